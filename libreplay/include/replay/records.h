@@ -1,0 +1,124 @@
+#pragma once
+
+// What a replay holds, whatever its file format.
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "replay/bytes.h"
+#include "replay/schema.h"
+#include "replay/tick.h"
+
+namespace replay {
+
+/// A position in the replay's list of sources: its players, AIs and scripts, each with a name of
+/// its own, in the order in which they joined.
+using SourceId = std::uint32_t;
+
+struct Command {
+  SourceId source = 0;
+  Bytes payload;  ///< A value of the header's command schema.
+};
+
+struct Rejection {
+  std::uint32_t command = 0;  ///< The position among its tick's commands.
+  std::string reason;
+
+  friend bool operator==(const Rejection&, const Rejection&) = default;
+};
+
+/// The default channel has no name. It holds the leading bytes of the model's 64-bit hash, most
+/// significant first. Other channels are compared whole.
+struct Hash {
+  std::string_view channel;
+  Bytes value;
+};
+
+struct Marker {
+  std::string name;
+  bool byModel = false;  ///< Otherwise a person made it.
+
+  friend bool operator==(const Marker&, const Marker&) = default;
+};
+
+/// Bytes that mean nothing to the library, such as those that an export to a foreign format needs.
+struct Attachment {
+  std::string name;
+  Buffer data;
+
+  friend bool operator==(const Attachment&, const Attachment&) = default;
+};
+
+struct Keyframe {
+  Buffer save;                 ///< What the model resumes from.
+  std::optional<Buffer> view;  ///< What is hashed and compared, where that is not the save.
+
+  [[nodiscard]] Bytes viewOrSave() const { return view ? *view : save; }
+  friend bool operator==(const Keyframe&, const Keyframe&) = default;
+};
+
+/// Which game a replay is for, and how to read its data.
+struct ModelInfo {
+  std::string name;
+  std::string version;
+  std::string content;  ///< A fingerprint of external content, such as a ROM or mods.
+  TickRate tickRate;
+  Schema commandSchema;
+  Schema stateSchema;  ///< Describes the view.
+
+  friend bool operator==(const ModelInfo&, const ModelInfo&) = default;
+};
+
+struct Header {
+  ModelInfo model;
+  std::uint64_t seed = 0;
+  std::string config;  ///< The user's overrides only; by custom a JSON object.
+  std::map<std::string, std::string> metadata;
+  Tick firstTick;
+  /// The save that a clip or a resumed game starts from: the state before `firstTick`.
+  std::optional<Buffer> startState;
+  /// The replay was cut where no state was known, so it cannot be re-simulated.
+  bool startUnknown = false;
+  std::vector<std::string> sources;  ///< Those present from the start.
+  std::vector<Attachment> attachments;
+
+  friend bool operator==(const Header&, const Header&) = default;
+};
+
+/// Everything recorded about one tick. It borrows all that it points to.
+struct TickRecord {
+  Tick tick;
+  std::span<const std::string> joined;  ///< New sources, which take the next ids.
+  std::span<const Command> commands;
+  std::span<const Rejection> rejections;      ///< In the order of their commands.
+  std::optional<std::uint32_t> microseconds;  ///< Its length, in games where that varies.
+  std::span<const Hash> hashes;
+  std::span<const Marker> markers;
+  std::span<const Attachment> attachments;
+  const Keyframe* keyframe = nullptr;
+};
+
+/// An optional block that a later version of the format defines.
+struct UnknownBlock {
+  std::uint16_t type = 0;
+  bool safeToCopy = false;  ///< Writers keep these, and drop the others.
+  Buffer body;
+
+  friend bool operator==(const UnknownBlock&, const UnknownBlock&) = default;
+};
+
+/// What is known only after the last tick.
+struct Ending {
+  bool complete = true;  ///< False if the input was cut off. Writers always finish their output.
+  std::vector<Attachment> attachments;
+  std::vector<UnknownBlock> unknownBlocks;
+
+  friend bool operator==(const Ending&, const Ending&) = default;
+};
+
+}  // namespace replay

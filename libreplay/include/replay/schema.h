@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "replay/bytes.h"
+
+namespace replay {
+
+class TypeTable;
+
+/// Says how to read a payload or a state. A replay carries its schemas, so tools name the fields
+/// of a game that they were never compiled against. Cheap to copy and safe to share between
+/// threads. For a Cap'n Proto struct, see schemaOf() in <replay/capnp.h>.
+class Schema {
+ public:
+  enum class Encoding { Raw, Json, Struct };
+
+  /// Raw bytes.
+  Schema() = default;
+  /// Any JSON value, kept as its exact text and compared by value.
+  static Schema json() {
+    Schema schema;
+    schema.encoding_ = Encoding::Json;
+    return schema;
+  }
+
+  [[nodiscard]] Encoding encoding() const { return encoding_; }
+  /// "raw", "json" or the struct's name.
+  [[nodiscard]] std::string_view name() const;
+
+  /// The member of the payload's top-level union, else a JSON payload's "type", else name().
+  [[nodiscard]] std::string kindOf(Bytes payload) const;
+  /// Enums become names, and Data and raw bytes base64. Throws Error if `value` does not fit.
+  [[nodiscard]] std::string toJson(Bytes value) const;
+  /// The inverse of toJson(). Throws Error (BadInput) naming the field that does not fit.
+  [[nodiscard]] Buffer fromJson(std::string_view text) const;
+
+  friend bool operator==(const Schema& a, const Schema& b);
+
+ private:
+  friend class TypeTable;
+
+  Encoding encoding_ = Encoding::Raw;
+  std::shared_ptr<const TypeTable> types_;
+};
+
+}  // namespace replay

@@ -1,0 +1,125 @@
+#pragma once
+
+// JSON syntax is simdjson's job. This facade keeps its large header out of the other files, and
+// gives every value its exact text and its place for error messages.
+
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
+#include <limits>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "replay/bytes.h"
+
+namespace replay {
+
+/// A value inside a JsonDocument, which it must not outlive. The as…() functions throw Error
+/// (BadInput) with the value's place if it is something else.
+class Json {
+ public:
+  enum class Type : std::uint8_t { Null, Bool, Number, String, Array, Object };
+
+  class Iterator {
+   public:
+    explicit Iterator(const Json* node) : node_(node) {}
+    const Json& operator*() const { return *node_; }
+    Iterator& operator++() {
+      node_ += node_->nodes_;
+      return *this;
+    }
+    friend bool operator==(Iterator, Iterator) = default;
+
+   private:
+    const Json* node_;
+  };
+
+  // A value finds its children and its parents by its address in the document.
+  Json(const Json&) = delete;
+  Json& operator=(const Json&) = delete;
+  Json() = default;
+  Json(Json&&) = default;
+  Json& operator=(Json&&) = default;
+
+  [[nodiscard]] Type type() const { return type_; }
+  [[nodiscard]] bool is(Type type) const { return type_ == type; }
+  /// Its name, if it is a member of an object.
+  [[nodiscard]] std::string_view key() const { return key_; }
+  /// Exactly as it was written.
+  [[nodiscard]] std::string_view raw() const { return raw_; }
+
+  /// The elements of an array or the members of an object; nothing for other values.
+  [[nodiscard]] Iterator begin() const { return Iterator(this + 1); }
+  [[nodiscard]] Iterator end() const { return Iterator(this + nodes_); }
+  [[nodiscard]] std::size_t size() const { return children_; }
+  /// Null if this is not an object or has no such member.
+  [[nodiscard]] const Json* find(std::string_view name) const;
+  /// A member that must be there.
+  [[nodiscard]] const Json& get(std::string_view name) const;
+
+  [[nodiscard]] const Json& asArray() const;
+  [[nodiscard]] const Json& asObject() const;
+  /// An object with no members but `names`, each at most once. Suggests the nearest for others.
+  const Json& expectKeys(std::initializer_list<std::string_view> names) const;
+
+  [[nodiscard]] bool asBool() const;
+  [[nodiscard]] std::string_view asString() const;
+  /// A string, or the {"base64": …} that JsonWriter::exactText() writes for other bytes.
+  [[nodiscard]] std::string asExactText() const;
+  [[nodiscard]] Buffer asBase64() const;
+  [[nodiscard]] Buffer asHex() const;
+  /// Reads 12, 12.0, 1.2e1 and "12" alike.
+  [[nodiscard]] std::int64_t asSigned(std::int64_t least, std::int64_t most) const;
+  [[nodiscard]] std::uint64_t asUnsigned(std::uint64_t most) const;
+  template <std::integral T>
+  [[nodiscard]] T asInteger() const {
+    using Range = std::numeric_limits<T>;
+    if constexpr (Range::is_signed) {
+      return static_cast<T>(asSigned(Range::min(), Range::max()));
+    } else {
+      return static_cast<T>(asUnsigned(Range::max()));
+    }
+  }
+  /// The text of a number, whether or not it was written in quotes.
+  [[nodiscard]] std::string_view numberText() const { return is(Type::String) ? string_ : raw_; }
+
+  /// Throws Error (BadInput): the line if there are several, the path, then `problem`.
+  [[noreturn]] void fail(std::string_view problem) const;
+  /// Fails with "expected `what`, found …".
+  [[noreturn]] void failExpecting(std::string_view what) const;
+
+ private:
+  friend class JsonDocument;
+
+  [[nodiscard]] std::string place() const;
+
+  std::string_view key_;
+  std::string_view raw_;
+  std::string_view string_;
+  std::uint32_t offset_ = 0;  // In the text.
+  std::uint32_t index_ = 0;   // Among the document's values, which are stored depth first.
+  std::uint32_t nodes_ = 1;   // This value and all inside it.
+  std::uint32_t children_ = 0;
+  Type type_ = Type::Null;
+};
+
+/// Owns parsed values. Parsing again reuses its memory and ends the life of the earlier ones.
+class JsonDocument {
+ public:
+  JsonDocument();
+  JsonDocument(JsonDocument&&) noexcept;
+  JsonDocument& operator=(JsonDocument&&) noexcept;
+  ~JsonDocument();
+
+  /// Copies `text`, less a byte order mark. Throws Error (BadInput) with the place of a fault.
+  const Json& parse(std::string_view text);
+  /// Null where parse() would throw.
+  const Json* tryParse(std::string_view text);
+
+ private:
+  class Parser;
+  std::unique_ptr<Parser> parser_;
+};
+
+}  // namespace replay

@@ -1,0 +1,172 @@
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "core/json.h"
+#include "core/limits.h"
+#include "replay/error.h"
+
+namespace replay {
+
+namespace ondemand = simdjson::ondemand;
+
+class JsonDocument::Parser {
+ public:
+  const Json& parse(std::string_view text) {
+    if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+    // Inside an array, a lone number or string takes the same path as any other value.
+    text_.assign("[").append(text).append("]");
+    const std::size_t length = text_.size();
+    text_.append(simdjson::SIMDJSON_PADDING, ' ');
+    source_ = std::string_view(text_).substr(1, text.size());
+    reached_ = nullptr;
+    nodes_.clear();
+
+    check(parser_.iterate(text_.data(), length, text_.size()).get(document_));
+    ondemand::array wrapper;
+    check(document_.get_array().get(wrapper));
+    for (auto element : wrapper) {
+      if (!nodes_.empty()) fail("more follows the value");
+      read(take(element), {}, 0);
+    }
+    if (nodes_.empty()) fail("there is no value");
+    if (skipSpace(endOf(nodes_.front())) != source_.data() + source_.size()) {
+      fail("more follows the value");
+    }
+    return nodes_.front();
+  }
+
+ private:
+  static const char* endOf(const Json& node) { return node.raw_.data() + node.raw_.size(); }
+
+  static bool isSpace(char c) { return c == ' ' || c == '\t' || c == '\n' || c == '\r'; }
+
+  [[nodiscard]] const char* skipSpace(const char* position) const {
+    return std::find_if_not(position, source_.data() + source_.size(), isSpace);
+  }
+
+  template <typename T>
+  T take(simdjson::simdjson_result<T> result) const {
+    check(result.error());
+    return std::move(result).value_unsafe();
+  }
+
+  void read(ondemand::value value, std::string_view key, int depth) {
+    // Lines of the text form wrap a payload, and a list of structs nests twice a level.
+    if (depth > 2 * limits::nesting + 8) fail("it is nested too deeply");
+    std::string_view token = value.raw_json_token();
+    while (!token.empty() && isSpace(token.back())) token.remove_suffix(1);
+    reached_ = token.data();
+
+    const std::size_t index = nodes_.size();
+    Json& node = nodes_.emplace_back();
+    node.key_ = key;
+    node.raw_ = token;
+    node.offset_ = static_cast<std::uint32_t>(token.data() - source_.data());
+    node.index_ = static_cast<std::uint32_t>(index);
+    const ondemand::json_type type = take(value.type());
+    if (type == ondemand::json_type::array || type == ondemand::json_type::object) {
+      readChildren(value, type == ondemand::json_type::array, index, depth);
+    } else {
+      readScalar(value, type, node);
+    }
+    reached_ = endOf(nodes_[index]);
+  }
+
+  void readScalar(ondemand::value& value, ondemand::json_type type, Json& node) const {
+    if (type == ondemand::json_type::string) {
+      node.type_ = Json::Type::String;
+      node.string_ = take(value.get_string());
+    } else if (type == ondemand::json_type::number) {
+      node.type_ = Json::Type::Number;
+      take(value.get_double());  // Checks the syntax; readers convert the exact text.
+    } else if (node.raw_ == "true" || node.raw_ == "false") {
+      node.type_ = Json::Type::Bool;
+    } else if (node.raw_ != "null") {
+      fail("text must be in double quotes");
+    }
+  }
+
+  void readChildren(ondemand::value& value, bool isArray, std::size_t index, int depth) {
+    const char* start = reached_++;
+    std::uint32_t children = 0;
+    if (isArray) {
+      for (auto element : take(value.get_array())) {
+        read(take(element), {}, depth + 1);
+        ++children;
+      }
+    } else {
+      for (auto member : take(value.get_object())) {
+        const std::string_view name = take(member.unescaped_key());
+        read(take(member.value()), name, depth + 1);
+        ++children;
+      }
+    }
+    const char* closer = skipSpace(reached_);
+    if (closer == source_.data() + source_.size()) fail("a bracket is not closed");
+    Json& node = nodes_[index];
+    node.type_ = isArray ? Json::Type::Array : Json::Type::Object;
+    node.raw_ = {start, closer + 1};
+    node.children_ = children;
+    node.nodes_ = static_cast<std::uint32_t>(nodes_.size() - index);
+  }
+
+  void check(simdjson::error_code code) const {
+    switch (code) {
+      case simdjson::SUCCESS:
+        return;
+      case simdjson::UTF8_ERROR:
+        fail("the text is not UTF-8; save it as UTF-8");
+      case simdjson::UNCLOSED_STRING:
+        fail("a string is not closed");
+      case simdjson::UNESCAPED_CHARS:
+        fail("a string is not closed, or holds a raw tab or line break");
+      case simdjson::STRING_ERROR:
+        fail("a string has a bad backslash escape");
+      case simdjson::NUMBER_ERROR:
+      case simdjson::INCORRECT_TYPE:
+        fail("a number is malformed or too large");
+      default:
+        fail("look for a missing or extra comma, colon, bracket or double quote");
+    }
+  }
+
+  [[noreturn]] void fail(std::string_view problem) const {
+    std::string place;
+    if (reached_ != nullptr) {
+      const std::string_view before = source_.substr(0, reached_ - source_.data());
+      const std::size_t column = before.size() - (before.rfind('\n') + 1) + 1;
+      place = source_.find('\n') == std::string_view::npos
+                  ? fmt::format(" near column {}", column)
+                  : fmt::format(" near line {}, column {}", std::ranges::count(before, '\n') + 1,
+                                column);
+    }
+    throw Error(ErrorCode::BadInput, fmt::format("not valid JSON{}: {}", place, problem));
+  }
+
+  ondemand::parser parser_;
+  ondemand::document document_;
+  std::string text_;
+  std::string_view source_;
+  const char* reached_ = nullptr;
+  std::vector<Json> nodes_;
+};
+
+JsonDocument::JsonDocument() : parser_(std::make_unique<Parser>()) {}
+JsonDocument::JsonDocument(JsonDocument&&) noexcept = default;
+JsonDocument& JsonDocument::operator=(JsonDocument&&) noexcept = default;
+JsonDocument::~JsonDocument() = default;
+
+const Json& JsonDocument::parse(std::string_view text) { return parser_->parse(text); }
+
+const Json* JsonDocument::tryParse(std::string_view text) {
+  try {
+    return &parse(text);
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
+}  // namespace replay

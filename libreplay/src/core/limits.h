@@ -1,0 +1,33 @@
+#pragma once
+
+// Each limit is far above real use, and bounds what a small or hostile file can make us do.
+// formats/rply.md lists them.
+
+#include <cstddef>
+#include <cstdint>
+
+namespace replay::limits {
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20;
+
+/// Stored or decompressed, and so also the size of a state or an attachment.
+constexpr std::size_t blockBytes = 256 * mebibyte;
+constexpr std::size_t payloadBytes = 16 * mebibyte;
+/// Room for the largest block as base64.
+constexpr std::size_t lineBytes = 384 * mebibyte;
+constexpr std::size_t schemaBytes = 4 * mebibyte;
+constexpr std::size_t commandsPerTick = std::size_t{1} << 21;
+constexpr std::size_t commandsPerChunk = 2 * commandsPerTick;
+constexpr std::size_t sources = std::size_t{1} << 16;
+constexpr int nesting = 64;
+/// Over 200 days at 60 ticks a second.
+constexpr std::int64_t ticks = std::int64_t{1} << 30;
+constexpr std::int64_t ticksPerChunk = std::int64_t{1} << 20;
+/// Tick numbers stay exact as JSON numbers.
+constexpr std::int64_t firstTick = std::int64_t{1} << 52;
+
+/// How far a value of `size` bytes may grow when it is walked: lists of empty elements and shared
+/// pointers let a few bytes stand for many.
+constexpr std::size_t expansionOf(std::size_t size) { return size * 256 + mebibyte; }
+
+}  // namespace replay::limits

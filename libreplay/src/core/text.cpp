@@ -1,0 +1,131 @@
+#include "core/text.h"
+
+#include <fmt/format.h>
+#include <kj/encoding.h>
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+namespace replay {
+namespace {
+
+std::size_t editDistance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+std::optional<Buffer> decoded(const kj::EncodingResult<kj::Array<kj::byte>>& result) {
+  if (result.hadErrors) return std::nullopt;
+  return Buffer(result.begin(), result.end());
+}
+
+template <typename Predicate>
+bool allCharacters(std::string_view text, Predicate accept) {
+  while (!text.empty()) {
+    const Character character = firstCharacter(text);
+    if (character.length == 0 || !accept(character.codePoint)) return false;
+    text.remove_prefix(character.length);
+  }
+  return true;
+}
+
+}  // namespace
+
+Character firstCharacter(std::string_view text) {
+  const auto lead = static_cast<std::uint8_t>(text.front());
+  if (lead < 0x80) return {1, lead};
+  const auto length = static_cast<std::size_t>(std::countl_one(lead));
+  if (length < 2 || length > 4 || length > text.size()) return {};
+  char32_t codePoint = lead & (0x7fU >> length);
+  for (const char next : text.substr(1, length - 1)) {
+    if ((next & 0xc0) != 0x80) return {};
+    codePoint = codePoint << 6 | (next & 0x3f);
+  }
+  constexpr char32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+  const bool surrogate = codePoint >= 0xd800 && codePoint <= 0xdfff;
+  if (codePoint < smallest[length] || codePoint > 0x10ffff || surrogate) return {};
+  return {length, codePoint};
+}
+
+bool isControl(char32_t codePoint) {
+  const bool changesLineOrDirection =
+      (codePoint >= 0x2028 && codePoint <= 0x202e) || (codePoint >= 0x2066 && codePoint <= 0x2069);
+  return codePoint < 0x20 || (codePoint >= 0x7f && codePoint <= 0x9f) || changesLineOrDirection;
+}
+
+bool isUtf8(std::string_view text) {
+  return allCharacters(text, [](char32_t) { return true; });
+}
+
+bool isPrintable(std::string_view text) {
+  return allCharacters(text, [](char32_t codePoint) { return !isControl(codePoint); });
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    const Character character = firstCharacter(text);
+    if (character.length == 0) {
+      result += fmt::format("\\x{:02x}", static_cast<std::uint8_t>(text.front()));
+    } else if (isControl(character.codePoint)) {
+      result += fmt::format("\\u{:04x}", static_cast<std::uint32_t>(character.codePoint));
+    } else {
+      result += text.substr(0, character.length);
+    }
+    text.remove_prefix(std::max<std::size_t>(character.length, 1));
+  }
+  return result;
+}
+
+std::string toHex(Bytes bytes) { return kj::encodeHex({bytes.data(), bytes.size()}).cStr(); }
+
+std::optional<Buffer> fromHex(std::string_view text) {
+  return decoded(kj::decodeHex({text.data(), text.size()}));
+}
+
+std::string toBase64(Bytes bytes) { return kj::encodeBase64({bytes.data(), bytes.size()}).cStr(); }
+
+std::optional<Buffer> fromBase64(std::string_view text) {
+  return decoded(kj::decodeBase64({text.data(), text.size()}));
+}
+
+std::string toLower(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return result;
+}
+
+std::string suggestName(std::string_view wrong, std::span<const std::string_view> choices) {
+  if (choices.empty()) return "there are none to choose from";
+  constexpr std::size_t longestCompared = 64;
+  const std::string typed = toLower(wrong.substr(0, longestCompared));
+  const auto distance = [&](std::string_view choice) {
+    return editDistance(typed, toLower(choice.substr(0, longestCompared)));
+  };
+  const std::string_view nearest = std::ranges::min(choices, {}, distance);
+  if (distance(nearest) <= std::min<std::size_t>(typed.size() / 2, 3)) {
+    return fmt::format("did you mean \"{}\"?", nearest);
+  }
+  const auto shown = choices.first(std::min<std::size_t>(choices.size(), 24));
+  return fmt::format("use one of: {}{}", fmt::join(shown, ", "),
+                     shown.size() < choices.size() ? ", ..." : "");
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  const bool hissing = noun.ends_with("sh") || noun.ends_with("ss");
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : hissing ? "es" : "s");
+}
+
+}  // namespace replay
