@@ -88,6 +88,7 @@ struct Notes {
   attachments @2 :List(Attachment);
   tickLengths @3 :List(UInt32);  # Empty, or for each tick its microseconds plus 1, or 0 for none.
   reasons @4 :List(Text);
+  firstTick @5 :Int64;  # That of the chunk before.
 
   struct Rejection {
     tick @0 :UInt32;
@@ -108,6 +109,7 @@ struct Hashes {
   shapeOfHash @1 :List(UInt16);  # Into shapes.
   tickSteps @2 :List(UInt32);  # Ticks since the hash before, or since the chunk's first tick.
   values @3 :Data;  # One after another.
+  firstTick @4 :Int64;  # That of the chunk before.
 
   struct Shape {
     channel @0 :Text;
@@ -116,9 +118,9 @@ struct Hashes {
 }
 
 struct Keyframe {
-  # The state at the last tick of the chunk before.
   save @0 :Data;
   view @1 :Data;  # Null if the view is the save.
+  tick @2 :Int64;  # The last of the chunk before.
 }
 
 struct Trailer {

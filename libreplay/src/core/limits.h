@@ -28,6 +28,6 @@ constexpr std::int64_t firstTick = std::int64_t{1} << 52;
 
 /// How far a value of `size` bytes may grow when it is walked: lists of empty elements and shared
 /// pointers let a few bytes stand for many.
-constexpr std::size_t expansionOf(std::size_t size) { return size * 256 + mebibyte; }
+constexpr std::size_t expansionOf(std::size_t size) { return size * 1024 + mebibyte; }
 
 }  // namespace replay::limits

@@ -1,0 +1,181 @@
+#include "core/compare.h"
+
+#include <fmt/core.h>
+
+#include <optional>
+#include <unordered_map>
+
+#include "core/value_json.h"
+
+namespace replay {
+namespace {
+
+bool equalNumbers(std::string_view a, std::string_view b) {
+  // A long double holds every 64-bit integer; fractions are equal if they give the same double.
+  const auto read = [](std::string_view text) {
+    const char* end = text.data() + text.size();
+    std::int64_t whole = 0;
+    std::uint64_t large = 0;
+    double real = 0;
+    const std::from_chars_result all{end, std::errc{}};
+    if (std::from_chars(text.data(), end, whole) == all) return static_cast<long double>(whole);
+    if (std::from_chars(text.data(), end, large) == all) return static_cast<long double>(large);
+    std::from_chars(text.data(), end, real);
+    return static_cast<long double>(real);
+  };
+  return read(a) == read(b);
+}
+
+/// The children of an object by key, or of an array by the `id` of each.
+struct NamedChildren {
+  std::vector<std::string_view> order;
+  std::unordered_map<std::string_view, const Json*> byName;
+
+  /// Nothing if a child has no name of its own.
+  static std::optional<NamedChildren> of(const Json& parent) {
+    NamedChildren children;
+    for (const Json& child : parent) {
+      const Json* id = child.find("id");
+      if (parent.is(Json::Type::Array) && id == nullptr) return std::nullopt;
+      const std::string_view name = parent.is(Json::Type::Array) ? id->numberText() : child.key();
+      if (!children.byName.emplace(name, &child).second) return std::nullopt;
+      children.order.push_back(name);
+    }
+    return children;
+  }
+
+  [[nodiscard]] const Json* find(std::string_view name) const {
+    const auto found = byName.find(name);
+    return found == byName.end() ? nullptr : found->second;
+  }
+};
+
+class JsonComparison {
+ public:
+  explicit JsonComparison(bool bySpelling) : bySpelling_(bySpelling) {}
+
+  void compare(const Json* a, const Json* b) {
+    if (a == nullptr || b == nullptr || a->type() != b->type()) {
+      report(a, b);
+    } else if (a->raw() == b->raw()) {
+      return;
+    } else if (a->is(Json::Type::Object) || a->is(Json::Type::Array)) {
+      compareChildren(*a, *b);
+    } else if (bySpelling_ || !equalScalars(*a, *b)) {
+      report(a, b);
+    }
+  }
+
+  FieldDifferences result;
+
+ private:
+  static bool equalScalars(const Json& a, const Json& b) {
+    if (a.is(Json::Type::Number)) return equalNumbers(a.raw(), b.raw());
+    return a.is(Json::Type::String) && a.asString() == b.asString();
+  }
+
+  void compareChildren(const Json& a, const Json& b) {
+    const auto namedA = NamedChildren::of(a);
+    const auto namedB = NamedChildren::of(b);
+    if (!namedA || !namedB) {
+      a.is(Json::Type::Array) ? compareByPosition(a, b) : report(&a, &b);
+      return;
+    }
+    const std::size_t before = result.total;
+    const auto step = [&](std::string_view name) {
+      if (a.is(Json::Type::Array)) return fmt::format("[id={}]", name);
+      return fmt::format("{}{}", path_.empty() ? "" : ".", name);
+    };
+    for (const std::string_view name : namedA->order) {
+      descend(step(name), namedA->find(name), namedB->find(name));
+    }
+    for (const std::string_view name : namedB->order) {
+      if (namedA->find(name) == nullptr) descend(step(name), nullptr, namedB->find(name));
+    }
+    // The same elements in another order are still another list.
+    if (a.is(Json::Type::Array) && result.total == before && namedA->order != namedB->order) {
+      compareByPosition(a, b);
+    }
+  }
+
+  void compareByPosition(const Json& a, const Json& b) {
+    auto left = a.begin();
+    auto right = b.begin();
+    for (std::size_t i = 0; i < std::max(a.size(), b.size()); ++i) {
+      descend(fmt::format("[{}]", i), i < a.size() ? &*left : nullptr,
+              i < b.size() ? &*right : nullptr);
+      if (i < a.size()) ++left;
+      if (i < b.size()) ++right;
+    }
+  }
+
+  void descend(const std::string& step, const Json* a, const Json* b) {
+    path_ += step;
+    compare(a, b);
+    path_.resize(path_.size() - step.size());
+  }
+
+  void report(const Json* a, const Json* b) {
+    const auto text = [](const Json* json) {
+      JsonWriter out;
+      json == nullptr ? static_cast<void>(out.null()) : writeJson(out, *json);
+      return out.text();
+    };
+    result.add(path_.empty() ? "value" : path_, text(a), text(b));
+  }
+
+  bool bySpelling_;
+  std::string path_;
+};
+
+FieldDifferences compareBytes(Bytes a, Bytes b) {
+  FieldDifferences result;
+  if (a.size() != b.size()) result.add("size", std::to_string(a.size()), std::to_string(b.size()));
+  for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
+    if (a[i] == b[i]) continue;
+    result.add(fmt::format("bytes[0x{:04x}]", i), std::to_string(a[i]), std::to_string(b[i]));
+  }
+  return result;
+}
+
+const Json& parseAs(JsonDocument& document, TypedValue value, JsonStyle style) {
+  if (value.schema.encoding() == Schema::Encoding::Json) return document.parse(asText(value.bytes));
+  JsonWriter out;
+  writeValue(out, value.schema, value.bytes, style);
+  return document.parse(out.text());
+}
+
+FieldDifferences compareAs(TypedValue a, TypedValue b, JsonStyle style) {
+  if (a.schema.encoding() == Schema::Encoding::Raw ||
+      b.schema.encoding() == Schema::Encoding::Raw) {
+    return compareBytes(a.bytes, b.bytes);
+  }
+  JsonDocument left;
+  JsonDocument right;
+  JsonComparison comparison(style == JsonStyle::Exact);
+  comparison.compare(&parseAs(left, a, style), &parseAs(right, b, style));
+  return std::move(comparison.result);
+}
+
+}  // namespace
+
+FieldDifferences compareValues(TypedValue a, TypedValue b) {
+  if (std::ranges::equal(a.bytes, b.bytes) && a.schema == b.schema) return {};
+  return compareAs(a, b, JsonStyle::Comparable);
+}
+
+FieldDifferences compareViews(TypedValue a, TypedValue b) {
+  FieldDifferences result = compareValues(a, b);
+  return result.empty() ? compareAs(a, b, JsonStyle::Exact) : result;
+}
+
+void writeDifferences(JsonWriter& out, const FieldDifferences& differences) {
+  out.beginArray();
+  for (const FieldDifference& field : differences.listed) {
+    out.beginObject().member("path", field.path);
+    out.key("a").raw(field.a).key("b").raw(field.b).endObject();
+  }
+  out.endArray();
+}
+
+}  // namespace replay

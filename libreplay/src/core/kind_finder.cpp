@@ -1,0 +1,22 @@
+#include "core/kind_finder.h"
+
+#include "core/wire.h"
+
+namespace replay {
+
+std::string_view KindFinder::operator()(Bytes payload) {
+  const TypeTable* types = TypeTable::of(schema_);
+  if (types != nullptr && types->kindUnion() != nullptr) {
+    wire::Reader reader(payload);
+    const auto& members = types->unionOf(*types->kindUnion());
+    const std::uint64_t active =
+        reader.readStruct(reader.root()).value(types->kindUnion()->discriminantOffset, 16);
+    if (active < members.size()) return members[active]->name;
+  } else if (schema_.encoding() == Schema::Encoding::Json) {
+    const Json* type = json_.parse(asText(payload)).find("type");
+    if (type != nullptr && type->is(Json::Type::String)) return type->asString();
+  }
+  return schema_.name();
+}
+
+}  // namespace replay

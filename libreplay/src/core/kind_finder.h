@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/json.h"
+#include "core/type_table.h"
+
+namespace replay {
+
+/// Schema::kindOf() for many commands: it allocates nothing for each.
+class KindFinder {
+ public:
+  explicit KindFinder(Schema schema) : schema_(std::move(schema)) {}
+
+  /// The result lasts until the next call.
+  std::string_view operator()(Bytes payload);
+
+ private:
+  Schema schema_;
+  JsonDocument json_;
+};
+
+}  // namespace replay

@@ -1,0 +1,136 @@
+#include "core/normaliser.h"
+
+namespace replay {
+namespace {
+
+void refuseFieldsBeyond(const StructType& type, wire::Struct value) {
+  std::uint64_t beyond = 0;
+  for (std::size_t i = type.dataWords; i < value.dataWords; ++i) beyond |= value.value(i, 64);
+  for (std::size_t i = type.pointers; i < value.pointers; ++i) {
+    beyond |= loadLittle<std::uint64_t>(value.pointer(i));
+  }
+  if (beyond != 0) wire::misfit("it sets fields that the schema lacks");
+}
+
+}  // namespace
+
+void Normaliser::Plan::keep(std::uint64_t index, unsigned bits) {
+  if (bits == 0) return;
+  const auto word = static_cast<std::uint32_t>(index * bits / 64);
+  const std::uint64_t mask = ~std::uint64_t{0} >> (64 - bits) << index * bits % 64;
+  const auto found = std::ranges::find(data, word, &DataWord::index);
+  if (found == data.end()) {
+    data.push_back({word, mask});
+  } else {
+    found->mask |= mask;
+  }
+}
+
+Normaliser::Normaliser(Schema schema) : schema_(std::move(schema)), types_(TypeTable::of(schema_)) {
+  if (types_ == nullptr) return;
+  for (const StructType& type : types_->structs()) planFields(plans_.emplace_back(), type);
+}
+
+void Normaliser::planFields(Plan& plan, const StructType& type) const {
+  for (const FieldType& field : type.fields) {
+    if (!field.inUnion()) planField(plan, field);
+  }
+  if (types_->unionOf(type).empty()) return;
+  plan.keep(type.discriminantOffset, 16);
+  Plan::Union choice{type.discriminantOffset, {}};
+  for (const FieldType* member : types_->unionOf(type)) {
+    planField(choice.members.emplace_back(), *member);
+  }
+  plan.unions.push_back(std::move(choice));
+}
+
+void Normaliser::planField(Plan& plan, const FieldType& field) const {
+  if (field.type.is(TypeKind::Group)) {
+    planFields(plan, types_->structs()[field.type.index]);
+  } else if (field.type.isPointer()) {
+    plan.pointers.push_back({field.offset, field.type});
+  } else {
+    plan.keep(field.offset, field.type.bits());
+  }
+}
+
+Bytes Normaliser::operator()(Bytes payload) {
+  if (payload.size() > limits::payloadBytes) wire::tooLarge();
+  heldText_ = schema_.encoding() == Schema::Encoding::Json;
+  if (types_ == nullptr) {
+    if (heldText_) json_.parse(asText(payload));
+    return payload;
+  }
+  wire::Reader reader(payload);
+  out_.reset(limits::payloadBytes);
+  const StructType& root = types_->root();
+  copyStruct(reader, reader.readStruct(reader.root()), 0,
+             out_.initStruct(0, root.dataWords, root.pointers), 0);
+  return out_.bytes();
+}
+
+inline void Normaliser::copyStruct(wire::Reader& reader, wire::Struct from, std::size_t typeIndex,
+                                   std::size_t to, int depth) {
+  const StructType& type = types_->structs()[typeIndex];
+  if (from.dataWords > type.dataWords || from.pointers > type.pointers) {
+    refuseFieldsBeyond(type, from);
+  }
+  follow(plans_[typeIndex], reader, from, to, to + type.dataWords, depth);
+}
+
+void Normaliser::follow(const Plan& plan, wire::Reader& reader, wire::Struct from, std::size_t to,
+                        std::size_t toPointers, int depth) {
+  for (const auto& word : plan.data)
+    out_[to + word.index] |= from.value(word.index, 64) & word.mask;
+  for (const auto& slot : plan.pointers) {
+    copyPointer(reader, from.pointer(slot.index), slot.type, toPointers + slot.index, depth + 1);
+  }
+  for (const auto& choice : plan.unions) {
+    const std::uint64_t member = from.value(choice.discriminantOffset, 16);
+    if (member >= choice.members.size())
+      wire::misfit("it sets a union member that the schema lacks");
+    follow(choice.members[member], reader, from, to, toPointers, depth);
+  }
+}
+
+void Normaliser::copyPointer(wire::Reader& reader, wire::Pointer from, ValueType type,
+                             std::size_t to, int depth) {
+  if (wire::isNull(from)) return;
+  wire::checkDepth(depth);
+  if (type.isList()) {
+    copyList(reader, from, type.element(), to, depth);
+  } else if (type.kind == TypeKind::Struct) {
+    const StructType& target = types_->structs()[type.index];
+    copyStruct(reader, reader.readStruct(from), type.index,
+               out_.initStruct(to, target.dataWords, target.pointers), depth);
+  } else if (type.kind == TypeKind::Text) {
+    out_.setText(to, reader.readText(from));
+    heldText_ = true;
+  } else if (type.kind == TypeKind::Data) {
+    copyList(reader, from, {TypeKind::UInt8}, to, depth);
+  } else {
+    out_.copyAny(to, reader, from, depth);
+  }
+}
+
+void Normaliser::copyList(wire::Reader& reader, wire::Pointer from, ValueType element,
+                          std::size_t to, int depth) {
+  const wire::ElementSize size = wire::elementSizeOf(element);
+  const wire::List list = reader.readList(from, size);
+  if (size == wire::ElementSize::Struct) {
+    const StructType& type = types_->structs()[element.index];
+    const std::size_t start = out_.initStructList(to, list.count, type.dataWords, type.pointers);
+    for (std::size_t i = 0; i < list.count; ++i) {
+      copyStruct(reader, list.structAt(i), element.index, start + i * type.words(), depth);
+    }
+  } else if (size == wire::ElementSize::Pointer) {
+    const std::size_t start = out_.initList(to, size, list.count);
+    for (std::size_t i = 0; i < list.count; ++i) {
+      copyPointer(reader, list.pointerAt(i), element, start + i, depth + 1);
+    }
+  } else {
+    out_.setList(to, size, list.first.start, list.count);
+  }
+}
+
+}  // namespace replay

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <vector>
+
+#include "core/json.h"
+#include "core/wire.h"
+
+namespace replay {
+
+/// Gives equal payloads equal bytes, however they were built: objects follow in the schema's
+/// order at the schema's full size, and padding and stale union bits are zero.
+class Normaliser {
+ public:
+  explicit Normaliser(Schema schema);
+
+  /// The result lasts until the next call. JSON and raw payloads are checked and come back as they
+  /// are. Throws Error (BadInput) if `payload` does not fit the schema.
+  Bytes operator()(Bytes payload);
+  /// Whether the last payload was JSON or had Text in it.
+  [[nodiscard]] bool heldText() const { return heldText_; }
+
+ private:
+  /// The parts of a struct that are in use, with a plan of its own for each member of a union.
+  struct Plan {
+    struct DataWord {
+      std::uint32_t index;
+      std::uint64_t mask;
+    };
+    struct PointerSlot {
+      std::uint32_t index;
+      ValueType type;
+    };
+    struct Union {
+      std::uint32_t discriminantOffset;
+      std::vector<Plan> members;
+    };
+
+    void keep(std::uint64_t index, unsigned bits);
+
+    std::vector<DataWord> data;
+    std::vector<PointerSlot> pointers;
+    std::vector<Union> unions;
+  };
+
+  void planFields(Plan& plan, const StructType& type) const;
+  void planField(Plan& plan, const FieldType& field) const;
+
+  void copyStruct(wire::Reader& reader, wire::Struct from, std::size_t typeIndex, std::size_t to,
+                  int depth);
+  void follow(const Plan& plan, wire::Reader& reader, wire::Struct from, std::size_t to,
+              std::size_t toPointers, int depth);
+  void copyPointer(wire::Reader& reader, wire::Pointer from, ValueType type, std::size_t to,
+                   int depth);
+  void copyList(wire::Reader& reader, wire::Pointer from, ValueType element, std::size_t to,
+                int depth);
+
+  Schema schema_;
+  const TypeTable* types_;
+  std::vector<Plan> plans_;  // By struct.
+  wire::Builder out_;
+  JsonDocument json_;
+  bool heldText_ = false;
+};
+
+}  // namespace replay

@@ -1,0 +1,48 @@
+#pragma once
+
+// Payloads and states as JSON, by walking their schema.
+
+#include "core/json.h"
+#include "core/json_writer.h"
+#include "core/wire.h"
+
+namespace replay {
+
+enum class JsonStyle {
+  Exact,       ///< Null pointers are left out, so reading it back gives the same bytes.
+  Filled,      ///< Null pointers show what they stand for, so equal values give equal text.
+  Comparable,  ///< Filled, with Data as a list of numbers so that it differs by offset.
+};
+
+/// A JSON value is written on one line, and so may lose white space. Throws Error if `value` does
+/// not fit `schema`.
+void writeValue(JsonWriter& out, const Schema& schema, Bytes value,
+                JsonStyle style = JsonStyle::Exact);
+
+/// Writes parsed JSON again, compact and safe for a terminal.
+void writeJson(JsonWriter& out, const Json& json);
+
+/// Reads the JSON that writeValue() writes, and what people write instead.
+class ValueParser {
+ public:
+  explicit ValueParser(Schema schema) : schema_(std::move(schema)) {}
+
+  /// The result lasts until the next call, and no longer than `json`. Missing fields take their
+  /// defaults. Throws Error (BadInput) naming the field that does not fit.
+  Bytes parse(const Json& json);
+
+ private:
+  void parseStruct(const Json& json, const StructType& type, std::size_t start, int depth);
+  void parseField(const Json& json, const FieldType& field, const StructType& holder,
+                  std::size_t start, int depth);
+  void parsePointer(const Json& json, ValueType type, std::size_t pointer, int depth);
+  void parseList(const Json& json, ValueType element, std::size_t pointer, int depth);
+  [[nodiscard]] std::uint64_t parseScalar(const Json& json, ValueType type) const;
+  [[nodiscard]] const TypeTable& types() const { return *TypeTable::of(schema_); }
+
+  Schema schema_;
+  wire::Builder out_;
+  Buffer raw_;
+};
+
+}  // namespace replay

@@ -1,0 +1,157 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/text.h"
+#include "core/value_json.h"
+#include "replay/error.h"
+
+namespace replay {
+namespace {
+
+template <typename Real, typename Bits>
+Bits parseReal(const Json& json) {
+  const std::string_view text = json.numberText();
+  const char* end = text.data() + text.size();
+  if (constexpr std::string_view prefix = "NaN:"; text.starts_with(prefix)) {
+    Bits bits = 0;
+    const bool whole = std::from_chars(text.data() + prefix.size(), end, bits, 16).ptr == end;
+    if (!whole || !std::isnan(std::bit_cast<Real>(bits))) json.failExpecting("the bits of a NaN");
+    return bits;
+  }
+  Real number = 0;
+  const auto [rest, error] = std::from_chars(text.data(), end, number);
+  if (error == std::errc::result_out_of_range) {
+    json.fail(fmt::format("{} is out of range for Float{}; use a number that it can hold", text,
+                          sizeof(Real) * 8));
+  }
+  if (error != std::errc{} || rest != end) json.failExpecting("a number");
+  return std::bit_cast<Bits>(number);
+}
+
+std::uint64_t parseEnum(const Json& json, const EnumType& type) {
+  if (json.is(Json::Type::Number)) return json.asInteger<std::uint16_t>();
+  const std::string_view name = json.asString();
+  const auto found = std::ranges::find(type.names, name);
+  if (found != type.names.end()) return found - type.names.begin();
+  const std::vector<std::string_view> names(type.names.begin(), type.names.end());
+  json.fail(fmt::format("unknown value \"{}\"; {}", name, suggestName(name, names)));
+}
+
+const FieldType& fieldFor(const Json& member, const StructType& type) {
+  if (const FieldType* field = type.find(member.key())) return *field;
+  std::vector<std::string_view> names;
+  names.reserve(type.fields.size());
+  for (const FieldType& field : type.fields) names.push_back(field.name);
+  member.fail("unknown field; " + suggestName(member.key(), names));
+}
+
+}  // namespace
+
+Bytes ValueParser::parse(const Json& json) {
+  if (schema_.encoding() == Schema::Encoding::Json) return asBytes(json.raw());
+  if (schema_.encoding() == Schema::Encoding::Raw) return raw_ = json.asBase64();
+  const StructType& root = types().root();
+  out_.reset(limits::blockBytes);
+  parseStruct(json, root, out_.initStruct(0, root.dataWords, root.pointers), 0);
+  return out_.bytes();
+}
+
+void ValueParser::parseStruct(const Json& json, const StructType& type, std::size_t start,
+                              int depth) {
+  const FieldType* chosen = nullptr;
+  for (const Json& member : json.asObject()) {
+    const FieldType& field = fieldFor(member, type);
+    if (json.find(member.key()) != &member) member.fail("given twice; keep one");
+    if (field.inUnion()) {
+      if (chosen != nullptr) {
+        member.fail(fmt::format("cannot be given together with \"{}\"; keep one", chosen->name));
+      }
+      chosen = &field;
+      out_.setValue(start, type.discriminantOffset, 16, field.discriminant);
+    }
+    parseField(member, field, type, start, depth);
+  }
+}
+
+void ValueParser::parseField(const Json& json, const FieldType& field, const StructType& holder,
+                             std::size_t start, int depth) {
+  if (field.type.is(TypeKind::Group)) {
+    parseStruct(json, types().structs()[field.type.index], start, depth);
+  } else if (field.type.isPointer()) {
+    parsePointer(json, field.type, start + holder.dataWords + field.offset, depth + 1);
+  } else {
+    out_.setValue(start, field.offset, field.type.bits(),
+                  parseScalar(json, field.type) ^ field.defaultBits);
+  }
+}
+
+void ValueParser::parsePointer(const Json& json, ValueType type, std::size_t pointer, int depth) {
+  if (json.is(Json::Type::Null)) return;
+  if (depth > limits::nesting) json.fail("nested more than 64 deep; flatten it");
+  if (type.isList()) {
+    parseList(json.asArray(), type.element(), pointer, depth);
+  } else if (type.kind == TypeKind::Struct) {
+    const StructType& target = types().structs()[type.index];
+    parseStruct(json, target, out_.initStruct(pointer, target.dataWords, target.pointers), depth);
+  } else if (type.kind == TypeKind::Text) {
+    out_.setText(pointer, json.asExactText());
+  } else if (const Buffer bytes = json.asBase64(); type.kind == TypeKind::Data) {
+    out_.setList(pointer, wire::ElementSize::Byte, bytes.data(), bytes.size());
+  } else {
+    try {
+      wire::Reader reader(bytes);
+      out_.copyAny(pointer, reader, reader.root(), depth);
+    } catch (const Error& error) {
+      json.fail(error.what());
+    }
+  }
+}
+
+void ValueParser::parseList(const Json& json, ValueType element, std::size_t pointer, int depth) {
+  const wire::ElementSize size = wire::elementSizeOf(element);
+  if (size == wire::ElementSize::Struct) {
+    const StructType& type = types().structs()[element.index];
+    std::size_t start = out_.initStructList(pointer, json.size(), type.dataWords, type.pointers);
+    for (const Json& item : json) {
+      parseStruct(item, type, start, depth);
+      start += type.words();
+    }
+    return;
+  }
+  const std::size_t start = out_.initList(pointer, size, json.size());
+  std::size_t index = 0;
+  for (const Json& item : json) {
+    if (size == wire::ElementSize::Pointer) {
+      parsePointer(item, element, start + index, depth + 1);
+    } else {
+      out_.setValue(start, index, element.bits(), parseScalar(item, element));
+    }
+    ++index;
+  }
+}
+
+std::uint64_t ValueParser::parseScalar(const Json& json, ValueType type) const {
+  switch (type.kind) {
+    case TypeKind::Void:
+      if (!json.is(Json::Type::Null) && !(json.is(Json::Type::Object) && json.size() == 0)) {
+        json.failExpecting("null");
+      }
+      return 0;
+    case TypeKind::Bool:
+      return json.asBool() ? 1 : 0;
+    case TypeKind::Float32:
+      return parseReal<float, std::uint32_t>(json);
+    case TypeKind::Float64:
+      return parseReal<double, std::uint64_t>(json);
+    case TypeKind::Enum:
+      return parseEnum(json, types().enums()[type.index]);
+    default:
+      const std::uint64_t most = ~std::uint64_t{0} >> (64 - type.bits());
+      if (type.kind >= TypeKind::UInt8) return json.asUnsigned(most);
+      const auto half = static_cast<std::int64_t>(most / 2);
+      return static_cast<std::uint64_t>(json.asSigned(-half - 1, half));
+  }
+}
+
+}  // namespace replay

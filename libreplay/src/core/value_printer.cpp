@@ -1,0 +1,190 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/value_json.h"
+
+namespace replay {
+namespace {
+
+template <typename Real, typename Bits>
+void printReal(JsonWriter& out, Bits bits) {
+  const auto number = std::bit_cast<Real>(bits);
+  if (std::isfinite(number)) {
+    out.real(number);
+  } else if (std::isinf(number)) {
+    out.value(number > 0 ? "Infinity" : "-Infinity");
+  } else if (bits == std::bit_cast<Bits>(std::numeric_limits<Real>::quiet_NaN())) {
+    out.value("NaN");
+  } else {
+    out.value(fmt::format("NaN:{:x}", bits));
+  }
+}
+
+class ValuePrinter {
+ public:
+  ValuePrinter(JsonWriter& out, const TypeTable& types, JsonStyle style, std::size_t valueSize)
+      : out_(out),
+        types_(types),
+        style_(style),
+        longestOutput_(out.text().size() + limits::expansionOf(valueSize)) {}
+
+  void printStruct(wire::Reader& reader, wire::Struct value, const StructType& type, int depth) {
+    if (out_.text().size() > longestOutput_) wire::tooLarge();
+    const auto& members = types_.unionOf(type);
+    const std::uint64_t active = value.value(type.discriminantOffset, 16);
+    if (!members.empty() && active >= members.size()) {
+      wire::misfit("it sets a union member that the schema lacks");
+    }
+    out_.beginObject();
+    for (const FieldType& field : type.fields) {
+      if (!field.inUnion() || field.discriminant == active) printField(reader, value, field, depth);
+    }
+    out_.endObject();
+  }
+
+ private:
+  void printField(wire::Reader& reader, wire::Struct holder, const FieldType& field, int depth) {
+    if (field.type.is(TypeKind::Group)) {
+      out_.key(field.name);
+      printStruct(reader, holder, types_.structs()[field.type.index], depth);
+      return;
+    }
+    if (!field.type.isPointer()) {
+      out_.key(field.name);
+      printScalar(holder.value(field.offset, field.type.bits()) ^ field.defaultBits, field.type);
+      return;
+    }
+    const wire::Pointer pointer = holder.pointer(field.offset);
+    const bool null = wire::isNull(pointer);
+    if (null && style_ == JsonStyle::Exact && !field.inUnion()) return;
+    out_.key(field.name);
+    if (null && style_ != JsonStyle::Exact && !field.defaultMessage.empty()) {
+      printDefault(field, depth + 1);
+    } else {
+      printPointer(reader, pointer, field.type, depth + 1);
+    }
+  }
+
+  // A type that holds itself would have no end when filled in, so the second time it is null.
+  template <typename Print>
+  void fillOnce(const void* what, Print print) {
+    if (std::ranges::find(filling_, what) != filling_.end()) {
+      out_.null();
+      return;
+    }
+    filling_.push_back(what);
+    print();
+    filling_.pop_back();
+  }
+
+  void printDefault(const FieldType& field, int depth) {
+    fillOnce(&field, [&] {
+      wire::Reader reader(field.defaultMessage);
+      printPointer(reader, reader.root(), field.type, depth);
+    });
+  }
+
+  void printPointer(wire::Reader& reader, wire::Pointer pointer, ValueType type, int depth) {
+    const bool null = wire::isNull(pointer);
+    if (null &&
+        (style_ == JsonStyle::Exact || type.is(TypeKind::AnyPointer) || depth > limits::nesting)) {
+      out_.null();
+      return;
+    }
+    wire::checkDepth(depth);
+    if (type.isList()) {
+      printList(reader, pointer, type.element(), depth);
+    } else if (type.kind == TypeKind::Struct) {
+      const StructType& target = types_.structs()[type.index];
+      const auto print = [&] { printStruct(reader, reader.readStruct(pointer), target, depth); };
+      null ? fillOnce(&target, print) : print();
+    } else if (type.kind == TypeKind::Text) {
+      out_.exactText(reader.readText(pointer));
+    } else if (type.kind == TypeKind::AnyPointer) {
+      wire::Builder copy;
+      copy.reset(limits::blockBytes);
+      copy.copyAny(0, reader, pointer, depth);
+      out_.base64(copy.bytes());
+    } else if (style_ == JsonStyle::Comparable) {
+      printList(reader, pointer, {TypeKind::UInt8}, depth);
+    } else {
+      out_.base64(reader.readData(pointer));
+    }
+  }
+
+  void printList(wire::Reader& reader, wire::Pointer pointer, ValueType element, int depth) {
+    const wire::ElementSize size = wire::elementSizeOf(element);
+    const wire::List list = reader.readList(pointer, size);
+    out_.beginArray();
+    for (std::size_t i = 0; i < list.count; ++i) {
+      if (size == wire::ElementSize::Struct) {
+        printStruct(reader, list.structAt(i), types_.structs()[element.index], depth);
+      } else if (size == wire::ElementSize::Pointer) {
+        printPointer(reader, list.pointerAt(i), element, depth + 1);
+      } else {
+        printScalar(wire::loadBits(list.first.start, i, element.bits()), element);
+      }
+      if (out_.text().size() > longestOutput_) wire::tooLarge();
+    }
+    out_.endArray();
+  }
+
+  void printScalar(std::uint64_t bits, ValueType type) {
+    if (type.kind == TypeKind::Void) {
+      out_.null();
+    } else if (type.kind == TypeKind::Bool) {
+      out_.value(bits != 0);
+    } else if (type.kind <= TypeKind::Int64) {
+      const unsigned unused = 64 - type.bits();
+      out_.value(static_cast<std::int64_t>(bits << unused) >> unused);
+    } else if (type.kind == TypeKind::Float32) {
+      printReal<float>(out_, static_cast<std::uint32_t>(bits));
+    } else if (type.kind == TypeKind::Float64) {
+      printReal<double>(out_, bits);
+    } else if (type.kind == TypeKind::Enum && bits < types_.enums()[type.index].names.size()) {
+      out_.value(types_.enums()[type.index].names[bits]);
+    } else {
+      out_.value(bits);
+    }
+  }
+
+  JsonWriter& out_;
+  const TypeTable& types_;
+  JsonStyle style_;
+  std::size_t longestOutput_;
+  std::vector<const void*> filling_;
+};
+
+}  // namespace
+
+void writeValue(JsonWriter& out, const Schema& schema, Bytes value, JsonStyle style) {
+  if (const TypeTable* types = TypeTable::of(schema)) {
+    wire::Reader reader(value);
+    ValuePrinter(out, *types, style, value.size())
+        .printStruct(reader, reader.readStruct(reader.root()), types->root(), 0);
+  } else if (schema.encoding() == Schema::Encoding::Json) {
+    JsonDocument document;
+    writeJson(out, document.parse(asText(value)));
+  } else {
+    out.base64(value);
+  }
+}
+
+void writeJson(JsonWriter& out, const Json& json) {
+  if (json.is(Json::Type::Object)) {
+    out.beginObject();
+    for (const Json& member : json) writeJson(out.key(member.key()), member);
+    out.endObject();
+  } else if (json.is(Json::Type::Array)) {
+    out.beginArray();
+    for (const Json& element : json) writeJson(out, element);
+    out.endArray();
+  } else if (json.is(Json::Type::String)) {
+    out.value(json.asString());
+  } else {
+    out.raw(json.raw());
+  }
+}
+
+}  // namespace replay
