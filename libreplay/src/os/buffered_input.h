@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "replay/io.h"
+
+namespace replay {
+
+/// Lets a parser look ahead in any Input, a pipe included. Views last until the next call.
+class BufferedInput final : public Input {
+ public:
+  explicit BufferedInput(std::unique_ptr<Input> input) : input_(std::move(input)) {}
+
+  [[nodiscard]] const std::string& name() const override { return input_->name(); }
+  std::size_t read(std::span<std::uint8_t> buffer) override;
+  [[nodiscard]] std::optional<std::uint64_t> size() override { return input_->size(); }
+  void seek(std::uint64_t offset) override;
+
+  /// The next `count` bytes; fewer only at the end.
+  Bytes peek(std::size_t count) {
+    if (end_ - start_ < count) fill(count);
+    return {buffer_.data() + start_, std::min(count, end_ - start_)};
+  }
+  Bytes take(std::size_t count) {
+    const Bytes bytes = peek(count);
+    start_ += bytes.size();
+    return bytes;
+  }
+  /// The next line with its line feed, if it has one; empty only at the end. Throws Error (Limit).
+  std::string_view takeLine();
+
+  /// Of the next byte.
+  [[nodiscard]] std::uint64_t offset() const { return bufferOffset_ + start_; }
+
+ private:
+  void fill(std::size_t count);
+
+  std::unique_ptr<Input> input_;
+  Buffer buffer_;
+  std::uint64_t bufferOffset_ = 0;
+  std::size_t start_ = 0;
+  std::size_t end_ = 0;
+  std::size_t readAhead_ = 0;
+};
+
+}  // namespace replay

@@ -1,0 +1,91 @@
+#include "os/paths.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+
+#include "core/text.h"
+#include "os/file.h"
+
+namespace replay::os {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::file_status statusOf(const std::string& path) {
+  std::error_code ignored;
+  return fs::status(path, ignored);
+}
+
+void failIf(std::error_code error, const std::string& path, std::string_view action) {
+  errno = error.value();
+  if (error) failWithErrno(path, action);
+}
+
+}  // namespace
+
+bool exists(const std::string& path) { return fs::exists(statusOf(path)); }
+bool isRegularFile(const std::string& path) { return fs::is_regular_file(statusOf(path)); }
+bool isFolder(const std::string& path) { return fs::is_directory(statusOf(path)); }
+
+bool isSameFile(const std::string& a, const std::string& b) {
+  std::error_code ignored;
+  return fs::equivalent(a, b, ignored);
+}
+
+std::string joinPath(const std::string& folder, const std::string& name) {
+  return fs::path(folder) / name;
+}
+
+std::string folderOf(const std::string& path) { return fs::path(path).parent_path(); }
+std::string fileNameOf(const std::string& path) { return fs::path(path).filename(); }
+
+std::string extensionOf(const std::string& path) {
+  const std::string dotted = fs::path(path).extension();
+  return dotted.empty() ? dotted : toLower(dotted.substr(1));
+}
+
+std::string withExtension(const std::string& path, const std::string& extension) {
+  return fs::path(path).replace_extension(extension);
+}
+
+std::string followLinks(const std::string& path) {
+  std::error_code error;
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
+  failIf(error, path, "resolve it");
+  return resolved;
+}
+
+std::string temporaryFolder() {
+  std::error_code error;
+  const fs::path folder = fs::temp_directory_path(error);
+  failIf(error, "TMPDIR", "use it");
+  return folder;
+}
+
+std::vector<std::string> filesBelow(const std::string& folder) {
+  std::vector<std::string> files;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    // A broken link is listed, so that it is reported instead of passed over.
+    if (!isFolder(entry->path())) files.push_back(entry->path().lexically_relative(folder));
+  }
+  failIf(error, folder, "list it");
+  std::ranges::sort(files);
+  return files;
+}
+
+void createFolders(const std::string& path) {
+  std::error_code error;
+  if (!path.empty()) fs::create_directories(path, error);
+  failIf(error, path, "create it");
+}
+
+void removeFile(const std::string& path) {
+  std::error_code error;
+  fs::remove(path, error);
+  failIf(error, path, "remove it");
+}
+
+}  // namespace replay::os

@@ -1,0 +1,32 @@
+#pragma once
+
+// std::filesystem behind plain strings: its header is slow to compile, and it throws its own
+// errors.
+
+#include <string>
+#include <vector>
+
+namespace replay::os {
+
+bool exists(const std::string& path);
+bool isRegularFile(const std::string& path);
+bool isFolder(const std::string& path);
+/// Also through links and other spellings. False if either is missing.
+bool isSameFile(const std::string& a, const std::string& b);
+
+std::string joinPath(const std::string& folder, const std::string& name);
+std::string folderOf(const std::string& path);
+std::string fileNameOf(const std::string& path);
+/// In lower case and without the dot.
+std::string extensionOf(const std::string& path);
+std::string withExtension(const std::string& path, const std::string& extension);
+/// An absolute path with no links in the part of it that exists.
+std::string followLinks(const std::string& path);
+std::string temporaryFolder();
+
+/// The files at any depth below `folder`, relative to it and sorted.
+std::vector<std::string> filesBelow(const std::string& folder);
+void createFolders(const std::string& path);
+void removeFile(const std::string& path);
+
+}  // namespace replay::os
