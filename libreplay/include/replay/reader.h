@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "replay/io.h"
+#include "replay/stream.h"
+
+namespace replay {
+
+/// Reads a .rply file or stream, holding one chunk at a time. A finished file opens and seeks at
+/// the same cost at any length; an unfinished one is scanned at its first seek.
+class Reader final : public RecordReader {
+ public:
+  /// Reads the header. Throws Error: Io, Unsupported (a foreign file or a newer version),
+  /// Incomplete (cut off inside the header) or Corrupt.
+  explicit Reader(const std::string& path);
+  explicit Reader(std::unique_ptr<Input> input);
+  Reader(Reader&&) noexcept;
+  Reader& operator=(Reader&&) noexcept;
+  ~Reader() override;
+
+  [[nodiscard]] const std::string& name() const override;
+  [[nodiscard]] const Header& header() const override;
+  [[nodiscard]] const TickRecord* next() override;
+  [[nodiscard]] std::span<const std::string> sources() const override;
+  [[nodiscard]] const Ending& ending() const override;
+  [[nodiscard]] std::optional<std::int64_t> tickCount() override;
+  [[nodiscard]] bool canSeek() const override;
+  void seek(Tick tick) override;
+  [[nodiscard]] std::optional<Tick> keyframeAtOrBefore(Tick tick) override;
+
+  /// Such as "1.0".
+  [[nodiscard]] std::string formatVersion() const;
+  /// The bytes that next() has read so far, by what they hold: "commands", "hashes" and so on.
+  [[nodiscard]] std::map<std::string, std::uint64_t> bytesByContent() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace replay

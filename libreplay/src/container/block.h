@@ -1,0 +1,79 @@
+#pragma once
+
+// The framing of a .rply file, as formats/rply.md specifies it.
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "replay/bytes.h"
+
+namespace replay {
+
+constexpr std::array<std::uint8_t, 8> fileMagic = {0x89, 'R', 'P', 'L', 'Y', '\r', '\n', 0x1a};
+constexpr std::uint16_t majorVersion = 1;
+constexpr std::uint16_t minorVersion = 0;
+/// The magic bytes and the two version numbers.
+constexpr std::size_t preambleBytes = 12;
+
+enum class BlockType : std::uint16_t {
+  Header = 1,
+  Sources,
+  Commands,
+  Notes,
+  Hashes,
+  Keyframe,
+  Trailer,
+  IndexPage,
+  Index,
+  End,
+};
+
+constexpr bool isKnown(BlockType type) {
+  return type >= BlockType::Header && type <= BlockType::End;
+}
+
+struct Frame {
+  static constexpr std::array<std::uint8_t, 4> sync = {0xb1, 0x0c, 0x4b, 0xe5};
+  static constexpr std::size_t bytes = 28;
+
+  static constexpr std::uint16_t required = 1;
+  static constexpr std::uint16_t safeToCopy = 2;
+  static constexpr std::uint16_t compressed = 4;
+
+  BlockType type{};
+  std::uint16_t flags = 0;
+  std::uint32_t length = 0;
+  std::uint32_t sequence = 0;
+  std::uint64_t bodyChecksum = 0;
+
+  /// `seed` ties a frame to its file: see BlockWriter.
+  void store(std::uint8_t* out, std::uint64_t seed) const;
+  /// Nothing if the sync word or the frame's own checksum is wrong.
+  static std::optional<Frame> load(const std::uint8_t* in, std::uint64_t seed);
+};
+
+/// Where a block is: enough to go on reading from it.
+struct BlockPosition {
+  std::uint64_t offset = 0;
+  std::uint32_t sequence = 0;
+};
+
+/// The body of the last block. Its fixed size lets a reader find it from the end of the file.
+struct EndBody {
+  static constexpr std::size_t bytes = 20;
+
+  std::int64_t ticks = 0;
+  BlockPosition index;  ///< Zero in a journal, which has none.
+
+  [[nodiscard]] Buffer store() const;
+  static EndBody load(Bytes body);
+};
+
+std::uint64_t checksumOf(Bytes bytes, std::uint64_t seed = 0);
+
+/// Throws Error (Corrupt). The caller that knows the file and the offset adds them.
+[[noreturn]] void malformed(std::string_view problem);
+
+}  // namespace replay

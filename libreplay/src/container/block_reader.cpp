@@ -1,0 +1,126 @@
+#include "container/block_reader.h"
+
+#include <fmt/core.h>
+
+#include "core/endian.h"
+#include "core/limits.h"
+
+namespace replay {
+namespace {
+
+/// Whether the two agree for as long as both last.
+bool startAlike(Bytes a, Bytes b) {
+  const std::size_t count = std::min(a.size(), b.size());
+  return std::ranges::equal(a.first(count), b.first(count));
+}
+
+}  // namespace
+
+BlockReader::BlockReader(std::unique_ptr<Input> input)
+    : input_(std::move(input)), canSeek_(input_.size().has_value()) {
+  const Bytes preamble = input_.take(preambleBytes);
+  if (preamble.empty()) {
+    throw Error(ErrorCode::Incomplete, name() + ": the file is empty; record or copy it again");
+  }
+  if (!startAlike(preamble, fileMagic)) {
+    throw Error(ErrorCode::Unsupported,
+                name() +
+                    ": byte 0: this is not a .rply file, or its first bytes are damaged; "
+                    "check the path, and that it was copied as binary");
+  }
+  if (preamble.size() < preambleBytes) {
+    throw Error(ErrorCode::Incomplete,
+                name() + ": the file is cut off inside its header; record or copy it again");
+  }
+  const auto major = loadLittle<std::uint16_t>(&preamble[8]);
+  minor_ = loadLittle<std::uint16_t>(&preamble[10]);
+  if (major > majorVersion) {
+    throw Error(ErrorCode::Unsupported,
+                fmt::format("{}: format version {}.{} is newer than this program's {}.{}; "
+                            "upgrade replay",
+                            name(), major, minor_, majorVersion, minorVersion));
+  }
+  seed_ = checksumOf(preamble);
+}
+
+std::optional<Frame> BlockReader::peek() {
+  blockOffset_ = input_.offset();
+  const Bytes bytes = input_.peek(Frame::bytes);
+  if (!startAlike(bytes, Frame::sync)) malformed("no block starts there");
+  if (bytes.size() < Frame::bytes) return std::nullopt;
+  const auto frame = Frame::load(bytes.data(), seed_);
+  if (!frame) malformed("the block's frame fails its checksum");
+  if (frame->sequence != sequence_) {
+    malformed(fmt::format("block {} stands where block {} should", frame->sequence, sequence_));
+  }
+  if (frame->length > limits::blockBytes) {
+    throw Error(ErrorCode::Limit, "it is past the limit of 256 MiB for a block");
+  }
+  return frame;
+}
+
+std::optional<Bytes> BlockReader::take(const Frame& frame) {
+  const Bytes block = input_.peek(Frame::bytes + frame.length);
+  if (block.size() < Frame::bytes + frame.length) return std::nullopt;
+  const Bytes stored = block.subspan(Frame::bytes);
+  if (checksumOf(stored) != frame.bodyChecksum) malformed("the block's body fails its checksum");
+  body_.clear();
+  if ((frame.flags & Frame::compressed) != 0) {
+    decompressor_.decompress(stored, body_);
+  } else {
+    body_.append(stored);
+  }
+  input_.take(block.size());
+  if (sequence_++ == 0) seed_ = frame.bodyChecksum;
+  return body_.bytes();
+}
+
+void BlockReader::seek(BlockPosition position) {
+  blockOffset_ = position.offset;
+  if (position.offset > input_.size()) malformed("the index points past the end of the file");
+  input_.seek(position.offset);
+  sequence_ = position.sequence;
+}
+
+bool BlockReader::resynchronise(std::size_t skip) {
+  for (input_.take(skip);; input_.take(1)) {
+    const Bytes bytes = input_.peek(Frame::bytes);
+    if (bytes.size() < Frame::bytes) {
+      input_.take(bytes.size());
+      return false;
+    }
+    const auto frame = Frame::load(bytes.data(), seed_);
+    if (frame && frame->sequence >= sequence_) {
+      sequence_ = frame->sequence;
+      return true;
+    }
+  }
+}
+
+std::optional<EndBody> BlockReader::findEnd() {
+  constexpr std::size_t endBytes = Frame::bytes + EndBody::bytes;
+  const std::uint64_t size = input_.size().value_or(0);
+  if (size < endBytes) return std::nullopt;
+  input_.seek(size - endBytes);
+  const Bytes bytes = input_.peek(endBytes);
+  const auto frame = bytes.size() == endBytes ? Frame::load(bytes.data(), seed_) : std::nullopt;
+  if (!frame || frame->type != BlockType::End) return std::nullopt;
+  seek({size - endBytes, frame->sequence});
+  const auto body = take(*frame);
+  return body ? std::optional(EndBody::load(*body)) : std::nullopt;
+}
+
+Error BlockReader::located(const Error& error) const {
+  if (error.code() == ErrorCode::Io) return error;
+  if (error.code() == ErrorCode::Unsupported) {
+    return error.at(fmt::format("{}: byte {}", name(), blockOffset_));
+  }
+  const char* remedy = blockOffset_ == preambleBytes
+                           ? "nothing can be read without the header, so restore it from a copy"
+                           : "run `replay recover` to save what is intact";
+  return {
+      error.code() == ErrorCode::Limit ? ErrorCode::Limit : ErrorCode::Corrupt,
+      fmt::format("{}: damaged at byte {}: {}; {}", name(), blockOffset_, error.what(), remedy)};
+}
+
+}  // namespace replay

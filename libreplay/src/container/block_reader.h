@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+
+#include "container/block.h"
+#include "container/compression.h"
+#include "os/buffered_input.h"
+#include "replay/error.h"
+
+namespace replay {
+
+/// Reads blocks and tells a cut-off tail, which ends the input, from damage, which throws.
+class BlockReader {
+ public:
+  /// Reads the preamble. Throws Error (Unsupported, or Incomplete if it is cut off there).
+  explicit BlockReader(std::unique_ptr<Input> input);
+
+  /// The next block's frame; nothing if the input ends before all of it.
+  std::optional<Frame> peek();
+  /// Passes over the block whose frame peek() gave, and returns its body, decompressed and aligned,
+  /// which lasts until the next call. Nothing if the input ends before all of it.
+  std::optional<Bytes> take(const Frame& frame);
+
+  /// Of the next block.
+  [[nodiscard]] BlockPosition position() const { return {input_.offset(), sequence_}; }
+  void seek(BlockPosition position);
+  /// Moves to the next sound frame that does not go back in the sequence, after passing over
+  /// `skip` bytes. False at the end of the input.
+  bool resynchronise(std::size_t skip);
+  /// The body of the end block, if the input ends with one. Moves the position.
+  std::optional<EndBody> findEnd();
+
+  [[nodiscard]] bool canSeek() const { return canSeek_; }
+  [[nodiscard]] bool atEnd() { return input_.peek(1).empty(); }
+  [[nodiscard]] const std::string& name() const { return input_.name(); }
+  [[nodiscard]] std::uint16_t minor() const { return minor_; }
+
+  /// `error` as the user should see it: with the file, the last block looked at and a remedy.
+  [[nodiscard]] Error located(const Error& error) const;
+
+ private:
+  BufferedInput input_;
+  Decompressor decompressor_;
+  ScratchBytes body_;
+  std::uint64_t seed_ = 0;
+  std::uint64_t blockOffset_ = 0;
+  std::uint32_t sequence_ = 0;
+  std::uint16_t minor_ = 0;
+  bool canSeek_;
+};
+
+}  // namespace replay

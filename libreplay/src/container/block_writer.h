@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+
+#include "container/block.h"
+#include "container/compression.h"
+#include "replay/io.h"
+
+namespace replay {
+
+/// Frames, compresses and numbers blocks. The first must be the header.
+class BlockWriter {
+ public:
+  BlockWriter(std::unique_ptr<Output> output, Compression compression);
+
+  /// Queues a block. For `seams`, see Compressor.
+  void add(BlockType type, Bytes body, std::span<const std::size_t> seams = {},
+           std::uint16_t flags = Frame::required);
+  /// Hands the queued blocks to the output in one write.
+  void flush();
+  void commit();
+
+  /// Of the next block.
+  [[nodiscard]] BlockPosition position() const { return {written_ + queued_.size(), sequence_}; }
+  [[nodiscard]] const std::string& name() const { return output_->name(); }
+
+ private:
+  std::unique_ptr<Output> output_;
+  Compressor compressor_;
+  ScratchBytes queued_;
+  std::uint64_t written_ = 0;
+  std::uint32_t sequence_ = 0;
+  // The header's frame is seeded by the preamble and all others by the header, so that a changed
+  // version shows, and a block of another file, or of one in an attachment, is not taken for ours.
+  std::uint64_t seed_;
+  bool failed_ = false;
+};
+
+}  // namespace replay

@@ -1,0 +1,160 @@
+#include "container/chunk_decoder.h"
+
+#include <array>
+#include <numeric>
+
+#include "container/chunk_format.h"
+#include "container/transpose.h"
+#include "core/limits.h"
+#include "replay/error.h"
+
+namespace replay {
+
+using chunk::ColumnMode;
+
+void ChunkDecoder::load(Bytes body) {
+  ByteCursor in(body);
+  if (const int codec = in.byte(); codec != chunk::columnarCodec) {
+    throw Error(ErrorCode::Unsupported,
+                "chunk codec " + std::to_string(codec) + " is unknown; upgrade replay");
+  }
+  firstTick_.value = static_cast<std::int64_t>(in.varint(limits::firstTick + limits::ticks));
+  ticks_ = in.varint(limits::ticksPerChunk);
+  if (ticks_ == 0) malformed("the chunk has no ticks");
+  const std::size_t busyTicks = in.varint(ticks_);
+  readTables(in);
+  readTicks(in, busyTicks);
+  const Bytes streamIds = in.take(commandCount_ * chunk::streamIdBytes(streams_.size()));
+
+  // Streams point into these two, so neither may move while they are filled.
+  std::size_t room = in.left();
+  for (const Table& table : tables_) room += table.rows * chunk::strideFor(table.rowSize) + 8;
+  if (room > 2 * limits::blockBytes) {
+    throw Error(ErrorCode::Limit, "the chunk's payloads are past the limit of 512 MiB");
+  }
+  payloads_.clear();
+  payloads_.extend(room);
+  payloads_.clear();
+  lengths_.clear();
+  lengths_.reserve(commandCount_);
+
+  for (const Table& table : tables_)
+    table.rowSize != 0 ? readRows(in, table) : readVaried(in, table);
+  if (in.left() != 0) malformed("the chunk has bytes left over");
+  gather(streamIds);
+}
+
+void ChunkDecoder::readTables(ByteCursor& in) {
+  tables_.clear();
+  streams_.clear();
+  commandCount_ = sourcesUsed_ = 0;
+  const std::size_t streamCount = in.varint(limits::commandsPerChunk);
+  while (streams_.size() < streamCount) {
+    Table& table = tables_.emplace_back();
+    table.rowSize = in.varint(chunk::longestRow);
+    table.firstStream = streams_.size();
+    table.streams = in.varint(streamCount - streams_.size());
+    if (table.streams == 0) malformed("a table of the chunk has no streams");
+    for (std::size_t i = 0; i < table.streams; ++i) {
+      Stream& stream = streams_.emplace_back();
+      stream.rowSize = table.rowSize;
+      stream.source = in.varint(limits::sources - 1);
+      stream.rows = in.varint(limits::commandsPerChunk - commandCount_);
+      table.rows += stream.rows;
+      commandCount_ += stream.rows;
+      sourcesUsed_ = std::max<std::size_t>(sourcesUsed_, stream.source + 1);
+    }
+    ByteCursor modes = in;
+    for (std::size_t c = 0; c < table.rowSize; ++c) {
+      const auto mode = static_cast<ColumnMode>(in.byte());
+      if (mode > ColumnMode::Delta) malformed("a column of the chunk has an unknown mode");
+      if (mode == ColumnMode::Constant) in.byte();
+    }
+    table.modes = modes.take(modes.left() - in.left());
+  }
+}
+
+void ChunkDecoder::readTicks(ByteCursor& in, std::size_t busyTicks) {
+  ByteCursor gaps = in;
+  for (std::size_t i = 0; i < busyTicks; ++i) in.varint(ticks_);
+  firstCommand_.resize(ticks_ + 1);
+  std::size_t tick = 0;
+  std::size_t command = 0;
+  for (std::size_t i = 0; i < busyTicks; ++i) {
+    const std::size_t busyTick = tick + gaps.varint(ticks_);
+    if (busyTick >= ticks_) malformed("a command lies past the chunk's last tick");
+    while (tick <= busyTick) firstCommand_[tick++] = command;
+    command += in.varint(commandCount_ - command);
+  }
+  if (command != commandCount_) malformed("the chunk's ticks and streams disagree");
+  while (tick <= ticks_) firstCommand_[tick++] = command;
+}
+
+void ChunkDecoder::readRows(ByteCursor& in, const Table& table) {
+  const std::size_t stride = chunk::strideFor(table.rowSize);
+  std::uint8_t* rows = payloads_.extend(table.rows * stride);
+  ByteCursor modes(table.modes);
+  undone_.clear();
+  std::uint8_t* sums = undone_.extend(table.rows * chunk::columnsAtOnce);
+
+  for (std::size_t offset = 0; offset < stride; offset += chunk::columnsAtOnce) {
+    std::array<const std::uint8_t*, chunk::columnsAtOnce> columns{};
+    std::uint64_t constants = 0;
+    for (std::size_t c = 0; c < std::min(columns.size(), table.rowSize - offset); ++c) {
+      const auto mode = static_cast<ColumnMode>(modes.byte());
+      if (mode == ColumnMode::Constant) constants |= std::uint64_t{modes.byte()} << 8 * c;
+      if (mode >= ColumnMode::Plain) columns[c] = in.take(table.rows).data();
+      if (mode == ColumnMode::Delta) {
+        std::partial_sum(columns[c], columns[c] + table.rows, sums + c * table.rows);
+        columns[c] = sums + c * table.rows;
+      }
+    }
+    chunk::columnsToRows(columns.data(), constants, table.rows, rows + offset, stride);
+  }
+  for (Stream& stream : std::span(streams_).subspan(table.firstStream, table.streams)) {
+    stream.next = rows;
+    rows += stream.rows * stride;
+  }
+}
+
+void ChunkDecoder::readVaried(ByteCursor& in, const Table& table) {
+  const std::uint8_t* start = payloads_.data() + payloads_.size();
+  std::size_t total = 0;
+  for (Stream& stream : std::span(streams_).subspan(table.firstStream, table.streams)) {
+    stream.next = start + total;
+    stream.nextLength = lengths_.data() + lengths_.size();
+    for (std::size_t row = 0; row < stream.rows; ++row) {
+      total += lengths_.emplace_back(in.varint(std::min(limits::payloadBytes, in.left())));
+      if (total > in.left()) malformed("the chunk ends early");
+    }
+  }
+  payloads_.append(in.take(total));
+  payloads_.extend(chunk::strideFor(total) - total);
+}
+
+void ChunkDecoder::gather(Bytes streamIds) {
+  if (commands_.size() < commandCount_) commands_.resize(commandCount_);
+  const std::size_t count = commandCount_;
+  const std::size_t planes = chunk::streamIdBytes(streams_.size());
+  const std::span streams(streams_);
+  Command* out = commands_.data();
+  for (std::size_t i = 0; i < count; ++i) {
+    std::size_t id = planes == 0 ? 0 : streamIds[i];
+    for (std::size_t plane = 1; plane < planes; ++plane)
+      id |= streamIds[plane * count + i] << 8 * plane;
+    if (id >= streams.size() || streams[id].rows == 0) {
+      malformed("the chunk's commands and streams disagree");
+    }
+    Stream& stream = streams[id];
+    --stream.rows;
+    if (stream.rowSize != 0) {
+      out[i] = {stream.source, {stream.next, stream.rowSize}};
+      stream.next += chunk::strideFor(stream.rowSize);
+    } else {
+      out[i] = {stream.source, {stream.next, *stream.nextLength}};
+      stream.next += *stream.nextLength++;
+    }
+  }
+}
+
+}  // namespace replay

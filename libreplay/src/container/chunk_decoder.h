@@ -1,0 +1,62 @@
+#pragma once
+
+#include <vector>
+
+#include "container/varint.h"
+#include "replay/records.h"
+
+namespace replay {
+
+/// Undoes ChunkEncoder. load() checks everything, so that handing out commands cannot fail.
+class ChunkDecoder {
+ public:
+  /// Throws Error (Corrupt, Limit or Unsupported). It keeps nothing of `body`.
+  void load(Bytes body);
+
+  [[nodiscard]] Tick firstTick() const { return firstTick_; }
+  [[nodiscard]] std::uint32_t ticks() const { return ticks_; }
+  /// One more than the highest source that a command has.
+  [[nodiscard]] std::size_t sourcesUsed() const { return sourcesUsed_; }
+
+  /// `tick` counts from firstTick(). The commands last until the next load().
+  [[nodiscard]] std::span<const Command> commandsAt(std::uint32_t tick) const {
+    return {commands_.data() + firstCommand_[tick], commands_.data() + firstCommand_[tick + 1]};
+  }
+
+ private:
+  struct Table {
+    std::size_t rowSize = 0;
+    std::size_t rows = 0;
+    std::size_t firstStream = 0;
+    std::size_t streams = 0;
+    Bytes modes;
+  };
+  struct Stream {
+    const std::uint8_t* next = nullptr;
+    const std::uint32_t* nextLength = nullptr;  // Null in a table of rows.
+    std::uint32_t rowSize = 0;
+    std::uint32_t rows = 0;
+    SourceId source = 0;
+  };
+
+  void readTables(ByteCursor& in);
+  void readTicks(ByteCursor& in, std::size_t busyTicks);
+  void readRows(ByteCursor& in, const Table& table);
+  void readVaried(ByteCursor& in, const Table& table);
+  void gather(Bytes streamIds);
+
+  Tick firstTick_;
+  std::uint32_t ticks_ = 0;
+  std::size_t commandCount_ = 0;
+  std::size_t sourcesUsed_ = 0;
+  std::vector<std::uint32_t> firstCommand_;  // By tick, with one more at the end.
+  std::vector<Command> commands_;
+
+  std::vector<Table> tables_;
+  std::vector<Stream> streams_;
+  std::vector<std::uint32_t> lengths_;
+  ScratchBytes payloads_;
+  ScratchBytes undone_;  // Delta columns, summed up again.
+};
+
+}  // namespace replay

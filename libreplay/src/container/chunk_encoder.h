@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "container/scratch_bytes.h"
+#include "container/transpose.h"
+#include "core/normaliser.h"
+#include "replay/records.h"
+#include "replay/writer.h"
+
+namespace replay {
+
+/// Sorts commands into streams by source, kind and size, and lays them out by column, so that like
+/// bytes reach zstd together.
+class ChunkEncoder {
+ public:
+  ChunkEncoder(const Schema& schema, Compression compression);
+
+  /// Adds all of one tick's commands. `tick` counts from the chunk's first, and rises. Throws Error
+  /// (BadInput) for a payload that does not fit the schema.
+  void add(std::uint32_t tick, std::span<const Command> commands);
+
+  [[nodiscard]] std::size_t commands() const { return streamOfCommand_.size(); }
+  [[nodiscard]] std::size_t payloadBytes() const { return payloadBytes_; }
+
+  struct Encoded {
+    Bytes body;
+    std::span<const std::size_t> seams;  ///< See Compressor.
+  };
+  /// Ends the chunk and starts the next. The result lasts until the next call.
+  Encoded finish(Tick firstTick, std::uint32_t ticks);
+
+ private:
+  /// Streams that differ only in their source share a table.
+  struct Stream {
+    std::uint32_t shape = 0;  // Kind and row size; the size is 0 where it varies.
+    SourceId source = 0;
+    std::uint32_t rows = 0;
+    std::uint32_t number = 0;  // In the encoded chunk.
+    ScratchBytes payloads;
+    ScratchBytes lengths;
+
+    [[nodiscard]] std::size_t rowSize() const { return shape & 0xffff; }
+  };
+  using Table = std::span<Stream* const>;
+  using Columns = std::array<std::uint8_t*, chunk::columnsAtOnce>;
+
+  std::uint32_t streamFor(SourceId source, std::uint32_t shape);
+  std::uint32_t addStream(SourceId source, std::uint32_t shape);
+  [[nodiscard]] std::size_t slotFor(SourceId source, std::uint32_t shape) const;
+
+  void writeTable(Table table);
+  void writeColumns(Table table, std::size_t rows);
+  static void transpose(Table table, std::size_t offset, Columns columns);
+  void writeConstantColumn(std::uint8_t value);
+  void writeVaryingColumn(std::span<std::uint8_t> column);
+  void writeStreamIds();
+  void writeSection(Bytes bytes);
+  void startNextChunk();
+
+  Normaliser normalise_;
+  std::size_t kindOffset_ = 0;  // Of the discriminant in a normalised payload; 0 if there is none.
+  std::size_t deltaSample_;
+
+  std::vector<Stream> streams_;
+  std::vector<std::uint32_t> slots_;  // A hash table of positions in streams_, plus 1.
+  std::vector<std::uint32_t> used_;
+  std::vector<std::uint32_t> streamOfCommand_;
+  ScratchBytes tickGaps_;
+  ScratchBytes tickCounts_;
+  std::uint32_t busyTicks_ = 0;
+  std::uint32_t nextTick_ = 0;
+  std::size_t payloadBytes_ = 0;
+  std::size_t heldBytes_ = 0;  // At most this much is allocated to streams.
+
+  std::vector<Stream*> sorted_;
+  ScratchBytes body_;
+  ScratchBytes tableData_;
+  std::vector<std::size_t> tableSeams_;
+  std::vector<std::size_t> seams_;
+};
+
+}  // namespace replay

@@ -1,0 +1,59 @@
+#include "container/compression.h"
+
+#include <zstd.h>
+
+#include "container/block.h"
+#include "core/limits.h"
+#include "replay/error.h"
+
+namespace replay {
+namespace {
+
+std::size_t checked(std::size_t result) {
+  if (ZSTD_isError(result) != 0) malformed(std::string("zstd: ") + ZSTD_getErrorName(result));
+  return result;
+}
+
+}  // namespace
+
+Compressor::Compressor(Compression compression)
+    : context_(ZSTD_createCCtx(), ZSTD_freeCCtx),
+      shortestPiece_(compression == Compression::Max ? 512 : 4096) {
+  const int level = compression == Compression::Max ? 19 : 1;
+  checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, level));
+}
+
+void Compressor::compress(Bytes bytes, std::span<const std::size_t> seams, ScratchBytes& out) {
+  const std::size_t start = out.size();
+  constexpr std::size_t pieceOverhead = 8;
+  const std::size_t room = ZSTD_compressBound(bytes.size()) + seams.size() * pieceOverhead;
+  ZSTD_outBuffer output{out.extend(room), room, 0};
+  ZSTD_inBuffer input{bytes.data(), 0, 0};
+  checked(ZSTD_CCtx_setPledgedSrcSize(context_.get(), bytes.size()));
+  for (const std::size_t seam : seams) {
+    if (std::min(seam - input.pos, bytes.size() - seam) < shortestPiece_) continue;
+    input.size = seam;
+    checked(ZSTD_compressStream2(context_.get(), &output, &input, ZSTD_e_flush));
+  }
+  input.size = bytes.size();
+  if (checked(ZSTD_compressStream2(context_.get(), &output, &input, ZSTD_e_end)) != 0) {
+    malformed("zstd: the output outgrew its bound");
+  }
+  out.shrinkTo(start + output.pos);
+}
+
+Decompressor::Decompressor() : context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {}
+
+void Decompressor::decompress(Bytes frame, ScratchBytes& out) {
+  const auto size = ZSTD_getFrameContentSize(frame.data(), frame.size());
+  if (size >= ZSTD_CONTENTSIZE_ERROR) malformed("it is not a zstd frame with a content size");
+  if (size > limits::blockBytes) {
+    throw Error(ErrorCode::Limit, "it expands past the limit of 256 MiB for a block");
+  }
+  if (checked(ZSTD_decompressDCtx(context_.get(), out.extend(size), size, frame.data(),
+                                  frame.size())) != size) {
+    malformed("its compressed body is shorter than it claims");
+  }
+}
+
+}  // namespace replay

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+
+#include "container/scratch_bytes.h"
+#include "replay/writer.h"
+
+struct ZSTD_CCtx_s;
+struct ZSTD_DCtx_s;
+
+namespace replay {
+
+class Compressor {
+ public:
+  explicit Compressor(Compression compression);
+
+  /// Appends one zstd frame. `seams` are rising offsets at which the kind of data changes, and so
+  /// where new entropy tables may pay for themselves.
+  void compress(Bytes bytes, std::span<const std::size_t> seams, ScratchBytes& out);
+
+ private:
+  std::unique_ptr<ZSTD_CCtx_s, std::size_t (*)(ZSTD_CCtx_s*)> context_;
+  std::size_t shortestPiece_;
+};
+
+class Decompressor {
+ public:
+  Decompressor();
+
+  /// Appends the content of one zstd frame. Throws Error (Corrupt or Limit).
+  void decompress(Bytes frame, ScratchBytes& out);
+
+ private:
+  std::unique_ptr<ZSTD_DCtx_s, std::size_t (*)(ZSTD_DCtx_s*)> context_;
+};
+
+}  // namespace replay

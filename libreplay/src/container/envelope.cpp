@@ -1,0 +1,136 @@
+#include "container/envelope.h"
+
+#include <fmt/core.h>
+
+#include "container/messages.h"
+#include "container/source_list.h"
+#include "core/limits.h"
+
+namespace replay {
+namespace {
+
+void checkHeader(const Header& header) {
+  if (header.firstTick.value < 0 || header.firstTick.value > limits::firstTick) {
+    throw Error(ErrorCode::BadInput, fmt::format("the first tick is {}; use 0 to {}",
+                                                 header.firstTick.value, limits::firstTick));
+  }
+  if (header.model.tickRate.seconds == 0) {
+    throw Error(ErrorCode::BadInput, "the tick rate divides by zero; use 0/1 if it is unknown");
+  }
+  SourceList checked(header.sources);
+}
+
+void encodeHeader(const Header& header, format::Header::Builder out) {
+  out.setModel(toText(header.model.name));
+  out.setModelVersion(toText(header.model.version));
+  out.setContent(toText(header.model.content));
+  out.setRateTicks(header.model.tickRate.ticks);
+  out.setRateSeconds(header.model.tickRate.seconds);
+  out.setSeed(header.seed);
+  out.setConfig(toText(header.config));
+  fillList(out.initMetadata(header.metadata.size()), header.metadata,
+           [](auto property, const auto& pair) {
+             property.setKey(toText(pair.first));
+             property.setValue(toText(pair.second));
+           });
+  encodeSchema(header.model.commandSchema, out.initCommandSchema());
+  encodeSchema(header.model.stateSchema, out.initStateSchema());
+  out.setFirstTick(header.firstTick.value);
+  if (header.startState) out.setStartState(toData(*header.startState));
+  out.setStartUnknown(header.startUnknown);
+  fillList(out.initSources(header.sources.size()), header.sources,
+           [](auto source, const std::string& name) { source.setName(toText(name)); });
+  fillList(out.initAttachments(header.attachments.size()), header.attachments, encodeAttachment);
+}
+
+Header decodeHeader(format::Header::Reader in) {
+  Header header{.model = {.name = toString(in.getModel()),
+                          .version = toString(in.getModelVersion()),
+                          .content = toString(in.getContent()),
+                          .tickRate = {in.getRateTicks(), in.getRateSeconds()},
+                          .commandSchema = decodeSchema(in.getCommandSchema()),
+                          .stateSchema = decodeSchema(in.getStateSchema())},
+                .seed = in.getSeed(),
+                .config = toString(in.getConfig()),
+                .firstTick = {in.getFirstTick()},
+                .startUnknown = in.getStartUnknown()};
+  for (const auto property : in.getMetadata()) {
+    header.metadata[toString(property.getKey())] = toString(property.getValue());
+  }
+  if (in.hasStartState()) header.startState = toBuffer(toBytes(in.getStartState()));
+  for (const auto source : in.getSources()) header.sources.push_back(toString(source.getName()));
+  for (const auto each : in.getAttachments()) header.attachments.push_back(decodeAttachment(each));
+  checkHeader(header);
+  return header;
+}
+
+}  // namespace
+
+void writeHeader(BlockWriter& blocks, const Header& header) {
+  checkHeader(header);
+  addMessage<format::Header>(blocks, BlockType::Header,
+                             [&](auto root) { encodeHeader(header, root); });
+}
+
+Header readHeader(BlockReader& blocks) {
+  try {
+    const auto frame = blocks.peek();
+    if (frame && frame->type != BlockType::Header) malformed("the first block is not a header");
+    if (const auto body = frame ? blocks.take(*frame) : std::nullopt) {
+      return readMessage<format::Header>(*body, decodeHeader);
+    }
+  } catch (const Error& error) {
+    throw blocks.located(error);
+  }
+  throw Error(ErrorCode::Incomplete,
+              blocks.name() + ": the file is cut off inside its header; record or copy it again");
+}
+
+void writeEnding(BlockWriter& blocks, const Ending& ending) {
+  if (!ending.attachments.empty()) {
+    addMessage<format::Trailer>(blocks, BlockType::Trailer, [&](auto root) {
+      fillList(root.initAttachments(ending.attachments.size()), ending.attachments,
+               encodeAttachment);
+    });
+  }
+  for (const UnknownBlock& block : ending.unknownBlocks) {
+    const auto type = static_cast<BlockType>(block.type);
+    if (isKnown(type)) {
+      throw Error(ErrorCode::BadInput,
+                  fmt::format("{}: block type {} is not an unknown one; use a type above 255",
+                              blocks.name(), block.type));
+    }
+    if (block.safeToCopy) blocks.add(type, block.body, {}, Frame::safeToCopy);
+  }
+}
+
+void readTrailer(Bytes body, Ending& ending) {
+  ending.attachments.clear();
+  readMessage<format::Trailer>(body, [&](auto in) {
+    for (const auto each : in.getAttachments())
+      ending.attachments.push_back(decodeAttachment(each));
+  });
+}
+
+void noteUnknownBlock(const Frame& frame, Bytes body, Ending& ending) {
+  const auto type = static_cast<std::uint16_t>(frame.type);
+  if ((frame.flags & Frame::required) != 0) {
+    throw Error(ErrorCode::Unsupported,
+                fmt::format("block type {} is required but unknown; upgrade replay", type));
+  }
+  constexpr std::size_t mostKept = 4096;
+  std::size_t held = body.size();
+  bool listed = false;
+  for (const UnknownBlock& block : ending.unknownBlocks) {
+    held += std::max(block.body.size(), limits::blockBytes / mostKept);
+    listed = listed || (block.type == type && !block.safeToCopy);
+  }
+  // Past what memory should hold, a block is dropped like one that is not safe to copy.
+  if ((frame.flags & Frame::safeToCopy) != 0 && held <= limits::blockBytes) {
+    ending.unknownBlocks.push_back({type, true, toBuffer(body)});
+  } else if (!listed) {
+    ending.unknownBlocks.push_back({type, false, {}});
+  }
+}
+
+}  // namespace replay

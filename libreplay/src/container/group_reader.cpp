@@ -1,0 +1,138 @@
+#include "container/group_reader.h"
+
+#include "container/messages.h"
+#include "core/limits.h"
+
+namespace replay {
+
+void GroupReader::loadCommands(Bytes body) {
+  lastLoaded_ = BlockType::Commands;
+  hasRarities_ = false;
+  hashes_.clear();
+  joined_.clear();
+  rejections_.clear();
+  markers_.clear();
+  attachments_.clear();
+  tickLengths_.clear();
+  keyframe_.reset();
+  record_ = {};
+  chunk_.load(body);
+}
+
+bool GroupReader::loadOutcome(BlockType type, Bytes body) {
+  if (type <= lastLoaded_) return false;
+  lastLoaded_ = type;
+  if (type == BlockType::Hashes) return loadHashes(body);
+  hasRarities_ = true;
+  if (type == BlockType::Notes) return loadNotes(body);
+  TimedKeyframe found = decodeKeyframe(body);
+  if (found.tick != endTick() - 1) return false;
+  keyframe_ = std::move(found.keyframe);
+  return true;
+}
+
+bool GroupReader::loadNotes(Bytes body) {
+  const std::uint32_t ticks = chunk_.ticks();
+  return readMessage<format::Notes>(body, [&](format::Notes::Reader notes) {
+    if (notes.getFirstTick() != firstTick().value) return false;
+    std::vector<std::string> reasons;
+    for (const auto reason : notes.getReasons()) reasons.push_back(toString(reason));
+    std::pair<std::uint32_t, std::uint32_t> least;
+    std::size_t reasonBytes = 0;
+    for (const auto in : notes.getRejections()) {
+      const std::pair place(in.getTick(), in.getCommand());
+      if (place < least || place.first >= ticks ||
+          place.second >= chunk_.commandsAt(place.first).size() ||
+          in.getReason() >= reasons.size()) {
+        malformed("a rejection names no command");
+      }
+      least = {place.first, place.second + 1};
+      reasonBytes += reasons[in.getReason()].size();
+      if (reasonBytes > limits::blockBytes) malformed("the reasons expand past 256 MiB");
+      rejections_.add(place.first, ticks, {place.second, reasons[in.getReason()]});
+    }
+    for (const auto in : notes.getMarkers()) {
+      markers_.add(in.getTick(), ticks, {toString(in.getName()), in.getByModel()});
+    }
+    for (const auto in : notes.getAttachments()) {
+      attachments_.add(in.getTick(), ticks, decodeAttachment(in));
+    }
+    const auto lengths = notes.getTickLengths();
+    if (lengths.size() != 0 && lengths.size() != ticks) malformed("tick lengths are missing");
+    for (const std::uint32_t length : lengths) tickLengths_.push_back(length);
+    return true;
+  });
+}
+
+bool GroupReader::loadHashes(Bytes body) {
+  return readMessage<format::Hashes>(body, [&](format::Hashes::Reader in) {
+    if (in.getFirstTick() != firstTick().value) return false;
+    const auto shapes = in.getShapes();
+    channels_.clear();
+    for (const auto shape : shapes) {
+      channels_.push_back(toString(shape.getChannel()));
+      if (shape.getBytes() == 0 || (channels_.back().empty() && shape.getBytes() > 8)) {
+        malformed("a hash has an impossible size");
+      }
+    }
+    hashValues_.assign(in.getValues().begin(), in.getValues().end());
+    ByteCursor values(hashValues_);
+    const auto shapeOfHash = in.getShapeOfHash();
+    const auto steps = in.getTickSteps();
+    if (steps.size() != shapeOfHash.size()) malformed("the lists of hashes differ in length");
+    std::uint64_t tick = 0;
+    for (unsigned i = 0; i < steps.size(); ++i) {
+      const unsigned shape = shapeOfHash[i];
+      if (shape >= channels_.size()) malformed("a hash has no channel");
+      tick += steps[i];
+      hashes_.add(tick, chunk_.ticks(), {channels_[shape], values.take(shapes[shape].getBytes())});
+    }
+    return true;
+  });
+}
+
+void GroupReader::setJoined(std::span<const LateSource> joined, std::size_t sourcesBefore) {
+  if (sourcesUsed() > sourcesBefore + joined.size()) malformed("a command has no source");
+  if (joined.empty()) return;
+  hasRarities_ = true;
+  for (const LateSource& source : joined) {
+    const std::int64_t offset = source.joins < firstTick() ? -1 : source.joins - firstTick();
+    joined_.add(offset, chunk_.ticks(), source.name);
+  }
+  for (std::uint32_t tick = 0; tick < chunk_.ticks(); ++tick) {
+    for (const Command& command : chunk_.commandsAt(tick)) {
+      if (command.source >= sourcesBefore &&
+          joined[command.source - sourcesBefore].joins > firstTick() + tick) {
+        malformed("a command comes before its source joins");
+      }
+    }
+  }
+}
+
+void GroupReader::fillRarities(std::uint32_t tick) {
+  record_.joined = joined_.at(tick);
+  record_.rejections = rejections_.at(tick);
+  record_.markers = markers_.at(tick);
+  record_.attachments = attachments_.at(tick);
+  const bool timed = !tickLengths_.empty() && tickLengths_[tick] != 0;
+  record_.microseconds = timed ? std::optional(tickLengths_[tick] - 1) : std::nullopt;
+  record_.keyframe = tick + 1 == chunk_.ticks() ? keyframe() : nullptr;
+}
+
+JoinedSources decodeSources(Bytes body) {
+  return readMessage<format::Sources>(body, [](format::Sources::Reader in) {
+    JoinedSources joined{in.getFirstId()};
+    for (const auto source : in.getSources()) joined.sources.push_back(decodeSource(source));
+    return joined;
+  });
+}
+
+TimedKeyframe decodeKeyframe(Bytes body) {
+  return readMessage<format::Keyframe>(body, [](format::Keyframe::Reader in) {
+    TimedKeyframe found{{in.getTick()}, {toBuffer(toBytes(in.getSave()))}};
+    if (in.hasView()) found.keyframe.view = toBuffer(toBytes(in.getView()));
+    return found;
+  });
+}
+
+}  // namespace replay

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <vector>
+
+#include "container/block.h"
+#include "container/chunk_decoder.h"
+#include "container/source_list.h"
+
+namespace replay {
+
+/// Decodes one group of blocks and hands out its ticks. Loading throws Error (Corrupt) for a block
+/// that breaks a rule; handing out cannot fail.
+class GroupReader {
+ public:
+  /// Starts a new group.
+  void loadCommands(Bytes body);
+  /// Adds a Notes, Hashes or Keyframe block. False if it belongs to another chunk.
+  bool loadOutcome(BlockType type, Bytes body);
+  /// Says who joins during the group, given how many sources came before.
+  void setJoined(std::span<const LateSource> joined, std::size_t sourcesBefore);
+
+  [[nodiscard]] Tick firstTick() const { return chunk_.firstTick(); }
+  /// One past the last.
+  [[nodiscard]] Tick endTick() const { return chunk_.firstTick() + chunk_.ticks(); }
+  [[nodiscard]] std::size_t sourcesUsed() const { return chunk_.sourcesUsed(); }
+  [[nodiscard]] const Keyframe* keyframe() const { return keyframe_ ? &*keyframe_ : nullptr; }
+
+  /// Ticks must be asked for in rising order. The record lasts until the next call.
+  const TickRecord& at(Tick tick) {
+    const auto offset = static_cast<std::uint32_t>(tick - firstTick());
+    record_.tick = tick;
+    record_.commands = chunk_.commandsAt(offset);
+    record_.hashes = hashes_.at(offset);
+    if (hasRarities_) fillRarities(offset);
+    return record_;
+  }
+
+ private:
+  /// Values in the order of their ticks.
+  template <typename T>
+  class TimedList {
+   public:
+    void add(std::uint64_t tick, std::uint32_t tickCount, T value) {
+      if (tick >= tickCount || (!ticks_.empty() && tick < ticks_.back())) {
+        malformed("a record lies outside its chunk or out of order");
+      }
+      ticks_.push_back(static_cast<std::uint32_t>(tick));
+      values_.push_back(std::move(value));
+    }
+    std::span<const T> at(std::uint32_t tick) {
+      const std::size_t count = ticks_.size();
+      while (next_ < count && ticks_[next_] < tick) ++next_;
+      const std::size_t first = next_;
+      while (next_ < count && ticks_[next_] == tick) ++next_;
+      return {values_.data() + first, next_ - first};
+    }
+    void clear() {
+      ticks_.clear();
+      values_.clear();
+      next_ = 0;
+    }
+
+   private:
+    std::vector<std::uint32_t> ticks_;
+    std::vector<T> values_;
+    std::size_t next_ = 0;
+  };
+
+  bool loadNotes(Bytes body);
+  bool loadHashes(Bytes body);
+  void fillRarities(std::uint32_t tick);
+
+  ChunkDecoder chunk_;
+  BlockType lastLoaded_ = BlockType::Commands;
+  TimedList<Hash> hashes_;
+  std::vector<std::string> channels_;
+  Buffer hashValues_;
+
+  bool hasRarities_ = false;  // Whether any of these is in use.
+  TimedList<std::string> joined_;
+  TimedList<Rejection> rejections_;
+  TimedList<Marker> markers_;
+  TimedList<Attachment> attachments_;
+  std::vector<std::uint32_t> tickLengths_;
+  std::optional<Keyframe> keyframe_;
+
+  TickRecord record_;
+};
+
+struct JoinedSources {
+  std::size_t firstId = 0;
+  std::vector<LateSource> sources;
+};
+JoinedSources decodeSources(Bytes body);
+
+struct TimedKeyframe {
+  Tick tick;
+  Keyframe keyframe;
+};
+TimedKeyframe decodeKeyframe(Bytes body);
+
+/// Whether a block belongs to the group of the chunk before it.
+constexpr bool isOutcome(BlockType type) {
+  return type >= BlockType::Notes && type <= BlockType::Keyframe;
+}
+
+}  // namespace replay

@@ -1,0 +1,110 @@
+#include "container/group_stream.h"
+
+#include "container/envelope.h"
+#include "core/limits.h"
+
+namespace replay {
+
+GroupStream::GroupStream(BlockReader& blocks, const IndexEntry& from, Tick firstTick,
+                         std::span<const std::string> sources)
+    : blocks_(blocks), firstTick_(firstTick) {
+  restart(from, sources);
+  bytesRead_[static_cast<std::size_t>(BlockType::Header)] = from.position.offset;
+}
+
+void GroupStream::restart(const IndexEntry& from, std::span<const std::string> sources) {
+  next_ = from;
+  sources_.truncate(sources.size());
+  for (const std::string& name : sources.subspan(sources_.size())) sources_.add(name);
+  joined_.clear();
+  ending_ = {.complete = false};
+}
+
+bool GroupStream::advance() {
+  joined_.clear();
+  if (ending_.complete) return false;
+  // Others use the same blocks to look things up in the index.
+  if (blocks_.position().offset != next_.position.offset) blocks_.seek(next_.position);
+  while (const auto frame = blocks_.peek()) {
+    const auto body = take(*frame);
+    if (!body) break;
+    if (frame->type == BlockType::Commands) {
+      readGroup(*body);
+      return true;
+    }
+    readBetweenGroups(*frame, *body);
+    if (joined_.empty()) next_.position = blocks_.position();
+    if (ending_.complete) break;
+  }
+  joined_.clear();
+  return false;
+}
+
+std::optional<Bytes> GroupStream::take(const Frame& frame) {
+  const auto body = blocks_.take(frame);
+  const auto slot = isKnown(frame.type) ? static_cast<std::size_t>(frame.type) : 0;
+  if (body) bytesRead_[slot] += Frame::bytes + frame.length;
+  return body;
+}
+
+void GroupStream::readBetweenGroups(const Frame& frame, Bytes body) {
+  if (!isKnown(frame.type)) {
+    noteUnknownBlock(frame, body, ending_);
+  } else if (frame.type == BlockType::Sources && joined_.empty()) {
+    JoinedSources found = decodeSources(body);
+    if (found.firstId != sources_.size()) malformed("its sources are out of order");
+    joined_ = std::move(found.sources);
+  } else if (frame.type == BlockType::Trailer) {
+    readTrailer(body, ending_);
+  } else if (frame.type == BlockType::End) {
+    readEnd(body);
+  } else if (frame.type != BlockType::Index && frame.type != BlockType::IndexPage) {
+    malformed("the block is out of place");
+  }
+}
+
+void GroupStream::readGroup(Bytes commands) {
+  group_.loadCommands(commands);
+  if (group_.firstTick() != next_.tick) malformed("the chunk's ticks do not follow those before");
+  if (group_.endTick() - firstTick_ > limits::ticks) {
+    throw Error(ErrorCode::Limit, "it claims more ticks than the limit of 2^30");
+  }
+  group_.setJoined(joined_, sources_.size());
+  for (const LateSource& source : joined_) sources_.add(source.name);
+
+  while (const auto frame = blocks_.peek()) {
+    const auto body = isOutcome(frame->type) || !isKnown(frame->type) ? take(*frame) : std::nullopt;
+    if (!body) break;
+    if (!isKnown(frame->type)) {
+      noteUnknownBlock(*frame, *body, ending_);
+    } else if (!group_.loadOutcome(frame->type, *body)) {
+      malformed("the block does not belong to the chunk before it");
+    }
+  }
+  next_.tick = group_.endTick();
+  next_.position = blocks_.position();
+  if (group_.keyframe() != nullptr) next_.keyframeBefore = next_.tick - 1;
+}
+
+void GroupStream::readEnd(Bytes body) {
+  if (EndBody::load(body).ticks != next_.tick - firstTick_) {
+    malformed("the end block counts other ticks than the file has");
+  }
+  // A follower must finish here, though its stream may stay open.
+  if (blocks_.canSeek() && !blocks_.atEnd()) malformed("more data follows the end block");
+  ending_.complete = true;
+}
+
+std::map<std::string, std::uint64_t> GroupStream::bytesByContent() const {
+  constexpr std::array contents = {"unknown blocks", "header", "header",    "commands",
+                                   "notes",          "hashes", "keyframes", "attachments",
+                                   "index",          "index",  "index"};
+  static_assert(contents.size() == std::tuple_size_v<decltype(bytesRead_)>);
+  std::map<std::string, std::uint64_t> bytes;
+  for (std::size_t type = 0; type < contents.size(); ++type) {
+    if (bytesRead_[type] != 0) bytes[contents[type]] += bytesRead_[type];
+  }
+  return bytes;
+}
+
+}  // namespace replay

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+
+#include "container/block_reader.h"
+#include "container/group_reader.h"
+#include "container/index.h"
+
+namespace replay {
+
+/// Reads a file's groups in order from some place in it, checking that they follow one another.
+class GroupStream {
+ public:
+  /// Starts at `from`, before which `sources` had joined.
+  GroupStream(BlockReader& blocks, const IndexEntry& from, Tick firstTick,
+              std::span<const std::string> sources);
+
+  void restart(const IndexEntry& from, std::span<const std::string> sources);
+
+  /// Loads the next group. False at the end block, or where the input is cut off.
+  bool advance();
+
+  [[nodiscard]] GroupReader& group() { return group_; }
+  /// Where the next group starts.
+  [[nodiscard]] const IndexEntry& nextEntry() const { return next_; }
+  /// Up to the end of the current group.
+  [[nodiscard]] const SourceList& sources() const { return sources_; }
+  /// Those that join during the current group.
+  [[nodiscard]] std::span<const LateSource> joined() const { return joined_; }
+  [[nodiscard]] const Ending& ending() const { return ending_; }
+  [[nodiscard]] std::map<std::string, std::uint64_t> bytesByContent() const;
+
+ private:
+  std::optional<Bytes> take(const Frame& frame);
+  void readBetweenGroups(const Frame& frame, Bytes body);
+  void readGroup(Bytes commands);
+  void readEnd(Bytes body);
+
+  BlockReader& blocks_;
+  Tick firstTick_;
+  IndexEntry next_;
+  GroupReader group_;
+  SourceList sources_;
+  std::vector<LateSource> joined_;
+  Ending ending_;
+  // By block type; unknown ones count as 0.
+  std::array<std::uint64_t, static_cast<std::size_t>(BlockType::End) + 1> bytesRead_{};
+};
+
+}  // namespace replay

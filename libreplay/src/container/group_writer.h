@@ -1,0 +1,64 @@
+#pragma once
+
+#include <map>
+
+#include "container/block_writer.h"
+#include "container/chunk_encoder.h"
+#include "container/source_list.h"
+
+namespace replay {
+
+/// Collects a run of ticks and writes it as a group of blocks. A tick's input (who joined, and the
+/// commands) is apart from its outcome (all the rest), since a journal writes it before the step.
+class GroupWriter {
+ public:
+  /// Queues the header.
+  GroupWriter(BlockWriter& blocks, const Header& header, Compression compression);
+
+  /// Both throw Error (BadInput), naming the file and the tick, for a record that does not fit.
+  void addInput(const TickRecord& record);
+  void addOutcome(const TickRecord& record);
+
+  void writeInput(Tick last);
+  /// Ends the group, after writeInput(). `keyframe` is that of its last tick, or null.
+  void writeOutcome(const Keyframe* keyframe);
+
+  [[nodiscard]] Tick firstTick() const { return first_; }
+  [[nodiscard]] std::size_t commands() const { return chunk_.commands(); }
+  /// Roughly how much memory the group takes.
+  [[nodiscard]] std::size_t bytes() const { return chunk_.payloadBytes() + outcomeBytes_; }
+  [[nodiscard]] const std::vector<LateSource>& lateSources() const { return lateSources_; }
+
+ private:
+  template <typename T>
+  struct Timed {
+    std::uint32_t tick;
+    T value;
+  };
+  using HashShape = std::pair<std::string, std::uint32_t>;
+
+  void addRejections(std::uint32_t tick, const TickRecord& record);
+  void addHash(std::uint32_t tick, const Hash& hash);
+  void writeNotes();
+  void writeHashes();
+  [[nodiscard]] std::string placeOf(Tick tick) const;
+
+  BlockWriter& blocks_;
+  ChunkEncoder chunk_;
+  SourceList sources_;
+  std::vector<LateSource> lateSources_;
+  std::size_t lateSourcesWritten_ = 0;
+  Tick first_;
+  Tick last_;
+  std::size_t outcomeBytes_ = 0;
+
+  std::vector<Timed<Rejection>> rejections_;
+  std::vector<Timed<Marker>> markers_;
+  std::vector<Timed<Attachment>> attachments_;
+  std::vector<std::uint32_t> tickLengths_;
+  std::vector<HashShape> hashShapes_;
+  std::vector<Timed<std::uint16_t>> hashes_;
+  Buffer hashValues_;
+};
+
+}  // namespace replay

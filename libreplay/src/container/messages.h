@@ -1,0 +1,62 @@
+#pragma once
+
+// Block bodies that are Cap'n Proto messages.
+
+#include <capnp/serialize.h>
+
+#include "container/block_writer.h"
+#include "container/source_list.h"
+#include "core/schema_codec.h"
+#include "replay/records.h"
+
+namespace replay {
+
+/// Queues a block whose root struct `fill` builds.
+template <typename Root, typename Fill>
+void addMessage(BlockWriter& blocks, BlockType type, Fill fill) {
+  // Enough for what a journal writes every tick.
+  capnp::word firstSegment[32] = {};
+  capnp::MallocMessageBuilder message(firstSegment);
+  fill(message.initRoot<Root>());
+  const auto words = capnp::messageToFlatArray(message);
+  blocks.add(type, {words.asBytes().begin(), words.asBytes().size()});
+}
+
+/// Calls `read` with the root of `body`, which must be aligned. Throws Error (Corrupt).
+template <typename Root, typename Read>
+auto readMessage(Bytes body, Read read) {
+  const std::size_t words = body.size() / sizeof(capnp::word);
+  return readingMessage([&] {
+    capnp::FlatArrayMessageReader message(
+        {reinterpret_cast<const capnp::word*>(body.data()), words},
+        {.traversalLimitInWords = 4 * words + 64});
+    return read(message.getRoot<Root>());
+  });
+}
+
+/// Builds a list with one element for each of `items`.
+template <typename List, typename Items, typename Fill>
+void fillList(List list, const Items& items, Fill fill) {
+  unsigned position = 0;
+  for (const auto& item : items) fill(list[position++], item);
+}
+
+inline void encodeSource(format::Source::Builder out, const LateSource& source) {
+  out.setName(toText(source.name));
+  out.setTick(source.joins.value);
+}
+
+inline LateSource decodeSource(format::Source::Reader in) {
+  return {toString(in.getName()), {in.getTick()}};
+}
+
+inline void encodeAttachment(format::Attachment::Builder out, const Attachment& attachment) {
+  out.setName(toText(attachment.name));
+  out.setData(toData(attachment.data));
+}
+
+inline Attachment decodeAttachment(format::Attachment::Reader in) {
+  return {toString(in.getName()), toBuffer(toBytes(in.getData()))};
+}
+
+}  // namespace replay

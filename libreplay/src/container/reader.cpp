@@ -1,0 +1,153 @@
+#include "replay/reader.h"
+
+#include <fmt/core.h>
+
+#include "container/envelope.h"
+#include "container/group_stream.h"
+#include "container/tick_range.h"
+#include "os/file.h"
+
+namespace replay {
+
+class Reader::Impl {
+ public:
+  explicit Impl(std::unique_ptr<Input> input)
+      : blocks(std::move(input)),
+        header(readHeader(blocks)),
+        start{header.firstTick, blocks.position()},
+        stream(blocks, start, header.firstTick, header.sources),
+        sourceCount(header.sources.size()),
+        next_(header.firstTick),
+        groupEnd_(next_) {}
+
+  const TickRecord* next() {
+    if (next_ >= groupEnd_ && !locating([&] { return advance(); })) return nullptr;
+    const TickRecord& record = stream.group().at(next_);
+    ++next_;
+    sourceCount += record.joined.size();
+    return &record;
+  }
+
+  void seek(Tick tick) {
+    const Index& found = index();
+    if (tick < header.firstTick || tick > found.endTick()) {
+      throw outsideReplay(blocks.name(), tick, header.firstTick, found.endTick());
+    }
+    std::vector<std::string> sources = header.sources;
+    locating([&] {
+      const IndexEntry entry = found.find(blocks, tick);
+      for (const LateSource& source : found.lateSources) {
+        if (source.joins < entry.tick) sources.push_back(source.name);
+      }
+      stream.restart(entry, sources);
+      groupEnd_ = entry.tick;
+      next_ = tick;
+      if (tick > groupEnd_ && !advance() && tick != groupEnd_) malformed("the index is too long");
+      sourceCount = sourcesBefore(tick);
+    });
+  }
+
+  std::optional<Tick> keyframeAtOrBefore(Tick tick) {
+    const Index& found = index();
+    if (tick < header.firstTick) return std::nullopt;
+    const Tick after = std::min(tick, found.endTick() - 1) + 1;
+    return locating([&] { return found.find(blocks, after).keyframeBefore; });
+  }
+
+  const Index& index() {
+    if (!blocks.canSeek()) {
+      throw Error(ErrorCode::Unsupported, blocks.name() + ": a pipe cannot seek; use a file");
+    }
+    if (!index_) index_ = locating([&] { return Index::read(blocks, header.firstTick); });
+    if (!index_) index_ = locating([&] { return scan(); });
+    return *index_;
+  }
+
+  BlockReader blocks;
+  const Header header;
+  const IndexEntry start;
+  GroupStream stream;
+  std::size_t sourceCount;
+
+ private:
+  template <typename Function>
+  std::invoke_result_t<Function> locating(Function function) {
+    try {
+      return function();
+    } catch (const Error& error) {
+      throw blocks.located(error);
+    }
+  }
+
+  [[nodiscard]] std::size_t sourcesBefore(Tick tick) const {
+    const auto later = [&](const LateSource& source) { return source.joins >= tick; };
+    return stream.sources().size() - std::ranges::count_if(stream.joined(), later);
+  }
+
+  bool advance() {
+    while (next_ >= groupEnd_) {
+      if (!stream.advance()) return false;
+      groupEnd_ = stream.group().endTick();
+    }
+    return true;
+  }
+
+  Index scan() {
+    Index found{.entries = {start}};
+    GroupStream groups(blocks, start, header.firstTick, header.sources);
+    IndexEntry last = start;
+    while (groups.advance()) {
+      found.lateSources.insert(found.lateSources.end(), groups.joined().begin(),
+                               groups.joined().end());
+      last = groups.nextEntry();
+      // A journal has a group for every tick: too many to list them all.
+      constexpr std::uint64_t spacing = 1 << 16;
+      if (groups.group().keyframe() != nullptr ||
+          last.position.offset - found.entries.back().position.offset >= spacing) {
+        found.entries.push_back(last);
+      }
+    }
+    if (last.tick > found.endTick()) found.entries.push_back(last);
+    return found;
+  }
+
+  Tick next_;
+  Tick groupEnd_;
+  std::optional<Index> index_;
+};
+
+Reader::Reader(const std::string& path) : Reader(os::openInput(path)) {}
+Reader::Reader(std::unique_ptr<Input> input) : impl_(std::make_unique<Impl>(std::move(input))) {}
+Reader::Reader(Reader&&) noexcept = default;
+Reader& Reader::operator=(Reader&&) noexcept = default;
+Reader::~Reader() = default;
+
+const std::string& Reader::name() const { return impl_->blocks.name(); }
+const Header& Reader::header() const { return impl_->header; }
+const TickRecord* Reader::next() { return impl_->next(); }
+const Ending& Reader::ending() const { return impl_->stream.ending(); }
+bool Reader::canSeek() const { return impl_->blocks.canSeek(); }
+void Reader::seek(Tick tick) { impl_->seek(tick); }
+
+std::span<const std::string> Reader::sources() const {
+  return impl_->stream.sources().names().first(impl_->sourceCount);
+}
+
+std::optional<std::int64_t> Reader::tickCount() {
+  if (!canSeek()) return std::nullopt;
+  return impl_->index().endTick() - header().firstTick;
+}
+
+std::optional<Tick> Reader::keyframeAtOrBefore(Tick tick) {
+  return canSeek() ? impl_->keyframeAtOrBefore(tick) : std::nullopt;
+}
+
+std::string Reader::formatVersion() const {
+  return fmt::format("{}.{}", majorVersion, impl_->blocks.minor());
+}
+
+std::map<std::string, std::uint64_t> Reader::bytesByContent() const {
+  return impl_->stream.bytesByContent();
+}
+
+}  // namespace replay

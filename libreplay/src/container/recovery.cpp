@@ -1,0 +1,187 @@
+#include "container/recovery.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "container/envelope.h"
+#include "container/group_reader.h"
+#include "core/limits.h"
+
+namespace replay {
+namespace {
+
+class Salvager {
+ public:
+  Salvager(std::unique_ptr<Input> input, const RunWriterFactory& createWriter)
+      : blocks_(std::move(input)),
+        header_(readHeader(blocks_)),
+        createWriter_(createWriter),
+        sources_(header_.sources),
+        next_(header_.firstTick) {
+    result_.runs.push_back({next_, 0, !header_.startUnknown});
+  }
+
+  Recovery run() {
+    while (!ended_ && readBlock()) {
+    }
+    writeGroup();
+    if (!ended_ && !sawIndex_ && !result_.losses.empty()) result_.losses.back().from = next_;
+    if (ended_ && !blocks_.atEnd()) skipRest("more data follows the end block");
+    // A whole replay of no ticks, such as a saved game, is worth keeping too.
+    if (!writer_ && result_.losses.empty()) writer_ = createWriter_(header_, false);
+    if (writer_) writer_->finish(ending_);
+    return std::move(result_);
+  }
+
+ private:
+  /// False at the end of the input.
+  bool readBlock() {
+    const std::uint64_t start = blocks_.position().offset;
+    bool framed = false;
+    try {
+      const auto frame = blocks_.peek();
+      framed = true;
+      const auto body = frame ? blocks_.take(*frame) : std::nullopt;
+      if (!body) {
+        skipRest("the file is cut off");
+        return false;
+      }
+      use(*frame, *body);
+      return true;
+    } catch (const Error& error) {
+      if (writing_ || error.code() == ErrorCode::Io) throw;
+      if (error.code() == ErrorCode::Unsupported) throw blocks_.located(error);
+      // A sound frame that is merely out of sequence is where reading goes on.
+      const bool stuck = framed && blocks_.position().offset == start;
+      const bool more = blocks_.resynchronise(stuck ? 1 : 0);
+      result_.losses.push_back({start, blocks_.position().offset - start, error.what()});
+      return more;
+    }
+  }
+
+  void skipRest(const char* cause) {
+    const std::uint64_t start = blocks_.position().offset;
+    while (blocks_.resynchronise(1)) {
+    }
+    result_.losses.push_back({start, blocks_.position().offset - start, cause});
+  }
+
+  void use(const Frame& frame, Bytes body) {
+    if (!isKnown(frame.type)) {
+      noteUnknownBlock(frame, body, ending_);
+    } else if (isOutcome(frame.type)) {
+      const bool attached = loaded_ && group_.loadOutcome(frame.type, body);
+      // The keyframe of a lost chunk is just what the next one starts from.
+      if (!attached && frame.type == BlockType::Keyframe) latestKeyframe_ = decodeKeyframe(body);
+    } else {
+      writeGroup();
+      useBetweenGroups(frame.type, body);
+    }
+  }
+
+  void useBetweenGroups(BlockType type, Bytes body) {
+    if (type == BlockType::Sources) {
+      joined_ = decodeSources(body);
+    } else if (type == BlockType::Commands) {
+      loadGroup(body);
+    } else if (type == BlockType::Trailer) {
+      readTrailer(body, ending_);
+    } else if (type == BlockType::Index) {
+      sawIndex_ = true;
+    } else if (type == BlockType::End) {
+      const std::int64_t ticks =
+          std::clamp<std::int64_t>(EndBody::load(body).ticks, 0, limits::ticks);
+      noteLostTicks(header_.firstTick + ticks);
+      ended_ = true;
+    }
+  }
+
+  void loadGroup(Bytes body) {
+    JoinedSources joined = std::exchange(joined_, {});
+    group_.loadCommands(body);
+    if (group_.firstTick() < next_) malformed("the chunk repeats earlier ticks");
+    const bool usable = !joined.sources.empty() && joined.firstId >= sources_.size() &&
+                        joined.firstId < limits::sources &&
+                        joined.sources.front().joins >= group_.firstTick();
+    if (!usable) joined = {std::max(sources_.size(), group_.sourcesUsed())};
+    // Sources whose names were lost still issue commands.
+    std::vector<LateSource> all;
+    for (std::size_t id = sources_.size(); id < joined.firstId; ++id) {
+      all.push_back({fmt::format("lost source {}", id), group_.firstTick()});
+    }
+    all.insert(all.end(), joined.sources.begin(), joined.sources.end());
+    group_.setJoined(all, sources_.size());
+    loaded_ = true;
+    noteLostTicks(group_.firstTick());
+    if (group_.firstTick() > next_ ||
+        (!result_.runs.back().canResimulate && inClip() && latestKeyframe_)) {
+      startClip();
+    }
+    latestKeyframe_.reset();
+  }
+
+  void noteLostTicks(Tick resumesAt) {
+    if (resumesAt <= next_) return;
+    if (result_.losses.empty()) result_.losses.push_back({blocks_.position().offset, 0, "a gap"});
+    result_.losses.back().from = next_;
+    result_.losses.back().to = resumesAt - 1;
+  }
+
+  [[nodiscard]] bool inClip() const { return result_.runs.size() > 1; }
+
+  void startClip() {
+    writing_ = true;
+    if (writer_) std::exchange(writer_, nullptr)->finish({});
+    Header header = header_;
+    header.firstTick = group_.firstTick();
+    header.sources.assign(sources_.names().begin(), sources_.names().end());
+    header.startUnknown = !latestKeyframe_ || latestKeyframe_->tick != header.firstTick - 1;
+    header.startState =
+        header.startUnknown ? std::nullopt : std::optional(latestKeyframe_->keyframe.save);
+    writer_ = createWriter_(header, true);
+    result_.runs.push_back({header.firstTick, 0, !header.startUnknown});
+    writing_ = false;
+  }
+
+  void writeGroup() {
+    if (!std::exchange(loaded_, false)) return;
+    writing_ = true;
+    if (!writer_) writer_ = createWriter_(header_, false);
+    for (next_ = group_.firstTick(); next_ < group_.endTick(); ++next_) {
+      const TickRecord& record = group_.at(next_);
+      for (const std::string& name : record.joined) sources_.add(name);
+      writer_->write(record);
+      ++result_.runs.back().ticks;
+    }
+    if (group_.keyframe() != nullptr && !latestKeyframe_)
+      latestKeyframe_ = {next_ - 1, *group_.keyframe()};
+    writing_ = false;
+  }
+
+  BlockReader blocks_;
+  const Header header_;
+  const RunWriterFactory& createWriter_;
+  SourceList sources_;
+  Tick next_;
+
+  JoinedSources joined_;
+  GroupReader group_;
+  bool loaded_ = false;  // Whether group_ waits to be written.
+  std::optional<TimedKeyframe>
+      latestKeyframe_;  // The latest keyframe since the last chunk was loaded.
+  std::unique_ptr<RecordWriter> writer_;
+  bool writing_ = false;  // An error now is the output's, not damage to pass over.
+  bool sawIndex_ = false;
+  bool ended_ = false;
+  Ending ending_;
+  Recovery result_;
+};
+
+}  // namespace
+
+Recovery recover(std::unique_ptr<Input> input, const RunWriterFactory& createWriter) {
+  return Salvager(std::move(input), createWriter).run();
+}
+
+}  // namespace replay

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+
+#include "replay/bytes.h"
+
+namespace replay {
+
+/// A Buffer for the codec's hot paths, which does not zero what is about to be overwritten.
+class ScratchBytes {
+ public:
+  /// Room for `count` more bytes, whose content is undefined.
+  std::uint8_t* extend(std::size_t count) {
+    if (size_ + count > capacity_) grow(size_ + count);
+    size_ += count;
+    return data_.get() + size_ - count;
+  }
+  void append(Bytes bytes) {
+    if (!bytes.empty()) std::memcpy(extend(bytes.size()), bytes.data(), bytes.size());
+  }
+  void append(std::uint8_t byte) { *extend(1) = byte; }
+  void shrinkTo(std::size_t size) { size_ = size; }
+  void clear() { size_ = 0; }
+
+  [[nodiscard]] std::uint8_t* data() { return data_.get(); }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] Bytes bytes() const { return {data_.get(), size_}; }
+
+ private:
+  void grow(std::size_t needed) {
+    capacity_ = std::max({needed, 2 * capacity_, std::size_t{64}});
+    auto larger = std::make_unique_for_overwrite<std::uint8_t[]>(capacity_);
+    std::copy_n(data_.get(), size_, larger.get());
+    data_ = std::move(larger);
+  }
+
+  std::unique_ptr<std::uint8_t[]> data_;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace replay

@@ -1,0 +1,46 @@
+#pragma once
+
+// Unsigned LEB128, and a bounds-checked cursor to read it with.
+
+#include "container/block.h"
+#include "container/scratch_bytes.h"
+
+namespace replay {
+
+inline void appendVarint(ScratchBytes& out, std::uint64_t value) {
+  for (; value >= 0x80; value >>= 7) out.append(static_cast<std::uint8_t>(value | 0x80));
+  out.append(static_cast<std::uint8_t>(value));
+}
+
+/// Throws Error (Corrupt) past the end.
+class ByteCursor {
+ public:
+  ByteCursor() = default;
+  explicit ByteCursor(Bytes bytes) : rest_(bytes) {}
+
+  Bytes take(std::size_t count) {
+    if (count > rest_.size()) malformed("the chunk ends early");
+    const Bytes taken = rest_.first(count);
+    rest_ = rest_.subspan(count);
+    return taken;
+  }
+  std::uint8_t byte() { return take(1).front(); }
+
+  std::uint64_t varint(std::uint64_t most) {
+    std::uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+      const std::uint8_t next = byte();
+      value |= std::uint64_t{next & 0x7fU} << shift;
+      if (next < 0x80 && value <= most) return value;
+      if (next < 0x80) break;
+    }
+    malformed("a number in the chunk is out of range");
+  }
+
+  [[nodiscard]] std::size_t left() const { return rest_.size(); }
+
+ private:
+  Bytes rest_;
+};
+
+}  // namespace replay
