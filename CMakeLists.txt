@@ -36,6 +36,12 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
+# Where the tests and the benchmark find things. Real games' files stay outside the project.
+get_filename_component(corpus ../shared/corpus ABSOLUTE)
+set(REPLAY_CORPUS ${corpus} CACHE PATH "Real games' replays, for the tests and the benchmark")
+set(replay_locations REPLAY_CORPUS="${REPLAY_CORPUS}" REPLAY_SOURCE="${PROJECT_SOURCE_DIR}"
+                     REPLAY_PROGRAM="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/replay")
+
 include(libreplay/layers.cmake)
 add_subdirectory(libreplay)
 add_subdirectory(tools)

@@ -4,15 +4,18 @@ include(GoogleTest)
 # Optimising test code costs more build time than it saves in running.
 add_compile_options(-O0)
 
+replay_layer(support support USES replay_container GTest::gmock GTest::gtest)
+target_compile_definitions(replay_support PRIVATE ${replay_locations})
+
 # replay_tests(<folder> <target>...): one program from every source below <folder>.
 function(replay_tests folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${folder}_tests ${sources})
-  target_include_directories(${folder}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(${folder}_tests PRIVATE ${ARGN} fmt::fmt GTest::gtest_main)
+  target_link_libraries(${folder}_tests PRIVATE ${ARGN} replay_support fmt::fmt GTest::gtest_main)
   set_target_properties(${folder}_tests PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST
                        PROPERTIES TIMEOUT 600)
 endfunction()
 
+add_test(NAME bench.Runs COMMAND replay-bench --quick)

@@ -84,6 +84,13 @@ class Model {
   [[nodiscard]] virtual std::unique_ptr<Ai> createAi(const AiOptions& /*options*/) {
     return nullptr;
   }
+
+  /// For a model to which each call is costly, such as another process: how many steps it would
+  /// like to be told of in advance.
+  [[nodiscard]] virtual std::size_t lookahead() const { return 0; }
+  /// Promises that step() will be called with each of these in turn, and nothing but hash() in
+  /// between. start() or load() cancels the rest. A failure must still come from its own step().
+  virtual void expect(std::span<const StepInput> /*steps*/) {}
 };
 
 /// Tools take a factory, since many of them run more than one instance.

@@ -1,0 +1,50 @@
+#pragma once
+
+// What a file format has to give. formats.cpp lists those that there are.
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "os/buffered_input.h"
+#include "replay/stream.h"
+#include "replay/writer.h"
+
+namespace replay {
+
+struct ReadOptions {
+  /// A format's name or one of its variants. Empty to go by content, then by the file's name.
+  std::string format;
+  /// For a text form that has none of its own.
+  std::optional<Schema> commandSchema;
+  /// Describes a model that is built into the program, for a text form that only names it.
+  std::function<std::optional<ModelInfo>(std::string_view name)> builtInModel;
+};
+
+struct WriteOptions {
+  /// Empty to go by the file's name.
+  std::string format;
+  Compression compression = Compression::Fast;
+  bool overwrite = false;
+  /// How many ticks will follow, if that is known; it may save a format a second pass.
+  std::optional<std::int64_t> tickCount;
+};
+
+struct Format {
+  std::string_view name;
+  /// Further names, for files whose bytes do not tell which kind they are.
+  std::vector<std::string_view> variants;
+  /// How its files' names end, in lower case. New files get the first.
+  std::vector<std::string_view> suffixes;
+  /// Only peeks. Null for a format with no signature.
+  bool (*hasSignature)(BufferedInput& input) = nullptr;
+  /// Null for a format that is only written.
+  std::unique_ptr<RecordReader> (*read)(std::unique_ptr<BufferedInput> input,
+                                        const ReadOptions& options) = nullptr;
+  /// The writer's finish() commits `output`. What the format cannot hold is refused by name, with
+  /// Error (Unsupported).
+  std::unique_ptr<RecordWriter> (*write)(std::unique_ptr<Output> output, const Header& header,
+                                         const WriteOptions& options) = nullptr;
+};
+
+}  // namespace replay

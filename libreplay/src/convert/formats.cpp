@@ -1,0 +1,124 @@
+#include "convert/formats.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "convert/rply.h"
+#include "core/text.h"
+#include "os/file.h"
+
+namespace replay {
+
+std::span<const Format> allFormats() {
+  static const std::vector<Format> formats = {
+      rplyFormat(),
+  };
+  return formats;
+}
+
+namespace {
+
+std::string listed(std::vector<std::string_view> (*part)(const Format&)) {
+  std::vector<std::string_view> all;
+  for (const Format& format : allFormats()) {
+    for (const std::string_view each : part(format)) all.push_back(each);
+  }
+  return fmt::format("{}", fmt::join(all, ", "));
+}
+
+std::vector<std::string_view> namesOf(const Format& format) {
+  std::vector<std::string_view> names = {format.name};
+  names.insert(names.end(), format.variants.begin(), format.variants.end());
+  return names;
+}
+
+const Format& recognise(BufferedInput& input) {
+  if (input.peek(1).empty()) {
+    throw Error(ErrorCode::Incomplete, "the file is empty; check what was meant to write it");
+  }
+  for (const Format& format : allFormats()) {
+    if (format.hasSignature != nullptr && format.hasSignature(input)) return format;
+  }
+  if (const Format* format = formatOfPath(input.name())) return *format;
+  throw Error(ErrorCode::Unsupported,
+              "neither its content nor its name is that of a replay; if it is one, give "
+              "--input-format with one of " +
+                  listed([](const Format& format) {
+                    return format.read != nullptr ? namesOf(format)
+                                                  : std::vector<std::string_view>{};
+                  }));
+}
+
+}  // namespace
+
+const Format& formatNamed(std::string_view name) {
+  const std::string lower = toLower(name);
+  std::vector<std::string_view> choices;
+  for (const Format& format : allFormats()) {
+    for (const std::string_view choice : namesOf(format)) {
+      if (choice == lower) return format;
+      choices.push_back(choice);
+    }
+  }
+  throw Error(ErrorCode::BadInput,
+              fmt::format("there is no format \"{}\"; {}", name, suggestName(lower, choices)));
+}
+
+const Format* formatOfPath(const std::string& path) {
+  const std::string lower = toLower(path);
+  for (const Format& format : allFormats()) {
+    const auto endsPath = [&](std::string_view suffix) { return lower.ends_with(suffix); };
+    if (std::ranges::any_of(format.suffixes, endsPath)) return &format;
+  }
+  return nullptr;
+}
+
+std::unique_ptr<RecordReader> openReplay(const std::string& path, const ReadOptions& options) {
+  return openReplay(path == "-" ? os::standardInput() : os::openInput(path), options);
+}
+
+std::unique_ptr<RecordReader> openReplay(std::unique_ptr<Input> input, const ReadOptions& options) {
+  const std::string name = input->name();
+  auto buffered = std::make_unique<BufferedInput>(std::move(input));
+  try {
+    const Format& format =
+        options.format.empty() ? recognise(*buffered) : formatNamed(options.format);
+    if (format.read == nullptr) {
+      throw Error(ErrorCode::Unsupported,
+                  fmt::format("{} is only written, not read; use the replay that it was made from",
+                              format.name));
+    }
+    ReadOptions lowered = options;
+    lowered.format = toLower(options.format);
+    return format.read(std::move(buffered), lowered);
+  } catch (const Error& error) {
+    throw naming(name, error);
+  }
+}
+
+std::unique_ptr<RecordWriter> createReplay(const std::string& path, const Header& header,
+                                           const WriteOptions& options) {
+  const Format* format = !options.format.empty() ? &formatNamed(options.format)
+                         : path == "-"           ? &formatNamed("rply")
+                                                 : formatOfPath(path);
+  if (format == nullptr) {
+    throw Error(ErrorCode::BadInput,
+                fmt::format("{}: the name does not tell which format to write; give --format, or "
+                            "end it in one of {}",
+                            path, listed([](const Format& each) { return each.suffixes; })));
+  }
+  auto output = path == "-" ? os::standardOutput() : os::createAtomically(path, options.overwrite);
+  const std::string name = output->name();
+  try {
+    return format->write(std::move(output), header, options);
+  } catch (const Error& error) {
+    throw naming(name, error);
+  }
+}
+
+Error naming(const std::string& file, const Error& error) {
+  return std::string_view(error.what()).starts_with(file + ":") ? error : error.at(file);
+}
+
+}  // namespace replay

@@ -1,0 +1,30 @@
+#pragma once
+
+// Opens and creates replays in any format.
+
+#include "convert/format.h"
+#include "replay/error.h"
+
+namespace replay {
+
+std::span<const Format> allFormats();
+/// By its name or a variant's. Throws Error (BadInput) with the nearest name.
+const Format& formatNamed(std::string_view name);
+/// By how `path` ends, in any case; null if no format's files end so.
+const Format* formatOfPath(const std::string& path);
+
+/// `-` is standard input. Errors name the file.
+std::unique_ptr<RecordReader> openReplay(const std::string& path, const ReadOptions& options = {});
+std::unique_ptr<RecordReader> openReplay(std::unique_ptr<Input> input, const ReadOptions& options);
+
+/// `reader` itself if it can seek, and otherwise a scratch copy of it that can.
+std::unique_ptr<RecordReader> makeSeekable(std::unique_ptr<RecordReader> reader);
+
+/// `-` is standard output, which gets a .rply unless the options name another format.
+std::unique_ptr<RecordWriter> createReplay(const std::string& path, const Header& header,
+                                           const WriteOptions& options = {});
+
+/// `error` with `file` before its message, unless it is there already.
+Error naming(const std::string& file, const Error& error);
+
+}  // namespace replay

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "container/source_list.h"
+#include "container/tick_buffer.h"
+#include "os/buffered_input.h"
+#include "replay/stream.h"
+
+namespace replay {
+
+/// The part that is the same for every format that is read from front to back.
+class Importer : public RecordReader {
+ public:
+  [[nodiscard]] const std::string& name() const final { return input_->name(); }
+  [[nodiscard]] const Header& header() const final { return header_; }
+  [[nodiscard]] std::span<const std::string> sources() const final { return sources_.names(); }
+  [[nodiscard]] const Ending& ending() const final { return ending_; }
+  /// Puts the file's name before the errors of readTick().
+  [[nodiscard]] const TickRecord* next() final;
+
+ protected:
+  explicit Importer(std::unique_ptr<BufferedInput> input) : input_(std::move(input)) {}
+
+  /// Fills `tick`, which arrives empty and numbered. At the end it fills `ending_` instead and
+  /// returns false, and is not called again.
+  virtual bool readTick(TickBuffer& tick) = 0;
+
+  /// Adds a source that is there from the start.
+  SourceId addSource(const std::string& sourceName);
+  /// Adds a source that joins in `tick`.
+  SourceId joinSource(TickBuffer& tick, const std::string& sourceName);
+
+  std::unique_ptr<BufferedInput> input_;
+  Header header_;
+  SourceList sources_;
+  Ending ending_;
+
+ private:
+  TickBuffer tick_;
+  std::int64_t ticksRead_ = 0;
+  bool ended_ = false;
+};
+
+}  // namespace replay

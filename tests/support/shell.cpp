@@ -1,0 +1,63 @@
+#include "support/shell.h"
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <sstream>
+#include <stdexcept>
+
+#include "core/json.h"
+#include "os/paths.h"
+
+namespace replay::test {
+namespace {
+
+std::vector<std::string> split(const std::string& text, char separator) {
+  std::vector<std::string> parts;
+  std::istringstream stream(text);
+  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
+  return parts;
+}
+
+}  // namespace
+
+std::vector<std::string> Ran::lines() const { return split(out, '\n'); }
+
+Ran shell(const TempFolder& folder, const std::string& command) {
+  const TempFolder own;
+  const std::string script =
+      own.write("script", fmt::format("set -o pipefail; cd '{}'; PATH='{}':$PATH\n{}\n",
+                                      folder.path(), os::folderOf(REPLAY_PROGRAM), command));
+  const int status = std::system(
+      fmt::format("bash '{}' </dev/null >'{}' 2>'{}'", script, own / "out", own / "err").c_str());
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, own.read("out"), own.read("err")};
+}
+
+std::string mustRun(const TempFolder& folder, const std::string& command) {
+  const Ran ran = shell(folder, "set -e; " + command);
+  if (ran.status != 0) {
+    throw std::runtime_error(
+        fmt::format("`{}` exited with {}:\n{}{}", command, ran.status, ran.out, ran.err));
+  }
+  return ran.out;
+}
+
+std::string jsonAt(const std::string& json, const std::string& path) {
+  JsonDocument document;
+  const Json* value = &document.parse(json);
+  for (const std::string& step : split(path, '/')) {
+    if (!value->is(Json::Type::Array)) {
+      value = &value->get(step);
+      continue;
+    }
+    const std::size_t index = std::stoul(step);
+    if (index >= value->size()) value->fail("there is no element " + step);
+    auto element = value->begin();
+    for (std::size_t skipped = 0; skipped < index; ++skipped) ++element;
+    value = &*element;
+  }
+  return std::string(value->is(Json::Type::String) ? value->asString() : value->raw());
+}
+
+}  // namespace replay::test

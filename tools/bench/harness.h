@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace replay::bench {
+
+struct Setting {
+  /// A small fraction of the work, which shows only that the benchmark runs.
+  bool quick = false;
+  std::string corpus;   ///< Holds a folder of real files for each format; may be missing.
+  std::string program;  ///< The `replay` program.
+  std::string scratch;  ///< An empty folder, removed afterwards.
+
+  [[nodiscard]] std::int64_t scaled(std::int64_t amount) const {
+    return quick ? amount / 100 + 1 : amount;
+  }
+  [[nodiscard]] int repeats(int full) const { return quick ? 1 : full; }
+};
+
+/// The least wall time of `repeats` runs.
+double bestSeconds(int repeats, const std::function<void()>& run);
+
+/// Prints one line of figures. `remark` is for a unit or a target.
+void report(std::string_view what, double value, std::string_view remark = {});
+
+}  // namespace replay::bench

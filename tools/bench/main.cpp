@@ -1,0 +1,63 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <vector>
+
+#include "bench/topics.h"
+
+namespace replay::bench {
+namespace {
+
+struct Topic {
+  std::string_view name;
+  void (*run)(const Setting&);
+};
+
+const std::vector<Topic>& topics() {
+  static const std::vector<Topic> all = {};
+  return all;
+}
+
+int usage() {
+  fmt::print(stderr, "Usage: replay-bench [--quick] [--corpus FOLDER] [TOPIC...]\nTopics:");
+  for (const Topic& topic : topics()) fmt::print(stderr, " {}", topic.name);
+  fmt::print(stderr, "\n");
+  return 2;
+}
+
+int run(const std::vector<std::string_view>& arguments) {
+  Setting setting{.corpus = REPLAY_CORPUS, .program = REPLAY_PROGRAM};
+  std::vector<Topic> chosen;
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    const auto topic = std::ranges::find(topics(), arguments[index], &Topic::name);
+    if (topic != topics().end()) {
+      chosen.push_back(*topic);
+    } else if (arguments[index] == "--quick") {
+      setting.quick = true;
+    } else if (arguments[index] == "--corpus" && index + 1 < arguments.size()) {
+      setting.corpus = arguments[++index];
+    } else {
+      return usage();
+    }
+  }
+  for (const Topic& topic : chosen.empty() ? topics() : chosen) {
+    setting.scratch = std::filesystem::temp_directory_path() / "replay-bench-XXXXXX";
+    if (::mkdtemp(setting.scratch.data()) == nullptr) throw std::runtime_error("no scratch folder");
+    fmt::print("{}\n", topic.name);
+    topic.run(setting);
+    std::filesystem::remove_all(setting.scratch);
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace replay::bench
+
+int main(int count, char** arguments) try {
+  return replay::bench::run({arguments + 1, arguments + count});
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "replay-bench: %s\n", error.what());
+  return 2;
+}
