@@ -16,6 +16,8 @@ class Journal {
   void begin(const TickRecord& record);
   /// Queues the rest of the record that was begun.
   void end(const TickRecord& record);
+  /// Hands on what end() has queued.
+  void flush() { blocks_.flush(); }
   void finish(const Ending& ending);
 
  private:

@@ -43,6 +43,11 @@ void TickBuffer::addHash(std::string_view channel, Bytes value) {
   hashes_.push_back({store(asBytes(channel)), store(value)});
 }
 
+void TickBuffer::setDefaultHash(Bytes value) {
+  std::erase_if(hashes_, [](const StoredHash& hash) { return hash.channel.size == 0; });
+  hashes_.insert(hashes_.begin(), {{}, store(value)});
+}
+
 const TickRecord& TickBuffer::record() {
   commandViews_.clear();
   for (const auto& command : commands_)

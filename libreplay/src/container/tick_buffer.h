@@ -20,6 +20,8 @@ class TickBuffer {
   /// Both copy their bytes.
   void addCommand(SourceId source, Bytes payload);
   void addHash(std::string_view channel, Bytes value);
+  /// Replaces any that it has in the default channel.
+  void setDefaultHash(Bytes value);
   void clearHashes() { hashes_.clear(); }
 
   [[nodiscard]] std::size_t commandCount() const { return commands_.size(); }

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "replay/model.h"
+#include "replay/stream.h"
+
+namespace replay {
+
+struct PlaybackOptions {
+  /// Replaces the replay's own.
+  std::optional<std::string> config;
+  /// Plays even if the model's name, content or command schema is not the replay's.
+  bool forceModel = false;
+};
+
+/// How the model has compared with the recording, since the start or the keyframe loaded last.
+struct Agreement {
+  std::int64_t hashesChecked = 0;
+  std::optional<Tick> lastAgreeingTick;
+  /// Where a hash first differed, or a command was rejected on one side only. Nothing is compared
+  /// after that.
+  std::optional<Tick> firstDivergentTick;
+  std::string cause;
+};
+
+/// Re-simulates a replay. It borrows the reader and the model, which nothing else may move or step
+/// meanwhile. Use from one thread at a time.
+class Playback {
+ public:
+  /// Starts the model. Throws Error (Incompatible) if the replay is for another model or content,
+  /// or if its start is unknown. Another version of the model is welcome.
+  Playback(RecordReader& reader, Model& model, PlaybackOptions options = {});
+  Playback(Playback&&) noexcept;
+  Playback& operator=(Playback&&) noexcept;
+  ~Playback();
+
+  /// Plays one tick and returns its record, which lasts until the next call; null at the end. A
+  /// desync is a result, in agreement(). A damaged file throws Error (Corrupt).
+  const TickRecord* step();
+  /// step(), for a caller who will leave the model alone until `goal` or a tick with a keyframe.
+  /// A model in another process is then sent many ticks at once.
+  const TickRecord* stepToward(Tick goal);
+  /// Gives the model the state at `target`, for one keyframe load and the ticks after it. The tick
+  /// before the first is the start. Throws Error: OutOfRange; Unsupported for going back in a pipe;
+  /// Diverged if the model does not reproduce the hashes on the way.
+  void seek(Tick target);
+
+  /// The tick whose state the model has.
+  [[nodiscard]] Tick tick() const;
+  /// What the model said in the last step.
+  [[nodiscard]] const StepOutput& output() const;
+  [[nodiscard]] const Agreement& agreement() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace replay

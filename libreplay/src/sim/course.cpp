@@ -1,0 +1,95 @@
+#include "sim/course.h"
+
+#include "replay/error.h"
+#include "sim/states.h"
+
+namespace replay {
+
+Course::Course(RecordReader* stored, Header header, std::size_t keyframeBytes)
+    : keyframes(keyframeBytes),
+      stored_(stored),
+      header_(std::move(header)),
+      name_(stored != nullptr ? stored->name() : "the game"),
+      fork_(header_.firstTick) {
+  if (stored != nullptr) {
+    if (!stored->canSeek()) {
+      throw Error(ErrorCode::Unsupported, name_ + ": this input cannot seek; use a .rply file");
+    }
+    fork_ = fork_ + stored->tickCount().value_or(0);
+  }
+  seek(header_.firstTick);
+}
+
+const TickRecord* Course::next() {
+  if (next_ >= endTick()) return nullptr;
+  const TickRecord* record = next_ < fork_ ? stored_->next() : &ownRecord(next_);
+  if (record == nullptr) return nullptr;
+  record_ = *record;
+  if (record_.keyframe == nullptr) record_.keyframe = keyframes.at(next_);
+  sources_.insert(sources_.end(), record_.joined.begin(), record_.joined.end());
+  ++next_;
+  return &record_;
+}
+
+const TickRecord& Course::ownRecord(Tick tick) {
+  const auto eventful = eventful_.find(tick);
+  record_ = eventful != eventful_.end() ? eventful->second.record() : TickRecord{tick};
+  if (!awaitsOutcome_ || tick + 1 != endTick()) {
+    hashValue_ = hashBytes(hashAt(tick));
+    hash_ = {{}, hashValue_};
+    record_.hashes = {&hash_, 1};
+  }
+  return record_;
+}
+
+std::optional<std::int64_t> Course::tickCount() { return endTick() - header_.firstTick; }
+
+void Course::seek(Tick tick) {
+  next_ = tick;
+  sources_ = header_.sources;
+  if (stored_ != nullptr) {
+    stored_->seek(std::min(tick, fork_));
+    sources_.assign(stored_->sources().begin(), stored_->sources().end());
+  }
+  for (const auto& [at, eventful] : eventful_) {
+    if (at >= tick) break;
+    sources_.insert(sources_.end(), eventful.joined.begin(), eventful.joined.end());
+  }
+}
+
+std::optional<Tick> Course::keyframeAtOrBefore(Tick tick) {
+  const auto stored =
+      stored_ != nullptr ? stored_->keyframeAtOrBefore(std::min(tick, fork_ - 1)) : std::nullopt;
+  return std::max(stored, keyframes.atOrBefore(tick));
+}
+
+void Course::cut() {
+  if (next_ == endTick()) return;
+  fork_ = std::min(fork_, next_);
+  hashes_.resize(next_ - fork_);
+  eventful_.erase(eventful_.lower_bound(next_), eventful_.end());
+  keyframes.dropAfter(next_ - 1);
+  awaitsOutcome_ = false;
+}
+
+void Course::append(TickBuffer tick) {
+  tick.tick = endTick();
+  eventful_.insert_or_assign(endTick(), std::move(tick));
+  hashes_.push_back(0);
+  awaitsOutcome_ = true;
+}
+
+const TickRecord& Course::setOutcome(const StepOutput& output, std::uint64_t hash) {
+  const Tick last = endTick() - 1;
+  TickBuffer& tick = eventful_.at(last);
+  tick.rejections = output.rejections;
+  for (const std::string& marker : output.markers) tick.markers.push_back({marker, true});
+  if (tick.commandCount() == 0 && tick.joined.empty() && tick.markers.empty()) {
+    eventful_.erase(last);
+  }
+  hashes_.back() = hash;
+  awaitsOutcome_ = false;
+  return ownRecord(last);
+}
+
+}  // namespace replay

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <map>
+
+#include "container/tick_buffer.h"
+#include "replay/model.h"
+#include "replay/stream.h"
+#include "sim/keyframe_cache.h"
+
+namespace replay {
+
+/// The course that a Timeline's game has taken, read as one replay: a stored replay up to a fork,
+/// then ticks held in memory, with cached keyframes over both.
+class Course final : public RecordReader {
+ public:
+  /// `stored` may be null.
+  Course(RecordReader* stored, Header header, std::size_t keyframeBytes);
+
+  [[nodiscard]] const std::string& name() const override { return name_; }
+  [[nodiscard]] const Header& header() const override { return header_; }
+  [[nodiscard]] const TickRecord* next() override;
+  [[nodiscard]] std::span<const std::string> sources() const override { return sources_; }
+  [[nodiscard]] const Ending& ending() const override { return ending_; }
+  [[nodiscard]] std::optional<std::int64_t> tickCount() override;
+  [[nodiscard]] bool canSeek() const override { return true; }
+  void seek(Tick tick) override;
+  [[nodiscard]] std::optional<Tick> keyframeAtOrBefore(Tick tick) override;
+
+  /// The first tick that is not the stored replay's.
+  [[nodiscard]] Tick fork() const { return fork_; }
+  [[nodiscard]] Tick endTick() const { return fork_ + std::ssize(hashes_); }
+  /// Of a tick from fork() on.
+  [[nodiscard]] std::uint64_t hashAt(Tick tick) const { return hashes_[tick - fork_]; }
+
+  /// Drops the ticks that next() has not returned.
+  void cut();
+  /// Adds a tick after a cut. next() gives it without its outcome, until setOutcome().
+  void append(TickBuffer tick);
+  const TickRecord& setOutcome(const StepOutput& output, std::uint64_t hash);
+
+  KeyframeCache keyframes;
+
+ private:
+  const TickRecord& ownRecord(Tick tick);
+
+  RecordReader* stored_;
+  Header header_;
+  std::string name_;
+  Ending ending_;
+  Tick fork_;
+  std::vector<std::uint64_t> hashes_;
+  std::map<Tick, TickBuffer> eventful_;  // Most ticks have only a hash.
+  bool awaitsOutcome_ = false;
+
+  Tick next_;
+  std::vector<std::string> sources_;
+  TickRecord record_;
+  std::array<std::uint8_t, 8> hashValue_{};
+  Hash hash_;
+};
+
+}  // namespace replay

@@ -1,0 +1,70 @@
+#include "sim/states.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "replay/error.h"
+
+namespace replay {
+
+bool hashesAgree(const Hash& a, const Hash& b) {
+  if (!a.channel.empty()) return std::ranges::equal(a.value, b.value);
+  const std::size_t shared = std::min(a.value.size(), b.value.size());
+  return std::ranges::equal(a.value.first(shared), b.value.first(shared));
+}
+
+const Hash* defaultHashOf(const TickRecord& record) {
+  const auto found = std::ranges::find(record.hashes, std::string_view(), &Hash::channel);
+  return found == record.hashes.end() ? nullptr : &*found;
+}
+
+std::optional<Keyframe> keyframeOf(Model& model) {
+  std::optional<Buffer> save = model.save();
+  if (!save) return std::nullopt;
+  return Keyframe{std::move(*save), model.view()};
+}
+
+std::optional<Buffer> viewOf(Model& model) {
+  std::optional<Buffer> view = model.view();
+  return view ? std::move(view) : model.save();
+}
+
+void startModel(Model& model, const Header& header, const std::optional<std::string>& config) {
+  if (header.startUnknown) {
+    throw Error(ErrorCode::Incompatible,
+                fmt::format("it starts at tick {} with no state, so it cannot be re-simulated; "
+                            "cut it from the original again, with a model",
+                            header.firstTick.value));
+  }
+  const char* part = "the model refuses the config";
+  try {
+    model.start(header.seed, config.value_or(header.config));
+    part = "the model cannot load the start state";
+    if (header.startState && !model.load(*header.startState)) {
+      throw Error(ErrorCode::Unsupported, "it has no load; give it one, or use the whole replay");
+    }
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::Crashed || error.code() == ErrorCode::Timeout) throw;
+    throw Error(ErrorCode::Incompatible, error.what()).at(part);
+  }
+}
+
+void requireAgreement(const std::string& file, const Agreement& agreement) {
+  if (!agreement.firstDivergentTick) return;
+  throw Error(ErrorCode::Diverged,
+              fmt::format("{}: tick {}: the model does not reproduce this replay: {}; run `replay "
+                          "verify` to see the fields, or use the build that recorded it",
+                          file, agreement.firstDivergentTick->value, agreement.cause));
+}
+
+void confirmState(const std::string& file, Playback& playback) {
+  const Agreement& agreement = playback.agreement();
+  const Tick asked = playback.tick();
+  while (!agreement.firstDivergentTick && agreement.lastAgreeingTick < asked &&
+         playback.step() != nullptr) {
+  }
+  requireAgreement(file, agreement);
+}
+
+}  // namespace replay

@@ -1,0 +1,40 @@
+#pragma once
+
+// Taking a model's state, and comparing its hash with a recorded one.
+
+#include <array>
+
+#include "replay/model.h"
+#include "replay/playback.h"
+
+namespace replay {
+
+/// As the default channel stores it: most significant byte first.
+inline std::array<std::uint8_t, 8> hashBytes(std::uint64_t hash) {
+  std::array<std::uint8_t, 8> bytes;
+  for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = hash >> (56 - 8 * i);
+  return bytes;
+}
+
+/// Whether two hashes of one channel agree. The default one is stored at several widths.
+bool hashesAgree(const Hash& a, const Hash& b);
+
+/// Null if the tick has no hash in the default channel.
+const Hash* defaultHashOf(const TickRecord& record);
+
+/// Nothing if the model cannot save.
+std::optional<Keyframe> keyframeOf(Model& model);
+/// What the model hashes; nothing if it can neither show nor save that.
+std::optional<Buffer> viewOf(Model& model);
+
+/// Starts `model` as `header` says. Throws Error (Incompatible) if it cannot start so.
+void startModel(Model& model, const Header& header, const std::optional<std::string>& config = {});
+
+/// Throws Error (Diverged), naming `file`, if the model has parted from the recording.
+void requireAgreement(const std::string& file, const Agreement& agreement);
+
+/// Where the current tick has no hash, plays on to the next that has, since only that shows whether
+/// the state was the replay's own. Throws Error (Diverged) if it was not.
+void confirmState(const std::string& file, Playback& playback);
+
+}  // namespace replay
