@@ -1,0 +1,51 @@
+#pragma once
+
+// A fast 64-bit hash for game state. It tells states apart; it does not resist forgery.
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "replay/bytes.h"
+
+namespace replay::gameplay {
+
+static_assert(std::endian::native == std::endian::little, "objects are hashed as their bytes");
+
+/// Data whose bytes are its value: no padding, no floating point.
+template <typename T>
+concept Plain = std::has_unique_object_representations_v<T>;
+
+/// Hashes an ordered pair.
+inline std::uint64_t mix(std::uint64_t first, std::uint64_t second) {
+  __extension__ using Wide = unsigned __int128;
+  const Wide product = Wide{first ^ 0x9e3779b97f4a7c15} * (second ^ 0xd6e8feb86659fd93);
+  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+}
+
+template <Plain T>
+std::uint64_t hashOf(const T& value, std::uint64_t seed) {
+  std::array<std::uint64_t, (sizeof(T) + 7) / 8> words{};
+  std::memcpy(words.data(), &value, sizeof(T));
+  std::uint64_t hash = mix(seed, words[0]);
+#pragma GCC unroll 4
+  for (std::size_t index = 1; index < words.size(); index += 2) {
+    hash = mix(words[index] ^ hash, index + 1 < words.size() ? words[index + 1] : 0);
+  }
+  return hash;
+}
+
+inline std::uint64_t hashBytes(Bytes bytes, std::uint64_t seed) {
+  std::uint64_t hash = mix(seed, bytes.size());
+  for (std::size_t offset = 0; offset < bytes.size(); offset += 8) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, &bytes[offset], std::min<std::size_t>(8, bytes.size() - offset));
+    hash = mix(hash, word);
+  }
+  return hash;
+}
+
+}  // namespace replay::gameplay
