@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "convert/jsonl/jsonl.h"
 #include "convert/rply.h"
 #include "core/text.h"
 #include "os/file.h"
@@ -13,6 +14,7 @@ namespace replay {
 std::span<const Format> allFormats() {
   static const std::vector<Format> formats = {
       rplyFormat(),
+      jsonlFormat(),
   };
   return formats;
 }

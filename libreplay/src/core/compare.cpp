@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <optional>
 #include <unordered_map>
 
@@ -10,20 +11,43 @@
 namespace replay {
 namespace {
 
-bool equalNumbers(std::string_view a, std::string_view b) {
-  // A long double holds every 64-bit integer; fractions are equal if they give the same double.
-  const auto read = [](std::string_view text) {
-    const char* end = text.data() + text.size();
-    std::int64_t whole = 0;
-    std::uint64_t large = 0;
-    double real = 0;
-    const std::from_chars_result all{end, std::errc{}};
-    if (std::from_chars(text.data(), end, whole) == all) return static_cast<long double>(whole);
-    if (std::from_chars(text.data(), end, large) == all) return static_cast<long double>(large);
-    std::from_chars(text.data(), end, real);
-    return static_cast<long double>(real);
-  };
-  return read(a) == read(b);
+/// A long double holds every 64-bit integer; fractions are equal if they give the same double.
+long double numberOf(const Json& json) {
+  const char* start = json.raw().data();
+  const char* end = start + json.raw().size();
+  const std::from_chars_result all{end, std::errc{}};
+  if (std::int64_t whole = 0; std::from_chars(start, end, whole) == all) return whole;
+  if (std::uint64_t large = 0; std::from_chars(start, end, large) == all) return large;
+  double real = 0;
+  std::from_chars(start, end, real);
+  return real;
+}
+
+std::uint64_t mixed(std::uint64_t a, std::uint64_t b) {
+  const std::uint64_t product = (a ^ std::rotl(b, 29)) * 0x9e3779b97f4a7c15 + b;
+  return (product ^ product >> 32) * 0xd6e8feb86659fd93;
+}
+
+std::uint64_t fingerprintOf(const Json& json) {
+  const std::hash<std::string_view> hashText;
+  auto result = static_cast<std::uint64_t>(json.type());
+  switch (json.type()) {
+    case Json::Type::Object:
+      for (const Json& member : json)
+        result += mixed(hashText(member.key()), fingerprintOf(member));
+      return result;
+    case Json::Type::Array:
+      for (const Json& element : json) result = mixed(result, fingerprintOf(element));
+      return result;
+    case Json::Type::Number: {
+      const long double number = numberOf(json);
+      const auto rounded = static_cast<double>(number);
+      const std::hash<double> hashReal;
+      return mixed(hashReal(rounded), hashReal(static_cast<double>(number - rounded)));
+    }
+    default:
+      return mixed(result, hashText(json.is(Json::Type::String) ? json.asString() : json.raw()));
+  }
 }
 
 /// The children of an object by key, or of an array by the `id` of each.
@@ -70,7 +94,7 @@ class JsonComparison {
 
  private:
   static bool equalScalars(const Json& a, const Json& b) {
-    if (a.is(Json::Type::Number)) return equalNumbers(a.raw(), b.raw());
+    if (a.is(Json::Type::Number)) return numberOf(a) == numberOf(b);
     return a.is(Json::Type::String) && a.asString() == b.asString();
   }
 
@@ -167,6 +191,21 @@ FieldDifferences compareValues(TypedValue a, TypedValue b) {
 FieldDifferences compareViews(TypedValue a, TypedValue b) {
   FieldDifferences result = compareValues(a, b);
   return result.empty() ? compareAs(a, b, JsonStyle::Exact) : result;
+}
+
+std::uint64_t fingerprintOf(TypedValue value, JsonDocument& scratch) {
+  if (value.schema.encoding() == Schema::Encoding::Raw) {
+    return std::hash<std::string_view>()(asText(value.bytes));
+  }
+  return fingerprintOf(parseAs(scratch, value, JsonStyle::Comparable));
+}
+
+bool equalAsJson(std::string_view a, std::string_view b) {
+  if (a == b) return true;
+  JsonDocument left;
+  JsonDocument right;
+  if (left.tryParse(a) == nullptr || right.tryParse(b) == nullptr) return false;
+  return compareValues({Schema::json(), asBytes(a)}, {Schema::json(), asBytes(b)}).empty();
 }
 
 void writeDifferences(JsonWriter& out, const FieldDifferences& differences) {

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/json.h"
 #include "core/json_writer.h"
 #include "replay/schema.h"
 
@@ -42,6 +43,12 @@ FieldDifferences compareValues(TypedValue a, TypedValue b);
 /// For views whose hashes differ: where they are equal by value, as 0.0 and -0.0 are, it looks at
 /// their spelling, since a hash sees that too.
 FieldDifferences compareViews(TypedValue a, TypedValue b);
+
+/// Equal for values that compareValues() finds equal, and all but never for others.
+std::uint64_t fingerprintOf(TypedValue value, JsonDocument& scratch);
+
+/// Whether two texts are the same, or are JSON with the same value.
+bool equalAsJson(std::string_view a, std::string_view b);
 
 /// Writes an array of {"path", "a", "b"}.
 void writeDifferences(JsonWriter& out, const FieldDifferences& differences);

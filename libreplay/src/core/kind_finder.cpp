@@ -19,4 +19,12 @@ std::string_view KindFinder::operator()(Bytes payload) {
   return schema_.name();
 }
 
+std::vector<std::string_view> kindsOf(const Schema& schema) {
+  const TypeTable* types = TypeTable::of(schema);
+  if (types == nullptr || types->kindUnion() == nullptr) return {schema.name()};
+  std::vector<std::string_view> kinds;
+  for (const FieldType* member : types->unionOf(*types->kindUnion())) kinds.push_back(member->name);
+  return kinds;
+}
+
 }  // namespace replay

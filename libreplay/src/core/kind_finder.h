@@ -20,4 +20,7 @@ class KindFinder {
   JsonDocument json_;
 };
 
+/// Every kind that a command can have, unless it is JSON. The result borrows from `schema`.
+std::vector<std::string_view> kindsOf(const Schema& schema);
+
 }  // namespace replay

@@ -44,6 +44,8 @@ class ValuePrinter {
   }
 
  private:
+  [[nodiscard]] bool fillsNulls() const { return style_ >= JsonStyle::Filled; }
+
   void printField(wire::Reader& reader, wire::Struct holder, const FieldType& field, int depth) {
     if (field.type.is(TypeKind::Group)) {
       out_.key(field.name);
@@ -51,15 +53,17 @@ class ValuePrinter {
       return;
     }
     if (!field.type.isPointer()) {
+      const std::uint64_t stored = holder.value(field.offset, field.type.bits());
+      if (stored == 0 && style_ == JsonStyle::Brief && !field.inUnion()) return;
       out_.key(field.name);
-      printScalar(holder.value(field.offset, field.type.bits()) ^ field.defaultBits, field.type);
+      printScalar(stored ^ field.defaultBits, field.type);
       return;
     }
     const wire::Pointer pointer = holder.pointer(field.offset);
     const bool null = wire::isNull(pointer);
-    if (null && style_ == JsonStyle::Exact && !field.inUnion()) return;
+    if (null && !fillsNulls() && !field.inUnion()) return;
     out_.key(field.name);
-    if (null && style_ != JsonStyle::Exact && !field.defaultMessage.empty()) {
+    if (null && fillsNulls() && !field.defaultMessage.empty()) {
       printDefault(field, depth + 1);
     } else {
       printPointer(reader, pointer, field.type, depth + 1);
@@ -87,8 +91,7 @@ class ValuePrinter {
 
   void printPointer(wire::Reader& reader, wire::Pointer pointer, ValueType type, int depth) {
     const bool null = wire::isNull(pointer);
-    if (null &&
-        (style_ == JsonStyle::Exact || type.is(TypeKind::AnyPointer) || depth > limits::nesting)) {
+    if (null && (!fillsNulls() || type.is(TypeKind::AnyPointer) || depth > limits::nesting)) {
       out_.null();
       return;
     }

@@ -98,7 +98,7 @@ std::optional<std::string> schemaMisfit(const Schema& recorded, const Schema& cu
 }
 
 void requireFit(const ModelInfo& recorded, const ModelInfo& model) {
-  if (recorded.name != model.name) {
+  if (!recorded.name.empty() && recorded.name != model.name) {
     refuse(fmt::format("it was recorded for the model \"{}\", not \"{}\"; name that with --model",
                        recorded.name, model.name));
   }

@@ -1,0 +1,20 @@
+#include "convert/jsonl/command_printer.h"
+
+#include "convert/jsonl/embedded_json.h"
+#include "core/value_json.h"
+
+namespace replay {
+
+void CommandPrinter::print(JsonWriter& out, Tick tick, std::string_view source, Bytes payload,
+                           const std::string* rejection) {
+  out.beginObject().member("tick", tick).key("source").exactText(source);
+  if (schema_.encoding() == Schema::Encoding::Json) {
+    writeEmbeddedJson(out, "command", asText(payload), scratch_);
+  } else {
+    writeValue(out.key("command"), schema_, payload);
+  }
+  if (rejection != nullptr) out.key("rejected").exactText(*rejection);
+  out.endObject();
+}
+
+}  // namespace replay

@@ -1,0 +1,176 @@
+#include "convert/jsonl/header_line.h"
+
+#include <fmt/core.h>
+
+#include "convert/jsonl/embedded_json.h"
+#include "core/limits.h"
+#include "core/schema_codec.h"
+#include "core/text.h"
+#include "core/value_json.h"
+#include "replay/capnp.h"
+
+namespace replay {
+namespace {
+
+constexpr int textVersion = 1;
+
+void writeSchema(JsonWriter& out, const Schema& schema) {
+  if (schema.encoding() != Schema::Encoding::Struct) {
+    out.value(schema.name());
+    return;
+  }
+  capnp::MallocMessageBuilder message;
+  encodeSchema(schema, message.initRoot<format::Schema>());
+  writeValue(out, schemaOf<format::Schema>(), encode(message), JsonStyle::Brief);
+}
+
+Schema readSchema(const Json& json) {
+  if (json.is(Json::Type::String)) {
+    if (json.asString() == "raw") return {};
+    if (json.asString() == "json") return Schema::json();
+    json.failExpecting(R"("json", "raw" or the types that `replay convert` writes)");
+  }
+  ValueParser parser(schemaOf<format::Schema>());
+  const Bytes message = parser.parse(json);
+  try {
+    return readingMessage([&] { return decodeSchema(*Decoded<format::Schema>(message)); });
+  } catch (const Error& error) {
+    json.fail(error.what());
+  }
+}
+
+TickRate readTickRate(const Json& json) {
+  if (!json.is(Json::Type::Array)) return {json.asInteger<std::uint32_t>(), 1};
+  if (json.size() != 2) json.failExpecting("ticks a second, or [ticks, seconds]");
+  auto part = json.begin();
+  const auto ticks = (*part).asInteger<std::uint32_t>();
+  return {ticks, static_cast<std::uint32_t>((*++part).asSigned(1, UINT32_MAX))};
+}
+
+ModelInfo readModel(const Json& replay, const ReadOptions& options) {
+  const Json* name = replay.find("model");
+  ModelInfo model{.name = name != nullptr ? name->asExactText() : "", .tickRate = {0, 1}};
+  if (const Json* schema = replay.find("commandSchema")) {
+    model.commandSchema = readSchema(*schema);
+  } else if (auto known = options.builtInModel ? options.builtInModel(model.name) : std::nullopt) {
+    model = std::move(*known);
+  } else if (options.commandSchema) {
+    model.commandSchema = *options.commandSchema;
+  } else {
+    replay.fail(R"(it has no "commandSchema", and names no built-in model; add )"
+                R"("commandSchema":"json", or give --schema FILE.capnp:Struct)");
+  }
+  if (const Json* json = replay.find("modelVersion")) model.version = json->asExactText();
+  if (const Json* json = replay.find("content")) model.content = json->asExactText();
+  if (const Json* json = replay.find("tickRate")) model.tickRate = readTickRate(*json);
+  if (const Json* json = replay.find("stateSchema")) model.stateSchema = readSchema(*json);
+  return model;
+}
+
+// An object, unless a key is not UTF-8: then a list of [key, value].
+void writeMetadata(JsonWriter& out, const std::map<std::string, std::string>& metadata) {
+  if (std::ranges::all_of(metadata, [](const auto& pair) { return isUtf8(pair.first); })) {
+    out.beginObject();
+    for (const auto& [key, value] : metadata) out.key(key).exactText(value);
+    out.endObject();
+    return;
+  }
+  out.beginArray();
+  for (const auto& [key, value] : metadata) {
+    out.beginArray().exactText(key).exactText(value).endArray();
+  }
+  out.endArray();
+}
+
+std::map<std::string, std::string> readMetadata(const Json& json) {
+  std::map<std::string, std::string> metadata;
+  const auto add = [&](std::string key, const Json& value) {
+    const bool bare = value.is(Json::Type::Number) || value.is(Json::Type::Bool);
+    if (!metadata.emplace(std::move(key), bare ? value.raw() : value.asExactText()).second) {
+      value.fail("the key is there twice; keep one");
+    }
+  };
+  if (!json.is(Json::Type::Array)) {
+    for (const Json& member : json.asObject()) add(std::string(member.key()), member);
+    return metadata;
+  }
+  for (const Json& pair : json) {
+    if (pair.asArray().size() != 2) pair.failExpecting("[key, value]");
+    add((*pair.begin()).asExactText(), *++pair.begin());
+  }
+  return metadata;
+}
+
+}  // namespace
+
+void writeHeaderLine(JsonWriter& out, const Header& header, std::int64_t ticks) {
+  const ModelInfo& model = header.model;
+  out.beginObject().key("replay").beginObject();
+  out.key("model").exactText(model.name).member("seed", header.seed).member("ticks", ticks);
+  out.member("firstTick", header.firstTick).member("textVersion", textVersion);
+  out.key("modelVersion").exactText(model.version);
+  if (!model.content.empty()) out.key("content").exactText(model.content);
+  out.key("tickRate").beginArray().value(model.tickRate.ticks).value(model.tickRate.seconds);
+  out.endArray().key("sources").beginArray();
+  for (const std::string& source : header.sources) out.exactText(source);
+  out.endArray();
+  JsonDocument scratch;
+  if (!header.config.empty()) writeEmbeddedJson(out, "config", header.config, scratch);
+  if (!header.metadata.empty()) writeMetadata(out.key("metadata"), header.metadata);
+  if (header.startUnknown) out.member("startUnknown", true);
+  if (header.startState) out.key("startState").base64(*header.startState);
+  if (!header.attachments.empty()) {
+    out.key("attachments").beginArray();
+    for (const Attachment& attachment : header.attachments) {
+      writeAttachment(out.beginObject(), attachment);
+      out.endObject();
+    }
+    out.endArray();
+  }
+  writeSchema(out.key("commandSchema"), model.commandSchema);
+  writeSchema(out.key("stateSchema"), model.stateSchema);
+  out.endObject().endObject().endLine();
+}
+
+HeaderLine readHeaderLine(const Json& replay, const ReadOptions& options) {
+  if (const Json* json = replay.find("textVersion"); json && json->asInteger<int>() > textVersion) {
+    throw Error(ErrorCode::Unsupported,
+                fmt::format("version {} of the text form is newer than this program's {}; upgrade "
+                            "replay",
+                            json->numberText(), textVersion));
+  }
+  replay.expectKeys({"model", "seed", "ticks", "firstTick", "textVersion", "modelVersion",
+                     "content", "tickRate", "sources", "config", "configText", "metadata",
+                     "startUnknown", "startState", "attachments", "commandSchema", "stateSchema"});
+  HeaderLine line{.header = {.model = readModel(replay, options),
+                             .config = readEmbeddedJson(replay, "config").value_or("")}};
+  Header& header = line.header;
+  if (const Json* json = replay.find("seed")) header.seed = json->asInteger<std::uint64_t>();
+  if (const Json* json = replay.find("ticks")) line.ticks = json->asSigned(0, limits::ticks);
+  if (const Json* json = replay.find("firstTick")) {
+    header.firstTick.value = json->asSigned(0, limits::firstTick);
+  }
+  if (const Json* json = replay.find("sources")) {
+    for (const Json& source : json->asArray()) header.sources.push_back(source.asExactText());
+    line.listsSources = true;
+  }
+  if (const Json* json = replay.find("metadata")) header.metadata = readMetadata(*json);
+  if (const Json* json = replay.find("startUnknown")) header.startUnknown = json->asBool();
+  if (const Json* json = replay.find("startState")) header.startState = json->asBase64();
+  if (const Json* json = replay.find("attachments")) {
+    for (const Json& each : json->asArray()) {
+      header.attachments.push_back(readAttachment(each.expectKeys({"attachment", "data"})));
+    }
+  }
+  return line;
+}
+
+void writeAttachment(JsonWriter& out, const Attachment& attachment) {
+  out.key("attachment").exactText(attachment.name).key("data").base64(attachment.data);
+}
+
+Attachment readAttachment(const Json& json) {
+  return {json.get("attachment").asExactText(), json.get("data").asBase64()};
+}
+
+}  // namespace replay

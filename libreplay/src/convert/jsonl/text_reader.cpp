@@ -1,0 +1,223 @@
+#include <fmt/core.h>
+
+#include "convert/importer.h"
+#include "convert/jsonl/embedded_json.h"
+#include "convert/jsonl/header_line.h"
+#include "convert/jsonl/jsonl.h"
+#include "core/limits.h"
+#include "core/text.h"
+#include "core/value_json.h"
+#include "replay/error.h"
+
+namespace replay {
+namespace {
+
+/// Reads one line ahead: a tick is over only once a line of a later one has been seen.
+class TextReader final : public Importer {
+ public:
+  TextReader(std::unique_ptr<BufferedInput> input, const ReadOptions& options)
+      : Importer(std::move(input)), values_(Schema()) {
+    onLine([&] {
+      parseNextLine();
+      readHeader(options);
+      skipToTickedLine();
+    });
+  }
+
+  [[nodiscard]] std::optional<std::int64_t> tickCount() override { return ticks_; }
+
+ private:
+  template <typename Function>
+  void onLine(Function function) {
+    try {
+      function();
+    } catch (const Error& error) {
+      throw error.at(fmt::format("line {}", std::max<std::int64_t>(lineNumber_, 1)));
+    }
+  }
+
+  void parseNextLine() {
+    line_ = nullptr;
+    while (line_ == nullptr) {
+      ++lineNumber_;
+      std::string_view text = input_->takeLine();
+      if (text.empty()) return;
+      // Files that were joined with `cat` have a byte order mark at each seam.
+      if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+      const std::size_t last = text.find_last_not_of(" \t\r\n");
+      if (last != std::string_view::npos) line_ = &document_.parse(text.substr(0, last + 1));
+    }
+    static_cast<void>(line_->asObject());
+  }
+
+  void readHeader(const ReadOptions& options) {
+    if (const Json* replay = line_ != nullptr ? line_->find("replay") : nullptr) {
+      line_->expectKeys({"replay"});
+      HeaderLine read = readHeaderLine(*replay, options);
+      header_ = std::move(read.header);
+      ticks_ = read.ticks;
+      sourcesAreDeclared_ = read.listsSources;
+      sources_ = SourceList(header_.sources);
+      parseNextLine();
+    } else if (options.commandSchema) {
+      header_.model = {.tickRate = {0, 1}, .commandSchema = *options.commandSchema};
+    } else {
+      throw Error(ErrorCode::BadInput,
+                  R"(there is no header; start with a line such as {"replay":{"model":"NAME"}}, )"
+                  "or give --schema FILE.capnp:Struct");
+    }
+    values_ = ValueParser(header_.model.commandSchema);
+    lineTick_ = header_.firstTick;
+  }
+
+  bool readTick(TickBuffer& tick) override {
+    if (ticks_ ? tick.tick - header_.firstTick >= *ticks_ : line_ == nullptr) return false;
+    onLine([&] {
+      while (line_ != nullptr && lineTick_ == tick.tick) {
+        readRecord(*line_, tick);
+        parseNextLine();
+        skipToTickedLine();
+      }
+    });
+    return true;
+  }
+
+  void skipToTickedLine() {
+    for (; line_ != nullptr; parseNextLine()) {
+      if (const Json* tick = line_->find("tick")) {
+        takeTick(*tick);
+        return;
+      }
+      readEndingLine(*line_);
+    }
+  }
+
+  void takeTick(const Json& json) {
+    const Tick first = header_.firstTick;
+    const Tick tick{json.asSigned(0, limits::firstTick + limits::ticks)};
+    if (tick < first) {
+      json.fail(fmt::format(R"({} is before the first tick, {}; change it or "firstTick")",
+                            tick.value, first.value));
+    }
+    if (tick < lineTick_) {
+      json.fail(fmt::format("{} is out of order, after tick {}; sort the lines by tick", tick.value,
+                            lineTick_.value));
+    }
+    if (ticks_ && tick - first >= *ticks_) {
+      json.fail(fmt::format(R"({} is past the end, as the header has "ticks":{}; raise that, or )"
+                            "leave it out",
+                            tick.value, *ticks_));
+    }
+    if (tick - first >= limits::ticks) {
+      json.fail(fmt::format(R"({} is past the limit of 2^30 ticks; set "firstTick" in the header)",
+                            tick.value));
+    }
+    lineTick_ = tick;
+  }
+
+  void readEndingLine(const Json& line) {
+    if (line.find("attachment") != nullptr) {
+      ending_.attachments.push_back(readAttachment(line.expectKeys({"attachment", "data"})));
+    } else if (const Json* type = line.find("block")) {
+      line.expectKeys({"block", "data"});
+      ending_.unknownBlocks.push_back(
+          {type->asInteger<std::uint16_t>(), true, line.get("data").asBase64()});
+    } else if (line.find("replay") != nullptr) {
+      line.fail("only the first line may be a header; keep one replay to a file");
+    } else {
+      refuse(line, R"("tick" is missing; add it)");
+    }
+  }
+
+  void readRecord(const Json& line, TickBuffer& tick) {
+    if (line.find("command") != nullptr || line.find("commandText") != nullptr) {
+      readCommand(line.expectKeys({"tick", "source", "command", "commandText", "rejected"}), tick);
+    } else if (line.find("hash") != nullptr) {
+      readHash(line.expectKeys({"tick", "hash", "channel"}), tick);
+    } else if (const Json* source = line.find("join")) {
+      line.expectKeys({"tick", "join"});
+      joinSource(tick, source->asExactText());
+    } else if (const Json* length = line.find("microseconds")) {
+      line.expectKeys({"tick", "microseconds"});
+      if (tick.microseconds) length->fail("the tick has a length already; keep one");
+      tick.microseconds = length->asUnsigned(UINT32_MAX - 1);
+    } else if (const Json* marker = line.find("marker")) {
+      const Json* byModel = line.expectKeys({"tick", "marker", "byModel"}).find("byModel");
+      tick.markers.push_back({marker->asExactText(), byModel != nullptr && byModel->asBool()});
+    } else if (line.find("attachment") != nullptr) {
+      tick.attachments.push_back(readAttachment(line.expectKeys({"tick", "attachment", "data"})));
+    } else if (const Json* save = line.find("keyframe")) {
+      const Json* view = line.expectKeys({"tick", "keyframe", "view"}).find("view");
+      if (tick.keyframe) save->fail("the tick has a keyframe already; keep one");
+      tick.keyframe = {save->asBase64(), view ? std::optional(view->asBase64()) : std::nullopt};
+    } else {
+      refuse(line, R"(the line holds no record; add "command", "hash" or "marker")");
+    }
+  }
+
+  void readCommand(const Json& line, TickBuffer& tick) {
+    const SourceId source = sourceOf(line.get("source"), tick);
+    const Json* exact = line.find("commandText");
+    if (exact == nullptr) {
+      tick.addCommand(source, values_.parse(line.get("command")));
+    } else if (header_.model.commandSchema.encoding() == Schema::Encoding::Json) {
+      const std::string text = readEmbeddedJson(line, "command").value_or("");
+      if (JsonDocument().tryParse(text) == nullptr) exact->failExpecting("JSON in a string");
+      tick.addCommand(source, asBytes(text));
+    } else {
+      exact->fail(R"(only JSON commands have it; use "command")");
+    }
+    if (const Json* reason = line.find("rejected"); reason && !reason->is(Json::Type::Null)) {
+      const auto position = static_cast<std::uint32_t>(tick.commandCount() - 1);
+      tick.rejections.push_back({position, reason->asExactText()});
+    }
+  }
+
+  SourceId sourceOf(const Json& json, TickBuffer& tick) {
+    const std::string sourceName = json.asExactText();
+    if (const auto known = sources_.find(sourceName)) return *known;
+    if (!sourcesAreDeclared_) return joinSource(tick, sourceName);
+    const std::vector<std::string_view> names(sources_.names().begin(), sources_.names().end());
+    json.fail(fmt::format(R"(there is no source "{}" (a new one goes in the header's "sources"))"
+                          "{}{}",
+                          sourceName, names.empty() ? "" : "; ",
+                          names.empty() ? "" : suggestName(sourceName, names)));
+  }
+
+  static void readHash(const Json& line, TickBuffer& tick) {
+    const Json* channelName = line.find("channel");
+    const std::string channel = channelName != nullptr ? channelName->asExactText() : "";
+    const Json& hash = line.get("hash");
+    const Buffer value = hash.asHex();
+    if (value.empty()) hash.failExpecting("hexadecimal digits");
+    if (channel.empty() && value.size() > sizeof(std::uint64_t)) {
+      hash.fail(R"(it is longer than 64 bits; give it a "channel")");
+    }
+    tick.addHash(channel, value);
+  }
+
+  /// A misspelt key is the likelier cause, so that is named first.
+  [[noreturn]] static void refuse(const Json& line, std::string_view problem) {
+    line.expectKeys({"tick", "source", "command", "commandText", "rejected", "hash", "channel",
+                     "join", "microseconds", "marker", "byModel", "attachment", "data", "keyframe",
+                     "view", "block", "replay"});
+    line.fail(problem);
+  }
+
+  JsonDocument document_;
+  ValueParser values_;
+  const Json* line_ = nullptr;  // Null at the end.
+  std::int64_t lineNumber_ = 0;
+  Tick lineTick_;
+  std::optional<std::int64_t> ticks_;
+  bool sourcesAreDeclared_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<RecordReader> readText(std::unique_ptr<BufferedInput> input,
+                                       const ReadOptions& options) {
+  return std::make_unique<TextReader>(std::move(input), options);
+}
+
+}  // namespace replay

@@ -1,0 +1,153 @@
+#include <fmt/core.h>
+
+#include "container/tick_order.h"
+#include "convert/jsonl/command_printer.h"
+#include "convert/jsonl/header_line.h"
+#include "convert/jsonl/jsonl.h"
+#include "core/commands.h"
+#include "os/file.h"
+#include "replay/error.h"
+
+namespace replay {
+namespace {
+
+class TextWriter final : public RecordWriter {
+ public:
+  TextWriter(std::unique_ptr<Output> output, const Header& header,
+             std::optional<std::int64_t> tickCount)
+      : output_(std::move(output)),
+        header_(header),
+        sources_(header.sources),
+        order_(output_->name(), header.firstTick),
+        commands_(header.model.commandSchema),
+        promisedTicks_(tickCount) {
+    if (tickCount) {
+      writeHeaderLine(out_, header, *tickCount);
+    } else {
+      spool_.emplace(output_->name());
+    }
+  }
+
+  void write(const TickRecord& record) override {
+    order_.advanceTo(record.tick);
+    try {
+      writeInput(record);
+    } catch (const Error& error) {
+      throw error.at(fmt::format("{}: tick {}", output_->name(), record.tick.value));
+    }
+    writeOutcome(record);
+    constexpr std::size_t flushBytes = 1 << 16;
+    if (out_.text().size() >= flushBytes) flush();
+  }
+
+  void finish(const Ending& ending) override {
+    order_.close();
+    for (const Attachment& attachment : ending.attachments) {
+      writeAttachment(out_.beginObject(), attachment);
+      endLine();
+    }
+    for (const UnknownBlock& block : ending.unknownBlocks) {
+      if (!block.safeToCopy) continue;
+      out_.beginObject().member("block", block.type).key("data").base64(block.body);
+      endLine();
+    }
+    flush();
+    if (spool_) {
+      writeHeaderLine(out_, header_, order_.count());
+      output_->write(asBytes(out_.text()));
+      os::copyBytes(*spool_->input, *output_);
+    } else if (order_.count() != promisedTicks_) {
+      throw Error(ErrorCode::BadInput, output_->name() +
+                                           ": the input changed while it was read; try again "
+                                           "once it is finished");
+    }
+    output_->commit();
+  }
+
+ private:
+  JsonWriter& beginLine(Tick tick) { return out_.beginObject().member("tick", tick); }
+  void endLine() { out_.endObject().endLine(); }
+
+  void writeInput(const TickRecord& record) {
+    for (const std::string& name : record.joined) {
+      beginLine(record.tick).key("join").exactText(sources_.emplace_back(name));
+      endLine();
+    }
+    if (record.microseconds) {
+      beginLine(record.tick).member("microseconds", *record.microseconds);
+      endLine();
+    }
+    for (std::size_t index = 0; index < record.commands.size(); ++index) {
+      const Command& command = record.commands[index];
+      if (command.source >= sources_.size()) {
+        throw Error(ErrorCode::BadInput,
+                    fmt::format("source {} has not joined; add it first", command.source));
+      }
+      commands_.print(out_, record.tick, sources_[command.source], command.payload,
+                      rejectionOf(record, index));
+      out_.endLine();
+    }
+  }
+
+  void writeOutcome(const TickRecord& record) {
+    for (const Hash& hash : record.hashes) {
+      beginLine(record.tick).key("hash").hex(hash.value);
+      if (!hash.channel.empty()) out_.key("channel").exactText(hash.channel);
+      endLine();
+    }
+    for (const Marker& marker : record.markers) {
+      beginLine(record.tick).key("marker").exactText(marker.name);
+      if (marker.byModel) out_.member("byModel", true);
+      endLine();
+    }
+    for (const Attachment& attachment : record.attachments) {
+      writeAttachment(beginLine(record.tick), attachment);
+      endLine();
+    }
+    if (record.keyframe != nullptr) {
+      beginLine(record.tick).key("keyframe").base64(record.keyframe->save);
+      if (record.keyframe->view) out_.key("view").base64(*record.keyframe->view);
+      endLine();
+    }
+  }
+
+  void flush() {
+    (spool_ ? spool_->output : output_)->write(asBytes(out_.text()));
+    out_.clear();
+  }
+
+  std::unique_ptr<Output> output_;
+  Header header_;
+  std::vector<std::string> sources_;
+  TickOrder order_;
+  CommandPrinter commands_;
+  std::optional<std::int64_t> promisedTicks_;
+  // The first line counts the ticks, so the others wait here where that count comes last.
+  std::optional<os::ScratchFile> spool_;
+  JsonWriter out_;
+};
+
+bool startsWithObject(BufferedInput& input) {
+  constexpr std::size_t mostSpace = 64;
+  std::string_view start = asText(input.peek(mostSpace));
+  if (start.starts_with("\xef\xbb\xbf")) start.remove_prefix(3);
+  const std::size_t first = start.find_first_not_of(" \t\r\n");
+  return first != std::string_view::npos && start[first] == '{';
+}
+
+}  // namespace
+
+Format jsonlFormat() {
+  return {
+      .name = "jsonl",
+      .suffixes = {".jsonl"},
+      .hasSignature = startsWithObject,
+      .read = readText,
+      .write = [](std::unique_ptr<Output> output, const Header& header,
+                  const WriteOptions& options) -> std::unique_ptr<RecordWriter> {
+        return std::make_unique<TextWriter>(std::move(output), header, options.tickCount);
+      },
+  };
+}
+
+}  // namespace replay

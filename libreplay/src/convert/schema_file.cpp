@@ -1,0 +1,77 @@
+#include "convert/schema_file.h"
+
+#include <capnp/schema-parser.h>
+#include <fmt/core.h>
+#include <kj/filesystem.h>
+
+#include "core/text.h"
+#include "os/file.h"
+#include "os/paths.h"
+#include "replay/capnp.h"
+#include "replay/error.h"
+
+namespace replay {
+namespace {
+
+capnp::ParsedSchema nestedIn(const capnp::ParsedSchema& scope, const std::string& name) {
+  std::vector<std::string_view> choices;
+  for (const auto node : scope.getProto().getNestedNodes()) {
+    if (node.getName() == name) return scope.getNested(name);
+    choices.emplace_back(node.getName().cStr());
+  }
+  throw Error(ErrorCode::BadInput,
+              fmt::format("it has no struct \"{}\"; {}", name, suggestName(name, choices)));
+}
+
+Schema compile(const std::string& path, std::string_view structName) {
+  const auto disk = kj::newDiskFilesystem();
+  const auto fromRoot = [](const std::string& absolute) {
+    return kj::Path(nullptr).eval(absolute);
+  };
+  const std::string file = os::followLinks(path);
+  const auto beside = disk->getRoot().openSubdir(fromRoot(os::folderOf(file)));
+  const auto standard = disk->getRoot().tryOpenSubdir(fromRoot(CAPNP_INCLUDE_FOLDER));
+  std::vector<const kj::ReadableDirectory*> importPath = {beside.get()};
+  KJ_IF_MAYBE (folder, standard) importPath.push_back(folder->get());
+
+  const capnp::SchemaParser parser;
+  capnp::ParsedSchema scope = parser.parseFromDirectory(
+      disk->getRoot(), fromRoot(file), kj::arrayPtr(importPath.data(), importPath.size()));
+  for (std::size_t start = 0; start <= structName.size();) {
+    const std::size_t end = std::min(structName.find('.', start), structName.size());
+    scope = nestedIn(scope, std::string(structName.substr(start, end - start)));
+    start = end + 1;
+  }
+  if (!scope.getProto().isStruct()) {
+    throw Error(ErrorCode::BadInput, fmt::format("{} is not a struct; name one", structName));
+  }
+  return schemaOf(scope.asStruct());
+}
+
+}  // namespace
+
+Schema loadSchema(const std::string& fileAndStruct) {
+  if (fileAndStruct == "json") return Schema::json();
+  if (fileAndStruct == "raw") return {};
+  const std::size_t colon = fileAndStruct.rfind(':');
+  if (colon == std::string::npos) {
+    throw Error(ErrorCode::BadInput,
+                fmt::format("{}: the struct is not named; write FILE.capnp:Struct, json or raw",
+                            fileAndStruct));
+  }
+  const std::string path = fileAndStruct.substr(0, colon);
+  static_cast<void>(os::readFile(path));  // Its errors are clearer than the compiler's.
+  try {
+    return compile(path, std::string_view(fileAndStruct).substr(colon + 1));
+  } catch (const kj::Exception& exception) {
+    // The compiler counts lines from 0, and knows the file by its path from the root.
+    throw Error(
+        ErrorCode::BadInput,
+        fmt::format("{}: line {} of {}: {}", path, exception.getLine() + 1,
+                    os::fileNameOf(exception.getFile()), exception.getDescription().cStr()));
+  } catch (const Error& error) {
+    throw error.at(path);
+  }
+}
+
+}  // namespace replay

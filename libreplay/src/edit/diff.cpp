@@ -1,0 +1,106 @@
+#include "edit/diff.h"
+
+#include <fmt/core.h>
+
+#include "edit/record_diff.h"
+#include "edit/state_at.h"
+#include "replay/error.h"
+#include "sim/states.h"
+
+namespace replay {
+namespace {
+
+class Differ {
+ public:
+  Differ(RecordReader& a, RecordReader& b) : a_(a), b_(b), commands_(a, b) {}
+
+  ReplayDiff run() {
+    const bool setUpDifferently = compareHeaders(a_.header(), b_.header(), diff_.header);
+    std::int64_t ticksA = 0;
+    std::int64_t ticksB = 0;
+    const TickRecord* a = a_.next();
+    const TickRecord* b = b_.next();
+    while (a != nullptr || b != nullptr) {
+      const bool takeA = a != nullptr && (b == nullptr || a->tick <= b->tick);
+      const bool takeB = b != nullptr && (a == nullptr || b->tick <= a->tick);
+      if (takeA && takeB) compareTick(*a, *b);
+      ticksA += takeA ? 1 : 0;
+      ticksB += takeB ? 1 : 0;
+      if (takeA) a = a_.next();
+      if (takeB) b = b_.next();
+    }
+    if (ticksA != ticksB) diff_.header.add("ticks", std::to_string(ticksA), std::to_string(ticksB));
+    compareEndings(a_, b_, diff_.header);
+    diff_.cause = causeOfSplit(setUpDifferently);
+    return std::move(diff_);
+  }
+
+ private:
+  void compareTick(const TickRecord& a, const TickRecord& b) try {
+    const bool otherCommands = commands_.compare(a, b, diff_.commands);
+    if (otherCommands && !diff_.firstCommandTick) diff_.firstCommandTick = a.tick;
+    if ((otherCommands || a.microseconds != b.microseconds) && !firstInputTick_) {
+      firstInputTick_ = a.tick;
+    }
+    compareNotes(a, b, !otherCommands, diff_.notes);
+    if (!diff_.firstStateTick) compareHashes(a, b);
+    if (a.keyframe != nullptr && b.keyframe != nullptr && !diff_.fieldsTick) compareKeyframes(a, b);
+  } catch (const Error& error) {
+    throw error.at(fmt::format("{} or {}: tick {}", a_.name(), b_.name(), a.tick.value));
+  }
+
+  void compareHashes(const TickRecord& a, const TickRecord& b) {
+    const std::int64_t before = diff_.hashesCompared;
+    for (auto hash = a.hashes.begin(); hash != a.hashes.end(); ++hash) {
+      // A channel may have several hashes in a tick; they pair up in order.
+      auto earlier = std::ranges::count(a.hashes.begin(), hash, hash->channel, &Hash::channel);
+      const auto other = std::ranges::find_if(b.hashes, [&](const Hash& candidate) {
+        return candidate.channel == hash->channel && earlier-- == 0;
+      });
+      if (other == b.hashes.end()) continue;
+      ++diff_.hashesCompared;
+      if (!hashesAgree(*hash, *other)) diff_.firstStateTick = a.tick;
+    }
+    if (diff_.hashesCompared != before && !diff_.firstStateTick) diff_.lastAgreeingTick = a.tick;
+  }
+
+  void compareKeyframes(const TickRecord& a, const TickRecord& b) {
+    const TypedValue viewA{a_.header().model.stateSchema, a.keyframe->viewOrSave()};
+    const TypedValue viewB{b_.header().model.stateSchema, b.keyframe->viewOrSave()};
+    if (!diff_.firstStateTick && asText(viewA.bytes) == asText(viewB.bytes)) return;
+    diff_.fields = diff_.firstStateTick ? compareViews(viewA, viewB) : compareValues(viewA, viewB);
+    if (diff_.fields.empty() && !diff_.firstStateTick) return;
+    diff_.fieldsTick = a.tick;
+    if (!diff_.firstStateTick) diff_.firstStateTick = a.tick;
+  }
+
+  [[nodiscard]] SplitCause causeOfSplit(bool setUpDifferently) const {
+    const bool inputsFirst =
+        firstInputTick_ && (!diff_.firstStateTick || firstInputTick_ <= diff_.firstStateTick);
+    // Settings that had made no difference when the inputs parted are not to blame.
+    if (inputsFirst && (!setUpDifferently || diff_.lastAgreeingTick)) return SplitCause::Inputs;
+    if (!inputsFirst && !diff_.firstStateTick) return SplitCause::None;
+    return setUpDifferently ? SplitCause::Setup : SplitCause::Simulation;
+  }
+
+  RecordReader& a_;
+  RecordReader& b_;
+  CommandDiffer commands_;
+  ReplayDiff diff_;
+  std::optional<Tick> firstInputTick_;
+};
+
+}  // namespace
+
+ReplayDiff diffReplays(RecordReader& a, RecordReader& b) { return Differ(a, b).run(); }
+
+void findExactFields(ReplayDiff& diff, RecordReader& a, RecordReader& b, Model& model,
+                     const PlaybackOptions& options) {
+  if (!diff.firstStateTick || diff.fieldsTick == diff.firstStateTick) return;
+  const State stateA = simulateState(a, *diff.firstStateTick, model, options);
+  const State stateB = simulateState(b, *diff.firstStateTick, model, options);
+  diff.fields = compareViews({stateA.schema, stateA.view()}, {stateB.schema, stateB.view()});
+  diff.fieldsTick = diff.firstStateTick;
+}
+
+}  // namespace replay

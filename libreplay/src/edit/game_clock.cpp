@@ -1,0 +1,86 @@
+#include "edit/game_clock.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace replay {
+namespace {
+
+__extension__ using Wide = __int128;
+
+constexpr std::int64_t second = 1'000'000;
+
+/// Leaves room for the sum of all ticks' own lengths.
+std::int64_t narrowed(Wide value) {
+  return static_cast<std::int64_t>(std::min<Wide>(value, INT64_MAX / 4));
+}
+
+std::optional<std::uint32_t> digitsOf(std::string_view text) {
+  std::uint32_t value = 0;
+  const std::from_chars_result all{text.data() + text.size(), std::errc{}};
+  if (std::from_chars(text.data(), all.ptr, value) != all) return std::nullopt;
+  return value;
+}
+
+}  // namespace
+
+GameTime GameClock::timeOf(std::int64_t ticks, TickRate rate) {
+  if (rate.ticks == 0) return {};
+  return GameTime(narrowed(Wide{ticks} * rate.seconds * second / rate.ticks));
+}
+
+std::optional<Tick> tickAtTime(GameTime time, TickRate rate) {
+  if (rate.ticks == 0) return std::nullopt;
+  return Tick{narrowed(Wide{time.count()} * rate.ticks / (Wide{rate.seconds} * second))};
+}
+
+std::optional<Tick> tickAtTime(GameTime time, RecordReader& reader) {
+  const Header& header = reader.header();
+  reader.seek(header.firstTick);
+  const TickRecord* record = reader.next();
+  std::optional<Tick> found = tickAtTime(time, header.model.tickRate);
+  if (record != nullptr && record->microseconds) {
+    GameClock clock(header);
+    for (; record != nullptr; record = reader.next()) {
+      clock.pass(*record);
+      found = clock.now() > time ? record->tick : record->tick + 1;
+      if (clock.now() > time) break;
+    }
+  }
+  reader.seek(header.firstTick);
+  return found;
+}
+
+std::string formatGameTime(GameTime time) {
+  const std::int64_t seconds = time.count() / second;
+  std::string text = seconds < 3600 ? fmt::format("{}:{:02}", seconds / 60, seconds % 60)
+                                    : fmt::format("{}:{:02}:{:02}", seconds / 3600,
+                                                  seconds / 60 % 60, seconds % 60);
+  const std::int64_t hundredths = time.count() % second / 10'000;
+  return hundredths == 0 ? text : fmt::format("{}.{:02}", text, hundredths);
+}
+
+std::optional<GameTime> parseGameTime(std::string_view text) {
+  std::string fraction;
+  if (const std::size_t dot = text.find('.'); dot != std::string_view::npos) {
+    fraction = text.substr(dot + 1);
+    text = text.substr(0, dot);
+  }
+  fraction.resize(6, '0');
+  const auto microseconds = digitsOf(fraction);
+  const auto colons = std::ranges::count(text, ':');
+  if (!microseconds || colons < 1 || colons > 2) return std::nullopt;
+  std::int64_t seconds = 0;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(':', start), text.size());
+    const auto part = digitsOf(text.substr(start, end - start));
+    if (!part || *part >= (start == 0 ? 1'000'000U : 60U)) return std::nullopt;
+    seconds = seconds * 60 + *part;
+    start = end + 1;
+  }
+  return GameTime(seconds * second + *microseconds);
+}
+
+}  // namespace replay

@@ -1,0 +1,158 @@
+#include "edit/record_diff.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/commands.h"
+#include "core/type_table.h"
+
+namespace replay {
+namespace {
+
+template <typename T>
+std::string asJson(const T& value) {
+  return JsonWriter().value(value).text();
+}
+
+template <typename T>
+void compareField(std::string_view path, const T& a, const T& b, FieldDifferences& into) {
+  if (a != b) into.add(path, asJson(a), asJson(b));
+}
+
+std::optional<std::string> optionalOf(const std::string* text) {
+  return text != nullptr ? std::optional(*text) : std::nullopt;
+}
+
+void addBelow(const std::string& path, const FieldDifferences& inner, FieldDifferences& into) {
+  for (const FieldDifference& field : inner.listed) {
+    into.add(path + (field.path.starts_with('[') ? "" : ".") + field.path, field.a, field.b);
+  }
+  into.total += inner.total - inner.listed.size();
+}
+
+/// Blobs are opaque, so their sizes and first differing byte say all that is useful.
+void compareBlobs(const std::string& path, const Buffer* a, const Buffer* b,
+                  FieldDifferences& into) {
+  if (a == nullptr || b == nullptr || a->size() != b->size()) {
+    const auto sizeOf = [](const Buffer* blob) {
+      return blob != nullptr ? std::optional(blob->size()) : std::nullopt;
+    };
+    compareField(path + ".size", sizeOf(a), sizeOf(b), into);
+  } else if (const auto [left, right] = std::ranges::mismatch(*a, *b); left != a->end()) {
+    compareField(fmt::format("{}[0x{:04x}]", path, left - a->begin()), *left, *right, into);
+  }
+}
+
+void compareAttachments(const std::string& path, std::span<const Attachment> a,
+                        std::span<const Attachment> b, FieldDifferences& into) {
+  std::map<std::string_view, std::pair<std::vector<const Buffer*>, std::vector<const Buffer*>>> all;
+  for (const Attachment& each : a) all[each.name].first.push_back(&each.data);
+  for (const Attachment& each : b) all[each.name].second.push_back(&each.data);
+  for (auto& [name, sides] : all) {
+    const std::size_t count = std::max(sides.first.size(), sides.second.size());
+    sides.first.resize(count);
+    sides.second.resize(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      compareBlobs(fmt::format("{}[{}]", path, name), sides.first[i], sides.second[i], into);
+    }
+  }
+}
+
+void compareConfigs(std::string_view a, std::string_view b, FieldDifferences& into) {
+  const std::string_view left = a.empty() ? "{}" : a;
+  const std::string_view right = b.empty() ? "{}" : b;
+  if (JsonDocument().tryParse(left) == nullptr || JsonDocument().tryParse(right) == nullptr) {
+    compareField("config", a, b, into);
+    return;
+  }
+  const Schema json = Schema::json();
+  addBelow("config", compareValues({json, asBytes(left)}, {json, asBytes(right)}), into);
+}
+
+void compareSchemas(std::string_view path, const Schema& a, const Schema& b,
+                    FieldDifferences& into) {
+  if (a == b) return;
+  const char* remark = a.name() == b.name() ? ", with other fields" : "";
+  into.add(path, asJson(a.name()), asJson(std::string(b.name()) + remark));
+}
+
+template <typename Range, typename Name>
+std::string listOf(const Range& range, Name nameOf) {
+  JsonWriter out;
+  out.beginArray();
+  for (const auto& each : range) out.value(nameOf(each));
+  return out.endArray().text();
+}
+
+}  // namespace
+
+bool compareHeaders(const Header& a, const Header& b, FieldDifferences& into) {
+  const std::size_t before = into.total;
+  compareField("model", a.model.name, b.model.name, into);
+  compareField("content", a.model.content, b.model.content, into);
+  compareField("seed", a.seed, b.seed, into);
+  compareConfigs(a.config, b.config, into);
+  // A clip and its original start differently, yet may be the same game.
+  if (a.firstTick == b.firstTick) {
+    compareBlobs("startState", a.startState ? &*a.startState : nullptr,
+                 b.startState ? &*b.startState : nullptr, into);
+  }
+  const bool setUpDifferently = into.total != before;
+
+  compareField("modelVersion", a.model.version, b.model.version, into);
+  const auto [rateA, rateB] = std::pair(a.model.tickRate, b.model.tickRate);
+  if (std::uint64_t{rateA.ticks} * rateB.seconds != std::uint64_t{rateB.ticks} * rateA.seconds) {
+    into.add("tickRate", fmt::format("[{},{}]", rateA.ticks, rateA.seconds),
+             fmt::format("[{},{}]", rateB.ticks, rateB.seconds));
+  }
+  compareSchemas("commandSchema", a.model.commandSchema, b.model.commandSchema, into);
+  compareSchemas("stateSchema", a.model.stateSchema, b.model.stateSchema, into);
+  compareField("firstTick", a.firstTick, b.firstTick, into);
+  compareField("startUnknown", a.startUnknown, b.startUnknown, into);
+  std::map<std::string, std::pair<std::optional<std::string>, std::optional<std::string>>> metadata;
+  for (const auto& [key, value] : a.metadata) metadata[key].first = value;
+  for (const auto& [key, value] : b.metadata) metadata[key].second = value;
+  for (const auto& [key, sides] : metadata) {
+    compareField("metadata." + key, sides.first, sides.second, into);
+  }
+  compareAttachments("attachments", a.attachments, b.attachments, into);
+  return setUpDifferently;
+}
+
+void compareNotes(const TickRecord& a, const TickRecord& b, bool sameCommands,
+                  FieldDifferences& into) {
+  const auto path = [&](std::string_view part) {
+    return fmt::format("ticks[{}].{}", a.tick.value, part);
+  };
+  if (a.microseconds != b.microseconds) {
+    compareField(path("microseconds"), a.microseconds, b.microseconds, into);
+  }
+  if (sameCommands && !std::ranges::equal(a.rejections, b.rejections)) {
+    for (std::size_t command = 0; command < a.commands.size(); ++command) {
+      compareField(path(fmt::format("commands[{}].rejected", command)),
+                   optionalOf(rejectionOf(a, command)), optionalOf(rejectionOf(b, command)), into);
+    }
+  }
+  if (!std::ranges::equal(a.markers, b.markers)) {
+    const auto nameOf = [](const Marker& each) {
+      return each.byModel ? each.name + " (by the model)" : each.name;
+    };
+    into.add(path("markers"), listOf(a.markers, nameOf), listOf(b.markers, nameOf));
+  }
+  if (!std::ranges::equal(a.attachments, b.attachments)) {
+    compareAttachments(path("attachments"), a.attachments, b.attachments, into);
+  }
+}
+
+void compareEndings(const RecordReader& a, const RecordReader& b, FieldDifferences& into) {
+  const std::set<std::string_view> sourcesA(a.sources().begin(), a.sources().end());
+  const std::set<std::string_view> sourcesB(b.sources().begin(), b.sources().end());
+  if (sourcesA != sourcesB) {
+    into.add("sources", listOf(a.sources(), std::identity()), listOf(b.sources(), std::identity()));
+  }
+  compareAttachments("trailer", a.ending().attachments, b.ending().attachments, into);
+}
+
+}  // namespace replay

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "edit/command_filter.h"
+#include "edit/game_clock.h"
+
+namespace replay {
+
+/// What a replay holds. All but `ticks`, `duration` and the ending is of the selection only.
+struct Summary {
+  using Counts = std::map<std::string, std::int64_t, std::less<>>;
+  static constexpr std::size_t mostMarkers = 10'000;
+  static constexpr GameTime momentLength = std::chrono::seconds(10);
+
+  struct Source {
+    std::string name;
+    std::int64_t commands = 0;
+    std::int64_t rejected = 0;
+  };
+  struct TimedMarker {
+    Tick tick;
+    GameTime time;
+    Marker marker;
+  };
+  struct Moment {
+    Tick from;
+    Tick to;
+    GameTime time;
+    std::int64_t commands = 0;
+  };
+
+  std::int64_t ticks = 0;
+  std::optional<GameTime> duration;
+  GameTime selectedDuration{};
+  std::int64_t commands = 0;
+  std::int64_t rejected = 0;
+  std::vector<Source> sources;
+  Counts kinds;
+  Counts hashes;  ///< By channel.
+  std::int64_t keyframes = 0;
+  std::int64_t attachments = 0;
+  std::int64_t markerCount = 0;
+  std::vector<TimedMarker> markers;
+  std::vector<Moment> busiest;  ///< The busiest first.
+};
+
+/// Reads from the first tick to the end.
+Summary summarise(RecordReader& reader, const Selection& selection = {});
+
+}  // namespace replay
