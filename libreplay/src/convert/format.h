@@ -47,4 +47,16 @@ struct Format {
                                          const WriteOptions& options) = nullptr;
 };
 
+/// Format::read and Format::write for a class whose constructor needs no options.
+template <typename Reader>
+std::unique_ptr<RecordReader> readWith(std::unique_ptr<BufferedInput> input,
+                                       const ReadOptions& /*options*/) {
+  return std::make_unique<Reader>(std::move(input));
+}
+template <typename Writer>
+std::unique_ptr<RecordWriter> writeWith(std::unique_ptr<Output> output, const Header& header,
+                                        const WriteOptions& /*options*/) {
+  return std::make_unique<Writer>(std::move(output), header);
+}
+
 }  // namespace replay

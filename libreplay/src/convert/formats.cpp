@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "convert/fm2/fm2.h"
 #include "convert/jsonl/jsonl.h"
+#include "convert/lmp/lmp.h"
 #include "convert/rply.h"
 #include "core/text.h"
 #include "os/file.h"
@@ -15,6 +17,8 @@ std::span<const Format> allFormats() {
   static const std::vector<Format> formats = {
       rplyFormat(),
       jsonlFormat(),
+      lmpFormat(),
+      fm2Format(),
   };
   return formats;
 }

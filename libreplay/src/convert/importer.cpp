@@ -1,6 +1,7 @@
 #include "convert/importer.h"
 
 #include "convert/formats.h"
+#include "core/limits.h"
 
 namespace replay {
 
@@ -25,6 +26,21 @@ SourceId Importer::joinSource(TickBuffer& tick, const std::string& sourceName) {
   const SourceId id = sources_.add(sourceName);
   tick.joined.push_back(sourceName);
   return id;
+}
+
+SourceId Importer::sourceNamed(TickBuffer& tick, const std::string& sourceName) {
+  const std::optional<SourceId> known = sources_.find(sourceName);
+  return known ? *known : joinSource(tick, sourceName);
+}
+
+Buffer Importer::takeRest(std::string_view what) {
+  constexpr std::size_t most = limits::blockBytes / 2;
+  const Bytes rest = input_->take(most + 1);
+  if (rest.size() > most) {
+    throw Error(ErrorCode::Limit,
+                std::string(what) + " is past the limit of 128 MiB; check that this is a replay");
+  }
+  return toBuffer(rest);
 }
 
 }  // namespace replay

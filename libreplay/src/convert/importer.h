@@ -28,6 +28,10 @@ class Importer : public RecordReader {
   SourceId addSource(const std::string& sourceName);
   /// Adds a source that joins in `tick`.
   SourceId joinSource(TickBuffer& tick, const std::string& sourceName);
+  /// The source of that name, which joins in `tick` if it is new.
+  SourceId sourceNamed(TickBuffer& tick, const std::string& sourceName);
+  /// All that `input_` has left. Throws Error (Limit), naming it as `what`, past 128 MiB.
+  Buffer takeRest(std::string_view what);
 
   std::unique_ptr<BufferedInput> input_;
   Header header_;

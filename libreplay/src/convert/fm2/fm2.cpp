@@ -1,0 +1,220 @@
+#include "convert/fm2/fm2.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "convert/exporter.h"
+#include "convert/fm2/frame.h"
+#include "convert/importer.h"
+
+namespace replay::fm2 {
+namespace {
+
+constexpr std::string_view modelName = "fceux";
+constexpr TickRate ntscRate = {1008307711, 1 << 24};
+constexpr TickRate palRate = {838977920, 1 << 24};
+
+/// The header's keys in order, with their line ends.
+constexpr std::string_view keysName = "fm2/keys";
+/// Lines that are not frames, before a tick's frame.
+constexpr std::string_view beforeName = "fm2/before";
+/// A frame's line, where printing it would give another.
+constexpr std::string_view lineName = "fm2/line";
+/// All that follows the last frame.
+constexpr std::string_view afterName = "fm2/after";
+/// The same, in a movie that is cut off.
+constexpr std::string_view tailName = "fm2/tail";
+
+bool hasSignature(BufferedInput& input) {
+  std::string_view start = withoutByteOrderMark(asText(input.peek(16)));
+  return trimmed(withoutLineEnd(takeLine(start))) == "version 3";
+}
+
+class MovieImporter final : public Importer {
+ public:
+  explicit MovieImporter(std::unique_ptr<BufferedInput> input)
+      : Importer(std::move(input)), layout_(readHeader()), recordSize_(layout_.recordSize()) {
+    header_.model.name = modelName;
+    header_.model.content = valueOf(header_.metadata, "romChecksum");
+    header_.model.tickRate = valueOf(header_.metadata, "palFlag") == "1" ? palRate : ntscRate;
+    header_.model.commandSchema = commandSchema();
+    for (const std::string& source : sourceNames(layout_)) addSource(source);
+    logOpened_ = layout_.binary && !input_->take(1).empty();
+  }
+
+ private:
+  const Metadata& readHeader() {
+    std::string text;
+    for (; !input_->peek(1).empty() && input_->peek(1).front() != '|'; ++lines_) {
+      appendBounded(text, input_->takeLine(), "the header");
+    }
+    const std::string keys = readKeyValues(text, header_.metadata);
+    if (valueOf(header_.metadata, "version") != "3") {
+      throw Error(ErrorCode::Unsupported,
+                  "line 1: the header does not say \"version 3\"; check that it is an FCEUX movie, "
+                  "and convert an older .fcm with FCEUX first");
+    }
+    header_.attachments.push_back(textAttachment(keysName, keys));
+    lineEnd_ = lineEndOf(text);
+    headerCutOff_ = !text.ends_with('\n');
+    return header_.metadata;
+  }
+
+  bool readTick(TickBuffer& tick) override {
+    if (layout_.length && std::cmp_equal(tick.tick.value, *layout_.length) && !headerCutOff_) {
+      return end(tick.tick, asText(takeRest("what follows the log")), true);
+    }
+    return layout_.binary ? readRecord(tick) : readLine(tick);
+  }
+
+  bool readRecord(TickBuffer& tick) {
+    const Bytes record = input_->take(recordSize_);
+    if (record.size() < recordSize_) {
+      return end(tick.tick, asText(record), record.empty() && !layout_.length);
+    }
+    addCommands(layout_, parseRecord(layout_, record), tick);
+    return true;
+  }
+
+  bool readLine(TickBuffer& tick) {
+    std::string before;
+    std::string_view line;
+    for (++lines_; !(line = input_->takeLine()).starts_with('|'); ++lines_) {
+      if (line.empty()) return end(tick.tick, before, !layout_.length && !headerCutOff_);
+      appendBounded(before, line, "the text between two frames");
+    }
+    const std::string_view text = withoutLineEnd(line);
+    const std::optional<Frame> frame = parseLine(layout_, text);
+    printLine(layout_, frame.value_or(Frame{}), printed_);
+    if (!line.ends_with('\n') && (!frame || !text.ends_with("||") || isPartOf(printed_, text))) {
+      return end(tick.tick, before.append(line), false);
+    }
+    if (!frame) {
+      throw Error(ErrorCode::Corrupt,
+                  fmt::format("line {}: it is not a frame for the header's ports; write it in the "
+                              "form {}, or remove it",
+                              lines_, printed_));
+    }
+    addCommands(layout_, *frame, tick);
+    if (!before.empty()) tick.attachments.push_back(textAttachment(beforeName, before));
+    if (printed_.append(lineEnd_) != line)
+      tick.attachments.push_back(textAttachment(lineName, line));
+    return true;
+  }
+
+  static bool isPartOf(std::string_view whole, std::string_view start) {
+    return start.size() < whole.size() && whole.starts_with(start);
+  }
+
+  bool end(Tick tick, std::string_view rest, bool whole) {
+    ending_.complete = whole && logOpened_ == layout_.binary;
+    if (!ending_.complete) {
+      // With no record before it, the bar that opens a binary log may be what is missing.
+      const std::string opening = logOpened_ && tick.value == 0 ? "|" : "";
+      ending_.attachments.push_back(
+          endAttachment(tailName, tick, asBytes(opening + std::string(rest))));
+    } else if (!rest.empty()) {
+      ending_.attachments.push_back(textAttachment(afterName, rest));
+    }
+    return false;
+  }
+
+  // readHeader() sets these three, so they come before layout_.
+  std::uint64_t lines_ = 0;
+  std::string_view lineEnd_;
+  bool headerCutOff_ = false;
+
+  Layout layout_;
+  std::size_t recordSize_;
+  bool logOpened_ = false;
+  std::string printed_;
+};
+
+class MovieExporter final : public Exporter {
+ public:
+  MovieExporter(std::unique_ptr<Output> output, const Header& header)
+      : Exporter(std::move(output), header,
+                 {.format = "fm2",
+                  .models = {modelName},
+                  .commandSchema = commandSchema(),
+                  .metadata = true}),
+        metadata_(header.metadata),
+        keys_(findText(header.attachments, keysName).value_or("version \n")),
+        lineEnd_(lineEndOf(keys_)),
+        layout_(metadata_) {
+    metadata_.try_emplace("version", "3");
+    layout_.length ? holdBack() : put(writeKeyValues(keys_, metadata_));
+  }
+
+ private:
+  void writeTick(const TickRecord& record) override {
+    const Frame frame = frameOf(record);
+    if (layout_.binary) {
+      openBinaryLog();
+      put(printRecord(layout_, frame));
+      return;
+    }
+    putLines(findText(record.attachments, beforeName).value_or(""), lineEnd_);
+    const std::string_view kept = findText(record.attachments, lineName).value_or("");
+    if (kept.starts_with('|') && parseLine(layout_, withoutLineEnd(kept)) == frame) {
+      putLines(kept, lineEnd_);
+    } else {
+      printLine(layout_, frame, printed_);
+      putLines(printed_.append(lineEnd_), lineEnd_);
+    }
+  }
+
+  Frame frameOf(const TickRecord& record) {
+    Frame frame;
+    for (auto command = record.commands.begin(); command != record.commands.end(); ++command) {
+      const std::string& source = sourceOf(*command);
+      if (std::ranges::find(record.commands, command->source, &Command::source) != command) {
+        cannotHold("fm2", fmt::format("two commands of \"{}\" in one frame", source), "keep one");
+      }
+      applyCommand(layout_, source, payloadOf(*command), frame);
+    }
+    return frame;
+  }
+
+  void openBinaryLog() {
+    if (!std::exchange(logOpened_, true)) putLines("|", lineEnd_);
+  }
+
+  void writeEnd(const Ending& ending) override {
+    const Buffer* tail = findAtEnd(ending, tailName);
+    if (tail != nullptr) {
+      put(*tail);
+    } else if (layout_.binary) {
+      openBinaryLog();
+      put(findText(ending.attachments, afterName).value_or(""));
+    } else {
+      putLines(findText(ending.attachments, afterName).value_or(""), lineEnd_);
+    }
+    if (!layout_.length) return;
+    const std::unique_ptr<Input> log = release();
+    if (tail == nullptr && std::cmp_not_equal(*layout_.length, tickCount())) {
+      metadata_["length"] = std::to_string(tickCount());
+    }
+    put(writeKeyValues(keys_, metadata_));
+    putAll(*log);
+  }
+
+  Metadata metadata_;
+  std::string keys_;
+  std::string_view lineEnd_;
+  Layout layout_;
+  bool logOpened_ = false;
+  std::string printed_;
+};
+
+}  // namespace
+}  // namespace replay::fm2
+
+replay::Format replay::fm2Format() {
+  return {.name = "fm2",
+          .suffixes = {".fm2"},
+          .hasSignature = fm2::hasSignature,
+          .read = readWith<fm2::MovieImporter>,
+          .write = writeWith<fm2::MovieExporter>};
+}

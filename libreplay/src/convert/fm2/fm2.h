@@ -1,0 +1,10 @@
+#pragma once
+
+#include "convert/format.h"
+
+namespace replay {
+
+/// FCEUX movies.
+Format fm2Format();
+
+}  // namespace replay

@@ -1,0 +1,40 @@
+#pragma once
+
+// A demo's header as a replay's config, and back.
+
+#include <optional>
+#include <vector>
+
+#include "os/buffered_input.h"
+#include "replay/records.h"
+
+namespace replay::lmp {
+
+/// How a demo's tics are laid out.
+struct Layout {
+  bool heretic = false;
+  bool longTics = false;
+  bool buttonsFirst = false;
+  bool dsda = false;
+  std::vector<int> players;  ///< Those in the game, from 0.
+};
+
+struct DemoHeader {
+  Layout layout;
+  Buffer bytes;
+};
+
+/// Where a DSDA header gives the offset of the end marker and the number of tics, big-endian.
+constexpr std::size_t dsdaLengthsOffset = 8;
+constexpr std::size_t dsdaLengthsBytes = 8;
+
+/// True for the demos that have one: those of Boom and later ports.
+bool hasSignature(BufferedInput& input);
+
+/// Takes the header from `input`, and sets the config and the seed of `header`. `game` is "doom" or
+/// "heretic" if the user said which.
+DemoHeader readHeader(BufferedInput& input, std::string_view game, Header& header);
+/// Leaves a DSDA header's lengths zero.
+DemoHeader writeHeader(const Header& header);
+
+}  // namespace replay::lmp

@@ -1,0 +1,165 @@
+#include "convert/lmp/lmp.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "convert/exporter.h"
+#include "convert/importer.h"
+#include "convert/lmp/ticcmd.h"
+#include "core/text.h"
+
+namespace replay::lmp {
+namespace {
+
+/// What follows the end marker.
+constexpr std::string_view footerName = "lmp/footer";
+/// What follows the last whole tic up to the footer, where that is not just the end marker.
+constexpr std::string_view tailName = "lmp/tail";
+/// The lengths that a cut-off DSDA demo claims.
+constexpr std::string_view lengthsName = "lmp/lengths";
+
+std::string sourceNameOf(int player) { return fmt::format("p{}", player + 1); }
+
+class DemoImporter final : public Importer {
+ public:
+  DemoImporter(std::unique_ptr<BufferedInput> input, std::string_view game)
+      : Importer(std::move(input)), demo_(readHeader(*input_, game, header_)) {
+    header_.model.name = demo_.layout.heretic ? "heretic" : "doom";
+    header_.model.tickRate = {35, 1};
+    header_.model.commandSchema = commandSchema(demo_.layout);
+    for (const int player : demo_.layout.players) addSource(sourceNameOf(player));
+  }
+
+ private:
+  bool readTick(TickBuffer& tick) override {
+    const Bytes ahead = input_->peek(sources_.size() * longestCommand);
+    std::size_t used = 0;
+    for (SourceId source = 0; source < sources_.size(); ++source) {
+      const Bytes rest = ahead.subspan(used);
+      const bool marked = !rest.empty() && rest.front() == endMarker;
+      const std::size_t size = commandSize(demo_.layout, rest);
+      if (marked || size > rest.size()) {
+        marked ? readEnd(tick.tick, used + 1) : readCutOffEnd(tick.tick);
+        return false;
+      }
+      readCommand(demo_.layout, rest, source, tick);
+      used += size;
+    }
+    input_->take(used);
+    return true;
+  }
+
+  void readEnd(Tick end, std::size_t tailSize) {
+    const Bytes tail = input_->take(tailSize);
+    if (tailSize > 1) ending_.attachments.push_back(endAttachment(tailName, end, tail));
+    if (Buffer footer = takeRest("the footer"); !footer.empty()) {
+      ending_.attachments.push_back({std::string(footerName), std::move(footer)});
+    }
+  }
+
+  void readCutOffEnd(Tick end) {
+    ending_.complete = false;
+    ending_.attachments.push_back(endAttachment(tailName, end, takeRest("the last tic")));
+    if (!demo_.layout.dsda) return;
+    const Bytes lengths = Bytes(demo_.bytes).subspan(dsdaLengthsOffset, dsdaLengthsBytes);
+    ending_.attachments.push_back(endAttachment(lengthsName, end, lengths));
+  }
+
+  DemoHeader demo_;
+};
+
+class DemoExporter final : public Exporter {
+ public:
+  DemoExporter(std::unique_ptr<Output> output, const Header& header, const std::string& variant)
+      : Exporter(std::move(output), header, capacityOf(variant)),
+        demo_(writeHeader(header)),
+        commands_(demo_.layout.players.size()) {
+    if (!readsAs(header.model.commandSchema, commandSchema(demo_.layout))) {
+      cannotHold("lmp", "the fields of this command schema in a demo of this config",
+                 "use the schema that importing such a demo gives");
+    }
+    for (const int player : demo_.layout.players) players_.push_back(sourceNameOf(player));
+    demo_.layout.dsda ? holdBack() : put(demo_.bytes);
+  }
+
+ private:
+  static Capacity capacityOf(const std::string& variant) {
+    Capacity capacity{.format = "lmp", .config = true, .seed = true};
+    if (variant != "heretic") capacity.models.emplace_back("doom");
+    if (variant != "doom") capacity.models.emplace_back("heretic");
+    return capacity;
+  }
+
+  void writeTick(const TickRecord& record) override {
+    for (const Command& command : record.commands) {
+      const std::string& source = sourceOf(command);
+      const std::size_t place = std::ranges::find(players_, source) - players_.begin();
+      if (place == players_.size()) {
+        cannotHold("lmp", fmt::format("a command of \"{}\"", source),
+                   "use those of p1 to p4 that the config's playerFlags put in the game");
+      }
+      if (!commands_[place].empty()) {
+        cannotHold("lmp", fmt::format("two commands of \"{}\" in one tic", source), "keep one");
+      }
+      writeCommand(demo_.layout, payloadOf(command), commands_[place]);
+    }
+    for (Buffer& command : commands_) {
+      if (command.empty()) writeCommand(demo_.layout, {}, command);
+      put(command);
+      ticBytes_ += command.size();
+      command.clear();
+    }
+  }
+
+  void writeEnd(const Ending& ending) override {
+    const Buffer* tail = findAtEnd(ending, tailName);
+    if (demo_.layout.dsda) {
+      const std::unique_ptr<Input> tics = release();
+      const Buffer* claimed = findAtEnd(ending, lengthsName);
+      const Buffer lengths = claimed != nullptr ? *claimed : trueLengths(tail);
+      std::copy_n(lengths.begin(), std::min(lengths.size(), dsdaLengthsBytes),
+                  &demo_.bytes[dsdaLengthsOffset]);
+      put(demo_.bytes);
+      putAll(*tics);
+    }
+    put(tail != nullptr ? Bytes(*tail) : Bytes(&endMarker, 1));
+    if (const Buffer* footer = findAttachment(ending.attachments, footerName)) put(*footer);
+  }
+
+  Buffer trueLengths(const Buffer* tail) const {
+    const std::uint64_t markerOffset =
+        demo_.bytes.size() + ticBytes_ + (tail != nullptr ? tail->size() - 1 : 0);
+    if (markerOffset > UINT32_MAX) cannotHold("lmp", "a DSDA demo of over 4 GiB", "cut it");
+    Buffer lengths(dsdaLengthsBytes);
+    storeLittle(lengths.data(), markerOffset << 32 | tickCount());
+    std::ranges::reverse(lengths);
+    return lengths;
+  }
+
+  DemoHeader demo_;
+  std::vector<std::string> players_;
+  std::vector<Buffer> commands_;  // Of the tic being written, as players_.
+  std::uint64_t ticBytes_ = 0;
+};
+
+}  // namespace
+}  // namespace replay::lmp
+
+replay::Format replay::lmpFormat() {
+  return {
+      .name = "lmp",
+      .variants = {"doom", "heretic"},
+      .suffixes = {".lmp"},
+      .hasSignature = lmp::hasSignature,
+      .read = [](std::unique_ptr<BufferedInput> input,
+                 const ReadOptions& options) -> std::unique_ptr<RecordReader> {
+        return std::make_unique<lmp::DemoImporter>(std::move(input), options.format);
+      },
+      .write = [](std::unique_ptr<Output> output, const Header& header,
+                  const WriteOptions& options) -> std::unique_ptr<RecordWriter> {
+        return std::make_unique<lmp::DemoExporter>(std::move(output), header,
+                                                   toLower(options.format));
+      },
+  };
+}

@@ -1,0 +1,148 @@
+#include "convert/text_lines.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/limits.h"
+#include "replay/error.h"
+
+namespace replay {
+namespace {
+
+constexpr std::string_view blanks = " \t";
+
+/// A line of a header. One with no key is kept whole in the layout.
+struct KeyLine {
+  explicit KeyLine(std::string_view line) {
+    const std::string_view text = withoutLineEnd(line);
+    key = text.substr(0, text.find(' '));
+    space = text.substr(key.size(), 1);
+    value = text.substr(key.size() + space.size());
+    end = line.substr(text.size());
+  }
+
+  std::string_view key;
+  std::string_view space;
+  std::string_view value;
+  std::string_view end;
+};
+
+/// Numbers a key's repeats. No key has a space in it, so the result is never another key.
+class RepeatNames {
+ public:
+  std::string next(std::string_view key) {
+    const int count = ++seen_[key];
+    return count == 1 ? std::string(key) : fmt::format("{} {}", key, count);
+  }
+
+ private:
+  std::map<std::string_view, int> seen_;
+};
+
+void checkWritable(const std::string& name, const std::string& value) {
+  const KeyLine line(name);
+  const bool isKey = !line.key.empty() && !name.starts_with('|') &&
+                     (line.space.empty() || parseDecimal<unsigned>(line.value));
+  if (!isKey || (name + value).find('\n') != std::string::npos) {
+    throw Error(ErrorCode::Unsupported,
+                fmt::format("a header line cannot hold the metadata \"{}\"; make its key one word "
+                            "and its value one line",
+                            name));
+  }
+}
+
+}  // namespace
+
+std::string_view takeLine(std::string_view& text) {
+  const std::size_t feed = text.find('\n');
+  const std::string_view line = feed == std::string_view::npos ? text : text.substr(0, feed + 1);
+  text.remove_prefix(line.size());
+  return line;
+}
+
+std::string_view withoutLineEnd(std::string_view line) {
+  if (line.ends_with('\n')) line.remove_suffix(1);
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  return line;
+}
+
+std::string_view lineEndOf(std::string_view text) {
+  return takeLine(text).ends_with("\r\n") ? "\r\n" : "\n";
+}
+
+std::string_view withoutByteOrderMark(std::string_view text) {
+  constexpr std::string_view mark = "\xef\xbb\xbf";
+  return text.starts_with(mark) ? text.substr(mark.size()) : text;
+}
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+std::string_view takeWord(std::string_view& text) {
+  text = trimmed(text);
+  const std::string_view word = text.substr(0, text.find_first_of(blanks));
+  text = trimmed(text.substr(word.size()));
+  return word;
+}
+
+void appendBounded(std::string& held, std::string_view text, std::string_view what) {
+  if (held.size() + text.size() > limits::payloadBytes) {
+    throw Error(ErrorCode::Limit,
+                fmt::format("{} is past the limit of 16 MiB; check that this is a replay", what));
+  }
+  held += text;
+}
+
+std::string readKeyValues(std::string_view text, Metadata& metadata) {
+  constexpr std::ptrdiff_t mostLines = 1 << 17;
+  if (std::ranges::count(text, '\n') > mostLines) {
+    throw Error(ErrorCode::Limit,
+                fmt::format("the header has more lines than the limit of {}; check that this is a "
+                            "replay",
+                            mostLines));
+  }
+  std::string_view rest = withoutByteOrderMark(text);
+  std::string layout(text.substr(0, text.size() - rest.size()));
+  RepeatNames names;
+  while (!rest.empty()) {
+    const KeyLine line(takeLine(rest));
+    if (!line.key.empty()) metadata[names.next(line.key)] = line.value;
+    layout.append(line.key).append(line.space);
+    layout.append(line.key.empty() ? line.value : "").append(line.end);
+  }
+  return layout;
+}
+
+std::string writeKeyValues(std::string_view layout, Metadata metadata) {
+  for (const auto& [name, value] : metadata) checkWritable(name, value);
+  std::string_view rest = withoutByteOrderMark(layout);
+  std::string text(layout.substr(0, layout.size() - rest.size()));
+  std::string keyless;  // Since the last key.
+  RepeatNames names;
+  while (!rest.empty()) {
+    const std::string_view whole = takeLine(rest);
+    const KeyLine line(whole);
+    if (line.key.empty()) {
+      keyless += whole;
+    } else if (const auto entry = metadata.extract(names.next(line.key))) {
+      text.append(keyless).append(line.key).append(entry.mapped().empty() ? line.space : " ");
+      text.append(entry.mapped()).append(line.end);
+      keyless.clear();
+    }
+  }
+  for (const auto& [name, value] : metadata) {
+    if (!text.empty() && !text.ends_with('\n')) text += lineEndOf(layout);
+    text += fmt::format("{} {}{}", KeyLine(name).key, value, lineEndOf(layout));
+  }
+  return text + keyless;
+}
+
+std::string_view valueOf(const Metadata& metadata, const std::string& key) {
+  const auto found = metadata.find(key);
+  return found == metadata.end() ? std::string_view() : trimmed(found->second);
+}
+
+}  // namespace replay
