@@ -1,3 +1,13 @@
+find_package(CLI11 CONFIG REQUIRED)
+
+replay_layer(cli replay USES replay_check PRIVATE CLI11::CLI11)
+set_source_files_properties(replay/command_line.cpp PROPERTIES
+  COMPILE_DEFINITIONS REPLAY_VERSION="${PROJECT_VERSION}")
+# Arguments are parsed once, and optimising CLI11 takes half a minute.
+set_source_files_properties(replay/argument_parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
+add_executable(replay replay/main.cpp)
+target_link_libraries(replay PRIVATE replay_cli)
+
 if(REPLAY_BUILD_TESTS)
   replay_layer(bench bench USES
     replay_convert

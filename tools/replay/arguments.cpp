@@ -1,0 +1,50 @@
+#include "cli/arguments.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "replay/error.h"
+
+namespace replay::cli {
+
+std::uint64_t parseNumber(const std::string& text, std::uint64_t least, std::uint64_t most) {
+  std::uint64_t number = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, fault] = std::from_chars(text.data(), end, number);
+  if (fault != std::errc() || stop != end || number < least || number > most) {
+    throw Error(
+        ErrorCode::BadInput,
+        fmt::format("\"{}\" will not do; give a whole number from {} to {}", text, least, most));
+  }
+  return number;
+}
+
+Option& Arguments::add(std::string_view names, std::string_view value, std::string_view help,
+                       std::function<void(const std::string&)> take) {
+  return options_.emplace_back(
+      Option{std::string(names), std::string(value), std::string(help), std::move(take)});
+}
+
+Option& Arguments::flag(std::string_view names, bool& into, std::string_view help) {
+  return add(names, "", help, [&into](const std::string&) { into = true; });
+}
+
+Option& Arguments::text(std::string_view names, std::string_view value, std::string& into,
+                        std::string_view help) {
+  return add(names, value, help, [&into](const std::string& given) {
+    // Most likely an unset shell variable, which must not pass for the default.
+    if (given.empty()) throw Error(ErrorCode::BadInput, "it is empty; give it a value");
+    into = given;
+  });
+}
+
+Option& Arguments::list(std::string_view names, std::string_view value,
+                        std::vector<std::string>& into, std::string_view help) {
+  Option& option =
+      add(names, value, help, [&into](const std::string& given) { into.push_back(given); });
+  option.repeats = true;
+  return option;
+}
+
+}  // namespace replay::cli

@@ -1,0 +1,89 @@
+#include "replay/command_line.h"
+
+#include <fmt/core.h>
+
+#include "cli/subcommand.h"
+#include "core/text.h"
+#include "os/paths.h"
+
+namespace replay::cli {
+namespace {
+
+std::string overview(const std::string& program) {
+  std::string text = fmt::format(
+      "Records, inspects, compares, cuts, converts and re-simulates replays of deterministic "
+      "games.\n\nUsage: {} SUBCOMMAND [OPTIONS]\n\n",
+      program);
+  for (const Subcommand& each : allSubcommands()) {
+    text += fmt::format("  {:<10}{}\n", each.name, each.summary);
+  }
+  return text + fmt::format(R"(
+Examples:
+  {0} record -o game.rply --seed 7 --ticks 6000
+  {0} inspect game.rply
+  {0} verify game.rply
+  {0} diff --help
+
+Exit status: 0 fine or equal; 1 a check failed or the inputs differ; 2 trouble;
+3 done, but data was lost or the input was incomplete.
+)",
+                            program);
+}
+
+Subcommand subcommandNamed(const std::string& name) {
+  std::vector<std::string_view> names;
+  for (const Subcommand& each : allSubcommands()) {
+    if (name == each.name || (name == each.alias && !name.empty())) return each;
+    names.push_back(each.name);
+  }
+  throw Error(ErrorCode::BadInput,
+              fmt::format("there is no subcommand \"{}\"; {}", name, suggestName(name, names)));
+}
+
+Exit runSubcommand(Context& context, const Subcommand& subcommand, std::vector<std::string> words) {
+  const std::unique_ptr<Action> action = subcommand.create();
+  std::optional<std::string> help = parseArguments(
+      argumentsOf(subcommand, *action, context.json),
+      fmt::format("{} {}", context.program, subcommand.name), subcommand.summary, std::move(words));
+  if (!help) return action->run(context);
+  help->erase(help->find_last_not_of('\n') + 1);
+  context.console.verbatim(*help + "\n\nExamples:\n");
+  for (const std::string_view example : subcommand.examples) {
+    context.console.verbatim(fmt::format("  {} {}\n", context.program, example));
+  }
+  return Exit::Fine;
+}
+
+Exit dispatch(Context& context, const std::vector<std::string>& words) {
+  if (words.empty()) {
+    context.console.yieldStandardOutput();
+    context.console.verbatim(overview(context.program));
+    return Exit::Trouble;
+  }
+  const std::string& first = words.front();
+  if (first == "--version") {
+    context.console.line("replay " REPLAY_VERSION);
+  } else if (first == "help" && words.size() > 1) {
+    return runSubcommand(context, subcommandNamed(words[1]), {"--help"});
+  } else if (first == "help" || first == "--help" || first == "-h") {
+    context.console.verbatim(overview(context.program));
+  } else {
+    return runSubcommand(context, subcommandNamed(first), {words.begin() + 1, words.end()});
+  }
+  return Exit::Fine;
+}
+
+}  // namespace
+}  // namespace replay::cli
+
+int replay::runCommandLine(int argc, const char* const* argv, std::vector<ModelFactory> models) {
+  cli::Context context{argc > 0 ? os::fileNameOf(argv[0]) : "replay", std::move(models)};
+  cli::Exit status = cli::Exit::Fine;
+  const std::optional<Error> error = cli::errorFrom([&] {
+    status = cli::dispatch(context, {argv + std::min(argc, 1), argv + argc});
+    context.console.flush();
+  });
+  if (!error) return static_cast<int>(status);
+  context.console.error(error->what());
+  return static_cast<int>(cli::exitFor(error->code()));
+}

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <chrono>
+#include <cstdio>
+#include <string_view>
+
+#include "core/json_writer.h"
+
+namespace replay::cli {
+
+enum class Tone { Plain, Heading, Good, Warning, Bad };
+
+/// All that the program prints. Text is escaped here, so a caller cannot forget to.
+class Console {
+ public:
+  /// A line of the results.
+  void line(std::string_view text, Tone tone = Tone::Plain);
+  /// One document of the results, as a line. Clears `json`.
+  void json(JsonWriter& json);
+  /// The program's own text, of any number of lines, as it is.
+  void verbatim(std::string_view text);
+
+  /// Diagnostics.
+  void note(std::string_view text);
+  void error(std::string_view text);
+  /// A bar, on a terminal only, that lasts until something else is printed.
+  void progress(std::uint64_t done, std::uint64_t total, std::string_view what);
+
+  /// Moves the results to standard error, since a replay is going to standard output.
+  void yieldStandardOutput() { results_ = stderr; }
+  /// Throws Error (Io) if any result could not be written.
+  void flush();
+
+ private:
+  void write(std::FILE* to, std::string_view text, Tone tone);
+  void clearProgress();
+
+  std::FILE* results_ = stdout;
+  bool showsProgress_ = false;
+  std::chrono::steady_clock::time_point lastProgress_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace replay::cli

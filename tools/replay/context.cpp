@@ -1,0 +1,62 @@
+#include "cli/context.h"
+
+#include <fmt/core.h>
+#include <kj/exception.h>
+
+#include <algorithm>
+
+namespace replay::cli {
+
+const ModelFactory* Context::builtIn(std::string_view name) const {
+  const auto found = std::ranges::find(builtInModels, name, &ModelFactory::name);
+  return found == builtInModels.end() ? nullptr : &*found;
+}
+
+Exit Context::onInput(const std::string& file, const std::function<Exit()>& work) {
+  Exit status = Exit::Fine;
+  const std::optional<Error> error = errorFrom([&] { status = work(); });
+  return error ? fail(file, *error) : status;
+}
+
+Exit Context::fail(const std::string& file, const Error& error) {
+  console.error(error.what());
+  if (json) {
+    JsonWriter out;
+    console.json(out.beginObject().member("file", file).member("error", error.what()).endObject());
+  }
+  return exitFor(error.code());
+}
+
+Exit Context::noteIfIncomplete(const std::string& file, bool complete) {
+  if (complete) return Exit::Fine;
+  console.note(file + ": it is incomplete: the end is cut off, so only its whole ticks were read");
+  return Exit::Lossy;
+}
+
+Exit Context::noteLosses(const std::string& file, const Ending& ending) {
+  Exit status = noteIfIncomplete(file, ending.complete);
+  for (const UnknownBlock& block : ending.unknownBlocks) {
+    if (block.safeToCopy) continue;
+    console.note(fmt::format("{}: dropped a block of type {}, which only a newer version can copy",
+                             file, block.type));
+    status = Exit::Lossy;
+  }
+  return status;
+}
+
+std::optional<Error> errorFrom(const std::function<void()>& work) {
+  try {
+    work();
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return Error(ErrorCode::Limit, "out of memory; allow the program more");
+  } catch (const std::exception& exception) {
+    return Error(ErrorCode::Crashed, exception.what());
+  } catch (const kj::Exception& exception) {
+    return Error(ErrorCode::Corrupt, exception.getDescription().cStr());
+  }
+}
+
+}  // namespace replay::cli

@@ -1,0 +1,42 @@
+#include "cli/interrupt.h"
+
+#include <array>
+#include <csignal>
+#include <cstdio>
+
+namespace replay::cli {
+namespace {
+
+constexpr std::array signals = {SIGINT, SIGTERM, SIGHUP};
+std::array<struct sigaction, signals.size()> earlier;
+volatile std::sig_atomic_t received = 0;
+
+}  // namespace
+
+Interrupt::Interrupt() {
+  struct sigaction action {};
+  action.sa_handler = [](int signal) { received = signal; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  for (std::size_t index = 0; index < signals.size(); ++index) {
+    ::sigaction(signals[index], nullptr, &earlier[index]);
+    // `nohup` has asked for its signal to be ignored.
+    if (earlier[index].sa_handler != SIG_IGN) ::sigaction(signals[index], &action, nullptr);
+  }
+}
+
+Interrupt::~Interrupt() {
+  for (std::size_t index = 0; index < signals.size(); ++index) {
+    ::sigaction(signals[index], &earlier[index], nullptr);
+  }
+}
+
+bool Interrupt::wasAsked() { return received != 0; }
+
+void Interrupt::passOn() {
+  if (received == 0) return;
+  std::fflush(stdout);
+  std::signal(received, SIG_DFL);
+  std::raise(received);
+}
+
+}  // namespace replay::cli

@@ -1,0 +1,19 @@
+#pragma once
+
+namespace replay::cli {
+
+/// While it lives, Ctrl-C, a closed terminal and SIGTERM only set a flag, so that a recording can
+/// be finished. A second such signal ends the program at once. Have one at a time.
+class Interrupt {
+ public:
+  Interrupt();
+  Interrupt(const Interrupt&) = delete;
+  Interrupt& operator=(const Interrupt&) = delete;
+  ~Interrupt();
+
+  [[nodiscard]] static bool wasAsked();
+  /// Ends the program by the signal that came, if one did, so that a calling script stops too.
+  static void passOn();
+};
+
+}  // namespace replay::cli

@@ -1,0 +1,3 @@
+#include "replay/command_line.h"
+
+int main(int argc, char** argv) { return replay::runCommandLine(argc, argv, {}); }

@@ -1,0 +1,102 @@
+#include "cli/options/input.h"
+
+#include "convert/discovery.h"
+#include "convert/schema_file.h"
+#include "os/file.h"
+#include "os/memory_io.h"
+#include "os/paths.h"
+
+namespace replay::cli {
+namespace {
+
+/// A path a line, or each ended by a zero byte, as `find -print0` writes them.
+std::vector<std::string> pathsListedIn(std::string_view list) {
+  const char separator = list.find('\0') != std::string_view::npos ? '\0' : '\n';
+  if (list.starts_with("\xef\xbb\xbf")) list.remove_prefix(3);
+  std::vector<std::string> paths;
+  while (!list.empty()) {
+    std::string_view path = list.substr(0, list.find(separator));
+    list.remove_prefix(std::min(list.size(), path.size() + 1));
+    if (separator == '\n' && path.ends_with('\r')) path.remove_suffix(1);
+    if (!path.empty()) paths.emplace_back(path);
+  }
+  return paths;
+}
+
+}  // namespace
+
+void InputOptions::declare(Arguments& arguments) {
+  arguments.add("--input-format", "FORMAT", "The input's format, where it cannot be recognised",
+                [this](const std::string& name) {
+                  formatNamed(name);
+                  read.format = name;
+                });
+  arguments.add("--schema", "FILE:STRUCT", "The commands' type, for a text form that has none",
+                [this](const std::string& given) { read.commandSchema = loadSchema(given); });
+}
+
+ReadOptions InputOptions::with(const Context& context) const {
+  ReadOptions options = read;
+  options.builtInModel = [&context](std::string_view name) -> std::optional<ModelInfo> {
+    const ModelFactory* factory = context.builtIn(name);
+    if (factory == nullptr) return std::nullopt;
+    return factory->create()->info();
+  };
+  return options;
+}
+
+std::unique_ptr<RecordReader> InputOptions::open(const Context& context,
+                                                 const std::string& path) const {
+  return openReplay(path, with(context));
+}
+
+std::unique_ptr<RecordReader> InputOptions::openSeekable(const Context& context,
+                                                         const std::string& path) const {
+  return makeSeekable(open(context, path));
+}
+
+void InputPaths::declare(Arguments& arguments) {
+  arguments.list("PATH", "PATH", paths, "Replays, or folders of them; - is standard input");
+  arguments.text("--files-from", "FILE", listFile,
+                 "Further paths, one a line; - is standard input");
+}
+
+std::vector<InputFile> InputPaths::expand(const ReadOptions& options) const {
+  std::vector<std::string> all = paths;
+  if (!listFile.empty()) {
+    for (std::string& path : pathsListedIn(readWhole(listFile))) all.push_back(std::move(path));
+  }
+  if (all.empty()) throw Error(ErrorCode::BadInput, "no replay was named; give a file or a folder");
+  std::vector<InputFile> files;
+  for (const std::string& path : all) {
+    if (!os::isFolder(path)) {
+      files.push_back({path, os::fileNameOf(path)});
+      continue;
+    }
+    const std::vector<std::string> found = replaysBelow(path, options);
+    if (found.empty()) {
+      throw Error(ErrorCode::BadInput,
+                  path + ": there is no replay in this folder; check the path");
+    }
+    for (const std::string& relative : found) {
+      files.push_back({os::joinPath(path, relative), relative});
+    }
+  }
+  return files;
+}
+
+const Ending& skipToEnding(RecordReader& reader) {
+  reader.seek(reader.header().firstTick + reader.tickCount().value_or(0));
+  while (reader.next() != nullptr) {
+  }
+  return reader.ending();
+}
+
+std::string readWhole(const std::string& path) {
+  Buffer bytes;
+  MemoryOutput output(bytes);
+  os::copyBytes(*(path == "-" ? os::standardInput() : os::openInput(path)), output);
+  return std::string(asText(bytes));
+}
+
+}  // namespace replay::cli

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "cli/arguments.h"
+#include "cli/context.h"
+#include "convert/formats.h"
+
+namespace replay::cli {
+
+/// How to read a replay.
+struct InputOptions {
+  ReadOptions read;
+
+  void declare(Arguments& arguments);
+  /// `read`, knowing the built-in models.
+  [[nodiscard]] ReadOptions with(const Context& context) const;
+  [[nodiscard]] std::unique_ptr<RecordReader> open(const Context& context,
+                                                   const std::string& path) const;
+  [[nodiscard]] std::unique_ptr<RecordReader> openSeekable(const Context& context,
+                                                           const std::string& path) const;
+};
+
+struct InputFile {
+  std::string path;
+  /// Its path below the folder that was named; or else just its name.
+  std::string relative;
+};
+
+/// Any number of replays: files, folders, and lists of those.
+struct InputPaths {
+  std::vector<std::string> paths;
+  std::string listFile;
+
+  void declare(Arguments& arguments);
+  /// Throws Error (BadInput) if that is none, or if a folder holds none.
+  [[nodiscard]] std::vector<InputFile> expand(const ReadOptions& options) const;
+};
+
+/// How the replay ends. `reader` must be able to seek, and is left at its end.
+const Ending& skipToEnding(RecordReader& reader);
+
+/// All of a file, or of standard input for `-`.
+std::string readWhole(const std::string& path);
+
+}  // namespace replay::cli

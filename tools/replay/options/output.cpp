@@ -1,0 +1,64 @@
+#include "cli/options/output.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "os/paths.h"
+
+namespace replay::cli {
+
+Option& OutputOptions::declare(Arguments& arguments) {
+  Option& output = declareWithoutFormat(arguments);
+  arguments.add("--format", "FORMAT", "The output's format, if its name does not tell",
+                [this](const std::string& name) { write.format = formatNamed(name).name; });
+  return output;
+}
+
+Option& OutputOptions::declareWithoutFormat(Arguments& arguments) {
+  Option& output =
+      arguments.text("-o,--output", "FILE", path, "The file to write; - is standard output");
+  output.required = true;
+  arguments.flag("--force", write.overwrite, "Replace a file that exists");
+  arguments.add("--compression", "fast|max", "max is smaller, and slow to write (default: fast)",
+                [this](const std::string& name) {
+                  if (name != "fast" && name != "max") {
+                    throw Error(ErrorCode::BadInput,
+                                fmt::format("there is no \"{}\"; give fast or max", name));
+                  }
+                  write.compression = name == "max" ? Compression::Max : Compression::Fast;
+                });
+  return output;
+}
+
+void OutputOptions::prepare(Context& context, std::initializer_list<std::string> inputs) const {
+  if (path == "-") {
+    context.console.yieldStandardOutput();
+    if (::isatty(STDOUT_FILENO) != 0 && write.format != "jsonl" && write.format != "csv") {
+      throw Error(ErrorCode::BadInput,
+                  "a replay's bytes would garble the terminal; redirect them, or write the text "
+                  "form with --format jsonl");
+    }
+    return;
+  }
+  for (const std::string& input : inputs) refuseToOverwrite(input, path);
+  if (!write.overwrite && os::isRegularFile(path)) {
+    throw Error(ErrorCode::Io,
+                path + ": it exists; choose another name, or pass --force to replace it");
+  }
+}
+
+std::unique_ptr<RecordWriter> OutputOptions::create(const Header& header,
+                                                    std::optional<std::int64_t> ticks) const {
+  WriteOptions options = write;
+  options.tickCount = ticks;
+  return createReplay(path, header, options);
+}
+
+void refuseToOverwrite(const std::string& input, const std::string& output) {
+  if (os::isRegularFile(output) && os::isSameFile(input == "-" ? "/dev/stdin" : input, output)) {
+    throw Error(ErrorCode::BadInput,
+                output + ": it is also an input, which is never overwritten; choose another name");
+  }
+}
+
+}  // namespace replay::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "cli/arguments.h"
+#include "cli/context.h"
+#include "convert/formats.h"
+
+namespace replay::cli {
+
+/// Where and how to write a replay.
+struct OutputOptions {
+  std::string path;
+  WriteOptions write;
+
+  /// All of the options. Returns -o, which is required.
+  Option& declare(Arguments& arguments);
+  /// For a subcommand that writes .rply only.
+  Option& declareWithoutFormat(Arguments& arguments);
+
+  /// Before any work: refuses an output that is one of `inputs`, or that exists without --force.
+  /// Moves the results out of the way of a replay on standard output.
+  void prepare(Context& context, std::initializer_list<std::string> inputs) const;
+  [[nodiscard]] std::unique_ptr<RecordWriter> create(const Header& header,
+                                                     std::optional<std::int64_t> ticks) const;
+};
+
+/// Throws Error (BadInput) if they are one file.
+void refuseToOverwrite(const std::string& input, const std::string& output);
+
+}  // namespace replay::cli

@@ -1,0 +1,31 @@
+#pragma once
+
+// Values as people read them.
+
+#include <string>
+
+#include "cli/console.h"
+#include "core/commands.h"
+#include "core/compare.h"
+
+namespace replay::cli {
+
+/// Such as "812 B" or "4.2 MiB".
+std::string formatSize(std::uint64_t bytes);
+
+/// `text`, cut to about a line's length.
+std::string shortened(std::string_view text);
+
+/// Such as `tick 12  p1  {"move":{…}}`.
+std::string formatCommand(const Schema& schema, Tick tick, std::string_view source, Bytes payload,
+                          const std::string* rejection);
+std::string formatCommand(const Schema& schema, const KeptCommand& command);
+
+/// The first `most`, as `path: a -> b`, and how many more there are.
+void printFields(Console& console, const FieldDifferences& fields, std::string_view indent,
+                 std::size_t most);
+
+/// As the text form has it.
+void writeCommand(JsonWriter& out, const Schema& schema, const KeptCommand& command);
+
+}  // namespace replay::cli

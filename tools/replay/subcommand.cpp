@@ -1,0 +1,39 @@
+#include "cli/subcommand.h"
+
+namespace replay::cli {
+
+// Each is in the file of its name, below subcommands/.
+Subcommand checkCommand();
+Subcommand convertCommand();
+Subcommand diffCommand();
+Subcommand inspectCommand();
+Subcommand recordCommand();
+Subcommand recoverCommand();
+Subcommand stateCommand();
+Subcommand truncateCommand();
+Subcommand verifyCommand();
+
+std::vector<Subcommand> allSubcommands() {
+  // clang-format off
+  return {
+      recordCommand(),
+      inspectCommand(),
+      stateCommand(),
+      diffCommand(),
+      truncateCommand(),
+      convertCommand(),
+      checkCommand(),
+      recoverCommand(),
+      verifyCommand(),
+  };
+  // clang-format on
+}
+
+Arguments argumentsOf(const Subcommand& subcommand, Action& action, bool& json) {
+  Arguments arguments;
+  action.declare(arguments);
+  if (subcommand.hasJson) arguments.flag("--json", json, "Print one JSON object a line");
+  return arguments;
+}
+
+}  // namespace replay::cli

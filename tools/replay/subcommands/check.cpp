@@ -1,0 +1,71 @@
+#include <fmt/core.h>
+
+#include "check/integrity.h"
+#include "cli/options/input.h"
+#include "cli/subcommand.h"
+#include "core/text.h"
+
+namespace replay::cli {
+namespace {
+
+class Check final : public Action {
+ public:
+  void declare(Arguments& arguments) override {
+    paths_.declare(arguments);
+    input_.declare(arguments);
+  }
+
+  Exit run(Context& context) override {
+    Exit status = Exit::Fine;
+    for (const InputFile& file : paths_.expand(input_.read)) {
+      status = worse(status, check(context, file.path));
+    }
+    return status;
+  }
+
+ private:
+  Exit check(Context& context, const std::string& path) const {
+    std::int64_t ticks = 0;
+    std::optional<Error> fault = errorFrom([&] {
+      const auto reader = input_.open(context, path);
+      ticks = checkIntegrity(*reader);
+      if (reader->ending().complete) return;
+      throw Error(ErrorCode::Incomplete,
+                  fmt::format("{}: it is incomplete: cut off after {}; `replay recover` makes a "
+                              "finished copy",
+                              reader->name(), counted(ticks, "tick")));
+    });
+    const Exit status = fault ? statusOf(fault->code()) : Exit::Fine;
+    if (context.json) {
+      JsonWriter out;
+      out.beginObject().member("file", path).member("ok", !fault).member("ticks", ticks);
+      if (fault) out.member("error", fault->what());
+      context.console.json(out.endObject());
+    }
+    if (fault) {
+      context.console.error(fault->what());
+    } else if (!context.json) {
+      context.console.line(fmt::format("{}: ok, {}", path, counted(ticks, "tick")), Tone::Good);
+    }
+    return status;
+  }
+
+  static Exit statusOf(ErrorCode code) {
+    if (code == ErrorCode::Incomplete) return Exit::Lossy;
+    return code == ErrorCode::Corrupt || code == ErrorCode::BadInput ? Exit::Failed : Exit::Trouble;
+  }
+
+  InputPaths paths_;
+  InputOptions input_;
+};
+
+}  // namespace
+
+Subcommand checkCommand() {
+  return {.name = "check",
+          .summary = "Check that files are whole and undamaged, with no model",
+          .examples = {"check game.rply", "check archive/ --json"},
+          .create = createAction<Check>};
+}
+
+}  // namespace replay::cli

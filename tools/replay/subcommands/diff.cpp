@@ -1,0 +1,74 @@
+#include "edit/diff.h"
+
+#include "cli/options/input.h"
+#include "cli/options/model.h"
+#include "cli/print/diff.h"
+#include "cli/subcommand.h"
+
+namespace replay::cli {
+namespace {
+
+class Diff final : public Action {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.text("A", "FILE", pathA_, "A replay; - is standard input").required = true;
+    arguments.text("B", "FILE", pathB_, "The one to compare it with").required = true;
+    arguments.number("--limit", limit_, 0, FieldDifferences::mostListed,
+                     "How many differences of each sort to show (default: 20)");
+    model_.declare(arguments);
+    input_.declare(arguments);
+  }
+
+  Exit run(Context& context) override {
+    if (pathA_ == "-" && pathB_ == "-") {
+      throw Error(ErrorCode::BadInput,
+                  "standard input holds one replay; name a file for the other");
+    }
+    Exit status = Exit::Fine;
+    const std::optional<Error> error = errorFrom([&] { status = compare(context); });
+    if (!error) return status;
+    const bool blamesB = std::string_view(error->what()).starts_with(pathB_ + ":");
+    return context.fail(blamesB ? pathB_ : pathA_, *error);
+  }
+
+ private:
+  Exit compare(Context& context) const {
+    auto a = input_.open(context, pathA_);
+    auto b = input_.open(context, pathB_);
+    const auto factory = model_.find(context, a->header());
+    if (factory) {
+      a = makeSeekable(std::move(a));
+      b = makeSeekable(std::move(b));
+    }
+    ReplayDiff diff = diffReplays(*a, *b);
+    const Exit completeness = worse(context.noteIfIncomplete(a->name(), a->ending().complete),
+                                    context.noteIfIncomplete(b->name(), b->ending().complete));
+    if (factory && diff.firstStateTick) {
+      const auto model = factory->create();
+      if (const auto error =
+              errorFrom([&] { findExactFields(diff, *a, *b, *model, model_.playback); })) {
+        context.console.note(std::string("the exact tick's fields are not known: ") +
+                             error->what());
+      }
+    }
+    printDiff(context, {pathA_, a->header()}, {pathB_, b->header()}, diff, limit_);
+    return diff.equal() ? completeness : Exit::Failed;
+  }
+
+  std::string pathA_;
+  std::string pathB_;
+  std::size_t limit_ = 20;
+  ModelOptions model_;
+  InputOptions input_;
+};
+
+}  // namespace
+
+Subcommand diffCommand() {
+  return {.name = "diff",
+          .summary = "Compare two replays: header, commands, hashes and states",
+          .examples = {"diff mine.rply theirs.rply", "diff game.rply edited.jsonl --json"},
+          .create = createAction<Diff>};
+}
+
+}  // namespace replay::cli

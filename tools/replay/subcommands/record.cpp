@@ -1,0 +1,193 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/interrupt.h"
+#include "cli/options/input.h"
+#include "cli/options/model.h"
+#include "cli/options/moment.h"
+#include "cli/options/output.h"
+#include "cli/print/summary.h"
+#include "cli/recording/ai_feed.h"
+#include "cli/recording/new_game.h"
+#include "cli/recording/recording.h"
+#include "cli/recording/script_feed.h"
+#include "cli/subcommand.h"
+#include "core/limits.h"
+#include "core/text.h"
+#include "edit/saved_game.h"
+#include "edit/state_at.h"
+#include "os/file.h"
+#include "os/paths.h"
+#include "replay/reader.h"
+#include "replay/timeline.h"
+
+namespace replay::cli {
+namespace {
+
+constexpr std::int64_t defaultTicks = 1200;
+
+std::size_t countAis(std::span<const std::string> sources) {
+  std::size_t count = 0;
+  while (std::ranges::find(sources, fmt::format("ai{}", count + 1)) != sources.end()) ++count;
+  return count;
+}
+
+class Record final : public Action {
+ public:
+  void declare(Arguments& arguments) override {
+    output_.declareWithoutFormat(arguments);
+    arguments.number("--ticks", ticks_, 0, limits::ticks,
+                     "How many ticks to play (default: the script's, or 1200)");
+    arguments.text("--script", "FILE", scriptPath_, "Commands in the text form, or any replay");
+    game_.declare(arguments);
+    ai_.declare(arguments);
+    arguments.flag("--realtime", realtime_, "Keep to the game's tick rate");
+    arguments.text("--resume", "FILE", resumePath_, "Copy this replay, and play on from its end");
+    arguments.text("--start", "FILE", startPath_, "Start from a saved game, or a replay's end");
+    from_.declare(arguments, "--from", "With either of those: the first tick to play anew");
+    arguments.text("--saves", "FOLDER", savesFolder_, "Write the games that are saved to here");
+    arguments.number("--hash-bits", options_.hashBits, 8, 64, "Bits of each hash (default: 32)");
+    arguments.number("--hash-interval", options_.hashInterval, 0, limits::ticks,
+                     "Ticks between hashes (default: 1)");
+    arguments.number("--keyframe-interval", options_.keyframeInterval, 0, limits::ticks,
+                     "Ticks between keyframes (default: 600)");
+    modelOptions_.declare(arguments);
+    input_.declare(arguments);
+  }
+
+  Exit run(Context& context) override {
+    checkOptions();
+    const Exit status = context.onInput(output_.path, [&] { return record(context); });
+    timeline_.reset();
+    model_.reset();
+    Interrupt::passOn();
+    return status;
+  }
+
+ private:
+  [[nodiscard]] const std::string& earlierPath() const {
+    return resumePath_.empty() ? startPath_ : resumePath_;
+  }
+
+  void checkOptions() const {
+    const auto refuse = [](const std::string& problem) {
+      throw Error(ErrorCode::BadInput, problem);
+    };
+    if (!resumePath_.empty() && !startPath_.empty()) refuse("give --resume or --start, not both");
+    if (earlierPath().empty() && from_.isGiven())
+      refuse("--from needs a replay; add --resume FILE");
+    if (!earlierPath().empty() && game_.changesWorld()) {
+      refuse("a game that goes on keeps its set-up; leave out --seed, --config and --workers");
+    }
+    if (const Format* format = formatOfPath(output_.path); format && format->name != "rply") {
+      refuse(output_.path + ": a recording is a .rply file; record to one, then `convert` it");
+    }
+  }
+
+  Exit record(Context& context) {
+    output_.prepare(context, {scriptPath_, game_.configPath, earlierPath()});
+    Exit status = earlierPath().empty() ? startAfresh(context) : startFromEarlier(context);
+    const Tick first = timeline_ ? timeline_->tick() + 1 : header_.firstTick;
+    const Tick end = ticks_ ? first + *ticks_ : script_ ? script_->end() : first + defaultTicks;
+    if (script_) status = worse(status, noteUnusedScript(context, *script_, first, end));
+    AiFeed ais(
+        *model_, header_.seed, ai_,
+        script_ ? 0 : std::max<std::size_t>(earlier_ ? countAis(earlier_->sources()) : 0, 1));
+    if (!timeline_) header_.sources = ais.sources();
+
+    Recorder recorder = createRecorder();
+    if (timeline_) timeline_->copyTo(recorder);
+    Recording recording{header_, *model_, recorder, {&ais}, realtime_, savesFolder_};
+    if (script_) recording.feeds.insert(recording.feeds.begin(), &*script_);
+    if (const auto broken = recording.run(context.console, end)) throw broken->at(output_.path);
+    if (os::isRegularFile(output_.path)) {
+      Reader written(output_.path);
+      printWritten(context, output_.path, written);
+    }
+    return status;
+  }
+
+  Exit startAfresh(Context& context) {
+    model_ = modelOptions_.chosenOrDefault(context).create();
+    openScript(context);
+    header_ = game_.start(*model_, script_ ? script_->header() : Header());
+    return Exit::Fine;
+  }
+
+  Exit startFromEarlier(Context& context) {
+    earlier_ = input_.openSeekable(context, earlierPath());
+    model_ = modelOptions_.require(context, *earlier_).create();
+    openScript(context);
+    const Tick end = earlier_->header().firstTick + earlier_->tickCount().value_or(0);
+    const Tick last = from_.tickIn(*earlier_).value_or(end) - 1;
+    const bool isWhole = skipToEnding(*earlier_).complete || from_.isGiven();
+    // This also checks that the model reproduces the state that it is to go on from.
+    State state = simulateState(*earlier_, last, *model_, modelOptions_.playback);
+    if (!resumePath_.empty()) {
+      header_ = earlier_->header();
+      for (const auto& [key, value] : game_.metadata) header_.metadata[key] = value;
+      earlier_->seek(header_.firstTick);
+      timeline_.emplace(*earlier_, *model_, TimelineOptions{modelOptions_.playback}).seek(last);
+      header_.model = model_->info();
+    } else if (state.save) {
+      header_ = game_.start(*model_, savedGame(earlier_->header(), last, std::move(*state.save)));
+    } else {
+      throw Error(ErrorCode::Unsupported,
+                  "the model cannot save; use --resume in place of --start");
+    }
+    return context.noteIfIncomplete(earlier_->name(), isWhole);
+  }
+
+  void openScript(const Context& context) {
+    if (!scriptPath_.empty()) script_.emplace(scriptPath_, input_.with(context), model_->info());
+  }
+
+  Exit noteUnusedScript(Context& context, ScriptFeed& script, Tick first, Tick end) const {
+    if (const std::int64_t unused = script.commandsOutside(first, end); unused > 0) {
+      context.console.note(fmt::format("{}: left out {} outside ticks {} to {}", scriptPath_,
+                                       counted(unused, "command"), first.value, end.value - 1));
+    }
+    return context.noteIfIncomplete(scriptPath_, script.isComplete());
+  }
+
+  Recorder createRecorder() {
+    options_.compression = output_.write.compression;
+    options_.overwrite = output_.write.overwrite;
+    if (output_.path == "-") return {os::standardOutput(), header_, options_};
+    return {output_.path, header_, options_};
+  }
+
+  OutputOptions output_;
+  std::optional<std::int64_t> ticks_;
+  std::string scriptPath_;
+  std::string resumePath_;
+  std::string startPath_;
+  std::string savesFolder_;
+  Moment from_;
+  NewGame game_;
+  AiChoice ai_;
+  bool realtime_ = false;
+  RecorderOptions options_;
+  ModelOptions modelOptions_;
+  InputOptions input_;
+
+  std::unique_ptr<Model> model_;
+  std::unique_ptr<RecordReader> earlier_;
+  std::optional<Timeline> timeline_;
+  std::optional<ScriptFeed> script_;
+  Header header_;
+};
+
+}  // namespace
+
+Subcommand recordCommand() {
+  return {.name = "record",
+          .summary = "Run a game and record it",
+          .examples = {"record -o game.rply --seed 7 --ticks 6000 --ai 2",
+                       "record -o game.rply --script orders.jsonl --config rules.json",
+                       "record -o branch.rply --resume game.rply --from 1:30 --ticks 600"},
+          .create = createAction<Record>};
+}
+
+}  // namespace replay::cli

@@ -1,0 +1,126 @@
+#include <fmt/format.h>
+
+#include "cli/options/input.h"
+#include "cli/options/model.h"
+#include "cli/options/moment.h"
+#include "cli/options/output.h"
+#include "cli/subcommand.h"
+#include "container/tick_range.h"
+#include "core/text.h"
+#include "core/value_json.h"
+#include "edit/saved_game.h"
+#include "edit/state_at.h"
+
+namespace replay::cli {
+namespace {
+
+void printBytes(Console& console, Bytes bytes) {
+  constexpr std::size_t width = 16;
+  for (std::size_t offset = 0; offset < bytes.size(); offset += width) {
+    const Bytes row = bytes.subspan(offset, std::min(width, bytes.size() - offset));
+    console.line(fmt::format("{:06x}  {:02x}", offset, fmt::join(row, " ")));
+  }
+}
+
+/// A field a line, and a line for each object in a list.
+void printFieldByField(Console& console, const Json& state) {
+  if (!state.is(Json::Type::Object)) console.line(state.raw());
+  if (!state.is(Json::Type::Object)) return;
+  for (const Json& field : state) {
+    const bool listsObjects =
+        field.is(Json::Type::Array) && field.size() > 0 && (*field.begin()).is(Json::Type::Object);
+    console.line(fmt::format("{}:{}{}", field.key(), listsObjects ? "" : " ",
+                             listsObjects ? "" : field.raw()));
+    if (!listsObjects) continue;
+    for (const Json& element : field) console.line(fmt::format("  {}", element.raw()));
+  }
+}
+
+class ShowState final : public Action {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.text("FILE", "FILE", path_, "A replay; - is standard input").required = true;
+    at_.declare(arguments, "--at", "A tick or a game time (default: the last tick)");
+    arguments.text("--save", "FILE", saved_.path, "Write it as a saved game, for `record --start`");
+    arguments.flag("--force", saved_.write.overwrite, "Replace a saved game that exists");
+    model_.declare(arguments);
+    input_.declare(arguments);
+  }
+
+  Exit run(Context& context) override {
+    return context.onInput(path_, [&] {
+      if (!saved_.path.empty()) saved_.prepare(context, {path_});
+      const auto reader = input_.openSeekable(context, path_);
+      const Tick first = reader->header().firstTick;
+      const Tick end = first + reader->tickCount().value_or(0);
+      const Tick tick = at_.tickIn(*reader).value_or(end - 1);
+      if (tick < first - 1 || tick >= end) throw outsideReplay(reader->name(), tick, first, end);
+      const State state = stateAt(context, *reader, tick);
+      if (!state.confirmed && tick >= first) {
+        context.console.note(reader->name() + ": no recorded hash confirms this state");
+      }
+      if (saved_.path.empty() || context.json) print(context, tick, state);
+      if (!saved_.path.empty()) save(reader->header(), tick, state);
+      return context.noteIfIncomplete(reader->name(), skipToEnding(*reader).complete);
+    });
+  }
+
+ private:
+  State stateAt(const Context& context, RecordReader& reader, Tick tick) const {
+    const auto factory = model_.find(context, reader.header());
+    if (factory && !reader.header().startUnknown) {
+      return simulateState(reader, tick, *factory->create(), model_.playback);
+    }
+    const auto keyframe = reader.keyframeAtOrBefore(tick);
+    if (auto state = keyframe == tick ? storedState(reader, tick) : std::nullopt) return *state;
+    throw Error(ErrorCode::Incompatible,
+                fmt::format("{}: tick {} has no keyframe, and {}{}", reader.name(), tick.value,
+                            factory ? "the start is unknown; use the replay that it was cut from"
+                                    : "its model is not built in; name the game with --model",
+                            keyframe ? fmt::format(", or ask for tick {}", keyframe->value) : ""));
+  }
+
+  void print(Context& context, Tick tick, const State& state) const {
+    const bool isOpaque = state.schema.encoding() == Schema::Encoding::Raw;
+    JsonWriter fields;
+    if (!isOpaque) writeValue(fields, state.schema, state.view(), JsonStyle::Filled);
+    if (!context.json) {
+      context.console.line(fmt::format("tick {}, hash {}", tick.value,
+                                       state.hash.empty() ? "unknown" : toHex(state.hash)),
+                           Tone::Heading);
+      isOpaque ? printBytes(context.console, state.view())
+               : printFieldByField(context.console, JsonDocument().parse(fields.text()));
+      return;
+    }
+    JsonWriter out;
+    out.beginObject().member("file", path_).member("tick", tick).key("hash");
+    state.hash.empty() ? out.null() : out.hex(state.hash);
+    out.key("state");
+    isOpaque ? out.base64(state.save ? *state.save : state.view()) : out.raw(fields.text());
+    if (isOpaque && state.ownView) out.key("ram").base64(*state.ownView);
+    context.console.json(out.endObject());
+  }
+
+  void save(const Header& header, Tick tick, const State& state) const {
+    if (!state.save) throw Error(ErrorCode::Unsupported, "the model cannot save; give it a save");
+    saved_.create(savedGame(header, tick, *state.save), 0)->finish({});
+  }
+
+  std::string path_;
+  Moment at_;
+  OutputOptions saved_;
+  ModelOptions model_;
+  InputOptions input_;
+};
+
+}  // namespace
+
+Subcommand stateCommand() {
+  return {.name = "state",
+          .summary = "Show the game's state at a tick",
+          .examples = {"state game.rply --at 1:30", "state game.rply --at 1800 --json",
+                       "state game.rply --at 1800 --save noon.rply"},
+          .create = createAction<ShowState>};
+}
+
+}  // namespace replay::cli

@@ -1,0 +1,105 @@
+#include "edit/truncate.h"
+
+#include <fmt/core.h>
+
+#include "cli/options/input.h"
+#include "cli/options/model.h"
+#include "cli/options/moment.h"
+#include "cli/options/output.h"
+#include "cli/print/summary.h"
+#include "cli/subcommand.h"
+#include "edit/highlight.h"
+#include "os/file.h"
+#include "replay/reader.h"
+
+namespace replay::cli {
+namespace {
+
+class Truncate final : public Action {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.text("FILE", "FILE", path_, "A replay; - is standard input").required = true;
+    from_.declare(arguments, "--from", "The first tick, or game time, to keep");
+    to_.declare(arguments, "--to", "The last one to keep");
+    arguments.text("--around", "MARKER", marker_, "Keep the ticks around the first such marker");
+    arguments.number("--margin", margin_, 0, UINT32_MAX,
+                     "Ticks on each side of it (default: ten seconds' worth)");
+    output_.declare(arguments);
+    model_.declare(arguments);
+    input_.declare(arguments);
+  }
+
+  Exit run(Context& context) override {
+    if (!marker_.empty() && (from_.isGiven() || to_.isGiven())) {
+      throw Error(ErrorCode::BadInput, "--around sets both ends; leave out --from and --to");
+    }
+    return context.onInput(path_, [&] { return truncate(context); });
+  }
+
+ private:
+  Exit truncate(Context& context) const {
+    output_.prepare(context, {path_});
+    const auto reader = input_.openSeekable(context, path_);
+    std::optional<Tick> from = from_.tickIn(*reader);
+    std::optional<Tick> to = to_.tickIn(*reader);
+    if (!marker_.empty()) std::tie(from, to) = ticksAround(*reader, marker_, margin_);
+    const auto factory = model_.find(context, reader->header());
+    const auto model = factory ? factory->create() : nullptr;
+    const Cut cut = planCut(*reader, from, to, model.get(), model_.playback);
+
+    // Not every format can be read back, nor can standard output, so a copy gives the summary.
+    os::ScratchFile scratch(output_.path);
+    Writer copyWriter(std::move(scratch.output), cut.header);
+    writeCut(*reader, cut, copyWriter);
+    Reader clip(std::move(scratch.input));
+    copy(clip, *output_.create(cut.header, cut.ticks));
+    clip.seek(cut.header.firstTick);
+    printWritten(context, output_.path, clip);
+
+    explain(context.console, cut, to);
+    Ending ending = reader->ending();
+    // What a crash took from beyond the cut is no loss to it.
+    ending.complete = ending.complete || (to && *to < cut.header.firstTick + cut.ticks);
+    return context.noteLosses(reader->name(), ending);
+  }
+
+  void explain(Console& console, const Cut& cut, std::optional<Tick> to) const {
+    const Tick first = cut.header.firstTick;
+    if (cut.start == Cut::Start::Earlier) {
+      console.note(
+          fmt::format("{}: it starts early, at tick {}, after the keyframe before; an "
+                      "exact cut needs a --model that can save",
+                      output_.path, first.value));
+    } else if (cut.start == Cut::Start::NoState) {
+      console.note(output_.path +
+                   ": it keeps the commands, but cannot be re-simulated: there was "
+                   "neither a model nor a keyframe to give it a start");
+    }
+    if (to >= first + cut.ticks) {
+      console.note(fmt::format("{}: it ends at tick {}, as the replay does", output_.path,
+                               first.value + cut.ticks - 1));
+    }
+  }
+
+  std::string path_;
+  Moment from_;
+  Moment to_;
+  std::string marker_;
+  std::optional<std::int64_t> margin_;
+  OutputOptions output_;
+  ModelOptions model_;
+  InputOptions input_;
+};
+
+}  // namespace
+
+Subcommand truncateCommand() {
+  return {.name = "truncate",
+          .summary = "Cut a replay; a clip starts from a state and verifies by itself",
+          .examples = {"truncate game.rply -o start.rply --to 599",
+                       "truncate game.rply -o clip.rply --from 1:30 --to 2:00",
+                       "truncate game.rply -o clip.rply --around 'first raid'"},
+          .create = createAction<Truncate>};
+}
+
+}  // namespace replay::cli
