@@ -2,14 +2,37 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
+#include <cmath>
+
 #include "cli/options/input.h"
 #include "core/text.h"
 #include "core/value_json.h"
 
 namespace replay::cli {
+namespace {
+
+std::chrono::milliseconds parseSeconds(const std::string& given) {
+  double seconds = 0;
+  const char* end = given.data() + given.size();
+  const auto [rest, error] = std::from_chars(given.data(), end, seconds);
+  if (error != std::errc{} || rest != end || !(seconds >= 0 && seconds <= 1e6)) {
+    throw Error(
+        ErrorCode::BadInput,
+        fmt::format("\"{}\" is not a number of seconds; write one such as 30 or 0.5", given));
+  }
+  return std::chrono::milliseconds(static_cast<std::int64_t>(std::ceil(seconds * 1000)));
+}
+
+}  // namespace
 
 void ModelOptions::declare(Arguments& arguments) {
-  arguments.text("--model", "MODEL", name, "The game to run (default: the built-in one)");
+  arguments.text("--model", "MODEL", name,
+                 "The game: a built-in name, a plug-in's path, exec:COMMAND or libretro:CORE");
+  arguments.text("--content", "FILE", content, "The ROM for a libretro core");
+  arguments.add("--timeout", "SECONDS",
+                "How long the game may take over one tick; 0 for no limit (default: 60)",
+                [this](const std::string& given) { timeout = parseSeconds(given); });
   arguments.flag("--force-model", playback.forceModel,
                  "Run it even on a replay of another model or content");
 }

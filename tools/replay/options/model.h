@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+
 #include "cli/arguments.h"
 #include "cli/context.h"
 #include "replay/playback.h"
@@ -9,6 +11,9 @@ namespace replay::cli {
 /// Which game to run. A replay can choose among the built-in models only.
 struct ModelOptions {
   std::string name;
+  std::string content;  ///< The ROM of a libretro core.
+  /// How long a model in another process may take over one call; zero for no limit.
+  std::chrono::milliseconds timeout = std::chrono::seconds(60);
   PlaybackOptions playback;
 
   void declare(Arguments& arguments);
