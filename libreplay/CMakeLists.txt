@@ -7,8 +7,8 @@ replay_layer(container src/container USES replay_os PRIVATE PkgConfig::zstd PkgC
 replay_layer(sim src/sim USES replay_container)
 replay_layer(edit src/edit USES replay_sim)
 replay_layer(convert src/convert USES replay_container)
-replay_schemas(replay_convert ${formats}/fm2.capnp ${formats}/lmp.capnp)
-target_link_libraries(replay_convert PRIVATE CapnProto::capnpc)
+replay_schemas(replay_convert ${formats}/fm2.capnp ${formats}/lmp.capnp ${formats}/w3g.capnp)
+target_link_libraries(replay_convert PRIVATE CapnProto::capnpc PkgConfig::zip PkgConfig::zlib)
 set_source_files_properties(src/convert/schema_file.cpp PROPERTIES
   COMPILE_DEFINITIONS CAPNP_INCLUDE_FOLDER="${CAPNP_INCLUDE_DIRECTORY}")
 replay_layer(check src/check USES replay_edit replay_convert)

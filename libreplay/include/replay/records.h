@@ -47,6 +47,7 @@ struct Marker {
 };
 
 /// Bytes that mean nothing to the library, such as those that an export to a foreign format needs.
+/// One whose name ends in ".spelling" tells only how a file wrote its content, so diff ignores it.
 struct Attachment {
   std::string name;
   Buffer data;

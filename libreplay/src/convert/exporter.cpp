@@ -79,8 +79,9 @@ void Exporter::checkHeader(const Header& header) const {
   refuseIf(header.startState.has_value(), "a start state");
   refuseIf(!capacity_.seed && header.seed != 0, "a seed");
   refuseIf(!capacity_.config && !header.config.empty() && header.config != "{}", "a config");
-  if (!capacity_.metadata && !header.metadata.empty()) {
-    refuseIf(true, fmt::format("the metadata \"{}\"", header.metadata.begin()->first));
+  for (const auto& [key, value] : header.metadata) {
+    if (capacity_.metadata || contains(capacity_.metadataKeys, key)) continue;
+    refuseIf(true, fmt::format("the metadata \"{}\"", key));
   }
   checkAttachments(header.attachments);
 }
@@ -117,6 +118,15 @@ const std::string& Exporter::sourceOf(const Command& command) const {
                 fmt::format("source {} has not joined; add it first", command.source));
   }
   return sources_[command.source];
+}
+
+std::uint32_t Exporter::millisecondsOf(const TickRecord& record, std::uint32_t usual) const {
+  const std::uint32_t microseconds = record.microseconds.value_or(usual * 1000);
+  if (microseconds % 1000 != 0) {
+    cannotHold(capacity_.format, fmt::format("a tick of {} microseconds", microseconds),
+               "round it to whole milliseconds");
+  }
+  return microseconds / 1000;
 }
 
 const Buffer* Exporter::findAtEnd(const Ending& ending, std::string_view name) const {

@@ -22,8 +22,9 @@ struct Capacity {
   /// Nothing for a format whose schema depends on the file, and which checks it by itself.
   std::optional<Schema> commandSchema;
   std::vector<std::string_view> hashChannels;
+  std::vector<std::string_view> metadataKeys;
   bool config = false;
-  bool metadata = false;
+  bool metadata = false;  ///< With any key.
   bool seed = false;
   bool tickLengths = false;
 };
@@ -46,6 +47,8 @@ class Exporter : public RecordWriter {
   void put(Bytes bytes) { put(asText(bytes)); }
   /// Puts `text` at the start of a line, even if a kept line had no end.
   void putLines(std::string_view text, std::string_view lineEnd);
+  /// Has putLines() take what was put last as the start of a line, as a byte order mark is.
+  void markLineStart() { atLineStart_ = true; }
   void putAll(Input& input);
   /// Diverts what is put from now on to a scratch file, for a format whose first bytes depend on
   /// its last.
@@ -57,6 +60,8 @@ class Exporter : public RecordWriter {
   Bytes payloadOf(const Command& command) { return normalise_(command.payload); }
   [[nodiscard]] const std::string& sourceOf(const Command& command) const;
   [[nodiscard]] std::int64_t tickCount() const { return order_.count(); }
+  /// `usual` for a tick with no length. Throws Error (Unsupported) for a fraction of one.
+  [[nodiscard]] std::uint32_t millisecondsOf(const TickRecord& record, std::uint32_t usual) const;
   /// See endAttachment(). Null unless the replay still ends where it did.
   [[nodiscard]] const Buffer* findAtEnd(const Ending& ending, std::string_view name) const;
 

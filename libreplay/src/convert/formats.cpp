@@ -4,10 +4,13 @@
 
 #include <algorithm>
 
+#include "convert/bk2/bk2.h"
 #include "convert/fm2/fm2.h"
 #include "convert/jsonl/jsonl.h"
 #include "convert/lmp/lmp.h"
 #include "convert/rply.h"
+#include "convert/w3g/w3g.h"
+#include "convert/zero_ad/zero_ad.h"
 #include "core/text.h"
 #include "os/file.h"
 
@@ -15,10 +18,8 @@ namespace replay {
 
 std::span<const Format> allFormats() {
   static const std::vector<Format> formats = {
-      rplyFormat(),
-      jsonlFormat(),
-      lmpFormat(),
-      fm2Format(),
+      rplyFormat(), jsonlFormat(),  lmpFormat(), fm2Format(),
+      w3gFormat(),  zeroAdFormat(), bk2Format(),
   };
   return formats;
 }

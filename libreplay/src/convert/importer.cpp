@@ -33,9 +33,9 @@ SourceId Importer::sourceNamed(TickBuffer& tick, const std::string& sourceName) 
   return known ? *known : joinSource(tick, sourceName);
 }
 
-Buffer Importer::takeRest(std::string_view what) {
+Buffer Importer::takeRest(BufferedInput& input, std::string_view what) {
   constexpr std::size_t most = limits::blockBytes / 2;
-  const Bytes rest = input_->take(most + 1);
+  const Bytes rest = input.take(most + 1);
   if (rest.size() > most) {
     throw Error(ErrorCode::Limit,
                 std::string(what) + " is past the limit of 128 MiB; check that this is a replay");

@@ -30,8 +30,8 @@ class Importer : public RecordReader {
   SourceId joinSource(TickBuffer& tick, const std::string& sourceName);
   /// The source of that name, which joins in `tick` if it is new.
   SourceId sourceNamed(TickBuffer& tick, const std::string& sourceName);
-  /// All that `input_` has left. Throws Error (Limit), naming it as `what`, past 128 MiB.
-  Buffer takeRest(std::string_view what);
+  /// All that `input` has left. Throws Error (Limit), naming it as `what`, past 128 MiB.
+  static Buffer takeRest(BufferedInput& input, std::string_view what);
 
   std::unique_ptr<BufferedInput> input_;
   Header header_;

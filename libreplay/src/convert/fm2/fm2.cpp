@@ -16,13 +16,13 @@ constexpr TickRate ntscRate = {1008307711, 1 << 24};
 constexpr TickRate palRate = {838977920, 1 << 24};
 
 /// The header's keys in order, with their line ends.
-constexpr std::string_view keysName = "fm2/keys";
+constexpr std::string_view keysName = "fm2/keys.spelling";
 /// Lines that are not frames, before a tick's frame.
-constexpr std::string_view beforeName = "fm2/before";
+constexpr std::string_view beforeName = "fm2/before.spelling";
 /// A frame's line, where printing it would give another.
-constexpr std::string_view lineName = "fm2/line";
+constexpr std::string_view lineName = "fm2/line.spelling";
 /// All that follows the last frame.
-constexpr std::string_view afterName = "fm2/after";
+constexpr std::string_view afterName = "fm2/after.spelling";
 /// The same, in a movie that is cut off.
 constexpr std::string_view tailName = "fm2/tail";
 
@@ -63,7 +63,7 @@ class MovieImporter final : public Importer {
 
   bool readTick(TickBuffer& tick) override {
     if (layout_.length && std::cmp_equal(tick.tick.value, *layout_.length) && !headerCutOff_) {
-      return end(tick.tick, asText(takeRest("what follows the log")), true);
+      return end(tick.tick, asText(takeRest(*input_, "what follows the log")), true);
     }
     return layout_.binary ? readRecord(tick) : readLine(tick);
   }

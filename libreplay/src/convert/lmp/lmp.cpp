@@ -53,14 +53,14 @@ class DemoImporter final : public Importer {
   void readEnd(Tick end, std::size_t tailSize) {
     const Bytes tail = input_->take(tailSize);
     if (tailSize > 1) ending_.attachments.push_back(endAttachment(tailName, end, tail));
-    if (Buffer footer = takeRest("the footer"); !footer.empty()) {
+    if (Buffer footer = takeRest(*input_, "the footer"); !footer.empty()) {
       ending_.attachments.push_back({std::string(footerName), std::move(footer)});
     }
   }
 
   void readCutOffEnd(Tick end) {
     ending_.complete = false;
-    ending_.attachments.push_back(endAttachment(tailName, end, takeRest("the last tic")));
+    ending_.attachments.push_back(endAttachment(tailName, end, takeRest(*input_, "the last tic")));
     if (!demo_.layout.dsda) return;
     const Bytes lengths = Bytes(demo_.bytes).subspan(dsdaLengthsOffset, dsdaLengthsBytes);
     ending_.attachments.push_back(endAttachment(lengthsName, end, lengths));

@@ -7,4 +7,12 @@ namespace replay {
 /// Warcraft III replays.
 Format w3gFormat();
 
+namespace w3g {
+
+std::unique_ptr<RecordReader> importGame(std::unique_ptr<BufferedInput> input,
+                                         const ReadOptions& options);
+std::unique_ptr<RecordWriter> exportGame(std::unique_ptr<Output> output, const Header& header,
+                                         const WriteOptions& options);
+
+}  // namespace w3g
 }  // namespace replay

@@ -1,0 +1,332 @@
+#include "convert/bk2/bk2.h"
+
+#include <fmt/core.h>
+
+#include "convert/bk2/archive.h"
+#include "convert/bk2/frame.h"
+#include "convert/bk2/frame_rate.h"
+#include "convert/exporter.h"
+#include "convert/importer.h"
+#include "core/json_writer.h"
+#include "os/memory_io.h"
+
+namespace replay::bk2 {
+namespace {
+
+constexpr std::string_view modelName = "bizhawk";
+constexpr std::string_view headerMember = "Header.txt";
+constexpr std::string_view logMember = "Input Log.txt";
+constexpr std::string_view keyLabel = "LogKey:";
+constexpr std::uint64_t longestLog = 1024 * limits::mebibyte;
+/// Header keys that give the movie's length, which only the emulator can work out again.
+constexpr const char* lengthKeys[] = {"CycleCount", "VBlankCount"};
+
+// The header has one of the next three for each member, in the archive's order.
+/// Followed by the name of a member that is kept as it is.
+constexpr std::string_view filePrefix = "bk2/file/";
+/// The keys of Header.txt in order, with their line ends.
+constexpr std::string_view keysName = "bk2/keys.spelling";
+/// The log before its first frame, less the key.
+constexpr std::string_view startName = "bk2/start.spelling";
+
+/// A frame's line, where printing it would give another. In the header, one with every letter.
+constexpr std::string_view lineName = "bk2/line.spelling";
+/// The same, where the line has controls that the schema lacks.
+constexpr std::string_view misfitName = "bk2/misfit";
+/// Lines that are not frames, before a tick's frame.
+constexpr std::string_view beforeName = "bk2/before.spelling";
+/// All that follows the last frame.
+constexpr std::string_view afterName = "bk2/after.spelling";
+/// Half a frame at the end of the log.
+constexpr std::string_view tailName = "bk2/tail";
+/// The number of frames for which the length keys hold.
+constexpr std::string_view framesName = "bk2/frames.spelling";
+
+bool hasSignature(BufferedInput& input) {
+  if (asText(input.peek(4)) != "PK\3\4") return false;
+  const std::string_view start = asText(input.peek(1 << 16));
+  return start.find(logMember) != std::string_view::npos ||
+         start.find(headerMember) != std::string_view::npos;
+}
+
+/// Where the key starts in the text before the first frame; its size if there is none.
+std::size_t keyOffsetIn(std::string_view start) {
+  const std::size_t label = start.find(keyLabel);
+  return label == std::string_view::npos ? start.size() : label + keyLabel.size();
+}
+
+/// Takes the lines up to the next frame. Returns that frame's, which is empty at the end.
+std::string_view takeFrame(BufferedInput& log, std::string& before) {
+  for (;;) {
+    const std::string_view line = log.takeLine();
+    const std::string_view text = log.offset() == line.size() ? withoutByteOrderMark(line) : line;
+    if (line.empty() || text.starts_with(FrameLine::bar)) {
+      before += line.substr(0, line.size() - text.size());
+      return text;
+    }
+    appendBounded(before, line, "the text between two frames");
+  }
+}
+
+/// The most usual shape among a log's frames, with the first letter that each button shows.
+FrameLine usualFrameOf(BufferedInput& log, std::string_view logKey) {
+  struct Tally {
+    FrameLine line;
+    std::uint64_t frames = 0;
+  };
+  constexpr std::size_t mostShapes = 256;
+  std::map<std::string, Tally> tallies;
+  FrameLine line;
+  std::string before;
+  for (std::string_view text; !(text = takeFrame(log, before)).empty(); before.clear()) {
+    line.parse(text);
+    if (!text.ends_with('\n') && (!tallies.empty() || !line.shape.ends_with(FrameLine::bar))) break;
+    if (tallies.size() == mostShapes && !tallies.contains(line.shape)) continue;
+    Tally& tally = tallies[line.shape];
+    if (tally.frames++ == 0) tally.line = line;
+    for (std::size_t i = 0; i < line.values.size(); ++i) {
+      if (tally.line.values[i] == 0) tally.line.values[i] = line.values[i];
+    }
+  }
+  const auto usual = std::ranges::max_element(tallies, {}, [](const auto& entry) {
+    return std::pair(entry.second.frames, entry.first.size());
+  });
+  if (usual != tallies.end()) {
+    line = usual->second.line;
+  } else {
+    line.parse('|' + std::string(namesIn(logKey).size(), '.') + '|');
+  }
+  // Any letter reads as pressed, so this one serves for a button that only an edit presses.
+  std::ranges::replace(line.values, 0, 'X');
+  for (std::size_t i = 0; i < line.values.size(); ++i) {
+    if (line.kinds[i] == FrameLine::axis) line.values[i] = 0;
+  }
+  if (!line.lineEnd.ends_with('\n')) line.lineEnd = "\r\n";
+  return line;
+}
+
+class MovieImporter final : public Importer {
+ public:
+  explicit MovieImporter(std::unique_ptr<BufferedInput> input)
+      : Importer(std::move(input)),
+        archive_(takeRest(*input_, "the archive"), name()),
+        logIndex_(findLog()),
+        log_(archive_.open(logIndex_, longestLog)),
+        usual_(readMembers()),
+        controls_(logKey_, usual_.kinds),
+        printer_(usual_) {
+    const Metadata& keys = header_.metadata;
+    header_.model = {.name = std::string(modelName),
+                     .version = std::string(valueOf(keys, "emuVersion")),
+                     .content = std::string(valueOf(keys, keys.contains("SHA1") ? "SHA1" : "MD5")),
+                     .tickRate = frameRateOf(keys),
+                     .commandSchema = controls_.schema()};
+    header_.config = JsonWriter().beginObject().key("logKey").exactText(logKey_).endObject().text();
+    header_.attachments.push_back(textAttachment(lineName, usual_.print()));
+    addSource("input");
+  }
+
+ private:
+  std::size_t findLog() const {
+    const std::vector<std::string>& names = archive_.names();
+    const auto found = std::ranges::find(names, logMember);
+    if (found != names.end()) return found - names.begin();
+    if (archive_.cutOff() && !names.empty()) {
+      throw Error(ErrorCode::Incomplete, "the archive ends before its input log; get a whole copy");
+    }
+    throw Error(ErrorCode::Unsupported,
+                "it is not a ZIP archive with an \"Input Log.txt\" at its top; check that it is a "
+                "whole BizHawk movie, and zip a movie's files, not their folder");
+  }
+
+  FrameLine readMembers() {
+    std::uint64_t room = limits::blockBytes / 2;
+    for (std::size_t index = 0; index < archive_.names().size(); ++index) {
+      const std::string& member = archive_.names()[index];
+      if (index == logIndex_) {
+        readLogStart();
+      } else if (archive_.isWhole(index)) {
+        BufferedInput content(archive_.open(index, room));
+        const Buffer bytes = takeRest(content, member);
+        room -= bytes.size();
+        header_.attachments.push_back(
+            member == headerMember
+                ? textAttachment(keysName, readKeyValues(asText(bytes), header_.metadata))
+                : Attachment{std::string(filePrefix) + member, bytes});
+      }
+    }
+    BufferedInput survey(archive_.open(logIndex_, longestLog));
+    return usualFrameOf(survey, logKey_);
+  }
+
+  void readLogStart() {
+    std::string start;
+    next_ = takeFrame(log_, start);
+    const std::size_t offset = keyOffsetIn(start);
+    std::string_view rest = std::string_view(start).substr(offset);
+    logKey_ = withoutLineEnd(takeLine(rest));
+    // With no frame, what follows the key's line closes the log.
+    if (next_.empty()) {
+      before_ = rest;
+      start.resize(start.size() - before_.size());
+    }
+    header_.attachments.push_back(textAttachment(startName, start.erase(offset, logKey_.size())));
+  }
+
+  bool readTick(TickBuffer& tick) override {
+    if (next_ != previous_ || next_.empty()) {
+      line_.parse(next_);
+      const bool whole = next_.ends_with('\n') ||
+                         (archive_.isWhole(logIndex_) && line_.shape.ends_with(FrameLine::bar) &&
+                          line_.kinds.size() >= usual_.kinds.size());
+      if (!whole) return end(tick.tick);
+      payload_ = controls_.encode(line_);
+      keepIfUnusual(tick);
+    }
+    tick.addCommand(0, payload_);
+    if (!before_.empty()) tick.attachments.push_back(textAttachment(beforeName, before_));
+    before_.clear();
+    next_ = takeFrame(log_, before_);
+    return true;
+  }
+
+  void keepIfUnusual(TickBuffer& tick) {
+    previous_ = printer_.print(controls_.decode(payload_));
+    if (previous_ == next_) return;
+    const bool fits = usual_.kinds.starts_with(line_.kinds);
+    tick.attachments.push_back(textAttachment(fits ? lineName : misfitName, next_));
+    printer_.learn(line_);
+    previous_.clear();
+  }
+
+  bool end(Tick tick) {
+    ending_.complete = next_.empty() && !archive_.cutOff();
+    if (!archive_.isWhole(logIndex_)) return false;
+    std::vector<Attachment>& kept = ending_.attachments;
+    kept.push_back(textAttachment(afterName, before_));
+    if (!next_.empty()) kept.push_back(endAttachment(tailName, tick, asBytes(next_)));
+    if (std::ranges::any_of(lengthKeys, [&](auto key) { return header_.metadata.contains(key); })) {
+      kept.push_back(textAttachment(framesName, std::to_string(tick.value)));
+    }
+    return false;
+  }
+
+  ArchiveReader archive_;
+  std::size_t logIndex_;
+  BufferedInput log_;
+  // readMembers() sets these three, so they come before usual_.
+  std::string logKey_;
+  std::string_view next_;  // The next frame's line; empty at the end.
+  std::string before_;
+
+  FrameLine usual_;
+  Controls controls_;
+  FramePrinter printer_;
+  FrameLine line_;
+  std::string previous_;  // The line that payload_ prints as. Most frames repeat the one before.
+  Bytes payload_;
+};
+
+std::string logKeyOf(const Header& header) try {
+  return JsonDocument().parse(header.config).expectKeys({"logKey"}).get("logKey").asExactText();
+} catch (const Error& error) {
+  throw error.at("config");
+}
+
+FrameLine usualFrameOf(const Header& header) {
+  const std::optional<std::string_view> text = findText(header.attachments, lineName);
+  if (!text || !text->starts_with(FrameLine::bar)) {
+    cannotHold("bk2", fmt::format("frames without the attachment \"{}\"", lineName),
+               "start from an imported movie");
+  }
+  FrameLine line;
+  line.parse(*text);
+  return line;
+}
+
+class MovieExporter final : public Exporter {
+ public:
+  MovieExporter(std::unique_ptr<Output> output, const Header& header)
+      : Exporter(std::move(output), header,
+                 {.format = "bk2", .models = {modelName}, .config = true, .metadata = true}),
+        metadata_(header.metadata),
+        attachments_(header.attachments),
+        usual_(usualFrameOf(header)),
+        controls_(logKeyOf(header), usual_.kinds),
+        printer_(usual_) {
+    if (!readsAs(header.model.commandSchema, controls_.schema())) {
+      cannotHold("bk2", "commands whose fields are not the controls of the config's logKey",
+                 "use the schema and the key that importing the movie gives");
+    }
+    addIfMissing(keysName, "");
+    addIfMissing(startName, "[Input]\r\nLogKey:\r\n");
+    std::string start(findText(attachments_, startName).value_or(""));
+    holdBack();
+    put(start.insert(keyOffsetIn(start), logKeyOf(header)));
+    if (withoutByteOrderMark(start).empty()) markLineStart();
+  }
+
+ private:
+  void addIfMissing(std::string_view name, std::string_view text) {
+    if (!findText(attachments_, name)) attachments_.push_back(textAttachment(name, text));
+  }
+
+  void writeTick(const TickRecord& record) override {
+    if (record.commands.size() > 1) cannotHold("bk2", "two commands in one frame", "merge them");
+    const std::vector<std::int32_t> values =
+        record.commands.empty() ? std::vector<std::int32_t>(usual_.kinds.size())
+                                : controls_.decode(payloadOf(record.commands.front()));
+    putLines(findText(record.attachments, beforeName).value_or(""), usual_.lineEnd);
+    std::optional<std::string_view> kept = findText(record.attachments, lineName);
+    if (!kept) kept = findText(record.attachments, misfitName);
+    if (kept && kept->starts_with(FrameLine::bar)) {
+      FrameLine line;
+      line.parse(*kept);
+      printer_.learn(line);
+      if (controls_.decode(controls_.encode(line)) == values)
+        return putLines(*kept, usual_.lineEnd);
+    }
+    putLines(printer_.print(values), usual_.lineEnd);
+  }
+
+  void writeEnd(const Ending& ending) override {
+    const std::string closing = "[/Input]" + usual_.lineEnd;
+    putLines(findText(ending.attachments, afterName).value_or(closing), usual_.lineEnd);
+    if (const Buffer* tail = findAtEnd(ending, tailName)) put(*tail);
+    if (findText(ending.attachments, framesName) != std::to_string(tickCount())) {
+      for (const char* key : lengthKeys) metadata_.erase(key);
+    }
+    const std::string keys =
+        writeKeyValues(findText(attachments_, keysName).value_or(""), metadata_);
+    std::unique_ptr<Input> log = release();
+    std::vector<NewMember> members;
+    for (const auto& [name, data] : attachments_) {
+      if (name == startName && log != nullptr) {
+        members.push_back({std::string(logMember), std::exchange(log, nullptr)});
+      } else if (name == keysName) {
+        members.push_back(
+            {std::string(headerMember), std::make_unique<MemoryInput>(asBytes(keys))});
+      } else if (name.starts_with(filePrefix)) {
+        members.push_back({name.substr(filePrefix.size()), std::make_unique<MemoryInput>(data)});
+      }
+    }
+    put(zipped(members));
+  }
+
+  Metadata metadata_;
+  std::vector<Attachment> attachments_;
+  FrameLine usual_;
+  Controls controls_;
+  FramePrinter printer_;
+};
+
+}  // namespace
+}  // namespace replay::bk2
+
+replay::Format replay::bk2Format() {
+  return {.name = "bk2",
+          .suffixes = {".bk2"},
+          .hasSignature = bk2::hasSignature,
+          .read = readWith<bk2::MovieImporter>,
+          .write = writeWith<bk2::MovieExporter>};
+}

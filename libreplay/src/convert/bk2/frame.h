@@ -1,0 +1,67 @@
+#pragma once
+
+// One frame of an input log: as a line of text and as a command.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/wire.h"
+
+namespace replay::bk2 {
+
+/// A frame's line, taken apart. Any line parses.
+struct FrameLine {
+  static constexpr char axis = 'a';
+  static constexpr char button = 'b';
+  static constexpr char bar = '|';
+
+  /// Replaces all that it holds. `line` may have its end. Throws Error (Limit).
+  void parse(std::string_view line);
+  [[nodiscard]] std::string print() const;
+
+  std::string shape;                 ///< Its axes, buttons and bars, in order.
+  std::string kinds;                 ///< The same without the bars: a letter for each control.
+  std::vector<std::int32_t> values;  ///< Of each control: 0 if released, or else a button's letter.
+  std::string lineEnd;
+};
+
+/// The controls of a movie, which give it its command schema.
+class Controls {
+ public:
+  /// `kinds` is as in FrameLine. Controls that `logKey` does not name are numbered.
+  Controls(std::string_view logKey, std::string kinds);
+
+  [[nodiscard]] const Schema& schema() const { return schema_; }
+  [[nodiscard]] const std::string& kinds() const { return kinds_; }
+
+  /// Controls that `line` lacks, or has as another kind, are zero. Lasts until the next call.
+  Bytes encode(const FrameLine& line);
+  /// The value of each control in a normalised payload, with 1 for a pressed button.
+  [[nodiscard]] std::vector<std::int32_t> decode(Bytes payload) const;
+
+ private:
+  std::string kinds_;
+  Schema schema_;
+  wire::Builder out_;
+};
+
+std::vector<std::string_view> namesIn(std::string_view logKey);
+
+/// Prints frames as the movie's own writer did. The log's key tells neither the bars nor the
+/// letters, so it learns them from each line that it would have printed otherwise.
+class FramePrinter {
+ public:
+  /// `model` has every control, with its letter if it is a button.
+  explicit FramePrinter(const FrameLine& model) : full_(model), current_(model) {}
+
+  void learn(const FrameLine& line);
+  /// `values` are as Controls::decode() gives them.
+  [[nodiscard]] std::string print(std::span<const std::int32_t> values) const;
+
+ private:
+  FrameLine full_;
+  FrameLine current_;  // Some of full_'s controls, perhaps with other bars.
+};
+
+}  // namespace replay::bk2

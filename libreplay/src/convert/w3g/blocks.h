@@ -1,0 +1,71 @@
+#pragma once
+
+// The outer layer of a .w3g file: a header, then a payload in compressed blocks.
+
+#include <optional>
+
+#include "convert/w3g/version.h"
+#include "convert/zlib_stream.h"
+#include "os/buffered_input.h"
+
+namespace replay::w3g {
+
+struct FileHeader {
+  std::string product;  ///< "W3XP" or "WAR3"; empty in the shorter header of patches up to 1.06.
+  Version version;
+  std::uint16_t flags = 0;
+  std::uint32_t durationMs = 0;
+  std::uint32_t payloadBytes = 0;
+  std::uint32_t blocks = 0;
+};
+
+bool hasSignature(BufferedInput& input);
+/// Takes what a platform put before the header.
+Buffer takePrefix(BufferedInput& input);
+FileHeader takeFileHeader(BufferedInput& input);
+/// `packedBytes` is the size of all the blocks.
+Buffer fileHeaderBytes(const FileHeader& header, std::uint64_t packedBytes);
+
+/// How the writer of a file made its blocks.
+struct Packing {
+  DeflateSettings deflate;
+  std::uint32_t blockBytes = 8192;
+
+  /// Throws Error (BadInput).
+  static Packing fromText(std::string_view text);
+  [[nodiscard]] std::string toText() const;
+};
+
+Buffer packBlock(Bytes plain, const Packing& packing, const Version& version);
+
+/// Reads the payload out of the blocks that come next in a file, which it borrows.
+class PayloadInput final : public Input {
+ public:
+  PayloadInput(BufferedInput& file, const FileHeader& header);
+
+  [[nodiscard]] const std::string& name() const override { return file_.name(); }
+  std::size_t read(std::span<std::uint8_t> buffer) override;
+
+  /// The settings that reproduce the first block, once that is read; failing that, the game's.
+  [[nodiscard]] const Packing& packing() const { return packing_; }
+  /// Whether the file ended before the payload did.
+  [[nodiscard]] bool cutOff() const { return cutOff_; }
+  /// Takes the blocks' bytes after the payload. Nothing if they are just zeros to the block's end.
+  std::optional<Buffer> takePadding();
+
+ private:
+  bool loadBlock();
+  bool stopShort();
+
+  BufferedInput& file_;
+  Version version_;
+  std::uint64_t payloadLeft_;
+  std::uint64_t blocksLeft_;
+  Inflater inflater_{Inflater::Wrapper::Zlib};
+  Buffer block_;
+  Bytes unread_;
+  Packing packing_;
+  bool cutOff_ = false;
+};
+
+}  // namespace replay::w3g

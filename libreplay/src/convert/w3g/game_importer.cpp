@@ -1,0 +1,250 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "convert/attachments.h"
+#include "convert/importer.h"
+#include "convert/w3g/actions.h"
+#include "convert/w3g/lobby.h"
+#include "convert/w3g/records.h"
+#include "convert/w3g/w3g.h"
+#include "core/text.h"
+#include "replay/error.h"
+
+namespace replay::w3g {
+namespace {
+
+constexpr std::size_t slotHeadBytes = 5;
+/// Far above the few that a game has; each costs some tens of bytes, or up to 64 KiB.
+constexpr std::size_t mostRecordsInTick = 1 << 16;
+
+/// Calls `visit` with the player and the bytes of each whole command block. Returns what is left.
+template <typename Visit>
+Bytes forEachBlock(Bytes slot, const Visit& visit) {
+  ByteReader in(slot.subspan(slotHeadBytes));
+  for (;;) {
+    const Bytes rest = in.rest();
+    const std::uint8_t player = in.u8();
+    const Bytes block = in.take(in.u16());
+    if (in.overran()) return rest;
+    visit(player, block);
+  }
+}
+
+/// Whether more of the blocks in `records` make sense with the ids of 2.0.2 than without.
+bool looksRenumbered(Bytes records, const Version& version) {
+  ActionCodec before(version);
+  ActionCodec after({version.number, version.build, true});
+  std::int64_t lead = 0;
+  for (std::size_t size = 0;; records = records.subspan(size)) {
+    size = recordSize(records, version);
+    if (size == 0 || size > records.size()) return lead > 0;
+    if (!isSlot(records.front())) continue;
+    forEachBlock(records.first(size), [&](std::uint8_t /*player*/, Bytes block) {
+      lead += (after.knowsAll(block) ? 1 : 0) - (before.knowsAll(block) ? 1 : 0);
+    });
+  }
+}
+
+class GameImporter final : public Importer {
+ public:
+  explicit GameImporter(std::unique_ptr<BufferedInput> input)
+      : Importer(std::move(input)),
+        file_(readFileHeader()),
+        blocks_(new PayloadInput(*input_, file_)),
+        payload_(std::unique_ptr<Input>(blocks_)),
+        actions_(readSetUp()) {
+    readOpening();
+  }
+
+ private:
+  void keep(std::string_view attachmentName, Bytes data) {
+    if (!data.empty()) header_.attachments.push_back({std::string(attachmentName), toBuffer(data)});
+  }
+
+  FileHeader readFileHeader() {
+    keep(attachment::prefix, takePrefix(*input_));
+    return takeFileHeader(*input_);
+  }
+
+  Lobby peekLobby() {
+    for (const std::size_t size : {std::size_t{4096}, limits::mebibyte}) {
+      if (auto lobby = readLobby(payload_.peek(size), file_)) return std::move(*lobby);
+    }
+    throw Error(ErrorCode::Incomplete, "it ends inside the lobby data; get a whole copy");
+  }
+
+  const Version& readSetUp() {
+    Lobby lobby = peekLobby();
+    Version& version = file_.version;
+    if (!lobby.profiles.empty()) {
+      version.renumbered = lobby.profiles.front() == renumberedProfileRecord;
+    } else if (version.mayBeRenumbered()) {
+      const Bytes ahead = payload_.peek(8 * limits::mebibyte);
+      version.renumbered = looksRenumbered(ahead.subspan(lobby.bytes), version);
+    }
+    if (version.renumbered) lobby = peekLobby();
+
+    JsonDocument document;
+    const Json& config = document.parse(lobby.config);
+    const Bytes original = payload_.take(lobby.bytes);
+    if (!std::ranges::equal(writeLobby(config, lobby.seed, lobby.profiles), original)) {
+      keep(attachment::lobby, original);
+    }
+    keep(attachment::profiles, lobby.profiles);
+    keep(attachment::packing, asBytes(blocks_->packing().toText()));
+
+    header_.model = {
+        .name = std::string(modelName),
+        .version = fmt::format("{} build {}", version.number, version.build),
+        .content = fmt::format("{:08x}", config.get("mapChecksum").asInteger<std::uint32_t>()),
+        .tickRate = {0, 1},
+        .commandSchema = commandSchema()};
+    header_.seed = lobby.seed;
+    header_.config = lobby.config;
+    header_.metadata.emplace(durationKey, std::to_string(file_.durationMs));
+    players_ = playersOf(config);
+    for (const Json& player : config.get("players")) {
+      const std::string source = players_.nameOf(player.get("id").asInteger<std::uint8_t>());
+      if (!sources_.find(source)) addSource(source);
+    }
+    return version;
+  }
+
+  /// Empty if no whole record is next.
+  Bytes peekRecord() {
+    const std::size_t size = recordSize(payload_.peek(recordHeadBytes), file_.version);
+    const Bytes record = payload_.peek(size);
+    return record.size() == size ? record : Bytes();
+  }
+
+  /// Takes the next record unless it is a time slot. `bytes` counts those taken since the last.
+  Bytes takeUnlessSlot(std::size_t& bytes) {
+    const Bytes record = peekRecord();
+    if (record.empty() || isSlot(record.front())) return {};
+    bytes += std::max(record.size(), limits::payloadBytes / mostRecordsInTick);
+    if (bytes > limits::payloadBytes) {
+      throw Error(ErrorCode::Limit,
+                  fmt::format("byte {} of the payload: the records between two time slots are past "
+                              "the limit of 65536 or 16 MiB; check that this is a replay",
+                              payload_.offset()));
+    }
+    return payload_.take(record.size());
+  }
+
+  void readOpening() {
+    Buffer whole;
+    Buffer marked;
+    std::size_t bytes = 0;
+    for (Bytes record; !(record = takeUnlessSlot(bytes)).empty();) {
+      appendBytes(whole, record);
+      RecordCommand command = readRecord(record, file_.version, true);
+      if (command.player == gameItself) {
+        appendBytes(marked, record);
+      } else {
+        marked.push_back(0);
+        loading_.push_back(std::move(command));
+      }
+    }
+    const bool hasTicks = !peekRecord().empty();
+    header_.attachments.push_back({std::string(attachment::opening), hasTicks ? marked : whole});
+  }
+
+  SourceId sourceOf(int player, TickBuffer& tick) {
+    std::optional<SourceId>& source = sourceOfPlayer_[player - gameItself];
+    if (!source) source = sourceNamed(tick, players_.nameOf(player));
+    return *source;
+  }
+
+  void add(const RecordCommand& command, TickBuffer& tick) {
+    tick.addCommand(sourceOf(command.player, tick), command.payload);
+  }
+
+  bool readTick(TickBuffer& tick) override {
+    const Bytes slot = payload_.take(peekRecord().size());
+    if (slot.empty()) return end(tick.tick);
+    for (const RecordCommand& command : loading_) add(command, tick);
+    loading_.clear();
+    const std::uint32_t milliseconds = loadLittle<std::uint16_t>(&slot[3]);
+    tick.microseconds = milliseconds * 1000;
+    if (slot.front() != usualSlotId(file_.version)) {
+      tick.attachments.push_back({std::string(attachment::extraSlot), {}});
+    }
+    if (slot.size() > slotHeadBytes) readBlocks(slot, tick);
+    readAfterSlot(tick);
+    // Until another slot starts, the part that a cut-off file lacks may belong to this one.
+    const bool mayGoOn = blocks_->cutOff() && !isSlot(ByteReader(payload_.peek(1)).u8());
+    if (mayGoOn) return end(tick.tick);
+    slotSum_ += milliseconds;
+    return true;
+  }
+
+  void readBlocks(Bytes slot, TickBuffer& tick) {
+    const Bytes rest = forEachBlock(slot, [&](std::uint8_t player, Bytes block) {
+      const SourceId source = sourceOf(player, tick);
+      ByteReader in(block);
+      tick.addCommand(source, actions_.read(in, true));
+      while (in.left() > 0) tick.addCommand(source, actions_.read(in, false));
+    });
+    if (!rest.empty()) add({gameItself, unknownBlocksCommand(rest)}, tick);
+  }
+
+  void readAfterSlot(TickBuffer& tick) {
+    order_.clear();
+    std::size_t bytes = 0;
+    for (Bytes record; !(record = takeUnlessSlot(bytes)).empty();) {
+      const bool isChecksum = record.front() == checksumId(file_.version) && record.size() > 2;
+      order_ += isChecksum ? 'h' : 'c';
+      if (isChecksum) {
+        tick.addHash(checksumChannel, record.subspan(2));
+      } else {
+        add(readRecord(record, file_.version, false), tick);
+      }
+    }
+    if (!std::ranges::is_sorted(order_, std::greater())) {
+      tick.attachments.push_back(textAttachment(attachment::order, order_));
+    }
+  }
+
+  bool end(Tick tick) {
+    const Buffer tail = takeRest(payload_, "what follows the last known record");
+    const std::optional<Buffer> padding = blocks_->takePadding();
+    ending_.complete = !blocks_->cutOff() && std::ranges::count(tail, 0) == std::ssize(tail);
+    if (blocks_->cutOff()) return false;
+    std::vector<Attachment>& kept = ending_.attachments;
+    kept.push_back(textAttachment(attachment::slotSum, std::to_string(slotSum_)));
+    if (!tail.empty()) kept.push_back(endAttachment(attachment::tail, tick, tail));
+    if (padding) kept.push_back(endAttachment(attachment::padding, tick, *padding));
+    if (const Buffer trailer = takeRest(*input_, "the trailer"); !trailer.empty()) {
+      kept.push_back(endAttachment(attachment::trailer, tick, trailer));
+    }
+    return false;
+  }
+
+  FileHeader file_;
+  PayloadInput* blocks_;  // Owned by payload_.
+  BufferedInput payload_;
+  PlayerNames players_;
+  ActionCodec actions_;
+  std::array<std::optional<SourceId>, 257> sourceOfPlayer_;
+  std::vector<RecordCommand> loading_;
+  std::string order_;
+  std::uint64_t slotSum_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<RecordReader> importGame(std::unique_ptr<BufferedInput> input,
+                                         const ReadOptions& /*options*/) {
+  return std::make_unique<GameImporter>(std::move(input));
+}
+
+}  // namespace replay::w3g
+
+replay::Format replay::w3gFormat() {
+  return {.name = "w3g",
+          .suffixes = {".w3g", ".nwg"},
+          .hasSignature = w3g::hasSignature,
+          .read = w3g::importGame,
+          .write = w3g::exportGame};
+}

@@ -1,0 +1,248 @@
+#include "convert/w3g/lobby.h"
+
+#include <fmt/core.h>
+
+#include "convert/byte_reader.h"
+#include "core/json_writer.h"
+#include "replay/error.h"
+
+namespace replay::w3g {
+namespace {
+
+constexpr std::uint8_t hostRecord = 0x00;
+constexpr std::uint8_t playerRecord = 0x16;
+constexpr std::uint8_t slotsRecord = 0x19;
+/// Of the slots record, besides the slots.
+constexpr std::size_t slotsOverhead = 7;
+
+struct NumberField {
+  std::string_view name;
+  std::size_t width = 1;
+};
+using NumberFields = std::span<const NumberField>;
+
+constexpr NumberField lobbyStart[] = {{"lobbyTag", 4}};
+constexpr NumberField settingsFields[] = {
+    {"settings", 4}, {"reserved"}, {"mapWidth", 2}, {"mapHeight", 2}, {"mapChecksum", 4}};
+constexpr NumberField gameFields[] = {{"capacity", 4}, {"gameType", 4}, {"language", 4}};
+constexpr NumberField playerEnd[] = {{"tag", 4}};
+/// Early patches lack the last one or two.
+constexpr NumberField slotFields[] = {{"player"}, {"download"}, {"status"},  {"computer"}, {"team"},
+                                      {"colour"}, {"race"},     {"aiLevel"}, {"handicap"}};
+constexpr NumberField lobbyEnd[] = {{"selectMode"}, {"startPositions"}};
+
+/// The game's settings avoid zero bytes: a mask has the lowest bits of the seven bytes after it.
+Buffer decodeSettings(Bytes encoded) {
+  Buffer plain;
+  for (std::size_t i = 0; i < encoded.size(); ++i) {
+    if (i % 8 != 0) plain.push_back((encoded[i] & ~1) | (encoded[i - i % 8] >> i % 8 & 1));
+  }
+  return plain;
+}
+
+Buffer encodeSettings(Bytes plain) {
+  Buffer encoded;
+  for (std::size_t i = 0; i < plain.size(); ++i) {
+    if (i % 7 == 0) encoded.push_back(1);
+    encoded[i / 7 * 8] |= (plain[i] & 1) << (i % 7 + 1);
+    encoded.push_back(plain[i] | 1);
+  }
+  return encoded;
+}
+
+class LobbyReader {
+ public:
+  explicit LobbyReader(Bytes payload) : in_(payload) {}
+
+  std::optional<Lobby> read(const FileHeader& header) {
+    out_.beginObject();
+    if (!header.product.empty()) out_.key("product").exactText(header.product);
+    out_.member("version", header.version.number).member("build", header.version.build);
+    if (header.version.renumbered) out_.member("renumbered", true);
+    out_.member("flags", header.flags);
+    readNumbers(in_, lobbyStart);
+    expect(hostRecord, "host");
+    JsonWriter players;
+    readPlayer(players.beginArray()).endObject();
+    out_.key("gameName").exactText(in_.text());
+    out_.key("password").exactText(in_.text());
+    readSettings(decodeSettings(asBytes(in_.text())));
+    readNumbers(in_, gameFields);
+    while (nextIs(playerRecord)) {
+      in_.u8();
+      readPlayer(players).member(playerEnd->name, in_.u32()).endObject();
+    }
+    out_.key("players").raw(players.endArray().text());
+    Lobby lobby{.profiles = readProfiles()};
+    readSlots();
+    lobby.seed = in_.u32();
+    readNumbers(in_, lobbyEnd);
+    lobby.config = out_.endObject().text();
+    lobby.bytes = in_.offset();
+    return in_.overran() ? std::nullopt : std::optional(std::move(lobby));
+  }
+
+ private:
+  [[nodiscard]] bool nextIs(std::uint8_t id) const { return ByteReader(in_).u8() == id; }
+
+  void require(bool holds, std::string_view part) const {
+    if (holds || in_.overran()) return;
+    throw Error(ErrorCode::Corrupt,
+                fmt::format("byte {} of the payload: the lobby's {} record is not as the game "
+                            "writes it; check that the game plays this file",
+                            in_.offset(), part));
+  }
+  void expect(std::uint8_t id, std::string_view part) { require(in_.u8() == id, part); }
+
+  void readNumbers(ByteReader& in, NumberFields fields) {
+    for (const NumberField& field : fields) out_.member(field.name, in.number(field.width));
+  }
+
+  JsonWriter& readPlayer(JsonWriter& out) {
+    out.beginObject().member("id", in_.u8());
+    out.key("name").exactText(in_.text());
+    return out.key("data").hex(in_.take(in_.u8()));
+  }
+
+  void readSettings(Bytes plain) {
+    ByteReader in(plain);
+    readNumbers(in, settingsFields);
+    out_.key("map").exactText(in.text());
+    out_.key("creator").exactText(in.text());
+    out_.key("saveName").exactText(in.text());
+    out_.key("mapSha1").hex(in.rest());
+  }
+
+  Buffer readProfiles() {
+    const Bytes start = in_.rest();
+    while (nextIs(profileRecord) || nextIs(renumberedProfileRecord)) {
+      in_.take(2);
+      in_.take(in_.u32());
+    }
+    return toBuffer(start.first(start.size() - in_.left()));
+  }
+
+  void readSlots() {
+    expect(slotsRecord, "slots");
+    const std::size_t bytes = in_.u16() - slotsOverhead;
+    const std::size_t count = in_.u8();
+    const std::size_t each = count == 0 ? 0 : bytes / count;
+    const bool fits = each * count == bytes && each <= std::size(slotFields);
+    require(fits, "slots");
+    out_.key("slots").beginArray();
+    for (std::size_t slot = 0; fits && slot < count; ++slot) {
+      out_.beginObject();
+      readNumbers(in_, NumberFields(slotFields).first(each));
+      out_.endObject();
+    }
+    out_.endArray();
+  }
+
+  ByteReader in_;
+  JsonWriter out_;
+};
+
+void writeNumbers(Buffer& out, const Json& holder, NumberFields fields) {
+  for (const auto [name, width] : fields) {
+    appendNumber(out, holder.get(name).asUnsigned((std::uint64_t{1} << 8 * width) - 1), width);
+  }
+}
+
+void writeText(Buffer& out, const Json& json) {
+  const std::string text = json.asExactText();
+  if (text.find('\0') != std::string::npos) json.failExpecting("text with no zero byte");
+  appendBytes(out, asBytes(text));
+  out.push_back(0);
+}
+
+void writePlayer(Buffer& out, std::uint8_t record, const Json& player) {
+  player.expectKeys({"id", "name", "data", "tag"});
+  out.push_back(record);
+  out.push_back(player.get("id").asInteger<std::uint8_t>());
+  writeText(out, player.get("name"));
+  const Buffer data = player.get("data").asHex();
+  if (data.size() > UINT8_MAX) player.get("data").failExpecting("at most 255 bytes");
+  out.push_back(data.size());
+  appendBytes(out, data);
+}
+
+void writeSettings(Buffer& out, const Json& config) {
+  Buffer plain;
+  writeNumbers(plain, config, settingsFields);
+  for (const auto* name : {"map", "creator", "saveName"}) writeText(plain, config.get(name));
+  appendBytes(plain, config.get("mapSha1").asHex());
+  appendBytes(out, encodeSettings(plain));
+  out.push_back(0);
+}
+
+void writeSlots(Buffer& out, const Json& slots) {
+  if (slots.size() > UINT8_MAX) slots.failExpecting("at most 255 slots");
+  const std::size_t each =
+      slots.size() == 0 ? 0 : std::min((*slots.begin()).size(), std::size(slotFields));
+  out.push_back(slotsRecord);
+  appendNumber(out, slots.size() * each + slotsOverhead, 2);
+  out.push_back(slots.size());
+  for (const Json& slot : slots) {
+    if (slot.size() != each) slot.failExpecting(fmt::format("{} fields", each));
+    writeNumbers(out, slot, NumberFields(slotFields).first(each));
+  }
+}
+
+}  // namespace
+
+std::optional<Lobby> readLobby(Bytes payload, const FileHeader& header) {
+  return LobbyReader(payload).read(header);
+}
+
+Buffer writeLobby(const Json& config, std::uint32_t seed, Bytes profiles) {
+  config.expectKeys({"product",  "version",     "build",      "renumbered",    "flags",
+                     "lobbyTag", "gameName",    "password",   "settings",      "reserved",
+                     "mapWidth", "mapHeight",   "map",        "creator",       "saveName",
+                     "mapSha1",  "mapChecksum", "capacity",   "gameType",      "language",
+                     "players",  "slots",       "selectMode", "startPositions"});
+  const Json& players = config.get("players").asArray();
+  if (players.size() == 0) players.failExpecting("at least the host");
+  Buffer out;
+  writeNumbers(out, config, lobbyStart);
+  auto player = players.begin();
+  writePlayer(out, hostRecord, *player);
+  writeText(out, config.get("gameName"));
+  writeText(out, config.get("password"));
+  writeSettings(out, config);
+  writeNumbers(out, config, gameFields);
+  while (++player != players.end()) {
+    writePlayer(out, playerRecord, *player);
+    writeNumbers(out, *player, playerEnd);
+  }
+  appendBytes(out, profiles);
+  writeSlots(out, config.get("slots").asArray());
+  appendNumber(out, seed, 4);
+  writeNumbers(out, config, lobbyEnd);
+  return out;
+}
+
+FileHeader fileHeaderOf(const Json& config) {
+  FileHeader header{.flags = config.get("flags").asInteger<std::uint16_t>()};
+  const Json* product = config.find("product");
+  if (product != nullptr) {
+    header.product = product->asExactText();
+    if (header.product.size() != 4) product->failExpecting(R"("W3XP" or "WAR3")");
+  }
+  header.version.number =
+      config.get("version").asUnsigned(product != nullptr ? UINT32_MAX : UINT16_MAX);
+  header.version.build = config.get("build").asInteger<std::uint16_t>();
+  const Json* renumbered = config.find("renumbered");
+  header.version.renumbered = renumbered != nullptr && renumbered->asBool();
+  return header;
+}
+
+PlayerNames playersOf(const Json& config) {
+  PlayerNames names;
+  names.add(gameItself, "game");
+  for (const Json& player : config.get("players").asArray()) {
+    names.add(player.get("id").asInteger<std::uint8_t>(), player.get("name").asExactText());
+  }
+  return names;
+}
+
+}  // namespace replay::w3g

@@ -1,0 +1,94 @@
+#include "convert/zero_ad/turn.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "convert/text_lines.h"
+#include "core/text.h"
+#include "replay/error.h"
+
+namespace replay::zero_ad {
+namespace {
+
+constexpr std::size_t digestDigits = 32;
+/// The most that a tick's length in microseconds can hold.
+constexpr std::uint32_t longestTurn = UINT32_MAX / 1000;
+
+bool isDigest(std::string_view word) { return word == "hash" || word == "hash-quick"; }
+
+[[noreturn]] void malformed(std::string_view form) {
+  throw Error(ErrorCode::Corrupt, fmt::format("it is not of the form {}; mend or remove it", form));
+}
+
+}  // namespace
+
+void Turn::addLine(std::string_view line, JsonDocument& scratch) {
+  std::string_view rest = withoutLineEnd(line);
+  const std::string_view word = takeWord(rest);
+  if (word == "turn") {
+    const auto parsedNumber = parseDecimal<std::uint32_t>(takeWord(rest));
+    const auto length = parseDecimal<std::uint32_t>(rest);
+    if (!parsedNumber || !length || *length > longestTurn) {
+      malformed("\"turn NUMBER MILLISECONDS\", of at most 71 minutes");
+    }
+    number = *parsedNumber;
+    milliseconds = *length;
+  } else if (word == "cmd") {
+    const auto player = parseDecimal<int>(takeWord(rest));
+    std::string json = asUtf8(rest);
+    if (!player || scratch.tryParse(json) == nullptr) malformed("\"cmd PLAYER JSON\"");
+    orders.push_back({*player, std::move(json)});
+  } else if (isDigest(word)) {
+    std::optional<Buffer> value = fromHex(rest);
+    if (!value || value->empty()) malformed(fmt::format("\"{} HEXADECIMAL\"", word));
+    digests.push_back({word != "hash", std::move(*value)});
+  } else if (word == "end") {
+    ended = true;
+  } else if (!word.empty()) {
+    otherLines.emplace_back(withoutLineEnd(line));
+  }
+}
+
+std::string Turn::print(std::string_view lineEnd) const {
+  std::string text = fmt::format("turn {} {}{}", number, milliseconds, lineEnd);
+  for (const Order& order : orders) {
+    text += fmt::format("cmd {} {}{}", order.player, order.json, lineEnd);
+  }
+  text.append("end").append(lineEnd);
+  for (const Digest& digest : digests) {
+    text.append(digest.quick ? "hash-quick " : "hash ").append(toHex(digest.value)).append(lineEnd);
+  }
+  for (const std::string& line : otherLines) text.append(line).append(lineEnd);
+  return text;
+}
+
+std::string_view firstWordOf(std::string_view line) {
+  line = withoutLineEnd(line);
+  return takeWord(line);
+}
+
+bool isWholeLastLine(std::string_view line) {
+  line = withoutLineEnd(line);
+  const std::string_view word = takeWord(line);
+  return word.empty() || word == "end" || (isDigest(word) && line.size() >= digestDigits);
+}
+
+std::string asUtf8(std::string_view text) {
+  if (isUtf8(text)) return std::string(text);
+  std::string valid;
+  while (!text.empty()) {
+    const std::size_t length = firstCharacter(text).length;
+    valid += length == 0 ? "\xef\xbf\xbd" : text.substr(0, length);
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return valid;
+}
+
+std::string joinedUp(std::string_view json) {
+  std::string line(json);
+  std::ranges::replace(line, '\n', ' ');
+  return line;
+}
+
+}  // namespace replay::zero_ad
