@@ -78,8 +78,9 @@ Exit dispatch(Context& context, const std::vector<std::string>& words) {
 
 int replay::runCommandLine(int argc, const char* const* argv, std::vector<ModelFactory> models) {
   cli::Context context{argc > 0 ? os::fileNameOf(argv[0]) : "replay", std::move(models)};
+  context.invocation = argc > 0 ? argv[0] : "replay";
   cli::Exit status = cli::Exit::Fine;
-  const std::optional<Error> error = cli::errorFrom([&] {
+  const std::optional<Error> error = errorFrom([&] {
     status = cli::dispatch(context, {argv + std::min(argc, 1), argv + argc});
     context.console.flush();
   });

@@ -1,7 +1,6 @@
 #include "cli/context.h"
 
 #include <fmt/core.h>
-#include <kj/exception.h>
 
 #include <algorithm>
 
@@ -42,21 +41,6 @@ Exit Context::noteLosses(const std::string& file, const Ending& ending) {
     status = Exit::Lossy;
   }
   return status;
-}
-
-std::optional<Error> errorFrom(const std::function<void()>& work) {
-  try {
-    work();
-    return std::nullopt;
-  } catch (const Error& error) {
-    return error;
-  } catch (const std::bad_alloc&) {
-    return Error(ErrorCode::Limit, "out of memory; allow the program more");
-  } catch (const std::exception& exception) {
-    return Error(ErrorCode::Crashed, exception.what());
-  } catch (const kj::Exception& exception) {
-    return Error(ErrorCode::Corrupt, exception.getDescription().cStr());
-  }
 }
 
 }  // namespace replay::cli

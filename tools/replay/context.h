@@ -5,6 +5,7 @@
 
 #include "cli/console.h"
 #include "cli/exit.h"
+#include "core/error_from.h"
 #include "replay/model.h"
 #include "replay/stream.h"
 
@@ -16,6 +17,7 @@ struct Context {
   std::vector<ModelFactory> builtInModels;
   Console console;
   bool json = false;
+  std::string invocation;  ///< As it was typed, for commands that must run as they are printed.
 
   /// Null if there is none of that name.
   [[nodiscard]] const ModelFactory* builtIn(std::string_view name) const;
@@ -29,8 +31,5 @@ struct Context {
   /// For a copy of a replay that ended so: also says which blocks it went without.
   Exit noteLosses(const std::string& file, const Ending& ending);
 };
-
-/// Runs `work`, and turns what a model or the standard library throws into an Error too.
-std::optional<Error> errorFrom(const std::function<void()>& work);
 
 }  // namespace replay::cli

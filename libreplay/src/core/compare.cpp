@@ -212,7 +212,9 @@ void writeDifferences(JsonWriter& out, const FieldDifferences& differences) {
   out.beginArray();
   for (const FieldDifference& field : differences.listed) {
     out.beginObject().member("path", field.path);
-    out.key("a").raw(field.a).key("b").raw(field.b).endObject();
+    out.key("a").raw(field.a).key("b").raw(field.b);
+    if (field.ulps) out.member("ulps", *field.ulps);
+    out.endObject();
   }
   out.endArray();
 }

@@ -14,6 +14,7 @@ struct FieldDifference {
   std::string path;  ///< Such as `workers[id=17].x`, or `bytes[0x01a2]` with no schema.
   std::string a;
   std::string b;
+  std::optional<std::uint64_t> ulps;  ///< For floats, where measured: how many lie from a to b.
 
   friend bool operator==(const FieldDifference&, const FieldDifference&) = default;
 };
