@@ -88,9 +88,10 @@ struct Player {
   built @2 :UInt32;
   crafted @3 :UInt32;
   defeated @4 :UInt32;
-  said @5 :Text;
-  undo @6 :List(List(Edit));  # The next to be applied is last.
-  redo @7 :List(List(Edit));
+  tickets @5 :UInt32;  # How many haul commands it has given.
+  said @6 :Text;
+  undo @7 :List(List(Edit));  # The next to be applied is last.
+  redo @8 :List(List(Edit));
 }
 
 struct Unit {
@@ -99,7 +100,7 @@ struct Unit {
   owner @2 :UInt8;
   x @3 :Int16;
   y @4 :Int16;
-  health @5 :UInt16;
+  health @5 :UInt8;
   mind @6 :Text;  # A stack of state names, the current one last: "delivering eating".
   legs @7 :Text;
   hands @8 :Text;
@@ -117,7 +118,7 @@ struct Unit {
   from @20 :UInt32;
   to @21 :UInt32;
   goods @22 :Text;
-  load @23 :UInt8;
+  load @23 :UInt16;
   foe @24 :UInt32;
   hungryAt @25 :UInt32;
   abilityAt @26 :UInt32;
@@ -155,9 +156,8 @@ struct Order {
   amount @4 :UInt8;
   from @5 :UInt32;
   to @6 :UInt32;
-  x @7 :Int16;  # Where the work begins.
-  y @8 :Int16;
-  worker @9 :UInt32;
+  worker @7 :UInt32;
+  ticket @8 :UInt32;  # Names a player's order across undo and redo, which change its id.
 
   enum Purpose {
     command @0;
@@ -171,6 +171,7 @@ struct Message {
   to @1 :UInt32;  # A unit or, for the last three topics, a building.
   unit @2 :UInt32;  # The unit that it is about.
   amount @3 :UInt16;
+  seat @4 :UInt8;  # On whose behalf it was sent.
 
   enum Topic {
     attacked @0;
@@ -179,9 +180,10 @@ struct Message {
     posted @3;
     hunt @4;
     wayChanged @5;
-    battered @6;
-    raised @7;
-    trodden @8;
+    recalled @6;
+    battered @7;
+    raised @8;
+    trodden @9;
   }
 }
 
@@ -197,38 +199,24 @@ struct Slot {
 }
 
 struct Edit {
-  # One change that an undo or a redo would make.
-  union {
-    post :group {
-      unit @0 :UInt32;
-      x @1 :Int16;
-      y @2 :Int16;
-      expectedX @3 :Int16;
-      expectedY @4 :Int16;
-    }
-    place :group {
-      building @5 :UInt32;
-      kind @6 :Text;
-      x @7 :Int16;
-      y @8 :Int16;
-      health @9 :UInt16;
-      finished @10 :Bool;
-      stock @11 :List(Amount);
-    }
-    remove :group {
-      building @12 :UInt32;
-      onlyIfUntouched @13 :Bool;
-    }
-    addOrder :group {
-      order @14 :UInt32;
-      goods @15 :Text;
-      amount @16 :UInt8;
-      from @17 :UInt32;
-      to @18 :UInt32;
-    }
-    dropOrder :group {
-      order @19 :UInt32;
-      expectedAmount @20 :UInt8;
-    }
+  # One change that an undo or a redo would make. It names buildings by their cells.
+  action @0 :Action;
+  subject @1 :UInt32;  # A unit, or an order's ticket.
+  kind @2 :Text;  # Of building or of goods.
+  x @3 :Int16;  # The post, the building, or where the goods come from.
+  y @4 :Int16;
+  otherX @5 :Int16 = -1;  # The post that the unit must still have, or where the goods go.
+  otherY @6 :Int16 = -1;
+  amount @7 :UInt8;
+  finished @8 :Bool;
+  health @9 :UInt16;
+  stock @10 :List(Amount);
+
+  enum Action {
+    post @0;
+    place @1;
+    remove @2;
+    addOrder @3;
+    dropOrder @4;
   }
 }

@@ -13,3 +13,9 @@ set_source_files_properties(src/convert/schema_file.cpp PROPERTIES
   COMPILE_DEFINITIONS CAPNP_INCLUDE_FOLDER="${CAPNP_INCLUDE_DIRECTORY}")
 replay_layer(check src/check USES replay_edit replay_convert)
 replay_layer(gameplay gameplay USES replay_core)
+replay_layer(colony colony USES replay_gameplay)
+replay_schemas(replay_colony ${formats}/colony.capnp)
+file(READ colony/rules.json colony_rules)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS colony/rules.json)
+file(CONFIGURE OUTPUT ${replay_BINARY_DIR}/generated/replay_colony/rules.json.inc
+     CONTENT "R\"json(@colony_rules@)json\"\n" @ONLY)

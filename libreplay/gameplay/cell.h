@@ -28,6 +28,16 @@ constexpr std::array<Cell, 4> directions = {{{1, 0}, {-1, 0}, {0, 1}, {0, -1}}};
 /// In steps, were nothing in the way.
 inline int distance(Cell a, Cell b) { return std::abs(a.x - b.x) + std::abs(a.y - b.y); }
 
+/// A rectangle of cells, both corners included.
+struct Area {
+  Cell least;
+  Cell most;
+
+  [[nodiscard]] constexpr bool contains(Cell cell) const {
+    return cell.x >= least.x && cell.y >= least.y && cell.x <= most.x && cell.y <= most.y;
+  }
+};
+
 struct Extent {
   int width = 0;
   int height = 0;

@@ -38,7 +38,7 @@ std::uint64_t hashOf(const T& value, std::uint64_t seed) {
   return hash;
 }
 
-inline std::uint64_t hashBytes(Bytes bytes, std::uint64_t seed) {
+inline std::uint64_t hashOfBytes(Bytes bytes, std::uint64_t seed) {
   std::uint64_t hash = mix(seed, bytes.size());
   for (std::size_t offset = 0; offset < bytes.size(); offset += 8) {
     std::uint64_t word = 0;

@@ -23,7 +23,6 @@ class EditStack {
   /// The number of edits in each level, and the edits of all levels; oldest first.
   [[nodiscard]] std::span<const std::uint32_t> sizes() const { return sizes_; }
   [[nodiscard]] std::span<const Edit> edits() const { return edits_; }
-  std::span<Edit> edits() { return edits_; }
 
   [[nodiscard]] bool hasRoomFor(std::size_t edits) const {
     return sizes_.size() < mostLevels_ && edits_.size() + edits <= mostEdits_;

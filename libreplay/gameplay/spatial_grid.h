@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
+#include <utility>
 #include <vector>
 
 #include "gameplay/cell.h"
@@ -27,27 +29,29 @@ class SpatialGrid {
   /// or 0. `cellOf(slot)` says where one is.
   template <typename CellOf, typename Accept>
   [[nodiscard]] std::uint32_t nearest(Cell centre, int radius, CellOf cellOf, Accept accept) const {
-    std::uint32_t best = 0;
-    const auto search = [&](int column, int row) {
-      for (auto slot = heads_[row * buckets_.width + column]; slot != 0; slot = links_[slot].next) {
-        const int steps = distance(centre, cellOf(slot));
-        const bool better = steps < radius || (steps == radius && (best == 0 || slot < best));
-        if (!better || !accept(slot)) continue;
-        best = slot;
-        radius = steps;
-      }
-    };
-    // A find in the centre's own bucket shrinks the radius, and with it the rest of the search.
-    const Cell own = cellAt(centre.x >> shift_, centre.y >> shift_);
-    search(own.x, own.y);
-    for (int row = firstBucket(centre.y - radius);
-         row <= lastBucket(centre.y + radius, buckets_.height); ++row) {
-      for (int column = firstBucket(centre.x - radius);
-           column <= lastBucket(centre.x + radius, buckets_.width); ++column) {
-        if (cellAt(column, row) != own) search(column, row);
+    const Area square = {centre + cellAt(-radius, -radius), centre + cellAt(radius, radius)};
+    return nearestIn(square, centre, cellOf, [&](std::uint32_t slot) {
+      return distance(centre, cellOf(slot)) <= radius && accept(slot);
+    });
+  }
+
+  /// The same for an area, which need not hold `centre`.
+  template <typename CellOf, typename Accept>
+  [[nodiscard]] std::uint32_t nearestIn(Area area, Cell centre, CellOf cellOf,
+                                        Accept accept) const {
+    std::pair<int, std::uint32_t> best = {std::numeric_limits<int>::max(), 0};
+    const int lastRow = lastBucket(area.most.y, buckets_.height);
+    const int lastColumn = lastBucket(area.most.x, buckets_.width);
+    for (int row = firstBucket(area.least.y); row <= lastRow; ++row) {
+      for (int column = firstBucket(area.least.x); column <= lastColumn; ++column) {
+        for (auto slot = heads_[row * buckets_.width + column]; slot; slot = links_[slot].next) {
+          const Cell cell = cellOf(slot);
+          const std::pair candidate = {distance(centre, cell), slot};
+          if (area.contains(cell) && candidate < best && accept(slot)) best = candidate;
+        }
       }
     }
-    return best;
+    return best.second;
   }
 
  private:
