@@ -6,6 +6,8 @@ add_compile_options(-O0)
 
 replay_layer(support support USES replay_container GTest::gmock GTest::gtest)
 target_compile_definitions(replay_support PRIVATE ${replay_locations})
+replay_layer(fixtures fixtures USES replay_support replay_sim)
+replay_schemas(replay_fixtures fixtures/everything.capnp)
 
 # replay_tests(<folder> <target>...): one program from every source below <folder>.
 function(replay_tests folder)
@@ -17,5 +19,12 @@ function(replay_tests folder)
   gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST
                        PROPERTIES TIMEOUT 600)
 endfunction()
+
+replay_tests(core replay_fixtures)
+replay_tests(os replay_fixtures)
+replay_tests(container replay_fixtures replay_check)
+replay_tests(sim replay_fixtures)
+replay_tests(edit replay_fixtures replay_check)
+replay_tests(convert replay_fixtures replay_convert)
 
 add_test(NAME bench.Runs COMMAND replay-bench --quick)

@@ -18,6 +18,14 @@ std::uint32_t frameChecksum(const std::uint8_t* frame, std::uint64_t seed) {
 
 }  // namespace
 
+std::array<std::uint8_t, preambleBytes> currentPreamble() {
+  std::array<std::uint8_t, preambleBytes> preamble{};
+  std::ranges::copy(fileMagic, preamble.begin());
+  storeLittle(&preamble[8], majorVersion);
+  storeLittle(&preamble[10], minorVersion);
+  return preamble;
+}
+
 void Frame::store(std::uint8_t* out, std::uint64_t seed) const {
   std::ranges::copy(sync, out);
   storeLittle(out + 4, type);

@@ -16,6 +16,7 @@ constexpr std::uint16_t majorVersion = 1;
 constexpr std::uint16_t minorVersion = 0;
 /// The magic bytes and the two version numbers.
 constexpr std::size_t preambleBytes = 12;
+std::array<std::uint8_t, preambleBytes> currentPreamble();
 
 enum class BlockType : std::uint16_t {
   Header = 1,

@@ -14,19 +14,33 @@ bool startAlike(Bytes a, Bytes b) {
   return std::ranges::equal(a.first(count), b.first(count));
 }
 
+/// The first frame's checksum covers the preamble, so it tells damage from a foreign or newer file.
+bool hasDamagedPreamble(BufferedInput& input) {
+  const auto ours = currentPreamble();
+  const Bytes start = input.peek(preambleBytes + Frame::bytes);
+  return start.size() == preambleBytes + Frame::bytes && !startAlike(start, ours) &&
+         Frame::load(&start[preambleBytes], checksumOf(ours));
+}
+
 }  // namespace
 
 BlockReader::BlockReader(std::unique_ptr<Input> input)
     : input_(std::move(input)), canSeek_(input_.size().has_value()) {
+  if (hasDamagedPreamble(input_)) {
+    throw Error(ErrorCode::Corrupt,
+                fmt::format("{}: damaged in its first {} bytes: they name another format or a "
+                            "newer version, but its checksums are those of {}.{}; restore it from "
+                            "a copy",
+                            name(), preambleBytes, majorVersion, minorVersion));
+  }
   const Bytes preamble = input_.take(preambleBytes);
   if (preamble.empty()) {
     throw Error(ErrorCode::Incomplete, name() + ": the file is empty; record or copy it again");
   }
   if (!startAlike(preamble, fileMagic)) {
-    throw Error(ErrorCode::Unsupported,
-                name() +
-                    ": byte 0: this is not a .rply file, or its first bytes are damaged; "
-                    "check the path, and that it was copied as binary");
+    throw Error(ErrorCode::Unsupported, name() +
+                                            ": byte 0: this is not a .rply file; "
+                                            "check the path, and that it was copied as binary");
   }
   if (preamble.size() < preambleBytes) {
     throw Error(ErrorCode::Incomplete,

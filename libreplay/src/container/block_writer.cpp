@@ -1,6 +1,5 @@
 #include "container/block_writer.h"
 
-#include "core/endian.h"
 #include "core/limits.h"
 #include "replay/error.h"
 
@@ -8,9 +7,7 @@ namespace replay {
 
 BlockWriter::BlockWriter(std::unique_ptr<Output> output, Compression compression)
     : output_(std::move(output)), compressor_(compression) {
-  queued_.append(fileMagic);
-  storeLittle(queued_.extend(2), majorVersion);
-  storeLittle(queued_.extend(2), minorVersion);
+  queued_.append(currentPreamble());
   seed_ = checksumOf(queued_.bytes());
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "convert/bk2/bk2.h"
+#include "convert/csv/csv.h"
 #include "convert/fm2/fm2.h"
 #include "convert/jsonl/jsonl.h"
 #include "convert/lmp/lmp.h"
@@ -20,6 +21,7 @@ std::span<const Format> allFormats() {
   static const std::vector<Format> formats = {
       rplyFormat(), jsonlFormat(),  lmpFormat(), fm2Format(),
       w3gFormat(),  zeroAdFormat(), bk2Format(),
+      rplyFormat(), jsonlFormat(), csvFormat(), lmpFormat(), fm2Format(),
   };
   return formats;
 }

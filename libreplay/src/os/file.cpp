@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "os/paths.h"
+#include "os/storage_calls.h"
 #include "replay/error.h"
 
 namespace replay::os {
@@ -99,8 +100,7 @@ class FileOutput : public Output {
 
   void write(Bytes bytes) override {
     while (!bytes.empty()) {
-      const ssize_t count =
-          uninterrupted([&] { return ::write(file_.number(), bytes.data(), bytes.size()); });
+      const ssize_t count = uninterrupted([&] { return storage::write(file_.number(), bytes); });
       if (count < 0) failWithErrno(name_, "write it");
       bytes = bytes.subspan(count);
     }
@@ -111,16 +111,19 @@ class FileOutput : public Output {
   std::string name_;
 };
 
+/// The temporary file has no name until it is whole, so no signal or crash can leave it behind.
 class AtomicOutput final : public FileOutput {
  public:
   AtomicOutput(const std::string& path, bool overwrite)
       : FileOutput(Descriptor(), path), target_(followLinks(path)), overwrite_(overwrite) {
-    for (int attempt = 0; file_.number() < 0; ++attempt) {
-      temporary_ =
-          joinPath(folderOf(target_), fmt::format(".replay-{}-{}.tmp", ::getpid(), attempt));
-      file_ = Descriptor(
-          ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, readableByAll));
-      if (file_.number() < 0 && errno != EEXIST) failWithErrno(name_, "create it");
+    file_ = Descriptor(
+        ::open(folderOf(target_).c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, readableByAll));
+    // Network and FAT file systems have only named files.
+    if (file_.number() < 0 || !exists(handle())) {
+      claimTemporaryName([&](const char* name) {
+        file_ = Descriptor(::open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, readableByAll));
+        return file_.number();
+      });
     }
     struct stat replaced {};
     if (::stat(target_.c_str(), &replaced) == 0) ::fchmod(file_.number(), replaced.st_mode & 0777);
@@ -131,17 +134,40 @@ class AtomicOutput final : public FileOutput {
   }
 
   void commit() override {
+    const auto link = [&](const char* name) { return storage::link(handle().c_str(), name); };
     if (exists(target_)) {
       errno = EEXIST;
       if (!overwrite_) failWithErrno(name_, "create it");
       // Without this, a power cut could leave neither the old file nor the new one.
-      if (::fsync(file_.number()) != 0) failWithErrno(name_, "write it");
+      if (storage::sync(file_.number()) != 0) failWithErrno(name_, "write it");
+    } else if (temporary_.empty()) {
+      if (link(target_.c_str()) != 0) failWithErrno(name_, "create it");
+      return;
     }
-    if (::rename(temporary_.c_str(), target_.c_str()) != 0) failWithErrno(name_, "create it");
+    if (temporary_.empty()) claimTemporaryName(link);
+    if (storage::rename(temporary_.c_str(), target_.c_str()) != 0)
+      failWithErrno(name_, "create it");
     temporary_.clear();
   }
 
  private:
+  [[nodiscard]] std::string handle() const {
+    return fmt::format("/proc/self/fd/{}", file_.number());
+  }
+
+  template <typename Create>
+  void claimTemporaryName(Create create) {
+    for (int attempt = 0; temporary_.empty(); ++attempt) {
+      std::string name =
+          joinPath(folderOf(target_), fmt::format(".replay-{}-{}.tmp", ::getpid(), attempt));
+      if (create(name.c_str()) >= 0) {
+        temporary_ = std::move(name);
+      } else if (errno != EEXIST) {
+        failWithErrno(name_, "create it");
+      }
+    }
+  }
+
   std::string target_;
   std::string temporary_;
   bool overwrite_;

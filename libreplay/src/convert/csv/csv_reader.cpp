@@ -1,0 +1,196 @@
+#include <fmt/core.h>
+
+#include <map>
+
+#include "convert/csv/columns.h"
+#include "convert/csv/csv.h"
+#include "convert/importer.h"
+#include "core/kind_finder.h"
+#include "core/text.h"
+#include "core/value_json.h"
+#include "replay/error.h"
+
+namespace replay {
+namespace {
+
+[[noreturn]] void refuse(const std::string& problem) { throw Error(ErrorCode::BadInput, problem); }
+
+/// Reads one row ahead: a tick is over only once a row of a later one has been seen.
+class CsvReader final : public Importer {
+ public:
+  CsvReader(std::unique_ptr<BufferedInput> input, const Schema& schema)
+      : Importer(std::move(input)),
+        values_(schema),
+        fields_(csv::columnsOf(*TypeTable::of(schema))) {
+    header_.model = {.tickRate = {0, 1}, .commandSchema = schema};
+    if (asText(input_->peek(3)) == "\xef\xbb\xbf") input_->take(3);
+    onLine([&] {
+      readColumnNames();
+      readNextCommand();
+    });
+  }
+
+ private:
+  template <typename Function>
+  void onLine(Function function) try {
+    function();
+  } catch (const Error& error) {
+    throw error.at(fmt::format("line {}", rowLine_));
+  }
+
+  /// Skips blank rows. False at the end.
+  bool readRow() {
+    do {
+      rowLine_ = linesRead_ + 1;
+      row_.assign(1, "");
+      bool quoted = false;
+      do {
+        const std::string_view line = input_->takeLine();
+        if (line.empty() && quoted) refuse("a quotation mark is never closed; add the other");
+        if (line.empty()) return false;
+        ++linesRead_;
+        splitLine(line, quoted);
+      } while (quoted);
+    } while (std::ranges::all_of(row_, &std::string::empty));
+    return true;
+  }
+
+  void splitLine(std::string_view line, bool& quoted) {
+    for (std::size_t at = 0; at < line.size(); ++at) {
+      const char next = line[at];
+      if (quoted && line.substr(at, 2) == "\"\"") {
+        row_.back() += line[++at];
+      } else if (next == '"' && (quoted || row_.back().empty())) {
+        quoted = !quoted;
+      } else if (next == ',' && !quoted) {
+        row_.emplace_back();
+      } else if (next == '\n' ? quoted : next != '\r') {
+        row_.back() += next;
+      }
+    }
+  }
+
+  void readColumnNames() {
+    std::vector<std::string> known(csv::fixedColumns.begin(), csv::fixedColumns.end());
+    csv::listNames(fields_, known);
+    if (!readRow() || std::ranges::count(row_, "tick") == 0 ||
+        std::ranges::count(row_, "source") == 0) {
+      refuse(
+          "the first row must name the columns, tick and source among them, with commas between");
+    }
+    const std::vector<std::string_view> choices(known.begin(), known.end());
+    for (const std::string& name : row_) {
+      if (std::ranges::find(known, name) == known.end()) {
+        refuse(fmt::format("there is no field \"{}\"; {}", name, suggestName(name, choices)));
+      }
+      if (!positions_.emplace(name, positions_.size()).second) {
+        refuse(fmt::format("the column \"{}\" is there twice; keep one", name));
+      }
+    }
+  }
+
+  void readNextCommand() {
+    hasRow_ = readRow();
+    if (!hasRow_) return;
+    if (row_.size() > positions_.size()) {
+      refuse("it has more cells than there are columns; put text with a comma in quotation marks");
+    }
+    const Json* number = document_.tryParse(cell("tick"));
+    if (number == nullptr) refuse("its tick is not a number; give one");
+    const Tick tick{number->asSigned(0, limits::ticks - 1)};
+    if (tick < rowTick_) {
+      refuse(fmt::format("tick {} is out of order, after {}; sort the rows by tick", tick.value,
+                         rowTick_.value));
+    }
+    rowTick_ = tick;
+  }
+
+  bool readTick(TickBuffer& tick) override {
+    if (!hasRow_) return false;
+    onLine([&] {
+      for (; hasRow_ && rowTick_ == tick.tick; readNextCommand()) addCommand(tick);
+    });
+    return true;
+  }
+
+  void addCommand(TickBuffer& tick) {
+    JsonWriter json;
+    writeObject(json, fields_, true);
+    const Bytes payload = values_.parse(document_.parse(json.text()));
+    const std::string_view kind = cell("kind");
+    if (const Schema& schema = header_.model.commandSchema;
+        !kind.empty() && schema.kindOf(payload) != kind) {
+      refuse(fmt::format("its fields are not those of a \"{}\"; {}", kind,
+                         suggestName(kind, kindsOf(schema))));
+    }
+    if (const std::string_view reason = cell("rejected"); !reason.empty()) {
+      tick.rejections.push_back(
+          {static_cast<std::uint32_t>(tick.commandCount()), std::string(reason)});
+    }
+    tick.addCommand(sourceNamed(tick, std::string(cell("source"))), payload);
+  }
+
+  [[nodiscard]] std::string_view cell(const std::string& name) const {
+    const auto found = positions_.find(name);
+    if (found == positions_.end() || found->second >= row_.size()) return {};
+    const std::string_view text = row_[found->second];
+    return text.substr(text.starts_with('\'') && csv::needsGuard(text) ? 1 : 0);
+  }
+
+  [[nodiscard]] bool isGiven(const csv::FieldColumn& column) const {
+    return !cell(column.name).empty() ||
+           std::ranges::any_of(column.children, [&](const auto& child) { return isGiven(child); });
+  }
+
+  void writeObject(JsonWriter& json, const std::vector<csv::FieldColumn>& columns, bool isRoot) {
+    json.beginObject();
+    for (const csv::FieldColumn& column : columns) {
+      const FieldType& field = *column.field;
+      if (!isGiven(column) && !(isRoot && field.inUnion() && field.name == cell("kind"))) continue;
+      json.key(field.name);
+      if (!column.children.empty()) {
+        writeObject(json, column.children, false);
+      } else {
+        writeCell(json, column.name, field.type);
+      }
+    }
+    json.endObject();
+  }
+
+  void writeCell(JsonWriter& json, const std::string& name, ValueType type) {
+    const std::string_view text = cell(name);
+    if (type.is(TypeKind::Text) || type.is(TypeKind::Data) || type.is(TypeKind::AnyPointer)) {
+      json.exactText(text);
+    } else if (type.is(TypeKind::Bool) && (text == "TRUE" || text == "FALSE")) {
+      json.raw(toLower(text));
+    } else if (text.empty()) {
+      type.isPointer() || type.is(TypeKind::Void) ? json.null() : json.raw("0");
+    } else {
+      document_.tryParse(text) != nullptr ? json.raw(text) : json.value(text);
+    }
+  }
+
+  ValueParser values_;
+  std::vector<csv::FieldColumn> fields_;
+  std::map<std::string, std::size_t> positions_;
+  JsonDocument document_;
+  std::vector<std::string> row_;
+  bool hasRow_ = false;
+  Tick rowTick_;
+  std::int64_t rowLine_ = 1;
+  std::int64_t linesRead_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<RecordReader> readCsv(std::unique_ptr<BufferedInput> input,
+                                      const ReadOptions& options) {
+  if (!options.commandSchema || TypeTable::of(*options.commandSchema) == nullptr) {
+    throw Error(ErrorCode::Unsupported,
+                "a table does not say what type its cells have; give "
+                "--schema FILE.capnp:Struct, or use the text form");
+  }
+  return std::make_unique<CsvReader>(std::move(input), *options.commandSchema);
+}
+
+}  // namespace replay

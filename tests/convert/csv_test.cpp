@@ -1,0 +1,91 @@
+#include <gmock/gmock.h>
+
+#include "convert/formats.h"
+#include "fixtures/random_replay.h"
+#include "os/memory_io.h"
+#include "support/errors.h"
+
+namespace replay::test {
+namespace {
+
+using ::testing::HasSubstr;
+
+WholeReplay replayOf(const Schema& schema, const std::vector<std::string>& commands,
+                     const std::string& source = "p1") {
+  WholeReplay replay{
+      .header = {.model = {.tickRate = {4, 1}, .commandSchema = schema}, .sources = {source}}};
+  for (const std::string& command : commands)
+    replay.addTick().addCommand(0, schema.fromJson(command));
+  return replay;
+}
+
+std::string csvOf(const WholeReplay& replay) {
+  Buffer text;
+  replay.writeTo(
+      *formatNamed("csv").write(std::make_unique<MemoryOutput>(text), replay.header, {}));
+  return std::string(asText(text));
+}
+
+std::vector<std::string> commandsIn(std::string_view csv) {
+  const auto reader = openReplay(std::make_unique<MemoryInput>(asBytes(csv), "orders.csv"),
+                                 {.commandSchema = everythingSchema()});
+  std::vector<std::string> commands;
+  while (const TickRecord* record = reader->next()) {
+    for (const Command& command : record->commands) {
+      commands.push_back(everythingSchema().toJson(command.payload));
+    }
+  }
+  return commands;
+}
+
+TEST(Csv, HasAColumnForEachFieldThatAnyCommandHas) {
+  EXPECT_EQ(csvOf(replayOf(Schema::json(), {R"({"type":"go","to":{"x":-3}})",
+                                            R"({"type":"say","tick":"a,\"b\"","ids":[1,2]})"})),
+            "tick,seconds,source,kind,rejected,type,to.x,command.tick,ids\r\n"
+            "0,0.000,\"p1\",\"go\",,\"go\",-3,,\r\n"
+            "1,0.250,\"p1\",\"say\",,\"say\",,\"a,\"\"b\"\"\",\"[1,2]\"\r\n");
+}
+
+TEST(Csv, PlayersTextIsNeverAFormula) {
+  const std::string csv = csvOf(
+      replayOf(Schema::json(),
+               {R"j({"=key":"=1+1","b":"+a","c":" -2","d":"@SUM(A1)","e":"\u001b"})j"}, "=name"));
+  EXPECT_THAT(csv, HasSubstr(R"("'=key")"));
+  EXPECT_THAT(csv, HasSubstr(R"("'=name")"));
+  EXPECT_THAT(csv, HasSubstr(R"j("'=1+1","'+a","' -2","'@SUM(A1)","\u001b")j"));
+}
+
+TEST(Csv, HasAByteOrderMarkOnlyWhereASpreadsheetNeedsOne) {
+  EXPECT_TRUE(csvOf(replayOf(Schema(), {"\"AA==\""}, "игрок")).starts_with("\xef\xbb\xbftick,"));
+  EXPECT_TRUE(csvOf(replayOf(Schema(), {"\"AA==\""})).starts_with("tick,"));
+}
+
+TEST(Csv, ReadsBackWithASchema) {
+  const std::vector<std::string> commands = {
+      R"({"serial":1,"idle":null})",
+      R"({"serial":2,"move":{"x":-4,"y":0,"pace":{"walk":null}}})",
+      R"({"serial":3,"say":"'=Zoë,\n\"hi\""})",
+      R"({"serial":4,"lists":{"colours":["blue"],"units":[{"id":1,"x":2}]}})",
+      R"({"serial":5,"pair":{"first":"12","second":{"id":7,"x":0}}})",
+      R"({"serial":6,"batch":[{"serial":0,"blob":"+A=="}]})",
+      R"({"serial":7,"say":""})"};
+  EXPECT_EQ(commandsIn(csvOf(replayOf(everythingSchema(), commands))), commands);
+}
+
+TEST(Csv, ReadsATableAsASpreadsheetSavesIt) {
+  EXPECT_THAT(
+      commandsIn("\xef\xbb\xbfsource,tick,scalars.flag,scalars.colour\n,,,\np1,12.0,FALSE,red"),
+      ::testing::ElementsAre(AllOf(HasSubstr("\"flag\":false"), HasSubstr("\"red\""))));
+}
+
+TEST(Csv, FaultsNameTheLineAndTheCause) {
+  const auto fault = [](std::string_view csv) { return messageOf([&] { commandsIn(csv); }); };
+  EXPECT_THAT(fault("tick;source\n1;p1\n"), HasSubstr("commas"));
+  EXPECT_THAT(fault("tick,source,move.z\n"), HasSubstr("line 1: there is no field \"move.z\""));
+  EXPECT_THAT(fault("tick,source,move.x\n1,p1,2\n2,p1,99999\n"), HasSubstr("line 3: move.x"));
+  EXPECT_THAT(fault("tick,source,kind\n1,p1,mvoe\n"), HasSubstr("did you mean \"move\""));
+  EXPECT_THAT(fault("tick,source,say\n1,p1,\"open\n"), HasSubstr("never closed"));
+}
+
+}  // namespace
+}  // namespace replay::test

@@ -1,0 +1,102 @@
+#include <gmock/gmock.h>
+
+#include "convert/formats.h"
+#include "convert/schema_file.h"
+#include "core/text.h"
+#include "fixtures/random_replay.h"
+#include "os/memory_io.h"
+#include "support/errors.h"
+#include "support/files.h"
+
+namespace replay::test {
+namespace {
+
+using ::testing::HasSubstr;
+
+std::string textOf(const WholeReplay& replay) {
+  Buffer text;
+  replay.writeTo(
+      *formatNamed("jsonl").write(std::make_unique<MemoryOutput>(text), replay.header, {}));
+  return std::string(asText(text));
+}
+
+WholeReplay parsed(std::string_view text, const ReadOptions& options = {}) {
+  return WholeReplay::read(
+      *openReplay(std::make_unique<MemoryInput>(asBytes(text), "game.jsonl"), options));
+}
+
+WholeReplay script(std::string_view text) {
+  return parsed(text, {.commandSchema = everythingSchema()});
+}
+
+std::string faultIn(std::string_view text) {
+  return messageOf([&] { script(text); });
+}
+
+TEST(TextForm, IsLosslessBothWays) {
+  for (std::uint64_t seed = 0; seed < 80; ++seed) {
+    SCOPED_TRACE(seed);
+    const WholeReplay replay = randomReplay(seed, static_cast<int>(seed));
+    const std::string text = textOf(replay);
+    ASSERT_TRUE(isUtf8(text));
+    ASSERT_EQ(parsed(text).toRply(), replay.toRply()) << text;
+  }
+}
+
+TEST(TextForm, ReadsTheSameHoweverItWasSaved) {
+  const Buffer clean = script(R"({"tick":2,"source":"p1","command":{"move":{"x":12}}})"
+                              "\n"
+                              R"({"tick":4,"hash":"9f2c"})"
+                              "\n")
+                           .toRply();
+  EXPECT_EQ(script("\xef\xbb\xbf\r\n"
+                   R"( {"command": {"move": {"x": 12.0}}, "source": "p1", "tick": "2"} )"
+                   "\r\n\r\n"
+                   R"({"hash":"9F2C","tick":4.0})")
+                .toRply(),
+            clean);
+}
+
+TEST(TextForm, WithoutAHeaderTakesSourcesAsTheyComeAndEndsAtItsLastLine) {
+  const WholeReplay replay = script(R"({"tick":1,"source":"b","command":{}})"
+                                    "\n"
+                                    R"({"tick":6,"source":"a","command":{}})");
+  ASSERT_EQ(replay.ticks.size(), 7);
+  EXPECT_THAT(replay.ticks[6].joined, ::testing::ElementsAre("a"));
+}
+
+TEST(TextForm, FaultsNameTheFileTheLineAndTheCause) {
+  const std::string first = R"({"tick":5,"source":"p1","command":{}})"
+                            "\n\n";
+  EXPECT_THAT(faultIn(first + R"({"tick":4,"source":"p1","command":{}})"),
+              AllOf(HasSubstr("game.jsonl: line 3"), HasSubstr("out of order")));
+  EXPECT_THAT(faultIn(first + R"({"tick":6,"source":"p1","comand":{}})"),
+              AllOf(HasSubstr("line 3"), HasSubstr("did you mean \"command\"")));
+  EXPECT_THAT(faultIn(first + R"({"tick":6,"source":"p1","command":{"serial":65536}})"),
+              AllOf(HasSubstr("line 3"), HasSubstr("command.serial"), HasSubstr("65535")));
+  EXPECT_THAT(faultIn(first + R"({"tick":6,"source":"p1")"), HasSubstr("line 3: not valid JSON"));
+  EXPECT_THAT(faultIn(R"({"replay":{"ticks":3}})"
+                      "\n" +
+                      first),
+              HasSubstr("past the end"));
+  EXPECT_THAT(faultIn(R"({"replay":{"textVersion":2}})"), HasSubstr("newer"));
+  EXPECT_THAT(messageOf([&] { parsed(first); }), HasSubstr("--schema"));
+}
+
+TEST(SchemaFile, GivesTheSchemaThatTheCompilerDoes) {
+  EXPECT_EQ(loadSchema(sourcePath("tests/fixtures/everything.capnp:Everything")),
+            everythingSchema());
+}
+
+TEST(SchemaFile, FaultsNameTheLineOrTheNearestStruct) {
+  const TempFolder folder;
+  const std::string id = "@0xe3f1a2b4c5d60718;\n";
+  folder.write("good.capnp", id + "struct Order { x @0 :Int8; }\n");
+  folder.write("bad.capnp", id + "struct Order {\n  x @0 :Integer;\n}\n");
+  EXPECT_THAT(messageOf([&] { loadSchema(folder / "good.capnp:Ordre"); }), HasSubstr("\"Order\""));
+  EXPECT_THAT(messageOf([&] { loadSchema(folder / "bad.capnp:Order"); }),
+              AllOf(HasSubstr("line 3"), HasSubstr("Integer")));
+}
+
+}  // namespace
+}  // namespace replay::test

@@ -1,0 +1,102 @@
+#include "edit/truncate.h"
+
+#include <gmock/gmock.h>
+
+#include "check/verify.h"
+#include "edit/game_clock.h"
+#include "fixtures/counter.h"
+#include "os/memory_io.h"
+#include "support/errors.h"
+
+namespace replay::test {
+namespace {
+
+struct Clip {
+  Cut cut;
+  Buffer file;
+
+  Clip(const WholeReplay& replay, std::optional<Tick> from, std::optional<Tick> to, Model* model) {
+    const Buffer original = replay.toRply();
+    Reader reader = readerOf(original);
+    cut = planCut(reader, from, to, model);
+    Writer writer(std::make_unique<MemoryOutput>(file), cut.header);
+    writeCut(reader, cut, writer);
+  }
+
+  [[nodiscard]] Verification verified() const {
+    Reader reader = readerOf(file);
+    Counter model;
+    return verify(reader, model);
+  }
+};
+
+TEST(Truncate, WithAModelEveryCutIsExactAndVerifiesByItself) {
+  const WholeReplay replay = recordCounter(24);
+  Counter model;
+  for (Tick from; from < Tick{24}; ++from) {
+    for (Tick to = from; to < Tick{24}; ++to) {
+      SCOPED_TRACE(std::to_string(from.value) + " to " + std::to_string(to.value));
+      const Clip clip(replay, from, to, &model);
+      const WholeReplay read = WholeReplay::fromRply(clip.file);
+      ASSERT_EQ(read.header.firstTick, from);
+      ASSERT_TRUE(read.ticks.back().keyframe);
+      ASSERT_EQ(clip.verified().verdict, Verdict::Ok);
+      ASSERT_EQ(clip.verified().hashesChecked, to - from + 1);
+    }
+  }
+}
+
+TEST(Truncate, WithoutAModelItStartsAfterTheKeyframeBefore) {
+  const Clip clip(recordCounter(40), Tick{25}, Tick{33}, nullptr);
+  EXPECT_EQ(clip.cut.start, Cut::Start::Earlier);
+  EXPECT_EQ(clip.cut.header.firstTick, Tick{20});
+  EXPECT_EQ(clip.verified().verdict, Verdict::Ok);
+}
+
+TEST(Truncate, WithNoKeyframesItKeepsTheCommandsAndCannotBeResimulated) {
+  Counter model;
+  model.canSave = false;
+  const Clip clip(recordCounter(40, {}, model), Tick{24}, std::nullopt, nullptr);
+  EXPECT_EQ(clip.cut.start, Cut::Start::NoState);
+  EXPECT_EQ(WholeReplay::fromRply(clip.file).ticks.front().commandCount(), 1);
+  EXPECT_EQ(clip.verified().verdict, Verdict::Incompatible);
+}
+
+TEST(Truncate, RefusesToStartFromAStateThatIsNotTheReplays) {
+  Counter changed;
+  changed.slipsAt = Tick{22};
+  EXPECT_EQ(errorOf([&] { Clip(recordCounter(40), Tick{25}, std::nullopt, &changed); }).code(),
+            ErrorCode::Diverged);
+}
+
+TEST(Truncate, RefusesARangeWithNoTicks) {
+  const auto codeFor = [](Tick from, Tick to) {
+    return errorOf([&] { Clip(recordCounter(10), from, to, nullptr); }).code();
+  };
+  EXPECT_EQ(codeFor({10}, {12}), ErrorCode::OutOfRange);
+  EXPECT_EQ(codeFor({5}, {4}), ErrorCode::OutOfRange);
+}
+
+TEST(GameClock, ReadsAndWritesGameTimes) {
+  using std::chrono::milliseconds;
+  EXPECT_EQ(parseGameTime("1:30"), milliseconds(90'000));
+  EXPECT_EQ(parseGameTime("2:01:30.5"), milliseconds(7'290'500));
+  for (const char* wrong : {"1:", ":30", "1:75", "-1:30", "1:2:3:4", "1.5:00"}) {
+    EXPECT_EQ(parseGameTime(wrong), std::nullopt) << wrong;
+  }
+  EXPECT_EQ(formatGameTime(milliseconds(7'290'000)), "2:01:30");
+  EXPECT_EQ(tickAtTime(milliseconds(90'000), TickRate{35, 1}), Tick{3150});
+}
+
+TEST(GameClock, GoesByTickLengthsWhereThereAreAny) {
+  WholeReplay replay;
+  for (const std::uint32_t length : {100'000, 2'000'000, 100'000, 100'000}) {
+    replay.addTick().microseconds = length;
+  }
+  const Buffer file = replay.toRply();
+  Reader reader = readerOf(file);
+  EXPECT_EQ(tickAtTime(std::chrono::milliseconds(2150), reader), Tick{2});
+}
+
+}  // namespace
+}  // namespace replay::test
