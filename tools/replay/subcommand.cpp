@@ -6,6 +6,7 @@ namespace replay::cli {
 Subcommand checkCommand();
 Subcommand convertCommand();
 Subcommand diffCommand();
+Subcommand hostCommand();
 Subcommand inspectCommand();
 Subcommand recordCommand();
 Subcommand recoverCommand();
@@ -25,6 +26,7 @@ std::vector<Subcommand> allSubcommands() {
       checkCommand(),
       recoverCommand(),
       verifyCommand(),
+      hostCommand(),
   };
   // clang-format on
 }

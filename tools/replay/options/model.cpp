@@ -8,9 +8,14 @@
 #include "cli/options/input.h"
 #include "core/text.h"
 #include "core/value_json.h"
+#include "hosts/plugin_model.h"
+#include "hosts/process_model.h"
+#include "os/child_process.h"
 
 namespace replay::cli {
 namespace {
+
+constexpr std::string_view execPrefix = "exec:";
 
 std::chrono::milliseconds parseSeconds(const std::string& given) {
   double seconds = 0;
@@ -44,10 +49,18 @@ void ModelOptions::declareConfig(Arguments& arguments) {
 
 ModelFactory ModelOptions::named(const Context& context, const std::string& given) const {
   if (const ModelFactory* factory = context.builtIn(given)) return *factory;
+  if (given.starts_with(execPrefix))
+    return commandFactory(given.substr(execPrefix.size()), timeout);
+  if (given.find('/') != std::string::npos || given.ends_with(".so")) {
+    return pluginFactory(given, [given, limit = timeout] {
+      return createProcessModel({given, {os::ownProgram, "host", "--model", given}, limit});
+    });
+  }
   std::vector<std::string_view> names;
   for (const ModelFactory& factory : context.builtInModels) names.push_back(factory.name);
-  throw Error(ErrorCode::BadInput,
-              fmt::format("there is no model \"{}\"; {}", given, suggestName(given, names)));
+  throw Error(ErrorCode::BadInput, fmt::format("there is no model \"{}\"; {} (a game of your own "
+                                               "is ./PLUGIN.so, exec:COMMAND or libretro:CORE)",
+                                               given, suggestName(given, names)));
 }
 
 std::optional<ModelFactory> ModelOptions::find(const Context& context, const Header& header) const {

@@ -1,0 +1,30 @@
+#pragma once
+
+// Makes a shared library of a Model, for `--model ./game.so`. Only C crosses between it and the
+// program, so the two may come from different compilers and releases.
+
+#include "replay/model.h"
+#include "replay/replay.h"
+
+/// Write one of these once, outside any namespace: `REPLAY_PLUGIN(MyGame)` for a Model with a
+/// default constructor, or `REPLAY_PLUGIN_FROM(factory)` for any ModelFactory.
+#define REPLAY_PLUGIN(Type) \
+  REPLAY_PLUGIN_FROM(::replay::ModelFactory{#Type, [] { return std::make_unique<Type>(); }})
+
+#define REPLAY_PLUGIN_FROM(...)                                                              \
+  extern "C" const replay_plugin* replay_get_plugin() try {                                  \
+    static const ::replay::ModelFactory replayFactory = __VA_ARGS__;                         \
+    static const replay_plugin plugin = ::replay::detail::pluginTable(                       \
+        [](replay_host* host) { return ::replay::detail::createGame(replayFactory, host); }, \
+        replayFactory.sharesProcess);                                                        \
+    return &plugin;                                                                          \
+  } catch (...) {                                                                            \
+    return nullptr;                                                                          \
+  }
+
+namespace replay::detail {
+
+void* createGame(const ModelFactory& factory, replay_host* host) noexcept;
+replay_plugin pluginTable(void* (*create)(replay_host*), bool sharesProcess);
+
+}  // namespace replay::detail

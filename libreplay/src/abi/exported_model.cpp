@@ -1,0 +1,122 @@
+// The plug-in's side of REPLAY_PLUGIN: C functions around a Model.
+
+#include "abi/guard.h"
+#include "abi/source_names.h"
+#include "abi/translation.h"
+#include "replay/plugin.h"
+
+namespace replay::detail {
+namespace {
+
+struct Game {
+  std::unique_ptr<Model> model;
+  InfoForC info;
+  SourceNames sources;
+  std::vector<Command> commands;
+  StepOutput output;
+};
+
+Game& gameAt(void* game) { return *static_cast<Game*>(game); }
+
+template <typename Work>
+void guarded(replay_host* host, Work work) {
+  if (const auto failure = failureOf(work)) host->fail(host, failure->c_str());
+}
+
+void start(void* game, std::uint64_t seed, const char* config, replay_host* host) {
+  guarded(host, [&] { gameAt(game).model->start(seed, config); });
+}
+
+void report(const StepOutput& output, replay_host* host) {
+  for (const Rejection& each : output.rejections) {
+    host->reject(host, each.command, each.reason.c_str());
+  }
+  for (const std::string& marker : output.markers) host->mark(host, marker.c_str());
+  for (const SavedGame& each : output.savedGames) {
+    host->save_game(host, each.slot.c_str(), each.save.data(), each.save.size());
+  }
+  if (!output.brokenInvariant.empty()) host->break_invariant(host, output.brokenInvariant.c_str());
+}
+
+void step(void* handle, const replay_tick* tick, replay_host* host) {
+  guarded(host, [&] {
+    Game& game = gameAt(handle);
+    game.commands.clear();
+    for (const replay_command& command : std::span(tick->commands, tick->command_count)) {
+      game.commands.push_back(
+          {game.sources.idOf(command.source), bytesOf(command.payload, command.size)});
+    }
+    StepInput input{{tick->number}, game.commands, game.sources.names()};
+    if (tick->microseconds >= 0) input.microseconds = tick->microseconds;
+    game.output.clear();
+    game.model->step(input, game.output);
+    report(game.output, host);
+  });
+}
+
+std::uint64_t hash(void* game, replay_host* host) {
+  std::uint64_t value = 0;
+  guarded(host, [&] { value = gameAt(game).model->hash(); });
+  return value;
+}
+
+void describe(void* game, replay_info* info, replay_host* host) {
+  guarded(host, [&] { *info = gameAt(game).info(gameAt(game).model->info()); });
+}
+
+template <std::optional<Buffer> (Model::*get)()>
+void writeState(void* game, replay_host* host) {
+  guarded(host, [&] {
+    if (const auto state = (*gameAt(game).model.*get)()) {
+      host->write(host, state->data(), state->size());
+    }
+  });
+}
+
+int load(void* game, const void* save, std::size_t size, replay_host* host) {
+  bool loaded = false;
+  guarded(host, [&] { loaded = gameAt(game).model->load(bytesOf(save, size)); });
+  return loaded ? 1 : 0;
+}
+
+void* createAi(void* game, const char* source, const char* style, std::uint64_t seed,
+               replay_host* host) {
+  std::unique_ptr<Ai> player;
+  guarded(host, [&] { player = gameAt(game).model->createAi({source, style, seed}); });
+  return player.release();
+}
+
+void propose(void* player, std::int64_t tick, replay_host* host) {
+  guarded(host, [&] {
+    std::vector<Buffer> payloads;
+    static_cast<Ai*>(player)->propose({tick}, payloads);
+    for (const Buffer& payload : payloads) host->write(host, payload.data(), payload.size());
+  });
+}
+
+}  // namespace
+
+void* createGame(const ModelFactory& factory, replay_host* host) noexcept {
+  Game* game = nullptr;
+  guarded(host, [&] { game = new Game{factory.create()}; });
+  return game;
+}
+
+replay_plugin pluginTable(void* (*create)(replay_host*), bool sharesProcess) {
+  return {.abi_version = REPLAY_ABI_VERSION,
+          .has_globals = sharesProcess ? 0U : 1U,
+          .start = start,
+          .step = step,
+          .hash = hash,
+          .describe = describe,
+          .create = create,
+          .destroy = [](void* game) { delete &gameAt(game); },
+          .save = writeState<&Model::save>,
+          .load = load,
+          .view = writeState<&Model::view>,
+          .create_ai = createAi,
+          .propose = propose,
+          .destroy_ai = [](void* player) { delete static_cast<Ai*>(player); }};
+}
+
+}  // namespace replay::detail

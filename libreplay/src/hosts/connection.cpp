@@ -1,0 +1,87 @@
+#include "hosts/connection.h"
+
+#include <fmt/format.h>
+
+#include <deque>
+
+namespace replay {
+namespace {
+
+constexpr std::string_view blanks = " \t\r";
+
+std::string_view trimmed(std::string_view line) {
+  line.remove_prefix(std::min(line.find_first_not_of(blanks), line.size()));
+  return line.substr(0, line.find_last_not_of(blanks) + 1);
+}
+
+std::string excerpt(std::string_view line) {
+  constexpr std::size_t longest = 200;
+  return std::string(line.substr(0, longest)) + (line.size() > longest ? "..." : "");
+}
+
+std::string lastLines(std::string_view text) {
+  constexpr std::size_t most = 6;
+  std::deque<std::string> lines;
+  while (!text.empty() && lines.size() < most) {
+    const std::size_t start = text.rfind('\n') + 1;
+    const std::string_view line = trimmed(text.substr(start));
+    if (!line.empty()) lines.push_front(excerpt(line));
+    text = text.substr(0, start == 0 ? 0 : start - 1);
+  }
+  return fmt::format("{}", fmt::join(lines, " | "));
+}
+
+}  // namespace
+
+Error Connection::failure(ErrorCode code, const std::string& problem) {
+  const std::string tail = lastLines(child_.errorTail());
+  return {code, tail.empty() ? problem : problem + "; its standard error ends: " + tail};
+}
+
+std::string_view Connection::nextLine() {
+  using Outcome = os::ChildProcess::Outcome;
+  std::string_view line;
+  const Outcome outcome = child_.readLine(line, timeout_);
+  if (outcome == Outcome::Line) return line;
+  if (outcome == Outcome::Ended) throw failure(ErrorCode::Crashed, "it " + child_.howItEnded());
+  if (outcome == Outcome::TooLong) {
+    throw failure(ErrorCode::Crashed, "it writes a line without end; end each with a line feed");
+  }
+  throw failure(ErrorCode::Timeout,
+                fmt::format("it gave no answer in {} s; check that it ends and flushes each line, "
+                            "or raise --timeout",
+                            std::chrono::duration<double>(timeout_).count()));
+}
+
+const Json& Connection::parse(std::string_view line) {
+  const Json* answer = document_.tryParse(line);
+  if (answer != nullptr && answer->is(Json::Type::Object)) return *answer;
+  throw failure(ErrorCode::Crashed,
+                fmt::format("it printed `{}` where a JSON object was due; keep standard output for "
+                            "answers, and print all else to standard error",
+                            excerpt(trimmed(line))));
+}
+
+const Json& Connection::receive() {
+  std::string_view line = nextLine();
+  // A line end too many is harmless, but a flood of them must not pass for progress.
+  for (int skipped = 0; trimmed(line).empty() && skipped < 100; ++skipped) line = nextLine();
+  return parse(line);
+}
+
+const Json& Connection::receiveGreeting() {
+  std::string banner;
+  try {
+    for (int skipped = 0; skipped < 1000; ++skipped) {
+      const std::string_view line = nextLine();
+      if (line.find("\"protocol\"") != std::string_view::npos) return parse(line);
+      if (!trimmed(line).empty()) banner = excerpt(trimmed(line));
+    }
+    throw failure(ErrorCode::Crashed, "it keeps printing");
+  } catch (const Error& error) {
+    if (banner.empty()) throw;
+    throw error.at(fmt::format("`{}` is no answer to hello, having no \"protocol\"", banner));
+  }
+}
+
+}  // namespace replay

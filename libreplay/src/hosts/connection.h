@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/json.h"
+#include "os/child_process.h"
+#include "replay/error.h"
+
+namespace replay {
+
+/// The line to a game in another process. It turns each way in which that can fail into an Error
+/// that ends with the game's last words.
+class Connection {
+ public:
+  Connection(const std::vector<std::string>& words, std::chrono::milliseconds timeout)
+      : child_(words), timeout_(timeout) {}
+
+  void send(std::string_view line) { child_.send(line); }
+  /// The next answer, an object that lasts until the next call. Throws Error: Crashed or Timeout.
+  const Json& receive();
+  /// receive(), for the first: engines and libraries print banners before a game has any say.
+  const Json& receiveGreeting();
+  /// Lets a game that is idle end by itself.
+  void close() { child_.dismiss(); }
+
+  /// `problem`, and the end of what the game wrote to standard error.
+  [[nodiscard]] Error failure(ErrorCode code, const std::string& problem);
+
+ private:
+  std::string_view nextLine();
+  const Json& parse(std::string_view line);
+
+  os::ChildProcess child_;
+  std::chrono::milliseconds timeout_;
+  JsonDocument document_;
+};
+
+}  // namespace replay

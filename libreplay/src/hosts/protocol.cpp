@@ -1,0 +1,132 @@
+#include "hosts/protocol.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "core/model_json.h"
+#include "replay/error.h"
+#include "sim/states.h"
+
+namespace replay::protocol {
+namespace {
+
+/// Many languages write null for what they do not have.
+const Json* given(const Json& object, std::string_view name) {
+  const Json* member = object.find(name);
+  return member != nullptr && !member->is(Json::Type::Null) ? member : nullptr;
+}
+
+void readRejections(const Json& list, std::size_t commandCount, std::vector<Rejection>& into) {
+  for (const Json& each : list.asArray()) {
+    const Json& position = each.get("command");
+    const auto command = position.asInteger<std::uint32_t>();
+    if (command >= commandCount || (!into.empty() && command <= into.back().command)) {
+      position.fail("there is no such command, or it is out of order; count from 0 in each tick");
+    }
+    into.push_back({command, each.get("reason").asExactText()});
+  }
+}
+
+}  // namespace
+
+void writeGreeting(JsonWriter& out, const Greeting& greeting) {
+  const ModelInfo& info = greeting.info;
+  out.member("protocol", version).key("name").exactText(info.name);
+  out.key("version").exactText(info.version).key("content").exactText(info.content);
+  out.key("tickRate").beginArray().value(info.tickRate.ticks).value(info.tickRate.seconds);
+  out.endArray().member("binarySaves", greeting.binarySaves);
+  writeSchema(out.key("commandSchema"), info.commandSchema);
+  writeSchema(out.key("stateSchema"), info.stateSchema);
+}
+
+Greeting readGreeting(const Json& answer) {
+  if (const int spoken = answer.get("protocol").asInteger<int>(); spoken != version) {
+    throw Error(ErrorCode::Unsupported,
+                fmt::format("it speaks version {} of the protocol, and this program version {}",
+                            spoken, version));
+  }
+  ModelInfo info{.name = answer.get("name").asExactText(),
+                 .commandSchema = Schema::json(),
+                 .stateSchema = Schema::json()};
+  if (const Json* json = given(answer, "version")) info.version = json->asExactText();
+  if (const Json* json = given(answer, "content")) info.content = json->asExactText();
+  if (const Json* json = given(answer, "tickRate")) info.tickRate = readTickRate(*json);
+  if (const Json* json = given(answer, "commandSchema")) info.commandSchema = readSchema(*json);
+  if (const Json* json = given(answer, "stateSchema")) info.stateSchema = readSchema(*json);
+  const Json* binary = given(answer, "binarySaves");
+  const bool binarySaves =
+      (binary != nullptr && binary->asBool()) || info.stateSchema != Schema::json();
+  return {std::move(info), binarySaves};
+}
+
+void writeHash(JsonWriter& out, std::uint64_t hash) { out.key("hash").hex(hashBytes(hash)); }
+
+std::uint64_t readHash(const Json& answer) {
+  constexpr std::size_t width = 16;
+  const Json& json = answer.get("hash");
+  const std::string_view digits =
+      json.is(Json::Type::String) ? json.asString().substr(0, width) : "";
+  std::uint64_t hash = 0;
+  const char* end = digits.data() + digits.size();
+  if (digits.empty() || std::from_chars(digits.data(), end, hash, 16).ptr != end) {
+    json.failExpecting("a string of hex digits");
+  }
+  // Most ticks store only the leading bits, so a short hash has to start there.
+  return hash << 4 * (width - digits.size());
+}
+
+void writeOutput(JsonWriter& out, const StepOutput& output) {
+  if (!output.rejections.empty()) {
+    out.key("rejections").beginArray();
+    for (const Rejection& each : output.rejections) {
+      out.beginObject().member("command", each.command).key("reason").exactText(each.reason);
+      out.endObject();
+    }
+    out.endArray();
+  }
+  if (!output.markers.empty()) {
+    out.key("markers").beginArray();
+    for (const std::string& marker : output.markers) out.exactText(marker);
+    out.endArray();
+  }
+  if (!output.savedGames.empty()) {
+    out.key("savedGames").beginArray();
+    for (const SavedGame& each : output.savedGames) {
+      out.beginObject().key("slot").exactText(each.slot).key("save").base64(each.save).endObject();
+    }
+    out.endArray();
+  }
+  if (!output.brokenInvariant.empty()) out.key("brokenInvariant").exactText(output.brokenInvariant);
+}
+
+void readOutput(const Json& answer, std::size_t commandCount, const Schema& saveSchema,
+                StepOutput& output) {
+  if (const Json* list = given(answer, "rejections")) {
+    readRejections(*list, commandCount, output.rejections);
+  }
+  if (const Json* list = given(answer, "markers")) {
+    for (const Json& marker : list->asArray()) output.markers.push_back(marker.asExactText());
+  }
+  if (const Json* list = given(answer, "savedGames")) {
+    for (const Json& each : list->asArray()) {
+      output.savedGames.push_back({each.get("slot").asExactText(),
+                                   toBuffer(ValueParser(saveSchema).parse(each.get("save")))});
+    }
+  }
+  if (const Json* text = given(answer, "brokenInvariant")) {
+    output.brokenInvariant = text->asExactText();
+  }
+}
+
+void writePayload(JsonWriter& out, const Schema& schema, Bytes payload, JsonDocument& scratch) {
+  if (schema.encoding() != Schema::Encoding::Json) return writeValue(out, schema, payload);
+  // Parsing it also keeps a damaged file's payload from posing as further requests.
+  std::string text(scratch.parse(asText(payload)).raw());
+  std::ranges::replace_if(
+      text, [](char each) { return each == '\n' || each == '\r'; }, ' ');
+  out.raw(text);
+}
+
+}  // namespace replay::protocol

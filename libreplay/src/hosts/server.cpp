@@ -1,0 +1,150 @@
+#include "hosts/server.h"
+
+#include <map>
+
+#include "abi/guard.h"
+#include "abi/source_names.h"
+#include "hosts/protocol.h"
+#include "os/buffered_input.h"
+
+namespace replay {
+namespace {
+
+class Server {
+ public:
+  explicit Server(Output& output) : output_(output) {}
+
+  void open(const std::function<std::unique_ptr<Model>()>& create) try {
+    model_ = create();
+    greeting_ = {model_->info(), true};
+    parser_ = ValueParser(greeting_.info.commandSchema);
+  } catch (const Error& error) {
+    begin().member("protocol", protocol::version).member("error", error.what());
+    send();
+    throw;
+  }
+
+  void answer(std::string_view line) {
+    if (const auto failure = failureOf([&] { dispatch(document_.parse(line)); })) {
+      begin().key("error").exactText(*failure);
+      send();
+    }
+  }
+
+ private:
+  JsonWriter& begin() {
+    answer_.clear();
+    return answer_.beginObject();
+  }
+  void send() { output_.write(asBytes(answer_.endObject().endLine().text())); }
+
+  void dispatch(const Json& request) {
+    const std::string_view operation = request.get("op").asString();
+    if (operation == "step") {
+      for (const Json& each : request.get("steps").asArray()) step(each);
+      return;
+    }
+    begin();
+    if (operation == "hello") protocol::writeGreeting(answer_, greeting_);
+    if (operation == "start") start(request);
+    if (operation == "save") putState("save", started().save(), greeting_.saveSchema());
+    if (operation == "view") putState("view", started().view(), greeting_.viewSchema());
+    if (operation == "load" && started().load(request.get("save").asBase64())) putHash();
+    if (operation == "ai") seat(request);
+    if (operation == "propose") propose(request);
+    send();
+  }
+
+  Model& started() {
+    if (!hasStarted_) throw Error(ErrorCode::BadInput, "no game has started; send start first");
+    return *model_;
+  }
+
+  void putHash() { protocol::writeHash(answer_, model_->hash()); }
+
+  void putState(std::string_view key, const std::optional<Buffer>& state, const Schema& schema) {
+    if (state) protocol::writePayload(answer_.key(key), schema, *state, scratch_);
+  }
+
+  void start(const Json& request) {
+    const Json* text = request.find("configText");
+    const Json* config = request.find("config");
+    model_->start(request.get("seed").asInteger<std::uint64_t>(),
+                  text != nullptr ? text->asExactText() : std::string(config ? config->raw() : ""));
+    hasStarted_ = true;
+    putHash();
+  }
+
+  void step(const Json& step) {
+    const Json& list = step.get("commands").asArray();
+    payloads_.resize(std::max(payloads_.size(), list.size()));
+    commands_.clear();
+    for (const Json& command : list) {
+      const Bytes parsed = parser_.parse(command.get("command"));
+      Buffer& payload = payloads_[commands_.size()];
+      payload.assign(parsed.begin(), parsed.end());
+      commands_.push_back({sources_.idOf(command.get("source").asExactText()), payload});
+    }
+    StepInput input{{step.get("tick").asInteger<std::int64_t>()}, commands_, sources_.names()};
+    if (const Json* length = step.find("microseconds")) {
+      input.microseconds = length->asInteger<std::uint32_t>();
+    }
+    stepOutput_.clear();
+    started().step(input, stepOutput_);
+    begin().member("tick", input.tick);
+    putHash();
+    protocol::writeOutput(answer_, stepOutput_);
+    send();
+  }
+
+  void seat(const Json& request) {
+    const AiOptions options{request.get("source").asExactText(), request.get("style").asExactText(),
+                            request.get("seed").asInteger<std::uint64_t>()};
+    std::unique_ptr<Ai> player = model_->createAi(options);
+    if (player == nullptr) return;
+    players_[options.source] = std::move(player);
+    answer_.member("ai", true);
+  }
+
+  void propose(const Json& request) {
+    const auto player = players_.find(request.get("source").asExactText());
+    if (player == players_.end()) request.get("source").fail("it has no AI; send ai first");
+    started();
+    std::vector<Buffer> payloads;
+    player->second->propose({request.get("tick").asInteger<std::int64_t>()}, payloads);
+    answer_.key("commands").beginArray();
+    for (const Buffer& payload : payloads) {
+      protocol::writePayload(answer_, greeting_.info.commandSchema, payload, scratch_);
+    }
+    answer_.endArray();
+  }
+
+  Output& output_;
+  std::unique_ptr<Model> model_;
+  protocol::Greeting greeting_;
+  bool hasStarted_ = false;
+  std::map<std::string, std::unique_ptr<Ai>> players_;
+
+  JsonDocument document_;
+  JsonDocument scratch_;
+  JsonWriter answer_;
+  ValueParser parser_{Schema()};
+  SourceNames sources_;
+  std::vector<Buffer> payloads_;
+  std::vector<Command> commands_;
+  StepOutput stepOutput_;
+};
+
+}  // namespace
+
+void serveModel(const std::function<std::unique_ptr<Model>()>& create, std::unique_ptr<Input> input,
+                Output& output) {
+  Server server(output);
+  server.open(create);
+  BufferedInput requests(std::move(input));
+  for (std::string_view line; !(line = requests.takeLine()).empty();) {
+    if (line.find_first_not_of(" \t\r\n") != std::string_view::npos) server.answer(line);
+  }
+}
+
+}  // namespace replay

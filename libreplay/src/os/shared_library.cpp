@@ -1,0 +1,35 @@
+#include "os/shared_library.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include "os/file.h"
+#include "os/paths.h"
+#include "replay/error.h"
+
+namespace replay::os {
+
+SharedLibrary::SharedLibrary(const std::string& path) {
+  static_cast<void>(openInput(path));  // Its errors are clearer than the loader's.
+  const std::string absolute = followLinks(path);
+  void* handle = ::dlopen(absolute.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (handle == nullptr) {
+    std::string_view cause = ::dlerror();
+    if (cause.starts_with(absolute + ": ")) cause.remove_prefix(absolute.size() + 2);
+    throw Error(ErrorCode::Io,
+                fmt::format("{}: cannot load it: {}; check that it is a shared library for this "
+                            "machine, linked with all that it uses",
+                            path, cause));
+  }
+  handle_ = {handle, ::dlclose};
+}
+
+bool SharedLibrary::isLoaded(const std::string& path) {
+  void* handle = ::dlopen(followLinks(path).c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  if (handle != nullptr) ::dlclose(handle);
+  return handle != nullptr;
+}
+
+void* SharedLibrary::address(const char* name) const { return ::dlsym(handle_.get(), name); }
+
+}  // namespace replay::os

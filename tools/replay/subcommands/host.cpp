@@ -1,0 +1,34 @@
+#include "cli/options/model.h"
+#include "cli/subcommand.h"
+#include "hosts/server.h"
+#include "os/child_process.h"
+
+namespace replay::cli {
+namespace {
+
+class Host final : public Action {
+ public:
+  void declare(Arguments& arguments) override { model_.declare(arguments); }
+
+  Exit run(Context& context) override {
+    os::ClaimedStreams streams;
+    serveModel([&] { return model_.chosenOrDefault(context).create(); }, std::move(streams.input),
+               *streams.output);
+    return Exit::Fine;
+  }
+
+ private:
+  ModelOptions model_;
+};
+
+}  // namespace
+
+Subcommand hostCommand() {
+  return {.name = "host",
+          .summary = "Serve a game on standard input and output, for --model exec:",
+          .examples = {"verify game.rply --model 'exec:old/replay host'", "host --model ./game.so"},
+          .create = createAction<Host>,
+          .hasJson = false};
+}
+
+}  // namespace replay::cli
