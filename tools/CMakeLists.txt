@@ -6,7 +6,7 @@ set_source_files_properties(replay/command_line.cpp PROPERTIES
 # Arguments are parsed once, and optimising CLI11 takes half a minute.
 set_source_files_properties(replay/argument_parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
 add_executable(replay replay/main.cpp)
-target_link_libraries(replay PRIVATE replay_cli)
+target_link_libraries(replay PRIVATE replay_cli replay_colony)
 
 if(REPLAY_BUILD_TESTS)
   replay_layer(bench bench USES

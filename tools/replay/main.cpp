@@ -1,3 +1,6 @@
+#include "colony/colony.h"
 #include "replay/command_line.h"
 
-int main(int argc, char** argv) { return replay::runCommandLine(argc, argv, {}); }
+int main(int argc, char** argv) {
+  return replay::runCommandLine(argc, argv, {replay::colony::factory()});
+}

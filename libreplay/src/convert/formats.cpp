@@ -19,9 +19,8 @@ namespace replay {
 
 std::span<const Format> allFormats() {
   static const std::vector<Format> formats = {
-      rplyFormat(), jsonlFormat(),  lmpFormat(), fm2Format(),
-      w3gFormat(),  zeroAdFormat(), bk2Format(),
-      rplyFormat(), jsonlFormat(), csvFormat(), lmpFormat(), fm2Format(),
+      rplyFormat(), jsonlFormat(), csvFormat(),    lmpFormat(),
+      fm2Format(),  w3gFormat(),   zeroAdFormat(), bk2Format(),
   };
   return formats;
 }

@@ -33,6 +33,12 @@ bool isSameFile(const std::string& a, const std::string& b) {
   return fs::equivalent(a, b, ignored);
 }
 
+std::uint64_t sizeOf(const std::string& path) {
+  std::error_code error;
+  const std::uintmax_t size = fs::file_size(path, error);
+  return error ? 0 : size;
+}
+
 std::string joinPath(const std::string& folder, const std::string& name) {
   return fs::path(folder) / name;
 }

@@ -3,6 +3,7 @@
 // std::filesystem behind plain strings: its header is slow to compile, and it throws its own
 // errors.
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,8 @@ bool isRegularFile(const std::string& path);
 bool isFolder(const std::string& path);
 /// Also through links and other spellings. False if either is missing.
 bool isSameFile(const std::string& a, const std::string& b);
+/// Zero for anything but a regular file.
+std::uint64_t sizeOf(const std::string& path);
 
 std::string joinPath(const std::string& folder, const std::string& name);
 std::string folderOf(const std::string& path);

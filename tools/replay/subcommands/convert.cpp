@@ -1,10 +1,15 @@
 #include <fmt/core.h>
 
+#include <array>
 #include <map>
 
+#include "check/batch.h"
 #include "cli/options/input.h"
+#include "cli/options/jobs.h"
 #include "cli/options/output.h"
+#include "cli/print/words.h"
 #include "cli/subcommand.h"
+#include "core/endian.h"
 #include "core/text.h"
 #include "os/paths.h"
 
@@ -16,6 +21,29 @@ struct Job {
   std::string output;
 };
 
+enum class Status : std::uint8_t { Converted, Incomplete, Skipped, Planned, Failed };
+constexpr std::array statusNames = {"converted", "incomplete", "skipped", "planned", "failed"};
+
+/// What became of a job, in the form in which a worker hands it back: its status, then the type of
+/// each block that was dropped.
+Buffer resultOf(Status status, const Ending& ending = {}) {
+  Buffer result = {static_cast<std::uint8_t>(status)};
+  for (const UnknownBlock& block : ending.unknownBlocks) {
+    if (block.safeToCopy) continue;
+    result.resize(result.size() + sizeof block.type);
+    storeLittle(&result[result.size() - sizeof block.type], block.type);
+  }
+  return result;
+}
+
+Ending endingIn(Bytes result) {
+  Ending ending{.complete = static_cast<Status>(result.front()) != Status::Incomplete};
+  for (std::size_t at = 1; at < result.size(); at += sizeof(std::uint16_t)) {
+    ending.unknownBlocks.push_back({loadLittle<std::uint16_t>(&result[at])});
+  }
+  return ending;
+}
+
 class Convert final : public Action {
  public:
   void declare(Arguments& arguments) override {
@@ -24,6 +52,7 @@ class Convert final : public Action {
     arguments.text("--out-dir", "FOLDER", folder_, "Write here, keeping the folders' structure");
     arguments.flag("--skip-existing", skipsExisting_, "Leave outputs that exist: resumes a batch");
     arguments.flag("--dry-run", isDryRun_, "Say what would be written, and write nothing");
+    workers_.declare(arguments);
     input_.declare(arguments);
   }
 
@@ -31,16 +60,13 @@ class Convert final : public Action {
     if (output_.path.empty() == folder_.empty()) {
       throw Error(ErrorCode::BadInput, "give either -o FILE, or --out-dir FOLDER with --format");
     }
-    const std::vector<Job> jobs = folder_.empty() ? planOne(context) : planBatch();
-    Exit status = Exit::Fine;
-    for (const Job& job : jobs) {
-      status = worse(status, context.onInput(job.input, [&] { return convert(context, job); }));
-    }
-    return status;
+    if (!folder_.empty()) return runAll(context, planBatch());
+    const Job job = planOne(context);
+    return context.onInput(job.input, [&] { return report(context, job, convert(context, job)); });
   }
 
  private:
-  std::vector<Job> planOne(Context& context) const {
+  Job planOne(Context& context) const {
     const std::vector<InputFile> files = paths_.expand(input_.read);
     if (files.size() > 1) {
       throw Error(ErrorCode::BadInput, fmt::format("-o takes one input, and there are {}; use "
@@ -48,7 +74,7 @@ class Convert final : public Action {
                                                    files.size()));
     }
     if (output_.path == "-") output_.prepare(context, {});
-    return {{files.front().path, output_.path}};
+    return {files.front().path, output_.path};
   }
 
   std::vector<Job> planBatch() {
@@ -78,27 +104,58 @@ class Convert final : public Action {
     return jobs;
   }
 
-  Exit convert(Context& context, const Job& job) const {
-    if (skipsExisting_ && os::isRegularFile(job.output)) return report(context, job, "skipped");
+  Exit runAll(Context& context, const std::vector<Job>& jobs) {
+    Exit status = Exit::Fine;
+    const auto work = [&](std::size_t index, Pulse&) { return convert(context, jobs[index]); };
+    runBatch(jobs.size(), {.jobs = workers_.count}, work, [&](std::size_t index, Outcome& outcome) {
+      const Job& job = jobs[index];
+      if (outcome.error) {
+        context.fail(job.input, naming(job.input, *outcome.error));
+        ++counts_[Status::Failed];
+      }
+      status = worse(status, outcome.error ? Exit::Trouble : report(context, job, outcome.bytes));
+      context.console.progress(index + 1, jobs.size(), "files");
+      return true;
+    });
+    std::string summary = counted(jobs.size(), "file");
+    for (const auto& [each, count] : counts_) {
+      summary += fmt::format(", {} {}", count, statusNames[static_cast<std::size_t>(each)]);
+    }
+    if (bytesWritten_ > 0) {
+      summary += fmt::format("; {} became {}", formatSize(bytesRead_), formatSize(bytesWritten_));
+    }
+    context.json ? context.console.note(summary) : context.console.line(summary, Tone::Heading);
+    return status;
+  }
+
+  Buffer convert(Context& context, const Job& job) const {
+    if (skipsExisting_ && os::isRegularFile(job.output)) return resultOf(Status::Skipped);
     const OutputOptions output{job.output, output_.write};
     output.prepare(context, {job.input});
     const auto reader = input_.open(context, job.input);
-    if (isDryRun_) return report(context, job, "planned");
+    if (isDryRun_) return resultOf(Status::Planned);
     if (!folder_.empty()) os::createFolders(os::folderOf(job.output));
     copy(*reader, *output.create(reader->header(), reader->tickCount()));
-    report(context, job, reader->ending().complete ? "converted" : "incomplete");
-    return context.noteLosses(reader->name(), reader->ending());
+    return resultOf(reader->ending().complete ? Status::Converted : Status::Incomplete,
+                    reader->ending());
   }
 
-  Exit report(Context& context, const Job& job, std::string_view status) const {
+  Exit report(Context& context, const Job& job, Bytes result) {
+    const auto status = static_cast<Status>(result.front());
+    ++counts_[status];
+    if (status <= Status::Incomplete) {
+      bytesRead_ += os::sizeOf(job.input);
+      bytesWritten_ += os::sizeOf(job.output);
+    }
     if (context.json) {
       JsonWriter out;
       out.beginObject().member("file", job.input).member("output", job.output);
-      context.console.json(out.member("status", status).endObject());
+      context.console.json(out.member("status", statusNames[result.front()]).endObject());
     } else if (isDryRun_) {
-      context.console.line(fmt::format("{}: {} -> {}", status, job.input, job.output));
+      context.console.line(
+          fmt::format("{}: {} -> {}", statusNames[result.front()], job.input, job.output));
     }
-    return Exit::Fine;
+    return context.noteLosses(job.input, endingIn(result));
   }
 
   InputPaths paths_;
@@ -107,6 +164,11 @@ class Convert final : public Action {
   std::string folder_;
   bool skipsExisting_ = false;
   bool isDryRun_ = false;
+  JobOptions workers_;
+
+  std::map<Status, std::size_t> counts_;
+  std::uint64_t bytesRead_ = 0;
+  std::uint64_t bytesWritten_ = 0;
 };
 
 }  // namespace
