@@ -9,8 +9,32 @@
 #include "replay/error.h"
 
 namespace replay {
+namespace {
 
 using chunk::ColumnMode;
+
+/// Returns a column that varies: in `in`, or else undone into `room`, which has its size.
+const std::uint8_t* readColumn(ByteCursor& in, ColumnMode mode, std::span<std::uint8_t> room) {
+  if (mode == ColumnMode::Plain) return in.take(room.size()).data();
+  if (mode == ColumnMode::Delta) {
+    const Bytes steps = in.take(room.size());
+    std::partial_sum(steps.begin(), steps.end(), room.begin());
+    return room.data();
+  }
+  std::size_t filled = 0;
+  std::uint8_t value = 0;
+  for (const std::uint8_t stored : in.take(in.varint(room.size()))) {
+    value = mode == ColumnMode::DeltaRuns ? value + stored : stored;
+    const std::size_t length = in.varint(room.size()) + 1;
+    if (length > room.size() - filled) malformed("a column's runs are longer than its table");
+    std::fill_n(room.begin() + filled, length, value);
+    filled += length;
+  }
+  if (filled != room.size()) malformed("a column's runs are shorter than its table");
+  return room.data();
+}
+
+}  // namespace
 
 void ChunkDecoder::load(Bytes body) {
   ByteCursor in(body);
@@ -67,7 +91,7 @@ void ChunkDecoder::readTables(ByteCursor& in) {
     ByteCursor modes = in;
     for (std::size_t c = 0; c < table.rowSize; ++c) {
       const auto mode = static_cast<ColumnMode>(in.byte());
-      if (mode > ColumnMode::Delta) malformed("a column of the chunk has an unknown mode");
+      if (mode > ColumnMode::DeltaRuns) malformed("a column of the chunk has an unknown mode");
       if (mode == ColumnMode::Constant) in.byte();
     }
     table.modes = modes.take(modes.left() - in.left());
@@ -95,7 +119,7 @@ void ChunkDecoder::readRows(ByteCursor& in, const Table& table) {
   std::uint8_t* rows = payloads_.extend(table.rows * stride);
   ByteCursor modes(table.modes);
   undone_.clear();
-  std::uint8_t* sums = undone_.extend(table.rows * chunk::columnsAtOnce);
+  std::uint8_t* room = undone_.extend(table.rows * chunk::columnsAtOnce);
 
   for (std::size_t offset = 0; offset < stride; offset += chunk::columnsAtOnce) {
     std::array<const std::uint8_t*, chunk::columnsAtOnce> columns{};
@@ -103,10 +127,8 @@ void ChunkDecoder::readRows(ByteCursor& in, const Table& table) {
     for (std::size_t c = 0; c < std::min(columns.size(), table.rowSize - offset); ++c) {
       const auto mode = static_cast<ColumnMode>(modes.byte());
       if (mode == ColumnMode::Constant) constants |= std::uint64_t{modes.byte()} << 8 * c;
-      if (mode >= ColumnMode::Plain) columns[c] = in.take(table.rows).data();
-      if (mode == ColumnMode::Delta) {
-        std::partial_sum(columns[c], columns[c] + table.rows, sums + c * table.rows);
-        columns[c] = sums + c * table.rows;
+      if (mode >= ColumnMode::Plain) {
+        columns[c] = readColumn(in, mode, {room + c * table.rows, table.rows});
       }
     }
     chunk::columnsToRows(columns.data(), constants, table.rows, rows + offset, stride);

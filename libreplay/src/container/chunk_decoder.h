@@ -56,7 +56,7 @@ class ChunkDecoder {
   std::vector<Stream> streams_;
   std::vector<std::uint32_t> lengths_;
   ScratchBytes payloads_;
-  ScratchBytes undone_;  // Delta columns, summed up again.
+  ScratchBytes undone_;  // Columns of steps or runs, spelt out again.
 };
 
 }  // namespace replay

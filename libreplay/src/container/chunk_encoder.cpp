@@ -45,6 +45,7 @@ void applyDelta(std::span<std::uint8_t> column) {
 ChunkEncoder::ChunkEncoder(const Schema& schema, Compression compression)
     : normalise_(schema),
       deltaSample_(compression == Compression::Max ? SIZE_MAX : 128),
+      triesRuns_(compression == Compression::Max),
       slots_(firstSlotCount) {
   const TypeTable* types = TypeTable::of(schema);
   if (types != nullptr && types->kindUnion() != nullptr) {
@@ -198,6 +199,7 @@ void ChunkEncoder::writeColumns(Table table, std::size_t rows) {
   }
 
   const std::size_t constantColumns = std::count(varies.begin(), varies.begin() + size, 0);
+  std::size_t stored = tableData_.size();
   std::uint8_t* next = tableData_.extend((size - constantColumns) * rows);
   for (std::size_t offset = 0; offset < stride; offset += chunk::columnsAtOnce) {
     std::array<std::uint8_t*, chunk::columnsAtOnce> columns{};
@@ -206,10 +208,14 @@ void ChunkEncoder::writeColumns(Table table, std::size_t rows) {
     }
     if (loadLittle<std::uint64_t>(&varies[offset]) != 0) transpose(table, offset, columns);
     for (std::size_t c = 0; c < std::min(columns.size(), size - offset); ++c) {
-      columns[c] != nullptr ? writeVaryingColumn({columns[c], rows})
-                            : writeConstantColumn(firstRow[offset + c]);
+      if (columns[c] != nullptr) {
+        stored = writeVaryingColumn({columns[c], rows}, stored);
+      } else {
+        writeConstantColumn(firstRow[offset + c]);
+      }
     }
   }
+  tableData_.shrinkTo(stored);
 }
 
 void ChunkEncoder::transpose(Table table, std::size_t offset, Columns columns) {
@@ -227,11 +233,40 @@ void ChunkEncoder::writeConstantColumn(std::uint8_t value) {
   if (value != 0) body_.append(value);
 }
 
-void ChunkEncoder::writeVaryingColumn(std::span<std::uint8_t> column) {
+std::size_t ChunkEncoder::writeVaryingColumn(std::span<std::uint8_t> column, std::size_t start) {
   const bool delta = deltaHelps(column.first(std::min(column.size(), deltaSample_)));
-  if (delta) applyDelta(column);
-  body_.append(static_cast<std::uint8_t>(delta ? ColumnMode::Delta : ColumnMode::Plain));
-  tableSeams_.push_back(column.data() - tableData_.data());
+  Bytes stored = column;
+  ColumnMode mode = delta ? ColumnMode::Delta : ColumnMode::Plain;
+  tableSeams_.push_back(start);
+  if (const std::size_t valuesEnd = triesRuns_ ? encodeRuns(column, delta) : 0; valuesEnd != 0) {
+    stored = runs_.bytes();
+    mode = delta ? ColumnMode::DeltaRuns : ColumnMode::Runs;
+    tableSeams_.push_back(start + valuesEnd);
+  } else if (delta) {
+    applyDelta(column);
+  }
+  body_.append(static_cast<std::uint8_t>(mode));
+  std::uint8_t* target = tableData_.data() + start;
+  if (target != stored.data()) std::memmove(target, stored.data(), stored.size());
+  return start + stored.size();
+}
+
+// zstd spends a match on each run. Apart, a held button's values and lengths each have few kinds.
+std::size_t ChunkEncoder::encodeRuns(Bytes column, bool delta) {
+  std::size_t count = 1;
+  for (std::size_t i = 1; i < column.size(); ++i) count += column[i] != column[i - 1] ? 1 : 0;
+  if (2 * count >= column.size()) return 0;
+  runs_.clear();
+  appendVarint(runs_, count);
+  const std::size_t values = runs_.size();
+  runs_.extend(count);
+  for (std::size_t run = 0, first = 0, last = 0; run < count; ++run, first = last) {
+    while (last < column.size() && column[last] == column[first]) ++last;
+    runs_.data()[values + run] = column[first];
+    appendVarint(runs_, last - first - 1);
+  }
+  if (delta) applyDelta({runs_.data() + values, count});
+  return runs_.size() < column.size() ? values + count : 0;
 }
 
 void ChunkEncoder::startNextChunk() {

@@ -54,7 +54,10 @@ class ChunkEncoder {
   void writeColumns(Table table, std::size_t rows);
   static void transpose(Table table, std::size_t offset, Columns columns);
   void writeConstantColumn(std::uint8_t value);
-  void writeVaryingColumn(std::span<std::uint8_t> column);
+  /// Stores `column` at `start` of tableData_, which is not after it. Returns where that ends.
+  std::size_t writeVaryingColumn(std::span<std::uint8_t> column, std::size_t start);
+  /// Returns where the values end in runs_; 0 if there are too many runs to pay.
+  std::size_t encodeRuns(Bytes column, bool delta);
   void writeStreamIds();
   void writeSection(Bytes bytes);
   void startNextChunk();
@@ -62,6 +65,7 @@ class ChunkEncoder {
   Normaliser normalise_;
   std::size_t kindOffset_ = 0;  // Of the discriminant in a normalised payload; 0 if there is none.
   std::size_t deltaSample_;
+  bool triesRuns_;
 
   std::vector<Stream> streams_;
   std::vector<std::uint32_t> slots_;  // A hash table of positions in streams_, plus 1.
@@ -77,6 +81,7 @@ class ChunkEncoder {
   std::vector<Stream*> sorted_;
   ScratchBytes body_;
   ScratchBytes tableData_;
+  ScratchBytes runs_;
   std::vector<std::size_t> tableSeams_;
   std::vector<std::size_t> seams_;
 };

@@ -12,7 +12,9 @@ constexpr std::uint8_t columnarCodec = 1;
 /// The longest payload that is stored by column.
 constexpr std::size_t longestRow = 256;
 
-enum class ColumnMode : std::uint8_t { Zero, Constant, Plain, Delta };
+/// A column of runs is their count, each one's value, then each one's length less 1. DeltaRuns
+/// has the steps between those values, as Delta has between a column's.
+enum class ColumnMode : std::uint8_t { Zero, Constant, Plain, Delta, Runs, DeltaRuns };
 
 /// How many bytes a command's stream number takes.
 constexpr std::size_t streamIdBytes(std::size_t streams) {

@@ -29,13 +29,13 @@ constexpr std::string_view keysName = "bk2/keys.spelling";
 /// The log before its first frame, less the key.
 constexpr std::string_view startName = "bk2/start.spelling";
 
-/// A frame's line, where printing it would give another. In the header, one with every letter.
+/// A line to learn from, where printing a frame would give another. In the header, one with every letter.
 constexpr std::string_view lineName = "bk2/line.spelling";
 /// The same, where the line has controls that the schema lacks.
 constexpr std::string_view misfitName = "bk2/misfit";
 /// Lines that are not frames, before a tick's frame.
 constexpr std::string_view beforeName = "bk2/before.spelling";
-/// All that follows the last frame.
+/// All that follows the last frame, unless that is just the usual closing line.
 constexpr std::string_view afterName = "bk2/after.spelling";
 /// Half a frame at the end of the log.
 constexpr std::string_view tailName = "bk2/tail";
@@ -54,6 +54,8 @@ std::size_t keyOffsetIn(std::string_view start) {
   const std::size_t label = start.find(keyLabel);
   return label == std::string_view::npos ? start.size() : label + keyLabel.size();
 }
+
+std::string closingOf(const FrameLine& usual) { return "[/Input]" + usual.lineEnd; }
 
 /// Takes the lines up to the next frame. Returns that frame's, which is empty at the end.
 std::string_view takeFrame(BufferedInput& log, std::string& before) {
@@ -191,19 +193,28 @@ class MovieImporter final : public Importer {
   }
 
   void keepIfUnusual(TickBuffer& tick) {
-    previous_ = printer_.print(controls_.decode(payload_));
+    const std::vector<std::int32_t> values = controls_.decode(payload_);
+    previous_ = printer_.print(values);
     if (previous_ == next_) return;
+    previous_.clear();
+    // Where only the bars changed, a frame at rest shows that as well, and compresses better.
+    FrameLine atRest = line_;
+    std::ranges::fill(atRest.values, 0);
+    printer_.learn(atRest);
+    if (printer_.print(values) == next_) {
+      tick.attachments.push_back(textAttachment(lineName, atRest.print()));
+      return;
+    }
+    printer_.learn(line_);
     const bool fits = usual_.kinds.starts_with(line_.kinds);
     tick.attachments.push_back(textAttachment(fits ? lineName : misfitName, next_));
-    printer_.learn(line_);
-    previous_.clear();
   }
 
   bool end(Tick tick) {
     ending_.complete = next_.empty() && !archive_.cutOff();
     if (!archive_.isWhole(logIndex_)) return false;
     std::vector<Attachment>& kept = ending_.attachments;
-    kept.push_back(textAttachment(afterName, before_));
+    if (before_ != closingOf(usual_)) kept.push_back(textAttachment(afterName, before_));
     if (!next_.empty()) kept.push_back(endAttachment(tailName, tick, asBytes(next_)));
     if (std::ranges::any_of(lengthKeys, [&](auto key) { return header_.metadata.contains(key); })) {
       kept.push_back(textAttachment(framesName, std::to_string(tick.value)));
@@ -290,7 +301,7 @@ class MovieExporter final : public Exporter {
   }
 
   void writeEnd(const Ending& ending) override {
-    const std::string closing = "[/Input]" + usual_.lineEnd;
+    const std::string closing = closingOf(usual_);
     putLines(findText(ending.attachments, afterName).value_or(closing), usual_.lineEnd);
     if (const Buffer* tail = findAtEnd(ending, tailName)) put(*tail);
     if (findText(ending.attachments, framesName) != std::to_string(tickCount())) {
