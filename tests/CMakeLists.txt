@@ -26,5 +26,7 @@ replay_tests(container replay_fixtures replay_check)
 replay_tests(sim replay_fixtures)
 replay_tests(edit replay_fixtures replay_check)
 replay_tests(convert replay_fixtures replay_convert)
+replay_tests(cli)
+add_dependencies(cli_tests replay)
 
 add_test(NAME bench.Runs COMMAND replay-bench --quick)

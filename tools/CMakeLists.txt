@@ -10,9 +10,10 @@ target_link_libraries(replay PRIVATE replay_cli replay_colony)
 
 if(REPLAY_BUILD_TESTS)
   replay_layer(bench bench USES
-    replay_convert
+    replay_check replay_colony CapnProto::capnp-json PkgConfig::zstd
   )
   add_executable(replay-bench bench/main.cpp)
   target_link_libraries(replay-bench PRIVATE replay_bench fmt::fmt)
+  add_dependencies(replay-bench replay)
   target_compile_definitions(replay-bench PRIVATE ${replay_locations})
 endif()

@@ -3,21 +3,36 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
+#include <ctime>
 #include <limits>
 
 namespace replay::bench {
+namespace {
+
+double best(clockid_t clock, int repeats, const std::function<void()>& run) {
+  const auto now = [clock] {
+    timespec time{};
+    ::clock_gettime(clock, &time);
+    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+  };
+  double least = std::numeric_limits<double>::infinity();
+  for (int repeat = 0; repeat < repeats; ++repeat) {
+    const double start = now();
+    run();
+    least = std::min(least, now() - start);
+  }
+  return least;
+}
+
+}  // namespace
 
 double bestSeconds(int repeats, const std::function<void()>& run) {
-  using Clock = std::chrono::steady_clock;
-  double best = std::numeric_limits<double>::infinity();
-  for (int repeat = 0; repeat < repeats; ++repeat) {
-    const auto start = Clock::now();
-    run();
-    best = std::min(best, std::chrono::duration<double>(Clock::now() - start).count());
-  }
-  return best;
+  return best(CLOCK_MONOTONIC, repeats, run);
+}
+
+double bestCpuSeconds(int repeats, const std::function<void()>& run) {
+  return best(CLOCK_PROCESS_CPUTIME_ID, repeats, run);
 }
 
 void report(std::string_view what, double value, std::string_view remark) {

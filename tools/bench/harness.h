@@ -22,6 +22,8 @@ struct Setting {
 
 /// The least wall time of `repeats` runs.
 double bestSeconds(int repeats, const std::function<void()>& run);
+/// The least processor time that this process took, which other load disturbs less.
+double bestCpuSeconds(int repeats, const std::function<void()>& run);
 
 /// Prints one line of figures. `remark` is for a unit or a target.
 void report(std::string_view what, double value, std::string_view remark = {});

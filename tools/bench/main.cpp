@@ -16,7 +16,12 @@ struct Topic {
 };
 
 const std::vector<Topic>& topics() {
-  static const std::vector<Topic> all = {};
+  static const std::vector<Topic> all = {
+      {"container", containerSpeed},
+      {"text", textSpeed},
+      {"scaling", scaling},
+      {"resimulation", resimulation},
+  };
   return all;
 }
 

@@ -4,4 +4,11 @@
 
 #include "bench/harness.h"
 
-namespace replay::bench {}  // namespace replay::bench
+namespace replay::bench {
+
+void containerSpeed(const Setting& setting);
+void textSpeed(const Setting& setting);
+void scaling(const Setting& setting);
+void resimulation(const Setting& setting);
+
+}  // namespace replay::bench

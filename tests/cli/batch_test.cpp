@@ -1,0 +1,74 @@
+#include <gmock/gmock.h>
+
+#include "support/shell.h"
+
+namespace replay::test {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+class Batch : public ::testing::Test {
+ protected:
+  Batch() {
+    mustRun(folder,
+            "mkdir -p 'in/deep er' && replay record -o in/a.rply --ticks 40 && "
+            "replay record -o 'in/deep er/B.RPLY' --ticks 50");
+    folder.write("in/README.txt", "Not a replay.");
+    folder.write("in/results.jsonl", R"({"file":"a.rply"})");
+  }
+
+  [[nodiscard]] std::vector<std::string> outputs() const {
+    return shell(folder, "cd out 2>/dev/null && find . -type f | sort").lines();
+  }
+
+  const TempFolder folder;
+  const std::string convert = "replay convert --out-dir out --format jsonl ";
+};
+
+TEST_F(Batch, KeepsTheFoldersStructureAndGoesOnPastABadFile) {
+  folder.write("in/broken.rply", "nonsense");
+  const Ran ran = shell(folder, convert + "in -j 2 --json");
+  EXPECT_EQ(ran.status, 2);
+  ASSERT_EQ(ran.lines().size(), 3);
+  EXPECT_EQ(jsonAt(ran.lines()[0], "output"), "out/a.jsonl");
+  EXPECT_THAT(jsonAt(ran.lines()[1], "error"), HasSubstr("in/broken.rply"));
+  EXPECT_THAT(ran.err, HasSubstr("3 files, 2 converted, 1 failed"));
+  EXPECT_THAT(outputs(), ElementsAre("./a.jsonl", "./deep er/B.jsonl"));
+  mustRun(folder, "replay diff 'in/deep er/B.RPLY' 'out/deep er/B.jsonl'");
+}
+
+TEST_F(Batch, AnIncompleteInputGivesItsTicksAndStatus3) {
+  mustRun(folder, "head -c -10 in/a.rply > in/cut.rply");
+  EXPECT_EQ(shell(folder, convert + "in").status, 3);
+  mustRun(folder, "replay diff in/a.rply out/cut.jsonl");
+}
+
+TEST_F(Batch, ResumesWithSkipExisting) {
+  folder.write("out/a.jsonl", "done before");
+  EXPECT_EQ(shell(folder, convert + "in/a.rply").status, 2);
+  EXPECT_THAT(mustRun(folder, convert + "in --skip-existing"), HasSubstr("1 converted, 1 skipped"));
+  EXPECT_EQ(folder.read("out/a.jsonl"), "done before");
+}
+
+TEST_F(Batch, ADryRunWritesNothing) {
+  EXPECT_THAT(mustRun(folder, convert + "in --dry-run"), HasSubstr("in/a.rply -> out/a.jsonl"));
+  EXPECT_EQ(shell(folder, "test -e out").status, 1);
+}
+
+TEST_F(Batch, TwoInputsWithOneOutputAreRefusedBeforeAnythingIsWritten) {
+  mustRun(folder, "replay convert in/a.rply -o 'in/deep er/B.jsonl'");
+  const Ran ran = shell(folder, convert + "in");
+  EXPECT_EQ(ran.status, 2);
+  EXPECT_THAT(ran.err, AllOf(HasSubstr("B.RPLY"), HasSubstr("would both become")));
+  EXPECT_THAT(outputs(), ElementsAre());
+}
+
+TEST_F(Batch, TakesPathsFromStandardInput) {
+  mustRun(folder, R"(printf 'in/a.rply\r\n\r\n' | )" + convert + "-");
+  mustRun(folder, "find in -name '*.RPLY' -print0 | " + convert + "--files-from -");
+  EXPECT_THAT(outputs(), ElementsAre("./B.jsonl", "./a.jsonl"));
+}
+
+}  // namespace
+}  // namespace replay::test

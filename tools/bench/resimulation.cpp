@@ -1,0 +1,92 @@
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+#include "bench/program_run.h"
+#include "bench/topics.h"
+#include "check/verify.h"
+#include "colony/colony.h"
+#include "container/tick_buffer.h"
+#include "os/paths.h"
+#include "replay/reader.h"
+#include "replay/recorder.h"
+
+namespace replay::bench {
+namespace {
+
+/// Only steps, from commands that are already in memory.
+double bareSeconds(const Setting& setting, const std::string& path) {
+  Reader reader(path);
+  std::vector<TickBuffer> storage;
+  while (const TickRecord* record = reader.next()) {
+    storage.emplace_back(TickRecord{.tick = record->tick, .commands = record->commands});
+  }
+  std::vector<StepInput> steps;
+  steps.reserve(storage.size());
+  for (TickBuffer& tick : storage)
+    steps.push_back({tick.tick, tick.record().commands, reader.sources()});
+  const auto model = colony::factory().create();
+  return bestCpuSeconds(setting.repeats(7), [&] {
+    model->start(reader.header().seed, reader.header().config);
+    StepOutput output;
+    for (const StepInput& step : steps) {
+      output.clear();
+      model->step(step, output);
+    }
+  });
+}
+
+double verifySeconds(const Setting& setting, const std::string& path) {
+  const auto model = colony::factory().create();
+  return bestCpuSeconds(setting.repeats(7), [&] {
+    Reader reader(path);
+    if (verify(reader, *model).verdict != Verdict::Ok) throw std::runtime_error("it diverged");
+  });
+}
+
+/// The ticks just before keyframes are the furthest from the one before.
+double slowestSeekSeconds(const Setting& setting, const std::string& path, std::int64_t ticks) {
+  constexpr std::int64_t places = 40;
+  const std::int64_t interval = RecorderOptions().keyframeInterval;
+  double slowest = 0;
+  for (std::int64_t place = 1; place <= places; ++place) {
+    const Tick target{std::max(ticks * place / places / interval, std::int64_t{1}) * interval - 2};
+    slowest = std::max(slowest, bestCpuSeconds(setting.repeats(5), [&] {
+                         Reader reader(path);
+                         const auto model = colony::factory().create();
+                         Playback(reader, *model).seek(target);
+                       }));
+  }
+  return slowest;
+}
+
+}  // namespace
+
+void resimulation(const Setting& setting) {
+  const std::int64_t twoHours = setting.scaled(2 * 3600 * 20);
+  const std::string path = setting.scratch + "/long.rply";
+  runProgram(setting, fmt::format("record -o long.rply --ticks {}", twoHours));
+  const double playing = verifySeconds(setting, path);
+  report("verify two hours of the default game", playing * 1e3, "ms");
+  report("  times a bare step loop", playing / bareSeconds(setting, path), "target: 1.3 or less");
+  const double seek = slowestSeekSeconds(setting, path, twoHours);
+  report("open it and seek, the slowest of 40 places", seek * 1e3, "ms");
+  report("  times as fast as playing it through", playing / seek, "target: over 100");
+
+  Reader reader(path);
+  while (reader.next() != nullptr) {
+  }
+  const auto size = static_cast<double>(os::sizeOf(path));
+  report("its size", size / 1024, "KiB");
+  for (const auto& [content, bytes] : reader.bytesByContent()) {
+    report("  " + content, 100 * static_cast<double>(bytes) / size, "%");
+  }
+
+  const std::string crowded = setting.scratch + "/crowded.rply";
+  runProgram(setting,
+             fmt::format("record -o crowded.rply --workers 1000 --ticks {}", setting.scaled(6000)));
+  report("verify with 1,000 workers, times a bare step loop",
+         verifySeconds(setting, crowded) / bareSeconds(setting, crowded), "target: 1.3 or less");
+}
+
+}  // namespace replay::bench
