@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.21)
 # Cap'n Proto's package config needs C enabled to find libatomic.
 project(replay VERSION 0.1.0 LANGUAGES C CXX)
 
+option(REPLAY_BUILD_PROGRAM "Build the program, and not only what a game links to record"
+       ${PROJECT_IS_TOP_LEVEL})
 option(REPLAY_BUILD_TESTS "Build the tests, examples and benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(REPLAY_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
 
@@ -29,14 +31,21 @@ if(REPLAY_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()
 
-find_package(CapnProto CONFIG REQUIRED)
+# A game that fetches this project may have found it already, and twice is an error on Debian.
+if(NOT TARGET CapnProto::capnp)
+  find_package(CapnProto CONFIG REQUIRED)
+endif()
 find_package(fmt CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
-pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
-pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+if(REPLAY_BUILD_PROGRAM)
+  pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
+  pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
+  pkg_check_modules(md REQUIRED IMPORTED_TARGET libmd)
+  find_path(LIBRETRO_INCLUDE_DIR libretro.h PATH_SUFFIXES libretro-common REQUIRED)
+endif()
 
 # Where the tests and the benchmark find things. Real games' files stay outside the project.
 get_filename_component(corpus ../shared/corpus ABSOLUTE)
@@ -46,7 +55,11 @@ set(replay_locations REPLAY_CORPUS="${REPLAY_CORPUS}" REPLAY_SOURCE="${PROJECT_S
 
 include(libreplay/layers.cmake)
 add_subdirectory(libreplay)
+if(NOT REPLAY_BUILD_PROGRAM)
+  return()
+endif()
 add_subdirectory(tools)
+add_subdirectory(tools/package)
 
 if(REPLAY_BUILD_TESTS)
   enable_testing()

@@ -6,7 +6,33 @@ replay_layer(os src/os USES replay_core PRIVATE ${CMAKE_DL_LIBS})
 replay_layer(container src/container USES replay_os PRIVATE PkgConfig::zstd PkgConfig::xxhash)
 replay_layer(sim src/sim USES replay_container)
 replay_layer(abi src/abi USES replay_core)
-replay_layer(hosts src/hosts USES replay_sim replay_abi)
+
+# What a game links: replay::replay from C++, replay::c from any other language, and
+# replay::headers for a plug-in in C.
+add_library(replay_replay INTERFACE)
+target_link_libraries(replay_replay INTERFACE replay_abi replay_sim)
+add_library(replay_headers INTERFACE)
+add_library(replay_c SHARED src/c/reader.cpp src/c/recorder.cpp)
+target_link_libraries(replay_c PUBLIC replay_headers PRIVATE $<BUILD_INTERFACE:replay_replay>)
+target_include_directories(replay_headers INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_options(replay_c PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/src/c/exports.map)
+set_target_properties(replay_c PROPERTIES SOVERSION 1)
+foreach(name replay headers c)
+  add_library(replay::${name} ALIAS replay_${name})
+endforeach()
+
+if(NOT REPLAY_BUILD_PROGRAM)
+  set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)
+  return()
+endif()
+
+replay_layer(hosts src/hosts USES replay_sim replay_abi PRIVATE PkgConfig::md PkgConfig::xxhash)
+replay_schemas(replay_hosts ${formats}/libretro.capnp)
+target_include_directories(replay_hosts SYSTEM PRIVATE ${LIBRETRO_INCLUDE_DIR})
+target_compile_definitions(replay_hosts PRIVATE
+  LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")
 replay_layer(edit src/edit USES replay_sim)
 replay_layer(convert src/convert USES replay_container)
 replay_schemas(replay_convert ${formats}/fm2.capnp ${formats}/lmp.capnp ${formats}/w3g.capnp)

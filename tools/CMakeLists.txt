@@ -1,6 +1,6 @@
 find_package(CLI11 CONFIG REQUIRED)
 
-replay_layer(cli replay USES replay_hosts replay_check PRIVATE CLI11::CLI11)
+replay_layer(cli replay USES replay_hosts replay_check PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
 set_source_files_properties(replay/command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS REPLAY_VERSION="${PROJECT_VERSION}")
 # Arguments are parsed once, and optimising CLI11 takes half a minute.

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "cli/emulator_worker.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
+#include "hosts/libretro/emulator.h"
 #include "os/paths.h"
 
 namespace replay::cli {
@@ -63,6 +65,8 @@ Exit dispatch(Context& context, const std::vector<std::string>& words) {
   const std::string& first = words.front();
   if (first == "--version") {
     context.console.line("replay " REPLAY_VERSION);
+  } else if (first == libretro::workerFlag && words.size() == 4) {
+    runEmulatorWorker(words[1], words[2], words[3]);
   } else if (first == "help" && words.size() > 1) {
     return runSubcommand(context, subcommandNamed(words[1]), {"--help"});
   } else if (first == "help" || first == "--help" || first == "-h") {

@@ -8,9 +8,11 @@
 #include "cli/options/input.h"
 #include "core/text.h"
 #include "core/value_json.h"
+#include "hosts/libretro/emulator.h"
 #include "hosts/plugin_model.h"
 #include "hosts/process_model.h"
 #include "os/child_process.h"
+#include "os/file.h"
 
 namespace replay::cli {
 namespace {
@@ -27,6 +29,17 @@ std::chrono::milliseconds parseSeconds(const std::string& given) {
         fmt::format("\"{}\" is not a number of seconds; write one such as 30 or 0.5", given));
   }
   return std::chrono::milliseconds(static_cast<std::int64_t>(std::ceil(seconds * 1000)));
+}
+
+/// Playback would refuse it too, but knows only the fingerprints.
+void requireRom(const ModelInfo& recorded, const std::string& path) {
+  if (!recorded.name.starts_with(libretro::prefix) || recorded.content.empty()) return;
+  const std::string found = libretro::fingerprintOf(asBytes(os::readFile(path)));
+  if (found == recorded.content) return;
+  throw Error(ErrorCode::Incompatible,
+              fmt::format("{}: it is not the ROM that the replay was recorded with ({}, not {}); "
+                          "give --content that one, or pass --force-model to try anyway",
+                          path, found, recorded.content));
 }
 
 }  // namespace
@@ -49,8 +62,15 @@ void ModelOptions::declareConfig(Arguments& arguments) {
 
 ModelFactory ModelOptions::named(const Context& context, const std::string& given) const {
   if (const ModelFactory* factory = context.builtIn(given)) return *factory;
-  if (given.starts_with(execPrefix))
+  if (given.starts_with(libretro::prefix)) {
+    if (content.empty())
+      throw Error(ErrorCode::BadInput, given + " needs a ROM; add --content FILE");
+    return libretro::factory(given.substr(libretro::prefix.size()), content, os::ownProgram,
+                             timeout);
+  }
+  if (given.starts_with(execPrefix)) {
     return commandFactory(given.substr(execPrefix.size()), timeout);
+  }
   if (given.find('/') != std::string::npos || given.ends_with(".so")) {
     return pluginFactory(given, [given, limit = timeout] {
       return createProcessModel({given, {os::ownProgram, "host", "--model", given}, limit});
@@ -64,6 +84,9 @@ ModelFactory ModelOptions::named(const Context& context, const std::string& give
 }
 
 std::optional<ModelFactory> ModelOptions::find(const Context& context, const Header& header) const {
+  if (name.starts_with(libretro::prefix) && !content.empty() && !playback.forceModel) {
+    requireRom(header.model, content);
+  }
   if (!name.empty()) return named(context, name);
   const ModelFactory* factory = context.builtIn(header.model.name);
   return factory != nullptr ? std::optional(*factory) : std::nullopt;
@@ -77,6 +100,9 @@ ModelFactory ModelOptions::require(const Context& context, const RecordReader& r
 }
 
 ModelFactory ModelOptions::chosenOrDefault(const Context& context) const {
+  if (!content.empty() && !name.starts_with(libretro::prefix)) {
+    throw Error(ErrorCode::BadInput, "--content is for an emulator; add --model libretro:CORE");
+  }
   if (!name.empty()) return named(context, name);
   if (!context.builtInModels.empty()) return context.builtInModels.front();
   throw Error(ErrorCode::BadInput, "no model is built in; name the game with --model");

@@ -6,14 +6,19 @@
 
 namespace replay::cli {
 
-ScriptFeed::ScriptFeed(const std::string& path, ReadOptions options, const ModelInfo& model) {
+std::unique_ptr<RecordReader> readScript(const std::string& path, ReadOptions options,
+                                         const ModelInfo& model) {
   const Format* named = formatOfPath(path);
   // A script may be empty, or have any name.
   if (options.format.empty() && (named == nullptr || named->name == "jsonl")) {
     options.format = "jsonl";
   }
   if (!options.commandSchema) options.commandSchema = model.commandSchema;
-  script_ = makeSeekable(openReplay(path, options));
+  return openReplay(path, options);
+}
+
+ScriptFeed::ScriptFeed(std::unique_ptr<RecordReader> script, const ModelInfo& model)
+    : script_(makeSeekable(std::move(script))) {
   if (header().model.commandSchema != model.commandSchema) target_ = model.commandSchema;
   while (const TickRecord* record = script_->next()) {
     if (!target_) continue;

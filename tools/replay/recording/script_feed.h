@@ -5,12 +5,16 @@
 
 namespace replay::cli {
 
+/// Opens `path` as a script for `model`.
+std::unique_ptr<RecordReader> readScript(const std::string& path, ReadOptions options,
+                                         const ModelInfo& model);
+
 /// The commands, tick lengths and people's markers of a script, or of any other replay.
 class ScriptFeed final : public Feed {
  public:
   /// Reads the script through, so that a fault in it shows before anything is recorded. Throws
   /// Error for a command that `model` cannot take.
-  ScriptFeed(const std::string& path, ReadOptions options, const ModelInfo& model);
+  ScriptFeed(std::unique_ptr<RecordReader> script, const ModelInfo& model);
 
   [[nodiscard]] const Header& header() const { return script_->header(); }
   /// One past its last tick.

@@ -9,6 +9,7 @@
 #include "cli/options/output.h"
 #include "cli/print/summary.h"
 #include "cli/recording/ai_feed.h"
+#include "cli/recording/nes_movie.h"
 #include "cli/recording/new_game.h"
 #include "cli/recording/recording.h"
 #include "cli/recording/script_feed.h"
@@ -86,7 +87,7 @@ class Record final : public Action {
   }
 
   Exit record(Context& context) {
-    output_.prepare(context, {scriptPath_, game_.configPath, earlierPath()});
+    output_.prepare(context, {scriptPath_, game_.configPath, earlierPath(), modelOptions_.content});
     Exit status = earlierPath().empty() ? startAfresh(context) : startFromEarlier(context);
     const Tick first = timeline_ ? timeline_->tick() + 1 : header_.firstTick;
     const Tick end = ticks_ ? first + *ticks_ : script_ ? script_->end() : first + defaultTicks;
@@ -139,8 +140,13 @@ class Record final : public Action {
     return context.noteIfIncomplete(earlier_->name(), isWhole);
   }
 
-  void openScript(const Context& context) {
-    if (!scriptPath_.empty()) script_.emplace(scriptPath_, input_.with(context), model_->info());
+  void openScript(Context& context) {
+    if (scriptPath_.empty()) return;
+    const ModelInfo model = model_->info();
+    const std::string rom = modelOptions_.playback.forceModel ? "" : modelOptions_.content;
+    script_.emplace(
+        fitMovie(readScript(scriptPath_, input_.with(context), model), model, rom, context.console),
+        model);
   }
 
   Exit noteUnusedScript(Context& context, ScriptFeed& script, Tick first, Tick end) const {

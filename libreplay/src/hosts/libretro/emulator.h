@@ -1,0 +1,32 @@
+#pragma once
+
+// Emulators as models. Each instance is a worker process, which speaks the line protocol.
+
+#include <chrono>
+
+#include "replay/model.h"
+
+namespace replay::libretro {
+
+/// How the names of these models begin, as in "libretro:nestopia".
+constexpr std::string_view prefix = "libretro:";
+/// A worker's first argument. The core's path, the content's path and the config follow.
+constexpr std::string_view workerFlag = "--libretro-worker";
+
+/// `core` is a path, or a name such as "nestopia". Throws Error (BadInput) if there is none.
+std::string findCore(const std::string& core);
+
+/// `program` is run as the worker.
+ModelFactory factory(const std::string& core, const std::string& contentPath,
+                     const std::string& program, std::chrono::milliseconds timeout);
+
+/// The model inside a worker. It can start once, and `config` is that game's.
+std::unique_ptr<Model> createEmulator(const std::string& corePath, const std::string& contentPath,
+                                      const std::string& config);
+
+/// "sha256:" and the digest in hex.
+std::string fingerprintOf(Bytes content);
+/// As FCEUX movies name a ROM: the MD5 of what follows its iNES header.
+Buffer nesChecksumOf(Bytes content);
+
+}  // namespace replay::libretro

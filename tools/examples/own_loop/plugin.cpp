@@ -1,0 +1,7 @@
+// The same game for the stock program: `replay verify flight.rply --model ./lander.so`.
+
+#include <replay/plugin.h>
+
+#include "lander.h"
+
+REPLAY_PLUGIN(Lander)

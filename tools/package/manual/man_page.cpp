@@ -1,0 +1,110 @@
+#include <fmt/format.h>
+
+#include "manual.h"
+
+namespace replay::manual {
+namespace {
+
+constexpr std::string_view opening = R"(.TH REPLAY 1 "" "replay )" REPLAY_VERSION R"("
+.SH NAME
+replay \- record, compare, cut, convert and re\-simulate replays of deterministic games
+.SH SYNOPSIS
+.B replay
+.I SUBCOMMAND
+.RI [ OPTIONS ]
+.SH DESCRIPTION
+A replay holds a game's seed, its commands tick by tick, and hashes and keyframes of its state.
+Results go to standard output, and diagnostics to standard error.
+A file named \- is standard input or output, and a folder stands for the replays below it.
+.PP
+A replay never chooses code to run.
+The value of
+.B \-\-model
+does: a built\-in name, the path of a plug\-in,
+.BI exec: COMMAND
+for a game that speaks the line protocol, or
+.BI libretro: CORE
+with
+.B \-\-content
+for an emulator.
+.SH SUBCOMMANDS
+)";
+
+constexpr std::string_view closing = R"(.SH EXIT STATUS
+.TP
+.B 0
+Fine, or equal.
+.TP
+.B 1
+A check failed, or the inputs differ.
+.TP
+.B 2
+Trouble: usage, an unreadable or damaged file, a missing model, nothing to check.
+.TP
+.B 3
+Done, but data was lost or the input was incomplete.
+.SH ENVIRONMENT
+.TP
+.B LIBRETRO_DIRECTORY
+Where to look first for a libretro core.
+.TP
+.B NO_COLOR
+Turns colour off.
+.SH SEE ALSO
+The manual and the example games in
+.IR share/doc/replay ,
+below the prefix that the program is installed in.
+)";
+
+/// Plain hyphens and quotes would be typeset, and could then not be pasted into a shell.
+std::string roff(std::string_view text) {
+  std::string result = "\\&";
+  for (const char each : text) {
+    switch (each) {
+      case '\\':
+        result += "\\e";
+        break;
+      case '-':
+        result += "\\-";
+        break;
+      case '\'':
+        result += "\\(aq";
+        break;
+      case '`':
+        result += "\\(ga";
+        break;
+      default:
+        result += each;
+    }
+  }
+  return result;
+}
+
+std::string entryFor(const Flag& flag) {
+  return fmt::format(".TP\n\\fB{}\\fR{}\\fI{}\\fR\n{}{}\n",
+                     roff(fmt::format("{}", fmt::join(flag.names, ", "))),
+                     flag.names.empty() ? "" : " ", roff(flag.value), roff(flag.help),
+                     flag.required && !flag.names.empty() ? " (required)" : "");
+}
+
+}  // namespace
+
+std::string manPage(const Topics& topics) {
+  std::string page(opening);
+  for (const Topic& topic : topics) {
+    page += ".SS replay " + topic.names.front();
+    for (const Flag& flag : topic.positionals) {
+      page += " " + roff(flag.value) + (flag.repeats ? "..." : "");
+    }
+    page += "\n" + roff(topic.summary) + ".\n";
+    if (topic.names.size() > 1) page += "Also called\n.BR " + topic.names.back() + " .\n";
+    for (const Flag& flag : topic.positionals) page += entryFor(flag);
+    for (const Flag& flag : topic.options) page += entryFor(flag);
+    page += ".PP\n.EX\n";
+    for (const std::string& example : topic.examples) page += roff("replay " + example) + "\n";
+    page += ".EE\n";
+  }
+  return page.append(closing);
+}
+
+}  // namespace replay::manual
