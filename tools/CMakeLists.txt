@@ -12,6 +12,7 @@ if(REPLAY_BUILD_TESTS)
   replay_layer(bench bench USES
     replay_check replay_colony CapnProto::capnp-json PkgConfig::zstd
   )
+  target_compile_definitions(replay_bench PRIVATE ${replay_locations})
   add_executable(replay-bench bench/main.cpp)
   target_link_libraries(replay-bench PRIVATE replay_bench fmt::fmt)
   add_dependencies(replay-bench replay)

@@ -21,6 +21,7 @@ const std::vector<Topic>& topics() {
       {"text", textSpeed},
       {"scaling", scaling},
       {"resimulation", resimulation},
+      {"foreign-formats", foreignFormats},
   };
   return all;
 }

@@ -10,5 +10,6 @@ void containerSpeed(const Setting& setting);
 void textSpeed(const Setting& setting);
 void scaling(const Setting& setting);
 void resimulation(const Setting& setting);
+void foreignFormats(const Setting& setting);
 
 }  // namespace replay::bench

@@ -35,12 +35,15 @@ SourceId Importer::sourceNamed(TickBuffer& tick, const std::string& sourceName) 
 
 Buffer Importer::takeRest(BufferedInput& input, std::string_view what) {
   constexpr std::size_t most = limits::blockBytes / 2;
-  const Bytes rest = input.take(most + 1);
-  if (rest.size() > most) {
-    throw Error(ErrorCode::Limit,
-                std::string(what) + " is past the limit of 128 MiB; check that this is a replay");
+  Buffer rest;
+  for (Bytes piece; !(piece = input.take(1 << 14)).empty();) {
+    if (rest.size() + piece.size() > most) {
+      throw Error(ErrorCode::Limit,
+                  std::string(what) + " is past the limit of 128 MiB; check that this is a replay");
+    }
+    rest.insert(rest.end(), piece.begin(), piece.end());
   }
-  return toBuffer(rest);
+  return rest;
 }
 
 }  // namespace replay

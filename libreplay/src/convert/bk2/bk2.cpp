@@ -29,7 +29,8 @@ constexpr std::string_view keysName = "bk2/keys.spelling";
 /// The log before its first frame, less the key.
 constexpr std::string_view startName = "bk2/start.spelling";
 
-/// A line to learn from, where printing a frame would give another. In the header, one with every letter.
+/// A line to learn from, where printing a frame would give another. In the header, one with every
+/// letter.
 constexpr std::string_view lineName = "bk2/line.spelling";
 /// The same, where the line has controls that the schema lacks.
 constexpr std::string_view misfitName = "bk2/misfit";
@@ -53,6 +54,12 @@ bool hasSignature(BufferedInput& input) {
 std::size_t keyOffsetIn(std::string_view start) {
   const std::size_t label = start.find(keyLabel);
   return label == std::string_view::npos ? start.size() : label + keyLabel.size();
+}
+
+std::string emulatorVersionOf(const Metadata& keys) {
+  constexpr std::string_view label = "Version ";
+  const std::string_view version = valueOf(keys, "emuVersion");
+  return std::string(version.substr(version.starts_with(label) ? label.size() : 0));
 }
 
 std::string closingOf(const FrameLine& usual) { return "[/Input]" + usual.lineEnd; }
@@ -119,7 +126,7 @@ class MovieImporter final : public Importer {
         printer_(usual_) {
     const Metadata& keys = header_.metadata;
     header_.model = {.name = std::string(modelName),
-                     .version = std::string(valueOf(keys, "emuVersion")),
+                     .version = emulatorVersionOf(keys),
                      .content = std::string(valueOf(keys, keys.contains("SHA1") ? "SHA1" : "MD5")),
                      .tickRate = frameRateOf(keys),
                      .commandSchema = controls_.schema()};
