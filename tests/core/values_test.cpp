@@ -44,13 +44,30 @@ TEST(Values, DamagedPayloadsAreRefusedOrReadButNeverCrash) {
     Buffer payload = randomEverything(random);
     payload[random() % payload.size()] = random();
     try {
-      const Buffer normal = toBuffer(normalise(payload));
+      const Buffer normal = toBuffer(normalise.rebuild(payload));
       ASSERT_EQ(schema.toJson(normal), schema.toJson(payload));
     } catch (const Error&) {
       ++refused;
     }
   }
   EXPECT_GT(refused, 500);
+}
+
+TEST(Values, OnlyWhatNormalisingWouldLeaveAloneSkipsIt) {
+  Normaliser normalise(everythingSchema());
+  const NormalCheck check(*TypeTable::of(everythingSchema()));
+  Random random(3);
+  int skipped = 0;
+  for (int round = 0; round < 20'000; ++round) {
+    Buffer payload = toBuffer(normalise.rebuild(randomEverything(random)));
+    if (round % 4 != 0) payload[random() % payload.size()] ^= 1 << random() % 8;
+    bool heldText = false;
+    if (!check.passes(payload, heldText)) continue;
+    ++skipped;
+    ASSERT_EQ(toBuffer(normalise.rebuild(payload)), payload);
+    ASSERT_EQ(normalise.heldText(), heldText);
+  }
+  EXPECT_GT(skipped, 2000);
 }
 
 TEST(Values, AreWrittenByName) {

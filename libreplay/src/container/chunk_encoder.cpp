@@ -81,6 +81,10 @@ std::uint32_t ChunkEncoder::addStream(SourceId source, std::uint32_t shape) {
 
 void ChunkEncoder::add(std::uint32_t tick, std::span<const Command> commands) {
   if (commands.empty()) return;
+  // The kinds come in no order, so the processor cannot run ahead to these by itself.
+  for (const Command& command : commands.first(std::min<std::size_t>(commands.size(), 256))) {
+    __builtin_prefetch(command.payload.data());
+  }
   for (const Command& command : commands) {
     const Bytes payload = normalise_(command.payload);
     // Text repeats as phrases, which columns would tear apart.
@@ -96,6 +100,7 @@ void ChunkEncoder::add(std::uint32_t tick, std::span<const Command> commands) {
     if (byColumn) {
       const std::size_t stride = chunk::strideFor(payload.size());
       std::uint8_t* row = stream.payloads.extend(stride);
+      __builtin_prefetch(row + stride + 64, 1);
       storeLittle(row + stride - wire::wordBytes, std::uint64_t{0});
       std::memcpy(row, payload.data(), payload.size());
     } else {

@@ -28,6 +28,7 @@ void Normaliser::Plan::keep(std::uint64_t index, unsigned bits) {
 
 Normaliser::Normaliser(Schema schema) : schema_(std::move(schema)), types_(TypeTable::of(schema_)) {
   if (types_ == nullptr) return;
+  check_ = NormalCheck(*types_);
   for (const StructType& type : types_->structs()) planFields(plans_.emplace_back(), type);
 }
 
@@ -54,8 +55,7 @@ void Normaliser::planField(Plan& plan, const FieldType& field) const {
   }
 }
 
-Bytes Normaliser::operator()(Bytes payload) {
-  if (payload.size() > limits::payloadBytes) wire::tooLarge();
+Bytes Normaliser::rebuild(Bytes payload) {
   heldText_ = schema_.encoding() == Schema::Encoding::Json;
   if (types_ == nullptr) {
     if (heldText_) json_.parse(asText(payload));

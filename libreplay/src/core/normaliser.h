@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/json.h"
-#include "core/wire.h"
+#include "core/normal_check.h"
 
 namespace replay {
 
@@ -13,9 +13,14 @@ class Normaliser {
  public:
   explicit Normaliser(Schema schema);
 
-  /// The result lasts until the next call. JSON and raw payloads are checked and come back as they
-  /// are. Throws Error (BadInput) if `payload` does not fit the schema.
-  Bytes operator()(Bytes payload);
+  /// The result may be `payload` itself, as it is for JSON and raw ones, and otherwise lasts until
+  /// the next call. Throws Error (BadInput) if `payload` does not fit the schema.
+  Bytes operator()(Bytes payload) {
+    if (payload.size() > limits::payloadBytes) wire::tooLarge();
+    return check_.passes(payload, heldText_) ? payload : rebuild(payload);
+  }
+  /// The same, with no short cut for a payload that is normal already.
+  Bytes rebuild(Bytes payload);
   /// Whether the last payload was JSON or had Text in it.
   [[nodiscard]] bool heldText() const { return heldText_; }
 
@@ -56,6 +61,7 @@ class Normaliser {
 
   Schema schema_;
   const TypeTable* types_;
+  NormalCheck check_;
   std::vector<Plan> plans_;  // By struct.
   wire::Builder out_;
   JsonDocument json_;
