@@ -1,0 +1,57 @@
+#include <gmock/gmock.h>
+
+#include "os/file.h"
+#include "os/paths.h"
+#include "support/shell.h"
+
+namespace replay::test {
+namespace {
+
+std::string conformance(const std::string& name) {
+  return sourcePath("formats/conformance/" + name);
+}
+
+TEST(Conformance, EachFileReadsAsItsTextFromAFileAndFromAPipe) {
+  const TempFolder folder;
+  int checked = 0;
+  for (const std::string& name : os::filesBelow(conformance(""))) {
+    if (!name.ends_with(".rply") || name.starts_with("refused-")) continue;
+    SCOPED_TRACE(name);
+    const std::string file = "'" + conformance(name) + "'";
+    const std::string text = os::readFile(conformance(os::withExtension(name, "jsonl")));
+    EXPECT_EQ(shell(folder, "replay convert --format jsonl -o - " + file).out, text);
+    EXPECT_EQ(shell(folder, "cat " + file + " | replay convert --format jsonl -o - -").out, text);
+    EXPECT_EQ(shell(folder, "replay check " + file).status, name.starts_with("journal-") ? 3 : 0);
+
+    folder.write("text.jsonl", text);
+    EXPECT_EQ(
+        mustRun(folder, "replay convert text.jsonl -o - | replay convert --format jsonl -o - -"),
+        text);
+    ++checked;
+  }
+  EXPECT_EQ(checked, 12);
+}
+
+TEST(Conformance, TheRestAreRefusedByName) {
+  const TempFolder folder;
+  for (const auto& [name, cause] : {std::pair{"newer-major", "version 2.0"},
+                                    {"unknown-required", "block type 302"},
+                                    {"unknown-codec", "codec 2"},
+                                    {"flipped-byte", "checksum"},
+                                    {"missing-chunk", "do not follow"}}) {
+    const Ran ran = shell(folder, "replay inspect '" + conformance("refused-") + name + ".rply'");
+    EXPECT_EQ(ran.status, 2);
+    EXPECT_THAT(ran.err, ::testing::HasSubstr(cause));
+  }
+}
+
+TEST(Conformance, AnEditKeepsTheUnknownBlocksThatAreSafeAndNamesTheOthers) {
+  const TempFolder folder;
+  const Ran ran = shell(folder, "replay truncate --to 1002 -o cut.jsonl '" +
+                                    conformance("unknown-optional.rply") + "'");
+  EXPECT_THAT(ran.err, ::testing::HasSubstr("dropped a block of type 301"));
+  EXPECT_THAT(folder.read("cut.jsonl"), ::testing::HasSubstr(R"({"block":300,)"));
+}
+
+}  // namespace
+}  // namespace replay::test
