@@ -44,6 +44,8 @@ if(REPLAY_BUILD_PROGRAM)
   pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
   pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
   pkg_check_modules(md REQUIRED IMPORTED_TARGET libmd)
+  pkg_check_modules(ncurses REQUIRED IMPORTED_TARGET ncursesw)
+  find_package(Threads REQUIRED)
   find_path(LIBRETRO_INCLUDE_DIR libretro.h PATH_SUFFIXES libretro-common REQUIRED)
 endif()
 

@@ -1,6 +1,12 @@
 find_package(CLI11 CONFIG REQUIRED)
 
-replay_layer(cli replay USES replay_hosts replay_check PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
+replay_layer(spectate spectate USES replay_container)
+replay_layer(play play USES replay_spectate replay_edit
+             PRIVATE replay_colony PkgConfig::ncurses Threads::Threads)
+replay_layer(report report USES replay_check PRIVATE replay_colony)
+include(report/embed_page.cmake)
+replay_layer(cli replay USES replay_hosts replay_check replay_play replay_report
+             PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
 set_source_files_properties(replay/command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS REPLAY_VERSION="${PROJECT_VERSION}")
 # Arguments are parsed once, and optimising CLI11 takes half a minute.

@@ -10,14 +10,17 @@ namespace {
 constexpr std::array signals = {SIGINT, SIGTERM, SIGHUP};
 std::array<struct sigaction, signals.size()> earlier;
 volatile std::sig_atomic_t received = 0;
+int alive = 0;
 
 }  // namespace
 
 Interrupt::Interrupt() {
+  if (alive++ > 0) return;
   struct sigaction action {};
   action.sa_handler = [](int signal) { received = signal; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
   for (std::size_t index = 0; index < signals.size(); ++index) {
+    // A terminal that closes sends its signal twice: once itself, and once through the shell.
+    action.sa_flags = signals[index] == SIGHUP ? SA_RESTART : SA_RESETHAND | SA_RESTART;
     ::sigaction(signals[index], nullptr, &earlier[index]);
     // `nohup` has asked for its signal to be ignored.
     if (earlier[index].sa_handler != SIG_IGN) ::sigaction(signals[index], &action, nullptr);
@@ -25,6 +28,7 @@ Interrupt::Interrupt() {
 }
 
 Interrupt::~Interrupt() {
+  if (--alive > 0) return;
   for (std::size_t index = 0; index < signals.size(); ++index) {
     ::sigaction(signals[index], &earlier[index], nullptr);
   }

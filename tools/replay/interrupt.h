@@ -3,7 +3,7 @@
 namespace replay::cli {
 
 /// While it lives, Ctrl-C, a closed terminal and SIGTERM only set a flag, so that a recording can
-/// be finished. A second such signal ends the program at once. Have one at a time.
+/// be finished. A second Ctrl-C or SIGTERM ends the program at once.
 class Interrupt {
  public:
   Interrupt();

@@ -8,8 +8,11 @@ Subcommand convertCommand();
 Subcommand diffCommand();
 Subcommand hostCommand();
 Subcommand inspectCommand();
+Subcommand playCommand();
 Subcommand recordCommand();
 Subcommand recoverCommand();
+Subcommand reportCommand();
+Subcommand serveCommand();
 Subcommand stateCommand();
 Subcommand truncateCommand();
 Subcommand verifyCommand();
@@ -27,6 +30,9 @@ std::vector<Subcommand> allSubcommands() {
       recoverCommand(),
       verifyCommand(),
       hostCommand(),
+      playCommand(),
+      serveCommand(),
+      reportCommand(),
   };
   // clang-format on
 }

@@ -51,7 +51,8 @@ class Summariser {
  private:
   void addTick(const TickRecord& record, GameTime time) try {
     const GameTime momentStart = time - time % Summary::momentLength;
-    if (!moment_ || moment_->time != momentStart) {
+    const bool isRoundTick = record.tick.value % Summary::momentTicks == 0;
+    if (!moment_ || moment_->time != momentStart || (isRoundTick && !clock_.isKnown())) {
       rankMoment();
       moment_ = {.from = record.tick, .time = momentStart};
     }
@@ -88,7 +89,7 @@ class Summariser {
 
   void rankMoment() {
     constexpr std::size_t mostRanked = 5;
-    if (!moment_ || moment_->commands == 0 || !clock_.isKnown()) return;
+    if (!moment_ || moment_->commands == 0) return;
     auto& ranking = summary_.busiest;
     ranking.insert(std::ranges::upper_bound(ranking, moment_->commands, std::greater(),
                                             &Summary::Moment::commands),

@@ -10,6 +10,8 @@ struct Summary {
   using Counts = std::map<std::string, std::int64_t, std::less<>>;
   static constexpr std::size_t mostMarkers = 10'000;
   static constexpr GameTime momentLength = std::chrono::seconds(10);
+  /// In its place, for a replay with no game time.
+  static constexpr std::int64_t momentTicks = 100;
 
   struct Source {
     std::string name;

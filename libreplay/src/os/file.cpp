@@ -13,6 +13,7 @@
 
 #include "os/paths.h"
 #include "os/storage_calls.h"
+#include "os/writer_watch.h"
 #include "replay/error.h"
 
 namespace replay::os {
@@ -216,8 +217,9 @@ std::unique_ptr<Output> createAtomically(const std::string& path, bool overwrite
 
 std::unique_ptr<Output> createInPlace(const std::string& path, bool overwrite) {
   const int onExisting = overwrite || !isRegularFile(path) ? O_TRUNC : O_EXCL;
-  return std::make_unique<FileOutput>(
-      openOrFail(path, O_WRONLY | O_CREAT | onExisting, "create it"), path);
+  Descriptor file = openOrFail(path, O_WRONLY | O_CREAT | onExisting, "create it");
+  announceWriter(file);
+  return std::make_unique<FileOutput>(std::move(file), path);
 }
 
 std::unique_ptr<Output> standardOutput() {

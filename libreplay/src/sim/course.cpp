@@ -9,20 +9,21 @@ Course::Course(RecordReader* stored, Header header, std::size_t keyframeBytes)
     : keyframes(keyframeBytes),
       stored_(stored),
       header_(std::move(header)),
-      name_(stored != nullptr ? stored->name() : "the game"),
-      fork_(header_.firstTick) {
-  if (stored != nullptr) {
-    if (!stored->canSeek()) {
-      throw Error(ErrorCode::Unsupported, name_ + ": this input cannot seek; use a .rply file");
-    }
-    fork_ = fork_ + stored->tickCount().value_or(0);
+      name_(stored != nullptr ? stored->name() : "the game") {
+  if (stored != nullptr && !stored->canSeek()) {
+    throw Error(ErrorCode::Unsupported, name_ + ": this input cannot seek; use a .rply file");
   }
   seek(header_.firstTick);
 }
 
+Tick Course::fork() const {
+  if (fork_) return *fork_;
+  return header_.firstTick + (stored_ != nullptr ? stored_->tickCount().value_or(0) : 0);
+}
+
 const TickRecord* Course::next() {
   if (next_ >= endTick()) return nullptr;
-  const TickRecord* record = next_ < fork_ ? stored_->next() : &ownRecord(next_);
+  const TickRecord* record = next_ < fork() ? stored_->next() : &ownRecord(next_);
   if (record == nullptr) return nullptr;
   record_ = *record;
   if (record_.keyframe == nullptr) record_.keyframe = keyframes.at(next_);
@@ -48,7 +49,7 @@ void Course::seek(Tick tick) {
   next_ = tick;
   sources_ = header_.sources;
   if (stored_ != nullptr) {
-    stored_->seek(std::min(tick, fork_));
+    stored_->seek(std::min(tick, fork()));
     sources_.assign(stored_->sources().begin(), stored_->sources().end());
   }
   for (const auto& [at, eventful] : eventful_) {
@@ -59,14 +60,13 @@ void Course::seek(Tick tick) {
 
 std::optional<Tick> Course::keyframeAtOrBefore(Tick tick) {
   const auto stored =
-      stored_ != nullptr ? stored_->keyframeAtOrBefore(std::min(tick, fork_ - 1)) : std::nullopt;
+      stored_ != nullptr ? stored_->keyframeAtOrBefore(std::min(tick, fork() - 1)) : std::nullopt;
   return std::max(stored, keyframes.atOrBefore(tick));
 }
 
 void Course::cut() {
-  if (next_ == endTick()) return;
-  fork_ = std::min(fork_, next_);
-  hashes_.resize(next_ - fork_);
+  fork_ = std::min(fork(), next_);
+  hashes_.resize(next_ - fork());
   eventful_.erase(eventful_.lower_bound(next_), eventful_.end());
   keyframes.dropAfter(next_ - 1);
   awaitsOutcome_ = false;

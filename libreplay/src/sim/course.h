@@ -27,11 +27,11 @@ class Course final : public RecordReader {
   void seek(Tick tick) override;
   [[nodiscard]] std::optional<Tick> keyframeAtOrBefore(Tick tick) override;
 
-  /// The first tick that is not the stored replay's.
-  [[nodiscard]] Tick fork() const { return fork_; }
-  [[nodiscard]] Tick endTick() const { return fork_ + std::ssize(hashes_); }
+  /// The first tick that is not the stored replay's. Until a cut, it moves on if that grows.
+  [[nodiscard]] Tick fork() const;
+  [[nodiscard]] Tick endTick() const { return fork() + std::ssize(hashes_); }
   /// Of a tick from fork() on.
-  [[nodiscard]] std::uint64_t hashAt(Tick tick) const { return hashes_[tick - fork_]; }
+  [[nodiscard]] std::uint64_t hashAt(Tick tick) const { return hashes_[tick - fork()]; }
 
   /// Drops the ticks that next() has not returned.
   void cut();
@@ -48,7 +48,7 @@ class Course final : public RecordReader {
   Header header_;
   std::string name_;
   Ending ending_;
-  Tick fork_;
+  std::optional<Tick> fork_;
   std::vector<std::uint64_t> hashes_;
   std::map<Tick, TickBuffer> eventful_;  // Most ticks have only a hash.
   bool awaitsOutcome_ = false;

@@ -1,10 +1,12 @@
 #include "cli/options/input.h"
 
+#include "cli/interrupt.h"
 #include "convert/discovery.h"
 #include "convert/schema_file.h"
 #include "os/file.h"
 #include "os/memory_io.h"
 #include "os/paths.h"
+#include "replay/reader.h"
 
 namespace replay::cli {
 namespace {
@@ -33,6 +35,7 @@ void InputOptions::declare(Arguments& arguments) {
                 });
   arguments.add("--schema", "FILE:STRUCT", "The commands' type, for a text form that has none",
                 [this](const std::string& given) { read.commandSchema = loadSchema(given); });
+  arguments.flag("--follow", follows, "Read on as a .rply file grows, until its recording ends");
 }
 
 ReadOptions InputOptions::with(const Context& context) const {
@@ -47,7 +50,27 @@ ReadOptions InputOptions::with(const Context& context) const {
 
 std::unique_ptr<RecordReader> InputOptions::open(const Context& context,
                                                  const std::string& path) const {
-  return openReplay(path, with(context));
+  if (!isLive(path)) return openReplay(path, with(context));
+  return openLive(path, [interrupt = std::make_shared<Interrupt>()] {
+    // Whoever reads the results must not have to wait for the game's next move.
+    std::fflush(stdout);
+    return !Interrupt::wasAsked();
+  });
+}
+
+bool InputOptions::isLive(const std::string& path) const {
+  if (spectate::isServer(path)) return true;
+  if (!follows) return false;
+  if (spectate::canFollow(path)) return true;
+  if (!os::isRegularFile(path)) return false;
+  throw Error(ErrorCode::Unsupported,
+              path + ": only a .rply file says when its recording has ended; leave out --follow");
+}
+
+std::unique_ptr<RecordReader> InputOptions::openLive(const std::string& path, spectate::GoOn goOn) {
+  return std::make_unique<Reader>(spectate::isServer(path)
+                                      ? spectate::connectToServer(path, std::move(goOn))
+                                      : spectate::followFile(path, std::move(goOn)));
 }
 
 std::unique_ptr<RecordReader> InputOptions::openSeekable(const Context& context,
@@ -56,7 +79,8 @@ std::unique_ptr<RecordReader> InputOptions::openSeekable(const Context& context,
 }
 
 void InputPaths::declare(Arguments& arguments) {
-  arguments.list("PATH", "PATH", paths, "Replays, or folders of them; - is standard input");
+  arguments.list("PATH", "PATH", paths,
+                 "Replays, folders of them, or tcp://HOST:PORT; - is standard input");
   arguments.text("--files-from", "FILE", listFile,
                  "Further paths, one a line; - is standard input");
 }

@@ -3,20 +3,28 @@
 #include "cli/arguments.h"
 #include "cli/context.h"
 #include "convert/formats.h"
+#include "spectate/live_input.h"
 
 namespace replay::cli {
 
 /// How to read a replay.
 struct InputOptions {
   ReadOptions read;
+  bool follows = false;
 
   void declare(Arguments& arguments);
   /// `read`, knowing the built-in models.
   [[nodiscard]] ReadOptions with(const Context& context) const;
+  /// Ctrl-C ends an input that is live as if it were cut off, so what has come so far is kept.
   [[nodiscard]] std::unique_ptr<RecordReader> open(const Context& context,
                                                    const std::string& path) const;
   [[nodiscard]] std::unique_ptr<RecordReader> openSeekable(const Context& context,
                                                            const std::string& path) const;
+
+  /// Whether `path` is a server, or a file to be followed.
+  [[nodiscard]] bool isLive(const std::string& path) const;
+  [[nodiscard]] static std::unique_ptr<RecordReader> openLive(const std::string& path,
+                                                              spectate::GoOn goOn);
 };
 
 struct InputFile {

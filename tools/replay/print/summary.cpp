@@ -115,11 +115,13 @@ class SummaryPrinter {
     }
     if (!summary_.kinds.empty()) heading("Kinds                commands  a minute");
     for (const auto& [kind, count] : ranked(summary_.kinds)) row(kind, count, "");
-    if (!summary_.busiest.empty()) heading("Busiest ten seconds");
+    if (!summary_.busiest.empty()) {
+      heading(summary_.duration ? "Busiest ten seconds" : "Busiest hundred ticks");
+    }
     for (const Summary::Moment& moment : summary_.busiest) {
-      console_.line(fmt::format("  {:>8}  ticks {} to {}: {}", formatGameTime(moment.time),
-                                moment.from.value, moment.to.value,
-                                counted(moment.commands, "command")));
+      console_.line(fmt::format(
+          "  {:>8}  ticks {} to {}: {}", summary_.duration ? formatGameTime(moment.time) : "",
+          moment.from.value, moment.to.value, counted(moment.commands, "command")));
     }
   }
 

@@ -9,6 +9,7 @@
 #include "cli/options/output.h"
 #include "cli/print/summary.h"
 #include "cli/recording/ai_feed.h"
+#include "cli/recording/listen_feed.h"
 #include "cli/recording/nes_movie.h"
 #include "cli/recording/new_game.h"
 #include "cli/recording/recording.h"
@@ -43,6 +44,7 @@ class Record final : public Action {
     arguments.text("--script", "FILE", scriptPath_, "Commands in the text form, or any replay");
     game_.declare(arguments);
     ai_.declare(arguments);
+    listen_.declare(arguments);
     arguments.flag("--realtime", realtime_, "Keep to the game's tick rate");
     arguments.text("--resume", "FILE", resumePath_, "Copy this replay, and play on from its end");
     arguments.text("--start", "FILE", startPath_, "Start from a saved game, or a replay's end");
@@ -81,6 +83,8 @@ class Record final : public Action {
     if (!earlierPath().empty() && game_.changesWorld()) {
       refuse("a game that goes on keeps its set-up; leave out --seed, --config and --workers");
     }
+    if (!listen_.address && !listen_.seats.empty())
+      refuse("--peer needs a port; add --listen PORT");
     if (const Format* format = formatOfPath(output_.path); format && format->name != "rply") {
       refuse(output_.path + ": a recording is a .rply file; record to one, then `convert` it");
     }
@@ -96,11 +100,16 @@ class Record final : public Action {
         *model_, header_.seed, ai_,
         script_ ? 0 : std::max<std::size_t>(earlier_ ? countAis(earlier_->sources()) : 0, 1));
     if (!timeline_) header_.sources = ais.sources();
+    std::optional<ListenFeed> peers;
+    if (listen_.address) {
+      peers.emplace(listen_, header_.model.commandSchema, ais.sources(), context.console);
+    }
 
     Recorder recorder = createRecorder();
     if (timeline_) timeline_->copyTo(recorder);
-    Recording recording{header_, *model_, recorder, {&ais}, realtime_, savesFolder_};
+    Recording recording{header_, *model_, recorder, {&ais}, realtime_ || peers, savesFolder_};
     if (script_) recording.feeds.insert(recording.feeds.begin(), &*script_);
+    if (peers) recording.feeds.insert(recording.feeds.begin(), &*peers);
     if (const auto broken = recording.run(context.console, end)) throw broken->at(output_.path);
     if (os::isRegularFile(output_.path)) {
       Reader written(output_.path);
@@ -173,6 +182,7 @@ class Record final : public Action {
   Moment from_;
   NewGame game_;
   AiChoice ai_;
+  ListenChoice listen_;
   bool realtime_ = false;
   RecorderOptions options_;
   ModelOptions modelOptions_;
@@ -192,7 +202,8 @@ Subcommand recordCommand() {
           .summary = "Run a game and record it",
           .examples = {"record -o game.rply --seed 7 --ticks 6000 --ai 2",
                        "record -o game.rply --script orders.jsonl --config rules.json",
-                       "record -o branch.rply --resume game.rply --from 1:30 --ticks 600"},
+                       "record -o branch.rply --resume game.rply --from 1:30 --ticks 600",
+                       "record -o match.rply --ticks 6000 --listen 7451 --peer ann --peer bot"},
           .create = createAction<Record>};
 }
 

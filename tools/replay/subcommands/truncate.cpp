@@ -33,6 +33,9 @@ class Truncate final : public Action {
     if (!marker_.empty() && (from_.isGiven() || to_.isGiven())) {
       throw Error(ErrorCode::BadInput, "--around sets both ends; leave out --from and --to");
     }
+    if (margin_ && marker_.empty()) {
+      throw Error(ErrorCode::BadInput, "--margin needs a marker; add --around MARKER");
+    }
     return context.onInput(path_, [&] { return truncate(context); });
   }
 

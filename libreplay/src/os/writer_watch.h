@@ -1,0 +1,25 @@
+#pragma once
+
+// Lets the follower of a growing file tell a writer that has died from one that is only quiet.
+
+#include "os/file.h"
+
+namespace replay::os {
+
+/// Shows that `file` is being written, until it is closed. Does nothing where locks do not work.
+void announceWriter(const Descriptor& file);
+
+class WriterWatch {
+ public:
+  explicit WriterWatch(const std::string& path);
+
+  /// True once a writer that was announced has closed the file. One that was never seen, such as a
+  /// program that copies the file here, may always write more.
+  [[nodiscard]] bool hasLeft();
+
+ private:
+  Descriptor file_;
+  bool wasSeen_ = false;
+};
+
+}  // namespace replay::os

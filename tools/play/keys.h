@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <variant>
+
+#include "replay/schema.h"
+
+namespace replay::play {
+
+// clang-format off
+enum class Action {
+  Pause, Faster, Slower, Step, StepBack, Reverse, Skip, SkipBack, Start, End, NextMarker,
+  PreviousMarker, GoTo, TakeOver, Bookmark, TypeCommand, Fields, Help, Quit,
+  Up, Down, Left, Right, FarUp, FarDown, FarLeft, FarRight,
+  Select, NextUnit, PreviousUnit, Move, Attack, Cast, Build, NextKind, Demolish, Haul, Recruit,
+  Undo, Redo, Save, Load,
+};
+// clang-format on
+
+/// Those that only the colony's map gives a meaning.
+constexpr bool isForColony(Action action) { return action >= Action::Select; }
+
+struct ActionInfo {
+  Action action;
+  std::string_view name;  ///< In a key file.
+  std::string_view key;
+  std::string_view help;  ///< Empty for one that the help leaves to its neighbour.
+};
+
+std::span<const ActionInfo> allActions();
+
+/// What each key does.
+class KeyTable {
+ public:
+  /// An action, or a command's payload.
+  using Binding = std::variant<Action, Buffer>;
+
+  KeyTable();
+
+  /// `json` maps keys to an action's name, to a command, or to null. Throws Error (BadInput).
+  void rebind(std::string_view json, const Schema& commandSchema);
+
+  [[nodiscard]] const std::map<std::string, Binding>& bindings() const { return bindings_; }
+  /// Such as "u", or "u z"; empty if it has none.
+  [[nodiscard]] std::string keysOf(Action action) const;
+
+ private:
+  std::map<std::string, Binding> bindings_;
+};
+
+}  // namespace replay::play

@@ -1,0 +1,247 @@
+#include "play/session.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "replay/reader.h"
+#include "sim/states.h"
+
+namespace replay::play {
+namespace {
+
+constexpr std::size_t mostCommands = 200;
+/// A jump plays this many ticks before its target, for their commands.
+constexpr std::int64_t runUp = 200;
+
+/// Passes a step on, and shows what went in and came out, which a Recorder keeps to itself.
+class Tap final : public Model {
+ public:
+  using Listener = std::function<void(const StepInput&, const StepOutput&)>;
+
+  Tap(Model& model, Listener listener) : model_(model), listener_(std::move(listener)) {}
+
+  [[nodiscard]] ModelInfo info() const override { return model_.info(); }
+  void start(std::uint64_t seed, std::string_view config) override { model_.start(seed, config); }
+  void step(const StepInput& input, StepOutput& output) override {
+    model_.step(input, output);
+    listener_(input, output);
+  }
+  [[nodiscard]] std::uint64_t hash() override { return model_.hash(); }
+  [[nodiscard]] std::optional<Buffer> save() override { return model_.save(); }
+  [[nodiscard]] std::optional<Buffer> view() override { return model_.view(); }
+
+ private:
+  Model& model_;
+  Listener listener_;
+};
+
+}  // namespace
+
+Session::Session(Model& model, PlaybackOptions options, std::string source, Host& host)
+    : model_(model), options_(std::move(options)), source_(std::move(source)), host_(host) {}
+
+void Session::startGame(const Header& header, bool hasPlayer) {
+  header_ = header;
+  commandsSince_ = start();
+  hasPlayer_ = hasPlayer;
+  host_.seatAis(header.sources, hasPlayer, header.firstTick);
+  std::tie(name_, recorder_) = host_.record(header, "");
+}
+
+void Session::watch(std::unique_ptr<RecordReader> seekable) {
+  seekable->seek(seekable->header().firstTick);
+  while (const TickRecord* record = seekable->next()) {
+    for (const Marker& marker : record->markers) markers_.push_back({record->tick, marker.name});
+  }
+  isComplete_ = seekable->ending().complete;
+  open(std::move(seekable));
+}
+
+void Session::watchLive(std::unique_ptr<Arrivals> arrivals) {
+  arrivals_ = arrivals.get();
+  open(std::move(arrivals));
+}
+
+void Session::open(std::unique_ptr<RecordReader> replay) {
+  Timeline timeline(*replay, model_, {options_});
+  timeline_ = std::move(timeline);
+  replay_ = std::move(replay);
+  name_ = replay_->name();
+  header_ = replay_->header();
+  commands_.clear();
+  commandsSince_ = start();
+}
+
+void Session::lookBack() {
+  // What the player has ordered belongs to the moment at which they ordered it.
+  if (!issued_.empty()) recordTick();
+  open(std::make_unique<Reader>(name_));
+}
+
+void Session::resume() {
+  const std::vector<std::string> sources(timeline_->sources().begin(), timeline_->sources().end());
+  timeline_.reset();
+  arrivals_ = nullptr;
+  replay_.reset();
+  host_.seatAis(sources, hasPlayer_, tick() + 1);
+}
+
+Tick Session::tick() const { return timeline_ ? timeline_->tick() : lastTick(); }
+
+Tick Session::lastTick() const {
+  if (recorder_) return recorder_->nextTick() - 1;
+  return timeline_ ? timeline_->lastTick() : start();
+}
+
+GameTime Session::tickLength() const {
+  const TickRate rate = header_.model.tickRate;
+  const GameTime length = lastMicroseconds_ ? GameTime(*lastMicroseconds_)
+                                            : GameClock::timeOf(1, rate.ticks ? rate : TickRate());
+  return std::max(length, GameTime(1));
+}
+
+bool Session::isCutOff() const {
+  if (arrivals_ == nullptr) return !isComplete_;
+  return arrivals_->hasEnded() && !arrivals_->ending().complete;
+}
+
+bool Session::step() {
+  if (isRecording()) {
+    recordTick();
+  } else if (!replayTick()) {
+    return false;
+  }
+  if (recorder_ && timeline_ && tick() == lastTick()) resume();
+  for (View* view : views_) view->update();
+  return true;
+}
+
+bool Session::replayTick() {
+  const TickRecord* record = timeline_->step();
+  if (record == nullptr) return false;
+  note(*record, timeline_->sources());
+  const Agreement& agreement = timeline_->agreement();
+  if (agreement.firstDivergentTick && !fault_) {
+    fault_ = Error(ErrorCode::Diverged,
+                   fmt::format("{}: diverged at tick {}: {}; see `replay verify`", name_,
+                               agreement.firstDivergentTick->value, agreement.cause));
+  }
+  return true;
+}
+
+void Session::recordTick() {
+  for (const Buffer& payload : std::exchange(issued_, {})) {
+    recorder_->add(recorder_->source(source_), payload);
+  }
+  host_.beforeTick(*recorder_);
+  Tap tap(model_, [this](const StepInput& input, const StepOutput& output) {
+    note({.tick = input.tick, .commands = input.commands, .rejections = output.rejections},
+         input.sources);
+  });
+  const StepOutput& output = recorder_->step(tap);
+  for (const std::string& marker : output.markers) markers_.push_back({tick(), marker});
+  if (!output.brokenInvariant.empty() && !fault_) {
+    fault_ = Error(ErrorCode::Diverged, fmt::format("{}: tick {}: the game broke an invariant: {}",
+                                                    name_, tick().value, output.brokenInvariant));
+  }
+  host_.afterTick(header_, tick(), output);
+}
+
+void Session::note(const TickRecord& record, std::span<const std::string> sources) {
+  lastMicroseconds_ = record.microseconds;
+  for (std::size_t position = 0; position < record.commands.size(); ++position) {
+    commands_.emplace_back().assign(record, position, sources);
+    if (commands_.size() <= mostCommands) continue;
+    commandsSince_ = commands_.front().tick;
+    commands_.pop_front();
+  }
+}
+
+void Session::seek(Tick target) {
+  target = std::clamp(target, start(), lastTick());
+  if (target == tick()) return;
+  if (isRecording()) lookBack();
+  try {
+    moveTo(target);
+  } catch (const Error& error) {
+    // The model stays where it parted from the recording, which is worth seeing.
+    if (error.code() != ErrorCode::Diverged) throw;
+    commands_.clear();
+    commandsSince_ = tick();
+    if (!fault_) fault_ = error;
+  }
+  if (recorder_ && tick() == lastTick()) resume();
+  for (View* view : views_) view->rebuild();
+}
+
+void Session::moveTo(Tick target) {
+  const bool knowsCommands = commandsSince_ == start() || commandsSince_ + runUp / 2 < target;
+  if (target < tick() && knowsCommands) {
+    timeline_->seek(target);
+    std::erase_if(commands_, [&](const KeptCommand& command) { return command.tick > target; });
+    return;
+  }
+  if (target < tick() || target > tick() + runUp) {
+    commands_.clear();
+    commandsSince_ = std::max(target - runUp, start());
+    timeline_->seek(commandsSince_);
+  }
+  while (tick() < target && replayTick()) {
+  }
+}
+
+void Session::takeOver() {
+  if (isPlaying()) throw Error(ErrorCode::BadInput, "you are playing; go back first, to branch");
+  const Tick from = tick();
+  if (recorder_) {
+    finish();
+    open(std::make_unique<Reader>(name_));
+    seek(from);
+  }
+  requireAgreement(name_, timeline_->agreement());
+  Header header = header_;
+  header.model = model_.info();
+  auto [path, recorder] = host_.record(header, name_);
+  timeline_->copyTo(recorder);
+  name_ = std::move(path);
+  header_ = std::move(header);
+  recorder_ = std::move(recorder);
+  hasPlayer_ = isComplete_ = true;
+  std::erase_if(markers_, [&](const TimedMarker& marker) { return marker.tick > from; });
+  resume();
+  for (View* view : views_) view->rebuild();
+}
+
+void Session::requirePlaying() const {
+  if (isPlaying()) return;
+  throw Error(ErrorCode::BadInput, "you are watching; take over to play from here");
+}
+
+void Session::issue(Bytes payload) {
+  requirePlaying();
+  issued_.push_back(toBuffer(payload));
+}
+
+void Session::mark(const std::string& name) {
+  requirePlaying();
+  if (tick() == start()) step();
+  recorder_->mark({name});
+  markers_.push_back({tick(), name});
+}
+
+void Session::catchUp() {
+  if (arrivals_ == nullptr) return;
+  for (TimedMarker& marker : arrivals_->collect()) markers_.push_back(std::move(marker));
+}
+
+void Session::finish() {
+  if (!recorder_) return;
+  seek(lastTick());
+  if (!issued_.empty()) recordTick();
+  // A model that could not find its way back has no state to end the replay with.
+  isRecording() ? recorder_->finish(model_) : recorder_->finish();
+  recorder_.reset();
+}
+
+}  // namespace replay::play

@@ -1,0 +1,145 @@
+#include <fmt/core.h>
+
+#include "cli/interrupt.h"
+#include "cli/options/input.h"
+#include "cli/options/model.h"
+#include "cli/options/moment.h"
+#include "cli/options/output.h"
+#include "cli/print/summary.h"
+#include "cli/recording/new_game.h"
+#include "cli/recording/play_host.h"
+#include "cli/subcommand.h"
+#include "core/limits.h"
+#include "play/player.h"
+#include "replay/reader.h"
+
+namespace replay::cli {
+namespace {
+
+class Play final : public Action {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.text("FILE", "FILE", path_, "A replay or tcp://HOST:PORT; without it, a new game");
+    arguments.text("-o,--output", "FILE", choice_.output,
+                   "Where to record the game, or the first branch (default: a new name)");
+    arguments.flag("--force", choice_.overwrites, "Replace a file that exists");
+    arguments.flag("--demo", isDemo_, "Watch AIs play a new game");
+    game_.declare(arguments);
+    arguments.number("--ai", choice_.ais, 0, 1000, "How many AI players (default: 1; 2 in a demo)");
+    arguments.text("--as", "SOURCE", choice_.player, "The name that you play under (default: p1)");
+    arguments.text("--saves", "FOLDER", choice_.savesFolder,
+                   "Write the games that are saved to here");
+    arguments.text("--keys", "FILE", keysPath_, "Rebind keys, as in {\"z\": \"undo\"}");
+    at_.declare(arguments, "--at", "Start paused at this tick or game time of the replay");
+    arguments.flag("--paused", options_.isPaused, "Start paused");
+    arguments.number("--speed", options_.speed, 1, 1024, "How many times as fast (default: 1)");
+    arguments.number("--ticks", ticks_, 0, limits::ticks, "Quit after this many ticks");
+    modelOptions_.declare(arguments);
+    input_.declare(arguments);
+  }
+
+  Exit run(Context& context) override {
+    checkOptions(context);
+    const Exit status = play(context);
+    Interrupt::passOn();
+    return status;
+  }
+
+ private:
+  void checkOptions(Context& context) const {
+    const auto refuse = [](const std::string& problem) {
+      throw Error(ErrorCode::BadInput, problem);
+    };
+    if (!path_.empty() && (isDemo_ || game_.changesWorld())) {
+      refuse("a replay has its own game; leave out --demo, --seed, --config and --workers");
+    }
+    if (path_.empty() && at_.isGiven()) refuse("--at needs a replay; name one");
+    const Format* format = formatOfPath(choice_.output);
+    if (choice_.output == "-" || (format != nullptr && format->name != "rply")) {
+      refuse(choice_.output + ": a recording is a .rply file; record to one, then `convert` it");
+    }
+    OutputOptions{choice_.output, {.overwrite = choice_.overwrites}}.prepare(
+        context, {path_, keysPath_, game_.configPath});
+    play::Terminal::require();
+  }
+
+  Exit play(Context& context) {
+    std::unique_ptr<play::Arrivals> arrivals;
+    std::unique_ptr<RecordReader> replay;
+    if (!path_.empty() && input_.isLive(path_)) {
+      if (at_.isGiven())
+        throw Error(ErrorCode::BadInput, "a live replay is joined; leave out --at");
+      arrivals = std::make_unique<play::Arrivals>(
+          [&](spectate::GoOn goOn) { return InputOptions::openLive(path_, std::move(goOn)); });
+    } else if (!path_.empty()) {
+      replay = input_.openSeekable(context, path_);
+    }
+    const RecordReader* watched = arrivals ? arrivals.get() : replay.get();
+    const auto model = (watched != nullptr ? modelOptions_.require(context, *watched)
+                                           : modelOptions_.chosenOrDefault(context))
+                           .create();
+    Header header = watched != nullptr ? watched->header() : game_.start(*model);
+    if (!keysPath_.empty()) rebindKeys(header.model.commandSchema);
+
+    const Interrupt interrupt;
+    PlayHost host(*model, choice_, header.seed);
+    play::Session session(*model, modelOptions_.playback, choice_.player, host);
+    if (arrivals) {
+      session.watchLive(std::move(arrivals));
+    } else if (replay) {
+      const std::optional<Tick> at = at_.tickIn(*replay);
+      session.watch(std::move(replay));
+      if (at) session.seek(*at);
+      options_.isPaused = options_.isPaused || at;
+    } else {
+      header.sources = host.aisOfNewGame(isDemo_);
+      session.startGame(header, !isDemo_);
+    }
+    if (ticks_) options_.lastTick = session.tick() + *ticks_;
+    play::runInTerminal(session, *model, options_, [] { return !Interrupt::wasAsked(); });
+    session.finish();
+    return conclude(context, session, host);
+  }
+
+  void rebindKeys(const Schema& commandSchema) {
+    const std::string text = readWhole(keysPath_);
+    try {
+      options_.keys.rebind(text, commandSchema);
+    } catch (const Error& error) {
+      throw error.at(keysPath_);
+    }
+  }
+
+  static Exit conclude(Context& context, const play::Session& session, const PlayHost& host) {
+    for (const std::string& path : host.recordings()) {
+      Reader written(path);
+      printWritten(context, path, written);
+    }
+    const Exit status = context.noteIfIncomplete(session.name(), !session.isCutOff());
+    return session.fault() ? context.fail(session.name(), *session.fault()) : status;
+  }
+
+  std::string path_;
+  std::string keysPath_;
+  bool isDemo_ = false;
+  Moment at_;
+  std::optional<std::int64_t> ticks_;
+  PlayChoice choice_;
+  play::PlayerOptions options_;
+  NewGame game_;
+  ModelOptions modelOptions_;
+  InputOptions input_;
+};
+
+}  // namespace
+
+Subcommand playCommand() {
+  return {.name = "play",
+          .summary = "Play a game, or watch, rewind and branch a replay, in the terminal",
+          .examples = {"play --demo", "play -o mine.rply --seed 7", "play game.rply --at 1:30",
+                       "play tcp://127.0.0.1:7450"},
+          .create = createAction<Play>,
+          .hasJson = false};
+}
+
+}  // namespace replay::cli

@@ -1,0 +1,90 @@
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "cli/interrupt.h"
+#include "cli/options/input.h"
+#include "cli/subcommand.h"
+#include "spectate/server.h"
+
+namespace replay::cli {
+namespace {
+
+spectate::Clock::duration parseSeconds(const std::string& text) {
+  constexpr double hour = 3600;
+  double seconds = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, fault] = std::from_chars(text.data(), end, seconds);
+  if (fault == std::errc() && stop == end && seconds >= 0 && seconds <= hour) {
+    return std::chrono::round<spectate::Clock::duration>(std::chrono::duration<double>(seconds));
+  }
+  throw Error(ErrorCode::BadInput,
+              fmt::format("\"{}\" will not do; give seconds, from 0 to {}", text, hour));
+}
+
+class Serve final : public Action {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.text("FILE", "FILE", path_, "A replay, finished or being recorded").required = true;
+    arguments.number("--port", address_.port, 0, UINT16_MAX,
+                     "0 is any that is free (default: 7450)");
+    arguments.text("--host", "ADDRESS", address_.host,
+                   "Where to listen; 0.0.0.0 lets other machines in (default: 127.0.0.1)");
+    arguments.add("--delay", "SECONDS", "Keep spectators this far behind the recording",
+                  [this](const std::string& given) { delay_ = parseSeconds(given); });
+    input_.declare(arguments);
+  }
+
+  Exit run(Context& context) override {
+    return context.onInput(path_, [&] {
+      Exit status = Exit::Fine;
+      spectate::Broadcast broadcast = open(context, status);
+      broadcast.update(spectate::Clock::now());
+      os::Listener listener(address_);
+      const Interrupt interrupt;
+      announce(context, listener.address());
+      spectate::serve(broadcast, listener, [] { return !Interrupt::wasAsked(); });
+      return status;
+    });
+  }
+
+ private:
+  spectate::Broadcast open(Context& context, Exit& status) const {
+    if (spectate::canFollow(path_)) return {os::openInput(path_), os::WriterWatch(path_), delay_};
+    const auto reader = input_.open(context, path_);
+    os::ScratchFile scratch(reader->name());
+    Writer writer(std::move(scratch.output), reader->header());
+    copy(*reader, writer);
+    status = context.noteLosses(reader->name(), reader->ending());
+    return {std::move(scratch.input), std::nullopt, delay_};
+  }
+
+  void announce(Context& context, const os::Address& address) const {
+    const std::string url = "tcp://" + address.text();
+    if (context.json) {
+      JsonWriter out;
+      out.beginObject().member("file", path_).member("address", url).member("port", address.port);
+      context.console.json(out.endObject());
+    } else {
+      context.console.line(fmt::format("{}: serving it until Ctrl-C at {}", path_, url));
+    }
+    context.console.flush();
+  }
+
+  std::string path_;
+  os::Address address_{.port = 7450};
+  spectate::Clock::duration delay_{};
+  InputOptions input_;
+};
+
+}  // namespace
+
+Subcommand serveCommand() {
+  return {.name = "serve",
+          .summary = "Stream a replay, finished or still being recorded, to spectators",
+          .examples = {"serve game.rply", "serve game.rply --host 0.0.0.0 --port 9000 --delay 30",
+                       "play tcp://127.0.0.1:7450"},
+          .create = createAction<Serve>};
+}
+
+}  // namespace replay::cli

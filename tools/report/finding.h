@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "check/verify.h"
+#include "core/json_writer.h"
+#include "edit/diff.h"
+
+namespace replay::report {
+
+/// What the page says first: whether all is well and, if not, where it goes wrong.
+struct Finding {
+  enum class Tone { Good, Unknown, Bad };
+
+  struct Table {
+    std::string title;
+    FieldDifferences rows;
+  };
+
+  Tone tone = Tone::Unknown;
+  std::string headline;
+  std::vector<std::string> remarks;
+  std::optional<Tick> tick;  ///< The point of divergence or failure.
+  std::string headingA = "A";
+  std::string headingB = "B";
+  std::vector<Table> tables;
+};
+
+Finding findingOf(const Verification& verification);
+Finding findingOf(const ReplayDiff& diff, const Schema& commandsA, const Schema& commandsB);
+
+void writeFinding(JsonWriter& out, const Finding& finding);
+
+}  // namespace replay::report

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "convert/zlib_stream.h"
+#include "core/text.h"
+
+namespace replay::report {
+
+/// JSON as the page's `unpack` takes it: deflated, in base64.
+inline std::string packed(std::string_view json) {
+  return toBase64(deflated(asBytes(json), {.level = 6, .finish = true}));
+}
+
+/// Text from a replay, fit to show, and of bounded size.
+inline std::string clipped(std::string_view text, std::size_t most = 200) {
+  if (text.size() <= most) return printable(text);
+  while (most > 0 && (static_cast<std::uint8_t>(text[most]) & 0xc0) == 0x80) --most;
+  return printable(text.substr(0, most)) + "…";
+}
+
+}  // namespace replay::report

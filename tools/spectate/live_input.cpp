@@ -1,0 +1,103 @@
+#include "spectate/live_input.h"
+
+#include <algorithm>
+#include <thread>
+
+#include "container/block.h"
+#include "os/buffered_input.h"
+#include "os/paths.h"
+#include "os/socket.h"
+#include "os/writer_watch.h"
+#include "replay/error.h"
+
+namespace replay::spectate {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::string_view scheme = "tcp://";
+
+class ServerInput final : public Input {
+ public:
+  ServerInput(std::string url, os::Socket socket, GoOn goOn)
+      : url_(std::move(url)), socket_(std::move(socket)), goOn_(std::move(goOn)) {}
+
+  [[nodiscard]] const std::string& name() const override { return url_; }
+
+  std::size_t read(std::span<std::uint8_t> buffer) override {
+    while (goOn_()) {
+      socket_.waitToReceive(100ms);
+      const std::optional<std::size_t> count = socket_.receive(buffer);
+      if (count != 0U) return count.value_or(0);
+    }
+    return 0;
+  }
+
+ private:
+  std::string url_;
+  os::Socket socket_;
+  GoOn goOn_;
+};
+
+class FollowedFile final : public Input {
+ public:
+  FollowedFile(const std::string& path, GoOn goOn)
+      : file_(os::openInput(path)), writer_(path), goOn_(std::move(goOn)) {}
+
+  [[nodiscard]] const std::string& name() const override { return file_->name(); }
+
+  std::size_t read(std::span<std::uint8_t> buffer) override {
+    while (goOn_()) {
+      // Asked first, so that what the writer wrote last is still read.
+      const bool isFinal = writer_.hasLeft();
+      requireGrowth(name(), offset_, file_->size().value_or(0));
+      const std::size_t count = file_->read(buffer);
+      offset_ += count;
+      if (count != 0 || isFinal) return count;
+      std::this_thread::sleep_for(10ms);
+    }
+    return 0;
+  }
+
+ private:
+  std::unique_ptr<Input> file_;
+  os::WriterWatch writer_;
+  GoOn goOn_;
+  std::uint64_t offset_ = 0;
+};
+
+}  // namespace
+
+bool isServer(std::string_view path) { return path.starts_with(scheme); }
+
+std::unique_ptr<Input> connectToServer(const std::string& url, GoOn goOn) {
+  std::string_view place = std::string_view(url).substr(scheme.size());
+  if (place.ends_with('/')) place.remove_suffix(1);
+  os::Address address;
+  try {
+    address = os::Address::parse(place);
+  } catch (const Error& error) {
+    throw error.at(url);
+  }
+  return std::make_unique<ServerInput>(url, os::connectTo(address), std::move(goOn));
+}
+
+bool canFollow(const std::string& path) {
+  if (path == "-" || isServer(path)) return false;
+  for (int tries = 0; tries < 100 && !os::exists(path); ++tries) std::this_thread::sleep_for(10ms);
+  if (!os::isRegularFile(path)) return false;
+  BufferedInput file(os::openInput(path));
+  const Bytes start = file.peek(fileMagic.size());
+  return std::ranges::equal(start, Bytes(fileMagic).first(start.size()));
+}
+
+std::unique_ptr<Input> followFile(const std::string& path, GoOn goOn) {
+  return std::make_unique<FollowedFile>(path, std::move(goOn));
+}
+
+void requireGrowth(const std::string& name, std::uint64_t earlier, std::uint64_t now) {
+  if (now >= earlier) return;
+  throw Error(ErrorCode::Io, name + ": it was overwritten while it was followed; start again");
+}
+
+}  // namespace replay::spectate

@@ -1,0 +1,73 @@
+#include "spectate/server.h"
+
+#include <list>
+#include <thread>
+
+#include "spectate/relay.h"
+
+namespace replay::spectate {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Fits the usual limit of open files.
+constexpr std::size_t mostSpectators = 1000;
+
+class Spectator {
+ public:
+  enum class Turn { Idle, Busy, Gone };
+
+  Spectator(os::Socket socket, Clock::time_point now)
+      : socket_(std::move(socket)), lastServed_(now) {}
+
+  /// Sends one piece at most, so that one who is catching up does not hold up the others.
+  Turn takeTurn(Broadcast& broadcast, Clock::time_point now) {
+    const Bytes pending = relay_.pending(broadcast);
+    if (pending.empty()) {
+      if (relay_.isDone(broadcast)) return socket_.hangUp() ? Turn::Gone : Turn::Idle;
+      lastServed_ = now;
+      return Turn::Idle;
+    }
+    const std::optional<std::size_t> sent = socket_.send(pending);
+    if (!sent) return Turn::Gone;
+    if (*sent == 0) return Turn::Idle;
+    relay_.consume(*sent);
+    lastServed_ = now;
+    return Turn::Busy;
+  }
+
+  [[nodiscard]] bool isStalled(Clock::time_point now) const { return now - lastServed_ > 30s; }
+
+ private:
+  os::Socket socket_;
+  Relay relay_;
+  Clock::time_point lastServed_;
+};
+
+}  // namespace
+
+void serve(Broadcast& broadcast, os::Listener& listener, const std::function<bool()>& goOn) {
+  std::list<Spectator> spectators;
+  while (goOn()) {
+    const Clock::time_point now = Clock::now();
+    if (spectators.size() == mostSpectators) {
+      spectators.remove_if([&](const Spectator& each) { return each.isStalled(now); });
+    }
+    while (spectators.size() < mostSpectators) {
+      std::optional<os::Socket> socket = listener.accept();
+      if (!socket) break;
+      spectators.emplace_back(std::move(*socket), now);
+    }
+    broadcast.update(Clock::now());
+    bool isBusy = false;
+    spectators.remove_if([&](Spectator& each) {
+      const Spectator::Turn turn = each.takeTurn(broadcast, now);
+      isBusy = isBusy || turn == Spectator::Turn::Busy;
+      return turn == Spectator::Turn::Gone;
+    });
+    // The file has to be looked at this often anyway, so the sockets are not waited on.
+    if (!isBusy) std::this_thread::sleep_for(10ms);
+  }
+}
+
+}  // namespace replay::spectate
