@@ -103,6 +103,7 @@ TEST(Bk2, RefusesOtherArchivesAndEndlessFrames) {
               }),
               HasSubstr("\"Input Log.txt\""));
   EXPECT_EQ(errorOf([] { movieWith(std::string(5000, '|') + "\n"); }).code(), ErrorCode::Limit);
+  EXPECT_THAT(messageOf([] { movieWith(std::string(17 << 20, ' ')); }), HasSubstr("16 MiB"));
 }
 
 TEST(Bk2, ExportsEditsAsAnArchiveThatUnzipReads) {

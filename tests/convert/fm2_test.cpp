@@ -69,7 +69,9 @@ TEST(Fm2, ACutOffMovieGivesItsWholeFrames) {
   damageEverywhere(binary(), "fm2", comesBack("fm2"));
 }
 
-TEST(Fm2, NamesTheLineOfAMalformedFrame) {
+TEST(Fm2, NamesTheCauseOfMalformedText) {
+  EXPECT_THAT(messageOf([] { imported(replaced(onePad(), "\n", "\r"), "a.fm2"); }),
+              HasSubstr("bare CR"));
   EXPECT_THAT(messageOf([] { imported(replaced(onePad(), "R......A", "R..A"), "a.fm2"); }),
               HasSubstr("a.fm2: line 8: "));
 }

@@ -58,7 +58,7 @@ TEST(Lmp, ReadsEveryVariantByNameAndWritesItBack) {
   for (const auto& [game, start] : demos) {
     SCOPED_TRACE(::testing::PrintToString(start));
     const std::string demo = start + "\x80\x80 footer";
-    const WholeReplay replay = imported(demo, "DEMO.LMP", game);
+    const WholeReplay replay = imported(demo, "demo", game);
     EXPECT_THAT(commandsOf(replay),
                 ::testing::ElementsAre(
                     HasSubstr(R"(0 p1 {"forward":50,"strafe":-24,"turn":768,"fire":true,)")));
@@ -72,7 +72,7 @@ TEST(Lmp, ReadsEveryVariantByNameAndWritesItBack) {
 
 TEST(Lmp, AsksWhichGameAHeaderlessDemoIsOf) {
   EXPECT_THAT(messageOf([] {
-                imported(bytes({3, 1, 7, 1, 0, 0, 0, 0x80}), "a.lmp");
+                imported(bytes({3, 1, 7, 1, 0, 0, 0, 0x80}), "A.LMP");
               }),
               HasSubstr("--input-format doom or --input-format heretic"));
 }

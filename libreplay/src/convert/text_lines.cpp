@@ -61,6 +61,15 @@ std::string_view takeLine(std::string_view& text) {
   return line;
 }
 
+std::string_view takeLine(BufferedInput& input) {
+  const std::string_view line = input.takeLine(limits::payloadBytes);
+  const bool isWholeFile = input.offset() == line.size() && !line.ends_with('\n');
+  if (isWholeFile && withoutLineEnd(line).find('\r') != std::string_view::npos) {
+    throw Error(ErrorCode::BadInput, "its lines end in a bare CR; save it with LF or CRLF");
+  }
+  return line;
+}
+
 std::string_view withoutLineEnd(std::string_view line) {
   if (line.ends_with('\n')) line.remove_suffix(1);
   if (line.ends_with('\r')) line.remove_suffix(1);

@@ -7,12 +7,15 @@
 #include <optional>
 #include <string>
 
-#include "replay/bytes.h"
+#include "os/buffered_input.h"
 
 namespace replay {
 
 /// Removes the first line from `text` and returns it, with its end.
 std::string_view takeLine(std::string_view& text);
+/// The next line of a game's file, with its end; empty only at the file's. Throws Error for one
+/// past 16 MiB (Limit), and for a file whose lines end in a bare CR (BadInput).
+std::string_view takeLine(BufferedInput& input);
 /// Without LF or CRLF.
 std::string_view withoutLineEnd(std::string_view line);
 /// CRLF if that is how the first line of `text` ends, otherwise LF.

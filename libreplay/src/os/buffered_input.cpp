@@ -25,14 +25,16 @@ void BufferedInput::seek(std::uint64_t offset) {
   start_ = end_ = readAhead_ = 0;
 }
 
-std::string_view BufferedInput::takeLine() {
+std::string_view BufferedInput::takeLine(std::size_t longest) {
   for (std::size_t searched = 0;;) {
     const std::string_view held = asText({buffer_.data() + start_, end_ - start_});
     const std::size_t feed = held.find('\n', searched);
     if (feed != std::string_view::npos) return asText(take(feed + 1));
     searched = held.size();
-    if (searched > limits::lineBytes) {
-      throw Error(ErrorCode::Limit, name() + ": a line is past the limit of 384 MiB; split it");
+    if (searched > longest) {
+      throw Error(ErrorCode::Limit, name() + ": a line is past the limit of " +
+                                        std::to_string(longest / limits::mebibyte) +
+                                        " MiB; split it");
     }
     if (peek(searched + 1).size() == searched) return asText(take(searched));
   }

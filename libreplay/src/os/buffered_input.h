@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "core/limits.h"
 #include "replay/io.h"
 
 namespace replay {
@@ -28,7 +29,7 @@ class BufferedInput final : public Input {
     return bytes;
   }
   /// The next line with its line feed, if it has one; empty only at the end. Throws Error (Limit).
-  std::string_view takeLine();
+  std::string_view takeLine(std::size_t longest = limits::lineBytes);
 
   /// Of the next byte.
   [[nodiscard]] std::uint64_t offset() const { return bufferOffset_ + start_; }

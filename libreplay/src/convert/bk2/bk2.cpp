@@ -67,7 +67,7 @@ std::string closingOf(const FrameLine& usual) { return "[/Input]" + usual.lineEn
 /// Takes the lines up to the next frame. Returns that frame's, which is empty at the end.
 std::string_view takeFrame(BufferedInput& log, std::string& before) {
   for (;;) {
-    const std::string_view line = log.takeLine();
+    const std::string_view line = takeLine(log);
     const std::string_view text = log.offset() == line.size() ? withoutByteOrderMark(line) : line;
     if (line.empty() || text.starts_with(FrameLine::bar)) {
       before += line.substr(0, line.size() - text.size());

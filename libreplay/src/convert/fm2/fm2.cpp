@@ -47,7 +47,7 @@ class MovieImporter final : public Importer {
   const Metadata& readHeader() {
     std::string text;
     for (; !input_->peek(1).empty() && input_->peek(1).front() != '|'; ++lines_) {
-      appendBounded(text, input_->takeLine(), "the header");
+      appendBounded(text, takeLine(*input_), "the header");
     }
     const std::string keys = readKeyValues(text, header_.metadata);
     if (valueOf(header_.metadata, "version") != "3") {
@@ -80,7 +80,7 @@ class MovieImporter final : public Importer {
   bool readLine(TickBuffer& tick) {
     std::string before;
     std::string_view line;
-    for (++lines_; !(line = input_->takeLine()).starts_with('|'); ++lines_) {
+    for (++lines_; !(line = takeLine(*input_)).starts_with('|'); ++lines_) {
       if (line.empty()) return end(tick.tick, before, !layout_.length && !headerCutOff_);
       appendBounded(before, line, "the text between two frames");
     }

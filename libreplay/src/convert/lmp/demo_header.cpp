@@ -28,6 +28,8 @@ constexpr unsigned highestSkill = 4;
 constexpr int mostPlayers = 4;
 constexpr std::size_t longestHeader = 512;
 
+bool isVanilla(unsigned version) { return version >= 104 && version <= 111; }
+
 /// Moves one field between the header's bytes and the config, either way, and returns its value.
 /// So each layout is described once.
 class FieldCoder {
@@ -99,7 +101,7 @@ class HeaderLayout {
 
   void codeVersioned() {
     const unsigned version = coder_.byte("version");
-    const bool vanilla = version >= 104 && version <= 111;
+    const bool vanilla = isVanilla(version);
     const bool boom = (version >= 200 && version <= 203) || (version >= 210 && version <= 214);
     if (!vanilla && !boom && version != 221) {
       notADemo(fmt::format("the header's version, {}, is none that a known port writes", version));
@@ -333,7 +335,13 @@ class FieldWriter final : public FieldCoder {
 bool hasSignature(BufferedInput& input) {
   ByteReader in(input.peek(umapinfoPrefix.size()));
   if (in.skip(dsdaPrefix) || in.skip(umapinfoPrefix)) return true;
-  return in.u8() >= 200 && (in.skip(boomSignature) || in.skip(mbfSignature));
+  const unsigned version = in.u8();
+  if (version >= 200) return in.skip(boomSignature) || in.skip(mbfSignature);
+  // Doom's own header has none, but little else starts with a version and twelve such small values.
+  const bool level = in.u8() <= highestSkill && in.u8() < 10 && in.u8() < 100;
+  const Bytes flags = in.take(9);
+  return isVanilla(version) && level && !in.overran() && std::ranges::max(flags) <= 3 &&
+         std::ranges::max(flags.last(mostPlayers)) == 1;
 }
 
 DemoHeader readHeader(BufferedInput& input, std::string_view game, Header& header) {

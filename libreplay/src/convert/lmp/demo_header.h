@@ -28,7 +28,7 @@ struct DemoHeader {
 constexpr std::size_t dsdaLengthsOffset = 8;
 constexpr std::size_t dsdaLengthsBytes = 8;
 
-/// True for the demos that have one: those of Boom and later ports.
+/// False for the demos that have no version.
 bool hasSignature(BufferedInput& input);
 
 /// Takes the header from `input`, and sets the config and the seed of `header`. `game` is "doom" or

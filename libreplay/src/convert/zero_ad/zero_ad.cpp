@@ -114,8 +114,8 @@ class MatchImporter final : public Importer {
   }
 
   void advance() {
-    line_ = input_->takeLine();
     ++lineNumber_;
+    line_ = takeLine(*input_);
   }
   /// Whether the line belongs with those before it.
   [[nodiscard]] bool goesOn() const {
