@@ -43,20 +43,20 @@ TEST_F(Play, ASessionWithUndoRewindAndBranchLeavesReplaysThatVerify) {
   tmux_.press("s Enter . Home End");
   tmux_.await("PLAY .*tick 1/1");
   tmux_.press("Down Down Down b .");
-  tmux_.await("stockpile [0-9]+: .*undo 2, redo 0");
+  tmux_.await("stockpile [0-9]+: .*undo 2 redo 0");
   tmux_.press("u .");
-  tmux_.await("undo 1, redo 1");
+  tmux_.await("undo 1 redo 1");
   tmux_.press("y . y .");
   tmux_.await("Cannot redo: there is nothing to redo");
   tmux_.press("l Enter .");
-  tmux_.await("undo 1, redo 0");
+  tmux_.await("undo 1 redo 0");
   tmux_.press("+ + + + Space");
   tmux_.await(">> 16x +tick [0-9]{3}");
 
   tmux_.press("r");
   tmux_.await("REPLAY .*paused +start");
   tmux_.press(". . . . , u");
-  tmux_.await("tick +2/.*undo 2, redo 0.*take over to play");
+  tmux_.await("tick +2/.*undo 2 redo 0.*take over to play");
   tmux_.press("t");
   tmux_.await("PLAY +game-branch-1.rply +paused +tick 2/2");
   tmux_.press("x . '*' Enter .");
@@ -111,13 +111,15 @@ TEST_F(Play, TheDemoIsTheSameGameHoweverItIsDrawn) {
   }
   tmux_.await("demo.rply: 1500 ticks");
   run("replay record -o headless.rply --seed 3 --ticks 1500 --ai 2; cmp demo.rply headless.rply");
+  tmux_.enter("clear; replay play demo.rply --ticks 9999 --speed 1024; echo ended $?");
+  tmux_.await("ended 0");
 }
 
 TEST_F(Play, FollowsTheTerminalsSize) {
   tmux_.enter("replay play --paused");
   tmux_.await("Commands");
   tmux_("resize-window -x 60 -y 12");
-  tmux_.await("^ PLAY[^\n]*\n([^\n]*\n){9} Seat 1[^\n]*\n . keys");
+  tmux_.await("^ PLAY[^\n]*\n([^\n]*\n){9} P1[^\n]*\n . keys");
   tmux_("resize-window -x 100 -y 30");
   tmux_.await("Commands");
 }

@@ -255,11 +255,15 @@ class ColonyView final : public View {
 
   void drawPlayer(Terminal& terminal, int y) const {
     const colony::PlayerView player = scene_.colony.players().at(seat_ - 1);
-    int x = terminal.put(1, y, fmt::format("Seat {}", seat_), {colourOf(seat_), true});
-    x = terminal.put(x, y, listed(player.stock).replace(0, 1, ":"));
-    terminal.put(x + 3, y,
-                 fmt::format("builds {}, undo {}, redo {}", kindToBuild(), player.undoLevels,
-                             player.redoLevels));
+    int x = terminal.put(1, y, fmt::format("P{}", seat_), {colourOf(seat_), true});
+    const auto putPair = [&](std::string_view name, const auto& value) {
+      x = terminal.put(x + 1, y, name, {.dim = true});
+      x = terminal.put(x + 1, y, fmt::format("{}", value));
+    };
+    for (const auto& [goods, amount] : player.stock) putPair(goods, amount);
+    putPair("| build", kindToBuild());
+    putPair("undo", player.undoLevels);
+    putPair("redo", player.redoLevels);
   }
 
   ColonyScene scene_;

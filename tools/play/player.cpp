@@ -91,7 +91,11 @@ class Player final : public Controls {
 
  private:
   [[nodiscard]] bool isOver() const {
-    return hasQuit_ || (options_.lastTick && session_.tick() >= *options_.lastTick);
+    return hasQuit_ || (options_.lastTick && (session_.tick() >= *options_.lastTick || isAtEnd()));
+  }
+  [[nodiscard]] bool isAtEnd() const {
+    return !session_.isRecording() && !session_.isArriving() &&
+           session_.tick() == session_.lastTick();
   }
 
   void say(std::string text, Colour colour = Colour::Plain) {
@@ -122,7 +126,7 @@ class Player final : public Controls {
     while (!isOver() && pace_.take(session_.tickLength())) {
       if (!session_.step()) {
         pace_.forgive();
-        if (!session_.isArriving() && session_.tick() == session_.lastTick()) stop();
+        if (isAtEnd()) stop();
       }
       if (Clock::now() > deadline || (session_.fault() && !hasShownFault_)) break;
     }

@@ -8,7 +8,7 @@ struct PlayerOptions {
   KeyTable keys;
   double speed = 1;
   bool isPaused = false;
-  /// Quits on reaching it.
+  /// Quits on reaching it, or the end of a shorter replay.
   std::optional<Tick> lastTick;
 };
 

@@ -47,7 +47,10 @@ void Broadcast::update(Clock::time_point now) {
   const std::uint64_t size = file_->size().value_or(0);
   requireGrowth(file_->name(), std::exchange(seenSize_, size), size);
   if (isOver_) return;
-  notYetDue_.push_back({now, size, isFinal});
+  if (notYetDue_.empty() || notYetDue_.back().size != size ||
+      notYetDue_.back().isFinal != isFinal) {
+    notYetDue_.push_back({now, size, isFinal});
+  }
   bool isLast = false;
   for (; !notYetDue_.empty() && notYetDue_.front().time + delay_ <= now; notYetDue_.pop_front()) {
     dueSize_ = notYetDue_.front().size;

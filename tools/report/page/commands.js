@@ -43,6 +43,9 @@ class CommandList {
     const commands = await (replay.unpacked ??= CommandList.#unpackAll(replay.pages));
     if (replay !== this.replays[byId("side").value]) return;
     this.#commands = commands;
+    const longestName = Math.max(1, ...replay.activity.sources.map((name) => name.length));
+    this.#list.style.setProperty("--source-width", `${Math.min(longestName, 16) + 1}ch`);
+    this.#list.style.setProperty("--tick-width", `${String(this.cursor.last).length + 2}ch`);
     byId("unlisted").textContent = commands.length === replay.commands ? "" :
       `To keep the page small, only ticks ${commands[0].tick} to ${commands.at(-1).tick} are ` +
       "listed. The timeline counts every command, and `replay inspect --commands` lists them.";

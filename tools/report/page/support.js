@@ -7,7 +7,7 @@ const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count =
 
 const palette = ["#2f6fde", "#e8821e", "#1f9d6b", "#9257d1", "#d9488f", "#16a5bf", "#9a6b3f",
                  "#a3a821", "#5c6b84", "#7fb0f5", "#f0b866", "#78cba4", "#c3a2ec", "#ef9fc4"];
-const colourOf = (number) => palette[number % palette.length];
+const colourOf = (number) => palette[number] ?? `hsl(${(number * 137) % 360} 55% 32%)`;
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);

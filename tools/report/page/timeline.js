@@ -61,6 +61,7 @@ class Timeline {
 
     const menu = byId("markers");
     const total = this.replays.reduce((sum, replay) => sum + replay.markerCount, 0);
+    menu.hidden = total === 0;
     menu.append(new Option(counted(total, "marker"), ""));
     for (const { markers, markerCount, prefix } of this.replays) {
       for (const [tick, name] of markers) menu.append(new Option(`${prefix}${name} (${tick})`, tick));
