@@ -37,3 +37,7 @@ target_compile_definitions(viewers_tests PRIVATE ${replay_locations}
 add_dependencies(viewers_tests replay counter_game)
 
 add_test(NAME bench.Runs COMMAND replay-bench --quick)
+# Debian's Python, since another on the PATH would not see Debian's modules.
+add_test(NAME formats.PythonReader
+         COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/formats/read_rply_test.py
+                 $<TARGET_FILE:replay>)

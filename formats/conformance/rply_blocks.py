@@ -1,0 +1,281 @@
+"""The blocks of a .rply file: their frames, their bodies and the chunk codec."""
+
+import io
+import struct
+from collections.abc import Iterator
+from enum import IntEnum
+from itertools import accumulate, islice
+from typing import Any, NamedTuple
+
+import xxhash
+import zstandard
+
+from capnp_values import Field, Message, Record, Refused, Schema, Text, require, split_segments
+
+MAGIC = b"\x89RPLY\r\n\x1a"
+SYNC = b"\xb1\x0c\x4b\xe5"
+PREAMBLE_SIZE = 12
+FRAME = struct.Struct("<4sHHIIQI")
+END = struct.Struct("<QQI")
+REQUIRED, SAFE_TO_COPY, COMPRESSED = 1, 2, 4
+MAX_BLOCK_SIZE = 256 << 20
+ZEROS, CONSTANT, STORED, DIFFERENCES, RUNS, RUNS_OF_DIFFERENCES = range(6)
+
+
+class Type(IntEnum):
+    """Each but Commands and End is named after the struct that is its body."""
+
+    Header = 1
+    Sources = 2
+    Commands = 3
+    Notes = 4
+    Hashes = 5
+    Keyframe = 6
+    Trailer = 7
+    IndexPage = 8
+    Index = 9
+    End = 10
+
+
+def structs(name: str, position: int, target: str) -> Field:
+    return Field(name, "struct", position, target, list_depth=1)
+
+
+# replay.capnp, with the offsets that `capnp compile -ocapnp` shows.
+BODIES = Schema(
+    fields={
+        "Header": [
+            Field("model", "text", 0), Field("modelVersion", "text", 1),
+            Field("content", "text", 2), Field("rateTicks", "uint32", 0),
+            Field("rateSeconds", "uint32", 1), Field("seed", "uint64", 1),
+            Field("config", "text", 3), structs("metadata", 4, "Property"),
+            Field("commandSchema", "struct", 5, "Schema"),
+            Field("stateSchema", "struct", 6, "Schema"), Field("firstTick", "int64", 2),
+            Field("startState", "data", 7), Field("startUnknown", "bool", 192),
+            structs("sources", 8, "Source"), structs("attachments", 9, "Attachment"),
+        ],
+        "Property": [Field("key", "text", 0), Field("value", "text", 1)],
+        "Schema": [
+            Field("encoding", "enum", 0, "Encoding"), structs("structs", 0, "Struct"),
+            Field("enums", "text", 1, list_depth=2),
+        ],
+        "Struct": [
+            Field("name", "text", 0), Field("dataWords", "uint16", 0),
+            Field("pointers", "uint16", 1), Field("discriminantOffset", "uint32", 1),
+            structs("fields", 1, "Field"),
+        ],
+        "Field": [
+            Field("name", "text", 0), Field("kind", "enum", 0, "Kind"),
+            Field("listDepth", "uint8", 2), Field("index", "uint16", 2),
+            Field("discriminant", "uint16", 3, default_bits=0xFFFF), Field("offset", "uint32", 2),
+            Field("defaultBits", "uint64", 2), Field("defaultMessage", "data", 1),
+        ],
+        "Source": [Field("name", "text", 0), Field("tick", "int64", 0)],
+        "Attachment": [Field("name", "text", 0), Field("data", "data", 1), Field("tick", "uint32")],
+        "Sources": [Field("firstId", "uint32", 0), structs("sources", 0, "Source")],
+        "Notes": [
+            structs("rejections", 0, "Rejection"), structs("markers", 1, "Marker"),
+            structs("attachments", 2, "Attachment"),
+            Field("tickLengths", "uint32", 3, list_depth=1),
+            Field("reasons", "text", 4, list_depth=1), Field("firstTick", "int64", 0),
+        ],
+        "Rejection": [
+            Field("tick", "uint32", 0), Field("command", "uint32", 1), Field("reason", "uint32", 2),
+        ],
+        "Marker": [Field("tick", "uint32", 0), Field("name", "text"), Field("byModel", "bool", 32)],
+        "Hashes": [
+            structs("shapes", 0, "Shape"), Field("shapeOfHash", "uint16", 1, list_depth=1),
+            Field("tickSteps", "uint32", 2, list_depth=1), Field("values", "data", 3),
+            Field("firstTick", "int64", 0),
+        ],
+        "Shape": [Field("channel", "text", 0), Field("bytes", "uint32", 0)],
+        "Keyframe": [Field("save", "data", 0), Field("view", "data", 1), Field("tick", "int64", 0)],
+        "Trailer": [structs("attachments", 0, "Attachment")],
+        "IndexEntry": [
+            Field("tick", "int64", 0), Field("offset", "uint64", 1), Field("sequence", "uint32", 4),
+            Field("keyframeDistance", "uint32", 5),
+        ],
+        "IndexPage": [structs("entries", 0, "IndexEntry")],
+        "Index": [
+            structs("pages", 0, "IndexEntry"), structs("entries", 1, "IndexEntry"),
+            structs("lateSources", 2, "Source"),
+        ],
+    },
+    discriminant_offsets={},
+    enums={
+        "Encoding": ["raw", "json", "capnp"],
+        "Kind": "void bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64 enum "
+        "text data struct anyPointer group".split(),
+    },
+)  # fmt: skip
+
+
+def with_defaults(record: Record, struct_name: str) -> Record:
+    """Makes null pointers empty, except the three whose null has a meaning."""
+    for field in BODIES.fields[struct_name]:
+        value: Any = record[field.name]
+        if field.list_depth:
+            value = value or []
+            if field.kind == "struct":
+                value = [with_defaults(element, field.target) for element in value]
+        elif field.kind == "struct":
+            default = Message([bytes(8)], BODIES).root(field.target)
+            value = with_defaults(value or default, field.target)
+        elif value is None and field.name not in ("startState", "view", "defaultMessage"):
+            value = Text() if field.kind == "text" else b""
+        record[field.name] = value
+    return record
+
+
+class Block(NamedTuple):
+    offset: int
+    end: int
+    type: int
+    flags: int
+    sequence: int
+    body: bytes
+
+    def record(self) -> Record:
+        name = Type(self.type).name
+        return with_defaults(Message(split_segments(self.body), BODIES).root(name), name)
+
+
+def block_at(file: bytes, offset: int) -> Block | None:
+    """None if the file stops before the block's end."""
+    place = f"the block at byte {offset}"
+    frame = file[offset : offset + FRAME.size]
+    require(SYNC.startswith(frame[:4]), f"{place} has no sync word")
+    if len(frame) < FRAME.size:
+        return None
+    _, block_type, flags, length, sequence, body_checksum, frame_checksum = FRAME.unpack(frame)
+    if offset == PREAMBLE_SIZE:
+        seed = xxhash.xxh3_64_intdigest(file[:PREAMBLE_SIZE])
+    else:
+        seed = FRAME.unpack_from(file, PREAMBLE_SIZE)[5]
+    computed = xxhash.xxh3_64_intdigest(frame[:24], seed) & 0xFFFFFFFF
+    require(computed == frame_checksum, f"{place} fails its frame checksum")
+    end = offset + FRAME.size + length
+    if end > len(file):
+        return None
+    body = file[end - length : end]
+    require(xxhash.xxh3_64_intdigest(body) == body_checksum, f"{place} fails its body checksum")
+    if flags & COMPRESSED:
+        require(block_type != Type.End, "the End block is compressed")
+        try:
+            size = zstandard.frame_content_size(body)
+            require(0 <= size <= MAX_BLOCK_SIZE, f"{place} states no size, or one past the limit")
+            body = zstandard.ZstdDecompressor().decompress(body)
+        except zstandard.ZstdError as error:
+            raise Refused(f"{place}: {error}") from error
+    return Block(offset, end, block_type, flags, sequence, body)
+
+
+def scan(file: bytes) -> list[Block]:
+    """Every whole block."""
+    require(MAGIC.startswith(file[:8]), "not a .rply file")
+    major = int.from_bytes(file[8:10], "little")
+    require(len(file) < 10 or major == 1, f"major version {major} is not 1")
+    blocks: list[Block] = []
+    while block := block_at(file, blocks[-1].end if blocks else PREAMBLE_SIZE):
+        blocks.append(block)
+        if block.type == Type.End:
+            require(block.end == len(file), "bytes follow the End block")
+    return blocks
+
+
+class Cursor(io.BytesIO):
+    def take(self, count: int) -> bytes:
+        taken = self.read(min(count, MAX_BLOCK_SIZE))
+        require(len(taken) == count, "a chunk ends too soon")
+        return taken
+
+    def varint(self) -> int:
+        value = 0
+        for shift in range(0, 64, 7):
+            byte = self.take(1)[0]
+            value |= (byte & 0x7F) << shift
+            if byte < 0x80:
+                return value
+        raise Refused("a varint is longer than 64 bits")
+
+    def varints(self, count: int) -> list[int]:
+        return [self.varint() for _ in range(count)]
+
+
+class Table(NamedTuple):
+    streams: list[list[int]]  # Each one's source id and number of commands.
+    columns: list[tuple[int, bytes]]  # Each one's mode and, if that stores nothing, its value.
+
+
+class Chunk(NamedTuple):
+    ticks: range
+    commands: dict[int, list[tuple[int, bytes]]]  # Each busy tick's source ids and payloads.
+
+
+def read_table(cursor: Cursor) -> Table:
+    row_size, stream_count = cursor.varints(2)
+    require(row_size <= 256 and stream_count, "a table's rows are too long, or it has no stream")
+    table = Table([cursor.varints(2) for _ in range(stream_count)], [])
+    for _ in range(row_size):
+        mode = cursor.take(1)[0]
+        require(mode <= RUNS_OF_DIFFERENCES, f"unknown column mode {mode}")
+        table.columns.append((mode, cursor.take(1) if mode == CONSTANT else b"\0"))
+    return table
+
+
+def read_column(cursor: Cursor, mode: int, constant: bytes, rows: int) -> bytes:
+    if mode in (ZEROS, CONSTANT):
+        return constant * rows
+    values = cursor.take(rows if mode in (STORED, DIFFERENCES) else cursor.varint())
+    if mode in (DIFFERENCES, RUNS_OF_DIFFERENCES):
+        values = bytes(total % 256 for total in accumulate(values))
+    if mode in (STORED, DIFFERENCES):
+        return values
+    lengths = [length + 1 for length in cursor.varints(len(values))]
+    require(sum(lengths) == rows, "a column's runs do not add up to its rows")
+    return b"".join(bytes([value]) * length for value, length in zip(values, lengths))
+
+
+def read_rows(cursor: Cursor, table: Table) -> Iterator[bytes]:
+    rows = sum(count for _, count in table.streams)
+    if not table.columns:
+        return iter([cursor.take(length) for length in cursor.varints(rows)])
+    return map(bytes, zip(*[read_column(cursor, *column, rows) for column in table.columns]))
+
+
+def read_chunk(body: bytes) -> Chunk:
+    cursor = Cursor(body)
+    codec = cursor.take(1)[0]
+    require(codec == 1, f"unknown chunk codec {codec}")
+    first_tick, tick_count, busy_count, stream_count = cursor.varints(4)
+    require(1 <= tick_count <= 2**20, "a chunk has no ticks, or more than the limit")
+    tables: list[Table] = []
+    described: list[list[int]] = []
+    while len(described) < stream_count:
+        tables.append(read_table(cursor))
+        described += tables[-1].streams
+    require(len(described) == stream_count, "a chunk's tables have too many streams")
+    gaps, counts = cursor.varints(busy_count), cursor.varints(busy_count)
+    total = sum(counts)
+    require(sum(gaps) + busy_count <= tick_count, "a busy tick lies past its chunk")
+    require(all(counts) and total <= 2**22, "a busy tick has no commands, or too many")
+    require(total == sum(count for _, count in described), "ticks and streams differ in commands")
+
+    number_size = (max(stream_count - 1, 0).bit_length() + 7) // 8
+    planes = [cursor.take(total) for _ in range(number_size)]
+    numbers = [int.from_bytes(digits, "little") for digits in zip(*planes)] or [0] * total
+    streams = []
+    for table in tables:
+        rows = read_rows(cursor, table)
+        for source, count in table.streams:
+            streams.append([(source, row) for row in islice(rows, count)][::-1])
+    require(not cursor.read(1), "bytes follow a chunk's last table")
+
+    def next_of(number: int) -> tuple[int, bytes]:
+        require(number < stream_count and streams[number], f"stream {number} has no command left")
+        return streams[number].pop()
+
+    in_order = map(next_of, numbers)
+    busy_ticks = (first_tick - 1 + step for step in accumulate(gap + 1 for gap in gaps))
+    commands = {tick: list(islice(in_order, count)) for tick, count in zip(busy_ticks, counts)}
+    return Chunk(range(first_tick, first_tick + tick_count), commands)
