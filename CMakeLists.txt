@@ -56,6 +56,7 @@ set(replay_locations REPLAY_CORPUS="${REPLAY_CORPUS}" REPLAY_SOURCE="${PROJECT_S
                      REPLAY_PROGRAM="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/replay")
 
 include(libreplay/layers.cmake)
+include(libreplay/replay_tests.cmake)
 add_subdirectory(libreplay)
 if(NOT REPLAY_BUILD_PROGRAM)
   return()

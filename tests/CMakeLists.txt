@@ -36,6 +36,18 @@ target_compile_definitions(viewers_tests PRIVATE ${replay_locations}
                            COUNTER_GAME="$<TARGET_FILE:counter_game>")
 add_dependencies(viewers_tests replay counter_game)
 
+add_executable(faulty-game faulty/main.cpp faulty/vault.cpp faulty/next_vault.cpp)
+target_link_libraries(faulty-game PRIVATE replay_cli replay_gameplay)
+replay_schemas(faulty-game faulty/vault.capnp)
+# The benchmark times it too.
+target_compile_options(faulty-game PRIVATE -O2)
+add_dependencies(replay-bench faulty-game)
+replay_tests(check replay_check)
+add_dependencies(check_tests replay faulty-game)
+add_test(NAME check.Dask COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check/dask_test.py
+                                 $<TARGET_FILE:faulty-game>)
+set_tests_properties(check.Dask PROPERTIES TIMEOUT 600)
+
 add_test(NAME bench.Runs COMMAND replay-bench --quick)
 # Debian's Python, since another on the PATH would not see Debian's modules.
 add_test(NAME formats.PythonReader

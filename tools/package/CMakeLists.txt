@@ -50,6 +50,7 @@ replay_export(cli ${cli_layers})
 configure_file(replay-config.cmake.in replay-config.cmake @ONLY)
 write_basic_package_version_file(replay-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${here}/replay-config.cmake ${here}/replay-config-version.cmake
+              ${replay_SOURCE_DIR}/libreplay/replay_tests.cmake
         DESTINATION ${config_folder})
 
 install(DIRECTORY ${replay_SOURCE_DIR}/libreplay/include/ TYPE INCLUDE)
@@ -57,6 +58,7 @@ install(DIRECTORY ${replay_SOURCE_DIR}/formats/ DESTINATION ${share}/replay/form
         FILES_MATCHING PATTERN *.capnp PATTERN *.md PATTERN conformance EXCLUDE)
 install(DIRECTORY ${replay_SOURCE_DIR}/docs TYPE DOC)
 install(DIRECTORY ${replay_SOURCE_DIR}/tools/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/tools)
+install(PROGRAMS ${replay_SOURCE_DIR}/tools/replay_dask.py DESTINATION ${share}/replay)
 install(FILES ${replay_SOURCE_DIR}/LICENSE TYPE DOC)
 
 file(GLOB manual_sources CONFIGURE_DEPENDS manual/*.cpp)

@@ -3,17 +3,22 @@
 namespace replay::cli {
 
 // Each is in the file of its name, below subcommands/.
+Subcommand blessCommand();
 Subcommand checkCommand();
 Subcommand convertCommand();
 Subcommand diffCommand();
+Subcommand exploreCommand();
 Subcommand hostCommand();
 Subcommand inspectCommand();
+Subcommand migrateCommand();
+Subcommand minimizeCommand();
 Subcommand playCommand();
 Subcommand recordCommand();
 Subcommand recoverCommand();
 Subcommand reportCommand();
 Subcommand serveCommand();
 Subcommand stateCommand();
+Subcommand synctestCommand();
 Subcommand truncateCommand();
 Subcommand verifyCommand();
 
@@ -29,6 +34,11 @@ std::vector<Subcommand> allSubcommands() {
       checkCommand(),
       recoverCommand(),
       verifyCommand(),
+      synctestCommand(),
+      blessCommand(),
+      minimizeCommand(),
+      exploreCommand(),
+      migrateCommand(),
       hostCommand(),
       playCommand(),
       serveCommand(),

@@ -13,6 +13,7 @@
 
 #include "replay/bytes.h"
 #include "replay/error.h"
+#include "replay/schema.h"
 
 namespace replay {
 
@@ -35,6 +36,9 @@ template <typename T>
 concept Tuple = requires {
   std::tuple_size<T>::value;
 };
+
+void put(Buffer& out, const Schema& schema);
+void take(Bytes& in, Schema& schema);
 
 inline void putBytes(Buffer& out, const void* start, std::size_t size) {
   const auto* bytes = static_cast<const std::uint8_t*>(start);

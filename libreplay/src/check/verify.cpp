@@ -4,12 +4,24 @@
 
 #include <array>
 
+#include "check/floats.h"
+#include "core/commands.h"
 #include "sim/states.h"
 
 namespace replay {
 namespace {
 
-constexpr Tick never{INT64_MAX};
+constexpr int commandsAfter = 3;
+
+void noteFollowing(Verification& result, int& wanted, const TickRecord& record,
+                   const RecordReader& reader) {
+  for (std::size_t position = 0; position < record.commands.size() && wanted > 0;
+       ++position, --wanted) {
+    KeptCommand command;
+    command.assign(record, position, reader.sources());
+    result.commandsAround.push_back(show(command, reader.header().model.commandSchema));
+  }
+}
 
 /// The last few commands that were read.
 class RecentCommands {
@@ -22,10 +34,10 @@ class RecentCommands {
     }
   }
 
-  [[nodiscard]] std::vector<KeptCommand> inOrder() const {
-    std::vector<KeptCommand> commands;
+  [[nodiscard]] std::vector<ShownCommand> inOrder(const Schema& schema) const {
+    std::vector<ShownCommand> commands;
     for (std::size_t index = added_ - std::min(added_, ring_.size()); index < added_; ++index) {
-      commands.push_back(ring_[index % ring_.size()]);
+      commands.push_back(show(ring_[index % ring_.size()], schema));
     }
     return commands;
   }
@@ -73,7 +85,9 @@ class WatchedReader final : public RecordReader {
 
 class Verifier {
  public:
-  Verifier(RecordReader& reader, Model& model) : reader_(reader), model_(model) {}
+  Verifier(RecordReader& reader, Model& model,
+           const std::function<void(const Verification&)>& onDivergence)
+      : reader_(reader), model_(model), onDivergence_(onDivergence) {}
 
   Verification run(const PlaybackOptions& options) {
     try {
@@ -84,13 +98,7 @@ class Verifier {
       result_ = unverifiable(Verdict::Corrupt, fault.error);
     }
     result_.ticks = reader_.ticks;
-    if (result_.verdict == Verdict::Ok && result_.hashesChecked == 0) {
-      result_.verdict = Verdict::Unchecked;
-      result_.cause = "it has no hashes to compare; `replay bless` gives it some";
-    } else if (result_.verdict == Verdict::Ok && !result_.complete) {
-      result_.verdict = Verdict::Incomplete;
-      result_.cause = "it is cut off; `replay recover` makes a finished copy";
-    }
+    settleVerdict(result_);
     return std::move(result_);
   }
 
@@ -128,6 +136,7 @@ class Verifier {
     if (!agreement.firstDivergentTick) return;
     fail(Verdict::Diverged, agreement.cause);
     result_.failingTick = agreement.firstDivergentTick;
+    if (onDivergence_) onDivergence_(result_);
     while (record != nullptr && record->keyframe == nullptr) {
       record = playback.stepToward(never);
       if (record != nullptr) noteFollowing(*record);
@@ -141,6 +150,7 @@ class Verifier {
     const Schema schema = model_.info().stateSchema;
     result_.fields = compareViews(
         {reader_.header().model.stateSchema, record.keyframe->viewOrSave()}, {schema, *view});
+    measureFloats(result_.fields, schema);
     result_.fieldsTick = record.tick;
   }
 
@@ -153,8 +163,8 @@ class Verifier {
     result_.failingTick = playback_->tick();
     if (verdict == Verdict::Crashed || verdict == Verdict::Timeout)
       noteInterrupted(playback_->tick());
-    result_.commandsAround = recent_.inOrder();
-    followingWanted_ = 3;
+    result_.commandsAround = recent_.inOrder(reader_.header().model.commandSchema);
+    followingWanted_ = commandsAfter;
   }
 
   /// Playback gave no record for the tick that the model died in, and may have read past it.
@@ -172,14 +182,12 @@ class Verifier {
   }
 
   void noteFollowing(const TickRecord& record) {
-    for (std::size_t position = 0; position < record.commands.size() && followingWanted_ > 0;
-         ++position, --followingWanted_) {
-      result_.commandsAround.emplace_back().assign(record, position, reader_.sources());
-    }
+    replay::noteFollowing(result_, followingWanted_, record, reader_);
   }
 
   WatchedReader reader_;
   Model& model_;
+  const std::function<void(const Verification&)>& onDivergence_;
   std::optional<Playback> playback_;
   RecentCommands recent_;
   int followingWanted_ = 0;
@@ -188,14 +196,45 @@ class Verifier {
 
 }  // namespace
 
-std::string_view nameOf(Verdict verdict) {
-  constexpr std::array names = {"corrupt", "incompatible", "diverged",   "failed", "crashed",
-                                "timeout", "unchecked",    "incomplete", "ok"};
-  return names[static_cast<std::size_t>(verdict)];
+Verification verify(RecordReader& reader, Model& model, const PlaybackOptions& options,
+                    const std::function<void(const Verification&)>& onDivergence) {
+  return Verifier(reader, model, onDivergence).run(options);
 }
 
-Verification verify(RecordReader& reader, Model& model, const PlaybackOptions& options) {
-  return Verifier(reader, model).run(options);
+Verification verificationOf(Finding failure, RecordReader& reader) {
+  Verification result{.verdict = failure.verdict,
+                      .cause = std::move(failure.cause),
+                      .failingTick = failure.tick,
+                      .fields = std::move(failure.fields)};
+  RecentCommands recent;
+  int wanted = failure.tick ? commandsAfter : 0;
+  while (const TickRecord* record = reader.next()) {
+    ++result.ticks;
+    if (record->tick > failure.tick) {
+      noteFollowing(result, wanted, *record, reader);
+      continue;
+    }
+    recent.add(*record, reader.sources());
+    if (record->tick == failure.tick) {
+      result.commandsAround = recent.inOrder(reader.header().model.commandSchema);
+    } else if (defaultHashOf(*record) != nullptr) {
+      ++result.hashesChecked;
+      result.lastAgreeingTick = record->tick;
+    }
+  }
+  result.complete = reader.ending().complete;
+  return result;
+}
+
+void settleVerdict(Verification& result) {
+  if (result.verdict != Verdict::Ok) return;
+  if (result.hashesChecked == 0) {
+    result.verdict = Verdict::Unchecked;
+    result.cause = "it has no hashes to compare; `replay bless` gives it some";
+  } else if (!result.complete) {
+    result.verdict = Verdict::Incomplete;
+    result.cause = "it is cut off; `replay recover` makes a finished copy";
+  }
 }
 
 Verification unverifiable(Verdict verdict, const Error& error) {

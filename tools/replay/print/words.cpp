@@ -35,15 +35,24 @@ std::string formatCommand(const Schema& schema, const KeptCommand& command) {
                        command.rejection ? &*command.rejection : nullptr);
 }
 
+std::vector<std::string> formatFields(const FieldDifferences& fields, std::string_view indent,
+                                      std::size_t most) {
+  std::vector<std::string> lines;
+  for (const FieldDifference& field : fields.listed) {
+    if (lines.size() == most) break;
+    lines.push_back(fmt::format("{}{}: {} -> {}{}", indent, field.path, shortened(field.a),
+                                shortened(field.b),
+                                field.ulps ? fmt::format(" ({} ULP)", *field.ulps) : ""));
+  }
+  if (fields.total > lines.size()) {
+    lines.push_back(fmt::format("{}and {} more", indent, fields.total - lines.size()));
+  }
+  return lines;
+}
+
 void printFields(Console& console, const FieldDifferences& fields, std::string_view indent,
                  std::size_t most) {
-  const std::size_t shown = std::min(most, fields.listed.size());
-  for (const FieldDifference& field : std::span(fields.listed).first(shown)) {
-    console.line(
-        fmt::format("{}{}: {} -> {}", indent, field.path, shortened(field.a), shortened(field.b)));
-  }
-  if (fields.total > shown)
-    console.line(fmt::format("{}and {} more", indent, fields.total - shown));
+  for (const std::string& line : formatFields(fields, indent, most)) console.line(line);
 }
 
 void writeCommand(JsonWriter& out, const Schema& schema, const KeptCommand& command) {

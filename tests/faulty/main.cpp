@@ -1,0 +1,34 @@
+// The `replay` program with the vault built in: once sound, and once for each fault.
+
+#include "replay/command_line.h"
+#include "vault.h"
+
+int main(int argc, char** argv) {
+  using replay::vault::Fault;
+  std::vector<replay::ModelFactory> models;
+  const auto add = [&](const char* name, Fault fault) {
+    models.push_back({name, [fault] { return createVault(fault); }, fault != Fault::Single});
+  };
+  add("vault", Fault::None);
+  add("unsaved", Fault::Unsaved);
+  add("address-order", Fault::AddressOrder);
+  add("clock", Fault::Clock);
+  add("coarse-clock", Fault::CoarseClock);
+  add("salted", Fault::Salted);
+  add("leftover", Fault::Leftover);
+  add("stale-cache", Fault::StaleCache);
+  add("off-by-one", Fault::OffByOne);
+  add("rounding", Fault::Rounding);
+  add("strict", Fault::Strict);
+  add("crash", Fault::Crash);
+  add("hang", Fault::Hang);
+  add("throw", Fault::Throw);
+  add("late-crash", Fault::LateCrash);
+  add("lock", Fault::Lock);
+  add("two-locks", Fault::TwoLocks);
+  add("unsaved-lock", Fault::UnsavedLock);
+  add("no-save", Fault::NoSave);
+  add("single", Fault::Single);
+  models.push_back({"next", replay::vault::createNextVault});
+  return replay::runCommandLine(argc, argv, models);
+}

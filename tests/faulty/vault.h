@@ -1,0 +1,38 @@
+#pragma once
+
+// The vault: guards are hired, moved and fired, and are paid in every hundredth tick.
+
+#include "replay/model.h"
+
+namespace replay::vault {
+
+enum class Fault {
+  None,
+  Unsaved,       ///< The bonus that a hire earns by payday is neither saved nor hashed.
+  AddressOrder,  ///< Guards are paid in the order of their addresses.
+  Clock,         ///< `pull` reads the time.
+  CoarseClock,   ///< `pull` reads the time in whole seconds.
+  Salted,        ///< `pull` reads a number that each program draws as it starts.
+  Leftover,      ///< start() does not reset the bonus.
+  StaleCache,    ///< load() keeps the sum of the wages.
+  OffByOne,      ///< Firing costs 11, not 10.
+  Rounding,      ///< Cutting a wire leaves the heat one float higher.
+  Strict,        ///< Wages over 40 are rejected.
+  Crash,         ///< Cutting the black wire with two guards or more.
+  Hang,          ///< The same.
+  Throw,         ///< The same.
+  LateCrash,     ///< OffByOne and Crash.
+  /// An invariant breaks on: wheel 3 dialed to 7; 100 ticks or more later, the green wire cut;
+  /// 100 more later, a pull with negative force.
+  Lock,
+  TwoLocks,     ///< Lock, and another invariant breaks on firing a guard who is not there.
+  UnsavedLock,  ///< Lock, and a save forgets that the wheel was dialed.
+  NoSave,
+  Single,  ///< It aborts if two instances live at once.
+};
+
+std::unique_ptr<Model> createVault(Fault fault);
+/// The sound game behind the schemas NextCommand and NextState.
+std::unique_ptr<Model> createNextVault();
+
+}  // namespace replay::vault

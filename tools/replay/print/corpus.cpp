@@ -1,0 +1,138 @@
+#include "cli/print/corpus.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "convert/formats.h"
+#include "core/text.h"
+#include "os/file.h"
+#include "os/paths.h"
+
+namespace replay::cli {
+
+void CorpusPrinter::declare(Arguments& arguments) {
+  arguments.text("--junit", "FILE", junitPath_, "Also write the results as JUnit XML");
+  arguments.flag("--github", annotates_, "Also print annotations for GitHub Actions");
+}
+
+void CorpusPrinter::prepare() const {
+  if (junitPath_.empty()) return;
+  if (junitPath_ == "-" || formatOfPath(junitPath_) != nullptr) {
+    throw Error(
+        ErrorCode::BadInput,
+        fmt::format("--junit: the report will not go to \"{}\"; name an .xml file", junitPath_));
+  }
+  if (!os::exists(junitPath_) || os::isFolder(junitPath_)) os::createAtomically(junitPath_, true);
+}
+
+bool CorpusPrinter::sawFailure() const {
+  return std::ranges::any_of(verdicts_, [](const auto& entry) { return isFailure(entry.first); });
+}
+
+void CorpusPrinter::add(Context& context, const VerifyReport& report) {
+  const Verification& result = report.result;
+  const bool isOk = result.verdict == Verdict::Ok;
+  ++count_;
+  ++verdicts_[result.verdict];
+  status_ = worse(status_, exitFor(result.verdict));
+  partedFromRecording_ =
+      partedFromRecording_ || (result.verdict == Verdict::Diverged && !result.betweenBuilds);
+  if (!junitPath_.empty()) junit_.add(report);
+  if (report.kinds) {
+    Coverage& coverage = coverage_ ? *coverage_ : coverage_.emplace();
+    for (const auto& [kind, use] : *report.kinds) {
+      coverage[kind].accepted += use.accepted;
+      coverage[kind].rejected += use.rejected;
+    }
+  }
+  const bool isNew = !isOk && addToGroup(report);
+  Console& console = context.console;
+  if (context.json) {
+    JsonWriter out;
+    writeReport(out, report);
+    console.json(out);
+  } else {
+    console.line(report.file + ": " + headlineOf(report), isOk ? Tone::Good : Tone::Bad);
+    // One change of the rules can fail a thousand replays, and one of them tells the story.
+    for (const std::string& line : isNew ? evidenceOf(report) : std::vector<std::string>())
+      console.line(line);
+    for (const std::string& line : commandsOf(report)) console.line(line);
+  }
+  // The runner reads both streams, and JSON has to stay alone in its own.
+  if (annotates_ && !isOk) std::fputs(annotationOf(report).c_str(), context.json ? stderr : stdout);
+  console.flush();
+}
+
+bool CorpusPrinter::addToGroup(const VerifyReport& report) {
+  constexpr std::size_t mostExamples = 5;
+  const std::optional<Tick> tick = report.result.failingTick;
+  const std::string signature = signatureOf(report.result.finding());
+  const auto found = std::ranges::find(groups_, signature, &Group::signature);
+  Group& group = found != groups_.end() ? *found : groups_.emplace_back(Group{signature});
+  if (group.examples.size() < mostExamples) group.examples.push_back(report.file + atTick(tick));
+  if (++group.size == 1 || tick < group.soonest) {
+    group.reproduce = report.reproduce;
+    group.soonest = tick;
+  }
+  return group.size == 1;
+}
+
+void CorpusPrinter::finish(Context& context, std::size_t total) const {
+  if (!junitPath_.empty()) {
+    const auto output = os::createAtomically(junitPath_, true);
+    output->write(asBytes(junit_.text()));
+    output->commit();
+  }
+  if (context.json) return;
+  Console& console = context.console;
+  if (coverage_) printCoverage(console, *coverage_);
+  if (total != 1) printGroups(console);
+  if (partedFromRecording_) {
+    console.line("");
+    console.line("For the fields at the very tick, add --against and the build that passed.");
+    console.line("If the change is intended, `replay bless` renews the hashes.");
+  }
+  if (total == 1) return;
+  std::vector<std::string> parts;
+  for (const auto& [verdict, count] : verdicts_) {
+    parts.insert(verdict == Verdict::Ok ? parts.begin() : parts.end(),
+                 fmt::format("{} {}", count, nameOf(verdict)));
+  }
+  if (count_ < total) parts.push_back(fmt::format("{} not run", total - count_));
+  console.line("");
+  console.line(fmt::format("{}{}{}", counted(total, "replay"), parts.empty() ? "" : ": ",
+                           fmt::join(parts, ", ")),
+               status_ == Exit::Fine ? Tone::Good : Tone::Bad);
+}
+
+void CorpusPrinter::printGroups(Console& console) const {
+  std::vector<Group> largestFirst = groups_;
+  std::ranges::stable_sort(largestFirst, std::greater(), &Group::size);
+  for (const Group& group : largestFirst) {
+    console.line("");
+    console.line(fmt::format("{} ({})", group.signature, counted(group.size, "replay")),
+                 Tone::Heading);
+    for (const std::string& example : group.examples) console.line("  " + example);
+    if (group.size > group.examples.size()) {
+      console.line(fmt::format("  and {} more", group.size - group.examples.size()));
+    }
+    if (!group.reproduce.empty()) console.line("  Reproduce: " + group.reproduce);
+  }
+}
+
+void CorpusPrinter::printCoverage(Console& console, const Coverage& coverage) {
+  std::vector<std::string_view> missing;
+  console.line("");
+  console.line(fmt::format("{:>12}{:>12}  kind", "accepted", "rejected"), Tone::Heading);
+  for (const auto& [kind, use] : coverage) {
+    console.line(fmt::format("{:>12}{:>12}  {}", use.accepted, use.rejected, kind));
+    if (use.accepted == 0) missing.push_back(kind);
+  }
+  console.line(fmt::format("{} of {} covered{}{}", coverage.size() - missing.size(),
+                           counted(coverage.size(), "kind"),
+                           missing.empty() ? "" : "; never accepted: ", fmt::join(missing, ", ")),
+               missing.empty() ? Tone::Good : Tone::Warning);
+}
+
+}  // namespace replay::cli

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "cli/arguments.h"
+#include "cli/print/ci.h"
+
+namespace replay::cli {
+
+/// Prints the results of `verify` as they come, then what they add up to.
+class CorpusPrinter {
+ public:
+  void declare(Arguments& arguments);
+  /// Before the work, so that none is lost to a report that cannot be written. Throws Error.
+  void prepare() const;
+
+  void add(Context& context, const VerifyReport& report);
+  /// `total` counts the replays that were not reached too.
+  void finish(Context& context, std::size_t total) const;
+
+  [[nodiscard]] Exit status() const { return status_; }
+  [[nodiscard]] bool sawFailure() const;
+
+ private:
+  struct Group {
+    std::string signature;
+    std::size_t size = 0;
+    std::vector<std::string> examples;
+    std::string reproduce;  // For the one that fails soonest.
+    std::optional<Tick> soonest;
+  };
+
+  /// Whether it is the first of its group.
+  bool addToGroup(const VerifyReport& report);
+  void printGroups(Console& console) const;
+  static void printCoverage(Console& console, const Coverage& coverage);
+
+  std::string junitPath_;
+  bool annotates_ = false;
+  JUnitReport junit_;
+  std::map<Verdict, std::size_t> verdicts_;
+  std::size_t count_ = 0;
+  std::vector<Group> groups_;
+  std::optional<Coverage> coverage_;
+  bool partedFromRecording_ = false;
+  Exit status_ = Exit::Fine;
+};
+
+}  // namespace replay::cli

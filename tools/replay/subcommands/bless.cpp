@@ -1,0 +1,48 @@
+#include "cli/each_replay.h"
+#include "cli/options/rewrite.h"
+#include "cli/print/blessing.h"
+#include "cli/subcommand.h"
+
+namespace replay::cli {
+namespace {
+
+class Bless final : public Action {
+ public:
+  void declare(Arguments& arguments) override { rewrite_.declare(arguments); }
+
+  Exit run(Context& context) override {
+    return forEachReplay(
+        context, rewrite_.prepare(context), rewrite_.jobs.count,
+        [&](const std::string& path) {
+          Blessing result = bless(rewrite_.subjects(path), rewrite_.blessingOf(path));
+          if (result.changes.any() && result.refusal.isOk()) rewrite_.clockWasOutwaited = true;
+          return result;
+        },
+        [&](const std::string& path, const Blessing& result) {
+          if (context.json) {
+            JsonWriter out;
+            writeBlessing(out.beginObject().member("file", path), result);
+            context.console.json(out.endObject());
+          } else {
+            const char* done = result.written ? "blessed" : "would be blessed";
+            printBlessing(context.console, path, result.changes.any() ? done : "unchanged", result);
+          }
+          return statusOf(context, path, result);
+        });
+  }
+
+ private:
+  RewriteOptions rewrite_;
+};
+
+}  // namespace
+
+Subcommand blessCommand() {
+  return {
+      .name = "bless",
+      .summary = "Accept a change of the game: renew hashes and keyframes, keeping the commands",
+      .examples = {"bless replays/ --dry-run", "bless replays/", "bless script.jsonl -o game.rply"},
+      .create = createAction<Bless>};
+}
+
+}  // namespace replay::cli
