@@ -48,6 +48,21 @@ add_test(NAME check.Dask COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check/dask_test.py
                                  $<TARGET_FILE:faulty-game>)
 set_tests_properties(check.Dask PROPERTIES TIMEOUT 600)
 
+replay_tests(hosts replay_fixtures replay_hosts replay_check replay::c)
+add_dependencies(hosts_tests replay colony_plugin)
+target_compile_definitions(hosts_tests PRIVATE
+  ${replay_locations} COLONY_PLUGIN="$<TARGET_FILE:colony_plugin>")
+
+# Games that are built against the package need its flags, such as a sanitizer's.
+foreach(name fetch_content own_loop c_plugin python pkg_config cpack manual)
+  add_test(NAME package.${name} COMMAND
+    ${CMAKE_CURRENT_SOURCE_DIR}/package/${name}.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+  set_tests_properties(package.${name} PROPERTIES
+    TIMEOUT 900 ENVIRONMENT "CXXFLAGS=${CMAKE_CXX_FLAGS}")
+endforeach()
+# The longest goes first.
+set_tests_properties(package.fetch_content PROPERTIES COST 100)
+
 add_test(NAME bench.Runs COMMAND replay-bench --quick)
 # Debian's Python, since another on the PATH would not see Debian's modules.
 add_test(NAME formats.PythonReader

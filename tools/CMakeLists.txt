@@ -15,12 +15,19 @@ add_executable(replay replay/main.cpp)
 target_link_libraries(replay PRIVATE replay_cli replay_colony)
 
 if(REPLAY_BUILD_TESTS)
+  add_library(colony_plugin MODULE bench/plugin/main.cpp)
+  target_link_libraries(colony_plugin PRIVATE replay_colony replay::replay)
+
   replay_layer(bench bench USES
+    replay_hosts
     replay_check replay_colony CapnProto::capnp-json PkgConfig::zstd
   )
   target_compile_definitions(replay_bench PRIVATE ${replay_locations})
   add_executable(replay-bench bench/main.cpp)
   target_link_libraries(replay-bench PRIVATE replay_bench fmt::fmt)
-  add_dependencies(replay-bench replay)
+  add_dependencies(replay-bench replay colony_plugin)
+  target_include_directories(replay_bench SYSTEM PRIVATE ${LIBRETRO_INCLUDE_DIR})
+  set_source_files_properties(bench/hosted_games.cpp PROPERTIES
+    COMPILE_DEFINITIONS COLONY_PLUGIN="$<TARGET_FILE:colony_plugin>")
   target_compile_definitions(replay-bench PRIVATE ${replay_locations})
 endif()

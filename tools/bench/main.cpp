@@ -22,6 +22,7 @@ const std::vector<Topic>& topics() {
       {"scaling", scaling},
       {"resimulation", resimulation},
       {"foreign-formats", foreignFormats},
+      {"hosted", hostedGames},
   };
   return all;
 }

@@ -11,5 +11,6 @@ void textSpeed(const Setting& setting);
 void scaling(const Setting& setting);
 void resimulation(const Setting& setting);
 void foreignFormats(const Setting& setting);
+void hostedGames(const Setting& setting);
 
 }  // namespace replay::bench

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <deque>
+#include <thread>
 
 namespace replay {
 namespace {
@@ -38,10 +39,10 @@ Error Connection::failure(ErrorCode code, const std::string& problem) {
   return {code, tail.empty() ? problem : problem + "; its standard error ends: " + tail};
 }
 
-std::string_view Connection::nextLine() {
+std::string_view Connection::nextLine(std::chrono::milliseconds timeout) {
   using Outcome = os::ChildProcess::Outcome;
   std::string_view line;
-  const Outcome outcome = child_.readLine(line, timeout_);
+  const Outcome outcome = child_.readLine(line, timeout);
   if (outcome == Outcome::Line) return line;
   if (outcome == Outcome::Ended) throw failure(ErrorCode::Crashed, "it " + child_.howItEnded());
   if (outcome == Outcome::TooLong) {
@@ -50,7 +51,7 @@ std::string_view Connection::nextLine() {
   throw failure(ErrorCode::Timeout,
                 fmt::format("it gave no answer in {} s; check that it ends and flushes each line, "
                             "or raise --timeout",
-                            std::chrono::duration<double>(timeout_).count()));
+                            std::chrono::duration<double>(timeout).count()));
 }
 
 const Json& Connection::parse(std::string_view line) {
@@ -62,18 +63,41 @@ const Json& Connection::parse(std::string_view line) {
                             excerpt(trimmed(line))));
 }
 
-const Json& Connection::receive() {
-  std::string_view line = nextLine();
+void Connection::send(std::string_view line) {
+  child_.send(line);
+  sentAt_ = os::ChildProcess::Clock::now();
+  answered_ = 0;
+}
+
+// To wake this process for each answer would cost the game more than to write it. So it sleeps
+// through half of what is left of a batch, at the pace so far.
+void Connection::letAnswersGather(std::size_t following) {
+  using namespace std::chrono_literals;
+  if (answered_ == 0 || child_.hasUnreadOutput()) return;
+  const std::chrono::nanoseconds spent = os::ChildProcess::Clock::now() - sentAt_;
+  const std::chrono::nanoseconds pause = std::min<std::chrono::nanoseconds>(
+      spent * std::min(following / 2, 4 * answered_) / answered_, 20ms);
+  if (pause > 100us) std::this_thread::sleep_for(pause);
+}
+
+const Json& Connection::receive(std::size_t following) {
+  letAnswersGather(following);
+  ++answered_;
+  std::string_view line = nextLine(timeout_);
   // A line end too many is harmless, but a flood of them must not pass for progress.
-  for (int skipped = 0; trimmed(line).empty() && skipped < 100; ++skipped) line = nextLine();
+  for (int skipped = 0; trimmed(line).empty() && skipped < 100; ++skipped)
+    line = nextLine(timeout_);
   return parse(line);
 }
 
 const Json& Connection::receiveGreeting() {
+  // A limit that suits a tick may be too short for an interpreter to start.
+  constexpr std::chrono::milliseconds leastForStart = std::chrono::seconds(5);
+  const auto timeout = timeout_.count() == 0 ? timeout_ : std::max(timeout_, leastForStart);
   std::string banner;
   try {
     for (int skipped = 0; skipped < 1000; ++skipped) {
-      const std::string_view line = nextLine();
+      const std::string_view line = nextLine(timeout);
       if (line.find("\"protocol\"") != std::string_view::npos) return parse(line);
       if (!trimmed(line).empty()) banner = excerpt(trimmed(line));
     }

@@ -13,9 +13,10 @@ class Connection {
   Connection(const std::vector<std::string>& words, std::chrono::milliseconds timeout)
       : child_(words), timeout_(timeout) {}
 
-  void send(std::string_view line) { child_.send(line); }
+  void send(std::string_view line);
   /// The next answer, an object that lasts until the next call. Throws Error: Crashed or Timeout.
-  const Json& receive();
+  /// `following` is how many more are on their way.
+  const Json& receive(std::size_t following);
   /// receive(), for the first: engines and libraries print banners before a game has any say.
   const Json& receiveGreeting();
   /// Lets a game that is idle end by itself.
@@ -25,11 +26,14 @@ class Connection {
   [[nodiscard]] Error failure(ErrorCode code, const std::string& problem);
 
  private:
-  std::string_view nextLine();
+  std::string_view nextLine(std::chrono::milliseconds timeout);
+  void letAnswersGather(std::size_t following);
   const Json& parse(std::string_view line);
 
   os::ChildProcess child_;
   std::chrono::milliseconds timeout_;
+  os::ChildProcess::Clock::time_point sentAt_;
+  std::size_t answered_ = 0;
   JsonDocument document_;
 };
 

@@ -27,6 +27,7 @@ class ChildProcess {
   enum class Outcome { Line, Ended, TimedOut, TooLong };
   /// `line` has no line feed, and lasts until the next call. A zero `timeout` is none.
   Outcome readLine(std::string_view& line, std::chrono::milliseconds timeout);
+  [[nodiscard]] bool hasUnreadOutput() const { return taken_ < received_.size(); }
 
   /// Closes its input, and gives it a moment to end by itself.
   void dismiss();

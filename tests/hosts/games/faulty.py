@@ -1,0 +1,67 @@
+"""A counter that misbehaves in tick 700 in the way that its argument names."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+fault = sys.argv[1]
+
+
+def answer(message):
+    print(json.dumps(message), flush=True)
+
+
+def misbehave(tick):
+    print("last words", file=sys.stderr, flush=True)
+    if fault == "exits":
+        os._exit(3)
+    elif fault == "segfaults":
+        os.kill(os.getpid(), signal.SIGSEGV)
+    elif fault == "raises":
+        raise ValueError("no such unit")
+    elif fault == "hangs":
+        open("hanging", "w").close()
+        time.sleep(600)
+    elif fault == "prints":
+        print("debug: x is 5", flush=True)
+    elif fault == "repeats":
+        answer({"tick": tick - 1, "hash": "00"})
+    elif fault == "misspells":
+        answer({"tick": tick, "hash": "xyz"})
+    elif fault == "overrejects":
+        answer({"tick": tick, "hash": "00", "rejections": [{"command": 9, "reason": ""}]})
+    elif fault == "complains":
+        answer({"error": "out of units"})
+    elif fault == "chatters":
+        sys.stderr.write("noise\n" * 100_000)
+
+
+if "--helper" in sys.argv:
+    helper = subprocess.Popen(["sleep", "600"])
+    with open("pids", "a") as pids:
+        print(os.getpid(), helper.pid, file=pids)
+
+print("Some Engine 4.2")
+total = 0
+for line in sys.stdin:
+    request = json.loads(line)
+    if request["op"] == "hello":
+        answer({"protocol": 2 if fault == "newer" else 1, "name": "faulty"})
+    elif request["op"] == "start" and request["config"] != {}:
+        answer({"error": "it has no settings"})
+    elif request["op"] == "start":
+        total = int(request["seed"])
+        answer({"hash": "%x" % total})
+        if fault == "leaves":
+            break
+    elif request["op"] == "step":
+        for step in request["steps"]:
+            if step["tick"] == 700:
+                misbehave(step["tick"])
+            total += 1 + len(step["commands"]) + (fault == "slips" and step["tick"] == 700)
+            answer({"tick": step["tick"], "hash": "%x" % total})
+    else:
+        answer({})

@@ -1,0 +1,47 @@
+/* The least plug-in that there can be, with its state in a global. Each macro spoils it. */
+
+#include <replay/replay.h>
+
+#ifndef VERSION
+#define VERSION REPLAY_ABI_VERSION
+#endif
+#ifdef NO_ENTRY
+#define replay_get_plugin another_name
+#endif
+
+void function_that_nothing_defines(void);
+
+static uint64_t total;
+
+static void start(void* game, uint64_t seed, const char* config, replay_host* host) {
+  (void)game, (void)config, (void)host;
+  total = seed;
+#ifdef UNRESOLVED
+  function_that_nothing_defines();
+#endif
+}
+
+static void step(void* game, const replay_tick* tick, replay_host* host) {
+  (void)game, (void)host;
+  total += 1 + tick->command_count;
+#ifdef FAILS
+  if (tick->number == 7) host->fail(host, "out of units");
+#endif
+#ifdef OVERREJECTS
+  if (tick->number == 7) host->reject(host, 3, "no");
+#endif
+}
+
+static uint64_t hash(void* game, replay_host* host) {
+  (void)game, (void)host;
+  return total * 0x9e3779b97f4a7c15U;
+}
+
+const replay_plugin* replay_get_plugin(void) {
+  static replay_plugin plugin = {
+      .abi_version = VERSION, .start = start, .step = step, .hash = hash};
+#ifdef NO_HASH
+  plugin.hash = NULL;
+#endif
+  return &plugin;
+}

@@ -1,0 +1,107 @@
+#include "replay/plugin.h"
+
+#include <fmt/core.h>
+
+#include "fixtures/counter.h"
+#include "host_test.h"
+#include "hosts/plugin_model.h"
+
+REPLAY_PLUGIN(replay::test::Counter)
+
+namespace replay::test {
+namespace {
+
+class Plugin : public HostTest {
+ protected:
+  /// Returns the option that loads it.
+  std::string build(const std::string& name, const std::string& flags = "") {
+    must(fmt::format(
+        "cc -std=c99 -Wall -Wextra -pedantic -Werror -shared -fPIC -fvisibility=hidden -I'{}' '{}' "
+        "-o {}.so {}",
+        sourcePath("libreplay/include"), sourcePath("tests/hosts/games/least.c"), name, flags));
+    return " --model ./" + name + ".so";
+  }
+};
+
+TEST_F(Plugin, NeedsOnlyStartStepAndHashAndIsToldWhatElseAToolNeeds) {
+  const std::string least = build("least");
+  must("replay record -o game.rply --ticks 20" + least);
+  EXPECT_EQ(jsonAt(must("replay verify game.rply --json" + least), "hashesChecked"), "20");
+  EXPECT_THAT(refusalOf("replay state game.rply" + least), HasSubstr("neither save nor view"));
+  EXPECT_THAT(refusalOf("replay record -o ai.rply --ai 1" + least), HasSubstr("no AI"));
+}
+
+TEST_F(Plugin, ThatDoesNotFitIsRefusedByNameBeforeTheFirstTick) {
+  const auto refusal = [&](const std::string& model) {
+    return refusalOf("replay record -o game.rply" + model);
+  };
+  EXPECT_THAT(refusal(build("newer", "-DVERSION=2")),
+              AllOf(HasSubstr("newer.so"), HasSubstr("ABI version 2")));
+  EXPECT_THAT(refusal(build("bare", "-DNO_ENTRY")),
+              HasSubstr("lacks the symbol replay_get_plugin"));
+  EXPECT_THAT(refusal(build("hashless", "-DNO_HASH")), HasSubstr("no hash function"));
+  EXPECT_THAT(refusal(build("loose", "-DUNRESOLVED")), HasSubstr("function_that_nothing_defines"));
+  EXPECT_THAT(refusal(" --model ./absent.so"), HasSubstr("absent.so: cannot open it"));
+  folder.write("text.so", "not a library");
+  EXPECT_THAT(refusal(" --model text.so"), HasSubstr("text.so: cannot load it"));
+  EXPECT_THAT(folder.files(), testing::Not(testing::Contains("game.rply")));
+}
+
+TEST_F(Plugin, WithAnotherSchemaThanTheReplaysIsRefused) {
+  folder.write("game.jsonl", R"({"replay":{"model":"game","ticks":9,"commandSchema":"json"}})");
+  EXPECT_THAT(refusalOf("replay verify game.jsonl" + build("least")),
+              HasSubstr("they were json and are now raw"));
+}
+
+TEST_F(Plugin, ThatFailsIsACrashAtItsTick) {
+  must("replay record -o game.rply --ticks 20" + build("least"));
+  for (const char* fault : {"FAILS", "OVERREJECTS"}) {
+    const Ran ran = run("replay verify game.rply --json" + build(fault, std::string("-D") + fault));
+    EXPECT_EQ(jsonAt(ran.out, "verdict"), "crashed");
+    EXPECT_THAT(ran.out, HasSubstr("tick 7"));
+  }
+}
+
+TEST_F(Plugin, WithGlobalsNeverHasTwoInstancesInOneProcess) {
+  build("least");
+  int sentElsewhere = 0;
+  const auto elsewhere = [&] {
+    ++sentElsewhere;
+    return std::make_unique<Counter>();
+  };
+  const ModelFactory factory = pluginFactory(folder / "least.so", elsewhere);
+  auto first = factory.create();
+  EXPECT_EQ(sentElsewhere, 0);
+  factory.create();
+  pluginFactory(folder / "least.so", elsewhere).create();
+  EXPECT_EQ(sentElsewhere, 2);
+  first.reset();
+  EXPECT_EQ(factory.create()->info().name, "game");
+}
+
+TEST_F(Plugin, TheColonyRecordsTheSameBytesAsWhenBuiltIn) {
+  const std::string loaded = " --model '" COLONY_PLUGIN "'";
+  must("replay record -o own.rply --seed 3 --ticks 1300 --ai 2");
+  must("replay record -o loaded.rply --seed 3 --ticks 1300 --ai 2" + loaded);
+  must("cmp own.rply loaded.rply");
+  EXPECT_EQ(must("replay state own.rply --at 777" + loaded),
+            must("replay state own.rply --at 777"));
+  EXPECT_THAT(refusalOf("replay record -o x.rply --ai-style timid" + loaded), HasSubstr("timid"));
+}
+
+TEST(ExportedModel, TurnsAnExceptionIntoACallOfFail) {
+  struct Listener : replay_host {
+    int failures = 0;
+  } host{};
+  host.fail = [](replay_host* self, const char*) { ++static_cast<Listener*>(self)->failures; };
+  const replay_plugin& plugin = *replay_get_plugin();
+  void* game = plugin.create(&host);
+  plugin.start(game, 0, "", &host);
+  EXPECT_EQ(host.failures, 0);
+  plugin.load(game, "junk", 4, &host);
+  EXPECT_EQ(host.failures, 1);
+  plugin.destroy(game);
+}
+
+}  // namespace
+}  // namespace replay::test

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# The C++ game: as a program of its own, as a plug-in, and linked with the command line.
+# shellcheck source=tests/package/common.sh
+source "$(dirname "$0")/common.sh"
+
+install_package
+build_with_cmake "$examples/own_loop"
+printf '0\n\n3\n12\ndump 500\n' | out/lander a.rply 7 | tail -n 1
+printf '0\n\n2\n12\ndump 500\n' | out/lander b.rply 7 | tail -n 1
+replay inspect a.rply --commands | grep "the throttle goes up to 9"
+drive 20 throttle out/lander-replay
+drive 20 throttle replay --model out/lander.so
+replay verify a.rply --model 'exec:out/lander-replay host'

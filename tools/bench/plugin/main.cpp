@@ -1,0 +1,4 @@
+#include "colony/colony.h"
+#include "replay/plugin.h"
+
+REPLAY_PLUGIN_FROM(replay::colony::factory())
