@@ -73,6 +73,8 @@ TEST(Csv, ReadsBackWithASchema) {
 }
 
 TEST(Csv, ReadsATableAsASpreadsheetSavesIt) {
+  EXPECT_EQ(commandsIn("Tick; Source; say;\r\n \r\n1; p1; \"a,b\";\r\n"),
+            commandsIn("tick,source,say\n1,p1,\"a,b\""));
   EXPECT_THAT(
       commandsIn("\xef\xbb\xbfsource,tick,scalars.flag,scalars.colour\n,,,\np1,12.0,FALSE,red"),
       ::testing::ElementsAre(AllOf(HasSubstr("\"flag\":false"), HasSubstr("\"red\""))));
@@ -80,10 +82,11 @@ TEST(Csv, ReadsATableAsASpreadsheetSavesIt) {
 
 TEST(Csv, FaultsNameTheLineAndTheCause) {
   const auto fault = [](std::string_view csv) { return messageOf([&] { commandsIn(csv); }); };
-  EXPECT_THAT(fault("tick;source\n1;p1\n"), HasSubstr("commas"));
+  EXPECT_THAT(fault("Orders\ntick,source\n"), HasSubstr("first row"));
   EXPECT_THAT(fault("tick,source,move.z\n"), HasSubstr("line 1: there is no field \"move.z\""));
   EXPECT_THAT(fault("tick,source,move.x\n1,p1,2\n2,p1,99999\n"), HasSubstr("line 3: move.x"));
   EXPECT_THAT(fault("tick,source,kind\n1,p1,mvoe\n"), HasSubstr("did you mean \"move\""));
+  EXPECT_THAT(fault("tick,source,say\n1,p1,a,b\n"), HasSubstr("quotation marks"));
   EXPECT_THAT(fault("tick,source,say\n1,p1,\"open\n"), HasSubstr("never closed"));
 }
 

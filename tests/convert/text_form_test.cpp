@@ -79,6 +79,9 @@ TEST(TextForm, FaultsNameTheFileTheLineAndTheCause) {
                       "\n" +
                       first),
               HasSubstr("past the end"));
+  EXPECT_THAT(faultIn(first + "// a note"), HasSubstr("no comments"));
+  EXPECT_THAT(faultIn(R"({"tick":1,})"), HasSubstr("comma comes before"));
+  EXPECT_THAT(faultIn("[\n" + first + "]"), HasSubstr("one whole object"));
   EXPECT_THAT(faultIn(R"({"replay":{"textVersion":2}})"), HasSubstr("newer"));
   EXPECT_THAT(messageOf([&] { parsed(first); }), HasSubstr("--schema"));
 }

@@ -24,19 +24,20 @@ capnp::ParsedSchema nestedIn(const capnp::ParsedSchema& scope, const std::string
 }
 
 Schema compile(const std::string& path, std::string_view structName) {
-  const auto disk = kj::newDiskFilesystem();
+  // kj::newDiskFilesystem() would print a warning wherever $PWD is out of date.
+  const auto root = kj::newDiskReadableDirectory(kj::AutoCloseFd(os::openFolder("/").release()));
   const auto fromRoot = [](const std::string& absolute) {
     return kj::Path(nullptr).eval(absolute);
   };
   const std::string file = os::followLinks(path);
-  const auto beside = disk->getRoot().openSubdir(fromRoot(os::folderOf(file)));
-  const auto standard = disk->getRoot().tryOpenSubdir(fromRoot(CAPNP_INCLUDE_FOLDER));
+  const auto beside = root->openSubdir(fromRoot(os::folderOf(file)));
+  const auto standard = root->tryOpenSubdir(fromRoot(CAPNP_INCLUDE_FOLDER));
   std::vector<const kj::ReadableDirectory*> importPath = {beside.get()};
   KJ_IF_MAYBE (folder, standard) importPath.push_back(folder->get());
 
   const capnp::SchemaParser parser;
   capnp::ParsedSchema scope = parser.parseFromDirectory(
-      disk->getRoot(), fromRoot(file), kj::arrayPtr(importPath.data(), importPath.size()));
+      *root, fromRoot(file), kj::arrayPtr(importPath.data(), importPath.size()));
   for (std::size_t start = 0; start <= structName.size();) {
     const std::size_t end = std::min(structName.find('.', start), structName.size());
     scope = nestedIn(scope, std::string(structName.substr(start, end - start)));

@@ -129,8 +129,23 @@ class JsonDocument::Parser {
       case simdjson::INCORRECT_TYPE:
         fail("a number is malformed or too large");
       default:
-        fail("look for a missing or extra comma, colon, bracket or double quote");
+        fail(likelyMistake());
     }
+  }
+
+  [[nodiscard]] std::string_view likelyMistake() const {
+    std::string_view rest = source_.substr(reached_ != nullptr ? reached_ - source_.data() : 0);
+    const std::size_t next = std::min(rest.find_first_not_of(" \t\r\n,"), rest.size());
+    const bool afterComma = rest.substr(0, next).find(',') != std::string_view::npos;
+    rest.remove_prefix(next);
+    if (rest.starts_with('/') || rest.starts_with('#')) return "JSON has no comments; remove it";
+    if (afterComma && (rest.starts_with('}') || rest.starts_with(']'))) {
+      return "a comma comes before the closing bracket; remove it";
+    }
+    if (rest.starts_with("NaN") || rest.starts_with("Infinity") || rest.starts_with('\'')) {
+      return "text, NaN and Infinity must be in double quotes";
+    }
+    return "look for a missing or extra comma, colon, bracket or double quote";
   }
 
   [[noreturn]] void fail(std::string_view problem) const {

@@ -193,6 +193,10 @@ Descriptor::~Descriptor() {
   if (number_ >= 0) ::close(number_);
 }
 
+Descriptor openFolder(const std::string& path) {
+  return openOrFail(path, O_RDONLY | O_DIRECTORY, "open it");
+}
+
 std::unique_ptr<Input> openInput(const std::string& path) {
   return std::make_unique<FileInput>(openOrFail(path, O_RDONLY, "open it"), path);
 }

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "replay/io.h"
@@ -20,11 +21,14 @@ class Descriptor {
   ~Descriptor();
 
   [[nodiscard]] int number() const { return number_; }
+  /// The caller now has to close it.
+  [[nodiscard]] int release() { return std::exchange(number_, -1); }
 
  private:
   int number_;
 };
 
+Descriptor openFolder(const std::string& path);
 std::unique_ptr<Input> openInput(const std::string& path);
 std::unique_ptr<Input> standardInput();
 std::string readFile(const std::string& path);

@@ -5,6 +5,7 @@
 #include "convert/csv/columns.h"
 #include "convert/csv/csv.h"
 #include "convert/importer.h"
+#include "convert/text_lines.h"
 #include "core/kind_finder.h"
 #include "core/text.h"
 #include "core/value_json.h"
@@ -48,10 +49,14 @@ class CsvReader final : public Importer {
         const std::string_view line = input_->takeLine();
         if (line.empty() && quoted) refuse("a quotation mark is never closed; add the other");
         if (line.empty()) return false;
-        ++linesRead_;
+        // Spreadsheets use semicolons where a comma is the decimal mark.
+        if (const auto first = line.find_first_of(",;\t");
+            linesRead_++ == 0 && first < line.size()) {
+          separator_ = line[first];
+        }
         splitLine(line, quoted);
       } while (quoted);
-    } while (std::ranges::all_of(row_, &std::string::empty));
+    } while (std::ranges::all_of(row_, [](const auto& cell) { return trimmed(cell).empty(); }));
     return true;
   }
 
@@ -60,10 +65,14 @@ class CsvReader final : public Importer {
       const char next = line[at];
       if (quoted && line.substr(at, 2) == "\"\"") {
         row_.back() += line[++at];
-      } else if (next == '"' && (quoted || row_.back().empty())) {
+      } else if (next == '"' && (quoted || trimmed(row_.back()).empty())) {
+        if (!quoted) row_.back().clear();
         quoted = !quoted;
-      } else if (next == ',' && !quoted) {
+      } else if (next == separator_ && !quoted) {
         row_.emplace_back();
+      } else if (next == '\r' && !quoted &&
+                 line.substr(at + 1).find_first_not_of("\r\n") != std::string_view::npos) {
+        refuse("its lines end in a bare carriage return; save it with LF or CRLF");
       } else if (next == '\n' ? quoted : next != '\r') {
         row_.back() += next;
       }
@@ -73,27 +82,33 @@ class CsvReader final : public Importer {
   void readColumnNames() {
     std::vector<std::string> known(csv::fixedColumns.begin(), csv::fixedColumns.end());
     csv::listNames(fields_, known);
-    if (!readRow() || std::ranges::count(row_, "tick") == 0 ||
-        std::ranges::count(row_, "source") == 0) {
-      refuse(
-          "the first row must name the columns, tick and source among them, with commas between");
-    }
     const std::vector<std::string_view> choices(known.begin(), known.end());
-    for (const std::string& name : row_) {
-      if (std::ranges::find(known, name) == known.end()) {
-        refuse(fmt::format("there is no field \"{}\"; {}", name, suggestName(name, choices)));
+    const auto isTick = [](const std::string& name) { return toLower(trimmed(name)) == "tick"; };
+    if (!readRow() || std::ranges::none_of(row_, isTick)) {
+      refuse("the first row must name the columns, tick among them; remove what is above it");
+    }
+    for (std::size_t position = 0; position < row_.size(); ++position) {
+      const std::string_view typed = trimmed(row_[position]);
+      if (typed.empty()) continue;
+      auto name = std::ranges::find(known, typed);
+      if (name == known.end()) name = std::ranges::find(known, toLower(typed), toLower);
+      if (name == known.end()) {
+        refuse(fmt::format("there is no field \"{}\"; {}", typed, suggestName(typed, choices)));
       }
-      if (!positions_.emplace(name, positions_.size()).second) {
-        refuse(fmt::format("the column \"{}\" is there twice; keep one", name));
+      if (!positions_.emplace(*name, position).second) {
+        refuse(fmt::format("the column \"{}\" is there twice; keep one", typed));
       }
     }
+    if (!positions_.contains("source")) refuse("there is no column \"source\"; add one");
   }
 
   void readNextCommand() {
     hasRow_ = readRow();
     if (!hasRow_) return;
-    if (row_.size() > positions_.size()) {
-      refuse("it has more cells than there are columns; put text with a comma in quotation marks");
+    const auto named = std::ranges::count_if(
+        positions_, [&](const auto& column) { return !cell(column.first).empty(); });
+    if (named + std::ranges::count(row_, "") != std::ssize(row_)) {
+      refuse("a cell is in no named column; put text with a comma in quotation marks");
     }
     const Json* number = document_.tryParse(cell("tick"));
     if (number == nullptr) refuse("its tick is not a number; give one");
@@ -117,17 +132,17 @@ class CsvReader final : public Importer {
     JsonWriter json;
     writeObject(json, fields_, true);
     const Bytes payload = values_.parse(document_.parse(json.text()));
-    const std::string_view kind = cell("kind");
+    const std::string_view kind = trimmed(cell("kind"));
     if (const Schema& schema = header_.model.commandSchema;
         !kind.empty() && schema.kindOf(payload) != kind) {
       refuse(fmt::format("its fields are not those of a \"{}\"; {}", kind,
                          suggestName(kind, kindsOf(schema))));
     }
-    if (const std::string_view reason = cell("rejected"); !reason.empty()) {
+    if (const std::string_view reason = trimmed(cell("rejected")); !reason.empty()) {
       tick.rejections.push_back(
           {static_cast<std::uint32_t>(tick.commandCount()), std::string(reason)});
     }
-    tick.addCommand(sourceNamed(tick, std::string(cell("source"))), payload);
+    tick.addCommand(sourceNamed(tick, std::string(trimmed(cell("source")))), payload);
   }
 
   [[nodiscard]] std::string_view cell(const std::string& name) const {
@@ -138,7 +153,7 @@ class CsvReader final : public Importer {
   }
 
   [[nodiscard]] bool isGiven(const csv::FieldColumn& column) const {
-    return !cell(column.name).empty() ||
+    return !trimmed(cell(column.name)).empty() ||
            std::ranges::any_of(column.children, [&](const auto& child) { return isGiven(child); });
   }
 
@@ -146,7 +161,8 @@ class CsvReader final : public Importer {
     json.beginObject();
     for (const csv::FieldColumn& column : columns) {
       const FieldType& field = *column.field;
-      if (!isGiven(column) && !(isRoot && field.inUnion() && field.name == cell("kind"))) continue;
+      if (!isGiven(column) && !(isRoot && field.inUnion() && field.name == trimmed(cell("kind"))))
+        continue;
       json.key(field.name);
       if (!column.children.empty()) {
         writeObject(json, column.children, false);
@@ -158,7 +174,7 @@ class CsvReader final : public Importer {
   }
 
   void writeCell(JsonWriter& json, const std::string& name, ValueType type) {
-    const std::string_view text = cell(name);
+    const std::string_view text = type.is(TypeKind::Text) ? cell(name) : trimmed(cell(name));
     if (type.is(TypeKind::Text) || type.is(TypeKind::Data) || type.is(TypeKind::AnyPointer)) {
       json.exactText(text);
     } else if (type.is(TypeKind::Bool) && (text == "TRUE" || text == "FALSE")) {
@@ -175,6 +191,7 @@ class CsvReader final : public Importer {
   std::map<std::string, std::size_t> positions_;
   JsonDocument document_;
   std::vector<std::string> row_;
+  char separator_ = ',';
   bool hasRow_ = false;
   Tick rowTick_;
   std::int64_t rowLine_ = 1;

@@ -45,9 +45,24 @@ class TextReader final : public Importer {
       // Files that were joined with `cat` have a byte order mark at each seam.
       if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
       const std::size_t last = text.find_last_not_of(" \t\r\n");
-      if (last != std::string_view::npos) line_ = &document_.parse(text.substr(0, last + 1));
+      if (last != std::string_view::npos) line_ = &parse(text.substr(0, last + 1));
     }
     static_cast<void>(line_->asObject());
+  }
+
+  const Json& parse(std::string_view line) try {
+    return document_.parse(line);
+  } catch (const Error&) {
+    const auto refuseLayout = [](const char* problem) {
+      throw Error(ErrorCode::BadInput, problem);
+    };
+    if (line.find("}\r{") != std::string_view::npos) {
+      refuseLayout("its lines end in a bare carriage return; save it with LF or CRLF");
+    }
+    if (line == "[" || line == "{" || line.ends_with("},")) {
+      refuseLayout("each line must be one whole object; `jq -c` writes them so");
+    }
+    throw;
   }
 
   void readHeader(const ReadOptions& options) {
