@@ -79,7 +79,7 @@ TEST_F(Minimize, HandsATestThePathAsOneWord) {
   for (const char* path : {"{}", "\\\"{}\\\"", "'{}'"}) {
     const std::string result = json(
         fmt::format(
-            R"(TMPDIR="$PWD/it's \$(touch x) here" game minimize story.rply -o small.jsonl --force --test "grep -q 'hire.:..wage.:35' {0} && grep -q black {0}")",
+            R"(TMPDIR="$PWD/it's \$(touch x) here" game minimize story.rply -o small.jsonl --force --test "grep -q 'hire.:..wage.:35' {0} && grep -q wire.:.black {0}")",
             path),
         0);
     EXPECT_EQ(at(result, {"commands", "ticks"}), "2 1");
@@ -92,11 +92,12 @@ TEST_F(Minimize, HandsATestThePathAsOneWord) {
 
 TEST_F(Minimize, SettlesForTheBestSoFarWhenTheBudgetIsSpent) {
   const std::string result = json(
-      "game minimize story.rply -o small.jsonl --budget 1 -j 1 --test 'sleep 0.3; grep -q black "
+      "game minimize story.rply -o small.jsonl --budget 1 -j 1 --test 'sleep 0.3; grep -q "
+      "wire.:.black "
       "{}'",
       0);
   EXPECT_EQ(at(result, {"minimal"}), "false");
-  EXPECT_THAT(folder.read("small.jsonl"), HasSubstr("black"));
+  EXPECT_THAT(folder.read("small.jsonl"), HasSubstr(R"("wire":"black")"));
 }
 
 TEST_F(Minimize, WritesNothingForAReplayThatDoesNotFail) {
@@ -118,7 +119,7 @@ TEST_F(Explore, FindsTheThreeCommandsUnaided) {
 
 TEST_F(Explore, SavesEachDistinctFailureOnceAndTheSameWithAnyNumberOfJobs) {
   const std::string explore =
-      "game explore story.rply --model late-crash --against vault --games 40 ";
+      "game explore story.rply --model late-crash --against vault --games 100 --ticks 100 ";
   EXPECT_THAT(run(explore + "-o one -j 1").out, HasSubstr("2 distinct failures"));
   run(explore + "-o four -j 4");
   EXPECT_EQ(must("diff -r one four; ls one | cut -d- -f1"), "crashed\ndiverged\n");

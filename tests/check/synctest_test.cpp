@@ -42,6 +42,16 @@ TEST_F(Synctest, RaisesNoAlarmForSoundModels) {
             "ok []");
 }
 
+TEST_F(Synctest, DoesNotBlameAGameForHowAnotherProcessNumbersTheSources) {
+  folder.write("second.jsonl", R"({"replay":{"model":"vault","ticks":9,"sources":["p1","p2"]}}
+{"tick":3,"source":"p2","command":{"note":{}}})");
+  EXPECT_EQ(run("game verify second.jsonl --model source-ids --against 'exec:faulty-game host "
+                "--model source-ids'")
+                .status,
+            1);
+  must("game synctest second.jsonl --model source-ids");
+}
+
 TEST_F(Synctest, SaysWhatItCouldNotCheck) {
   EXPECT_EQ(at(json("game synctest story.rply --model no-save", 0), {"skipped"}),
             R"(["save-load","rollback"])");

@@ -27,6 +27,7 @@ int main(int argc, char** argv) {
   add("lock", Fault::Lock);
   add("two-locks", Fault::TwoLocks);
   add("unsaved-lock", Fault::UnsavedLock);
+  add("source-ids", Fault::SourceIds);
   add("no-save", Fault::NoSave);
   add("single", Fault::Single);
   models.push_back({"next", replay::vault::createNextVault});

@@ -86,6 +86,7 @@ class Vault final : public Model {
   void step(const StepInput& input, StepOutput& output) override {
     ++numbers_.age;
     for (std::uint32_t position = 0; position < input.commands.size(); ++position) {
+      if (is(Fault::SourceIds)) numbers_.luck += input.commands[position].source;
       const Decoded<schema::Command> command(input.commands[position].payload);
       if (const char* reason = apply(*command, output))
         output.rejections.push_back({position, reason});

@@ -27,6 +27,7 @@ enum class Fault {
   Lock,
   TwoLocks,     ///< Lock, and another invariant breaks on firing a guard who is not there.
   UnsavedLock,  ///< Lock, and a save forgets that the wheel was dialed.
+  SourceIds,    ///< Deterministic, but it goes by the ids of sources and not by their names.
   NoSave,
   Single,  ///< It aborts if two instances live at once.
 };

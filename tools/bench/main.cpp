@@ -23,6 +23,8 @@ const std::vector<Topic>& topics() {
       {"resimulation", resimulation},
       {"foreign-formats", foreignFormats},
       {"hosted", hostedGames},
+      {"container", containerSpeed},  {"text", textSpeed}, {"scaling", scaling},
+      {"resimulation", resimulation}, {"checks", checks},  {"foreign-formats", foreignFormats},
   };
   return all;
 }

@@ -10,6 +10,7 @@ void containerSpeed(const Setting& setting);
 void textSpeed(const Setting& setting);
 void scaling(const Setting& setting);
 void resimulation(const Setting& setting);
+void checks(const Setting& setting);
 void foreignFormats(const Setting& setting);
 void hostedGames(const Setting& setting);
 

@@ -21,7 +21,7 @@ TrialModels modelsOf(const ExploreOptions& options) {
 GameReport playGame(const ExploreOptions& options, std::size_t index, Pulse& pulse) {
   PlayedGame game = playRandomGame(options.plan, seedOf(options, index), pulse);
   const Candidate& whole = game.script.whole();
-  if (options.against) {
+  if (options.against && game.finding.isOk()) {
     const TrialModels models = modelsOf(options);
     game.finding = Trial(game.script, models, pulse).run(whole, false);
   }
@@ -41,12 +41,17 @@ Minimized shrink(const ExploreOptions& options, std::size_t index, const Finding
   });
   if (outcome.error) return {.finding = failure};
   Reader reader(std::make_unique<MemoryInput>(outcome.bytes, "game " + std::to_string(index)));
-  try {
-    Minimized result =
-        minimize(Script::read(reader), {.models = modelsOf(options), .batch = options.batch});
-    if (result.replay) return result;
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::Diverged) throw;
+  const Script script = Script::read(reader);
+  TrialModels alone = modelsOf(options);
+  alone.against.reset();
+  // Beside the other build, an earlier difference would hide a failure of the model's own.
+  for (const TrialModels& models : {alone, modelsOf(options)}) {
+    try {
+      Minimized result = minimize(script, {.models = models, .batch = options.batch});
+      if (result.replay) return result;
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::Diverged) throw;
+    }
   }
   return {.finding = failure};
 }

@@ -32,12 +32,12 @@ class Minimizer {
     Candidate original = script_.whole();
     cutAfter(wanted_, original);
     Candidate best = original;
-    search(best, !options_.test && failsThroughKeyframes(original));
+    search(best, !options_.test && failsThroughKeyframes(original), hastily());
     result.finding = judgeAfresh(best);
     if (!failsSameWay(wanted_, result.finding) && !options_.test) {
-      // The model's keyframes have misled the search.
+      // The model's keyframes, or haste, have misled the search.
       best = original;
-      search(best, false);
+      search(best, false, options_.batch);
       result.finding = judgeAfresh(best);
     }
     if (!failsSameWay(wanted_, result.finding)) {
@@ -61,10 +61,20 @@ class Minimizer {
     if (failure.tick) cutTo(candidate, *failure.tick - script_.header().firstTick + 1);
   }
 
+  /// Each step towards a smaller hang waits for the timeout, so the search uses a shorter one.
+  [[nodiscard]] BatchOptions hastily() const {
+    BatchOptions batch = options_.batch;
+    if (wanted_.verdict == Verdict::Timeout) {
+      batch.timeout =
+          std::min(batch.timeout, std::max(batch.timeout / 30, std::chrono::milliseconds(1000)));
+    }
+    return batch;
+  }
+
   /// Plays it as a relay, each leg from a keyframe of the last. If the failure is lost on the way,
   /// a search from keyframes would take many commands for needed ones, and try each alone.
   [[nodiscard]] bool failsThroughKeyframes(const Candidate& candidate) const {
-    const Outcome outcome = runIsolated(options_.batch, [&](Pulse& pulse) {
+    const Outcome outcome = runIsolated(hastily(), [&](Pulse& pulse) {
       std::optional<Trial> trial;
       constexpr std::int64_t legs = 16;
       for (std::int64_t leg = 1; leg <= legs; ++leg) {
@@ -77,8 +87,7 @@ class Minimizer {
     return failsSameWay(wanted_, findingIn(outcome));
   }
 
-  void search(Candidate& best, bool useKeyframes) {
-    BatchOptions batch = options_.batch;
+  void search(Candidate& best, bool useKeyframes, BatchOptions batch) {
     batch.quiet = true;
     std::optional<Trial> trial;  // Each worker makes its own.
     WorkerPool pool(batch, [&](Bytes bytes, Pulse& pulse) {

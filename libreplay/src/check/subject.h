@@ -11,8 +11,9 @@ struct Subject {
   std::function<std::unique_ptr<RecordReader>()> open;
   /// Throws Error if there is none.
   std::function<ModelFactory(const RecordReader&)> modelFor;
-  /// The same model, run by a newly started program, in which every address is another.
-  std::function<ModelFactory(const ModelFactory&)> inFreshProcess;
+  /// The same model, run by a newly started program, in which every address is another; nothing
+  /// for a model whose instances all are.
+  std::function<std::optional<ModelFactory>(const ModelFactory&)> inFreshProcess;
   PlaybackOptions playback;
   std::chrono::milliseconds timeout{};  ///< For each call of the model.
 };

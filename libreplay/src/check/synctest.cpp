@@ -112,9 +112,22 @@ class RollingBack final : public Interrupted {
   bool ended_ = false;
 };
 
+Finding checkFresh(const Subject& subject, const Reference& plain) {
+  const std::optional<ModelFactory> hosted = subject.inFreshProcess(plain.model());
+  Finding finding = plain.compare(hosted.value_or(plain.model()));
+  if (!hosted || finding.verdict != Verdict::Diverged) return finding;
+  // The way to another process numbers the sources anew and may respell JSON. If a game sees that,
+  // it sees the same each time, whereas what depends on the process differs from one to the next.
+  constexpr int comparisons = 4;
+  Reference other(subject, *hosted);
+  bool agree = other.record().isOk();
+  for (int count = 0; count < comparisons && agree; ++count) agree = other.compare(*hosted).isOk();
+  return agree ? Finding() : finding;
+}
+
 Finding runCheck(SyncCheck check, const Subject& subject, const Reference& plain,
                  const SyncOptions& options) {
-  if (check == SyncCheck::Fresh) return plain.compare(subject.inFreshProcess(plain.model()));
+  if (check == SyncCheck::Fresh) return checkFresh(subject, plain);
   return plain.compare([&](Pulse& pulse, const Reference::Play& play) {
     if (check == SyncCheck::Twice) {
       const std::vector<Buffer> held = unsettleHeap();

@@ -103,32 +103,33 @@ void SubjectOptions::prepare(const Context& context, const std::vector<InputFile
 }
 
 Subject SubjectOptions::operator()(const std::string& path) const {
-  return {.open =
-              [this, path] {
-                const auto copy = copies_.find(path);
-                if (copy == copies_.end()) return input.open(*context_, path);
-                return openReplay(std::make_unique<SharedInput>(copy->second),
-                                  input.with(*context_));
-              },
-          .modelFor =
-              [this](const RecordReader& replay) {
-                return chosen_ ? *chosen_ : model.require(*context_, replay);
-              },
-          .inFreshProcess = [this](const ModelFactory& factory) { return inFreshProcess(factory); },
-          .playback = model.playback,
-          .timeout = model.timeout};
+  return {
+      .open =
+          [this, path] {
+            const auto copy = copies_.find(path);
+            if (copy == copies_.end()) return input.open(*context_, path);
+            return openReplay(std::make_unique<SharedInput>(copy->second), input.with(*context_));
+          },
+      .modelFor = [this](const RecordReader& replay) { return model.require(*context_, replay); },
+      .inFreshProcess = [this](const ModelFactory& factory) { return inFreshProcess(factory); },
+      .playback = model.playback,
+      .timeout = model.timeout};
 }
 
-ModelFactory SubjectOptions::inFreshProcess(const ModelFactory& factory) const {
-  if (factory.name.starts_with("exec:") || factory.name.starts_with("libretro:")) return factory;
+std::optional<ModelFactory> SubjectOptions::inFreshProcess(const ModelFactory& factory) const {
+  if (factory.name.starts_with("exec:") || factory.name.starts_with("libretro:"))
+    return std::nullopt;
   const ProcessOptions options{
       factory.name, {os::ownProgram, "host", "--model", factory.name}, model.timeout};
-  return {factory.name, [options] { return createProcessModel(options); }};
+  return ModelFactory{factory.name, [options] { return createProcessModel(options); }};
 }
 
 std::optional<ModelFactory> SubjectOptions::againstBeside(const ModelFactory& first) const {
-  if (!against || against->sharesProcess || first.sharesProcess) return against;
-  return inFreshProcess(*against);
+  if (!against) return std::nullopt;
+  // One plug-in that is named twice has one set of globals.
+  const bool clashes = (!against->sharesProcess && !first.sharesProcess) ||
+                       os::isSameFile(against->name, first.name);
+  return clashes ? inFreshProcess(*against).value_or(*against) : against;
 }
 
 std::string SubjectOptions::commandFor(std::string_view subcommand, const std::string& path,

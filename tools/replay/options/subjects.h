@@ -35,11 +35,11 @@ class SubjectOptions {
 
  private:
   void echo(Arguments& arguments, const Option& option);
-  [[nodiscard]] ModelFactory inFreshProcess(const ModelFactory& factory) const;
+  [[nodiscard]] std::optional<ModelFactory> inFreshProcess(const ModelFactory& factory) const;
 
   const Context* context_ = nullptr;
   std::string againstName_;
-  std::optional<ModelFactory> chosen_;
+  std::optional<ModelFactory> chosen_;  // Keeps a plug-in loaded for all the workers.
   std::map<std::string, std::shared_ptr<Input>> copies_;
   std::vector<std::vector<std::string>> given_;  // Each option, with any value.
 };

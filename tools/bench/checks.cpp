@@ -1,0 +1,135 @@
+// How `verify` scales with its jobs, what its worker processes cost, and how long `minimize` takes.
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+#include "bench/program_run.h"
+#include "bench/topics.h"
+#include "check/corpus.h"
+#include "colony/colony.h"
+#include "replay/reader.h"
+
+namespace replay::bench {
+namespace {
+
+struct Cost {
+  double wall = 1e9;
+  double cpu = 1e9;  ///< With that of its processes.
+};
+
+double cpuSoFar() {
+  double seconds = 0;
+  for (const auto who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
+    rusage usage{};
+    ::getrusage(who, &usage);
+    for (const timeval time : {usage.ru_utime, usage.ru_stime}) {
+      seconds += static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+    }
+  }
+  return seconds;
+}
+
+/// The least cost of each. They take turns, so that a busy spell cannot favour one.
+std::pair<Cost, Cost> costsOf(int repeats, const std::function<void()>& first,
+                              const std::function<void()>& second) {
+  std::pair<Cost, Cost> costs;
+  for (int repeat = 0; repeat < repeats; ++repeat) {
+    for (const auto& [cost, run] : {std::tie(costs.first, first), std::tie(costs.second, second)}) {
+      const double before = cpuSoFar();
+      cost.wall = std::min(cost.wall, bestSeconds(1, run));
+      cost.cpu = std::min(cost.cpu, cpuSoFar() - before);
+    }
+  }
+  return costs;
+}
+
+void reportTwoJobs(const Setting& setting, std::string_view what, const std::string& oneJob,
+                   const std::string& twoJobs) {
+  const auto [one, two] = costsOf(
+      setting.repeats(7), [&] { runProgram(setting, oneJob); },
+      [&] { runProgram(setting, twoJobs); });
+  report(fmt::format("{}, one job", what), one.wall, "s");
+  report(fmt::format("{}, two jobs' speed over one's", what), one.wall / two.wall,
+         "target: at least 1.8");
+  report(fmt::format("{}, two jobs' processor time over one's", what), two.cpu / one.cpu);
+}
+
+void corpus(const Setting& setting) {
+  std::filesystem::create_directory(setting.scratch + "/corpus");
+  for (std::int64_t seed = 1; seed <= (setting.quick ? 2 : 40); ++seed) {
+    runProgram(
+        setting,
+        fmt::format("record -o corpus/{0:02}.rply --seed {0} --ai 2 --workers 100 --ticks {1}",
+                    seed, setting.scaled(2000 + seed * 7 % 11 * 600)));
+  }
+  reportTwoJobs(setting, "a corpus of 40", "verify corpus -j 1", "verify corpus -j 2");
+}
+
+void split(const Setting& setting) {
+  runProgram(setting, fmt::format("record -o long.rply --ai 2 --workers 100 --ticks {}",
+                                  setting.scaled(216'000)));
+  reportTwoJobs(setting, "--split of 216,000 ticks", "verify long.rply",
+                "verify long.rply --split -j 2");
+}
+
+void isolation(const Setting& setting) {
+  constexpr std::size_t distinct = 10;
+  for (std::size_t seed = 0; seed < distinct; ++seed) {
+    runProgram(setting, fmt::format("record -o short{0}.rply --seed {0} --ticks 600", seed));
+  }
+  const std::size_t count = setting.scaled(1000);
+  const ModelFactory model = colony::factory();
+  const auto subjectAt = [&](std::size_t index) {
+    const std::string path = fmt::format("{}/short{}.rply", setting.scratch, index % distinct);
+    return Subject{.open = [path] { return std::make_unique<Reader>(path); },
+                   .modelFor = [&](const RecordReader&) -> const ModelFactory& { return model; },
+                   .timeout = std::chrono::seconds(60)};
+  };
+  const auto requireOk = [](std::size_t, const Verification& result) {
+    if (result.verdict != Verdict::Ok) throw std::runtime_error(result.cause);
+    return true;
+  };
+  const auto [inProcess, isolated] = costsOf(
+      setting.repeats(7),
+      [&] {
+        for (std::size_t index = 0; index < count; ++index) {
+          requireOk(index, verify(*subjectAt(index).open(), *model.create()));
+        }
+      },
+      [&] { verifyCorpus(count, subjectAt, {.jobs = 1}, requireOk); });
+  report("1,000 replays of 600 ticks, in this process", inProcess.wall, "s");
+  report("the same in one worker, over that", isolated.wall / inProcess.wall,
+         "target: at most 1.1");
+  report("the same in processor time", isolated.cpu / inProcess.cpu);
+}
+
+void shrinking(const Setting& setting) {
+  Setting faulty = setting;
+  faulty.program = std::filesystem::path(setting.program).replace_filename("faulty-game");
+  const std::string script =
+      fmt::format("awk -v count={} -f '{}/tests/faulty/haystack.awk' > '{}/hay.jsonl'",
+                  setting.quick ? 3000 : 100'000, REPLAY_SOURCE, setting.scratch);
+  if (std::system(script.c_str()) != 0) throw std::runtime_error("failed: " + script);
+  runProgram(faulty, "record -o hay.rply --script hay.jsonl");
+  const auto [plain, shrunk] = costsOf(
+      setting.repeats(5), [&] { runProgram(faulty, "verify hay.rply"); },
+      [&] { runProgram(faulty, "minimize hay.rply -o small.rply --force --model lock"); });
+  report("verifying 100,000 commands", plain.wall, "s");
+  report("shrinking them to three, in verifies", shrunk.wall / plain.wall, "target: at most 200");
+  report("the same in processor time", shrunk.cpu / plain.cpu);
+}
+
+}  // namespace
+
+void checks(const Setting& setting) {
+  corpus(setting);
+  split(setting);
+  isolation(setting);
+  shrinking(setting);
+}
+
+}  // namespace replay::bench
