@@ -23,8 +23,7 @@ const std::vector<Topic>& topics() {
       {"resimulation", resimulation},
       {"foreign-formats", foreignFormats},
       {"hosted", hostedGames},
-      {"container", containerSpeed},  {"text", textSpeed}, {"scaling", scaling},
-      {"resimulation", resimulation}, {"checks", checks},  {"foreign-formats", foreignFormats},
+      {"checks", checks},
   };
   return all;
 }
