@@ -34,7 +34,7 @@ target_link_libraries(counter_game PRIVATE replay_cli replay_fixtures)
 replay_tests(viewers replay_play replay_colony)
 target_compile_definitions(viewers_tests PRIVATE ${replay_locations}
                            COUNTER_GAME="$<TARGET_FILE:counter_game>")
-add_dependencies(viewers_tests replay counter_game)
+add_dependencies(viewers_tests replay counter_game faulty-game)
 
 add_executable(faulty-game faulty/main.cpp faulty/vault.cpp faulty/next_vault.cpp)
 target_link_libraries(faulty-game PRIVATE replay_cli replay_gameplay)

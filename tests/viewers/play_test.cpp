@@ -104,12 +104,13 @@ TEST_F(Play, AReplayCanBeCrossedEveryWayAndTakenOver) {
 }
 
 TEST_F(Play, TheDemoIsTheSameGameHoweverItIsDrawn) {
-  tmux_.enter("replay play --demo --seed 3 --ticks 1500 --speed 32 -o demo.rply");
+  tmux_.enter("replay play --demo --seed 3 --ticks 1500 --speed 32 -o demo.rply; touch ended");
   tmux_.await("DEMO|demo.rply: 1500");
   for (const std::string size : {"-x 20 -y 3", "-x 200 -y 60", "-x 1 -y 1", "-x 100 -y 30"}) {
     tmux_("resize-window " + size);
   }
-  tmux_.await("demo.rply: 1500 ticks");
+  eventually([&] { return shell(folder_, "ls ended").status == 0; },
+             [&] { return tmux_.screen(); });
   run("replay record -o headless.rply --seed 3 --ticks 1500 --ai 2; cmp demo.rply headless.rply");
   tmux_.enter("clear; replay play demo.rply --ticks 9999 --speed 1024; echo ended $?");
   tmux_.await("ended 0");

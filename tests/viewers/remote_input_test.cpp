@@ -89,7 +89,8 @@ TEST_F(RemoteInput, APeerActsOnlyAsItsOwnSource) {
   for (const std::string& first :
        {command, std::string(R"({"token":"secretsecret"})"), std::string(R"({"token":""})")}) {
     Peer stranger(recorder_);
-    EXPECT_THAT(jsonAt(stranger.ask(first + "\n" + command), "error"), HasSubstr("token"));
+    EXPECT_THAT(jsonAt(stranger.ask(fmt::format("{}\n{}", first, command)), "error"),
+                HasSubstr("token"));
     EXPECT_EQ(stranger.nextAnswer(), "");
   }
   Peer ann(recorder_);

@@ -130,6 +130,17 @@ TEST(Report, TwoHoursOfAnyGameStayUnderFiveMegabytes) {
   EXPECT_THAT(browser.complaints(), IsEmpty());
 }
 
+TEST(Report, AModelThatCrashesOrHangsGetsItsPage) {
+  const TempFolder folder;
+  folder.write("script.jsonl", R"({"tick":10,"source":"p1","command":{"hire":{"wage":20}}}
+{"tick":20,"source":"p1","command":{"hire":{"wage":30}}}
+{"tick":450,"source":"p1","command":{"cut":{"wire":"black"}}})");
+  mustRun(folder, "faulty-game record -o game.rply --script script.jsonl");
+  const std::string report = "faulty-game report - -o - <game.rply --model ";
+  EXPECT_THAT(mustRun(folder, report + "crash"), HasSubstr("Verify: crashed at tick 450"));
+  EXPECT_THAT(mustRun(folder, report + "hang --timeout 1"), HasSubstr("Verify: timeout at tick"));
+}
+
 TEST(Report, ServesAGameThatLinksTheCommandLineAndGuardsItsOutput) {
   const TempFolder folder;
   mustRun(folder, COUNTER_GAME " record -o game.rply --ticks 30");

@@ -32,7 +32,8 @@ void Activity::add(std::int64_t offset, std::string_view source, std::string_vie
   while (counts_.size() > mostCells) {
     ticksPerBin_ *= 2;
     for (const auto& [cell, count] : std::exchange(counts_, {})) {
-      counts_[{cell.bin / 2, cell.source, cell.kind}] += count;
+      const auto& [bin, sourceLane, kindLane] = cell;
+      counts_[{bin / 2, sourceLane, kindLane}] += count;
     }
   }
 }
@@ -40,10 +41,10 @@ void Activity::add(std::int64_t offset, std::string_view source, std::string_vie
 void Activity::write(JsonWriter& out) const {
   JsonWriter cells;
   cells.beginArray();
-  std::int64_t bin = 0;
+  std::int64_t lastBin = 0;
   for (const auto& [cell, count] : counts_) {
-    cells.value(cell.bin - std::exchange(bin, cell.bin));
-    cells.value(cell.source).value(cell.kind).value(count);
+    const auto& [bin, source, kind] = cell;
+    cells.value(bin - std::exchange(lastBin, bin)).value(source).value(kind).value(count);
   }
   sources_.write(out.beginObject().key("sources"));
   kinds_.write(out.key("kinds"));

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "core/json_writer.h"
@@ -26,13 +27,8 @@ class Activity {
    private:
     std::vector<std::string> names_;
   };
-  struct Cell {
-    std::int64_t bin;
-    int source;
-    int kind;
-
-    friend auto operator<=>(const Cell&, const Cell&) = default;
-  };
+  /// A bin, a source and a kind.
+  using Cell = std::tuple<std::int64_t, int, int>;
 
   Lanes sources_;
   Lanes kinds_;

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include "check/corpus.h"
+#include "check/filter_reader.h"
 #include "cli/options/input.h"
 #include "cli/options/model.h"
 #include "cli/options/output.h"
@@ -10,6 +12,13 @@
 
 namespace replay::cli {
 namespace {
+
+/// Reads a replay that is open already, from its start: a pipe or a server cannot be asked twice.
+class Rereader final : public FilterReader {
+ public:
+  explicit Rereader(RecordReader& replay) : FilterReader(replay) { replay.seek(header_.firstTick); }
+  [[nodiscard]] const TickRecord* next() override { return original_.next(); }
+};
 
 class Report final : public Action {
  public:
@@ -38,8 +47,8 @@ class Report final : public Action {
     const auto a = input_.openSeekable(context, pathA_);
     const auto b = pathB_.empty() ? nullptr : input_.openSeekable(context, pathB_);
     const auto factory = modelOptions_.find(context, a->header());
+    const report::Finding finding = b ? compare(*a, *b, factory) : verifyOne(*a, factory);
     const auto model = factory ? factory->create() : nullptr;
-    const report::Finding finding = b ? compare(*a, *b, model.get()) : verifyOne(*a, model.get());
 
     std::vector<RecordReader*> replays = {a.get()};
     if (b) replays.push_back(b.get());
@@ -65,22 +74,35 @@ class Report final : public Action {
     return status;
   }
 
-  report::Finding verifyOne(RecordReader& replay, Model* model) const {
-    if (model == nullptr) {
+  /// In a worker, so that a model that crashes or hangs gets its page too.
+  report::Finding verifyOne(RecordReader& replay,
+                            const std::optional<ModelFactory>& factory) const {
+    if (!factory) {
       return {.headline = "Not verified",
               .remarks = {"The game is not built in, and no --model was given."}};
     }
-    report::Finding finding = report::findingOf(verify(replay, *model, modelOptions_.playback));
+    const auto subject = [&](std::size_t /*index*/) {
+      return Subject{.open = [&] { return std::make_unique<Rereader>(replay); },
+                     .modelFor = [&](const RecordReader& /*replay*/) { return *factory; },
+                     .playback = modelOptions_.playback,
+                     .timeout = modelOptions_.timeout};
+    };
+    report::Finding finding;
+    verifyCorpus(1, subject, {}, [&](std::size_t /*index*/, const Verification& result) {
+      finding = report::findingOf(result);
+      return true;
+    });
     if (const auto& config = modelOptions_.playback.config) {
       finding.remarks.push_back(fmt::format("It was played with the config {}.", *config));
     }
     return finding;
   }
 
-  report::Finding compare(RecordReader& a, RecordReader& b, Model* model) const {
+  report::Finding compare(RecordReader& a, RecordReader& b,
+                          const std::optional<ModelFactory>& factory) const {
     ReplayDiff diff = diffReplays(a, b);
     const std::optional<Error> inexact = errorFrom([&] {
-      if (model != nullptr) findExactFields(diff, a, b, *model, modelOptions_.playback);
+      if (factory) findExactFields(diff, a, b, *factory->create(), modelOptions_.playback);
     });
     report::Finding finding =
         report::findingOf(diff, a.header().model.commandSchema, b.header().model.commandSchema);

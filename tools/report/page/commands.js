@@ -93,7 +93,7 @@ class CommandList {
       row.style.top = `${(first + index) * rowHeight - passed + scrollTop}px`;
       row.classList.toggle("now", command.tick === this.cursor.tick);
       row.classList.toggle("rejected", command.rejection !== null);
-      row.onclick = () => {
+      row.onmousedown = () => {
         byId("detail").textContent = `tick ${command.tick}, ${command.source}: ${wording}`;
         this.cursor.moveTo(command.tick, this);
       };
