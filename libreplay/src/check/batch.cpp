@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <map>
+#include <thread>
 
 #include "check/packing.h"
 #include "core/error_from.h"
@@ -13,9 +14,19 @@
 namespace replay {
 namespace {
 
-enum MessageType : std::uint8_t { Request, Partial, Returned, Threw };
+enum MessageType : std::uint8_t { Request, Partial, Done };
+
+struct Reply {
+  Buffer bytes;
+  std::optional<std::pair<ErrorCode, std::string>> thrown;
+  std::optional<Tick> tick;
+  std::optional<std::size_t> next;  ///< The item that the worker has gone on to.
+};
+
+auto partsOf(Is<Reply> auto& it) { return std::tie(it.bytes, it.thrown, it.tick, it.next); }
 
 constexpr std::chrono::milliseconds watchInterval{20};
+constexpr std::chrono::milliseconds nap{5};
 constexpr std::size_t mostWaitingItems = 1 << 14;
 constexpr std::size_t mostWaitingBytes = std::size_t{32} << 20;
 
@@ -26,28 +37,48 @@ void Pulse::keep(Bytes partial) {
 }
 
 struct WorkerPool::Seat {
-  std::shared_ptr<void> memory = os::sharedMemory(sizeof(Pulse));
-  Pulse* pulse = nullptr;
+  std::shared_ptr<Pulse> pulse;
   std::unique_ptr<os::Worker> worker;
   bool busy = false;
   std::optional<std::size_t> item;  // Nothing for one of an earlier run.
-  Buffer bytes;
+  Buffer partial;
   std::uint64_t lastBeats = 0;
+  std::chrono::steady_clock::time_point lastWatched;
   std::chrono::nanoseconds silence{};
 };
 
 struct WorkerPool::Results {
   std::map<std::size_t, Outcome> waiting;
   std::size_t bytes = 0;
+  bool comeQuickly = false;
 
+  void add(std::optional<std::size_t> item, Outcome outcome) {
+    if (!item) return;
+    bytes += outcome.bytes.size();
+    waiting[*item] = std::move(outcome);
+  }
   [[nodiscard]] bool isFull() const {
     return waiting.size() >= mostWaitingItems || bytes >= mostWaitingBytes;
+  }
+};
+
+/// Hands out each item once, to the pool or to a worker.
+struct WorkerPool::Counter {
+  std::atomic<std::size_t> next = 0;
+  std::atomic<std::size_t> end = 0;
+
+  std::optional<std::size_t> take() {
+    for (std::size_t item = next; item < end;) {
+      if (next.compare_exchange_weak(item, item + 1)) return item;
+    }
+    return std::nullopt;
   }
 };
 
 WorkerPool::WorkerPool(BatchOptions options, Work work)
     : options_(std::move(options)),
       work_(std::move(work)),
+      counter_(os::makeShared<Counter>()),
       seats_(std::max<std::size_t>(options_.jobs, 1)) {}
 
 WorkerPool::~WorkerPool() = default;
@@ -55,20 +86,23 @@ WorkerPool::~WorkerPool() = default;
 bool WorkerPool::run(std::size_t count, const std::function<Buffer(std::size_t)>& requestFor,
                      const Deliver& deliver) {
   for (Seat& seat : seats_) seat.item.reset();
+  counter_->next = 0;
   Results results;
-  std::size_t assigned = 0;
   for (std::size_t delivered = 0; delivered < count;) {
     if (options_.shouldStop && options_.shouldStop()) return false;
+    counter_->end = results.isFull() ? 0 : count;
     for (Seat& seat : seats_) {
-      if (seat.busy || assigned == count || results.isFull()) continue;
-      assign(seat, assigned, requestFor(assigned));
-      ++assigned;
+      if (const auto item = seat.busy ? std::nullopt : counter_->take())
+        assign(seat, *item, requestFor(*item));
     }
     if (auto next = results.waiting.extract(delivered)) {
       results.bytes -= next.mapped().bytes.size();
       if (!deliver(delivered++, next.mapped())) return delivered == count;
-    } else {
+    } else if (std::ranges::any_of(seats_, &Seat::busy)) {
       collect(results);
+    } else {
+      // Its worker was killed between taking it and saying so.
+      assign(seats_.front(), delivered, requestFor(delivered));
     }
   }
   return true;
@@ -76,31 +110,37 @@ bool WorkerPool::run(std::size_t count, const std::function<Buffer(std::size_t)>
 
 void WorkerPool::serve(os::Channel& channel, Pulse& pulse) const {
   pulse.channel_ = &channel;
-  while (const auto request = channel.receive()) {
-    Buffer reply;
-    const std::optional<Error> error = errorFrom([&] { reply = work_(request->body, pulse); });
+  for (auto request = channel.receive(); request;) {
+    Reply reply;
+    if (const auto error = errorFrom([&] { reply.bytes = work_(request->body, pulse); })) {
+      reply.thrown = {error->code(), error->what()};
+    }
     pulse.leave();
+    reply.tick = pulse.reached();
+    pulse.reach({Pulse::noTick});
     std::fflush(stdout);
-    if (error) reply = pack(std::pair(error->code(), std::string(error->what())));
-    channel.send(error ? Threw : Returned, reply);
+    if (selfService_) reply.next = counter_->take();
+    channel.send(Done, pack(reply));
+    request = reply.next ? os::Channel::Message{Request, pack(*reply.next)} : channel.receive();
   }
 }
 
 void WorkerPool::assign(Seat& seat, std::size_t index, Bytes request) {
   if (!seat.worker) {
-    seat.pulse = new (seat.memory.get()) Pulse;
+    seat.pulse = os::makeShared<Pulse>();
     seat.worker = std::make_unique<os::Worker>(
         [&](os::Channel& channel) { serve(channel, *seat.pulse); }, options_.quiet);
   }
-  seat.pulse->reach(std::nullopt);
   seat.busy = true;
   seat.item = index;
-  seat.bytes.clear();
   seat.silence = {};
   seat.worker->channel().send(Request, request);
 }
 
 void WorkerPool::collect(Results& results) {
+  // A worker whose result wakes nobody is on its next item sooner.
+  if (selfService_ && results.comeQuickly && counter_->next < counter_->end)
+    std::this_thread::sleep_for(nap);
   std::vector<Seat*> busy;
   std::vector<os::Channel*> channels;
   for (Seat& seat : seats_) {
@@ -110,50 +150,59 @@ void WorkerPool::collect(Results& results) {
   }
   const auto start = std::chrono::steady_clock::now();
   const std::vector<std::size_t> ready = os::Channel::waitForAny(channels, watchInterval);
-  // A much longer wait means that the program was suspended, and its workers with it.
-  const auto waited = std::min<std::chrono::nanoseconds>(std::chrono::steady_clock::now() - start,
-                                                         2 * watchInterval);
-  for (const std::size_t position : ready) hear(*busy[position], results);
+  results.comeQuickly = std::chrono::steady_clock::now() - start < nap;
+  for (const std::size_t position : ready) {
+    Seat& seat = *busy[position];
+    do {
+      hear(seat, results);
+    } while (seat.busy && !results.isFull() && seat.worker->channel().hasMessage());
+  }
   for (Seat* seat : busy) {
-    if (seat->busy) watch(*seat, waited, results);
+    if (seat->busy) watch(*seat, results);
   }
 }
 
 void WorkerPool::hear(Seat& seat, Results& results) {
+  seat.silence = {};
   std::optional<os::Channel::Message> message = seat.worker->channel().receive();
   if (!message) {
-    const std::string fate = std::exchange(seat.worker, nullptr)->fate();
-    finish(seat, Error(ErrorCode::Crashed, "its process " + fate), results);
-  } else if (message->type == Threw) {
-    const auto [code, what] = unpack<std::pair<ErrorCode, std::string>>(message->body);
-    finish(seat, Error(code, what), results);
+    bury(seat, Error(ErrorCode::Crashed, "its process " + seat.worker->fate()), results);
+  } else if (message->type == Partial) {
+    seat.partial = std::move(message->body);
   } else {
-    seat.bytes = std::move(message->body);
-    if (message->type == Returned) finish(seat, std::nullopt, results);
+    auto reply = unpack<Reply>(message->body);
+    Outcome outcome{std::move(reply.bytes), std::nullopt, reply.tick};
+    if (reply.thrown)
+      outcome = {seat.partial, Error(reply.thrown->first, reply.thrown->second), reply.tick};
+    results.add(std::exchange(seat.item, reply.next), std::move(outcome));
+    seat.busy = reply.next.has_value();
+    seat.partial.clear();
   }
 }
 
-void WorkerPool::watch(Seat& seat, std::chrono::nanoseconds waited, Results& results) const {
+void WorkerPool::watch(Seat& seat, Results& results) const {
+  const auto now = std::chrono::steady_clock::now();
+  // A much longer gap means that the program was suspended, and its workers with it.
+  const auto gap = std::min<std::chrono::nanoseconds>(now - std::exchange(seat.lastWatched, now),
+                                                      2 * watchInterval);
   const std::uint64_t beats = seat.pulse->beats_.load(Pulse::relaxed);
   const bool silent = std::exchange(seat.lastBeats, beats) == beats && beats % 2 == 1;
-  seat.silence = silent ? seat.silence + waited : std::chrono::nanoseconds();
+  seat.silence = silent ? seat.silence + gap : std::chrono::nanoseconds();
   if (options_.timeout.count() == 0 || seat.silence < options_.timeout) return;
-  seat.worker.reset();
+  // Until its results are all read, the item that hangs is not the seat's.
+  if (seat.worker->channel().hasMessage()) return;
   const double seconds = std::chrono::duration<double>(options_.timeout).count();
-  finish(seat,
-         Error(ErrorCode::Timeout,
-               fmt::format("it made no progress for {} s; if it is only slow, raise --timeout",
-                           seconds)),
-         results);
+  bury(seat,
+       Error(ErrorCode::Timeout,
+             fmt::format("it made no progress for {} s; if it is only slow, raise --timeout",
+                         seconds)),
+       results);
 }
 
-void WorkerPool::finish(Seat& seat, std::optional<Error> error, Results& results) {
-  seat.busy = false;
-  if (!seat.item) return;
-  const std::int64_t tick = seat.pulse->tick_.load(Pulse::relaxed);
-  results.bytes += seat.bytes.size();
-  results.waiting[*seat.item] = {std::move(seat.bytes), std::move(error),
-                                 tick == Pulse::noTick ? std::nullopt : std::optional(Tick{tick})};
+void WorkerPool::bury(Seat& seat, Error error, Results& results) {
+  seat.worker.reset();
+  results.add(seat.item, {std::move(seat.partial), std::move(error), seat.pulse->reached()});
+  seat = {};
 }
 
 bool runBatch(std::size_t count, const BatchOptions& options,
@@ -161,6 +210,7 @@ bool runBatch(std::size_t count, const BatchOptions& options,
   WorkerPool pool(options, [&](Bytes request, Pulse& pulse) {
     return work(unpack<std::size_t>(request), pulse);
   });
+  pool.selfService_ = true;
   return pool.run(count, pack<std::size_t>, deliver);
 }
 

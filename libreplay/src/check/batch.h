@@ -26,7 +26,7 @@ class Pulse {
   /// The timeout runs from each enter() to its leave().
   void enter() { beats_.store((beats_.load(relaxed) + 2) | 1, relaxed); }
   void leave() { beats_.store((beats_.load(relaxed) | 1) + 1, relaxed); }
-  void reach(std::optional<Tick> tick) { tick_.store(tick ? tick->value : noTick, relaxed); }
+  void reach(Tick tick) { tick_.store(tick.value, relaxed); }
   /// Becomes the item's bytes if the work does not return.
   void keep(Bytes partial);
 
@@ -34,6 +34,11 @@ class Pulse {
   friend class WorkerPool;
   static constexpr auto relaxed = std::memory_order_relaxed;
   static constexpr std::int64_t noTick = INT64_MIN;
+
+  [[nodiscard]] std::optional<Tick> reached() const {
+    const std::int64_t tick = tick_.load(relaxed);
+    return tick == noTick ? std::nullopt : std::optional(Tick{tick});
+  }
 
   std::atomic<std::uint64_t> beats_ = 0;  // Odd while the timeout runs.
   std::atomic<std::int64_t> tick_ = noTick;
@@ -76,18 +81,26 @@ class WorkerPool {
            const Deliver& deliver);
 
  private:
+  friend bool runBatch(std::size_t count, const BatchOptions& options,
+                       const std::function<Buffer(std::size_t, Pulse&)>& work,
+                       const Deliver& deliver);
   struct Seat;
   struct Results;
+  struct Counter;
 
   void serve(os::Channel& channel, Pulse& pulse) const;
   void assign(Seat& seat, std::size_t index, Bytes request);
   void collect(Results& results);
   static void hear(Seat& seat, Results& results);
-  void watch(Seat& seat, std::chrono::nanoseconds waited, Results& results) const;
-  static void finish(Seat& seat, std::optional<Error> error, Results& results);
+  void watch(Seat& seat, Results& results) const;
+  static void bury(Seat& seat, Error error, Results& results);
 
   BatchOptions options_;
   Work work_;
+  std::shared_ptr<Counter> counter_;
+  /// A request is just its index, so a worker takes its next item without waiting to be given it.
+  /// Waking two processes for each item would cost a third of a short replay's time.
+  bool selfService_ = false;
   std::vector<Seat> seats_;
 };
 

@@ -16,6 +16,13 @@ std::size_t coreCount();
 /// Zeroed memory that stays shared with the workers forked after it was made.
 std::shared_ptr<void> sharedMemory(std::size_t bytes);
 
+/// A T in such memory. Its destructor is not run.
+template <typename T>
+std::shared_ptr<T> makeShared() {
+  const std::shared_ptr<void> memory = sharedMemory(sizeof(T));
+  return {memory, new (memory.get()) T};
+}
+
 /// One end of a connection that carries whole messages.
 class Channel {
  public:
@@ -30,6 +37,11 @@ class Channel {
   void send(std::uint8_t type, Bytes body);
   /// Waits for a message; nothing once the other end is gone.
   std::optional<Message> receive();
+  /// Whether there is a message, or the end, to receive now.
+  bool hasMessage() {
+    Channel* const self = this;
+    return !waitForAny({&self, 1}, {}).empty();
+  }
 
   /// The positions of those with a message or an end to receive; none if a signal came first.
   static std::vector<std::size_t> waitForAny(std::span<Channel* const> channels,
