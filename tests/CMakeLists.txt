@@ -62,6 +62,13 @@ foreach(name fetch_content own_loop c_plugin python pkg_config cpack manual)
 endforeach()
 # The longest goes first.
 set_tests_properties(package.fetch_content PROPERTIES COST 100)
+# Those tests compile these themselves. This is for the compile commands that tools/lint needs.
+add_library(example_schemas OBJECT)
+replay_schemas(example_schemas ../tools/examples/own_loop/lander.capnp)
+file(GLOB games CONFIGURE_DEPENDS ../tools/examples/*/*.c ../tools/examples/*/*.cpp
+     package/games/*.c package/games/*.cpp hosts/games/*.c)
+add_library(example_games OBJECT EXCLUDE_FROM_ALL ${games})
+target_link_libraries(example_games PRIVATE replay::headers example_schemas)
 
 add_test(NAME bench.Runs COMMAND replay-bench --quick)
 # Debian's Python, since another on the PATH would not see Debian's modules.

@@ -67,15 +67,14 @@ class Emulator final : public Model {
  public:
   Emulator(const std::string& corePath, const std::string& contentPath, const std::string& config)
       : settings_(readConfig(config)), core_(corePath, contentPath, settings_) {
-    constexpr std::size_t shownDigits = 12;
-    const std::string build = fingerprintOf(asBytes(os::readFile(corePath)));
     const std::string& version = core_.version();
-    info_ = {.name = std::string(prefix) + toLower(core_.name()),
-             .version = fmt::format("{} ({})", version.substr(0, version.find_last_not_of(' ') + 1),
-                                    build.substr(0, build.find(':') + 1 + shownDigits)),
-             .content = fingerprintOf(core_.content()),
-             .tickRate = rateOf(core_.framesPerSecond()),
-             .commandSchema = schemaOf<RetroInput>()};
+    info_ = {
+        .name = std::string(prefix) + toLower(core_.name()),
+        .version = fmt::format("{} (xxh3:{})", version.substr(0, version.find_last_not_of(' ') + 1),
+                               toHex(checksumOf(asBytes(os::readFile(corePath))))),
+        .content = fingerprintOf(core_.content()),
+        .tickRate = rateOf(core_.framesPerSecond()),
+        .commandSchema = schemaOf<RetroInput>()};
   }
 
   [[nodiscard]] ModelInfo info() const override { return info_; }
