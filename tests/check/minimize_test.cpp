@@ -100,6 +100,14 @@ TEST_F(Minimize, SettlesForTheBestSoFarWhenTheBudgetIsSpent) {
   EXPECT_THAT(folder.read("small.jsonl"), HasSubstr(R"("wire":"black")"));
 }
 
+TEST_F(Minimize, WritesTheBestSoFarOnCtrlC) {
+  const Ran ran = run(R"(mkdir tmp; set -m
+      TMPDIR=tmp faulty-game minimize story.rply -o small.rply --test 'echo {} >> tried; sleep 0.2' &
+      until [ -s tried ]; do sleep 0.01; done; kill -INT -$!; wait $!; echo $?; ls tmp; game verify small.rply)");
+  EXPECT_THAT(ran.out, HasSubstr("\n130\nsmall.rply: ok"));
+  EXPECT_THAT(ran.err, HasSubstr("cut short"));
+}
+
 TEST_F(Minimize, WritesNothingForAReplayThatDoesNotFail) {
   EXPECT_THAT(trouble("game minimize story.rply -o small.rply"), HasSubstr("does not fail"));
   EXPECT_EQ(run("test -e small.rply").status, 1);

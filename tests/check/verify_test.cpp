@@ -164,6 +164,7 @@ TEST_F(Verify, MergesShardsIntoTheReportOfOneRun) {
   EXPECT_EQ(
       run(R"((printf '\xef\xbb\xbf'; sed 's/$/\r\n/' [123].json) | game verify --merge -)").out,
       merged.out);
+  EXPECT_EQ(run("mkdir -p got/x; cp [123].json got/x; game verify --merge got").out, merged.out);
   EXPECT_THAT(trouble("game verify --merge 1.json 2.json"), HasSubstr("a shard is missing"));
   EXPECT_THAT(trouble("game verify --merge 1.json 2.json 3.json 2.json"),
               HasSubstr("reported already"));

@@ -69,11 +69,29 @@ class Reloading final : public Interrupted {
     model_->step(input, output);
     if (++steps_ % interval_ != 0) return;
     const std::optional<Buffer> state = save();
-    restart();
+    if (startsQuickly() || steps_ / interval_ % slowStartInterval == 0) timeRestart();
     restore(state);
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
+  /// An emulator takes a hundred ticks' time to start, so most of its loads go into the old game.
+  static constexpr std::chrono::milliseconds slowStart{20};
+  static constexpr int slowStartInterval = 60;
+  static constexpr int startsToJudgeBy = 5;
+
+  [[nodiscard]] bool startsQuickly() const {
+    return restarts_ < startsToJudgeBy || quickestStart_ < slowStart;
+  }
+  void timeRestart() {
+    const Clock::time_point before = Clock::now();
+    restart();
+    quickestStart_ = std::min(quickestStart_, Clock::now() - before);
+    ++restarts_;
+  }
+
+  Clock::duration quickestStart_ = Clock::duration::max();
+  std::int64_t restarts_ = 0;
   std::int64_t interval_;
   std::int64_t steps_ = 0;
 };

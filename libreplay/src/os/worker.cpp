@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <malloc.h>
 #include <poll.h>
 #include <sched.h>
 #include <sys/mman.h>
@@ -46,6 +47,10 @@ bool receiveAll(int socket, void* into, std::size_t size) {
   }
   // A game's own printing would otherwise land among the results.
   ::dup2(STDERR_FILENO, STDOUT_FILENO);
+  // Each item wants the memory that the last one freed, and would fault it all in again.
+  constexpr int keptBytes = 16 << 20;
+  ::mallopt(M_TRIM_THRESHOLD, keptBytes);
+  ::mallopt(M_MMAP_THRESHOLD, keptBytes);
   Channel channel(std::move(socket));
   main(channel);
   ::_exit(0);

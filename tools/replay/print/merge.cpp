@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "os/buffered_input.h"
 #include "os/file.h"
+#include "os/paths.h"
 
 namespace replay::cli {
 namespace {
@@ -71,9 +73,17 @@ class Merger {
 
 }  // namespace
 
-MergedReports mergeReports(const std::vector<InputFile>& files) {
+MergedReports mergeReports(const std::vector<std::string>& paths) {
   Merger merger;
-  for (const InputFile& file : files) merger.read(file.path);
+  for (const std::string& path : paths) {
+    if (!os::isFolder(path)) {
+      merger.read(path);
+      continue;
+    }
+    for (const std::string& file : os::filesBelow(path)) {
+      if (os::extensionOf(file).starts_with("json")) merger.read(os::joinPath(path, file));
+    }
+  }
   return merger.finish();
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "cli/options/input.h"
 #include "cli/print/verification.h"
 
 namespace replay::cli {
@@ -10,8 +9,9 @@ struct MergedReports {
   std::size_t total = 0;              ///< More than there are reports, if a shard is missing.
 };
 
-/// Reads what `verify --json` printed. Throws Error (BadInput) for a replay that two shards
+/// Reads what `verify --json` printed; a folder means the .json and .jsonl files below it.
+/// Throws Error (BadInput) for a replay that two shards
 /// report, for shards of different corpora, and if there is no result at all.
-MergedReports mergeReports(const std::vector<InputFile>& files);
+MergedReports mergeReports(const std::vector<std::string>& paths);
 
 }  // namespace replay::cli

@@ -46,14 +46,15 @@ class Explore final : public Action {
       save(context, game, failure);
       return !failFast_;
     });
+    if (failures == 0 && result.commands == 0 && !Interrupt::wasAsked()) {
+      throw Error(
+          ErrorCode::Unsupported,
+          "no command was played; JSON commands have no schema to go by, so name some replays "
+          "to learn from, or give the game an AI");
+    }
     summarise(context, result, failures);
     Interrupt::passOn();
-    if (failures > 0) return Exit::Failed;
-    if (result.commands > 0) return Exit::Fine;
-    throw Error(
-        ErrorCode::Unsupported,
-        "no command was played; JSON commands have no schema to go by, so name some replays "
-        "to learn from, or give the game an AI");
+    return failures > 0 ? Exit::Failed : Exit::Fine;
   }
 
  private:

@@ -61,14 +61,16 @@ class Verify final : public Action {
 
   Exit report(Context& context) {
     printer_.prepare();
-    const std::vector<InputFile> files = paths_.expand(subjects_.input.read);
-    return merge_ ? merge(context, files) : verify(context, files);
+    return merge_ ? merge(context) : verify(context, paths_.expand(subjects_.input.read));
   }
 
-  Exit merge(Context& context, const std::vector<InputFile>& files) {
-    if (shards_ > 0)
-      throw Error(ErrorCode::BadInput, "--merge takes all shards; leave out --shard");
-    const MergedReports merged = mergeReports(files);
+  Exit merge(Context& context) {
+    if (shards_ > 0 || !paths_.listFile.empty()) {
+      throw Error(
+          ErrorCode::BadInput,
+          "--merge takes all shards' results as its paths; leave out --shard and --files-from");
+    }
+    const MergedReports merged = mergeReports(paths_.paths);
     for (const VerifyReport& report : merged.reports) printer_.add(context, report);
     printer_.finish(context, merged.total);
     if (merged.total == merged.reports.size()) return printer_.status();
