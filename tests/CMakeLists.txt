@@ -75,3 +75,7 @@ add_test(NAME bench.Runs COMMAND replay-bench --quick)
 add_test(NAME formats.PythonReader
          COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/formats/read_rply_test.py
                  $<TARGET_FILE:replay>)
+replay_tests(gameplay replay_gameplay)
+replay_tests(colony replay_colony)
+add_test(NAME gameplay.ModelsIncludeNoClockIoThreadOrView
+         COMMAND ${PROJECT_SOURCE_DIR}/tools/check-model-includes)

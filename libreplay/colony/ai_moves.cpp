@@ -40,12 +40,15 @@ bool Moves::survey(const ColonyModel& model, std::string_view source) {
   if (!hall_) return false;
 
   for (auto* list : {&units_, &guards_, &intruders_, &rivals_}) list->clear();
+  int workers = 0;
   world.units.forEach([&](UnitId id) {
     const Unit& unit = world.units.get(id);
     if (unit.owner == seat_) {
       if (unit.home != hall_) return;
-      units_.push_back(id);
-      if (world.kindOf(unit).role == UnitRole::Guard) guards_.push_back(id);
+      const bool isGuard = world.kindOf(unit).role == UnitRole::Guard;
+      if (isGuard) guards_.push_back(id);
+      // Every other worker is left to its work, however many commands an AI gives.
+      if (isGuard || workers++ % 2 == 1) units_.push_back(id);
     } else if (camp_.contains(world.cellOf(id))) {
       intruders_.push_back(id);
     } else if (world.routes.inReach(world.cellOf(id), world.cellOf(hall_))) {
@@ -179,14 +182,17 @@ bool Moves::batch(Out out) {
   return move(commands[0]) && (haul(commands[1]) || build(commands[1]));
 }
 
-// Only once it has all that it wants of a role, so a camp keeps changing and never runs down.
+// Only what it has enough of, or that nobody works on, so a camp keeps changing and never runs
+// down.
 bool Moves::demolish(Out out) {
   const BuildingId id = random.pick(buildings_);
-  const BuildingKind& kind = world_->kindOf(world_->buildings.get(id));
-  const bool stalled = sites_ >= mostSites && !world_->buildings.get(id).finished();
-  if (!kind.buildable || (!stalled && countOf(kind.role) < wanted[static_cast<int>(kind.role)])) {
-    return false;
-  }
+  const Building& building = world_->buildings.get(id);
+  const BuildingKind& kind = world_->kindOf(building);
+  const Order* supply = world_->orders.find(building.supply);
+  const bool spare = building.finished()
+                         ? countOf(kind.role) >= wanted[static_cast<int>(kind.role)]
+                         : sites_ >= mostSites && (supply == nullptr || !supply->worker);
+  if (!kind.buildable || !spare) return false;
   out.initDemolish().setBuilding(id.value);
   return true;
 }

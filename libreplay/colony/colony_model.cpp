@@ -69,7 +69,7 @@ void ColonyModel::step(const StepInput& input, StepOutput& output) {
     adopt(readSlot(*rules_, *save));
 }
 
-std::uint64_t ColonyModel::hash() { return gameplay::mix(started().hash(), slots_.hash()); }
+std::uint64_t ColonyModel::hash() { return gameplay::combine(started().hash(), slots_.hash()); }
 
 std::optional<Buffer> ColonyModel::save() { return writeState(started(), slots_); }
 

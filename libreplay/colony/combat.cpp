@@ -71,6 +71,7 @@ void heal(UnitActor& unit, int amount) {
 void engage(UnitActor& unit, UnitId foe) {
   if (!unit.world.units.contains(foe)) return;
   unit.edit().foe = foe;
+  if (unit.get<Legs>().state == LegState::Blocked) unit.halt();
   if (!isRaider(unit)) unit.edit().givesUpAt = unit.after(chaseTicks);
   if (mindChart.isIn(unit.get<Mind>().stack.top(), MindState::Peaceful)) {
     unit.interrupt(MindState::Fighting);
@@ -129,14 +130,17 @@ void fight(UnitActor& unit) {
     const Legs& legs = unit.get<Legs>();
     const bool onCourse = legs.dueAt != never && 2 * distance(legs.goal, target) <= gap;
     const bool escaped = isRaider(unit) && gap > 2 * unit.kind().sight;
-    if (!escaped && (onCourse || unit.approach(target, 2) != Progress::NoWay)) {
+    const bool cutOff = legs.state == LegState::Blocked;
+    if (!escaped && !cutOff) {
+      if (!onCourse) unit.approach(target, 2);
       if (gap <= 4) unit.handle(HandState::Striking, swingTicks);
       return unit.thinkAt(unit.after(glanceTicks));
     }
   }
   unit.edit().foe = {};
+  unit.halt();
   unit.resume();
-  unit.thinkAt(unit.after(1));
+  unit.thinkAt(unit.after(glanceTicks));
 }
 
 void flee(UnitActor& unit) {
@@ -156,7 +160,7 @@ void raid(UnitActor& unit) {
   if (progress == Progress::Arrived) return plunder(unit);
   if (progress == Progress::NoWay) {
     if (!breach(unit)) unit.restart(MindState::Leaving);
-  } else if (!spotsFoe(unit)) {
+  } else if (unit.get<Legs>().state != LegState::Walking || !spotsFoe(unit)) {
     unit.thinkAt(unit.after(glanceTicks));
   }
 }

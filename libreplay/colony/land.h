@@ -19,7 +19,9 @@ class Land {
   [[nodiscard]] int camps() const { return camps_; }
   [[nodiscard]] gameplay::Extent extent() const { return extent_; }
   [[nodiscard]] bool contains(Cell cell) const { return extent_.contains(cell); }
-  [[nodiscard]] KindIndex terrainAt(Cell cell) const { return terrain_[extent_.indexOf(cell)]; }
+  [[nodiscard]] const KindIndex& terrainAt(Cell cell) const {
+    return terrain_[extent_.indexOf(cell)];
+  }
 
   /// Counts from 0, row by row. The last row may end in wilderness, numbered from camps() on.
   [[nodiscard]] int campAt(Cell cell) const {

@@ -10,10 +10,17 @@ void stopAndTell(UnitActor& unit) {
   unit.wake();
 }
 
+void reportNoWay(UnitActor& unit) {
+  Legs& legs = unit.edit<Legs>();
+  legs.state = LegState::Blocked;
+  legs.dueAt = never;
+  unit.wake();
+}
+
 void plan(UnitActor& unit) {
   const std::optional<int> steps =
-      unit.world.routes.stepsBetween(unit.cell(), unit.get<Legs>().goal);
-  if (!steps) return stopAndTell(unit);
+      unit.world.routes.plan(unit.cell(), unit.get<Legs>().goal, unit.world.trails[unit.slot]);
+  if (!steps) return reportNoWay(unit);
   Legs& legs = unit.edit<Legs>();
   legs.state = LegState::Walking;
   legs.stepsLeft = *steps;
@@ -22,8 +29,9 @@ void plan(UnitActor& unit) {
 
 void walk(UnitActor& unit) {
   World& world = unit.world;
-  const Cell next = world.routes.nextStep(unit.cell(), unit.get<Legs>().goal);
-  if (next == unit.cell()) return stopAndTell(unit);
+  const Cell next =
+      world.routes.nextStep(unit.cell(), unit.get<Legs>().goal, world.trails[unit.slot]);
+  if (next == unit.cell()) return reportNoWay(unit);
   world.moveUnit(unit.slot, next);
   Legs& legs = unit.edit<Legs>();
   --legs.stepsLeft;
@@ -53,10 +61,11 @@ bool stumble(UnitActor& unit, const Message& message) {
   return true;
 }
 
-constexpr std::array<UnitChart<LegState>::Row, 5> rows = {{
+constexpr std::array<UnitChart<LegState>::Row, 6> rows = {{
     {"standing", LegState::Free, stand},
     {"planning", LegState::Free, plan},
     {"walking", LegState::Free, walk, replan},
+    {"blocked", LegState::Free, stand},
     {"stunned", {}, recover},
     {"free", {}, nullptr, stumble},
 }};
@@ -66,15 +75,15 @@ constexpr std::array<UnitChart<LegState>::Row, 5> rows = {{
 constexpr UnitChart<LegState> legChart(rows);
 
 Progress UnitActor::approach(Cell goal, int closeness) {
-  const bool arrived = distance(cell(), goal) <= closeness;
-  if (arrived || !world.land.contains(goal) || !world.routes.stepsBetween(cell(), goal)) {
+  const Legs& legs = get<Legs>();
+  const bool arrived = distance(legs.at, goal) <= closeness;
+  const bool blocked = legs.state == LegState::Blocked && legs.goal == goal;
+  if (arrived || blocked || !world.land.contains(goal)) {
     halt();
     return arrived ? Progress::Arrived : Progress::NoWay;
   }
   thinkAt(never);
-  const Legs& legs = get<Legs>();
-  const bool onItsWay =
-      legs.state != LegState::Standing && legs.goal == goal && legs.closeness == closeness;
+  const bool onItsWay = legs.dueAt != never && legs.goal == goal && legs.closeness == closeness;
   if (onItsWay || legs.state == LegState::Stunned) return Progress::Going;
   edit<Legs>() = {.at = legs.at,
                   .goal = goal,
@@ -86,7 +95,7 @@ Progress UnitActor::approach(Cell goal, int closeness) {
 
 void UnitActor::halt() {
   const Legs& legs = get<Legs>();
-  if (legs.state == LegState::Stunned || legs.dueAt == never) return;
+  if (legs.state == LegState::Stunned || legs.state == LegState::Standing) return;
   edit<Legs>() = {.at = legs.at, .goal = legs.at};
 }
 

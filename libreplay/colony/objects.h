@@ -68,7 +68,7 @@ struct Mind {
   Time dueAt = never;
 };
 
-enum class LegState : std::uint8_t { Standing, Planning, Walking, Stunned, Free };
+enum class LegState : std::uint8_t { Standing, Planning, Walking, Blocked, Stunned, Free };
 
 struct Legs {
   Cell at;

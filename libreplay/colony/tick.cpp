@@ -18,18 +18,41 @@ void deliver(World& world, const Message& message) {
   }
 }
 
-// Empty slots are never due. The mind is last, as it may end its unit.
+void prefetch(World& world, std::uint32_t slot) {
+  const Legs& legs = world.units.column<Legs>()[slot];
+  __builtin_prefetch(&world.units.column()[slot]);
+  __builtin_prefetch(&world.trails[slot]);
+  __builtin_prefetch(&world.land.terrainAt(legs.at));
+  if (legs.state == LegState::Planning) world.routes.prefetch(legs.at, legs.goal);
+}
+
+/// Empty slots are never due. The mind is last, as it may end its unit.
 void updateUnits(World& world) {
   const Time now = world.stage.now;
   const Legs* legs = &world.units.column<Legs>()[0];
   const Hands* hands = &world.units.column<Hands>()[0];
   const Mind* minds = &world.units.column<Mind>()[0];
-  for (std::uint32_t slot = 1, end = world.units.slots(); slot < end; ++slot) {
-    if (std::min({legs[slot].dueAt, hands[slot].dueAt, minds[slot].dueAt}) > now) continue;
-    UnitActor unit(world, slot);
-    if (legs[slot].dueAt <= now) legChart.update(legs[slot].state, unit);
-    if (hands[slot].dueAt <= now) handChart.update(hands[slot].state, unit);
-    if (minds[slot].dueAt <= now) mindChart.update(minds[slot].stack.top(), unit);
+
+  // No unit can make another due. Finding a batch first lets its data arrive from memory together.
+  constexpr std::uint32_t batch = 256;
+  std::array<std::uint32_t, batch> found;
+  for (std::uint32_t first = 1; first < world.units.slots(); first += batch) {
+    const std::uint32_t end = std::min(first + batch, world.units.slots());
+    std::size_t count = 0;
+    for (std::uint32_t slot = first; slot < end; ++slot) {
+      found[count] = slot;
+      count += std::min({legs[slot].dueAt, hands[slot].dueAt, minds[slot].dueAt}) <= now ? 1 : 0;
+    }
+    const auto due = std::span(found).first(count);
+    if (world.units.slots() > batch) {
+      for (const std::uint32_t slot : due) prefetch(world, slot);
+    }
+    for (const std::uint32_t slot : due) {
+      UnitActor unit(world, slot);
+      if (legs[slot].dueAt <= now) legChart.update(legs[slot].state, unit);
+      if (hands[slot].dueAt <= now) handChart.update(hands[slot].state, unit);
+      if (minds[slot].dueAt <= now) mindChart.update(minds[slot].stack.top(), unit);
+    }
   }
 }
 

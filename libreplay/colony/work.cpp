@@ -67,12 +67,16 @@ const Building* visit(UnitActor& unit, BuildingId id, int closeness) {
 
 void seekWork(UnitActor& unit) {
   const Area camp = unit.world.land.campAround(unit.homeCell());
+  // Only a save that was edited has an idle worker with an order.
+  if (unit.get().order) unit.world.releaseOrder(unit.id());
   if (unit.get<Hands>().load > 0) {
     unit.edit().to = unit.get().home;
     return unit.become(MindState::Delivering);
   }
-  if (!camp.contains(unit.cell()) && unit.approach(unit.homeCell(), 1) == Progress::Going) return;
-  if (takeOrder(unit, camp) || goGathering(unit, camp)) return;
+  const bool hasPlan = camp.contains(unit.cell())
+                           ? takeOrder(unit, camp) || goGathering(unit, camp)
+                           : unit.approach(unit.homeCell(), 1) == Progress::Going;
+  if (hasPlan) return;
   unit.halt();
   unit.thinkAt(unit.after(retryTicks));
 }

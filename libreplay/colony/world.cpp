@@ -15,6 +15,7 @@ World::World(const Rules& gameRules, std::uint64_t seed, int camps, int seats)
     : rules(gameRules),
       land(rules, seed, camps),
       routes(land.extent(), campSize, camps * routesPerCamp + spareRoutes),
+      trails(camps * unitsPerCamp + 1),
       stage(camps * unitsPerCamp * 2),
       units(camps * unitsPerCamp),
       buildings(camps * buildingsPerCamp),
@@ -218,8 +219,8 @@ std::uint64_t World::hash() {
     }
     unhashedSeats_ = 0;
   }
-  const std::uint64_t objects = mix(units.hash(), mix(buildings.hash(), orders.hash()));
-  return mix(mix(objects, mix(ledger.hash(), scores.hash())), mix(lastingHash_, stage.hash()));
+  return gameplay::combine(units.hash(), buildings.hash(), orders.hash(), ledger.hash(),
+                           scores.hash(), lastingHash_, stage.hash());
 }
 
 }  // namespace replay::colony

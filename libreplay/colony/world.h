@@ -29,6 +29,7 @@ class World {
   const Rules& rules;
   const Land land;
   gameplay::Routes routes;
+  std::vector<gameplay::Routes::Trail> trails;  ///< By the slot of a unit.
   Stage stage;
   gameplay::Pool<Unit, Mind, Legs, Hands> units;
   gameplay::Pool<Building> buildings;

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "gameplay/hash.h"
@@ -30,6 +31,7 @@ class Column {
     Flags& flags = flags_[index / 64];
     flags.changed |= bitOf(index);
     flags.unhashed |= bitOf(index);
+    anyUnhashed_ = true;
     return values_[index];
   }
 
@@ -52,19 +54,8 @@ class Column {
   /// `nameOf(index)` tells equal values apart, and may change only together with an edit.
   template <typename NameOf>
   std::uint64_t hash(NameOf nameOf) {
-    std::uint64_t sum = sum_;
-    std::uint32_t first = 0;
-    for (Flags& flags : flags_) {
-      for (std::uint64_t bits = flags.unhashed; bits != 0; bits &= bits - 1) {
-        const std::uint32_t index = first + std::countr_zero(bits);
-        const std::uint64_t fresh = hashOf(values_[index], nameOf(index));
-        sum += fresh - hashes_[index];
-        hashes_[index] = fresh;
-      }
-      flags.unhashed = 0;
-      first += 64;
-    }
-    return sum_ = sum;
+    if (anyUnhashed_) rehash(nameOf);
+    return sum_;
   }
   std::uint64_t hash() {
     return hash([](std::uint32_t index) { return index; });
@@ -78,10 +69,29 @@ class Column {
 
   static std::uint64_t bitOf(std::uint32_t index) { return std::uint64_t{1} << index % 64; }
 
+  template <typename NameOf>
+  void rehash(NameOf nameOf) {
+    std::uint64_t sum = sum_;
+    const T* values = values_.data();
+    std::uint64_t* hashes = hashes_.data();
+    std::uint32_t first = 0;
+    for (Flags& flags : flags_) {
+      for (auto bits = std::exchange(flags.unhashed, 0); bits != 0; bits &= bits - 1) {
+        const std::uint32_t index = first + std::countr_zero(bits);
+        const std::uint64_t fresh = hashOf(values[index], nameOf(index));
+        sum += fresh - std::exchange(hashes[index], fresh);
+      }
+      first += 64;
+    }
+    sum_ = sum;
+    anyUnhashed_ = false;
+  }
+
   std::vector<T> values_;
   std::vector<Flags> flags_;
   std::vector<std::uint64_t> hashes_;
   std::uint64_t sum_ = 0;
+  bool anyUnhashed_ = false;
 };
 
 }  // namespace replay::gameplay

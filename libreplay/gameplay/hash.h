@@ -26,6 +26,14 @@ inline std::uint64_t mix(std::uint64_t first, std::uint64_t second) {
   return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
 }
 
+/// Folds values that are hashes already, in order. It is much cheaper than a chain of mix().
+template <typename... Hashes>
+std::uint64_t combine(Hashes... hashes) {
+  std::uint64_t all = 0;
+  ((all = std::rotl(all, 23) + hashes), ...);
+  return all;
+}
+
 template <Plain T>
 std::uint64_t hashOf(const T& value, std::uint64_t seed) {
   std::array<std::uint64_t, (sizeof(T) + 7) / 8> words{};

@@ -123,9 +123,7 @@ class Pool {
   /// Covers every object, its id, and the free ids.
   std::uint64_t hash() {
     const auto nameOf = [ids = ids_.data()](std::uint32_t slot) { return ids[slot]; };
-    std::uint64_t hash = column().hash(nameOf);
-    ((hash = mix(hash, column<Others>().hash(nameOf))), ...);
-    return hash;
+    return combine(column().hash(nameOf), column<Others>().hash(nameOf)...);
   }
 
   [[nodiscard]] std::vector<Key> sortedIds() const {

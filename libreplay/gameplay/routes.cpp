@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::uint16_t unreached = 0xfffe;
 constexpr std::uint16_t wall = unreached + 1;
+constexpr int longestTrail = 31;
 
 }  // namespace
 
@@ -47,13 +48,36 @@ std::optional<int> Routes::stepsBetween(Cell from, Cell goal) {
   return *steps;
 }
 
-Cell Routes::nextStep(Cell from, Cell goal) {
-  const Steps* here = stepsAt(fieldFor(goal), from);
-  if (here == nullptr || *here >= unreached) return from;
-  for (std::size_t way = 0; way < directions.size(); ++way) {
-    if (here[neighbours_[way]] < *here) return from + directions[way];
+// Ways tend to end along the goal's column.
+void Routes::prefetch(Cell from, Cell goal) {
+  const std::uint16_t known = fieldByGoal_[map_.indexOf(goal)];
+  const Steps* here = known == 0 ? nullptr : stepsAt(known - 1, from);
+  if (here == nullptr) return;
+  for (const int offset : neighbours_) __builtin_prefetch(here + offset);
+  const int rowStep = goal.y < from.y ? -padded_.width : padded_.width;
+  for (int row = std::abs(goal.y - from.y); row >= 0; --row) {
+    __builtin_prefetch(here + (goal.x - from.x) + row * rowStep);
   }
-  return from;
+}
+
+std::optional<int> Routes::plan(Cell from, Cell goal, Trail& trail) {
+  trail.turns_ = 1;
+  trail.layout_ = layout_;
+  trail.at_ = from;
+  trail.goal_ = goal;
+  const Steps* here = stepsAt(fieldFor(goal), from);
+  if (here == nullptr || *here >= unreached) return std::nullopt;
+
+  const int steps = *here;
+  const int length = std::min(steps, longestTrail);
+  trail.turns_ <<= 2 * length;
+  for (int step = 0; step < length; ++step) {
+    std::uint64_t way = 0;
+    while (here[neighbours_[way]] >= *here) ++way;
+    here += neighbours_[way];
+    trail.turns_ |= way << 2 * step;
+  }
+  return steps;
 }
 
 inline std::uint32_t Routes::fieldFor(Cell goal) {
@@ -110,6 +134,7 @@ void Routes::compute(std::uint32_t field) {
 void Routes::setBlocked(Cell cell, bool isBlocked) {
   if (blocked(cell) == isBlocked) return;
   blocked_[map_.indexOf(cell)] = isBlocked ? 1 : 0;
+  ++layout_;
   for (std::uint32_t field = 0; field < fields_.size(); ++field) {
     Steps* steps = stepsAt(field, cell);
     if (steps == nullptr || fields_[field].dirty) continue;

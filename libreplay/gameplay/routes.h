@@ -26,8 +26,31 @@ class Routes {
   [[nodiscard]] bool inReach(Cell cell, Cell goal) const;
   /// Nothing if there is no way.
   std::optional<int> stepsBetween(Cell from, Cell goal);
+
+  /// One walker's next steps, read ahead so that most of them touch no field. It is only a cache:
+  /// it changes no answer and is not saved.
+  class Trail {
+    friend class Routes;
+    std::uint64_t turns_ = 1;  // Two bits a step, below a leading 1.
+    std::uint64_t layout_ = 0;
+    Cell at_;
+    Cell goal_;
+  };
+
+  /// Fills `trail`, and returns stepsBetween().
+  std::optional<int> plan(Cell from, Cell goal, Trail& trail);
   /// `from` itself if it is the goal or there is no way.
-  Cell nextStep(Cell from, Cell goal);
+  Cell nextStep(Cell from, Cell goal, Trail& trail) {
+    if (trail.turns_ == 1 || trail.layout_ != layout_ || trail.at_ != from || trail.goal_ != goal) {
+      if (plan(from, goal, trail).value_or(0) == 0) return from;
+    }
+    trail.at_ = from + directions[trail.turns_ % 4];
+    trail.turns_ /= 4;
+    return trail.at_;
+  }
+
+  /// A hint that plan() will follow. On a large map it saves waiting for memory.
+  void prefetch(Cell from, Cell goal);
 
   [[nodiscard]] std::uint64_t fieldsComputed() const { return fieldsComputed_; }
 
@@ -57,6 +80,7 @@ class Routes {
   std::uint32_t capacity_;
   std::uint32_t sweep_ = 0;
   std::uint64_t fieldsComputed_ = 0;
+  std::uint64_t layout_ = 0;  // Counts the changes to what is blocked.
   std::vector<std::uint8_t> blocked_;
   std::vector<std::uint16_t> fieldByGoal_;  // One more than its index; 0 for none.
   std::vector<Field> fields_;

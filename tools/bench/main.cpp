@@ -24,6 +24,8 @@ const std::vector<Topic>& topics() {
       {"foreign-formats", foreignFormats},
       {"hosted", hostedGames},
       {"checks", checks},
+      {"container", containerSpeed},  {"text", textSpeed},     {"scaling", scaling},
+      {"resimulation", resimulation}, {"colony", colonySpeed}, {"foreign-formats", foreignFormats},
   };
   return all;
 }

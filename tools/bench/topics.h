@@ -11,6 +11,7 @@ void textSpeed(const Setting& setting);
 void scaling(const Setting& setting);
 void resimulation(const Setting& setting);
 void checks(const Setting& setting);
+void colonySpeed(const Setting& setting);
 void foreignFormats(const Setting& setting);
 void hostedGames(const Setting& setting);
 
