@@ -17,15 +17,9 @@ struct Topic {
 
 const std::vector<Topic>& topics() {
   static const std::vector<Topic> all = {
-      {"container", containerSpeed},
-      {"text", textSpeed},
-      {"scaling", scaling},
-      {"resimulation", resimulation},
-      {"foreign-formats", foreignFormats},
-      {"hosted", hostedGames},
-      {"checks", checks},
       {"container", containerSpeed},  {"text", textSpeed},     {"scaling", scaling},
       {"resimulation", resimulation}, {"colony", colonySpeed}, {"foreign-formats", foreignFormats},
+      {"hosted", hostedGames},        {"checks", checks},
   };
   return all;
 }
