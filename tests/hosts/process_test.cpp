@@ -121,6 +121,16 @@ TEST_F(HostTest, WritingToAGameThatHasEndedIsAnErrorAndNotASignal) {
             ErrorCode::Crashed);
 }
 
+TEST_F(HostTest, TickLengthsReachAGameAlsoThroughTheHost) {
+  const auto game = commandFactory(REPLAY_PROGRAM " host" + model("none"), {}).create();
+  game->start(0, "");
+  const std::vector<StepInput> steps = {{.tick = {4}}, {.tick = {5}, .microseconds = 0x50}};
+  game->expect(steps);
+  StepOutput output;
+  for (const StepInput& step : steps) game->step(step, output);
+  EXPECT_EQ(game->hash() >> 56, 0x52U);
+}
+
 TEST_F(HostTest, ACrashWhileRecordingLeavesTheCommandThatCausedIt) {
   folder.write("script.jsonl", R"({"tick":700,"source":"p1","command":{"type":"fatal"}})");
   EXPECT_EQ(run("replay record -o cut.rply --script script.jsonl" + model("exits")).status, 1);

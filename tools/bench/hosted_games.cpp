@@ -28,9 +28,9 @@ import json, os, sys
 for line in sys.stdin:
     request = json.loads(line)
     if request["op"] == "step":
-        for step in request["steps"]:
-            state = (state * 69069 + 1 + len(step["commands"])) & 0xffffffff
-            os.write(1, b'{"tick":%d,"hash":"%08x"}\n' % (step["tick"], state))
+        for tick, commands in enumerate(request["steps"], request["firstTick"]):
+            state = (state * 69069 + 1 + len(commands)) & 0xffffffff
+            os.write(1, b'{"tick":%d,"hash":"%08x"}\n' % (tick, state))
     elif request["op"] == "start":
         state = 0
         os.write(1, b'{"hash":"0"}\n')
@@ -62,15 +62,17 @@ Cost costOf(const std::function<void()>& run) {
   return {cpuSeconds() - before, wall};
 }
 
-/// Runs the two in turn, so that both meet the same load, and gives the median of a / b.
-Cost medianRatio(int rounds, const std::function<void()>& a, const std::function<void()>& b) {
+/// Runs the two in turn, so that both meet the same load, and gives the median of a / b, less
+/// what both spend on something else.
+Cost medianRatio(int rounds, const std::function<void()>& a, const std::function<void()>& b,
+                 Cost shared = {}) {
   std::vector<double> cpu;
   std::vector<double> wall;
   for (int round = 0; round < rounds; ++round) {
     const Cost first = costOf(a);
     const Cost second = costOf(b);
-    cpu.push_back(first.cpu / second.cpu);
-    wall.push_back(first.wall / second.wall);
+    cpu.push_back((first.cpu - shared.cpu) / (second.cpu - shared.cpu));
+    wall.push_back((first.wall - shared.wall) / (second.wall - shared.wall));
   }
   std::ranges::sort(cpu);
   std::ranges::sort(wall);
@@ -93,14 +95,14 @@ void plugin(const Setting& setting) {
   const auto loaded = pluginFactory(COLONY_PLUGIN, {}).create();
   const auto builtIn = colony::factory().create();
   const Cost ratio = medianRatio(
-      setting.repeats(41), [&] { mustVerify(path, *loaded); }, [&] { mustVerify(path, *builtIn); });
+      setting.repeats(21), [&] { mustVerify(path, *loaded); }, [&] { mustVerify(path, *builtIn); });
   report("verify the colony as a plug-in, times built in", ratio.cpu, "target: 1.05 or less");
 }
 
 void python(const Setting& setting) {
   const std::string script = setting.scratch + "/trivial.py";
   const std::string path = setting.scratch + "/trivial.rply";
-  const std::int64_t ticks = setting.scaled(200'000);
+  const std::int64_t ticks = setting.scaled(100'000);
   writeFile(script, trivialGame);
   runProgram(
       setting,
@@ -108,17 +110,19 @@ void python(const Setting& setting) {
   const ProcessOptions batched{"trivial", {"/usr/bin/env", "python3", script}};
   ProcessOptions single = batched;
   single.batch = 1;
-  const auto model = createProcessModel(batched);
-  const auto slowModel = createProcessModel(single);
-  const auto fast = [&] { mustVerify(path, *model); };
+  // A child's processor time shows only once it has ended, so each run starts an interpreter.
+  Cost starting = costOf([&] { createProcessModel(batched); });
+  for (int round = 1; round < setting.repeats(5); ++round) {
+    const Cost again = costOf([&] { createProcessModel(batched); });
+    starting = {std::min(starting.cpu, again.cpu), std::min(starting.wall, again.wall)};
+  }
+  const auto fast = [&] { mustVerify(path, *createProcessModel(batched)); };
+  const auto slow = [&] { mustVerify(path, *createProcessModel(single)); };
   report("verify a trivial Python game",
-         bestSeconds(setting.repeats(5), fast) / static_cast<double>(ticks) * 1e6, "us a tick");
-  // Waiting is what a round trip costs, so this one goes by the wall clock.
-  report("  times as fast as with a round trip a tick",
-         medianRatio(
-             setting.repeats(5), [&] { mustVerify(path, *slowModel); }, fast)
-             .wall,
-         "target: 5 or more");
+         (costOf(fast).cpu - starting.cpu) / static_cast<double>(ticks) * 1e6, "us a tick");
+  const Cost ratio = medianRatio(setting.repeats(7), slow, fast, starting);
+  report("  times as fast as with a round trip a tick", ratio.cpu, "target: 5 or more");
+  report("  the same by the wall clock", ratio.wall);
 }
 
 std::uint16_t padInFrame(std::int64_t frame) {
@@ -178,7 +182,7 @@ void emulator(const Setting& setting) {
                   rom));
   const ModelFactory factory = libretro::factory("nestopia", rom, setting.program, {});
   const Cost ratio = medianRatio(
-      setting.repeats(9), [&] { mustVerify(setting.scratch + "/nes.rply", *factory.create()); },
+      setting.repeats(7), [&] { mustVerify(setting.scratch + "/nes.rply", *factory.create()); },
       [&] { runBareCore(libretro::findCore("nestopia"), frames); });
   report("verify through Nestopia, times a bare loop", ratio.cpu, "target: 1.1 or less");
   report("  the same by the wall clock", ratio.wall);

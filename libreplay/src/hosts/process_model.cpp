@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <deque>
 
 #include "hosts/connection.h"
@@ -40,7 +41,8 @@ class ProcessModel final : public Model {
   }
 
   void expect(std::span<const StepInput> steps) override {
-    if (!isIdle()) return;
+    if (!isIdle() || steps.empty() || steps.back().tick - steps.front().tick >= std::ssize(steps))
+      return;
     try {
       sendSteps(steps);
     } catch (const Error&) {
@@ -145,17 +147,23 @@ class ProcessModel final : public Model {
 
   void sendSteps(std::span<const StepInput> steps) {
     if (!isIdle()) misuse();
-    begin("step").key("steps").beginArray();
+    // A bare list a tick: to parse an object for each would be a third of a small game's work.
+    begin("step").member("firstTick", steps.front().tick);
+    if (std::ranges::any_of(steps,
+                            [](const StepInput& each) { return each.microseconds.has_value(); })) {
+      request_.key("microseconds").beginArray();
+      for (const StepInput& step : steps) request_.value(step.microseconds);
+      request_.endArray();
+    }
+    request_.key("steps").beginArray();
     for (const StepInput& step : steps) {
-      request_.beginObject().member("tick", step.tick);
-      if (step.microseconds) request_.member("microseconds", *step.microseconds);
-      request_.key("commands").beginArray();
+      request_.beginArray();
       for (const Command& command : step.commands) {
         request_.beginObject().key("source").exactText(step.sources[command.source]).key("command");
         protocol::writePayload(request_, greeting_.info.commandSchema, command.payload, scratch_);
         request_.endObject();
       }
-      request_.endArray().endObject();
+      request_.endArray();
     }
     connection_->send(request_.endArray().endObject().endLine().text());
     for (const StepInput& step : steps) promised_.push_back(step.tick);

@@ -4,6 +4,7 @@
 
 #include "abi/guard.h"
 #include "abi/source_names.h"
+#include "core/limits.h"
 #include "hosts/protocol.h"
 #include "os/buffered_input.h"
 
@@ -40,10 +41,7 @@ class Server {
 
   void dispatch(const Json& request) {
     const std::string_view operation = request.get("op").asString();
-    if (operation == "step") {
-      for (const Json& each : request.get("steps").asArray()) step(each);
-      return;
-    }
+    if (operation == "step") return stepThrough(request);
     begin();
     if (operation == "hello") protocol::writeGreeting(answer_, greeting_);
     if (operation == "start") start(request);
@@ -75,8 +73,24 @@ class Server {
     putHash();
   }
 
-  void step(const Json& step) {
-    const Json& list = step.get("commands").asArray();
+  void stepThrough(const Json& request) {
+    const Json& steps = request.get("steps").asArray();
+    const Json* lengths = request.find("microseconds");
+    if (lengths != nullptr && lengths->asArray().size() != steps.size()) {
+      lengths->failExpecting("one for each step");
+    }
+    Tick tick{request.get("firstTick").asSigned(0, limits::firstTick + limits::ticks)};
+    Json::Iterator length = (lengths != nullptr ? *lengths : steps).begin();
+    for (const Json& list : steps) {
+      const bool hasLength = lengths != nullptr && !(*length).is(Json::Type::Null);
+      step(tick, list.asArray(),
+           hasLength ? std::optional((*length).asInteger<std::uint32_t>()) : std::nullopt);
+      ++tick;
+      ++length;
+    }
+  }
+
+  void step(Tick tick, const Json& list, std::optional<std::uint32_t> microseconds) {
     payloads_.resize(std::max(payloads_.size(), list.size()));
     commands_.clear();
     for (const Json& command : list) {
@@ -85,13 +99,9 @@ class Server {
       payload.assign(parsed.begin(), parsed.end());
       commands_.push_back({sources_.idOf(command.get("source").asExactText()), payload});
     }
-    StepInput input{{step.get("tick").asInteger<std::int64_t>()}, commands_, sources_.names()};
-    if (const Json* length = step.find("microseconds")) {
-      input.microseconds = length->asInteger<std::uint32_t>();
-    }
     stepOutput_.clear();
-    started().step(input, stepOutput_);
-    begin().member("tick", input.tick);
+    started().step({tick, commands_, sources_.names(), microseconds}, stepOutput_);
+    begin().member("tick", tick);
     putHash();
     protocol::writeOutput(answer_, stepOutput_);
     send();

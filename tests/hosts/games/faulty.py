@@ -58,10 +58,12 @@ for line in sys.stdin:
         if fault == "leaves":
             break
     elif request["op"] == "step":
-        for step in request["steps"]:
-            if step["tick"] == 700:
-                misbehave(step["tick"])
-            total += 1 + len(step["commands"]) + (fault == "slips" and step["tick"] == 700)
-            answer({"tick": step["tick"], "hash": "%x" % total})
+        for tick, commands in enumerate(request["steps"], request["firstTick"]):
+            if tick == 700:
+                misbehave(tick)
+            total += 1 + len(commands) + (fault == "slips" and tick == 700)
+            if "microseconds" in request:
+                total += request["microseconds"][tick - request["firstTick"]] or 0
+            answer({"tick": tick, "hash": "%x" % total})
     else:
         answer({})

@@ -91,9 +91,9 @@ def main() -> None:
             game = Game(int(request["seed"]))
             answer({"hash": game.hash()})
         elif op == "step":
-            for step in request["steps"]:
-                outcome = game.step(step["commands"])
-                answer({"tick": step["tick"], "hash": game.hash(), **outcome})
+            for tick, commands in enumerate(request["steps"], request["firstTick"]):
+                outcome = game.step(commands)
+                answer({"tick": tick, "hash": game.hash(), **outcome})
         # The rest is optional.
         elif op == "save":
             answer({"save": game.state})
