@@ -76,7 +76,7 @@ class Truncate final : public Action {
     } else if (cut.start == Cut::Start::NoState) {
       console.note(output_.path +
                    ": it keeps the commands, but cannot be re-simulated: there was "
-                   "neither a model nor a keyframe to give it a start");
+                   "neither a keyframe nor a --model that can save, to give it a start");
     }
     if (to >= first + cut.ticks) {
       console.note(fmt::format("{}: it ends at tick {}, as the replay does", output_.path,
