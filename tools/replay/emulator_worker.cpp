@@ -16,11 +16,11 @@ bool clockStands = false;
 // Cores put the time into saves, and into RAM for a cartridge with a clock. A definition in the
 // program comes before the C library's for them too; outside a worker it is the usual one.
 extern "C" __attribute__((visibility("default"), weak)) std::time_t time(
-    std::time_t* into) noexcept {
+    std::time_t* timer) noexcept {
   constexpr std::time_t newYear2000 = 946684800;
   timespec now{.tv_sec = newYear2000};
   if (!clockStands) std::timespec_get(&now, TIME_UTC);
-  if (into != nullptr) *into = now.tv_sec;
+  if (timer != nullptr) *timer = now.tv_sec;
   return now.tv_sec;
 }
 

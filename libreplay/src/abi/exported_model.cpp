@@ -97,9 +97,9 @@ void propose(void* player, std::int64_t tick, replay_host* host) {
 }  // namespace
 
 void* createGame(const ModelFactory& factory, replay_host* host) noexcept {
-  Game* game = nullptr;
-  guarded(host, [&] { game = new Game{factory.create()}; });
-  return game;
+  std::unique_ptr<Game> game;
+  guarded(host, [&] { game = std::make_unique<Game>(Game{factory.create()}); });
+  return game.release();
 }
 
 replay_plugin pluginTable(void* (*create)(replay_host*), bool sharesProcess) {
