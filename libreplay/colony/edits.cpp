@@ -108,10 +108,12 @@ class Preview {
   };
 
   [[nodiscard]] std::optional<Plot> plotAt(Cell cell) const {
-    for (auto edit = earlier_.rbegin(); edit != earlier_.rend(); ++edit) {
-      if (edit->at != cell) continue;
-      if (edit->action == Action::Place) return Plot{edit->kind, edit->finished};
-      if (edit->action == Action::Remove) return std::nullopt;
+    const auto last = std::find_if(earlier_.rbegin(), earlier_.rend(), [&](const Edit& edit) {
+      return edit.at == cell && (edit.action == Action::Place || edit.action == Action::Remove);
+    });
+    if (last != earlier_.rend()) {
+      if (last->action == Action::Remove) return std::nullopt;
+      return Plot{last->kind, last->finished};
     }
     const Building* building = world_.buildings.find(world_.buildingAt(cell));
     if (building == nullptr) return std::nullopt;

@@ -38,7 +38,7 @@ class World {
   gameplay::Column<Score> scores;    ///< By seat.
   bool wallsChanged = false;         ///< In this tick.
 
-  [[nodiscard]] int seats() const { return static_cast<int>(players_.size()); }
+  [[nodiscard]] Seat seats() const { return static_cast<Seat>(players_.size()); }
   [[nodiscard]] const Player& player(Seat seat) const { return players_[seat - 1]; }
   Player& editPlayer(Seat seat);
   /// The number that ends the name, wrapped round the seats that there are; else the first.

@@ -20,7 +20,7 @@ class Names {
  public:
   static constexpr std::size_t capacity = 200;
 
-  [[nodiscard]] std::size_t size() const { return names_.size(); }
+  [[nodiscard]] KindIndex size() const { return static_cast<KindIndex>(names_.size()); }
   [[nodiscard]] const std::string& nameOf(KindIndex index) const { return names_[index]; }
   [[nodiscard]] std::optional<KindIndex> find(std::string_view name) const;
   /// The tail of a message about a name that find() does not know.

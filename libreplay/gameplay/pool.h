@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <compare>
 #include <functional>
 #include <span>
 #include <tuple>
@@ -21,7 +22,8 @@ struct Id {
 
   [[nodiscard]] constexpr std::uint32_t slot() const { return value % generationStep; }
   constexpr explicit operator bool() const { return value != 0; }
-  friend constexpr auto operator<=>(Id, Id) = default;
+  friend constexpr bool operator==(Id, Id) = default;
+  friend constexpr std::strong_ordering operator<=>(Id a, Id b) { return a.value <=> b.value; }
 };
 
 /// Objects of one type, with a Column for each component. Objects never move, so any may be
