@@ -10,6 +10,9 @@ Every worker needs the program, the game and the replays at the same paths as th
 What follows `--` goes to the program.
 """
 
+# Dask's client has no annotations of its own.
+# mypy: allow-untyped-calls
+
 import argparse
 import collections
 import json

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <future>
 
 #include "bench/program_run.h"
 #include "bench/topics.h"
@@ -55,7 +56,14 @@ void reportTwoJobs(const Setting& setting, std::string_view what, const std::str
   report(fmt::format("{}, one job", what), one.wall, "s");
   report(fmt::format("{}, two jobs' speed over one's", what), one.wall / two.wall,
          "target: at least 1.8");
-  report(fmt::format("{}, two jobs' processor time over one's", what), two.cpu / one.cpu);
+  report(fmt::format("{}, their processor time over one's", what), two.cpu / one.cpu);
+  const double together = bestSeconds(setting.repeats(7), [&] {
+    auto other = std::async(std::launch::async, [&] { runProgram(setting, oneJob); });
+    runProgram(setting, oneJob);
+    other.get();
+  });
+  report(fmt::format("{}, two unrelated runs at once", what), 2 * one.wall / together,
+         "what the machine allows");
 }
 
 void corpus(const Setting& setting) {

@@ -238,23 +238,29 @@ ValueMigrator::Converted ValueMigrator::convert(const Json& json, ValueType was,
     }
     return out.endArray().text();
   }
-  if (!was.isList() && !now.isList() && !json.is(Json::Type::Null)) {
-    if (isRecord(was.kind) && (isRecord(now.kind) || now.kind == TypeKind::Void)) {
-      const StructType none;
-      return convertStruct(json, was_->structs()[was.index],
-                           isRecord(now.kind) ? now_->structs()[now.index] : none, path);
-    }
-    if (was.kind == TypeKind::Enum) return convertEnum(json, was_->enums()[was.index], now, path);
-    if (was.kind == now.kind) return std::string(json.raw());
-    if (was.kind == TypeKind::Text && now.kind == TypeKind::Enum && json.is(Json::Type::String)) {
-      return convertEnum(json, {}, now, path);
-    }
-    if (isNumber(was.kind) && isNumber(now.kind)) {
-      if (Converted number = spelled(numberOf(json, was.kind), now)) return number;
-      lose(path + " has a value that its new type cannot hold", false);
-      return std::nullopt;
-    }
+  if (was.isList() || now.isList() || json.is(Json::Type::Null)) return loseToType(path);
+  return convertSingle(json, was, now, path);
+}
+
+ValueMigrator::Converted ValueMigrator::convertSingle(const Json& json, ValueType was,
+                                                      ValueType now, const std::string& path) {
+  if (isRecord(was.kind) && (isRecord(now.kind) || now.kind == TypeKind::Void)) {
+    const StructType none;
+    return convertStruct(json, was_->structs()[was.index],
+                         isRecord(now.kind) ? now_->structs()[now.index] : none, path);
   }
+  if (was.kind == TypeKind::Enum) return convertEnum(json, was_->enums()[was.index], now, path);
+  if (was.kind == now.kind) return std::string(json.raw());
+  if (was.kind == TypeKind::Text && now.kind == TypeKind::Enum && json.is(Json::Type::String)) {
+    return convertEnum(json, {}, now, path);
+  }
+  if (!isNumber(was.kind) || !isNumber(now.kind)) return loseToType(path);
+  Converted number = spelled(numberOf(json, was.kind), now);
+  if (!number) lose(path + " has a value that its new type cannot hold", false);
+  return number;
+}
+
+ValueMigrator::Converted ValueMigrator::loseToType(const std::string& path) {
   lose(path + " has a type that its values cannot be carried to", false);
   return std::nullopt;
 }

@@ -42,6 +42,8 @@ class ValueMigrator {
   Converted convertStruct(const Json& json, const StructType& was, const StructType& now,
                           const std::string& path);
   Converted convert(const Json& json, ValueType was, ValueType now, const std::string& path);
+  Converted convertSingle(const Json& json, ValueType was, ValueType now, const std::string& path);
+  Converted loseToType(const std::string& path);
   Converted convertEnum(const Json& json, const EnumType& was, ValueType now,
                         const std::string& path);
   Converted convertJson(const Json& json, const std::string& path);
