@@ -40,6 +40,7 @@ bool Match::runUntil(const std::function<bool()>& done, int ticks) {
 std::string Match::send(const std::vector<std::string>& commands, Seat seat) {
   std::vector<Buffer> payloads;
   std::vector<Command> input;
+  input.reserve(commands.size());
   for (const std::string& json : commands) {
     input.push_back({seat - 1U, payloads.emplace_back(model.info().commandSchema.fromJson(json))});
   }
