@@ -57,6 +57,7 @@ set(replay_locations REPLAY_CORPUS="${REPLAY_CORPUS}" REPLAY_SOURCE="${PROJECT_S
 
 include(libreplay/layers.cmake)
 include(libreplay/replay_tests.cmake)
+replay_precompile(replay_library_headers)
 add_subdirectory(libreplay)
 if(NOT REPLAY_BUILD_PROGRAM)
   return()

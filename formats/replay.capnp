@@ -9,7 +9,7 @@ struct Header {
   model @0 :Text;
   modelVersion @1 :Text;
   content @2 :Text;  # A fingerprint of external content, such as a ROM.
-  rateTicks @3 :UInt32;  # rateTicks steps take rateSeconds of game time; 0 if unknown.
+  rateTicks @3 :UInt32;  # rateTicks steps take rateSeconds of game time; 0 and 1 if unknown.
   rateSeconds @4 :UInt32;
   seed @5 :UInt64;
   config @6 :Text;

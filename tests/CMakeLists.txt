@@ -3,6 +3,7 @@ include(GoogleTest)
 
 # Optimising test code costs more build time than it saves in running.
 add_compile_options(-O0)
+replay_precompile(replay_test_headers <gmock/gmock.h>)
 
 replay_layer(support support USES replay_container GTest::gmock GTest::gtest)
 target_compile_definitions(replay_support PRIVATE ${replay_locations})
@@ -14,6 +15,10 @@ function(replay_tests folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE ${ARGN} replay_support fmt::fmt GTest::gtest_main)
+  # Precompiled headers fit only code that is as position-independent as they are.
+  set_target_properties(${folder}_tests PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(${folder}_tests PRIVATE ${CMAKE_CXX_COMPILE_OPTIONS_PIC})
+  target_precompile_headers(${folder}_tests REUSE_FROM replay_test_headers)
   set_target_properties(${folder}_tests PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST
@@ -69,6 +74,10 @@ file(GLOB games CONFIGURE_DEPENDS ../tools/examples/*/*.c ../tools/examples/*/*.
      package/games/*.c package/games/*.cpp hosts/games/*.c)
 add_library(example_games OBJECT EXCLUDE_FROM_ALL ${games})
 target_link_libraries(example_games PRIVATE replay::headers example_schemas)
+
+replay_tests(docs)
+add_dependencies(docs_tests replay faulty-game)
+replay_add_tests(${PROJECT_SOURCE_DIR}/sample_replays)
 
 add_test(NAME bench.Runs COMMAND replay-bench --quick)
 # Debian's Python, since another on the PATH would not see Debian's modules.

@@ -134,6 +134,11 @@ TEST(Compare, NamesOffsetsWithoutASchema) {
               ElementsAre(FieldDifference{"bytes[0x0002]", "2", "3"}));
 }
 
+TEST(Text, SwappedLettersAreOneSlip) {
+  const std::vector<std::string_view> choices = {"end", "undo"};
+  EXPECT_EQ(suggestName("unod", choices), "did you mean \"undo\"?");
+}
+
 TEST(Text, IsEscapedForATerminal) {
   EXPECT_EQ(printable("é\x1b[2J\xff\n"), R"(é\u001b[2J\xff\u000a)");
 }

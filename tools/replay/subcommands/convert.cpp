@@ -82,7 +82,7 @@ class Convert final : public Action {
       throw Error(ErrorCode::BadInput, "--out-dir needs to know what to write; add --format rply");
     }
     // A replay on standard input has no name for an output, so here `-` is a list of paths.
-    if (std::erase(paths_.paths, "-") > 0) paths_.listFile = "-";
+    if (std::erase(paths_.paths, "-") > 0) paths_.listFile.assign(1, '-');
     const std::string extension(formatNamed(output_.write.format).suffixes.front().substr(1));
     std::vector<Job> jobs;
     std::map<std::string, std::size_t> writers;

@@ -9,7 +9,10 @@ void CommandPrinter::print(JsonWriter& out, Tick tick, std::string_view source, 
                            const std::string* rejection) {
   out.beginObject().member("tick", tick).key("source").exactText(source);
   if (schema_.encoding() == Schema::Encoding::Json) {
-    writeEmbeddedJson(out, "command", asText(payload), scratch_);
+    // Written as text alone, a payload that is not JSON could not be read back.
+    if (!writeEmbeddedJson(out, "command", asText(payload), scratch_)) {
+      scratch_.parse(asText(payload));
+    }
   } else {
     writeValue(out.key("command"), schema_, payload);
   }

@@ -6,15 +6,16 @@
 
 namespace replay {
 
-void writeEmbeddedJson(JsonWriter& out, std::string_view key, std::string_view text,
+bool writeEmbeddedJson(JsonWriter& out, std::string_view key, std::string_view text,
                        JsonDocument& scratch) {
   const Json* value = scratch.tryParse(text);
   if (value != nullptr && value->raw().size() == text.size() && isPrintable(text)) {
     out.key(key).raw(text);
-    return;
+    return true;
   }
   if (value != nullptr) writeJson(out.key(key), *value);
   out.key(std::string(key) + "Text").exactText(text);
+  return value != nullptr;
 }
 
 std::optional<std::string> readEmbeddedJson(const Json& holder, std::string_view key) {

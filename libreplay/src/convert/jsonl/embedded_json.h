@@ -11,8 +11,8 @@
 
 namespace replay {
 
-/// `text` need not be JSON; then only `key`Text is written.
-void writeEmbeddedJson(JsonWriter& out, std::string_view key, std::string_view text,
+/// `text` need not be JSON; then only `key`Text is written, and the result is false.
+bool writeEmbeddedJson(JsonWriter& out, std::string_view key, std::string_view text,
                        JsonDocument& scratch);
 
 /// Nothing if `holder` has neither member.
