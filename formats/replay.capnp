@@ -21,6 +21,7 @@ struct Header {
   startUnknown @12 :Bool;  # A clip with no start state, which cannot be re-simulated.
   sources @13 :List(Source);
   attachments @14 :List(Attachment);
+  startMicroseconds @15 :Int64;  # Where ticks have lengths, the game time before firstTick; 0 to 2^60.
 
   struct Property {
     key @0 :Text;

@@ -131,7 +131,8 @@ def header_line(replay: Replay) -> Record:
     members["textVersion"] = 1
     members["tickRate"] = [header["rateTicks"], header["rateSeconds"]]
     members["sources"] = [source["name"] for source in header["sources"]]
-    members |= {key: header[key] for key in ("content", "startUnknown") if header[key]}
+    optional = ("content", "startMicroseconds", "startUnknown")
+    members |= {key: header[key] for key in optional if header[key]}
     if header["config"]:
         members |= json_members("config", header["config"])
     if pairs := [[to_json(each["key"]), each["value"]] for each in header["metadata"]]:

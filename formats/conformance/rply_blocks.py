@@ -53,6 +53,7 @@ BODIES = Schema(
             Field("stateSchema", "struct", 6, "Schema"), Field("firstTick", "int64", 2),
             Field("startState", "data", 7), Field("startUnknown", "bool", 192),
             structs("sources", 8, "Source"), structs("attachments", 9, "Attachment"),
+            Field("startMicroseconds", "int64", 4),
         ],
         "Property": [Field("key", "text", 0), Field("value", "text", 1)],
         "Schema": [

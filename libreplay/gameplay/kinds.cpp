@@ -45,6 +45,14 @@ std::vector<const Json*> lineageOf(KindIndex kind, const std::vector<Description
   return lineage;
 }
 
+/// A misspelt override would otherwise add a kind that nothing uses, and change nothing.
+void refuseMisspelling(const Json& object, const Names& names) {
+  if (names.find(object.key()) || object.find("parent") || object.find("glyph")) return;
+  object.fail(
+      fmt::format(R"(it is unknown, and has no "parent" or "glyph" to make it a new kind; {})",
+                  names.suggest(object.key())));
+}
+
 }  // namespace
 
 std::optional<KindIndex> Names::find(std::string_view name) const {
@@ -77,6 +85,7 @@ Lineages traceLineages(std::span<const Json* const> layers, Names& names) {
   for (std::size_t layer = 0; layer < layers.size(); ++layer) {
     for (const Json& object : layers[layer]->asObject()) {
       if (layers[layer]->find(object.key()) != &object) object.fail("given twice; keep one");
+      if (layer > 0) refuseMisspelling(object, names);
       const KindIndex kind = names.findOrAdd(object.key(), object);
       descriptions.resize(names.size());
       descriptions[kind].objects.push_back(&object.asObject());

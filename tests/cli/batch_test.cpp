@@ -51,6 +51,26 @@ TEST_F(Batch, ResumesWithSkipExisting) {
   EXPECT_EQ(folder.read("out/a.jsonl"), "done before");
 }
 
+TEST_F(Batch, ResumesInPlace) {
+  mustRun(folder, "replay convert in/a.rply -o in/a.jsonl");
+  EXPECT_THAT(mustRun(folder, "replay convert in --out-dir in --format jsonl --skip-existing"),
+              HasSubstr("1 converted, 1 skipped"));
+}
+
+TEST_F(Batch, AnEmptyFolderIsOneFailedInput) {
+  const Ran ran = shell(folder, "mkdir empty; replay check empty in/a.rply --json");
+  EXPECT_EQ(ran.status, 2);
+  ASSERT_EQ(ran.lines().size(), 2);
+  EXPECT_THAT(jsonAt(ran.lines()[0], "error"), HasSubstr("no replay in this folder"));
+}
+
+TEST_F(Batch, AnInputFormatLeavesFilesWithASignatureAlone) {
+  folder.write("in/early.lmp", std::string("\3\1\7\1\0\0\0\x19\0\0\0\x80", 12));
+  EXPECT_EQ(shell(folder, "replay check in").status, 2);
+  EXPECT_THAT(mustRun(folder, convert + "in --input-format doom"), HasSubstr("3 converted"));
+  mustRun(folder, "replay diff in/early.lmp out/early.jsonl --input-format doom");
+}
+
 TEST_F(Batch, ADryRunWritesNothing) {
   EXPECT_THAT(mustRun(folder, convert + "in --dry-run"), HasSubstr("in/a.rply -> out/a.jsonl"));
   EXPECT_EQ(shell(folder, "test -e out").status, 1);

@@ -119,11 +119,47 @@ TEST_F(MainJob, DamageInTheMiddleIsNamedAndWhatIsIntactIsRecovered) {
   EXPECT_THAT(failing(1, "replay check bad.rply").err, HasSubstr("damaged at byte"));
   EXPECT_EQ(jsonAt(failing(2, "replay verify bad.rply --json").out, "verdict"), "corrupt");
   failing(2, "replay convert bad.rply -o half.jsonl");
+  failing(2, "replay record --resume bad.rply -o half.rply");
+  failing(3, "replay recover bad.rply -o - >/dev/null");
   EXPECT_THAT(folder.files(), ElementsAre("bad.rply", "game.rply"));
   EXPECT_NE(jsonAt(failing(3, "mkdir saved; replay recover bad.rply -o saved/a.rply --json").out,
                    "lost/0/bytes"),
             "0");
   run("replay check saved");
+}
+
+TEST_F(MainJob, ACutOffDemoIsRecoveredOrCutToASoundOne) {
+  folder.write("cut.lmp", std::string("\x6d\3\1\1\0\0\0\0\0\1\0\0\0"
+                                      "\x19\0\0\0"
+                                      "\x19\0",
+                                      19));
+  failing(3, "replay recover cut.lmp -o saved.lmp");
+  run("replay truncate cut.lmp -o short.lmp --to 0 && replay check saved.lmp short.lmp");
+}
+
+TEST_F(MainJob, AClipOfTicksWithLengthsKeepsItsGameTime) {
+  std::string text = R"({"replay":{"commandSchema":"json"}})";
+  for (int tick = 0; tick < 9; ++tick) {
+    text += "\n{\"tick\":" + std::to_string(tick) +
+            ",\"microseconds\":" + std::to_string(tick * 1'000'000) + "}";
+  }
+  folder.write("timed.jsonl", text);
+  run("replay truncate timed.jsonl -o clip.jsonl --from 4");
+  EXPECT_EQ(jsonAt(run("replay truncate clip.jsonl -o inner.rply --from 0:15 --json"), "firstTick"),
+            "6");
+  EXPECT_EQ(jsonAt(run("replay truncate inner.rply -o last.rply --from 0:21 --json"), "firstTick"),
+            "7");
+}
+
+TEST_F(MainJob, VerifySaysWhereTheHashesStopShort) {
+  editText("short.jsonl", R"(/"tick":1[0-9]{3},/d)");
+  EXPECT_THAT(run("replay verify short.jsonl"), HasSubstr("none after tick 999"));
+}
+
+TEST_F(MainJob, AMisspeltKindInTheRulesIsNoPass) {
+  folder.write("rules.json", R"({"units":{"wroker":{"carries":3}}})");
+  EXPECT_THAT(failing(2, "replay verify game.rply --config rules.json").out,
+              HasSubstr("\"worker\""));
 }
 
 TEST_F(MainJob, BadFilesGetOneLineAndTheOthersAreStillRead) {

@@ -13,10 +13,10 @@
 namespace replay::test {
 namespace {
 
-std::string quoted(std::string_view text) { return JsonWriter().value(text).text(); }
+std::string asJson(std::string_view text) { return JsonWriter().value(text).text(); }
 
 std::string elementAt(const std::string& selector) {
-  return fmt::format("document.querySelector({})", quoted(selector));
+  return fmt::format("document.querySelector({})", asJson(selector));
 }
 
 /// The end that is read, then the one that is written.
@@ -90,12 +90,12 @@ std::string Browser::call(const std::string& method, const std::string& paramete
 }
 
 void Browser::open(const std::string& path) {
-  call("Page.navigate", fmt::format(R"({{"url":{}}})", quoted("file://" + path)));
+  call("Page.navigate", fmt::format(R"({{"url":{}}})", asJson("file://" + path)));
   await("#found", "command");
 }
 
 std::string Browser::evaluate(const std::string& expression) {
-  const std::string source = quoted("String(" + expression + ")");
+  const std::string source = asJson("String(" + expression + ")");
   return jsonAt(call("Runtime.evaluate", fmt::format(R"({{"expression":{}}})", source)),
                 "result/value");
 }
@@ -140,7 +140,7 @@ void Browser::scroll(const std::string& selector, int pixels) {
 }
 
 void Browser::type(const std::string& text) {
-  call("Input.insertText", fmt::format(R"({{"text":{}}})", quoted(text)));
+  call("Input.insertText", fmt::format(R"({{"text":{}}})", asJson(text)));
 }
 
 void Browser::choose(const std::string& selector, const std::string& label) {
@@ -148,7 +148,7 @@ void Browser::choose(const std::string& selector, const std::string& label) {
         it.selectedIndex = [...it.options].findIndex((option) => option.text.includes({}));
         it.dispatchEvent(new Event("change"));
       }})({}))",
-                       quoted(label), elementAt(selector)));
+                       asJson(label), elementAt(selector)));
 }
 
 }  // namespace replay::test

@@ -81,6 +81,8 @@ struct Header {
   std::string config;  ///< The user's overrides only; by custom a JSON object.
   std::map<std::string, std::string> metadata;
   Tick firstTick;
+  /// The game time at which `firstTick` begins, in a clip whose ticks have lengths of their own.
+  std::int64_t startMicroseconds = 0;
   /// The save that a clip or a resumed game starts from: the state before `firstTick`.
   std::optional<Buffer> startState;
   /// The replay was cut where no state was known, so it cannot be re-simulated.

@@ -106,6 +106,10 @@ class Renewer {
 
   void renewKeyframe(const TickRecord& record) {
     tick_.keyframe = keyframeOf(model_);
+    if (record.keyframe != nullptr && !tick_.keyframe) {
+      throw Error(ErrorCode::Unsupported,
+                  "the model cannot save, so the replay would lose its keyframes; give it a save");
+    }
     if (record.keyframe != nullptr ? tick_.keyframe == *record.keyframe : !tick_.keyframe) return;
     count(changes.keyframes);
     if (changes.fieldsTick || record.keyframe == nullptr || !tick_.keyframe) return;

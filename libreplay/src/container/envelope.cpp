@@ -14,6 +14,9 @@ void checkHeader(const Header& header) {
     throw Error(ErrorCode::BadInput, fmt::format("the first tick is {}; use 0 to {}",
                                                  header.firstTick.value, limits::firstTick));
   }
+  if (header.startMicroseconds < 0 || header.startMicroseconds > limits::startMicroseconds) {
+    throw Error(ErrorCode::BadInput, "the start time is out of range; use 0 to 2^60 microseconds");
+  }
   if (header.model.tickRate.seconds == 0) {
     throw Error(ErrorCode::BadInput, "the tick rate divides by zero; use 0/1 if it is unknown");
   }
@@ -37,6 +40,7 @@ void encodeHeader(const Header& header, format::Header::Builder out) {
   encodeSchema(header.model.stateSchema, out.initStateSchema());
   out.setFirstTick(header.firstTick.value);
   if (header.startState) out.setStartState(toData(*header.startState));
+  out.setStartMicroseconds(header.startMicroseconds);
   out.setStartUnknown(header.startUnknown);
   fillList(out.initSources(header.sources.size()), header.sources,
            [](auto source, const std::string& name) { source.setName(toText(name)); });
@@ -53,6 +57,7 @@ Header decodeHeader(format::Header::Reader in) {
                 .seed = in.getSeed(),
                 .config = toString(in.getConfig()),
                 .firstTick = {in.getFirstTick()},
+                .startMicroseconds = in.getStartMicroseconds(),
                 .startUnknown = in.getStartUnknown()};
   for (const auto property : in.getMetadata()) {
     header.metadata[toString(property.getKey())] = toString(property.getValue());

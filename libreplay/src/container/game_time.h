@@ -14,12 +14,14 @@ using GameTime = std::chrono::microseconds;
 class GameClock {
  public:
   explicit GameClock(const Header& header)
-      : rate_(header.model.tickRate), pacedTicks_(header.firstTick.value) {}
+      : rate_(header.model.tickRate),
+        pacedTicks_(header.firstTick.value),
+        measured_(header.startMicroseconds) {}
 
   void pass(const TickRecord& record) {
     if (record.microseconds) {
       measured_ += GameTime(*record.microseconds);
-      // A game that measures its ticks has no rate by which to place a clip's start.
+      // A game that measures its ticks has a clip's start in the header, and not by its rate.
       if (!hasPassed_) pacedTicks_ = 0;
     } else {
       ++pacedTicks_;
@@ -36,7 +38,7 @@ class GameClock {
  private:
   TickRate rate_;
   std::int64_t pacedTicks_;
-  GameTime measured_{};
+  GameTime measured_;
   bool hasPassed_ = false;
 };
 

@@ -10,7 +10,6 @@ namespace {
 bool isReplay(const std::string& path, const ReadOptions& options) {
   const Format* format = formatOfPath(path);
   if (format == nullptr || format->read == nullptr) return false;
-  if (!options.format.empty() && format != &formatNamed(options.format)) return false;
   const std::string extension = os::extensionOf(path);
   if (extension == "csv") return options.commandSchema.has_value();
   if (extension != "txt" && (extension != "jsonl" || options.commandSchema)) return true;

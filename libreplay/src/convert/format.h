@@ -13,7 +13,8 @@
 namespace replay {
 
 struct ReadOptions {
-  /// A format's name or one of its variants. Empty to go by content, then by the file's name.
+  /// A format's name or one of its variants. It counts after a signature, and before the
+  /// file's name.
   std::string format;
   /// For a text form that has none of its own.
   std::optional<Schema> commandSchema;

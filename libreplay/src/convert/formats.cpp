@@ -6,6 +6,7 @@
 
 #include "convert/bk2/bk2.h"
 #include "convert/csv/csv.h"
+#include "convert/discovery.h"
 #include "convert/fm2/fm2.h"
 #include "convert/jsonl/jsonl.h"
 #include "convert/lmp/lmp.h"
@@ -14,6 +15,7 @@
 #include "convert/zero_ad/zero_ad.h"
 #include "core/text.h"
 #include "os/file.h"
+#include "os/paths.h"
 
 namespace replay {
 
@@ -41,13 +43,19 @@ std::vector<std::string_view> namesOf(const Format& format) {
   return names;
 }
 
-const Format& recognise(BufferedInput& input) {
+/// A signature outranks `given`, so that one --input-format serves inputs of several formats.
+const Format& recognise(BufferedInput& input, const Format* given) {
+  const auto isSigned = [&](const Format& format) {
+    return format.hasSignature != nullptr && format.hasSignature(input);
+  };
+  if (given != nullptr && (input.peek(1).empty() || isSigned(*given))) return *given;
   if (input.peek(1).empty()) {
     throw Error(ErrorCode::Incomplete, "the file is empty; check what was meant to write it");
   }
   for (const Format& format : allFormats()) {
-    if (format.hasSignature != nullptr && format.hasSignature(input)) return format;
+    if (isSigned(format)) return format;
   }
+  if (given != nullptr) return *given;
   if (const Format* format = formatOfPath(input.name())) return *format;
   throw Error(ErrorCode::Unsupported,
               "neither its content nor its name is that of a replay; if it is one, give "
@@ -83,6 +91,11 @@ const Format* formatOfPath(const std::string& path) {
 }
 
 std::unique_ptr<RecordReader> openReplay(const std::string& path, const ReadOptions& options) {
+  if (os::isFolder(path)) {
+    throw Error(ErrorCode::Io, path + (replaysBelow(path, options).empty()
+                                           ? ": there is no replay in this folder; check the path"
+                                           : ": it is a folder; name one replay in it"));
+  }
   return openReplay(path == "-" ? os::standardInput() : os::openInput(path), options);
 }
 
@@ -90,15 +103,15 @@ std::unique_ptr<RecordReader> openReplay(std::unique_ptr<Input> input, const Rea
   const std::string name = input->name();
   auto buffered = std::make_unique<BufferedInput>(std::move(input));
   try {
-    const Format& format =
-        options.format.empty() ? recognise(*buffered) : formatNamed(options.format);
+    const Format* given = options.format.empty() ? nullptr : &formatNamed(options.format);
+    const Format& format = recognise(*buffered, given);
     if (format.read == nullptr) {
       throw Error(ErrorCode::Unsupported,
                   fmt::format("{} is only written, not read; use the replay that it was made from",
                               format.name));
     }
     ReadOptions lowered = options;
-    lowered.format = toLower(options.format);
+    lowered.format = &format == given ? toLower(options.format) : "";
     return format.read(std::move(buffered), lowered);
   } catch (const Error& error) {
     throw naming(name, error);

@@ -25,6 +25,8 @@ constexpr std::int64_t ticks = std::int64_t{1} << 30;
 constexpr std::int64_t ticksPerChunk = std::int64_t{1} << 20;
 /// Tick numbers stay exact as JSON numbers.
 constexpr std::int64_t firstTick = std::int64_t{1} << 52;
+/// Leaves room to add the lengths of all ticks.
+constexpr std::int64_t startMicroseconds = std::int64_t{1} << 60;
 
 /// How far a value of `size` bytes may grow when it is walked: lists of empty elements and shared
 /// pointers let a few bytes stand for many.

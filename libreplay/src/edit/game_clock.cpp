@@ -26,7 +26,8 @@ std::optional<Tick> tickAtTime(GameTime time, RecordReader& reader) {
   std::optional<Tick> found = tickAtTime(time, header.model.tickRate);
   if (record != nullptr && record->microseconds) {
     GameClock clock(header);
-    for (; record != nullptr; record = reader.next()) {
+    found = header.firstTick - 1;
+    for (; record != nullptr && time.count() >= header.startMicroseconds; record = reader.next()) {
       clock.pass(*record);
       found = clock.now() > time ? record->tick : record->tick + 1;
       if (clock.now() > time) break;

@@ -111,6 +111,7 @@ bool compareHeaders(const Header& a, const Header& b, FieldDifferences& into) {
   compareSchemas("commandSchema", a.model.commandSchema, b.model.commandSchema, into);
   compareSchemas("stateSchema", a.model.stateSchema, b.model.stateSchema, into);
   compareField("firstTick", a.firstTick, b.firstTick, into);
+  compareField("startMicroseconds", a.startMicroseconds, b.startMicroseconds, into);
   compareField("startUnknown", a.startUnknown, b.startUnknown, into);
   std::map<std::string, std::pair<std::optional<std::string>, std::optional<std::string>>> metadata;
   for (const auto& [key, value] : a.metadata) metadata[key].first = value;

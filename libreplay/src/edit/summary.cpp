@@ -26,7 +26,9 @@ class Summariser {
     GameTime duration{};
     GameTime start = clock_.now();
     while (const TickRecord* record = reader_.next()) {
-      if (summary_.ticks++ == 0 && record->microseconds) start = {};
+      if (summary_.ticks++ == 0 && record->microseconds) {
+        start = GameTime(reader_.header().startMicroseconds);
+      }
       clock_.pass(*record);
       const GameTime end = clock_.now();
       duration += end - start;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "container/game_time.h"
 #include "container/tick_buffer.h"
 #include "container/tick_range.h"
 #include "edit/state_at.h"
@@ -9,7 +10,18 @@
 namespace replay {
 namespace {
 
+/// Zero for a replay that goes by its tick rate.
+GameTime measuredTimeBefore(RecordReader& reader, Tick tick) {
+  GameClock clock(reader.header());
+  reader.seek(reader.header().firstTick);
+  const TickRecord* record = reader.next();
+  if (record == nullptr || !record->microseconds) return {};
+  for (; record != nullptr && record->tick < tick; record = reader.next()) clock.pass(*record);
+  return clock.now();
+}
+
 void startAt(Cut& cut, RecordReader& reader, Tick first, std::optional<Buffer> state) {
+  cut.header.startMicroseconds = measuredTimeBefore(reader, first).count();
   reader.seek(first);
   cut.header.sources.assign(reader.sources().begin(), reader.sources().end());
   cut.header.firstTick = first;
@@ -87,7 +99,10 @@ void writeCut(RecordReader& reader, const Cut& cut, RecordWriter& writer) {
     final.keyframe = cut.finalKeyframe;
     writer.write(final.record());
   }
-  writer.finish(reader.ending());
+  Ending ending = reader.ending();
+  // Those of a cut-off file hold its half-written tick, which an export would write again.
+  if (!ending.complete) ending.attachments.clear();
+  writer.finish(ending);
 }
 
 }  // namespace replay

@@ -49,8 +49,8 @@ std::string_view Connection::nextLine(std::chrono::milliseconds timeout) {
     throw failure(ErrorCode::Crashed, "it writes a line without end; end each with a line feed");
   }
   throw failure(ErrorCode::Timeout,
-                fmt::format("it gave no answer in {} s; check that it ends and flushes each line, "
-                            "or raise --timeout",
+                fmt::format("it gave no answer in {} s; look for an endless loop or, in a child "
+                            "process, a line that is not flushed; or raise --timeout",
                             std::chrono::duration<double>(timeout).count()));
 }
 

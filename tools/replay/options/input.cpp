@@ -93,15 +93,10 @@ std::vector<InputFile> InputPaths::expand(const ReadOptions& options) const {
   if (all.empty()) throw Error(ErrorCode::BadInput, "no replay was named; give a file or a folder");
   std::vector<InputFile> files;
   for (const std::string& path : all) {
-    if (!os::isFolder(path)) {
-      files.push_back({path, os::fileNameOf(path)});
-      continue;
-    }
-    const std::vector<std::string> found = replaysBelow(path, options);
-    if (found.empty()) {
-      throw Error(ErrorCode::BadInput,
-                  path + ": there is no replay in this folder; check the path");
-    }
+    const auto found =
+        os::isFolder(path) ? replaysBelow(path, options) : std::vector<std::string>();
+    // A folder with no replay stays, to fail in its turn when it is opened.
+    if (found.empty()) files.push_back({path, os::fileNameOf(path)});
     for (const std::string& relative : found) {
       files.push_back({os::joinPath(path, relative), relative});
     }

@@ -39,7 +39,7 @@ struct InputPaths {
   std::string listFile;
 
   void declare(Arguments& arguments);
-  /// Throws Error (BadInput) if that is none, or if a folder holds none.
+  /// Throws Error (BadInput) if none was named.
   [[nodiscard]] std::vector<InputFile> expand(const ReadOptions& options) const;
 };
 

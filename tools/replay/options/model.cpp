@@ -72,9 +72,12 @@ ModelFactory ModelOptions::named(const Context& context, const std::string& give
     return commandFactory(given.substr(execPrefix.size()), timeout);
   }
   if (given.find('/') != std::string::npos || given.ends_with(".so")) {
-    return pluginFactory(given, [given, limit = timeout] {
+    const auto isolated = [given, limit = timeout] {
       return createProcessModel({given, {os::ownProgram, "host", "--model", given}, limit});
-    });
+    };
+    // Loading it here too names a wrong version or a missing symbol best.
+    ModelFactory factory = pluginFactory(given, isolated);
+    return isolatesPlugins ? ModelFactory{factory.name, isolated} : factory;
   }
   std::vector<std::string_view> names;
   for (const ModelFactory& factory : context.builtInModels) names.push_back(factory.name);

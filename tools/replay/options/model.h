@@ -15,6 +15,9 @@ struct ModelOptions {
   /// How long a model in another process may take over one call; zero for no limit.
   std::chrono::milliseconds timeout = std::chrono::seconds(60);
   PlaybackOptions playback;
+  /// A plug-in runs in a process of its own, where it cannot hang, end or print into this one.
+  /// Not so where this process is itself a worker or a host, and watched by another.
+  bool isolatesPlugins = true;
 
   void declare(Arguments& arguments);
   /// --config, for a subcommand that plays a replay under another one.

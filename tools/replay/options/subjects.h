@@ -29,7 +29,7 @@ class SubjectOptions {
   [[nodiscard]] std::string commandForResult(std::string_view subcommand,
                                              const std::string& path) const;
 
-  ModelOptions model;
+  ModelOptions model{.isolatesPlugins = false};
   InputOptions input;
   std::optional<ModelFactory> against;
 

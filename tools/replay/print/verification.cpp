@@ -65,8 +65,11 @@ Verification readVerification(const Json& json) {
 std::string headlineOf(const VerifyReport& report) {
   const Verification& result = report.result;
   if (result.verdict == Verdict::Ok) {
-    return fmt::format("ok, {}, {} checked", counted(result.ticks, "tick"),
-                       counted(result.hashesChecked, "hash"));
+    const std::int64_t checkedTo = result.lastAgreeingTick.value_or(Tick{result.ticks}).value;
+    const std::string tail =
+        checkedTo < result.ticks - 1 ? fmt::format(", but none after tick {}", checkedTo) : "";
+    return fmt::format("ok, {}, {} checked{}", counted(result.ticks, "tick"),
+                       counted(result.hashesChecked, "hash"), tail);
   }
   std::string cause = result.cause;
   if (cause.starts_with(report.file + ": ")) cause.erase(0, report.file.size() + 2);

@@ -41,6 +41,7 @@ Header NewGame::start(Model& model, const Header& base) const {
                 .config = base.config,
                 .metadata = metadata,
                 .firstTick = base.firstTick,
+                .startMicroseconds = base.startMicroseconds,
                 .startState = base.startState,
                 .startUnknown = base.startUnknown};
   const std::string asSaved = configPath.empty() ? "" : readWhole(configPath);

@@ -88,6 +88,8 @@ class Convert final : public Action {
     std::map<std::string, std::size_t> writers;
     for (InputFile& file : paths_.expand(input_.read)) {
       std::string output = os::joinPath(folder_, os::withExtension(file.relative, extension));
+      // In a folder that is converted in place, this is an output of the run that is being resumed.
+      if (skipsExisting_ && os::isSameFile(file.path, output)) continue;
       const auto [writer, isNew] = writers.emplace(os::followLinks(output), jobs.size());
       if (!isNew) {
         throw Error(ErrorCode::BadInput,

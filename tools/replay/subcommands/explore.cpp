@@ -49,8 +49,9 @@ class Explore final : public Action {
     if (failures == 0 && result.commands == 0 && !Interrupt::wasAsked()) {
       throw Error(
           ErrorCode::Unsupported,
-          "no command was played; JSON commands have no schema to go by, so name some replays "
-          "to learn from, or give the game an AI");
+          "no command was played: if the first game was still running when --budget ran out, "
+          "lower --timeout; if its commands are JSON, name replays to learn from, or give it an "
+          "AI");
     }
     summarise(context, result, failures);
     Interrupt::passOn();

@@ -18,7 +18,7 @@ class Host final : public Action {
   }
 
  private:
-  ModelOptions model_;
+  ModelOptions model_{.isolatesPlugins = false};
 };
 
 }  // namespace

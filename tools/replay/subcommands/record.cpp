@@ -95,6 +95,12 @@ class Record final : public Action {
     Exit status = earlierPath().empty() ? startAfresh(context) : startFromEarlier(context);
     const Tick first = timeline_ ? timeline_->tick() + 1 : header_.firstTick;
     const Tick end = ticks_ ? first + *ticks_ : script_ ? script_->end() : first + defaultTicks;
+    if (end < first) {
+      throw Error(ErrorCode::BadInput,
+                  fmt::format("{}: it ends before tick {}, where the game goes "
+                              "on; raise its ticks, or give --ticks",
+                              scriptPath_, first.value));
+    }
     if (script_) status = worse(status, noteUnusedScript(context, *script_, first, end));
     AiFeed ais(
         *model_, header_.seed, ai_,
@@ -129,15 +135,24 @@ class Record final : public Action {
     earlier_ = input_.openSeekable(context, earlierPath());
     model_ = modelOptions_.require(context, *earlier_).create();
     openScript(context);
-    const Tick end = earlier_->header().firstTick + earlier_->tickCount().value_or(0);
+    const Tick first = earlier_->header().firstTick;
+    const Tick end = first + earlier_->tickCount().value_or(0);
     const Tick last = from_.tickIn(*earlier_).value_or(end) - 1;
+    if (last < first - 1 || last >= end) {
+      throw Error(ErrorCode::OutOfRange,
+                  fmt::format("{}: it cannot go on from tick {}; choose {} to {}", earlier_->name(),
+                              last.value + 1, first.value, end.value));
+    }
     const bool isWhole = skipToEnding(*earlier_).complete || from_.isGiven();
     // This also checks that the model reproduces the state that it is to go on from.
     State state = simulateState(*earlier_, last, *model_, modelOptions_.playback);
     if (!resumePath_.empty()) {
       header_ = earlier_->header();
       for (const auto& [key, value] : game_.metadata) header_.metadata[key] = value;
-      earlier_->seek(header_.firstTick);
+      // The output is written in place, so damage in what it copies has to show before that.
+      earlier_->seek(first);
+      for (Tick tick = first; tick <= last && earlier_->next() != nullptr;) ++tick;
+      earlier_->seek(first);
       timeline_.emplace(*earlier_, *model_, TimelineOptions{modelOptions_.playback}).seek(last);
       header_.model = model_->info();
     } else if (state.save) {

@@ -19,7 +19,8 @@ std::string describe(const Loss& loss) {
                             : loss.to
                                 ? fmt::format("ticks {} to {}", loss.from->value, loss.to->value)
                                 : fmt::format("any ticks from {} on", loss.from->value);
-  return fmt::format("lost {} at byte {}, with {}: {}", counted(loss.bytes, "byte"), loss.offset,
+  return fmt::format("lost {} at byte {}, with {}: {}",
+                     loss.bytes > 0 ? counted(loss.bytes, "byte") : "what follows", loss.offset,
                      ticks, loss.cause);
 }
 
@@ -47,6 +48,9 @@ class Recover final : public Action {
                                             "for another copy");
       }
       context.json ? printJson(context.console, recovery) : print(context.console, recovery);
+      if (output_.path == "-" && recovery.runs.size() > 1) {
+        context.console.note("standard output holds one replay; give -o a file to keep the clips");
+      }
       return recovery.losses.empty() ? Exit::Fine : Exit::Lossy;
     });
   }
@@ -54,9 +58,7 @@ class Recover final : public Action {
  private:
   [[nodiscard]] std::string pathOfRun(Tick firstTick, bool isClip) const {
     if (!isClip) return output_.path;
-    if (output_.path == "-") {
-      throw Error(ErrorCode::BadInput, path_ + ": it falls into several clips; give -o a file");
-    }
+    if (output_.path == "-") return "/dev/null";
     return os::withExtension(
         output_.path, fmt::format("from-{}.{}", firstTick.value, os::extensionOf(output_.path)));
   }
@@ -65,7 +67,9 @@ class Recover final : public Action {
     return recover(std::move(input), [&](const Header& header, bool isClip) {
       const std::string path = pathOfRun(header.firstTick, isClip);
       refuseToOverwrite(path_, path);
-      return createReplay(path, header, output_.write);
+      WriteOptions options = output_.write;
+      if (output_.path == "-" && options.format.empty()) options.format = "rply";
+      return createReplay(path, header, options);
     });
   }
 
@@ -89,8 +93,12 @@ class Recover final : public Action {
                                  fault ? fault->what() : "the file is cut off",
                                  run.firstTick + run.ticks});
     }
-    if (run.ticks > 0 || recovery.losses.empty())
-      writer->finish(fault ? Ending() : reader->ending());
+    // The ending of a cut-off file holds its half-written tick, which an export would write again.
+    if (recovery.losses.empty()) {
+      writer->finish(reader->ending());
+    } else if (run.ticks > 0) {
+      writer->finish({});
+    }
     return recovery;
   }
 

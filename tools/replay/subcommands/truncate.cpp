@@ -10,6 +10,7 @@
 #include "cli/subcommand.h"
 #include "edit/highlight.h"
 #include "os/file.h"
+#include "os/paths.h"
 #include "replay/reader.h"
 
 namespace replay::cli {
@@ -50,14 +51,19 @@ class Truncate final : public Action {
     const auto model = factory ? factory->create() : nullptr;
     const Cut cut = planCut(*reader, from, to, model.get(), model_.playback);
 
-    // Not every format can be read back, nor can standard output, so a copy gives the summary.
+    // Not every format can be read back, nor can standard output, so a copy stands by for the
+    // summary.
     os::ScratchFile scratch(output_.path);
     Writer copyWriter(std::move(scratch.output), cut.header);
     writeCut(*reader, cut, copyWriter);
     Reader clip(std::move(scratch.input));
     copy(clip, *output_.create(cut.header, cut.ticks));
     clip.seek(cut.header.firstTick);
-    printWritten(context, output_.path, clip);
+    std::unique_ptr<RecordReader> written;
+    if (os::isRegularFile(output_.path) && output_.path != "-") {
+      errorFrom([&] { written = input_.open(context, output_.path); });
+    }
+    printWritten(context, output_.path, written ? *written : clip);
 
     explain(context.console, cut, to);
     Ending ending = reader->ending();

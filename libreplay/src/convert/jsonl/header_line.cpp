@@ -85,6 +85,7 @@ void writeHeaderLine(JsonWriter& out, const Header& header, std::int64_t ticks) 
   JsonDocument scratch;
   if (!header.config.empty()) writeEmbeddedJson(out, "config", header.config, scratch);
   if (!header.metadata.empty()) writeMetadata(out.key("metadata"), header.metadata);
+  if (header.startMicroseconds != 0) out.member("startMicroseconds", header.startMicroseconds);
   if (header.startUnknown) out.member("startUnknown", true);
   if (header.startState) out.key("startState").base64(*header.startState);
   if (!header.attachments.empty()) {
@@ -109,7 +110,8 @@ HeaderLine readHeaderLine(const Json& replay, const ReadOptions& options) {
   }
   replay.expectKeys({"model", "seed", "ticks", "firstTick", "textVersion", "modelVersion",
                      "content", "tickRate", "sources", "config", "configText", "metadata",
-                     "startUnknown", "startState", "attachments", "commandSchema", "stateSchema"});
+                     "startMicroseconds", "startUnknown", "startState", "attachments",
+                     "commandSchema", "stateSchema"});
   HeaderLine line{.header = {.model = readModel(replay, options),
                              .config = readEmbeddedJson(replay, "config").value_or("")}};
   Header& header = line.header;
@@ -123,6 +125,9 @@ HeaderLine readHeaderLine(const Json& replay, const ReadOptions& options) {
     line.listsSources = true;
   }
   if (const Json* json = replay.find("metadata")) header.metadata = readMetadata(*json);
+  if (const Json* json = replay.find("startMicroseconds")) {
+    header.startMicroseconds = json->asSigned(0, limits::startMicroseconds);
+  }
   if (const Json* json = replay.find("startUnknown")) header.startUnknown = json->asBool();
   if (const Json* json = replay.find("startState")) header.startState = json->asBase64();
   if (const Json* json = replay.find("attachments")) {

@@ -88,7 +88,7 @@ class HeaderLayout {
 
   void codeEarly() {
     if (game_ != "doom" && game_ != "heretic") {
-      throw Error(ErrorCode::BadInput,
+      throw Error(ErrorCode::Unsupported,
                   "the header has no version, so this may be a demo of Doom up to 1.2 or of "
                   "Heretic; give --input-format doom or --input-format heretic");
     }
