@@ -5,6 +5,7 @@ project(replay VERSION 0.1.0 LANGUAGES C CXX)
 option(REPLAY_BUILD_PROGRAM "Build the program, and not only what a game links to record"
        ${PROJECT_IS_TOP_LEVEL})
 option(REPLAY_BUILD_TESTS "Build the tests, examples and benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(REPLAY_FUZZ "Build replay-fuzz, which needs the flags of the fuzz preset" OFF)
 option(REPLAY_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -1,6 +1,15 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
+replay_layer(fuzz fuzz USES replay_cli replay_colony)
+# Without REPLAY_FUZZ this is only for the compile command that tools/lint needs.
+add_library(fuzz_main OBJECT EXCLUDE_FROM_ALL fuzz/main.cpp)
+target_link_libraries(fuzz_main PUBLIC replay_fuzz fmt::fmt)
+if(REPLAY_FUZZ)
+  add_executable(replay-fuzz $<TARGET_OBJECTS:fuzz_main>)
+  target_link_libraries(replay-fuzz PRIVATE replay_fuzz fmt::fmt -fsanitize=fuzzer)
+endif()
+
 # Optimising test code costs more build time than it saves in running.
 add_compile_options(-O0)
 replay_precompile(replay_test_headers <gmock/gmock.h>)
@@ -33,6 +42,8 @@ replay_tests(edit replay_fixtures replay_check)
 replay_tests(convert replay_fixtures replay_convert)
 replay_tests(cli)
 add_dependencies(cli_tests replay)
+replay_tests(hostile replay_fuzz)
+add_dependencies(hostile_tests replay)
 
 add_executable(counter_game fixtures/main.cpp)
 target_link_libraries(counter_game PRIVATE replay_cli replay_fixtures)

@@ -3,6 +3,8 @@ find_package(CLI11 CONFIG REQUIRED)
 replay_layer(spectate spectate USES replay_container)
 replay_layer(play play USES replay_spectate replay_edit
              PRIVATE replay_colony PkgConfig::ncurses Threads::Threads)
+# The flags of ncurses redefine a macro that the precompiled headers were built with.
+set_target_properties(replay_play PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 replay_layer(report report USES replay_check PRIVATE replay_colony)
 include(report/embed_page.cmake)
 replay_layer(cli replay USES replay_hosts replay_check replay_play replay_report
@@ -10,7 +12,8 @@ replay_layer(cli replay USES replay_hosts replay_check replay_play replay_report
 set_source_files_properties(replay/command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS REPLAY_VERSION="${PROJECT_VERSION}")
 # Arguments are parsed once, and optimising CLI11 takes half a minute.
-set_source_files_properties(replay/argument_parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(replay/argument_parser.cpp PROPERTIES
+  COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 add_executable(replay replay/main.cpp)
 target_link_libraries(replay PRIVATE replay_cli replay_colony)
 

@@ -43,21 +43,21 @@ void ChunkDecoder::load(Bytes body) {
                 "chunk codec " + std::to_string(codec) + " is unknown; upgrade replay");
   }
   firstTick_.value = static_cast<std::int64_t>(in.varint(limits::firstTick + limits::ticks));
-  ticks_ = in.varint(limits::ticksPerChunk);
+  ticks_ = in.limited(limits::ticksPerChunk, "2^20 ticks in a chunk");
   if (ticks_ == 0) malformed("the chunk has no ticks");
   const std::size_t busyTicks = in.varint(ticks_);
   readTables(in);
   readTicks(in, busyTicks);
   const Bytes streamIds = in.take(commandCount_ * chunk::streamIdBytes(streams_.size()));
 
-  // Streams point into these two, so neither may move while they are filled.
-  std::size_t room = in.left();
+  std::size_t room = 0;
   for (const Table& table : tables_) room += table.rows * chunk::strideFor(table.rowSize) + 8;
-  if (room > 2 * limits::blockBytes) {
+  if (room > limits::chunkPayloadBytes) {
     throw Error(ErrorCode::Limit, "the chunk's payloads are past the limit of 512 MiB");
   }
+  // Streams point into these two, so neither may move while they are filled.
   payloads_.clear();
-  payloads_.extend(room);
+  payloads_.extend(room + in.left());
   payloads_.clear();
   lengths_.clear();
   lengths_.reserve(commandCount_);
@@ -82,8 +82,9 @@ void ChunkDecoder::readTables(ByteCursor& in) {
     for (std::size_t i = 0; i < table.streams; ++i) {
       Stream& stream = streams_.emplace_back();
       stream.rowSize = table.rowSize;
-      stream.source = in.varint(limits::sources - 1);
-      stream.rows = in.varint(limits::commandsPerChunk - commandCount_);
+      stream.source = in.limited(limits::sources - 1, "65536 sources");
+      stream.rows =
+          in.limited(limits::commandsPerChunk - commandCount_, "2^22 commands in a chunk");
       table.rows += stream.rows;
       commandCount_ += stream.rows;
       sourcesUsed_ = std::max<std::size_t>(sourcesUsed_, stream.source + 1);
@@ -146,7 +147,7 @@ void ChunkDecoder::readVaried(ByteCursor& in, const Table& table) {
     stream.next = start + total;
     stream.nextLength = lengths_.data() + lengths_.size();
     for (std::size_t row = 0; row < stream.rows; ++row) {
-      total += lengths_.emplace_back(in.varint(std::min(limits::payloadBytes, in.left())));
+      total += lengths_.emplace_back(in.limited(limits::payloadBytes, "16 MiB for a payload"));
       if (total > in.left()) malformed("the chunk ends early");
     }
   }

@@ -41,7 +41,13 @@ void GroupWriter::addInput(const TickRecord& record) try {
       refuse(fmt::format("source {} has not joined; add it first", command.source));
     }
   }
+  const std::size_t before = chunk_.payloadBytes();
   chunk_.add(record.tick - first_, record.commands);
+  // Constant columns take no room in a block, so its limit would let through what no reader takes.
+  if (chunk_.payloadBytes() - before > limits::blockBytes) {
+    throw Error(ErrorCode::Limit,
+                "its commands are past the limit of 256 MiB; spread them over several ticks");
+  }
 } catch (const Error& error) {
   throw error.at(placeOf(record.tick));
 }

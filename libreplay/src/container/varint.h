@@ -4,6 +4,7 @@
 
 #include "container/block.h"
 #include "container/scratch_bytes.h"
+#include "replay/error.h"
 
 namespace replay {
 
@@ -25,6 +26,13 @@ class ByteCursor {
     return taken;
   }
   std::uint8_t byte() { return take(1).front(); }
+
+  /// For a number that one of the limits bounds. Throws Error (Limit), naming it.
+  std::uint64_t limited(std::uint64_t most, std::string_view limit) {
+    const std::uint64_t value = varint(UINT64_MAX);
+    if (value <= most) return value;
+    throw Error(ErrorCode::Limit, "it is past the limit of " + std::string(limit));
+  }
 
   std::uint64_t varint(std::uint64_t most) {
     std::uint64_t value = 0;

@@ -55,7 +55,8 @@ class JsonDocument::Parser {
 
   void read(ondemand::value value, std::string_view key, int depth) {
     // Lines of the text form wrap a payload, and a list of structs nests twice a level.
-    if (depth > 2 * limits::nesting + 8) fail("it is nested too deeply");
+    if (depth > 2 * limits::nesting + 8)
+      fail("it is nested past the limit of 136 levels; flatten it");
     std::string_view token = value.raw_json_token();
     while (!token.empty() && isSpace(token.back())) token.remove_suffix(1);
     reached_ = token.data();

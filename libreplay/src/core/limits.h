@@ -12,6 +12,7 @@ constexpr std::size_t mebibyte = std::size_t{1} << 20;
 
 /// Stored or decompressed, and so also the size of a state or an attachment.
 constexpr std::size_t blockBytes = 256 * mebibyte;
+constexpr std::size_t chunkPayloadBytes = 2 * blockBytes;
 constexpr std::size_t payloadBytes = 16 * mebibyte;
 /// Room for the largest block as base64.
 constexpr std::size_t lineBytes = 384 * mebibyte;

@@ -27,6 +27,12 @@ FieldType decodeField(format::Schema::Field::Reader in) {
           .defaultMessage = toBuffer(toBytes(in.getDefaultMessage()))};
 }
 
+void checkSize(format::Schema::Reader in) {
+  if (in.totalSize().wordCount * sizeof(capnp::word) > limits::schemaBytes) {
+    throw Error(ErrorCode::Limit, "the schema is past the limit of 4 MiB; use a smaller one");
+  }
+}
+
 }  // namespace
 
 void encodeSchema(const Schema& schema, format::Schema::Builder out) {
@@ -49,6 +55,7 @@ void encodeSchema(const Schema& schema, format::Schema::Builder out) {
     auto list = enums.init(i, names.size());
     for (unsigned j = 0; j < list.size(); ++j) list.set(j, toText(names[j]));
   }
+  checkSize(out);
 }
 
 Schema decodeSchema(format::Schema::Reader in) {
@@ -57,9 +64,7 @@ Schema decodeSchema(format::Schema::Reader in) {
   if (in.getEncoding() != format::Schema::Encoding::CAPNP) {
     throw Error(ErrorCode::Unsupported, "the schema has an unknown encoding; upgrade replay");
   }
-  if (in.totalSize().wordCount * sizeof(capnp::word) > limits::schemaBytes) {
-    throw Error(ErrorCode::Limit, "the schema is past the limit of 4 MiB; use a smaller one");
-  }
+  checkSize(in);
   std::vector<StructType> structs;
   for (const auto type : in.getStructs()) {
     structs.push_back({toString(type.getName()), type.getDataWords(), type.getPointers(),

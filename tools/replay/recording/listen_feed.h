@@ -31,6 +31,8 @@ class ListenFeed final : public Feed {
   ListenFeed(const ListenChoice& choice, Schema commandSchema,
              std::span<const std::string> takenSources, Console& console);
 
+  [[nodiscard]] const os::Address& address() const { return listener_.address(); }
+
   void beforeTick(Recorder& recorder, std::optional<std::uint32_t>& microseconds) override;
   void afterTick(Recorder& recorder, const StepOutput& output) override;
 

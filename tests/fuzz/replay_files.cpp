@@ -1,0 +1,132 @@
+#include "fuzz/replay_files.h"
+
+#include "check/integrity.h"
+#include "colony/colony.h"
+#include "container/recovery.h"
+#include "convert/formats.h"
+#include "edit/diff.h"
+#include "edit/summary.h"
+#include "edit/truncate.h"
+#include "fuzz/game_data.h"
+#include "fuzz/targets.h"
+#include "os/memory_io.h"
+#include "replay/reader.h"
+
+namespace replay::fuzz {
+namespace {
+
+/// A few bytes may claim many empty ticks, which would only slow the search.
+constexpr std::int64_t mostTicks = 2000;
+
+std::unique_ptr<RecordReader> open(Bytes file, std::string_view format) {
+  static const ModelInfo colony = colony::factory().create()->info();
+  const auto builtIn = [](std::string_view name) {
+    return name == colony.name ? std::optional(colony) : std::nullopt;
+  };
+  ReadOptions options{.format = std::string(format), .builtInModel = builtIn};
+  if (format == "csv") options.commandSchema = colony.commandSchema;
+  return openReplay(std::make_unique<MemoryInput>(file), options);
+}
+
+/// Counts ticks, up to the most.
+class TickCounter final : public RecordWriter {
+ public:
+  void write(const TickRecord& /*record*/) override {
+    if (++ticks_ > mostTicks) throw Error(ErrorCode::Limit, "it is too long to be worth the time");
+  }
+  void finish(const Ending& /*ending*/) override {}
+
+ private:
+  std::int64_t ticks_ = 0;
+};
+
+Buffer converted(RecordReader& reader, const Format& format) {
+  Buffer file;
+  copy(reader, *format.write(std::make_unique<MemoryOutput>(file), reader.header(), {}));
+  return file;
+}
+
+/// A format may refuse a replay. What it does write must open, and in our own formats be the same.
+void convertAndCompare(Bytes file, std::string_view from, std::string_view to) {
+  const Buffer written = converted(*open(file, from), formatNamed(to));
+  try {
+    const ReplayDiff diff = diffReplays(*open(file, from), *open(written, to));
+    require(diff.equal() || (to != "rply" && to != "jsonl"), "a conversion loses nothing");
+  } catch (const Error& error) {
+    require(false, std::string("what was written can be read: ") + error.what());
+  }
+}
+
+void cutOutTheMiddle(Bytes file, std::string_view format) {
+  const Buffer seekable = converted(*open(file, format), formatNamed("rply"));
+  const auto reader = open(seekable, "rply");
+  const Tick first = reader->header().firstTick;
+  const Cut cut = planCut(*reader, first + 1, first + reader->tickCount().value_or(0) / 2, nullptr);
+  TickCounter clip;
+  writeCut(*reader, cut, clip);
+}
+
+void resimulate(RecordReader& reader) {
+  const auto model = colony::factory().create();
+  if (reader.header().model.name != model->info().name) return;
+  refuseLargeColony(reader.header().config);
+  Playback playback(reader, *model);
+  for (int tick = 0; tick < 50 && playback.step() != nullptr; ++tick) {
+  }
+}
+
+void seekAround(Bytes file) {
+  Reader reader(std::make_unique<MemoryInput>(file));
+  const std::int64_t ticks = reader.tickCount().value_or(0);
+  for (const std::int64_t offset : {ticks / 2, ticks, std::int64_t{0}, ticks - 1}) {
+    const Tick tick = reader.header().firstTick + offset;
+    static_cast<void>(reader.keyframeAtOrBefore(tick));
+    reader.seek(tick);
+    const TickRecord* record = reader.next();
+    require(record == nullptr || record->tick == tick, "a seek ends at its tick");
+  }
+}
+
+void ignoringRefusal(const std::function<void()>& use) try { use(); } catch (const Error&) {
+}
+
+}  // namespace
+
+void useReplay(Bytes file, const std::string& format) {
+  TickCounter counter;
+  copy(*open(file, format), counter);
+  checkIntegrity(*open(file, format));
+
+  // One use for each input keeps the search fast.
+  ignoringRefusal([&] {
+    switch (file.size() % 6) {
+      case 0:
+        return convertAndCompare(file, format, "rply");
+      case 1:
+        return convertAndCompare(file, format, "jsonl");
+      case 2:
+        return convertAndCompare(file, format, format);
+      case 3:
+        for (const Format& each : allFormats()) {
+          ignoringRefusal([&] { converted(*open(file, format), each); });
+        }
+        return;
+      case 4:
+        summarise(*open(file, format));
+        return cutOutTheMiddle(file, format);
+      default:
+        return resimulate(*open(file, format));
+    }
+  });
+}
+
+void useRply(Bytes file) {
+  ignoringRefusal([&] {
+    recover(std::make_unique<MemoryInput>(file),
+            [](const Header&, bool) { return std::make_unique<TickCounter>(); });
+  });
+  ignoringRefusal([&] { seekAround(file); });
+  useReplay(file, "rply");
+}
+
+}  // namespace replay::fuzz

@@ -1,0 +1,192 @@
+// Small files that claim much. The program runs under caps that honouring a claim would break.
+
+#include <gmock/gmock.h>
+
+#include "container/envelope.h"
+#include "container/messages.h"
+#include "container/varint.h"
+#include "core/endian.h"
+#include "core/limits.h"
+#include "core/type_table.h"
+#include "os/memory_io.h"
+#include "support/errors.h"
+#include "support/shell.h"
+
+namespace replay::test {
+namespace {
+
+using ::testing::HasSubstr;
+using Numbers = std::vector<std::uint64_t>;
+
+/// A chunk whose every field is a varint, or a byte below 128.
+Buffer chunkOf(const Numbers& numbers) {
+  ScratchBytes body;
+  for (const std::uint64_t number : numbers) appendVarint(body, number);
+  return toBuffer(body.bytes());
+}
+
+/// One tick with one command, which is stored as it is.
+Buffer chunkWith(Bytes payload) {
+  Buffer body = chunkOf({1, 0, 1, 1, 1, 0, 1, 0, 1, 0, 1, payload.size()});
+  body.insert(body.end(), payload.begin(), payload.end());
+  return body;
+}
+
+Schema structWith(ValueType type) {
+  return TypeTable::makeSchema({{.name = "Holder", .pointers = 1, .fields = {{"held", type}}}}, {});
+}
+
+Bytes bytesOf(const Numbers& words) {
+  return {reinterpret_cast<const std::uint8_t*>(words.data()), words.size() * sizeof words[0]};
+}
+
+constexpr std::uint64_t structOfOnePointer = std::uint64_t{1} << 48;
+
+class Limits : public ::testing::Test {
+ protected:
+  /// Writes a.rply: a sound header, and then these chunks.
+  void writeChunks(const std::vector<Buffer>& chunks, const Schema& schema = {}) {
+    writeBlocks([&](BlockWriter& blocks) {
+      writeHeader(blocks, {.model = {.name = "game", .commandSchema = schema}, .sources = {"p1"}});
+      for (const Buffer& chunk : chunks) blocks.add(BlockType::Commands, chunk);
+    });
+  }
+
+  void writeBlocks(const std::function<void(BlockWriter&)>& add) {
+    Buffer file;
+    BlockWriter blocks(std::make_unique<MemoryOutput>(file), Compression::Fast);
+    add(blocks);
+    blocks.commit();
+    folder.write("a.rply", asText(file));
+  }
+
+  /// Writes a.rply with one block, whose frame may lie about its body.
+  void writeFrame(std::uint16_t flags, std::uint32_t length, Bytes body) {
+    Buffer file = toBuffer(currentPreamble());
+    file.resize(preambleBytes + Frame::bytes);
+    Frame{BlockType::Header, flags, length, 0, checksumOf(body)}.store(
+        &file[preambleBytes], checksumOf(currentPreamble()));
+    folder.write("a.rply", std::string(asText(file)).append(asText(body)));
+  }
+
+  /// What `command` says as it fails, with ten seconds of processor time and so much memory.
+  std::string refusal(const std::string& command = "replay convert a.rply -o out.jsonl",
+                      int mebibytes = 128) {
+#ifdef __SANITIZE_ADDRESS__
+    // The sanitizer reserves terabytes, so only single allocations can be capped.
+    const std::string cap =
+        "export ASAN_OPTIONS=max_allocation_size_mb=" + std::to_string(mebibytes);
+#else
+    const std::string cap = "ulimit -d " + std::to_string(mebibytes * 1024);
+#endif
+    const Ran ran = shell(folder, "set +o pipefail; ulimit -t 10; " + cap + "\n" + command);
+    EXPECT_EQ(ran.status, 2) << ran.err;
+    EXPECT_THAT(folder.files(), ::testing::Each(::testing::Not(HasSubstr("out"))));
+    return ran.err;
+  }
+
+  std::string refusalOfText(const std::string& text) {
+    folder.write("a.jsonl", text);
+    return refusal("replay convert a.jsonl -o out.rply");
+  }
+
+  TempFolder folder;
+};
+
+TEST_F(Limits, ABlockIsNotAllocatedBecauseItsFrameClaimsIt) {
+  writeFrame(Frame::required, limits::blockBytes + 1, {});
+  EXPECT_THAT(refusal(), HasSubstr("limit of 256 MiB for a block"));
+  writeFrame(Frame::required, limits::blockBytes, {});
+  EXPECT_THAT(refusal(), HasSubstr("cut off"));
+}
+
+TEST_F(Limits, ABlockDoesNotExpandPastItsLimit) {
+  // A zstd frame that states a content size of 64 GiB.
+  const Buffer bomb = {0x28, 0xb5, 0x2f, 0xfd, 0xc0, 0x58, 0, 0, 0, 0, 0x10, 0, 0, 0, 1, 0, 0};
+  writeFrame(Frame::required | Frame::compressed, bomb.size(), bomb);
+  EXPECT_THAT(refusal(), HasSubstr("expands past the limit of 256 MiB"));
+}
+
+TEST_F(Limits, AChunksCountsAreCheckedBeforeTheyAreUsed) {
+  // Codec, first tick, ticks, busy ticks, streams; a table's row size and streams; source, rows.
+  const std::pair<Numbers, const char*> claims[] = {
+      {{1, 0, limits::ticksPerChunk + 1, 0, 0}, "2^20 ticks in a chunk"},
+      {{1, 0, 1, 1, 1, 8, 1, limits::sources, 1}, "65536 sources"},
+      {{1, 0, 1, 1, 1, 8, 1, 0, limits::commandsPerChunk + 1}, "2^22 commands in a chunk"},
+      {{1, 0, 1, 1, 1, 0, 1, 0, 1, 0, 1, limits::payloadBytes + 1}, "16 MiB for a payload"},
+  };
+  for (const auto& [numbers, limit] : claims) {
+    writeChunks({chunkOf(numbers)});
+    EXPECT_THAT(refusal(), HasSubstr(std::string("limit of ") + limit));
+  }
+}
+
+TEST_F(Limits, ColumnsOfZerosDoNotExpandWithoutEnd) {
+  constexpr std::uint64_t rowSize = 256;
+  Numbers numbers = {1, 0, 1, 1, 1, rowSize, 1, 0, limits::commandsPerChunk};
+  numbers.resize(numbers.size() + rowSize);
+  numbers.insert(numbers.end(), {0, limits::commandsPerChunk});
+  writeChunks({chunkOf(numbers)});
+  EXPECT_THAT(refusal(), HasSubstr("limit of 512 MiB"));
+}
+
+TEST_F(Limits, AWriterRefusesATickThatNoReaderWouldTake) {
+  Buffer file;
+  Writer writer(std::make_unique<MemoryOutput>(file), {.sources = {"p1"}});
+  const Buffer payload(256);
+  const std::vector<Command> commands(limits::blockBytes / payload.size() + 1, {0, payload});
+  EXPECT_THAT(messageOf([&] { writer.write({.commands = commands}); }),
+              HasSubstr("limit of 256 MiB"));
+}
+
+TEST_F(Limits, ASchemaIsRefusedWhenReadAndWhenWritten) {
+  const std::string name(limits::schemaBytes, 'a');
+  writeBlocks([&](BlockWriter& blocks) {
+    addMessage<format::Header>(blocks, BlockType::Header, [&](format::Header::Builder header) {
+      header.initCommandSchema().setEncoding(format::Schema::Encoding::CAPNP);
+      header.getCommandSchema().initStructs(1)[0].setName(toText(name));
+    });
+  });
+  EXPECT_THAT(refusal(), HasSubstr("limit of 4 MiB"));
+  EXPECT_THAT(messageOf([&] { writeChunks({}, TypeTable::makeSchema({{.name = name}}, {})); }),
+              HasSubstr("limit of 4 MiB"));
+}
+
+TEST_F(Limits, AValueThatHoldsItselfIsTooDeep) {
+  const std::uint64_t oneWordBack = 0xfffffffc;
+  writeChunks({chunkWith(bytesOf({structOfOnePointer, structOfOnePointer | oneWordBack}))},
+              structWith({TypeKind::Struct}));
+  EXPECT_THAT(refusal(), HasSubstr("nested more than 64 deep"));
+}
+
+TEST_F(Limits, AListOfNothingsDoesNotExpandWithoutEnd) {
+  const std::uint64_t longestListOfVoid = std::uint64_t{0x1fffffff} << 35 | 1;
+  writeChunks({chunkWith(bytesOf({structOfOnePointer, longestListOfVoid}))},
+              structWith({TypeKind::Void, 1}));
+  EXPECT_THAT(refusal(), HasSubstr("expands to over 1024 times its size"));
+}
+
+TEST_F(Limits, TextCannotClaimTicksOrDepthWithoutEnd) {
+  EXPECT_THAT(refusalOfText(R"({"replay":{"model":"colony","ticks":1073741825}})"),
+              HasSubstr("1073741824"));
+  const std::string header = R"({"replay":{"model":"game","commandSchema":"json"}})"
+                             "\n";
+  EXPECT_THAT(refusalOfText(header + R"({"tick":1073741824,"marker":"far"})"),
+              HasSubstr("limit of 2^30 ticks"));
+  EXPECT_THAT(refusalOfText(header + R"({"tick":0,"source":"p1","command":)" +
+                            std::string(100'000, '[') + std::string(100'000, ']') + "}"),
+              HasSubstr("limit of 136 levels"));
+}
+
+TEST_F(Limits, AnEndlessLineEnds) {
+  EXPECT_THAT(refusal(R"({ echo '{"replay":{"model":"colony"}}'; cat /dev/zero; } |)"
+                      "replay convert - -o out.rply",
+                      1024),
+              HasSubstr("limit of 384 MiB"));
+  EXPECT_THAT(refusal(R"({ printf 'version 3\nromFilename '; tr '\0' a </dev/zero; } |)"
+                      "replay convert - --input-format fm2 -o out.rply"),
+              HasSubstr("limit of 16 MiB"));
+}
+
+}  // namespace
+}  // namespace replay::test
