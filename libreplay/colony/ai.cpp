@@ -1,6 +1,6 @@
 #include "colony/ai.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "colony/ai_moves.h"
 #include "core/text.h"

@@ -1,6 +1,6 @@
 #include "colony/ai_moves.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "colony/capnp_text.h"
 

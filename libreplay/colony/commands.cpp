@@ -1,6 +1,6 @@
 #include "colony/commands.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "colony.capnp.h"
 #include "colony/capnp_text.h"

@@ -1,6 +1,6 @@
 #include "colony/edits.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace replay::colony {
 namespace {

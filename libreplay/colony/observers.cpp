@@ -1,6 +1,6 @@
 #include "colony/observers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace replay::colony {
 namespace {

@@ -1,6 +1,6 @@
 #include "colony/rules.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "colony/slots.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "colony/state.h"
 

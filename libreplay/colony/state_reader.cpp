@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "colony.capnp.h"
 #include "colony/building_actor.h"

@@ -1,6 +1,6 @@
 #include "gameplay/kinds.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

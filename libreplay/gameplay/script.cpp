@@ -1,6 +1,6 @@
 #include "gameplay/script.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

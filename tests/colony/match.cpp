@@ -1,6 +1,6 @@
 #include "match.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

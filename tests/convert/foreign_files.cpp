@@ -1,6 +1,6 @@
 #include "foreign_files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "convert/formats.h"
 #include "convert/text_lines.h"

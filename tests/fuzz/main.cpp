@@ -1,6 +1,6 @@
 // libFuzzer's entry points. It leaves arguments that start with two dashes to us.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

@@ -1,6 +1,6 @@
 #include "replay/plugin.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "fixtures/counter.h"
 #include "host_test.h"

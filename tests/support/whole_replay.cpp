@@ -1,6 +1,6 @@
 #include "support/whole_replay.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ostream>

@@ -1,6 +1,6 @@
 #include "tmux.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 namespace replay::test {

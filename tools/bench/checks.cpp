@@ -1,6 +1,6 @@
 // How `verify` scales with its jobs, what its worker processes cost, and how long `minimize` takes.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <algorithm>

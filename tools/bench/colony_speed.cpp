@@ -1,7 +1,7 @@
 // The colony's own costs, in processor time. Figures that are compared take turns in short
 // stretches, so that a busy machine slows them alike.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <vector>

@@ -1,6 +1,6 @@
 // Real games' files as .rply: their size against xz, and .w3g's speed against w3gjs.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "bench/program_run.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <sstream>

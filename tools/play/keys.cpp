@@ -1,6 +1,6 @@
 #include "play/keys.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "play/panels.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "os/paths.h"
 

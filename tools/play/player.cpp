@@ -1,6 +1,6 @@
 #include "play/player.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 

@@ -1,6 +1,6 @@
 #include "play/session.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 // The only file that includes CLI11, which is slow to compile.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>

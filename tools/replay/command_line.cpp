@@ -1,6 +1,6 @@
 #include "replay/command_line.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/emulator_worker.h"
 #include "cli/subcommand.h"

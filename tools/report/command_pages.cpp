@@ -1,6 +1,6 @@
 #include "report/command_pages.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/commands.h"
 #include "core/limits.h"

@@ -1,6 +1,6 @@
 #include "report/finding.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "abi/translation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/model_json.h"
 #include "replay/error.h"

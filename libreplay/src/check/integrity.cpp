@@ -1,6 +1,6 @@
 #include "check/integrity.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/normaliser.h"
 #include "replay/error.h"

@@ -1,6 +1,6 @@
 #include "check/migrate.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "check/filter_reader.h"
 #include "check/watched_model.h"

@@ -1,6 +1,6 @@
 #include "check/minimize.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "check/renew.h"
 #include "check/shrinker.h"

@@ -1,6 +1,6 @@
 #include "check/segments.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "check/filter_reader.h"
 #include "replay/error.h"

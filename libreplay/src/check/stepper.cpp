@@ -1,6 +1,6 @@
 #include "check/stepper.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "check/value_migrator.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

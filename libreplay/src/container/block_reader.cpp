@@ -1,6 +1,6 @@
 #include "container/block_reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/endian.h"
 #include "core/limits.h"

@@ -1,6 +1,6 @@
 #include "container/envelope.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "container/messages.h"
 #include "container/source_list.h"

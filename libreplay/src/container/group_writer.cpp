@@ -1,6 +1,6 @@
 #include "container/group_writer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "container/envelope.h"
 #include "container/messages.h"

@@ -1,6 +1,6 @@
 #include "replay/reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "container/envelope.h"
 #include "container/group_stream.h"

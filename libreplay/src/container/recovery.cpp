@@ -1,6 +1,6 @@
 #include "container/recovery.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

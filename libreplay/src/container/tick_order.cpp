@@ -1,6 +1,6 @@
 #include "container/tick_order.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "replay/error.h"
 

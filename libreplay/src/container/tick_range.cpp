@@ -1,6 +1,6 @@
 #include "container/tick_range.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace replay {
 

@@ -1,6 +1,6 @@
 #include "convert/exporter.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

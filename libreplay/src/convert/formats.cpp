@@ -1,6 +1,7 @@
 #include "convert/formats.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

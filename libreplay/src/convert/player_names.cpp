@@ -1,6 +1,6 @@
 #include "convert/player_names.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <vector>
 

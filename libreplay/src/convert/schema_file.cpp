@@ -1,7 +1,7 @@
 #include "convert/schema_file.h"
 
 #include <capnp/schema-parser.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <kj/filesystem.h>
 
 #include "core/text.h"

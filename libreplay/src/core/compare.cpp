@@ -1,6 +1,6 @@
 #include "core/compare.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <optional>

@@ -1,6 +1,6 @@
 #include "core/type_table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

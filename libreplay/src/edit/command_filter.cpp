@@ -1,6 +1,6 @@
 #include "edit/command_filter.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "edit/diff.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "edit/record_diff.h"
 #include "edit/state_at.h"

@@ -1,6 +1,6 @@
 #include "edit/game_clock.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

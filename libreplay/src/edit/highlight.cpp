@@ -1,6 +1,6 @@
 #include "edit/highlight.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "edit/record_diff.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "edit/summary.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/commands.h"
 #include "replay/error.h"

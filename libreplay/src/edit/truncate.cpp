@@ -1,6 +1,6 @@
 #include "edit/truncate.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "container/game_time.h"
 #include "container/tick_buffer.h"

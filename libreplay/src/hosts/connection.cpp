@@ -1,6 +1,7 @@
 #include "hosts/connection.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <deque>
 #include <thread>

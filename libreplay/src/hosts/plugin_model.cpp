@@ -1,6 +1,6 @@
 #include "hosts/plugin_model.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "hosts/process_model.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <deque>

@@ -1,7 +1,7 @@
 #include "os/shared_library.h"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "os/file.h"
 #include "os/paths.h"

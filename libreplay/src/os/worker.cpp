@@ -1,7 +1,7 @@
 #include "os/worker.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <malloc.h>
 #include <poll.h>
 #include <sched.h>

@@ -1,6 +1,6 @@
 #include "sim/model_fit.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "replay/playback.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "sim/states.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

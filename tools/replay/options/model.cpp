@@ -1,6 +1,6 @@
 #include "cli/options/model.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cmath>

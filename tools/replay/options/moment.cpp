@@ -1,6 +1,6 @@
 #include "cli/options/moment.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/limits.h"
 #include "replay/error.h"

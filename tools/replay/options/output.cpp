@@ -1,6 +1,6 @@
 #include "cli/options/output.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "os/paths.h"

@@ -1,6 +1,7 @@
 #include "cli/print/blessing.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/print/words.h"
 #include "core/text.h"

@@ -1,6 +1,6 @@
 #include "cli/print/ci.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/text.h"
 

@@ -1,6 +1,7 @@
 #include "cli/print/corpus.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

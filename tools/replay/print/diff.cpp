@@ -1,6 +1,6 @@
 #include "cli/print/diff.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

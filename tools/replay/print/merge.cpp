@@ -1,6 +1,6 @@
 #include "cli/print/merge.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "cli/print/minimized.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/print/finding.h"
 #include "cli/print/words.h"

@@ -1,6 +1,7 @@
 #include "cli/print/summary.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "cli/print/verification.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/print/words.h"
 #include "core/text.h"

@@ -1,6 +1,6 @@
 #include "cli/print/words.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "convert/jsonl/command_printer.h"
 

@@ -1,6 +1,6 @@
 #include "cli/recording/listen_feed.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>
@@ -60,8 +60,9 @@ void ListenChoice::declare(Arguments& arguments) {
 ListenFeed::ListenFeed(const ListenChoice& choice, Schema commandSchema,
                        std::span<const std::string> takenSources, Console& console)
     : listener_(choice.address.value_or(os::Address())),
-      seats_(choice.seats.empty() ? std::vector<Seat>{{"p1"}} : choice.seats),
+      seats_(choice.seats),
       schema_(std::move(commandSchema)) {
+  if (seats_.empty()) seats_.push_back({"p1"});
   for (Seat& seat : seats_) {
     if (std::ranges::find(takenSources, seat.source) != takenSources.end()) {
       refuse(fmt::format("an AI plays as \"{}\"; give --peer another name", seat.source));

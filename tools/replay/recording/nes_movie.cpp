@@ -1,6 +1,6 @@
 #include "cli/recording/nes_movie.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "cli/recording/play_host.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/recording/saved_games.h"
 #include "os/paths.h"

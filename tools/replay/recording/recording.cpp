@@ -1,6 +1,6 @@
 #include "cli/recording/recording.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <thread>
 

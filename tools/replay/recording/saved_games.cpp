@@ -1,6 +1,6 @@
 #include "cli/recording/saved_games.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "edit/saved_game.h"
 #include "os/paths.h"

@@ -1,6 +1,6 @@
 #include "cli/recording/script_feed.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/options/input.h"
 

@@ -1,6 +1,6 @@
 #include "check/explore.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

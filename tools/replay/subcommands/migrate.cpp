@@ -1,6 +1,6 @@
 #include "check/migrate.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/each_replay.h"
 #include "cli/options/rewrite.h"

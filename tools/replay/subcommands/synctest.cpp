@@ -1,6 +1,7 @@
 #include "check/synctest.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/each_replay.h"
 #include "cli/options/jobs.h"

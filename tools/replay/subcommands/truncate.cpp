@@ -1,6 +1,6 @@
 #include "edit/truncate.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/options/input.h"
 #include "cli/options/model.h"

@@ -1,6 +1,6 @@
 #include "convert/bk2/archive.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zip.h>
 
 #include <array>

@@ -1,6 +1,6 @@
 #include "convert/bk2/bk2.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "convert/bk2/archive.h"
 #include "convert/bk2/frame.h"

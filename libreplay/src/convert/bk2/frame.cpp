@@ -1,6 +1,6 @@
 #include "convert/bk2/frame.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "convert/fm2/fm2.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "convert/fm2/frame.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bitset>
 

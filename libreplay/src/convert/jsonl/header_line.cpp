@@ -1,6 +1,6 @@
 #include "convert/jsonl/header_line.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

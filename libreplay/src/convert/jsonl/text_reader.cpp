@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "convert/importer.h"
 #include "convert/jsonl/embedded_json.h"

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "container/tick_order.h"
 #include "convert/jsonl/command_printer.h"

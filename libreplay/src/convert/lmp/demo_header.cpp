@@ -1,6 +1,6 @@
 #include "convert/lmp/demo_header.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

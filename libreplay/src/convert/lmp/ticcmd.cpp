@@ -1,6 +1,6 @@
 #include "convert/lmp/ticcmd.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "convert/add_command.h"
 #include "convert/byte_reader.h"

@@ -1,6 +1,6 @@
 #include "convert/w3g/actions.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "convert/exporter.h"
 #include "replay/capnp.h"

@@ -1,6 +1,6 @@
 #include "convert/w3g/blocks.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "convert/w3g/lobby.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "convert/byte_reader.h"
 #include "core/json_writer.h"

@@ -1,6 +1,6 @@
 #include "convert/zero_ad/turn.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "convert/zero_ad/zero_ad.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "convert/exporter.h"
 #include "convert/importer.h"

@@ -1,6 +1,6 @@
 #include "hosts/libretro/core.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <libretro.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "hosts/libretro/emulator.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <md5.h>
 #include <sha2.h>
 #include <xxhash.h>
