@@ -62,6 +62,29 @@ TEST_F(Plugin, ThatFailsIsACrashAtItsTick) {
   }
 }
 
+TEST_F(Plugin, ThatCrashesOrHangsLeavesARecordingUpToThatTick) {
+  const std::string record = "replay record -o game.rply --force --ticks 20 --timeout 2";
+  EXPECT_THAT(run(record + build("crashes", "-DCRASHES")).err,
+              HasSubstr("tick 7: it was killed by signal 6"));
+  EXPECT_THAT(run("replay check game.rply").err, HasSubstr("cut off after 8 ticks"));
+  EXPECT_THAT(run(record + build("hangs", "-DHANGS")).err, HasSubstr("tick 7: it gave no answer"));
+  EXPECT_THAT(run("replay check game.rply").err, HasSubstr("cut off after 8 ticks"));
+}
+
+TEST_F(Plugin, ThatPrintsSpoilsNoOutput) {
+  const std::string prints = build("prints", "-DPRINTS");
+  must("replay record -o - --ticks 20" + prints + " >game.rply");
+  EXPECT_EQ(jsonAt(must("replay verify game.rply --json" + prints), "verdict"), "ok");
+}
+
+TEST_F(Plugin, ThatCannotSaveMayNotBlessKeyframesAway) {
+  folder.write("game.jsonl", R"({"replay":{"model":"game","commandSchema":"raw"}})"
+                             "\n"
+                             R"({"tick":3,"keyframe":"AAAA"})");
+  EXPECT_THAT(refusalOf("replay bless game.jsonl" + build("least")),
+              AllOf(HasSubstr("game.jsonl: "), HasSubstr("would lose its keyframes")));
+}
+
 TEST_F(Plugin, WithGlobalsNeverHasTwoInstancesInOneProcess) {
   build("least");
   int sentElsewhere = 0;

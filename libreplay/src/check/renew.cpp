@@ -108,7 +108,8 @@ class Renewer {
     tick_.keyframe = keyframeOf(model_);
     if (record.keyframe != nullptr && !tick_.keyframe) {
       throw Error(ErrorCode::Unsupported,
-                  "the model cannot save, so the replay would lose its keyframes; give it a save");
+                  "the model cannot save, so the replay would lose its keyframes; give it a save")
+          .at(reader_.name());
     }
     if (record.keyframe != nullptr ? tick_.keyframe == *record.keyframe : !tick_.keyframe) return;
     count(changes.keyframes);

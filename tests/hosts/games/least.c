@@ -1,6 +1,8 @@
 /* The least plug-in that there can be, with its state in a global. Each macro spoils it. */
 
 #include <replay/replay.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #ifndef VERSION
 #define VERSION REPLAY_ABI_VERSION
@@ -26,6 +28,15 @@ static void step(void* game, const replay_tick* tick, replay_host* host) {
   total += 1 + tick->command_count;
 #ifdef FAILS
   if (tick->number == 7) host->fail(host, "out of units");
+#endif
+#ifdef CRASHES
+  if (tick->number == 7) abort();
+#endif
+#ifdef HANGS
+  while (tick->number == 7) fflush(stdout);
+#endif
+#ifdef PRINTS
+  puts("chatter");
 #endif
 #ifdef OVERREJECTS
   if (tick->number == 7) host->reject(host, 3, "no");
