@@ -84,6 +84,36 @@ TEST_F(Batch, TwoInputsWithOneOutputAreRefusedBeforeAnythingIsWritten) {
   EXPECT_THAT(outputs(), ElementsAre());
 }
 
+TEST_F(Batch, KeepPathsTellsFilesOfOneNameApart) {
+  mustRun(folder, "cp in/a.rply 'in/deep er/a.rply'");
+  mustRun(folder, "find in -name a.rply | " + convert + "- --keep-paths");
+  EXPECT_THAT(outputs(), ElementsAre("./in/a.jsonl", "./in/deep er/a.jsonl"));
+}
+
+TEST_F(Batch, DoesNotConvertItsOwnOutputsWhenTheyLieInsideTheInput) {
+  const std::string intoItself = "replay convert in --out-dir in/text --format jsonl --force";
+  mustRun(folder, intoItself);
+  EXPECT_THAT(mustRun(folder, intoItself), HasSubstr("2 files, 2 converted"));
+}
+
+TEST_F(Batch, FollowsLinksToFoldersButNotInCircles) {
+  mustRun(folder,
+          "mkdir more && cp in/a.rply more && ln -s ../more in/link && ln -s ../in more/up");
+  mustRun(folder, convert + "in");
+  EXPECT_THAT(outputs(), ElementsAre("./a.jsonl", "./deep er/B.jsonl", "./link/a.jsonl"));
+}
+
+TEST_F(Batch, SaysThatItLeavesOutJsonLinesWithNoHeader) {
+  const Ran ran = shell(folder, "replay check in");
+  EXPECT_EQ(ran.status, 0);
+  EXPECT_THAT(ran.err, AllOf(HasSubstr("left out 1 .jsonl file"), HasSubstr("results.jsonl")));
+}
+
+TEST_F(Batch, AnEmptyFileIsTrouble) {
+  folder.write("in/empty.rply", "");
+  EXPECT_EQ(shell(folder, "replay check in").status, 2);
+}
+
 TEST_F(Batch, TakesPathsFromStandardInput) {
   mustRun(folder, R"(printf 'in/a.rply\r\n\r\n' | )" + convert + "-");
   mustRun(folder, "find in -name '*.RPLY' -print0 | " + convert + "--files-from -");

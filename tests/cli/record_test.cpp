@@ -28,7 +28,9 @@ TEST_F(Record, GivesTheSameBytesForTheSameOptions) {
 
 TEST_F(Record, PlaysAScriptAndNotesWhatTheGameRejects) {
   folder.write("orders.txt", move + "\n" + R"({"tick":20,"source":"p1","command":{"redo":null}})");
-  EXPECT_EQ(jsonAt(run("replay record -o a.rply --script orders.txt --json"), "ticks"), "21");
+  const Ran ran = shell(folder, "replay record -o a.rply --script orders.txt --json");
+  EXPECT_EQ(jsonAt(ran.out, "ticks"), "21");
+  EXPECT_THAT(ran.err, HasSubstr("rejected 1 command, the first at tick 20"));
   const auto lines = shell(folder, "replay inspect a.rply --commands --json").lines();
   ASSERT_EQ(lines.size(), 2);
   EXPECT_EQ(lines[0], move);
@@ -46,6 +48,22 @@ TEST_F(Record, WritesNothingForABadScriptOrConfig) {
   EXPECT_THAT(config.err,
               AllOf(HasSubstr("rules.json"), HasSubstr("line 2"), HasSubstr("\"workers\"")));
   EXPECT_THAT(folder.files(), ::testing::ElementsAre("orders.jsonl", "rules.json"));
+}
+
+TEST_F(Record, RefusesACommandWithNoKind) {
+  folder.write("orders.jsonl", R"({"tick":1,"source":"p1","command":{}})");
+  const Ran ran = shell(folder, "replay record -o a.rply --script orders.jsonl");
+  EXPECT_EQ(ran.status, 2);
+  EXPECT_THAT(ran.err, AllOf(HasSubstr("line 1"), HasSubstr("no kind")));
+}
+
+TEST_F(Record, NamesTheEncodingOfAScriptOrConfigThatIsNotUtf8) {
+  folder.write("orders.jsonl", move + "\n");
+  folder.write("rules.json", R"({"workers": 20})");
+  run("for file in *; do iconv -t UTF-16 $file > wide-$file; done");
+  for (const std::string option : {"--script wide-orders.jsonl", "--config wide-rules.json"}) {
+    EXPECT_THAT(shell(folder, "replay record -o a.rply " + option).err, HasSubstr("as UTF-8"));
+  }
 }
 
 TEST_F(Record, TakesAConfigHoweverItWasSaved) {

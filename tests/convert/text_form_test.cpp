@@ -58,17 +58,17 @@ TEST(TextForm, ReadsTheSameHoweverItWasSaved) {
 }
 
 TEST(TextForm, WithoutAHeaderTakesSourcesAsTheyComeAndEndsAtItsLastLine) {
-  const WholeReplay replay = script(R"({"tick":1,"source":"b","command":{}})"
+  const WholeReplay replay = script(R"({"tick":1,"source":"b","command":{"idle":null}})"
                                     "\n"
-                                    R"({"tick":6,"source":"a","command":{}})");
+                                    R"({"tick":6,"source":"a","command":{"idle":null}})");
   ASSERT_EQ(replay.ticks.size(), 7);
   EXPECT_THAT(replay.ticks[6].joined, ::testing::ElementsAre("a"));
 }
 
 TEST(TextForm, FaultsNameTheFileTheLineAndTheCause) {
-  const std::string first = R"({"tick":5,"source":"p1","command":{}})"
+  const std::string first = R"({"tick":5,"source":"p1","command":{"idle":null}})"
                             "\n\n";
-  EXPECT_THAT(faultIn(first + R"({"tick":4,"source":"p1","command":{}})"),
+  EXPECT_THAT(faultIn(first + R"({"tick":4,"source":"p1","command":{"idle":null}})"),
               AllOf(HasSubstr("game.jsonl: line 3"), HasSubstr("out of order")));
   EXPECT_THAT(faultIn(first + R"({"tick":6,"source":"p1","comand":{}})"),
               AllOf(HasSubstr("line 3"), HasSubstr("did you mean \"command\"")));

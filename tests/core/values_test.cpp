@@ -87,7 +87,9 @@ TEST(Values, KeepLargeIntegersExactInEitherSpelling) {
 
 TEST(Values, ReadANumberHoweverItIsTyped) {
   for (const std::string twelve : {"12.0", "\"12\"", "1.2e1", "120e-1"}) {
-    EXPECT_EQ(reprinted("{\"serial\":" + twelve + "}"), reprinted(R"({"serial":12})")) << twelve;
+    EXPECT_EQ(reprinted(R"({"idle":null,"serial":)" + twelve + "}"),
+              reprinted(R"({"idle":null,"serial":12})"))
+        << twelve;
   }
 }
 

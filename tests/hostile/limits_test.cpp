@@ -181,7 +181,7 @@ TEST_F(Limits, TextCannotClaimTicksOrDepthWithoutEnd) {
 TEST_F(Limits, AnEndlessLineEnds) {
   EXPECT_THAT(refusal(R"({ echo '{"replay":{"model":"colony"}}'; cat /dev/zero; } |)"
                       "replay convert - -o out.rply",
-                      1024),
+                      3 * 384 + 64),  // A buffer that doubles holds three times its size at once.
               HasSubstr("limit of 384 MiB"));
   EXPECT_THAT(refusal(R"({ printf 'version 3\nromFilename '; tr '\0' a </dev/zero; } |)"
                       "replay convert - --input-format fm2 -o out.rply"),

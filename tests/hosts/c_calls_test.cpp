@@ -54,6 +54,7 @@ class CCalls : public HostTest {
     for (const replay_tick* tick = nullptr; replay_reader_next(reader, &tick) == 1; ++count) {
       total += sumOf(*tick);
       EXPECT_EQ(tick->microseconds, tick->number == 101 ? 250 : -1);
+      EXPECT_EQ(replay_reader_has_hash(reader), 1);
       EXPECT_EQ(replay_reader_hash_differs(reader, hashOf(total)), 0);
       EXPECT_EQ(replay_reader_hash_differs(reader, hashOf(total + 1)), 1);
     }

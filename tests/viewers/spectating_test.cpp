@@ -280,7 +280,7 @@ TEST(Follow, RefusesAFormatWithNoEndAndAFileThatIsOverwritten) {
 
   LiveGame game(folder / "live.rply");
   Reader follower(spectate::followFile(folder / "live.rply", [] { return true; }));
-  folder.write("live.rply", "");
+  mustRun(folder, ": > live.rply");
   EXPECT_THAT(messageOf([&] { static_cast<void>(follower.next()); }), HasSubstr("overwritten"));
 }
 

@@ -47,4 +47,16 @@ Option& Arguments::list(std::string_view names, std::string_view value,
   return option;
 }
 
+void Arguments::collectInputs(std::vector<std::string>& files) {
+  for (Option& option : options_) {
+    const bool namesFile = option.value.starts_with("FILE") || option.value == "MODEL";
+    if (!namesFile || option.isOutput) continue;
+    const bool hasSuffix = option.value.starts_with("FILE:");
+    option.take = [&files, hasSuffix, take = std::move(option.take)](const std::string& given) {
+      take(given);
+      files.push_back(hasSuffix ? given.substr(0, given.rfind(':')) : given);
+    };
+  }
+}
+
 }  // namespace replay::cli

@@ -21,6 +21,7 @@ struct Option {
   std::function<void(const std::string&)> take;
   bool repeats = false;
   bool required = false;
+  bool isOutput = false;
 
   [[nodiscard]] bool isPositional() const { return !names.starts_with('-'); }
 };
@@ -46,6 +47,9 @@ class Arguments {
       into = parseNumber(given, least, most);
     });
   }
+
+  /// From now on, `files` gains each file that an option names as an input.
+  void collectInputs(std::vector<std::string>& files);
 
   [[nodiscard]] const std::deque<Option>& options() const { return options_; }
 

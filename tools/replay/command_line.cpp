@@ -44,9 +44,11 @@ Subcommand subcommandNamed(const std::string& name) {
 
 Exit runSubcommand(Context& context, const Subcommand& subcommand, std::vector<std::string> words) {
   const std::unique_ptr<Action> action = subcommand.create();
-  std::optional<std::string> help = parseArguments(
-      argumentsOf(subcommand, *action, context.json),
-      fmt::format("{} {}", context.program, subcommand.name), subcommand.summary, std::move(words));
+  Arguments arguments = argumentsOf(subcommand, *action, context.json);
+  arguments.collectInputs(context.inputs);
+  std::optional<std::string> help =
+      parseArguments(arguments, fmt::format("{} {}", context.program, subcommand.name),
+                     subcommand.summary, std::move(words));
   if (!help) return action->run(context);
   help->erase(help->find_last_not_of('\n') + 1);
   context.console.verbatim(*help + "\n\nExamples:\n");

@@ -18,6 +18,7 @@ struct Context {
   Console console;
   bool json = false;
   std::string invocation;  ///< As it was typed, for commands that must run as they are printed.
+  std::vector<std::string> inputs;  ///< Those that arguments name, but for lists of replays.
 
   /// Null if there is none of that name.
   [[nodiscard]] const ModelFactory* builtIn(std::string_view name) const;

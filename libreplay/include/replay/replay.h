@@ -13,7 +13,8 @@
 extern "C" {
 #endif
 
-/* Rises with any change to the structs below. */
+/* Names the layout of the structs below. A release that changes one raises this, and goes on
+ * serving plug-ins and callers of every earlier version in the layout that they know. */
 #define REPLAY_ABI_VERSION 1
 
 #if defined(__GNUC__)
@@ -152,6 +153,8 @@ REPLAY_EXPORT const replay_header* replay_reader_header(const replay_reader* rea
 REPLAY_EXPORT int64_t replay_reader_tick_count(replay_reader* reader);
 /* 1 with the next tick, which lasts until the reader moves; 0 at the end. */
 REPLAY_EXPORT int replay_reader_next(replay_reader* reader, const replay_tick** tick);
+/* 1 if the tick read last has a recorded hash. A check that met none has checked nothing. */
+REPLAY_EXPORT int replay_reader_has_hash(const replay_reader* reader);
 /* 1 if the tick read last has a recorded hash that is not this one, and otherwise 0. */
 REPLAY_EXPORT int replay_reader_hash_differs(const replay_reader* reader, uint64_t hash);
 /* Goes to the latest keyframe up to `tick`. Load `save`, which lasts until the reader moves, and

@@ -25,6 +25,10 @@ struct replay_reader {
     return {into.data(), bytes.size()};
   }
 
+  [[nodiscard]] const Hash* hash() const {
+    return record != nullptr ? defaultHashOf(*record) : nullptr;
+  }
+
   Reader reader;
   TickForC tick;
   InfoForC info;
@@ -72,10 +76,13 @@ int replay_reader_next(replay_reader* reader, const replay_tick** tick) {
   });
 }
 
+int replay_reader_has_hash(const replay_reader* reader) {
+  return attempt(-1, [&] { return given(reader, "reader").hash() != nullptr ? 1 : 0; });
+}
+
 int replay_reader_hash_differs(const replay_reader* reader, uint64_t hash) {
   return attempt(-1, [&] {
-    const TickRecord* record = given(reader, "reader").record;
-    const Hash* recorded = record != nullptr ? defaultHashOf(*record) : nullptr;
+    const Hash* recorded = given(reader, "reader").hash();
     return recorded != nullptr && !hashesAgree(*recorded, {{}, hashBytes(hash)}) ? 1 : 0;
   });
 }

@@ -7,31 +7,37 @@
 namespace replay {
 namespace {
 
-bool isReplay(const std::string& path, const ReadOptions& options) {
+enum class Looks { Replay, Headerless, Other };
+
+Looks looksOf(const std::string& path, const ReadOptions& options) try {
   const Format* format = formatOfPath(path);
-  if (format == nullptr || format->read == nullptr) return false;
+  if (format == nullptr || format->read == nullptr) return Looks::Other;
   const std::string extension = os::extensionOf(path);
-  if (extension == "csv") return options.commandSchema.has_value();
-  if (extension != "txt" && (extension != "jsonl" || options.commandSchema)) return true;
-  try {
+  if (extension == "csv") return options.commandSchema ? Looks::Replay : Looks::Other;
+  if (extension == "txt" && os::fileNameOf(path) != "commands.txt") {
     BufferedInput input(os::openInput(path));
-    if (extension == "txt") return format->hasSignature(input);
-    constexpr std::size_t roomForKey = 256;
-    return asText(input.peek(roomForKey)).find("\"replay\"") != std::string_view::npos;
-  } catch (const Error&) {
-    // Whoever opens it next reports why it cannot be read.
-    return true;
+    return format->hasSignature(input) ? Looks::Replay : Looks::Other;
   }
+  if (extension != "jsonl" || options.commandSchema) return Looks::Replay;
+  BufferedInput input(os::openInput(path));
+  constexpr std::size_t roomForKey = 256;
+  const bool hasHeader = asText(input.peek(roomForKey)).find("\"replay\"") != std::string::npos;
+  return hasHeader || !format->hasSignature(input) ? Looks::Replay : Looks::Headerless;
+} catch (const Error&) {
+  // Whoever opens it next reports why it cannot be read.
+  return Looks::Replay;
 }
 
 }  // namespace
 
-std::vector<std::string> replaysBelow(const std::string& folder, const ReadOptions& options) {
-  std::vector<std::string> files = os::filesBelow(folder);
-  std::erase_if(files, [&](const std::string& relative) {
-    return !isReplay(os::joinPath(folder, relative), options);
-  });
-  return files;
+FoundReplays replaysBelow(const std::string& folder, const ReadOptions& options) {
+  FoundReplays found;
+  for (std::string& relative : os::filesBelow(folder)) {
+    const Looks looks = looksOf(os::joinPath(folder, relative), options);
+    if (looks == Looks::Other) continue;
+    (looks == Looks::Replay ? found.replays : found.headerless).push_back(std::move(relative));
+  }
+  return found;
 }
 
 }  // namespace replay

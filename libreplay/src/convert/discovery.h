@@ -4,8 +4,15 @@
 
 namespace replay {
 
-/// The replays at any depth below `folder`, relative to it and sorted. They go by name, so that a
-/// damaged one is still found; but a .txt or .jsonl file has to start like a replay too.
-std::vector<std::string> replaysBelow(const std::string& folder, const ReadOptions& options);
+/// Paths relative to a folder, sorted.
+struct FoundReplays {
+  std::vector<std::string> replays;
+  /// JSON Lines with no header: scripts, results, or replays whose header is spoilt.
+  std::vector<std::string> headerless;
+};
+
+/// At any depth. Replays go by name, so that a damaged one is still found; but most .txt and .jsonl
+/// files are something else, so those have to start like a replay too.
+FoundReplays replaysBelow(const std::string& folder, const ReadOptions& options);
 
 }  // namespace replay

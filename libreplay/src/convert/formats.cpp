@@ -93,7 +93,7 @@ const Format* formatOfPath(const std::string& path) {
 
 std::unique_ptr<RecordReader> openReplay(const std::string& path, const ReadOptions& options) {
   if (os::isFolder(path)) {
-    throw Error(ErrorCode::Io, path + (replaysBelow(path, options).empty()
+    throw Error(ErrorCode::Io, path + (replaysBelow(path, options).replays.empty()
                                            ? ": there is no replay in this folder; check the path"
                                            : ": it is a folder; name one replay in it"));
   }

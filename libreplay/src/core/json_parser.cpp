@@ -6,6 +6,7 @@
 
 #include "core/json.h"
 #include "core/limits.h"
+#include "core/text.h"
 #include "replay/error.h"
 
 namespace replay {
@@ -115,11 +116,9 @@ class JsonDocument::Parser {
   }
 
   void check(simdjson::error_code code) const {
+    if (code == simdjson::SUCCESS) return;
+    if (!isUtf8(source_)) fail("the text is not UTF-8; save it as UTF-8");
     switch (code) {
-      case simdjson::SUCCESS:
-        return;
-      case simdjson::UTF8_ERROR:
-        fail("the text is not UTF-8; save it as UTF-8");
       case simdjson::UNCLOSED_STRING:
         fail("a string is not closed");
       case simdjson::UNESCAPED_CHARS:

@@ -72,6 +72,10 @@ void ValueParser::parseStruct(const Json& json, const StructType& type, std::siz
     }
     parseField(member, field, type, start, depth);
   }
+  if (chosen == nullptr && &type == types().kindUnion()) {
+    json.fail(
+        fmt::format("it has no kind; add one, such as \"{}\"", types().unionOf(type)[0]->name));
+  }
 }
 
 void ValueParser::parseField(const Json& json, const FieldType& field, const StructType& holder,

@@ -6,6 +6,8 @@
 #include <deque>
 #include <thread>
 
+#include "core/error_from.h"
+
 namespace replay {
 namespace {
 
@@ -58,6 +60,10 @@ std::string_view Connection::nextLine(std::chrono::milliseconds timeout) {
 const Json& Connection::parse(std::string_view line) {
   const Json* answer = document_.tryParse(line);
   if (answer != nullptr && answer->is(Json::Type::Object)) return *answer;
+  if (line.starts_with("{\"")) {
+    const std::optional<Error> fault = errorFrom([&] { document_.parse(line); });
+    if (fault) throw failure(ErrorCode::Crashed, std::string("its answer is ") + fault->what());
+  }
   throw failure(ErrorCode::Crashed,
                 fmt::format("it printed `{}` where a JSON object was due; keep standard output for "
                             "answers, and print all else to standard error",

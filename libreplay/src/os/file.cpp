@@ -220,6 +220,11 @@ std::unique_ptr<Output> createAtomically(const std::string& path, bool overwrite
 }
 
 std::unique_ptr<Output> createInPlace(const std::string& path, bool overwrite) {
+  if (struct stat old{}; overwrite && ::stat(path.c_str(), &old) == 0 && S_ISREG(old.st_mode)) {
+    refuseIfBeingWritten(path);
+    // Its other names, such as a backup's, keep what it holds.
+    if (old.st_nlink > 1) removeFile(followLinks(path));
+  }
   const int onExisting = overwrite || !isRegularFile(path) ? O_TRUNC : O_EXCL;
   Descriptor file = openOrFail(path, O_WRONLY | O_CREAT | onExisting, "create it");
   announceWriter(file);

@@ -22,6 +22,15 @@ void failIf(std::error_code error, const std::string& path, std::string_view act
   if (error) failWithErrno(path, action);
 }
 
+/// Whether a link to a folder names one that the walk to it has passed through, or one above those.
+bool leadsBack(const fs::path& link) {
+  for (fs::path above = link.parent_path(); above.has_relative_path();
+       above = above.parent_path()) {
+    if (isWithin(above, link)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool exists(const std::string& path) { return fs::exists(statusOf(path)); }
@@ -31,6 +40,11 @@ bool isFolder(const std::string& path) { return fs::is_directory(statusOf(path))
 bool isSameFile(const std::string& a, const std::string& b) {
   std::error_code ignored;
   return fs::equivalent(a, b, ignored);
+}
+
+bool isWithin(const std::string& path, const std::string& folder) {
+  const fs::path relative = fs::path(followLinks(path)).lexically_relative(followLinks(folder));
+  return !relative.empty() && *relative.begin() != "..";
 }
 
 std::uint64_t sizeOf(const std::string& path) {
@@ -55,6 +69,14 @@ std::string withExtension(const std::string& path, const std::string& extension)
   return fs::path(path).replace_extension(extension);
 }
 
+std::string madeRelative(const std::string& path) {
+  fs::path relative;
+  for (const fs::path& part : fs::path(path).lexically_normal().relative_path()) {
+    if (part != "..") relative /= part;
+  }
+  return relative;
+}
+
 std::string followLinks(const std::string& path) {
   std::error_code error;
   const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
@@ -72,10 +94,15 @@ std::string temporaryFolder() {
 std::vector<std::string> filesBelow(const std::string& folder) {
   std::vector<std::string> files;
   std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+  constexpr auto options = fs::directory_options::follow_directory_symlink;
+  for (fs::recursive_directory_iterator entry(folder, options, error), end; !error && entry != end;
        entry.increment(error)) {
     // A broken link is listed, so that it is reported instead of passed over.
-    if (!isFolder(entry->path())) files.push_back(entry->path().lexically_relative(folder));
+    if (!isFolder(entry->path())) {
+      files.push_back(entry->path().lexically_relative(folder));
+    } else if (entry->is_symlink(error) && leadsBack(entry->path())) {
+      entry.disable_recursion_pending();
+    }
   }
   failIf(error, folder, "list it");
   std::ranges::sort(files);

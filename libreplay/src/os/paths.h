@@ -14,6 +14,8 @@ bool isRegularFile(const std::string& path);
 bool isFolder(const std::string& path);
 /// Also through links and other spellings. False if either is missing.
 bool isSameFile(const std::string& a, const std::string& b);
+/// Whether `path` is `folder` or lies below it, also through links.
+bool isWithin(const std::string& path, const std::string& folder);
 /// Zero for anything but a regular file.
 std::uint64_t sizeOf(const std::string& path);
 
@@ -23,6 +25,8 @@ std::string fileNameOf(const std::string& path);
 /// In lower case and without the dot.
 std::string extensionOf(const std::string& path);
 std::string withExtension(const std::string& path, const std::string& extension);
+/// `path` as it would lie below another folder: with no leading slash, and no `..`.
+std::string madeRelative(const std::string& path);
 /// An absolute path with no links in the part of it that exists.
 std::string followLinks(const std::string& path);
 std::string temporaryFolder();

@@ -3,6 +3,10 @@
 #include <fcntl.h>
 
 #include <limits>
+#include <optional>
+
+#include "os/paths.h"
+#include "replay/error.h"
 
 namespace replay::os {
 namespace {
@@ -16,6 +20,17 @@ struct flock writersLock() {
   return lock;
 }
 
+Descriptor openToWatch(const std::string& path) {
+  return Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+}
+
+/// Nothing where locks do not work.
+std::optional<bool> hasWriter(const Descriptor& file) {
+  struct flock lock = writersLock();
+  if (::fcntl(file.number(), F_OFD_GETLK, &lock) != 0) return std::nullopt;
+  return lock.l_type != F_UNLCK;
+}
+
 }  // namespace
 
 void announceWriter(const Descriptor& file) {
@@ -23,15 +38,18 @@ void announceWriter(const Descriptor& file) {
   ::fcntl(file.number(), F_OFD_SETLK, &lock);
 }
 
-WriterWatch::WriterWatch(const std::string& path)
-    : file_(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {}
+void refuseIfBeingWritten(const std::string& path) {
+  if (!isRegularFile(path) || !hasWriter(openToWatch(path)).value_or(false)) return;
+  throw Error(ErrorCode::Io,
+              path + ": it is being recorded; wait for that, or choose another name");
+}
+
+WriterWatch::WriterWatch(const std::string& path) : file_(openToWatch(path)) {}
 
 bool WriterWatch::hasLeft() {
-  struct flock lock = writersLock();
-  if (::fcntl(file_.number(), F_OFD_GETLK, &lock) != 0) return false;
-  const bool isThere = lock.l_type != F_UNLCK;
-  wasSeen_ = wasSeen_ || isThere;
-  return wasSeen_ && !isThere;
+  const std::optional<bool> isThere = hasWriter(file_);
+  wasSeen_ = wasSeen_ || isThere == true;
+  return wasSeen_ && isThere == false;
 }
 
 }  // namespace replay::os

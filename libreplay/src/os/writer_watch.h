@@ -9,6 +9,9 @@ namespace replay::os {
 /// Shows that `file` is being written, until it is closed. Does nothing where locks do not work.
 void announceWriter(const Descriptor& file);
 
+/// Throws Error (Io) if a writer that was announced still has `path` open.
+void refuseIfBeingWritten(const std::string& path);
+
 class WriterWatch {
  public:
   explicit WriterWatch(const std::string& path);

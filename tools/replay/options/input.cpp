@@ -1,8 +1,11 @@
 #include "cli/options/input.h"
 
+#include <fmt/format.h>
+
 #include "cli/interrupt.h"
 #include "convert/discovery.h"
 #include "convert/schema_file.h"
+#include "core/text.h"
 #include "os/file.h"
 #include "os/memory_io.h"
 #include "os/paths.h"
@@ -85,7 +88,7 @@ void InputPaths::declare(Arguments& arguments) {
                  "Further paths, one a line; - is standard input");
 }
 
-std::vector<InputFile> InputPaths::expand(const ReadOptions& options) const {
+std::vector<InputFile> InputPaths::expand(Console& console, const ReadOptions& options) const {
   std::vector<std::string> all = paths;
   if (!listFile.empty()) {
     for (std::string& path : pathsListedIn(readWhole(listFile))) all.push_back(std::move(path));
@@ -93,8 +96,12 @@ std::vector<InputFile> InputPaths::expand(const ReadOptions& options) const {
   if (all.empty()) throw Error(ErrorCode::BadInput, "no replay was named; give a file or a folder");
   std::vector<InputFile> files;
   for (const std::string& path : all) {
-    const auto found =
-        os::isFolder(path) ? replaysBelow(path, options) : std::vector<std::string>();
+    const auto [found, headerless] =
+        os::isFolder(path) ? replaysBelow(path, options) : FoundReplays();
+    if (!headerless.empty()) {
+      console.note(fmt::format("{}: left out {} with no replay's header, such as {}", path,
+                               counted(headerless.size(), ".jsonl file"), headerless.front()));
+    }
     // A folder with no replay stays, to fail in its turn when it is opened.
     if (found.empty()) files.push_back({path, os::fileNameOf(path)});
     for (const std::string& relative : found) {

@@ -40,7 +40,7 @@ struct InputPaths {
 
   void declare(Arguments& arguments);
   /// Throws Error (BadInput) if none was named.
-  [[nodiscard]] std::vector<InputFile> expand(const ReadOptions& options) const;
+  [[nodiscard]] std::vector<InputFile> expand(Console& console, const ReadOptions& options) const;
 };
 
 /// How the replay ends. `reader` must be able to seek, and is left at its end.

@@ -3,21 +3,26 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "core/text.h"
 #include "os/paths.h"
+#include "os/writer_watch.h"
 
 namespace replay::cli {
 
 Option& OutputOptions::declare(Arguments& arguments) {
   Option& output = declareWithoutFormat(arguments);
   arguments.add("--format", "FORMAT", "The output's format, if its name does not tell",
-                [this](const std::string& name) { write.format = formatNamed(name).name; });
+                [this](const std::string& name) {
+                  formatNamed(name);
+                  write.format = toLower(name);
+                });
   return output;
 }
 
 Option& OutputOptions::declareWithoutFormat(Arguments& arguments) {
   Option& output =
       arguments.text("-o,--output", "FILE", path, "The file to write; - is standard output");
-  output.required = true;
+  output.required = output.isOutput = true;
   arguments.flag("--force", write.overwrite, "Replace a file that exists");
   arguments.add("--compression", "fast|max", "max is smaller, and slow to write (default: fast)",
                 [this](const std::string& name) {
@@ -30,7 +35,7 @@ Option& OutputOptions::declareWithoutFormat(Arguments& arguments) {
   return output;
 }
 
-void OutputOptions::prepare(Context& context, std::initializer_list<std::string> inputs) const {
+void OutputOptions::prepare(Context& context, const std::string& listedInput) const {
   if (path == "-") {
     context.console.yieldStandardOutput();
     if (::isatty(STDOUT_FILENO) != 0 && write.format != "jsonl" && write.format != "csv") {
@@ -40,7 +45,9 @@ void OutputOptions::prepare(Context& context, std::initializer_list<std::string>
     }
     return;
   }
-  for (const std::string& input : inputs) refuseToOverwrite(input, path);
+  for (const std::string& input : context.inputs) refuseToOverwrite(input, path);
+  refuseToOverwrite(listedInput, path);
+  os::refuseIfBeingWritten(path);
   if (!write.overwrite && os::isRegularFile(path)) {
     throw Error(ErrorCode::Io,
                 path + ": it exists; choose another name, or pass --force to replace it");

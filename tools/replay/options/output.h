@@ -16,9 +16,9 @@ struct OutputOptions {
   /// For a subcommand that writes .rply only.
   Option& declareWithoutFormat(Arguments& arguments);
 
-  /// Before any work: refuses an output that is one of `inputs`, or that exists without --force.
+  /// Before any work: refuses an output that is an input, or that exists without --force.
   /// Moves the results out of the way of a replay on standard output.
-  void prepare(Context& context, std::initializer_list<std::string> inputs) const;
+  void prepare(Context& context, const std::string& listedInput = "") const;
   [[nodiscard]] std::unique_ptr<RecordWriter> create(const Header& header,
                                                      std::optional<std::int64_t> ticks) const;
 };

@@ -33,14 +33,14 @@ void RewriteOptions::declare(Arguments& arguments) {
 }
 
 std::vector<InputFile> RewriteOptions::prepare(Context& context) {
-  std::vector<InputFile> files = paths.expand(subjects.input.read);
+  std::vector<InputFile> files = paths.expand(context.console, subjects.input.read);
   if (!output.path.empty() && files.size() > 1) {
     throw Error(ErrorCode::BadInput, "-o is for one replay; leave it out to rewrite each in place");
   }
   if (output.path.empty() && !output.write.format.empty()) {
     throw Error(ErrorCode::BadInput, "a replay keeps its format in place; give -o with --format");
   }
-  if (!output.path.empty()) output.prepare(context, {files.front().path});
+  if (!output.path.empty()) output.prepare(context, files.front().path);
   subjects.prepare(context, files);
   return files;
 }

@@ -13,7 +13,8 @@
 namespace replay::cli {
 
 void CorpusPrinter::declare(Arguments& arguments) {
-  arguments.text("--junit", "FILE", junitPath_, "Also write the results as JUnit XML");
+  arguments.text("--junit", "FILE", junitPath_, "Also write the results as JUnit XML").isOutput =
+      true;
   arguments.flag("--github", annotates_, "Also print annotations for GitHub Actions");
 }
 
@@ -23,6 +24,11 @@ void CorpusPrinter::prepare() const {
     throw Error(
         ErrorCode::BadInput,
         fmt::format("--junit: the report will not go to \"{}\"; name an .xml file", junitPath_));
+  }
+  // A report replaces the last one with no --force, so it must replace nothing else.
+  if (os::sizeOf(junitPath_) > 0 && !os::readFile(junitPath_).starts_with('<')) {
+    throw Error(ErrorCode::BadInput,
+                junitPath_ + ": it exists, and is no XML report; give --junit another name");
   }
   if (!os::exists(junitPath_) || os::isFolder(junitPath_)) os::createAtomically(junitPath_, true);
 }

@@ -123,7 +123,9 @@ void writeReport(JsonWriter& out, const VerifyReport& report) {
   out.member("failingTick", result.failingTick);
   writeDifferences(out.key("fields"), result.fields);
   out.member("fieldCount", result.fields.total).member("fieldsTick", result.fieldsTick);
-  out.member("complete", result.complete).key("commandsAround").beginArray();
+  out.member("complete", result.complete && result.verdict != Verdict::Corrupt)
+      .key("commandsAround")
+      .beginArray();
   for (const ShownCommand& command : result.commandsAround) writeCommand(out, command);
   out.endArray();
   if (result.betweenBuilds) out.member("betweenBuilds", true);

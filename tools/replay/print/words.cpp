@@ -2,9 +2,32 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <map>
+
 #include "convert/jsonl/command_printer.h"
 
 namespace replay::cli {
+namespace {
+
+/// Up to `most` positions, in order. The state's top-level parts take turns, so that one with many
+/// differences cannot hide the others.
+std::vector<std::size_t> spreadOverParts(std::span<const FieldDifference> fields,
+                                         std::size_t most) {
+  std::map<std::string, std::size_t> seenInPart;
+  std::vector<std::size_t> turns;
+  std::vector<std::size_t> positions;
+  for (const FieldDifference& field : fields) {
+    positions.push_back(turns.size());
+    turns.push_back(seenInPart[field.path.substr(0, field.path.find_first_of(".["))]++);
+  }
+  std::ranges::stable_sort(positions, {}, [&](std::size_t position) { return turns[position]; });
+  positions.resize(std::min(most, positions.size()));
+  std::ranges::sort(positions);
+  return positions;
+}
+
+}  // namespace
 
 std::string formatSize(std::uint64_t bytes) {
   constexpr double step = 1024;
@@ -38,8 +61,8 @@ std::string formatCommand(const Schema& schema, const KeptCommand& command) {
 std::vector<std::string> formatFields(const FieldDifferences& fields, std::string_view indent,
                                       std::size_t most) {
   std::vector<std::string> lines;
-  for (const FieldDifference& field : fields.listed) {
-    if (lines.size() == most) break;
+  for (const std::size_t position : spreadOverParts(fields.listed, most)) {
+    const FieldDifference& field = fields.listed[position];
     lines.push_back(fmt::format("{}{}: {} -> {}{}", indent, field.path, shortened(field.a),
                                 shortened(field.b),
                                 field.ulps ? fmt::format(" ({} ULP)", *field.ulps) : ""));

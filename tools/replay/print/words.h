@@ -21,7 +21,7 @@ std::string formatCommand(const Schema& schema, Tick tick, std::string_view sour
                           const std::string* rejection);
 std::string formatCommand(const Schema& schema, const KeptCommand& command);
 
-/// The first `most`, as `path: a -> b`, and how many more there are.
+/// Up to `most`, as `path: a -> b`, and how many more there are.
 std::vector<std::string> formatFields(const FieldDifferences& fields, std::string_view indent,
                                       std::size_t most);
 void printFields(Console& console, const FieldDifferences& fields, std::string_view indent,

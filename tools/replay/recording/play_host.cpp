@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "cli/recording/saved_games.h"
 #include "os/paths.h"
 
 namespace replay::cli {
@@ -73,7 +72,7 @@ void PlayHost::beforeTick(Recorder& recorder) {
 }
 
 void PlayHost::afterTick(const Header& header, Tick tick, const StepOutput& output) {
-  if (!choice_.savesFolder.empty()) writeSavedGames(choice_.savesFolder, header, tick, output);
+  saves_.write(header, tick, output);
 }
 
 }  // namespace replay::cli

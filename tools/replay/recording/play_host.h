@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/recording/ai_feed.h"
+#include "cli/recording/saved_games.h"
 #include "play/session.h"
 
 namespace replay::cli {
@@ -17,11 +18,12 @@ struct PlayChoice {
 class PlayHost final : public play::Host {
  public:
   PlayHost(Model& model, const PlayChoice& choice, std::uint64_t seed)
-      : model_(model), choice_(choice), seed_(seed) {}
+      : model_(model), choice_(choice), seed_(seed), saves_(choice.savesFolder, false, {}) {}
 
   /// Their names. Throws Error (BadInput) if some are needed and the model has none.
   [[nodiscard]] std::vector<std::string> aisOfNewGame(bool isDemo) const;
   [[nodiscard]] const std::vector<std::string>& recordings() const { return recordings_; }
+  [[nodiscard]] const SavedGames& saves() const { return saves_; }
 
   std::pair<std::string, Recorder> record(const Header& header,
                                           const std::string& original) override;
@@ -37,6 +39,7 @@ class PlayHost final : public play::Host {
   Model& model_;
   const PlayChoice& choice_;
   std::uint64_t seed_;
+  SavedGames saves_;
   std::optional<AiFeed> ais_;
   std::vector<std::string> recordings_;
 };

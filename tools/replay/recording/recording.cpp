@@ -5,7 +5,6 @@
 #include <thread>
 
 #include "cli/interrupt.h"
-#include "cli/recording/saved_games.h"
 #include "edit/game_clock.h"
 
 namespace replay::cli {
@@ -21,7 +20,7 @@ std::optional<Error> Recording::run(Console& console, Tick end) {
     for (Feed* feed : feeds) feed->beforeTick(recorder, microseconds);
     const StepOutput& output = recorder.step(model, microseconds);
     for (Feed* feed : feeds) feed->afterTick(recorder, output);
-    if (!savesFolder.empty()) writeSavedGames(savesFolder, header, tick, output);
+    saves.write(header, tick, output);
     if (!output.brokenInvariant.empty()) {
       broken = Error(ErrorCode::Diverged,
                      fmt::format("tick {}: the game broke an invariant: {}; the replay ends there, "
@@ -35,6 +34,7 @@ std::optional<Error> Recording::run(Console& console, Tick end) {
     if (realtime || tick.value % 64 == 0) console.progress(tick - first, end - first, "ticks");
   }
   recorder.finish(model);
+  for (const std::string& note : saves.notes()) console.note(note);
   return broken;
 }
 

@@ -2,6 +2,7 @@
 
 #include "cli/context.h"
 #include "cli/recording/feed.h"
+#include "cli/recording/saved_games.h"
 
 namespace replay::cli {
 
@@ -10,9 +11,9 @@ struct Recording {
   const Header& header;
   Model& model;
   Recorder& recorder;
+  SavedGames& saves;
   std::vector<Feed*> feeds;
   bool realtime = false;
-  std::string savesFolder;  ///< Empty to leave saved games in the game.
 
   /// Records up to, but not including, `end`, and finishes the replay. It stops early for Ctrl-C,
   /// and for a broken invariant, which is the result.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "edit/saved_game.h"
 #include "os/paths.h"
 
@@ -9,24 +11,40 @@ namespace replay::cli {
 namespace {
 
 /// A slot's name comes from a command, so it must not be able to name another folder.
-std::string fileNameFor(std::string_view slot) {
+std::string stemFor(std::string_view slot) {
   std::string name;
   for (const unsigned char byte : slot) {
     const bool isPlain = std::isalnum(byte) != 0 || byte == '-' || byte == '_' || byte >= 0x80;
     name += isPlain ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02x}", byte);
   }
-  return (name.empty() ? "%" : name) + ".rply";
+  return name.empty() ? "%" : name;
 }
 
 }  // namespace
 
-void writeSavedGames(const std::string& folder, const Header& header, Tick tick,
-                     const StepOutput& output) {
+bool SavedGames::isTaken(const std::string& path) const {
+  if (!replaces_) return os::exists(path);
+  return std::ranges::any_of(spared_, [&](const auto& file) { return os::isSameFile(file, path); });
+}
+
+std::string SavedGames::choosePath(const std::string& slot) {
+  const std::string stem = os::joinPath(folder_, stemFor(slot));
+  if (!isTaken(stem + ".rply")) return stem + ".rply";
+  for (int number = 2;; ++number) {
+    std::string path = fmt::format("{}.{}.rply", stem, number);
+    if (isTaken(path)) continue;
+    notes_.push_back(fmt::format("{}.rply exists, so the saved game went to {}", stem, path));
+    return path;
+  }
+}
+
+void SavedGames::write(const Header& header, Tick tick, const StepOutput& output) {
+  if (folder_.empty()) return;
   for (const SavedGame& saved : output.savedGames) {
-    os::createFolders(folder);
-    Writer(os::joinPath(folder, fileNameFor(saved.slot)), savedGame(header, tick, saved.save),
-           {.overwrite = true})
-        .finish({});
+    os::createFolders(folder_);
+    std::string& path = pathOfSlot_[saved.slot];
+    if (path.empty()) path = choosePath(saved.slot);
+    Writer(path, savedGame(header, tick, saved.save), {.overwrite = true}).finish({});
   }
 }
 

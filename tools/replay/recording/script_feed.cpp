@@ -57,8 +57,13 @@ void ScriptFeed::beforeTick(Recorder& recorder, std::optional<std::uint32_t>& mi
   }
 }
 
-void ScriptFeed::afterTick(Recorder& recorder, const StepOutput& /*output*/) {
+void ScriptFeed::afterTick(Recorder& recorder, const StepOutput& output) {
   if (record_ == nullptr) return;
+  // A script's commands come first in their tick.
+  for (const Rejection& rejection : output.rejections) {
+    if (rejection.command >= record_->commands.size() || ++rejected_ > 1) continue;
+    firstRejection_ = fmt::format("tick {}: {}", record_->tick.value, rejection.reason);
+  }
   for (const Marker& marker : record_->markers) {
     if (!marker.byModel) recorder.mark(marker);
   }

@@ -23,6 +23,10 @@ class ScriptFeed final : public Feed {
   /// How many of its commands lie before `first`, or from `end` on. Call it before the first tick.
   [[nodiscard]] std::int64_t commandsOutside(Tick first, Tick end);
 
+  /// How many of its commands the game has rejected, and where and why it did so first.
+  [[nodiscard]] std::int64_t rejected() const { return rejected_; }
+  [[nodiscard]] const std::string& firstRejection() const { return firstRejection_; }
+
   void beforeTick(Recorder& recorder, std::optional<std::uint32_t>& microseconds) override;
   void afterTick(Recorder& recorder, const StepOutput& output) override;
 
@@ -34,6 +38,8 @@ class ScriptFeed final : public Feed {
   std::optional<Schema> target_;
   bool isComplete_ = true;
   const TickRecord* record_ = nullptr;
+  std::int64_t rejected_ = 0;
+  std::string firstRejection_;
 };
 
 }  // namespace replay::cli

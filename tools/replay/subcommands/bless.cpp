@@ -21,7 +21,9 @@ class Bless final : public Action {
         [&](const std::string& path, const Blessing& result) {
           if (context.json) {
             JsonWriter out;
-            writeBlessing(out.beginObject().member("file", path), result);
+            out.beginObject().member("file", path);
+            if (!rewrite_.output.path.empty()) out.member("output", rewrite_.output.path);
+            writeBlessing(out, result);
             context.console.json(out.endObject());
           } else {
             const char* done = result.written ? "blessed" : "would be blessed";
@@ -41,7 +43,7 @@ Subcommand blessCommand() {
   return {
       .name = "bless",
       .summary = "Accept a change of the game: renew hashes and keyframes, keeping the commands",
-      .examples = {"bless replays/ --dry-run", "bless replays/", "bless script.jsonl -o game.rply"},
+      .examples = {"bless replays/ --dry-run", "bless replays/", "bless edited.jsonl -o game.rply"},
       .create = createAction<Bless>};
 }
 

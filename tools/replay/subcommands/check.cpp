@@ -4,6 +4,7 @@
 #include "cli/options/input.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
+#include "os/paths.h"
 
 namespace replay::cli {
 namespace {
@@ -17,7 +18,7 @@ class Check final : public Action {
 
   Exit run(Context& context) override {
     Exit status = Exit::Fine;
-    for (const InputFile& file : paths_.expand(input_.read)) {
+    for (const InputFile& file : paths_.expand(context.console, input_.read)) {
       status = worse(status, check(context, file.path));
     }
     return status;
@@ -35,7 +36,8 @@ class Check final : public Action {
                               "finished copy",
                               reader->name(), counted(ticks, "tick")));
     });
-    const Exit status = fault ? statusOf(fault->code()) : Exit::Fine;
+    const bool isEmpty = os::isRegularFile(path) && os::sizeOf(path) == 0;
+    const Exit status = !fault ? Exit::Fine : isEmpty ? Exit::Trouble : statusOf(fault->code());
     if (context.json) {
       JsonWriter out;
       out.beginObject().member("file", path).member("ok", !fault).member("ticks", ticks);

@@ -50,6 +50,7 @@ class Convert final : public Action {
     paths_.declare(arguments);
     output_.declare(arguments).required = false;
     arguments.text("--out-dir", "FOLDER", folder_, "Write here, keeping the folders' structure");
+    arguments.flag("--keep-paths", keepsPaths_, "Below --out-dir, keep each input's whole path");
     arguments.flag("--skip-existing", skipsExisting_, "Leave outputs that exist: resumes a batch");
     arguments.flag("--dry-run", isDryRun_, "Say what would be written, and write nothing");
     workers_.declare(arguments);
@@ -60,24 +61,24 @@ class Convert final : public Action {
     if (output_.path.empty() == folder_.empty()) {
       throw Error(ErrorCode::BadInput, "give either -o FILE, or --out-dir FOLDER with --format");
     }
-    if (!folder_.empty()) return runAll(context, planBatch());
+    if (!folder_.empty()) return runAll(context, planBatch(context));
     const Job job = planOne(context);
     return context.onInput(job.input, [&] { return report(context, job, convert(context, job)); });
   }
 
  private:
   Job planOne(Context& context) const {
-    const std::vector<InputFile> files = paths_.expand(input_.read);
+    const std::vector<InputFile> files = paths_.expand(context.console, input_.read);
     if (files.size() > 1) {
       throw Error(ErrorCode::BadInput, fmt::format("-o takes one input, and there are {}; use "
                                                    "--out-dir FOLDER with --format",
                                                    files.size()));
     }
-    if (output_.path == "-") output_.prepare(context, {});
+    if (output_.path == "-") output_.prepare(context);
     return {files.front().path, output_.path};
   }
 
-  std::vector<Job> planBatch() {
+  std::vector<Job> planBatch(Context& context) {
     if (output_.write.format.empty()) {
       throw Error(ErrorCode::BadInput, "--out-dir needs to know what to write; add --format rply");
     }
@@ -86,15 +87,17 @@ class Convert final : public Action {
     const std::string extension(formatNamed(output_.write.format).suffixes.front().substr(1));
     std::vector<Job> jobs;
     std::map<std::string, std::size_t> writers;
-    for (InputFile& file : paths_.expand(input_.read)) {
-      std::string output = os::joinPath(folder_, os::withExtension(file.relative, extension));
+    for (InputFile& file : paths_.expand(context.console, input_.read)) {
+      if (isEarlierOutput(file)) continue;
+      const std::string place = keepsPaths_ ? os::madeRelative(file.path) : file.relative;
+      std::string output = os::joinPath(folder_, os::withExtension(place, extension));
       // In a folder that is converted in place, this is an output of the run that is being resumed.
       if (skipsExisting_ && os::isSameFile(file.path, output)) continue;
       const auto [writer, isNew] = writers.emplace(os::followLinks(output), jobs.size());
       if (!isNew) {
         throw Error(ErrorCode::BadInput,
-                    fmt::format("{} and {} would both become {}; rename one, or convert them to "
-                                "separate folders",
+                    fmt::format("{} and {} would both become {}; rename one, or pass "
+                                "--keep-paths if their folders differ",
                                 jobs[writer->second].input, file.path, output));
       }
       jobs.push_back({std::move(file.path), std::move(output)});
@@ -104,6 +107,13 @@ class Convert final : public Action {
       if (writer != writers.end()) refuseToOverwrite(job.input, jobs[writer->second].output);
     }
     return jobs;
+  }
+
+  /// Whether it was found only because --out-dir lies inside a folder that was named.
+  [[nodiscard]] bool isEarlierOutput(const InputFile& file) const {
+    const std::string named = file.path.substr(0, file.path.size() - file.relative.size()) + ".";
+    return file.relative.find('/') != std::string::npos && os::isWithin(file.path, folder_) &&
+           !os::isWithin(named, folder_);
   }
 
   Exit runAll(Context& context, const std::vector<Job>& jobs) {
@@ -133,7 +143,7 @@ class Convert final : public Action {
   Buffer convert(Context& context, const Job& job) const {
     if (skipsExisting_ && os::isRegularFile(job.output)) return resultOf(Status::Skipped);
     const OutputOptions output{job.output, output_.write};
-    output.prepare(context, {job.input});
+    output.prepare(context, job.input);
     const auto reader = input_.open(context, job.input);
     if (isDryRun_) return resultOf(Status::Planned);
     if (!folder_.empty()) os::createFolders(os::folderOf(job.output));
@@ -164,6 +174,7 @@ class Convert final : public Action {
   InputOptions input_;
   OutputOptions output_;
   std::string folder_;
+  bool keepsPaths_ = false;
   bool skipsExisting_ = false;
   bool isDryRun_ = false;
   JobOptions workers_;

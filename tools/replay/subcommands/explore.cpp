@@ -62,7 +62,7 @@ class Explore final : public Action {
   void plan(Context& context) {
     const bool hasCorpus = !paths_.paths.empty() || !paths_.listFile.empty();
     const std::vector<InputFile> files =
-        hasCorpus ? paths_.expand(subjects_.input.read) : std::vector<InputFile>();
+        hasCorpus ? paths_.expand(context.console, subjects_.input.read) : std::vector<InputFile>();
     subjects_.prepare(context, files);
     GamePlan& plan = options_.plan;
     for (const InputFile& file : files) plan.corpus.push_back(subjects_(file.path).open);

@@ -21,7 +21,7 @@ class Inspect final : public Action {
   }
 
   Exit run(Context& context) override {
-    const std::vector<InputFile> files = paths_.expand(input_.read);
+    const std::vector<InputFile> files = paths_.expand(context.console, input_.read);
     Exit status = Exit::Fine;
     for (const InputFile& file : files) {
       if (!context.json && &file != files.data()) context.console.line("");

@@ -33,7 +33,7 @@ class Minimize final : public Action {
 
  private:
   Exit shrink(Context& context) {
-    output_.prepare(context, {path_});
+    output_.prepare(context);
     subjects_.prepare(context, {{path_}});
     const Subject subject = subjects_(path_);
     const auto reader = subject.open();

@@ -20,8 +20,10 @@ class Play final : public Action {
  public:
   void declare(Arguments& arguments) override {
     arguments.text("FILE", "FILE", path_, "A replay or tcp://HOST:PORT; without it, a new game");
-    arguments.text("-o,--output", "FILE", choice_.output,
-                   "Where to record the game, or the first branch (default: a new name)");
+    arguments
+        .text("-o,--output", "FILE", choice_.output,
+              "Where to record the game, or the first branch (default: a new name)")
+        .isOutput = true;
     arguments.flag("--force", choice_.overwrites, "Replace a file that exists");
     arguments.flag("--demo", isDemo_, "Watch AIs play a new game");
     game_.declare(arguments);
@@ -58,8 +60,7 @@ class Play final : public Action {
     if (choice_.output == "-" || (format != nullptr && format->name != "rply")) {
       refuse(choice_.output + ": a recording is a .rply file; record to one, then `convert` it");
     }
-    OutputOptions{choice_.output, {.overwrite = choice_.overwrites}}.prepare(
-        context, {path_, keysPath_, game_.configPath});
+    OutputOptions{choice_.output, {.overwrite = choice_.overwrites}}.prepare(context);
     play::Terminal::require();
   }
 
@@ -115,6 +116,7 @@ class Play final : public Action {
       Reader written(path);
       printWritten(context, path, written);
     }
+    for (const std::string& note : host.saves().notes()) context.console.note(note);
     const Exit status = context.noteIfIncomplete(session.name(), !session.isCutOff());
     return session.fault() ? context.fail(session.name(), *session.fault()) : status;
   }

@@ -91,7 +91,7 @@ class Record final : public Action {
   }
 
   Exit record(Context& context) {
-    output_.prepare(context, {scriptPath_, game_.configPath, earlierPath(), modelOptions_.content});
+    output_.prepare(context);
     Exit status = earlierPath().empty() ? startAfresh(context) : startFromEarlier(context);
     const Tick first = timeline_ ? timeline_->tick() + 1 : header_.firstTick;
     const Tick end = ticks_ ? first + *ticks_ : script_ ? script_->end() : first + defaultTicks;
@@ -113,10 +113,18 @@ class Record final : public Action {
 
     Recorder recorder = createRecorder();
     if (timeline_) timeline_->copyTo(recorder);
-    Recording recording{header_, *model_, recorder, {&ais}, realtime_ || peers, savesFolder_};
-    if (script_) recording.feeds.insert(recording.feeds.begin(), &*script_);
+    std::vector<std::string> spared = context.inputs;
+    spared.push_back(output_.path);
+    SavedGames saves(savesFolder_, output_.write.overwrite, std::move(spared));
+    Recording recording{header_, *model_, recorder, saves, {&ais}, realtime_ || peers};
     if (peers) recording.feeds.insert(recording.feeds.begin(), &*peers);
+    if (script_) recording.feeds.insert(recording.feeds.begin(), &*script_);
     if (const auto broken = recording.run(context.console, end)) throw broken->at(output_.path);
+    if (script_ && script_->rejected() > 0) {
+      context.console.note(fmt::format("{}: the game rejected {}, the first at {}", scriptPath_,
+                                       counted(script_->rejected(), "command"),
+                                       script_->firstRejection()));
+    }
     if (os::isRegularFile(output_.path)) {
       Reader written(output_.path);
       printWritten(context, output_.path, written);
@@ -213,13 +221,14 @@ class Record final : public Action {
 }  // namespace
 
 Subcommand recordCommand() {
-  return {.name = "record",
-          .summary = "Run a game and record it",
-          .examples = {"record -o game.rply --seed 7 --ticks 6000 --ai 2",
-                       "record -o game.rply --script orders.jsonl --config rules.json",
-                       "record -o branch.rply --resume game.rply --from 1:30 --ticks 600",
-                       "record -o match.rply --ticks 6000 --listen 7451 --peer ann --peer bot"},
-          .create = createAction<Record>};
+  return {
+      .name = "record",
+      .summary = "Run a game and record it",
+      .examples = {"record -o game.rply --seed 7 --ticks 6000 --ai 2",
+                   "record -o game.rply --script orders.jsonl --config rules.json",
+                   "record -o branch.rply --resume game.rply --from 1:30 --ticks 600",
+                   "record -o match.rply --ticks 6000 --listen 7451 --ai 0 --peer p1 --peer p2"},
+      .create = createAction<Record>};
 }
 
 }  // namespace replay::cli

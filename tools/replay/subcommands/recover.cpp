@@ -34,7 +34,7 @@ class Recover final : public Action {
 
   Exit run(Context& context) override {
     return context.onInput(path_, [&] {
-      output_.prepare(context, {path_});
+      output_.prepare(context);
       auto input = std::make_unique<BufferedInput>(path_ == "-" ? os::standardInput()
                                                                 : os::openInput(path_));
       const bool isOurs =
@@ -105,7 +105,7 @@ class Recover final : public Action {
   void print(Console& console, const Recovery& recovery) const {
     for (const RecoveredRun& run : recovery.runs) {
       const bool isClip = &run != recovery.runs.data();
-      if (run.ticks == 0 && !recovery.losses.empty()) continue;
+      if ((run.ticks == 0 && !recovery.losses.empty()) || (isClip && output_.path == "-")) continue;
       console.line(fmt::format("{}: saved {} from tick {}{}", pathOfRun(run.firstTick, isClip),
                                counted(run.ticks, "tick"), run.firstTick.value,
                                run.canResimulate ? "" : ", with no state to re-simulate from"),

@@ -42,7 +42,7 @@ class Report final : public Action {
     if (output_ == "-") {
       context.console.yieldStandardOutput();
     } else {
-      OutputOptions{output_, {.overwrite = overwrites_}}.prepare(context, {pathA_, pathB_});
+      OutputOptions{output_, {.overwrite = overwrites_}}.prepare(context);
     }
     const auto a = input_.openSeekable(context, pathA_);
     const auto b = pathB_.empty() ? nullptr : input_.openSeekable(context, pathB_);

@@ -42,7 +42,8 @@ class ShowState final : public Action {
   void declare(Arguments& arguments) override {
     arguments.text("FILE", "FILE", path_, "A replay; - is standard input").required = true;
     at_.declare(arguments, "--at", "A tick or a game time (default: the last tick)");
-    arguments.text("--save", "FILE", saved_.path, "Write it as a saved game, for `record --start`");
+    arguments.text("--save", "FILE", saved_.path, "Write it as a saved game, for `record --start`")
+        .isOutput = true;
     arguments.flag("--force", saved_.write.overwrite, "Replace a saved game that exists");
     model_.declare(arguments);
     input_.declare(arguments);
@@ -50,7 +51,7 @@ class ShowState final : public Action {
 
   Exit run(Context& context) override {
     return context.onInput(path_, [&] {
-      if (!saved_.path.empty()) saved_.prepare(context, {path_});
+      if (!saved_.path.empty()) saved_.prepare(context);
       const auto reader = input_.openSeekable(context, path_);
       const Tick first = reader->header().firstTick;
       const Tick end = first + reader->tickCount().value_or(0);

@@ -81,7 +81,7 @@ class Synctest final : public Action {
   }
 
   Exit run(Context& context) override {
-    const std::vector<InputFile> files = paths_.expand(subjects_.input.read);
+    const std::vector<InputFile> files = paths_.expand(context.console, subjects_.input.read);
     subjects_.prepare(context, files);
     if (!chosen_.empty()) options_.checks = chosen_;
     return forEachReplay(

@@ -42,7 +42,7 @@ class Truncate final : public Action {
 
  private:
   Exit truncate(Context& context) const {
-    output_.prepare(context, {path_});
+    output_.prepare(context);
     const auto reader = input_.openSeekable(context, path_);
     std::optional<Tick> from = from_.tickIn(*reader);
     std::optional<Tick> to = to_.tickIn(*reader);

@@ -61,7 +61,8 @@ class Verify final : public Action {
 
   Exit report(Context& context) {
     printer_.prepare();
-    return merge_ ? merge(context) : verify(context, paths_.expand(subjects_.input.read));
+    return merge_ ? merge(context)
+                  : verify(context, paths_.expand(context.console, subjects_.input.read));
   }
 
   Exit merge(Context& context) {

@@ -22,6 +22,7 @@ class CsvReader final : public Importer {
   CsvReader(std::unique_ptr<BufferedInput> input, const Schema& schema)
       : Importer(std::move(input)),
         values_(schema),
+        kinds_(kindsOf(schema)),
         fields_(csv::columnsOf(*TypeTable::of(schema))) {
     header_.model = {.tickRate = {0, 1}, .commandSchema = schema};
     if (asText(input_->peek(3)) == "\xef\xbb\xbf") input_->take(3);
@@ -131,12 +132,15 @@ class CsvReader final : public Importer {
   void addCommand(TickBuffer& tick) {
     JsonWriter json;
     writeObject(json, fields_, true);
-    const Bytes payload = values_.parse(document_.parse(json.text()));
+    const Schema& schema = header_.model.commandSchema;
     const std::string_view kind = trimmed(cell("kind"));
-    if (const Schema& schema = header_.model.commandSchema;
-        !kind.empty() && schema.kindOf(payload) != kind) {
-      refuse(fmt::format("its fields are not those of a \"{}\"; {}", kind,
-                         suggestName(kind, kindsOf(schema))));
+    if (!kind.empty() && std::ranges::find(kinds_, kind) == kinds_.end()) {
+      refuse(fmt::format("there is no kind \"{}\"; {}", kind, suggestName(kind, kinds_)));
+    }
+    const Bytes payload = values_.parse(document_.parse(json.text()));
+    if (!kind.empty() && schema.kindOf(payload) != kind) {
+      refuse(fmt::format("its fields are not those of a \"{}\"; clear them, or change the kind",
+                         kind));
     }
     if (const std::string_view reason = trimmed(cell("rejected")); !reason.empty()) {
       tick.rejections.push_back(
@@ -187,6 +191,7 @@ class CsvReader final : public Importer {
   }
 
   ValueParser values_;
+  std::vector<std::string_view> kinds_;
   std::vector<csv::FieldColumn> fields_;
   std::map<std::string, std::size_t> positions_;
   JsonDocument document_;

@@ -79,7 +79,7 @@ class TextReader final : public Importer {
     } else {
       throw Error(ErrorCode::BadInput,
                   R"(there is no header; start with a line such as {"replay":{"model":"NAME"}}, )"
-                  "or give --schema FILE.capnp:Struct");
+                  "give --schema FILE.capnp:Struct, or play it with `record --script`");
     }
     values_ = ValueParser(header_.model.commandSchema);
     lineTick_ = header_.firstTick;
