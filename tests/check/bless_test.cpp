@@ -24,7 +24,7 @@ TEST_F(Bless, GivesTheFileThatTheNewRulesWouldHaveRecorded) {
   const std::string dry = json("game bless old.rply --model off-by-one --dry-run", 0);
   EXPECT_EQ(
       at(dry, {"changed", "written", "firstChangedTick", "keyframesChanged", "fields/0/path"}),
-      "true false 251 2 gold");
+      "true false 251 3 gold");
   EXPECT_EQ(folder.read("old.rply"), before);
   must("game bless old.rply --model off-by-one");
   EXPECT_EQ(folder.read("old.rply"), folder.read("new.rply"));

@@ -13,7 +13,7 @@ using testing::Not;
 /// A folder in which `game` is the program with the faulty models.
 class VaultFolder : public testing::Test {
  protected:
-  /// `story.rply`, by the sound model: 700 ticks, with a keyframe at 599 and at the end.
+  /// `story.rply`, by the sound model: 700 ticks, with keyframes at 299, 599 and the end.
   VaultFolder() {
     script("story.jsonl", {{10, R"({"hire":{"wage":20}})"},
                            {20, R"({"hire":{"wage":30}})"},

@@ -17,7 +17,7 @@ TEST_F(Verify, NamesTheTickAndTheFieldOfARuleChangedByOne) {
   const std::string result = json("game verify story.rply --model off-by-one", 1);
   EXPECT_EQ(at(result, {"verdict", "lastAgreeingTick", "firstDivergentTick", "fieldsTick",
                         "fields/0/path"}),
-            "diverged 249 250 599 gold");
+            "diverged 249 250 299 gold");
 }
 
 TEST_F(Verify, MakesACrashOrAHangOneReplaysVerdictWithItsTick) {

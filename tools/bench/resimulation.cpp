@@ -46,11 +46,9 @@ double verifySeconds(const Setting& setting, const std::string& path) {
 
 /// The ticks just before keyframes are the furthest from the one before.
 double slowestSeekSeconds(const Setting& setting, const std::string& path, std::int64_t ticks) {
-  constexpr std::int64_t places = 40;
   const std::int64_t interval = RecorderOptions().keyframeInterval;
   double slowest = 0;
-  for (std::int64_t place = 1; place <= places; ++place) {
-    const Tick target{std::max(ticks * place / places / interval, std::int64_t{1}) * interval - 2};
+  for (Tick target{interval - 2}; target.value < ticks; target = target + interval) {
     slowest = std::max(slowest, bestCpuSeconds(setting.repeats(5), [&] {
                          Reader reader(path);
                          const auto model = colony::factory().create();
@@ -70,7 +68,7 @@ void resimulation(const Setting& setting) {
   report("verify two hours of the default game", playing * 1e3, "ms");
   report("  times a bare step loop", playing / bareSeconds(setting, path), "target: 1.3 or less");
   const double seek = slowestSeekSeconds(setting, path, twoHours);
-  report("open it and seek, the slowest of 40 places", seek * 1e3, "ms");
+  report("open it and seek, at the slowest place", seek * 1e3, "ms");
   report("  times as fast as playing it through", playing / seek, "target: over 100");
 
   Reader reader(path);

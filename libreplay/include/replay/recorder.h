@@ -16,7 +16,7 @@ struct RecorderOptions {
   /// Ticks from one hash to the next; 0 for hashes at keyframes and the last tick only.
   std::int64_t hashInterval = 1;
   /// Ticks from one keyframe to the next; 0 for one at the last tick only.
-  std::int64_t keyframeInterval = 600;
+  std::int64_t keyframeInterval = 300;
 };
 
 /// Records a running game. Each tick's commands reach the operating system before the game steps,

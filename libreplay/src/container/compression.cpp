@@ -18,6 +18,8 @@ std::size_t checked(std::size_t result) {
 
 Compressor::Compressor(Compression compression)
     : context_(ZSTD_createCCtx(), ZSTD_freeCCtx),
+      // Columns have few long repeats, so a table that stays in the first-level cache finds them.
+      chunkHashLog_(compression == Compression::Max ? 0 : 12),
       shortestPiece_(compression == Compression::Max ? 512 : 4096) {
   const int level = compression == Compression::Max ? 19 : 1;
   checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, level));
@@ -29,6 +31,8 @@ void Compressor::compress(Bytes bytes, std::span<const std::size_t> seams, Scrat
   const std::size_t room = ZSTD_compressBound(bytes.size()) + seams.size() * pieceOverhead;
   ZSTD_outBuffer output{out.extend(room), room, 0};
   ZSTD_inBuffer input{bytes.data(), 0, 0};
+  checked(
+      ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_hashLog, seams.empty() ? 0 : chunkHashLog_));
   checked(ZSTD_CCtx_setPledgedSrcSize(context_.get(), bytes.size()));
   for (const std::size_t seam : seams) {
     if (std::min(seam - input.pos, bytes.size() - seam) < shortestPiece_) continue;

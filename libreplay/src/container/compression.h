@@ -20,6 +20,7 @@ class Compressor {
 
  private:
   std::unique_ptr<ZSTD_CCtx_s, std::size_t (*)(ZSTD_CCtx_s*)> context_;
+  int chunkHashLog_;  // 0 leaves it to the level.
   std::size_t shortestPiece_;
 };
 

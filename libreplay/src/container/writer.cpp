@@ -15,7 +15,7 @@ struct GroupSize {
   std::size_t bytes;
   std::int64_t ticks;
 };
-constexpr GroupSize fastGroup{3 << 12, 1 << 20, 1 << 14};
+constexpr GroupSize fastGroup{5 << 12, 1 << 20, 1 << 14};
 constexpr GroupSize maxGroup{1 << 18, 6 << 20, 1 << 18};
 
 }  // namespace

@@ -54,7 +54,7 @@ class Record final : public Action {
     arguments.number("--hash-interval", options_.hashInterval, 0, limits::ticks,
                      "Ticks between hashes (default: 1)");
     arguments.number("--keyframe-interval", options_.keyframeInterval, 0, limits::ticks,
-                     "Ticks between keyframes (default: 600)");
+                     "Ticks between keyframes (default: 300)");
     modelOptions_.declare(arguments);
     input_.declare(arguments);
   }
