@@ -13,6 +13,11 @@ void PrintTo(const Fault& fault, std::ostream* out) { *out << fault.model; }
 class SyncFault : public VaultFolder, public testing::WithParamInterface<Fault> {};
 
 TEST_P(SyncFault, IsCaughtByItsCheckAtItsTick) {
+#ifdef __SANITIZE_ADDRESS__
+  if (GetParam().model == "address-order") {
+    GTEST_SKIP() << "The sanitizer's addresses always rise, so their order is no fault.";
+  }
+#endif
   const std::string result = json("game synctest story.rply --model " + GetParam().model, 1);
   EXPECT_EQ(at(result, {"check", "failingTick", "fields/0/path"}), GetParam().found);
 }

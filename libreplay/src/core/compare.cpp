@@ -79,13 +79,11 @@ class JsonComparison {
   explicit JsonComparison(bool bySpelling) : bySpelling_(bySpelling) {}
 
   void compare(const Json* a, const Json* b) {
-    if (a == nullptr || b == nullptr || a->type() != b->type()) {
-      report(a, b);
-    } else if (a->raw() == b->raw()) {
-      return;
-    } else if (a->is(Json::Type::Object) || a->is(Json::Type::Array)) {
+    const bool isOneType = a != nullptr && b != nullptr && a->type() == b->type();
+    if (isOneType && a->raw() == b->raw()) return;
+    if (isOneType && (a->is(Json::Type::Object) || a->is(Json::Type::Array))) {
       compareChildren(*a, *b);
-    } else if (bySpelling_ || !equalScalars(*a, *b)) {
+    } else if (!isOneType || bySpelling_ || !equalScalars(*a, *b)) {
       report(a, b);
     }
   }
