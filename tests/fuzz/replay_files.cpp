@@ -18,13 +18,17 @@ namespace {
 /// A few bytes may claim many empty ticks, which would only slow the search.
 constexpr std::int64_t mostTicks = 2000;
 
+const ModelInfo& colonyInfo() {
+  static const ModelInfo info = colony::factory().create()->info();
+  return info;
+}
+
 std::unique_ptr<RecordReader> open(Bytes file, std::string_view format) {
-  static const ModelInfo colony = colony::factory().create()->info();
   const auto builtIn = [](std::string_view name) {
-    return name == colony.name ? std::optional(colony) : std::nullopt;
+    return name == colonyInfo().name ? std::optional(colonyInfo()) : std::nullopt;
   };
   ReadOptions options{.format = std::string(format), .builtInModel = builtIn};
-  if (format == "csv") options.commandSchema = colony.commandSchema;
+  if (format == "csv") options.commandSchema = colonyInfo().commandSchema;
   return openReplay(std::make_unique<MemoryInput>(file), options);
 }
 
@@ -48,7 +52,10 @@ Buffer converted(RecordReader& reader, const Format& format) {
 
 /// A format may refuse a replay. What it does write must open, and in our own formats be the same.
 void convertAndCompare(Bytes file, std::string_view from, std::string_view to) {
-  const Buffer written = converted(*open(file, from), formatNamed(to));
+  const auto original = open(file, from);
+  const Buffer written = converted(*original, formatNamed(to));
+  // A signature outranks `from`, and a table is read back only as the colony's.
+  if (to == "csv" && original->header().model.commandSchema != colonyInfo().commandSchema) return;
   try {
     const ReplayDiff diff = diffReplays(*open(file, from), *open(written, to));
     require(diff.equal() || (to != "rply" && to != "jsonl"), "a conversion loses nothing");

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <stdexcept>
 
 #include "bench/program_run.h"
@@ -14,8 +15,13 @@
 namespace replay::bench {
 namespace {
 
-/// Only steps, from commands that are already in memory.
-double bareSeconds(const Setting& setting, const std::string& path) {
+struct Playing {
+  double verifySeconds = HUGE_VAL;
+  double bareSeconds = HUGE_VAL;  ///< Only steps, from commands that are already in memory.
+};
+
+/// The two take turns, so that both meet the same load.
+Playing timePlaying(const Setting& setting, const std::string& path) {
   Reader reader(path);
   std::vector<TickBuffer> storage;
   while (const TickRecord* record = reader.next()) {
@@ -26,22 +32,24 @@ double bareSeconds(const Setting& setting, const std::string& path) {
   for (TickBuffer& tick : storage)
     steps.push_back({tick.tick, tick.record().commands, reader.sources()});
   const auto model = colony::factory().create();
-  return bestCpuSeconds(setting.repeats(7), [&] {
+  const auto stepAll = [&] {
     model->start(reader.header().seed, reader.header().config);
     StepOutput output;
     for (const StepInput& step : steps) {
       output.clear();
       model->step(step, output);
     }
-  });
-}
-
-double verifySeconds(const Setting& setting, const std::string& path) {
-  const auto model = colony::factory().create();
-  return bestCpuSeconds(setting.repeats(7), [&] {
-    Reader reader(path);
-    if (verify(reader, *model).verdict != Verdict::Ok) throw std::runtime_error("it diverged");
-  });
+  };
+  const auto verifyAll = [&] {
+    Reader again(path);
+    if (verify(again, *model).verdict != Verdict::Ok) throw std::runtime_error("it diverged");
+  };
+  Playing best;
+  for (int round = 0; round < setting.repeats(15); ++round) {
+    best.verifySeconds = std::min(best.verifySeconds, bestCpuSeconds(1, verifyAll));
+    best.bareSeconds = std::min(best.bareSeconds, bestCpuSeconds(1, stepAll));
+  }
+  return best;
 }
 
 /// The ticks just before keyframes are the furthest from the one before.
@@ -64,9 +72,9 @@ void resimulation(const Setting& setting) {
   const std::int64_t twoHours = setting.scaled(2 * 3600 * 20);
   const std::string path = setting.scratch + "/long.rply";
   runProgram(setting, fmt::format("record -o long.rply --ticks {}", twoHours));
-  const double playing = verifySeconds(setting, path);
+  const auto [playing, bare] = timePlaying(setting, path);
   report("verify two hours of the default game", playing * 1e3, "ms");
-  report("  times a bare step loop", playing / bareSeconds(setting, path), "target: 1.3 or less");
+  report("  times a bare step loop", playing / bare, "target: 1.3 or less");
   const double seek = slowestSeekSeconds(setting, path, twoHours);
   report("open it and seek, at the slowest place", seek * 1e3, "ms");
   report("  times as fast as playing it through", playing / seek, "target: over 100");
@@ -83,8 +91,9 @@ void resimulation(const Setting& setting) {
   const std::string crowded = setting.scratch + "/crowded.rply";
   runProgram(setting,
              fmt::format("record -o crowded.rply --workers 1000 --ticks {}", setting.scaled(6000)));
+  const Playing crowd = timePlaying(setting, crowded);
   report("verify with 1,000 workers, times a bare step loop",
-         verifySeconds(setting, crowded) / bareSeconds(setting, crowded), "target: 1.3 or less");
+         crowd.verifySeconds / crowd.bareSeconds, "target: 1.3 or less");
 }
 
 }  // namespace replay::bench

@@ -67,11 +67,10 @@ bool GroupReader::loadNotes(Bytes body) {
 bool GroupReader::loadHashes(Bytes body) {
   return readMessage<format::Hashes>(body, [&](format::Hashes::Reader in) {
     if (in.getFirstTick() != firstTick().value) return false;
-    const auto shapes = in.getShapes();
-    channels_.clear();
-    for (const auto shape : shapes) {
-      channels_.push_back(toString(shape.getChannel()));
-      if (shape.getBytes() == 0 || (channels_.back().empty() && shape.getBytes() > 8)) {
+    hashShapes_.clear();
+    for (const auto shape : in.getShapes()) {
+      hashShapes_.push_back({toString(shape.getChannel()), shape.getBytes()});
+      if (shape.getBytes() == 0 || (hashShapes_.back().channel.empty() && shape.getBytes() > 8)) {
         malformed("a hash has an impossible size");
       }
     }
@@ -82,10 +81,10 @@ bool GroupReader::loadHashes(Bytes body) {
     if (steps.size() != shapeOfHash.size()) malformed("the lists of hashes differ in length");
     std::uint64_t tick = 0;
     for (unsigned i = 0; i < steps.size(); ++i) {
-      const unsigned shape = shapeOfHash[i];
-      if (shape >= channels_.size()) malformed("a hash has no channel");
+      if (shapeOfHash[i] >= hashShapes_.size()) malformed("a hash has no channel");
+      const HashShape& shape = hashShapes_[shapeOfHash[i]];
       tick += steps[i];
-      hashes_.add(tick, chunk_.ticks(), {channels_[shape], values.take(shapes[shape].getBytes())});
+      hashes_.add(tick, chunk_.ticks(), {shape.channel, values.take(shape.bytes)});
     }
     return true;
   });

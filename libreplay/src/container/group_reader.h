@@ -66,6 +66,11 @@ class GroupReader {
     std::size_t next_ = 0;
   };
 
+  struct HashShape {
+    std::string channel;
+    std::size_t bytes;
+  };
+
   bool loadNotes(Bytes body);
   bool loadHashes(Bytes body);
   void fillRarities(std::uint32_t tick);
@@ -73,7 +78,7 @@ class GroupReader {
   ChunkDecoder chunk_;
   BlockType lastLoaded_ = BlockType::Commands;
   TimedList<Hash> hashes_;
-  std::vector<std::string> channels_;
+  std::vector<HashShape> hashShapes_;
   Buffer hashValues_;
 
   bool hasRarities_ = false;  // Whether any of these is in use.

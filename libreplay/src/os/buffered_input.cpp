@@ -11,7 +11,7 @@ namespace replay {
 std::size_t BufferedInput::read(std::span<std::uint8_t> buffer) {
   if (start_ == end_) fill(1);
   const Bytes bytes = take(std::min(buffer.size(), end_ - start_));
-  std::ranges::copy(bytes, buffer.begin());
+  std::copy_n(bytes.data(), bytes.size(), buffer.data());
   return bytes.size();
 }
 
