@@ -4,6 +4,7 @@
 
 #include "container/block.h"
 #include "container/chunk_decoder.h"
+#include "container/hash_shape.h"
 #include "container/source_list.h"
 
 namespace replay {
@@ -64,11 +65,6 @@ class GroupReader {
     std::vector<std::uint32_t> ticks_;
     std::vector<T> values_;
     std::size_t next_ = 0;
-  };
-
-  struct HashShape {
-    std::string channel;
-    std::size_t bytes;
   };
 
   bool loadNotes(Bytes body);

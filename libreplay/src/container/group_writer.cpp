@@ -95,12 +95,13 @@ void GroupWriter::addHash(std::uint32_t tick, const Hash& hash) {
   }
   const std::size_t shape = std::ranges::find_if(hashShapes_,
                                                  [&](const HashShape& known) {
-                                                   return known.second == hash.value.size() &&
-                                                          known.first == hash.channel;
+                                                   return known.bytes == hash.value.size() &&
+                                                          known.channel == hash.channel;
                                                  }) -
                             hashShapes_.begin();
   if (shape > UINT16_MAX) throw Error(ErrorCode::Limit, "there are over 65536 hash channels");
-  if (shape == hashShapes_.size()) hashShapes_.emplace_back(hash.channel, hash.value.size());
+  if (shape == hashShapes_.size())
+    hashShapes_.push_back({std::string(hash.channel), hash.value.size()});
   hashes_.push_back({tick, static_cast<std::uint16_t>(shape)});
   hashValues_.insert(hashValues_.end(), hash.value.begin(), hash.value.end());
   outcomeBytes_ += sizeof hashes_.back() + hash.value.size();
@@ -172,8 +173,8 @@ void GroupWriter::writeHashes() {
   addMessage<format::Hashes>(blocks_, BlockType::Hashes, [&](format::Hashes::Builder root) {
     root.setFirstTick(first_.value);
     fillList(root.initShapes(hashShapes_.size()), hashShapes_, [](auto out, const HashShape& in) {
-      if (!in.first.empty()) out.setChannel(toText(in.first));
-      out.setBytes(in.second);
+      if (!in.channel.empty()) out.setChannel(toText(in.channel));
+      out.setBytes(in.bytes);
     });
     auto shapes = root.initShapeOfHash(hashes_.size());
     auto steps = root.initTickSteps(hashes_.size());

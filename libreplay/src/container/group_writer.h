@@ -4,6 +4,7 @@
 
 #include "container/block_writer.h"
 #include "container/chunk_encoder.h"
+#include "container/hash_shape.h"
 #include "container/source_list.h"
 
 namespace replay {
@@ -35,7 +36,6 @@ class GroupWriter {
     std::uint32_t tick;
     T value;
   };
-  using HashShape = std::pair<std::string, std::uint32_t>;
 
   void addRejections(std::uint32_t tick, const TickRecord& record);
   void addHash(std::uint32_t tick, const Hash& hash);
