@@ -7,6 +7,7 @@
 
 #include "convert/formats.h"
 #include "core/text.h"
+#include "os/buffered_input.h"
 #include "os/file.h"
 #include "os/paths.h"
 
@@ -26,7 +27,8 @@ void CorpusPrinter::prepare() const {
         fmt::format("--junit: the report will not go to \"{}\"; name an .xml file", junitPath_));
   }
   // A report replaces the last one with no --force, so it must replace nothing else.
-  if (os::sizeOf(junitPath_) > 0 && !os::readFile(junitPath_).starts_with('<')) {
+  if (os::sizeOf(junitPath_) > 0 &&
+      !asText(BufferedInput(os::openInput(junitPath_)).peek(1)).starts_with('<')) {
     throw Error(ErrorCode::BadInput,
                 junitPath_ + ": it exists, and is no XML report; give --junit another name");
   }
