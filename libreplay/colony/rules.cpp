@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "colony/effects.h"
+#include "core/byte_order_mark.h"
 #include "core/text.h"
 #include "replay/error.h"
 
@@ -167,7 +168,7 @@ void checkFoundations(const Rules& rules, const Json& config) {
 }
 
 bool isBlank(std::string_view text) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  text = withoutByteOrderMark(text);
   return text.find_first_not_of(" \t\r\n") == std::string_view::npos;
 }
 

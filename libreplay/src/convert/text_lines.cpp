@@ -80,9 +80,8 @@ std::string_view lineEndOf(std::string_view text) {
   return takeLine(text).ends_with("\r\n") ? "\r\n" : "\n";
 }
 
-std::string_view withoutByteOrderMark(std::string_view text) {
-  constexpr std::string_view mark = "\xef\xbb\xbf";
-  return text.starts_with(mark) ? text.substr(mark.size()) : text;
+void skipByteOrderMark(BufferedInput& input) {
+  if (asText(input.peek(byteOrderMark.size())) == byteOrderMark) input.take(byteOrderMark.size());
 }
 
 std::string_view trimmed(std::string_view text) {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "core/byte_order_mark.h"
 #include "os/buffered_input.h"
 
 namespace replay {
@@ -20,7 +21,7 @@ std::string_view takeLine(BufferedInput& input);
 std::string_view withoutLineEnd(std::string_view line);
 /// CRLF if that is how the first line of `text` ends, otherwise LF.
 std::string_view lineEndOf(std::string_view text);
-std::string_view withoutByteOrderMark(std::string_view text);
+void skipByteOrderMark(BufferedInput& input);
 /// Without spaces and tabs at either end.
 std::string_view trimmed(std::string_view text);
 /// Removes the first word from `text`, and the blanks around it.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/byte_order_mark.h"
 #include "core/json.h"
 #include "core/limits.h"
 #include "core/text.h"
@@ -16,7 +17,7 @@ namespace ondemand = simdjson::ondemand;
 class JsonDocument::Parser {
  public:
   const Json& parse(std::string_view text) {
-    if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+    text = withoutByteOrderMark(text);
     // Inside an array, a lone number or string takes the same path as any other value.
     text_.assign("[").append(text).append("]");
     const std::size_t length = text_.size();

@@ -5,6 +5,7 @@
 #include "cli/interrupt.h"
 #include "convert/discovery.h"
 #include "convert/schema_file.h"
+#include "core/byte_order_mark.h"
 #include "core/text.h"
 #include "os/file.h"
 #include "os/memory_io.h"
@@ -17,7 +18,7 @@ namespace {
 /// A path a line, or each ended by a zero byte, as `find -print0` writes them.
 std::vector<std::string> pathsListedIn(std::string_view list) {
   const char separator = list.find('\0') != std::string_view::npos ? '\0' : '\n';
-  if (list.starts_with("\xef\xbb\xbf")) list.remove_prefix(3);
+  list = withoutByteOrderMark(list);
   std::vector<std::string> paths;
   while (!list.empty()) {
     std::string_view path = list.substr(0, list.find(separator));

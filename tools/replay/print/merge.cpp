@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "convert/text_lines.h"
 #include "os/buffered_input.h"
 #include "os/file.h"
 #include "os/paths.h"
@@ -16,7 +17,7 @@ class Merger {
  public:
   void read(const std::string& path) {
     BufferedInput input(path == "-" ? os::standardInput() : os::openInput(path));
-    if (asText(input.peek(3)) == "\xef\xbb\xbf") input.take(3);
+    skipByteOrderMark(input);
     for (std::size_t number = 1; !input.peek(1).empty(); ++number) {
       const std::string_view line = input.takeLine();
       if (line.find_first_not_of(" \t\r\n") == std::string_view::npos) continue;

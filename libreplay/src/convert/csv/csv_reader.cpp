@@ -25,7 +25,7 @@ class CsvReader final : public Importer {
         kinds_(kindsOf(schema)),
         fields_(csv::columnsOf(*TypeTable::of(schema))) {
     header_.model = {.tickRate = {0, 1}, .commandSchema = schema};
-    if (asText(input_->peek(3)) == "\xef\xbb\xbf") input_->take(3);
+    skipByteOrderMark(*input_);
     onLine([&] {
       readColumnNames();
       readNextCommand();

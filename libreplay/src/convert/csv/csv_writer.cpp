@@ -6,6 +6,7 @@
 #include "container/tick_order.h"
 #include "convert/csv/columns.h"
 #include "convert/csv/csv.h"
+#include "core/byte_order_mark.h"
 #include "core/commands.h"
 #include "core/kind_finder.h"
 #include "core/text.h"
@@ -59,7 +60,7 @@ class CsvWriter final : public RecordWriter {
     }
     pending_ += "\r\n";
     // Spreadsheets need the mark to read UTF-8, and scripts are happier without it.
-    if (!isAscii_) pending_.insert(0, "\xef\xbb\xbf");
+    if (!isAscii_) pending_.insert(0, byteOrderMark);
     BufferedInput rows(std::move(spool_.input));
     for (Bytes sizes; !(sizes = rows.take(2 * sizeof(std::uint32_t))).empty();) {
       const std::size_t missing = names_.size() - loadLittle<std::uint32_t>(sizes.data());

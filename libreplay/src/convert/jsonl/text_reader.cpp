@@ -4,6 +4,7 @@
 #include "convert/jsonl/embedded_json.h"
 #include "convert/jsonl/header_line.h"
 #include "convert/jsonl/jsonl.h"
+#include "core/byte_order_mark.h"
 #include "core/limits.h"
 #include "core/text.h"
 #include "core/value_json.h"
@@ -43,7 +44,7 @@ class TextReader final : public Importer {
       std::string_view text = input_->takeLine();
       if (text.empty()) return;
       // Files that were joined with `cat` have a byte order mark at each seam.
-      if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+      text = withoutByteOrderMark(text);
       const std::size_t last = text.find_last_not_of(" \t\r\n");
       if (last != std::string_view::npos) line_ = &parse(text.substr(0, last + 1));
     }

@@ -4,6 +4,7 @@
 #include "convert/jsonl/command_printer.h"
 #include "convert/jsonl/header_line.h"
 #include "convert/jsonl/jsonl.h"
+#include "core/byte_order_mark.h"
 #include "core/commands.h"
 #include "os/file.h"
 #include "replay/error.h"
@@ -129,8 +130,7 @@ class TextWriter final : public RecordWriter {
 
 bool startsWithObject(BufferedInput& input) {
   constexpr std::size_t mostSpace = 64;
-  std::string_view start = asText(input.peek(mostSpace));
-  if (start.starts_with("\xef\xbb\xbf")) start.remove_prefix(3);
+  const std::string_view start = withoutByteOrderMark(asText(input.peek(mostSpace)));
   const std::size_t first = start.find_first_not_of(" \t\r\n");
   return first != std::string_view::npos && start[first] == '{';
 }
