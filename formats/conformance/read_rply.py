@@ -127,7 +127,7 @@ def attachment_members(attachment: Record) -> Record:
 def header_line(replay: Replay) -> Record:
     header = replay.header
     members = {key: header[key] for key in ("model", "modelVersion", "seed", "firstTick")}
-    members["ticks"] = replay.end_tick - header["firstTick"]
+    members["ticks"] = members["writtenTicks"] = replay.end_tick - header["firstTick"]
     members["textVersion"] = 1
     members["tickRate"] = [header["rateTicks"], header["rateSeconds"]]
     members["sources"] = [source["name"] for source in header["sources"]]
@@ -201,6 +201,8 @@ def group_lines(group: Group, replay: Replay, schema: Schema) -> Iterator[Record
 
 def text_form(replay: Replay) -> Iterator[Record]:
     yield header_line(replay)
+    first_tick = replay.header["firstTick"]
+    yield {"boundary": "begin", "tick": first_tick}
     schema = payload_schema(replay.header["commandSchema"])
     for group in replay.groups:
         for line in sorted(group_lines(group, replay, schema), key=lambda each: int(each["tick"])):
@@ -209,6 +211,7 @@ def text_form(replay: Replay) -> Iterator[Record]:
     yield from map(attachment_members, replay.attachments)
     for block in replay.copied_blocks:
         yield {"block": block.type, "data": block.body}
+    yield {"boundary": "end", "tick": max(replay.end_tick - 1, first_tick)}
 
 
 def main() -> int:

@@ -43,6 +43,25 @@ TEST(TextForm, IsLosslessBothWays) {
   }
 }
 
+TEST(TextForm, CutAnywhereIsIncompleteAndGivesOnlyWholeTicks) {
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    const std::string text = textOf(randomReplay(seed, static_cast<int>(seed)));
+    const WholeReplay whole = parsed(text);
+    for (std::size_t end = text.find('\n') + 1; end < text.size(); end = text.find('\n', end) + 1) {
+      for (const std::size_t size : {end - 1, end, end + 5}) {
+        SCOPED_TRACE(testing::Message() << "seed " << seed << ", " << size << " bytes");
+        WholeReplay cut = parsed(std::string_view(text).substr(0, size));
+        ASSERT_FALSE(cut.ending.complete);
+        ASSERT_LE(cut.ticks.size(), whole.ticks.size());
+        WholeReplay start = whole;
+        start.ticks.resize(cut.ticks.size());
+        start.ending = cut.ending;
+        ASSERT_EQ(cut, start);
+      }
+    }
+  }
+}
+
 TEST(TextForm, ReadsTheSameHoweverItWasSaved) {
   const Buffer clean = script(R"({"tick":2,"source":"p1","command":{"move":{"x":12}}})"
                               "\n"

@@ -76,7 +76,7 @@ void writeHeaderLine(JsonWriter& out, const Header& header, std::int64_t ticks) 
   out.beginObject().key("replay").beginObject();
   out.key("model").exactText(model.name).member("seed", header.seed).member("ticks", ticks);
   out.member("firstTick", header.firstTick).member("textVersion", textVersion);
-  out.key("modelVersion").exactText(model.version);
+  out.member("writtenTicks", ticks).key("modelVersion").exactText(model.version);
   if (!model.content.empty()) out.key("content").exactText(model.content);
   out.key("tickRate").beginArray().value(model.tickRate.ticks).value(model.tickRate.seconds);
   out.endArray().key("sources").beginArray();
@@ -111,12 +111,18 @@ HeaderLine readHeaderLine(const Json& replay, const ReadOptions& options) {
   replay.expectKeys({"model", "seed", "ticks", "firstTick", "textVersion", "modelVersion",
                      "content", "tickRate", "sources", "config", "configText", "metadata",
                      "startMicroseconds", "startUnknown", "startState", "attachments",
-                     "commandSchema", "stateSchema"});
+                     "commandSchema", "stateSchema", "writtenTicks"});
   HeaderLine line{.header = {.model = readModel(replay, options),
                              .config = readEmbeddedJson(replay, "config").value_or("")}};
   Header& header = line.header;
   if (const Json* json = replay.find("seed")) header.seed = json->asInteger<std::uint64_t>();
   if (const Json* json = replay.find("ticks")) line.ticks = json->asSigned(0, limits::ticks);
+  if (const Json* json = replay.find("writtenTicks")) {
+    line.writtenTicks = json->asSigned(0, limits::ticks);
+  }
+  line.isGenerated = replay.find("textVersion") != nullptr &&
+                     replay.find("modelVersion") != nullptr &&
+                     replay.find("stateSchema") != nullptr;
   if (const Json* json = replay.find("firstTick")) {
     header.firstTick.value = json->asSigned(0, limits::firstTick);
   }

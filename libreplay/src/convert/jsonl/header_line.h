@@ -10,8 +10,12 @@ struct HeaderLine {
   Header header;
   /// Without it, the replay ends at the tick of its last line.
   std::optional<std::int64_t> ticks;
-  /// Otherwise sources are taken as they appear.
+  /// What `ticks` was before anybody edited it. Only text with boundary lines has it.
+  std::optional<std::int64_t> writtenTicks;
+  /// If it lists none, sources are taken as they appear.
   bool listsSources = false;
+  /// It has the members that a program always writes and a person leaves out.
+  bool isGenerated = false;
 };
 
 void writeHeaderLine(JsonWriter& out, const Header& header, std::int64_t ticks);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "convert/importer.h"
+#include "convert/jsonl/cut_detector.h"
 #include "convert/jsonl/embedded_json.h"
 #include "convert/jsonl/header_line.h"
 #include "convert/jsonl/jsonl.h"
@@ -25,7 +26,10 @@ class TextReader final : public Importer {
     });
   }
 
-  [[nodiscard]] std::optional<std::int64_t> tickCount() override { return ticks_; }
+  [[nodiscard]] std::optional<std::int64_t> tickCount() override {
+    // Text that turns out to be cut has fewer ticks than its header says.
+    return cuts_.canTell() ? std::nullopt : ticks_;
+  }
 
  private:
   template <typename Function>
@@ -46,7 +50,10 @@ class TextReader final : public Importer {
       // Files that were joined with `cat` have a byte order mark at each seam.
       text = withoutByteOrderMark(text);
       const std::size_t last = text.find_last_not_of(" \t\r\n");
-      if (last != std::string_view::npos) line_ = &parse(text.substr(0, last + 1));
+      if (last == std::string_view::npos) continue;
+      const bool mayBeCut = !text.ends_with('\n') && cuts_.awaitsEnd();
+      if (mayBeCut && document_.tryParse(text) == nullptr) return;
+      line_ = &parse(text.substr(0, last + 1));
     }
     static_cast<void>(line_->asObject());
   }
@@ -70,6 +77,7 @@ class TextReader final : public Importer {
     if (const Json* replay = line_ != nullptr ? line_->find("replay") : nullptr) {
       line_->expectKeys({"replay"});
       HeaderLine read = readHeaderLine(*replay, options);
+      cuts_ = CutDetector(read);
       header_ = std::move(read.header);
       ticks_ = read.ticks;
       sourcesAreDeclared_ = read.listsSources;
@@ -87,6 +95,7 @@ class TextReader final : public Importer {
   }
 
   bool readTick(TickBuffer& tick) override {
+    if (!ending_.complete && !sawEndingLine_) return false;
     if (ticks_ ? tick.tick - header_.firstTick >= *ticks_ : line_ == nullptr) return false;
     onLine([&] {
       while (line_ != nullptr && lineTick_ == tick.tick) {
@@ -95,17 +104,22 @@ class TextReader final : public Importer {
         skipToTickedLine();
       }
     });
-    return true;
+    // The tick in which the text is cut may lack lines, unless it has the one that comes last.
+    return ending_.complete || sawEndingLine_ || tick.keyframe.has_value();
   }
 
   void skipToTickedLine() {
     for (; line_ != nullptr; parseNextLine()) {
+      if (cuts_.takeLine(*line_)) continue;
       if (const Json* tick = line_->find("tick")) {
+        sawEndingLine_ = false;
         takeTick(*tick);
         return;
       }
       readEndingLine(*line_);
+      sawEndingLine_ = true;
     }
+    ending_.complete = !cuts_.isCut(lineTick_);
   }
 
   void takeTick(const Json& json) {
@@ -200,7 +214,7 @@ class TextReader final : public Importer {
                           names.empty() ? "" : suggestName(sourceName, names)));
   }
 
-  static void readHash(const Json& line, TickBuffer& tick) {
+  void readHash(const Json& line, TickBuffer& tick) {
     const Json* channelName = line.find("channel");
     const std::string channel = channelName != nullptr ? channelName->asExactText() : "";
     const Json& hash = line.get("hash");
@@ -209,6 +223,7 @@ class TextReader final : public Importer {
     if (channel.empty() && value.size() > sizeof(std::uint64_t)) {
       hash.fail(R"(it is longer than 64 bits; give it a "channel")");
     }
+    if (channel.empty()) cuts_.noteHash(tick.tick, value);
     tick.addHash(channel, value);
   }
 
@@ -216,7 +231,7 @@ class TextReader final : public Importer {
   [[noreturn]] static void refuse(const Json& line, std::string_view problem) {
     line.expectKeys({"tick", "source", "command", "commandText", "rejected", "hash", "channel",
                      "join", "microseconds", "marker", "byModel", "attachment", "data", "keyframe",
-                     "view", "block", "replay"});
+                     "view", "block", "replay", "boundary"});
     line.fail(problem);
   }
 
@@ -227,6 +242,9 @@ class TextReader final : public Importer {
   Tick lineTick_;
   std::optional<std::int64_t> ticks_;
   bool sourcesAreDeclared_ = false;
+  CutDetector cuts_;
+  bool sawEndingLine_ =
+      false;  // Such lines follow the last tick, so a cut after one loses no tick.
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "container/tick_order.h"
 #include "convert/jsonl/command_printer.h"
+#include "convert/jsonl/cut_detector.h"
 #include "convert/jsonl/header_line.h"
 #include "convert/jsonl/jsonl.h"
 #include "core/byte_order_mark.h"
@@ -27,6 +28,7 @@ class TextWriter final : public RecordWriter {
     } else {
       spool_.emplace(output_->name());
     }
+    writeBoundaryLine(out_, Boundary::Begin, header.firstTick);
   }
 
   void write(const TickRecord& record) override {
@@ -43,6 +45,11 @@ class TextWriter final : public RecordWriter {
 
   void finish(const Ending& ending) override {
     order_.close();
+    if (promisedTicks_ && order_.count() != *promisedTicks_) {
+      throw Error(ErrorCode::BadInput, output_->name() +
+                                           ": the input changed while it was read; try again "
+                                           "once it is finished");
+    }
     for (const Attachment& attachment : ending.attachments) {
       writeAttachment(out_.beginObject(), attachment);
       endLine();
@@ -52,15 +59,13 @@ class TextWriter final : public RecordWriter {
       out_.beginObject().member("block", block.type).key("data").base64(block.body);
       endLine();
     }
+    const Tick last = header_.firstTick + std::max<std::int64_t>(order_.count() - 1, 0);
+    writeBoundaryLine(out_, Boundary::End, last);
     flush();
     if (spool_) {
       writeHeaderLine(out_, header_, order_.count());
       output_->write(asBytes(out_.text()));
       os::copyBytes(*spool_->input, *output_);
-    } else if (order_.count() != promisedTicks_) {
-      throw Error(ErrorCode::BadInput, output_->name() +
-                                           ": the input changed while it was read; try again "
-                                           "once it is finished");
     }
     output_->commit();
   }
@@ -123,7 +128,7 @@ class TextWriter final : public RecordWriter {
   TickOrder order_;
   CommandPrinter commands_;
   std::optional<std::int64_t> promisedTicks_;
-  // The first line counts the ticks, so the others wait here where that count comes last.
+  // The header states the number of ticks. If that is not known yet, the other lines wait here.
   std::optional<os::ScratchFile> spool_;
   JsonWriter out_;
 };
