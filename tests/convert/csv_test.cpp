@@ -80,14 +80,72 @@ TEST(Csv, ReadsATableAsASpreadsheetSavesIt) {
       ::testing::ElementsAre(AllOf(HasSubstr("\"flag\":false"), HasSubstr("\"red\""))));
 }
 
+std::string faultIn(std::string_view csv) {
+  return messageOf([&] { commandsIn(csv); });
+}
+
+TEST(Csv, ReadsNumbersAsTheSpreadsheetsCountrySpellsThem) {
+  const auto clean = commandsIn("tick,source,scalars.f32\n0,p1,1.5\n1,p1,-2.125");
+  for (const char* saved : {"tick;source;scalars.f32\r\n0;p1;1,5\r\n1;p1;-2,125\r\n",
+                            "\nsep=;\ntick;source;scalars.f32\n0;p1;+1.50\n1;p1;-2.125",
+                            "tick,source,scalars.f32\n0,p1,\"1,5\"\n1,p1,\"-2,125\""}) {
+    EXPECT_EQ(commandsIn(saved), clean) << saved;
+  }
+}
+
+TEST(Csv, RefusesANumberThatIsAmbiguousOrRoundedAndNamesItsColumn) {
+  EXPECT_THAT(faultIn("tick;source\n1.000;p1"),
+              HasSubstr("line 2: tick: the point in 1.000 may be a thousands"));
+  EXPECT_THAT(faultIn("tick;source;scalars.f32\n1;p1;1.300"), HasSubstr("scalars.f32: the point"));
+  EXPECT_THAT(faultIn("tick,source,serial\n1,p1,\"1,300\""), HasSubstr("serial: the comma"));
+  for (const std::string grouped : {"1.234.567", "1 234", "1.234,5"}) {
+    EXPECT_THAT(faultIn("tick;source;scalars.f64\n1;p1;" + grouped), HasSubstr("has thousands"));
+  }
+  for (const std::string rounded : {"1.23457E+11", "1,23457E+11", "1E+11"}) {
+    EXPECT_THAT(faultIn("tick;source;scalars.i64\n1;p1;" + rounded),
+                HasSubstr("scalars.i64: the spreadsheet has rounded"));
+  }
+  EXPECT_EQ(commandsIn("tick,source,scalars.i64\n1.2E+1,p1,1e+05"),
+            commandsIn("tick,source,scalars.i64\n12,p1,100000"));
+}
+
+TEST(Csv, RefusesAFileThatIsNotUtf8) {
+  EXPECT_THAT(faultIn("tick,source,say\n0,p1,caf\xe9\n"),
+              HasSubstr("line 2: the file is not UTF-8"));
+}
+
+TEST(Csv, DropsPaddingButKeepsATextsOwnSpaces) {
+  EXPECT_EQ(commandsIn("tick, source, say, serial\n1, p1, a b , \n2, p1, \" c\" , 4"),
+            commandsIn("tick,source,say,serial\n1,p1,a b,\n2,p1, c,4"));
+  EXPECT_THAT(commandsIn("tick,source,say\n2,p1, c").at(0), HasSubstr(R"(" c")"));
+}
+
+TEST(Csv, SkipsAColumnOfRemarksWithANoteButNotAMisspeltField) {
+  std::vector<std::string> notes;
+  const auto reader = openReplay(
+      std::make_unique<MemoryInput>(asBytes("tick,source,Remarks,say\n0,p1,fine,hi"), "a.csv"),
+      {.commandSchema = everythingSchema(),
+       .note = [&](const std::string& note) { notes.push_back(note); }});
+  EXPECT_EQ(everythingSchema().toJson(reader->next()->commands[0].payload),
+            R"({"serial":0,"say":"hi"})");
+  EXPECT_THAT(notes, ::testing::ElementsAre(HasSubstr("a.csv: skipped the column \"Remarks\"")));
+  EXPECT_THAT(faultIn("tick,source,seriall\n"), HasSubstr("did you mean \"serial\""));
+}
+
+TEST(Csv, KeepsNullEmptyAndBlankTextsApart) {
+  const std::vector<std::string> commands = {
+      R"({"serial":0,"say":null})", R"({"serial":0,"say":"null"})", R"({"serial":0,"blob":null})",
+      R"({"serial":0,"pair":{"first":""}})", R"({"serial":0,"pair":{"first":" "}})"};
+  EXPECT_EQ(commandsIn(csvOf(replayOf(everythingSchema(), commands))), commands);
+}
+
 TEST(Csv, FaultsNameTheLineAndTheCause) {
-  const auto fault = [](std::string_view csv) { return messageOf([&] { commandsIn(csv); }); };
-  EXPECT_THAT(fault("Orders\ntick,source\n"), HasSubstr("first row"));
-  EXPECT_THAT(fault("tick,source,move.z\n"), HasSubstr("line 1: there is no field \"move.z\""));
-  EXPECT_THAT(fault("tick,source,move.x\n1,p1,2\n2,p1,99999\n"), HasSubstr("line 3: move.x"));
-  EXPECT_THAT(fault("tick,source,kind\n1,p1,mvoe\n"), HasSubstr("did you mean \"move\""));
-  EXPECT_THAT(fault("tick,source,say\n1,p1,a,b\n"), HasSubstr("quotation marks"));
-  EXPECT_THAT(fault("tick,source,say\n1,p1,\"open\n"), HasSubstr("never closed"));
+  EXPECT_THAT(faultIn("Orders\ntick,source\n"), HasSubstr("first row"));
+  EXPECT_THAT(faultIn("tick,source,move.z\n"), HasSubstr("line 1: there is no field \"move.z\""));
+  EXPECT_THAT(faultIn("tick,source,move.x\n1,p1,2\n2,p1,99999\n"), HasSubstr("line 3: move.x"));
+  EXPECT_THAT(faultIn("tick,source,kind\n1,p1,mvoe\n"), HasSubstr("did you mean \"move\""));
+  EXPECT_THAT(faultIn("tick,source,say\n1,p1,a,b\n"), HasSubstr("quotation marks"));
+  EXPECT_THAT(faultIn("tick,source,say\n1,p1,\"open\n"), HasSubstr("never closed"));
 }
 
 }  // namespace

@@ -20,6 +20,8 @@ struct ReadOptions {
   std::optional<Schema> commandSchema;
   /// Describes a model that is built into the program, for a text form that only names it.
   std::function<std::optional<ModelInfo>(std::string_view name)> builtInModel;
+  /// Is told what the reader skips, such as a column of remarks. May be empty.
+  std::function<void(const std::string& message)> note;
 };
 
 struct WriteOptions {

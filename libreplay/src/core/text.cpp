@@ -6,27 +6,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
+
+#include "core/nearest_name.h"
 
 namespace replay {
 namespace {
-
-/// Swapping two neighbours counts as one edit, as it is the commonest slip.
-std::size_t editDistance(std::string_view a, std::string_view b) {
-  std::vector<std::vector<std::size_t>> cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
-  std::iota(cost[0].begin(), cost[0].end(), 0);
-  for (std::size_t i = 1; i <= a.size(); ++i) {
-    cost[i][0] = i;
-    for (std::size_t j = 1; j <= b.size(); ++j) {
-      const std::size_t replaced = cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1);
-      cost[i][j] = std::min({replaced, cost[i - 1][j] + 1, cost[i][j - 1] + 1});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
-        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
-      }
-    }
-  }
-  return cost.back().back();
-}
 
 std::optional<Buffer> decoded(const kj::EncodingResult<kj::Array<kj::byte>>& result) {
   if (result.hadErrors) return std::nullopt;
@@ -113,14 +97,9 @@ std::string toLower(std::string_view text) {
 
 std::string suggestName(std::string_view wrong, std::span<const std::string_view> choices) {
   if (choices.empty()) return "there are none to choose from";
-  constexpr std::size_t longestCompared = 64;
-  const std::string typed = toLower(wrong.substr(0, longestCompared));
-  const auto distance = [&](std::string_view choice) {
-    return editDistance(typed, toLower(choice.substr(0, longestCompared)));
-  };
-  const std::string_view nearest = std::ranges::min(choices, {}, distance);
-  if (distance(nearest) <= std::min<std::size_t>(typed.size() / 2, 3)) {
-    return fmt::format("did you mean \"{}\"?", nearest);
+  if (const auto nearest =
+          nearestName(wrong, choices, std::min<std::size_t>(wrong.size() / 2, 3))) {
+    return fmt::format("did you mean \"{}\"?", *nearest);
   }
   const auto shown = choices.first(std::min<std::size_t>(choices.size(), 24));
   return fmt::format("use one of: {}{}", fmt::join(shown, ", "),

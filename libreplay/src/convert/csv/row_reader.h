@@ -1,0 +1,44 @@
+#pragma once
+
+// The syntax of CSV: rows, separators and quotation marks.
+
+#include <string>
+#include <vector>
+
+#include "os/buffered_input.h"
+
+namespace replay::csv {
+
+struct Cell {
+  std::string text;
+  bool isQuoted = false;
+};
+
+class RowReader {
+ public:
+  /// Borrows `input`.
+  explicit RowReader(BufferedInput& input);
+
+  /// Reads the next row that is not blank; false at the end. Throws Error (BadInput).
+  bool next();
+
+  [[nodiscard]] std::vector<Cell>& row() { return row_; }
+  [[nodiscard]] const std::vector<Cell>& row() const { return row_; }
+  /// The number of the line on which the row starts.
+  [[nodiscard]] std::int64_t line() const { return rowLine_; }
+  /// A comma, a semicolon or a tab: whichever the first row has first.
+  [[nodiscard]] char separator() const { return separator_; }
+
+ private:
+  bool readRow();
+  void splitLine(std::string_view line, bool& inQuotes);
+
+  BufferedInput& input_;
+  std::vector<Cell> row_;
+  char separator_ = ',';
+  bool sawRow_ = false;
+  std::int64_t rowLine_ = 1;
+  std::int64_t linesRead_ = 0;
+};
+
+}  // namespace replay::csv
