@@ -1,5 +1,7 @@
 #include "check/value_migrator.h"
 #include "convert/schema_file.h"
+#include "core/normaliser.h"
+#include "sim/model_fit.h"
 #include "support/errors.h"
 #include "vault_folder.h"
 
@@ -68,6 +70,22 @@ TEST_F(Migrate, LetsTheSimulationCatchAWrongMapping) {
       "verify walk.rply --model next");
 }
 
+TEST_F(Migrate, AppliesOrRefusesAMappingWhereTheSchemasFit) {
+  folder.write("drop.json", R"({"commands": {"pull": null}})");
+  EXPECT_EQ(
+      at(json("game migrate story.rply --map drop.json -o less.rply", 3), {"droppedCommands"}),
+      "1");
+  EXPECT_EQ(must("game inspect less.rply --commands --from 150 --to 150"), "");
+  EXPECT_EQ(at(json("game migrate less.rply --map drop.json", 0), {"written"}), "false");
+  folder.write("clash.json", R"({"commands": {"move.unit": "steps"}})");
+  EXPECT_THAT(trouble("game migrate story.rply --map clash.json"),
+              HasSubstr("two fields would become move.steps"));
+  EXPECT_THAT(messageOf([] {
+                ValueMigrator(Schema(), Schema(), {{"a", "b"}}, false);
+              }),
+              HasSubstr("raw bytes have no names"));
+}
+
 class Values : public testing::Test {
  protected:
   /// Both schemas are the body of a struct T.
@@ -81,12 +99,12 @@ class Values : public testing::Test {
     return result ? to.toJson(*result) : "dropped";
   }
 
- private:
   [[nodiscard]] Schema load(const std::string& body) const {
     return loadSchema(folder_.write("t.capnp", "@0xd3a94f1b6c2e8a58; struct T {" + body + "}") +
                       ":T");
   }
 
+ private:
   TempFolder folder_;
 };
 
@@ -105,6 +123,37 @@ TEST_F(Values, KeepTheirExactValueOrAreRefused) {
     const std::array words = {field(was), field(now), fmt::format(R"({{"x":{}}})", value)};
     EXPECT_THAT(messageOf([&] { carry(words[0], words[1], words[2]); }), HasSubstr("--allow-loss"));
     EXPECT_EQ(carry(words[0], words[1], words[2], {}, true), "dropped");
+  }
+}
+
+TEST_F(Values, InAListMayBecomeTheFirstFieldOfAStruct) {
+  for (const auto& [type, value] : {std::pair("UInt8", "7"),
+                                    {"UInt32", "70000"},
+                                    {"Text", R"("a")"},
+                                    {"List(Int16)", "[-1]"}}) {
+    SCOPED_TRACE(type);
+    const std::string was = fmt::format("ids @0 :List({});", type);
+    const std::string now =
+        fmt::format("ids @0 :List(S); struct S {{ id @0 :{}; more @1 :UInt8; }}", type);
+    const std::string old = fmt::format(R"({{"ids":[{0},{0}]}})", value);
+    const std::string expected =
+        fmt::format(R"({{"ids":[{{"id":{0},"more":0}},{{"id":{0},"more":0}}]}})", value);
+    EXPECT_EQ(carry(was, now, old), expected);
+
+    const Schema current = load(now);
+    const Buffer payload = load(was).fromJson(old);
+    EXPECT_EQ(schemaMisfit(load(was), current), std::nullopt);
+    EXPECT_EQ(current.toJson(payload), expected);
+    EXPECT_EQ(current.toJson(Normaliser(current)(payload)), expected);
+  }
+}
+
+TEST_F(Values, InAListNeedMigratingWhereTheStructWouldMisreadThem) {
+  for (const auto& [element, field] :
+       {std::pair("Bool", "Bool"), {"UInt8", "Int8"}, {"UInt8", "UInt8 = 1"}}) {
+    EXPECT_EQ(schemaMisfit(load(fmt::format("ids @0 :List({});", element)),
+                           load(fmt::format("ids @0 :List(S); struct S {{ id @0 :{}; }}", field))),
+              "ids has another type");
   }
 }
 

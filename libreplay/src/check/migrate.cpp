@@ -5,6 +5,7 @@
 #include "check/filter_reader.h"
 #include "check/watched_model.h"
 #include "core/commands.h"
+#include "core/normaliser.h"
 #include "sim/model_fit.h"
 
 namespace replay {
@@ -24,18 +25,15 @@ Renames parseRenames(const Json* section) {
   return renames;
 }
 
-/// A replay that has the model's schema already is past the mapping, so a folder can be migrated
-/// twice. JSON has no schema to tell that by.
 bool needsConverting(const Schema& was, const Schema& now, const Renames& renames) {
-  if (schemaMisfit(was, now)) return true;
-  return !renames.empty() && (was != now || was.encoding() == Schema::Encoding::Json);
+  return !renames.empty() || schemaMisfit(was, now);
 }
 
 class MigratedReader final : public FilterReader {
  public:
   MigratedReader(std::unique_ptr<RecordReader> original, const ModelFacts& model,
                  const MigrateOptions& options)
-      : FilterReader(*original), owned_(std::move(original)) {
+      : FilterReader(*original), owned_(std::move(original)), normalise_(model.info.commandSchema) {
     const ModelInfo was = header_.model;
     const Mapping& mapping = options.mapping;
     const char* part = "its commands";
@@ -48,6 +46,11 @@ class MigratedReader final : public FilterReader {
       }
       part = "its start state";
       // A schema describes the view, so a save that is something else cannot be converted.
+      if (header_.startState && model.hasOwnView && !mapping.state.empty()) {
+        throw Error(ErrorCode::BadInput,
+                    "the model's save is not its view, so the mapping's \"state\" cannot be "
+                    "applied; leave that part out");
+      }
       if (header_.startState && !model.hasOwnView &&
           needsConverting(was.stateSchema, model.info.stateSchema, mapping.state)) {
         state_.emplace(was.stateSchema, model.info.stateSchema, mapping.state, options.allowLoss);
@@ -96,7 +99,9 @@ class MigratedReader final : public FilterReader {
   void carry(ValueMigrator& migrator, const TickRecord& record, std::size_t position) try {
     const Command& command = record.commands[position];
     const std::optional<Bytes> payload = migrator(command.payload);
-    converted_ = converted_ || !payload || !std::ranges::equal(*payload, command.payload);
+    // Stored payloads are normalised, so only a normalised one can be compared with them.
+    converted_ =
+        converted_ || !payload || !std::ranges::equal(normalise_(*payload), command.payload);
     if (!payload) {
       ++dropped_;
       return;
@@ -115,6 +120,7 @@ class MigratedReader final : public FilterReader {
   }
 
   std::unique_ptr<RecordReader> owned_;
+  Normaliser normalise_;
   std::optional<ValueMigrator> commands_;
   std::optional<ValueMigrator> state_;
   TickBuffer tick_;

@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "core/struct_list.h"
 #include "core/text.h"
 #include "replay/error.h"
 
@@ -87,6 +88,18 @@ std::string adviceOn(const FieldType& gone, const StructType& was, const StructT
   return "if it was renamed, say so in a --map file; ";
 }
 
+/// Adds `target` to the fields of a struct that have a value. Throws Error if it has one already.
+void claim(const FieldType& target, std::vector<const FieldType*>& filled,
+           const std::string& path) {
+  if (std::ranges::find(filled, &target) != filled.end()) {
+    throw Error(
+        ErrorCode::BadInput,
+        fmt::format("two fields would become {}; rename or drop the other in the mapping too",
+                    below(path, target.name)));
+  }
+  filled.push_back(&target);
+}
+
 }  // namespace
 
 ValueMigrator::ValueMigrator(Schema from, Schema to, Renames renames, bool allowsLoss)
@@ -96,12 +109,17 @@ ValueMigrator::ValueMigrator(Schema from, Schema to, Renames renames, bool allow
       now_(TypeTable::of(to_)),
       renames_(std::move(renames)),
       allowsLoss_(allowsLoss),
+      isSameSchema_(from_ == to_),
       parser_(to_) {
   if (from_.encoding() != to_.encoding()) {
     throw Error(ErrorCode::Incompatible,
                 fmt::format("they were {} and are now {}, so no names match; convert the replay to "
                             "the text form and rewrite that",
                             from_.name(), to_.name()));
+  }
+  if (from_.encoding() == Schema::Encoding::Raw && !renames_.empty()) {
+    throw Error(ErrorCode::BadInput,
+                "raw bytes have no names, so the mapping cannot be applied; leave that part out");
   }
   if (was_ == nullptr) return;
   for (const auto& [path, name] : renames_) {
@@ -147,9 +165,12 @@ void ValueMigrator::lose(const std::string& what, bool wasAsked, const std::stri
   ++losses_[what];
 }
 
+bool ValueMigrator::changesNothing() const {
+  return was_ == nullptr ? renames_.empty() : isSameSchema_ && byMember_.empty();
+}
+
 std::optional<Bytes> ValueMigrator::operator()(Bytes value) {
-  if (was_ == nullptr && (renames_.empty() || from_.encoding() == Schema::Encoding::Raw))
-    return value;
+  if (changesNothing()) return value;
   if (was_ != nullptr) {
     JsonWriter out;
     writeValue(out, from_, value, style_);
@@ -203,6 +224,7 @@ ValueMigrator::Converted ValueMigrator::convertStruct(const Json& json, const St
                                                       const StructType& now,
                                                       const std::string& path) {
   JsonWriter out;
+  std::vector<const FieldType*> filled;
   out.beginObject();
   for (const Json& member : json) {
     const FieldType& field = *was.find(member.key());
@@ -210,6 +232,7 @@ ValueMigrator::Converted ValueMigrator::convertStruct(const Json& json, const St
     const std::string* name = newNameOf(&was, field.name);
     const FieldType* target = name != nullptr ? now.find(*name) : nullptr;
     if (target != nullptr) {
+      claim(*target, filled, path);
       const Converted value = convert(member, field.type, target->type, inner);
       if (!value) return std::nullopt;
       out.key(target->name).raw(*value);
@@ -234,13 +257,21 @@ ValueMigrator::Converted ValueMigrator::convert(const Json& json, ValueType was,
     JsonWriter out;
     out.beginArray();
     for (const Json& element : json) {
-      if (const Converted value = convert(element, was.element(), now.element(), path))
-        out.raw(*value);
+      const Converted value = convertElement(element, was.element(), now.element(), path);
+      if (value) out.raw(*value);
     }
     return out.endArray().text();
   }
   if (was.isList() || now.isList() || json.is(Json::Type::Null)) return loseToType(path);
   return convertSingle(json, was, now, path);
+}
+
+ValueMigrator::Converted ValueMigrator::convertElement(const Json& json, ValueType was,
+                                                       ValueType now, const std::string& path) {
+  const FieldType* field = fieldForOldElements(was, now, *now_);
+  if (field == nullptr) return convert(json, was, now, path);
+  const Converted value = convert(json, was, field->type, path);
+  return value ? Converted(fmt::format("{{{}:{}}}", quoted(field->name), *value)) : std::nullopt;
 }
 
 ValueMigrator::Converted ValueMigrator::convertSingle(const Json& json, ValueType was,

@@ -17,7 +17,7 @@ using Losses = std::map<std::string, std::int64_t>;
 
 class ValueMigrator {
  public:
-  /// Throws Error (Incompatible) for schemas of two encodings.
+  /// Throws Error for schemas of two encodings (Incompatible), or renames in raw bytes (BadInput).
   ValueMigrator(Schema from, Schema to, Renames renames, bool allowsLoss);
 
   /// The result lasts until the next call; nothing if the whole value is dropped. Throws Error
@@ -29,11 +29,12 @@ class ValueMigrator {
   [[nodiscard]] const std::vector<std::string>& unmatched() const { return unmatched_; }
 
  private:
-  /// JSON; nothing if what holds the value has to go.
+  /// The new value as JSON. Nothing means that the command or list element around it is dropped.
   using Converted = std::optional<std::string>;
   /// A struct's field or an enum's value. A rename holds wherever its type is used.
   using Member = std::pair<const void*, std::string>;
 
+  [[nodiscard]] bool changesNothing() const;
   bool resolve(std::string_view path, const std::optional<std::string>& name);
   /// Null if it is dropped.
   [[nodiscard]] const std::string* newNameOf(const void* type, const std::string& name) const;
@@ -42,6 +43,7 @@ class ValueMigrator {
   Converted convertStruct(const Json& json, const StructType& was, const StructType& now,
                           const std::string& path);
   Converted convert(const Json& json, ValueType was, ValueType now, const std::string& path);
+  Converted convertElement(const Json& json, ValueType was, ValueType now, const std::string& path);
   Converted convertSingle(const Json& json, ValueType was, ValueType now, const std::string& path);
   Converted loseToType(const std::string& path);
   Converted convertEnum(const Json& json, const EnumType& was, ValueType now,
@@ -57,6 +59,7 @@ class ValueMigrator {
   std::map<Member, std::optional<std::string>> byMember_;
   std::vector<std::string> unmatched_;
   bool allowsLoss_;
+  bool isSameSchema_;
   JsonStyle style_ = JsonStyle::Exact;
   Losses losses_;
   JsonDocument old_;

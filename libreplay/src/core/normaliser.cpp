@@ -1,5 +1,7 @@
 #include "core/normaliser.h"
 
+#include "core/struct_list.h"
+
 namespace replay {
 namespace {
 
@@ -116,12 +118,14 @@ void Normaliser::copyPointer(wire::Reader& reader, wire::Pointer from, ValueType
 void Normaliser::copyList(wire::Reader& reader, wire::Pointer from, ValueType element,
                           std::size_t to, int depth) {
   const wire::ElementSize size = wire::elementSizeOf(element);
-  const wire::List list = reader.readList(from, size);
+  const wire::List list = wire::readListOf(reader, from, size);
   if (size == wire::ElementSize::Struct) {
     const StructType& type = types_->structs()[element.index];
     const std::size_t start = out_.initStructList(to, list.count, type.dataWords, type.pointers);
     for (std::size_t i = 0; i < list.count; ++i) {
-      copyStruct(reader, list.structAt(i), element.index, start + i * type.words(), depth);
+      std::uint64_t word = 0;
+      copyStruct(reader, wire::elementAsStruct(list, i, word), element.index,
+                 start + i * type.words(), depth);
     }
   } else if (size == wire::ElementSize::Pointer) {
     const std::size_t start = out_.initList(to, size, list.count);

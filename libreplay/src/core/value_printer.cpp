@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/struct_list.h"
 #include "core/value_json.h"
 
 namespace replay {
@@ -118,11 +119,13 @@ class ValuePrinter {
 
   void printList(wire::Reader& reader, wire::Pointer pointer, ValueType element, int depth) {
     const wire::ElementSize size = wire::elementSizeOf(element);
-    const wire::List list = reader.readList(pointer, size);
+    const wire::List list = wire::readListOf(reader, pointer, size);
     out_.beginArray();
     for (std::size_t i = 0; i < list.count; ++i) {
       if (size == wire::ElementSize::Struct) {
-        printStruct(reader, list.structAt(i), types_.structs()[element.index], depth);
+        std::uint64_t word = 0;
+        printStruct(reader, wire::elementAsStruct(list, i, word), types_.structs()[element.index],
+                    depth);
       } else if (size == wire::ElementSize::Pointer) {
         printPointer(reader, list.pointerAt(i), element, depth + 1);
       } else {

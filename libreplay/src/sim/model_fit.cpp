@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "core/type_table.h"
+#include "core/struct_list.h"
 #include "replay/error.h"
 
 namespace replay {
@@ -47,7 +47,8 @@ class SchemaMatcher {
                     const std::string& path) {
     const FieldType* now = holder.find(was.name);
     if (now == nullptr) return path + " was removed or renamed";
-    if (was.type.kind != now->type.kind || was.type.listDepth != now->type.listDepth) {
+    const ValueType type = typeReadAs(was.type, now->type);
+    if (was.type.kind != type.kind || was.type.listDepth != type.listDepth) {
       return path + " has another type";
     }
     // A lone field may become the first member of a new union.
@@ -60,12 +61,26 @@ class SchemaMatcher {
       return path + " has another default";
     }
     if (was.type.kind == TypeKind::Enum) {
-      return matchEnum(recorded_.enums()[was.type.index], current_.enums()[now->type.index], path);
+      return matchEnum(recorded_.enums()[was.type.index], current_.enums()[type.index], path);
     }
     if (was.type.kind == TypeKind::Struct || was.type.kind == TypeKind::Group) {
-      enqueue(was.type.index, now->type.index, path + ".");
+      enqueue(was.type.index, type.index, path + ".");
     }
     return std::nullopt;
+  }
+
+  /// `now`, but where its lists' elements have become structs, with the type of their first field.
+  [[nodiscard]] ValueType typeReadAs(ValueType was, ValueType now) const {
+    if (!was.isList() || !now.isList()) return now;
+    ValueType element = now.element();
+    const FieldType* first = fieldForOldElements(was.element(), element, current_);
+    if (first != nullptr && first->offset == 0 && first->defaultBits == 0 &&
+        first->defaultMessage.empty() && !first->type.is(TypeKind::Bool)) {
+      element = first->type;
+    }
+    element = typeReadAs(was.element(), element);
+    ++element.listDepth;
+    return element;
   }
 
   static Misfit matchEnum(const EnumType& was, const EnumType& now, const std::string& path) {
