@@ -1,7 +1,11 @@
 #include "check/floats.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <bit>
 #include <charconv>
+#include <cmath>
 
 #include "core/type_table.h"
 
@@ -26,7 +30,7 @@ TypeKind kindAt(const TypeTable& types, std::string_view path) {
   }
 }
 
-/// A float's position among all of its width, counted from zero.
+/// How many floats of its width lie between zero and the number; negative below zero.
 template <typename Real, typename Bits>
 std::optional<std::int64_t> rankOf(std::string_view text) {
   Real number = 0;
@@ -47,15 +51,36 @@ std::optional<std::uint64_t> distanceIn(const FieldDifference& field) {
          static_cast<std::uint64_t>(std::min(*a, *b));
 }
 
+/// Whether `text` is what some 32-bit float gives when printed with that many digits.
+bool couldBeFloat32(std::string_view text) {
+  double number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  if (std::abs(number) > std::numeric_limits<float>::max()) return false;
+  std::string_view digits = text.substr(0, text.find_first_of("eE"));
+  digits.remove_prefix(std::min(digits.find_first_of("123456789"), digits.size()));
+  const auto count = std::ssize(digits) - std::ranges::count(digits, '.');
+  const std::string printed =
+      fmt::format("{:.{}g}", static_cast<double>(static_cast<float>(number)),
+                  std::clamp<std::ptrdiff_t>(count, 1, 17));
+  double readBack = 0;
+  std::from_chars(printed.data(), printed.data() + printed.size(), readBack);
+  return readBack == number;
+}
+
+/// JSON does not state a number's width, but a double is very seldom a float32 by chance.
+TypeKind kindOfJsonNumbers(const FieldDifference& field) {
+  if ((field.a + field.b).find_first_of(".eE") == std::string::npos) return TypeKind::Void;
+  const bool areFloats = couldBeFloat32(field.a) && couldBeFloat32(field.b) &&
+                         distanceIn<float, std::int32_t>(field).value_or(0) != 0;
+  return areFloats ? TypeKind::Float32 : TypeKind::Float64;
+}
+
 }  // namespace
 
 void measureFloats(FieldDifferences& fields, const Schema& schema) {
   const TypeTable* types = TypeTable::of(schema);
   for (FieldDifference& field : fields.listed) {
-    const bool hasFraction = (field.a + field.b).find_first_of(".eE") != std::string::npos;
-    const TypeKind kind = types != nullptr ? kindAt(*types, field.path)
-                          : hasFraction    ? TypeKind::Float64
-                                           : TypeKind::Void;
+    const TypeKind kind = types != nullptr ? kindAt(*types, field.path) : kindOfJsonNumbers(field);
     if (kind == TypeKind::Float32) field.ulps = distanceIn<float, std::int32_t>(field);
     if (kind == TypeKind::Float64) field.ulps = distanceIn<double, std::int64_t>(field);
   }
