@@ -14,6 +14,7 @@ What follows `--` goes to the program.
 # mypy: allow-untyped-calls
 
 import argparse
+import base64
 import collections
 import json
 import os
@@ -78,9 +79,16 @@ def ask(command: list[str]) -> list[str]:
     return done.stdout.decode().split("\n")[:-1]
 
 
+def path_in(result: dict[str, str], key: str) -> str:
+    """JSON cannot hold a name that is not UTF-8, so its bytes come beside it."""
+    exact = result.get(key + "Base64")
+    return os.fsdecode(base64.b64decode(exact)) if exact else result[key]
+
+
 def plan_verify(given: argparse.Namespace, options: list[str]) -> list[Task | Result]:
     verify = [given.program, "verify", "--json", *options]
-    files = (json.loads(line)["file"] for line in ask([*verify, "--list", "--", *given.paths]))
+    listed = ask([*verify, "--list", "--", *given.paths])
+    files = (path_in(json.loads(line), "file") for line in listed)
     return [Task(file, [*verify, "--", file]) for file in files]
 
 
@@ -93,8 +101,8 @@ def plan_convert(given: argparse.Namespace, options: list[str]) -> list[Task | R
     for line in ask([*dry_run, "--", *given.paths]):
         job = json.loads(line)
         if job.get("status") == "planned":
-            command = [*each, "--force", "--output", job["output"], "--", job["file"]]
-            plan.append(Task(job["file"], command, job["output"]))
+            file, output = path_in(job, "file"), path_in(job, "output")
+            plan.append(Task(file, [*each, "--force", "--output", output, "--", file], output))
         else:
             plan.append(Result(TROUBLE if "error" in job else 0, line))
     return plan

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/emulator_worker.h"
+#include "cli/git_textconv.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
 #include "hosts/libretro/emulator.h"
@@ -74,7 +75,9 @@ Exit dispatch(Context& context, const std::vector<std::string>& words) {
   } else if (first == "help" || first == "--help" || first == "-h") {
     context.console.verbatim(overview(context.program));
   } else {
-    return runSubcommand(context, subcommandNamed(first), {words.begin() + 1, words.end()});
+    const Exit status =
+        runSubcommand(context, subcommandNamed(first), {words.begin() + 1, words.end()});
+    return status == Exit::Lossy && isGitTextconv(words) ? Exit::Fine : status;
   }
   return Exit::Fine;
 }

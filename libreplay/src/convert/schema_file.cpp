@@ -3,6 +3,7 @@
 #include <capnp/schema-parser.h>
 #include <fmt/format.h>
 #include <kj/filesystem.h>
+#include <kj/vector.h>
 
 #include "core/text.h"
 #include "os/file.h"
@@ -23,17 +24,22 @@ capnp::ParsedSchema nestedIn(const capnp::ParsedSchema& scope, const std::string
               fmt::format("it has no struct \"{}\"; {}", name, suggestName(name, choices)));
 }
 
-Schema compile(const std::string& path, std::string_view structName) {
+Schema compile(const std::string& path, std::string_view structName,
+               std::span<const std::string> importFolders) {
   // kj::newDiskFilesystem() would print a warning wherever $PWD is out of date.
   const auto root = kj::newDiskReadableDirectory(kj::AutoCloseFd(os::openFolder("/").release()));
   const auto fromRoot = [](const std::string& absolute) {
     return kj::Path(nullptr).eval(absolute);
   };
   const std::string file = os::followLinks(path);
-  const auto beside = root->openSubdir(fromRoot(os::folderOf(file)));
-  const auto standard = root->tryOpenSubdir(fromRoot(CAPNP_INCLUDE_FOLDER));
-  std::vector<const kj::ReadableDirectory*> importPath = {beside.get()};
-  KJ_IF_MAYBE (folder, standard) importPath.push_back(folder->get());
+  std::vector<std::string> searched(importFolders.begin(), importFolders.end());
+  searched.insert(searched.end(), {os::folderOf(file), CAPNP_INCLUDE_FOLDER});
+  kj::Vector<kj::Own<const kj::ReadableDirectory>> opened;
+  std::vector<const kj::ReadableDirectory*> importPath;
+  for (const std::string& folder : searched) {
+    if (!os::isFolder(folder)) continue;
+    importPath.push_back(opened.add(root->openSubdir(fromRoot(os::followLinks(folder)))).get());
+  }
 
   const capnp::SchemaParser parser;
   capnp::ParsedSchema scope = parser.parseFromDirectory(
@@ -51,7 +57,7 @@ Schema compile(const std::string& path, std::string_view structName) {
 
 }  // namespace
 
-Schema loadSchema(const std::string& fileAndStruct) {
+Schema loadSchema(const std::string& fileAndStruct, std::span<const std::string> importFolders) {
   if (fileAndStruct == "json") return Schema::json();
   if (fileAndStruct == "raw") return {};
   const std::size_t colon = fileAndStruct.rfind(':');
@@ -63,7 +69,7 @@ Schema loadSchema(const std::string& fileAndStruct) {
   const std::string path = fileAndStruct.substr(0, colon);
   static_cast<void>(os::readFile(path));  // Its errors are clearer than the compiler's.
   try {
-    return compile(path, std::string_view(fileAndStruct).substr(colon + 1));
+    return compile(path, std::string_view(fileAndStruct).substr(colon + 1), importFolders);
   } catch (const kj::Exception& exception) {
     // The compiler counts lines from 0, and knows the file by its path from the root.
     throw Error(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "replay/schema.h"
@@ -9,6 +10,9 @@ namespace replay {
 /// Compiles the struct that `FILE.capnp:Struct` names; `Outer.Inner` is one that is nested. The
 /// words `json` and `raw` give the stock schemas. Throws Error (BadInput) with the place of a
 /// fault.
-Schema loadSchema(const std::string& fileAndStruct);
+/// Imports that start with a slash are looked for in `importFolders`, then beside the file, then
+/// among Cap'n Proto's own schemas.
+Schema loadSchema(const std::string& fileAndStruct,
+                  std::span<const std::string> importFolders = {});
 
 }  // namespace replay

@@ -29,6 +29,15 @@ std::vector<std::string> pathsListedIn(std::string_view list) {
   return paths;
 }
 
+Schema compileSchema(const std::string& fileAndStruct,
+                     std::span<const std::string> importFolders) try {
+  return loadSchema(fileAndStruct, importFolders);
+} catch (const Error& error) {
+  const std::string message = error.what();
+  if (message.find("Import failed: /") == std::string::npos) throw;
+  throw Error(error.code(), message + "; name the folder that it is below with -I FOLDER");
+}
+
 }  // namespace
 
 void InputOptions::declare(Arguments& arguments) {
@@ -37,8 +46,21 @@ void InputOptions::declare(Arguments& arguments) {
                   formatNamed(name);
                   read.format = name;
                 });
+  // Options are taken in the order of their declarations, so this one must precede --schema.
+  arguments
+      .add("-I,--import-path", "FOLDER", "Where --schema looks for imports; may be repeated",
+           [this](const std::string& folder) {
+             if (!os::isFolder(folder)) {
+               throw Error(ErrorCode::BadInput,
+                           folder + ": there is no such folder; check the path");
+             }
+             importFolders.push_back(folder);
+           })
+      .repeats = true;
   arguments.add("--schema", "FILE:STRUCT", "The commands' type, for a text form that has none",
-                [this](const std::string& given) { read.commandSchema = loadSchema(given); });
+                [this](const std::string& given) {
+                  read.commandSchema = compileSchema(given, importFolders);
+                });
   arguments.flag("--follow", follows, "Read on as a .rply file grows, until its recording ends");
 }
 
@@ -48,6 +70,10 @@ ReadOptions InputOptions::with(const Context& context) const {
     const ModelFactory* factory = context.builtIn(name);
     if (factory == nullptr) return std::nullopt;
     return factory->create()->info();
+  };
+  options.note = [this](const std::string& message) {
+    // A check opens its replay several times.
+    if (notesGiven.insert(message).second) Console().note(message);
   };
   return options;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "cli/arguments.h"
 #include "cli/context.h"
 #include "convert/formats.h"
@@ -11,9 +13,11 @@ namespace replay::cli {
 struct InputOptions {
   ReadOptions read;
   bool follows = false;
+  std::vector<std::string> importFolders;
+  mutable std::set<std::string> notesGiven;
 
   void declare(Arguments& arguments);
-  /// `read`, knowing the built-in models.
+  /// `read`, knowing the built-in models and printing the readers' notes. It borrows this object.
   [[nodiscard]] ReadOptions with(const Context& context) const;
   /// Ctrl-C ends an input that is live as if it were cut off, so what has come so far is kept.
   [[nodiscard]] std::unique_ptr<RecordReader> open(const Context& context,

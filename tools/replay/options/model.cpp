@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "cli/options/input.h"
+#include "cli/options/config_file.h"
 #include "core/text.h"
 #include "core/value_json.h"
 #include "hosts/libretro/emulator.h"
@@ -56,8 +56,9 @@ void ModelOptions::declare(Arguments& arguments) {
 }
 
 void ModelOptions::declareConfig(Arguments& arguments) {
-  arguments.add("--config", "FILE", "Use this config in place of the replay's",
-                [this](const std::string& path) { playback.config = tidyConfig(readWhole(path)); });
+  arguments.add(
+      "--config", "FILE", "Use this config in place of the replay's",
+      [this](const std::string& path) { playback.config = tidyConfig(readConfigFile(path)); });
 }
 
 ModelFactory ModelOptions::named(const Context& context, const std::string& given) const {

@@ -145,7 +145,8 @@ std::string SubjectOptions::commandForResult(std::string_view subcommand,
   std::string command = callOf(*context_, subcommand, path);
   for (const std::vector<std::string>& option : given_) {
     const std::string& name = option.front();
-    if (name != "--config" && name != "--input-format" && name != "--schema")
+    if (name != "--config" && name != "--input-format" && name != "--schema" &&
+        name != "--import-path")
       append(command, option);
   }
   return command;

@@ -1,6 +1,6 @@
 #include "cli/recording/new_game.h"
 
-#include "cli/options/input.h"
+#include "cli/options/config_file.h"
 #include "cli/options/model.h"
 #include "core/value_json.h"
 #include "sim/states.h"
@@ -44,7 +44,7 @@ Header NewGame::start(Model& model, const Header& base) const {
                 .startMicroseconds = base.startMicroseconds,
                 .startState = base.startState,
                 .startUnknown = base.startUnknown};
-  const std::string asSaved = configPath.empty() ? "" : readWhole(configPath);
+  const std::string asSaved = configPath.empty() ? "" : readConfigFile(configPath);
   try {
     if (!configPath.empty()) header.config = tidyConfig(asSaved);
     if (workers) header.config = withWorkers(header.config, *workers);

@@ -19,6 +19,8 @@ class ScriptFeed final : public Feed {
   [[nodiscard]] const Header& header() const { return script_->header(); }
   /// One past its last tick.
   [[nodiscard]] Tick end() const { return header().firstTick + script_->tickCount().value_or(0); }
+  /// Whether it has neither a header nor a tick, as an empty file has.
+  [[nodiscard]] bool isEmpty() const { return end() == Tick() && header().model.name.empty(); }
   [[nodiscard]] bool isComplete() const { return isComplete_; }
   /// How many of its commands lie before `first`, or from `end` on. Call it before the first tick.
   [[nodiscard]] std::int64_t commandsOutside(Tick first, Tick end);

@@ -7,6 +7,7 @@
 #include "cli/options/input.h"
 #include "cli/options/jobs.h"
 #include "cli/options/output.h"
+#include "cli/print/path.h"
 #include "cli/print/words.h"
 #include "cli/subcommand.h"
 #include "core/endian.h"
@@ -161,7 +162,7 @@ class Convert final : public Action {
     }
     if (context.json) {
       JsonWriter out;
-      out.beginObject().member("file", job.input).member("output", job.output);
+      writePath(writePath(out.beginObject(), "file", job.input), "output", job.output);
       context.console.json(out.member("status", statusNames[result.front()]).endObject());
     } else if (isDryRun_) {
       context.console.line(

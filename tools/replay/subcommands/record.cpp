@@ -179,6 +179,12 @@ class Record final : public Action {
     script_.emplace(
         fitMovie(readScript(scriptPath_, input_.with(context), model), model, rom, context.console),
         model);
+    if (!script_->isEmpty()) return;
+    const std::string problem = scriptPath_ + ": the script is empty";
+    if (!ticks_) {
+      throw Error(ErrorCode::BadInput, problem + "; add commands to it, or give --ticks");
+    }
+    context.console.note(problem);
   }
 
   Exit noteUnusedScript(Context& context, ScriptFeed& script, Tick first, Tick end) const {

@@ -7,6 +7,7 @@
 #include "cli/options/subjects.h"
 #include "cli/print/corpus.h"
 #include "cli/print/merge.h"
+#include "cli/print/path.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
 #include "os/paths.h"
@@ -110,8 +111,8 @@ class Verify final : public Action {
 
   static void list(Context& context, const std::string& path) {
     JsonWriter out;
-    out.beginObject().member("file", path).endObject();
-    context.json ? context.console.json(out) : context.console.line(path);
+    writePath(out.beginObject(), "file", path).endObject();
+    context.json ? context.console.json(out) : printPath(context.console, path);
   }
 
   [[nodiscard]] std::vector<std::size_t> shareOf(const std::vector<InputFile>& files) const {
