@@ -109,6 +109,11 @@ TEST(Csv, RefusesANumberThatIsAmbiguousOrRoundedAndNamesItsColumn) {
             commandsIn("tick,source,scalars.i64\n12,p1,100000"));
 }
 
+TEST(Csv, ReadsRowsThatEndInABareCarriageReturn) {
+  EXPECT_EQ(commandsIn("tick,source,say\r1,p1,a\r2,p1,\"b\nc\"\r"),
+            commandsIn("tick,source,say\n1,p1,a\n2,p1,\"b\nc\"\n"));
+}
+
 TEST(Csv, RefusesAFileThatIsNotUtf8) {
   EXPECT_THAT(faultIn("tick,source,say\n0,p1,caf\xe9\n"),
               HasSubstr("line 2: the file is not UTF-8"));

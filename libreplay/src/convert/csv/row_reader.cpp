@@ -1,6 +1,7 @@
 #include "convert/csv/row_reader.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "convert/text_lines.h"
 #include "core/text.h"
@@ -45,15 +46,17 @@ bool RowReader::readRow() {
   row_.assign(1, {});
   bool inQuotes = false;
   do {
-    const std::string_view line = input_.takeLine();
+    const std::string_view line = unread_.empty() ? input_.takeLine() : std::exchange(unread_, {});
     if (line.empty() && inQuotes) refuse("a quotation mark is never closed; add the other");
     if (line.empty()) return false;
     ++linesRead_;
-    if (!isUtf8(line)) refuse(R"(the file is not UTF-8; save it as "CSV UTF-8")");
     if (const std::size_t first = line.find_first_of(",;\t"); !sawRow_ && first < line.size()) {
       separator_ = line[first];
     }
     splitLine(line, inQuotes);
+    if (!isUtf8(line.substr(0, line.size() - unread_.size()))) {
+      refuse(R"(the file is not UTF-8; save it as "CSV UTF-8")");
+    }
   } while (inQuotes);
   return true;
 }
@@ -70,8 +73,8 @@ void RowReader::splitLine(std::string_view line, bool& inQuotes) {
       cell = {.isQuoted = true};
       inQuotes = true;
     } else if (next == '\r' || next == '\n') {
-      if (line.find_first_not_of("\r\n", at) == std::string_view::npos) return;
-      refuse("its lines end in a bare carriage return; save it with LF or CRLF");
+      unread_ = line.substr(std::min(line.find_first_not_of("\r\n", at), line.size()));
+      return;
     } else {
       cell.text += next;
     }

@@ -34,6 +34,8 @@ class RowReader {
   void splitLine(std::string_view line, bool& inQuotes);
 
   BufferedInput& input_;
+  // Excel for Mac can end rows in a bare carriage return, so one line of the input may hold many.
+  std::string_view unread_;
   std::vector<Cell> row_;
   char separator_ = ',';
   bool sawRow_ = false;
