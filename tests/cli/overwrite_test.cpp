@@ -56,6 +56,22 @@ TEST_F(Overwriting, ARecordingInProgressIsRefusedAsAnOutput) {
   EXPECT_THAT(ran.err, HasSubstr("live.rply"));
 }
 
+TEST_F(Overwriting, BlessLeavesAFileThatWasReplacedWhileItRan) {
+  folder.write("rules.json", R"({"workers":3})");
+  mustRun(folder, "replay record -o newer.rply --ticks 7");
+  const std::string newer = folder.read("newer.rply");
+  // The game makes the swap when it is asked for its first step.
+  folder.write("game.sh", R"(while read -r line; do
+      case $line in *firstTick*) [ -e newer.rply ] && mv newer.rply a.rply;; esac
+      printf '%s\n' "$line"
+    done | replay host)");
+  const Ran ran = shell(folder,
+                        "replay bless a.rply --config rules.json --accept-rejections "
+                        "--model 'exec:sh game.sh'");
+  EXPECT_NE(ran.status, 0);
+  EXPECT_EQ(folder.read("a.rply"), newer) << ran.out << ran.err;
+}
+
 TEST_F(Overwriting, ASavedGameTakesAnotherNameThanThatOfAFile) {
   folder.write("orders.jsonl", saveAsA);
   const std::string before = folder.read("a.rply");

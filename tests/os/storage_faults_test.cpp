@@ -1,42 +1,10 @@
-// Stands in for os/storage_calls.cpp, and fails one call after another.
-
-#include <fcntl.h>
 #include <gmock/gmock.h>
-#include <unistd.h>
 
+#include "faulty_storage.h"
 #include "fixtures/counter.h"
 #include "fixtures/random_replay.h"
-#include "os/storage_calls.h"
-#include "replay/error.h"
+#include "support/errors.h"
 #include "support/files.h"
-
-namespace {
-
-/// The disk is full from the call that brings this to zero on; never if it is negative.
-int callsUntilFault = -1;
-
-bool fails() {
-  if (callsUntilFault > 0) --callsUntilFault;
-  errno = ENOSPC;
-  return callsUntilFault == 0;
-}
-
-}  // namespace
-
-namespace replay::os::storage {
-
-ssize_t write(int file, Bytes bytes) {
-  // A disk that fills up takes a part of the write before.
-  const std::size_t count = callsUntilFault == 2 ? (bytes.size() + 1) / 2 : bytes.size();
-  return fails() ? -1 : ::write(file, bytes.data(), count);
-}
-int sync(int /*file*/) { return fails() ? -1 : 0; }
-int rename(const char* from, const char* to) { return fails() ? -1 : ::rename(from, to); }
-int link(const char* from, const char* to) {
-  return fails() ? -1 : ::linkat(AT_FDCWD, from, AT_FDCWD, to, AT_SYMLINK_FOLLOW);
-}
-
-}  // namespace replay::os::storage
 
 namespace replay::test {
 namespace {
@@ -48,13 +16,12 @@ using ::testing::ElementsAre;
 int failEachCall(const std::function<void()>& work, const std::function<void()>& afterFault) {
   for (int call = 1;; ++call) {
     SCOPED_TRACE(call);
-    callsUntilFault = call;
     try {
+      const StorageFault fault(call, true);
       work();
-      callsUntilFault = -1;
+      EXPECT_FALSE(fault.hasStruck);
       return call - 1;
     } catch (const Error& error) {
-      callsUntilFault = -1;
       EXPECT_EQ(error.code(), ErrorCode::Io);
       EXPECT_THAT(error.what(), ::testing::HasSubstr("free some space"));
       afterFault();
@@ -89,6 +56,35 @@ TEST(Faults, AFileThatIsBeingReplacedStaysIntact) {
   EXPECT_EQ(folder.read("old.rply"), asText(replay.toRply()));
 }
 
+TEST(Faults, AnErrorAtSyncOrCloseIsAnErrorAndKeepsTheOriginal) {
+  for (const char* call : {"sync", "close"}) {
+    const TempFolder folder;
+    folder.write("old.rply", "the old file");
+    const StorageFault fault(call);
+    for (const char* name : {"old.rply", "new.rply"}) {
+      Writer writer(folder / name, {}, {.overwrite = true});
+      EXPECT_EQ(errorOf([&] { writer.finish({}); }).code(), ErrorCode::Io) << call;
+    }
+    EXPECT_THAT(folder.files(), ElementsAre("old.rply"));
+    EXPECT_EQ(folder.read("old.rply"), "the old file");
+    Recorder recorder(folder / "live.rply", {});
+    EXPECT_EQ(errorOf([&] { recorder.finish(); }).code(), ErrorCode::Io) << call;
+  }
+}
+
+TEST(Faults, ARecorderThatCannotStartLeavesTheOldFile) {
+  const TempFolder folder;
+  const std::string path = folder.write("old.rply", "the old file");
+  EXPECT_THROW(Recorder(path, {.firstTick = {-1}}, {.overwrite = true}), Error);
+  EXPECT_THROW(Recorder(folder / "new.rply", {.sources = {"twin", "twin"}}), Error);
+  const auto expectOld = [&] {
+    EXPECT_THAT(folder.files(), ElementsAre("old.rply"));
+    EXPECT_EQ(folder.read("old.rply"), "the old file");
+  };
+  expectOld();
+  EXPECT_GT(failEachCall([&] { Recorder(path, {}, {.overwrite = true}); }, expectOld), 1);
+}
+
 TEST(Faults, OnAFullDiskTheGameGetsAnErrorAndEveryTickPlayedIsReadable) {
   const TempFolder folder;
   Counter game;
@@ -103,8 +99,8 @@ TEST(Faults, OnAFullDiskTheGameGetsAnErrorAndEveryTickPlayedIsReadable) {
     recorder.finish(game);
   };
   const auto expectReadable = [&] {
-    EXPECT_THAT(folder.files(), ElementsAre("live.rply"));
     if (game.steps == 0) return;
+    EXPECT_THAT(folder.files(), ElementsAre("live.rply"));
     Reader reader(folder / "live.rply");
     EXPECT_GE(std::ssize(WholeReplay::read(reader).ticks), game.steps);
   };

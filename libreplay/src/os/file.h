@@ -5,12 +5,15 @@
 #include <utility>
 #include <vector>
 
+#include "replay/error.h"
 #include "replay/io.h"
 
 namespace replay::os {
 
 /// Throws Error (Io): "`name`: cannot `action`", with the cause in errno and a remedy.
 [[noreturn]] void failWithErrno(const std::string& name, std::string_view action);
+/// Whether failWithErrno() threw `error` for a full disk or quota.
+bool isLackOfSpace(const Error& error);
 
 /// Owns a file descriptor.
 class Descriptor {
@@ -21,7 +24,7 @@ class Descriptor {
   ~Descriptor();
 
   [[nodiscard]] int number() const { return number_; }
-  /// The caller now has to close it.
+  /// Gives up ownership: the caller has to close it.
   [[nodiscard]] int release() { return std::exchange(number_, -1); }
 
  private:
@@ -33,9 +36,29 @@ std::unique_ptr<Input> openInput(const std::string& path);
 std::unique_ptr<Input> standardInput();
 std::string readFile(const std::string& path);
 
-/// Writes a temporary file beside `path`, which commit() renames; otherwise it is removed.
+/// Tells one version of a file from another. All zeros stands for no file.
+struct FileStamp {
+  std::uint64_t device = 0;
+  std::uint64_t inode = 0;
+  std::int64_t size = 0;
+  std::int64_t modifiedNanoseconds = 0;
+  std::int64_t statusChangedNanoseconds = 0;
+
+  [[nodiscard]] bool isSameFileAs(const FileStamp& other) const {
+    return device == other.device && inode == other.inode;
+  }
+  friend bool operator==(const FileStamp&, const FileStamp&) = default;
+};
+FileStamp stampOf(const std::string& path);
+FileStamp stampOf(const Descriptor& file);
+
+/// Writes a temporary file beside `path`, which commit() syncs and renames; otherwise it is
+/// removed. A file that is replaced passes on its mode and, where that is allowed, its owner.
 std::unique_ptr<Output> createAtomically(const std::string& path, bool overwrite);
-/// Writes `path` itself, so that what is written outlives a crash.
+/// The same, for rewriting a file in place. Take `stamp` before reading the file. Throws Error (Io)
+/// if the file has changed since, here or in commit(), or if its owner cannot be kept.
+std::unique_ptr<Output> replaceIfUnchanged(const std::string& path, const FileStamp& stamp);
+/// Writes `path` itself, so that what is written outlives a crash. See LiveFile.
 std::unique_ptr<Output> createInPlace(const std::string& path, bool overwrite);
 std::unique_ptr<Output> standardOutput();
 

@@ -22,7 +22,7 @@ void failIf(std::error_code error, const std::string& path, std::string_view act
   if (error) failWithErrno(path, action);
 }
 
-/// Whether a link to a folder names one that the walk to it has passed through, or one above those.
+/// Whether following a link to a folder would loop, because that folder holds the link.
 bool leadsBack(const fs::path& link) {
   for (fs::path above = link.parent_path(); above.has_relative_path();
        above = above.parent_path()) {
@@ -40,6 +40,13 @@ bool isFolder(const std::string& path) { return fs::is_directory(statusOf(path))
 bool isSameFile(const std::string& a, const std::string& b) {
   std::error_code ignored;
   return fs::equivalent(a, b, ignored);
+}
+
+void refuseToOverwrite(const std::string& input, const std::string& output) {
+  if (isRegularFile(output) && isSameFile(input == "-" ? "/dev/stdin" : input, output)) {
+    throw Error(ErrorCode::BadInput,
+                output + ": it is also an input, which is never overwritten; choose another name");
+  }
 }
 
 bool isWithin(const std::string& path, const std::string& folder) {
@@ -77,11 +84,18 @@ std::string madeRelative(const std::string& path) {
   return relative;
 }
 
+std::string targetOfLink(const std::string& path) {
+  std::error_code ignored;
+  return fs::read_symlink(path, ignored);
+}
+
 std::string followLinks(const std::string& path) {
   std::error_code error;
   const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
   failIf(error, path, "resolve it");
-  return resolved;
+  // weakly_canonical() stops at a link to a file that is yet to be created.
+  const std::string target = targetOfLink(resolved);
+  return target.empty() ? resolved.string() : followLinks(resolved.parent_path() / target);
 }
 
 std::string temporaryFolder() {

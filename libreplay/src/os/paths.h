@@ -14,6 +14,8 @@ bool isRegularFile(const std::string& path);
 bool isFolder(const std::string& path);
 /// Also through links and other spellings. False if either is missing.
 bool isSameFile(const std::string& a, const std::string& b);
+/// Throws Error (BadInput) if they are one file. An `input` of `-` is standard input.
+void refuseToOverwrite(const std::string& input, const std::string& output);
 /// Whether `path` is `folder` or lies below it, also through links.
 bool isWithin(const std::string& path, const std::string& folder);
 /// Zero for anything but a regular file.
@@ -27,7 +29,9 @@ std::string extensionOf(const std::string& path);
 std::string withExtension(const std::string& path, const std::string& extension);
 /// `path` as it would lie below another folder: with no leading slash, and no `..`.
 std::string madeRelative(const std::string& path);
-/// An absolute path with no links in the part of it that exists.
+/// What a symbolic link holds; empty for anything else.
+std::string targetOfLink(const std::string& path);
+/// An absolute path with no links in it. Its last parts need not exist.
 std::string followLinks(const std::string& path);
 std::string temporaryFolder();
 

@@ -3,13 +3,22 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdio>
 
 namespace replay::os::storage {
 
 ssize_t write(int file, Bytes bytes) { return ::write(file, bytes.data(), bytes.size()); }
 int sync(int file) { return ::fsync(file); }
-int rename(const char* from, const char* to) { return ::rename(from, to); }
+int close(int file) { return ::close(file); }
+
+int rename(const char* from, const char* to, bool replaces) {
+  if (!replaces) {
+    const int result = ::renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
+    if (result == 0 || errno == EEXIST) return result;
+  }
+  return ::rename(from, to);
+}
 
 int link(const char* from, const char* to) {
   return ::linkat(AT_FDCWD, from, AT_FDCWD, to, AT_SYMLINK_FOLLOW);

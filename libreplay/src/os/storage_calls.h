@@ -11,7 +11,9 @@ namespace replay::os::storage {
 
 ssize_t write(int file, Bytes bytes);
 int sync(int file);
-int rename(const char* from, const char* to);
+int close(int file);
+/// Unless it `replaces`, it fails if `to` exists, on the file systems that can tell.
+int rename(const char* from, const char* to, bool replaces);
 /// Follows `from`, and fails if `to` exists.
 int link(const char* from, const char* to);
 

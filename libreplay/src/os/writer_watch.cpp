@@ -5,6 +5,7 @@
 #include <limits>
 #include <optional>
 
+#include "os/file_streams.h"
 #include "os/paths.h"
 #include "replay/error.h"
 
@@ -49,7 +50,7 @@ WriterWatch::WriterWatch(const std::string& path) : file_(openToWatch(path)) {}
 bool WriterWatch::hasLeft() {
   const std::optional<bool> isThere = hasWriter(file_);
   wasSeen_ = wasSeen_ || isThere == true;
-  return wasSeen_ && isThere == false;
+  return isThere == false && (wasSeen_ || wasDeleted(file_));
 }
 
 }  // namespace replay::os

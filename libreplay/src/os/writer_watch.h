@@ -17,7 +17,7 @@ class WriterWatch {
   explicit WriterWatch(const std::string& path);
 
   /// True once a writer that was announced has closed the file. One that was never seen, such as a
-  /// program that copies the file here, may always write more.
+  /// program that copies the file here, may write more for as long as the file has a name.
   [[nodiscard]] bool hasLeft();
 
  private:

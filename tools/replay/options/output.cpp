@@ -45,8 +45,8 @@ void OutputOptions::prepare(Context& context, const std::string& listedInput) co
     }
     return;
   }
-  for (const std::string& input : context.inputs) refuseToOverwrite(input, path);
-  refuseToOverwrite(listedInput, path);
+  for (const std::string& input : context.inputs) os::refuseToOverwrite(input, path);
+  os::refuseToOverwrite(listedInput, path);
   os::refuseIfBeingWritten(path);
   if (!write.overwrite && os::isRegularFile(path)) {
     throw Error(ErrorCode::Io,
@@ -58,14 +58,8 @@ std::unique_ptr<RecordWriter> OutputOptions::create(const Header& header,
                                                     std::optional<std::int64_t> ticks) const {
   WriteOptions options = write;
   options.tickCount = ticks;
-  return createReplay(path, header, options);
-}
-
-void refuseToOverwrite(const std::string& input, const std::string& output) {
-  if (os::isRegularFile(output) && os::isSameFile(input == "-" ? "/dev/stdin" : input, output)) {
-    throw Error(ErrorCode::BadInput,
-                output + ": it is also an input, which is never overwritten; choose another name");
-  }
+  if (!replaces) return createReplay(path, header, options);
+  return formatNamed(write.format).write(os::replaceIfUnchanged(path, *replaces), header, options);
 }
 
 }  // namespace replay::cli

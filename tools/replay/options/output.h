@@ -3,6 +3,7 @@
 #include "cli/arguments.h"
 #include "cli/context.h"
 #include "convert/formats.h"
+#include "os/file.h"
 
 namespace replay::cli {
 
@@ -10,6 +11,8 @@ namespace replay::cli {
 struct OutputOptions {
   std::string path;
   WriteOptions write;
+  /// For rewriting `path` in place, in `write.format`: the version of it that was read.
+  std::optional<os::FileStamp> replaces;
 
   /// All of the options. Returns -o, which is required.
   Option& declare(Arguments& arguments);
@@ -22,8 +25,5 @@ struct OutputOptions {
   [[nodiscard]] std::unique_ptr<RecordWriter> create(const Header& header,
                                                      std::optional<std::int64_t> ticks) const;
 };
-
-/// Throws Error (BadInput) if they are one file.
-void refuseToOverwrite(const std::string& input, const std::string& output);
 
 }  // namespace replay::cli

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "os/file.h"
 #include "os/paths.h"
 
 namespace replay::cli {
@@ -52,7 +53,7 @@ BlessOptions RewriteOptions::blessingOf(const std::string& path) const {
     if (!dryRun) throw Error(ErrorCode::BadInput, path + ": a pipe cannot be rewritten; give -o");
   } else if (inPlace) {
     target.path = path;
-    target.write.overwrite = true;
+    target.replaces = os::stampOf(path);
     target.write.format = formatOf(path, subjects.input.read);
     if (target.write.format != "rply" && target.write.format != "jsonl") {
       throw Error(ErrorCode::Unsupported,

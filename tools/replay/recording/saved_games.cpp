@@ -42,9 +42,15 @@ void SavedGames::write(const Header& header, Tick tick, const StepOutput& output
   if (folder_.empty()) return;
   for (const SavedGame& saved : output.savedGames) {
     os::createFolders(folder_);
-    std::string& path = pathOfSlot_[saved.slot];
-    if (path.empty()) path = choosePath(saved.slot);
-    Writer(path, savedGame(header, tick, saved.save), {.overwrite = true}).finish({});
+    SlotFile& file = fileOfSlot_[saved.slot];
+    // A later save replaces the slot's earlier one, and no other file that has taken its name.
+    const bool isOwn = !file.path.empty() && os::stampOf(file.path) == file.stamp;
+    if (!isOwn) file.path = choosePath(saved.slot);
+    Writer(isOwn ? os::replaceIfUnchanged(file.path, file.stamp)
+                 : os::createAtomically(file.path, replaces_),
+           savedGame(header, tick, saved.save))
+        .finish({});
+    file.stamp = os::stampOf(file.path);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "cli/recording/feed.h"
+#include "os/file.h"
 
 namespace replay::cli {
 
@@ -10,7 +11,8 @@ namespace replay::cli {
 /// taken, it uses SLOT.2.rply or the like: a command must not be able to destroy a file.
 class SavedGames {
  public:
-  /// With no folder it writes nothing. If it `replaces`, only the names in `spared` are taken.
+  /// With no folder it writes nothing. If it `replaces`, it overwrites any file but those in
+  /// `spared`.
   SavedGames(std::string folder, bool replaces, std::vector<std::string> spared)
       : folder_(std::move(folder)), replaces_(replaces), spared_(std::move(spared)) {}
 
@@ -19,13 +21,18 @@ class SavedGames {
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
  private:
+  struct SlotFile {
+    std::string path;
+    os::FileStamp stamp;
+  };
+
   [[nodiscard]] bool isTaken(const std::string& path) const;
   std::string choosePath(const std::string& slot);
 
   std::string folder_;
   bool replaces_;
   std::vector<std::string> spared_;
-  std::map<std::string, std::string> pathOfSlot_;
+  std::map<std::string, SlotFile> fileOfSlot_;
   std::vector<std::string> notes_;
 };
 

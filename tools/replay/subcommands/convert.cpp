@@ -105,7 +105,7 @@ class Convert final : public Action {
     }
     for (const Job& job : jobs) {
       const auto writer = writers.find(os::followLinks(job.input));
-      if (writer != writers.end()) refuseToOverwrite(job.input, jobs[writer->second].output);
+      if (writer != writers.end()) os::refuseToOverwrite(job.input, jobs[writer->second].output);
     }
     return jobs;
   }

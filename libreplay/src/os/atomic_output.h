@@ -1,0 +1,42 @@
+#pragma once
+
+#include "os/file_streams.h"
+
+namespace replay::os {
+
+/// A temporary file that takes the place of `path` in one step, or else is removed.
+class AtomicOutput final : public FileOutput {
+ public:
+  struct Options {
+    bool overwrite = false;
+    /// If given, only this version of the file is replaced, and its owner has to be kept.
+    std::optional<FileStamp> replaces;
+    /// Otherwise the file has no name until it is whole, so no crash can leave it behind.
+    bool startsNamed = false;
+  };
+
+  AtomicOutput(const std::string& path, const Options& options);
+
+  /// Syncs the file, and then calls publish(). In the other order, a power cut could leave neither
+  /// the old file nor the new one.
+  void commit() override;
+  /// Gives the file its name. It stays open for writing.
+  void publish();
+
+ private:
+  /// Calls `create` with one name after another, until it does not fail with EEXIST.
+  template <typename Create>
+  void claimTemporaryName(Create create);
+  void requireReplaceable() const;
+  void inheritOwnerAndMode();
+
+  Options options_;
+  std::string target_;
+  /// Removes the file that it names, also when the constructor throws.
+  struct TemporaryName {
+    ~TemporaryName();
+    std::string path;
+  } temporary_;
+};
+
+}  // namespace replay::os
