@@ -1,6 +1,7 @@
 """The blocks of a .rply file: their frames, their bodies and the chunk codec."""
 
 import io
+import re
 import struct
 from collections.abc import Iterator
 from enum import IntEnum
@@ -14,6 +15,7 @@ from capnp_values import Field, Message, Record, Refused, Schema, Text, require,
 
 MAGIC = b"\x89RPLY\r\n\x1a"
 SYNC = b"\xb1\x0c\x4b\xe5"
+NOT_ZERO = re.compile(rb"[^\0]")
 PREAMBLE_SIZE = 12
 FRAME = struct.Struct("<4sHHIIQI")
 END = struct.Struct("<QQI")
@@ -141,25 +143,37 @@ class Block(NamedTuple):
         return with_defaults(Message(split_segments(self.body), BODIES).root(name), name)
 
 
-def block_at(file: bytes, offset: int) -> Block | None:
-    """None if the file stops before the block's end."""
-    place = f"the block at byte {offset}"
-    frame = file[offset : offset + FRAME.size]
-    require(SYNC.startswith(frame[:4]), f"{place} has no sync word")
-    if len(frame) < FRAME.size:
-        return None
-    _, block_type, flags, length, sequence, body_checksum, frame_checksum = FRAME.unpack(frame)
+def is_zero_from(file: bytes, offset: int) -> bool:
+    return NOT_ZERO.search(file, offset) is None
+
+
+def frame_is_sound(file: bytes, offset: int) -> bool:
     if offset == PREAMBLE_SIZE:
         seed = xxhash.xxh3_64_intdigest(file[:PREAMBLE_SIZE])
     else:
         seed = FRAME.unpack_from(file, PREAMBLE_SIZE)[5]
-    computed = xxhash.xxh3_64_intdigest(frame[:24], seed) & 0xFFFFFFFF
-    require(computed == frame_checksum, f"{place} fails its frame checksum")
+    computed = xxhash.xxh3_64_intdigest(file[offset : offset + 24], seed) & 0xFFFFFFFF
+    return bool(computed == FRAME.unpack_from(file, offset)[6])
+
+
+def block_at(file: bytes, offset: int) -> Block | None:
+    """None if the file stops before the block's end, or has only zeros from there on."""
+    place = f"the block at byte {offset}"
+    frame = file[offset : offset + FRAME.size]
+    if SYNC.startswith(frame.rstrip(b"\0")[:4]) and is_zero_from(file, offset + FRAME.size - 1):
+        if len(frame) < FRAME.size or not frame_is_sound(file, offset):
+            return None
+    require(frame.startswith(SYNC), f"{place} has no sync word")
+    require(frame_is_sound(file, offset), f"{place} fails its frame checksum")
+    _, block_type, flags, length, sequence, body_checksum, _ = FRAME.unpack(frame)
     end = offset + FRAME.size + length
     if end > len(file):
         return None
     body = file[end - length : end]
-    require(xxhash.xxh3_64_intdigest(body) == body_checksum, f"{place} fails its body checksum")
+    if xxhash.xxh3_64_intdigest(body) != body_checksum:
+        zeros_start = end - length if block_type == Type.End else end - 1
+        require(is_zero_from(file, zeros_start), f"{place} fails its body checksum")
+        return None
     if flags & COMPRESSED:
         require(block_type != Type.End, "the End block is compressed")
         try:

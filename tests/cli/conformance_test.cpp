@@ -29,7 +29,7 @@ TEST(Conformance, EachFileReadsAsItsTextFromAFileAndFromAPipe) {
         text);
     ++checked;
   }
-  EXPECT_EQ(checked, 12);
+  EXPECT_EQ(checked, 13);
 }
 
 TEST(Conformance, TheRestAreRefusedByName) {

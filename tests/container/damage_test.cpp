@@ -95,6 +95,39 @@ TEST(Damage, TheErrorNamesTheOffsetAndTheRemedy) {
               AllOf(HasSubstr("at byte " + std::to_string(offset)), HasSubstr("replay recover")));
 }
 
+TEST(Damage, ATailOfZerosIsACutWhereverItStartsInAFileOrAPipe) {
+  struct Pipe final : Input {
+    explicit Pipe(Bytes bytes) : file(bytes) {}
+    [[nodiscard]] const std::string& name() const override { return file.name(); }
+    std::size_t read(std::span<std::uint8_t> buffer) override { return file.read(buffer); }
+    MemoryInput file;
+  };
+  Buffer journal;
+  Recorder recorder(std::make_unique<MemoryOutput>(journal), {});
+  const std::size_t headerEnd = journal.size();
+  for (int tick = 0; tick < 4; ++tick) {
+    recorder.add(recorder.source("p1"), asBytes("up"));
+    recorder.beginTick();
+    recorder.setHash(UINT64_MAX);
+  }
+  for (std::size_t size = headerEnd; size < journal.size(); ++size) {
+    for (const std::size_t extra : {0, 70'000}) {
+      SCOPED_TRACE(size);
+      Buffer file = toBuffer(Bytes(journal).first(size));
+      const std::size_t ticks = WholeReplay::fromRply(file).ticks.size();
+      file.resize(journal.size() + extra);
+      Reader pipe(std::make_unique<Pipe>(file));
+      for (const WholeReplay& read : {WholeReplay::fromRply(file), WholeReplay::read(pipe)}) {
+        ASSERT_EQ(read.ticks.size(), ticks);
+        ASSERT_FALSE(read.ending.complete);
+      }
+      ASSERT_EQ(recovered(file).recovery.runs.front().ticks, ticks);
+      file.push_back(1);
+      ASSERT_EQ(errorOf([&] { passesCheck(file); }).code(), ErrorCode::Corrupt);
+    }
+  }
+}
+
 TEST(Recover, GivesASoundFileOrNothingAtEveryCutLength) {
   const WholeReplay whole = randomReplay(1, 30);
   const Buffer file = whole.toRply();

@@ -17,7 +17,7 @@ import rply_blocks
 import rply_groups
 from capnp_values import Refused
 
-INCOMPLETE = {"journal-unfinished", "journal-cut-in-a-block"}
+INCOMPLETE = {"journal-unfinished", "journal-cut-in-a-block", "journal-ending-in-zeros"}
 REFUSALS = {
     "refused-newer-major": "version 2",
     "refused-unknown-required": "block type 302",

@@ -69,9 +69,8 @@ class Limits : public ::testing::Test {
     folder.write("a.rply", std::string(asText(file)).append(asText(body)));
   }
 
-  /// What `command` says as it fails, with ten seconds of processor time and so much memory.
-  std::string refusal(const std::string& command = "replay convert a.rply -o out.jsonl",
-                      int mebibytes = 128) {
+  /// Runs `command` with ten seconds of processor time and so much memory.
+  Ran capped(const std::string& command, int mebibytes = 128) {
 #ifdef __SANITIZE_ADDRESS__
     // The sanitizer reserves terabytes, so only single allocations can be capped.
     const std::string cap =
@@ -79,7 +78,13 @@ class Limits : public ::testing::Test {
 #else
     const std::string cap = "ulimit -d " + std::to_string(mebibytes * 1024);
 #endif
-    const Ran ran = shell(folder, "set +o pipefail; ulimit -t 10; " + cap + "\n" + command);
+    return shell(folder, "set +o pipefail; ulimit -t 10; " + cap + "\n" + command);
+  }
+
+  /// What `command` says as it fails under those caps.
+  std::string refusal(const std::string& command = "replay convert a.rply -o out.jsonl",
+                      int mebibytes = 128) {
+    const Ran ran = capped(command, mebibytes);
     EXPECT_EQ(ran.status, 2) << ran.err;
     EXPECT_THAT(folder.files(), ::testing::Each(::testing::Not(HasSubstr("out"))));
     return ran.err;
@@ -123,11 +128,55 @@ TEST_F(Limits, AChunksCountsAreCheckedBeforeTheyAreUsed) {
 
 TEST_F(Limits, ColumnsOfZerosDoNotExpandWithoutEnd) {
   constexpr std::uint64_t rowSize = 256;
-  Numbers numbers = {1, 0, 1, 1, 1, rowSize, 1, 0, limits::commandsPerChunk};
+  Numbers numbers = {1, 0, 2, 2, 1, rowSize, 1, 0, limits::commandsPerChunk};
   numbers.resize(numbers.size() + rowSize);
-  numbers.insert(numbers.end(), {0, limits::commandsPerChunk});
+  numbers.insert(numbers.end(), {0, 0, limits::commandsPerTick, limits::commandsPerTick});
   writeChunks({chunkOf(numbers)});
   EXPECT_THAT(refusal(), HasSubstr("limit of 512 MiB"));
+}
+
+TEST_F(Limits, RowsThatAreAllAlikeAreHeldOnce) {
+  constexpr std::uint64_t rowSize = 256;
+  constexpr std::uint64_t rows = 1 << 20;
+  Numbers numbers = {1, 0, 1, 1, 1, rowSize, 1, 0, rows};
+  numbers.resize(numbers.size() + rowSize);
+  numbers.insert(numbers.end(), {0, rows});
+  writeChunks({chunkOf(numbers)});
+  EXPECT_EQ(jsonAt(capped("replay inspect a.rply --json").out, "commands"), std::to_string(rows));
+}
+
+TEST_F(Limits, TheKindOfALargeJsonCommandIsFoundWithoutHoldingItsValues) {
+  std::string payload = R"({"path":[{"type":"inner"})";
+  for (int count = 0; count < 2'000'000; ++count) payload += ",0";
+  writeChunks({chunkWith(asBytes(payload + R"(],"type":"walk"})"))}, Schema::json());
+  EXPECT_EQ(jsonAt(capped("replay inspect a.rply --json").out, "kinds/walk"), "1");
+}
+
+TEST_F(Limits, ListsAreCountedBeforeTheyAreDecoded) {
+  writeBlocks([&](BlockWriter& blocks) {
+    writeHeader(blocks, {});
+    blocks.add(BlockType::Commands, chunkOf({1, 0, 1, 0, 0}));
+    addMessage<format::Notes>(blocks, BlockType::Notes,
+                              [](auto notes) { notes.initMarkers(limits::recordsPerBlock + 1); });
+  });
+  EXPECT_THAT(refusal(), HasSubstr("limit of 1048576 markers"));
+}
+
+TEST_F(Limits, ManyHashChannelsAreWrittenAndComparedInLinearTime) {
+  std::vector<std::string> channels(120'000);
+  std::vector<Hash> hashes;
+  for (std::string& channel : channels) {
+    channel = "unit " + std::to_string(hashes.size());
+    hashes.push_back({channel, asBytes("h")});
+  }
+  // Together, two ticks have more channels than a group can hold.
+  Writer writer(folder / "a.rply", {});
+  for (Tick tick; tick < Tick{4}; ++tick) {
+    writer.write(
+        {.tick = tick, .hashes = std::span(hashes).subspan(tick.value % 2 * 60'000, 60'000)});
+  }
+  writer.finish({});
+  EXPECT_EQ(capped("replay convert a.rply -o b.rply && replay diff a.rply b.rply").status, 0);
 }
 
 TEST_F(Limits, AWriterRefusesATickThatNoReaderWouldTake) {

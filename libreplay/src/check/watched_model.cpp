@@ -73,7 +73,9 @@ class WatchedModel final : public Model {
     const Timing timing(*this);
     return function();
   } catch (const Error& error) {
-    if (call == MayRefuse || error.code() == ErrorCode::Timeout) throw;
+    // A limit is ours, and no fault of the game.
+    const bool keepsCode = error.code() == ErrorCode::Timeout || error.code() == ErrorCode::Limit;
+    if (call == MayRefuse || keepsCode) throw;
     throw Error(ErrorCode::Crashed, error.what());
   } catch (const std::exception& exception) {
     threw(exception.what());

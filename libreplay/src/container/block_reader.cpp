@@ -8,10 +8,15 @@
 namespace replay {
 namespace {
 
-/// Whether the two agree for as long as both last.
+/// Whether the shorter of the two is a prefix of the other.
 bool startAlike(Bytes a, Bytes b) {
   const std::size_t count = std::min(a.size(), b.size());
   return std::ranges::equal(a.first(count), b.first(count));
+}
+
+Bytes withoutTrailingZeros(Bytes bytes) {
+  while (!bytes.empty() && bytes.back() == 0) bytes = bytes.first(bytes.size() - 1);
+  return bytes;
 }
 
 /// The first frame's checksum covers the preamble, so it tells damage from a foreign or newer file.
@@ -37,6 +42,12 @@ BlockReader::BlockReader(std::unique_ptr<Input> input)
   if (preamble.empty()) {
     throw Error(ErrorCode::Incomplete, name() + ": the file is empty; record or copy it again");
   }
+  if (preamble.size() == preambleBytes && withoutTrailingZeros(preamble).empty()) {
+    throw Error(ErrorCode::Incomplete,
+                name() +
+                    ": it starts with zeros, as a power cut can leave a new file; record or "
+                    "copy it again");
+  }
   if (!startAlike(preamble, fileMagic)) {
     throw Error(ErrorCode::Unsupported, name() +
                                             ": byte 0: this is not a .rply file; "
@@ -58,12 +69,17 @@ BlockReader::BlockReader(std::unique_ptr<Input> input)
 }
 
 std::optional<Frame> BlockReader::peek() {
-  blockOffset_ = input_.offset();
+  blockOffset_ = position().offset;
   const Bytes bytes = input_.peek(Frame::bytes);
-  if (!startAlike(bytes, Frame::sync)) malformed("no block starts there");
-  if (bytes.size() < Frame::bytes) return std::nullopt;
-  const auto frame = Frame::load(bytes.data(), seed_);
-  if (!frame) malformed("the block's frame fails its checksum");
+  const bool hasSync = startAlike(bytes, Frame::sync);
+  if (hasSync && bytes.size() < Frame::bytes) return std::nullopt;
+  const auto frame = hasSync ? Frame::load(bytes.data(), seed_) : std::nullopt;
+  if (!frame) {
+    if (startAlike(withoutTrailingZeros(bytes), Frame::sync) && endsInZeros(bytes.size())) {
+      return std::nullopt;
+    }
+    malformed(hasSync ? "the block's frame fails its checksum" : "no block starts there");
+  }
   if (frame->sequence != sequence_) {
     malformed(fmt::format("block {} stands where block {} should", frame->sequence, sequence_));
   }
@@ -77,7 +93,12 @@ std::optional<Bytes> BlockReader::take(const Frame& frame) {
   const Bytes block = input_.peek(Frame::bytes + frame.length);
   if (block.size() < Frame::bytes + frame.length) return std::nullopt;
   const Bytes stored = block.subspan(Frame::bytes);
-  if (checksumOf(stored) != frame.bodyChecksum) malformed("the block's body fails its checksum");
+  if (checksumOf(stored) != frame.bodyChecksum) {
+    // A sound end block ends in zeros too, so there they explain a fault only if they fill it.
+    const bool mayBeZeroed = frame.type != BlockType::End || withoutTrailingZeros(stored).empty();
+    if (mayBeZeroed && endsInZeros(block.size())) return std::nullopt;
+    malformed("the block's body fails its checksum");
+  }
   body_.clear();
   if ((frame.flags & Frame::compressed) != 0) {
     decompressor_.decompress(stored, body_);
@@ -87,6 +108,23 @@ std::optional<Bytes> BlockReader::take(const Frame& frame) {
   input_.take(block.size());
   if (sequence_++ == 0) seed_ = frame.bodyChecksum;
   return body_.bytes();
+}
+
+bool BlockReader::endsInZeros(std::size_t count) {
+  if (!withoutTrailingZeros(input_.peek(count + 1).subspan(count - 1)).empty()) return false;
+  const std::uint64_t start = input_.offset();
+  input_.take(count);
+  constexpr std::size_t pieceBytes = 1 << 16;
+  Bytes piece = input_.peek(pieceBytes);
+  for (; !piece.empty() && withoutTrailingZeros(piece).empty(); piece = input_.peek(pieceBytes)) {
+    input_.take(piece.size());
+  }
+  if (canSeek_) {
+    input_.seek(start);
+  } else if (piece.empty()) {
+    zeroedBlockOffset_ = start;
+  }
+  return piece.empty();
 }
 
 void BlockReader::seek(BlockPosition position) {

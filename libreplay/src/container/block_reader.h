@@ -10,6 +10,8 @@
 namespace replay {
 
 /// Reads blocks and tells a cut-off tail, which ends the input, from damage, which throws.
+/// A tail of zeros, which a power cut leaves where data had not reached the disk, counts as cut
+/// off.
 class BlockReader {
  public:
   /// Reads the preamble. Throws Error (Unsupported, or Incomplete if it is cut off there).
@@ -22,7 +24,9 @@ class BlockReader {
   std::optional<Bytes> take(const Frame& frame);
 
   /// Of the next block.
-  [[nodiscard]] BlockPosition position() const { return {input_.offset(), sequence_}; }
+  [[nodiscard]] BlockPosition position() const {
+    return {zeroedBlockOffset_.value_or(input_.offset()), sequence_};
+  }
   void seek(BlockPosition position);
   /// Moves to the next sound frame that does not go back in the sequence, after passing over
   /// `skip` bytes. False at the end of the input.
@@ -39,11 +43,16 @@ class BlockReader {
   [[nodiscard]] Error located(const Error& error) const;
 
  private:
+  /// Whether the last of the next `count` bytes is zero, and so is all of the input after it.
+  bool endsInZeros(std::size_t count);
+
   BufferedInput input_;
   Decompressor decompressor_;
   ScratchBytes body_;
   std::uint64_t seed_ = 0;
   std::uint64_t blockOffset_ = 0;
+  // Where a pipe's tail of zeros cut a block off, since a pipe cannot go back there.
+  std::optional<std::uint64_t> zeroedBlockOffset_;
   std::uint32_t sequence_ = 0;
   std::uint16_t minor_ = 0;
   bool canSeek_;

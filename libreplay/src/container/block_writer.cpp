@@ -16,7 +16,7 @@ void BlockWriter::add(BlockType type, Bytes body, std::span<const std::size_t> s
   if (body.size() > limits::blockBytes) {
     throw Error(ErrorCode::Limit,
                 name() +
-                    ": a state, an attachment or one tick's data is past the limit of "
+                    ": the header, an attachment or one tick's data is past the limit of "
                     "256 MiB; make it smaller");
   }
   const std::size_t frameStart = queued_.size();

@@ -51,8 +51,12 @@ void ChunkDecoder::load(Bytes body) {
   const Bytes streamIds = in.take(commandCount_ * chunk::streamIdBytes(streams_.size()));
 
   std::size_t room = 0;
-  for (const Table& table : tables_) room += table.rows * chunk::strideFor(table.rowSize) + 8;
-  if (room > limits::chunkPayloadBytes) {
+  std::size_t expanded = 0;
+  for (const Table& table : tables_) {
+    room += table.rowsToDecode() * chunk::strideFor(table.rowSize) + 8;
+    expanded += table.rows * chunk::strideFor(table.rowSize);
+  }
+  if (expanded > limits::chunkPayloadBytes) {
     throw Error(ErrorCode::Limit, "the chunk's payloads are past the limit of 512 MiB");
   }
   // Streams point into these two, so neither may move while they are filled.
@@ -94,6 +98,7 @@ void ChunkDecoder::readTables(ByteCursor& in) {
       const auto mode = static_cast<ColumnMode>(in.byte());
       if (mode > ColumnMode::DeltaRuns) malformed("a column of the chunk has an unknown mode");
       if (mode == ColumnMode::Constant) in.byte();
+      table.varies = table.varies || mode >= ColumnMode::Plain;
     }
     table.modes = modes.take(modes.left() - in.left());
   }
@@ -109,7 +114,11 @@ void ChunkDecoder::readTicks(ByteCursor& in, std::size_t busyTicks) {
     const std::size_t busyTick = tick + gaps.varint(ticks_);
     if (busyTick >= ticks_) malformed("a command lies past the chunk's last tick");
     while (tick <= busyTick) firstCommand_[tick++] = command;
-    command += in.varint(commandCount_ - command);
+    const std::size_t count = in.varint(commandCount_ - command);
+    if (count > limits::commandsPerTick) {
+      throw Error(ErrorCode::Limit, "it is past the limit of 2^21 commands in a tick");
+    }
+    command += count;
   }
   if (command != commandCount_) malformed("the chunk's ticks and streams disagree");
   while (tick <= ticks_) firstCommand_[tick++] = command;
@@ -117,10 +126,11 @@ void ChunkDecoder::readTicks(ByteCursor& in, std::size_t busyTicks) {
 
 void ChunkDecoder::readRows(ByteCursor& in, const Table& table) {
   const std::size_t stride = chunk::strideFor(table.rowSize);
-  std::uint8_t* rows = payloads_.extend(table.rows * stride);
+  const std::size_t count = table.rowsToDecode();
+  std::uint8_t* rows = payloads_.extend(count * stride);
   ByteCursor modes(table.modes);
   undone_.clear();
-  std::uint8_t* room = undone_.extend(table.rows * chunk::columnsAtOnce);
+  std::uint8_t* room = undone_.extend(count * chunk::columnsAtOnce);
 
   for (std::size_t offset = 0; offset < stride; offset += chunk::columnsAtOnce) {
     std::array<const std::uint8_t*, chunk::columnsAtOnce> columns{};
@@ -129,14 +139,15 @@ void ChunkDecoder::readRows(ByteCursor& in, const Table& table) {
       const auto mode = static_cast<ColumnMode>(modes.byte());
       if (mode == ColumnMode::Constant) constants |= std::uint64_t{modes.byte()} << 8 * c;
       if (mode >= ColumnMode::Plain) {
-        columns[c] = readColumn(in, mode, {room + c * table.rows, table.rows});
+        columns[c] = readColumn(in, mode, {room + c * count, count});
       }
     }
-    chunk::columnsToRows(columns.data(), constants, table.rows, rows + offset, stride);
+    chunk::columnsToRows(columns.data(), constants, count, rows + offset, stride);
   }
   for (Stream& stream : std::span(streams_).subspan(table.firstStream, table.streams)) {
     stream.next = rows;
-    rows += stream.rows * stride;
+    stream.stride = table.varies ? stride : 0;
+    rows += std::size_t{stream.rows} * stream.stride;
   }
 }
 
@@ -172,7 +183,7 @@ void ChunkDecoder::gather(Bytes streamIds) {
     --stream.rows;
     if (stream.rowSize != 0) {
       out[i] = {stream.source, {stream.next, stream.rowSize}};
-      stream.next += chunk::strideFor(stream.rowSize);
+      stream.next += stream.stride;
     } else {
       out[i] = {stream.source, {stream.next, *stream.nextLength}};
       stream.next += *stream.nextLength++;

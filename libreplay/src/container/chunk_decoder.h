@@ -30,11 +30,16 @@ class ChunkDecoder {
     std::size_t firstStream = 0;
     std::size_t streams = 0;
     Bytes modes;
+    bool varies = false;
+
+    /// Rows that are all alike take no room in a file, so they share one in memory.
+    [[nodiscard]] std::size_t rowsToDecode() const { return varies ? rows : 1; }
   };
   struct Stream {
     const std::uint8_t* next = nullptr;
     const std::uint32_t* nextLength = nullptr;  // Null in a table of rows.
     std::uint32_t rowSize = 0;
+    std::uint32_t stride = 0;  // From one row to the next.
     std::uint32_t rows = 0;
     SourceId source = 0;
   };
@@ -56,7 +61,7 @@ class ChunkDecoder {
   std::vector<Stream> streams_;
   std::vector<std::uint32_t> lengths_;
   ScratchBytes payloads_;
-  ScratchBytes undone_;  // Columns of steps or runs, spelt out again.
+  ScratchBytes undone_;  // Columns that were stored as differences or runs, decoded.
 };
 
 }  // namespace replay

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "container/messages.h"
+#include "container/record_checks.h"
 #include "container/source_list.h"
 #include "core/limits.h"
 
@@ -21,6 +22,14 @@ void checkHeader(const Header& header) {
     throw Error(ErrorCode::BadInput, "the tick rate divides by zero; use 0/1 if it is unknown");
   }
   SourceList checked(header.sources);
+}
+
+std::vector<Attachment> decodeAttachments(capnp::List<format::Attachment>::Reader list) {
+  std::vector<Attachment> attachments;
+  for (const auto each : limited(list, limits::recordsPerBlock, "attachments")) {
+    attachments.push_back(decodeAttachment(each));
+  }
+  return attachments;
 }
 
 void encodeHeader(const Header& header, format::Header::Builder out) {
@@ -59,12 +68,15 @@ Header decodeHeader(format::Header::Reader in) {
                 .firstTick = {in.getFirstTick()},
                 .startMicroseconds = in.getStartMicroseconds(),
                 .startUnknown = in.getStartUnknown()};
-  for (const auto property : in.getMetadata()) {
+  for (const auto property :
+       limited(in.getMetadata(), limits::recordsPerBlock, "metadata entries")) {
     header.metadata[toString(property.getKey())] = toString(property.getValue());
   }
   if (in.hasStartState()) header.startState = toBuffer(toBytes(in.getStartState()));
-  for (const auto source : in.getSources()) header.sources.push_back(toString(source.getName()));
-  for (const auto each : in.getAttachments()) header.attachments.push_back(decodeAttachment(each));
+  for (LateSource& source : decodeSourceList(in.getSources())) {
+    header.sources.push_back(std::move(source.name));
+  }
+  header.attachments = decodeAttachments(in.getAttachments());
   checkHeader(header);
   return header;
 }
@@ -73,6 +85,9 @@ Header decodeHeader(format::Header::Reader in) {
 
 void writeHeader(BlockWriter& blocks, const Header& header) {
   checkHeader(header);
+  checkRecordCount(header.metadata.size(), "metadata entries");
+  checkRecordCount(header.attachments.size(), "attachments");
+  if (header.startState) checkStateSize(header.startState->size());
   addMessage<format::Header>(blocks, BlockType::Header,
                              [&](auto root) { encodeHeader(header, root); });
 }
@@ -93,6 +108,7 @@ Header readHeader(BlockReader& blocks) {
 
 void writeEnding(BlockWriter& blocks, const Ending& ending) {
   if (!ending.attachments.empty()) {
+    checkRecordCount(ending.attachments.size(), "attachments");
     addMessage<format::Trailer>(blocks, BlockType::Trailer, [&](auto root) {
       fillList(root.initAttachments(ending.attachments.size()), ending.attachments,
                encodeAttachment);
@@ -110,30 +126,22 @@ void writeEnding(BlockWriter& blocks, const Ending& ending) {
 }
 
 void readTrailer(Bytes body, Ending& ending) {
-  ending.attachments.clear();
-  readMessage<format::Trailer>(body, [&](auto in) {
-    for (const auto each : in.getAttachments())
-      ending.attachments.push_back(decodeAttachment(each));
-  });
+  ending.attachments = readMessage<format::Trailer>(
+      body, [](auto in) { return decodeAttachments(in.getAttachments()); });
 }
 
-void noteUnknownBlock(const Frame& frame, Bytes body, Ending& ending) {
+void UnknownBlockCollector::add(const Frame& frame, Bytes body, Ending& ending) {
   const auto type = static_cast<std::uint16_t>(frame.type);
   if ((frame.flags & Frame::required) != 0) {
     throw Error(ErrorCode::Unsupported,
                 fmt::format("block type {} is required but unknown; upgrade replay", type));
   }
   constexpr std::size_t mostKept = 4096;
-  std::size_t held = body.size();
-  bool listed = false;
-  for (const UnknownBlock& block : ending.unknownBlocks) {
-    held += std::max(block.body.size(), limits::blockBytes / mostKept);
-    listed = listed || (block.type == type && !block.safeToCopy);
-  }
   // Past what memory should hold, a block is dropped like one that is not safe to copy.
-  if ((frame.flags & Frame::safeToCopy) != 0 && held <= limits::blockBytes) {
+  if ((frame.flags & Frame::safeToCopy) != 0 && keptBytes_ + body.size() <= limits::blockBytes) {
     ending.unknownBlocks.push_back({type, true, toBuffer(body)});
-  } else if (!listed) {
+    keptBytes_ += std::max(body.size(), limits::blockBytes / mostKept);
+  } else if (droppedTypes_.insert(type).second) {
     ending.unknownBlocks.push_back({type, false, {}});
   }
 }

@@ -2,6 +2,8 @@
 
 // The blocks around a replay's ticks: its header and its ending.
 
+#include <set>
+
 #include "container/block_reader.h"
 #include "container/block_writer.h"
 #include "replay/records.h"
@@ -16,7 +18,17 @@ Header readHeader(BlockReader& blocks);
 /// Writes the attachments, and the unknown blocks that are safe to copy.
 void writeEnding(BlockWriter& blocks, const Ending& ending);
 void readTrailer(Bytes body, Ending& ending);
-/// Throws Error (Unsupported) if the block is required.
-void noteUnknownBlock(const Frame& frame, Bytes body, Ending& ending);
+
+/// Lists the blocks of unknown types in an Ending: each that is safe to copy, and each other type
+/// once.
+class UnknownBlockCollector {
+ public:
+  /// Throws Error (Unsupported) if the block is required.
+  void add(const Frame& frame, Bytes body, Ending& ending);
+
+ private:
+  std::size_t keptBytes_ = 0;
+  std::set<std::uint16_t> droppedTypes_;
+};
 
 }  // namespace replay

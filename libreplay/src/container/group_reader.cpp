@@ -4,10 +4,19 @@
 #include "core/limits.h"
 
 namespace replay {
+namespace {
+
+/// For texts that a block stores once and uses many times.
+void checkExpansion(std::size_t bytes, const char* what) {
+  if (bytes <= limits::blockBytes) return;
+  throw Error(ErrorCode::Limit, std::string("its ") + what + " expand past the limit of 256 MiB");
+}
+
+}  // namespace
 
 void GroupReader::loadCommands(Bytes body) {
   lastLoaded_ = BlockType::Commands;
-  hasRarities_ = false;
+  hasMoreThanHashes_ = false;
   hashes_.clear();
   joined_.clear();
   rejections_.clear();
@@ -23,7 +32,7 @@ bool GroupReader::loadOutcome(BlockType type, Bytes body) {
   if (type <= lastLoaded_) return false;
   lastLoaded_ = type;
   if (type == BlockType::Hashes) return loadHashes(body);
-  hasRarities_ = true;
+  hasMoreThanHashes_ = true;
   if (type == BlockType::Notes) return loadNotes(body);
   TimedKeyframe found = decodeKeyframe(body);
   if (found.tick != endTick() - 1) return false;
@@ -35,8 +44,10 @@ bool GroupReader::loadNotes(Bytes body) {
   const std::uint32_t ticks = chunk_.ticks();
   return readMessage<format::Notes>(body, [&](format::Notes::Reader notes) {
     if (notes.getFirstTick() != firstTick().value) return false;
-    std::vector<std::string> reasons;
-    for (const auto reason : notes.getReasons()) reasons.push_back(toString(reason));
+    std::vector<std::string_view> reasons;
+    for (const auto reason : limited(notes.getReasons(), limits::commandsPerChunk, "reasons")) {
+      reasons.emplace_back(reason.cStr(), reason.size());
+    }
     std::pair<std::uint32_t, std::uint32_t> least;
     std::size_t reasonBytes = 0;
     for (const auto in : notes.getRejections()) {
@@ -48,13 +59,13 @@ bool GroupReader::loadNotes(Bytes body) {
       }
       least = {place.first, place.second + 1};
       reasonBytes += reasons[in.getReason()].size();
-      if (reasonBytes > limits::blockBytes) malformed("the reasons expand past 256 MiB");
-      rejections_.add(place.first, ticks, {place.second, reasons[in.getReason()]});
+      checkExpansion(reasonBytes, "reasons");
+      rejections_.add(place.first, ticks, {place.second, std::string(reasons[in.getReason()])});
     }
-    for (const auto in : notes.getMarkers()) {
+    for (const auto in : limited(notes.getMarkers(), limits::recordsPerBlock, "markers")) {
       markers_.add(in.getTick(), ticks, {toString(in.getName()), in.getByModel()});
     }
-    for (const auto in : notes.getAttachments()) {
+    for (const auto in : limited(notes.getAttachments(), limits::recordsPerBlock, "attachments")) {
       attachments_.add(in.getTick(), ticks, decodeAttachment(in));
     }
     const auto lengths = notes.getTickLengths();
@@ -68,24 +79,27 @@ bool GroupReader::loadHashes(Bytes body) {
   return readMessage<format::Hashes>(body, [&](format::Hashes::Reader in) {
     if (in.getFirstTick() != firstTick().value) return false;
     hashShapes_.clear();
-    for (const auto shape : in.getShapes()) {
+    for (const auto shape : limited(in.getShapes(), limits::hashChannels, "hash channels")) {
       hashShapes_.push_back({toString(shape.getChannel()), shape.getBytes()});
       if (shape.getBytes() == 0 || (hashShapes_.back().channel.empty() && shape.getBytes() > 8)) {
         malformed("a hash has an impossible size");
       }
     }
+    const auto shapeOfHash = limited(in.getShapeOfHash(), limits::recordsPerBlock, "hashes");
     hashValues_.assign(in.getValues().begin(), in.getValues().end());
     ByteCursor values(hashValues_);
-    const auto shapeOfHash = in.getShapeOfHash();
     const auto steps = in.getTickSteps();
     if (steps.size() != shapeOfHash.size()) malformed("the lists of hashes differ in length");
     std::uint64_t tick = 0;
+    std::size_t channelBytes = 0;
     for (unsigned i = 0; i < steps.size(); ++i) {
       if (shapeOfHash[i] >= hashShapes_.size()) malformed("a hash has no channel");
       const HashShape& shape = hashShapes_[shapeOfHash[i]];
       tick += steps[i];
       hashes_.add(tick, chunk_.ticks(), {shape.channel, values.take(shape.bytes)});
+      channelBytes += shape.channel.size();
     }
+    checkExpansion(channelBytes, "channel names");
     return true;
   });
 }
@@ -93,7 +107,7 @@ bool GroupReader::loadHashes(Bytes body) {
 void GroupReader::setJoined(std::span<const LateSource> joined, std::size_t sourcesBefore) {
   if (sourcesUsed() > sourcesBefore + joined.size()) malformed("a command has no source");
   if (joined.empty()) return;
-  hasRarities_ = true;
+  hasMoreThanHashes_ = true;
   for (const LateSource& source : joined) {
     const std::int64_t offset = source.joins < firstTick() ? -1 : source.joins - firstTick();
     joined_.add(offset, chunk_.ticks(), source.name);
@@ -108,7 +122,7 @@ void GroupReader::setJoined(std::span<const LateSource> joined, std::size_t sour
   }
 }
 
-void GroupReader::fillRarities(std::uint32_t tick) {
+void GroupReader::fillOtherRecords(std::uint32_t tick) {
   record_.joined = joined_.at(tick);
   record_.rejections = rejections_.at(tick);
   record_.markers = markers_.at(tick);
@@ -120,9 +134,7 @@ void GroupReader::fillRarities(std::uint32_t tick) {
 
 JoinedSources decodeSources(Bytes body) {
   return readMessage<format::Sources>(body, [](format::Sources::Reader in) {
-    JoinedSources joined{in.getFirstId()};
-    for (const auto source : in.getSources()) joined.sources.push_back(decodeSource(source));
-    return joined;
+    return JoinedSources{in.getFirstId(), decodeSourceList(in.getSources())};
   });
 }
 

@@ -32,7 +32,7 @@ class GroupReader {
     record_.tick = tick;
     record_.commands = chunk_.commandsAt(offset);
     record_.hashes = hashes_.at(offset);
-    if (hasRarities_) fillRarities(offset);
+    if (hasMoreThanHashes_) fillOtherRecords(offset);
     return record_;
   }
 
@@ -69,7 +69,7 @@ class GroupReader {
 
   bool loadNotes(Bytes body);
   bool loadHashes(Bytes body);
-  void fillRarities(std::uint32_t tick);
+  void fillOtherRecords(std::uint32_t tick);
 
   ChunkDecoder chunk_;
   BlockType lastLoaded_ = BlockType::Commands;
@@ -77,7 +77,7 @@ class GroupReader {
   std::vector<HashShape> hashShapes_;
   Buffer hashValues_;
 
-  bool hasRarities_ = false;  // Whether any of these is in use.
+  bool hasMoreThanHashes_ = false;  // Whether any of the following is in use; most groups use none.
   TimedList<std::string> joined_;
   TimedList<Rejection> rejections_;
   TimedList<Marker> markers_;

@@ -1,6 +1,5 @@
 #include "container/group_stream.h"
 
-#include "container/envelope.h"
 #include "core/limits.h"
 
 namespace replay {
@@ -18,6 +17,7 @@ void GroupStream::restart(const IndexEntry& from, std::span<const std::string> s
   for (const std::string& name : sources.subspan(sources_.size())) sources_.add(name);
   joined_.clear();
   ending_ = {.complete = false};
+  unknownBlocks_ = {};
 }
 
 bool GroupStream::advance() {
@@ -49,7 +49,7 @@ std::optional<Bytes> GroupStream::take(const Frame& frame) {
 
 void GroupStream::readBetweenGroups(const Frame& frame, Bytes body) {
   if (!isKnown(frame.type)) {
-    noteUnknownBlock(frame, body, ending_);
+    unknownBlocks_.add(frame, body, ending_);
   } else if (frame.type == BlockType::Sources && joined_.empty()) {
     JoinedSources found = decodeSources(body);
     if (found.firstId != sources_.size()) malformed("its sources are out of order");
@@ -76,7 +76,7 @@ void GroupStream::readGroup(Bytes commands) {
     const auto body = isOutcome(frame->type) || !isKnown(frame->type) ? take(*frame) : std::nullopt;
     if (!body) break;
     if (!isKnown(frame->type)) {
-      noteUnknownBlock(*frame, *body, ending_);
+      unknownBlocks_.add(*frame, *body, ending_);
     } else if (!group_.loadOutcome(frame->type, *body)) {
       malformed("the block does not belong to the chunk before it");
     }

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "container/block_reader.h"
+#include "container/envelope.h"
 #include "container/group_reader.h"
 #include "container/index.h"
 
@@ -43,6 +44,7 @@ class GroupStream {
   SourceList sources_;
   std::vector<LateSource> joined_;
   Ending ending_;
+  UnknownBlockCollector unknownBlocks_;
   // By block type; unknown ones count as 0.
   std::array<std::uint64_t, static_cast<std::size_t>(BlockType::End) + 1> bytesRead_{};
 };

@@ -4,13 +4,9 @@
 
 #include "container/envelope.h"
 #include "container/messages.h"
+#include "container/record_checks.h"
 
 namespace replay {
-namespace {
-
-[[noreturn]] void refuse(const std::string& problem) { throw Error(ErrorCode::BadInput, problem); }
-
-}  // namespace
 
 GroupWriter::GroupWriter(BlockWriter& blocks, const Header& header, Compression compression)
     : blocks_(blocks), chunk_(header.model.commandSchema, compression), first_(header.firstTick) {
@@ -26,20 +22,19 @@ std::string GroupWriter::placeOf(Tick tick) const {
   return fmt::format("{}: tick {}", blocks_.name(), tick.value);
 }
 
+bool GroupWriter::hasRoomFor(const TickRecord& record) const {
+  return hashShapes_.size() + record.hashes.size() <= limits::hashChannels &&
+         channelBytes_ <= limits::blockBytes / 2;
+}
+
 void GroupWriter::addInput(const TickRecord& record) try {
   for (const std::string& name : record.joined) {
     sources_.add(name);
     lateSources_.push_back({name, record.tick});
   }
-  if (record.commands.size() > limits::commandsPerTick) {
-    throw Error(ErrorCode::Limit, fmt::format("it has more commands than the limit of {}; spread "
-                                              "them over several ticks",
-                                              limits::commandsPerTick));
-  }
+  checkCommandCount(record.commands.size());
   for (const Command& command : record.commands) {
-    if (command.source >= sources_.size()) {
-      refuse(fmt::format("source {} has not joined; add it first", command.source));
-    }
+    if (command.source >= sources_.size()) checkSource(command.source, sources_.size());
   }
   const std::size_t before = chunk_.payloadBytes();
   chunk_.add(record.tick - first_, record.commands);
@@ -55,6 +50,12 @@ void GroupWriter::addInput(const TickRecord& record) try {
 void GroupWriter::addOutcome(const TickRecord& record) try {
   const auto tick = static_cast<std::uint32_t>(record.tick - first_);
   if (!record.rejections.empty()) addRejections(tick, record);
+  if (record.hashes.size() + record.markers.size() + record.attachments.size() > 1) {
+    checkRecordCount(record.hashes.size(), "hashes");
+    checkRecordCount(record.markers.size(), "markers");
+    checkRecordCount(record.attachments.size(), "attachments");
+  }
+  if (record.keyframe != nullptr) checkKeyframe(*record.keyframe);
   for (const Hash& hash : record.hashes) addHash(tick, hash);
   for (const Marker& marker : record.markers) {
     markers_.push_back({tick, marker});
@@ -65,7 +66,7 @@ void GroupWriter::addOutcome(const TickRecord& record) try {
     outcomeBytes_ += sizeof attachment + attachment.name.size() + attachment.data.size();
   }
   if (record.microseconds) {
-    if (*record.microseconds == UINT32_MAX) refuse("it lasts over 71 minutes; split it");
+    checkTickLength(record.microseconds);
     tickLengths_.resize(tick + 1);
     tickLengths_.back() = *record.microseconds + 1;
   }
@@ -74,35 +75,35 @@ void GroupWriter::addOutcome(const TickRecord& record) try {
 }
 
 void GroupWriter::addRejections(std::uint32_t tick, const TickRecord& record) {
-  std::size_t least = 0;
+  checkRejections(record);
   for (const Rejection& rejection : record.rejections) {
-    if (rejection.command < least || rejection.command >= record.commands.size()) {
-      refuse(
-          fmt::format("the rejection of command {} is out of order or names no command; reject "
-                      "each at most once, in order",
-                      rejection.command));
-    }
-    least = rejection.command + 1;
     rejections_.push_back({tick, rejection});
     outcomeBytes_ += sizeof rejection + rejection.reason.size();
   }
 }
 
-void GroupWriter::addHash(std::uint32_t tick, const Hash& hash) {
-  if (hash.value.empty()) refuse("a hash is empty; give it a value or leave it out");
-  if (hash.channel.empty() && hash.value.size() > sizeof(std::uint64_t)) {
-    refuse("a hash of the default channel is longer than 64 bits; give it a channel");
+std::uint16_t GroupWriter::shapeOf(const Hash& hash) {
+  // Most games have one channel, so most hashes have the shape of the one before.
+  if (!hashes_.empty()) {
+    const HashShape& last = hashShapes_[hashes_.back().value];
+    if (last.bytes == hash.value.size() && last.channel == hash.channel)
+      return hashes_.back().value;
   }
-  const std::size_t shape = std::ranges::find_if(hashShapes_,
-                                                 [&](const HashShape& known) {
-                                                   return known.bytes == hash.value.size() &&
-                                                          known.channel == hash.channel;
-                                                 }) -
-                            hashShapes_.begin();
-  if (shape > UINT16_MAX) throw Error(ErrorCode::Limit, "there are over 65536 hash channels");
-  if (shape == hashShapes_.size())
-    hashShapes_.push_back({std::string(hash.channel), hash.value.size()});
-  hashes_.push_back({tick, static_cast<std::uint16_t>(shape)});
+  checkHash(hash);
+  const auto [entry, isNew] =
+      shapeNumbers_.try_emplace({std::string(hash.channel), hash.value.size()}, hashShapes_.size());
+  if (isNew && hashShapes_.size() == limits::hashChannels) refuseHashChannels();
+  if (isNew) hashShapes_.push_back(entry->first);
+  return entry->second;
+}
+
+void GroupWriter::addHash(std::uint32_t tick, const Hash& hash) {
+  hashes_.push_back({tick, shapeOf(hash)});
+  channelBytes_ += hash.channel.size();
+  if (channelBytes_ > limits::blockBytes) {
+    throw Error(ErrorCode::Limit,
+                "the channel names of its hashes are past the limit of 256 MiB; shorten them");
+  }
   hashValues_.insert(hashValues_.end(), hash.value.begin(), hash.value.end());
   outcomeBytes_ += sizeof hashes_.back() + hash.value.size();
 }
@@ -185,6 +186,8 @@ void GroupWriter::writeHashes() {
     root.setValues(toData(hashValues_));
   });
   hashShapes_.clear();
+  shapeNumbers_.clear();
+  channelBytes_ = 0;
   hashes_.clear();
   hashValues_.clear();
 }

@@ -16,6 +16,8 @@ class GroupWriter {
   /// Queues the header.
   GroupWriter(BlockWriter& blocks, const Header& header, Compression compression);
 
+  /// False if the group should end before `record`, which might take it past a limit.
+  [[nodiscard]] bool hasRoomFor(const TickRecord& record) const;
   /// Both throw Error (BadInput), naming the file and the tick, for a record that does not fit.
   void addInput(const TickRecord& record);
   void addOutcome(const TickRecord& record);
@@ -38,6 +40,7 @@ class GroupWriter {
   };
 
   void addRejections(std::uint32_t tick, const TickRecord& record);
+  std::uint16_t shapeOf(const Hash& hash);
   void addHash(std::uint32_t tick, const Hash& hash);
   void writeNotes();
   void writeHashes();
@@ -57,6 +60,8 @@ class GroupWriter {
   std::vector<Timed<Attachment>> attachments_;
   std::vector<std::uint32_t> tickLengths_;
   std::vector<HashShape> hashShapes_;
+  std::map<HashShape, std::uint16_t> shapeNumbers_;  // Positions in hashShapes_.
+  std::size_t channelBytes_ = 0;  // The length of its channel's name, summed over the hashes.
   std::vector<Timed<std::uint16_t>> hashes_;
   Buffer hashValues_;
 };

@@ -4,10 +4,12 @@
 
 namespace replay {
 
-/// What the hashes in a block have in common, and so store only once.
+/// A channel and a width. A block stores each once, and its hashes refer to them by number.
 struct HashShape {
   std::string channel;
   std::size_t bytes = 0;
+
+  friend auto operator<=>(const HashShape&, const HashShape&) = default;
 };
 
 }  // namespace replay

@@ -71,9 +71,8 @@ std::optional<Index> Index::read(BlockReader& blocks, Tick firstTick) {
   if (!end || end->index.offset == 0) return std::nullopt;
   const Bytes body = bodyAt(blocks, end->index, BlockType::Index);
   Index index = readMessage<format::Index>(body, [](format::Index::Reader in) {
-    Index found{decodeEntries(in.getPages()), decodeEntries(in.getEntries())};
-    for (const auto source : in.getLateSources()) found.lateSources.push_back(decodeSource(source));
-    return found;
+    return Index{decodeEntries(in.getPages()), decodeEntries(in.getEntries()),
+                 decodeSourceList(in.getLateSources())};
   });
   if (index.entries.empty() || end->ticks < 0 || end->ticks > limits::ticks ||
       index.endTick() != firstTick + end->ticks) {

@@ -7,9 +7,7 @@ namespace replay {
 Journal::Journal(std::unique_ptr<Output> output, const Header& header)
     : blocks_(std::move(output), Compression::Fast),
       group_(blocks_, header, Compression::Fast),
-      order_(blocks_.name(), header.firstTick) {
-  blocks_.flush();
-}
+      order_(blocks_.name(), header.firstTick) {}
 
 void Journal::begin(const TickRecord& record) {
   order_.advanceTo(record.tick);
@@ -27,7 +25,7 @@ void Journal::finish(const Ending& ending) {
   order_.close();
   writeEnding(blocks_, ending);
   blocks_.add(BlockType::End, EndBody{order_.count(), {}}.store());
-  blocks_.commit();
+  blocks_.flush();
 }
 
 }  // namespace replay

@@ -6,6 +6,7 @@
 
 #include "container/block_writer.h"
 #include "container/source_list.h"
+#include "core/limits.h"
 #include "core/schema_codec.h"
 #include "replay/records.h"
 
@@ -34,6 +35,15 @@ auto readMessage(Bytes body, Read read) {
   });
 }
 
+/// Returns `list`. Throws Error (Limit) if it has more than `most` of `what`: a list compresses to
+/// almost nothing, and each element takes memory once it is decoded.
+template <typename List>
+List limited(List list, std::size_t most, std::string_view what) {
+  if (list.size() <= most) return list;
+  throw Error(ErrorCode::Limit, "it is past the limit of " + std::to_string(most) + " " +
+                                    std::string(what) + " in a block");
+}
+
 /// Builds a list with one element for each of `items`.
 template <typename List, typename Items, typename Fill>
 void fillList(List list, const Items& items, Fill fill) {
@@ -46,10 +56,6 @@ inline void encodeSource(format::Source::Builder out, const LateSource& source) 
   out.setTick(source.joins.value);
 }
 
-inline LateSource decodeSource(format::Source::Reader in) {
-  return {toString(in.getName()), {in.getTick()}};
-}
-
 inline void encodeAttachment(format::Attachment::Builder out, const Attachment& attachment) {
   out.setName(toText(attachment.name));
   out.setData(toData(attachment.data));
@@ -57,6 +63,14 @@ inline void encodeAttachment(format::Attachment::Builder out, const Attachment& 
 
 inline Attachment decodeAttachment(format::Attachment::Reader in) {
   return {toString(in.getName()), toBuffer(toBytes(in.getData()))};
+}
+
+inline std::vector<LateSource> decodeSourceList(capnp::List<format::Source>::Reader list) {
+  std::vector<LateSource> sources;
+  for (const auto in : limited(list, limits::sources, "sources")) {
+    sources.push_back({toString(in.getName()), {in.getTick()}});
+  }
+  return sources;
 }
 
 }  // namespace replay

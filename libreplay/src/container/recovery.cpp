@@ -69,7 +69,7 @@ class Salvager {
 
   void use(const Frame& frame, Bytes body) {
     if (!isKnown(frame.type)) {
-      noteUnknownBlock(frame, body, ending_);
+      unknownBlocks_.add(frame, body, ending_);
     } else if (isOutcome(frame.type)) {
       const bool attached = loaded_ && group_.loadOutcome(frame.type, body);
       // The keyframe of a lost chunk is just what the next one starts from.
@@ -132,14 +132,16 @@ class Salvager {
 
   void startClip() {
     writing_ = true;
-    if (writer_) std::exchange(writer_, nullptr)->finish({});
     Header header = header_;
     header.firstTick = group_.firstTick();
     header.sources.assign(sources_.names().begin(), sources_.names().end());
     header.startUnknown = !latestKeyframe_ || latestKeyframe_->tick != header.firstTick - 1;
     header.startState =
         header.startUnknown ? std::nullopt : std::optional(latestKeyframe_->keyframe.save);
-    writer_ = createWriter_(header, true);
+    // The next output is created first, so that if it is refused the run before is not written.
+    if (const auto previous = std::exchange(writer_, createWriter_(header, true))) {
+      previous->finish({});
+    }
     result_.runs.push_back({header.firstTick, 0, !header.startUnknown});
     writing_ = false;
   }
@@ -167,14 +169,14 @@ class Salvager {
 
   JoinedSources joined_;
   GroupReader group_;
-  bool loaded_ = false;  // Whether group_ waits to be written.
-  std::optional<TimedKeyframe>
-      latestKeyframe_;  // The latest keyframe since the last chunk was loaded.
+  bool loaded_ = false;                          // Whether group_ waits to be written.
+  std::optional<TimedKeyframe> latestKeyframe_;  // Since the last chunk was loaded.
   std::unique_ptr<RecordWriter> writer_;
   bool writing_ = false;  // An error now is the output's, not damage to pass over.
   bool sawIndex_ = false;
   bool ended_ = false;
   Ending ending_;
+  UnknownBlockCollector unknownBlocks_;
   Recovery result_;
 };
 

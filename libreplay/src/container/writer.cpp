@@ -29,10 +29,15 @@ class Writer::Impl {
         size_(compression == Compression::Max ? maxGroup : fastGroup) {}
 
   void write(const TickRecord& record) {
+    requireSound();
     order_.advanceTo(record.tick);
+    isHalfWritten_ = true;
     // Skipped ticks close groups where empty records would have, so the bytes are the same.
     while (record.tick - group_.firstTick() >= size_.ticks) {
       closeGroup(group_.firstTick() + (size_.ticks - 1), nullptr);
+    }
+    if (record.tick > group_.firstTick() && !group_.hasRoomFor(record)) {
+      closeGroup(record.tick - 1, nullptr);
     }
     group_.addInput(record);
     group_.addOutcome(record);
@@ -41,9 +46,11 @@ class Writer::Impl {
         group_.bytes() >= size_.bytes) {
       closeGroup(record.tick, record.keyframe);
     }
+    isHalfWritten_ = false;
   }
 
   void finish(const Ending& ending) {
+    requireSound();
     const Tick end = order_.close();
     if (end > group_.firstTick()) closeGroup(end - 1, nullptr);
     index_.add(blocks_, end, lastKeyframe_);
@@ -54,6 +61,12 @@ class Writer::Impl {
   }
 
  private:
+  /// To go on after half of a record would end in a damaged file, in place of a good one.
+  void requireSound() const {
+    if (!isHalfWritten_) return;
+    throw Error(ErrorCode::BadInput, blocks_.name() + ": an earlier tick failed; start a new file");
+  }
+
   void closeGroup(Tick last, const Keyframe* keyframe) {
     index_.add(blocks_, group_.firstTick(), lastKeyframe_);
     group_.writeInput(last);
@@ -68,6 +81,7 @@ class Writer::Impl {
   TickOrder order_;
   GroupSize size_;
   std::optional<Tick> lastKeyframe_;
+  bool isHalfWritten_ = false;
 };
 
 Writer::Writer(const std::string& path, const Header& header, WriterOptions options)

@@ -116,6 +116,9 @@ class JsonDocument {
   const Json& parse(std::string_view text);
   /// Null where parse() would throw.
   const Json* tryParse(std::string_view text);
+  /// Checks all of `text` as parse() does, but keeps only the top-level member `name`, with nothing
+  /// inside it; null if there is none. A parsed value takes up to 40 times the size of its text.
+  const Json* findMember(std::string_view text, std::string_view name);
 
  private:
   class Parser;

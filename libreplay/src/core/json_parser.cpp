@@ -16,7 +16,9 @@ namespace ondemand = simdjson::ondemand;
 
 class JsonDocument::Parser {
  public:
-  const Json& parse(std::string_view text) {
+  /// With `onlyMember`, every value is dropped once it is checked, but the root and that member.
+  const Json& parse(std::string_view text, std::optional<std::string_view> onlyMember = {}) {
+    onlyMember_ = onlyMember;
     text = withoutByteOrderMark(text);
     // Inside an array, a lone number or string takes the same path as any other value.
     text_.assign("[").append(text).append("]");
@@ -76,6 +78,7 @@ class JsonDocument::Parser {
       readScalar(value, type, node);
     }
     reached_ = endOf(nodes_[index]);
+    if (onlyMember_ && index > 0 && !(index == 1 && key == *onlyMember_)) nodes_.pop_back();
   }
 
   void readScalar(ondemand::value& value, ondemand::json_type type, Json& node) const {
@@ -167,6 +170,7 @@ class JsonDocument::Parser {
   std::string text_;
   std::string_view source_;
   const char* reached_ = nullptr;
+  std::optional<std::string_view> onlyMember_;
   std::vector<Json> nodes_;
 };
 
@@ -176,6 +180,10 @@ JsonDocument& JsonDocument::operator=(JsonDocument&&) noexcept = default;
 JsonDocument::~JsonDocument() = default;
 
 const Json& JsonDocument::parse(std::string_view text) { return parser_->parse(text); }
+
+const Json* JsonDocument::findMember(std::string_view text, std::string_view name) {
+  return parser_->parse(text, name).find(name);
+}
 
 const Json* JsonDocument::tryParse(std::string_view text) {
   try {

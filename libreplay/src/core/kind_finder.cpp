@@ -13,7 +13,7 @@ std::string_view KindFinder::operator()(Bytes payload) {
         reader.readStruct(reader.root()).value(types->kindUnion()->discriminantOffset, 16);
     if (active < members.size()) return members[active]->name;
   } else if (schema_.encoding() == Schema::Encoding::Json) {
-    const Json* type = json_.parse(asText(payload)).find("type");
+    const Json* type = json_.findMember(asText(payload), "type");
     if (type != nullptr && type->is(Json::Type::String)) return type->asString();
   }
   return schema_.name();

@@ -20,6 +20,11 @@ constexpr std::size_t schemaBytes = 4 * mebibyte;
 constexpr std::size_t commandsPerTick = std::size_t{1} << 21;
 constexpr std::size_t commandsPerChunk = 2 * commandsPerTick;
 constexpr std::size_t sources = std::size_t{1} << 16;
+/// Pairs of a hash channel and a width, in a group.
+constexpr std::size_t hashChannels = std::size_t{1} << 16;
+/// Hashes, markers, attachments or metadata entries. Each sort is counted by itself.
+constexpr std::size_t recordsPerTick = std::size_t{1} << 18;
+constexpr std::size_t recordsPerBlock = std::size_t{1} << 20;
 constexpr int nesting = 64;
 /// Over 200 days at 60 ticks a second.
 constexpr std::int64_t ticks = std::int64_t{1} << 30;

@@ -1,6 +1,7 @@
 #include "core/normaliser.h"
 
 #include "core/struct_list.h"
+#include "replay/error.h"
 
 namespace replay {
 namespace {
@@ -14,13 +15,32 @@ void refuseFieldsBeyond(const StructType& type, wire::Struct value) {
   if (beyond != 0) wire::misfit("it sets fields that the schema lacks");
 }
 
+/// Cap'n Proto's stream framing starts with the number of segments less 1 and the segment's size.
+/// That word also reads as a root pointer, to a struct whose first field is the true root pointer.
+bool hasSegmentTable(Bytes payload, const StructType& root) {
+  const std::uint64_t segmentWords = payload.size() / wire::wordBytes - 1;
+  // With no more words than the schema's data, it is a proper payload whatever it looks like.
+  if (segmentWords < 2 || segmentWords <= root.dataWords ||
+      loadLittle<std::uint64_t>(payload.data()) != segmentWords << 32) {
+    return false;
+  }
+  const auto pointer = loadLittle<std::uint64_t>(&payload[wire::wordBytes]);
+  const std::uint64_t dataWords = pointer >> 32 & 0xffff;
+  const std::uint64_t pointers = pointer >> 48;
+  const bool pointsAtNextWord = static_cast<std::uint32_t>(pointer) == 0;
+  return pointsAtNextWord &&
+         (pointers == 0 ? dataWords == segmentWords - 1 : dataWords + pointers < segmentWords);
+}
+
 }  // namespace
 
 void Normaliser::Plan::keep(std::uint64_t index, unsigned bits) {
   if (bits == 0) return;
   const auto word = static_cast<std::uint32_t>(index * bits / 64);
   const std::uint64_t mask = ~std::uint64_t{0} >> (64 - bits) << index * bits % 64;
-  const auto found = std::ranges::find(data, word, &DataWord::index);
+  // A word that is listed twice is still copied rightly, and a full search would be quadratic.
+  const auto recent = data.end() - std::min<std::ptrdiff_t>(std::ssize(data), 16);
+  const auto found = std::ranges::find(recent, data.end(), word, &DataWord::index);
   if (found == data.end()) {
     data.push_back({word, mask});
   } else {
@@ -60,12 +80,17 @@ void Normaliser::planField(Plan& plan, const FieldType& field) const {
 Bytes Normaliser::rebuild(Bytes payload) {
   heldText_ = schema_.encoding() == Schema::Encoding::Json;
   if (types_ == nullptr) {
-    if (heldText_) json_.parse(asText(payload));
+    if (heldText_) json_.findMember(asText(payload), {});
     return payload;
   }
   wire::Reader reader(payload);
   out_.reset(limits::payloadBytes);
   const StructType& root = types_->root();
+  if (hasSegmentTable(payload, root)) {
+    throw Error(ErrorCode::BadInput,
+                "the payload starts with a segment table, as in Cap'n Proto's standard framing; "
+                "leave out its first 8 bytes, or make it with replay::encode()");
+  }
   copyStruct(reader, reader.readStruct(reader.root()), 0,
              out_.initStruct(0, root.dataWords, root.pointers), 0);
   return out_.bytes();

@@ -11,8 +11,8 @@ void misfit(const char* problem) {
 
 void tooLarge() {
   throw Error(ErrorCode::Limit,
-              "the value is past the size limit (16 MiB for a payload), or expands to over 1024 "
-              "times its size; split it");
+              "the value is past the size limit (16 MiB for a payload, 256 MiB for a state), or "
+              "expands to over 1024 times its size; make it smaller");
 }
 
 void Builder::copyAny(std::size_t pointer, Reader& reader, Pointer source, int depth) {

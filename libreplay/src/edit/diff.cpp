@@ -10,6 +10,13 @@
 namespace replay {
 namespace {
 
+std::span<const Hash> sortedByChannel(std::span<const Hash> hashes, std::vector<Hash>& storage) {
+  if (hashes.size() < 2) return hashes;
+  storage.assign(hashes.begin(), hashes.end());
+  std::ranges::stable_sort(storage, {}, &Hash::channel);
+  return storage;
+}
+
 class Differ {
  public:
   Differ(RecordReader& a, RecordReader& b) : a_(a), b_(b), commands_(a, b) {}
@@ -51,15 +58,15 @@ class Differ {
 
   void compareHashes(const TickRecord& a, const TickRecord& b) {
     const std::int64_t before = diff_.hashesCompared;
-    for (auto hash = a.hashes.begin(); hash != a.hashes.end(); ++hash) {
-      // A channel may have several hashes in a tick; they pair up in order.
-      auto earlier = std::ranges::count(a.hashes.begin(), hash, hash->channel, &Hash::channel);
-      const auto other = std::ranges::find_if(b.hashes, [&](const Hash& candidate) {
-        return candidate.channel == hash->channel && earlier-- == 0;
-      });
-      if (other == b.hashes.end()) continue;
+    // A channel may have several hashes in a tick. The sort is stable, so they pair up in order.
+    const auto left = sortedByChannel(a.hashes, sortedA_);
+    const auto right = sortedByChannel(b.hashes, sortedB_);
+    auto other = right.begin();
+    for (const Hash& hash : left) {
+      while (other != right.end() && other->channel < hash.channel) ++other;
+      if (other == right.end() || other->channel != hash.channel) continue;
       ++diff_.hashesCompared;
-      if (!hashesAgree(*hash, *other)) diff_.firstStateTick = a.tick;
+      if (!hashesAgree(hash, *other++)) diff_.firstStateTick = a.tick;
     }
     if (diff_.hashesCompared != before && !diff_.firstStateTick) diff_.lastAgreeingTick = a.tick;
   }
@@ -88,6 +95,8 @@ class Differ {
   CommandDiffer commands_;
   ReplayDiff diff_;
   std::optional<Tick> firstInputTick_;
+  std::vector<Hash> sortedA_;
+  std::vector<Hash> sortedB_;
 };
 
 }  // namespace

@@ -49,7 +49,10 @@ std::string_view Connection::nextLine(std::chrono::milliseconds timeout) {
   if (outcome == Outcome::Line) return line;
   if (outcome == Outcome::Ended) throw failure(ErrorCode::Crashed, "it " + child_.howItEnded());
   if (outcome == Outcome::TooLong) {
-    throw failure(ErrorCode::Crashed, "it writes a line without end; end each with a line feed");
+    throw failure(ErrorCode::Limit,
+                  "its answer is past Replay's limit of 384 MiB for a line; if that is a state, "
+                  "compress it or leave out what can be rebuilt, and otherwise end each answer "
+                  "with a line feed");
   }
   throw failure(ErrorCode::Timeout,
                 fmt::format("it gave no answer in {} s; look for an endless loop or, in a child "

@@ -180,6 +180,7 @@ class ProcessModel final : public Model {
       if (mayRefuse) throw Refusal{error->asExactText()};
       problem = "it failed: " + error->asExactText();
     } catch (const Error& error) {
+      if (error.code() == ErrorCode::Limit) throw;
       problem = fmt::format("its answer breaks the protocol: {}", error.what());
     }
     throw connection_->failure(ErrorCode::Crashed, problem);

@@ -5,6 +5,7 @@
 #include "abi/guard.h"
 #include "abi/source_names.h"
 #include "core/limits.h"
+#include "core/normaliser.h"
 #include "hosts/protocol.h"
 #include "os/buffered_input.h"
 
@@ -19,6 +20,7 @@ class Server {
     model_ = create();
     greeting_ = {model_->info(), true};
     parser_ = ValueParser(greeting_.info.commandSchema);
+    normalise_ = Normaliser(greeting_.info.commandSchema);
   } catch (const Error& error) {
     begin().member("protocol", protocol::version).member("error", error.what());
     send();
@@ -124,7 +126,7 @@ class Server {
     player->second->propose({request.get("tick").asInteger<std::int64_t>()}, payloads);
     answer_.key("commands").beginArray();
     for (const Buffer& payload : payloads) {
-      protocol::writePayload(answer_, greeting_.info.commandSchema, payload, scratch_);
+      protocol::writePayload(answer_, greeting_.info.commandSchema, normalise_(payload), scratch_);
     }
     answer_.endArray();
   }
@@ -139,6 +141,7 @@ class Server {
   JsonDocument scratch_;
   JsonWriter answer_;
   ValueParser parser_{Schema()};
+  Normaliser normalise_{Schema()};  // Refuses a payload that printing alone would misread.
   SourceNames sources_;
   std::vector<Buffer> payloads_;
   std::vector<Command> commands_;
