@@ -2,6 +2,7 @@
 
 #include "host_test.h"
 #include "replay/replay.h"
+#include "support/whole_replay.h"
 
 namespace replay::test {
 namespace {
@@ -99,6 +100,25 @@ TEST_F(CCalls, LeaveAReadableReplayIfTheyDoNotFinish) {
   EXPECT_EQ(replay_reader_is_complete(reader.get()), 0);
 }
 
+TEST_F(CCalls, ReadTheCommandsOfAClipWithNoStartStateButJudgeHashesOnlyFromAKeyframe) {
+  record(900, true);
+  Reader whole(path);
+  WholeReplay clip = WholeReplay::read(whole);
+  clip.header.startUnknown = true;
+  path = folder.write("clip.rply", asText(clip.toRply()));
+  const ReaderHandle reader = open();
+  ASSERT_NE(reader, nullptr) << replay_last_error();
+  const replay_tick* tick = nullptr;
+  ASSERT_EQ(replay_reader_next(reader.get(), &tick), 1);
+  EXPECT_EQ(sumOf(*tick), 100);
+  EXPECT_EQ(replay_reader_hash_differs(reader.get(), 0), -1);
+  EXPECT_THAT(replay_last_error(), HasSubstr("starts with no state"));
+  replay_bytes save{};
+  EXPECT_EQ(replay_reader_seek(reader.get(), 200, &save), -1);
+  ASSERT_EQ(replay_reader_seek(reader.get(), 800, &save), 0);
+  EXPECT_EQ(playOn(reader.get(), std::stoll(static_cast<const char*>(save.data))), 400);
+}
+
 TEST_F(CCalls, ReturnEachFailureWithItsReason) {
   EXPECT_EQ(open(), nullptr);
   EXPECT_THAT(replay_last_error(), HasSubstr("game.rply: cannot open it"));
@@ -114,6 +134,7 @@ TEST_F(CCalls, ReturnEachFailureWithItsReason) {
   EXPECT_STREQ(replay_recorder_begin_tick(recorder, -1)->commands[0].source, "p2");
   EXPECT_EQ(replay_recorder_finish(recorder), 0);
   replay_recorder_close(recorder);
+  EXPECT_EQ(jsonAt(must("replay inspect game.rply --json"), "sources/0/name"), "p2");
 
   EXPECT_EQ(replay_recorder_open(path.c_str(), &header, 0), nullptr);
   EXPECT_THAT(replay_last_error(), HasSubstr("exists"));

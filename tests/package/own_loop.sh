@@ -7,6 +7,10 @@ install_package
 build_with_cmake "$examples/own_loop"
 printf '0\n\n3\n12\ndump 500\n' | out/lander a.rply 7 | tail -n 1
 printf '0\n\n2\n12\ndump 500\n' | out/lander b.rply 7 | tail -n 1
+# On a full disk the flight goes on to its end, and then the cause is named.
+{ out/lander /dev/full 7 </dev/null 2>&1 || true; } | tail -n 2 >full.txt
+grep -E "Landed|Crashed" full.txt
+grep "free some space" full.txt
 replay inspect a.rply --commands | grep "the throttle goes up to 9"
 drive 20 throttle out/lander-replay
 drive 20 throttle replay --model out/lander.so

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "replay/error.h"
 #include "replay/model.h"
 #include "replay/writer.h"
 
@@ -17,15 +18,22 @@ struct RecorderOptions {
   std::int64_t hashInterval = 1;
   /// Ticks from one keyframe to the next; 0 for one at the last tick only.
   std::int64_t keyframeInterval = 300;
+  /// If false, the game plays on when the file cannot be created or written, or a model's save is
+  /// too large for a keyframe: nothing is thrown, and failure() says what was not recorded.
+  bool throwsOnFailure = true;
 };
 
 /// Records a running game. Each tick's commands reach the operating system before the game steps,
 /// so the file that a crash leaves is readable and holds the command that caused it. That costs
-/// one write a tick. Use from one thread at a time. Functions throw Error: Io, as on a full disk,
-/// after which what was written stays readable; or BadInput, which loses nothing.
+/// one write a tick. Use from one thread at a time.
+///
+/// A call that is refused throws Error (BadInput or Limit) and changes nothing, so the recording
+/// can go on. A failed write, as on a full disk, ends the recording, and what was written stays
+/// readable. It throws Error (Io), as every later tick and finish() do; but see throwsOnFailure.
 class Recorder {
  public:
-  /// Writes `path` in place, and finish() packs it.
+  /// Writes `path` in place, and finish() packs it. The file may be renamed meanwhile. If this
+  /// fails, a file that was at `path` is untouched.
   Recorder(const std::string& path, const Header& header, RecorderOptions options = {});
   /// For a pipe or a socket: the replay is whole, but is never packed.
   Recorder(std::unique_ptr<Output> output, const Header& header, RecorderOptions options = {});
@@ -43,8 +51,11 @@ class Recorder {
   // With a Model, which has been started as the header says:
 
   /// Records the next tick and steps `model` through it. The result lasts until the next tick.
+  /// If the model's save is too large, the tick is recorded with no keyframe, and then it throws
+  /// Error (Limit).
   const StepOutput& step(Model& model, std::optional<std::uint32_t> microseconds = {});
-  /// Gives the last tick its hash and keyframe, and ends the replay.
+  /// Gives the last tick its hash and keyframe, and ends the replay. A save that is too large is
+  /// treated as in step().
   void finish(Model& model);
 
   // With a loop of your own:
@@ -69,6 +80,13 @@ class Recorder {
 
   /// Takes the next tick as it is from another replay, in order to continue that.
   void copy(const TickRecord& record);
+
+  /// Why the recording ended early, or else why it lacks a keyframe or is not packed. Null if
+  /// nothing has failed. It lasts until the next call.
+  [[nodiscard]] const Error* failure() const;
+  /// What has been written so far, for a Reader, even if the file was renamed. Null if the recorder
+  /// did not create a regular file.
+  [[nodiscard]] std::unique_ptr<Input> reopen() const;
 
  private:
   class Impl;

@@ -104,7 +104,7 @@ typedef struct replay_plugin {
 REPLAY_EXPORT const replay_plugin* replay_get_plugin(void);
 
 /* ---- Your own loop: link libreplay_c. Use a handle from one thread at a time. ----
- * A call that fails returns null or -1. */
+ * A call that fails returns null or -1. One that is refused changes nothing. */
 
 /* Why this thread's last failed call did so. It lasts until the next failure. */
 REPLAY_EXPORT const char* replay_last_error(void);
@@ -120,13 +120,19 @@ typedef struct replay_header {
 
 typedef struct replay_recorder replay_recorder;
 
-/* Writes `path` in place, so a crash leaves a readable replay. */
+/* Writes `path` in place, so a crash leaves a readable replay. Null if the path or the header is
+ * refused.
+ *
+ * If the disk is full, here or later, or a write fails in another way, the game plays on
+ * unrecorded: add and begin_tick go on working, wants_keyframe gives 0, and the other calls return
+ * -1 with the cause. What was written stays readable. */
 REPLAY_EXPORT replay_recorder* replay_recorder_open(const char* path, const replay_header* header,
                                                     int overwrite);
 /* Copies a command into the next tick. */
 REPLAY_EXPORT int replay_recorder_add(replay_recorder* recorder, const char* source,
                                       const void* payload, size_t size);
-/* Writes out the next tick. Apply the result's commands, which last until the next one. */
+/* Writes out the next tick. Apply the result's commands, which last until the next one. Null only
+ * if the recorder is null or finished, or the tick lasts over 71 minutes. */
 REPLAY_EXPORT const replay_tick* replay_recorder_begin_tick(replay_recorder* recorder,
                                                             int64_t microseconds);
 /* These five are about the tick begun last. Give the very last one a keyframe too. */
@@ -146,7 +152,9 @@ REPLAY_EXPORT void replay_recorder_close(replay_recorder* recorder);
 
 typedef struct replay_reader replay_reader;
 
-/* Opens a .rply file. Pass REPLAY_ABI_VERSION. */
+/* Opens a .rply file. Pass REPLAY_ABI_VERSION. A clip that was cut with no start state gives its
+ * commands, but hash_differs fails until seek has given a keyframe, and so does a seek that finds
+ * none. */
 REPLAY_EXPORT replay_reader* replay_reader_open(const char* path, uint32_t abi_version);
 /* It lasts as long as the reader. */
 REPLAY_EXPORT const replay_header* replay_reader_header(const replay_reader* reader);

@@ -29,6 +29,13 @@ struct replay_reader {
     return record != nullptr ? defaultHashOf(*record) : nullptr;
   }
 
+  [[nodiscard]] Error unknownStart() const {
+    return {ErrorCode::Incompatible,
+            reader.name() +
+                ": it starts with no state, so it can be re-simulated only from a "
+                "keyframe; seek to one, or cut it from the original again, with a model"};
+  }
+
   Reader reader;
   TickForC tick;
   InfoForC info;
@@ -37,18 +44,13 @@ struct replay_reader {
   Buffer save;
   const TickRecord* record = nullptr;
   bool isAtEnd = false;
+  bool gaveKeyframe = false;
 };
 
 replay_reader* replay_reader_open(const char* path, uint32_t abi_version) {
   return attempt<replay_reader*>(nullptr, [&] {
     requireAbiVersion(abi_version, "the caller");
-    auto handle = std::make_unique<replay_reader>(&given(path, "path"));
-    if (handle->reader.header().startUnknown) {
-      throw Error(ErrorCode::Incompatible,
-                  "it starts with no state; cut it from the original again, with a model")
-          .at(path);
-    }
-    return handle.release();
+    return new replay_reader(&given(path, "path"));
   });
 }
 
@@ -83,6 +85,9 @@ int replay_reader_has_hash(const replay_reader* reader) {
 int replay_reader_hash_differs(const replay_reader* reader, uint64_t hash) {
   return attempt(-1, [&] {
     const Hash* recorded = given(reader, "reader").hash();
+    if (recorded != nullptr && reader->reader.header().startUnknown && !reader->gaveKeyframe) {
+      throw reader->unknownStart();
+    }
     return recorded != nullptr && !hashesAgree(*recorded, {{}, hashBytes(hash)}) ? 1 : 0;
   });
 }
@@ -96,9 +101,11 @@ int replay_reader_seek(replay_reader* reader, int64_t tick, replay_bytes* save) 
     if (Tick{tick} < first - 1 || (count && Tick{tick} >= first + *count)) {
       throw outsideReplay(file.name(), {tick}, first, first + count.value_or(0));
     }
+    const std::optional<Tick> keyframe = file.keyframeAtOrBefore({tick});
+    if (!keyframe && file.header().startUnknown) throw reader->unknownStart();
     reader->record = nullptr;
     reader->isAtEnd = false;
-    const std::optional<Tick> keyframe = file.keyframeAtOrBefore({tick});
+    reader->gaveKeyframe = keyframe.has_value();
     file.seek(keyframe.value_or(first));
     if (!keyframe) return;
     const TickRecord* record = reader->record = file.next();

@@ -1,7 +1,11 @@
 #include "replay/recorder.h"
 
+#include <set>
+
 #include "abi/translation.h"
 #include "calls.h"
+#include "core/normaliser.h"
+#include "os/file.h"
 
 using namespace replay;
 using c::attempt;
@@ -10,6 +14,8 @@ using c::given;
 struct replay_recorder {
   Recorder recorder;
   TickForC tick;
+  Normaliser normalise;
+  std::set<std::string, std::less<>> knownSources;
   std::vector<std::string> sources;
   // Kept apart until the next tick, since the one begun last points into `sources`.
   std::vector<std::string> joining;
@@ -18,6 +24,17 @@ struct replay_recorder {
 namespace {
 
 Recorder& recorderAt(replay_recorder* handle) { return given(handle, "recorder").recorder; }
+
+/// Runs `call`, and fails with the first cause if the recording has failed. This is how a game
+/// learns of a full disk, since the calls that carry its commands go on working.
+template <typename Call>
+int attemptAndReport(replay_recorder* handle, Call call) {
+  return attempt([&] {
+    Recorder& recorder = recorderAt(handle);
+    call(recorder);
+    if (const Error* failure = recorder.failure()) throw Error(*failure);
+  });
+}
 
 }  // namespace
 
@@ -34,17 +51,25 @@ replay_recorder* replay_recorder_open(const char* path, const replay_header* hea
     if (const replay_bytes& state = header->start_state; state.data != nullptr) {
       own.startState = toBuffer(bytesOf(state.data, state.size));
     }
-    return new replay_recorder{Recorder(&given(path, "path"), own, {.overwrite = overwrite != 0}),
-                               TickForC(own.model.commandSchema)};
+    Recorder recorder(&given(path, "path"), own,
+                      {.overwrite = overwrite != 0, .throwsOnFailure = false});
+    if (const Error* failure = recorder.failure()) {
+      if (!os::isLackOfSpace(*failure)) throw Error(*failure);
+      c::lastError = failure->what();
+    }
+    const Schema& schema = own.model.commandSchema;
+    return new replay_recorder{std::move(recorder), TickForC(schema), Normaliser(schema)};
   });
 }
 
 int replay_recorder_add(replay_recorder* recorder, const char* source, const void* payload,
                         size_t size) {
   return attempt([&] {
-    const SourceId id = recorderAt(recorder).source(&given(source, "source"));
-    if (id == recorder->sources.size() + recorder->joining.size())
-      recorder->joining.emplace_back(source);
+    const bool isNew = !given(recorder, "recorder").knownSources.contains(&given(source, "source"));
+    // A payload that is refused must not make its source join.
+    if (isNew) recorder->normalise(bytesOf(payload, size));
+    const SourceId id = recorder->recorder.source(source);
+    if (isNew) recorder->joining.push_back(*recorder->knownSources.emplace(source).first);
     recorder->recorder.add(id, bytesOf(payload, size));
   });
 }
@@ -60,20 +85,21 @@ const replay_tick* replay_recorder_begin_tick(replay_recorder* recorder, int64_t
     for (std::string& name : recorder->joining) recorder->sources.push_back(std::move(name));
     recorder->joining.clear();
     input.sources = recorder->sources;
+    if (const Error* failure = recorder->recorder.failure()) c::lastError = failure->what();
     return recorder->tick(input);
   });
 }
 
 int replay_recorder_set_hash(replay_recorder* recorder, uint64_t hash) {
-  return attempt([&] { recorderAt(recorder).setHash(hash); });
+  return attemptAndReport(recorder, [&](Recorder& own) { own.setHash(hash); });
 }
 
 int replay_recorder_reject(replay_recorder* recorder, size_t command, const char* reason) {
-  return attempt([&] { recorderAt(recorder).reject(command, textOf(reason)); });
+  return attemptAndReport(recorder, [&](Recorder& own) { own.reject(command, textOf(reason)); });
 }
 
 int replay_recorder_mark(replay_recorder* recorder, const char* name, int by_game) {
-  return attempt([&] { recorderAt(recorder).mark({textOf(name), by_game != 0}); });
+  return attemptAndReport(recorder, [&](Recorder& own) { own.mark({textOf(name), by_game != 0}); });
 }
 
 int replay_recorder_wants_keyframe(const replay_recorder* recorder) {
@@ -82,15 +108,15 @@ int replay_recorder_wants_keyframe(const replay_recorder* recorder) {
 
 int replay_recorder_set_keyframe(replay_recorder* recorder, const void* save, size_t save_size,
                                  const void* view, size_t view_size) {
-  return attempt([&] {
+  return attemptAndReport(recorder, [&](Recorder& own) {
     Keyframe keyframe{toBuffer(bytesOf(save, save_size))};
     if (view != nullptr) keyframe.view = toBuffer(bytesOf(view, view_size));
-    recorderAt(recorder).setKeyframe(std::move(keyframe));
+    own.setKeyframe(std::move(keyframe));
   });
 }
 
 int replay_recorder_finish(replay_recorder* recorder) {
-  return attempt([&] { recorderAt(recorder).finish(); });
+  return attemptAndReport(recorder, [&](Recorder& own) { own.finish(); });
 }
 
 void replay_recorder_close(replay_recorder* recorder) { delete recorder; }

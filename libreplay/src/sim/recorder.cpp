@@ -5,12 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "container/journal.h"
+#include "container/record_checks.h"
 #include "container/tick_buffer.h"
-#include "os/file.h"
-#include "os/paths.h"
-#include "replay/error.h"
-#include "replay/reader.h"
+#include "sim/recorder_output.h"
 #include "sim/states.h"
 
 namespace replay {
@@ -30,209 +27,305 @@ const RecorderOptions& checked(const RecorderOptions& options) {
 
 }  // namespace
 
-/// A tick's outcome is held until the next begins: only then is it known not to be the last, which
-/// gets a whole hash and a keyframe.
+/// Collects ticks, and checks each call before it changes anything. A tick's outcome is held until
+/// the next begins: only then is it known not to be the last, which gets a whole hash.
 class Recorder::Impl {
  public:
-  Impl(std::unique_ptr<Output> output, const Header& header, const RecorderOptions& chosen)
-      : options(chosen),
-        name(output->name()),
-        sources(header.sources),
-        journal_(std::move(output), header),
+  Impl(std::unique_ptr<Output> stream, os::LiveFile* file, const Header& header,
+       const RecorderOptions& options)
+      : options_(checked(options)),
+        name_(stream->name()),
+        output_(std::move(stream), file, header, options),
+        sources_(header.sources),
         normalise_(header.model.commandSchema) {
-    upcoming.reset(header.firstTick);
+    upcoming_.reset(header.firstTick);
   }
 
   ~Impl() {
-    try {
-      closeTick(false);
-      journal_.flush();
-    } catch (const Error&) {
-      // The commands are in the file already, and a destructor has nobody to tell.
-    }
+    if (const TickRecord* last = closeTick(false)) output_.abandon(*last);
   }
 
-  void add(SourceId source, Bytes payload) try {
-    if (source >= sources.size()) {
+  SourceId source(std::string_view name) {
+    if (const auto known = sources_.find(name)) return *known;
+    requireUnfinished();
+    const SourceId id = at(upcoming_.tick, [&] { return sources_.add(std::string(name)); });
+    upcoming_.joined.emplace_back(name);
+    return id;
+  }
+
+  void add(SourceId source, Bytes payload) {
+    requireUnfinished();
+    at(upcoming_.tick, [&] {
+      if (source >= sources_.size()) {
+        throw Error(ErrorCode::BadInput,
+                    fmt::format("there is no source {}; get one from source()", source));
+      }
+      // The game must be given the very bytes that playback will give it.
+      const Bytes normal = normalise_(payload);
+      upcomingBudget_.addCommand(normal);
+      upcoming_.addCommand(source, normal);
+    });
+  }
+
+  std::span<const Command> beginTick(std::optional<std::uint32_t> microseconds) {
+    requireUnfinished();
+    at(upcoming_.tick, [&] { checkTickLength(microseconds); });
+    upcoming_.microseconds = microseconds;
+    return writeUpcoming();
+  }
+
+  void copy(const TickRecord& record) {
+    requireUnfinished();
+    if (record.tick != upcoming_.tick || upcoming_.commandCount() != 0 ||
+        !upcoming_.joined.empty()) {
       throw Error(ErrorCode::BadInput,
-                  fmt::format("there is no source {}; get one from source()", source));
+                  fmt::format("{}: tick {} cannot be copied in here; copy ticks in order from {}, "
+                              "before adding anything",
+                              name_, record.tick.value, upcoming_.tick.value));
     }
-    // The game must be given the very bytes that playback will give it.
-    upcoming.addCommand(source, normalise_(payload));
-  } catch (const Error& error) {
-    throw error.at(fmt::format("{}: tick {}", name, upcoming.tick.value));
+    const std::size_t sourcesBefore = sources_.size();
+    try {
+      at(record.tick, [&] {
+        for (const std::string& name : record.joined) sources_.add(name);
+        upcomingBudget_ = budgetOf(record);
+      });
+    } catch (const Error&) {
+      sources_.truncate(sourcesBefore);
+      throw;
+    }
+    upcoming_.assign(record);
+    writeUpcoming();
   }
 
-  std::span<const Command> beginTick() {
-    closeTick(false);
-    const TickRecord& record = upcoming.record();
-    journal_.begin(record);
+  const StepOutput& step(Model& model, std::optional<std::uint32_t> microseconds) {
+    const auto commands = beginTick(microseconds);
+    stepOutput_.clear();
+    model.step({current_.tick, commands, sources_.names(), microseconds}, stepOutput_);
+    for (const Rejection& each : stepOutput_.rejections) reject(each.command, each.reason);
+    for (const std::string& marker : stepOutput_.markers) mark({marker, true});
+    const bool keyframeDue = wantsKeyframe();
+    if (keyframeDue || isDue(options_.hashInterval)) setHash(model.hash());
+    if (const auto error = keyframeDue ? takeKeyframe(model) : std::nullopt) output_.fail(*error);
+    return stepOutput_;
+  }
+
+  /// `model` is null in a game with a loop of its own.
+  void finish(Model* model) {
+    output_.repeatFailure();
+    // After a finish() that threw, another is allowed: the caller cannot tell how far it came.
+    if (finishHasReturned_) requireUnfinished();
+    if (upcoming_.commandCount() != 0 && !output_.hasStopped()) {
+      throw Error(ErrorCode::BadInput,
+                  name_ + ": commands were added after the last tick; record one more for them");
+    }
+    std::optional<Error> keyframeError;
+    if (model != nullptr && isOpen_ && !output_.hasStopped()) {
+      setHash(model->hash());
+      if (!current_.keyframe) keyframeError = takeKeyframe(*model);
+    }
+    isFinished_ = true;
+    output_.finish(closeTick(true));
+    if (keyframeError) output_.fail(*keyframeError);
+    finishHasReturned_ = true;
+  }
+
+  void setHash(std::uint64_t hash) {
+    amend([&] { hash_ = hash; });
+  }
+
+  void addHash(std::string_view channel, Bytes value) {
+    amend([&] {
+      if (channel.empty() || value.empty()) {
+        throw Error(ErrorCode::BadInput,
+                    "a hash needs a channel and a value; for the default, setHash()");
+      }
+      currentBudget_.add(Hash{channel, value});
+      otherHashes_.emplace_back(channel, toBuffer(value));
+    });
+  }
+
+  void reject(std::size_t command, std::string reason) {
+    amend([&] {
+      std::vector<Rejection>& list = current_.rejections;
+      const auto place = std::ranges::lower_bound(list, command, {}, &Rejection::command);
+      if (command >= current_.commandCount() ||
+          (place != list.end() && place->command == command)) {
+        throw Error(ErrorCode::BadInput,
+                    fmt::format("command {} is not there or is rejected already; count from 0 "
+                                "within the tick",
+                                command));
+      }
+      Rejection rejection{static_cast<std::uint32_t>(command), std::move(reason)};
+      currentBudget_.add(rejection);
+      list.insert(place, std::move(rejection));
+    });
+  }
+
+  void mark(Marker marker) {
+    amend([&] {
+      currentBudget_.add(marker);
+      current_.markers.push_back(std::move(marker));
+    });
+  }
+
+  void attach(Attachment attachment) {
+    amend([&] {
+      currentBudget_.add(attachment);
+      current_.attachments.push_back(std::move(attachment));
+    });
+  }
+
+  void setKeyframe(Keyframe keyframe) {
+    amend([&] {
+      checkKeyframe(keyframe);
+      current_.keyframe = std::move(keyframe);
+    });
+  }
+
+  [[nodiscard]] bool wantsKeyframe() const { return isDue(options_.keyframeInterval); }
+  [[nodiscard]] Tick nextTick() const { return upcoming_.tick; }
+  [[nodiscard]] const RecorderOutput& output() const { return output_; }
+
+ private:
+  /// Runs `work`, and puts the file and `tick` before the message of an Error.
+  template <typename Work>
+  std::invoke_result_t<Work> at(Tick tick, Work work) const try {
+    return work();
+  } catch (const Error& error) {
+    throw error.at(fmt::format("{}: tick {}", name_, tick.value));
+  }
+
+  /// Runs `change`, which adds to the tick begun last.
+  template <typename Change>
+  void amend(Change change) {
+    if (!isOpen_) {
+      requireUnfinished();
+      throw Error(ErrorCode::BadInput, name_ + ": no tick has begun; call beginTick() first");
+    }
+    at(current_.tick, change);
+  }
+
+  void requireUnfinished() const {
+    output_.repeatFailure();
+    if (isFinished_) throw Error(ErrorCode::BadInput, name_ + ": it is finished; start a new file");
+  }
+
+  [[nodiscard]] bool isDue(std::int64_t interval) const {
+    return isOpen_ && interval != 0 && upcoming_.tick.value % interval == 0 &&
+           !output_.hasStopped();
+  }
+
+  /// Returns why there is none if the state is past a limit, here or on its way from the model.
+  std::optional<Error> takeKeyframe(Model& model) try {
+    if (std::optional<Keyframe> keyframe = keyframeOf(model)) setKeyframe(std::move(*keyframe));
+    return std::nullopt;
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::Limit) throw;
+    return error;
+  }
+
+  /// Checks all of a record that is to be copied.
+  TickBudget budgetOf(const TickRecord& record) {
+    TickBudget budget;
+    for (const Command& command : record.commands) {
+      checkSource(command.source, sources_.size());
+      budget.addCommand(normalise_(command.payload));
+    }
+    checkTickLength(record.microseconds);
+    checkRejections(record);
+    if (record.keyframe != nullptr) checkKeyframe(*record.keyframe);
+    for (const Rejection& each : record.rejections) budget.add(each);
+    for (const Hash& each : record.hashes) budget.add(each);
+    for (const Marker& each : record.markers) budget.add(each);
+    for (const Attachment& each : record.attachments) budget.add(each);
+    return budget;
+  }
+
+  std::span<const Command> writeUpcoming() {
+    const TickRecord& record = upcoming_.record();
+    output_.advance(closeTick(false), record);
     const auto commands = record.commands;
-    std::swap(current_, upcoming);
-    upcoming.reset(current_.tick + 1);
+    std::swap(current_, upcoming_);
+    currentBudget_ = std::exchange(upcomingBudget_, {});
+    upcoming_.reset(current_.tick + 1);
     isOpen_ = true;
-    hash.reset();
+    hash_.reset();
     return commands;
   }
 
-  TickBuffer& current() {
-    if (!isOpen_) {
-      throw Error(ErrorCode::BadInput, name + ": no tick has begun; call beginTick() first");
+  /// Completes the tick begun last, and returns it; null if there is none.
+  const TickRecord* closeTick(bool isLast) {
+    const bool hashIsDue = isDue(options_.hashInterval);
+    if (!std::exchange(isOpen_, false)) return nullptr;
+    const bool isWhole = isLast || current_.keyframe;
+    if (hash_ && (isWhole || hashIsDue)) {
+      const auto bytes = hashBytes(*hash_);
+      current_.setDefaultHash(Bytes(bytes).first(isWhole ? bytes.size() : options_.hashBits / 8));
     }
-    return current_;
-  }
-  [[nodiscard]] bool isOpen() const { return isOpen_; }
-  [[nodiscard]] bool isDue(std::int64_t interval) const {
-    return isOpen_ && interval != 0 && upcoming.tick.value % interval == 0;
+    for (const auto& [channel, value] : otherHashes_) current_.addHash(channel, value);
+    otherHashes_.clear();
+    return &current_.record();
   }
 
-  void finish() {
-    if (upcoming.commandCount() != 0) {
-      throw Error(ErrorCode::BadInput,
-                  name + ": commands were added after the last tick; record one more for them");
-    }
-    closeTick(true);
-    journal_.finish({});
-    if (!packedPath.empty()) pack();
-  }
-
-  const RecorderOptions options;
-  const std::string name;
-  std::string packedPath;
-  SourceList sources;
-  TickBuffer upcoming;
-  std::optional<std::uint64_t> hash;
-  std::vector<std::pair<std::string, Buffer>> otherHashes;
-  StepOutput stepOutput;
-
- private:
-  void closeTick(bool isLast) {
-    if (!std::exchange(isOpen_, false)) return;
-    if (hash) {
-      const bool whole = isLast || current_.keyframe;
-      const bool due = options.hashInterval != 0 && upcoming.tick.value % options.hashInterval == 0;
-      const auto bytes = hashBytes(*hash);
-      if (whole || due) {
-        current_.setDefaultHash(Bytes(bytes).first(whole ? bytes.size() : options.hashBits / 8));
-      }
-    }
-    for (const auto& [channel, value] : otherHashes) current_.addHash(channel, value);
-    otherHashes.clear();
-    journal_.end(current_.record());
-  }
-
-  void pack() const try {
-    Reader journal(packedPath);
-    Writer writer(packedPath, journal.header(), {options.compression, true});
-    replay::copy(journal, writer);
-  } catch (const Error& error) {
-    throw Error(error.code(), std::string(error.what()) + " (the replay is whole, but not packed)");
-  }
-
-  Journal journal_;
+  const RecorderOptions options_;
+  const std::string name_;
+  RecorderOutput output_;
+  SourceList sources_;
   Normaliser normalise_;
-  TickBuffer current_;
-  bool isOpen_ = false;
+
+  TickBuffer upcoming_;
+  TickBudget upcomingBudget_;
+  TickBuffer current_;  // The tick begun last.
+  TickBudget currentBudget_;
+  // Kept out of current_ until it closes: adding them could move the payloads that the game holds.
+  std::optional<std::uint64_t> hash_;
+  std::vector<std::pair<std::string, Buffer>> otherHashes_;
+  StepOutput stepOutput_;
+
+  bool isOpen_ = false;  // Whether current_ can still be added to.
+  bool isFinished_ = false;
+  bool finishHasReturned_ = false;
 };
 
-Recorder::Recorder(const std::string& path, const Header& header, RecorderOptions options)
-    : Recorder(os::createInPlace(path, checked(options).overwrite), header, options) {
-  // The game may change its working folder before it finishes.
-  if (os::isRegularFile(path)) impl_->packedPath = os::followLinks(path);
+Recorder::Recorder(const std::string& path, const Header& header, RecorderOptions options) {
+  auto owned = std::make_unique<os::LiveFile>(path, options.overwrite);
+  os::LiveFile* file = owned.get();
+  impl_ = std::make_unique<Impl>(std::move(owned), file, header, options);
 }
 
 Recorder::Recorder(std::unique_ptr<Output> output, const Header& header, RecorderOptions options)
-    : impl_(std::make_unique<Impl>(std::move(output), header, checked(options))) {}
+    : impl_(std::make_unique<Impl>(std::move(output), nullptr, header, options)) {}
 
 Recorder::Recorder(Recorder&&) noexcept = default;
 Recorder& Recorder::operator=(Recorder&&) noexcept = default;
 Recorder::~Recorder() = default;
 
-SourceId Recorder::source(std::string_view name) {
-  if (const auto known = impl_->sources.find(name)) return *known;
-  const SourceId id = impl_->sources.add(std::string(name));
-  impl_->upcoming.joined.emplace_back(name);
-  return id;
-}
-
+SourceId Recorder::source(std::string_view name) { return impl_->source(name); }
 void Recorder::add(SourceId source, Bytes payload) { impl_->add(source, payload); }
-Tick Recorder::nextTick() const { return impl_->upcoming.tick; }
+Tick Recorder::nextTick() const { return impl_->nextTick(); }
 
 const StepOutput& Recorder::step(Model& model, std::optional<std::uint32_t> microseconds) {
-  const auto commands = beginTick(microseconds);
-  TickBuffer& tick = impl_->current();
-  StepOutput& output = impl_->stepOutput;
-  output.clear();
-  model.step({tick.tick, commands, impl_->sources.names(), microseconds}, output);
-  for (const Rejection& rejection : output.rejections) reject(rejection.command, rejection.reason);
-  for (const std::string& marker : output.markers) tick.markers.push_back({marker, true});
-  const bool keyframeDue = wantsKeyframe();
-  if (keyframeDue || impl_->isDue(impl_->options.hashInterval)) setHash(model.hash());
-  if (keyframeDue) tick.keyframe = keyframeOf(model);
-  return output;
-}
-
-void Recorder::finish(Model& model) {
-  if (impl_->isOpen()) {
-    setHash(model.hash());
-    if (!impl_->current().keyframe) impl_->current().keyframe = keyframeOf(model);
-  }
-  finish();
+  return impl_->step(model, microseconds);
 }
 
 std::span<const Command> Recorder::beginTick(std::optional<std::uint32_t> microseconds) {
-  impl_->upcoming.microseconds = microseconds;
-  return impl_->beginTick();
-}
-
-void Recorder::setHash(std::uint64_t hash) {
-  impl_->current();
-  impl_->hash = hash;
+  return impl_->beginTick(microseconds);
 }
 
 void Recorder::reject(std::size_t command, std::string reason) {
-  TickBuffer& tick = impl_->current();
-  const auto place = std::ranges::lower_bound(tick.rejections, command, {}, &Rejection::command);
-  if (command >= tick.commandCount() ||
-      (place != tick.rejections.end() && place->command == command)) {
-    throw Error(ErrorCode::BadInput,
-                fmt::format("{}: tick {}: command {} is not there or is rejected already; count "
-                            "from 0 within the tick",
-                            impl_->name, tick.tick.value, command));
-  }
-  tick.rejections.insert(place, {static_cast<std::uint32_t>(command), std::move(reason)});
+  impl_->reject(command, std::move(reason));
 }
 
-bool Recorder::wantsKeyframe() const { return impl_->isDue(impl_->options.keyframeInterval); }
-void Recorder::setKeyframe(Keyframe keyframe) { impl_->current().keyframe = std::move(keyframe); }
-void Recorder::finish() { impl_->finish(); }
-
-void Recorder::addHash(std::string_view channel, Bytes value) {
-  impl_->current();
-  if (channel.empty() || value.empty()) {
-    throw Error(ErrorCode::BadInput,
-                impl_->name + ": a hash needs a channel and a value; for the default, setHash()");
-  }
-  impl_->otherHashes.emplace_back(channel, toBuffer(value));
-}
-
-void Recorder::mark(Marker marker) { impl_->current().markers.push_back(std::move(marker)); }
-
-void Recorder::attach(Attachment attachment) {
-  impl_->current().attachments.push_back(std::move(attachment));
-}
-
-void Recorder::copy(const TickRecord& record) {
-  TickBuffer& upcoming = impl_->upcoming;
-  if (record.tick != upcoming.tick || upcoming.commandCount() != 0 || !upcoming.joined.empty()) {
-    throw Error(ErrorCode::BadInput,
-                fmt::format("{}: tick {} cannot be copied in here; copy ticks in order from {}, "
-                            "before adding anything",
-                            impl_->name, record.tick.value, upcoming.tick.value));
-  }
-  for (const std::string& name : record.joined) impl_->sources.add(name);
-  upcoming.assign(record);
-  impl_->beginTick();
-}
+void Recorder::finish(Model& model) { impl_->finish(&model); }
+void Recorder::finish() { impl_->finish(nullptr); }
+void Recorder::setHash(std::uint64_t hash) { impl_->setHash(hash); }
+bool Recorder::wantsKeyframe() const { return impl_->wantsKeyframe(); }
+void Recorder::setKeyframe(Keyframe keyframe) { impl_->setKeyframe(std::move(keyframe)); }
+void Recorder::addHash(std::string_view channel, Bytes value) { impl_->addHash(channel, value); }
+void Recorder::mark(Marker marker) { impl_->mark(std::move(marker)); }
+void Recorder::attach(Attachment attachment) { impl_->attach(std::move(attachment)); }
+void Recorder::copy(const TickRecord& record) { impl_->copy(record); }
+const Error* Recorder::failure() const { return impl_->output().failure(); }
+std::unique_ptr<Input> Recorder::reopen() const { return impl_->output().reopen(); }
 
 }  // namespace replay

@@ -37,11 +37,12 @@ void draw(const Lander& game, replay::Tick tick) {
     std::cout << (craft.phase == Craft::Phase::LANDED ? "Landed.\n" : "Crashed.\n");
 }
 
-void play(const std::string& path, std::uint64_t seed) {
+/// False if the game could not be recorded in full.
+bool play(const std::string& path, std::uint64_t seed) {
   // --- Recording from your own loop ---
   Lander game;  // A replay::Model: info, start, step and hash.
   game.start(seed, "");
-  replay::Recorder recorder(path, {.model = game.info(), .seed = seed});
+  replay::Recorder recorder(path, {.model = game.info(), .seed = seed}, {.throwsOnFailure = false});
   const replay::SourceId pilot = recorder.source("pilot");
   while (game.isFlying()) {
     if (auto command = readControls(recorder.nextTick())) recorder.add(pilot, *command);
@@ -49,15 +50,17 @@ void play(const std::string& path, std::uint64_t seed) {
     draw(game, recorder.nextTick());
   }
   recorder.finish(game);
+  // On a full disk the game has played on, unrecorded.
+  if (const replay::Error* failure = recorder.failure()) std::cerr << failure->what() << '\n';
   // --- End ---
+  return recorder.failure() == nullptr;
 }
 
 }  // namespace
 
 int main(int count, char** arguments) try {
   if (count < 2) throw std::invalid_argument("usage: lander FILE [SEED]");
-  play(arguments[1], count > 2 ? std::stoull(arguments[2]) : 0);
-  return 0;
+  return play(arguments[1], count > 2 ? std::stoull(arguments[2]) : 0) ? 0 : 2;
 } catch (const std::exception& error) {
   std::cerr << "lander: " << error.what() << '\n';
   return 2;

@@ -36,6 +36,11 @@ class Tap final : public Model {
   Listener listener_;
 };
 
+std::unique_ptr<Reader> readRecording(const Recorder& recorder, const std::string& name) {
+  if (auto file = recorder.reopen()) return std::make_unique<Reader>(std::move(file));
+  throw Error(ErrorCode::Unsupported, name + ": a pipe cannot be rewound; record to a file");
+}
+
 }  // namespace
 
 Session::Session(Model& model, PlaybackOptions options, std::string source, Host& host)
@@ -76,7 +81,7 @@ void Session::open(std::unique_ptr<RecordReader> replay) {
 void Session::lookBack() {
   // What the player has ordered belongs to the moment at which they ordered it.
   if (!issued_.empty()) recordTick();
-  open(std::make_unique<Reader>(name_));
+  open(readRecording(*recorder_, name_));
 }
 
 void Session::resume() {
@@ -195,8 +200,9 @@ void Session::takeOver() {
   if (isPlaying()) throw Error(ErrorCode::BadInput, "you are playing; go back first, to branch");
   const Tick from = tick();
   if (recorder_) {
-    finish();
-    open(std::make_unique<Reader>(name_));
+    finishRecording();
+    open(readRecording(*recorder_, name_));
+    recorder_.reset();
     seek(from);
   }
   requireAgreement(name_, timeline_->agreement());
@@ -237,11 +243,15 @@ void Session::catchUp() {
 
 void Session::finish() {
   if (!recorder_) return;
+  finishRecording();
+  recorder_.reset();
+}
+
+void Session::finishRecording() {
   seek(lastTick());
   if (!issued_.empty()) recordTick();
   // A model that could not find its way back has no state to end the replay with.
   isRecording() ? recorder_->finish(model_) : recorder_->finish();
-  recorder_.reset();
 }
 
 }  // namespace replay::play

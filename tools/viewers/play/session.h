@@ -80,6 +80,7 @@ class Session {
   void moveTo(Tick target);
   bool replayTick();
   void recordTick();
+  void finishRecording();
   void note(const TickRecord& record, std::span<const std::string> sources);
   void requirePlaying() const;
 

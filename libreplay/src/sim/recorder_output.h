@@ -1,0 +1,50 @@
+#pragma once
+
+#include "container/journal.h"
+#include "os/live_file.h"
+#include "replay/recorder.h"
+
+namespace replay {
+
+/// The writing half of a Recorder: its journal, the packing at the end, and what happens when
+/// either fails. After a failed write it writes nothing more, so the file stays readable.
+class RecorderOutput {
+ public:
+  /// `file` is `output` itself if that is a file to pack, and otherwise null. A header that is
+  /// refused always throws, before anything is written.
+  RecorderOutput(std::unique_ptr<Output> output, os::LiveFile* file, const Header& header,
+                 const RecorderOptions& options);
+
+  /// Writes the outcome of `previous`, unless that is null, and the commands of `next`.
+  void advance(const TickRecord* previous, const TickRecord& next);
+  /// Writes the outcome of `last`, unless that is null, and ends the replay. A second call only
+  /// tries again to pack it.
+  void finish(const TickRecord* last);
+  /// Writes the outcome of `last`, and leaves the replay incomplete. It throws nothing.
+  void abandon(const TickRecord& last);
+
+  /// Keeps `error` for failure(), and throws it if the options say so.
+  void fail(const Error& error);
+  /// If a write has failed, throws that again if the options say so.
+  void repeatFailure() const;
+
+  [[nodiscard]] bool hasStopped() const { return hasStopped_; }
+  [[nodiscard]] const Error* failure() const { return failure_ ? &*failure_ : nullptr; }
+  [[nodiscard]] std::unique_ptr<Input> reopen() const;
+
+ private:
+  /// Runs `write` unless a write has failed.
+  void attempt(const std::function<void()>& write);
+  bool pack();
+
+  Journal journal_;
+  os::LiveFile* file_;  // Owned by journal_.
+  Compression compression_;
+  bool throws_;
+  bool hasStopped_ = false;
+  bool hasEnded_ = false;
+  bool isPacked_ = false;
+  std::optional<Error> failure_;
+};
+
+}  // namespace replay
