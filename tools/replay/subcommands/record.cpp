@@ -17,12 +17,9 @@
 #include "cli/subcommand.h"
 #include "core/limits.h"
 #include "core/text.h"
-#include "edit/saved_game.h"
-#include "edit/state_at.h"
+#include "edit/continuation.h"
 #include "os/file.h"
-#include "os/paths.h"
 #include "replay/reader.h"
-#include "replay/timeline.h"
 
 namespace replay::cli {
 namespace {
@@ -62,7 +59,7 @@ class Record final : public Action {
   Exit run(Context& context) override {
     checkOptions();
     const Exit status = context.onInput(output_.path, [&] { return record(context); });
-    timeline_.reset();
+    continuation_.reset();
     model_.reset();
     Interrupt::passOn();
     return status;
@@ -93,7 +90,7 @@ class Record final : public Action {
   Exit record(Context& context) {
     output_.prepare(context);
     Exit status = earlierPath().empty() ? startAfresh(context) : startFromEarlier(context);
-    const Tick first = timeline_ ? timeline_->tick() + 1 : header_.firstTick;
+    const Tick first = continuation_ ? continuation_->nextTick() : header_.firstTick;
     const Tick end = ticks_ ? first + *ticks_ : script_ ? script_->end() : first + defaultTicks;
     if (end < first) {
       throw Error(ErrorCode::BadInput,
@@ -105,14 +102,14 @@ class Record final : public Action {
     AiFeed ais(
         *model_, header_.seed, ai_,
         script_ ? 0 : std::max<std::size_t>(earlier_ ? countAis(earlier_->sources()) : 0, 1));
-    if (!timeline_) header_.sources = ais.sources();
+    if (resumePath_.empty()) header_.sources = ais.sources();
     std::optional<ListenFeed> peers;
     if (listen_.address) {
       peers.emplace(listen_, header_.model.commandSchema, ais.sources(), context.console);
     }
 
     Recorder recorder = createRecorder();
-    if (timeline_) timeline_->copyTo(recorder);
+    if (!resumePath_.empty()) continuation_->copyTo(recorder);
     std::vector<std::string> spared = context.inputs;
     spared.push_back(output_.path);
     SavedGames saves(savesFolder_, output_.write.overwrite, std::move(spared));
@@ -125,9 +122,9 @@ class Record final : public Action {
                                        counted(script_->rejected(), "command"),
                                        script_->firstRejection()));
     }
-    if (os::isRegularFile(output_.path)) {
-      Reader written(output_.path);
-      printWritten(context, output_.path, written);
+    if (auto file = recorder.reopen()) {
+      Reader written(std::move(file));
+      printWritten(context, written.name(), written);
     }
     return status;
   }
@@ -143,33 +140,18 @@ class Record final : public Action {
     earlier_ = input_.openSeekable(context, earlierPath());
     model_ = modelOptions_.require(context, *earlier_).create();
     openScript(context);
-    const Tick first = earlier_->header().firstTick;
-    const Tick end = first + earlier_->tickCount().value_or(0);
-    const Tick last = from_.tickIn(*earlier_).value_or(end) - 1;
-    if (last < first - 1 || last >= end) {
-      throw Error(ErrorCode::OutOfRange,
-                  fmt::format("{}: it cannot go on from tick {}; choose {} to {}", earlier_->name(),
-                              last.value + 1, first.value, end.value));
-    }
-    const bool isWhole = skipToEnding(*earlier_).complete || from_.isGiven();
-    // This also checks that the model reproduces the state that it is to go on from.
-    State state = simulateState(*earlier_, last, *model_, modelOptions_.playback);
+    Continuation& continuation =
+        continuation_.emplace(*earlier_, *model_, from_.tickIn(*earlier_), modelOptions_.playback);
     if (!resumePath_.empty()) {
-      header_ = earlier_->header();
+      header_ = continuation.resume();
       for (const auto& [key, value] : game_.metadata) header_.metadata[key] = value;
-      // The output is written in place, so damage in what it copies has to show before that.
-      earlier_->seek(first);
-      for (Tick tick = first; tick <= last && earlier_->next() != nullptr;) ++tick;
-      earlier_->seek(first);
-      timeline_.emplace(*earlier_, *model_, TimelineOptions{modelOptions_.playback}).seek(last);
-      header_.model = model_->info();
-    } else if (state.save) {
-      header_ = game_.start(*model_, savedGame(earlier_->header(), last, std::move(*state.save)));
+    } else if (const std::optional<Header> saved = continuation.asSavedGame()) {
+      header_ = game_.start(*model_, *saved);
     } else {
       throw Error(ErrorCode::Unsupported,
                   "the model cannot save; use --resume in place of --start");
     }
-    return context.noteIfIncomplete(earlier_->name(), isWhole);
+    return context.noteIfIncomplete(earlier_->name(), continuation.isWhole());
   }
 
   void openScript(Context& context) {
@@ -219,7 +201,7 @@ class Record final : public Action {
 
   std::unique_ptr<Model> model_;
   std::unique_ptr<RecordReader> earlier_;
-  std::optional<Timeline> timeline_;
+  std::optional<Continuation> continuation_;
   std::optional<ScriptFeed> script_;
   Header header_;
 };

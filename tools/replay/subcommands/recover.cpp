@@ -1,15 +1,10 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "cli/options/input.h"
 #include "cli/options/output.h"
 #include "cli/subcommand.h"
-#include "container/recovery.h"
-#include "convert/rply.h"
+#include "convert/recover_file.h"
 #include "core/text.h"
-#include "os/file.h"
-#include "os/paths.h"
 
 namespace replay::cli {
 namespace {
@@ -35,18 +30,8 @@ class Recover final : public Action {
   Exit run(Context& context) override {
     return context.onInput(path_, [&] {
       output_.prepare(context);
-      auto input = std::make_unique<BufferedInput>(path_ == "-" ? os::standardInput()
-                                                                : os::openInput(path_));
-      const bool isOurs =
-          rplyFormat().hasSignature(*input) || formatOfPath(path_) == &formatNamed("rply");
       const Recovery recovery =
-          isOurs ? recoverBlocks(std::move(input)) : recoverPrefix(context, std::move(input));
-      const auto hasTicks = [](const RecoveredRun& run) { return run.ticks > 0; };
-      if (!recovery.losses.empty() && std::ranges::none_of(recovery.runs, hasTicks)) {
-        throw Error(ErrorCode::Corrupt, path_ +
-                                            ": nothing was left: not one tick is intact; look "
-                                            "for another copy");
-      }
+          recoverFile(path_, {output_.path, input_.with(context), output_.write});
       context.json ? printJson(context.console, recovery) : print(context.console, recovery);
       if (output_.path == "-" && recovery.runs.size() > 1) {
         context.console.note("standard output holds one replay; give -o a file to keep the clips");
@@ -56,58 +41,13 @@ class Recover final : public Action {
   }
 
  private:
-  [[nodiscard]] std::string pathOfRun(Tick firstTick, bool isClip) const {
-    if (!isClip) return output_.path;
-    if (output_.path == "-") return "/dev/null";
-    return os::withExtension(
-        output_.path, fmt::format("from-{}.{}", firstTick.value, os::extensionOf(output_.path)));
-  }
-
-  [[nodiscard]] Recovery recoverBlocks(std::unique_ptr<Input> input) const {
-    return recover(std::move(input), [&](const Header& header, bool isClip) {
-      const std::string path = pathOfRun(header.firstTick, isClip);
-      refuseToOverwrite(path_, path);
-      WriteOptions options = output_.write;
-      if (output_.path == "-" && options.format.empty()) options.format = "rply";
-      return createReplay(path, header, options);
-    });
-  }
-
-  /// Other formats have no blocks to find again, so all after the first fault is lost.
-  [[nodiscard]] Recovery recoverPrefix(const Context& context,
-                                       std::unique_ptr<BufferedInput> input) const {
-    const BufferedInput& place = *input;
-    const std::uint64_t size = input->size().value_or(0);
-    const auto reader = openReplay(std::move(input), input_.with(context));
-    const auto writer = output_.create(reader->header(), std::nullopt);
-    RecoveredRun run{.firstTick = reader->header().firstTick};
-    const TickRecord* record = nullptr;
-    std::optional<Error> fault;
-    while (!(fault = errorFrom([&] { record = reader->next(); })) && record != nullptr) {
-      writer->write(*record);
-      ++run.ticks;
-    }
-    Recovery recovery{.runs = {run}};
-    if (fault || !reader->ending().complete) {
-      recovery.losses.push_back({place.offset(), size - std::min(size, place.offset()),
-                                 fault ? fault->what() : "the file is cut off",
-                                 run.firstTick + run.ticks});
-    }
-    // The ending of a cut-off file holds its half-written tick, which an export would write again.
-    if (recovery.losses.empty()) {
-      writer->finish(reader->ending());
-    } else if (run.ticks > 0) {
-      writer->finish({});
-    }
-    return recovery;
-  }
-
   void print(Console& console, const Recovery& recovery) const {
     for (const RecoveredRun& run : recovery.runs) {
       const bool isClip = &run != recovery.runs.data();
       if ((run.ticks == 0 && !recovery.losses.empty()) || (isClip && output_.path == "-")) continue;
-      console.line(fmt::format("{}: saved {} from tick {}{}", pathOfRun(run.firstTick, isClip),
-                               counted(run.ticks, "tick"), run.firstTick.value,
+      const std::string path = isClip ? clipPath(output_.path, run.firstTick) : output_.path;
+      console.line(fmt::format("{}: saved {} from tick {}{}", path, counted(run.ticks, "tick"),
+                               run.firstTick.value,
                                run.canResimulate ? "" : ", with no state to re-simulate from"),
                    Tone::Good);
     }
@@ -119,7 +59,7 @@ class Recover final : public Action {
     out.beginObject().member("file", path_).member("output", output_.path);
     out.member("ticks", recovery.runs.front().ticks).key("clips").beginArray();
     for (const RecoveredRun& run : std::span(recovery.runs).subspan(1)) {
-      out.beginObject().member("output", pathOfRun(run.firstTick, true));
+      out.beginObject().member("output", clipPath(output_.path, run.firstTick));
       out.member("firstTick", run.firstTick).member("ticks", run.ticks);
       out.member("canResimulate", run.canResimulate).endObject();
     }
