@@ -19,9 +19,11 @@ target_compile_definitions(replay_support PRIVATE ${replay_locations})
 replay_layer(fixtures fixtures USES replay_support replay_sim)
 replay_schemas(replay_fixtures fixtures/everything.capnp)
 
-# replay_tests(<folder> <target>...): one program from every source below <folder>.
+# replay_tests(<folder> <target>...): one program from every source below <folder>, but those
+# in its programs/, which the tests run.
 function(replay_tests folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/${folder}/programs/")
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE ${ARGN} replay_support fmt::fmt GTest::gtest_main)
   # Precompiled headers fit only code that is as position-independent as they are.
@@ -85,6 +87,9 @@ file(GLOB games CONFIGURE_DEPENDS ../tools/examples/*/*.c ../tools/examples/*/*.
      package/games/*.c package/games/*.cpp hosts/games/*.c)
 add_library(example_games OBJECT EXCLUDE_FROM_ALL ${games})
 target_link_libraries(example_games PRIVATE replay::headers example_schemas)
+
+replay_tests(compatibility)
+add_subdirectory(compatibility/programs)
 
 replay_tests(docs)
 add_dependencies(docs_tests replay faulty-game)
