@@ -3,8 +3,8 @@ set(formats ${PROJECT_SOURCE_DIR}/formats)
 replay_layer(core src/core PRIVATE simdjson::simdjson)
 replay_schemas(replay_core ${formats}/replay.capnp)
 replay_layer(os src/os USES replay_core PRIVATE ${CMAKE_DL_LIBS})
-replay_layer(container src/container USES replay_os PRIVATE PkgConfig::zstd PkgConfig::xxhash)
-replay_layer(sim src/sim USES replay_container)
+replay_layer(container src/container USES replay_core PRIVATE PkgConfig::zstd PkgConfig::xxhash)
+replay_layer(sim src/sim USES replay_container replay_os)
 replay_layer(abi src/abi USES replay_core)
 
 # What a game links: replay::replay from C++, replay::c from any other language, and
@@ -34,7 +34,7 @@ target_include_directories(replay_hosts SYSTEM PRIVATE ${LIBRETRO_INCLUDE_DIR})
 target_compile_definitions(replay_hosts PRIVATE
   LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")
 replay_layer(edit src/edit USES replay_sim)
-replay_layer(convert src/convert USES replay_container)
+replay_layer(convert src/convert USES replay_container replay_os)
 replay_schemas(replay_convert ${formats}/fm2.capnp ${formats}/lmp.capnp ${formats}/w3g.capnp)
 target_link_libraries(replay_convert PRIVATE CapnProto::capnpc PkgConfig::zip PkgConfig::zlib)
 set_source_files_properties(src/convert/schema_file.cpp PROPERTIES

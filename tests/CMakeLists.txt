@@ -14,7 +14,7 @@ endif()
 add_compile_options(-O0)
 replay_precompile(replay_test_headers <gmock/gmock.h>)
 
-replay_layer(support support USES replay_container GTest::gmock GTest::gtest)
+replay_layer(support support USES replay_sim GTest::gmock GTest::gtest)
 target_compile_definitions(replay_support PRIVATE ${replay_locations})
 replay_layer(fixtures fixtures USES replay_support replay_sim)
 replay_schemas(replay_fixtures fixtures/everything.capnp)

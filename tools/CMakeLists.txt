@@ -1,6 +1,6 @@
 find_package(CLI11 CONFIG REQUIRED)
 
-replay_layer(spectate viewers/spectate USES replay_container)
+replay_layer(spectate viewers/spectate USES replay_container replay_os)
 replay_layer(play viewers/play USES replay_spectate replay_edit
              PRIVATE replay_colony PkgConfig::ncurses Threads::Threads)
 # The flags of ncurses redefine a macro that the precompiled headers were built with.

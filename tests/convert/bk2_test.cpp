@@ -1,7 +1,7 @@
 #include "convert/bk2/archive.h"
 #include "convert/text_lines.h"
+#include "core/buffered_input.h"
 #include "foreign_files.h"
-#include "os/buffered_input.h"
 #include "os/memory_io.h"
 #include "support/shell.h"
 

@@ -2,8 +2,8 @@
 
 #include <zstd.h>
 
+#include "core/buffered_input.h"
 #include "core/endian.h"
-#include "os/buffered_input.h"
 #include "os/file.h"
 
 namespace replay::bench {

@@ -4,7 +4,7 @@
 
 #include "container/block.h"
 #include "container/compression.h"
-#include "os/buffered_input.h"
+#include "core/buffered_input.h"
 #include "replay/error.h"
 
 namespace replay {

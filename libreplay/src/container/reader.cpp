@@ -5,7 +5,6 @@
 #include "container/envelope.h"
 #include "container/group_stream.h"
 #include "container/tick_range.h"
-#include "os/file.h"
 
 namespace replay {
 
@@ -116,7 +115,6 @@ class Reader::Impl {
   std::optional<Index> index_;
 };
 
-Reader::Reader(const std::string& path) : Reader(os::openInput(path)) {}
 Reader::Reader(std::unique_ptr<Input> input) : impl_(std::make_unique<Impl>(std::move(input))) {}
 Reader::Reader(Reader&&) noexcept = default;
 Reader& Reader::operator=(Reader&&) noexcept = default;

@@ -4,7 +4,6 @@
 #include "container/group_writer.h"
 #include "container/index.h"
 #include "container/tick_order.h"
-#include "os/file.h"
 
 namespace replay {
 namespace {
@@ -83,9 +82,6 @@ class Writer::Impl {
   std::optional<Tick> lastKeyframe_;
   bool isHalfWritten_ = false;
 };
-
-Writer::Writer(const std::string& path, const Header& header, WriterOptions options)
-    : Writer(os::createAtomically(path, options.overwrite), header, options.compression) {}
 
 Writer::Writer(std::unique_ptr<Output> output, const Header& header, Compression compression)
     : impl_(std::make_unique<Impl>(std::move(output), header, compression)) {}

@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "os/buffered_input.h"
+#include "core/buffered_input.h"
 #include "replay/stream.h"
 #include "replay/writer.h"
 

@@ -2,7 +2,7 @@
 
 #include "container/source_list.h"
 #include "container/tick_buffer.h"
-#include "os/buffered_input.h"
+#include "core/buffered_input.h"
 #include "replay/stream.h"
 
 namespace replay {

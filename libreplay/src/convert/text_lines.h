@@ -7,8 +7,8 @@
 #include <optional>
 #include <string>
 
+#include "core/buffered_input.h"
 #include "core/byte_order_mark.h"
-#include "os/buffered_input.h"
 
 namespace replay {
 

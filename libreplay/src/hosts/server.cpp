@@ -4,10 +4,10 @@
 
 #include "abi/guard.h"
 #include "abi/source_names.h"
+#include "core/buffered_input.h"
 #include "core/limits.h"
 #include "core/normaliser.h"
 #include "hosts/protocol.h"
-#include "os/buffered_input.h"
 
 namespace replay {
 namespace {

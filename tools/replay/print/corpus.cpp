@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "convert/formats.h"
+#include "core/buffered_input.h"
 #include "core/text.h"
-#include "os/buffered_input.h"
 #include "os/file.h"
 #include "os/paths.h"
 

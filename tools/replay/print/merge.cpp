@@ -6,7 +6,7 @@
 #include <set>
 
 #include "convert/text_lines.h"
-#include "os/buffered_input.h"
+#include "core/buffered_input.h"
 #include "os/file.h"
 #include "os/paths.h"
 

@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "container/block.h"
-#include "os/buffered_input.h"
+#include "core/buffered_input.h"
 #include "os/paths.h"
 #include "os/socket.h"
 #include "os/writer_watch.h"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "os/buffered_input.h"
+#include "core/buffered_input.h"
 
 namespace replay::csv {
 

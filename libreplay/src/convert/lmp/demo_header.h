@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "os/buffered_input.h"
+#include "core/buffered_input.h"
 #include "replay/records.h"
 
 namespace replay::lmp {

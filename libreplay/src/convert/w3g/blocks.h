@@ -6,7 +6,7 @@
 
 #include "convert/w3g/version.h"
 #include "convert/zlib_stream.h"
-#include "os/buffered_input.h"
+#include "core/buffered_input.h"
 
 namespace replay::w3g {
 

@@ -1,4 +1,4 @@
-#include "os/buffered_input.h"
+#include "core/buffered_input.h"
 
 #include <algorithm>
 #include <utility>
