@@ -71,6 +71,33 @@ TEST_F(Batch, AnInputFormatLeavesFilesWithASignatureAlone) {
   mustRun(folder, "replay diff in/early.lmp out/early.jsonl --input-format doom");
 }
 
+TEST_F(Batch, AGamesNameSettlesOnlyTheDemosThatHaveNoVersion) {
+  folder.write("in/heretic.lmp", std::string("\3\1\7\1\0\0\0\x19\0\0\0\0\0\x80", 14));
+  folder.write("in/doom.lmp", std::string("\x6d\3\1\7\0\0\0\0\0\1\0\0\0\x19\0\0\0\x80", 18) +
+                                  std::string("PWAD\0\0\0\0\x0c\0\0\0-iwad \x1b.wad\n", 24));
+  mustRun(folder, convert + "in --input-format heretic");
+  EXPECT_EQ(jsonAt(mustRun(folder, "replay inspect out/heretic.jsonl --json"), "model"), "heretic");
+  EXPECT_EQ(jsonAt(mustRun(folder, "replay inspect out/doom.jsonl --json"), "model"), "doom");
+  const std::string summary = mustRun(folder, "replay inspect out/doom.jsonl");
+  EXPECT_THAT(summary, HasSubstr("commandLine  -iwad "));
+  EXPECT_THAT(summary, ::testing::Not(HasSubstr("\x1b")));
+}
+
+TEST_F(Batch, ReadsEditorsProjectsAndNamesWhatItSkips) {
+  const std::string movie = "version 3\nport1 0\nlength 2\n|0|........|||\n|0|.......A|||\n";
+  folder.write("in/run.fm2", movie);
+  folder.write("in/run.FM3", movie + "greenzone");
+  folder.write("in/cut.tasproj", "PK");
+  folder.write("in/old.fcm", "FCM");
+  const Ran ran = shell(folder, convert + "in");
+  EXPECT_THAT(outputs(), ::testing::IsSupersetOf({"./run.jsonl", "./run.fm3.jsonl"}));
+  EXPECT_THAT(ran.err, HasSubstr("in/cut.tasproj: "));
+  EXPECT_THAT(ran.err,
+              HasSubstr("skipped 2 files not known as a replay by name: README.txt, old.fcm"));
+  EXPECT_THAT(shell(folder, "replay truncate in/run.FM3 --to 0 -o short.fm3").err,
+              HasSubstr("short.fm3: left out TAS Editor's data"));
+}
+
 TEST_F(Batch, ADryRunWritesNothing) {
   EXPECT_THAT(mustRun(folder, convert + "in --dry-run"), HasSubstr("in/a.rply -> out/a.jsonl"));
   EXPECT_EQ(shell(folder, "test -e out").status, 1);

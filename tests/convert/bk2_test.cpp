@@ -81,6 +81,77 @@ TEST(Bk2, NumbersTheControlsThatTheKeyLacksOrRepeats) {
   }
 }
 
+std::string logOf(const std::string& key, const std::vector<std::string>& frames) {
+  std::string log = "[Input]\n" + key + "\n";
+  for (const std::string& frame : frames) log += frame + "\n";
+  return log + "[/Input]\n";
+}
+
+WholeReplay movieOf(const std::string& keys, const std::string& log) {
+  return imported(zipOf({{"Header.txt", keys}, {"Input Log.txt", log}}), "m.bk2");
+}
+
+TEST(Bk2, IsAsLongAsBizHawkSays) {
+  const std::string log = logOf("LogKey:#A|", std::vector<std::string>(600, "|.|"));
+  const std::vector<std::pair<std::string, double>> lengths = {
+      {"Platform NES\nCore SubNESHawk\nVBlankCount 60\n", 0.99836},
+      {"Platform GB\nCycleCount 18874368\nClockRate 2097152\n", 9},
+      {"Platform GB\nCore Gambatte\nCycleCount 18874368\n", 9},
+      {"Platform PSX\nCycleCount 5\nClockRate 2,5\n", 2},
+      {"Platform GB\nCycleCount 0\nClockRate 0\n", 10.04562},
+      {"Platform Doom\n", 17.14286},
+      {"Platform SAT\n", 10.01953},
+      {"Platform Unheard\n", 10}};
+  for (const auto& [keys, seconds] : lengths) {
+    const TickRate rate = movieOf(keys, log).header.model.tickRate;
+    EXPECT_NEAR(600.0 * rate.seconds / rate.ticks, seconds, 1e-5) << keys;
+  }
+}
+
+TEST(Bk2, ReadsAKeyWithNoLabelAndMembersWithOtherEndings) {
+  const std::string log = logOf("P1 Up|P1 Right|", {"|..|.R|"});
+  for (const std::string ending : {".txt", "", ".log"}) {
+    const Members members = {{"Input Log" + ending, log}, {"Header" + ending, "Platform GEN\n"}};
+    const WholeReplay replay = imported(zipOf(members), "movie");
+    EXPECT_THAT(commandsOf(replay), ElementsAre(HasSubstr(R"("P1 Up":false,"P1 Right":true})")));
+    EXPECT_EQ(replay.header.metadata.at("Platform"), "GEN");
+    EXPECT_EQ(unzipped(rebuilt(replay, "bk2")), members);
+  }
+}
+
+TEST(Bk2, AnEmptyTickHasItsAxesAtRest) {
+  WholeReplay replay =
+      movieOf("Platform PSX\n",
+              logOf("LogKey:#P1 LStick X|Paddle|Mouse|A|",
+                    {"|  255,    3,   -9,A|", "|  255,   40,   -9,A|", "|  255,   40,    7,A|"}));
+  replay.ticks.at(0).reset(Tick{0});
+  EXPECT_THAT(unzipped(rebuilt(replay, "bk2")).at(1).second,
+              HasSubstr("|A|\n|  128,   40,    0,.|\n"));
+}
+
+TEST(Bk2, AnEditDropsOrCutsWhatItMadeStaleInAProject) {
+  const Members members = {{"Header.txt", "VBlankCount 4\n"},
+                           {"Input Log.txt", logOf("LogKey:#A|", {"|.|", "|A|", "|.|", "|.|"})},
+                           {"GreenZone.zst", "states"},
+                           {"LagLog", "{}"},
+                           {"Markers.txt", "0\tstart\r\n1\tjump\r\n3\tboss\r\n"},
+                           {"Branches/InputLog0.txt", "|A|\n"}};
+  const WholeReplay replay = imported(zipOf(members), "p.tasproj");
+  std::string notes;
+  EXPECT_EQ(unzipped(exported(replay, "bk2", &notes)), members);
+  EXPECT_EQ(notes, "");
+  EXPECT_THAT(unzipped(exported(edited(replay, R"("A":true)", R"("A":false)"), "bk2")),
+              ElementsAre(members[0], ::testing::Key("Input Log.txt"), members[4], members[5]));
+
+  WholeReplay clip = firstTicks(replay, 3);
+  clip.ticks.erase(clip.ticks.begin());
+  clip.header.firstTick = Tick{1};
+  const Members cut = unzipped(exported(clip, "bk2", &notes));
+  ASSERT_EQ(cut.size(), 4);
+  EXPECT_EQ(cut[2].second, "0\tjump\r\n");
+  EXPECT_THAT(notes, HasSubstr("VBlankCount, GreenZone.zst, LagLog, 2 markers of Markers.txt"));
+}
+
 TEST(Bk2, ACutOffArchiveOrLogGivesItsWholeFrames) {
   const std::vector<std::string> whole = contentOf(movieWith(cleanLog));
   const std::string file = zipOf(membersWith(cleanLog));

@@ -35,7 +35,7 @@ TEST(Fm2, ReadsTheSameHoweverItWasSavedAndComesBackThatWay) {
   for (const std::string& movie :
        {"\xef\xbb\xbf" + clean, replaced(clean, "\n", "\r\n"), clean.substr(0, clean.size() - 1),
         replaced(clean, "||\n", "|| note\n\n"), replaced(clean, "R......A", "x      y"), binary(),
-        onePad("length 3\n") + "|editor's data"}) {
+        replaced(clean, "\n|", "\n \t|"), onePad("length 3\n") + "|editor's data"}) {
     SCOPED_TRACE(movie);
     const WholeReplay replay = imported(movie, "MOVIE.FM2");
     EXPECT_EQ(contentOf(replay), contentOf(imported(clean, "clean")));
@@ -56,6 +56,32 @@ TEST(Fm2, ReadsFourPadsAndTheZapper) {
     const WholeReplay replay = imported(movie, "movie");
     EXPECT_THAT(commandsOf(replay).back(), HasSubstr(last));
     EXPECT_EQ(rebuilt(replay, "fm2"), movie);
+  }
+}
+
+TEST(Fm2, ADeviceThatFceuxDoesNotLogIsAnEmptyPort) {
+  for (const std::string& clean : {onePad(), binary()}) {
+    for (const char* port : {"port1 4", "port1 -1"}) {
+      const std::string movie = replaced(clean, "port1 0", port);
+      const WholeReplay replay = imported(movie, "movie");
+      EXPECT_EQ(contentOf(replay), contentOf(imported(clean, "clean")));
+      EXPECT_EQ(rebuilt(replay, "fm2"), movie);
+    }
+  }
+}
+
+TEST(Fm2, AnEditDropsTasEditorsDataAndSaysSo) {
+  const std::string project = replaced(binary(), "binary 1\n", "binary 1\nlength 3\n") + "MARKERS";
+  const WholeReplay replay = imported(project, "project.fm3");
+  std::string notes;
+  EXPECT_EQ(exported(replay, "fm2", &notes), project);
+  EXPECT_EQ(notes, "");
+  for (const WholeReplay& changed :
+       {firstTicks(replay, 2), edited(replay, R"("a":true)", R"("a":false)"),
+        edited(replay, R"("binary":)", R"("comment":"moves the log","binary":)")}) {
+    notes.clear();
+    EXPECT_THAT(exported(changed, "fm2", &notes), ::testing::Not(HasSubstr("MARKERS")));
+    EXPECT_THAT(notes, HasSubstr("TAS Editor's data"));
   }
 }
 

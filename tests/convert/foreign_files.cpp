@@ -38,10 +38,12 @@ WholeReplay imported(std::string_view file, const std::string& name, const std::
       *openReplay(std::make_unique<MemoryInput>(asBytes(file), name), {.format = format}));
 }
 
-std::string exported(const WholeReplay& replay, const std::string& format) {
+std::string exported(const WholeReplay& replay, const std::string& format, std::string* notes) {
   Buffer file;
-  replay.writeTo(*formatNamed(format).write(std::make_unique<MemoryOutput>(file), replay.header,
-                                            {.format = format}));
+  WriteOptions options{.format = format};
+  if (notes != nullptr) options.note = [notes](const std::string& note) { *notes += note; };
+  replay.writeTo(
+      *formatNamed(format).write(std::make_unique<MemoryOutput>(file), replay.header, options));
   return std::string(asText(file));
 }
 

@@ -16,7 +16,9 @@ namespace replay::test {
 /// `name` tells the format if the content does not; `format` overrides both.
 WholeReplay imported(std::string_view file, const std::string& name,
                      const std::string& format = "");
-std::string exported(const WholeReplay& replay, const std::string& format);
+/// `notes` gets what the export says that it left out.
+std::string exported(const WholeReplay& replay, const std::string& format,
+                     std::string* notes = nullptr);
 
 /// Exports by way of .rply and of the text form, and expects the two to agree.
 std::string rebuilt(const WholeReplay& replay, const std::string& format);

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "convert/attachments.h"
+#include "convert/formats.h"
 #include "foreign_files.h"
 #include "support/shell.h"
 
@@ -99,6 +100,53 @@ TEST(Lmp, ExportsEditsAndRenewsADsdaDemosLengths) {
   const std::string tic = longTic() + '\0';
   EXPECT_EQ(exported(firstTicks(imported(dsda(2, 12) + tic + tic + "\x80", "a"), 1), "lmp"),
             dsda(1, 6) + tic + "\x80");
+}
+
+/// A DSDA demo of `players` players that starts from `keyFrame`, if that is not empty.
+std::string dsdaDemo(int tics, int players, const std::string& keyFrame) {
+  std::string body = bytes({109, 3, 1, 7, 0, 0, 0, 0, 0, 1, players - 1, 0, 0});
+  if (!keyFrame.empty()) body += bytes({static_cast<int>(keyFrame.size()), 0, 0, 0}) + keyFrame;
+  for (int command = 0; command < tics * players; ++command) body += shortTic() + '\0';
+  return "\xff\x1d\x44SDA\xe6\2"s + bytes({0, 0, 0, 17 + static_cast<int>(body.size())}) +
+         bytes({0, 0, 0, tics * players, keyFrame.empty() ? 0 : 1}) + body + "\x80";
+}
+
+TEST(Lmp, KeepsTheKeyFrameThatADemoStartsFromWhole) {
+  const std::string keyFrame = "a saved game \x80\x80\x80\x80\x80\x80 with end markers in it";
+  const std::string demo = dsdaDemo(5, 1, keyFrame);
+  const WholeReplay replay = imported(demo, "a.lmp");
+  EXPECT_EQ(replay.ticks.size(), 5);
+  EXPECT_EQ(rebuilt(replay, "lmp"), demo);
+  EXPECT_EQ(exported(firstTicks(replay, 2), "lmp"), dsdaDemo(2, 1, keyFrame));
+  EXPECT_THAT(messageOf([&] { imported(demo.substr(0, 40), "a.lmp"); }),
+              HasSubstr("inside the key frame"));
+  EXPECT_THAT(refusalOf(replay, R"("dsdaFlags":1)", R"("dsdaFlags":0)", "lmp"),
+              HasSubstr("a key frame"));
+}
+
+TEST(Lmp, ADsdaHeaderCountsEachPlayersCommands) {
+  const std::string demo = dsdaDemo(5, 2, "");
+  EXPECT_EQ(rebuilt(imported(demo, "a.lmp"), "lmp"), demo);
+  EXPECT_EQ(exported(firstTicks(imported(demo, "a.lmp"), 3), "lmp"), dsdaDemo(3, 2, ""));
+  std::string miscounted = demo;
+  miscounted[15] = 77;
+  EXPECT_EQ(rebuilt(imported(miscounted, "a.lmp"), "lmp"), miscounted);
+}
+
+TEST(Lmp, TheFooterGivesThePortAndTheCommandLine) {
+  const std::string text = "Port 1.0\n-iwad \"a.wad\"\n";
+  const std::string listed = "PWAD" + bytes({2, 0, 0, 0, 35, 0, 0, 0}) + text +
+                             bytes({12, 0, 0, 0, 8, 0, 0, 0}) + "PORTNAME" +
+                             bytes({21, 0, 0, 0, 13, 0, 0, 0}) + "CMDLINE\0"s;
+  const std::string unlisted = "PWAD" + bytes({0, 0, 0, 0, 12, 0, 0, 0}) + text;
+  for (const std::string& footer : {listed, unlisted}) {
+    EXPECT_THAT(detailsOf(imported(threeTics() + footer, "a.lmp").ending),
+                ::testing::ElementsAre(::testing::Pair("commandLine", "-iwad \"a.wad\""),
+                                       ::testing::Pair("port", "Port 1.0")));
+  }
+  damageEverywhere(threeTics() + listed, "lmp", [](const std::string&, const WholeReplay& replay) {
+    EXPECT_LE(detailsOf(replay.ending).size(), 2);
+  });
 }
 
 TEST(Lmp, RefusesByNameWhatADemoCannotHold) {

@@ -7,25 +7,25 @@
 namespace replay {
 namespace {
 
-enum class Looks { Replay, Headerless, Other };
+enum class FileKind { Replay, Headerless, Other };
 
-Looks looksOf(const std::string& path, const ReadOptions& options) try {
+FileKind kindOf(const std::string& path, const ReadOptions& options) try {
   const Format* format = formatOfPath(path);
-  if (format == nullptr || format->read == nullptr) return Looks::Other;
+  if (format == nullptr || format->read == nullptr) return FileKind::Other;
   const std::string extension = os::extensionOf(path);
-  if (extension == "csv") return options.commandSchema ? Looks::Replay : Looks::Other;
+  if (extension == "csv") return options.commandSchema ? FileKind::Replay : FileKind::Other;
   if (extension == "txt" && os::fileNameOf(path) != "commands.txt") {
     BufferedInput input(os::openInput(path));
-    return format->hasSignature(input) ? Looks::Replay : Looks::Other;
+    return format->hasSignature(input) ? FileKind::Replay : FileKind::Other;
   }
-  if (extension != "jsonl" || options.commandSchema) return Looks::Replay;
+  if (extension != "jsonl" || options.commandSchema) return FileKind::Replay;
   BufferedInput input(os::openInput(path));
   constexpr std::size_t roomForKey = 256;
   const bool hasHeader = asText(input.peek(roomForKey)).find("\"replay\"") != std::string::npos;
-  return hasHeader || !format->hasSignature(input) ? Looks::Replay : Looks::Headerless;
+  return hasHeader || !format->hasSignature(input) ? FileKind::Replay : FileKind::Headerless;
 } catch (const Error&) {
   // Whoever opens it next reports why it cannot be read.
-  return Looks::Replay;
+  return FileKind::Replay;
 }
 
 }  // namespace
@@ -33,9 +33,11 @@ Looks looksOf(const std::string& path, const ReadOptions& options) try {
 FoundReplays replaysBelow(const std::string& folder, const ReadOptions& options) {
   FoundReplays found;
   for (std::string& relative : os::filesBelow(folder)) {
-    const Looks looks = looksOf(os::joinPath(folder, relative), options);
-    if (looks == Looks::Other) continue;
-    (looks == Looks::Replay ? found.replays : found.headerless).push_back(std::move(relative));
+    const FileKind kind = kindOf(os::joinPath(folder, relative), options);
+    std::vector<std::string>& list = kind == FileKind::Replay       ? found.replays
+                                     : kind == FileKind::Headerless ? found.headerless
+                                                                    : found.others;
+    list.push_back(std::move(relative));
   }
   return found;
 }

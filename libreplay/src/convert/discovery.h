@@ -9,6 +9,8 @@ struct FoundReplays {
   std::vector<std::string> replays;
   /// JSON Lines with no header: scripts, results, or replays whose header is spoilt.
   std::vector<std::string> headerless;
+  /// Files that are not named as replays are, or that need a schema which was not given.
+  std::vector<std::string> others;
 };
 
 /// At any depth. Replays go by name, so that a damaged one is still found; but most .txt and .jsonl

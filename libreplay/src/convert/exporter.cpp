@@ -32,9 +32,11 @@ bool contains(std::span<const std::string_view> names, std::string_view name) {
 
 }  // namespace
 
-Exporter::Exporter(std::unique_ptr<Output> output, const Header& header, Capacity capacity)
+Exporter::Exporter(std::unique_ptr<Output> output, const Header& header, Capacity capacity,
+                   std::function<void(const std::string&)> note)
     : output_(std::move(output)),
       capacity_(std::move(capacity)),
+      note_(std::move(note)),
       order_(output_->name(), header.firstTick),
       normalise_(header.model.commandSchema),
       sources_(header.sources) {
@@ -131,6 +133,11 @@ std::uint32_t Exporter::millisecondsOf(const TickRecord& record, std::uint32_t u
 
 const Buffer* Exporter::findAtEnd(const Ending& ending, std::string_view name) const {
   return findAttachment(ending.attachments, nameAtEnd(name, order_.next()));
+}
+
+void Exporter::noteStale(std::string_view what) const {
+  if (!note_) return;
+  note_(fmt::format("{}: left out {}, which the edit made stale", output_->name(), what));
 }
 
 void Exporter::put(std::string_view text) {

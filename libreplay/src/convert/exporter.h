@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -37,7 +38,9 @@ class Exporter : public RecordWriter {
   void finish(const Ending& ending) final;
 
  protected:
-  Exporter(std::unique_ptr<Output> output, const Header& header, Capacity capacity);
+  /// `note` is as in WriteOptions.
+  Exporter(std::unique_ptr<Output> output, const Header& header, Capacity capacity,
+           std::function<void(const std::string&)> note = {});
 
   /// Gets every tick, skipped ones too.
   virtual void writeTick(const TickRecord& record) = 0;
@@ -64,6 +67,8 @@ class Exporter : public RecordWriter {
   [[nodiscard]] std::uint32_t millisecondsOf(const TickRecord& record, std::uint32_t usual) const;
   /// See endAttachment(). Null unless the replay still ends where it did.
   [[nodiscard]] const Buffer* findAtEnd(const Ending& ending, std::string_view name) const;
+  /// Tells the user that `what` is left out, since it describes the run before an edit.
+  void noteStale(std::string_view what) const;
 
  private:
   void checkHeader(const Header& header) const;
@@ -74,6 +79,7 @@ class Exporter : public RecordWriter {
 
   std::unique_ptr<Output> output_;
   Capacity capacity_;
+  std::function<void(const std::string&)> note_;
   TickOrder order_;
   Normaliser normalise_;
   std::vector<std::string> sources_;

@@ -31,6 +31,8 @@ struct WriteOptions {
   bool overwrite = false;
   /// How many ticks will follow, if that is known; it may save a format a second pass.
   std::optional<std::int64_t> tickCount;
+  /// Is told what an export leaves out because an edit made it stale. May be empty.
+  std::function<void(const std::string& message)> note;
 };
 
 struct Format {
@@ -39,6 +41,8 @@ struct Format {
   std::vector<std::string_view> variants;
   /// How its files' names end, in lower case. New files get the first.
   std::vector<std::string_view> suffixes;
+  /// How the names of an editor's projects end: files of this format with the editor's data added.
+  std::string_view projectSuffix;
   /// Only peeks. Null for a format with no signature.
   bool (*hasSignature)(BufferedInput& input) = nullptr;
   /// Null for a format that is only written.
@@ -48,9 +52,11 @@ struct Format {
   /// Error (Unsupported).
   std::unique_ptr<RecordWriter> (*write)(std::unique_ptr<Output> output, const Header& header,
                                          const WriteOptions& options) = nullptr;
+  /// What this format's attachments tell about a replay, by name. Null if they tell nothing.
+  std::map<std::string, std::string> (*details)(const Ending& ending) = nullptr;
 };
 
-/// Format::read and Format::write for a class whose constructor needs no options.
+/// Format::read and Format::write for a class. A writer gets the options if it takes them.
 template <typename Reader>
 std::unique_ptr<RecordReader> readWith(std::unique_ptr<BufferedInput> input,
                                        const ReadOptions& /*options*/) {
@@ -58,8 +64,12 @@ std::unique_ptr<RecordReader> readWith(std::unique_ptr<BufferedInput> input,
 }
 template <typename Writer>
 std::unique_ptr<RecordWriter> writeWith(std::unique_ptr<Output> output, const Header& header,
-                                        const WriteOptions& /*options*/) {
-  return std::make_unique<Writer>(std::move(output), header);
+                                        const WriteOptions& options) {
+  if constexpr (std::is_constructible_v<Writer, std::unique_ptr<Output>, Header, WriteOptions>) {
+    return std::make_unique<Writer>(std::move(output), header, options);
+  } else {
+    return std::make_unique<Writer>(std::move(output), header);
+  }
 }
 
 }  // namespace replay

@@ -44,17 +44,17 @@ std::vector<std::string_view> namesOf(const Format& format) {
   return names;
 }
 
-/// A signature outranks `given`, so that one --input-format serves inputs of several formats.
+/// A signature outranks `given`, so that one choice of format serves a batch of several formats.
 const Format& recognise(BufferedInput& input, const Format* given) {
-  const auto isSigned = [&](const Format& format) {
+  const auto hasSignature = [&](const Format& format) {
     return format.hasSignature != nullptr && format.hasSignature(input);
   };
-  if (given != nullptr && (input.peek(1).empty() || isSigned(*given))) return *given;
+  if (given != nullptr && (input.peek(1).empty() || hasSignature(*given))) return *given;
   if (input.peek(1).empty()) {
     throw Error(ErrorCode::Incomplete, "the file is empty; check what was meant to write it");
   }
   for (const Format& format : allFormats()) {
-    if (isSigned(format)) return format;
+    if (hasSignature(format)) return format;
   }
   if (given != nullptr) return *given;
   if (const Format* format = formatOfPath(input.name())) return *format;
@@ -86,9 +86,21 @@ const Format* formatOfPath(const std::string& path) {
   const std::string lower = toLower(path);
   for (const Format& format : allFormats()) {
     const auto endsPath = [&](std::string_view suffix) { return lower.ends_with(suffix); };
-    if (std::ranges::any_of(format.suffixes, endsPath)) return &format;
+    if (std::ranges::any_of(format.suffixes, endsPath) || isProjectOf(format, path)) return &format;
   }
   return nullptr;
+}
+
+bool isProjectOf(const Format& format, const std::string& path) {
+  return !format.projectSuffix.empty() && toLower(path).ends_with(format.projectSuffix);
+}
+
+std::map<std::string, std::string> detailsOf(const Ending& ending) {
+  std::map<std::string, std::string> details;
+  for (const Format& format : allFormats()) {
+    if (format.details != nullptr) details.merge(format.details(ending));
+  }
+  return details;
 }
 
 std::unique_ptr<RecordReader> openReplay(const std::string& path, const ReadOptions& options) {

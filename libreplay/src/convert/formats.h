@@ -12,6 +12,12 @@ std::span<const Format> allFormats();
 const Format& formatNamed(std::string_view name);
 /// By how `path` ends, in any case; null if no format's files end so.
 const Format* formatOfPath(const std::string& path);
+/// Whether `path` ends in the projectSuffix of `format`, in any case.
+bool isProjectOf(const Format& format, const std::string& path);
+
+/// Facts for a summary that only a game's own format can find, such as a demo's command line. They
+/// come from attachments, so a converted replay has them too.
+std::map<std::string, std::string> detailsOf(const Ending& ending);
 
 /// `-` is standard input. Errors name the file.
 std::unique_ptr<RecordReader> openReplay(const std::string& path, const ReadOptions& options = {});

@@ -22,7 +22,10 @@ void endInflating(z_stream* stream) {
 
 }  // namespace
 
-std::uint32_t crc32Of(Bytes bytes) { return crc32_z(0, bytes.data(), bytes.size()); }
+std::uint32_t crc32Of(Bytes bytes, std::uint32_t previous) {
+  // zlib starts afresh when it is given a null pointer, which an empty span may have.
+  return bytes.empty() ? previous : crc32_z(previous, bytes.data(), bytes.size());
+}
 
 Inflater::Inflater(Wrapper wrapper) : stream_(new z_stream{}, endInflating) {
   if (inflateInit2(stream_.get(), wrapper == Wrapper::Zlib ? MAX_WBITS : -MAX_WBITS) != Z_OK) {

@@ -8,7 +8,8 @@ struct z_stream_s;
 
 namespace replay {
 
-std::uint32_t crc32Of(Bytes bytes);
+/// `previous` is the checksum of what came before `bytes`.
+std::uint32_t crc32Of(Bytes bytes, std::uint32_t previous = 0);
 
 /// Inflates streams that need not be finished.
 class Inflater {

@@ -1,6 +1,7 @@
 #include "cli/options/input.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/interrupt.h"
 #include "convert/discovery.h"
@@ -36,6 +37,14 @@ Schema compileSchema(const std::string& fileAndStruct,
   const std::string message = error.what();
   if (message.find("Import failed: /") == std::string::npos) throw;
   throw Error(error.code(), message + "; name the folder that it is below with -I FOLDER");
+}
+
+std::string skippedNote(const std::string& folder, std::span<const std::string> files) {
+  const auto shown = files.first(std::min<std::size_t>(files.size(), 10));
+  return fmt::format(
+      "{}: skipped {} not known as a replay by name: {}{}", folder, counted(files.size(), "file"),
+      fmt::join(shown, ", "),
+      shown.size() < files.size() ? fmt::format(" and {} more", files.size() - shown.size()) : "");
 }
 
 }  // namespace
@@ -123,8 +132,9 @@ std::vector<InputFile> InputPaths::expand(Console& console, const ReadOptions& o
   if (all.empty()) throw Error(ErrorCode::BadInput, "no replay was named; give a file or a folder");
   std::vector<InputFile> files;
   for (const std::string& path : all) {
-    const auto [found, headerless] =
+    const auto [found, headerless, others] =
         os::isFolder(path) ? replaysBelow(path, options) : FoundReplays();
+    if (notesOtherFiles && !others.empty()) console.note(skippedNote(path, others));
     if (!headerless.empty()) {
       console.note(fmt::format("{}: left out {} with no replay's header, such as {}", path,
                                counted(headerless.size(), ".jsonl file"), headerless.front()));

@@ -41,6 +41,8 @@ struct InputFile {
 struct InputPaths {
   std::vector<std::string> paths;
   std::string listFile;
+  /// Whether expand() names the files in a folder that it does not take for replays.
+  bool notesOtherFiles = false;
 
   void declare(Arguments& arguments);
   /// Throws Error (BadInput) if none was named.

@@ -55,9 +55,11 @@ void OutputOptions::prepare(Context& context, const std::string& listedInput) co
 }
 
 std::unique_ptr<RecordWriter> OutputOptions::create(const Header& header,
-                                                    std::optional<std::int64_t> ticks) const {
+                                                    std::optional<std::int64_t> ticks,
+                                                    Console* notes) const {
   WriteOptions options = write;
   options.tickCount = ticks;
+  if (notes != nullptr) options.note = [notes](const std::string& text) { notes->note(text); };
   if (!replaces) return createReplay(path, header, options);
   return formatNamed(write.format).write(os::replaceIfUnchanged(path, *replaces), header, options);
 }

@@ -22,8 +22,10 @@ struct OutputOptions {
   /// Before any work: refuses an output that is an input, or that exists without --force.
   /// Moves the results out of the way of a replay on standard output.
   void prepare(Context& context, const std::string& listedInput = "") const;
+  /// `notes` is told what an export to a game's own format leaves out.
   [[nodiscard]] std::unique_ptr<RecordWriter> create(const Header& header,
-                                                     std::optional<std::int64_t> ticks) const;
+                                                     std::optional<std::int64_t> ticks,
+                                                     Console* notes = nullptr) const;
 };
 
 }  // namespace replay::cli

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "cli/print/words.h"
+#include "convert/formats.h"
 #include "core/text.h"
 #include "replay/reader.h"
 
@@ -14,9 +15,9 @@ namespace {
 
 double secondsOf(GameTime time) { return std::chrono::duration<double>(time).count(); }
 
-void writeCounts(JsonWriter& out, const auto& counts) {
+void writeObject(JsonWriter& out, const auto& members) {
   out.beginObject();
-  for (const auto& [name, count] : counts) out.member(name, count);
+  for (const auto& [name, value] : members) out.member(name, value);
   out.endObject();
 }
 
@@ -24,7 +25,7 @@ void writeHeader(JsonWriter& out, const Header& header) {
   const ModelInfo& model = header.model;
   out.member("model", model.name).member("modelVersion", model.version);
   out.member("content", model.content).member("seed", header.seed).member("config", header.config);
-  writeCounts(out.key("metadata"), header.metadata);
+  writeObject(out.key("metadata"), header.metadata);
   out.key("tickRate").beginArray().value(model.tickRate.ticks).value(model.tickRate.seconds);
   out.endArray().member("firstTick", header.firstTick);
   out.member("start", header.startUnknown ? "unknown" : header.startState ? "state" : "seed");
@@ -34,6 +35,7 @@ void writeSummary(JsonWriter& out, const RecordReader& reader, const Summary& su
   const auto* stored = dynamic_cast<const Reader*>(&reader);
   out.member("formatVersion", stored ? std::optional(stored->formatVersion()) : std::nullopt);
   writeHeader(out, reader.header());
+  writeObject(out.key("details"), detailsOf(reader.ending()));
   out.member("ticks", summary.ticks).key("seconds");
   summary.duration ? out.real(secondsOf(*summary.duration)) : out.null();
   out.member("commands", summary.commands).member("rejected", summary.rejected);
@@ -42,8 +44,8 @@ void writeSummary(JsonWriter& out, const RecordReader& reader, const Summary& su
     out.beginObject().member("name", source.name).member("commands", source.commands);
     out.member("rejected", source.rejected).endObject();
   }
-  writeCounts(out.endArray().key("kinds"), summary.kinds);
-  writeCounts(out.key("hashes"), summary.hashes);
+  writeObject(out.endArray().key("kinds"), summary.kinds);
+  writeObject(out.key("hashes"), summary.hashes);
   out.member("keyframes", summary.keyframes).member("attachments", summary.attachments);
   out.key("markers").beginArray();
   for (const auto& [tick, time, marker] : summary.markers) {
@@ -56,7 +58,7 @@ void writeSummary(JsonWriter& out, const RecordReader& reader, const Summary& su
     out.member("commands", moment.commands).endObject();
   }
   out.endArray();
-  if (stored != nullptr) writeCounts(out.key("bytes"), stored->bytesByContent());
+  if (stored != nullptr) writeObject(out.key("bytes"), stored->bytesByContent());
   out.member("complete", reader.ending().complete);
 }
 
@@ -69,7 +71,7 @@ std::string formatLength(const Header& header, const Summary& summary) {
   return summary.duration ? text + ", " + formatGameTime(*summary.duration) : text;
 }
 
-/// Most first.
+/// Sorted by count, the highest first.
 auto ranked(const auto& counts) {
   std::vector<std::pair<std::string, std::int64_t>> ranking(counts.begin(), counts.end());
   std::ranges::stable_sort(ranking, std::greater(), [](const auto& pair) { return pair.second; });
@@ -107,6 +109,12 @@ class SummaryPrinter {
   void printMetadata(const Header& header) {
     if (!header.metadata.empty()) heading("Metadata");
     for (const auto& [key, value] : header.metadata) fact(key, shortened(value));
+  }
+
+  void printDetails(const Ending& ending) {
+    const auto details = detailsOf(ending);
+    if (!details.empty()) heading("Details");
+    for (const auto& [name, value] : details) fact(name, value);
   }
 
   void printCommands() {
@@ -188,6 +196,7 @@ void printSummary(Context& context, const std::string& file, const RecordReader&
   printer.printHeader(reader.header());
   printer.printTotals();
   printer.printMetadata(reader.header());
+  printer.printDetails(reader.ending());
   printer.printCommands();
   printer.printMarkers();
   if (const auto* stored = dynamic_cast<const Reader*>(&reader)) printer.printBytes(*stored);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <set>
 
 #include "check/batch.h"
 #include "cli/options/input.h"
@@ -25,8 +26,8 @@ struct Job {
 enum class Status : std::uint8_t { Converted, Incomplete, Skipped, Planned, Failed };
 constexpr std::array statusNames = {"converted", "incomplete", "skipped", "planned", "failed"};
 
-/// What became of a job, in the form in which a worker hands it back: its status, then the type of
-/// each block that was dropped.
+/// Encodes a job's result for a worker to send back: its status, then the type of each block that
+/// was dropped.
 Buffer resultOf(Status status, const Ending& ending = {}) {
   Buffer result = {static_cast<std::uint8_t>(status)};
   for (const UnknownBlock& block : ending.unknownBlocks) {
@@ -45,10 +46,16 @@ Ending endingIn(Bytes result) {
   return ending;
 }
 
+bool isProject(const std::string& path) {
+  const Format* format = formatOfPath(path);
+  return format != nullptr && isProjectOf(*format, path);
+}
+
 class Convert final : public Action {
  public:
   void declare(Arguments& arguments) override {
     paths_.declare(arguments);
+    paths_.notesOtherFiles = true;
     output_.declare(arguments).required = false;
     arguments.text("--out-dir", "FOLDER", folder_, "Write here, keeping the folders' structure");
     arguments.flag("--keep-paths", keepsPaths_, "Below --out-dir, keep each input's whole path");
@@ -88,10 +95,18 @@ class Convert final : public Action {
     const std::string extension(formatNamed(output_.write.format).suffixes.front().substr(1));
     std::vector<Job> jobs;
     std::map<std::string, std::size_t> writers;
-    for (InputFile& file : paths_.expand(context.console, input_.read)) {
-      if (isEarlierOutput(file)) continue;
-      const std::string place = keepsPaths_ ? os::madeRelative(file.path) : file.relative;
-      std::string output = os::joinPath(folder_, os::withExtension(place, extension));
+    std::vector<InputFile> files = paths_.expand(context.console, input_.read);
+    std::erase_if(files, [&](const InputFile& file) { return isEarlierOutput(file); });
+    std::set<std::string> movieOutputs;
+    for (const InputFile& file : files) {
+      if (!isProject(file.path)) movieOutputs.insert(outputOf(file, extension));
+    }
+    for (InputFile& file : files) {
+      std::string output = outputOf(file, extension);
+      // An editor's project usually lies beside the movie that was exported from it.
+      if (isProject(file.path) && movieOutputs.contains(output)) {
+        output = outputOf(file, os::extensionOf(file.path) + '.' + extension);
+      }
       // In a folder that is converted in place, this is an output of the run that is being resumed.
       if (skipsExisting_ && os::isSameFile(file.path, output)) continue;
       const auto [writer, isNew] = writers.emplace(os::followLinks(output), jobs.size());
@@ -108,6 +123,11 @@ class Convert final : public Action {
       if (writer != writers.end()) os::refuseToOverwrite(job.input, jobs[writer->second].output);
     }
     return jobs;
+  }
+
+  [[nodiscard]] std::string outputOf(const InputFile& file, const std::string& extension) const {
+    const std::string place = keepsPaths_ ? os::madeRelative(file.path) : file.relative;
+    return os::joinPath(folder_, os::withExtension(place, extension));
   }
 
   /// Whether it was found only because --out-dir lies inside a folder that was named.
@@ -148,7 +168,7 @@ class Convert final : public Action {
     const auto reader = input_.open(context, job.input);
     if (isDryRun_) return resultOf(Status::Planned);
     if (!folder_.empty()) os::createFolders(os::folderOf(job.output));
-    copy(*reader, *output.create(reader->header(), reader->tickCount()));
+    copy(*reader, *output.create(reader->header(), reader->tickCount(), &context.console));
     return resultOf(reader->ending().complete ? Status::Converted : Status::Incomplete,
                     reader->ending());
   }

@@ -30,8 +30,9 @@ class Recover final : public Action {
   Exit run(Context& context) override {
     return context.onInput(path_, [&] {
       output_.prepare(context);
-      const Recovery recovery =
-          recoverFile(path_, {output_.path, input_.with(context), output_.write});
+      WriteOptions write = output_.write;
+      write.note = [&](const std::string& text) { context.console.note(text); };
+      const Recovery recovery = recoverFile(path_, {output_.path, input_.with(context), write});
       context.json ? printJson(context.console, recovery) : print(context.console, recovery);
       if (output_.path == "-" && recovery.runs.size() > 1) {
         context.console.note("standard output holds one replay; give -o a file to keep the clips");

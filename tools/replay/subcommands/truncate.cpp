@@ -57,7 +57,7 @@ class Truncate final : public Action {
     Writer copyWriter(std::move(scratch.output), cut.header);
     writeCut(*reader, cut, copyWriter);
     Reader clip(std::move(scratch.input));
-    copy(clip, *output_.create(cut.header, cut.ticks));
+    copy(clip, *output_.create(cut.header, cut.ticks, &context.console));
     clip.seek(cut.header.firstTick);
     std::unique_ptr<RecordReader> written;
     if (os::isRegularFile(output_.path) && output_.path != "-") {

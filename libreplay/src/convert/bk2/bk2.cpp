@@ -1,10 +1,14 @@
 #include "convert/bk2/bk2.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "convert/bk2/archive.h"
 #include "convert/bk2/frame.h"
 #include "convert/bk2/frame_rate.h"
+#include "convert/bk2/input_log.h"
+#include "convert/bk2/members.h"
+#include "convert/bk2/neutral.h"
 #include "convert/exporter.h"
 #include "convert/importer.h"
 #include "core/json_writer.h"
@@ -14,23 +18,24 @@ namespace replay::bk2 {
 namespace {
 
 constexpr std::string_view modelName = "bizhawk";
-constexpr std::string_view headerMember = "Header.txt";
-constexpr std::string_view logMember = "Input Log.txt";
-constexpr std::string_view keyLabel = "LogKey:";
+constexpr std::string_view usualStart = "[Input]\r\nLogKey:\r\n";
 constexpr std::uint64_t longestLog = 1024 * limits::mebibyte;
-/// Header keys that give the movie's length, which only the emulator can work out again.
-constexpr const char* lengthKeys[] = {"CycleCount", "VBlankCount"};
 
-// The header has one of the next three for each member, in the archive's order.
-/// Followed by the name of a member that is kept as it is.
-constexpr std::string_view filePrefix = "bk2/file/";
+// For each member, in the archive's order, the header has an attachment with one of the next two
+// names or with filePrefix.
+
 /// The keys of Header.txt in order, with their line ends.
 constexpr std::string_view keysName = "bk2/keys.spelling";
 /// The log before its first frame, less the key.
 constexpr std::string_view startName = "bk2/start.spelling";
 
-/// A line to learn from, where printing a frame would give another. In the header, one with every
-/// letter.
+/// The names of the header's member and the log's, where they are not the usual ones.
+constexpr std::string_view headerMemberName = "bk2/header-member.spelling";
+constexpr std::string_view logMemberName = "bk2/log-member.spelling";
+/// In a TAStudio project, the checksum of the log that its greenzone and markers belong to.
+constexpr std::string_view checksumName = "bk2/checksum.spelling";
+
+/// A frame's line, where FramePrinter would print another. In the header, LogSurvey::usual.
 constexpr std::string_view lineName = "bk2/line.spelling";
 /// The same, where the line has controls that the schema lacks.
 constexpr std::string_view misfitName = "bk2/misfit";
@@ -46,14 +51,8 @@ constexpr std::string_view framesName = "bk2/frames.spelling";
 bool hasSignature(BufferedInput& input) {
   if (asText(input.peek(4)) != "PK\3\4") return false;
   const std::string_view start = asText(input.peek(1 << 16));
-  return start.find(logMember) != std::string_view::npos ||
+  return start.find("Input Log") != std::string_view::npos ||
          start.find(headerMember) != std::string_view::npos;
-}
-
-/// Where the key starts in the text before the first frame; its size if there is none.
-std::size_t keyOffsetIn(std::string_view start) {
-  const std::size_t label = start.find(keyLabel);
-  return label == std::string_view::npos ? start.size() : label + keyLabel.size();
 }
 
 std::string emulatorVersionOf(const Metadata& keys) {
@@ -64,56 +63,6 @@ std::string emulatorVersionOf(const Metadata& keys) {
 
 std::string closingOf(const FrameLine& usual) { return "[/Input]" + usual.lineEnd; }
 
-/// Takes the lines up to the next frame. Returns that frame's, which is empty at the end.
-std::string_view takeFrame(BufferedInput& log, std::string& before) {
-  for (;;) {
-    const std::string_view line = takeLine(log);
-    const std::string_view text = log.offset() == line.size() ? withoutByteOrderMark(line) : line;
-    if (line.empty() || text.starts_with(FrameLine::bar)) {
-      before += line.substr(0, line.size() - text.size());
-      return text;
-    }
-    appendBounded(before, line, "the text between two frames");
-  }
-}
-
-/// The most usual shape among a log's frames, with the first letter that each button shows.
-FrameLine usualFrameOf(BufferedInput& log, std::string_view logKey) {
-  struct Tally {
-    FrameLine line;
-    std::uint64_t frames = 0;
-  };
-  constexpr std::size_t mostShapes = 256;
-  std::map<std::string, Tally> tallies;
-  FrameLine line;
-  std::string before;
-  for (std::string_view text; !(text = takeFrame(log, before)).empty(); before.clear()) {
-    line.parse(text);
-    if (!text.ends_with('\n') && (!tallies.empty() || !line.shape.ends_with(FrameLine::bar))) break;
-    if (tallies.size() == mostShapes && !tallies.contains(line.shape)) continue;
-    Tally& tally = tallies[line.shape];
-    if (tally.frames++ == 0) tally.line = line;
-    for (std::size_t i = 0; i < line.values.size(); ++i) {
-      if (tally.line.values[i] == 0) tally.line.values[i] = line.values[i];
-    }
-  }
-  const auto usual = std::ranges::max_element(tallies, {}, [](const auto& entry) {
-    return std::pair(entry.second.frames, entry.first.size());
-  });
-  if (usual != tallies.end()) {
-    line = usual->second.line;
-  } else {
-    line.parse('|' + std::string(namesIn(logKey).size(), '.') + '|');
-  }
-  // Any letter reads as pressed, so this one serves for a button that only an edit presses.
-  std::ranges::replace(line.values, 0, 'X');
-  for (std::size_t i = 0; i < line.values.size(); ++i) {
-    if (line.kinds[i] == FrameLine::axis) line.values[i] = 0;
-  }
-  if (!line.lineEnd.ends_with('\n')) line.lineEnd = "\r\n";
-  return line;
-}
-
 class MovieImporter final : public Importer {
  public:
   explicit MovieImporter(std::unique_ptr<BufferedInput> input)
@@ -122,13 +71,15 @@ class MovieImporter final : public Importer {
         logIndex_(findLog()),
         log_(archive_.open(logIndex_, longestLog)),
         usual_(readMembers()),
-        controls_(logKey_, usual_.kinds),
+        controls_(logKey_, usual_.kinds,
+                  unnamedControlsOf(findText(header_.attachments, startName).value_or(""), logKey_,
+                                    usual_)),
         printer_(usual_) {
     const Metadata& keys = header_.metadata;
     header_.model = {.name = std::string(modelName),
                      .version = emulatorVersionOf(keys),
                      .content = std::string(valueOf(keys, keys.contains("SHA1") ? "SHA1" : "MD5")),
-                     .tickRate = frameRateOf(keys),
+                     .tickRate = frameRateOf(keys, archive_.isWhole(logIndex_) ? frames_ : 0),
                      .commandSchema = controls_.schema()};
     header_.config = JsonWriter().beginObject().key("logKey").exactText(logKey_).endObject().text();
     header_.attachments.push_back(textAttachment(lineName, usual_.print()));
@@ -138,8 +89,7 @@ class MovieImporter final : public Importer {
  private:
   std::size_t findLog() const {
     const std::vector<std::string>& names = archive_.names();
-    const auto found = std::ranges::find(names, logMember);
-    if (found != names.end()) return found - names.begin();
+    if (const auto found = findMember(names, logMember)) return *found;
     if (archive_.cutOff() && !names.empty()) {
       throw Error(ErrorCode::Incomplete, "the archive ends before its input log; get a whole copy");
     }
@@ -150,6 +100,7 @@ class MovieImporter final : public Importer {
 
   FrameLine readMembers() {
     std::uint64_t room = limits::blockBytes / 2;
+    const std::optional<std::size_t> headerIndex = findMember(archive_.names(), headerMember);
     for (std::size_t index = 0; index < archive_.names().size(); ++index) {
       const std::string& member = archive_.names()[index];
       if (index == logIndex_) {
@@ -159,13 +110,26 @@ class MovieImporter final : public Importer {
         const Buffer bytes = takeRest(content, member);
         room -= bytes.size();
         header_.attachments.push_back(
-            member == headerMember
+            index == headerIndex
                 ? textAttachment(keysName, readKeyValues(asText(bytes), header_.metadata))
                 : Attachment{std::string(filePrefix) + member, bytes});
       }
     }
-    BufferedInput survey(archive_.open(logIndex_, longestLog));
-    return usualFrameOf(survey, logKey_);
+    if (headerIndex) keepMemberName(headerMemberName, *headerIndex, headerMember);
+    keepMemberName(logMemberName, logIndex_, logMember);
+    if (std::ranges::any_of(archive_.names(), describesRun)) {
+      header_.attachments.push_back(
+          textAttachment(checksumName, checksumOf(*archive_.open(logIndex_, longestLog))));
+    }
+    BufferedInput log(archive_.open(logIndex_, longestLog));
+    LogSurvey survey = surveyLog(log, logKey_);
+    frames_ = survey.frames;
+    return std::move(survey.usual);
+  }
+
+  void keepMemberName(std::string_view attachment, std::size_t index, std::string_view usualName) {
+    const std::string& member = archive_.names()[index];
+    if (member != usualName) header_.attachments.push_back(textAttachment(attachment, member));
   }
 
   void readLogStart() {
@@ -174,6 +138,11 @@ class MovieImporter final : public Importer {
     const std::size_t offset = keyOffsetIn(start);
     std::string_view rest = std::string_view(start).substr(offset);
     logKey_ = withoutLineEnd(takeLine(rest));
+    // With no label, only a list of names is a key.
+    if (start.find(keyLabel) == std::string::npos && logKey_.find('|') == std::string::npos) {
+      logKey_.clear();
+      rest = {};
+    }
     // With no frame, what follows the key's line closes the log.
     if (next_.empty()) {
       before_ = rest;
@@ -232,7 +201,8 @@ class MovieImporter final : public Importer {
   ArchiveReader archive_;
   std::size_t logIndex_;
   BufferedInput log_;
-  // readMembers() sets these three, so they come before usual_.
+  // readMembers() sets these four, so they come before usual_.
+  std::uint64_t frames_ = 0;
   std::string logKey_;
   std::string_view next_;  // The next frame's line; empty at the end.
   std::string before_;
@@ -264,20 +234,25 @@ FrameLine usualFrameOf(const Header& header) {
 
 class MovieExporter final : public Exporter {
  public:
-  MovieExporter(std::unique_ptr<Output> output, const Header& header)
+  MovieExporter(std::unique_ptr<Output> output, const Header& header, const WriteOptions& options)
       : Exporter(std::move(output), header,
-                 {.format = "bk2", .models = {modelName}, .config = true, .metadata = true}),
+                 {.format = "bk2", .models = {modelName}, .config = true, .metadata = true},
+                 options.note),
+        firstTick_(header.firstTick),
         metadata_(header.metadata),
         attachments_(header.attachments),
         usual_(usualFrameOf(header)),
-        controls_(logKeyOf(header), usual_.kinds),
+        controls_(logKeyOf(header), usual_.kinds,
+                  unnamedControlsOf(findText(attachments_, startName).value_or(usualStart),
+                                    logKeyOf(header), usual_)),
+        neutral_(neutralValuesOf(valueOf(metadata_, "Platform"), controls_, usual_)),
         printer_(usual_) {
     if (!readsAs(header.model.commandSchema, controls_.schema())) {
       cannotHold("bk2", "commands whose fields are not the controls of the config's logKey",
                  "use the schema and the key that importing the movie gives");
     }
     addIfMissing(keysName, "");
-    addIfMissing(startName, "[Input]\r\nLogKey:\r\n");
+    addIfMissing(startName, usualStart);
     std::string start(findText(attachments_, startName).value_or(""));
     holdBack();
     put(start.insert(keyOffsetIn(start), logKeyOf(header)));
@@ -292,8 +267,7 @@ class MovieExporter final : public Exporter {
   void writeTick(const TickRecord& record) override {
     if (record.commands.size() > 1) cannotHold("bk2", "two commands in one frame", "merge them");
     const std::vector<std::int32_t> values =
-        record.commands.empty() ? std::vector<std::int32_t>(usual_.kinds.size())
-                                : controls_.decode(payloadOf(record.commands.front()));
+        record.commands.empty() ? neutral_ : controls_.decode(payloadOf(record.commands.front()));
     putLines(findText(record.attachments, beforeName).value_or(""), usual_.lineEnd);
     std::optional<std::string_view> kept = findText(record.attachments, lineName);
     if (!kept) kept = findText(record.attachments, misfitName);
@@ -311,19 +285,18 @@ class MovieExporter final : public Exporter {
     const std::string closing = closingOf(usual_);
     putLines(findText(ending.attachments, afterName).value_or(closing), usual_.lineEnd);
     if (const Buffer* tail = findAtEnd(ending, tailName)) put(*tail);
-    if (findText(ending.attachments, framesName) != std::to_string(tickCount())) {
-      for (const char* key : lengthKeys) metadata_.erase(key);
-    }
+    std::unique_ptr<Input> log = release();
+    dropStaleParts(ending, *log);
     const std::string keys =
         writeKeyValues(findText(attachments_, keysName).value_or(""), metadata_);
-    std::unique_ptr<Input> log = release();
+    const std::string logName(findText(attachments_, logMemberName).value_or(logMember));
+    const std::string headerName(findText(attachments_, headerMemberName).value_or(headerMember));
     std::vector<NewMember> members;
     for (const auto& [name, data] : attachments_) {
       if (name == startName && log != nullptr) {
-        members.push_back({std::string(logMember), std::exchange(log, nullptr)});
+        members.push_back({logName, std::exchange(log, nullptr)});
       } else if (name == keysName) {
-        members.push_back(
-            {std::string(headerMember), std::make_unique<MemoryInput>(asBytes(keys))});
+        members.push_back({headerName, std::make_unique<MemoryInput>(asBytes(keys))});
       } else if (name.starts_with(filePrefix)) {
         members.push_back({name.substr(filePrefix.size()), std::make_unique<MemoryInput>(data)});
       }
@@ -331,10 +304,27 @@ class MovieExporter final : public Exporter {
     put(zipped(members));
   }
 
+  void dropStaleParts(const Ending& ending, Input& log) {
+    std::vector<std::string> dropped;
+    if (findText(ending.attachments, framesName) != std::to_string(tickCount())) {
+      for (const char* key : lengthKeys) {
+        if (metadata_.erase(key) > 0) dropped.emplace_back(key);
+      }
+    }
+    if (const auto imported = findText(attachments_, checksumName)) {
+      const bool isEdited = *imported != checksumOf(log);
+      log.seek(0);
+      if (isEdited) updateProject(attachments_, firstTick_, tickCount(), dropped);
+    }
+    if (!dropped.empty()) noteStale(fmt::format("{}", fmt::join(dropped, ", ")));
+  }
+
+  Tick firstTick_;
   Metadata metadata_;
   std::vector<Attachment> attachments_;
   FrameLine usual_;
   Controls controls_;
+  std::vector<std::int32_t> neutral_;
   FramePrinter printer_;
 };
 
@@ -344,6 +334,7 @@ class MovieExporter final : public Exporter {
 replay::Format replay::bk2Format() {
   return {.name = "bk2",
           .suffixes = {".bk2"},
+          .projectSuffix = ".tasproj",
           .hasSignature = bk2::hasSignature,
           .read = readWith<bk2::MovieImporter>,
           .write = writeWith<bk2::MovieExporter>};

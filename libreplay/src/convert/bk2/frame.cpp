@@ -91,7 +91,8 @@ std::vector<std::string_view> namesIn(std::string_view logKey) {
   return names;
 }
 
-Controls::Controls(std::string_view logKey, std::string kinds) : kinds_(std::move(kinds)) {
+Controls::Controls(std::string_view logKey, std::string kinds, std::size_t unnamed)
+    : kinds_(std::move(kinds)) {
   const std::vector<std::string_view> names = namesIn(logKey);
   const std::uint32_t axisBits = 32 * std::ranges::count(kinds_, FrameLine::axis);
   std::uint32_t axes = 0;
@@ -100,8 +101,9 @@ Controls::Controls(std::string_view logKey, std::string kinds) : kinds_(std::mov
   StructType frame{.name = "Frame"};
   for (const char kind : kinds_) {
     const std::size_t number = frame.fields.size() + 1;
+    const bool isNamed = number > unnamed && number - unnamed <= names.size();
     std::string name =
-        number <= names.size() ? printable(names[number - 1]) : fmt::format("control {}", number);
+        isNamed ? printable(names[number - unnamed - 1]) : fmt::format("control {}", number);
     while (!taken.insert(name).second) name += fmt::format(" ({})", number);
     const bool isAxis = kind == FrameLine::axis;
     frame.fields.push_back({.name = std::move(name),

@@ -29,8 +29,9 @@ struct FrameLine {
 /// The controls of a movie, which give it its command schema.
 class Controls {
  public:
-  /// `kinds` is as in FrameLine. Controls that `logKey` does not name are numbered.
-  Controls(std::string_view logKey, std::string kinds);
+  /// `kinds` is as in FrameLine. The names in `logKey` start after the first `unnamed` controls.
+  /// Controls that have no name are numbered.
+  Controls(std::string_view logKey, std::string kinds, std::size_t unnamed);
 
   [[nodiscard]] const Schema& schema() const { return schema_; }
   [[nodiscard]] const std::string& kinds() const { return kinds_; }

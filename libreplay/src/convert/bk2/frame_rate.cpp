@@ -1,6 +1,8 @@
 #include "convert/bk2/frame_rate.h"
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/text.h"
 
@@ -16,11 +18,15 @@ struct Family {
 
 constexpr Family families[] = {
     {"nes fds", {39375000, 655171}, {322445, 6448}},
-    {"snes sgb", {21477272, 357368}, {21281370, 425568}},
+    {"snes sgb bsx", {21477272, 357366}, {21281370, 425568}},
     {"gb gbc gba", {4194304, 70224}},
-    {"n64 sat o2", {60, 1}, {50, 1}},
+    {"n64 jaguar", {60, 1}, {50, 1}},
+    {"sat", {1746818182, 29170505}, {62500, 1251}},
+    {"o2", {89478485, 1495643}, {89478485, 1800319}},
+    {"3ds", {268111856, 4481136}},
+    {"a26", {39375000, 657096}, {3546895, 71136}},
     {"nds", {33513982, 560190}},
-    {"sms gg sg a26 a78 coleco", {3579545, 59736}, {3546893, 71364}},
+    {"sms gg sg a78 coleco", {3579545, 59736}, {3546893, 71364}},
     {"gen 32x", {53693175, 896040}, {53203424, 1070460}},
     {"pce pcecd sgx", {7159091, 119665}},
     {"psx", {60000, 1001}, {50, 1}},
@@ -30,11 +36,15 @@ constexpr Family families[] = {
     {"ngp", {6144000, 101970}},
     {"vb", {20000000, 397824}},
     {"wswan", {3072000, 40704}},
+    {"intv", {1498, 25}},
+    {"zxspectrum amstradcpc", {16000000, 319488}},
+    {"uze", {1125000, 18733}},
+    {"vec", {50, 1}},
+    {"channelf", {234375, 3872}, {15625, 312}},
+    {"doom", {35, 1}},
 };
 
-}  // namespace
-
-TickRate frameRateOf(const Metadata& header) {
+TickRate platformRateOf(const Metadata& header) {
   const auto attoseconds = parseDecimal<std::uint64_t>(valueOf(header, "VsyncAttoseconds"));
   constexpr std::uint64_t millisecond = 1'000'000'000'000'000;
   if (attoseconds && *attoseconds >= millisecond) {
@@ -47,7 +57,44 @@ TickRate frameRateOf(const Metadata& header) {
       if (takeWord(rest) == platform) return pal == "1" || pal == "true" ? family.pal : family.ntsc;
     }
   }
-  return {0, 1};
+  // BizHawk takes any other platform to run at 60.
+  return {platform.empty() ? 0U : 60U, 1};
+}
+
+/// Zero if there is no such key.
+double numberOf(const Metadata& header, const std::string& key) {
+  std::string text(valueOf(header, key));
+  // A movie may have the decimal comma of its author's language.
+  std::ranges::replace(text, ',', '.');
+  return parseDecimal<double>(text).value_or(0);
+}
+
+/// Zero if the header does not tell.
+double secondsOf(const Metadata& header, TickRate platformRate) {
+  double clockRate = numberOf(header, "ClockRate");
+  // Gambatte's movies had a CycleCount before there was a ClockRate.
+  if (clockRate == 0 && valueOf(header, "Core") == "Gambatte") clockRate = 2097152;
+  const double cycles = numberOf(header, "CycleCount");
+  if (cycles > 0 && clockRate > 0) return cycles / clockRate;
+  if (platformRate.ticks == 0) return 0;
+  return numberOf(header, "VBlankCount") * platformRate.seconds / platformRate.ticks;
+}
+
+}  // namespace
+
+TickRate frameRateOf(const Metadata& header, std::uint64_t frames) {
+  const TickRate platformRate = platformRateOf(header);
+  const double seconds = secondsOf(header, platformRate);
+  constexpr double longestMovie = 1e9;
+  if (frames == 0 || frames > INT32_MAX || !(seconds >= 0.001 && seconds < longestMovie)) {
+    return platformRate;
+  }
+  // Both numbers are scaled as far as they fit, so that the length keeps its fraction of a second.
+  const double scale = std::floor(UINT32_MAX / std::max(static_cast<double>(frames), seconds));
+  const auto ticks = static_cast<std::uint32_t>(static_cast<double>(frames) * scale);
+  const auto span = static_cast<std::uint32_t>(std::max(std::round(seconds * scale), 1.0));
+  const std::uint32_t common = std::gcd(ticks, span);
+  return {ticks / common, span / common};
 }
 
 }  // namespace replay::bk2

@@ -7,6 +7,7 @@
 #include "convert/exporter.h"
 #include "convert/fm2/frame.h"
 #include "convert/importer.h"
+#include "convert/zlib_stream.h"
 
 namespace replay::fm2 {
 namespace {
@@ -23,12 +24,36 @@ constexpr std::string_view beforeName = "fm2/before.spelling";
 constexpr std::string_view lineName = "fm2/line.spelling";
 /// All that follows the last frame.
 constexpr std::string_view afterName = "fm2/after.spelling";
-/// The same, in a movie that is cut off.
+/// Where that is TAS Editor's data, the RunChecksum of the movie that it belongs to.
+constexpr std::string_view checksumName = "fm2/checksum.spelling";
+/// All that follows the last frame, in a movie that is cut off.
 constexpr std::string_view tailName = "fm2/tail";
 
 bool hasSignature(BufferedInput& input) {
   std::string_view start = withoutByteOrderMark(asText(input.peek(16)));
   return trimmed(withoutLineEnd(takeLine(start))) == "version 3";
+}
+
+/// Tells whether a movie was edited. The header counts too, since TAS Editor's data holds offsets
+/// from the start of the file.
+class RunChecksum {
+ public:
+  void addHeader(std::string_view text) { crc_ = crc32Of(asBytes(text), crc_); }
+  /// Only a movie with a length can have such data, so the others are spared the work.
+  void addFrame(const Layout& layout, const Frame& frame) {
+    if (!layout.length) return;
+    printLine(layout, frame, line_);
+    crc_ = crc32Of(asBytes(line_), crc_);
+  }
+  [[nodiscard]] std::string text() const { return fmt::format("{:08x}", crc_); }
+
+ private:
+  std::uint32_t crc_ = 0;
+  std::string line_;
+};
+
+bool isEditorData(const Layout& layout, std::string_view afterLog) {
+  return layout.length && afterLog.find_first_not_of(" \t\r\n") != std::string_view::npos;
 }
 
 class MovieImporter final : public Importer {
@@ -37,16 +62,29 @@ class MovieImporter final : public Importer {
       : Importer(std::move(input)), layout_(readHeader()), recordSize_(layout_.recordSize()) {
     header_.model.name = modelName;
     header_.model.content = valueOf(header_.metadata, "romChecksum");
-    header_.model.tickRate = valueOf(header_.metadata, "palFlag") == "1" ? palRate : ntscRate;
+    header_.model.tickRate = isSet(header_.metadata, "palFlag") ? palRate : ntscRate;
     header_.model.commandSchema = commandSchema();
     for (const std::string& source : sourceNames(layout_)) addSource(source);
-    logOpened_ = layout_.binary && !input_->take(1).empty();
+    if (layout_.binary) openBinaryLog();
   }
 
  private:
+  void openBinaryLog() {
+    const std::string_view bar = asText(input_->take(1));
+    logOpened_ = !bar.empty();
+    if (logOpened_ && bar != "|") {
+      throw Error(ErrorCode::Corrupt,
+                  fmt::format("line {}: blanks come before the bar that opens the binary log; "
+                              "remove them",
+                              lines_ + 1));
+    }
+  }
+
   const Metadata& readHeader() {
+    constexpr std::size_t deepestIndent = 64;
     std::string text;
-    for (; !input_->peek(1).empty() && input_->peek(1).front() != '|'; ++lines_) {
+    for (; !input_->peek(1).empty() && !startsFrame(asText(input_->peek(deepestIndent)));
+         ++lines_) {
       appendBounded(text, takeLine(*input_), "the header");
     }
     const std::string keys = readKeyValues(text, header_.metadata);
@@ -56,6 +94,7 @@ class MovieImporter final : public Importer {
                   "and convert an older .fcm with FCEUX first");
     }
     header_.attachments.push_back(textAttachment(keysName, keys));
+    checksum_.addHeader(text);
     lineEnd_ = lineEndOf(text);
     headerCutOff_ = !text.ends_with('\n');
     return header_.metadata;
@@ -73,14 +112,19 @@ class MovieImporter final : public Importer {
     if (record.size() < recordSize_) {
       return end(tick.tick, asText(record), record.empty() && !layout_.length);
     }
-    addCommands(layout_, parseRecord(layout_, record), tick);
+    addFrame(parseRecord(layout_, record), tick);
     return true;
+  }
+
+  void addFrame(const Frame& frame, TickBuffer& tick) {
+    addCommands(layout_, frame, tick);
+    checksum_.addFrame(layout_, frame);
   }
 
   bool readLine(TickBuffer& tick) {
     std::string before;
     std::string_view line;
-    for (++lines_; !(line = takeLine(*input_)).starts_with('|'); ++lines_) {
+    for (++lines_; !startsFrame(line = takeLine(*input_)); ++lines_) {
       if (line.empty()) return end(tick.tick, before, !layout_.length && !headerCutOff_);
       appendBounded(before, line, "the text between two frames");
     }
@@ -96,7 +140,7 @@ class MovieImporter final : public Importer {
                               "form {}, or remove it",
                               lines_, printed_));
     }
-    addCommands(layout_, *frame, tick);
+    addFrame(*frame, tick);
     if (!before.empty()) tick.attachments.push_back(textAttachment(beforeName, before));
     if (printed_.append(lineEnd_) != line)
       tick.attachments.push_back(textAttachment(lineName, line));
@@ -116,11 +160,15 @@ class MovieImporter final : public Importer {
           endAttachment(tailName, tick, asBytes(opening + std::string(rest))));
     } else if (!rest.empty()) {
       ending_.attachments.push_back(textAttachment(afterName, rest));
+      if (isEditorData(layout_, rest)) {
+        ending_.attachments.push_back(textAttachment(checksumName, checksum_.text()));
+      }
     }
     return false;
   }
 
-  // readHeader() sets these three, so they come before layout_.
+  // readHeader() sets these four, so they come before layout_.
+  RunChecksum checksum_;
   std::uint64_t lines_ = 0;
   std::string_view lineEnd_;
   bool headerCutOff_ = false;
@@ -133,23 +181,27 @@ class MovieImporter final : public Importer {
 
 class MovieExporter final : public Exporter {
  public:
-  MovieExporter(std::unique_ptr<Output> output, const Header& header)
+  MovieExporter(std::unique_ptr<Output> output, const Header& header, const WriteOptions& options)
       : Exporter(std::move(output), header,
                  {.format = "fm2",
                   .models = {modelName},
                   .commandSchema = commandSchema(),
-                  .metadata = true}),
+                  .metadata = true},
+                 options.note),
         metadata_(header.metadata),
         keys_(findText(header.attachments, keysName).value_or("version \n")),
         lineEnd_(lineEndOf(keys_)),
         layout_(metadata_) {
     metadata_.try_emplace("version", "3");
-    layout_.length ? holdBack() : put(writeKeyValues(keys_, metadata_));
+    const std::string text = writeKeyValues(keys_, metadata_);
+    checksum_.addHeader(text);
+    layout_.length ? holdBack() : put(text);
   }
 
  private:
   void writeTick(const TickRecord& record) override {
     const Frame frame = frameOf(record);
+    checksum_.addFrame(layout_, frame);
     if (layout_.binary) {
       openBinaryLog();
       put(printRecord(layout_, frame));
@@ -157,7 +209,7 @@ class MovieExporter final : public Exporter {
     }
     putLines(findText(record.attachments, beforeName).value_or(""), lineEnd_);
     const std::string_view kept = findText(record.attachments, lineName).value_or("");
-    if (kept.starts_with('|') && parseLine(layout_, withoutLineEnd(kept)) == frame) {
+    if (startsFrame(kept) && parseLine(layout_, withoutLineEnd(kept)) == frame) {
       putLines(kept, lineEnd_);
     } else {
       printLine(layout_, frame, printed_);
@@ -181,15 +233,28 @@ class MovieExporter final : public Exporter {
     if (!std::exchange(logOpened_, true)) putLines("|", lineEnd_);
   }
 
+  /// TAS Editor's data holds emulator states of the run that was imported, so an edit drops it.
+  [[nodiscard]] std::string_view afterLog(const Ending& ending) const {
+    const std::string_view after = findText(ending.attachments, afterName).value_or("");
+    const auto imported = findText(ending.attachments, checksumName);
+    const bool isEdited = imported
+                              ? *imported != checksum_.text()
+                              : isEditorData(layout_, after) &&
+                                    std::cmp_not_equal(layout_.length.value_or(0), tickCount());
+    if (!isEdited) return after;
+    noteStale("TAS Editor's data after the log (greenzone, markers, bookmarks and history)");
+    return {};
+  }
+
   void writeEnd(const Ending& ending) override {
     const Buffer* tail = findAtEnd(ending, tailName);
     if (tail != nullptr) {
       put(*tail);
     } else if (layout_.binary) {
       openBinaryLog();
-      put(findText(ending.attachments, afterName).value_or(""));
+      put(afterLog(ending));
     } else {
-      putLines(findText(ending.attachments, afterName).value_or(""), lineEnd_);
+      putLines(afterLog(ending), lineEnd_);
     }
     if (!layout_.length) return;
     const std::unique_ptr<Input> log = release();
@@ -204,6 +269,7 @@ class MovieExporter final : public Exporter {
   std::string keys_;
   std::string_view lineEnd_;
   Layout layout_;
+  RunChecksum checksum_;
   bool logOpened_ = false;
   std::string printed_;
 };
@@ -214,6 +280,7 @@ class MovieExporter final : public Exporter {
 replay::Format replay::fm2Format() {
   return {.name = "fm2",
           .suffixes = {".fm2"},
+          .projectSuffix = ".fm3",
           .hasSignature = fm2::hasSignature,
           .read = readWith<fm2::MovieImporter>,
           .write = writeWith<fm2::MovieExporter>};

@@ -18,19 +18,17 @@ constexpr std::uint32_t mostCommands = (1U << (16 + namedCommandBits)) - 1;
 constexpr std::string_view consoleName = "console";
 constexpr std::array<std::string_view, 4> portNames = {"p1", "p2", "p3", "p4"};
 
-bool isSet(const Metadata& header, const std::string& key) {
-  return parseDecimal<int>(valueOf(header, key)).value_or(0) != 0;
-}
-
 Device deviceOf(const Metadata& header, const std::string& port) {
   if (!header.contains(port)) return Device::Pad;
-  const std::optional<unsigned> device = parseDecimal<unsigned>(valueOf(header, port));
-  if (!device || *device > static_cast<unsigned>(Device::Zapper)) {
+  const std::optional<int> device = parseDecimal<int>(valueOf(header, port));
+  if (!device) {
     throw Error(ErrorCode::Unsupported,
-                fmt::format("the header's {} is \"{}\"; make it 0 (nothing), 1 (pad) or 2 (zapper)",
+                fmt::format("the header's {} is \"{}\"; make it a device's number, such as 0 "
+                            "(nothing), 1 (pad) or 2 (zapper)",
                             port, valueOf(header, port)));
   }
-  return static_cast<Device>(*device);
+  // FCEUX logs nothing for its other devices, such as the Power Pad.
+  return *device == 1 ? Device::Pad : *device == 2 ? Device::Zapper : Device::None;
 }
 
 /// Removes the text up to the next bar from `line`, and that bar.
@@ -88,7 +86,7 @@ void fillZapper(NesInput::Zapper::Builder zapper, const Frame::Port& port) {
   zapper.setCounter(port.counter);
 }
 
-/// The first is the lowest.
+/// The first of `bits` becomes the lowest bit.
 unsigned packBits(std::initializer_list<bool> bits) {
   unsigned packed = 0;
   unsigned next = 1;
@@ -100,6 +98,10 @@ unsigned packBits(std::initializer_list<bool> bits) {
 }
 
 }  // namespace
+
+bool isSet(const Metadata& header, const std::string& key) {
+  return parseDecimal<int>(valueOf(header, key)).value_or(0) != 0;
+}
 
 Layout::Layout(const Metadata& header)
     : binary(isSet(header, "binary")),
@@ -113,8 +115,10 @@ Layout::Layout(const Metadata& header)
 
 std::size_t Layout::recordSize() const { return printRecord(*this, {}).size(); }
 
+bool startsFrame(std::string_view text) { return trimmed(text).starts_with('|'); }
+
 std::optional<Frame> parseLine(const Layout& layout, std::string_view line) {
-  line.remove_prefix(1);
+  line.remove_prefix(line.find('|') + 1);
   const auto commands = parseDecimal<std::uint32_t>(trimmed(takeField(line).value_or("")));
   if (!commands || *commands > mostCommands) return std::nullopt;
   Frame frame{.commands = *commands};

@@ -13,9 +13,12 @@ namespace replay::fm2 {
 
 enum class Device { None, Pad, Zapper };
 
+/// Whether the header's `key` is a number other than 0, which is how FCEUX reads its flags.
+bool isSet(const Metadata& header, const std::string& key);
+
 /// What the header says of the log.
 struct Layout {
-  /// Throws Error (Unsupported) for a device that is not known.
+  /// Throws Error (Unsupported) for a port whose device is not a number.
   explicit Layout(const Metadata& header);
 
   [[nodiscard]] std::size_t recordSize() const;
@@ -40,7 +43,9 @@ struct Frame {
   friend bool operator==(const Frame&, const Frame&) = default;
 };
 
-/// Nothing if `line`, which starts with a bar and has no line end, is not a frame.
+/// Whether `text` starts with a bar. FCEUX allows blanks before it.
+bool startsFrame(std::string_view text);
+/// Nothing if `line`, which starts as a frame does and has no line end, is malformed.
 std::optional<Frame> parseLine(const Layout& layout, std::string_view line);
 /// Replaces `line`, which gets no line end.
 void printLine(const Layout& layout, const Frame& frame, std::string& line);

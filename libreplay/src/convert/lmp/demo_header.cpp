@@ -30,8 +30,8 @@ constexpr std::size_t longestHeader = 512;
 
 bool isVanilla(unsigned version) { return version >= 104 && version <= 111; }
 
-/// Moves one field between the header's bytes and the config, either way, and returns its value.
-/// So each layout is described once.
+/// Reads a field of the header into the config, or writes one from it, and returns its value. This
+/// lets HeaderLayout describe each kind of header once, for both directions.
 class FieldCoder {
  public:
   virtual ~FieldCoder() = default;
@@ -80,7 +80,7 @@ class HeaderLayout {
       const unsigned version = coder_.byte("dsdaVersion");
       if (version > 3) notADemo(fmt::format("the header has DSDA format {}, past 3", version));
       coder_.skip(dsdaLengthsBytes);
-      if (version >= 2) coder_.byte("dsdaFlags");
+      if (version >= 2) layout_.fromKeyFrame = (coder_.byte("dsdaFlags") & 1) != 0;
       if (version >= 3) coder_.byte("dsdaUdmfVersion");
     }
     if (coder_.prefix(umapinfoPrefix, "umapinfoMap")) coder_.paddedText("umapinfoMap", 8);
@@ -105,12 +105,6 @@ class HeaderLayout {
     const bool boom = (version >= 200 && version <= 203) || (version >= 210 && version <= 214);
     if (!vanilla && !boom && version != 221) {
       notADemo(fmt::format("the header's version, {}, is none that a known port writes", version));
-    }
-    if (game_ == "heretic") {
-      throw Error(ErrorCode::BadInput,
-                  fmt::format("the header has Doom's version {}, and Heretic's have none; treat it "
-                              "as doom",
-                              version));
     }
     layout_.buttonsFirst = version == 110;
     layout_.longTics = version == 111 || version >= 214;
@@ -352,6 +346,9 @@ DemoHeader readHeader(BufferedInput& input, std::string_view game, Header& heade
 
 DemoHeader writeHeader(const Header& header) try {
   FieldWriter writer(header);
+  if (header.model.name == "heretic" && writer.hasVersion()) {
+    cannotHold("lmp", "a version in a demo of Heretic", "remove it, or name the model doom");
+  }
   Layout layout = HeaderLayout(writer, header.model.name).code();
   return {std::move(layout), writer.finish()};
 } catch (const Error& error) {

@@ -16,7 +16,8 @@ struct Layout {
   bool longTics = false;
   bool buttonsFirst = false;
   bool dsda = false;
-  std::vector<int> players;  ///< Those in the game, from 0.
+  bool fromKeyFrame = false;  ///< A saved game lies between the header and the first tic.
+  std::vector<int> players;   ///< Those in the game, from 0.
 };
 
 struct DemoHeader {
@@ -24,7 +25,7 @@ struct DemoHeader {
   Buffer bytes;
 };
 
-/// Where a DSDA header gives the offset of the end marker and the number of tics, big-endian.
+/// Where a DSDA header gives the offset of the end marker and the number of commands, big-endian.
 constexpr std::size_t dsdaLengthsOffset = 8;
 constexpr std::size_t dsdaLengthsBytes = 8;
 
@@ -32,7 +33,7 @@ constexpr std::size_t dsdaLengthsBytes = 8;
 bool hasSignature(BufferedInput& input);
 
 /// Takes the header from `input`, and sets the config and the seed of `header`. `game` is "doom" or
-/// "heretic" if the user said which.
+/// "heretic" if the user said which; it counts only for a header with no version.
 DemoHeader readHeader(BufferedInput& input, std::string_view game, Header& header);
 /// Leaves a DSDA header's lengths zero.
 DemoHeader writeHeader(const Header& header);

@@ -4,22 +4,40 @@
 
 #include <algorithm>
 
+#include "convert/byte_reader.h"
 #include "convert/exporter.h"
 #include "convert/importer.h"
+#include "convert/lmp/footer.h"
 #include "convert/lmp/ticcmd.h"
 #include "core/text.h"
 
 namespace replay::lmp {
 namespace {
 
+/// The saved game that a DSDA demo starts from, without its length.
+constexpr std::string_view keyFrameName = "lmp/keyframe";
 /// What follows the end marker.
 constexpr std::string_view footerName = "lmp/footer";
 /// What follows the last whole tic up to the footer, where that is not just the end marker.
 constexpr std::string_view tailName = "lmp/tail";
-/// The lengths that a cut-off DSDA demo claims.
+/// The lengths in a DSDA header, where they are not the true ones, as in a demo that is cut off.
 constexpr std::string_view lengthsName = "lmp/lengths";
 
 std::string sourceNameOf(int player) { return fmt::format("p{}", player + 1); }
+
+/// The two lengths of a DSDA header. Each player's command in a tic is counted.
+Buffer dsdaLengths(std::uint64_t markerOffset, std::uint64_t commands) {
+  Buffer lengths;
+  appendNumber(lengths, commands, 4);
+  appendNumber(lengths, markerOffset, 4);
+  std::ranges::reverse(lengths);
+  return lengths;
+}
+
+Metadata footerDetails(const Ending& ending) {
+  const Buffer* footer = findAttachment(ending.attachments, footerName);
+  return footer != nullptr ? describeFooter(*footer) : Metadata();
+}
 
 class DemoImporter final : public Importer {
  public:
@@ -29,9 +47,30 @@ class DemoImporter final : public Importer {
     header_.model.tickRate = {35, 1};
     header_.model.commandSchema = commandSchema(demo_.layout);
     for (const int player : demo_.layout.players) addSource(sourceNameOf(player));
+    if (demo_.layout.fromKeyFrame) readKeyFrame();
   }
 
  private:
+  void readKeyFrame() {
+    const std::uint64_t offset = input_->offset();
+    ByteReader length(input_->take(4));
+    const std::size_t size = length.u32();
+    if (size > limits::blockBytes / 2) {
+      throw Error(ErrorCode::Limit,
+                  fmt::format("byte {}: the key frame is past the limit of 128 MiB; check that "
+                              "this is a demo",
+                              offset));
+    }
+    const Bytes keyFrame = input_->take(size);
+    if (length.overran() || keyFrame.size() < size) {
+      throw Error(ErrorCode::Incomplete,
+                  fmt::format("byte {}: it ends inside the key frame that the demo starts from; "
+                              "get a whole copy",
+                              input_->offset()));
+    }
+    header_.attachments.push_back({std::string(keyFrameName), toBuffer(keyFrame)});
+  }
+
   bool readTick(TickBuffer& tick) override {
     const Bytes ahead = input_->peek(sources_.size() * longestCommand);
     std::size_t used = 0;
@@ -53,6 +92,11 @@ class DemoImporter final : public Importer {
   void readEnd(Tick end, std::size_t tailSize) {
     const Bytes tail = input_->take(tailSize);
     if (tailSize > 1) ending_.attachments.push_back(endAttachment(tailName, end, tail));
+    if (demo_.layout.dsda &&
+        !std::ranges::equal(claimedLengths(),
+                            dsdaLengths(input_->offset() - 1, end.value * sources_.size()))) {
+      ending_.attachments.push_back(endAttachment(lengthsName, end, claimedLengths()));
+    }
     if (Buffer footer = takeRest(*input_, "the footer"); !footer.empty()) {
       ending_.attachments.push_back({std::string(footerName), std::move(footer)});
     }
@@ -62,8 +106,11 @@ class DemoImporter final : public Importer {
     ending_.complete = false;
     ending_.attachments.push_back(endAttachment(tailName, end, takeRest(*input_, "the last tic")));
     if (!demo_.layout.dsda) return;
-    const Bytes lengths = Bytes(demo_.bytes).subspan(dsdaLengthsOffset, dsdaLengthsBytes);
-    ending_.attachments.push_back(endAttachment(lengthsName, end, lengths));
+    ending_.attachments.push_back(endAttachment(lengthsName, end, claimedLengths()));
+  }
+
+  [[nodiscard]] Bytes claimedLengths() const {
+    return Bytes(demo_.bytes).subspan(dsdaLengthsOffset, dsdaLengthsBytes);
   }
 
   DemoHeader demo_;
@@ -80,6 +127,7 @@ class DemoExporter final : public Exporter {
                  "use the schema that importing such a demo gives");
     }
     for (const int player : demo_.layout.players) players_.push_back(sourceNameOf(player));
+    appendKeyFrame(header);
     demo_.layout.dsda ? holdBack() : put(demo_.bytes);
   }
 
@@ -89,6 +137,19 @@ class DemoExporter final : public Exporter {
     if (variant != "heretic") capacity.models.emplace_back("doom");
     if (variant != "doom") capacity.models.emplace_back("heretic");
     return capacity;
+  }
+
+  // A replay from the first release has the flag and no attachment: its key frame lies among its
+  // tics.
+  void appendKeyFrame(const Header& header) {
+    const Buffer* keyFrame = findAttachment(header.attachments, keyFrameName);
+    if (keyFrame == nullptr) return;
+    if (!demo_.layout.fromKeyFrame) {
+      cannotHold("lmp", "a key frame in a demo of this config",
+                 "set bit 0 of dsdaFlags, or remove the attachment");
+    }
+    appendNumber(demo_.bytes, keyFrame->size(), 4);
+    appendBytes(demo_.bytes, *keyFrame);
   }
 
   void writeTick(const TickRecord& record) override {
@@ -131,15 +192,12 @@ class DemoExporter final : public Exporter {
     const std::uint64_t markerOffset =
         demo_.bytes.size() + ticBytes_ + (tail != nullptr ? tail->size() - 1 : 0);
     if (markerOffset > UINT32_MAX) cannotHold("lmp", "a DSDA demo of over 4 GiB", "cut it");
-    Buffer lengths(dsdaLengthsBytes);
-    storeLittle(lengths.data(), markerOffset << 32 | tickCount());
-    std::ranges::reverse(lengths);
-    return lengths;
+    return dsdaLengths(markerOffset, tickCount() * players_.size());
   }
 
   DemoHeader demo_;
   std::vector<std::string> players_;
-  std::vector<Buffer> commands_;  // Of the tic being written, as players_.
+  std::vector<Buffer> commands_;  // Of the tic being written, in the order of players_.
   std::uint64_t ticBytes_ = 0;
 };
 
@@ -161,5 +219,6 @@ replay::Format replay::lmpFormat() {
         return std::make_unique<lmp::DemoExporter>(std::move(output), header,
                                                    toLower(options.format));
       },
+      .details = lmp::footerDetails,
   };
 }
