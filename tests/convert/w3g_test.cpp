@@ -82,6 +82,22 @@ TEST(W3g, GivesTheLobbyActionsChatLeavesAndChecksums) {
   EXPECT_EQ(asText(replay.ticks.at(1).record().hashes[0].value), "wxyz");
 }
 
+TEST(W3g, ANameThatTheLobbyCutIsTakenFromTheProfile) {
+  const std::string player =
+      "\x08\1\x12\x0e"
+      "Anastasia#1234\x28\x14"s;
+  const std::string nested = "\x0a" + little(player.size(), 1) + player;
+  for (const std::string& message : {player, nested}) {
+    const std::string profiles = "\x39\3" + little(message.size(), 4) + message;
+    const std::string file = fileOf(lobby(profiles) + records(), {10032});
+    WholeReplay replay = readAndWrittenBack(file);
+    EXPECT_THAT(replay.header.sources, ElementsAre("Anastasia#1234", "B\xe9"));
+    // As the first release converted it.
+    replay.header.sources.front() = "Ana";
+    EXPECT_EQ(exported(replay, "w3g"), file);
+  }
+}
+
 TEST(W3g, DecodesActionsAsEachVersionLaysThemOut) {
   struct Case {
     w3g::Version version;
@@ -253,7 +269,9 @@ void expectHeaderOf(const CorpusFile& file, const Header& header) {
   for (const Json& player : file.expect.get("players")) {
     EXPECT_EQ(jsonAt(header.config, fmt::format("players/{}/id", index)), player.get("id").raw());
     const std::string name(player.get("name").asString());
-    EXPECT_EQ(header.sources[index++],
+    constexpr std::size_t longestLobbyName = 15;
+    const std::string& source = header.sources[index++];
+    EXPECT_EQ(name.size() == longestLobbyName ? source.substr(0, name.size()) : source,
               name.empty() ? fmt::format("player {}", player.get("id").raw()) : name);
   }
 }

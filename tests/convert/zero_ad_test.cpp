@@ -60,6 +60,27 @@ TEST(ZeroAd, KeepsBytesThatAreNotUtf8AndARejoinedPlayersTurnNumbers) {
   EXPECT_EQ(rebuilt(replay, "0ad"), text);
 }
 
+TEST(ZeroAd, KeepsHalfASurrogatePair) {
+  const std::string text = R"(start {"settings":{"PlayerData":[{"Name":"a\udc00"}]}}
+turn 0 200
+cmd 1 {"message":"\ud83d \\ud83d \ud83d\ud83d\ude00"}
+end
+)";
+  const WholeReplay replay = imported(text, "commands");
+  EXPECT_THAT(commandsOf(replay),
+              ElementsAre("0 a\uFFFD {\"message\":\"\uFFFD \\\\ud83d \uFFFD\U0001F600\"}"));
+  EXPECT_EQ(rebuilt(replay, "0ad"), text);
+}
+
+TEST(ZeroAd, ReadsModsAsOlderAndNewerReleasesListThem) {
+  for (const std::string mods :
+       {R"([["public","0.0.24"],["maps","2"]])",
+        R"([{"mod":"public","version":"0.0.24"},{"mod":"maps","version":"2"}])"}) {
+    EXPECT_EQ(imported(R"(start {"mods":)" + mods + "}\n", "commands").header.model.content,
+              "public 0.0.24, maps 2");
+  }
+}
+
 TEST(ZeroAd, ACrashedMatchGivesItsWholeTurns) {
   for (const char* tail : {"tu", "turn 2 200\n", "turn 2 200\ncmd 1 {\"ty", "hash 01"}) {
     const WholeReplay replay = imported(std::string(match) + tail, "commands");

@@ -16,10 +16,10 @@ class PlayerNames {
   [[nodiscard]] std::string nameOf(int number) const;
   /// Throws Error (BadInput), with the nearest name, if `name` is nobody's.
   [[nodiscard]] int numberOf(std::string_view name) const;
-
- private:
+  /// Nothing if `name` is nobody's.
   [[nodiscard]] std::optional<int> find(std::string_view name) const;
 
+ private:
   std::map<int, std::string> names_;
   std::map<std::string, int, std::less<>> numbers_;
 };

@@ -25,8 +25,13 @@ struct SetUp {
       JsonDocument document;
       const Json& config = document.parse(header.config);
       file = fileHeaderOf(config);
-      players = playersOf(config);
       const auto profiles = findText(header.attachments, attachment::profiles).value_or("");
+      // Sources have the lobby's short names in replays that the first release converted.
+      players = playersOf(config, {});
+      const auto isPlayer = [&](const std::string& name) { return players.find(name).has_value(); };
+      if (header.sources.empty() || !std::ranges::all_of(header.sources, isPlayer)) {
+        players = playersOf(config, asBytes(profiles));
+      }
       lobby = writeLobby(config, header.seed, asBytes(profiles));
     } catch (const Error& error) {
       throw error.at("config");

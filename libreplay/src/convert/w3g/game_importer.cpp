@@ -103,7 +103,7 @@ class GameImporter final : public Importer {
     header_.seed = lobby.seed;
     header_.config = lobby.config;
     header_.metadata.emplace(durationKey, std::to_string(file_.durationMs));
-    players_ = playersOf(config);
+    players_ = playersOf(config, lobby.profiles);
     for (const Json& player : config.get("players")) {
       const std::string source = players_.nameOf(player.get("id").asInteger<std::uint8_t>());
       if (!sources_.find(source)) addSource(source);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "convert/byte_reader.h"
+#include "convert/w3g/profiles.h"
 #include "core/json_writer.h"
 #include "replay/error.h"
 
@@ -236,11 +237,15 @@ FileHeader fileHeaderOf(const Json& config) {
   return header;
 }
 
-PlayerNames playersOf(const Json& config) {
+PlayerNames playersOf(const Json& config, Bytes profiles) {
+  std::map<int, std::string> accounts = accountNamesIn(profiles);
   PlayerNames names;
   names.add(gameItself, "game");
   for (const Json& player : config.get("players").asArray()) {
-    names.add(player.get("id").asInteger<std::uint8_t>(), player.get("name").asExactText());
+    const int id = player.get("id").asInteger<std::uint8_t>();
+    const std::string name = player.get("name").asExactText();
+    // A name that does not start the account's has been edited, and stands.
+    names.add(id, !name.empty() && accounts[id].starts_with(name) ? accounts[id] : name);
   }
   return names;
 }

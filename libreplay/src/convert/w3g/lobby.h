@@ -29,6 +29,7 @@ Buffer writeLobby(const Json& config, std::uint32_t seed, Bytes profiles);
 
 /// Its sizes and duration are left zero.
 FileHeader fileHeaderOf(const Json& config);
-PlayerNames playersOf(const Json& config);
+/// The lobby cuts a long name short, and `profiles` have the whole of it.
+PlayerNames playersOf(const Json& config, Bytes profiles);
 
 }  // namespace replay::w3g

@@ -12,6 +12,8 @@ namespace replay::zero_ad {
 namespace {
 
 constexpr std::size_t digestDigits = 32;
+/// Of a JSON escape with four hexadecimal digits.
+constexpr std::size_t escapeLength = 6;
 /// The most that a tick's length in microseconds can hold.
 constexpr std::uint32_t longestTurn = UINT32_MAX / 1000;
 
@@ -19,6 +21,27 @@ bool isDigest(std::string_view word) { return word == "hash" || word == "hash-qu
 
 [[noreturn]] void malformed(std::string_view form) {
   throw Error(ErrorCode::Corrupt, fmt::format("it is not of the form {}; mend or remove it", form));
+}
+
+std::string asUtf8(std::string_view text) {
+  if (isUtf8(text)) return std::string(text);
+  std::string valid;
+  while (!text.empty()) {
+    const std::size_t length = firstCharacter(text).length;
+    valid += length == 0 ? "\xef\xbf\xbd" : text.substr(0, length);
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return valid;
+}
+
+enum class Surrogate { None, High, Low };
+
+/// Which half of a surrogate pair, if any, the escape at the start of `text` stands for.
+Surrogate surrogateAt(std::string_view text) {
+  if (text.size() < escapeLength || !text.starts_with("\\u")) return Surrogate::None;
+  const std::optional<Buffer> unit = fromHex(text.substr(2, 4));
+  if (!unit || unit->empty() || (unit->front() & 0xf8) != 0xd8) return Surrogate::None;
+  return unit->front() < 0xdc ? Surrogate::High : Surrogate::Low;
 }
 
 }  // namespace
@@ -36,7 +59,7 @@ void Turn::addLine(std::string_view line, JsonDocument& scratch) {
     milliseconds = *length;
   } else if (word == "cmd") {
     const auto player = parseDecimal<int>(takeWord(rest));
-    std::string json = asUtf8(rest);
+    std::string json = asWellFormed(rest);
     if (!player || scratch.tryParse(json) == nullptr) malformed("\"cmd PLAYER JSON\"");
     orders.push_back({*player, std::move(json)});
   } else if (isDigest(word)) {
@@ -74,15 +97,18 @@ bool isWholeLastLine(std::string_view line) {
   return word.empty() || word == "end" || (isDigest(word) && line.size() >= digestDigits);
 }
 
-std::string asUtf8(std::string_view text) {
-  if (isUtf8(text)) return std::string(text);
-  std::string valid;
-  while (!text.empty()) {
-    const std::size_t length = firstCharacter(text).length;
-    valid += length == 0 ? "\xef\xbf\xbd" : text.substr(0, length);
-    text.remove_prefix(std::max<std::size_t>(length, 1));
+std::string asWellFormed(std::string_view json) {
+  std::string text = asUtf8(json);
+  for (std::size_t at = text.find('\\'); at != std::string::npos; at = text.find('\\', at + 2)) {
+    const std::string_view rest = std::string_view(text).substr(at);
+    const Surrogate half = surrogateAt(rest);
+    if (half == Surrogate::High && surrogateAt(rest.substr(escapeLength)) == Surrogate::Low) {
+      at += escapeLength;
+    } else if (half != Surrogate::None) {
+      text.replace(at, escapeLength, "\\ufffd");
+    }
   }
-  return valid;
+  return text;
 }
 
 std::string joinedUp(std::string_view json) {

@@ -42,8 +42,9 @@ struct Turn {
 std::string_view firstWordOf(std::string_view line);
 /// Whether a line that has no end is nonetheless all there.
 bool isWholeLastLine(std::string_view line);
-/// JSON can hold only UTF-8, so other bytes become U+FFFD.
-std::string asUtf8(std::string_view text);
+/// Replaces with U+FFFD what the game's JavaScript allows in a string and our JSON does not: bytes
+/// that are not UTF-8, and the escape of half a surrogate pair.
+std::string asWellFormed(std::string_view json);
 /// JSON on one line.
 std::string joinedUp(std::string_view json);
 

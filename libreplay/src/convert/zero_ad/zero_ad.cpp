@@ -1,6 +1,7 @@
 #include "convert/zero_ad/zero_ad.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "convert/exporter.h"
 #include "convert/importer.h"
@@ -44,7 +45,7 @@ std::string textIn(const Json& object, std::string_view name) {
 struct Match {
   explicit Match(std::string_view config) {
     JsonDocument document;
-    const Json& start = document.parse(asUtf8(config)).asObject();
+    const Json& start = document.parse(asWellFormed(config)).asObject();
     version = textIn(start, "engine_serialization_version");
     if (version.empty()) version = textIn(start, "engine_version");
     if (const Json* list = findIn(&start, "mods", Json::Type::Array)) readMods(*list);
@@ -58,9 +59,18 @@ struct Match {
   void readMods(const Json& list) {
     for (const Json& mod : list) {
       const Json* cosmetic = findIn(&mod, "ignoreInCompatibilityChecks", Json::Type::Bool);
-      if (!mod.is(Json::Type::Object) || (cosmetic != nullptr && cosmetic->asBool())) continue;
-      mods += fmt::format("{}{} {}", mods.empty() ? "" : ", ", textIn(mod, "mod"),
-                          textIn(mod, "version"));
+      if (cosmetic != nullptr && cosmetic->asBool()) continue;
+      std::vector<std::string> words;
+      if (mod.is(Json::Type::Object)) {
+        words = {textIn(mod, "mod"), textIn(mod, "version")};
+      } else {
+        // Older releases write a mod as a list of its name and version.
+        for (const Json& word : mod) {
+          if (word.is(Json::Type::String)) words.emplace_back(word.asString());
+        }
+      }
+      if (!words.empty())
+        mods += fmt::format("{}{}", mods.empty() ? "" : ", ", fmt::join(words, " "));
     }
   }
 
@@ -134,7 +144,7 @@ class MatchImporter final : public Importer {
                   "it is not a \"start\" line; check that this is the commands.txt of a 0 A.D. "
                   "match, or give --input-format");
     }
-    if (!line_.ends_with('\n') && scratch_.tryParse(asUtf8(json)) == nullptr) {
+    if (!line_.ends_with('\n') && scratch_.tryParse(asWellFormed(json)) == nullptr) {
       throw Error(ErrorCode::Incomplete, "it ends inside the match's settings; get a whole copy");
     }
     readSettings(json);
