@@ -28,7 +28,8 @@ if(NOT REPLAY_BUILD_PROGRAM)
   return()
 endif()
 
-replay_layer(hosts src/hosts USES replay_sim replay_abi PRIVATE PkgConfig::md PkgConfig::xxhash)
+replay_layer(hosts src/hosts USES replay_sim replay_abi
+             PRIVATE replay_convert PkgConfig::md PkgConfig::xxhash)
 replay_schemas(replay_hosts ${formats}/libretro.capnp)
 target_include_directories(replay_hosts SYSTEM PRIVATE ${LIBRETRO_INCLUDE_DIR})
 target_compile_definitions(replay_hosts PRIVATE

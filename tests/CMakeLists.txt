@@ -67,9 +67,12 @@ add_test(NAME check.Dask COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check/dask_test.py
 set_tests_properties(check.Dask PROPERTIES TIMEOUT 600)
 
 replay_tests(hosts replay_fixtures replay_hosts replay_check replay::c)
-add_dependencies(hosts_tests replay colony_plugin)
+add_library(ramless_core MODULE hosts/cores/ramless.c)
+target_include_directories(ramless_core SYSTEM PRIVATE ${LIBRETRO_INCLUDE_DIR})
+add_dependencies(hosts_tests replay colony_plugin ramless_core)
 target_compile_definitions(hosts_tests PRIVATE
-  ${replay_locations} COLONY_PLUGIN="$<TARGET_FILE:colony_plugin>")
+  ${replay_locations} COLONY_PLUGIN="$<TARGET_FILE:colony_plugin>"
+  RAMLESS_CORE="$<TARGET_FILE:ramless_core>")
 
 # Games that are built against the package need its flags, such as a sanitizer's.
 foreach(name fetch_content own_loop c_plugin python pkg_config cpack manual)

@@ -167,6 +167,28 @@ TEST_F(Emulator, InstancesAreApartStartAfreshAndRefuseADamagedSave) {
   EXPECT_EQ(first->view(), atPowerOn);
 }
 
+TEST_F(Emulator, ACoreWithNoRamHasItsSaveStateHashed) {
+  folder.write("game.bin", "any content");
+  folder.write("script.jsonl", R"({"tick":7,"source":"p1","command":{"pad":{"a":true}}})");
+  const std::string model = " --model 'libretro:" RAMLESS_CORE "' --content game.bin";
+  const std::string record = "replay record --ticks 20 --keyframe-interval 5" + model;
+  must(record + " -o idle.rply; " + record + " -o pressed.rply --script script.jsonl");
+  EXPECT_EQ(jsonAt(must("replay verify pressed.rply --json" + model), "hashesChecked"), "20");
+  must("replay truncate pressed.rply -o clip.rply --from 9" + model + "; replay verify clip.rply" +
+       model + "; replay synctest pressed.rply" + model);
+  EXPECT_EQ(jsonAt(run("replay diff idle.rply pressed.rply --json").out, "firstStateTick"), "7");
+
+  for (const auto& [fault, cause] : {std::pair{"pid", "its save states differ"},
+                                     {"savecount", "its save states differ"},
+                                     {"nosave", "neither RAM nor a save state"}}) {
+    folder.write("options.json", fmt::format(R"({{"fault":"{}"}})", fault));
+    const Ran ran = run(record + " -o bad.rply --config options.json");
+    EXPECT_NE(ran.status, 0);
+    EXPECT_THAT(ran.err, HasSubstr(cause));
+  }
+  EXPECT_THAT(folder.files(), testing::Not(testing::Contains("bad.rply")));
+}
+
 class GameBoy : public Emulator, public testing::WithParamInterface<const char*> {};
 
 TEST_P(GameBoy, RecordsVerifiesCutsAndTakesInput) {

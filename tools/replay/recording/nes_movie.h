@@ -7,10 +7,9 @@
 
 namespace replay::cli {
 
-/// If `script` is an FCEUX movie and `model` an emulator, the movie as that emulator's commands;
-/// otherwise `script` itself. Throws Error for what the emulator cannot play, and for another ROM
-/// than the movie's unless `romPath` is empty.
-std::unique_ptr<RecordReader> fitMovie(std::unique_ptr<RecordReader> script, const ModelInfo& model,
+/// An FCEUX movie as an emulator's commands, with warnings sent to `console`. Throws Error for what
+/// the emulator cannot play, and for another ROM than the movie's unless `romPath` is empty.
+std::unique_ptr<RecordReader> fitMovie(std::unique_ptr<RecordReader> movie, const ModelInfo& model,
                                        const std::string& romPath, Console& console);
 
 }  // namespace replay::cli

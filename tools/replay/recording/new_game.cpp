@@ -1,5 +1,7 @@
 #include "cli/recording/new_game.h"
 
+#include <fmt/format.h>
+
 #include "cli/options/config_file.h"
 #include "cli/options/model.h"
 #include "core/value_json.h"
@@ -8,14 +10,18 @@
 namespace replay::cli {
 namespace {
 
-std::string withWorkers(const std::string& config, std::int64_t workers) {
-  JsonDocument document;
+/// The members of both JSON objects. Where both have one, that of `changes` is taken.
+std::string merged(const std::string& config, const std::string& changes) {
+  JsonDocument configDocument;
+  JsonDocument changesDocument;
+  const Json& newer = changesDocument.parse(changes.empty() ? "{}" : changes).asObject();
   JsonWriter out;
   out.beginObject();
-  for (const Json& member : document.parse(config.empty() ? "{}" : config).asObject()) {
-    if (member.key() != "workers") writeJson(out.key(member.key()), member);
+  for (const Json& member : configDocument.parse(config.empty() ? "{}" : config).asObject()) {
+    if (newer.find(member.key()) == nullptr) writeJson(out.key(member.key()), member);
   }
-  return out.member("workers", workers).endObject().text();
+  for (const Json& member : newer) writeJson(out.key(member.key()), member);
+  return out.endObject().text();
 }
 
 }  // namespace
@@ -36,7 +42,7 @@ void NewGame::declare(Arguments& arguments) {
       .repeats = true;
 }
 
-Header NewGame::start(Model& model, const Header& base) const {
+Header NewGame::start(Model& model, const Header& base, bool keepsBaseConfig) const {
   Header header{.seed = seed.value_or(base.seed),
                 .config = base.config,
                 .metadata = metadata,
@@ -47,7 +53,9 @@ Header NewGame::start(Model& model, const Header& base) const {
   const std::string asSaved = configPath.empty() ? "" : readConfigFile(configPath);
   try {
     if (!configPath.empty()) header.config = tidyConfig(asSaved);
-    if (workers) header.config = withWorkers(header.config, *workers);
+    if (keepsBaseConfig && !base.config.empty()) header.config = merged(base.config, header.config);
+    if (workers)
+      header.config = merged(header.config, fmt::format(R"({{"workers":{}}})", *workers));
     startModel(model, header);
   } catch (const Error& error) {
     if (configPath.empty() || exitFor(error.code()) != Exit::Trouble) throw;

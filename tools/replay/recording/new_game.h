@@ -16,8 +16,10 @@ struct NewGame {
   [[nodiscard]] bool changesWorld() const { return seed || !configPath.empty() || workers; }
 
   /// Starts `model` from `base` with these options on top, and returns the header that says so.
-  /// Throws Error, naming the config file where that is at fault.
-  [[nodiscard]] Header start(Model& model, const Header& base = {}) const;
+  /// Throws Error, naming the config file where that is at fault. The config file replaces the
+  /// config of `base`, or with `keepsBaseConfig` adds to it.
+  [[nodiscard]] Header start(Model& model, const Header& base = {},
+                             bool keepsBaseConfig = false) const;
 };
 
 }  // namespace replay::cli

@@ -18,6 +18,8 @@
 #include "core/limits.h"
 #include "core/text.h"
 #include "edit/continuation.h"
+#include "hosts/libretro/emulator.h"
+#include "hosts/libretro/nes_movie.h"
 #include "os/file.h"
 #include "replay/reader.h"
 
@@ -130,9 +132,13 @@ class Record final : public Action {
   }
 
   Exit startAfresh(Context& context) {
-    model_ = modelOptions_.chosenOrDefault(context).create();
+    const ModelFactory factory = modelOptions_.chosenOrDefault(context);
+    model_ = factory.create();
     openScript(context);
-    header_ = game_.start(*model_, script_ ? script_->header() : Header());
+    header_ = game_.start(*model_, script_ ? script_->header() : Header(), scriptIsMovie_);
+    if (factory.name.starts_with(libretro::prefix)) {
+      libretro::requireStableHashes(*model_, factory, header_.config);
+    }
     return Exit::Fine;
   }
 
@@ -158,9 +164,10 @@ class Record final : public Action {
     if (scriptPath_.empty()) return;
     const ModelInfo model = model_->info();
     const std::string rom = modelOptions_.playback.forceModel ? "" : modelOptions_.content;
-    script_.emplace(
-        fitMovie(readScript(scriptPath_, input_.with(context), model), model, rom, context.console),
-        model);
+    auto script = readScript(scriptPath_, input_.with(context), model);
+    scriptIsMovie_ = libretro::isNesMovieFor(script->header(), model);
+    if (scriptIsMovie_) script = fitMovie(std::move(script), model, rom, context.console);
+    script_.emplace(std::move(script), model);
     if (!script_->isEmpty()) return;
     const std::string problem = scriptPath_ + ": the script is empty";
     if (!ticks_) {
@@ -203,6 +210,7 @@ class Record final : public Action {
   std::unique_ptr<RecordReader> earlier_;
   std::optional<Continuation> continuation_;
   std::optional<ScriptFeed> script_;
+  bool scriptIsMovie_ = false;
   Header header_;
 };
 

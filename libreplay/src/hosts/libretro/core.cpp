@@ -18,7 +18,7 @@ namespace {
 // A core's callbacks carry no context.
 Core* theCore = nullptr;
 
-/// Nothing can lie below this, so no BIOS, palette or save of this machine changes a run.
+/// The core's system folder. It can hold no file, so no local BIOS or palette changes a run.
 constexpr const char* emptyFolder = "/dev/null";
 
 /// Where work RAM starts in the maps of cores that do not flag it: Game Boy, then Advance.
@@ -87,7 +87,7 @@ void Core::setCallbacks() {
   REQUIRE(retro_set_input_poll)([] {});
   REQUIRE(retro_set_input_state)
   ([](unsigned port, unsigned device, unsigned /*index*/, unsigned id) -> std::int16_t {
-    if (port >= mostPorts || device != RETRO_DEVICE_JOYPAD) return 0;
+    if (port >= mostPorts || (device & RETRO_DEVICE_MASK) != RETRO_DEVICE_JOYPAD) return 0;
     const std::uint16_t pad = theCore->pads_[port];
     if (id == RETRO_DEVICE_ID_JOYPAD_MASK) return static_cast<std::int16_t>(pad);
     return id < 16 && (pad >> id & 1) != 0 ? 1 : 0;
@@ -103,7 +103,9 @@ void Core::loadContent() {
   }
   // Without this, some cores run as usual and ignore all input.
   for (unsigned port = 0; port < settings_.ports; ++port) {
-    REQUIRE(retro_set_controller_port_device)(port, RETRO_DEVICE_JOYPAD);
+    const auto chosen = padDevices_.find(port);
+    REQUIRE(retro_set_controller_port_device)
+    (port, chosen != padDevices_.end() ? chosen->second : RETRO_DEVICE_JOYPAD);
   }
   retro_system_av_info media{};
   REQUIRE(retro_get_system_av_info)(&media);
@@ -125,6 +127,9 @@ bool Core::answer(unsigned request, void* data) {
       return true;
     case RETRO_ENVIRONMENT_SET_MEMORY_MAPS:
       mapMemory(*static_cast<const retro_memory_map*>(data));
+      return true;
+    case RETRO_ENVIRONMENT_SET_CONTROLLER_INFO:
+      chooseDevices(static_cast<const retro_controller_info*>(data));
       return true;
     case RETRO_ENVIRONMENT_SET_VARIABLES:
       declareOptions(static_cast<const retro_variable*>(data));
@@ -164,6 +169,25 @@ bool Core::readOption(retro_variable& variable) const {
   return true;
 }
 
+// Some cores call the plain joypad "Auto" and plug in what a database of games names, which is
+// nothing past the second port for most games. Their real pad is a subclass of the joypad.
+void Core::chooseDevices(const retro_controller_info* ports) {
+  if (settings_.ports <= 2) return;
+  const auto isAuto = [](const retro_controller_description& device) {
+    return device.id == RETRO_DEVICE_JOYPAD && device.desc != nullptr &&
+           std::string_view(device.desc) == "Auto";
+  };
+  const auto isPad = [](const retro_controller_description& device) {
+    return device.id != RETRO_DEVICE_JOYPAD &&
+           (device.id & RETRO_DEVICE_MASK) == RETRO_DEVICE_JOYPAD;
+  };
+  for (unsigned port = 0; ports[port].types != nullptr; ++port) {
+    const std::span devices(ports[port].types, ports[port].num_types);
+    const auto pad = std::ranges::find_if(devices, isPad);
+    if (pad != devices.end() && std::ranges::any_of(devices, isAuto)) padDevices_[port] = pad->id;
+  }
+}
+
 void Core::mapMemory(const retro_memory_map& map) {
   mappedRam_.clear();
   for (const retro_memory_descriptor& area : std::span(map.descriptors, map.num_descriptors)) {
@@ -182,10 +206,15 @@ void Core::run(const Pads& pads) {
   run_();
 }
 
+std::span<std::uint8_t> Core::memory(unsigned id) {
+  auto* data = static_cast<std::uint8_t*>(memoryData_(id));
+  return {data, data != nullptr ? memorySize_(id) : 0};
+}
+
+std::span<std::uint8_t> Core::saveRam() { return memory(RETRO_MEMORY_SAVE_RAM); }
+
 Bytes Core::ram() {
-  if (const void* data = memoryData_(RETRO_MEMORY_SYSTEM_RAM)) {
-    return {static_cast<const std::uint8_t*>(data), memorySize_(RETRO_MEMORY_SYSTEM_RAM)};
-  }
+  if (const Bytes whole = memory(RETRO_MEMORY_SYSTEM_RAM); !whole.empty()) return whole;
   joinedRam_.clear();
   for (const Bytes area : mappedRam_) joinedRam_.insert(joinedRam_.end(), area.begin(), area.end());
   return joinedRam_;

@@ -8,6 +8,7 @@
 #include "os/shared_library.h"
 #include "replay/bytes.h"
 
+struct retro_controller_info;
 struct retro_memory_map;
 struct retro_variable;
 
@@ -20,10 +21,12 @@ using Pads = std::array<std::uint16_t, mostPorts>;
 struct Settings {
   std::map<std::string, std::string> options;
   unsigned ports = 2;
+  Buffer
+      saveRam;  ///< What the cartridge's battery holds at power-on; empty for the core's default.
 };
 
-/// An emulator with its content loaded, with no picture or sound. A core is one set of globals
-/// that no call restores, so a process can make one of these, once.
+/// An emulator with its content loaded, with no picture or sound. A core keeps its state in
+/// globals that no call resets, so a process can make only one of these.
 class Core {
  public:
   /// Throws Error, naming the file or the symbol that is wrong.
@@ -41,9 +44,12 @@ class Core {
 
   void run(const Pads& pads);
   void reset() { reset_(); }
-  /// It lasts until the next call. Some cores have none before their first frame.
+  /// The work RAM, which lasts until the next call. Some cores show none, or none before their
+  /// first frame.
   Bytes ram();
-  /// Empty if the core cannot.
+  /// The cartridge's battery-backed RAM; empty if it has none.
+  std::span<std::uint8_t> saveRam();
+  /// Empty if the core cannot save.
   Buffer save();
   bool load(Bytes state) { return unserialize_(state.data(), state.size()); }
 
@@ -55,6 +61,8 @@ class Core {
   bool answer(unsigned request, void* data);
   void declareOptions(const retro_variable* variables);
   bool readOption(retro_variable& variable) const;
+  void chooseDevices(const retro_controller_info* ports);
+  std::span<std::uint8_t> memory(unsigned id);
   void mapMemory(const retro_memory_map& map);
 
   std::string path_;
@@ -78,6 +86,7 @@ class Core {
   std::map<std::string, std::vector<std::string>> choices_;
   std::vector<Bytes> mappedRam_;
   Buffer joinedRam_;
+  std::map<unsigned, unsigned> padDevices_;  // By port, where the plain joypad will not do.
   Pads pads_{};
 };
 

@@ -1,7 +1,6 @@
 #include "hosts/libretro/emulator.h"
 
 #include <fmt/format.h>
-#include <md5.h>
 #include <sha2.h>
 #include <xxhash.h>
 
@@ -31,6 +30,8 @@ Settings settingsOf(const std::string& config) {
   for (const Json& member : document.parse(config).asObject()) {
     if (member.key() == "ports") {
       settings.ports = member.asSigned(1, mostPorts);
+    } else if (member.key() == "saveRam") {
+      settings.saveRam = member.asBase64();
     } else {
       settings.options.emplace(member.key(),
                                member.is(Json::Type::String) ? member.asString() : member.raw());
@@ -85,6 +86,7 @@ class Emulator final : public Model {
     }
     if (badConfig_) throw Error(*badConfig_);
     for (const auto& [option, value] : settings_.options) checkOption(option, value);
+    if (!settings_.saveRam.empty()) fillSaveRam();
   }
 
   void step(const StepInput& input, StepOutput& output) override {
@@ -106,15 +108,21 @@ class Emulator final : public Model {
     hasRun_ = true;
   }
 
-  // Saves are not hashed: they hold wall clocks and uninitialised bytes.
+  // RAM is preferred, since many cores' saves hold wall clocks and uninitialised bytes.
   std::uint64_t hash() override {
     const Bytes ram = core_.ram();
-    if (ram.empty() && hasRun_) {
-      throw Error(ErrorCode::Unsupported, "the core shows no RAM to hash; use another core");
+    if (!showsNoRam(ram)) return XXH3_64bits(ram.data(), ram.size());
+    const Buffer state = core_.save();
+    if (state.empty()) {
+      throw Error(ErrorCode::Unsupported,
+                  "the core has neither RAM nor a save state to hash; use another core");
     }
-    return XXH3_64bits(ram.data(), ram.size());
+    return XXH3_64bits(state.data(), state.size());
   }
-  std::optional<Buffer> view() override { return toBuffer(core_.ram()); }
+  std::optional<Buffer> view() override {
+    const Bytes ram = core_.ram();
+    return showsNoRam(ram) ? std::nullopt : std::optional(toBuffer(ram));
+  }
 
   // Some cores accept a damaged state, and some hang on it.
   std::optional<Buffer> save() override {
@@ -129,11 +137,25 @@ class Emulator final : public Model {
     if (!std::ranges::equal(checksumOf(state), save.subspan(state.size())) || !core_.load(state)) {
       throw Error(ErrorCode::BadInput, "the save is damaged, or is not one of this core's");
     }
+    hasRun_ = true;
     return true;
   }
 
  private:
-  // It is start() that refuses a config.
+  [[nodiscard]] bool showsNoRam(Bytes ram) const { return ram.empty() && hasRun_; }
+
+  void fillSaveRam() {
+    const std::span<std::uint8_t> ram = core_.saveRam();
+    if (ram.size() != settings_.saveRam.size()) {
+      throw Error(ErrorCode::BadInput,
+                  fmt::format("the save RAM to start from has {}, and {} gives this ROM {}; check "
+                              "that it is this ROM's",
+                              counted(settings_.saveRam.size(), "byte"), core_.name(), ram.size()));
+    }
+    std::ranges::copy(settings_.saveRam, ram.begin());
+  }
+
+  // A bad config is start()'s error, so the constructor only keeps it.
   Settings readConfig(const std::string& config) {
     try {
       return settingsOf(config);
@@ -147,7 +169,7 @@ class Emulator final : public Model {
     const auto known = core_.choices().find(option);
     std::vector<std::string_view> names;
     if (known == core_.choices().end()) {
-      names.emplace_back("ports");
+      names = {"ports", "saveRam"};
       for (const auto& [name, values] : core_.choices()) names.push_back(name);
       throw Error(ErrorCode::BadInput, fmt::format("{} has no option \"{}\"; {}", core_.name(),
                                                    option, suggestName(option, names)));
@@ -182,26 +204,6 @@ std::unique_ptr<Model> createEmulator(const std::string& corePath, const std::st
 std::string fingerprintOf(Bytes content) {
   std::array<char, SHA256_DIGEST_STRING_LENGTH> digits{};
   return std::string("sha256:") + SHA256Data(content.data(), content.size(), digits.data());
-}
-
-Buffer nesChecksumOf(Bytes content) {
-  constexpr std::size_t headerBytes = 16;
-  constexpr std::size_t trainerBytes = 512;
-  if (asText(content).starts_with("NES\x1a") && content.size() >= headerBytes) {
-    // The header counts banks of 16 and 8 KiB. A title or padding may follow them.
-    const std::size_t banks = std::size_t{content[4]} * 16384 + std::size_t{content[5]} * 8192;
-    const bool hasTrainer = (content[6] & 4) != 0;
-    const bool hasMoreBanks = content[4] == 0 || ((content[7] & 12) == 8 && content[9] != 0);
-    content =
-        content.subspan(std::min(content.size(), headerBytes + (hasTrainer ? trainerBytes : 0)));
-    if (!hasMoreBanks) content = content.first(std::min(content.size(), banks));
-  }
-  Buffer digest(MD5_DIGEST_LENGTH);
-  MD5_CTX context;
-  MD5Init(&context);
-  MD5Update(&context, content.data(), content.size());
-  MD5Final(digest.data(), &context);
-  return digest;
 }
 
 }  // namespace replay::libretro

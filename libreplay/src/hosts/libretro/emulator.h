@@ -26,7 +26,10 @@ std::unique_ptr<Model> createEmulator(const std::string& corePath, const std::st
 
 /// "sha256:" and the digest in hex.
 std::string fingerprintOf(Bytes content);
-/// As FCEUX movies name a ROM: the MD5 of what follows its iNES header.
-Buffer nesChecksumOf(Bytes content);
+
+/// A core that shows no RAM has its save state hashed. This plays the first second of such a core
+/// in two new instances, and throws Error (Unsupported) if their states differ. `started` is an
+/// instance of `factory` that has just started with `config`; it is not changed.
+void requireStableHashes(Model& started, const ModelFactory& factory, const std::string& config);
 
 }  // namespace replay::libretro

@@ -1,0 +1,27 @@
+#pragma once
+
+// Plays FCEUX movies on libretro cores.
+
+#include <functional>
+#include <memory>
+
+#include "replay/stream.h"
+
+namespace replay::libretro {
+
+/// Is told where the game may come to differ from what FCEUX shows. Messages name the movie.
+using Warn = std::function<void(const std::string& message)>;
+
+/// Whether `replay` is an FCEUX movie and `model` an emulator.
+bool isNesMovieFor(const Header& replay, const ModelInfo& model);
+
+/// Throws Error (Incompatible) if `movie` names another ROM than the one at `romPath`.
+void requireMoviesRom(const RecordReader& movie, const std::string& romPath, const Warn& warn);
+
+/// `movie` as commands for `model`. Its header's config sets the emulator up as the movie asks:
+/// pads, region, RAM at power-on and save RAM. This function and next() throw Error (Unsupported)
+/// for what a core cannot play.
+std::unique_ptr<RecordReader> playNesMovie(std::unique_ptr<RecordReader> movie,
+                                           const ModelInfo& model, Warn warn);
+
+}  // namespace replay::libretro
