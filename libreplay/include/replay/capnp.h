@@ -11,7 +11,7 @@
 
 namespace replay {
 
-/// Describes `root` and every type that it uses. Takes some microseconds a field.
+/// Builds a Schema from `root` and every type that it uses. Costs a few microseconds per field.
 Schema schemaOf(capnp::StructSchema root);
 
 template <typename Struct>
@@ -19,12 +19,12 @@ Schema schemaOf() {
   return schemaOf(capnp::Schema::from<Struct>());
 }
 
-/// A message in the form that payloads and states have: one segment, with no segment table.
+/// Serialises `message` as payloads and states are stored: one segment, with no segment table.
 Buffer encode(capnp::MessageBuilder& message);
 
 /// Reads a payload or a state as its generated type, without copying. Borrows `bytes`, which must
-/// be aligned to 8 bytes, as a Buffer and all that the library hands out are. Cap'n Proto throws
-/// its own kj::Exception from getters if the bytes are damaged.
+/// be aligned to 8 bytes; a Buffer is, and so are all bytes that come from the library. If the
+/// bytes are damaged, the getters throw Cap'n Proto's own kj::Exception.
 template <typename Struct>
 class Decoded {
  public:
@@ -38,8 +38,8 @@ class Decoded {
   const typename Struct::Reader* operator->() const { return &root_; }
 
  private:
-  // The limit counts every re-read of a list, so it has to be generous for large states, yet tied
-  // to the size so that a few bytes cannot claim a huge list.
+  // Cap'n Proto counts every re-read of a list against this limit, so it has to be generous. It
+  // grows with the message's size, so that a few bytes cannot claim to hold a huge list.
   static capnp::ReaderOptions limitsFor(std::size_t words) {
     return {.traversalLimitInWords = words * 256 + (1U << 20)};
   }

@@ -13,28 +13,28 @@
 
 namespace replay {
 
-/// What drives one tick. It is the same whether the commands are live, scripted or replayed, and
-/// lasts for the call only.
+/// The input of one tick. It looks the same whether the commands are live, scripted or replayed.
+/// What it points to is valid only during the call that receives it.
 struct StepInput {
   Tick tick;
   std::span<const Command> commands;
-  /// Names by SourceId. Go by the name of a command's source: ids may change in an edit.
+  /// Source names, indexed by SourceId. Identify a source by its name: an edit may change its id.
   std::span<const std::string> sources;
-  std::optional<std::uint32_t> microseconds;  ///< The tick's length, in games where that varies.
+  std::optional<std::uint32_t> microseconds;  ///< The tick's length, if tick lengths vary.
 };
 
 /// A game saved from within the game. The host may write it to a file.
 struct SavedGame {
   std::string slot;
-  Buffer save;  ///< Fit for Model::load().
+  Buffer save;  ///< Can be passed to Model::load().
 };
 
-/// What a model has to say about one tick. It arrives empty.
+/// What a model reports about one tick. It is empty when step() is called.
 struct StepOutput {
   std::vector<Rejection> rejections;  ///< In the order of their commands.
   std::vector<std::string> markers;
   std::vector<SavedGame> savedGames;
-  std::string brokenInvariant;  ///< Empty while all is well.
+  std::string brokenInvariant;  ///< Describes the invariant that broke. Empty if none did.
 
   void clear() {
     rejections.clear();
@@ -44,8 +44,8 @@ struct StepOutput {
   }
 };
 
-/// Plays a game by proposing ordinary commands. It reads the model that made it and never changes
-/// it, since playback does not call it.
+/// Plays a game by proposing ordinary commands. An AI may read the model that created it, but must
+/// never change it: playback runs without the AI, so it would not repeat the change.
 class Ai {
  public:
   virtual ~Ai() = default;
@@ -66,18 +66,20 @@ class Model {
   virtual ~Model() = default;
 
   [[nodiscard]] virtual ModelInfo info() const = 0;
-  /// Begins a game afresh; may be called again. Throws Error (BadInput) for a bad config.
+  /// Starts a new game, and may be called more than once. Throws Error (BadInput) for a bad config.
   virtual void start(std::uint64_t seed, std::string_view config) = 0;
   virtual void step(const StepInput& input, StepOutput& output) = 0;
-  /// Covers exactly what the view shows. Its top 32 bits are stored for most ticks.
+  /// Hashes exactly the state that view() returns, or save() if there is no view. Most ticks store
+  /// only the top 32 bits, so those must depend on the whole state.
   [[nodiscard]] virtual std::uint64_t hash() = 0;
 
-  /// All that load() needs to go on bit for bit. Without it a replay has no keyframes.
+  /// Returns everything that load() needs to continue the game bit for bit. If a model cannot save,
+  /// its replays have no keyframes.
   [[nodiscard]] virtual std::optional<Buffer> save() { return std::nullopt; }
-  /// Called after start(). Returns false if this model cannot load at all, and throws Error if
-  /// `save` is not one of its saves.
+  /// Restores a save; start() has been called first. Returns false if this model does not support
+  /// loading. Throws Error if `save` is not one of its saves.
   [[nodiscard]] virtual bool load(Bytes /*save*/) { return false; }
-  /// The state that is hashed and compared, where that is not the save itself.
+  /// Returns the state that is hashed and compared. Override it only if that is not the save.
   [[nodiscard]] virtual std::optional<Buffer> view() { return std::nullopt; }
   /// Null if the model has no AI. The result borrows the model. Throws Error (BadInput) for an
   /// unknown style.
@@ -85,19 +87,20 @@ class Model {
     return nullptr;
   }
 
-  /// For a model to which each call is costly, such as another process: how many steps it would
-  /// like to be told of in advance.
+  /// How many steps the model wants announced in advance through expect(). This lets a model whose
+  /// calls are costly, such as one in another process, work in batches.
   [[nodiscard]] virtual std::size_t lookahead() const { return 0; }
-  /// Promises that step() will be called with each of these in turn, and nothing but hash() in
-  /// between. start() or load() cancels the rest. A failure must still come from its own step().
+  /// Announces the next steps. step() will be called with each in turn, with only hash() called in
+  /// between; start() or load() cancels those that remain. If one of the steps fails, throw from
+  /// the step() call for that step, and not earlier.
   virtual void expect(std::span<const StepInput> /*steps*/) {}
 };
 
-/// Tools take a factory, since many of them run more than one instance.
+/// Creates instances of a model. Tools take a factory because many run more than one instance.
 struct ModelFactory {
-  std::string name;  ///< What `--model` calls it.
+  std::string name;  ///< The name that selects it on the command line.
   std::function<std::unique_ptr<Model>()> create;
-  /// False for a game with global state, of which a process can hold one instance at a time.
+  /// Set this to false if the game has global state, so that a process can hold only one instance.
   bool sharesProcess = true;
 };
 

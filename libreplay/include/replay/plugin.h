@@ -1,7 +1,7 @@
 #pragma once
 
-// Makes a shared library of a Model, for `--model ./game.so`. Only C crosses between it and the
-// program, so the two may come from different compilers and releases.
+// Exports a Model from a shared library, which `--model ./game.so` loads. The program calls it
+// through a C interface, so the two may come from different compilers and releases.
 
 #include "replay/model.h"
 #include "replay/replay.h"

@@ -8,8 +8,9 @@
 
 namespace replay {
 
-/// Reads a .rply file or stream, holding one chunk at a time. A finished file opens and seeks at
-/// the same cost at any length; an unfinished one is scanned at its first seek.
+/// Reads a .rply file or stream, with one chunk in memory at a time. Opening and seeking in a
+/// finished file cost the same whatever its length. An unfinished file has no index, so the first
+/// seek scans it.
 class Reader final : public RecordReader {
  public:
   /// Reads the header. Throws Error: Io, Unsupported (a foreign file or a newer version),
@@ -30,9 +31,9 @@ class Reader final : public RecordReader {
   void seek(Tick tick) override;
   [[nodiscard]] std::optional<Tick> keyframeAtOrBefore(Tick tick) override;
 
-  /// Such as "1.0".
+  /// The version of the file's format, such as "1.0".
   [[nodiscard]] std::string formatVersion() const;
-  /// The bytes that next() has read so far, by what they hold: "commands", "hashes" and so on.
+  /// How many bytes next() has read so far of each kind of content: "commands", "hashes" and so on.
   [[nodiscard]] std::map<std::string, std::uint64_t> bytesByContent() const;
 
  private:

@@ -11,8 +11,8 @@ namespace replay {
 
 struct RecorderOptions {
   Compression compression = Compression::Fast;
-  bool overwrite = false;  ///< Otherwise a path that exists is refused.
-  /// How much of a hash is stored: 8, 16, … or 64. Keyframes and the last tick have all 64.
+  bool overwrite = false;  ///< If false, a path that already exists is refused.
+  /// How many bits of each hash are stored: 8, 16, … or 64. Keyframes and the last tick get all 64.
   int hashBits = 32;
   /// Ticks from one hash to the next; 0 for hashes at keyframes and the last tick only.
   std::int64_t hashInterval = 1;
@@ -25,67 +25,68 @@ struct RecorderOptions {
 
 /// Records a running game. Each tick's commands reach the operating system before the game steps,
 /// so the file that a crash leaves is readable and holds the command that caused it. That costs
-/// one write a tick. Use from one thread at a time.
+/// one write per tick. Use from one thread at a time.
 ///
-/// A call that is refused throws Error (BadInput or Limit) and changes nothing, so the recording
-/// can go on. A failed write, as on a full disk, ends the recording, and what was written stays
-/// readable. It throws Error (Io), as every later tick and finish() do; but see throwsOnFailure.
+/// An invalid call throws Error (BadInput or Limit) and changes nothing, so the recording can go
+/// on. A failed write, as on a full disk, ends the recording; what was written stays readable. That
+/// call, every later tick and finish() then throw Error (Io), unless throwsOnFailure is false.
 class Recorder {
  public:
-  /// Writes `path` in place, and finish() packs it. The file may be renamed meanwhile. If this
-  /// fails, a file that was at `path` is untouched.
+  /// Records straight into `path`; finish() then repacks the file to make it smaller. The file may
+  /// be renamed during the recording. If the constructor fails, an existing file is left untouched.
   Recorder(const std::string& path, const Header& header, RecorderOptions options = {});
-  /// For a pipe or a socket: the replay is whole, but is never packed.
+  /// Records into a pipe or a socket. The replay is complete, but finish() cannot repack it.
   Recorder(std::unique_ptr<Output> output, const Header& header, RecorderOptions options = {});
   Recorder(Recorder&&) noexcept;
   Recorder& operator=(Recorder&&) noexcept;
-  /// Without finish(), it leaves a readable, incomplete replay.
+  /// If finish() was not called, the replay is left readable but incomplete.
   ~Recorder();
 
-  /// The id of the source of that name. A new one joins in the next tick.
+  /// Returns the id of the source called `name`. A new name adds a source from the next tick on.
   SourceId source(std::string_view name);
   /// Copies a command into the next tick.
   void add(SourceId source, Bytes payload);
   [[nodiscard]] Tick nextTick() const;
 
-  // With a Model, which has been started as the header says:
+  // To record a Model, start it as the header says and then use these two functions.
 
-  /// Records the next tick and steps `model` through it. The result lasts until the next tick.
-  /// If the model's save is too large, the tick is recorded with no keyframe, and then it throws
+  /// Records the next tick and steps `model` through it. The result is valid until the next tick.
+  /// If the model's save is too large, this records the tick without a keyframe and then throws
   /// Error (Limit).
   const StepOutput& step(Model& model, std::optional<std::uint32_t> microseconds = {});
   /// Gives the last tick its hash and keyframe, and ends the replay. A save that is too large is
   /// treated as in step().
   void finish(Model& model);
 
-  // With a loop of your own:
+  // To record from a game loop of your own, use these functions instead.
 
-  /// Writes out the next tick. Apply the commands that it returns, which last until the next one.
+  /// Writes the next tick, and returns its commands for the game to apply. They are valid until the
+  /// following tick begins.
   std::span<const Command> beginTick(std::optional<std::uint32_t> microseconds = {});
-  /// The options decide how much of it is stored.
+  /// Sets this tick's hash. `hashBits` and `hashInterval` decide how much of it is stored.
   void setHash(std::uint64_t hash);
-  /// `command` is a position among those that beginTick() returned.
+  /// Records that the game rejected a command. `command` indexes the result of beginTick().
   void reject(std::size_t command, std::string reason);
   /// Whether the options ask for a keyframe at this tick.
   [[nodiscard]] bool wantsKeyframe() const;
   void setKeyframe(Keyframe keyframe);
   void finish();
 
-  // Either way, about the tick begun last:
+  // With either way of recording, these three functions add to the most recent tick.
 
-  /// A hash in a channel of your own, which is stored whole.
+  /// Adds a hash in a channel of your own. It is stored in full.
   void addHash(std::string_view channel, Bytes value);
   void mark(Marker marker);
   void attach(Attachment attachment);
 
-  /// Takes the next tick as it is from another replay, in order to continue that.
+  /// Records a tick of another replay, unchanged, as the next tick. Use it to continue that replay.
   void copy(const TickRecord& record);
 
-  /// Why the recording ended early, or else why it lacks a keyframe or is not packed. Null if
-  /// nothing has failed. It lasts until the next call.
+  /// The error that ended the recording early. If there is none, the error that cost it a keyframe
+  /// or the repacking. Null if nothing has failed. The result is valid until the next call.
   [[nodiscard]] const Error* failure() const;
-  /// What has been written so far, for a Reader, even if the file was renamed. Null if the recorder
-  /// did not create a regular file.
+  /// Opens what has been written so far, for a Reader. It works even if the file was renamed.
+  /// Returns null if the recorder did not create a regular file.
   [[nodiscard]] std::unique_ptr<Input> reopen() const;
 
  private:

@@ -16,8 +16,8 @@
 
 namespace replay {
 
-/// A position in the replay's list of sources: its players, AIs and scripts, each with a name of
-/// its own, in the order in which they joined.
+/// An index into the replay's list of sources. A source is a player, an AI or a script, and has a
+/// unique name. The list is in the order in which they joined.
 using SourceId = std::uint32_t;
 
 struct Command {
@@ -26,14 +26,14 @@ struct Command {
 };
 
 struct Rejection {
-  std::uint32_t command = 0;  ///< The position among its tick's commands.
+  std::uint32_t command = 0;  ///< The command's index within its tick.
   std::string reason;
 
   friend bool operator==(const Rejection&, const Rejection&) = default;
 };
 
-/// The default channel has no name. It holds the leading bytes of the model's 64-bit hash, most
-/// significant first. Other channels are compared whole.
+/// A hash of the state at one tick. The default channel has an empty name, and holds the leading
+/// bytes of the model's 64-bit hash, most significant first. Other channels are never shortened.
 struct Hash {
   std::string_view channel;
   Bytes value;
@@ -41,13 +41,14 @@ struct Hash {
 
 struct Marker {
   std::string name;
-  bool byModel = false;  ///< Otherwise a person made it.
+  bool byModel = false;  ///< True if the model made it, false if a person did.
 
   friend bool operator==(const Marker&, const Marker&) = default;
 };
 
-/// Bytes that mean nothing to the library, such as those that an export to a foreign format needs.
-/// One whose name ends in ".spelling" tells only how a file wrote its content, so diff ignores it.
+/// Bytes that the library keeps but does not interpret, such as those that an export to a foreign
+/// format needs. An attachment whose name ends in ".spelling" only records how the original file
+/// was formatted, so diff ignores it.
 struct Attachment {
   std::string name;
   Buffer data;
@@ -57,7 +58,7 @@ struct Attachment {
 
 struct Keyframe {
   Buffer save;                 ///< What the model resumes from.
-  std::optional<Buffer> view;  ///< What is hashed and compared, where that is not the save.
+  std::optional<Buffer> view;  ///< What is hashed and compared. Unset if that is the save.
 
   [[nodiscard]] Bytes viewOrSave() const { return view ? *view : save; }
   friend bool operator==(const Keyframe&, const Keyframe&) = default;
@@ -78,7 +79,7 @@ struct ModelInfo {
 struct Header {
   ModelInfo model;
   std::uint64_t seed = 0;
-  std::string config;  ///< The user's overrides only; by custom a JSON object.
+  std::string config;  ///< Only the settings that the user changed; usually a JSON object.
   std::map<std::string, std::string> metadata;
   Tick firstTick;
   /// The game time at which `firstTick` begins, in a clip whose ticks have lengths of their own.
@@ -87,7 +88,7 @@ struct Header {
   std::optional<Buffer> startState;
   /// The replay was cut where no state was known, so it cannot be re-simulated.
   bool startUnknown = false;
-  std::vector<std::string> sources;  ///< Those present from the start.
+  std::vector<std::string> sources;  ///< The names of the sources present from the start.
   std::vector<Attachment> attachments;
 
   friend bool operator==(const Header&, const Header&) = default;
@@ -99,7 +100,7 @@ struct TickRecord {
   std::span<const std::string> joined;  ///< New sources, which take the next ids.
   std::span<const Command> commands;
   std::span<const Rejection> rejections;      ///< In the order of their commands.
-  std::optional<std::uint32_t> microseconds;  ///< Its length, in games where that varies.
+  std::optional<std::uint32_t> microseconds;  ///< The tick's length, if tick lengths vary.
   std::span<const Hash> hashes;
   std::span<const Marker> markers;
   std::span<const Attachment> attachments;
@@ -115,9 +116,9 @@ struct UnknownBlock {
   friend bool operator==(const UnknownBlock&, const UnknownBlock&) = default;
 };
 
-/// What is known only after the last tick.
+/// The facts about a replay that are known only after its last tick has been read.
 struct Ending {
-  bool complete = true;  ///< False if the input was cut off. Writers always finish their output.
+  bool complete = true;  ///< False if the input was cut off. Writers ignore it and always finish.
   std::vector<Attachment> attachments;
   std::vector<UnknownBlock> unknownBlocks;
 

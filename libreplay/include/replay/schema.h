@@ -30,9 +30,11 @@ class Schema {
   /// "raw", "json" or the struct's name.
   [[nodiscard]] std::string_view name() const;
 
-  /// The member of the payload's top-level union, else a JSON payload's "type", else name().
+  /// Returns a command's kind: the active member of a struct's top-level union, or the "type" of a
+  /// JSON payload. If the payload has neither, returns name().
   [[nodiscard]] std::string kindOf(Bytes payload) const;
-  /// Enums become names, and Data and raw bytes base64. Throws Error if `value` does not fit.
+  /// Converts a value to JSON. Enums become names; Data and raw bytes become base64. Throws Error
+  /// if `value` does not fit the schema.
   [[nodiscard]] std::string toJson(Bytes value) const;
   /// The inverse of toJson(). Throws Error (BadInput) naming the field that does not fit.
   [[nodiscard]] Buffer fromJson(std::string_view text) const;

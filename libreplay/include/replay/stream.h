@@ -10,23 +10,24 @@
 
 namespace replay {
 
-/// Gives a replay tick by tick, in bounded memory. Use from one thread at a time. Functions throw
-/// Error for input that is damaged or unreadable; input that is only cut off ends early instead.
+/// Reads a replay tick by tick, in bounded memory. Use from one thread at a time. Functions throw
+/// Error for input that is damaged or unreadable. Input that is only cut off just ends early.
 class RecordReader {
  public:
   virtual ~RecordReader() = default;
 
-  /// What messages call the input.
+  /// The name that error messages use for the input.
   [[nodiscard]] virtual const std::string& name() const = 0;
   [[nodiscard]] virtual const Header& header() const = 0;
-  /// Every tick in turn, empty ones too, then null. The record lasts until next() or seek().
+  /// Returns the next tick, even if it is empty, or null at the end. The record is valid until the
+  /// next call of next() or seek().
   [[nodiscard]] virtual const TickRecord* next() = 0;
-  /// Names by SourceId: those that have joined up to the record last returned.
+  /// The names of the sources that have joined up to the last record returned, indexed by SourceId.
   [[nodiscard]] virtual std::span<const std::string> sources() const = 0;
   /// Valid once next() has returned null.
   [[nodiscard]] virtual const Ending& ending() const = 0;
 
-  /// How many ticks there are, where that can be told without consuming them.
+  /// The number of ticks, if it can be found without consuming the input.
   [[nodiscard]] virtual std::optional<std::int64_t> tickCount() { return std::nullopt; }
 
   /// Whether the two functions below work. They do for a .rply file, but not through a pipe.
@@ -39,14 +40,14 @@ class RecordReader {
   }
 };
 
-/// Takes a replay tick by tick, after the header that it was made with. One destroyed before
-/// finish() leaves no file.
+/// Writes a replay tick by tick. The header is given when the writer is created. A writer that is
+/// destroyed before finish() leaves no file.
 class RecordWriter {
  public:
   virtual ~RecordWriter() = default;
 
-  /// Ticks must rise; those skipped are empty. Throws Error (BadInput) for a record that does not
-  /// fit, after which the writer cannot be used.
+  /// Tick numbers must increase; skipped ticks are written as empty. Throws Error (BadInput) for an
+  /// invalid record, after which the writer cannot be used.
   virtual void write(const TickRecord& record) = 0;
   /// Ends the replay at the last tick written.
   virtual void finish(const Ending& ending) = 0;

@@ -15,7 +15,7 @@ enum class Compression {
 
 struct WriterOptions {
   Compression compression = Compression::Fast;
-  bool overwrite = false;  ///< Otherwise a path that exists is refused.
+  bool overwrite = false;  ///< If false, a path that already exists is refused.
 };
 
 /// Writes a .rply file in bulk, through a temporary file that finish() renames. The same records
