@@ -12,7 +12,11 @@ endif()
 
 # Optimising test code costs more build time than it saves in running.
 add_compile_options(-O0)
+# Ignored precompiled headers only make the build slow, so nothing else would reveal them.
+add_compile_options(-Winvalid-pch -Wno-error=invalid-pch)
 replay_precompile(replay_test_headers <gmock/gmock.h>)
+# GCC ignores precompiled headers that were built without GoogleTest's macro definitions.
+target_link_libraries(replay_test_headers PRIVATE GTest::gmock GTest::gtest)
 
 replay_layer(support support USES replay_sim GTest::gmock GTest::gtest)
 target_compile_definitions(replay_support PRIVATE ${replay_locations})
