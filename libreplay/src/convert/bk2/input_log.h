@@ -3,7 +3,7 @@
 // The text of an input log around its frames, and what only the whole log can tell about them.
 
 #include "convert/bk2/frame.h"
-#include "os/buffered_input.h"
+#include "core/buffered_input.h"
 
 namespace replay::bk2 {
 
