@@ -2,10 +2,10 @@ find_package(CLI11 CONFIG REQUIRED)
 
 replay_layer(spectate viewers/spectate USES replay_container replay_os)
 replay_layer(play viewers/play USES replay_spectate replay_edit
-             PRIVATE replay_colony PkgConfig::ncurses Threads::Threads)
+             PRIVATE PkgConfig::ncurses Threads::Threads)
 # The flags of ncurses redefine a macro that the precompiled headers were built with.
 set_target_properties(replay_play PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
-replay_layer(report viewers/report USES replay_check PRIVATE replay_colony)
+replay_layer(report viewers/report USES replay_check)
 include(viewers/report/embed_page.cmake)
 replay_layer(cli replay USES replay_hosts replay_check replay_play replay_report
              PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)

@@ -4,6 +4,7 @@
 #include "colony/ai.h"
 #include "colony/colony.h"
 #include "colony/commands.h"
+#include "colony/spectator.h"
 #include "colony/state.h"
 #include "colony/tick.h"
 #include "replay/capnp.h"
@@ -82,6 +83,10 @@ bool ColonyModel::load(Bytes save) {
 
 std::unique_ptr<Ai> ColonyModel::createAi(const AiOptions& options) {
   return makeAi(*this, options);
+}
+
+std::unique_ptr<GameMap> ColonyModel::createMap() const {
+  return std::make_unique<Spectator>(*this);
 }
 
 World& ColonyModel::started() const {

@@ -2,11 +2,12 @@
 
 #include "colony/observers.h"
 #include "colony/slots.h"
+#include "core/game_map.h"
 #include "replay/model.h"
 
 namespace replay::colony {
 
-class ColonyModel : public Model {
+class ColonyModel : public Model, public MapProvider {
  public:
   explicit ColonyModel(std::shared_ptr<gameplay::Log> log);
 
@@ -15,11 +16,12 @@ class ColonyModel : public Model {
   void step(const StepInput& input, StepOutput& output) override;
   [[nodiscard]] std::uint64_t hash() override;
   [[nodiscard]] std::optional<Buffer> save() override;
-  /// If it throws, the game is as it was.
+  /// Leaves the game unchanged if it throws.
   [[nodiscard]] bool load(Bytes save) override;
   [[nodiscard]] std::unique_ptr<Ai> createAi(const AiOptions& options) override;
+  [[nodiscard]] std::unique_ptr<GameMap> createMap() const override;
 
-  /// Lasts until the next start, load or step. Throws Error (BadInput) before the first start.
+  /// Valid until the next start, load or step. Throws Error (BadInput) before the first start.
   [[nodiscard]] const World& world() const { return started(); }
   World& world() { return started(); }
   [[nodiscard]] const Slots& slots() const { return slots_; }

@@ -3,19 +3,11 @@
 #include "colony/building_actor.h"
 #include "colony/colony_model.h"
 #include "colony/unit_actor.h"
-#include "replay/error.h"
 
 namespace replay::colony {
 namespace {
 
-const ColonyModel& asColony(const Model& model) {
-  if (!Spectator::canWatch(model)) {
-    throw Error(ErrorCode::Incompatible, "only the built-in colony can be shown as a map");
-  }
-  return static_cast<const ColonyModel&>(model);
-}
-
-UnitView viewOf(const World& world, UnitId id) {
+MapUnit viewOf(const World& world, UnitId id) {
   const Unit& unit = world.units.get(id);
   const Legs& legs = world.units.get<Legs>(id);
   const Hands& hands = world.units.get<Hands>(id);
@@ -26,23 +18,23 @@ UnitView viewOf(const World& world, UnitId id) {
           .kind = world.rules.units.nameOf(unit.kind),
           .glyph = world.kindOf(unit).glyph,
           .health = unit.health,
-          .mind = mindChart.nameOf(world.units.get<Mind>(id).stack.top()),
-          .legs = legChart.nameOf(legs.state),
-          .hands = handChart.nameOf(hands.state),
+          .activity = mindChart.nameOf(world.units.get<Mind>(id).stack.top()),
+          .movement = legChart.nameOf(legs.state),
+          .action = handChart.nameOf(hands.state),
           .load = {world.rules.goods.nameOf(hands.goods), hands.load}};
 }
 
-BuildingView viewOf(const World& world, BuildingId id) {
+MapBuilding viewOf(const World& world, BuildingId id) {
   const Building& building = world.buildings.get(id);
-  BuildingView view = {.id = id.value,
-                       .owner = building.owner,
-                       .x = building.at.x,
-                       .y = building.at.y,
-                       .kind = world.rules.buildings.nameOf(building.kind),
-                       .glyph = world.kindOf(building).glyph,
-                       .health = building.health,
-                       .state = buildingChart.nameOf(building.state),
-                       .finished = building.finished()};
+  MapBuilding view = {.id = id.value,
+                      .owner = building.owner,
+                      .x = building.at.x,
+                      .y = building.at.y,
+                      .kind = world.rules.buildings.nameOf(building.kind),
+                      .glyph = world.kindOf(building).glyph,
+                      .health = building.health,
+                      .state = buildingChart.nameOf(building.state),
+                      .finished = building.finished()};
   for (Goods goods = 0; goods < mostGoods; ++goods) {
     if (building.stock[goods] == 0) continue;
     view.stock.push_back({world.rules.goods.nameOf(goods), building.stock[goods]});
@@ -62,37 +54,30 @@ auto viewsOf(const World& world, const Pool& pool, bool onlyChanged) {
 
 }  // namespace
 
-Spectator::Spectator(const Model& model) : model_(asColony(model)) {}
-
-bool Spectator::canWatch(const Model& model) {
-  return dynamic_cast<const ColonyModel*>(&model) != nullptr;
-}
-
 int Spectator::width() const { return model_.world().land.extent().width; }
 int Spectator::height() const { return model_.world().land.extent().height; }
 
-TerrainView Spectator::terrainAt(int x, int y) const {
+MapTerrain Spectator::terrainAt(int x, int y) const {
   const World& world = model_.world();
   const KindIndex kind = world.land.terrainAt(cellAt(x, y));
   const auto& terrain = world.rules.terrain;
   return {terrain.nameOf(kind), terrain[kind].glyph, terrain[kind].solid};
 }
 
-std::vector<UnitView> Spectator::units() const {
+std::vector<MapUnit> Spectator::units() const {
   return viewsOf(model_.world(), model_.world().units, false);
 }
 
-std::vector<BuildingView> Spectator::buildings() const {
+std::vector<MapBuilding> Spectator::buildings() const {
   return viewsOf(model_.world(), model_.world().buildings, false);
 }
 
-std::vector<PlayerView> Spectator::players() const {
+std::vector<MapPlayer> Spectator::players() const {
   const World& world = model_.world();
-  std::vector<PlayerView> views;
+  std::vector<MapPlayer> views;
   for (Seat seat = 1; seat <= world.seats(); ++seat) {
     const Player& player = world.player(seat);
     views.push_back({.seat = seat,
-                     .said = player.said,
                      .undoLevels = static_cast<int>(player.history.undo.sizes().size()),
                      .redoLevels = static_cast<int>(player.history.redo.sizes().size())});
     for (Goods goods = 0; goods < world.rules.goods.size(); ++goods) {
@@ -103,7 +88,7 @@ std::vector<PlayerView> Spectator::players() const {
     const Building& building = world.buildings.get(id);
     if (!building.finished() || !world.kindOf(building).stores()) return;
     const auto* held = building.stock.begin();
-    for (AmountView& total : views[building.owner - 1].stock) total.amount += *held++;
+    for (MapGoods& total : views[building.owner - 1].stock) total.amount += *held++;
   });
   return views;
 }
@@ -119,9 +104,9 @@ std::vector<std::string_view> Spectator::buildableKinds() const {
   return names;
 }
 
-Changes Spectator::changes() const {
+MapChanges Spectator::changes() const {
   const World& world = model_.world();
-  Changes changes{.reset = model_.isNewWorld()};
+  MapChanges changes{.reset = model_.isNewWorld()};
   for (const UnitId id : world.units.destroyed()) changes.goneUnits.push_back(id.value);
   for (const BuildingId id : world.buildings.destroyed()) changes.goneBuildings.push_back(id.value);
   changes.units = viewsOf(world, world.units, !changes.reset);

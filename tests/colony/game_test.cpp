@@ -75,7 +75,7 @@ TEST(Colony, AWorkerPlansAgainWhenAWallChangesItsWay) {
   EXPECT_THAT(match.world().stage.unread(),
               ElementsAre(testing::Field(&Message::topic, Topic::WayChanged)));
   match.step();
-  EXPECT_EQ(match.unit(1).legs, "planning");
+  EXPECT_EQ(match.unit(1).movement, "planning");
   EXPECT_TRUE(match.runUntil([&] { return stands(match, 1, {10, 0}); }, 60));
 }
 
@@ -95,17 +95,17 @@ TEST(Colony, AWallWaitsForWhoeverStandsOnItsSite) {
 TEST(Colony, AWorkerEatsOrFleesAndThenResumesItsHaul) {
   for (const std::string_view interruption : {"eating", "fleeing"}) {
     Match match(quietConfig(R"("hungerEvery":1000000)"));
-    ASSERT_TRUE(match.runUntil([&] { return match.unit(1).mind == "delivering"; }));
-    const AmountView load = match.unit(1).load;
+    ASSERT_TRUE(match.runUntil([&] { return match.unit(1).activity == "delivering"; }));
+    const MapGoods load = match.unit(1).load;
     const BuildingId destination = match.world().units.get({1}).to;
     if (interruption == "eating") {
       match.world().units.edit({1}).hungryAt = 0;
     } else {
       match.world().stage.send({.topic = Topic::Attacked, .amount = 25, .to = 1});
     }
-    ASSERT_TRUE(match.runUntil([&] { return match.unit(1).mind == interruption; }));
-    ASSERT_TRUE(match.runUntil([&] { return match.unit(1).mind != interruption; }));
-    EXPECT_EQ(match.unit(1).mind, "delivering");
+    ASSERT_TRUE(match.runUntil([&] { return match.unit(1).activity == interruption; }));
+    ASSERT_TRUE(match.runUntil([&] { return match.unit(1).activity != interruption; }));
+    EXPECT_EQ(match.unit(1).activity, "delivering");
     EXPECT_EQ(match.unit(1).load, load);
     EXPECT_EQ(match.world().units.get({1}).to, destination);
   }
@@ -116,8 +116,8 @@ TEST(Colony, AUnitStrikesWhileItWalks) {
   const UnitId guard = match.spawn("guard", {0, 0});
   match.spawn("brute", {0, 10});
   EXPECT_TRUE(match.runUntil([&] {
-    const UnitView unit = match.unit(guard.value);
-    return unit.legs == "walking" && unit.hands == "striking";
+    const MapUnit unit = match.unit(guard.value);
+    return unit.movement == "walking" && unit.action == "striking";
   }));
 }
 
@@ -135,7 +135,7 @@ TEST(Colony, RaidersArriveAndAreFoughtOff) {
   const auto log = std::make_shared<KeptLog>();
   Match match("", 1, log);
   const auto raided = [&] {
-    return std::ranges::count(match.view.units(), 0, &UnitView::owner) > 0;
+    return std::ranges::count(match.view.units(), 0, &MapUnit::owner) > 0;
   };
   ASSERT_TRUE(match.runUntil(raided));
   EXPECT_THAT(log->lines, Contains(HasSubstr("is raided at (")));
@@ -169,7 +169,7 @@ TEST(Colony, ATrapRunsItsScriptOnStrangersOnly) {
   sendAndWait(match, {0, 19});
   EXPECT_EQ(match.unit(1).health, 30);
   const UnitId raider = match.spawn("raider", {0, 0});
-  ASSERT_TRUE(match.runUntil([&] { return match.unit(raider.value).legs == "stunned"; }, 20));
+  ASSERT_TRUE(match.runUntil([&] { return match.unit(raider.value).movement == "stunned"; }, 20));
   match.run(45);
   EXPECT_EQ(match.unit(raider.value).health, 12);
   EXPECT_TRUE(stands(match, raider.value, {1, 0}));

@@ -64,15 +64,15 @@ std::vector<Command> Match::propose() {
   return commands;
 }
 
-UnitView Match::unit(std::uint32_t id) const {
-  for (const UnitView& found : view.units()) {
+MapUnit Match::unit(std::uint32_t id) const {
+  for (const MapUnit& found : view.units()) {
     if (found.id == id) return found;
   }
   throw std::logic_error(fmt::format("there is no unit {}", id));
 }
 
 BuildingId Match::first(std::string_view kind) const {
-  for (const BuildingView& building : view.buildings()) {
+  for (const MapBuilding& building : view.buildings()) {
     if (building.kind == kind && building.owner == 1) return {building.id};
   }
   return {};

@@ -19,7 +19,7 @@ class Match {
 
   ColonyModel model;
   Spectator view{model};
-  StepOutput output;  ///< Of the last step.
+  StepOutput output;  ///< The last step's output.
   std::vector<std::string> markers;
 
   World& world() { return model.world(); }
@@ -28,21 +28,21 @@ class Match {
   /// Sources 0 and 1 are "p1" and "p2".
   void step(std::span<const Command> commands = {});
   void run(int ticks);
-  /// Returns false if it does not come about within `ticks`.
+  /// Steps until the condition holds. Returns false if it does not within `ticks`.
   bool runUntil(const std::function<bool()>& done, int ticks = 3000);
   /// Steps once with commands written as JSON. Returns the first reason for a rejection, if any.
   std::string send(const std::vector<std::string>& commands, Seat seat = 1);
   std::string give(const std::string& command, Seat seat = 1) { return send({command}, seat); }
 
-  /// Seats an AI, whose commands propose() returns. They last until its next call.
+  /// Adds an AI player. propose() returns its commands, which are valid until the next call.
   void addAi(const std::string& style, Seat seat, std::uint64_t seed = 1);
   std::vector<Command> propose();
 
-  UnitView unit(std::uint32_t id) const;
-  /// The first of player 1's.
+  MapUnit unit(std::uint32_t id) const;
+  /// Player 1's first building of that kind.
   BuildingId first(std::string_view kind) const;
   int stockOf(BuildingId id, std::string_view goods);
-  /// Set a scene without waiting for it.
+  /// These change the world directly, so that a test need not play until the situation arises.
   BuildingId raise(std::string_view kind, Cell at);
   UnitId spawn(std::string_view kind, Cell at);
 

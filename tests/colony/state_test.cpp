@@ -100,7 +100,7 @@ TEST(State, ThatIsUnsoundIsRefusedByPlaceAndLeavesTheGameAsItWas) {
   EXPECT_EQ(match.save(), before);
 }
 
-// Changing the game changes this. Bless the sample replays then, too.
+// A change to the game changes this hash. Update it, and bless the sample replays too.
 TEST(State, HashesAlikeOnEveryCompilerAndProcessor) {
   Match match(eventful, 2);
   seatAis(match, 2);
@@ -180,14 +180,14 @@ class Retained {
 TEST(ChangeFeed, BuildsTheSameViewAsTheObjectsDoAlsoAcrossALoad) {
   Match match(eventful);
   seatAis(match, 1);
-  Retained<UnitView> units;
-  Retained<BuildingView> buildings;
+  Retained<MapUnit> units;
+  Retained<MapBuilding> buildings;
   const Buffer founding = match.save();
   int resets = 0;
   std::size_t fed = 0;
   std::size_t shown = 0;
   for (int tick = 0; tick < 3000; ++tick) {
-    const Changes changes = match.view.changes();
+    const MapChanges changes = match.view.changes();
     units.update(changes.reset, changes.goneUnits, changes.units);
     buildings.update(changes.reset, changes.goneBuildings, changes.buildings);
     ASSERT_TRUE(units.shows(match.view.units())) << "tick " << tick;

@@ -18,3 +18,5 @@ compile c++ replay -std=c++20 "$inputs/games/record.cpp" -o in_cpp
 replay diff from_c.rply from_cpp.rply
 compile c++ replay-cli -std=c++20 "$inputs/games/tools.cpp" -o tools
 ./tools inspect from_c.rply
+# It linked although the colony is not in the package.
+[[ -z $(find "$work/prefix" -name 'libreplay_colony*') ]]

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "live_game.h"
-#include "play/colony_scene.h"
+#include "play/map_scene.h"
 #include "play/pace.h"
 #include "tmux.h"
 
@@ -211,23 +211,23 @@ TEST(Pace, GivesTheSameTicksHoweverSeldomItIsAsked) {
   for (const std::chrono::milliseconds frame : {5ms, 35ms, 700ms}) {
     play::Pace pace;
     const auto start = play::Pace::Clock::now() + 1h;
-    pace.passTo(start);
-    pace.forgive();
+    pace.advanceClock(start);
+    pace.dropBacklog();
     pace.speed = 2;
     int ticks = 0;
     for (auto passed = frame; passed <= 7s; passed += frame) {
-      pace.passTo(start + passed);
-      while (pace.take(30ms)) ++ticks;
+      pace.advanceClock(start + passed);
+      while (pace.takeTick(30ms)) ++ticks;
     }
     EXPECT_EQ(ticks, 466) << frame.count();
   }
 }
 
-TEST(ColonyScene, KeepsUpWithTheModelFromItsChangesAlone) {
+TEST(MapScene, KeepsUpWithTheModelFromItsChangesAlone) {
   const TempFolder folder;
   LiveGame game(folder / "game.rply");
   const auto ai = game.model->createAi({"ai1"});
-  play::ColonyScene scene(*game.model);
+  play::MapScene scene(mapOf(*game.model));
   for (int tick = 0; tick < 2500; ++tick) {
     std::vector<Buffer> payloads;
     ai->propose({tick}, payloads);
@@ -238,7 +238,7 @@ TEST(ColonyScene, KeepsUpWithTheModelFromItsChangesAlone) {
     for (const Buffer& payload : payloads) game.recorder.add(game.recorder.source("ai1"), payload);
     game.play(1);
     scene.update();
-    const play::ColonyScene fresh(*game.model);
+    const play::MapScene fresh(mapOf(*game.model));
     ASSERT_TRUE(scene.units == fresh.units && scene.buildings == fresh.buildings) << tick;
   }
 }

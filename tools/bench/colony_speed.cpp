@@ -1,5 +1,5 @@
-// The colony's own costs, in processor time. Figures that are compared take turns in short
-// stretches, so that a busy machine slows them alike.
+// Measures the colony's own costs, in processor time. Cases that are compared run in short
+// alternating stretches, so that a busy machine slows them equally.
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 
 #include "bench/topics.h"
 #include "colony/colony.h"
-#include "colony/spectator.h"
+#include "core/game_map.h"
 
 namespace replay::bench {
 namespace {
@@ -38,9 +38,9 @@ class Colony {
   }
 
   [[nodiscard]] double busyShare() const {
-    const auto units = colony::Spectator(*model_).units();
+    const auto units = mapOf(*model_)->units();
     const auto busy = std::ranges::count_if(
-        units, [](const colony::UnitView& unit) { return unit.owner != 0 && unit.mind != "idle"; });
+        units, [](const MapUnit& unit) { return unit.owner != 0 && unit.activity != "idle"; });
     return static_cast<double>(busy) / workers_;
   }
 

@@ -13,7 +13,7 @@ constexpr std::int64_t ticksPerIndexEntry = 64;
 }  // namespace
 
 Arrivals::Arrivals(const Open& open)
-    : live_(open([this] { return isWanted_.load(); })),
+    : live_(open([this] { return keepReceiving_.load(); })),
       file_(name()),
       blocksOut_(std::move(file_.output), Compression::Fast),
       groupsOut_(blocksOut_, header(), Compression::Fast),
@@ -25,13 +25,13 @@ Arrivals::Arrivals(const Open& open)
 }
 
 Arrivals::~Arrivals() {
-  isWanted_ = false;
+  keepReceiving_ = false;
   receiver_.join();
 }
 
 void Arrivals::receive() {
   try {
-    while (const TickRecord* record = isWanted_ ? live_->next() : nullptr) {
+    while (const TickRecord* record = keepReceiving_ ? live_->next() : nullptr) {
       groupsOut_.addInput(*record);
       groupsOut_.addOutcome(*record);
       groupsOut_.writeInput(record->tick);
@@ -49,7 +49,7 @@ void Arrivals::receive() {
     }
   } catch (...) {
     const std::scoped_lock lock(mutex_);
-    fault_ = std::current_exception();
+    receiveError_ = std::current_exception();
   }
   hasEnded_ = true;
 }
@@ -83,9 +83,9 @@ std::optional<Tick> Arrivals::keyframeAtOrBefore(Tick tick) {
   return after == keyframes_.begin() ? std::nullopt : std::optional(*std::prev(after));
 }
 
-std::vector<TimedMarker> Arrivals::collect() {
+std::vector<TimedMarker> Arrivals::takeNewMarkers() {
   const std::scoped_lock lock(mutex_);
-  if (fault_) std::rethrow_exception(std::exchange(fault_, nullptr));
+  if (receiveError_) std::rethrow_exception(std::exchange(receiveError_, nullptr));
   return std::exchange(markers_, {});
 }
 

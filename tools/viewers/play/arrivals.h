@@ -18,13 +18,14 @@ struct TimedMarker {
   std::string name;
 };
 
-/// A live replay as far as it has arrived. A thread puts the ticks in a scratch file, so reading
-/// never waits, and can seek. It grows: next() may give a tick after it has given null.
+/// Reads the part of a live replay that has arrived so far. A background thread copies the ticks to
+/// a scratch file, so reading never blocks and can seek. As more ticks arrive, next() may return
+/// one after it has returned null.
 class Arrivals final : public RecordReader {
  public:
   using Open = std::function<std::unique_ptr<RecordReader>(spectate::GoOn)>;
 
-  /// Waits for the header.
+  /// Blocks until the header has arrived.
   explicit Arrivals(const Open& open);
   ~Arrivals() override;
 
@@ -40,13 +41,14 @@ class Arrivals final : public RecordReader {
   [[nodiscard]] std::optional<Tick> keyframeAtOrBefore(Tick tick) override;
 
   [[nodiscard]] bool hasEnded() const { return hasEnded_; }
-  /// Those that have arrived since the last call. Throws, once, what ended the input early.
-  std::vector<TimedMarker> collect();
+  /// Returns the markers that have arrived since the last call. If an error ended the input, the
+  /// next call throws it, once.
+  std::vector<TimedMarker> takeNewMarkers();
 
  private:
   void receive();
 
-  std::atomic<bool> isWanted_ = true;
+  std::atomic<bool> keepReceiving_ = true;
   std::unique_ptr<RecordReader> live_;
   os::ScratchFile file_;
   BlockWriter blocksOut_;
@@ -54,12 +56,12 @@ class Arrivals final : public RecordReader {
   std::optional<BlockReader> blocksIn_;
   std::optional<GroupStream> groupsIn_;
 
-  std::mutex mutex_;  // Guards these five.
+  std::mutex mutex_;  // Guards the five members below.
   std::vector<IndexEntry> index_;
   std::vector<LateSource> lateSources_;
   std::set<Tick> keyframes_;
   std::vector<TimedMarker> markers_;
-  std::exception_ptr fault_;
+  std::exception_ptr receiveError_;
 
   std::atomic<std::int64_t> ticks_ = 0;
   std::atomic<bool> hasEnded_ = false;

@@ -16,7 +16,7 @@ struct Field {
   std::string value;
 };
 
-/// A line to each field, and to each element of a list of objects.
+/// Appends one line for each field. A list of objects gets one line for each element.
 void flatten(const Json& json, const std::string& path, std::vector<Field>& into) {
   if (json.is(Json::Type::Object)) {
     for (const Json& member : json) {

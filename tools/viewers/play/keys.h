@@ -19,14 +19,14 @@ enum class Action {
 };
 // clang-format on
 
-/// Those that only the colony's map gives a meaning.
-constexpr bool isForColony(Action action) { return action >= Action::Select; }
+/// Whether `action` works only in the map view.
+constexpr bool isMapAction(Action action) { return action >= Action::Select; }
 
 struct ActionInfo {
   Action action;
-  std::string_view name;  ///< In a key file.
-  std::string_view key;
-  std::string_view help;  ///< Empty for one that the help leaves to its neighbour.
+  std::string_view name;  ///< As written in a key file.
+  std::string_view key;   ///< The default key.
+  std::string_view help;  ///< Empty if it shares the previous action's line of help.
 };
 
 std::span<const ActionInfo> allActions();
@@ -39,11 +39,12 @@ class KeyTable {
 
   KeyTable();
 
-  /// `json` maps keys to an action's name, to a command, or to null. Throws Error (BadInput).
+  /// Applies a key file: a JSON object that maps each key to an action's name, to a command, or to
+  /// null to unbind it. Throws Error (BadInput).
   void rebind(std::string_view json, const Schema& commandSchema);
 
   [[nodiscard]] const std::map<std::string, Binding>& bindings() const { return bindings_; }
-  /// Such as "u", or "u z"; empty if it has none.
+  /// The keys bound to `action`, separated by spaces; empty if there are none.
   [[nodiscard]] std::string keysOf(Action action) const;
 
  private:

@@ -7,25 +7,26 @@
 
 namespace replay::play {
 
-/// Turns the time that has passed into whole ticks, however seldom it is asked.
+/// Works out how many ticks to play from the real time that has passed, whatever the frame rate.
 class Pace {
  public:
   using Clock = std::chrono::steady_clock;
 
-  void passTo(Clock::time_point now) {
-    // After a suspension or a stall the game goes on from where it was, and does not rush.
+  void advanceClock(Clock::time_point now) {
+    // Without this cap, the game would race to catch up after a suspension or a stall.
     constexpr Seconds longestGap(1);
-    const Seconds passed = std::min<Seconds>(now - std::exchange(last_, now), longestGap);
-    owed_ = isPaused ? Seconds() : std::min(owed_ + passed * speed, longestGap * speed + lastTick_);
+    const Seconds passed = std::min<Seconds>(now - std::exchange(lastTime_, now), longestGap);
+    backlog_ = isPaused ? Seconds()
+                        : std::min(backlog_ + passed * speed, longestGap * speed + lastTickLength_);
   }
-  /// Whether a tick of that length is due, which then counts as played.
-  bool take(GameTime tickLength) {
-    lastTick_ = tickLength;
-    if (owed_ < tickLength) return false;
-    owed_ -= tickLength;
+  /// Returns true if a tick of that length is due, and counts it as played.
+  bool takeTick(GameTime tickLength) {
+    lastTickLength_ = tickLength;
+    if (backlog_ < tickLength) return false;
+    backlog_ -= tickLength;
     return true;
   }
-  void forgive() { owed_ = {}; }
+  void dropBacklog() { backlog_ = {}; }
 
   bool isPaused = false;
   bool isBackwards = false;
@@ -34,9 +35,9 @@ class Pace {
  private:
   using Seconds = std::chrono::duration<double>;
 
-  Clock::time_point last_ = Clock::now();
-  Seconds owed_{};
-  Seconds lastTick_{};
+  Clock::time_point lastTime_ = Clock::now();
+  Seconds backlog_{};  // Game time that is due but has not been played.
+  Seconds lastTickLength_{};
 };
 
 }  // namespace replay::play

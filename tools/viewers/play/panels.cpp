@@ -41,7 +41,7 @@ struct HelpLine {
 std::vector<HelpLine> helpLines(const KeyTable& keys, const Schema& commandSchema, bool hasMap) {
   std::vector<HelpLine> lines;
   for (const ActionInfo& each : allActions()) {
-    if (!hasMap && (isForColony(each.action) || each.action == Action::Fields)) continue;
+    if (!hasMap && (isMapAction(each.action) || each.action == Action::Fields)) continue;
     const std::string bound = keys.keysOf(each.action);
     if (!each.help.empty()) lines.push_back({"", std::string(each.help)});
     lines.back().keys += (bound.empty() ? "(none)" : bound) + " ";
@@ -56,7 +56,7 @@ std::vector<HelpLine> helpLines(const KeyTable& keys, const Schema& commandSchem
 
 }  // namespace
 
-void drawTransport(Terminal& terminal, int width, const Session& session, const Pace& pace) {
+void drawStatusBar(Terminal& terminal, int width, const Session& session, const Pace& pace) {
   const auto [mode, colour] = modeOf(session);
   int x = terminal.put(0, 0, mode, {.colour = colour, .bold = true, .reverse = true});
   const std::string& name = session.name();

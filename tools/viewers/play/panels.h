@@ -1,18 +1,19 @@
 #pragma once
 
-// What surrounds a view on the screen.
+// The parts of the screen around the view of the game.
 
 #include "play/pace.h"
 #include "play/session.h"
 
 namespace replay::play {
 
-/// One row: what is going on, and where in the replay.
-void drawTransport(Terminal& terminal, int width, const Session& session, const Pace& pace);
-/// The latest commands.
+/// Draws the top row: the mode, file, speed, tick and a progress bar.
+void drawStatusBar(Terminal& terminal, int width, const Session& session, const Pace& pace);
+/// Draws as many of the latest commands as fit.
 void drawLog(Terminal& terminal, Area area, const Session& session);
-/// One row, of the keys that matter most now.
+/// Draws one row with the most useful keys for the current mode.
 void drawHints(Terminal& terminal, int y, const KeyTable& keys, bool isPlaying, bool hasMap);
+/// Draws the list of all keys.
 void drawHelp(Terminal& terminal, Area area, const KeyTable& keys, const Schema& commandSchema,
               bool hasMap);
 

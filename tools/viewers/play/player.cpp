@@ -17,7 +17,7 @@ constexpr auto frameLength = 33ms;
 
 struct Question {
   std::string text;
-  std::string usualAnswer;
+  std::string defaultAnswer;
   std::function<void(const std::string&)> use;
   std::string typed;
 };
@@ -28,7 +28,7 @@ struct Notice {
   Clock::time_point until;
 };
 
-/// What `text` names: a tick, a game time, or the first marker that has it in its name.
+/// Reads `text` as a tick, a game time, or part of a marker's name, in that order.
 Tick tickNamed(const std::string& text, const Session& session) {
   Tick tick;
   const char* end = text.data() + text.size();
@@ -48,10 +48,10 @@ class Player final : public Controls {
   Player(Session& session, Model& model, const PlayerOptions& options)
       : session_(session),
         options_(options),
-        map_(colonyView(model, session.source())),
+        map_(mapView(model, session.source())),
         fields_(fieldsView(model)),
         view_(map_ ? map_.get() : fields_.get()),
-        announced_(session.tick()),
+        announcedUpTo_(session.tick()),
         lastArrived_(session.lastTick()),
         isJoining_(session.isArriving() && !options.isPaused) {
     pace_.speed = options.speed;
@@ -62,7 +62,7 @@ class Player final : public Controls {
   Player& operator=(const Player&) = delete;
   ~Player() override { session_.show({}); }
 
-  /// Ticks follow the clock, and a picture is drawn when there is time: a slow terminal gets fewer.
+  /// The game keeps pace with the clock. A slow terminal gets fewer frames, not a slower game.
   void run(const std::function<bool()>& goOn) {
     while (!isOver() && goOn() && !terminal_.isClosed()) {
       const Clock::time_point frameEnd = Clock::now() + frameLength;
@@ -81,12 +81,12 @@ class Player final : public Controls {
 
   void issue(std::string_view json) override {
     session_.issue(session_.header().model.commandSchema.fromJson(json));
-    say(fmt::format("{}{}", json, pace_.isPaused ? " waits for the next tick" : ""));
+    showNotice(fmt::format("{}{}", json, pace_.isPaused ? " waits for the next tick" : ""));
   }
 
-  void ask(std::string question, std::string usualAnswer,
+  void ask(std::string question, std::string defaultAnswer,
            std::function<void(const std::string&)> use) override {
-    question_ = {std::move(question), std::move(usualAnswer), std::move(use)};
+    question_ = {std::move(question), std::move(defaultAnswer), std::move(use)};
   }
 
  private:
@@ -98,16 +98,16 @@ class Player final : public Controls {
            session_.tick() == session_.lastTick();
   }
 
-  void say(std::string text, Colour colour = Colour::Plain) {
+  void showNotice(std::string text, Colour colour = Colour::Plain) {
     notice_ = {std::move(text), colour, Clock::now() + 5s};
   }
 
-  /// A finished replay arrives all at once, and is played from its start. One whose ticks come at
-  /// about the game's own rate is being recorded, and is joined at its end.
+  /// Jumps to the latest tick if the replay is still being recorded, which shows in ticks arriving
+  /// at about the game's own rate. A finished replay arrives much faster, and plays from its start.
   void joinIfLive() {
     constexpr auto window = 300ms;
-    if (Clock::now() < lastLook_ + window) return;
-    lastLook_ = Clock::now();
+    if (Clock::now() < lastJoinCheck_ + window) return;
+    lastJoinCheck_ = Clock::now();
     const Tick before = std::exchange(lastArrived_, session_.lastTick());
     if ((lastArrived_ - before - 1) * session_.tickLength() > 4 * window) return;
     isJoining_ = false;
@@ -115,17 +115,18 @@ class Player final : public Controls {
   }
 
   void playDueTicks(Clock::time_point deadline) {
-    pace_.passTo(Clock::now());
+    pace_.advanceClock(Clock::now());
     if (pace_.isBackwards) {
       Tick target = session_.tick();
-      while (target > session_.start() && pace_.take(session_.tickLength())) target = target - 1;
+      while (target > session_.start() && pace_.takeTick(session_.tickLength()))
+        target = target - 1;
       session_.seek(target);
       if (target == session_.start()) stop();
       return;
     }
-    while (!isOver() && pace_.take(session_.tickLength())) {
+    while (!isOver() && pace_.takeTick(session_.tickLength())) {
       if (!session_.step()) {
-        pace_.forgive();
+        pace_.dropBacklog();
         if (isAtEnd()) stop();
       }
       if (Clock::now() > deadline || (session_.fault() && !hasShownFault_)) break;
@@ -137,20 +138,21 @@ class Player final : public Controls {
     pace_.isBackwards = false;
   }
 
-  /// Says what has happened in the ticks since the last picture.
+  /// Shows a notice for what happened since the last frame: a marker, the result of one of the
+  /// player's commands, or a fault.
   void announce() {
-    const Tick since = std::exchange(announced_, session_.tick());
+    const Tick since = std::exchange(announcedUpTo_, session_.tick());
     for (const auto& [tick, name] : session_.markers()) {
-      if (tick > since && tick <= announced_) say("* " + name, Colour::Yellow);
+      if (tick > since && tick <= announcedUpTo_) showNotice("* " + name, Colour::Yellow);
     }
     for (const KeptCommand& command : session_.commands()) {
       const bool isOwn = session_.isPlaying() && command.source == session_.source();
       if (!isOwn || command.tick <= since) continue;
       const std::string kind = session_.header().model.commandSchema.kindOf(command.payload);
       if (command.rejection) {
-        say(fmt::format("Cannot {}: {}", kind, *command.rejection), Colour::Red);
+        showNotice(fmt::format("Cannot {}: {}", kind, *command.rejection), Colour::Red);
       } else {
-        say(fmt::format("Tick {}: {}", command.tick.value, kind), Colour::Green);
+        showNotice(fmt::format("Tick {}: {}", command.tick.value, kind), Colour::Green);
       }
     }
     if (session_.fault() && !std::exchange(hasShownFault_, true)) {
@@ -168,17 +170,17 @@ class Player final : public Controls {
     if (const Action* action = std::get_if<Action>(&binding->second)) return act(*action);
     session_.issue(std::get<Buffer>(binding->second));
   } catch (const Error& error) {
-    // After any other, the model cannot be trusted to go on.
+    // These errors are shown and play continues. After any other, the model cannot be trusted.
     const ErrorCode code = error.code();
     if (code != ErrorCode::BadInput && code != ErrorCode::Diverged && code != ErrorCode::Io) throw;
-    say(error.what(), Colour::Red);
+    showNotice(error.what(), Colour::Red);
   }
 
   void type(const std::string& key) {
     std::string& typed = question_->typed;
     if (key == "enter") {
       const Question question = std::exchange(question_, std::nullopt).value_or(Question());
-      const std::string& answer = question.typed.empty() ? question.usualAnswer : question.typed;
+      const std::string& answer = question.typed.empty() ? question.defaultAnswer : question.typed;
       if (!answer.empty()) question.use(answer);
     } else if (key == "escape") {
       question_.reset();
@@ -207,9 +209,9 @@ class Player final : public Controls {
       case Action::TakeOver:
         session_.takeOver();
         stop();
-        announced_ = session_.tick();
-        return say(fmt::format("You play as {}, in {}; {} goes on", session_.source(),
-                               session_.name(), options_.keys.keysOf(Action::Pause)));
+        announcedUpTo_ = session_.tick();
+        return showNotice(fmt::format("You play as {}, in {}; {} goes on", session_.source(),
+                                      session_.name(), options_.keys.keysOf(Action::Pause)));
       case Action::Bookmark:
         return ask("Name of the marker", "bookmark",
                    [this](const auto& name) { session_.mark(name); });
@@ -225,11 +227,11 @@ class Player final : public Controls {
         hasQuit_ = true;
         return;
       default:
-        return travel(action);
+        return navigate(action);
     }
   }
 
-  void travel(Action action) {
+  void navigate(Action action) {
     const std::int64_t tenSeconds = std::max<std::int64_t>(10s / session_.tickLength(), 1);
     switch (action) {
       case Action::Step:
@@ -263,21 +265,22 @@ class Player final : public Controls {
   void jumpTo(Tick target) {
     isJoining_ = false;
     session_.seek(target);
-    announced_ = session_.tick() - 1;
+    announcedUpTo_ = session_.tick() - 1;
   }
 
   void jumpToMarker(bool forwards) {
     const std::vector<TimedMarker>& markers = session_.markers();
     const Tick from = forwards ? session_.tick() + 1 : session_.tick();
     const auto next = std::ranges::lower_bound(markers, from, {}, &TimedMarker::tick);
-    if (next == (forwards ? markers.end() : markers.begin())) return say("No marker that way");
+    if (next == (forwards ? markers.end() : markers.begin()))
+      return showNotice("No marker that way");
     stop();
     jumpTo((forwards ? next : next - 1)->tick);
   }
 
   void draw() {
-    const Area screen = terminal_.beginPicture();
-    drawTransport(terminal_, screen.width, session_, pace_);
+    const Area screen = terminal_.beginFrame();
+    drawStatusBar(terminal_, screen.width, session_, pace_);
     if (const Area body{0, 1, screen.width, screen.height - 2}; body.height >= 3) drawBody(body);
     const int y = std::max(screen.height - 1, 1);
     if (question_) {
@@ -289,7 +292,7 @@ class Player final : public Controls {
     } else {
       drawHints(terminal_, y, options_.keys, session_.isPlaying(), view_ == map_.get());
     }
-    terminal_.showPicture();
+    terminal_.showFrame();
   }
 
   void drawBody(Area body) {
@@ -303,8 +306,9 @@ class Player final : public Controls {
   }
 
   void drawQuestion(const Question& question, int y, int width) {
-    const std::string usual = question.usualAnswer.empty() ? "" : " [" + question.usualAnswer + "]";
-    int x = terminal_.put(1, y, question.text + usual + ": ", {.bold = true});
+    const std::string suggestion =
+        question.defaultAnswer.empty() ? "" : " [" + question.defaultAnswer + "]";
+    int x = terminal_.put(1, y, question.text + suggestion + ": ", {.bold = true});
     const std::size_t room = std::max(width - x - 2, 1);
     const std::string& typed = question.typed;
     x = terminal_.put(x, y, typed.substr(typed.size() - std::min(typed.size(), room)));
@@ -321,13 +325,13 @@ class Player final : public Controls {
 
   std::optional<Question> question_;
   Notice notice_;
-  Tick announced_;
+  Tick announcedUpTo_;
   bool showsHelp_ = false;
   bool hasShownFault_ = false;
   bool hasQuit_ = false;
 
   Tick lastArrived_;
-  Clock::time_point lastLook_ = Clock::now();
+  Clock::time_point lastJoinCheck_ = Clock::now();
   bool isJoining_;
 };
 

@@ -8,12 +8,12 @@ struct PlayerOptions {
   KeyTable keys;
   double speed = 1;
   bool isPaused = false;
-  /// Quits on reaching it, or the end of a shorter replay.
+  /// If set, the player quits at this tick, or at the end of the replay if that comes first.
   std::optional<Tick> lastTick;
 };
 
-/// Runs `session` in the terminal until the player quits, the terminal closes or `goOn` says no.
-/// The session is not finished.
+/// Runs `session` in the terminal until the player quits, the terminal closes or `goOn` returns
+/// false. The caller must still call Session::finish().
 void runInTerminal(Session& session, Model& model, const PlayerOptions& options,
                    const std::function<bool()>& goOn);
 

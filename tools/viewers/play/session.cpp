@@ -10,16 +10,16 @@
 namespace replay::play {
 namespace {
 
-constexpr std::size_t mostCommands = 200;
-/// A jump plays this many ticks before its target, for their commands.
-constexpr std::int64_t runUp = 200;
+constexpr std::size_t maxLoggedCommands = 200;
+/// A seek replays this many ticks before its target, so that the log has commands to show.
+constexpr std::int64_t ticksBeforeTarget = 200;
 
-/// Passes a step on, and shows what went in and came out, which a Recorder keeps to itself.
-class Tap final : public Model {
+/// Wraps a model and reports each step's input and output. Recorder does not expose the input.
+class ObservedModel final : public Model {
  public:
   using Listener = std::function<void(const StepInput&, const StepOutput&)>;
 
-  Tap(Model& model, Listener listener) : model_(model), listener_(std::move(listener)) {}
+  ObservedModel(Model& model, Listener listener) : model_(model), listener_(std::move(listener)) {}
 
   [[nodiscard]] ModelInfo info() const override { return model_.info(); }
   void start(std::uint64_t seed, std::string_view config) override { model_.start(seed, config); }
@@ -78,13 +78,13 @@ void Session::open(std::unique_ptr<RecordReader> replay) {
   commandsSince_ = start();
 }
 
-void Session::lookBack() {
-  // What the player has ordered belongs to the moment at which they ordered it.
+void Session::openOwnRecording() {
+  // Record the queued commands first, so that they apply at the tick where the player gave them.
   if (!issued_.empty()) recordTick();
   open(readRecording(*recorder_, name_));
 }
 
-void Session::resume() {
+void Session::resumeRecording() {
   const std::vector<std::string> sources(timeline_->sources().begin(), timeline_->sources().end());
   timeline_.reset();
   arrivals_ = nullptr;
@@ -117,7 +117,7 @@ bool Session::step() {
   } else if (!replayTick()) {
     return false;
   }
-  if (recorder_ && timeline_ && tick() == lastTick()) resume();
+  if (recorder_ && timeline_ && tick() == lastTick()) resumeRecording();
   for (View* view : views_) view->update();
   return true;
 }
@@ -140,11 +140,11 @@ void Session::recordTick() {
     recorder_->add(recorder_->source(source_), payload);
   }
   host_.beforeTick(*recorder_);
-  Tap tap(model_, [this](const StepInput& input, const StepOutput& output) {
+  ObservedModel observed(model_, [this](const StepInput& input, const StepOutput& output) {
     note({.tick = input.tick, .commands = input.commands, .rejections = output.rejections},
          input.sources);
   });
-  const StepOutput& output = recorder_->step(tap);
+  const StepOutput& output = recorder_->step(observed);
   for (const std::string& marker : output.markers) markers_.push_back({tick(), marker});
   if (!output.brokenInvariant.empty() && !fault_) {
     fault_ = Error(ErrorCode::Diverged, fmt::format("{}: tick {}: the game broke an invariant: {}",
@@ -157,7 +157,7 @@ void Session::note(const TickRecord& record, std::span<const std::string> source
   lastMicroseconds_ = record.microseconds;
   for (std::size_t position = 0; position < record.commands.size(); ++position) {
     commands_.emplace_back().assign(record, position, sources);
-    if (commands_.size() <= mostCommands) continue;
+    if (commands_.size() <= maxLoggedCommands) continue;
     commandsSince_ = commands_.front().tick;
     commands_.pop_front();
   }
@@ -166,30 +166,31 @@ void Session::note(const TickRecord& record, std::span<const std::string> source
 void Session::seek(Tick target) {
   target = std::clamp(target, start(), lastTick());
   if (target == tick()) return;
-  if (isRecording()) lookBack();
+  if (isRecording()) openOwnRecording();
   try {
     moveTo(target);
   } catch (const Error& error) {
-    // The model stays where it parted from the recording, which is worth seeing.
+    // Leave the model at the tick where it diverged, so that the user can look at it.
     if (error.code() != ErrorCode::Diverged) throw;
     commands_.clear();
     commandsSince_ = tick();
     if (!fault_) fault_ = error;
   }
-  if (recorder_ && tick() == lastTick()) resume();
+  if (recorder_ && tick() == lastTick()) resumeRecording();
   for (View* view : views_) view->rebuild();
 }
 
 void Session::moveTo(Tick target) {
-  const bool knowsCommands = commandsSince_ == start() || commandsSince_ + runUp / 2 < target;
+  const bool knowsCommands =
+      commandsSince_ == start() || commandsSince_ + ticksBeforeTarget / 2 < target;
   if (target < tick() && knowsCommands) {
     timeline_->seek(target);
     std::erase_if(commands_, [&](const KeptCommand& command) { return command.tick > target; });
     return;
   }
-  if (target < tick() || target > tick() + runUp) {
+  if (target < tick() || target > tick() + ticksBeforeTarget) {
     commands_.clear();
-    commandsSince_ = std::max(target - runUp, start());
+    commandsSince_ = std::max(target - ticksBeforeTarget, start());
     timeline_->seek(commandsSince_);
   }
   while (tick() < target && replayTick()) {
@@ -215,7 +216,7 @@ void Session::takeOver() {
   recorder_ = std::move(recorder);
   hasPlayer_ = isComplete_ = true;
   std::erase_if(markers_, [&](const TimedMarker& marker) { return marker.tick > from; });
-  resume();
+  resumeRecording();
   for (View* view : views_) view->rebuild();
 }
 
@@ -238,7 +239,7 @@ void Session::mark(const std::string& name) {
 
 void Session::catchUp() {
   if (arrivals_ == nullptr) return;
-  for (TimedMarker& marker : arrivals_->collect()) markers_.push_back(std::move(marker));
+  for (TimedMarker& marker : arrivals_->takeNewMarkers()) markers_.push_back(std::move(marker));
 }
 
 void Session::finish() {

@@ -65,8 +65,8 @@ std::optional<std::string> nameOfCharacter(wint_t code) {
 bool startColours() {
   constexpr std::array<short, 7> colours = {-1,         COLOR_RED,     COLOR_GREEN, COLOR_YELLOW,
                                             COLOR_BLUE, COLOR_MAGENTA, COLOR_CYAN};
-  const char* refusal = std::getenv("NO_COLOR");
-  if ((refusal != nullptr && *refusal != '\0') || !has_colors()) return false;
+  const char* noColour = std::getenv("NO_COLOR");
+  if ((noColour != nullptr && *noColour != '\0') || !has_colors()) return false;
   start_color();
   use_default_colors();
   for (std::size_t pair = 1; pair < colours.size(); ++pair) {
@@ -93,7 +93,8 @@ bool Terminal::isKeyName(std::string_view name) {
          (!name.empty() && name != " " && firstCharacter(name).length == name.size());
 }
 
-// Standard input may be carrying the replay.
+// Keys are read from /dev/tty if standard input is not a terminal, as it may be carrying the
+// replay.
 Terminal::Terminal()
     : keyboard_(::isatty(STDIN_FILENO) != 0 ? ::fdopen(::dup(STDIN_FILENO), "r")
                                             : std::fopen("/dev/tty", "re"),
@@ -131,7 +132,7 @@ bool Terminal::isClosed() const {
   return ::poll(&keyboard, 1, 0) > 0;
 }
 
-Area Terminal::beginPicture() {
+Area Terminal::beginFrame() {
   erase();
   return {0, 0, COLS, LINES};
 }
@@ -152,6 +153,6 @@ int Terminal::put(int x, int y, std::string_view text, Style style) {
   return x;
 }
 
-void Terminal::showPicture() { refresh(); }
+void Terminal::showFrame() { refresh(); }
 
 }  // namespace replay::play

@@ -27,10 +27,10 @@ struct Area {
   int height = 0;
 };
 
-/// The whole terminal, which it gives back as it was. Have one at a time.
+/// Takes over the terminal, and restores it when destroyed. Only one may exist at a time.
 class Terminal {
  public:
-  /// Throws Error (Unsupported) unless there is one to take.
+  /// Throws Error (Unsupported) if standard output is not a terminal.
   static void require();
   /// Whether nextKey() can return `name`.
   static bool isKeyName(std::string_view name);
@@ -40,16 +40,18 @@ class Terminal {
   Terminal& operator=(const Terminal&) = delete;
   ~Terminal();
 
-  /// A character as it was typed, or a name such as "space", "shift-up" or "ctrl-r".
+  /// Waits up to `longest` for a key. Returns the character typed, or a name such as "space",
+  /// "shift-up" or "ctrl-r".
   std::optional<std::string> nextKey(std::chrono::milliseconds longest);
   [[nodiscard]] bool isClosed() const;
 
-  /// Starts an empty picture, and returns its present size.
-  Area beginPicture();
-  /// Escapes `text`, cuts it at the screen's edge, and returns the column after it.
+  /// Starts an empty frame, and returns the current size of the screen.
+  Area beginFrame();
+  /// Draws `text` with control characters escaped, cut off at the screen's edge. Returns the column
+  /// after it.
   int put(int x, int y, std::string_view text, Style style = {});
-  /// Sends what differs from the last picture.
-  void showPicture();
+  /// Updates the screen with what changed since the last frame.
+  void showFrame();
 
  private:
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> keyboard_;

@@ -8,36 +8,38 @@
 
 namespace replay::play {
 
-/// All that a view can do to the game.
+/// The only ways in which a view can affect the game or talk to the player.
 class Controls {
  public:
   virtual ~Controls() = default;
-  /// Gives a command, as the text form has it. Throws Error if it cannot be given.
+  /// Sends the game a command whose payload is `json`. Throws Error if the payload does not fit the
+  /// command schema, or if the user is only watching.
   virtual void issue(std::string_view json) = 0;
-  /// Calls `use` later, unless the question is cancelled.
-  virtual void ask(std::string question, std::string usualAnswer,
+  /// Prompts for a line of text. Calls `use` with the answer later, unless the player cancels.
+  virtual void ask(std::string question, std::string defaultAnswer,
                    std::function<void(const std::string&)> use) = 0;
 };
 
-/// Shows a model, which it borrows and only reads.
+/// Draws the state of a model. It borrows the model and never changes it.
 class View {
  public:
   virtual ~View() = default;
 
-  /// After each step.
+  /// Called after each step.
   virtual void update() = 0;
-  /// After a jump in time.
+  /// Called after a seek, when anything may have changed.
   virtual void rebuild() = 0;
-  /// How many of `rows` it would like to fill.
+  /// How many of the available `rows` the view wants.
   [[nodiscard]] virtual int heightWithin(int rows) const = 0;
   virtual void draw(Terminal& terminal, Area area) = 0;
-  /// Throws Error (BadInput), with what the player should do first.
+  /// Handles a key. Throws Error (BadInput) if the player must first do something else, such as
+  /// select a unit.
   virtual void act(Action action, Controls& controls) = 0;
 };
 
-/// Null unless the model is the colony. `source` is who plays.
-std::unique_ptr<View> colonyView(const Model& model, const std::string& source);
-/// For any model: its state, field by field.
+/// Returns null if the model has no map. `source` is the name that the player's commands carry.
+std::unique_ptr<View> mapView(const Model& model, const std::string& source);
+/// Lists the state of any model, field by field.
 std::unique_ptr<View> fieldsView(Model& model);
 
 struct Shift {

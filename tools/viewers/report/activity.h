@@ -9,16 +9,17 @@
 
 namespace replay::report {
 
-/// How many commands each source issued of each kind, over time. It counts them all in bounded
-/// memory, by merging neighbouring ticks when there are too many.
+/// A histogram of commands over time, by source and kind. To bound its memory, it doubles the
+/// number of ticks in a bin whenever it has too many counts.
 class Activity {
  public:
-  /// `offset` counts ticks from the first, and never falls.
+  /// Counts one command. `offset` is its distance in ticks from the replay's first tick, and must
+  /// not decrease between calls.
   void add(std::int64_t offset, std::string_view source, std::string_view kind);
   void write(JsonWriter& out) const;
 
  private:
-  /// Numbers the first names that it sees, and lumps the rest together.
+  /// Gives each name a row of the chart. Once the rows run out, new names share one for "(others)".
   class Lanes {
    public:
     int numberOf(std::string_view name);
@@ -27,7 +28,7 @@ class Activity {
    private:
     std::vector<std::string> names_;
   };
-  /// A bin, a source and a kind.
+  /// A time bin, a source's lane and a kind's lane.
   using Cell = std::tuple<std::int64_t, int, int>;
 
   Lanes sources_;

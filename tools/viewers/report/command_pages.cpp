@@ -10,7 +10,7 @@ namespace replay::report {
 namespace {
 
 constexpr std::size_t pageTextBytes = 200'000;
-/// What a browser unpacks and searches without a wait.
+/// A browser can decompress and search this much text with no noticeable delay.
 constexpr std::size_t mostTextBytes = 32 * limits::mebibyte;
 
 }  // namespace
@@ -38,7 +38,8 @@ void CommandPages::closePage() {
   textBytes_ += open_.textBytes;
   pages_.push_back(std::exchange(open_, {}));
   while (packedBytes_ > budget_ || textBytes_ > mostTextBytes) {
-    // Once the latest is the farthest, so will be all that follow.
+    // Drop the page farthest from the focus. If that is the newest, all later pages would be even
+    // farther, so stop collecting.
     isFull_ = isFull_ || pages_.back().first - focus_ > focus_ - pages_.front().last;
     const auto dropped = isFull_ ? pages_.end() - 1 : pages_.begin();
     packedBytes_ -= dropped->content.size();

@@ -7,8 +7,8 @@
 
 namespace replay::report {
 
-/// A replay's commands as text, in packed runs. Where they outgrow `budget`, it keeps those nearest
-/// to `focus`.
+/// Collects a replay's commands as text, in compressed pages. If the pages exceed `budget` bytes,
+/// it keeps those nearest to the tick `focus`.
 class CommandPages {
  public:
   CommandPages(Schema schema, Tick focus, std::size_t budget)
@@ -37,7 +37,7 @@ class CommandPages {
 
   Page open_;
   std::size_t openCommands_ = 0;
-  // Apart, since like values pack better side by side.
+  // The open page is kept in columns, because similar values compress better side by side.
   JsonWriter tickSteps_;
   JsonWriter sources_;
   JsonWriter texts_;

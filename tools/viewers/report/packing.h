@@ -7,12 +7,12 @@
 
 namespace replay::report {
 
-/// JSON as the page's `unpack` takes it: deflated, in base64.
+/// Deflates `json` and encodes it in base64. The page's script reverses this in `unpack`.
 inline std::string packed(std::string_view json) {
   return toBase64(deflated(asBytes(json), {.level = 6, .finish = true}));
 }
 
-/// Text from a replay, fit to show, and of bounded size.
+/// Cuts `text` to `most` bytes without splitting a character, and escapes control characters.
 inline std::string clipped(std::string_view text, std::size_t most = 200) {
   if (text.size() <= most) return printable(text);
   while (most > 0 && (static_cast<std::uint8_t>(text[most]) & 0xc0) == 0x80) --most;

@@ -4,18 +4,18 @@
 
 #include "edit/game_clock.h"
 #include "report/activity.h"
-#include "report/colony_map.h"
 #include "report/command_pages.h"
+#include "report/map_pictures.h"
 #include "report/packing.h"
 
 namespace replay::report {
 
-/// The files of page/ as one, with `@DATA@` where the data goes. The build makes it.
+/// The files of page/ joined by embed_page.cmake. `@DATA@` marks where the data goes.
 extern const std::string_view pageTemplate;
 
 namespace {
 
-// Of base64, for all the replays together.
+// These budgets are bytes of base64, shared between all the replays on the page.
 constexpr std::size_t commandBudget = 2'200'000;
 constexpr std::size_t mapBudget = 1'200'000;
 constexpr std::int64_t mostMarkers = 1000;
@@ -39,10 +39,10 @@ void writeFacts(JsonWriter& out, const Header& header) {
   out.endArray();
 }
 
-/// All that one pass over a replay's ticks gives the page.
-class Survey {
+/// Reads a replay once, and collects its counts, markers, game times and commands for the page.
+class ReplayOverview {
  public:
-  Survey(RecordReader& replay, std::optional<Tick> focus, std::size_t budget)
+  ReplayOverview(RecordReader& replay, std::optional<Tick> focus, std::size_t budget)
       : replay_(replay),
         first_(replay.header().firstTick),
         ticks_(replay.tickCount().value_or(0)),
@@ -114,16 +114,15 @@ std::string pageFor(std::span<RecordReader* const> replays, const Finding& findi
   for (RecordReader* replay : replays) {
     writeFacts(out.beginObject().member("name", clipped(replay->name())).key("facts"),
                replay->header());
-    Survey(*replay, finding.tick, commandBudget / replays.size()).write(out);
+    ReplayOverview(*replay, finding.tick, commandBudget / replays.size()).write(out);
     if (model != nullptr) {
-      writeColonyMap(out.key("map"), *replay, *model, options, finding.tick,
-                     mapBudget / replays.size());
+      writeMap(out.key("map"), *replay, *model, options, finding.tick, mapBudget / replays.size());
     }
     out.endObject();
   }
   out.endArray().endObject();
 
-  // With no `<`, nothing that a replay says can end the element that holds the data.
+  // Escape `<`, or text in a replay could close the <script> element that holds the data.
   std::string data;
   for (const char byte : out.text()) byte == '<' ? data += "\\u003c" : data += byte;
   constexpr std::string_view slot = "@DATA@";

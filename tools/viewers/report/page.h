@@ -4,8 +4,8 @@
 
 namespace replay::report {
 
-/// The whole page for one or two replays, which must be able to seek. `model` may be null; a colony
-/// gets a map. However long the replays are, the page stays under 5 MB.
+/// Returns the HTML report for one or two seekable replays. `model` may be null; if it has a map,
+/// the page shows it. However long the replays are, the page stays under 5 MB.
 std::string pageFor(std::span<RecordReader* const> replays, const Finding& finding, Model* model,
                     const PlaybackOptions& options);
 

@@ -10,10 +10,10 @@
 namespace replay::spectate {
 namespace {
 
-/// As much of a file as `size` says, which may rise. It borrows both.
-class Prefix final : public Input {
+/// Reads only the first `size` bytes of `file`. It borrows both, so the owner can raise `size`.
+class FilePrefix final : public Input {
  public:
-  Prefix(Input& file, const std::uint64_t& size) : file_(file), size_(size) {}
+  FilePrefix(Input& file, const std::uint64_t& size) : file_(file), size_(size) {}
 
   [[nodiscard]] const std::string& name() const override { return file_.name(); }
   std::size_t read(std::span<std::uint8_t> buffer) override {
@@ -30,7 +30,8 @@ class Prefix final : public Input {
   std::uint64_t offset_ = 0;
 };
 
-/// What seeds the frames after the header, given a file's start up to the header's frame.
+/// Returns the checksum seed of the block frames after the header. `start` holds the file's
+/// preamble and the header's frame.
 std::uint64_t seedAfterHeader(Bytes start) {
   const std::uint64_t first = checksumOf(start.first(preambleBytes));
   return Frame::load(&start[preambleBytes], first).value_or(Frame()).bodyChecksum;
@@ -63,18 +64,18 @@ void Broadcast::update(Clock::time_point now) {
     if (error.code() != ErrorCode::Incomplete || isLast) throw;
   }
   isOver_ = isOver_ || isLast;
-  if (isOver_) entrance_ = std::make_shared<Entrance>();
+  if (isOver_) joinPoint_ = std::make_shared<JoinPoint>();
 }
 
 void Broadcast::openHeader() {
-  BlockReader blocks(std::make_unique<Prefix>(*file_, dueSize_));
+  BlockReader blocks(std::make_unique<FilePrefix>(*file_, dueSize_));
   header_ = readHeader(blocks);
   sources_ = header_.sources;
   end_ = blocks.position().offset;
   std::array<std::uint8_t, preambleBytes + Frame::bytes> start{};
   read(0, start);
   seed_ = seedAfterHeader(start);
-  entrance_ = std::make_shared<Entrance>();
+  joinPoint_ = std::make_shared<JoinPoint>();
   blocks_.emplace(std::move(blocks));
 }
 
@@ -84,46 +85,47 @@ void Broadcast::scan() try {
     const std::optional<Bytes> body = frame ? blocks_->take(*frame) : std::nullopt;
     if (!body) return;
     end_ = blocks_->position().offset;
-    note(frame->type, *body);
+    trackBlock(frame->type, *body);
   }
 } catch (const Error& error) {
   throw blocks_->located(error);
 }
 
-void Broadcast::note(BlockType type, Bytes body) {
+void Broadcast::trackBlock(BlockType type, Bytes body) {
   if (type == BlockType::Sources) {
     for (LateSource& source : decodeSources(body).sources) {
       sources_.push_back(std::move(source.name));
     }
   } else if (type == BlockType::Keyframe) {
     TimedKeyframe found = decodeKeyframe(body);
-    newest_ = {found.tick, std::move(found.keyframe.save), blocks_->position(), sources_.size()};
-  } else if (type == BlockType::Commands && newest_) {
-    usable_ = std::exchange(newest_, std::nullopt);
+    newestKeyframe_ = {found.tick, std::move(found.keyframe.save), blocks_->position(),
+                       sources_.size()};
+  } else if (type == BlockType::Commands && newestKeyframe_) {
+    joinableKeyframe_ = std::exchange(newestKeyframe_, std::nullopt);
   } else if (type == BlockType::End) {
     if (body.size() != EndBody::bytes) malformed("the end block has the wrong size");
     isOver_ = true;
   }
 }
 
-std::shared_ptr<const Entrance> Broadcast::entrance() {
-  if (isOver_ || !usable_) return entrance_;
-  Landmark keyframe = std::move(*usable_);
-  usable_.reset();
+std::shared_ptr<const JoinPoint> Broadcast::joinPoint() {
+  if (isOver_ || !joinableKeyframe_) return joinPoint_;
+  KeyframePosition keyframe = std::move(*joinableKeyframe_);
+  joinableKeyframe_.reset();
   Header header = header_;
   header.firstTick = keyframe.tick + 1;
   header.startState = std::move(keyframe.save);
   header.startUnknown = false;
   header.sources.assign(sources_.begin(), sources_.begin() + keyframe.sources);
 
-  Entrance entrance{.position = keyframe.after,
-                    .ticksSkipped = header.firstTick - header_.firstTick,
-                    .fileSeed = seed_};
-  BlockWriter opening(std::make_unique<MemoryOutput>(entrance.opening), Compression::Fast);
+  JoinPoint joinPoint{.position = keyframe.after,
+                      .ticksSkipped = header.firstTick - header_.firstTick,
+                      .fileSeed = seed_};
+  BlockWriter opening(std::make_unique<MemoryOutput>(joinPoint.opening), Compression::Fast);
   writeHeader(opening, header);
   opening.flush();
-  entrance.ownSeed = seedAfterHeader(entrance.opening);
-  return entrance_ = std::make_shared<Entrance>(std::move(entrance));
+  joinPoint.ownSeed = seedAfterHeader(joinPoint.opening);
+  return joinPoint_ = std::make_shared<JoinPoint>(std::move(joinPoint));
 }
 
 void Broadcast::read(std::uint64_t offset, std::span<std::uint8_t> buffer) {

@@ -11,45 +11,48 @@ namespace replay::spectate {
 
 using Clock = std::chrono::steady_clock;
 
-/// Where in the file a spectator comes in.
-struct Entrance {
-  /// The preamble and a header that starts from a keyframe; empty for the file's own.
+/// Where in the file a spectator starts. A late spectator gets a new header that starts from a
+/// keyframe, and then the file's blocks from `position`.
+struct JoinPoint {
+  /// The new preamble and header. Empty if the spectator gets the file from its start.
   Buffer opening;
   BlockPosition position;
   std::int64_t ticksSkipped = 0;
-  std::uint64_t fileSeed = 0;  ///< Of the file's frames.
-  std::uint64_t ownSeed = 0;   ///< Of the frames that follow `opening`.
+  std::uint64_t fileSeed = 0;  ///< The checksum seed of the block frames in the file.
+  std::uint64_t ownSeed = 0;   ///< The checksum seed of the frames sent after `opening`.
 };
 
-/// Keeps up with a .rply file that may be growing: how much of it is checked and due to be shown,
-/// and where a newcomer starts. The file itself is the only backlog. Functions throw Error if it is
-/// damaged or overwritten.
+/// Follows a .rply file that may be growing, and tracks how much of it can be sent and where a new
+/// spectator starts. A block is *due*, and can be sent, once it has been in the file for `delay`.
+/// Blocks are not kept in memory. Functions throw Error if the file is damaged or overwritten.
 class Broadcast {
  public:
-  /// `file` must be able to seek. Without a `writer` to watch, it has all that it ever will.
+  /// `file` must be seekable. With no `writer` to watch, the file is taken not to grow.
   Broadcast(std::unique_ptr<Input> file, std::optional<os::WriterWatch> writer,
             Clock::duration delay);
 
-  /// Takes in the blocks that have become due.
+  /// Reads and checks the blocks that have become due.
   void update(Clock::time_point now);
 
-  /// Null until the header is due. The start of a replay that is over, else its latest keyframe.
-  [[nodiscard]] std::shared_ptr<const Entrance> entrance();
+  /// Where a new spectator starts: at the latest keyframe, or at the start if the replay is over.
+  /// Returns null until the header is due.
+  [[nodiscard]] std::shared_ptr<const JoinPoint> joinPoint();
   /// The offset after the last whole block that is due.
   [[nodiscard]] std::uint64_t end() const { return end_; }
-  /// Whether end() will stay as it is.
+  /// Whether the broadcast has ended, so that end() no longer grows.
   [[nodiscard]] bool isOver() const { return isOver_; }
-  /// Fills `buffer` from before end().
+  /// Fills `buffer` from `offset`. The range must lie before end().
   void read(std::uint64_t offset, std::span<std::uint8_t> buffer);
 
  private:
-  struct Sighting {
+  /// The size that the file had at some time. `isFinal` means that its writer had left by then.
+  struct SizeSample {
     Clock::time_point time;
     std::uint64_t size = 0;
     bool isFinal = false;
   };
-  /// A keyframe, and what had gone before it.
-  struct Landmark {
+  /// A keyframe, the position after its block, and how many sources had joined by then.
+  struct KeyframePosition {
     Tick tick;
     Buffer save;
     BlockPosition after;
@@ -58,12 +61,12 @@ class Broadcast {
 
   void openHeader();
   void scan();
-  void note(BlockType type, Bytes body);
+  void trackBlock(BlockType type, Bytes body);
 
   std::unique_ptr<Input> file_;
   std::optional<os::WriterWatch> writer_;
   Clock::duration delay_;
-  std::deque<Sighting> notYetDue_;
+  std::deque<SizeSample> notYetDue_;
   std::uint64_t seenSize_ = 0;
   std::uint64_t dueSize_ = 0;
 
@@ -73,9 +76,10 @@ class Broadcast {
   std::uint64_t seed_ = 0;
   std::uint64_t end_ = 0;
   bool isOver_ = false;
-  std::optional<Landmark> newest_;  // No tick follows it yet, so there would be nothing to check.
-  std::optional<Landmark> usable_;
-  std::shared_ptr<const Entrance> entrance_;
+  // A keyframe becomes joinable only once a tick follows it, or a spectator could get no ticks.
+  std::optional<KeyframePosition> newestKeyframe_;
+  std::optional<KeyframePosition> joinableKeyframe_;
+  std::shared_ptr<const JoinPoint> joinPoint_;
 };
 
 }  // namespace replay::spectate

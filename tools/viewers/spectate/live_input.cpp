@@ -48,7 +48,7 @@ class FollowedFile final : public Input {
 
   std::size_t read(std::span<std::uint8_t> buffer) override {
     while (goOn_()) {
-      // Asked first, so that what the writer wrote last is still read.
+      // Check this before reading. The other order could miss the writer's last bytes.
       const bool isFinal = writer_.hasLeft();
       requireGrowth(name(), offset_, file_->size().value_or(0));
       const std::size_t count = file_->read(buffer);

@@ -1,6 +1,6 @@
 #pragma once
 
-// A replay's bytes while they are being made: from a server, or from a growing file.
+// Reads a replay that is still being recorded, from a server or from a growing file.
 
 #include <functional>
 #include <memory>
@@ -9,18 +9,18 @@
 
 namespace replay::spectate {
 
-/// Asked before each read, and every few milliseconds while nothing comes. False ends the
-/// input there, as if it were cut off.
+/// Called before each read, and repeatedly while waiting for data. Returning false ends the input,
+/// as if it were cut off.
 using GoOn = std::function<bool()>;
 
 /// Whether `path` is of the form tcp://HOST:PORT.
 bool isServer(std::string_view path);
 std::unique_ptr<Input> connectToServer(const std::string& url, GoOn goOn);
 
-/// Whether `path` is a .rply file, or the start of one. A recorder that was started in the same
-/// breath is given a moment to create it.
+/// Whether `path` is a .rply file, or the start of one. Waits up to a second for the file to
+/// appear, in case its recorder has only just been started.
 bool canFollow(const std::string& path);
-/// Waits for more at the end of the file, unless its recorder has died.
+/// Opens `path` so that a read at its end waits for more, for as long as its recorder is running.
 std::unique_ptr<Input> followFile(const std::string& path, GoOn goOn);
 
 /// Throws Error (Io) if a file that had `earlier` bytes has fewer now.

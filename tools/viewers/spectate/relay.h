@@ -4,11 +4,11 @@
 
 namespace replay::spectate {
 
-/// One spectator's copy of a broadcast, a piece at a time. It is a replay of its own: after a late
-/// entrance the blocks keep their bodies, and get frames that belong to the new header.
+/// Produces the bytes for one spectator, a piece at a time. They form a valid replay: for a
+/// spectator who joins late, each block's frame is rewritten to match the new header.
 class Relay {
  public:
-  /// What is next to be sent; empty if nothing is due. It lasts until the next call.
+  /// Returns the next bytes to send, or none if nothing is due. They are valid until the next call.
   Bytes pending(Broadcast& broadcast);
   void consume(std::size_t count) { pending_ = pending_.subspan(count); }
   [[nodiscard]] bool isDone(const Broadcast& broadcast) const {
@@ -16,12 +16,12 @@ class Relay {
   }
 
  private:
-  /// Returns how much of `piece_` can be sent, which never ends inside a frame.
+  /// Rewrites the frames in `piece_`. Returns how many bytes can be sent without splitting a frame.
   std::size_t reframe();
 
-  std::shared_ptr<const Entrance> entrance_;
-  std::uint64_t offset_ = 0;     // In the file, of what follows `pending_`.
-  std::uint64_t nextFrame_ = 0;  // Likewise.
+  std::shared_ptr<const JoinPoint> joinPoint_;
+  std::uint64_t offset_ = 0;     // The file offset of the first byte after `pending_`.
+  std::uint64_t nextFrame_ = 0;  // The file offset of the next frame to rewrite.
   std::uint32_t sequence_ = 1;
   Buffer piece_;
   Bytes pending_;

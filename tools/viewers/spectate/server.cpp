@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Fits the usual limit of open files.
+/// Stays under the usual limit of 1,024 open files.
 constexpr std::size_t mostSpectators = 1000;
 
 class Spectator {
@@ -20,7 +20,7 @@ class Spectator {
   Spectator(os::Socket socket, Clock::time_point now)
       : socket_(std::move(socket)), lastServed_(now) {}
 
-  /// Sends one piece at most, so that one who is catching up does not hold up the others.
+  /// Sends at most one piece, so that a spectator who is catching up does not delay the others.
   Turn takeTurn(Broadcast& broadcast, Clock::time_point now) {
     const Bytes pending = relay_.pending(broadcast);
     if (pending.empty()) {
@@ -65,7 +65,7 @@ void serve(Broadcast& broadcast, os::Listener& listener, const std::function<boo
       isBusy = isBusy || turn == Spectator::Turn::Busy;
       return turn == Spectator::Turn::Gone;
     });
-    // The file has to be looked at this often anyway, so the sockets are not waited on.
+    // The file must be polled this often anyway, so a sleep does as well as waiting on the sockets.
     if (!isBusy) std::this_thread::sleep_for(10ms);
   }
 }

@@ -7,8 +7,8 @@
 
 namespace replay::spectate {
 
-/// Sends `broadcast` to all who connect, each at their own pace, for as long as `goOn` says. It
-/// never waits for a spectator, and reads nothing that they send.
+/// Sends `broadcast` to everyone who connects, until `goOn` returns false. A slow spectator never
+/// blocks the others. Anything that spectators send is ignored.
 void serve(Broadcast& broadcast, os::Listener& listener, const std::function<bool()>& goOn);
 
 }  // namespace replay::spectate

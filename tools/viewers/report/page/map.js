@@ -2,8 +2,8 @@
 const groundColours = { grass: "#e9f1df", mud: "#ded6bf", rock: "#b4b8bd", water: "#a9cdec" };
 const ownerColour = (owner) => (owner === 0 ? "#c22b2b" : colourOf(owner - 1));
 
-/** One replay's colony, as the latest picture at or before the cursor shows it. */
-class ColonyMap {
+/** Draws one replay's map from the latest picture at or before the cursor. */
+class MapFigure {
   #canvas = element("canvas", { role: "img", ariaLabel: "The colony" });
   #caption = element("figcaption", {});
   #things = { buildings: [], units: [] };
@@ -31,18 +31,18 @@ class ColonyMap {
   }
 
   async show(tick) {
-    const { pictures, astrayFrom } = this.map;
+    const { pictures, divergedAt } = this.map;
     const picture = pictures[Math.max(countBefore(pictures, (each) => each.tick <= tick) - 1, 0)];
     this.#picture = picture;
     const things = await unpack(picture.things);
     if (picture !== this.#picture) return;
     this.#things = things;
     const isStart = picture.tick < this.replay.firstTick;
-    const isAstray = astrayFrom !== null && picture.tick >= astrayFrom;
+    const hasDiverged = divergedAt !== null && picture.tick >= divergedAt;
     this.#caption.textContent = this.replay.prefix +
       (isStart ? "the start" : describeTick(this.replay, picture.tick)) +
       `, ${counted(things.units.length, "unit")}, ${counted(things.buildings.length, "building")}` +
-      (isAstray ? "; as re-simulated, which is no longer what was recorded" : "");
+      (hasDiverged ? "; as re-simulated, which is no longer what was recorded" : "");
     this.#draw();
   }
 
@@ -85,7 +85,7 @@ class ColonyMap {
 async function showMaps(replays, cursor) {
   const maps = [];
   for (const replay of replays.filter((each) => each.map)) {
-    maps.push(new ColonyMap(replay, await unpack(replay.map.terrain)));
+    maps.push(new MapFigure(replay, await unpack(replay.map.terrain)));
   }
   if (maps.length === 0) return;
   byId("map").hidden = false;

@@ -79,7 +79,7 @@ class Cursor {
     this.#listeners.push(listener);
   }
 
-  /** `mover` tells the listeners which part of the page did it. */
+  /** `mover` is the part of the page that moved the cursor. It is passed on to the listeners. */
   moveTo(tick, mover = null) {
     this.tick = clamp(Math.floor(tick), this.first, this.last);
     for (const listener of this.#listeners) listener(mover);

@@ -1,5 +1,5 @@
 
-/** Commands over time: a lane for each source coloured by kind, or the other way round. */
+/** A chart of commands over time. Lanes are sources and colours are kinds, or the reverse. */
 class Timeline {
   static gutter = 110;
   static axisHeight = 20;

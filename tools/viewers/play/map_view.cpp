@@ -1,18 +1,18 @@
+// Draws a game's map, and turns keys into commands. Commands are written as JSON and checked
+// against the game's own command schema, so none of the game's code is needed here.
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
 #include "core/json_writer.h"
-#include "play/colony_scene.h"
+#include "play/map_scene.h"
 #include "play/view.h"
 #include "replay/error.h"
 
 namespace replay::play {
 namespace {
-
-using colony::BuildingView;
-using colony::UnitView;
 
 constexpr int captionRows = 2;
 
@@ -21,25 +21,26 @@ Colour colourOf(int owner) {
   return owner == 0 ? Colour::Red : colours[(owner - 1) % colours.size()];
 }
 
-Style styleOf(const colony::TerrainView& terrain) {
+Style styleOf(const MapTerrain& terrain) {
   if (terrain.kind == "water") return {Colour::Blue};
   return {.colour = terrain.solid ? Colour::Plain : Colour::Green, .dim = true};
 }
 
-std::string listed(std::span<const colony::AmountView> stock) {
+/// Returns text such as ", 4 wood, 2 stone", to append to a description.
+std::string goodsSuffix(std::span<const MapGoods> stock) {
   std::string text;
   for (const auto& [goods, amount] : stock) text += fmt::format(", {} {}", amount, goods);
   return text;
 }
 
-std::string describe(const UnitView& unit) {
-  return fmt::format("{} {}: {}, health {}{}", unit.kind, unit.id, unit.mind, unit.health,
-                     listed({&unit.load, unit.load.amount > 0 ? 1U : 0U}));
+std::string describe(const MapUnit& unit) {
+  return fmt::format("{} {}: {}, health {}{}", unit.kind, unit.id, unit.activity, unit.health,
+                     goodsSuffix({&unit.load, unit.load.amount > 0 ? 1U : 0U}));
 }
 
-std::string describe(const BuildingView& building) {
+std::string describe(const MapBuilding& building) {
   return fmt::format("{} {}: {}{}", building.kind, building.id, building.state,
-                     listed(building.stock));
+                     goodsSuffix(building.stock));
 }
 
 std::string quoted(std::string_view text) { return JsonWriter().value(text).text(); }
@@ -56,17 +57,18 @@ const Thing* withId(const std::map<std::uint32_t, Thing>& things, std::uint32_t 
   return found == things.end() ? nullptr : &found->second;
 }
 
-/// Where a window of `size` starts, so that it holds `cursor` and moves as little as it can.
-int scrolled(int start, int size, int cursor, int whole) {
+/// Scrolls a window of `size` cells, which begins at `start`, just enough to keep `cursor` in view.
+/// Returns its new start.
+int scrollToCursor(int start, int size, int cursor, int whole) {
   const int margin = std::min(3, (size - 1) / 2);
   start = std::max(std::min(start, cursor - margin), cursor + margin + 1 - size);
   return std::clamp(start, 0, std::max(whole - size, 0));
 }
 
-class ColonyView final : public View {
+class MapView final : public View {
  public:
-  ColonyView(const Model& model, const std::string& source)
-      : scene_(model), seat_(scene_.colony.seatOf(source)) {
+  MapView(std::unique_ptr<GameMap> map, const std::string& source)
+      : scene_(std::move(map)), seat_(scene_.game->seatOf(source)) {
     const auto isOwn = [&](const auto& entry) { return entry.second.owner == seat_; };
     const auto home = std::ranges::find_if(scene_.buildings, isOwn);
     if (home != scene_.buildings.end()) cursor_ = {home->second.x, home->second.y};
@@ -95,7 +97,7 @@ class ColonyView final : public View {
       case Action::PreviousUnit:
         return selectNext(action == Action::NextUnit);
       case Action::NextKind:
-        ++kind_;
+        ++buildKindIndex_;
         return;
       case Action::Haul:
         return askToHaul(controls);
@@ -105,11 +107,12 @@ class ColonyView final : public View {
       case Action::Load:
         return askForSlot(action == Action::Save ? "save" : "load", controls);
       default:
-        if (isForColony(action)) controls.issue(commandFor(action));
+        if (isMapAction(action)) controls.issue(commandFor(action));
     }
   }
 
  private:
+  /// Returns the first of `things` under the cursor whose id is above `after`, or null.
   template <typename Thing>
   [[nodiscard]] const Thing* here(const std::map<std::uint32_t, Thing>& things,
                                   std::uint32_t after = 0) const {
@@ -121,7 +124,7 @@ class ColonyView final : public View {
   }
 
   [[nodiscard]] std::uint32_t selectedUnit() const {
-    return required(withId(scene_.units, unit_), "select a unit first").id;
+    return required(withId(scene_.units, selectedUnitId_), "select a unit first").id;
   }
   [[nodiscard]] std::uint32_t unitHere() const {
     return required(here(scene_.units), "put the cursor on a unit first").id;
@@ -130,31 +133,32 @@ class ColonyView final : public View {
     return required(here(scene_.buildings), "put the cursor on a building first").id;
   }
   [[nodiscard]] std::string_view kindToBuild() const {
-    const std::vector<std::string_view> kinds = scene_.colony.buildableKinds();
-    return kinds.empty() ? "nothing" : kinds[kind_ % kinds.size()];
+    const std::vector<std::string_view> kinds = scene_.game->buildableKinds();
+    return kinds.empty() ? "nothing" : kinds[buildKindIndex_ % kinds.size()];
   }
 
-  /// Each press takes the next of the things that share the cell.
+  /// Selects what is under the cursor. Repeated presses cycle through all that is in the cell.
   void selectHere() {
-    const UnitView* selected = withId(scene_.units, unit_);
-    const bool goesOn = selected != nullptr && selected->x == cursor_.x && selected->y == cursor_.y;
-    const UnitView* unit = here(scene_.units, goesOn ? unit_ : 0);
-    const BuildingView* building = unit == nullptr ? here(scene_.buildings) : nullptr;
-    unit_ = unit != nullptr ? unit->id : 0;
-    building_ = building != nullptr ? building->id : 0;
+    const MapUnit* selected = withId(scene_.units, selectedUnitId_);
+    const bool isSelectedHere =
+        selected != nullptr && selected->x == cursor_.x && selected->y == cursor_.y;
+    const MapUnit* unit = here(scene_.units, isSelectedHere ? selectedUnitId_ : 0);
+    const MapBuilding* building = unit == nullptr ? here(scene_.buildings) : nullptr;
+    selectedUnitId_ = unit != nullptr ? unit->id : 0;
+    selectedBuildingId_ = building != nullptr ? building->id : 0;
   }
 
   void selectNext(bool forwards) {
-    std::vector<const UnitView*> own;
+    std::vector<const MapUnit*> own;
     for (const auto& [id, unit] : scene_.units) {
       if (unit.owner == seat_) own.push_back(&unit);
     }
     if (own.empty()) return;
     if (!forwards) std::ranges::reverse(own);
-    auto next = std::ranges::find(own, unit_, &UnitView::id);
+    auto next = std::ranges::find(own, selectedUnitId_, &MapUnit::id);
     if (next == own.end() || ++next == own.end()) next = own.begin();
-    unit_ = (*next)->id;
-    building_ = 0;
+    selectedUnitId_ = (*next)->id;
+    selectedBuildingId_ = 0;
     cursor_ = {(*next)->x, (*next)->y};
   }
 
@@ -178,12 +182,12 @@ class ColonyView final : public View {
   }
 
   void askToHaul(Controls& controls) const {
-    const BuildingView& from =
-        required(withId(scene_.buildings, building_), "select the building to haul from first");
+    const MapBuilding& from = required(withId(scene_.buildings, selectedBuildingId_),
+                                       "select the building to haul from first");
     const std::string ends = fmt::format(R"("from":{},"to":{})", from.id, buildingHere());
-    const std::string usual =
-        from.stock.empty() ? "4 wood" : listed(std::span(from.stock).first(1)).substr(2);
-    controls.ask("Haul how much of what", usual, [&controls, ends](const std::string& answer) {
+    const std::string suggestion =
+        from.stock.empty() ? "4 wood" : goodsSuffix(std::span(from.stock).first(1)).substr(2);
+    controls.ask("Haul how much of what", suggestion, [&controls, ends](const std::string& answer) {
       const std::size_t space = answer.find(' ');
       controls.issue(fmt::format(R"({{"haul":{{"amount":{},"goods":{},{}}}}})",
                                  quoted(answer.substr(0, space)), quoted(answer.substr(space + 1)),
@@ -205,13 +209,13 @@ class ColonyView final : public View {
   }
 
   void drawMap(Terminal& terminal, Area area) {
-    // Two columns make a cell square, where there is room.
+    // A cell that is two columns wide looks square, so use two if the map still fits.
     const int cellWidth = 2 * scene_.width <= area.width ? 2 : 1;
     const int columns = std::min(area.width / cellWidth, scene_.width);
     const int rows = std::min(area.height, scene_.height);
     const int left = area.x + (area.width - columns * cellWidth) / 2;
-    corner_ = {scrolled(corner_.x, columns, cursor_.x, scene_.width),
-               scrolled(corner_.y, rows, cursor_.y, scene_.height)};
+    corner_ = {scrollToCursor(corner_.x, columns, cursor_.x, scene_.width),
+               scrollToCursor(corner_.y, rows, cursor_.y, scene_.height)};
     const auto put = [&](int x, int y, char glyph, Style style) {
       if (x < corner_.x || y < corner_.y || x >= corner_.x + columns || y >= corner_.y + rows)
         return;
@@ -226,35 +230,35 @@ class ColonyView final : public View {
     }
     for (const auto& [id, building] : scene_.buildings) {
       put(building.x, building.y, building.glyph,
-          {.colour = id == building_ ? Colour::Green : colourOf(building.owner),
+          {.colour = id == selectedBuildingId_ ? Colour::Green : colourOf(building.owner),
            .reverse = building.finished});
     }
     for (const auto& [id, unit] : scene_.units) {
       put(unit.x, unit.y, unit.glyph, {colourOf(unit.owner), true});
     }
-    if (const UnitView* unit = withId(scene_.units, unit_)) {
+    if (const MapUnit* unit = withId(scene_.units, selectedUnitId_)) {
       put(unit->x, unit->y, unit->glyph, {.colour = Colour::Green, .reverse = true});
     }
   }
 
   void drawSelection(Terminal& terminal, int y) const {
     int x = terminal.put(1, y, fmt::format("{},{} ", cursor_.x, cursor_.y), {.bold = true});
-    if (const UnitView* unit = here(scene_.units)) {
+    if (const MapUnit* unit = here(scene_.units)) {
       x = terminal.put(x, y, describe(*unit), {colourOf(unit->owner)});
-    } else if (const BuildingView* building = here(scene_.buildings)) {
+    } else if (const MapBuilding* building = here(scene_.buildings)) {
       x = terminal.put(x, y, describe(*building), {colourOf(building->owner)});
     } else {
       x = terminal.put(x, y, scene_.terrainAt(cursor_.x, cursor_.y).kind);
     }
-    if (const UnitView* unit = withId(scene_.units, unit_)) {
+    if (const MapUnit* unit = withId(scene_.units, selectedUnitId_)) {
       terminal.put(x + 3, y, "selected " + describe(*unit), {Colour::Green});
-    } else if (const BuildingView* building = withId(scene_.buildings, building_)) {
+    } else if (const MapBuilding* building = withId(scene_.buildings, selectedBuildingId_)) {
       terminal.put(x + 3, y, "selected " + describe(*building), {Colour::Green});
     }
   }
 
   void drawPlayer(Terminal& terminal, int y) const {
-    const colony::PlayerView player = scene_.colony.players().at(seat_ - 1);
+    const MapPlayer player = scene_.game->players().at(seat_ - 1);
     int x = terminal.put(1, y, fmt::format("P{}", seat_), {colourOf(seat_), true});
     const auto putPair = [&](std::string_view name, const auto& value) {
       x = terminal.put(x + 1, y, name, {.dim = true});
@@ -266,20 +270,22 @@ class ColonyView final : public View {
     putPair("redo", player.redoLevels);
   }
 
-  ColonyScene scene_;
+  MapScene scene_;
   int seat_;
   Shift cursor_;
-  Shift corner_;
-  std::uint32_t unit_ = 0;
-  std::uint32_t building_ = 0;
-  std::size_t kind_ = 0;
+  Shift corner_;  // The top left cell in view.
+  // An id of 0 means that nothing is selected.
+  std::uint32_t selectedUnitId_ = 0;
+  std::uint32_t selectedBuildingId_ = 0;
+  std::size_t buildKindIndex_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<View> colonyView(const Model& model, const std::string& source) {
-  if (!colony::Spectator::canWatch(model)) return nullptr;
-  return std::make_unique<ColonyView>(model, source);
+std::unique_ptr<View> mapView(const Model& model, const std::string& source) {
+  std::unique_ptr<GameMap> map = mapOf(model);
+  if (!map) return nullptr;
+  return std::make_unique<MapView>(std::move(map), source);
 }
 
 }  // namespace replay::play

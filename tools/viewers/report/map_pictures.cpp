@@ -1,22 +1,22 @@
-#include "report/colony_map.h"
+#include "report/map_pictures.h"
 
 #include <map>
 
-#include "colony/spectator.h"
+#include "core/game_map.h"
 #include "replay/error.h"
 #include "report/packing.h"
 
 namespace replay::report {
 namespace {
 
-void writeTerrain(JsonWriter& out, const colony::Spectator& colony) {
+void writeTerrain(JsonWriter& out, const GameMap& map) {
   std::map<std::string_view, std::size_t> numbers;
   JsonWriter cells;
   cells.beginArray();
-  out.member("width", colony.width()).member("height", colony.height()).key("kinds").beginArray();
-  for (int y = 0; y < colony.height(); ++y) {
-    for (int x = 0; x < colony.width(); ++x) {
-      const colony::TerrainView terrain = colony.terrainAt(x, y);
+  out.member("width", map.width()).member("height", map.height()).key("kinds").beginArray();
+  for (int y = 0; y < map.height(); ++y) {
+    for (int x = 0; x < map.width(); ++x) {
+      const MapTerrain terrain = map.terrainAt(x, y);
       const auto [kind, isNew] = numbers.try_emplace(terrain.kind, numbers.size());
       if (isNew) {
         out.beginObject().member("name", terrain.kind).member("solid", terrain.solid).endObject();
@@ -32,35 +32,36 @@ JsonWriter& beginThing(JsonWriter& out, const auto& thing) {
   return out.value(thing.kind).value(std::string_view(&thing.glyph, 1)).value(thing.health);
 }
 
-std::string pictureOf(const colony::Spectator& colony) {
+std::string pictureOf(const GameMap& map) {
   JsonWriter out;
   out.beginObject().key("buildings").beginArray();
-  for (const colony::BuildingView& building : colony.buildings()) {
+  for (const MapBuilding& building : map.buildings()) {
     beginThing(out, building).value(building.state).value(building.finished).endArray();
   }
   out.endArray().key("units").beginArray();
-  for (const colony::UnitView& unit : colony.units()) {
-    beginThing(out, unit).value(unit.mind).endArray();
+  for (const MapUnit& unit : map.units()) {
+    beginThing(out, unit).value(unit.activity).endArray();
   }
   return packed(out.endArray().endObject().text());
 }
 
-/// Pictures at a spacing that doubles whenever they outgrow the budget.
-class Film {
+/// Keeps a picture at regular intervals, and one for every tick near the focus. Whenever they
+/// exceed the budget, the interval doubles and the range around the focus halves.
+class PictureSampler {
  public:
-  Film(Tick start, Tick last, std::optional<Tick> focus, std::size_t budget)
+  PictureSampler(Tick start, Tick last, std::optional<Tick> focus, std::size_t budget)
       : start_(start),
         last_(last),
         focus_(focus),
         budget_(budget),
-        spacing_((last - start) / mostPictures + 1) {}
+        spacing_((last - start) / maxPictures + 1) {}
 
-  void consider(Tick tick, const colony::Spectator& colony) {
+  void sample(Tick tick, const GameMap& map) {
     if (!wants(tick)) return;
-    bytes_ += pictures_.emplace(tick, pictureOf(colony)).first->second.size();
+    bytes_ += pictures_.emplace(tick, pictureOf(map)).first->second.size();
     while (bytes_ > budget_ && spacing_ <= last_ - start_) {
       spacing_ *= 2;
-      reach_ /= 2;
+      focusRadius_ /= 2;
       std::erase_if(pictures_, [&](const auto& picture) {
         if (wants(picture.first)) return false;
         bytes_ -= picture.second.size();
@@ -78,11 +79,11 @@ class Film {
   }
 
  private:
-  static constexpr std::int64_t mostPictures = 1200;
+  static constexpr std::int64_t maxPictures = 1200;
 
   [[nodiscard]] bool wants(Tick tick) const {
     return (tick - start_) % spacing_ == 0 || tick == last_ ||
-           (focus_ && std::abs(tick - *focus_) <= reach_);
+           (focus_ && std::abs(tick - *focus_) <= focusRadius_);
   }
 
   Tick start_;
@@ -90,14 +91,14 @@ class Film {
   std::optional<Tick> focus_;
   std::size_t budget_;
   std::int64_t spacing_;
-  std::int64_t reach_ = 40;
+  std::int64_t focusRadius_ = 40;
   std::map<Tick, std::string> pictures_;
   std::size_t bytes_ = 0;
 };
 
-std::optional<Playback> startColony(RecordReader& replay, Model& model,
-                                    const PlaybackOptions& options) try {
-  if (!colony::Spectator::canWatch(model)) return std::nullopt;
+/// Returns nothing if the model does not fit the replay.
+std::optional<Playback> startPlayback(RecordReader& replay, Model& model,
+                                      const PlaybackOptions& options) try {
   replay.seek(replay.header().firstTick);
   return Playback(replay, model, options);
 } catch (const Error& error) {
@@ -107,22 +108,22 @@ std::optional<Playback> startColony(RecordReader& replay, Model& model,
 
 }  // namespace
 
-void writeColonyMap(JsonWriter& out, RecordReader& replay, Model& model,
-                    const PlaybackOptions& options, std::optional<Tick> focus, std::size_t budget) {
-  std::optional<Playback> playback = startColony(replay, model, options);
+void writeMap(JsonWriter& out, RecordReader& replay, Model& model, const PlaybackOptions& options,
+              std::optional<Tick> focus, std::size_t budget) {
+  const std::unique_ptr<GameMap> map = mapOf(model);
+  std::optional<Playback> playback = map ? startPlayback(replay, model, options) : std::nullopt;
   if (!playback) {
     out.null();
     return;
   }
-  const colony::Spectator colony(model);
-  writeTerrain(out.beginObject(), colony);
+  writeTerrain(out.beginObject(), *map);
   const Tick last = playback->tick() + replay.tickCount().value_or(0);
-  Film film(playback->tick(), last, focus, budget);
+  PictureSampler pictures(playback->tick(), last, focus, budget);
   do {
-    film.consider(playback->tick(), colony);
+    pictures.sample(playback->tick(), *map);
   } while (playback->tick() < last && playback->step() != nullptr);
-  film.write(out.key("pictures"));
-  out.member("astrayFrom", playback->agreement().firstDivergentTick).endObject();
+  pictures.write(out.key("pictures"));
+  out.member("divergedAt", playback->agreement().firstDivergentTick).endObject();
 }
 
 }  // namespace replay::report
