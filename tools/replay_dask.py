@@ -71,7 +71,7 @@ def result_of(file: str, future: Future) -> Result:
 
 
 def ask(command: list[str]) -> list[str]:
-    """The program's own plan, so that it alone knows which files are replays."""
+    """Runs `replay` here and returns its lines. Only it knows which files are replays."""
     done = subprocess.run(command, capture_output=True, check=False)
     if not done.stdout:
         sys.stderr.buffer.write(done.stderr)
@@ -80,7 +80,7 @@ def ask(command: list[str]) -> list[str]:
 
 
 def path_in(result: dict[str, str], key: str) -> str:
-    """JSON cannot hold a name that is not UTF-8, so its bytes come beside it."""
+    """Reads a path. One that is not UTF-8 comes as base64 in a second member."""
     exact = result.get(key + "Base64")
     return os.fsdecode(base64.b64decode(exact)) if exact else result[key]
 
@@ -94,7 +94,8 @@ def plan_verify(given: argparse.Namespace, options: list[str]) -> list[Task | Re
 
 def plan_convert(given: argparse.Namespace, options: list[str]) -> list[Task | Result]:
     convert = [given.program, "convert", "--json", "--format", given.format]
-    # Whether an output may be replaced is settled here. A task that runs again finds its own.
+    # The dry run decides which outputs may be replaced. A task that is retried must be able to
+    # replace the output of its first try.
     each = [*convert, *(word for word in options if word not in ("--force", "--skip-existing"))]
     plan: list[Task | Result] = []
     dry_run = [*convert, *options, "--dry-run", "--out-dir", given.out_dir]

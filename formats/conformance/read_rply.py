@@ -47,7 +47,7 @@ def dump(value: Any) -> str:
 
 
 def json_members(key: str, text: bytes) -> Record:
-    """`key` with the value, and its exact text beside it where a line cannot hold that."""
+    """Returns `key` with the value, and `keyText` if one line cannot hold the exact text."""
 
     def refuse(word: str) -> None:
         raise ValueError(f"{word} is not JSON")
@@ -79,7 +79,7 @@ def payload_schema(stored: Record) -> Schema:
 
 
 def without_null_pointers(value: Any, struct: int, schema: Schema) -> Any:
-    """`value` is a struct, or lists of them. A union's member and a Void stay, as null."""
+    """Drops null fields from a struct or lists of structs, except union members and Voids."""
     if isinstance(value, list):
         return [without_null_pointers(element, struct, schema) for element in value]
     if value is None:
@@ -177,7 +177,7 @@ def hash_lines(hashes: Record) -> Iterator[Record]:
 
 
 def group_lines(group: Group, replay: Replay, schema: Schema) -> Iterator[Record]:
-    """By sort of record, in the order that the sorts have within a tick."""
+    """Yields a group's lines, one type of record after another, in their order within a tick."""
     ticks, notes = group.chunk.ticks, group.records.get(Type.Notes, {})
     for source in group.records.get(Type.Sources, {}).get("sources", []):
         yield {"tick": source["tick"], "join": source["name"]}

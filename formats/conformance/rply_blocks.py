@@ -25,7 +25,7 @@ ZEROS, CONSTANT, STORED, DIFFERENCES, RUNS, RUNS_OF_DIFFERENCES = range(6)
 
 
 class Type(IntEnum):
-    """Each but Commands and End is named after the struct that is its body."""
+    """Block types. Except for Commands and End, each is named after its body's struct."""
 
     Header = 1
     Sources = 2
@@ -186,7 +186,7 @@ def block_at(file: bytes, offset: int) -> Block | None:
 
 
 def scan(file: bytes) -> list[Block]:
-    """Every whole block."""
+    """Returns all complete blocks, in order."""
     require(MAGIC.startswith(file[:8]), "not a .rply file")
     major = int.from_bytes(file[8:10], "little")
     require(len(file) < 10 or major == 1, f"major version {major} is not 1")
@@ -218,8 +218,8 @@ class Cursor(io.BytesIO):
 
 
 class Table(NamedTuple):
-    streams: list[list[int]]  # Each one's source id and number of commands.
-    columns: list[tuple[int, bytes]]  # Each one's mode and, if that stores nothing, its value.
+    streams: list[list[int]]  # For each stream, its source id and number of commands.
+    columns: list[tuple[int, bytes]]  # For each column, its mode and any constant value.
 
 
 class Chunk(NamedTuple):

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::string_view modelName = "colony";
 constexpr std::uint32_t ticksPerSecond = 20;
-/// The invariants are checked once a second, as that visits every object.
+/// Checking the invariants visits every object, so it is done only once a second.
 constexpr Time auditTicks = ticksPerSecond;
 
 }  // namespace

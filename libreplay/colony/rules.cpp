@@ -148,7 +148,8 @@ void readKinds(gameplay::Kinds<Kind>& kinds, std::string_view key, const Json& b
   });
 }
 
-/// The built-in rules pass, so a section that fails here is in the config.
+/// Checks what a new world depends on. The built-in rules pass these checks, so a failure is always
+/// reported against the config.
 void checkFoundations(const Rules& rules, const Json& config) {
   if (rules.terrain[openGround].solid) {
     config.get("terrain").fail("grass cannot be solid, as the lanes are made of it");

@@ -7,14 +7,15 @@ namespace {
 
 class CutText : public testing::Test {
  protected:
-  /// `game.jsonl`, and `old.jsonl` as version 0.1.0 wrote it.
+  /// Writes `game.jsonl`, and `old.jsonl`, which is the same replay as version 0.1.0 wrote it.
   CutText() {
     mustRun(folder, R"(replay record -o game.rply --ticks 60 --keyframe-interval 25
         replay convert game.rply -o game.jsonl
         sed -e '/"boundary"/d' -e '1s/"writtenTicks":60,//' game.jsonl > old.jsonl)");
   }
 
-  /// The status of `command` on what `edit` prints, which is in `a.jsonl`.
+  /// Saves the output of the shell command `edit` as `a.jsonl`, and returns the status of
+  /// `command`.
   int statusAfter(const std::string& edit, const std::string& command = "verify a.jsonl") const {
     mustRun(folder, "(" + edit + ") > a.jsonl");
     return shell(folder, "replay " + command).status;

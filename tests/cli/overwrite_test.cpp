@@ -60,7 +60,7 @@ TEST_F(Overwriting, BlessLeavesAFileThatWasReplacedWhileItRan) {
   folder.write("rules.json", R"({"workers":3})");
   mustRun(folder, "replay record -o newer.rply --ticks 7");
   const std::string newer = folder.read("newer.rply");
-  // The game makes the swap when it is asked for its first step.
+  // The game replaces a.rply with a newer file when it is asked for its first step.
   folder.write("game.sh", R"(while read -r line; do
       case $line in *firstTick*) [ -e newer.rply ] && mv newer.rply a.rply;; esac
       printf '%s\n' "$line"

@@ -57,7 +57,8 @@ TEST_F(FirstRelease, ItsCRecorderWritesAndReadsWhatThePluginVerifies) {
 
 TEST_F(FirstRelease, ItsCLoopPlaysOnWhenTheDiskFillsOrIsFullFromTheStart) {
   for (const std::string limit : {"4", "0"}) {
-    // The pipe keeps the limit away from the file that takes the output.
+    // The output goes through a pipe, so that the size limit does not apply to the file that
+    // captures it.
     const Ran ran =
         shell(folder, "(ulimit -f " + limit + "; exec " + recorder + limit + ".rply 700) | cat");
     EXPECT_THAT(ran.out, AllOf(HasSubstr("total 6990\n"), HasSubstr("free some space")));

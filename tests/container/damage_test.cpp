@@ -36,7 +36,7 @@ Recovered recovered(Bytes file) {
   return result;
 }
 
-/// The preamble, then each block.
+/// Splits a file into its preamble and its blocks.
 std::vector<Buffer> piecesOf(Bytes file) {
   std::vector<Buffer> pieces = {toBuffer(file.first(preambleBytes))};
   for (file = file.subspan(preambleBytes); !file.empty();
@@ -52,7 +52,7 @@ Buffer joined(const std::vector<Buffer>& pieces) {
   return file;
 }
 
-/// That `part` has the commands that `whole` has, at each of its ticks.
+/// Expects each tick of `part` to have the same commands as that tick of `whole`.
 void expectCommandsOf(WholeReplay whole, WholeReplay part) {
   for (TickBuffer& tick : part.ticks) {
     TickBuffer& original = whole.ticks.at(tick.tick - whole.header.firstTick);

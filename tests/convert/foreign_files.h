@@ -22,15 +22,15 @@ std::string exported(const WholeReplay& replay, const std::string& format,
 
 /// Exports by way of .rply and of the text form, and expects the two to agree.
 std::string rebuilt(const WholeReplay& replay, const std::string& format);
-/// With the first `from` in its text form replaced, as a user edits one.
+/// Replaces the first `from` in the replay's text form with `to`, as a user's edit would.
 WholeReplay edited(const WholeReplay& replay, std::string_view from, std::string_view to);
 /// The first `ticks` ticks, as `replay truncate` keeps them.
 WholeReplay firstTicks(WholeReplay replay, std::size_t ticks);
-/// Why `replay`, edited so, cannot be exported.
+/// Edits `replay` as edited() does, and returns the error from exporting it.
 std::string refusalOf(const WholeReplay& replay, std::string_view from, std::string_view to,
                       const std::string& format);
 
-/// Each as "tick source JSON".
+/// Returns each command as "tick source JSON".
 std::vector<std::string> commandsOf(const WholeReplay& replay);
 /// Ticks, commands and hashes, but not how the file spelt them.
 std::vector<std::string> contentOf(const WholeReplay& replay);
@@ -38,11 +38,11 @@ void forEachCommand(const WholeReplay& replay,
                     const std::function<void(std::string_view source, Bytes payload)>& visit);
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 
-/// Expects each start of `file` to be refused or to give a start of its ticks, and each changed
-/// byte to be refused or read. `whenRead` gets what was read from either.
+/// Cuts `file` at every length, and changes every byte. A cut file must be refused or give a prefix
+/// of the ticks; a changed file must be refused or read. `whenRead` gets each file that was read.
 void damageEverywhere(const std::string& file, const std::string& format,
                       const std::function<void(const std::string&, const WholeReplay&)>& whenRead);
-/// A `whenRead` for formats in which whatever reads also comes back.
+/// Returns a `whenRead` that expects each file that was read to be exported with the same bytes.
 std::function<void(const std::string&, const WholeReplay&)> comesBack(const std::string& format);
 
 struct CorpusFile {

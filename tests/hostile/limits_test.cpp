@@ -1,4 +1,5 @@
-// Small files that claim much. The program runs under caps that honouring a claim would break.
+// Small files that claim huge sizes. The program runs with limits on time and memory that it would
+// exceed if it believed them.
 
 #include <gmock/gmock.h>
 
@@ -69,7 +70,7 @@ class Limits : public ::testing::Test {
     folder.write("a.rply", std::string(asText(file)).append(asText(body)));
   }
 
-  /// Runs `command` with ten seconds of processor time and so much memory.
+  /// Runs `command` with ten seconds of processor time and `mebibytes` of memory.
   Ran capped(const std::string& command, int mebibytes = 128) {
 #ifdef __SANITIZE_ADDRESS__
     // The sanitizer reserves terabytes, so only single allocations can be capped.
@@ -81,7 +82,7 @@ class Limits : public ::testing::Test {
     return shell(folder, "set +o pipefail; ulimit -t 10; " + cap + "\n" + command);
   }
 
-  /// What `command` says as it fails under those caps.
+  /// Runs `command` with those limits, expects it to fail, and returns its message.
   std::string refusal(const std::string& command = "replay convert a.rply -o out.jsonl",
                       int mebibytes = 128) {
     const Ran ran = capped(command, mebibytes);

@@ -48,7 +48,7 @@ class NesMovie : public HostTest {
     return run("replay record -o game.rply --force --script movie.fm2" + model + options);
   }
 
-  /// In hexadecimal, at the last tick.
+  /// Returns `count` bytes of RAM at the last tick, in hexadecimal.
   std::string ram(std::size_t address, std::size_t count = 1) {
     must("replay verify game.rply" + model);
     const std::string state = must("replay state game.rply --at 9 --json" + model);

@@ -33,7 +33,7 @@ test::StorageFault::~StorageFault() { fault = nullptr; }
 namespace os::storage {
 
 ssize_t write(int file, Bytes bytes) {
-  // A disk that fills up takes a part of the write before.
+  // Like a disk that is filling up, accept only part of the write before the one that fails.
   const bool isPartial = fault != nullptr && fault->callsLeft == 2;
   const std::size_t count = isPartial ? (bytes.size() + 1) / 2 : bytes.size();
   return fails("write") ? -1 : ::write(file, bytes.data(), count);

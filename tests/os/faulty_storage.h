@@ -6,9 +6,9 @@
 
 namespace replay::test {
 
-/// Makes storage calls fail with a full disk, for as long as it lasts.
+/// While it exists, storage calls fail as on a full disk.
 struct StorageFault {
-  /// The call of that number fails, counting from 1, and if the fault `persists`, all after it.
+  /// Fails call number `call`, counting from 1. If `persists` is set, all later calls fail too.
   StorageFault(int call, bool persists);
   /// Every call of that name fails, such as "close".
   explicit StorageFault(std::string name);

@@ -70,7 +70,7 @@ class RandomCaller {
 
   void beginTick() {
     if (random_() % 2 == 0) upcoming_.microseconds = random_() % 100;
-    // Also when it is no longer recorded, the game is given its commands.
+    // The game gets its commands even after the recording has stopped.
     EXPECT_EQ(recorder_.beginTick(upcoming_.microseconds).size(), upcoming_.commandCount());
     expected.push_back(upcoming_);
     upcoming_.reset(upcoming_.tick + 1);
@@ -98,7 +98,7 @@ class RandomCaller {
   SourceId sources_ = 1;
 };
 
-/// Runs `call`, which may throw only for the full disk, and only if the recorder is to throw.
+/// Runs `call`. It may throw only the error for a full disk, and only if `throws` is set.
 void allowingFullDisk(bool throws, const std::function<void()>& call) try {
   call();
 } catch (const Error& error) {
@@ -116,7 +116,7 @@ void expectRecorded(const std::string& path, RandomCaller& caller, bool isWhole)
   for (std::size_t index = 0; index < caller.recordedTicks; ++index) {
     TickRecord want = caller.expected[index].record();
     TickRecord have = found.ticks[index].record();
-    // A tick's outcome is written with the next tick, so a failure may take the last one's.
+    // A tick's outcome is written with the next tick, so a failure may lose the last outcome.
     if (!isWhole && index + 1 == caller.recordedTicks) {
       want = {want.tick, want.joined, want.commands};
       have = {have.tick, have.joined, have.commands};

@@ -16,7 +16,7 @@ class Play : public testing::Test {
  protected:
   std::string run(const std::string& command) { return mustRun(folder_, command); }
 
-  /// Such as "0 move", for each command of the player's that was accepted.
+  /// Returns a line such as "0 move" for each of the player's commands that was accepted.
   std::vector<std::string> movesIn(const std::string& file) {
     return shell(folder_,
                  "replay inspect --commands --source p1 " + file +

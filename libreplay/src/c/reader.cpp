@@ -18,7 +18,8 @@ struct replay_reader {
     if (own.startState) header.start_state = endedWithZero(*own.startState, startState);
   }
 
-  /// So that JSON can be read as a string, and an empty save is not taken for none.
+  /// Copies `bytes` into `into` and appends a zero. The caller can then read JSON as a string, and
+  /// an empty save gets a non-null pointer.
   static replay_bytes endedWithZero(Bytes bytes, Buffer& into) {
     into.assign(bytes.begin(), bytes.end());
     into.push_back(0);

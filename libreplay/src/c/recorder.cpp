@@ -17,7 +17,8 @@ struct replay_recorder {
   Normaliser normalise;
   std::set<std::string, std::less<>> knownSources;
   std::vector<std::string> sources;
-  // Kept apart until the next tick, since the one begun last points into `sources`.
+  // Sources that join in the next tick. Adding them to `sources` at once could move the strings
+  // that the current tick points to.
   std::vector<std::string> joining;
 };
 
@@ -25,8 +26,8 @@ namespace {
 
 Recorder& recorderAt(replay_recorder* handle) { return given(handle, "recorder").recorder; }
 
-/// Runs `call`, and fails with the first cause if the recording has failed. This is how a game
-/// learns of a full disk, since the calls that carry its commands go on working.
+/// Runs `call`, then reports the recording's failure if there has been one. The calls that carry
+/// commands keep working on a full disk, so this is how a game finds out.
 template <typename Call>
 int attemptAndReport(replay_recorder* handle, Call call) {
   return attempt([&] {

@@ -19,7 +19,8 @@ Bytes withoutTrailingZeros(Bytes bytes) {
   return bytes;
 }
 
-/// The first frame's checksum covers the preamble, so it tells damage from a foreign or newer file.
+/// Whether the file is one of ours whose preamble was damaged. The first frame's checksum covers
+/// the preamble, which tells such a file from a foreign or newer one.
 bool hasDamagedPreamble(BufferedInput& input) {
   const auto ours = currentPreamble();
   const Bytes start = input.peek(preambleBytes + Frame::bytes);
@@ -94,7 +95,8 @@ std::optional<Bytes> BlockReader::take(const Frame& frame) {
   if (block.size() < Frame::bytes + frame.length) return std::nullopt;
   const Bytes stored = block.subspan(Frame::bytes);
   if (checksumOf(stored) != frame.bodyChecksum) {
-    // A sound end block ends in zeros too, so there they explain a fault only if they fill it.
+    // An intact end block also ends in zeros, so it counts as cut off only if its whole body is
+    // zero.
     const bool mayBeZeroed = frame.type != BlockType::End || withoutTrailingZeros(stored).empty();
     if (mayBeZeroed && endsInZeros(block.size())) return std::nullopt;
     malformed("the block's body fails its checksum");

@@ -9,27 +9,26 @@
 
 namespace replay {
 
-/// Reads blocks and tells a cut-off tail, which ends the input, from damage, which throws.
-/// A tail of zeros, which a power cut leaves where data had not reached the disk, counts as cut
-/// off.
+/// Reads a file's blocks. A cut-off tail just ends the input, while damage throws. A power cut can
+/// leave zeros where data had not reached the disk, so a tail of zeros counts as cut off.
 class BlockReader {
  public:
   /// Reads the preamble. Throws Error (Unsupported, or Incomplete if it is cut off there).
   explicit BlockReader(std::unique_ptr<Input> input);
 
-  /// The next block's frame; nothing if the input ends before all of it.
+  /// Returns the next block's frame, or nothing if the input ends before the frame does.
   std::optional<Frame> peek();
-  /// Passes over the block whose frame peek() gave, and returns its body, decompressed and aligned,
-  /// which lasts until the next call. Nothing if the input ends before all of it.
+  /// Consumes the block whose frame peek() returned. Returns its body, decompressed and aligned,
+  /// which is valid until the next call. Returns nothing if the input ends before the block does.
   std::optional<Bytes> take(const Frame& frame);
 
-  /// Of the next block.
+  /// The position of the next block.
   [[nodiscard]] BlockPosition position() const {
     return {zeroedBlockOffset_.value_or(input_.offset()), sequence_};
   }
   void seek(BlockPosition position);
-  /// Moves to the next sound frame that does not go back in the sequence, after passing over
-  /// `skip` bytes. False at the end of the input.
+  /// Skips `skip` bytes, then searches for the next intact frame whose sequence number is not
+  /// behind the current one. Returns false at the end of the input.
   bool resynchronise(std::size_t skip);
   /// The body of the end block, if the input ends with one. Moves the position.
   std::optional<EndBody> findEnd();
@@ -39,7 +38,7 @@ class BlockReader {
   [[nodiscard]] const std::string& name() const { return input_.name(); }
   [[nodiscard]] std::uint16_t minor() const { return minor_; }
 
-  /// `error` as the user should see it: with the file, the last block looked at and a remedy.
+  /// Adds the file's name, the offset of the current block and a remedy to `error`.
   [[nodiscard]] Error located(const Error& error) const;
 
  private:
@@ -51,7 +50,8 @@ class BlockReader {
   ScratchBytes body_;
   std::uint64_t seed_ = 0;
   std::uint64_t blockOffset_ = 0;
-  // Where a pipe's tail of zeros cut a block off, since a pipe cannot go back there.
+  // The offset of the block that a tail of zeros cut off. It is kept only for a pipe, which cannot
+  // seek back to it.
   std::optional<std::uint64_t> zeroedBlockOffset_;
   std::uint32_t sequence_ = 0;
   std::uint16_t minor_ = 0;

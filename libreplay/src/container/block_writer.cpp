@@ -23,7 +23,8 @@ void BlockWriter::add(BlockType type, Bytes body, std::span<const std::size_t> s
   queued_.extend(Frame::bytes);
   const std::size_t bodyStart = queued_.size();
 
-  // A journal's blocks are mostly shorter, and would cost a game time to save almost nothing.
+  // Most of a journal's blocks are shorter than this. Compressing them would slow the game down and
+  // save almost nothing.
   constexpr std::size_t shortestCompressed = 160;
   if (body.size() >= shortestCompressed) compressor_.compress(body, seams, queued_);
   if (queued_.size() > bodyStart && queued_.size() - bodyStart < body.size()) {

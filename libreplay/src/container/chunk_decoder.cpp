@@ -13,7 +13,8 @@ namespace {
 
 using chunk::ColumnMode;
 
-/// Returns a column that varies: in `in`, or else undone into `room`, which has its size.
+/// Reads a column that is not constant. A plain column is returned in place. Any other is decoded
+/// into `room`, which has one byte for each row.
 const std::uint8_t* readColumn(ByteCursor& in, ColumnMode mode, std::span<std::uint8_t> room) {
   if (mode == ColumnMode::Plain) return in.take(room.size()).data();
   if (mode == ColumnMode::Delta) {
@@ -59,7 +60,7 @@ void ChunkDecoder::load(Bytes body) {
   if (expanded > limits::chunkPayloadBytes) {
     throw Error(ErrorCode::Limit, "the chunk's payloads are past the limit of 512 MiB");
   }
-  // Streams point into these two, so neither may move while they are filled.
+  // Streams keep pointers into payloads_ and lengths_, so both get their full capacity first.
   payloads_.clear();
   payloads_.extend(room + in.left());
   payloads_.clear();

@@ -7,18 +7,18 @@
 
 namespace replay {
 
-/// Undoes ChunkEncoder. load() checks everything, so that handing out commands cannot fail.
+/// Decodes what ChunkEncoder wrote. load() checks everything, so the other functions cannot fail.
 class ChunkDecoder {
  public:
-  /// Throws Error (Corrupt, Limit or Unsupported). It keeps nothing of `body`.
+  /// Throws Error (Corrupt, Limit or Unsupported). `body` is not needed after the call.
   void load(Bytes body);
 
   [[nodiscard]] Tick firstTick() const { return firstTick_; }
   [[nodiscard]] std::uint32_t ticks() const { return ticks_; }
-  /// One more than the highest source that a command has.
+  /// The highest source id in any command, plus one.
   [[nodiscard]] std::size_t sourcesUsed() const { return sourcesUsed_; }
 
-  /// `tick` counts from firstTick(). The commands last until the next load().
+  /// `tick` counts from firstTick(). The commands are valid until the next load().
   [[nodiscard]] std::span<const Command> commandsAt(std::uint32_t tick) const {
     return {commands_.data() + firstCommand_[tick], commands_.data() + firstCommand_[tick + 1]};
   }
@@ -32,14 +32,15 @@ class ChunkDecoder {
     Bytes modes;
     bool varies = false;
 
-    /// Rows that are all alike take no room in a file, so they share one in memory.
+    /// If all rows are equal, only one is decoded and they share it. Otherwise a tiny file could
+    /// claim a lot of memory.
     [[nodiscard]] std::size_t rowsToDecode() const { return varies ? rows : 1; }
   };
   struct Stream {
     const std::uint8_t* next = nullptr;
-    const std::uint32_t* nextLength = nullptr;  // Null in a table of rows.
+    const std::uint32_t* nextLength = nullptr;  // Null if the rows have a fixed size.
     std::uint32_t rowSize = 0;
-    std::uint32_t stride = 0;  // From one row to the next.
+    std::uint32_t stride = 0;  // The distance in bytes from one row to the next.
     std::uint32_t rows = 0;
     SourceId source = 0;
   };
@@ -54,7 +55,8 @@ class ChunkDecoder {
   std::uint32_t ticks_ = 0;
   std::size_t commandCount_ = 0;
   std::size_t sourcesUsed_ = 0;
-  std::vector<std::uint32_t> firstCommand_;  // By tick, with one more at the end.
+  // For each tick, the index of its first command. A last entry holds the number of commands.
+  std::vector<std::uint32_t> firstCommand_;
   std::vector<Command> commands_;
 
   std::vector<Table> tables_;

@@ -137,7 +137,7 @@ void UnknownBlockCollector::add(const Frame& frame, Bytes body, Ending& ending) 
                 fmt::format("block type {} is required but unknown; upgrade replay", type));
   }
   constexpr std::size_t mostKept = 4096;
-  // Past what memory should hold, a block is dropped like one that is not safe to copy.
+  // To bound memory, blocks past the limit are dropped as if they were not safe to copy.
   if ((frame.flags & Frame::safeToCopy) != 0 && keptBytes_ + body.size() <= limits::blockBytes) {
     ending.unknownBlocks.push_back({type, true, toBuffer(body)});
     keptBytes_ += std::max(body.size(), limits::blockBytes / mostKept);

@@ -12,15 +12,15 @@ namespace replay {
 
 /// Throws Error (BadInput) if the header breaks a rule of the format.
 void writeHeader(BlockWriter& blocks, const Header& header);
-/// Its errors name the file.
+/// Throws Error with the file's name in its message.
 Header readHeader(BlockReader& blocks);
 
 /// Writes the attachments, and the unknown blocks that are safe to copy.
 void writeEnding(BlockWriter& blocks, const Ending& ending);
 void readTrailer(Bytes body, Ending& ending);
 
-/// Lists the blocks of unknown types in an Ending: each that is safe to copy, and each other type
-/// once.
+/// Collects blocks of unknown types into an Ending. A block that is safe to copy is kept with its
+/// body. The others are dropped, and only their types are listed, once each.
 class UnknownBlockCollector {
  public:
   /// Throws Error (Unsupported) if the block is required.

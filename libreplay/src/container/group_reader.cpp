@@ -6,7 +6,7 @@
 namespace replay {
 namespace {
 
-/// For texts that a block stores once and uses many times.
+/// Limits the total size of strings that a block stores once and refers to many times.
 void checkExpansion(std::size_t bytes, const char* what) {
   if (bytes <= limits::blockBytes) return;
   throw Error(ErrorCode::Limit, std::string("its ") + what + " expand past the limit of 256 MiB");

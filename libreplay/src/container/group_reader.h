@@ -9,24 +9,24 @@
 
 namespace replay {
 
-/// Decodes one group of blocks and hands out its ticks. Loading throws Error (Corrupt) for a block
-/// that breaks a rule; handing out cannot fail.
+/// Decodes one group of blocks: a chunk of commands, and its notes, hashes and keyframe. The load
+/// functions throw Error (Corrupt) for an invalid block. After that, at() cannot fail.
 class GroupReader {
  public:
   /// Starts a new group.
   void loadCommands(Bytes body);
   /// Adds a Notes, Hashes or Keyframe block. False if it belongs to another chunk.
   bool loadOutcome(BlockType type, Bytes body);
-  /// Says who joins during the group, given how many sources came before.
+  /// Sets the sources that join during this group. `sourcesBefore` is how many had joined earlier.
   void setJoined(std::span<const LateSource> joined, std::size_t sourcesBefore);
 
   [[nodiscard]] Tick firstTick() const { return chunk_.firstTick(); }
-  /// One past the last.
+  /// One past the group's last tick.
   [[nodiscard]] Tick endTick() const { return chunk_.firstTick() + chunk_.ticks(); }
   [[nodiscard]] std::size_t sourcesUsed() const { return chunk_.sourcesUsed(); }
   [[nodiscard]] const Keyframe* keyframe() const { return keyframe_ ? &*keyframe_ : nullptr; }
 
-  /// Ticks must be asked for in rising order. The record lasts until the next call.
+  /// Ticks must be requested in increasing order. The record is valid until the next call.
   const TickRecord& at(Tick tick) {
     const auto offset = static_cast<std::uint32_t>(tick - firstTick());
     record_.tick = tick;
@@ -77,7 +77,7 @@ class GroupReader {
   std::vector<HashShape> hashShapes_;
   Buffer hashValues_;
 
-  bool hasMoreThanHashes_ = false;  // Whether any of the following is in use; most groups use none.
+  bool hasMoreThanHashes_ = false;  // Whether any member below is in use. In most groups, none is.
   TimedList<std::string> joined_;
   TimedList<Rejection> rejections_;
   TimedList<Marker> markers_;

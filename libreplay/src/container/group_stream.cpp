@@ -23,7 +23,7 @@ void GroupStream::restart(const IndexEntry& from, std::span<const std::string> s
 bool GroupStream::advance() {
   joined_.clear();
   if (ending_.complete) return false;
-  // Others use the same blocks to look things up in the index.
+  // An index lookup may have moved the shared BlockReader since the last call.
   if (blocks_.position().offset != next_.position.offset) blocks_.seek(next_.position);
   while (const auto frame = blocks_.peek()) {
     const auto body = take(*frame);
@@ -90,7 +90,7 @@ void GroupStream::readEnd(Bytes body) {
   if (EndBody::load(body).ticks != next_.tick - firstTick_) {
     malformed("the end block counts other ticks than the file has");
   }
-  // A follower must finish here, though its stream may stay open.
+  // A live stream may stay open after the end block, so only a file is checked for more data.
   if (blocks_.canSeek() && !blocks_.atEnd()) malformed("more data follows the end block");
   ending_.complete = true;
 }

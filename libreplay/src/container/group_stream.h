@@ -9,10 +9,10 @@
 
 namespace replay {
 
-/// Reads a file's groups in order from some place in it, checking that they follow one another.
+/// Reads a file's groups of blocks in order, and checks that each continues the one before.
 class GroupStream {
  public:
-  /// Starts at `from`, before which `sources` had joined.
+  /// Starts reading at `from`. `sources` are those that had joined before that point.
   GroupStream(BlockReader& blocks, const IndexEntry& from, Tick firstTick,
               std::span<const std::string> sources);
 
@@ -24,9 +24,9 @@ class GroupStream {
   [[nodiscard]] GroupReader& group() { return group_; }
   /// Where the next group starts.
   [[nodiscard]] const IndexEntry& nextEntry() const { return next_; }
-  /// Up to the end of the current group.
+  /// The sources that have joined up to the end of the current group.
   [[nodiscard]] const SourceList& sources() const { return sources_; }
-  /// Those that join during the current group.
+  /// The sources that join during the current group.
   [[nodiscard]] std::span<const LateSource> joined() const { return joined_; }
   [[nodiscard]] const Ending& ending() const { return ending_; }
   [[nodiscard]] std::map<std::string, std::uint64_t> bytesByContent() const;
@@ -45,7 +45,7 @@ class GroupStream {
   std::vector<LateSource> joined_;
   Ending ending_;
   UnknownBlockCollector unknownBlocks_;
-  // By block type; unknown ones count as 0.
+  // Indexed by block type. All unknown types are counted at index 0.
   std::array<std::uint64_t, static_cast<std::size_t>(BlockType::End) + 1> bytesRead_{};
 };
 

@@ -38,7 +38,8 @@ void GroupWriter::addInput(const TickRecord& record) try {
   }
   const std::size_t before = chunk_.payloadBytes();
   chunk_.add(record.tick - first_, record.commands);
-  // Constant columns take no room in a block, so its limit would let through what no reader takes.
+  // Constant columns take no room in the block, so the limit on blocks alone would allow a tick
+  // that is too large for any reader to decode.
   if (chunk_.payloadBytes() - before > limits::blockBytes) {
     throw Error(ErrorCode::Limit,
                 "its commands are past the limit of 256 MiB; spread them over several ticks");
@@ -123,7 +124,8 @@ void GroupWriter::writeInput(Tick last) {
 }
 
 void GroupWriter::writeOutcome(const Keyframe* keyframe) {
-  // In this order, a cut never leaves hashes whose rejections are lost, which would not verify.
+  // Notes go first. Otherwise a cut could keep a tick's hashes but lose its rejections, and the
+  // replay would then fail to verify.
   writeNotes();
   writeHashes();
   if (keyframe != nullptr) {

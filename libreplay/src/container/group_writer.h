@@ -9,14 +9,15 @@
 
 namespace replay {
 
-/// Collects a run of ticks and writes it as a group of blocks. A tick's input (who joined, and the
-/// commands) is apart from its outcome (all the rest), since a journal writes it before the step.
+/// Collects a run of ticks and writes it as a group of blocks. A tick's *input* is its new sources
+/// and its commands; its *outcome* is everything else. They are written separately because a
+/// journal writes the input before the game steps.
 class GroupWriter {
  public:
   /// Queues the header.
   GroupWriter(BlockWriter& blocks, const Header& header, Compression compression);
 
-  /// False if the group should end before `record`, which might take it past a limit.
+  /// False if adding `record` might exceed a limit, so that the group should end first.
   [[nodiscard]] bool hasRoomFor(const TickRecord& record) const;
   /// Both throw Error (BadInput), naming the file and the tick, for a record that does not fit.
   void addInput(const TickRecord& record);
@@ -61,7 +62,7 @@ class GroupWriter {
   std::vector<std::uint32_t> tickLengths_;
   std::vector<HashShape> hashShapes_;
   std::map<HashShape, std::uint16_t> shapeNumbers_;  // Positions in hashShapes_.
-  std::size_t channelBytes_ = 0;  // The length of its channel's name, summed over the hashes.
+  std::size_t channelBytes_ = 0;  // The total length of the channel names of all the hashes.
   std::vector<Timed<std::uint16_t>> hashes_;
   Buffer hashValues_;
 };

@@ -4,7 +4,7 @@
 
 namespace replay {
 
-/// A channel and a width. A block stores each once, and its hashes refer to them by number.
+/// A hash's channel and size. A block stores each shape once, and its hashes refer to it by number.
 struct HashShape {
   std::string channel;
   std::size_t bytes = 0;

@@ -15,7 +15,7 @@ namespace replay {
 /// Queues a block whose root struct `fill` builds.
 template <typename Root, typename Fill>
 void addMessage(BlockWriter& blocks, BlockType type, Fill fill) {
-  // Enough for what a journal writes every tick.
+  // A stack buffer that is large enough for the messages that a journal writes every tick.
   capnp::word firstSegment[32] = {};
   capnp::MallocMessageBuilder message(firstSegment);
   fill(message.initRoot<Root>());
@@ -35,8 +35,8 @@ auto readMessage(Bytes body, Read read) {
   });
 }
 
-/// Returns `list`. Throws Error (Limit) if it has more than `most` of `what`: a list compresses to
-/// almost nothing, and each element takes memory once it is decoded.
+/// Returns `list`, or throws Error (Limit) if it has more than `most` elements. A huge list can
+/// compress to almost nothing, yet each element takes memory once it is decoded.
 template <typename List>
 List limited(List list, std::size_t most, std::string_view what) {
   if (list.size() <= most) return list;

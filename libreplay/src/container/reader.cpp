@@ -99,7 +99,8 @@ class Reader::Impl {
       found.lateSources.insert(found.lateSources.end(), groups.joined().begin(),
                                groups.joined().end());
       last = groups.nextEntry();
-      // A journal has a group for every tick: too many to list them all.
+      // A journal has a group for every tick, which is too many to index. So index only the
+      // keyframes, and one group in every 64 KiB.
       constexpr std::uint64_t spacing = 1 << 16;
       if (groups.group().keyframe() != nullptr ||
           last.position.offset - found.entries.back().position.offset >= spacing) {

@@ -7,10 +7,10 @@
 namespace replay {
 namespace {
 
-/// At most what a block spends on an item besides its content: pointers, lengths and padding.
+/// Upper bounds on the bytes that a block needs for one item's pointers, lengths and padding.
 constexpr std::size_t commandOverhead = 16;
 constexpr std::size_t recordOverhead = 96;
-/// The same for the block as a whole.
+/// An upper bound on the block's own overhead.
 constexpr std::size_t blockOverhead = 1024;
 
 constexpr std::string_view notes = "markers, attachments and reasons for rejections";
@@ -94,7 +94,7 @@ void TickBudget::addCommand(Bytes payload) {
 
 void TickBudget::add(const Hash& hash) {
   checkHash(hash);
-  // The default channel keeps a place, since the Recorder adds its hash last.
+  // Leave room for the default channel's hash, which the Recorder adds last.
   checkRecordCount(hashCount_ + 2, "hashes");
   HashShape shape{std::string(hash.channel), hash.value.size()};
   if (hashShapes_.size() + 1 >= limits::hashChannels && !hashShapes_.contains(shape)) {

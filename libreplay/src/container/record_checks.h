@@ -1,7 +1,8 @@
 #pragma once
 
-// The rules that a record has to keep, apart from writing it, so that a Recorder can refuse a call
-// before it changes anything. Each check throws Error (BadInput or Limit) with no place.
+// Checks that records obey the format's rules. They are separate from writing so that a Recorder
+// can refuse a call before it changes anything. Each throws Error (BadInput or Limit); the caller
+// adds the file and the tick to the message.
 
 #include <set>
 
@@ -22,8 +23,8 @@ void checkRejections(const TickRecord& record);
 void checkStateSize(std::size_t bytes);
 void checkKeyframe(const Keyframe& keyframe);
 
-/// Counts what one tick holds against the limits of the blocks that it will be written to. A
-/// function that throws has counted nothing.
+/// Adds up one tick's records, and throws Error if they would not fit in their blocks. A call that
+/// throws leaves the totals unchanged.
 class TickBudget {
  public:
   void addCommand(Bytes payload);

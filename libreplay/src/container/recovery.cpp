@@ -35,7 +35,7 @@ class Salvager {
   }
 
  private:
-  /// False at the end of the input.
+  /// Reads one block, or skips past damage. Returns false at the end of the input.
   bool readBlock() {
     const std::uint64_t start = blocks_.position().offset;
     bool framed = false;
@@ -52,7 +52,8 @@ class Salvager {
     } catch (const Error& error) {
       if (writing_ || error.code() == ErrorCode::Io) throw;
       if (error.code() == ErrorCode::Unsupported) throw blocks_.located(error);
-      // A sound frame that is merely out of sequence is where reading goes on.
+      // If the frame was intact but out of sequence, resume at that frame. If its body failed, move
+      // past it.
       const bool stuck = framed && blocks_.position().offset == start;
       const bool more = blocks_.resynchronise(stuck ? 1 : 0);
       result_.losses.push_back({start, blocks_.position().offset - start, error.what()});
@@ -72,7 +73,7 @@ class Salvager {
       unknownBlocks_.add(frame, body, ending_);
     } else if (isOutcome(frame.type)) {
       const bool attached = loaded_ && group_.loadOutcome(frame.type, body);
-      // The keyframe of a lost chunk is just what the next one starts from.
+      // If this keyframe's chunk was lost, it can still be the start state of the next clip.
       if (!attached && frame.type == BlockType::Keyframe) latestKeyframe_ = decodeKeyframe(body);
     } else {
       writeGroup();
@@ -105,7 +106,7 @@ class Salvager {
                         joined.firstId < limits::sources &&
                         joined.sources.front().joins >= group_.firstTick();
     if (!usable) joined = {std::max(sources_.size(), group_.sourcesUsed())};
-    // Sources whose names were lost still issue commands.
+    // Commands may come from sources whose names were lost, so give those placeholder names.
     std::vector<LateSource> all;
     for (std::size_t id = sources_.size(); id < joined.firstId; ++id) {
       all.push_back({fmt::format("lost source {}", id), group_.firstTick()});
@@ -138,7 +139,7 @@ class Salvager {
     header.startUnknown = !latestKeyframe_ || latestKeyframe_->tick != header.firstTick - 1;
     header.startState =
         header.startUnknown ? std::nullopt : std::optional(latestKeyframe_->keyframe.save);
-    // The next output is created first, so that if it is refused the run before is not written.
+    // Create the next output first. If that fails, the previous run is not written either.
     if (const auto previous = std::exchange(writer_, createWriter_(header, true))) {
       previous->finish({});
     }
@@ -169,10 +170,11 @@ class Salvager {
 
   JoinedSources joined_;
   GroupReader group_;
-  bool loaded_ = false;                          // Whether group_ waits to be written.
-  std::optional<TimedKeyframe> latestKeyframe_;  // Since the last chunk was loaded.
+  bool loaded_ = false;                          // Whether group_ is still to be written.
+  std::optional<TimedKeyframe> latestKeyframe_;  // Seen since the last chunk was loaded.
   std::unique_ptr<RecordWriter> writer_;
-  bool writing_ = false;  // An error now is the output's, not damage to pass over.
+  // While set, an error comes from the output and must not be skipped as damage.
+  bool writing_ = false;
   bool sawIndex_ = false;
   bool ended_ = false;
   Ending ending_;

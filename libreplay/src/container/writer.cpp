@@ -31,7 +31,8 @@ class Writer::Impl {
     requireSound();
     order_.advanceTo(record.tick);
     isHalfWritten_ = true;
-    // Skipped ticks close groups where empty records would have, so the bytes are the same.
+    // End groups at the same ticks whether empty ticks were written or skipped, so that both give
+    // the same file.
     while (record.tick - group_.firstTick() >= size_.ticks) {
       closeGroup(group_.firstTick() + (size_.ticks - 1), nullptr);
     }
@@ -60,7 +61,7 @@ class Writer::Impl {
   }
 
  private:
-  /// To go on after half of a record would end in a damaged file, in place of a good one.
+  /// Writing on after a half-written record would replace a good file with a damaged one.
   void requireSound() const {
     if (!isHalfWritten_) return;
     throw Error(ErrorCode::BadInput, blocks_.name() + ": an earlier tick failed; start a new file");

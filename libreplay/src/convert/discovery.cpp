@@ -24,7 +24,7 @@ FileKind kindOf(const std::string& path, const ReadOptions& options) try {
   const bool hasHeader = asText(input.peek(roomForKey)).find("\"replay\"") != std::string::npos;
   return hasHeader || !format->hasSignature(input) ? FileKind::Replay : FileKind::Headerless;
 } catch (const Error&) {
-  // Whoever opens it next reports why it cannot be read.
+  // List an unreadable file as a replay, so that opening it later reports the error.
   return FileKind::Replay;
 }
 

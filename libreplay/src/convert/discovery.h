@@ -13,8 +13,9 @@ struct FoundReplays {
   std::vector<std::string> others;
 };
 
-/// At any depth. Replays go by name, so that a damaged one is still found; but most .txt and .jsonl
-/// files are something else, so those have to start like a replay too.
+/// Finds the replays at any depth below `folder`. They are recognised by file name, so that a
+/// damaged one is still found. Most .txt and .jsonl files are not replays, so those must also start
+/// like one.
 FoundReplays replaysBelow(const std::string& folder, const ReadOptions& options);
 
 }  // namespace replay

@@ -15,25 +15,25 @@
 
 namespace replay {
 
-/// What a game's own format has a place for. Exporter refuses all else by name.
+/// What a foreign format can store. Exporter refuses anything else, and names it in the error.
 struct Capacity {
-  /// Also what the names of its attachments start with, before a slash.
+  /// The format's name. The names of its attachments start with this and a slash.
   std::string_view format;
   std::vector<std::string_view> models;
-  /// Nothing for a format whose schema depends on the file, and which checks it by itself.
+  /// Unset if the schema varies from file to file. The format must then check the schema itself.
   std::optional<Schema> commandSchema;
   std::vector<std::string_view> hashChannels;
   std::vector<std::string_view> metadataKeys;
   bool config = false;
-  bool metadata = false;  ///< With any key.
+  bool metadata = false;  ///< Whether it stores metadata under any key.
   bool seed = false;
   bool tickLengths = false;
 };
 
-/// The part that is the same for writing every game's own format.
+/// The base class of the writers of games' own formats.
 class Exporter : public RecordWriter {
  public:
-  /// Both put the file's name, and the tick if there is one, before errors.
+  /// These two add the file's name, and the tick if there is one, to error messages.
   void write(const TickRecord& record) final;
   void finish(const Ending& ending) final;
 
@@ -42,32 +42,35 @@ class Exporter : public RecordWriter {
   Exporter(std::unique_ptr<Output> output, const Header& header, Capacity capacity,
            std::function<void(const std::string&)> note = {});
 
-  /// Gets every tick, skipped ones too.
+  /// Called for every tick, including empty ones that write() was never given.
   virtual void writeTick(const TickRecord& record) = 0;
   virtual void writeEnd(const Ending& ending) = 0;
 
   void put(std::string_view text);
   void put(Bytes bytes) { put(asText(bytes)); }
-  /// Puts `text` at the start of a line, even if a kept line had no end.
+  /// Writes `text` at the start of a line. If the last text had no line end, adds `lineEnd` first.
   void putLines(std::string_view text, std::string_view lineEnd);
-  /// Has putLines() take what was put last as the start of a line, as a byte order mark is.
+  /// Tells putLines() that the output is at the start of a line, as it is after a byte order mark.
   void markLineStart() { atLineStart_ = true; }
   void putAll(Input& input);
-  /// Diverts what is put from now on to a scratch file, for a format whose first bytes depend on
-  /// its last.
+  /// Sends all further output to a scratch file. This is for a format whose first bytes depend on
+  /// what comes later.
   void holdBack();
-  /// Ends holdBack(), and gives what was put since.
+  /// Ends holdBack(), and returns the output that was held.
   std::unique_ptr<Input> release();
 
-  /// Checked against the schema, aligned and at its full size. Lasts until the next call.
+  /// Returns the payload checked against the schema, aligned and padded to its full size. It is
+  /// valid until the next call.
   Bytes payloadOf(const Command& command) { return normalise_(command.payload); }
   [[nodiscard]] const std::string& sourceOf(const Command& command) const;
   [[nodiscard]] std::int64_t tickCount() const { return order_.count(); }
-  /// `usual` for a tick with no length. Throws Error (Unsupported) for a fraction of one.
+  /// Returns the tick's length, or `usual` if it has none. Throws Error (Unsupported) if the length
+  /// is not a whole number of milliseconds.
   [[nodiscard]] std::uint32_t millisecondsOf(const TickRecord& record, std::uint32_t usual) const;
-  /// See endAttachment(). Null unless the replay still ends where it did.
+  /// Finds an attachment made by endAttachment(). Returns null if the replay no longer ends at the
+  /// tick where it did on import.
   [[nodiscard]] const Buffer* findAtEnd(const Ending& ending, std::string_view name) const;
-  /// Tells the user that `what` is left out, since it describes the run before an edit.
+  /// Tells the user that `what` is left out because an edit made it out of date.
   void noteStale(std::string_view what) const;
 
  private:

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a file format has to give. formats.cpp lists those that there are.
+// The interface that each file format implements. formats.cpp lists the formats.
 
 #include <functional>
 #include <memory>
@@ -13,37 +13,38 @@
 namespace replay {
 
 struct ReadOptions {
-  /// A format's name or one of its variants. It counts after a signature, and before the
-  /// file's name.
+  /// The name of a format or of one of its variants. It overrides the file's name, but a signature
+  /// in the file overrides it.
   std::string format;
-  /// For a text form that has none of its own.
+  /// The schema to use for text that declares none.
   std::optional<Schema> commandSchema;
   /// Describes a model that is built into the program, for a text form that only names it.
   std::function<std::optional<ModelInfo>(std::string_view name)> builtInModel;
-  /// Is told what the reader skips, such as a column of remarks. May be empty.
+  /// Called with a message for whatever the reader skips, such as a column of remarks. May be
+  /// empty.
   std::function<void(const std::string& message)> note;
 };
 
 struct WriteOptions {
-  /// Empty to go by the file's name.
+  /// The name of a format. If empty, the file's name decides.
   std::string format;
   Compression compression = Compression::Fast;
   bool overwrite = false;
   /// How many ticks will follow, if that is known; it may save a format a second pass.
   std::optional<std::int64_t> tickCount;
-  /// Is told what an export leaves out because an edit made it stale. May be empty.
+  /// Called with a message for whatever is left out because an edit made it stale. May be empty.
   std::function<void(const std::string& message)> note;
 };
 
 struct Format {
   std::string_view name;
-  /// Further names, for files whose bytes do not tell which kind they are.
+  /// Other names for this format, for kinds of file that cannot be told apart by their bytes.
   std::vector<std::string_view> variants;
-  /// How its files' names end, in lower case. New files get the first.
+  /// File name suffixes, in lower case. New files get the first.
   std::vector<std::string_view> suffixes;
-  /// How the names of an editor's projects end: files of this format with the editor's data added.
+  /// The suffix of an editor's project files, which are this format plus the editor's own data.
   std::string_view projectSuffix;
-  /// Only peeks. Null for a format with no signature.
+  /// Checks the start of `input` without consuming it. Null for a format with no signature.
   bool (*hasSignature)(BufferedInput& input) = nullptr;
   /// Null for a format that is only written.
   std::unique_ptr<RecordReader> (*read)(std::unique_ptr<BufferedInput> input,
@@ -52,11 +53,12 @@ struct Format {
   /// Error (Unsupported).
   std::unique_ptr<RecordWriter> (*write)(std::unique_ptr<Output> output, const Header& header,
                                          const WriteOptions& options) = nullptr;
-  /// What this format's attachments tell about a replay, by name. Null if they tell nothing.
+  /// Returns named facts about a replay, read from this format's attachments. May be null.
   std::map<std::string, std::string> (*details)(const Ending& ending) = nullptr;
 };
 
-/// Format::read and Format::write for a class. A writer gets the options if it takes them.
+/// Implement Format::read and Format::write with a class. A writer is passed the options if its
+/// constructor takes them.
 template <typename Reader>
 std::unique_ptr<RecordReader> readWith(std::unique_ptr<BufferedInput> input,
                                        const ReadOptions& /*options*/) {

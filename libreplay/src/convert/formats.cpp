@@ -44,7 +44,8 @@ std::vector<std::string_view> namesOf(const Format& format) {
   return names;
 }
 
-/// A signature outranks `given`, so that one choice of format serves a batch of several formats.
+/// Picks the input's format. A signature overrides `given`, so that a batch can mix formats while
+/// `given` names the one that has no signature.
 const Format& recognise(BufferedInput& input, const Format* given) {
   const auto hasSignature = [&](const Format& format) {
     return format.hasSignature != nullptr && format.hasSignature(input);

@@ -8,11 +8,11 @@
 namespace replay {
 
 std::span<const Format> allFormats();
-/// By its name or a variant's. Throws Error (BadInput) with the nearest name.
+/// Finds a format by its name or a variant's. Throws Error (BadInput), suggesting the nearest name.
 const Format& formatNamed(std::string_view name);
-/// By how `path` ends, in any case; null if no format's files end so.
+/// Finds a format by the suffix of `path`, ignoring case. Returns null if none matches.
 const Format* formatOfPath(const std::string& path);
-/// Whether `path` ends in the projectSuffix of `format`, in any case.
+/// Whether `path` ends in the projectSuffix of `format`, ignoring case.
 bool isProjectOf(const Format& format, const std::string& path);
 
 /// Facts for a summary that only a game's own format can find, such as a demo's command line. They
@@ -30,7 +30,7 @@ std::unique_ptr<RecordReader> makeSeekable(std::unique_ptr<RecordReader> reader)
 std::unique_ptr<RecordWriter> createReplay(const std::string& path, const Header& header,
                                            const WriteOptions& options = {});
 
-/// `error` with `file` before its message, unless it is there already.
+/// Returns `error` with `file` before its message, unless it is there already.
 Error naming(const std::string& file, const Error& error);
 
 }  // namespace replay

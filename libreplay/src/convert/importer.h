@@ -7,21 +7,21 @@
 
 namespace replay {
 
-/// The part that is the same for every format that is read from front to back.
+/// The base class of the readers of formats that are read from front to back.
 class Importer : public RecordReader {
  public:
   [[nodiscard]] const std::string& name() const final { return input_->name(); }
   [[nodiscard]] const Header& header() const final { return header_; }
   [[nodiscard]] std::span<const std::string> sources() const final { return sources_.names(); }
   [[nodiscard]] const Ending& ending() const final { return ending_; }
-  /// Puts the file's name before the errors of readTick().
+  /// Calls readTick(), and adds the file's name to its errors.
   [[nodiscard]] const TickRecord* next() final;
 
  protected:
   explicit Importer(std::unique_ptr<BufferedInput> input) : input_(std::move(input)) {}
 
-  /// Fills `tick`, which arrives empty and numbered. At the end it fills `ending_` instead and
-  /// returns false, and is not called again.
+  /// Fills `tick`, which is empty apart from its number. At the end of the input it fills `ending_`
+  /// instead and returns false, and is not called again.
   virtual bool readTick(TickBuffer& tick) = 0;
 
   /// Adds a source that is there from the start.
@@ -30,7 +30,7 @@ class Importer : public RecordReader {
   SourceId joinSource(TickBuffer& tick, const std::string& sourceName);
   /// The source of that name, which joins in `tick` if it is new.
   SourceId sourceNamed(TickBuffer& tick, const std::string& sourceName);
-  /// All that `input` has left. Throws Error (Limit), naming it as `what`, past 128 MiB.
+  /// Reads the rest of `input`. If that exceeds 128 MiB, throws Error (Limit) and calls it `what`.
   static Buffer takeRest(BufferedInput& input, std::string_view what);
 
   std::unique_ptr<BufferedInput> input_;

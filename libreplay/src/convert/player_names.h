@@ -6,17 +6,18 @@
 
 namespace replay {
 
-/// Gives the players whom a game knows by number distinct source names, and maps those back.
+/// Maps a game's player numbers to unique source names, and back.
 class PlayerNames {
  public:
-  /// A name that is taken gets the number after it. A number's first name stays.
+  /// If `name` is taken, the player's number is appended to it. If `number` already has a name, it
+  /// keeps that one.
   void add(int number, std::string name);
 
   /// "player 7" for one who was not added, or has an empty name.
   [[nodiscard]] std::string nameOf(int number) const;
-  /// Throws Error (BadInput), with the nearest name, if `name` is nobody's.
+  /// Throws Error (BadInput), suggesting the nearest name, if no player has `name`.
   [[nodiscard]] int numberOf(std::string_view name) const;
-  /// Nothing if `name` is nobody's.
+  /// Returns nothing if no player has `name`.
   [[nodiscard]] std::optional<int> find(std::string_view name) const;
 
  private:

@@ -24,7 +24,8 @@ Recovery recoverBlocks(const std::string& path, std::unique_ptr<Input> input,
   });
 }
 
-/// Other formats have no blocks to find again, so all after the first fault is lost.
+/// Recovers a file that is not a .rply. It has no blocks at which to resume, so everything after
+/// the first fault is lost.
 Recovery recoverPrefix(std::unique_ptr<BufferedInput> input, const RecoverOptions& options) {
   const BufferedInput& place = *input;
   const std::uint64_t size = input->size().value_or(0);

@@ -67,7 +67,7 @@ Schema loadSchema(const std::string& fileAndStruct, std::span<const std::string>
                             fileAndStruct));
   }
   const std::string path = fileAndStruct.substr(0, colon);
-  static_cast<void>(os::readFile(path));  // Its errors are clearer than the compiler's.
+  static_cast<void>(os::readFile(path));  // readFile's errors are clearer than the compiler's.
   try {
     return compile(path, std::string_view(fileAndStruct).substr(colon + 1), importFolders);
   } catch (const kj::Exception& exception) {

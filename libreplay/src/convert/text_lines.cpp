@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::string_view blanks = " \t";
 
-/// A line of a header. One with no key is kept whole in the layout.
+/// A header line, split into its parts. A line with no key is kept unchanged in the layout.
 struct KeyLine {
   explicit KeyLine(std::string_view line) {
     const std::string_view text = withoutLineEnd(line);
@@ -28,7 +28,8 @@ struct KeyLine {
   std::string_view end;
 };
 
-/// Numbers a key's repeats. No key has a space in it, so the result is never another key.
+/// Makes repeated keys unique by appending a space and a number. Real keys have no space, so the
+/// result cannot collide with one.
 class RepeatNames {
  public:
   std::string next(std::string_view key) {
@@ -128,7 +129,7 @@ std::string writeKeyValues(std::string_view layout, Metadata metadata) {
   for (const auto& [name, value] : metadata) checkWritable(name, value);
   std::string_view rest = withoutByteOrderMark(layout);
   std::string text(layout.substr(0, layout.size() - rest.size()));
-  std::string keyless;  // Since the last key.
+  std::string keyless;  // The lines without a key since the last one that had a key.
   RepeatNames names;
   while (!rest.empty()) {
     const std::string_view whole = takeLine(rest);

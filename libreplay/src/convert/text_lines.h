@@ -1,6 +1,6 @@
 #pragma once
 
-// What the formats made of lines share.
+// Helpers for the formats that are made of lines of text.
 
 #include <charconv>
 #include <map>
@@ -14,20 +14,20 @@ namespace replay {
 
 /// Removes the first line from `text` and returns it, with its end.
 std::string_view takeLine(std::string_view& text);
-/// The next line of a game's file, with its end; empty only at the file's. Throws Error for one
-/// past 16 MiB (Limit), and for a file whose lines end in a bare CR (BadInput).
+/// Returns the next line with its line end; empty only at the end of the file. Throws Error (Limit)
+/// for a line over 16 MiB, and Error (BadInput) if lines end in a bare CR.
 std::string_view takeLine(BufferedInput& input);
-/// Without LF or CRLF.
+/// Removes a trailing LF or CRLF.
 std::string_view withoutLineEnd(std::string_view line);
 /// CRLF if that is how the first line of `text` ends, otherwise LF.
 std::string_view lineEndOf(std::string_view text);
 void skipByteOrderMark(BufferedInput& input);
-/// Without spaces and tabs at either end.
+/// Removes spaces and tabs from both ends.
 std::string_view trimmed(std::string_view text);
 /// Removes the first word from `text`, and the blanks around it.
 std::string_view takeWord(std::string_view& text);
 
-/// Nothing unless all of `text` is a number that fits.
+/// Returns nothing unless all of `text` is a number that fits the type.
 template <typename Integer>
 std::optional<Integer> parseDecimal(std::string_view text) {
   Integer value = 0;
@@ -41,12 +41,13 @@ void appendBounded(std::string& held, std::string_view text, std::string_view wh
 
 using Metadata = std::map<std::string, std::string>;
 
-/// Reads lines of a key, a space and a value. The second `comment` becomes "comment 2", and so on.
-/// Returns their layout: the text less its values.
+/// Reads lines of the form "key value" into `metadata`. A second `comment` becomes "comment 2", and
+/// so on. Returns the *layout*, which is the text with the values removed.
 std::string readKeyValues(std::string_view text, Metadata& metadata);
-/// The inverse. Keys that `layout` lacks follow its last, and those that only it has are left out.
+/// The inverse of readKeyValues(). New keys go after the last key of `layout`. Keys that are no
+/// longer in `metadata` are left out.
 std::string writeKeyValues(std::string_view layout, Metadata metadata);
-/// Trimmed, and empty if there is none.
+/// Returns the trimmed value of `key`, or an empty string if there is none.
 std::string_view valueOf(const Metadata& metadata, const std::string& key);
 
 }  // namespace replay

@@ -37,7 +37,7 @@ struct DeflateSettings {
   int level = 1;
   int windowBits = 15;
   int memoryLevel = 8;
-  bool finish = false;  ///< Otherwise the stream ends on a sync flush.
+  bool finish = false;  ///< If false, the stream ends with a sync flush.
 };
 
 /// Throws Error (BadInput) for settings that zlib refuses.

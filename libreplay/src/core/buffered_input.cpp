@@ -44,10 +44,10 @@ void BufferedInput::fill(std::size_t count) {
   if (start_ > 0) std::copy(buffer_.data() + start_, buffer_.data() + end_, buffer_.data());
   bufferOffset_ += start_;
   end_ -= std::exchange(start_, 0);
-  // Reading ahead grows while reading goes straight on, so that a seek fetches little.
+  // Read further ahead the longer reading is sequential, so that a seek fetches little.
   readAhead_ = std::clamp<std::size_t>(2 * readAhead_, 4096, 65536);
   while (end_ < count) {
-    // Growing by steps keeps a length that a short file merely claims from being allocated.
+    // Grow in steps. Otherwise a short file that claims a huge length would get it all allocated.
     const std::size_t wanted = std::min(count, 2 * end_ + limits::mebibyte) + readAhead_;
     if (buffer_.size() < wanted) buffer_.resize(wanted);
     const std::size_t got = input_->read({buffer_.data() + end_, wanted - end_});

@@ -8,7 +8,8 @@
 
 namespace replay {
 
-/// Lets a parser look ahead in any Input, a pipe included. Views last until the next call.
+/// Lets a parser look ahead in any Input, even a pipe. The bytes that it returns are valid until
+/// the next call.
 class BufferedInput final : public Input {
  public:
   explicit BufferedInput(std::unique_ptr<Input> input) : input_(std::move(input)) {}
@@ -31,7 +32,7 @@ class BufferedInput final : public Input {
   /// The next line with its line feed, if it has one; empty only at the end. Throws Error (Limit).
   std::string_view takeLine(std::size_t longest = limits::lineBytes);
 
-  /// Of the next byte.
+  /// The offset of the next byte.
   [[nodiscard]] std::uint64_t offset() const { return bufferOffset_ + start_; }
 
  private:

@@ -35,7 +35,8 @@ class Json {
     const Json* node_;
   };
 
-  // A value finds its children and its parents by its address in the document.
+  // A value finds its children and its parents from its own address in the document, so a copy
+  // would not work.
   Json(const Json&) = delete;
   Json& operator=(const Json&) = delete;
   Json() = default;
@@ -46,7 +47,7 @@ class Json {
   [[nodiscard]] bool is(Type type) const { return type_ == type; }
   /// Its name, if it is a member of an object.
   [[nodiscard]] std::string_view key() const { return key_; }
-  /// Exactly as it was written.
+  /// The value's text, exactly as it was written.
   [[nodiscard]] std::string_view raw() const { return raw_; }
 
   /// The elements of an array or the members of an object; nothing for other values.
@@ -55,12 +56,13 @@ class Json {
   [[nodiscard]] std::size_t size() const { return children_; }
   /// Null if this is not an object or has no such member.
   [[nodiscard]] const Json* find(std::string_view name) const;
-  /// A member that must be there.
+  /// Returns a member, or throws if it is missing.
   [[nodiscard]] const Json& get(std::string_view name) const;
 
   [[nodiscard]] const Json& asArray() const;
   [[nodiscard]] const Json& asObject() const;
-  /// An object with no members but `names`, each at most once. Suggests the nearest for others.
+  /// Checks that this is an object with no members but `names`, each at most once. The error for an
+  /// unknown member suggests the nearest name.
   const Json& expectKeys(std::initializer_list<std::string_view> names) const;
 
   [[nodiscard]] bool asBool() const;
@@ -84,7 +86,8 @@ class Json {
   /// The text of a number, whether or not it was written in quotes.
   [[nodiscard]] std::string_view numberText() const { return is(Type::String) ? string_ : raw_; }
 
-  /// Throws Error (BadInput): the line if there are several, the path, then `problem`.
+  /// Throws Error (BadInput) with the value's place and `problem`. The place is its path, and also
+  /// its line number if the document has several lines.
   [[noreturn]] void fail(std::string_view problem) const;
   /// Fails with "expected `what`, found …".
   [[noreturn]] void failExpecting(std::string_view what) const;
@@ -97,14 +100,15 @@ class Json {
   std::string_view key_;
   std::string_view raw_;
   std::string_view string_;
-  std::uint32_t offset_ = 0;  // In the text.
-  std::uint32_t index_ = 0;   // Among the document's values, which are stored depth first.
-  std::uint32_t nodes_ = 1;   // This value and all inside it.
+  std::uint32_t offset_ = 0;  // Where the value starts in the text.
+  // Its index among the document's values, which are stored depth first.
+  std::uint32_t index_ = 0;
+  std::uint32_t nodes_ = 1;  // How many values this is, counting itself and all inside it.
   std::uint32_t children_ = 0;
   Type type_ = Type::Null;
 };
 
-/// Owns parsed values. Parsing again reuses its memory and ends the life of the earlier ones.
+/// Owns parsed values. Parsing again reuses the memory, which invalidates the earlier values.
 class JsonDocument {
  public:
   JsonDocument();
@@ -112,12 +116,14 @@ class JsonDocument {
   JsonDocument& operator=(JsonDocument&&) noexcept;
   ~JsonDocument();
 
-  /// Copies `text`, less a byte order mark. Throws Error (BadInput) with the place of a fault.
+  /// Parses a copy of `text`, ignoring a byte order mark. Throws Error (BadInput) with the place of
+  /// any fault.
   const Json& parse(std::string_view text);
-  /// Null where parse() would throw.
+  /// Like parse(), but returns null instead of throwing.
   const Json* tryParse(std::string_view text);
-  /// Checks all of `text` as parse() does, but keeps only the top-level member `name`, with nothing
-  /// inside it; null if there is none. A parsed value takes up to 40 times the size of its text.
+  /// Checks all of `text` as parse() does, but keeps only the top-level member `name`, without its
+  /// children. Returns null if there is no such member. This saves memory: a parsed value takes up
+  /// to 40 times the size of its text.
   const Json* findMember(std::string_view text, std::string_view name);
 
  private:

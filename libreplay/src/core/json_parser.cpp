@@ -16,11 +16,12 @@ namespace ondemand = simdjson::ondemand;
 
 class JsonDocument::Parser {
  public:
-  /// With `onlyMember`, every value is dropped once it is checked, but the root and that member.
+  /// If `onlyMember` is set, only the root and that member are kept. The rest is checked and
+  /// dropped.
   const Json& parse(std::string_view text, std::optional<std::string_view> onlyMember = {}) {
     onlyMember_ = onlyMember;
     text = withoutByteOrderMark(text);
-    // Inside an array, a lone number or string takes the same path as any other value.
+    // Wrap the text in an array, so that a lone number or string is parsed like any other value.
     text_.assign("[").append(text).append("]");
     const std::size_t length = text_.size();
     text_.append(simdjson::SIMDJSON_PADDING, ' ');
@@ -58,7 +59,8 @@ class JsonDocument::Parser {
   }
 
   void read(ondemand::value value, std::string_view key, int depth) {
-    // Lines of the text form wrap a payload, and a list of structs nests twice a level.
+    // A list of structs takes two JSON levels per level of nesting, and a line of the text form
+    // adds a few more around the payload.
     if (depth > 2 * limits::nesting + 8)
       fail("it is nested past the limit of 136 levels; flatten it");
     std::string_view token = value.raw_json_token();

@@ -10,7 +10,7 @@ namespace replay::limits {
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20;
 
-/// Stored or decompressed, and so also the size of a state or an attachment.
+/// The largest block, both as stored and decompressed. It also limits a state or an attachment.
 constexpr std::size_t blockBytes = 256 * mebibyte;
 constexpr std::size_t chunkPayloadBytes = 2 * blockBytes;
 constexpr std::size_t payloadBytes = 16 * mebibyte;
@@ -20,16 +20,16 @@ constexpr std::size_t schemaBytes = 4 * mebibyte;
 constexpr std::size_t commandsPerTick = std::size_t{1} << 21;
 constexpr std::size_t commandsPerChunk = 2 * commandsPerTick;
 constexpr std::size_t sources = std::size_t{1} << 16;
-/// Pairs of a hash channel and a width, in a group.
+/// The most distinct pairs of hash channel and size in one group of blocks.
 constexpr std::size_t hashChannels = std::size_t{1} << 16;
-/// Hashes, markers, attachments or metadata entries. Each sort is counted by itself.
+/// These two limit hashes, markers, attachments and metadata entries, each counted separately.
 constexpr std::size_t recordsPerTick = std::size_t{1} << 18;
 constexpr std::size_t recordsPerBlock = std::size_t{1} << 20;
 constexpr int nesting = 64;
 /// Over 200 days at 60 ticks a second.
 constexpr std::int64_t ticks = std::int64_t{1} << 30;
 constexpr std::int64_t ticksPerChunk = std::int64_t{1} << 20;
-/// Tick numbers stay exact as JSON numbers.
+/// Small enough that every tick number is exact as a JSON number.
 constexpr std::int64_t firstTick = std::int64_t{1} << 52;
 /// Leaves room to add the lengths of all ticks.
 constexpr std::int64_t startMicroseconds = std::int64_t{1} << 60;

@@ -10,7 +10,7 @@
 namespace replay {
 namespace {
 
-/// Swapping two neighbours counts as one edit, as it is the commonest slip.
+/// Swapping two neighbouring letters counts as one edit, as it is the most common typing mistake.
 std::size_t editDistance(std::string_view a, std::string_view b) {
   std::vector<std::vector<std::size_t>> cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
   std::iota(cost[0].begin(), cost[0].end(), 0);

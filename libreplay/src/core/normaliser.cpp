@@ -15,11 +15,12 @@ void refuseFieldsBeyond(const StructType& type, wire::Struct value) {
   if (beyond != 0) wire::misfit("it sets fields that the schema lacks");
 }
 
-/// Cap'n Proto's stream framing starts with the number of segments less 1 and the segment's size.
-/// That word also reads as a root pointer, to a struct whose first field is the true root pointer.
+/// Detects a payload that was serialised with Cap'n Proto's segment table by mistake. The table is
+/// one word: the number of segments less 1, and the segment's size. That word also reads as a valid
+/// root pointer, so the payload would otherwise be misread silently.
 bool hasSegmentTable(Bytes payload, const StructType& root) {
   const std::uint64_t segmentWords = payload.size() / wire::wordBytes - 1;
-  // With no more words than the schema's data, it is a proper payload whatever it looks like.
+  // A payload no larger than the schema's data section is valid, even if it resembles a table.
   if (segmentWords < 2 || segmentWords <= root.dataWords ||
       loadLittle<std::uint64_t>(payload.data()) != segmentWords << 32) {
     return false;
@@ -38,7 +39,8 @@ void Normaliser::Plan::keep(std::uint64_t index, unsigned bits) {
   if (bits == 0) return;
   const auto word = static_cast<std::uint32_t>(index * bits / 64);
   const std::uint64_t mask = ~std::uint64_t{0} >> (64 - bits) << index * bits % 64;
-  // A word that is listed twice is still copied rightly, and a full search would be quadratic.
+  // Search only the recent entries, as a full search would be quadratic. A word that is listed
+  // twice is still copied correctly.
   const auto recent = data.end() - std::min<std::ptrdiff_t>(std::ssize(data), 16);
   const auto found = std::ranges::find(recent, data.end(), word, &DataWord::index);
   if (found == data.end()) {

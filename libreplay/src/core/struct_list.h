@@ -7,8 +7,9 @@
 
 namespace replay {
 
-/// The field that takes the values of a list of `was` once that is a list of `now`, a type of
-/// `types`. Null unless the elements became structs. The field's own type is not checked.
+/// When a list's element type changes from `was` to the struct `now`, returns the field of `now`
+/// that holds the old values. Returns null for any other change. The field's own type is not
+/// checked.
 inline const FieldType* fieldForOldElements(ValueType was, ValueType now, const TypeTable& types) {
   if (was.is(TypeKind::Struct) || !now.is(TypeKind::Struct)) return nullptr;
   const std::vector<FieldType>& fields = types.structs()[now.index].fields;
@@ -17,8 +18,8 @@ inline const FieldType* fieldForOldElements(ValueType was, ValueType now, const 
 
 namespace wire {
 
-/// Reads a list whose elements should have the size `expected`, or may have had another before they
-/// became structs. Bits are the one size that cannot.
+/// Reads a list whose elements should have the size `expected`. If structs are expected, any older
+/// element size is accepted, except bits.
 inline List readListOf(Reader& reader, Pointer pointer, ElementSize expected) {
   const List list = reader.readList(pointer);
   const bool becameStructs = expected == ElementSize::Struct && list.size != ElementSize::Bit;
@@ -28,7 +29,7 @@ inline List readListOf(Reader& reader, Pointer pointer, ElementSize expected) {
   return list;
 }
 
-/// An element of such a list as a struct. A number is copied into `word`, which the result borrows.
+/// Returns a list element as a struct. A number is copied into `word`, which the result borrows.
 inline Struct elementAsStruct(const List& list, std::size_t index, std::uint64_t& word) {
   if (list.size == ElementSize::Struct) return list.structAt(index);
   if (list.size == ElementSize::Pointer) return {list.pointerAt(index), 0, 1};

@@ -71,7 +71,8 @@ class ValuePrinter {
     }
   }
 
-  // A type that holds itself would have no end when filled in, so the second time it is null.
+  // Filling in the defaults of a recursive type would never end, so its second occurrence is
+  // printed as null.
   template <typename Print>
   void fillOnce(const void* what, Print print) {
     if (std::ranges::find(filling_, what) != filling_.end()) {

@@ -37,7 +37,7 @@ AtomicOutput::AtomicOutput(const std::string& path, const Options& options)
   if (!options.startsNamed) {
     file_ = Descriptor(::open(folderOf(target_).c_str(), flags | O_TMPFILE, defaultFileMode));
   }
-  // Network and FAT file systems have only named files.
+  // Network and FAT file systems cannot create a file without a name, so use a temporary name.
   if (file_.number() < 0 || !exists(linkTo(file_))) {
     claimTemporaryName([&](const char* name) {
       const int number = ::open(name, flags | O_CREAT | O_EXCL, defaultFileMode);
@@ -85,7 +85,7 @@ void AtomicOutput::inheritOwnerAndMode() {
   struct stat old {};
   struct stat own {};
   if (::stat(target_.c_str(), &old) != 0 || ::fstat(file_.number(), &own) != 0) return;
-  // The group is set apart, since a user may be allowed to keep it and not the owner.
+  // Set the group and the owner separately, since a user may be allowed to set only the group.
   const bool keptGroup = old.st_gid == own.st_gid || ::fchown(file_.number(), -1, old.st_gid) == 0;
   const bool keptOwner = old.st_uid == own.st_uid || ::fchown(file_.number(), old.st_uid, -1) == 0;
   if (options_.replaces && !(keptOwner && keptGroup)) {
@@ -93,12 +93,12 @@ void AtomicOutput::inheritOwnerAndMode() {
                                    ": rewriting it would change its owner or group; run this as "
                                    "its owner, or write a copy");
   }
-  // File systems without modes, such as FAT, refuse this, and have none to lose.
+  // Ignore failure: file systems that refuse this, such as FAT, have no mode to preserve.
   ::fchmod(file_.number(), old.st_mode & 0777);
 }
 
 std::unique_ptr<Output> createAtomically(const std::string& path, bool overwrite) {
-  // A device or a pipe is written to, since a rename would replace it.
+  // Write to a device or a pipe directly, since a rename would replace it.
   if (exists(path) && !isRegularFile(path)) {
     return std::make_unique<FileOutput>(openOrFail(path, O_WRONLY, "create it"), path);
   }

@@ -4,14 +4,15 @@
 
 namespace replay::os {
 
-/// A temporary file that takes the place of `path` in one step, or else is removed.
+/// Writes a temporary file that commit() renames to `path` in one step. Without a commit, the file
+/// is removed.
 class AtomicOutput final : public FileOutput {
  public:
   struct Options {
     bool overwrite = false;
     /// If given, only this version of the file is replaced, and its owner has to be kept.
     std::optional<FileStamp> replaces;
-    /// Otherwise the file has no name until it is whole, so no crash can leave it behind.
+    /// If false, the file has no name until it is complete, so a crash cannot leave it behind.
     bool startsNamed = false;
   };
 
@@ -32,7 +33,7 @@ class AtomicOutput final : public FileOutput {
 
   Options options_;
   std::string target_;
-  /// Removes the file that it names, also when the constructor throws.
+  /// Removes the temporary file on destruction, even if AtomicOutput's constructor throws.
   struct TemporaryName {
     ~TemporaryName();
     std::string path;

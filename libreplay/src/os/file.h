@@ -52,26 +52,27 @@ struct FileStamp {
 FileStamp stampOf(const std::string& path);
 FileStamp stampOf(const Descriptor& file);
 
-/// Writes a temporary file beside `path`, which commit() syncs and renames; otherwise it is
-/// removed. A file that is replaced passes on its mode and, where that is allowed, its owner.
+/// Writes a temporary file beside `path`. commit() syncs it and renames it; without a commit it is
+/// removed. If it replaces a file, it takes that file's mode and, where allowed, its owner.
 std::unique_ptr<Output> createAtomically(const std::string& path, bool overwrite);
-/// The same, for rewriting a file in place. Take `stamp` before reading the file. Throws Error (Io)
-/// if the file has changed since, here or in commit(), or if its owner cannot be kept.
+/// Like createAtomically(), for rewriting a file that has been read. Take `stamp` before reading.
+/// This function and commit() throw Error (Io) if the file has changed since, or if its owner
+/// cannot be kept.
 std::unique_ptr<Output> replaceIfUnchanged(const std::string& path, const FileStamp& stamp);
-/// Writes `path` itself, so that what is written outlives a crash. See LiveFile.
+/// Writes straight into `path`, so that what is written survives a crash. See LiveFile.
 std::unique_ptr<Output> createInPlace(const std::string& path, bool overwrite);
 std::unique_ptr<Output> standardOutput();
 
-/// A file with no name, which vanishes with the last of its users.
+/// A file with no name. It disappears when both `output` and `input` are closed.
 struct ScratchFile {
-  /// `name` is what messages call it.
+  /// `name` is used only in error messages.
   explicit ScratchFile(const std::string& name);
 
   std::unique_ptr<Output> output;
   std::unique_ptr<Input> input;
 };
 
-/// Copies all that `input` has left.
+/// Copies the rest of `input` to `output`.
 void copyBytes(Input& input, Output& output);
 
 }  // namespace replay::os

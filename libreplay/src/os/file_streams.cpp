@@ -74,8 +74,8 @@ void FileOutput::commit() {
   if (uninterrupted([&] { return storage::sync(file_.number()); }) != 0 && errno != EINVAL) {
     failWithErrno(name_, "write it");
   }
-  // Closing any descriptor of a file reports its errors. The original stays open, because a file
-  // with no name yet would vanish with it.
+  // Some write errors are reported only by close(), on any descriptor of the file. Close a
+  // duplicate, because a file that has no name yet would vanish with its last descriptor.
   if (storage::close(duplicate(file_, name_).release()) != 0) failWithErrno(name_, "write it");
 }
 

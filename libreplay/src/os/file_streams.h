@@ -8,14 +8,14 @@
 
 namespace replay::os {
 
-/// What a new file gets, before the umask.
+/// The permissions of a new file, before the umask.
 constexpr mode_t defaultFileMode = 0666;
 
 /// Throws Error (Io), saying that `action` failed.
 Descriptor openOrFail(const std::string& path, int flags, std::string_view action);
 /// Throws Error (Io), naming the file as `name`.
 Descriptor duplicate(const Descriptor& file, const std::string& name);
-/// A link that leads to an open file wherever that is moved. It needs /proc to be mounted.
+/// Returns a path under /proc that leads to the open file, even after it is moved.
 std::string linkTo(const Descriptor& file);
 bool isRegularFile(const Descriptor& file);
 /// Whether a file has lost its last name, so that it vanishes when it is closed.

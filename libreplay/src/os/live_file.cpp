@@ -13,7 +13,8 @@
 namespace replay::os {
 namespace {
 
-/// While it lasts, this thread's writes fail with an error code where they would end the process.
+/// Blocks SIGPIPE and SIGXFSZ on this thread while it exists, so that a failed write returns an
+/// error instead of ending the process.
 class WriteSignalGuard {
  public:
   WriteSignalGuard() {
@@ -60,7 +61,7 @@ void LiveFile::create(Bytes firstBytes) {
     failWithErrno(name_, "create it");
   }
   lastKnownPath_ = followLinks(name_);
-  // linkTo() follows the renames only of a file that was opened by a name.
+  // The file must start with a name, or linkTo() would not follow its later renames.
   AtomicOutput fresh(name_, {.overwrite = overwrite_, .startsNamed = true});
   announceWriter(fresh.descriptor());
   fresh.write(firstBytes);

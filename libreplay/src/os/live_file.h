@@ -6,9 +6,9 @@
 
 namespace replay::os {
 
-/// The file of a live recording. It is written in place, so that it outlives a crash, and it may be
-/// renamed meanwhile. It is created by the first write(); if that fails, `path` is left as it was.
-/// A closed pipe or a limit on file sizes is an Error (Io), and never a signal.
+/// The file of a live recording. It is written in place, so that it survives a crash, and it may be
+/// renamed meanwhile. The first write() creates it; if that fails, `path` is left as it was. A
+/// closed pipe or a limit on file sizes throws Error (Io) and raises no signal.
 class LiveFile final : public FileOutput {
  public:
   LiveFile(const std::string& path, bool overwrite)
@@ -16,13 +16,13 @@ class LiveFile final : public FileOutput {
 
   void write(Bytes bytes) override;
 
-  /// Reads this very file from its start, under the name that it has by now. Null for a pipe or a
-  /// device, and before the first write().
+  /// Opens the same file for reading from its start, even if it was renamed. Returns null for a
+  /// pipe or a device, and before the first write().
   [[nodiscard]] std::unique_ptr<Input> reopen() const;
 
   using Rewrite = std::function<void(std::unique_ptr<Input>, std::unique_ptr<Output>)>;
-  /// Replaces the file with what `rewrite` writes and commits. False, with nothing done, for a pipe
-  /// or a device, or if the file was moved to where it cannot be found.
+  /// Replaces the file with what `rewrite` writes and commits. Does nothing and returns false for a
+  /// pipe or a device, or if the file was moved and cannot be found.
   bool replace(const Rewrite& rewrite);
 
  private:

@@ -12,9 +12,9 @@ namespace replay::os {
 bool exists(const std::string& path);
 bool isRegularFile(const std::string& path);
 bool isFolder(const std::string& path);
-/// Also through links and other spellings. False if either is missing.
+/// Whether two paths lead to one file, following links. False if either is missing.
 bool isSameFile(const std::string& a, const std::string& b);
-/// Throws Error (BadInput) if they are one file. An `input` of `-` is standard input.
+/// Throws Error (BadInput) if `input` and `output` are the same file. `-` is standard input.
 void refuseToOverwrite(const std::string& input, const std::string& output);
 /// Whether `path` is `folder` or lies below it, also through links.
 bool isWithin(const std::string& path, const std::string& folder);
@@ -24,10 +24,10 @@ std::uint64_t sizeOf(const std::string& path);
 std::string joinPath(const std::string& folder, const std::string& name);
 std::string folderOf(const std::string& path);
 std::string fileNameOf(const std::string& path);
-/// In lower case and without the dot.
+/// Returns the extension in lower case, without the dot.
 std::string extensionOf(const std::string& path);
 std::string withExtension(const std::string& path, const std::string& extension);
-/// `path` as it would lie below another folder: with no leading slash, and no `..`.
+/// Removes a leading slash and any `..` from `path`, so that it can be placed below another folder.
 std::string madeRelative(const std::string& path);
 /// What a symbolic link holds; empty for anything else.
 std::string targetOfLink(const std::string& path);

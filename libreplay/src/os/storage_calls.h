@@ -12,9 +12,9 @@ namespace replay::os::storage {
 ssize_t write(int file, Bytes bytes);
 int sync(int file);
 int close(int file);
-/// Unless it `replaces`, it fails if `to` exists, on the file systems that can tell.
+/// If `replaces` is false, fails when `to` exists, on file systems that support that check.
 int rename(const char* from, const char* to, bool replaces);
-/// Follows `from`, and fails if `to` exists.
+/// Makes a hard link to what `from` leads to. Fails if `to` exists.
 int link(const char* from, const char* to);
 
 }  // namespace replay::os::storage

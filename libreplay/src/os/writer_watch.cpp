@@ -12,7 +12,8 @@
 namespace replay::os {
 namespace {
 
-/// On a byte that no file has, since some network file systems keep readers out of locked ones.
+/// The lock that marks a file as being written. It covers one byte far past the end, because some
+/// network file systems stop readers from reading locked bytes.
 struct flock writersLock() {
   struct flock lock {};
   lock.l_type = F_WRLCK;
@@ -25,7 +26,7 @@ Descriptor openToWatch(const std::string& path) {
   return Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
 }
 
-/// Nothing where locks do not work.
+/// Returns nothing on a file system where locks do not work.
 std::optional<bool> hasWriter(const Descriptor& file) {
   struct flock lock = writersLock();
   if (::fcntl(file.number(), F_OFD_GETLK, &lock) != 0) return std::nullopt;

@@ -6,7 +6,7 @@
 
 namespace replay::os {
 
-/// Shows that `file` is being written, until it is closed. Does nothing where locks do not work.
+/// Marks `file` as being written, until it is closed. Does nothing where locks do not work.
 void announceWriter(const Descriptor& file);
 
 /// Throws Error (Io) if a writer that was announced still has `path` open.
@@ -16,8 +16,9 @@ class WriterWatch {
  public:
   explicit WriterWatch(const std::string& path);
 
-  /// True once a writer that was announced has closed the file. One that was never seen, such as a
-  /// program that copies the file here, may write more for as long as the file has a name.
+  /// True once a writer that called announceWriter() has closed the file. If no such writer was
+  /// ever seen, some other program may still be copying the file here. Then it is true only once
+  /// the file is deleted.
   [[nodiscard]] bool hasLeft();
 
  private:

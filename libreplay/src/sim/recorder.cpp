@@ -28,7 +28,8 @@ const RecorderOptions& checked(const RecorderOptions& options) {
 }  // namespace
 
 /// Collects ticks, and checks each call before it changes anything. A tick's outcome is held until
-/// the next begins: only then is it known not to be the last, which gets a whole hash.
+/// the next tick begins, because the last tick gets a full hash and until then any tick may be the
+/// last.
 class Recorder::Impl {
  public:
   Impl(std::unique_ptr<Output> stream, os::LiveFile* file, const Header& header,
@@ -112,7 +113,7 @@ class Recorder::Impl {
   /// `model` is null in a game with a loop of its own.
   void finish(Model* model) {
     output_.repeatFailure();
-    // After a finish() that threw, another is allowed: the caller cannot tell how far it came.
+    // A finish() that threw may be called again, since the caller cannot tell how far it got.
     if (finishHasReturned_) requireUnfinished();
     if (upcoming_.commandCount() != 0 && !output_.hasStopped()) {
       throw Error(ErrorCode::BadInput,
@@ -195,7 +196,7 @@ class Recorder::Impl {
     throw error.at(fmt::format("{}: tick {}", name_, tick.value));
   }
 
-  /// Runs `change`, which adds to the tick begun last.
+  /// Runs `change`, which adds to the most recent tick. Throws if no tick is open.
   template <typename Change>
   void amend(Change change) {
     if (!isOpen_) {
@@ -215,7 +216,8 @@ class Recorder::Impl {
            !output_.hasStopped();
   }
 
-  /// Returns why there is none if the state is past a limit, here or on its way from the model.
+  /// Gives the current tick a keyframe. If the state is too large, returns the error instead of
+  /// throwing it.
   std::optional<Error> takeKeyframe(Model& model) try {
     if (std::optional<Keyframe> keyframe = keyframeOf(model)) setKeyframe(std::move(*keyframe));
     return std::nullopt;
@@ -253,7 +255,7 @@ class Recorder::Impl {
     return commands;
   }
 
-  /// Completes the tick begun last, and returns it; null if there is none.
+  /// Completes the most recent tick and returns it, or null if no tick is open.
   const TickRecord* closeTick(bool isLast) {
     const bool hashIsDue = isDue(options_.hashInterval);
     if (!std::exchange(isOpen_, false)) return nullptr;
@@ -275,9 +277,10 @@ class Recorder::Impl {
 
   TickBuffer upcoming_;
   TickBudget upcomingBudget_;
-  TickBuffer current_;  // The tick begun last.
+  TickBuffer current_;  // The most recent tick.
   TickBudget currentBudget_;
-  // Kept out of current_ until it closes: adding them could move the payloads that the game holds.
+  // The hashes join current_ only when it closes. Adding them earlier could move the payloads that
+  // the game is still reading.
   std::optional<std::uint64_t> hash_;
   std::vector<std::pair<std::string, Buffer>> otherHashes_;
   StepOutput stepOutput_;

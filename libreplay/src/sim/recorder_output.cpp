@@ -33,7 +33,7 @@ void RecorderOutput::finish(const TickRecord* last) {
   if (hasStopped_ || isPacked_) return;
   const std::optional<Error> packingError = errorFrom([&] { isPacked_ = pack(); });
   if (isPacked_) return;
-  // The journal is what remains, so only now is it worth syncing.
+  // The file was not repacked, so the journal is the final result and has to be synced.
   attempt([&] {
     if (file_ != nullptr && os::wasDeleted(file_->descriptor())) {
       throw Error(ErrorCode::Io,
@@ -49,7 +49,7 @@ void RecorderOutput::finish(const TickRecord* last) {
 }
 
 void RecorderOutput::abandon(const TickRecord& last) {
-  // The commands are in the file already, and a destructor has nobody to tell.
+  // This runs in a destructor, so it must not throw. The commands are already in the file.
   throws_ = false;
   attempt([&] {
     journal_.end(last);

@@ -10,8 +10,8 @@ namespace replay {
 /// either fails. After a failed write it writes nothing more, so the file stays readable.
 class RecorderOutput {
  public:
-  /// `file` is `output` itself if that is a file to pack, and otherwise null. A header that is
-  /// refused always throws, before anything is written.
+  /// `file` points to `output` if that is a file that can be repacked, and is otherwise null. An
+  /// invalid header always throws, before anything is written.
   RecorderOutput(std::unique_ptr<Output> output, os::LiveFile* file, const Header& header,
                  const RecorderOptions& options);
 
@@ -23,9 +23,9 @@ class RecorderOutput {
   /// Writes the outcome of `last`, and leaves the replay incomplete. It throws nothing.
   void abandon(const TickRecord& last);
 
-  /// Keeps `error` for failure(), and throws it if the options say so.
+  /// Stores `error` for failure(), and throws it if RecorderOptions::throwsOnFailure is set.
   void fail(const Error& error);
-  /// If a write has failed, throws that again if the options say so.
+  /// Throws the error of a failed write again, if RecorderOptions::throwsOnFailure is set.
   void repeatFailure() const;
 
   [[nodiscard]] bool hasStopped() const { return hasStopped_; }

@@ -251,7 +251,8 @@ void Session::finish() {
 void Session::finishRecording() {
   seek(lastTick());
   if (!issued_.empty()) recordTick();
-  // A model that could not find its way back has no state to end the replay with.
+  // If the model did not get back to the end of the recording, its state must not become the last
+  // keyframe.
   isRecording() ? recorder_->finish(model_) : recorder_->finish();
 }
 

@@ -21,23 +21,24 @@ constexpr std::string_view modelName = "bizhawk";
 constexpr std::string_view usualStart = "[Input]\r\nLogKey:\r\n";
 constexpr std::uint64_t longestLog = 1024 * limits::mebibyte;
 
-// For each member, in the archive's order, the header has an attachment with one of the next two
-// names or with filePrefix.
+// The attachments that let an export reproduce the original movie. The header has one for each
+// member of the archive, in order: keysName, startName, or a name that starts with filePrefix.
 
 /// The keys of Header.txt in order, with their line ends.
 constexpr std::string_view keysName = "bk2/keys.spelling";
-/// The log before its first frame, less the key.
+/// The log's text before its first frame, without the log key.
 constexpr std::string_view startName = "bk2/start.spelling";
 
-/// The names of the header's member and the log's, where they are not the usual ones.
+/// The archive's names for Header.txt and the input log, if they are not the usual ones.
 constexpr std::string_view headerMemberName = "bk2/header-member.spelling";
 constexpr std::string_view logMemberName = "bk2/log-member.spelling";
 /// In a TAStudio project, the checksum of the log that its greenzone and markers belong to.
 constexpr std::string_view checksumName = "bk2/checksum.spelling";
 
-/// A frame's line, where FramePrinter would print another. In the header, LogSurvey::usual.
+/// A frame's original line, if FramePrinter would print it differently. In the header, this
+/// attachment holds the log's most common form of line (LogSurvey::usual).
 constexpr std::string_view lineName = "bk2/line.spelling";
-/// The same, where the line has controls that the schema lacks.
+/// A frame's original line, if it has controls that the schema lacks.
 constexpr std::string_view misfitName = "bk2/misfit";
 /// Lines that are not frames, before a tick's frame.
 constexpr std::string_view beforeName = "bk2/before.spelling";
@@ -45,7 +46,7 @@ constexpr std::string_view beforeName = "bk2/before.spelling";
 constexpr std::string_view afterName = "bk2/after.spelling";
 /// Half a frame at the end of the log.
 constexpr std::string_view tailName = "bk2/tail";
-/// The number of frames for which the length keys hold.
+/// The number of frames at import. The length keys are valid only while that is unchanged.
 constexpr std::string_view framesName = "bk2/frames.spelling";
 
 bool hasSignature(BufferedInput& input) {
@@ -138,12 +139,12 @@ class MovieImporter final : public Importer {
     const std::size_t offset = keyOffsetIn(start);
     std::string_view rest = std::string_view(start).substr(offset);
     logKey_ = withoutLineEnd(takeLine(rest));
-    // With no label, only a list of names is a key.
+    // If there is no "LogKey:" label, take the line as the key only if it is a list of names.
     if (start.find(keyLabel) == std::string::npos && logKey_.find('|') == std::string::npos) {
       logKey_.clear();
       rest = {};
     }
-    // With no frame, what follows the key's line closes the log.
+    // If the log has no frames, the text after the key's line is its closing text.
     if (next_.empty()) {
       before_ = rest;
       start.resize(start.size() - before_.size());
@@ -173,7 +174,8 @@ class MovieImporter final : public Importer {
     previous_ = printer_.print(values);
     if (previous_ == next_) return;
     previous_.clear();
-    // Where only the bars changed, a frame at rest shows that as well, and compresses better.
+    // If only the bars moved, store the line with all its controls released. That shows the new
+    // layout just as well, and compresses better.
     FrameLine atRest = line_;
     std::ranges::fill(atRest.values, 0);
     printer_.learn(atRest);

@@ -15,7 +15,8 @@ constexpr std::size_t mostMarks = 2048;
 constexpr std::size_t axisWidth = 5;
 constexpr char released = '.';
 
-/// Takes an axis from the start of `text`. A comma or a digit can also be a button's letter.
+/// Removes an axis value from the start of `text` and returns it. A comma or a digit can also be a
+/// button's letter, so this returns nothing unless the text has an axis's full form.
 std::optional<std::int32_t> takeAxis(std::string_view& text) {
   const std::size_t comma = text.find_first_not_of(" -0123456789");
   if (comma == std::string_view::npos || comma < axisWidth || text[comma] != ',') {

@@ -16,13 +16,15 @@ struct FrameLine {
   static constexpr char button = 'b';
   static constexpr char bar = '|';
 
-  /// Replaces all that it holds. `line` may have its end. Throws Error (Limit).
+  /// Replaces the members with the parts of `line`, which may include its line end. Throws Error
+  /// (Limit).
   void parse(std::string_view line);
   [[nodiscard]] std::string print() const;
 
-  std::string shape;                 ///< Its axes, buttons and bars, in order.
-  std::string kinds;                 ///< The same without the bars: a letter for each control.
-  std::vector<std::int32_t> values;  ///< Of each control: 0 if released, or else a button's letter.
+  std::string shape;  ///< The line's axes, buttons and bars, in order.
+  std::string kinds;  ///< The same without the bars: a letter for each control.
+  /// For each control: an axis's position, a pressed button's letter, or 0.
+  std::vector<std::int32_t> values;
   std::string lineEnd;
 };
 
@@ -36,7 +38,8 @@ class Controls {
   [[nodiscard]] const Schema& schema() const { return schema_; }
   [[nodiscard]] const std::string& kinds() const { return kinds_; }
 
-  /// Controls that `line` lacks, or has as another kind, are zero. Lasts until the next call.
+  /// Encodes `line` as a payload, which is valid until the next call. A control that the line
+  /// lacks, or has as another kind, is zero.
   Bytes encode(const FrameLine& line);
   /// The value of each control in a normalised payload, with 1 for a pressed button.
   [[nodiscard]] std::vector<std::int32_t> decode(Bytes payload) const;
@@ -49,8 +52,8 @@ class Controls {
 
 std::vector<std::string_view> namesIn(std::string_view logKey);
 
-/// Prints frames as the movie's own writer did. The log's key tells neither the bars nor the
-/// letters, so it learns them from each line that it would have printed otherwise.
+/// Prints frames as the program that wrote the movie did. The log key gives neither the positions
+/// of the bars nor the buttons' letters, so it learns them from example lines.
 class FramePrinter {
  public:
   /// `model` has every control, with its letter if it is a button.
@@ -62,7 +65,7 @@ class FramePrinter {
 
  private:
   FrameLine full_;
-  FrameLine current_;  // Some of full_'s controls, perhaps with other bars.
+  FrameLine current_;  // The layout in use: the first controls of full_, perhaps with other bars.
 };
 
 }  // namespace replay::bk2

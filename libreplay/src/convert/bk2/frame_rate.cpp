@@ -9,7 +9,7 @@
 namespace replay::bk2 {
 namespace {
 
-/// Rates are a clock's frequency over its cycles in a frame.
+/// Platforms that share a frame rate. A rate is the clock frequency over the cycles per frame.
 struct Family {
   std::string_view platforms;
   TickRate ntsc;
@@ -61,7 +61,7 @@ TickRate platformRateOf(const Metadata& header) {
   return {platform.empty() ? 0U : 60U, 1};
 }
 
-/// Zero if there is no such key.
+/// Returns the number stored under `key`, or zero if there is none.
 double numberOf(const Metadata& header, const std::string& key) {
   std::string text(valueOf(header, key));
   // A movie may have the decimal comma of its author's language.
@@ -69,7 +69,7 @@ double numberOf(const Metadata& header, const std::string& key) {
   return parseDecimal<double>(text).value_or(0);
 }
 
-/// Zero if the header does not tell.
+/// Returns the movie's length in seconds, or zero if the header does not give it.
 double secondsOf(const Metadata& header, TickRate platformRate) {
   double clockRate = numberOf(header, "ClockRate");
   // Gambatte's movies had a CycleCount before there was a ClockRate.
@@ -89,7 +89,7 @@ TickRate frameRateOf(const Metadata& header, std::uint64_t frames) {
   if (frames == 0 || frames > INT32_MAX || !(seconds >= 0.001 && seconds < longestMovie)) {
     return platformRate;
   }
-  // Both numbers are scaled as far as they fit, so that the length keeps its fraction of a second.
+  // Scale both numbers up as far as 32 bits allow, so that fractions of a second are not lost.
   const double scale = std::floor(UINT32_MAX / std::max(static_cast<double>(frames), seconds));
   const auto ticks = static_cast<std::uint32_t>(static_cast<double>(frames) * scale);
   const auto span = static_cast<std::uint32_t>(std::max(std::round(seconds * scale), 1.0));

@@ -8,10 +8,11 @@
 namespace replay::bk2 {
 namespace {
 
-/// What the frames of one shape have shown.
+/// Statistics of the frames that share one shape: their buttons' letters and their axes' positions.
 class ShapeTally {
  public:
-  /// Each new position of an axis takes one from `room`, and is not counted once that is 0.
+  /// `room` bounds memory. Each new axis position uses up one, and counting stops when it reaches
+  /// 0.
   void add(const FrameLine& line, std::size_t& room) {
     if (frames_++ == 0) line_ = line;
     for (std::size_t i = 0; i < line.values.size(); ++i) {
@@ -25,7 +26,8 @@ class ShapeTally {
 
   [[nodiscard]] std::uint64_t frames() const { return frames_; }
 
-  /// An axis that goes below 0 is centred on it. Any other rests where it is most often.
+  /// Returns a line with each axis at its resting position. That is 0 for an axis that goes
+  /// negative, and otherwise its most frequent position.
   [[nodiscard]] FrameLine usualLine() const {
     FrameLine line = line_;
     for (const auto& [control, counts] : positions_) {
@@ -102,7 +104,7 @@ LogSurvey surveyLog(BufferedInput& log, std::string_view logKey) {
     usual.parse('|' + std::string(namesIn(logKey).size(), '.') + '|');
   }
   for (std::size_t i = 0; i < usual.values.size(); ++i) {
-    // Any letter reads as pressed, so this one serves for a button that only an edit presses.
+    // The movie never presses this button, but an edit might. Any letter reads as pressed.
     if (usual.kinds[i] == FrameLine::button && usual.values[i] == 0) usual.values[i] = 'X';
   }
   if (!usual.lineEnd.ends_with('\n')) usual.lineEnd = "\r\n";

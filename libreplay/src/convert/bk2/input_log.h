@@ -1,6 +1,6 @@
 #pragma once
 
-// The text of an input log around its frames, and what only the whole log can tell about them.
+// Reads the text around an input log's frames, and surveys the log as a whole.
 
 #include "convert/bk2/frame.h"
 #include "core/buffered_input.h"
@@ -9,8 +9,9 @@ namespace replay::bk2 {
 
 constexpr std::string_view keyLabel = "LogKey:";
 
-/// Where the key belongs in `start`, the text before the first frame: after its label, or else at
-/// the start of the line after "[Input]", where Gym Retro writes it. The size of `start` otherwise.
+/// Returns the offset of the log key in `start`, the text before the first frame. The key follows
+/// its label. With no label it is on the line after "[Input]", where Gym Retro writes it. Failing
+/// both, returns the size of `start`.
 std::size_t keyOffsetIn(std::string_view start);
 
 /// How many controls of `usual` come before the first that `logKey` names. A key with no label

@@ -14,13 +14,15 @@ namespace replay::bk2 {
 namespace {
 
 constexpr std::string_view markersStem = "Markers";
-/// Branches are not among them, since each has its own log.
+/// The members that go stale when the input log is edited. Branches do not, since each has its own
+/// log.
 constexpr std::array<std::string_view, 4> runStems = {"GreenZone", "LagLog", "Session",
                                                       markersStem};
 
 std::string_view stemOf(std::string_view member) { return member.substr(0, member.rfind('.')); }
 
-/// A marker's line is its frame, a tab and its text. Returns how many were removed.
+/// Keeps the markers that lie in the `frames` frames from `first`, and renumbers them. Each line is
+/// a frame number, a tab and a text. Returns how many were removed.
 std::size_t cutMarkers(Buffer& markers, Tick first, std::int64_t frames) {
   std::string kept;
   std::size_t removed = 0;
@@ -50,7 +52,7 @@ std::optional<std::size_t> findMember(std::span<const std::string> names, std::s
 }
 
 bool describesRun(std::string_view member) {
-  // A compressed member can have two endings.
+  // A compressed member can have two file extensions.
   return std::ranges::find(runStems, member.substr(0, member.find('.'))) != runStems.end();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The members of a movie's archive. BizHawk finds them by name, whatever their endings.
+// The members of a movie's archive. BizHawk finds them by name, whatever their file extensions.
 
 #include <optional>
 #include <span>
@@ -16,16 +16,17 @@ constexpr std::string_view logMember = "Input Log.txt";
 /// Starts the name of the attachment that holds any other member.
 constexpr std::string_view filePrefix = "bk2/file/";
 
-/// The member called `wanted`, or else one that differs from it only in its ending.
+/// Finds the member called `wanted`, or else one that differs only in its file extension.
 std::optional<std::size_t> findMember(std::span<const std::string> names, std::string_view wanted);
 
-/// Whether it is one of a TAStudio project's members that describe the run of its input log.
+/// Whether `member` is TAStudio data that depends on the input log, such as the greenzone.
 bool describesRun(std::string_view member);
-/// Of all that `log` has left, in hexadecimal.
+/// Reads the rest of `log`, and returns its CRC-32 in hexadecimal.
 std::string checksumOf(Input& log);
 
-/// Brings such members up to date for an edited log of `frames` frames, whose first was frame
-/// `first`. Markers are cut to fit, and the others are removed. Adds what was lost to `dropped`.
+/// Updates a TAStudio project for an edited log of `frames` frames that starts at the original's
+/// frame `first`. Markers are cut to fit, and the other members that depend on the log are removed.
+/// Appends what was lost to `dropped`.
 void updateProject(std::vector<Attachment>& attachments, Tick first, std::int64_t frames,
                    std::vector<std::string>& dropped);
 

@@ -4,9 +4,9 @@
 
 namespace replay::bk2 {
 
-/// The values of a frame in which nothing is touched, as Controls::decode() gives them. A movie
-/// does not say where its axes rest. For those that are not known by platform and name, the
-/// values of `usual` are taken.
+/// Returns the values of a frame in which nothing is touched, in the form that Controls::decode()
+/// gives. A movie does not say where its axes rest, so an axis that is not known by platform and
+/// name takes its value from `usual`.
 std::vector<std::int32_t> neutralValuesOf(std::string_view platform, const Controls& controls,
                                           const FrameLine& usual);
 

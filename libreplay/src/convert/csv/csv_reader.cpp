@@ -73,7 +73,8 @@ class CsvReader final : public Importer {
     }
   }
 
-  /// A column of remarks does no harm, but skipping a misspelt field would lose its values.
+  /// Skips unknown columns, such as remarks. A column that looks like a misspelt field is refused
+  /// instead, because skipping it would lose its values.
   void skipUnknownColumns(const ReadOptions& options) const {
     const std::vector<std::string> known = knownColumns();
     const std::vector<std::string_view> all(known.begin(), known.end());
@@ -116,7 +117,8 @@ class CsvReader final : public Importer {
     rowTick_ = tick;
   }
 
-  /// Spaces around a text are part of it, unless the writer puts them around other cells too.
+  /// Trims unquoted cells if the file seems to pad its cells with spaces. Otherwise the spaces are
+  /// part of the text.
   void dropPadding() {
     if (!namesArePadded_ && !isPadded(cell("tick")) && !isPadded(cell("source"))) return;
     for (csv::Cell& each : rows_.row()) {
@@ -167,7 +169,8 @@ class CsvReader final : public Importer {
     return isThere ? rows_.row()[found->second] : missing;
   }
 
-  /// Without the apostrophe that keeps a spreadsheet from taking it for a formula.
+  /// Returns a cell's text, without the apostrophe that stops a spreadsheet reading it as a
+  /// formula.
   [[nodiscard]] std::string_view text(const std::string& column) const {
     const std::string_view whole = cell(column).text;
     return whole.substr(whole.starts_with('\'') && csv::needsGuard(whole) ? 1 : 0);
@@ -219,7 +222,7 @@ class CsvReader final : public Importer {
     }
   }
 
-  /// A truth value or a number as JSON spells it.
+  /// Rewrites a boolean or a number in JSON's spelling.
   std::string respelled(std::string_view value, const std::string& column, ValueType type) try {
     if (type.is(TypeKind::Bool)) {
       return value == "1" ? "true" : value == "0" ? "false" : toLower(value);
@@ -241,7 +244,7 @@ class CsvReader final : public Importer {
   std::vector<std::string_view> kinds_;
   std::vector<csv::FieldColumn> fields_;
   std::vector<std::string> headings_;
-  std::map<std::string, std::size_t> positions_;  // Of the known columns.
+  std::map<std::string, std::size_t> positions_;  // Each known column's position in a row.
   JsonDocument document_;
   bool namesArePadded_ = false;
   bool namesAreQuoted_ = false;

@@ -19,7 +19,8 @@ namespace {
 
 constexpr std::size_t flushBytes = 1 << 16;
 
-/// Rows wait in a scratch file, since JSON commands bring new columns up to the last.
+/// Holds the rows in a scratch file until the end, because even the last JSON command may add a
+/// column.
 class CsvWriter final : public RecordWriter {
  public:
   CsvWriter(std::unique_ptr<Output> output, const Header& header)
@@ -59,7 +60,8 @@ class CsvWriter final : public RecordWriter {
       pending_ += (pending_.empty() ? "" : ",") + (isWord ? name : textCell(name));
     }
     pending_ += "\r\n";
-    // Spreadsheets need the mark to read UTF-8, and scripts are happier without it.
+    // Spreadsheets need a byte order mark to read UTF-8, but it trips scripts up. Plain ASCII goes
+    // without.
     if (!isAscii_) pending_.insert(0, byteOrderMark);
     BufferedInput rows(std::move(spool_.input));
     for (Bytes sizes; !(sizes = rows.take(2 * sizeof(std::uint32_t))).empty();) {

@@ -16,7 +16,8 @@ std::string_view takeDigits(std::string_view& text) {
   return taken;
 }
 
-/// A cell split as in `-12` `,` `5` `E+3`. What does not fit that form ends up in `rest`.
+/// A cell split into sign, whole part, decimal mark and fraction: `-` `12` `,` `5`. Whatever
+/// follows, such as the exponent `E+3`, is in `rest`.
 struct Parts {
   explicit Parts(std::string_view cell) : isNegative(cell.starts_with('-')), rest(cell) {
     if (isNegative || rest.starts_with('+')) rest.remove_prefix(1);
@@ -31,7 +32,7 @@ struct Parts {
   [[nodiscard]] bool isNumber() const {
     return !(whole.empty() && fraction.empty()) && (rest.empty() || hasExponent());
   }
-  /// As in 1.300, which is either 1300 or 1.3.
+  /// True for a number such as 1.300, which could be 1300 or 1.3.
   [[nodiscard]] bool markMayGroupThousands() const {
     return rest.empty() && fraction.size() == 3 && !whole.empty() && whole.size() <= 3 &&
            whole.front() != '0';
@@ -44,7 +45,7 @@ struct Parts {
   std::string_view rest;
 };
 
-/// As in 1,234,567 or 1 234.5, with whichever separator.
+/// True for a number such as 1,234,567 or 1 234.5.
 bool hasThousandsSeparators(const Parts& parts) {
   std::string_view rest = parts.rest;
   for (const std::string_view separator : {".", ",", "'", " ", "\u00a0", "\u202f", "\u2019"}) {
@@ -55,7 +56,8 @@ bool hasThousandsSeparators(const Parts& parts) {
   return false;
 }
 
-/// `decimalMark` is the mark that is sure not to group thousands, or zero.
+/// Rewrites a number in JSON's spelling. `decimalMark` is the character that is known to be the
+/// decimal mark, or zero if that is unknown.
 std::string respelled(std::string_view cell, char decimalMark) {
   const Parts parts(cell);
   if (hasThousandsSeparators(parts)) {
@@ -94,7 +96,8 @@ std::string NumberReader::integer(std::string_view cell) const {
                             "text, and enter its digits again",
                             cell));
   }
-  // In a column of whole numbers, 1.000 is more likely a thousand wherever it can be.
+  // In a column of integers, 1.000 probably means a thousand. The dot is trusted as a decimal mark
+  // only in a comma-separated file.
   return respelled(cell, isCommaSeparated_ && decimalMark_ == '.' ? '.' : '\0');
 }
 

@@ -11,12 +11,12 @@ class NumberReader {
   /// Spreadsheets separate cells by semicolons where the decimal mark is a comma.
   explicit NumberReader(char separator = ',');
 
-  /// Both give `cell` as JSON spells numbers, or unchanged if it is no number. They throw Error
-  /// (BadInput) for one that can be read in two ways, or that has lost digits.
+  /// These two return `cell` as a JSON number, or unchanged if it is not a number. They throw Error
+  /// (BadInput) for a number that is ambiguous or has lost digits.
   [[nodiscard]] std::string integer(std::string_view cell) const;
   [[nodiscard]] std::string real(std::string_view cell) const;
 
-  /// Takes the file's decimal mark from `cell`, if it has one that can be nothing else.
+  /// Learns the file's decimal mark from `cell`, if the mark there is unambiguous.
   void learnFrom(std::string_view cell);
 
  private:

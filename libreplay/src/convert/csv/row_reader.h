@@ -26,7 +26,7 @@ class RowReader {
   [[nodiscard]] const std::vector<Cell>& row() const { return row_; }
   /// The number of the line on which the row starts.
   [[nodiscard]] std::int64_t line() const { return rowLine_; }
-  /// A comma, a semicolon or a tab: whichever the first row has first.
+  /// The first comma, semicolon or tab in the first row.
   [[nodiscard]] char separator() const { return separator_; }
 
  private:

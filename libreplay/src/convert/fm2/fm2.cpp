@@ -20,11 +20,11 @@ constexpr TickRate palRate = {838977920, 1 << 24};
 constexpr std::string_view keysName = "fm2/keys.spelling";
 /// Lines that are not frames, before a tick's frame.
 constexpr std::string_view beforeName = "fm2/before.spelling";
-/// A frame's line, where printing it would give another.
+/// A frame's original line, if printing the frame would give a different one.
 constexpr std::string_view lineName = "fm2/line.spelling";
 /// All that follows the last frame.
 constexpr std::string_view afterName = "fm2/after.spelling";
-/// Where that is TAS Editor's data, the RunChecksum of the movie that it belongs to.
+/// If TAS Editor's data follows the last frame, the RunChecksum of the movie that it belongs to.
 constexpr std::string_view checksumName = "fm2/checksum.spelling";
 /// All that follows the last frame, in a movie that is cut off.
 constexpr std::string_view tailName = "fm2/tail";
@@ -34,12 +34,12 @@ bool hasSignature(BufferedInput& input) {
   return trimmed(withoutLineEnd(takeLine(start))) == "version 3";
 }
 
-/// Tells whether a movie was edited. The header counts too, since TAS Editor's data holds offsets
-/// from the start of the file.
+/// A checksum that shows whether a movie was edited. It covers the header too, since TAS Editor's
+/// data holds offsets from the start of the file.
 class RunChecksum {
  public:
   void addHeader(std::string_view text) { crc_ = crc32Of(asBytes(text), crc_); }
-  /// Only a movie with a length can have such data, so the others are spared the work.
+  /// Only a movie whose header gives its length can have TAS Editor's data, so others are skipped.
   void addFrame(const Layout& layout, const Frame& frame) {
     if (!layout.length) return;
     printLine(layout, frame, line_);
@@ -154,7 +154,8 @@ class MovieImporter final : public Importer {
   bool end(Tick tick, std::string_view rest, bool whole) {
     ending_.complete = whole && logOpened_ == layout_.binary;
     if (!ending_.complete) {
-      // With no record before it, the bar that opens a binary log may be what is missing.
+      // An export writes a binary log's opening bar with the first record. If there is no whole
+      // record, the bar has to be kept in the tail.
       const std::string opening = logOpened_ && tick.value == 0 ? "|" : "";
       ending_.attachments.push_back(
           endAttachment(tailName, tick, asBytes(opening + std::string(rest))));

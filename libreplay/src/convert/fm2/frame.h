@@ -16,7 +16,7 @@ enum class Device { None, Pad, Zapper };
 /// Whether the header's `key` is a number other than 0, which is how FCEUX reads its flags.
 bool isSet(const Metadata& header, const std::string& key);
 
-/// What the header says of the log.
+/// The layout of the input log, as the movie's header describes it.
 struct Layout {
   /// Throws Error (Unsupported) for a port whose device is not a number.
   explicit Layout(const Metadata& header);
@@ -45,9 +45,9 @@ struct Frame {
 
 /// Whether `text` starts with a bar. FCEUX allows blanks before it.
 bool startsFrame(std::string_view text);
-/// Nothing if `line`, which starts as a frame does and has no line end, is malformed.
+/// Returns nothing if `line` is malformed. It must satisfy startsFrame() and have no line end.
 std::optional<Frame> parseLine(const Layout& layout, std::string_view line);
-/// Replaces `line`, which gets no line end.
+/// Prints the frame into `line`, replacing its content. No line end is added.
 void printLine(const Layout& layout, const Frame& frame, std::string& line);
 
 Frame parseRecord(const Layout& layout, Bytes record);
@@ -56,7 +56,7 @@ Buffer printRecord(const Layout& layout, const Frame& frame);
 Schema commandSchema();
 /// "console", then "p1" and so on for the ports that have a device.
 std::vector<std::string> sourceNames(const Layout& layout);
-/// With the sources numbered as sourceNames() lists them.
+/// Adds the frame's commands to `tick`. Source ids are positions in sourceNames().
 void addCommands(const Layout& layout, const Frame& frame, TickBuffer& tick);
 /// Throws Error (Unsupported) if `source` does not have the device that `payload` is for.
 void applyCommand(const Layout& layout, std::string_view source, Bytes payload, Frame& frame);

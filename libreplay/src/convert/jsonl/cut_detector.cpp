@@ -38,10 +38,11 @@ bool CutDetector::awaitsEnd() const {
   return expectsBoundaries_ && !sawEnd_ && (sawBegin_ || !sawLine_);
 }
 
-/// A recording that hashes every tick ends on a whole 64-bit hash or, if the game crashed, on one
-/// tick without any. So it is cut if all its lines stop at a short hash, well before its last tick.
+/// Detects a cut in older text, which has no boundary lines. A recording that hashes every tick
+/// ends with a full 64-bit hash or, if the game crashed, with one tick that has no hash. So the
+/// text is cut if its lines stop at a short hash, before the last tick that the header states.
 bool CutDetector::hashesBreakOff(Tick lastLine) const {
-  // Fewer could have been typed in by hand.
+  // A file with fewer hashes than this may have been written by hand.
   constexpr std::int64_t fewestHashes = 10;
   return predatesBoundaries_ && !sawEnd_ && lastHashIsShort_ &&
          firstUnhashed_ - firstTick_ >= fewestHashes && lastLine <= firstUnhashed_ &&

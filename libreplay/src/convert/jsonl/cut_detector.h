@@ -1,8 +1,8 @@
 #pragma once
 
-// Any first few lines of the text form are valid by themselves, so a cut needs signs of its own.
-// The writer puts a "begin" line after the header and an "end" line last. A script that picks lines
-// by their sort keeps both or drops both, while a cut keeps the first and loses the second.
+// The text form is still valid when it is cut at the end of a line, so a cut has to be detected
+// separately. The writer puts a "begin" line after the header and an "end" line last. A script that
+// filters lines by type keeps both or drops both, while a cut keeps only the first.
 
 #include "convert/jsonl/header_line.h"
 
@@ -24,11 +24,11 @@ class CutDetector {
   /// Call with every hash of the default channel.
   void noteHash(Tick tick, Bytes value);
 
-  /// Whether the header is of a kind whose text can turn out to be cut.
+  /// Whether a cut can be detected at all in text with this header.
   [[nodiscard]] bool canTell() const { return expectsBoundaries_ || predatesBoundaries_; }
   /// Whether an "end" line has yet to come.
   [[nodiscard]] bool awaitsEnd() const;
-  /// Whether the text is cut, if it stops here with a line of tick `lastLine`.
+  /// Whether the text is cut, given that it ends here and its last line has tick `lastLine`.
   [[nodiscard]] bool isCut(Tick lastLine) const { return awaitsEnd() || hashesBreakOff(lastLine); }
 
  private:

@@ -35,7 +35,7 @@ ModelInfo readModel(const Json& replay, const ReadOptions& options) {
   return model;
 }
 
-// An object, unless a key is not UTF-8: then a list of [key, value].
+// Writes an object. If any key is not UTF-8, writes a list of [key, value] pairs instead.
 void writeMetadata(JsonWriter& out, const std::map<std::string, std::string>& metadata) {
   if (std::ranges::all_of(metadata, [](const auto& pair) { return isUtf8(pair.first); })) {
     out.beginObject();

@@ -8,23 +8,23 @@ namespace replay {
 
 struct HeaderLine {
   Header header;
-  /// Without it, the replay ends at the tick of its last line.
+  /// The number of ticks. If unset, the replay ends at the tick of its last line.
   std::optional<std::int64_t> ticks;
   /// What `ticks` was before anybody edited it. Only text with boundary lines has it.
   std::optional<std::int64_t> writtenTicks;
-  /// If it lists none, sources are taken as they appear.
+  /// If false, the header lists no sources, and they are added as they appear.
   bool listsSources = false;
-  /// It has the members that a program always writes and a person leaves out.
+  /// Whether a program wrote the header, judging by members that a person would leave out.
   bool isGenerated = false;
 };
 
 void writeHeaderLine(JsonWriter& out, const Header& header, std::int64_t ticks);
 
-/// `replay` is the value of the line's one member. What it leaves out is taken from the built-in
+/// `replay` is the value of the line's only member. Missing members are taken from the built-in
 /// model that it names, or from `options`.
 HeaderLine readHeaderLine(const Json& replay, const ReadOptions& options);
 
-/// The members of an attachment, in the header or on a line of its own.
+/// Write and read an attachment's members, whether it is in the header or on a line of its own.
 void writeAttachment(JsonWriter& out, const Attachment& attachment);
 Attachment readAttachment(const Json& json);
 

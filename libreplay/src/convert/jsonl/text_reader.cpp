@@ -104,7 +104,8 @@ class TextReader final : public Importer {
         skipToTickedLine();
       }
     });
-    // The tick in which the text is cut may lack lines, unless it has the one that comes last.
+    // If the text is cut inside this tick, drop the tick, as it may lack lines. A keyframe is
+    // always a tick's last line, so a tick that has one is complete.
     return ending_.complete || sawEndingLine_ || tick.keyframe.has_value();
   }
 
@@ -227,7 +228,7 @@ class TextReader final : public Importer {
     tick.addHash(channel, value);
   }
 
-  /// A misspelt key is the likelier cause, so that is named first.
+  /// Fails with `problem`, unless the line has an unknown key, which is the likelier cause.
   [[noreturn]] static void refuse(const Json& line, std::string_view problem) {
     line.expectKeys({"tick", "source", "command", "commandText", "rejected", "hash", "channel",
                      "join", "microseconds", "marker", "byModel", "attachment", "data", "keyframe",
@@ -243,8 +244,8 @@ class TextReader final : public Importer {
   std::optional<std::int64_t> ticks_;
   bool sourcesAreDeclared_ = false;
   CutDetector cuts_;
-  bool sawEndingLine_ =
-      false;  // Such lines follow the last tick, so a cut after one loses no tick.
+  // The lines of the ending follow the last tick, so a cut after one of them loses no tick.
+  bool sawEndingLine_ = false;
 };
 
 }  // namespace

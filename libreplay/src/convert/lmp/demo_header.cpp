@@ -36,15 +36,15 @@ class FieldCoder {
  public:
   virtual ~FieldCoder() = default;
 
-  /// Whether `prefix`, which brings the field `name`, is there.
+  /// Whether the header has the optional `prefix`, which the field `name` follows.
   virtual bool prefix(std::string_view prefix, std::string_view name) = 0;
-  /// The earliest demos start with their skill instead.
+  /// False for the earliest demos, which start with their skill and have no version.
   virtual bool hasVersion() = 0;
-  /// True for MBF's, and false for Boom's.
+  /// Returns true for MBF's signature, and false for Boom's.
   virtual bool signature() = 0;
-  /// Big-endian.
+  /// A big-endian number of `width` bytes.
   virtual unsigned number(std::string_view name, std::size_t width) = 0;
-  /// The config has it as a list, less the zeros at its end.
+  /// `size` bytes, which the config holds as a list without the trailing zeros.
   virtual Buffer list(std::string_view name, std::size_t size) = 0;
   virtual void paddedText(std::string_view name, std::size_t size) = 0;
   virtual void seed() = 0;
@@ -331,7 +331,8 @@ bool hasSignature(BufferedInput& input) {
   if (in.skip(dsdaPrefix) || in.skip(umapinfoPrefix)) return true;
   const unsigned version = in.u8();
   if (version >= 200) return in.skip(boomSignature) || in.skip(mbfSignature);
-  // Doom's own header has none, but little else starts with a version and twelve such small values.
+  // Doom's own header has no signature, but few other files start with a version and twelve such
+  // small values.
   const bool level = in.u8() <= highestSkill && in.u8() < 10 && in.u8() < 100;
   const Bytes flags = in.take(9);
   return isVanilla(version) && level && !in.overran() && std::ranges::max(flags) <= 3 &&

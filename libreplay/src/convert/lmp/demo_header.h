@@ -17,7 +17,7 @@ struct Layout {
   bool buttonsFirst = false;
   bool dsda = false;
   bool fromKeyFrame = false;  ///< A saved game lies between the header and the first tic.
-  std::vector<int> players;   ///< Those in the game, from 0.
+  std::vector<int> players;   ///< The numbers of the players in the game, counting from 0.
 };
 
 struct DemoHeader {
@@ -29,7 +29,7 @@ struct DemoHeader {
 constexpr std::size_t dsdaLengthsOffset = 8;
 constexpr std::size_t dsdaLengthsBytes = 8;
 
-/// False for the demos that have no version.
+/// Returns false for the earliest demos, which have no version to recognise.
 bool hasSignature(BufferedInput& input);
 
 /// Takes the header from `input`, and sets the config and the seed of `header`. `game` is "doom" or

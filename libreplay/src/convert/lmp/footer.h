@@ -4,7 +4,7 @@
 
 namespace replay::lmp {
 
-/// The `port` and the `commandLine` that a demo's footer names, where it does.
+/// Returns the `port` and the `commandLine` that a demo's footer names, if it names them.
 Metadata describeFooter(Bytes footer);
 
 }  // namespace replay::lmp

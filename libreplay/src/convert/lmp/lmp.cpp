@@ -18,9 +18,9 @@ namespace {
 constexpr std::string_view keyFrameName = "lmp/keyframe";
 /// What follows the end marker.
 constexpr std::string_view footerName = "lmp/footer";
-/// What follows the last whole tic up to the footer, where that is not just the end marker.
+/// The bytes between the last whole tic and the footer, unless they are just the end marker.
 constexpr std::string_view tailName = "lmp/tail";
-/// The lengths in a DSDA header, where they are not the true ones, as in a demo that is cut off.
+/// The lengths that a DSDA header states, if they are wrong, as in a demo that is cut off.
 constexpr std::string_view lengthsName = "lmp/lengths";
 
 std::string sourceNameOf(int player) { return fmt::format("p{}", player + 1); }
@@ -139,8 +139,8 @@ class DemoExporter final : public Exporter {
     return capacity;
   }
 
-  // A replay from the first release has the flag and no attachment: its key frame lies among its
-  // tics.
+  // A replay that the first release converted has the flag but no attachment, because that release
+  // read the key frame as tics.
   void appendKeyFrame(const Header& header) {
     const Buffer* keyFrame = findAttachment(header.attachments, keyFrameName);
     if (keyFrame == nullptr) return;
@@ -197,7 +197,7 @@ class DemoExporter final : public Exporter {
 
   DemoHeader demo_;
   std::vector<std::string> players_;
-  std::vector<Buffer> commands_;  // Of the tic being written, in the order of players_.
+  std::vector<Buffer> commands_;  // The current tic's commands, in the order of players_.
   std::uint64_t ticBytes_ = 0;
 };
 

@@ -20,13 +20,13 @@ struct FileHeader {
 };
 
 bool hasSignature(BufferedInput& input);
-/// Takes what a platform put before the header.
+/// Takes the bytes that some gaming platforms put before the header.
 Buffer takePrefix(BufferedInput& input);
 FileHeader takeFileHeader(BufferedInput& input);
 /// `packedBytes` is the size of all the blocks.
 Buffer fileHeaderBytes(const FileHeader& header, std::uint64_t packedBytes);
 
-/// How the writer of a file made its blocks.
+/// The compression settings with which a file's blocks were made.
 struct Packing {
   DeflateSettings deflate;
   std::uint32_t blockBytes = 8192;
@@ -46,11 +46,12 @@ class PayloadInput final : public Input {
   [[nodiscard]] const std::string& name() const override { return file_.name(); }
   std::size_t read(std::span<std::uint8_t> buffer) override;
 
-  /// The settings that reproduce the first block, once that is read; failing that, the game's.
+  /// Once the first block is read, the settings that reproduce it. If none do, the game's defaults.
   [[nodiscard]] const Packing& packing() const { return packing_; }
   /// Whether the file ended before the payload did.
   [[nodiscard]] bool cutOff() const { return cutOff_; }
-  /// Takes the blocks' bytes after the payload. Nothing if they are just zeros to the block's end.
+  /// Takes the bytes that follow the payload in the blocks. Returns nothing if they are just the
+  /// usual zeros up to the end of the block.
   std::optional<Buffer> takePadding();
 
  private:

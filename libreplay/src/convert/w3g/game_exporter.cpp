@@ -15,7 +15,7 @@ using namespace std::string_view_literals;
 
 constexpr auto usualOpening = "\x1a\1\0\0\0\x1b\1\0\0\0\x1c\1\0\0\0"sv;
 
-/// All that the config says.
+/// The parts of the file that are rebuilt from the replay's header and config.
 struct SetUp {
   explicit SetUp(const Header& header) {
     if (header.seed > UINT32_MAX) {
@@ -191,7 +191,8 @@ class GameExporter final : public Exporter {
     const std::uint64_t size = std::uint64_t{file.blocks} * packing_.blockBytes + unpacked_.size();
     if (std::max(size, slotSum_) > UINT32_MAX) cannotHold("w3g", "over 4 GiB or 49 days", "cut it");
     file.payloadBytes = size;
-    // The game's own figure is not the sum of the slots, so it stands only while they do.
+    // The game's own duration is not the sum of the time slots. Keep it only if that sum is the
+    // same as on import.
     const bool sameLength =
         findText(ending.attachments, attachment::slotSum) == std::to_string(slotSum_);
     file.durationMs = sameLength && duration_ ? *duration_ : slotSum_;

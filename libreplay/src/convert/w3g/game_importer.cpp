@@ -15,7 +15,7 @@ namespace replay::w3g {
 namespace {
 
 constexpr std::size_t slotHeadBytes = 5;
-/// Far above the few that a game has; each costs some tens of bytes, or up to 64 KiB.
+/// A real tick has only a few records. Each costs from tens of bytes to 64 KiB of memory.
 constexpr std::size_t mostRecordsInTick = 1 << 16;
 
 /// Calls `visit` with the player and the bytes of each whole command block. Returns what is left.
@@ -118,7 +118,8 @@ class GameImporter final : public Importer {
     return record.size() == size ? record : Bytes();
   }
 
-  /// Takes the next record unless it is a time slot. `bytes` counts those taken since the last.
+  /// Takes the next record unless it is a time slot. `bytes` adds up the records taken since the
+  /// last time slot, so that their total can be limited.
   Bytes takeUnlessSlot(std::size_t& bytes) {
     const Bytes record = peekRecord();
     if (record.empty() || isSlot(record.front())) return {};
@@ -172,7 +173,7 @@ class GameImporter final : public Importer {
     }
     if (slot.size() > slotHeadBytes) readBlocks(slot, tick);
     readAfterSlot(tick);
-    // Until another slot starts, the part that a cut-off file lacks may belong to this one.
+    // If the file is cut off before another slot starts, this tick may be incomplete, so drop it.
     const bool mayGoOn = blocks_->cutOff() && !isSlot(ByteReader(payload_.peek(1)).u8());
     if (mayGoOn) return end(tick.tick);
     slotSum_ += milliseconds;

@@ -13,7 +13,7 @@ namespace {
 constexpr std::uint8_t hostRecord = 0x00;
 constexpr std::uint8_t playerRecord = 0x16;
 constexpr std::uint8_t slotsRecord = 0x19;
-/// Of the slots record, besides the slots.
+/// The size of the slots record, not counting the slots themselves.
 constexpr std::size_t slotsOverhead = 7;
 
 struct NumberField {
@@ -27,12 +27,13 @@ constexpr NumberField settingsFields[] = {
     {"settings", 4}, {"reserved"}, {"mapWidth", 2}, {"mapHeight", 2}, {"mapChecksum", 4}};
 constexpr NumberField gameFields[] = {{"capacity", 4}, {"gameType", 4}, {"language", 4}};
 constexpr NumberField playerEnd[] = {{"tag", 4}};
-/// Early patches lack the last one or two.
+/// Early patches lack the last one or two of these fields.
 constexpr NumberField slotFields[] = {{"player"}, {"download"}, {"status"},  {"computer"}, {"team"},
                                       {"colour"}, {"race"},     {"aiLevel"}, {"handicap"}};
 constexpr NumberField lobbyEnd[] = {{"selectMode"}, {"startPositions"}};
 
-/// The game's settings avoid zero bytes: a mask has the lowest bits of the seven bytes after it.
+/// The settings are encoded so that they contain no zero byte. Every eighth byte is a mask that
+/// holds the lowest bits of the seven bytes after it.
 Buffer decodeSettings(Bytes encoded) {
   Buffer plain;
   for (std::size_t i = 0; i < encoded.size(); ++i) {
@@ -244,7 +245,8 @@ PlayerNames playersOf(const Json& config, Bytes profiles) {
   for (const Json& player : config.get("players").asArray()) {
     const int id = player.get("id").asInteger<std::uint8_t>();
     const std::string name = player.get("name").asExactText();
-    // A name that does not start the account's has been edited, and stands.
+    // The lobby's name is normally a prefix of the account's name. If it is not, the user edited
+    // it, so keep it.
     names.add(id, !name.empty() && accounts[id].starts_with(name) ? accounts[id] : name);
   }
   return names;

@@ -12,7 +12,7 @@ namespace replay::w3g {
 constexpr int gameItself = -1;
 
 constexpr std::uint8_t profileRecord = 0x39;
-/// Takes its place in the patches whose actions are renumbered.
+/// The id of profileRecord in the patches whose actions are renumbered.
 constexpr std::uint8_t renumberedProfileRecord = 0x38;
 
 struct Lobby {
@@ -27,9 +27,9 @@ std::optional<Lobby> readLobby(Bytes payload, const FileHeader& header);
 /// Throws Error (BadInput), naming the field that does not fit.
 Buffer writeLobby(const Json& config, std::uint32_t seed, Bytes profiles);
 
-/// Its sizes and duration are left zero.
+/// The result's sizes and duration are left zero.
 FileHeader fileHeaderOf(const Json& config);
-/// The lobby cuts a long name short, and `profiles` have the whole of it.
+/// Names the players. The lobby shortens long names, so the full ones are taken from `profiles`.
 PlayerNames playersOf(const Json& config, Bytes profiles);
 
 }  // namespace replay::w3g

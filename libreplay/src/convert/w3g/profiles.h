@@ -9,8 +9,8 @@
 
 namespace replay::w3g {
 
-/// The players' whole account names by their ids. Malformed records are passed over, since export
-/// keeps them as they are.
+/// Returns the players' full account names by id. Malformed records are skipped; an export writes
+/// them back unchanged anyway.
 std::map<int, std::string> accountNamesIn(Bytes profiles);
 
 }  // namespace replay::w3g

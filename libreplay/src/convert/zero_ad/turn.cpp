@@ -12,9 +12,9 @@ namespace replay::zero_ad {
 namespace {
 
 constexpr std::size_t digestDigits = 32;
-/// Of a JSON escape with four hexadecimal digits.
+/// The length of a JSON escape with four hexadecimal digits.
 constexpr std::size_t escapeLength = 6;
-/// The most that a tick's length in microseconds can hold.
+/// The longest turn, in milliseconds, that fits a tick's 32-bit length in microseconds.
 constexpr std::uint32_t longestTurn = UINT32_MAX / 1000;
 
 bool isDigest(std::string_view word) { return word == "hash" || word == "hash-quick"; }

@@ -26,9 +26,9 @@ struct Turn {
     friend bool operator==(const Digest&, const Digest&) = default;
   };
 
-  /// Takes in a line, with or without its end. Throws Error (Corrupt) if it is malformed.
+  /// Parses a line, with or without its line end. Throws Error (Corrupt) if it is malformed.
   void addLine(std::string_view line, JsonDocument& scratch);
-  /// As the engine writes it, then any lines of other kinds.
+  /// Prints the turn as the engine would, followed by `otherLines`.
   [[nodiscard]] std::string print(std::string_view lineEnd) const;
 
   std::uint32_t number = 0;
@@ -40,12 +40,12 @@ struct Turn {
 };
 
 std::string_view firstWordOf(std::string_view line);
-/// Whether a line that has no end is nonetheless all there.
+/// Whether a file's last line is complete even though it has no line end.
 bool isWholeLastLine(std::string_view line);
-/// Replaces with U+FFFD what the game's JavaScript allows in a string and our JSON does not: bytes
-/// that are not UTF-8, and the escape of half a surrogate pair.
+/// The game's JavaScript allows two things in a string that our JSON does not: bytes that are not
+/// UTF-8, and an escaped half of a surrogate pair. This replaces them with U+FFFD.
 std::string asWellFormed(std::string_view json);
-/// JSON on one line.
+/// Puts `json` on one line, by replacing line feeds with spaces.
 std::string joinedUp(std::string_view json);
 
 }  // namespace replay::zero_ad

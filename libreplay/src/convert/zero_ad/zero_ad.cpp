@@ -15,14 +15,15 @@ namespace {
 constexpr std::string_view modelName = "0ad";
 constexpr std::uint32_t usualMilliseconds = 200;
 
-/// All before the first turn, with `{}` in place of the settings.
+/// The text before the first turn, with `{}` in place of the settings.
 constexpr std::string_view startName = "0ad/start.spelling";
 constexpr std::string_view settingsPlace = "{}";
-/// A turn's lines, where printing it would give others.
+/// A turn's original lines, if printing the turn would give different ones.
 constexpr std::string_view turnName = "0ad/turn.spelling";
-/// The open turn or the half line of a match that crashed.
+/// The unfinished turn or half-written line at the end of a match that crashed.
 constexpr std::string_view tailName = "0ad/tail";
-/// Each player's copy of a match has its own, so it is metadata, and null in the config.
+/// Each player's copy of a match has a different timestamp. So it is stored as metadata, and set to
+/// null in the config.
 constexpr std::string_view timestampKey = "timestamp";
 
 bool hasSignature(BufferedInput& input) {
@@ -93,7 +94,7 @@ struct Match {
   std::vector<std::string> sources;
 };
 
-/// Gives the config's timestamp the text `value`, and returns the one that it had.
+/// Replaces the config's timestamp with the text `value`, and returns the old text.
 std::optional<std::string> swapTimestamp(std::string& config, std::string_view value) {
   JsonDocument document;
   const Json* start = document.tryParse(config);
@@ -127,7 +128,7 @@ class MatchImporter final : public Importer {
     ++lineNumber_;
     line_ = takeLine(*input_);
   }
-  /// Whether the line belongs with those before it.
+  /// Whether the next line is complete and does not start a new turn.
   [[nodiscard]] bool goesOn() const {
     return !line_.empty() && firstWordOf(line_) != "turn" &&
            (line_.ends_with('\n') || isWholeLastLine(line_));
@@ -209,7 +210,7 @@ class MatchImporter final : public Importer {
     return false;
   }
 
-  std::string_view line_;  // The next one; empty at the end.
+  std::string_view line_;  // The next line; empty at the end.
   std::uint64_t lineNumber_ = 0;
   std::string_view lineEnd_;
   PlayerNames players_;

@@ -15,10 +15,10 @@
 namespace replay::libretro {
 namespace {
 
-// A core's callbacks carry no context.
+// libretro's callbacks take no context pointer, so they find the core through this global.
 Core* theCore = nullptr;
 
-/// The core's system folder. It can hold no file, so no local BIOS or palette changes a run.
+/// The core's system folder. No file can exist below it, so no local BIOS or palette changes a run.
 constexpr const char* emptyFolder = "/dev/null";
 
 /// Where work RAM starts in the maps of cores that do not flag it: Game Boy, then Advance.
@@ -146,7 +146,7 @@ void Core::declareOptions(const retro_variable* variables) {
   for (; variables->key != nullptr; ++variables) {
     const std::string_view text = variables->value != nullptr ? variables->value : "";
     const std::size_t label = text.find("; ");
-    // The core may hold on to a value that it was given.
+    // Do not replace a declared option: the core may still point to one of its values.
     if (label == std::string_view::npos || choices_.contains(variables->key)) continue;
     std::vector<std::string>& choices = choices_[variables->key];
     for (std::size_t start = label + 2; start <= text.size();) {
@@ -169,8 +169,9 @@ bool Core::readOption(retro_variable& variable) const {
   return true;
 }
 
-// Some cores call the plain joypad "Auto" and plug in what a database of games names, which is
-// nothing past the second port for most games. Their real pad is a subclass of the joypad.
+// Some cores call the plain joypad "Auto", and look the game up in a database to choose each port's
+// device. For most games that leaves ports past the second empty. So choose the core's real pad,
+// which is a subclass of the joypad.
 void Core::chooseDevices(const retro_controller_info* ports) {
   if (settings_.ports <= 2) return;
   const auto isAuto = [](const retro_controller_description& device) {

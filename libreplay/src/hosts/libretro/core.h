@@ -21,8 +21,8 @@ using Pads = std::array<std::uint16_t, mostPorts>;
 struct Settings {
   std::map<std::string, std::string> options;
   unsigned ports = 2;
-  Buffer
-      saveRam;  ///< What the cartridge's battery holds at power-on; empty for the core's default.
+  /// The cartridge's battery-backed RAM at power-on; empty for the core's default.
+  Buffer saveRam;
 };
 
 /// An emulator with its content loaded, with no picture or sound. A core keeps its state in
@@ -44,8 +44,8 @@ class Core {
 
   void run(const Pads& pads);
   void reset() { reset_(); }
-  /// The work RAM, which lasts until the next call. Some cores show none, or none before their
-  /// first frame.
+  /// Returns the work RAM, which is valid until the next call. Some cores expose none, or none
+  /// before their first frame.
   Bytes ram();
   /// The cartridge's battery-backed RAM; empty if it has none.
   std::span<std::uint8_t> saveRam();
@@ -86,7 +86,8 @@ class Core {
   std::map<std::string, std::vector<std::string>> choices_;
   std::vector<Bytes> mappedRam_;
   Buffer joinedRam_;
-  std::map<unsigned, unsigned> padDevices_;  // By port, where the plain joypad will not do.
+  // The device for each port that cannot use the plain joypad.
+  std::map<unsigned, unsigned> padDevices_;
   Pads pads_{};
 };
 

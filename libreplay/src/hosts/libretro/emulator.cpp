@@ -124,7 +124,7 @@ class Emulator final : public Model {
     return showsNoRam(ram) ? std::nullopt : std::optional(toBuffer(ram));
   }
 
-  // Some cores accept a damaged state, and some hang on it.
+  // Appends a checksum for load() to verify, as some cores accept a damaged state or hang on it.
   std::optional<Buffer> save() override {
     Buffer state = core_.save();
     if (state.empty()) return std::nullopt;
@@ -155,7 +155,7 @@ class Emulator final : public Model {
     std::ranges::copy(settings_.saveRam, ram.begin());
   }
 
-  // A bad config is start()'s error, so the constructor only keeps it.
+  // start() must be the one to throw for a bad config, so the error is kept until then.
   Settings readConfig(const std::string& config) {
     try {
       return settingsOf(config);

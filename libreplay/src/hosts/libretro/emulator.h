@@ -20,16 +20,17 @@ std::string findCore(const std::string& core);
 ModelFactory factory(const std::string& core, const std::string& contentPath,
                      const std::string& program, std::chrono::milliseconds timeout);
 
-/// The model inside a worker. It can start once, and `config` is that game's.
+/// Creates the model that runs inside a worker. It can be started only once, with `config`.
 std::unique_ptr<Model> createEmulator(const std::string& corePath, const std::string& contentPath,
                                       const std::string& config);
 
 /// "sha256:" and the digest in hex.
 std::string fingerprintOf(Bytes content);
 
-/// A core that shows no RAM has its save state hashed. This plays the first second of such a core
-/// in two new instances, and throws Error (Unsupported) if their states differ. `started` is an
-/// instance of `factory` that has just started with `config`; it is not changed.
+/// If a core exposes no RAM, its save state is hashed, and that may not be deterministic. This
+/// plays the first second of such a core in two new instances, and throws Error (Unsupported) if
+/// their states differ. `started` is an instance of `factory` that has just been started with
+/// `config`; it is not changed.
 void requireStableHashes(Model& started, const ModelFactory& factory, const std::string& config);
 
 }  // namespace replay::libretro

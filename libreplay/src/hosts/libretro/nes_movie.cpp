@@ -109,7 +109,8 @@ class MoviePlayer final : public RecordReader {
     }
   }
 
-  // FCEUX's default is a pattern that no core has. Most games clear their RAM, so it passes.
+  // By default FCEUX fills RAM with a pattern that no core offers. Most games clear their RAM, so
+  // that case gets no warning.
   void setUpRam(JsonWriter& config) const {
     enum Fill { Pattern, Ones, Zeros, Random };
     const int fill = numberOf("RAMInitOption");
@@ -120,7 +121,7 @@ class MoviePlayer final : public RecordReader {
     }
   }
 
-  // The value holds whether there is a battery, then each area's length and bytes.
+  // The header's "saveram" holds a battery flag, then the length and bytes of each area.
   void setUpSaveRam(JsonWriter& config) const {
     // The config is an argument of the emulator's process, so it must stay short.
     constexpr std::size_t mostBytes = 64 * 1024;
@@ -155,7 +156,7 @@ class MoviePlayer final : public RecordReader {
   }
 
   [[nodiscard]] bool asksForReset(fm2::NesInput::Console::Reader console) const {
-    // In the first frame, the power has just come on.
+    // Ignore a power cycle in the first frame, where the console has just been switched on anyway.
     if (console.getPower() && tick_.tick > Tick{0}) {
       refuse(fmt::format("tick {} has a power cycle", tick_.tick.value));
     }

@@ -9,7 +9,8 @@
 
 namespace replay::libretro {
 
-/// Is told where the game may come to differ from what FCEUX shows. Messages name the movie.
+/// Called with a warning when the game may come to differ from what FCEUX shows. Messages name the
+/// movie.
 using Warn = std::function<void(const std::string& message)>;
 
 /// Whether `replay` is an FCEUX movie and `model` an emulator.
@@ -18,9 +19,9 @@ bool isNesMovieFor(const Header& replay, const ModelInfo& model);
 /// Throws Error (Incompatible) if `movie` names another ROM than the one at `romPath`.
 void requireMoviesRom(const RecordReader& movie, const std::string& romPath, const Warn& warn);
 
-/// `movie` as commands for `model`. Its header's config sets the emulator up as the movie asks:
-/// pads, region, RAM at power-on and save RAM. This function and next() throw Error (Unsupported)
-/// for what a core cannot play.
+/// Returns a reader that translates `movie` into commands for `model`. The config in its header
+/// sets the emulator up as the movie asks: pads, region, RAM at power-on and save RAM. This
+/// function and next() throw Error (Unsupported) for anything that a core cannot play.
 std::unique_ptr<RecordReader> playNesMovie(std::unique_ptr<RecordReader> movie,
                                            const ModelInfo& model, Warn warn);
 

@@ -16,7 +16,7 @@ constexpr std::size_t characterBankBytes = 8192;
 /// The program ROM or the character ROM, as FCEUX loads it.
 struct Part {
   std::size_t bytesRead = 0;
-  std::size_t bytesHashed = 0;  ///< Those past the ones read are 0xFF.
+  std::size_t bytesHashed = 0;  ///< Any beyond `bytesRead` are hashed as 0xFF.
 };
 
 Buffer checksumOf(Bytes banks, std::initializer_list<Part> parts) {
@@ -33,7 +33,8 @@ Buffer checksumOf(Bytes banks, std::initializer_list<Part> parts) {
   return digest;
 }
 
-/// `high` is the half byte that NES 2.0 adds. At 15, `low` holds an exponent and a multiplier.
+/// Returns a ROM part's size from its header fields. `high` is the half byte that NES 2.0 adds. If
+/// it is 15, `low` holds an exponent and a multiplier instead of a number of banks.
 std::size_t sizeOfPart(unsigned low, unsigned high, std::size_t bankBytes) {
   constexpr unsigned largestExponent = 24;
   if (high < 15) return (high << 8 | low) * bankBytes;

@@ -26,7 +26,7 @@ void requireStableHashes(Model& started, const ModelFactory& factory, const std:
                       "identical runs at tick {}, so nothing can be hashed; use another core",
                       factory.name, tick.value));
     }
-    // Runs save keyframes on different ticks, so saving must leave no trace either.
+    // Different runs take keyframes at different ticks, so saving must not change the state either.
     static_cast<void>(second->save());
     first->step({tick + 1}, output);
   }
