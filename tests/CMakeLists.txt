@@ -2,7 +2,7 @@ find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 replay_layer(fuzz fuzz USES replay_cli replay_colony)
-# Without REPLAY_FUZZ this is only for the compile command that tools/lint needs.
+# Without REPLAY_FUZZ this is only for the compile command that clang-tidy needs.
 add_library(fuzz_main OBJECT EXCLUDE_FROM_ALL fuzz/main.cpp)
 target_link_libraries(fuzz_main PUBLIC replay_fuzz fmt::fmt)
 if(REPLAY_FUZZ)
@@ -87,7 +87,7 @@ foreach(name fetch_content own_loop c_plugin python pkg_config cpack manual)
 endforeach()
 # The longest goes first.
 set_tests_properties(package.fetch_content PROPERTIES COST 100)
-# Those tests compile these themselves. This is for the compile commands that tools/lint needs.
+# Those tests compile these themselves. This is for the compile commands that clang-tidy needs.
 add_library(example_schemas OBJECT)
 replay_schemas(example_schemas ../tools/examples/own_loop/lander.capnp)
 file(GLOB games CONFIGURE_DEPENDS ../tools/examples/*/*.c ../tools/examples/*/*.cpp

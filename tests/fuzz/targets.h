@@ -1,7 +1,8 @@
 #pragma once
 
 // Every parser that we wrote, as a function of hostile bytes. One may throw replay::Error; any
-// other exception, a sanitizer's report or a hang is a fault. tools/fuzz runs them under libFuzzer.
+// other exception, a sanitizer's report or a hang is a fault. tools/scripts/fuzz runs them under
+// libFuzzer.
 
 #include <span>
 #include <stdexcept>
