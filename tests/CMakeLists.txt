@@ -83,7 +83,7 @@ foreach(name fetch_content own_loop c_plugin python pkg_config cpack manual)
   add_test(NAME package.${name} COMMAND
     ${CMAKE_CURRENT_SOURCE_DIR}/package/${name}.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
   set_tests_properties(package.${name} PROPERTIES
-    TIMEOUT 900 ENVIRONMENT "CXXFLAGS=${CMAKE_CXX_FLAGS}")
+    LABELS package TIMEOUT 900 ENVIRONMENT "CXXFLAGS=${CMAKE_CXX_FLAGS}")
 endforeach()
 # The longest goes first.
 set_tests_properties(package.fetch_content PROPERTIES COST 100)
