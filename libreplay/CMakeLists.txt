@@ -6,14 +6,16 @@ replay_layer(os src/os USES replay_core PRIVATE ${CMAKE_DL_LIBS})
 replay_layer(container src/container USES replay_core PRIVATE PkgConfig::zstd PkgConfig::xxhash)
 replay_layer(sim src/sim USES replay_container replay_os)
 replay_layer(abi src/abi USES replay_core)
+replay_layer(edit src/edit USES replay_sim)
+replay_layer(verify src/verify USES replay_edit replay_abi)
 
 # What a game links: replay::replay from C++, replay::c from any other language, and
 # replay::headers for a plug-in in C.
 add_library(replay_replay INTERFACE)
-target_link_libraries(replay_replay INTERFACE replay_abi replay_sim)
+target_link_libraries(replay_replay INTERFACE replay_verify)
 add_library(replay_headers INTERFACE)
 add_library(replay_c SHARED src/c/reader.cpp src/c/recorder.cpp)
-target_link_libraries(replay_c PUBLIC replay_headers PRIVATE $<BUILD_INTERFACE:replay_replay>)
+target_link_libraries(replay_c PUBLIC replay_headers PRIVATE $<BUILD_INTERFACE:replay_abi> $<BUILD_INTERFACE:replay_sim>)
 target_include_directories(replay_headers INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_options(replay_c PRIVATE
@@ -34,13 +36,15 @@ replay_schemas(replay_hosts ${formats}/libretro.capnp)
 target_include_directories(replay_hosts SYSTEM PRIVATE ${LIBRETRO_INCLUDE_DIR})
 target_compile_definitions(replay_hosts PRIVATE
   LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")
-replay_layer(edit src/edit USES replay_sim)
 replay_layer(convert src/convert USES replay_container replay_os)
 replay_schemas(replay_convert ${formats}/fm2.capnp ${formats}/lmp.capnp ${formats}/w3g.capnp)
 target_link_libraries(replay_convert PRIVATE CapnProto::capnpc PkgConfig::zip PkgConfig::zlib)
 set_source_files_properties(src/convert/schema_file.cpp PROPERTIES
   COMPILE_DEFINITIONS CAPNP_INCLUDE_FOLDER="${CAPNP_INCLUDE_DIRECTORY}")
-replay_layer(check src/check USES replay_edit replay_convert)
+replay_layer(search src/search USES replay_verify replay_convert)
+replay_layer(migrate src/migrate USES replay_verify)
+replay_layer(jobs src/jobs USES replay_search replay_migrate replay_hosts)
+replay_schemas(replay_jobs ${formats}/jobs.capnp)
 replay_layer(gameplay gameplay USES replay_core)
 replay_layer(colony colony USES replay_gameplay)
 replay_schemas(replay_colony ${formats}/colony.capnp)

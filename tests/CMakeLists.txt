@@ -42,9 +42,9 @@ endfunction()
 
 replay_tests(core replay_fixtures)
 replay_tests(os replay_fixtures)
-replay_tests(container replay_fixtures replay_check)
+replay_tests(container replay_fixtures replay_verify)
 replay_tests(sim replay_fixtures)
-replay_tests(edit replay_fixtures replay_check)
+replay_tests(edit replay_fixtures replay_verify)
 replay_tests(convert replay_fixtures replay_convert)
 replay_tests(cli)
 add_dependencies(cli_tests replay)
@@ -64,13 +64,18 @@ replay_schemas(faulty-game faulty/vault.capnp)
 # The benchmark times it too.
 target_compile_options(faulty-game PRIVATE -O2)
 add_dependencies(replay-bench faulty-game)
-replay_tests(check replay_check)
-add_dependencies(check_tests replay faulty-game)
-add_test(NAME check.Dask COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check/dask_test.py
-                                 $<TARGET_FILE:faulty-game>)
-set_tests_properties(check.Dask PROPERTIES TIMEOUT 600)
+replay_tests(verify replay_fixtures replay_verify replay_convert)
+replay_tests(search)
+replay_tests(migrate replay_migrate replay_convert)
+replay_tests(jobs replay_jobs)
+foreach(folder verify search migrate)
+  add_dependencies(${folder}_tests replay faulty-game)
+endforeach()
+add_test(NAME jobs.Dask COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/jobs/dask_test.py
+                                $<TARGET_FILE:faulty-game>)
+set_tests_properties(jobs.Dask PROPERTIES TIMEOUT 600)
 
-replay_tests(hosts replay_fixtures replay_hosts replay_check replay::c)
+replay_tests(hosts replay_fixtures replay_hosts replay_verify replay_convert replay::c)
 add_library(ramless_core MODULE hosts/cores/ramless.c)
 target_include_directories(ramless_core SYSTEM PRIVATE ${LIBRETRO_INCLUDE_DIR})
 add_dependencies(hosts_tests replay colony_plugin ramless_core)
@@ -79,7 +84,7 @@ target_compile_definitions(hosts_tests PRIVATE
   RAMLESS_CORE="$<TARGET_FILE:ramless_core>")
 
 # Games that are built against the package need its flags, such as a sanitizer's.
-foreach(name fetch_content own_loop c_plugin python pkg_config cpack manual)
+foreach(name fetch_content own_loop library c_plugin python pkg_config cpack manual)
   add_test(NAME package.${name} COMMAND
     ${CMAKE_CURRENT_SOURCE_DIR}/package/${name}.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
   set_tests_properties(package.${name} PROPERTIES
@@ -91,9 +96,9 @@ set_tests_properties(package.fetch_content PROPERTIES COST 100)
 add_library(example_schemas OBJECT)
 replay_schemas(example_schemas ../tools/examples/own_loop/lander.capnp)
 file(GLOB games CONFIGURE_DEPENDS ../tools/examples/*/*.c ../tools/examples/*/*.cpp
-     package/games/*.c package/games/*.cpp hosts/games/*.c)
+     package/library/*.cpp package/games/*.c package/games/*.cpp hosts/games/*.c)
 add_library(example_games OBJECT EXCLUDE_FROM_ALL ${games})
-target_link_libraries(example_games PRIVATE replay::headers example_schemas)
+target_link_libraries(example_games PRIVATE replay::headers example_schemas GTest::gtest)
 
 replay_tests(compatibility)
 add_subdirectory(compatibility/programs)

@@ -5,9 +5,9 @@ replay_layer(play viewers/play USES replay_spectate replay_edit
              PRIVATE PkgConfig::ncurses Threads::Threads)
 # The flags of ncurses redefine a macro that the precompiled headers were built with.
 set_target_properties(replay_play PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
-replay_layer(report viewers/report USES replay_check)
+replay_layer(report viewers/report USES replay_verify replay_convert)
 include(viewers/report/embed_page.cmake)
-replay_layer(cli replay USES replay_hosts replay_check replay_play replay_report
+replay_layer(cli replay USES replay_jobs replay_play replay_report
              PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
 set_source_files_properties(replay/command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS REPLAY_VERSION="${PROJECT_VERSION}")
@@ -22,8 +22,7 @@ if(REPLAY_BUILD_TESTS)
   target_link_libraries(colony_plugin PRIVATE replay_colony replay::replay)
 
   replay_layer(bench bench USES
-    replay_hosts
-    replay_check replay_colony CapnProto::capnp-json PkgConfig::zstd
+    replay_jobs replay_colony CapnProto::capnp-json PkgConfig::zstd
   )
   target_compile_definitions(replay_bench PRIVATE ${replay_locations})
   add_executable(replay-bench bench/main.cpp)

@@ -2,7 +2,6 @@
 
 #include <deque>
 
-#include "check/integrity.h"
 #include "container/block.h"
 #include "container/recovery.h"
 #include "core/endian.h"
@@ -10,6 +9,7 @@
 #include "fixtures/random_replay.h"
 #include "os/memory_io.h"
 #include "support/errors.h"
+#include "verify/integrity.h"
 
 namespace replay::test {
 namespace {

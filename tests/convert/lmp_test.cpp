@@ -75,7 +75,7 @@ TEST(Lmp, AsksWhichGameAHeaderlessDemoIsOf) {
   EXPECT_THAT(messageOf([] {
                 imported(bytes({3, 1, 7, 1, 0, 0, 0, 0x80}), "A.LMP");
               }),
-              HasSubstr("--input-format doom or --input-format heretic"));
+              HasSubstr("ReadOptions::format doom or ReadOptions::format heretic"));
 }
 
 TEST(Lmp, RefusesOtherLumpsAndDemosWithNoPlayer) {

@@ -102,7 +102,7 @@ TEST(TextForm, FaultsNameTheFileTheLineAndTheCause) {
   EXPECT_THAT(faultIn(R"({"tick":1,})"), HasSubstr("comma comes before"));
   EXPECT_THAT(faultIn("[\n" + first + "]"), HasSubstr("one whole object"));
   EXPECT_THAT(faultIn(R"({"replay":{"textVersion":2}})"), HasSubstr("newer"));
-  EXPECT_THAT(messageOf([&] { parsed(first); }), HasSubstr("--schema"));
+  EXPECT_THAT(messageOf([&] { parsed(first); }), HasSubstr("ReadOptions::commandSchema"));
 }
 
 TEST(SchemaFile, GivesTheSchemaThatTheCompilerDoes) {

@@ -1,4 +1,4 @@
-#include "edit/diff.h"
+#include "replay/diff.h"
 
 #include <gmock/gmock.h>
 
@@ -16,7 +16,7 @@ ReplayDiff diffOf(const WholeReplay& a, const WholeReplay& b, Model* model = nul
   const Buffer fileB = b.toRply(Compression::Max);
   Reader readerA = readerOf(fileA);
   Reader readerB = readerOf(fileB);
-  ReplayDiff diff = diffReplays(readerA, readerB);
+  ReplayDiff diff = replay::diff(readerA, readerB);
   if (model != nullptr) findExactFields(diff, readerA, readerB, *model, {});
   return diff;
 }
@@ -85,7 +85,7 @@ TEST(Diff, OneInsertedCommandIsOneDifference) {
       diffOf(oneTickOf({"1", "2", "3", "4"}), oneTickOf({"1", "9", "2", "3", "4"}));
   ASSERT_EQ(diff.commands.total, 1);
   EXPECT_FALSE(diff.commands.listed[0].a);
-  EXPECT_EQ(asText(diff.commands.listed[0].b.value_or(KeptCommand()).payload), "9");
+  EXPECT_EQ(diff.commands.listed[0].b.value_or(ShownCommand()).json, "9");
 }
 
 TEST(Diff, OrderInsideATickCounts) {

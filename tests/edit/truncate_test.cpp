@@ -1,29 +1,32 @@
-#include "edit/truncate.h"
+#include "replay/edit.h"
 
 #include <gmock/gmock.h>
 
-#include "check/verify.h"
 #include "edit/game_clock.h"
 #include "fixtures/counter.h"
 #include "os/memory_io.h"
+#include "replay/verify.h"
 #include "support/errors.h"
 
 namespace replay::test {
 namespace {
 
-struct Clip {
-  Cut cut;
+struct Cut {
+  Clip::Start start;
+  Tick firstTick;
   Buffer file;
 
-  Clip(const WholeReplay& replay, std::optional<Tick> from, std::optional<Tick> to, Model* model) {
+  Cut(const WholeReplay& replay, std::optional<Tick> from, std::optional<Tick> to, Model* model) {
     const Buffer original = replay.toRply();
     Reader reader = readerOf(original);
-    cut = planCut(reader, from, to, model);
-    Writer writer(std::make_unique<MemoryOutput>(file), cut.header);
-    writeCut(reader, cut, writer);
+    const Clip clip = truncate(reader, {from, to, model});
+    start = clip.start;
+    firstTick = clip.replay->header().firstTick;
+    Writer writer(std::make_unique<MemoryOutput>(file), clip.replay->header());
+    copy(*clip.replay, writer);
   }
 
-  [[nodiscard]] Verification verified() const {
+  [[nodiscard]] CheckResult verified() const {
     Reader reader = readerOf(file);
     Counter model;
     return verify(reader, model);
@@ -36,7 +39,7 @@ TEST(Truncate, WithAModelEveryCutIsExactAndVerifiesByItself) {
   for (Tick from; from < Tick{24}; ++from) {
     for (Tick to = from; to < Tick{24}; ++to) {
       SCOPED_TRACE(std::to_string(from.value) + " to " + std::to_string(to.value));
-      const Clip clip(replay, from, to, &model);
+      const Cut clip(replay, from, to, &model);
       const WholeReplay read = WholeReplay::fromRply(clip.file);
       ASSERT_EQ(read.header.firstTick, from);
       ASSERT_TRUE(read.ticks.back().keyframe);
@@ -47,17 +50,17 @@ TEST(Truncate, WithAModelEveryCutIsExactAndVerifiesByItself) {
 }
 
 TEST(Truncate, WithoutAModelItStartsAfterTheKeyframeBefore) {
-  const Clip clip(recordCounter(40), Tick{25}, Tick{33}, nullptr);
-  EXPECT_EQ(clip.cut.start, Cut::Start::Earlier);
-  EXPECT_EQ(clip.cut.header.firstTick, Tick{20});
+  const Cut clip(recordCounter(40), Tick{25}, Tick{33}, nullptr);
+  EXPECT_EQ(clip.start, Clip::Start::Earlier);
+  EXPECT_EQ(clip.firstTick, Tick{20});
   EXPECT_EQ(clip.verified().verdict, Verdict::Ok);
 }
 
 TEST(Truncate, WithNoKeyframesItKeepsTheCommandsAndCannotBeResimulated) {
   Counter model;
   model.canSave = false;
-  const Clip clip(recordCounter(40, {}, model), Tick{24}, std::nullopt, nullptr);
-  EXPECT_EQ(clip.cut.start, Cut::Start::NoState);
+  const Cut clip(recordCounter(40, {}, model), Tick{24}, std::nullopt, nullptr);
+  EXPECT_EQ(clip.start, Clip::Start::NoState);
   EXPECT_EQ(WholeReplay::fromRply(clip.file).ticks.front().commandCount(), 1);
   EXPECT_EQ(clip.verified().verdict, Verdict::Incompatible);
 }
@@ -65,13 +68,13 @@ TEST(Truncate, WithNoKeyframesItKeepsTheCommandsAndCannotBeResimulated) {
 TEST(Truncate, RefusesToStartFromAStateThatIsNotTheReplays) {
   Counter changed;
   changed.slipsAt = Tick{22};
-  EXPECT_EQ(errorOf([&] { Clip(recordCounter(40), Tick{25}, std::nullopt, &changed); }).code(),
+  EXPECT_EQ(errorOf([&] { Cut(recordCounter(40), Tick{25}, std::nullopt, &changed); }).code(),
             ErrorCode::Diverged);
 }
 
 TEST(Truncate, RefusesARangeWithNoTicks) {
   const auto codeFor = [](Tick from, Tick to) {
-    return errorOf([&] { Clip(recordCounter(10), from, to, nullptr); }).code();
+    return errorOf([&] { Cut(recordCounter(10), from, to, nullptr); }).code();
   };
   EXPECT_EQ(codeFor({10}, {12}), ErrorCode::OutOfRange);
   EXPECT_EQ(codeFor({5}, {4}), ErrorCode::OutOfRange);

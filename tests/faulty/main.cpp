@@ -28,6 +28,13 @@ int main(int argc, char** argv) {
   add("two-locks", Fault::TwoLocks);
   add("unsaved-lock", Fault::UnsavedLock);
   add("source-ids", Fault::SourceIds);
+  add("unhashed-heat", Fault::UnhashedHeat);
+  add("unhashed-rounding", Fault::UnhashedRounding);
+  add("modded", Fault::Modded);
+  add("healing", Fault::Healing);
+  add("healing-strict", Fault::HealingStrict);
+  add("slow-start", Fault::SlowStart);
+  add("picky", Fault::Picky);
   add("no-save", Fault::NoSave);
   add("single", Fault::Single);
   models.push_back({"next", replay::vault::createNextVault});

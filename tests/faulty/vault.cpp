@@ -73,10 +73,13 @@ class Vault final : public Model {
                                 .version = "1",
                                 .commandSchema = schemaOf<schema::Command>(),
                                 .stateSchema = schemaOf<schema::State>()};
-    return info;
+    ModelInfo own = info;
+    if (is(Fault::Modded)) own.content = "hard mode";
+    return own;
   }
 
   void start(std::uint64_t seed, std::string_view /*config*/) override {
+    if (is(Fault::SlowStart)) ::usleep(30'000);
     const std::uint32_t bonus = is(Fault::Leftover) ? numbers_.bonus : 0;
     numbers_ = {.gold = 10'000, .luck = seed, .bonus = bonus};
     guards_.clear();
@@ -85,6 +88,8 @@ class Vault final : public Model {
 
   void step(const StepInput& input, StepOutput& output) override {
     ++numbers_.age;
+    if (is(Fault::Healing) || is(Fault::HealingStrict))
+      numbers_.gold += input.tick == Tick{120} ? 1 : input.tick == Tick{124} ? -1 : 0;
     for (std::uint32_t position = 0; position < input.commands.size(); ++position) {
       if (is(Fault::SourceIds)) numbers_.luck += input.commands[position].source;
       const Decoded<schema::Command> command(input.commands[position].payload);
@@ -96,7 +101,8 @@ class Vault final : public Model {
 
   std::uint64_t hash() override {
     const Numbers& n = numbers_;
-    std::uint64_t hash = mix(mix(n.age, n.gold), mix(n.luck, std::bit_cast<std::uint32_t>(n.heat)));
+    const float heat = is(Fault::UnhashedHeat) || is(Fault::UnhashedRounding) ? 0 : n.heat;
+    std::uint64_t hash = mix(mix(n.age, n.gold), mix(n.luck, std::bit_cast<std::uint32_t>(heat)));
     hash = mix(hash, mix(mix(n.hired, savedBonus()), mix(n.dialedAt, n.cutAt)));
     for (const auto& guard : guards_)
       hash = mix(hash, mix(guard->id << 16 | guard->wage, guard->x));
@@ -164,6 +170,7 @@ class Vault final : public Model {
 
   /// Why it is rejected; null if it is not.
   const char* apply(schema::Command::Reader command, StepOutput& output) {
+    if (is(Fault::Picky) && numbers_.age % 10 != 0) return "not now";
     switch (command.which()) {
       case schema::Command::HIRE:
         return hire(command.getHire().getWage());
@@ -196,7 +203,7 @@ class Vault final : public Model {
 
   const char* hire(std::uint16_t wage) {
     if (guards_.size() == mostGuards || numbers_.hired == UINT8_MAX) return "there is no room";
-    if (is(Fault::Strict) && wage > 40) return "that is too dear";
+    if ((is(Fault::Strict) || is(Fault::HealingStrict)) && wage > 40) return "that is too dear";
     guards_.push_back(std::make_unique<Guard>(Guard{++numbers_.hired, 0, wage}));
     numbers_.bonus += 5;
     if (wages_) *wages_ += wage;
@@ -218,7 +225,8 @@ class Vault final : public Model {
 
   void cut(Wire wire) {
     numbers_.heat += 0.1F;
-    if (is(Fault::Rounding)) numbers_.heat = std::nextafter(numbers_.heat, INFINITY);
+    if (is(Fault::Rounding) || is(Fault::UnhashedRounding))
+      numbers_.heat = std::nextafter(numbers_.heat, INFINITY);
     if (wire == Wire::GREEN && isLongAfter(numbers_.dialedAt) && numbers_.cutAt == 0) {
       numbers_.cutAt = numbers_.age;
     }

@@ -25,9 +25,16 @@ enum class Fault {
   /// An invariant breaks on: wheel 3 dialed to 7; 100 ticks or more later, the green wire cut;
   /// 100 more later, a pull with negative force.
   Lock,
-  TwoLocks,     ///< Lock, and another invariant breaks on firing a guard who is not there.
-  UnsavedLock,  ///< Lock, and a save forgets that the wheel was dialed.
-  SourceIds,    ///< Deterministic, but it goes by the ids of sources and not by their names.
+  TwoLocks,          ///< Lock, and another invariant breaks on firing a guard who is not there.
+  UnsavedLock,       ///< Lock, and a save forgets that the wheel was dialed.
+  SourceIds,         ///< Deterministic, but it goes by the ids of sources and not by their names.
+  UnhashedHeat,      ///< The heat is saved, but not hashed.
+  UnhashedRounding,  ///< UnhashedHeat and Rounding.
+  Modded,            ///< It reports content.
+  Healing,           ///< It has a coin too many from tick 120 to 123.
+  HealingStrict,     ///< Healing and Strict.
+  SlowStart,         ///< start() takes 30 ms.
+  Picky,             ///< It rejects commands in nine ticks out of ten.
   NoSave,
   Single,  ///< It aborts if two instances live at once.
 };

@@ -1,16 +1,16 @@
 #include "fuzz/replay_files.h"
 
-#include "check/integrity.h"
 #include "colony/colony.h"
 #include "container/recovery.h"
 #include "convert/formats.h"
-#include "edit/diff.h"
 #include "edit/summary.h"
-#include "edit/truncate.h"
 #include "fuzz/game_data.h"
 #include "fuzz/targets.h"
 #include "os/memory_io.h"
+#include "replay/diff.h"
+#include "replay/edit.h"
 #include "replay/reader.h"
+#include "verify/integrity.h"
 
 namespace replay::fuzz {
 namespace {
@@ -57,7 +57,7 @@ void convertAndCompare(Bytes file, std::string_view from, std::string_view to) {
   // A signature outranks `from`, and a table is read back only as the colony's.
   if (to == "csv" && original->header().model.commandSchema != colonyInfo().commandSchema) return;
   try {
-    const ReplayDiff diff = diffReplays(*open(file, from), *open(written, to));
+    const ReplayDiff diff = replay::diff(*open(file, from), *open(written, to));
     require(diff.equal() || (to != "rply" && to != "jsonl"), "a conversion loses nothing");
   } catch (const Error& error) {
     require(false, std::string("what was written can be read: ") + error.what());
@@ -68,9 +68,9 @@ void cutOutTheMiddle(Bytes file, std::string_view format) {
   const Buffer seekable = converted(*open(file, format), formatNamed("rply"));
   const auto reader = open(seekable, "rply");
   const Tick first = reader->header().firstTick;
-  const Cut cut = planCut(*reader, first + 1, first + reader->tickCount().value_or(0) / 2, nullptr);
+  const Clip cut = truncate(*reader, {first + 1, first + reader->tickCount().value_or(0) / 2});
   TickCounter clip;
-  writeCut(*reader, cut, clip);
+  copy(*cut.replay, clip);
 }
 
 void resimulate(RecordReader& reader) {

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "check/verify.h"
 #include "host_test.h"
 #include "hosts/process_model.h"
 #include "replay/reader.h"
+#include "replay/verify.h"
 
 namespace replay::test {
 namespace {
@@ -82,6 +82,17 @@ TEST_F(ChildGame, EndsWithTheProgramWhateverSignalThatGets) {
                     "while [ ! -e hanging ]; do kill -0 $!; sleep 0.02; done; kill -{} $!\n{}",
                     model("hangs --helper"), signal, allEnded));
   }
+}
+
+TEST_F(ChildGame, ThatHangsDoesNotHoldUpCtrlC) {
+  const Ran ran = run(
+      fmt::format("set -m; replay record -o new.rply --ticks 900 --timeout 0 {} & set +m\n"
+                  "while [ ! -e hanging ]; do kill -0 $!; sleep 0.02; done; kill -INT $!; wait $!",
+                  model("hangs --helper")));
+  EXPECT_EQ(ran.status, 130);
+  EXPECT_THAT(ran.err, HasSubstr("not answering when the run was interrupted"));
+  EXPECT_EQ(jsonAt(run("replay inspect new.rply --json").out, "ticks"), "701");
+  must(allEnded);
 }
 
 TEST_F(ChildGame, ThatCannotStartIsTroubleAndNotACrash) {

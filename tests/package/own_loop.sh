@@ -12,6 +12,12 @@ printf '0\n\n2\n12\ndump 500\n' | out/lander b.rply 7 | tail -n 1
 grep -E "Landed|Crashed" full.txt
 grep "free some space" full.txt
 replay inspect a.rply --commands | grep "the throttle goes up to 9"
+mkdir replays
+cp a.rply b.rply replays
+out/lander-tests
+head -c 700 a.rply >replays/cut.rply
+expect_status 1 out/lander-tests >tests.txt
+grep "cut.rply" tests.txt
 drive 20 throttle out/lander-replay
 drive 20 throttle replay --model out/lander.so
 replay verify a.rply --model 'exec:out/lander-replay host'

@@ -24,6 +24,17 @@ Agreement playThrough(const WholeReplay& replay, Counter model,
   return playback.agreement();
 }
 
+TEST(Playback, SeeksUnderAnotherConfigAsItWouldPlay) {
+  const Buffer file = recordCounter(40).toRply();
+  Reader reader = readerOf(file);
+  // The model stands for rules that the config has changed, from tick 3 on.
+  Counter changed;
+  changed.slipsAt = Tick{3};
+  Playback playback(reader, changed, {.config = R"({"other":"rules"})"});
+  EXPECT_EQ(errorOf([&] { playback.seek(Tick{25}); }).code(), ErrorCode::Diverged);
+  EXPECT_EQ(playback.agreement().firstDivergentTick, Tick{3});
+}
+
 TEST(Recorder, StoresShortHashesAndWholeOnesAtKeyframesAndTheEnd) {
   WholeReplay replay =
       recordCounter(25, {.hashBits = 16, .hashInterval = 2, .keyframeInterval = 10});

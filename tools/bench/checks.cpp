@@ -10,8 +10,8 @@
 
 #include "bench/program_run.h"
 #include "bench/topics.h"
-#include "check/corpus.h"
 #include "colony/colony.h"
+#include "jobs/checks.h"
 #include "replay/reader.h"
 
 namespace replay::bench {
@@ -91,24 +91,25 @@ void isolation(const Setting& setting) {
   }
   const std::size_t count = setting.scaled(1000);
   const ModelFactory model = colony::factory();
-  const auto subjectAt = [&](std::size_t index) {
-    const std::string path = fmt::format("{}/short{}.rply", setting.scratch, index % distinct);
-    return Subject{.open = [path] { return std::make_unique<Reader>(path); },
-                   .modelFor = [&](const RecordReader&) -> const ModelFactory& { return model; },
-                   .timeout = std::chrono::seconds(60)};
-  };
-  const auto requireOk = [](std::size_t, const Verification& result) {
-    if (result.verdict != Verdict::Ok) throw std::runtime_error(result.cause);
+  Job job;
+  for (std::size_t index = 0; index < count; ++index) {
+    job.inputs.push_back({fmt::format("{}/short{}.rply", setting.scratch, index % distinct)});
+  }
+  const auto requireOk = [](const CheckResult& result) {
+    if (!result.isOk()) throw std::runtime_error(result.cause);
     return true;
   };
   const auto [inProcess, isolated] = costsOf(
       setting.repeats(7),
       [&] {
-        for (std::size_t index = 0; index < count; ++index) {
-          requireOk(index, verify(*subjectAt(index).open(), *model.create()));
-        }
+        for (const JobInput& input : job.inputs) requireOk(verify(input.name, *model.create()));
       },
-      [&] { verifyCorpus(count, subjectAt, {.jobs = 1}, requireOk); });
+      [&] {
+        verifyInWorkers(job, {}, ModelFinder({model}, {}), false,
+                        [&](std::size_t /*index*/, const Verified& verified) {
+                          return requireOk(verified.result);
+                        });
+      });
   report("1,000 replays of 600 ticks, in this process", inProcess.wall, "s");
   report("the same in one worker, over that", isolated.wall / inProcess.wall,
          "target: at most 1.1");

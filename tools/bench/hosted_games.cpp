@@ -8,7 +8,6 @@
 
 #include "bench/program_run.h"
 #include "bench/topics.h"
-#include "check/verify.h"
 #include "colony/colony.h"
 #include "hosts/libretro/emulator.h"
 #include "hosts/plugin_model.h"
@@ -17,6 +16,7 @@
 #include "os/paths.h"
 #include "os/shared_library.h"
 #include "replay/reader.h"
+#include "replay/verify.h"
 
 namespace replay::bench {
 namespace {
@@ -81,7 +81,7 @@ Cost medianRatio(int rounds, const std::function<void()>& a, const std::function
 
 void mustVerify(const std::string& path, Model& model) {
   Reader reader(path);
-  const Verification result = verify(reader, model);
+  const CheckResult result = verify(reader, model);
   if (result.verdict != Verdict::Ok) throw std::runtime_error(path + ": " + result.cause);
 }
 

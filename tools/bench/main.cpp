@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "bench/topics.h"
+#include "colony/colony.h"
+#include "jobs/worker_main.h"
 
 namespace replay::bench {
 namespace {
@@ -60,6 +62,7 @@ int run(const std::vector<std::string_view>& arguments) {
 }  // namespace replay::bench
 
 int main(int count, char** arguments) try {
+  if (replay::serveIfWorker({replay::colony::factory()})) return 0;
   return replay::bench::run({arguments + 1, arguments + count});
 } catch (const std::exception& error) {
   std::fprintf(stderr, "replay-bench: %s\n", error.what());

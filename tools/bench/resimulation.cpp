@@ -5,12 +5,12 @@
 
 #include "bench/program_run.h"
 #include "bench/topics.h"
-#include "check/verify.h"
 #include "colony/colony.h"
 #include "container/tick_buffer.h"
 #include "os/paths.h"
 #include "replay/reader.h"
 #include "replay/recorder.h"
+#include "replay/verify.h"
 
 namespace replay::bench {
 namespace {

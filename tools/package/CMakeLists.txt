@@ -35,17 +35,22 @@ function(replay_pkg_config name description libraries modules)
 endfunction()
 
 replay_dependencies(library replay_replay)
+replay_dependencies(convert replay_convert)
 replay_dependencies(cli replay_cli)
 replay_pkg_config(replay "Record and play replays from C++"
                   "${library_archives}" "${library_modules}")
+replay_pkg_config(replay-convert "Read and write replays in every format from C++"
+                  "${convert_archives}" "${convert_modules}")
 replay_pkg_config(replay-cli "The replay program, to link with games of your own"
                   "${cli_archives}" "${cli_modules}")
 replay_pkg_config(replay-c "Record and read replays from C" replay_c "")
 
-list(REMOVE_ITEM cli_layers ${library_layers})
+list(REMOVE_ITEM cli_layers ${library_layers} ${convert_layers})
+list(REMOVE_ITEM convert_layers ${library_layers})
 replay_export(c replay replay_headers replay_c)
 set_target_properties(replay PROPERTIES EXPORT_NAME program)
 replay_export(library ${library_layers})
+replay_export(convert ${convert_layers})
 replay_export(cli ${cli_layers})
 configure_file(replay-config.cmake.in replay-config.cmake @ONLY)
 write_basic_package_version_file(replay-config-version.cmake COMPATIBILITY SameMajorVersion)
@@ -55,7 +60,8 @@ install(FILES ${here}/replay-config.cmake ${here}/replay-config-version.cmake
 
 install(DIRECTORY ${replay_SOURCE_DIR}/libreplay/include/ TYPE INCLUDE)
 install(DIRECTORY ${replay_SOURCE_DIR}/formats/ DESTINATION ${share}/replay/formats
-        FILES_MATCHING PATTERN *.capnp PATTERN *.md PATTERN conformance EXCLUDE)
+        FILES_MATCHING PATTERN *.capnp PATTERN *.md PATTERN conformance EXCLUDE
+        PATTERN jobs.capnp EXCLUDE)
 install(DIRECTORY ${replay_SOURCE_DIR}/docs TYPE DOC)
 install(DIRECTORY ${replay_SOURCE_DIR}/tools/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/tools)
 install(PROGRAMS ${replay_SOURCE_DIR}/tools/replay_dask.py DESTINATION ${share}/replay)

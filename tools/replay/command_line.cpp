@@ -7,6 +7,7 @@
 #include "cli/subcommand.h"
 #include "core/text.h"
 #include "hosts/libretro/emulator.h"
+#include "jobs/worker_main.h"
 #include "os/paths.h"
 
 namespace replay::cli {
@@ -90,6 +91,7 @@ int replay::runCommandLine(int argc, const char* const* argv, std::vector<ModelF
   context.invocation = argc > 0 ? argv[0] : "replay";
   cli::Exit status = cli::Exit::Fine;
   const std::optional<Error> error = errorFrom([&] {
+    if (serveIfWorker(context.builtInModels)) return;
     status = cli::dispatch(context, {argv + std::min(argc, 1), argv + argc});
     context.console.flush();
   });

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "cli/print/flags.h"
 #include "core/text.h"
 #include "os/file.h"
 
@@ -36,11 +37,11 @@ void Console::verbatim(std::string_view text) {
 }
 
 void Console::note(std::string_view text) {
-  write(stderr, fmt::format("replay: {}", text), Tone::Warning);
+  write(stderr, "replay: " + withFlags(std::string(text)), Tone::Warning);
 }
 
 void Console::error(std::string_view text) {
-  write(stderr, fmt::format("replay: {}", text), Tone::Bad);
+  write(stderr, "replay: " + withFlags(std::string(text)), Tone::Bad);
 }
 
 void Console::progress(std::uint64_t done, std::uint64_t total, std::string_view what) {

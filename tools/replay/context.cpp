@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include "cli/print/flags.h"
 
 namespace replay::cli {
 
@@ -21,7 +22,10 @@ Exit Context::fail(const std::string& file, const Error& error) {
   console.error(error.what());
   if (json) {
     JsonWriter out;
-    console.json(out.beginObject().member("file", file).member("error", error.what()).endObject());
+    console.json(out.beginObject()
+                     .member("file", file)
+                     .member("error", withFlags(error.what()))
+                     .endObject());
   }
   return exitFor(error.code());
 }

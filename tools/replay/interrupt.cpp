@@ -36,6 +36,11 @@ Interrupt::~Interrupt() {
 
 bool Interrupt::wasAsked() { return received != 0; }
 
+void Interrupt::surviveClosedPipes() {
+  // An empty handler, because the programs that this one starts would inherit SIG_IGN.
+  std::signal(SIGPIPE, [](int /*signal*/) {});
+}
+
 void Interrupt::passOn() {
   if (received == 0) return;
   std::fflush(stdout);

@@ -12,6 +12,8 @@ class Interrupt {
   ~Interrupt();
 
   [[nodiscard]] static bool wasAsked();
+  /// Makes a write to a closed pipe fail, where it would otherwise end the program.
+  static void surviveClosedPipes();
   /// Ends the program by the signal that came, if one did, so that a calling script stops too.
   static void passOn();
 };

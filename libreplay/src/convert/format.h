@@ -7,34 +7,9 @@
 #include <vector>
 
 #include "core/buffered_input.h"
-#include "replay/stream.h"
-#include "replay/writer.h"
+#include "replay/convert.h"
 
 namespace replay {
-
-struct ReadOptions {
-  /// The name of a format or of one of its variants. It overrides the file's name, but a signature
-  /// in the file overrides it.
-  std::string format;
-  /// The schema to use for text that declares none.
-  std::optional<Schema> commandSchema;
-  /// Describes a model that is built into the program, for a text form that only names it.
-  std::function<std::optional<ModelInfo>(std::string_view name)> builtInModel;
-  /// Called with a message for whatever the reader skips, such as a column of remarks. May be
-  /// empty.
-  std::function<void(const std::string& message)> note;
-};
-
-struct WriteOptions {
-  /// The name of a format. If empty, the file's name decides.
-  std::string format;
-  Compression compression = Compression::Fast;
-  bool overwrite = false;
-  /// How many ticks will follow, if that is known; it may save a format a second pass.
-  std::optional<std::int64_t> tickCount;
-  /// Called with a message for whatever is left out because an edit made it stale. May be empty.
-  std::function<void(const std::string& message)> note;
-};
 
 struct Format {
   std::string_view name;

@@ -14,6 +14,7 @@
 #include "convert/rply.h"
 #include "convert/w3g/w3g.h"
 #include "convert/zero_ad/zero_ad.h"
+#include "core/remedies.h"
 #include "core/text.h"
 #include "os/file.h"
 #include "os/paths.h"
@@ -59,13 +60,14 @@ const Format& recognise(BufferedInput& input, const Format* given) {
   }
   if (given != nullptr) return *given;
   if (const Format* format = formatOfPath(input.name())) return *format;
-  throw Error(ErrorCode::Unsupported,
-              "neither its content nor its name is that of a replay; if it is one, give "
-              "--input-format with one of " +
-                  listed([](const Format& format) {
-                    return format.read != nullptr ? namesOf(format)
-                                                  : std::vector<std::string_view>{};
-                  }));
+  throw Error(
+      ErrorCode::Unsupported,
+      fmt::format("neither its content nor its name is that of a replay; if it is one, give "
+                  "{} with one of ",
+                  remedy::inputFormat) +
+          listed([](const Format& format) {
+            return format.read != nullptr ? namesOf(format) : std::vector<std::string_view>{};
+          }));
 }
 
 }  // namespace
@@ -90,6 +92,15 @@ const Format* formatOfPath(const std::string& path) {
     if (std::ranges::any_of(format.suffixes, endsPath) || isProjectOf(format, path)) return &format;
   }
   return nullptr;
+}
+
+const Format& formatOfFile(const std::string& path, const std::string& given) {
+  BufferedInput input(os::openInput(path));
+  try {
+    return recognise(input, given.empty() ? nullptr : &formatNamed(given));
+  } catch (const Error& error) {
+    throw naming(path, error);
+  }
 }
 
 bool isProjectOf(const Format& format, const std::string& path) {
@@ -139,9 +150,10 @@ std::unique_ptr<RecordWriter> createReplay(const std::string& path, const Header
                                                  : formatOfPath(path);
   if (format == nullptr) {
     throw Error(ErrorCode::BadInput,
-                fmt::format("{}: the name does not tell which format to write; give --format, or "
+                fmt::format("{}: the name does not tell which format to write; give {}, or "
                             "end it in one of {}",
-                            path, listed([](const Format& each) { return each.suffixes; })));
+                            path, remedy::outputFormat,
+                            listed([](const Format& each) { return each.suffixes; })));
   }
   auto output = path == "-" ? os::standardOutput() : os::createAtomically(path, options.overwrite);
   const std::string name = output->name();
@@ -150,6 +162,15 @@ std::unique_ptr<RecordWriter> createReplay(const std::string& path, const Header
   } catch (const Error& error) {
     throw naming(name, error);
   }
+}
+
+Ending convert(const std::string& input, const std::string& output, const ReadOptions& read,
+               WriteOptions write) {
+  if (output != "-") os::refuseToOverwrite(input, output);
+  const auto reader = openReplay(input, read);
+  write.tickCount = reader->tickCount();
+  copy(*reader, *createReplay(output, reader->header(), write));
+  return reader->ending();
 }
 
 Error naming(const std::string& file, const Error& error) {

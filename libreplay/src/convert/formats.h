@@ -1,6 +1,6 @@
 #pragma once
 
-// Opens and creates replays in any format.
+// The list of formats. replay/convert.h opens and creates replays through it.
 
 #include "convert/format.h"
 #include "replay/error.h"
@@ -12,6 +12,8 @@ std::span<const Format> allFormats();
 const Format& formatNamed(std::string_view name);
 /// Finds a format by the suffix of `path`, ignoring case. Returns null if none matches.
 const Format* formatOfPath(const std::string& path);
+/// The format that openReplay() would read the file in. `given` is ReadOptions::format.
+const Format& formatOfFile(const std::string& path, const std::string& given);
 /// Whether `path` ends in the projectSuffix of `format`, ignoring case.
 bool isProjectOf(const Format& format, const std::string& path);
 
@@ -19,16 +21,7 @@ bool isProjectOf(const Format& format, const std::string& path);
 /// come from attachments, so a converted replay has them too.
 std::map<std::string, std::string> detailsOf(const Ending& ending);
 
-/// `-` is standard input. Errors name the file.
-std::unique_ptr<RecordReader> openReplay(const std::string& path, const ReadOptions& options = {});
 std::unique_ptr<RecordReader> openReplay(std::unique_ptr<Input> input, const ReadOptions& options);
-
-/// `reader` itself if it can seek, and otherwise a scratch copy of it that can.
-std::unique_ptr<RecordReader> makeSeekable(std::unique_ptr<RecordReader> reader);
-
-/// `-` is standard output, which gets a .rply unless the options name another format.
-std::unique_ptr<RecordWriter> createReplay(const std::string& path, const Header& header,
-                                           const WriteOptions& options = {});
 
 /// Returns `error` with `file` before its message, unless it is there already.
 Error naming(const std::string& file, const Error& error);

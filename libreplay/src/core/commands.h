@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "replay/records.h"
+#include "replay/diff.h"
 
 namespace replay {
 
@@ -29,6 +29,16 @@ struct KeptCommand {
     const std::string* reason = rejectionOf(record, position);
     rejection = reason != nullptr ? std::optional(*reason) : std::nullopt;
   }
+  [[nodiscard]] ShownCommand shown(const Schema& schema) const {
+    return {tick, source, schema.toJson(payload), rejection};
+  }
 };
+
+inline ShownCommand showCommand(const TickRecord& record, std::size_t position,
+                                std::span<const std::string> sources, const Schema& schema) {
+  KeptCommand command;
+  command.assign(record, position, sources);
+  return command.shown(schema);
+}
 
 }  // namespace replay

@@ -5,32 +5,9 @@
 
 #include "core/json.h"
 #include "core/json_writer.h"
-#include "replay/schema.h"
+#include "replay/diff.h"
 
 namespace replay {
-
-/// One field in which two values differ. `a` and `b` are JSON, and null on a side that lacks it.
-struct FieldDifference {
-  std::string path;  ///< Such as `workers[id=17].x`, or `bytes[0x01a2]` with no schema.
-  std::string a;
-  std::string b;
-  std::optional<std::uint64_t> ulps;  ///< For floats, where measured: how many lie from a to b.
-
-  friend bool operator==(const FieldDifference&, const FieldDifference&) = default;
-};
-
-struct FieldDifferences {
-  static constexpr std::size_t mostListed = 1000;
-
-  std::vector<FieldDifference> listed;
-  std::size_t total = 0;
-
-  void add(std::string_view path, std::string_view a, std::string_view b) {
-    if (++total <= mostListed)
-      listed.push_back({std::string(path), std::string(a), std::string(b)});
-  }
-  [[nodiscard]] bool empty() const { return total == 0; }
-};
 
 struct TypedValue {
   const Schema& schema;

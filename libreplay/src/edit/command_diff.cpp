@@ -79,15 +79,13 @@ void CommandDiffer::pairUp(Range a, Range b, CommandDifferences& into) {
 void CommandDiffer::report(std::optional<std::size_t> a, std::optional<std::size_t> b,
                            CommandDifferences& into) {
   if (++into.total > CommandDifferences::mostListed) return;
-  into.listed.push_back({a_.keep(a), b_.keep(b)});
+  into.listed.push_back({a_.show(a), b_.show(b)});
   if (a && b) into.listed.back().fields = compareValues(a_.valueAt(*a), b_.valueAt(*b));
 }
 
-std::optional<KeptCommand> CommandDiffer::Side::keep(std::optional<std::size_t> position) const {
+std::optional<ShownCommand> CommandDiffer::Side::show(std::optional<std::size_t> position) const {
   if (!position) return std::nullopt;
-  KeptCommand kept;
-  kept.assign(*record, *position, reader.sources());
-  return kept;
+  return showCommand(*record, *position, reader.sources(), schema);
 }
 
 }  // namespace replay

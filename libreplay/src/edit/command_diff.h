@@ -7,20 +7,6 @@
 
 namespace replay {
 
-/// A command that only one replay has, or a pair of one source and kind whose fields differ.
-struct CommandDifference {
-  std::optional<KeptCommand> a;
-  std::optional<KeptCommand> b;
-  FieldDifferences fields;
-};
-
-struct CommandDifferences {
-  static constexpr std::size_t mostListed = 1000;
-
-  std::vector<CommandDifference> listed;
-  std::size_t total = 0;
-};
-
 /// Aligns the commands of one tick of two replays, by source name and by value.
 class CommandDiffer {
  public:
@@ -41,7 +27,7 @@ class CommandDiffer {
     [[nodiscard]] TypedValue valueAt(std::size_t position) const {
       return {schema, record->commands[position].payload};
     }
-    [[nodiscard]] std::optional<KeptCommand> keep(std::optional<std::size_t> position) const;
+    [[nodiscard]] std::optional<ShownCommand> show(std::optional<std::size_t> position) const;
 
     const RecordReader& reader;
     const Schema& schema;

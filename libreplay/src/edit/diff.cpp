@@ -1,7 +1,8 @@
-#include "edit/diff.h"
+#include "replay/diff.h"
 
 #include <fmt/format.h>
 
+#include "edit/command_diff.h"
 #include "edit/record_diff.h"
 #include "edit/state_at.h"
 #include "replay/error.h"
@@ -38,6 +39,9 @@ class Differ {
     }
     if (ticksA != ticksB) diff_.header.add("ticks", std::to_string(ticksA), std::to_string(ticksB));
     compareEndings(a_, b_, diff_.header);
+    for (const auto& [channel, sides] : channels_) {
+      if (sides != 3) diff_.uncheckedChannels.push_back(channel);
+    }
     diff_.cause = causeOfSplit(setUpDifferently);
     return std::move(diff_);
   }
@@ -50,10 +54,18 @@ class Differ {
       firstInputTick_ = a.tick;
     }
     compareNotes(a, b, !otherCommands, diff_.notes);
+    noteChannels(a, 1);
+    noteChannels(b, 2);
     if (!diff_.firstStateTick) compareHashes(a, b);
     if (a.keyframe != nullptr && b.keyframe != nullptr && !diff_.fieldsTick) compareKeyframes(a, b);
   } catch (const Error& error) {
     throw error.at(fmt::format("{} or {}: tick {}", a_.name(), b_.name(), a.tick.value));
+  }
+
+  void noteChannels(const TickRecord& record, unsigned side) {
+    for (const Hash& hash : record.hashes) {
+      if (!hash.channel.empty()) channels_[std::string(hash.channel)] |= side;
+    }
   }
 
   void compareHashes(const TickRecord& a, const TickRecord& b) {
@@ -66,7 +78,9 @@ class Differ {
       while (other != right.end() && other->channel < hash.channel) ++other;
       if (other == right.end() || other->channel != hash.channel) continue;
       ++diff_.hashesCompared;
-      if (!hashesAgree(hash, *other++)) diff_.firstStateTick = a.tick;
+      if (hashesAgree(hash, *other++) || diff_.firstStateTick) continue;
+      diff_.firstStateTick = a.tick;
+      diff_.firstStateChannel = hash.channel;
     }
     if (diff_.hashesCompared != before && !diff_.firstStateTick) diff_.lastAgreeingTick = a.tick;
   }
@@ -95,21 +109,22 @@ class Differ {
   CommandDiffer commands_;
   ReplayDiff diff_;
   std::optional<Tick> firstInputTick_;
+  std::map<std::string, unsigned> channels_;  // Bit 0 is set if `a` has it, and bit 1 if `b` does.
   std::vector<Hash> sortedA_;
   std::vector<Hash> sortedB_;
 };
 
 }  // namespace
 
-ReplayDiff diffReplays(RecordReader& a, RecordReader& b) { return Differ(a, b).run(); }
+ReplayDiff diff(RecordReader& a, RecordReader& b) { return Differ(a, b).run(); }
 
-void findExactFields(ReplayDiff& diff, RecordReader& a, RecordReader& b, Model& model,
+void findExactFields(ReplayDiff& result, RecordReader& a, RecordReader& b, Model& model,
                      const PlaybackOptions& options) {
-  if (!diff.firstStateTick || diff.fieldsTick == diff.firstStateTick) return;
-  const State stateA = simulateState(a, *diff.firstStateTick, model, options);
-  const State stateB = simulateState(b, *diff.firstStateTick, model, options);
-  diff.fields = compareViews({stateA.schema, stateA.view()}, {stateB.schema, stateB.view()});
-  diff.fieldsTick = diff.firstStateTick;
+  if (!result.firstStateTick || result.fieldsTick == result.firstStateTick) return;
+  const State stateA = simulateState(a, *result.firstStateTick, model, options);
+  const State stateB = simulateState(b, *result.firstStateTick, model, options);
+  result.fields = compareViews({stateA.schema, stateA.view()}, {stateB.schema, stateB.view()});
+  result.fieldsTick = result.firstStateTick;
 }
 
 }  // namespace replay

@@ -1,69 +1,150 @@
-#include "edit/truncate.h"
-
 #include <fmt/format.h>
 
 #include "container/game_time.h"
 #include "container/tick_buffer.h"
 #include "container/tick_range.h"
+#include "core/error_from.h"
+#include "edit/filter_reader.h"
 #include "edit/state_at.h"
+#include "replay/edit.h"
+#include "sim/comparison.h"
 
 namespace replay {
 namespace {
 
-/// Zero for a replay that goes by its tick rate.
+/// The game time at which `tick` begins; zero for a replay whose ticks have no lengths.
 GameTime measuredTimeBefore(RecordReader& reader, Tick tick) {
   GameClock clock(reader.header());
-  reader.seek(reader.header().firstTick);
-  const TickRecord* record = reader.next();
+  const TickRecord* record = rewound(reader).next();
   if (record == nullptr || !record->microseconds) return {};
   for (; record != nullptr && record->tick < tick; record = reader.next()) clock.pass(*record);
   return clock.now();
 }
 
-void startAt(Cut& cut, RecordReader& reader, Tick first, std::optional<Buffer> state) {
-  cut.header.startMicroseconds = measuredTimeBefore(reader, first).count();
-  reader.seek(first);
-  cut.header.sources.assign(reader.sources().begin(), reader.sources().end());
-  cut.header.firstTick = first;
-  cut.header.startUnknown = !state;
-  cut.header.startState = std::move(state);
+/// Runs `work`, and ignores a failure of the model. Cutting down a replay that no longer plays is a
+/// common way to study it.
+void ignoringModelFailure(const std::function<void()>& work) {
+  const std::optional<Error> error = errorFrom(work);
+  if (error && (error->code() == ErrorCode::Corrupt || error->code() == ErrorCode::Io)) {
+    throw Error(*error);
+  }
 }
 
-void planStart(Cut& cut, RecordReader& reader, Tick from, Tick last, Model* model,
-               const PlaybackOptions& options) {
-  const Header& original = reader.header();
-  if (model != nullptr && !original.startUnknown) {
-    if (auto save = simulateState(reader, from - 1, *model, options).save) {
-      startAt(cut, reader, from, std::move(save));
-      return;
+class ClipReader final : public FilterReader {
+ public:
+  ClipReader(RecordReader& original, Tick last, bool endsAsAsked)
+      : FilterReader(original), last_(last), endsAsAsked_(endsAsAsked) {}
+
+  void startAt(Tick first, std::optional<Buffer> state) {
+    header_.startMicroseconds = measuredTimeBefore(original_, first).count();
+    original_.seek(first);
+    header_.sources.assign(original_.sources().begin(), original_.sources().end());
+    header_.firstTick = first;
+    header_.startUnknown = !state;
+    header_.startState = std::move(state);
+  }
+  /// Gives the last tick a whole hash, and a keyframe if the model can save.
+  void endWith(State state) { finalState_ = std::move(state); }
+
+  // Every tick of the original is read, since what belongs to its ending may lie anywhere.
+  const TickRecord* next() override {
+    while (const TickRecord* record = original_.next()) {
+      if (record->tick > last_) continue;
+      if (record->tick == last_) return &lastTick(*record);
+      if (record->tick >= header_.firstTick) return record;
+    }
+    ending_ = original_.ending();
+    // A cut-off file's attachments hold its half-written tick, which an export would write again.
+    if (!ending_.complete) ending_.attachments.clear();
+    // Ticks that are missing after the cut are no loss to the clip.
+    ending_.complete = ending_.complete || endsAsAsked_;
+    return nullptr;
+  }
+  [[nodiscard]] std::span<const std::string> sources() const override {
+    return original_.sources().first(std::min(original_.sources().size(), finalSourceCount_));
+  }
+  [[nodiscard]] const Ending& ending() const override { return ending_; }
+  [[nodiscard]] std::optional<std::int64_t> tickCount() override {
+    return last_ - header_.firstTick + 1;
+  }
+
+ private:
+  const TickRecord& lastTick(const TickRecord& record) {
+    finalSourceCount_ = original_.sources().size();
+    if (!finalState_) return record;
+    finalTick_.assign(record);
+    finalTick_.setDefaultHash(finalState_->hash);
+    if (finalState_->save) finalTick_.keyframe = {*finalState_->save, finalState_->ownView};
+    return finalTick_.record();
+  }
+
+  Tick last_;
+  bool endsAsAsked_;
+  std::optional<State> finalState_;
+  TickBuffer finalTick_;
+  std::size_t finalSourceCount_ = SIZE_MAX;
+  Ending ending_;
+};
+
+Clip::Start chooseStart(ClipReader& clip, RecordReader& reader, Tick from, Tick replayEnd,
+                        const TruncateOptions& options) {
+  const bool startUnknown = reader.header().startUnknown;
+  if (options.model != nullptr && !startUnknown) {
+    if (auto save = simulateState(reader, from - 1, *options.model, options.playback).save) {
+      clip.startAt(from, std::move(save));
+      return Clip::Start::Exact;
     }
   }
   if (const auto keyframe = reader.keyframeAtOrBefore(from - 1)) {
-    startAt(cut, reader, *keyframe + 1, storedState(reader, *keyframe).value_or(State()).save);
-  } else if (original.startUnknown || !reader.keyframeAtOrBefore(last)) {
-    startAt(cut, reader, from, std::nullopt);
-    cut.start = Cut::Start::NoState;
+    clip.startAt(*keyframe + 1, storedState(reader, *keyframe).value_or(State()).save);
+  } else if (startUnknown || !reader.keyframeAtOrBefore(replayEnd)) {
+    clip.startAt(from, std::nullopt);
+    return Clip::Start::NoState;
   }
-  if (cut.header.firstTick != from) cut.start = Cut::Start::Earlier;
+  return clip.header().firstTick == from ? Clip::Start::Exact : Clip::Start::Earlier;
 }
 
-void planEnd(Cut& cut, RecordReader& reader, Tick to, Model& model,
-             const PlaybackOptions& options) {
-  try {
-    State state = simulateState(reader, to, model, options);
-    if (!state.confirmed) return;
-    cut.finalHash = std::move(state.hash);
-    if (state.save) cut.finalKeyframe = {std::move(*state.save), std::move(state.ownView)};
-  } catch (const Error& error) {
-    // Cutting down a replay that no longer plays is a common way to study it.
-    if (error.code() == ErrorCode::Corrupt || error.code() == ErrorCode::Io) throw;
+/// The first tick up to `last` at which the model contradicts a hash, a rejection or a keyframe.
+std::optional<Tick> firstContradiction(RecordReader& reader, Tick last, Model& model,
+                                       const PlaybackOptions& options) {
+  Playback playback(reader, model, options);
+  while (playback.tick() < last) {
+    const TickRecord* record = playback.stepToward(last);
+    if (record == nullptr) break;
+    if (const auto tick = playback.agreement().firstDivergentTick) return tick;
+    if (record->keyframe == nullptr) continue;
+    const auto fields =
+        compareWithKeyframe(*record->keyframe, reader.header().model.stateSchema, model);
+    if (fields && !fields->empty()) return record->tick;
   }
+  return std::nullopt;
+}
+
+/// Throws if the clip fails where the whole replay does not, for which only the load can be at
+/// fault.
+void requireExactLoad(ClipReader& clip, RecordReader& reader, Model& model,
+                      const PlaybackOptions& options) {
+  const Tick first = clip.header().firstTick;
+  std::optional<Tick> inClip;
+  bool originalAgrees = false;
+  ignoringModelFailure([&] {
+    reader.seek(first);
+    inClip = firstContradiction(clip, first + (clip.tickCount().value_or(0) - 1), model, options);
+    originalAgrees = inClip && !firstContradiction(rewound(reader), *inClip, model, options);
+  });
+  if (!inClip || !originalAgrees) return;
+  throw Error(ErrorCode::Diverged,
+              fmt::format("{}: the game's load is inexact: loaded at tick {}, it diverges at tick "
+                          "{}, which it does not when played from the start, so the clip would not "
+                          "verify; keep the replay's start, or let `replay synctest` find what the "
+                          "save leaves out",
+                          reader.name(), first.value - 1, inClip->value));
 }
 
 }  // namespace
 
-Cut planCut(RecordReader& reader, std::optional<Tick> from, std::optional<Tick> to, Model* model,
-            const PlaybackOptions& options) {
+Clip truncate(RecordReader& reader, const TruncateOptions& options) {
+  const auto& [from, to, model, playback] = options;
   const Tick first = reader.header().firstTick;
   const Tick last = first + reader.tickCount().value_or(0) - 1;
   if (from && to && *from > *to) {
@@ -74,35 +155,21 @@ Cut planCut(RecordReader& reader, std::optional<Tick> from, std::optional<Tick> 
   if (from && *from > last) throw outsideReplay(reader.name(), *from, first, last + 1);
   if (to && *to < first) throw outsideReplay(reader.name(), *to, first, last + 1);
 
-  Cut cut{.header = reader.header()};
-  if (from && *from > first) planStart(cut, reader, *from, last, model, options);
   const Tick end = std::min(to.value_or(last), last);
-  cut.ticks = end - cut.header.firstTick + 1;
+  auto clip = std::make_unique<ClipReader>(reader, end, to && *to <= last);
+  Clip::Start start = Clip::Start::Exact;
+  if (from && *from > first) start = chooseStart(*clip, reader, *from, last, options);
   if (model != nullptr && end < last && reader.keyframeAtOrBefore(end) != end) {
-    planEnd(cut, reader, end, *model, options);
+    ignoringModelFailure([&] {
+      State state = simulateState(reader, end, *options.model, options.playback);
+      if (state.confirmed) clip->endWith(std::move(state));
+    });
   }
-  return cut;
-}
-
-void writeCut(RecordReader& reader, const Cut& cut, RecordWriter& writer) {
-  const Tick last = cut.header.firstTick + cut.ticks - 1;
-  // Every tick is read, since attachments and unknown blocks for the ending may lie anywhere.
-  reader.seek(reader.header().firstTick);
-  while (const TickRecord* record = reader.next()) {
-    if (record->tick < cut.header.firstTick || record->tick > last) continue;
-    if (record->tick < last || cut.finalHash.empty()) {
-      writer.write(*record);
-      continue;
-    }
-    TickBuffer final(*record);
-    final.setDefaultHash(cut.finalHash);
-    final.keyframe = cut.finalKeyframe;
-    writer.write(final.record());
+  if (model != nullptr && clip->header().firstTick > first && clip->header().startState) {
+    requireExactLoad(*clip, reader, *model, playback);
   }
-  Ending ending = reader.ending();
-  // Those of a cut-off file hold its half-written tick, which an export would write again.
-  if (!ending.complete) ending.attachments.clear();
-  writer.finish(ending);
+  rewound(reader);
+  return {std::move(clip), start};
 }
 
 }  // namespace replay

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "core/error_from.h"
+#include "core/remedies.h"
 
 namespace replay {
 namespace {
@@ -45,9 +46,12 @@ Error Connection::failure(ErrorCode code, const std::string& problem) {
 std::string_view Connection::nextLine(std::chrono::milliseconds timeout) {
   using Outcome = os::ChildProcess::Outcome;
   std::string_view line;
-  const Outcome outcome = child_.readLine(line, timeout);
+  const Outcome outcome = child_.readLine(line, timeout, shouldStop_);
   if (outcome == Outcome::Line) return line;
   if (outcome == Outcome::Ended) throw failure(ErrorCode::Crashed, "it " + child_.howItEnded());
+  if (outcome == Outcome::Stopped) {
+    throw failure(ErrorCode::Timeout, "it was not answering when the run was interrupted");
+  }
   if (outcome == Outcome::TooLong) {
     throw failure(ErrorCode::Limit,
                   "its answer is past Replay's limit of 384 MiB for a line; if that is a state, "
@@ -56,8 +60,8 @@ std::string_view Connection::nextLine(std::chrono::milliseconds timeout) {
   }
   throw failure(ErrorCode::Timeout,
                 fmt::format("it gave no answer in {} s; look for an endless loop or, in a child "
-                            "process, a line that is not flushed; or raise --timeout",
-                            std::chrono::duration<double>(timeout).count()));
+                            "process, a line that is not flushed; or {}",
+                            std::chrono::duration<double>(timeout).count(), remedy::raiseTimeout));
 }
 
 const Json& Connection::parse(std::string_view line) {
@@ -79,8 +83,8 @@ void Connection::send(std::string_view line) {
   answered_ = 0;
 }
 
-// To wake this process for each answer would cost the game more than to write it. So it sleeps
-// through half of what is left of a batch, at the pace so far.
+// Waking this process for every answer would slow the game down. So it sleeps until about half of
+// the batch's remaining answers should have come.
 void Connection::letAnswersGather(std::size_t following) {
   using namespace std::chrono_literals;
   if (answered_ == 0 || child_.hasUnreadOutput()) return;

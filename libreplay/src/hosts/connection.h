@@ -6,18 +6,20 @@
 
 namespace replay {
 
-/// The line to a game in another process. It turns each way in which that can fail into an Error
-/// that ends with the game's last words.
+/// The connection to a game in another process. It turns each way in which that can fail into an
+/// Error that ends with the last lines of the game's standard error.
 class Connection {
  public:
-  Connection(const std::vector<std::string>& words, std::chrono::milliseconds timeout)
-      : child_(words), timeout_(timeout) {}
+  Connection(const os::Launch& launch, std::chrono::milliseconds timeout,
+             std::function<bool()> shouldStop)
+      : child_(launch), timeout_(timeout), shouldStop_(std::move(shouldStop)) {}
 
   void send(std::string_view line);
   /// The next answer, an object that lasts until the next call. Throws Error: Crashed or Timeout.
   /// `following` is how many more are on their way.
   const Json& receive(std::size_t following);
-  /// receive(), for the first: engines and libraries print banners before a game has any say.
+  /// Receives the first answer. It skips the banners that engines and libraries print as they
+  /// start.
   const Json& receiveGreeting();
   /// Lets a game that is idle end by itself.
   void close() { child_.dismiss(); }
@@ -32,6 +34,7 @@ class Connection {
 
   os::ChildProcess child_;
   std::chrono::milliseconds timeout_;
+  std::function<bool()> shouldStop_;
   os::ChildProcess::Clock::time_point sentAt_;
   std::size_t answered_ = 0;
   JsonDocument document_;

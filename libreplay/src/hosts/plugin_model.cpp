@@ -7,6 +7,7 @@
 
 #include "abi/guard.h"
 #include "abi/translation.h"
+#include "core/remedies.h"
 #include "os/shared_library.h"
 
 namespace replay {
@@ -18,7 +19,7 @@ struct Plugin {
     const auto entry = library.find<decltype(replay_get_plugin)>("replay_get_plugin");
     if (entry == nullptr) {
       refuse(library.find<void()>("retro_run") != nullptr
-                 ? "it is a libretro core; write --model libretro:" + path
+                 ? fmt::format("it is a libretro core; {}{}", remedy::libretroModel, path)
                  : "it lacks the symbol replay_get_plugin; define that, or use REPLAY_PLUGIN");
     }
     const replay_plugin* table = entry();

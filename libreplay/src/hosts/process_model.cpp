@@ -43,6 +43,9 @@ class ProcessModel final : public Model {
   void expect(std::span<const StepInput> steps) override {
     if (!isIdle() || steps.empty() || steps.back().tick - steps.front().tick >= std::ssize(steps))
       return;
+    // A request lists the sources once, so a batch in which one joins is sent tick by tick.
+    if (!options_.role.empty() && steps.front().sources.size() != steps.back().sources.size())
+      return;
     try {
       sendSteps(steps);
     } catch (const Error&) {
@@ -127,7 +130,8 @@ class ProcessModel final : public Model {
     disconnect();
     std::vector<std::string> words = options_.words;
     if (options_.startsOnce) words.push_back(config_);
-    connection_ = std::make_unique<Connection>(words, options_.timeout);
+    connection_ = std::make_unique<Connection>(os::Launch{words, options_.role}, options_.timeout,
+                                               options_.shouldStop);
     ++processes_;
     hasStarted_ = false;
     connection_->send(
@@ -145,9 +149,16 @@ class ProcessModel final : public Model {
     return request_.beginObject().member("op", operation);
   }
 
+  void writeSources(std::span<const StepInput> steps) {
+    request_.key("sources").beginArray();
+    for (const std::string& name : steps.back().sources) request_.exactText(name);
+    request_.endArray();
+  }
+
   void sendSteps(std::span<const StepInput> steps) {
     if (!isIdle()) misuse();
-    // A bare list a tick: to parse an object for each would be a third of a small game's work.
+    // Each tick is a plain list. Parsing an object for each would add a third to a small game's
+    // work.
     begin("step").member("firstTick", steps.front().tick);
     if (std::ranges::any_of(steps,
                             [](const StepInput& each) { return each.microseconds.has_value(); })) {
@@ -155,10 +166,19 @@ class ProcessModel final : public Model {
       for (const StepInput& step : steps) request_.value(step.microseconds);
       request_.endArray();
     }
+    if (!options_.role.empty()) writeSources(steps);
     request_.key("steps").beginArray();
     for (const StepInput& step : steps) {
       request_.beginArray();
       for (const Command& command : step.commands) {
+        if (!options_.role.empty()) {
+          request_.beginObject()
+              .member("id", command.source)
+              .key("bytes")
+              .base64(command.payload)
+              .endObject();
+          continue;
+        }
         request_.beginObject().key("source").exactText(step.sources[command.source]).key("command");
         protocol::writePayload(request_, greeting_.info.commandSchema, command.payload, scratch_);
         request_.endObject();
@@ -238,8 +258,12 @@ std::unique_ptr<Model> createProcessModel(ProcessOptions options) {
   return std::make_unique<ProcessModel>(std::move(options));
 }
 
-ModelFactory commandFactory(const std::string& command, std::chrono::milliseconds timeout) {
-  ProcessOptions options{"exec:" + command, {"/bin/sh", "-c", command}, timeout};
+ModelFactory commandFactory(const std::string& command, std::chrono::milliseconds timeout,
+                            const std::function<bool()>& shouldStop) {
+  const ProcessOptions options{.name = "exec:" + command,
+                               .words = {"/bin/sh", "-c", command},
+                               .timeout = timeout,
+                               .shouldStop = shouldStop};
   return {options.name, [options] { return createProcessModel(options); }};
 }
 

@@ -15,6 +15,10 @@ struct ProcessOptions {
   bool startsOnce = false;
   /// How many ticks a request may hold.
   std::size_t batch = 1024;
+  /// If set, the game is served by this very program, started in that role: see os::Launch. It is
+  /// then sent payloads and source ids exactly as a model in this process would get them.
+  std::string role;
+  std::function<bool()> shouldStop;  ///< See os::ChildProcess::readLine().
 };
 
 /// Runs a game in another process, over the line protocol. Throws Error (Io) if that does not get
@@ -22,7 +26,8 @@ struct ProcessOptions {
 /// which start() or load() runs it anew.
 std::unique_ptr<Model> createProcessModel(ProcessOptions options);
 
-/// `--model exec:COMMAND`, which the shell runs.
-ModelFactory commandFactory(const std::string& command, std::chrono::milliseconds timeout);
+/// The model exec:COMMAND. The shell runs the command.
+ModelFactory commandFactory(const std::string& command, std::chrono::milliseconds timeout,
+                            const std::function<bool()>& shouldStop = {});
 
 }  // namespace replay

@@ -81,6 +81,11 @@ class Server {
     if (lengths != nullptr && lengths->asArray().size() != steps.size()) {
       lengths->failExpecting("one for each step");
     }
+    // Only this program sends the list, when it hosts a game for itself.
+    if (const Json* sources = request.find("sources")) {
+      exactSources_.emplace();
+      for (const Json& name : sources->asArray()) exactSources_->push_back(name.asExactText());
+    }
     Tick tick{request.get("firstTick").asSigned(0, limits::firstTick + limits::ticks)};
     Json::Iterator length = (lengths != nullptr ? *lengths : steps).begin();
     for (const Json& list : steps) {
@@ -96,13 +101,21 @@ class Server {
     payloads_.resize(std::max(payloads_.size(), list.size()));
     commands_.clear();
     for (const Json& command : list) {
-      const Bytes parsed = parser_.parse(command.get("command"));
       Buffer& payload = payloads_[commands_.size()];
+      if (exactSources_) {
+        payload = command.get("bytes").asBase64();
+        const auto id = command.get("id").asSigned(0, std::ssize(*exactSources_) - 1);
+        commands_.push_back({static_cast<SourceId>(id), payload});
+        continue;
+      }
+      const Bytes parsed = parser_.parse(command.get("command"));
       payload.assign(parsed.begin(), parsed.end());
       commands_.push_back({sources_.idOf(command.get("source").asExactText()), payload});
     }
     stepOutput_.clear();
-    started().step({tick, commands_, sources_.names(), microseconds}, stepOutput_);
+    started().step(
+        {tick, commands_, exactSources_ ? *exactSources_ : sources_.names(), microseconds},
+        stepOutput_);
     begin().member("tick", tick);
     putHash();
     protocol::writeOutput(answer_, stepOutput_);
@@ -143,6 +156,7 @@ class Server {
   ValueParser parser_{Schema()};
   Normaliser normalise_{Schema()};  // Refuses a payload that printing alone would misread.
   SourceNames sources_;
+  std::optional<std::vector<std::string>> exactSources_;
   std::vector<Buffer> payloads_;
   std::vector<Command> commands_;
   StepOutput stepOutput_;

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -42,29 +41,12 @@ Descriptor nonBlocking(Descriptor descriptor) {
 
 Descriptor openNull() { return Descriptor(::open("/dev/null", O_RDWR | O_CLOEXEC)); }
 
-/// Group 0 is a new one.
-int spawn(const std::vector<std::string>& words, std::array<int, 3> streams, int group) {
-  std::vector<char*> arguments(words.size() + 1);
-  for (std::size_t index = 0; index < words.size(); ++index) {
-    arguments[index] = const_cast<char*>(words[index].c_str());
-  }
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  for (int number = 0; number < 3; ++number) {
-    ::posix_spawn_file_actions_adddup2(&actions, streams[number], number);
-  }
-  posix_spawnattr_t attributes;
-  ::posix_spawnattr_init(&attributes);
-  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  ::posix_spawnattr_setpgroup(&attributes, group);
-  pid_t id = 0;
-  const int error =
-      ::posix_spawn(&id, words.front().c_str(), &actions, &attributes, arguments.data(), environ);
-  ::posix_spawnattr_destroy(&attributes);
-  ::posix_spawn_file_actions_destroy(&actions);
-  errno = error;
-  if (error != 0) failWithErrno(words.front(), "run it");
-  return id;
+std::vector<std::pair<int, int>> asStandardStreams(const Descriptor& input,
+                                                   const Descriptor& output,
+                                                   const Descriptor& errors) {
+  return {{input.number(), STDIN_FILENO},
+          {output.number(), STDOUT_FILENO},
+          {errors.number(), STDERR_FILENO}};
 }
 
 /// Appends what can be read at once, and closes `from` at its end.
@@ -90,20 +72,21 @@ bool ChildProcess::Process::hasEnded() {
   return reaped;
 }
 
-ChildProcess::ChildProcess(const std::vector<std::string>& words) {
-  // No handler of ours would run on SIGKILL. The guard sees its input close, and ends the group.
+ChildProcess::ChildProcess(const Launch& launch) {
+  // If this process is killed, it cannot clean up. So a guard process waits for the pipe from us to
+  // close, and then kills the whole group.
   Pipe lifeline;
   const Descriptor null = openNull();
   guard_.leadsGroup = true;
-  guard_.id = spawn({"/bin/sh", "-c", "trap '' HUP INT TERM; read -r line; kill -s KILL 0"},
-                    {lifeline.reading.number(), null.number(), null.number()}, 0);
+  guard_.id = spawn({{"/bin/sh", "-c", "trap '' HUP INT TERM; read -r line; kill -s KILL 0"}},
+                    {asStandardStreams(lifeline.reading, null, null), 0});
   lifeline_ = std::move(lifeline.writing);
 
   Pipe input;
   Pipe output;
   Pipe errors;
-  program_.id = spawn(
-      words, {input.reading.number(), output.writing.number(), errors.writing.number()}, guard_.id);
+  program_.id =
+      spawn(launch, {asStandardStreams(input.reading, output.writing, errors.writing), guard_.id});
   childsInput_ = std::move(input.reading);
   input_ = nonBlocking(std::move(input.writing));
   output_ = nonBlocking(std::move(output.reading));
@@ -139,18 +122,21 @@ bool ChildProcess::exchange(std::chrono::milliseconds longest) {
 }
 
 ChildProcess::Outcome ChildProcess::readLine(std::string_view& line,
-                                             std::chrono::milliseconds timeout) {
+                                             std::chrono::milliseconds timeout,
+                                             const std::function<bool()>& shouldStop) {
   std::size_t end = received_.find('\n', taken_);
   if (end == std::string::npos) {
     received_.erase(0, std::exchange(taken_, 0));
-    const Clock::time_point deadline = Clock::now() + timeout;
+    const Clock::time_point start = Clock::now();
     for (bool isLate = false; end == std::string::npos;) {
       const std::size_t searched = received_.size();
       if (output_.number() < 0) return Outcome::Ended;
       if (searched > limits::lineBytes) return Outcome::TooLong;
       if (isLate) return Outcome::TimedOut;
       // One more look follows the deadline, in case it was this process that was stopped.
-      isLate = timeout != 0ms && Clock::now() >= deadline;
+      const Clock::duration waited = Clock::now() - start;
+      isLate = timeout != 0ms && waited >= timeout;
+      if (waited > 2s && shouldStop && shouldStop()) return Outcome::Stopped;
       // A child of the program may hold the pipe open after the program has died.
       if (!exchange(isLate ? 0ms : 20ms) && program_.hasEnded() && !exchange(0ms)) {
         return Outcome::Ended;

@@ -1,16 +1,15 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "os/file.h"
+#include "os/spawn.h"
 
 namespace replay::os {
-
-/// A path by which this very program can be run again, even after its file was replaced.
-constexpr const char* ownProgram = "/proc/self/exe";
 
 /// A program that is sent text and answers in lines. It runs in a process group of its own, which
 /// is killed when this object or this process ends, however that happens.
@@ -18,15 +17,17 @@ class ChildProcess {
  public:
   using Clock = std::chrono::steady_clock;
 
-  /// `words` starts with the program's path. Throws Error (Io).
-  explicit ChildProcess(const std::vector<std::string>& words);
+  /// Throws Error (Io).
+  explicit ChildProcess(const Launch& launch);
 
   /// Never waits: what does not fit into the pipe is written during readLine().
   void send(std::string_view text);
 
-  enum class Outcome { Line, Ended, TimedOut, TooLong };
+  enum class Outcome { Line, Ended, TimedOut, Stopped, TooLong };
   /// `line` has no line feed, and lasts until the next call. A zero `timeout` is none.
-  Outcome readLine(std::string_view& line, std::chrono::milliseconds timeout);
+  /// `shouldStop` is asked once the program has been silent for two seconds.
+  Outcome readLine(std::string_view& line, std::chrono::milliseconds timeout,
+                   const std::function<bool()>& shouldStop = {});
   [[nodiscard]] bool hasUnreadOutput() const { return taken_ < received_.size(); }
 
   /// Closes its input, and gives it a moment to end by itself.
@@ -73,8 +74,8 @@ class ChildProcess {
   std::string errorTail_;
 };
 
-/// For the other side: takes standard input and output for itself. What anything else in this
-/// process then prints goes to standard error, and it reads nothing.
+/// Used inside a child process: it reserves standard input and output for the protocol. Whatever
+/// else the process prints then goes to standard error, and whatever else reads gets no input.
 struct ClaimedStreams {
   ClaimedStreams();
 

@@ -11,6 +11,7 @@
 #include <system_error>
 #include <utility>
 
+#include "core/remedies.h"
 #include "os/file_streams.h"
 #include "os/paths.h"
 
@@ -19,14 +20,14 @@ namespace {
 
 constexpr std::string_view remedyForLackOfSpace = "free some space, or write to another disk";
 
-std::string_view remedyFor(int error) {
+std::string remedyFor(int error) {
   switch (error) {
     case EEXIST:
-      return "choose another name, or pass --force to replace it";
+      return fmt::format("choose another name, or {} to replace it", remedy::overwrite);
     case ENOSPC:
     case EDQUOT:
     case EFBIG:
-      return remedyForLackOfSpace;
+      return std::string(remedyForLackOfSpace);
     case EACCES:
     case EPERM:
     case EROFS:
@@ -57,6 +58,14 @@ FileStamp stampFrom(const struct stat& status) {
   };
   return {status.st_dev, status.st_ino, status.st_size, nanoseconds(status.st_mtim),
           nanoseconds(status.st_ctim)};
+}
+
+Descriptor createNameless() {
+  std::string path = joinPath(temporaryFolder(), "replay-XXXXXX");
+  Descriptor file(::mkostemp(path.data(), O_CLOEXEC));
+  if (file.number() < 0) failWithErrno(path, "create it");
+  ::unlink(path.c_str());
+  return file;
 }
 
 /// Nothing in a scratch file has to reach the disk.
@@ -124,12 +133,21 @@ std::unique_ptr<Output> standardOutput() {
 }
 
 ScratchFile::ScratchFile(const std::string& name) {
-  std::string path = joinPath(temporaryFolder(), "replay-XXXXXX");
-  Descriptor file(::mkostemp(path.data(), O_CLOEXEC));
-  if (file.number() < 0) failWithErrno(path, "create it");
-  ::unlink(path.c_str());
+  Descriptor file = createNameless();
   input = inputOf(duplicate(file, name), name);
   output = std::make_unique<ScratchOutput>(std::move(file), name);
+}
+
+SharedFile::SharedFile()
+    : file_(createNameless()), path_(fmt::format("/proc/{}/fd/{}", ::getpid(), file_.number())) {}
+
+std::unique_ptr<Output> SharedFile::write(const std::string& path) {
+  return std::make_unique<ScratchOutput>(openOrFail(path, O_WRONLY | O_TRUNC, "write it"),
+                                         "a temporary file");
+}
+
+std::unique_ptr<Input> SharedFile::read(const std::string& path, const std::string& name) {
+  return inputOf(openOrFail(path, O_RDONLY, "open it"), name);
 }
 
 void copyBytes(Input& input, Output& output) {

@@ -72,6 +72,21 @@ struct ScratchFile {
   std::unique_ptr<Input> input;
 };
 
+/// A scratch file that worker processes can open too, for as long as this object lives.
+class SharedFile {
+ public:
+  SharedFile();
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  /// These take the path(), in any process. write() empties the file first.
+  static std::unique_ptr<Output> write(const std::string& path);
+  static std::unique_ptr<Input> read(const std::string& path, const std::string& name);
+
+ private:
+  Descriptor file_;
+  std::string path_;
+};
+
 /// Copies the rest of `input` to `output`.
 void copyBytes(Input& input, Output& output);
 

@@ -14,14 +14,14 @@
 
 #include <array>
 #include <csignal>
-#include <cstdio>
 #include <cstring>
-#include <utility>
+#include <sstream>
+
+#include "os/file_streams.h"
+#include "os/spawn.h"
 
 namespace replay::os {
 namespace {
-
-constexpr int typeBits = 8;
 
 bool receiveAll(int socket, void* into, std::size_t size) {
   for (auto* next = static_cast<char*>(into); size > 0;) {
@@ -34,28 +34,6 @@ bool receiveAll(int socket, void* into, std::size_t size) {
   return true;
 }
 
-/// Nothing may unwind out of here, into the copy of the parent's stack.
-[[noreturn]] void runCopy(const std::function<void(Channel&)>& main, Descriptor socket,
-                          pid_t parent, bool quiet) noexcept {
-  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (::getppid() != parent) ::_exit(1);
-  if (quiet) {
-    const Descriptor nowhere(::open("/dev/null", O_WRONLY | O_CLOEXEC));
-    ::dup2(nowhere.number(), STDERR_FILENO);
-    const rlimit none{};
-    ::setrlimit(RLIMIT_CORE, &none);
-  }
-  // A game's own printing would otherwise land among the results.
-  ::dup2(STDERR_FILENO, STDOUT_FILENO);
-  // Each item wants the memory that the last one freed, and would fault it all in again.
-  constexpr int keptBytes = 16 << 20;
-  ::mallopt(M_TRIM_THRESHOLD, keptBytes);
-  ::mallopt(M_MMAP_THRESHOLD, keptBytes);
-  Channel channel(std::move(socket));
-  main(channel);
-  ::_exit(0);
-}
-
 }  // namespace
 
 std::size_t coreCount() {
@@ -64,65 +42,63 @@ std::size_t coreCount() {
   return std::max(1L, ::sysconf(_SC_NPROCESSORS_ONLN));
 }
 
-std::shared_ptr<void> sharedMemory(std::size_t bytes) {
-  void* start = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (start == MAP_FAILED) throw std::bad_alloc();
-  return {start, [bytes](void* mapped) { ::munmap(mapped, bytes); }};
+SharedMemory::SharedMemory(std::size_t size, Descriptor file) : file_(std::move(file)) {
+  if (file_.number() < 0) file_ = Descriptor(::memfd_create("replay", MFD_CLOEXEC));
+  void* start = ::ftruncate(file_.number(), static_cast<off_t>(size)) != 0
+                    ? MAP_FAILED
+                    : ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file_.number(), 0);
+  if (start == MAP_FAILED) failWithErrno("memory for worker processes", "share it");
+  mapping_ = {start, [size](void* mapped) { ::munmap(mapped, size); }};
 }
 
-void Channel::send(std::uint8_t type, Bytes body) {
-  const std::uint64_t head = std::uint64_t{body.size()} << typeBits | type;
-  Buffer message(sizeof head + body.size());
-  std::memcpy(message.data(), &head, sizeof head);
-  std::ranges::copy(body, message.begin() + sizeof head);
-  for (Bytes rest = message; !rest.empty();) {
+void Channel::send(Bytes message) {
+  const std::uint64_t size = message.size();
+  Buffer framed(sizeof size + size);
+  std::memcpy(framed.data(), &size, sizeof size);
+  std::ranges::copy(message, framed.begin() + sizeof size);
+  for (Bytes rest = framed; !rest.empty();) {
     const ssize_t count = ::send(socket_.number(), rest.data(), rest.size(), MSG_NOSIGNAL);
     if (count < 0 && errno != EINTR) return;
     if (count > 0) rest = rest.subspan(count);
   }
 }
 
-std::optional<Channel::Message> Channel::receive() {
-  std::uint64_t head = 0;
-  if (!receiveAll(socket_.number(), &head, sizeof head)) return std::nullopt;
-  Message message{static_cast<std::uint8_t>(head), Buffer(head >> typeBits)};
-  if (!receiveAll(socket_.number(), message.body.data(), message.body.size())) return std::nullopt;
+std::optional<Buffer> Channel::receive() {
+  std::uint64_t size = 0;
+  if (!receiveAll(socket_.number(), &size, sizeof size)) return std::nullopt;
+  Buffer message(size);
+  if (!receiveAll(socket_.number(), message.data(), size)) return std::nullopt;
   return message;
 }
 
-std::vector<std::size_t> Channel::waitForAny(std::span<Channel* const> channels,
-                                             std::chrono::milliseconds most) {
+bool Channel::waitForAny(const std::vector<Channel*>& channels, std::chrono::milliseconds longest) {
   std::vector<pollfd> watched;
+  watched.reserve(channels.size());
   for (const Channel* channel : channels) watched.push_back({channel->socket_.number(), POLLIN, 0});
-  std::vector<std::size_t> ready;
-  if (::poll(watched.data(), watched.size(), static_cast<int>(most.count())) <= 0) return ready;
-  for (std::size_t index = 0; index < watched.size(); ++index) {
-    if (watched[index].revents != 0) ready.push_back(index);
-  }
-  return ready;
+  return ::poll(watched.data(), watched.size(), static_cast<int>(longest.count())) > 0;
 }
 
-Worker::Worker(const std::function<void(Channel&)>& main, bool quiet) {
+Worker::Worker(const SharedMemory& memory, std::size_t number, bool quiet) {
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     failWithErrno("a worker process", "start it");
   }
-  channel_ = Channel(Descriptor(ends[0]));
-  Descriptor theirs(ends[1]);
-  // A game that calls exit() would print what is buffered a second time.
-  std::fflush(nullptr);
-  const pid_t parent = ::getpid();
-  id_ = ::fork();
-  if (id_ < 0) failWithErrno("a worker process", "start it");
-  if (id_ == 0) runCopy(main, std::move(theirs), parent, quiet);
+  channel = Channel(Descriptor(ends[0]));
+  const Descriptor theirs(ends[1]);
+  const int shared = memory.file().number();
+  const Descriptor nowhere = openOrFail("/dev/null", O_WRONLY, "open it");
+  const int log = quiet || ::fcntl(STDERR_FILENO, F_GETFD) != 0 ? nowhere.number() : STDERR_FILENO;
+  id_ = spawn(
+      {.role = fmt::format("worker {} {} {} {} {:d}", ends[1], shared, ::getpid(), number, quiet)},
+      {{{ends[1], ends[1]}, {shared, shared}, {log, STDOUT_FILENO}, {log, STDERR_FILENO}},
+       std::nullopt,
+       true});
 }
-
-Worker::~Worker() { stop(); }
 
 int Worker::stop() {
   int status = 0;
   if (id_ < 0) return status;
-  // One that is exiting already keeps its own status.
+  // A process that is already exiting keeps its own status.
   ::kill(id_, SIGKILL);
   while (::waitpid(id_, &status, 0) < 0 && errno == EINTR) {
   }
@@ -130,12 +106,34 @@ int Worker::stop() {
   return status;
 }
 
-std::string Worker::fate() {
+std::string Worker::howItEnded() {
   const int status = stop();
   if (!WIFSIGNALED(status)) return fmt::format("exited with status {}", WEXITSTATUS(status));
   const char* name = ::sigabbrev_np(WTERMSIG(status));
   return fmt::format("died of {}{} ({})", name != nullptr ? "SIG" : "a signal",
                      name != nullptr ? name : "", ::strsignal(WTERMSIG(status)));
+}
+
+std::optional<Parent> becomeWorker(const std::string& role) {
+  std::string name;
+  int socket = -1;
+  int shared = -1;
+  pid_t parent = 0;
+  std::size_t number = 0;
+  bool quiet = false;
+  std::istringstream(role) >> name >> socket >> shared >> parent >> number >> quiet;
+  if (name != "worker") return std::nullopt;
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (::getppid() != parent) ::_exit(1);
+  ignoreInterrupts();
+  for (const int descriptor : {socket, shared}) ::fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+  const rlimit none{};
+  if (quiet) ::setrlimit(RLIMIT_CORE, &none);
+  // Keep freed memory, or each replay would have to fault its pages in again.
+  constexpr int keptBytes = 16 << 20;
+  ::mallopt(M_TRIM_THRESHOLD, keptBytes);
+  ::mallopt(M_MMAP_THRESHOLD, keptBytes);
+  return Parent{Channel(Descriptor(socket)), Descriptor(shared), number};
 }
 
 }  // namespace replay::os

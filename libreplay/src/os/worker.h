@@ -1,9 +1,8 @@
 #pragma once
 
-// Forked copies of this process, and the means to talk to them.
+// Worker processes: this program, started again, with a connection and some shared memory.
 
 #include <chrono>
-#include <functional>
 #include <optional>
 
 #include "os/file.h"
@@ -13,63 +12,66 @@ namespace replay::os {
 /// How many processors this process may use.
 std::size_t coreCount();
 
-/// Zeroed memory that stays shared with the workers forked after it was made.
-std::shared_ptr<void> sharedMemory(std::size_t bytes);
+/// Zeroed memory that a process shares with its workers.
+class SharedMemory {
+ public:
+  /// Maps `file`, or new memory if no file is given.
+  explicit SharedMemory(std::size_t size, Descriptor file = Descriptor());
 
-/// A T in such memory. Its destructor is not run.
-template <typename T>
-std::shared_ptr<T> makeShared() {
-  const std::shared_ptr<void> memory = sharedMemory(sizeof(T));
-  return {memory, new (memory.get()) T};
-}
+  [[nodiscard]] void* start() const { return mapping_.get(); }
+  [[nodiscard]] const Descriptor& file() const { return file_; }
+
+ private:
+  Descriptor file_;
+  std::shared_ptr<void> mapping_;
+};
 
 /// One end of a connection that carries whole messages.
 class Channel {
  public:
-  struct Message {
-    std::uint8_t type = 0;
-    Buffer body;
-  };
-
   explicit Channel(Descriptor socket = Descriptor()) : socket_(std::move(socket)) {}
 
   /// If the other end is gone, that shows in the next receive().
-  void send(std::uint8_t type, Bytes body);
-  /// Waits for a message; nothing once the other end is gone.
-  std::optional<Message> receive();
-  /// Whether there is a message, or the end, to receive now.
-  bool hasMessage() {
-    Channel* const self = this;
-    return !waitForAny({&self, 1}, {}).empty();
-  }
-
-  /// The positions of those with a message or an end to receive; none if a signal came first.
-  static std::vector<std::size_t> waitForAny(std::span<Channel* const> channels,
-                                             std::chrono::milliseconds most);
+  void send(Bytes message);
+  /// Waits for a message. Returns nothing once the other end is gone.
+  std::optional<Buffer> receive();
+  /// Whether receive() would return at once.
+  bool isReady() { return waitForAny({this}, {}); }
+  /// Waits until one of them is ready. Returns false if none was in time, or a signal came first.
+  static bool waitForAny(const std::vector<Channel*>& channels, std::chrono::milliseconds longest);
 
  private:
   Descriptor socket_;
 };
 
-/// A forked copy of this process, which must have one thread. It is killed when this object or
-/// this process ends, however that happens. What it prints goes to standard error.
+/// The parent's handle on a worker, which is killed when this object or this process ends. What the
+/// worker prints goes to standard error.
 class Worker {
  public:
-  /// The copy runs `main` and exits. A `quiet` one prints nothing and dumps no core.
-  Worker(const std::function<void(Channel&)>& main, bool quiet);
+  /// A `quiet` worker prints nothing and dumps no core. Throws Error (Io).
+  Worker(const SharedMemory& memory, std::size_t number, bool quiet);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
-  ~Worker();
+  ~Worker() { stop(); }
 
-  [[nodiscard]] Channel& channel() { return channel_; }
-  /// Once its channel has ended: how it did, such as "died of SIGSEGV (Segmentation fault)".
-  std::string fate();
+  /// Once the channel has ended: such as "died of SIGSEGV (Segmentation fault)".
+  std::string howItEnded();
+
+  Channel channel;
 
  private:
   int stop();
 
-  Channel channel_;
   int id_ = -1;
 };
+
+/// The worker's side of the connection.
+struct Parent {
+  Channel channel;
+  Descriptor sharedMemory;
+  std::size_t number = 0;  ///< The one that the parent gave this worker.
+};
+/// Sets this process up as a worker, if that is the role that takeRole() gave.
+std::optional<Parent> becomeWorker(const std::string& role);
 
 }  // namespace replay::os

@@ -5,11 +5,13 @@
 
 namespace replay {
 
-Course::Course(RecordReader* stored, Header header, std::size_t keyframeBytes)
-    : keyframes(keyframeBytes),
+Course::Course(RecordReader* stored, Header header, const TimelineOptions& options)
+    : keyframes(options.keyframeBytes),
       stored_(stored),
       header_(std::move(header)),
-      name_(stored != nullptr ? stored->name() : "the game") {
+      name_(stored != nullptr ? stored->name() : "the game"),
+      usesStoredKeyframes_(stored != nullptr && !overridesConfig(options.playback, header_)) {
+  header_.config = options.playback.config.value_or(header_.config);
   if (stored != nullptr && !stored->canSeek()) {
     throw Error(ErrorCode::Unsupported, name_ + ": this input cannot seek; use a .rply file");
   }
@@ -26,7 +28,7 @@ const TickRecord* Course::next() {
   const TickRecord* record = next_ < fork() ? stored_->next() : &ownRecord(next_);
   if (record == nullptr) return nullptr;
   record_ = *record;
-  if (record_.keyframe == nullptr) record_.keyframe = keyframes.at(next_);
+  if (record_.keyframe == nullptr || !usesStoredKeyframes_) record_.keyframe = keyframes.at(next_);
   sources_.insert(sources_.end(), record_.joined.begin(), record_.joined.end());
   ++next_;
   return &record_;
@@ -60,7 +62,7 @@ void Course::seek(Tick tick) {
 
 std::optional<Tick> Course::keyframeAtOrBefore(Tick tick) {
   const auto stored =
-      stored_ != nullptr ? stored_->keyframeAtOrBefore(std::min(tick, fork() - 1)) : std::nullopt;
+      usesStoredKeyframes_ ? stored_->keyframeAtOrBefore(std::min(tick, fork() - 1)) : std::nullopt;
   return std::max(stored, keyframes.atOrBefore(tick));
 }
 

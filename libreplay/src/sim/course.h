@@ -4,18 +4,17 @@
 #include <map>
 
 #include "container/tick_buffer.h"
-#include "replay/model.h"
-#include "replay/stream.h"
+#include "replay/timeline.h"
 #include "sim/keyframe_cache.h"
 
 namespace replay {
 
-/// The course that a Timeline's game has taken, read as one replay: a stored replay up to a fork,
-/// then ticks held in memory, with cached keyframes over both.
+/// A Timeline's game, read as one replay. It is a stored replay up to the tick at which the player
+/// branched (the fork), and then ticks held in memory. Cached keyframes are added to both parts.
 class Course final : public RecordReader {
  public:
   /// `stored` may be null.
-  Course(RecordReader* stored, Header header, std::size_t keyframeBytes);
+  Course(RecordReader* stored, Header header, const TimelineOptions& options);
 
   [[nodiscard]] const std::string& name() const override { return name_; }
   [[nodiscard]] const Header& header() const override { return header_; }
@@ -27,7 +26,8 @@ class Course final : public RecordReader {
   void seek(Tick tick) override;
   [[nodiscard]] std::optional<Tick> keyframeAtOrBefore(Tick tick) override;
 
-  /// The first tick that is not the stored replay's. Until a cut, it moves on if that grows.
+  /// The first tick that is not read from the stored replay. Before any cut(), it is that replay's
+  /// end, which moves if the replay is still being recorded.
   [[nodiscard]] Tick fork() const;
   [[nodiscard]] Tick endTick() const { return fork() + std::ssize(hashes_); }
   /// Of a tick from fork() on.
@@ -47,6 +47,7 @@ class Course final : public RecordReader {
   RecordReader* stored_;
   Header header_;
   std::string name_;
+  bool usesStoredKeyframes_;
   Ending ending_;
   std::optional<Tick> fork_;
   std::vector<std::uint64_t> hashes_;

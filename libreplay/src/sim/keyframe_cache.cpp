@@ -23,7 +23,7 @@ void KeyframeCache::add(Tick tick, Keyframe keyframe) {
   bytes_ += size;
 }
 
-// That whose loss leaves the smallest gap for its distance from the focus.
+// Picks the keyframe to evict: one with close neighbours and far from `focus` goes first.
 KeyframeCache::Keyframes::const_iterator KeyframeCache::leastUseful(Tick focus) const {
   auto worst = keyframes_.begin();
   double least = std::numeric_limits<double>::infinity();

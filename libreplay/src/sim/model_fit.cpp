@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "core/remedies.h"
 #include "core/struct_list.h"
 #include "replay/error.h"
 
@@ -99,7 +100,8 @@ class SchemaMatcher {
 };
 
 [[noreturn]] void refuse(const std::string& problem) {
-  throw Error(ErrorCode::Incompatible, problem + ", or pass --force-model to try anyway");
+  throw Error(ErrorCode::Incompatible,
+              fmt::format("{}, or {} to try anyway", problem, remedy::forceModel));
 }
 
 }  // namespace
@@ -114,8 +116,8 @@ std::optional<std::string> schemaMisfit(const Schema& recorded, const Schema& cu
 
 void requireFit(const ModelInfo& recorded, const ModelInfo& model) {
   if (!recorded.name.empty() && recorded.name != model.name) {
-    refuse(fmt::format("it was recorded for the model \"{}\", not \"{}\"; name that with --model",
-                       recorded.name, model.name));
+    refuse(fmt::format("it was recorded for the model \"{}\", not \"{}\"; {}", recorded.name,
+                       model.name, remedy::chooseModel));
   }
   if (!recorded.content.empty() && recorded.content != model.content) {
     refuse(fmt::format("it was recorded with the content \"{}\", not \"{}\"; use that content",
@@ -127,6 +129,18 @@ void requireFit(const ModelInfo& recorded, const ModelInfo& model) {
                     "`replay migrate`",
                     *misfit));
   }
+}
+
+void requireSameContent(const RecordReader& reader, const Model& model,
+                        const PlaybackOptions& options) try {
+  const ModelInfo& recorded = reader.header().model;
+  if (options.forceModel || recorded.name.empty() || !recorded.content.empty()) return;
+  const ModelInfo now = model.info();
+  if (now.name != recorded.name || now.content.empty()) return;
+  refuse(fmt::format("it was recorded with no content, not with \"{}\"; run the game without that",
+                     now.content));
+} catch (const Error& error) {
+  throw error.at(reader.name());
 }
 
 }  // namespace replay

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "replay/records.h"
+#include "replay/playback.h"
 
 namespace replay {
 
@@ -15,5 +15,10 @@ std::optional<std::string> schemaMisfit(const Schema& recorded, const Schema& cu
 /// Throws Error (Incompatible) if `model` has another name or content than `recorded`, or would
 /// misread its commands.
 void requireFit(const ModelInfo& recorded, const ModelInfo& model);
+
+/// Throws Error (Incompatible) if the model has content, such as a mod, that the replay was
+/// recorded without. requireFit() allows that, since a hand-written script names no content.
+void requireSameContent(const RecordReader& reader, const Model& model,
+                        const PlaybackOptions& options);
 
 }  // namespace replay

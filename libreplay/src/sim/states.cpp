@@ -19,6 +19,14 @@ const Hash* defaultHashOf(const TickRecord& record) {
   return found == record.hashes.end() ? nullptr : &*found;
 }
 
+std::vector<std::string> modelMarkersOf(const TickRecord& record) {
+  std::vector<std::string> names;
+  for (const Marker& marker : record.markers) {
+    if (marker.byModel) names.push_back(marker.name);
+  }
+  return names;
+}
+
 std::optional<Keyframe> keyframeOf(Model& model) {
   std::optional<Buffer> save = model.save();
   if (!save) return std::nullopt;

@@ -22,18 +22,27 @@ bool hashesAgree(const Hash& a, const Hash& b);
 /// Null if the tick has no hash in the default channel.
 const Hash* defaultHashOf(const TickRecord& record);
 
+/// The names of the tick's markers that the game made, as opposed to a person.
+std::vector<std::string> modelMarkersOf(const TickRecord& record);
+
 /// Nothing if the model cannot save.
 std::optional<Keyframe> keyframeOf(Model& model);
 /// What the model hashes; nothing if it can neither show nor save that.
 std::optional<Buffer> viewOf(Model& model);
 
+/// Whether the replay is played under other rules than it was recorded with. Its keyframes then
+/// hold states that the game would not reach.
+inline bool overridesConfig(const PlaybackOptions& options, const Header& header) {
+  return options.config && *options.config != header.config;
+}
+
 /// Starts `model` as `header` says. Throws Error (Incompatible) if it cannot start so.
 void startModel(Model& model, const Header& header, const std::optional<std::string>& config = {});
 
-/// Throws Error (Diverged), naming `file`, if the model has parted from the recording.
+/// Throws Error (Diverged), naming `file`, if the model has diverged from the recording.
 void requireAgreement(const std::string& file, const Agreement& agreement);
 
-/// Where the current tick has no hash, plays on to the next that has, since only that shows whether
+/// If the current tick has no hash, plays on to the next tick that has one. Only a hash shows that
 /// the state was the replay's own. Throws Error (Diverged) if it was not.
 void confirmState(const std::string& file, Playback& playback);
 

@@ -21,7 +21,7 @@ constexpr std::int64_t cachedApproach = 1200;
 class Timeline::Impl {
  public:
   Impl(RecordReader* replay, const Header& header, Model& model, const TimelineOptions& options)
-      : course(replay, header, options.keyframeBytes),
+      : course(replay, header, options),
         playback(course, model, options.playback),
         stored_(replay),
         model_(model),
@@ -44,7 +44,7 @@ class Timeline::Impl {
     playback.seek(from);
     while (playback.tick() < target && step() != nullptr) {
     }
-    // Playback knows what to do about a keyframe that leads astray.
+    // A keyframe may have loaded inexactly. Playback::seek() then plays from the start.
     if (playback.agreement().firstDivergentTick) playback.seek(target);
   }
 

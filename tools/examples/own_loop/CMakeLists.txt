@@ -21,3 +21,10 @@ set_target_properties(lander_plugin PROPERTIES PREFIX "" OUTPUT_NAME lander)
 
 add_executable(lander-replay tools.cpp)
 target_link_libraries(lander-replay PRIVATE rules replay::cli)
+
+# The game's unit tests can verify its replays too.
+find_package(GTest CONFIG)
+if(GTest_FOUND)
+  add_executable(lander-tests replays_test.cpp)
+  target_link_libraries(lander-tests PRIVATE rules GTest::gtest_main)
+endif()

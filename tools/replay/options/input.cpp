@@ -8,9 +8,11 @@
 #include "convert/schema_file.h"
 #include "core/byte_order_mark.h"
 #include "core/text.h"
+#include "jobs/job.h"
 #include "os/file.h"
 #include "os/memory_io.h"
 #include "os/paths.h"
+#include "replay/edit.h"
 #include "replay/reader.h"
 
 namespace replay::cli {
@@ -46,6 +48,36 @@ std::string skippedNote(const std::string& folder, std::span<const std::string> 
       fmt::join(shown, ", "),
       shown.size() < files.size() ? fmt::format(" and {} more", files.size() - shown.size()) : "");
 }
+
+std::unique_ptr<Input> liveInput(const std::string& path, spectate::GoOn goOn) {
+  return spectate::isServer(path) ? spectate::connectToServer(path, std::move(goOn))
+                                  : spectate::followFile(path, std::move(goOn));
+}
+
+spectate::GoOn untilInterrupted() {
+  return [interrupt = std::make_shared<Interrupt>()] {
+    // Whoever reads the results must not have to wait for the game's next move.
+    std::fflush(stdout);
+    return !Interrupt::wasAsked();
+  };
+}
+
+/// Writes all that is read from it to `copy` too.
+class CopiedInput final : public Input {
+ public:
+  CopiedInput(std::unique_ptr<Input> input, Output& copy) : input_(std::move(input)), copy_(copy) {}
+
+  [[nodiscard]] const std::string& name() const override { return input_->name(); }
+  std::size_t read(std::span<std::uint8_t> buffer) override {
+    const std::size_t count = input_->read(buffer);
+    copy_.write(buffer.first(count));
+    return count;
+  }
+
+ private:
+  std::unique_ptr<Input> input_;
+  Output& copy_;
+};
 
 }  // namespace
 
@@ -90,11 +122,36 @@ ReadOptions InputOptions::with(const Context& context) const {
 std::unique_ptr<RecordReader> InputOptions::open(const Context& context,
                                                  const std::string& path) const {
   if (!isLive(path)) return openReplay(path, with(context));
-  return openLive(path, [interrupt = std::make_shared<Interrupt>()] {
-    // Whoever reads the results must not have to wait for the game's next move.
-    std::fflush(stdout);
-    return !Interrupt::wasAsked();
-  });
+  return openLive(path, untilInterrupted());
+}
+
+void InputOptions::addTo(Job& job, const std::vector<InputFile>& files) {
+  job.inputFormat = read.format;
+  job.commandSchema = read.commandSchema;
+  std::map<std::string, JobInput> copied;
+  for (const InputFile& file : files) {
+    const std::string& path = file.path;
+    JobInput& input =
+        job.inputs.emplace_back(copied.contains(path) ? copied[path] : JobInput{path});
+    const std::optional<Error> error = errorFrom([&] {
+      const bool isPipe =
+          path == "-" || (!os::isRegularFile(path) && os::exists(path) && !os::isFolder(path));
+      if (!input.copy.empty() || (!isPipe && !isLive(path))) return;
+      if (!isPipe) {
+        // A live replay says by itself where it ends, so it has to be read as it is copied.
+        const auto copy = os::SharedFile::write(copies.emplace_back().path());
+        Reader live(std::make_unique<CopiedInput>(liveInput(path, untilInterrupted()), *copy));
+        while (live.next() != nullptr) {
+        }
+        input = copied[path] = {path, copies.back().path()};
+        return;
+      }
+      const auto pipe = path == "-" ? os::standardInput() : os::openInput(path);
+      os::copyBytes(*pipe, *os::SharedFile::write(copies.emplace_back().path()));
+      input = copied[path] = {pipe->name(), copies.back().path()};
+    });
+    if (error) input.problem = error->what();
+  }
 }
 
 bool InputOptions::isLive(const std::string& path) const {
@@ -107,9 +164,7 @@ bool InputOptions::isLive(const std::string& path) const {
 }
 
 std::unique_ptr<RecordReader> InputOptions::openLive(const std::string& path, spectate::GoOn goOn) {
-  return std::make_unique<Reader>(spectate::isServer(path)
-                                      ? spectate::connectToServer(path, std::move(goOn))
-                                      : spectate::followFile(path, std::move(goOn)));
+  return std::make_unique<Reader>(liveInput(path, std::move(goOn)));
 }
 
 std::unique_ptr<RecordReader> InputOptions::openSeekable(const Context& context,

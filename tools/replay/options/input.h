@@ -1,13 +1,25 @@
 #pragma once
 
+#include <deque>
 #include <set>
 
 #include "cli/arguments.h"
 #include "cli/context.h"
 #include "convert/formats.h"
+#include "os/file.h"
 #include "spectate/live_input.h"
 
+namespace replay {
+struct Job;
+}
+
 namespace replay::cli {
+
+struct InputFile {
+  std::string path;
+  /// Its path below the folder that was named; or else just its name.
+  std::string relative;
+};
 
 /// How to read a replay.
 struct InputOptions {
@@ -15,6 +27,7 @@ struct InputOptions {
   bool follows = false;
   std::vector<std::string> importFolders;
   mutable std::set<std::string> notesGiven;
+  std::deque<os::SharedFile> copies;  ///< Made by addTo().
 
   void declare(Arguments& arguments);
   /// `read`, knowing the built-in models and printing the readers' notes. It borrows this object.
@@ -25,16 +38,13 @@ struct InputOptions {
   [[nodiscard]] std::unique_ptr<RecordReader> openSeekable(const Context& context,
                                                            const std::string& path) const;
 
+  /// Makes `files` the job's inputs. Those that can be read only once are copied here first.
+  void addTo(Job& job, const std::vector<InputFile>& files);
+
   /// Whether `path` is a server, or a file to be followed.
   [[nodiscard]] bool isLive(const std::string& path) const;
   [[nodiscard]] static std::unique_ptr<RecordReader> openLive(const std::string& path,
                                                               spectate::GoOn goOn);
-};
-
-struct InputFile {
-  std::string path;
-  /// Its path below the folder that was named; or else just its name.
-  std::string relative;
 };
 
 /// Any number of replays: files, folders, and lists of those.

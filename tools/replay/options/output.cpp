@@ -60,8 +60,7 @@ std::unique_ptr<RecordWriter> OutputOptions::create(const Header& header,
   WriteOptions options = write;
   options.tickCount = ticks;
   if (notes != nullptr) options.note = [notes](const std::string& text) { notes->note(text); };
-  if (!replaces) return createReplay(path, header, options);
-  return formatNamed(write.format).write(os::replaceIfUnchanged(path, *replaces), header, options);
+  return createReplay(path, header, options);
 }
 
 }  // namespace replay::cli

@@ -11,8 +11,6 @@ namespace replay::cli {
 struct OutputOptions {
   std::string path;
   WriteOptions write;
-  /// For rewriting `path` in place, in `write.format`: the version of it that was read.
-  std::optional<os::FileStamp> replaces;
 
   /// All of the options. Returns -o, which is required.
   Option& declare(Arguments& arguments);

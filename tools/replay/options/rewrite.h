@@ -1,28 +1,21 @@
 #pragma once
 
-#include "check/bless.h"
-#include "cli/options/jobs.h"
+#include "cli/options/checking.h"
 #include "cli/options/output.h"
-#include "cli/options/subjects.h"
 
 namespace replay::cli {
 
-/// What `bless` and `migrate` share: replays that are rewritten in place, or one to a copy.
+/// What `bless` and `migrate` share: they rewrite replays in place, or write a copy of one.
 struct RewriteOptions {
   InputPaths paths;
-  SubjectOptions subjects;
+  CheckOptions check;
   OutputOptions output;
-  JobOptions jobs;
-  bool dryRun = false;
-  bool acceptRejections = false;
-  /// Set it once this process has compared two runs of the model, which need not wait again.
-  bool clockWasOutwaited = false;
 
   void declare(Arguments& arguments);
-  /// Throws Error for options that do not go together.
-  std::vector<InputFile> prepare(Context& context);
-  /// Throws Error (Unsupported) for a file whose format cannot hold the result.
-  [[nodiscard]] BlessOptions blessingOf(const std::string& path) const;
+  /// Runs `task`, and gives each replay's result to `print`. Throws Error for options that do not
+  /// go together.
+  Exit run(Context& context, Task task,
+           const std::function<Exit(const std::string& path, const Migration&)>& print);
 };
 
 }  // namespace replay::cli

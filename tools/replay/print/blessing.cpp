@@ -5,6 +5,7 @@
 
 #include "cli/print/words.h"
 #include "core/text.h"
+#include "jobs/report.h"
 
 namespace replay::cli {
 namespace {
@@ -34,6 +35,8 @@ void writeBlessing(JsonWriter& out, const Blessing& blessing) {
   const Changes& changes = blessing.changes;
   out.member("changed", changes.any()).member("written", blessing.written);
   out.member("ticks", changes.ticks).member("firstChangedTick", changes.firstTick);
+  out.member("firstDivergentTick", changes.firstDivergentTick);
+  writeTexts(out, "uncheckedChannels", blessing.refusal.uncheckedChannels);
   out.member("hashesChanged", changes.hashes).member("keyframesChanged", changes.keyframes);
   out.member("markersChanged", changes.markers);
   out.member("nowRejected", changes.nowRejected).member("nowAccepted", changes.nowAccepted);
@@ -43,22 +46,30 @@ void writeBlessing(JsonWriter& out, const Blessing& blessing) {
     out.null();
     return;
   }
-  writeFinding(out.beginObject(), blessing.refusal);
+  writeResult(out.beginObject(), blessing.refusal);
   out.endObject();
 }
 
 void printBlessing(Console& console, const std::string& file, const std::string& outcome,
                    const Blessing& blessing) {
   const Changes& changes = blessing.changes;
-  const Finding& refusal = blessing.refusal;
+  const CheckResult& refusal = blessing.refusal;
   if (refusal.isOk()) {
     console.line(
         fmt::format("{}: {}{}{}", file, outcome, changes.any() ? ": " : "", summaryOf(changes)),
         changes.any() ? Tone::Warning : Tone::Good);
   } else {
-    console.line(fmt::format("{}: refused: {}", file, headlineOf(refusal)), Tone::Bad);
+    console.line(fmt::format("{}: refused: {}", file, formatHeadline(refusal)), Tone::Bad);
     printFields(console, refusal.fields, "    ", mostFieldsShown);
     if (!refusal.fields.empty()) return;
+    if (changes.firstDivergentTick.value_or(never) < refusal.failingTick) {
+      console.line(fmt::format("  It diverges from the recording before that{}.",
+                               atTick(changes.firstDivergentTick)));
+    }
+  }
+  if (!refusal.uncheckedChannels.empty()) {
+    console.line(shortened(fmt::format("  Kept as they are: the hash channels {}",
+                                       fmt::join(refusal.uncheckedChannels, ", "))));
   }
   if (changes.firstNowRejected) {
     console.line("  The first that is now rejected: " + formatCommand(*changes.firstNowRejected));
@@ -71,8 +82,8 @@ void printBlessing(Console& console, const std::string& file, const std::string&
 }
 
 Exit statusOf(Context& context, const std::string& file, const Blessing& blessing) {
-  const Exit status =
-      worse(exitFor(blessing.refusal.verdict), context.noteIfIncomplete(file, blessing.complete));
+  const Exit status = worse(exitFor(blessing.refusal.verdict),
+                            context.noteIfIncomplete(file, blessing.refusal.complete));
   if (blessing.droppedBlocks == 0) return status;
   context.console.note(fmt::format("{}: it loses {}, which only a newer version can copy", file,
                                    counted(blessing.droppedBlocks, "block")));

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "check/bless.h"
-#include "cli/print/finding.h"
+#include "cli/print/result.h"
+#include "verify/bless.h"
 
 namespace replay::cli {
 

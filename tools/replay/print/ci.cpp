@@ -34,8 +34,9 @@ std::string forProperty(std::string_view text) {
 }
 
 std::vector<std::string> linesOf(const VerifyReport& report) {
-  std::vector<std::string> lines = {headlineOf(report)};
-  for (const auto& part : {evidenceOf(report), commandsOf(report)}) {
+  std::vector<std::string> lines = {formatHeadline(report)};
+  for (const auto& part :
+       {formatEvidence(report), formatNotes(report.result), formatNextSteps(report)}) {
     lines.insert(lines.end(), part.begin(), part.end());
   }
   return lines;
@@ -44,14 +45,14 @@ std::vector<std::string> linesOf(const VerifyReport& report) {
 }  // namespace
 
 std::string annotationOf(const VerifyReport& report) {
-  const Verification& result = report.result;
+  const CheckResult& result = report.result;
   std::string message;
   for (const std::string& line : linesOf(report)) {
     message += (message.empty() ? "" : "%0A") + escaped(line, {{"%", "%25"}});
   }
   return fmt::format("::{} file={},title={}::{}\n",
                      result.verdict == Verdict::Incomplete ? "warning" : "error",
-                     forProperty(report.file), forProperty(signatureOf(result.finding())), message);
+                     forProperty(report.file), forProperty(signatureOf(result)), message);
 }
 
 void JUnitReport::add(const VerifyReport& report) {
@@ -68,7 +69,7 @@ void JUnitReport::add(const VerifyReport& report) {
   for (const std::string& line : linesOf(report)) body += forXml(line) + "\n";
   cases_ += fmt::format(">\n      <{0} type=\"{1}\" message=\"{2}\">{3}</{0}>\n    </testcase>\n",
                         isFailure(verdict) ? "failure" : "error", nameOf(verdict),
-                        forXml(headlineOf(report)), body);
+                        forXml(formatHeadline(report)), body);
 }
 
 std::string JUnitReport::text() const {

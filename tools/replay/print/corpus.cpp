@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "cli/interrupt.h"
 #include "convert/formats.h"
 #include "core/buffered_input.h"
 #include "core/text.h"
@@ -33,6 +34,7 @@ void CorpusPrinter::prepare() const {
                 junitPath_ + ": it exists, and is no XML report; give --junit another name");
   }
   if (!os::exists(junitPath_) || os::isFolder(junitPath_)) os::createAtomically(junitPath_, true);
+  Interrupt::surviveClosedPipes();
 }
 
 bool CorpusPrinter::sawFailure() const {
@@ -40,13 +42,12 @@ bool CorpusPrinter::sawFailure() const {
 }
 
 void CorpusPrinter::add(Context& context, const VerifyReport& report) {
-  const Verification& result = report.result;
+  const CheckResult& result = report.result;
   const bool isOk = result.verdict == Verdict::Ok;
   ++count_;
   ++verdicts_[result.verdict];
   status_ = worse(status_, exitFor(result.verdict));
-  partedFromRecording_ =
-      partedFromRecording_ || (result.verdict == Verdict::Diverged && !result.betweenBuilds);
+  if (result.verdict == Verdict::Diverged) divergences_.insert(result.divergence);
   if (!junitPath_.empty()) junit_.add(report);
   if (report.kinds) {
     Coverage& coverage = coverage_ ? *coverage_ : coverage_.emplace();
@@ -62,21 +63,24 @@ void CorpusPrinter::add(Context& context, const VerifyReport& report) {
     writeReport(out, report);
     console.json(out);
   } else {
-    console.line(report.file + ": " + headlineOf(report), isOk ? Tone::Good : Tone::Bad);
-    // One change of the rules can fail a thousand replays, and one of them tells the story.
-    for (const std::string& line : isNew ? evidenceOf(report) : std::vector<std::string>())
+    console.line(report.file + ": " + formatHeadline(report), isOk ? Tone::Good : Tone::Bad);
+    // One change of the rules can fail a thousand replays, so only the first of a group gets
+    // details.
+    for (const std::string& line : isNew ? formatEvidence(report) : std::vector<std::string>())
       console.line(line);
-    for (const std::string& line : commandsOf(report)) console.line(line);
+    for (const std::string& line : formatNotes(result)) console.line(line);
+    for (const std::string& line : formatNextSteps(report)) console.line(line);
   }
   // The runner reads both streams, and JSON has to stay alone in its own.
   if (annotates_ && !isOk) std::fputs(annotationOf(report).c_str(), context.json ? stderr : stdout);
-  console.flush();
+  // The report is finished even if nobody reads standard output any more.
+  junitPath_.empty() ? console.flush() : void(std::fflush(stdout));
 }
 
 bool CorpusPrinter::addToGroup(const VerifyReport& report) {
   constexpr std::size_t mostExamples = 5;
   const std::optional<Tick> tick = report.result.failingTick;
-  const std::string signature = signatureOf(report.result.finding());
+  const std::string signature = signatureOf(report.result);
   const auto found = std::ranges::find(groups_, signature, &Group::signature);
   Group& group = found != groups_.end() ? *found : groups_.emplace_back(Group{signature});
   if (group.examples.size() < mostExamples) group.examples.push_back(report.file + atTick(tick));
@@ -97,7 +101,14 @@ void CorpusPrinter::finish(Context& context, std::size_t total) const {
   Console& console = context.console;
   if (coverage_) printCoverage(console, *coverage_);
   if (total != 1) printGroups(console);
-  if (partedFromRecording_) {
+  if (divergences_.contains(Divergence::Nondeterministic)) {
+    console.line("");
+    console.line("The game differs from itself; `replay synctest` looks for the cause.");
+  } else if (divergences_.contains(Divergence::KeyframeOnly) &&
+             !divergences_.contains(Divergence::FromRecording)) {
+    console.line("");
+    console.line("If the change is intended, `replay bless` renews the keyframes.");
+  } else if (divergences_.contains(Divergence::FromRecording)) {
     console.line("");
     console.line("For the fields at the very tick, add --against and the build that passed.");
     console.line("If the change is intended, `replay bless` renews the hashes.");

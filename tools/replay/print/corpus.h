@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "cli/arguments.h"
 #include "cli/print/ci.h"
 
@@ -28,7 +30,7 @@ class CorpusPrinter {
     std::optional<Tick> soonest;
   };
 
-  /// Whether it is the first of its group.
+  /// Returns whether it is the first of its group.
   bool addToGroup(const VerifyReport& report);
   void printGroups(Console& console) const;
   static void printCoverage(Console& console, const Coverage& coverage);
@@ -40,7 +42,7 @@ class CorpusPrinter {
   std::size_t count_ = 0;
   std::vector<Group> groups_;
   std::optional<Coverage> coverage_;
-  bool partedFromRecording_ = false;
+  std::set<Divergence> divergences_;
   Exit status_ = Exit::Fine;
 };
 

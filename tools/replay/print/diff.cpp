@@ -4,23 +4,29 @@
 
 #include <array>
 
+#include <fmt/ranges.h>
 #include "cli/print/words.h"
 #include "core/text.h"
+#include "jobs/report.h"
 
 namespace replay::cli {
 namespace {
 
-void writeSide(JsonWriter& out, DiffSide side, const std::optional<KeptCommand>& command) {
+void writeSide(JsonWriter& out, const std::optional<ShownCommand>& command) {
   if (command) {
-    writeCommand(out, side.header.model.commandSchema, *command);
+    writeCommand(out, *command);
   } else {
     out.null();
   }
 }
 
-void writeDiff(JsonWriter& out, DiffSide a, DiffSide b, const ReplayDiff& diff) {
+void writeDiff(JsonWriter& out, const DiffToPrint& result) {
+  const ReplayDiff& diff = result.diff;
   constexpr std::array causes = {"none", "setup", "inputs", "simulation"};
-  out.beginObject().member("a", a.file).member("b", b.file).member("equal", diff.equal());
+  out.beginObject()
+      .member("a", result.fileA)
+      .member("b", result.fileB)
+      .member("equal", diff.equal());
   out.member("firstCommandTick", diff.firstCommandTick);
   out.member("firstStateTick", diff.firstStateTick);
   out.member("lastAgreeingTick", diff.lastAgreeingTick);
@@ -30,17 +36,17 @@ void writeDiff(JsonWriter& out, DiffSide a, DiffSide b, const ReplayDiff& diff) 
   writeDifferences(out.key("header"), diff.header);
   out.member("commandDifferences", diff.commands.total).key("commands").beginArray();
   for (const CommandDifference& each : diff.commands.listed) {
-    writeSide(out.beginObject().key("a"), a, each.a);
-    writeSide(out.key("b"), b, each.b);
+    writeSide(out.beginObject().key("a"), each.a);
+    writeSide(out.key("b"), each.b);
     writeDifferences(out.key("fields"), each.fields);
     out.endObject();
   }
   writeDifferences(out.endArray().key("notes"), diff.notes);
+  writeTexts(out, "uncheckedChannels", diff.uncheckedChannels);
   out.endObject();
 }
 
-void printCommands(Console& console, DiffSide a, DiffSide b, const CommandDifferences& commands,
-                   std::size_t limit) {
+void printCommands(Console& console, const CommandDifferences& commands, std::size_t limit) {
   const std::size_t shown = std::min(limit, commands.listed.size());
   for (const CommandDifference& each : std::span(commands.listed).first(shown)) {
     if (each.a && each.b) {
@@ -48,17 +54,16 @@ void printCommands(Console& console, DiffSide a, DiffSide b, const CommandDiffer
                    Tone::Warning);
       printFields(console, each.fields, "      ", limit);
     } else if (each.a) {
-      console.line("  - " + shortened(formatCommand(a.header.model.commandSchema, *each.a)),
-                   Tone::Bad);
+      console.line("  - " + formatCommand(*each.a), Tone::Bad);
     } else if (each.b) {
-      console.line("  + " + shortened(formatCommand(b.header.model.commandSchema, *each.b)),
-                   Tone::Good);
+      console.line("  + " + formatCommand(*each.b), Tone::Good);
     }
   }
   if (commands.total > shown) console.line(fmt::format("  and {} more", commands.total - shown));
 }
 
-void printStates(Console& console, const ReplayDiff& diff, std::size_t limit) {
+void printStates(Console& console, const DiffToPrint& result, std::size_t limit) {
+  const ReplayDiff& diff = result.diff;
   if (!diff.firstStateTick) {
     console.line(diff.hashesCompared > 0
                      ? fmt::format("States agree at all {} shared hashes", diff.hashesCompared)
@@ -72,7 +77,9 @@ void printStates(Console& console, const ReplayDiff& diff, std::size_t limit) {
                                                  : ""),
                Tone::Heading);
   if (!diff.fieldsTick) {
-    console.line("  No keyframe that both have follows; a --model would show the fields.");
+    console.line(result.modelWouldHelp
+                     ? "  No keyframe that both have follows; a --model would show the fields."
+                     : "  No keyframe that both have follows, so the fields are not known.");
     return;
   }
   console.line(
@@ -92,21 +99,25 @@ std::string_view explain(SplitCause cause) {
 
 }  // namespace
 
-void printDiff(Context& context, DiffSide a, DiffSide b, const ReplayDiff& diff,
-               std::size_t limit) {
+void printDiff(Context& context, const DiffToPrint& result, std::size_t limit) {
+  const ReplayDiff& diff = result.diff;
   Console& console = context.console;
   if (context.json) {
     JsonWriter out;
-    writeDiff(out, a, b, diff);
+    writeDiff(out, result);
     console.json(out);
     return;
   }
+  if (!diff.uncheckedChannels.empty()) {
+    console.note(shortened(fmt::format("not compared: hash channels that only one replay has: {}",
+                                       fmt::join(diff.uncheckedChannels, ", "))));
+  }
   if (diff.equal()) {
-    console.line(fmt::format("{} and {} are equal", a.file, b.file), Tone::Good);
+    console.line(fmt::format("{} and {} are equal", result.fileA, result.fileB), Tone::Good);
     return;
   }
-  console.line("--- " + a.file, Tone::Bad);
-  console.line("+++ " + b.file, Tone::Good);
+  console.line("--- " + result.fileA, Tone::Bad);
+  console.line("+++ " + result.fileB, Tone::Good);
   if (!diff.header.empty()) console.line("Header", Tone::Heading);
   printFields(console, diff.header, "  ", limit);
   console.line(diff.firstCommandTick ? fmt::format("Commands first differ at tick {} ({})",
@@ -114,10 +125,10 @@ void printDiff(Context& context, DiffSide a, DiffSide b, const ReplayDiff& diff,
                                                    counted(diff.commands.total, "difference"))
                                      : "Commands agree on every tick that both have",
                Tone::Heading);
-  printCommands(console, a, b, diff.commands, limit);
+  printCommands(console, diff.commands, limit);
   if (!diff.notes.empty()) console.line("Other records", Tone::Heading);
   printFields(console, diff.notes, "  ", limit);
-  printStates(console, diff, limit);
+  printStates(console, result, limit);
   if (diff.cause != SplitCause::None) console.line(explain(diff.cause), Tone::Heading);
 }
 

@@ -1,16 +1,18 @@
 #pragma once
 
 #include "cli/context.h"
-#include "edit/diff.h"
+#include "replay/diff.h"
 
 namespace replay::cli {
 
-struct DiffSide {
-  const std::string& file;
-  const Header& header;
+struct DiffToPrint {
+  std::string fileA;
+  std::string fileB;
+  ReplayDiff diff;
+  bool modelWouldHelp = false;  ///< None was given, and one could play both replays.
 };
 
 /// For people it shows at most `limit` differences of each sort.
-void printDiff(Context& context, DiffSide a, DiffSide b, const ReplayDiff& diff, std::size_t limit);
+void printDiff(Context& context, const DiffToPrint& result, std::size_t limit);
 
 }  // namespace replay::cli

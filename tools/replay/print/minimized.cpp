@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "cli/print/finding.h"
+#include "cli/print/result.h"
 #include "cli/print/words.h"
 #include "core/text.h"
 
@@ -12,13 +12,12 @@ namespace {
 void printCommands(Console& console, RecordReader& replay, std::size_t count) {
   constexpr std::size_t most = 20;
   std::size_t shown = 0;
-  KeptCommand command;
   replay.seek(replay.header().firstTick);
   for (const TickRecord* record = nullptr; shown < most && (record = replay.next()) != nullptr;) {
     for (std::size_t position = 0; position < record->commands.size() && shown < most;
          ++position, ++shown) {
-      command.assign(*record, position, replay.sources());
-      console.line("    " + formatCommand(show(command, replay.header().model.commandSchema)));
+      console.line("    " + formatCommand(showCommand(*record, position, replay.sources(),
+                                                      replay.header().model.commandSchema)));
     }
   }
   if (count > shown) console.line(fmt::format("    and {} more", count - shown));
@@ -26,25 +25,29 @@ void printCommands(Console& console, RecordReader& replay, std::size_t count) {
 
 }  // namespace
 
-void saveMinimized(Context& context, const OutputOptions& output, Minimized& result,
+void saveMinimized(Context& context, const OutputOptions& output, const Reproduction& reproduction,
                    const std::string& reproduce, JsonWriter& out) {
-  copy(*result.replay, *output.create(result.replay->header(), result.ticks));
+  const Minimized& result = reproduction.search;
+  RecordReader& replay = *reproduction.replay;
+  const Candidate best = result.best.value_or(Candidate());
+  const std::size_t commands = best.picks.size();
+  copy(replay, *output.create(replay.header(), best.ticks));
   Console& console = context.console;
   if (context.json) {
-    writeFinding(out.member("output", output.path), result.finding);
-    out.member("commands", result.commands).member("ticks", result.ticks);
+    writeResult(out.member("output", output.path), result.failure);
+    out.member("commands", commands).member("ticks", best.ticks);
     out.member("commandsBefore", result.commandsBefore).member("ticksBefore", result.ticksBefore);
     out.member("trials", result.trials).member("minimal", result.minimal);
     if (!reproduce.empty()) out.member("reproduce", reproduce);
     console.json(out.endObject());
   } else {
-    console.line(fmt::format("{}: {}", output.path, headlineOf(result.finding)), Tone::Heading);
-    printFields(console, result.finding.fields, "    ", mostFieldsShown);
+    console.line(fmt::format("{}: {}", output.path, formatHeadline(result.failure)), Tone::Heading);
+    printFields(console, result.failure.fields, "    ", mostFieldsShown);
     console.line(fmt::format("  {} in {}, down from {} in {}, after {}{}",
-                             counted(result.commands, "command"), counted(result.ticks, "tick"),
+                             counted(commands, "command"), counted(best.ticks, "tick"),
                              result.commandsBefore, result.ticksBefore,
-                             counted(result.trials, "trial"), result.commands > 0 ? ":" : "."));
-    printCommands(console, *result.replay, result.commands);
+                             counted(result.trials, "trial"), commands > 0 ? ":" : "."));
+    printCommands(console, replay, commands);
     if (!reproduce.empty()) console.line("  Reproduce: " + reproduce);
   }
   if (!result.minimal) {

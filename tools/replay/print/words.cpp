@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <map>
 
-#include "convert/jsonl/command_printer.h"
-
 namespace replay::cli {
 namespace {
 
@@ -53,9 +51,10 @@ std::string formatCommand(const Schema& schema, Tick tick, std::string_view sour
                      rejection != nullptr ? "  rejected: " + *rejection : "");
 }
 
-std::string formatCommand(const Schema& schema, const KeptCommand& command) {
-  return formatCommand(schema, command.tick, command.source, command.payload,
-                       command.rejection ? &*command.rejection : nullptr);
+std::string formatCommand(const ShownCommand& command) {
+  return fmt::format("tick {}  {}  {}{}", command.tick.value, command.source,
+                     shortened(command.json),
+                     command.rejection ? "  rejected: " + shortened(*command.rejection) : "");
 }
 
 std::vector<std::string> formatFields(const FieldDifferences& fields, std::string_view indent,
@@ -76,11 +75,6 @@ std::vector<std::string> formatFields(const FieldDifferences& fields, std::strin
 void printFields(Console& console, const FieldDifferences& fields, std::string_view indent,
                  std::size_t most) {
   for (const std::string& line : formatFields(fields, indent, most)) console.line(line);
-}
-
-void writeCommand(JsonWriter& out, const Schema& schema, const KeptCommand& command) {
-  CommandPrinter(schema).print(out, command.tick, command.source, command.payload,
-                               command.rejection ? &*command.rejection : nullptr);
 }
 
 }  // namespace replay::cli

@@ -19,15 +19,13 @@ std::string shortened(std::string_view text);
 /// Such as `tick 12  p1  {"move":{…}}`.
 std::string formatCommand(const Schema& schema, Tick tick, std::string_view source, Bytes payload,
                           const std::string* rejection);
-std::string formatCommand(const Schema& schema, const KeptCommand& command);
+/// The same, with long parts shortened.
+std::string formatCommand(const ShownCommand& command);
 
 /// Up to `most`, as `path: a -> b`, and how many more there are.
 std::vector<std::string> formatFields(const FieldDifferences& fields, std::string_view indent,
                                       std::size_t most);
 void printFields(Console& console, const FieldDifferences& fields, std::string_view indent,
                  std::size_t most);
-
-/// As the text form has it.
-void writeCommand(JsonWriter& out, const Schema& schema, const KeptCommand& command);
 
 }  // namespace replay::cli

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/options/input.h"
+#include "replay/edit.h"
 
 namespace replay::cli {
 

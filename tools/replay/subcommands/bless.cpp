@@ -1,4 +1,3 @@
-#include "cli/each_replay.h"
 #include "cli/options/rewrite.h"
 #include "cli/print/blessing.h"
 #include "cli/subcommand.h"
@@ -11,14 +10,9 @@ class Bless final : public Action {
   void declare(Arguments& arguments) override { rewrite_.declare(arguments); }
 
   Exit run(Context& context) override {
-    return forEachReplay(
-        context, rewrite_.prepare(context), rewrite_.jobs.count,
-        [&](const std::string& path) {
-          Blessing result = bless(rewrite_.subjects(path), rewrite_.blessingOf(path));
-          if (result.changes.any() && result.refusal.isOk()) rewrite_.clockWasOutwaited = true;
-          return result;
-        },
-        [&](const std::string& path, const Blessing& result) {
+    return rewrite_.run(
+        context, Task::Bless, [&](const std::string& path, const Migration& migration) {
+          const Blessing& result = migration.blessing;
           if (context.json) {
             JsonWriter out;
             out.beginObject().member("file", path);

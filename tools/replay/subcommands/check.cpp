@@ -1,10 +1,11 @@
 #include <fmt/format.h>
 
-#include "check/integrity.h"
 #include "cli/options/input.h"
+#include "cli/print/flags.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
 #include "os/paths.h"
+#include "verify/integrity.h"
 
 namespace replay::cli {
 namespace {
@@ -41,7 +42,7 @@ class Check final : public Action {
     if (context.json) {
       JsonWriter out;
       out.beginObject().member("file", path).member("ok", !fault).member("ticks", ticks);
-      if (fault) out.member("error", fault->what());
+      if (fault) out.member("error", withFlags(fault->what()));
       context.console.json(out.endObject());
     }
     if (fault) {

@@ -4,46 +4,29 @@
 #include <map>
 #include <set>
 
-#include "check/batch.h"
 #include "cli/options/input.h"
-#include "cli/options/jobs.h"
 #include "cli/options/output.h"
+#include "cli/options/workers.h"
 #include "cli/print/path.h"
 #include "cli/print/words.h"
 #include "cli/subcommand.h"
-#include "core/endian.h"
 #include "core/text.h"
 #include "os/paths.h"
 
 namespace replay::cli {
 namespace {
 
-struct Job {
+struct Conversion {
   std::string input;
   std::string output;
+  bool isSkipped = false;
 };
 
 enum class Status : std::uint8_t { Converted, Incomplete, Skipped, Planned, Failed };
-constexpr std::array statusNames = {"converted", "incomplete", "skipped", "planned", "failed"};
 
-/// Encodes a job's result for a worker to send back: its status, then the type of each block that
-/// was dropped.
-Buffer resultOf(Status status, const Ending& ending = {}) {
-  Buffer result = {static_cast<std::uint8_t>(status)};
-  for (const UnknownBlock& block : ending.unknownBlocks) {
-    if (block.safeToCopy) continue;
-    result.resize(result.size() + sizeof block.type);
-    storeLittle(&result[result.size() - sizeof block.type], block.type);
-  }
-  return result;
-}
-
-Ending endingIn(Bytes result) {
-  Ending ending{.complete = static_cast<Status>(result.front()) != Status::Incomplete};
-  for (std::size_t at = 1; at < result.size(); at += sizeof(std::uint16_t)) {
-    ending.unknownBlocks.push_back({loadLittle<std::uint16_t>(&result[at])});
-  }
-  return ending;
+const char* nameOf(Status status) {
+  constexpr std::array names = {"converted", "incomplete", "skipped", "planned", "failed"};
+  return names.at(static_cast<std::size_t>(status));
 }
 
 bool isProject(const std::string& path) {
@@ -61,7 +44,7 @@ class Convert final : public Action {
     arguments.flag("--keep-paths", keepsPaths_, "Below --out-dir, keep each input's whole path");
     arguments.flag("--skip-existing", skipsExisting_, "Leave outputs that exist: resumes a batch");
     arguments.flag("--dry-run", isDryRun_, "Say what would be written, and write nothing");
-    workers_.declare(arguments);
+    declareWorkerCount(arguments, workers_);
     input_.declare(arguments);
   }
 
@@ -70,12 +53,12 @@ class Convert final : public Action {
       throw Error(ErrorCode::BadInput, "give either -o FILE, or --out-dir FOLDER with --format");
     }
     if (!folder_.empty()) return runAll(context, planBatch(context));
-    const Job job = planOne(context);
-    return context.onInput(job.input, [&] { return report(context, job, convert(context, job)); });
+    const Conversion conversion = planOne(context);
+    return context.onInput(conversion.input, [&] { return convertOne(context, conversion); });
   }
 
  private:
-  Job planOne(Context& context) const {
+  Conversion planOne(Context& context) const {
     const std::vector<InputFile> files = paths_.expand(context.console, input_.read);
     if (files.size() > 1) {
       throw Error(ErrorCode::BadInput, fmt::format("-o takes one input, and there are {}; use "
@@ -83,17 +66,17 @@ class Convert final : public Action {
                                                    files.size()));
     }
     if (output_.path == "-") output_.prepare(context);
-    return {files.front().path, output_.path};
+    return conversionOf(files.front().path, output_.path);
   }
 
-  std::vector<Job> planBatch(Context& context) {
+  std::vector<Conversion> planBatch(Context& context) {
     if (output_.write.format.empty()) {
       throw Error(ErrorCode::BadInput, "--out-dir needs to know what to write; add --format rply");
     }
     // A replay on standard input has no name for an output, so here `-` is a list of paths.
     if (std::erase(paths_.paths, "-") > 0) paths_.listFile.assign(1, '-');
     const std::string extension(formatNamed(output_.write.format).suffixes.front().substr(1));
-    std::vector<Job> jobs;
+    std::vector<Conversion> conversions;
     std::map<std::string, std::size_t> writers;
     std::vector<InputFile> files = paths_.expand(context.console, input_.read);
     std::erase_if(files, [&](const InputFile& file) { return isEarlierOutput(file); });
@@ -109,20 +92,21 @@ class Convert final : public Action {
       }
       // In a folder that is converted in place, this is an output of the run that is being resumed.
       if (skipsExisting_ && os::isSameFile(file.path, output)) continue;
-      const auto [writer, isNew] = writers.emplace(os::followLinks(output), jobs.size());
+      const auto [writer, isNew] = writers.emplace(os::followLinks(output), conversions.size());
       if (!isNew) {
         throw Error(ErrorCode::BadInput,
                     fmt::format("{} and {} would both become {}; rename one, or pass "
                                 "--keep-paths if their folders differ",
-                                jobs[writer->second].input, file.path, output));
+                                conversions[writer->second].input, file.path, output));
       }
-      jobs.push_back({std::move(file.path), std::move(output)});
+      conversions.push_back(conversionOf(std::move(file.path), std::move(output)));
     }
-    for (const Job& job : jobs) {
-      const auto writer = writers.find(os::followLinks(job.input));
-      if (writer != writers.end()) os::refuseToOverwrite(job.input, jobs[writer->second].output);
+    for (const Conversion& conversion : conversions) {
+      const auto writer = writers.find(os::followLinks(conversion.input));
+      if (writer != writers.end())
+        os::refuseToOverwrite(conversion.input, conversions[writer->second].output);
     }
-    return jobs;
+    return conversions;
   }
 
   [[nodiscard]] std::string outputOf(const InputFile& file, const std::string& extension) const {
@@ -137,22 +121,26 @@ class Convert final : public Action {
            !os::isWithin(named, folder_);
   }
 
-  Exit runAll(Context& context, const std::vector<Job>& jobs) {
+  Exit runAll(Context& context, const std::vector<Conversion>& conversions) {
     Exit status = Exit::Fine;
-    const auto work = [&](std::size_t index, Pulse&) { return convert(context, jobs[index]); };
-    runBatch(jobs.size(), {.jobs = workers_.count}, work, [&](std::size_t index, Outcome& outcome) {
-      const Job& job = jobs[index];
-      if (outcome.error) {
-        context.fail(job.input, naming(job.input, *outcome.error));
-        ++counts_[Status::Failed];
-      }
-      status = worse(status, outcome.error ? Exit::Trouble : report(context, job, outcome.bytes));
-      context.console.progress(index + 1, jobs.size(), "files");
-      return true;
-    });
-    std::string summary = counted(jobs.size(), "file");
+    WorkerPool(jobFor(context, conversions), workers_)
+        .run(conversions.size(), [&](std::size_t index, const JobResult& result) {
+          const Conversion& conversion = conversions[index];
+          if (result.error) {
+            context.fail(conversion.input, naming(conversion.input, result.error->asError()));
+            ++counts_[Status::Failed];
+          }
+          Ending ending{result.check.complete};
+          for (const std::uint16_t type : result.droppedBlockTypes)
+            ending.unknownBlocks.push_back({type});
+          status =
+              worse(status, result.error ? Exit::Trouble : report(context, conversion, ending));
+          context.console.progress(index + 1, conversions.size(), "files");
+          return true;
+        });
+    std::string summary = counted(conversions.size(), "file");
     for (const auto& [each, count] : counts_) {
-      summary += fmt::format(", {} {}", count, statusNames[static_cast<std::size_t>(each)]);
+      summary += fmt::format(", {} {}", count, nameOf(each));
     }
     if (bytesWritten_ > 0) {
       summary += fmt::format("; {} became {}", formatSize(bytesRead_), formatSize(bytesWritten_));
@@ -161,34 +149,61 @@ class Convert final : public Action {
     return status;
   }
 
-  Buffer convert(Context& context, const Job& job) const {
-    if (skipsExisting_ && os::isRegularFile(job.output)) return resultOf(Status::Skipped);
-    const OutputOptions output{job.output, output_.write};
-    output.prepare(context, job.input);
-    const auto reader = input_.open(context, job.input);
-    if (isDryRun_) return resultOf(Status::Planned);
-    if (!folder_.empty()) os::createFolders(os::folderOf(job.output));
-    copy(*reader, *output.create(reader->header(), reader->tickCount(), &context.console));
-    return resultOf(reader->ending().complete ? Status::Converted : Status::Incomplete,
-                    reader->ending());
+  Job jobFor(Context& context, const std::vector<Conversion>& conversions) {
+    const WriteOptions& write = output_.write;
+    Job job{.task = Task::Convert,
+            .output = {{}, "", write.format, write.compression, write.overwrite, true, isDryRun_}};
+    std::vector<InputFile> files;
+    files.reserve(conversions.size());
+    for (const Conversion& conversion : conversions) files.push_back({conversion.input});
+    input_.addTo(job, files);
+    for (std::size_t index = 0; index < conversions.size(); ++index) {
+      const auto& [input, output, isSkipped] = conversions[index];
+      job.output.paths.push_back(isSkipped ? "" : output);
+      const OutputOptions options{output, write};
+      const auto refusal = isSkipped
+                               ? std::nullopt
+                               : errorFrom([&] { options.prepare(context, files[index].path); });
+      if (refusal) job.inputs[index].problem = refusal->what();
+    }
+    workers_.note = input_.with(context).note;
+    return job;
   }
 
-  Exit report(Context& context, const Job& job, Bytes result) {
-    const auto status = static_cast<Status>(result.front());
+  [[nodiscard]] Conversion conversionOf(std::string input, std::string output) const {
+    const bool isSkipped = skipsExisting_ && os::isRegularFile(output);
+    return {std::move(input), std::move(output), isSkipped};
+  }
+
+  Exit convertOne(Context& context, const Conversion& conversion) {
+    if (conversion.isSkipped) return report(context, conversion, {});
+    output_.prepare(context, conversion.input);
+    const auto reader = input_.open(context, conversion.input);
+    if (isDryRun_) return report(context, conversion, {});
+    copy(*reader, *output_.create(reader->header(), reader->tickCount(), &context.console));
+    return report(context, conversion, reader->ending());
+  }
+
+  Exit report(Context& context, const Conversion& conversion, const Ending& ending) {
+    const Status done = ending.complete ? Status::Converted : Status::Incomplete;
+    const Status status = conversion.isSkipped ? Status::Skipped
+                          : isDryRun_          ? Status::Planned
+                                               : done;
     ++counts_[status];
     if (status <= Status::Incomplete) {
-      bytesRead_ += os::sizeOf(job.input);
-      bytesWritten_ += os::sizeOf(job.output);
+      bytesRead_ += os::sizeOf(conversion.input);
+      bytesWritten_ += os::sizeOf(conversion.output);
     }
     if (context.json) {
       JsonWriter out;
-      writePath(writePath(out.beginObject(), "file", job.input), "output", job.output);
-      context.console.json(out.member("status", statusNames[result.front()]).endObject());
+      writePath(writePath(out.beginObject(), "file", conversion.input), "output",
+                conversion.output);
+      context.console.json(out.member("status", nameOf(status)).endObject());
     } else if (isDryRun_) {
       context.console.line(
-          fmt::format("{}: {} -> {}", statusNames[result.front()], job.input, job.output));
+          fmt::format("{}: {} -> {}", nameOf(status), conversion.input, conversion.output));
     }
-    return context.noteLosses(job.input, endingIn(result));
+    return context.noteLosses(conversion.input, ending);
   }
 
   InputPaths paths_;
@@ -198,7 +213,7 @@ class Convert final : public Action {
   bool keepsPaths_ = false;
   bool skipsExisting_ = false;
   bool isDryRun_ = false;
-  JobOptions workers_;
+  Workers workers_;
 
   std::map<Status, std::size_t> counts_;
   std::uint64_t bytesRead_ = 0;

@@ -1,12 +1,22 @@
-#include "edit/diff.h"
+#include "replay/diff.h"
 
 #include "cli/options/input.h"
 #include "cli/options/model.h"
 #include "cli/print/diff.h"
 #include "cli/subcommand.h"
+#include "replay/edit.h"
 
 namespace replay::cli {
 namespace {
+
+/// Whether one model can have made the hashes of both. Named channels come from other games' files,
+/// and where the same inputs gave two results, a model can reproduce only one of them.
+bool isFromOneModel(const RecordReader& a, const RecordReader& b, const ReplayDiff& diff) {
+  return diff.firstStateChannel.empty() && diff.cause != SplitCause::Simulation &&
+         !a.header().startUnknown && !b.header().startUnknown &&
+         a.header().model.name == b.header().model.name &&
+         a.header().model.content == b.header().model.content;
+}
 
 class Diff final : public Action {
  public:
@@ -35,12 +45,13 @@ class Diff final : public Action {
   Exit compare(Context& context) const {
     auto a = input_.open(context, pathA_);
     auto b = input_.open(context, pathB_);
-    const auto factory = model_.find(context, a->header());
+    const auto factory = model_.finder(context).find(a->header());
     if (factory) {
       a = makeSeekable(std::move(a));
       b = makeSeekable(std::move(b));
     }
-    ReplayDiff diff = diffReplays(*a, *b);
+    DiffToPrint result{pathA_, pathB_, replay::diff(*a, *b)};
+    ReplayDiff& diff = result.diff;
     const Exit completeness = worse(context.noteIfIncomplete(a->name(), a->ending().complete),
                                     context.noteIfIncomplete(b->name(), b->ending().complete));
     if (factory && diff.firstStateTick) {
@@ -51,7 +62,8 @@ class Diff final : public Action {
                              error->what());
       }
     }
-    printDiff(context, {pathA_, a->header()}, {pathB_, b->header()}, diff, limit_);
+    result.modelWouldHelp = !factory && isFromOneModel(*a, *b, diff);
+    printDiff(context, result, limit_);
     return diff.equal() ? completeness : Exit::Failed;
   }
 

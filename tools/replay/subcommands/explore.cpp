@@ -1,14 +1,12 @@
-#include "check/explore.h"
-
 #include <fmt/format.h>
 
 #include <set>
 
 #include "cli/options/budget.h"
-#include "cli/options/jobs.h"
-#include "cli/options/subjects.h"
-#include "cli/print/finding.h"
+#include "cli/options/checking.h"
+#include "cli/options/workers.h"
 #include "cli/print/minimized.h"
+#include "cli/print/result.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
 #include "os/paths.h"
@@ -22,36 +20,44 @@ class Explore final : public Action {
     paths_.declare(arguments);
     arguments.text("-o,--out-dir", "FOLDER", folder_,
                    "Where failures are saved (default: failures)");
-    arguments.number("--seed", options_.seed, 0, UINT64_MAX, "Chooses the games (default: 0)");
+    arguments.number("--seed", check_.job.plan.seed, 0, UINT64_MAX,
+                     "Chooses the games (default: 0)");
     arguments.number("--games", games_, 1, INT64_MAX,
                      "How many (default: 1000; with --budget, no limit)");
-    arguments.number("--ticks", options_.plan.ticks, 1, 1 << 30,
+    arguments.number("--ticks", check_.job.plan.ticks, 1, 1 << 30,
                      "The length of a new game (default: 1000)");
     arguments.list("--source", "NAME", sources_,
                    "A player of new games; may be repeated (default: p1, p2)");
     budget_.declare(arguments, "Stop after this long");
     arguments.flag("--fail-fast", failFast_, "Stop at the first failure");
     arguments.flag("--force", overwrite_, "Replace the replay of a failure that was found before");
-    subjects_.declareAgainst(arguments, "Another build: a difference between the two is a failure");
-    jobs_.declare(arguments);
-    subjects_.declare(arguments);
+    check_.declareAgainst(arguments, "Another build: a difference between the two is a failure");
+    declareWorkerCount(arguments, check_.workers);
+    check_.declare(arguments);
   }
 
   Exit run(Context& context) override {
-    plan(context);
+    const ModelFinder models = prepare(context);
+    const std::size_t games = games_.value_or(budget_.seconds > 0 ? INT64_MAX : 1000);
     const Interrupt interrupt;
     std::size_t failures = 0;
-    const Exploration result = explore(options_, [&](std::size_t game, Minimized& failure) {
+    const auto onFailure = [&](std::size_t game, const Reproduction& failure) {
       ++failures;
       save(context, game, failure);
       return !failFast_;
-    });
+    };
+    const auto onProgress = [&](std::size_t done) {
+      context.console.progress(done, games == INT64_MAX ? done : games, "games");
+    };
+    const Exploration result =
+        exploreInWorkers(check_.job, games, check_.workers, models, {onFailure, onProgress});
     if (failures == 0 && result.commands == 0 && !Interrupt::wasAsked()) {
       throw Error(
           ErrorCode::Unsupported,
-          "no command was played: if the first game was still running when --budget ran out, "
-          "lower --timeout; if its commands are JSON, name replays to learn from, or give it an "
-          "AI");
+          result.games == 0
+              ? "no game was finished when the time was up; raise --budget, or lower --ticks"
+              : "no command was played: if the game's commands are JSON, name replays to learn "
+                "from, or give it an AI");
     }
     summarise(context, result, failures);
     Interrupt::passOn();
@@ -59,32 +65,24 @@ class Explore final : public Action {
   }
 
  private:
-  void plan(Context& context) {
+  ModelFinder prepare(Context& context) {
     const bool hasCorpus = !paths_.paths.empty() || !paths_.listFile.empty();
-    const std::vector<InputFile> files =
-        hasCorpus ? paths_.expand(context.console, subjects_.input.read) : std::vector<InputFile>();
-    subjects_.prepare(context, files);
-    GamePlan& plan = options_.plan;
-    for (const InputFile& file : files) plan.corpus.push_back(subjects_(file.path).open);
-    plan.model = hasCorpus ? subjects_(files.front().path).modelFor(*plan.corpus.front()())
-                           : subjects_.model.chosenOrDefault(context);
-    plan.playback = subjects_.model.playback;
+    check_.prepare(context, hasCorpus ? paths_.expand(context.console, check_.input.read)
+                                      : std::vector<InputFile>());
+    ModelFinder models =
+        hasCorpus ? check_.model.finder(context) : check_.model.finderForNewGame(context);
+    check_.job.model.name =
+        (hasCorpus ? models.require(*check_.open(context, 0)) : models.chosenOrDefault()).name;
     if (std::set(sources_.begin(), sources_.end()).size() < sources_.size()) {
       throw Error(ErrorCode::BadInput, "--source: a name is given twice; keep one");
     }
-    if (!sources_.empty()) plan.sources = sources_;
-    options_.against = subjects_.againstBeside(plan.model);
-    options_.games = games_.value_or(budget_.seconds > 0 ? INT64_MAX : options_.games);
-    options_.batch = {jobs_.count, subjects_.model.timeout, true,
-                      [&] { return budget_.isSpent(); }};
-    options_.progress = [&](std::size_t games) {
-      context.console.progress(games, options_.games == INT64_MAX ? games : options_.games,
-                               "games");
-    };
+    if (!sources_.empty()) check_.job.plan.sources = sources_;
+    check_.workers.isTimeUp = [this] { return budget_.isSpent(); };
+    return models;
   }
 
-  void save(Context& context, std::size_t game, Minimized& failure) const {
-    const Finding& finding = failure.finding;
+  void save(Context& context, std::size_t game, const Reproduction& failure) const {
+    const CheckResult& finding = failure.search.failure;
     const auto digest = static_cast<std::uint32_t>(std::hash<std::string>()(signatureOf(finding)));
     const OutputOptions output{
         os::joinPath(folder_, fmt::format("{}-{:08x}.rply", nameOf(finding.verdict), digest)),
@@ -94,14 +92,14 @@ class Explore final : public Action {
     const bool isKnown = !overwrite_ && os::exists(output.path);
     if (failure.replay && !isKnown) {
       os::createFolders(folder_);
-      saveMinimized(context, output, failure, subjects_.commandForResult("verify", output.path),
+      saveMinimized(context, output, failure, check_.commandToVerifyResult(context, output.path),
                     out);
     } else if (context.json) {
-      writeFinding(out.member("output", isKnown ? std::optional(output.path) : std::nullopt),
-                   finding);
+      writeResult(out.member("output", isKnown ? std::optional(output.path) : std::nullopt),
+                  finding);
       context.console.json(out.endObject());
     } else {
-      context.console.line(fmt::format("game {}: {}", game, headlineOf(finding)), Tone::Bad);
+      context.console.line(fmt::format("game {}: {}", game, formatHeadline(finding)), Tone::Bad);
       context.console.line(
           isKnown ? fmt::format("  {} has it already; --force replaces that.", output.path)
                   : "  Its commands alone do not repeat it: look at start(), at "
@@ -116,6 +114,8 @@ class Explore final : public Action {
       out.member("failures", failures)
           .member("ticks", result.ticks)
           .member("commands", result.commands);
+      out.member("rejectedCommands", result.rejectedCommands)
+          .member("unfinishedGames", result.unfinishedGames);
       context.console.json(out.endObject());
       return;
     }
@@ -127,13 +127,22 @@ class Explore final : public Action {
         fmt::format("{}, {}, {}: {}", counted(result.games, "game"), counted(result.ticks, "tick"),
                     counted(result.commands, "command"), found),
         failures == 0 ? Tone::Good : Tone::Bad);
+    if (result.unfinishedGames > 0) {
+      context.console.note(fmt::format("not counted: {} still running when the time was up",
+                                       counted(result.unfinishedGames, "game")));
+    }
+    if (result.rejectedCommands == 0) return;
+    const bool isMost = 2 * result.rejectedCommands > result.commands;
+    context.console.note(fmt::format(
+        "the game rejected {}% of the commands{}", 100 * result.rejectedCommands / result.commands,
+        isMost ? ", so these games tested little; name replays of real play to learn from, give "
+                 "the game an AI, or name its players with --source"
+               : ""));
   }
 
   InputPaths paths_;
-  SubjectOptions subjects_;
-  JobOptions jobs_;
+  CheckOptions check_;
   Budget budget_;
-  ExploreOptions options_;
   std::string folder_ = "failures";
   std::optional<std::size_t> games_;
   std::vector<std::string> sources_;

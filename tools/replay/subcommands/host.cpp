@@ -12,13 +12,17 @@ class Host final : public Action {
 
   Exit run(Context& context) override {
     os::ClaimedStreams streams;
-    serveModel([&] { return model_.chosenOrDefault(context).create(); }, std::move(streams.input),
-               *streams.output);
+    const auto create = [&] {
+      ModelFinder models = model_.finderForNewGame(context);
+      models.isolatesPlugins = false;
+      return models.chosenOrDefault().create();
+    };
+    serveModel(create, std::move(streams.input), *streams.output);
     return Exit::Fine;
   }
 
  private:
-  ModelOptions model_{.isolatesPlugins = false};
+  ModelOptions model_;
 };
 
 }  // namespace

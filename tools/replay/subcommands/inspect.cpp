@@ -4,6 +4,7 @@
 #include "cli/print/words.h"
 #include "cli/subcommand.h"
 #include "convert/jsonl/command_printer.h"
+#include "replay/edit.h"
 
 namespace replay::cli {
 namespace {

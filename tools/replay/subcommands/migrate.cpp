@@ -1,8 +1,5 @@
-#include "check/migrate.h"
-
 #include <fmt/format.h>
 
-#include "cli/each_replay.h"
 #include "cli/options/rewrite.h"
 #include "cli/print/blessing.h"
 #include "cli/subcommand.h"
@@ -42,23 +39,16 @@ class Migrate final : public Action {
     arguments.add("--map", "FILE",
                   R"(Renames and drops: {"commands": {"move.unit": "worker", "chat": null}})",
                   [this](const std::string& path) { readMapping(path); });
-    arguments.flag("--allow-loss", options_.allowLoss, "Drop what the new schema has no place for");
+    arguments.flag("--allow-loss", rewrite_.check.job.migrate.allowLoss,
+                   "Drop what the new schema has no place for");
     arguments.flag("--bless", blesses_,
                    "Renew the hashes even if the result does not reproduce them");
   }
 
   Exit run(Context& context) override {
-    return forEachReplay(
-        context, rewrite_.prepare(context), rewrite_.jobs.count,
-        [&](const std::string& path) {
-          options_.bless = rewrite_.blessingOf(path);
-          options_.bless.acceptDivergence = blesses_;
-          Migration result = migrate(rewrite_.subjects(path), options_);
-          const Blessing& blessing = result.blessing;
-          if (blessing.changes.any() && blessing.refusal.isOk()) rewrite_.clockWasOutwaited = true;
-          return result;
-        },
-        [&](const std::string& path, const Migration& result) {
+    rewrite_.check.job.bless.acceptDivergence = blesses_;
+    return rewrite_.run(
+        context, Task::Migrate, [&](const std::string& path, const Migration& result) {
           (context.json ? printJson : printText)(context.console, path, result);
           for (const std::string& entry : result.unmatched) {
             context.console.note(
@@ -73,14 +63,13 @@ class Migrate final : public Action {
   void readMapping(const std::string& path) {
     const std::string text = readWhole(path);
     try {
-      options_.mapping = Mapping::parse(text);
+      rewrite_.check.job.migrate.mapping = Mapping::parse(text);
     } catch (const Error& error) {
       throw error.at(path);
     }
   }
 
   RewriteOptions rewrite_;
-  MigrateOptions options_;
   bool blesses_ = false;
 };
 

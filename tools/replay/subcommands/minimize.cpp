@@ -1,12 +1,13 @@
 #include <fmt/format.h>
 
-#include "check/corpus.h"
 #include "cli/options/budget.h"
-#include "cli/options/jobs.h"
-#include "cli/options/subjects.h"
-#include "cli/print/finding.h"
+#include "cli/options/checking.h"
+#include "cli/options/workers.h"
 #include "cli/print/minimized.h"
+#include "cli/print/result.h"
 #include "cli/subcommand.h"
+#include "jobs/checks.h"
+#include "search/test_command.h"
 
 namespace replay::cli {
 namespace {
@@ -17,12 +18,16 @@ class Minimize final : public Action {
     arguments.text("FILE", "FILE", path_, "A replay that fails; - is standard input").required =
         true;
     output_.declare(arguments);
-    subjects_.declareAgainst(arguments, "Another build: keep the difference between the two");
+    check_.declareAgainst(arguments, "Another build: keep the difference between the two");
     arguments.add("--test", "'COMMAND {}'", "Keep it so that this shell command exits with 0",
-                  [this](const std::string& text) { options_.test.emplace(text); });
+                  [this](const std::string& text) {
+                    static_cast<void>(TestCommand(text));
+                    check_.job.testCommand = text;
+                    options_.byTest = true;
+                  });
     budget_.declare(arguments, "Then settle for the best so far; 0 for no limit (default: 600)");
-    jobs_.declare(arguments);
-    subjects_.declare(arguments);
+    declareWorkerCount(arguments, check_.workers);
+    check_.declare(arguments);
   }
 
   Exit run(Context& context) override {
@@ -34,35 +39,33 @@ class Minimize final : public Action {
  private:
   Exit shrink(Context& context) {
     output_.prepare(context);
-    subjects_.prepare(context, {{path_}});
-    const Subject subject = subjects_(path_);
-    const auto reader = subject.open();
-    chooseJudges(context, subject, *reader);
-    Header header = reader->header();
-    header.config = subject.playback.config.value_or(header.config);
-    Script script(reader->name(), std::move(header));
-    while (const TickRecord* record = reader->next()) script.addTick(*record);
+    check_.prepare(context, {{path_}});
+    const auto reader = check_.open(context, 0);
+    const ModelFinder models = check_.model.finder(context);
+    completeJob(models, *reader);
+    const Script script = Script::read(*reader, check_.model.playback.config);
 
     const Interrupt interrupt;
-    options_.batch = {jobs_.count, subject.timeout, false, [&] { return budget_.isSpent(); }};
+    check_.workers.isTimeUp = [this] { return budget_.isSpent(); };
     options_.progress = [&](const Candidate& best, std::size_t trials) {
       const std::size_t all = script.whole().picks.size();
       context.console.progress(
           all - best.picks.size(), all,
           fmt::format("commands gone; {} ticks left; {} trials", best.ticks, trials));
     };
-    Minimized result = minimize(script, options_);
-    if (!result.replay) refuse(subject, result.finding);
+    const Reproduction result =
+        minimizeInWorkers(script, check_.job, check_.workers, models, options_);
+    if (!result.replay) refuse(models, result.search.failure);
     JsonWriter out;
-    const bool canRerun = !options_.test && output_.path != "-";
+    const bool canRerun = !options_.byTest && output_.path != "-";
     saveMinimized(context, output_, result,
-                  canRerun ? subjects_.commandForResult("verify", output_.path) : "",
+                  canRerun ? check_.commandToVerifyResult(context, output_.path) : "",
                   out.beginObject().member("file", path_));
     return context.noteIfIncomplete(path_, reader->ending().complete);
   }
 
-  void chooseJudges(const Context& context, const Subject& subject, const RecordReader& reader) {
-    if (options_.test && subjects_.against) {
+  void completeJob(const ModelFinder& models, const RecordReader& reader) {
+    if (options_.byTest && !check_.job.otherBuild.empty()) {
       throw Error(ErrorCode::BadInput, "--test alone says what fails; leave out --against");
     }
     const Format* format = !output_.write.format.empty() ? &formatNamed(output_.write.format)
@@ -71,25 +74,25 @@ class Minimize final : public Action {
       // Says what is wrong with the name, before the search instead of after it.
       static_cast<void>(output_.create(reader.header(), 0));
     }
-    if (format != nullptr) options_.testFormat = format->name;
-    if (options_.test && !subjects_.model.find(context, reader.header())) return;
-    const ModelFactory model = subject.modelFor(reader);
-    options_.models = {model, subjects_.againstBeside(model), subject.playback.forceModel};
+    check_.job.output.format = format != nullptr ? format->name : "rply";
+    if (options_.byTest && !models.find(reader.header())) return;
+    check_.job.model.name = models.require(reader).name;
   }
 
-  [[noreturn]] void refuse(const Subject& subject, const Finding& finding) const {
+  [[noreturn]] void refuse(const ModelFinder& models, const CheckResult& finding) const {
     std::string problem = "it does not fail, so there is nothing to shrink";
-    if (options_.test) {
+    if (options_.byTest) {
       problem =
           finding.cause + " on the replay as it is; it has to exit with 0 for one that still fails";
     } else if (!finding.isOk()) {
       problem = "the model fails before the first tick, whatever the commands: " + finding.cause;
-    } else if (subjects_.against) {
+    } else if (!check_.job.otherBuild.empty()) {
       problem = "the two builds agree on it, and neither fails; name the build that recorded it";
     } else {
-      verifyCorpus(
-          1, [&](std::size_t) { return subject; }, {},
-          [&](std::size_t, const Verification& result) {
+      verifyInWorkers(
+          check_.job, check_.workers, models, false,
+          [&](std::size_t /*index*/, const Verified& verified) {
+            const CheckResult& result = verified.result;
             if (result.verdict != Verdict::Diverged) return true;
             problem = fmt::format(
                 "it only differs from its recorded hashes{}, and those mean nothing "
@@ -103,8 +106,7 @@ class Minimize final : public Action {
 
   std::string path_;
   OutputOptions output_;
-  SubjectOptions subjects_;
-  JobOptions jobs_;
+  CheckOptions check_;
   Budget budget_{600};
   MinimizeOptions options_;
 };

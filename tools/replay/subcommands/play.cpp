@@ -76,9 +76,10 @@ class Play final : public Action {
       replay = input_.openSeekable(context, path_);
     }
     const RecordReader* watched = arrivals ? arrivals.get() : replay.get();
-    const auto model = (watched != nullptr ? modelOptions_.require(context, *watched)
-                                           : modelOptions_.chosenOrDefault(context))
-                           .create();
+    const auto model =
+        (watched != nullptr ? modelOptions_.finder(context).require(*watched)
+                            : modelOptions_.finderForNewGame(context).chosenOrDefault())
+            .create();
     Header header = watched != nullptr ? watched->header() : game_.start(*model);
     if (!keysPath_.empty()) rebindKeys(header.model.commandSchema);
 

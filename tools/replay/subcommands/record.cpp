@@ -132,7 +132,7 @@ class Record final : public Action {
   }
 
   Exit startAfresh(Context& context) {
-    const ModelFactory factory = modelOptions_.chosenOrDefault(context);
+    const ModelFactory factory = modelOptions_.finderForNewGame(context).chosenOrDefault();
     model_ = factory.create();
     openScript(context);
     header_ = game_.start(*model_, script_ ? script_->header() : Header(), scriptIsMovie_);
@@ -144,7 +144,7 @@ class Record final : public Action {
 
   Exit startFromEarlier(Context& context) {
     earlier_ = input_.openSeekable(context, earlierPath());
-    model_ = modelOptions_.require(context, *earlier_).create();
+    model_ = modelOptions_.finder(context).require(*earlier_).create();
     openScript(context);
     Continuation& continuation =
         continuation_.emplace(*earlier_, *model_, from_.tickIn(*earlier_), modelOptions_.playback);

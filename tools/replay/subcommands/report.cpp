@@ -1,24 +1,17 @@
 #include <fmt/format.h>
 
-#include "check/corpus.h"
-#include "check/filter_reader.h"
-#include "cli/options/input.h"
-#include "cli/options/model.h"
+#include "cli/options/checking.h"
 #include "cli/options/output.h"
+#include "cli/print/flags.h"
 #include "cli/print/words.h"
 #include "cli/subcommand.h"
+#include "jobs/checks.h"
 #include "os/file.h"
+#include "replay/edit.h"
 #include "report/page.h"
 
 namespace replay::cli {
 namespace {
-
-/// Reads a replay that is open already, from its start: a pipe or a server cannot be asked twice.
-class Rereader final : public FilterReader {
- public:
-  explicit Rereader(RecordReader& replay) : FilterReader(replay) { replay.seek(header_.firstTick); }
-  [[nodiscard]] const TickRecord* next() override { return original_.next(); }
-};
 
 class Report final : public Action {
  public:
@@ -28,9 +21,7 @@ class Report final : public Action {
     arguments.text("-o,--output", "PAGE", output_, "The HTML file to write; - is standard output")
         .required = true;
     arguments.flag("--force", overwrites_, "Replace a file that exists");
-    modelOptions_.declare(arguments);
-    modelOptions_.declareConfig(arguments);
-    input_.declare(arguments);
+    check_.declare(arguments);
   }
 
   Exit run(Context& context) override {
@@ -38,21 +29,22 @@ class Report final : public Action {
   }
 
  private:
-  Exit write(Context& context) const {
+  Exit write(Context& context) {
     if (output_ == "-") {
       context.console.yieldStandardOutput();
     } else {
       OutputOptions{output_, {.overwrite = overwrites_}}.prepare(context);
     }
-    const auto a = input_.openSeekable(context, pathA_);
-    const auto b = pathB_.empty() ? nullptr : input_.openSeekable(context, pathB_);
-    const auto factory = modelOptions_.find(context, a->header());
-    const report::Finding finding = b ? compare(*a, *b, factory) : verifyOne(*a, factory);
+    check_.prepare(context, {{pathA_}});
+    const auto a = makeSeekable(check_.open(context, 0));
+    const auto b = pathB_.empty() ? nullptr : check_.input.openSeekable(context, pathB_);
+    const auto factory = check_.model.finder(context).find(a->header());
+    const report::Finding finding = b ? compare(*a, *b, factory) : verifyOne(context, factory);
     const auto model = factory ? factory->create() : nullptr;
 
     std::vector<RecordReader*> replays = {a.get()};
     if (b) replays.push_back(b.get());
-    const std::string page = report::pageFor(replays, finding, model.get(), modelOptions_.playback);
+    const std::string page = report::pageFor(replays, finding, model.get(), check_.model.playback);
     const auto file =
         output_ == "-" ? os::standardOutput() : os::createAtomically(output_, overwrites_);
     file->write(asBytes(page));
@@ -75,24 +67,20 @@ class Report final : public Action {
   }
 
   /// In a worker, so that a model that crashes or hangs gets its page too.
-  report::Finding verifyOne(RecordReader& replay,
+  report::Finding verifyOne(const Context& context,
                             const std::optional<ModelFactory>& factory) const {
     if (!factory) {
       return {.headline = "Not verified",
               .remarks = {"The game is not built in, and no --model was given."}};
     }
-    const auto subject = [&](std::size_t /*index*/) {
-      return Subject{.open = [&] { return std::make_unique<Rereader>(replay); },
-                     .modelFor = [&](const RecordReader& /*replay*/) { return *factory; },
-                     .playback = modelOptions_.playback,
-                     .timeout = modelOptions_.timeout};
-    };
     report::Finding finding;
-    verifyCorpus(1, subject, {}, [&](std::size_t /*index*/, const Verification& result) {
-      finding = report::findingOf(result);
-      return true;
-    });
-    if (const auto& config = modelOptions_.playback.config) {
+    verifyInWorkers(check_.job, check_.workers, check_.model.finder(context), false,
+                    [&](std::size_t /*index*/, Verified& verified) {
+                      verified.result.cause = withFlags(verified.result.cause);
+                      finding = report::findingOf(verified.result);
+                      return true;
+                    });
+    if (const auto& config = check_.model.playback.config) {
       finding.remarks.push_back(fmt::format("It was played with the config {}.", *config));
     }
     return finding;
@@ -100,15 +88,14 @@ class Report final : public Action {
 
   report::Finding compare(RecordReader& a, RecordReader& b,
                           const std::optional<ModelFactory>& factory) const {
-    ReplayDiff diff = diffReplays(a, b);
+    ReplayDiff diff = replay::diff(a, b);
     const std::optional<Error> inexact = errorFrom([&] {
-      if (factory) findExactFields(diff, a, b, *factory->create(), modelOptions_.playback);
+      if (factory) findExactFields(diff, a, b, *factory->create(), check_.model.playback);
     });
-    report::Finding finding =
-        report::findingOf(diff, a.header().model.commandSchema, b.header().model.commandSchema);
+    report::Finding finding = report::findingOf(diff);
     if (inexact) {
-      finding.remarks.push_back(
-          fmt::format("The fields at that very tick are not known: {}.", inexact->what()));
+      finding.remarks.push_back(fmt::format("The fields at that very tick are not known: {}.",
+                                            withFlags(inexact->what())));
     }
     return finding;
   }
@@ -117,8 +104,7 @@ class Report final : public Action {
   std::string pathB_;
   std::string output_;
   bool overwrites_ = false;
-  ModelOptions modelOptions_;
-  InputOptions input_;
+  CheckOptions check_;
 };
 
 }  // namespace

@@ -69,7 +69,7 @@ class ShowState final : public Action {
 
  private:
   State stateAt(const Context& context, RecordReader& reader, Tick tick) const {
-    const auto factory = model_.find(context, reader.header());
+    const auto factory = model_.finder(context).find(reader.header());
     if (factory && !reader.header().startUnknown) {
       return simulateState(reader, tick, *factory->create(), model_.playback);
     }

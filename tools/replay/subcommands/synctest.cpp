@@ -1,15 +1,14 @@
-#include "check/synctest.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "cli/each_replay.h"
-#include "cli/options/jobs.h"
-#include "cli/options/subjects.h"
-#include "cli/print/finding.h"
+#include "cli/options/checking.h"
+#include "cli/options/workers.h"
+#include "cli/print/result.h"
 #include "cli/print/words.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
+#include "jobs/checks.h"
+#include "jobs/report.h"
 
 namespace replay::cli {
 namespace {
@@ -28,39 +27,48 @@ std::vector<std::string_view> namesOf(const std::vector<SyncCheck>& checks) {
   return names;
 }
 
-void printJson(Console& console, const std::string& path, const SyncResult& result) {
+void printJson(Console& console, const std::string& path, const SyncReport& report) {
   JsonWriter out;
-  writeFinding(out.beginObject().member("file", path), result.finding);
-  out.member("check", result.failed ? std::optional(nameOf(*result.failed)) : std::nullopt);
-  out.member("ticks", result.ticks);
+  writeResult(out.beginObject().member("file", path), report.result);
+  out.member("check", report.check ? std::optional(nameOf(*report.check)) : std::nullopt);
+  out.member("ticks", report.result.ticks);
   for (const auto& [key, checks] :
-       {std::pair("passed", result.passed), {"skipped", result.skipped}}) {
+       {std::pair("passed", report.passed), {"skipped", report.skipped}}) {
     out.key(key).beginArray();
     for (const SyncCheck check : checks) out.value(nameOf(check));
     out.endArray();
   }
+  out.member("loads", report.loads).member("loadsAfterRestart", report.loadsAfterRestart);
+  out.member("complete", report.result.complete);
+  writeTexts(out, "notes", report.result.notes);
   console.json(out.endObject());
 }
 
-void printText(Console& console, const std::string& path, const SyncResult& result) {
-  const Finding& finding = result.finding;
+void printText(Console& console, const std::string& path, const SyncReport& report) {
+  const CheckResult& finding = report.result;
   if (finding.isOk()) {
-    console.line(fmt::format("{}: ok, {}: {}", path, counted(result.ticks, "tick"),
-                             fmt::join(namesOf(result.passed), ", ")),
+    console.line(fmt::format("{}: ok, {}: {}", path, counted(report.result.ticks, "tick"),
+                             fmt::join(namesOf(report.passed), ", ")),
                  Tone::Good);
+    if (report.loadsAfterRestart < report.loads) {
+      console.line(fmt::format(
+          "  Only {} of {} went into a restarted game; --restart-interval 1 restarts it for each.",
+          report.loadsAfterRestart, counted(report.loads, "load")));
+    }
+    for (const std::string& line : formatNotes(finding)) console.line(line);
     return;
   }
   const std::string run =
-      result.failed ? fmt::format("the {} check", nameOf(*result.failed)) : "the plain run";
-  console.line(fmt::format("{}: {} {}", path, run, headlineOf(finding)), Tone::Bad);
+      report.check ? fmt::format("the {} check", nameOf(*report.check)) : "the plain run";
+  console.line(fmt::format("{}: {} {}", path, run, formatHeadline(finding)), Tone::Bad);
   if (!finding.fields.empty()) {
     console.line(fmt::format(
         "  {} (the plain run -> {}):", counted(finding.fields.total, "differing field"), run));
     printFields(console, finding.fields, "    ", mostFieldsShown);
   }
-  if (!result.failed) return;
+  if (!report.check) return;
   console.line(
-      fmt::format("  Look for {}.", usualCauses.at(static_cast<std::size_t>(*result.failed))));
+      fmt::format("  Look for {}.", usualCauses.at(static_cast<std::size_t>(*report.check))));
 }
 
 class Synctest final : public Action {
@@ -76,23 +84,26 @@ class Synctest final : public Action {
                      "Ticks to roll back (default: 8)");
     arguments.number("--save-interval", options_.saveInterval, 1, INT32_MAX,
                      "Ticks from one save and load to the next (default: 1)");
-    jobs_.declare(arguments);
-    subjects_.declare(arguments);
+    arguments.number("--restart-interval", options_.restartInterval, 1, INT32_MAX,
+                     "Loads from one restart to the next (default: 1; 60 if a start takes 20 ms)");
+    declareWorkerCount(arguments, check_.workers);
+    check_.declare(arguments);
   }
 
   Exit run(Context& context) override {
-    const std::vector<InputFile> files = paths_.expand(context.console, subjects_.input.read);
-    subjects_.prepare(context, files);
+    check_.prepare(context, paths_.expand(context.console, check_.input.read));
     if (!chosen_.empty()) options_.checks = chosen_;
-    return forEachReplay(
-        context, files, jobs_.count, [&](const std::string& path) { return test(path); },
-        [&](const std::string& path, const SyncResult& result) {
-          (context.json ? printJson : printText)(context.console, path, result);
-          if (!result.skipped.empty()) {
+    return check_.forEachInput(
+        context, Task::SyncTest, [&](const std::string& path, const JobResult& done) {
+          const SyncReport report = syncReportOf(done);
+          requireSomethingTested(report);
+          (context.json ? printJson : printText)(context.console, path, report);
+          if (!report.skipped.empty()) {
             context.console.note(fmt::format("{}: skipped {}, since the model cannot save and load",
-                                             path, fmt::join(namesOf(result.skipped), " and ")));
+                                             path, fmt::join(namesOf(report.skipped), " and ")));
           }
-          return exitFor(result.finding.verdict);
+          return worse(exitFor(report.result.verdict),
+                       context.noteIfIncomplete(path, report.result.complete));
         });
   }
 
@@ -106,23 +117,16 @@ class Synctest final : public Action {
     chosen_.push_back(static_cast<SyncCheck>(found - syncCheckNames.begin()));
   }
 
-  SyncResult test(const std::string& path) {
-    SyncResult result = syncTest(subjects_(path), options_);
-    // Once in each worker is enough to catch a game that reads the clock.
-    options_.outwaitsClock = false;
-    if (result.finding.isOk() && (result.passed.empty() || result.ticks == 0)) {
-      throw Error(
-          ErrorCode::Unsupported,
-          path + (result.ticks == 0 ? ": it has no ticks to test; record some"
-                                    : ": the model cannot save and load; choose another check"));
-    }
-    return result;
+  static void requireSomethingTested(const SyncReport& report) {
+    if (!report.result.isOk() || (!report.passed.empty() && report.result.ticks > 0)) return;
+    throw Error(ErrorCode::Unsupported,
+                report.result.ticks == 0 ? "it has no ticks to test; record some"
+                                         : "the model cannot save and load; choose another check");
   }
 
   InputPaths paths_;
-  JobOptions jobs_;
-  SubjectOptions subjects_;
-  SyncOptions options_{.outwaitsClock = true};
+  CheckOptions check_;
+  SyncOptions& options_ = check_.job.sync;
   std::vector<SyncCheck> chosen_;
 };
 

@@ -1,5 +1,3 @@
-#include "edit/truncate.h"
-
 #include <fmt/format.h>
 
 #include "cli/options/input.h"
@@ -8,10 +6,10 @@
 #include "cli/options/output.h"
 #include "cli/print/summary.h"
 #include "cli/subcommand.h"
+#include "edit/filter_reader.h"
 #include "edit/highlight.h"
-#include "os/file.h"
 #include "os/paths.h"
-#include "replay/reader.h"
+#include "replay/edit.h"
 
 namespace replay::cli {
 namespace {
@@ -47,46 +45,40 @@ class Truncate final : public Action {
     std::optional<Tick> from = from_.tickIn(*reader);
     std::optional<Tick> to = to_.tickIn(*reader);
     if (!marker_.empty()) std::tie(from, to) = ticksAround(*reader, marker_, margin_);
-    const auto factory = model_.find(context, reader->header());
+    const auto factory = model_.finder(context).find(reader->header());
     const auto model = factory ? factory->create() : nullptr;
-    const Cut cut = planCut(*reader, from, to, model.get(), model_.playback);
+    const Clip cut = replay::truncate(*reader, {from, to, model.get(), model_.playback});
 
     // Not every format can be read back, nor can standard output, so a copy stands by for the
     // summary.
-    os::ScratchFile scratch(output_.path);
-    Writer copyWriter(std::move(scratch.output), cut.header);
-    writeCut(*reader, cut, copyWriter);
-    Reader clip(std::move(scratch.input));
-    copy(clip, *output_.create(cut.header, cut.ticks, &context.console));
-    clip.seek(cut.header.firstTick);
+    const auto clip = scratchCopyOf(*cut.replay);
+    copy(*clip, *output_.create(clip->header(), clip->tickCount(), &context.console));
     std::unique_ptr<RecordReader> written;
     if (os::isRegularFile(output_.path) && output_.path != "-") {
       errorFrom([&] { written = input_.open(context, output_.path); });
     }
-    printWritten(context, output_.path, written ? *written : clip);
+    printWritten(context, output_.path, written ? *written : rewound(*clip));
 
     explain(context.console, cut, to);
-    Ending ending = reader->ending();
-    // What a crash took from beyond the cut is no loss to it.
-    ending.complete = ending.complete || (to && *to < cut.header.firstTick + cut.ticks);
-    return context.noteLosses(reader->name(), ending);
+    return context.noteLosses(reader->name(), clip->ending());
   }
 
-  void explain(Console& console, const Cut& cut, std::optional<Tick> to) const {
-    const Tick first = cut.header.firstTick;
-    if (cut.start == Cut::Start::Earlier) {
+  void explain(Console& console, const Clip& cut, std::optional<Tick> to) const {
+    const Tick first = cut.replay->header().firstTick;
+    const Tick end = first + cut.replay->tickCount().value_or(0);
+    if (cut.start == Clip::Start::Earlier) {
       console.note(
           fmt::format("{}: it starts early, at tick {}, after the keyframe before; an "
                       "exact cut needs a --model that can save",
                       output_.path, first.value));
-    } else if (cut.start == Cut::Start::NoState) {
+    } else if (cut.start == Clip::Start::NoState) {
       console.note(output_.path +
                    ": it keeps the commands, but cannot be re-simulated: there was "
                    "neither a keyframe nor a --model that can save, to give it a start");
     }
-    if (to >= first + cut.ticks) {
-      console.note(fmt::format("{}: it ends at tick {}, as the replay does", output_.path,
-                               first.value + cut.ticks - 1));
+    if (to >= end) {
+      console.note(
+          fmt::format("{}: it ends at tick {}, as the replay does", output_.path, end.value - 1));
     }
   }
 

@@ -1,15 +1,15 @@
 #include <fmt/format.h>
 
-#include "check/corpus.h"
-#include "check/shards.h"
-#include "check/watched_model.h"
-#include "cli/options/jobs.h"
-#include "cli/options/subjects.h"
+#include "cli/options/checking.h"
+#include "cli/options/workers.h"
 #include "cli/print/corpus.h"
-#include "cli/print/merge.h"
+#include "cli/print/flags.h"
 #include "cli/print/path.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
+#include "jobs/checks.h"
+#include "jobs/merge.h"
+#include "jobs/shards.h"
 #include "os/paths.h"
 
 namespace replay::cli {
@@ -22,12 +22,13 @@ class Verify final : public Action {
  public:
   void declare(Arguments& arguments) override {
     paths_.declare(arguments);
-    jobs_.declare(arguments);
-    subjects_.declare(arguments);
-    subjects_.declareAgainst(arguments,
-                             "Another build: show the fields at the tick where they part");
+    declareWorkerCount(arguments, check_.workers);
+    check_.declare(arguments);
+    check_.declareAgainst(arguments, "Another build: show the fields at the tick where they part");
     arguments.flag("--split", split_,
                    "Run the stretches between each replay's keyframes in parallel");
+    arguments.flag("--every-keyframe", check_.job.everyKeyframe,
+                   "Compare all keyframes, and not only the first 32, every 8th and the last");
     arguments.flag("--fail-fast", failFast_, "Stop at the first replay that does not pass");
     arguments.flag("--bisect", bisect_,
                    "Exit as `git bisect run` wants: 0 good, 1 bad, 125 cannot tell");
@@ -63,7 +64,7 @@ class Verify final : public Action {
   Exit report(Context& context) {
     printer_.prepare();
     return merge_ ? merge(context)
-                  : verify(context, paths_.expand(context.console, subjects_.input.read));
+                  : verify(context, paths_.expand(context.console, check_.input.read));
   }
 
   Exit merge(Context& context) {
@@ -83,28 +84,33 @@ class Verify final : public Action {
   }
 
   Exit verify(Context& context, const std::vector<InputFile>& files) {
-    subjects_.prepare(context, files);
-    if (split_ && subjects_.against) {
+    check_.prepare(context, files);
+    if (split_ && !check_.job.otherBuild.empty()) {
       throw Error(ErrorCode::BadInput,
                   "--against plays both builds from the start; leave out --split");
     }
-    const std::vector<std::size_t> own = shareOf(files);
+    const std::vector<std::size_t> own = shareOf(context, files);
     if (lists_) {
       for (const std::size_t position : own) list(context, files[position].path);
       return Exit::Fine;
     }
-    verifyCorpus(
-        own.size(), [&](std::size_t index) { return subjects_(files[own[index]].path); },
-        {jobs_.count, subjects_.against, split_},
-        [&](std::size_t index, Verification& result) {
-          VerifyReport report = reportOn(files[own[index]].path, std::move(result));
-          if (shards_ > 0) report.place = {own[index], files.size()};
-          printer_.add(context, report);
-          context.console.progress(index + 1, own.size(), "replays");
-          const Exit status = exitFor(report.result.verdict);
-          return !(bisect_ && status == Exit::Failed) &&
-                 !(failFast_ && (status == Exit::Failed || status == Exit::Trouble));
-        });
+    Job job = check_.job;
+    job.inputs.clear();
+    for (const std::size_t position : own) job.inputs.push_back(check_.job.inputs[position]);
+    verifyInWorkers(std::move(job), check_.workers, check_.model.finder(context), split_,
+                    [&](std::size_t index, Verified& verified) {
+                      VerifyReport report =
+                          reportOn(context, files[own[index]].path, std::move(verified));
+                      // A file that cannot be read, or has no model, has been reported as such.
+                      if (coverage_)
+                        errorFrom([&] { report.kinds = kindsIn(context, own[index]); });
+                      if (shards_ > 0) report.place = {own[index], files.size()};
+                      printer_.add(context, report);
+                      context.console.progress(index + 1, own.size(), "replays");
+                      const Exit status = exitFor(report.result.verdict);
+                      return !(bisect_ && status == Exit::Failed) &&
+                             !(failFast_ && (status == Exit::Failed || status == Exit::Trouble));
+                    });
     printer_.finish(context, own.size());
     return printer_.status();
   }
@@ -115,44 +121,48 @@ class Verify final : public Action {
     context.json ? context.console.json(out) : printPath(context.console, path);
   }
 
-  [[nodiscard]] std::vector<std::size_t> shareOf(const std::vector<InputFile>& files) const {
+  [[nodiscard]] std::vector<std::size_t> shareOf(const Context& context,
+                                                 const std::vector<InputFile>& files) const {
     std::vector<Workload> loads;
     loads.reserve(files.size());
-    for (const InputFile& file : files) {
-      loads.push_back(shards_ > 1 ? Workload{file.relative, workIn(subjects_(file.path))}
-                                  : Workload());
+    for (std::size_t index = 0; index < files.size(); ++index) {
+      const auto open = [&] { return check_.open(context, index); };
+      loads.push_back(shards_ > 1 ? Workload{files[index].relative, workIn(open)} : Workload());
     }
     return shardOf(loads, shard_, std::max<std::size_t>(shards_, 1));
   }
 
-  VerifyReport reportOn(const std::string& path, Verification result) {
-    VerifyReport report{path, std::move(result)};
-    const Verification& found = report.result;
+  [[nodiscard]] VerifyReport reportOn(const Context& context, const std::string& path,
+                                      Verified verified) const {
+    VerifyReport report{path, std::move(verified.result), verified.fromKeyframe};
+    CheckResult& found = report.result;
+    if (found.isOk()) return report;
+    found.cause = withFlags(found.cause);
     if (isFailure(found.verdict)) {
-      report.reproduce =
-          subjects_.commandFor("verify", path) + (found.fromKeyframe ? " --split" : "");
+      std::vector<std::string> more;
+      if (report.fromKeyframe) more.emplace_back("--split");
+      if (check_.job.everyKeyframe) more.emplace_back("--every-keyframe");
+      report.reproduce = check_.commandFor(context, "verify", path, more);
     }
-    if (found.failingTick && (found.verdict != Verdict::Diverged || found.betweenBuilds)) {
+    if (found.failingTick &&
+        (found.verdict != Verdict::Diverged || found.divergence == Divergence::BetweenBuilds)) {
       const std::string small = "./" + os::withExtension(os::fileNameOf(path), "min.rply");
-      report.shrink = subjects_.commandFor("minimize", path, {"-o", small});
+      report.shrink = check_.commandFor(context, "minimize", path, {"-o", small});
     }
-    // A file that cannot be read, or has no model, has been reported as such.
-    if (coverage_) errorFrom([&] { report.kinds = kindsIn(subjects_(path)); });
     return report;
   }
 
-  Coverage kindsIn(const Subject& subject) {
-    const auto reader = subject.open();
-    const ModelFactory model = subject.modelFor(*reader);
-    if (!schemas_.contains(model.name)) {
-      schemas_.emplace(model.name, factsOf(model, subject.timeout).info.commandSchema);
-    }
-    return coverageOf(*reader, schemas_[model.name]);
+  Coverage kindsIn(const Context& context, std::size_t input) {
+    const auto reader = check_.open(context, input);
+    const ModelFinder models = check_.model.finder(context);
+    const std::string name = models.require(*reader).name;
+    if (!schemas_.contains(name))
+      schemas_.emplace(name, models.inNewProcess(name).create()->info().commandSchema);
+    return coverageOf(*reader, schemas_[name]);
   }
 
   InputPaths paths_;
-  JobOptions jobs_;
-  SubjectOptions subjects_;
+  CheckOptions check_;
   CorpusPrinter printer_;
   bool split_ = false;
   bool failFast_ = false;

@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include <fmt/ranges.h>
+#include "core/text.h"
 #include "report/packing.h"
 
 namespace replay::report {
@@ -34,13 +36,12 @@ std::string_view explanationOf(SplitCause cause) {
   }
 }
 
-FieldDifferences rowsOf(const CommandDifferences& commands, const Schema& a, const Schema& b) {
+FieldDifferences rowsOf(const CommandDifferences& commands) {
   FieldDifferences rows;
   for (const CommandDifference& each : commands.listed) {
-    const KeptCommand either = each.a.value_or(each.b.value_or(KeptCommand()));
+    const ShownCommand either = each.a.value_or(each.b.value_or(ShownCommand()));
     rows.add(fmt::format("tick {}, {}", either.tick.value, either.source),
-             each.a ? a.toJson(each.a->payload) : "null",
-             each.b ? b.toJson(each.b->payload) : "null");
+             each.a ? each.a->json : "null", each.b ? each.b->json : "null");
   }
   rows.total = commands.total;
   return rows;
@@ -48,7 +49,7 @@ FieldDifferences rowsOf(const CommandDifferences& commands, const Schema& a, con
 
 }  // namespace
 
-Finding findingOf(const Verification& verification) {
+Finding findingOf(const CheckResult& verification) {
   Finding finding{.tick = verification.failingTick, .headingA = "Recorded", .headingB = "Now"};
   const std::string_view verdict = nameOf(verification.verdict);
   if (verification.verdict == Verdict::Ok) {
@@ -62,10 +63,23 @@ Finding findingOf(const Verification& verification) {
   }
   if (!verification.cause.empty()) finding.remarks.push_back("Cause: " + verification.cause + ".");
   addStates(finding, verification.fields, verification.fieldsTick, verification.lastAgreeingTick);
+  if (const auto tick = verification.agreesAgainTick) {
+    finding.remarks.push_back(fmt::format("The hashes agree again at tick {}.", tick->value));
+  }
+  if (!verification.uncheckedChannels.empty()) {
+    finding.remarks.push_back(fmt::format("Not checked: the hash channels {}.",
+                                          fmt::join(verification.uncheckedChannels, ", ")));
+  }
+  if (verification.keyframesSkipped > 0) {
+    finding.remarks.push_back("Not checked: " + counted(verification.keyframesSkipped, "keyframe") +
+                              ".");
+  }
+  finding.remarks.insert(finding.remarks.end(), verification.notes.begin(),
+                         verification.notes.end());
   return finding;
 }
 
-Finding findingOf(const ReplayDiff& diff, const Schema& commandsA, const Schema& commandsB) {
+Finding findingOf(const ReplayDiff& diff) {
   if (diff.equal()) return {Finding::Tone::Good, "The replays are equal"};
   Finding finding{Finding::Tone::Bad, "The replays differ"};
   finding.tick = diff.firstStateTick ? diff.firstStateTick : diff.firstCommandTick;
@@ -80,7 +94,7 @@ Finding findingOf(const ReplayDiff& diff, const Schema& commandsA, const Schema&
         fmt::format("The commands first differ at tick {}.", diff.firstCommandTick->value));
   }
   addStates(finding, diff.fields, diff.fieldsTick, diff.lastAgreeingTick);
-  finding.tables.push_back({"Commands", rowsOf(diff.commands, commandsA, commandsB)});
+  finding.tables.push_back({"Commands", rowsOf(diff.commands)});
   finding.tables.push_back({"Header", diff.header});
   finding.tables.push_back({"Rejections, markers and attachments", diff.notes});
   return finding;

@@ -4,9 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "check/verify.h"
 #include "core/json_writer.h"
-#include "edit/diff.h"
+#include "replay/verify.h"
 
 namespace replay::report {
 
@@ -28,8 +27,8 @@ struct Finding {
   std::vector<Table> tables;
 };
 
-Finding findingOf(const Verification& verification);
-Finding findingOf(const ReplayDiff& diff, const Schema& commandsA, const Schema& commandsB);
+Finding findingOf(const CheckResult& verification);
+Finding findingOf(const ReplayDiff& diff);
 
 void writeFinding(JsonWriter& out, const Finding& finding);
 

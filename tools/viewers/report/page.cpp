@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "core/kind_finder.h"
 #include "edit/game_clock.h"
+#include "replay/error.h"
 #include "report/activity.h"
 #include "report/command_pages.h"
 #include "report/map_pictures.h"

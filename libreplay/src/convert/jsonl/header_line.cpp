@@ -7,6 +7,7 @@
 #include "convert/jsonl/embedded_json.h"
 #include "core/limits.h"
 #include "core/model_json.h"
+#include "core/remedies.h"
 #include "core/text.h"
 #include "replay/error.h"
 
@@ -26,7 +27,8 @@ ModelInfo readModel(const Json& replay, const ReadOptions& options) {
     model.commandSchema = *options.commandSchema;
   } else {
     replay.fail(R"(it has no "commandSchema", and names no built-in model; add )"
-                R"("commandSchema":"json", or give --schema FILE.capnp:Struct)");
+                R"("commandSchema":"json", or give )" +
+                std::string(remedy::commandSchema));
   }
   if (const Json* json = replay.find("modelVersion")) model.version = json->asExactText();
   if (const Json* json = replay.find("content")) model.content = json->asExactText();

@@ -7,6 +7,7 @@
 #include "convert/jsonl/jsonl.h"
 #include "core/byte_order_mark.h"
 #include "core/limits.h"
+#include "core/remedies.h"
 #include "core/text.h"
 #include "core/value_json.h"
 #include "replay/error.h"
@@ -87,8 +88,8 @@ class TextReader final : public Importer {
       header_.model = {.tickRate = {0, 1}, .commandSchema = *options.commandSchema};
     } else {
       throw Error(ErrorCode::BadInput,
-                  R"(there is no header; start with a line such as {"replay":{"model":"NAME"}}, )"
-                  "give --schema FILE.capnp:Struct, or play it with `record --script`");
+                  R"(there is no header; start with a line such as {"replay":{"model":"NAME"}}, )" +
+                      fmt::format("give {}, or {}", remedy::commandSchema, remedy::playAsScript));
     }
     values_ = ValueParser(header_.model.commandSchema);
     lineTick_ = header_.firstTick;

@@ -8,6 +8,7 @@
 #include "convert/exporter.h"
 #include "core/json.h"
 #include "core/json_writer.h"
+#include "core/remedies.h"
 #include "core/text.h"
 #include "replay/error.h"
 
@@ -88,9 +89,11 @@ class HeaderLayout {
 
   void codeEarly() {
     if (game_ != "doom" && game_ != "heretic") {
-      throw Error(ErrorCode::Unsupported,
-                  "the header has no version, so this may be a demo of Doom up to 1.2 or of "
-                  "Heretic; give --input-format doom or --input-format heretic");
+      throw Error(
+          ErrorCode::Unsupported,
+          fmt::format("the header has no version, so this may be a demo of Doom up to 1.2 or of "
+                      "Heretic; give {0} doom or {0} heretic",
+                      remedy::inputFormat));
     }
     layout_.heretic = game_ == "heretic";
     if (codeLevel() > highestSkill) notADemo("the header has neither a version nor a skill");

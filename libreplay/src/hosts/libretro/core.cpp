@@ -7,6 +7,7 @@
 #include <cstdarg>
 #include <cstdio>
 
+#include "core/remedies.h"
 #include "os/file.h"
 #include "replay/error.h"
 
@@ -98,8 +99,8 @@ void Core::loadContent() {
   const retro_game_info game{contentPath_.c_str(), content_.data(), content_.size(), nullptr};
   if (content_.empty() || !REQUIRE(retro_load_game)(&game)) {
     throw Error(ErrorCode::BadInput,
-                fmt::format("{}: {} cannot load it; give --content a ROM for that emulator",
-                            contentPath_, name_));
+                fmt::format("{}: {} cannot load it; {} a ROM for that emulator", contentPath_,
+                            name_, remedy::giveContent));
   }
   // Without this, some cores run as usual and ignore all input.
   for (unsigned port = 0; port < settings_.ports; ++port) {

@@ -18,7 +18,8 @@ std::string findCore(const std::string& core);
 
 /// `program` is run as the worker.
 ModelFactory factory(const std::string& core, const std::string& contentPath,
-                     const std::string& program, std::chrono::milliseconds timeout);
+                     const std::string& program, std::chrono::milliseconds timeout,
+                     const std::function<bool()>& shouldStop = {});
 
 /// Creates the model that runs inside a worker. It can be started only once, with `config`.
 std::unique_ptr<Model> createEmulator(const std::string& corePath, const std::string& contentPath,

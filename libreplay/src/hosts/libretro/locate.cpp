@@ -39,12 +39,14 @@ std::string findCore(const std::string& core) {
 }
 
 ModelFactory factory(const std::string& core, const std::string& contentPath,
-                     const std::string& program, std::chrono::milliseconds timeout) {
+                     const std::string& program, std::chrono::milliseconds timeout,
+                     const std::function<bool()>& shouldStop) {
   const ProcessOptions options{
       .name = std::string(prefix) + core,
       .words = {program, std::string(workerFlag), findCore(core), contentPath},
       .timeout = timeout,
-      .startsOnce = true};
+      .startsOnce = true,
+      .shouldStop = shouldStop};
   return {options.name, [options] { return createProcessModel(options); }};
 }
 

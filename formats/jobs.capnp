@@ -1,0 +1,147 @@
+@0xc7e1b5a94d3f2861;
+# The messages between the `replay` program and its worker processes. Both are the same build, so
+# this schema is not installed and may change freely.
+#
+# Each struct has the members of the C++ struct of its name, in the same order: see
+# libreplay/src/jobs/messages.cpp. An enum is its number, and an optional value is a list of at most
+# one element.
+
+using Cxx = import "/capnp/c++.capnp";
+using Replay = import "replay.capnp";
+$Cxx.namespace("replay::wire");
+
+# To a worker: one Job, then any number of JobItems.
+
+struct Job {
+  task @0 :UInt8;
+  inputs @1 :List(JobInput);
+  inputFormat @2 :Text;
+  commandSchema @3 :List(Replay.Schema);
+  model @4 :ModelChoice;
+  otherBuild @5 :Text;
+  playback @6 :PlaybackOptions;
+  output @7 :JobOutput;
+  everyKeyframe @8 :Bool;
+  segments @9 :List(Segment);
+  sync @10 :SyncOptions;
+  bless @11 :BlessOptions;
+  migrate @12 :MigrateOptions;
+  testCommand @13 :Text;
+  plan @14 :GamePlan;
+}
+
+struct JobInput { name @0 :Text; copy @1 :Text; problem @2 :Text; }
+struct ModelChoice { name @0 :Text; content @1 :Text; timeoutMilliseconds @2 :Int64; }
+struct PlaybackOptions { config @0 :List(Text); forceModel @1 :Bool; }
+struct Segment { keyframe @0 :List(Int64); last @1 :List(Int64); }
+struct GamePlan { seed @0 :UInt64; ticks @1 :Int64; sources @2 :List(Text); }
+struct MigrateOptions { mapping @0 :Mapping; allowLoss @1 :Bool; }
+struct Mapping { commands @0 :List(Rename); state @1 :List(Rename); }
+struct Rename { path @0 :Text; newName @1 :List(Text); }
+
+struct JobOutput {
+  paths @0 :List(Text);
+  sharedFile @1 :Text;
+  format @2 :Text;
+  compression @3 :UInt8;
+  overwrite @4 :Bool;
+  createsFolders @5 :Bool;
+  isDryRun @6 :Bool;
+}
+
+struct SyncOptions {
+  checks @0 :List(UInt8);
+  rollback @1 :Int64;
+  saveInterval @2 :Int64;
+  restartInterval @3 :Int64;
+  waitsForClock @4 :Bool;
+}
+
+struct BlessOptions {
+  acceptRejections @0 :Bool;
+  acceptDivergence @1 :Bool;
+  alwaysWrite @2 :Bool;
+  waitsForClock @3 :Bool;
+}
+
+struct JobItem { index @0 :UInt64; candidate @1 :Candidate; mode @2 :UInt8; saveUpTo @3 :List(Int64); }
+struct Candidate { picks @0 :Data; ticks @1 :Int64; }
+
+# From a worker.
+
+struct WorkerReply { result @0 :JobResult; isFinal @1 :Bool; nextItem @2 :List(UInt64); }
+
+struct JobResult {
+  error @0 :List(JobError);
+  notes @1 :List(Text);
+  check @2 :CheckResult;
+  sync @3 :List(SyncReport);
+  migration @4 :List(Migration);
+  droppedBlockTypes @5 :List(UInt16);
+  commands @6 :UInt64;
+  rejectedCommands @7 :UInt64;
+}
+
+struct JobError { code @0 :UInt8; message @1 :Text; tick @2 :List(Int64); }
+
+struct CheckResult {
+  verdict @0 :UInt8;
+  cause @1 :Text;
+  failingTick @2 :List(Int64);
+  divergence @3 :UInt8;
+  fields @4 :FieldDifferences;
+  fieldsTick @5 :List(Int64);
+  commandsAround @6 :List(ShownCommand);
+  lastAgreeingTick @7 :List(Int64);
+  agreesAgainTick @8 :List(Int64);
+  ticks @9 :Int64;
+  complete @10 :Bool;
+  hashesChecked @11 :Int64;
+  keyframesChecked @12 :Int64;
+  keyframesSkipped @13 :Int64;
+  uncheckedChannels @14 :List(Text);
+  notes @15 :List(Text);
+}
+
+struct FieldDifferences { listed @0 :List(FieldDifference); total @1 :UInt64; }
+struct FieldDifference { path @0 :Text; a @1 :Text; b @2 :Text; ulps @3 :List(UInt64); }
+struct ShownCommand { tick @0 :Int64; source @1 :Text; json @2 :Text; rejection @3 :List(Text); }
+
+struct SyncReport {
+  result @0 :CheckResult;
+  passed @1 :List(UInt8);
+  skipped @2 :List(UInt8);
+  check @3 :List(UInt8);
+  loads @4 :Int64;
+  loadsAfterRestart @5 :Int64;
+  waitedForClock @6 :Bool;
+}
+
+struct Migration {
+  blessing @0 :Blessing;
+  converted @1 :Bool;
+  commands @2 :Int64;
+  droppedCommands @3 :Int64;
+  losses @4 :List(Loss);
+  unmatched @5 :List(Text);
+}
+
+struct Loss { what @0 :Text; count @1 :Int64; }
+struct Blessing { changes @0 :Changes; refusal @1 :CheckResult; written @2 :Bool; droppedBlocks @3 :Int64; }
+
+struct Changes {
+  ticks @0 :Int64;
+  hadHashes @1 :Bool;
+  header @2 :Bool;
+  firstTick @3 :List(Int64);
+  firstDivergentTick @4 :List(Int64);
+  hashes @5 :Int64;
+  keyframes @6 :Int64;
+  markers @7 :Int64;
+  nowRejected @8 :Int64;
+  nowAccepted @9 :Int64;
+  reworded @10 :Int64;
+  firstNowRejected @11 :List(ShownCommand);
+  fields @12 :FieldDifferences;
+  fieldsTick @13 :List(Int64);
+}

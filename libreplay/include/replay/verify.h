@@ -1,0 +1,89 @@
+#pragma once
+
+// Plays a replay on a game, and checks that the game still does what was recorded.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "replay/diff.h"
+#include "replay/playback.h"
+
+namespace replay {
+
+/// Where several verdicts apply, the one listed first is given. Diverged, Failed, Crashed and
+/// Timeout rank equally: the one that happens first in the run is given.
+enum class Verdict {
+  Corrupt,       ///< The replay is damaged or unreadable.
+  Incompatible,  ///< The model cannot play this replay.
+  Diverged,      ///< The game contradicts a recorded hash, rejection or keyframe.
+  Failed,        ///< The game reported a broken invariant.
+  Crashed,       ///< The game threw an exception, or its process died.
+  Timeout,       ///< A game in another process did not answer in time.
+  Unchecked,     ///< The replay has no hash to compare.
+  Incomplete,    ///< All that is there agrees, but the replay is cut off.
+  Ok,
+};
+
+/// "corrupt", "incompatible" and so on.
+std::string_view nameOf(Verdict verdict);
+
+/// What differs, where the verdict is Diverged.
+enum class Divergence {
+  FromRecording,     ///< The game's hashes or rejections are not the recorded ones.
+  KeyframeOnly,      ///< No hash has differed, but the state is not the keyframe's.
+  Nondeterministic,  ///< Two runs of the same game differ from each other.
+  BetweenBuilds,     ///< Two builds of the game differ from each other.
+};
+
+/// What a check of one replay has found.
+struct CheckResult {
+  Verdict verdict = Verdict::Ok;
+  std::string cause;  ///< Empty if the verdict is Ok.
+  /// Where the game diverged, failed, crashed or timed out. Empty if that was before any tick.
+  std::optional<Tick> failingTick;
+  Divergence divergence = Divergence::FromRecording;
+
+  /// How the state differs at fieldsTick: `a` is the expected value, and `b` the game's. Against a
+  /// recording, fieldsTick is the first keyframe from failingTick on.
+  FieldDifferences fields;
+  std::optional<Tick> fieldsTick;
+  std::vector<ShownCommand> commandsAround;  ///< A few before and after failingTick.
+  std::optional<Tick> lastAgreeingTick;      ///< The last hash that agreed before failingTick.
+  std::optional<Tick> agreesAgainTick;       ///< The first hash that agreed after failingTick.
+
+  std::int64_t ticks = 0;  ///< In the replay.
+  bool complete = true;    ///< False if the replay is cut off.
+  std::int64_t hashesChecked = 0;
+  std::int64_t keyframesChecked = 0;
+  std::int64_t keyframesSkipped = 0;
+  /// Hash channels in the replay for which the model gives no hash.
+  std::vector<std::string> uncheckedChannels;
+  /// One sentence for each other thing that was not checked, or that differs without failing.
+  std::vector<std::string> notes;
+
+  [[nodiscard]] bool isOk() const { return verdict == Verdict::Ok; }
+};
+
+/// The verdict, its cause and the first differing fields, as lines for a test's failure message.
+std::string describe(const CheckResult& result);
+
+struct VerifyOptions {
+  PlaybackOptions playback;
+  /// By default the first 32 keyframes, every eighth after those and the last one are compared,
+  /// since each costs a save of the game.
+  bool everyKeyframe = false;
+};
+
+/// Starts `model`, and plays the whole replay on it in this process. `reader` must be at its start.
+/// That costs a step and a hash for each tick, in bounded memory. After a divergence, a reader that
+/// can seek is played once more, to tell a changed game from one that is not deterministic.
+///
+/// It does not throw for a damaged replay or for an exception from the model: those are verdicts.
+/// A model that hangs or ends the process does so here too. The `replay` program guards against
+/// that by calling this in a worker process.
+CheckResult verify(RecordReader& reader, Model& model, const VerifyOptions& options = {});
+/// The same for a .rply file. One that cannot be opened is Corrupt.
+CheckResult verify(const std::string& path, Model& model, const VerifyOptions& options = {});
+
+}  // namespace replay

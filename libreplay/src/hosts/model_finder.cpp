@@ -1,0 +1,117 @@
+#include "hosts/model_finder.h"
+
+#include <fmt/format.h>
+
+#include "core/remedies.h"
+#include "core/text.h"
+#include "hosts/libretro/emulator.h"
+#include "hosts/plugin_model.h"
+#include "hosts/process_model.h"
+#include "hosts/server.h"
+#include "os/child_process.h"
+
+namespace replay {
+namespace {
+
+constexpr std::string_view execPrefix = "exec:";
+constexpr std::string_view hostRole = "host ";
+
+bool runsInOwnProcess(const std::string& name) {
+  return name.starts_with(execPrefix) || name.starts_with(libretro::prefix);
+}
+
+/// Playback would refuse the ROM too, but could not name its file.
+void requireRom(const ModelInfo& recorded, const std::string& path) {
+  if (!recorded.name.starts_with(libretro::prefix) || recorded.content.empty()) return;
+  const std::string found = libretro::fingerprintOf(asBytes(os::readFile(path)));
+  if (found == recorded.content) return;
+  throw Error(ErrorCode::Incompatible,
+              fmt::format("{}: it is not the ROM that the replay was recorded with ({}, not {}); "
+                          "{} that one, or {} to try anyway",
+                          path, found, recorded.content, remedy::giveContent, remedy::forceModel));
+}
+
+}  // namespace
+
+bool isPluginPath(const std::string& name) {
+  return !runsInOwnProcess(name) && (name.find('/') != std::string::npos || name.ends_with(".so"));
+}
+
+const ModelFactory* ModelFinder::builtIn(std::string_view name) const {
+  const auto found = std::ranges::find(builtIn_, name, &ModelFactory::name);
+  return found == builtIn_.end() ? nullptr : &*found;
+}
+
+std::optional<ModelInfo> ModelFinder::builtInInfo(std::string_view name) const {
+  const ModelFactory* factory = builtIn(name);
+  return factory != nullptr ? std::optional(factory->create()->info()) : std::nullopt;
+}
+
+ModelFactory ModelFinder::named(const std::string& name) const {
+  if (const ModelFactory* factory = builtIn(name)) return *factory;
+  if (name.starts_with(libretro::prefix)) {
+    if (choice_.content.empty()) {
+      throw Error(ErrorCode::BadInput, name + " needs a ROM; " + remedy::addContent);
+    }
+    return libretro::factory(name.substr(libretro::prefix.size()), choice_.content, os::ownProgram,
+                             choice_.timeout, shouldStop);
+  }
+  if (name.starts_with(execPrefix)) {
+    return commandFactory(name.substr(execPrefix.size()), choice_.timeout, shouldStop);
+  }
+  if (isPluginPath(name)) {
+    // It is loaded here in either case, which gives the clearest error for a wrong file.
+    const ModelFactory hosted = inNewProcess(name);
+    if (!plugins_.contains(name)) plugins_.emplace(name, pluginFactory(name, hosted.create));
+    return isolatesPlugins ? hosted : plugins_.at(name);
+  }
+  std::vector<std::string_view> names;
+  names.reserve(builtIn_.size());
+  for (const ModelFactory& factory : builtIn_) names.push_back(factory.name);
+  throw Error(ErrorCode::BadInput, fmt::format("there is no model \"{}\"; {} (a game of your own "
+                                               "is ./PLUGIN.so, exec:COMMAND or libretro:CORE)",
+                                               name, suggestName(name, names)));
+}
+
+ModelFactory ModelFinder::inNewProcess(const std::string& name) const {
+  if (builtIn(name) == nullptr && !isPluginPath(name)) return named(name);
+  const ProcessOptions options{.name = name,
+                               .timeout = choice_.timeout,
+                               .role = std::string(hostRole) + name,
+                               .shouldStop = shouldStop};
+  return {name, [options] { return createProcessModel(options); }};
+}
+
+std::optional<ModelFactory> ModelFinder::find(const Header& header) const {
+  if (choice_.name.starts_with(libretro::prefix) && !choice_.content.empty() && !forceModel_) {
+    requireRom(header.model, choice_.content);
+  }
+  if (!choice_.name.empty()) return named(choice_.name);
+  const ModelFactory* factory = builtIn(header.model.name);
+  return factory != nullptr ? std::optional(*factory) : std::nullopt;
+}
+
+ModelFactory ModelFinder::require(const RecordReader& replay) const {
+  if (auto factory = find(replay.header())) return std::move(*factory);
+  throw Error(ErrorCode::Incompatible,
+              fmt::format("{}: its model \"{}\" is not built in; {}", replay.name(),
+                          replay.header().model.name, remedy::nameModel));
+}
+
+ModelFactory ModelFinder::chosenOrDefault() const {
+  if (!choice_.name.empty()) return named(choice_.name);
+  if (!builtIn_.empty()) return builtIn_.front();
+  throw Error(ErrorCode::BadInput, std::string("no model is built in; ") + remedy::nameModel);
+}
+
+bool serveIfHost(const std::string& role, const std::vector<ModelFactory>& builtIn) {
+  if (!role.starts_with(hostRole)) return false;
+  ModelFinder finder(builtIn, {role.substr(hostRole.size())});
+  finder.isolatesPlugins = false;
+  os::ClaimedStreams streams;
+  serveModel([&] { return finder.chosenOrDefault().create(); }, std::move(streams.input),
+             *streams.output);
+  return true;
+}
+
+}  // namespace replay

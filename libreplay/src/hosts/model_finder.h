@@ -1,0 +1,62 @@
+#pragma once
+
+// Turns the name of a model into a way to create it.
+
+#include <chrono>
+#include <map>
+
+#include "replay/model.h"
+#include "replay/stream.h"
+
+namespace replay {
+
+struct ModelChoice {
+  /// A built-in name, a plug-in's path, exec:COMMAND or libretro:CORE. If it is empty, each replay
+  /// chooses among the built-in models. A replay can never make us run anything else.
+  std::string name;
+  std::string content;  ///< The ROM of a libretro core.
+  /// How long the model may take over one call; zero for no limit.
+  std::chrono::milliseconds timeout = std::chrono::seconds(60);
+};
+
+/// All functions throw Error for a model that cannot be found or loaded.
+class ModelFinder {
+ public:
+  ModelFinder(std::vector<ModelFactory> builtIn, ModelChoice choice, bool forceModel = false)
+      : builtIn_(std::move(builtIn)), choice_(std::move(choice)), forceModel_(forceModel) {}
+
+  /// The chosen model, else the built-in one that the header names, else nothing.
+  [[nodiscard]] std::optional<ModelFactory> find(const Header& header) const;
+  /// Like find(), but throws Error (Incompatible) if there is none.
+  [[nodiscard]] ModelFactory require(const RecordReader& replay) const;
+  /// For a new game: the chosen model, else the first built-in one.
+  [[nodiscard]] ModelFactory chosenOrDefault() const;
+  [[nodiscard]] ModelFactory named(const std::string& name) const;
+  /// The model of that name, with each instance in a newly started process. A plug-in is not loaded
+  /// into this process, so its libraries cannot be confused with those of another build.
+  [[nodiscard]] ModelFactory inNewProcess(const std::string& name) const;
+  /// Describes the built-in model of that name, if there is one.
+  [[nodiscard]] std::optional<ModelInfo> builtInInfo(std::string_view name) const;
+
+  /// Runs plug-ins in processes of their own, where they cannot hang or end this one. A worker
+  /// turns this off, since its parent watches it.
+  bool isolatesPlugins = true;
+  /// If set, it is asked while a model in another process is silent. True cuts the wait short.
+  std::function<bool()> shouldStop;
+
+ private:
+  [[nodiscard]] const ModelFactory* builtIn(std::string_view name) const;
+
+  std::vector<ModelFactory> builtIn_;
+  ModelChoice choice_;
+  bool forceModel_;
+  mutable std::map<std::string, ModelFactory> plugins_;  // Each is loaded once.
+};
+
+bool isPluginPath(const std::string& name);
+
+/// Serves a model on standard input and output, if that is the role that os::takeRole() gave.
+/// Returns whether it was. This is the other end of ModelFinder::inNewProcess().
+bool serveIfHost(const std::string& role, const std::vector<ModelFactory>& builtIn);
+
+}  // namespace replay

@@ -1,0 +1,27 @@
+#pragma once
+
+// The checks, run in workers. Each calls its `onResult` once for each input, in order.
+
+#include "jobs/worker_pool.h"
+
+namespace replay {
+
+struct Verified {
+  CheckResult result;
+  /// The keyframe that the failing run started from, if it did not start from the start.
+  std::optional<Tick> fromKeyframe;
+};
+
+/// `split` takes the inputs in turn, and verifies the segments of each in parallel. `onResult`
+/// returns whether to go on.
+void verifyInWorkers(Job job, const Workers& workers, const ModelFinder& models, bool split,
+                     const std::function<bool(std::size_t index, Verified& verified)>& onResult);
+
+/// These give a crash or a hang as a verdict, and throw any other error of the worker's.
+SyncReport syncReportOf(const JobResult& result);
+Migration migrationOf(const JobResult& result);
+
+/// Copies the rest of `reader` to `file` as a .rply, which a worker can open as the input returned.
+JobInput shareReplay(RecordReader& reader, const os::SharedFile& file);
+
+}  // namespace replay

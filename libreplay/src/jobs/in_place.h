@@ -1,0 +1,26 @@
+#pragma once
+
+#include "jobs/job.h"
+#include "os/file.h"
+
+namespace replay {
+
+/// Replaces one input of a job with a new version in the same format. Create it before the input is
+/// read, so that it can tell if someone else changes the file meanwhile. It borrows the job.
+class InPlace {
+ public:
+  /// Throws Error for a pipe, and for a format that cannot hold hashes.
+  InPlace(const Job& job, std::size_t index);
+
+  /// In a dry run it only checks. Throws Error, and leaves the file alone, if `original` is cut
+  /// off.
+  void write(RecordReader& replacement, const Ending& original) const;
+
+ private:
+  const JobOutput& output_;
+  const std::string& path_;
+  os::FileStamp stamp_;
+  std::string_view format_;
+};
+
+}  // namespace replay

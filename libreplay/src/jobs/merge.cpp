@@ -1,0 +1,92 @@
+#include "jobs/merge.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "convert/text_lines.h"
+#include "core/buffered_input.h"
+#include "core/remedies.h"
+#include "os/file.h"
+#include "os/paths.h"
+
+namespace replay {
+namespace {
+
+class Merger {
+ public:
+  void read(const std::string& path) {
+    BufferedInput input(path == "-" ? os::standardInput() : os::openInput(path));
+    skipByteOrderMark(input);
+    for (std::size_t number = 1; !input.peek(1).empty(); ++number) {
+      const std::string_view line = input.takeLine();
+      if (line.find_first_not_of(" \t\r\n") == std::string_view::npos) continue;
+      try {
+        add(parse(line));
+      } catch (const Error& error) {
+        throw error.at(fmt::format("{}: line {}", input.name(), number));
+      }
+    }
+  }
+
+  MergedReports finish() {
+    if (reports_.empty()) {
+      throw Error(ErrorCode::BadInput, "there is no result to merge; check that the shards ran");
+    }
+    std::ranges::stable_sort(reports_, {}, [](const VerifyReport& report) {
+      return report.place ? report.place->position : SIZE_MAX;
+    });
+    const std::size_t total = reports_.size() + corpusSize_.value_or(0) - placed_.size();
+    return {std::move(reports_), total};
+  }
+
+ private:
+  VerifyReport parse(std::string_view line) try {
+    return readReport(document_.parse(line.substr(0, line.find_last_not_of("\r\n") + 1)));
+  } catch (const Error& error) {
+    throw error.at(fmt::format("it is not a line from {}", remedy::jsonResults));
+  }
+
+  void add(VerifyReport report) {
+    if (report.place) {
+      if (corpusSize_.value_or(report.place->total) != report.place->total) {
+        throw Error(
+            ErrorCode::BadInput,
+            "its shard is of another corpus than the earlier ones; give each the same paths");
+      }
+      corpusSize_ = report.place->total;
+      if (!placed_.insert(report.place->position).second || placed_.size() > report.place->total) {
+        throw Error(
+            ErrorCode::BadInput,
+            fmt::format("{} has been reported already; merge each shard once, and give each "
+                        "the same paths and the same N",
+                        report.file));
+      }
+    }
+    reports_.push_back(std::move(report));
+  }
+
+  JsonDocument document_;
+  std::vector<VerifyReport> reports_;
+  std::optional<std::size_t> corpusSize_;
+  std::set<std::size_t> placed_;
+};
+
+}  // namespace
+
+MergedReports mergeReports(const std::vector<std::string>& paths) {
+  Merger merger;
+  for (const std::string& path : paths) {
+    if (!os::isFolder(path)) {
+      merger.read(path);
+      continue;
+    }
+    for (const std::string& file : os::filesBelow(path)) {
+      if (os::extensionOf(file).starts_with("json")) merger.read(os::joinPath(path, file));
+    }
+  }
+  return merger.finish();
+}
+
+}  // namespace replay

@@ -1,0 +1,166 @@
+#include "jobs/report.h"
+
+#include "core/compare.h"
+#include "core/value_json.h"
+
+namespace replay {
+namespace {
+
+/// The members that are true for a kind of divergence, and otherwise left out.
+constexpr std::array<std::pair<Divergence, std::string_view>, 3> divergenceKeys = {
+    {{Divergence::KeyframeOnly, "keyframeOnly"},
+     {Divergence::Nondeterministic, "nondeterministic"},
+     {Divergence::BetweenBuilds, "betweenBuilds"}}};
+
+std::vector<std::string> textsIn(const Json& json, std::string_view key) {
+  std::vector<std::string> texts;
+  if (const Json* list = json.find(key)) {
+    for (const Json& text : list->asArray()) texts.push_back(text.asExactText());
+  }
+  return texts;
+}
+
+std::int64_t countIn(const Json& json, std::string_view key) {
+  const Json* count = json.find(key);
+  return count != nullptr ? count->asInteger<std::int64_t>() : 0;
+}
+
+std::optional<Tick> tickIn(const Json& json, std::string_view key) {
+  const Json* tick = json.find(key);
+  if (tick == nullptr || tick->is(Json::Type::Null)) return std::nullopt;
+  return Tick{tick->asInteger<std::int64_t>()};
+}
+
+std::string textIn(const Json& json, std::string_view key) {
+  const Json* text = json.find(key);
+  return text != nullptr ? text->asExactText() : "";
+}
+
+std::string compact(const Json& json) {
+  JsonWriter out;
+  writeJson(out, json);
+  return out.text();
+}
+
+CheckResult readResult(const Json& json) {
+  const std::string cause = textIn(json, "cause") + textIn(json, "error");
+  // A script that runs the shards reports only an error, if the program did not start.
+  if (json.find("verdict") == nullptr && !cause.empty()) return {Verdict::Unchecked, cause};
+  const std::optional<Verdict> verdict = verdictNamed(json.get("verdict").asString());
+  if (!verdict) json.get("verdict").failExpecting("a verdict");
+  CheckResult result{.verdict = *verdict,
+                     .cause = cause,
+                     .failingTick = tickIn(json, "failingTick"),
+                     .fieldsTick = tickIn(json, "fieldsTick"),
+                     .lastAgreeingTick = tickIn(json, "lastAgreeingTick"),
+                     .agreesAgainTick = tickIn(json, "agreesAgainTick"),
+                     .ticks = json.get("ticks").asInteger<std::int64_t>(),
+                     .complete = json.get("complete").asBool(),
+                     .hashesChecked = json.get("hashesChecked").asInteger<std::int64_t>(),
+                     .keyframesChecked = countIn(json, "keyframesChecked"),
+                     .keyframesSkipped = countIn(json, "keyframesSkipped"),
+                     .uncheckedChannels = textsIn(json, "uncheckedChannels"),
+                     .notes = textsIn(json, "notes")};
+  for (const auto& [divergence, key] : divergenceKeys) {
+    if (json.find(key) != nullptr) result.divergence = divergence;
+  }
+  for (const Json& field : json.get("fields").asArray()) {
+    const Json* ulps = field.find("ulps");
+    result.fields.listed.push_back(
+        {field.get("path").asExactText(), compact(field.get("a")), compact(field.get("b")),
+         ulps != nullptr ? std::optional(ulps->asInteger<std::uint64_t>()) : std::nullopt});
+  }
+  result.fields.total = json.get("fieldCount").asInteger<std::size_t>();
+  for (const Json& command : json.get("commandsAround").asArray()) {
+    const Json* rejection = command.find("rejected");
+    result.commandsAround.push_back(
+        {{command.get("tick").asInteger<std::int64_t>()},
+         command.get("source").asExactText(),
+         compact(command.get("command")),
+         rejection != nullptr ? std::optional(rejection->asExactText()) : std::nullopt});
+  }
+  return result;
+}
+
+}  // namespace
+
+void writeCommand(JsonWriter& out, const ShownCommand& command) {
+  out.beginObject().member("tick", command.tick).key("source").exactText(command.source);
+  out.key("command").raw(command.json);
+  if (command.rejection) out.key("rejected").exactText(*command.rejection);
+  out.endObject();
+}
+
+void writeTexts(JsonWriter& out, std::string_view key, std::span<const std::string> texts) {
+  if (texts.empty()) return;
+  out.key(key).beginArray();
+  for (const std::string& text : texts) out.exactText(text);
+  out.endArray();
+}
+
+void writeReport(JsonWriter& out, const VerifyReport& report) {
+  const CheckResult& result = report.result;
+  out.beginObject().member("file", report.file);
+  out.member("verdict", nameOf(result.verdict)).member("ticks", result.ticks);
+  out.member("hashesChecked", result.hashesChecked);
+  out.member("lastAgreeingTick", result.lastAgreeingTick);
+  out.member("firstDivergentTick",
+             result.verdict == Verdict::Diverged ? result.failingTick : std::nullopt);
+  out.member("failingTick", result.failingTick);
+  writeDifferences(out.key("fields"), result.fields);
+  out.member("fieldCount", result.fields.total).member("fieldsTick", result.fieldsTick);
+  out.member("complete", result.complete && result.verdict != Verdict::Corrupt)
+      .key("commandsAround")
+      .beginArray();
+  for (const ShownCommand& command : result.commandsAround) writeCommand(out, command);
+  out.endArray();
+  out.member("keyframesChecked", result.keyframesChecked);
+  if (result.keyframesSkipped > 0) out.member("keyframesSkipped", result.keyframesSkipped);
+  writeTexts(out, "uncheckedChannels", result.uncheckedChannels);
+  writeTexts(out, "notes", result.notes);
+  if (result.agreesAgainTick) out.member("agreesAgainTick", result.agreesAgainTick);
+  for (const auto& [divergence, key] : divergenceKeys) {
+    if (result.divergence == divergence) out.member(key, true);
+  }
+  if (report.fromKeyframe) out.member("fromKeyframe", report.fromKeyframe);
+  if (result.verdict != Verdict::Ok) {
+    const bool wasChecked = isFailure(result.verdict) || result.verdict == Verdict::Incomplete;
+    out.member(wasChecked ? "cause" : "error", result.cause);
+    out.member("group", signatureOf(result));
+  }
+  if (!report.reproduce.empty()) out.member("reproduce", report.reproduce);
+  if (!report.shrink.empty()) out.member("shrink", report.shrink);
+  if (report.kinds) {
+    out.key("kinds").beginObject();
+    for (const auto& [kind, use] : *report.kinds) {
+      out.key(kind).beginObject().member("accepted", use.accepted);
+      out.member("rejected", use.rejected).endObject();
+    }
+    out.endObject();
+  }
+  if (report.place) {
+    out.key("corpus").beginObject().member("position", report.place->position);
+    out.member("size", report.place->total).endObject();
+  }
+  out.endObject();
+}
+
+VerifyReport readReport(const Json& json) {
+  VerifyReport report{json.asObject().get("file").asExactText(), readResult(json),
+                      tickIn(json, "fromKeyframe"), textIn(json, "reproduce"),
+                      textIn(json, "shrink")};
+  if (const Json* kinds = json.find("kinds")) {
+    Coverage& coverage = report.kinds.emplace();
+    for (const Json& kind : kinds->asObject()) {
+      coverage[std::string(kind.key())] = {kind.get("accepted").asInteger<std::uint64_t>(),
+                                           kind.get("rejected").asInteger<std::uint64_t>()};
+    }
+  }
+  if (const Json* corpus = json.find("corpus")) {
+    report.place = {corpus->get("position").asInteger<std::size_t>(),
+                    corpus->get("size").asInteger<std::size_t>()};
+  }
+  return report;
+}
+
+}  // namespace replay

@@ -1,0 +1,212 @@
+#include "jobs/task_runner.h"
+
+#include <fmt/format.h>
+
+#include "convert/formats.h"
+#include "core/error_from.h"
+#include "core/remedies.h"
+#include "jobs/in_place.h"
+#include "os/paths.h"
+#include "replay/edit.h"
+#include "search/minimize.h"
+#include "search/test_command.h"
+#include "verify/evidence.h"
+#include "verify/verifier.h"
+
+namespace replay {
+
+TaskRunner::TaskRunner(const Job& job, std::vector<ModelFactory> builtInModels,
+                       Heartbeat& heartbeat, std::function<void(const JobResult&)> onProgress)
+    : job_(job),
+      models_(std::move(builtInModels), job.model, job.playback.forceModel),
+      heartbeat_(heartbeat),
+      onProgress_(std::move(onProgress)),
+      note_([this](const std::string& text) { result_.notes.push_back(text); }) {
+  models_.isolatesPlugins = false;
+}
+
+JobResult TaskRunner::run(const JobItem& item) {
+  result_ = {};
+  const std::optional<Error> error = errorFrom([&] {
+    switch (job_.task) {
+      case Task::Verify:
+        return verifyInput(item.index);
+      case Task::VerifySegment:
+        return verifySegment(item.index);
+      case Task::SyncTest:
+        return syncTestInput(item.index);
+      case Task::Bless:
+      case Task::Migrate:
+        return rewriteInput(item.index);
+      case Task::Convert:
+        return convertInput(item.index);
+      case Task::Try:
+        return tryCandidate(item);
+      case Task::Explore:
+        return playGame(item);
+    }
+  });
+  if (error) result_.error = {error->code(), error->what(), heartbeat_.tick()};
+  heartbeat_.tickPlusOne = 0;
+  return std::move(result_);
+}
+
+std::unique_ptr<RecordReader> TaskRunner::open(std::size_t index) {
+  return openInput(job_, index, models_, note_);
+}
+
+Build TaskRunner::buildOf(const ModelFactory& model) {
+  const auto inNewProcess = [this, name = model.name] {
+    return models_.inNewProcess(name).create();
+  };
+  return {watched(model, heartbeat_), watched({model.name, inNewProcess}, heartbeat_)};
+}
+
+Build TaskRunner::otherBuild() { return buildOf(models_.inNewProcess(job_.otherBuild)); }
+
+Model* TaskRunner::otherInstance() {
+  if (!hostedInstance_ && !job_.otherBuild.empty()) hostedInstance_ = otherBuild().model.create();
+  return hostedInstance_.get();
+}
+
+CheckResult TaskRunner::verifyWatched(
+    RecordReader& reader, const Build& build,
+    const std::function<std::unique_ptr<RecordReader>()>& reopen) {
+  const VerifyOptions options{job_.playback, job_.everyKeyframe};
+  const auto report = [&](const CheckResult& soFar, Simulation& /*simulation*/) {
+    result_.check = soFar;
+    onProgress_(result_);
+    return true;
+  };
+  CheckResult result = verifyOnce(reader, *build.model.create(), options, {.onDivergence = report});
+  if (result.verdict != Verdict::Diverged) return result;
+  const auto error =
+      errorFrom([&] { checkRepeatable(result, *reopen(), *build.inNewProcess.create(), options); });
+  if (error)
+    result.notes.push_back(
+        fmt::format("A second run, to rule out nondeterminism, failed: {}", error->what()));
+  return result;
+}
+
+void TaskRunner::verifyInput(std::size_t index) {
+  const auto reopen = [&] { return open(index); };
+  const auto reader = open(index);
+  const Build build = buildOf(models_.require(*reader));
+  if (job_.otherBuild.empty()) {
+    result_.check = verifyWatched(*reader, build, reopen);
+    return;
+  }
+  const CheckResult builds = compareBuilds(*reader, build.model, otherBuild(), job_.playback);
+  CheckResult& result = result_.check =
+      builds.isOk() ? verifyWatched(*open(index), build, reopen) : builds;
+  if (builds.isOk() && result.verdict == Verdict::Diverged) {
+    result.cause.insert(0, "the two builds agree, but not with the recording: ");
+  } else if (result.verdict == Verdict::Unchecked) {
+    result = builds;
+    result.hashesChecked = builds.ticks;
+    settleVerdict(result);
+  }
+}
+
+void TaskRunner::verifySegment(std::size_t index) {
+  if (!onlyInput_) onlyInput_ = open(0);
+  const auto openSegment = [&] { return readSegment(*onlyInput_, job_.segments.at(index)); };
+  result_.check = verifyWatched(*openSegment(), buildOf(models_.require(*onlyInput_)), openSegment);
+}
+
+void TaskRunner::syncTestInput(std::size_t index) {
+  const auto reader = makeSeekable(open(index));
+  SyncOptions options = job_.sync;
+  options.waitsForClock = options.waitsForClock && !hasWaitedForClock_;
+  result_.sync = syncTest(*reader, buildOf(models_.require(*reader)), job_.playback, options,
+                          [&](const SyncReport& soFar) {
+                            result_.sync = soFar;
+                            onProgress_(result_);
+                          });
+  hasWaitedForClock_ = hasWaitedForClock_ || result_.sync->waitedForClock;
+}
+
+void TaskRunner::rewriteInput(std::size_t index) {
+  const bool isInPlace = job_.output.sharedFile.empty();
+  const auto inPlace =
+      isInPlace ? std::optional<InPlace>(std::in_place, job_, index) : std::nullopt;
+  const auto reader = makeSeekable(open(index));
+  const Build build = buildOf(models_.require(*reader));
+  BlessOptions options = job_.bless;
+  options.alwaysWrite = !isInPlace;
+  options.waitsForClock = options.waitsForClock && !hasWaitedForClock_;
+  const auto write = [&](RecordReader& renewed) {
+    if (inPlace) return inPlace->write(renewed, reader->ending());
+    Writer writer(os::SharedFile::write(job_.output.sharedFile), renewed.header());
+    copy(renewed, writer);
+  };
+  const BlessHooks hooks{write, [&](const Blessing& soFar) {
+                           result_.migration = {soFar};
+                           onProgress_(result_);
+                         }};
+  result_.migration = job_.task == Task::Migrate
+                          ? migrate(*reader, build, job_.playback, job_.migrate, options, hooks)
+                          : Migration{bless(*reader, build, job_.playback, options, hooks)};
+  Blessing& blessing = result_.migration->blessing;
+  blessing.written = blessing.written && !job_.output.isDryRun;
+  hasWaitedForClock_ = hasWaitedForClock_ || (blessing.changes.any() && blessing.refusal.isOk());
+}
+
+void TaskRunner::convertInput(std::size_t index) {
+  const JobOutput& output = job_.output;
+  const std::string& path = output.paths.at(index);
+  if (path.empty()) return;
+  const auto reader = open(index);
+  if (output.isDryRun) return;
+  if (output.createsFolders) os::createFolders(os::folderOf(path));
+  const WriteOptions options{output.format, output.compression, output.overwrite,
+                             reader->tickCount(), note_};
+  copy(*reader, *createReplay(path, reader->header(), options));
+  result_.check.complete = reader->ending().complete;
+  for (const UnknownBlock& block : reader->ending().unknownBlocks) {
+    if (!block.safeToCopy) result_.droppedBlockTypes.push_back(block.type);
+  }
+}
+
+void TaskRunner::tryCandidate(const JobItem& item) {
+  const bool forceModel = job_.playback.forceModel;
+  if (!script_) script_ = Script::read(*open(0));
+  if (job_.testCommand.empty()) {
+    if (!trial_) {
+      tested_ = watched(models_.chosenOrDefault(), heartbeat_);
+      trial_.emplace(*script_, tested_, otherInstance(), forceModel);
+    }
+    result_.check = trial_->run(item.candidate, item.mode);
+    return;
+  }
+  // The model only supplies hashes here, so its crash must not be taken for the test's answer.
+  if (!hostedInstance_ && !job_.model.name.empty())
+    hostedInstance_ = models_.inNewProcess(job_.model.name).create();
+  const auto replay = replayOf(*script_, item.candidate, hostedInstance_.get(), forceModel);
+  result_.check =
+      TestCommand(job_.testCommand)
+          .judge(*replay, job_.output.paths.at(0), job_.output.format, job_.model.timeout);
+}
+
+void TaskRunner::playGame(const JobItem& item) {
+  const ModelFactory tested = watched(models_.chosenOrDefault(), heartbeat_);
+  const Corpus corpus{job_.inputs.size(), [&](std::size_t index) { return open(index); }};
+  const PlayedGame game = playRandomGame(job_.plan, item.index, corpus, *tested.create(),
+                                         job_.playback, item.saveUpTo.value_or(never));
+  const Candidate& whole = game.script.whole();
+  if (item.saveUpTo) {
+    Writer writer(os::SharedFile::write(job_.output.sharedFile), game.script.header());
+    copy(*game.script.open(whole), writer);
+    return;
+  }
+  result_.check = game.failure;
+  if (game.failure.isOk() && otherInstance() != nullptr) {
+    result_.check = Trial(game.script, tested, otherInstance(), job_.playback.forceModel)
+                        .run(whole, TrialMode::FromStart);
+  }
+  result_.check.ticks = whole.ticks;
+  result_.commands = whole.picks.size();
+  result_.rejectedCommands = game.rejectedCommands;
+}
+
+}  // namespace replay

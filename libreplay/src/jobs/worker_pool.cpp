@@ -1,0 +1,179 @@
+#include "jobs/worker_pool.h"
+
+#include <fmt/format.h>
+
+#include <thread>
+
+#include "core/remedies.h"
+#include "jobs/messages.h"
+
+namespace replay {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto watchInterval = 20ms;
+constexpr auto gatherInterval = 5ms;
+constexpr std::size_t mostWaitingResults = 4096;
+
+double secondsIn(std::chrono::milliseconds time) {
+  return std::chrono::duration<double>(time).count();
+}
+
+}  // namespace
+
+WorkerPool::WorkerPool(const Job& job, Workers options)
+    : job_(encodeMessage(job)),
+      timeout_(job.model.timeout),
+      options_(std::move(options)),
+      seats_(std::clamp<std::size_t>(options_.count, 1, SharedState::mostWorkers)) {}
+
+bool WorkerPool::run(std::size_t count, const OnResult& onResult,
+                     const std::function<JobItem(std::size_t)>& itemAt) {
+  for (Seat& seat : seats_) seat.item.reset();
+  results_.clear();
+  shared_.nextItem = 0;
+  const auto begin = [&](Seat& seat, std::size_t index) {
+    assign(seat, index, itemAt ? itemAt(index) : JobItem{index});
+  };
+  for (std::size_t delivered = 0; delivered < count;) {
+    const bool isTimeUp = options_.isTimeUp && options_.isTimeUp();
+    isTimeUp_ = isTimeUp && options_.finishesItems;
+    if (isTimeUp && !options_.finishesItems) {
+      shared_.itemLimit = 0;
+      // A worker that is in the same step at two looks may be hanging, and is watched for longer.
+      for (Seat& seat : seats_) {
+        if (seat.busy) watch(seat);
+      }
+      isTimeUp_ = true;
+      while (isAnyBusy()) collect();
+      // A failure must not be lost just because an earlier item did not finish.
+      while (!results_.empty() && deliverFirst(onResult)) {
+      }
+      return false;
+    }
+    shared_.itemLimit = results_.size() < mostWaitingResults ? count : 0;
+    for (Seat& seat : seats_) {
+      if (const auto index = seat.busy ? std::nullopt : shared_.takeItem()) begin(seat, *index);
+    }
+    if (results_.contains(delivered)) {
+      ++delivered;
+      if (!deliverFirst(onResult)) return delivered == count;
+    } else if (isAnyBusy()) {
+      // Waking this process for every short item would slow the workers down.
+      if (!itemAt && resultsComeQuickly_ && shared_.nextItem < count)
+        std::this_thread::sleep_for(gatherInterval);
+      collect();
+    } else {
+      begin(seats_.front(), delivered);  // A worker took it, and was killed before it could say so.
+    }
+  }
+  return true;
+}
+
+JobResult WorkerPool::runOne(const JobItem& item) {
+  options_.finishesItems = true;
+  JobResult only;
+  const auto keep = [&](std::size_t /*index*/, JobResult& result) {
+    only = std::move(result);
+    return true;
+  };
+  run(1, keep, [&](std::size_t /*index*/) { return item; });
+  return only;
+}
+
+bool WorkerPool::deliverFirst(const OnResult& onResult) {
+  auto first = results_.extract(results_.begin());
+  if (options_.note) std::ranges::for_each(first.mapped().notes, options_.note);
+  return onResult(first.key(), first.mapped());
+}
+
+void WorkerPool::assign(Seat& seat, std::size_t index, const JobItem& item) {
+  if (!seat.worker) {
+    heartbeatOf(seat).call = heartbeatOf(seat).tickPlusOne = 0;
+    seat.worker = std::make_unique<os::Worker>(memory_, &seat - seats_.data(), options_.quiet);
+    seat.worker->channel.send(job_);
+  }
+  seat.busy = true;
+  seat.item = index;
+  seat.worker->channel.send(encodeMessage(item));
+}
+
+void WorkerPool::collect() {
+  std::vector<os::Channel*> channels;
+  for (const Seat& seat : seats_) {
+    if (seat.busy) channels.push_back(&seat.worker->channel);
+  }
+  const Clock::time_point start = Clock::now();
+  os::Channel::waitForAny(channels, watchInterval);
+  resultsComeQuickly_ = Clock::now() - start < gatherInterval;
+  for (Seat& seat : seats_) {
+    // The limit keeps a fast worker from holding up the others' results.
+    for (int count = 0; count < 256 && seat.busy && seat.worker->channel.isReady(); ++count)
+      receive(seat);
+    if (seat.busy) watch(seat);
+  }
+}
+
+void WorkerPool::receive(Seat& seat) {
+  const std::optional<Buffer> message = seat.worker->channel.receive();
+  if (!message) {
+    replaceWorker(seat, ErrorCode::Crashed, "its process " + seat.worker->howItEnded());
+    return;
+  }
+  auto reply = decodeMessage<WorkerReply>(*message);
+  if (!reply.isFinal) {
+    seat.soFar = std::move(reply.result);
+    return;
+  }
+  finish(seat, std::move(reply.result));
+  seat.item = reply.nextItem;
+  seat.busy = reply.nextItem.has_value();
+}
+
+void WorkerPool::finish(Seat& seat, JobResult result) {
+  if (seat.item) results_[*seat.item] = std::move(result);
+  seat.soFar = {};
+}
+
+void WorkerPool::watch(Seat& seat) {
+  const Clock::time_point now = Clock::now();
+  // After a much longer gap the program was suspended, and its workers with it.
+  const auto gap =
+      std::min<Clock::duration>(now - std::exchange(seat.lastWatched, now), 2 * watchInterval);
+  const std::uint64_t call = heartbeatOf(seat).call;
+  const std::uint64_t lastCall = std::exchange(seat.lastCall, call);
+  if (call != lastCall && (lastCall & Heartbeat::Stepping) != 0)
+    longestStep_ = std::max(longestStep_, seat.silence);
+  const bool isSilent = call == lastCall && (call & Heartbeat::Running) != 0;
+  seat.silence = isSilent ? seat.silence + gap : Clock::duration();
+  // While results are unread, the worker is already on a later item than the seat's.
+  if (seat.worker->channel.isReady()) return;
+
+  const bool isStuckInStep = isSilent && (call & Heartbeat::Stepping) != 0;
+  const auto patience =
+      std::chrono::ceil<std::chrono::seconds>(std::max<Clock::duration>(1s, 3 * longestStep_));
+  if (timeout_ > 0ms && seat.silence >= timeout_ && (call & Heartbeat::TimesItself) == 0) {
+    replaceWorker(seat, ErrorCode::Timeout,
+                  fmt::format("it made no progress for {} s; if it is only slow, {}",
+                              secondsIn(timeout_), remedy::raiseTimeout));
+  } else if (isTimeUp_ && isStuckInStep && seat.silence >= patience) {
+    replaceWorker(
+        seat, ErrorCode::Timeout,
+        fmt::format(
+            "it had made no progress for {} s when the search ended; if it is only slow, {}",
+            std::chrono::floor<std::chrono::seconds>(seat.silence).count(), remedy::raiseBudget));
+  } else if (isTimeUp_ && !options_.finishesItems && !isStuckInStep) {
+    unfinishedItems += seat.item ? 1 : 0;
+    seat = {};
+  }
+}
+
+void WorkerPool::replaceWorker(Seat& seat, ErrorCode code, std::string message) {
+  seat.worker.reset();
+  seat.soFar.error = {code, std::move(message), heartbeatOf(seat).tick()};
+  finish(seat, std::move(seat.soFar));
+  seat = {};
+}
+
+}  // namespace replay

@@ -1,0 +1,160 @@
+#include "migrate/migrate.h"
+
+#include <fmt/format.h>
+
+#include "container/tick_buffer.h"
+#include "core/commands.h"
+#include "core/normaliser.h"
+#include "edit/filter_reader.h"
+#include "sim/model_fit.h"
+#include "sim/states.h"
+
+namespace replay {
+namespace {
+
+Renames parseRenames(const Json* section) {
+  Renames renames;
+  if (section == nullptr) return renames;
+  for (const Json& entry : section->asObject()) {
+    std::optional<std::string> name;
+    if (!entry.is(Json::Type::Null)) name = entry.asString();
+    if (name && (name->empty() || name->find('.') != std::string::npos)) {
+      entry.failExpecting("the new name of the path's last part alone, or null");
+    }
+    if (!renames.emplace(entry.key(), name).second) entry.fail("given twice; keep one");
+  }
+  return renames;
+}
+
+bool needsConverting(const Schema& was, const Schema& now, const Renames& renames) {
+  return !renames.empty() || schemaMisfit(was, now);
+}
+
+struct ModelFacts {
+  ModelInfo info;
+  bool hasOwnView = false;
+};
+
+ModelFacts factsOf(Model& model, const Header& header, const PlaybackOptions& options) {
+  startModel(model, {.seed = header.seed, .config = header.config}, options.config);
+  return {model.info(), model.view().has_value()};
+}
+
+class MigratedReader final : public FilterReader {
+ public:
+  MigratedReader(RecordReader& original, const ModelFacts& model, const MigrateOptions& options)
+      : FilterReader(original), normalise_(model.info.commandSchema) {
+    const ModelInfo was = header_.model;
+    const Mapping& mapping = options.mapping;
+    const char* part = "its commands";
+    try {
+      if (needsConverting(was.commandSchema, model.info.commandSchema, mapping.commands)) {
+        commands_.emplace(was.commandSchema, model.info.commandSchema, mapping.commands,
+                          options.allowLoss);
+        header_.model.commandSchema = model.info.commandSchema;
+        converted_ = was.commandSchema != model.info.commandSchema;
+      }
+      part = "its start state";
+      // A schema describes the view, so a save that is something else cannot be converted.
+      if (header_.startState && model.hasOwnView && !mapping.state.empty()) {
+        throw Error(ErrorCode::BadInput,
+                    "the model's save is not its view, so the mapping's \"state\" cannot be "
+                    "applied; leave that part out");
+      }
+      if (header_.startState && !model.hasOwnView &&
+          needsConverting(was.stateSchema, model.info.stateSchema, mapping.state)) {
+        state_.emplace(was.stateSchema, model.info.stateSchema, mapping.state, options.allowLoss);
+        const std::optional<Bytes> state = (*state_)(*header_.startState);
+        if (!state) throw Error(ErrorCode::Incompatible, "nothing is left of it; map more of it");
+        converted_ = converted_ || !std::ranges::equal(*state, *header_.startState);
+        header_.startState = toBuffer(*state);
+      }
+    } catch (const Error& error) {
+      throw error.at(fmt::format("{}: {}", name(), part));
+    }
+  }
+
+  const TickRecord* next() override {
+    const TickRecord* record = original_.next();
+    if (record == nullptr) return nullptr;
+    commandCount_ += std::ssize(record->commands);
+    if (!commands_ || record->commands.empty()) return record;
+    TickRecord others = *record;
+    others.commands = {};
+    others.rejections = {};
+    tick_.assign(others);
+    for (std::size_t position = 0; position < record->commands.size(); ++position) {
+      carry(*commands_, *record, position);
+    }
+    return &tick_.record();
+  }
+
+  /// What was converted and lost in the ticks that have been read.
+  [[nodiscard]] Migration tally() const {
+    Migration result{
+        .converted = converted_, .commands = commandCount_, .droppedCommands = dropped_};
+    for (const auto* migrator : {&commands_, &state_}) {
+      if (!*migrator) continue;
+      const ValueMigrator& used = **migrator;
+      result.losses.insert(result.losses.end(), used.losses().begin(), used.losses().end());
+      result.unmatched.insert(result.unmatched.end(), used.unmatched().begin(),
+                              used.unmatched().end());
+    }
+    return result;
+  }
+
+ private:
+  void carry(ValueMigrator& migrator, const TickRecord& record, std::size_t position) try {
+    const Command& command = record.commands[position];
+    const std::optional<Bytes> payload = migrator(command.payload);
+    // Stored payloads are normalised, so only a normalised one can be compared with them.
+    converted_ =
+        converted_ || !payload || !std::ranges::equal(normalise_(*payload), command.payload);
+    if (!payload) {
+      ++dropped_;
+      return;
+    }
+    if (const std::string* reason = rejectionOf(record, position)) {
+      tick_.rejections.push_back({static_cast<std::uint32_t>(tick_.commandCount()), *reason});
+    }
+    tick_.addCommand(command.source, *payload);
+  } catch (const Error& error) {
+    const bool hasTypo = !migrator.unmatched().empty();
+    throw Error(error.code(),
+                fmt::format("{}: tick {}: {}{}", name(), record.tick.value, error.what(),
+                            hasTypo ? fmt::format(" (the mapping's \"{}\" matches nothing)",
+                                                  migrator.unmatched().front())
+                                    : ""));
+  }
+
+  Normaliser normalise_;
+  std::optional<ValueMigrator> commands_;
+  std::optional<ValueMigrator> state_;
+  TickBuffer tick_;
+  bool converted_ = false;
+  std::int64_t commandCount_ = 0;
+  std::int64_t dropped_ = 0;
+};
+
+}  // namespace
+
+Mapping Mapping::parse(std::string_view text) {
+  JsonDocument document;
+  const Json& json = document.parse(text).expectKeys({"commands", "state"});
+  return {parseRenames(json.find("commands")), parseRenames(json.find("state"))};
+}
+
+Migration migrate(RecordReader& reader, const Build& build, const PlaybackOptions& playback,
+                  const MigrateOptions& options, BlessOptions blessOptions,
+                  const BlessHooks& hooks) {
+  MigratedReader migrated(reader, factsOf(*build.model.create(), reader.header(), playback),
+                          options);
+  const auto copy = scratchCopyOf(migrated);
+  Migration result = migrated.tally();
+  blessOptions.alwaysWrite = blessOptions.alwaysWrite || result.converted;
+  blessOptions.acceptDivergence = blessOptions.acceptDivergence || !result.losses.empty();
+  result.blessing = bless(*copy, build, playback, blessOptions, hooks);
+  return result;
+}
+
+}  // namespace replay

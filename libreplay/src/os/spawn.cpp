@@ -1,0 +1,88 @@
+#include "os/spawn.h"
+
+#include <spawn.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdlib>
+#include <sstream>
+
+#include "os/file.h"
+
+namespace replay::os {
+namespace {
+
+constexpr const char* roleVariable = "REPLAY_INTERNAL_ROLE";
+constexpr std::array interrupts = {SIGINT, SIGTERM, SIGHUP};
+
+sigset_t interruptSet() {
+  sigset_t set;
+  ::sigemptyset(&set);
+  for (const int signal : interrupts) ::sigaddset(&set, signal);
+  return set;
+}
+
+std::vector<std::string> ownCommandLine() {
+  std::istringstream all(readFile("/proc/self/cmdline"));
+  std::vector<std::string> words;
+  for (std::string word; std::getline(all, word, '\0');) words.push_back(word);
+  return words;
+}
+
+}  // namespace
+
+int spawn(const Launch& launch, const SpawnOptions& options) {
+  const bool hasRole = !launch.role.empty();
+  std::vector<std::string> words = hasRole ? ownCommandLine() : launch.words;
+  const std::string path = hasRole ? ownProgram : words.front();
+  std::vector<char*> arguments(words.size() + 1);
+  for (std::size_t index = 0; index < words.size(); ++index) arguments[index] = words[index].data();
+  std::string roleSetting = std::string(roleVariable) + "=" + launch.role;
+  std::vector<char*> environment;
+  for (char** setting = environ; *setting != nullptr; ++setting) environment.push_back(*setting);
+  if (hasRole) environment.push_back(roleSetting.data());
+  environment.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  for (const auto& [ours, theirs] : options.descriptors) {
+    ::posix_spawn_file_actions_adddup2(&actions, ours, theirs);
+  }
+  posix_spawnattr_t attributes;
+  ::posix_spawnattr_init(&attributes);
+  const sigset_t blocked = interruptSet();
+  ::posix_spawnattr_setsigmask(&attributes, &blocked);
+  ::posix_spawnattr_setpgroup(&attributes, options.group.value_or(0));
+  ::posix_spawnattr_setflags(
+      &attributes, static_cast<short>((options.group ? POSIX_SPAWN_SETPGROUP : 0) |
+                                      (options.blocksInterrupts ? POSIX_SPAWN_SETSIGMASK : 0)));
+  pid_t id = 0;
+  const int error =
+      ::posix_spawn(&id, path.c_str(), &actions, &attributes, arguments.data(), environment.data());
+  ::posix_spawnattr_destroy(&attributes);
+  ::posix_spawn_file_actions_destroy(&actions);
+  errno = error;
+  if (error != 0) failWithErrno(path, "run it");
+  return id;
+}
+
+std::optional<std::string> takeRole() {
+  const char* setting = std::getenv(roleVariable);
+  if (setting == nullptr) return std::nullopt;
+  std::string role = setting;
+  ::unsetenv(roleVariable);
+  return role;
+}
+
+void ignoreInterrupts() {
+  // An empty handler, because programs that this one starts would inherit SIG_IGN.
+  struct sigaction action {};
+  action.sa_handler = [](int /*signal*/) {};
+  action.sa_flags = SA_RESTART;
+  for (const int signal : interrupts) ::sigaction(signal, &action, nullptr);
+  const sigset_t set = interruptSet();
+  ::sigprocmask(SIG_UNBLOCK, &set, nullptr);
+}
+
+}  // namespace replay::os

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "container/tick_buffer.h"
+#include "replay/playback.h"
+
+namespace replay {
+
+/// A tick that no replay reaches.
+constexpr Tick never{INT64_MAX};
+
+/// Steps a model through a replay's commands. Playback and every check are built on it. It compares
+/// nothing: see Comparison. It borrows the reader and the model.
+class Simulation {
+ public:
+  /// What it was doing last, which tells whose fault an exception is.
+  enum class Phase { Starting, Reading, Playing };
+
+  Simulation(RecordReader& reader, Model& model)
+      : reader_(reader),
+        model_(model),
+        batchSize_(model.lookahead()),
+        tick_(reader.header().firstTick - 1) {}
+
+  /// Starts the model as the replay's header says. Throws Error (Incompatible).
+  void start(const PlaybackOptions& options);
+  /// Call this after moving the reader and giving the model its state at `tick`.
+  void resumeAt(Tick tick);
+
+  /// Plays the next tick, and returns its record; null at the end. A model in another process is
+  /// sent ticks in batches, so its state can be asked for only at `pauseAt`, at any tick after
+  /// that, and at a tick with a keyframe.
+  const TickRecord* step(Tick pauseAt) {
+    if (batchSize_ > 1 && !isAhead()) readBatch(pauseAt);
+    if (skip() == nullptr) return nullptr;
+    phase_ = Phase::Playing;
+    tick_ = record_->tick;
+    hash_.reset();
+    output_.clear();
+    model_.step({tick_, record_->commands, sources_, record_->microseconds}, output_);
+    return record_;
+  }
+  /// Returns the next tick's record without playing it.
+  const TickRecord* skip() {
+    phase_ = Phase::Reading;
+    if (isAhead()) {
+      sources_ = inputs_[position_].sources;
+      return record_ = records_[position_++];
+    }
+    record_ = reader_.next();
+    if (record_ == nullptr) phase_ = Phase::Playing;
+    sources_ = reader_.sources();
+    return record_;
+  }
+
+  /// Asks the model at most once a tick.
+  std::uint64_t hash() { return hash_ ? *hash_ : hash_.emplace(model_.hash()); }
+  /// Whether the model has been sent ticks after the current one.
+  [[nodiscard]] bool isAhead() const { return position_ < records_.size(); }
+
+  [[nodiscard]] Model& model() const { return model_; }
+  [[nodiscard]] Phase phase() const { return phase_; }
+  /// The tick that the model played last.
+  [[nodiscard]] Tick tick() const { return tick_; }
+  [[nodiscard]] const StepOutput& output() const { return output_; }
+  /// The record that was read last, even if the model then threw.
+  [[nodiscard]] const TickRecord* record() const { return record_; }
+  [[nodiscard]] std::span<const std::string> sources() const { return sources_; }
+
+ private:
+  void readBatch(Tick pauseAt);
+
+  RecordReader& reader_;
+  Model& model_;
+  std::size_t batchSize_;
+  Phase phase_ = Phase::Starting;
+  Tick tick_;
+  const TickRecord* record_ = nullptr;
+  std::span<const std::string> sources_;
+  StepOutput output_;
+  std::optional<std::uint64_t> hash_;
+
+  std::vector<TickBuffer> batch_;
+  std::vector<const TickRecord*> records_;  // Those of the batch.
+  std::vector<StepInput> inputs_;
+  std::size_t position_ = 0;  // Of the batch's next tick.
+};
+
+}  // namespace replay

@@ -1,0 +1,129 @@
+#include "verify/compare_runs.h"
+
+#include <fmt/format.h>
+
+#include <thread>
+
+#include "core/error_from.h"
+#include "core/remedies.h"
+#include "sim/states.h"
+#include "verify/evidence.h"
+#include "verify/floats.h"
+#include "verify/rerun.h"
+#include "verify/verifier.h"
+
+namespace replay {
+namespace {
+
+/// Plays the reference build again, for its state at the divergent tick. A build that is not
+/// deterministic may agree with `tested` this time, so it gets several tries. The last waits for a
+/// clock of whole seconds to move on.
+CheckResult explain(const Snapshot& tested, RecordReader& reference, const Build& build,
+                    const PlaybackOptions& options) {
+  constexpr int tries = 6;
+  CheckResult difference;
+  errorFrom([&] {
+    for (int attempt = 1; attempt <= tries && difference.isOk(); ++attempt) {
+      if (attempt == tries) std::this_thread::sleep_for(std::chrono::seconds(1));
+      const auto model = (attempt % 2 == 1 ? build.model : build.inNewProcess).create();
+      difference =
+          differenceOf(Snapshot::at(tested.tick, rewound(reference), *model, options), tested);
+    }
+  });
+  if (difference.isOk())
+    difference.cause = "the runs differed, but did not when they were repeated";
+  return difference;
+}
+
+}  // namespace
+
+Snapshot Snapshot::of(Simulation& simulation) {
+  Model& model = simulation.model();
+  return {simulation.tick(), simulation.hash(), simulation.output().rejections, viewOf(model),
+          model.info().stateSchema};
+}
+
+Snapshot Snapshot::at(Tick tick, RecordReader& reader, Model& model,
+                      const PlaybackOptions& options) {
+  Simulation simulation(reader, model);
+  simulation.start(options);
+  while (simulation.tick() < tick && simulation.step(tick) != nullptr) simulation.hash();
+  return of(simulation);
+}
+
+CheckResult differenceOf(const Snapshot& a, const Snapshot& b) {
+  CheckResult result{.verdict = Verdict::Diverged, .failingTick = b.tick, .fieldsTick = b.tick};
+  const auto [inA, inB] = std::ranges::mismatch(a.rejections, b.rejections, {}, &Rejection::command,
+                                                &Rejection::command);
+  const bool hasA = inA != a.rejections.end();
+  const bool hasB = inB != b.rejections.end();
+  if (hasA || hasB) {
+    const Rejection& rejection = hasA && (!hasB || inA->command < inB->command) ? *inA : *inB;
+    result.cause = fmt::format("command {} is rejected on one side only ({})", rejection.command,
+                               rejection.reason);
+  } else if (a.hash != b.hash) {
+    result.cause = fmt::format("the hashes are {:016x} and {:016x}", a.hash, b.hash);
+  } else {
+    return {};
+  }
+  if (a.hash == b.hash || !a.view || !b.view) return result;
+  result.fields = compareViews({a.schema, *a.view}, {b.schema, *b.view});
+  measureFloats(result.fields, b.schema);
+  if (result.fields.empty()) {
+    result.cause += ", yet the states look equal: one hashes something that it does not show";
+  }
+  return result;
+}
+
+CheckResult compareRuns(RecordReader& reference, const Build& referenceBuild,
+                        const ModelFactory& tested, const PlaybackOptions& options, int games) {
+  std::optional<Snapshot> snapshot;
+  const auto takeSnapshot = [&](const CheckResult& /*soFar*/, Simulation& simulation) {
+    if (!simulation.isAhead()) snapshot = Snapshot::of(simulation);
+    return false;
+  };
+  const auto play = [&](Tick pauseAt) {
+    const auto model = tested.create();
+    CheckResult result;
+    for (int game = 0; game < games && result.verdict >= Verdict::Unchecked; ++game) {
+      result = verifyOnce(rewound(reference), *model, {options}, {pauseAt, true, takeSnapshot});
+    }
+    return result;
+  };
+  CheckResult result = play(never);
+  // A model in another process has already gone past the divergent tick, so it is played again. If
+  // it then diverges earlier, a third run pauses at every tick.
+  for (const Tick pauseAt : {result.failingTick.value_or(never), Tick{INT64_MIN}}) {
+    if (result.verdict != Verdict::Diverged || snapshot || result.fieldsTick) break;
+    if (CheckResult again = play(pauseAt); again.verdict == Verdict::Diverged) result = again;
+  }
+  if (result.verdict >= Verdict::Unchecked)
+    return {.ticks = result.ticks, .complete = result.complete};
+  if (!snapshot || result.fieldsTick) return result;
+  CheckResult difference = explain(*snapshot, reference, referenceBuild, options);
+  result.cause = std::move(difference.cause);
+  result.fields = std::move(difference.fields);
+  result.fieldsTick = snapshot->tick;
+  return result;
+}
+
+CheckResult compareBuilds(RecordReader& reader, const ModelFactory& tested, const Build& other,
+                          const PlaybackOptions& options) {
+  std::unique_ptr<RecordReader> reference;
+  {
+    const auto model = other.model.create();
+    Rerun rerun(reader, *model, {options});
+    reference = scratchCopyOf(rerun);
+    if (!rerun.crash.isOk()) {
+      rerun.crash.cause.insert(0, fmt::format("{}: ", remedy::otherBuild));
+      return withEvidence(rerun.crash, *reference);
+    }
+  }
+  CheckResult result = compareRuns(*reference, other, tested, options);
+  if (result.verdict != Verdict::Diverged) return result;
+  result.cause.insert(0, "the two builds differ: ");
+  result.divergence = Divergence::BetweenBuilds;
+  return result;
+}
+
+}  // namespace replay

@@ -1,0 +1,89 @@
+#include "verify/floats.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cmath>
+
+#include "core/type_table.h"
+
+namespace replay {
+namespace {
+
+/// What a path such as `units[id=3].place.x` leads to; Void if nothing.
+TypeKind kindAt(const TypeTable& types, std::string_view path) {
+  const StructType* holder = &types.root();
+  while (true) {
+    const FieldType* field = holder->find(path.substr(0, path.find_first_of(".[")));
+    if (field == nullptr) return TypeKind::Void;
+    path.remove_prefix(field->name.size());
+    while (path.starts_with('[') && path.find(']') != std::string_view::npos) {
+      path.remove_prefix(path.find(']') + 1);
+    }
+    const TypeKind kind = field->type.kind;
+    if (path.empty()) return kind;
+    if (kind != TypeKind::Struct && kind != TypeKind::Group) return TypeKind::Void;
+    holder = &types.structs()[field->type.index];
+    path.remove_prefix(1);
+  }
+}
+
+/// How many floats of its width lie between zero and the number; negative below zero.
+template <typename Real, typename Bits>
+std::optional<std::int64_t> rankOf(std::string_view text) {
+  Real number = 0;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, number) != std::from_chars_result{end, std::errc{}}) {
+    return std::nullopt;
+  }
+  const auto bits = std::bit_cast<Bits>(number);
+  return bits < 0 ? std::numeric_limits<Bits>::min() - bits : bits;
+}
+
+template <typename Real, typename Bits>
+std::optional<std::uint64_t> distanceIn(const FieldDifference& field) {
+  const auto a = rankOf<Real, Bits>(field.a);
+  const auto b = rankOf<Real, Bits>(field.b);
+  if (!a || !b) return std::nullopt;
+  return static_cast<std::uint64_t>(std::max(*a, *b)) -
+         static_cast<std::uint64_t>(std::min(*a, *b));
+}
+
+/// Whether `text` is what some 32-bit float gives when printed with that many digits.
+bool couldBeFloat32(std::string_view text) {
+  double number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  if (std::abs(number) > std::numeric_limits<float>::max()) return false;
+  std::string_view digits = text.substr(0, text.find_first_of("eE"));
+  digits.remove_prefix(std::min(digits.find_first_of("123456789"), digits.size()));
+  const auto count = std::ssize(digits) - std::ranges::count(digits, '.');
+  const std::string printed =
+      fmt::format("{:.{}g}", static_cast<double>(static_cast<float>(number)),
+                  std::clamp<std::ptrdiff_t>(count, 1, 17));
+  double readBack = 0;
+  std::from_chars(printed.data(), printed.data() + printed.size(), readBack);
+  return readBack == number;
+}
+
+/// JSON does not state a number's width, but a double is very seldom a float32 by chance.
+TypeKind kindOfJsonNumbers(const FieldDifference& field) {
+  if ((field.a + field.b).find_first_of(".eE") == std::string::npos) return TypeKind::Void;
+  const bool areFloats = couldBeFloat32(field.a) && couldBeFloat32(field.b) &&
+                         distanceIn<float, std::int32_t>(field).value_or(0) != 0;
+  return areFloats ? TypeKind::Float32 : TypeKind::Float64;
+}
+
+}  // namespace
+
+void measureFloats(FieldDifferences& fields, const Schema& schema) {
+  const TypeTable* types = TypeTable::of(schema);
+  for (FieldDifference& field : fields.listed) {
+    const TypeKind kind = types != nullptr ? kindAt(*types, field.path) : kindOfJsonNumbers(field);
+    if (kind == TypeKind::Float32) field.ulps = distanceIn<float, std::int32_t>(field);
+    if (kind == TypeKind::Float64) field.ulps = distanceIn<double, std::int64_t>(field);
+  }
+}
+
+}  // namespace replay

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "edit/filter_reader.h"
+#include "sim/comparison.h"
+#include "verify/result.h"
+
+namespace replay {
+
+struct RerunOptions {
+  enum class Hashes {
+    EveryTick,       ///< A whole hash at every tick, to compare another run with.
+    AsRecorded,      ///< Where the original has them, and as wide.
+    AsNewRecording,  ///< Hashes and keyframes where a Recorder would put them.
+  };
+
+  PlaybackOptions playback;
+  Hashes hashes = Hashes::EveryTick;
+  /// The last tick to play; later ones are passed on unchanged. AsNewRecording gives it a keyframe.
+  Tick last = never;
+};
+
+/// A replay's commands, with the hashes, keyframes, rejections and markers that a model gives them
+/// now. Each next() plays a tick. After a crash or a hang the remaining ticks are passed on
+/// unchanged. It borrows the reader and the model.
+class Rerun final : public FilterReader {
+ public:
+  /// Starts the model. Throws Error (Incompatible), as next() does for a state that is too large.
+  Rerun(RecordReader& original, Model& model, const RerunOptions& options);
+
+  const TickRecord* next() override;
+  [[nodiscard]] std::span<const std::string> sources() const override {
+    return simulation_.sources();
+  }
+
+  /// The original of the tick that next() returned last.
+  [[nodiscard]] const TickRecord& recorded() const { return *simulation_.record(); }
+  /// How the model has compared with the original so far.
+  [[nodiscard]] const Agreement& agreement() const { return comparison_.agreement(); }
+
+  Tick pauseAt = never;         ///< See Simulation::step().
+  CheckResult crash;            ///< Or hang. Ok if there was none.
+  CheckResult brokenInvariant;  ///< The first. Ok if there was none.
+
+ private:
+  [[nodiscard]] Tick nextNewKeyframe(Tick from) const;
+  const TickRecord& withOutcomes(const TickRecord& record);
+
+  RerunOptions options_;
+  Simulation simulation_;
+  Comparison comparison_;
+  TickBuffer tick_;
+};
+
+}  // namespace replay

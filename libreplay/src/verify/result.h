@@ -1,0 +1,33 @@
+#pragma once
+
+// Makes results from failures, and tells when two results are the same failure.
+
+#include "replay/error.h"
+#include "replay/verify.h"
+#include "sim/simulation.h"
+
+namespace replay {
+
+/// Whether it is the game's failure, and not the file's or the user's.
+inline bool isFailure(Verdict verdict) {
+  return verdict >= Verdict::Diverged && verdict <= Verdict::Timeout;
+}
+std::optional<Verdict> verdictNamed(std::string_view name);
+/// Such as `diverged at tick 12: the hash was…`.
+std::string headlineOf(const CheckResult& result);
+
+/// Crashed or Timeout for an error with that code, and Incompatible for any other.
+CheckResult resultOf(const Error& error, std::optional<Tick> tick = {});
+/// Call this in a catch block around `simulation`. It turns an exception from the model into a
+/// result, and rethrows one from the reader.
+CheckResult caughtModelFailure(const Simulation& simulation);
+/// Throws Error if the verdict is Corrupt or Incompatible.
+void requirePlayable(const CheckResult& result);
+
+/// The verdict, with the first differing field or else the cause, and with all numbers left out:
+/// `diverged: workers[].x`.
+std::string signatureOf(const CheckResult& result);
+/// Whether `found` has the signature of `wanted`, or would with its fields in another order.
+bool failsSameWay(const CheckResult& wanted, const CheckResult& found);
+
+}  // namespace replay

@@ -1,0 +1,173 @@
+#include "verify/synctest.h"
+
+#include <algorithm>
+#include <random>
+#include <thread>
+
+#include "core/error_from.h"
+#include "sim/states.h"
+#include "verify/model_wrapper.h"
+#include "verify/rerun.h"
+
+namespace replay {
+namespace {
+
+/// Leaves dirty holes of many sizes in the heap, in no order, for as long as the result is held.
+/// A second run would otherwise tend to get its objects in the order of the first, and zeroed.
+std::vector<Buffer> fragmentHeap() {
+  constexpr std::size_t largest = 1024;
+  constexpr std::size_t eachSize = 48;
+  constexpr std::uint8_t dirt = 0xa5;
+  std::vector<Buffer> freed;
+  std::vector<Buffer> kept;
+  for (std::size_t size = 16; size <= largest; size += 16) {
+    for (std::size_t count = 0; count < eachSize; ++count) {
+      freed.emplace_back(size, dirt);
+      kept.emplace_back(size, dirt);
+    }
+  }
+  std::ranges::shuffle(freed, std::minstd_rand());
+  return kept;
+}
+
+void loadOwnSave(Model& model, const std::optional<Buffer>& save) try {
+  if (!save || !model.load(*save)) throw Error(ErrorCode::Crashed, "it declines");
+} catch (const Error& error) {
+  throw error.at("the model cannot load its own save");
+}
+
+/// Saves, restarts the game and loads, which loses whatever the save leaves out.
+class Reloading final : public ModelWrapper {
+ public:
+  Reloading(std::unique_ptr<Model> model, const Header& header, const SyncOptions& options,
+            SyncReport& report)
+      : ModelWrapper(std::move(model)), header_(header), options_(options), report_(report) {}
+
+  void step(const StepInput& input, StepOutput& output) override {
+    model_->step(input, output);
+    if (++steps_ % options_.saveInterval != 0) return;
+    const std::optional<Buffer> state = save();
+    if (++report_.loads % restartInterval() == 0) {
+      const Clock::time_point before = Clock::now();
+      model_->start(header_.seed, header_.config);
+      quickestStart_ = std::min(quickestStart_, Clock::now() - before);
+      ++report_.loadsAfterRestart;
+    }
+    loadOwnSave(*model_, state);
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  /// A game that is slow to start, such as an emulator, is restarted less often.
+  [[nodiscard]] std::int64_t restartInterval() const {
+    constexpr int startsToJudgeBy = 5;
+    constexpr std::chrono::milliseconds slowStart{20};
+    constexpr int slowInterval = 60;
+    if (options_.restartInterval > 0) return options_.restartInterval;
+    const bool isSlow = report_.loadsAfterRestart >= startsToJudgeBy && quickestStart_ >= slowStart;
+    return isSlow ? slowInterval : 1;
+  }
+
+  const Header& header_;
+  const SyncOptions& options_;
+  SyncReport& report_;
+  Clock::duration quickestStart_ = Clock::duration::max();
+  std::int64_t steps_ = 0;
+};
+
+/// Saves, plays ahead and loads, which exposes whatever a load leaves behind.
+class RollingBack final : public ModelWrapper {
+ public:
+  RollingBack(std::unique_ptr<Model> model, RecordReader& reader, std::int64_t distance)
+      : ModelWrapper(std::move(model)), ahead_(rewound(reader), *model_), distance_(distance) {}
+
+  void step(const StepInput& input, StepOutput& output) override {
+    if (ahead_.tick() < input.tick) {
+      const std::optional<Buffer> state = save();
+      const Tick last = input.tick + (distance_ - 1);
+      // A hash that the game updates bit by bit has to survive the load too.
+      while (ahead_.tick() < last && ahead_.step(last) != nullptr) ahead_.hash();
+      loadOwnSave(*model_, state);
+    }
+    model_->step(input, output);
+  }
+
+ private:
+  Simulation ahead_;
+  std::int64_t distance_;
+};
+
+bool canSaveAndLoad(const ModelFactory& factory, const Header& header) {
+  bool can = true;  // A model that tries and fails is left for the check to report.
+  errorFrom([&] {
+    const auto model = factory.create();
+    startModel(*model, header);
+    const std::optional<Buffer> save = model->save();
+    can = save && model->load(*save);
+  });
+  return can;
+}
+
+}  // namespace
+
+void waitForNextSecond(std::chrono::system_clock::time_point start) {
+  // time() lags behind the precise clock by a few milliseconds.
+  std::this_thread::sleep_until(std::chrono::ceil<std::chrono::seconds>(start) +
+                                std::chrono::milliseconds(20));
+}
+
+CheckResult checkDeterminism(SyncCheck check, RecordReader& reference, const Build& build,
+                             const PlaybackOptions& playback) {
+  if (check == SyncCheck::Fresh) return compareRuns(reference, build, build.inNewProcess, playback);
+  const std::vector<Buffer> held = fragmentHeap();
+  return compareRuns(reference, build, build.model, playback, 2);
+}
+
+SyncReport syncTest(RecordReader& reader, const Build& build, const PlaybackOptions& playback,
+                    const SyncOptions& options,
+                    const std::function<void(const SyncReport&)>& onProgress) {
+  std::unique_ptr<RecordReader> reference;
+  std::vector<std::string> notes;
+  {
+    const auto model = build.model.create();
+    Rerun plain(rewound(reader), *model, {playback});
+    reference = scratchCopyOf(plain);
+    if (!plain.crash.isOk()) return {plain.crash};
+    if (!plain.brokenInvariant.isOk()) {
+      notes.push_back("The plain run " + headlineOf(plain.brokenInvariant) + ".");
+    }
+  }
+  const auto plainRunEnded = std::chrono::system_clock::now();
+  SyncReport report{{.ticks = reference->tickCount().value_or(0)}};
+  const auto createForLoadCheck = [&]() -> std::unique_ptr<Model> {
+    if (report.check == SyncCheck::Rollback) {
+      return std::make_unique<RollingBack>(build.model.create(), reader, options.rollback);
+    }
+    return std::make_unique<Reloading>(build.model.create(), reference->header(), options, report);
+  };
+  std::optional<bool> canLoad;
+  for (const SyncCheck check : options.checks) {
+    report.check = check;
+    if (onProgress) onProgress(report);
+    if (check <= SyncCheck::Fresh) {
+      if (options.waitsForClock) waitForNextSecond(plainRunEnded);
+      report.waitedForClock = options.waitsForClock;
+      report.result = checkDeterminism(check, *reference, build, playback);
+    } else {
+      if (!canLoad) canLoad = canSaveAndLoad(build.model, reference->header());
+      if (*canLoad)
+        report.result = compareRuns(*reference, build, {"", createForLoadCheck}, playback);
+    }
+    requirePlayable(report.result);
+    if (!report.result.isOk()) break;
+    (check <= SyncCheck::Fresh || canLoad == true ? report.passed : report.skipped)
+        .push_back(check);
+    report.check.reset();
+  }
+  report.result.complete = reference->ending().complete;
+  report.result.notes = std::move(notes);
+  return report;
+}
+
+}  // namespace replay

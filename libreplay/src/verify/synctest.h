@@ -1,0 +1,55 @@
+#pragma once
+
+// Looks for nondeterminism by running a game in ways that must make no difference.
+
+#include <array>
+#include <functional>
+
+#include "verify/compare_runs.h"
+
+namespace replay {
+
+/// They run in this order, since a fault that fails one would fail the later ones too.
+enum class SyncCheck { Twice, Fresh, SaveLoad, Rollback };
+constexpr std::array<std::string_view, 4> syncCheckNames = {"twice", "fresh", "save-load",
+                                                            "rollback"};
+inline std::string_view nameOf(SyncCheck check) {
+  return syncCheckNames[static_cast<std::size_t>(check)];
+}
+
+struct SyncOptions {
+  std::vector<SyncCheck> checks = {SyncCheck::Twice, SyncCheck::Fresh, SyncCheck::SaveLoad,
+                                   SyncCheck::Rollback};
+  std::int64_t rollback = 8;      ///< Ticks that are played, undone and played again.
+  std::int64_t saveInterval = 1;  ///< Ticks from one save and load to the next.
+  /// Loads from one restart of the game to the next. Zero lets the game's start-up time decide.
+  std::int64_t restartInterval = 0;
+  /// Waits up to a second after the first run, which exposes a game that reads a clock of seconds.
+  bool waitsForClock = true;
+};
+
+struct SyncReport {
+  CheckResult result;  ///< In its fields, `a` is from the plain run.
+  std::vector<SyncCheck> passed;
+  std::vector<SyncCheck> skipped;  ///< Because the model cannot save and load.
+  /// The check that failed, or is under way. Nothing if the plain run itself failed.
+  std::optional<SyncCheck> check;
+  std::int64_t loads = 0;  ///< In the save-load check.
+  std::int64_t loadsAfterRestart = 0;
+  bool waitedForClock = false;
+};
+
+/// Uses the replay's commands only, not its hashes. `reader` must be able to seek. `onProgress` is
+/// called before each check. Throws Error if the replay cannot be played.
+SyncReport syncTest(RecordReader& reader, const Build& build, const PlaybackOptions& playback,
+                    const SyncOptions& options,
+                    const std::function<void(const SyncReport&)>& onProgress = {});
+
+/// Runs the check Twice or Fresh against `reference`, which holds the outcomes of `build`.
+CheckResult checkDeterminism(SyncCheck check, RecordReader& reference, const Build& build,
+                             const PlaybackOptions& playback);
+
+/// Returns once the clock of whole seconds differs from what it was at `start`.
+void waitForNextSecond(std::chrono::system_clock::time_point start);
+
+}  // namespace replay

@@ -1,0 +1,255 @@
+#include "verify/verifier.h"
+
+#include <fmt/format.h>
+
+#include "core/error_from.h"
+#include "core/text.h"
+#include "edit/filter_reader.h"
+#include "replay/reader.h"
+#include "sim/comparison.h"
+#include "sim/model_fit.h"
+#include "sim/states.h"
+#include "verify/evidence.h"
+#include "verify/floats.h"
+
+namespace replay {
+namespace {
+
+class Verifier {
+ public:
+  Verifier(RecordReader& reader, Model& model, const VerifyOptions& options,
+           const VerifyHooks& hooks)
+      : reader_(reader), model_(model), options_(options), hooks_(hooks) {}
+
+  CheckResult run() try {
+    try {
+      requireSameContent(reader_, model_, options_.playback);
+      simulation_.start(options_.playback);
+      playToFirstFailure();
+      if (result_.verdict == Verdict::Diverged) playAfterDivergence();
+    } catch (...) {
+      fail(caughtModelFailure(simulation_));
+      if (simulation_.record() != nullptr && simulation_.tick() > lastSeen_)
+        see(*simulation_.record());
+    }
+    while (const TickRecord* record = simulation_.skip()) see(*record);
+    finish();
+    return std::move(result_);
+  } catch (const Error& error) {
+    return {.verdict = Verdict::Corrupt, .cause = error.what(), .ticks = result_.ticks};
+  }
+
+ private:
+  void see(const TickRecord& record) {
+    lastSeen_ = record.tick;
+    evidence_.add(record, simulation_.sources());
+  }
+  const TickRecord* step() {
+    const TickRecord* record = simulation_.step(hooks_.pauseAt);
+    if (record != nullptr) see(*record);
+    return record;
+  }
+
+  /// Only the first failure counts.
+  void fail(const CheckResult& failure) {
+    if (!result_.isOk()) return;
+    result_.verdict = failure.verdict;
+    result_.cause = failure.cause;
+    result_.failingTick = failure.failingTick;
+    takeAgreement();
+  }
+  void takeAgreement() {
+    result_.hashesChecked = comparison_.agreement().hashesChecked;
+    result_.lastAgreeingTick = comparison_.agreement().lastAgreeingTick;
+  }
+
+  void playToFirstFailure() {
+    const Agreement& agreement = comparison_.agreement();
+    const StepOutput& output = simulation_.output();
+    for (const TickRecord* record = nullptr; result_.isOk() && (record = step()) != nullptr;) {
+      comparison_.check(*record, simulation_);
+      if (!output.brokenInvariant.empty() && !hooks_.ignoresInvariants &&
+          agreement.firstDivergentTick.value_or(never) >= record->tick) {
+        fail({Verdict::Failed, output.brokenInvariant, record->tick});
+      } else if (comparison_.hasDiverged()) {
+        fail({Verdict::Diverged, agreement.cause, agreement.firstDivergentTick});
+      } else if (record->keyframe != nullptr) {
+        checkKeyframe(*record->keyframe, record->tick);
+      }
+      if (!record->markers.empty() || !output.markers.empty() || !record->rejections.empty()) {
+        evidence_.compareOutput(*record, output);
+      }
+    }
+  }
+
+  /// A game with very short ticks would spend much of its time saving, so a long replay has only
+  /// some of its keyframes compared. A reader that cannot seek does not tell which one is the last.
+  bool isDue(Tick keyframe) {
+    constexpr std::int64_t alwaysCompared = 32;
+    constexpr std::int64_t laterInterval = 8;
+    const std::int64_t number = keyframesSeen_++;
+    if (number < alwaysCompared || number % laterInterval == 0) return true;
+    if (options_.everyKeyframe || !reader_.canSeek()) return true;
+    if (!lastKeyframe_) lastKeyframe_ = reader_.keyframeAtOrBefore(never - 1);
+    return keyframe == lastKeyframe_;
+  }
+
+  void checkKeyframe(const Keyframe& keyframe, Tick tick) {
+    if (!isDue(tick)) {
+      ++result_.keyframesSkipped;
+      return;
+    }
+    auto fields = compareWithKeyframe(keyframe, reader_.header().model.stateSchema, model_);
+    ++(fields ? result_.keyframesChecked : incomparableKeyframes_);
+    if (!fields || fields->empty()) return;
+    std::string cause =
+        fmt::format("{} is not as the keyframe has it", fields->listed.front().path);
+    if (comparison_.agreement().lastAgreeingTick == tick) {
+      cause +=
+          ", though the hashes agree: the hash misses it; add it to the hash, or leave it out "
+          "of the view";
+    }
+    fail({Verdict::Diverged, cause, tick});
+    result_.divergence = Divergence::KeyframeOnly;
+    setFields(std::move(*fields), tick);
+  }
+
+  void setFields(FieldDifferences fields, Tick tick) {
+    measureFloats(fields, model_.info().stateSchema);
+    result_.fields = std::move(fields);
+    result_.fieldsTick = tick;
+  }
+
+  bool announceDivergence() {
+    return !hooks_.onDivergence || hooks_.onDivergence(result_, simulation_);
+  }
+
+  void playAfterDivergence() {
+    if (!announceDivergence() || result_.divergence == Divergence::KeyframeOnly) return;
+    bool wantsFields = true;
+    for (const TickRecord* record = simulation_.record(); record != nullptr; record = step()) {
+      if (record->tick > result_.failingTick) watchForHealing(*record);
+      if (record->keyframe != nullptr && std::exchange(wantsFields, false)) {
+        explainAtKeyframe(*record, *record->keyframe);
+        announceDivergence();
+      }
+      if (!wantsFields && divergesAgain_) break;
+    }
+  }
+
+  void watchForHealing(const TickRecord& record) {
+    const Hash* hash = defaultHashOf(record);
+    if (hash == nullptr || divergesAgain_) return;
+    if (!isPrefixOf(*hash, simulation_.hash())) {
+      agreeingBytes_ = 0;
+      if (result_.agreesAgainTick) divergesAgain_ = record.tick;
+      return;
+    }
+    if (agreeingBytes_ == 0) agreeingSince_ = record.tick;
+    agreeingBytes_ += hash->value.size();
+    // A single short hash often agrees by chance.
+    if (agreeingBytes_ >= sizeof(std::uint32_t)) result_.agreesAgainTick = agreeingSince_;
+  }
+
+  void explainAtKeyframe(const TickRecord& record, const Keyframe& keyframe) {
+    const std::optional<Buffer> view = viewOf(model_);
+    if (!view) return;
+    setFields(compareViews({reader_.header().model.stateSchema, keyframe.viewOrSave()},
+                           {model_.info().stateSchema, *view}),
+              record.tick);
+    const Hash* hash = defaultHashOf(record);
+    if (result_.fields.empty() && hash != nullptr && !isPrefixOf(*hash, simulation_.hash())) {
+      note(
+          "At tick {} the hashes differ but the states look equal: the hash has changed, or covers "
+          "something that the view does not show.",
+          record.tick.value);
+    }
+  }
+
+  template <typename... Values>
+  void note(fmt::format_string<Values...> text, Values&&... values) {
+    result_.notes.push_back(fmt::format(text, std::forward<Values>(values)...));
+  }
+
+  void finish() {
+    if (result_.isOk()) takeAgreement();
+    if (divergesAgain_) note("The hashes differ again at tick {}.", divergesAgain_->value);
+    if (result_.isOk() && comparison_.newRejection) {
+      note("At tick {}, {}. No hash follows, so the replay may just lack its outcomes.",
+           comparison_.newRejection->first.value, comparison_.newRejection->second);
+    }
+    if (incomparableKeyframes_ > 0) {
+      note("Not checked: {}, since the game no longer shows its state in that form.",
+           counted(incomparableKeyframes_, "keyframe"));
+    }
+    const TickRate was = reader_.header().model.tickRate;
+    const TickRate now = result_.isOk() ? model_.info().tickRate : was;
+    if (std::uint64_t{was.ticks} * now.seconds != std::uint64_t{now.ticks} * was.seconds) {
+      note("The tick rate was {}/{} and is now {}/{}, which is no failure.", was.ticks, was.seconds,
+           now.ticks, now.seconds);
+    }
+    evidence_.finish();
+  }
+
+  RecordReader& reader_;
+  Model& model_;
+  const VerifyOptions& options_;
+  const VerifyHooks& hooks_;
+  CheckResult result_;
+  Simulation simulation_{reader_, model_};
+  Comparison comparison_;
+  Evidence evidence_{reader_, result_};
+  std::optional<Tick> lastSeen_;
+
+  std::int64_t keyframesSeen_ = 0;
+  std::int64_t incomparableKeyframes_ = 0;
+  std::optional<Tick> lastKeyframe_;
+
+  Tick agreeingSince_;
+  std::size_t agreeingBytes_ = 0;
+  std::optional<Tick> divergesAgain_;
+};
+
+}  // namespace
+
+CheckResult verifyOnce(RecordReader& reader, Model& model, const VerifyOptions& options,
+                       const VerifyHooks& hooks) {
+  return Verifier(reader, model, options, hooks).run();
+}
+
+void checkRepeatable(CheckResult& diverged, RecordReader& reader, Model& model,
+                     const VerifyOptions& options) {
+  const CheckResult again =
+      verifyOnce(reader, model, options, {.onDivergence = [](auto&, auto&) { return false; }});
+  if (again.verdict != Verdict::Diverged && again.verdict < Verdict::Unchecked) {
+    diverged.notes.push_back("A second run, to rule out nondeterminism, ended " +
+                             headlineOf(again));
+    return;
+  }
+  // The cause holds the game's hash, so equal causes mean that the two runs had equal states.
+  if (headlineOf(again) == headlineOf(diverged) &&
+      (again.fields.empty() || again.fields.listed == diverged.fields.listed)) {
+    return;
+  }
+  diverged.divergence = Divergence::Nondeterministic;
+  diverged.cause = fmt::format(
+      "the game is nondeterministic: it differs from itself. In one run {}; a second run {}",
+      diverged.cause, again.verdict == Verdict::Diverged ? headlineOf(again) : "did not diverge");
+}
+
+CheckResult verify(RecordReader& reader, Model& model, const VerifyOptions& options) {
+  CheckResult result = verifyOnce(reader, model, options);
+  if (result.verdict == Verdict::Diverged && reader.canSeek()) {
+    checkRepeatable(result, rewound(reader), model, options);
+  }
+  return result;
+}
+
+CheckResult verify(const std::string& path, Model& model, const VerifyOptions& options) {
+  std::optional<Reader> reader;
+  const std::optional<Error> error = errorFrom([&] { reader.emplace(path); });
+  if (reader) return verify(*reader, model, options);
+  return {Verdict::Corrupt, error ? error->what() : ""};
+}
+
+}  // namespace replay

@@ -1,0 +1,152 @@
+#include "jobs/worker_pool.h"
+
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <set>
+
+#include "jobs/messages.h"
+#include "jobs/worker_main.h"
+#include "support/files.h"
+
+namespace replay::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::HasSubstr;
+
+/// Does what each command says. Any other command breaks an invariant, which names the process.
+struct Puppet final : Model {
+  [[nodiscard]] ModelInfo info() const override {
+    return {.name = "puppet", .commandSchema = Schema::json()};
+  }
+  void start(std::uint64_t /*seed*/, std::string_view /*config*/) override {}
+  std::uint64_t hash() override { return 0; }
+  void step(const StepInput& input, StepOutput& output) override {
+    if (input.commands.empty()) return;
+    const std::string_view order = asText(input.commands.front().payload);
+    if (order == R"("die")") ::raise(SIGKILL);
+    if (order == R"("exit")") ::_exit(0);
+    if (order == R"("hang")") ::pause();
+    if (order == R"("dawdle")") ::usleep(20'000);
+    output.brokenInvariant =
+        order == R"("shout")" ? std::string(1 << 20, 'a') : std::to_string(::getpid());
+  }
+};
+
+/// The reader creates it to learn its schema, which is not a call that the timeout applies to.
+std::unique_ptr<Model> createSlowly() {
+  ::usleep(400'000);
+  return std::make_unique<Puppet>();
+}
+
+class Pool : public testing::Test {
+ protected:
+  /// Adds an input with one command. `extra` is a line before that.
+  void add(std::size_t tick, const std::string& order, const std::string& extra = "",
+           const char* model = "puppet") {
+    const std::string text = fmt::format(R"({{"replay":{{"model":"{}","ticks":600}}}}
+{}
+{{"tick":{},"source":"p1","command":"{}"}})",
+                                         model, extra, tick, order);
+    job.inputs.push_back({folder.write(fmt::format("{}.jsonl", job.inputs.size()), text)});
+  }
+
+  std::vector<JobResult> run(std::size_t workers) const {
+    std::vector<JobResult> results;
+    EXPECT_TRUE(WorkerPool(job, {workers})
+                    .run(job.inputs.size(), [&](std::size_t index, const JobResult& result) {
+                      EXPECT_EQ(index, results.size());
+                      results.push_back(result);
+                      return true;
+                    }));
+    return results;
+  }
+
+  TempFolder folder;
+  Job job{.model = {"puppet"}, .playback = {.forceModel = true}};
+};
+
+TEST_F(Pool, DeliversInOrderFromAFewLongLivedWorkers) {
+  for (std::size_t index = 0; index < 500; ++index) add(index, index == 0 ? "dawdle" : "answer");
+  const std::vector<JobResult> results = run(3);
+  ASSERT_EQ(results.size(), 500);
+  std::set<pid_t> workers;
+  for (std::int64_t index = 0; index < 500; ++index) {
+    ASSERT_EQ(results[index].check.failingTick, Tick{index});
+    workers.insert(std::stoi(results[index].check.cause));
+  }
+  EXPECT_EQ(workers.size(), 3);
+  for (const pid_t worker : workers) EXPECT_NE(::kill(worker, 0), 0) << "it outlives the pool";
+}
+
+TEST_F(Pool, MakesACrashAnExitAThrowAndAHangOneItemsResult) {
+  job.model.timeout = 300ms;
+  add(40, "answer", "", "slow");
+  add(41, "die", R"({"tick":7,"hash":"01"})");
+  add(42, "exit");
+  job.inputs.push_back({.problem = "no"});
+  add(44, "hang");
+  add(45, "shout");
+  const std::vector<JobResult> results = run(2);
+  std::vector<JobError> errors;
+  errors.reserve(results.size());
+  for (const JobResult& result : results) errors.push_back(result.error.value_or(JobError()));
+  const auto says = [](auto matcher) { return testing::Field(&JobError::message, matcher); };
+  ASSERT_THAT(errors, testing::ElementsAre(says(""), says(HasSubstr("SIGKILL")),
+                                           says(HasSubstr("status 0")), says("no"),
+                                           says(HasSubstr("no progress for 0.3 s")), says("")));
+  EXPECT_EQ(errors[1].tick, Tick{41});
+  EXPECT_EQ(errors[4].tick, Tick{44});
+  EXPECT_EQ(results[1].check.failingTick, Tick{7}) << "what it reported before it died";
+  EXPECT_EQ(results[5].check.cause, std::string(1 << 20, 'a'));
+}
+
+TEST_F(Pool, NeverGivesALaterRunTheResultsOfAnAbandonedOne) {
+  add(0, "answer");
+  job.task = Task::Try;
+  WorkerPool pool(job, {2});
+  for (std::uint32_t round = 0; round < 50; ++round) {
+    const auto offsetOf = [&](std::size_t index) {
+      return static_cast<std::uint32_t>(round * 10 + index);
+    };
+    EXPECT_FALSE(pool.run(
+        10,
+        [&](std::size_t index, const JobResult& result) {
+          EXPECT_EQ(result.check.failingTick, Tick{offsetOf(index)});
+          return index < round % 4;
+        },
+        [&](std::size_t index) {
+          return JobItem{index, {{{0, offsetOf(index)}}, 600}};
+        }));
+  }
+}
+
+TEST(Messages, KeepEmptyValuesAndAnyBytesApartFromMissingOnes) {
+  Job job{.inputs = {{std::string("a\0\xff", 3)}},
+          .commandSchema = Schema::json(),
+          .playback = {.config = ""}};
+  job.migrate.mapping.commands = {{"dropped", std::nullopt}, {"old", "new"}};
+  job.plan = {UINT64_MAX, 1, {}};
+  const auto read = decodeMessage<Job>(encodeMessage(job));
+  EXPECT_EQ(read.inputs.at(0).name, job.inputs[0].name);
+  EXPECT_EQ(read.commandSchema, Schema::json());
+  EXPECT_EQ(read.playback.config, "");
+  EXPECT_EQ(read.migrate.mapping.commands, job.migrate.mapping.commands);
+  EXPECT_EQ(read.plan.seed, UINT64_MAX);
+  EXPECT_THAT(read.plan.sources, testing::IsEmpty());
+  EXPECT_EQ(decodeMessage<Job>(encodeMessage(Job())).playback.config, std::nullopt);
+}
+
+}  // namespace
+}  // namespace replay::test
+
+int main(int argc, char** argv) {
+  using replay::test::Puppet;
+  if (replay::serveIfWorker(
+          {{"puppet", std::make_unique<Puppet>}, {"slow", replay::test::createSlowly}}))
+    return 0;
+  testing::InitGoogleMock(&argc, argv);
+  return RUN_ALL_TESTS();
+}

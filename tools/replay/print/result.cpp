@@ -1,0 +1,47 @@
+#include "cli/print/result.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "cli/print/flags.h"
+#include "cli/print/words.h"
+#include "core/text.h"
+
+namespace replay::cli {
+
+Exit exitFor(Verdict verdict) {
+  if (verdict == Verdict::Ok) return Exit::Fine;
+  if (verdict == Verdict::Incomplete) return Exit::Lossy;
+  return isFailure(verdict) ? Exit::Failed : Exit::Trouble;
+}
+
+std::string atTick(std::optional<Tick> tick) {
+  return tick ? fmt::format(" at tick {}", tick->value) : "";
+}
+
+std::string formatHeadline(const CheckResult& result) { return withFlags(headlineOf(result)); }
+
+std::vector<std::string> formatNotes(const CheckResult& result) {
+  std::vector<std::string> lines;
+  if (const auto& channels = result.uncheckedChannels; !channels.empty()) {
+    lines.push_back(fmt::format("  Not checked: {} for which the game gives no hash: {}",
+                                counted(channels.size(), "hash channel"),
+                                shortened(fmt::format("{}", fmt::join(channels, ", ")))));
+  }
+  if (result.keyframesSkipped > 0) {
+    lines.push_back(fmt::format(
+        "  Not checked: {} of {}; --every-keyframe compares them all.", result.keyframesSkipped,
+        counted(result.keyframesSkipped + result.keyframesChecked, "keyframe")));
+  }
+  for (const std::string& note : result.notes) lines.push_back("  " + withFlags(note));
+  return lines;
+}
+
+void writeResult(JsonWriter& out, const CheckResult& result) {
+  out.member("verdict", nameOf(result.verdict));
+  if (!result.isOk()) out.member("cause", withFlags(result.cause));
+  out.member("failingTick", result.failingTick);
+  writeDifferences(out.key("fields"), result.fields);
+}
+
+}  // namespace replay::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+// The parts of a check's result that every subcommand prints alike.
+
+#include "cli/context.h"
+#include "verify/result.h"
+
+namespace replay::cli {
+
+constexpr std::size_t mostFieldsShown = 20;
+
+Exit exitFor(Verdict verdict);
+
+/// " at tick 12", or nothing.
+std::string atTick(std::optional<Tick> tick);
+/// Such as `diverged at tick 12: the hash was…`.
+std::string formatHeadline(const CheckResult& result);
+/// Indented lines on what the check left out, or saw without failing.
+std::vector<std::string> formatNotes(const CheckResult& result);
+
+/// The members `verdict`, `cause`, `failingTick` and `fields`.
+void writeResult(JsonWriter& out, const CheckResult& result);
+
+}  // namespace replay::cli
