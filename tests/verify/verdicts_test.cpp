@@ -24,10 +24,10 @@ TEST_F(Verdicts, NameAFieldThatTheHashMisses) {
 }
 
 TEST_F(Verdicts, CountTheKeyframesThatALongReplayLeavesOut) {
-  record("dense.rply", "--keyframe-interval 10");
-  EXPECT_THAT(must("game verify dense.rply"),
-              HasSubstr("Not checked: 32 of 70 keyframes; --every-keyframe"));
-  EXPECT_EQ(at(json("game verify dense.rply --every-keyframe", 0), {"keyframesChecked"}), "70");
+  must("replay record -o large.rply --workers 300 --ticks 50 --keyframe-interval 10");
+  EXPECT_THAT(must("replay verify large.rply"),
+              HasSubstr("Not checked: 4 of 5 keyframes; --every-keyframe"));
+  EXPECT_EQ(at(json("replay verify large.rply --every-keyframe", 0), {"keyframesChecked"}), "5");
 }
 
 TEST_F(Verdicts, RefuseContentOnEitherSideAlone) {

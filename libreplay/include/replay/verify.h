@@ -70,8 +70,8 @@ std::string describe(const CheckResult& result);
 
 struct VerifyOptions {
   PlaybackOptions playback;
-  /// By default the first 32 keyframes, every eighth after those and the last one are compared,
-  /// since each costs a save of the game.
+  /// Comparing a keyframe costs a save of the game. So by default only the last is compared, and
+  /// the first ones as long as they add up to at most 32 KiB.
   bool everyKeyframe = false;
 };
 

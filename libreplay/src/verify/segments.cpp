@@ -33,6 +33,9 @@ class SegmentReader final : public FilterReader {
     ended_ = record == nullptr || record->tick == last_;
     return record;
   }
+  [[nodiscard]] std::optional<Tick> keyframeAtOrBefore(Tick tick) override {
+    return original_.keyframeAtOrBefore(std::min(tick, last_.value_or(tick)));
+  }
   [[nodiscard]] const Ending& ending() const override {
     return last_ ? whole_ : original_.ending();
   }
@@ -79,6 +82,7 @@ void appendSegmentResult(CheckResult& whole, CheckResult next) {
   }
   next.hashesChecked += whole.hashesChecked;
   next.keyframesChecked += whole.keyframesChecked;
+  next.keyframesSkipped += whole.keyframesSkipped;
   next.uncheckedChannels = std::move(whole.uncheckedChannels);
   addNew(next.notes, whole.notes);
   if (!next.lastAgreeingTick) next.lastAgreeingTick = whole.lastAgreeingTick;

@@ -82,20 +82,18 @@ class Verifier {
     }
   }
 
-  /// A game with very short ticks would spend much of its time saving, so a long replay has only
-  /// some of its keyframes compared. A reader that cannot seek does not tell which one is the last.
-  bool isDue(Tick keyframe) {
-    constexpr std::int64_t alwaysCompared = 32;
-    constexpr std::int64_t laterInterval = 8;
-    const std::int64_t number = keyframesSeen_++;
-    if (number < alwaysCompared || number % laterInterval == 0) return true;
-    if (options_.everyKeyframe || !reader_.canSeek()) return true;
-    if (!lastKeyframe_) lastKeyframe_ = reader_.keyframeAtOrBefore(never - 1);
-    return keyframe == lastKeyframe_;
+  /// Each comparison costs a save of the game, so only the first few keyframes and the last are
+  /// compared. If the reader cannot tell which is the last, all are.
+  bool isDue(const Keyframe& keyframe, Tick tick) {
+    constexpr std::size_t alwaysComparedBytes = 32 << 10;
+    keyframeBytes_ += keyframe.viewOrSave().size();
+    if (keyframeBytes_ <= alwaysComparedBytes || options_.everyKeyframe) return true;
+    if (!lastKeyframe_) lastKeyframe_ = reader_.keyframeAtOrBefore(never - 1).value_or(tick);
+    return tick >= lastKeyframe_;
   }
 
   void checkKeyframe(const Keyframe& keyframe, Tick tick) {
-    if (!isDue(tick)) {
+    if (!isDue(keyframe, tick)) {
       ++result_.keyframesSkipped;
       return;
     }
@@ -201,7 +199,7 @@ class Verifier {
   Evidence evidence_{reader_, result_};
   std::optional<Tick> lastSeen_;
 
-  std::int64_t keyframesSeen_ = 0;
+  std::size_t keyframeBytes_ = 0;
   std::int64_t incomparableKeyframes_ = 0;
   std::optional<Tick> lastKeyframe_;
 

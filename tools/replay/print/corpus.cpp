@@ -48,6 +48,8 @@ void CorpusPrinter::add(Context& context, const VerifyReport& report) {
   ++verdicts_[result.verdict];
   status_ = worse(status_, exitFor(result.verdict));
   if (result.verdict == Verdict::Diverged) divergences_.insert(result.divergence);
+  keyframesChecked_ += result.keyframesChecked;
+  keyframesSkipped_ += result.keyframesSkipped;
   if (!junitPath_.empty()) junit_.add(report);
   if (report.kinds) {
     Coverage& coverage = coverage_ ? *coverage_ : coverage_.emplace();
@@ -99,6 +101,11 @@ void CorpusPrinter::finish(Context& context, std::size_t total) const {
   }
   if (context.json) return;
   Console& console = context.console;
+  if (keyframesSkipped_ > 0) {
+    console.line(fmt::format("Not checked: {} of {}; --every-keyframe compares them all.",
+                             keyframesSkipped_,
+                             counted(keyframesSkipped_ + keyframesChecked_, "keyframe")));
+  }
   if (coverage_) printCoverage(console, *coverage_);
   if (total != 1) printGroups(console);
   if (divergences_.contains(Divergence::Nondeterministic)) {

@@ -40,6 +40,8 @@ class CorpusPrinter {
   JUnitReport junit_;
   std::map<Verdict, std::size_t> verdicts_;
   std::size_t count_ = 0;
+  std::int64_t keyframesChecked_ = 0;
+  std::int64_t keyframesSkipped_ = 0;
   std::vector<Group> groups_;
   std::optional<Coverage> coverage_;
   std::set<Divergence> divergences_;

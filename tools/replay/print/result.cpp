@@ -28,11 +28,6 @@ std::vector<std::string> formatNotes(const CheckResult& result) {
                                 counted(channels.size(), "hash channel"),
                                 shortened(fmt::format("{}", fmt::join(channels, ", ")))));
   }
-  if (result.keyframesSkipped > 0) {
-    lines.push_back(fmt::format(
-        "  Not checked: {} of {}; --every-keyframe compares them all.", result.keyframesSkipped,
-        counted(result.keyframesSkipped + result.keyframesChecked, "keyframe")));
-  }
   for (const std::string& note : result.notes) lines.push_back("  " + withFlags(note));
   return lines;
 }

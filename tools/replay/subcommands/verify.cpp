@@ -28,7 +28,7 @@ class Verify final : public Action {
     arguments.flag("--split", split_,
                    "Run the stretches between each replay's keyframes in parallel");
     arguments.flag("--every-keyframe", check_.job.everyKeyframe,
-                   "Compare all keyframes, and not only the first 32, every 8th and the last");
+                   "Compare all keyframes, and not only the first few and the last");
     arguments.flag("--fail-fast", failFast_, "Stop at the first replay that does not pass");
     arguments.flag("--bisect", bisect_,
                    "Exit as `git bisect run` wants: 0 good, 1 bad, 125 cannot tell");
