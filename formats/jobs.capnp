@@ -62,6 +62,7 @@ struct BlessOptions {
   acceptDivergence @1 :Bool;
   alwaysWrite @2 :Bool;
   waitsForClock @3 :Bool;
+  addsHistory @4 :Bool;
 }
 
 struct JobItem { index @0 :UInt64; candidate @1 :Candidate; mode @2 :UInt8; saveUpTo @3 :List(Int64); }
@@ -101,6 +102,8 @@ struct CheckResult {
   keyframesSkipped @13 :Int64;
   uncheckedChannels @14 :List(Text);
   notes @15 :List(Text);
+  suspects @16 :FieldDifferences;
+  channels @17 :List(Text);
 }
 
 struct FieldDifferences { listed @0 :List(FieldDifference); total @1 :UInt64; }
@@ -144,4 +147,6 @@ struct Changes {
   firstNowRejected @11 :List(ShownCommand);
   fields @12 :FieldDifferences;
   fieldsTick @13 :List(Int64);
+  history @14 :Int64;
+  channelHashes @15 :Int64;
 }

@@ -122,6 +122,14 @@ struct Keyframe {
   save @0 :Data;
   view @1 :Data;  # Null if the view is the save.
   tick @2 :Int64;  # The last of the chunk before.
+  # If not 0, save and view are byte patches to the keyframe that is this many ticks earlier.
+  baseDistance @3 :UInt32;
+}
+
+struct History {
+  firstTick @0 :Int64;  # That of the chunk before.
+  lengths @1 :List(UInt32);  # For each tick of the chunk, its entry's length plus 1, or 0 for none.
+  entries @2 :Data;  # One after another.
 }
 
 struct Trailer {

@@ -43,7 +43,7 @@ endfunction()
 replay_tests(core replay_fixtures)
 replay_tests(os replay_fixtures)
 replay_tests(container replay_fixtures replay_verify)
-replay_tests(sim replay_fixtures)
+replay_tests(sim replay_fixtures replay_verify)
 replay_tests(edit replay_fixtures replay_verify)
 replay_tests(convert replay_fixtures replay_convert)
 replay_tests(cli)
@@ -58,7 +58,8 @@ target_compile_definitions(viewers_tests PRIVATE ${replay_locations}
                            COUNTER_GAME="$<TARGET_FILE:counter_game>")
 add_dependencies(viewers_tests replay counter_game faulty-game)
 
-add_executable(faulty-game faulty/main.cpp faulty/vault.cpp faulty/next_vault.cpp)
+add_executable(faulty-game faulty/main.cpp faulty/vault.cpp faulty/next_vault.cpp
+                           ../tools/bench/large_game.cpp)
 target_link_libraries(faulty-game PRIVATE replay_cli replay_gameplay)
 replay_schemas(faulty-game faulty/vault.capnp)
 # The benchmark times it too.

@@ -47,7 +47,7 @@ Buffer journalOf(const WholeReplay& replay) {
   Journal journal(std::make_unique<MemoryOutput>(file), replay.header);
   for (TickBuffer tick : replay.ticks) {
     journal.begin(tick.record());
-    journal.end(tick.record());
+    journal.end(tick, false);
   }
   journal.finish(replay.ending);
   return file;

@@ -1,9 +1,21 @@
 // The `replay` program with the vault built in: once sound, and once for each fault.
 
+#include <sys/stat.h>
+#include <unistd.h>
 #include "replay/command_line.h"
 #include "vault.h"
 
+#include <cstdlib>
+
+#include "../../tools/bench/large_game.h"
+
 int main(int argc, char** argv) {
+  // A game's main() may do things of its own first.
+  if (const char* folder = std::getenv("VAULT_ASSETS"); folder != nullptr && ::chdir(folder) != 0)
+    return 9;
+  if (const char* lock = std::getenv("VAULT_LOCK"); lock != nullptr && ::mkdir(lock, 0700) != 0)
+    return 9;
+
   using replay::vault::Fault;
   std::vector<replay::ModelFactory> models;
   const auto add = [&](const char* name, Fault fault) {
@@ -35,8 +47,15 @@ int main(int argc, char** argv) {
   add("healing-strict", Fault::HealingStrict);
   add("slow-start", Fault::SlowStart);
   add("picky", Fault::Picky);
+  add("parts", Fault::Parts);
+  add("parts-off-by-one", Fault::PartsOffByOne);
+  add("view-only", Fault::ViewOnly);
+  add("inexact", Fault::Inexact);
+  add("slow-tick", Fault::SlowTick);
+  add("hang-in-save", Fault::HangInSave);
   add("no-save", Fault::NoSave);
   add("single", Fault::Single);
   models.push_back({"next", replay::vault::createNextVault});
+  models.push_back(replay::bench::largeGame());
   return replay::runCommandLine(argc, argv, models);
 }

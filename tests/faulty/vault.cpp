@@ -88,6 +88,10 @@ class Vault final : public Model {
 
   void step(const StepInput& input, StepOutput& output) override {
     ++numbers_.age;
+    if (is(Fault::SlowTick) && input.tick == Tick{5} && !input.commands.empty()) {
+      ::usleep(3'500'000);
+      output.brokenInvariant = "it was slow";
+    }
     if (is(Fault::Healing) || is(Fault::HealingStrict))
       numbers_.gold += input.tick == Tick{120} ? 1 : input.tick == Tick{124} ? -1 : 0;
     for (std::uint32_t position = 0; position < input.commands.size(); ++position) {
@@ -97,6 +101,9 @@ class Vault final : public Model {
         output.rejections.push_back({position, reason});
     }
     if (numbers_.age % payInterval == 0) pay(output);
+    if (!is(Fault::Parts) && !is(Fault::PartsOffByOne)) return;
+    output.hashes.push_back({"treasury", {static_cast<std::uint8_t>(numbers_.gold)}});
+    output.hashes.push_back({"staff", {static_cast<std::uint8_t>(guards_.size())}});
   }
 
   std::uint64_t hash() override {
@@ -110,7 +117,15 @@ class Vault final : public Model {
   }
 
   std::optional<Buffer> save() override {
-    if (is(Fault::NoSave)) return std::nullopt;
+    return is(Fault::NoSave) || is(Fault::ViewOnly) ? std::nullopt : std::optional(encodeState());
+  }
+  std::optional<Buffer> view() override {
+    return is(Fault::ViewOnly) ? std::optional(encodeState()) : std::nullopt;
+  }
+  [[nodiscard]] bool loadsExactly() const override { return !is(Fault::Inexact); }
+
+  [[nodiscard]] Buffer encodeState() const {
+    while (is(Fault::HangInSave) && numbers_.age > 0) ::pause();
     capnp::MallocMessageBuilder message(64);
     auto state = message.initRoot<schema::State>();
     state.setAge(numbers_.age);
@@ -160,7 +175,9 @@ class Vault final : public Model {
   };
 
   [[nodiscard]] bool is(Fault fault) const { return fault_ == fault; }
-  [[nodiscard]] std::uint32_t savedBonus() const { return is(Fault::Unsaved) ? 0 : numbers_.bonus; }
+  [[nodiscard]] std::uint32_t savedBonus() const {
+    return is(Fault::Unsaved) || is(Fault::Inexact) ? 0 : numbers_.bonus;
+  }
   [[nodiscard]] bool isLongAfter(std::uint32_t age) const {
     return age != 0 && numbers_.age - age >= lockDelay;
   }
@@ -219,7 +236,8 @@ class Vault final : public Model {
     }
     if (wages_) *wages_ -= (*guard)->wage;
     guards_.erase(guard);
-    numbers_.gold -= is(Fault::OffByOne) || is(Fault::LateCrash) ? 11 : 10;
+    numbers_.gold -=
+        is(Fault::OffByOne) || is(Fault::PartsOffByOne) || is(Fault::LateCrash) ? 11 : 10;
     return nullptr;
   }
 

@@ -35,6 +35,12 @@ enum class Fault {
   HealingStrict,     ///< Healing and Strict.
   SlowStart,         ///< start() takes 30 ms.
   Picky,             ///< It rejects commands in nine ticks out of ten.
+  Parts,             ///< Sound, and it hashes its treasury and its staff apart.
+  PartsOffByOne,     ///< Parts and OffByOne.
+  ViewOnly,          ///< Sound, with a view and no save.
+  Inexact,           ///< Unsaved, and it says that its load is inexact.
+  SlowTick,          ///< A command in tick 5 takes 3.5 seconds, and breaks an invariant.
+  HangInSave,
   NoSave,
   Single,  ///< It aborts if two instances live at once.
 };

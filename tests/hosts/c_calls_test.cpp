@@ -119,6 +119,29 @@ TEST_F(CCalls, ReadTheCommandsOfAClipWithNoStartStateButJudgeHashesOnlyFromAKeyf
   EXPECT_EQ(playOn(reader.get(), std::stoll(static_cast<const char*>(save.data))), 400);
 }
 
+TEST_F(CCalls, RecordHistoryAndChannelsAndKeepOnlyTheLastTicks) {
+  const replay_recorder_options options{.abi_version = REPLAY_ABI_VERSION, .keep_last_ticks = 20};
+  replay_recorder* recorder = replay_recorder_open_with(path.c_str(), &header, &options);
+  ASSERT_NE(recorder, nullptr) << replay_last_error();
+  for (int count = 0; count < 100; ++count) {
+    const std::string state = std::to_string(replay_recorder_begin_tick(recorder, -1)->number);
+    ASSERT_EQ(replay_recorder_set_view(recorder, state.data(), state.size()), 0);
+    ASSERT_EQ(replay_recorder_hash_channel(recorder, "physics", "ab", 2), 0);
+    if (replay_recorder_wants_keyframe(recorder) == 1) {
+      replay_recorder_set_keyframe(recorder, state.data(), state.size(), nullptr, 0);
+    }
+  }
+  ASSERT_EQ(replay_recorder_set_keyframe(recorder, nullptr, 0, "199", 3), 0);
+  ASSERT_EQ(replay_recorder_finish(recorder), 0) << replay_last_error();
+  replay_recorder_close(recorder);
+  const std::string summary = must("replay inspect game.rply --json");
+  EXPECT_THAT(std::stoi(jsonAt(summary, "ticks")), AllOf(testing::Ge(20), testing::Le(40)));
+  EXPECT_EQ(jsonAt(summary, "hashes/physics"), jsonAt(summary, "ticks"));
+  EXPECT_EQ(jsonAt(summary, "historyTicks"), jsonAt(summary, "ticks"));
+  EXPECT_THAT(must("replay convert game.rply -o - --format jsonl"),
+              HasSubstr(R"({"tick":199,"keyframe":null,"view":"MTk5"})"));
+}
+
 TEST_F(CCalls, ReturnEachFailureWithItsReason) {
   EXPECT_EQ(open(), nullptr);
   EXPECT_THAT(replay_last_error(), HasSubstr("game.rply: cannot open it"));

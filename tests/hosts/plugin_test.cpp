@@ -35,8 +35,8 @@ TEST_F(Plugin, ThatDoesNotFitIsRefusedByNameBeforeTheFirstTick) {
   const auto refusal = [&](const std::string& model) {
     return refusalOf("replay record -o game.rply" + model);
   };
-  EXPECT_THAT(refusal(build("newer", "-DVERSION=2")),
-              AllOf(HasSubstr("newer.so"), HasSubstr("ABI version 2")));
+  EXPECT_THAT(refusal(build("newer", "-DVERSION=99")),
+              AllOf(HasSubstr("newer.so"), HasSubstr("ABI version 99")));
   EXPECT_THAT(refusal(build("bare", "-DNO_ENTRY")),
               HasSubstr("lacks the symbol replay_get_plugin"));
   EXPECT_THAT(refusal(build("hashless", "-DNO_HASH")), HasSubstr("no hash function"));
@@ -45,6 +45,12 @@ TEST_F(Plugin, ThatDoesNotFitIsRefusedByNameBeforeTheFirstTick) {
   folder.write("text.so", "not a library");
   EXPECT_THAT(refusal(" --model text.so"), HasSubstr("text.so: cannot load it"));
   EXPECT_THAT(folder.files(), testing::Not(testing::Contains("game.rply")));
+}
+
+TEST_F(Plugin, MayHashItsPartsApart) {
+  must("replay record -o game.rply --ticks 20" + build("old", "-DCHANNEL=99"));
+  const Ran ran = run("replay verify game.rply --json" + build("new", "-DCHANNEL=7"));
+  EXPECT_EQ(jsonAt(ran.out, "firstDivergentTick") + jsonAt(ran.out, "channels"), R"(7["physics"])");
 }
 
 TEST_F(Plugin, WithAnotherSchemaThanTheReplaysIsRefused) {

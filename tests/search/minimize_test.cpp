@@ -107,6 +107,14 @@ TEST_F(Minimize, DoesNotWaitForAHangOnceTheBudgetIsSpent) {
   EXPECT_EQ(at(result, {"verdict", "failingTick", "minimal"}), "timeout 450 false");
 }
 
+TEST_F(Minimize, DoesNotTakeASlowTickForAHangWhenItConfirmsTheResult) {
+  script("slow.jsonl", {{5, R"({"note":{}})"}});
+  must("game record -o slow.rply --script slow.jsonl");
+  EXPECT_EQ(at(json("game minimize slow.rply -o small.rply --model slow-tick --budget 6", 0),
+               {"verdict"}),
+            "failed");
+}
+
 TEST_F(Minimize, WritesTheBestSoFarOnCtrlC) {
   const Ran ran = run(R"(mkdir tmp; set -m
       TMPDIR=tmp faulty-game minimize story.rply -o small.rply --test 'echo {} >> tried; sleep 0.2' &
@@ -153,6 +161,13 @@ TEST_F(Explore, ReportsAHangThatOutlastsTheBudget) {
                  {"verdict"}),
               "timeout");
   }
+}
+
+TEST_F(Explore, ReportsAHangOutsideATickToo) {
+  const Ran ran =
+      run("game explore --model hang-in-save --timeout 900 --budget 1 --fail-fast --json");
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_EQ(at(ran.lines().at(0), {"verdict"}), "timeout");
 }
 
 TEST_F(Explore, SaysWhatShareOfItsCommandsWasRejected) {

@@ -82,7 +82,9 @@ std::string describe(const TickRecord& record) {
   if (const Keyframe* keyframe = record.keyframe) {
     text += fmt::format(" keyframe({} {})", toHex(keyframe->save),
                         keyframe->view ? toHex(*keyframe->view) : "-");
+    if (!keyframe->canResume) text += " view alone";
   }
+  if (record.history) text += fmt::format(" history({})", toHex(*record.history));
   return text;
 }
 

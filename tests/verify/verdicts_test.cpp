@@ -63,6 +63,33 @@ TEST_F(Verdicts, BlameNondeterminismAndNotTheBuild) {
               Not(HasSubstr("nondeterministic")));
 }
 
+TEST_F(Verdicts, BlameNondeterminismWithAnotherBuildToo) {
+  for (const char* builds : {"--model clock --against vault", "--model vault --against salted"}) {
+    EXPECT_EQ(at(json(fmt::format("game verify story.rply {}", builds), 1), {"nondeterministic"}),
+              "true");
+  }
+}
+
+TEST_F(Verdicts, DoNotBlameTheGameForHowTheProgramWasStarted) {
+  must("game verify story.rply 2>&- <&-; mkdir assets; cp story.rply assets/a.rply");
+  must("VAULT_ASSETS=assets faulty-game verify a.rply --against vault");
+  EXPECT_THAT(trouble("VAULT_LOCK=lock faulty-game verify story.rply"),
+              HasSubstr("runCommandLine"));
+}
+
+TEST_F(Verdicts, AllowAJsonStateToGainAFieldButNotToChangeANull) {
+  const auto gameWith = [&](const std::string& member) {
+    must(fmt::format(R"(sed 's/"save": game.state/"save": {{**game.state, {}}}/' '{}' > tiles.py)",
+                     member, sourcePath("tools/examples/python/tiles.py")));
+    return std::string(" --model 'exec:python3 tiles.py'");
+  };
+  must("replay record -o tiles.rply --ticks 9" + gameWith(R"("best": None)"));
+  EXPECT_THAT(must("replay verify tiles.rply" + gameWith(R"("best": None, "new": 1)")),
+              HasSubstr("Not checked: new,"));
+  EXPECT_EQ(at(json("replay verify tiles.rply" + gameWith(R"("best": 3)"), 1), {"fields/0/path"}),
+            "best");
+}
+
 TEST_F(Verdicts, SayWhenTheHashesAgreeAgain) {
   EXPECT_EQ(
       at(json("game verify story.rply --model healing", 1), {"failingTick", "agreesAgainTick"}),

@@ -21,7 +21,8 @@ const std::vector<Topic>& topics() {
   static const std::vector<Topic> all = {
       {"container", containerSpeed},  {"text", textSpeed},     {"scaling", scaling},
       {"resimulation", resimulation}, {"colony", colonySpeed}, {"foreign-formats", foreignFormats},
-      {"hosted", hostedGames},        {"checks", checks},
+      {"hosted", hostedGames},        {"checks", checks},      {"large-state", largeState},
+      {"exact-fields", exactFields},
   };
   return all;
 }

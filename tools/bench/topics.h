@@ -10,6 +10,8 @@ void containerSpeed(const Setting& setting);
 void textSpeed(const Setting& setting);
 void scaling(const Setting& setting);
 void resimulation(const Setting& setting);
+void largeState(const Setting& setting);
+void exactFields(const Setting& setting);
 void checks(const Setting& setting);
 void colonySpeed(const Setting& setting);
 void foreignFormats(const Setting& setting);

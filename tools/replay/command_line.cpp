@@ -9,6 +9,7 @@
 #include "hosts/libretro/emulator.h"
 #include "jobs/worker_main.h"
 #include "os/paths.h"
+#include "os/spawn.h"
 
 namespace replay::cli {
 namespace {
@@ -87,6 +88,7 @@ Exit dispatch(Context& context, const std::vector<std::string>& words) {
 }  // namespace replay::cli
 
 int replay::runCommandLine(int argc, const char* const* argv, std::vector<ModelFactory> models) {
+  os::reserveStandardStreams();
   cli::Context context{argc > 0 ? os::fileNameOf(argv[0]) : "replay", std::move(models)};
   context.invocation = argc > 0 ? argv[0] : "replay";
   cli::Exit status = cli::Exit::Fine;

@@ -90,9 +90,10 @@ struct ReplayDiff {
   }
 };
 
-/// Reads both replays to their ends, once and in bounded memory. The fields are those of the first
-/// keyframe that both have from firstStateTick on. Throws Error if either is damaged. A replay that
-/// is cut off is compared as far as it goes: see its ending().
+/// Reads both replays to their ends, once and in bounded memory. The fields are those of
+/// firstStateTick if both have history, and otherwise of the first keyframe that both have from
+/// there on. Throws Error if either is damaged. A replay that is cut off is compared as far as it
+/// goes: see its ending().
 ReplayDiff diff(RecordReader& a, RecordReader& b);
 
 /// Replaces the fields of `result` with those at firstStateTick itself. That costs a seek in each

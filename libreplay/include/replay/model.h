@@ -29,18 +29,27 @@ struct SavedGame {
   Buffer save;  ///< Can be passed to Model::load().
 };
 
+struct ChannelHash {
+  std::string channel;  ///< Not empty.
+  Buffer value;
+};
+
 /// What a model reports about one tick. It is empty when step() is called.
 struct StepOutput {
   std::vector<Rejection> rejections;  ///< In the order of their commands.
   std::vector<std::string> markers;
   std::vector<SavedGame> savedGames;
   std::string brokenInvariant;  ///< Describes the invariant that broke. Empty if none did.
+  /// Hashes of parts of the state after this tick, such as "physics". A check then names the part
+  /// that differs. They are stored whole, so keep them short.
+  std::vector<ChannelHash> hashes;
 
   void clear() {
     rejections.clear();
     markers.clear();
     savedGames.clear();
     brokenInvariant.clear();
+    hashes.clear();
   }
 };
 
@@ -94,6 +103,10 @@ class Model {
   /// between; start() or load() cancels those that remain. If one of the steps fails, throw from
   /// the step() call for that step, and not earlier.
   virtual void expect(std::span<const StepInput> /*steps*/) {}
+
+  /// Return false if the game does not go on bit for bit after a load. Its keyframes are then only
+  /// compared, and seeking plays from the start.
+  [[nodiscard]] virtual bool loadsExactly() const { return true; }
 };
 
 /// Creates instances of a model. Tools take a factory because many run more than one instance.

@@ -24,6 +24,7 @@ struct Agreement {
   /// after that.
   std::optional<Tick> firstDivergentTick;
   std::string cause;
+  std::vector<std::string> channels;  ///< The game's own hash channels that differ at that tick.
 };
 
 /// Re-simulates a replay. It borrows the reader and the model, which nothing else may move or step

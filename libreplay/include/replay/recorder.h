@@ -21,6 +21,16 @@ struct RecorderOptions {
   /// If false, the game plays on when the file cannot be created or written, or a model's save is
   /// too large for a keyframe: nothing is thrown, and failure() says what was not recorded.
   bool throwsOnFailure = true;
+  /// Makes step() store what changed in the view in each tick, which costs a view of the game each
+  /// time. A loop of your own calls setView() instead.
+  bool history = false;
+  /// If not 0, the file keeps only the last ticks: at least this many, and at most twice as many.
+  /// That needs a file, and a game that can save and load.
+  std::int64_t keepLastTicks = 0;
+  /// A keyframe of 256 KiB or more is compressed on another thread. If the one before is still
+  /// under way, it is left out, so that the game never waits. Set this to compress them in the
+  /// caller's thread instead, which keeps them all and always gives the same file.
+  bool waitsForKeyframes = false;
 };
 
 /// Records a running game. Each tick's commands reach the operating system before the game steps,
@@ -70,6 +80,8 @@ class Recorder {
   /// Whether the options ask for a keyframe at this tick.
   [[nodiscard]] bool wantsKeyframe() const;
   void setKeyframe(Keyframe keyframe);
+  /// Gives the state that is hashed, for the replay's history. Call it in every tick, or in none.
+  void setView(Buffer view);
   void finish();
 
   // With either way of recording, these three functions add to the most recent tick.

@@ -59,6 +59,9 @@ struct Attachment {
 struct Keyframe {
   Buffer save;                 ///< What the model resumes from.
   std::optional<Buffer> view;  ///< What is hashed and compared. Unset if that is the save.
+  /// False for a view alone, from a game that cannot save or whose load is inexact. It explains a
+  /// difference, but nothing can be resumed from it. `save` is then empty.
+  bool canResume = true;
 
   [[nodiscard]] Bytes viewOrSave() const { return view ? *view : save; }
   friend bool operator==(const Keyframe&, const Keyframe&) = default;
@@ -105,6 +108,9 @@ struct TickRecord {
   std::span<const Marker> markers;
   std::span<const Attachment> attachments;
   const Keyframe* keyframe = nullptr;
+  /// What changed in the view in this tick, if the replay has history. It is a patch to the view of
+  /// the tick before, so a filter that drops ticks has to drop the history after them.
+  std::optional<Bytes> history;
 };
 
 /// An optional block that a later version of the format defines.

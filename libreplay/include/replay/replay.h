@@ -15,7 +15,7 @@ extern "C" {
 
 /* The version of the structs' layout. A release that changes a struct raises it, and still supports
  * plug-ins and callers that were built with any earlier version. */
-#define REPLAY_ABI_VERSION 1
+#define REPLAY_ABI_VERSION 2
 
 #if defined(__GNUC__)
 #define REPLAY_EXPORT __attribute__((visibility("default")))
@@ -68,6 +68,8 @@ struct replay_host {
   void (*mark)(replay_host* host, const char* name);
   void (*break_invariant)(replay_host* host, const char* which);
   void (*save_game)(replay_host* host, const char* slot, const void* save, size_t size);
+  /* Since version 2. In step: gives the hash of one part of the state after this tick. */
+  void (*hash_channel)(replay_host* host, const char* channel, const void* hash, size_t size);
 };
 
 typedef struct replay_plugin {
@@ -101,6 +103,10 @@ typedef struct replay_plugin {
                      replay_host* host);
   void (*propose)(void* ai, int64_t tick, replay_host* host);
   void (*destroy_ai)(void* ai);
+
+  /* Since version 2. Returns 0 if the game does not go on bit for bit after a load. Its keyframes
+   * are then only compared. Null means that it does. */
+  int (*loads_exactly)(void* game);
 } replay_plugin;
 
 /* The one function that a plug-in defines. Its result must stay valid while it is loaded. */
@@ -131,6 +137,22 @@ typedef struct replay_recorder replay_recorder;
  * -1 and set the last error. What was written stays readable. */
 REPLAY_EXPORT replay_recorder* replay_recorder_open(const char* path, const replay_header* header,
                                                     int overwrite);
+
+typedef struct replay_recorder_options {
+  uint32_t abi_version; /* REPLAY_ABI_VERSION. */
+  int overwrite;
+  /* If not 0, the file keeps only the last ticks: at least this many, and at most twice as many.
+   * The game must then give a keyframe with a save whenever wants_keyframe asks. */
+  int64_t keep_last_ticks;
+  /* A large keyframe is compressed on another thread, and wants_keyframe skips a turn while one is
+   * under way. Set this to compress them in the caller's thread, and keep them all. */
+  int waits_for_keyframes;
+} replay_recorder_options;
+
+/* replay_recorder_open, with more options. */
+REPLAY_EXPORT replay_recorder* replay_recorder_open_with(const char* path,
+                                                         const replay_header* header,
+                                                         const replay_recorder_options* options);
 /* Copies a command into the next tick. */
 REPLAY_EXPORT int replay_recorder_add(replay_recorder* recorder, const char* source,
                                       const void* payload, size_t size);
@@ -139,7 +161,7 @@ REPLAY_EXPORT int replay_recorder_add(replay_recorder* recorder, const char* sou
  * longer than 71 minutes. */
 REPLAY_EXPORT const replay_tick* replay_recorder_begin_tick(replay_recorder* recorder,
                                                             int64_t microseconds);
-/* The next five functions apply to the most recent tick. Give the replay's final tick a keyframe
+/* The next seven functions apply to the most recent tick. Give the replay's final tick a keyframe
  * even if wants_keyframe returns 0. */
 REPLAY_EXPORT int replay_recorder_set_hash(replay_recorder* recorder, uint64_t hash);
 REPLAY_EXPORT int replay_recorder_reject(replay_recorder* recorder, size_t command,
@@ -147,7 +169,14 @@ REPLAY_EXPORT int replay_recorder_reject(replay_recorder* recorder, size_t comma
 /* `by_game` is 0 for a person's bookmark. */
 REPLAY_EXPORT int replay_recorder_mark(replay_recorder* recorder, const char* name, int by_game);
 REPLAY_EXPORT int replay_recorder_wants_keyframe(const replay_recorder* recorder);
-/* Pass null for `view` if the save is what is hashed. */
+/* Gives the hash of one part of the state. It is stored whole. */
+REPLAY_EXPORT int replay_recorder_hash_channel(replay_recorder* recorder, const char* channel,
+                                               const void* hash, size_t size);
+/* Gives the state that is hashed, for the replay's history. Call it in every tick, or in none. */
+REPLAY_EXPORT int replay_recorder_set_view(replay_recorder* recorder, const void* view,
+                                           size_t size);
+/* Pass null for `view` if the save is what is hashed. Pass null for `save` and give a view if the
+ * game cannot save, or if its load is inexact. */
 REPLAY_EXPORT int replay_recorder_set_keyframe(replay_recorder* recorder, const void* save,
                                                size_t save_size, const void* view,
                                                size_t view_size);

@@ -34,7 +34,7 @@ class RecordReader {
   [[nodiscard]] virtual bool canSeek() const { return false; }
   /// Makes next() return `tick`, which may be one past the last. Throws Error (OutOfRange).
   virtual void seek(Tick tick);
-  /// The latest tick with a keyframe, up to and including `tick`.
+  /// The latest tick with a keyframe that can be resumed from, up to and including `tick`.
   [[nodiscard]] virtual std::optional<Tick> keyframeAtOrBefore(Tick /*tick*/) {
     return std::nullopt;
   }

@@ -44,8 +44,8 @@ struct CheckResult {
   std::optional<Tick> failingTick;
   Divergence divergence = Divergence::FromRecording;
 
-  /// How the state differs at fieldsTick: `a` is the expected value, and `b` the game's. Against a
-  /// recording, fieldsTick is the first keyframe from failingTick on.
+  /// How the state differs at fieldsTick: `a` is the expected value, and `b` the game's. That is
+  /// failingTick itself if the replay has history, and otherwise the first keyframe from there on.
   FieldDifferences fields;
   std::optional<Tick> fieldsTick;
   std::vector<ShownCommand> commandsAround;  ///< A few before and after failingTick.
@@ -62,6 +62,11 @@ struct CheckResult {
   /// One sentence for each other thing that was not checked, or that differs without failing.
   std::vector<std::string> notes;
 
+  /// If the fields are not those of failingTick: what the game wrote in that tick, likeliest cause
+  /// first. `a` is the value before, and `b` after. They are a lead, and no proven difference.
+  FieldDifferences suspects;
+  std::vector<std::string> channels;  ///< The game's own hash channels that differ at failingTick.
+
   [[nodiscard]] bool isOk() const { return verdict == Verdict::Ok; }
 };
 
@@ -77,7 +82,8 @@ struct VerifyOptions {
 
 /// Starts `model`, and plays the whole replay on it in this process. `reader` must be at its start.
 /// That costs a step and a hash for each tick, in bounded memory. After a divergence, a reader that
-/// can seek is played once more, to tell a changed game from one that is not deterministic.
+/// can seek is played once more, to tell a changed game from one that is not deterministic, and to
+/// find the suspects.
 ///
 /// It does not throw for a damaged replay or for an exception from the model: those are verdicts.
 /// A model that hangs or ends the process does so here too. The `replay` program guards against

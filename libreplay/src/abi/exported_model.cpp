@@ -35,6 +35,9 @@ void report(const StepOutput& output, replay_host* host) {
   for (const SavedGame& each : output.savedGames) {
     host->save_game(host, each.slot.c_str(), each.save.data(), each.save.size());
   }
+  for (const ChannelHash& each : output.hashes) {
+    host->hash_channel(host, each.channel.c_str(), each.value.data(), each.value.size());
+  }
   if (!output.brokenInvariant.empty()) host->break_invariant(host, output.brokenInvariant.c_str());
 }
 
@@ -116,7 +119,8 @@ replay_plugin pluginTable(void* (*create)(replay_host*), bool sharesProcess) {
           .view = writeState<&Model::view>,
           .create_ai = createAi,
           .propose = propose,
-          .destroy_ai = [](void* player) { delete static_cast<Ai*>(player); }};
+          .destroy_ai = [](void* player) { delete static_cast<Ai*>(player); },
+          .loads_exactly = [](void* game) { return gameAt(game).model->loadsExactly() ? 1 : 0; }};
 }
 
 }  // namespace replay::detail

@@ -30,7 +30,7 @@ std::string textFor(const Schema& schema) {
 }  // namespace
 
 void requireAbiVersion(std::uint32_t version, const std::string& who) {
-  if (version == REPLAY_ABI_VERSION) return;
+  if (version >= 1 && version <= REPLAY_ABI_VERSION) return;
   throw Error(ErrorCode::Unsupported,
               fmt::format("{} has ABI version {}, and this release of Replay has version {}; build "
                           "it with this release's replay.h, and give REPLAY_ABI_VERSION",

@@ -43,7 +43,14 @@ const char* replay_last_error() { return c::lastError.c_str(); }
 
 replay_recorder* replay_recorder_open(const char* path, const replay_header* header,
                                       int overwrite) {
+  const replay_recorder_options options{REPLAY_ABI_VERSION, overwrite};
+  return replay_recorder_open_with(path, header, &options);
+}
+
+replay_recorder* replay_recorder_open_with(const char* path, const replay_header* header,
+                                           const replay_recorder_options* options) {
   return attempt<replay_recorder*>(nullptr, [&] {
+    requireAbiVersion(given(options, "options").abi_version, "the options");
     requireAbiVersion(given(header, "header").abi_version, "the header");
     Header own{.model = fromC(header->info),
                .seed = header->seed,
@@ -53,7 +60,10 @@ replay_recorder* replay_recorder_open(const char* path, const replay_header* hea
       own.startState = toBuffer(bytesOf(state.data, state.size));
     }
     Recorder recorder(&given(path, "path"), own,
-                      {.overwrite = overwrite != 0, .throwsOnFailure = false});
+                      {.overwrite = options->overwrite != 0,
+                       .throwsOnFailure = false,
+                       .keepLastTicks = options->keep_last_ticks,
+                       .waitsForKeyframes = options->waits_for_keyframes != 0});
     if (const Error* failure = recorder.failure()) {
       if (!os::isLackOfSpace(*failure)) throw Error(*failure);
       c::lastError = failure->what();
@@ -107,11 +117,23 @@ int replay_recorder_wants_keyframe(const replay_recorder* recorder) {
   return attempt(-1, [&] { return given(recorder, "recorder").recorder.wantsKeyframe() ? 1 : 0; });
 }
 
+int replay_recorder_hash_channel(replay_recorder* recorder, const char* channel, const void* hash,
+                                 size_t size) {
+  return attemptAndReport(
+      recorder, [&](Recorder& own) { own.addHash(textOf(channel), bytesOf(hash, size)); });
+}
+
+int replay_recorder_set_view(replay_recorder* recorder, const void* view, size_t size) {
+  return attemptAndReport(recorder,
+                          [&](Recorder& own) { own.setView(toBuffer(bytesOf(view, size))); });
+}
+
 int replay_recorder_set_keyframe(replay_recorder* recorder, const void* save, size_t save_size,
                                  const void* view, size_t view_size) {
   return attemptAndReport(recorder, [&](Recorder& own) {
     Keyframe keyframe{toBuffer(bytesOf(save, save_size))};
     if (view != nullptr) keyframe.view = toBuffer(bytesOf(view, view_size));
+    keyframe.canResume = save != nullptr || view == nullptr;
     own.setKeyframe(std::move(keyframe));
   });
 }

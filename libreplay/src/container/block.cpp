@@ -18,11 +18,11 @@ std::uint32_t frameChecksum(const std::uint8_t* frame, std::uint64_t seed) {
 
 }  // namespace
 
-std::array<std::uint8_t, preambleBytes> currentPreamble() {
+std::array<std::uint8_t, preambleBytes> currentPreamble(std::uint16_t minor) {
   std::array<std::uint8_t, preambleBytes> preamble{};
   std::ranges::copy(fileMagic, preamble.begin());
   storeLittle(&preamble[8], majorVersion);
-  storeLittle(&preamble[10], minorVersion);
+  storeLittle(&preamble[10], minor);
   return preamble;
 }
 

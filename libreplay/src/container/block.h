@@ -13,10 +13,10 @@ namespace replay {
 
 constexpr std::array<std::uint8_t, 8> fileMagic = {0x89, 'R', 'P', 'L', 'Y', '\r', '\n', 0x1a};
 constexpr std::uint16_t majorVersion = 1;
-constexpr std::uint16_t minorVersion = 0;
+constexpr std::uint16_t minorVersion = 1;
 /// The magic bytes and the two version numbers.
 constexpr std::size_t preambleBytes = 12;
-std::array<std::uint8_t, preambleBytes> currentPreamble();
+std::array<std::uint8_t, preambleBytes> currentPreamble(std::uint16_t minor = minorVersion);
 
 enum class BlockType : std::uint16_t {
   Header = 1,
@@ -29,10 +29,22 @@ enum class BlockType : std::uint16_t {
   IndexPage,
   Index,
   End,
+  // Since version 1.1. They are optional, so that version 1.0 can still read such a file.
+  KeyframeDelta = 12,
+  ViewKeyframe,
+  KeyframePromise,
+  KeyframePiece,
+  History,
 };
 
 constexpr bool isKnown(BlockType type) {
-  return type >= BlockType::Header && type <= BlockType::End;
+  // Type 11 is never assigned: a conformance file of version 1.0 has it as an unknown block.
+  return (type >= BlockType::Header && type <= BlockType::End) ||
+         (type >= BlockType::KeyframeDelta && type <= BlockType::History);
+}
+constexpr bool isKeyframe(BlockType type) {
+  return type == BlockType::Keyframe || type == BlockType::KeyframeDelta ||
+         type == BlockType::ViewKeyframe;
 }
 
 struct Frame {
@@ -53,6 +65,13 @@ struct Frame {
   void store(std::uint8_t* out, std::uint64_t seed) const;
   /// Nothing if the sync word or the frame's own checksum is wrong.
   static std::optional<Frame> load(const std::uint8_t* in, std::uint64_t seed);
+};
+
+/// A block's body as the file has it, so that it can be copied without compressing it again.
+struct StoredBlock {
+  BlockType type{};
+  bool isCompressed = false;
+  Buffer bytes;
 };
 
 /// Where a block is: enough to go on reading from it.

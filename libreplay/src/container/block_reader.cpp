@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "container/keyframe_codec.h"
 #include "core/endian.h"
 #include "core/limits.h"
 
@@ -22,10 +23,13 @@ Bytes withoutTrailingZeros(Bytes bytes) {
 /// Whether the file is one of ours whose preamble was damaged. The first frame's checksum covers
 /// the preamble, which tells such a file from a foreign or newer one.
 bool hasDamagedPreamble(BufferedInput& input) {
-  const auto ours = currentPreamble();
   const Bytes start = input.peek(preambleBytes + Frame::bytes);
-  return start.size() == preambleBytes + Frame::bytes && !startAlike(start, ours) &&
-         Frame::load(&start[preambleBytes], checksumOf(ours));
+  for (std::uint16_t minor = 0;
+       minor <= minorVersion && start.size() == preambleBytes + Frame::bytes; ++minor) {
+    const auto ours = currentPreamble(minor);
+    if (Frame::load(&start[preambleBytes], checksumOf(ours))) return !startAlike(start, ours);
+  }
+  return false;
 }
 
 }  // namespace
@@ -33,11 +37,12 @@ bool hasDamagedPreamble(BufferedInput& input) {
 BlockReader::BlockReader(std::unique_ptr<Input> input)
     : input_(std::move(input)), canSeek_(input_.size().has_value()) {
   if (hasDamagedPreamble(input_)) {
-    throw Error(ErrorCode::Corrupt,
-                fmt::format("{}: damaged in its first {} bytes: they name another format or a "
-                            "newer version, but its checksums are those of {}.{}; restore it from "
-                            "a copy",
-                            name(), preambleBytes, majorVersion, minorVersion));
+    throw Error(
+        ErrorCode::Corrupt,
+        fmt::format("{}: damaged in its first {} bytes: they name another format or a "
+                    "newer version, but its checksums are those of version {}; restore it from "
+                    "a copy",
+                    name(), preambleBytes, majorVersion));
   }
   const Bytes preamble = input_.take(preambleBytes);
   if (preamble.empty()) {
@@ -90,7 +95,7 @@ std::optional<Frame> BlockReader::peek() {
   return frame;
 }
 
-std::optional<Bytes> BlockReader::take(const Frame& frame) {
+std::optional<Bytes> BlockReader::takeStored(const Frame& frame) {
   const Bytes block = input_.peek(Frame::bytes + frame.length);
   if (block.size() < Frame::bytes + frame.length) return std::nullopt;
   const Bytes stored = block.subspan(Frame::bytes);
@@ -101,15 +106,53 @@ std::optional<Bytes> BlockReader::take(const Frame& frame) {
     if (mayBeZeroed && endsInZeros(block.size())) return std::nullopt;
     malformed("the block's body fails its checksum");
   }
-  body_.clear();
-  if ((frame.flags & Frame::compressed) != 0) {
-    decompressor_.decompress(stored, body_);
-  } else {
-    body_.append(stored);
-  }
   input_.take(block.size());
   if (sequence_++ == 0) seed_ = frame.bodyChecksum;
+  return stored;
+}
+
+std::optional<Bytes> BlockReader::take(const Frame& frame) {
+  const std::optional<Bytes> stored = takeStored(frame);
+  if (!stored) return std::nullopt;
+  // The room for a large start state is given back.
+  body_.size() > 16 * limits::mebibyte ? void(body_ = {}) : body_.clear();
+  if ((frame.flags & Frame::compressed) != 0) {
+    decompressor_.decompress(*stored, body_);
+  } else {
+    body_.append(*stored);
+  }
   return body_.bytes();
+}
+
+bool BlockReader::takeKeyframe(const Frame& frame, std::optional<StoredBlock>& keyframe) {
+  const std::optional<Bytes> stored = takeStored(frame);
+  if (!stored) return false;
+  keyframe =
+      isKeyframe(frame.type)
+          ? StoredBlock{frame.type, (frame.flags & Frame::compressed) != 0, toBuffer(*stored)}
+          : peekPieces();
+  return true;
+}
+
+std::optional<StoredBlock> BlockReader::peekPieces() {
+  KeyframePieces pieces;
+  // Damage just ends the search. It is reported when reading gets there.
+  for (std::size_t offset = 0; offset < limits::blockBytes + limits::blockBytes / 4;) {
+    const Bytes head = input_.peek(offset + Frame::bytes).subspan(offset);
+    const auto frame = head.size() == Frame::bytes ? Frame::load(head.data(), seed_) : std::nullopt;
+    if (!frame || frame->length > limits::blockBytes || frame->type == BlockType::End ||
+        frame->type == BlockType::KeyframePromise || isKeyframe(frame->type)) {
+      break;
+    }
+    offset += Frame::bytes;
+    const Bytes body = input_.peek(offset + frame->length).subspan(offset);
+    offset += frame->length;
+    if (body.size() < frame->length) break;
+    if (frame->type != BlockType::KeyframePiece) continue;
+    if (checksumOf(body) != frame->bodyChecksum) break;
+    if (std::optional<StoredBlock> whole = pieces.add(body)) return whole;
+  }
+  return std::nullopt;
 }
 
 bool BlockReader::endsInZeros(std::size_t count) {

@@ -21,6 +21,11 @@ class BlockReader {
   /// Consumes the block whose frame peek() returned. Returns its body, decompressed and aligned,
   /// which is valid until the next call. Returns nothing if the input ends before the block does.
   std::optional<Bytes> take(const Frame& frame);
+  /// The same, without decompressing the body.
+  std::optional<Bytes> takeStored(const Frame& frame);
+  /// Consumes a keyframe's block, or the promise of one, whose pieces it looks ahead for. If those
+  /// never come, `keyframe` is left empty. Returns false if the input ends before the block does.
+  bool takeKeyframe(const Frame& frame, std::optional<StoredBlock>& keyframe);
 
   /// The position of the next block.
   [[nodiscard]] BlockPosition position() const {
@@ -40,8 +45,11 @@ class BlockReader {
 
   /// Adds the file's name, the offset of the current block and a remedy to `error`.
   [[nodiscard]] Error located(const Error& error) const;
+  /// Makes located() name an earlier block, whose damage showed only when it was decoded.
+  void blame(std::uint64_t offset) { blockOffset_ = offset; }
 
  private:
+  std::optional<StoredBlock> peekPieces();
   /// Whether the last of the next `count` bytes is zero, and so is all of the input after it.
   bool endsInZeros(std::size_t count);
 

@@ -23,9 +23,6 @@ void BlockWriter::add(BlockType type, Bytes body, std::span<const std::size_t> s
   queued_.extend(Frame::bytes);
   const std::size_t bodyStart = queued_.size();
 
-  // Most of a journal's blocks are shorter than this. Compressing them would slow the game down and
-  // save almost nothing.
-  constexpr std::size_t shortestCompressed = 160;
   if (body.size() >= shortestCompressed) compressor_.compress(body, seams, queued_);
   if (queued_.size() > bodyStart && queued_.size() - bodyStart < body.size()) {
     flags |= Frame::compressed;
@@ -34,7 +31,19 @@ void BlockWriter::add(BlockType type, Bytes body, std::span<const std::size_t> s
     queued_.append(body);
   }
 
-  const Bytes stored = queued_.bytes().subspan(bodyStart);
+  frameLastBlock(frameStart, type, flags);
+}
+
+void BlockWriter::addStored(const StoredBlock& block) {
+  const std::size_t frameStart = queued_.size();
+  queued_.extend(Frame::bytes);
+  queued_.append(block.bytes);
+  frameLastBlock(frameStart, block.type,
+                 flagsOf(block.type) | (block.isCompressed ? Frame::compressed : 0));
+}
+
+void BlockWriter::frameLastBlock(std::size_t frameStart, BlockType type, std::uint16_t flags) {
+  const Bytes stored = queued_.bytes().subspan(frameStart + Frame::bytes);
   const Frame frame{type, flags, static_cast<std::uint32_t>(stored.size()), sequence_++,
                     checksumOf(stored)};
   frame.store(queued_.data() + frameStart, seed_);
@@ -48,7 +57,8 @@ void BlockWriter::flush() {
   output_->write(queued_.bytes());
   failed_ = false;
   written_ += queued_.size();
-  queued_.clear();
+  // The room for a large keyframe is given back.
+  queued_.size() > 16 * limits::mebibyte ? void(queued_ = {}) : queued_.clear();
 }
 
 void BlockWriter::commit() {

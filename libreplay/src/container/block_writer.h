@@ -8,6 +8,10 @@
 
 namespace replay {
 
+constexpr std::uint16_t flagsOf(BlockType type) {
+  return type <= BlockType::End ? Frame::required : 0;
+}
+
 /// Frames, compresses and numbers blocks. The first must be the header.
 class BlockWriter {
  public:
@@ -16,6 +20,7 @@ class BlockWriter {
   /// Queues a block. For `seams`, see Compressor.
   void add(BlockType type, Bytes body, std::span<const std::size_t> seams = {},
            std::uint16_t flags = Frame::required);
+  void addStored(const StoredBlock& block);
   /// Hands the queued blocks to the output in one write.
   void flush();
   void commit();
@@ -25,6 +30,8 @@ class BlockWriter {
   [[nodiscard]] const std::string& name() const { return output_->name(); }
 
  private:
+  void frameLastBlock(std::size_t frameStart, BlockType type, std::uint16_t flags);
+
   std::unique_ptr<Output> output_;
   Compressor compressor_;
   ScratchBytes queued_;

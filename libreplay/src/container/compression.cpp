@@ -46,6 +46,15 @@ void Compressor::compress(Bytes bytes, std::span<const std::size_t> seams, Scrat
   out.shrinkTo(start + output.pos);
 }
 
+StoredBlock storedBlockOf(BlockType type, Buffer body, Compressor& compressor) {
+  ScratchBytes compressed;
+  if (body.size() >= shortestCompressed) compressor.compress(body, {}, compressed);
+  if (compressed.size() == 0 || compressed.size() >= body.size())
+    return {type, false, std::move(body)};
+  Buffer().swap(body);  // Frees it before the copy below.
+  return {type, true, toBuffer(compressed.bytes())};
+}
+
 Decompressor::Decompressor() : context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {}
 
 void Decompressor::decompress(Bytes frame, ScratchBytes& out) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "container/block.h"
 #include "container/scratch_bytes.h"
 #include "replay/writer.h"
 
@@ -23,6 +24,13 @@ class Compressor {
   int chunkHashLog_;  // 0 leaves it to the level.
   std::size_t shortestPiece_;
 };
+
+/// A shorter body is not compressed. Most of a journal's blocks are, and compressing them would
+/// slow the game down and save almost nothing.
+constexpr std::size_t shortestCompressed = 160;
+
+/// Compresses `body` if that makes it smaller.
+StoredBlock storedBlockOf(BlockType type, Buffer body, Compressor& compressor);
 
 class Decompressor {
  public:

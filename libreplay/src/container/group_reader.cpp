@@ -23,7 +23,7 @@ void GroupReader::loadCommands(Bytes body) {
   markers_.clear();
   attachments_.clear();
   tickLengths_.clear();
-  keyframe_.reset();
+  history_.clear();
   record_ = {};
   chunk_.load(body);
 }
@@ -34,10 +34,24 @@ bool GroupReader::loadOutcome(BlockType type, Bytes body) {
   if (type == BlockType::Hashes) return loadHashes(body);
   hasMoreThanHashes_ = true;
   if (type == BlockType::Notes) return loadNotes(body);
-  TimedKeyframe found = decodeKeyframe(body);
-  if (found.tick != endTick() - 1) return false;
-  keyframe_ = std::move(found.keyframe);
-  return true;
+  return loadHistory(body);
+}
+
+bool GroupReader::loadHistory(Bytes body) {
+  return readMessage<format::History>(body, [&](format::History::Reader in) {
+    if (in.getFirstTick() != firstTick().value) return false;
+    if (in.getLengths().size() != chunk_.ticks())
+      malformed("the history has other ticks than its chunk");
+    historyBytes_ = toBuffer(toBytes(in.getEntries()));
+    ByteCursor entries(historyBytes_);
+    std::vector<std::optional<Bytes>> history;
+    for (const std::uint32_t length : in.getLengths()) {
+      history.push_back(length == 0 ? std::nullopt : std::optional(entries.take(length - 1)));
+    }
+    if (entries.left() != 0) malformed("more data follows the history's entries");
+    history_ = std::move(history);
+    return true;
+  });
 }
 
 bool GroupReader::loadNotes(Bytes body) {
@@ -129,20 +143,12 @@ void GroupReader::fillOtherRecords(std::uint32_t tick) {
   record_.attachments = attachments_.at(tick);
   const bool timed = !tickLengths_.empty() && tickLengths_[tick] != 0;
   record_.microseconds = timed ? std::optional(tickLengths_[tick] - 1) : std::nullopt;
-  record_.keyframe = tick + 1 == chunk_.ticks() ? keyframe() : nullptr;
+  record_.history = history_.empty() ? std::nullopt : history_[tick];
 }
 
 JoinedSources decodeSources(Bytes body) {
   return readMessage<format::Sources>(body, [](format::Sources::Reader in) {
     return JoinedSources{in.getFirstId(), decodeSourceList(in.getSources())};
-  });
-}
-
-TimedKeyframe decodeKeyframe(Bytes body) {
-  return readMessage<format::Keyframe>(body, [](format::Keyframe::Reader in) {
-    TimedKeyframe found{{in.getTick()}, {toBuffer(toBytes(in.getSave()))}};
-    if (in.hasView()) found.keyframe.view = toBuffer(toBytes(in.getView()));
-    return found;
   });
 }
 

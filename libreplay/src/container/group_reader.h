@@ -9,13 +9,13 @@
 
 namespace replay {
 
-/// Decodes one group of blocks: a chunk of commands, and its notes, hashes and keyframe. The load
+/// Decodes one group of blocks: a chunk of commands, and its notes, hashes and history. The load
 /// functions throw Error (Corrupt) for an invalid block. After that, at() cannot fail.
 class GroupReader {
  public:
   /// Starts a new group.
   void loadCommands(Bytes body);
-  /// Adds a Notes, Hashes or Keyframe block. False if it belongs to another chunk.
+  /// Adds a Notes, Hashes or History block. False if it belongs to another chunk.
   bool loadOutcome(BlockType type, Bytes body);
   /// Sets the sources that join during this group. `sourcesBefore` is how many had joined earlier.
   void setJoined(std::span<const LateSource> joined, std::size_t sourcesBefore);
@@ -24,12 +24,12 @@ class GroupReader {
   /// One past the group's last tick.
   [[nodiscard]] Tick endTick() const { return chunk_.firstTick() + chunk_.ticks(); }
   [[nodiscard]] std::size_t sourcesUsed() const { return chunk_.sourcesUsed(); }
-  [[nodiscard]] const Keyframe* keyframe() const { return keyframe_ ? &*keyframe_ : nullptr; }
 
   /// Ticks must be requested in increasing order. The record is valid until the next call.
-  const TickRecord& at(Tick tick) {
+  const TickRecord& at(Tick tick, const Keyframe* keyframe = nullptr) {
     const auto offset = static_cast<std::uint32_t>(tick - firstTick());
     record_.tick = tick;
+    record_.keyframe = keyframe;
     record_.commands = chunk_.commandsAt(offset);
     record_.hashes = hashes_.at(offset);
     if (hasMoreThanHashes_) fillOtherRecords(offset);
@@ -69,6 +69,7 @@ class GroupReader {
 
   bool loadNotes(Bytes body);
   bool loadHashes(Bytes body);
+  bool loadHistory(Bytes body);
   void fillOtherRecords(std::uint32_t tick);
 
   ChunkDecoder chunk_;
@@ -83,7 +84,8 @@ class GroupReader {
   TimedList<Marker> markers_;
   TimedList<Attachment> attachments_;
   std::vector<std::uint32_t> tickLengths_;
-  std::optional<Keyframe> keyframe_;
+  std::vector<std::optional<Bytes>> history_;  // Empty, or one for each tick.
+  Buffer historyBytes_;
 
   TickRecord record_;
 };
@@ -94,15 +96,9 @@ struct JoinedSources {
 };
 JoinedSources decodeSources(Bytes body);
 
-struct TimedKeyframe {
-  Tick tick;
-  Keyframe keyframe;
-};
-TimedKeyframe decodeKeyframe(Bytes body);
-
-/// Whether a block belongs to the group of the chunk before it.
+/// Whether a block is one that GroupReader::loadOutcome() takes.
 constexpr bool isOutcome(BlockType type) {
-  return type >= BlockType::Notes && type <= BlockType::Keyframe;
+  return type == BlockType::Notes || type == BlockType::Hashes || type == BlockType::History;
 }
 
 }  // namespace replay

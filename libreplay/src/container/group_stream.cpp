@@ -1,5 +1,6 @@
 #include "container/group_stream.h"
 
+#include <utility>
 #include "core/limits.h"
 
 namespace replay {
@@ -58,7 +59,8 @@ void GroupStream::readBetweenGroups(const Frame& frame, Bytes body) {
     readTrailer(body, ending_);
   } else if (frame.type == BlockType::End) {
     readEnd(body);
-  } else if (frame.type != BlockType::Index && frame.type != BlockType::IndexPage) {
+  } else if (frame.type != BlockType::Index && frame.type != BlockType::IndexPage &&
+             frame.type != BlockType::KeyframePiece) {
     malformed("the block is out of place");
   }
 }
@@ -72,18 +74,46 @@ void GroupStream::readGroup(Bytes commands) {
   group_.setJoined(joined_, sources_.size());
   for (const LateSource& source : joined_) sources_.add(source.name);
 
+  readOutcomes();
+  next_.tick = group_.endTick();
+  next_.position = blocks_.position();
+  if (storedKeyframe_ && storedKeyframe_->type != BlockType::ViewKeyframe)
+    next_.keyframeBefore = next_.tick - 1;
+}
+
+void GroupStream::readOutcomes() {
+  storedKeyframe_.reset();
+  bool hadKeyframe = false;
   while (const auto frame = blocks_.peek()) {
-    const auto body = isOutcome(frame->type) || !isKnown(frame->type) ? take(*frame) : std::nullopt;
+    if (isKeyframe(frame->type) || frame->type == BlockType::KeyframePromise) {
+      if (std::exchange(hadKeyframe, true)) malformed("the chunk before it has a keyframe already");
+      keyframeOffset_ = blocks_.position().offset;
+      if (!blocks_.takeKeyframe(*frame, storedKeyframe_)) break;
+      bytesRead_[static_cast<std::size_t>(frame->type)] += Frame::bytes + frame->length;
+      continue;
+    }
+    const bool belongsHere =
+        isOutcome(frame->type) || !isKnown(frame->type) || frame->type == BlockType::KeyframePiece;
+    const auto body = belongsHere ? take(*frame) : std::nullopt;
     if (!body) break;
     if (!isKnown(frame->type)) {
       unknownBlocks_.add(*frame, *body, ending_);
-    } else if (!group_.loadOutcome(frame->type, *body)) {
+    } else if (isOutcome(frame->type) && (hadKeyframe || !group_.loadOutcome(frame->type, *body))) {
       malformed("the block does not belong to the chunk before it");
     }
   }
-  next_.tick = group_.endTick();
-  next_.position = blocks_.position();
-  if (group_.keyframe() != nullptr) next_.keyframeBefore = next_.tick - 1;
+}
+
+const Keyframe* GroupStream::decodeKeyframe(KeyframeDecoder& decoder,
+                                            const std::function<void(Tick)>& loadBase) try {
+  if (!storedKeyframe_) return nullptr;
+  const Keyframe* keyframe = decoder.decode(*storedKeyframe_, loadBase);
+  if (decoder.tick() != group_.endTick() - 1)
+    malformed("a keyframe does not belong to the chunk before it");
+  return keyframe;
+} catch (const Error&) {
+  blocks_.blame(keyframeOffset_);
+  throw;
 }
 
 void GroupStream::readEnd(Bytes body) {
@@ -96,9 +126,10 @@ void GroupStream::readEnd(Bytes body) {
 }
 
 std::map<std::string, std::uint64_t> GroupStream::bytesByContent() const {
-  constexpr std::array contents = {"unknown blocks", "header", "header",    "commands",
-                                   "notes",          "hashes", "keyframes", "attachments",
-                                   "index",          "index",  "index"};
+  constexpr std::array contents = {
+      "unknown blocks", "header",      "header",    "commands",  "notes",  "hashes",
+      "keyframes",      "attachments", "index",     "index",     "index",  "",
+      "keyframes",      "keyframes",   "keyframes", "keyframes", "history"};
   static_assert(contents.size() == std::tuple_size_v<decltype(bytesRead_)>);
   std::map<std::string, std::uint64_t> bytes;
   for (std::size_t type = 0; type < contents.size(); ++type) {

@@ -6,6 +6,7 @@
 #include "container/envelope.h"
 #include "container/group_reader.h"
 #include "container/index.h"
+#include "container/keyframe_codec.h"
 
 namespace replay {
 
@@ -22,6 +23,11 @@ class GroupStream {
   bool advance();
 
   [[nodiscard]] GroupReader& group() { return group_; }
+  /// The keyframe of the group's last tick, if it has one.
+  [[nodiscard]] std::optional<StoredBlock>& storedKeyframe() { return storedKeyframe_; }
+  /// Decodes that keyframe. Returns null if there is none. See KeyframeDecoder::decode().
+  const Keyframe* decodeKeyframe(KeyframeDecoder& decoder,
+                                 const std::function<void(Tick)>& loadBase = {});
   /// Where the next group starts.
   [[nodiscard]] const IndexEntry& nextEntry() const { return next_; }
   /// The sources that have joined up to the end of the current group.
@@ -35,18 +41,21 @@ class GroupStream {
   std::optional<Bytes> take(const Frame& frame);
   void readBetweenGroups(const Frame& frame, Bytes body);
   void readGroup(Bytes commands);
+  void readOutcomes();
   void readEnd(Bytes body);
 
   BlockReader& blocks_;
   Tick firstTick_;
   IndexEntry next_;
   GroupReader group_;
+  std::optional<StoredBlock> storedKeyframe_;
+  std::uint64_t keyframeOffset_ = 0;
   SourceList sources_;
   std::vector<LateSource> joined_;
   Ending ending_;
   UnknownBlockCollector unknownBlocks_;
   // Indexed by block type. All unknown types are counted at index 0.
-  std::array<std::uint64_t, static_cast<std::size_t>(BlockType::End) + 1> bytesRead_{};
+  std::array<std::uint64_t, static_cast<std::size_t>(BlockType::History) + 1> bytesRead_{};
 };
 
 }  // namespace replay

@@ -24,7 +24,8 @@ std::string GroupWriter::placeOf(Tick tick) const {
 
 bool GroupWriter::hasRoomFor(const TickRecord& record) const {
   return hashShapes_.size() + record.hashes.size() <= limits::hashChannels &&
-         channelBytes_ <= limits::blockBytes / 2;
+         channelBytes_ <= limits::blockBytes / 2 &&
+         record.history.value_or(Bytes()).size() < limits::blockBytes / 2;
 }
 
 void GroupWriter::addInput(const TickRecord& record) try {
@@ -65,6 +66,13 @@ void GroupWriter::addOutcome(const TickRecord& record) try {
   for (const Attachment& attachment : record.attachments) {
     attachments_.push_back({tick, attachment});
     outcomeBytes_ += sizeof attachment + attachment.name.size() + attachment.data.size();
+  }
+  if (record.history) {
+    checkStateSize(record.history->size());
+    historyLengths_.resize(tick + 1);
+    historyLengths_.back() = record.history->size() + 1;
+    history_.insert(history_.end(), record.history->begin(), record.history->end());
+    outcomeBytes_ += record.history->size();
   }
   if (record.microseconds) {
     checkTickLength(record.microseconds);
@@ -123,18 +131,12 @@ void GroupWriter::writeInput(Tick last) {
   blocks_.add(BlockType::Commands, chunk.body, chunk.seams);
 }
 
-void GroupWriter::writeOutcome(const Keyframe* keyframe) {
+void GroupWriter::writeOutcome() {
   // Notes go first. Otherwise a cut could keep a tick's hashes but lose its rejections, and the
   // replay would then fail to verify.
   writeNotes();
   writeHashes();
-  if (keyframe != nullptr) {
-    addMessage<format::Keyframe>(blocks_, BlockType::Keyframe, [&](auto root) {
-      root.setTick(last_.value);
-      root.setSave(toData(keyframe->save));
-      if (keyframe->view) root.setView(toData(*keyframe->view));
-    });
-  }
+  writeHistory();
   first_ = last_ + 1;
   outcomeBytes_ = 0;
 }
@@ -169,6 +171,18 @@ void GroupWriter::writeNotes() {
   markers_.clear();
   attachments_.clear();
   tickLengths_.clear();
+}
+
+void GroupWriter::writeHistory() {
+  if (historyLengths_.empty()) return;
+  historyLengths_.resize(last_ - first_ + 1);
+  addMessage<format::History>(blocks_, BlockType::History, [&](format::History::Builder root) {
+    root.setFirstTick(first_.value);
+    root.setLengths({historyLengths_.data(), historyLengths_.size()});
+    root.setEntries(toData(history_));
+  });
+  historyLengths_.clear();
+  history_ = Buffer();
 }
 
 void GroupWriter::writeHashes() {

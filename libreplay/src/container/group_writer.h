@@ -24,8 +24,9 @@ class GroupWriter {
   void addOutcome(const TickRecord& record);
 
   void writeInput(Tick last);
-  /// Ends the group, after writeInput(). `keyframe` is that of its last tick, or null.
-  void writeOutcome(const Keyframe* keyframe);
+  /// Ends the group, after writeInput(). The caller then adds the last tick's keyframe, if it has
+  /// one.
+  void writeOutcome();
 
   [[nodiscard]] Tick firstTick() const { return first_; }
   [[nodiscard]] std::size_t commands() const { return chunk_.commands(); }
@@ -45,6 +46,7 @@ class GroupWriter {
   void addHash(std::uint32_t tick, const Hash& hash);
   void writeNotes();
   void writeHashes();
+  void writeHistory();
   [[nodiscard]] std::string placeOf(Tick tick) const;
 
   BlockWriter& blocks_;
@@ -65,6 +67,8 @@ class GroupWriter {
   std::size_t channelBytes_ = 0;  // The total length of the channel names of all the hashes.
   std::vector<Timed<std::uint16_t>> hashes_;
   Buffer hashValues_;
+  std::vector<std::uint32_t> historyLengths_;
+  Buffer history_;
 };
 
 }  // namespace replay

@@ -20,7 +20,7 @@ void addMessage(BlockWriter& blocks, BlockType type, Fill fill) {
   capnp::MallocMessageBuilder message(firstSegment);
   fill(message.initRoot<Root>());
   const auto words = capnp::messageToFlatArray(message);
-  blocks.add(type, {words.asBytes().begin(), words.asBytes().size()});
+  blocks.add(type, {words.asBytes().begin(), words.asBytes().size()}, {}, flagsOf(type));
 }
 
 /// Calls `read` with the root of `body`, which must be aligned. Throws Error (Corrupt).

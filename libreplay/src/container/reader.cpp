@@ -21,7 +21,8 @@ class Reader::Impl {
 
   const TickRecord* next() {
     if (next_ >= groupEnd_ && !locating([&] { return advance(); })) return nullptr;
-    const TickRecord& record = stream.group().at(next_);
+    const TickRecord& record =
+        stream.group().at(next_, next_ + 1 == groupEnd_ ? keyframeOfGroup() : nullptr);
     ++next_;
     sourceCount += record.joined.size();
     return &record;
@@ -32,13 +33,9 @@ class Reader::Impl {
     if (tick < header.firstTick || tick > found.endTick()) {
       throw outsideReplay(blocks.name(), tick, header.firstTick, found.endTick());
     }
-    std::vector<std::string> sources = header.sources;
     locating([&] {
       const IndexEntry entry = found.find(blocks, tick);
-      for (const LateSource& source : found.lateSources) {
-        if (source.joins < entry.tick) sources.push_back(source.name);
-      }
-      stream.restart(entry, sources);
+      stream.restart(entry, sourcesAt(entry));
       groupEnd_ = entry.tick;
       next_ = tick;
       if (tick > groupEnd_ && !advance() && tick != groupEnd_) malformed("the index is too long");
@@ -83,6 +80,30 @@ class Reader::Impl {
     return stream.sources().size() - std::ranges::count_if(stream.joined(), later);
   }
 
+  std::vector<std::string> sourcesAt(const IndexEntry& entry) {
+    std::vector<std::string> sources = header.sources;
+    for (const LateSource& source : index().lateSources) {
+      if (source.joins < entry.tick) sources.push_back(source.name);
+    }
+    return sources;
+  }
+
+  const Keyframe* keyframeOfGroup() {
+    return locating(
+        [&] { return stream.decodeKeyframe(keyframes_, [this](Tick base) { loadBase(base); }); });
+  }
+
+  /// After a seek, a delta's chain is read through the index.
+  void loadBase(Tick tick) {
+    if (!blocks.canSeek() || tick >= index().endTick()) return;
+    const IndexEntry entry = index().find(blocks, tick);
+    GroupStream groups(blocks, entry, header.firstTick, sourcesAt(entry));
+    while (groups.nextEntry().tick <= tick && groups.advance()) {
+    }
+    if (groups.nextEntry().tick == tick + 1)
+      groups.decodeKeyframe(keyframes_, [this](Tick base) { loadBase(base); });
+  }
+
   bool advance() {
     while (next_ >= groupEnd_) {
       if (!stream.advance()) return false;
@@ -102,7 +123,7 @@ class Reader::Impl {
       // A journal has a group for every tick, which is too many to index. So index only the
       // keyframes, and one group in every 64 KiB.
       constexpr std::uint64_t spacing = 1 << 16;
-      if (groups.group().keyframe() != nullptr ||
+      if (groups.storedKeyframe() ||
           last.position.offset - found.entries.back().position.offset >= spacing) {
         found.entries.push_back(last);
       }
@@ -111,6 +132,7 @@ class Reader::Impl {
     return found;
   }
 
+  KeyframeDecoder keyframes_{header.firstTick};
   Tick next_;
   Tick groupEnd_;
   std::optional<Index> index_;

@@ -74,6 +74,9 @@ void checkStateSize(std::size_t bytes) {
 }
 
 void checkKeyframe(const Keyframe& keyframe) {
+  if (!keyframe.canResume && (!keyframe.view || !keyframe.save.empty())) {
+    refuse("a keyframe that cannot be resumed from has to have a view, and no save");
+  }
   checkStateSize(keyframe.save.size() + (keyframe.view ? keyframe.view->size() : 0));
 }
 

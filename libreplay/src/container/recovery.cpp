@@ -6,10 +6,17 @@
 
 #include "container/envelope.h"
 #include "container/group_reader.h"
+#include "container/history.h"
+#include "container/keyframe_codec.h"
 #include "core/limits.h"
 
 namespace replay {
 namespace {
+
+struct TimedKeyframe {
+  Tick tick;
+  Keyframe keyframe;
+};
 
 class Salvager {
  public:
@@ -42,6 +49,9 @@ class Salvager {
     try {
       const auto frame = blocks_.peek();
       framed = true;
+      if (frame && (isKeyframe(frame->type) || frame->type == BlockType::KeyframePromise) &&
+          readKeyframe(*frame))
+        return true;
       const auto body = frame ? blocks_.take(*frame) : std::nullopt;
       if (!body) {
         skipRest("the file is cut off");
@@ -61,6 +71,19 @@ class Salvager {
     }
   }
 
+  /// Returns false if the input ends inside the block.
+  bool readKeyframe(const Frame& frame) {
+    std::optional<StoredBlock> stored;
+    if (!blocks_.takeKeyframe(frame, stored)) return false;
+    const Keyframe* keyframe = stored ? decoder_.decode(*stored) : nullptr;
+    if (keyframe == nullptr) return true;
+    const Tick tick = decoder_.tick().value_or(Tick());
+    writeGroup(loaded_ && tick == group_.endTick() - 1 ? keyframe : nullptr);
+    // Even if this keyframe's chunk was lost, it can be the start state of the next clip.
+    if (keyframe->canResume) latestKeyframe_ = {tick, *keyframe};
+    return true;
+  }
+
   void skipRest(const char* cause) {
     const std::uint64_t start = blocks_.position().offset;
     while (blocks_.resynchronise(1)) {
@@ -72,10 +95,8 @@ class Salvager {
     if (!isKnown(frame.type)) {
       unknownBlocks_.add(frame, body, ending_);
     } else if (isOutcome(frame.type)) {
-      const bool attached = loaded_ && group_.loadOutcome(frame.type, body);
-      // If this keyframe's chunk was lost, it can still be the start state of the next clip.
-      if (!attached && frame.type == BlockType::Keyframe) latestKeyframe_ = decodeKeyframe(body);
-    } else {
+      if (loaded_) group_.loadOutcome(frame.type, body);
+    } else if (frame.type != BlockType::KeyframePiece) {
       writeGroup();
       useBetweenGroups(frame.type, body);
     }
@@ -139,6 +160,11 @@ class Salvager {
     header.startUnknown = !latestKeyframe_ || latestKeyframe_->tick != header.firstTick - 1;
     header.startState =
         header.startUnknown ? std::nullopt : std::optional(latestKeyframe_->keyframe.save);
+    views_ = {};
+    if (!header.startUnknown)
+      views_.add({.tick = latestKeyframe_->tick,
+                  .keyframe = &latestKeyframe_->keyframe,
+                  .history = Bytes()});
     // Create the next output first. If that fails, the previous run is not written either.
     if (const auto previous = std::exchange(writer_, createWriter_(header, true))) {
       previous->finish({});
@@ -147,18 +173,21 @@ class Salvager {
     writing_ = false;
   }
 
-  void writeGroup() {
+  void writeGroup(const Keyframe* keyframe = nullptr) {
     if (!std::exchange(loaded_, false)) return;
     writing_ = true;
     if (!writer_) writer_ = createWriter_(header_, false);
     for (next_ = group_.firstTick(); next_ < group_.endTick(); ++next_) {
-      const TickRecord& record = group_.at(next_);
+      TickRecord record = group_.at(next_, next_ + 1 == group_.endTick() ? keyframe : nullptr);
+      // A clip's history has to start with a whole view.
+      const bool startsClip = next_ == result_.runs.back().firstTick && inClip();
+      if (startsClip) views_.add(record);
+      const std::optional<Buffer> whole = startsClip ? views_.wholeEntry() : std::nullopt;
+      if (whole) record.history = *whole;
       for (const std::string& name : record.joined) sources_.add(name);
       writer_->write(record);
       ++result_.runs.back().ticks;
     }
-    if (group_.keyframe() != nullptr && !latestKeyframe_)
-      latestKeyframe_ = {next_ - 1, *group_.keyframe()};
     writing_ = false;
   }
 
@@ -170,6 +199,8 @@ class Salvager {
 
   JoinedSources joined_;
   GroupReader group_;
+  KeyframeDecoder decoder_{header_.firstTick};
+  ViewTracker views_;
   bool loaded_ = false;                          // Whether group_ is still to be written.
   std::optional<TimedKeyframe> latestKeyframe_;  // Seen since the last chunk was loaded.
   std::unique_ptr<RecordWriter> writer_;

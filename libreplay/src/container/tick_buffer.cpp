@@ -10,6 +10,7 @@ void TickBuffer::reset(Tick newTick) {
   markers.clear();
   attachments.clear();
   keyframe.reset();
+  history.reset();
   bytes_.clear();
   commands_.clear();
   hashes_.clear();
@@ -25,6 +26,7 @@ void TickBuffer::assign(const TickRecord& record) {
   markers.assign(record.markers.begin(), record.markers.end());
   attachments.assign(record.attachments.begin(), record.attachments.end());
   if (record.keyframe != nullptr) keyframe = *record.keyframe;
+  if (record.history) history = toBuffer(*record.history);
 }
 
 TickBuffer::Slice TickBuffer::store(Bytes bytes) {
@@ -48,6 +50,12 @@ void TickBuffer::setDefaultHash(Bytes value) {
   hashes_.insert(hashes_.begin(), {{}, store(value)});
 }
 
+void TickBuffer::setHash(std::string_view channel, Bytes value) {
+  const auto old = std::ranges::find(
+      hashes_, channel, [&](const StoredHash& hash) { return asText(view(hash.channel)); });
+  old == hashes_.end() ? addHash(channel, value) : void(old->value = store(value));
+}
+
 const TickRecord& TickBuffer::record() {
   commandViews_.clear();
   for (const auto& command : commands_)
@@ -55,9 +63,16 @@ const TickRecord& TickBuffer::record() {
   hashViews_.clear();
   for (const auto& hash : hashes_)
     hashViews_.push_back({asText(view(hash.channel)), view(hash.value)});
-  record_ = {tick,       joined,       commandViews_,
-             rejections, microseconds, hashViews_,
-             markers,    attachments,  keyframe ? &*keyframe : nullptr};
+  record_ = {tick,
+             joined,
+             commandViews_,
+             rejections,
+             microseconds,
+             hashViews_,
+             markers,
+             attachments,
+             keyframe ? &*keyframe : nullptr,
+             history ? std::optional<Bytes>(*history) : std::nullopt};
   return record_;
 }
 

@@ -22,6 +22,8 @@ class TickBuffer {
   void addHash(std::string_view channel, Bytes value);
   /// Replaces any that it has in the default channel.
   void setDefaultHash(Bytes value);
+  /// Replaces any that it has in that channel.
+  void setHash(std::string_view channel, Bytes value);
   void clearHashes() { hashes_.clear(); }
 
   [[nodiscard]] std::size_t commandCount() const { return commands_.size(); }
@@ -35,6 +37,7 @@ class TickBuffer {
   std::vector<Marker> markers;
   std::vector<Attachment> attachments;
   std::optional<Keyframe> keyframe;
+  std::optional<Buffer> history;
 
  private:
   struct Slice {

@@ -20,7 +20,7 @@ class ByteCursor {
   explicit ByteCursor(Bytes bytes) : rest_(bytes) {}
 
   Bytes take(std::size_t count) {
-    if (count > rest_.size()) malformed("the chunk ends early");
+    if (count > rest_.size()) malformed("its data ends early");
     const Bytes taken = rest_.first(count);
     rest_ = rest_.subspan(count);
     return taken;
@@ -42,7 +42,7 @@ class ByteCursor {
       if (next < 0x80 && value <= most) return value;
       if (next < 0x80) break;
     }
-    malformed("a number in the chunk is out of range");
+    malformed("a number in it is out of range");
   }
 
   [[nodiscard]] std::size_t left() const { return rest_.size(); }

@@ -90,6 +90,7 @@ void Exporter::checkHeader(const Header& header) const {
 
 void Exporter::checkTick(const TickRecord& record) const {
   refuseIf(record.keyframe != nullptr, "a keyframe");
+  refuseIf(record.history.has_value(), "history");
   refuseIf(!record.rejections.empty(), "a rejection");
   refuseIf(!capacity_.tickLengths && record.microseconds.has_value(), "a tick length");
   if (!record.markers.empty()) {

@@ -74,9 +74,16 @@ struct NamedChildren {
   }
 };
 
+/// Counts a difference, and lists it if there is room. Only then is `describe` called.
+template <typename Describe>
+void add(FieldDifferences& into, std::size_t mostListed, Describe describe) {
+  if (++into.total <= mostListed) into.listed.push_back(describe());
+}
+
 class JsonComparison {
  public:
-  explicit JsonComparison(bool bySpelling) : bySpelling_(bySpelling) {}
+  JsonComparison(bool bySpelling, std::size_t mostListed)
+      : bySpelling_(bySpelling), mostListed_(mostListed) {}
 
   void compare(const Json* a, const Json* b) {
     const bool isOneType = a != nullptr && b != nullptr && a->type() == b->type();
@@ -84,11 +91,17 @@ class JsonComparison {
     if (isOneType && (a->is(Json::Type::Object) || a->is(Json::Type::Array))) {
       compareChildren(*a, *b);
     } else if (!isOneType || bySpelling_ || !equalScalars(*a, *b)) {
-      report(a, b);
+      if (a != nullptr || !path_.empty()) report(a, b);
+      if (emptyValues != nullptr && a == nullptr &&
+          (b->is(Json::Type::Object) || b->is(Json::Type::Array))) {
+        compareChildren(emptyValues->get(b->is(Json::Type::Array) ? "list" : "object"), *b);
+      }
     }
   }
 
   FieldDifferences result;
+  /// If set, a value that only `b` has is also compared with an empty one, which lists its fields.
+  const Json* emptyValues = nullptr;
 
  private:
   static bool equalScalars(const Json& a, const Json& b) {
@@ -143,19 +156,25 @@ class JsonComparison {
       json == nullptr ? static_cast<void>(out.null()) : writeJson(out, *json);
       return out.text();
     };
-    result.add(path_.empty() ? "value" : path_, text(a), text(b));
+    add(result, mostListed_, [&] {
+      return FieldDifference{path_.empty() ? "value" : path_, text(a), text(b)};
+    });
   }
 
   bool bySpelling_;
+  std::size_t mostListed_;
   std::string path_;
 };
 
-FieldDifferences compareBytes(Bytes a, Bytes b) {
+FieldDifferences compareBytes(Bytes a, Bytes b, std::size_t mostListed) {
   FieldDifferences result;
   if (a.size() != b.size()) result.add("size", std::to_string(a.size()), std::to_string(b.size()));
   for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
     if (a[i] == b[i]) continue;
-    result.add(fmt::format("bytes[0x{:04x}]", i), std::to_string(a[i]), std::to_string(b[i]));
+    add(result, mostListed, [&] {
+      return FieldDifference{fmt::format("bytes[0x{:04x}]", i), std::to_string(a[i]),
+                             std::to_string(b[i])};
+    });
   }
   return result;
 }
@@ -167,28 +186,42 @@ const Json& parseAs(JsonDocument& document, TypedValue value, JsonStyle style) {
   return document.parse(out.text());
 }
 
-FieldDifferences compareAs(TypedValue a, TypedValue b, JsonStyle style) {
+FieldDifferences compareAs(TypedValue a, TypedValue b, JsonStyle style, std::size_t mostListed) {
   if (a.schema.encoding() == Schema::Encoding::Raw ||
       b.schema.encoding() == Schema::Encoding::Raw) {
-    return compareBytes(a.bytes, b.bytes);
+    return compareBytes(a.bytes, b.bytes, mostListed);
   }
   JsonDocument left;
   JsonDocument right;
-  JsonComparison comparison(style == JsonStyle::Exact);
+  JsonComparison comparison(style == JsonStyle::Exact, mostListed);
   comparison.compare(&parseAs(left, a, style), &parseAs(right, b, style));
   return std::move(comparison.result);
 }
 
 }  // namespace
 
-FieldDifferences compareValues(TypedValue a, TypedValue b) {
+FieldDifferences compareValues(TypedValue a, TypedValue b, std::size_t mostListed) {
   if (std::ranges::equal(a.bytes, b.bytes) && a.schema == b.schema) return {};
-  return compareAs(a, b, JsonStyle::Comparable);
+  return compareAs(a, b, JsonStyle::Comparable, mostListed);
 }
 
-FieldDifferences compareViews(TypedValue a, TypedValue b) {
-  FieldDifferences result = compareValues(a, b);
-  return result.empty() ? compareAs(a, b, JsonStyle::Exact) : result;
+FieldDifferences compareViews(TypedValue a, TypedValue b, std::size_t mostListed) {
+  FieldDifferences result = compareValues(a, b, mostListed);
+  return result.empty() ? compareAs(a, b, JsonStyle::Exact, mostListed) : result;
+}
+
+FieldDifferences writesBetween(const Schema& schema, std::optional<Bytes> before, Bytes after,
+                               std::size_t mostListed) {
+  if (schema.encoding() == Schema::Encoding::Raw)
+    return before ? compareBytes(*before, after, mostListed) : FieldDifferences();
+  JsonDocument empty;
+  JsonDocument left;
+  JsonDocument right;
+  JsonComparison comparison(true, mostListed);
+  comparison.emptyValues = &empty.parse(R"({"list":[],"object":{}})");
+  comparison.compare(before ? &parseAs(left, {schema, *before}, JsonStyle::Comparable) : nullptr,
+                     &parseAs(right, {schema, after}, JsonStyle::Comparable));
+  return std::move(comparison.result);
 }
 
 std::uint64_t fingerprintOf(TypedValue value, JsonDocument& scratch) {

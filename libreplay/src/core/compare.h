@@ -16,11 +16,18 @@ struct TypedValue {
 
 /// Compares by field name and by value, so the two schemas may differ, and null equals empty and
 /// 12.0 equals 12. Lists whose elements have an `id` match by it.
-FieldDifferences compareValues(TypedValue a, TypedValue b);
+FieldDifferences compareValues(TypedValue a, TypedValue b,
+                               std::size_t mostListed = FieldDifferences::mostListed);
 
 /// For views whose hashes differ: where they are equal by value, as 0.0 and -0.0 are, it looks at
 /// their spelling, since a hash sees that too.
-FieldDifferences compareViews(TypedValue a, TypedValue b);
+FieldDifferences compareViews(TypedValue a, TypedValue b,
+                              std::size_t mostListed = FieldDifferences::mostListed);
+
+/// The fields that were written to get from `before` to `after`. A new object is listed, and so is
+/// each field in it. With no `before`, all fields are new.
+FieldDifferences writesBetween(const Schema& schema, std::optional<Bytes> before, Bytes after,
+                               std::size_t mostListed);
 
 /// Equal for values that compareValues() finds equal, and all but never for others.
 std::uint64_t fingerprintOf(TypedValue value, JsonDocument& scratch);

@@ -26,6 +26,8 @@ constexpr std::size_t hashChannels = std::size_t{1} << 16;
 constexpr std::size_t recordsPerTick = std::size_t{1} << 18;
 constexpr std::size_t recordsPerBlock = std::size_t{1} << 20;
 constexpr int nesting = 64;
+/// How many deltas may follow a whole keyframe.
+constexpr int keyframeDeltas = 15;
 /// Over 200 days at 60 ticks a second.
 constexpr std::int64_t ticks = std::int64_t{1} << 30;
 constexpr std::int64_t ticksPerChunk = std::int64_t{1} << 20;

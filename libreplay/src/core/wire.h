@@ -244,7 +244,7 @@ class Builder {
     const std::size_t start = used_;
     if (start + words > limit_) tooLarge();
     used_ += words;
-    if (used_ > words_.size()) words_.resize(2 * used_);
+    if (used_ > words_.size()) words_.resize(std::min(2 * used_, limit_));
     return start;
   }
 

@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "container/history.h"
+#include "core/floats.h"
 #include "edit/command_diff.h"
 #include "edit/record_diff.h"
-#include "edit/state_at.h"
 #include "replay/error.h"
 #include "sim/states.h"
 
@@ -31,6 +32,8 @@ class Differ {
     while (a != nullptr || b != nullptr) {
       const bool takeA = a != nullptr && (b == nullptr || a->tick <= b->tick);
       const bool takeB = b != nullptr && (a == nullptr || b->tick <= a->tick);
+      if (takeA && !diff_.firstStateTick) viewsA_.add(*a);
+      if (takeB && !diff_.firstStateTick) viewsB_.add(*b);
       if (takeA && takeB) compareTick(*a, *b);
       ticksA += takeA ? 1 : 0;
       ticksB += takeB ? 1 : 0;
@@ -57,6 +60,7 @@ class Differ {
     noteChannels(a, 1);
     noteChannels(b, 2);
     if (!diff_.firstStateTick) compareHashes(a, b);
+    if (diff_.firstStateTick == a.tick) compareHistories(a, b);
     if (a.keyframe != nullptr && b.keyframe != nullptr && !diff_.fieldsTick) compareKeyframes(a, b);
   } catch (const Error& error) {
     throw error.at(fmt::format("{} or {}: tick {}", a_.name(), b_.name(), a.tick.value));
@@ -85,12 +89,21 @@ class Differ {
     if (diff_.hashesCompared != before && !diff_.firstStateTick) diff_.lastAgreeingTick = a.tick;
   }
 
+  void compareHistories(const TickRecord& a, const TickRecord& b) {
+    const auto viewA = a.keyframe != nullptr ? a.keyframe->viewOrSave() : viewsA_.view();
+    const auto viewB = b.keyframe != nullptr ? b.keyframe->viewOrSave() : viewsB_.view();
+    if (!viewA || !viewB) return;
+    diff_.fields = explainDifference({a_.header().model.stateSchema, *viewA},
+                                     {b_.header().model.stateSchema, *viewB});
+    diff_.fieldsTick = a.tick;
+  }
+
   void compareKeyframes(const TickRecord& a, const TickRecord& b) {
     const TypedValue viewA{a_.header().model.stateSchema, a.keyframe->viewOrSave()};
     const TypedValue viewB{b_.header().model.stateSchema, b.keyframe->viewOrSave()};
     if (!diff_.firstStateTick && asText(viewA.bytes) == asText(viewB.bytes)) return;
-    diff_.fields = diff_.firstStateTick ? compareViews(viewA, viewB) : compareValues(viewA, viewB);
-    if (diff_.fields.empty() && !diff_.firstStateTick) return;
+    if (!diff_.firstStateTick && compareValues(viewA, viewB).empty()) return;
+    diff_.fields = explainDifference(viewA, viewB);
     diff_.fieldsTick = a.tick;
     if (!diff_.firstStateTick) diff_.firstStateTick = a.tick;
   }
@@ -110,6 +123,8 @@ class Differ {
   ReplayDiff diff_;
   std::optional<Tick> firstInputTick_;
   std::map<std::string, unsigned> channels_;  // Bit 0 is set if `a` has it, and bit 1 if `b` does.
+  ViewTracker viewsA_;
+  ViewTracker viewsB_;
   std::vector<Hash> sortedA_;
   std::vector<Hash> sortedB_;
 };
@@ -117,14 +132,5 @@ class Differ {
 }  // namespace
 
 ReplayDiff diff(RecordReader& a, RecordReader& b) { return Differ(a, b).run(); }
-
-void findExactFields(ReplayDiff& result, RecordReader& a, RecordReader& b, Model& model,
-                     const PlaybackOptions& options) {
-  if (!result.firstStateTick || result.fieldsTick == result.firstStateTick) return;
-  const State stateA = simulateState(a, *result.firstStateTick, model, options);
-  const State stateB = simulateState(b, *result.firstStateTick, model, options);
-  result.fields = compareViews({stateA.schema, stateA.view()}, {stateB.schema, stateB.view()});
-  result.fieldsTick = result.firstStateTick;
-}
 
 }  // namespace replay

@@ -1,9 +1,48 @@
 #include "edit/state_at.h"
 
-#include "replay/error.h"
+#include "container/history.h"
+#include "core/error_from.h"
+#include "core/floats.h"
+#include "edit/filter_reader.h"
 #include "sim/states.h"
 
 namespace replay {
+namespace {
+
+/// Reads up to `tick` from the keyframe before it. Returns its record, or null past the end.
+const TickRecord* trackUpTo(RecordReader& reader, Tick tick, ViewTracker& views) {
+  if (tick < reader.header().firstTick) return nullptr;
+  reader.seek(reader.keyframeAtOrBefore(tick).value_or(reader.header().firstTick));
+  const TickRecord* record = nullptr;
+  while ((record = reader.next()) != nullptr) {
+    views.add(*record);
+    if (record->tick == tick) break;
+  }
+  return record;
+}
+
+std::optional<Bytes> viewIn(ViewTracker& views, const RecordReader& reader) try {
+  return views.view();
+} catch (const Error& error) {
+  throw error.at(reader.name());
+}
+
+using Simulate = std::function<State(RecordReader& reader, Tick tick)>;
+
+void setExactFields(ReplayDiff& result, RecordReader& a, RecordReader& b,
+                    const Simulate& simulate) {
+  if (!result.firstStateTick || result.fieldsTick == result.firstStateTick) return;
+  const auto stateOf = [&, tick = *result.firstStateTick](RecordReader& reader) {
+    std::optional<State> stored = storedState(reader, tick);
+    return stored ? std::move(*stored) : simulate(reader, tick);
+  };
+  const State stateA = stateOf(a);
+  const State stateB = stateOf(b);
+  result.fields = explainDifference({stateA.schema, stateA.view()}, {stateB.schema, stateB.view()});
+  result.fieldsTick = result.firstStateTick;
+}
+
+}  // namespace
 
 Bytes State::view() const {
   if (ownView) return *ownView;
@@ -13,23 +52,83 @@ Bytes State::view() const {
 }
 
 State simulateState(RecordReader& reader, Tick tick, Model& model, const PlaybackOptions& options) {
-  reader.seek(reader.header().firstTick);
-  Playback playback(reader, model, options);
+  Playback playback(rewound(reader), model, options);
   playback.seek(tick);
-  State state{toBuffer(hashBytes(model.hash())), model.info().stateSchema, model.save(),
-              model.view()};
+  State state{toBuffer(hashBytes(model.hash())), model.info().stateSchema};
+  if (std::optional<Keyframe> keyframe = keyframeOf(model)) {
+    if (keyframe->canResume) state.save = std::move(keyframe->save);
+    state.ownView = std::move(keyframe->view);
+  }
   confirmState(reader.name(), playback);
   state.confirmed = playback.agreement().lastAgreeingTick >= tick;
   return state;
 }
 
 std::optional<State> storedState(RecordReader& reader, Tick tick) {
-  reader.seek(tick);
-  const TickRecord* record = reader.next();
-  if (record == nullptr || record->keyframe == nullptr) return std::nullopt;
+  ViewTracker views;
+  const TickRecord* record = trackUpTo(reader, tick, views);
+  if (record == nullptr) return std::nullopt;
   const Hash* hash = defaultHashOf(*record);
-  return State{hash != nullptr ? toBuffer(hash->value) : Buffer(),
-               reader.header().model.stateSchema, record->keyframe->save, record->keyframe->view};
+  State state{hash != nullptr ? toBuffer(hash->value) : Buffer(),
+              reader.header().model.stateSchema};
+  if (const Keyframe* keyframe = record->keyframe) {
+    if (keyframe->canResume) state.save = keyframe->save;
+    state.ownView = keyframe->view;
+  } else if (const std::optional<Bytes> view = viewIn(views, reader)) {
+    state.ownView = toBuffer(*view);
+  } else {
+    return std::nullopt;
+  }
+  return state;
+}
+
+Tick forEachStoredView(RecordReader& reader, Tick from, Tick to, const OnView& onView) {
+  ViewTracker views;
+  Tick tick = from;
+  for (const TickRecord* record = trackUpTo(reader, from, views); record != nullptr && tick <= to;
+       ++tick) {
+    const std::optional<Bytes> view = viewIn(views, reader);
+    if (!view) break;
+    onView(tick, {reader.header().model.stateSchema, *view});
+    if ((record = reader.next()) != nullptr) views.add(*record);
+  }
+  return tick;
+}
+
+void forEachSimulatedView(RecordReader& reader, Tick from, Tick to, Model& model,
+                          const PlaybackOptions& options, const OnView& onView) {
+  Playback playback(rewound(reader), model, options);
+  const Schema schema = model.info().stateSchema;
+  playback.seek(from);
+  do {
+    requireAgreement(reader.name(), playback.agreement());
+    onView(playback.tick(), {schema, State{.ownView = viewOf(model)}.view()});
+  } while (playback.tick() < to && playback.step() != nullptr);
+  confirmState(reader.name(), playback);
+}
+
+std::optional<Buffer> wholeHistoryAt(RecordReader& reader, Tick tick) {
+  ViewTracker views;
+  return trackUpTo(reader, tick, views) != nullptr ? views.wholeEntry() : std::nullopt;
+}
+
+void findExactFields(ReplayDiff& result, RecordReader& a, RecordReader& b, Model& model,
+                     const PlaybackOptions& options) {
+  setExactFields(result, a, b, [&](RecordReader& reader, Tick tick) {
+    return simulateState(reader, tick, model, options);
+  });
+}
+
+void findExactFields(ReplayDiff& result, RecordReader& a, RecordReader& b,
+                     const ModelFactory& model, const std::optional<ModelFactory>& otherBuild,
+                     const PlaybackOptions& options) {
+  setExactFields(result, a, b, [&](RecordReader& reader, Tick tick) {
+    State state;
+    const bool otherFits = otherBuild && !errorFrom([&] {
+                             state = simulateState(reader, tick, *otherBuild->create(), options);
+                           });
+    return otherFits ? state : simulateState(reader, tick, *model.create(), options);
+  });
 }
 
 }  // namespace replay

@@ -1,7 +1,11 @@
 #pragma once
 
-// A replay's state at one tick. The reader must be able to seek, and is left anywhere.
+// A replay's state at one tick, or over a range. The reader must be able to seek, and is left
+// anywhere.
 
+#include <functional>
+
+#include "core/compare.h"
 #include "replay/playback.h"
 
 namespace replay {
@@ -9,7 +13,7 @@ namespace replay {
 struct State {
   Buffer hash;  ///< As the default channel has it; empty if that is not known.
   Schema schema;
-  std::optional<Buffer> save;
+  std::optional<Buffer> save;     ///< Only if the game can resume from it exactly.
   std::optional<Buffer> ownView;  ///< Where the view is not the save.
   /// False if no recorded hash vouches for it.
   bool confirmed = true;
@@ -21,7 +25,24 @@ struct State {
 /// The tick before the first is the start. Throws as Playback::seek() does.
 State simulateState(RecordReader& reader, Tick tick, Model& model, const PlaybackOptions& options);
 
-/// Nothing unless the tick has a keyframe.
+/// Needs no model. Returns nothing unless the tick has a keyframe or history.
 std::optional<State> storedState(RecordReader& reader, Tick tick);
+
+using OnView = std::function<void(Tick tick, TypedValue view)>;
+/// Both give the view at each tick from `from` to `to`. The first reads the replay's history, and
+/// returns the first tick for which there is none. The second plays the ticks, and throws as
+/// Playback::seek() does.
+Tick forEachStoredView(RecordReader& reader, Tick from, Tick to, const OnView& onView);
+void forEachSimulatedView(RecordReader& reader, Tick from, Tick to, Model& model,
+                          const PlaybackOptions& options, const OnView& onView);
+
+/// A history entry for `tick` that needs no earlier one, if the replay has history there.
+std::optional<Buffer> wholeHistoryAt(RecordReader& reader, Tick tick);
+
+/// findExactFields() for replays that may come from two builds of a game. Each is played on
+/// whichever build reproduces it.
+void findExactFields(ReplayDiff& result, RecordReader& a, RecordReader& b,
+                     const ModelFactory& model, const std::optional<ModelFactory>& otherBuild,
+                     const PlaybackOptions& options);
 
 }  // namespace replay

@@ -69,6 +69,7 @@ class Summariser {
     }
     summary_.attachments += std::ssize(record.attachments);
     if (record.keyframe != nullptr) ++summary_.keyframes;
+    if (record.history) ++summary_.historyTicks;
   } catch (const Error& error) {
     throw error.at(fmt::format("{}: tick {}", reader_.name(), record.tick.value));
   }

@@ -39,6 +39,7 @@ struct Summary {
   Counts kinds;
   Counts hashes;  ///< By channel.
   std::int64_t keyframes = 0;
+  std::int64_t historyTicks = 0;
   std::int64_t attachments = 0;
   std::int64_t markerCount = 0;
   std::vector<TimedMarker> markers;

@@ -37,6 +37,7 @@ class ClipReader final : public FilterReader {
 
   void startAt(Tick first, std::optional<Buffer> state) {
     header_.startMicroseconds = measuredTimeBefore(original_, first).count();
+    firstHistory_ = wholeHistoryAt(original_, first);
     original_.seek(first);
     header_.sources.assign(original_.sources().begin(), original_.sources().end());
     header_.firstTick = first;
@@ -50,6 +51,11 @@ class ClipReader final : public FilterReader {
   const TickRecord* next() override {
     while (const TickRecord* record = original_.next()) {
       if (record->tick > last_) continue;
+      if (record->tick == header_.firstTick && record->history && firstHistory_) {
+        firstTick_ = *record;
+        firstTick_.history = *firstHistory_;
+        record = &firstTick_;
+      }
       if (record->tick == last_) return &lastTick(*record);
       if (record->tick >= header_.firstTick) return record;
     }
@@ -74,13 +80,18 @@ class ClipReader final : public FilterReader {
     if (!finalState_) return record;
     finalTick_.assign(record);
     finalTick_.setDefaultHash(finalState_->hash);
-    if (finalState_->save) finalTick_.keyframe = {*finalState_->save, finalState_->ownView};
+    if (finalState_->save || finalState_->ownView) {
+      finalTick_.keyframe = {finalState_->save.value_or(Buffer()), finalState_->ownView,
+                             finalState_->save.has_value()};
+    }
     return finalTick_.record();
   }
 
   Tick last_;
   bool endsAsAsked_;
   std::optional<State> finalState_;
+  std::optional<Buffer> firstHistory_;  // A clip's history has to start with a whole view.
+  TickRecord firstTick_;
   TickBuffer finalTick_;
   std::size_t finalSourceCount_ = SIZE_MAX;
   Ending ending_;

@@ -5,6 +5,8 @@
 #include <atomic>
 #include <utility>
 
+#include <cstddef>
+#include <cstring>
 #include "abi/guard.h"
 #include "abi/translation.h"
 #include "core/remedies.h"
@@ -25,7 +27,10 @@ struct Plugin {
     const replay_plugin* table = entry();
     if (table == nullptr) refuse("its replay_get_plugin failed; make it return the plug-in");
     requireAbiVersion(table->abi_version, path + ": the plug-in");
-    functions = *table;
+    // An older plug-in's table is shorter.
+    std::memcpy(
+        &functions, table,
+        table->abi_version == 1 ? offsetof(replay_plugin, loads_exactly) : sizeof functions);
     require(functions.start != nullptr, "start");
     require(functions.step != nullptr, "step");
     require(functions.hash != nullptr, "hash");
@@ -57,7 +62,8 @@ class Host : public replay_host {
                     .reject = onReject,
                     .mark = onMark,
                     .break_invariant = onBreakInvariant,
-                    .save_game = onSaveGame} {}
+                    .save_game = onSaveGame,
+                    .hash_channel = onHashChannel} {}
 
   std::optional<std::string> failure;
   std::optional<Buffer> state;
@@ -103,6 +109,14 @@ class Host : public replay_host {
   }
   static void onMark(replay_host* host, const char* name) {
     guarded(host, [&](Host& self) { self.stepOutput().markers.push_back(textOf(name)); });
+  }
+  static void onHashChannel(replay_host* host, const char* channel, const void* hash,
+                            std::size_t size) {
+    guarded(host, [&](Host& self) {
+      if (textOf(channel).empty() || size == 0)
+        throw Error(ErrorCode::BadInput, "a channel's hash needs a name and a value");
+      self.stepOutput().hashes.push_back({channel, toBuffer(bytesOf(hash, size))});
+    });
   }
   static void onBreakInvariant(replay_host* host, const char* which) {
     guarded(host, [&](Host& self) {
@@ -152,6 +166,9 @@ class PluginModel final : public Model {
     return value;
   }
 
+  [[nodiscard]] bool loadsExactly() const override {
+    return functions_.loads_exactly == nullptr || functions_.loads_exactly(instance_.game) != 0;
+  }
   std::optional<Buffer> save() override { return fetch(functions_.save, "save"); }
   std::optional<Buffer> view() override { return fetch(functions_.view, "view"); }
 

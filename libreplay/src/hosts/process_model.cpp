@@ -25,6 +25,7 @@ class ProcessModel final : public Model {
 
   [[nodiscard]] ModelInfo info() const override { return greeting_.info; }
   [[nodiscard]] std::uint64_t hash() override { return hash_; }
+  [[nodiscard]] bool loadsExactly() const override { return greeting_.loadsExactly; }
   [[nodiscard]] std::size_t lookahead() const override { return options_.batch; }
 
   void start(std::uint64_t seed, std::string_view config) override {

@@ -29,6 +29,18 @@ void readRejections(const Json& list, std::size_t commandCount, std::vector<Reje
   }
 }
 
+ChannelHash readChannelHash(const Json& json) {
+  if (json.key().empty()) json.fail("a channel needs a name");
+  // Many languages print a number in hex without its leading zero.
+  const std::string_view digits = json.asString();
+  if (digits.empty() ||
+      digits.find_first_not_of("0123456789abcdefABCDEF") != std::string_view::npos) {
+    json.failExpecting("a string of hex digits");
+  }
+  if (digits.size() % 2 == 0) return {std::string(json.key()), json.asHex()};
+  return {std::string(json.key()), JsonDocument().parse(fmt::format("\"0{}\"", digits)).asHex()};
+}
+
 }  // namespace
 
 void writeGreeting(JsonWriter& out, const Greeting& greeting) {
@@ -37,6 +49,7 @@ void writeGreeting(JsonWriter& out, const Greeting& greeting) {
   out.key("version").exactText(info.version).key("content").exactText(info.content);
   out.key("tickRate").beginArray().value(info.tickRate.ticks).value(info.tickRate.seconds);
   out.endArray().member("binarySaves", greeting.binarySaves);
+  if (!greeting.loadsExactly) out.member("loadsExactly", false);
   writeSchema(out.key("commandSchema"), info.commandSchema);
   writeSchema(out.key("stateSchema"), info.stateSchema);
 }
@@ -58,7 +71,8 @@ Greeting readGreeting(const Json& answer) {
   const Json* binary = given(answer, "binarySaves");
   const bool binarySaves =
       (binary != nullptr && binary->asBool()) || info.stateSchema != Schema::json();
-  return {std::move(info), binarySaves};
+  const Json* exact = given(answer, "loadsExactly");
+  return {std::move(info), binarySaves, exact == nullptr || exact->asBool()};
 }
 
 void writeHash(JsonWriter& out, std::uint64_t hash) { out.key("hash").hex(hashBytes(hash)); }
@@ -98,6 +112,11 @@ void writeOutput(JsonWriter& out, const StepOutput& output) {
     }
     out.endArray();
   }
+  if (!output.hashes.empty()) {
+    out.key("hashes").beginObject();
+    for (const ChannelHash& each : output.hashes) out.key(each.channel).hex(each.value);
+    out.endObject();
+  }
   if (!output.brokenInvariant.empty()) out.key("brokenInvariant").exactText(output.brokenInvariant);
 }
 
@@ -114,6 +133,9 @@ void readOutput(const Json& answer, std::size_t commandCount, const Schema& save
       output.savedGames.push_back({each.get("slot").asExactText(),
                                    toBuffer(ValueParser(saveSchema).parse(each.get("save")))});
     }
+  }
+  if (const Json* hashes = given(answer, "hashes")) {
+    for (const Json& hash : hashes->asObject()) output.hashes.push_back(readChannelHash(hash));
   }
   if (const Json* text = given(answer, "brokenInvariant")) {
     output.brokenInvariant = text->asExactText();

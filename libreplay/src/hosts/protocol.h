@@ -13,6 +13,7 @@ constexpr int version = 1;
 struct Greeting {
   ModelInfo info;
   bool binarySaves = false;
+  bool loadsExactly = true;
 
   [[nodiscard]] Schema saveSchema() const { return binarySaves ? Schema() : Schema::json(); }
   /// Only JSON is worth spelling out: no one reads a state on its way.

@@ -18,7 +18,7 @@ class Server {
 
   void open(const std::function<std::unique_ptr<Model>()>& create) try {
     model_ = create();
-    greeting_ = {model_->info(), true};
+    greeting_ = {model_->info(), true, model_->loadsExactly()};
     parser_ = ValueParser(greeting_.info.commandSchema);
     normalise_ = Normaliser(greeting_.info.commandSchema);
   } catch (const Error& error) {

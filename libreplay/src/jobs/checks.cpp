@@ -41,7 +41,7 @@ std::optional<Verified> verifySegments(Job job, const Workers& workers, const Mo
     appendSegmentResult(whole.result,
                         verdictOf(result, [&] { return readSegment(*reader, segment); }));
     if (wasOk && isFailure(whole.result.verdict)) whole.fromKeyframe = segment.keyframe;
-    return whole.result.verdict > Verdict::Incompatible;
+    return !isUnplayable(whole.result.verdict);
   });
   if (whole.result.verdict == Verdict::Incompatible) return std::nullopt;
   whole.result.ticks = reader->tickCount().value_or(0);

@@ -63,6 +63,7 @@ class WatchedModel final : public Model {
     auto player = model_->createAi(options);
     return player ? std::make_unique<WatchedAi>(*this, std::move(player)) : nullptr;
   }
+  [[nodiscard]] bool loadsExactly() const override { return model_->loadsExactly(); }
   [[nodiscard]] std::size_t lookahead() const override { return model_->lookahead(); }
   void expect(std::span<const StepInput> steps) override { model_->expect(steps); }
 

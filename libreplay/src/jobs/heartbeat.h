@@ -22,7 +22,7 @@ struct alignas(64) Heartbeat {
   };
   static constexpr auto relaxed = std::memory_order_relaxed;
 
-  /// The flags of the current call, above which is a count of all calls.
+  /// The low bits are the current call's flags. The higher bits count the calls.
   std::atomic<std::uint64_t> call;
   std::atomic<std::int64_t> tickPlusOne;  ///< Zero before the first step of an item.
 

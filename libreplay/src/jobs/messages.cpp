@@ -32,7 +32,7 @@ MEMBERS(GamePlan, seed, ticks, sources)
 MEMBERS(MigrateOptions, mapping, allowLoss)
 MEMBERS(Mapping, commands, state)
 MEMBERS(SyncOptions, checks, rollback, saveInterval, restartInterval, waitsForClock)
-MEMBERS(BlessOptions, acceptRejections, acceptDivergence, alwaysWrite, waitsForClock)
+MEMBERS(BlessOptions, acceptRejections, acceptDivergence, alwaysWrite, waitsForClock, addsHistory)
 MEMBERS(JobItem, index, candidate, mode, saveUpTo)
 MEMBERS(Candidate, picks, ticks)
 MEMBERS(WorkerReply, result, isFinal, nextItem)
@@ -41,7 +41,7 @@ MEMBERS(JobResult, error, notes, check, sync, migration, droppedBlockTypes, comm
 MEMBERS(JobError, code, message, tick)
 MEMBERS(CheckResult, verdict, cause, failingTick, divergence, fields, fieldsTick, commandsAround,
         lastAgreeingTick, agreesAgainTick, ticks, complete, hashesChecked, keyframesChecked,
-        keyframesSkipped, uncheckedChannels, notes)
+        keyframesSkipped, uncheckedChannels, notes, suspects, channels)
 MEMBERS(FieldDifferences, listed, total)
 MEMBERS(FieldDifference, path, a, b, ulps)
 MEMBERS(ShownCommand, tick, source, json, rejection)
@@ -49,7 +49,8 @@ MEMBERS(SyncReport, result, passed, skipped, check, loads, loadsAfterRestart, wa
 MEMBERS(Migration, blessing, converted, commands, droppedCommands, losses, unmatched)
 MEMBERS(Blessing, changes, refusal, written, droppedBlocks)
 MEMBERS(Changes, ticks, hadHashes, header, firstTick, firstDivergentTick, hashes, keyframes,
-        markers, nowRejected, nowAccepted, reworded, firstNowRejected, fields, fieldsTick)
+        markers, nowRejected, nowAccepted, reworded, firstNowRejected, fields, fieldsTick, history,
+        channelHashes)
 
 auto membersOf(auto& pair) requires requires { pair.first; }
 { return std::tie(pair.first, pair.second); }

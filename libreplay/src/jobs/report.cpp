@@ -60,7 +60,15 @@ CheckResult readResult(const Json& json) {
                      .keyframesChecked = countIn(json, "keyframesChecked"),
                      .keyframesSkipped = countIn(json, "keyframesSkipped"),
                      .uncheckedChannels = textsIn(json, "uncheckedChannels"),
-                     .notes = textsIn(json, "notes")};
+                     .notes = textsIn(json, "notes"),
+                     .channels = textsIn(json, "channels")};
+  if (const Json* suspects = json.find("suspects")) {
+    for (const Json& each : suspects->asArray()) {
+      result.suspects.listed.push_back({each.get("path").asExactText(), compact(each.get("before")),
+                                        compact(each.get("after"))});
+    }
+    result.suspects.total = countIn(json, "suspectCount");
+  }
   for (const auto& [divergence, key] : divergenceKeys) {
     if (json.find(key) != nullptr) result.divergence = divergence;
   }
@@ -118,6 +126,20 @@ void writeReport(JsonWriter& out, const VerifyReport& report) {
   if (result.keyframesSkipped > 0) out.member("keyframesSkipped", result.keyframesSkipped);
   writeTexts(out, "uncheckedChannels", result.uncheckedChannels);
   writeTexts(out, "notes", result.notes);
+  writeTexts(out, "channels", result.channels);
+  if (!result.suspects.empty()) {
+    out.member("suspectCount", result.suspects.total).key("suspects").beginArray();
+    for (const FieldDifference& suspect : result.suspects.listed) {
+      out.beginObject()
+          .member("path", suspect.path)
+          .key("before")
+          .raw(suspect.a)
+          .key("after")
+          .raw(suspect.b)
+          .endObject();
+    }
+    out.endArray();
+  }
   if (result.agreesAgainTick) out.member("agreesAgainTick", result.agreesAgainTick);
   for (const auto& [divergence, key] : divergenceKeys) {
     if (result.divergence == divergence) out.member(key, true);

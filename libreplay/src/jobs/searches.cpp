@@ -16,7 +16,12 @@ class PooledTrials final : public TrialRunner {
       : job_(std::move(job)), workers_(workers), usualTimeout_(job_.model.timeout) {}
 
   CheckResult runAlone(const Candidate& candidate, TrialMode mode) override {
-    return WorkerPool(job_, workers_).runOne({0, candidate, mode}).outcome();
+    Workers workers = workers_;
+    // A failure that is no hang is confirmed in full, however slow some of its ticks are.
+    if (firstVerdict_.value_or(Verdict::Timeout) != Verdict::Timeout) workers.isTimeUp = {};
+    CheckResult result = WorkerPool(job_, workers).runOne({0, candidate, mode}).outcome();
+    if (!firstVerdict_) firstVerdict_ = result.verdict;
+    return result;
   }
 
   bool runInOrder(std::size_t count, const std::function<Candidate(std::size_t)>& make,
@@ -43,6 +48,7 @@ class PooledTrials final : public TrialRunner {
   const Workers& workers_;
   std::chrono::milliseconds usualTimeout_;
   std::optional<WorkerPool> pool_;
+  std::optional<Verdict> firstVerdict_;
 };
 
 /// Plays the game again to get its commands, since the worker that found the failure may have died.

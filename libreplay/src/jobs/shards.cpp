@@ -23,7 +23,8 @@ std::uint64_t workIn(const std::function<std::unique_ptr<RecordReader>()>& open)
     }
     while (const TickRecord* record = reader->next()) {
       ticks = std::max<std::uint64_t>(ticks, record->tick - first + 1);
-      if (record->keyframe != nullptr) stateBytes = record->keyframe->save.size();
+      if (record->keyframe != nullptr)
+        stateBytes = std::max(record->keyframe->save.size(), record->keyframe->viewOrSave().size());
     }
   });
   return (ticks + ticksPerStart) * (perTick + stateBytes);

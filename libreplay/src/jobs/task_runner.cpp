@@ -80,8 +80,8 @@ CheckResult TaskRunner::verifyWatched(
   };
   CheckResult result = verifyOnce(reader, *build.model.create(), options, {.onDivergence = report});
   if (result.verdict != Verdict::Diverged) return result;
-  const auto error =
-      errorFrom([&] { checkRepeatable(result, *reopen(), *build.inNewProcess.create(), options); });
+  const auto error = errorFrom(
+      [&] { explainBySecondRun(result, *reopen(), *build.inNewProcess.create(), options); });
   if (error)
     result.notes.push_back(
         fmt::format("A second run, to rule out nondeterminism, failed: {}", error->what()));

@@ -18,6 +18,7 @@ bool serveIfWorker(const std::vector<ModelFactory>& builtInModels) {
   os::Channel& channel = parent->channel;
   const os::SharedMemory memory(sizeof(SharedState), std::move(parent->sharedMemory));
   SharedState& shared = *static_cast<SharedState*>(memory.start());
+  shared.heartbeats.at(parent->number).set(0);  // Shows the parent that main() has got this far.
   const std::optional<Buffer> first = channel.receive();
   if (!first) return true;
   const auto job = decodeMessage<Job>(*first);

@@ -41,7 +41,7 @@ bool WorkerPool::run(std::size_t count, const OnResult& onResult,
     isTimeUp_ = isTimeUp && options_.finishesItems;
     if (isTimeUp && !options_.finishesItems) {
       shared_.itemLimit = 0;
-      // A worker that is in the same step at two looks may be hanging, and is watched for longer.
+      // Note which call each worker is in. One that stays in it may be hanging, and is waited for.
       for (Seat& seat : seats_) {
         if (seat.busy) watch(seat);
       }
@@ -117,6 +117,12 @@ void WorkerPool::collect() {
 
 void WorkerPool::receive(Seat& seat) {
   const std::optional<Buffer> message = seat.worker->channel.receive();
+  if (!message && heartbeatOf(seat).call == 0) {
+    throw Error(ErrorCode::Io,
+                "a worker process " + seat.worker->howItEnded() +
+                    " before it could begin; workers are this program started again, so let main() "
+                    "call runCommandLine() before anything that cannot be done twice");
+  }
   if (!message) {
     replaceWorker(seat, ErrorCode::Crashed, "its process " + seat.worker->howItEnded());
     return;
@@ -143,27 +149,30 @@ void WorkerPool::watch(Seat& seat) {
       std::min<Clock::duration>(now - std::exchange(seat.lastWatched, now), 2 * watchInterval);
   const std::uint64_t call = heartbeatOf(seat).call;
   const std::uint64_t lastCall = std::exchange(seat.lastCall, call);
-  if (call != lastCall && (lastCall & Heartbeat::Stepping) != 0)
-    longestStep_ = std::max(longestStep_, seat.silence);
+  if (call != lastCall) {
+    Clock::duration& longest =
+        (lastCall & Heartbeat::Stepping) != 0 ? longestStep_ : longestOtherCall_;
+    longest = std::max(longest, seat.silence);
+  }
   const bool isSilent = call == lastCall && (call & Heartbeat::Running) != 0;
   seat.silence = isSilent ? seat.silence + gap : Clock::duration();
   // While results are unread, the worker is already on a later item than the seat's.
   if (seat.worker->channel.isReady()) return;
 
-  const bool isStuckInStep = isSilent && (call & Heartbeat::Stepping) != 0;
-  const auto patience =
-      std::chrono::ceil<std::chrono::seconds>(std::max<Clock::duration>(1s, 3 * longestStep_));
+  const Clock::duration patience = (call & Heartbeat::Stepping) != 0
+                                       ? std::max<Clock::duration>(3s, 3 * longestStep_)
+                                       : std::max<Clock::duration>(10s, 3 * longestOtherCall_);
   if (timeout_ > 0ms && seat.silence >= timeout_ && (call & Heartbeat::TimesItself) == 0) {
     replaceWorker(seat, ErrorCode::Timeout,
                   fmt::format("it made no progress for {} s; if it is only slow, {}",
                               secondsIn(timeout_), remedy::raiseTimeout));
-  } else if (isTimeUp_ && isStuckInStep && seat.silence >= patience) {
+  } else if (isTimeUp_ && seat.silence >= patience) {
     replaceWorker(
         seat, ErrorCode::Timeout,
         fmt::format(
             "it had made no progress for {} s when the search ended; if it is only slow, {}",
             std::chrono::floor<std::chrono::seconds>(seat.silence).count(), remedy::raiseBudget));
-  } else if (isTimeUp_ && !options_.finishesItems && !isStuckInStep) {
+  } else if (isTimeUp_ && !options_.finishesItems && !isSilent) {
     unfinishedItems += seat.item ? 1 : 0;
     seat = {};
   }

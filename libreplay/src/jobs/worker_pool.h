@@ -68,7 +68,9 @@ class WorkerPool {
   std::map<std::size_t, JobResult> results_;  // Those that wait for an earlier one.
   bool isTimeUp_ = false;
   bool resultsComeQuickly_ = false;
+  // The longest calls that have ended, which tell a slow game from one that hangs.
   Clock::duration longestStep_{};
+  Clock::duration longestOtherCall_{};
 };
 
 }  // namespace replay

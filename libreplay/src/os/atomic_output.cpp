@@ -68,6 +68,12 @@ void AtomicOutput::publish() {
   temporary_.path.clear();
 }
 
+void AtomicOutput::publishOver(const std::string& path, const FileStamp& stamp) {
+  target_ = path;
+  options_.replaces = stamp;
+  publish();
+}
+
 void AtomicOutput::requireReplaceable() const {
   if (options_.replaces) {
     if (stampOf(target_) == *options_.replaces) return;

@@ -23,6 +23,8 @@ class AtomicOutput final : public FileOutput {
   void commit() override;
   /// Gives the file its name. It stays open for writing.
   void publish();
+  /// The same, but it replaces `path`, which is a file that may have grown or moved meanwhile.
+  void publishOver(const std::string& path, const FileStamp& stamp);
 
  private:
   /// Calls `create` with one name after another, until it does not fail with EEXIST.

@@ -98,6 +98,33 @@ bool LiveFile::replace(const Rewrite& rewrite) {
   return true;
 }
 
+std::string LiveFile::requirePath() const {
+  std::string path = isRegularFile(file_) ? currentPath() : "";
+  if (!path.empty()) return path;
+  throw Error(ErrorCode::Io, name_ +
+                                 ": its old ticks cannot be dropped, since it is not a regular "
+                                 "file or was deleted; record to a file that nothing else uses");
+}
+
+std::unique_ptr<LiveFile> LiveFile::createReplacement() const {
+  auto next = std::make_unique<LiveFile>(name_, true);
+  next->unnamed_ = std::make_unique<AtomicOutput>(
+      requirePath(), AtomicOutput::Options{.replaces = stampOf(file_)});
+  next->file_ = duplicate(next->unnamed_->descriptor(), name_);
+  next->maySignal_ = maySignal_;
+  return next;
+}
+
+void LiveFile::takePlaceOf(const LiveFile& old) {
+  lastKnownPath_ = old.requirePath();
+  unnamed_->publishOver(lastKnownPath_, stampOf(old.file_));
+  unnamed_.reset();
+  // Only a file that was opened by its name can be found again after a rename.
+  Descriptor named(::open(lastKnownPath_.c_str(), O_RDWR | O_APPEND | O_CLOEXEC));
+  if (stampOf(named).isSameFileAs(stampOf(file_))) file_ = std::move(named);
+  announceWriter(file_);
+}
+
 std::unique_ptr<Output> createInPlace(const std::string& path, bool overwrite) {
   return std::make_unique<LiveFile>(path, overwrite);
 }

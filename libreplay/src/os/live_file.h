@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "os/file_streams.h"
+#include "os/atomic_output.h"
 
 namespace replay::os {
 
@@ -25,11 +25,20 @@ class LiveFile final : public FileOutput {
   /// pipe or a device, or if the file was moved and cannot be found.
   bool replace(const Rewrite& rewrite);
 
+  /// Creates a file with no name, which can later take this one's place. Throws Error (Io).
+  [[nodiscard]] std::unique_ptr<LiveFile> createReplacement() const;
+  /// For a file from createReplacement(): it gets the name that `old` has now, in one step.
+  void takePlaceOf(const LiveFile& old);
+  /// Waits until what was written is on the disk.
+  void sync() { FileOutput::commit(); }
+
  private:
+  [[nodiscard]] std::string requirePath() const;
   void create(Bytes firstBytes);
   /// Empty if the file cannot be found.
   [[nodiscard]] std::string currentPath() const;
 
+  std::unique_ptr<AtomicOutput> unnamed_;  // Until takePlaceOf().
   bool overwrite_;
   bool maySignal_ = true;
   std::string lastKnownPath_;  // Absolute, since a game may change its working folder.

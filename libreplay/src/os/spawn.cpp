@@ -1,5 +1,6 @@
 #include "os/spawn.h"
 
+#include <fcntl.h>
 #include <spawn.h>
 #include <unistd.h>
 
@@ -15,6 +16,9 @@ namespace {
 
 constexpr const char* roleVariable = "REPLAY_INTERNAL_ROLE";
 constexpr std::array interrupts = {SIGINT, SIGTERM, SIGHUP};
+
+/// A main() may change its folder before it calls us, and has to find the same one each time.
+const std::unique_ptr<char, void (*)(void*)> folderAtStart(::getcwd(nullptr, 0), std::free);
 
 sigset_t interruptSet() {
   sigset_t set;
@@ -49,6 +53,8 @@ int spawn(const Launch& launch, const SpawnOptions& options) {
   for (const auto& [ours, theirs] : options.descriptors) {
     ::posix_spawn_file_actions_adddup2(&actions, ours, theirs);
   }
+  if (hasRole && folderAtStart)
+    ::posix_spawn_file_actions_addchdir_np(&actions, folderAtStart.get());
   posix_spawnattr_t attributes;
   ::posix_spawnattr_init(&attributes);
   const sigset_t blocked = interruptSet();
@@ -65,6 +71,14 @@ int spawn(const Launch& launch, const SpawnOptions& options) {
   errno = error;
   if (error != 0) failWithErrno(path, "run it");
   return id;
+}
+
+void reserveStandardStreams() {
+  // Each is opened for the wrong direction, so that using it fails as it would have.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0)
+      ::open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
 }
 
 std::optional<std::string> takeRole() {

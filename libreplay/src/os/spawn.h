@@ -15,8 +15,9 @@ constexpr const char* ownProgram = "/proc/self/exe";
 struct Launch {
   /// The program's path and its arguments. They are not used if there is a role.
   std::vector<std::string> words;
-  /// Runs this program again, with the command line that it was given, so that a main() which reads
-  /// its own arguments takes the same path. The new process learns its role from takeRole().
+  /// Runs this program again, with the command line and the folder that it was given, so that a
+  /// main() which reads its own arguments takes the same path. The new process learns its role from
+  /// takeRole().
   std::string role;
 };
 
@@ -30,6 +31,10 @@ struct SpawnOptions {
 
 /// Returns the process id. Throws Error (Io).
 int spawn(const Launch& launch, const SpawnOptions& options);
+
+/// If standard input, output or error is closed, keeps its number from going to another file, which
+/// a child process would then take for that stream.
+void reserveStandardStreams();
 
 /// The role that this process was started in, if any. Its own children do not inherit it.
 std::optional<std::string> takeRole();

@@ -103,8 +103,7 @@ std::unique_ptr<RecordReader> replayOf(const Script& script, const Candidate& ca
   const auto commands = script.open(candidate);
   if (model == nullptr) return scratchCopyOf(*commands);
   const Tick end = script.header().firstTick + candidate.ticks;
-  const Tick firstBare =
-      failure.verdict >= Verdict::Crashed ? failure.failingTick.value_or(end) : end;
+  const Tick firstBare = isCrashOrHang(failure.verdict) ? failure.failingTick.value_or(end) : end;
   Rerun rerun(*commands, *model,
               {{.forceModel = forceModel}, RerunOptions::Hashes::AsNewRecording, firstBare - 1});
   return scratchCopyOf(rerun);

@@ -21,7 +21,7 @@ class TrialRunner {
   /// Plays `make(0)` up to `make(count - 1)`. Returns false if it ended early.
   virtual bool runInOrder(std::size_t count, const std::function<Candidate(std::size_t)>& make,
                           TrialMode mode, const OnResult& onResult) = 0;
-  /// Uses a shorter timeout, or the usual one again. Every smaller hang has to wait for it.
+  /// Switches to a shorter timeout, or back. Shrinking a hang waits for the timeout at every step.
   virtual void hurry(bool isHurried) = 0;
 };
 

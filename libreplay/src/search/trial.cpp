@@ -60,11 +60,12 @@ Trial::Start Trial::latestStart(std::span<const std::uint64_t> digests) const {
 
 CheckResult Trial::play(const Candidate& candidate, bool useKeyframes) {
   if (!tested_) tested_ = factory_.create();
+  useKeyframes = useKeyframes && tested_->loadsExactly();
   const auto digests = useKeyframes ? keyframeDigestsOf(candidate) : std::vector<std::uint64_t>();
   const Start start = latestStart(digests);
   try {
     CheckResult result = playFrom(start, candidate, digests);
-    if (result.verdict == Verdict::Crashed || result.verdict == Verdict::Timeout) tested_.reset();
+    if (isCrashOrHang(result.verdict)) tested_.reset();
     requirePlayable(result);
     return result;
   } catch (const Error& error) {

@@ -6,6 +6,7 @@
 
 #include "core/compare.h"
 #include "core/error_from.h"
+#include "core/floats.h"
 #include "core/text.h"
 #include "sim/states.h"
 
@@ -28,17 +29,35 @@ void Comparison::checkRejections(const TickRecord& record, const StepOutput& out
 }
 
 void Comparison::checkHashes(const TickRecord& record, Simulation& simulation) {
+  const Hash* differing = nullptr;
   for (const Hash& recorded : record.hashes) {
-    if (!recorded.channel.empty() || hasDiverged()) continue;
-    ++agreement_.hashesChecked;
-    if (isPrefixOf(recorded, simulation.hash()) && !newRejection) {
-      agreement_.lastAgreeingTick = record.tick;
-      continue;
+    if (!recorded.channel.empty()) {
+      checkChannel(recorded, simulation.output());
+    } else if (differing == nullptr) {
+      ++agreement_.hashesChecked;
+      if (!isPrefixOf(recorded, simulation.hash()) || newRejection) differing = &recorded;
     }
-    const std::string now =
-        toHex(hashBytes(simulation.hash())).substr(0, 2 * recorded.value.size());
-    diverge(record.tick, fmt::format("the hash was {}, and is now {}", toHex(recorded.value), now));
   }
+  if (differing != nullptr) {
+    const std::string now =
+        toHex(hashBytes(simulation.hash())).substr(0, 2 * differing->value.size());
+    diverge(record.tick,
+            fmt::format("the hash was {}, and is now {}", toHex(differing->value), now));
+  } else if (!agreement_.channels.empty()) {
+    diverge(record.tick, channelCause_);
+  } else if (defaultHashOf(record) != nullptr) {
+    agreement_.lastAgreeingTick = record.tick;
+  }
+}
+
+void Comparison::checkChannel(const Hash& recorded, const StepOutput& output) {
+  const auto now = std::ranges::find(output.hashes, recorded.channel, &ChannelHash::channel);
+  if (now == output.hashes.end()) return;
+  if (!checkedChannels.contains(recorded.channel)) checkedChannels.emplace(recorded.channel);
+  if (std::ranges::equal(recorded.value, now->value)) return;
+  agreement_.channels.push_back(now->channel);
+  channelCause_ = fmt::format("the hash of {} was {}, and is now {}", now->channel,
+                              toHex(recorded.value), toHex(now->value));
 }
 
 void Comparison::diverge(Tick tick, std::string cause) {
@@ -51,7 +70,7 @@ std::optional<FieldDifferences> compareWithKeyframe(const Keyframe& keyframe,
   std::optional<Buffer> state = model.view();
   // A game that has gained a view since the recording is compared by its save.
   const bool gainedView = state && !keyframe.view;
-  if (!keyframe.view) state = model.save();
+  if (!keyframe.view || (!state && !keyframe.canResume)) state = model.save();
   if (!state) return std::nullopt;
   const Bytes expected = keyframe.viewOrSave();
   if (std::ranges::equal(expected, *state)) return FieldDifferences();
@@ -59,14 +78,17 @@ std::optional<FieldDifferences> compareWithKeyframe(const Keyframe& keyframe,
   if (gainedView || current.encoding() != recorded.encoding()) return std::nullopt;
 
   FieldDifferences fields;
-  if (errorFrom([&] { fields = compareValues({recorded, expected}, {current, *state}); })) {
+  if (errorFrom([&] {
+        fields = compareValues({recorded, expected}, {current, *state}, mostRankedFields);
+      })) {
     return compareValues({Schema(), expected}, {Schema(), *state});  // One does not fit its schema.
   }
-  if (current == recorded) return fields;
-  fields.total -= std::erase_if(fields.listed, [](const FieldDifference& field) {
-    return (field.a == "null" || field.b == "null") && !field.path.ends_with(']');
+  fields.total -= std::erase_if(fields.listed, [isSameSchema = current == recorded](
+                                                   const FieldDifference& field) {
+    return !isSameSchema && (field.a == "null" || field.b == "null") && !field.path.ends_with(']');
   });
   if (fields.listed.empty() && fields.total > 0) return std::nullopt;
+  rankFloats(fields, current);
   return fields;
 }
 

@@ -3,6 +3,8 @@
 // Compares what a model does with what a replay recorded. Every check finds its first divergence
 // here: to compare two runs, one of them is first turned into a replay (see Rerun).
 
+#include <set>
+
 #include "replay/diff.h"
 #include "sim/simulation.h"
 
@@ -25,7 +27,7 @@ class Comparison {
     if (!record.rejections.empty() || !simulation.output().rejections.empty()) {
       checkRejections(record, simulation.output());
     }
-    checkHashes(record, simulation);
+    if (!hasDiverged()) checkHashes(record, simulation);
   }
   void checkHashes(const TickRecord& record, Simulation& simulation);
 
@@ -36,12 +38,16 @@ class Comparison {
   /// divergence only once a hash follows, because a script, or the last tick before a crash, has no
   /// outcomes at all.
   std::optional<std::pair<Tick, std::string>> newRejection;
+  /// The named channels that the model has given a hash for.
+  std::set<std::string, std::less<>> checkedChannels;
 
  private:
   void checkRejections(const TickRecord& record, const StepOutput& output);
+  void checkChannel(const Hash& recorded, const StepOutput& output);
   void diverge(Tick tick, std::string cause);
 
   Agreement agreement_;
+  std::string channelCause_;
 };
 
 /// How the model's state differs from `keyframe`, whose schema is `recorded`. Fields that were

@@ -31,9 +31,10 @@ class Playback::Impl {
     }
     const bool canPlayOn =
         target >= simulation.tick() && !simulation.isAhead() && !comparison.hasDiverged();
-    const auto keyframe = overridesConfig(options_, reader_.header())
-                              ? std::nullopt
-                              : reader_.keyframeAtOrBefore(target);
+    const auto keyframe =
+        overridesConfig(options_, reader_.header()) || !simulation.model().loadsExactly()
+            ? std::nullopt
+            : reader_.keyframeAtOrBefore(target);
     if (keyframe && (!canPlayOn || *keyframe > simulation.tick())) {
       if (loadKeyframe(*keyframe) && playTo(target)) return;
       // Keyframes are derived data: the commands may still give the state that they do not.

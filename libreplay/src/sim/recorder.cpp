@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "container/history.h"
 #include "container/record_checks.h"
 #include "container/tick_buffer.h"
+#include "core/error_from.h"
 #include "sim/recorder_output.h"
 #include "sim/states.h"
 
@@ -19,7 +21,7 @@ const RecorderOptions& checked(const RecorderOptions& options) {
                                                  "up to 64",
                                                  options.hashBits));
   }
-  if (options.hashInterval < 0 || options.keyframeInterval < 0) {
+  if (options.hashInterval < 0 || options.keyframeInterval < 0 || options.keepLastTicks < 0) {
     throw Error(ErrorCode::BadInput, "an interval is negative; use 0 for none");
   }
   return options;
@@ -38,12 +40,13 @@ class Recorder::Impl {
         name_(stream->name()),
         output_(std::move(stream), file, header, options),
         sources_(header.sources),
-        normalise_(header.model.commandSchema) {
+        normalise_(header.model.commandSchema),
+        history_(header.model.stateSchema) {
     upcoming_.reset(header.firstTick);
   }
 
   ~Impl() {
-    if (const TickRecord* last = closeTick(false)) output_.abandon(*last);
+    if (TickBuffer* last = closeTick(false)) output_.abandon(*last);
   }
 
   SourceId source(std::string_view name) {
@@ -105,8 +108,9 @@ class Recorder::Impl {
     for (const Rejection& each : stepOutput_.rejections) reject(each.command, each.reason);
     for (const std::string& marker : stepOutput_.markers) mark({marker, true});
     const bool keyframeDue = wantsKeyframe();
-    if (keyframeDue || isDue(options_.hashInterval)) setHash(model.hash());
+    if (keyframeDue || isDue(options_.hashInterval)) takeHashes(model);
     if (const auto error = keyframeDue ? takeKeyframe(model) : std::nullopt) output_.fail(*error);
+    if (options_.history && !output_.hasStopped()) takeView(model);
     return stepOutput_;
   }
 
@@ -121,7 +125,7 @@ class Recorder::Impl {
     }
     std::optional<Error> keyframeError;
     if (model != nullptr && isOpen_ && !output_.hasStopped()) {
-      setHash(model->hash());
+      takeHashes(*model);
       if (!current_.keyframe) keyframeError = takeKeyframe(*model);
     }
     isFinished_ = true;
@@ -183,7 +187,17 @@ class Recorder::Impl {
     });
   }
 
-  [[nodiscard]] bool wantsKeyframe() const { return isDue(options_.keyframeInterval); }
+  void setView(Buffer view) {
+    amend([&] {
+      checkStateSize(view.size() + 1);
+      view_ = std::move(view);
+    });
+  }
+
+  [[nodiscard]] bool wantsKeyframe() const {
+    return (isDue(options_.keyframeInterval) && !output_.isBusy()) ||
+           (isDue(1) && output_.needsKeyframeAt(current_.tick));
+  }
   [[nodiscard]] Tick nextTick() const { return upcoming_.tick; }
   [[nodiscard]] const RecorderOutput& output() const { return output_; }
 
@@ -214,6 +228,23 @@ class Recorder::Impl {
   [[nodiscard]] bool isDue(std::int64_t interval) const {
     return isOpen_ && interval != 0 && upcoming_.tick.value % interval == 0 &&
            !output_.hasStopped();
+  }
+
+  void takeHashes(Model& model) {
+    setHash(model.hash());
+    if (std::exchange(hasChannelHashes_, true)) return;
+    for (const ChannelHash& hash : stepOutput_.hashes) addHash(hash.channel, hash.value);
+  }
+
+  void takeView(Model& model) {
+    std::optional<Buffer> view =
+        current_.keyframe ? toBuffer(current_.keyframe->viewOrSave()) : viewOf(model);
+    const std::optional<Error> error =
+        view ? errorFrom([&] { setView(std::move(*view)); })
+             : Error(ErrorCode::Unsupported, name_ +
+                                                 ": the game has neither a view nor a save, so it "
+                                                 "can have no history; give it one");
+    if (error) output_.fail(*error);
   }
 
   /// Gives the current tick a keyframe. If the state is too large, returns the error instead of
@@ -252,11 +283,13 @@ class Recorder::Impl {
     upcoming_.reset(current_.tick + 1);
     isOpen_ = true;
     hash_.reset();
+    hasChannelHashes_ = false;
+    stepOutput_.hashes.clear();
     return commands;
   }
 
   /// Completes the most recent tick and returns it, or null if no tick is open.
-  const TickRecord* closeTick(bool isLast) {
+  TickBuffer* closeTick(bool isLast) {
     const bool hashIsDue = isDue(options_.hashInterval);
     if (!std::exchange(isOpen_, false)) return nullptr;
     const bool isWhole = isLast || current_.keyframe;
@@ -266,7 +299,13 @@ class Recorder::Impl {
     }
     for (const auto& [channel, value] : otherHashes_) current_.addHash(channel, value);
     otherHashes_.clear();
-    return &current_.record();
+    // A keyframe also serves as its tick's view, so the two have to be the same bytes.
+    if (view_ && current_.keyframe) view_ = toBuffer(current_.keyframe->viewOrSave());
+    view_ ? void(current_.history = history_.add(std::move(*view_))) : history_.skip();
+    view_.reset();
+    if (!isLast && output_.isBusy() && !output_.needsKeyframeAt(current_.tick))
+      current_.keyframe.reset();
+    return &current_;
   }
 
   const RecorderOptions options_;
@@ -274,6 +313,7 @@ class Recorder::Impl {
   RecorderOutput output_;
   SourceList sources_;
   Normaliser normalise_;
+  HistoryEncoder history_;
 
   TickBuffer upcoming_;
   TickBudget upcomingBudget_;
@@ -283,6 +323,8 @@ class Recorder::Impl {
   // the game is still reading.
   std::optional<std::uint64_t> hash_;
   std::vector<std::pair<std::string, Buffer>> otherHashes_;
+  bool hasChannelHashes_ = false;  // Whether those in stepOutput_ have been added.
+  std::optional<Buffer> view_;
   StepOutput stepOutput_;
 
   bool isOpen_ = false;  // Whether current_ can still be added to.
@@ -324,6 +366,7 @@ void Recorder::finish() { impl_->finish(nullptr); }
 void Recorder::setHash(std::uint64_t hash) { impl_->setHash(hash); }
 bool Recorder::wantsKeyframe() const { return impl_->wantsKeyframe(); }
 void Recorder::setKeyframe(Keyframe keyframe) { impl_->setKeyframe(std::move(keyframe)); }
+void Recorder::setView(Buffer view) { impl_->setView(std::move(view)); }
 void Recorder::addHash(std::string_view channel, Bytes value) { impl_->addHash(channel, value); }
 void Recorder::mark(Marker marker) { impl_->mark(std::move(marker)); }
 void Recorder::attach(Attachment attachment) { impl_->attach(std::move(attachment)); }

@@ -2,32 +2,47 @@
 
 #include <utility>
 
+#include "container/repack.h"
 #include "core/error_from.h"
-#include "replay/reader.h"
 
 namespace replay {
 
 RecorderOutput::RecorderOutput(std::unique_ptr<Output> output, os::LiveFile* file,
                                const Header& header, const RecorderOptions& options)
-    : journal_(std::move(output), header),
-      file_(file),
+    : live_{std::make_unique<Journal>(std::move(output), header), file},
+      inBackground_(!options.waitsForKeyframes),
       compression_(options.compression),
       throws_(options.throwsOnFailure) {
-  attempt([&] { journal_.flush(); });
+  if (options.keepLastTicks > 0 && file == nullptr) {
+    throw Error(ErrorCode::BadInput,
+                "a pipe cannot take back old ticks; record to a file, or keep them all");
+  }
+  if (options.keepLastTicks > 0) flight_.emplace(header.firstTick, options.keepLastTicks);
+  attempt([&] { live_.journal->flush(); });
 }
 
-void RecorderOutput::advance(const TickRecord* previous, const TickRecord& next) {
+void RecorderOutput::advance(TickBuffer* previous, const TickRecord& next) {
   attempt([&] {
-    if (previous != nullptr) journal_.end(*previous);
-    journal_.begin(next);
+    if (previous != nullptr) endTick(*previous, inBackground_);
+    live_.journal->begin(next);
   });
+  if (flight_ && flight_->isOverdue(next.tick) && !failure_) {
+    failure_ = Error(ErrorCode::Unsupported,
+                     live_.file->name() +
+                         ": its old ticks cannot be dropped, since the game has given no save to "
+                         "start from; give a keyframe whenever one is wanted");
+  }
 }
 
-void RecorderOutput::finish(const TickRecord* last) {
+void RecorderOutput::endTick(TickBuffer& tick, bool inBackground) {
+  flight_ ? flight_->endTick(live_, tick, inBackground) : live_.journal->end(tick, inBackground);
+}
+
+void RecorderOutput::finish(TickBuffer* last) {
   if (!std::exchange(hasEnded_, true)) {
     attempt([&] {
-      if (last != nullptr) journal_.end(*last);
-      journal_.finish({});
+      if (last != nullptr) endTick(*last, false);
+      live_.journal->finish({});
     });
   }
   if (hasStopped_ || isPacked_) return;
@@ -35,25 +50,26 @@ void RecorderOutput::finish(const TickRecord* last) {
   if (isPacked_) return;
   // The file was not repacked, so the journal is the final result and has to be synced.
   attempt([&] {
-    if (file_ != nullptr && os::wasDeleted(file_->descriptor())) {
+    if (live_.file != nullptr && os::wasDeleted(live_.file->descriptor())) {
       throw Error(ErrorCode::Io,
-                  file_->name() +
+                  live_.file->name() +
                       ": it was deleted or replaced while it was being recorded, so "
                       "the recording is lost; record to a name that nothing else uses");
     }
-    journal_.commit();
+    live_.journal->commit();
   });
   if (!packingError) return;
   fail({packingError->code(),
         std::string(packingError->what()) + " (the replay is whole, but not packed)"});
 }
 
-void RecorderOutput::abandon(const TickRecord& last) {
+void RecorderOutput::abandon(TickBuffer& last) {
   // This runs in a destructor, so it must not throw. The commands are already in the file.
   throws_ = false;
   attempt([&] {
-    journal_.end(last);
-    journal_.flush();
+    endTick(last, false);
+    live_.journal->completeKeyframe();
+    live_.journal->flush();
   });
 }
 
@@ -67,7 +83,7 @@ void RecorderOutput::repeatFailure() const {
 }
 
 std::unique_ptr<Input> RecorderOutput::reopen() const {
-  return file_ != nullptr ? file_->reopen() : nullptr;
+  return live_.file != nullptr ? live_.file->reopen() : nullptr;
 }
 
 void RecorderOutput::attempt(const std::function<void()>& write) {
@@ -80,11 +96,9 @@ void RecorderOutput::attempt(const std::function<void()>& write) {
 }
 
 bool RecorderOutput::pack() {
-  return file_ != nullptr &&
-         file_->replace([&](std::unique_ptr<Input> input, std::unique_ptr<Output> output) {
-           Reader journal(std::move(input));
-           Writer packed(std::move(output), journal.header(), compression_);
-           copy(journal, packed);
+  return live_.file != nullptr &&
+         live_.file->replace([&](std::unique_ptr<Input> input, std::unique_ptr<Output> output) {
+           repack(std::move(input), std::move(output), compression_);
          });
 }
 

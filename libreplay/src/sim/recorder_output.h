@@ -1,8 +1,7 @@
 #pragma once
 
-#include "container/journal.h"
-#include "os/live_file.h"
 #include "replay/recorder.h"
+#include "sim/flight_recorder.h"
 
 namespace replay {
 
@@ -16,18 +15,26 @@ class RecorderOutput {
                  const RecorderOptions& options);
 
   /// Writes the outcome of `previous`, unless that is null, and the commands of `next`.
-  void advance(const TickRecord* previous, const TickRecord& next);
+  void advance(TickBuffer* previous, const TickRecord& next);
   /// Writes the outcome of `last`, unless that is null, and ends the replay. A second call only
   /// tries again to pack it.
-  void finish(const TickRecord* last);
+  void finish(TickBuffer* last);
   /// Writes the outcome of `last`, and leaves the replay incomplete. It throws nothing.
-  void abandon(const TickRecord& last);
+  void abandon(TickBuffer& last);
 
   /// Stores `error` for failure(), and throws it if RecorderOptions::throwsOnFailure is set.
   void fail(const Error& error);
   /// Throws the error of a failed write again, if RecorderOptions::throwsOnFailure is set.
   void repeatFailure() const;
 
+  /// Whether a keyframe would have to wait for earlier work on another thread.
+  [[nodiscard]] bool isBusy() const {
+    return live_.journal->isBusy() || (flight_ && flight_->isBusy());
+  }
+  /// Whether a flight recorder cannot do without a keyframe at `tick`.
+  [[nodiscard]] bool needsKeyframeAt(Tick tick) const {
+    return flight_ && flight_->needsKeyframeAt(tick);
+  }
   [[nodiscard]] bool hasStopped() const { return hasStopped_; }
   [[nodiscard]] const Error* failure() const { return failure_ ? &*failure_ : nullptr; }
   [[nodiscard]] std::unique_ptr<Input> reopen() const;
@@ -35,10 +42,12 @@ class RecorderOutput {
  private:
   /// Runs `write` unless a write has failed.
   void attempt(const std::function<void()>& write);
+  void endTick(TickBuffer& tick, bool inBackground);
   bool pack();
 
-  Journal journal_;
-  os::LiveFile* file_;  // Owned by journal_.
+  LiveJournal live_;
+  std::optional<FlightRecorder> flight_;
+  bool inBackground_;
   Compression compression_;
   bool throws_;
   bool hasStopped_ = false;

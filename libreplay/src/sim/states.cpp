@@ -28,9 +28,11 @@ std::vector<std::string> modelMarkersOf(const TickRecord& record) {
 }
 
 std::optional<Keyframe> keyframeOf(Model& model) {
-  std::optional<Buffer> save = model.save();
-  if (!save) return std::nullopt;
-  return Keyframe{std::move(*save), model.view()};
+  if (std::optional<Buffer> save = model.loadsExactly() ? model.save() : std::nullopt) {
+    return Keyframe{std::move(*save), model.view()};
+  }
+  std::optional<Buffer> view = model.loadsExactly() ? model.view() : viewOf(model);
+  return view ? std::optional(Keyframe{{}, std::move(view), false}) : std::nullopt;
 }
 
 std::optional<Buffer> viewOf(Model& model) {

@@ -25,7 +25,7 @@ const Hash* defaultHashOf(const TickRecord& record);
 /// The names of the tick's markers that the game made, as opposed to a person.
 std::vector<std::string> modelMarkersOf(const TickRecord& record);
 
-/// Nothing if the model cannot save.
+/// A view alone if the model cannot save or its load is inexact. Nothing if it has no view either.
 std::optional<Keyframe> keyframeOf(Model& model);
 /// What the model hashes; nothing if it can neither show nor save that.
 std::optional<Buffer> viewOf(Model& model);

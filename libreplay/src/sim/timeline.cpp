@@ -85,7 +85,8 @@ class Timeline::Impl {
   void cacheKeyframe() {
     const Tick tick = playback.tick();
     if ((tick.value + 1) % keyframeSpacing != 0 || playback.agreement().firstDivergentTick) return;
-    if (auto keyframe = keyframeOf(model_)) course.keyframes.add(tick, std::move(*keyframe));
+    auto keyframe = model_.loadsExactly() ? keyframeOf(model_) : std::nullopt;
+    if (keyframe && keyframe->canResume) course.keyframes.add(tick, std::move(*keyframe));
   }
 
   /// Unlike a copy, this leaves hashes and keyframes to the recorder's options.

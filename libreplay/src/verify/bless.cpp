@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/commands.h"
+#include "core/floats.h"
 #include "core/remedies.h"
 #include "core/text.h"
 #include "os/file.h"
@@ -11,13 +13,34 @@
 #include "replay/writer.h"
 #include "sim/model_fit.h"
 #include "sim/states.h"
-#include "verify/evidence.h"
-#include "verify/floats.h"
 #include "verify/rerun.h"
 #include "verify/synctest.h"
 
 namespace replay {
 namespace {
+
+/// What has to be known about a replay before its first tick is renewed.
+struct Survey {
+  Tick last;
+  bool hasHashes = false;
+  bool hasHistory = false;
+  std::vector<std::string> channels;  ///< The named ones.
+};
+
+Survey surveyOf(RecordReader& reader) {
+  Survey survey{reader.header().firstTick - 1};
+  std::set<std::string, std::less<>> channels;
+  while (const TickRecord* record = reader.next()) {
+    survey.last = record->tick;
+    survey.hasHistory = survey.hasHistory || record->history;
+    for (const Hash& hash : record->hashes) {
+      if (!channels.contains(hash.channel)) channels.emplace(hash.channel);
+    }
+  }
+  survey.hasHashes = channels.erase("") > 0;
+  survey.channels.assign(channels.begin(), channels.end());
+  return survey;
+}
 
 /// Adds up how the ticks of a Rerun differ from their originals.
 class ChangeCounter {
@@ -34,6 +57,13 @@ class ChangeCounter {
     if (newHash != nullptr && (oldHash == nullptr || !hashesAgree(*oldHash, *newHash))) {
       count(changes_.hashes);
     }
+    const auto isRecorded = [&](const Hash& hash) {
+      return hash.channel.empty() || std::ranges::any_of(was.hashes, [&](const Hash& old) {
+               return old.channel == hash.channel && hashesAgree(old, hash);
+             });
+    };
+    if (!std::ranges::all_of(now.hashes, isRecorded)) count(changes_.channelHashes);
+    addHistory(was, now);
     if (modelMarkersOf(was) != modelMarkersOf(now)) count(changes_.markers);
     if (was.keyframe != nullptr || now.keyframe != nullptr) addKeyframe(was.keyframe, now.keyframe);
     if (!std::ranges::equal(was.rejections, now.rejections)) addRejections(was, now);
@@ -43,6 +73,16 @@ class ChangeCounter {
   void count(std::int64_t& counter) {
     ++counter;
     if (!changes_.firstTick) changes_.firstTick = tick_;
+  }
+
+  void addHistory(const TickRecord& was, const TickRecord& now) {
+    if (!now.history && !rerun_.givesHistory()) return;
+    if (!now.history) {
+      throw Error(ErrorCode::Unsupported,
+                  "the game has neither a view nor a save, so it can have no history; give it one")
+          .at(original_.name());
+    }
+    if (!was.history || asText(*was.history) != asText(*now.history)) count(changes_.history);
   }
 
   void addKeyframe(const Keyframe* was, const Keyframe* now) {
@@ -55,9 +95,8 @@ class ChangeCounter {
     count(changes_.keyframes);
     if (changes_.fieldsTick || was == nullptr) return;
     const Schema& schema = rerun_.header().model.stateSchema;
-    changes_.fields = compareViews({original_.header().model.stateSchema, was->viewOrSave()},
-                                   {schema, now->viewOrSave()});
-    measureFloats(changes_.fields, schema);
+    changes_.fields = explainDifference({original_.header().model.stateSchema, was->viewOrSave()},
+                                        {schema, now->viewOrSave()});
     changes_.fieldsTick = tick_;
   }
 
@@ -85,7 +124,8 @@ class ChangeCounter {
 
 /// Writes the renewed replay to `output`, and gives a crash, a hang or a broken invariant.
 CheckResult renew(RecordReader& reader, Model& model, const RerunOptions& options,
-                  std::unique_ptr<Output> output, Changes& changes, const BlessHooks& hooks) {
+                  std::unique_ptr<Output> output, Changes& changes,
+                  std::vector<std::string>& keptChannels, const BlessHooks& hooks) {
   if (changes.hadHashes) requireSameContent(reader, model, options.playback);
   Rerun rerun(reader, model, options);
   // A new version number alone would change every file of a corpus for nothing.
@@ -103,6 +143,8 @@ CheckResult renew(RecordReader& reader, Model& model, const RerunOptions& option
     if (hooks.onDivergence) hooks.onDivergence({changes});
   }
   writer.finish(rerun.ending());
+  std::erase_if(keptChannels,
+                [&](const std::string& name) { return rerun.renewedChannels().contains(name); });
   return rerun.crash.isOk() ? rerun.brokenInvariant : rerun.crash;
 }
 
@@ -145,17 +187,16 @@ CheckResult objectionTo(const Changes& changes, const BlessOptions& options) {
 
 Blessing bless(RecordReader& reader, const Build& build, const PlaybackOptions& playback,
                const BlessOptions& options, const BlessHooks& hooks) {
-  // A failure after the last tick makes this count every hash and name every channel.
-  const CheckResult survey = withEvidence({Verdict::Failed, "", never}, rewound(reader));
-  Blessing result{.changes = {.hadHashes = survey.hashesChecked > 0}};
+  Survey survey = surveyOf(rewound(reader));
+  Blessing result{.changes = {.hadHashes = survey.hasHashes}};
   const Ending ending = reader.ending();
   const RerunOptions rerun{playback,
                            result.changes.hadHashes ? RerunOptions::Hashes::AsRecorded
                                                     : RerunOptions::Hashes::AsNewRecording,
-                           reader.header().firstTick + (survey.ticks - 1)};
+                           survey.last, survey.hasHistory || options.addsHistory};
   os::ScratchFile scratch(reader.name());
   result.refusal = renew(rewound(reader), *build.model.create(), rerun, std::move(scratch.output),
-                         result.changes, hooks);
+                         result.changes, survey.channels, hooks);
   if (result.refusal.isOk() && (result.changes.any() || options.alwaysWrite)) {
     Reader renewed(std::move(scratch.input));
     if (result.changes.any()) result.refusal = nondeterminismIn(renewed, build, playback, options);
@@ -168,7 +209,7 @@ Blessing bless(RecordReader& reader, const Build& build, const PlaybackOptions& 
     }
   }
   result.refusal.complete = ending.complete;
-  result.refusal.uncheckedChannels = survey.uncheckedChannels;
+  result.refusal.uncheckedChannels = survey.channels;
   return result;
 }
 

@@ -25,6 +25,9 @@ struct Changes {
   /// At the first keyframe that differs. `a` is the recording's.
   FieldDifferences fields;
   std::optional<Tick> fieldsTick;
+  std::int64_t history = 0;  ///< Ticks whose history was added or differs.
+  std::int64_t channelHashes =
+      0;  ///< Ticks in which a hash of a named channel was added or differs.
 
   [[nodiscard]] bool any() const { return header || firstTick; }
 };
@@ -34,6 +37,7 @@ struct BlessOptions {
   bool acceptDivergence = true;   ///< Otherwise every recorded hash has to be reproduced.
   bool alwaysWrite = false;       ///< Even if nothing changed.
   bool waitsForClock = true;      ///< See SyncOptions.
+  bool addsHistory = false;       ///< A replay that has history keeps it in any case.
 };
 
 struct Blessing {

@@ -5,15 +5,17 @@
 #include <thread>
 
 #include "core/error_from.h"
+#include "core/floats.h"
 #include "core/remedies.h"
 #include "sim/states.h"
 #include "verify/evidence.h"
-#include "verify/floats.h"
 #include "verify/rerun.h"
 #include "verify/verifier.h"
 
 namespace replay {
 namespace {
+
+constexpr std::string_view notRepeated = "the runs differed, but did not when they were repeated";
 
 /// Plays the reference build again, for its state at the divergent tick. A build that is not
 /// deterministic may agree with `tested` this time, so it gets several tries. The last waits for a
@@ -30,8 +32,7 @@ CheckResult explain(const Snapshot& tested, RecordReader& reference, const Build
           differenceOf(Snapshot::at(tested.tick, rewound(reference), *model, options), tested);
     }
   });
-  if (difference.isOk())
-    difference.cause = "the runs differed, but did not when they were repeated";
+  if (difference.isOk()) difference.cause = notRepeated;
   return difference;
 }
 
@@ -39,8 +40,8 @@ CheckResult explain(const Snapshot& tested, RecordReader& reference, const Build
 
 Snapshot Snapshot::of(Simulation& simulation) {
   Model& model = simulation.model();
-  return {simulation.tick(), simulation.hash(), simulation.output().rejections, viewOf(model),
-          model.info().stateSchema};
+  return {simulation.tick(), simulation.hash(),        simulation.output().rejections,
+          viewOf(model),     model.info().stateSchema, simulation.output().hashes};
 }
 
 Snapshot Snapshot::at(Tick tick, RecordReader& reader, Model& model,
@@ -53,6 +54,11 @@ Snapshot Snapshot::at(Tick tick, RecordReader& reader, Model& model,
 
 CheckResult differenceOf(const Snapshot& a, const Snapshot& b) {
   CheckResult result{.verdict = Verdict::Diverged, .failingTick = b.tick, .fieldsTick = b.tick};
+  for (const ChannelHash& hash : a.channels) {
+    const auto other = std::ranges::find(b.channels, hash.channel, &ChannelHash::channel);
+    if (other != b.channels.end() && other->value != hash.value)
+      result.channels.push_back(hash.channel);
+  }
   const auto [inA, inB] = std::ranges::mismatch(a.rejections, b.rejections, {}, &Rejection::command,
                                                 &Rejection::command);
   const bool hasA = inA != a.rejections.end();
@@ -63,12 +69,13 @@ CheckResult differenceOf(const Snapshot& a, const Snapshot& b) {
                                rejection.reason);
   } else if (a.hash != b.hash) {
     result.cause = fmt::format("the hashes are {:016x} and {:016x}", a.hash, b.hash);
+  } else if (!result.channels.empty()) {
+    result.cause = fmt::format("the hashes of {} differ", result.channels.front());
   } else {
     return {};
   }
-  if (a.hash == b.hash || !a.view || !b.view) return result;
-  result.fields = compareViews({a.schema, *a.view}, {b.schema, *b.view});
-  measureFloats(result.fields, b.schema);
+  if ((a.hash == b.hash && result.channels.empty()) || !a.view || !b.view) return result;
+  result.fields = explainDifference({a.schema, *a.view}, {b.schema, *b.view});
   if (result.fields.empty()) {
     result.cause += ", yet the states look equal: one hashes something that it does not show";
   }
@@ -85,7 +92,7 @@ CheckResult compareRuns(RecordReader& reference, const Build& referenceBuild,
   const auto play = [&](Tick pauseAt) {
     const auto model = tested.create();
     CheckResult result;
-    for (int game = 0; game < games && result.verdict >= Verdict::Unchecked; ++game) {
+    for (int game = 0; game < games && foundNoFault(result.verdict); ++game) {
       result = verifyOnce(rewound(reference), *model, {options}, {pauseAt, true, takeSnapshot});
     }
     return result;
@@ -97,8 +104,7 @@ CheckResult compareRuns(RecordReader& reference, const Build& referenceBuild,
     if (result.verdict != Verdict::Diverged || snapshot || result.fieldsTick) break;
     if (CheckResult again = play(pauseAt); again.verdict == Verdict::Diverged) result = again;
   }
-  if (result.verdict >= Verdict::Unchecked)
-    return {.ticks = result.ticks, .complete = result.complete};
+  if (foundNoFault(result.verdict)) return {.ticks = result.ticks, .complete = result.complete};
   if (!snapshot || result.fieldsTick) return result;
   CheckResult difference = explain(*snapshot, reference, referenceBuild, options);
   result.cause = std::move(difference.cause);
@@ -121,6 +127,15 @@ CheckResult compareBuilds(RecordReader& reader, const ModelFactory& tested, cons
   }
   CheckResult result = compareRuns(*reference, other, tested, options);
   if (result.verdict != Verdict::Diverged) return result;
+  // The cause holds both builds' hashes, so it changes if either differs from itself.
+  const CheckResult again = compareRuns(*reference, other, tested, options);
+  if (headlineOf(again) != headlineOf(result) || again.fields.listed != result.fields.listed ||
+      result.cause == notRepeated) {
+    result.cause.insert(0,
+                        "the game is nondeterministic: a build differs from itself. In one run ");
+    result.divergence = Divergence::Nondeterministic;
+    return result;
+  }
   result.cause.insert(0, "the two builds differ: ");
   result.divergence = Divergence::BetweenBuilds;
   return result;

@@ -21,6 +21,7 @@ struct Snapshot {
   std::vector<Rejection> rejections;
   std::optional<Buffer> view;
   Schema schema;
+  std::vector<ChannelHash> channels;
 
   /// The model must not be ahead of the simulation.
   static Snapshot of(Simulation& simulation);

@@ -16,7 +16,8 @@ class Evidence {
  public:
   Evidence(const RecordReader& reader, CheckResult& result) : reader_(reader), result_(result) {}
 
-  /// Call this for every tick, before the result is given a failure in that tick or soon after.
+  /// Call this for every tick, in order. The last few commands up to the result's failing tick are
+  /// kept.
   void add(const TickRecord& record, std::span<const std::string> sources) {
     ++result_.ticks;
     if (!record.commands.empty()) addCommands(record, sources);

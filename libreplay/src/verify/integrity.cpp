@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "container/history.h"
+#include "core/compare.h"
 #include "core/normaliser.h"
 #include "replay/error.h"
 
@@ -12,6 +14,23 @@ namespace {
   throw Error(ErrorCode::Corrupt,
               fmt::format("{}: tick {}: {}; run `replay recover` to save what is intact",
                           reader.name(), tick.value, problem));
+}
+
+/// Every entry has to fit the view before it, and lead to the keyframe if the tick has one.
+void checkHistory(const TickRecord& record, const Schema& schema, ViewTracker& views) {
+  views.add({.tick = record.tick, .history = record.history});
+  const std::optional<Bytes> view = views.view();
+  if (record.keyframe == nullptr) return;
+  const Bytes stored = record.keyframe->viewOrSave();
+  if (view && asText(*view) != asText(stored) &&
+      !compareValues({schema, *view}, {schema, stored}).empty()) {
+    throw Error(
+        ErrorCode::Corrupt,
+        fmt::format(
+            "its history does not lead to its keyframe at tick {}; `replay bless` renews it",
+            record.tick.value));
+  }
+  views.add(record);
 }
 
 void checkIndex(RecordReader& reader, const std::vector<Tick>& keyframes, std::int64_t ticks) {
@@ -27,6 +46,7 @@ void checkIndex(RecordReader& reader, const std::vector<Tick>& keyframes, std::i
 
 std::int64_t checkIntegrity(RecordReader& reader) {
   Normaliser checkPayload(reader.header().model.commandSchema);
+  ViewTracker views;
   std::vector<Tick> keyframes;
   std::int64_t ticks = 0;
   for (; const TickRecord* record = reader.next(); ++ticks) {
@@ -35,7 +55,13 @@ std::int64_t checkIntegrity(RecordReader& reader) {
     } catch (const Error& error) {
       damaged(reader, record->tick, error.what());
     }
-    if (record->keyframe != nullptr) keyframes.push_back(record->tick);
+    try {
+      if (record->history) checkHistory(*record, reader.header().model.stateSchema, views);
+    } catch (const Error& error) {
+      throw error.at(reader.name());
+    }
+    if (record->keyframe != nullptr && record->keyframe->canResume)
+      keyframes.push_back(record->tick);
   }
   if (reader.canSeek() && reader.ending().complete) checkIndex(reader, keyframes, ticks);
   return ticks;

@@ -20,6 +20,8 @@ Rerun::Rerun(RecordReader& original, Model& model, const RerunOptions& options)
   header_.model.version = now.version;
   header_.model.content = now.content;
   header_.model.stateSchema = now.stateSchema;
+  history_ = HistoryEncoder(now.stateSchema);
+  if (options.history) pauseAt = header_.firstTick;
 }
 
 Tick Rerun::nextNewKeyframe(Tick from) const {
@@ -57,6 +59,13 @@ const TickRecord& Rerun::withOutcomes(const TickRecord& record) {
       record.keyframe != nullptr || nextNewKeyframe(record.tick) == record.tick;
   if (getsKeyframe) tick_.keyframe = keyframeOf(simulation_.model());
 
+  tick_.history.reset();
+  if (options_.history) {
+    std::optional<Buffer> view =
+        tick_.keyframe ? toBuffer(tick_.keyframe->viewOrSave()) : viewOf(simulation_.model());
+    if (view) tick_.history = history_.add(std::move(*view));
+  }
+
   std::size_t width = sizeof(std::uint64_t);
   if (options_.hashes == Hashes::AsNewRecording && !getsKeyframe)
     width = RecorderOptions().hashBits / 8;
@@ -65,6 +74,10 @@ const TickRecord& Rerun::withOutcomes(const TickRecord& record) {
     width = recorded != nullptr ? std::min(recorded->value.size(), width) : 0;
   }
   if (width > 0) tick_.setDefaultHash(Bytes(hashBytes(simulation_.hash())).first(width));
+  for (const ChannelHash& hash : output.hashes) {
+    const bool wasRecorded = std::ranges::count(record.hashes, hash.channel, &Hash::channel) > 0;
+    if (width > 0 || wasRecorded) tick_.setHash(hash.channel, hash.value);
+  }
   return tick_.record();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "container/history.h"
 #include "edit/filter_reader.h"
 #include "sim/comparison.h"
 #include "verify/result.h"
@@ -17,6 +18,7 @@ struct RerunOptions {
   Hashes hashes = Hashes::EveryTick;
   /// The last tick to play; later ones are passed on unchanged. AsNewRecording gives it a keyframe.
   Tick last = never;
+  bool history = false;  ///< Gives every tick history. Otherwise any that it had is dropped.
 };
 
 /// A replay's commands, with the hashes, keyframes, rejections and markers that a model gives them
@@ -37,6 +39,10 @@ class Rerun final : public FilterReader {
   /// How the model has compared with the original so far.
   [[nodiscard]] const Agreement& agreement() const { return comparison_.agreement(); }
 
+  [[nodiscard]] bool givesHistory() const { return options_.history; }
+  /// The recorded channels that the model has given hashes for, before it diverged.
+  [[nodiscard]] const auto& renewedChannels() const { return comparison_.checkedChannels; }
+
   Tick pauseAt = never;         ///< See Simulation::step().
   CheckResult crash;            ///< Or hang. Ok if there was none.
   CheckResult brokenInvariant;  ///< The first. Ok if there was none.
@@ -48,6 +54,7 @@ class Rerun final : public FilterReader {
   RerunOptions options_;
   Simulation simulation_;
   Comparison comparison_;
+  HistoryEncoder history_{Schema()};
   TickBuffer tick_;
 };
 

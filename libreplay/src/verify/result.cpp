@@ -39,6 +39,12 @@ std::string describe(const CheckResult& result) {
     text += fmt::format("\n  at tick {}, {}: {} -> {}", result.fieldsTick.value_or(Tick()).value,
                         field.path, field.a, field.b);
   }
+  const std::span suspects(result.suspects.listed);
+  for (const FieldDifference& field : suspects.first(std::min<std::size_t>(suspects.size(), 3))) {
+    text += fmt::format("\n  a suspect, written in the divergent tick: {}", field.path);
+  }
+  for (const std::string& channel : result.channels)
+    text += "\n  the channel that differs: " + channel;
   for (const std::string& note : result.notes) text += "\n  " + note;
   return text;
 }

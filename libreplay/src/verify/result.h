@@ -12,6 +12,15 @@ namespace replay {
 inline bool isFailure(Verdict verdict) {
   return verdict >= Verdict::Diverged && verdict <= Verdict::Timeout;
 }
+/// Whether the replay could not be played at all.
+inline bool isUnplayable(Verdict verdict) {
+  return verdict == Verdict::Corrupt || verdict == Verdict::Incompatible;
+}
+/// Whether nothing was wrong with what could be checked: Ok, Incomplete or Unchecked.
+inline bool foundNoFault(Verdict verdict) { return !isFailure(verdict) && !isUnplayable(verdict); }
+inline bool isCrashOrHang(Verdict verdict) {
+  return verdict == Verdict::Crashed || verdict == Verdict::Timeout;
+}
 std::optional<Verdict> verdictNamed(std::string_view name);
 /// Such as `diverged at tick 12: the hash was…`.
 std::string headlineOf(const CheckResult& result);
@@ -24,8 +33,12 @@ CheckResult caughtModelFailure(const Simulation& simulation);
 /// Throws Error if the verdict is Corrupt or Incompatible.
 void requirePlayable(const CheckResult& result);
 
-/// The verdict, with the first differing field or else the cause, and with all numbers left out:
-/// `diverged: workers[].x`.
+/// A path without its ids and positions: `workers[id=17].x` becomes `workers[].x`. In raw bytes the
+/// offset is kept, since it is the field's only name.
+std::string shapeOfPath(std::string_view path);
+
+/// The verdict, with the first suspect, the first differing field or else the cause, and with all
+/// numbers left out: `diverged: workers[].x`.
 std::string signatureOf(const CheckResult& result);
 /// Whether `found` has the signature of `wanted`, or would with its fields in another order.
 bool failsSameWay(const CheckResult& wanted, const CheckResult& found);

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "container/history.h"
 #include "edit/filter_reader.h"
 #include "replay/error.h"
+#include "verify/result.h"
 
 namespace replay {
 namespace {
@@ -23,6 +25,7 @@ class SegmentReader final : public FilterReader {
                               "`replay recover`",
                               reader.name(), segment.keyframe->value));
     }
+    views_.add(*record);
     header_.startState = record->keyframe->save;
     header_.firstTick = record->tick + 1;
     header_.sources.assign(reader.sources().begin(), reader.sources().end());
@@ -31,7 +34,13 @@ class SegmentReader final : public FilterReader {
   const TickRecord* next() override {
     const TickRecord* record = ended_ ? nullptr : original_.next();
     ended_ = record == nullptr || record->tick == last_;
-    return record;
+    if (record == nullptr || record->tick != header_.firstTick || !record->history) return record;
+    // The segment's history has to start with a whole view.
+    views_.add(*record);
+    firstHistory_ = views_.wholeEntry();
+    firstTick_ = *record;
+    firstTick_.history = firstHistory_;
+    return &firstTick_;
   }
   [[nodiscard]] std::optional<Tick> keyframeAtOrBefore(Tick tick) override {
     return original_.keyframeAtOrBefore(std::min(tick, last_.value_or(tick)));
@@ -44,6 +53,9 @@ class SegmentReader final : public FilterReader {
   std::optional<Tick> last_;
   bool ended_ = false;
   Ending whole_;
+  ViewTracker views_;
+  std::optional<Buffer> firstHistory_;
+  TickRecord firstTick_;
 };
 
 }  // namespace
@@ -76,7 +88,7 @@ void appendSegmentResult(CheckResult& whole, CheckResult next) {
   addNew(whole.uncheckedChannels, next.uncheckedChannels);
   if (!whole.isOk() && next.verdict != Verdict::Corrupt) return;
   // Whether there were hashes, and whether the end is missing, is judged for the whole replay.
-  if (next.verdict >= Verdict::Unchecked) {
+  if (foundNoFault(next.verdict)) {
     next.verdict = Verdict::Ok;
     next.cause.clear();
   }

@@ -5,20 +5,6 @@
 namespace replay {
 namespace {
 
-/// `workers[id=17].x` becomes `workers[].x`. In raw bytes the offset is kept, since it is
-/// the field's only name.
-std::string shapeOfPath(std::string_view path) {
-  if (path.starts_with("bytes[")) return std::string(path);
-  std::string shape;
-  bool inside = false;
-  for (const char letter : path) {
-    inside = inside && letter != ']';
-    if (!inside) shape += letter;
-    inside = inside || letter == '[';
-  }
-  return shape;
-}
-
 bool isNumber(std::string_view word) {
   constexpr std::size_t shortestHash = 8;
   const std::size_t digit = word.find_first_of("0123456789");
@@ -55,10 +41,24 @@ std::string withoutLog(const std::string& cause) {
 
 }  // namespace
 
+std::string shapeOfPath(std::string_view path) {
+  if (path.starts_with("bytes[")) return std::string(path);
+  std::string shape;
+  bool inside = false;
+  for (const char letter : path) {
+    inside = inside && letter != ']';
+    if (!inside) shape += letter;
+    inside = inside || letter == '[';
+  }
+  return shape;
+}
+
 std::string signatureOf(const CheckResult& result) {
   std::string verdict(nameOf(result.verdict));
   if (!isFailure(result.verdict) || result.verdict == Verdict::Timeout) return verdict;
   if (result.divergence == Divergence::Nondeterministic) return verdict + ": nondeterministic";
+  if (!result.suspects.listed.empty())
+    return verdict + ": " + shapeOfPath(result.suspects.listed.front().path);
   return verdict + ": " +
          (result.fields.listed.empty() ? withoutNumbers(withoutLog(result.cause))
                                        : shapeOfPath(result.fields.listed.front().path));

@@ -104,7 +104,7 @@ bool canSaveAndLoad(const ModelFactory& factory, const Header& header) {
     const auto model = factory.create();
     startModel(*model, header);
     const std::optional<Buffer> save = model->save();
-    can = save && model->load(*save);
+    can = save && model->loadsExactly() && model->load(*save);
   });
   return can;
 }

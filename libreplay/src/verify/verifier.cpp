@@ -2,15 +2,19 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
+#include "container/history.h"
 #include "core/error_from.h"
+#include "core/floats.h"
 #include "core/text.h"
+#include "edit/field_path.h"
 #include "edit/filter_reader.h"
 #include "replay/reader.h"
 #include "sim/comparison.h"
 #include "sim/model_fit.h"
 #include "sim/states.h"
 #include "verify/evidence.h"
-#include "verify/floats.h"
+#include "verify/suspects.h"
 
 namespace replay {
 namespace {
@@ -25,6 +29,7 @@ class Verifier {
     try {
       requireSameContent(reader_, model_, options_.playback);
       simulation_.start(options_.playback);
+      pause();
       playToFirstFailure();
       if (result_.verdict == Verdict::Diverged) playAfterDivergence();
     } catch (...) {
@@ -43,6 +48,11 @@ class Verifier {
   void see(const TickRecord& record) {
     lastSeen_ = record.tick;
     evidence_.add(record, simulation_.sources());
+    if (result_.isOk()) history_.add(record);
+  }
+  void pause() {
+    if (simulation_.tick() >= hooks_.pauseAt && hooks_.onPause && result_.isOk())
+      hooks_.onPause(simulation_);
   }
   const TickRecord* step() {
     const TickRecord* record = simulation_.step(hooks_.pauseAt);
@@ -61,6 +71,7 @@ class Verifier {
   void takeAgreement() {
     result_.hashesChecked = comparison_.agreement().hashesChecked;
     result_.lastAgreeingTick = comparison_.agreement().lastAgreeingTick;
+    result_.channels = comparison_.agreement().channels;
   }
 
   void playToFirstFailure() {
@@ -79,6 +90,7 @@ class Verifier {
       if (!record->markers.empty() || !output.markers.empty() || !record->rejections.empty()) {
         evidence_.compareOutput(*record, output);
       }
+      pause();
     }
   }
 
@@ -99,21 +111,39 @@ class Verifier {
     }
     auto fields = compareWithKeyframe(keyframe, reader_.header().model.stateSchema, model_);
     ++(fields ? result_.keyframesChecked : incomparableKeyframes_);
-    if (!fields || fields->empty()) return;
+    if (!fields || fields->empty() || areAllNewMembers(*fields, keyframe)) return;
+    const std::string& path = fields->listed.front().path;
+    const bool isRawSize = path == "size" && reader_.header().model.stateSchema == Schema();
     std::string cause =
-        fmt::format("{} is not as the keyframe has it", fields->listed.front().path);
+        fmt::format("{} is not as the keyframe has it", isRawSize ? "the state's size" : path);
     if (comparison_.agreement().lastAgreeingTick == tick) {
-      cause +=
-          ", though the hashes agree: the hash misses it; add it to the hash, or leave it out "
-          "of the view";
+      cause += isRawSize
+                   ? ", though the hashes agree: its layout has changed, or the hash misses a part"
+                   : ", though the hashes agree: the hash misses it; add it to the hash, or leave "
+                     "it out of the view";
     }
     fail({Verdict::Diverged, cause, tick});
     result_.divergence = Divergence::KeyframeOnly;
     setFields(std::move(*fields), tick);
   }
 
+  /// JSON has no schema to say that the game has gained a field, so the keyframe is asked.
+  bool areAllNewMembers(const FieldDifferences& fields, const Keyframe& keyframe) {
+    const Schema& schema = reader_.header().model.stateSchema;
+    if (schema != Schema::json()) return false;
+    constexpr std::size_t mostNewMembers = 20;
+    for (const FieldDifference& field : fields.listed) {
+      if (field.a != "null" || field.path.ends_with(']')) return false;
+      if (newMembers_.contains(shapeOfPath(field.path))) continue;
+      if (newMembers_.size() == mostNewMembers ||
+          fieldAt({schema, keyframe.viewOrSave()}, field.path))
+        return false;
+      newMembers_.insert(shapeOfPath(field.path));
+    }
+    return true;
+  }
+
   void setFields(FieldDifferences fields, Tick tick) {
-    measureFloats(fields, model_.info().stateSchema);
     result_.fields = std::move(fields);
     result_.fieldsTick = tick;
   }
@@ -123,12 +153,13 @@ class Verifier {
   }
 
   void playAfterDivergence() {
+    if (!result_.fieldsTick) explainFromHistory();
     if (!announceDivergence() || result_.divergence == Divergence::KeyframeOnly) return;
-    bool wantsFields = true;
+    bool wantsFields = !result_.fieldsTick;
     for (const TickRecord* record = simulation_.record(); record != nullptr; record = step()) {
       if (record->tick > result_.failingTick) watchForHealing(*record);
       if (record->keyframe != nullptr && std::exchange(wantsFields, false)) {
-        explainAtKeyframe(*record, *record->keyframe);
+        explainAt(*record, record->keyframe->viewOrSave());
         announceDivergence();
       }
       if (!wantsFields && divergesAgain_) break;
@@ -149,11 +180,20 @@ class Verifier {
     if (agreeingBytes_ >= sizeof(std::uint32_t)) result_.agreesAgainTick = agreeingSince_;
   }
 
-  void explainAtKeyframe(const TickRecord& record, const Keyframe& keyframe) {
+  void explainFromHistory() {
+    // A model in another process has gone past the tick. The second run stops at it.
+    if (simulation_.isAhead() || simulation_.tick() != result_.failingTick) return;
+    std::optional<Bytes> recorded;
+    if (const auto error = errorFrom([&] { recorded = history_.view(); }))
+      note("Not used: {}.", error->what());
+    if (recorded) explainAt(*simulation_.record(), *recorded);
+  }
+
+  void explainAt(const TickRecord& record, Bytes recorded) {
     const std::optional<Buffer> view = viewOf(model_);
     if (!view) return;
-    setFields(compareViews({reader_.header().model.stateSchema, keyframe.viewOrSave()},
-                           {model_.info().stateSchema, *view}),
+    setFields(explainDifference({reader_.header().model.stateSchema, recorded},
+                                {model_.info().stateSchema, *view}),
               record.tick);
     const Hash* hash = defaultHashOf(record);
     if (result_.fields.empty() && hash != nullptr && !isPrefixOf(*hash, simulation_.hash())) {
@@ -176,6 +216,9 @@ class Verifier {
       note("At tick {}, {}. No hash follows, so the replay may just lack its outcomes.",
            comparison_.newRejection->first.value, comparison_.newRejection->second);
     }
+    if (result_.isOk() && !newMembers_.empty()) {
+      note("Not checked: {}, which the keyframes do not have.", fmt::join(newMembers_, ", "));
+    }
     if (incomparableKeyframes_ > 0) {
       note("Not checked: {}, since the game no longer shows its state in that form.",
            counted(incomparableKeyframes_, "keyframe"));
@@ -187,6 +230,9 @@ class Verifier {
            now.ticks, now.seconds);
     }
     evidence_.finish();
+    std::erase_if(result_.uncheckedChannels, [&](const std::string& name) {
+      return comparison_.checkedChannels.contains(name);
+    });
   }
 
   RecordReader& reader_;
@@ -197,11 +243,13 @@ class Verifier {
   Simulation simulation_{reader_, model_};
   Comparison comparison_;
   Evidence evidence_{reader_, result_};
+  ViewTracker history_;
   std::optional<Tick> lastSeen_;
 
   std::size_t keyframeBytes_ = 0;
   std::int64_t incomparableKeyframes_ = 0;
   std::optional<Tick> lastKeyframe_;
+  std::set<std::string> newMembers_;
 
   Tick agreeingSince_;
   std::size_t agreeingBytes_ = 0;
@@ -215,30 +263,57 @@ CheckResult verifyOnce(RecordReader& reader, Model& model, const VerifyOptions& 
   return Verifier(reader, model, options, hooks).run();
 }
 
-void checkRepeatable(CheckResult& diverged, RecordReader& reader, Model& model,
-                     const VerifyOptions& options) {
-  const CheckResult again =
-      verifyOnce(reader, model, options, {.onDivergence = [](auto&, auto&) { return false; }});
-  if (again.verdict != Verdict::Diverged && again.verdict < Verdict::Unchecked) {
+void explainBySecondRun(CheckResult& diverged, RecordReader& reader, Model& model,
+                        const VerifyOptions& options) {
+  const Tick beforeFirst = reader.header().firstTick - 1;
+  const Tick agreed = diverged.lastAgreeingTick.value_or(beforeFirst);
+  const bool wantsSuspects = diverged.fieldsTick != diverged.failingTick;
+  SuspectFinder finder;
+  Tick watchFrom = agreed - SuspectFinder::mostTicksWatched;
+  VerifyHooks hooks{.pauseAt = wantsSuspects ? watchFrom : never};
+  hooks.onPause = [&](Simulation& simulation) {
+    if (simulation.tick() < watchFrom || simulation.tick() > agreed) return;
+    std::optional<Buffer> view = viewOf(model);
+    // A large view is slow to compare, so fewer ticks are watched.
+    watchFrom = view ? agreed - SuspectFinder::ticksToWatch(view->size()) : never;
+    if (view && simulation.tick() >= watchFrom)
+      finder.watch(model.info().stateSchema, std::move(*view));
+  };
+  hooks.onDivergence = [&](const CheckResult& soFar, Simulation& simulation) {
+    const auto view =
+        wantsSuspects && !soFar.fieldsTick && !simulation.isAhead() ? viewOf(model) : std::nullopt;
+    if (view)
+      finder.watchDivergence(model.info().stateSchema, *view,
+                             agreed == beforeFirst && !reader.header().startState);
+    return false;
+  };
+  CheckResult again = verifyOnce(reader, model, options, hooks);
+  if (again.verdict != Verdict::Diverged && !foundNoFault(again.verdict)) {
     diverged.notes.push_back("A second run, to rule out nondeterminism, ended " +
                              headlineOf(again));
     return;
   }
   // The cause holds the game's hash, so equal causes mean that the two runs had equal states.
-  if (headlineOf(again) == headlineOf(diverged) &&
-      (again.fields.empty() || again.fields.listed == diverged.fields.listed)) {
-    return;
+  if (headlineOf(again) != headlineOf(diverged) ||
+      (again.fieldsTick && again.fieldsTick == diverged.fieldsTick &&
+       again.fields.listed != diverged.fields.listed)) {
+    diverged.divergence = Divergence::Nondeterministic;
+    diverged.cause = fmt::format(
+        "the game is nondeterministic: it differs from itself. In one run {}; a second run {}",
+        diverged.cause, again.verdict == Verdict::Diverged ? headlineOf(again) : "did not diverge");
   }
-  diverged.divergence = Divergence::Nondeterministic;
-  diverged.cause = fmt::format(
-      "the game is nondeterministic: it differs from itself. In one run {}; a second run {}",
-      diverged.cause, again.verdict == Verdict::Diverged ? headlineOf(again) : "did not diverge");
+  if (again.failingTick != diverged.failingTick) return;
+  if (again.fieldsTick && wantsSuspects) {
+    diverged.fields = std::move(again.fields);
+    diverged.fieldsTick = again.fieldsTick;
+  }
+  diverged.suspects = finder.suspectsFor(diverged);
 }
 
 CheckResult verify(RecordReader& reader, Model& model, const VerifyOptions& options) {
   CheckResult result = verifyOnce(reader, model, options);
   if (result.verdict == Verdict::Diverged && reader.canSeek()) {
-    checkRepeatable(result, rewound(reader), model, options);
+    explainBySecondRun(result, rewound(reader), model, options);
   }
   return result;
 }

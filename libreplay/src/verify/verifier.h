@@ -14,6 +14,8 @@ struct VerifyHooks {
   /// Called at the divergent tick, and again once the fields are known. It returns whether to play
   /// on, which finds the fields at the next keyframe and the tick at which the hashes agree again.
   std::function<bool(const CheckResult& soFar, Simulation& simulation)> onDivergence;
+  /// Called after the start and after each tick from `pauseAt` on, until the game fails.
+  std::function<void(Simulation& simulation)> onPause;
 };
 
 /// verify(), without the second run. It always reads to the end of the replay, since damage
@@ -21,9 +23,10 @@ struct VerifyHooks {
 CheckResult verifyOnce(RecordReader& reader, Model& model, const VerifyOptions& options,
                        const VerifyHooks& hooks = {});
 
-/// Plays a replay that diverged once more, from its start. If the game then does something else,
-/// `diverged` is changed to say that the game is not deterministic.
-void checkRepeatable(CheckResult& diverged, RecordReader& reader, Model& model,
-                     const VerifyOptions& options);
+/// Plays a replay that diverged once more, from its start, and watches the ticks before the
+/// divergence. That gives `diverged` its suspects, or its exact fields if the replay has history.
+/// If the game does something else this time, `diverged` says that it is not deterministic.
+void explainBySecondRun(CheckResult& diverged, RecordReader& reader, Model& model,
+                        const VerifyOptions& options);
 
 }  // namespace replay

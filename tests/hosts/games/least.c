@@ -35,6 +35,10 @@ static void step(void* game, const replay_tick* tick, replay_host* host) {
 #ifdef HANGS
   while (tick->number == 7) fflush(stdout);
 #endif
+#ifdef CHANNEL
+  const unsigned char part = tick->number == CHANNEL;
+  host->hash_channel(host, "physics", &part, 1);
+#endif
 #ifdef PRINTS
   puts("chatter");
 #endif

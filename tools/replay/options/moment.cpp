@@ -30,4 +30,11 @@ std::optional<Tick> Moment::tickIn(RecordReader& replay) const {
               replay.name() + ": it has no tick rate, so a game time means nothing; give a tick");
 }
 
+std::int64_t Moment::lengthInTicks(TickRate rate) const {
+  if (!time_ || time_->count() == 0) return tick_.value_or(Tick()).value;
+  if (const auto last = tickAtTime(*time_ - GameTime(1), rate)) return last->value + 1;
+  throw Error(ErrorCode::BadInput,
+              "the game has no tick rate, so a game time means nothing; give a number of ticks");
+}
+
 }  // namespace replay::cli

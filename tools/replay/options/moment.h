@@ -15,6 +15,8 @@ class Moment {
   [[nodiscard]] bool isTime() const { return time_.has_value(); }
   /// Nothing if it was not given. Throws Error (BadInput) for a time in a replay that has none.
   [[nodiscard]] std::optional<Tick> tickIn(RecordReader& replay) const;
+  /// The same value as a span of time, rounded up. Throws Error (BadInput) if the rate is unknown.
+  [[nodiscard]] std::int64_t lengthInTicks(TickRate rate) const;
 
  private:
   std::optional<Tick> tick_;

@@ -18,6 +18,8 @@ std::string summaryOf(const Changes& changes) {
   const std::string_view verb = changes.hadHashes ? "changed" : "added";
   add(changes.hashes, "hash", verb);
   add(changes.keyframes, "keyframe", verb);
+  add(changes.channelHashes, "tick", "with other channel hashes");
+  add(changes.history, "tick", "with new history");
   add(changes.markers, "marker", verb);
   add(changes.nowRejected, "command", "now rejected");
   add(changes.nowAccepted, "command", "now accepted");
@@ -38,7 +40,7 @@ void writeBlessing(JsonWriter& out, const Blessing& blessing) {
   out.member("firstDivergentTick", changes.firstDivergentTick);
   writeTexts(out, "uncheckedChannels", blessing.refusal.uncheckedChannels);
   out.member("hashesChanged", changes.hashes).member("keyframesChanged", changes.keyframes);
-  out.member("markersChanged", changes.markers);
+  out.member("markersChanged", changes.markers).member("historyChanged", changes.history);
   out.member("nowRejected", changes.nowRejected).member("nowAccepted", changes.nowAccepted);
   writeDifferences(out.key("fields"), changes.fields);
   out.member("fieldsTick", changes.fieldsTick).key("refused");

@@ -50,6 +50,8 @@ void CorpusPrinter::add(Context& context, const VerifyReport& report) {
   if (result.verdict == Verdict::Diverged) divergences_.insert(result.divergence);
   keyframesChecked_ += result.keyframesChecked;
   keyframesSkipped_ += result.keyframesSkipped;
+  lacksExactFields_ = lacksExactFields_ || (result.verdict == Verdict::Diverged &&
+                                            result.fieldsTick != result.failingTick);
   if (!junitPath_.empty()) junit_.add(report);
   if (report.kinds) {
     Coverage& coverage = coverage_ ? *coverage_ : coverage_.emplace();
@@ -117,7 +119,11 @@ void CorpusPrinter::finish(Context& context, std::size_t total) const {
     console.line("If the change is intended, `replay bless` renews the keyframes.");
   } else if (divergences_.contains(Divergence::FromRecording)) {
     console.line("");
-    console.line("For the fields at the very tick, add --against and the build that passed.");
+    if (lacksExactFields_) {
+      console.line("For the fields at the very tick, add --against and the build that passed.");
+      console.line(
+          "Replays that were recorded or blessed with --history give them with no other build.");
+    }
     console.line("If the change is intended, `replay bless` renews the hashes.");
   }
   if (total == 1) return;

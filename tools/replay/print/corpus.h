@@ -45,6 +45,7 @@ class CorpusPrinter {
   std::vector<Group> groups_;
   std::optional<Coverage> coverage_;
   std::set<Divergence> divergences_;
+  bool lacksExactFields_ = false;
   Exit status_ = Exit::Fine;
 };
 

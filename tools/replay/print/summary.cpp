@@ -47,6 +47,7 @@ void writeSummary(JsonWriter& out, const RecordReader& reader, const Summary& su
   writeObject(out.endArray().key("kinds"), summary.kinds);
   writeObject(out.key("hashes"), summary.hashes);
   out.member("keyframes", summary.keyframes).member("attachments", summary.attachments);
+  out.member("historyTicks", summary.historyTicks);
   out.key("markers").beginArray();
   for (const auto& [tick, time, marker] : summary.markers) {
     out.beginObject().member("tick", tick).member("name", marker.name);
@@ -103,6 +104,7 @@ class SummaryPrinter {
     }
     fact("hashes", hashes.empty() ? "none" : fmt::format("{}", fmt::join(hashes, ", ")));
     fact("keyframes", std::to_string(summary_.keyframes));
+    if (summary_.historyTicks > 0) fact("history", counted(summary_.historyTicks, "tick"));
     if (summary_.attachments > 0) fact("attachments", std::to_string(summary_.attachments));
   }
 

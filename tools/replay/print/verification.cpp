@@ -2,10 +2,28 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include "cli/print/words.h"
 #include "core/text.h"
 
 namespace replay::cli {
+namespace {
+
+void addSuspects(const CheckResult& result, std::vector<std::string>& lines) {
+  constexpr std::size_t mostShown = 5;
+  if (result.suspects.empty()) return;
+  lines.push_back(fmt::format(
+      "  Suspects, a lead only: the likeliest of {} that the game wrote{} (before -> after):",
+      counted(result.suspects.total, "field"), atTick(result.failingTick)));
+  for (const FieldDifference& field :
+       std::span(result.suspects.listed)
+           .first(std::min(result.suspects.listed.size(), mostShown))) {
+    lines.push_back(
+        fmt::format("    {}: {} -> {}", field.path, shortened(field.a), shortened(field.b)));
+  }
+}
+
+}  // namespace
 
 std::string formatHeadline(const VerifyReport& report) {
   const CheckResult& result = report.result;
@@ -38,17 +56,22 @@ std::vector<std::string> formatEvidence(const VerifyReport& report) {
     lines.push_back(
         fmt::format("  The hashes agree again at tick {}.", result.agreesAgainTick->value));
   }
+  if (!result.channels.empty()) {
+    lines.push_back(shortened(
+        fmt::format("  The hash channels that differ: {}", fmt::join(result.channels, ", "))));
+  }
   if (!result.commandsAround.empty()) lines.emplace_back("  Commands around it:");
   for (const ShownCommand& command : result.commandsAround) {
     lines.push_back(fmt::format("  {} {}", command.tick == result.failingTick ? '>' : ' ',
                                 formatCommand(command)));
   }
+  addSuspects(result, lines);
   if (!result.fieldsTick) return lines;
   const bool betweenBuilds = result.divergence == Divergence::BetweenBuilds;
-  lines.push_back(
-      fmt::format("  {} at {}tick {} ({}):", counted(result.fields.total, "differing field"),
-                  betweenBuilds ? "" : "the keyframe of ", result.fieldsTick->value,
-                  betweenBuilds ? "--against -> --model" : "recorded -> now"));
+  lines.push_back(fmt::format(
+      "  {} at {}tick {} ({}):", counted(result.fields.total, "differing field"),
+      result.fieldsTick == result.failingTick ? "" : "the keyframe of ", result.fieldsTick->value,
+      betweenBuilds ? "--against -> --model" : "recorded -> now"));
   std::ranges::move(formatFields(result.fields, "    ", mostFieldsShown),
                     std::back_inserter(lines));
   return lines;

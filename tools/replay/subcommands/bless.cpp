@@ -7,7 +7,11 @@ namespace {
 
 class Bless final : public Action {
  public:
-  void declare(Arguments& arguments) override { rewrite_.declare(arguments); }
+  void declare(Arguments& arguments) override {
+    rewrite_.declare(arguments);
+    arguments.flag("--history", rewrite_.check.job.bless.addsHistory,
+                   "Also store what changes in the state in each tick");
+  }
 
   Exit run(Context& context) override {
     return rewrite_.run(

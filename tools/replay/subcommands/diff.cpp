@@ -4,6 +4,7 @@
 #include "cli/options/model.h"
 #include "cli/print/diff.h"
 #include "cli/subcommand.h"
+#include "edit/state_at.h"
 #include "replay/edit.h"
 
 namespace replay::cli {
@@ -25,6 +26,8 @@ class Diff final : public Action {
     arguments.text("B", "FILE", pathB_, "The one to compare it with").required = true;
     arguments.number("--limit", limit_, 0, FieldDifferences::mostListed,
                      "How many differences of each sort to show (default: 20)");
+    arguments.text("--against", "MODEL", otherBuild_,
+                   "Another build, if one of the replays came from that");
     model_.declare(arguments);
     input_.declare(arguments);
   }
@@ -45,7 +48,10 @@ class Diff final : public Action {
   Exit compare(Context& context) const {
     auto a = input_.open(context, pathA_);
     auto b = input_.open(context, pathB_);
-    const auto factory = model_.finder(context).find(a->header());
+    const ModelFinder models = model_.finder(context);
+    const auto otherBuild =
+        otherBuild_.empty() ? std::nullopt : std::optional(models.inNewProcess(otherBuild_));
+    const auto factory = otherBuild ? models.require(*a) : models.find(a->header());
     if (factory) {
       a = makeSeekable(std::move(a));
       b = makeSeekable(std::move(b));
@@ -55,11 +61,13 @@ class Diff final : public Action {
     const Exit completeness = worse(context.noteIfIncomplete(a->name(), a->ending().complete),
                                     context.noteIfIncomplete(b->name(), b->ending().complete));
     if (factory && diff.firstStateTick) {
-      const auto model = factory->create();
-      if (const auto error =
-              errorFrom([&] { findExactFields(diff, *a, *b, *model, model_.playback); })) {
+      if (const auto error = errorFrom(
+              [&] { findExactFields(diff, *a, *b, *factory, otherBuild, model_.playback); })) {
         context.console.note(std::string("the exact tick's fields are not known: ") +
                              error->what());
+        if (error->code() == ErrorCode::Diverged && !otherBuild)
+          context.console.note(
+              "if the two come from different builds, name the other with --against");
       }
     }
     result.modelWouldHelp = !factory && isFromOneModel(*a, *b, diff);
@@ -69,6 +77,7 @@ class Diff final : public Action {
 
   std::string pathA_;
   std::string pathB_;
+  std::string otherBuild_;
   std::size_t limit_ = 20;
   ModelOptions model_;
   InputOptions input_;

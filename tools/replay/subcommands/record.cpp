@@ -21,7 +21,9 @@
 #include "hosts/libretro/emulator.h"
 #include "hosts/libretro/nes_movie.h"
 #include "os/file.h"
+#include "os/paths.h"
 #include "replay/reader.h"
+#include "sim/states.h"
 
 namespace replay::cli {
 namespace {
@@ -54,6 +56,10 @@ class Record final : public Action {
                      "Ticks between hashes (default: 1)");
     arguments.number("--keyframe-interval", options_.keyframeInterval, 0, limits::ticks,
                      "Ticks between keyframes (default: 300)");
+    arguments.flag("--history", options_.history,
+                   "Also store what changes in the state in each tick");
+    keepLast_.declare(arguments, "--keep-last",
+                      "Keep only the last T to twice T, in ticks or game time such as 5:00");
     modelOptions_.declare(arguments);
     input_.declare(arguments);
   }
@@ -184,9 +190,31 @@ class Record final : public Action {
     return context.noteIfIncomplete(scriptPath_, script.isComplete());
   }
 
+  [[nodiscard]] std::int64_t ticksToKeep() const {
+    const std::int64_t ticks = keepLast_.lengthInTicks(header_.model.tickRate);
+    if (ticks == 0)
+      throw Error(ErrorCode::BadInput, "--keep-last would keep nothing; give at least one tick");
+    if (output_.path == "-" || (os::exists(output_.path) && !os::isRegularFile(output_.path))) {
+      throw Error(ErrorCode::BadInput,
+                  "--keep-last cannot take old ticks back from a pipe; record to a file");
+    }
+    if (!model_->loadsExactly() || !model_->save()) {
+      throw Error(ErrorCode::Unsupported,
+                  "--keep-last needs a game that can save and load exactly, since the file has to "
+                  "start from a save");
+    }
+    return ticks;
+  }
+
   Recorder createRecorder() {
     options_.compression = output_.write.compression;
     options_.overwrite = output_.write.overwrite;
+    options_.waitsForKeyframes = !realtime_ && !listen_.address;
+    if (keepLast_.isGiven()) options_.keepLastTicks = ticksToKeep();
+    if (options_.history && !viewOf(*model_)) {
+      throw Error(ErrorCode::Unsupported,
+                  "--history needs a game that has a save or a view; give it one");
+    }
     if (output_.path == "-") return {os::standardOutput(), header_, options_};
     return {output_.path, header_, options_};
   }
@@ -198,6 +226,7 @@ class Record final : public Action {
   std::string startPath_;
   std::string savesFolder_;
   Moment from_;
+  Moment keepLast_;
   NewGame game_;
   AiChoice ai_;
   ListenChoice listen_;

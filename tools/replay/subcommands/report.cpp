@@ -5,6 +5,7 @@
 #include "cli/print/flags.h"
 #include "cli/print/words.h"
 #include "cli/subcommand.h"
+#include "edit/state_at.h"
 #include "jobs/checks.h"
 #include "os/file.h"
 #include "replay/edit.h"
@@ -21,6 +22,7 @@ class Report final : public Action {
     arguments.text("-o,--output", "PAGE", output_, "The HTML file to write; - is standard output")
         .required = true;
     arguments.flag("--force", overwrites_, "Replace a file that exists");
+    check_.declareAgainst(arguments, "Another build: show the fields at the tick where they part");
     check_.declare(arguments);
   }
 
@@ -39,7 +41,8 @@ class Report final : public Action {
     const auto a = makeSeekable(check_.open(context, 0));
     const auto b = pathB_.empty() ? nullptr : check_.input.openSeekable(context, pathB_);
     const auto factory = check_.model.finder(context).find(a->header());
-    const report::Finding finding = b ? compare(*a, *b, factory) : verifyOne(context, factory);
+    const report::Finding finding =
+        b ? compare(context, *a, *b, factory) : verifyOne(context, factory);
     const auto model = factory ? factory->create() : nullptr;
 
     std::vector<RecordReader*> replays = {a.get()};
@@ -86,11 +89,15 @@ class Report final : public Action {
     return finding;
   }
 
-  report::Finding compare(RecordReader& a, RecordReader& b,
+  report::Finding compare(const Context& context, RecordReader& a, RecordReader& b,
                           const std::optional<ModelFactory>& factory) const {
     ReplayDiff diff = replay::diff(a, b);
     const std::optional<Error> inexact = errorFrom([&] {
-      if (factory) findExactFields(diff, a, b, *factory->create(), check_.model.playback);
+      const std::string& name = check_.job.otherBuild;
+      const auto otherBuild = name.empty()
+                                  ? std::nullopt
+                                  : std::optional(check_.model.finder(context).inNewProcess(name));
+      if (factory) findExactFields(diff, a, b, *factory, otherBuild, check_.model.playback);
     });
     report::Finding finding = report::findingOf(diff);
     if (inexact) {

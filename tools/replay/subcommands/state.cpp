@@ -5,10 +5,12 @@
 #include "cli/options/model.h"
 #include "cli/options/moment.h"
 #include "cli/options/output.h"
+#include "cli/print/field_values.h"
 #include "cli/subcommand.h"
 #include "container/tick_range.h"
 #include "core/text.h"
 #include "core/value_json.h"
+#include "edit/field_path.h"
 #include "edit/saved_game.h"
 #include "edit/state_at.h"
 
@@ -42,6 +44,10 @@ class ShowState final : public Action {
   void declare(Arguments& arguments) override {
     arguments.text("FILE", "FILE", path_, "A replay; - is standard input").required = true;
     at_.declare(arguments, "--at", "A tick or a game time (default: the last tick)");
+    arguments.text("--field", "PATH", field_,
+                   "Show one field over time, such as 'workers[id=3].x'");
+    from_.declare(arguments, "--from", "With --field: the first tick, or game time");
+    to_.declare(arguments, "--to", "With --field: the last one");
     arguments.text("--save", "FILE", saved_.path, "Write it as a saved game, for `record --start`")
         .isOutput = true;
     arguments.flag("--force", saved_.write.overwrite, "Replace a saved game that exists");
@@ -50,7 +56,17 @@ class ShowState final : public Action {
   }
 
   Exit run(Context& context) override {
+    if (field_.empty() && (from_.isGiven() || to_.isGiven())) {
+      throw Error(ErrorCode::BadInput,
+                  "--from and --to are for a field; add --field PATH, or use --at");
+    }
+    if (!field_.empty() &&
+        (!saved_.path.empty() || (at_.isGiven() && (from_.isGiven() || to_.isGiven())))) {
+      throw Error(ErrorCode::BadInput,
+                  "--field goes with either --at, or --from and --to, and not with --save");
+    }
     return context.onInput(path_, [&] {
+      if (!field_.empty()) return showField(context);
       if (!saved_.path.empty()) saved_.prepare(context);
       const auto reader = input_.openSeekable(context, path_);
       const Tick first = reader->header().firstTick;
@@ -68,18 +84,58 @@ class ShowState final : public Action {
   }
 
  private:
-  State stateAt(const Context& context, RecordReader& reader, Tick tick) const {
+  Exit showField(Context& context) const {
+    const auto reader = input_.openSeekable(context, path_);
+    const Tick first = reader->header().firstTick;
+    const Tick end = first + reader->tickCount().value_or(0);
+    const Tick from =
+        std::max((at_.isGiven() ? at_ : from_).tickIn(*reader).value_or(first), first);
+    const Tick to = std::min((at_.isGiven() ? at_ : to_).tickIn(*reader).value_or(end), end - 1);
+    if (from >= end) throw outsideReplay(reader->name(), from, first, end);
+    if (to < from)
+      throw Error(ErrorCode::OutOfRange,
+                  reader->name() + ": the range holds none of its ticks; check --from and --to");
+
+    FieldPrinter printer(context, path_, field_);
+    const OnView print = [&](Tick tick, TypedValue view) {
+      printer.add(tick, fieldAt(view, field_));
+    };
+    if (const Tick rest = forEachStoredView(*reader, from, to, print); rest <= to) {
+      const auto factory = model_.finder(context).find(reader->header());
+      if (!factory) {
+        throw Error(ErrorCode::Incompatible,
+                    fmt::format("{}: tick {} has no history, and its model is not built in; name "
+                                "the game with --model",
+                                reader->name(), rest.value));
+      }
+      forEachSimulatedView(*reader, rest, to, *factory->create(), model_.playback, print);
+    }
+    printer.finish();
+    return context.noteIfIncomplete(reader->name(), skipToEnding(*reader).complete);
+  }
+
+  State stateAt(Context& context, RecordReader& reader, Tick tick) const {
     const auto factory = model_.finder(context).find(reader.header());
     if (factory && !reader.header().startUnknown) {
-      return simulateState(reader, tick, *factory->create(), model_.playback);
+      try {
+        return simulateState(reader, tick, *factory->create(), model_.playback);
+      } catch (const Error& error) {
+        // The game has changed, but history still has the state that was recorded.
+        if (error.code() != ErrorCode::Diverged || !saved_.path.empty() ||
+            !wholeHistoryAt(reader, tick))
+          throw;
+        context.console.note(reader.name() +
+                             ": the model does not reproduce it, so the state is from its history");
+      }
     }
+    if (auto state = storedState(reader, tick)) return *state;
     const auto keyframe = reader.keyframeAtOrBefore(tick);
-    if (auto state = keyframe == tick ? storedState(reader, tick) : std::nullopt) return *state;
-    throw Error(ErrorCode::Incompatible,
-                fmt::format("{}: tick {} has no keyframe, and {}{}", reader.name(), tick.value,
-                            factory ? "the start is unknown; use the replay that it was cut from"
-                                    : "its model is not built in; name the game with --model",
-                            keyframe ? fmt::format(", or ask for tick {}", keyframe->value) : ""));
+    throw Error(
+        ErrorCode::Incompatible,
+        fmt::format("{}: tick {} has no keyframe or history, and {}{}", reader.name(), tick.value,
+                    factory ? "the start is unknown; use the replay that it was cut from"
+                            : "its model is not built in; name the game with --model",
+                    keyframe ? fmt::format(", or ask for tick {}", keyframe->value) : ""));
   }
 
   void print(Context& context, Tick tick, const State& state) const {
@@ -104,11 +160,17 @@ class ShowState final : public Action {
   }
 
   void save(const Header& header, Tick tick, const State& state) const {
-    if (!state.save) throw Error(ErrorCode::Unsupported, "the model cannot save; give it a save");
+    if (!state.save)
+      throw Error(ErrorCode::Unsupported,
+                  "there is no save that the game could resume from exactly; name a game that has "
+                  "one with --model");
     saved_.create(savedGame(header, tick, *state.save), 0)->finish({});
   }
 
   std::string path_;
+  std::string field_;
+  Moment from_;
+  Moment to_;
   Moment at_;
   OutputOptions saved_;
   ModelOptions model_;
@@ -121,6 +183,7 @@ Subcommand stateCommand() {
   return {.name = "state",
           .summary = "Show the game's state at a tick",
           .examples = {"state game.rply --at 1:30", "state game.rply --at 1800 --json",
+                       "state game.rply --field 'workers[id=3].x' --from 1:00 --to 1:10",
                        "state game.rply --at 1800 --save noon.rply"},
           .create = createAction<ShowState>};
 }

@@ -144,8 +144,10 @@ class Verify final : public Action {
       if (check_.job.everyKeyframe) more.emplace_back("--every-keyframe");
       report.reproduce = check_.commandFor(context, "verify", path, more);
     }
-    if (found.failingTick &&
-        (found.verdict != Verdict::Diverged || found.divergence == Divergence::BetweenBuilds)) {
+    // A search compares only hashes, so it cannot shrink a difference that shows only in keyframes.
+    const bool hashesDiffer = found.divergence == Divergence::BetweenBuilds &&
+                              found.lastAgreeingTick != found.failingTick;
+    if (found.failingTick && (found.verdict != Verdict::Diverged || hashesDiffer)) {
       const std::string small = "./" + os::withExtension(os::fileNameOf(path), "min.rply");
       report.shrink = check_.commandFor(context, "minimize", path, {"-o", small});
     }

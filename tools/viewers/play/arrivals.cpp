@@ -31,18 +31,23 @@ Arrivals::~Arrivals() {
 
 void Arrivals::receive() {
   try {
+    Compressor compressor(Compression::Fast);
     while (const TickRecord* record = keepReceiving_ ? live_->next() : nullptr) {
       groupsOut_.addInput(*record);
       groupsOut_.addOutcome(*record);
       groupsOut_.writeInput(record->tick);
-      groupsOut_.writeOutcome(record->keyframe);
+      groupsOut_.writeOutcome();
+      if (record->keyframe != nullptr)
+        blocksOut_.addStored(
+            KeyframeEncoder::encodeWhole(record->tick, *record->keyframe, compressor));
       blocksOut_.flush();
 
       const std::scoped_lock lock(mutex_);
       for (const std::string& source : record->joined)
         lateSources_.push_back({source, record->tick});
       for (const Marker& marker : record->markers) markers_.push_back({record->tick, marker.name});
-      if (record->keyframe != nullptr) keyframes_.insert(record->tick);
+      if (record->keyframe != nullptr && record->keyframe->canResume)
+        keyframes_.insert(record->tick);
       if (++ticks_ % ticksPerIndexEntry == 0) {
         index_.push_back({record->tick + 1, blocksOut_.position()});
       }
@@ -57,7 +62,7 @@ void Arrivals::receive() {
 const TickRecord* Arrivals::next() {
   const Tick tick = groupsIn_->nextEntry().tick;
   if (tick - header().firstTick >= ticks_ || !groupsIn_->advance()) return nullptr;
-  return &groupsIn_->group().at(tick);
+  return &groupsIn_->group().at(tick, groupsIn_->decodeKeyframe(decoder_));
 }
 
 std::span<const std::string> Arrivals::sources() const { return groupsIn_->sources().names(); }

@@ -28,6 +28,7 @@ class ObservedModel final : public Model {
     listener_(input, output);
   }
   [[nodiscard]] std::uint64_t hash() override { return model_.hash(); }
+  [[nodiscard]] bool loadsExactly() const override { return model_.loadsExactly(); }
   [[nodiscard]] std::optional<Buffer> save() override { return model_.save(); }
   [[nodiscard]] std::optional<Buffer> view() override { return model_.view(); }
 

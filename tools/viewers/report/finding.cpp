@@ -63,6 +63,22 @@ Finding findingOf(const CheckResult& verification) {
   }
   if (!verification.cause.empty()) finding.remarks.push_back("Cause: " + verification.cause + ".");
   addStates(finding, verification.fields, verification.fieldsTick, verification.lastAgreeingTick);
+  if (verification.divergence == Divergence::BetweenBuilds) {
+    finding.headingA = "The other build";
+    finding.headingB = "This build";
+  }
+  if (!verification.channels.empty()) {
+    finding.remarks.push_back(
+        fmt::format("The hash channels that differ: {}.", fmt::join(verification.channels, ", ")));
+  }
+  if (!verification.suspects.empty()) {
+    std::vector<std::string> paths;
+    for (const FieldDifference& suspect : verification.suspects.listed) {
+      if (paths.size() < 5) paths.push_back(suspect.path);
+    }
+    finding.remarks.push_back(fmt::format("Suspects, a lead only: in that tick the game wrote {}.",
+                                          fmt::join(paths, ", ")));
+  }
   if (const auto tick = verification.agreesAgainTick) {
     finding.remarks.push_back(fmt::format("The hashes agree again at tick {}.", tick->value));
   }

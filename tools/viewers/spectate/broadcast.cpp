@@ -71,6 +71,7 @@ void Broadcast::openHeader() {
   BlockReader blocks(std::make_unique<FilePrefix>(*file_, dueSize_));
   header_ = readHeader(blocks);
   sources_ = header_.sources;
+  decoder_ = KeyframeDecoder(header_.firstTick);
   end_ = blocks.position().offset;
   std::array<std::uint8_t, preambleBytes + Frame::bytes> start{};
   read(0, start);
@@ -82,30 +83,45 @@ void Broadcast::openHeader() {
 void Broadcast::scan() try {
   while (!isOver_) {
     const std::optional<Frame> frame = blocks_->peek();
-    const std::optional<Bytes> body = frame ? blocks_->take(*frame) : std::nullopt;
+    if (!frame) return;
+    const std::optional<Bytes> body =
+        isKeyframe(frame->type) ? blocks_->takeStored(*frame) : blocks_->take(*frame);
     if (!body) return;
     end_ = blocks_->position().offset;
-    trackBlock(frame->type, *body);
+    trackBlock(*frame, *body);
   }
 } catch (const Error& error) {
   throw blocks_->located(error);
 }
 
-void Broadcast::trackBlock(BlockType type, Bytes body) {
+void Broadcast::trackBlock(const Frame& frame, Bytes body) {
+  const BlockType type = frame.type;
   if (type == BlockType::Sources) {
     for (LateSource& source : decodeSources(body).sources) {
       sources_.push_back(std::move(source.name));
     }
-  } else if (type == BlockType::Keyframe) {
-    TimedKeyframe found = decodeKeyframe(body);
-    newestKeyframe_ = {found.tick, std::move(found.keyframe.save), blocks_->position(),
-                       sources_.size()};
+  } else if (isKeyframe(type)) {
+    trackKeyframe({type, (frame.flags & Frame::compressed) != 0, toBuffer(body)},
+                  {.after = blocks_->position(), .sources = sources_.size()});
+  } else if (type == BlockType::KeyframePromise) {
+    promised_ = {.after = blocks_->position(), .sources = sources_.size()};
+  } else if (type == BlockType::KeyframePiece && promised_) {
+    if (const auto whole = pieces_.add(body))
+      trackKeyframe(*whole, std::exchange(promised_, std::nullopt).value_or(KeyframePosition()));
   } else if (type == BlockType::Commands && newestKeyframe_) {
     joinableKeyframe_ = std::exchange(newestKeyframe_, std::nullopt);
   } else if (type == BlockType::End) {
     if (body.size() != EndBody::bytes) malformed("the end block has the wrong size");
     isOver_ = true;
   }
+}
+
+void Broadcast::trackKeyframe(const StoredBlock& block, KeyframePosition position) {
+  const Keyframe* keyframe = decoder_.decode(block);
+  if (keyframe == nullptr || !keyframe->canResume) return;
+  position.tick = decoder_.tick().value_or(Tick());
+  position.save = keyframe->save;
+  newestKeyframe_ = std::move(position);
 }
 
 std::shared_ptr<const JoinPoint> Broadcast::joinPoint() {

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "container/block_reader.h"
+#include "container/keyframe_codec.h"
 #include "os/writer_watch.h"
 #include "replay/records.h"
 
@@ -61,7 +62,8 @@ class Broadcast {
 
   void openHeader();
   void scan();
-  void trackBlock(BlockType type, Bytes body);
+  void trackBlock(const Frame& frame, Bytes body);
+  void trackKeyframe(const StoredBlock& block, KeyframePosition position);
 
   std::unique_ptr<Input> file_;
   std::optional<os::WriterWatch> writer_;
@@ -76,6 +78,10 @@ class Broadcast {
   std::uint64_t seed_ = 0;
   std::uint64_t end_ = 0;
   bool isOver_ = false;
+  KeyframeDecoder decoder_{Tick()};
+  KeyframePieces pieces_;
+  std::optional<KeyframePosition>
+      promised_;  // Where the keyframe that is arriving in pieces belongs.
   // A keyframe becomes joinable only once a tick follows it, or a spectator could get no ticks.
   std::optional<KeyframePosition> newestKeyframe_;
   std::optional<KeyframePosition> joinableKeyframe_;

@@ -181,7 +181,13 @@ class TextReader final : public Importer {
     } else if (const Json* save = line.find("keyframe")) {
       const Json* view = line.expectKeys({"tick", "keyframe", "view"}).find("view");
       if (tick.keyframe) save->fail("the tick has a keyframe already; keep one");
-      tick.keyframe = {save->asBase64(), view ? std::optional(view->asBase64()) : std::nullopt};
+      const bool canResume = view == nullptr || !save->is(Json::Type::Null);
+      tick.keyframe = {canResume ? save->asBase64() : Buffer(),
+                       view ? std::optional(view->asBase64()) : std::nullopt, canResume};
+    } else if (const Json* history = line.find("history")) {
+      line.expectKeys({"tick", "history"});
+      if (tick.history) history->fail("the tick has history already; keep one");
+      tick.history = history->asBase64();
     } else {
       refuse(line, R"(the line holds no record; add "command", "hash" or "marker")");
     }
@@ -233,7 +239,7 @@ class TextReader final : public Importer {
   [[noreturn]] static void refuse(const Json& line, std::string_view problem) {
     line.expectKeys({"tick", "source", "command", "commandText", "rejected", "hash", "channel",
                      "join", "microseconds", "marker", "byModel", "attachment", "data", "keyframe",
-                     "view", "block", "replay", "boundary"});
+                     "view", "history", "block", "replay", "boundary"});
     line.fail(problem);
   }
 

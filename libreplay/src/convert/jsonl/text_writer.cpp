@@ -110,8 +110,13 @@ class TextWriter final : public RecordWriter {
       writeAttachment(beginLine(record.tick), attachment);
       endLine();
     }
+    if (record.history) {
+      beginLine(record.tick).key("history").base64(*record.history);
+      endLine();
+    }
     if (record.keyframe != nullptr) {
-      beginLine(record.tick).key("keyframe").base64(record.keyframe->save);
+      beginLine(record.tick).key("keyframe");
+      record.keyframe->canResume ? out_.base64(record.keyframe->save) : out_.null();
       if (record.keyframe->view) out_.key("view").base64(*record.keyframe->view);
       endLine();
     }

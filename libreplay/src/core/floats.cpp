@@ -1,4 +1,4 @@
-#include "verify/floats.h"
+#include "core/floats.h"
 
 #include <fmt/format.h>
 
@@ -84,6 +84,25 @@ void measureFloats(FieldDifferences& fields, const Schema& schema) {
     if (kind == TypeKind::Float32) field.ulps = distanceIn<float, std::int32_t>(field);
     if (kind == TypeKind::Float64) field.ulps = distanceIn<double, std::int64_t>(field);
   }
+}
+
+void rankFloats(FieldDifferences& fields, const Schema& schema) {
+  measureFloats(fields, schema);
+  std::vector<FieldDifference> floats;
+  std::ranges::copy_if(fields.listed, std::back_inserter(floats),
+                       [](const auto& field) { return field.ulps.has_value(); });
+  std::ranges::stable_sort(floats, std::greater(), &FieldDifference::ulps);
+  fields.listed.resize(std::min(fields.listed.size(), FieldDifferences::mostListed));
+  auto next = floats.begin();
+  for (FieldDifference& field : fields.listed) {
+    if (field.ulps) field = std::move(*next++);
+  }
+}
+
+FieldDifferences explainDifference(TypedValue a, TypedValue b) {
+  FieldDifferences fields = compareViews(a, b, mostRankedFields);
+  rankFloats(fields, b.schema);
+  return fields;
 }
 
 }  // namespace replay

@@ -1,0 +1,57 @@
+#pragma once
+
+// History: what changed in the view in each tick. See TickRecord::history.
+
+#include <array>
+
+#include "container/scratch_bytes.h"
+#include "core/json.h"
+#include "replay/records.h"
+
+namespace replay {
+
+/// Turns one view after another into history entries.
+class HistoryEncoder {
+ public:
+  explicit HistoryEncoder(Schema stateSchema) : schema_(std::move(stateSchema)) {}
+
+  /// The entry for the tick after the last one given. The first entry holds the whole view.
+  Buffer add(Buffer view);
+  /// Call this for a tick that has no view. The next entry then holds a whole one.
+  void skip() { previous_.reset(); }
+
+ private:
+  void writePatch(Bytes before, Bytes after);
+
+  Schema schema_;
+  std::optional<Buffer> previous_;
+  ScratchBytes entry_;
+  std::array<JsonDocument, 2> documents_;  // They take turns, so that each view is parsed once.
+  const Json* previousJson_ = nullptr;
+};
+
+/// Follows a replay tick by tick, and gives the view at the current tick if the replay has it. It
+/// applies patches only when it is asked, so following is cheap.
+class ViewTracker {
+ public:
+  /// Give it every tick in turn, from the first or from one with a keyframe.
+  void add(const TickRecord& record) {
+    if (record.history || isKnown_) follow(record);
+  }
+  /// The view at the tick that was added last, valid until the next call. Returns nothing if there
+  /// is no history for it. Throws Error (Corrupt or Limit) for an entry that does not fit.
+  std::optional<Bytes> view();
+  /// A history entry for that tick which needs no earlier one, for the first tick of a clip.
+  std::optional<Buffer> wholeEntry();
+
+ private:
+  void follow(const TickRecord& record);
+
+  bool isKnown_ = false;
+  Tick tick_;
+  Buffer view_;
+  std::vector<Buffer> unapplied_;
+  std::size_t unappliedBytes_ = 0;
+};
+
+}  // namespace replay

@@ -1,0 +1,66 @@
+#include "container/packed_writer.h"
+
+#include "container/envelope.h"
+
+namespace replay {
+
+PackedWriter::PackedWriter(std::unique_ptr<Output> output, const Header& header,
+                           Compression compression)
+    : blocks_(std::move(output), compression),
+      group_(blocks_, header, compression),
+      keyframes_(compression),
+      order_(blocks_.name(), header.firstTick),
+      size_(compression == Compression::Max ? maxGroup : fastGroup) {}
+
+void PackedWriter::write(const TickRecord& record, const StoredBlock* stored) {
+  requireSound();
+  order_.advanceTo(record.tick);
+  isHalfWritten_ = true;
+  // End groups at the same ticks whether empty ticks were written or skipped, so that both give
+  // the same file.
+  while (record.tick - group_.firstTick() >= size_.ticks) {
+    closeGroup(group_.firstTick() + (size_.ticks - 1), nullptr);
+  }
+  if (record.tick > group_.firstTick() && !group_.hasRoomFor(record)) {
+    closeGroup(record.tick - 1, nullptr);
+  }
+  group_.addInput(record);
+  group_.addOutcome(record);
+  // A keyframe ends its group, so that a seek decodes no more than it plays.
+  if (record.keyframe != nullptr) {
+    const StoredBlock encoded = keyframes_.encode(record.tick, *record.keyframe);
+    closeGroup(record.tick, &encoded);
+  } else if (stored != nullptr || group_.commands() >= size_.commands ||
+             group_.bytes() >= size_.bytes) {
+    closeGroup(record.tick, stored);
+  }
+  isHalfWritten_ = false;
+}
+
+void PackedWriter::finish(const Ending& ending) {
+  requireSound();
+  const Tick end = order_.close();
+  if (end > group_.firstTick()) closeGroup(end - 1, nullptr);
+  index_.add(blocks_, end, lastKeyframe_);
+  writeEnding(blocks_, ending);
+  const BlockPosition index = index_.finish(blocks_, group_.lateSources());
+  blocks_.add(BlockType::End, EndBody{order_.count(), index}.store());
+  blocks_.commit();
+}
+
+// Writing on after a half-written record would replace a good file with a damaged one.
+void PackedWriter::requireSound() const {
+  if (!isHalfWritten_) return;
+  throw Error(ErrorCode::BadInput, blocks_.name() + ": an earlier tick failed; start a new file");
+}
+
+void PackedWriter::closeGroup(Tick last, const StoredBlock* keyframe) {
+  index_.add(blocks_, group_.firstTick(), lastKeyframe_);
+  group_.writeInput(last);
+  group_.writeOutcome();
+  if (keyframe != nullptr) blocks_.addStored(*keyframe);
+  if (keyframe != nullptr && keyframe->type != BlockType::ViewKeyframe) lastKeyframe_ = last;
+  blocks_.flush();
+}
+
+}  // namespace replay

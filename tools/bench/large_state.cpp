@@ -1,0 +1,136 @@
+// What a large state costs a game that records, and the tools that read its replays.
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <filesystem>
+#include <thread>
+
+#include <algorithm>
+#include "bench/large_game.h"
+#include "bench/program_run.h"
+#include "bench/topics.h"
+#include "container/keyframe_codec.h"
+#include "os/file.h"
+#include "os/paths.h"
+#include "replay/playback.h"
+#include "replay/reader.h"
+#include "replay/recorder.h"
+#include "verify/model_wrapper.h"
+
+namespace replay::bench {
+namespace {
+
+constexpr std::int64_t interval = RecorderOptions().keyframeInterval;
+
+/// Tells how much of a tick the game's own save took.
+struct TimedSaves final : ModelWrapper {
+  TimedSaves() : ModelWrapper(largeGame().create()) {}
+
+  void step(const StepInput& input, StepOutput& output) override { model_->step(input, output); }
+  std::optional<Buffer> save() override {
+    std::optional<Buffer> state;
+    seconds += bestSeconds(1, [&] { state = model_->save(); });
+    return state;
+  }
+
+  double seconds = 0;
+};
+
+void recordLive(const std::string& path, std::int64_t kilobytes, std::int64_t ticks) {
+  const std::string config = fmt::format(R"({{"kilobytes":{}}})", kilobytes);
+  TimedSaves game;
+  game.start(0, config);
+  const Buffer from(kilobytes * 1000, 1);
+  Buffer to(from.size(), 2);
+  const double copySeconds =
+      bestSeconds(7, [&] { std::memcpy(to.data(), from.data(), from.size()); });
+  if (to != from) throw std::runtime_error("the copy was left out");
+
+  Recorder recorder(path, {.model = game.info(), .config = config});
+  double worst = 0;
+  double worstWithoutSave = 0;
+  std::vector<double> keyframeTicks;
+  for (std::int64_t tick = 0; tick < ticks; ++tick) {
+    game.seconds = 0;
+    const double seconds = bestSeconds(1, [&] { recorder.step(game); });
+    worst = std::max(worst, seconds);
+    if (game.seconds > 0) keyframeTicks.push_back(seconds);
+    worstWithoutSave = std::max(worstWithoutSave, seconds - game.seconds);
+    // A live game idles between ticks. This one idles far less than at 60 ticks a second.
+    std::this_thread::sleep_for(std::chrono::microseconds(50 + kilobytes / 20));
+  }
+  report("  a memcpy of the state", copySeconds * 1e3, "ms");
+  report("  the worst tick, in memcpys", worst / copySeconds, "target at 10 MB: 3 or less");
+  report("  the same, less the game's own save", worstWithoutSave / copySeconds);
+  std::ranges::sort(keyframeTicks);
+  report("  the median tick with a keyframe, with the save",
+         keyframeTicks.at(keyframeTicks.size() / 2) / copySeconds);
+  report("  finish", bestSeconds(1, [&] { recorder.finish(game); }), "s");
+}
+
+void measureFile(const Setting& setting, const std::string& path, std::int64_t ticks) {
+  Reader reader(path);
+  Compressor compressor(Compression::Fast);
+  double wholeBytes = 0;
+  std::int64_t keyframes = 0;
+  while (const TickRecord* record = reader.next()) {
+    if (record->keyframe == nullptr) continue;
+    ++keyframes;
+    wholeBytes += static_cast<double>(
+        KeyframeEncoder::encodeWhole(record->tick, *record->keyframe, compressor).bytes.size());
+  }
+  report("  keyframes that were left out", static_cast<double>(ticks / interval - keyframes));
+  report("  the file, as a share of its keyframes stored whole",
+         static_cast<double>(os::sizeOf(path)) / wholeBytes, "target at 10 MB: 0.2 or less");
+
+  const auto game = largeGame().create();
+  const auto seekSeconds = [&](std::int64_t keyframe) {
+    double best = 1e9;
+    for (int repeat = 0; repeat < setting.repeats(5); ++repeat) {
+      Reader again(path);
+      Playback playback(again, *game);
+      best =
+          std::min(best, bestCpuSeconds(1, [&] { playback.seek(Tick{keyframe * interval - 1}); }));
+    }
+    return best;
+  };
+  const double whole = seekSeconds(1);
+  report("  a seek to a whole keyframe", whole * 1e3, "ms");
+  report("  to the end of a chain of deltas, over that",
+         seekSeconds(std::min<std::int64_t>(16, ticks / interval)) / whole, "target: 5 or less");
+}
+
+void measureMemory(const Setting& setting, std::int64_t kilobytes, std::int64_t ticks) {
+  Setting faulty = setting;
+  faulty.program = std::filesystem::path(setting.program).replace_filename("faulty-game");
+  os::createInPlace(setting.scratch + "/size.json", true)
+      ->write(asBytes(fmt::format(R"({{"kilobytes":{}}})", kilobytes)));
+  const auto peakOf = [&](const std::string& call) {
+    return runProgram(faulty, call).peakMebibytes * 1048.576 / static_cast<double>(kilobytes);
+  };
+  report(
+      "  peak memory of record, in states",
+      peakOf(fmt::format(
+          "record -o peak.rply --force --model large --config size.json --ai 0 --ticks {}", ticks)),
+      "target at 100 MB: under 5");
+  report("  peak memory of verify, in states", peakOf("verify peak.rply"),
+         "target at 100 MB: under 5");
+}
+
+}  // namespace
+
+void largeState(const Setting& setting) {
+  for (const std::int64_t megabytes : {1, 10, 100}) {
+    const std::int64_t kilobytes = setting.quick ? 300 : megabytes * 1000;
+    const std::int64_t ticks = interval * (setting.quick ? 2 : megabytes == 100 ? 17 : 32);
+    const std::string path = fmt::format("{}/{}.rply", setting.scratch, megabytes);
+    report("a state of", static_cast<double>(kilobytes) / 1000, "MB");
+    recordLive(path, kilobytes, ticks);
+    measureFile(setting, path, ticks);
+    measureMemory(setting, kilobytes, ticks);
+    if (setting.quick) break;
+  }
+}
+
+}  // namespace replay::bench

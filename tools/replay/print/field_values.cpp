@@ -1,0 +1,38 @@
+#include "cli/print/field_values.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace replay::cli {
+
+void FieldPrinter::add(Tick tick, const std::optional<std::string>& value) {
+  if (!first_) first_ = tick;
+  if (!wasFound_ && !value) return;
+  if (!std::exchange(wasFound_, true)) {
+    for (Tick earlier = *first_; earlier < tick; ++earlier) print(earlier, std::nullopt);
+  }
+  print(tick, value);
+}
+
+void FieldPrinter::print(Tick tick, const std::optional<std::string>& value) {
+  if (context_.json) {
+    JsonWriter out;
+    out.beginObject().member("file", file_).member("path", field_).member("tick", tick);
+    context_.console.json(out.key("value").raw(value.value_or("null")).endObject());
+  } else if (tick == first_ || value != previous_) {
+    context_.console.line(fmt::format("tick {}: {}", tick.value, value.value_or("not there")));
+  }
+  previous_ = value;
+}
+
+void FieldPrinter::finish() const {
+  if (wasFound_) return;
+  throw Error(
+      ErrorCode::BadInput,
+      fmt::format(
+          "{}: the state has no field {} in these ticks; `replay state` shows those that it has",
+          file_, field_));
+}
+
+}  // namespace replay::cli
