@@ -13,6 +13,7 @@ from typing import Any
 from capnp_values import NOT_IN_UNION, Field, Message, Record, Refused, Schema, Text, require
 from rply_blocks import Type
 from rply_groups import Group, Replay, read_replay
+from rply_history import entries, views
 
 EXIT_REFUSED, EXIT_INCOMPLETE = 2, 3
 
@@ -95,10 +96,10 @@ def without_null_pointers(value: Any, struct: int, schema: Schema) -> Any:
     return members
 
 
-def command_members(payload: bytes, encoding: str, schema: Schema) -> Record:
+def value_members(key: str, value: bytes, encoding: str, schema: Schema) -> Record:
     if encoding == "capnp":
-        return {"command": without_null_pointers(Message([payload], schema).root(0), 0, schema)}
-    return json_members("command", payload) if encoding == "json" else {"command": payload}
+        return {key: without_null_pointers(Message([value], schema).root(0), 0, schema)}
+    return json_members(key, value) if encoding == "json" else {key: value}
 
 
 def schema_value(stored: Record) -> Any:
@@ -157,7 +158,7 @@ def command_lines(group: Group, replay: Replay, schema: Schema) -> Iterator[Reco
     for tick, commands in group.chunk.commands.items():
         for position, (source, payload) in enumerate(commands):
             line = {"tick": tick, "source": replay.sources[source]["name"]}
-            line |= command_members(payload, encoding, schema)
+            line |= value_members("command", payload, encoding, schema)
             yield line | rejected.pop((tick, position), {})
     require(not rejected, "a rejection names no command")
 
@@ -194,9 +195,11 @@ def group_lines(group: Group, replay: Replay, schema: Schema) -> Iterator[Record
         yield line | ({"byModel": True} if marker["byModel"] else {})
     for attachment in notes.get("attachments", []):
         yield {"tick": ticks.start + attachment["tick"]} | attachment_members(attachment)
-    if keyframe := group.records.get(Type.Keyframe):
-        line = {"tick": keyframe["tick"], "keyframe": keyframe["save"]}
-        yield line | ({} if keyframe["view"] is None else {"view": keyframe["view"]})
+    for tick, entry in entries(group).items():
+        yield {"tick": tick, "history": entry}
+    if keyframe := group.keyframe:
+        line = {"tick": keyframe.tick, "keyframe": keyframe.save if keyframe.resumable else None}
+        yield line | ({} if keyframe.view is None else {"view": keyframe.view})
 
 
 def text_form(replay: Replay) -> Iterator[Record]:
@@ -214,13 +217,23 @@ def text_form(replay: Replay) -> Iterator[Record]:
     yield {"boundary": "end", "tick": max(replay.end_tick - 1, first_tick)}
 
 
+def view_lines(replay: Replay) -> Iterator[Record]:
+    stored = replay.header["stateSchema"]
+    schema = payload_schema(stored)
+    for tick, view in views(replay):
+        yield {"tick": tick} | value_members("state", view, stored["encoding"], schema)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
-    path = parser.parse_args().file
+    parser.add_argument("--views", action="store_true", help="print the views that history gives")
+    arguments = parser.parse_args()
+    path = arguments.file
     try:
         replay = read_replay(path.read_bytes())
-        sys.stdout.buffer.write("".join(dump(line) + "\n" for line in text_form(replay)).encode())
+        lines = view_lines(replay) if arguments.views else text_form(replay)
+        sys.stdout.buffer.write("".join(dump(line) + "\n" for line in lines).encode())
     except (Refused, OSError) as error:
         print(f"{path}: {error}", file=sys.stderr)
         return EXIT_REFUSED

@@ -25,7 +25,7 @@ ZEROS, CONSTANT, STORED, DIFFERENCES, RUNS, RUNS_OF_DIFFERENCES = range(6)
 
 
 class Type(IntEnum):
-    """Block types. Except for Commands and End, each is named after its body's struct."""
+    """Block types. Most are named after their body's struct."""
 
     Header = 1
     Sources = 2
@@ -37,6 +37,11 @@ class Type(IntEnum):
     IndexPage = 8
     Index = 9
     End = 10
+    KeyframeDelta = 12
+    ViewKeyframe = 13
+    KeyframePromise = 14
+    KeyframePiece = 15
+    History = 16
 
 
 def structs(name: str, position: int, target: str) -> Field:
@@ -92,7 +97,14 @@ BODIES = Schema(
             Field("firstTick", "int64", 0),
         ],
         "Shape": [Field("channel", "text", 0), Field("bytes", "uint32", 0)],
-        "Keyframe": [Field("save", "data", 0), Field("view", "data", 1), Field("tick", "int64", 0)],
+        "Keyframe": [
+            Field("save", "data", 0), Field("view", "data", 1), Field("tick", "int64", 0),
+            Field("baseDistance", "uint32", 2),
+        ],
+        "History": [
+            Field("firstTick", "int64", 0), Field("lengths", "uint32", 0, list_depth=1),
+            Field("entries", "data", 1),
+        ],
         "Trailer": [structs("attachments", 0, "Attachment")],
         "IndexEntry": [
             Field("tick", "int64", 0), Field("offset", "uint64", 1), Field("sequence", "uint32", 4),
@@ -139,7 +151,8 @@ class Block(NamedTuple):
     body: bytes
 
     def record(self) -> Record:
-        name = Type(self.type).name
+        is_keyframe = self.type in (Type.KeyframeDelta, Type.ViewKeyframe)
+        name = Type(Type.Keyframe if is_keyframe else self.type).name
         return with_defaults(Message(split_segments(self.body), BODIES).root(name), name)
 
 
@@ -154,6 +167,15 @@ def frame_is_sound(file: bytes, offset: int) -> bool:
         seed = FRAME.unpack_from(file, PREAMBLE_SIZE)[5]
     computed = xxhash.xxh3_64_intdigest(file[offset : offset + 24], seed) & 0xFFFFFFFF
     return bool(computed == FRAME.unpack_from(file, offset)[6])
+
+
+def decompress(stored: bytes, place: str) -> bytes:
+    try:
+        size = zstandard.frame_content_size(stored)
+        require(0 <= size <= MAX_BLOCK_SIZE, f"{place} states no size, or one past the limit")
+        return bytes(zstandard.ZstdDecompressor().decompress(stored))
+    except zstandard.ZstdError as error:
+        raise Refused(f"{place}: {error}") from error
 
 
 def block_at(file: bytes, offset: int) -> Block | None:
@@ -176,12 +198,8 @@ def block_at(file: bytes, offset: int) -> Block | None:
         return None
     if flags & COMPRESSED:
         require(block_type != Type.End, "the End block is compressed")
-        try:
-            size = zstandard.frame_content_size(body)
-            require(0 <= size <= MAX_BLOCK_SIZE, f"{place} states no size, or one past the limit")
-            body = zstandard.ZstdDecompressor().decompress(body)
-        except zstandard.ZstdError as error:
-            raise Refused(f"{place}: {error}") from error
+        require(block_type != Type.KeyframePiece, f"{place} is a compressed KeyframePiece")
+        body = decompress(body, place)
     return Block(offset, end, block_type, flags, sequence, body)
 
 
@@ -201,7 +219,7 @@ def scan(file: bytes) -> list[Block]:
 class Cursor(io.BytesIO):
     def take(self, count: int) -> bytes:
         taken = self.read(min(count, MAX_BLOCK_SIZE))
-        require(len(taken) == count, "a chunk ends too soon")
+        require(len(taken) == count, "a chunk or a patch ends too soon")
         return taken
 
     def varint(self) -> int:

@@ -2,15 +2,18 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from capnp_values import Record, Refused, require
 from rply_blocks import END, REQUIRED, SAFE_TO_COPY, Block, Chunk, Type
 from rply_blocks import block_at, read_chunk, scan
+from rply_keyframes import KEYFRAME_TYPES, Chain, Keyframe, promised_block
 
-LETTERS = dict(zip(Type, "HSCNhKTPIE"))
+# KeyframePiece has no letter, since it may stand anywhere.
+LETTERS = dict(zip(Type, "HSCNhKTPIEyKKK"))
 # The grammar, or any start of it. The last part may be a group that is cut before its chunk.
-ORDER = re.compile(r"H(P?S?CN?h?K?)*P?(S|T?I?E?)")
+ORDER = re.compile(r"H(P?S?CN?h?y?K?)*P?(S|T?I?E?)")
 PAGE_SIZE = 512
 
 
@@ -19,6 +22,8 @@ class Group:
     first_block: Block
     chunk: Chunk
     records: dict[int, Record] = field(default_factory=dict)  # By block type.
+    keyframe: Keyframe | None = None
+    resumable: bool = False  # Whether the index counts its keyframe block, even a skipped one.
 
 
 @dataclass
@@ -43,10 +48,14 @@ def read_replay(file: bytes) -> Replay:
     known = [block for block in blocks if block.type in LETTERS]
     order = "".join(LETTERS[Type(block.type)] for block in known)
     require(ORDER.fullmatch(order), "the blocks are out of order")
-    previous = blocks[0]
+    previous, chain = blocks[0], Chain(header["firstTick"])
     for sequence, block in enumerate(blocks):
         try:
-            add_block(replay, block, previous)
+            if block.type in (*KEYFRAME_TYPES, Type.KeyframePromise):
+                following = (blocks[later] for later in range(sequence + 1, len(blocks)))
+                add_keyframe(replay.groups[-1], block, following, chain)
+            else:
+                add_block(replay, block, previous)
             require(block.sequence == sequence, f"its sequence number is not {sequence}")
         except Refused as error:
             raise Refused(f"the block at byte {block.offset}: {error}") from error
@@ -63,12 +72,9 @@ def add_block(replay: Replay, block: Block, previous: Block) -> None:
     if block.type == Type.Commands:
         first_block = previous if previous.type == Type.Sources else block
         add_group(replay, read_chunk(block.body), first_block)
-    elif block.type in (Type.Notes, Type.Hashes, Type.Keyframe):
+    elif block.type in (Type.Notes, Type.Hashes, Type.History):
         group, record = replay.groups[-1], block.record()
-        if block.type == Type.Keyframe:
-            require(record["tick"] == group.chunk.ticks[-1], "it belongs to another chunk")
-        else:
-            require(record["firstTick"] == group.chunk.ticks[0], "it belongs to another chunk")
+        require(record["firstTick"] == group.chunk.ticks[0], "it belongs to another chunk")
         group.records[block.type] = record
     elif block.type == Type.Trailer:
         replay.attachments = block.record()["attachments"]
@@ -77,10 +83,17 @@ def add_block(replay: Replay, block: Block, previous: Block) -> None:
         ticks = replay.end_tick - replay.header["firstTick"]
         require(END.unpack(block.body)[0] == ticks, f"End does not count the {ticks} ticks")
         replay.complete = True
-    elif block.type not in LETTERS:
+    elif block.type not in list(Type):
         require(not block.flags & REQUIRED, f"block type {block.type} is required and unknown")
         if block.flags & SAFE_TO_COPY:
             replay.copied_blocks.append(block)
+
+
+def add_keyframe(group: Group, block: Block, following: Iterator[Block], chain: Chain) -> None:
+    found = promised_block(block, following) if block.type == Type.KeyframePromise else block
+    if found:
+        group.keyframe = chain.add(found, group.chunk.ticks[-1])
+        group.resumable = found.type != Type.ViewKeyframe
 
 
 def add_group(replay: Replay, chunk: Chunk, first_block: Block) -> None:
@@ -149,7 +162,7 @@ def check_index(file: bytes, replay: Replay, indexed: bool) -> None:
         entry, block = find(group.chunk.ticks.start, keyframe_tick), group.first_block
         found = (entry["offset"], entry["sequence"]) == (block.offset, block.sequence)
         require(found, f"the index misplaces the group of tick {entry['tick']}")
-        if Type.Keyframe in group.records:
+        if group.resumable:
             keyframe_tick = group.chunk.ticks[-1]
     last = find(replay.end_tick, keyframe_tick)
     after = block_at(file, last["offset"])

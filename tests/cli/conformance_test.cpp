@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <sstream>
+
 #include "os/file.h"
 #include "os/paths.h"
 #include "support/shell.h"
@@ -29,7 +31,26 @@ TEST(Conformance, EachFileReadsAsItsTextFromAFileAndFromAPipe) {
         text);
     ++checked;
   }
-  EXPECT_EQ(checked, 13);
+  EXPECT_EQ(checked, 20);
+}
+
+TEST(Conformance, HistoryGivesTheListedViews) {
+  const TempFolder folder;
+  const auto stateAt = [&](const std::string& name, const std::string& tick) {
+    return mustRun(folder,
+                   "replay state --json --at " + tick + " '" + conformance(name) + ".rply'");
+  };
+  // `state` fills in null pointers, so these are the fields that every view has.
+  for (const auto& [name, paths] : {std::pair{"history-of-bytes", std::vector{"state"}},
+                                    {"history-of-messages", {"state/age", "state/gold"}}}) {
+    std::istringstream views(os::readFile(conformance(name) + ".views"));
+    int checked = 0;
+    for (std::string line; std::getline(views, line); ++checked) {
+      const std::string state = stateAt(name, jsonAt(line, "tick"));
+      for (const char* path : paths) EXPECT_EQ(jsonAt(state, path), jsonAt(line, path)) << line;
+    }
+    EXPECT_GE(checked, 10);
+  }
 }
 
 TEST(Conformance, TheRestAreRefusedByName) {
@@ -38,7 +59,10 @@ TEST(Conformance, TheRestAreRefusedByName) {
                                     {"unknown-required", "block type 302"},
                                     {"unknown-codec", "codec 2"},
                                     {"flipped-byte", "checksum"},
-                                    {"missing-chunk", "do not follow"}}) {
+                                    {"missing-chunk", "do not follow"},
+                                    {"missing-base", "builds on is missing"},
+                                    {"long-chain", "chain of keyframes is too long"},
+                                    {"patch-outside-state", "reaches outside its state"}}) {
     const Ran ran = shell(folder, "replay inspect '" + conformance("refused-") + name + ".rply'");
     EXPECT_EQ(ran.status, 2);
     EXPECT_THAT(ran.err, ::testing::HasSubstr(cause));

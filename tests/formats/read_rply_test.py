@@ -1,39 +1,75 @@
-"""Tests the reader in formats/conformance. Usage: read_rply_test.py REPLAY_PROGRAM"""
+"""Tests the reader in formats/conformance. Usage: read_rply_test.py REPLAY_PROGRAM
+
+The program faulty-game has to be in the same folder.
+"""
 
 import json
+import shlex
 import struct
 import subprocess
 import sys
 import tempfile
 import unittest
+from functools import partial
 from pathlib import Path
 
 import xxhash
 
-CONFORMANCE = Path(__file__).resolve().parents[2] / "formats" / "conformance"
+ROOT = Path(__file__).resolve().parents[2]
+CONFORMANCE = ROOT / "formats" / "conformance"
 sys.path.insert(0, str(CONFORMANCE))
 
 import rply_blocks
 import rply_groups
+from byte_patches import apply_byte_patch
 from capnp_values import Refused
+from message_patches import apply_message_patch
+from rply_blocks import Type
 
-INCOMPLETE = {"journal-unfinished", "journal-cut-in-a-block", "journal-ending-in-zeros"}
+INCOMPLETE = {"journal-unfinished", "journal-cut-in-a-block", "journal-ending-in-zeros",
+              "journal-without-last-piece"}
 REFUSALS = {
     "refused-newer-major": "version 2",
     "refused-unknown-required": "block type 302",
     "refused-unknown-codec": "chunk codec 2",
     "refused-flipped-byte": "checksum",
     "refused-missing-chunk": "ticks do not follow",
+    "refused-missing-base": "base at tick 3 is missing",
+    "refused-long-chain": "more than 15 deltas",
+    "refused-patch-outside-state": "outside the old state",
 }
 
 
-def read(path):
-    command = [sys.executable, "-B", CONFORMANCE / "read_rply.py", path]
+def read(path, *options):
+    command = [sys.executable, "-B", CONFORMANCE / "read_rply.py", path, *options]
     return subprocess.run(command, capture_output=True, check=False)
 
 
 def replay(*arguments):
     return subprocess.run([PROGRAM, *arguments], stdout=subprocess.PIPE, check=True).stdout
+
+
+def faulty_game(*arguments):
+    program = Path(PROGRAM).with_name("faulty-game")
+    return subprocess.run([program, *arguments], stdout=subprocess.PIPE, check=True).stdout
+
+
+def block_types(path):
+    return [block.type for block in rply_blocks.scan(path.read_bytes())]
+
+
+def filled_like(value, filled):
+    """Adds the empty members that only `filled` has, since `state` fills in null pointers."""
+
+    def is_empty(member):
+        return all(map(is_empty, member.values())) if isinstance(member, dict) else not member
+
+    if isinstance(value, dict) and isinstance(filled, dict):
+        empty = {key: member for key, member in filled.items() if is_empty(member)}
+        return empty | {key: filled_like(member, filled.get(key)) for key, member in value.items()}
+    if isinstance(value, list) and isinstance(filled, list) and len(value) == len(filled):
+        return list(map(filled_like, value, filled))
+    return value
 
 
 def json_value(line):
@@ -72,11 +108,40 @@ class ReadRply(unittest.TestCase):
         text, path = self.folder / f"{name}.jsonl", self.folder / f"{name}.rply"
         text.write_text("\n".join(map(json.dumps, lines)))
         replay("convert", text, "-o", path)
+        self.assert_reads_like_the_program(path)
+
+    def assert_reads_like_the_program(self, path):
         self.assert_prints(path, replay("convert", path, "--format", "jsonl", "-o", "-"))
+
+    def assert_views_are_states(self, path, ticks, state_at):
+        result = read(path, "--views")
+        self.assertEqual(result.returncode, 0, result.stderr)
+        lines = map(json.loads, result.stdout.splitlines())
+        views = {line["tick"]: line["state"] for line in lines}
+        for tick in ticks:
+            state = json.loads(state_at("--json", "--at", str(tick)))["state"]
+            self.assertEqual(filled_like(views[tick], state), state, f"tick {tick}")
+
+    def assert_history_agrees(self, run, model, options, ticks):
+        """Compares with `state` on the history, and on a copy without it that the game plays."""
+        path, plain = self.folder / "history.rply", self.folder / "plain.rply"
+        record = ["record", "--force", "--model", model, "--ticks", str(ticks[-1] + 1), *options]
+        run(*record, "--history", "-o", path)
+        run(*record, "-o", plain)
+        self.assert_reads_like_the_program(path)
+        self.assert_views_are_states(path, ticks, partial(replay, "state", path))
+        played = partial(run, "state", plain, "--model", model)
+        self.assert_views_are_states(path, ticks[-2:], played)
+        return path
+
+    def large_game(self):
+        config = self.folder / "large.json"
+        config.write_text('{"kilobytes":300}')
+        return ["--config", config, "--ai", "0", "--keyframe-interval", "4"]
 
     def test_prints_every_conformance_file(self):
         paths = [path for path in CONFORMANCE.glob("*.rply") if path.stem not in REFUSALS]
-        self.assertGreaterEqual(len(paths), 12)
+        self.assertGreaterEqual(len(paths), 20)
         for path in paths:
             with self.subTest(path.stem):
                 expected = path.with_suffix(".jsonl").read_bytes()
@@ -88,6 +153,62 @@ class ReadRply(unittest.TestCase):
                 result = read(CONFORMANCE / f"{name}.rply")
                 self.assertEqual((result.returncode, result.stdout), (2, b""))
                 self.assertIn(cause, result.stderr.decode())
+
+    def test_gives_the_views_of_the_conformance_files(self):
+        for name in ("history-of-bytes", "history-of-messages"):
+            with self.subTest(name):
+                path = CONFORMANCE / f"{name}.rply"
+                expected = path.with_suffix(".views").read_bytes()
+                self.assertEqual(read(path, "--views").stdout, expected)
+                ticks = [json.loads(line)["tick"] for line in expected.splitlines()]
+                self.assert_views_are_states(path, ticks, partial(replay, "state", path))
+
+    def test_refuses_patches_that_do_not_fit(self):
+        one_word = struct.pack("<IHHQ", 0, 1, 0, 7)
+        for apply_patch, old, patch, cause in (
+            (apply_byte_patch, b"ab", "03 00", "outside the old state"),
+            (apply_byte_patch, b"ab", "02 02 01 00", "outside the old state"),
+            (apply_byte_patch, b"ab", "01 03 02 78 79 00", "outside the new state"),
+            (apply_byte_patch, b"ab", "02 00 00", "bytes follow"),
+            (apply_byte_patch, b"ab", "80 80 80 40 00", "past the limit"),
+            (apply_message_patch, bytes(8), "01 00", "null pointer"),
+            (apply_message_patch, one_word, "01 02 00 00", "outside its struct"),
+            (apply_message_patch, one_word, "09 01 00", "outside the old list"),
+            (apply_message_patch, one_word, "02 00 01 01" * 100, "nested past the limit"),
+        ):
+            with self.subTest(patch):
+                self.assertRaisesRegex(Refused, cause, apply_patch, old, bytes.fromhex(patch))
+
+    def test_follows_the_history_of_a_capnp_state(self):
+        options = ["--ai", "2", "--ai-style", "restless", "--keyframe-interval", "70"]
+        self.assert_history_agrees(replay, "colony", options, range(0, 120, 8))
+
+    def test_follows_the_history_of_a_json_state(self):
+        game = shlex.join([sys.executable, "-B", str(ROOT / "tools/examples/python/tiles.py")])
+        self.assert_history_agrees(replay, f"exec:{game}", [], range(40))
+
+    def test_follows_the_history_and_the_deltas_of_a_raw_state(self):
+        path = self.assert_history_agrees(faulty_game, "large", self.large_game(), range(0, 70, 3))
+        self.assertEqual(block_types(path).count(Type.Keyframe), 2)
+        self.assertGreater(block_types(path).count(Type.KeyframeDelta), 15)
+
+    def test_reads_a_game_that_has_only_views(self):
+        options = ["--keyframe-interval", "20"]
+        path = self.assert_history_agrees(faulty_game, "view-only", options, range(50))
+        self.assertIn(Type.ViewKeyframe, block_types(path))
+
+    def test_reads_late_keyframes(self):
+        path = self.folder / "journal.rply"
+        path.write_bytes(faulty_game("record", "--model", "large", *self.large_game(),
+                                     "--ticks", "14", "--realtime", "-o", "-"))
+        self.assertIn(Type.KeyframePromise, block_types(path))
+        self.assert_reads_like_the_program(path)
+
+    def test_reads_a_flight_recording(self):
+        path = self.folder / "flight.rply"
+        replay("record", "-o", path, "--ticks", "70", "--keep-last", "20", "--history")
+        self.assert_reads_like_the_program(path)
+        self.assert_views_are_states(path, range(50, 70, 6), partial(replay, "state", path))
 
     def test_a_file_cut_anywhere_after_its_header_is_incomplete(self):
         file = (CONFORMANCE / "every-record.rply").read_bytes()

@@ -1,6 +1,9 @@
 #include "fuzz/replay_files.h"
 
+#include <map>
+
 #include "colony/colony.h"
+#include "container/history.h"
 #include "container/recovery.h"
 #include "convert/formats.h"
 #include "edit/summary.h"
@@ -17,6 +20,9 @@ namespace {
 
 /// A few bytes may claim many empty ticks, which would only slow the search.
 constexpr std::int64_t mostTicks = 2000;
+/// The same holds for patches that give large states. Two whole chains of deltas are enough.
+constexpr std::size_t mostStateBytes = 1 << 20;
+constexpr std::size_t mostKeyframes = 32;
 
 const ModelInfo& colonyInfo() {
   static const ModelInfo info = colony::factory().create()->info();
@@ -94,6 +100,41 @@ void seekAround(Bytes file) {
   }
 }
 
+/// Goes from the last keyframe to the first, so that each delta's chain is read through the index.
+void seekToKeyframes(Bytes file) {
+  Reader reader(std::make_unique<MemoryInput>(file));
+  std::map<Tick, Keyframe, std::greater<>> inOrder;
+  for (int ticks = 0; ticks < mostTicks && inOrder.size() < mostKeyframes; ++ticks) {
+    const TickRecord* record = reader.next();
+    if (record == nullptr) break;
+    if (record->keyframe == nullptr) continue;
+    if (record->keyframe->save.size() + record->keyframe->viewOrSave().size() > mostStateBytes)
+      break;
+    inOrder.emplace(record->tick, *record->keyframe);
+  }
+  for (const auto& [tick, keyframe] : inOrder) {
+    reader.seek(tick);
+    const TickRecord* record = reader.next();
+    if (record == nullptr) continue;  // A wrong index may end too early.
+    require(record->keyframe != nullptr && *record->keyframe == keyframe,
+            "a seek gives the keyframe that reading in order gives");
+  }
+}
+
+/// Asks for the view in two ticks of three, so that entries are applied both singly and together.
+void followHistory(RecordReader& reader) {
+  ViewTracker tracker;
+  for (int ticks = 0; ticks < mostTicks; ++ticks) {
+    const TickRecord* record = reader.next();
+    if (record == nullptr) return;
+    tracker.add(*record);
+    if (ticks % 3 == 1) continue;
+    const std::optional<Bytes> view = tracker.view();
+    require(!view || record->history, "a tick with no entry has no view");
+    if (view && view->size() > mostStateBytes) return;
+  }
+}
+
 void ignoringRefusal(const std::function<void()>& use) try { use(); } catch (const Error&) {
 }
 
@@ -102,6 +143,7 @@ void ignoringRefusal(const std::function<void()>& use) try { use(); } catch (con
 void useReplay(Bytes file, const std::string& format) {
   TickCounter counter;
   copy(*open(file, format), counter);
+  followHistory(*open(file, format));
   checkIntegrity(*open(file, format));
 
   // One use for each input keeps the search fast.
@@ -133,6 +175,7 @@ void useRply(Bytes file) {
             [](const Header&, bool) { return std::make_unique<TickCounter>(); });
   });
   ignoringRefusal([&] { seekAround(file); });
+  ignoringRefusal([&] { seekToKeyframes(file); });
   useReplay(file, "rply");
 }
 

@@ -1,6 +1,7 @@
 #include "fuzz/targets.h"
 
 #include "fuzz/game_data.h"
+#include "fuzz/patches.h"
 #include "fuzz/protocols.h"
 #include "fuzz/replay_files.h"
 #include "fuzz/wrappers.h"
@@ -11,6 +12,7 @@ std::span<const Target> allTargets() {
   static constexpr Target targets[] = {
       {"rply", useRply},
       {"rply-repaired", [](Bytes input) { useRply(withFramesRepaired(input)); }},
+      {"patches", usePatches},
       {"jsonl", [](Bytes input) { useReplay(input, "jsonl"); }},
       {"csv", [](Bytes input) { useReplay(input, "csv"); }},
       {"lmp", [](Bytes input) { useReplay(input, "lmp"); }},
