@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "support/shell.h"
@@ -31,7 +32,8 @@ TEST_F(FirstRelease, ItsFilesOpenWholeAndSurviveTheTextForm) {
     EXPECT_EQ(jsonAt(summary, "ticks"), ticks);
     EXPECT_EQ(jsonAt(summary, "commands"), commands);
     must("replay check " + file);
-    must("replay convert --force -o new.jsonl " + file + " && replay diff new.jsonl " + file);
+    must("replay convert --force -o new.jsonl " + file);
+    must("replay diff new.jsonl " + file);
   }
   must("replay diff finished.rply finished.jsonl && replay diff finished.rply journal.rply");
   must("replay diff colony.rply colony.jsonl");
@@ -60,7 +62,7 @@ TEST_F(FirstRelease, ItsCLoopPlaysOnWhenTheDiskFillsOrIsFullFromTheStart) {
     // The output goes through a pipe, so that the size limit does not apply to the file that
     // captures it.
     const Ran ran =
-        shell(folder, "(ulimit -f " + limit + "; exec " + recorder + limit + ".rply 700) | cat");
+        shell(folder, fmt::format("(ulimit -f {0}; exec {1}{0}.rply 700) | cat", limit, recorder));
     EXPECT_THAT(ran.out, AllOf(HasSubstr("total 6990\n"), HasSubstr("free some space")));
   }
   EXPECT_EQ(shell(folder, "replay verify 4.rply" + withPlugin).status, 3);

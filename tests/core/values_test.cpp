@@ -131,6 +131,15 @@ TEST(Compare, ShowsAFieldWhereOnlyTheSignOfZeroDiffers) {
               ElementsAre(FieldDifference{"scalars.f64", "0", "-0.0"}));
 }
 
+TEST(Compare, ShowsDifferencesInSpellingAfterThoseInValue) {
+  const Schema json = Schema::json();
+  EXPECT_THAT(compareViews({json, asBytes(R"({"z":0.0,"one":1,"n":5})")},
+                           {json, asBytes(R"({"z":-0.0,"one":1.0,"n":6})")})
+                  .listed,
+              ElementsAre(FieldDifference{"n", "5", "6"}, FieldDifference{"z", "0.0", "-0.0"},
+                          FieldDifference{"one", "1", "1.0"}));
+}
+
 TEST(Compare, NamesOffsetsWithoutASchema) {
   EXPECT_THAT(differences(Schema(), "\"AAEC\"", "\"AAED\""),
               ElementsAre(FieldDifference{"bytes[0x0002]", "2", "3"}));

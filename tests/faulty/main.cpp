@@ -2,12 +2,12 @@
 
 #include <sys/stat.h>
 #include <unistd.h>
-#include "replay/command_line.h"
-#include "vault.h"
 
 #include <cstdlib>
 
 #include "../../tools/bench/large_game.h"
+#include "replay/command_line.h"
+#include "vault.h"
 
 int main(int argc, char** argv) {
   // A game's main() may do things of its own first.

@@ -1,5 +1,6 @@
 #include "jobs/worker_pool.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <unistd.h>
 
@@ -93,7 +94,7 @@ TEST_F(Pool, MakesACrashAnExitAThrowAndAHangOneItemsResult) {
   std::vector<JobError> errors;
   errors.reserve(results.size());
   for (const JobResult& result : results) errors.push_back(result.error.value_or(JobError()));
-  const auto says = [](auto matcher) { return testing::Field(&JobError::message, matcher); };
+  const auto says = [](const auto& matcher) { return testing::Field(&JobError::message, matcher); };
   ASSERT_THAT(errors, testing::ElementsAre(says(""), says(HasSubstr("SIGKILL")),
                                            says(HasSubstr("status 0")), says("no"),
                                            says(HasSubstr("no progress for 0.3 s")), says("")));

@@ -44,6 +44,26 @@ TEST_F(ExactFields, ComeFromTwoPlayersFilesWithNoGame) {
   EXPECT_THAT(must("replay report a.rply b.rply -o page.html"), HasSubstr("tick 250"));
 }
 
+TEST_F(ExactFields, ComeFromATickBetweenTwoHashes) {
+  record("a.rply", "--history --hash-interval 40");
+  record("b.rply", "--history --hash-interval 40 --model off-by-one");
+  EXPECT_EQ(fieldsOf("replay diff a.rply b.rply"), goldAt250);
+  for (const char* model : {"off-by-one", "'exec:faulty-game host --model off-by-one'"}) {
+    EXPECT_EQ(fieldsOf(fmt::format("game verify a.rply --model {}", model)), goldAt250);
+  }
+}
+
+TEST_F(ExactFields, OfAChannelAloneAreNamedAndNotSaidToHeal) {
+  record("a.rply", "--model parts");
+  must(
+      R"(game convert a.rply -o - --format jsonl | sed -E 's/("tick":[1-9][0-9]+,"hash":")(.*"staff")/\1ff\2/' > b.jsonl)");
+  const std::string result = json("game verify b.jsonl --model parts", 1);
+  EXPECT_EQ(at(result, {"failingTick", "channels"}), R"(10 ["staff"])");
+  EXPECT_THAT(run("game verify b.jsonl --model parts").out, Not(HasSubstr("agree again")));
+  record("c.rply", "--model parts-off-by-one");
+  EXPECT_EQ(at(json("replay diff a.rply c.rply", 1), {"channels"}), R"(["treasury"])");
+}
+
 TEST_F(ExactFields, ComeFromTwoBuildsInDiffAndReport) {
   record("b.rply", "--model off-by-one");
   EXPECT_THAT(run("game diff story.rply b.rply").err, HasSubstr("--against"));

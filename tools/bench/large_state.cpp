@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 #include <filesystem>
 #include <thread>
 
-#include <algorithm>
 #include "bench/large_game.h"
 #include "bench/program_run.h"
 #include "bench/topics.h"
@@ -80,7 +80,8 @@ void measureFile(const Setting& setting, const std::string& path, std::int64_t t
     wholeBytes += static_cast<double>(
         KeyframeEncoder::encodeWhole(record->tick, *record->keyframe, compressor).bytes.size());
   }
-  report("  keyframes that were left out", static_cast<double>(ticks / interval - keyframes));
+  const std::int64_t leftOut = ticks / interval - keyframes;
+  report("  keyframes that were left out", static_cast<double>(leftOut));
   report("  the file, as a share of its keyframes stored whole",
          static_cast<double>(os::sizeOf(path)) / wholeBytes, "target at 10 MB: 0.2 or less");
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+
 #include "cli/print/flags.h"
 
 namespace replay::cli {

@@ -66,8 +66,9 @@ enum class SplitCause {
   Simulation,  ///< The same inputs gave another result.
 };
 
-/// Only the ticks that both replays have are compared. Hashes and keyframes are compared where both
-/// replays have one at the same tick, since how often they are stored is a matter of encoding.
+/// Only the ticks that both replays have are compared. Hashes, keyframes and history are compared
+/// where both replays have them at the same tick, since how often they are stored is a matter of
+/// encoding.
 struct ReplayDiff {
   FieldDifferences header;  ///< Includes `ticks`, `sources` and the attachments at the end.
   CommandDifferences commands;
@@ -84,6 +85,8 @@ struct ReplayDiff {
   std::optional<Tick> fieldsTick;
   /// Hash channels that could not be compared, because only one replay has them.
   std::vector<std::string> uncheckedChannels;
+  std::vector<std::string>
+      channels;  ///< The game's own hash channels that differ at firstStateTick.
 
   [[nodiscard]] bool equal() const {
     return header.empty() && commands.total == 0 && notes.empty() && !firstStateTick;

@@ -45,7 +45,8 @@ struct CheckResult {
   Divergence divergence = Divergence::FromRecording;
 
   /// How the state differs at fieldsTick: `a` is the expected value, and `b` the game's. That is
-  /// failingTick itself if the replay has history, and otherwise the first keyframe from there on.
+  /// the first tick that differs if the replay has history, even one that has no hash. Otherwise it
+  /// is the first keyframe from failingTick on.
   FieldDifferences fields;
   std::optional<Tick> fieldsTick;
   std::vector<ShownCommand> commandsAround;  ///< A few before and after failingTick.
@@ -62,8 +63,9 @@ struct CheckResult {
   /// One sentence for each other thing that was not checked, or that differs without failing.
   std::vector<std::string> notes;
 
-  /// If the fields are not those of failingTick: what the game wrote in that tick, likeliest cause
-  /// first. `a` is the value before, and `b` after. They are a lead, and no proven difference.
+  /// If the fields are those of a later keyframe: what the game wrote at failingTick, likeliest
+  /// cause first. `a` is the value before, and `b` after. They are a lead, and no proven
+  /// difference.
   FieldDifferences suspects;
   std::vector<std::string> channels;  ///< The game's own hash channels that differ at failingTick.
 

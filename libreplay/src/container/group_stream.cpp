@@ -1,6 +1,7 @@
 #include "container/group_stream.h"
 
 #include <utility>
+
 #include "core/limits.h"
 
 namespace replay {

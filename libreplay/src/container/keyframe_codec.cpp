@@ -1,6 +1,7 @@
 #include "container/keyframe_codec.h"
 
 #include <utility>
+
 #include "container/byte_patch.h"
 #include "container/messages.h"
 #include "container/record_checks.h"

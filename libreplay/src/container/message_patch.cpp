@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <utility>
+
 #include "container/byte_patch.h"
 #include "container/key_matcher.h"
 #include "core/wire.h"

@@ -1,5 +1,7 @@
 #include "container/tick_buffer.h"
 
+#include <algorithm>
+
 namespace replay {
 
 void TickBuffer::reset(Tick newTick) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 #include <optional>
 #include <unordered_map>
@@ -186,14 +187,15 @@ const Json& parseAs(JsonDocument& document, TypedValue value, JsonStyle style) {
   return document.parse(out.text());
 }
 
-FieldDifferences compareAs(TypedValue a, TypedValue b, JsonStyle style, std::size_t mostListed) {
+FieldDifferences compareAs(TypedValue a, TypedValue b, JsonStyle style, bool bySpelling,
+                           std::size_t mostListed) {
   if (a.schema.encoding() == Schema::Encoding::Raw ||
       b.schema.encoding() == Schema::Encoding::Raw) {
     return compareBytes(a.bytes, b.bytes, mostListed);
   }
   JsonDocument left;
   JsonDocument right;
-  JsonComparison comparison(style == JsonStyle::Exact, mostListed);
+  JsonComparison comparison(bySpelling, mostListed);
   comparison.compare(&parseAs(left, a, style), &parseAs(right, b, style));
   return std::move(comparison.result);
 }
@@ -202,12 +204,15 @@ FieldDifferences compareAs(TypedValue a, TypedValue b, JsonStyle style, std::siz
 
 FieldDifferences compareValues(TypedValue a, TypedValue b, std::size_t mostListed) {
   if (std::ranges::equal(a.bytes, b.bytes) && a.schema == b.schema) return {};
-  return compareAs(a, b, JsonStyle::Comparable, mostListed);
+  return compareAs(a, b, JsonStyle::Comparable, false, mostListed);
 }
 
 FieldDifferences compareViews(TypedValue a, TypedValue b, std::size_t mostListed) {
-  FieldDifferences result = compareValues(a, b, mostListed);
-  return result.empty() ? compareAs(a, b, JsonStyle::Exact, mostListed) : result;
+  FieldDifferences result = compareAs(a, b, JsonStyle::Comparable, true, mostListed);
+  if (result.empty()) return compareAs(a, b, JsonStyle::Exact, true, mostListed);
+  std::ranges::stable_partition(
+      result.listed, [](const FieldDifference& field) { return !equalAsJson(field.a, field.b); });
+  return result;
 }
 
 FieldDifferences writesBetween(const Schema& schema, std::optional<Bytes> before, Bytes after,

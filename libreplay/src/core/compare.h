@@ -19,8 +19,8 @@ struct TypedValue {
 FieldDifferences compareValues(TypedValue a, TypedValue b,
                                std::size_t mostListed = FieldDifferences::mostListed);
 
-/// For views whose hashes differ: where they are equal by value, as 0.0 and -0.0 are, it looks at
-/// their spelling, since a hash sees that too.
+/// For views whose hashes differ: it also lists fields that differ only in spelling, such as 0.0
+/// and -0.0, since a hash sees that too. They come last.
 FieldDifferences compareViews(TypedValue a, TypedValue b,
                               std::size_t mostListed = FieldDifferences::mostListed);
 

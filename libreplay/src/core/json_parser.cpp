@@ -80,7 +80,7 @@ class JsonDocument::Parser {
       readScalar(value, type, node);
     }
     reached_ = endOf(nodes_[index]);
-    if (onlyMember_ && index > 0 && !(index == 1 && key == *onlyMember_)) nodes_.pop_back();
+    if (onlyMember_ && index > 0 && (index > 1 || key != *onlyMember_)) nodes_.pop_back();
   }
 
   void readScalar(ondemand::value& value, ondemand::json_type type, Json& node) const {

@@ -138,7 +138,7 @@ void ValueParser::parseList(const Json& json, ValueType element, std::size_t poi
 std::uint64_t ValueParser::parseScalar(const Json& json, ValueType type) const {
   switch (type.kind) {
     case TypeKind::Void:
-      if (!json.is(Json::Type::Null) && !(json.is(Json::Type::Object) && json.size() == 0)) {
+      if (!json.is(Json::Type::Null) && (!json.is(Json::Type::Object) || json.size() != 0)) {
         json.failExpecting("null");
       }
       return 0;

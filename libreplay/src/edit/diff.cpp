@@ -60,7 +60,12 @@ class Differ {
     noteChannels(a, 1);
     noteChannels(b, 2);
     if (!diff_.firstStateTick) compareHashes(a, b);
-    if (diff_.firstStateTick == a.tick) compareHistories(a, b);
+    // Equal entries keep two equal views equal, so few ticks need a closer look.
+    const bool entriesDiffer =
+        !differsDespiteHash_ && a.history && b.history && asText(*a.history) != asText(*b.history);
+    if (diff_.firstStateTick ? diff_.firstStateTick == a.tick : entriesDiffer)
+      compareHistories(a, b);
+    if (a.history && b.history) lastHistoryTick_ = a.tick;
     if (a.keyframe != nullptr && b.keyframe != nullptr && !diff_.fieldsTick) compareKeyframes(a, b);
   } catch (const Error& error) {
     throw error.at(fmt::format("{} or {}: tick {}", a_.name(), b_.name(), a.tick.value));
@@ -82,7 +87,9 @@ class Differ {
       while (other != right.end() && other->channel < hash.channel) ++other;
       if (other == right.end() || other->channel != hash.channel) continue;
       ++diff_.hashesCompared;
-      if (hashesAgree(hash, *other++) || diff_.firstStateTick) continue;
+      if (hashesAgree(hash, *other++)) continue;
+      if (!hash.channel.empty()) diff_.channels.emplace_back(hash.channel);
+      if (diff_.firstStateTick) continue;
       diff_.firstStateTick = a.tick;
       diff_.firstStateChannel = hash.channel;
     }
@@ -93,9 +100,17 @@ class Differ {
     const auto viewA = a.keyframe != nullptr ? a.keyframe->viewOrSave() : viewsA_.view();
     const auto viewB = b.keyframe != nullptr ? b.keyframe->viewOrSave() : viewsB_.view();
     if (!viewA || !viewB) return;
-    diff_.fields = explainDifference({a_.header().model.stateSchema, *viewA},
-                                     {b_.header().model.stateSchema, *viewB});
-    diff_.fieldsTick = a.tick;
+    FieldDifferences fields = explainDifference({a_.header().model.stateSchema, *viewA},
+                                                {b_.header().model.stateSchema, *viewB});
+    if (!diff_.firstStateTick && fields.empty()) return;
+    // A difference that the hash does not see, such as a new field, is left to the keyframes.
+    if (diff_.lastAgreeingTick == a.tick) {
+      differsDespiteHash_ = true;
+      return;
+    }
+    if (!diff_.firstStateTick && lastHistoryTick_) diff_.lastAgreeingTick = lastHistoryTick_;
+    diff_.fields = std::move(fields);
+    diff_.firstStateTick = diff_.fieldsTick = a.tick;
   }
 
   void compareKeyframes(const TickRecord& a, const TickRecord& b) {
@@ -123,6 +138,8 @@ class Differ {
   ReplayDiff diff_;
   std::optional<Tick> firstInputTick_;
   std::map<std::string, unsigned> channels_;  // Bit 0 is set if `a` has it, and bit 1 if `b` does.
+  std::optional<Tick> lastHistoryTick_;
+  bool differsDespiteHash_ = false;
   ViewTracker viewsA_;
   ViewTracker viewsB_;
   std::vector<Hash> sortedA_;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/remedies.h"
 #include "core/text.h"
 #include "hosts/libretro/emulator.h"

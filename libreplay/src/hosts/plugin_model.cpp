@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <atomic>
-#include <utility>
-
 #include <cstddef>
 #include <cstring>
+#include <utility>
+
 #include "abi/guard.h"
 #include "abi/translation.h"
 #include "core/remedies.h"

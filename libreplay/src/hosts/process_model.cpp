@@ -192,7 +192,7 @@ class ProcessModel final : public Model {
 
   /// Hands the next answer to `read`. Any failure but a refusal ends the process.
   template <typename Read>
-  void receive(bool mayRefuse, Read read) try {
+  void receive(bool mayRefuse, const Read& read) try {
     const Json& answer = connection_->receive(promised_.size());
     std::string problem;
     try {

@@ -40,16 +40,7 @@ bool WorkerPool::run(std::size_t count, const OnResult& onResult,
     const bool isTimeUp = options_.isTimeUp && options_.isTimeUp();
     isTimeUp_ = isTimeUp && options_.finishesItems;
     if (isTimeUp && !options_.finishesItems) {
-      shared_.itemLimit = 0;
-      // Note which call each worker is in. One that stays in it may be hanging, and is waited for.
-      for (Seat& seat : seats_) {
-        if (seat.busy) watch(seat);
-      }
-      isTimeUp_ = true;
-      while (isAnyBusy()) collect();
-      // A failure must not be lost just because an earlier item did not finish.
-      while (!results_.empty() && deliverFirst(onResult)) {
-      }
+      stopEarly(onResult);
       return false;
     }
     shared_.itemLimit = results_.size() < mostWaitingResults ? count : 0;
@@ -69,6 +60,19 @@ bool WorkerPool::run(std::size_t count, const OnResult& onResult,
     }
   }
   return true;
+}
+
+void WorkerPool::stopEarly(const OnResult& onResult) {
+  shared_.itemLimit = 0;
+  // Note which call each worker is in. One that stays in it may be hanging, and is waited for.
+  for (Seat& seat : seats_) {
+    if (seat.busy) watch(seat);
+  }
+  isTimeUp_ = true;
+  while (isAnyBusy()) collect();
+  // A failure must not be lost just because an earlier item did not finish.
+  while (!results_.empty() && deliverFirst(onResult)) {
+  }
 }
 
 JobResult WorkerPool::runOne(const JobItem& item) {

@@ -57,6 +57,7 @@ class WorkerPool {
   void watch(Seat& seat);
   void finish(Seat& seat, JobResult result);
   void replaceWorker(Seat& seat, ErrorCode code, std::string message);
+  void stopEarly(const OnResult& onResult);
   bool deliverFirst(const OnResult& onResult);
 
   Buffer job_;

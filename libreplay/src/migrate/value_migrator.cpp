@@ -243,6 +243,7 @@ ValueMigrator::Converted ValueMigrator::convertStruct(const Json& json, const St
       out.key(target->name).raw(*value);
     } else if (name != nullptr && *name != field.name) {
       std::vector<std::string_view> names;
+      names.reserve(now.fields.size());
       for (const FieldType& each : now.fields) names.push_back(each.name);
       throw Error(ErrorCode::BadInput, fmt::format("{} is mapped to {}, which the model lacks; {}",
                                                    inner, *name, suggestName(*name, names)));

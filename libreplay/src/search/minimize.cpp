@@ -1,6 +1,7 @@
 #include "search/minimize.h"
 
 #include <utility>
+
 #include "search/shrinker.h"
 #include "verify/rerun.h"
 

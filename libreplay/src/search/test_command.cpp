@@ -1,6 +1,7 @@
 #include "search/test_command.h"
 
 #include <fmt/format.h>
+
 #include "convert/formats.h"
 #include "core/remedies.h"
 #include "os/child_process.h"

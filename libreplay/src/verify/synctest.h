@@ -3,6 +3,7 @@
 // Looks for nondeterminism by running a game in ways that must make no difference.
 
 #include <array>
+#include <chrono>
 #include <functional>
 
 #include "verify/compare_runs.h"

@@ -1,8 +1,10 @@
 #include "verify/verifier.h"
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
+#include <algorithm>
+
 #include "container/history.h"
 #include "core/error_from.h"
 #include "core/floats.h"
@@ -18,6 +20,13 @@
 
 namespace replay {
 namespace {
+
+bool hasDifferingChannel(const TickRecord& record, const StepOutput& output) {
+  return std::ranges::any_of(record.hashes, [&](const Hash& recorded) {
+    const auto now = std::ranges::find(output.hashes, recorded.channel, &ChannelHash::channel);
+    return now != output.hashes.end() && !std::ranges::equal(recorded.value, now->value);
+  });
+}
 
 class Verifier {
  public:
@@ -87,6 +96,7 @@ class Verifier {
       } else if (record->keyframe != nullptr) {
         checkKeyframe(*record->keyframe, record->tick);
       }
+      if (record->tick >= hooks_.comparesHistoryFrom && result_.isOk()) compareWithHistory(*record);
       if (!record->markers.empty() || !output.markers.empty() || !record->rejections.empty()) {
         evidence_.compareOutput(*record, output);
       }
@@ -169,7 +179,8 @@ class Verifier {
   void watchForHealing(const TickRecord& record) {
     const Hash* hash = defaultHashOf(record);
     if (hash == nullptr || divergesAgain_) return;
-    if (!isPrefixOf(*hash, simulation_.hash())) {
+    if (!isPrefixOf(*hash, simulation_.hash()) ||
+        hasDifferingChannel(record, simulation_.output())) {
       agreeingBytes_ = 0;
       if (result_.agreesAgainTick) divergesAgain_ = record.tick;
       return;
@@ -189,6 +200,20 @@ class Verifier {
     if (recorded) explainAt(*simulation_.record(), *recorded);
   }
 
+  void compareWithHistory(const TickRecord& record) {
+    if (result_.fieldsTick || differsDespiteHash_) return;
+    std::optional<Bytes> recorded;
+    errorFrom([&] { recorded = history_.view(); });
+    const std::optional<Buffer> view = recorded ? viewOf(model_) : std::nullopt;
+    if (!view || asText(*view) == asText(*recorded)) return;
+    FieldDifferences fields = explainDifference({reader_.header().model.stateSchema, *recorded},
+                                                {model_.info().stateSchema, *view});
+    if (fields.empty()) return;
+    // A difference that the hash does not see, such as a new field, is not the one to explain.
+    differsDespiteHash_ = defaultHashOf(record) != nullptr;
+    if (!differsDespiteHash_) setFields(std::move(fields), record.tick);
+  }
+
   void explainAt(const TickRecord& record, Bytes recorded) {
     const std::optional<Buffer> view = viewOf(model_);
     if (!view) return;
@@ -196,7 +221,14 @@ class Verifier {
                                 {model_.info().stateSchema, *view}),
               record.tick);
     const Hash* hash = defaultHashOf(record);
-    if (result_.fields.empty() && hash != nullptr && !isPrefixOf(*hash, simulation_.hash())) {
+    if (!result_.fields.empty() || hash == nullptr || isPrefixOf(*hash, simulation_.hash())) return;
+    if (model_.info().stateSchema == Schema::json() && asText(*view) != asText(recorded)) {
+      note(
+          "At tick {} the states differ only in their spacing or in the order of their keys. If "
+          "that "
+          "does not matter to the game, hash a canonical form.",
+          record.tick.value);
+    } else {
       note(
           "At tick {} the hashes differ but the states look equal: the hash has changed, or covers "
           "something that the view does not show.",
@@ -244,6 +276,7 @@ class Verifier {
   Comparison comparison_;
   Evidence evidence_{reader_, result_};
   ViewTracker history_;
+  bool differsDespiteHash_ = false;
   std::optional<Tick> lastSeen_;
 
   std::size_t keyframeBytes_ = 0;
@@ -271,8 +304,12 @@ void explainBySecondRun(CheckResult& diverged, RecordReader& reader, Model& mode
   SuspectFinder finder;
   Tick watchFrom = agreed - SuspectFinder::mostTicksWatched;
   VerifyHooks hooks{.pauseAt = wantsSuspects ? watchFrom : never};
+  if (agreed + 1 < diverged.failingTick) {
+    hooks.comparesHistoryFrom = agreed;
+    hooks.pauseAt = std::min(hooks.pauseAt, agreed);
+  }
   hooks.onPause = [&](Simulation& simulation) {
-    if (simulation.tick() < watchFrom || simulation.tick() > agreed) return;
+    if (!wantsSuspects || simulation.tick() < watchFrom || simulation.tick() > agreed) return;
     std::optional<Buffer> view = viewOf(model);
     // A large view is slow to compare, so fewer ticks are watched.
     watchFrom = view ? agreed - SuspectFinder::ticksToWatch(view->size()) : never;
@@ -303,7 +340,7 @@ void explainBySecondRun(CheckResult& diverged, RecordReader& reader, Model& mode
         diverged.cause, again.verdict == Verdict::Diverged ? headlineOf(again) : "did not diverge");
   }
   if (again.failingTick != diverged.failingTick) return;
-  if (again.fieldsTick && wantsSuspects) {
+  if (again.fieldsTick && (wantsSuspects || again.fieldsTick < diverged.fieldsTick)) {
     diverged.fields = std::move(again.fields);
     diverged.fieldsTick = again.fieldsTick;
   }

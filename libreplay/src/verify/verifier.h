@@ -14,6 +14,9 @@ struct VerifyHooks {
   /// Called at the divergent tick, and again once the fields are known. It returns whether to play
   /// on, which finds the fields at the next keyframe and the tick at which the hashes agree again.
   std::function<bool(const CheckResult& soFar, Simulation& simulation)> onDivergence;
+  /// From this tick on, the view is compared with the replay's history. That finds the fields at a
+  /// tick which has no hash. It must not be before `pauseAt`.
+  Tick comparesHistoryFrom = never;
   /// Called after the start and after each tick from `pauseAt` on, until the game fails.
   std::function<void(Simulation& simulation)> onPause;
 };

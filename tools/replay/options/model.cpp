@@ -17,7 +17,8 @@ std::chrono::milliseconds parseSeconds(const std::string& given) {
   double seconds = 0;
   const char* end = given.data() + given.size();
   const auto [rest, error] = std::from_chars(given.data(), end, seconds);
-  if (error != std::errc{} || rest != end || !(seconds >= 0 && seconds <= 1e6)) {
+  const bool isInRange = seconds >= 0 && seconds <= 1e6;  // False for NaN.
+  if (error != std::errc{} || rest != end || !isInRange) {
     throw Error(
         ErrorCode::BadInput,
         fmt::format("\"{}\" is not a number of seconds; write one such as 30 or 0.5", given));

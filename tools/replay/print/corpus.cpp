@@ -51,7 +51,7 @@ void CorpusPrinter::add(Context& context, const VerifyReport& report) {
   keyframesChecked_ += result.keyframesChecked;
   keyframesSkipped_ += result.keyframesSkipped;
   lacksExactFields_ = lacksExactFields_ || (result.verdict == Verdict::Diverged &&
-                                            result.fieldsTick != result.failingTick);
+                                            result.fieldsTick.value_or(never) > result.failingTick);
   if (!junitPath_.empty()) junit_.add(report);
   if (report.kinds) {
     Coverage& coverage = coverage_ ? *coverage_ : coverage_.emplace();

@@ -1,10 +1,10 @@
 #include "cli/print/diff.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 
-#include <fmt/ranges.h>
 #include "cli/print/words.h"
 #include "core/text.h"
 #include "jobs/report.h"
@@ -43,6 +43,7 @@ void writeDiff(JsonWriter& out, const DiffToPrint& result) {
   }
   writeDifferences(out.endArray().key("notes"), diff.notes);
   writeTexts(out, "uncheckedChannels", diff.uncheckedChannels);
+  writeTexts(out, "channels", diff.channels);
   out.endObject();
 }
 
@@ -76,6 +77,17 @@ void printStates(Console& console, const DiffToPrint& result, std::size_t limit)
                                                                diff.lastAgreeingTick->value)
                                                  : ""),
                Tone::Heading);
+  if (!diff.channels.empty()) {
+    console.line(
+        shortened(fmt::format("  Hash channels that differ: {}", fmt::join(diff.channels, ", "))));
+  }
+  if (diff.fieldsTick && diff.fields.empty()) {
+    console.line(
+        fmt::format("  No field differs at tick {}. The hash may cover what the view does not "
+                    "show, or the order of its keys.",
+                    diff.fieldsTick->value));
+    return;
+  }
   if (!diff.fieldsTick) {
     console.line(result.modelWouldHelp
                      ? "  No keyframe that both have follows; a --model would show the fields."

@@ -1,8 +1,8 @@
 #include "cli/print/verification.h"
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include "cli/print/words.h"
 #include "core/text.h"
 
@@ -70,7 +70,7 @@ std::vector<std::string> formatEvidence(const VerifyReport& report) {
   const bool betweenBuilds = result.divergence == Divergence::BetweenBuilds;
   lines.push_back(fmt::format(
       "  {} at {}tick {} ({}):", counted(result.fields.total, "differing field"),
-      result.fieldsTick == result.failingTick ? "" : "the keyframe of ", result.fieldsTick->value,
+      result.fieldsTick <= result.failingTick ? "" : "the keyframe of ", result.fieldsTick->value,
       betweenBuilds ? "--against -> --model" : "recorded -> now"));
   std::ranges::move(formatFields(result.fields, "    ", mostFieldsShown),
                     std::back_inserter(lines));

@@ -62,6 +62,11 @@ std::vector<std::string> formatFields(const FieldDifferences& fields, std::strin
   std::vector<std::string> lines;
   for (const std::size_t position : spreadOverParts(fields.listed, most)) {
     const FieldDifference& field = fields.listed[position];
+    if (field.a == "null" && field.b == "null") {
+      lines.push_back(
+          fmt::format("{}{}: null on one side, and absent on the other", indent, field.path));
+      continue;
+    }
     lines.push_back(fmt::format("{}{}: {} -> {}{}", indent, field.path, shortened(field.a),
                                 shortened(field.b),
                                 field.ulps ? fmt::format(" ({} ULP)", *field.ulps) : ""));

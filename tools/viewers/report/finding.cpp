@@ -1,10 +1,10 @@
 #include "report/finding.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 
-#include <fmt/ranges.h>
 #include "core/text.h"
 #include "report/packing.h"
 
@@ -19,7 +19,7 @@ void addStates(Finding& finding, const FieldDifferences& fields, std::optional<T
   }
   if (!fieldsTick) return;
   finding.tables.push_back({fmt::format("State at tick {}{}", fieldsTick->value,
-                                        fieldsTick == finding.tick ? "" : ", after the divergence"),
+                                        fieldsTick <= finding.tick ? "" : ", after the divergence"),
                             fields});
 }
 

@@ -4,6 +4,7 @@
 #include <zip.h>
 
 #include <array>
+#include <tuple>
 
 #include "convert/byte_reader.h"
 #include "convert/zlib_stream.h"
@@ -210,7 +211,7 @@ Buffer zipped(std::span<const NewMember> members) {
     throw Error(ErrorCode::Io, fmt::format("cannot make the archive ({}); free some memory",
                                            zip_strerror(archive.get())));
   }
-  static_cast<void>(archive.release());  // Closing it has freed it.
+  std::ignore = archive.release();  // Closing it has freed it.
   return contentOf(target.get());
 }
 

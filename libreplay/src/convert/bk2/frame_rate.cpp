@@ -86,7 +86,8 @@ TickRate frameRateOf(const Metadata& header, std::uint64_t frames) {
   const TickRate platformRate = platformRateOf(header);
   const double seconds = secondsOf(header, platformRate);
   constexpr double longestMovie = 1e9;
-  if (frames == 0 || frames > INT32_MAX || !(seconds >= 0.001 && seconds < longestMovie)) {
+  const bool isPlausible = seconds >= 0.001 && seconds < longestMovie;  // False for NaN.
+  if (frames == 0 || frames > INT32_MAX || !isPlausible) {
     return platformRate;
   }
   // Scale both numbers up as far as 32 bits allow, so that fractions of a second are not lost.

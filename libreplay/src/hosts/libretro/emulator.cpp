@@ -42,7 +42,8 @@ Settings settingsOf(const std::string& config) {
 
 TickRate rateOf(double framesPerSecond) {
   constexpr std::uint32_t seconds = 1'000'000;
-  if (!(framesPerSecond > 0 && framesPerSecond < 4000)) return {0, 1};
+  const bool isPlausible = framesPerSecond > 0 && framesPerSecond < 4000;  // False for NaN.
+  if (!isPlausible) return {0, 1};
   const auto ticks = static_cast<std::uint32_t>(std::lround(framesPerSecond * seconds));
   const std::uint32_t common = std::gcd(ticks, seconds);
   return {ticks / common, seconds / common};
