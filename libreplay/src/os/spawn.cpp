@@ -7,6 +7,7 @@
 #include <array>
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
 #include <sstream>
 
 #include "os/file.h"
@@ -34,12 +35,19 @@ std::vector<std::string> ownCommandLine() {
   return words;
 }
 
+/// Under Valgrind, running the link would start Valgrind's own file, but reading it gives ours.
+std::string ownPath() {
+  std::error_code wasReplaced;
+  const std::filesystem::path path = std::filesystem::canonical(ownProgram, wasReplaced);
+  return wasReplaced ? ownProgram : path.string();
+}
+
 }  // namespace
 
 int spawn(const Launch& launch, const SpawnOptions& options) {
   const bool hasRole = !launch.role.empty();
   std::vector<std::string> words = hasRole ? ownCommandLine() : launch.words;
-  const std::string path = hasRole ? ownProgram : words.front();
+  const std::string path = hasRole || words.front() == ownProgram ? ownPath() : words.front();
   std::vector<char*> arguments(words.size() + 1);
   for (std::size_t index = 0; index < words.size(); ++index) arguments[index] = words[index].data();
   std::string roleSetting = std::string(roleVariable) + "=" + launch.role;

@@ -108,7 +108,8 @@ class Verify final : public Action {
                       printer_.add(context, report);
                       context.console.progress(index + 1, own.size(), "replays");
                       const Exit status = exitFor(report.result.verdict);
-                      const bool stops = (status == Exit::Failed && (bisect_ || failFast_)) || (status == Exit::Trouble && failFast_);
+                      const bool stops = (status == Exit::Failed && (bisect_ || failFast_)) ||
+                                         (status == Exit::Trouble && failFast_);
                       return !stops;
                     });
     printer_.finish(context, own.size());
