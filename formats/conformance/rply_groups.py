@@ -11,7 +11,7 @@ from rply_blocks import block_at, read_chunk, scan
 from rply_keyframes import KEYFRAME_TYPES, Chain, Keyframe, promised_block
 
 # KeyframePiece has no letter, since it may stand anywhere.
-LETTERS = dict(zip(Type, "HSCNhKTPIEyKKK"))
+LETTERS = {kind: letter for kind, letter in zip(Type, "HSCNhKTPIEKKK-y") if letter != "-"}
 # The grammar, or any start of it. The last part may be a group that is cut before its chunk.
 ORDER = re.compile(r"H(P?S?CN?h?y?K?)*P?(S|T?I?E?)")
 PAGE_SIZE = 512

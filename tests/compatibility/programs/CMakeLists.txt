@@ -2,6 +2,8 @@
 add_library(v1_plugin MODULE plugin.c)
 add_executable(v1_recorder recorder.c)
 target_link_libraries(v1_recorder PRIVATE replay::c)
+# Linked as C++, so that it gets the sanitizers' runtime whenever the library needs it.
+set_target_properties(v1_recorder PROPERTIES LINKER_LANGUAGE CXX)
 foreach(target v1_plugin v1_recorder)
   target_include_directories(${target} BEFORE PRIVATE include)
 endforeach()
