@@ -14,4 +14,4 @@ build_with_cmake "$inputs/games" -DREPLAY_URL="file://$work/upstream"
 out/game
 "$build/bin/replay" check from_cpp.rply
 [[ $(find out -name 'libreplay_*' -printf '%f\n' | sort | xargs) == \
-  "libreplay_abi.a libreplay_container.a libreplay_core.a libreplay_os.a libreplay_sim.a" ]]
+  "$(echo libreplay_{abi,container,core,edit,os,sim,verify}.a)" ]]

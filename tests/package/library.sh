@@ -16,6 +16,7 @@ out/client >said.txt
 diff - said.txt <<'END'
 ok
 diverged at tick 0: the hash was 01, and is now 02
+  a suspect, written in the divergent tick: bytes[0x0000]
 clip: ok, 2 ticks
 states differ at 2
 END

@@ -256,7 +256,7 @@ class Verifier {
            counted(incomparableKeyframes_, "keyframe"));
     }
     const TickRate was = reader_.header().model.tickRate;
-    const TickRate now = result_.isOk() ? model_.info().tickRate : was;
+    const TickRate now = result_.isOk() && was.ticks != 0 ? model_.info().tickRate : was;
     if (std::uint64_t{was.ticks} * now.seconds != std::uint64_t{now.ticks} * was.seconds) {
       note("The tick rate was {}/{} and is now {}/{}, which is no failure.", was.ticks, was.seconds,
            now.ticks, now.seconds);
