@@ -1,24 +1,47 @@
 # replay_layer(<name> <folder> [USES <target>...] [PRIVATE <target>...])
 #
-# Builds every source below <folder> as replay_<name>. Its headers are included as
-# "<name>/file.h" through a folder that holds only that one link, so a layer can include just the
-# layers that it names in USES.
+# Builds every source below <folder> as replay_<name>, but those in another system's folder, posix/
+# or windows/. Its headers are included as "<name>/file.h" through a folder that forwards to them
+# alone, so a layer can include just the layers that it names in USES.
 function(replay_layer name folder)
   cmake_parse_arguments(arg "" "" "USES;PRIVATE" ${ARGN})
   get_filename_component(folder ${folder} ABSOLUTE)
-  set(links ${replay_BINARY_DIR}/layers/${name})
-  file(MAKE_DIRECTORY ${links})
-  file(CREATE_LINK ${folder} ${links}/${name} SYMBOLIC)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  set(headers ${replay_BINARY_DIR}/headers/${name})
+  replay_forward_headers(${folder} ${headers}/${name})
+  replay_sources(sources ${folder} "(^|/)main\\.cpp$")
 
   add_library(replay_${name} STATIC ${sources})
   add_library(replay::${name} ALIAS replay_${name})
   target_compile_features(replay_${name} PUBLIC cxx_std_20)
   target_include_directories(replay_${name} PUBLIC
-    $<BUILD_INTERFACE:${replay_SOURCE_DIR}/libreplay/include> $<BUILD_INTERFACE:${links}>)
+    $<BUILD_INTERFACE:${replay_SOURCE_DIR}/libreplay/include> $<BUILD_INTERFACE:${headers}>)
   target_link_libraries(replay_${name} PUBLIC ${arg_USES} PRIVATE fmt::fmt ${arg_PRIVATE})
   target_precompile_headers(replay_${name} REUSE_FROM ${replay_precompiled})
+endfunction()
+
+# replay_sources(<variable> <folder> <regex>): the sources below <folder> that are for this system,
+# but those whose path below it matches <regex>.
+function(replay_sources variable folder excluded)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*.cpp)
+  set(other_system windows)
+  if(WIN32)
+    set(other_system posix)
+  endif()
+  list(FILTER sources EXCLUDE REGEX "${excluded}|(^|/)${other_system}/")
+  list(TRANSFORM sources PREPEND ${folder}/)
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+# Writes a header below <to> that includes each one below <from>. A symbolic link would be simpler,
+# but Windows lets few users make one.
+function(replay_forward_headers from to)
+  file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${from} ${from}/*.h)
+  foreach(name IN LISTS names)
+    # Relative, so that checkouts in different folders share ccache's results.
+    get_filename_component(parent ${to}/${name} DIRECTORY)
+    file(RELATIVE_PATH header ${parent} ${from}/${name})
+    file(CONFIGURE OUTPUT ${to}/${name} CONTENT "#include \"${header}\"\n" @ONLY)
+  endforeach()
 endfunction()
 
 # replay_precompile(<target> <header>...)

@@ -26,8 +26,7 @@ replay_schemas(replay_fixtures fixtures/everything.capnp)
 # replay_tests(<folder> <target>...): one program from every source below <folder>, but those
 # in its programs/, which the tests run.
 function(replay_tests folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/${folder}/programs/")
+  replay_sources(sources ${CMAKE_CURRENT_SOURCE_DIR}/${folder} "^programs/")
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE ${ARGN} replay_support fmt::fmt GTest::gtest_main)
   # Precompiled headers fit only code that is as position-independent as they are.
