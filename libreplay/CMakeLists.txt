@@ -20,7 +20,7 @@ target_include_directories(replay_headers INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_options(replay_c PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/src/c/exports.map)
-set_target_properties(replay_c PROPERTIES SOVERSION 1)
+set_target_properties(replay_c PROPERTIES SOVERSION 1 DEFINE_SYMBOL REPLAY_BUILDING_C_LIBRARY)
 foreach(name replay headers c)
   add_library(replay::${name} ALIAS replay_${name})
 endforeach()

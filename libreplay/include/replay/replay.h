@@ -1,5 +1,5 @@
 /* Replay's C interface. The first part lets a game be a plug-in that the tools load. The second
- * lets an engine record and read replays from its own loop. It is C99; no exception crosses it.
+ * lets an engine record, read and verify replays itself. It is C99; no exception crosses it.
  *
  * Strings are UTF-8 and zero-terminated. A pointer passed in either direction is valid only during
  * the call, unless its comment says otherwise. Set the fields that you do not use to zero. */
@@ -17,10 +17,19 @@ extern "C" {
  * plug-ins and callers that were built with any earlier version. */
 #define REPLAY_ABI_VERSION 2
 
-#if defined(__GNUC__)
+/* REPLAY_EXPORT marks what a plug-in exports, and REPLAY_API what libreplay_c does. */
+#if defined(_WIN32)
+#define REPLAY_EXPORT __declspec(dllexport)
+#elif defined(__GNUC__)
 #define REPLAY_EXPORT __attribute__((visibility("default")))
 #else
 #define REPLAY_EXPORT
+#endif
+
+#if defined(_WIN32) && !defined(REPLAY_BUILDING_C_LIBRARY)
+#define REPLAY_API
+#else
+#define REPLAY_API REPLAY_EXPORT
 #endif
 
 /* Which game a replay is for. */
@@ -77,11 +86,13 @@ typedef struct replay_plugin {
   /* Non-zero if instances share global state. Each extra instance then gets its own process. */
   uint32_t has_globals;
 
-  /* start, step and hash are required. start begins a new game, and may be called more than once.
+  /* start and step are required. start begins a new game, and may be called more than once.
    * `config` may be empty. */
   void (*start)(void* game, uint64_t seed, const char* config, replay_host* host);
   void (*step)(void* game, const replay_tick* tick, replay_host* host);
-  /* Most ticks store only the top 32 bits, so those must depend on all of the state. */
+  /* Most ticks store only the top 32 bits, so those must depend on all of the state. Since
+   * version 2 it may be null if there is a view or a save: that is then hashed, in the same way as
+   * by replay_recorder_set_state. */
   uint64_t (*hash)(void* game, replay_host* host);
 
   /* Fills in `info`. Its strings must stay valid until the next call into this game. */
@@ -116,7 +127,22 @@ REPLAY_EXPORT const replay_plugin* replay_get_plugin(void);
  * A call that fails returns null or -1. An invalid call changes nothing. */
 
 /* The error message of this thread's last failed call. It is valid until the next failure. */
-REPLAY_EXPORT const char* replay_last_error(void);
+REPLAY_API const char* replay_last_error(void);
+
+/* Since version 2. The newest REPLAY_ABI_VERSION that the library supports. */
+REPLAY_API uint32_t replay_abi_version(void);
+
+/* Since version 2. Sets `hash` to the canonical hash of a JSON value. It does not depend on white
+ * space, escapes, the order of an object's members or the spelling of a number (1, 1.0, 1e0).
+ * Integers count exactly, and other numbers to the last bit of a double, so -0 is not 0. */
+REPLAY_API int replay_hash_json(const char* json, size_t size, uint64_t* hash);
+
+/* A metadata entry, an attachment or a hash. When the library gives one, a zero follows `data`. */
+typedef struct replay_entry {
+  const char* name;
+  const void* data;
+  size_t size;
+} replay_entry;
 
 typedef struct replay_header {
   uint32_t abi_version; /* REPLAY_ABI_VERSION. */
@@ -125,6 +151,11 @@ typedef struct replay_header {
   const char* config;
   int64_t first_tick;
   replay_bytes start_state; /* The save that a clip or a resumed game starts from, or null. */
+  /* Since version 2. Metadata is text that the tools show. Attachments are any bytes. */
+  const replay_entry* metadata;
+  size_t metadata_count;
+  const replay_entry* attachments;
+  size_t attachment_count;
 } replay_header;
 
 typedef struct replay_recorder replay_recorder;
@@ -135,9 +166,15 @@ typedef struct replay_recorder replay_recorder;
  * If the disk is full, here or later, or a write fails in another way, the game plays on
  * unrecorded: add and begin_tick keep working, wants_keyframe returns 0, and the other calls return
  * -1 and set the last error. What was written stays readable. */
-REPLAY_EXPORT replay_recorder* replay_recorder_open(const char* path, const replay_header* header,
-                                                    int overwrite);
+REPLAY_API replay_recorder* replay_recorder_open(const char* path, const replay_header* header,
+                                                 int overwrite);
 
+#define REPLAY_COMPRESSION_FAST 0
+#define REPLAY_COMPRESSION_MAX 1
+/* For an interval: only where one is needed, such as at the last tick. */
+#define REPLAY_NEVER (-1)
+
+/* Since version 2. */
 typedef struct replay_recorder_options {
   uint32_t abi_version; /* REPLAY_ABI_VERSION. */
   int overwrite;
@@ -147,67 +184,181 @@ typedef struct replay_recorder_options {
   /* A large keyframe is compressed on another thread, and wants_keyframe skips a turn while one is
    * under way. Set this to compress them in the caller's thread, and keep them all. */
   int waits_for_keyframes;
+  int compression; /* Of the finished file. */
+  int hash_bits;   /* How many are stored: 8, 16, ... or 64. 0 means 32. */
+  int history;     /* Makes set_state store what changed in each tick. */
+  /* Ticks from one to the next, or REPLAY_NEVER. Zeros mean 1 for hashes and 300 for keyframes. */
+  int64_t hash_interval;
+  int64_t keyframe_interval;
+  /* If set, the replay's bytes go to this function, and `path` is only a name for messages. It is
+   * called inside the recorder's functions, close included, on the caller's thread. It returns 0
+   * once it has taken all of the bytes; anything else ends the recording, as a full disk does.
+   * Such a replay is not repacked, and cannot have keep_last_ticks. */
+  int (*write)(void* context, const void* data, size_t size);
+  void* write_context;
 } replay_recorder_options;
 
-/* replay_recorder_open, with more options. */
-REPLAY_EXPORT replay_recorder* replay_recorder_open_with(const char* path,
-                                                         const replay_header* header,
-                                                         const replay_recorder_options* options);
+/* Since version 2. replay_recorder_open, with more options. */
+REPLAY_API replay_recorder* replay_recorder_open_with(const char* path, const replay_header* header,
+                                                      const replay_recorder_options* options);
 /* Copies a command into the next tick. */
-REPLAY_EXPORT int replay_recorder_add(replay_recorder* recorder, const char* source,
-                                      const void* payload, size_t size);
+REPLAY_API int replay_recorder_add(replay_recorder* recorder, const char* source,
+                                   const void* payload, size_t size);
 /* Writes the next tick, and returns it for the game to apply. The result is valid until the
  * following tick begins. It is null only if the recorder is null or finished, or if the tick is
  * longer than 71 minutes. */
-REPLAY_EXPORT const replay_tick* replay_recorder_begin_tick(replay_recorder* recorder,
-                                                            int64_t microseconds);
-/* The next seven functions apply to the most recent tick. Give the replay's final tick a keyframe
- * even if wants_keyframe returns 0. */
-REPLAY_EXPORT int replay_recorder_set_hash(replay_recorder* recorder, uint64_t hash);
-REPLAY_EXPORT int replay_recorder_reject(replay_recorder* recorder, size_t command,
-                                         const char* reason);
-/* `by_game` is 0 for a person's bookmark. */
-REPLAY_EXPORT int replay_recorder_mark(replay_recorder* recorder, const char* name, int by_game);
-REPLAY_EXPORT int replay_recorder_wants_keyframe(const replay_recorder* recorder);
-/* Gives the hash of one part of the state. It is stored whole. */
-REPLAY_EXPORT int replay_recorder_hash_channel(replay_recorder* recorder, const char* channel,
-                                               const void* hash, size_t size);
-/* Gives the state that is hashed, for the replay's history. Call it in every tick, or in none. */
-REPLAY_EXPORT int replay_recorder_set_view(replay_recorder* recorder, const void* view,
-                                           size_t size);
+REPLAY_API const replay_tick* replay_recorder_begin_tick(replay_recorder* recorder,
+                                                         int64_t microseconds);
+
+/* From here to finish, the functions apply to the most recent tick. After the game's step, either
+ * call set_state, or do its work yourself with set_hash, set_view and set_keyframe. */
+
+/* Since version 2. Stores whichever of the hash, the history and a keyframe are due. finish makes
+ * the last tick's state a keyframe. A state whose schema is "json" gets the hash of
+ * replay_hash_json, and any other a hash of its bytes. `can_load` is 0 if the game cannot resume
+ * from `state`: its keyframes are then views alone. */
+REPLAY_API int replay_recorder_set_state(replay_recorder* recorder, const void* state, size_t size,
+                                         int can_load);
+/* Since version 2. Returns 0 if set_state would store nothing, so that it can be left out unless
+ * this is the last tick. With a hash_interval of 1 there is no need to ask. */
+REPLAY_API int replay_recorder_wants_state(const replay_recorder* recorder);
+
+REPLAY_API int replay_recorder_set_hash(replay_recorder* recorder, uint64_t hash);
+/* Since version 2. Gives the state that is hashed, for the replay's history. Call it in every tick,
+ * or in none. */
+REPLAY_API int replay_recorder_set_view(replay_recorder* recorder, const void* view, size_t size);
+/* Give the replay's last tick a keyframe even if this returns 0. */
+REPLAY_API int replay_recorder_wants_keyframe(const replay_recorder* recorder);
 /* Pass null for `view` if the save is what is hashed. Pass null for `save` and give a view if the
  * game cannot save, or if its load is inexact. */
-REPLAY_EXPORT int replay_recorder_set_keyframe(replay_recorder* recorder, const void* save,
-                                               size_t save_size, const void* view,
-                                               size_t view_size);
+REPLAY_API int replay_recorder_set_keyframe(replay_recorder* recorder, const void* save,
+                                            size_t save_size, const void* view, size_t view_size);
+
+REPLAY_API int replay_recorder_reject(replay_recorder* recorder, size_t command,
+                                      const char* reason);
+/* `by_game` is 0 for a person's bookmark. */
+REPLAY_API int replay_recorder_mark(replay_recorder* recorder, const char* name, int by_game);
+/* Since version 2. Gives the hash of one part of the state. It is stored whole. */
+REPLAY_API int replay_recorder_hash_channel(replay_recorder* recorder, const char* channel,
+                                            const void* hash, size_t size);
+/* Since version 2. Stores bytes that the library does not interpret, such as a screenshot. */
+REPLAY_API int replay_recorder_attach(replay_recorder* recorder, const char* name, const void* data,
+                                      size_t size);
+
 /* Ends the replay and repacks it. Closing without this leaves it readable but incomplete. */
-REPLAY_EXPORT int replay_recorder_finish(replay_recorder* recorder);
-REPLAY_EXPORT void replay_recorder_close(replay_recorder* recorder);
+REPLAY_API int replay_recorder_finish(replay_recorder* recorder);
+REPLAY_API void replay_recorder_close(replay_recorder* recorder);
 
 typedef struct replay_reader replay_reader;
 
-/* Opens a .rply file. Pass REPLAY_ABI_VERSION.
+/* Opens a replay in any format that `replay convert` reads. A library that was built without the
+ * program opens only .rply files. Pass REPLAY_ABI_VERSION.
  *
  * A clip that was cut without a start state can be read, but not simulated from its beginning. For
  * such a clip, hash_differs fails until seek has returned a keyframe, and seek fails if it finds no
  * keyframe. */
-REPLAY_EXPORT replay_reader* replay_reader_open(const char* path, uint32_t abi_version);
+REPLAY_API replay_reader* replay_reader_open(const char* path, uint32_t abi_version);
+
+/* Since version 2. For files that do not say what they are. */
+typedef struct replay_reader_options {
+  uint32_t abi_version;       /* REPLAY_ABI_VERSION. */
+  const char* format;         /* Such as "heretic". Null to go by the file's content and name. */
+  const char* command_schema; /* As in replay_info, for CSV and for text with no header. */
+} replay_reader_options;
+
+REPLAY_API replay_reader* replay_reader_open_with(const char* path,
+                                                  const replay_reader_options* options);
 /* The result is valid until the reader is closed. */
-REPLAY_EXPORT const replay_header* replay_reader_header(const replay_reader* reader);
-REPLAY_EXPORT int64_t replay_reader_tick_count(replay_reader* reader);
+REPLAY_API const replay_header* replay_reader_header(const replay_reader* reader);
+/* For most formats other than .rply, this reads the file through once. */
+REPLAY_API int64_t replay_reader_tick_count(replay_reader* reader);
 /* Returns 1 and sets `tick`, which is valid until the next read or seek. Returns 0 at the end. */
-REPLAY_EXPORT int replay_reader_next(replay_reader* reader, const replay_tick** tick);
+REPLAY_API int replay_reader_next(replay_reader* reader, const replay_tick** tick);
 /* Returns 1 if the tick read last has a recorded hash. If no tick has one, nothing was checked. */
-REPLAY_EXPORT int replay_reader_has_hash(const replay_reader* reader);
+REPLAY_API int replay_reader_has_hash(const replay_reader* reader);
 /* Returns 1 if the tick read last has a recorded hash that differs from `hash`, and otherwise 0. */
-REPLAY_EXPORT int replay_reader_hash_differs(const replay_reader* reader, uint64_t hash);
+REPLAY_API int replay_reader_hash_differs(const replay_reader* reader, uint64_t hash);
 /* Moves to the latest keyframe at or before `tick`, and sets `save` to its save. Load that and keep
  * reading; it is valid until the next read or seek. If there is no such keyframe, `save->data` is
- * null: start the game as the header says. */
-REPLAY_EXPORT int replay_reader_seek(replay_reader* reader, int64_t tick, replay_bytes* save);
+ * null: start the game as the header says. Only a .rply file can seek. */
+REPLAY_API int replay_reader_seek(replay_reader* reader, int64_t tick, replay_bytes* save);
 /* Call this after the last tick. Returns 0 if the file was cut off, and otherwise 1. */
-REPLAY_EXPORT int replay_reader_is_complete(const replay_reader* reader);
-REPLAY_EXPORT void replay_reader_close(replay_reader* reader);
+REPLAY_API int replay_reader_is_complete(const replay_reader* reader);
+REPLAY_API void replay_reader_close(replay_reader* reader);
+
+/* ---- All that follows is since version 2. ---- */
+
+typedef struct replay_rejection {
+  size_t command; /* An index into the tick's commands. */
+  const char* reason;
+} replay_rejection;
+
+typedef struct replay_marker {
+  const char* name;
+  int by_game;
+} replay_marker;
+
+/* What a replay holds about a tick, besides its commands. */
+typedef struct replay_details {
+  const replay_rejection* rejections;
+  size_t rejection_count;
+  const replay_marker* markers;
+  size_t marker_count;
+  /* By channel. The one named "" holds the game's hash, or its leading bytes, highest first. */
+  const replay_entry* hashes;
+  size_t hash_count;
+  const replay_entry* attachments;
+  size_t attachment_count;
+  /* At a keyframe, `view` is the state that is hashed, and `save` is what the game resumes from,
+   * if it can. Otherwise their `data` is null. A zero follows each. */
+  replay_bytes save;
+  replay_bytes view;
+} replay_details;
+
+/* The details of the tick read last, valid until the next read or seek. After the last tick, they
+ * hold only the attachments that end the file. */
+REPLAY_API const replay_details* replay_reader_details(replay_reader* reader);
+/* These two give a command of the tick read last, or the view of its keyframe, as JSON, whatever
+ * its schema. Raw bytes become a base64 string. The result is valid until either is called again.
+ */
+REPLAY_API const char* replay_reader_command_json(replay_reader* reader, size_t command);
+REPLAY_API const char* replay_reader_view_json(replay_reader* reader);
+
+/* A field of the state. Its values are JSON: null on a side that lacks it. */
+typedef struct replay_field {
+  const char* path; /* Such as "workers[id=17].x". */
+  const char* expected;
+  const char* actual;
+} replay_field;
+
+typedef struct replay_result {
+  /* "ok", "diverged", "failed", "crashed", "incomplete", "unchecked", "incompatible", "corrupt". */
+  const char* verdict;
+  const char* cause;       /* Empty if the verdict is "ok". */
+  const char* description; /* The whole result, as lines for a test's failure message. */
+  int64_t ticks;           /* In the replay. */
+  int64_t hashes_checked;
+  int64_t failing_tick; /* Where the game diverged, failed or crashed; -1 if at no tick. */
+  /* The tick that `fields` are of, or -1. That is the first tick that differs if the replay has
+   * history, and otherwise the first keyframe from failing_tick on. */
+  int64_t fields_tick;
+  const replay_field* fields;
+  size_t field_count;
+} replay_result;
+
+/* The next two run a game in this process, through the same table as a plug-in's, and call it on
+ * the caller's thread. If the table has no create, its functions get `game`, and destroy is not
+ * called. */
+
+/* Plays a replay on the game, as `replay verify` does. A damaged file, and a call of host->fail,
+ * are verdicts. It returns null only if the table is invalid or the game cannot be created. */
+REPLAY_API replay_result* replay_verify(const char* path, const replay_plugin* plugin, void* game);
+REPLAY_API void replay_result_free(replay_result* result);
+
+/* Lets `--model exec:...` use this process as its game, and returns 0 when that has ended. It
+ * speaks the protocol on the socket that REPLAY_PORT and REPLAY_TOKEN name, if they are set and it
+ * can connect, and otherwise on standard input and output. */
+REPLAY_API int replay_serve(const replay_plugin* plugin, void* game);
 
 #ifdef __cplusplus
 }
