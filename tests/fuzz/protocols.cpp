@@ -2,12 +2,12 @@
 
 #include <array>
 
+#include "abi/protocol.h"
+#include "abi/server.h"
 #include "cli/recording/listen_feed.h"
 #include "colony/colony.h"
 #include "fuzz/game_data.h"
 #include "fuzz/targets.h"
-#include "hosts/protocol.h"
-#include "hosts/server.h"
 #include "os/memory_io.h"
 
 namespace replay::fuzz {

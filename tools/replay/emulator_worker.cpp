@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <ctime>
 
+#include "abi/server.h"
 #include "hosts/libretro/emulator.h"
-#include "hosts/server.h"
 #include "os/child_process.h"
 
 namespace {

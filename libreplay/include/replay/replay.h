@@ -357,7 +357,8 @@ REPLAY_API void replay_result_free(replay_result* result);
 
 /* Lets `--model exec:...` use this process as its game, and returns 0 when that has ended. It
  * speaks the protocol on the socket that REPLAY_PORT and REPLAY_TOKEN name, if they are set and it
- * can connect, and otherwise on standard input and output. */
+ * can connect. Otherwise it takes standard input and output for good: whatever else the process
+ * prints then goes to standard error. */
 REPLAY_API int replay_serve(const replay_plugin* plugin, void* game);
 
 #ifdef __cplusplus

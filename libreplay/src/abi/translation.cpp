@@ -8,18 +8,6 @@
 namespace replay {
 namespace {
 
-Schema schemaFrom(const char* field, const std::string& text) try {
-  if (text.empty() || text == "raw") return {};
-  if (text == "json") return Schema::json();
-  if (text.find('{') == std::string::npos) {
-    throw Error(ErrorCode::BadInput,
-                fmt::format(R"("{}" is no schema; use "json" or "raw")", text));
-  }
-  return readSchema(JsonDocument().parse(text));
-} catch (const Error& error) {
-  throw error.at(field);
-}
-
 std::string textFor(const Schema& schema) {
   if (schema.encoding() != Schema::Encoding::Struct) return std::string(schema.name());
   JsonWriter out;
@@ -35,6 +23,18 @@ void requireAbiVersion(std::uint32_t version, const std::string& who) {
               fmt::format("{} has ABI version {}, and this release of Replay has version {}; build "
                           "it with this release's replay.h, and give REPLAY_ABI_VERSION",
                           who, version, REPLAY_ABI_VERSION));
+}
+
+Schema schemaFrom(const char* field, const std::string& text) try {
+  if (text.empty() || text == "raw") return {};
+  if (text == "json") return Schema::json();
+  if (text.find('{') == std::string::npos) {
+    throw Error(ErrorCode::BadInput,
+                fmt::format(R"("{}" is no schema; use "json" or "raw")", text));
+  }
+  return readSchema(JsonDocument().parse(text));
+} catch (const Error& error) {
+  throw error.at(field);
 }
 
 ModelInfo fromC(const replay_info& info) {

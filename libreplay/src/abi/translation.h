@@ -15,7 +15,8 @@ inline Bytes bytesOf(const void* data, std::size_t size) {
 /// Throws Error (Unsupported), saying that `who` has another version.
 void requireAbiVersion(std::uint32_t version, const std::string& who);
 
-/// Throws Error (BadInput) for a schema that it cannot read.
+/// These throw Error (BadInput) for a schema that they cannot read. `field` is for that message.
+Schema schemaFrom(const char* field, const std::string& text);
 ModelInfo fromC(const replay_info& info);
 
 /// Owns what a replay_info points to.

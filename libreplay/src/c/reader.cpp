@@ -1,57 +1,57 @@
-#include "replay/reader.h"
-
-#include "abi/translation.h"
 #include "calls.h"
 #include "container/tick_range.h"
+#include "os/paths.h"
+#include "reader_handle.h"
 #include "sim/states.h"
 
 using namespace replay;
 using c::attempt;
 using c::given;
 
-struct replay_reader {
-  explicit replay_reader(const char* path)
-      : reader(path), tick(reader.header().model.commandSchema) {
-    const Header& own = reader.header();
-    header = {REPLAY_ABI_VERSION, info(own.model), own.seed, own.config.c_str(),
-              own.firstTick.value};
-    if (own.startState) header.start_state = endedWithZero(*own.startState, startState);
-  }
+namespace {
 
-  /// Copies `bytes` into `into` and appends a zero. The caller can then read JSON as a string, and
-  /// an empty save gets a non-null pointer.
-  static replay_bytes endedWithZero(Bytes bytes, Buffer& into) {
-    into.assign(bytes.begin(), bytes.end());
-    into.push_back(0);
-    return {into.data(), bytes.size()};
-  }
+const Hash* hashOf(const replay_reader& handle) {
+  return handle.record != nullptr ? defaultHashOf(*handle.record) : nullptr;
+}
 
-  [[nodiscard]] const Hash* hash() const {
-    return record != nullptr ? defaultHashOf(*record) : nullptr;
-  }
+Error unknownStart(const RecordReader& reader) {
+  return {ErrorCode::Incompatible,
+          reader.name() +
+              ": it starts with no state, so it can be re-simulated only from a "
+              "keyframe; seek to one, or cut it from the original again, with a model"};
+}
 
-  [[nodiscard]] Error unknownStart() const {
-    return {ErrorCode::Incompatible,
-            reader.name() +
-                ": it starts with no state, so it can be re-simulated only from a "
-                "keyframe; seek to one, or cut it from the original again, with a model"};
-  }
+}  // namespace
 
-  Reader reader;
-  TickForC tick;
-  InfoForC info;
-  replay_header header{};
-  Buffer startState;
-  Buffer save;
-  const TickRecord* record = nullptr;
-  bool isAtEnd = false;
-  bool gaveKeyframe = false;
-};
+replay_reader::replay_reader(c::ReplayFile from, std::uint32_t abiVersion)
+    : file(std::move(from)), reader(file.open()), tick(reader->header().model.commandSchema) {
+  const Header& own = reader->header();
+  // A caller may copy the header as it knows it, and record with that. So this is its version.
+  header = {abiVersion, info(own.model), own.seed, own.config.c_str(), own.firstTick.value};
+  if (own.startState) header.start_state = headerCopies.keep(*own.startState);
+  for (const auto& [name, value] : own.metadata) {
+    metadata.push_back(headerCopies.entry(name, asBytes(value)));
+  }
+  attachments = headerCopies.entries(own.attachments);
+  header.metadata = metadata.data();
+  header.metadata_count = metadata.size();
+  header.attachments = attachments.data();
+  header.attachment_count = attachments.size();
+}
 
 replay_reader* replay_reader_open(const char* path, uint32_t abi_version) {
+  const replay_reader_options options{abi_version};
+  return replay_reader_open_with(path, &options);
+}
+
+replay_reader* replay_reader_open_with(const char* path, const replay_reader_options* options) {
   return attempt<replay_reader*>(nullptr, [&] {
-    requireAbiVersion(abi_version, "the caller");
-    return new replay_reader(&given(path, "path"));
+    requireAbiVersion(given(options, "options").abi_version, "the caller");
+    c::ReplayFile file{&given(path, "path"), textOf(options->format)};
+    if (options->command_schema != nullptr) {
+      file.commandSchema = schemaFrom("command_schema", options->command_schema);
+    }
+    return new replay_reader(std::move(file), options->abi_version);
   });
 }
 
@@ -61,8 +61,16 @@ const replay_header* replay_reader_header(const replay_reader* reader) {
 
 int64_t replay_reader_tick_count(replay_reader* reader) {
   return attempt<int64_t>(-1, [&] {
-    if (const auto count = given(reader, "reader").reader.tickCount()) return *count;
-    throw Error(ErrorCode::Unsupported, "a pipe has no known length; use a file");
+    if (const auto count = given(reader, "reader").reader->tickCount()) return *count;
+    if (!os::isRegularFile(reader->file.path)) {
+      throw Error(ErrorCode::Unsupported, "a pipe has no known length; use a file");
+    }
+    if (!reader->countedTicks) {
+      std::int64_t count = 0;
+      for (const auto again = reader->file.open(); again->next() != nullptr;) ++count;
+      reader->countedTicks = count;
+    }
+    return *reader->countedTicks;
   });
 }
 
@@ -70,24 +78,25 @@ int replay_reader_next(replay_reader* reader, const replay_tick** tick) {
   return attempt(-1, [&] {
     given(tick, "tick") = nullptr;
     given(reader, "reader").record = nullptr;
-    const TickRecord* record = reader->record = reader->reader.next();
+    reader->details.reset();
+    const TickRecord* record = reader->record = reader->reader->next();
     reader->isAtEnd = record == nullptr;
     if (record == nullptr) return 0;
     *tick = reader->tick(
-        {record->tick, record->commands, reader->reader.sources(), record->microseconds});
+        {record->tick, record->commands, reader->reader->sources(), record->microseconds});
     return 1;
   });
 }
 
 int replay_reader_has_hash(const replay_reader* reader) {
-  return attempt(-1, [&] { return given(reader, "reader").hash() != nullptr ? 1 : 0; });
+  return attempt(-1, [&] { return hashOf(given(reader, "reader")) != nullptr ? 1 : 0; });
 }
 
 int replay_reader_hash_differs(const replay_reader* reader, uint64_t hash) {
   return attempt(-1, [&] {
-    const Hash* recorded = given(reader, "reader").hash();
-    if (recorded != nullptr && reader->reader.header().startUnknown && !reader->gaveKeyframe) {
-      throw reader->unknownStart();
+    const Hash* recorded = hashOf(given(reader, "reader"));
+    if (recorded != nullptr && reader->reader->header().startUnknown && !reader->gaveKeyframe) {
+      throw unknownStart(*reader->reader);
     }
     return recorded != nullptr && !hashesAgree(*recorded, {{}, hashBytes(hash)}) ? 1 : 0;
   });
@@ -96,15 +105,20 @@ int replay_reader_hash_differs(const replay_reader* reader, uint64_t hash) {
 int replay_reader_seek(replay_reader* reader, int64_t tick, replay_bytes* save) {
   return attempt([&] {
     given(save, "save") = {};
-    Reader& file = given(reader, "reader").reader;
+    RecordReader& file = *given(reader, "reader").reader;
+    if (!file.canSeek()) {
+      throw Error(ErrorCode::Unsupported, "only a .rply file can seek; convert it to one")
+          .at(file.name());
+    }
     const Tick first = file.header().firstTick;
     const auto count = file.tickCount();
     if (Tick{tick} < first - 1 || (count && Tick{tick} >= first + *count)) {
       throw outsideReplay(file.name(), {tick}, first, first + count.value_or(0));
     }
     const std::optional<Tick> keyframe = file.keyframeAtOrBefore({tick});
-    if (!keyframe && file.header().startUnknown) throw reader->unknownStart();
+    if (!keyframe && file.header().startUnknown) throw unknownStart(*reader->reader);
     reader->record = nullptr;
+    reader->details.reset();
     reader->isAtEnd = false;
     reader->gaveKeyframe = keyframe.has_value();
     file.seek(keyframe.value_or(first));
@@ -113,7 +127,8 @@ int replay_reader_seek(replay_reader* reader, int64_t tick, replay_bytes* save) 
     if (record == nullptr || record->keyframe == nullptr) {
       throw Error(ErrorCode::Corrupt, "a keyframe is missing; run `replay check`").at(file.name());
     }
-    *save = replay_reader::endedWithZero(record->keyframe->save, reader->save);
+    reader->saveCopy.clear();
+    *save = reader->saveCopy.keep(record->keyframe->save);
   });
 }
 
@@ -122,7 +137,7 @@ int replay_reader_is_complete(const replay_reader* reader) {
     if (!given(reader, "reader").isAtEnd) {
       throw Error(ErrorCode::BadInput, "that is known only at the end; read every tick first");
     }
-    return reader->reader.ending().complete ? 1 : 0;
+    return reader->reader->ending().complete ? 1 : 0;
   });
 }
 

@@ -1,11 +1,15 @@
 #include "replay/recorder.h"
 
+#include <fmt/format.h>
+
 #include <set>
 
+#include "abi/state_hasher.h"
 #include "abi/translation.h"
 #include "calls.h"
+#include "core/error_from.h"
 #include "core/normaliser.h"
-#include "os/file.h"
+#include "recorder_setup.h"
 
 using namespace replay;
 using c::attempt;
@@ -15,11 +19,29 @@ struct replay_recorder {
   Recorder recorder;
   TickForC tick;
   Normaliser normalise;
+  Schema stateSchema;
+  RecorderOptions options;
   std::set<std::string, std::less<>> knownSources;
   std::vector<std::string> sources;
   // Sources that join in the next tick. Adding them to `sources` at once could move the strings
   // that the current tick points to.
   std::vector<std::string> joining;
+
+  StateHasher hash;
+  /// What set_state gave for the most recent tick. Any tick may turn out to be the last, which
+  /// needs a keyframe.
+  Buffer state;
+  bool hasState = false;
+  bool canLoad = false;
+  bool hasKeyframe = false;
+
+  void setKeyframe(Keyframe keyframe) {
+    recorder.setKeyframe(std::move(keyframe));
+    hasKeyframe = true;
+  }
+  void storeStateAsKeyframe() {
+    setKeyframe(canLoad ? Keyframe{state} : Keyframe{{}, state, false});
+  }
 };
 
 namespace {
@@ -39,8 +61,6 @@ int attemptAndReport(replay_recorder* handle, Call call) {
 
 }  // namespace
 
-const char* replay_last_error() { return c::lastError.c_str(); }
-
 replay_recorder* replay_recorder_open(const char* path, const replay_header* header,
                                       int overwrite) {
   const replay_recorder_options options{REPLAY_ABI_VERSION, overwrite};
@@ -50,26 +70,12 @@ replay_recorder* replay_recorder_open(const char* path, const replay_header* hea
 replay_recorder* replay_recorder_open_with(const char* path, const replay_header* header,
                                            const replay_recorder_options* options) {
   return attempt<replay_recorder*>(nullptr, [&] {
-    requireAbiVersion(given(options, "options").abi_version, "the options");
-    requireAbiVersion(given(header, "header").abi_version, "the header");
-    Header own{.model = fromC(header->info),
-               .seed = header->seed,
-               .config = textOf(header->config),
-               .firstTick = {header->first_tick}};
-    if (const replay_bytes& state = header->start_state; state.data != nullptr) {
-      own.startState = toBuffer(bytesOf(state.data, state.size));
-    }
-    Recorder recorder(&given(path, "path"), own,
-                      {.overwrite = options->overwrite != 0,
-                       .throwsOnFailure = false,
-                       .keepLastTicks = options->keep_last_ticks,
-                       .waitsForKeyframes = options->waits_for_keyframes != 0});
-    if (const Error* failure = recorder.failure()) {
-      if (!os::isLackOfSpace(*failure)) throw Error(*failure);
-      c::lastError = failure->what();
-    }
+    const RecorderOptions settings = c::fromC(given(options, "options"));
+    const Header own = c::fromC(given(header, "header"));
     const Schema& schema = own.model.commandSchema;
-    return new replay_recorder{std::move(recorder), TickForC(schema), Normaliser(schema)};
+    return new replay_recorder{c::openRecorder(&given(path, "path"), own, settings, *options),
+                               TickForC(schema), Normaliser(schema), own.model.stateSchema,
+                               settings};
   });
 }
 
@@ -95,9 +101,38 @@ const replay_tick* replay_recorder_begin_tick(replay_recorder* recorder, int64_t
     input.commands = recorder->recorder.beginTick(input.microseconds);
     for (std::string& name : recorder->joining) recorder->sources.push_back(std::move(name));
     recorder->joining.clear();
+    recorder->hasState = recorder->hasKeyframe = false;
     input.sources = recorder->sources;
     if (const Error* failure = recorder->recorder.failure()) c::lastError = failure->what();
     return recorder->tick(input);
+  });
+}
+
+int replay_recorder_set_state(replay_recorder* recorder, const void* state, size_t size,
+                              int can_load) {
+  return attemptAndReport(recorder, [&](Recorder& own) {
+    const Bytes bytes = bytesOf(state, size);
+    std::uint64_t hash = 0;
+    try {
+      hash = recorder->hash(recorder->stateSchema, bytes);
+    } catch (const Error& error) {
+      throw error.at(fmt::format("the state at tick {}", own.nextTick().value - 1));
+    }
+    own.setHash(hash);
+    recorder->state.assign(bytes.begin(), bytes.end());
+    recorder->hasState = true;
+    recorder->canLoad = can_load != 0;
+    if (recorder->options.history) own.setView(recorder->state);
+    if (recorder->hasKeyframe || own.wantsKeyframe()) recorder->storeStateAsKeyframe();
+  });
+}
+
+int replay_recorder_wants_state(const replay_recorder* recorder) {
+  return attempt(-1, [&] {
+    const Recorder& own = given(recorder, "recorder").recorder;
+    const std::int64_t interval = recorder->options.hashInterval;
+    const bool isHashDue = interval != 0 && own.nextTick().value % interval == 0;
+    return isHashDue || recorder->options.history || own.wantsKeyframe() ? 1 : 0;
   });
 }
 
@@ -123,6 +158,13 @@ int replay_recorder_hash_channel(replay_recorder* recorder, const char* channel,
       recorder, [&](Recorder& own) { own.addHash(textOf(channel), bytesOf(hash, size)); });
 }
 
+int replay_recorder_attach(replay_recorder* recorder, const char* name, const void* data,
+                           size_t size) {
+  return attemptAndReport(recorder, [&](Recorder& own) {
+    own.attach({&given(name, "name"), toBuffer(bytesOf(data, size))});
+  });
+}
+
 int replay_recorder_set_view(replay_recorder* recorder, const void* view, size_t size) {
   return attemptAndReport(recorder,
                           [&](Recorder& own) { own.setView(toBuffer(bytesOf(view, size))); });
@@ -130,16 +172,23 @@ int replay_recorder_set_view(replay_recorder* recorder, const void* view, size_t
 
 int replay_recorder_set_keyframe(replay_recorder* recorder, const void* save, size_t save_size,
                                  const void* view, size_t view_size) {
-  return attemptAndReport(recorder, [&](Recorder& own) {
+  return attemptAndReport(recorder, [&](Recorder&) {
     Keyframe keyframe{toBuffer(bytesOf(save, save_size))};
     if (view != nullptr) keyframe.view = toBuffer(bytesOf(view, view_size));
     keyframe.canResume = save != nullptr || view == nullptr;
-    own.setKeyframe(std::move(keyframe));
+    recorder->setKeyframe(std::move(keyframe));
   });
 }
 
 int replay_recorder_finish(replay_recorder* recorder) {
-  return attemptAndReport(recorder, [&](Recorder& own) { own.finish(); });
+  return attemptAndReport(recorder, [&](Recorder& own) {
+    // A state that is too large for a keyframe must not leave the replay unfinished.
+    const std::optional<Error> keyframeError = errorFrom([&] {
+      if (recorder->hasState && !recorder->hasKeyframe) recorder->storeStateAsKeyframe();
+    });
+    own.finish();
+    if (keyframeError) throw Error(*keyframeError);
+  });
 }
 
 void replay_recorder_close(replay_recorder* recorder) { delete recorder; }

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "abi/server.h"
 #include "core/remedies.h"
 #include "core/text.h"
 #include "hosts/libretro/emulator.h"
 #include "hosts/plugin_model.h"
 #include "hosts/process_model.h"
-#include "hosts/server.h"
 #include "os/child_process.h"
 
 namespace replay {

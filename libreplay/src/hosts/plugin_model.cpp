@@ -2,284 +2,43 @@
 
 #include <fmt/format.h>
 
-#include <atomic>
-#include <cstddef>
-#include <cstring>
-#include <utility>
-
-#include "abi/guard.h"
-#include "abi/translation.h"
+#include "abi/imported_model.h"
 #include "core/remedies.h"
 #include "os/shared_library.h"
+#include "replay/error.h"
 
 namespace replay {
 namespace {
 
-struct Plugin {
-  explicit Plugin(const std::string& file)
-      : path(file), isInUse(os::SharedLibrary::isLoaded(file)), library(file) {
-    const auto entry = library.find<decltype(replay_get_plugin)>("replay_get_plugin");
-    if (entry == nullptr) {
-      refuse(library.find<void()>("retro_run") != nullptr
-                 ? fmt::format("it is a libretro core; {}{}", remedy::libretroModel, path)
-                 : "it lacks the symbol replay_get_plugin; define that, or use REPLAY_PLUGIN");
-    }
-    const replay_plugin* table = entry();
-    if (table == nullptr) refuse("its replay_get_plugin failed; make it return the plug-in");
-    requireAbiVersion(table->abi_version, path + ": the plug-in");
-    // An older plug-in's table is shorter.
-    std::memcpy(
-        &functions, table,
-        table->abi_version == 1 ? offsetof(replay_plugin, loads_exactly) : sizeof functions);
-    require(functions.start != nullptr, "start");
-    require(functions.step != nullptr, "step");
-    require(functions.hash != nullptr, "hash");
-    require(functions.create_ai == nullptr || functions.propose != nullptr, "propose");
-  }
-
-  [[noreturn]] void refuse(const std::string& problem) const {
-    throw Error(ErrorCode::Unsupported, problem).at(path);
-  }
-  void require(bool isThere, std::string_view name) const {
-    if (!isThere) refuse(fmt::format("the plug-in has no {} function; give it one", name));
-  }
-  [[nodiscard]] bool hasGlobals() const {
-    return functions.has_globals != 0 || functions.create == nullptr;
-  }
-
-  std::string path;
-  std::atomic<bool> isInUse;  // Loading a file twice gives the same globals.
-  os::SharedLibrary library;
-  replay_plugin functions{};
-};
-
-/// Collects what a plug-in says during one call.
-class Host : public replay_host {
- public:
-  Host()
-      : replay_host{.fail = onFail,
-                    .write = onWrite,
-                    .reject = onReject,
-                    .mark = onMark,
-                    .break_invariant = onBreakInvariant,
-                    .save_game = onSaveGame,
-                    .hash_channel = onHashChannel} {}
-
-  std::optional<std::string> failure;
-  std::optional<Buffer> state;
-  std::vector<Buffer>* proposals = nullptr;
-  StepOutput* output = nullptr;
-  std::size_t commandCount = 0;
-
- private:
-  template <typename Work>
-  static void guarded(replay_host* host, Work work) {
-    Host& self = *static_cast<Host*>(host);
-    auto problem = failureOf([&] { work(self); });
-    if (problem && !self.failure) self.failure = std::move(problem);
-  }
-
-  [[nodiscard]] StepOutput& stepOutput() const {
-    if (output != nullptr) return *output;
-    throw Error(ErrorCode::BadInput, "it called a function of the host that is for step only");
-  }
-
-  static void onFail(replay_host* host, const char* message) {
-    guarded(host, [&](Host&) { throw Error(ErrorCode::BadInput, textOf(message)); });
-  }
-  static void onWrite(replay_host* host, const void* data, std::size_t size) {
-    guarded(host, [bytes = bytesOf(data, size)](Host& self) {
-      Buffer& into = self.proposals != nullptr ? self.proposals->emplace_back()
-                     : self.state              ? *self.state
-                                               : self.state.emplace();
-      into.insert(into.end(), bytes.begin(), bytes.end());
-    });
-  }
-  static void onReject(replay_host* host, std::size_t command, const char* reason) {
-    guarded(host, [&](Host& self) {
-      std::vector<Rejection>& list = self.stepOutput().rejections;
-      if (command >= self.commandCount || (!list.empty() && command <= list.back().command)) {
-        throw Error(ErrorCode::BadInput,
-                    fmt::format("it rejected command {}, which is not there or out of order; count "
-                                "from 0 in each tick",
-                                command));
-      }
-      list.push_back({static_cast<std::uint32_t>(command), textOf(reason)});
-    });
-  }
-  static void onMark(replay_host* host, const char* name) {
-    guarded(host, [&](Host& self) { self.stepOutput().markers.push_back(textOf(name)); });
-  }
-  static void onHashChannel(replay_host* host, const char* channel, const void* hash,
-                            std::size_t size) {
-    guarded(host, [&](Host& self) {
-      if (textOf(channel).empty() || size == 0)
-        throw Error(ErrorCode::BadInput, "a channel's hash needs a name and a value");
-      self.stepOutput().hashes.push_back({channel, toBuffer(bytesOf(hash, size))});
-    });
-  }
-  static void onBreakInvariant(replay_host* host, const char* which) {
-    guarded(host, [&](Host& self) {
-      self.stepOutput().brokenInvariant = textOf(which).empty() ? "an unnamed one" : which;
-    });
-  }
-  static void onSaveGame(replay_host* host, const char* slot, const void* save, std::size_t size) {
-    guarded(host, [&](Host& self) {
-      self.stepOutput().savedGames.push_back({textOf(slot), toBuffer(bytesOf(save, size))});
-    });
-  }
-};
-
-class PluginModel final : public Model {
- public:
-  explicit PluginModel(std::shared_ptr<Plugin> plugin)
-      : instance_{std::move(plugin)}, functions_(instance_.plugin->functions) {
-    if (functions_.create != nullptr) {
-      instance_.game = functions_.create(&host_);
-      if (instance_.game == nullptr && !host_.failure) host_.failure = "it returned null";
-      check(ErrorCode::Io, "create");
-    }
-    instance_.exists = true;
-    describe();
-  }
-
-  [[nodiscard]] ModelInfo info() const override { return info_; }
-
-  void start(std::uint64_t seed, std::string_view config) override {
-    functions_.start(instance_.game, seed, std::string(config).c_str(), &host_);
-    checkRefusal();
-    // The tick rate, for one, may depend on the config.
-    describe();
-  }
-
-  void step(const StepInput& input, StepOutput& output) override {
-    host_.output = &output;
-    host_.commandCount = input.commands.size();
-    functions_.step(instance_.game, tick_(input), &host_);
-    host_.output = nullptr;
-    if (host_.failure) check(ErrorCode::Crashed, fmt::format("tick {}", input.tick.value));
-  }
-
-  std::uint64_t hash() override {
-    const std::uint64_t value = functions_.hash(instance_.game, &host_);
-    check(ErrorCode::Crashed, "hash");
-    return value;
-  }
-
-  [[nodiscard]] bool loadsExactly() const override {
-    return functions_.loads_exactly == nullptr || functions_.loads_exactly(instance_.game) != 0;
-  }
-  std::optional<Buffer> save() override { return fetch(functions_.save, "save"); }
-  std::optional<Buffer> view() override { return fetch(functions_.view, "view"); }
-
-  bool load(Bytes save) override {
-    if (functions_.load == nullptr) return false;
-    Buffer ended(save.size() + 1);
-    std::ranges::copy(save, ended.begin());
-    const int loaded = functions_.load(instance_.game, ended.data(), save.size(), &host_);
-    checkRefusal();
-    return loaded != 0;
-  }
-
-  std::unique_ptr<Ai> createAi(const AiOptions& options) override {
-    if (functions_.create_ai == nullptr) return nullptr;
-    void* handle = functions_.create_ai(instance_.game, options.source.c_str(),
-                                        options.style.c_str(), options.seed, &host_);
-    auto player = handle != nullptr ? std::make_unique<PluginAi>(*this, handle) : nullptr;
-    checkRefusal();
-    return player;
-  }
-
- private:
-  struct Instance {
-    ~Instance() {
-      if (exists && plugin->functions.destroy != nullptr) plugin->functions.destroy(game);
-      plugin->isInUse = false;
-    }
-
-    std::shared_ptr<Plugin> plugin;
-    void* game = nullptr;
-    bool exists = false;
+std::shared_ptr<PluginTable> loadPlugin(const std::string& path) {
+  const auto refusal = [&](const std::string& problem) {
+    return Error(ErrorCode::Unsupported, problem).at(path);
   };
-
-  class PluginAi final : public Ai {
-   public:
-    PluginAi(PluginModel& model, void* handle)
-        : model_(model), plugin_(model.instance_.plugin), handle_(handle) {}
-    ~PluginAi() override {
-      if (plugin_->functions.destroy_ai != nullptr) plugin_->functions.destroy_ai(handle_);
-    }
-
-    void propose(Tick tick, std::vector<Buffer>& payloads) override {
-      model_.host_.proposals = &payloads;
-      plugin_->functions.propose(handle_, tick.value, &model_.host_);
-      model_.host_.proposals = nullptr;
-      model_.check(ErrorCode::Crashed, "propose");
-    }
-
-   private:
-    PluginModel& model_;
-    std::shared_ptr<Plugin> plugin_;
-    void* handle_;
-  };
-
-  std::string takeFailure() { return std::exchange(host_.failure, std::nullopt).value_or(""); }
-
-  void check(ErrorCode code, std::string_view place) {
-    if (!host_.failure) return;
-    throw Error(code, fmt::format("{}: {}: {}", instance_.plugin->path, place, takeFailure()));
+  // Loading a file twice gives the same globals.
+  const bool isInUse = os::SharedLibrary::isLoaded(path);
+  auto library = std::make_shared<os::SharedLibrary>(path);
+  const auto entry = library->find<decltype(replay_get_plugin)>("replay_get_plugin");
+  if (entry == nullptr) {
+    throw refusal(library->find<void()>("retro_run") != nullptr
+                      ? fmt::format("it is a libretro core; {}{}", remedy::libretroModel, path)
+                      : "it lacks the symbol replay_get_plugin; define that, or use REPLAY_PLUGIN");
   }
-  void checkRefusal() {
-    if (host_.failure) throw Error(ErrorCode::BadInput, takeFailure());
-  }
-
-  void describe() {
-    replay_info info{};
-    if (functions_.describe != nullptr) functions_.describe(instance_.game, &info, &host_);
-    check(ErrorCode::Io, "describe");
-    std::string schemas = textOf(info.command_schema) + '\0' + textOf(info.state_schema);
-    try {
-      if (schemas == schemas_) {
-        // Reading the same schemas at every start would outweigh a short game.
-        info.command_schema = info.state_schema = nullptr;
-        ModelInfo now = fromC(info);
-        now.commandSchema = info_.commandSchema;
-        now.stateSchema = info_.stateSchema;
-        info_ = std::move(now);
-        return;
-      }
-      info_ = fromC(info);
-    } catch (const Error& error) {
-      throw error.at(instance_.plugin->path);
-    }
-    schemas_ = std::move(schemas);
-    tick_ = TickForC(info_.commandSchema);
-  }
-
-  std::optional<Buffer> fetch(void (*function)(void*, replay_host*), std::string_view name) {
-    host_.state.reset();
-    if (function != nullptr) function(instance_.game, &host_);
-    check(ErrorCode::Crashed, name);
-    return std::exchange(host_.state, std::nullopt);
-  }
-
-  Host host_;
-  Instance instance_;
-  replay_plugin functions_;
-  ModelInfo info_;
-  std::string schemas_;
-  TickForC tick_{Schema()};
-};
+  const replay_plugin* table = entry();
+  if (table == nullptr) throw refusal("its replay_get_plugin failed; make it return the plug-in");
+  auto plugin = std::make_shared<PluginTable>(path, *table);
+  plugin->isInUse = isInUse;
+  plugin->library = std::move(library);
+  return plugin;
+}
 
 }  // namespace
 
 ModelFactory pluginFactory(const std::string& path,
                            std::function<std::unique_ptr<Model>()> elsewhere) {
-  return {path,
-          [plugin = std::make_shared<Plugin>(path),
-           elsewhere = std::move(elsewhere)]() -> std::unique_ptr<Model> {
-            if (plugin->hasGlobals() && plugin->isInUse.exchange(true)) return elsewhere();
-            return std::make_unique<PluginModel>(plugin);
+  return {path, [plugin = loadPlugin(path), elsewhere = std::move(elsewhere)] {
+            const replay_plugin& functions = plugin->functions;
+            const bool hasGlobals = functions.has_globals != 0 || functions.create == nullptr;
+            return hasGlobals && plugin->isInUse.exchange(true) ? elsewhere() : importModel(plugin);
           }};
 }
 

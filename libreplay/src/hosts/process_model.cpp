@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <deque>
 
+#include "abi/protocol.h"
 #include "hosts/connection.h"
-#include "hosts/protocol.h"
 
 namespace replay {
 namespace {

@@ -1,13 +1,3 @@
 #pragma once
 
-#include "replay/io.h"
-#include "replay/model.h"
-
-namespace replay {
-
-/// Answers the line protocol's requests until `input` ends. What the model throws becomes an
-/// answer. If `create` throws, that is the greeting, and is then thrown again.
-void serveModel(const std::function<std::unique_ptr<Model>()>& create, std::unique_ptr<Input> input,
-                Output& output);
-
-}  // namespace replay
+#include "abi/server.h"

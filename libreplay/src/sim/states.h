@@ -2,19 +2,11 @@
 
 // Taking a model's state, and comparing its hash with a recorded one.
 
-#include <array>
-
+#include "core/hash_bytes.h"
 #include "replay/model.h"
 #include "replay/playback.h"
 
 namespace replay {
-
-/// As the default channel stores it: most significant byte first.
-inline std::array<std::uint8_t, 8> hashBytes(std::uint64_t hash) {
-  std::array<std::uint8_t, 8> bytes;
-  for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = hash >> (56 - 8 * i);
-  return bytes;
-}
 
 /// Whether two hashes of one channel agree. The default one is stored at several widths.
 bool hashesAgree(const Hash& a, const Hash& b);

@@ -1,6 +1,6 @@
+#include "abi/server.h"
 #include "cli/options/model.h"
 #include "cli/subcommand.h"
-#include "hosts/server.h"
 #include "os/child_process.h"
 
 namespace replay::cli {

@@ -1,13 +1,13 @@
-#include "hosts/server.h"
+#include "abi/server.h"
 
 #include <map>
 
 #include "abi/guard.h"
+#include "abi/protocol.h"
 #include "abi/source_names.h"
 #include "core/buffered_input.h"
 #include "core/limits.h"
 #include "core/normaliser.h"
-#include "hosts/protocol.h"
 
 namespace replay {
 namespace {

@@ -1,13 +1,13 @@
-#include "hosts/protocol.h"
+#include "abi/protocol.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
 
+#include "core/hash_bytes.h"
 #include "core/model_json.h"
 #include "replay/error.h"
-#include "sim/states.h"
 
 namespace replay::protocol {
 namespace {

@@ -1,0 +1,28 @@
+#pragma once
+
+// The host's side of a plug-in: a Model around C functions.
+
+#include <atomic>
+
+#include "replay/model.h"
+#include "replay/replay.h"
+
+namespace replay {
+
+/// A checked copy of a plug-in's table, in the newest layout.
+struct PluginTable {
+  /// Throws Error (Unsupported) for an unknown version or a missing function.
+  PluginTable(std::string itsName, const replay_plugin& table);
+
+  std::string name;  ///< For messages.
+  replay_plugin functions{};
+  /// The caller of the library gave it, and owns the game unless the table creates one.
+  bool isCallers = false;
+  std::atomic<bool> isInUse = false;  ///< A model clears this when it is destroyed.
+  std::shared_ptr<void> library;      ///< Keeps the functions loaded.
+};
+
+/// `game` is what the functions get if the table has no create.
+std::unique_ptr<Model> importModel(std::shared_ptr<PluginTable> plugin, void* game = nullptr);
+
+}  // namespace replay

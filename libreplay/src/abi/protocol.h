@@ -1,0 +1,41 @@
+#pragma once
+
+// How values are spelt in the line protocol, for both of its sides. docs/protocol.md describes it.
+
+#include "core/value_json.h"
+#include "replay/model.h"
+
+namespace replay::protocol {
+
+constexpr int version = 1;
+
+/// A game's answer to `hello`.
+struct Greeting {
+  ModelInfo info;
+  bool binarySaves = false;
+  bool loadsExactly = true;
+
+  [[nodiscard]] Schema saveSchema() const { return binarySaves ? Schema() : Schema::json(); }
+  /// Only JSON is worth spelling out: no one reads a state on its way.
+  [[nodiscard]] Schema viewSchema() const {
+    return info.stateSchema == Schema::json() ? Schema::json() : Schema();
+  }
+};
+
+// The write…() functions add members to an object that is open.
+
+void writeGreeting(JsonWriter& out, const Greeting& greeting);
+/// Throws Error (Unsupported) for another version of the protocol.
+Greeting readGreeting(const Json& answer);
+
+void writeHash(JsonWriter& out, std::uint64_t hash);
+std::uint64_t readHash(const Json& answer);
+
+void writeOutput(JsonWriter& out, const StepOutput& output);
+void readOutput(const Json& answer, std::size_t commandCount, const Schema& saveSchema,
+                StepOutput& output);
+
+/// A value, which for JSON keeps its text as far as one line can.
+void writePayload(JsonWriter& out, const Schema& schema, Bytes payload, JsonDocument& scratch);
+
+}  // namespace replay::protocol

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "abi/translation.h"
+#include "copies.h"
+#include "replay_file.h"
+
+namespace replay::c {
+
+/// Owns what a replay_details points to.
+struct DetailsForC {
+  replay_details details{};
+  Copies copies;
+  std::vector<replay_rejection> rejections;
+  std::vector<replay_marker> markers;
+  std::vector<replay_entry> hashes;
+  std::vector<replay_entry> attachments;
+};
+
+}  // namespace replay::c
+
+struct replay_reader {
+  replay_reader(replay::c::ReplayFile from, std::uint32_t abiVersion);
+
+  replay::c::ReplayFile file;
+  std::unique_ptr<replay::RecordReader> reader;
+  std::optional<std::int64_t> countedTicks;
+
+  replay_header header{};
+  replay::InfoForC info;
+  replay::c::Copies headerCopies;
+  std::vector<replay_entry> metadata;
+  std::vector<replay_entry> attachments;
+
+  const replay::TickRecord* record = nullptr;  ///< The tick read last.
+  replay::TickForC tick;
+  std::optional<replay::c::DetailsForC> details;  ///< Of `record`, once they were asked for.
+  replay::c::Copies saveCopy;
+  std::string json;
+  bool isAtEnd = false;
+  bool gaveKeyframe = false;
+};

@@ -1,0 +1,36 @@
+#include "replay_file.h"
+
+#include <algorithm>
+
+#include "container/block.h"
+#include "core/buffered_input.h"
+#include "os/file.h"
+#include "replay/convert.h"
+#include "replay/reader.h"
+
+namespace replay::c {
+
+#ifdef READS_EVERY_FORMAT
+
+std::unique_ptr<RecordReader> ReplayFile::open() const {
+  // To the C interface, "-" is a file like any other.
+  return openReplay(path == "-" ? "./-" : path, {.format = format, .commandSchema = commandSchema});
+}
+
+#else
+
+std::unique_ptr<RecordReader> ReplayFile::open() const {
+  auto input = std::make_unique<BufferedInput>(os::openInput(path));
+  const Bytes start = input->peek(fileMagic.size());
+  if (!std::ranges::equal(start, Bytes(fileMagic).first(start.size()))) {
+    throw Error(ErrorCode::Unsupported,
+                "it is not a .rply file, and this build of libreplay_c reads no other format; "
+                "convert it, or build with REPLAY_BUILD_PROGRAM=ON")
+        .at(path);
+  }
+  return std::make_unique<Reader>(std::move(input));
+}
+
+#endif
+
+}  // namespace replay::c

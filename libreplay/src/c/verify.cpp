@@ -1,0 +1,49 @@
+#include "replay/verify.h"
+
+#include "callers_game.h"
+#include "copies.h"
+#include "core/error_from.h"
+#include "replay_file.h"
+
+using namespace replay;
+
+namespace {
+
+/// A replay_result with all that it points to.
+class OwnedResult : public replay_result {
+ public:
+  explicit OwnedResult(const CheckResult& result) : replay_result{} {
+    for (const FieldDifference& field : result.fields.listed) {
+      fields_.push_back({copies_.keep(field.path), copies_.keep(field.a), copies_.keep(field.b)});
+    }
+    verdict = copies_.keep(nameOf(result.verdict));
+    cause = copies_.keep(result.cause);
+    description = copies_.keep(describe(result));
+    ticks = result.ticks;
+    hashes_checked = result.hashesChecked;
+    failing_tick = result.failingTick.value_or(Tick{-1}).value;
+    fields_tick = result.fieldsTick.value_or(Tick{-1}).value;
+    fields = fields_.data();
+    field_count = fields_.size();
+  }
+
+ private:
+  c::Copies copies_;
+  std::vector<replay_field> fields_;
+};
+
+}  // namespace
+
+replay_result* replay_verify(const char* path, const replay_plugin* plugin, void* game) {
+  return c::attempt<replay_result*>(nullptr, [&] {
+    const c::ReplayFile file{&c::given(path, "path")};
+    const std::unique_ptr<Model> model = importModel(c::callersTable(plugin), game);
+    std::unique_ptr<RecordReader> reader;
+    if (const auto error = errorFrom([&] { reader = file.open(); })) {
+      return new OwnedResult({Verdict::Corrupt, error->what()});
+    }
+    return new OwnedResult(verify(*reader, *model));
+  });
+}
+
+void replay_result_free(replay_result* result) { delete static_cast<OwnedResult*>(result); }
