@@ -13,5 +13,9 @@ git -C upstream -c user.name=test -c user.email=test@localhost commit -qm "The w
 build_with_cmake "$inputs/games" -DREPLAY_URL="file://$work/upstream"
 out/game
 "$build/bin/replay" check from_cpp.rply
-[[ $(find out -name 'libreplay_*' -printf '%f\n' | sort | xargs) == \
+out/reads from_cpp.rply
+expect_status 1 out/reads "$project/tests/compatibility/files/demo.lmp" 2>refusal.txt
+grep -q "reads no other format" refusal.txt
+expect_status 1 grep -Eq 'lib(zip|z|md)\.so' <(readelf -d "$(find out -name libreplay_c.so.1)")
+[[ $(find out -name 'libreplay_*.a' -printf '%f\n' | sort | xargs) == \
   "$(echo libreplay_{abi,container,core,edit,os,sim,verify}.a)" ]]

@@ -4,6 +4,7 @@
 
 #include "container/block.h"
 #include "core/buffered_input.h"
+#include "core/remedies.h"
 #include "os/file.h"
 #include "replay/convert.h"
 #include "replay/reader.h"
@@ -12,9 +13,20 @@ namespace replay::c {
 
 #ifdef READS_EVERY_FORMAT
 
-std::unique_ptr<RecordReader> ReplayFile::open() const {
+std::unique_ptr<RecordReader> ReplayFile::open() const try {
   // To the C interface, "-" is a file like any other.
   return openReplay(path == "-" ? "./-" : path, {.format = format, .commandSchema = commandSchema});
+} catch (const Error& error) {
+  // The remedies name the options as C++ has them.
+  std::string message = error.what();
+  for (const auto& [phrase, name] :
+       {std::pair(remedy::inputFormat, "the reader's format"),
+        std::pair(remedy::commandSchema, "the reader's command_schema")}) {
+    for (std::size_t at = 0; (at = message.find(phrase, at)) != std::string::npos;) {
+      message.replace(at, std::string_view(phrase).size(), name);
+    }
+  }
+  throw Error(error.code(), message);
 }
 
 #else

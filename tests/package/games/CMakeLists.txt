@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(game CXX)
+project(game C CXX)
 
 include(FetchContent)
 FetchContent_Declare(replay GIT_REPOSITORY ${REPLAY_URL} GIT_TAG main)
@@ -7,3 +7,5 @@ FetchContent_MakeAvailable(replay)
 
 add_executable(game record.cpp)
 target_link_libraries(game PRIVATE replay::replay)
+add_executable(reads read.c)
+target_link_libraries(reads PRIVATE replay::c)
