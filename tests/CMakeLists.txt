@@ -114,6 +114,15 @@ set_tests_properties(bench.Runs PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks
 add_test(NAME formats.PythonReader
          COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/formats/read_rply_test.py
                  $<TARGET_FILE:replay>)
+# An interpreter cannot load a library that was built with the sanitizers.
+if(NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
+  foreach(name recording serving installing)
+    add_test(NAME bindings.python.${name}
+             COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/bindings/python/${name}_test.py)
+    set_tests_properties(bindings.python.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+      "REPLAY_PROGRAM=$<TARGET_FILE:replay>;REPLAY_LIBRARY=$<TARGET_FILE:replay_c>")
+  endforeach()
+endif()
 replay_tests(gameplay replay_gameplay)
 replay_tests(colony replay_colony)
 add_test(NAME gameplay.ModelsIncludeNoClockIoThreadOrView

@@ -31,5 +31,9 @@ if(REPLAY_BUILD_TESTS)
   target_include_directories(replay_bench SYSTEM PRIVATE ${LIBRETRO_INCLUDE_DIR})
   set_source_files_properties(bench/hosted_games.cpp PROPERTIES
     COMPILE_DEFINITIONS COLONY_PLUGIN="$<TARGET_FILE:colony_plugin>")
+  add_dependencies(replay-bench replay_c)
+  string(REGEX MATCH sanitize sanitized "${CMAKE_CXX_FLAGS}")
+  set_source_files_properties(bench/bindings.cpp PROPERTIES
+    COMPILE_DEFINITIONS "C_LIBRARY=\"$<TARGET_FILE:replay_c>\";SANITIZED=$<BOOL:${sanitized}>")
   target_compile_definitions(replay-bench PRIVATE ${replay_locations})
 endif()

@@ -22,7 +22,7 @@ const std::vector<Topic>& topics() {
       {"container", containerSpeed},  {"text", textSpeed},     {"scaling", scaling},
       {"resimulation", resimulation}, {"colony", colonySpeed}, {"foreign-formats", foreignFormats},
       {"hosted", hostedGames},        {"checks", checks},      {"large-state", largeState},
-      {"exact-fields", exactFields},
+      {"exact-fields", exactFields},  {"bindings", bindings},
   };
   return all;
 }

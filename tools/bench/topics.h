@@ -16,5 +16,6 @@ void checks(const Setting& setting);
 void colonySpeed(const Setting& setting);
 void foreignFormats(const Setting& setting);
 void hostedGames(const Setting& setting);
+void bindings(const Setting& setting);
 
 }  // namespace replay::bench

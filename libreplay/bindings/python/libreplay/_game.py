@@ -1,0 +1,71 @@
+"""What a game is."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+from . import _structs as c
+from ._values import hash_of
+
+
+class Command(NamedTuple):
+    source: str
+    command: Any
+
+
+@dataclass
+class Outcome:
+    """What a game's step may return."""
+
+    rejections: Mapping[int, str] = field(default_factory=dict)
+    """The reason for each command that the game refused, by its position in the tick."""
+    markers: Sequence[str] = ()
+    broken_invariant: str = ""
+    """What is wrong with the state. It gives the verdict "failed"."""
+
+
+class Game(Protocol):
+    """A deterministic game. Its commands, config and state are values that JSON can hold.
+
+    It may also have:
+    - `load(state)`, which goes on exactly from a state. Without it, keyframes are only compared.
+    - `channels()`, a dict of parts of the state. Each is hashed apart, so a check can name it.
+    - `version` and `content` (strings), and `tick_rate` (ticks a second, or `(ticks, seconds)`).
+    """
+
+    @property
+    def name(self) -> str: ...
+
+    def start(self, seed: int, config: Any, /) -> None:
+        """Begins afresh, and may be called again. With no config, it gets `{}`."""
+
+    def step(self, commands: list[Command], /) -> Outcome | None:
+        """Plays one tick."""
+
+    def state(self) -> Any:
+        """What is hashed and compared."""
+
+
+def check_game(game: Game) -> None:
+    missing = [name for name in ("name", "start", "step", "state") if not hasattr(game, name)]
+    if missing:
+        raise TypeError(f"{type(game).__name__} has no {missing[0]}; a game needs a name, "
+                        "start(seed, config), step(commands) and state()")
+    if isinstance(game, type):
+        raise TypeError(f"{game.__name__} is a class; give an instance of it")
+
+
+def info_of(game: Game) -> c.Info:
+    rate: Any = getattr(game, "tick_rate", 60)
+    ticks, seconds = rate if isinstance(rate, tuple) else (rate, 1)
+    if not all(isinstance(part, int) and 0 < part < 2**32 for part in (ticks, seconds)):
+        raise ValueError(f"tick_rate is {rate!r}; use a whole number, or (ticks, seconds)")
+    version, content = (str(getattr(game, name, "")).encode() for name in ("version", "content"))
+    return c.Info(game.name.encode(), version, content, ticks, seconds, b"json", b"json")
+
+
+def channel_hashes(parts: Mapping[str, Any]) -> list[tuple[bytes, bytes]]:
+    return [(name.encode(), hash_of(part, f"channels.{name}").to_bytes(8, "big"))
+            for name, part in parts.items()]

@@ -1,0 +1,159 @@
+"""Reading a replay of any format."""
+
+from __future__ import annotations
+
+import json
+import os
+import weakref
+from ctypes import POINTER, c_void_p, string_at
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from . import _structs as c
+from ._game import Command
+from ._native import FilePath, ReplayError, checked, library
+
+
+@dataclass(frozen=True)
+class Header:
+    name: str
+    version: str
+    content: str
+    tick_rate: tuple[int, int]
+    """So many ticks in so many seconds."""
+    command_schema: str
+    """Either "json", "raw", or a struct's types as JSON."""
+    seed: int
+    config: Any
+    """As `start` gets it, or its text if that is not JSON."""
+    first_tick: int
+    start_state: bytes | None
+    """The save that a clip or a resumed game starts from."""
+    metadata: dict[str, str]
+    attachments: dict[str, bytes]
+
+
+class Marker(NamedTuple):
+    name: str
+    by_game: bool
+
+
+class Keyframe(NamedTuple):
+    state: Any
+    save: bytes | None
+    """What the game resumes from, if it can."""
+
+
+@dataclass
+class Tick:
+    number: int
+    microseconds: int | None
+    """Its length, if tick lengths vary."""
+    commands: list[Command]
+    rejections: dict[int, str]
+    markers: list[Marker]
+    hashes: dict[str, bytes]
+    """By channel. "" has the leading bytes of the game's hash."""
+    attachments: dict[str, bytes]
+    keyframe: Keyframe | None
+
+
+class Reader:
+    """Iterates over a replay's ticks. A command or a state is a JSON-like value, or raw bytes.
+
+    `format` is for a file that does not say what it is, such as "heretic". `command_schema` is for
+    CSV and for text with no header, as a Header has it. Raises ReplayError for a damaged file.
+    """
+
+    def __init__(self, path: FilePath, *, format: str | None = None,
+                 command_schema: str | None = None) -> None:
+        self._library = native = library()
+        options = c.ReaderOptions(c.ABI_VERSION, format.encode() if format else None,
+                                  command_schema.encode() if command_schema else None)
+        self._handle = c_void_p(checked(native.replay_reader_open_with(os.fsencode(path), options)))
+        self._release = weakref.finalize(self, native.replay_reader_close, self._handle)
+        header = native.replay_reader_header(self._handle)[0]
+        self._state_schema: bytes = header.info.state_schema
+        self.header = _header_from(header)
+
+    def __iter__(self) -> Reader:
+        return self
+
+    def __next__(self) -> Tick:
+        found = POINTER(c.Tick)()
+        if checked(self._library.replay_reader_next(self._open(), found)) == 0:
+            raise StopIteration
+        tick, details = found[0], self._details()
+        commands = enumerate(tick.commands[:tick.command_count])
+        return Tick(
+            tick.number, tick.microseconds if tick.microseconds >= 0 else None,
+            [Command(c.text_of(each.name), self._command(index, each)) for index, each in commands],
+            {each.command: c.text_of(each.reason)
+             for each in details.rejections[:details.rejection_count]},
+            [Marker(c.text_of(each.name), bool(each.by_game))
+             for each in details.markers[:details.marker_count]],
+            c.read_entries(details.hashes, details.hash_count),
+            c.read_entries(details.attachments, details.attachment_count), self._keyframe(details))
+
+    def tick_count(self) -> int:
+        """For most formats other than .rply, this reads the file through once."""
+        return int(checked(self._library.replay_reader_tick_count(self._open())))
+
+    def seek(self, tick: int) -> Keyframe | None:
+        """Moves past the last keyframe up to `tick` that a game can load, or else to the start."""
+        save = c.Bytes()
+        checked(self._library.replay_reader_seek(self._open(), tick, save))
+        return None if save.data is None else self._keyframe(self._details())
+
+    def is_complete(self) -> bool:
+        """After the last tick: False if the file was cut off."""
+        return bool(checked(self._library.replay_reader_is_complete(self._open())))
+
+    def final_attachments(self) -> dict[str, bytes]:
+        """After the last tick: the attachments that end the file."""
+        self.is_complete()  # It raises before the end.
+        details = self._details()
+        return c.read_entries(details.attachments, details.attachment_count)
+
+    def close(self) -> None:
+        self._release()
+
+    def __enter__(self) -> Reader:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _open(self) -> c_void_p:
+        if not self._release.alive:
+            raise ReplayError("the reader is closed; open a new one")
+        return self._handle
+
+    def _details(self) -> Any:
+        return checked(self._library.replay_reader_details(self._handle))[0]
+
+    def _command(self, index: int, command: Any) -> Any:
+        if self.header.command_schema == "raw":
+            return string_at(command.data, command.size)
+        return json.loads(checked(self._library.replay_reader_command_json(self._handle, index)))
+
+    def _keyframe(self, details: Any) -> Keyframe | None:
+        if details.view.data is None:
+            return None
+        state = (c.bytes_of(details.view) if self._state_schema == b"raw" else
+                 json.loads(checked(self._library.replay_reader_view_json(self._handle))))
+        return Keyframe(state, c.bytes_of(details.save))
+
+
+def _header_from(header: Any) -> Header:
+    info = header.info
+    try:
+        config = json.loads(header.config or b"{}")
+    except (ValueError, RecursionError):
+        config = c.text_of(header.config)
+    metadata = c.read_entries(header.metadata, header.metadata_count)
+    return Header(c.text_of(info.name), c.text_of(info.version), c.text_of(info.content),
+                  (info.ticks, info.seconds), c.text_of(info.command_schema), header.seed, config,
+                  header.first_tick, c.bytes_of(header.start_state),
+                  {key: c.text_of(value) for key, value in metadata.items()},
+                  c.read_entries(header.attachments, header.attachment_count))

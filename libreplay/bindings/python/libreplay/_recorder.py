@@ -1,0 +1,233 @@
+"""Recording from a game's own loop."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import warnings
+import weakref
+from collections.abc import Mapping
+from ctypes import c_char_p, c_void_p, cast, string_at
+from typing import Any, Callable, Literal
+
+from . import _structs as c
+from ._game import Command, Game, Outcome, channel_hashes, check_game, info_of
+from ._native import FilePath, ReplayError, checked, last_error, library
+from ._values import ENCODING_ERRORS, encode, json_pieces, json_string, not_json, parse_json
+
+_COMPRESSIONS = {"fast": 0, "max": 1}
+_new_tuple = tuple.__new__  # Half the cost of calling Command.
+
+
+class RecordingWarning(RuntimeWarning):
+    """Something was not recorded. The game plays on."""
+
+
+class Recorder:
+    """Starts `game`, and records it into a file, or into a function that takes bytes.
+
+    A refused path or a call out of order raises ReplayError. Any other failure, such as a full
+    disk, gives a RecordingWarning and sets `failure`, and the game plays on.
+
+    An interval of None means only at the last tick. With `start_state`, the game loads that, and
+    the replay starts there.
+    """
+
+    def __init__(self, to: FilePath | Callable[[bytes], object], game: Game, *, seed: int = 0,
+                 config: Any = None, start_state: Any = None, first_tick: int = 0,
+                 metadata: Mapping[str, str] | None = None,
+                 attachments: Mapping[str, bytes] | None = None, overwrite: bool = False,
+                 history: bool = False, keep_last_ticks: int = 0, hash_bits: int = 32,
+                 hash_interval: int | None = 1, keyframe_interval: int | None = 300,
+                 compression: Literal["fast", "max"] = "fast") -> None:
+        check_game(game)
+        load = getattr(game, "load", None)
+        if load is None and (start_state is not None or keep_last_ticks):
+            raise TypeError("start_state and keep_last_ticks need a game that has load(state)")
+        if not 0 <= seed < 2**64:
+            raise ValueError(f"the seed is {seed}; use one from 0 to 2**64 - 1")
+        if compression not in _COMPRESSIONS:
+            raise ValueError(f'there is no compression {compression!r}; use "fast" or "max"')
+        self._library = native = library()
+
+        # The game gets each value back from its JSON, just as it will from the replay.
+        header = c.Header(c.ABI_VERSION, seed=seed, first_tick=first_tick,
+                          config=b"" if config is None else encode(config, "config"))
+        game.start(seed, json.loads(header.config or b"{}"))
+        if load is not None and start_state is not None:
+            save = encode(start_state, "start_state")
+            load(json.loads(save))
+            header.start_state = c.Bytes(cast(c_char_p(save), c_void_p), len(save))
+        header.info = info_of(game)
+        texts = {key: str(value).encode() for key, value in (metadata or {}).items()}
+        files = {name: bytes(data) for name, data in (attachments or {}).items()}
+        header.metadata, header.metadata_count = c.make_entries(texts), len(texts)
+        header.attachments, header.attachment_count = c.make_entries(files), len(files)
+
+        options = c.RecorderOptions(
+            c.ABI_VERSION, overwrite=overwrite, keep_last_ticks=keep_last_ticks, history=history,
+            compression=_COMPRESSIONS[compression], hash_bits=hash_bits,
+            hash_interval=hash_interval or c.NEVER, keyframe_interval=keyframe_interval or c.NEVER)
+        self._write_errors: list[BaseException] = []
+        if callable(to):
+            options.write = _writer(to, self._write_errors)
+        name = b"the recording" if callable(to) else os.fsencode(to)
+        handle = c_void_p(checked(native.replay_recorder_open_with(name, header, options)))
+        # Closing still writes, so the finaliser keeps the write function alive.
+        self._release = weakref.finalize(self, _release, handle, options)
+
+        self.failure: ReplayError | None = None
+        """The latest RecordingWarning's cause."""
+        self._reported: set[str] = set()
+        self._handle = handle
+        self._game = game
+        self._can_load = int(load is not None)
+        self._channels = getattr(game, "channels", None)
+        self._wants_every_state = history or hash_interval == 1
+        self._queue: list[tuple[bytes, bytes, Command]] = []
+        self._has_tick = False
+        self._is_in_step = False
+        self._lacks_state = False
+        self._had_bad_state = False
+
+    def add(self, source: str, command: Any) -> None:
+        """Copies a command into the next tick. Raises ValueError if JSON cannot hold it."""
+        if "\0" in source:
+            raise ValueError(f"the source {source!r} has a zero character; remove it")
+        if type(command) is str:
+            text = json_string(command)
+        else:
+            try:
+                text = "".join(json_pieces(command, 0))
+            except ENCODING_ERRORS as error:
+                raise not_json(command, "command", error) from None
+            command = parse_json(text, 0)[0]
+        self._queue.append((source.encode(), text.encode(), _new_tuple(Command, (source, command))))
+
+    def step(self) -> Outcome | None:
+        """Writes the next tick, steps the game, and stores its hash, history and keyframe."""
+        native, handle, commands = self._library, self._handle, []
+        add = native.replay_recorder_add
+        for source, payload, command in self._queue:
+            if add(handle, source, payload, len(payload)) == 0:
+                commands.append(command)
+            elif handle:
+                warnings.warn(f"a command was dropped: {last_error()}", RecordingWarning, 2)
+        self._queue.clear()
+        if not native.replay_recorder_begin_tick(handle, -1):
+            raise ReplayError("the recorder is closed; start a new one")
+        self._has_tick = self._is_in_step = True
+        outcome = self._game.step(commands)
+        if outcome is not None:
+            self._store_outcome(outcome)
+        self._lacks_state = not (self._wants_every_state or
+                                 native.replay_recorder_wants_state(handle))
+        if not self._lacks_state:
+            self._store_state()
+        self._is_in_step = False
+        return outcome
+
+    def mark(self, name: str) -> None:
+        """Puts a bookmark on the most recent tick."""
+        self._require_tick()
+        self._report(self._library.replay_recorder_mark(self._handle, name.encode(), 0))
+
+    def attach(self, name: str, data: bytes) -> None:
+        """Stores any bytes with the most recent tick."""
+        self._require_tick()
+        data = bytes(data)
+        self._report(self._library.replay_recorder_attach(self._handle, name.encode(), data,
+                                                          len(data)))
+
+    def finish(self) -> None:
+        """Ends the replay and repacks it. Commands that no step has taken are left out."""
+        try:
+            if self._handle and self._lacks_state:
+                self._store_state()
+            if self._handle:
+                self._report(self._library.replay_recorder_finish(self._handle))
+        finally:
+            self._release()
+
+    def __enter__(self) -> Recorder:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        """Finishes, unless a step raised. That leaves the replay cut off at the tick that did."""
+        self._release() if self._is_in_step else self.finish()
+
+    def _require_tick(self) -> None:
+        if not self._has_tick:
+            raise ReplayError("there is no tick to add this to; call step() first")
+
+    def _store_outcome(self, outcome: Outcome) -> None:
+        if not isinstance(outcome, Outcome):
+            raise TypeError(f"step returned {outcome!r}; return an Outcome or None")
+        native, handle = self._library, self._handle
+        for index, reason in outcome.rejections.items():
+            self._report(native.replay_recorder_reject(handle, index, reason.encode()))
+        for marker in outcome.markers:
+            self._report(native.replay_recorder_mark(handle, marker.encode(), 1))
+
+    def _store_state(self) -> None:
+        state = self._game.state()
+        try:
+            text = "".join(json_pieces(state, 0)).encode()
+        except ENCODING_ERRORS as error:
+            if not self._had_bad_state:  # Finding the field is too slow to do in every tick.
+                self._had_bad_state = True
+                self._fail(ReplayError(f"a tick has no hash: {not_json(state, 'state', error)}"))
+            return
+        if self._library.replay_recorder_set_state(self._handle, text, len(text), self._can_load):
+            self._fail(last_error())
+        if self._channels is not None:
+            self._store_channels(self._channels())
+
+    def _store_channels(self, parts: Mapping[str, Any]) -> None:
+        try:
+            hashes = channel_hashes(parts)
+        except (ValueError, ReplayError) as error:
+            return self._fail(ReplayError(f"a tick has no channels: {error}"))
+        for name, value in hashes:
+            self._report(self._library.replay_recorder_hash_channel(self._handle, name, value,
+                                                                    len(value)))
+
+    def _report(self, status: int) -> None:
+        if status == 0:
+            return
+        if not self._handle:
+            self._fail(ReplayError("the recorder is closed; start a new one"))
+        else:
+            self._fail(last_error())
+
+    def _fail(self, error: ReplayError) -> None:
+        """Warns once of each cause, though it may come again with another tick's number."""
+        for cause in self._write_errors:
+            if not isinstance(cause, Exception):
+                self._write_errors.clear()
+                raise cause
+            error = ReplayError(f"the recording has ended, since writing it raised {cause!r}")
+            error.__cause__ = cause
+        kind = re.sub(r"\d+", "", str(error))
+        if kind not in self._reported:
+            self._reported.add(kind)
+            self.failure = error
+            warnings.warn(str(error), RecordingWarning, 4)
+
+
+def _release(handle: c_void_p, options: c.RecorderOptions) -> None:
+    library().replay_recorder_close(handle)
+    handle.value = None
+
+
+def _writer(write: Callable[[bytes], object], errors: list[BaseException]) -> Any:
+    def callback(context: None, data: int, size: int) -> int:
+        try:
+            write(string_at(data, size))
+            return 0
+        except BaseException as error:
+            errors.append(error)
+            return 1
+
+    return c.Write(callback)

@@ -1,0 +1,73 @@
+"""Lets the library run a game: to verify a replay here, or for the `replay` program."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import traceback
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from . import _structs as c
+from ._game import Game
+from ._native import FilePath, checked, library
+from ._plugin import Plugin
+
+
+class Field(NamedTuple):
+    path: str
+    expected: Any
+    actual: Any
+
+
+@dataclass(frozen=True)
+class Result:
+    """It is true if the verdict is "ok". Its text is for a test's failure message."""
+
+    verdict: str
+    cause: str
+    description: str
+    ticks: int
+    hashes_checked: int
+    failing_tick: int | None
+    fields_tick: int | None
+    """The first tick that differs if the replay has history, and otherwise the next keyframe."""
+    fields: list[Field]
+    exception: Exception | None
+    """The first that the game raised."""
+
+    def __bool__(self) -> bool:
+        return self.verdict == "ok"
+
+    def __str__(self) -> str:
+        return self.description
+
+
+def verify(path: FilePath, game: Game) -> Result:
+    """Plays a replay on `game` in this process. A damaged file and an exception are verdicts."""
+    native = library()
+    raised: list[Exception] = []
+    found = None
+    try:
+        with Plugin(game, raised.append) as table:
+            found = checked(native.replay_verify(os.fsencode(path), table, None))
+        result = found[0]
+        fields = [Field(c.text_of(each.path), json.loads(each.expected), json.loads(each.actual))
+                  for each in result.fields[:result.field_count]]
+        return Result(c.text_of(result.verdict), c.text_of(result.cause),
+                      c.text_of(result.description), result.ticks, result.hashes_checked,
+                      result.failing_tick if result.failing_tick >= 0 else None,
+                      result.fields_tick if result.fields_tick >= 0 else None, fields,
+                      raised[0] if raised else None)
+    finally:
+        native.replay_result_free(found)
+
+
+def serve(game: Game) -> None:
+    """Lets `--model 'exec:python3 game.py'` use `game`, and returns when that has ended."""
+    native = library()
+    if sys.stdout is not None:
+        sys.stdout.flush()
+    with Plugin(game, lambda _: traceback.print_exc()) as table:
+        checked(native.replay_serve(table, None))

@@ -1,0 +1,37 @@
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <sstream>
+#include <stdexcept>
+
+#include "bench/topics.h"
+#include "os/file.h"
+
+namespace replay::bench {
+namespace {
+
+/// Runs a binding's own benchmark, with the arguments FOLDER TICKS REPEATS. Each line that it
+/// prints is a figure's name, value and remark, with tabs between them.
+void reportFiguresOf(const Setting& setting, const std::string& program) {
+  const std::string command =
+      fmt::format("cd '{}' && export REPLAY_LIBRARY='{}' && {} . {} {} >figures", setting.scratch,
+                  C_LIBRARY, program, setting.scaled(5000), setting.repeats(21));
+  if (std::system(command.c_str()) != 0) throw std::runtime_error("failed: " + command);
+  std::istringstream lines(os::readFile(setting.scratch + "/figures"));
+  for (std::string name, value, remark; std::getline(lines, name, '\t') &&
+                                        std::getline(lines, value, '\t') &&
+                                        std::getline(lines, remark);) {
+    report(name, std::stod(value), remark);
+  }
+}
+
+}  // namespace
+
+void bindings(const Setting& setting) {
+  if (SANITIZED) return fmt::print("  skipped: an interpreter cannot load a sanitized library\n");
+  reportFiguresOf(setting, fmt::format("PYTHONPATH='{0}/libreplay/bindings/python' python3 -B "
+                                       "'{0}/tools/bench/python_recording.py'",
+                                       REPLAY_SOURCE));
+}
+
+}  // namespace replay::bench

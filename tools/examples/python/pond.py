@@ -1,0 +1,38 @@
+"""Ducks on a pond swim to the bread that players throw. These rules know nothing of replays."""
+
+import math
+from typing import Any
+
+SIZE = 40
+
+
+class Pond:
+    def __init__(self, seed: int, ducks: int) -> None:
+        self.dice = seed
+        self.bread: list[list[float]] = []
+        self.ducks: list[dict[str, Any]] = [
+            {"id": number, "x": self.roll() * SIZE, "y": self.roll() * SIZE, "eaten": 0}
+            for number in range(ducks)]
+
+    def roll(self) -> float:
+        self.dice = (self.dice * 6364136223846793005 + 1442695040888963407) % 2**64
+        return self.dice / 2**64
+
+    def throw(self, x: float, y: float) -> None:
+        self.bread.append([x + self.roll(), y + self.roll()])
+
+    def update(self) -> None:
+        for duck in self.ducks:
+            if self.bread:
+                self.swim(duck, self.bread[0])
+
+    def swim(self, duck: dict[str, Any], bread: list[float]) -> None:
+        east, south = bread[0] - duck["x"], bread[1] - duck["y"]
+        distance = math.sqrt(east * east + south * south)
+        if distance < 0.5:
+            self.bread.remove(bread)
+            duck["eaten"] += 1
+            return
+        speed = 0.5 / (1 + duck["eaten"] / 4)
+        duck["x"] += east / distance * speed
+        duck["y"] += south / distance * speed
