@@ -1,4 +1,3 @@
-find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 replay_layer(fuzz fuzz USES replay_cli replay_colony)

@@ -1,10 +1,10 @@
-find_package(CLI11 CONFIG REQUIRED)
-
 replay_layer(spectate viewers/spectate USES replay_container replay_os)
-replay_layer(play viewers/play USES replay_spectate replay_edit
-             PRIVATE PkgConfig::ncurses Threads::Threads)
-# The flags of ncurses redefine a macro that the precompiled headers were built with.
-set_target_properties(replay_play PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+replay_layer(play viewers/play USES replay_spectate replay_edit PRIVATE Threads::Threads)
+if(NOT WIN32)
+  target_link_libraries(replay_play PRIVATE PkgConfig::ncurses)
+  # The flags of ncurses redefine a macro that the precompiled headers were built with.
+  set_target_properties(replay_play PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+endif()
 replay_layer(report viewers/report USES replay_verify replay_convert)
 include(viewers/report/embed_page.cmake)
 replay_layer(cli replay USES replay_jobs replay_play replay_report
@@ -20,7 +20,10 @@ target_link_libraries(replay PRIVATE replay_cli replay_colony)
 if(REPLAY_BUILD_TESTS)
   add_library(colony_plugin MODULE bench/plugin/main.cpp)
   target_link_libraries(colony_plugin PRIVATE replay_colony replay::replay)
+endif()
 
+# The benchmark measures through Linux's own calls.
+if(REPLAY_BUILD_TESTS AND NOT WIN32)
   replay_layer(bench bench USES
     replay_jobs replay_colony CapnProto::capnp-json PkgConfig::zstd
   )

@@ -2,6 +2,7 @@
 
 #include "colony/building_actor.h"
 #include "colony/unit_actor.h"
+#include "core/intrinsics.h"
 
 namespace replay::colony {
 namespace {
@@ -20,9 +21,9 @@ void deliver(World& world, const Message& message) {
 
 void prefetch(World& world, std::uint32_t slot) {
   const Legs& legs = world.units.column<Legs>()[slot];
-  __builtin_prefetch(&world.units.column()[slot]);
-  __builtin_prefetch(&world.trails[slot]);
-  __builtin_prefetch(&world.land.terrainAt(legs.at));
+  replay::prefetch(&world.units.column()[slot]);
+  replay::prefetch(&world.trails[slot]);
+  replay::prefetch(&world.land.terrainAt(legs.at));
   if (legs.state == LegState::Planning) world.routes.prefetch(legs.at, legs.goal);
 }
 

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include "core/intrinsics.h"
 #include "replay/bytes.h"
 
 namespace replay::gameplay {
@@ -21,9 +22,8 @@ concept Plain = std::has_unique_object_representations_v<T>;
 
 /// Hashes an ordered pair.
 inline std::uint64_t mix(std::uint64_t first, std::uint64_t second) {
-  __extension__ using Wide = unsigned __int128;
-  const Wide product = Wide{first ^ 0x9e3779b97f4a7c15} * (second ^ 0xd6e8feb86659fd93);
-  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+  const WideProduct product = multiplyWide(first ^ 0x9e3779b97f4a7c15, second ^ 0xd6e8feb86659fd93);
+  return product.low ^ product.high;
 }
 
 /// Folds values that are hashes already, in order. It is much cheaper than a chain of mix().
@@ -39,7 +39,7 @@ std::uint64_t hashOf(const T& value, std::uint64_t seed) {
   std::array<std::uint64_t, (sizeof(T) + 7) / 8> words{};
   std::memcpy(words.data(), &value, sizeof(T));
   std::uint64_t hash = mix(seed, words[0]);
-#pragma GCC unroll 4
+  REPLAY_UNROLL
   for (std::size_t index = 1; index < words.size(); index += 2) {
     hash = mix(words[index] ^ hash, index + 1 < words.size() ? words[index + 1] : 0);
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/intrinsics.h"
+
 namespace replay::gameplay {
 namespace {
 
@@ -53,10 +55,10 @@ void Routes::prefetch(Cell from, Cell goal) {
   const std::uint16_t known = fieldByGoal_[map_.indexOf(goal)];
   const Steps* here = known == 0 ? nullptr : stepsAt(known - 1, from);
   if (here == nullptr) return;
-  for (const int offset : neighbours_) __builtin_prefetch(here + offset);
+  for (const int offset : neighbours_) replay::prefetch(here + offset);
   const int rowStep = goal.y < from.y ? -padded_.width : padded_.width;
   for (int row = std::abs(goal.y - from.y); row >= 0; --row) {
-    __builtin_prefetch(here + (goal.x - from.x) + row * rowStep);
+    replay::prefetch(here + (goal.x - from.x) + row * rowStep);
   }
 }
 
@@ -122,7 +124,7 @@ void Routes::compute(std::uint32_t field) {
   for (const std::uint16_t* next = queue_.data(); next != end; ++next) {
     const int here = *next;
     const Steps further = steps[here] + 1;
-#pragma GCC unroll 4
+    REPLAY_UNROLL
     for (const int offset : neighbours_) {
       if (steps[here + offset] != unreached) continue;
       steps[here + offset] = further;

@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "os/storage_calls.h"
+#include "os/posix/storage_calls.h"
 
 namespace replay {
 namespace {

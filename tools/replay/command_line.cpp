@@ -8,8 +8,8 @@
 #include "core/text.h"
 #include "hosts/libretro/emulator.h"
 #include "jobs/worker_main.h"
+#include "os/own_process.h"
 #include "os/paths.h"
-#include "os/spawn.h"
 
 namespace replay::cli {
 namespace {
@@ -88,13 +88,15 @@ Exit dispatch(Context& context, const std::vector<std::string>& words) {
 }  // namespace replay::cli
 
 int replay::runCommandLine(int argc, const char* const* argv, std::vector<ModelFactory> models) {
-  os::reserveStandardStreams();
-  cli::Context context{argc > 0 ? os::fileNameOf(argv[0]) : "replay", std::move(models)};
-  context.invocation = argc > 0 ? argv[0] : "replay";
+  os::prepareStandardStreams();
+  std::vector<std::string> words = os::argumentsOf(argc, argv);
+  if (words.empty()) words.emplace_back("replay");
+  cli::Context context{os::fileNameOf(words.front()), std::move(models)};
+  context.invocation = words.front();
   cli::Exit status = cli::Exit::Fine;
   const std::optional<Error> error = errorFrom([&] {
     if (serveIfWorker(context.builtInModels)) return;
-    status = cli::dispatch(context, {argv + std::min(argc, 1), argv + argc});
+    status = cli::dispatch(context, {words.begin() + 1, words.end()});
     context.console.flush();
   });
   if (!error) return static_cast<int>(status);

@@ -1,7 +1,6 @@
 #include "cli/console.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <array>
 #include <cstdlib>
@@ -9,15 +8,14 @@
 #include "cli/print/flags.h"
 #include "core/text.h"
 #include "os/file.h"
+#include "os/own_process.h"
 
 namespace replay::cli {
 namespace {
 
-bool isTerminal(std::FILE* stream) { return ::isatty(::fileno(stream)) != 0; }
-
 bool takesColour(std::FILE* stream) {
   const char* refusal = std::getenv("NO_COLOR");
-  return (refusal == nullptr || *refusal == '\0') && isTerminal(stream);
+  return (refusal == nullptr || *refusal == '\0') && os::isTerminal(stream);
 }
 
 void put(std::FILE* to, std::string_view text) { std::fwrite(text.data(), 1, text.size(), to); }
@@ -48,7 +46,7 @@ void Console::progress(std::uint64_t done, std::uint64_t total, std::string_view
   const auto now = std::chrono::steady_clock::now();
   if (now - lastProgress_ < std::chrono::milliseconds(100) || total == 0) return;
   lastProgress_ = now;
-  if (!isTerminal(stderr)) return;
+  if (!os::isTerminal(stderr)) return;
   constexpr std::size_t width = 30;
   const std::string bar(std::min(done, total) * width / total, '#');
   std::fflush(stdout);

@@ -7,6 +7,7 @@
 #include "container/chunk_format.h"
 #include "container/transpose.h"
 #include "container/varint.h"
+#include "core/intrinsics.h"
 
 namespace replay {
 namespace {
@@ -83,7 +84,7 @@ void ChunkEncoder::add(std::uint32_t tick, std::span<const Command> commands) {
   if (commands.empty()) return;
   // The kinds come in no order, so the processor cannot run ahead to these by itself.
   for (const Command& command : commands.first(std::min<std::size_t>(commands.size(), 256))) {
-    __builtin_prefetch(command.payload.data());
+    prefetch(command.payload.data());
   }
   for (const Command& command : commands) {
     const Bytes payload = normalise_(command.payload);
@@ -100,7 +101,7 @@ void ChunkEncoder::add(std::uint32_t tick, std::span<const Command> commands) {
     if (byColumn) {
       const std::size_t stride = chunk::strideFor(payload.size());
       std::uint8_t* row = stream.payloads.extend(stride);
-      __builtin_prefetch(row + stride + 64, 1);
+      prefetch(row + stride + 64);
       storeLittle(row + stride - wire::wordBytes, std::uint64_t{0});
       std::memcpy(row, payload.data(), payload.size());
     } else {

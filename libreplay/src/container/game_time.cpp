@@ -2,28 +2,44 @@
 
 #include <algorithm>
 
+#include "core/intrinsics.h"
+
 namespace replay {
 namespace {
 
-__extension__ using Wide = __int128;
+constexpr std::uint64_t second = 1'000'000;
 
-constexpr std::int64_t second = 1'000'000;
-
-/// Leaves room for the sum of all ticks' own lengths.
-std::int64_t narrowed(Wide value) {
-  return static_cast<std::int64_t>(std::min<Wide>(value, INT64_MAX / 4));
+/// `value` * `times` / `divisor`, rounded towards zero. The divisor is below 2^63.
+std::int64_t scaled(std::int64_t value, std::uint64_t times, std::uint64_t divisor) {
+  constexpr std::uint64_t largest = INT64_MAX / 4;  // Leaves room for all ticks' own lengths.
+  const auto bits = static_cast<std::uint64_t>(value);
+  auto [remainder, quotient] = multiplyWide(value < 0 ? 0 - bits : bits, times);
+  if (remainder >= divisor) {
+    quotient = largest;
+  } else if (remainder == 0) {
+    quotient /= divisor;
+  } else {
+    // Long division: the quotient's bits enter on the right as the product's leave on the left.
+    for (int bit = 0; bit < 64; ++bit) {
+      remainder = remainder << 1 | quotient >> 63;
+      quotient = quotient << 1 | (remainder >= divisor ? 1 : 0);
+      if (remainder >= divisor) remainder -= divisor;
+    }
+  }
+  const auto size = static_cast<std::int64_t>(std::min(quotient, largest));
+  return value < 0 ? -size : size;
 }
 
 }  // namespace
 
 GameTime GameClock::timeOf(std::int64_t ticks, TickRate rate) {
   if (rate.ticks == 0) return {};
-  return GameTime(narrowed(Wide{ticks} * rate.seconds * second / rate.ticks));
+  return GameTime(scaled(ticks, rate.seconds * second, rate.ticks));
 }
 
 std::optional<Tick> tickAtTime(GameTime time, TickRate rate) {
   if (rate.ticks == 0) return std::nullopt;
-  return Tick{narrowed(Wide{time.count()} * rate.ticks / (Wide{rate.seconds} * second))};
+  return Tick{scaled(time.count(), rate.ticks, rate.seconds * second)};
 }
 
 }  // namespace replay

@@ -71,7 +71,7 @@ Recovery recoverFile(const std::string& path, const RecoverOptions& options) {
 }
 
 std::string clipPath(const std::string& output, Tick firstTick) {
-  if (output == "-") return "/dev/null";
+  if (output == "-") return os::nullDevice;
   return os::withExtension(output,
                            fmt::format("from-{}.{}", firstTick.value, os::extensionOf(output)));
 }

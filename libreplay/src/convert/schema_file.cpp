@@ -7,6 +7,7 @@
 
 #include "core/text.h"
 #include "os/file.h"
+#include "os/own_process.h"
 #include "os/paths.h"
 #include "replay/capnp.h"
 #include "replay/error.h"
@@ -24,26 +25,37 @@ capnp::ParsedSchema nestedIn(const capnp::ParsedSchema& scope, const std::string
               fmt::format("it has no struct \"{}\"; {}", name, suggestName(name, choices)));
 }
 
+/// kj::newDiskFilesystem() would print a warning wherever $PWD is out of date.
+kj::Own<const kj::ReadableDirectory> openDirectory(const std::string& path) {
+#ifdef _WIN32
+  kj::AutoCloseHandle folder(reinterpret_cast<void*>(os::openFolder(path).release()));
+#else
+  kj::AutoCloseFd folder(os::openFolder(path).release());
+#endif
+  return kj::newDiskReadableDirectory(std::move(folder));
+}
+
 Schema compile(const std::string& path, std::string_view structName,
                std::span<const std::string> importFolders) {
-  // kj::newDiskFilesystem() would print a warning wherever $PWD is out of date.
-  const auto root = kj::newDiskReadableDirectory(kj::AutoCloseFd(os::openFolder("/").release()));
-  const auto fromRoot = [](const std::string& absolute) {
-    return kj::Path(nullptr).eval(absolute);
-  };
   const std::string file = os::followLinks(path);
+  // An import may climb out of the file's folder, so the file is named from the root of its drive.
+  const std::string rootPath = os::rootOf(file);
+  const auto root = openDirectory(rootPath);
+  // An unpacked archive carries the standard imports, such as /capnp/c++.capnp.
+  const std::string besideProgram = os::joinPath(os::folderOf(os::ownPath()), "../include");
   std::vector<std::string> searched(importFolders.begin(), importFolders.end());
-  searched.insert(searched.end(), {os::folderOf(file), CAPNP_INCLUDE_FOLDER});
+  searched.insert(searched.end(), {os::folderOf(file), CAPNP_INCLUDE_FOLDER, besideProgram});
   kj::Vector<kj::Own<const kj::ReadableDirectory>> opened;
   std::vector<const kj::ReadableDirectory*> importPath;
   for (const std::string& folder : searched) {
     if (!os::isFolder(folder)) continue;
-    importPath.push_back(opened.add(root->openSubdir(fromRoot(os::followLinks(folder)))).get());
+    importPath.push_back(opened.add(openDirectory(folder)).get());
   }
 
   const capnp::SchemaParser parser;
-  capnp::ParsedSchema scope = parser.parseFromDirectory(
-      *root, fromRoot(file), kj::arrayPtr(importPath.data(), importPath.size()));
+  capnp::ParsedSchema scope =
+      parser.parseFromDirectory(*root, kj::Path::parse(file.c_str() + rootPath.size()),
+                                kj::arrayPtr(importPath.data(), importPath.size()));
   for (std::size_t start = 0; start <= structName.size();) {
     const std::size_t end = std::min(structName.find('.', start), structName.size());
     scope = nestedIn(scope, std::string(structName.substr(start, end - start)));

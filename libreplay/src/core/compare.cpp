@@ -7,21 +7,24 @@
 #include <optional>
 #include <unordered_map>
 
+#include "core/exact_number.h"
 #include "core/value_json.h"
 
 namespace replay {
 namespace {
 
-/// A long double holds every 64-bit integer; fractions are equal if they give the same double.
-long double numberOf(const Json& json) {
+/// Integers are exact; fractions are equal if they give the same double.
+ExactNumber numberOf(const Json& json) {
   const char* start = json.raw().data();
   const char* end = start + json.raw().size();
   const std::from_chars_result all{end, std::errc{}};
-  if (std::int64_t whole = 0; std::from_chars(start, end, whole) == all) return whole;
-  if (std::uint64_t large = 0; std::from_chars(start, end, large) == all) return large;
+  if (std::int64_t whole = 0; std::from_chars(start, end, whole) == all)
+    return ExactNumber::of(whole);
+  if (std::uint64_t large = 0; std::from_chars(start, end, large) == all)
+    return ExactNumber::of(large);
   double real = 0;
   std::from_chars(start, end, real);
-  return real;
+  return ExactNumber::of(real);
 }
 
 std::uint64_t mixed(std::uint64_t a, std::uint64_t b) {
@@ -41,10 +44,9 @@ std::uint64_t fingerprintOf(const Json& json) {
       for (const Json& element : json) result = mixed(result, fingerprintOf(element));
       return result;
     case Json::Type::Number: {
-      const long double number = numberOf(json);
-      const auto rounded = static_cast<double>(number);
+      const ExactNumber number = numberOf(json);
       const std::hash<double> hashReal;
-      return mixed(hashReal(rounded), hashReal(static_cast<double>(number - rounded)));
+      return mixed(hashReal(number.rounded), hashReal(number.rest));
     }
     default:
       return mixed(result, hashText(json.is(Json::Type::String) ? json.asString() : json.raw()));

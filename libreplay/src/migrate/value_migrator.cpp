@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "core/exact_number.h"
 #include "core/remedies.h"
 #include "core/struct_list.h"
 #include "core/text.h"
@@ -23,50 +24,50 @@ std::string below(const std::string& path, std::string_view name) {
 
 std::string quoted(std::string_view text) { return JsonWriter().value(text).text(); }
 
-/// A long double holds every value of every number type.
-long double numberOf(const Json& json, TypeKind kind) {
-  if (kind == TypeKind::Bool) return json.asBool() ? 1 : 0;
-  if (kind == TypeKind::UInt64) return json.asInteger<std::uint64_t>();
-  if (isInteger(kind)) return json.asInteger<std::int64_t>();
+ExactNumber numberOf(const Json& json, TypeKind kind) {
+  if (kind == TypeKind::Bool) return ExactNumber::of(json.asBool() ? 1 : 0);
+  if (kind == TypeKind::UInt64) return ExactNumber::of(json.asInteger<std::uint64_t>());
+  if (isInteger(kind)) return ExactNumber::of(json.asInteger<std::int64_t>());
   const std::string_view text = json.numberText();
   const auto read = [&](auto number) {
     std::from_chars(text.data(), text.data() + text.size(), number);
-    return static_cast<long double>(number);
+    return ExactNumber::of(number);
   };
   return kind == TypeKind::Float32 ? read(0.0F) : read(0.0);
 }
 
 /// Nothing if `type` cannot hold exactly that number.
-std::optional<std::string> spelled(long double number, ValueType type) {
+std::optional<std::string> spelled(ExactNumber number, ValueType type) {
   JsonWriter out;
+  const double rounded = number.rounded;
   if (type.kind == TypeKind::Float32 || type.kind == TypeKind::Float64) {
-    if (std::isnan(number)) return R"("NaN")";
-    if (std::isinf(number)) return number > 0 ? R"("Infinity")" : R"("-Infinity")";
+    if (std::isnan(rounded)) return R"("NaN")";
+    if (std::isinf(rounded)) return rounded > 0 ? R"("Infinity")" : R"("-Infinity")";
     const auto exactly = [&](auto real) {
-      return real == number ? std::optional(out.real(real).text()) : std::nullopt;
+      return ExactNumber::of(real) == number ? std::optional(out.real(real).text()) : std::nullopt;
     };
-    return type.kind == TypeKind::Float32 ? exactly(static_cast<float>(number))
-                                          : exactly(static_cast<double>(number));
+    return type.kind == TypeKind::Float32 ? exactly(static_cast<float>(rounded)) : exactly(rounded);
   }
   const bool isSigned = type.kind >= TypeKind::Int8 && type.kind <= TypeKind::Int64;
-  const long double end = std::ldexp(1.0L, static_cast<int>(type.bits()) - (isSigned ? 1 : 0));
-  if (number != std::floor(number) || number >= end || number < (isSigned ? -end : 0)) {
+  const double end = std::ldexp(1.0, static_cast<int>(type.bits()) - (isSigned ? 1 : 0));
+  if (rounded != std::floor(rounded) || number >= ExactNumber::of(end) ||
+      rounded < (isSigned ? -end : 0)) {
     return std::nullopt;
   }
-  if (type.kind == TypeKind::Bool) return out.value(number != 0).text();
-  return (isSigned ? out.value(static_cast<std::int64_t>(number))
-                   : out.value(static_cast<std::uint64_t>(number)))
+  if (type.kind == TypeKind::Bool) return out.value(rounded != 0).text();
+  return (isSigned ? out.value(number.to<std::int64_t>()) : out.value(number.to<std::uint64_t>()))
       .text();
 }
 
-long double defaultOf(const FieldType& field) {
+ExactNumber defaultOf(const FieldType& field) {
   const std::uint64_t bits = field.defaultBits;
   if (field.type.kind == TypeKind::Float32)
-    return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
-  if (field.type.kind == TypeKind::Float64) return std::bit_cast<double>(bits);
-  if (field.type.kind < TypeKind::Int8 || field.type.kind > TypeKind::Int64) return bits;
+    return ExactNumber::of(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
+  if (field.type.kind == TypeKind::Float64) return ExactNumber::of(std::bit_cast<double>(bits));
+  if (field.type.kind < TypeKind::Int8 || field.type.kind > TypeKind::Int64)
+    return ExactNumber::of(bits);
   const unsigned unused = 64 - field.type.bits();
-  return static_cast<std::int64_t>(bits << unused) >> unused;
+  return ExactNumber::of(static_cast<std::int64_t>(bits << unused) >> unused);
 }
 
 bool hasPointerDefaults(const TypeTable& types) {

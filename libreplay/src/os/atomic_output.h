@@ -27,11 +27,13 @@ class AtomicOutput final : public FileOutput {
   void publishOver(const std::string& path, const FileStamp& stamp);
 
  private:
-  /// Calls `create` with one name after another, until it does not fail with EEXIST.
-  template <typename Create>
-  void claimTemporaryName(Create create);
+  /// Calls `create` with one name after another, for as long as it says that the name is taken.
+  void claimTemporaryName(const std::function<std::error_code(const std::string&)>& create);
   void requireReplaceable() const;
+  // Each system has its own version of these three.
+  void createTemporary();
   void inheritOwnerAndMode();
+  void giveName(bool replaces);
 
   Options options_;
   std::string target_;

@@ -1,14 +1,6 @@
 #include "os/child_process.h"
 
-#include <fcntl.h>
-#include <fmt/format.h>
-#include <poll.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <array>
-#include <csignal>
-#include <cstring>
 #include <thread>
 #include <utility>
 
@@ -19,78 +11,27 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t pipeBytes = std::size_t{1} << 16;
 constexpr std::size_t keptErrorBytes = 4096;
-
-struct Pipe {
-  Pipe() {
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0) failWithErrno("a pipe", "create it");
-    reading = Descriptor(ends[0]);
-    writing = Descriptor(ends[1]);
-  }
-
-  Descriptor reading;
-  Descriptor writing;
-};
-
-Descriptor nonBlocking(Descriptor descriptor) {
-  ::fcntl(descriptor.number(), F_SETFL, O_NONBLOCK);
-  return descriptor;
-}
-
-Descriptor openNull() { return Descriptor(::open("/dev/null", O_RDWR | O_CLOEXEC)); }
-
-std::vector<std::pair<int, int>> asStandardStreams(const Descriptor& input,
-                                                   const Descriptor& output,
-                                                   const Descriptor& errors) {
-  return {{input.number(), STDIN_FILENO},
-          {output.number(), STDOUT_FILENO},
-          {errors.number(), STDERR_FILENO}};
-}
-
-/// Appends what can be read at once, and closes `from` at its end.
-bool readSome(Descriptor& from, std::string& into) {
-  std::array<char, pipeBytes> piece;
-  const ssize_t count = ::read(from.number(), piece.data(), piece.size());
-  if (count == 0) from = Descriptor();
-  if (count > 0) into.append(piece.data(), count);
-  return count > 0;
-}
 
 }  // namespace
 
-ChildProcess::Process::~Process() {
-  if (id == 0 || reaped) return;
-  ::kill(leadsGroup ? -id : id, SIGKILL);
-  while (::waitpid(id, nullptr, 0) < 0 && errno == EINTR) {
-  }
-}
-
-bool ChildProcess::Process::hasEnded() {
-  reaped = reaped || ::waitpid(id, &status, WNOHANG) != 0;
-  return reaped;
-}
-
 ChildProcess::ChildProcess(const Launch& launch) {
-  // If this process is killed, it cannot clean up. So a guard process waits for the pipe from us to
-  // close, and then kills the whole group.
-  Pipe lifeline;
-  const Descriptor null = openNull();
-  guard_.leadsGroup = true;
-  guard_.id = spawn({{"/bin/sh", "-c", "trap '' HUP INT TERM; read -r line; kill -s KILL 0"}},
-                    {asStandardStreams(lifeline.reading, null, null), 0});
-  lifeline_ = std::move(lifeline.writing);
+  Descriptor input;
+  Descriptor output;
+  Descriptor errors;
+  input_ = Pipe::create(Pipe::Direction::ToChild, input);
+  output_ = Pipe::create(Pipe::Direction::FromChild, output);
+  errors_ = Pipe::create(Pipe::Direction::FromChild, errors);
+  program_.emplace(launch, SpawnOptions{&input, &output, &errors});
+}
 
-  Pipe input;
-  Pipe output;
-  Pipe errors;
-  program_.id =
-      spawn(launch, {asStandardStreams(input.reading, output.writing, errors.writing), guard_.id});
-  childsInput_ = std::move(input.reading);
-  input_ = nonBlocking(std::move(input.writing));
-  output_ = nonBlocking(std::move(output.reading));
-  errors_ = nonBlocking(std::move(errors.reading));
+void ChildProcess::talkOver(Socket socket) {
+  socket_.emplace(std::move(socket));
+  usesSocket_ = true;
+  errorTail_.append(received_, taken_);
+  received_.clear();
+  pending_.clear();
+  taken_ = sent_ = 0;
 }
 
 void ChildProcess::send(std::string_view text) {
@@ -100,24 +41,35 @@ void ChildProcess::send(std::string_view text) {
 }
 
 void ChildProcess::writePending() {
-  const ssize_t count = ::write(input_.number(), pending_.data() + sent_, pending_.size() - sent_);
-  if (count > 0) sent_ += count;
+  const Bytes rest = asBytes(pending_).subspan(sent_);
+  if (rest.empty() || (usesSocket_ && !socket_)) return;
+  // If the program is gone, that shows when its answer is read.
+  sent_ += (socket_ ? socket_->send(rest) : input_.send(rest)).value_or(rest.size());
+}
+
+void ChildProcess::readAnswers() {
+  if (!usesSocket_) return void(output_.receive(received_));
+  if (!socket_) return;
+  std::array<std::uint8_t, std::size_t{1} << 16> piece;
+  const std::optional<std::size_t> count = socket_->receive(piece);
+  count ? void(received_ += asText(Bytes(piece).first(*count))) : socket_.reset();
 }
 
 bool ChildProcess::readErrors() {
-  const bool any = readSome(errors_, errorTail_);
+  const bool printed = usesSocket_ && output_.receive(errorTail_);
+  const bool any = errors_.receive(errorTail_) || printed;
   if (errorTail_.size() > keptErrorBytes) errorTail_.erase(0, errorTail_.size() - keptErrorBytes);
   return any;
 }
 
 bool ChildProcess::exchange(std::chrono::milliseconds longest) {
-  std::array<pollfd, 3> watched = {{{output_.number(), POLLIN},
-                                    {errors_.number(), POLLIN},
-                                    {sent_ < pending_.size() ? input_.number() : -1, POLLOUT}}};
-  if (::poll(watched.data(), watched.size(), static_cast<int>(longest.count())) <= 0) return false;
-  if (watched[0].revents != 0) readSome(output_, received_);
-  if (watched[1].revents != 0) readErrors();
-  if (watched[2].revents != 0) writePending();
+  std::array<Readiness, 4> wanted = {output_.readyToReceive(), errors_.readyToReceive()};
+  if (socket_) wanted[2] = socket_->readyToReceive();
+  if (sent_ < pending_.size()) wanted[3] = socket_ ? socket_->readyToSend() : input_.readyToSend();
+  if (!waitForAny(wanted, longest)) return false;
+  readAnswers();
+  readErrors();
+  writePending();
   return true;
 }
 
@@ -130,7 +82,7 @@ ChildProcess::Outcome ChildProcess::readLine(std::string_view& line,
     const Clock::time_point start = Clock::now();
     for (bool isLate = false; end == std::string::npos;) {
       const std::size_t searched = received_.size();
-      if (output_.number() < 0) return Outcome::Ended;
+      if (!canAnswer()) return Outcome::Ended;
       if (searched > limits::lineBytes) return Outcome::TooLong;
       if (isLate) return Outcome::TimedOut;
       // One more look follows the deadline, in case it was this process that was stopped.
@@ -138,7 +90,7 @@ ChildProcess::Outcome ChildProcess::readLine(std::string_view& line,
       isLate = timeout != 0ms && waited >= timeout;
       if (waited > 2s && shouldStop && shouldStop()) return Outcome::Stopped;
       // A child of the program may hold the pipe open after the program has died.
-      if (!exchange(isLate ? 0ms : 20ms) && program_.hasEnded() && !exchange(0ms)) {
+      if (!exchange(isLate ? 0ms : 20ms) && program_->hasEnded() && !exchange(0ms)) {
         return Outcome::Ended;
       }
       end = received_.find('\n', searched);
@@ -151,10 +103,10 @@ ChildProcess::Outcome ChildProcess::readLine(std::string_view& line,
 
 void ChildProcess::awaitEnd() {
   const Clock::time_point deadline = Clock::now() + 500ms;
-  while (!program_.hasEnded() && Clock::now() < deadline) {
+  while (!program_->hasEnded() && Clock::now() < deadline) {
     received_.clear();
     taken_ = 0;
-    if (output_.number() >= 0) {
+    if (output_.isOpen()) {
       exchange(5ms);
     } else if (!readErrors()) {
       std::this_thread::sleep_for(100us);
@@ -163,28 +115,20 @@ void ChildProcess::awaitEnd() {
 }
 
 void ChildProcess::dismiss() {
-  input_ = Descriptor();
+  input_ = Pipe();
+  socket_.reset();
   awaitEnd();
 }
 
 std::string ChildProcess::howItEnded() {
   awaitEnd();
-  if (!program_.reaped) return "closed its standard output";
-  if (WIFEXITED(program_.status)) {
-    return fmt::format("exited with status {}", WEXITSTATUS(program_.status));
-  }
-  const int signal = WTERMSIG(program_.status);
-  return fmt::format("was killed by signal {} ({})", signal, ::strsignal(signal));
+  if (program_->hasEnded()) return program_->howItEnded();
+  return usesSocket_ ? "closed its connection" : "closed its standard output";
 }
 
 const std::string& ChildProcess::errorTail() {
   readErrors();
   return errorTail_;
-}
-
-ClaimedStreams::ClaimedStreams() {
-  ::dup2(openNull().number(), STDIN_FILENO);
-  ::dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
 }  // namespace replay::os

@@ -6,13 +6,15 @@
 #include <string_view>
 #include <vector>
 
-#include "os/file.h"
-#include "os/spawn.h"
+#include "os/own_process.h"
+#include "os/pipe.h"
+#include "os/process.h"
+#include "os/socket.h"
 
 namespace replay::os {
 
-/// A program that is sent text and answers in lines. It runs in a process group of its own, which
-/// is killed when this object or this process ends, however that happens.
+/// A program that is sent text and answers in lines. It is killed, with all that it has started,
+/// when this object or this process ends, however that happens.
 class ChildProcess {
  public:
   using Clock = std::chrono::steady_clock;
@@ -23,6 +25,10 @@ class ChildProcess {
   /// Never waits: what does not fit into the pipe is written during readLine().
   void send(std::string_view text);
 
+  /// From now on, send() and readLine() use `socket`. What was not yet sent is dropped, and the
+  /// program's standard output joins errorTail().
+  void talkOver(Socket socket);
+
   enum class Outcome { Line, Ended, TimedOut, Stopped, TooLong };
   /// `line` has no line feed, and lasts until the next call. A zero `timeout` is none.
   /// `shouldStop` is asked once the program has been silent for two seconds.
@@ -30,7 +36,7 @@ class ChildProcess {
                    const std::function<bool()>& shouldStop = {});
   [[nodiscard]] bool hasUnreadOutput() const { return taken_ < received_.size(); }
 
-  /// Closes its input, and gives it a moment to end by itself.
+  /// Closes its input and the socket, and gives it a moment to end by itself.
   void dismiss();
   /// After Ended: such as "exited with status 3".
   std::string howItEnded();
@@ -38,34 +44,22 @@ class ChildProcess {
   const std::string& errorTail();
 
  private:
-  /// Kills and reaps a process that has not been reaped.
-  struct Process {
-    Process() = default;
-    Process(const Process&) = delete;
-    Process& operator=(const Process&) = delete;
-    ~Process();
-    bool hasEnded();
-
-    int id = 0;
-    bool leadsGroup = false;
-    bool reaped = false;
-    int status = 0;
-  };
-
   /// False if nothing happened for a moment.
   bool exchange(std::chrono::milliseconds longest);
   void writePending();
+  void readAnswers();
   bool readErrors();
   void awaitEnd();
+  [[nodiscard]] bool canAnswer() const {
+    return usesSocket_ ? socket_.has_value() : output_.isOpen();
+  }
 
-  Descriptor lifeline_;
-  Descriptor input_;
-  // While we hold the reading end too, a write to a dead child cannot raise SIGPIPE.
-  Descriptor childsInput_;
-  Descriptor output_;
-  Descriptor errors_;
-  Process program_;
-  Process guard_;
+  Pipe input_;
+  Pipe output_;
+  Pipe errors_;
+  bool usesSocket_ = false;
+  std::optional<Socket> socket_;  // Empty again once the program has closed it.
+  std::optional<Process> program_;
 
   std::string pending_;
   std::size_t sent_ = 0;
@@ -77,7 +71,7 @@ class ChildProcess {
 /// Used inside a child process: it reserves standard input and output for the protocol. Whatever
 /// else the process prints then goes to standard error, and whatever else reads gets no input.
 struct ClaimedStreams {
-  ClaimedStreams();
+  ClaimedStreams() { divertStandardStreams(); }
 
   std::unique_ptr<Input> input = standardInput();
   std::unique_ptr<Output> output = standardOutput();

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -10,25 +11,34 @@
 
 namespace replay::os {
 
-/// Throws Error (Io): "`name`: cannot `action`", with the cause in errno and a remedy.
+/// Throws Error (Io): "`name`: cannot `action`", with the cause and a remedy.
+[[noreturn]] void fail(const std::string& name, std::string_view action, std::error_code cause);
+/// The same, for the cause in errno.
 [[noreturn]] void failWithErrno(const std::string& name, std::string_view action);
-/// Whether failWithErrno() threw `error` for a full disk or quota.
+/// Whether fail() threw `error` for a full disk or quota.
 bool isLackOfSpace(const Error& error);
 
-/// Owns a file descriptor.
+#ifdef _WIN32
+using DescriptorNumber = std::intptr_t;
+#else
+using DescriptorNumber = int;
+#endif
+
+/// Owns a file descriptor or, on Windows, a handle.
 class Descriptor {
  public:
-  explicit Descriptor(int number = -1) : number_(number) {}
+  explicit Descriptor(DescriptorNumber number = -1) : number_(number) {}
   Descriptor(Descriptor&& other) noexcept;
   Descriptor& operator=(Descriptor&& other) noexcept;
   ~Descriptor();
 
-  [[nodiscard]] int number() const { return number_; }
+  [[nodiscard]] bool isOpen() const { return number_ >= 0; }
+  [[nodiscard]] DescriptorNumber number() const { return number_; }
   /// Gives up ownership: the caller has to close it.
-  [[nodiscard]] int release() { return std::exchange(number_, -1); }
+  [[nodiscard]] DescriptorNumber release() { return std::exchange(number_, -1); }
 
  private:
-  int number_;
+  DescriptorNumber number_;
 };
 
 Descriptor openFolder(const std::string& path);
@@ -83,8 +93,8 @@ class SharedFile {
   static std::unique_ptr<Input> read(const std::string& path, const std::string& name);
 
  private:
-  Descriptor file_;
   std::string path_;
+  Descriptor file_;
 };
 
 /// Copies the rest of `input` to `output`.

@@ -2,24 +2,9 @@
 
 // Input and Output over an open file, for the rest of os/.
 
-#include <sys/types.h>
-
-#include "os/file.h"
+#include "os/file_calls.h"
 
 namespace replay::os {
-
-/// The permissions of a new file, before the umask.
-constexpr mode_t defaultFileMode = 0666;
-
-/// Throws Error (Io), saying that `action` failed.
-Descriptor openOrFail(const std::string& path, int flags, std::string_view action);
-/// Throws Error (Io), naming the file as `name`.
-Descriptor duplicate(const Descriptor& file, const std::string& name);
-/// Returns a path under /proc that leads to the open file, even after it is moved.
-std::string linkTo(const Descriptor& file);
-bool isRegularFile(const Descriptor& file);
-/// Whether a file has lost its last name, so that it vanishes when it is closed.
-bool wasDeleted(const Descriptor& file);
 
 class FileInput final : public Input {
  public:
@@ -29,14 +14,16 @@ class FileInput final : public Input {
 
   [[nodiscard]] const std::string& name() const override { return name_; }
   std::size_t read(std::span<std::uint8_t> buffer) override;
-  std::optional<std::uint64_t> size() override;
-  void seek(std::uint64_t offset) override { offset_ = static_cast<off_t>(offset); }
+  std::optional<std::uint64_t> size() override {
+    return canSeek_ ? std::optional<std::uint64_t>(stampOf(file_).size) : std::nullopt;
+  }
+  void seek(std::uint64_t offset) override { offset_ = offset; }
 
  private:
   Descriptor file_;
   std::string name_;
   bool canSeek_;
-  off_t offset_ = 0;
+  std::uint64_t offset_ = 0;
 };
 
 class FileOutput : public Output {

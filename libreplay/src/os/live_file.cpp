@@ -1,67 +1,25 @@
 #include "os/live_file.h"
 
-#include <fcntl.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
-#include <csignal>
-
 #include "os/atomic_output.h"
 #include "os/paths.h"
 #include "os/writer_watch.h"
 
 namespace replay::os {
-namespace {
-
-/// Blocks SIGPIPE and SIGXFSZ on this thread while it exists, so that a failed write returns an
-/// error instead of ending the process.
-class WriteSignalGuard {
- public:
-  WriteSignalGuard() {
-    ::sigemptyset(&signals_);
-    ::sigaddset(&signals_, SIGPIPE);
-    ::sigaddset(&signals_, SIGXFSZ);
-    ::pthread_sigmask(SIG_BLOCK, &signals_, &previous_);
-  }
-  WriteSignalGuard(const WriteSignalGuard&) = delete;
-  WriteSignalGuard& operator=(const WriteSignalGuard&) = delete;
-  ~WriteSignalGuard() {
-    // A failed write leaves its signal pending, and unblocking would deliver it.
-    const timespec noWait{};
-    if (std::uncaught_exceptions() > 0) ::sigtimedwait(&signals_, nullptr, &noWait);
-    ::pthread_sigmask(SIG_SETMASK, &previous_, nullptr);
-  }
-
- private:
-  sigset_t signals_{};
-  sigset_t previous_{};
-};
-
-bool fileSizeIsLimited() {
-  rlimit limit{};
-  return ::getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-}
-
-}  // namespace
 
 void LiveFile::write(Bytes bytes) {
-  // The guard costs two system calls a tick, so an ordinary file does without it.
-  std::optional<WriteSignalGuard> guard;
-  if (maySignal_) guard.emplace();
-  if (file_.number() < 0) return create(bytes);
-  FileOutput::write(bytes);
+  // Holding signals back costs two system calls a tick, so an ordinary file does without it.
+  if (!maySignal_) return FileOutput::write(bytes);
+  withoutWriteSignals([&] { file_.isOpen() ? FileOutput::write(bytes) : create(bytes); });
 }
 
 void LiveFile::create(Bytes firstBytes) {
-  if (exists(name_) && !isRegularFile(name_)) {
-    file_ = openOrFail(name_, O_WRONLY, "create it");
+  if (isSpecialFile(name_)) {
+    file_ = openOrFail(name_, Access::Write, "create it");
     return FileOutput::write(firstBytes);
   }
-  if (overwrite_ && exists(name_) && ::access(name_.c_str(), W_OK) != 0) {
-    failWithErrno(name_, "create it");
-  }
+  if (overwrite_ && exists(name_)) requireWritable(name_);
   lastKnownPath_ = followLinks(name_);
-  // The file must start with a name, or linkTo() would not follow its later renames.
+  // The file must start with a name, or currentPathOf() would not follow its later renames.
   AtomicOutput fresh(name_, {.overwrite = overwrite_, .startsNamed = true});
   announceWriter(fresh.descriptor());
   fresh.write(firstBytes);
@@ -72,7 +30,7 @@ void LiveFile::create(Bytes firstBytes) {
 }
 
 std::string LiveFile::currentPath() const {
-  for (const std::string& path : {lastKnownPath_, targetOfLink(linkTo(file_))}) {
+  for (const std::string& path : {lastKnownPath_, currentPathOf(file_)}) {
     if (stampOf(path).isSameFileAs(stampOf(file_))) return path;
   }
   return "";
@@ -88,11 +46,10 @@ std::unique_ptr<Input> LiveFile::reopen() const {
 bool LiveFile::replace(const Rewrite& rewrite) {
   const std::string path = isRegularFile(file_) ? currentPath() : "";
   if (path.empty()) return false;
-  const WriteSignalGuard guard;
   auto output =
       std::make_unique<AtomicOutput>(path, AtomicOutput::Options{.replaces = stampOf(file_)});
   Descriptor replacement = duplicate(output->descriptor(), name_);
-  rewrite(reopen(), std::move(output));
+  withoutWriteSignals([&] { rewrite(reopen(), std::move(output)); });
   file_ = std::move(replacement);
   lastKnownPath_ = path;
   return true;
@@ -119,9 +76,7 @@ void LiveFile::takePlaceOf(const LiveFile& old) {
   lastKnownPath_ = old.requirePath();
   unnamed_->publishOver(lastKnownPath_, stampOf(old.file_));
   unnamed_.reset();
-  // Only a file that was opened by its name can be found again after a rename.
-  Descriptor named(::open(lastKnownPath_.c_str(), O_RDWR | O_APPEND | O_CLOEXEC));
-  if (stampOf(named).isSameFileAs(stampOf(file_))) file_ = std::move(named);
+  keepTrackOf(file_, lastKnownPath_);
   announceWriter(file_);
 }
 

@@ -9,9 +9,17 @@
 
 namespace replay::os {
 
+#ifdef _WIN32
+constexpr const char* nullDevice = "NUL";
+#else
+constexpr const char* nullDevice = "/dev/null";
+#endif
+
 bool exists(const std::string& path);
 bool isRegularFile(const std::string& path);
 bool isFolder(const std::string& path);
+/// Whether something other than a regular file is there: a pipe, a device or a folder.
+bool isSpecialFile(const std::string& path);
 /// Whether two paths lead to one file, following links. False if either is missing.
 bool isSameFile(const std::string& a, const std::string& b);
 /// Throws Error (BadInput) if `input` and `output` are the same file. `-` is standard input.
@@ -22,6 +30,8 @@ bool isWithin(const std::string& path, const std::string& folder);
 std::uint64_t sizeOf(const std::string& path);
 
 std::string joinPath(const std::string& folder, const std::string& name);
+/// Such as "/" or "C:/".
+std::string rootOf(const std::string& path);
 std::string folderOf(const std::string& path);
 std::string fileNameOf(const std::string& path);
 /// Returns the extension in lower case, without the dot.

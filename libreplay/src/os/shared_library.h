@@ -3,7 +3,20 @@
 #include <memory>
 #include <string>
 
+#include "os/paths.h"
+
 namespace replay::os {
+
+#ifdef _WIN32
+constexpr std::string_view sharedLibrarySuffix = ".dll";
+#else
+constexpr std::string_view sharedLibrarySuffix = ".so";
+#endif
+
+/// Whether `word` is a path, and not a plain name such as that of a built-in model.
+inline bool namesSharedLibrary(const std::string& word) {
+  return fileNameOf(word) != word || extensionOf(word) == sharedLibrarySuffix.substr(1);
+}
 
 /// Keeps a shared library loaded. Copies share it.
 class SharedLibrary {

@@ -1,54 +1,58 @@
 #include "os/socket.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <netdb.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <poll.h>
-#include <sys/socket.h>
 
+#include <algorithm>
 #include <array>
-#include <cerrno>
 #include <charconv>
-#include <system_error>
 
-#include "replay/error.h"
+#ifdef _WIN32
+#include "os/windows/socket_calls.h"
+#else
+#include "os/posix/socket_calls.h"
+#endif
 
 namespace replay::os {
 namespace {
 
-void enable(const Descriptor& socket, int level, int option) {
+void enable(const SocketHandle& socket, int level, int option) {
   const int on = 1;
-  ::setsockopt(socket.number(), level, option, &on, sizeof on);
+  ::setsockopt(socket.number(), level, option, reinterpret_cast<const char*>(&on), sizeof on);
 }
 
-std::optional<std::size_t> countOf(ssize_t result) {
+/// Windows counts the bytes of one call in an int.
+int sizeForOneCall(std::size_t size) {
+  return static_cast<int>(std::min<std::size_t>(size, 1 << 20));
+}
+
+std::optional<std::size_t> countOf(std::ptrdiff_t result) {
   if (result >= 0) return result;
-  return errno == EAGAIN || errno == EINTR ? std::optional<std::size_t>(0) : std::nullopt;
+  return SocketHandle::shouldTryAgain() ? std::optional<std::size_t>(0) : std::nullopt;
 }
 
 /// A socket for the first of the host's addresses on which `use` succeeds.
 template <typename Use>
-Descriptor firstUsable(const Address& address, std::string_view action, std::string_view remedy,
-                       Use use) {
+SharedSocket firstUsable(const Address& address, std::string_view action, std::string_view remedy,
+                         Use use) {
   const auto failure = [&](std::string_view cause, std::string_view advice) {
     return Error(ErrorCode::Io,
                  fmt::format("tcp://{}: cannot {}: {}; {}", address.text(), action, cause, advice));
   };
+  SocketHandle::startUp();
   const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
   const int fault =
       ::getaddrinfo(address.host.c_str(), std::to_string(address.port).c_str(), &hints, &found);
-  if (fault != 0) throw failure(::gai_strerror(fault), "check the host's name");
-  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, ::freeaddrinfo);
-  int error = 0;
+  if (fault != 0) throw failure(SocketHandle::lookupFailure(fault), "check the host's name");
+  const std::shared_ptr<addrinfo> owner(found, ::freeaddrinfo);
+  std::string cause;
   for (const addrinfo* each = found; each != nullptr; each = each->ai_next) {
-    Descriptor socket(::socket(each->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
-    if (socket.number() >= 0 && use(socket, *each)) return socket;
-    error = errno == EINPROGRESS ? ETIMEDOUT : errno;
+    SharedSocket socket = SocketHandle::create(each->ai_family);
+    if (socket && use(*socket, each->ai_addr, static_cast<socklen_t>(each->ai_addrlen)))
+      return socket;
+    cause = SocketHandle::lastFailure();
   }
-  throw failure(std::generic_category().message(error), remedy);
+  throw failure(cause, remedy);
 }
 
 }  // namespace
@@ -76,59 +80,61 @@ std::string Address::text() const {
   return fmt::format("{}:{}", host.find(':') == std::string::npos ? host : "[" + host + "]", port);
 }
 
-Socket::Socket(Descriptor descriptor) : descriptor_(std::move(descriptor)) {
-  enable(descriptor_, IPPROTO_TCP, TCP_NODELAY);
-  enable(descriptor_, SOL_SOCKET, SO_KEEPALIVE);
+Socket::Socket(SharedSocket handle) : handle_(std::move(handle)) {
+  enable(*handle_, IPPROTO_TCP, TCP_NODELAY);
+  enable(*handle_, SOL_SOCKET, SO_KEEPALIVE);
+  handle_->neverWait();
 }
 
 std::optional<std::size_t> Socket::receive(std::span<std::uint8_t> buffer) {
-  const ssize_t count = ::recv(descriptor_.number(), buffer.data(), buffer.size(), MSG_DONTWAIT);
+  const auto count = ::recv(handle_->number(), reinterpret_cast<char*>(buffer.data()),
+                            sizeForOneCall(buffer.size()), 0);
   return count == 0 ? std::nullopt : countOf(count);
 }
 
 std::optional<std::size_t> Socket::send(Bytes bytes) {
-  return countOf(
-      ::send(descriptor_.number(), bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL));
+  return countOf(::send(handle_->number(), asText(bytes).data(), sizeForOneCall(bytes.size()),
+                        SocketHandle::sendFlags));
 }
 
+Readiness Socket::readyToReceive() { return handle_->readiness(false); }
+Readiness Socket::readyToSend() { return handle_->readiness(true); }
+
 void Socket::waitToReceive(std::chrono::milliseconds longest) {
-  pollfd wanted{descriptor_.number(), POLLIN};
-  ::poll(&wanted, 1, static_cast<int>(longest.count()));
+  waitForAny(std::array{readyToReceive()}, longest);
 }
 
 bool Socket::hangUp() {
-  ::shutdown(descriptor_.number(), SHUT_WR);
+  ::shutdown(handle_->number(), SocketHandle::stopSending);
   std::array<std::uint8_t, std::size_t{1} << 16> unwanted;
   return !receive(unwanted);
 }
 
 Socket connectTo(const Address& address) {
-  const auto connects = [](const Descriptor& socket, const addrinfo& to) {
-    const timeval patience{.tv_sec = 10};
-    ::setsockopt(socket.number(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-    return ::connect(socket.number(), to.ai_addr, to.ai_addrlen) == 0;
+  const auto connects = [](const SocketHandle& socket, const sockaddr* to, socklen_t size) {
+    socket.limitConnecting(10);
+    return ::connect(socket.number(), to, size) == 0;
   };
   return Socket(firstUsable(address, "connect", "check that it is being served there", connects));
 }
 
 Listener::Listener(const Address& address) : address_(address) {
-  const auto listens = [](const Descriptor& socket, const addrinfo& on) {
-    enable(socket, SOL_SOCKET, SO_REUSEADDR);
-    return ::bind(socket.number(), on.ai_addr, on.ai_addrlen) == 0 &&
-           ::listen(socket.number(), SOMAXCONN) == 0;
+  const auto listens = [](const SocketHandle& socket, const sockaddr* on, socklen_t size) {
+    enable(socket, SOL_SOCKET, SocketHandle::listenerOption);
+    return ::bind(socket.number(), on, size) == 0 && ::listen(socket.number(), SOMAXCONN) == 0;
   };
-  descriptor_ = firstUsable(address, "listen", "choose another port or address", listens);
-  ::fcntl(descriptor_.number(), F_SETFL, O_NONBLOCK);
+  handle_ = firstUsable(address, "listen", "choose another port or address", listens);
+  handle_->neverWait();
   // The port is in the same place for both families.
   sockaddr_in6 bound{};
   socklen_t size = sizeof bound;
-  ::getsockname(descriptor_.number(), reinterpret_cast<sockaddr*>(&bound), &size);
+  ::getsockname(handle_->number(), reinterpret_cast<sockaddr*>(&bound), &size);
   address_.port = ntohs(bound.sin6_port);
 }
 
 std::optional<Socket> Listener::accept() {
-  Descriptor accepted(::accept4(descriptor_.number(), nullptr, nullptr, SOCK_CLOEXEC));
-  if (accepted.number() < 0) return std::nullopt;
+  SharedSocket accepted = handle_->accept();
+  if (!accepted) return std::nullopt;
   return Socket(std::move(accepted));
 }
 

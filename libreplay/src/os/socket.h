@@ -5,7 +5,7 @@
 #include <chrono>
 #include <optional>
 
-#include "os/file.h"
+#include "os/pipe.h"
 
 namespace replay::os {
 
@@ -18,21 +18,27 @@ struct Address {
   [[nodiscard]] std::string text() const;
 };
 
+/// A socket of the system's, which is closed with the last copy of this.
+struct SocketHandle;
+using SharedSocket = std::shared_ptr<SocketHandle>;
+
 class Socket {
  public:
-  explicit Socket(Descriptor descriptor);
+  explicit Socket(SharedSocket handle);
 
   /// How much of `buffer` was filled; nothing once the peer has finished sending, or is gone.
   std::optional<std::size_t> receive(std::span<std::uint8_t> buffer);
   /// How much of `bytes` was taken; nothing if the peer is gone.
   std::optional<std::size_t> send(Bytes bytes);
   void waitToReceive(std::chrono::milliseconds longest);
+  Readiness readyToReceive();
+  Readiness readyToSend();
   /// Says that no more will be sent, and discards what arrives. True once the peer has hung up:
   /// closing any earlier could reset the connection, and lose what it has yet to read.
   bool hangUp();
 
  private:
-  Descriptor descriptor_;
+  SharedSocket handle_;
 };
 
 /// Throws Error (Io).
@@ -49,7 +55,7 @@ class Listener {
 
  private:
   Address address_;
-  Descriptor descriptor_;
+  SharedSocket handle_;
 };
 
 }  // namespace replay::os

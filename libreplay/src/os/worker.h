@@ -5,7 +5,8 @@
 #include <chrono>
 #include <optional>
 
-#include "os/file.h"
+#include "os/pipe.h"
+#include "os/process.h"
 
 namespace replay::os {
 
@@ -29,19 +30,24 @@ class SharedMemory {
 /// One end of a connection that carries whole messages.
 class Channel {
  public:
-  explicit Channel(Descriptor socket = Descriptor()) : socket_(std::move(socket)) {}
+  explicit Channel(Pipe pipe = Pipe()) : pipe_(std::move(pipe)) {}
 
   /// If the other end is gone, that shows in the next receive().
   void send(Bytes message);
   /// Waits for a message. Returns nothing once the other end is gone.
   std::optional<Buffer> receive();
   /// Whether receive() would return at once.
-  bool isReady() { return waitForAny({this}, {}); }
+  bool isReady();
   /// Waits until one of them is ready. Returns false if none was in time, or a signal came first.
   static bool waitForAny(const std::vector<Channel*>& channels, std::chrono::milliseconds longest);
 
  private:
-  Descriptor socket_;
+  /// The size of the first message, if all of it has arrived.
+  [[nodiscard]] std::optional<std::size_t> arrivedSize() const;
+
+  Pipe pipe_;
+  std::string received_;
+  std::size_t taken_ = 0;
 };
 
 /// The parent's handle on a worker, which is killed when this object or this process ends. What the
@@ -50,19 +56,14 @@ class Worker {
  public:
   /// A `quiet` worker prints nothing and dumps no core. Throws Error (Io).
   Worker(const SharedMemory& memory, std::size_t number, bool quiet);
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
-  ~Worker() { stop(); }
 
-  /// Once the channel has ended: such as "died of SIGSEGV (Segmentation fault)".
+  /// Once the channel has ended: see Process::howItEnded().
   std::string howItEnded();
 
   Channel channel;
 
  private:
-  int stop();
-
-  int id_ = -1;
+  std::optional<Process> process_;
 };
 
 /// The worker's side of the connection.
@@ -73,5 +74,8 @@ struct Parent {
 };
 /// Sets this process up as a worker, if that is the role that takeRole() gave.
 std::optional<Parent> becomeWorker(const std::string& role);
+/// The part of becomeWorker() that each system does in its own way. Afterwards this process ends
+/// with its parent, leaves Ctrl-C to it, and keeps `inherited` from its own children.
+void prepareAsWorker(std::int64_t parent, std::span<const DescriptorNumber> inherited, bool quiet);
 
 }  // namespace replay::os

@@ -1,44 +1,9 @@
 #include "os/writer_watch.h"
 
-#include <fcntl.h>
-
-#include <limits>
-#include <optional>
-
-#include "os/file_streams.h"
+#include "os/file_calls.h"
 #include "os/paths.h"
-#include "replay/error.h"
 
 namespace replay::os {
-namespace {
-
-/// The lock that marks a file as being written. It covers one byte far past the end, because some
-/// network file systems stop readers from reading locked bytes.
-struct flock writersLock() {
-  struct flock lock {};
-  lock.l_type = F_WRLCK;
-  lock.l_start = std::numeric_limits<off_t>::max() - 1;
-  lock.l_len = 1;
-  return lock;
-}
-
-Descriptor openToWatch(const std::string& path) {
-  return Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-}
-
-/// Returns nothing on a file system where locks do not work.
-std::optional<bool> hasWriter(const Descriptor& file) {
-  struct flock lock = writersLock();
-  if (::fcntl(file.number(), F_OFD_GETLK, &lock) != 0) return std::nullopt;
-  return lock.l_type != F_UNLCK;
-}
-
-}  // namespace
-
-void announceWriter(const Descriptor& file) {
-  struct flock lock = writersLock();
-  ::fcntl(file.number(), F_OFD_SETLK, &lock);
-}
 
 void refuseIfBeingWritten(const std::string& path) {
   if (!isRegularFile(path) || !hasWriter(openToWatch(path)).value_or(false)) return;

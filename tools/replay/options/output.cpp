@@ -1,9 +1,9 @@
 #include "cli/options/output.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "core/text.h"
+#include "os/own_process.h"
 #include "os/paths.h"
 #include "os/writer_watch.h"
 
@@ -38,7 +38,7 @@ Option& OutputOptions::declareWithoutFormat(Arguments& arguments) {
 void OutputOptions::prepare(Context& context, const std::string& listedInput) const {
   if (path == "-") {
     context.console.yieldStandardOutput();
-    if (::isatty(STDOUT_FILENO) != 0 && write.format != "jsonl" && write.format != "csv") {
+    if (os::isTerminal(stdout) && write.format != "jsonl" && write.format != "csv") {
       throw Error(ErrorCode::BadInput,
                   "a replay's bytes would garble the terminal; redirect them, or write the text "
                   "form with --format jsonl");

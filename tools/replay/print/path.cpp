@@ -1,13 +1,12 @@
 #include "cli/print/path.h"
 
-#include <unistd.h>
-
 #include "core/text.h"
+#include "os/own_process.h"
 
 namespace replay::cli {
 
 void printPath(Console& console, const std::string& path) {
-  if (::isatty(STDOUT_FILENO) != 0 || path.find('\n') != std::string::npos) {
+  if (os::isTerminal(stdout) || path.find('\n') != std::string::npos) {
     console.line(path);
   } else {
     console.verbatim(path + '\n');

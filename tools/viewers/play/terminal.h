@@ -1,13 +1,10 @@
 #pragma once
 
 #include <chrono>
-#include <cstdio>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
-
-struct screen;
 
 namespace replay::play {
 
@@ -54,9 +51,12 @@ class Terminal {
   void showFrame();
 
  private:
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> keyboard_;
-  std::string earlierLocale_;
-  screen* screen_ = nullptr;
+  /// The name of a key that types a space or a control character.
+  static std::optional<std::string> nameOfControl(char32_t code);
+  static bool mayUseColour();
+
+  struct Screen;
+  std::shared_ptr<Screen> screen_;
   bool hasColour_ = false;
 };
 

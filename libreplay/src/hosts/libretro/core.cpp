@@ -9,6 +9,7 @@
 
 #include "core/remedies.h"
 #include "os/file.h"
+#include "os/paths.h"
 #include "replay/error.h"
 
 #define REQUIRE(function) require<decltype(function)>(#function)
@@ -20,7 +21,7 @@ namespace {
 Core* theCore = nullptr;
 
 /// The core's system folder. No file can exist below it, so no local BIOS or palette changes a run.
-constexpr const char* emptyFolder = "/dev/null";
+constexpr const char* emptyFolder = os::nullDevice;
 
 /// Where work RAM starts in the maps of cores that do not flag it: Game Boy, then Advance.
 constexpr std::array<std::size_t, 5> ramAddresses = {0xC000, 0xD000, 0x10000, 0x02000000,

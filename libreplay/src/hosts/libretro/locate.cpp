@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <cstdlib>
-
 #include "hosts/libretro/emulator.h"
 #include "hosts/process_model.h"
+#include "os/own_process.h"
 #include "os/paths.h"
+#include "os/shared_library.h"
 #include "replay/error.h"
 
 namespace replay::libretro {
@@ -13,21 +13,25 @@ namespace {
 
 std::vector<std::string> coreFolders() {
   std::vector<std::string> folders;
-  if (const char* chosen = std::getenv("LIBRETRO_DIRECTORY")) folders.emplace_back(chosen);
+  if (auto chosen = os::environmentVariable("LIBRETRO_DIRECTORY")) folders.push_back(*chosen);
+#ifdef _WIN32
+  folders.emplace_back("C:/RetroArch-Win64/cores");
+#else
   folders.insert(folders.end(),
                  {"/usr/local/lib/libretro", "/usr/lib/" LIBRARY_ARCHITECTURE "/libretro",
                   "/usr/lib64/libretro", "/usr/lib/libretro"});
-  if (const char* home = std::getenv("HOME")) {
-    folders.push_back(os::joinPath(home, ".config/retroarch/cores"));
+  if (const auto home = os::environmentVariable("HOME")) {
+    folders.push_back(os::joinPath(*home, ".config/retroarch/cores"));
   }
+#endif
   return folders;
 }
 
 }  // namespace
 
 std::string findCore(const std::string& core) {
-  if (core.find('/') != std::string::npos || core.ends_with(".so")) return core;
-  const std::string file = core + "_libretro.so";
+  if (os::namesSharedLibrary(core)) return core;
+  const std::string file = fmt::format("{}_libretro{}", core, os::sharedLibrarySuffix);
   const std::vector<std::string> folders = coreFolders();
   for (const std::string& folder : folders) {
     if (std::string path = os::joinPath(folder, file); os::exists(path)) return path;

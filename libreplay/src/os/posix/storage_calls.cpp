@@ -1,6 +1,7 @@
-#include "os/storage_calls.h"
+#include "os/posix/storage_calls.h"
 
 #include <fcntl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -14,7 +15,10 @@ int close(int file) { return ::close(file); }
 
 int rename(const char* from, const char* to, bool replaces) {
   if (!replaces) {
-    const int result = ::renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
+    // An old C library has neither renameat2() nor the flag's name.
+    constexpr unsigned noReplace = 1;
+    const auto result =
+        static_cast<int>(::syscall(SYS_renameat2, AT_FDCWD, from, AT_FDCWD, to, noReplace));
     if (result == 0 || errno == EEXIST) return result;
   }
   return ::rename(from, to);

@@ -1,0 +1,17 @@
+#pragma once
+
+// Writes commands for the system's shell: /bin/sh or, on Windows, cmd.exe.
+
+#include <string>
+#include <string_view>
+
+namespace replay::os {
+
+/// Quotes `word` where it has to be, so that a person can paste it as one argument.
+std::string shellWord(std::string_view word);
+
+/// Replaces each `{}` in `command` by the environment variable `name`, as one word. The variable's
+/// value is never part of the command, so the shell cannot take it for code.
+std::string withVariableForBraces(std::string_view command, const std::string& name);
+
+}  // namespace replay::os
