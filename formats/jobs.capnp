@@ -10,7 +10,7 @@ using Cxx = import "/capnp/c++.capnp";
 using Replay = import "replay.capnp";
 $Cxx.namespace("replay::wire");
 
-# To a worker: one Job, then any number of JobItems.
+# To a worker: one Job, then any number of JobItems. An empty message tells it to end.
 
 struct Job {
   task @0 :UInt8;
@@ -28,16 +28,23 @@ struct Job {
   migrate @12 :MigrateOptions;
   testCommand @13 :Text;
   plan @14 :GamePlan;
+  wantsSchema @15 :Bool;
 }
 
 struct JobInput { name @0 :Text; copy @1 :Text; problem @2 :Text; }
-struct ModelChoice { name @0 :Text; content @1 :Text; timeoutMilliseconds @2 :Int64; }
 struct PlaybackOptions { config @0 :List(Text); forceModel @1 :Bool; }
 struct Segment { keyframe @0 :List(Int64); last @1 :List(Int64); }
 struct GamePlan { seed @0 :UInt64; ticks @1 :Int64; sources @2 :List(Text); }
 struct MigrateOptions { mapping @0 :Mapping; allowLoss @1 :Bool; }
 struct Mapping { commands @0 :List(Rename); state @1 :List(Rename); }
 struct Rename { path @0 :Text; newName @1 :List(Text); }
+
+struct ModelChoice {
+  name @0 :Text;
+  content @1 :Text;
+  timeoutMilliseconds @2 :Int64;
+  startTimeoutMilliseconds @3 :List(Int64);
+}
 
 struct JobOutput {
   paths @0 :List(Text);
@@ -81,6 +88,7 @@ struct JobResult {
   droppedBlockTypes @5 :List(UInt16);
   commands @6 :UInt64;
   rejectedCommands @7 :UInt64;
+  commandSchema @8 :List(Replay.Schema);
 }
 
 struct JobError { code @0 :UInt8; message @1 :Text; tick @2 :List(Int64); }

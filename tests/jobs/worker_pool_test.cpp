@@ -104,6 +104,14 @@ TEST_F(Pool, MakesACrashAnExitAThrowAndAHangOneItemsResult) {
   EXPECT_EQ(results[5].check.cause, std::string(1 << 20, 'a'));
 }
 
+TEST_F(Pool, GivesAModelsStartItsOwnTimeLimit) {
+  add(0, "answer");
+  job.model = {.name = "slow", .timeout = 100ms};
+  EXPECT_FALSE(run(1).at(0).error);
+  job.model = {.name = "slow", .startTimeout = 100ms};
+  EXPECT_THAT(run(1).at(0).error.value_or(JobError()).message, HasSubstr("time to start"));
+}
+
 TEST_F(Pool, NeverGivesALaterRunTheResultsOfAnAbandonedOne) {
   add(0, "answer");
   job.task = Task::Try;

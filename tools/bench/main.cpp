@@ -19,10 +19,18 @@ struct Topic {
 
 const std::vector<Topic>& topics() {
   static const std::vector<Topic> all = {
-      {"container", containerSpeed},  {"text", textSpeed},     {"scaling", scaling},
-      {"resimulation", resimulation}, {"colony", colonySpeed}, {"foreign-formats", foreignFormats},
-      {"hosted", hostedGames},        {"checks", checks},      {"large-state", largeState},
-      {"exact-fields", exactFields},  {"bindings", bindings},
+      {"container", containerSpeed},
+      {"text", textSpeed},
+      {"scaling", scaling},
+      {"resimulation", resimulation},
+      {"colony", colonySpeed},
+      {"foreign-formats", foreignFormats},
+      {"hosted", hostedGames},
+      {"engines", engines},
+      {"checks", checks},
+      {"large-state", largeState},
+      {"exact-fields", exactFields},
+      {"bindings", bindings},
   };
   return all;
 }

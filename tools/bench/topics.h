@@ -15,6 +15,7 @@ void exactFields(const Setting& setting);
 void checks(const Setting& setting);
 void colonySpeed(const Setting& setting);
 void foreignFormats(const Setting& setting);
+void engines(const Setting& setting);
 void hostedGames(const Setting& setting);
 void bindings(const Setting& setting);
 

@@ -7,22 +7,16 @@
 #include <thread>
 
 #include "core/error_from.h"
-#include "core/remedies.h"
 
 namespace replay {
 namespace {
 
-constexpr std::string_view blanks = " \t\r";
+using namespace std::chrono_literals;
+using std::chrono::milliseconds;
 
-std::string_view trimmed(std::string_view line) {
-  line.remove_prefix(std::min(line.find_first_not_of(blanks), line.size()));
-  return line.substr(0, line.find_last_not_of(blanks) + 1);
-}
-
-std::string excerpt(std::string_view line) {
-  constexpr std::size_t longest = 200;
-  return std::string(line.substr(0, longest)) + (line.size() > longest ? "..." : "");
-}
+constexpr milliseconds listenInterval = 5ms;
+constexpr milliseconds silenceBeforeProbe = 500ms;
+constexpr std::size_t mostLinesBeforeGreeting = 1'000'000;
 
 std::string lastLines(std::string_view text) {
   constexpr std::size_t most = 6;
@@ -38,88 +32,143 @@ std::string lastLines(std::string_view text) {
 
 }  // namespace
 
-Error Connection::failure(ErrorCode code, const std::string& problem) {
-  const std::string tail = lastLines(child_.errorTail());
-  return {code, tail.empty() ? problem : problem + "; its standard error ends: " + tail};
+Connection::Connection(os::Launch launch, bool offersSocket, std::function<bool()> shouldStop)
+    : shouldStop_(std::move(shouldStop)) {
+  if (offersSocket) {
+    // Where there is no network, as in some sandboxes, the pipes still work.
+    errorFrom([&] { listener_.emplace(); });
+    // Without a listener they are empty, so that the game does not inherit another run's.
+    launch.environment = {{"REPLAY_PORT", listener_ ? std::to_string(listener_->port()) : ""},
+                          {"REPLAY_TOKEN", listener_ ? listener_->token() : ""}};
+  }
+  child_.emplace(launch);
 }
 
-std::string_view Connection::nextLine(std::chrono::milliseconds timeout) {
+Error Connection::failure(ErrorCode code, const std::string& problem) {
+  const std::string tail = lastLines(filter_.skipped() + child_->errorTail());
+  if (tail.empty()) return {code, problem};
+  const bool isOnlyErrors = !usesSocket_ && filter_.skipped().empty();
+  return {code, fmt::format("{}; its {} ends: {}", problem,
+                            isOnlyErrors ? "standard error" : "output", tail)};
+}
+
+Error Connection::timeout(const TimeLimit& limit) {
+  std::string advice = "look for an endless loop or a line that is not flushed";
+  if (!hello_.empty() && usesSocket_) advice = "it has connected, so " + advice;
+  if (listener_) {
+    advice = listener_->hadCallers()
+                 ? R"(a connection must begin with the line {"token":"..."}, from REPLAY_TOKEN)"
+                 : "let it connect to REPLAY_PORT, or answer on standard output and flush that";
+  }
+  return failure(
+      ErrorCode::Timeout,
+      fmt::format("it gave no answer{} in {} s; {}; or {}", hello_.empty() ? "" : " to hello",
+                  std::chrono::duration<double>(limit.time).count(), advice, limit.remedy));
+}
+
+void Connection::switchToSocket() {
+  std::optional<os::Socket> socket = listener_->poll();
+  if (!socket) return;
+  listener_.reset();
+  child_->talkOver(std::move(*socket));
+  usesSocket_ = true;
+  filter_.forgetSuspect();
+  probe_ = Probe::None;
+  send(hello_);
+}
+
+/// Nothing if no line came in time.
+std::optional<std::string_view> Connection::nextLine(milliseconds longest) {
   using Outcome = os::ChildProcess::Outcome;
   std::string_view line;
-  const Outcome outcome = child_.readLine(line, timeout, shouldStop_);
+  const Outcome outcome = child_->readLine(line, longest);
   if (outcome == Outcome::Line) return line;
-  if (outcome == Outcome::Ended) throw failure(ErrorCode::Crashed, "it " + child_.howItEnded());
-  if (outcome == Outcome::Stopped) {
-    throw failure(ErrorCode::Timeout, "it was not answering when the run was interrupted");
-  }
   if (outcome == Outcome::TooLong) {
     throw failure(ErrorCode::Limit,
                   "its answer is past Replay's limit of 384 MiB for a line; if that is a state, "
                   "compress it or leave out what can be rebuilt, and otherwise end each answer "
                   "with a line feed");
   }
-  throw failure(ErrorCode::Timeout,
-                fmt::format("it gave no answer in {} s; look for an endless loop or, in a child "
-                            "process, a line that is not flushed; or {}",
-                            std::chrono::duration<double>(timeout).count(), remedy::raiseTimeout));
-}
-
-const Json& Connection::parse(std::string_view line) {
-  const Json* answer = document_.tryParse(line);
-  if (answer != nullptr && answer->is(Json::Type::Object)) return *answer;
-  if (line.starts_with("{\"")) {
-    const std::optional<Error> fault = errorFrom([&] { document_.parse(line); });
-    if (fault) throw failure(ErrorCode::Crashed, std::string("its answer is ") + fault->what());
-  }
+  if (outcome != Outcome::Ended) return std::nullopt;
+  const std::string ending = child_->howItEnded();
+  // A game that sends its standard output to a file may still connect.
+  if (listener_ && ending.starts_with("closed")) return std::nullopt;
   throw failure(ErrorCode::Crashed,
-                fmt::format("it printed `{}` where a JSON object was due; keep standard output for "
-                            "answers, and print all else to standard error",
-                            excerpt(trimmed(line))));
+                fmt::format("it {}{}", ending, hello_.empty() ? "" : " with no answer to hello"));
 }
 
 void Connection::send(std::string_view line) {
-  child_.send(line);
-  sentAt_ = os::ChildProcess::Clock::now();
+  if (std::exchange(probe_, Probe::None) == Probe::Sent) ++staleProbes_;
+  child_->send(line);
+  sentAt_ = Clock::now();
   answered_ = 0;
 }
 
 // Waking this process for every answer would slow the game down. So it sleeps until about half of
 // the batch's remaining answers should have come.
 void Connection::letAnswersGather(std::size_t following) {
-  using namespace std::chrono_literals;
-  if (answered_ == 0 || child_.hasUnreadOutput()) return;
-  const std::chrono::nanoseconds spent = os::ChildProcess::Clock::now() - sentAt_;
+  if (answered_ == 0 || child_->hasUnreadOutput()) return;
+  const std::chrono::nanoseconds spent = Clock::now() - sentAt_;
   const std::chrono::nanoseconds pause = std::min<std::chrono::nanoseconds>(
       spent * std::min(following / 2, 4 * answered_) / answered_, 20ms);
   if (pause > 100us) std::this_thread::sleep_for(pause);
 }
 
-const Json& Connection::receive(std::size_t following) {
-  letAnswersGather(following);
-  ++answered_;
-  std::string_view line = nextLine(timeout_);
-  // A line end too many is harmless, but a flood of them must not pass for progress.
-  for (int skipped = 0; trimmed(line).empty() && skipped < 100; ++skipped)
-    line = nextLine(timeout_);
-  return parse(line);
+bool Connection::answersProbe(const Json& object) {
+  if (object.size() > 0 || (staleProbes_ == 0 && probe_ != Probe::Sent)) return false;
+  staleProbes_ > 0 ? void(--staleProbes_) : void(probe_ = Probe::Answered);
+  return true;
 }
 
-const Json& Connection::receiveGreeting() {
-  // A limit that suits a tick may be too short for an interpreter to start.
-  constexpr std::chrono::milliseconds leastForStart = std::chrono::seconds(5);
-  const auto timeout = timeout_.count() == 0 ? timeout_ : std::max(timeout_, leastForStart);
-  std::string banner;
-  try {
-    for (int skipped = 0; skipped < 1000; ++skipped) {
-      const std::string_view line = nextLine(timeout);
-      if (line.find("\"protocol\"") != std::string_view::npos) return parse(line);
-      if (!trimmed(line).empty()) banner = excerpt(trimmed(line));
+const Json& Connection::takeBrokenAnswer() try {
+  return filter_.takeSuspect();
+} catch (const Error& error) {
+  throw failure(ErrorCode::Crashed, error.what());
+}
+
+const Json& Connection::receive(const Expected& expected, const TimeLimit& limit,
+                                std::size_t following) {
+  letAnswersGather(following);
+  ++answered_;
+  // Time is added up in short waits, so that a suspended program does not count its pause.
+  Clock::duration waited{};
+  Clock::duration silence{};
+  Clock::time_point last = Clock::now();
+  for (std::size_t skipped = 0;;) {
+    if (listener_) switchToSocket();
+    const auto line = nextLine(listener_ ? listenInterval : 50ms);
+    const Json* object = line ? filter_.objectIn(*line) : nullptr;
+    const bool isForProbe = object != nullptr && answersProbe(*object);
+    if (object != nullptr && !isForProbe && filter_.accepts(*object, expected)) return *object;
+    if (line && !isForProbe) filter_.skip(*line, expected);
+
+    const Clock::time_point now = Clock::now();
+    const auto gap = std::min<Clock::duration>(now - std::exchange(last, now), 1s);
+    waited += gap;
+    silence = line ? Clock::duration() : silence + gap;
+    const bool isLate = limit.time != 0ms && waited >= limit.time;
+    // Where `{}` is a fit answer, the first may have been that. The probe's then follows at once.
+    if (!filter_.suspect().empty() && (silence >= silenceBeforeProbe || isLate)) {
+      if (probe_ == Probe::Answered) return takeBrokenAnswer();
+      if (std::exchange(probe_, Probe::Sent) == Probe::None) child_->send("{\"op\":\"ping\"}\n");
     }
-    throw failure(ErrorCode::Crashed, "it keeps printing");
-  } catch (const Error& error) {
-    if (banner.empty()) throw;
-    throw error.at(fmt::format("`{}` is no answer to hello, having no \"protocol\"", banner));
+    if (isLate) throw timeout(limit);
+    if (waited > 2s && shouldStop_ && shouldStop_()) {
+      throw failure(ErrorCode::Timeout, "it was not answering when the run was interrupted");
+    }
+    if (line && !hello_.empty() && ++skipped == mostLinesBeforeGreeting) {
+      throw failure(ErrorCode::Crashed, "it has printed a million lines and no answer to hello");
+    }
   }
+}
+
+const Json& Connection::greet(std::string_view hello, const TimeLimit& limit) {
+  hello_ = hello;
+  send(hello);
+  const Json& answer = receive({"protocol"}, limit);
+  hello_.clear();
+  listener_.reset();
+  return answer;
 }
 
 }  // namespace replay

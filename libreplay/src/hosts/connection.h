@@ -1,43 +1,62 @@
 #pragma once
 
-#include "core/json.h"
+#include "hosts/answer_filter.h"
+#include "hosts/token_listener.h"
 #include "os/child_process.h"
 #include "replay/error.h"
 
 namespace replay {
 
+/// How long an answer may take.
+struct TimeLimit {
+  std::chrono::milliseconds time{};  ///< Zero for no limit.
+  const char* remedy = "";           ///< How to raise it.
+};
+
 /// The connection to a game in another process. It turns each way in which that can fail into an
-/// Error that ends with the last lines of the game's standard error.
+/// Error that ends with the last lines that the game printed.
 class Connection {
  public:
-  Connection(const os::Launch& launch, std::chrono::milliseconds timeout,
-             std::function<bool()> shouldStop)
-      : child_(launch), timeout_(timeout), shouldStop_(std::move(shouldStop)) {}
+  /// With `offersSocket`, the game may connect to this process instead of using its pipes.
+  Connection(os::Launch launch, bool offersSocket, std::function<bool()> shouldStop);
 
+  /// Sends the first request on whichever route the game takes, and receives its answer.
+  const Json& greet(std::string_view hello, const TimeLimit& limit);
   void send(std::string_view line);
-  /// The next answer, an object that lasts until the next call. Throws Error: Crashed or Timeout.
-  /// `following` is how many more are on their way.
-  const Json& receive(std::size_t following);
-  /// Receives the first answer. It skips the banners that engines and libraries print as they
-  /// start.
-  const Json& receiveGreeting();
+  /// The next answer, an object that lasts until the next call. What the game prints before it is
+  /// skipped, and does not extend `limit`. `following` is how many more answers are on their way.
+  /// Throws Error: Crashed or Timeout.
+  const Json& receive(const Expected& expected, const TimeLimit& limit, std::size_t following = 0);
   /// Lets a game that is idle end by itself.
-  void close() { child_.dismiss(); }
+  void close() { child_->dismiss(); }
 
-  /// `problem`, and the end of what the game wrote to standard error.
+  /// `problem`, and the end of what the game printed.
   [[nodiscard]] Error failure(ErrorCode code, const std::string& problem);
 
  private:
-  std::string_view nextLine(std::chrono::milliseconds timeout);
-  void letAnswersGather(std::size_t following);
-  const Json& parse(std::string_view line);
+  using Clock = os::ChildProcess::Clock;
 
-  os::ChildProcess child_;
-  std::chrono::milliseconds timeout_;
+  std::optional<std::string_view> nextLine(std::chrono::milliseconds longest);
+  void switchToSocket();
+  void letAnswersGather(std::size_t following);
+  bool answersProbe(const Json& object);
+  const Json& takeBrokenAnswer();
+  Error timeout(const TimeLimit& limit);
+
+  std::optional<TokenListener> listener_;  // Until the game has chosen its route.
+  std::optional<os::ChildProcess> child_;
   std::function<bool()> shouldStop_;
-  os::ChildProcess::Clock::time_point sentAt_;
+  std::string hello_;  // Until it is answered.
+  bool usesSocket_ = false;
+  AnswerFilter filter_;
+  Clock::time_point sentAt_;
   std::size_t answered_ = 0;
-  JsonDocument document_;
+
+  // A line that is no fit answer may be a stray print, or the answer, broken. To learn which, the
+  // game is sent a probe: a request that it does not know. It answers that once it is done.
+  enum class Probe { None, Sent, Answered };
+  Probe probe_ = Probe::None;
+  std::size_t staleProbes_ = 0;  // Of earlier requests, and not yet answered.
 };
 
 }  // namespace replay

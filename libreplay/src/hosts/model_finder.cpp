@@ -18,10 +18,6 @@ namespace {
 constexpr std::string_view execPrefix = "exec:";
 constexpr std::string_view hostRole = "host ";
 
-bool runsInOwnProcess(const std::string& name) {
-  return name.starts_with(execPrefix) || name.starts_with(libretro::prefix);
-}
-
 /// Playback would refuse the ROM too, but could not name its file.
 void requireRom(const ModelInfo& recorded, const std::string& path) {
   if (!recorded.name.starts_with(libretro::prefix) || recorded.content.empty()) return;
@@ -34,6 +30,12 @@ void requireRom(const ModelInfo& recorded, const std::string& path) {
 }
 
 }  // namespace
+
+bool isCommand(const std::string& name) { return name.starts_with(execPrefix); }
+
+bool runsInOwnProcess(const std::string& name) {
+  return isCommand(name) || name.starts_with(libretro::prefix);
+}
 
 bool isPluginPath(const std::string& name) {
   return !runsInOwnProcess(name) && (name.find('/') != std::string::npos || name.ends_with(".so"));
@@ -56,11 +58,11 @@ ModelFactory ModelFinder::named(const std::string& name) const {
       throw Error(ErrorCode::BadInput, name + " needs a ROM; " + remedy::addContent);
     }
     return libretro::factory(name.substr(libretro::prefix.size()), choice_.content, os::ownProgram,
-                             choice_.timeout, shouldStop);
+                             {.timeout = choice_.timeout,
+                              .shouldStop = shouldStop,
+                              .startTimeout = choice_.startTimeout});
   }
-  if (name.starts_with(execPrefix)) {
-    return commandFactory(name.substr(execPrefix.size()), choice_.timeout, shouldStop);
-  }
+  if (isCommand(name)) return kept(name, nullptr);
   if (isPluginPath(name)) {
     // It is loaded here in either case, which gives the clearest error for a wrong file.
     const ModelFactory hosted = inNewProcess(name);
@@ -75,12 +77,21 @@ ModelFactory ModelFinder::named(const std::string& name) const {
                                                name, suggestName(name, names)));
 }
 
+ModelFactory ModelFinder::kept(const std::string& name,
+                               std::shared_ptr<ProcessKeeper> keeper) const {
+  return commandFactory(name.substr(execPrefix.size()), {.timeout = choice_.timeout,
+                                                         .shouldStop = shouldStop,
+                                                         .startTimeout = choice_.startTimeout,
+                                                         .keeper = std::move(keeper)});
+}
+
 ModelFactory ModelFinder::inNewProcess(const std::string& name) const {
   if (builtIn(name) == nullptr && !isPluginPath(name)) return named(name);
   const ProcessOptions options{.name = name,
                                .timeout = choice_.timeout,
                                .role = std::string(hostRole) + name,
-                               .shouldStop = shouldStop};
+                               .shouldStop = shouldStop,
+                               .startTimeout = choice_.startTimeout};
   return {name, [options] { return createProcessModel(options); }};
 }
 

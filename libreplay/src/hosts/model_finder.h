@@ -10,6 +10,8 @@
 
 namespace replay {
 
+struct ProcessKeeper;
+
 struct ModelChoice {
   /// A built-in name, a plug-in's path, exec:COMMAND or libretro:CORE. If it is empty, each replay
   /// chooses among the built-in models. A replay can never make us run anything else.
@@ -17,6 +19,7 @@ struct ModelChoice {
   std::string content;  ///< The ROM of a libretro core.
   /// How long the model may take over one call; zero for no limit.
   std::chrono::milliseconds timeout = std::chrono::seconds(60);
+  std::optional<std::chrono::milliseconds> startTimeout;  ///< See startTimeoutFor().
 };
 
 /// All functions throw Error for a model that cannot be found or loaded.
@@ -35,6 +38,9 @@ class ModelFinder {
   /// The model of that name, with each instance in a newly started process. A plug-in is not loaded
   /// into this process, so its libraries cannot be confused with those of another build.
   [[nodiscard]] ModelFactory inNewProcess(const std::string& name) const;
+  /// The model exec:COMMAND, whose instances hand their process on through `keeper`.
+  [[nodiscard]] ModelFactory kept(const std::string& name,
+                                  std::shared_ptr<ProcessKeeper> keeper) const;
   /// Describes the built-in model of that name, if there is one.
   [[nodiscard]] std::optional<ModelInfo> builtInInfo(std::string_view name) const;
 
@@ -54,6 +60,10 @@ class ModelFinder {
 };
 
 bool isPluginPath(const std::string& name);
+/// Whether it is exec:COMMAND.
+bool isCommand(const std::string& name);
+/// Whether it is a command or an emulator.
+bool runsInOwnProcess(const std::string& name);
 
 /// Serves a model on standard input and output, if that is the role that os::takeRole() gave.
 /// Returns whether it was. This is the other end of ModelFinder::inNewProcess().

@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <deque>
 
-#include "abi/protocol.h"
-#include "hosts/connection.h"
+#include "core/remedies.h"
+#include "hosts/game_process.h"
 
 namespace replay {
 namespace {
@@ -19,9 +18,7 @@ struct Refusal {
 class ProcessModel final : public Model {
  public:
   explicit ProcessModel(ProcessOptions options) : options_(std::move(options)) { connect(); }
-  ~ProcessModel() override {
-    if (isIdle()) connection_->close();
-  }
+  ~ProcessModel() override { release(); }
 
   [[nodiscard]] ModelInfo info() const override { return greeting_.info; }
   [[nodiscard]] std::uint64_t hash() override { return hash_; }
@@ -29,16 +26,18 @@ class ProcessModel final : public Model {
   [[nodiscard]] std::size_t lookahead() const override { return options_.batch; }
 
   void start(std::uint64_t seed, std::string_view config) override {
-    const bool isSpent = options_.startsOnce && (hasStarted_ || config != config_);
+    const bool isSpent =
+        options_.startsOnce && (!isIdle() || process_->hasPlayed || config != config_);
     seed_ = seed;
     config_ = std::string(config);
     if (!isIdle() || isSpent) connect();
-    hasStarted_ = true;
+    process_->hasPlayed = true;
+    if (std::exchange(isUsed_, false)) ++options_.keeper->gamesOnUsedProcess;
     begin("start").member("seed", seed).key("config");
     const Json* parsed = scratch_.tryParse(config_.empty() ? "{}" : config_);
     parsed != nullptr ? writeJson(request_, *parsed) : void(request_.null());
     request_.key("configText").exactText(config_);
-    ask("start", true, [&](const Json& answer) { hash_ = protocol::readHash(answer); });
+    ask("start", {"hash"}, true, [&](const Json& answer) { hash_ = protocol::readHash(answer); });
   }
 
   void expect(std::span<const StepInput> steps) override {
@@ -56,10 +55,11 @@ class ProcessModel final : public Model {
 
   void step(const StepInput& input, StepOutput& output) override {
     try {
-      if (promised_.empty()) sendSteps({&input, 1});
-      if (promised_.front() != input.tick) misuse();
-      promised_.pop_front();
-      receive(false, [&](const Json& answer) {
+      if (!process_) misuse();
+      if (isIdle()) sendSteps({&input, 1});
+      if (process_->promised.front() != input.tick) misuse();
+      process_->promised.pop_front();
+      receive({"hash", false, input.tick}, stepLimit(), false, [&](const Json& answer) {
         const Json& tick = answer.get("tick");
         if (tick.asInteger<std::int64_t>() != input.tick.value) {
           tick.fail(fmt::format("it is {}; answer each step once, in order", tick.raw()));
@@ -80,7 +80,7 @@ class ProcessModel final : public Model {
     if (!isIdle()) start(seed_, config_);
     protocol::writePayload(begin("load").key("save"), greeting_.saveSchema(), save, scratch_);
     bool loaded = false;
-    ask("load", true, [&](const Json& answer) {
+    ask("load", {"hash", true}, true, [&](const Json& answer) {
       loaded = answer.size() > 0;
       if (loaded) hash_ = protocol::readHash(answer);
     });
@@ -100,7 +100,7 @@ class ProcessModel final : public Model {
     void propose(Tick tick, std::vector<Buffer>& payloads) override {
       if (std::exchange(process_, model_.processes_) != model_.processes_) model_.seat(options_);
       model_.begin("propose").member("tick", tick).key("source").exactText(options_.source);
-      model_.ask("propose", false, [&](const Json& answer) {
+      model_.ask("propose", {"commands"}, false, [&](const Json& answer) {
         ValueParser parser(model_.greeting_.info.commandSchema);
         for (const Json& command : answer.get("commands").asArray()) {
           payloads.push_back(toBuffer(parser.parse(command)));
@@ -114,35 +114,47 @@ class ProcessModel final : public Model {
     int process_;
   };
 
-  [[nodiscard]] bool isIdle() const { return connection_ != nullptr && promised_.empty(); }
+  [[nodiscard]] bool isIdle() const { return process_ && process_->promised.empty(); }
+  [[nodiscard]] TimeLimit stepLimit() const { return {options_.timeout, remedy::raiseTimeout}; }
+  [[nodiscard]] TimeLimit startLimit() const {
+    return {startTimeoutFor(options_.timeout, options_.startTimeout), remedy::raiseStartTimeout};
+  }
 
   [[noreturn]] void misuse() const {
-    throw Error(connection_ ? ErrorCode::BadInput : ErrorCode::Crashed,
-                connection_ ? "it was promised other steps; start it or load a save first"
-                            : "it has failed earlier; start it or load a save first");
+    throw Error(process_ ? ErrorCode::BadInput : ErrorCode::Crashed,
+                process_ ? "it was promised other steps; start it or load a save first"
+                         : "it has failed earlier; start it or load a save first");
   }
 
-  void disconnect() {
-    connection_.reset();
-    promised_.clear();
+  void release() {
+    if (options_.keeper && process_) options_.keeper->idle = std::move(process_);
+    process_.reset();
   }
 
-  void connect() try {
-    disconnect();
-    std::vector<std::string> words = options_.words;
-    if (options_.startsOnce) words.push_back(config_);
-    connection_ = std::make_unique<Connection>(os::Launch{words, options_.role}, options_.timeout,
-                                               options_.shouldStop);
+  void connect() {
+    release();
+    if (options_.keeper) process_ = options_.keeper->take();
+    isUsed_ = process_ && process_->hasPlayed;
+    if (!process_) launch();
+    greeting_ = process_->greeting;
     ++processes_;
-    hasStarted_ = false;
-    connection_->send(
-        begin("hello").member("protocol", protocol::version).endObject().endLine().text());
-    const Json& answer = connection_->receiveGreeting();
-    if (const Json* error = answer.find("error")) throw Error(ErrorCode::Io, error->asExactText());
-    greeting_ = protocol::readGreeting(answer);
-  } catch (const Error& error) {
-    disconnect();
-    throw Error(ErrorCode::Io, error.what()).at(options_.name + ": the game did not start");
+  }
+
+  void launch() {
+    ProcessKeeper* keeper = options_.keeper.get();
+    if (keeper != nullptr && keeper->startFailure) throw Error(*keeper->startFailure);
+    os::Launch launch{options_.words, options_.role, options_.shellCommand};
+    if (options_.startsOnce) launch.words.push_back(config_);
+    try {
+      process_ = std::make_unique<GameProcess>(launch, startLimit(), options_.shouldStop);
+    } catch (const Error& error) {
+      const std::string place = options_.name + ": the game did not start";
+      const bool neverStarts =
+          keeper != nullptr && keeper->starts == 0 && error.code() == ErrorCode::Timeout;
+      if (neverStarts) keeper->startFailure = Error(ErrorCode::Io, error.what()).at(place);
+      throw Error(ErrorCode::Io, error.what()).at(place);
+    }
+    if (keeper != nullptr) ++keeper->starts;
   }
 
   JsonWriter& begin(std::string_view operation) {
@@ -186,14 +198,15 @@ class ProcessModel final : public Model {
       }
       request_.endArray();
     }
-    connection_->send(request_.endArray().endObject().endLine().text());
-    for (const StepInput& step : steps) promised_.push_back(step.tick);
+    process_->connection.send(request_.endArray().endObject().endLine().text());
+    for (const StepInput& step : steps) process_->promised.push_back(step.tick);
   }
 
   /// Hands the next answer to `read`. Any failure but a refusal ends the process.
   template <typename Read>
-  void receive(bool mayRefuse, const Read& read) try {
-    const Json& answer = connection_->receive(promised_.size());
+  void receive(const Expected& expected, const TimeLimit& limit, bool mayRefuse,
+               const Read& read) try {
+    const Json& answer = process_->connection.receive(expected, limit, process_->promised.size());
     std::string problem;
     try {
       const Json* error = answer.find("error");
@@ -204,18 +217,19 @@ class ProcessModel final : public Model {
       if (error.code() == ErrorCode::Limit) throw;
       problem = fmt::format("its answer breaks the protocol: {}", error.what());
     }
-    throw connection_->failure(ErrorCode::Crashed, problem);
+    throw process_->connection.failure(ErrorCode::Crashed, problem);
   } catch (const Error&) {
-    disconnect();
+    process_->hasFailed = true;
+    process_.reset();
     throw;
   }
 
   /// Ends the request that was begun, and sends it.
-  void ask(std::string_view operation, bool mayRefuse,
+  void ask(std::string_view operation, const Expected& expected, bool mayRefuse,
            const std::function<void(const Json&)>& read) try {
     if (!isIdle()) misuse();
-    connection_->send(request_.endObject().endLine().text());
-    receive(mayRefuse, read);
+    process_->connection.send(request_.endObject().endLine().text());
+    receive(expected, operation == "start" ? startLimit() : stepLimit(), mayRefuse, read);
   } catch (const Refusal& refusal) {
     throw Error(ErrorCode::BadInput, refusal.reason);
   } catch (const Error& error) {
@@ -225,7 +239,7 @@ class ProcessModel final : public Model {
   std::optional<Buffer> fetch(std::string_view what, const Schema& schema) {
     std::optional<Buffer> state;
     begin(what);
-    ask(what, false, [&](const Json& answer) {
+    ask(what, {what, true}, false, [&](const Json& answer) {
       if (answer.size() > 0) state = toBuffer(ValueParser(schema).parse(answer.get(what)));
     });
     return state;
@@ -235,20 +249,19 @@ class ProcessModel final : public Model {
     begin("ai").key("source").exactText(options.source).key("style").exactText(options.style);
     request_.member("seed", options.seed);
     bool seated = false;
-    ask("ai", true,
+    ask("ai", {"ai", true}, true,
         [&](const Json& answer) { seated = answer.size() > 0 && answer.get("ai").asBool(); });
     return seated;
   }
 
   ProcessOptions options_;
-  std::unique_ptr<Connection> connection_;
+  std::unique_ptr<GameProcess> process_;  // Null after a failure.
+  bool isUsed_ = false;  // The process came from the keeper, and has played before.
   int processes_ = 0;
   protocol::Greeting greeting_;
-  bool hasStarted_ = false;
   std::uint64_t seed_ = 0;
   std::string config_;
   std::uint64_t hash_ = 0;
-  std::deque<Tick> promised_;  // Sent, and not yet answered.
   JsonWriter request_;
   JsonDocument scratch_;
 };
@@ -259,12 +272,15 @@ std::unique_ptr<Model> createProcessModel(ProcessOptions options) {
   return std::make_unique<ProcessModel>(std::move(options));
 }
 
-ModelFactory commandFactory(const std::string& command, std::chrono::milliseconds timeout,
-                            const std::function<bool()>& shouldStop) {
-  const ProcessOptions options{.name = "exec:" + command,
-                               .words = {"/bin/sh", "-c", command},
-                               .timeout = timeout,
-                               .shouldStop = shouldStop};
+std::chrono::milliseconds startTimeoutFor(std::chrono::milliseconds timeout,
+                                          std::optional<std::chrono::milliseconds> chosen) {
+  constexpr std::chrono::milliseconds usual = std::chrono::seconds(60);
+  return chosen.value_or(timeout.count() == 0 ? timeout : std::max(timeout, usual));
+}
+
+ModelFactory commandFactory(const std::string& command, ProcessOptions options) {
+  options.name = "exec:" + command;
+  options.shellCommand = command;
   return {options.name, [options] { return createProcessModel(options); }};
 }
 

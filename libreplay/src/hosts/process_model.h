@@ -6,6 +6,8 @@
 
 namespace replay {
 
+struct ProcessKeeper;
+
 struct ProcessOptions {
   std::string name;                ///< What messages call the game.
   std::vector<std::string> words;  ///< The program's path and its arguments.
@@ -18,8 +20,18 @@ struct ProcessOptions {
   /// If set, the game is served by this very program, started in that role: see os::Launch. It is
   /// then sent payloads and source ids exactly as a model in this process would get them.
   std::string role;
-  std::function<bool()> shouldStop;  ///< See os::ChildProcess::readLine().
+  std::function<bool()> shouldStop;  ///< Is asked once an answer has taken two seconds.
+  /// In place of `words`. Such a game may also connect over a socket.
+  std::optional<std::string> shellCommand;
+  std::optional<std::chrono::milliseconds> startTimeout;  ///< See startTimeoutFor().
+  /// If set, a model takes its process from there, and leaves it there when it ends.
+  std::shared_ptr<ProcessKeeper> keeper;
 };
+
+/// How long a game may take to come up, and again to start a game; zero for no limit. Unless it is
+/// `chosen`, that is a minute, or the `timeout` of any other call if that is longer.
+std::chrono::milliseconds startTimeoutFor(std::chrono::milliseconds timeout,
+                                          std::optional<std::chrono::milliseconds> chosen);
 
 /// Runs a game in another process, over the line protocol. Throws Error (Io) if that does not get
 /// as far as its greeting. The model throws Error (Crashed or Timeout) if it fails later, after
@@ -27,7 +39,6 @@ struct ProcessOptions {
 std::unique_ptr<Model> createProcessModel(ProcessOptions options);
 
 /// The model exec:COMMAND. The shell runs the command.
-ModelFactory commandFactory(const std::string& command, std::chrono::milliseconds timeout,
-                            const std::function<bool()>& shouldStop = {});
+ModelFactory commandFactory(const std::string& command, ProcessOptions options);
 
 }  // namespace replay

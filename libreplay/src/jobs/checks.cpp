@@ -57,7 +57,8 @@ void verifyInWorkers(Job job, const Workers& workers, const ModelFinder& models,
   job.task = Task::Verify;
   if (!split) {
     WorkerPool(job, workers).run(job.inputs.size(), [&](std::size_t index, JobResult& result) {
-      Verified verified{verdictOf(result, [&] { return openInput(job, index, models); })};
+      Verified verified{verdictOf(result, [&] { return openInput(job, index, models); }),
+                        std::nullopt, std::move(result.commandSchema)};
       return onResult(index, verified);
     });
     return;

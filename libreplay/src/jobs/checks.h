@@ -10,6 +10,7 @@ struct Verified {
   CheckResult result;
   /// The keyframe that the failing run started from, if it did not start from the start.
   std::optional<Tick> fromKeyframe;
+  std::optional<Schema> commandSchema;  ///< The model's, if the job wants it and a worker got it.
 };
 
 /// `split` takes the inputs in turn, and verifies the segments of each in parallel. `onResult`

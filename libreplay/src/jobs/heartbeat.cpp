@@ -1,5 +1,7 @@
 #include "jobs/heartbeat.h"
 
+#include "hosts/model_finder.h"
+
 namespace replay {
 namespace {
 
@@ -18,7 +20,9 @@ class Beat {
 class WatchedModel final : public Model {
  public:
   WatchedModel(const ModelFactory& factory, Heartbeat& heartbeat) : heartbeat_(heartbeat) {
-    const Beat beat = longCall();
+    const std::uint64_t launch =
+        runsInOwnProcess(factory.name) ? Heartbeat::Launching | Heartbeat::TimesItself : 0;
+    const Beat beat(heartbeat_, flags_ | Heartbeat::Starting | launch);
     model_ = factory.create();
     if (model_->lookahead() > 0) flags_ |= Heartbeat::TimesItself;
   }
@@ -34,7 +38,7 @@ class WatchedModel final : public Model {
     return model_->info();
   }
   void start(std::uint64_t seed, std::string_view config) override {
-    const Beat beat = longCall();
+    const Beat beat(heartbeat_, flags_ | Heartbeat::Starting);
     model_->start(seed, config);
   }
   void step(const StepInput& input, StepOutput& output) override {

@@ -18,7 +18,9 @@ struct alignas(64) Heartbeat {
     Running = 1,
     Stepping = 2,  ///< It is part of a tick, so it should be short. A start or a save may be long.
     TimesItself = 4,  ///< The model is in another process, and has a timeout of its own.
-    AllFlags = 7,
+    Starting = 8,     ///< It creates the model or starts a game, which has a time limit of its own.
+    Launching = 16,   ///< It waits for a game's process to come up.
+    AllFlags = 31,
   };
   static constexpr auto relaxed = std::memory_order_relaxed;
 

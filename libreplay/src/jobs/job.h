@@ -65,6 +65,7 @@ struct Job {
   MigrateOptions migrate;
   std::string testCommand;  ///< Judges candidates in place of the model. See TestCommand.
   GamePlan plan;
+  bool wantsSchema = false;  ///< Verify also reports the model's command schema.
 };
 
 struct JobItem {
@@ -95,6 +96,7 @@ struct JobResult {
   std::vector<std::uint16_t> droppedBlockTypes;
   std::uint64_t commands = 0;  ///< Of a random game.
   std::uint64_t rejectedCommands = 0;
+  std::optional<Schema> commandSchema;  ///< See Job::wantsSchema.
 
   /// The crash or hang in `error`, or else `check`. Throws any other error.
   [[nodiscard]] CheckResult outcome() const;

@@ -22,10 +22,10 @@ concept RefersTo = std::same_as<std::remove_const_t<Reference>, Type>;
   }
 
 MEMBERS(Job, task, inputs, inputFormat, commandSchema, model, otherBuild, playback, output,
-        everyKeyframe, segments, sync, bless, migrate, testCommand, plan)
+        everyKeyframe, segments, sync, bless, migrate, testCommand, plan, wantsSchema)
 MEMBERS(JobInput, name, copy, problem)
 MEMBERS(JobOutput, paths, sharedFile, format, compression, overwrite, createsFolders, isDryRun)
-MEMBERS(ModelChoice, name, content, timeout)
+MEMBERS(ModelChoice, name, content, timeout, startTimeout)
 MEMBERS(PlaybackOptions, config, forceModel)
 MEMBERS(Segment, keyframe, last)
 MEMBERS(GamePlan, seed, ticks, sources)
@@ -37,7 +37,7 @@ MEMBERS(JobItem, index, candidate, mode, saveUpTo)
 MEMBERS(Candidate, picks, ticks)
 MEMBERS(WorkerReply, result, isFinal, nextItem)
 MEMBERS(JobResult, error, notes, check, sync, migration, droppedBlockTypes, commands,
-        rejectedCommands)
+        rejectedCommands, commandSchema)
 MEMBERS(JobError, code, message, tick)
 MEMBERS(CheckResult, verdict, cause, failingTick, divergence, fields, fieldsTick, commandsAround,
         lastAgreeingTick, agreesAgainTick, ticks, complete, hashesChecked, keyframesChecked,

@@ -26,6 +26,22 @@ TaskRunner::TaskRunner(const Job& job, std::vector<ModelFactory> builtInModels,
 }
 
 JobResult TaskRunner::run(const JobItem& item) {
+  waitsForClock_ = !hasWaitedForClock_;
+  // A search confirms only its result on a new process, and not each candidate.
+  if (job_.task == Task::Try || item.saveUpTo) return attempt(item, true);
+  return reuse_.run(
+      job_.task, item.index,
+      {[this](std::size_t index, bool mayWrite) { return attempt({index}, mayWrite); },
+       [this](std::size_t index) { return nameOf(index); }});
+}
+
+std::string TaskRunner::nameOf(std::size_t item) const {
+  if (job_.task == Task::Explore) return fmt::format("game {}", item);
+  if (job_.task == Task::VerifySegment) return fmt::format("stretch {}", item + 1);
+  return job_.inputs.at(item).name;
+}
+
+JobResult TaskRunner::attempt(const JobItem& item, bool mayWrite) {
   result_ = {};
   const std::optional<Error> error = errorFrom([&] {
     switch (job_.task) {
@@ -37,7 +53,7 @@ JobResult TaskRunner::run(const JobItem& item) {
         return syncTestInput(item.index);
       case Task::Bless:
       case Task::Migrate:
-        return rewriteInput(item.index);
+        return rewriteInput(item.index, mayWrite);
       case Task::Convert:
         return convertInput(item.index);
       case Task::Try:
@@ -55,14 +71,20 @@ std::unique_ptr<RecordReader> TaskRunner::open(std::size_t index) {
   return openInput(job_, index, models_, note_);
 }
 
-Build TaskRunner::buildOf(const ModelFactory& model) {
+Build TaskRunner::buildOf(const ModelFactory& model, ProcessReuse::Side side) {
+  if (isCommand(model.name)) {
+    const Build kept = reuse_.buildOf(models_, model.name, side);
+    return {watched(kept.model, heartbeat_), watched(kept.inNewProcess, heartbeat_)};
+  }
   const auto inNewProcess = [this, name = model.name] {
     return models_.inNewProcess(name).create();
   };
   return {watched(model, heartbeat_), watched({model.name, inNewProcess}, heartbeat_)};
 }
 
-Build TaskRunner::otherBuild() { return buildOf(models_.inNewProcess(job_.otherBuild)); }
+Build TaskRunner::otherBuild() {
+  return buildOf(models_.inNewProcess(job_.otherBuild), ProcessReuse::Side::Other);
+}
 
 Model* TaskRunner::otherInstance() {
   if (!hostedInstance_ && !job_.otherBuild.empty()) hostedInstance_ = otherBuild().model.create();
@@ -78,13 +100,20 @@ CheckResult TaskRunner::verifyWatched(
     onProgress_(result_);
     return true;
   };
-  CheckResult result = verifyOnce(reader, *build.model.create(), options, {.onDivergence = report});
+  auto model = build.model.create();
+  if (job_.wantsSchema) result_.commandSchema = model->info().commandSchema;
+  CheckResult result = verifyOnce(reader, *model, options, {.onDivergence = report});
+  model.reset();
   if (result.verdict != Verdict::Diverged) return result;
+  const std::size_t notes = result.notes.size();
   const auto error = errorFrom(
       [&] { explainBySecondRun(result, *reopen(), *build.inNewProcess.create(), options); });
   if (error)
     result.notes.push_back(
         fmt::format("A second run, to rule out nondeterminism, failed: {}", error->what()));
+  // The second run adds a note if it ends in some other way.
+  if (result.divergence != Divergence::Nondeterministic && result.notes.size() == notes)
+    reuse_.markConfirmed();
   return result;
 }
 
@@ -117,7 +146,7 @@ void TaskRunner::verifySegment(std::size_t index) {
 void TaskRunner::syncTestInput(std::size_t index) {
   const auto reader = makeSeekable(open(index));
   SyncOptions options = job_.sync;
-  options.waitsForClock = options.waitsForClock && !hasWaitedForClock_;
+  options.waitsForClock = options.waitsForClock && waitsForClock_;
   result_.sync = syncTest(*reader, buildOf(models_.require(*reader)), job_.playback, options,
                           [&](const SyncReport& soFar) {
                             result_.sync = soFar;
@@ -126,7 +155,7 @@ void TaskRunner::syncTestInput(std::size_t index) {
   hasWaitedForClock_ = hasWaitedForClock_ || result_.sync->waitedForClock;
 }
 
-void TaskRunner::rewriteInput(std::size_t index) {
+void TaskRunner::rewriteInput(std::size_t index, bool mayWrite) {
   const bool isInPlace = job_.output.sharedFile.empty();
   const auto inPlace =
       isInPlace ? std::optional<InPlace>(std::in_place, job_, index) : std::nullopt;
@@ -134,8 +163,9 @@ void TaskRunner::rewriteInput(std::size_t index) {
   const Build build = buildOf(models_.require(*reader));
   BlessOptions options = job_.bless;
   options.alwaysWrite = !isInPlace;
-  options.waitsForClock = options.waitsForClock && !hasWaitedForClock_;
+  options.waitsForClock = options.waitsForClock && waitsForClock_;
   const auto write = [&](RecordReader& renewed) {
+    if (!mayWrite) return;
     if (inPlace) return inPlace->write(renewed, reader->ending());
     Writer writer(os::SharedFile::write(job_.output.sharedFile), renewed.header());
     copy(renewed, writer);
@@ -149,6 +179,8 @@ void TaskRunner::rewriteInput(std::size_t index) {
                           : Migration{bless(*reader, build, job_.playback, options, hooks)};
   Blessing& blessing = result_.migration->blessing;
   blessing.written = blessing.written && !job_.output.isDryRun;
+  // It objects to rejections only after a new process has given the same ones.
+  if (blessing.refusal.cause.ends_with(remedy::acceptRejections)) reuse_.markConfirmed();
   hasWaitedForClock_ = hasWaitedForClock_ || (blessing.changes.any() && blessing.refusal.isOk());
 }
 
@@ -173,7 +205,7 @@ void TaskRunner::tryCandidate(const JobItem& item) {
   if (!script_) script_ = Script::read(*open(0));
   if (job_.testCommand.empty()) {
     if (!trial_) {
-      tested_ = watched(models_.chosenOrDefault(), heartbeat_);
+      tested_ = buildOf(models_.chosenOrDefault()).model;
       trial_.emplace(*script_, tested_, otherInstance(), forceModel);
     }
     result_.check = trial_->run(item.candidate, item.mode);
@@ -189,7 +221,7 @@ void TaskRunner::tryCandidate(const JobItem& item) {
 }
 
 void TaskRunner::playGame(const JobItem& item) {
-  const ModelFactory tested = watched(models_.chosenOrDefault(), heartbeat_);
+  const ModelFactory tested = buildOf(models_.chosenOrDefault()).model;
   const Corpus corpus{job_.inputs.size(), [&](std::size_t index) { return open(index); }};
   const PlayedGame game = playRandomGame(job_.plan, item.index, corpus, *tested.create(),
                                          job_.playback, item.saveUpTo.value_or(never));
@@ -203,6 +235,7 @@ void TaskRunner::playGame(const JobItem& item) {
   if (game.failure.isOk() && otherInstance() != nullptr) {
     result_.check = Trial(game.script, tested, otherInstance(), job_.playback.forceModel)
                         .run(whole, TrialMode::FromStart);
+    if (isCommand(job_.otherBuild)) hostedInstance_.reset();  // Its process is kept.
   }
   result_.check.ticks = whole.ticks;
   result_.commands = whole.picks.size();

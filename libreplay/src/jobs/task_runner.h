@@ -2,6 +2,7 @@
 
 #include "jobs/heartbeat.h"
 #include "jobs/job.h"
+#include "jobs/process_reuse.h"
 
 namespace replay {
 
@@ -16,8 +17,10 @@ class TaskRunner {
   JobResult run(const JobItem& item);
 
  private:
+  JobResult attempt(const JobItem& item, bool mayWrite);
+  [[nodiscard]] std::string nameOf(std::size_t item) const;
   std::unique_ptr<RecordReader> open(std::size_t index);
-  Build buildOf(const ModelFactory& model);
+  Build buildOf(const ModelFactory& model, ProcessReuse::Side side = ProcessReuse::Side::Tested);
   Build otherBuild();
   Model* otherInstance();
 
@@ -26,7 +29,7 @@ class TaskRunner {
   void verifyInput(std::size_t index);
   void verifySegment(std::size_t index);
   void syncTestInput(std::size_t index);
-  void rewriteInput(std::size_t index);
+  void rewriteInput(std::size_t index, bool mayWrite);
   void convertInput(std::size_t index);
   void tryCandidate(const JobItem& item);
   void playGame(const JobItem& item);
@@ -39,8 +42,10 @@ class TaskRunner {
   JobResult result_;
   /// Once in each worker is enough to catch a game that reads a clock of whole seconds.
   bool hasWaitedForClock_ = false;
+  bool waitsForClock_ = true;  // The same for every attempt at an item.
 
   // These are kept from one item to the next.
+  ProcessReuse reuse_;
   std::unique_ptr<RecordReader> onlyInput_;
   std::optional<Script> script_;
   ModelFactory tested_;

@@ -27,6 +27,7 @@ bool serveIfWorker(const std::vector<ModelFactory>& builtInModels) {
                       channel.send(encodeMessage(WorkerReply{soFar, false}));
                     });
   while (const std::optional<Buffer> message = channel.receive()) {
+    if (message->empty()) break;
     for (std::optional item = decodeMessage<JobItem>(*message); item;) {
       WorkerReply reply{runner.run(*item)};
       std::fflush(stdout);

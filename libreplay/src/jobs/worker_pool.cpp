@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "core/remedies.h"
+#include "hosts/process_model.h"
 #include "jobs/messages.h"
 
 namespace replay {
@@ -24,9 +25,19 @@ double secondsIn(std::chrono::milliseconds time) {
 
 WorkerPool::WorkerPool(const Job& job, Workers options)
     : job_(encodeMessage(job)),
-      timeout_(job.model.timeout),
+      model_(job.model),
+      keepsGames_(isCommand(job.model.name) || isCommand(job.otherBuild)),
       options_(std::move(options)),
       seats_(std::clamp<std::size_t>(options_.count, 1, SharedState::mostWorkers)) {}
+
+// Killing a worker kills the game that it keeps. An idle one is asked to end instead, so that the
+// game can write its logs or its coverage data.
+WorkerPool::~WorkerPool() {
+  if (!keepsGames_) return;
+  std::erase_if(seats_, [](const Seat& seat) { return seat.busy || !seat.worker; });
+  for (const Seat& seat : seats_) seat.worker->channel.send({});
+  for (const Seat& seat : seats_) os::Channel::waitForAny({&seat.worker->channel}, 2s);
+}
 
 bool WorkerPool::run(std::size_t count, const OnResult& onResult,
                      const std::function<JobItem(std::size_t)>& itemAt) {
@@ -163,20 +174,26 @@ void WorkerPool::watch(Seat& seat) {
   // While results are unread, the worker is already on a later item than the seat's.
   if (seat.worker->channel.isReady()) return;
 
-  const Clock::duration patience = (call & Heartbeat::Stepping) != 0
-                                       ? std::max<Clock::duration>(3s, 3 * longestStep_)
-                                       : std::max<Clock::duration>(10s, 3 * longestOtherCall_);
-  if (timeout_ > 0ms && seat.silence >= timeout_ && (call & Heartbeat::TimesItself) == 0) {
-    replaceWorker(seat, ErrorCode::Timeout,
-                  fmt::format("it made no progress for {} s; if it is only slow, {}",
-                              secondsIn(timeout_), remedy::raiseTimeout));
-  } else if (isTimeUp_ && seat.silence >= patience) {
+  const bool isStarting = (call & Heartbeat::Starting) != 0;
+  const bool isLaunching = (call & Heartbeat::Launching) != 0;
+  const auto timeout =
+      isStarting ? startTimeoutFor(model_.timeout, model_.startTimeout) : model_.timeout;
+  Clock::duration patience = (call & Heartbeat::Stepping) != 0
+                                 ? std::max<Clock::duration>(3s, 3 * longestStep_)
+                                 : std::max<Clock::duration>(10s, 3 * longestOtherCall_);
+  if (isStarting) patience = std::max<Clock::duration>(patience, model_.startTimeout.value_or(0ms));
+  if (timeout > 0ms && seat.silence >= timeout && (call & Heartbeat::TimesItself) == 0) {
+    replaceWorker(
+        seat, ErrorCode::Timeout,
+        fmt::format("it made no progress for {} s; if it is only slow, {}", secondsIn(timeout),
+                    isStarting ? remedy::raiseStartTimeout : remedy::raiseTimeout));
+  } else if (isTimeUp_ && seat.silence >= patience && !isLaunching) {
     replaceWorker(
         seat, ErrorCode::Timeout,
         fmt::format(
             "it had made no progress for {} s when the search ended; if it is only slow, {}",
             std::chrono::floor<std::chrono::seconds>(seat.silence).count(), remedy::raiseBudget));
-  } else if (isTimeUp_ && !options_.finishesItems && !isSilent) {
+  } else if (isTimeUp_ && !options_.finishesItems && (!isSilent || isLaunching)) {
     unfinishedItems += seat.item ? 1 : 0;
     seat = {};
   }

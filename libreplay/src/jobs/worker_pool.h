@@ -27,6 +27,9 @@ class WorkerPool {
   using OnResult = std::function<bool(std::size_t index, JobResult& result)>;
 
   WorkerPool(const Job& job, Workers options);
+  WorkerPool(const WorkerPool&) = delete;
+  WorkerPool& operator=(const WorkerPool&) = delete;
+  ~WorkerPool();
 
   /// Returns whether all `count` results were delivered. Items that were under way when it ended
   /// are ignored in the next run. `itemAt` is needed only if an item is more than its index.
@@ -61,7 +64,8 @@ class WorkerPool {
   bool deliverFirst(const OnResult& onResult);
 
   Buffer job_;
-  std::chrono::milliseconds timeout_;
+  ModelChoice model_;
+  bool keepsGames_;
   Workers options_;
   os::SharedMemory memory_{sizeof(SharedState)};
   SharedState& shared_ = *static_cast<SharedState*>(memory_.start());

@@ -29,7 +29,8 @@ std::string withoutNumbers(std::string_view text) {
 /// The message about a crashed program ends with its log, which differs from run to run. The log's
 /// last line is kept if the program exited by itself, since it then tends to name the exception.
 std::string withoutLog(const std::string& cause) {
-  constexpr std::string_view lead = "; its standard error ends: ";
+  std::string_view lead = "; its standard error ends: ";
+  if (cause.find(lead) == std::string::npos) lead = "; its output ends: ";
   const std::size_t log = cause.find(lead);
   if (log == std::string::npos) return cause;
   std::string head = cause.substr(0, log);

@@ -25,8 +25,6 @@ def misbehave(tick):
     elif fault == "hangs":
         open("hanging", "w").close()
         time.sleep(600)
-    elif fault == "prints":
-        print("debug: x is 5", flush=True)
     elif fault == "repeats":
         answer({"tick": tick - 1, "hash": "00"})
     elif fault == "misspells":

@@ -35,6 +35,9 @@ void ModelOptions::declare(Arguments& arguments) {
   arguments.add("--timeout", "SECONDS",
                 "How long the game may take over one tick; 0 for no limit (default: 60)",
                 [this](const std::string& given) { timeout = parseSeconds(given); });
+  arguments.add("--start-timeout", "SECONDS",
+                "How long the game may take to start (default: 60, or --timeout if that is more)",
+                [this](const std::string& given) { startTimeout = parseSeconds(given); });
   arguments.flag("--force-model", playback.forceModel,
                  "Run it even on a replay of another model or content");
 }

@@ -17,6 +17,7 @@ std::string withFlags(std::string message) {
       {remedy::addContent, "add --content FILE"},
       {remedy::giveContent, "give --content"},
       {remedy::raiseTimeout, "raise --timeout"},
+      {remedy::raiseStartTimeout, "raise --start-timeout"},
       {remedy::raiseBudget, "raise --budget"},
       {remedy::testTimeout, "--timeout"},
       {remedy::otherBuild, "the --against model"},

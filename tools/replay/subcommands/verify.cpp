@@ -95,15 +95,17 @@ class Verify final : public Action {
       return Exit::Fine;
     }
     Job job = check_.job;
+    job.wantsSchema = coverage_;
     job.inputs.clear();
     for (const std::size_t position : own) job.inputs.push_back(check_.job.inputs[position]);
     verifyInWorkers(std::move(job), check_.workers, check_.model.finder(context), split_,
                     [&](std::size_t index, Verified& verified) {
+                      const std::optional<Schema> schema = std::move(verified.commandSchema);
                       VerifyReport report =
                           reportOn(context, files[own[index]].path, std::move(verified));
                       // A file that cannot be read, or has no model, has been reported as such.
                       if (coverage_)
-                        errorFrom([&] { report.kinds = kindsIn(context, own[index]); });
+                        errorFrom([&] { report.kinds = kindsIn(context, own[index], schema); });
                       if (shards_ > 0) report.place = {own[index], files.size()};
                       printer_.add(context, report);
                       context.console.progress(index + 1, own.size(), "replays");
@@ -155,8 +157,9 @@ class Verify final : public Action {
     return report;
   }
 
-  Coverage kindsIn(const Context& context, std::size_t input) {
+  Coverage kindsIn(const Context& context, std::size_t input, const std::optional<Schema>& known) {
     const auto reader = check_.open(context, input);
+    if (known) return coverageOf(*reader, *known);
     const ModelFinder models = check_.model.finder(context);
     const std::string name = models.require(*reader).name;
     if (!schemas_.contains(name))

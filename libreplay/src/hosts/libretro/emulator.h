@@ -4,7 +4,7 @@
 
 #include <chrono>
 
-#include "replay/model.h"
+#include "hosts/process_model.h"
 
 namespace replay::libretro {
 
@@ -16,10 +16,9 @@ constexpr std::string_view workerFlag = "--libretro-worker";
 /// `core` is a path, or a name such as "nestopia". Throws Error (BadInput) if there is none.
 std::string findCore(const std::string& core);
 
-/// `program` is run as the worker.
+/// `program` is run as the worker. `options` gives its time limits.
 ModelFactory factory(const std::string& core, const std::string& contentPath,
-                     const std::string& program, std::chrono::milliseconds timeout,
-                     const std::function<bool()>& shouldStop = {});
+                     const std::string& program, ProcessOptions options);
 
 /// Creates the model that runs inside a worker. It can be started only once, with `config`.
 std::unique_ptr<Model> createEmulator(const std::string& corePath, const std::string& contentPath,

@@ -43,14 +43,10 @@ std::string findCore(const std::string& core) {
 }
 
 ModelFactory factory(const std::string& core, const std::string& contentPath,
-                     const std::string& program, std::chrono::milliseconds timeout,
-                     const std::function<bool()>& shouldStop) {
-  const ProcessOptions options{
-      .name = std::string(prefix) + core,
-      .words = {program, std::string(workerFlag), findCore(core), contentPath},
-      .timeout = timeout,
-      .startsOnce = true,
-      .shouldStop = shouldStop};
+                     const std::string& program, ProcessOptions options) {
+  options.name = std::string(prefix) + core;
+  options.words = {program, std::string(workerFlag), findCore(core), contentPath};
+  options.startsOnce = true;
   return {options.name, [options] { return createProcessModel(options); }};
 }
 

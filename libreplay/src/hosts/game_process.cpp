@@ -1,0 +1,49 @@
+#include "hosts/game_process.h"
+
+namespace replay {
+
+using Clock = std::chrono::steady_clock;
+
+GameProcess::GameProcess(const os::Launch& launch, const TimeLimit& startLimit,
+                         std::function<bool()> shouldStop)
+    : connection(launch, launch.shellCommand.has_value(), std::move(shouldStop)) {
+  const Clock::time_point begun = Clock::now();
+  JsonWriter hello;
+  hello.beginObject().member("op", "hello").member("protocol", protocol::version).endObject();
+  const Json& answer = connection.greet(hello.endLine().text(), startLimit);
+  if (const Json* error = answer.find("error")) throw Error(ErrorCode::Io, error->asExactText());
+  try {
+    greeting = protocol::readGreeting(answer);
+  } catch (const Error& error) {
+    throw error.at("its answer to hello");
+  }
+  startUp_ = Clock::now() - begun;
+}
+
+GameProcess::~GameProcess() {
+  if (!hasFailed && promised.empty()) connection.close();
+}
+
+bool GameProcess::catchUp() try {
+  const Clock::time_point deadline = Clock::now() + startUp_;
+  for (; !promised.empty(); promised.pop_front()) {
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
+    if (left.count() <= 0) return false;
+    const Json& answer = connection.receive({"hash", false, promised.front()}, {left});
+    if (answer.find("error") != nullptr ||
+        answer.get("tick").asInteger<std::int64_t>() != promised.front().value) {
+      return false;
+    }
+  }
+  return true;
+} catch (const Error&) {
+  return false;
+}
+
+std::unique_ptr<GameProcess> ProcessKeeper::take() {
+  if (!reuses) dropUsedProcess();
+  if (idle && !idle->catchUp()) idle.reset();
+  return std::move(idle);
+}
+
+}  // namespace replay

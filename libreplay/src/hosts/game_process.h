@@ -1,0 +1,50 @@
+#pragma once
+
+#include <deque>
+
+#include "abi/protocol.h"
+#include "hosts/connection.h"
+
+namespace replay {
+
+/// A running game that has answered `hello`.
+struct GameProcess {
+  /// Throws Error.
+  GameProcess(const os::Launch& launch, const TimeLimit& startLimit,
+              std::function<bool()> shouldStop);
+  GameProcess(const GameProcess&) = delete;
+  GameProcess& operator=(const GameProcess&) = delete;
+  /// A game that is idle gets a moment to end by itself. Any other is killed.
+  ~GameProcess();
+
+  /// Waits out the steps that are under way, unless starting anew would be quicker. Returns whether
+  /// the game is then idle.
+  bool catchUp();
+
+  Connection connection;
+  protocol::Greeting greeting;
+  std::deque<Tick> promised;  ///< Steps that were sent, and not yet answered.
+  bool hasPlayed = false;
+  bool hasFailed = false;
+
+ private:
+  std::chrono::steady_clock::duration startUp_{};
+};
+
+/// Holds a game's process from the end of one model to the start of the next.
+struct ProcessKeeper {
+  std::unique_ptr<GameProcess> idle;
+  bool reuses = true;  ///< Otherwise a model never gets a process that has played.
+  std::size_t starts = 0;
+  std::size_t gamesOnUsedProcess = 0;
+  /// Set if the very first start took too long. Later models get it without the wait.
+  std::optional<Error> startFailure;
+
+  /// The process, once it is idle. Null if there is none that may be used.
+  std::unique_ptr<GameProcess> take();
+  void dropUsedProcess() {
+    if (idle && idle->hasPlayed) idle.reset();
+  }
+};
+
+}  // namespace replay
