@@ -124,5 +124,12 @@ if(NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
 endif()
 replay_tests(gameplay replay_gameplay)
 replay_tests(colony replay_colony)
+if(NOT CMAKE_CROSSCOMPILING)
+  foreach(name Example Values Recording Reading)
+    add_test(NAME bindings.godot.${name} COMMAND /usr/bin/python3 -B
+             ${CMAKE_CURRENT_SOURCE_DIR}/bindings/godot/godot_test.py $<TARGET_FILE:replay> ${name})
+    set_tests_properties(bindings.godot.${name} PROPERTIES TIMEOUT 600)
+  endforeach()
+endif()
 add_test(NAME gameplay.ModelsIncludeNoClockIoThreadOrView
          COMMAND ${PROJECT_SOURCE_DIR}/tools/check-model-includes)

@@ -1,0 +1,198 @@
+# Records a game from its own loop. If the recording fails, the game plays on unrecorded.
+extends Reference
+
+const CheckedGame = preload("checked_game.gd")
+const Journal = preload("journal.gd")
+const JsonParser = preload("json_parser.gd")
+const JsonWriter = preload("json_writer.gd")
+const Types = preload("types.gd")
+
+const DEFAULTS = {
+	"seed": 0,
+	"config": {},
+	"metadata": {},
+	"overwrite": false,
+	"history": false,
+	"hash_interval": 1,
+	"keyframe_interval": 300,
+}
+
+# Why the recording has stopped. Empty while all is well.
+var failure := ""
+# The number of the tick that step() plays next.
+var next_tick := 0
+
+var _game: CheckedGame
+var _options := DEFAULTS.duplicate(true)
+var _journal := Journal.new()
+var _writer := JsonWriter.new()
+var _parser := JsonParser.new()
+var _is_recording := true
+var _commands := []
+var _command_lines := []  # Without their closing braces.
+var _hashed_tick := -1
+var _keyframe_tick := -1
+var _last_view := ""
+
+
+func _init(path: String, game: Object, options: Dictionary) -> void:
+	_game = CheckedGame.new(game)
+	for name in options:
+		if not DEFAULTS.has(name):
+			_stop("there is no option `%s`; the options are %s" % [name, DEFAULTS.keys()])
+		elif typeof(options[name]) != typeof(DEFAULTS[name]) and name != "config":
+			_stop("the option `%s` needs a value of the same type as %s" % [name, DEFAULTS[name]])
+		else:
+			_options[name] = options[name]
+	if _game.failure == "":
+		var header := _writer.write(_header())
+		_stop(_writer.failure)
+		_game.start(_options["seed"], _options.config)
+		if _check():
+			_journal.open(path, header, _options.overwrite)
+	_check()
+
+
+# Queues a command for the next tick.
+func add(source: String, command) -> void:
+	var text := _writer.write(command)
+	if _writer.failure != "":
+		_stop("tick %d: a command: %s" % [next_tick, _writer.failure])
+	else:
+		command = _parser.parse(text)  # The game must get the very value that playback will give it.
+	_commands.append({"source": source, "command": command})
+	_command_lines.append(
+			'{"tick":%d,"source":%s,"command":%s' % [next_tick, _writer.write(source), text])
+
+
+# Writes the tick's commands, steps the game, and stores what came of it.
+func step() -> void:
+	var tick := next_tick
+	var commands := _commands
+	var lines := _command_lines
+	_commands = []
+	_command_lines = []
+	next_tick += 1
+	var start := _journal.end
+	_journal.set_tick_count(next_tick)
+	if not lines.empty():
+		_journal.append(_commands_text(lines, {}))
+	var outcome := _game.step(commands)
+	if not _check():
+		return
+	var text := _commands_text(lines, outcome.rejections)
+	for name in outcome.markers:
+		text += _line(tick, {"marker": str(name), "byModel": true})
+	var has_keyframe := _is_due(_options.keyframe_interval)
+	if has_keyframe or _is_due(_options.hash_interval):
+		text += _hashes_text(tick)
+	var view := _game.state_text() if has_keyframe or _options.history else ""
+	if _options.history:
+		text += '{"tick":%d,"history":"%s"}\n' % [tick, _history_entry(view)]
+	if has_keyframe:
+		text += _keyframe_text(tick, view)
+	if _check():
+		_journal.end = start  # The commands are written again, now with their rejections.
+		_journal.append(text)
+		_check()
+
+
+# Bookmarks the most recent tick.
+func mark(name: String) -> void:
+	if next_tick > 0:
+		_journal.append(_line(next_tick - 1, {"marker": name}))
+		_check()
+
+
+# Ends the file with a hash and a keyframe. Returns whether the whole game was recorded.
+func finish() -> bool:
+	var tick := next_tick - 1
+	var text := ""
+	if _is_recording and _hashed_tick < tick:
+		text += _hashes_text(tick)
+	if _is_recording and _keyframe_tick < tick:
+		text += _keyframe_text(tick, _game.state_text())
+	if _check():
+		_journal.finish(text, int(max(tick, 0)))
+		_check()
+	_is_recording = false
+	return failure == ""
+
+
+func _header() -> Dictionary:
+	var metadata := {}
+	for key in _options.metadata:
+		metadata[str(key)] = str(_options.metadata[key])
+	var header := {
+		"model": _game.property("name", ""),
+		"modelVersion": str(_game.property("version", "")),
+		"seed": Types.seed_to_text(_options["seed"]),
+		"tickRate": _game.property("tick_rate", Engine.iterations_per_second),
+		"metadata": metadata,
+		"commandSchema": "json",
+		"stateSchema": "json",
+	}
+	if not (_options.config is Dictionary and _options.config.empty()):
+		header.config = _options.config
+	return header
+
+
+func _is_due(interval: int) -> bool:
+	return interval > 0 and next_tick % interval == 0
+
+
+func _line(tick: int, members: Dictionary) -> String:
+	return '{"tick":%d,%s\n' % [tick, _writer.write(members).right(1)]
+
+
+func _commands_text(lines: Array, rejections: Dictionary) -> String:
+	var text := ""
+	for index in lines.size():
+		text += lines[index]
+		if rejections.has(index):
+			text += ',"rejected":' + _writer.write(str(rejections[index]))
+		text += "}\n"
+	return text
+
+
+func _hashes_text(tick: int) -> String:
+	_hashed_tick = tick
+	var text := '{"tick":%d,"hash":"%s"}\n' % [tick, _game.state_hash()]
+	var channels := _game.channel_hashes()
+	for name in channels:
+		text += _line(tick, {"hash": channels[name], "channel": name})
+	return text
+
+
+# A zero byte and the whole view; or nothing, if the view has not changed.
+func _history_entry(view: String) -> String:
+	if view == _last_view:
+		return ""
+	_last_view = view
+	var entry := PoolByteArray([0])
+	entry.append_array(view.to_utf8())
+	return Marshalls.raw_to_base64(entry)
+
+
+func _keyframe_text(tick: int, view: String) -> String:
+	_keyframe_tick = tick
+	var member := '"keyframe"' if _game.can_load() else '"keyframe":null,"view"'
+	var encoded := Marshalls.utf8_to_base64(view) if view != "" else ""
+	return '{"tick":%d,%s:"%s"}\n' % [tick, member, encoded]
+
+
+# Stops if the game or the file has failed. Returns whether it is still recording.
+func _check() -> bool:
+	if _game.failure != "":
+		_stop(("tick %d: " % (next_tick - 1) if next_tick > 0 else "") + _game.failure)
+	_stop(_journal.failure)
+	return _is_recording
+
+
+func _stop(problem: String) -> void:
+	if problem == "" or not _is_recording:
+		return
+	failure = problem
+	_is_recording = false
+	_journal.close()
+	push_error("replay: " + problem)

@@ -1,0 +1,31 @@
+# Records, reads and serves the replays of a Godot 3 game. docs/godot.md is the manual.
+#
+#     const Replay = preload("res://addons/replay/replay.gd")
+extends Reference
+
+const Reader = preload("reader.gd")
+const Recorder = preload("recorder.gd")
+const Server = preload("server.gd")
+
+
+# Starts `game`, and returns the recorder that steps it.
+static func record(path: String, game: Object, options := {}) -> Recorder:
+	return Recorder.new(path, game, options)
+
+
+static func read(path: String) -> Reader:
+	return Reader.new(path)
+
+
+# Whether the `replay` program has started this process, and waits for serve().
+static func is_wanted() -> bool:
+	return OS.get_environment("REPLAY_PORT") != ""
+
+
+# Answers the `replay` program until that is done. Returns the exit status to quit with.
+static func serve(game: Object) -> int:
+	var failure: String = Server.new(game).run()
+	if failure == "":
+		return 0
+	printerr("replay: ", failure)
+	return 2
