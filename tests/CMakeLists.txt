@@ -121,6 +121,12 @@ if(NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
     set_tests_properties(bindings.python.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
       "REPLAY_PROGRAM=$<TARGET_FILE:replay>;REPLAY_LIBRARY=$<TARGET_FILE:replay_c>")
   endforeach()
+  foreach(name csharp.binding csharp.example lua.binding lua.example)
+    string(REPLACE . / script ${name})
+    add_test(NAME bindings.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bindings/${script}.sh
+             ${PROJECT_SOURCE_DIR} $<TARGET_FILE:replay> $<TARGET_FILE:replay_c>)
+    set_tests_properties(bindings.${name} PROPERTIES TIMEOUT 600)
+  endforeach()
 endif()
 replay_tests(gameplay replay_gameplay)
 replay_tests(colony replay_colony)

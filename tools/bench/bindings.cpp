@@ -32,6 +32,11 @@ void bindings(const Setting& setting) {
   reportFiguresOf(setting, fmt::format("PYTHONPATH='{0}/libreplay/bindings/python' python3 -B "
                                        "'{0}/tools/bench/python_recording.py'",
                                        REPLAY_SOURCE));
+  reportFiguresOf(setting, fmt::format("mcs -unsafe -optimize -warnaserror -r:System.Numerics "
+                                       "-out:bench.exe '{0}/tools/bench/CSharpRecording.cs' "
+                                       "-recurse:'{0}/libreplay/bindings/csharp/*.cs' && "
+                                       "mono bench.exe",
+                                       REPLAY_SOURCE));
 }
 
 }  // namespace replay::bench

@@ -1,0 +1,39 @@
+using static Replay.Native;
+
+namespace Replay
+{
+    /// <summary>Lets the library drive a game, on the caller's thread.</summary>
+    public static unsafe class Host
+    {
+        /// <summary>Plays a replay on the game. A damaged file and an exception in the game are verdicts.</summary>
+        public static Result Verify(string path, Game game)
+        {
+            Functions c = Library.C;
+            using (var hosted = new HostedGame(game))
+            {
+                replay_plugin table = hosted.Table();
+                replay_result* result;
+                fixed (byte* name = Utf8.Ended(path))
+                {
+                    result = (replay_result*)c.Check(c.Verify(name, &table, hosted.Address));
+                }
+                var copy = new Result(result);
+                c.ResultFree(result);
+                return copy;
+            }
+        }
+
+        /// <summary>
+        /// Makes this process the game of `replay --model exec:...`, and returns when that has ended.
+        /// </summary>
+        public static void Serve(Game game)
+        {
+            Functions c = Library.C;
+            using (var hosted = new HostedGame(game))
+            {
+                replay_plugin table = hosted.Table();
+                c.Check(c.Serve(&table, hosted.Address));
+            }
+        }
+    }
+}

@@ -1,0 +1,196 @@
+using System;
+using System.Runtime.InteropServices;
+
+// The fields are filled in by the library.
+#pragma warning disable 649
+
+namespace Replay
+{
+    /// <summary>What the binding uses of replay.h, by its names there. A test compares the two.</summary>
+    internal static unsafe class Native
+    {
+        public const uint AbiVersion = 2;
+        public const long Never = -1;
+        private const CallingConvention C = CallingConvention.Cdecl;
+
+        public struct replay_info
+        {
+            public byte* name, version, content;
+            public uint ticks, seconds;
+            public byte* command_schema, state_schema;
+        }
+
+        public struct replay_bytes
+        {
+            public byte* data;
+            public UIntPtr size;
+        }
+
+        public struct replay_entry
+        {
+            public byte* name, data;
+            public UIntPtr size;
+        }
+
+        public struct replay_command
+        {
+            public byte* source, payload;
+            public UIntPtr size;
+        }
+
+        public struct replay_tick
+        {
+            public long number, microseconds;
+            public replay_command* commands;
+            public UIntPtr command_count;
+        }
+
+        public struct replay_host
+        {
+            public IntPtr fail, write, reject, mark, break_invariant, save_game, hash_channel;
+        }
+
+        public struct replay_plugin
+        {
+            public uint abi_version, has_globals;
+            public IntPtr start, step, hash, describe, create, destroy, save, load, view;
+            public IntPtr create_ai, propose, destroy_ai, loads_exactly;
+        }
+
+        public struct replay_header
+        {
+            public uint abi_version;
+            public replay_info info;
+            public ulong seed;
+            public byte* config;
+            public long first_tick;
+            public replay_bytes start_state;
+            public replay_entry* metadata;
+            public UIntPtr metadata_count;
+            public replay_entry* attachments;
+            public UIntPtr attachment_count;
+        }
+
+        public struct replay_recorder_options
+        {
+            public uint abi_version;
+            public int overwrite;
+            public long keep_last_ticks;
+            public int waits_for_keyframes, compression, hash_bits, history;
+            public long hash_interval, keyframe_interval;
+            public IntPtr write, write_context;
+        }
+
+        public struct replay_rejection
+        {
+            public UIntPtr command;
+            public byte* reason;
+        }
+
+        public struct replay_marker
+        {
+            public byte* name;
+            public int by_game;
+        }
+
+        public struct replay_details
+        {
+            public replay_rejection* rejections;
+            public UIntPtr rejection_count;
+            public replay_marker* markers;
+            public UIntPtr marker_count;
+            public replay_entry* hashes;
+            public UIntPtr hash_count;
+            public replay_entry* attachments;
+            public UIntPtr attachment_count;
+            public replay_bytes save, view;
+        }
+
+        public struct replay_field
+        {
+            public byte* path, expected, actual;
+        }
+
+        public struct replay_result
+        {
+            public byte* verdict, cause, description;
+            public long ticks, hashes_checked, failing_tick, fields_tick;
+            public replay_field* fields;
+            public UIntPtr field_count;
+        }
+
+        [UnmanagedFunctionPointer(C)]
+        public delegate byte* replay_last_error();
+        [UnmanagedFunctionPointer(C)]
+        public delegate uint replay_abi_version();
+        [UnmanagedFunctionPointer(C)]
+        public delegate int replay_hash_json(byte* json, UIntPtr size, ulong* hash);
+        [UnmanagedFunctionPointer(C)]
+        public delegate void* replay_recorder_open_with(byte* path, replay_header* header,
+            replay_recorder_options* options);
+        [UnmanagedFunctionPointer(C)]
+        public delegate int replay_recorder_add(IntPtr recorder, byte* source, byte* payload, UIntPtr size);
+        [UnmanagedFunctionPointer(C)]
+        public delegate replay_tick* replay_recorder_begin_tick(IntPtr recorder, long microseconds);
+        [UnmanagedFunctionPointer(C)]
+        public delegate int replay_recorder_set_state(IntPtr recorder, byte* state, UIntPtr size, int canLoad);
+        [UnmanagedFunctionPointer(C)]
+        public delegate int replay_recorder_wants_state(IntPtr recorder);
+        [UnmanagedFunctionPointer(C)]
+        public delegate int replay_recorder_reject(IntPtr recorder, UIntPtr command, byte* reason);
+        [UnmanagedFunctionPointer(C)]
+        public delegate int replay_recorder_mark(IntPtr recorder, byte* name, int byGame);
+        [UnmanagedFunctionPointer(C)]
+        public delegate int replay_recorder_hash_channel(IntPtr recorder, byte* channel, byte* hash, UIntPtr size);
+        [UnmanagedFunctionPointer(C)]
+        public delegate int replay_recorder_finish(IntPtr recorder);
+        [UnmanagedFunctionPointer(C)]
+        public delegate void replay_recorder_close(IntPtr recorder);
+        [UnmanagedFunctionPointer(C)]
+        public delegate void* replay_reader_open(byte* path, uint abiVersion);
+        [UnmanagedFunctionPointer(C)]
+        public delegate replay_header* replay_reader_header(IntPtr reader);
+        [UnmanagedFunctionPointer(C)]
+        public delegate long replay_reader_tick_count(IntPtr reader);
+        [UnmanagedFunctionPointer(C)]
+        public delegate int replay_reader_next(IntPtr reader, replay_tick** tick);
+        [UnmanagedFunctionPointer(C)]
+        public delegate replay_details* replay_reader_details(IntPtr reader);
+        [UnmanagedFunctionPointer(C)]
+        public delegate byte* replay_reader_command_json(IntPtr reader, UIntPtr command);
+        [UnmanagedFunctionPointer(C)]
+        public delegate byte* replay_reader_view_json(IntPtr reader);
+        [UnmanagedFunctionPointer(C)]
+        public delegate int replay_reader_is_complete(IntPtr reader);
+        [UnmanagedFunctionPointer(C)]
+        public delegate void replay_reader_close(IntPtr reader);
+        [UnmanagedFunctionPointer(C)]
+        public delegate replay_result* replay_verify(byte* path, replay_plugin* plugin, IntPtr game);
+        [UnmanagedFunctionPointer(C)]
+        public delegate void replay_result_free(replay_result* result);
+        [UnmanagedFunctionPointer(C)]
+        public delegate int replay_serve(replay_plugin* plugin, IntPtr game);
+
+        // The members of replay_host and replay_plugin, each named for its struct and its field.
+        [UnmanagedFunctionPointer(C)]
+        public delegate void host_fail(replay_host* host, byte* message);
+        [UnmanagedFunctionPointer(C)]
+        public delegate void host_write(replay_host* host, byte* data, UIntPtr size);
+        [UnmanagedFunctionPointer(C)]
+        public delegate void host_reject(replay_host* host, UIntPtr command, byte* reason);
+        [UnmanagedFunctionPointer(C)]
+        public delegate void host_mark(replay_host* host, byte* name);
+        [UnmanagedFunctionPointer(C)]
+        public delegate void host_hash_channel(replay_host* host, byte* channel, byte* hash, UIntPtr size);
+        [UnmanagedFunctionPointer(C)]
+        public delegate void plugin_start(IntPtr game, ulong seed, byte* config, replay_host* host);
+        [UnmanagedFunctionPointer(C)]
+        public delegate void plugin_step(IntPtr game, replay_tick* tick, replay_host* host);
+        [UnmanagedFunctionPointer(C)]
+        public delegate void plugin_describe(IntPtr game, replay_info* info, replay_host* host);
+        [UnmanagedFunctionPointer(C)]
+        public delegate void plugin_save(IntPtr game, replay_host* host);
+        [UnmanagedFunctionPointer(C)]
+        public delegate int plugin_load(IntPtr game, byte* save, UIntPtr size, replay_host* host);
+    }
+}

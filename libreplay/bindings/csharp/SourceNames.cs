@@ -1,0 +1,44 @@
+namespace Replay
+{
+    /// <summary>
+    /// Converts the names of sources to and from C. It remembers the last few, as they come again and again.
+    /// </summary>
+    internal sealed unsafe class SourceNames
+    {
+        private const int Remembered = 16;
+        private readonly string[] names = new string[Remembered];
+        private readonly byte[][] encoded = new byte[Remembered][];
+        private int next;
+
+        public byte[] Ended(string name)
+        {
+            for (int i = 0; i < Remembered && names[i] != null; ++i)
+            {
+                if (names[i] == name) return encoded[i];
+            }
+            return encoded[Remember(name)];
+        }
+
+        public string Read(byte* name)
+        {
+            for (int i = 0; i < Remembered && names[i] != null; ++i)
+            {
+                byte[] known = encoded[i];
+                for (int at = 0; known[at] == name[at]; ++at)
+                {
+                    if (name[at] == 0) return names[i];
+                }
+            }
+            return names[Remember(Utf8.Read(name))];
+        }
+
+        private int Remember(string name)
+        {
+            int slot = next;
+            next = (next + 1) % Remembered;
+            names[slot] = name;
+            encoded[slot] = Utf8.Ended(name);
+            return slot;
+        }
+    }
+}

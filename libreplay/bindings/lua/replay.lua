@@ -1,0 +1,12 @@
+-- Replay for LuaJIT and LÖVE: record a game, read its replays, and verify them. See docs/lua.md.
+
+local folder = ...
+local hosting = require(folder .. ".hosting")
+
+return {
+  record = require(folder .. ".recorder"),
+  read = require(folder .. ".reader"),
+  verify = hosting.verify,
+  serve = hosting.serve,
+  null = require(folder .. ".json").null,
+}

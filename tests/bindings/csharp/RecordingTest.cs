@@ -1,0 +1,144 @@
+using System;
+using System.IO;
+using System.Linq;
+using Replay;
+using static Check;
+
+public static class RecordingTest
+{
+    private static void Record(string path, Game game, RecorderOptions options)
+    {
+        var recorder = new Recorder(path, game, options);
+        for (int tick = 0; tick < 400; ++tick)
+        {
+            // More sources than the binding remembers.
+            if (tick % 7 == 0) recorder.Add("p" + tick % 20, new { add = tick });
+            if (tick == 14) recorder.Add("spëler", new { add = -1 });
+            recorder.Step(tick == 3 ? 250 : (long?)null);
+            if (tick == 5) recorder.Mark("look");
+        }
+        Same(recorder.Finish(), true);
+    }
+
+    private static Counter ChangedAt(long when, Action<Tally> change, Counter game = null)
+    {
+        game = game ?? new LoadingCounter();
+        game.AfterStep = (tick, world) => { if (tick == when) change(world); };
+        return game;
+    }
+
+    private static string Text(object value) => JsonValue.From(value).ToString().Replace('"', '\'');
+
+    public static void AReaderGivesBackWhatWasRecorded()
+    {
+        var game = new LoadingCounter();
+        Record("plain.rply", game,
+            new RecorderOptions { Seed = ulong.MaxValue, Config = new { From = 5 }, Metadata = { ["map"] = "é" } });
+        var reader = new Reader("plain.rply");
+        Same(Text(new object[] { reader.Name, reader.Version, reader.TickRate, reader.Seed, reader.Config,
+            reader.Metadata, reader.TickCount }),
+             "['counter','3',{'seconds':1001,'ticks':60000},18446744073709551615,{'from':5},{'map':'é'},400]");
+        RecordedTick[] ticks = reader.Ticks().ToArray();
+        reader.Dispose();
+        Same(reader.IsComplete, true);
+        Same(Text(ticks[14].Commands),
+             "[{'rejection':null,'source':'p14','value':{'add':14}}," +
+             "{'rejection':'only upwards','source':'spëler','value':{'add':-1}}]");
+        Same(Text(new[] { ticks[3].Microseconds, ticks[4].Microseconds }), "[250,null]");
+        Same(Text(ticks.SelectMany(tick => tick.Markers).ToList()),
+            "[{'byGame':false,'name':'look'},{'byGame':true,'name':'a hundred'}]");
+        Same(ticks[8].Hashes[""].Length, 8);
+        Same(ticks[8].Hashes["sum"], ticks[9].Hashes["sum"]);
+        Same(Text(ticks[399].Keyframe), Text(game.World));
+        Same(game.World.ByTick[399], "p19");
+        Same(ticks[398].Keyframe.HasValue, false);
+        Throws<ObjectDisposedException>("Reader", () => reader.Ticks().First());
+
+        var again = new Counter();
+        again.Start(reader.Seed, reader.Config);
+        foreach (Tick tick in ticks) again.Step(tick);
+        Same(Text(again.World), Text(game.World));
+    }
+
+    public static void VerifyFindsTheTickAndTheField()
+    {
+        Record("história.rply", new LoadingCounter(), new RecorderOptions { History = true });
+        Result result = Host.Verify("história.rply", ChangedAt(200, world => GC.Collect()));
+        Same(Text(new object[] { result.IsOk, result.Ticks, result.HashesChecked, result.FailingTick }),
+            "[true,400,400,null]");
+        result = Host.Verify("história.rply", ChangedAt(123, world =>
+            world.Drift = BitConverter.Int64BitsToDouble(BitConverter.DoubleToInt64Bits(world.Drift) + 1)));
+        Same(Text(new object[] { result.Verdict, result.FailingTick, result.FieldsTick, result.Fields.Single().Path }),
+            "['diverged',123,123,'drift']");
+        Contains(result.ToString(), "physics");
+    }
+
+    public static void AGameWithNoLoadStillHasItsFieldsCompared()
+    {
+        Record("views.rply", new Counter(), new RecorderOptions { HashInterval = 11 });
+        Same(Host.Verify("views.rply", new Counter()).Verdict, "ok");
+        Result result = Host.Verify("views.rply", ChangedAt(310, world => world.ByTick[1000] = "x", new Counter()));
+        Same(result.FieldsTick, 399);
+        Same(Text(result.Fields), "[{'actual':'x','expected':null,'path':'byTick.1000'}]");
+        Throws<ReplayException>("make Counter ILoadable", () =>
+            new Recorder("no.rply", new Counter(), new RecorderOptions { KeepLastTicks = 9 }));
+    }
+
+    public static void AResumedGameAndAFlightRecordingVerify()
+    {
+        Record("resumed.rply", new LoadingCounter(), new RecorderOptions { StartState = new Tally { Total = 77 } });
+        using (var reader = new Reader("resumed.rply")) Same(reader.StartState.Value.As<Tally>().Total, 77);
+        Same(Host.Verify("resumed.rply", new LoadingCounter()).Verdict, "ok");
+        Record("flight.rply", new LoadingCounter(), new RecorderOptions { KeepLastTicks = 50 });
+        Result result = Host.Verify("flight.rply", new LoadingCounter());
+        Same(result.IsOk && result.Ticks >= 50 && result.Ticks <= 100, true);
+    }
+
+    public static void AnExceptionInTheGameIsAVerdict()
+    {
+        Result result = Host.Verify("plain.rply", ChangedAt(42, world => world.Extra.ToString()));
+        Same(Text(new object[] { result.Verdict, result.FailingTick }), "['crashed',42]");
+        Contains(result.Cause, "NullReferenceException");
+        Contains(result.Cause, "Counter.Step");
+        Contains(Host.Verify("plain.rply", ChangedAt(1, world => world.Extra = world)).Cause, "state.extra.extra");
+        Same(Host.Verify("absent.rply", new Counter()).Verdict, "corrupt");
+    }
+
+    public static void AnExceptionWhileRecordingLeavesTheTickThatCausedIt()
+    {
+        var recorder =
+            new Recorder("crash.rply", ChangedAt(0, world => { throw new InvalidOperationException("boom"); }));
+        recorder.Add("p1", new { add = 1 });
+        Throws<InvalidOperationException>("boom", () => recorder.Step());
+        recorder.Dispose();
+        Throws<ObjectDisposedException>("Recorder", () => recorder.Step());
+        using (var reader = new Reader("crash.rply"))
+        {
+            Same(Text(reader.Ticks().Single().Commands[0].Value), "{'add':1}");
+            Same(reader.IsComplete, false);
+        }
+    }
+
+    public static void AStateThatTurnsBadDoesNotStopTheGame()
+    {
+        Counter game = ChangedAt(1, world => world.Extra = new Random());
+        var recorder = new Recorder("bad.rply", game);
+        for (int tick = 0; tick < 5; ++tick)
+        {
+            recorder.Add("p1", new { add = 1 });
+            recorder.Step();
+        }
+        Same(game.World.Total, 5);
+        Same(recorder.Finish(), false);
+        Contains(recorder.Failure, "state.extra: a Random");
+    }
+
+    public static void MistakesAreNamed()
+    {
+        Throws<ReplayException>("plain.rply", () => new Recorder("plain.rply", new Counter()));
+        Throws<ReplayException>("absent.rply", () => new Reader("absent.rply"));
+        Throws<ReplayException>("config.dice", () =>
+            new Recorder("no.rply", new Counter(), new RecorderOptions { Config = new { dice = new Random() } }));
+        Same(File.Exists("no.rply"), false);
+    }
+}

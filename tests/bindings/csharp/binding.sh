@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# The C# binding, under Mono.
+# shellcheck source=tests/bindings/csharp/common.sh
+source "$(dirname "$0")/common.sh"
+
+tests=$project/tests/bindings/csharp
+# Some fields are used only through reflection.
+compile -r:Replay.dll -nowarn:169,414,649 -out:tests.exe "$tests"/*.cs
+python3 "$tests/doubles.py" >doubles.txt
+mono tests.exe
+mono tests.exe layouts >layouts.c
+agrees_with_header layouts.c
+
+# A file may grow to one KiB, which is as good as a full disk.
+says 0 "500 False full.rply" bash -c "trap '' XFSZ; ulimit -f 1; mono tests.exe play-on"
+says 0 "ok, 400 ticks" replay verify plain.rply --model "exec:mono tests.exe serve-noisily"

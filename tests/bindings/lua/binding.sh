@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# The Lua binding, under LuaJIT alone.
+# shellcheck source=tests/bindings/foreign_checks.sh
+source "$(dirname "$0")/../foreign_checks.sh"
+
+tests=$project/tests/bindings/lua
+export LUA_PATH="$project/libreplay/bindings/lua/?.lua;$tests/?.lua"
+
+luajit "$tests/values_test.lua"
+luajit "$tests/recording_test.lua"
+luajit "$tests/layouts.lua" >layouts.c
+agrees_with_header layouts.c
+names_unfit_libraries luajit -e 'require("replay").read("any.rply")'
+
+# A file may grow to one KiB, which is as good as a full disk.
+play_on='local game = require("counter")()
+  local recorder = require("replay").record("full.rply", game)
+  for _ = 1, 500 do recorder:add("p1", { add = 1 }); recorder:step() end
+  print(game:state().total, recorder:finish())'
+says 0 $'500\tnil\tfull.rply' bash -c "trap '' XFSZ; ulimit -f 1; luajit -e '$play_on'"
+
+unpack_like_a_release lua "$project"/libreplay/bindings/lua/*
+says 0 counter env -u REPLAY_LIBRARY LUA_PATH="release/bindings/?.lua" \
+  luajit -e 'print(require("lua.replay").read("plain.rply").name)'
+
+# Another process has another order of keys, and this one prints as it serves.
+noisy='local game = require("counter")(); local step = game.step
+  function game.step(...) print("stepping"); io.stdout:flush(); step(...) end
+  require("replay").serve(game)'
+says 0 "ok, 400 ticks" replay verify plain.rply --model "exec:luajit -e '$noisy'"

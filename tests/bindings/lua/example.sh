@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# The LÖVE example records with no window, verifies, and has a planted bug found.
+# shellcheck source=tests/bindings/foreign_checks.sh
+source "$(dirname "$0")/../foreign_checks.sh"
+
+example=$project/tools/examples/lua
+(($(cat "$example/main.lua" "$example/conf.lua" | wc -l) <= 30))
+export HOME=$work XDG_DATA_HOME=$work SDL_VIDEODRIVER=dummy
+export LUA_PATH="$project/libreplay/bindings/lua/?.lua"
+
+# This copy carries the binding and the library, as a shipped game does.
+cp -r "$example" played
+cp -r "$project"/libreplay/bindings/lua/* played
+cp "$REPLAY_LIBRARY" played/libreplay_c.so.1
+mv played/main.lua played/example.lua
+cp "$project/tests/bindings/lua/played.lua" played/main.lua
+sed -i 's/local is_played = .*/local is_played = false/' played/conf.lua
+env -u REPLAY_LIBRARY -u LUA_PATH love played
+says 0 '"ticks":1200,' replay inspect orchard.rply --json
+says 0 '"command":"right"' replay inspect orchard.rply --commands --json
+
+works_with_the_tools orchard.rply "exec:love '$example' serve"
+
+cp -r "$example" buggy
+sed -i 's/world.score + 10/world.score + 11/' buggy/orchard.lua
+finds_the_bug orchard.rply "exec:love buggy serve"
+
+sed -i 's/world.score + 11/world.points + 1/' buggy/orchard.lua
+says 1 "attempt to perform arithmetic on field 'points'" \
+  replay verify orchard.rply --model "exec:love buggy serve"
+grep -qF "tick $(first_marker orchard.rply)" said
+grep -qE 'orchard.lua:[0-9]+' said

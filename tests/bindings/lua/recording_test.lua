@@ -1,0 +1,148 @@
+local check = require("check")
+local counter = require("counter")
+local replay = require("replay")
+
+local same, contains, raises, test = check.same, check.contains, check.raises, check.test
+
+local function record(path, game, options)
+  local recorder = replay.record(path, game, options)
+  for tick = 0, 399 do
+    if tick % 7 == 0 then recorder:add("p1", { add = tick }) end
+    if tick == 14 then recorder:add("spëler", { add = -1 }); recorder:add("p1", { add = -2 }) end
+    recorder:step(tick == 3 and 250 or nil)
+    if tick == 5 then recorder:mark("look") end
+  end
+  assert(recorder:finish())
+end
+
+local function ticks_of(path)
+  local reader, ticks = replay.read(path), {}
+  for tick in reader:ticks() do ticks[tick.number] = tick end
+  reader:close()
+  return ticks, reader
+end
+
+local function changed_at(number, change)
+  local game = counter()
+  local step = game.step
+  function game:step(commands, tick)
+    step(self, commands, tick)
+    if tick.number == number then change(self.world) end
+  end
+  return game
+end
+
+test("a reader gives back what was recorded", function()
+  local game = counter()
+  record("plain.rply", game, { seed = 18446744073709551615ULL, config = { from = 5 }, metadata = { map = "é" } })
+  local ticks, reader = ticks_of("plain.rply")
+  same({ reader.name, reader.version, reader.tick_rate, reader.seed, reader.config, reader.metadata, reader.complete },
+    { "counter", "3", { 60000, 1001 }, 18446744073709551615ULL, { from = 5 }, { map = "é" }, true })
+  same(replay.read("plain.rply"):tick_count(), 400)
+  same(ticks[14].commands, {
+    { source = "p1", command = { add = 14 } },
+    { source = "spëler", command = { add = -1 }, rejected = "only upwards" },
+    { source = "p1", command = { add = -2 }, rejected = "only upwards" },
+  })
+  same({ ticks[3].microseconds, ticks[4].microseconds }, { 250 })
+  same({ ticks[5].markers, ticks[100].markers },
+    { { { name = "look", by_game = false } }, { { name = "a hundred", by_game = true } } })
+  same({ #ticks[8].hashes[""], #ticks[8].hashes.sum, ticks[8].hashes.sum }, { 8, 16, ticks[9].hashes.sum })
+  same({ ticks[399].keyframe, ticks[398].keyframe }, { game:state() })
+  raises("the reader is closed", reader.tick_count, reader)
+end)
+
+test("a game plays a reader's ticks", function()
+  local reader, game, last = replay.read("plain.rply"), counter()
+  game:start(reader.seed, reader.config)
+  for tick in reader:ticks() do
+    game:step(tick.commands, tick)
+    last = tick.keyframe
+  end
+  same(game:state(), last)
+end)
+
+test("verify finds the tick and the field", function()
+  record("history.rply", counter(), { seed = 2 ^ 53, history = true })
+  local result = replay.verify("history.rply", counter())
+  same({ result.ok, result.ticks, result.hashes_checked, result.failing_tick }, { true, 400, 400 })
+  result = replay.verify("history.rply", changed_at(123, function(world) world.drift = world.drift * (1 + 2 ^ -52) end))
+  same({ result.verdict, result.failing_tick, result.fields_tick, #result.fields, result.fields[1].path },
+    { "diverged", 123, 123, 1, "drift" })
+  contains(result.description, "physics")
+end)
+
+test("a game with no load still has its fields compared", function()
+  local game, changed = counter(), changed_at(310, function(world) world.by_tick[1000] = "x" end)
+  game.load, changed.load = nil, nil
+  record("views.rply", game, { hash_interval = 11 })
+  assert(replay.verify("views.rply", game).ok)
+  local result = replay.verify("views.rply", changed)
+  same(result.fields_tick, 399)
+  same(result.fields, { { path = "by_tick.#1000", expected = "null", actual = '"x"' } })
+  raises("need a game that has load", replay.record, "no.rply", game, { keep_last_ticks = 10 })
+end)
+
+test("a resumed game and a flight recording verify", function()
+  local saved = ticks_of("plain.rply")[399].keyframe
+  record("resumed.rply", counter(), { start_state = saved })
+  same(replay.read("resumed.rply").start_state, saved)
+  assert(replay.verify("resumed.rply", counter()).ok)
+  record("flight.rply", counter(), { keep_last_ticks = 50 })
+  local result = replay.verify("flight.rply", counter())
+  assert(result.ok and result.ticks >= 50 and result.ticks <= 100, result.description)
+end)
+
+test("an error in any callback is a verdict", function()
+  local result = replay.verify("plain.rply", changed_at(42, function(world) return world.missing.field end))
+  same({ result.verdict, result.failing_tick }, { "crashed", 42 })
+  contains(result.cause, "recording_test.lua")
+  contains(replay.verify("plain.rply", changed_at(1, function(world) world.me = world end)).cause, "state.me:")
+  for _, name in ipairs({ "start", "state", "load", "channels" }) do
+    local game = counter()
+    game[name] = function() error(setmetatable({}, { __tostring = function() return "no " .. name end })) end
+    contains(replay.verify("resumed.rply", game).cause, "no " .. name)
+  end
+  same(replay.verify("absent.rply", counter()).verdict, "corrupt")
+end)
+
+test("verify can run again and again, in compiled code", function()
+  assert(replay.record("empty.rply", counter()):finish())
+  for _ = 1, 500 do same(replay.verify("empty.rply", counter()).ticks, 0) end
+end)
+
+test("an error while recording leaves the tick that caused it", function()
+  local recorder = replay.record("crash.rply", changed_at(0, function() error("boom") end))
+  recorder:add("p1", { add = 1 })
+  raises("boom", recorder.step, recorder)
+  recorder:close()
+  local ticks, reader = ticks_of("crash.rply")
+  same({ ticks[0].commands[1].command, reader.complete }, { { add = 1 }, false })
+  raises("the recorder is closed", recorder.step, recorder)
+end)
+
+test("a state that turns bad does not stop the game", function()
+  local game = changed_at(1, function(world) world.sound = print end)
+  local recorder = replay.record("bad.rply", game)
+  for _ = 1, 5 do recorder:add("p1", { add = 1 }); recorder:step() end
+  same(game:state().total, 5)
+  contains(select(2, recorder:finish()), "state.sound: a function")
+end)
+
+test("the game sees a copy of each command", function()
+  local game, command = counter(), { add = 1 }
+  local recorder = replay.record("copy.rply", game)
+  recorder:add("p1", command)
+  command.add = 100
+  recorder:step()
+  same(game:state().total, 1)
+end)
+
+test("mistakes are named", function()
+  raises("plain.rply", replay.record, "plain.rply", counter())
+  raises("absent.rply", replay.read, "absent.rply")
+  raises("no option `histroy`", replay.record, "no.rply", counter(), { histroy = true })
+  raises("the seed -1 must be", replay.record, "no.rply", counter(), { seed = -1 })
+  raises("`start` is a function", replay.record, "no.rply", { name = "x" })
+  assert(io.open("no.rply") == nil)
+end)

@@ -1,0 +1,24 @@
+-- `love lua` plays, and records orchard.rply. `love lua serve` is the game for `replay --model exec:`.
+local replay = require("replay")
+local game, draw = require("orchard"), require("view")
+if arg[#arg] == "serve" then
+  replay.serve(game)
+  os.exit()
+end
+
+local recorder = replay.record("orchard.rply", game, { seed = os.time(), history = true, overwrite = true })
+local held, behind = "stop", 0
+
+function love.update(seconds)
+  local key = love.keyboard.isDown("left") and "left" or love.keyboard.isDown("right") and "right" or "stop"
+  if key ~= held then recorder:add("player", key) end
+  held, behind = key, behind + seconds * game.tick_rate
+  while behind >= 1 do
+    recorder:step() -- Writes the tick's commands, steps the game, stores its hash.
+    behind = behind - 1
+  end
+end
+
+function love.draw() draw(game) end
+function love.keypressed(key) if key == "escape" then love.event.quit() end end
+function love.quit() if not recorder:finish() then print(recorder.failure) end end
