@@ -22,8 +22,12 @@ add_library(replay_c SHARED ${c_sources})
 target_link_libraries(replay_c PUBLIC replay_headers PRIVATE $<BUILD_INTERFACE:replay_verify> $<BUILD_INTERFACE:fmt::fmt>)
 target_include_directories(replay_headers INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_link_options(replay_c PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/src/c/exports.map)
+if(WIN32)
+  set_target_properties(replay_c PROPERTIES PREFIX "")
+elseif(NOT APPLE)
+  target_link_options(replay_c PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/src/c/exports.map)
+endif()
 set_target_properties(replay_c PROPERTIES SOVERSION 1 DEFINE_SYMBOL REPLAY_BUILDING_C_LIBRARY)
 foreach(name replay headers c)
   add_library(replay::${name} ALIAS replay_${name})
@@ -38,8 +42,11 @@ replay_layer(hosts src/hosts USES replay_sim replay_abi
              PRIVATE replay_convert PkgConfig::md PkgConfig::xxhash)
 replay_schemas(replay_hosts ${formats}/libretro.capnp)
 target_include_directories(replay_hosts SYSTEM PRIVATE ${LIBRETRO_INCLUDE_DIR})
+if(NOT REPLAY_LIBRARY_ARCHITECTURE)
+  set(REPLAY_LIBRARY_ARCHITECTURE ${CMAKE_LIBRARY_ARCHITECTURE})
+endif()
 target_compile_definitions(replay_hosts PRIVATE
-  LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")
+  LIBRARY_ARCHITECTURE="${REPLAY_LIBRARY_ARCHITECTURE}")
 replay_layer(convert src/convert USES replay_container replay_os)
 replay_schemas(replay_convert ${formats}/fm2.capnp ${formats}/lmp.capnp ${formats}/w3g.capnp)
 target_link_libraries(replay_convert PRIVATE CapnProto::capnpc PkgConfig::zip PkgConfig::zlib)

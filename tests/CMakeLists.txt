@@ -1,12 +1,14 @@
 include(GoogleTest)
 
-replay_layer(fuzz fuzz USES replay_cli replay_colony)
-# Without REPLAY_FUZZ this is only for the compile command that clang-tidy needs.
-add_library(fuzz_main OBJECT EXCLUDE_FROM_ALL fuzz/main.cpp)
-target_link_libraries(fuzz_main PUBLIC replay_fuzz fmt::fmt)
-if(REPLAY_FUZZ)
-  add_executable(replay-fuzz $<TARGET_OBJECTS:fuzz_main>)
-  target_link_libraries(replay-fuzz PRIVATE replay_fuzz fmt::fmt -fsanitize=fuzzer)
+if(NOT WIN32)
+  replay_layer(fuzz fuzz USES replay_cli replay_colony)
+  # Without REPLAY_FUZZ this is only for the compile command that clang-tidy needs.
+  add_library(fuzz_main OBJECT EXCLUDE_FROM_ALL fuzz/main.cpp)
+  target_link_libraries(fuzz_main PUBLIC replay_fuzz fmt::fmt)
+  if(REPLAY_FUZZ)
+    add_executable(replay-fuzz $<TARGET_OBJECTS:fuzz_main>)
+    target_link_libraries(replay-fuzz PRIVATE replay_fuzz fmt::fmt -fsanitize=fuzzer)
+  endif()
 endif()
 
 # Optimising test code costs more build time than it saves in running.
@@ -34,27 +36,26 @@ function(replay_tests folder)
   target_precompile_headers(${folder}_tests REUSE_FROM replay_test_headers)
   set_target_properties(${folder}_tests PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST
-                       PROPERTIES TIMEOUT 600)
+  if(CMAKE_CROSSCOMPILING)
+    # An emulator takes too long to start for each test. Windows looks for DLLs in this folder.
+    add_test(NAME ${folder} COMMAND ${folder}_tests --gtest_brief=1
+             WORKING_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+    set_tests_properties(${folder} PROPERTIES TIMEOUT 900)
+  else()
+    gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST
+                         PROPERTIES TIMEOUT 600)
+  endif()
 endfunction()
 
 replay_tests(core replay_fixtures)
-replay_tests(os replay_fixtures)
 replay_tests(container replay_fixtures replay_verify)
 replay_tests(sim replay_fixtures replay_verify)
 replay_tests(edit replay_fixtures replay_verify)
 replay_tests(convert replay_fixtures replay_convert)
-replay_tests(cli)
-add_dependencies(cli_tests replay)
-replay_tests(hostile replay_fuzz)
-add_dependencies(hostile_tests replay)
-
-add_executable(counter_game fixtures/main.cpp)
-target_link_libraries(counter_game PRIVATE replay_cli replay_fixtures)
-replay_tests(viewers replay_play replay_colony)
-target_compile_definitions(viewers_tests PRIVATE ${replay_locations}
-                           COUNTER_GAME="$<TARGET_FILE:counter_game>")
-add_dependencies(viewers_tests replay counter_game faulty-game)
+replay_tests(gameplay replay_gameplay)
+replay_tests(colony replay_colony)
+replay_tests(c replay_fixtures replay_verify replay_convert replay::c)
+add_dependencies(c_tests replay)
 
 add_executable(faulty-game faulty/main.cpp faulty/vault.cpp faulty/next_vault.cpp
                            ../tools/bench/large_game.cpp)
@@ -62,80 +63,11 @@ target_link_libraries(faulty-game PRIVATE replay_cli replay_gameplay)
 replay_schemas(faulty-game faulty/vault.capnp)
 # The benchmark times it too.
 target_compile_options(faulty-game PRIVATE -O2)
-add_dependencies(replay-bench faulty-game)
-replay_tests(verify replay_fixtures replay_verify replay_convert)
-replay_tests(search)
-replay_tests(migrate replay_migrate replay_convert)
-replay_tests(jobs replay_jobs)
-foreach(folder verify search migrate)
-  add_dependencies(${folder}_tests replay faulty-game)
-endforeach()
-add_test(NAME jobs.Dask COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/jobs/dask_test.py
-                                $<TARGET_FILE:faulty-game>)
-set_tests_properties(jobs.Dask PROPERTIES TIMEOUT 600)
 
-replay_tests(hosts replay_fixtures replay_hosts replay_verify replay_convert replay::c)
-add_library(ramless_core MODULE hosts/cores/ramless.c)
-target_include_directories(ramless_core SYSTEM PRIVATE ${LIBRETRO_INCLUDE_DIR})
-add_dependencies(hosts_tests replay colony_plugin ramless_core)
-target_compile_definitions(hosts_tests PRIVATE
-  ${replay_locations} COLONY_PLUGIN="$<TARGET_FILE:colony_plugin>"
-  RAMLESS_CORE="$<TARGET_FILE:ramless_core>")
-
-# Games that are built against the package need its flags, such as a sanitizer's.
-foreach(name fetch_content own_loop library c_plugin python pkg_config cpack manual)
-  add_test(NAME package.${name} COMMAND
-    ${CMAKE_CURRENT_SOURCE_DIR}/package/${name}.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
-  set_tests_properties(package.${name} PROPERTIES
-    LABELS package TIMEOUT 900 ENVIRONMENT "CXXFLAGS=${CMAKE_CXX_FLAGS}")
-endforeach()
-# The longest goes first.
-set_tests_properties(package.fetch_content PROPERTIES COST 100)
-# Those tests compile these themselves. This is for the compile commands that clang-tidy needs.
-add_library(example_schemas OBJECT)
-replay_schemas(example_schemas ../tools/examples/own_loop/lander.capnp)
-file(GLOB games CONFIGURE_DEPENDS ../tools/examples/*/*.c ../tools/examples/*/*.cpp
-     package/library/*.cpp package/games/*.c package/games/*.cpp hosts/games/*.c)
-add_library(example_games OBJECT EXCLUDE_FROM_ALL ${games})
-target_link_libraries(example_games PRIVATE replay::headers example_schemas GTest::gtest)
-
-replay_tests(compatibility)
-add_subdirectory(compatibility/programs)
-
-replay_tests(docs)
-add_dependencies(docs_tests replay faulty-game)
 replay_add_tests(${PROJECT_SOURCE_DIR}/sample_replays)
 
-add_test(NAME bench.Runs COMMAND replay-bench --quick)
-# Nestopia leaks a buffer, and the benchmark unloads it before the leak checker can name it.
-set_tests_properties(bench.Runs PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
-# Debian's Python, since another on the PATH would not see Debian's modules.
-add_test(NAME formats.PythonReader
-         COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/formats/read_rply_test.py
-                 $<TARGET_FILE:replay>)
-# An interpreter cannot load a library that was built with the sanitizers.
-if(NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
-  foreach(name recording serving installing)
-    add_test(NAME bindings.python.${name}
-             COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/bindings/python/${name}_test.py)
-    set_tests_properties(bindings.python.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
-      "REPLAY_PROGRAM=$<TARGET_FILE:replay>;REPLAY_LIBRARY=$<TARGET_FILE:replay_c>")
-  endforeach()
-  foreach(name csharp.binding csharp.example lua.binding lua.example)
-    string(REPLACE . / script ${name})
-    add_test(NAME bindings.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bindings/${script}.sh
-             ${PROJECT_SOURCE_DIR} $<TARGET_FILE:replay> $<TARGET_FILE:replay_c>)
-    set_tests_properties(bindings.${name} PROPERTIES TIMEOUT 600)
-  endforeach()
+if(WIN32)
+  include(windows.cmake)
+else()
+  include(linux.cmake)
 endif()
-replay_tests(gameplay replay_gameplay)
-replay_tests(colony replay_colony)
-if(NOT CMAKE_CROSSCOMPILING)
-  foreach(name Example Values Recording Reading)
-    add_test(NAME bindings.godot.${name} COMMAND /usr/bin/python3 -B
-             ${CMAKE_CURRENT_SOURCE_DIR}/bindings/godot/godot_test.py $<TARGET_FILE:replay> ${name})
-    set_tests_properties(bindings.godot.${name} PROPERTIES TIMEOUT 600)
-  endforeach()
-endif()
-add_test(NAME gameplay.ModelsIncludeNoClockIoThreadOrView
-         COMMAND ${PROJECT_SOURCE_DIR}/tools/check-model-includes)

@@ -1,9 +1,7 @@
 // The `replay` program with the vault built in: once sound, and once for each fault.
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <cstdlib>
+#include <filesystem>
 
 #include "../../tools/bench/large_game.h"
 #include "replay/command_line.h"
@@ -11,9 +9,10 @@
 
 int main(int argc, char** argv) {
   // A game's main() may do things of its own first.
-  if (const char* folder = std::getenv("VAULT_ASSETS"); folder != nullptr && ::chdir(folder) != 0)
-    return 9;
-  if (const char* lock = std::getenv("VAULT_LOCK"); lock != nullptr && ::mkdir(lock, 0700) != 0)
+  if (const char* folder = std::getenv("VAULT_ASSETS"); folder != nullptr)
+    std::filesystem::current_path(folder);
+  if (const char* lock = std::getenv("VAULT_LOCK");
+      lock != nullptr && !std::filesystem::create_directory(lock))
     return 9;
 
   using replay::vault::Fault;

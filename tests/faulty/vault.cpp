@@ -1,17 +1,17 @@
 #include "vault.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <bit>
 #include <chrono>
 #include <cmath>
 #include <csignal>
 #include <ctime>
+#include <thread>
 #include <utility>
 
 #include "gameplay/hash.h"
 #include "gameplay/random.h"
+#include "os/process.h"
 #include "replay/capnp.h"
 #include "replay/error.h"
 #include "vault.capnp.h"
@@ -19,15 +19,29 @@
 namespace replay::vault {
 namespace {
 
+using namespace std::chrono_literals;
 using gameplay::mix;
+using std::this_thread::sleep_for;
 using Wire = schema::Command::Wire;
 
 constexpr std::uint32_t payInterval = 100;
 constexpr std::uint32_t lockDelay = 100;
 constexpr std::size_t mostGuards = 16;
 
-const std::uint64_t salt = ::getpid();
+const std::uint64_t salt = os::ownProcessId();
 int instances = 0;
+
+void crash() {
+#ifdef _WIN32
+  // There, raising the signal would be a plain exit.
+  int* volatile nowhere = nullptr;
+  *nowhere = 1;
+#else
+  // A sanitizer's handler would turn the signal into an exit.
+  std::signal(SIGSEGV, SIG_DFL);
+  std::raise(SIGSEGV);
+#endif
+}
 
 struct Guard {
   std::uint8_t id = 0;
@@ -79,7 +93,7 @@ class Vault final : public Model {
   }
 
   void start(std::uint64_t seed, std::string_view /*config*/) override {
-    if (is(Fault::SlowStart)) ::usleep(30'000);
+    if (is(Fault::SlowStart)) sleep_for(30ms);
     const std::uint32_t bonus = is(Fault::Leftover) ? numbers_.bonus : 0;
     numbers_ = {.gold = 10'000, .luck = seed, .bonus = bonus};
     guards_.clear();
@@ -89,7 +103,7 @@ class Vault final : public Model {
   void step(const StepInput& input, StepOutput& output) override {
     ++numbers_.age;
     if (is(Fault::SlowTick) && input.tick == Tick{5} && !input.commands.empty()) {
-      ::usleep(3'500'000);
+      sleep_for(3500ms);
       output.brokenInvariant = "it was slow";
     }
     if (is(Fault::Healing) || is(Fault::HealingStrict))
@@ -125,7 +139,7 @@ class Vault final : public Model {
   [[nodiscard]] bool loadsExactly() const override { return !is(Fault::Inexact); }
 
   [[nodiscard]] Buffer encodeState() const {
-    while (is(Fault::HangInSave) && numbers_.age > 0) ::pause();
+    while (is(Fault::HangInSave) && numbers_.age > 0) sleep_for(1h);
     capnp::MallocMessageBuilder message(64);
     auto state = message.initRoot<schema::State>();
     state.setAge(numbers_.age);
@@ -249,13 +263,9 @@ class Vault final : public Model {
       numbers_.cutAt = numbers_.age;
     }
     if (wire != Wire::BLACK || guards_.size() < 2) return;
-    // A sanitizer's handler would turn the signal into an exit.
-    if (is(Fault::Crash) || is(Fault::LateCrash)) {
-      std::signal(SIGSEGV, SIG_DFL);
-      std::raise(SIGSEGV);
-    }
+    if (is(Fault::Crash) || is(Fault::LateCrash)) crash();
     if (is(Fault::Throw)) throw std::out_of_range("no such wire");
-    while (is(Fault::Hang)) ::pause();
+    while (is(Fault::Hang)) sleep_for(1h);
   }
 
   void pull(std::int16_t force, StepOutput& output) {

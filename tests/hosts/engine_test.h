@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "host_test.h"
+#include "support/host_test.h"
 
 namespace replay::test {
 

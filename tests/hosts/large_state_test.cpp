@@ -1,4 +1,4 @@
-#include "host_test.h"
+#include "support/host_test.h"
 
 namespace replay::test {
 namespace {

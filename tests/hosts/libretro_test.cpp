@@ -2,9 +2,9 @@
 
 #include "core/json.h"
 #include "core/text.h"
-#include "host_test.h"
 #include "hosts/libretro/emulator.h"
 #include "os/file.h"
+#include "support/host_test.h"
 
 namespace replay::test {
 namespace {

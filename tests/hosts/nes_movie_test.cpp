@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "core/text.h"
-#include "host_test.h"
+#include "support/host_test.h"
 
 namespace replay::test {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "fixtures/counter.h"
-#include "host_test.h"
 #include "hosts/plugin_model.h"
+#include "support/host_test.h"
 
 REPLAY_PLUGIN(replay::test::Counter)
 

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "host_test.h"
 #include "hosts/process_model.h"
 #include "replay/reader.h"
 #include "replay/verify.h"
+#include "support/host_test.h"
 
 namespace replay::test {
 namespace {

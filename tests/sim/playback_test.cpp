@@ -2,8 +2,6 @@
 
 #include <gmock/gmock.h>
 
-#include <csignal>
-
 #include "fixtures/counter.h"
 #include "os/memory_io.h"
 #include "support/errors.h"
@@ -47,25 +45,6 @@ TEST(Recorder, StoresShortHashesAndWholeOnesAtKeyframesAndTheEnd) {
   EXPECT_EQ(widths, "-2-2-2-2-8-2-2-2-2-8-2-28");
   EXPECT_THAT(replay.ticks[7].rejections, ::testing::ElementsAre(Rejection{0, "it is negative"}));
   EXPECT_THAT(replay.ticks[14].markers, ::testing::ElementsAre(Marker{"Fifteen steps", true}));
-}
-
-TEST(Recorder, LeavesTheCommandThatKilledTheGame) {
-  const TempFolder folder;
-  const auto playUntilKilled = [&] {
-    Recorder recorder(folder / "live.rply", {.model = Counter().info()});
-    for (int tick = 0;; ++tick) {
-      if (tick % 2 == 0) recorder.add(recorder.source("p1"), asBytes(std::to_string(tick)));
-      recorder.beginTick();
-      if (tick == 50) std::raise(SIGKILL);
-      recorder.setHash(tick);
-    }
-  };
-  EXPECT_EXIT(playUntilKilled(), ::testing::KilledBySignal(SIGKILL), "");
-  Reader reader(folder / "live.rply");
-  WholeReplay left = WholeReplay::read(reader);
-  EXPECT_FALSE(left.ending.complete);
-  ASSERT_EQ(left.ticks.size(), 51);
-  EXPECT_EQ(asText(left.ticks.back().record().commands[0].payload), "50");
 }
 
 TEST(Recorder, GoesOnAfterAPayloadThatDoesNotFit) {

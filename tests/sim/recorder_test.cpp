@@ -1,6 +1,4 @@
-#include <fcntl.h>
 #include <gmock/gmock.h>
-#include <sys/stat.h>
 
 #include <cstdio>
 
@@ -83,25 +81,6 @@ TEST_F(Recording, EndsWholeWithoutAKeyframeIfTheModelsSaveIsTooLarge) {
   recorder.step(game);
   EXPECT_EQ(errorOf([&] { recorder.finish(game); }).code(), ErrorCode::Limit);
   EXPECT_TRUE(read(path).ending.complete);
-}
-
-TEST_F(Recording, LetsTheGamePlayOnWhenThereIsNoFileOrItsPipeIsClosed) {
-  const std::string pipe = folder / "pipe";
-  ASSERT_EQ(::mkfifo(pipe.c_str(), 0600), 0);
-  for (const std::string& target : {pipe, folder / "no/such/folder.rply"}) {
-    os::Descriptor listener(::open(pipe.c_str(), O_RDONLY | O_NONBLOCK));
-    Counter game;
-    Recorder recorder(target, {.model = game.info()}, {.throwsOnFailure = false});
-    listener = os::Descriptor();
-    for (int tick = 0; tick < 5; ++tick) {
-      recorder.add(recorder.source("p1"), asBytes("2"));
-      recorder.step(game);
-    }
-    recorder.finish(game);
-    EXPECT_EQ(game.total, 10);
-    ASSERT_NE(recorder.failure(), nullptr);
-    EXPECT_THAT(recorder.failure()->what(), HasSubstr(target + ": cannot"));
-  }
 }
 
 TEST_F(Recording, RefusesAPayloadInStandardFramingButNotOneThatLooksLikeIt) {

@@ -4,18 +4,17 @@
 #include <string_view>
 #include <vector>
 
+#include "os/temporary_folder.h"
+
 namespace replay::test {
 
 /// A new empty folder, removed with all that is in it.
 class TempFolder {
  public:
   TempFolder();
-  TempFolder(const TempFolder&) = delete;
-  TempFolder& operator=(const TempFolder&) = delete;
-  ~TempFolder();
 
-  [[nodiscard]] const std::string& path() const { return path_; }
-  [[nodiscard]] std::string operator/(const std::string& name) const { return path_ + "/" + name; }
+  [[nodiscard]] const std::string& path() const { return folder_.path(); }
+  [[nodiscard]] std::string operator/(const std::string& name) const { return path() + "/" + name; }
   /// Makes the folders that `name` needs, and returns the file's path.
   std::string write(const std::string& name, std::string_view content) const;
   [[nodiscard]] std::string read(const std::string& name) const;
@@ -23,7 +22,7 @@ class TempFolder {
   [[nodiscard]] std::vector<std::string> files() const;
 
  private:
-  std::string path_;
+  os::TemporaryFolder folder_;
 };
 
 /// Below the project's root.

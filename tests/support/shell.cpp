@@ -1,14 +1,11 @@
 #include "support/shell.h"
 
 #include <fmt/format.h>
-#include <sys/wait.h>
 
-#include <cstdlib>
 #include <sstream>
 #include <stdexcept>
 
 #include "core/json.h"
-#include "os/paths.h"
 
 namespace replay::test {
 namespace {
@@ -23,16 +20,6 @@ std::vector<std::string> split(const std::string& text, char separator) {
 }  // namespace
 
 std::vector<std::string> Ran::lines() const { return split(out, '\n'); }
-
-Ran shell(const TempFolder& folder, const std::string& command) {
-  const TempFolder own;
-  const std::string script =
-      own.write("script", fmt::format("set -o pipefail; cd '{}'; PATH='{}':$PATH\n{}\n",
-                                      folder.path(), os::folderOf(REPLAY_PROGRAM), command));
-  const int status = std::system(
-      fmt::format("bash '{}' </dev/null >'{}' 2>'{}'", script, own / "out", own / "err").c_str());
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, own.read("out"), own.read("err")};
-}
 
 std::string mustRun(const TempFolder& folder, const std::string& command) {
   const Ran ran = shell(folder, "set -e; " + command);

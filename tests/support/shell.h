@@ -15,7 +15,8 @@ struct Ran {
   [[nodiscard]] std::vector<std::string> lines() const;
 };
 
-/// Runs a bash command as a user would type it: in `folder`, with `replay` on the path.
+/// Runs a bash command as a user would type it: in `folder`, with `replay` on the path. On
+/// Windows, anything but one plain call of `replay` skips the rest of the test.
 Ran shell(const TempFolder& folder, const std::string& command);
 
 /// The output of a command that has to succeed; otherwise it throws, with what the command said.

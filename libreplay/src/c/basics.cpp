@@ -1,12 +1,29 @@
 // The calls that need no handle and no game.
 
+#include <algorithm>
+#include <array>
+
 #include "abi/state_hasher.h"
 #include "abi/translation.h"
 #include "calls.h"
 
 using namespace replay;
 
-const char* replay_last_error() { return c::lastError.c_str(); }
+namespace {
+
+// Not a string: MinGW-w64 frees a thread's variables before it runs their destructors.
+thread_local std::array<char, 8192> lastError{};
+
+}  // namespace
+
+void c::setLastError(std::string_view message) {
+  std::size_t size = std::min(message.size(), lastError.size() - 1);
+  // A cut must not split a character.
+  while (size > 0 && size < message.size() && (message[size] & 0xc0) == 0x80) --size;
+  lastError.at(message.copy(lastError.data(), size)) = 0;
+}
+
+const char* replay_last_error() { return lastError.data(); }
 
 uint32_t replay_abi_version() { return REPLAY_ABI_VERSION; }
 

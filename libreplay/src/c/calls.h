@@ -4,14 +4,14 @@
 
 namespace replay::c {
 
-/// What replay_last_error() gives.
-inline thread_local std::string lastError;
+/// Sets what replay_last_error() gives on this thread.
+void setLastError(std::string_view message);
 
 /// The result of `work`, or else `failed`.
 template <typename Result, typename Work>
 Result attempt(Result failed, Work work) {
   Result result = failed;
-  if (auto failure = failureOf([&] { result = work(); })) lastError = std::move(*failure);
+  if (auto failure = failureOf([&] { result = work(); })) setLastError(*failure);
   return result;
 }
 

@@ -103,7 +103,7 @@ const replay_tick* replay_recorder_begin_tick(replay_recorder* recorder, int64_t
     recorder->joining.clear();
     recorder->hasState = recorder->hasKeyframe = false;
     input.sources = recorder->sources;
-    if (const Error* failure = recorder->recorder.failure()) c::lastError = failure->what();
+    if (const Error* failure = recorder->recorder.failure()) c::setLastError(failure->what());
     return recorder->tick(input);
   });
 }

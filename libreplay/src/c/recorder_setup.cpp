@@ -94,7 +94,7 @@ Recorder openRecorder(const std::string& path, const Header& header, const Recor
              : Recorder(std::make_unique<CallbackOutput>(path, destination), header, options);
   if (const Error* failure = recorder.failure()) {
     if (isFile && !os::isLackOfSpace(*failure)) throw Error(*failure);
-    lastError = failure->what();
+    setLastError(failure->what());
   }
   return recorder;
 }

@@ -41,7 +41,7 @@ bool isPlainError(const Json& object) {
 
 }  // namespace
 
-std::string_view trimmed(std::string_view line) {
+std::string_view bareLine(std::string_view line) {
   constexpr std::string_view blanks = " \t\r";
   line.remove_prefix(std::min(line.find_first_not_of(blanks), line.size()));
   return line.substr(0, line.find_last_not_of(blanks) + 1);
@@ -53,7 +53,7 @@ std::string excerpt(std::string_view line) {
 }
 
 const Json* AnswerFilter::objectIn(std::string_view line) {
-  line = trimmed(line);
+  line = bareLine(line);
   if (!line.ends_with('}')) return nullptr;
   const Json* object = document_.tryParse(line);
   followsText_ = object == nullptr;
@@ -85,7 +85,7 @@ bool AnswerFilter::accepts(const Json& object, const Expected& expected) {
 
 void AnswerFilter::skip(std::string_view line, const Expected& expected) {
   constexpr std::size_t keptBytes = 4096;
-  line = trimmed(line);
+  line = bareLine(line);
   if (line.empty()) return;
   if (skipped_.size() > 2 * keptBytes) skipped_.erase(0, skipped_.size() - keptBytes);
   skipped_.append(excerpt(line)).push_back('\n');

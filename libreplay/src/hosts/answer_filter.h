@@ -45,7 +45,8 @@ class AnswerFilter {
   std::string skipped_;
 };
 
-std::string_view trimmed(std::string_view line);
+/// Removes blanks and carriage returns from both ends.
+std::string_view bareLine(std::string_view line);
 /// The start of a line that is too long for a message.
 std::string excerpt(std::string_view line);
 

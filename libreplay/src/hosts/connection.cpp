@@ -23,7 +23,7 @@ std::string lastLines(std::string_view text) {
   std::deque<std::string> lines;
   while (!text.empty() && lines.size() < most) {
     const std::size_t start = text.rfind('\n') + 1;
-    const std::string_view line = trimmed(text.substr(start));
+    const std::string_view line = bareLine(text.substr(start));
     if (!line.empty()) lines.push_front(excerpt(line));
     text = text.substr(0, start == 0 ? 0 : start - 1);
   }

@@ -11,6 +11,7 @@
 #include "hosts/plugin_model.h"
 #include "hosts/process_model.h"
 #include "os/child_process.h"
+#include "os/shared_library.h"
 
 namespace replay {
 namespace {
@@ -38,7 +39,7 @@ bool runsInOwnProcess(const std::string& name) {
 }
 
 bool isPluginPath(const std::string& name) {
-  return !runsInOwnProcess(name) && (name.find('/') != std::string::npos || name.ends_with(".so"));
+  return !runsInOwnProcess(name) && os::namesSharedLibrary(name);
 }
 
 const ModelFactory* ModelFinder::builtIn(std::string_view name) const {

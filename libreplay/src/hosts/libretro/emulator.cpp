@@ -203,8 +203,12 @@ std::unique_ptr<Model> createEmulator(const std::string& corePath, const std::st
 }
 
 std::string fingerprintOf(Bytes content) {
-  std::array<char, SHA256_DIGEST_STRING_LENGTH> digits{};
-  return std::string("sha256:") + SHA256Data(content.data(), content.size(), digits.data());
+  SHA2_CTX context;
+  SHA256Init(&context);
+  SHA256Update(&context, content.data(), content.size());
+  std::array<std::uint8_t, SHA256_DIGEST_LENGTH> digest{};
+  SHA256Final(digest.data(), &context);
+  return "sha256:" + toHex(digest);
 }
 
 }  // namespace replay::libretro

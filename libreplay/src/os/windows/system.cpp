@@ -32,7 +32,7 @@ std::error_code lastError() {
     case ERROR_LOCK_VIOLATION:
       return make_error_code(std::errc::device_or_resource_busy);
     case ERROR_HANDLE_DISK_FULL:
-    case ERROR_DISK_QUOTA_EXCEEDED:
+    case 1295:  // ERROR_DISK_QUOTA_EXCEEDED, which MinGW-w64 lacks.
       return make_error_code(std::errc::no_space_on_device);
     case ERROR_INVALID_NAME:
     case ERROR_PATH_NOT_FOUND:

@@ -1,7 +1,7 @@
 #include <span>
 
-#include "host_test.h"
 #include "replay/replay.h"
+#include "support/host_test.h"
 #include "support/whole_replay.h"
 
 namespace replay::test {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "host_test.h"
 #include "replay/replay.h"
+#include "support/host_test.h"
 
 namespace replay::test {
 
