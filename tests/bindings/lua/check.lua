@@ -19,6 +19,8 @@ local function differs(a, b, path)
   if is_same and type(a) == "cdata" then is_same = ffi.istype(ffi.typeof(a), b) end
   return not is_same and ("%s is %s, not %s"):format(path, tostring(a), tostring(b))
 end
+-- A compiled loop over a table's keys cannot be trusted; see the binding's json.lua.
+require("jit").off(differs)
 
 function check.same(actual, expected)
   local found = differs(actual, expected, "the value")

@@ -54,6 +54,8 @@ function calls.sorted_names(values, what)
   table.sort(names)
   return names
 end
+-- A compiled loop over a table's keys cannot be trusted; see json.lua.
+require("jit").off(calls.sorted_names)
 
 function calls.state(game) return json.encode(game:state(), "state") end
 

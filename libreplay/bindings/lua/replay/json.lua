@@ -5,6 +5,7 @@
 
 local ffi = require("ffi")
 local bit = require("bit")
+local jit = require("jit")
 
 local byte, char, find, format, match, sub =
   string.byte, string.char, string.find, string.format, string.match, string.sub
@@ -116,13 +117,27 @@ local function list_length(value)
   return count == highest and count or nil
 end
 
+local function keys_of(value)
+  local keys, count = {}, 0
+  for key in next, value do
+    count = count + 1
+    keys[count] = key
+  end
+  return keys
+end
+
+-- LuaJIT 2.1 of March 2022 now and then compiles a loop over `next` into one that gives the wrong keys.
+jit.off(list_length)
+jit.off(keys_of)
+
 local write
 
 local function write_object(value, out, n, path, depth)
-  local names, keys = {}, {}
-  for key in next, value do
-    local name = key_name(key, path, depth)
-    names[#names + 1], keys[name] = name, key
+  local names, keys = keys_of(value), {}
+  for i = 1, #names do
+    local name = key_name(names[i], path, depth)
+    keys[name] = names[i]
+    names[i] = name
   end
   -- The order of `next` differs from one process to another.
   table.sort(names)
