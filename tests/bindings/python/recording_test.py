@@ -168,6 +168,9 @@ class Verifying(Case):
 
     def test_an_interrupt_is_no_verdict(self):
         record(self.path)
+        # A shell starts its background jobs with SIGINT ignored.
+        usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+        self.addCleanup(signal.signal, signal.SIGINT, usual)
         self.assertRaises(KeyboardInterrupt, self.verify_with,
                           lambda _: signal.raise_signal(signal.SIGINT))
 
