@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using static Replay.Native;
 
 namespace Replay
@@ -9,6 +10,8 @@ namespace Replay
         private readonly Functions c = Library.C;
         private readonly JsonWriter json = new JsonWriter();
         private readonly SourceNames sources = new SourceNames();
+        // Commands wait here until the step, since the library cannot finish while it holds one.
+        private readonly List<QueuedCommand> queue = new List<QueuedCommand>();
         private readonly Game game;
         private readonly int canLoad;
         private readonly bool hashesEveryTick;
@@ -51,11 +54,8 @@ namespace Replay
         public void Add(string source, object command)
         {
             if (source == null) throw new ArgumentNullException(nameof(source));
-            json.Set(command, "command");
-            fixed (byte* name = sources.Ended(source), payload = json.Bytes)
-            {
-                c.Check(c.RecorderAdd(Handle, name, payload, (UIntPtr)json.Length));
-            }
+            if (handle == IntPtr.Zero) throw new ObjectDisposedException(nameof(Recorder));
+            queue.Add(new QueuedCommand { Source = sources.Ended(source), Text = json.Set(command, "command").Cut(0) });
         }
 
         /// <summary>
@@ -64,6 +64,15 @@ namespace Replay
         /// </summary>
         public void Step(long? microseconds = null)
         {
+            for (int i = 0; i < queue.Count; ++i)
+            {
+                QueuedCommand each = queue[i];
+                fixed (byte* name = each.Source, text = each.Text)
+                {
+                    Note(c.RecorderAdd(Handle, name, text, (UIntPtr)each.Text.Length));
+                }
+            }
+            queue.Clear();
             var tick = (replay_tick*)c.Check(c.RecorderBeginTick(Handle, microseconds ?? -1));
             owesState = false;
             Tick.Play(game, tick, sources, this);
@@ -77,7 +86,10 @@ namespace Replay
             fixed (byte* text = Utf8.Ended(name)) Note(c.RecorderMark(Handle, text, 0));
         }
 
-        /// <summary>Ends and closes the replay. Returns false if there has been a Failure.</summary>
+        /// <summary>
+        /// Ends and closes the replay, without the commands that no Step has taken. Returns false if there has been
+        /// a Failure.
+        /// </summary>
         public bool Finish()
         {
             if (owesState) StoreState();
@@ -158,6 +170,12 @@ namespace Replay
         private void Note(int status)
         {
             if (status < 0 && Failure == null) Failure = c.Error().Message;
+        }
+
+        private struct QueuedCommand
+        {
+            public byte[] Source;
+            public byte[] Text;
         }
     }
 }

@@ -133,6 +133,19 @@ public static class RecordingTest
         Contains(recorder.Failure, "state.extra: a Random");
     }
 
+    public static void ACommandThatNoStepHasTakenIsLeftOut()
+    {
+        var recorder = new Recorder("late.rply", new Counter());
+        recorder.Step();
+        recorder.Add("p1", new { add = 1 });
+        Same(recorder.Finish(), true);
+        using (var reader = new Reader("late.rply"))
+        {
+            Same(reader.Ticks().Single().Commands.Count, 0);
+            Same(reader.IsComplete, true);
+        }
+    }
+
     public static void MistakesAreNamed()
     {
         Throws<ReplayException>("plain.rply", () => new Recorder("plain.rply", new Counter()));

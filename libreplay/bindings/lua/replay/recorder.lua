@@ -47,12 +47,19 @@ end
 
 function Recorder:add(source, command)
   if type(source) ~= "string" then error("replay: a command's source must be a string, such as \"p1\"", 2) end
-  local text = json.encode(command, "command")
-  library.check(C.replay_recorder_add(handle_of(self), source, text, #text))
+  handle_of(self)
+  -- It waits here until the step, since the library cannot finish while it holds a command.
+  table.insert(self._queue, { source, json.encode(command, "command") })
 end
 
 function Recorder:step(microseconds)
-  local tick = library.check(C.replay_recorder_begin_tick(handle_of(self), microseconds or -1))
+  local handle, queue = handle_of(self), self._queue
+  for i = 1, #queue do
+    local source, text = queue[i][1], queue[i][2]
+    note(self, C.replay_recorder_add(handle, source, text, #text))
+    queue[i] = nil
+  end
+  local tick = library.check(C.replay_recorder_begin_tick(handle, microseconds or -1))
   self._owes_state = false
   calls.step(self._game, tick, sink, self)
   self._owes_state = C.replay_recorder_wants_state(handle_of(self)) == 0
@@ -123,7 +130,7 @@ return function(path, game, options)
   calls.check(game)
   C = library.load()
   local header = ffi.new("replay_header", { abi_version = library.ABI_VERSION })
-  local self = setmetatable({ _game = game }, Recorder)
+  local self = setmetatable({ _game = game, _queue = {} }, Recorder)
   self._kept =
     { start(game, header, options), calls.describe(game, header.info), set_metadata(header, options.metadata or {}) }
   local settings = ffi.new("replay_recorder_options", {
