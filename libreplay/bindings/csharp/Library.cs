@@ -38,7 +38,7 @@ namespace Replay
         // DllImport cannot name a file that differs from system to system, nor say where it looked.
         private static Functions FirstOf(IEnumerable<string> places)
         {
-            string faults = "";
+            var faults = new List<string>();
             foreach (string place in places)
             {
                 // The runtime's own search for dlerror would clear the error that it is to report.
@@ -48,11 +48,11 @@ namespace Replay
                 {
                     return new Functions(name => IsWindows ? GetProcAddress(handle, name) : dlsym(handle, name), place);
                 }
-                faults += IsWindows ? $"\n  {place}: {new Win32Exception().Message}"
-                                    : "\n  " + Marshal.PtrToStringAnsi(dlerror());
+                faults.Add(IsWindows ? $"{place}: {new Win32Exception().Message}" : Marshal.PtrToStringAnsi(dlerror()));
             }
-            throw new ReplayException(
-                $"cannot load {FileName}; put it beside Replay.dll, or set REPLAY_LIBRARY to its path. Tried:{faults}");
+            // It is one line, since `replay` shows only the last few that a game has printed.
+            throw new ReplayException($"cannot load {FileName}; put it beside Replay.dll, or set REPLAY_LIBRARY to " +
+                                      "its path. Tried: " + string.Join("; ", faults));
         }
 
         private const int ResolveNow = 2;

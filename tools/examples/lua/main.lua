@@ -1,10 +1,8 @@
 -- `love lua` plays, and records orchard.rply. `love lua serve` is the game for `replay --model exec:`.
 local replay = require("replay")
 local game, draw = require("orchard"), require("view")
-if arg[#arg] == "serve" then
-  replay.serve(game)
-  os.exit()
-end
+-- An error is printed alone, since LÖVE's traceback would push it out of the lines that `replay` shows.
+if arg[#arg] == "serve" then os.exit(xpcall(replay.serve, print, game)) end
 
 local recorder = replay.record("orchard.rply", game, { seed = os.time(), history = true, overwrite = true })
 local held, behind = "stop", 0
