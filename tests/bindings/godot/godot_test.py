@@ -63,6 +63,10 @@ class Example(GodotTest):
         # The ball falls 220 pixels in 59 ticks.
         self.assertEqual((result["firstDivergentTick"], result["fieldsTick"]), (58, 58))
 
+    def test_finishes_its_replay_when_the_engine_quits(self):
+        self.assertEqual(self.shell("godot3-server --fixed-fps 60 --quit").returncode, 0)
+        self.assertIn('"boundary":"end"', (self.folder / "rally.jsonl").read_text())
+
 
 class Values(GodotTest):
     def test_every_type_comes_back_as_it_was(self):

@@ -2,7 +2,6 @@
 extends Node2D
 
 const Replay = preload("res://addons/replay/replay.gd")
-
 var game := preload("rally.gd").new()
 var recorder: Replay.Recorder
 
@@ -21,7 +20,10 @@ func _physics_process(_delta: float) -> void:
 	recorder.step()
 	update()
 	if game.lives == 0 or Input.is_action_pressed("ui_cancel"):
-		get_tree().quit(0 if recorder.finish() else 1)
+		get_tree().quit()
+
+func _exit_tree() -> void:  # Closing the window comes here too.
+	if recorder and not recorder.finish(): OS.exit_code = 1
 
 func _draw() -> void:
 	draw_circle(game.ball, 4.0, Color.white)
