@@ -11,6 +11,7 @@ import xxhash
 from support import PROJECT, Case
 
 import libreplay
+from libreplay._values import hash_of
 from shop import Shop, record
 
 
@@ -46,7 +47,7 @@ class Recording(Case):
                          {"": 2, "purse": 8, "basket": 8})
         self.assertEqual(last.keyframe.state["seed"], 2**64 - 1)
         self.assertEqual(int.from_bytes(last.hashes[""], "big"),
-                         libreplay.state_hash(last.keyframe.state))
+                         hash_of(last.keyframe.state, "state"))
         self.assertRaisesRegex(libreplay.ReplayError, "closed", next, reader)
         self.assertRaisesRegex(libreplay.ReplayError, "closed", recorder.step)
 
@@ -130,7 +131,7 @@ class Recording(Case):
                      + word(b"-", 0) + b"." + struct.pack("<d", 0.1) + word(b"#", 21)
                      + b"-18446744073709551616" + word(b'"', 1) + b"b" + word(b'"', 2) + b"\xc3\xa9")
         value = {"b": "é", "a": [None, True, False, 3.0, -0.0, 0.1, -2**64]}
-        self.assertEqual(libreplay.state_hash(value), xxhash.xxh3_64_intdigest(canonical))
+        self.assertEqual(hash_of(value, "state"), xxhash.xxh3_64_intdigest(canonical))
 
 
 class Verifying(Case):

@@ -5,10 +5,9 @@ from ._native import ReplayError
 from ._reader import Header, Keyframe, Marker, Reader, Tick
 from ._recorder import Recorder, RecordingWarning
 from ._running import Field, Result, serve, verify
-from ._values import state_hash
 
 __version__ = "0.1.0"
 __all__ = [
     "Command", "Field", "Game", "Header", "Keyframe", "Marker", "Outcome", "Reader", "Recorder",
-    "RecordingWarning", "ReplayError", "Result", "Tick", "serve", "state_hash", "verify",
+    "RecordingWarning", "ReplayError", "Result", "Tick", "serve", "verify",
 ]

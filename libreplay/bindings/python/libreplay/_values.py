@@ -61,12 +61,8 @@ def _fault_in(value: Any, path: str) -> str | None:
     return next(filter(None, (_fault_in(*child) for child in children)), None)
 
 
-def state_hash(state: Any) -> int:
-    """The canonical 64-bit hash of a JSON-like value. Every binding gives the same one."""
-    return hash_of(state, "state")
-
-
 def hash_of(value: Any, name: str) -> int:
+    """The canonical hash. `name` names the value in an error."""
     text, result = encode(value, name), c_uint64()
     checked(library().replay_hash_json(text, len(text), result))
     return result.value

@@ -19,8 +19,6 @@ const DEFAULTS = {
 
 # Why the recording has stopped. Empty while all is well.
 var failure := ""
-# The number of the tick that step() plays next.
-var next_tick := 0
 
 var _game: CheckedGame
 var _options := DEFAULTS.duplicate(true)
@@ -28,6 +26,7 @@ var _journal := Journal.new()
 var _writer := JsonWriter.new()
 var _parser := JsonParser.new()
 var _is_recording := true
+var _next_tick := 0
 var _commands := []
 var _command_lines := []  # Without their closing braces.
 var _hashed_tick := -1
@@ -57,24 +56,24 @@ func _init(path: String, game: Object, options: Dictionary) -> void:
 func add(source: String, command) -> void:
 	var text := _writer.write(command)
 	if _writer.failure != "":
-		_stop("tick %d: a command: %s" % [next_tick, _writer.failure])
+		_stop("tick %d: a command: %s" % [_next_tick, _writer.failure])
 	else:
 		command = _parser.parse(text)  # The game must get the very value that playback will give it.
 	_commands.append({"source": source, "command": command})
 	_command_lines.append(
-			'{"tick":%d,"source":%s,"command":%s' % [next_tick, _writer.write(source), text])
+			'{"tick":%d,"source":%s,"command":%s' % [_next_tick, _writer.write(source), text])
 
 
 # Writes the tick's commands, steps the game, and stores what came of it.
 func step() -> void:
-	var tick := next_tick
+	var tick := _next_tick
 	var commands := _commands
 	var lines := _command_lines
 	_commands = []
 	_command_lines = []
-	next_tick += 1
+	_next_tick += 1
 	var start := _journal.end
-	_journal.set_tick_count(next_tick)
+	_journal.set_tick_count(_next_tick)
 	if not lines.empty():
 		_journal.append(_commands_text(lines, {}))
 	var outcome := _game.step(commands)
@@ -99,14 +98,14 @@ func step() -> void:
 
 # Bookmarks the most recent tick.
 func mark(name: String) -> void:
-	if next_tick > 0:
-		_journal.append(_line(next_tick - 1, {"marker": name}))
+	if _next_tick > 0:
+		_journal.append(_line(_next_tick - 1, {"marker": name}))
 		_check()
 
 
 # Ends the file with a hash and a keyframe. Returns whether the whole game was recorded.
 func finish() -> bool:
-	var tick := next_tick - 1
+	var tick := _next_tick - 1
 	var text := ""
 	if _is_recording and _hashed_tick < tick:
 		text += _hashes_text(tick)
@@ -138,7 +137,7 @@ func _header() -> Dictionary:
 
 
 func _is_due(interval: int) -> bool:
-	return interval > 0 and next_tick % interval == 0
+	return interval > 0 and _next_tick % interval == 0
 
 
 func _line(tick: int, members: Dictionary) -> String:
@@ -184,7 +183,7 @@ func _keyframe_text(tick: int, view: String) -> String:
 # Stops if the game or the file has failed. Returns whether it is still recording.
 func _check() -> bool:
 	if _game.failure != "":
-		_stop(("tick %d: " % (next_tick - 1) if next_tick > 0 else "") + _game.failure)
+		_stop(("tick %d: " % (_next_tick - 1) if _next_tick > 0 else "") + _game.failure)
 	_stop(_journal.failure)
 	return _is_recording
 
