@@ -24,6 +24,10 @@ target_compile_definitions(replay_support PRIVATE ${replay_locations})
 replay_layer(fixtures fixtures USES replay_support replay_sim)
 replay_schemas(replay_fixtures fixtures/everything.capnp)
 
+file(STRINGS windows/linux_only.txt linux_only REGEX "^[^#]")
+list(JOIN linux_only : linux_only)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS windows/linux_only.txt)
+
 # replay_tests(<folder> <target>...): one program from every source below <folder>, but those
 # in its programs/, which the tests run.
 function(replay_tests folder)
@@ -38,7 +42,7 @@ function(replay_tests folder)
     RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   if(CMAKE_CROSSCOMPILING)
     # An emulator takes too long to start for each test. Windows looks for DLLs in this folder.
-    add_test(NAME ${folder} COMMAND ${folder}_tests --gtest_brief=1
+    add_test(NAME ${folder} COMMAND ${folder}_tests --gtest_brief=1 --gtest_filter=-${linux_only}
              WORKING_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
     set_tests_properties(${folder} PROPERTIES TIMEOUT 900)
   else()

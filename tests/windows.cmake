@@ -22,3 +22,17 @@ foreach(name BothSystems Games Crashes Files Console)
                    ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${PROJECT_SOURCE_DIR}/build/bin ${name})
   set_tests_properties(windows.${name} PROPERTIES TIMEOUT 600)
 endforeach()
+
+foreach(folder cli migrate search verify)
+  add_test(NAME windows.${folder}
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/windows/shell_tests.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+                   ${PROJECT_SOURCE_DIR}/build/tests/${folder}_tests --gtest_brief=1
+                   --gtest_filter=-${linux_only})
+  set_tests_properties(windows.${folder} PROPERTIES TIMEOUT 600 COST 100)
+endforeach()
+# Each of these starts thousands of processes, which takes Wine minutes.
+set_tests_properties(windows.search windows.verify PROPERTIES LABELS slow)
+
+add_test(NAME package.archive
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/archive.sh ${PROJECT_SOURCE_DIR} windows)
+set_tests_properties(package.archive PROPERTIES TIMEOUT 600)

@@ -34,7 +34,7 @@ int instances = 0;
 void crash() {
 #ifdef _WIN32
   // There, raising the signal would be a plain exit.
-  int* volatile nowhere = nullptr;
+  volatile int* volatile nowhere = nullptr;
   *nowhere = 1;
 #else
   // A sanitizer's handler would turn the signal into an exit.

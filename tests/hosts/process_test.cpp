@@ -52,7 +52,7 @@ TEST_P(FaultyGame, GetsAVerdictAtItsTickWithItsLastWordsAndLeavesNoProcess) {
 
 INSTANTIATE_TEST_SUITE_P(Each, FaultyGame,
                          testing::Values(Fault{"exits", "crashed", "exited with status 3"},
-                                         Fault{"segfaults", "crashed", "standard error ends"},
+                                         Fault{"segfaults", "crashed", "its output ends"},
                                          Fault{"raises", "crashed", "ValueError: no such unit"},
                                          Fault{"hangs", "timeout", "no answer in 2 s"},
                                          Fault{"repeats", "crashed", "answer each step once"},

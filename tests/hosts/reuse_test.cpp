@@ -19,6 +19,15 @@ TEST_F(Reuse, VerifyStartsTheGameOnceAndLetsItEndByItself) {
   EXPECT_EQ(count("started"), 2);
 }
 
+TEST_F(Reuse, ACrashAtTheStartIsOneGroupForAllReplays) {
+  record({"a", "b"});
+  const std::vector<std::string> lines =
+      runAlone("replay verify r --json" + engine("stillborn")).lines();
+  EXPECT_EQ(jsonAt(lines.at(0), "verdict"), "crashed");
+  EXPECT_EQ(jsonAt(lines.at(0), "group"), jsonAt(lines.at(1), "group"));
+  EXPECT_THAT(jsonAt(lines.at(0), "group"), Not(HasSubstr("r/")));
+}
+
 TEST_F(Reuse, TheOtherChecksStartItOnlyWhereTheyNeedANewProcess) {
   record({"a", "b", "c"});
   EXPECT_EQ(runAlone("replay bless r" + engine()).status, 0);

@@ -18,8 +18,12 @@ std::string TempFolder::read(const std::string& name) const { return os::readFil
 
 std::vector<std::string> TempFolder::files() const { return os::filesBelow(path()); }
 
-std::string sourcePath(const std::string& relative) { return REPLAY_SOURCE "/" + relative; }
-std::string corpusPath(const std::string& relative) { return REPLAY_CORPUS "/" + relative; }
+std::string sourcePath(const std::string& relative) {
+  return os::followLinks(REPLAY_SOURCE) + "/" + relative;
+}
+std::string corpusPath(const std::string& relative) {
+  return os::followLinks(REPLAY_CORPUS) + "/" + relative;
+}
 bool hasCorpus() { return os::isFolder(REPLAY_CORPUS); }
 
 }  // namespace replay::test

@@ -58,6 +58,8 @@ std::optional<std::string> parseArguments(const Arguments& arguments, const std:
                                           std::vector<std::string> words) {
   CLI::App app(std::string(summary), call);
   app.allow_extras();
+  // On Windows it would take a path such as /replays for an option.
+  app.allow_windows_style_options(false);
   app.get_formatter()->label("REQUIRED", "");
   for (const Option& option : arguments.options()) addOption(app, option);
   std::ranges::reverse(words);

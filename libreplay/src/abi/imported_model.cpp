@@ -188,6 +188,8 @@ class PluginModel final : public Model {
 
   void check(ErrorCode code, std::string_view place) {
     if (!host_.failure) return;
+    // Whoever serves or verifies its own game says where that failed.
+    if (instance_.plugin->isCallers) throw Error(code, takeFailure());
     throw Error(code, fmt::format("{}: {}: {}", instance_.plugin->name, place, takeFailure()));
   }
   void checkRefusal() {

@@ -2,8 +2,6 @@
 
 #include <capnp/schema-parser.h>
 #include <fmt/format.h>
-#include <kj/filesystem.h>
-#include <kj/vector.h>
 
 #include "core/text.h"
 #include "os/file.h"
@@ -25,37 +23,56 @@ capnp::ParsedSchema nestedIn(const capnp::ParsedSchema& scope, const std::string
               fmt::format("it has no struct \"{}\"; {}", name, suggestName(name, choices)));
 }
 
-/// kj::newDiskFilesystem() would print a warning wherever $PWD is out of date.
-kj::Own<const kj::ReadableDirectory> openDirectory(const std::string& path) {
-#ifdef _WIN32
-  kj::AutoCloseHandle folder(reinterpret_cast<void*>(os::openFolder(path).release()));
-#else
-  kj::AutoCloseFd folder(os::openFolder(path).release());
-#endif
-  return kj::newDiskReadableDirectory(std::move(folder));
-}
+/// Reads a schema and its imports through our own calls. Cap'n Proto's fail on those of Windows'
+/// file systems that cannot compress.
+class SourceFile final : public capnp::SchemaFile {
+ public:
+  SourceFile(const std::string& path, std::span<const std::string> importFolders)
+      : path_(os::followLinks(path)), folder_(os::folderOf(path)), importFolders_(importFolders) {}
+
+  [[nodiscard]] kj::StringPtr getDisplayName() const override { return path_.c_str(); }
+  [[nodiscard]] kj::Array<const char> readContent() const override {
+    const std::string text = os::readFile(path_);
+    return kj::heapArray(text.data(), text.size());
+  }
+
+  [[nodiscard]] kj::Maybe<kj::Own<SchemaFile>> import(kj::StringPtr name) const override {
+    const bool isSearched = name.startsWith("/");
+    for (const std::string& folder : isSearched ? importFolders_ : std::span(&folder_, 1)) {
+      const std::string path = os::joinPath(folder, name.cStr() + (isSearched ? 1 : 0));
+      if (os::isRegularFile(path))
+        return kj::Own<SchemaFile>(kj::heap<SourceFile>(path, importFolders_));
+    }
+    return nullptr;
+  }
+
+  bool operator==(const SchemaFile& other) const override {
+    return getDisplayName() == other.getDisplayName();
+  }
+  bool operator!=(const SchemaFile& other) const override { return !(*this == other); }
+  [[nodiscard]] std::size_t hashCode() const override { return std::hash<std::string>()(path_); }
+
+  void reportError(SourcePos start, SourcePos /*end*/, kj::StringPtr message) const override {
+    throw Error(ErrorCode::BadInput, fmt::format("line {} of {}: {}", start.line + 1,
+                                                 os::fileNameOf(path_), message.cStr()));
+  }
+
+ private:
+  std::string path_;
+  std::string folder_;
+  std::span<const std::string> importFolders_;
+};
 
 Schema compile(const std::string& path, std::string_view structName,
                std::span<const std::string> importFolders) {
   const std::string file = os::followLinks(path);
-  // An import may climb out of the file's folder, so the file is named from the root of its drive.
-  const std::string rootPath = os::rootOf(file);
-  const auto root = openDirectory(rootPath);
   // An unpacked archive carries the standard imports, such as /capnp/c++.capnp.
   const std::string besideProgram = os::joinPath(os::folderOf(os::ownPath()), "../include");
   std::vector<std::string> searched(importFolders.begin(), importFolders.end());
   searched.insert(searched.end(), {os::folderOf(file), CAPNP_INCLUDE_FOLDER, besideProgram});
-  kj::Vector<kj::Own<const kj::ReadableDirectory>> opened;
-  std::vector<const kj::ReadableDirectory*> importPath;
-  for (const std::string& folder : searched) {
-    if (!os::isFolder(folder)) continue;
-    importPath.push_back(opened.add(openDirectory(folder)).get());
-  }
 
   const capnp::SchemaParser parser;
-  capnp::ParsedSchema scope =
-      parser.parseFromDirectory(*root, kj::Path::parse(file.c_str() + rootPath.size()),
-                                kj::arrayPtr(importPath.data(), importPath.size()));
+  capnp::ParsedSchema scope = parser.parseFile(kj::heap<SourceFile>(file, searched));
   for (std::size_t start = 0; start <= structName.size();) {
     const std::size_t end = std::min(structName.find('.', start), structName.size());
     scope = nestedIn(scope, std::string(structName.substr(start, end - start)));
@@ -83,11 +100,8 @@ Schema loadSchema(const std::string& fileAndStruct, std::span<const std::string>
   try {
     return compile(path, std::string_view(fileAndStruct).substr(colon + 1), importFolders);
   } catch (const kj::Exception& exception) {
-    // The compiler counts lines from 0, and knows the file by its path from the root.
-    throw Error(
-        ErrorCode::BadInput,
-        fmt::format("{}: line {} of {}: {}", path, exception.getLine() + 1,
-                    os::fileNameOf(exception.getFile()), exception.getDescription().cStr()));
+    throw Error(ErrorCode::BadInput,
+                fmt::format("{}: {}", path, exception.getDescription().cStr()));
   } catch (const Error& error) {
     throw error.at(path);
   }

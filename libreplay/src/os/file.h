@@ -41,7 +41,6 @@ class Descriptor {
   DescriptorNumber number_;
 };
 
-Descriptor openFolder(const std::string& path);
 std::unique_ptr<Input> openInput(const std::string& path);
 std::unique_ptr<Input> standardInput();
 std::string readFile(const std::string& path);

@@ -63,7 +63,6 @@ std::string joinPath(const std::string& folder, const std::string& name) {
   return pathText(nativePath(folder) / nativePath(name));
 }
 
-std::string rootOf(const std::string& path) { return pathText(nativePath(path).root_path()); }
 std::string folderOf(const std::string& path) { return pathText(nativePath(path).parent_path()); }
 std::string fileNameOf(const std::string& path) { return pathText(nativePath(path).filename()); }
 

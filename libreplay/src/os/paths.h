@@ -30,8 +30,6 @@ bool isWithin(const std::string& path, const std::string& folder);
 std::uint64_t sizeOf(const std::string& path);
 
 std::string joinPath(const std::string& folder, const std::string& name);
-/// Such as "/" or "C:/".
-std::string rootOf(const std::string& path);
 std::string folderOf(const std::string& path);
 std::string fileNameOf(const std::string& path);
 /// Returns the extension in lower case, without the dot.

@@ -12,6 +12,8 @@ void Simulation::start(const PlaybackOptions& options) try {
   startModel(model_, reader_.header(), options.config);
   resumeAt(reader_.header().firstTick - 1);
 } catch (const Error& error) {
+  // A crash is the game's, and has to read the same whichever replay met it.
+  if (error.code() == ErrorCode::Crashed || error.code() == ErrorCode::Timeout) throw;
   throw error.at(reader_.name());
 }
 

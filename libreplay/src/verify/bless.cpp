@@ -6,6 +6,7 @@
 #include <chrono>
 
 #include "core/commands.h"
+#include "core/error_from.h"
 #include "core/floats.h"
 #include "core/remedies.h"
 #include "core/text.h"
@@ -83,7 +84,15 @@ class ChangeCounter {
                   "the game has neither a view nor a save, so it can have no history; give it one")
           .at(original_.name());
     }
-    if (!was.history || asText(*was.history) != asText(*now.history)) count(changes_.history);
+    oldViews_.add(was);
+    newViews_.add(now);
+    if (was.history && asText(*was.history) == asText(*now.history)) return;
+    // Another recorder may have written the same view with another patch.
+    std::optional<Bytes> oldView;
+    errorFrom([&] { oldView = oldViews_.view(); });
+    const bool isSameView = oldView && changes_.history == 0 &&
+                            std::ranges::equal(*oldView, newViews_.view().value_or(Bytes()));
+    if (!isSameView) count(changes_.history);
   }
 
   void addKeyframe(const Keyframe* was, const Keyframe* now) {
@@ -121,6 +130,8 @@ class ChangeCounter {
   const Rerun& rerun_;
   Changes& changes_;
   Tick tick_;
+  ViewTracker oldViews_;
+  ViewTracker newViews_;
 };
 
 /// Writes the renewed replay to `output`, and gives a crash, a hang or a broken invariant.

@@ -56,6 +56,7 @@ class Example(GodotTest):
         self.assertEqual(self.replay("inspect rally.jsonl", game=None)["commands"], 7)
         result = self.replay("verify rally.jsonl", game="godot3-server")
         self.assertEqual(result["hashesChecked"], result["ticks"])
+        self.assertFalse(self.replay("bless rally.jsonl", game="godot3-server")["changed"])
 
         self.shell("sed -i 's/score += 10/score += 11/' rally.gd")
         result = self.replay("verify rally.jsonl", 1, game="godot3-server")

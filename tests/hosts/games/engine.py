@@ -85,6 +85,8 @@ for line in requests:
         answer({"protocol": 1, "name": "engine"})
     elif op == "start":
         games += 1
+        if "stillborn" in habits:
+            os._exit(3)
         if "once" in habits and games > 1:
             sys.exit("it can start only once")
         if "slow" in habits and games == 1:

@@ -6,11 +6,23 @@ install(TARGETS replay replay_c RUNTIME DESTINATION bin LIBRARY DESTINATION lib
 install(FILES ${root}/libreplay/include/replay/replay.h DESTINATION include/replay)
 # Schemas import this, and `replay convert --schema` looks for it here.
 install(FILES ${REPLAY_LIBRARY_SOURCES}/capnproto/src/capnp/c++.capnp DESTINATION include/capnp)
-install(DIRECTORY ${root}/libreplay/bindings ${root}/docs ${root}/sample_replays DESTINATION .
+install(DIRECTORY ${root}/libreplay/bindings ${root}/sample_replays DESTINATION .
         PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY ${root}/tools/examples DESTINATION tools PATTERN __pycache__ EXCLUDE
         PATTERN own_loop EXCLUDE)
 install(FILES ${root}/LICENSE README.txt DESTINATION .)
+install(FILES ${root}/formats/rply.md DESTINATION formats)
+
+# The manual's links have to follow the bindings and the header out of libreplay/.
+install(DIRECTORY ${root}/docs DESTINATION .)
+install(CODE [[
+  file(GLOB pages ${CMAKE_INSTALL_PREFIX}/docs/*.md)
+  foreach(page IN LISTS pages)
+    file(READ ${page} text)
+    string(REPLACE "(../libreplay/" "(../" text "${text}")
+    file(WRITE ${page} "${text}")
+  endforeach()
+]])
 
 function(replay_licence name file)
   install(FILES ${file} DESTINATION licences RENAME ${name}.txt)

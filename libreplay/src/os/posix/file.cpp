@@ -38,10 +38,6 @@ Descriptor openOrFail(const std::string& path, Access access, std::string_view a
   return openWithFlags(path, access == Access::EmptyAndWrite ? flags | O_TRUNC : flags, action);
 }
 
-Descriptor openFolder(const std::string& path) {
-  return openWithFlags(path, O_RDONLY | O_DIRECTORY, "open it");
-}
-
 Descriptor openNullDevice() { return openWithFlags(nullDevice, O_RDWR, "open it"); }
 
 void requireWritable(const std::string& path) {

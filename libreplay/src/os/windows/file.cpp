@@ -52,12 +52,6 @@ Descriptor openOrFail(const std::string& path, Access access, std::string_view a
   fail(path, action, isFolder(path) ? make_error_code(std::errc::is_a_directory) : cause);
 }
 
-Descriptor openFolder(const std::string& path) {
-  Descriptor folder = openShared(path, GENERIC_READ, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS);
-  if (!folder.isOpen()) failWithLastError(path, "open it");
-  return folder;
-}
-
 Descriptor openNullDevice() { return openShared(nullDevice, GENERIC_READ | GENERIC_WRITE); }
 
 void requireWritable(const std::string& path) { openOrFail(path, Access::Write, "create it"); }

@@ -51,10 +51,12 @@ std::wstring environmentOf(const Launch& launch) {
   return block;
 }
 
-/// Says which handles a child gets. Without the list it would get those meant for others too.
+/// Says which handles a child gets, and its job. Without the list it would get handles that are
+/// meant for others. If it joined the job later, a parent that was killed meanwhile would leave it
+/// running.
 class Inheritance {
  public:
-  explicit Inheritance(const SpawnOptions& options) {
+  Inheritance(const SpawnOptions& options, const Descriptor& job) : job_(handleOf(job)) {
     const std::array given = {options.input, options.output, options.errors};
     for (std::size_t index = 0; index < given.size(); ++index) {
       streams_[index] = given[index] != nullptr ? duplicate(*given[index], "a standard stream")
@@ -66,13 +68,17 @@ class Inheritance {
     setInheritable(true);
 
     SIZE_T size = 0;
-    ::InitializeProcThreadAttributeList(nullptr, 1, 0, &size);
+    ::InitializeProcThreadAttributeList(nullptr, 2, 0, &size);
     attributes_.resize(size);
     startup.lpAttributeList = reinterpret_cast<LPPROC_THREAD_ATTRIBUTE_LIST>(attributes_.data());
-    ::InitializeProcThreadAttributeList(startup.lpAttributeList, 1, 0, &size);
+    ::InitializeProcThreadAttributeList(startup.lpAttributeList, 2, 0, &size);
     ::UpdateProcThreadAttribute(startup.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST,
                                 handles_.data(), handles_.size() * sizeof(HANDLE), nullptr,
                                 nullptr);
+    // Older headers do not name PROC_THREAD_ATTRIBUTE_JOB_LIST.
+    constexpr DWORD_PTR jobList = 0x2000d;
+    ::UpdateProcThreadAttribute(startup.lpAttributeList, 0, jobList, static_cast<void*>(&job_),
+                                sizeof job_, nullptr, nullptr);
     startup.StartupInfo.cb = sizeof startup;
     startup.StartupInfo.dwFlags = STARTF_USESTDHANDLES;
     startup.StartupInfo.hStdInput = handles_[0];
@@ -94,6 +100,7 @@ class Inheritance {
       ::SetHandleInformation(each, HANDLE_FLAG_INHERIT, is ? HANDLE_FLAG_INHERIT : 0);
   }
 
+  HANDLE job_;
   std::array<Descriptor, 3> streams_;
   std::vector<HANDLE> handles_;
   Buffer attributes_;
@@ -144,11 +151,10 @@ Process::Process(const Launch& launch, const SpawnOptions& options)
   const std::wstring program = programOf(launch);
   std::wstring commandLine = commandLineOf(launch);
   std::wstring environment = environmentOf(launch);
-  Inheritance inheritance(options);
-  // It starts suspended, so that it is in the job before it can start others. A new process group
-  // does not get Ctrl-C.
-  constexpr DWORD flags = CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP | CREATE_UNICODE_ENVIRONMENT |
-                          EXTENDED_STARTUPINFO_PRESENT;
+  Inheritance inheritance(options, handles_->job);
+  // A new process group does not get Ctrl-C.
+  constexpr DWORD flags =
+      CREATE_NEW_PROCESS_GROUP | CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT;
   PROCESS_INFORMATION started{};
   if (!::CreateProcessW(program.c_str(), commandLine.data(), nullptr, nullptr, TRUE, flags,
                         environment.data(), launch.role.empty() ? nullptr : folderAtStart.c_str(),
@@ -157,13 +163,7 @@ Process::Process(const Launch& launch, const SpawnOptions& options)
     fail(narrow(program), "run it", cause);
   }
   handles_->process = own(started.hProcess);
-  const Descriptor thread = own(started.hThread);
-  if (!::AssignProcessToJobObject(handleOf(handles_->job), started.hProcess)) {
-    const std::error_code cause = lastError();
-    ::TerminateProcess(started.hProcess, 1);
-    fail(narrow(program), "run it", cause);
-  }
-  ::ResumeThread(started.hThread);
+  ::CloseHandle(started.hThread);
 }
 
 Process::~Process() { stop(); }

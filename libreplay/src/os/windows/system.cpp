@@ -38,6 +38,7 @@ std::error_code lastError() {
     case ERROR_PATH_NOT_FOUND:
       return make_error_code(std::errc::no_such_file_or_directory);
     case ERROR_NO_DATA:
+    case ERROR_PIPE_NOT_CONNECTED:
       return make_error_code(std::errc::broken_pipe);
     default:
       return {static_cast<int>(number), std::system_category()};

@@ -9,6 +9,7 @@
 
 namespace replay::os {
 
+// NOLINTNEXTLINE(performance-no-int-to-ptr): a handle is a number, and is never followed.
 inline HANDLE handleOf(DescriptorNumber number) { return reinterpret_cast<HANDLE>(number); }
 inline HANDLE handleOf(const Descriptor& descriptor) { return handleOf(descriptor.number()); }
 /// Some calls fail with null, and others with INVALID_HANDLE_VALUE. Neither is open.
