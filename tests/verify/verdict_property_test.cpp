@@ -34,7 +34,7 @@ class SpoiltReplays : public testing::TestWithParam<unsigned> {
 
   void expectNonePasses() {
     const std::vector<std::string> results =
-        shell(folder, "faulty-game verify all/* --json").lines();
+        shell(folder, "ls all/* | faulty-game verify --files-from - --json").lines();
     EXPECT_EQ(results.size(), count);
     for (const std::string& result : results) EXPECT_NE(jsonAt(result, "verdict"), "ok") << result;
     mustRun(folder, "faulty-game verify whole.rply");
