@@ -1,5 +1,6 @@
 #include "fuzz/targets.h"
 
+#include "fuzz/expressions.h"
 #include "fuzz/game_data.h"
 #include "fuzz/patches.h"
 #include "fuzz/protocols.h"
@@ -23,6 +24,7 @@ std::span<const Target> allTargets() {
       {"save", playFromSave},
       {"rules", playByRules},
       {"script", runScript},
+      {"expression", testCondition},
       {"requests", answerRequests},
       {"answers", readAnswers},
       {"remote", takeRemoteInput},

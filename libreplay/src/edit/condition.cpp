@@ -1,0 +1,199 @@
+#include "edit/condition.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "core/json_writer.h"
+#include "core/text.h"
+
+namespace replay {
+namespace {
+
+using Operator = Expression::Operator;
+using Type = FieldValue::Type;
+
+std::string_view nounFor(Type type) {
+  constexpr std::string_view nouns[] = {"null",   "true or false", "a number",
+                                        "a text", "a list",        "an object"};
+  return nouns[static_cast<std::size_t>(type)];
+}
+
+/// JSON spells an integer beyond 2^53 as a string.
+std::optional<ExactNumber> numberIn(const FieldValue& value) {
+  if (value.type == Type::Number) return value.number;
+  const auto number = value.type == Type::Text ? parseExactNumber(value.text) : std::nullopt;
+  return number && std::abs(number->rounded) >= 0x1p53 ? number : std::nullopt;
+}
+
+std::partial_ordering orderOf(const FieldValue& a, const FieldValue& b) {
+  if (a.type == b.type && a.type == Type::Text) return a.text <=> b.text;
+  if (a.type == b.type && a.type < Type::Text) return a.number <=> b.number;
+  const auto left = numberIn(a);
+  const auto right = numberIn(b);
+  return left && right ? *left <=> *right : std::partial_ordering::unordered;
+}
+
+bool compare(Operator op, const FieldValue& a, const FieldValue& b) {
+  if (op == Operator::Contains) {
+    return a.type == Type::Text && b.type == Type::Text &&
+           a.text.find(b.text) != std::string_view::npos;
+  }
+  const std::partial_ordering order = orderOf(a, b);
+  switch (op) {
+    case Operator::Equal:
+      return std::is_eq(order);
+    case Operator::Less:
+      return std::is_lt(order);
+    case Operator::AtMost:
+      return std::is_lteq(order);
+    case Operator::Greater:
+      return std::is_gt(order);
+    case Operator::AtLeast:
+      return std::is_gteq(order);
+    default:
+      return std::is_neq(order);
+  }
+}
+
+std::string textOf(const FieldValue& value) {
+  constexpr std::size_t longestText = 100;
+  const ExactNumber& number = value.number;
+  if (value.type == Type::Text) return JsonWriter().value(value.text.substr(0, longestText)).text();
+  if (value.type == Type::Bool) return number.rounded != 0 ? "true" : "false";
+  if (value.type == Type::List) return fmt::format("a list of {}", number.rounded);
+  if (value.type != Type::Number) return std::string(nounFor(value.type));
+  if (number.rest == 0) return fmt::format("{}", number.rounded);
+  return number.rounded < 0 ? std::to_string(number.to<std::int64_t>())
+                            : std::to_string(number.to<std::uint64_t>());
+}
+
+}  // namespace
+
+Condition::Condition(std::string text, const Schema& schema)
+    : expression_(ParsedExpression::parse(std::move(text))),
+      slots_(expression_.operands.size()),
+      isJson_(schema.encoding() == Schema::Encoding::Json) {
+  for (std::size_t index = 0; index < slots_.size(); ++index) {
+    const Operand& operand = expression_.operands[index];
+    if (operand.kind == Operand::Kind::Literal) {
+      slots_[index].values = {{operand.literal.type, operand.literal.number, operand.text}};
+      continue;
+    }
+    const FieldReader& field = slots_[index].field.emplace(expression_, operand.path, schema);
+    if (operand.kind == Operand::Kind::Count && field.type().value_or(Type::List) != Type::List)
+      throw expression_.errorAt(operand.offset, "that is no list; leave out count()");
+  }
+  checkTypes(expression_.root);
+}
+
+std::optional<Type> Condition::typeOf(std::size_t operand) const {
+  if (expression_.operands[operand].kind == Operand::Kind::Count) return Type::Number;
+  const Slot& slot = slots_[operand];
+  return slot.field ? slot.field->type() : slot.values.front().type;
+}
+
+void Condition::checkTypes(const Expression& expression) const {
+  for (const Expression& part : expression.parts) checkTypes(part);
+  if (expression.op <= Operator::IsSet) return;
+  for (const auto& [one, other] :
+       {std::pair(expression.left, expression.right), {expression.right, expression.left}}) {
+    const std::optional<Type> type = typeOf(one);
+    if (!type) continue;
+    const Operand& operand = expression_.operands[one];
+    const auto refuse = [&](std::string_view remedy) {
+      throw expression_.errorAt(
+          operand.offset, fmt::format("{} is {}; {}", operand.spelling, nounFor(*type), remedy));
+    };
+    if (type == Type::List) refuse("compare its count(), or add [] for any element");
+    if (type == Type::Object) refuse("compare one of its fields");
+    if (expression.op == Operator::Contains && type != Type::Text) refuse("contains is for text");
+    if (typeOf(other).value_or(*type) != type && typeOf(other) < Type::List)
+      refuse(fmt::format("compare it with {}", nounFor(*type)));
+    if (expression.op <= Operator::Unequal) checkName(one, other);
+  }
+}
+
+void Condition::checkName(std::size_t field, std::size_t literal) const {
+  const std::optional<FieldReader>& reader = slots_[field].field;
+  const EnumType* type = reader ? reader->enumType() : nullptr;
+  const Operand& name = expression_.operands[literal];
+  if (type == nullptr || name.kind != Operand::Kind::Literal ||
+      std::ranges::count(type->names, name.text) > 0) {
+    return;
+  }
+  const std::vector<std::string_view> names(type->names.begin(), type->names.end());
+  throw expression_.errorAt(name.offset,
+                            fmt::format("{} is never {}; {}", expression_.operands[field].spelling,
+                                        name.spelling, suggestName(name.text, names)));
+}
+
+bool Condition::holdsFor(Bytes value) {
+  value_ = value;
+  json_ = nullptr;
+  return holds(expression_.root);
+}
+
+bool Condition::holds(const Expression& expression) {
+  const auto partHolds = [this](const Expression& part) { return holds(part); };
+  if (expression.op == Operator::Or) return std::ranges::any_of(expression.parts, partHolds);
+  if (expression.op == Operator::And) return std::ranges::all_of(expression.parts, partHolds);
+  if (expression.op == Operator::Not) return !holds(expression.parts.front());
+  const std::vector<FieldValue>& left = valuesOf(expression.left);
+  if (expression.op == Operator::IsSet) {
+    // A typed null is a union's member that holds nothing, such as the command `undo`.
+    return std::ranges::any_of(left, [&](const FieldValue& value) {
+      return value.type == Type::Bool ? value.number.rounded != 0
+                                      : value.type != Type::Null || !isJson_;
+    });
+  }
+  slots_[expression.left].wasCompared = slots_[expression.right].wasCompared = true;
+  for (const FieldValue& b : valuesOf(expression.right)) {
+    for (const FieldValue& a : left) {
+      if (compare(expression.op, a, b)) return true;
+    }
+  }
+  return false;
+}
+
+const std::vector<FieldValue>& Condition::valuesOf(std::size_t operand) {
+  Slot& slot = slots_[operand];
+  if (!slot.field) return slot.values;
+  slot.values.clear();
+  if (isJson_ && json_ == nullptr) json_ = &document_.parse(asText(value_));
+  isJson_ ? slot.field->read(*json_, slot.values) : slot.field->read(value_, slot.values);
+  if (expression_.operands[operand].kind == Operand::Kind::Count) {
+    std::erase_if(slot.values, [](const FieldValue& value) { return value.type < Type::List; });
+    for (FieldValue& value : slot.values) value.type = Type::Number;
+  }
+  return slot.values;
+}
+
+std::string Condition::actualValues() {
+  constexpr std::size_t mostShown = 8;
+  std::vector<std::string> parts;
+  for (std::size_t index = 0; index < slots_.size(); ++index) {
+    if (!slots_[index].field) continue;
+    const std::vector<FieldValue>& values = valuesOf(index);
+    std::vector<std::string> texts;
+    for (const FieldValue& value : std::span(values).first(std::min(values.size(), mostShown)))
+      texts.push_back(textOf(value));
+    if (values.size() > mostShown) texts.emplace_back("...");
+    if (values.empty()) texts.emplace_back("absent");
+    std::string part =
+        fmt::format("{} is {}", expression_.operands[index].spelling, fmt::join(texts, ", "));
+    if (std::ranges::count(parts, part) == 0) parts.push_back(std::move(part));
+  }
+  return parts.empty() ? "that is false" : fmt::format("{}", fmt::join(parts, ", and "));
+}
+
+void Condition::requireKnownFields() {
+  for (std::size_t index = 0; isJson_ && index < slots_.size(); ++index) {
+    const Slot& slot = slots_[index];
+    if (!slot.field) continue;
+    valuesOf(index);
+    const std::optional<Error> error = slot.field->unknownMember();
+    if (error && (slot.wasCompared || slot.field->looksMisspelt())) throw Error(*error);
+  }
+}
+
+}  // namespace replay

@@ -1,0 +1,280 @@
+#include "edit/field_reader.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cmath>
+
+#include "core/nearest_name.h"
+#include "core/struct_list.h"
+#include "core/text.h"
+
+namespace replay {
+namespace {
+
+using Type = FieldValue::Type;
+using Step = PathStep::Kind;
+
+FieldValue numberOf(auto number) { return {Type::Number, ExactNumber::of(number)}; }
+FieldValue listOf(std::size_t length) { return {Type::List, ExactNumber::of(length)}; }
+
+/// The number that is printed for it, so that a field which shows as 0.1 equals 0.1.
+double asPrinted(float number) {
+  if (!std::isfinite(number)) return number;
+  char digits[32];
+  double printed = 0;
+  std::from_chars(digits, std::to_chars(digits, std::end(digits), number).ptr, printed);
+  return printed;
+}
+
+FieldValue valueOf(const Json& json) {
+  switch (json.type()) {
+    case Json::Type::Bool:
+      return {Type::Bool, {json.asBool() ? 1.0 : 0.0}};
+    case Json::Type::Number:
+      return {Type::Number, parseExactNumber(json.raw()).value_or(ExactNumber())};
+    case Json::Type::String:
+      return {Type::Text, {}, json.asString()};
+    case Json::Type::Array:
+      return listOf(json.size());
+    case Json::Type::Object:
+      return {Type::Object, ExactNumber::of(json.size())};
+    default:
+      return {};
+  }
+}
+
+bool isListOrData(ValueType type) { return type.isList() || type.kind == TypeKind::Data; }
+ValueType elementOf(ValueType list) {
+  return list.isList() ? list.element() : ValueType{TypeKind::UInt8};
+}
+
+}  // namespace
+
+FieldReader::FieldReader(const ParsedExpression& expression, std::span<const PathStep> path,
+                         Schema schema)
+    : expression_(expression),
+      path_(path),
+      schema_(std::move(schema)),
+      types_(TypeTable::of(schema_)),
+      bound_(path.size()) {
+  for (std::size_t step = 0; step < path.size(); ++step) {
+    if (path[step].kind == Step::Id) bound_[step].id = parseExactNumber(path[step].name);
+  }
+  if (types_ != nullptr) bindTyped();
+  if (schema_.encoding() == Schema::Encoding::Raw) bindRaw();
+}
+
+Error FieldReader::noSuchField(const PathStep& step,
+                               std::span<const std::string_view> names) const {
+  return expression_.errorAt(step.offset, fmt::format("there is no field \"{}\"; {}", step.name,
+                                                      suggestName(step.name, names)));
+}
+
+void FieldReader::bindTyped() {
+  type_ = {TypeKind::Struct};
+  for (std::size_t index = 0; index < path_.size(); ++index) {
+    const PathStep& step = path_[index];
+    const auto refuse = [&](std::string_view problem) {
+      throw expression_.errorAt(step.offset, problem);
+    };
+    if (step.kind != Step::Member) {
+      if (!isListOrData(type_)) refuse("what comes before is no list; leave out the brackets");
+      type_ = elementOf(type_);
+      if (step.kind != Step::Id) continue;
+      const FieldType* id =
+          type_.is(TypeKind::Struct) ? types_->structs()[type_.index].find("id") : nullptr;
+      if (id == nullptr || id->type.is(TypeKind::Group) ||
+          (id->type.isPointer() && !id->type.is(TypeKind::Text))) {
+        refuse("these elements have no id; give a position, such as [0]");
+      }
+      bound_[index].field = id;
+      continue;
+    }
+    if (isListOrData(type_)) refuse("what comes before is a list; add [0], or [] for any element");
+    if (!type_.is(TypeKind::Struct) && !type_.is(TypeKind::Group))
+      refuse("what comes before has no fields; leave this out");
+    const StructType& holder = types_->structs()[type_.index];
+    const FieldType* field = holder.find(step.name);
+    if (field == nullptr) {
+      std::vector<std::string_view> names;
+      names.reserve(holder.fields.size());
+      for (const FieldType& each : holder.fields) names.push_back(each.name);
+      throw noSuchField(step, names);
+    }
+    bound_[index] = {&holder, field};
+    type_ = field->type;
+  }
+}
+
+void FieldReader::bindRaw() {
+  const bool isSize = path_.size() == 1 && path_[0].name == "size";
+  const bool isByte = path_.size() == 2 && path_[0].name == "bytes" &&
+                      (path_[1].kind == Step::Index || path_[1].kind == Step::Each);
+  type_ = {TypeKind::UInt64};
+  if (isSize || isByte) return;
+  throw expression_.errorAt(path_.empty() ? 0 : path_[0].offset,
+                            "these are bytes with no schema; write bytes[0x01a2] or size");
+}
+
+std::optional<Type> FieldReader::type() const {
+  if (schema_.encoding() == Schema::Encoding::Json) return std::nullopt;
+  if (isListOrData(type_)) return Type::List;
+  if (type_.kind == TypeKind::Void) return Type::Null;
+  if (type_.kind == TypeKind::Bool) return Type::Bool;
+  if (type_.kind <= TypeKind::Float64) return Type::Number;
+  return type_.kind <= TypeKind::Text ? Type::Text : Type::Object;
+}
+
+const EnumType* FieldReader::enumType() const {
+  return type_.is(TypeKind::Enum) ? &types_->enums()[type_.index] : nullptr;
+}
+
+bool FieldReader::hasId(const FieldValue& id, std::size_t step) const {
+  return id.type == Type::Number ? id.number == bound_[step].id
+                                 : id.type == Type::Text && id.text == path_[step].name;
+}
+
+void FieldReader::read(Bytes typedOrRaw, std::vector<FieldValue>& into) {
+  values_ = &into;
+  if (types_ != nullptr) {
+    wire::Reader reader(typedOrRaw);
+    readStruct(reader, reader.readStruct(reader.root()), 0);
+  } else if (path_.size() == 1) {
+    into.push_back(numberOf(typedOrRaw.size()));
+  } else if (path_[1].kind == Step::Each) {
+    for (const std::uint8_t byte : typedOrRaw) into.push_back(numberOf(std::uint64_t{byte}));
+  } else if (path_[1].index < typedOrRaw.size()) {
+    into.push_back(numberOf(std::uint64_t{typedOrRaw[path_[1].index]}));
+  }
+}
+
+void FieldReader::readStruct(wire::Reader& reader, wire::Struct value, std::size_t step) {
+  if (step == path_.size()) return values_->push_back({Type::Object});
+  const FieldType& field = *bound_[step].field;
+  if (field.inUnion() &&
+      value.value(bound_[step].holder->discriminantOffset, 16) != field.discriminant) {
+    return;
+  }
+  if (field.type.is(TypeKind::Group)) return readStruct(reader, value, step + 1);
+  if (!field.type.isPointer()) {
+    const std::uint64_t bits = value.value(field.offset, field.type.bits()) ^ field.defaultBits;
+    return values_->push_back(scalarOf(bits, field.type));
+  }
+  const wire::Pointer pointer = value.pointer(field.offset);
+  if (!wire::isNull(pointer) || field.defaultMessage.empty())
+    return readPointer(reader, pointer, field.type, step + 1);
+  wire::Reader ofDefault(field.defaultMessage);
+  readPointer(ofDefault, ofDefault.root(), field.type, step + 1);
+}
+
+void FieldReader::readPointer(wire::Reader& reader, wire::Pointer pointer, ValueType type,
+                              std::size_t step) {
+  if (isListOrData(type)) {
+    readList(reader, pointer, elementOf(type), step);
+  } else if (type.kind == TypeKind::Struct) {
+    readStruct(reader, reader.readStruct(pointer), step);
+  } else if (type.kind == TypeKind::Text) {
+    values_->push_back({Type::Text, {}, reader.readText(pointer)});
+  } else {
+    values_->push_back({Type::Object});
+  }
+}
+
+void FieldReader::readList(wire::Reader& reader, wire::Pointer pointer, ValueType element,
+                           std::size_t step) {
+  const wire::ElementSize size = wire::elementSizeOf(element);
+  const wire::List list = wire::readListOf(reader, pointer, size);
+  if (step == path_.size()) return values_->push_back(listOf(list.count));
+  const auto idOf = [&](wire::Struct holder, const FieldType& id) -> FieldValue {
+    if (id.type.isPointer()) return {Type::Text, {}, reader.readText(holder.pointer(id.offset))};
+    return scalarOf(holder.value(id.offset, id.type.bits()) ^ id.defaultBits, id.type);
+  };
+  const PathStep& selector = path_[step];
+  for (std::size_t index = selector.index; index < list.count; ++index) {
+    if (size == wire::ElementSize::Struct) {
+      std::uint64_t word = 0;
+      const wire::Struct each = wire::elementAsStruct(list, index, word);
+      if (selector.kind == Step::Id && !hasId(idOf(each, *bound_[step].field), step)) continue;
+      readStruct(reader, each, step + 1);
+    } else if (size == wire::ElementSize::Pointer) {
+      readPointer(reader, list.pointerAt(index), element, step + 1);
+    } else {
+      values_->push_back(
+          scalarOf(wire::loadBits(list.first.start, index, element.bits()), element));
+    }
+    if (selector.kind != Step::Each) return;
+  }
+}
+
+FieldValue FieldReader::scalarOf(std::uint64_t bits, ValueType type) const {
+  if (type.kind == TypeKind::Void) return {};
+  if (type.kind == TypeKind::Bool) return {Type::Bool, {static_cast<double>(bits)}};
+  if (type.kind <= TypeKind::Int64) {
+    const unsigned unused = 64 - type.bits();
+    return numberOf(static_cast<std::int64_t>(bits << unused) >> unused);
+  }
+  if (type.kind == TypeKind::Float32)
+    return numberOf(asPrinted(std::bit_cast<float>(static_cast<std::uint32_t>(bits))));
+  if (type.kind == TypeKind::Float64) return numberOf(std::bit_cast<double>(bits));
+  if (type.kind == TypeKind::Enum && bits < types_->enums()[type.index].names.size())
+    return {Type::Text, {}, types_->enums()[type.index].names[bits]};
+  return numberOf(bits);
+}
+
+void FieldReader::read(const Json& json, std::vector<FieldValue>& into) {
+  values_ = &into;
+  // A value that is no object has no field's name, so it is printed as `value`.
+  const bool namesWhole = !path_.empty() && path_[0].kind == Step::Member &&
+                          path_[0].name == "value" && !json.is(Json::Type::Object);
+  readJson(json, namesWhole ? 1 : 0);
+}
+
+void FieldReader::readJson(const Json& json, std::size_t step) {
+  if (step == path_.size()) {
+    wasFound_ = true;
+    return values_->push_back(valueOf(json));
+  }
+  const PathStep& selector = path_[step];
+  if (selector.kind == Step::Member) {
+    const Json* member = json.find(selector.name);
+    return member != nullptr ? readJson(*member, step + 1) : noteMissing(json, step);
+  }
+  if (selector.kind != Step::Each && !json.is(Json::Type::Array)) return;
+  for (std::size_t index = 0; const Json& each : json) {
+    const Json* id = selector.kind == Step::Id ? each.find("id") : nullptr;
+    const bool isSelected = selector.kind == Step::Id ? id != nullptr && hasId(valueOf(*id), step)
+                                                      : index++ >= selector.index;
+    if (!isSelected) continue;
+    readJson(each, step + 1);
+    if (selector.kind != Step::Each) return;
+  }
+}
+
+void FieldReader::noteMissing(const Json& holder, std::size_t step) {
+  constexpr std::size_t mostNames = 500;
+  // Null stands for an object that is not there just now, so it says nothing about names.
+  if (wasFound_ || step < missingStep_ || holder.is(Json::Type::Null)) return;
+  if (step != missingStep_) namesThere_.clear();
+  missingStep_ = step;
+  if (!holder.is(Json::Type::Object)) return;
+  for (const Json& member : holder) {
+    if (namesThere_.size() < mostNames && !namesThere_.contains(member.key()))
+      namesThere_.emplace(member.key());
+  }
+}
+
+std::optional<Error> FieldReader::unknownMember() const {
+  if (wasFound_ || !missingStep_) return std::nullopt;
+  const std::vector<std::string_view> names(namesThere_.begin(), namesThere_.end());
+  return noSuchField(path_[*missingStep_], names);
+}
+
+bool FieldReader::looksMisspelt() const {
+  if (wasFound_ || !missingStep_) return false;
+  const std::vector<std::string_view> names(namesThere_.begin(), namesThere_.end());
+  const std::string& name = path_[*missingStep_].name;
+  return nearestName(name, names, name.size() > 2 ? 1 : 0).has_value();
+}
+
+}  // namespace replay

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <set>
+
+#include "core/json.h"
+#include "core/wire.h"
+#include "edit/expression.h"
+
+namespace replay {
+
+/// Reads what one path names in values of one schema. A typed value is read where it lies, and is
+/// never turned into text. It borrows the expression, and the path, which is a part of that.
+class FieldReader {
+ public:
+  /// Throws Error (BadInput) if the schema has no such path. A JSON schema has all.
+  FieldReader(const ParsedExpression& expression, std::span<const PathStep> path, Schema schema);
+
+  /// Both add nothing if the field is absent, and many values for a path with `[]`. The values
+  /// borrow from the argument.
+  void read(Bytes typedOrRaw, std::vector<FieldValue>& into);
+  void read(const Json& json, std::vector<FieldValue>& into);
+
+  /// Nothing for JSON.
+  [[nodiscard]] std::optional<FieldValue::Type> type() const;
+  /// Null unless it is an enum.
+  [[nodiscard]] const EnumType* enumType() const;
+
+  /// If no JSON value that was read had the field, for lack of a member: the error that says so.
+  [[nodiscard]] std::optional<Error> unknownMember() const;
+  /// Whether that member's name is close to one that was there.
+  [[nodiscard]] bool looksMisspelt() const;
+
+ private:
+  struct BoundStep {
+    const StructType* holder = nullptr;
+    const FieldType* field = nullptr;  // The member, or the `id` of a list's elements.
+    std::optional<ExactNumber> id;
+  };
+
+  void bindTyped();
+  void bindRaw();
+  [[nodiscard]] Error noSuchField(const PathStep& step,
+                                  std::span<const std::string_view> names) const;
+  [[nodiscard]] bool hasId(const FieldValue& id, std::size_t step) const;
+
+  void readStruct(wire::Reader& reader, wire::Struct value, std::size_t step);
+  void readPointer(wire::Reader& reader, wire::Pointer pointer, ValueType type, std::size_t step);
+  void readList(wire::Reader& reader, wire::Pointer pointer, ValueType element, std::size_t step);
+  [[nodiscard]] FieldValue scalarOf(std::uint64_t bits, ValueType type) const;
+  void readJson(const Json& json, std::size_t step);
+  void noteMissing(const Json& holder, std::size_t step);
+
+  const ParsedExpression& expression_;
+  std::span<const PathStep> path_;
+  Schema schema_;
+  const TypeTable* types_;
+  std::vector<BoundStep> bound_;
+  ValueType type_;
+  std::vector<FieldValue>* values_ = nullptr;
+
+  bool wasFound_ = false;
+  std::optional<std::size_t> missingStep_;  // The furthest at which a JSON member was missing.
+  std::set<std::string, std::less<>> namesThere_;
+};
+
+}  // namespace replay
