@@ -31,7 +31,8 @@ struct Job {
   wantsSchema @15 :Bool;
 }
 
-struct JobInput { name @0 :Text; copy @1 :Text; problem @2 :Text; }
+struct JobInput { name @0 :Text; copy @1 :Text; problem @2 :Text; expectations @3 :List(Expectation); }
+struct Expectation { kind @0 :UInt8; place @1 :Text; text @2 :Text; moment @3 :Text; mostRejected @4 :Float64; }
 struct PlaybackOptions { config @0 :List(Text); forceModel @1 :Bool; }
 struct Segment { keyframe @0 :List(Int64); last @1 :List(Int64); }
 struct GamePlan { seed @0 :UInt64; ticks @1 :Int64; sources @2 :List(Text); }
@@ -70,6 +71,7 @@ struct BlessOptions {
   alwaysWrite @2 :Bool;
   waitsForClock @3 :Bool;
   addsHistory @4 :Bool;
+  form @5 :UInt8;
 }
 
 struct JobItem { index @0 :UInt64; candidate @1 :Candidate; mode @2 :UInt8; saveUpTo @3 :List(Int64); }
@@ -89,7 +91,20 @@ struct JobResult {
   commands @6 :UInt64;
   rejectedCommands @7 :UInt64;
   commandSchema @8 :List(Replay.Schema);
+  outcomes @9 :List(Outcomes);
+  seconds @10 :Float64;
 }
+
+struct Outcomes {
+  expectationsMet @0 :Int64;
+  broken @1 :List(BrokenExpectation);
+  problem @2 :Text;
+  rejectedNow @3 :Share;
+  rejectedWhenRecorded @4 :Share;
+}
+
+struct BrokenExpectation { place @0 :Text; expected @1 :Text; actual @2 :Text; tick @3 :Int64; }
+struct Share { rejected @0 :Int64; commands @1 :Int64; }
 
 struct JobError { code @0 :UInt8; message @1 :Text; tick @2 :List(Int64); }
 
@@ -138,7 +153,14 @@ struct Migration {
 }
 
 struct Loss { what @0 :Text; count @1 :Int64; }
-struct Blessing { changes @0 :Changes; refusal @1 :CheckResult; written @2 :Bool; droppedBlocks @3 :Int64; }
+
+struct Blessing {
+  changes @0 :Changes;
+  refusal @1 :CheckResult;
+  written @2 :Bool;
+  droppedBlocks @3 :Int64;
+  outcomes @4 :Outcomes;
+}
 
 struct Changes {
   ticks @0 :Int64;
@@ -157,4 +179,13 @@ struct Changes {
   fieldsTick @13 :List(Int64);
   history @14 :Int64;
   channelHashes @15 :Int64;
+  form @16 :Bool;
+  markerMoves @17 :List(MarkerMove);
+  finalState @18 :FieldDifferences;
+  rejectedBefore @19 :Share;
+  rejectedNow @20 :Share;
+  cause @21 :Text;
+  causeIsExact @22 :Bool;
 }
+
+struct MarkerMove { name @0 :Text; was @1 :List(Int64); now @2 :List(Int64); }

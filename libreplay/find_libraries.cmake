@@ -14,6 +14,10 @@ if(NOT REPLAY_BUILD_PROGRAM)
 endif()
 
 find_package(CLI11 CONFIG REQUIRED)
+# Its headers are enough, so the program needs no library of it when it runs.
+find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
+add_library(toml_headers INTERFACE IMPORTED)
+target_include_directories(toml_headers INTERFACE ${TOML_INCLUDE_DIR})
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(md REQUIRED IMPORTED_TARGET libmd)

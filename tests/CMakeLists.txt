@@ -68,7 +68,9 @@ replay_schemas(faulty-game faulty/vault.capnp)
 # The benchmark times it too.
 target_compile_options(faulty-game PRIVATE -O2)
 
-replay_add_tests(${PROJECT_SOURCE_DIR}/sample_replays)
+set(samples ${PROJECT_SOURCE_DIR}/sample_replays)
+replay_add_tests(${samples} ARGS --suite ${samples})
+add_test(NAME sample_replays.AsASuite COMMAND replay verify WORKING_DIRECTORY ${samples})
 
 if(WIN32)
   include(windows.cmake)

@@ -7,7 +7,7 @@ if(NOT WIN32)
 endif()
 replay_layer(report viewers/report USES replay_verify replay_convert)
 include(viewers/report/embed_page.cmake)
-replay_layer(cli replay USES replay_jobs replay_play replay_report
+replay_layer(cli replay USES replay_suite replay_play replay_report
              PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
 set_source_files_properties(replay/command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS REPLAY_VERSION="${PROJECT_VERSION}")

@@ -27,10 +27,12 @@ TEST(Remedies, AreFlagsInTheProgramsTextAndJson) {
 
 TEST(Remedies, NameNoFlagInTheLibrarysSource) {
   const TempFolder folder;
-  // The one flag that is left is how the library starts the program as an emulator.
-  EXPECT_EQ(mustRun(folder, R"(grep -rhoE '"[^"]*[ "`]--[a-z-]+|"--[a-z-]+' ')" +
-                                sourcePath("libreplay/src") + "'"),
-            "\"--libretro-worker\n");
+  // The one flag that is left is how the library starts the program as an emulator. The
+  // flags in revision.cpp are for the programs that it runs.
+  EXPECT_EQ(
+      mustRun(folder, R"(grep --exclude=revision.cpp -rhoE '"[^"]*[ "`]--[a-z-]+|"--[a-z-]+' ')" +
+                          sourcePath("libreplay/src") + "'"),
+      "\"--libretro-worker\n");
 }
 
 }  // namespace

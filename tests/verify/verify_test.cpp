@@ -160,7 +160,8 @@ TEST_F(Verify, MergesShardsIntoTheReportOfOneRun) {
   const Ran merged = run("game verify --merge 3.json 1.json 2.json --junit merged.xml");
   EXPECT_EQ(merged.status, 1);
   EXPECT_EQ(merged.out, run(verify + " --junit whole.xml").out);
-  EXPECT_EQ(folder.read("merged.xml"), folder.read("whole.xml"));
+  const std::string withoutTimes = R"(sed 's/ time="[0-9.]*"//' )";
+  EXPECT_EQ(must(withoutTimes + "merged.xml"), must(withoutTimes + "whole.xml"));
   EXPECT_EQ(
       run(R"((printf '\xef\xbb\xbf'; sed 's/$/\r\n/' [123].json) | game verify --merge -)").out,
       merged.out);
@@ -169,7 +170,7 @@ TEST_F(Verify, MergesShardsIntoTheReportOfOneRun) {
   EXPECT_THAT(trouble("game verify --merge 1.json 2.json 3.json 2.json"),
               HasSubstr("reported already"));
   EXPECT_THAT(trouble("game verify all --shard 0/3"), HasSubstr("from 1 to 3"));
-  EXPECT_EQ(must("game verify all --shard 9/9 --json"), "");
+  EXPECT_THAT(trouble("game verify all --shard 9/9 --json"), HasSubstr("nothing to check"));
 }
 
 TEST_F(Verify, LeavesNoProcessBehindWhenItIsStopped) {

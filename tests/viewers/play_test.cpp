@@ -111,7 +111,8 @@ TEST_F(Play, TheDemoIsTheSameGameHoweverItIsDrawn) {
   }
   eventually([&] { return shell(folder_, "ls ended").status == 0; },
              [&] { return tmux_.screen(); });
-  run("replay record -o headless.rply --seed 3 --ticks 1500 --ai 2; cmp demo.rply headless.rply");
+  run("replay record -o headless.rply --seed 3 --ticks 1500 --ai 2; replay diff demo.rply "
+      "headless.rply");
   tmux_.enter("clear; replay play demo.rply --ticks 9999 --speed 1024; echo ended $?");
   tmux_.await("ended 0");
 }

@@ -28,6 +28,7 @@ const std::vector<Topic>& topics() {
       {"hosted", hostedGames},
       {"engines", engines},
       {"checks", checks},
+      {"suite", suiteGrowth},
       {"large-state", largeState},
       {"exact-fields", exactFields},
       {"bindings", bindings},

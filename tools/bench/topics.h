@@ -13,6 +13,7 @@ void resimulation(const Setting& setting);
 void largeState(const Setting& setting);
 void exactFields(const Setting& setting);
 void checks(const Setting& setting);
+void suiteGrowth(const Setting& setting);
 void colonySpeed(const Setting& setting);
 void foreignFormats(const Setting& setting);
 void engines(const Setting& setting);

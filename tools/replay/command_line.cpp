@@ -20,7 +20,7 @@ std::string overview(const std::string& program) {
       "games.\n\nUsage: {} SUBCOMMAND [OPTIONS]\n\n",
       program);
   for (const Subcommand& each : allSubcommands()) {
-    text += fmt::format("  {:<10}{}\n", each.name, each.summary);
+    text += fmt::format("  {:<14}{}\n", each.name, each.summary);
   }
   return text + fmt::format(R"(
 Examples:

@@ -10,12 +10,15 @@ Subcommand diffCommand();
 Subcommand exploreCommand();
 Subcommand hostCommand();
 Subcommand inspectCommand();
+Subcommand mergeDriverCommand();
 Subcommand migrateCommand();
 Subcommand minimizeCommand();
 Subcommand playCommand();
+Subcommand pruneCommand();
 Subcommand recordCommand();
 Subcommand recoverCommand();
 Subcommand reportCommand();
+Subcommand rerecordCommand();
 Subcommand serveCommand();
 Subcommand stateCommand();
 Subcommand synctestCommand();
@@ -36,6 +39,9 @@ std::vector<Subcommand> allSubcommands() {
       verifyCommand(),
       synctestCommand(),
       blessCommand(),
+      rerecordCommand(),
+      pruneCommand(),
+      mergeDriverCommand(),
       minimizeCommand(),
       exploreCommand(),
       migrateCommand(),

@@ -28,6 +28,14 @@ inline RecordReader& rewound(RecordReader& reader) {
   return reader;
 }
 
+/// How the replay ends. `reader` must be able to seek, and is left at its end.
+inline const Ending& skipToEnding(RecordReader& reader) {
+  reader.seek(reader.header().firstTick + reader.tickCount().value_or(0));
+  while (reader.next() != nullptr) {
+  }
+  return reader.ending();
+}
+
 /// Reads the rest of `reader` into a temporary file, and returns a reader of that, which can seek.
 std::unique_ptr<RecordReader> scratchCopyOf(RecordReader& reader);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/bookkeeping.h"
 #include "core/commands.h"
 #include "core/type_table.h"
 
@@ -51,7 +52,7 @@ void compareAttachments(const std::string& path, std::span<const Attachment> a,
   for (const Attachment& each : a) all[each.name].first.push_back(&each.data);
   for (const Attachment& each : b) all[each.name].second.push_back(&each.data);
   for (auto& [name, sides] : all) {
-    if (name.ends_with(".spelling")) continue;
+    if (bookkeeping::isBookkeeping(name)) continue;
     const std::size_t count = std::max(sides.first.size(), sides.second.size());
     sides.first.resize(count);
     sides.second.resize(count);

@@ -11,7 +11,9 @@
 #include "hosts/plugin_model.h"
 #include "hosts/process_model.h"
 #include "os/child_process.h"
+#include "os/paths.h"
 #include "os/shared_library.h"
+#include "os/shell.h"
 
 namespace replay {
 namespace {
@@ -40,6 +42,16 @@ bool runsInOwnProcess(const std::string& name) {
 
 bool isPluginPath(const std::string& name) {
   return !runsInOwnProcess(name) && os::namesSharedLibrary(name);
+}
+
+std::string modelIn(const std::string& folder, const std::string& name) {
+  if (os::normalPath(folder) == ".") return name;
+  if (isCommand(name))
+    return std::string(execPrefix) + os::inFolder(folder, name.substr(execPrefix.size()));
+  const std::size_t pathStart = name.starts_with(libretro::prefix) ? libretro::prefix.size() : 0;
+  const std::string path = name.substr(pathStart);
+  if (!os::namesSharedLibrary(path)) return name;
+  return name.substr(0, pathStart) + os::joinPath(folder, path);
 }
 
 const ModelFactory* ModelFinder::builtIn(std::string_view name) const {

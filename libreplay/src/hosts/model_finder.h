@@ -65,6 +65,9 @@ bool isCommand(const std::string& name);
 /// Whether it is a command or an emulator.
 bool runsInOwnProcess(const std::string& name);
 
+/// The model that `name` stands for in `folder`, as it has to be named from the current folder.
+std::string modelIn(const std::string& folder, const std::string& name);
+
 /// Serves a model on standard input and output, if that is the role that os::takeRole() gave.
 /// Returns whether it was. This is the other end of ModelFinder::inNewProcess().
 bool serveIfHost(const std::string& role, const std::vector<ModelFactory>& builtIn);

@@ -19,10 +19,19 @@ CheckResult verdictOf(JobResult& result,
   return damage ? CheckResult{Verdict::Corrupt, damage->what()} : failure;
 }
 
+Verified verifiedFrom(JobResult& result,
+                      const std::function<std::unique_ptr<RecordReader>()>& open) {
+  return {verdictOf(result, open), std::nullopt, std::move(result.commandSchema),
+          std::move(result.outcomes), result.seconds};
+}
+
 /// Returns nothing if the replay cannot be split, or the model cannot load its keyframes.
 std::optional<Verified> verifySegments(Job job, const Workers& workers, const ModelFinder& models) {
   // The keyframes hold states that another config would not have reached.
   if (job.playback.config) return std::nullopt;
+  // An expectation is about the whole game, played from its start.
+  if (!job.inputs.front().expectations.empty()) return std::nullopt;
+  const auto start = std::chrono::steady_clock::now();
   std::unique_ptr<RecordReader> reader = openInput(job, 0, models, workers.note);
   const os::SharedFile copy;
   bool isComplete = true;
@@ -35,8 +44,13 @@ std::optional<Verified> verifySegments(Job job, const Workers& workers, const Mo
   job.segments = segmentsOf(*reader);
   if (job.segments.size() < 2) return std::nullopt;
   Verified whole;
+  Outcomes& outcomes = whole.outcomes.emplace();
   WorkerPool(job, workers).run(job.segments.size(), [&](std::size_t index, JobResult& result) {
     const Segment& segment = job.segments[index];
+    if (result.outcomes) {
+      outcomes.rejectedNow += result.outcomes->rejectedNow;
+      outcomes.rejectedWhenRecorded += result.outcomes->rejectedWhenRecorded;
+    }
     const bool wasOk = whole.result.isOk();
     appendSegmentResult(whole.result,
                         verdictOf(result, [&] { return readSegment(*reader, segment); }));
@@ -47,6 +61,11 @@ std::optional<Verified> verifySegments(Job job, const Workers& workers, const Mo
   whole.result.ticks = reader->tickCount().value_or(0);
   whole.result.complete = whole.result.complete && isComplete;
   settleVerdict(whole.result);
+  errorFrom([&] {
+    if (const auto original = originalShareIn(skipToEnding(*reader)))
+      outcomes.rejectedWhenRecorded = *original;
+  });
+  whole.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return whole;
 }
 
@@ -57,8 +76,7 @@ void verifyInWorkers(Job job, const Workers& workers, const ModelFinder& models,
   job.task = Task::Verify;
   if (!split) {
     WorkerPool(job, workers).run(job.inputs.size(), [&](std::size_t index, JobResult& result) {
-      Verified verified{verdictOf(result, [&] { return openInput(job, index, models); }),
-                        std::nullopt, std::move(result.commandSchema)};
+      Verified verified = verifiedFrom(result, [&] { return openInput(job, index, models); });
       return onResult(index, verified);
     });
     return;
@@ -71,10 +89,35 @@ void verifyInWorkers(Job job, const Workers& workers, const ModelFinder& models,
     errorFrom([&] { verified = verifySegments(job, workers, models); });
     if (!verified) {
       JobResult result = WorkerPool(job, workers).runOne();
-      verified = {verdictOf(result, [&] { return openInput(job, 0, models); })};
+      verified = verifiedFrom(result, [&] { return openInput(job, 0, models); });
     }
     if (!onResult(index, *verified)) return;
   }
+}
+
+void requireTestableExpectations(Job job, Workers workers) {
+  if (job.inputs.size() < 2 || job.output.isDryRun) return;
+  std::set<std::string> places;
+  std::vector<JobInput> samples;
+  for (const JobInput& input : job.inputs) {
+    const std::size_t before = places.size();
+    for (const Expectation& each : input.expectations) {
+      if (each.kind == Expectation::Kind::State) places.insert(each.place);
+    }
+    if (places.size() > before) samples.push_back(input);
+  }
+  job.inputs = std::move(samples);
+  job.output.isDryRun = true;
+  job.bless.waitsForClock = false;
+  job.otherBuild.clear();
+  workers.note = nullptr;
+  WorkerPool(job, workers).run(job.inputs.size(), [&](std::size_t index, const JobResult& result) {
+    for (const std::string& place : places) {
+      if (result.error && result.error->message.starts_with(place + ":"))
+        throw result.error->asError().at(job.inputs[index].name);
+    }
+    return true;
+  });
 }
 
 SyncReport syncReportOf(const JobResult& result) {

@@ -11,12 +11,18 @@ struct Verified {
   /// The keyframe that the failing run started from, if it did not start from the start.
   std::optional<Tick> fromKeyframe;
   std::optional<Schema> commandSchema;  ///< The model's, if the job wants it and a worker got it.
+  std::optional<Outcomes> outcomes;
+  double seconds = 0;
 };
 
 /// `split` takes the inputs in turn, and verifies the segments of each in parallel. `onResult`
 /// returns whether to go on.
 void verifyInWorkers(Job job, const Workers& workers, const ModelFinder& models, bool split,
                      const std::function<bool(std::size_t index, Verified& verified)>& onResult);
+
+/// Before a job that rewrites several replays: tries each expectation on the state with one replay,
+/// and throws Error (BadInput) if it cannot be tested. So a typing mistake changes no file.
+void requireTestableExpectations(Job job, Workers workers);
 
 /// These give a crash or a hang as a verdict, and throw any other error of the worker's.
 SyncReport syncReportOf(const JobResult& result);

@@ -7,8 +7,8 @@
 
 namespace replay {
 
-InPlace::InPlace(const Job& job, std::size_t index)
-    : output_(job.output), path_(job.inputs.at(index).name), stamp_(os::stampOf(path_)) {
+InPlace::InPlace(const Job& job, std::size_t index, const os::FileStamp& stamp)
+    : output_(job.output), path_(job.inputs.at(index).name), stamp_(stamp) {
   if (!job.inputs[index].copy.empty()) {
     if (output_.isDryRun) return;
     throw Error(ErrorCode::BadInput,

@@ -5,12 +5,12 @@
 
 namespace replay {
 
-/// Replaces one input of a job with a new version in the same format. Create it before the input is
-/// read, so that it can tell if someone else changes the file meanwhile. It borrows the job.
+/// Replaces one input of a job with a new version in the same format. It borrows the job.
 class InPlace {
  public:
+  /// Take `stamp` before the input is read: it tells if someone else changes the file meanwhile.
   /// Throws Error for a pipe, and for a format that cannot hold hashes.
-  InPlace(const Job& job, std::size_t index);
+  InPlace(const Job& job, std::size_t index, const os::FileStamp& stamp);
 
   /// In a dry run it only checks. Throws Error, and leaves the file alone, if `original` is cut
   /// off.

@@ -31,6 +31,7 @@ struct JobInput {
   /// For an input that can be read only once: the path of an os::SharedFile with a copy of it.
   std::string copy;
   std::string problem;  ///< If set, opening it fails with this message.
+  std::vector<Expectation> expectations;
 };
 
 /// Where replays are written.
@@ -97,6 +98,8 @@ struct JobResult {
   std::uint64_t commands = 0;  ///< Of a random game.
   std::uint64_t rejectedCommands = 0;
   std::optional<Schema> commandSchema;  ///< See Job::wantsSchema.
+  std::optional<Outcomes> outcomes;     ///< Of a verification that played the replay.
+  double seconds = 0;
 
   /// The crash or hang in `error`, or else `check`. Throws any other error.
   [[nodiscard]] CheckResult outcome() const;

@@ -23,7 +23,8 @@ concept RefersTo = std::same_as<std::remove_const_t<Reference>, Type>;
 
 MEMBERS(Job, task, inputs, inputFormat, commandSchema, model, otherBuild, playback, output,
         everyKeyframe, segments, sync, bless, migrate, testCommand, plan, wantsSchema)
-MEMBERS(JobInput, name, copy, problem)
+MEMBERS(JobInput, name, copy, problem, expectations)
+MEMBERS(Expectation, kind, place, text, moment, mostRejected)
 MEMBERS(JobOutput, paths, sharedFile, format, compression, overwrite, createsFolders, isDryRun)
 MEMBERS(ModelChoice, name, content, timeout, startTimeout)
 MEMBERS(PlaybackOptions, config, forceModel)
@@ -32,12 +33,16 @@ MEMBERS(GamePlan, seed, ticks, sources)
 MEMBERS(MigrateOptions, mapping, allowLoss)
 MEMBERS(Mapping, commands, state)
 MEMBERS(SyncOptions, checks, rollback, saveInterval, restartInterval, waitsForClock)
-MEMBERS(BlessOptions, acceptRejections, acceptDivergence, alwaysWrite, waitsForClock, addsHistory)
+MEMBERS(BlessOptions, acceptRejections, acceptDivergence, alwaysWrite, waitsForClock, addsHistory,
+        form)
 MEMBERS(JobItem, index, candidate, mode, saveUpTo)
 MEMBERS(Candidate, picks, ticks)
 MEMBERS(WorkerReply, result, isFinal, nextItem)
 MEMBERS(JobResult, error, notes, check, sync, migration, droppedBlockTypes, commands,
-        rejectedCommands, commandSchema)
+        rejectedCommands, commandSchema, outcomes, seconds)
+MEMBERS(Outcomes, expectationsMet, broken, problem, rejectedNow, rejectedWhenRecorded)
+MEMBERS(BrokenExpectation, place, expected, actual, tick)
+MEMBERS(Share, rejected, commands)
 MEMBERS(JobError, code, message, tick)
 MEMBERS(CheckResult, verdict, cause, failingTick, divergence, fields, fieldsTick, commandsAround,
         lastAgreeingTick, agreesAgainTick, ticks, complete, hashesChecked, keyframesChecked,
@@ -47,10 +52,12 @@ MEMBERS(FieldDifference, path, a, b, ulps)
 MEMBERS(ShownCommand, tick, source, json, rejection)
 MEMBERS(SyncReport, result, passed, skipped, check, loads, loadsAfterRestart, waitedForClock)
 MEMBERS(Migration, blessing, converted, commands, droppedCommands, losses, unmatched)
-MEMBERS(Blessing, changes, refusal, written, droppedBlocks)
+MEMBERS(Blessing, changes, refusal, written, droppedBlocks, outcomes)
 MEMBERS(Changes, ticks, hadHashes, header, firstTick, firstDivergentTick, hashes, keyframes,
         markers, nowRejected, nowAccepted, reworded, firstNowRejected, fields, fieldsTick, history,
-        channelHashes)
+        channelHashes, form, markerMoves, finalState, rejectedBefore, rejectedNow, cause,
+        causeIsExact)
+MEMBERS(MarkerMove, name, was, now)
 
 auto membersOf(auto& pair) requires requires { pair.first; }
 { return std::tie(pair.first, pair.second); }

@@ -1,7 +1,10 @@
 #include "jobs/report.h"
 
+#include <fmt/format.h>
+
 #include "core/compare.h"
 #include "core/value_json.h"
+#include "edit/expression.h"
 
 namespace replay {
 namespace {
@@ -11,14 +14,6 @@ constexpr std::array<std::pair<Divergence, std::string_view>, 3> divergenceKeys 
     {{Divergence::KeyframeOnly, "keyframeOnly"},
      {Divergence::Nondeterministic, "nondeterministic"},
      {Divergence::BetweenBuilds, "betweenBuilds"}}};
-
-std::vector<std::string> textsIn(const Json& json, std::string_view key) {
-  std::vector<std::string> texts;
-  if (const Json* list = json.find(key)) {
-    for (const Json& text : list->asArray()) texts.push_back(text.asExactText());
-  }
-  return texts;
-}
 
 std::int64_t countIn(const Json& json, std::string_view key) {
   const Json* count = json.find(key);
@@ -59,9 +54,9 @@ CheckResult readResult(const Json& json) {
                      .hashesChecked = json.get("hashesChecked").asInteger<std::int64_t>(),
                      .keyframesChecked = countIn(json, "keyframesChecked"),
                      .keyframesSkipped = countIn(json, "keyframesSkipped"),
-                     .uncheckedChannels = textsIn(json, "uncheckedChannels"),
-                     .notes = textsIn(json, "notes"),
-                     .channels = textsIn(json, "channels")};
+                     .uncheckedChannels = readTexts(json, "uncheckedChannels"),
+                     .notes = readTexts(json, "notes"),
+                     .channels = readTexts(json, "channels")};
   if (const Json* suspects = json.find("suspects")) {
     for (const Json& each : suspects->asArray()) {
       result.suspects.listed.push_back({each.get("path").asExactText(), compact(each.get("before")),
@@ -90,6 +85,23 @@ CheckResult readResult(const Json& json) {
   return result;
 }
 
+std::optional<Outcomes> readOutcomes(const Json& json) {
+  if (json.find("rejectedNow") == nullptr) return std::nullopt;
+  const auto shareIn = [&](std::string_view key) {
+    return Share{countIn(json.get(key), "rejected"), countIn(json.get(key), "commands")};
+  };
+  Outcomes outcomes{.expectationsMet = countIn(json, "expectationsMet"),
+                    .rejectedNow = shareIn("rejectedNow"),
+                    .rejectedWhenRecorded = shareIn("rejectedWhenRecorded")};
+  if (const Json* broken = json.find("brokenExpectations")) {
+    for (const Json& each : broken->asArray()) {
+      outcomes.broken.push_back({textIn(each, "place"), textIn(each, "expected"),
+                                 textIn(each, "actual"), Tick{countIn(each, "tick")}});
+    }
+  }
+  return outcomes;
+}
+
 }  // namespace
 
 void writeCommand(JsonWriter& out, const ShownCommand& command) {
@@ -104,6 +116,29 @@ void writeTexts(JsonWriter& out, std::string_view key, std::span<const std::stri
   out.key(key).beginArray();
   for (const std::string& text : texts) out.exactText(text);
   out.endArray();
+}
+
+std::vector<std::string> readTexts(const Json& json, std::string_view key) {
+  std::vector<std::string> texts;
+  if (const Json* list = json.find(key)) {
+    for (const Json& text : list->asArray()) texts.push_back(text.asExactText());
+  }
+  return texts;
+}
+
+void writeExpectations(JsonWriter& out, const Outcomes& outcomes) {
+  if (outcomes.expectationsMet == 0 && outcomes.broken.empty()) return;
+  out.member("expectationsMet", outcomes.expectationsMet).key("brokenExpectations").beginArray();
+  for (const BrokenExpectation& each : outcomes.broken) {
+    out.beginObject().member("expected", each.expected).member("actual", each.actual);
+    out.member("tick", each.tick).member("place", each.place).endObject();
+  }
+  out.endArray();
+}
+
+void writeShare(JsonWriter& out, std::string_view key, Share share) {
+  out.key(key).beginObject().member("rejected", share.rejected);
+  out.member("commands", share.commands).endObject();
 }
 
 void writeReport(JsonWriter& out, const VerifyReport& report) {
@@ -160,6 +195,13 @@ void writeReport(JsonWriter& out, const VerifyReport& report) {
     }
     out.endObject();
   }
+  if (report.outcomes) {
+    writeExpectations(out, *report.outcomes);
+    writeShare(out, "rejectedNow", report.outcomes->rejectedNow);
+    writeShare(out, "rejectedWhenRecorded", report.outcomes->rejectedWhenRecorded);
+  }
+  if (!report.quarantineReason.empty()) out.member("quarantined", report.quarantineReason);
+  out.key("seconds").raw(fmt::format("{:.6f}", report.seconds));
   if (report.place) {
     out.key("corpus").beginObject().member("position", report.place->position);
     out.member("size", report.place->total).endObject();
@@ -182,6 +224,10 @@ VerifyReport readReport(const Json& json) {
     report.place = {corpus->get("position").asInteger<std::size_t>(),
                     corpus->get("size").asInteger<std::size_t>()};
   }
+  report.outcomes = readOutcomes(json);
+  report.quarantineReason = textIn(json, "quarantined");
+  if (const Json* seconds = json.find("seconds"))
+    report.seconds = parseExactNumber(seconds->numberText()).value_or(ExactNumber()).rounded;
   return report;
 }
 

@@ -5,7 +5,7 @@
 #include "core/json.h"
 #include "core/json_writer.h"
 #include "verify/coverage.h"
-#include "verify/result.h"
+#include "verify/expectations.h"
 
 namespace replay {
 
@@ -24,6 +24,9 @@ struct VerifyReport {
   std::string shrink;
   std::optional<Coverage> kinds;
   std::optional<Place> place;
+  std::optional<Outcomes> outcomes;
+  double seconds = 0;
+  std::string quarantineReason;  ///< Empty unless the suite has it in quarantine.
 };
 
 void writeReport(JsonWriter& out, const VerifyReport& report);
@@ -32,7 +35,12 @@ VerifyReport readReport(const Json& json);
 
 /// Writes a command as the text form has it.
 void writeCommand(JsonWriter& out, const ShownCommand& command);
+/// Adds the members `expectationsMet` and `brokenExpectations`, if there were any expectations.
+void writeExpectations(JsonWriter& out, const Outcomes& outcomes);
+/// Adds a member with `rejected` and `commands`.
+void writeShare(JsonWriter& out, std::string_view key, Share share);
 /// Adds a member with a list of texts, unless that is empty.
 void writeTexts(JsonWriter& out, std::string_view key, std::span<const std::string> texts);
+std::vector<std::string> readTexts(const Json& json, std::string_view key);
 
 }  // namespace replay

@@ -26,6 +26,13 @@ TaskRunner::TaskRunner(const Job& job, std::vector<ModelFactory> builtInModels,
 }
 
 JobResult TaskRunner::run(const JobItem& item) {
+  const auto start = std::chrono::steady_clock::now();
+  JobResult result = confirmed(item);
+  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return result;
+}
+
+JobResult TaskRunner::confirmed(const JobItem& item) {
   waitsForClock_ = !hasWaitedForClock_;
   // A search confirms only its result on a new process, and not each candidate.
   if (job_.task == Task::Try || item.saveUpTo) return attempt(item, true);
@@ -91,9 +98,9 @@ Model* TaskRunner::otherInstance() {
   return hostedInstance_.get();
 }
 
-CheckResult TaskRunner::verifyWatched(
-    RecordReader& reader, const Build& build,
-    const std::function<std::unique_ptr<RecordReader>()>& reopen) {
+CheckResult TaskRunner::verifyWatched(RecordReader& reader, const Build& build,
+                                      const std::function<std::unique_ptr<RecordReader>()>& reopen,
+                                      std::span<const Expectation> expectations) {
   const VerifyOptions options{job_.playback, job_.everyKeyframe};
   const auto report = [&](const CheckResult& soFar, Simulation& /*simulation*/) {
     result_.check = soFar;
@@ -102,7 +109,10 @@ CheckResult TaskRunner::verifyWatched(
   };
   auto model = build.model.create();
   if (job_.wantsSchema) result_.commandSchema = model->info().commandSchema;
-  CheckResult result = verifyOnce(reader, *model, options, {.onDivergence = report});
+  OutcomeWatcher watcher(expectations, reader);
+  CheckResult result =
+      verifyOnce(reader, *model, options, {.onDivergence = report, .watcher = &watcher});
+  if (!isUnplayable(result.verdict)) result_.outcomes = watcher.finish(reader);
   model.reset();
   if (result.verdict != Verdict::Diverged) return result;
   const std::size_t notes = result.notes.size();
@@ -119,15 +129,20 @@ CheckResult TaskRunner::verifyWatched(
 
 void TaskRunner::verifyInput(std::size_t index) {
   const auto reopen = [&] { return open(index); };
-  const auto reader = open(index);
+  const std::vector<Expectation>& expectations = job_.inputs.at(index).expectations;
+  const auto openToWatch = [&] {
+    return expectations.empty() ? open(index) : makeSeekable(open(index));
+  };
+  const auto reader = openToWatch();
   const Build build = buildOf(models_.require(*reader));
+  CheckResult& result = result_.check;
   if (job_.otherBuild.empty()) {
-    result_.check = verifyWatched(*reader, build, reopen);
+    result = verifyWatched(*reader, build, reopen, expectations);
+    if (result_.outcomes) judgeOutcomes(result, *result_.outcomes);
     return;
   }
   const CheckResult builds = compareBuilds(*reader, build.model, otherBuild(), job_.playback);
-  CheckResult& result = result_.check =
-      builds.isOk() ? verifyWatched(*open(index), build, reopen) : builds;
+  result = builds.isOk() ? verifyWatched(*openToWatch(), build, reopen, expectations) : builds;
   if (builds.isOk() && result.verdict == Verdict::Diverged) {
     result.cause.insert(0, "the two builds agree, but not with the recording: ");
   } else if (result.verdict == Verdict::Unchecked) {
@@ -135,6 +150,7 @@ void TaskRunner::verifyInput(std::size_t index) {
     result.hashesChecked = builds.ticks;
     settleVerdict(result);
   }
+  if (result_.outcomes) judgeOutcomes(result, *result_.outcomes);
 }
 
 void TaskRunner::verifySegment(std::size_t index) {
@@ -157,8 +173,8 @@ void TaskRunner::syncTestInput(std::size_t index) {
 
 void TaskRunner::rewriteInput(std::size_t index, bool mayWrite) {
   const bool isInPlace = job_.output.sharedFile.empty();
-  const auto inPlace =
-      isInPlace ? std::optional<InPlace>(std::in_place, job_, index) : std::nullopt;
+  std::optional<InPlace> inPlace;
+  if (isInPlace) inPlace.emplace(job_, index, os::stampOf(job_.inputs.at(index).name));
   const auto reader = makeSeekable(open(index));
   const Build build = buildOf(models_.require(*reader));
   BlessOptions options = job_.bless;
@@ -166,22 +182,40 @@ void TaskRunner::rewriteInput(std::size_t index, bool mayWrite) {
   options.waitsForClock = options.waitsForClock && waitsForClock_;
   const auto write = [&](RecordReader& renewed) {
     if (!mayWrite) return;
-    if (inPlace) return inPlace->write(renewed, reader->ending());
+    if (inPlace) return inPlace->write(renewed, skipToEnding(*reader));
     Writer writer(os::SharedFile::write(job_.output.sharedFile), renewed.header());
     copy(renewed, writer);
   };
-  const BlessHooks hooks{write, [&](const Blessing& soFar) {
+  const BlessHooks hooks{write,
+                         [&](const Blessing& soFar) {
                            result_.migration = {soFar};
                            onProgress_(result_);
-                         }};
+                         },
+                         job_.inputs.at(index).expectations};
   result_.migration = job_.task == Task::Migrate
                           ? migrate(*reader, build, job_.playback, job_.migrate, options, hooks)
                           : Migration{bless(*reader, build, job_.playback, options, hooks)};
   Blessing& blessing = result_.migration->blessing;
   blessing.written = blessing.written && !job_.output.isDryRun;
+  if (!job_.otherBuild.empty() && blessing.changes.any())
+    findCauseBetweenBuilds(blessing.changes, rewound(*reader), build);
   // It objects to rejections only after a new process has given the same ones.
   if (blessing.refusal.cause.ends_with(remedy::acceptRejections)) reuse_.markConfirmed();
   hasWaitedForClock_ = hasWaitedForClock_ || (blessing.changes.any() && blessing.refusal.isOk());
+}
+
+void TaskRunner::findCauseBetweenBuilds(Changes& changes, RecordReader& reader,
+                                        const Build& build) {
+  CheckResult builds;
+  const auto error =
+      errorFrom([&] { builds = compareBuilds(reader, build.model, otherBuild(), job_.playback); });
+  if (error)
+    note_(fmt::format("{} could not tell the cause: {}", remedy::otherBuild, error->what()));
+  if (builds.fields.listed.empty()) return;
+  changes.cause = shapeOfPath(builds.fields.listed.front().path);
+  changes.causeIsExact = true;
+  changes.fields = std::move(builds.fields);
+  changes.fieldsTick = builds.fieldsTick;
 }
 
 void TaskRunner::convertInput(std::size_t index) {

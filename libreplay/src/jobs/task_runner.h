@@ -17,6 +17,7 @@ class TaskRunner {
   JobResult run(const JobItem& item);
 
  private:
+  JobResult confirmed(const JobItem& item);
   JobResult attempt(const JobItem& item, bool mayWrite);
   [[nodiscard]] std::string nameOf(std::size_t item) const;
   std::unique_ptr<RecordReader> open(std::size_t index);
@@ -25,11 +26,13 @@ class TaskRunner {
   Model* otherInstance();
 
   CheckResult verifyWatched(RecordReader& reader, const Build& build,
-                            const std::function<std::unique_ptr<RecordReader>()>& reopen);
+                            const std::function<std::unique_ptr<RecordReader>()>& reopen,
+                            std::span<const Expectation> expectations = {});
   void verifyInput(std::size_t index);
   void verifySegment(std::size_t index);
   void syncTestInput(std::size_t index);
   void rewriteInput(std::size_t index, bool mayWrite);
+  void findCauseBetweenBuilds(Changes& changes, RecordReader& reader, const Build& build);
   void convertInput(std::size_t index);
   void tryCandidate(const JobItem& item);
   void playGame(const JobItem& item);

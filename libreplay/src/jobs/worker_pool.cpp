@@ -111,6 +111,7 @@ void WorkerPool::assign(Seat& seat, std::size_t index, const JobItem& item) {
   }
   seat.busy = true;
   seat.item = index;
+  seat.itemBegan = Clock::now();
   seat.worker->channel.send(encodeMessage(item));
 }
 
@@ -149,6 +150,7 @@ void WorkerPool::receive(Seat& seat) {
   }
   finish(seat, std::move(reply.result));
   seat.item = reply.nextItem;
+  seat.itemBegan = Clock::now();
   seat.busy = reply.nextItem.has_value();
 }
 
@@ -202,6 +204,7 @@ void WorkerPool::watch(Seat& seat) {
 void WorkerPool::replaceWorker(Seat& seat, ErrorCode code, std::string message) {
   seat.worker.reset();
   seat.soFar.error = {code, std::move(message), heartbeatOf(seat).tick()};
+  seat.soFar.seconds = std::chrono::duration<double>(Clock::now() - seat.itemBegan).count();
   finish(seat, std::move(seat.soFar));
   seat = {};
 }

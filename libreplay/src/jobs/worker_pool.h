@@ -48,6 +48,7 @@ class WorkerPool {
     std::optional<std::size_t> item;  // Nothing if it belongs to an earlier run.
     JobResult soFar;
     std::uint64_t lastCall = 0;
+    Clock::time_point itemBegan;
     Clock::time_point lastWatched;
     Clock::duration silence{};  // How long it has been in that call.
   };

@@ -41,6 +41,8 @@ void withoutWriteSignals(const std::function<void()>& work);
 
 /// Whether a writer was announced and still has the file open; nothing where locks do not work.
 std::optional<bool> hasWriter(const Descriptor& file);
+/// Locks the file as announceWriter() does, once nobody else has.
+void waitForLock(const Descriptor& file);
 /// The result is not open if that failed.
 Descriptor openToWatch(const std::string& path);
 

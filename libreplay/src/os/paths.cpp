@@ -1,6 +1,7 @@
 #include "os/paths.h"
 
 #include <algorithm>
+#include <fstream>
 
 #include "core/text.h"
 #include "os/file_calls.h"
@@ -83,6 +84,15 @@ std::string madeRelative(const std::string& path) {
   return pathText(relative);
 }
 
+std::string normalPath(const std::string& path) {
+  const fs::path normal = nativePath(path.empty() ? "." : path).lexically_normal();
+  return pathText(normal.has_filename() ? normal : normal.parent_path());
+}
+
+std::string relativePath(const std::string& path, const std::string& folder) {
+  return pathText(nativePath(path).lexically_relative(nativePath(folder)));
+}
+
 std::string temporaryFolder() {
   std::error_code error;
   const fs::path folder = fs::temp_directory_path(error);
@@ -113,6 +123,11 @@ void createFolders(const std::string& path) {
   std::error_code error;
   if (!path.empty()) fs::create_directories(nativePath(path), error);
   failIf(error, path, "create it");
+}
+
+void appendToFile(const std::string& path, const std::string& text) {
+  std::ofstream file(nativePath(path), std::ios::app | std::ios::binary);
+  if (!(file << text).flush()) failWithErrno(path, "write it");
 }
 
 void removeFile(const std::string& path) {

@@ -37,6 +37,10 @@ std::string extensionOf(const std::string& path);
 std::string withExtension(const std::string& path, const std::string& extension);
 /// Removes a leading slash and any `..` from `path`, so that it can be placed below another folder.
 std::string madeRelative(const std::string& path);
+/// `path` without needless `.`, `..` and last slash. An empty one gives `.`.
+std::string normalPath(const std::string& path);
+/// The way from `folder` to `path`. Both are absolute.
+std::string relativePath(const std::string& path, const std::string& folder);
 /// What a symbolic link holds; empty for anything else.
 std::string targetOfLink(const std::string& path);
 /// An absolute path with no links in it. Its last parts need not exist.
@@ -46,6 +50,8 @@ std::string temporaryFolder();
 /// The files at any depth below `folder`, relative to it and sorted.
 std::vector<std::string> filesBelow(const std::string& folder);
 void createFolders(const std::string& path);
+/// Creates the file if it is missing.
+void appendToFile(const std::string& path, const std::string& text);
 void removeFile(const std::string& path);
 
 }  // namespace replay::os

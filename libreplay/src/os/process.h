@@ -48,6 +48,14 @@ class Process {
 /// it was killed after `timeout`. A zero `timeout` is none.
 std::optional<std::int64_t> runQuietly(const Launch& launch, std::chrono::milliseconds timeout);
 
+struct Captured {
+  std::int64_t status = 0;
+  std::string output;
+  std::string errors;
+};
+/// Runs a program with no input, to its end. Throws Error (Io).
+Captured capture(const Launch& launch);
+
 std::int64_t ownProcessId();
 
 }  // namespace replay::os

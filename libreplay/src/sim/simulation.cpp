@@ -25,6 +25,7 @@ void Simulation::resumeAt(Tick tick) {
 }
 
 void Simulation::readBatch(Tick pauseAt) {
+  if (watcher_ != nullptr) pauseAt = std::min(pauseAt, watcher_->nextPause());
   phase_ = Phase::Reading;
   records_.clear();
   inputs_.clear();

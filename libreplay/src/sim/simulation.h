@@ -11,6 +11,17 @@ namespace replay {
 /// A tick that no replay reaches.
 constexpr Tick never{INT64_MAX};
 
+class Simulation;
+
+/// Is shown every tick that a Simulation plays.
+class StepWatcher {
+ public:
+  virtual ~StepWatcher() = default;
+  /// The next tick at which it will ask the model for its state.
+  [[nodiscard]] virtual Tick nextPause() const = 0;
+  virtual void afterStep(Simulation& simulation) = 0;
+};
+
 /// Steps a model through a replay's commands. Playback and every check are built on it. It compares
 /// nothing: see Comparison. It borrows the reader and the model.
 class Simulation {
@@ -18,9 +29,10 @@ class Simulation {
   /// What it was doing last, which tells whose fault an exception is.
   enum class Phase { Starting, Reading, Playing };
 
-  Simulation(RecordReader& reader, Model& model)
+  Simulation(RecordReader& reader, Model& model, StepWatcher* watcher = nullptr)
       : reader_(reader),
         model_(model),
+        watcher_(watcher),
         batchSize_(model.lookahead()),
         tick_(reader.header().firstTick - 1) {}
 
@@ -40,6 +52,7 @@ class Simulation {
     hash_.reset();
     output_.clear();
     model_.step({tick_, record_->commands, sources_, record_->microseconds}, output_);
+    if (watcher_ != nullptr) watcher_->afterStep(*this);
     return record_;
   }
   /// Returns the next tick's record without playing it.
@@ -74,6 +87,7 @@ class Simulation {
 
   RecordReader& reader_;
   Model& model_;
+  StepWatcher* watcher_;
   std::size_t batchSize_;
   Phase phase_ = Phase::Starting;
   Tick tick_;

@@ -5,18 +5,15 @@
 #include <algorithm>
 #include <chrono>
 
-#include "core/commands.h"
 #include "core/error_from.h"
-#include "core/floats.h"
 #include "core/remedies.h"
 #include "core/text.h"
 #include "os/file.h"
 #include "replay/reader.h"
 #include "replay/writer.h"
 #include "sim/model_fit.h"
-#include "sim/states.h"
-#include "verify/rerun.h"
 #include "verify/synctest.h"
+#include "verify/verifier.h"
 
 namespace replay {
 namespace {
@@ -26,7 +23,8 @@ struct Survey {
   Tick last;
   bool hasHashes = false;
   bool hasHistory = false;
-  std::vector<std::string> channels;  ///< The named ones.
+  std::vector<std::string> channels;  ///< The named ones that the game has not renewed.
+  Agreement agreement;                ///< Known once the replay has been played.
 };
 
 Survey surveyOf(RecordReader& reader) {
@@ -44,100 +42,10 @@ Survey surveyOf(RecordReader& reader) {
   return survey;
 }
 
-/// Adds up how the ticks of a Rerun differ from their originals.
-class ChangeCounter {
- public:
-  ChangeCounter(const RecordReader& original, const Rerun& rerun, Changes& changes)
-      : original_(original), rerun_(rerun), changes_(changes) {}
-
-  void add(const TickRecord& now) {
-    const TickRecord& was = rerun_.recorded();
-    tick_ = now.tick;
-    ++changes_.ticks;
-    const Hash* oldHash = defaultHashOf(was);
-    const Hash* newHash = defaultHashOf(now);
-    if (newHash != nullptr && (oldHash == nullptr || !hashesAgree(*oldHash, *newHash))) {
-      count(changes_.hashes);
-    }
-    const auto isRecorded = [&](const Hash& hash) {
-      return hash.channel.empty() || std::ranges::any_of(was.hashes, [&](const Hash& old) {
-               return old.channel == hash.channel && hashesAgree(old, hash);
-             });
-    };
-    if (!std::ranges::all_of(now.hashes, isRecorded)) count(changes_.channelHashes);
-    addHistory(was, now);
-    if (modelMarkersOf(was) != modelMarkersOf(now)) count(changes_.markers);
-    if (was.keyframe != nullptr || now.keyframe != nullptr) addKeyframe(was.keyframe, now.keyframe);
-    if (!std::ranges::equal(was.rejections, now.rejections)) addRejections(was, now);
-  }
-
- private:
-  void count(std::int64_t& counter) {
-    ++counter;
-    if (!changes_.firstTick) changes_.firstTick = tick_;
-  }
-
-  void addHistory(const TickRecord& was, const TickRecord& now) {
-    if (!now.history && !rerun_.givesHistory()) return;
-    if (!now.history) {
-      throw Error(ErrorCode::Unsupported,
-                  "the game has neither a view nor a save, so it can have no history; give it one")
-          .at(original_.name());
-    }
-    oldViews_.add(was);
-    newViews_.add(now);
-    if (was.history && asText(*was.history) == asText(*now.history)) return;
-    // Another recorder may have written the same view with another patch.
-    std::optional<Bytes> oldView;
-    errorFrom([&] { oldView = oldViews_.view(); });
-    const bool isSameView = oldView && changes_.history == 0 &&
-                            std::ranges::equal(*oldView, newViews_.view().value_or(Bytes()));
-    if (!isSameView) count(changes_.history);
-  }
-
-  void addKeyframe(const Keyframe* was, const Keyframe* now) {
-    if (now == nullptr) {
-      throw Error(ErrorCode::Unsupported,
-                  "the model cannot save, so the replay would lose its keyframes; give it a save")
-          .at(original_.name());
-    }
-    if (was != nullptr && *was == *now) return;
-    count(changes_.keyframes);
-    if (changes_.fieldsTick || was == nullptr) return;
-    const Schema& schema = rerun_.header().model.stateSchema;
-    changes_.fields = explainDifference({original_.header().model.stateSchema, was->viewOrSave()},
-                                        {schema, now->viewOrSave()});
-    changes_.fieldsTick = tick_;
-  }
-
-  void addRejections(const TickRecord& was, const TickRecord& now) {
-    for (std::size_t position = 0; position < now.commands.size(); ++position) {
-      const std::string* oldReason = rejectionOf(was, position);
-      const std::string* newReason = rejectionOf(now, position);
-      if (oldReason != nullptr && newReason == nullptr) count(changes_.nowAccepted);
-      if (oldReason != nullptr && newReason != nullptr && *oldReason != *newReason) {
-        count(changes_.reworded);
-      }
-      if (oldReason != nullptr || newReason == nullptr) continue;
-      count(changes_.nowRejected);
-      if (changes_.firstNowRejected) continue;
-      changes_.firstNowRejected =
-          showCommand(now, position, rerun_.sources(), rerun_.header().model.commandSchema);
-    }
-  }
-
-  const RecordReader& original_;
-  const Rerun& rerun_;
-  Changes& changes_;
-  Tick tick_;
-  ViewTracker oldViews_;
-  ViewTracker newViews_;
-};
-
 /// Writes the renewed replay to `output`, and gives a crash, a hang or a broken invariant.
 CheckResult renew(RecordReader& reader, Model& model, const RerunOptions& options,
-                  std::unique_ptr<Output> output, Changes& changes,
-                  std::vector<std::string>& keptChannels, const BlessHooks& hooks) {
+                  std::unique_ptr<Output> output, Changes& changes, Survey& survey,
+                  const BlessHooks& hooks) {
   if (changes.hadHashes) requireSameContent(reader, model, options.playback);
   Rerun rerun(reader, model, options);
   // A new version number alone would change every file of a corpus for nothing.
@@ -154,8 +62,13 @@ CheckResult renew(RecordReader& reader, Model& model, const RerunOptions& option
     changes.firstDivergentTick = rerun.agreement().firstDivergentTick;
     if (hooks.onDivergence) hooks.onDivergence({changes});
   }
-  writer.finish(rerun.ending());
-  std::erase_if(keptChannels,
+  counter.finish();
+  Ending ending = rerun.ending();
+  if (changes.hadHashes && changes.rejectedNow != changes.rejectedBefore)
+    keepOriginalShare(ending, changes.rejectedBefore);
+  writer.finish(ending);
+  survey.agreement = rerun.agreement();
+  std::erase_if(survey.channels,
                 [&](const std::string& name) { return rerun.renewedChannels().contains(name); });
   return rerun.crash.isOk() ? rerun.brokenInvariant : rerun.crash;
 }
@@ -171,6 +84,31 @@ CheckResult nondeterminismIn(RecordReader& renewed, const Build& build,
         "the model differs from itself, so new hashes would not hold; see `replay synctest`";
   }
   return result;
+}
+
+/// Finds the field that changed first, as verify() would: a later keyframe shows mostly its
+/// effects.
+void findCause(Changes& changes, const Agreement& agreement, RecordReader& reader,
+               const Build& build, const PlaybackOptions& playback) {
+  CheckResult diverged{.verdict = Verdict::Diverged,
+                       .cause = agreement.cause,
+                       .failingTick = agreement.firstDivergentTick,
+                       .fields = changes.fields,
+                       .fieldsTick = changes.fieldsTick,
+                       .lastAgreeingTick = agreement.lastAgreeingTick};
+  // The cause only sorts a summary, so it is no reason to refuse.
+  if (diverged.failingTick)
+    errorFrom([&] { explainBySecondRun(diverged, reader, *build.model.create(), {playback}); });
+  const FieldDifferences& known = diverged.suspects.empty() ? diverged.fields : diverged.suspects;
+  if (known.listed.empty()) return;
+  changes.cause = shapeOfPath(known.listed.front().path);
+  changes.causeIsExact = diverged.suspects.empty() && diverged.fieldsTick <= diverged.failingTick;
+}
+
+RerunOptions::Hashes hashesFor(BlessedForm form, const Survey& survey) {
+  if (form == BlessedForm::Lean) return RerunOptions::Hashes::Lean;
+  return form == BlessedForm::Full || !survey.hasHashes ? RerunOptions::Hashes::AsNewRecording
+                                                        : RerunOptions::Hashes::AsRecorded;
 }
 
 CheckResult objectionTo(const Changes& changes, const BlessOptions& options) {
@@ -202,17 +140,22 @@ Blessing bless(RecordReader& reader, const Build& build, const PlaybackOptions& 
   Survey survey = surveyOf(rewound(reader));
   Blessing result{.changes = {.hadHashes = survey.hasHashes}};
   const Ending ending = reader.ending();
-  const RerunOptions rerun{playback,
-                           result.changes.hadHashes ? RerunOptions::Hashes::AsRecorded
-                                                    : RerunOptions::Hashes::AsNewRecording,
-                           survey.last, survey.hasHistory || options.addsHistory};
+  OutcomeWatcher watcher(hooks.expectations, reader);
+  const bool keepsHistory = survey.hasHistory && options.form != BlessedForm::Lean;
+  const RerunOptions rerun{playback, hashesFor(options.form, survey), survey.last,
+                           keepsHistory || options.addsHistory, &watcher};
   os::ScratchFile scratch(reader.name());
   result.refusal = renew(rewound(reader), *build.model.create(), rerun, std::move(scratch.output),
-                         result.changes, survey.channels, hooks);
+                         result.changes, survey, hooks);
+  if (result.refusal.isOk()) result.outcomes = watcher.finish(reader);
+  if (!result.outcomes.problem.empty()) throw Error(ErrorCode::BadInput, result.outcomes.problem);
   if (result.refusal.isOk() && (result.changes.any() || options.alwaysWrite)) {
     Reader renewed(std::move(scratch.input));
     if (result.changes.any()) result.refusal = nondeterminismIn(renewed, build, playback, options);
-    if (result.refusal.isOk()) result.refusal = objectionTo(result.changes, options);
+    if (result.refusal.isOk()) {
+      findCause(result.changes, survey.agreement, rewound(reader), build, playback);
+      result.refusal = objectionTo(result.changes, options);
+    }
     if (result.refusal.isOk()) {
       result.droppedBlocks =
           std::ranges::count(ending.unknownBlocks, false, &UnknownBlock::safeToCopy);

@@ -8,7 +8,7 @@ namespace replay {
 using Hashes = RerunOptions::Hashes;
 
 Rerun::Rerun(RecordReader& original, Model& model, const RerunOptions& options)
-    : FilterReader(original), options_(options), simulation_(original, model) {
+    : FilterReader(original), options_(options), simulation_(original, model, options.watcher) {
   try {
     simulation_.start(options.playback);
   } catch (...) {
@@ -56,8 +56,9 @@ const TickRecord& Rerun::withOutcomes(const TickRecord& record) {
     for (const std::string& name : output.markers) tick_.markers.push_back({name, true});
   }
   const bool getsKeyframe =
-      record.keyframe != nullptr || nextNewKeyframe(record.tick) == record.tick;
-  if (getsKeyframe) tick_.keyframe = keyframeOf(simulation_.model());
+      options_.hashes != Hashes::Lean &&
+      (record.keyframe != nullptr || nextNewKeyframe(record.tick) == record.tick);
+  tick_.keyframe = getsKeyframe ? keyframeOf(simulation_.model()) : std::nullopt;
 
   tick_.history.reset();
   if (options_.history) {
@@ -66,19 +67,40 @@ const TickRecord& Rerun::withOutcomes(const TickRecord& record) {
     if (view) tick_.history = history_.add(std::move(*view));
   }
 
-  std::size_t width = sizeof(std::uint64_t);
-  if (options_.hashes == Hashes::AsNewRecording && !getsKeyframe)
-    width = RecorderOptions().hashBits / 8;
+  setHashes(record, hashWidthFor(record, getsKeyframe));
+  return tick_.record();
+}
+
+std::size_t Rerun::hashWidthFor(const TickRecord& record, bool getsKeyframe) const {
+  constexpr std::size_t whole = sizeof(std::uint64_t);
+  constexpr std::size_t usual = RecorderOptions().hashBits / 8;
+  if (options_.hashes == Hashes::AsNewRecording) return getsKeyframe ? whole : usual;
   if (options_.hashes == Hashes::AsRecorded) {
     const Hash* recorded = defaultHashOf(record);
-    width = recorded != nullptr ? std::min(recorded->value.size(), width) : 0;
+    return recorded != nullptr ? std::min(recorded->value.size(), whole) : 0;
+  }
+  if (options_.hashes == Hashes::EveryTick || record.tick == options_.last) return whole;
+  // The first tick has one too, which tells a changed start from a changed rule.
+  return (record.tick - header_.firstTick) % RerunOptions::leanHashInterval == 0 ? usual : 0;
+}
+
+void Rerun::setHashes(const TickRecord& record, std::size_t width) {
+  const std::vector<ChannelHash>& given = simulation_.output().hashes;
+  if (width == 0 && options_.hashes == Hashes::Lean) {
+    // A channel that the game does not give could never be brought back, so it stays.
+    tick_.clearHashes();
+    for (const Hash& hash : record.hashes) {
+      if (!hash.channel.empty() &&
+          std::ranges::count(given, hash.channel, &ChannelHash::channel) == 0)
+        tick_.addHash(hash.channel, hash.value);
+    }
+    return;
   }
   if (width > 0) tick_.setDefaultHash(Bytes(hashBytes(simulation_.hash())).first(width));
-  for (const ChannelHash& hash : output.hashes) {
+  for (const ChannelHash& hash : given) {
     const bool wasRecorded = std::ranges::count(record.hashes, hash.channel, &Hash::channel) > 0;
     if (width > 0 || wasRecorded) tick_.setHash(hash.channel, hash.value);
   }
-  return tick_.record();
 }
 
 }  // namespace replay

@@ -12,13 +12,16 @@ struct RerunOptions {
     EveryTick,       ///< A whole hash at every tick, to compare another run with.
     AsRecorded,      ///< Where the original has them, and as wide.
     AsNewRecording,  ///< Hashes and keyframes where a Recorder would put them.
+    Lean,            ///< Few hashes and no keyframes, so that renewing them changes few bytes.
   };
+  static constexpr std::int64_t leanHashInterval = 32;
 
   PlaybackOptions playback;
   Hashes hashes = Hashes::EveryTick;
   /// The last tick to play; later ones are passed on unchanged. AsNewRecording gives it a keyframe.
   Tick last = never;
   bool history = false;  ///< Gives every tick history. Otherwise any that it had is dropped.
+  StepWatcher* watcher = nullptr;
 };
 
 /// A replay's commands, with the hashes, keyframes, rejections and markers that a model gives them
@@ -39,7 +42,7 @@ class Rerun final : public FilterReader {
   /// How the model has compared with the original so far.
   [[nodiscard]] const Agreement& agreement() const { return comparison_.agreement(); }
 
-  [[nodiscard]] bool givesHistory() const { return options_.history; }
+  [[nodiscard]] const RerunOptions& options() const { return options_; }
   /// The recorded channels that the model has given hashes for, before it diverged.
   [[nodiscard]] const auto& renewedChannels() const { return comparison_.checkedChannels; }
 
@@ -49,6 +52,8 @@ class Rerun final : public FilterReader {
 
  private:
   [[nodiscard]] Tick nextNewKeyframe(Tick from) const;
+  [[nodiscard]] std::size_t hashWidthFor(const TickRecord& record, bool getsKeyframe) const;
+  void setHashes(const TickRecord& record, std::size_t width);
   const TickRecord& withOutcomes(const TickRecord& record);
 
   RerunOptions options_;

@@ -57,6 +57,11 @@ std::string shapeOfPath(std::string_view path) {
 std::string signatureOf(const CheckResult& result) {
   std::string verdict(nameOf(result.verdict));
   if (!isFailure(result.verdict) || result.verdict == Verdict::Timeout) return verdict;
+  // What was expected is the same for a whole group, and its numbers are part of it.
+  if (result.verdict == Verdict::Failed && result.cause.starts_with("expected ") &&
+      result.cause.find(", but ") != std::string::npos &&
+      result.cause.find(": line ") != std::string::npos)
+    return verdict + ": " + result.cause.substr(0, result.cause.find(", but "));
   if (result.divergence == Divergence::Nondeterministic) return verdict + ": nondeterministic";
   if (!result.suspects.listed.empty())
     return verdict + ": " + shapeOfPath(result.suspects.listed.front().path);

@@ -272,7 +272,7 @@ class Verifier {
   const VerifyOptions& options_;
   const VerifyHooks& hooks_;
   CheckResult result_;
-  Simulation simulation_{reader_, model_};
+  Simulation simulation_{reader_, model_, hooks_.watcher};
   Comparison comparison_;
   Evidence evidence_{reader_, result_};
   ViewTracker history_;

@@ -19,6 +19,7 @@ struct VerifyHooks {
   Tick comparesHistoryFrom = never;
   /// Called after the start and after each tick from `pauseAt` on, until the game fails.
   std::function<void(Simulation& simulation)> onPause;
+  StepWatcher* watcher = nullptr;
 };
 
 /// verify(), without the second run. It always reads to the end of the replay, since damage

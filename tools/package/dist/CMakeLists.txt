@@ -41,6 +41,7 @@ endforeach()
 # Debian's file names the Apache licence, but does not hold it.
 replay_licence(simdjson-apache ${REPLAY_LIBRARY_SOURCES}/simdjson/LICENSE)
 replay_licence(cli11 /usr/share/doc/libcli11-dev/copyright)
+replay_licence(tomlplusplus /usr/share/doc/libtomlplusplus-dev/copyright)
 replay_licence(gcc-runtime /usr/share/doc/gcc-12-base/copyright)
 
 file(READ ${LIBRETRO_INCLUDE_DIR}/libretro.h header LIMIT 4096)

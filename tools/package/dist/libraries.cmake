@@ -80,7 +80,10 @@ add_library(PkgConfig::zip ALIAS zip)
 # Header-only, so Debian's copies serve any system. They are copied, because the rest of
 # /usr/include would hide the target system's own headers.
 set(copied ${PROJECT_BINARY_DIR}/generated/debian)
-file(COPY /usr/include/CLI /usr/include/libretro-common/libretro.h DESTINATION ${copied})
+file(COPY /usr/include/CLI /usr/include/toml++ /usr/include/libretro-common/libretro.h
+     DESTINATION ${copied})
+add_library(toml_headers INTERFACE IMPORTED)
+target_include_directories(toml_headers INTERFACE ${copied})
 add_library(CLI11::CLI11 INTERFACE IMPORTED)
 target_include_directories(CLI11::CLI11 INTERFACE ${copied})
 set(LIBRETRO_INCLUDE_DIR ${copied})

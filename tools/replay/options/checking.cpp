@@ -1,8 +1,10 @@
 #include "cli/options/checking.h"
 
+#include <algorithm>
 #include <set>
 
 #include "cli/print/shell_command.h"
+#include "suite/revision.h"
 
 namespace replay::cli {
 namespace {
@@ -13,10 +15,11 @@ std::string asArgument(const std::string& path) {
 
 }  // namespace
 
-void CheckOptions::declare(Arguments& arguments) {
+void CheckOptions::declare(Arguments& arguments, SuiteOptions::Lookup lookup) {
   Arguments own;
   model.declare(own);
   model.declareConfig(own);
+  suite.declare(own, lookup);
   input.declare(own);
   for (const Option& option : own.options()) declareRemembered(arguments, option);
 }
@@ -37,9 +40,39 @@ void CheckOptions::declareRemembered(Arguments& arguments, const Option& option)
       .repeats = option.repeats;
 }
 
+std::vector<InputFile> CheckOptions::replays(Context& context, const InputPaths& paths) {
+  return suite.replays(context, paths, input.read);
+}
+
+std::vector<InputFile> CheckOptions::withoutQuarantined(Context& context, const InputPaths& paths) {
+  std::vector<InputFile> files = replays(context, paths);
+  const Suite* found = suite.find();
+  if (found == nullptr) return files;
+  std::erase_if(files, [&](const InputFile& file) {
+    if (found->entryOf(file.path).quarantineReason.empty()) return false;
+    if (std::ranges::count(paths.paths, file.path) > 0) return false;
+    context.console.note(file.path +
+                         ": left out, since it is in quarantine; name it to include it");
+    return true;
+  });
+  if (files.empty()) throw Error(ErrorCode::BadInput, "every replay is in quarantine; name one");
+  return files;
+}
+
 void CheckOptions::prepare(Context& context, const std::vector<InputFile>& files) {
+  const bool hasModelFlag = !model.name.empty();
+  suite.fillIn(model, std::ranges::any_of(given_, [](const auto& option) {
+                 return option.front() == "--timeout";
+               }));
+  const Suite* found = suite.find();
   const ModelFinder models = model.finder(context);
-  if (!model.name.empty()) static_cast<void>(models.named(model.name));
+  try {
+    if (!model.name.empty()) static_cast<void>(models.named(model.name));
+  } catch (const Error& error) {
+    throw hasModelFlag ? error : error.at(found->file().modelPlace);
+  }
+  if (job.otherBuild.starts_with(revisionPrefix))
+    job.otherBuild = suite.modelAt(context, job.otherBuild);
   if (isPluginPath(job.otherBuild) && context.builtIn(job.otherBuild) == nullptr) {
     models.inNewProcess(job.otherBuild).create();
   } else if (!job.otherBuild.empty()) {
@@ -48,7 +81,11 @@ void CheckOptions::prepare(Context& context, const std::vector<InputFile>& files
   job.model = model;
   job.playback = model.playback;
   input.addTo(job, files);
-  for (const InputFile& file : files) paths_.push_back(file.path);
+  for (const InputFile& file : files) {
+    if (found != nullptr)
+      job.inputs[paths_.size()].expectations = found->entryOf(file.path).expectations;
+    paths_.push_back(file.path);
+  }
   workers.note = input.with(context).note;
 }
 
@@ -65,6 +102,7 @@ Exit CheckOptions::forEachInput(
     const std::string& path = paths_[index];
     const auto error = errorFrom([&] { status = worse(status, print(path, result)); });
     if (error) status = worse(status, context.fail(path, naming(job.inputs[index].name, *error)));
+    if (error && onTrouble) onTrouble(path, *error);
     context.console.flush();
     context.console.progress(index + 1, paths_.size(), "replays");
     return true;

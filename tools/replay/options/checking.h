@@ -2,6 +2,7 @@
 
 #include "cli/options/input.h"
 #include "cli/options/model.h"
+#include "cli/options/suite.h"
 #include "jobs/worker_pool.h"
 
 namespace replay::cli {
@@ -10,10 +11,14 @@ namespace replay::cli {
 /// given, so that it can print commands that do the same again.
 class CheckOptions {
  public:
-  /// The model, the config and the input's format.
-  void declare(Arguments& arguments);
+  /// The model, the config, the suite and the input's format.
+  void declare(Arguments& arguments, SuiteOptions::Lookup lookup);
   void declareAgainst(Arguments& arguments, std::string_view help);
 
+  /// See SuiteOptions::replays().
+  std::vector<InputFile> replays(Context& context, const InputPaths& paths);
+  /// The same, less those in quarantine, unless `paths` names that very file.
+  std::vector<InputFile> withoutQuarantined(Context& context, const InputPaths& paths);
   /// Fills in `job` and `workers`, and checks that the models exist. Throws Error.
   void prepare(Context& context, const std::vector<InputFile>& files);
   /// Opens one of the job's inputs in this process.
@@ -33,8 +38,11 @@ class CheckOptions {
 
   ModelOptions model;
   InputOptions input;
+  SuiteOptions suite;
   Job job;
   Workers workers;
+  /// Is told each error that forEachInput() reports.
+  std::function<void(const std::string& path, const Error&)> onTrouble;
 
  private:
   void declareRemembered(Arguments& arguments, const Option& option);

@@ -203,13 +203,6 @@ std::vector<InputFile> InputPaths::expand(Console& console, const ReadOptions& o
   return files;
 }
 
-const Ending& skipToEnding(RecordReader& reader) {
-  reader.seek(reader.header().firstTick + reader.tickCount().value_or(0));
-  while (reader.next() != nullptr) {
-  }
-  return reader.ending();
-}
-
 std::string readWhole(const std::string& path) {
   Buffer bytes;
   MemoryOutput output(bytes);

@@ -6,6 +6,7 @@
 #include "cli/arguments.h"
 #include "cli/context.h"
 #include "convert/formats.h"
+#include "edit/filter_reader.h"
 #include "os/file.h"
 #include "spectate/live_input.h"
 
@@ -55,12 +56,10 @@ struct InputPaths {
   bool notesOtherFiles = false;
 
   void declare(Arguments& arguments);
+  [[nodiscard]] bool namesAny() const { return !paths.empty() || !listFile.empty(); }
   /// Throws Error (BadInput) if none was named.
   [[nodiscard]] std::vector<InputFile> expand(Console& console, const ReadOptions& options) const;
 };
-
-/// How the replay ends. `reader` must be able to seek, and is left at its end.
-const Ending& skipToEnding(RecordReader& reader);
 
 /// All of a file, or of standard input for `-`.
 std::string readWhole(const std::string& path);

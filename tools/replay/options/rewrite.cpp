@@ -16,12 +16,13 @@ void RewriteOptions::declare(Arguments& arguments) {
   copy.required = false;
   copy.help = "Write a copy of the one replay, and leave that as it is";
   declareWorkerCount(arguments, check.workers);
-  check.declare(arguments);
+  check.declare(arguments, SuiteOptions::Lookup::InFolders);
 }
 
 Exit RewriteOptions::run(Context& context, Task task,
                          const std::function<Exit(const std::string&, const Migration&)>& print) {
-  const std::vector<InputFile> files = paths.expand(context.console, check.input.read);
+  const std::vector<InputFile> files =
+      leavesQuarantined ? check.withoutQuarantined(context, paths) : check.replays(context, paths);
   if (!output.path.empty() && files.size() > 1) {
     throw Error(ErrorCode::BadInput, "-o is for one replay; leave it out to rewrite each in place");
   }
@@ -36,6 +37,8 @@ Exit RewriteOptions::run(Context& context, Task task,
   }
   check.job.output.compression = output.write.compression;
   check.prepare(context, files);
+  check.job.task = task;
+  requireTestableExpectations(check.job, check.workers);
   return check.forEachInput(context, task, [&](const std::string& path, const JobResult& done) {
     const Migration migration = migrationOf(done);
     if (result && migration.blessing.written) {

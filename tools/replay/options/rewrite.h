@@ -10,6 +10,7 @@ struct RewriteOptions {
   InputPaths paths;
   CheckOptions check;
   OutputOptions output;
+  bool leavesQuarantined = false;
 
   void declare(Arguments& arguments);
   /// Runs `task`, and gives each replay's result to `print`. Throws Error for options that do not

@@ -10,6 +10,16 @@
 namespace replay::cli {
 namespace {
 
+std::string formatMove(const MarkerMove& move) {
+  const auto tickOf = [](std::optional<Tick> tick) {
+    return tick ? fmt::format("tick {}", tick->value) : "never";
+  };
+  return fmt::format("marker \"{}\": {} -> {}", shortened(move.name), tickOf(move.was),
+                     tickOf(move.now));
+}
+
+}  // namespace
+
 std::string summaryOf(const Changes& changes) {
   std::vector<std::string> parts;
   const auto add = [&](std::int64_t count, std::string_view noun, std::string_view what) {
@@ -25,13 +35,36 @@ std::string summaryOf(const Changes& changes) {
   add(changes.nowAccepted, "command", "now accepted");
   add(changes.reworded, "rejection", "reworded");
   if (changes.header) parts.emplace_back("a new header");
+  if (changes.form) parts.emplace_back("stored in another form");
   const std::string from = changes.hadHashes && changes.firstTick
                                ? fmt::format(", from tick {} on", changes.firstTick->value)
                                : "";
   return fmt::format("{}{}", fmt::join(parts, ", "), from);
 }
 
-}  // namespace
+std::vector<std::string> formatOutcomeChanges(const Changes& changes) {
+  constexpr std::size_t mostOfEach = 5;
+  std::vector<std::string> lines;
+  if (!changes.hadHashes) return lines;
+  const std::span moves(changes.markerMoves);
+  for (const MarkerMove& move : moves.first(std::min(moves.size(), mostOfEach)))
+    lines.push_back(formatMove(move));
+  if (moves.size() > mostOfEach) lines.emplace_back("and more markers");
+  if (changes.rejectedNow != changes.rejectedBefore) {
+    lines.push_back(fmt::format("rejected commands: {} -> {}",
+                                formatPercent(changes.rejectedBefore.fraction()),
+                                formatPercent(changes.rejectedNow.fraction())));
+  }
+  // A field outside any list, such as a score, is most likely the game's outcome.
+  FieldDifferences outcome = changes.finalState;
+  std::ranges::stable_partition(outcome.listed, [](const FieldDifference& field) {
+    return field.path.find('[') == std::string::npos;
+  });
+  outcome.listed.resize(std::min(outcome.listed.size(), mostOfEach));
+  for (const std::string& line : formatFields(outcome, "", mostOfEach))
+    lines.push_back("at the end, " + line);
+  return lines;
+}
 
 void writeBlessing(JsonWriter& out, const Blessing& blessing) {
   const Changes& changes = blessing.changes;
@@ -43,7 +76,19 @@ void writeBlessing(JsonWriter& out, const Blessing& blessing) {
   out.member("markersChanged", changes.markers).member("historyChanged", changes.history);
   out.member("nowRejected", changes.nowRejected).member("nowAccepted", changes.nowAccepted);
   writeDifferences(out.key("fields"), changes.fields);
-  out.member("fieldsTick", changes.fieldsTick).key("refused");
+  out.member("fieldsTick", changes.fieldsTick).member("formChanged", changes.form);
+  if (!changes.cause.empty())
+    out.member("causeField", changes.cause).member("causeIsExact", changes.causeIsExact);
+  out.key("markersMoved").beginArray();
+  for (const MarkerMove& move : changes.markerMoves) {
+    out.beginObject().member("name", move.name).member("was", move.was).member("now", move.now);
+    out.endObject();
+  }
+  writeDifferences(out.endArray().key("finalState"), changes.finalState);
+  writeShare(out, "rejectedBefore", changes.rejectedBefore);
+  writeShare(out, "rejectedNow", changes.rejectedNow);
+  writeExpectations(out, blessing.outcomes);
+  out.key("refused");
   if (blessing.refusal.isOk()) {
     out.null();
     return;
@@ -76,16 +121,21 @@ void printBlessing(Console& console, const std::string& file, const std::string&
   if (changes.firstNowRejected) {
     console.line("  The first that is now rejected: " + formatCommand(*changes.firstNowRejected));
   }
+  for (const BrokenExpectation& each : blessing.outcomes.broken)
+    console.line("  It fails all the same: " + each.describe(), Tone::Bad);
+  for (const std::string& line : formatOutcomeChanges(changes)) console.line("  " + line);
   if (!changes.fieldsTick || changes.fields.empty()) return;
-  console.line(fmt::format("  {} at the keyframe of tick {} (recorded -> now):",
-                           counted(changes.fields.total, "differing field"),
-                           changes.fieldsTick->value));
+  const bool isFirstTick = changes.fieldsTick <= changes.firstDivergentTick && changes.causeIsExact;
+  console.line(fmt::format(
+      "  {} at {}tick {} (recorded -> now):", counted(changes.fields.total, "differing field"),
+      isFirstTick ? "" : "the keyframe of ", changes.fieldsTick->value));
   printFields(console, changes.fields, "    ", mostFieldsShown / 4);
 }
 
 Exit statusOf(Context& context, const std::string& file, const Blessing& blessing) {
-  const Exit status = worse(exitFor(blessing.refusal.verdict),
-                            context.noteIfIncomplete(file, blessing.refusal.complete));
+  Exit status = worse(exitFor(blessing.refusal.verdict),
+                      context.noteIfIncomplete(file, blessing.refusal.complete));
+  if (!blessing.outcomes.broken.empty()) status = worse(status, Exit::Failed);
   if (blessing.droppedBlocks == 0) return status;
   context.console.note(fmt::format("{}: it loses {}, which only a newer version can copy", file,
                                    counted(blessing.droppedBlocks, "block")));

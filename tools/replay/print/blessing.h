@@ -5,6 +5,11 @@
 
 namespace replay::cli {
 
+/// Such as `12 hashes changed, from tick 40 on`.
+std::string summaryOf(const Changes& changes);
+/// A line for each of the main markers that moved, and for fields that end otherwise.
+std::vector<std::string> formatOutcomeChanges(const Changes& changes);
+
 /// The members that `bless` and `migrate` share.
 void writeBlessing(JsonWriter& out, const Blessing& blessing);
 
@@ -12,7 +17,7 @@ void writeBlessing(JsonWriter& out, const Blessing& blessing);
 void printBlessing(Console& console, const std::string& file, const std::string& outcome,
                    const Blessing& blessing);
 
-/// Also says what was lost.
+/// Also says what was lost. A broken expectation is a failure, even if the replay was written.
 Exit statusOf(Context& context, const std::string& file, const Blessing& blessing);
 
 }  // namespace replay::cli

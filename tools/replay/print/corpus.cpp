@@ -41,18 +41,11 @@ bool CorpusPrinter::sawFailure() const {
   return std::ranges::any_of(verdicts_, [](const auto& entry) { return isFailure(entry.first); });
 }
 
-void CorpusPrinter::add(Context& context, const VerifyReport& report) {
+void CorpusPrinter::count(const VerifyReport& report) {
   const CheckResult& result = report.result;
-  const bool isOk = result.verdict == Verdict::Ok;
   ++count_;
-  ++verdicts_[result.verdict];
-  status_ = worse(status_, exitFor(result.verdict));
-  if (result.verdict == Verdict::Diverged) divergences_.insert(result.divergence);
   keyframesChecked_ += result.keyframesChecked;
   keyframesSkipped_ += result.keyframesSkipped;
-  lacksExactFields_ = lacksExactFields_ || (result.verdict == Verdict::Diverged &&
-                                            result.fieldsTick.value_or(never) > result.failingTick);
-  if (!junitPath_.empty()) junit_.add(report);
   if (report.kinds) {
     Coverage& coverage = coverage_ ? *coverage_ : coverage_.emplace();
     for (const auto& [kind, use] : *report.kinds) {
@@ -60,23 +53,46 @@ void CorpusPrinter::add(Context& context, const VerifyReport& report) {
       coverage[kind].rejected += use.rejected;
     }
   }
-  const bool isNew = !isOk && addToGroup(report);
+  if (!report.quarantineReason.empty()) {
+    ++(result.isOk() ? passingAgain_ : quarantined_);
+    if (!result.isOk()) return;
+  }
+  ++verdicts_[result.verdict];
+  status_ = worse(status_, exitFor(result.verdict));
+  if (result.verdict == Verdict::Diverged) divergences_.insert(result.divergence);
+  lacksExactFields_ = lacksExactFields_ || (result.verdict == Verdict::Diverged &&
+                                            result.fieldsTick.value_or(never) > result.failingTick);
+  if (!report.outcomes) return;
+  const Outcomes& outcomes = *report.outcomes;
+  brokeExpectation_ = brokeExpectation_ || !outcomes.broken.empty();
+  if (result.isOk() && outcomes.rejectedNow.fraction() > outcomes.rejectedWhenRecorded.fraction())
+    ++worn_;
+}
+
+void CorpusPrinter::add(Context& context, const VerifyReport& report) {
+  const bool isOk = report.result.isOk();
+  const bool isQuarantined = !report.quarantineReason.empty();
+  count(report);
+  if (!junitPath_.empty()) junit_.add(report);
+  if (annotates_) github_.add(report);
+  const bool isNew = !isOk && (isQuarantined || addToGroup(report));
   Console& console = context.console;
   if (context.json) {
     JsonWriter out;
     writeReport(out, report);
     console.json(out);
+    if (isOk && isQuarantined)
+      console.note(report.file + ": it is in quarantine, but passes again");
   } else {
-    console.line(report.file + ": " + formatHeadline(report), isOk ? Tone::Good : Tone::Bad);
+    const Tone tone = isQuarantined ? Tone::Warning : isOk ? Tone::Good : Tone::Bad;
+    console.line(report.file + ": " + formatHeadline(report), tone);
     // One change of the rules can fail a thousand replays, so only the first of a group gets
     // details.
     for (const std::string& line : isNew ? formatEvidence(report) : std::vector<std::string>())
       console.line(line);
-    for (const std::string& line : formatNotes(result)) console.line(line);
+    for (const std::string& line : formatNotes(report)) console.line(line);
     for (const std::string& line : formatNextSteps(report)) console.line(line);
   }
-  // The runner reads both streams, and JSON has to stay alone in its own.
-  if (annotates_ && !isOk) std::fputs(annotationOf(report).c_str(), context.json ? stderr : stdout);
   // The report is finished even if nobody reads standard output any more.
   junitPath_.empty() ? console.flush() : void(std::fflush(stdout));
 }
@@ -101,6 +117,8 @@ void CorpusPrinter::finish(Context& context, std::size_t total) const {
     output->write(asBytes(junit_.text()));
     output->commit();
   }
+  // The runner reads both streams, and JSON has to stay alone in its own.
+  if (annotates_) github_.finish(context.json ? stderr : stdout, totals(total));
   if (context.json) return;
   Console& console = context.console;
   if (keyframesSkipped_ > 0) {
@@ -110,6 +128,13 @@ void CorpusPrinter::finish(Context& context, std::size_t total) const {
   }
   if (coverage_) printCoverage(console, *coverage_);
   if (total != 1) printGroups(console);
+  printAdvice(console);
+  if (total == 1) return;
+  console.line("");
+  console.line(totals(total), status_ == Exit::Fine ? Tone::Good : Tone::Bad);
+}
+
+void CorpusPrinter::printAdvice(Console& console) const {
   if (divergences_.contains(Divergence::Nondeterministic)) {
     console.line("");
     console.line("The game differs from itself; `replay synctest` looks for the cause.");
@@ -120,23 +145,39 @@ void CorpusPrinter::finish(Context& context, std::size_t total) const {
   } else if (divergences_.contains(Divergence::FromRecording)) {
     console.line("");
     if (lacksExactFields_) {
-      console.line("For the fields at the very tick, add --against and the build that passed.");
+      console.line(
+          "For the fields at the very tick, add --against and the build that passed, such as "
+          "git:HEAD.");
       console.line(
           "Replays that were recorded or blessed with --history give them with no other build.");
     }
     console.line("If the change is intended, `replay bless` renews the hashes.");
   }
-  if (total == 1) return;
+  if (brokeExpectation_) {
+    console.line("");
+    console.line("No bless changes an expectation: mend the game, or edit replay.toml.");
+  }
+  if (worn_ > 0) {
+    console.line("");
+    console.line(
+        fmt::format("In {}, more commands are rejected than when recorded. `replay rerecord` lets "
+                    "AIs play theirs anew.",
+                    counted(worn_, "replay")));
+  }
+}
+
+std::string CorpusPrinter::totals(std::size_t total) const {
   std::vector<std::string> parts;
   for (const auto& [verdict, count] : verdicts_) {
     parts.insert(verdict == Verdict::Ok ? parts.begin() : parts.end(),
                  fmt::format("{} {}", count, nameOf(verdict)));
   }
+  if (quarantined_ > 0) parts.push_back(fmt::format("{} in quarantine", quarantined_));
   if (count_ < total) parts.push_back(fmt::format("{} not run", total - count_));
-  console.line("");
-  console.line(fmt::format("{}{}{}", counted(total, "replay"), parts.empty() ? "" : ": ",
-                           fmt::join(parts, ", ")),
-               status_ == Exit::Fine ? Tone::Good : Tone::Bad);
+  const std::string again =
+      passingAgain_ > 0 ? fmt::format("; {} passing again in quarantine", passingAgain_) : "";
+  return fmt::format("{}{}{}{}", counted(total, "replay"), parts.empty() ? "" : ": ",
+                     fmt::join(parts, ", "), again);
 }
 
 void CorpusPrinter::printGroups(Console& console) const {

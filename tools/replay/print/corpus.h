@@ -3,7 +3,9 @@
 #include <set>
 
 #include "cli/arguments.h"
-#include "cli/print/ci.h"
+#include "cli/print/github.h"
+#include "cli/print/junit.h"
+#include "cli/print/verification.h"
 
 namespace replay::cli {
 
@@ -32,14 +34,22 @@ class CorpusPrinter {
 
   /// Returns whether it is the first of its group.
   bool addToGroup(const VerifyReport& report);
+  void count(const VerifyReport& report);
+  [[nodiscard]] std::string totals(std::size_t total) const;
+  void printAdvice(Console& console) const;
   void printGroups(Console& console) const;
   static void printCoverage(Console& console, const Coverage& coverage);
 
   std::string junitPath_;
   bool annotates_ = false;
   JUnitReport junit_;
+  GitHubReport github_;
   std::map<Verdict, std::size_t> verdicts_;
   std::size_t count_ = 0;
+  std::size_t quarantined_ = 0;  // Those that do not pass. They are not among the verdicts.
+  std::size_t passingAgain_ = 0;
+  std::size_t worn_ = 0;  // Those with more rejected commands than when they were recorded.
+  bool brokeExpectation_ = false;
   std::int64_t keyframesChecked_ = 0;
   std::int64_t keyframesSkipped_ = 0;
   std::vector<Group> groups_;

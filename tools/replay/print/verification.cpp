@@ -23,14 +23,37 @@ void addSuspects(const CheckResult& result, std::vector<std::string>& lines) {
   }
 }
 
+std::string rejectedShareOf(const Outcomes& outcomes) {
+  const Share& now = outcomes.rejectedNow;
+  const Share& was = outcomes.rejectedWhenRecorded;
+  if (now.rejected == 0 && was.rejected == 0) return "";
+  return fmt::format("{} of the commands rejected, {} when recorded", formatPercent(now.fraction()),
+                     now == was ? "as" : formatPercent(was.fraction()));
+}
+
 }  // namespace
+
+Exit exitFor(const VerifyReport& report) {
+  return report.quarantineReason.empty() ? exitFor(report.result.verdict) : Exit::Fine;
+}
+
+bool failsByExpectation(const VerifyReport& report) {
+  return report.result.verdict == Verdict::Failed && report.outcomes &&
+         !report.outcomes->broken.empty() &&
+         report.outcomes->broken.front().tick == report.result.failingTick &&
+         report.result.cause.starts_with("expected ");
+}
 
 std::string formatHeadline(const VerifyReport& report) {
   const CheckResult& result = report.result;
   if (result.isOk()) {
     const std::int64_t checkedTo = result.lastAgreeingTick.value_or(Tick{result.ticks}).value;
-    const std::string tail =
+    std::string tail =
         checkedTo < result.ticks - 1 ? fmt::format(", but none after tick {}", checkedTo) : "";
+    const Outcomes outcomes = report.outcomes.value_or(Outcomes());
+    if (outcomes.expectationsMet > 0)
+      tail += fmt::format(", {} met", counted(outcomes.expectationsMet, "expectation"));
+    if (const std::string share = rejectedShareOf(outcomes); !share.empty()) tail += "; " + share;
     return fmt::format("ok, {}, {} checked{}", counted(result.ticks, "tick"),
                        counted(result.hashesChecked, "hash"), tail);
   }
@@ -42,7 +65,7 @@ std::string formatHeadline(const VerifyReport& report) {
 std::vector<std::string> formatEvidence(const VerifyReport& report) {
   const CheckResult& result = report.result;
   std::vector<std::string> lines;
-  if (!result.failingTick) return lines;
+  if (!result.failingTick || failsByExpectation(report)) return lines;
   if (report.fromKeyframe) {
     lines.push_back(
         fmt::format("  It was played from the keyframe of tick {}. If it passes without "
@@ -51,6 +74,14 @@ std::vector<std::string> formatEvidence(const VerifyReport& report) {
   }
   if (result.lastAgreeingTick && result.divergence != Divergence::KeyframeOnly) {
     lines.push_back(fmt::format("  It last agrees at tick {}.", result.lastAgreeingTick->value));
+  }
+  if (const Tick first = result.lastAgreeingTick.value_or(never - 1) + 1;
+      result.verdict == Verdict::Diverged && result.divergence == Divergence::FromRecording &&
+      first < result.failingTick && result.fieldsTick.value_or(never) > result.failingTick) {
+    lines.push_back(
+        fmt::format("  It has no hashes in between, so it first diverges in one of ticks {} to {}. "
+                    "--against git:REV, with a revision that passes, finds which.",
+                    first.value, result.failingTick->value));
   }
   if (result.agreesAgainTick) {
     lines.push_back(
@@ -74,6 +105,32 @@ std::vector<std::string> formatEvidence(const VerifyReport& report) {
       betweenBuilds ? "--against -> --model" : "recorded -> now"));
   std::ranges::move(formatFields(result.fields, "    ", mostFieldsShown),
                     std::back_inserter(lines));
+  return lines;
+}
+
+std::vector<std::string> formatNotes(const VerifyReport& report) {
+  std::vector<std::string> lines = formatNotes(report.result);
+  if (report.outcomes) {
+    const Outcomes& outcomes = *report.outcomes;
+    for (const auto& each : std::span(outcomes.broken).subspan(failsByExpectation(report) ? 1 : 0))
+      lines.push_back("  Also " + each.describe());
+    if (!report.result.isOk() && outcomes.rejectedNow != outcomes.rejectedWhenRecorded)
+      lines.push_back(
+          fmt::format("  In the ticks that were played, {}.", rejectedShareOf(outcomes)));
+  }
+  if (report.quarantineReason.empty()) return lines;
+  lines.push_back(fmt::format("  {}: {}",
+                              report.result.isOk()
+                                  ? "It passes again; if that is mended, take it out of quarantine"
+                                  : "It is in quarantine, so it does not fail the build",
+                              report.quarantineReason));
+  return lines;
+}
+
+std::vector<std::string> formatWhole(const VerifyReport& report) {
+  std::vector<std::string> lines = {formatHeadline(report)};
+  for (const auto& part : {formatEvidence(report), formatNotes(report), formatNextSteps(report)})
+    lines.insert(lines.end(), part.begin(), part.end());
   return lines;
 }
 

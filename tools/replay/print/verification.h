@@ -7,11 +7,20 @@
 
 namespace replay::cli {
 
+/// A replay in quarantine never fails the build.
+Exit exitFor(const VerifyReport& report);
+/// Whether the verdict comes from an expectation, and not from the game.
+bool failsByExpectation(const VerifyReport& report);
+
 /// Without the file's name.
 std::string formatHeadline(const VerifyReport& report);
 /// Indented lines on what led to a failure, and what differs.
 std::vector<std::string> formatEvidence(const VerifyReport& report);
+/// Indented lines on expectations, the quarantine, and what was not checked.
+std::vector<std::string> formatNotes(const VerifyReport& report);
 /// Indented lines with the commands to run next.
 std::vector<std::string> formatNextSteps(const VerifyReport& report);
+/// All of those.
+std::vector<std::string> formatWhole(const VerifyReport& report);
 
 }  // namespace replay::cli

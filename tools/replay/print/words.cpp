@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "core/text.h"
+
 namespace replay::cli {
 namespace {
 
@@ -43,6 +45,17 @@ std::string shortened(std::string_view text) {
   if (text.size() <= end) return std::string(text);
   while (end > 0 && (static_cast<std::uint8_t>(text[end]) & 0xc0) == 0x80) --end;
   return fmt::format("{}...", text.substr(0, end));
+}
+
+std::string escaped(std::string_view raw,
+                    std::initializer_list<std::pair<std::string_view, std::string_view>> escapes) {
+  std::string text = printable(raw);
+  for (const auto& [from, to] : escapes) {
+    for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
+      text.replace(at, from.size(), to);
+    }
+  }
+  return text;
 }
 
 std::string formatCommand(const Schema& schema, Tick tick, std::string_view source, Bytes payload,

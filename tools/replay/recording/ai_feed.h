@@ -2,6 +2,7 @@
 
 #include "cli/arguments.h"
 #include "cli/recording/feed.h"
+#include "suite/ai_players.h"
 
 namespace replay::cli {
 
@@ -17,15 +18,19 @@ struct AiChoice {
 class AiFeed final : public Feed {
  public:
   /// Throws Error (BadInput) if AIs were asked for and the model has none.
-  AiFeed(Model& model, std::uint64_t seed, const AiChoice& choice, std::size_t defaultCount);
+  AiFeed(Model& model, const Header& header, const AiChoice& choice, std::size_t defaultCount);
 
-  [[nodiscard]] const std::vector<std::string>& sources() const { return sources_; }
-  void beforeTick(Recorder& recorder, std::optional<std::uint32_t>& microseconds) override;
+  [[nodiscard]] const std::vector<std::string>& sources() const { return players_.sources(); }
+  void beforeTick(Recorder& recorder, std::optional<std::uint32_t>& /*microseconds*/) override {
+    players_.propose(recorder);
+  }
+  void afterLastTick(Recorder& recorder) override;
+
+  /// Set this if nothing else plays, from the game's start. The replay then gets a recipe.
+  std::optional<RecorderOptions> playsAloneWith;
 
  private:
-  std::vector<std::string> sources_;
-  std::vector<std::unique_ptr<Ai>> players_;
-  std::vector<Buffer> proposals_;
+  AiPlayers players_;
 };
 
 }  // namespace replay::cli

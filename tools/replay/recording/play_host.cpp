@@ -63,7 +63,7 @@ void PlayHost::seatAis(std::span<const std::string> sources, bool hasPlayer, Tic
     if (isAi(source) && !(hasPlayer && yieldsToPlayer(source))) seated.seats.push_back(source);
   }
   if (choice_.ais == 0U || !hasAi()) seated.seats.clear();
-  ais_.emplace(model_, seed_ + next.value, seated, 0);
+  ais_.emplace(model_, Header{.model = model_.info(), .seed = seed_ + next.value}, seated, 0);
 }
 
 void PlayHost::beforeTick(Recorder& recorder) {

@@ -33,6 +33,9 @@ std::optional<Error> Recording::run(Console& console, Tick end) {
     }
     if (realtime || tick.value % 64 == 0) console.progress(tick - first, end - first, "ticks");
   }
+  if (recorder.nextTick() > first) {
+    for (Feed* feed : feeds) feed->afterLastTick(recorder);
+  }
   recorder.finish(model);
   for (const std::string& note : saves.notes()) console.note(note);
   return broken;

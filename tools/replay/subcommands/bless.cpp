@@ -1,6 +1,8 @@
 #include "cli/options/rewrite.h"
+#include "cli/print/bless_summary.h"
 #include "cli/print/blessing.h"
 #include "cli/subcommand.h"
+#include "os/paths.h"
 
 namespace replay::cli {
 namespace {
@@ -9,30 +11,84 @@ class Bless final : public Action {
  public:
   void declare(Arguments& arguments) override {
     rewrite_.declare(arguments);
-    arguments.flag("--history", rewrite_.check.job.bless.addsHistory,
+    arguments.flag("--history", options_.addsHistory,
                    "Also store what changes in the state in each tick");
+    arguments.flag("--lean", isLean_, "Keep few hashes and no keyframes, to stay small in git");
+    arguments.flag("--full", isFull_, "Store hashes and keyframes as a new recording does");
+    rewrite_.check.declareAgainst(arguments, "The build that passed: name the exact causes");
+    arguments
+        .text("--markdown", "FILE", markdownPath_,
+              "Also write the summary for a pull request; - is standard output")
+        .isOutput = true;
   }
 
   Exit run(Context& context) override {
-    return rewrite_.run(
-        context, Task::Bless, [&](const std::string& path, const Migration& migration) {
-          const Blessing& result = migration.blessing;
-          if (context.json) {
-            JsonWriter out;
-            out.beginObject().member("file", path);
-            if (!rewrite_.output.path.empty()) out.member("output", rewrite_.output.path);
-            writeBlessing(out, result);
-            context.console.json(out.endObject());
-          } else {
-            const char* done = result.written ? "blessed" : "would be blessed";
-            printBlessing(context.console, path, result.changes.any() ? done : "unchanged", result);
-          }
-          return statusOf(context, path, result);
-        });
+    chooseForm();
+    prepareMarkdown(context);
+    rewrite_.leavesQuarantined = true;
+    rewrite_.check.onTrouble = [&](const std::string& path, const Error& error) {
+      summary_.addTrouble(path, error.what());
+    };
+    const Exit status = rewrite_.run(context, Task::Bless,
+                                     [&](const std::string& path, const Migration& migration) {
+                                       print(context, path, migration.blessing);
+                                       summary_.add(path, migration.blessing);
+                                       return statusOf(context, path, migration.blessing);
+                                     });
+    const bool isDryRun = rewrite_.check.job.output.isDryRun;
+    if (!context.json) summary_.print(context.console, isDryRun);
+    if (!markdownPath_.empty()) {
+      const auto output =
+          markdownPath_ == "-" ? os::standardOutput() : os::createAtomically(markdownPath_, true);
+      output->write(asBytes(summary_.markdown(isDryRun)));
+      output->commit();
+    }
+    return status;
   }
 
  private:
+  void chooseForm() {
+    if (isLean_ && isFull_) throw Error(ErrorCode::BadInput, "give --lean or --full, not both");
+    const Suite* suite = rewrite_.check.suite.find();
+    if (isLean_ || (suite != nullptr && suite->file().isLean)) options_.form = BlessedForm::Lean;
+    if (isFull_) options_.form = BlessedForm::Full;
+  }
+
+  /// Before the work, since a second bless would have nothing left to tell.
+  void prepareMarkdown(Context& context) const {
+    if (markdownPath_.empty()) return;
+    if (markdownPath_ == rewrite_.output.path || formatOfPath(markdownPath_) != nullptr) {
+      throw Error(ErrorCode::BadInput,
+                  "--markdown: the summary will not go to " + markdownPath_ + "; name an .md file");
+    }
+    if (markdownPath_ == "-") return context.console.yieldStandardOutput();
+    const OutputOptions output{
+        markdownPath_,
+        {.overwrite = rewrite_.output.write.overwrite || os::sizeOf(markdownPath_) == 0}};
+    output.prepare(context);
+    if (!os::exists(markdownPath_) || os::isFolder(markdownPath_))
+      os::createAtomically(markdownPath_, true);
+  }
+
+  void print(Context& context, const std::string& path, const Blessing& result) const {
+    if (!context.json) {
+      const char* done = result.written ? "blessed" : "would be blessed";
+      printBlessing(context.console, path, result.changes.any() ? done : "unchanged", result);
+      return;
+    }
+    JsonWriter out;
+    out.beginObject().member("file", path);
+    if (!rewrite_.output.path.empty()) out.member("output", rewrite_.output.path);
+    writeBlessing(out, result);
+    context.console.json(out.endObject());
+  }
+
   RewriteOptions rewrite_;
+  BlessOptions& options_ = rewrite_.check.job.bless;
+  bool isLean_ = false;
+  bool isFull_ = false;
+  std::string markdownPath_;
+  BlessSummary summary_;
 };
 
 }  // namespace
@@ -41,7 +97,9 @@ Subcommand blessCommand() {
   return {
       .name = "bless",
       .summary = "Accept a change of the game: renew hashes and keyframes, keeping the commands",
-      .examples = {"bless replays/ --dry-run", "bless replays/", "bless edited.jsonl -o game.rply"},
+      .examples = {"bless replays/ --dry-run", "bless replays/",
+                   "bless --against git:HEAD --markdown summary.md",
+                   "bless edited.jsonl -o game.rply"},
       .create = createAction<Bless>};
 }
 

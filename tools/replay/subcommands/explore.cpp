@@ -33,7 +33,7 @@ class Explore final : public Action {
     arguments.flag("--force", overwrite_, "Replace the replay of a failure that was found before");
     check_.declareAgainst(arguments, "Another build: a difference between the two is a failure");
     declareWorkerCount(arguments, check_.workers);
-    check_.declare(arguments);
+    check_.declare(arguments, SuiteOptions::Lookup::InFolders);
   }
 
   Exit run(Context& context) override {
@@ -66,9 +66,10 @@ class Explore final : public Action {
 
  private:
   ModelFinder prepare(Context& context) {
-    const bool hasCorpus = !paths_.paths.empty() || !paths_.listFile.empty();
-    check_.prepare(context, hasCorpus ? paths_.expand(context.console, check_.input.read)
-                                      : std::vector<InputFile>());
+    const Suite* suite = check_.suite.find();
+    const bool hasCorpus = paths_.namesAny() || (suite != nullptr && !suite->replays().empty());
+    check_.prepare(
+        context, hasCorpus ? check_.withoutQuarantined(context, paths_) : std::vector<InputFile>());
     ModelFinder models =
         hasCorpus ? check_.model.finder(context) : check_.model.finderForNewGame(context);
     check_.job.model.name =

@@ -1,5 +1,6 @@
 #include "cli/options/input.h"
 #include "cli/options/moment.h"
+#include "cli/print/review.h"
 #include "cli/print/summary.h"
 #include "cli/print/words.h"
 #include "cli/subcommand.h"
@@ -14,6 +15,8 @@ class Inspect final : public Action {
   void declare(Arguments& arguments) override {
     paths_.declare(arguments);
     arguments.flag("--commands", listsCommands_, "List the commands, one a line");
+    arguments.flag("--review", reviews_,
+                   "Commands, markers and the outcome, as lines for `git diff`");
     from_.declare(arguments, "--from", "From this tick or game time on");
     to_.declare(arguments, "--to", "Up to and including this one");
     arguments.list("--source", "NAME", selection_.sources, "Only this source's; may be repeated");
@@ -22,11 +25,15 @@ class Inspect final : public Action {
   }
 
   Exit run(Context& context) override {
+    const bool selects = listsCommands_ || from_.isGiven() || to_.isGiven() ||
+                         !selection_.sources.empty() || !selection_.kinds.empty();
+    if (reviews_ && (selects || context.json))
+      throw Error(ErrorCode::BadInput, "--review shows a whole replay as text; give it alone");
     const std::vector<InputFile> files = paths_.expand(context.console, input_.read);
     Exit status = Exit::Fine;
     for (const InputFile& file : files) {
       if (!context.json && &file != files.data()) context.console.line("");
-      if (!context.json && listsCommands_ && files.size() > 1) {
+      if (!context.json && (listsCommands_ || reviews_) && files.size() > 1) {
         context.console.line(file.path, Tone::Heading);
       }
       status =
@@ -44,7 +51,9 @@ class Inspect final : public Action {
     if (selection_.from && selection_.to && selection_.from > selection_.to) {
       throw Error(ErrorCode::BadInput, "--to is before --from; swap them");
     }
-    if (listsCommands_) {
+    if (reviews_) {
+      printForReview(context.console, *reader);
+    } else if (listsCommands_) {
       listCommands(context, *reader);
     } else {
       printSummary(context, path, *reader, summarise(*reader, selection_));
@@ -97,6 +106,7 @@ class Inspect final : public Action {
   Moment to_;
   Selection selection_;
   bool listsCommands_ = false;
+  bool reviews_ = false;
 };
 
 }  // namespace

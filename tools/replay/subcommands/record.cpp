@@ -108,7 +108,7 @@ class Record final : public Action {
     }
     if (script_) status = worse(status, noteUnusedScript(context, *script_, first, end));
     AiFeed ais(
-        *model_, header_.seed, ai_,
+        *model_, header_, ai_,
         script_ ? 0 : std::max<std::size_t>(earlier_ ? countAis(earlier_->sources()) : 0, 1));
     if (resumePath_.empty()) header_.sources = ais.sources();
     std::optional<ListenFeed> peers;
@@ -117,6 +117,7 @@ class Record final : public Action {
     }
 
     Recorder recorder = createRecorder();
+    if (!script_ && !peers && !earlier_ && !keepLast_.isGiven()) ais.playsAloneWith = options_;
     if (!resumePath_.empty()) continuation_->copyTo(recorder);
     std::vector<std::string> spared = context.inputs;
     spared.push_back(output_.path);

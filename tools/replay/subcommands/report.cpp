@@ -23,7 +23,7 @@ class Report final : public Action {
         .required = true;
     arguments.flag("--force", overwrites_, "Replace a file that exists");
     check_.declareAgainst(arguments, "Another build: show the fields at the tick where they part");
-    check_.declare(arguments);
+    check_.declare(arguments, SuiteOptions::Lookup::OnlyIfNamed);
   }
 
   Exit run(Context& context) override {

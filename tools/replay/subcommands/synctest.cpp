@@ -87,11 +87,11 @@ class Synctest final : public Action {
     arguments.number("--restart-interval", options_.restartInterval, 1, INT32_MAX,
                      "Loads from one restart to the next (default: 1; 60 if a start takes 20 ms)");
     declareWorkerCount(arguments, check_.workers);
-    check_.declare(arguments);
+    check_.declare(arguments, SuiteOptions::Lookup::InFolders);
   }
 
   Exit run(Context& context) override {
-    check_.prepare(context, paths_.expand(context.console, check_.input.read));
+    check_.prepare(context, check_.withoutQuarantined(context, paths_));
     if (!chosen_.empty()) options_.checks = chosen_;
     return check_.forEachInput(
         context, Task::SyncTest, [&](const std::string& path, const JobResult& done) {

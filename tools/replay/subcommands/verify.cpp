@@ -23,7 +23,7 @@ class Verify final : public Action {
   void declare(Arguments& arguments) override {
     paths_.declare(arguments);
     declareWorkerCount(arguments, check_.workers);
-    check_.declare(arguments);
+    check_.declare(arguments, SuiteOptions::Lookup::InFolders);
     check_.declareAgainst(arguments, "Another build: show the fields at the tick where they part");
     arguments.flag("--split", split_,
                    "Run the stretches between each replay's keyframes in parallel");
@@ -63,8 +63,7 @@ class Verify final : public Action {
 
   Exit report(Context& context) {
     printer_.prepare();
-    return merge_ ? merge(context)
-                  : verify(context, paths_.expand(context.console, check_.input.read));
+    return merge_ ? merge(context) : verify(context, check_.replays(context, paths_));
   }
 
   Exit merge(Context& context) {
@@ -94,6 +93,14 @@ class Verify final : public Action {
       for (const std::size_t position : own) list(context, files[position].path);
       return Exit::Fine;
     }
+    if (own.empty()) {
+      throw Error(ErrorCode::BadInput,
+                  fmt::format("shard {} of {} gets none of the {}, so it has nothing to check; use "
+                              "at most {}",
+                              shard_ + 1, shards_, counted(files.size(), "replay"),
+                              counted(files.size(), "shard")));
+    }
+    const Suite* suite = check_.suite.find();
     Job job = check_.job;
     job.wantsSchema = coverage_;
     job.inputs.clear();
@@ -107,9 +114,12 @@ class Verify final : public Action {
                       if (coverage_)
                         errorFrom([&] { report.kinds = kindsIn(context, own[index], schema); });
                       if (shards_ > 0) report.place = {own[index], files.size()};
+                      // A bisection asks about this very replay, in quarantine or not.
+                      if (suite != nullptr && !bisect_)
+                        report.quarantineReason = suite->entryOf(report.file).quarantineReason;
                       printer_.add(context, report);
                       context.console.progress(index + 1, own.size(), "replays");
-                      const Exit status = exitFor(report.result.verdict);
+                      const Exit status = exitFor(report);
                       const bool stops = (status == Exit::Failed && (bisect_ || failFast_)) ||
                                          (status == Exit::Trouble && failFast_);
                       return !stops;
@@ -138,6 +148,8 @@ class Verify final : public Action {
   [[nodiscard]] VerifyReport reportOn(const Context& context, const std::string& path,
                                       Verified verified) const {
     VerifyReport report{path, std::move(verified.result), verified.fromKeyframe};
+    report.outcomes = std::move(verified.outcomes);
+    report.seconds = verified.seconds;
     CheckResult& found = report.result;
     if (found.isOk()) return report;
     found.cause = withFlags(found.cause);
@@ -150,7 +162,8 @@ class Verify final : public Action {
     // A search compares only hashes, so it cannot shrink a difference that shows only in keyframes.
     const bool hashesDiffer = found.divergence == Divergence::BetweenBuilds &&
                               found.lastAgreeingTick != found.failingTick;
-    if (found.failingTick && (found.verdict != Verdict::Diverged || hashesDiffer)) {
+    if (found.failingTick && !failsByExpectation(report) &&
+        (found.verdict != Verdict::Diverged || hashesDiffer)) {
       const std::string small = "./" + os::withExtension(os::fileNameOf(path), "min.rply");
       report.shrink = check_.commandFor(context, "minimize", path, {"-o", small});
     }
@@ -187,7 +200,8 @@ Subcommand verifyCommand() {
   return {.name = "verify",
           .alias = "resim",
           .summary = "Re-simulate replays and compare every recorded hash",
-          .examples = {"verify game.rply", "verify replays/ --junit report.xml --coverage",
+          .examples = {"verify game.rply", "verify", "verify --against git:main",
+                       "verify replays/ --junit report.xml --coverage",
                        "verify game.rply --against 'exec:old/replay host'",
                        "verify replays/ --shard 2/4 --json > shard2.json",
                        "verify --merge shard*.json"},

@@ -24,6 +24,12 @@ std::string shellWord(std::string_view word) {
   return quoted + "'";
 }
 
+std::string inFolder(const std::string& folder, const std::string& command) {
+  // A bare relative name would be looked for along CDPATH.
+  const bool isBare = !folder.starts_with('/') && !folder.starts_with("..");
+  return fmt::format("cd {} || exit; {}", shellWord(isBare ? "./" + folder : folder), command);
+}
+
 // How the variable is spelled as one word depends on the quotes that are around the braces.
 std::string withVariableForBraces(std::string_view command, const std::string& name) {
   const std::string inQuotes = "${" + name + "}";

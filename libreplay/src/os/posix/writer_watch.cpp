@@ -29,6 +29,11 @@ std::optional<bool> hasWriter(const Descriptor& file) {
   return lock.l_type != F_UNLCK;
 }
 
+void waitForLock(const Descriptor& file) {
+  struct flock lock = writersLock();
+  uninterrupted([&] { return ::fcntl(file.number(), F_OFD_SETLKW, &lock); });
+}
+
 void announceWriter(const Descriptor& file) {
   struct flock lock = writersLock();
   ::fcntl(file.number(), F_OFD_SETLK, &lock);

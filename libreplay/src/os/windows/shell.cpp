@@ -1,5 +1,7 @@
 #include "os/shell.h"
 
+#include <algorithm>
+
 #include "os/windows/system.h"
 
 namespace replay::os {
@@ -20,6 +22,12 @@ std::string shellWord(std::string_view word) {
     escaped += letter;
   }
   return escaped;
+}
+
+std::string inFolder(const std::string& folder, const std::string& command) {
+  std::string native = folder;
+  std::ranges::replace(native, '/', '\\');
+  return "cd /d " + shellWord(native) + " && " + command;
 }
 
 std::string withVariableForBraces(std::string_view command, const std::string& name) {

@@ -35,6 +35,11 @@ std::optional<bool> hasWriter(const Descriptor& file) {
   return false;
 }
 
+void waitForLock(const Descriptor& file) {
+  OVERLAPPED position = writersByte();
+  ::LockFileEx(handleOf(file), LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, &position);
+}
+
 void announceWriter(const Descriptor& file) { lock(file, LOCKFILE_EXCLUSIVE_LOCK); }
 
 }  // namespace replay::os

@@ -1,0 +1,27 @@
+#pragma once
+
+// The game as it was at a revision of its git repository.
+
+#include <functional>
+#include <string>
+
+namespace replay {
+
+constexpr std::string_view revisionPrefix = "git:";
+
+struct RevisionRequest {
+  std::string revision;
+  std::string model;        ///< As it is named from `modelFolder`.
+  bool isBuiltIn = false;   ///< Then it is this very program that the revision has to provide.
+  std::string modelFolder;  ///< In the user's tree. Either folder is empty for the current one.
+  std::string build;        ///< A shell command. May be empty.
+  std::string buildFolder;
+  std::function<void(const std::string&)> note;  ///< Is told before a build, which may take long.
+};
+
+/// Checks the revision out in a folder of its own below the repository's .git, builds it there
+/// unless that has been done before, and returns the name of its model. The user's tree, index and
+/// branches are not touched. Throws Error.
+std::string modelAtRevision(const RevisionRequest& request);
+
+}  // namespace replay

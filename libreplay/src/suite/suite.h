@@ -1,0 +1,77 @@
+#pragma once
+
+// A game's replays, model and expectations, as its replay.toml names them. See docs/suite.md.
+
+#include <map>
+
+#include "verify/expectations.h"
+
+namespace replay {
+
+/// A path from the suite's folder, which may hold `*`, `?` and `**`.
+struct Pattern {
+  std::string text;
+  std::string place;  ///< Such as `replay.toml: line 2`.
+};
+
+/// What a replay.toml says. Reading it runs nothing, and opens no other file.
+struct SuiteFile {
+  static constexpr const char* name = "replay.toml";
+
+  struct Expect {
+    std::vector<Pattern> replays;  ///< None stands for all of the suite's.
+    std::vector<Expectation> expectations;
+  };
+  struct Quarantine {
+    std::vector<Pattern> replays;
+    std::string reason;
+  };
+
+  /// The path of the nearest one, in the current folder or above it.
+  static std::optional<std::string> find();
+  /// Throws Error (BadInput) with the line of any fault.
+  static SuiteFile read(const std::string& path);
+
+  std::string path;
+  std::string folder;  ///< Empty for the current one.
+  std::string model;
+  std::string modelPlace;
+  std::string content;
+  std::string build;
+  std::optional<double> timeout;  ///< In seconds.
+  std::optional<double> startTimeout;
+  bool isLean = false;
+  std::vector<Pattern> replays;
+  std::vector<Expect> expects;
+  std::vector<Quarantine> quarantines;
+};
+
+/// What a suite says about one replay.
+struct SuiteEntry {
+  std::vector<Expectation> expectations;
+  std::string quarantineReason;  ///< Empty if it is not in quarantine.
+};
+
+/// A SuiteFile with its patterns matched.
+class Suite {
+ public:
+  /// Throws Error (BadInput) for a pattern that matches nothing.
+  explicit Suite(SuiteFile file);
+
+  [[nodiscard]] const SuiteFile& file() const { return file_; }
+  /// Each once, as paths from the current folder.
+  [[nodiscard]] const std::vector<std::string>& replays() const { return replays_; }
+  /// `path` may be spelt in any way. One that the suite does not name has an empty entry.
+  [[nodiscard]] SuiteEntry entryOf(const std::string& path) const;
+  /// Those that would match nothing if only `kept` were left.
+  [[nodiscard]] std::vector<Pattern> patternsMissing(std::span<const std::string> kept) const;
+
+ private:
+  std::vector<SuiteEntry*> entriesOf(std::span<const Pattern> patterns);
+
+  SuiteFile file_;
+  std::vector<std::string> replays_;
+  std::map<std::string, SuiteEntry> entries_;  // By the path with its links followed.
+};
+
+}  // namespace replay

@@ -1,0 +1,79 @@
+#pragma once
+
+// What a team has said must happen in a replay, whatever its hashes are.
+
+#include <map>
+
+#include "verify/rejected_share.h"
+#include "verify/result.h"
+
+namespace replay {
+
+struct Expectation {
+  enum class Kind { State, Marker, RejectedShare };
+
+  Kind kind = Kind::State;
+  std::string place;   ///< Where it was written, such as `replay.toml: line 7`.
+  std::string text;    ///< The condition on the state, or the marker's name.
+  std::string moment;  ///< A tick or a game time. If it is empty, the last tick.
+  double mostRejected = 0;
+
+  /// Such as `wool == 100 at 2:00`.
+  [[nodiscard]] std::string describe() const;
+};
+
+struct BrokenExpectation {
+  std::string place;
+  std::string expected;
+  std::string actual;
+  Tick tick;
+
+  [[nodiscard]] std::string describe() const;
+};
+
+/// What one run of a replay came to, apart from its hashes.
+struct Outcomes {
+  std::int64_t expectationsMet = 0;
+  std::vector<BrokenExpectation> broken;  ///< In the order of their ticks.
+  /// Why an expectation could not be tested, such as an unknown field. Empty if all could.
+  std::string problem;
+  Share rejectedNow;  ///< Both are of the ticks that were played.
+  Share rejectedWhenRecorded;
+};
+
+/// Follows one run, and tests each expectation at its tick.
+class OutcomeWatcher final : public StepWatcher {
+ public:
+  /// If there are expectations, `reader` must be able to seek, and is left at its start.
+  OutcomeWatcher(std::span<const Expectation> expectations, RecordReader& reader);
+
+  [[nodiscard]] Tick nextPause() const override;
+  void afterStep(Simulation& simulation) override;
+  /// Call this once `reader` is at its end. What the run did not reach is neither met nor broken.
+  Outcomes finish(const RecordReader& reader);
+
+ private:
+  struct Pending {
+    Expectation expectation;
+    Tick tick;
+  };
+
+  void testState(const Pending& pending, Model& model);
+  void testMarker(const Pending& pending, Tick end);
+  void settle(const Pending& pending, const std::string& actual);
+  void refuse(const Expectation& expectation, std::string_view problem);
+
+  std::vector<Pending> states_;  // The next one is last.
+  std::vector<Pending> others_;
+  std::map<std::string, Tick> firstMarkers_;
+  Tick first_;
+  Tick last_ = never;
+  Tick played_;
+  Outcomes outcomes_;
+};
+
+/// Makes `result` Failed if an expectation broke before anything else went wrong, and Incompatible
+/// if one could not be tested.
+void judgeOutcomes(CheckResult& result, const Outcomes& outcomes);
+
+}  // namespace replay

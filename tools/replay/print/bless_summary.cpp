@@ -1,0 +1,147 @@
+#include "cli/print/bless_summary.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "cli/print/blessing.h"
+#include "cli/print/flags.h"
+#include "cli/print/markdown.h"
+#include "cli/print/words.h"
+#include "core/text.h"
+
+namespace replay::cli {
+namespace {
+
+/// For a change with no field to its name.
+std::string otherCauseOf(const Changes& changes) {
+  if (!changes.hadHashes) return "first hashes";
+  if (changes.nowRejected + changes.nowAccepted > 0) return "other commands are rejected";
+  if (changes.hashes + changes.channelHashes > 0) return "other hashes, with no field known";
+  if (changes.markers > 0) return "only markers";
+  if (changes.reworded > 0) return "only the reasons for rejections";
+  return "only what is stored";
+}
+
+std::set<std::string> effectsOf(const Changes& changes) {
+  std::set<std::string> effects;
+  for (const MarkerMove& move : changes.markerMoves) {
+    const char* how = !move.now             ? "is gone"
+                      : !move.was           ? "is new"
+                      : move.now > move.was ? "comes later"
+                                            : "comes earlier";
+    effects.insert(fmt::format("marker \"{}\" {}", move.name, how));
+  }
+  for (const FieldDifference& field : changes.finalState.listed)
+    effects.insert(fmt::format("{} ends otherwise", shapeOfPath(field.path)));
+  if (changes.nowRejected > 0) effects.insert("commands are now rejected");
+  return effects;
+}
+
+/// Markers come first, and then the commonest.
+std::vector<std::pair<std::string, std::size_t>> mainEffects(
+    const std::map<std::string, std::size_t>& effects) {
+  constexpr std::size_t most = 12;
+  std::vector<std::pair<std::string, std::size_t>> sorted(effects.begin(), effects.end());
+  std::ranges::stable_sort(sorted, std::greater(), [](const auto& effect) {
+    return std::tuple(effect.first.ends_with("is gone"), !effect.first.ends_with("ends otherwise"),
+                      effect.first.find('[') == std::string::npos, effect.second);
+  });
+  sorted.resize(std::min(sorted.size(), most));
+  return sorted;
+}
+
+}  // namespace
+
+void BlessSummary::add(const std::string& file, const Blessing& blessing) {
+  const Changes& changes = blessing.changes;
+  for (const BrokenExpectation& each : blessing.outcomes.broken)
+    broken_.emplace_back(file, each.describe());
+  if (!blessing.refusal.isOk()) return addTrouble(file, headlineOf(blessing.refusal));
+  ++(changes.any() ? changed_ : unchanged_);
+  if (!changes.any()) return;
+  const bool isField = !changes.cause.empty();
+  const std::string cause = isField ? changes.cause : otherCauseOf(changes);
+  Group& group = groups_.try_emplace(cause, Group{cause, isField}).first->second;
+  group.isExact = group.isExact && changes.causeIsExact;
+  const auto isOneSided = [](const MarkerMove& move) { return !move.was || !move.now; };
+  group.members.push_back({file, summaryOf(changes), formatOutcomeChanges(changes),
+                           std::ranges::any_of(changes.markerMoves, isOneSided)});
+  if (!changes.hadHashes) return;
+  for (const std::string& effect : effectsOf(changes)) ++group.effects[effect];
+}
+
+void BlessSummary::addTrouble(const std::string& file, const std::string& message) {
+  refused_.emplace_back(file, withFlags(message));
+}
+
+std::vector<BlessSummary::Group> BlessSummary::largestFirst() const {
+  std::vector<Group> groups;
+  groups.reserve(groups_.size());
+  for (const auto& [cause, group] : groups_) groups.push_back(group);
+  std::ranges::stable_sort(groups, std::greater(),
+                           [](const Group& group) { return group.members.size(); });
+  for (Group& group : groups)
+    std::ranges::stable_partition(group.members, &Member::gainsOrLosesMarker);
+  return groups;
+}
+
+std::string BlessSummary::totals(bool isDryRun) const {
+  std::string text = fmt::format("{}: {} {}, {} unchanged",
+                                 counted(changed_ + unchanged_ + refused_.size(), "replay"),
+                                 changed_, isDryRun ? "would be blessed" : "blessed", unchanged_);
+  if (!refused_.empty()) text += fmt::format(", {} refused", refused_.size());
+  if (!broken_.empty()) text += fmt::format("; {} broken", counted(broken_.size(), "expectation"));
+  return text;
+}
+
+void BlessSummary::print(Console& console, bool isDryRun) const {
+  if (changed_ + unchanged_ + refused_.size() < 2) return;
+  for (const Group& group : largestFirst()) {
+    console.line("");
+    const char* lead = !group.isField ? "" : group.isExact ? "first changed: " : "likely cause: ";
+    console.line(
+        fmt::format("{}{} ({})", lead, group.cause, counted(group.members.size(), "replay")),
+        Tone::Heading);
+    console.line("  such as " + group.members.front().file);
+    for (const auto& [effect, count] : mainEffects(group.effects))
+      console.line(fmt::format("  in {}: {}", count, shortened(effect)));
+  }
+  console.line("");
+  console.line(totals(isDryRun), broken_.empty() && refused_.empty() ? Tone::Good : Tone::Bad);
+}
+
+std::string BlessSummary::markdown(bool isDryRun) const {
+  constexpr std::size_t mostMembers = 20;
+  std::string text = fmt::format("## {}\n", totals(isDryRun));
+  for (const auto& [title, findings] :
+       {std::pair("Broken expectations", &broken_), {"Not blessed", &refused_}}) {
+    if (!findings->empty()) text += fmt::format("\n### {}\n\n", title);
+    for (const auto& [file, problem] : *findings)
+      text += fmt::format("- {}: {}\n", codeSpan(file), codeSpan(problem));
+  }
+  for (const Group& group : largestFirst()) {
+    const char* lead = !group.isField  ? "Changed: "
+                       : group.isExact ? "First changed: "
+                                       : "Likely cause: ";
+    text += fmt::format("\n### {}{} ({})\n\n", lead,
+                        group.isField ? codeSpan(group.cause) : group.cause,
+                        counted(group.members.size(), "replay"));
+    for (const auto& [effect, count] : mainEffects(group.effects))
+      text += fmt::format("- In {}: {}\n", count, codeSpan(shortened(effect)));
+    text += "\n<details><summary>The replays</summary>\n\n";
+    const std::size_t shown = std::min(group.members.size(), mostMembers);
+    for (const Member& member : std::span(group.members).first(shown)) {
+      text += fmt::format("- {}: {}\n", codeSpan(member.file), member.summary);
+      for (const std::string& line : member.details) text += "  - " + codeSpan(line) + "\n";
+    }
+    if (shown < group.members.size())
+      text += fmt::format("- and {} more\n", group.members.size() - shown);
+    text += "\n</details>\n";
+  }
+  return text;
+}
+
+}  // namespace replay::cli

@@ -1,0 +1,74 @@
+#include "cli/print/github.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/print/markdown.h"
+#include "cli/print/verification.h"
+#include "cli/print/words.h"
+#include "core/text.h"
+#include "os/own_process.h"
+#include "os/paths.h"
+
+namespace replay::cli {
+namespace {
+
+constexpr std::size_t mostAnnotations = 10;
+/// GitHub drops a step's whole summary if it is over 1 MiB.
+constexpr std::size_t mostSummaryBytes = 500'000;
+
+std::string forProperty(std::string_view text) {
+  return escaped(text, {{"%", "%25"}, {":", "%3A"}, {",", "%2C"}});
+}
+
+std::string annotationOf(const VerifyReport& report, std::string_view level) {
+  std::string message;
+  for (const std::string& line : formatWhole(report)) {
+    message += (message.empty() ? "" : "%0A") + escaped(line, {{"%", "%25"}});
+  }
+  return fmt::format("::{} file={},title={}::{}\n", level, forProperty(report.file),
+                     forProperty(signatureOf(report.result)), message);
+}
+
+}  // namespace
+
+void GitHubReport::add(const VerifyReport& report) {
+  const bool isQuarantined = !report.quarantineReason.empty();
+  if (report.result.isOk() && !isQuarantined) return;
+  const bool isError = !isQuarantined && report.result.verdict != Verdict::Incomplete;
+  const bool isFirstOfGroup = isError && signatures_.insert(signatureOf(report.result)).second;
+  const std::string_view level = isError ? "error" : report.result.isOk() ? "notice" : "warning";
+  std::string summary =
+      fmt::format("- {}: {}\n", codeSpan(report.file), codeSpan(shortened(formatHeadline(report))));
+  if (isQuarantined) {
+    summary +=
+        fmt::format("  - {}: {}\n",
+                    report.result.isOk() ? "Passes again, but is in quarantine" : "In quarantine",
+                    codeSpan(report.quarantineReason));
+  }
+  if (isFirstOfGroup && !report.reproduce.empty())
+    summary += fmt::format("  - Reproduce: {}\n", codeSpan(report.reproduce));
+  entries_.push_back({isFirstOfGroup ? 0 : isError ? 1 : 2, annotationOf(report, level), summary});
+}
+
+void GitHubReport::finish(std::FILE* stream, const std::string& totals) const {
+  std::vector<Entry> ranked = entries_;
+  std::ranges::stable_sort(ranked, {}, &Entry::rank);
+  std::string summary = fmt::format("### {}\n\n", totals);
+  std::size_t listed = 0;
+  for (; listed < ranked.size() && summary.size() < mostSummaryBytes; ++listed) {
+    if (listed < mostAnnotations) std::fputs(ranked[listed].annotation.c_str(), stream);
+    summary += ranked[listed].summary;
+  }
+  if (listed < ranked.size())
+    summary += fmt::format("- and {} more, which the log has\n", ranked.size() - listed);
+  const std::string path = os::environmentVariable("GITHUB_STEP_SUMMARY").value_or("");
+  if (ranked.size() > mostAnnotations) {
+    fmt::print(stream, "GitHub shows ten annotations; the {} has the other {}.\n",
+               path.empty() ? "log" : "step summary", ranked.size() - mostAnnotations);
+  }
+  if (!path.empty()) os::appendToFile(path, summary + "\n");
+}
+
+}  // namespace replay::cli

@@ -1,0 +1,58 @@
+#include "cli/print/junit.h"
+
+#include <fmt/format.h>
+
+#include "cli/print/verification.h"
+#include "cli/print/words.h"
+
+namespace replay::cli {
+namespace {
+
+std::string forXml(std::string_view text) {
+  return escaped(text, {{"&", "&amp;"},
+                        {"<", "&lt;"},
+                        {">", "&gt;"},
+                        {"\"", "&quot;"},
+                        {"\xef\xbf\xbe", "\\ufffe"},
+                        {"\xef\xbf\xbf", "\\uffff"}});
+}
+
+}  // namespace
+
+void JUnitReport::add(const VerifyReport& report) {
+  const Verdict verdict = report.result.verdict;
+  ++tests_;
+  seconds_ += report.seconds;
+  cases_ +=
+      fmt::format(R"(    <testcase classname="replay.verify" name="{0}" file="{0}" time="{1:.6f}")",
+                  forXml(report.file), report.seconds);
+  if (verdict == Verdict::Ok) {
+    cases_ += "/>\n";
+    return;
+  }
+  std::string body;
+  for (const std::string& line : formatWhole(report)) body += forXml(line) + "\n";
+  if (!report.quarantineReason.empty()) {
+    ++skipped_;
+    cases_ += fmt::format(">\n      <skipped message=\"in quarantine: {}\">{}</skipped>\n",
+                          forXml(report.quarantineReason), body);
+  } else {
+    ++(isFailure(verdict) ? failures_ : errors_);
+    cases_ += fmt::format(">\n      <{0} type=\"{1}\" message=\"{2}\">{3}</{0}>\n",
+                          isFailure(verdict) ? "failure" : "error", nameOf(verdict),
+                          forXml(formatHeadline(report)), body);
+  }
+  cases_ += "    </testcase>\n";
+}
+
+std::string JUnitReport::text() const {
+  return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+<testsuites tests="{0}" failures="{1}" errors="{2}" time="{4:.6f}">
+  <testsuite name="replay verify" tests="{0}" failures="{1}" errors="{2}" skipped="{3}" time="{4:.6f}">
+{5}  </testsuite>
+</testsuites>
+)",
+                     tests_, failures_, errors_, skipped_, seconds_, cases_);
+}
+
+}  // namespace replay::cli

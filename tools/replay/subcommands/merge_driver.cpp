@@ -1,0 +1,72 @@
+#include <fmt/format.h>
+
+#include "cli/options/input.h"
+#include "cli/print/result.h"
+#include "cli/subcommand.h"
+#include "suite/merge_sides.h"
+
+namespace replay::cli {
+namespace {
+
+class MergeDriver final : public Action {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.text("BASE", "FILE", base_, "The common ancestor: git's %O").required = true;
+    arguments.text("OURS", "FILE", ours_, "Our side, which gets the result: %A").required = true;
+    arguments.text("THEIRS", "FILE", theirs_, "Their side: %B").required = true;
+    arguments.text("NAME", "NAME", name_, "The replay's path, for messages: %P");
+  }
+
+  Exit run(Context& context) override try {
+    if (name_.empty()) name_ = ours_;
+    const auto open = [&](const std::string& path) { return input_.open(context, path); };
+    // If both branches added the file, the base is empty.
+    std::optional<AuthoredParts> base;
+    errorFrom([&] { base = AuthoredParts::of(*open(base_)); });
+    const AuthoredParts ours = AuthoredParts::of(*open(ours_));
+    const MergeChoice choice = chooseSide(base, ours, AuthoredParts::of(*open(theirs_)));
+    if (choice == MergeChoice::Theirs) {
+      const auto output = os::createAtomically(ours_, true);
+      os::copyBytes(*os::openInput(theirs_), *output);
+      output->commit();
+    }
+    if (choice == MergeChoice::Ours || choice == MergeChoice::Theirs) {
+      context.console.note(name_ +
+                           ": both sides have the same commands, so one side's hashes are kept; "
+                           "build the merged game, and run `replay bless`");
+      return Exit::Fine;
+    }
+    std::string what = choice == MergeChoice::SetupDiffers ? "seed, config or start"
+                                                           : "metadata, attachments or bookmarks";
+    if (choice == MergeChoice::CommandsDiffer) {
+      const std::optional<Tick> tick = diff(*open(ours_), *open(theirs_)).firstCommandTick;
+      what = tick ? "commands, first" + atTick(tick) : "commands or length";
+    }
+    context.console.note(
+        fmt::format("{}: the sides differ in their {}; choose one with `git checkout --ours` or "
+                    "`--theirs`, and bless it",
+                    name_, what));
+    return Exit::Failed;
+  } catch (const Error& error) {
+    throw error.at(name_);
+  }
+
+ private:
+  std::string base_;
+  std::string ours_;
+  std::string theirs_;
+  std::string name_;
+  InputOptions input_;
+};
+
+}  // namespace
+
+Subcommand mergeDriverCommand() {
+  return {.name = "merge-driver",
+          .summary = "For git: settle a replay that two branches have blessed",
+          .examples = {"merge-driver %O %A %B %P"},
+          .create = createAction<MergeDriver>,
+          .hasJson = false};
+}
+
+}  // namespace replay::cli
