@@ -72,6 +72,7 @@ struct BlessOptions {
   waitsForClock @3 :Bool;
   addsHistory @4 :Bool;
   form @5 :UInt8;
+  onlyTestsExpectations @6 :Bool;
 }
 
 struct JobItem { index @0 :UInt64; candidate @1 :Candidate; mode @2 :UInt8; saveUpTo @3 :List(Int64); }

@@ -19,7 +19,7 @@ TEST_F(Expectations, ThatBreakGiveTheActualValue) {
       {"at = 60\nstate = 'wool > 40 or gold > 90'", "60", "wool is 40, and gold is 90"},
       {"state = 'sheep[id=3].shorn == 5'", "199", "sheep[id=3].shorn is absent"},
       {"state = 'sheep[].shorn == 4'", "199", "sheep[].shorn is 5, 5"},
-      {"at = 200\nstate = 'wool'", "199", "that is tick 200, and the replay has ticks 0 to 199"},
+      {"at = 200\nstate = 'wool'", "199", "the replay has only ticks 0 to 199"},
       {"marker = 'win'\nby = 89", "89", "it came at tick 90"},
       {"marker = 'Win'", "199", R"(it had not come by tick 199, though "win" had)"}};
   for (const auto& [lines, tick, actual] : cases) {
@@ -31,6 +31,25 @@ TEST_F(Expectations, ThatBreakGiveTheActualValue) {
       EXPECT_EQ(jsonAt(json, "brokenExpectations/0/actual"), actual);
     }
   }
+}
+
+TEST_F(Expectations, ThatCouldNeverBreakAreRefused) {
+  for (const char* state :
+       {"not sheep[].shorn <= \"5\"", "not sheep[].daed", "wool == 100 or wn"}) {
+    expect(fmt::format("state = '{}'", state));
+    EXPECT_EQ(jsonAt(harvestJson(2), "verdict"), "incompatible") << state;
+  }
+  expect("state = 'not sheep[].dead?'");
+  exits(0, "replay verify");
+}
+
+TEST_F(Expectations, ThatOnlyALaterReplayShowsToBeWrongChangeNoFile) {
+  must("mv replays/idle.rply replays/a.rply");
+  folder.write("replay.toml", top + std::string("[[expect]]\nstate = 'not sheep[id=2].shron < 0'"));
+  setRule("HAY_PER_TICK", 2);
+  const std::string before = checksums();
+  EXPECT_THAT(exits(2, "replay bless"), HasSubstr("shron"));
+  EXPECT_EQ(checksums(), before);
 }
 
 TEST_F(Expectations, RankWithOtherFailuresByTheirTick) {
@@ -92,6 +111,13 @@ TEST_F(Quarantine, IsReportedAndDoesNotFailTheBuild) {
           "replay verify --json > all.json && cd / && replay verify --merge \"$OLDPWD/all.json\""),
       HasSubstr("1 in quarantine"));
   exits(1, "replay verify replays/harvest.rply --bisect");
+}
+
+TEST_F(Quarantine, DoesNotExcuseAReplayThatCannotBePlayed) {
+  exits(2, "replay verify replays/harvest.rply --model 'exec:python3 missing.py'");
+  folder.write("replays/harvest.rply", "junk");
+  exits(2, "replay verify --junit report.xml");
+  EXPECT_EQ(must("xmllint --xpath 'count(//error)' report.xml"), "1\n");
 }
 
 TEST_F(Quarantine, IsPointedOutOnceItPasses) {

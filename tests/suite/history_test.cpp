@@ -27,7 +27,7 @@ TEST_F(History, LivesThroughChangesBlessesAndAMerge) {
   EXPECT_THAT(exits(0, "replay bless --against git:HEAD --markdown summary.md"),
               HasSubstr("first changed: gold (2 replays)"));
   EXPECT_THAT(folder.read("summary.md"), AllOf(HasSubstr("First changed: `gold` (2 replays)"),
-                                               HasSubstr("at the end, gold: 90 -> 88")));
+                                               HasSubstr("at the end: gold: 90 -> 88")));
   EXPECT_THAT(must("git diff replays/harvest.rply"),
               AllOf(HasSubstr("-at the end  gold = 90\n+at the end  gold = 88"),
                     testing::SizeIs(testing::Lt(700))));
@@ -109,6 +109,23 @@ TEST_F(History, ARevisionHasItsOwnSubmodulesAndWholePaths) {
       exits(1,
             R"(replay verify --against git:HEAD --model "exec:python3 $(pwd -P)/engine/farm.py")"),
       HasSubstr("gold: 95 -> 93"));
+}
+
+TEST_F(History, ARevisionIsFoundFromAHookAndThroughALink) {
+  setRule("SHEEP_PRICE", 6);
+  EXPECT_THAT(exits(1, "export GIT_DIR=$PWD/.git; cd replays; replay verify --against git:HEAD"),
+              HasSubstr("gold: 95 -> 94"));
+  EXPECT_THAT(exits(1, R"(ln -s .. .git/link; cd .git/link
+                          replay verify --against git:HEAD --model "exec:python3 $PWD/farm.py")"),
+              HasSubstr("(--against -> --model)"));
+}
+
+TEST_F(History, OnlyARevisionThatPassesGivesAnExactCause) {
+  setRule("SHEEP_PRICE", 6);
+  must("replay bless; git commit -qam dearer");
+  setRule("WOOL_PER_SHEEP", 11);
+  EXPECT_THAT(exits(1, "replay bless replays/harvest.rply --json --against git:HEAD~1"),
+              AllOf(HasSubstr(R"("causeIsExact":false)"), HasSubstr("does not pass it either")));
 }
 
 TEST_F(History, AMissingRevisionOrAFailingBuildChangesNoFile) {

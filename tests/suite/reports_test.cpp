@@ -27,6 +27,12 @@ TEST_F(Reports, GitHubGetsTenAnnotationsAndTheRestInTheSummary) {
                                             HasSubstr("`` replays/z`@all.rply ``")));
 }
 
+TEST_F(Reports, AnAnnotationHasThePathFromTheRepositorysRoot) {
+  setRule("WOOL_PER_SHEEP", 9);
+  EXPECT_THAT(exits(1, "export GITHUB_WORKSPACE=$PWD; cd replays; replay verify --github"),
+              HasSubstr("::error file=replays/harvest.rply,"));
+}
+
 TEST_F(Reports, AnEmptyShardDoesNotPass) {
   exits(0, "replay verify --shard 2/3");
   EXPECT_THAT(exits(2, "replay verify --shard 3/3"), HasSubstr("nothing to check"));

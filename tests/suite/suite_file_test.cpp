@@ -14,6 +14,12 @@ TEST_F(ReplayToml, IsFoundFromBelowAndItsPathsAreItsOwn) {
   exits(0, "cd replays; replay bless");
 }
 
+TEST_F(ReplayToml, IsPointedOutIfItIsNotUsed) {
+  EXPECT_THAT(exits(2, R"(here=$PWD; cd /; replay verify "$here/replays")"),
+              HasSubstr("replay.toml: not used"));
+  EXPECT_THAT(exits(0, "replay verify replays"), Not(HasSubstr("not used")));
+}
+
 TEST_F(ReplayToml, YieldsToFlags) {
   must("sed 's/^HAY_PER_TICK.*/HAY_PER_TICK = 2/' farm.py > other.py");
   exits(1, "replay verify --model 'exec:python3 other.py'");

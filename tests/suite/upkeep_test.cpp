@@ -80,6 +80,13 @@ TEST_F(Upkeep, PruningKeepsWhatIsTestedAndDeletesOnlyWhenAsked) {
       "replay prune --delete replays/harvest.rply ./replays/harvest.rply; ls replays/harvest.rply");
 }
 
+TEST_F(Upkeep, PruningKeepsEachReplayThatAnExpectationNames) {
+  folder.write("replay.toml",
+               top + std::string("[[expect]]\nstate = 'hay == 200'\n"
+                                 "replays = ['replays/harvest.rply', 'replays/idle.rply']"));
+  EXPECT_THAT(exits(0, "replay prune"), HasSubstr("2 of 2 replays"));
+}
+
 TEST(SetCover, IsAsSmallAsTheBestOfAllSubsets) {
   for (unsigned seed = 0; seed < 200; ++seed) {
     std::mt19937 random(seed);

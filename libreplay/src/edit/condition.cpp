@@ -146,13 +146,21 @@ bool Condition::holds(const Expression& expression) {
                                       : value.type != Type::Null || !isJson_;
     });
   }
-  slots_[expression.left].wasCompared = slots_[expression.right].wasCompared = true;
   for (const FieldValue& b : valuesOf(expression.right)) {
     for (const FieldValue& a : left) {
+      if (isJson_) noteTypes(expression.left, a, b);
       if (compare(expression.op, a, b)) return true;
     }
   }
   return false;
+}
+
+void Condition::noteTypes(std::size_t operand, const FieldValue& own, const FieldValue& other) {
+  Slot& slot = slots_[operand];
+  if (slot.metOwnType) return;
+  slot.metOwnType = own.type == Type::Null || other.type == Type::Null ||
+                    orderOf(own, other) != std::partial_ordering::unordered;
+  slot.otherType = {own.type, other.type};
 }
 
 const std::vector<FieldValue>& Condition::valuesOf(std::size_t operand) {
@@ -189,10 +197,17 @@ std::string Condition::actualValues() {
 void Condition::requireKnownFields() {
   for (std::size_t index = 0; isJson_ && index < slots_.size(); ++index) {
     const Slot& slot = slots_[index];
+    if (slot.otherType && !slot.metOwnType) {
+      const Operand& operand = expression_.operands[index];
+      throw expression_.errorAt(
+          operand.offset,
+          fmt::format("{} is {}, which cannot be compared with {}; check the quotes",
+                      operand.spelling, nounFor(slot.otherType->first),
+                      nounFor(slot.otherType->second)));
+    }
     if (!slot.field) continue;
     valuesOf(index);
-    const std::optional<Error> error = slot.field->unknownMember();
-    if (error && (slot.wasCompared || slot.field->looksMisspelt())) throw Error(*error);
+    if (const std::optional<Error> error = slot.field->unknownMember()) throw Error(*error);
   }
 }
 

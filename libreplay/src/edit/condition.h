@@ -18,21 +18,23 @@ class Condition {
 
   /// Each field's value in the last test, such as `wool is 97`. The value has to be alive still.
   std::string actualValues();
-  /// JSON has no schema to ask, so a wrong name shows only in the values. This throws Error
-  /// (BadInput) for a name that none has had, if a comparison needed it or if it is nearly right.
+  /// JSON has no schema to ask, so a mistake shows only in the values. This throws Error (BadInput)
+  /// for a name that none has had, or a comparison whose sides have never had one type.
   void requireKnownFields();
 
  private:
   struct Slot {
     std::optional<FieldReader> field;
     std::vector<FieldValue> values;
-    bool wasCompared = false;
+    bool metOwnType = false;
+    std::optional<std::pair<FieldValue::Type, FieldValue::Type>> otherType;  // Its own, and that.
   };
 
   [[nodiscard]] std::optional<FieldValue::Type> typeOf(std::size_t operand) const;
   void checkTypes(const Expression& expression) const;
   void checkName(std::size_t field, std::size_t literal) const;
   bool holds(const Expression& expression);
+  void noteTypes(std::size_t operand, const FieldValue& own, const FieldValue& other);
   const std::vector<FieldValue>& valuesOf(std::size_t operand);
 
   ParsedExpression expression_;

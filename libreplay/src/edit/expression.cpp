@@ -224,6 +224,7 @@ class Parser {
       } else {
         return path;
       }
+      path.back().isOptional = take("?");
     }
   }
 

@@ -32,7 +32,8 @@ struct PathStep {
   Kind kind = Kind::Member;
   std::string name;  ///< Of the member, or the id.
   std::size_t index = 0;
-  std::size_t offset = 0;  ///< Where it is in the expression's text.
+  std::size_t offset = 0;   ///< Where it is in the expression's text.
+  bool isOptional = false;  ///< It has a `?`, so JSON that lacks it is no sign of a wrong name.
 };
 
 struct Operand {

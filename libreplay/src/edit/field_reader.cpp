@@ -5,7 +5,6 @@
 #include <charconv>
 #include <cmath>
 
-#include "core/nearest_name.h"
 #include "core/struct_list.h"
 #include "core/text.h"
 
@@ -254,7 +253,8 @@ void FieldReader::readJson(const Json& json, std::size_t step) {
 void FieldReader::noteMissing(const Json& holder, std::size_t step) {
   constexpr std::size_t mostNames = 500;
   // Null stands for an object that is not there just now, so it says nothing about names.
-  if (wasFound_ || step < missingStep_ || holder.is(Json::Type::Null)) return;
+  if (wasFound_ || step < missingStep_ || holder.is(Json::Type::Null) || path_[step].isOptional)
+    return;
   if (step != missingStep_) namesThere_.clear();
   missingStep_ = step;
   if (!holder.is(Json::Type::Object)) return;
@@ -268,13 +268,6 @@ std::optional<Error> FieldReader::unknownMember() const {
   if (wasFound_ || !missingStep_) return std::nullopt;
   const std::vector<std::string_view> names(namesThere_.begin(), namesThere_.end());
   return noSuchField(path_[*missingStep_], names);
-}
-
-bool FieldReader::looksMisspelt() const {
-  if (wasFound_ || !missingStep_) return false;
-  const std::vector<std::string_view> names(namesThere_.begin(), namesThere_.end());
-  const std::string& name = path_[*missingStep_].name;
-  return nearestName(name, names, name.size() > 2 ? 1 : 0).has_value();
 }
 
 }  // namespace replay

@@ -27,8 +27,7 @@ class FieldReader {
 
   /// If no JSON value that was read had the field, for lack of a member: the error that says so.
   [[nodiscard]] std::optional<Error> unknownMember() const;
-  /// Whether that member's name is close to one that was there.
-  [[nodiscard]] bool looksMisspelt() const;
+  [[nodiscard]] bool wasFound() const { return wasFound_; }
 
  private:
   struct BoundStep {

@@ -97,23 +97,16 @@ void verifyInWorkers(Job job, const Workers& workers, const ModelFinder& models,
 
 void requireTestableExpectations(Job job, Workers workers) {
   if (job.inputs.size() < 2 || job.output.isDryRun) return;
-  std::set<std::string> places;
-  std::vector<JobInput> samples;
-  for (const JobInput& input : job.inputs) {
-    const std::size_t before = places.size();
-    for (const Expectation& each : input.expectations) {
-      if (each.kind == Expectation::Kind::State) places.insert(each.place);
-    }
-    if (places.size() > before) samples.push_back(input);
-  }
-  job.inputs = std::move(samples);
-  job.output.isDryRun = true;
-  job.bless.waitsForClock = false;
+  std::erase_if(job.inputs, [](const JobInput& input) {
+    return std::ranges::count(input.expectations, Expectation::Kind::State, &Expectation::kind) ==
+           0;
+  });
+  job.bless.onlyTestsExpectations = true;
   job.otherBuild.clear();
   workers.note = nullptr;
   WorkerPool(job, workers).run(job.inputs.size(), [&](std::size_t index, const JobResult& result) {
-    for (const std::string& place : places) {
-      if (result.error && result.error->message.starts_with(place + ":"))
+    for (const Expectation& each : job.inputs[index].expectations) {
+      if (result.error && result.error->message.starts_with(each.place + ":"))
         throw result.error->asError().at(job.inputs[index].name);
     }
     return true;

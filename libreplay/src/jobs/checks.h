@@ -20,8 +20,8 @@ struct Verified {
 void verifyInWorkers(Job job, const Workers& workers, const ModelFinder& models, bool split,
                      const std::function<bool(std::size_t index, Verified& verified)>& onResult);
 
-/// Before a job that rewrites several replays: tries each expectation on the state with one replay,
-/// and throws Error (BadInput) if it cannot be tested. So a typing mistake changes no file.
+/// Before a job that rewrites several replays: plays those with an expectation on the state, and
+/// throws Error (BadInput) if one cannot be tested. So a typing mistake changes no file.
 void requireTestableExpectations(Job job, Workers workers);
 
 /// These give a crash or a hang as a verdict, and throw any other error of the worker's.

@@ -34,7 +34,7 @@ MEMBERS(MigrateOptions, mapping, allowLoss)
 MEMBERS(Mapping, commands, state)
 MEMBERS(SyncOptions, checks, rollback, saveInterval, restartInterval, waitsForClock)
 MEMBERS(BlessOptions, acceptRejections, acceptDivergence, alwaysWrite, waitsForClock, addsHistory,
-        form)
+        form, onlyTestsExpectations)
 MEMBERS(JobItem, index, candidate, mode, saveUpTo)
 MEMBERS(Candidate, picks, ticks)
 MEMBERS(WorkerReply, result, isFinal, nextItem)

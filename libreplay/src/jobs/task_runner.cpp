@@ -177,6 +177,7 @@ void TaskRunner::rewriteInput(std::size_t index, bool mayWrite) {
   if (isInPlace) inPlace.emplace(job_, index, os::stampOf(job_.inputs.at(index).name));
   const auto reader = makeSeekable(open(index));
   const Build build = buildOf(models_.require(*reader));
+  const CheckResult builds = differenceFromOtherBuild(*reader, build);
   BlessOptions options = job_.bless;
   options.alwaysWrite = !isInPlace;
   options.waitsForClock = options.waitsForClock && waitsForClock_;
@@ -197,25 +198,28 @@ void TaskRunner::rewriteInput(std::size_t index, bool mayWrite) {
                           : Migration{bless(*reader, build, job_.playback, options, hooks)};
   Blessing& blessing = result_.migration->blessing;
   blessing.written = blessing.written && !job_.output.isDryRun;
-  if (!job_.otherBuild.empty() && blessing.changes.any())
-    findCauseBetweenBuilds(blessing.changes, rewound(*reader), build);
+  if (Changes& changes = blessing.changes; changes.any() && !builds.fields.listed.empty()) {
+    changes.cause = shapeOfPath(builds.fields.listed.front().path);
+    changes.causeIsExact = true;
+    changes.fields = builds.fields;
+    changes.fieldsTick = builds.fieldsTick;
+  }
   // It objects to rejections only after a new process has given the same ones.
   if (blessing.refusal.cause.ends_with(remedy::acceptRejections)) reuse_.markConfirmed();
   hasWaitedForClock_ = hasWaitedForClock_ || (blessing.changes.any() && blessing.refusal.isOk());
 }
 
-void TaskRunner::findCauseBetweenBuilds(Changes& changes, RecordReader& reader,
-                                        const Build& build) {
-  CheckResult builds;
-  const auto error =
-      errorFrom([&] { builds = compareBuilds(reader, build.model, otherBuild(), job_.playback); });
-  if (error)
-    note_(fmt::format("{} could not tell the cause: {}", remedy::otherBuild, error->what()));
-  if (builds.fields.listed.empty()) return;
-  changes.cause = shapeOfPath(builds.fields.listed.front().path);
-  changes.causeIsExact = true;
-  changes.fields = std::move(builds.fields);
-  changes.fieldsTick = builds.fieldsTick;
+/// The first difference from the other build, if that is also the first from the recording.
+CheckResult TaskRunner::differenceFromOtherBuild(RecordReader& reader, const Build& build) {
+  if (job_.otherBuild.empty()) return {};
+  const CheckResult recorded = verifyOnce(rewound(reader), *otherBuild().model.create(),
+                                          {{.forceModel = job_.playback.forceModel}});
+  requirePlayable(recorded);
+  if (foundNoFault(recorded.verdict))
+    return compareBuilds(rewound(reader), build.model, otherBuild(), job_.playback);
+  note_(fmt::format("{}: {} does not pass it either, so it cannot tell the exact cause",
+                    reader.name(), remedy::otherBuild));
+  return {};
 }
 
 void TaskRunner::convertInput(std::size_t index) {

@@ -32,7 +32,7 @@ class TaskRunner {
   void verifySegment(std::size_t index);
   void syncTestInput(std::size_t index);
   void rewriteInput(std::size_t index, bool mayWrite);
-  void findCauseBetweenBuilds(Changes& changes, RecordReader& reader, const Build& build);
+  CheckResult differenceFromOtherBuild(RecordReader& reader, const Build& build);
   void convertInput(std::size_t index);
   void tryCandidate(const JobItem& item);
   void playGame(const JobItem& item);

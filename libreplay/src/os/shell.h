@@ -13,6 +13,10 @@ std::string shellWord(std::string_view word);
 /// A command that runs `command` in `folder`.
 std::string inFolder(const std::string& folder, const std::string& command);
 
+/// A command that runs `command` without these environment variables.
+std::string withoutVariables(std::initializer_list<std::string_view> names,
+                             const std::string& command);
+
 /// Replaces each `{}` in `command` by the environment variable `name`, as one word. The variable's
 /// value is never part of the command, so the shell cannot take it for code.
 std::string withVariableForBraces(std::string_view command, const std::string& name);

@@ -36,6 +36,8 @@ PruneCandidate PruneCandidate::of(const std::string& path, RecordReader& reader,
     candidate.covers.insert(
         fmt::format("expectation {} ({})", expectation.describe(), expectation.place));
   }
+  for (const Pattern& pattern : entry.expectedAs)
+    candidate.covers.insert(fmt::format("named as \"{}\"", pattern.text));
   // Even a replay with no commands tests that its game runs.
   candidate.covers.insert("model " + reader.header().model.name);
   return candidate;

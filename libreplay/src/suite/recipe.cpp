@@ -108,7 +108,8 @@ Rerecording rerecord(RecordReader& old, const std::function<std::unique_ptr<Mode
   if (!original.recipe || header.startState || header.startUnknown) return result;
   const Recipe& recipe = *original.recipe;
   if (!options.replacesEdits &&
-      !std::ranges::equal(recipe.commandDigest, hashBytes(original.commands.value()))) {
+      (result.droppedMarkers > 0 ||
+       !std::ranges::equal(recipe.commandDigest, hashBytes(original.commands.value())))) {
     result.outcome = Rerecording::Outcome::Edited;
     return result;
   }

@@ -16,7 +16,7 @@ struct Rerecording {
   enum class Outcome {
     Recorded,
     NoRecipe,  ///< People or a script played it, or it is a clip.
-    Edited,    ///< Its commands are no longer those that its recipe gave.
+    Edited,    ///< Its commands are no longer its recipe's, or people have put markers in it.
   };
 
   Outcome outcome = Outcome::NoRecipe;

@@ -32,10 +32,16 @@ std::string lastLines(const std::string& text) {
   return fmt::format("{}", fmt::join(lines, " | "));
 }
 
+/// In a git hook these variables lead to the user's repository, from whichever folder.
+os::Captured runOutsideHook(const std::string& command, Environment environment) {
+  return os::capture({.shellCommand = os::withoutVariables({"GIT_DIR", "GIT_WORK_TREE"}, command),
+                      .environment = std::move(environment)});
+}
+
 os::Captured runGit(const std::vector<std::string>& arguments, Environment environment = {}) {
   std::string command = "git";
   for (const std::string& word : arguments) command += " " + os::shellWord(word);
-  return os::capture({.shellCommand = command, .environment = std::move(environment)});
+  return runOutsideHook(command, std::move(environment));
 }
 
 /// What git prints, less the last line break.
@@ -132,6 +138,14 @@ class Revision {
                             whole));
   }
 
+  /// The tree's path as the user's shell has it, which may lead through a link.
+  [[nodiscard]] std::string topAsTyped() const {
+    const std::string here = os::environmentVariable("PWD").value_or("");
+    const std::string top =
+        os::normalPath(os::joinPath(here, os::relativePath(top_, os::followLinks("."))));
+    return !here.empty() && os::followLinks(top) == top_ ? top : top_;
+  }
+
   /// The program or library that the revision has to provide. Nothing for a command.
   [[nodiscard]] std::optional<std::string> modelFile() const {
     if (request_.isBuiltIn) return os::ownPath();
@@ -153,10 +167,11 @@ class Revision {
     }
     // A whole path would lead back to the user's tree, and compare the game with itself.
     std::string command = request_.model;
-    const std::string from = top_ + "/";
-    for (std::size_t at = 0; (at = command.find(from, at)) != std::string::npos;
+    const std::string top =
+        command.find(topAsTyped() + "/") != std::string::npos ? topAsTyped() : top_;
+    for (std::size_t at = 0; (at = command.find(top + "/", at)) != std::string::npos;
          at += checkout_.size()) {
-      command.replace(at, top_.size(), checkout_);
+      command.replace(at, top.size(), checkout_);
     }
     return modelIn(moved(request_.modelFolder), command);
   }
@@ -167,8 +182,7 @@ class Revision {
     }
     const std::string command = os::inFolder(moved(request_.buildFolder), request_.build);
     // In a git hook this variable leads to the user's index, which a build must not touch.
-    const os::Captured ran = os::capture(
-        {.shellCommand = command, .environment = {{"GIT_INDEX_FILE", checkout_ + ".index"}}});
+    const os::Captured ran = runOutsideHook(command, {{"GIT_INDEX_FILE", checkout_ + ".index"}});
     if (ran.status == 0) return;
     const std::string tail = lastLines(ran.output + "\n" + ran.errors);
     throw Error(ErrorCode::BadInput,

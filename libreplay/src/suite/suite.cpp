@@ -30,6 +30,9 @@ Suite::Suite(SuiteFile file) : file_(std::move(file)) {
   for (const SuiteFile::Expect& expect : file_.expects) {
     for (SuiteEntry* entry : entriesOf(expect.replays.empty() ? file_.replays : expect.replays))
       std::ranges::copy(expect.expectations, std::back_inserter(entry->expectations));
+    for (const Pattern& pattern : expect.replays) {
+      for (SuiteEntry* entry : entriesOf({&pattern, 1})) entry->expectedAs.push_back(pattern);
+    }
   }
   for (const SuiteFile::Quarantine& quarantine : file_.quarantines) {
     for (SuiteEntry* entry : entriesOf(quarantine.replays))
@@ -66,8 +69,6 @@ std::vector<Pattern> Suite::patternsMissing(std::span<const std::string> kept) c
   std::set<std::string> left;
   for (const std::string& path : kept) left.insert(os::followLinks(path));
   std::vector<Pattern> patterns = file_.replays;
-  for (const SuiteFile::Expect& expect : file_.expects)
-    patterns.insert(patterns.end(), expect.replays.begin(), expect.replays.end());
   std::erase_if(patterns, [&](const Pattern& pattern) {
     return std::ranges::any_of(
         replaysMatching(file_.folder, pattern.text),

@@ -27,8 +27,8 @@ struct SuiteFile {
     std::string reason;
   };
 
-  /// The path of the nearest one, in the current folder or above it.
-  static std::optional<std::string> find();
+  /// The path of the nearest one, in `folder` or above it. An empty `folder` is the current one.
+  static std::optional<std::string> find(const std::string& folder = "");
   /// Throws Error (BadInput) with the line of any fault.
   static SuiteFile read(const std::string& path);
 
@@ -49,7 +49,8 @@ struct SuiteFile {
 /// What a suite says about one replay.
 struct SuiteEntry {
   std::vector<Expectation> expectations;
-  std::string quarantineReason;  ///< Empty if it is not in quarantine.
+  std::vector<Pattern> expectedAs;  ///< The patterns that gave it those.
+  std::string quarantineReason;     ///< Empty if it is not in quarantine.
 };
 
 /// A SuiteFile with its patterns matched.
@@ -63,7 +64,7 @@ class Suite {
   [[nodiscard]] const std::vector<std::string>& replays() const { return replays_; }
   /// `path` may be spelt in any way. One that the suite does not name has an empty entry.
   [[nodiscard]] SuiteEntry entryOf(const std::string& path) const;
-  /// Those that would match nothing if only `kept` were left.
+  /// Those of the top list that would match nothing if only `kept` were left.
   [[nodiscard]] std::vector<Pattern> patternsMissing(std::span<const std::string> kept) const;
 
  private:

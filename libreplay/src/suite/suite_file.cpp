@@ -175,10 +175,10 @@ toml::table parse(const std::string& path) {
 
 }  // namespace
 
-std::optional<std::string> SuiteFile::find() {
-  for (std::string above;; above += "../") {
+std::optional<std::string> SuiteFile::find(const std::string& folder) {
+  for (std::string above = folder.empty() ? "" : folder + "/";; above += "../") {
     if (os::isRegularFile(above + name)) return above + name;
-    if (os::followLinks("./" + above) == os::followLinks(above + "../")) return std::nullopt;
+    if (os::followLinks(above + ".") == os::followLinks(above + "../.")) return std::nullopt;
   }
 }
 

@@ -149,6 +149,7 @@ Blessing bless(RecordReader& reader, const Build& build, const PlaybackOptions& 
                          result.changes, survey, hooks);
   if (result.refusal.isOk()) result.outcomes = watcher.finish(reader);
   if (!result.outcomes.problem.empty()) throw Error(ErrorCode::BadInput, result.outcomes.problem);
+  if (options.onlyTestsExpectations) return result;
   if (result.refusal.isOk() && (result.changes.any() || options.alwaysWrite)) {
     Reader renewed(std::move(scratch.input));
     if (result.changes.any()) result.refusal = nondeterminismIn(renewed, build, playback, options);

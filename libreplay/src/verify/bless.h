@@ -24,6 +24,7 @@ struct BlessOptions {
   bool waitsForClock = true;      ///< See SyncOptions.
   bool addsHistory = false;       ///< A replay that has history keeps it, unless it is made lean.
   BlessedForm form = BlessedForm::AsRecorded;
+  bool onlyTestsExpectations = false;  ///< Plays the replay once, and writes nothing.
 };
 
 struct Blessing {

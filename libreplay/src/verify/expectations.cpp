@@ -124,8 +124,7 @@ Outcomes OutcomeWatcher::finish(const RecordReader& reader) {
     } else if (played_ != end) {
       continue;
     } else if (expectation.kind == Expectation::Kind::State) {
-      settle(pending, fmt::format("that is tick {}, and the replay has ticks {} to {}",
-                                  pending.tick.value, first_.value, last_.value));
+      settle(pending, fmt::format("the replay has only ticks {} to {}", first_.value, last_.value));
     } else {
       settle(pending, now.fraction() <= expectation.mostRejected
                           ? ""

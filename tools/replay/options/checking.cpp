@@ -76,7 +76,8 @@ void CheckOptions::prepare(Context& context, const std::vector<InputFile>& files
   if (isPluginPath(job.otherBuild) && context.builtIn(job.otherBuild) == nullptr) {
     models.inNewProcess(job.otherBuild).create();
   } else if (!job.otherBuild.empty()) {
-    static_cast<void>(models.named(job.otherBuild));
+    const auto error = errorFrom([&] { static_cast<void>(models.named(job.otherBuild)); });
+    if (error) throw Error(error->code(), error->what() + std::string("; a revision is git:REV"));
   }
   job.model = model;
   job.playback = model.playback;

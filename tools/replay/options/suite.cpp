@@ -13,6 +13,14 @@ std::chrono::milliseconds inMilliseconds(double seconds) {
   return std::chrono::milliseconds(static_cast<std::int64_t>(std::ceil(seconds * 1000)));
 }
 
+/// A replay does not choose its suite. But its expectations must not be passed over in silence.
+void noteUnusedSuite(Console& console, const std::string& path, const Suite* used) {
+  if (!os::exists(path)) return;
+  const auto own = SuiteFile::find(os::isFolder(path) ? path : os::folderOf(path));
+  if (!own || (used != nullptr && os::isSameFile(*own, used->file().path))) return;
+  console.note(os::normalPath(*own) + ": not used, nor its expectations; to use it, pass --suite");
+}
+
 }  // namespace
 
 void SuiteOptions::declare(Arguments& arguments, Lookup lookup) {
@@ -36,6 +44,8 @@ const Suite* SuiteOptions::find() {
 std::vector<InputFile> SuiteOptions::replays(Context& context, const InputPaths& paths,
                                              const ReadOptions& read) {
   const Suite* suite = find();
+  if (!paths.paths.empty() && lookup_ == Lookup::InFolders)
+    noteUnusedSuite(context.console, paths.paths.front(), suite);
   if (paths.namesAny()) return paths.expand(context.console, read);
   if (suite == nullptr || suite->replays().empty()) {
     throw Error(ErrorCode::BadInput,

@@ -49,6 +49,12 @@ std::vector<std::pair<std::string, std::size_t>> mainEffects(
     return std::tuple(effect.first.ends_with("is gone"), !effect.first.ends_with("ends otherwise"),
                       effect.first.find('[') == std::string::npos, effect.second);
   });
+  // Once a difference has spread, every field of every list ends otherwise.
+  constexpr int mostFields = 4;
+  int fields = 0;
+  std::erase_if(sorted, [&](const auto& effect) {
+    return effect.first.ends_with("ends otherwise") && ++fields > mostFields;
+  });
   sorted.resize(std::min(sorted.size(), most));
   return sorted;
 }

@@ -35,7 +35,8 @@ std::string summaryOf(const Changes& changes) {
   add(changes.nowAccepted, "command", "now accepted");
   add(changes.reworded, "rejection", "reworded");
   if (changes.header) parts.emplace_back("a new header");
-  if (changes.form) parts.emplace_back("stored in another form");
+  if (changes.form)
+    parts.emplace_back("stored in another form, with other hashes, keyframes or history");
   const std::string from = changes.hadHashes && changes.firstTick
                                ? fmt::format(", from tick {} on", changes.firstTick->value)
                                : "";
@@ -61,8 +62,8 @@ std::vector<std::string> formatOutcomeChanges(const Changes& changes) {
     return field.path.find('[') == std::string::npos;
   });
   outcome.listed.resize(std::min(outcome.listed.size(), mostOfEach));
-  for (const std::string& line : formatFields(outcome, "", mostOfEach))
-    lines.push_back("at the end, " + line);
+  for (const std::string& line : formatFields(outcome, "at the end: ", mostOfEach))
+    lines.push_back(line);
   return lines;
 }
 

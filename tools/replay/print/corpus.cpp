@@ -53,9 +53,10 @@ void CorpusPrinter::count(const VerifyReport& report) {
       coverage[kind].rejected += use.rejected;
     }
   }
-  if (!report.quarantineReason.empty()) {
-    ++(result.isOk() ? passingAgain_ : quarantined_);
-    if (!result.isOk()) return;
+  if (!report.quarantineReason.empty() && result.isOk()) ++passingAgain_;
+  if (isExcused(report)) {
+    ++quarantined_;
+    return;
   }
   ++verdicts_[result.verdict];
   status_ = worse(status_, exitFor(result.verdict));
@@ -71,7 +72,7 @@ void CorpusPrinter::count(const VerifyReport& report) {
 
 void CorpusPrinter::add(Context& context, const VerifyReport& report) {
   const bool isOk = report.result.isOk();
-  const bool isQuarantined = !report.quarantineReason.empty();
+  const bool isQuarantined = !report.quarantineReason.empty() && exitFor(report) == Exit::Fine;
   count(report);
   if (!junitPath_.empty()) junit_.add(report);
   if (annotates_) github_.add(report);

@@ -22,19 +22,27 @@ std::string forProperty(std::string_view text) {
   return escaped(text, {{"%", "%25"}, {":", "%3A"}, {",", "%2C"}});
 }
 
+/// GitHub finds a file from the repository's root, wherever the step runs.
+std::string pathInRepository(const std::string& path) {
+  const std::string root = os::environmentVariable("GITHUB_WORKSPACE").value_or("");
+  if (root.empty() || !os::isRegularFile(path) || !os::isWithin(path, root)) return path;
+  return os::relativePath(os::followLinks(path), os::followLinks(root));
+}
+
 std::string annotationOf(const VerifyReport& report, std::string_view level) {
   std::string message;
   for (const std::string& line : formatWhole(report)) {
     message += (message.empty() ? "" : "%0A") + escaped(line, {{"%", "%25"}});
   }
-  return fmt::format("::{} file={},title={}::{}\n", level, forProperty(report.file),
+  return fmt::format("::{} file={},title={}::{}\n", level,
+                     forProperty(pathInRepository(report.file)),
                      forProperty(signatureOf(report.result)), message);
 }
 
 }  // namespace
 
 void GitHubReport::add(const VerifyReport& report) {
-  const bool isQuarantined = !report.quarantineReason.empty();
+  const bool isQuarantined = !report.quarantineReason.empty() && exitFor(report) == Exit::Fine;
   if (report.result.isOk() && !isQuarantined) return;
   const bool isError = !isQuarantined && report.result.verdict != Verdict::Incomplete;
   const bool isFirstOfGroup = isError && signatures_.insert(signatureOf(report.result)).second;

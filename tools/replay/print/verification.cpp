@@ -33,8 +33,12 @@ std::string rejectedShareOf(const Outcomes& outcomes) {
 
 }  // namespace
 
+bool isExcused(const VerifyReport& report) {
+  return !report.quarantineReason.empty() && isFailure(report.result.verdict);
+}
+
 Exit exitFor(const VerifyReport& report) {
-  return report.quarantineReason.empty() ? exitFor(report.result.verdict) : Exit::Fine;
+  return isExcused(report) ? Exit::Fine : exitFor(report.result.verdict);
 }
 
 bool failsByExpectation(const VerifyReport& report) {
@@ -118,7 +122,7 @@ std::vector<std::string> formatNotes(const VerifyReport& report) {
       lines.push_back(
           fmt::format("  In the ticks that were played, {}.", rejectedShareOf(outcomes)));
   }
-  if (report.quarantineReason.empty()) return lines;
+  if (report.quarantineReason.empty() || exitFor(report) != Exit::Fine) return lines;
   lines.push_back(fmt::format("  {}: {}",
                               report.result.isOk()
                                   ? "It passes again; if that is mended, take it out of quarantine"

@@ -7,7 +7,8 @@
 
 namespace replay::cli {
 
-/// A replay in quarantine never fails the build.
+/// Whether it fails in quarantine. That does not excuse a replay that could not be checked.
+bool isExcused(const VerifyReport& report);
 Exit exitFor(const VerifyReport& report);
 /// Whether the verdict comes from an expectation, and not from the game.
 bool failsByExpectation(const VerifyReport& report);

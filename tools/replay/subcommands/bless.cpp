@@ -62,9 +62,13 @@ class Bless final : public Action {
                   "--markdown: the summary will not go to " + markdownPath_ + "; name an .md file");
     }
     if (markdownPath_ == "-") return context.console.yieldStandardOutput();
+    // Like a JUnit report, a summary replaces an earlier one with no --force, but nothing else.
+    const std::string old = os::sizeOf(markdownPath_) > 0 ? os::readFile(markdownPath_) : "";
+    const std::string title = old.substr(0, old.find('\n'));
+    const bool isSummary =
+        title.starts_with("## ") && title.find(" blessed, ") != std::string::npos;
     const OutputOptions output{
-        markdownPath_,
-        {.overwrite = rewrite_.output.write.overwrite || os::sizeOf(markdownPath_) == 0}};
+        markdownPath_, {.overwrite = rewrite_.output.write.overwrite || old.empty() || isSummary}};
     output.prepare(context);
     if (!os::exists(markdownPath_) || os::isFolder(markdownPath_))
       os::createAtomically(markdownPath_, true);

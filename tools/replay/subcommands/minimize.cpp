@@ -93,6 +93,11 @@ class Minimize final : public Action {
           check_.job, check_.workers, models, false,
           [&](std::size_t /*index*/, const Verified& verified) {
             const CheckResult& result = verified.result;
+            if (verified.outcomes && !verified.outcomes->broken.empty()) {
+              problem =
+                  "it only breaks an expectation, which any shorter replay might; name a build "
+                  "that meets it with --against, such as git:HEAD";
+            }
             if (result.verdict != Verdict::Diverged) return true;
             problem = fmt::format(
                 "it only differs from its recorded hashes{}, and those mean nothing "

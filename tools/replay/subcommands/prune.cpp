@@ -47,7 +47,9 @@ class Prune final : public Action {
     context.console.line(fmt::format(
         "{} of {} keep every kind of command, marker and expectation.{}", kept.size(),
         counted(candidates.size(), "replay"),
-        deletes_ || kept.size() == candidates.size() ? "" : " --delete deletes the others."));
+        deletes_ || kept.size() == candidates.size()
+            ? ""
+            : " It played none: once `replay verify` passes, --delete deletes the others."));
     return Exit::Fine;
   }
 

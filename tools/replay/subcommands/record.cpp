@@ -24,6 +24,7 @@
 #include "os/paths.h"
 #include "replay/reader.h"
 #include "sim/states.h"
+#include "suite/suite.h"
 
 namespace replay::cli {
 namespace {
@@ -140,6 +141,10 @@ class Record final : public Action {
 
   Exit startAfresh(Context& context) {
     const ModelFactory factory = modelOptions_.finderForNewGame(context).chosenOrDefault();
+    if (const auto suite = modelOptions_.name.empty() ? SuiteFile::find() : std::nullopt) {
+      context.console.note(fmt::format("recording {}; for the game of {}, name it with --model",
+                                       factory.name, *suite));
+    }
     model_ = factory.create();
     openScript(context);
     header_ = game_.start(*model_, script_ ? script_->header() : Header(), scriptIsMovie_);

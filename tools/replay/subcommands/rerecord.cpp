@@ -19,7 +19,7 @@ class Rerecord final : public Action {
     arguments.flag("--dry-run", check_.job.output.isDryRun,
                    "Say what would change, and write nothing");
     arguments.flag("--force", options_.replacesEdits,
-                   "Also where the commands were changed after the recording");
+                   "Also where it has bookmarks, or its commands were changed");
     check_.declare(arguments, SuiteOptions::Lookup::InFolders);
   }
 
@@ -63,7 +63,7 @@ class Rerecord final : public Action {
   Exit leaveAlone(Context& context, const std::string& path, Rerecording::Outcome outcome) const {
     const std::string reason =
         outcome == Rerecording::Outcome::Edited
-            ? "its commands were changed after the recording; --force replaces them"
+            ? "it has bookmarks, or its commands were changed; --force gives those up"
             : "it has no recipe; only a whole game that `replay record` gave to AIs alone has one";
     if (std::ranges::count(paths_.paths, path) > 0) throw Error(ErrorCode::BadInput, reason);
     JsonWriter out;

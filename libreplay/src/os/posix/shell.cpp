@@ -1,6 +1,7 @@
 #include "os/shell.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/text.h"
 
@@ -28,6 +29,11 @@ std::string inFolder(const std::string& folder, const std::string& command) {
   // A bare relative name would be looked for along CDPATH.
   const bool isBare = !folder.starts_with('/') && !folder.starts_with("..");
   return fmt::format("cd {} || exit; {}", shellWord(isBare ? "./" + folder : folder), command);
+}
+
+std::string withoutVariables(std::initializer_list<std::string_view> names,
+                             const std::string& command) {
+  return fmt::format("unset {}; {}", fmt::join(names, " "), command);
 }
 
 // How the variable is spelled as one word depends on the quotes that are around the braces.

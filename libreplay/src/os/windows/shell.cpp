@@ -30,6 +30,13 @@ std::string inFolder(const std::string& folder, const std::string& command) {
   return "cd /d " + shellWord(native) + " && " + command;
 }
 
+std::string withoutVariables(std::initializer_list<std::string_view> names,
+                             const std::string& command) {
+  std::string script;
+  for (const std::string_view name : names) script.append("set \"").append(name).append("=\" & ");
+  return script + command;
+}
+
 std::string withVariableForBraces(std::string_view command, const std::string& name) {
   // The programs that come with Windows take a forward slash for an option.
   const std::string bare = "%" + name + ":/=\\%";
