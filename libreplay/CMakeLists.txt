@@ -47,13 +47,14 @@ if(NOT REPLAY_LIBRARY_ARCHITECTURE)
 endif()
 target_compile_definitions(replay_hosts PRIVATE
   LIBRARY_ARCHITECTURE="${REPLAY_LIBRARY_ARCHITECTURE}")
-replay_layer(convert src/convert USES replay_container replay_os)
+replay_layer(convert src/convert USES replay_edit)
 replay_schemas(replay_convert ${formats}/fm2.capnp ${formats}/lmp.capnp ${formats}/w3g.capnp)
 target_link_libraries(replay_convert PRIVATE CapnProto::capnpc PkgConfig::zip PkgConfig::zlib)
 set_source_files_properties(src/convert/schema_file.cpp PROPERTIES
   COMPILE_DEFINITIONS CAPNP_INCLUDE_FOLDER="${CAPNP_INCLUDE_DIRECTORY}")
 target_link_libraries(replay_c PRIVATE $<BUILD_INTERFACE:replay_convert>)
-set_source_files_properties(src/c/replay_file.cpp PROPERTIES COMPILE_DEFINITIONS READS_EVERY_FORMAT)
+set_source_files_properties(src/c/replay_file.cpp src/c/table.cpp PROPERTIES
+  COMPILE_DEFINITIONS READS_EVERY_FORMAT)
 replay_layer(search src/search USES replay_verify replay_convert)
 replay_layer(migrate src/migrate USES replay_verify)
 replay_layer(jobs src/jobs USES replay_search replay_migrate replay_hosts)

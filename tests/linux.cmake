@@ -64,9 +64,13 @@ set_tests_properties(bench.Runs PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks
 add_test(NAME formats.PythonReader
          COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/formats/read_rply_test.py
                  $<TARGET_FILE:replay>)
+add_test(NAME cli.RealGames
+         COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/cli/real_games_test.py
+                 $<TARGET_FILE:replay> ${REPLAY_CORPUS} ${PROJECT_SOURCE_DIR}/build-node/node_modules)
+set_tests_properties(cli.RealGames PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77 COST 90)
 # An interpreter cannot load a library that was built with the sanitizers.
 if(NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
-  foreach(name recording serving installing)
+  foreach(name recording serving installing tables)
     add_test(NAME bindings.python.${name}
              COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/bindings/python/${name}_test.py)
     set_tests_properties(bindings.python.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT

@@ -17,7 +17,9 @@ void testCondition(Bytes input) {
   }();
   for (const auto& [schema, state] : states) {
     try {
-      Condition condition(std::string(asText(input)), schema);
+      const auto subject =
+          input.size() % 2 == 0 ? Condition::Subject::State : Condition::Subject::Command;
+      Condition condition(std::string(asText(input)), schema, subject);
       condition.holdsFor(state);
       condition.actualValues();
       condition.requireKnownFields();

@@ -27,11 +27,19 @@ void reportFiguresOf(const Setting& setting, const std::string& program) {
 
 }  // namespace
 
-void bindings(const Setting& setting) {
+// Debian's Python, since another on the PATH would not see Debian's modules.
+void reportFiguresOfPython(const Setting& setting, const std::string& script,
+                           const std::string& arguments) {
   if (SANITIZED) return fmt::print("  skipped: an interpreter cannot load a sanitized library\n");
-  reportFiguresOf(setting, fmt::format("PYTHONPATH='{0}/libreplay/bindings/python' python3 -B "
-                                       "'{0}/tools/bench/python_recording.py'",
-                                       REPLAY_SOURCE));
+  reportFiguresOf(setting,
+                  fmt::format("PYTHONPATH='{0}/libreplay/bindings/python' /usr/bin/python3 -B "
+                              "'{0}/tools/bench/{1}' {2}",
+                              REPLAY_SOURCE, script, arguments));
+}
+
+void bindings(const Setting& setting) {
+  reportFiguresOfPython(setting, "python_recording.py");
+  if (SANITIZED) return;
   reportFiguresOf(setting, fmt::format("mcs -unsafe -optimize -warnaserror -r:System.Numerics "
                                        "-out:bench.exe '{0}/tools/bench/CSharpRecording.cs' "
                                        "-recurse:'{0}/libreplay/bindings/csharp/*.cs' && "

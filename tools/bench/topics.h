@@ -14,10 +14,15 @@ void largeState(const Setting& setting);
 void exactFields(const Setting& setting);
 void checks(const Setting& setting);
 void suiteGrowth(const Setting& setting);
+void bulk(const Setting& setting);
 void colonySpeed(const Setting& setting);
 void foreignFormats(const Setting& setting);
 void engines(const Setting& setting);
 void hostedGames(const Setting& setting);
 void bindings(const Setting& setting);
+
+/// Runs a script of this folder, with its own `arguments`, and reports the figures that it prints.
+void reportFiguresOfPython(const Setting& setting, const std::string& script,
+                           const std::string& arguments = "");
 
 }  // namespace replay::bench

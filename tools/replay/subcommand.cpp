@@ -7,6 +7,7 @@ Subcommand blessCommand();
 Subcommand checkCommand();
 Subcommand convertCommand();
 Subcommand diffCommand();
+Subcommand editCommand();
 Subcommand exploreCommand();
 Subcommand hostCommand();
 Subcommand inspectCommand();
@@ -33,6 +34,7 @@ std::vector<Subcommand> allSubcommands() {
       stateCommand(),
       diffCommand(),
       truncateCommand(),
+      editCommand(),
       convertCommand(),
       checkCommand(),
       recoverCommand(),

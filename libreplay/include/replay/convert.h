@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "replay/stream.h"
 #include "replay/writer.h"
@@ -49,5 +50,20 @@ std::unique_ptr<RecordWriter> createReplay(const std::string& path, const Header
 /// which tells whether it was cut off. Throws as the two above do, and then leaves no output.
 Ending convert(const std::string& input, const std::string& output, const ReadOptions& read = {},
                WriteOptions write = {});
+
+struct AnonymizeReport {
+  std::int64_t people = 0;  ///< Those who got an alias.
+  std::int64_t droppedChat = 0;
+  /// The hashes and keyframes may have depended on names or chat. See rehash() in <replay/edit.h>.
+  bool droppedOutcomes = false;
+  std::vector<std::string> removed;  ///< What else was taken out, in words.
+  std::vector<std::string> doubts;   ///< Where a name may still be. Check this before you publish.
+};
+
+/// Replaces people's names, and drops chat and what else identifies them, as the result is read.
+/// `reader` must be at its start. The result borrows it, and fills in `report`. The replay of a
+/// game with no format of its own is first read through, by way of a temporary file if it cannot
+/// seek.
+std::unique_ptr<RecordReader> anonymize(RecordReader& reader, AnonymizeReport& report);
 
 }  // namespace replay

@@ -44,11 +44,17 @@ struct ShownCommand {
   std::optional<std::string> rejection;  ///< The reason, if the game rejected it.
 };
 
-/// A command that only one replay has, or two of one source and kind whose fields differ.
+/// A command that only one replay has, or two of one source and kind whose fields differ. Or a
+/// shift: commands that both have, but at other ticks. `a` and `b` are then the first of those.
 struct CommandDifference {
   std::optional<ShownCommand> a;
   std::optional<ShownCommand> b;
   FieldDifferences fields;
+
+  std::int64_t shift = 0;  ///< How many ticks later `b` has them. Zero if this is no shift.
+  std::size_t shiftedCommands = 0;
+  Tick lastShiftedTick;  ///< In the first replay.
+  std::vector<std::string> shiftedSources;
 };
 
 struct CommandDifferences {

@@ -4,6 +4,8 @@
 
 #include <memory>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "replay/playback.h"
 
@@ -41,5 +43,46 @@ struct Clip {
 /// Throws Error: OutOfRange if no tick is left; Diverged if the model does not reproduce the state
 /// that the clip must start from, or plays differently after loading it.
 Clip truncate(RecordReader& reader, const TruncateOptions& options);
+
+/// The edits apply in the order of these members.
+struct EditOptions {
+  /// Its ticks are added after the end. May be null. It has to be of the same model.
+  RecordReader* append = nullptr;
+  /// A command is dropped if any of these three selects it.
+  std::vector<std::string> dropSources;
+  std::vector<std::string> dropKinds;
+  std::string dropWhere;  ///< An expression, such as `move.x > 30`.
+  /// Moves the commands from `shiftFrom` on by this many ticks, and the replay's end with them.
+  std::int64_t shift = 0;
+  std::optional<Tick> shiftFrom;
+};
+
+struct EditReport {
+  /// From this tick on, the hashes, keyframes, history, rejections and the game's own markers are
+  /// left out, since they no longer hold. Empty if nothing changed.
+  std::optional<Tick> firstChangedTick;
+  std::int64_t droppedCommands = 0;
+  std::int64_t staleHashes = 0;
+  std::int64_t staleKeyframes = 0;
+  std::int64_t rejectedCommands = 0;  ///< How many of those that are kept had been rejected.
+  bool hadHistory = false;
+};
+
+/// Edits a replay as the result is read, in bounded memory. The result borrows the readers, and
+/// fills in `report`. This call or reading throws Error: BadInput for an unknown source, kind or
+/// field; OutOfRange for a shift that would lose a command; Incompatible for another game's replay.
+std::unique_ptr<RecordReader> edit(RecordReader& reader, const EditOptions& options,
+                                   EditReport& report);
+
+struct RehashOptions {
+  PlaybackOptions playback;
+  bool history = false;
+};
+
+/// Plays all of `reader` on `model`, and returns its commands with the hashes, keyframes and
+/// rejections of a new recording. The result is held in a temporary file, and can seek. Throws
+/// Error: Crashed if the game throws, and Diverged if it breaks an invariant.
+std::unique_ptr<RecordReader> rehash(RecordReader& reader, Model& model,
+                                     const RehashOptions& options = {});
 
 }  // namespace replay

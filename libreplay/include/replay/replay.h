@@ -324,6 +324,40 @@ REPLAY_API const replay_details* replay_reader_details(replay_reader* reader);
 REPLAY_API const char* replay_reader_command_json(replay_reader* reader, size_t command);
 REPLAY_API const char* replay_reader_view_json(replay_reader* reader);
 
+/* One field's values, in the rows of a table that have it. */
+typedef struct replay_column {
+  const char* name; /* As in CSV, such as "tick" or "move.x". */
+  /* "bool", "int8" to "uint64", "float32", "float64", "text", "bytes", or "json" for the text of
+   * what fits no other. */
+  const char* type;
+  int is_list; /* Each value is a list of that type, which is then a number's. */
+  size_t count;
+  const uint32_t* rows; /* `count` of them, rising. */
+  /* For each of those rows: an integer, sign-extended; the bits of a double; the position of a
+   * text; or the length of a list. */
+  const uint64_t* values;
+  size_t item_count;
+  const uint64_t* items; /* The elements of all lists, one after another. */
+  size_t text_count;
+  const uint64_t* text_ends; /* Where each distinct text ends in `text`, and the next starts. */
+  const char* text;
+} replay_column;
+
+typedef struct replay_table {
+  size_t row_count; /* One for each command. */
+  /* The first six are file, tick, seconds, source, kind and rejected. */
+  const replay_column* columns;
+  size_t column_count;
+  /* A message for each replay that is cut off, and for each in a folder that was left out. */
+  const char* const* problems;
+  size_t problem_count;
+} replay_table;
+
+/* Reads the commands of a replay, or of all below a folder, into memory. That takes 12 bytes for
+ * each value. A library that was built without the program fails. */
+REPLAY_API replay_table* replay_table_read(const char* path, const replay_reader_options* options);
+REPLAY_API void replay_table_free(replay_table* table);
+
 /* A field of the state. Its values are JSON: null on a side that lacks it. */
 typedef struct replay_field {
   const char* path; /* Such as "workers[id=17].x". */

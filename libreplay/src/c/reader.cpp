@@ -46,11 +46,7 @@ replay_reader* replay_reader_open(const char* path, uint32_t abi_version) {
 
 replay_reader* replay_reader_open_with(const char* path, const replay_reader_options* options) {
   return attempt<replay_reader*>(nullptr, [&] {
-    requireAbiVersion(given(options, "options").abi_version, "the caller");
-    c::ReplayFile file{&given(path, "path"), textOf(options->format)};
-    if (options->command_schema != nullptr) {
-      file.commandSchema = schemaFrom("command_schema", options->command_schema);
-    }
+    c::ReplayFile file = c::ReplayFile::of(path, options);
     return new replay_reader(std::move(file), options->abi_version);
   });
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "abi/translation.h"
+#include "calls.h"
 #include "container/block.h"
 #include "core/buffered_input.h"
 #include "core/remedies.h"
@@ -10,6 +12,15 @@
 #include "replay/reader.h"
 
 namespace replay::c {
+
+ReplayFile ReplayFile::of(const char* path, const replay_reader_options* options) {
+  requireAbiVersion(given(options, "options").abi_version, "the caller");
+  ReplayFile file{&given(path, "path"), textOf(options->format)};
+  if (options->command_schema != nullptr) {
+    file.commandSchema = schemaFrom("command_schema", options->command_schema);
+  }
+  return file;
+}
 
 #ifdef READS_EVERY_FORMAT
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "replay/replay.h"
 #include "replay/stream.h"
 
 namespace replay::c {
@@ -10,6 +11,8 @@ struct ReplayFile {
   std::string format;  ///< These two are as in ReadOptions.
   std::optional<Schema> commandSchema;
 
+  /// Throws Error for a null argument, and for options of another version.
+  static ReplayFile of(const char* path, const replay_reader_options* options);
   [[nodiscard]] std::unique_ptr<RecordReader> open() const;
 };
 

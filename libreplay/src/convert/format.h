@@ -11,6 +11,8 @@
 
 namespace replay {
 
+class Scrubber;
+
 struct Format {
   std::string_view name;
   /// Other names for this format, for kinds of file that cannot be told apart by their bytes.
@@ -30,6 +32,9 @@ struct Format {
                                          const WriteOptions& options) = nullptr;
   /// Returns named facts about a replay, read from this format's attachments. May be null.
   std::map<std::string, std::string> (*details)(const Ending& ending) = nullptr;
+  /// The models that its replays name, and what anonymises those. Both may be empty.
+  std::vector<std::string_view> models;
+  std::unique_ptr<Scrubber> (*scrubber)(AnonymizeReport& report) = nullptr;
 };
 
 /// Implement Format::read and Format::write with a class. A writer is passed the options if its

@@ -11,6 +11,7 @@ namespace replay {
 enum class JsonStyle {
   Exact,       ///< Null pointers are left out, so reading it back gives the same bytes.
   Brief,       ///< Exact, less the numbers that have their default value.
+  Readable,    ///< Exact, with four-letter ids as text.
   Filled,      ///< Null pointers show what they stand for, so equal values give equal text.
   Comparable,  ///< Filled, with Data as a list of numbers so that it differs by offset.
 };

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/four_letters.h"
 #include "core/text.h"
 #include "core/value_json.h"
 #include "replay/error.h"
@@ -85,8 +86,10 @@ void ValueParser::parseField(const Json& json, const FieldType& field, const Str
   } else if (field.type.isPointer()) {
     parsePointer(json, field.type, start + holder.dataWords + field.offset, depth + 1);
   } else {
+    const bool maySpell = json.is(Json::Type::String) && isFourLetterId(types(), field);
+    const auto id = maySpell ? idOfLetters(json.asString()) : std::nullopt;
     out_.setValue(start, field.offset, field.type.bits(),
-                  parseScalar(json, field.type) ^ field.defaultBits);
+                  (id ? *id : parseScalar(json, field.type)) ^ field.defaultBits);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/four_letters.h"
 #include "core/struct_list.h"
 #include "core/value_json.h"
 
@@ -57,7 +58,10 @@ class ValuePrinter {
       const std::uint64_t stored = holder.value(field.offset, field.type.bits());
       if (stored == 0 && style_ == JsonStyle::Brief && !field.inUnion()) return;
       out_.key(field.name);
-      printScalar(stored ^ field.defaultBits, field.type);
+      const std::uint64_t bits = stored ^ field.defaultBits;
+      const bool spells = style_ == JsonStyle::Readable && isFourLetterId(types_, field);
+      const std::optional<std::string> letters = spells ? lettersOf(bits) : std::nullopt;
+      letters ? void(out_.value(*letters)) : printScalar(bits, field.type);
       return;
     }
     const wire::Pointer pointer = holder.pointer(field.offset);

@@ -33,11 +33,11 @@ void walkAligned(Range a, Range b, KeyA keyA, KeyB keyB, OnGap onGap, OnMatch on
 CommandDiffer::CommandDiffer(const RecordReader& a, const RecordReader& b)
     : a_(a), b_(b), sameSchema_(a_.schema == b_.schema) {}
 
-bool CommandDiffer::compare(const TickRecord& a, const TickRecord& b, CommandDifferences& into) {
+std::span<const TickDifference> CommandDiffer::compare(const TickRecord& a, const TickRecord& b) {
   a_.record = &a;
   b_.record = &b;
-  if (haveSameBytes()) return false;
-  const std::size_t before = into.total;
+  if (haveSameBytes()) return {};
+  differences_.clear();
   const auto byValue = [this](const Side& side) {
     return [this, &side](std::size_t position) {
       return keyOf(side.sourceAt(position), fingerprintOf(side.valueAt(position), scratch_));
@@ -45,8 +45,8 @@ bool CommandDiffer::compare(const TickRecord& a, const TickRecord& b, CommandDif
   };
   walkAligned(
       Range{0, a.commands.size()}, Range{0, b.commands.size()}, byValue(a_), byValue(b_),
-      [&](Range onlyA, Range onlyB) { pairUp(onlyA, onlyB, into); }, [](Match) {});
-  return into.total != before;
+      [&](Range onlyA, Range onlyB) { pairUp(onlyA, onlyB); }, [](Match) {});
+  return differences_;
 }
 
 bool CommandDiffer::haveSameBytes() const {
@@ -61,7 +61,7 @@ bool CommandDiffer::haveSameBytes() const {
   return true;
 }
 
-void CommandDiffer::pairUp(Range a, Range b, CommandDifferences& into) {
+void CommandDiffer::pairUp(Range a, Range b) {
   const auto byKind = [](Side& side) {
     return [&side](std::size_t position) {
       const std::string_view kind = side.kindOf(side.valueAt(position).bytes);
@@ -69,23 +69,14 @@ void CommandDiffer::pairUp(Range a, Range b, CommandDifferences& into) {
     };
   };
   const auto reportLone = [&](Range onlyA, Range onlyB) {
-    for (std::size_t at = onlyA.begin; at < onlyA.end; ++at) report(at, std::nullopt, into);
-    for (std::size_t at = onlyB.begin; at < onlyB.end; ++at) report(std::nullopt, at, into);
+    for (std::size_t at = onlyA.begin; at < onlyA.end; ++at)
+      differences_.push_back({at, std::nullopt});
+    for (std::size_t at = onlyB.begin; at < onlyB.end; ++at)
+      differences_.push_back({std::nullopt, at});
   };
-  walkAligned(a, b, byKind(a_), byKind(b_), reportLone,
-              [&](Match match) { report(match.a, match.b, into); });
-}
-
-void CommandDiffer::report(std::optional<std::size_t> a, std::optional<std::size_t> b,
-                           CommandDifferences& into) {
-  if (++into.total > CommandDifferences::mostListed) return;
-  into.listed.push_back({a_.show(a), b_.show(b)});
-  if (a && b) into.listed.back().fields = compareValues(a_.valueAt(*a), b_.valueAt(*b));
-}
-
-std::optional<ShownCommand> CommandDiffer::Side::show(std::optional<std::size_t> position) const {
-  if (!position) return std::nullopt;
-  return showCommand(*record, *position, reader.sources(), schema);
+  walkAligned(a, b, byKind(a_), byKind(b_), reportLone, [&](Match match) {
+    differences_.push_back({match.a, match.b});
+  });
 }
 
 }  // namespace replay

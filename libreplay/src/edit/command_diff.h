@@ -7,14 +7,20 @@
 
 namespace replay {
 
+/// Two commands of one tick that differ, or one that has no partner, by their positions.
+struct TickDifference {
+  std::optional<std::size_t> a;
+  std::optional<std::size_t> b;
+};
+
 /// Aligns the commands of one tick of two replays, by source name and by value.
 class CommandDiffer {
  public:
   /// Borrows both, for their schemas and sources.
   CommandDiffer(const RecordReader& a, const RecordReader& b);
 
-  /// Returns whether there were any differences.
-  bool compare(const TickRecord& a, const TickRecord& b, CommandDifferences& into);
+  /// The result lasts until the next call.
+  std::span<const TickDifference> compare(const TickRecord& a, const TickRecord& b);
 
  private:
   struct Side {
@@ -27,7 +33,6 @@ class CommandDiffer {
     [[nodiscard]] TypedValue valueAt(std::size_t position) const {
       return {schema, record->commands[position].payload};
     }
-    [[nodiscard]] std::optional<ShownCommand> show(std::optional<std::size_t> position) const;
 
     const RecordReader& reader;
     const Schema& schema;
@@ -40,13 +45,13 @@ class CommandDiffer {
   };
 
   [[nodiscard]] bool haveSameBytes() const;
-  void pairUp(Range a, Range b, CommandDifferences& into);
-  void report(std::optional<std::size_t> a, std::optional<std::size_t> b, CommandDifferences& into);
+  void pairUp(Range a, Range b);
 
   Side a_;
   Side b_;
   bool sameSchema_;
   JsonDocument scratch_;
+  std::vector<TickDifference> differences_;
 };
 
 }  // namespace replay

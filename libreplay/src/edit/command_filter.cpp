@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/commands.h"
+#include "core/error_from.h"
 #include "core/text.h"
 #include "replay/error.h"
 
@@ -26,16 +28,52 @@ bool allows(const std::vector<std::string>& wanted, std::string_view name) {
 }  // namespace
 
 CommandFilter::CommandFilter(const Selection& selection, const RecordReader& reader)
-    : selection_(selection), reader_(reader), kindOf_(reader.header().model.commandSchema) {
+    : selection_(selection),
+      reader_(reader),
+      kindOf_(reader.header().model.commandSchema),
+      clock_(reader.header()) {
   const Schema& schema = reader.header().model.commandSchema;
-  if (schema.encoding() == Schema::Encoding::Json) return;
-  requireAmong(selection.kinds, kindsOf(schema), reader.name(), "kind of command");
+  if (schema.encoding() != Schema::Encoding::Json)
+    requireAmong(selection.kinds, kindsOf(schema), reader.name(), "kind of command");
+  try {
+    if (!selection.where.empty())
+      where_.emplace(selection.where, schema, Condition::Subject::Command);
+  } catch (const Error& error) {
+    throw error.at(reader.name());
+  }
+  usesTime_ = where_ && where_->usesTime();
 }
 
-bool CommandFilter::accepts(const Command& command) {
-  return (selection_.sources.empty() ||
-          allows(selection_.sources, reader_.sources()[command.source])) &&
-         (selection_.kinds.empty() || allows(selection_.kinds, kindOf_(command.payload)));
+void CommandFilter::enter(const TickRecord& record) {
+  record_ = &record;
+  if (!usesTime_) return;
+  if (!clock_.isKnown() && !record.microseconds) {
+    throw Error(ErrorCode::BadInput,
+                reader_.name() + ": it has no tick rate, so a game time means nothing; use tick");
+  }
+  const bool isFirstMeasured = record.tick == reader_.header().firstTick && record.microseconds;
+  time_ = isFirstMeasured ? GameTime(reader_.header().startMicroseconds) : clock_.now();
+  clock_.pass(record);
+}
+
+bool CommandFilter::accepts(std::size_t position) {
+  const Command& command = record_->commands[position];
+  const bool needsSource = where_ || !selection_.sources.empty();
+  const std::string_view source =
+      needsSource ? std::string_view(reader_.sources()[command.source]) : std::string_view();
+  if (!selection_.sources.empty() && !allows(selection_.sources, source)) return false;
+  if (!selection_.kinds.empty() && !allows(selection_.kinds, kindOf_(command.payload)))
+    return false;
+  if (!where_) return true;
+  wasTested_ = true;
+  return where_->holdsFor(command.payload,
+                          {record_->tick, std::chrono::duration<double>(time_).count(), source,
+                           rejectionOf(*record_, position) != nullptr});
+}
+
+ExpressionCheck CommandFilter::checkExpression() const {
+  if (!where_) return {};
+  return {errorFrom([&] { where_->requireKnownFields(); }), wasTested_};
 }
 
 void CommandFilter::checkSources() const {

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <array>
+
+#include "core/four_letters.h"
 #include "core/json_writer.h"
 #include "core/text.h"
 
@@ -11,6 +14,9 @@ namespace {
 
 using Operator = Expression::Operator;
 using Type = FieldValue::Type;
+
+constexpr std::array<std::string_view, 5> factNames = {"tick", "time", "source", "kind",
+                                                       "rejected"};
 
 std::string_view nounFor(Type type) {
   constexpr std::string_view nouns[] = {"null",   "true or false", "a number",
@@ -69,22 +75,41 @@ std::string textOf(const FieldValue& value) {
 
 }  // namespace
 
-Condition::Condition(std::string text, const Schema& schema)
+Condition::Condition(std::string text, const Schema& schema, Subject subject)
     : expression_(ParsedExpression::parse(std::move(text))),
+      schema_(schema),
       slots_(expression_.operands.size()),
-      isJson_(schema.encoding() == Schema::Encoding::Json) {
-  for (std::size_t index = 0; index < slots_.size(); ++index) {
-    const Operand& operand = expression_.operands[index];
-    if (operand.kind == Operand::Kind::Literal) {
-      slots_[index].values = {{operand.literal.type, operand.literal.number, operand.text}};
-      continue;
-    }
-    const FieldReader& field = slots_[index].field.emplace(expression_, operand.path, schema);
-    if (operand.kind == Operand::Kind::Count && field.type().value_or(Type::List) != Type::List)
-      throw expression_.errorAt(operand.offset, "that is no list; leave out count()");
-  }
+      isJson_(schema.encoding() == Schema::Encoding::Json),
+      kindOf_(schema) {
+  for (std::size_t operand = 0; operand < slots_.size(); ++operand) bind(operand, subject);
   checkTypes(expression_.root);
 }
+
+void Condition::bind(std::size_t index, Subject subject) {
+  const Operand& operand = expression_.operands[index];
+  Slot& slot = slots_[index];
+  if (operand.kind == Operand::Kind::Literal) {
+    slot.values = {{operand.literal.type, operand.literal.number, operand.text}};
+    return;
+  }
+  std::span<const PathStep> path = operand.path;
+  std::span<const std::string_view> otherNames;
+  if (subject == Subject::Command && path.front().kind == PathStep::Kind::Member) {
+    const auto* fact = std::ranges::find(factNames, path.front().name);
+    if (fact != factNames.end() && path.size() == 1 && operand.kind == Operand::Kind::Field) {
+      slot.fact = static_cast<Fact>(fact - factNames.begin());
+      slot.values = {valueOf(slot.fact)};
+      return;
+    }
+    otherNames = factNames;
+    if (path.front().name == "command") path = path.subspan(1);
+  }
+  const FieldReader& field = slot.field.emplace(expression_, path, schema_, otherNames);
+  if (operand.kind == Operand::Kind::Count && field.type().value_or(Type::List) != Type::List)
+    throw expression_.errorAt(operand.offset, "that is no list; leave out count()");
+}
+
+bool Condition::usesTime() const { return std::ranges::count(slots_, Fact::Time, &Slot::fact) > 0; }
 
 std::optional<Type> Condition::typeOf(std::size_t operand) const {
   if (expression_.operands[operand].kind == Operand::Kind::Count) return Type::Number;
@@ -92,9 +117,18 @@ std::optional<Type> Condition::typeOf(std::size_t operand) const {
   return slot.field ? slot.field->type() : slot.values.front().type;
 }
 
-void Condition::checkTypes(const Expression& expression) const {
+void Condition::spellId(std::size_t field, std::size_t literal) {
+  const std::optional<FieldReader>& reader = slots_[field].field;
+  const std::optional<std::uint32_t> id = idOfLetters(expression_.operands[literal].text);
+  if (id && reader && reader->isFourLetterId())
+    slots_[literal].values = {{Type::Number, ExactNumber::of(std::uint64_t{*id})}};
+}
+
+void Condition::checkTypes(const Expression& expression) {
   for (const Expression& part : expression.parts) checkTypes(part);
   if (expression.op <= Operator::IsSet) return;
+  spellId(expression.left, expression.right);
+  spellId(expression.right, expression.left);
   for (const auto& [one, other] :
        {std::pair(expression.left, expression.right), {expression.right, expression.left}}) {
     const std::optional<Type> type = typeOf(one);
@@ -114,21 +148,23 @@ void Condition::checkTypes(const Expression& expression) const {
 }
 
 void Condition::checkName(std::size_t field, std::size_t literal) const {
-  const std::optional<FieldReader>& reader = slots_[field].field;
-  const EnumType* type = reader ? reader->enumType() : nullptr;
+  const Slot& slot = slots_[field];
+  std::vector<std::string_view> names;
+  if (slot.fact == Fact::Kind && !isJson_) names = kindsOf(schema_);
+  if (const EnumType* type = slot.field ? slot.field->enumType() : nullptr)
+    names.assign(type->names.begin(), type->names.end());
   const Operand& name = expression_.operands[literal];
-  if (type == nullptr || name.kind != Operand::Kind::Literal ||
-      std::ranges::count(type->names, name.text) > 0) {
+  if (names.empty() || name.kind != Operand::Kind::Literal ||
+      std::ranges::count(names, name.text) > 0)
     return;
-  }
-  const std::vector<std::string_view> names(type->names.begin(), type->names.end());
   throw expression_.errorAt(name.offset,
                             fmt::format("{} is never {}; {}", expression_.operands[field].spelling,
                                         name.spelling, suggestName(name.text, names)));
 }
 
-bool Condition::holdsFor(Bytes value) {
+bool Condition::holdsFor(Bytes value, const CommandFacts& facts) {
   value_ = value;
+  facts_ = facts;
   json_ = nullptr;
   return holds(expression_.root);
 }
@@ -163,12 +199,32 @@ void Condition::noteTypes(std::size_t operand, const FieldValue& own, const Fiel
   slot.otherType = {own.type, other.type};
 }
 
+FieldValue Condition::valueOf(Fact fact) {
+  switch (fact) {
+    case Fact::Tick:
+      return {Type::Number, ExactNumber::of(facts_.tick.value)};
+    case Fact::Time:
+      return {Type::Number, {facts_.seconds}};
+    case Fact::Source:
+      return {Type::Text, {}, facts_.source};
+    case Fact::Kind:
+      return {Type::Text, {}, value_.empty() ? schema_.name() : kindOf_(value_)};
+    default:
+      return {Type::Bool, {facts_.isRejected ? 1.0 : 0.0}};
+  }
+}
+
+const Json& Condition::json() {
+  if (json_ == nullptr) json_ = &document_.parse(asText(value_));
+  return *json_;
+}
+
 const std::vector<FieldValue>& Condition::valuesOf(std::size_t operand) {
   Slot& slot = slots_[operand];
+  if (slot.fact != Fact::None) slot.values.front() = valueOf(slot.fact);
   if (!slot.field) return slot.values;
   slot.values.clear();
-  if (isJson_ && json_ == nullptr) json_ = &document_.parse(asText(value_));
-  isJson_ ? slot.field->read(*json_, slot.values) : slot.field->read(value_, slot.values);
+  isJson_ ? slot.field->read(json(), slot.values) : slot.field->read(value_, slot.values);
   if (expression_.operands[operand].kind == Operand::Kind::Count) {
     std::erase_if(slot.values, [](const FieldValue& value) { return value.type < Type::List; });
     for (FieldValue& value : slot.values) value.type = Type::Number;
@@ -194,7 +250,7 @@ std::string Condition::actualValues() {
   return parts.empty() ? "that is false" : fmt::format("{}", fmt::join(parts, ", and "));
 }
 
-void Condition::requireKnownFields() {
+void Condition::requireKnownFields() const {
   for (std::size_t index = 0; isJson_ && index < slots_.size(); ++index) {
     const Slot& slot = slots_[index];
     if (slot.otherType && !slot.metOwnType) {
@@ -206,7 +262,6 @@ void Condition::requireKnownFields() {
                       nounFor(slot.otherType->second)));
     }
     if (!slot.field) continue;
-    valuesOf(index);
     if (const std::optional<Error> error = slot.field->unknownMember()) throw Error(*error);
   }
 }

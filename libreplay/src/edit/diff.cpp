@@ -6,6 +6,7 @@
 #include "core/floats.h"
 #include "edit/command_diff.h"
 #include "edit/record_diff.h"
+#include "edit/shift_finder.h"
 #include "replay/error.h"
 #include "sim/states.h"
 
@@ -21,7 +22,8 @@ std::span<const Hash> sortedByChannel(std::span<const Hash> hashes, std::vector<
 
 class Differ {
  public:
-  Differ(RecordReader& a, RecordReader& b) : a_(a), b_(b), commands_(a, b) {}
+  Differ(RecordReader& a, RecordReader& b)
+      : a_(a), b_(b), commands_(a, b), shifts_(a, b, diff_.commands) {}
 
   ReplayDiff run() {
     const bool setUpDifferently = compareHeaders(a_.header(), b_.header(), diff_.header);
@@ -34,12 +36,14 @@ class Differ {
       const bool takeB = b != nullptr && (a == nullptr || b->tick <= a->tick);
       if (takeA && !diff_.firstStateTick) viewsA_.add(*a);
       if (takeB && !diff_.firstStateTick) viewsB_.add(*b);
-      if (takeA && takeB) compareTick(*a, *b);
+      takeA&& takeB ? compareTick(*a, *b)
+                    : shifts_.add(takeA ? a : nullptr, takeB ? b : nullptr, {});
       ticksA += takeA ? 1 : 0;
       ticksB += takeB ? 1 : 0;
       if (takeA) a = a_.next();
       if (takeB) b = b_.next();
     }
+    shifts_.finish();
     if (ticksA != ticksB) diff_.header.add("ticks", std::to_string(ticksA), std::to_string(ticksB));
     compareEndings(a_, b_, diff_.header);
     for (const auto& [channel, sides] : channels_) {
@@ -51,7 +55,9 @@ class Differ {
 
  private:
   void compareTick(const TickRecord& a, const TickRecord& b) try {
-    const bool otherCommands = commands_.compare(a, b, diff_.commands);
+    const std::span<const TickDifference> differences = commands_.compare(a, b);
+    shifts_.add(&a, &b, differences);
+    const bool otherCommands = !differences.empty();
     if (otherCommands && !diff_.firstCommandTick) diff_.firstCommandTick = a.tick;
     if ((otherCommands || a.microseconds != b.microseconds) && !firstInputTick_) {
       firstInputTick_ = a.tick;
@@ -136,6 +142,7 @@ class Differ {
   RecordReader& b_;
   CommandDiffer commands_;
   ReplayDiff diff_;
+  ShiftFinder shifts_;
   std::optional<Tick> firstInputTick_;
   std::map<std::string, unsigned> channels_;  // Bit 0 is set if `a` has it, and bit 1 if `b` does.
   std::optional<Tick> lastHistoryTick_;

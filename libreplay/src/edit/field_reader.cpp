@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/four_letters.h"
 #include "core/struct_list.h"
 #include "core/text.h"
 
@@ -51,10 +52,11 @@ ValueType elementOf(ValueType list) {
 }  // namespace
 
 FieldReader::FieldReader(const ParsedExpression& expression, std::span<const PathStep> path,
-                         Schema schema)
+                         Schema schema, std::span<const std::string_view> otherNames)
     : expression_(expression),
       path_(path),
       schema_(std::move(schema)),
+      otherNames_(otherNames),
       types_(TypeTable::of(schema_)),
       bound_(path.size()) {
   for (std::size_t step = 0; step < path.size(); ++step) {
@@ -64,8 +66,8 @@ FieldReader::FieldReader(const ParsedExpression& expression, std::span<const Pat
   if (schema_.encoding() == Schema::Encoding::Raw) bindRaw();
 }
 
-Error FieldReader::noSuchField(const PathStep& step,
-                               std::span<const std::string_view> names) const {
+Error FieldReader::noSuchField(const PathStep& step, std::vector<std::string_view> names) const {
+  if (&step == path_.data()) names.insert(names.end(), otherNames_.begin(), otherNames_.end());
   return expression_.errorAt(step.offset, fmt::format("there is no field \"{}\"; {}", step.name,
                                                       suggestName(step.name, names)));
 }
@@ -123,6 +125,11 @@ std::optional<Type> FieldReader::type() const {
   if (type_.kind == TypeKind::Bool) return Type::Bool;
   if (type_.kind <= TypeKind::Float64) return Type::Number;
   return type_.kind <= TypeKind::Text ? Type::Text : Type::Object;
+}
+
+bool FieldReader::isFourLetterId() const {
+  return !bound_.empty() && bound_.back().holder != nullptr &&
+         replay::isFourLetterId(*types_, *bound_.back().field);
 }
 
 const EnumType* FieldReader::enumType() const {

@@ -12,8 +12,10 @@ namespace replay {
 /// never turned into text. It borrows the expression, and the path, which is a part of that.
 class FieldReader {
  public:
-  /// Throws Error (BadInput) if the schema has no such path. A JSON schema has all.
-  FieldReader(const ParsedExpression& expression, std::span<const PathStep> path, Schema schema);
+  /// Throws Error (BadInput) if the schema has no such path. A JSON schema has all. `otherNames`
+  /// are also suggested for a wrong first name, and are borrowed.
+  FieldReader(const ParsedExpression& expression, std::span<const PathStep> path, Schema schema,
+              std::span<const std::string_view> otherNames = {});
 
   /// Both add nothing if the field is absent, and many values for a path with `[]`. The values
   /// borrow from the argument.
@@ -22,12 +24,12 @@ class FieldReader {
 
   /// Nothing for JSON.
   [[nodiscard]] std::optional<FieldValue::Type> type() const;
+  [[nodiscard]] bool isFourLetterId() const;
   /// Null unless it is an enum.
   [[nodiscard]] const EnumType* enumType() const;
 
   /// If no JSON value that was read had the field, for lack of a member: the error that says so.
   [[nodiscard]] std::optional<Error> unknownMember() const;
-  [[nodiscard]] bool wasFound() const { return wasFound_; }
 
  private:
   struct BoundStep {
@@ -38,8 +40,7 @@ class FieldReader {
 
   void bindTyped();
   void bindRaw();
-  [[nodiscard]] Error noSuchField(const PathStep& step,
-                                  std::span<const std::string_view> names) const;
+  [[nodiscard]] Error noSuchField(const PathStep& step, std::vector<std::string_view> names) const;
   [[nodiscard]] bool hasId(const FieldValue& id, std::size_t step) const;
 
   void readStruct(wire::Reader& reader, wire::Struct value, std::size_t step);
@@ -52,6 +53,7 @@ class FieldReader {
   const ParsedExpression& expression_;
   std::span<const PathStep> path_;
   Schema schema_;
+  std::span<const std::string_view> otherNames_;
   const TypeTable* types_;
   std::vector<BoundStep> bound_;
   ValueType type_;

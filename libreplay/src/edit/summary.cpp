@@ -22,7 +22,7 @@ class Summariser {
         kindOf_(reader.header().model.commandSchema),
         clock_(reader.header()) {}
 
-  Summary run() {
+  Summary run(const std::function<void(const TickRecord&)>& onTick) {
     GameTime duration{};
     GameTime start = clock_.now();
     while (const TickRecord* record = reader_.next()) {
@@ -30,6 +30,8 @@ class Summariser {
         start = GameTime(reader_.header().startMicroseconds);
       }
       clock_.pass(*record);
+      filter_.enter(*record);
+      if (onTick) onTick(*record);
       const GameTime end = clock_.now();
       duration += end - start;
       if (selection_.covers(record->tick)) {
@@ -40,6 +42,7 @@ class Summariser {
     }
     rankMoment();
     filter_.checkSources();
+    summary_.expression = filter_.checkExpression();
     if (clock_.isKnown()) summary_.duration = duration;
     summary_.attachments += std::ssize(reader_.header().attachments);
     summary_.attachments += std::ssize(reader_.ending().attachments);
@@ -78,7 +81,7 @@ class Summariser {
     const std::int64_t before = summary_.commands;
     for (std::size_t position = 0; position < record.commands.size(); ++position) {
       const Command& command = record.commands[position];
-      if (!filter_.accepts(command)) continue;
+      if (!filter_.accepts(position)) continue;
       if (command.source >= summary_.sources.size()) summary_.sources.resize(command.source + 1);
       const int rejected = rejectionOf(record, position) != nullptr ? 1 : 0;
       ++summary_.commands;
@@ -111,8 +114,9 @@ class Summariser {
 
 }  // namespace
 
-Summary summarise(RecordReader& reader, const Selection& selection) {
-  return Summariser(reader, selection).run();
+Summary summarise(RecordReader& reader, const Selection& selection,
+                  const std::function<void(const TickRecord&)>& onTick) {
+  return Summariser(reader, selection).run(onTick);
 }
 
 }  // namespace replay

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "edit/command_filter.h"
 #include "edit/game_clock.h"
 
@@ -44,9 +46,11 @@ struct Summary {
   std::int64_t markerCount = 0;
   std::vector<TimedMarker> markers;
   std::vector<Moment> busiest;  ///< The busiest first.
+  ExpressionCheck expression;
 };
 
-/// Reads from the first tick to the end.
-Summary summarise(RecordReader& reader, const Selection& selection = {});
+/// Reads from the first tick to the end. `onTick` is shown each tick, selected or not.
+Summary summarise(RecordReader& reader, const Selection& selection = {},
+                  const std::function<void(const TickRecord&)>& onTick = {});
 
 }  // namespace replay

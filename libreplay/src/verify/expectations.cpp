@@ -73,8 +73,9 @@ void OutcomeWatcher::testState(const Pending& pending, Model& model) {
   const std::optional<Error> error = errorFrom([&] {
     Condition condition(pending.expectation.text, schema);
     const bool holds = condition.holdsFor(*view);
+    const std::string actual = condition.actualValues();
     condition.requireKnownFields();
-    settle(pending, holds ? "" : condition.actualValues());
+    settle(pending, holds ? "" : actual);
   });
   if (error) refuse(pending.expectation, error->what());
 }

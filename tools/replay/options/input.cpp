@@ -179,6 +179,10 @@ void InputPaths::declare(Arguments& arguments) {
                  "Further paths, one a line; - is standard input");
 }
 
+bool InputPaths::isBatch() const {
+  return paths.size() > 1 || !listFile.empty() || std::ranges::any_of(paths, os::isFolder);
+}
+
 std::vector<InputFile> InputPaths::expand(Console& console, const ReadOptions& options) const {
   std::vector<std::string> all = paths;
   if (!listFile.empty()) {

@@ -56,6 +56,8 @@ struct InputPaths {
   bool notesOtherFiles = false;
 
   void declare(Arguments& arguments);
+  /// Whether it can stand for more than one replay, however many it does today.
+  [[nodiscard]] bool isBatch() const;
   [[nodiscard]] bool namesAny() const { return !paths.empty() || !listFile.empty(); }
   /// Throws Error (BadInput) if none was named.
   [[nodiscard]] std::vector<InputFile> expand(Console& console, const ReadOptions& options) const;

@@ -39,6 +39,12 @@ void writeDiff(JsonWriter& out, const DiffToPrint& result) {
     writeSide(out.beginObject().key("a"), each.a);
     writeSide(out.key("b"), each.b);
     writeDifferences(out.key("fields"), each.fields);
+    if (each.shift != 0) {
+      out.key("shift").beginObject().member("ticks", each.shift);
+      out.member("commands", each.shiftedCommands).member("lastTick", each.lastShiftedTick);
+      writeTexts(out, "sources", each.shiftedSources);
+      out.endObject();
+    }
     out.endObject();
   }
   writeDifferences(out.endArray().key("notes"), diff.notes);
@@ -47,10 +53,27 @@ void writeDiff(JsonWriter& out, const DiffToPrint& result) {
   out.endObject();
 }
 
+void printShift(Console& console, const CommandDifference& shift, const ShownCommand& first) {
+  const std::string how = fmt::format("{} {}", counted(std::abs(shift.shift), "tick"),
+                                      shift.shift > 0 ? "later" : "earlier");
+  if (shift.shiftedCommands == 1) {
+    console.line(fmt::format("  > {}: shifted, it comes {}", formatCommand(first), how),
+                 Tone::Warning);
+    return;
+  }
+  console.line(
+      fmt::format("  > ticks {} to {}: shifted, the same {} commands of {} come {}",
+                  first.tick.value, shift.lastShiftedTick.value, shift.shiftedCommands,
+                  shortened(fmt::format("{}", fmt::join(shift.shiftedSources, ", "))), how),
+      Tone::Warning);
+}
+
 void printCommands(Console& console, const CommandDifferences& commands, std::size_t limit) {
   const std::size_t shown = std::min(limit, commands.listed.size());
   for (const CommandDifference& each : std::span(commands.listed).first(shown)) {
-    if (each.a && each.b) {
+    if (each.a && each.shift != 0) {
+      printShift(console, each, *each.a);
+    } else if (each.a && each.b) {
       console.line(fmt::format("  ~ tick {}  {}", each.a->tick.value, each.a->source),
                    Tone::Warning);
       printFields(console, each.fields, "      ", limit);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "cli/print/players.h"
 #include "cli/print/words.h"
 #include "convert/formats.h"
 #include "core/text.h"
@@ -185,11 +186,20 @@ class SummaryPrinter {
 
 }  // namespace
 
+FullSummary::FullSummary(RecordReader& reader, const Selection& selection) {
+  std::optional<w3g::PlayerTally> tally = w3g::PlayerTally::of(reader.header());
+  static_cast<Summary&>(*this) = summarise(reader, selection, [&](const TickRecord& record) {
+    if (tally) tally->add(record, reader.sources());
+  });
+  if (tally) players = tally->players();
+}
+
 void printSummary(Context& context, const std::string& file, const RecordReader& reader,
-                  const Summary& summary) {
+                  const FullSummary& summary) {
   if (context.json) {
     JsonWriter out;
     writeSummary(out.beginObject().member("file", file), reader, summary);
+    writePlayers(out, summary.players);
     context.console.json(out.endObject());
     return;
   }
@@ -199,13 +209,14 @@ void printSummary(Context& context, const std::string& file, const RecordReader&
   printer.printTotals();
   printer.printMetadata(reader.header());
   printer.printDetails(reader.ending());
+  printPlayers(context.console, summary.players);
   printer.printCommands();
   printer.printMarkers();
   if (const auto* stored = dynamic_cast<const Reader*>(&reader)) printer.printBytes(*stored);
 }
 
 void printWritten(Context& context, const std::string& file, RecordReader& written) {
-  const Summary summary = summarise(written);
+  const FullSummary summary(written, {});
   if (context.json) {
     printSummary(context, file, written, summary);
     return;

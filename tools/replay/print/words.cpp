@@ -6,6 +6,7 @@
 #include <map>
 
 #include "core/text.h"
+#include "core/value_json.h"
 
 namespace replay::cli {
 namespace {
@@ -60,7 +61,9 @@ std::string escaped(std::string_view raw,
 
 std::string formatCommand(const Schema& schema, Tick tick, std::string_view source, Bytes payload,
                           const std::string* rejection) {
-  return fmt::format("tick {}  {}  {}{}", tick.value, source, schema.toJson(payload),
+  JsonWriter json;
+  writeValue(json, schema, payload, JsonStyle::Readable);
+  return fmt::format("tick {}  {}  {}{}", tick.value, source, json.text(),
                      rejection != nullptr ? "  rejected: " + *rejection : "");
 }
 

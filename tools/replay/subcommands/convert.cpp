@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "cli/one_table.h"
 #include "cli/options/input.h"
 #include "cli/options/output.h"
 #include "cli/options/workers.h"
@@ -53,6 +54,10 @@ class Convert final : public Action {
       throw Error(ErrorCode::BadInput, "give either -o FILE, or --out-dir FOLDER with --format");
     }
     if (!folder_.empty()) return runAll(context, planBatch(context));
+    if (paths_.isBatch() && isTable(output_) && !isDryRun_ && !skipsExisting_) {
+      return convertToOneTable(context, paths_.expand(context.console, input_.read), input_,
+                               output_);
+    }
     const Conversion conversion = planOne(context);
     return context.onInput(conversion.input, [&] { return convertOne(context, conversion); });
   }
@@ -61,9 +66,10 @@ class Convert final : public Action {
   Conversion planOne(Context& context) const {
     const std::vector<InputFile> files = paths_.expand(context.console, input_.read);
     if (files.size() > 1) {
-      throw Error(ErrorCode::BadInput, fmt::format("-o takes one input, and there are {}; use "
-                                                   "--out-dir FOLDER with --format",
-                                                   files.size()));
+      throw Error(ErrorCode::BadInput,
+                  fmt::format("-o takes one input, and there are {}; use "
+                              "--out-dir FOLDER with --format, or write one .csv",
+                              files.size()));
     }
     if (output_.path == "-") output_.prepare(context);
     return conversionOf(files.front().path, output_.path);
@@ -226,6 +232,7 @@ Subcommand convertCommand() {
   return {.name = "convert",
           .summary = "Convert between .rply, the text form, CSV and real games' replays",
           .examples = {"convert game.rply -o game.jsonl", "convert demo.lmp -o demo.rply",
+                       "convert matches/ -o all.csv",
                        "convert matches/ --out-dir archive --format rply --compression max"},
           .create = createAction<Convert>};
 }

@@ -5,9 +5,11 @@ from ._native import ReplayError
 from ._reader import Header, Keyframe, Marker, Reader, Tick
 from ._recorder import Recorder, RecordingWarning
 from ._running import Field, Result, serve, verify
+from ._tables import Commands, TableWarning
 
 __version__ = "0.1.0"
 __all__ = [
-    "Command", "Field", "Game", "Header", "Keyframe", "Marker", "Outcome", "Reader", "Recorder",
-    "RecordingWarning", "ReplayError", "Result", "Tick", "serve", "verify",
+    "Command", "Commands", "Field", "Game", "Header", "Keyframe", "Marker", "Outcome", "Reader",
+    "Recorder", "RecordingWarning", "ReplayError", "Result", "TableWarning", "Tick", "serve",
+    "verify",
 ]

@@ -40,6 +40,8 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "reader_seek": (c_int, c_void_p, c_int64, POINTER(c.Bytes)),
     "reader_is_complete": (c_int, c_void_p),
     "reader_close": (None, c_void_p),
+    "table_read": (POINTER(c.Table), c_char_p, POINTER(c.ReaderOptions)),
+    "table_free": (None, POINTER(c.Table)),
     "verify": (POINTER(c.Result), c_char_p, POINTER(c.Plugin), c_void_p),
     "result_free": (None, POINTER(c.Result)),
     "serve": (c_int, POINTER(c.Plugin), c_void_p),

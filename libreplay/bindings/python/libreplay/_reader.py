@@ -68,8 +68,7 @@ class Reader:
     def __init__(self, path: FilePath, *, format: str | None = None,
                  command_schema: str | None = None) -> None:
         self._library = native = library()
-        options = c.ReaderOptions(c.ABI_VERSION, format.encode() if format else None,
-                                  command_schema.encode() if command_schema else None)
+        options = c.reader_options(format, command_schema)
         self._handle = c_void_p(checked(native.replay_reader_open_with(os.fsencode(path), options)))
         self._release = weakref.finalize(self, native.replay_reader_close, self._handle)
         header = native.replay_reader_header(self._handle)[0]

@@ -53,6 +53,23 @@ class ReaderOptions(Structure):
     _fields_ = [("abi_version", c_uint32), ("format", c_char_p), ("command_schema", c_char_p)]
 
 
+def reader_options(format: str | None, command_schema: str | None) -> ReaderOptions:
+    return ReaderOptions(ABI_VERSION, format.encode() if format else None,
+                         command_schema.encode() if command_schema else None)
+
+
+class Column(Structure):
+    _fields_ = [("name", c_char_p), ("type", c_char_p), ("is_list", c_int), ("count", c_size_t),
+                ("rows", POINTER(c_uint32)), ("values", POINTER(c_uint64)),
+                ("item_count", c_size_t), ("items", POINTER(c_uint64)),
+                ("text_count", c_size_t), ("text_ends", POINTER(c_uint64)), ("text", c_void_p)]
+
+
+class Table(Structure):
+    _fields_ = [("row_count", c_size_t), ("columns", POINTER(Column)), ("column_count", c_size_t),
+                ("problems", POINTER(c_char_p)), ("problem_count", c_size_t)]
+
+
 class Rejection(Structure):
     _fields_ = [("command", c_size_t), ("reason", c_char_p)]
 

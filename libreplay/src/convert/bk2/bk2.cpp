@@ -339,5 +339,7 @@ replay::Format replay::bk2Format() {
           .projectSuffix = ".tasproj",
           .hasSignature = bk2::hasSignature,
           .read = readWith<bk2::MovieImporter>,
-          .write = writeWith<bk2::MovieExporter>};
+          .write = writeWith<bk2::MovieExporter>,
+          .models = {bk2::modelName},
+          .scrubber = bk2::createScrubber};
 }

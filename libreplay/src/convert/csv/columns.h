@@ -16,6 +16,11 @@ constexpr std::size_t mostColumns = 16'384;
 /// command itself. A command that is not an object has the column `command`.
 std::string columnName(std::string_view holder, std::string_view key);
 
+/// The name of a field's column in a table that also has the column `file`.
+inline std::string besideFileColumn(const std::string& name) {
+  return name == "file" ? "command.file" : name;
+}
+
 /// A field of a Cap'n Proto command. It has a column unless it is spread over those of `children`.
 struct FieldColumn {
   const FieldType* field = nullptr;

@@ -284,5 +284,7 @@ replay::Format replay::fm2Format() {
           .projectSuffix = ".fm3",
           .hasSignature = fm2::hasSignature,
           .read = readWith<fm2::MovieImporter>,
-          .write = writeWith<fm2::MovieExporter>};
+          .write = writeWith<fm2::MovieExporter>,
+          .models = {fm2::modelName},
+          .scrubber = fm2::createScrubber};
 }

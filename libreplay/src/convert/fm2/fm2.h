@@ -7,4 +7,9 @@ namespace replay {
 /// FCEUX movies.
 Format fm2Format();
 
+namespace fm2 {
+
+std::unique_ptr<Scrubber> createScrubber(AnonymizeReport& report);
+
+}  // namespace fm2
 }  // namespace replay

@@ -1,6 +1,7 @@
 #include "convert/jsonl/command_printer.h"
 
 #include "convert/jsonl/embedded_json.h"
+#include "core/four_letters.h"
 #include "core/value_json.h"
 
 namespace replay {
@@ -15,6 +16,13 @@ void CommandPrinter::print(JsonWriter& out, Tick tick, std::string_view source, 
     }
   } else {
     writeValue(out.key("command"), schema_, payload);
+  }
+  if (const TypeTable* types = TypeTable::of(schema_)) {
+    if (const auto ids = fourLetterIdsIn(*types, payload); !ids.empty()) {
+      out.key("ids").beginObject();
+      for (const auto& [field, letters] : ids) out.member(field, letters);
+      out.endObject();
+    }
   }
   if (rejection != nullptr) out.key("rejected").exactText(*rejection);
   out.endObject();

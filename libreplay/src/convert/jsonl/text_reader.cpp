@@ -163,7 +163,8 @@ class TextReader final : public Importer {
 
   void readRecord(const Json& line, TickBuffer& tick) {
     if (line.find("command") != nullptr || line.find("commandText") != nullptr) {
-      readCommand(line.expectKeys({"tick", "source", "command", "commandText", "rejected"}), tick);
+      readCommand(line.expectKeys({"tick", "source", "command", "commandText", "ids", "rejected"}),
+                  tick);
     } else if (line.find("hash") != nullptr) {
       readHash(line.expectKeys({"tick", "hash", "channel"}), tick);
     } else if (const Json* source = line.find("join")) {

@@ -50,4 +50,24 @@ Metadata describeFooter(Bytes footer) {
   return details;
 }
 
+Buffer footerOf(std::string_view port, std::string_view commandLine) {
+  constexpr std::size_t headerBytes = 12;
+  Buffer lumps;
+  Buffer directory;
+  for (const auto& [name, text] : {std::pair("PORTNAME", port), {"CMDLINE", commandLine}}) {
+    appendNumber(directory, headerBytes + lumps.size(), 4);
+    appendNumber(directory, text.size(), 4);
+    appendBytes(directory, asBytes(name));
+    directory.resize((directory.size() + 15) / 16 * 16);
+    appendBytes(lumps, asBytes(text));
+    lumps.push_back('\n');
+  }
+  Buffer footer = toBuffer(asBytes("PWAD"));
+  appendNumber(footer, 2, 4);
+  appendNumber(footer, headerBytes + lumps.size(), 4);
+  appendBytes(footer, lumps);
+  appendBytes(footer, directory);
+  return footer;
+}
+
 }  // namespace replay::lmp

@@ -220,5 +220,7 @@ replay::Format replay::lmpFormat() {
                                                    toLower(options.format));
       },
       .details = lmp::footerDetails,
+      .models = {"doom", "heretic"},
+      .scrubber = lmp::createScrubber,
   };
 }

@@ -247,5 +247,7 @@ replay::Format replay::w3gFormat() {
           .suffixes = {".w3g", ".nwg"},
           .hasSignature = w3g::hasSignature,
           .read = w3g::importGame,
-          .write = w3g::exportGame};
+          .write = w3g::exportGame,
+          .models = {w3g::modelName},
+          .scrubber = w3g::createScrubber};
 }

@@ -12,5 +12,7 @@ namespace replay::w3g {
 /// Returns the players' full account names by id. Malformed records are skipped; an export writes
 /// them back unchanged anyway.
 std::map<int, std::string> accountNamesIn(Bytes profiles);
+/// The same records with each account's name replaced by the alias of its id, and with no clans.
+Buffer withoutIdentities(Bytes profiles, const std::map<int, std::string>& aliases);
 
 }  // namespace replay::w3g

@@ -300,5 +300,7 @@ replay::Format replay::zeroAdFormat() {
           .suffixes = {".txt"},
           .hasSignature = zero_ad::hasSignature,
           .read = readWith<zero_ad::MatchImporter>,
-          .write = writeWith<zero_ad::MatchExporter>};
+          .write = writeWith<zero_ad::MatchExporter>,
+          .models = {zero_ad::modelName},
+          .scrubber = zero_ad::createScrubber};
 }

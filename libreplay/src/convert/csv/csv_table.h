@@ -1,0 +1,65 @@
+#pragma once
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "container/game_time.h"
+#include "container/tick_order.h"
+#include "core/json_writer.h"
+#include "core/kind_finder.h"
+#include "os/file.h"
+#include "replay/stream.h"
+
+namespace replay {
+
+/// Writes the commands of one replay or of many as CSV. It holds the rows in a scratch file until
+/// the end, because even the last command may add a column.
+class CsvTable {
+ public:
+  /// `namesFiles` gives the table a first column, `file`.
+  CsvTable(std::unique_ptr<Output> output, bool namesFiles);
+
+  /// The ticks that follow are of this replay.
+  void begin(const Header& header, const std::string& file = "");
+  void write(const TickRecord& record);
+  /// Leaves out all rows since begin().
+  void abandonReplay();
+  void finish();
+
+ private:
+  struct Replay {
+    Replay(const Header& header, const std::string& outputName);
+
+    Schema schema;
+    KindFinder kindOf;
+    std::vector<std::string> sources;
+    TickOrder order;
+    GameClock clock;
+    Tick clockTick;
+    std::string fileCell;
+    std::uint64_t firstRow = 0;
+    std::unordered_set<std::string> typedColumns;
+  };
+
+  void writeRow(const TickRecord& record, std::size_t position);
+  void fillCells(const Json& value, const std::string& name);
+  std::size_t columnOf(const std::string& field);
+  std::string textCell(std::string_view text);
+  void flushIfFull(Output& output);
+
+  std::unique_ptr<Output> output_;
+  bool namesFiles_;
+  os::ScratchFile spool_;
+  std::unique_ptr<Replay> replay_;
+  std::uint64_t rows_ = 0;
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> abandoned_;  // Ranges of rows, in order.
+  std::vector<std::string> names_;
+  std::unordered_map<std::string, std::size_t> positions_;
+  std::vector<std::string> cells_;
+  JsonWriter json_;
+  JsonDocument document_;
+  std::string pending_;
+  bool isAscii_ = true;
+};
+
+}  // namespace replay

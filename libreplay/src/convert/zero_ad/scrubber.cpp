@@ -1,0 +1,67 @@
+#include "convert/anonymize/scrubber.h"
+
+#include "convert/zero_ad/turn.h"
+#include "convert/zero_ad/zero_ad.h"
+
+namespace replay::zero_ad {
+namespace {
+
+class MatchScrubber final : public Scrubber {
+ public:
+  using Scrubber::Scrubber;
+
+  void scrubHeader(Header& header) override {
+    const std::string config = asWellFormed(header.config);
+    JsonDocument document;
+    const Json* settings = document.parse(config).find("settings");
+    const Json* players = settings != nullptr ? settings->find("PlayerData") : nullptr;
+    std::vector<std::string> aliasesInOrder;
+    for (const Json& player : players != nullptr ? *players : document.parse("[]")) {
+      if (!player.is(Json::Type::Object)) continue;
+      const Json* found = player.find("Name");
+      const std::string name(found != nullptr && found->is(Json::Type::String) ? found->asString()
+                                                                               : "");
+      const std::size_t index = aliasesInOrder.size();
+      aliasesInOrder.push_back(name.empty() ? "" : aliases.numbered(static_cast<int>(index) + 1));
+      if (name.empty()) continue;
+      // The source of the second of two players of one name has a number after it.
+      if (index < header.sources.size()) aliases.add(header.sources[index], aliasesInOrder.back());
+      aliases.add(name, aliasesInOrder.back());
+      // The lobby puts a rating after a name.
+      aliases.add(name.substr(0, name.find(" (")), aliasesInOrder.back());
+    }
+    std::erase(aliasesInOrder, "");
+    std::size_t next = 0;
+    const auto change = [&](std::string_view key, const std::string& text) -> std::string {
+      if (key == "Name" && aliases.of(text) != text && next < aliasesInOrder.size())
+        return aliasesInOrder[next++];
+      if (key == "matchID") return std::string(text.size(), '0');
+      return key == "hostJID" || key == "serverName" ? "" : aliases.of(text);
+    };
+    header.config = withStringsChanged(config, change).value_or(config);
+    for (auto& [key, value] : header.metadata) value = "0";
+    noteRemoved("the match's id and time");
+  }
+
+  [[nodiscard]] bool isChat(std::string_view kind) const override { return kind.ends_with("chat"); }
+
+  std::optional<Buffer> scrubCommand(std::string_view kind, Bytes payload) override {
+    // The game's commands name players by number, so this can only be a mod's, or chance.
+    if (aliases.occursIn(asText(payload))) noteDoubt("a command \"" + std::string(kind) + "\"");
+    return std::nullopt;
+  }
+
+  /// The others are lines of the original, which may hold chat.
+  bool scrubAttachment(Attachment& attachment) override {
+    return (attachment.name.starts_with("0ad/start") || !attachment.name.starts_with("0ad/")) &&
+           Scrubber::scrubAttachment(attachment);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Scrubber> createScrubber(AnonymizeReport& report) {
+  return std::make_unique<MatchScrubber>(report);
+}
+
+}  // namespace replay::zero_ad

@@ -1,0 +1,55 @@
+#include "edit/append.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "edit/tick_edits.h"
+#include "replay/error.h"
+#include "sim/model_fit.h"
+
+namespace replay {
+
+Appended::Appended(RecordReader& first, RecordReader& second)
+    : FilterReader(first), second_(second), next_(header_.firstTick), sources_(header_.sources) {
+  const ModelInfo& theirs = second.header().model;
+  const auto misfit =
+      theirs.name != header_.model.name
+          ? fmt::format("it is of the model \"{}\", not \"{}\"", theirs.name, header_.model.name)
+          : schemaMisfit(theirs.commandSchema, header_.model.commandSchema);
+  if (!misfit) return;
+  throw Error(
+      ErrorCode::Incompatible,
+      fmt::format("{}: it cannot follow {}: {}; append a replay of the same game and schema",
+                  second.name(), first.name(), *misfit));
+}
+
+const TickRecord* Appended::next() {
+  if (const TickRecord* record = isInSecond_ ? nullptr : original_.next()) {
+    for (const std::string& name : record->joined) sources_.add(name);
+    next_ = record->tick + 1;
+    return record;
+  }
+  isInSecond_ = true;
+  const TickRecord* record = second_.next();
+  if (record == nullptr) {
+    ending_ = original_.ending();
+    ending_.complete = ending_.complete && second_.ending().complete;
+    return nullptr;
+  }
+  assignWithoutCommands(tick_, *record);
+  tick_.tick = std::exchange(next_, next_ + 1);
+  tick_.joined.clear();
+  for (const std::string& name : second_.sources().subspan(idsOfSecond_.size())) {
+    const std::optional<SourceId> known = sources_.find(name);
+    if (!known) tick_.joined.push_back(name);
+    idsOfSecond_.push_back(known ? *known : sources_.add(name));
+  }
+  for (std::size_t position = 0; position < record->commands.size(); ++position) {
+    const Command& command = record->commands[position];
+    addInPlaceOf(tick_, {idsOfSecond_[command.source], command.payload}, *record, position);
+  }
+  return &tick_.record();
+}
+
+}  // namespace replay

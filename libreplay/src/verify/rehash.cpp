@@ -1,0 +1,24 @@
+#include <fmt/format.h>
+
+#include "replay/edit.h"
+#include "verify/rerun.h"
+
+namespace replay {
+
+std::unique_ptr<RecordReader> rehash(RecordReader& reader, Model& model,
+                                     const RehashOptions& options) {
+  // The last tick gets a keyframe, so it has to be known beforehand.
+  const std::unique_ptr<RecordReader> commands = scratchCopyOf(reader);
+  const Tick last = commands->header().firstTick + (commands->tickCount().value_or(0) - 1);
+  Rerun rerun(*commands, model,
+              {options.playback, RerunOptions::Hashes::AsNewRecording, last, options.history});
+  std::unique_ptr<RecordReader> result = scratchCopyOf(rerun);
+  const CheckResult& failure = rerun.crash.isOk() ? rerun.brokenInvariant : rerun.crash;
+  if (failure.isOk()) return result;
+  throw Error(failure.verdict == Verdict::Failed ? ErrorCode::Diverged : ErrorCode::Crashed,
+              fmt::format("{}: with these commands the game {}; to keep such a replay, edit its "
+                          "text form",
+                          reader.name(), headlineOf(failure)));
+}
+
+}  // namespace replay

@@ -1,0 +1,141 @@
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "support/shell.h"
+
+namespace replay::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+class Edit : public testing::Test {
+ protected:
+  Edit() { run("replay record -o game.rply --seed 7 --ticks 700 --ai 2"); }
+
+  std::string run(const std::string& command) const { return mustRun(folder, command); }
+  /// All that it prints.
+  std::string exits(int status, const std::string& command) const {
+    const Ran ran = shell(folder, command);
+    EXPECT_EQ(ran.status, status) << command << "\n" << ran.out << ran.err;
+    return ran.out + ran.err;
+  }
+  [[nodiscard]] std::string commandsOf(const std::string& file,
+                                       const std::string& filter = ".") const {
+    return run(fmt::format("replay inspect {} --commands --json | jq -c 'del(.rejected) | {}'",
+                           file, filter));
+  }
+
+  TempFolder folder;
+};
+
+TEST_F(Edit, DropsAndShiftsAndTheResultVerifies) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"--drop-source ai2", R"(select(.source != "ai2"))"},
+      {"--drop-kind haul --drop-where 'move.x > 30'",
+       "select(.command.haul == null and (.command.move.x > 30 | not))"},
+      {"--shift 7", ".tick += 7"},
+      {"--shift -1", ".tick -= 1"},
+      {"--shift 40 --from 0:10", "if .tick >= 200 then .tick += 40 else . end"}};
+  for (const auto& [options, filter] : cases) {
+    run("replay edit game.rply -o out.rply --force " + options);
+    EXPECT_EQ(commandsOf("out.rply"), commandsOf("game.rply", filter)) << options;
+    EXPECT_THAT(run("replay verify out.rply"), Not(HasSubstr("none after")));
+  }
+}
+
+TEST_F(Edit, AppendsAfterTheEndAndJoinsSourcesByName) {
+  run("replay record -o more.rply --ticks 100 --ai 3 --history");
+  run("replay edit more.rply -o out.jsonl --append game.rply; replay verify out.jsonl");
+  EXPECT_EQ(commandsOf("out.jsonl"),
+            commandsOf("more.rply") + commandsOf("game.rply", ".tick += 100"));
+  EXPECT_EQ(jsonAt(run("replay inspect out.jsonl --json"), "historyTicks"), "800");
+  run("replay edit game.rply -o out.rply --append more.rply --drop-source ai3");
+  folder.write("other.jsonl", R"({"replay":{"model":"other","commandSchema":"json"}})");
+  EXPECT_THAT(exits(2, "replay edit game.rply -o no.rply --append other.jsonl"),
+              HasSubstr("cannot follow"));
+}
+
+TEST_F(Edit, WithNoModelDropsOnlyWhatIsStale) {
+  run(R"(replay convert game.rply -o - --format jsonl | sed '1s/"colony"/"theirs"/' > theirs.jsonl)");
+  EXPECT_THAT(exits(0, "replay edit theirs.jsonl -o out.rply --shift 5 --from 400"),
+              HasSubstr("dropped 300 hashes and 2 keyframes, which are stale from tick 400 on"));
+  EXPECT_THAT(run("replay verify out.rply --model colony --force-model"),
+              HasSubstr("400 hashes checked, but none after tick 399"));
+}
+
+TEST_F(Edit, RefusesWhatWouldLoseOrMissAndWritesNothing) {
+  for (const auto& [options, message] : std::vector<std::pair<std::string, std::string>>{
+           {"", "nothing to do"},
+           {"--shift -300", "has commands, and the shift would take it out"},
+           {"--shift 3 --from 5000", "ends before the shift begins"},
+           {"--drop-source ai9", "no source \"ai9\""},
+           {"--drop-kind hual", "did you mean \"haul\"?"},
+           {"--drop-where 'move.z > 1'", "character 6"}}) {
+    EXPECT_THAT(exits(2, "replay edit game.rply -o out.rply " + options), HasSubstr(message));
+  }
+  exits(2, "replay edit game.rply -o game.rply --force --shift 1");
+  EXPECT_THAT(folder.files(), Not(testing::Contains("out.rply")));
+}
+
+TEST_F(Edit, DiffReportsAShiftOnce) {
+  run("replay edit game.rply -o late.rply --shift 5 --from 300; replay convert late.rply -o "
+      "late.jsonl");
+  for (const std::string file : {"late.rply", "late.jsonl"}) {
+    const std::string json = exits(1, "replay diff --json game.rply 2>/dev/null " + file);
+    EXPECT_EQ(jsonAt(json, "commandDifferences"), "1");
+    EXPECT_EQ(jsonAt(json, "commands/0/shift/ticks"), "5");
+  }
+  EXPECT_THAT(exits(1, "replay diff late.rply game.rply"), HasSubstr("come 5 ticks earlier"));
+}
+
+class Anonymize : public Edit {
+ protected:
+  Anonymize() {
+    folder.write(
+        "own.jsonl",
+        R"({"replay":{"model":"own","commandSchema":"json","stateSchema":"json","config":{"host":"Zoë"},"metadata":{"mail":"zoe@example.invalid"},"sources":["Zoë","p2"]}}
+{"tick":1,"source":"Zoë","command":{"type":"give","to":"alice7","note":"for Alice7"},"rejected":"alice7 is away"}
+{"tick":2,"source":"p2","command":{"type":"chat","text":"secret"}}
+{"tick":3,"join":"alice7"}
+{"tick":3,"source":"alice7","command":{"type":"wait"}}
+{"tick":3,"hash":"00112233"}
+{"tick":3,"marker":"Zoë wins"}
+{"tick":3,"attachment":"log","data":"YWxpY2U3IGxlZnQ="}
+)");
+  }
+};
+
+TEST_F(Anonymize, ReplacesEachNameAlikeEverywhere) {
+  EXPECT_THAT(
+      exits(0, "replay edit own.jsonl -o out.jsonl --anonymize"),
+      AllOf(HasSubstr("2 names replaced"), HasSubstr("\"mail\""), HasSubstr("dropped its hashes")));
+  EXPECT_THAT(
+      folder.read("out.jsonl"),
+      AllOf(HasSubstr(
+                R"("source":"AnonA","command":{"type":"give","to":"AnonB7","note":"for AnonB7"})"),
+            HasSubstr(R"("host":"AnonA")"), HasSubstr("AnonA wins"), HasSubstr("\"p2\""),
+            HasSubstr("QW5vbkI3IGxlZnQ="), Not(testing::ContainsRegex("Zo|zoe|lice|secret"))));
+}
+
+TEST_F(Anonymize, SaysWhereOpaqueBytesMayHoldAName) {
+  run(R"(echo '{"attachment":"picture","data":"AP8A"}' >> own.jsonl)");
+  EXPECT_THAT(exits(3, "replay edit own.jsonl -o out.rply --anonymize"),
+              HasSubstr("a name may still be in the attachment \"picture\""));
+}
+
+TEST_F(Anonymize, WithAModelPlaysTheSameGame) {
+  run(R"(replay inspect game.rply --commands --json | sed '/chat/d; s/"ai1"/"Ana1"/; s/"ai2"/"Bert2"/' > orders.jsonl
+    echo '{"tick":699,"source":"Bert2","command":{"chat":{"text":"bye Ana1"}}}' >> orders.jsonl
+    replay record -o people.rply --script orders.jsonl --seed 7 --ticks 700
+    replay edit people.rply -o out.rply --anonymize; replay verify out.rply)");
+  EXPECT_EQ(
+      jsonAt(exits(1, "replay diff people.rply out.rply --json 2>/dev/null"), "firstStateTick"),
+      "699");
+  EXPECT_THAT(run("replay convert out.rply -o - --format jsonl; replay state out.rply --at 699"),
+              Not(testing::ContainsRegex("Ana1|Bert2|bye")));
+}
+
+}  // namespace
+}  // namespace replay::test

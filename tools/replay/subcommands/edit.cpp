@@ -1,0 +1,189 @@
+#include "replay/edit.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "cli/options/input.h"
+#include "cli/options/model.h"
+#include "cli/options/moment.h"
+#include "cli/options/output.h"
+#include "cli/subcommand.h"
+#include "core/limits.h"
+#include "core/text.h"
+#include "edit/expression.h"
+#include "jobs/report.h"
+
+namespace replay::cli {
+namespace {
+
+/// Counts what is written.
+struct Totals {
+  std::int64_t ticks = 0;
+  std::int64_t commands = 0;
+  std::int64_t rejected = 0;
+};
+
+class Edit final : public Action {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.text("FILE", "FILE", path_, "A replay; - is standard input").required = true;
+    output_.declare(arguments);
+    arguments.list("--drop-source", "NAME", options_.dropSources,
+                   "Drop this source's commands; may be repeated");
+    arguments.list("--drop-kind", "NAME", options_.dropKinds,
+                   "Drop the commands of this kind; may be repeated");
+    arguments.add("--drop-where", "EXPR", "Drop the commands for which it holds",
+                  [this](const std::string& text) {
+                    options_.dropWhere = ParsedExpression::parse(text).text;
+                  });
+    arguments.add("--shift", "N", "Move the commands N ticks later, or with -N earlier",
+                  [this](const std::string& given) { parseShift(given); });
+    from_.declare(arguments, "--from", "Shift only the commands from this tick or game time on");
+    arguments.text("--append", "FILE", appendPath_, "Add this replay's commands after the end");
+    arguments.flag("--anonymize", anonymizes_,
+                   "Replace people's names, and drop chat and what else identifies them");
+    model_.declare(arguments);
+    input_.declare(arguments);
+  }
+
+  Exit run(Context& context) override {
+    if (!editsCommands() && !anonymizes_) {
+      throw Error(ErrorCode::BadInput,
+                  "there is nothing to do; give --drop-source, --drop-kind, --drop-where, --shift, "
+                  "--append or --anonymize");
+    }
+    if (from_.isGiven() && !hasShift_) {
+      throw Error(ErrorCode::BadInput,
+                  "--from says where a --shift begins; to cut a replay, use `replay truncate`");
+    }
+    if (path_ == "-" && appendPath_ == "-") {
+      throw Error(ErrorCode::BadInput,
+                  "standard input holds one replay; name a file for the other");
+    }
+    return context.onInput(path_, [&] { return editOne(context); });
+  }
+
+ private:
+  void parseShift(const std::string& given) {
+    const bool hasSign = given.starts_with('-') || given.starts_with('+');
+    const auto ticks = parseNumber(given.substr(hasSign ? 1 : 0), 0, limits::ticks);
+    options_.shift = static_cast<std::int64_t>(ticks) * (given.starts_with('-') ? -1 : 1);
+    hasShift_ = true;
+  }
+
+  [[nodiscard]] bool editsCommands() const {
+    return !options_.dropSources.empty() || !options_.dropKinds.empty() ||
+           !options_.dropWhere.empty() || hasShift_ || !appendPath_.empty();
+  }
+
+  Exit editOne(Context& context) {
+    output_.prepare(context);
+    const auto original =
+        from_.isTime() ? input_.openSeekable(context, path_) : input_.open(context, path_);
+    const auto appended = appendPath_.empty() ? nullptr : input_.open(context, appendPath_);
+    options_.shiftFrom = from_.tickIn(*original);
+    options_.append = appended.get();
+    const auto factory = original->header().startUnknown
+                             ? std::nullopt
+                             : model_.finder(context).find(original->header());
+
+    const auto edited = replay::edit(*original, options_, edits_);
+    const auto anonymous = anonymizes_ ? anonymize(*edited, anonymity_) : nullptr;
+    RecordReader* result = anonymous ? anonymous.get() : edited.get();
+    std::unique_ptr<RecordReader> rehashed;
+    if (factory) {
+      // Whether the replay had history is known only once it has been read.
+      const auto commands = scratchCopyOf(*result);
+      rehashed = rehash(*commands, *factory->create(), {model_.playback, edits_.hadHistory});
+      result = rehashed.get();
+    }
+    const Totals totals = write(context, *result);
+    print(context, totals, rehashed != nullptr);
+    explain(context.console, totals, rehashed != nullptr);
+    const Exit status = context.noteLosses(original->name(), result->ending());
+    return anonymity_.doubts.empty() ? status : Exit::Lossy;
+  }
+
+  Totals write(Context& context, RecordReader& result) const {
+    Totals totals;
+    const auto writer = output_.create(result.header(), result.tickCount(), &context.console);
+    while (const TickRecord* record = result.next()) {
+      ++totals.ticks;
+      totals.commands += std::ssize(record->commands);
+      totals.rejected += std::ssize(record->rejections);
+      writer->write(*record);
+    }
+    writer->finish(result.ending());
+    return totals;
+  }
+
+  void print(Context& context, const Totals& totals, bool isRehashed) const {
+    const std::int64_t dropped = edits_.droppedCommands + anonymity_.droppedChat;
+    if (!context.json) {
+      context.console.line(fmt::format(
+          "{}: {}, {}; {} dropped{}{}", output_.path, counted(totals.ticks, "tick"),
+          counted(totals.commands, "command"), dropped,
+          anonymizes_ ? fmt::format("; {} replaced", counted(anonymity_.people, "name")) : "",
+          isRehashed ? "; new hashes" : ""));
+      return;
+    }
+    JsonWriter out;
+    out.beginObject().member("file", path_).member("output", output_.path);
+    out.member("ticks", totals.ticks).member("commands", totals.commands);
+    out.member("droppedCommands", dropped).member("firstChangedTick", edits_.firstChangedTick);
+    out.member("rehashed", isRehashed);
+    if (anonymizes_) out.member("namesReplaced", anonymity_.people);
+    writeTexts(out, "removed", anonymity_.removed);
+    writeTexts(out, "mayHoldNames", anonymity_.doubts);
+    context.console.json(out.endObject());
+  }
+
+  void explain(Console& console, const Totals& totals, bool isRehashed) const {
+    const auto note = [&](const std::string& text) { console.note(output_.path + ": " + text); };
+    if (editsCommands() && !edits_.firstChangedTick) note("no command was dropped or moved");
+    if (isRehashed && totals.rejected > edits_.rejectedCommands) {
+      note(fmt::format("the game now rejects {} of its commands, where it rejected {}",
+                       totals.rejected, edits_.rejectedCommands));
+    }
+    if (!isRehashed && anonymity_.droppedOutcomes) {
+      note(
+          "dropped its hashes and keyframes, which may be stale or hold names; with --model it "
+          "gets new ones");
+    } else if (!isRehashed && edits_.staleHashes + edits_.staleKeyframes > 0) {
+      note(fmt::format(
+          "dropped {} and {}, which are stale from tick {} on; with a --model that "
+          "plays it, it gets new ones",
+          counted(edits_.staleHashes, "hash"), counted(edits_.staleKeyframes, "keyframe"),
+          edits_.firstChangedTick.value_or(Tick()).value));
+    }
+    if (!anonymity_.removed.empty())
+      note(fmt::format("removed {}", fmt::join(anonymity_.removed, "; ")));
+    for (const std::string& doubt : anonymity_.doubts) note("a name may still be in " + doubt);
+  }
+
+  std::string path_;
+  std::string appendPath_;
+  EditOptions options_;
+  bool hasShift_ = false;
+  Moment from_;
+  bool anonymizes_ = false;
+  OutputOptions output_;
+  ModelOptions model_;
+  InputOptions input_;
+
+  EditReport edits_;
+  AnonymizeReport anonymity_;
+};
+
+}  // namespace
+
+Subcommand editCommand() {
+  return {.name = "edit",
+          .summary = "Write a changed copy: drop, shift or append commands, or remove names",
+          .examples = {"edit game.rply -o quiet.rply --drop-source ai2 --drop-kind chat",
+                       "edit game.rply -o late.rply --shift 5 --from 1:30",
+                       "edit match.w3g -o public.w3g --anonymize"},
+          .create = createAction<Edit>};
+}
+
+}  // namespace replay::cli
