@@ -224,6 +224,7 @@ const std::vector<FieldValue>& Condition::valuesOf(std::size_t operand) {
   if (slot.fact != Fact::None) slot.values.front() = valueOf(slot.fact);
   if (!slot.field) return slot.values;
   slot.values.clear();
+  if (isJson_ && slot.field->isAbsentFrom(asText(value_))) return slot.values;
   isJson_ ? slot.field->read(json(), slot.values) : slot.field->read(value_, slot.values);
   if (expression_.operands[operand].kind == Operand::Kind::Count) {
     std::erase_if(slot.values, [](const FieldValue& value) { return value.type < Type::List; });

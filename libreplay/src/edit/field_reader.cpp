@@ -62,6 +62,8 @@ FieldReader::FieldReader(const ParsedExpression& expression, std::span<const Pat
   for (std::size_t step = 0; step < path.size(); ++step) {
     if (path[step].kind == Step::Id) bound_[step].id = parseExactNumber(path[step].name);
   }
+  if (!path.empty() && path[0].kind == Step::Member && path[0].name != "value")
+    endOfKey_ = path[0].name + '"';
   if (types_ != nullptr) bindTyped();
   if (schema_.encoding() == Schema::Encoding::Raw) bindRaw();
 }
@@ -226,6 +228,13 @@ FieldValue FieldReader::scalarOf(std::uint64_t bits, ValueType type) const {
   if (type.kind == TypeKind::Enum && bits < types_->enums()[type.index].names.size())
     return {Type::Text, {}, types_->enums()[type.index].names[bits]};
   return numberOf(bits);
+}
+
+bool FieldReader::isAbsentFrom(std::string_view json) const {
+  // Until the field has been seen, the names in its place are wanted for a message. An escape could
+  // spell the name in another way.
+  return wasFound_ && !endOfKey_.empty() && json.find(endOfKey_) == std::string_view::npos &&
+         json.find('\\') == std::string_view::npos;
 }
 
 void FieldReader::read(const Json& json, std::vector<FieldValue>& into) {

@@ -22,6 +22,10 @@ class FieldReader {
   void read(Bytes typedOrRaw, std::vector<FieldValue>& into);
   void read(const Json& json, std::vector<FieldValue>& into);
 
+  /// Whether a look at the text of some JSON shows that it lacks the field, so it need not be
+  /// parsed.
+  [[nodiscard]] bool isAbsentFrom(std::string_view json) const;
+
   /// Nothing for JSON.
   [[nodiscard]] std::optional<FieldValue::Type> type() const;
   [[nodiscard]] bool isFourLetterId() const;
@@ -59,6 +63,7 @@ class FieldReader {
   ValueType type_;
   std::vector<FieldValue>* values_ = nullptr;
 
+  std::string endOfKey_;  // The first name on the path, with its closing quote.
   bool wasFound_ = false;
   std::optional<std::size_t> missingStep_;  // The furthest at which a JSON member was missing.
   std::set<std::string, std::less<>> namesThere_;

@@ -150,11 +150,11 @@ class Edit final : public Action {
           "dropped its hashes and keyframes, which may be stale or hold names; with --model it "
           "gets new ones");
     } else if (!isRehashed && edits_.staleHashes + edits_.staleKeyframes > 0) {
-      note(fmt::format(
-          "dropped {} and {}, which are stale from tick {} on; with a --model that "
-          "plays it, it gets new ones",
-          counted(edits_.staleHashes, "hash"), counted(edits_.staleKeyframes, "keyframe"),
-          edits_.firstChangedTick.value_or(Tick()).value));
+      std::vector<std::string> stale;
+      if (edits_.staleHashes > 0) stale.push_back(counted(edits_.staleHashes, "hash"));
+      if (edits_.staleKeyframes > 0) stale.push_back(counted(edits_.staleKeyframes, "keyframe"));
+      note(fmt::format("dropped {}, stale from tick {} on; only the game's --model makes new ones",
+                       fmt::join(stale, " and "), edits_.firstChangedTick.value_or(Tick()).value));
     }
     if (!anonymity_.removed.empty())
       note(fmt::format("removed {}", fmt::join(anonymity_.removed, "; ")));
