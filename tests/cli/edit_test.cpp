@@ -65,6 +65,37 @@ TEST_F(Edit, WithNoModelDropsOnlyWhatIsStale) {
               HasSubstr("400 hashes checked, but none after tick 399"));
 }
 
+class EditOfTimedTicks : public Edit {
+ protected:
+  EditOfTimedTicks() {
+    std::string text = R"({"replay":{"model":"any","content":"one","commandSchema":"json"}})";
+    for (int tick = 0; tick < 40; ++tick) {
+      text += fmt::format(R"(
+{{"tick":{0},"microseconds":{1}}}
+{{"tick":{0},"source":"p1","command":{0}{2}}})",
+                          tick, tick % 2 * (1000 + tick), tick == 30 ? R"(,"rejected":"no")" : "");
+    }
+    folder.write("timed.jsonl", text + "\n");
+  }
+};
+
+TEST_F(EditOfTimedTicks, AShiftTakesTimeAndIsOneDifference) {
+  EXPECT_THAT(exits(0, "replay edit timed.jsonl -o late.jsonl --shift 3 --from 10"),
+              HasSubstr("dropped 1 rejection, stale from tick 10 on"));
+  EXPECT_THAT(folder.read("late.jsonl"), HasSubstr(R"({"tick":12,"microseconds":1009})"));
+  EXPECT_THAT(exits(1, "replay diff timed.jsonl late.jsonl"),
+              AllOf(HasSubstr("come 3 ticks later"), HasSubstr("ticks[10].microseconds"),
+                    Not(HasSubstr("ticks[11]")), Not(HasSubstr(" more"))));
+}
+
+TEST_F(EditOfTimedTicks, AppendingRefusesOtherContentAndNamesACutFile) {
+  run("sed '1s/one/two/' timed.jsonl > other.jsonl; head -c 3000 game.rply > cut.rply");
+  EXPECT_THAT(exits(2, "replay edit timed.jsonl -o no.rply --append other.jsonl"),
+              HasSubstr(R"(content is "two", not "one")"));
+  EXPECT_THAT(exits(3, "replay edit game.rply -o out.rply --append cut.rply"),
+              AllOf(HasSubstr("cut.rply: it is incomplete"), Not(HasSubstr("game.rply: it is"))));
+}
+
 TEST_F(Edit, RefusesWhatWouldLoseOrMissAndWritesNothing) {
   for (const auto& [options, message] : std::vector<std::pair<std::string, std::string>>{
            {"", "nothing to do"},
@@ -123,6 +154,34 @@ TEST_F(Anonymize, SaysWhereOpaqueBytesMayHoldAName) {
   run(R"(echo '{"attachment":"picture","data":"AP8A"}' >> own.jsonl)");
   EXPECT_THAT(exits(3, "replay edit own.jsonl -o out.rply --anonymize"),
               HasSubstr("a name may still be in the attachment \"picture\""));
+}
+
+TEST_F(Anonymize, FindsANameHoweverItIsSpelt) {
+  // The attachment is {"w":"Zo\u00eb"}.
+  folder.write(
+      "spelt.jsonl",
+      R"({"replay":{"model":"own","commandSchema":"json","sources":["Carol#12","Zoë","Иван","Łucja"]}}
+{"tick":0,"source":"Zoë","command":["ZOË","Carol","иван","łUCJA"]}
+{"tick":1,"attachment":"log.json","data":"eyJ3IjoiWm9cdTAwZWIifQ=="}
+)");
+  EXPECT_THAT(exits(0, "replay edit spelt.jsonl -o out.jsonl --anonymize"),
+              AllOf(HasSubstr("4 names replaced"), Not(HasSubstr("hashes"))));
+  EXPECT_THAT(folder.read("out.jsonl"), AllOf(HasSubstr(R"(["AnonB","AnonA12","AnonD","AnonC"])"),
+                                              HasSubstr("eyJ3IjoiQW5vbkIifQ==")));
+  run(R"(sed -i '1s/"own"/"own","content":"Carol mod"/' spelt.jsonl)");
+  EXPECT_THAT(exits(3, "replay edit spelt.jsonl -o out.rply --anonymize"), HasSubstr("content"));
+}
+
+TEST_F(Anonymize, DropsOrReportsChatInsideACommand) {
+  folder.write(
+      "orders.jsonl",
+      R"({"tick":3,"source":"p1","command":{"batch":{"commands":[{"chat":{"text":"secret"}},{"undo":null}]}}})");
+  run("replay record -o batch.rply --script orders.jsonl --ticks 10");
+  run("replay edit batch.rply -o out.rply --anonymize");
+  EXPECT_EQ(commandsOf("out.rply", ".command.batch.commands"), "[{\"undo\":null}]\n");
+  run(R"(echo '{"tick":4,"source":"p2","command":{"type":"later","do":{"type":"say"}}}' >> own.jsonl)");
+  EXPECT_THAT(exits(3, "replay edit own.jsonl -o out.jsonl --anonymize"),
+              HasSubstr("chat inside a command \"later\""));
 }
 
 TEST_F(Anonymize, WithAModelPlaysTheSameGame) {

@@ -5,6 +5,7 @@ Usage: real_games_test.py PROGRAM CORPUS NODE_MODULES
 
 import json
 import os
+import re
 import struct
 import subprocess
 import sys
@@ -111,6 +112,21 @@ class RealGames(unittest.TestCase):
             self.assertEqual((theirs["duration"], theirs["chat"]), (original["duration"], 0))
             self.assertEqual([each[:1] + each[2:] for each in theirs["players"]],
                              [each[:1] + each[2:] for each in original["players"]])
+
+    def test_each_of_several_authors_and_a_birthday_are_removed(self):
+        with tempfile.TemporaryDirectory() as folder:
+            movie, out = Path(folder) / "two.bk2", Path(folder) / "out.bk2"
+            with zipfile.ZipFile(CORPUS / "bk2/nds_empty_group.bk2") as old, \
+                    zipfile.ZipFile(movie, "w") as new:
+                for name in old.namelist():
+                    new.writestr(name, re.sub(rb"(?m)^Author [^\r\n]*", b"Author Gandalf & Frodo",
+                                              old.read(name)))
+                new.writestr("Notes.txt", "by Frodo, with Gandalf")
+            replay("edit", movie, "-o", out, "--anonymize")
+            with zipfile.ZipFile(out) as result:
+                self.assertEqual(result.read("Notes.txt"), b"by Anon2, with Anon1")
+                self.assertEqual(re.findall(rb'Birthday\w+":(\d+)', result.read("SyncSettings.json")),
+                                 [b"1", b"1"])
 
     def test_a_doom_port_plays_an_anonymous_demo(self):
         with tempfile.TemporaryDirectory() as folder:

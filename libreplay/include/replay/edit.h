@@ -46,7 +46,7 @@ Clip truncate(RecordReader& reader, const TruncateOptions& options);
 
 /// The edits apply in the order of these members.
 struct EditOptions {
-  /// Its ticks are added after the end. May be null. It has to be of the same model.
+  /// Its ticks are added after the end. May be null. It has to be of the same model and content.
   RecordReader* append = nullptr;
   /// A command is dropped if any of these three selects it.
   std::vector<std::string> dropSources;
@@ -66,6 +66,7 @@ struct EditReport {
   std::int64_t staleKeyframes = 0;
   std::int64_t rejectedCommands = 0;  ///< How many of those that are kept had been rejected.
   bool hadHistory = false;
+  std::int64_t staleRejections = 0;
 };
 
 /// Edits a replay as the result is read, in bounded memory. The result borrows the readers, and

@@ -9,14 +9,23 @@
 #include "sim/model_fit.h"
 
 namespace replay {
+namespace {
+
+std::optional<std::string> misfitOf(const ModelInfo& second, const ModelInfo& first) {
+  if (second.name != first.name)
+    return fmt::format("it is of the model \"{}\", not \"{}\"", second.name, first.name);
+  if (!second.content.empty() && !first.content.empty() && second.content != first.content) {
+    return fmt::format("its ROM, map or other content is \"{}\", not \"{}\"", second.content,
+                       first.content);
+  }
+  return schemaMisfit(second.commandSchema, first.commandSchema);
+}
+
+}  // namespace
 
 Appended::Appended(RecordReader& first, RecordReader& second)
     : FilterReader(first), second_(second), next_(header_.firstTick), sources_(header_.sources) {
-  const ModelInfo& theirs = second.header().model;
-  const auto misfit =
-      theirs.name != header_.model.name
-          ? fmt::format("it is of the model \"{}\", not \"{}\"", theirs.name, header_.model.name)
-          : schemaMisfit(theirs.commandSchema, header_.model.commandSchema);
+  const auto misfit = misfitOf(second.header().model, header_.model);
   if (!misfit) return;
   throw Error(
       ErrorCode::Incompatible,

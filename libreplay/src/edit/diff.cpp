@@ -44,6 +44,7 @@ class Differ {
       if (takeB) b = b_.next();
     }
     shifts_.finish();
+    mergeShiftedLengths();
     if (ticksA != ticksB) diff_.header.add("ticks", std::to_string(ticksA), std::to_string(ticksB));
     compareEndings(a_, b_, diff_.header);
     for (const auto& [channel, sides] : channels_) {
@@ -62,6 +63,7 @@ class Differ {
     if ((otherCommands || a.microseconds != b.microseconds) && !firstInputTick_) {
       firstInputTick_ = a.tick;
     }
+    if (a.microseconds != b.microseconds && otherLengths_++ == 0) firstOtherLength_ = a.tick;
     compareNotes(a, b, !otherCommands, diff_.notes);
     noteChannels(a, 1);
     noteChannels(b, 2);
@@ -75,6 +77,18 @@ class Differ {
     if (a.keyframe != nullptr && b.keyframe != nullptr && !diff_.fieldsTick) compareKeyframes(a, b);
   } catch (const Error& error) {
     throw error.at(fmt::format("{} or {}: tick {}", a_.name(), b_.name(), a.tick.value));
+  }
+
+  /// Ticks that are put in move the lengths of all later ones too, so the first stands for them
+  /// all.
+  void mergeShiftedLengths() {
+    const auto isShift = [](const CommandDifference& each) { return each.shift != 0; };
+    if (otherLengths_ < 2 || std::ranges::none_of(diff_.commands.listed, isShift)) return;
+    const std::string first = fmt::format("ticks[{}].microseconds", firstOtherLength_.value);
+    std::erase_if(diff_.notes.listed, [&](const FieldDifference& note) {
+      return note.path.ends_with("].microseconds") && note.path != first;
+    });
+    diff_.notes.total -= otherLengths_ - 1;
   }
 
   void noteChannels(const TickRecord& record, unsigned side) {
@@ -144,6 +158,8 @@ class Differ {
   ReplayDiff diff_;
   ShiftFinder shifts_;
   std::optional<Tick> firstInputTick_;
+  std::size_t otherLengths_ = 0;  // How many ticks differ in their length.
+  Tick firstOtherLength_;
   std::map<std::string, unsigned> channels_;  // Bit 0 is set if `a` has it, and bit 1 if `b` does.
   std::optional<Tick> lastHistoryTick_;
   bool differsDespiteHash_ = false;

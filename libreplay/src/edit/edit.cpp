@@ -53,7 +53,7 @@ class EditedReplay final : public FilterReader {
     isHeld_ = isInGap;
     if (isInGap) {
       empty_.reset(gap_.start + ticksPutIn_++);
-      empty_.microseconds = held_.microseconds;
+      if (held_.microseconds) empty_.microseconds = lastLength_;
       noteChange(empty_.tick);
       return &empty_.record();
     }
@@ -88,6 +88,7 @@ class EditedReplay final : public FilterReader {
       return false;
     }
     assignWithoutCommands(held_, *record);
+    if (record->microseconds.value_or(0) > 0) lastLength_ = *record->microseconds;
     if (appended_ && appended_->isInSecond()) {
       dropBookkeeping(held_.attachments);
       noteChange(record->tick);
@@ -134,6 +135,7 @@ class EditedReplay final : public FilterReader {
   void dropStaleOutcomes() {
     report_.staleHashes += std::ssize(held_.record().hashes);
     report_.staleKeyframes += held_.keyframe ? 1 : 0;
+    report_.staleRejections += std::ssize(held_.rejections);
     dropOutcomes(held_);
   }
 
@@ -161,6 +163,8 @@ class EditedReplay final : public FilterReader {
   TickBuffer held_;  // The tick that was read last. It waits while a gap is put in before it.
   bool isHeld_ = false;
   TickBuffer empty_;
+  // In microseconds. A Warcraft III match has ticks of no length, whose copies would delay nothing.
+  std::uint32_t lastLength_ = 100'000;
   std::int64_t ticksPutIn_ = 0;
   bool hasShifted_ = false;
   Ending ending_;

@@ -22,13 +22,16 @@ inline void addInPlaceOf(TickBuffer& tick, const Command& command, const TickRec
   tick.addCommand(command.source, command.payload);
 }
 
-/// Removes all that the game gave in this tick, which other commands would not have led to.
-inline void dropOutcomes(TickBuffer& tick) {
+/// Removes all that the game gave in this tick, which other commands would not have led to. Returns
+/// whether there was any.
+inline bool dropOutcomes(TickBuffer& tick) {
+  const bool hadAny =
+      !tick.record().hashes.empty() || !tick.rejections.empty() || tick.keyframe || tick.history;
   tick.clearHashes();
   tick.rejections.clear();
   tick.keyframe.reset();
   tick.history.reset();
-  std::erase_if(tick.markers, [](const Marker& marker) { return marker.byModel; });
+  return std::erase_if(tick.markers, [](const Marker& each) { return each.byModel; }) > 0 || hadAny;
 }
 
 }  // namespace replay

@@ -100,7 +100,8 @@ class Edit final : public Action {
     const Totals totals = write(context, *result);
     print(context, totals, rehashed != nullptr);
     explain(context.console, totals, rehashed != nullptr);
-    const Exit status = context.noteLosses(original->name(), result->ending());
+    Exit status = context.noteLosses(original->name(), original->ending());
+    if (appended) status = worse(status, context.noteLosses(appended->name(), appended->ending()));
     return anonymity_.doubts.empty() ? status : Exit::Lossy;
   }
 
@@ -145,14 +146,17 @@ class Edit final : public Action {
       note(fmt::format("the game now rejects {} of its commands, where it rejected {}",
                        totals.rejected, edits_.rejectedCommands));
     }
+    std::vector<std::string> stale;
+    for (const auto& [count, noun] : {std::pair(edits_.staleHashes, "hash"),
+                                      {edits_.staleKeyframes, "keyframe"},
+                                      {edits_.staleRejections, "rejection"}}) {
+      if (count > 0) stale.push_back(counted(count, noun));
+    }
     if (!isRehashed && anonymity_.droppedOutcomes) {
       note(
-          "dropped its hashes and keyframes, which may be stale or hold names; with --model it "
-          "gets new ones");
-    } else if (!isRehashed && edits_.staleHashes + edits_.staleKeyframes > 0) {
-      std::vector<std::string> stale;
-      if (edits_.staleHashes > 0) stale.push_back(counted(edits_.staleHashes, "hash"));
-      if (edits_.staleKeyframes > 0) stale.push_back(counted(edits_.staleKeyframes, "keyframe"));
+          "dropped its hashes, keyframes and rejections, which may be stale or hold names; only "
+          "the game's --model makes new ones");
+    } else if (!isRehashed && !stale.empty()) {
       note(fmt::format("dropped {}, stale from tick {} on; only the game's --model makes new ones",
                        fmt::join(stale, " and "), edits_.firstChangedTick.value_or(Tick()).value));
     }

@@ -66,8 +66,9 @@ def _column_from(column: Any) -> _Column:
         whole = string_at(column.text, ends[-1]) if ends else b""
         raw = [whole[start:end] for start, end in zip([0] + ends, ends)]
         codes = copied(column.values, column.count, "int64", "int32")
-        return _Column(name, rows, codes, None,
-                       raw if kind == "bytes" else [c.text_of(each) for each in raw])
+        if kind == "bytes":
+            return _Column(name, rows, codes, None, raw)
+        return _Column(name, rows, codes, None, [c.text_of(each) for each in raw])
     stored = "float64" if kind.startswith("float") else "uint64" if kind == "uint64" else "int64"
     if not column.is_list:
         return _Column(name, rows, copied(column.values, column.count, stored, kind), None, None)
@@ -139,7 +140,7 @@ class Commands:
     @property
     def kinds(self) -> list[str]:
         """Those that occur, in the order in which they first do."""
-        names = self._kind.texts or []
+        names: list[Any] = self._kind.texts or []
         return [str(names[code]) for code in _module("numpy").unique(self._kind.values)]
 
     def to_pandas(self, kind: str | None = None) -> Any:

@@ -1,8 +1,12 @@
 #include "convert/anonymize/aliases.h"
 
+#include <fmt/format.h>
+#include <kj/encoding.h>
+
 #include <algorithm>
 #include <set>
 
+#include "convert/text_lines.h"
 #include "core/text.h"
 
 namespace replay {
@@ -15,13 +19,66 @@ bool isWholeWord(std::string_view text, std::size_t start, std::size_t end) {
          (end == text.size() || !isWordByte(text[end]) || !isWordByte(text[end - 1]));
 }
 
+/// For the letters that take two bytes of UTF-8 in either case.
+unsigned lowerOf(unsigned letter) {
+  const auto isIn = [&](unsigned first, unsigned last) {
+    return letter >= first && letter <= last;
+  };
+  if ((isIn(U'À', U'Þ') && letter != U'×') || isIn(U'Α', U'Ϋ') || isIn(U'А', U'Я'))
+    return letter + 0x20;
+  if (isIn(U'Ѐ', U'Џ')) return letter + 0x50;
+  if (letter == U'ς') return U'σ';
+  if (isIn(U'Ā', U'į') || isIn(U'Ĳ', U'ķ') || isIn(U'Ŋ', U'ŷ')) return letter | 1U;
+  return isIn(U'Ĺ', U'ň') || isIn(U'Ź', U'ž') ? letter + letter % 2 : letter;
+}
+
+/// Every byte keeps its place, also in bytes that are no text.
+std::string folded(std::string_view text) {
+  std::string result = toLower(text);
+  for (std::size_t at = 0; at + 1 < result.size(); ++at) {
+    const auto lead = static_cast<unsigned char>(result[at]);
+    const auto trail = static_cast<unsigned char>(result[at + 1]);
+    if ((lead & 0xE0U) != 0xC0 || (trail & 0xC0U) != 0x80) continue;
+    const unsigned letter = lowerOf((lead & 0x1FU) << 6U | (trail & 0x3FU));
+    result[at] = static_cast<char>(0xC0U | letter >> 6U);
+    result[++at] = static_cast<char>(0x80U | (letter & 0x3FU));
+  }
+  return result;
+}
+
+/// As a JSON writer that keeps to ASCII spells it.
+std::string escaped(const std::string& name) {
+  std::string result;
+  for (const char16_t unit : kj::encodeUtf16(kj::arrayPtr(name.data(), name.size()))) {
+    if (unit == '"' || unit == '\\') result += '\\';
+    result += unit < 0x80 ? std::string(1, static_cast<char>(unit))
+                          : fmt::format("\\u{:04x}", unsigned{unit});
+  }
+  return result;
+}
+
 }  // namespace
 
 void Aliases::add(const std::string& name, const std::string& alias) {
   if (name.empty() || name == alias || !aliases_.emplace(name, alias).second) return;
-  const std::string lower = toLower(name);
+  addSpelling(name, alias);
+  if (const std::string json = escaped(name); json != name) addSpelling(json, alias);
+}
+
+void Aliases::addAuthors(std::string_view list) {
+  std::string rest(list);
+  for (std::size_t at = 0; (at = rest.find(" and ")) != std::string::npos;)
+    rest.replace(at, 5, ",");
+  for (std::size_t start = 0, end = 0; start < rest.size(); start = end + 1) {
+    end = std::min(rest.find_first_of(",;&/", start), rest.size());
+    add(std::string(trimmed(std::string_view(rest).substr(start, end - start))), numbered(1));
+  }
+}
+
+void Aliases::addSpelling(const std::string& spelling, const std::string& alias) {
+  const std::string lower = folded(spelling);
   auto& list = lowered_[lower.front()];
-  const auto isShorter = [&](const auto& entry) { return entry.first.size() < name.size(); };
+  const auto isShorter = [&](const auto& entry) { return entry.first.size() < lower.size(); };
   list.emplace(std::ranges::find_if(list, isShorter), lower, alias);
 }
 
@@ -42,7 +99,7 @@ const std::string& Aliases::of(const std::string& name) const {
 
 std::string Aliases::replacedIn(std::string_view text, Match match) const {
   constexpr std::size_t shortestInsideWord = 4;
-  const std::string lower = toLower(text);
+  const std::string lower = folded(text);
   std::string result;
   std::size_t copied = 0;
   for (std::size_t at = 0; at < text.size(); at = std::max(at + 1, copied)) {

@@ -6,7 +6,8 @@
 
 namespace replay {
 
-/// People's names, and what stands for each. In a text, the case of ASCII letters does not count.
+/// People's names, and what stands for each. In a text, a name is also found with JSON's
+/// escapes, and in either case of Latin, Greek and Cyrillic letters.
 class Aliases {
  public:
   /// A name of under four bytes is found only as a whole word in either case.
@@ -14,6 +15,8 @@ class Aliases {
 
   /// A name that has an alias keeps it.
   void add(const std::string& name, const std::string& alias);
+  /// Adds each name of a list such as "Ana, Bert & Cleo", with a numbered alias.
+  void addAuthors(std::string_view list);
   /// `Anon7`, or a higher number if a name or an alias is that already.
   [[nodiscard]] std::string numbered(int number) const;
 
@@ -29,6 +32,8 @@ class Aliases {
   [[nodiscard]] bool couldFitIn(std::size_t bytes) const;
 
  private:
+  void addSpelling(const std::string& spelling, const std::string& alias);
+
   std::map<std::string, std::string, std::less<>> aliases_;
   // By first byte, in lower case, and the longest first.
   std::map<char, std::vector<std::pair<std::string, std::string>>> lowered_;

@@ -22,6 +22,10 @@ class AnonymousReplay final : public FilterReader {
     rename(header_.sources);
     scrubAll(header_.attachments);
     if (aliases().occursIn(header_.config)) scrubber_->noteDoubt("the config");
+    // These have to stay, or the game would no longer know the replay for its own.
+    const ModelInfo& model = header_.model;
+    if (aliases().occursIn(model.version + '\n' + model.content))
+      scrubber_->noteDoubt("the model's version or content");
     for (const auto& [key, value] : header_.metadata) {
       if (aliases().occursIn(value)) scrubber_->noteDoubt("the metadata \"" + key + "\"");
     }
@@ -49,7 +53,7 @@ class AnonymousReplay final : public FilterReader {
         hasReadableState = true;
       }
     }
-    report_.droppedOutcomes = isAffected || (!aliases().empty() && !hasReadableState);
+    dropsOutcomes_ = isAffected || (!aliases().empty() && !hasReadableState);
     rewound(original_);
   }
 
@@ -68,7 +72,7 @@ class AnonymousReplay final : public FilterReader {
       addInPlaceOf(tick_, {command.source, changed ? *changed : command.payload}, *record,
                    position);
     }
-    if (report_.droppedOutcomes) dropOutcomes(tick_);
+    if (dropsOutcomes_ && dropOutcomes(tick_)) report_.droppedOutcomes = true;
     rename(tick_.joined);
     for (Rejection& each : tick_.rejections) each.reason = scrubbed(each.reason);
     for (Marker& each : tick_.markers) each.name = scrubbed(each.name);
@@ -106,6 +110,7 @@ class AnonymousReplay final : public FilterReader {
   std::unique_ptr<Scrubber> scrubber_;
   AnonymizeReport& report_;
   KindFinder kindOf_;
+  bool dropsOutcomes_ = false;
   std::vector<std::string> sources_;
   TickBuffer tick_;
   Ending ending_;

@@ -1,11 +1,13 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
-
 #include <utility>
 
 #include "convert/anonymize/scrubber.h"
 #include "core/error_from.h"
 #include "core/json.h"
+#include "core/json_writer.h"
 #include "core/text.h"
 #include "core/type_table.h"
 
@@ -53,6 +55,11 @@ class OwnGameScrubber final : public Scrubber {
       const std::string& name = people[index];
       aliases.add(name, "Anon" + letters + name.substr(lengthWithoutNumber(name)));
     }
+    // People leave out the number of an account such as Carol#1234.
+    for (const std::string& name : people) {
+      const std::string bare = name.substr(0, name.find('#'));
+      if (!isRole(bare)) aliases.add(bare, aliases.of(name));
+    }
   }
 
   void scrubHeader(Header& header) override {
@@ -81,6 +88,55 @@ class OwnGameScrubber final : public Scrubber {
   }
 
   std::optional<Buffer> scrubCommand(std::string_view kind, Bytes payload) override {
+    std::optional<Buffer> quiet = withoutInnerChat(kind, payload);
+    std::optional<Buffer> result = withAliases(kind, quiet ? Bytes(*quiet) : payload);
+    return result ? std::move(result) : std::move(quiet);
+  }
+
+  bool scrubAttachment(Attachment& attachment) override {
+    attachment.name = aliases.replacedIn(attachment.name, Aliases::Match::Anywhere);
+    return Scrubber::scrubAttachment(attachment);
+  }
+
+ private:
+  /// A command such as a batch holds others. Chat is taken out of a list, and reported elsewhere.
+  std::optional<Buffer> withoutInnerChat(std::string_view kind, Bytes payload) {
+    if (schema_ == Schema()) return std::nullopt;
+    const std::string json = schema_.toJson(payload);
+    JsonWriter out;
+    hasDroppedChat_ = false;
+    writeWithoutChat(document_.parse(json), out, kind);
+    if (!hasDroppedChat_) return std::nullopt;
+    noteRemoved(fmt::format("chat inside a command \"{}\"", kind));
+    return schema_.fromJson(out.text());
+  }
+
+  [[nodiscard]] bool isChatCommand(const Json& json) const {
+    if (!json.is(Json::Type::Object)) return false;
+    const Json* type = json.find("type");
+    if (type != nullptr && type->is(Json::Type::String)) return isChat(type->asString());
+    return json.size() == 1 && isChat((*json.begin()).key());
+  }
+
+  void writeWithoutChat(const Json& json, JsonWriter& out, std::string_view kind) {
+    if (isChatCommand(json)) noteDoubt(fmt::format("chat inside a command \"{}\"", kind));
+    if (json.is(Json::Type::Object)) {
+      out.beginObject();
+      for (const Json& member : json) writeWithoutChat(member, out.key(member.key()), kind);
+      out.endObject();
+    } else if (json.is(Json::Type::Array)) {
+      out.beginArray();
+      for (const Json& element : json) {
+        hasDroppedChat_ = hasDroppedChat_ || isChatCommand(element);
+        if (!isChatCommand(element)) writeWithoutChat(element, out, kind);
+      }
+      out.endArray();
+    } else {
+      out.raw(json.raw());
+    }
+  }
+
+  std::optional<Buffer> withAliases(std::string_view kind, Bytes payload) {
     if (aliases.empty()) return std::nullopt;
     const bool isJson = schema_ == Schema::json();
     if (hasBytesFields_) noteDoubt("the bytes in its commands");
@@ -96,12 +152,6 @@ class OwnGameScrubber final : public Scrubber {
     return result;
   }
 
-  bool scrubAttachment(Attachment& attachment) override {
-    attachment.name = aliases.replacedIn(attachment.name, Aliases::Match::Anywhere);
-    return Scrubber::scrubAttachment(attachment);
-  }
-
- private:
   /// The game reads these strings, so a name inside a longer word is left, and reported.
   std::optional<std::string> renamed(std::string_view json, bool alsoKeys,
                                      const std::string& where) {
@@ -119,6 +169,8 @@ class OwnGameScrubber final : public Scrubber {
 
   Schema schema_;
   bool hasBytesFields_ = false;
+  JsonDocument document_;
+  bool hasDroppedChat_ = false;
 };
 
 }  // namespace

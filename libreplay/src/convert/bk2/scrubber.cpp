@@ -1,5 +1,7 @@
 #include "convert/anonymize/scrubber.h"
 
+#include <regex>
+
 #include "convert/bk2/bk2.h"
 #include "convert/bk2/members.h"
 #include "convert/text_lines.h"
@@ -15,10 +17,9 @@ class MovieScrubber final : public Scrubber {
 
   void scrubHeader(Header& header) override {
     for (auto& [key, value] : header.metadata) {
-      if (toLower(key).find("author") == std::string::npos || trimmed(value).empty()) continue;
-      const std::string name(trimmed(value));
-      aliases.add(name, aliases.numbered(1));
-      value = aliases.of(name);
+      if (toLower(key).find("author") == std::string::npos) continue;
+      aliases.addAuthors(value);
+      value = aliases.replacedIn(value, Aliases::Match::WholeWords);
     }
   }
 
@@ -39,7 +40,7 @@ class MovieScrubber final : public Scrubber {
   }
 
  private:
-  /// A handheld's firmware has its owner's name and a greeting.
+  /// A handheld's firmware has its owner's name, a greeting and a birthday.
   void scrubSettings(Buffer& settings) {
     const auto change = [&](std::string_view key, const std::string& text) -> std::string {
       const std::string lower = toLower(key);
@@ -50,6 +51,11 @@ class MovieScrubber final : public Scrubber {
     };
     if (const auto changed = withStringsChanged(asText(settings), change))
       settings = toBuffer(asBytes(*changed));
+    const std::string was(asText(settings));
+    const std::regex birthday(R"re((Birthday(Month|Day)": {0,8})\d{1,2})re");
+    const std::string now = std::regex_replace(was, birthday, "$011");  // The first group, and a 1.
+    if (now != was) noteRemoved("the birthday in the console's settings, which a game may read");
+    settings = toBuffer(asBytes(now));
     if (aliases.occursIn(asText(settings))) noteDoubt("the emulator's settings");
   }
 };

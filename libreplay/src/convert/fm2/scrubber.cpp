@@ -15,8 +15,7 @@ class MovieScrubber final : public Scrubber {
   void scrubHeader(Header& header) override {
     for (auto& [key, value] : std::exchange(header.metadata, {})) {
       std::string_view words = value;
-      if (key.starts_with("comment") && takeWord(words) == "author")
-        aliases.add(std::string(trimmed(words)), aliases.numbered(1));
+      if (key.starts_with("comment") && takeWord(words) == "author") aliases.addAuthors(words);
       if (key.starts_with("comment") || key.starts_with("subtitle")) {
         noteRemoved("the author, comments and subtitles");
         continue;
