@@ -47,6 +47,7 @@ std::vector<std::string> differences(const std::vector<Order>& a, const std::vec
 std::vector<Order> evenOrders(std::int64_t count, std::int64_t spacing) {
   std::mt19937 random(1);
   std::vector<Order> orders;
+  orders.reserve(static_cast<std::size_t>(count));
   for (std::int64_t index = 0; index < count; ++index)
     orders.push_back({index * spacing, static_cast<SourceId>(index % 2), random() % 1000});
   return orders;

@@ -50,7 +50,7 @@ class Condition {
     std::optional<std::pair<FieldValue::Type, FieldValue::Type>> otherType;  // Its own, and that.
   };
 
-  void bind(std::size_t operand, Subject subject);
+  void bind(std::size_t index, Subject subject);
   [[nodiscard]] std::optional<FieldValue::Type> typeOf(std::size_t operand) const;
   void checkTypes(const Expression& expression);
   void spellId(std::size_t field, std::size_t literal);

@@ -34,10 +34,7 @@ class Differ {
     while (a != nullptr || b != nullptr) {
       const bool takeA = a != nullptr && (b == nullptr || a->tick <= b->tick);
       const bool takeB = b != nullptr && (a == nullptr || b->tick <= a->tick);
-      if (takeA && !diff_.firstStateTick) viewsA_.add(*a);
-      if (takeB && !diff_.firstStateTick) viewsB_.add(*b);
-      takeA&& takeB ? compareTick(*a, *b)
-                    : shifts_.add(takeA ? a : nullptr, takeB ? b : nullptr, {});
+      addTick(takeA ? a : nullptr, takeB ? b : nullptr);
       ticksA += takeA ? 1 : 0;
       ticksB += takeB ? 1 : 0;
       if (takeA) a = a_.next();
@@ -55,6 +52,14 @@ class Differ {
   }
 
  private:
+  /// A record is null where that replay lacks the tick.
+  void addTick(const TickRecord* a, const TickRecord* b) {
+    if (a != nullptr && !diff_.firstStateTick) viewsA_.add(*a);
+    if (b != nullptr && !diff_.firstStateTick) viewsB_.add(*b);
+    if (a == nullptr || b == nullptr) return shifts_.add(a, b, {});
+    compareTick(*a, *b);
+  }
+
   void compareTick(const TickRecord& a, const TickRecord& b) try {
     const std::span<const TickDifference> differences = commands_.compare(a, b);
     shifts_.add(&a, &b, differences);

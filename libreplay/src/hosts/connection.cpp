@@ -120,6 +120,14 @@ bool Connection::answersProbe(const Json& object) {
   return true;
 }
 
+const Json* Connection::answerIn(std::string_view line, const Expected& expected) {
+  const Json* object = filter_.objectIn(line);
+  if (object != nullptr && answersProbe(*object)) return nullptr;
+  if (object != nullptr && filter_.accepts(*object, expected)) return object;
+  filter_.skip(line, expected);
+  return nullptr;
+}
+
 const Json& Connection::takeBrokenAnswer() try {
   return filter_.takeSuspect();
 } catch (const Error& error) {
@@ -137,10 +145,7 @@ const Json& Connection::receive(const Expected& expected, const TimeLimit& limit
   for (std::size_t skipped = 0;;) {
     if (listener_) switchToSocket();
     const auto line = nextLine(listener_ ? listenInterval : 50ms);
-    const Json* object = line ? filter_.objectIn(*line) : nullptr;
-    const bool isForProbe = object != nullptr && answersProbe(*object);
-    if (object != nullptr && !isForProbe && filter_.accepts(*object, expected)) return *object;
-    if (line && !isForProbe) filter_.skip(*line, expected);
+    if (const Json* answer = line ? answerIn(*line, expected) : nullptr) return *answer;
 
     const Clock::time_point now = Clock::now();
     const auto gap = std::min<Clock::duration>(now - std::exchange(last, now), 1s);

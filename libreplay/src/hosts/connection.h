@@ -40,6 +40,8 @@ class Connection {
   void switchToSocket();
   void letAnswersGather(std::size_t following);
   bool answersProbe(const Json& object);
+  /// Null if the line is something else, which is then skipped.
+  const Json* answerIn(std::string_view line, const Expected& expected);
   const Json& takeBrokenAnswer();
   Error timeout(const TimeLimit& limit);
 
