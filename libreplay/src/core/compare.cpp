@@ -212,8 +212,10 @@ FieldDifferences compareValues(TypedValue a, TypedValue b, std::size_t mostListe
 FieldDifferences compareViews(TypedValue a, TypedValue b, std::size_t mostListed) {
   FieldDifferences result = compareAs(a, b, JsonStyle::Comparable, true, mostListed);
   if (result.empty()) return compareAs(a, b, JsonStyle::Exact, true, mostListed);
-  std::ranges::stable_partition(
-      result.listed, [](const FieldDifference& field) { return !equalAsJson(field.a, field.b); });
+  // Clang 14 cannot compile the version in std::ranges with GCC 12's library.
+  std::stable_partition(
+      result.listed.begin(), result.listed.end(),
+      [](const FieldDifference& field) { return !equalAsJson(field.a, field.b); });
   return result;
 }
 

@@ -133,8 +133,9 @@ template <typename T>
 void read(const Value& from, T& value) {
   if constexpr (std::is_arithmetic_v<T>) {
     value = from.as<T>();
-  } else if constexpr (std::is_enum_v<T> || std::same_as<T, Tick> ||
-                       std::same_as<T, std::chrono::milliseconds>) {
+  } else if constexpr (std::same_as<T, Tick>) {
+    value = Tick{from.as<std::int64_t>()};
+  } else if constexpr (std::is_enum_v<T> || std::same_as<T, std::chrono::milliseconds>) {
     value = T(from.as<std::int64_t>());
   } else if constexpr (std::same_as<T, std::string>) {
     value = toString(from.as<capnp::Text>());

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "cli/print/blessing.h"
@@ -90,7 +91,8 @@ std::vector<BlessSummary::Group> BlessSummary::largestFirst() const {
   std::ranges::stable_sort(groups, std::greater(),
                            [](const Group& group) { return group.members.size(); });
   for (Group& group : groups)
-    std::ranges::stable_partition(group.members, &Member::gainsOrLosesMarker);
+    std::stable_partition(group.members.begin(), group.members.end(),
+                          std::mem_fn(&Member::gainsOrLosesMarker));
   return groups;
 }
 

@@ -58,9 +58,9 @@ std::vector<std::string> formatOutcomeChanges(const Changes& changes) {
   }
   // A field outside any list, such as a score, is most likely the game's outcome.
   FieldDifferences outcome = changes.finalState;
-  std::ranges::stable_partition(outcome.listed, [](const FieldDifference& field) {
-    return field.path.find('[') == std::string::npos;
-  });
+  std::stable_partition(
+      outcome.listed.begin(), outcome.listed.end(),
+      [](const FieldDifference& field) { return field.path.find('[') == std::string::npos; });
   outcome.listed.resize(std::min(outcome.listed.size(), mostOfEach));
   for (const std::string& line : formatFields(outcome, "at the end: ", mostOfEach))
     lines.push_back(line);
