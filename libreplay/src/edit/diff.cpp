@@ -65,10 +65,9 @@ class Differ {
     shifts_.add(&a, &b, differences);
     const bool otherCommands = !differences.empty();
     if (otherCommands && !diff_.firstCommandTick) diff_.firstCommandTick = a.tick;
-    if ((otherCommands || a.microseconds != b.microseconds) && !firstInputTick_) {
-      firstInputTick_ = a.tick;
-    }
-    if (a.microseconds != b.microseconds && otherLengths_++ == 0) firstOtherLength_ = a.tick;
+    const bool otherLength = a.microseconds != b.microseconds;
+    if ((otherCommands || otherLength) && !firstInputTick_) firstInputTick_ = a.tick;
+    if (otherLength && otherLengths_++ == 0) firstOtherLength_ = a.tick;
     compareNotes(a, b, !otherCommands, diff_.notes);
     noteChannels(a, 1);
     noteChannels(b, 2);

@@ -36,10 +36,9 @@ unsigned lowerOf(unsigned letter) {
 std::string folded(std::string_view text) {
   std::string result = toLower(text);
   for (std::size_t at = 0; at + 1 < result.size(); ++at) {
-    const auto lead = static_cast<unsigned char>(result[at]);
-    const auto trail = static_cast<unsigned char>(result[at + 1]);
-    if ((lead & 0xE0U) != 0xC0 || (trail & 0xC0U) != 0x80) continue;
-    const unsigned letter = lowerOf((lead & 0x1FU) << 6U | (trail & 0x3FU));
+    const Character character = firstCharacter(text.substr(at, 2));
+    if (character.length != 2) continue;
+    const unsigned letter = lowerOf(character.codePoint);
     result[at] = static_cast<char>(0xC0U | letter >> 6U);
     result[++at] = static_cast<char>(0x80U | (letter & 0x3FU));
   }
@@ -59,6 +58,8 @@ std::string escaped(const std::string& name) {
 
 }  // namespace
 
+std::string withoutAccountNumber(const std::string& name) { return name.substr(0, name.find('#')); }
+
 void Aliases::add(const std::string& name, const std::string& alias) {
   if (name.empty() || name == alias || !aliases_.emplace(name, alias).second) return;
   addSpelling(name, alias);
@@ -67,7 +68,7 @@ void Aliases::add(const std::string& name, const std::string& alias) {
 
 void Aliases::addAuthors(std::string_view list) {
   std::string rest(list);
-  for (std::size_t at = 0; (at = rest.find(" and ")) != std::string::npos;)
+  for (std::size_t at = 0; (at = rest.find(" and ", at)) != std::string::npos;)
     rest.replace(at, 5, ",");
   for (std::size_t start = 0, end = 0; start < rest.size(); start = end + 1) {
     end = std::min(rest.find_first_of(",;&/", start), rest.size());

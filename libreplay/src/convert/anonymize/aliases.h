@@ -6,6 +6,9 @@
 
 namespace replay {
 
+/// `Ana` for `Ana#1234`, as other players write it.
+std::string withoutAccountNumber(const std::string& name);
+
 /// People's names, and what stands for each. In a text, a name is also found with JSON's
 /// escapes, and in either case of Latin, Greek and Cyrillic letters.
 class Aliases {

@@ -55,9 +55,8 @@ class OwnGameScrubber final : public Scrubber {
       const std::string& name = people[index];
       aliases.add(name, "Anon" + letters + name.substr(lengthWithoutNumber(name)));
     }
-    // People leave out the number of an account such as Carol#1234.
     for (const std::string& name : people) {
-      const std::string bare = name.substr(0, name.find('#'));
+      const std::string bare = withoutAccountNumber(name);
       if (!isRole(bare)) aliases.add(bare, aliases.of(name));
     }
   }
@@ -104,9 +103,7 @@ class OwnGameScrubber final : public Scrubber {
     if (schema_ == Schema()) return std::nullopt;
     const std::string json = schema_.toJson(payload);
     JsonWriter out;
-    hasDroppedChat_ = false;
-    writeWithoutChat(document_.parse(json), out, kind);
-    if (!hasDroppedChat_) return std::nullopt;
+    if (!writeWithoutChat(document_.parse(json), out, kind)) return std::nullopt;
     noteRemoved(fmt::format("chat inside a command \"{}\"", kind));
     return schema_.fromJson(out.text());
   }
@@ -118,22 +115,24 @@ class OwnGameScrubber final : public Scrubber {
     return json.size() == 1 && isChat((*json.begin()).key());
   }
 
-  void writeWithoutChat(const Json& json, JsonWriter& out, std::string_view kind) {
+  /// Returns whether it left any out.
+  bool writeWithoutChat(const Json& json, JsonWriter& out, std::string_view kind) {
+    bool hasDropped = false;
     if (isChatCommand(json)) noteDoubt(fmt::format("chat inside a command \"{}\"", kind));
     if (json.is(Json::Type::Object)) {
       out.beginObject();
-      for (const Json& member : json) writeWithoutChat(member, out.key(member.key()), kind);
+      for (const Json& member : json)
+        hasDropped |= writeWithoutChat(member, out.key(member.key()), kind);
       out.endObject();
     } else if (json.is(Json::Type::Array)) {
       out.beginArray();
-      for (const Json& element : json) {
-        hasDroppedChat_ = hasDroppedChat_ || isChatCommand(element);
-        if (!isChatCommand(element)) writeWithoutChat(element, out, kind);
-      }
+      for (const Json& element : json)
+        hasDropped |= isChatCommand(element) || writeWithoutChat(element, out, kind);
       out.endArray();
     } else {
       out.raw(json.raw());
     }
+    return hasDropped;
   }
 
   std::optional<Buffer> withAliases(std::string_view kind, Bytes payload) {
@@ -170,7 +169,6 @@ class OwnGameScrubber final : public Scrubber {
   Schema schema_;
   bool hasBytesFields_ = false;
   JsonDocument document_;
-  bool hasDroppedChat_ = false;
 };
 
 }  // namespace

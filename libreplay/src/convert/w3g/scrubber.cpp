@@ -112,10 +112,8 @@ class MatchScrubber final : public Scrubber {
       const std::string& alias = aliasOfId_[id] = aliases.numbered(id);
       for (const std::string& name : names) aliases.add(name, alias);
     }
-    // People leave out the number of an account such as Ana#1234.
     for (const auto& [id, names] : spellings) {
-      for (const std::string& name : names)
-        aliases.add(name.substr(0, name.find('#')), aliasOfId_[id]);
+      for (const std::string& name : names) aliases.add(withoutAccountNumber(name), aliasOfId_[id]);
     }
   }
 
