@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "replay/picture.h"
 #include "replay/records.h"
 
 namespace replay {
@@ -107,6 +108,10 @@ class Model {
   /// Return false if the game does not go on bit for bit after a load. Its keyframes are then only
   /// compared, and seeking plays from the start.
   [[nodiscard]] virtual bool loadsExactly() const { return true; }
+
+  /// Draws the current state for a report page, and must not change it. Returns nothing if the
+  /// game does not draw.
+  [[nodiscard]] virtual std::optional<Picture> drawPicture() { return std::nullopt; }
 };
 
 /// Creates instances of a model. Tools take a factory because many run more than one instance.
