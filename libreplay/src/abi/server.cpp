@@ -8,6 +8,7 @@
 #include "core/buffered_input.h"
 #include "core/limits.h"
 #include "core/normaliser.h"
+#include "core/picture_json.h"
 
 namespace replay {
 namespace {
@@ -50,6 +51,7 @@ class Server {
     if (operation == "save") putState("save", started().save(), greeting_.saveSchema());
     if (operation == "view") putState("view", started().view(), greeting_.viewSchema());
     if (operation == "load" && started().load(request.get("save").asBase64())) putHash();
+    if (operation == "draw") draw();
     if (operation == "ai") seat(request);
     if (operation == "propose") propose(request);
     send();
@@ -64,6 +66,13 @@ class Server {
 
   void putState(std::string_view key, const std::optional<Buffer>& state, const Schema& schema) {
     if (state) protocol::writePayload(answer_.key(key), schema, *state, scratch_);
+  }
+
+  void draw() {
+    const std::optional<Picture> picture = started().drawPicture();
+    if (!picture) return;
+    checkPicture(*picture);
+    writePicture(answer_.key("picture"), *picture);
   }
 
   void start(const Json& request) {

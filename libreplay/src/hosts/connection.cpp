@@ -131,7 +131,7 @@ const Json* Connection::answerIn(std::string_view line, const Expected& expected
 const Json& Connection::takeBrokenAnswer() try {
   return filter_.takeSuspect();
 } catch (const Error& error) {
-  throw failure(ErrorCode::Crashed, error.what());
+  throw BrokenAnswer(failure(ErrorCode::Crashed, error.what()));
 }
 
 const Json& Connection::receive(const Expected& expected, const TimeLimit& limit,

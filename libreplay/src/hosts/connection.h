@@ -13,6 +13,11 @@ struct TimeLimit {
   const char* remedy = "";           ///< How to raise it.
 };
 
+/// An answer that is no JSON object, from a game that has since shown that it awaits a request.
+struct BrokenAnswer : Error {
+  explicit BrokenAnswer(const Error& error) : Error(error) {}
+};
+
 /// The connection to a game in another process. It turns each way in which that can fail into an
 /// Error that ends with the last lines that the game printed.
 class Connection {

@@ -4,16 +4,20 @@
 
 #include <algorithm>
 
+#include "core/picture_json.h"
 #include "core/remedies.h"
 #include "hosts/game_process.h"
 
 namespace replay {
 namespace {
 
-/// The game said no to a config, a save or a style, and lives on.
+/// The game said no to a config, a save or a style, or failed to draw, and lives on.
 struct Refusal {
   std::string reason;
 };
+
+/// Which bad answers leave the game's process running.
+enum class Forgive { Nothing, Refusal, AnyAnswer };
 
 class ProcessModel final : public Model {
  public:
@@ -37,7 +41,8 @@ class ProcessModel final : public Model {
     const Json* parsed = scratch_.tryParse(config_.empty() ? "{}" : config_);
     parsed != nullptr ? writeJson(request_, *parsed) : void(request_.null());
     request_.key("configText").exactText(config_);
-    ask("start", {"hash"}, true, [&](const Json& answer) { hash_ = protocol::readHash(answer); });
+    ask("start", {"hash"}, Forgive::Refusal,
+        [&](const Json& answer) { hash_ = protocol::readHash(answer); });
   }
 
   void expect(std::span<const StepInput> steps) override {
@@ -59,7 +64,7 @@ class ProcessModel final : public Model {
       if (isIdle()) sendSteps({&input, 1});
       if (process_->promised.front() != input.tick) misuse();
       process_->promised.pop_front();
-      receive({"hash", false, input.tick}, stepLimit(), false, [&](const Json& answer) {
+      receive({"hash", false, input.tick}, stepLimit(), Forgive::Nothing, [&](const Json& answer) {
         const Json& tick = answer.get("tick");
         if (tick.asInteger<std::int64_t>() != input.tick.value) {
           tick.fail(fmt::format("it is {}; answer each step once, in order", tick.raw()));
@@ -80,7 +85,7 @@ class ProcessModel final : public Model {
     if (!isIdle()) start(seed_, config_);
     protocol::writePayload(begin("load").key("save"), greeting_.saveSchema(), save, scratch_);
     bool loaded = false;
-    ask("load", {"hash", true}, true, [&](const Json& answer) {
+    ask("load", {"hash", true}, Forgive::Refusal, [&](const Json& answer) {
       loaded = answer.size() > 0;
       if (loaded) hash_ = protocol::readHash(answer);
     });
@@ -89,6 +94,17 @@ class ProcessModel final : public Model {
 
   std::unique_ptr<Ai> createAi(const AiOptions& options) override {
     return seat(options) ? std::make_unique<RemoteAi>(*this, options) : nullptr;
+  }
+
+  // Drawing changes nothing, so a game that does it badly can still be played.
+  std::optional<Picture> drawPicture() override {
+    std::optional<Picture> picture;
+    begin("draw");
+    ask("draw", {"picture", true}, Forgive::AnyAnswer, [&](const Json& answer) {
+      if (answer.size() == 0 || answer.get("picture").is(Json::Type::Null)) return;
+      picture = readPicture(answer.get("picture"));
+    });
+    return picture;
   }
 
  private:
@@ -100,7 +116,7 @@ class ProcessModel final : public Model {
     void propose(Tick tick, std::vector<Buffer>& payloads) override {
       if (std::exchange(process_, model_.processes_) != model_.processes_) model_.seat(options_);
       model_.begin("propose").member("tick", tick).key("source").exactText(options_.source);
-      model_.ask("propose", {"commands"}, false, [&](const Json& answer) {
+      model_.ask("propose", {"commands"}, Forgive::Nothing, [&](const Json& answer) {
         ValueParser parser(model_.greeting_.info.commandSchema);
         for (const Json& command : answer.get("commands").asArray()) {
           payloads.push_back(toBuffer(parser.parse(command)));
@@ -202,18 +218,26 @@ class ProcessModel final : public Model {
     for (const StepInput& step : steps) process_->promised.push_back(step.tick);
   }
 
-  /// Hands the next answer to `read`. Any failure but a refusal ends the process.
+  const Json& nextAnswer(const Expected& expected, const TimeLimit& limit, Forgive forgive) try {
+    return process_->connection.receive(expected, limit, process_->promised.size());
+  } catch (const BrokenAnswer& broken) {
+    if (forgive == Forgive::AnyAnswer) throw Refusal{broken.what()};
+    throw;
+  }
+
+  /// Hands the next answer to `read`. A failure that is not forgiven ends the process.
   template <typename Read>
-  void receive(const Expected& expected, const TimeLimit& limit, bool mayRefuse,
+  void receive(const Expected& expected, const TimeLimit& limit, Forgive forgive,
                const Read& read) try {
-    const Json& answer = process_->connection.receive(expected, limit, process_->promised.size());
+    const Json& answer = nextAnswer(expected, limit, forgive);
     std::string problem;
     try {
       const Json* error = answer.find("error");
       if (error == nullptr) return read(answer);
-      if (mayRefuse) throw Refusal{error->asExactText()};
+      if (forgive != Forgive::Nothing) throw Refusal{error->asExactText()};
       problem = "it failed: " + error->asExactText();
     } catch (const Error& error) {
+      if (forgive == Forgive::AnyAnswer) throw Refusal{error.what()};
       if (error.code() == ErrorCode::Limit) throw;
       problem = fmt::format("its answer breaks the protocol: {}", error.what());
     }
@@ -225,13 +249,15 @@ class ProcessModel final : public Model {
   }
 
   /// Ends the request that was begun, and sends it.
-  void ask(std::string_view operation, const Expected& expected, bool mayRefuse,
+  void ask(std::string_view operation, const Expected& expected, Forgive forgive,
            const std::function<void(const Json&)>& read) try {
     if (!isIdle()) misuse();
     process_->connection.send(request_.endObject().endLine().text());
-    receive(expected, operation == "start" ? startLimit() : stepLimit(), mayRefuse, read);
+    receive(expected, operation == "start" ? startLimit() : stepLimit(), forgive, read);
   } catch (const Refusal& refusal) {
-    throw Error(ErrorCode::BadInput, refusal.reason);
+    if (forgive == Forgive::Refusal) throw Error(ErrorCode::BadInput, refusal.reason);
+    throw Error(ErrorCode::BadInput,
+                fmt::format("{}: {}: {}", options_.name, operation, refusal.reason));
   } catch (const Error& error) {
     throw error.at(fmt::format("{}: {}", options_.name, operation));
   }
@@ -239,7 +265,7 @@ class ProcessModel final : public Model {
   std::optional<Buffer> fetch(std::string_view what, const Schema& schema) {
     std::optional<Buffer> state;
     begin(what);
-    ask(what, {what, true}, false, [&](const Json& answer) {
+    ask(what, {what, true}, Forgive::Nothing, [&](const Json& answer) {
       if (answer.size() > 0) state = toBuffer(ValueParser(schema).parse(answer.get(what)));
     });
     return state;
@@ -249,7 +275,7 @@ class ProcessModel final : public Model {
     begin("ai").key("source").exactText(options.source).key("style").exactText(options.style);
     request_.member("seed", options.seed);
     bool seated = false;
-    ask("ai", {"ai", true}, true,
+    ask("ai", {"ai", true}, Forgive::Refusal,
         [&](const Json& answer) { seated = answer.size() > 0 && answer.get("ai").asBool(); });
     return seated;
   }

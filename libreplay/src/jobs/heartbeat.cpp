@@ -62,6 +62,10 @@ class WatchedModel final : public Model {
     const Beat beat = longCall();
     return model_->view();
   }
+  std::optional<Picture> drawPicture() override {
+    const Beat beat = longCall();
+    return model_->drawPicture();
+  }
   std::unique_ptr<Ai> createAi(const AiOptions& options) override {
     const Beat beat = longCall();
     auto player = model_->createAi(options);

@@ -14,6 +14,7 @@ class ModelWrapper : public Model {
   std::optional<Buffer> save() override { return model_->save(); }
   bool load(Bytes save) override { return model_->load(save); }
   std::optional<Buffer> view() override { return model_->view(); }
+  std::optional<Picture> drawPicture() override { return model_->drawPicture(); }
   [[nodiscard]] bool loadsExactly() const override { return model_->loadsExactly(); }
 
  protected:

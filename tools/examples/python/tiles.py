@@ -73,6 +73,18 @@ class Game:
     def hash(self) -> str:
         return hashlib.sha256(json.dumps(self.state, sort_keys=True).encode()).hexdigest()
 
+    def picture(self) -> Json:
+        shapes = []
+        for cell, tile in enumerate(self.state["board"]):
+            x, y = cell % SIDE * 10, cell // SIDE * 10
+            color = f"#f0{max(240 - 12 * tile.bit_length(), 96):02x}90" if tile else "#ccc"
+            shapes.append({"shape": "rect", "x": x + 1, "y": y + 1, "width": 8, "height": 8,
+                           "color": color, "label": f"cell {cell}: {tile or 'empty'}"})
+            if tile:
+                shapes.append({"shape": "text", "x": x + 1, "y": y + 3.5, "width": 8, "height": 3,
+                               "color": "#222", "label": str(tile)})
+        return {"width": SIDE * 10, "height": SIDE * 10, "shapes": shapes}
+
 
 def answer(message: Json) -> None:
     # Each line goes out at once: that is how a crash is pinned to its tick.
@@ -100,6 +112,8 @@ def main() -> None:
         elif op == "load":
             game.state = request["save"]
             answer({"hash": game.hash()})
+        elif op == "draw":
+            answer({"picture": game.picture()})
         elif op == "ai":
             answer({"ai": True})
         elif op == "propose":

@@ -31,6 +31,7 @@ class ObservedModel final : public Model {
   [[nodiscard]] bool loadsExactly() const override { return model_.loadsExactly(); }
   [[nodiscard]] std::optional<Buffer> save() override { return model_.save(); }
   [[nodiscard]] std::optional<Buffer> view() override { return model_.view(); }
+  [[nodiscard]] std::optional<Picture> drawPicture() override { return model_.drawPicture(); }
 
  private:
   Model& model_;
