@@ -4,6 +4,7 @@
 #include "colony/ai.h"
 #include "colony/colony.h"
 #include "colony/commands.h"
+#include "colony/drawing.h"
 #include "colony/spectator.h"
 #include "colony/state.h"
 #include "colony/tick.h"
@@ -84,6 +85,8 @@ bool ColonyModel::load(Bytes save) {
 std::unique_ptr<Ai> ColonyModel::createAi(const AiOptions& options) {
   return makeAi(*this, options);
 }
+
+std::optional<Picture> ColonyModel::drawPicture() { return pictureOf(Spectator(*this)); }
 
 std::unique_ptr<GameMap> ColonyModel::createMap() const {
   return std::make_unique<Spectator>(*this);

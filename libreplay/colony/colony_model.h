@@ -19,6 +19,7 @@ class ColonyModel : public Model, public MapProvider {
   /// Leaves the game unchanged if it throws.
   [[nodiscard]] bool load(Bytes save) override;
   [[nodiscard]] std::unique_ptr<Ai> createAi(const AiOptions& options) override;
+  [[nodiscard]] std::optional<Picture> drawPicture() override;
   [[nodiscard]] std::unique_ptr<GameMap> createMap() const override;
 
   /// Valid until the next start, load or step. Throws Error (BadInput) before the first start.
