@@ -83,7 +83,10 @@ Core::~Core() {
 void Core::setCallbacks() {
   REQUIRE(retro_set_environment)
   ([](unsigned request, void* data) { return data != nullptr && theCore->answer(request, data); });
-  REQUIRE(retro_set_video_refresh)([](const void*, unsigned, unsigned, std::size_t) {});
+  REQUIRE(retro_set_video_refresh)
+  ([](const void* pixels, unsigned width, unsigned height, std::size_t pitch) {
+    theCore->frame_.keep(pixels, width, height, pitch);
+  });
   REQUIRE(retro_set_audio_sample)([](std::int16_t, std::int16_t) {});
   REQUIRE(retro_set_audio_sample_batch)([](const std::int16_t*, std::size_t all) { return all; });
   REQUIRE(retro_set_input_poll)([] {});
@@ -120,6 +123,7 @@ bool Core::answer(unsigned request, void* data) {
       *static_cast<bool*>(data) = true;
       return true;
     case RETRO_ENVIRONMENT_SET_PIXEL_FORMAT:
+      frame_.setFormat(*static_cast<const retro_pixel_format*>(data));
       return true;
     case RETRO_ENVIRONMENT_GET_SYSTEM_DIRECTORY:
       *static_cast<const char**>(data) = emptyFolder;
@@ -228,6 +232,12 @@ Buffer Core::save() {
   Buffer state(serializeSize_());
   if (!state.empty() && !serialize_(state.data(), state.size())) state.clear();
   return state;
+}
+
+bool Core::load(Bytes state) {
+  const bool loaded = unserialize_(state.data(), state.size());
+  frame_.clear();
+  return loaded;
 }
 
 }  // namespace replay::libretro

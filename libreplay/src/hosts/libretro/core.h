@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "hosts/libretro/frame.h"
 #include "os/shared_library.h"
 #include "replay/bytes.h"
 
@@ -25,7 +26,7 @@ struct Settings {
   Buffer saveRam;
 };
 
-/// An emulator with its content loaded, with no picture or sound. A core keeps its state in
+/// An emulator with its content loaded, with no window or sound. A core keeps its state in
 /// globals that no call resets, so a process can make only one of these.
 class Core {
  public:
@@ -51,7 +52,9 @@ class Core {
   std::span<std::uint8_t> saveRam();
   /// Empty if the core cannot save.
   Buffer save();
-  bool load(Bytes state) { return unserialize_(state.data(), state.size()); }
+  bool load(Bytes state);
+  /// The last video frame. There is none until the core makes one, at first and after a load.
+  [[nodiscard]] std::optional<Picture> picture() const { return frame_.picture(); }
 
  private:
   template <typename Function>
@@ -89,6 +92,7 @@ class Core {
   // The device for each port that cannot use the plain joypad.
   std::map<unsigned, unsigned> padDevices_;
   Pads pads_{};
+  Frame frame_;
 };
 
 }  // namespace replay::libretro

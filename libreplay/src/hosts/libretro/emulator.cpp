@@ -142,6 +142,8 @@ class Emulator final : public Model {
     return true;
   }
 
+  std::optional<Picture> drawPicture() override { return core_.picture(); }
+
  private:
   [[nodiscard]] bool showsNoRam(Bytes ram) const { return ram.empty() && hasRun_; }
 
