@@ -47,14 +47,14 @@ namespace Replay
 
         public struct replay_host
         {
-            public IntPtr fail, write, reject, mark, break_invariant, save_game, hash_channel;
+            public IntPtr fail, write, reject, mark, break_invariant, save_game, hash_channel, set_image;
         }
 
         public struct replay_plugin
         {
             public uint abi_version, has_globals;
             public IntPtr start, step, hash, describe, create, destroy, save, load, view;
-            public IntPtr create_ai, propose, destroy_ai, loads_exactly;
+            public IntPtr create_ai, propose, destroy_ai, loads_exactly, draw_picture;
         }
 
         public struct replay_header
@@ -192,5 +192,7 @@ namespace Replay
         public delegate void plugin_save(IntPtr game, replay_host* host);
         [UnmanagedFunctionPointer(C)]
         public delegate int plugin_load(IntPtr game, byte* save, UIntPtr size, replay_host* host);
+        [UnmanagedFunctionPointer(C)]
+        public delegate void plugin_draw_picture(IntPtr game, replay_host* host);
     }
 }

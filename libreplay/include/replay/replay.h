@@ -69,7 +69,7 @@ typedef struct replay_host replay_host;
 struct replay_host {
   /* Makes the current call fail. Return from that call right afterwards. */
   void (*fail)(replay_host* host, const char* message);
-  /* In save and view: appends to the state. In propose: adds one command. */
+  /* In save, view and draw_picture: appends to the result. In propose: adds one command. */
   void (*write)(replay_host* host, const void* data, size_t size);
   /* Call these four in step. `command` is an index into the tick's commands, and must increase from
    * one call of reject to the next. */
@@ -79,6 +79,9 @@ struct replay_host {
   void (*save_game)(replay_host* host, const char* slot, const void* save, size_t size);
   /* Since version 2. In step: gives the hash of one part of the state after this tick. */
   void (*hash_channel)(replay_host* host, const char* channel, const void* hash, size_t size);
+  /* Since version 2. In draw_picture: gives the picture's image, so that it need not be written as
+   * base64. `rgb` has three bytes for each pixel, in rows from the top. */
+  void (*set_image)(replay_host* host, uint32_t width, uint32_t height, const void* rgb);
 };
 
 typedef struct replay_plugin {
@@ -118,6 +121,11 @@ typedef struct replay_plugin {
   /* Since version 2. Returns 0 if the game does not go on bit for bit after a load. Its keyframes
    * are then only compared. Null means that it does. */
   int (*loads_exactly)(void* game);
+
+  /* Since version 2. Draws the state for a report page, and never changes it. Write JSON such as
+   * {"width":16,"height":9,"shapes":[{"shape":"circle","x":3,"y":4,"color":"#c22"}]}, or call
+   * set_image, or both. With neither there is no picture. docs/pictures.md has the whole form. */
+  void (*draw_picture)(void* game, replay_host* host);
 } replay_plugin;
 
 /* The one function that a plug-in defines. Its result must stay valid while it is loaded. */

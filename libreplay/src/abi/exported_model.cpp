@@ -3,6 +3,7 @@
 #include "abi/guard.h"
 #include "abi/source_names.h"
 #include "abi/translation.h"
+#include "core/picture_json.h"
 #include "replay/plugin.h"
 
 namespace replay::detail {
@@ -82,6 +83,19 @@ int load(void* game, const void* save, std::size_t size, replay_host* host) {
   return loaded ? 1 : 0;
 }
 
+void drawPicture(void* game, replay_host* host) {
+  guarded(host, [&] {
+    std::optional<Picture> picture = gameAt(game).model->drawPicture();
+    if (!picture) return;
+    checkPicture(*picture);
+    const Picture::Image image = std::exchange(picture->image, {});
+    if (!image.rgb.empty()) host->set_image(host, image.width, image.height, image.rgb.data());
+    JsonWriter json;
+    writePicture(json, *picture);
+    host->write(host, json.text().data(), json.text().size());
+  });
+}
+
 void* createAi(void* game, const char* source, const char* style, std::uint64_t seed,
                replay_host* host) {
   std::unique_ptr<Ai> player;
@@ -120,7 +134,8 @@ replay_plugin pluginTable(void* (*create)(replay_host*), bool sharesProcess) {
           .create_ai = createAi,
           .propose = propose,
           .destroy_ai = [](void* player) { delete static_cast<Ai*>(player); },
-          .loads_exactly = [](void* game) { return gameAt(game).model->loadsExactly() ? 1 : 0; }};
+          .loads_exactly = [](void* game) { return gameAt(game).model->loadsExactly() ? 1 : 0; },
+          .draw_picture = drawPicture};
 }
 
 }  // namespace replay::detail

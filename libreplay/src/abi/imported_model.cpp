@@ -9,6 +9,7 @@
 #include "abi/guard.h"
 #include "abi/state_hasher.h"
 #include "abi/translation.h"
+#include "core/picture_json.h"
 
 namespace replay {
 namespace {
@@ -23,11 +24,13 @@ class Host : public replay_host {
                     .mark = onMark,
                     .break_invariant = onBreakInvariant,
                     .save_game = onSaveGame,
-                    .hash_channel = onHashChannel} {}
+                    .hash_channel = onHashChannel,
+                    .set_image = onSetImage} {}
 
   std::optional<std::string> failure;
   std::optional<Buffer> state;
   std::vector<Buffer>* proposals = nullptr;
+  Picture::Image* image = nullptr;
   StepOutput* output = nullptr;
   std::size_t commandCount = 0;
 
@@ -86,6 +89,16 @@ class Host : public replay_host {
   static void onSaveGame(replay_host* host, const char* slot, const void* save, std::size_t size) {
     guarded(host, [&](Host& self) {
       self.stepOutput().savedGames.push_back({textOf(slot), toBuffer(bytesOf(save, size))});
+    });
+  }
+  static void onSetImage(replay_host* host, std::uint32_t width, std::uint32_t height,
+                         const void* rgb) {
+    guarded(host, [&](Host& self) {
+      if (self.image == nullptr) {
+        throw Error(ErrorCode::BadInput, "it called set_image, which is for draw_picture only");
+      }
+      const std::size_t size = rgb != nullptr ? imageBytes(width, height) : 0;
+      *self.image = {width, height, toBuffer(bytesOf(rgb, size))};
     });
   }
 };
@@ -149,6 +162,25 @@ class PluginModel final : public Model {
     auto player = handle != nullptr ? std::make_unique<PluginAi>(*this, handle) : nullptr;
     checkRefusal();
     return player;
+  }
+
+  std::optional<Picture> drawPicture() override {
+    if (functions_.draw_picture == nullptr) return std::nullopt;
+    Picture::Image image;
+    host_.state.reset();
+    host_.image = &image;
+    functions_.draw_picture(instance_.game, &host_);
+    host_.image = nullptr;
+    const std::optional<Buffer> text = std::exchange(host_.state, std::nullopt);
+    std::optional<Picture> picture;
+    if (!host_.failure && (text || image.width > 0 || image.height > 0)) {
+      host_.failure = failureOf([&] {
+        JsonDocument document;
+        picture = readPicture(document.parse(text ? asText(*text) : "{}"), std::move(image));
+      });
+    }
+    check(ErrorCode::BadInput, "draw_picture");
+    return picture;
   }
 
  private:

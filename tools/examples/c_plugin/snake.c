@@ -137,6 +137,23 @@ static void view(void* game, replay_host* host) {
   }
 }
 
+static void draw_picture(void* game, replay_host* host) {
+  const Snake* snake = game;
+  char text[128];
+  int size = snprintf(text, sizeof text,
+                      "{\"width\":%d,\"height\":%d,\"shapes\":[{\"shape\":\"circle\","
+                      "\"x\":%u,\"y\":%u,\"color\":\"#c22\",\"label\":\"food\"}",
+                      SIDE, SIDE, snake->food % SIDE, snake->food / SIDE);
+  host->write(host, text, (size_t)size);
+  for (uint32_t index = 0; index < snake->length; ++index) {
+    size = snprintf(text, sizeof text, ",{\"x\":%u,\"y\":%u,\"color\":\"%s\",\"label\":\"%s\"}",
+                    snake->body[index] % SIDE, snake->body[index] / SIDE,
+                    index == 0 ? "#142" : "#2a6", index == 0 ? "head" : "body");
+    host->write(host, text, (size_t)size);
+  }
+  host->write(host, "]}", 2);
+}
+
 const replay_plugin* replay_get_plugin(void) {
   static const replay_plugin plugin = {.abi_version = REPLAY_ABI_VERSION,
                                        .start = start,
@@ -147,6 +164,7 @@ const replay_plugin* replay_get_plugin(void) {
                                        .destroy = free,
                                        .save = save,
                                        .load = load,
-                                       .view = view};
+                                       .view = view,
+                                       .draw_picture = draw_picture};
   return &plugin;
 }

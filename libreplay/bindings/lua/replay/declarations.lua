@@ -18,6 +18,7 @@ struct replay_host {
   void (*mark)(replay_host*, const char*);
   void* break_invariant; void* save_game;
   void (*hash_channel)(replay_host*, const char*, const void*, size_t);
+  void* set_image;
 };
 typedef struct replay_plugin {
   uint32_t abi_version; uint32_t has_globals;
@@ -30,6 +31,7 @@ typedef struct replay_plugin {
   int (*load)(void*, const void*, size_t, replay_host*);
   void (*view)(void*, replay_host*);
   void* create_ai; void* propose; void* destroy_ai; void* loads_exactly;
+  void (*draw_picture)(void*, replay_host*);
 } replay_plugin;
 typedef struct replay_header {
   uint32_t abi_version; replay_info info; uint64_t seed; const char* config; int64_t first_tick;

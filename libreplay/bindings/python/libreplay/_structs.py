@@ -103,7 +103,8 @@ class Host(Structure):
                 ("mark", CFUNCTYPE(None, c_void_p, c_char_p)),
                 ("break_invariant", CFUNCTYPE(None, c_void_p, c_char_p)),
                 ("save_game", c_void_p),
-                ("hash_channel", CFUNCTYPE(None, c_void_p, c_char_p, c_char_p, c_size_t))]
+                ("hash_channel", CFUNCTYPE(None, c_void_p, c_char_p, c_char_p, c_size_t)),
+                ("set_image", c_void_p)]
 
 
 Start = CFUNCTYPE(None, c_void_p, c_uint64, c_char_p, POINTER(Host))
@@ -119,7 +120,7 @@ class Plugin(Structure):
                 ("create", c_void_p), ("destroy", c_void_p),
                 ("save", GiveState), ("load", Load), ("view", GiveState),
                 ("create_ai", c_void_p), ("propose", c_void_p), ("destroy_ai", c_void_p),
-                ("loads_exactly", c_void_p)]
+                ("loads_exactly", c_void_p), ("draw_picture", GiveState)]
 
 
 def text_of(raw: bytes) -> str:
