@@ -66,6 +66,11 @@ works_with_the_tools() {
   replay synctest "$1" --model "$2"
 }
 
+# draws TEXT MODEL: its answer to `draw`, just after a start, has TEXT in it.
+draws() {
+  says 0 "$1" replay host --model "$2" <<<$'{"op":"start","seed":7}\n{"op":"draw"}'
+}
+
 # finds_the_bug REPLAY MODEL: the model gives 11 points for the first marker, in place of 10.
 finds_the_bug() {
   local tick

@@ -35,6 +35,12 @@ namespace Replay
         /// <summary>Applies the tick's commands, and advances by one tick.</summary>
         public abstract void Step(Tick tick);
 
+        /// <summary>
+        /// Draws the state for a report page, and never changes it. Return null for no picture, or an object such as
+        /// new { width = 16, height = 9, shapes = new[] { new { shape = "circle", x = 3, y = 4 } } }.
+        /// </summary>
+        public virtual object DrawPicture() => null;
+
         internal unsafe replay_info Describe(PinnedStrings strings)
         {
             byte* json = strings.Add("json");

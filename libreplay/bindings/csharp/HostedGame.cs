@@ -15,6 +15,7 @@ namespace Replay
         private static readonly plugin_step StepCallback = Step;
         private static readonly plugin_save WriteStateCallback = WriteState;
         private static readonly plugin_load LoadCallback = Load;
+        private static readonly plugin_draw_picture DrawPictureCallback = DrawPicture;
 
         private readonly Game game;
         private readonly JsonWriter json = new JsonWriter();
@@ -49,6 +50,7 @@ namespace Replay
                 view = canLoad ? IntPtr.Zero : writeState,
                 save = canLoad ? writeState : IntPtr.Zero,
                 load = canLoad ? Marshal.GetFunctionPointerForDelegate(LoadCallback) : IntPtr.Zero,
+                draw_picture = Marshal.GetFunctionPointerForDelegate(DrawPictureCallback),
             };
         }
 
@@ -95,7 +97,7 @@ namespace Replay
 
         [MonoPInvokeCallback(typeof(plugin_save))]
         private static void WriteState(IntPtr address, replay_host* host) =>
-            Guard(address, host, hosted => hosted.WriteState());
+            Guard(address, host, hosted => hosted.Write(hosted.game.State, "state"));
 
         [MonoPInvokeCallback(typeof(plugin_load))]
         private static int Load(IntPtr address, byte* save, UIntPtr size, replay_host* host)
@@ -104,18 +106,28 @@ namespace Replay
             return 1;
         }
 
+        [MonoPInvokeCallback(typeof(plugin_draw_picture))]
+        private static void DrawPicture(IntPtr address, replay_host* host) =>
+            Guard(address, host, hosted => hosted.DrawPicture());
+
         private void Step(replay_tick* tick)
         {
             Tick.Play(game, tick, sources, this);
             game.HashChannels(json, this);
         }
 
-        private void WriteState()
+        private void DrawPicture()
+        {
+            object picture = game.DrawPicture();
+            if (picture != null) Write(picture, "picture");
+        }
+
+        private void Write(object value, string what)
         {
             // Making a delegate is slow, and this one is needed in every tick.
             if (writeAddress != host->write) write = At<host_write>(writeAddress = host->write);
-            json.Set(game.State, "state");
-            fixed (byte* state = json.Bytes) write(host, state, (UIntPtr)json.Length);
+            json.Set(value, what);
+            fixed (byte* text = json.Bytes) write(host, text, (UIntPtr)json.Length);
         }
 
         /// <summary>IL2CPP knows this attribute by its name, so the binding need not refer to Unity's.</summary>

@@ -9,6 +9,7 @@ compile -r:Replay.dll -out:pasture.exe "$example"/*.cs
 for _ in {1..400}; do echo d; done | mono pasture.exe play pasture.rply
 says 0 "ok" mono pasture.exe verify pasture.rply
 works_with_the_tools pasture.rply "exec:mono pasture.exe serve"
+draws '{"shape":"circle","x":-0.5,"y":9.5,"color":"#774411","label":"dog"}' "exec:mono pasture.exe serve"
 
 # with_change NEW: builds buggy.exe, which does that in place of scoring.
 with_change() {

@@ -64,6 +64,19 @@ class Example(GodotTest):
         # The ball falls 220 pixels in 59 ticks.
         self.assertEqual((result["firstDivergentTick"], result["fieldsTick"]), (58, 58))
 
+    def test_draws_itself(self):
+        def drawn():
+            requests = """'{"op":"start","seed":7}' '{"op":"draw"}'"""
+            ran = self.shell(f"printf '%s\\n' {requests} | '{PROGRAM}' host --model exec:godot3-server")
+            return json.loads(ran.stdout.splitlines()[1])
+
+        self.assertEqual(drawn()["picture"]["shapes"][1],
+                         {"shape": "circle", "x": 196, "y": 56, "width": 8, "height": 8, "label": "ball"})
+        self.shell("sed -i 's/ball.x - 4/state().nothing/' rally.gd")
+        self.assertIn("script error", drawn()["error"])
+        self.shell("sed -i 's/func draw_picture/func unused/' rally.gd")
+        self.assertEqual(drawn(), {})
+
     def test_finishes_its_replay_when_the_engine_quits(self):
         self.assertEqual(self.shell("godot3-server --fixed-fps 60 --quit").returncode, 0)
         self.assertIn('"boundary":"end"', (self.folder / "rally.jsonl").read_text())

@@ -28,3 +28,12 @@ noisy='local game = require("counter")(); local step = game.step
   function game.step(...) print("stepping"); io.stdout:flush(); step(...) end
   require("replay").serve(game)'
 says 0 "ok, 400 ticks" replay verify plain.rply --model "exec:luajit -e '$noisy'"
+
+# drawing BODY: a model whose draw_picture has that body.
+drawing() {
+  echo "exec:luajit -e 'local game = require(\"counter\")()
+    function game.draw_picture() $1 end; require(\"replay\").serve(game)'"
+}
+draws '{"picture":{"width":4,"height":2}}' "$(drawing 'return { width = 4, height = 2, shapes = {} }')"
+draws '{}' "$(drawing 'return nil')"
+draws 'out of ink' "$(drawing 'error("out of ink")')"

@@ -20,6 +20,8 @@ says 0 '"ticks":1200,' replay inspect orchard.rply --json
 says 0 '"command":"right"' replay inspect orchard.rply --commands --json
 
 works_with_the_tools orchard.rply "exec:love '$example' serve"
+draws '"x":195,"y":340,"width":90,"height":16,"color":"#774411","label":"basket"' \
+  "exec:love '$example' serve"
 says 2 "cannot load libreplay_c.so.1" env REPLAY_LIBRARY="$work/missing.so" \
   replay verify orchard.rply --model "exec:love '$example' serve"
 

@@ -35,8 +35,28 @@ class Example(Case):
         self.assertEqual((found["firstDivergentTick"], found["fieldsTick"]), (tick, tick))
         self.assertEqual(found["fields"], [{"path": f"ducks[id={fed[0]}].eaten", "a": 2, "b": 1}])
 
+    def test_draws_itself(self):
+        picture = self.drawn_by(EXAMPLES / "pond_game.py")["picture"]
+        self.assertEqual([shape.get("label") for shape in picture["shapes"]],
+                         [None, "duck 0, ate 0", "duck 1, ate 0", "duck 2, ate 0"])
+
 
 class Serving(Case):
+    def test_a_picture_may_have_bytes_be_missing_or_fail(self):
+        def drawn(expression):
+            game = self.folder / "drawing.py"
+            game.write_text("import libreplay, shop\n"
+                            f"shop.Shop.draw_picture = lambda self: {expression}\n"
+                            "libreplay.serve(shop.Shop())\n")
+            return self.drawn_by(game)
+
+        self.assertEqual(drawn("{'image': {'width': 1, 'height': 1, 'rgb': bytes([1, 2, 3])}}"),
+                         {"picture": {"image": {"width": 1, "height": 1, "rgb": "AQID"}}})
+        self.assertEqual(drawn("None"), {})
+        self.assertEqual(self.drawn_by(shop.__file__), {})
+        self.assertIn("ZeroDivisionError", drawn("1 / 0")["error"])
+        self.assertIn("picture.width is nan", drawn("{'width': float('nan')}")["error"])
+
     def test_a_served_game_records_what_its_own_loop_does(self):
         shop.record(self.path, seed=2**63 + 1)
         script = self.run_here(PROGRAM, "inspect", self.path, "--commands", "--json").stdout

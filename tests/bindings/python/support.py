@@ -35,5 +35,11 @@ class Case(unittest.TestCase):
     def replay(self, *arguments, status=0):
         return json.loads(self.run_here(PROGRAM, *arguments, "--json", status=status).stdout)
 
+    def drawn_by(self, script):
+        """Its answer to `draw`, just after a start."""
+        requests = '{"op":"start","seed":7}\n{"op":"draw"}\n'
+        ran = self.run_here(PROGRAM, "host", *self.model(script), input=requests)
+        return json.loads(ran.stdout.splitlines()[1])
+
     def model(self, script):
         return "--model", f'exec:"{sys.executable}" "{script}"'

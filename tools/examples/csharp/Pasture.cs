@@ -44,6 +44,17 @@ public sealed class Pasture : Game, ILoadable
         }
     }
 
+    public override object DrawPicture()
+    {
+        var shapes = new List<object> { new { x = Size - 2, width = 2, height = Size, color = "#db8", label = "pen" } };
+        foreach (Sheep sheep in world.Flock) shapes.Add(Dot(sheep.Place, "#999", $"sheep {sheep.Id}, {sheep.Mood}"));
+        shapes.Add(Dot(world.Dog, "#741", "dog"));
+        return new { width = Size, height = Size, shapes };
+    }
+
+    private static object Dot(Point at, string color, string label) =>
+        new { shape = "circle", x = at.X - 0.5, y = at.Y - 0.5, color, label };
+
     private void Wander(Sheep sheep)
     {
         double x = sheep.Place.X - world.Dog.X, y = sheep.Place.Y - world.Dog.Y;

@@ -1,4 +1,4 @@
-# Keep a ball in the air with a paddle. These are the rules alone: no input, no clock, no drawing.
+# Keep a ball in the air with a paddle. These are the rules alone: no input, no clock, no window.
 extends Reference
 
 const FIELD = Vector2(400, 300)
@@ -50,6 +50,15 @@ func state() -> Dictionary:
 func load_state(saved: Dictionary) -> void:
 	for key in saved:
 		set(key, saved[key])
+
+
+# For a report page.
+func draw_picture() -> Dictionary:
+	return {"width": FIELD.x, "height": FIELD.y, "shapes": [
+		{"x": paddle.position.x, "y": paddle.position.y, "width": paddle.size.x,
+				"height": paddle.size.y, "color": "#e82", "label": "paddle"},
+		{"shape": "circle", "x": ball.x - 4, "y": ball.y - 4, "width": 8, "height": 8, "label": "ball"},
+	]}
 
 
 func _drop_ball() -> void:

@@ -60,4 +60,16 @@ function game.state() return world end
 
 function game.load(_, state) world = state end
 
+-- For a report page.
+function game.draw_picture()
+  local shapes = {
+    { x = world.basket.x - 45, y = game.height - 20, width = 90, height = 16, color = "#741", label = "basket" },
+  }
+  for i, apple in ipairs(world.apples) do
+    shapes[i + 1] = { shape = "circle", x = apple.x - 8, y = apple.y - 8, width = 16, height = 16,
+      color = "#c22", label = "apple " .. apple.id }
+  end
+  return { width = game.width, height = game.height, shapes = shapes }
+end
+
 return game

@@ -92,3 +92,14 @@ bool Lander::load(replay::Bytes save) {
             craft->getThrottle(), craft->getRandom(), craft->getPhase()};
   return true;
 }
+
+// For a report page, in metres.
+std::optional<replay::Picture> Lander::drawPicture() {
+  using Kind = replay::Picture::Shape::Kind;
+  const double top = 1100 - static_cast<double>(state_.height) / 1000;
+  return replay::Picture{.width = 800,
+                         .height = 1200,
+                         .shapes = {{Kind::Rect, 0, 1160, 800, 40, 0x999999, "the moon"},
+                                    {Kind::Circle, 370, top, 60, 60, 0x2f6fde, "the lander"}},
+                         .image = {}};
+}

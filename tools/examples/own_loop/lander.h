@@ -27,6 +27,7 @@ class Lander final : public replay::Model {
   [[nodiscard]] std::uint64_t hash() override;
   [[nodiscard]] std::optional<replay::Buffer> save() override;
   [[nodiscard]] bool load(replay::Bytes save) override;
+  [[nodiscard]] std::optional<replay::Picture> drawPicture() override;
 
  private:
   /// Why not, or null.

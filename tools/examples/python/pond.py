@@ -36,3 +36,12 @@ class Pond:
         speed = 0.5 / (1 + duck["eaten"] / 4)
         duck["x"] += east / distance * speed
         duck["y"] += south / distance * speed
+
+    def picture(self) -> dict[str, Any]:
+        water = {"shape": "rect", "width": SIZE, "height": SIZE, "color": "#a9cdec"}
+        bread = [{"shape": "rect", "x": x - 0.5, "y": y - 0.5, "color": "#fff", "label": "bread"}
+                 for x, y in self.bread]
+        ducks = [{"shape": "circle", "x": duck["x"] - 1, "y": duck["y"] - 1, "color": "#850",
+                  "width": 2, "height": 2, "label": f"duck {duck['id']}, ate {duck['eaten']}"}
+                 for duck in self.ducks]
+        return {"width": SIZE, "height": SIZE, "shapes": [water, *bread, *ducks]}

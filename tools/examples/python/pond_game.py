@@ -17,6 +17,8 @@ class Game:
         return vars(self.pond)
     def load(self, state: Any) -> None:
         vars(self.pond).update(state)
+    def draw_picture(self) -> Any:
+        return self.pond.picture()
 
 if __name__ == "__main__" and len(sys.argv) == 1:
     libreplay.serve(Game())

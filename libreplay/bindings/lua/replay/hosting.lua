@@ -20,6 +20,12 @@ local function functions_of(game, kept)
     local text = calls.state(game)
     host:write(text, #text)
   end
+  local function write_picture(host)
+    local picture = game:draw_picture()
+    if picture == nil then return end
+    local text = json.encode(picture, "picture")
+    host:write(text, #text)
+  end
   return {
     describe = function(_, info) kept[1] = calls.describe(game, info) end,
     start = function(_, seed, config) game:start(calls.seed(seed), calls.value(ffi.string(config))) end,
@@ -29,6 +35,7 @@ local function functions_of(game, kept)
     end,
     [game.load and "save" or "view"] = write_state,
     load = game.load and function(_, save, size) game:load(json.decode(ffi.string(save, size))) end or nil,
+    draw_picture = game.draw_picture and write_picture or nil,
   }
 end
 

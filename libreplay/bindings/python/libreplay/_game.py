@@ -32,6 +32,8 @@ class Game(Protocol):
     It may also have:
     - `load(state)`, which goes on exactly from a state. Without it, keyframes are only compared.
     - `channels()`, a dict of parts of the state. Each is hashed apart, so a check can name it.
+    - `draw_picture()`, which returns a picture for a report page as plain data, or None. An image's
+      `rgb` may be bytes.
     - `version` and `content` (strings), and `tick_rate` (ticks a second, or `(ticks, seconds)`).
     """
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import json
 import sys
 import traceback
@@ -11,6 +12,8 @@ from typing import Any, Callable
 from . import _structs as c
 from ._game import Command, Game, Outcome, channel_hashes, check_game, info_of
 from ._values import encode
+
+_BYTES = (bytes, bytearray, memoryview)
 
 
 class Plugin:
@@ -34,6 +37,8 @@ class Plugin:
             self.table.save, self.table.load = give_state, c.Load(self._guarded(self._load))
         else:
             self.table.view = give_state
+        if getattr(game, "draw_picture", None) is not None:
+            self.table.draw_picture = c.GiveState(self._guarded(self._draw_picture))
 
     def __enter__(self) -> c.Plugin:
         self._usual_hook, sys.unraisablehook = sys.unraisablehook, self._on_unraisable
@@ -89,8 +94,22 @@ class Plugin:
         text = encode(self._game.state(), "state")
         host[0].write(host, text, len(text))
 
+    def _draw_picture(self, host: Any) -> None:
+        picture = self._game.draw_picture()
+        if picture is not None:
+            text = encode(_with_base64_image(picture), "picture")
+            host[0].write(host, text, len(text))
+
     def _load(self, save: int, size: int, host: Any) -> None:
         self._game.load(json.loads(string_at(save, size)))
+
+
+def _with_base64_image(picture: Any) -> Any:
+    """Anything else that is wrong with the picture is left for the library to name."""
+    image = picture.get("image") if isinstance(picture, dict) else None
+    if not isinstance(image, dict) or not isinstance(image.get("rgb"), _BYTES):
+        return picture
+    return {**picture, "image": {**image, "rgb": base64.b64encode(bytes(image["rgb"])).decode()}}
 
 
 def _report(outcome: Outcome, host: Any) -> None:

@@ -35,6 +35,10 @@ func can_load() -> bool:
 	return _game.has_method("load_state")
 
 
+func can_draw() -> bool:
+	return _game.has_method("draw_picture")
+
+
 func start(game_seed: int, config) -> void:
 	_fail(_game.start(game_seed, config))
 
@@ -72,6 +76,13 @@ func state_hash() -> String:
 
 func state_text() -> String:
 	return _text_of(_state(), "the state")
+
+
+func picture_text() -> String:
+	var picture = _game.draw_picture()
+	if not picture is Dictionary:
+		_fail("draw_picture() returned no Dictionary; look for a script error in it")
+	return _text_of(picture, "the picture")
 
 
 # The hash of each part that the game's channels() returns, by its name.

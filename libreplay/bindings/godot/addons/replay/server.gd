@@ -82,6 +82,8 @@ func _serve(line: String) -> void:
 			_answer('{"save":%s}' % _game.state_text() if _game.can_load() else "{}")
 		"view":
 			_answer("{}" if _game.can_load() else '{"view":%s}' % _game.state_text())
+		"draw":
+			_answer('{"picture":%s}' % _game.picture_text() if _game.can_draw() else "{}")
 		"load":
 			if not _game.can_load():
 				_send("{}")
