@@ -29,6 +29,7 @@ set_tests_properties(jobs.Dask PROPERTIES TIMEOUT 600)
 replay_tests(hosts replay_fixtures replay_hosts replay_verify replay_convert replay::c)
 add_library(ramless_core MODULE hosts/cores/ramless.c)
 target_include_directories(ramless_core SYSTEM PRIVATE ${LIBRETRO_INCLUDE_DIR})
+target_include_directories(hosts_tests SYSTEM PRIVATE ${LIBRETRO_INCLUDE_DIR})
 add_dependencies(hosts_tests replay colony_plugin ramless_core)
 target_compile_definitions(hosts_tests PRIVATE
   ${replay_locations} COLONY_PLUGIN="$<TARGET_FILE:colony_plugin>"

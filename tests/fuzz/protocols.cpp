@@ -2,10 +2,12 @@
 
 #include <array>
 
+#include "abi/guard.h"
 #include "abi/protocol.h"
 #include "abi/server.h"
 #include "cli/recording/listen_feed.h"
 #include "colony/colony.h"
+#include "core/picture_json.h"
 #include "fuzz/game_data.h"
 #include "fuzz/targets.h"
 #include "os/memory_io.h"
@@ -18,6 +20,16 @@ void requireJsonLines(std::string_view text) {
   for (const std::string_view line : split(text, "\n")) {
     require(line.empty() || document.tryParse(line) != nullptr, "each answer is a line of JSON");
   }
+}
+
+void requireStablePicture(const Picture& picture) {
+  JsonWriter first;
+  writePicture(first, picture);
+  JsonDocument document;
+  JsonWriter second;
+  const auto failure =
+      failureOf([&] { writePicture(second, readPicture(document.parse(first.text()))); });
+  require(!failure && first.text() == second.text(), "a picture reads back as it was written");
 }
 
 /// Listens for as long as the process lasts, since ports are slow to come free.
@@ -50,6 +62,10 @@ void readAnswers(Bytes lines) {
   for (const std::string_view line : std::span(answers).subspan(1)) {
     if (line.empty()) continue;
     const Json& answer = document.parse(line);
+    if (const Json* picture = answer.find("picture")) {
+      requireStablePicture(readPicture(*picture));
+      continue;
+    }
     StepOutput output;
     protocol::readHash(answer);
     protocol::readOutput(answer, 3, greeting.saveSchema(), output);

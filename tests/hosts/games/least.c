@@ -52,9 +52,24 @@ static uint64_t hash(void* game, replay_host* host) {
   return total * 0x9e3779b97f4a7c15U;
 }
 
+#ifdef DRAWS
+static void draw_picture(void* game, replay_host* host) {
+  static const unsigned char red_and_blue[] = {255, 0, 0, 0, 0, 255};
+  (void)game;
+  if (DRAWS == 1) host->set_image(host, 2, 1, red_and_blue);
+  if (DRAWS == 2) host->fail(host, "out of ink");
+  if (DRAWS == 3) host->write(host, "{\"shapes\":7}", 12);
+  if (DRAWS == 4) host->set_image(host, 100000, 100000, red_and_blue);
+  if (DRAWS == 5) host->set_image(host, 2, 1, NULL);
+}
+#endif
+
 const replay_plugin* replay_get_plugin(void) {
   static replay_plugin plugin = {
       .abi_version = VERSION, .start = start, .step = step, .hash = hash};
+#ifdef DRAWS
+  plugin.draw_picture = draw_picture;
+#endif
 #ifdef NO_HASH
   plugin.hash = NULL;
 #endif
