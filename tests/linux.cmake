@@ -13,6 +13,13 @@ target_compile_definitions(viewers_tests PRIVATE ${replay_locations}
                            COUNTER_GAME="$<TARGET_FILE:counter_game>")
 add_dependencies(viewers_tests replay counter_game faulty-game)
 
+foreach(browser chromium firefox)
+  add_test(NAME viewers.ReportPage.${browser}
+           COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/viewers/report_page_test.py
+                   $<TARGET_FILE:replay> ${REPLAY_CORPUS} ${browser})
+  set_tests_properties(viewers.ReportPage.${browser} PROPERTIES TIMEOUT 900 COST 80)
+endforeach()
+
 add_dependencies(replay-bench faulty-game)
 replay_tests(verify replay_fixtures replay_verify replay_convert)
 replay_tests(search)

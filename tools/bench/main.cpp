@@ -23,7 +23,7 @@ const std::vector<Topic>& topics() {
       {"resimulation", resimulation}, {"colony", colonySpeed}, {"foreign-formats", foreignFormats},
       {"hosted", hostedGames},        {"engines", engines},    {"checks", checks},
       {"suite", suiteGrowth},         {"bulk", bulk},          {"large-state", largeState},
-      {"exact-fields", exactFields},  {"bindings", bindings},
+      {"exact-fields", exactFields},  {"bindings", bindings},  {"report", reportPage},
   };
   return all;
 }

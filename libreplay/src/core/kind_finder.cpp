@@ -1,5 +1,6 @@
 #include "core/kind_finder.h"
 
+#include "core/text.h"
 #include "core/wire.h"
 
 namespace replay {
@@ -25,6 +26,11 @@ std::vector<std::string_view> kindsOf(const Schema& schema) {
   std::vector<std::string_view> kinds;
   for (const FieldType* member : types->unionOf(*types->kindUnion())) kinds.push_back(member->name);
   return kinds;
+}
+
+bool isChatKind(std::string_view kind) {
+  const std::string lower = toLower(kind);
+  return lower.find("chat") != std::string::npos || lower == "say" || lower == "whisper";
 }
 
 }  // namespace replay

@@ -23,4 +23,7 @@ class KindFinder {
 /// Every kind that a command can have, unless it is JSON. The result borrows from `schema`.
 std::vector<std::string_view> kindsOf(const Schema& schema);
 
+/// Whether commands of this kind are taken to be what a player said.
+bool isChatKind(std::string_view kind);
+
 }  // namespace replay

@@ -120,6 +120,20 @@ std::string CheckOptions::commandFor(const Context& context, const std::string& 
   return shellCommand(words);
 }
 
+std::string CheckOptions::commandToCompare(const Context& context, const std::string& pathA,
+                                           const std::string& pathB) const {
+  std::vector<std::string> words = {context.invocation, "diff", asArgument(pathA),
+                                    asArgument(pathB)};
+  for (const auto& option : given_) {
+    const bool isOfSuite =
+        option.front() == "--suite" ||
+        (option.front() == "--against" && option.back().starts_with(revisionPrefix));
+    if (!isOfSuite && option.front() != "--config")
+      words.insert(words.end(), option.begin(), option.end());
+  }
+  return shellCommand(words);
+}
+
 std::string CheckOptions::commandToVerifyResult(const Context& context,
                                                 const std::string& path) const {
   const std::set<std::string_view> needless = {"--config", "--input-format", "--schema",

@@ -32,6 +32,9 @@ class CheckOptions {
   [[nodiscard]] std::string commandFor(const Context& context, const std::string& subcommand,
                                        const std::string& path,
                                        const std::vector<std::string>& more = {}) const;
+  /// A command that compares two replays, with those of these options that `diff` takes.
+  [[nodiscard]] std::string commandToCompare(const Context& context, const std::string& pathA,
+                                             const std::string& pathB) const;
   /// A command that verifies a replay which a search has written. That holds its config and schema.
   [[nodiscard]] std::string commandToVerifyResult(const Context& context,
                                                   const std::string& path) const;

@@ -8,11 +8,21 @@
 #include "edit/state_at.h"
 #include "jobs/checks.h"
 #include "os/file.h"
+#include "os/paths.h"
 #include "replay/edit.h"
+#include "report/packing.h"
 #include "report/page.h"
 
 namespace replay::cli {
 namespace {
+
+/// A relative path serves anyone with the same checkout. An absolute one means nothing to the
+/// page's readers and may name an account, so only its last one or two parts are kept.
+std::string asShared(const std::string& path, std::size_t parts = 1) {
+  if (os::madeRelative(path) == os::normalPath(path) || path.starts_with('.')) return path;
+  const std::string name = os::fileNameOf(path);
+  return parts == 1 ? name : os::joinPath(os::fileNameOf(os::folderOf(path)), name);
+}
 
 class Report final : public Action {
  public:
@@ -40,14 +50,20 @@ class Report final : public Action {
     check_.prepare(context, {{pathA_}});
     const auto a = makeSeekable(check_.open(context, 0));
     const auto b = pathB_.empty() ? nullptr : check_.input.openSeekable(context, pathB_);
-    const auto factory = check_.model.finder(context).find(a->header());
-    const report::Finding finding =
-        b ? compare(context, *a, *b, factory) : verifyOne(context, factory);
-    const auto model = factory ? factory->create() : nullptr;
-
     std::vector<RecordReader*> replays = {a.get()};
     if (b) replays.push_back(b.get());
-    const std::string page = report::pageFor(replays, finding, model.get(), check_.model.playback);
+    findBuilds(context, a->header());
+
+    context.invocation = asShared(context.invocation);
+    report::Finding finding = b ? compare(context, *a, *b) : verifyOne(context);
+    Exit status = Exit::Fine;
+    for (RecordReader* replay : replays) {
+      const bool isComplete = skipToEnding(*replay).complete;
+      status = worse(status, context.noteIfIncomplete(replay->name(), isComplete));
+      for (std::string& remark : finding.remarks)
+        remark = report::withoutFolder(remark, replay->name());
+    }
+    const std::string page = report::pageFor(sidesOf(finding, *a, b.get()), finding);
     const auto file =
         output_ == "-" ? os::standardOutput() : os::createAtomically(output_, overwrites_);
     file->write(asBytes(page));
@@ -61,18 +77,43 @@ class Report final : public Action {
       context.console.line(
           fmt::format("{}: {}. {}", file->name(), formatSize(page.size()), finding.headline));
     }
-    Exit status = Exit::Fine;
-    for (RecordReader* replay : replays) {
-      const bool isComplete = skipToEnding(*replay).complete;
-      status = worse(status, context.noteIfIncomplete(replay->name(), isComplete));
-    }
     return status;
   }
 
-  /// In a worker, so that a model that crashes or hangs gets its page too.
-  report::Finding verifyOne(const Context& context,
-                            const std::optional<ModelFactory>& factory) const {
-    if (!factory) {
+  /// Each runs in a process of its own, so that a game that crashes or hangs gets its page too.
+  void findBuilds(const Context& context, const Header& header) {
+    const ModelFinder models = check_.model.finder(context);
+    if (models.find(header)) {
+      const std::string& chosen = check_.model.name;
+      thisBuild_ = {models.inNewProcess(chosen.empty() ? header.model.name : chosen)};
+    }
+    if (!check_.job.otherBuild.empty()) otherBuild_ = {models.inNewProcess(check_.job.otherBuild)};
+  }
+
+  std::vector<report::Side> sidesOf(const report::Finding& finding, RecordReader& a,
+                                    RecordReader* b) {
+    report::Side first{.replay = &a, .playback = check_.model.playback};
+    if (thisBuild_) first.builds = {&*thisBuild_};
+    if (!finding.labels) return {first};
+    report::Side second = first;
+    if (b != nullptr) {
+      if (otherBuild_) first.builds.push_back(&*otherBuild_);
+      second = first;
+      second.replay = b;
+    } else {
+      second.showsRecording = false;
+      if (isBetweenBuilds_) {
+        first = second;
+        first.builds = {&otherBuild_.value()};
+      }
+    }
+    first.label = finding.labels->front();
+    second.label = finding.labels->back();
+    return {first, second};
+  }
+
+  report::Finding verifyOne(const Context& context) {
+    if (!thisBuild_) {
       return {.headline = "Not verified",
               .remarks = {"The game is not built in, and no --model was given."}};
     }
@@ -80,30 +121,33 @@ class Report final : public Action {
     verifyInWorkers(check_.job, check_.workers, check_.model.finder(context), false,
                     [&](std::size_t /*index*/, Verified& verified) {
                       verified.result.cause = withFlags(verified.result.cause);
+                      isBetweenBuilds_ = verified.result.divergence == Divergence::BetweenBuilds;
                       finding = report::findingOf(verified.result);
                       return true;
                     });
     if (const auto& config = check_.model.playback.config) {
       finding.remarks.push_back(fmt::format("It was played with the config {}.", *config));
     }
+    if (finding.tone != report::Finding::Tone::Good)
+      finding.reproduce = check_.commandFor(context, "verify", asShared(pathA_));
     return finding;
   }
 
-  report::Finding compare(const Context& context, RecordReader& a, RecordReader& b,
-                          const std::optional<ModelFactory>& factory) const {
+  report::Finding compare(const Context& context, RecordReader& a, RecordReader& b) const {
     ReplayDiff diff = replay::diff(a, b);
     const std::optional<Error> inexact = errorFrom([&] {
-      const std::string& name = check_.job.otherBuild;
-      const auto otherBuild = name.empty()
-                                  ? std::nullopt
-                                  : std::optional(check_.model.finder(context).inNewProcess(name));
-      if (factory) findExactFields(diff, a, b, *factory, otherBuild, check_.model.playback);
+      if (!thisBuild_) return;
+      const auto other = otherBuild_ ? std::optional(otherBuild_->factory) : std::nullopt;
+      findExactFields(diff, a, b, thisBuild_->factory, other, check_.model.playback);
     });
     report::Finding finding = report::findingOf(diff);
     if (inexact) {
       finding.remarks.push_back(fmt::format("The fields at that very tick are not known: {}.",
                                             withFlags(inexact->what())));
     }
+    const std::size_t parts = asShared(pathA_) == asShared(pathB_) ? 2 : 1;
+    finding.reproduce =
+        check_.commandToCompare(context, asShared(pathA_, parts), asShared(pathB_, parts));
     return finding;
   }
 
@@ -112,6 +156,9 @@ class Report final : public Action {
   std::string output_;
   bool overwrites_ = false;
   CheckOptions check_;
+  std::optional<report::Build> thisBuild_;
+  std::optional<report::Build> otherBuild_;
+  bool isBetweenBuilds_ = false;
 };
 
 }  // namespace

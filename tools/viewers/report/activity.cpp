@@ -9,7 +9,7 @@ namespace replay::report {
 namespace {
 
 constexpr std::size_t mostLanes = 32;
-constexpr std::size_t mostCells = 60'000;
+constexpr std::size_t mostCells = 20'000;
 
 }  // namespace
 

@@ -1,39 +1,44 @@
 #include "report/command_pages.h"
 
-#include <fmt/format.h>
-
-#include "core/commands.h"
 #include "core/limits.h"
+#include "core/value_json.h"
 #include "report/packing.h"
 
 namespace replay::report {
 namespace {
 
 constexpr std::size_t pageTextBytes = 200'000;
-/// A browser can decompress and search this much text with no noticeable delay.
-constexpr std::size_t mostTextBytes = 32 * limits::mebibyte;
+/// A browser can decompress and search this much text in a second or two.
+constexpr std::size_t mostTextBytes = 64 * limits::mebibyte;
 
 }  // namespace
 
-void CommandPages::add(const TickRecord& record, std::span<const std::string> sources) {
-  for (std::size_t position = 0; position < record.commands.size() && !isFull_; ++position) {
-    const Command& command = record.commands[position];
-    const std::string* rejection = rejectionOf(record, position);
-    if (openCommands_++ == 0) open_ = {record.tick, record.tick};
-    tickSteps_.value(record.tick - std::exchange(open_.last, record.tick));
-    sources_.value(clipped(sources[command.source]));
-    texts_.value(clipped(schema_.toJson(command.payload), 2000));
-    rejections_.value(rejection != nullptr ? std::optional(clipped(*rejection)) : std::nullopt);
-    open_.textBytes = sources_.text().size() + texts_.text().size() + rejections_.text().size();
-    if (open_.textBytes >= pageTextBytes) closePage();
-  }
+void CommandPages::add(const Entry& command) {
+  if (isFull_) return;
+  if (open_.commands++ == 0) open_.first = open_.last = command.tick;
+  tickSteps_.value(command.tick - std::exchange(open_.last, command.tick));
+  sources_.value(clipped(command.source));
+  kinds_.value(clipped(command.kind));
+  JsonWriter json;
+  writeValue(json, schema_, command.payload, JsonStyle::Readable);
+  texts_.value(clipped(json.text(), pageTextBytes));
+  command.rejection != nullptr ? rejections_.value(clipped(*command.rejection, 2000))
+                               : rejections_.null();
+  open_.textBytes = 0;
+  for (const JsonWriter* column : {&sources_, &kinds_, &texts_, &rejections_})
+    open_.textBytes += column->text().size();
+  if (open_.textBytes >= pageTextBytes) closePage();
 }
 
 void CommandPages::closePage() {
-  if (std::exchange(openCommands_, 0) == 0) return;
-  open_.content = packed(fmt::format("[[{}],[{}],[{}],[{}]]", tickSteps_.text(), sources_.text(),
-                                     texts_.text(), rejections_.text()));
-  for (JsonWriter* column : {&tickSteps_, &sources_, &texts_, &rejections_}) column->clear();
+  if (open_.commands == 0) return;
+  JsonWriter columns;
+  columns.beginArray();
+  for (JsonWriter* column : {&tickSteps_, &sources_, &kinds_, &texts_, &rejections_}) {
+    columns.raw("[" + column->text() + "]");
+    column->clear();
+  }
+  open_.content = packed(columns.endArray().text());
   packedBytes_ += open_.content.size();
   textBytes_ += open_.textBytes;
   pages_.push_back(std::exchange(open_, {}));
@@ -52,7 +57,8 @@ void CommandPages::write(JsonWriter& out) {
   closePage();
   out.beginArray();
   for (const Page& page : pages_) {
-    out.beginObject().member("firstTick", page.first).member("columns", page.content).endObject();
+    out.beginObject().member("firstTick", page.first).member("lastTick", page.last);
+    out.member("count", page.commands).member("columns", page.content).endObject();
   }
   out.endArray();
 }

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/json_writer.h"
-#include "replay/records.h"
+#include "replay/schema.h"
 
 namespace replay::report {
 
@@ -14,13 +14,22 @@ class CommandPages {
   CommandPages(Schema schema, Tick focus, std::size_t budget)
       : schema_(std::move(schema)), focus_(focus), budget_(budget) {}
 
-  void add(const TickRecord& record, std::span<const std::string> sources);
+  struct Entry {
+    Tick tick;
+    std::string_view source;
+    std::string_view kind;
+    Bytes payload;
+    const std::string* rejection = nullptr;
+  };
+
+  void add(const Entry& command);
   void write(JsonWriter& out);
 
  private:
   struct Page {
     Tick first;
     Tick last;
+    std::size_t commands = 0;
     std::size_t textBytes = 0;
     std::string content;
   };
@@ -36,10 +45,10 @@ class CommandPages {
   bool isFull_ = false;
 
   Page open_;
-  std::size_t openCommands_ = 0;
   // The open page is kept in columns, because similar values compress better side by side.
   JsonWriter tickSteps_;
   JsonWriter sources_;
+  JsonWriter kinds_;
   JsonWriter texts_;
   JsonWriter rejections_;
 };

@@ -1,14 +1,19 @@
 # Joins the files of page/ into the source of one string, and adds that to replay_report.
 set(page ${CMAKE_CURRENT_LIST_DIR}/page)
-set(parts page.html page.css support.js finding.js timeline.js commands.js map.js main.js)
+# A page that fetches nothing cannot import, so the modules become one script. Each comes after
+# those that it imports, and no two may declare the same name.
+set(modules dom sorted packing clock view command_text row_list heading finding transport chart
+            lanes timeline samples pictures state_track state_rows state_tree plot command_store
+            command_list players main)
 set(SCRIPT "")
-foreach(part IN LISTS parts)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page}/${part})
-  if(part MATCHES "\\.js$")
-    file(READ ${page}/${part} text)
-    string(APPEND SCRIPT "${text}")
-  endif()
+foreach(module IN LISTS modules)
+  file(READ ${page}/${module}.js text)
+  string(REGEX REPLACE "\nimport [^;]*;" "" text "\n${text}")
+  string(REPLACE "\nexport " "\n" text "${text}")
+  string(APPEND SCRIPT "${text}")
 endforeach()
+file(GLOB parts ${page}/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${parts})
 file(READ ${page}/page.css STYLE)
 file(READ ${page}/page.html html)
 string(REPLACE "/*STYLE*/" "${STYLE}" html "${html}")

@@ -3,24 +3,41 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <array>
-
 #include "core/text.h"
 #include "report/packing.h"
 
 namespace replay::report {
 namespace {
 
-void addStates(Finding& finding, const FieldDifferences& fields, std::optional<Tick> fieldsTick,
-               std::optional<Tick> lastAgreeingTick) {
-  if (lastAgreeingTick && finding.tick) {
-    finding.remarks.push_back(
-        fmt::format("The hashes last agree at tick {}.", lastAgreeingTick->value));
-  }
+using Sort = Finding::Table::Sort;
+
+void addFields(Finding& finding, const FieldDifferences& fields, std::optional<Tick> fieldsTick,
+               std::optional<Tick> divergentTick) {
   if (!fieldsTick) return;
-  finding.tables.push_back({fmt::format("State at tick {}{}", fieldsTick->value,
-                                        fieldsTick <= finding.tick ? "" : ", after the divergence"),
-                            fields});
+  finding.tables.push_back(
+      {Sort::Fields,
+       fieldsTick <= divergentTick
+           ? "Fields that differ"
+           : "Fields that differ at a later keyframe, when the difference has had time to spread",
+       fields, fieldsTick});
+}
+
+void addLastAgreement(Finding& finding, std::optional<Tick> lastAgreeingTick) {
+  if (!lastAgreeingTick) return;
+  finding.remarks.push_back(
+      fmt::format("The hashes last agree at tick {}.", lastAgreeingTick->value));
+}
+
+void addChannels(Finding& finding, const std::vector<std::string>& differing,
+                 const std::vector<std::string>& unchecked) {
+  if (!differing.empty()) {
+    finding.remarks.push_back(
+        fmt::format("The hash channels that differ: {}.", fmt::join(differing, ", ")));
+  }
+  if (!unchecked.empty()) {
+    finding.remarks.push_back(
+        fmt::format("Not checked: the hash channels {}.", fmt::join(unchecked, ", ")));
+  }
 }
 
 std::string_view explanationOf(SplitCause cause) {
@@ -32,7 +49,7 @@ std::string_view explanationOf(SplitCause cause) {
     case SplitCause::Simulation:
       return "The same inputs gave a different result, so the fault is in the simulation.";
     default:
-      return "They agree on the commands and states of the ticks that both have.";
+      return "No command or state differs in the ticks that both have.";
   }
 }
 
@@ -40,98 +57,146 @@ FieldDifferences rowsOf(const CommandDifferences& commands) {
   FieldDifferences rows;
   for (const CommandDifference& each : commands.listed) {
     const ShownCommand either = each.a.value_or(each.b.value_or(ShownCommand()));
-    rows.add(fmt::format("tick {}, {}", either.tick.value, either.source),
-             each.a ? each.a->json : "null", each.b ? each.b->json : "null");
+    std::string place = fmt::format("tick {}, {}", either.tick.value, either.source);
+    if (each.shift != 0) {
+      place +=
+          fmt::format(": from here, B has {} {} {}", counted(each.shiftedCommands, "command"),
+                      counted(std::abs(each.shift), "tick"), each.shift > 0 ? "later" : "earlier");
+    }
+    std::vector<std::string_view> paths;
+    for (const FieldDifference& field : each.fields.listed) paths.push_back(field.path);
+    if (!paths.empty()) place += fmt::format(": differs in {}", fmt::join(paths, ", "));
+    rows.add(place, each.a ? each.a->json : "null", each.b ? each.b->json : "null");
   }
   rows.total = commands.total;
   return rows;
 }
 
+std::string headlineOf(const ReplayDiff& diff) {
+  const std::optional<Tick> commands = diff.firstCommandTick;
+  const std::optional<Tick> states = diff.firstStateTick;
+  if (commands && states && commands < states) {
+    return fmt::format("The commands diverge at tick {}, and the states at tick {}",
+                       commands->value, states->value);
+  }
+  if (states) return fmt::format("The states diverge at tick {}", states->value);
+  if (commands) return fmt::format("The commands diverge at tick {}", commands->value);
+  return "The replays differ";
+}
+
+void writeTable(JsonWriter& out, const Finding::Table& table) {
+  constexpr std::array sorts = {"fields", "suspects", "commands", "other"};
+  constexpr std::size_t mostBytes = 300'000;
+  JsonWriter rows;
+  rows.beginArray();
+  for (const FieldDifference& row : table.rows.listed) {
+    // Every row is listed, but the later values of a very large table are cut shorter.
+    const std::size_t longest = rows.text().size() < mostBytes ? 4000 : 60;
+    rows.beginArray().value(clipped(row.path, std::max<std::size_t>(longest, 200)));
+    rows.value(clipped(row.a, longest)).value(clipped(row.b, longest)).endArray();
+  }
+  out.beginObject().member("sort", sorts.at(static_cast<std::size_t>(table.sort)));
+  out.member("title", table.title).member("tick", table.tick).member("total", table.rows.total);
+  out.member("rows", packed(rows.endArray().text())).endObject();
+}
+
 }  // namespace
 
+std::vector<Tick> Finding::ticks() const {
+  std::vector<Tick> all;
+  if (tick) all.push_back(*tick);
+  for (const Table& table : tables) {
+    if (table.sort == Sort::Fields && table.tick) all.push_back(*table.tick);
+  }
+  return all;
+}
+
+std::vector<std::string> Finding::paths() const {
+  constexpr std::size_t mostOfTable = 100;
+  std::vector<std::string> all;
+  for (const Table& table : tables) {
+    if (table.sort != Sort::Fields && table.sort != Sort::Suspects) continue;
+    for (std::size_t row = 0; row < std::min(table.rows.listed.size(), mostOfTable); ++row)
+      all.push_back(table.rows.listed[row].path);
+  }
+  return all;
+}
+
 Finding findingOf(const CheckResult& verification) {
-  Finding finding{.tick = verification.failingTick, .headingA = "Recorded", .headingB = "Now"};
-  const std::string_view verdict = nameOf(verification.verdict);
-  if (verification.verdict == Verdict::Ok) {
+  const Verdict verdict = verification.verdict;
+  Finding finding{.headline = fmt::format("Verify: {}", nameOf(verdict)),
+                  .tick = verification.failingTick,
+                  .endsGame = verdict == Verdict::Crashed || verdict == Verdict::Timeout};
+  if (verdict == Verdict::Ok) {
     finding.tone = Finding::Tone::Good;
     finding.headline = "Verified: " + counted(verification.hashesChecked, "hash") + " reproduced";
   } else if (finding.tick) {
     finding.tone = Finding::Tone::Bad;
-    finding.headline = fmt::format("Verify: {} at tick {}", verdict, finding.tick->value);
-  } else {
-    finding.headline = fmt::format("Verify: {}", verdict);
+    finding.headline += fmt::format(" at tick {}", finding.tick->value);
+  }
+  if (verdict == Verdict::Diverged) {
+    finding.labels = verification.divergence == Divergence::BetweenBuilds
+                         ? std::array<std::string, 2>{"The other build", "This build"}
+                         : std::array<std::string, 2>{"Recorded", "Now"};
   }
   if (!verification.cause.empty()) finding.remarks.push_back("Cause: " + verification.cause + ".");
-  addStates(finding, verification.fields, verification.fieldsTick, verification.lastAgreeingTick);
-  if (verification.divergence == Divergence::BetweenBuilds) {
-    finding.headingA = "The other build";
-    finding.headingB = "This build";
-  }
-  if (!verification.channels.empty()) {
-    finding.remarks.push_back(
-        fmt::format("The hash channels that differ: {}.", fmt::join(verification.channels, ", ")));
-  }
-  if (!verification.suspects.empty()) {
-    std::vector<std::string> paths;
-    for (const FieldDifference& suspect : verification.suspects.listed) {
-      if (paths.size() < 5) paths.push_back(suspect.path);
-    }
-    finding.remarks.push_back(fmt::format("Suspects, a lead only: in that tick the game wrote {}.",
-                                          fmt::join(paths, ", ")));
-  }
+  if (finding.tick) addLastAgreement(finding, verification.lastAgreeingTick);
   if (const auto tick = verification.agreesAgainTick) {
     finding.remarks.push_back(fmt::format("The hashes agree again at tick {}.", tick->value));
   }
-  if (!verification.uncheckedChannels.empty()) {
-    finding.remarks.push_back(fmt::format("Not checked: the hash channels {}.",
-                                          fmt::join(verification.uncheckedChannels, ", ")));
-  }
+  addChannels(finding, verification.channels, verification.uncheckedChannels);
   if (verification.keyframesSkipped > 0) {
     finding.remarks.push_back("Not checked: " + counted(verification.keyframesSkipped, "keyframe") +
                               ".");
   }
   finding.remarks.insert(finding.remarks.end(), verification.notes.begin(),
                          verification.notes.end());
+  for (const ShownCommand& command : verification.commandsAround) {
+    if (command.tick == finding.tick) finding.commandsAtTick.push_back(command);
+  }
+  addFields(finding, verification.fields, verification.fieldsTick, finding.tick);
+  finding.tables.push_back({Sort::Suspects, "Suspects, a lead only: what the game wrote",
+                            verification.suspects, finding.tick});
   return finding;
 }
 
 Finding findingOf(const ReplayDiff& diff) {
-  if (diff.equal()) return {Finding::Tone::Good, "The replays are equal"};
-  Finding finding{Finding::Tone::Bad, "The replays differ"};
-  finding.tick = diff.firstStateTick ? diff.firstStateTick : diff.firstCommandTick;
-  if (finding.tick) {
-    finding.headline =
-        fmt::format("The {} diverge at tick {}", diff.firstStateTick ? "states" : "commands",
-                    finding.tick->value);
-  }
-  finding.remarks.emplace_back(explanationOf(diff.cause));
-  if (diff.firstCommandTick && diff.firstStateTick) {
-    finding.remarks.push_back(
-        fmt::format("The commands first differ at tick {}.", diff.firstCommandTick->value));
-  }
-  addStates(finding, diff.fields, diff.fieldsTick, diff.lastAgreeingTick);
-  finding.tables.push_back({"Commands", rowsOf(diff.commands)});
-  finding.tables.push_back({"Header", diff.header});
-  finding.tables.push_back({"Rejections, markers and attachments", diff.notes});
+  Finding finding{.tone = diff.equal() ? Finding::Tone::Good : Finding::Tone::Bad,
+                  .headline = diff.equal() ? "The replays are equal" : headlineOf(diff),
+                  .labels = std::array<std::string, 2>{"A", "B"}};
+  if (!diff.equal()) finding.remarks.emplace_back(explanationOf(diff.cause));
+  if (diff.firstStateTick) addLastAgreement(finding, diff.lastAgreeingTick);
+  addChannels(finding, diff.channels, diff.uncheckedChannels);
+
+  // Whichever comes first is the likely cause of the other, so it leads.
+  const bool commandsLead = diff.firstCommandTick &&
+                            (!diff.firstStateTick || diff.firstCommandTick <= diff.firstStateTick);
+  finding.tick = commandsLead ? diff.firstCommandTick : diff.firstStateTick;
+  addFields(finding, diff.fields, diff.fieldsTick, diff.firstStateTick);
+  finding.tables.insert(
+      commandsLead ? finding.tables.begin() : finding.tables.end(),
+      {Sort::Commands, "Commands that differ", rowsOf(diff.commands), diff.firstCommandTick});
+  finding.tables.insert(
+      diff.cause == SplitCause::Setup ? finding.tables.begin() : finding.tables.end(),
+      {Sort::Other, "Differences in the header", diff.header});
+  finding.tables.push_back(
+      {Sort::Other, "Differences in rejections, markers and attachments", diff.notes});
   return finding;
 }
 
 void writeFinding(JsonWriter& out, const Finding& finding) {
-  constexpr std::size_t mostRows = 150;
   constexpr std::array tones = {"good", "unknown", "bad"};
-  out.beginObject().member("tone", tones[static_cast<std::size_t>(finding.tone)]);
-  out.member("headline", finding.headline).member("tick", finding.tick).key("remarks").beginArray();
+  out.beginObject().member("tone", tones.at(static_cast<std::size_t>(finding.tone)));
+  out.member("headline", finding.headline).member("tick", finding.tick);
+  out.member("reproduce", finding.reproduce).key("remarks").beginArray();
   for (const std::string& remark : finding.remarks) out.value(clipped(remark, 2000));
-  out.endArray().key("headings").beginArray().value(finding.headingA).value(finding.headingB);
+  out.endArray().key("commands").beginArray();
+  for (const ShownCommand& command : finding.commandsAtTick) {
+    out.beginArray().value(clipped(command.source)).value(clipped(command.json, 4000)).endArray();
+  }
   out.endArray().key("tables").beginArray();
-  for (const auto& [title, rows] : finding.tables) {
-    if (rows.empty()) continue;
-    out.beginObject().member("title", title).member("total", rows.total).key("rows").beginArray();
-    for (const auto& row : std::span(rows.listed).first(std::min(rows.listed.size(), mostRows))) {
-      out.beginArray().value(clipped(row.path)).value(clipped(row.a, 300));
-      out.value(clipped(row.b, 300)).endArray();
-    }
-    out.endArray().endObject();
+  for (const Finding::Table& table : finding.tables) {
+    if (!table.rows.empty()) writeTable(out, table);
   }
   out.endArray().endObject();
 }

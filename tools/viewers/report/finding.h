@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,17 +15,30 @@ struct Finding {
   enum class Tone { Good, Unknown, Bad };
 
   struct Table {
+    /// What its rows are. Fields and suspects have a path in the state.
+    enum class Sort { Fields, Suspects, Commands, Other };
+
+    Sort sort = Sort::Other;
     std::string title;
     FieldDifferences rows;
+    std::optional<Tick> tick;  ///< The tick that it is about.
   };
 
   Tone tone = Tone::Unknown;
   std::string headline;
   std::vector<std::string> remarks;
-  std::optional<Tick> tick;  ///< The point of divergence or failure.
-  std::string headingA = "A";
-  std::string headingB = "B";
+  std::optional<Tick> tick;  ///< Where it first goes wrong.
+  bool endsGame = false;     ///< The game crashed or hung in that tick.
+  /// The two sides, if there are two.
+  std::optional<std::array<std::string, 2>> labels;
+  std::vector<ShownCommand> commandsAtTick;
   std::vector<Table> tables;
+  std::string reproduce;  ///< A command line.
+
+  /// The ticks that a reader will want to look at closely.
+  [[nodiscard]] std::vector<Tick> ticks() const;
+  /// The fields of the state that it names first.
+  [[nodiscard]] std::vector<std::string> paths() const;
 };
 
 Finding findingOf(const CheckResult& verification);

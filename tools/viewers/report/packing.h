@@ -4,12 +4,13 @@
 
 #include "convert/zlib_stream.h"
 #include "core/text.h"
+#include "os/paths.h"
 
 namespace replay::report {
 
-/// Deflates `json` and encodes it in base64. The page's script reverses this in `unpack`.
-inline std::string packed(std::string_view json) {
-  return toBase64(deflated(asBytes(json), {.level = 6, .finish = true}));
+/// Deflates `content` and encodes it in base64. page/packing.js reverses this.
+inline std::string packed(std::string_view content) {
+  return toBase64(deflated(asBytes(content), {.level = 6, .finish = true}));
 }
 
 /// Cuts `text` to `most` bytes without splitting a character, and escapes control characters.
@@ -17,6 +18,17 @@ inline std::string clipped(std::string_view text, std::size_t most = 200) {
   if (text.size() <= most) return printable(text);
   while (most > 0 && (static_cast<std::uint8_t>(text[most]) & 0xc0) == 0x80) --most;
   return printable(text.substr(0, most)) + "…";
+}
+
+/// Puts a file's name in place of its path. The page is made to be shared, and a path may hold the
+/// name of an account or a project.
+inline std::string withoutFolder(std::string text, const std::string& path) {
+  const std::string name = os::fileNameOf(path);
+  for (auto at = text.find(path); name != path && at != std::string::npos;
+       at = text.find(path, at + name.size())) {
+    text.replace(at, path.size(), name);
+  }
+  return text;
 }
 
 }  // namespace replay::report

@@ -8,6 +8,7 @@
 #include "core/error_from.h"
 #include "core/json.h"
 #include "core/json_writer.h"
+#include "core/kind_finder.h"
 #include "core/text.h"
 #include "core/type_table.h"
 
@@ -81,10 +82,7 @@ class OwnGameScrubber final : public Scrubber {
     }
   }
 
-  [[nodiscard]] bool isChat(std::string_view kind) const override {
-    const std::string lower = toLower(kind);
-    return lower.find("chat") != std::string::npos || lower == "say" || lower == "whisper";
-  }
+  [[nodiscard]] bool isChat(std::string_view kind) const override { return isChatKind(kind); }
 
   std::optional<Buffer> scrubCommand(std::string_view kind, Bytes payload) override {
     std::optional<Buffer> quiet = withoutInnerChat(kind, payload);

@@ -1,36 +1,130 @@
+import { commandText } from "./command_text.js";
+import { byId, counted, element, grouped, sideTag } from "./dom.js";
+import { unpack } from "./packing.js";
 
-function showReplays(replays) {
-  document.title = `${replays.map((replay) => replay.name).join(" and ")}: replay report`;
-  for (const replay of replays) {
-    const end = secondsAt(replay, replay.firstTick + replay.ticks);
-    const time = end === null ? "" : `, ${formatSeconds(end - secondsAt(replay, replay.firstTick))}`;
-    const rejected = replay.rejected > 0 ? `, ${replay.rejected.toLocaleString("en")} rejected` : "";
-    const facts = [
-      ["length", counted(replay.ticks, "tick") + time],
-      ["commands", replay.commands.toLocaleString("en") + rejected],
-      ...replay.facts,
-    ];
-    byId("replays").append(element("p", {},
-      element("strong", {}, replay.prefix + replay.name),
-      ...facts.map(([name, value]) => element("span", {}, element("i", {}, name), ` ${value} `))));
-  }
+/** @typedef {import("./view.js").View} View */
+
+/**
+ * @param {FindingTable} table @param {FindingRow[]} rows @param {Side[]} sides @param {View} view
+ * @param {(path: string) => void} showField
+ */
+function findingTable(table, rows, sides, view, showField) {
+  const hasPaths = table.sort === "fields" || table.sort === "suspects";
+  const isOfSides = table.sort !== "suspects" && sides.length === 2;
+  const headings = isOfSides
+    ? sides.map(({ label }, side) => sideTag(label, side))
+    : table.sort === "suspects"
+      ? ["Before", "After"]
+      : ["Recorded", "Now"];
+
+  /** @param {FindingRow} row */
+  const rowOf = ([place, ...values]) => {
+    const tick = hasPaths ? table.tick : view.clock.parse(place.match(/^tick -?\d+/)?.[0] ?? "");
+    const onclick = () => {
+      if (tick !== null) view.moveTo(tick);
+      if (hasPaths) showField(place);
+    };
+    const wording = (/** @type {string} */ value) =>
+      value === "null" ? "(none)" : table.sort === "commands" ? commandText(value) : value;
+    return element(
+      "tr",
+      {},
+      element(
+        "th",
+        { scope: "row" },
+        tick === null ? place : element("button", { className: "link", onclick }, place),
+      ),
+      ...values.map((value, side) =>
+        element("td", { className: isOfSides ? `side${side}` : "" }, wording(value)),
+      ),
+    );
+  };
+
+  const body = element("tbody", {});
+  const filter = element("input", { type: "search", placeholder: "Filter", ariaLabel: "Filter" });
+  const more = element("button", {});
+  const found = element("output", { className: "hint" });
+  // Few rows at first, so that the Tab key soon gets past the table.
+  let most = 5;
+  const fill = () => {
+    const wanted = filter.value.trim().toLowerCase();
+    const matches = rows.filter((row) => row.join(" ").toLowerCase().includes(wanted));
+    body.replaceChildren(...matches.slice(0, most).map(rowOf));
+    more.hidden = matches.length <= 5;
+    more.textContent = most === 5 ? `Show all ${grouped(matches.length)}` : "Show the first 5";
+    found.value = wanted === "" ? "" : `${counted(matches.length, "row")} found`;
+  };
+  filter.oninput = fill;
+  more.onclick = () => {
+    most = most === 5 ? Infinity : 5;
+    fill();
+  };
+  fill();
+
+  const when =
+    table.tick === null
+      ? ""
+      : `, ${table.sort === "commands" ? "from" : "at"} ${view.clock.describe(table.tick)}`;
+  const rest = hasPaths ? " The state below marks the others." : "";
+  const head = element("tr", {}, element("td", {}));
+  for (const heading of headings) head.append(element("th", {}, heading));
+  const grid = element("table", {}, element("thead", {}, head), body);
+  return element(
+    "details",
+    { className: table.sort },
+    element("summary", {}, `${table.title}${when}: ${grouped(table.total)}`),
+    element("div", { className: "bar", hidden: rows.length <= 5 }, filter, more, found),
+    element("div", { className: "rows" }, grid),
+    element(
+      "p",
+      { className: "hint", hidden: table.total <= rows.length },
+      `The first ${grouped(rows.length)} are listed.${rest}`,
+    ),
+  );
 }
 
-function showFinding(finding, cursor) {
+/**
+ * States what happened. Returns the first field that it names, if any.
+ * @param {PageData} data @param {View} view @param {(path: string) => void} showField
+ */
+export async function showFinding({ finding, sides, replays }, view, showField) {
+  const { clock } = view;
   byId("finding").className = finding.tone;
-  byId("headline").textContent = finding.headline;
-  byId("remarks").textContent = finding.remarks.join(" ");
+  byId("headline").textContent = finding.headline.replace(/tick (-?\d+)/g, (_, tick) =>
+    clock.describe(Number(tick)),
+  );
   byId("show-finding").hidden = finding.tick === null;
-  byId("show-finding").onclick = () => cursor.moveTo(finding.tick);
+  byId("show-finding").onclick = () => view.moveTo(view.openingTick);
 
-  const rowOf = (tag, cells) =>
-    element("tr", {}, ...cells.map((cell) => element(tag, {}, cell === "null" ? "—" : cell)));
-  for (const { title, total, rows } of finding.tables) {
-    const shown = total > rows.length ? `, the first ${rows.length} shown` : "";
-    const table = element("table", {}, rowOf("th", ["", ...finding.headings]),
-                          ...rows.map((row) => rowOf("td", row)));
-    byId("tables").append(element("details", { open: !byId("tables").hasChildNodes() },
-      element("summary", {}, `${title}: ${counted(total, "difference")}${shown}`),
-      element("div", {}, table)));
+  const cuts = replays
+    .filter((replay) => !replay.isComplete)
+    .map(
+      ({ name, firstTick, ticks }) =>
+        `${name} is cut off after ${clock.describe(firstTick + ticks - 1)}.`,
+    );
+  byId("remarks").textContent = [...cuts, ...finding.remarks].join(" ");
+  byId("culprits").hidden = finding.commands.length === 0;
+  byId("culprits").textContent =
+    "In that tick: " +
+    finding.commands.map(([source, json]) => `${source} sent ${commandText(json)}`).join("; ");
+
+  const commandLine = byId("command-line");
+  byId("reproduce").hidden = finding.reproduce === "";
+  commandLine.textContent = finding.reproduce;
+  byId("copy").onclick = async () => {
+    getSelection()?.selectAllChildren(commandLine);
+    // Where the clipboard is not allowed, the selection lets the reader copy it.
+    await navigator.clipboard?.writeText(finding.reproduce).catch(() => {});
+  };
+
+  let firstField = null;
+  for (const [position, table] of finding.tables.entries()) {
+    /** @type {FindingRow[]} */
+    const rows = await unpack(table.rows);
+    const shown = findingTable(table, rows, sides, view, showField);
+    shown.open = position === 0 || table.sort === "fields";
+    byId("tables").append(shown);
+    if (table.sort === "fields" || table.sort === "suspects") firstField ??= rows[0][0];
   }
+  return firstField;
 }

@@ -1,13 +1,49 @@
+import { Clock } from "./clock.js";
+import { CommandList } from "./command_list.js";
+import { byId, updater } from "./dom.js";
+import { showFinding } from "./finding.js";
+import { showHeading } from "./heading.js";
+import { showPictures } from "./pictures.js";
+import { showChat, showPlayers } from "./players.js";
+import { showPlot } from "./plot.js";
+import { StateTrack } from "./state_track.js";
+import { StateTree } from "./state_tree.js";
+import { showTimeline } from "./timeline.js";
+import { showTransport } from "./transport.js";
+import { View } from "./view.js";
 
-const { replays, finding } = JSON.parse(byId("data").textContent);
-replays.forEach((replay, side) => (replay.prefix = replays.length > 1 ? `${"AB"[side]}: ` : ""));
+async function showPage() {
+  /** @type {PageData} */
+  const data = JSON.parse(byId("data").textContent ?? "");
+  const { replays, sides, finding } = data;
+  const labels = replays.map((_, side) => (replays.length > 1 ? sides[side].label : ""));
+  const prefixes = labels.map((label) => label && `${label}: `);
+  const clocks = await Promise.all(replays.map(Clock.of));
+  const longest = replays.length > 1 && replays[1].ticks > replays[0].ticks ? 1 : 0;
+  const view = new View(replays, clocks[longest], finding.tick);
+  const tracks = sides.map(({ states }) => states && new StateTrack(states));
 
-const cursor = new Cursor(replays);
-cursor.onMove(() => (byId("moment").value = describeTick(replays[0], cursor.tick)));
-showReplays(replays);
-showFinding(finding, cursor);
-await Timeline.load(replays, finding.tick, cursor);
-await showMaps(replays, cursor);
-const commandList = new CommandList(replays, cursor);
-cursor.moveTo(finding.tick ?? cursor.first);
-await commandList.load();
+  showHeading(replays, labels);
+  showTransport(data, view, prefixes);
+  showPlayers(replays, labels);
+  showPictures(data, view);
+  const tree = new StateTree(data, tracks, view);
+  new CommandList(replays, clocks, view, prefixes);
+  const showField = (/** @type {string} */ path) => {
+    view.set("field", "");
+    view.set("show", "");
+    view.set("plot", path);
+    tree.reveal(path);
+    byId("tree").focus();
+  };
+  const [firstField] = await Promise.all([
+    showFinding(data, view, showField),
+    showTimeline(data, view, prefixes),
+    showChat(replays, clocks, labels, view),
+  ]);
+  const shownField = view.get("plot") || firstField;
+  if (shownField) tree.reveal(shownField);
+  showPlot(data, tracks, view, firstField);
+}
+
+updater(showPage)();

@@ -1,0 +1,453 @@
+"""Drives report pages in a browser, and compares what they show with what --json says.
+
+Usage: report_page_test.py PROGRAM CORPUS chromium|firefox [TEST...]
+"""
+
+import base64
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from report_page import SOURCE, ReportPage, leaves
+
+PROGRAM, CORPUS, BROWSER = sys.argv[1], Path(sys.argv[2]), sys.argv[3]
+TILES = ["--model", f"exec:python3 {SOURCE}/tools/examples/python/tiles.py"]
+NES = ["--model", "libretro:nestopia", "--content", "/usr/share/nes/efp.nes"]
+MARKUP = "</script><img src=x onerror=alert(1)>"
+page = None
+
+
+def setUpModule():
+    global page
+    page = ReportPage(BROWSER)
+    unittest.addModuleCleanup(page.close)
+
+
+def json_lines(records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+class PageTest(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+
+    def setUp(self):
+        page.resize(1280, 900)
+        self.earlier_complaints = len(page.complaints)
+
+    def tearDown(self):
+        self.assertEqual(page.complaints[self.earlier_complaints:], [])
+
+    @classmethod
+    def replay(cls, *arguments):
+        ran = subprocess.run([PROGRAM, *map(str, arguments)], cwd=cls.folder, capture_output=True,
+                             text=True)
+        assert ran.returncode != 2, (arguments, ran.stderr)
+        return ran.stdout
+
+    @classmethod
+    def lines(cls, *arguments):
+        return [json.loads(line) for line in cls.replay(*arguments, "--json").splitlines()]
+
+    @classmethod
+    def answer(cls, *arguments):
+        return cls.lines(*arguments)[0]
+
+    @classmethod
+    def write(cls, name, text):
+        (cls.folder / name).write_text(text)
+
+    def report(self, *arguments, fragment=""):
+        self.replay("report", *arguments, "-o", "page.html", "--force")
+        page.load(self.folder / "page.html", fragment)
+
+    def assert_totals(self, file):
+        summary = self.answer("inspect", file)
+        self.assertIn(f"{summary['ticks']:,} ticks", page.shown("#replays"))
+        self.assertEqual(page.shown("#found"), f"{summary['commands']:,} commands")
+        shown = dict(page.each("#totals tr", """[it.querySelector("span:not(.tag)").textContent,
+                                                 [...it.cells].slice(1, 3).map((c) => c.textContent)]"""))
+        self.assertEqual(shown, {
+            source["name"]: [f"{source['commands']:,}",
+                             f"{source['commands'] / (summary['seconds'] / 60):.1f}"]
+            for source in summary["sources"]})
+
+    def assert_list_starts_as(self, commands):
+        rows = page.cells("#list .row")
+        self.assertEqual([(int(row[0]), row[2]) for row in rows],
+                         [(each["tick"], each["source"]) for each in commands[:80]])
+        self.assertTrue(rows)
+
+    def assert_state(self, expected, side=0):
+        """The search finds every field, since each has a letter or digit, but no space, in it."""
+        page.fill("#field", " ")
+        page.choose("#show", "All")
+        found = {}
+        for name in {path.split(".")[0].split("[")[0] for path in expected}:
+            page.fill("#field", name)
+            found |= {path: values[side] for path, values in page.all_fields("All").items()}
+        self.assertEqual({path: found.get(path) for path in expected}, expected)
+        page.fill("#field", "")
+
+
+class Colony(PageTest):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.write("script.jsonl", json_lines([
+            {"tick": 40, "source": "<script>", "command": {"chat": {"text": MARKUP}}},
+            {"tick": 700, "marker": "<b>bold</b> <!--"},
+            {"tick": 900, "source": "<script>", "command": {"build": {"kind": "<svg onload=f()>"}}}]))
+        cls.replay("record", "-o", "a.rply", "--script", "script.jsonl", "--ai", 2, "--ticks", 1200,
+                   "--meta", "<i>=@DATA@")
+        cls.replay("report", "a.rply", "-o", "a.html")
+
+    def setUp(self):
+        super().setUp()
+        page.load(self.folder / "a.html")
+
+    def state_at(self, tick):
+        return leaves(self.answer("state", "a.rply", "--at", tick)["state"])
+
+    def test_shows_the_totals_and_commands_of_inspect(self):
+        self.assertEqual(page.shown("#headline"), "Verified: 1200 hashes reproduced")
+        self.assert_totals("a.rply")
+        self.assert_list_starts_as(self.lines("inspect", "a.rply", "--commands"))
+
+    def test_filters_commands_and_keeps_the_filters_in_the_address(self):
+        source = self.answer("inspect", "a.rply")["sources"][-1]["name"]
+        expected = self.lines("inspect", "a.rply", "--commands", "--source", source, "--kind", "build")
+        page.choose("#source", source)
+        page.choose("#kind", "build")
+        page.go_to("0:30")
+        self.assert_list_starts_as(expected)
+        first = expected[0]["command"]["build"]
+        page.fill("#search", f"{first['kind'].upper()}")
+        page.wait_for(f"location.hash.includes('text={first['kind'].upper()}')")
+        page.load(self.folder / "a.html", page.evaluate("location.hash"))
+        self.assertEqual(page.shown("#moment"), "tick 600 (0:30)")
+        self.assert_list_starts_as([each for each in expected
+                                    if first["kind"] in each["command"]["build"]["kind"]])
+        self.assertIn(f"build kind {first['kind']}, x {first['x']}, y {first['y']}",
+                      page.cells("#list .row")[0][3])
+        page.evaluate("location.hash = '#tick=77'")
+        page.wait_for_text("#moment", "tick 77")
+        self.assertNotIn(" of ", page.shown("#found"))
+
+    def test_explains_a_time_that_it_cannot_go_to(self):
+        page.go_to("soon")
+        self.assertIn("as 1:30", page.shown("#go-to-problem"))
+        page.go_to("2:00")
+        self.assertIn("to tick 1199 (0:59.95)", page.shown("#go-to-problem"))
+
+    def test_shows_the_state_and_marks_what_changed(self):
+        page.go_to(333)
+        self.assertIn("tick 333 (0:16.65), re-simulated. Changes since tick 332",
+                      page.shown("#state-ticks"))
+        before, state = self.state_at(332), self.state_at(333)
+        self.assert_state(state)
+        changed = {path: values[0] for path, values in page.all_fields("Changed").items()}
+        self.assertEqual({path: value for path, value in changed.items() if path in state},
+                         {path: value for path, value in state.items() if before.get(path) != value})
+        self.assertEqual(page.shown('[data-path="age"] mark'), f"was {before['age']}")
+
+    def test_plots_a_field(self):
+        path = "players[id=2].built"
+        values = [each["value"] for each in self.lines("state", "a.rply", "--field", path)]
+        page.fill("#field", path)
+        page.click("#tree .field")
+        page.go_to(1199)
+        self.assertEqual(page.shown("#plot-values"),
+                         f"{values[-1]} at tick 1199; least {min(values)}, most {max(values)}")
+        self.assertLess(min(values), max(values))
+        drawn = page.pixels("#plot")
+        page.fill("#field", "age")
+        page.click("#tree .field")
+        self.assertNotEqual(page.pixels("#plot"), drawn)
+
+    def test_plays_pictures_and_says_what_is_in_them(self):
+        first = page.pixels("#figures canvas")
+        page.go_to(500)
+        self.assertNotEqual(page.pixels("#figures canvas"), first)
+        self.assertEqual(page.shown("figcaption"), "tick 500 (0:25), re-simulated")
+        page.click("#figures summary")
+        page.wait_for_text("#figures ul", "worker")
+        unit = self.answer("state", "a.rply", "--at", 500)["state"]["units"][0]
+        self.assertRegex(page.shown("#figures ul"), rf" {unit['id']} .*, at {unit['x']}, {unit['y']}\n")
+        page.click("#play")
+        page.wait_for("document.querySelector('#scrubber').value > 505")
+        page.click("#play")
+        self.assertIn(f"tick {page.tick()} ", page.shown("figcaption"))
+
+    def test_keeps_markup_as_text_and_the_details_at_the_cursor(self):
+        self.assertIn("<i>@DATA@", page.text("#replays"))
+        page.fill("#search", "<SCRIPT>")
+        self.assertIn("2 of", page.shown("#found"))
+        self.assertIn("<svg onload", page.shown(".row.rejected"))
+        page.click("#list .row")
+        self.assertIn(f"<script>, chat: text “{MARKUP}”", page.shown("#detail"))
+        self.assertEqual(page.shown(".said.now"), f"0:02 <script>: {MARKUP}")
+        page.choose("#markers", "<b>bold</b> <!--")
+        self.assertIn("At tick 700 (0:35)", page.shown("#detail"))
+        self.assertNotIn(MARKUP, page.shown("#detail"))
+        self.assertEqual(page.shown("#list .now"), "the cursor, tick 700 (0:35)")
+        self.assertEqual(page.each("script, img, svg", "it.tagName"), ["SCRIPT", "SCRIPT"])
+
+    def test_zooms_and_pans_and_lets_the_wheel_scroll(self):
+        page.go_to(600)
+        page.click("#zoom-in")
+        self.assertIn("Ticks 300 to 900", page.shown("#span"))
+        page.drag("#timeline", 0.95, 0.2)
+        self.assertIn("Ticks 600 to 1199", page.shown("#span"))
+        page.click("#timeline", 0.998)
+        self.assertGreater(page.tick(), 1190)
+        page.wheel("#timeline", 400, control=True)
+        page.wait_for_text("#span", "Ticks 0 to 1199")
+        page.resize(1280, 600)
+        page.wheel("#timeline", 200)
+        page.wait_for("scrollY > 0")
+        self.assertIn("Ticks 0 to 1199", page.shown("#span"))
+
+    def test_works_by_keyboard_alone(self):
+        page.tab_to("go-to")
+        page.type("0:05")
+        page.press("Enter")
+        page.tab_to("timeline")
+        page.press("ArrowRight", "ArrowRight", "ArrowLeft")
+        self.assertEqual(page.tick(), 101)
+        page.tab_to("tree")
+        for _ in range(list(page.fields()).index("players")):
+            page.press("ArrowDown")
+        for keys in (["ArrowRight"], ["ArrowDown", "Enter"], ["ArrowDown", "ArrowDown", "Enter"]):
+            page.press(*keys)
+            page.settle()
+        self.assertEqual(page.shown("#plotted"), "players[id=1].delivered")
+        page.tab_to("list")
+        page.press("Home")
+        page.settle()
+        page.press("ArrowDown")
+        self.assertEqual(page.tick(), self.lines("inspect", "a.rply", "--commands")[1]["tick"])
+        page.tab_to("chat-lines")
+
+
+class Failures(PageTest):
+    def record_pair(self, *options):
+        for name, text in (("a", "<left>"), ("b", "<right>")):
+            self.write("script.jsonl", json_lines(
+                [{"tick": 321, "source": "p1", "command": {"chat": {"text": text}}}]))
+            self.replay("record", "-o", f"{name}.rply", "--script", "script.jsonl", "--ticks", 700,
+                        "--force", *options)
+        text = self.replay("convert", "a.rply", "-o", "-", "--format", "jsonl")
+        self.write("edited.jsonl", text.replace('"text":"<left>"', '"text":"<edited>"'))
+
+    def assert_rows(self, fields):
+        self.assertEqual(page.cells(".fields tbody tr"), [
+            [field["path"]] + ["(none)" if field[side] is None else
+                               json.dumps(field[side], separators=(",", ":")) for side in "ab"]
+            for field in fields])
+
+    def test_a_comparison_opens_on_the_command_that_differs(self):
+        self.record_pair()
+        diff = self.answer("diff", "a.rply", "b.rply")
+        self.report("a.rply", "b.rply")
+        self.assertIn(f"diverge at tick {diff['firstStateTick']} (0:16.05)", page.shown("#headline"))
+        self.assertEqual(page.cells("#tables details:first-child tbody tr"), [
+            ["tick 321, p1: differs in chat.text", "chat (text “<left>”)", "chat (text “<right>”)"]])
+        self.assert_rows(diff["fields"])
+        self.assertEqual(page.shown("#command-line"), "replay diff a.rply b.rply")
+        self.assertEqual(page.fields()["players[id=1].said"], ['"<left>"', '"<right>"'])
+        self.assertEqual(list(page.all_fields("Differing")), [each["path"] for each in diff["fields"]])
+        self.assertEqual(page.each("figcaption", "it.textContent"),
+                         [f"{side}tick 321 (0:16.05), re-simulated" for side in "AB"])
+        page.choose("#side", "B:")
+        self.assertIn("<right>", page.shown(".row.now"))
+        for side in (0, 1):
+            colours = page.each(f".tag.side{side}", "[it.textContent, getComputedStyle(it).backgroundColor]")
+            self.assertEqual({tuple(each) for each in colours}, {("AB"[side], colours[0][1])})
+
+    def test_a_comparison_says_that_a_file_is_cut_off(self):
+        self.record_pair()
+        lines = self.replay("convert", "a.rply", "-o", "-", "--format", "jsonl").splitlines(True)
+        self.write("cut.jsonl", "".join(lines[:400])[:-5])
+        last = self.answer("inspect", "cut.jsonl")["ticks"] - 1
+        self.report("a.rply", "cut.jsonl")
+        self.assertIn(f"cut.jsonl is cut off after tick {last} ", page.shown("#remarks"))
+
+    def test_a_failed_verify_has_the_recorded_side_from_history(self):
+        self.record_pair("--history")
+        result = self.answer("verify", "edited.jsonl")
+        self.report("edited.jsonl")
+        self.assertEqual(page.shown("#headline"),
+                         f"Verify: diverged at tick {result['firstDivergentTick']} (0:16.05)")
+        self.assertIn("p1 sent chat (text “<edited>”)", page.shown("#culprits"))
+        self.assert_rows(result["fields"])
+        self.assertRegex(page.shown("#state-ticks"),
+                         r"(?s)Recordedtick 321 .*from the history.*Nowtick 321 .*re-simulated")
+        self.assertEqual(page.fields()["players[id=1].said"], ['"<left>"', '"<edited>"'])
+        again = subprocess.run(page.shown("#command-line"), shell=True, cwd=self.folder, text=True,
+                               capture_output=True, env={"PATH": str(Path(PROGRAM).parent)})
+        self.assertIn("diverged at tick 321", again.stdout)
+
+    def test_a_failed_verify_falls_back_on_keyframes_and_lists_every_field(self):
+        self.replay("record", "-o", "busy.rply", "--ai", 2, "--workers", 30, "--ticks", 700)
+        lines = self.replay("convert", "busy.rply", "-o", "-", "--format", "jsonl").splitlines(True)
+        self.write("busy.jsonl", "".join(
+            line for line in lines if not ('"command"' in line and json.loads(line).get("tick", 0) > 5)))
+        result = self.answer("verify", "busy.jsonl")
+        self.assertGreater(len(result["fields"]), 150)
+        self.report("busy.jsonl")
+        page.click(".fields .bar button")
+        self.assert_rows(result["fields"])
+        last = result["fields"][-1]["path"]
+        page.fill(".fields input", last)
+        self.assertIn(last, page.shown(".fields tbody"))
+        self.assertIn("1 tick before the cursor", page.shown("#state-ticks p"))
+        page.click("#common-tick")
+        self.assertEqual(page.tick(), result["fieldsTick"])
+        self.assertIn("from a keyframe", page.shown("#state-ticks p"))
+        self.assertIn("from a keyframe", page.shown("figcaption"))
+        self.assertEqual(len(set(page.pixels("#figures canvas"))), 2)
+
+    def test_fits_a_phone_in_light_and_dark(self):
+        self.record_pair()
+        self.report("a.rply", "b.rply", fragment="#plot=age")
+        page.resize(390, 800)
+        page.wait_for("document.querySelector('#figures canvas').clientWidth < 390")
+        self.assertEqual(page.each("body *:not(option)", "it.getBoundingClientRect().right > 390")
+                         .count(True), 0)
+        self.assertEqual(page.each(".list, .rows", "it.scrollWidth - it.clientWidth").count(0),
+                         len(page.each(".list, .rows", "1")))
+        brightness = "+getComputedStyle(document.body).backgroundColor.match(/\\d+/)"
+        self.assertGreater(page.evaluate(brightness), 200)
+        with ReportPage(BROWSER, dark=True) as dark:
+            dark.load(self.folder / "page.html")
+            self.assertLess(dark.evaluate(brightness), 50)
+
+
+class OtherGames(PageTest):
+    def test_a_protocol_game_has_its_state_and_picture(self):
+        self.replay("record", "-o", "tiles.rply", "--ticks", 200, *TILES)
+        self.report("tiles.rply", *TILES, fragment="#tick=57")
+        state = self.answer("state", "tiles.rply", "--at", 57, *TILES)["state"]
+        self.assert_state(leaves(state))
+        self.assert_totals("tiles.rply")
+        page.hover("#figures canvas", 0.375, 0.05)
+        self.assertEqual(page.shown("#pointed"), f"cell 1: {state['board'][1] or 'empty'}")
+
+    def test_with_no_model_the_state_is_from_keyframes(self):
+        self.replay("record", "-o", "keyframes.rply", "--ticks", 700, *TILES)
+        self.write("replay.toml", 'model = "exec:touch ran"\n')
+        self.addCleanup((self.folder / "replay.toml").unlink)
+        self.report("keyframes.rply", fragment="#tick=400")
+        self.assertFalse((self.folder / "ran").exists())
+        self.assertRegex(page.shown("#state-ticks"),
+                         r"tick 299 .*from a keyframe; 101 ticks before the cursor")
+        self.assert_state(leaves(self.answer("state", "keyframes.rply", "--at", 299)["state"]))
+
+    def test_a_draw_call_that_fails_leaves_a_note(self):
+        game = f"exec:python3 {SOURCE}/tests/hosts/games/faulty.py none"
+        self.replay("record", "-o", "counter.rply", "--ticks", 800, "--ai", 0, "--model", game)
+        for fault, words in (("error", "out of ink"), ("nonsense", "blob"), ("exit", "3"),
+                             ("hang", "")):
+            with self.subTest(fault):
+                self.report("counter.rply", "--model", f"{game} --draw={fault}", "--timeout", 3,
+                            fragment="#tick=799")
+                self.assertIn("Verified", page.shown("#headline"))
+                self.assertRegex(page.shown("#picture-notes"), f"tick 700 failed: .*{words}")
+                self.assertIn("tick 699 ", page.shown("figcaption"))
+
+    def test_an_emulator_has_frames_memory_and_a_lane_for_each_button(self):
+        frames = ["|0|.L......|||\n"] * 150 + ["|0|R......A|||\n"] * 100
+        self.write("walk.fm2", "version 3\nport0 1\nport1 0\nport2 0\n" + "".join(frames))
+        self.replay("record", "-o", "nes.rply", "--script", "walk.fm2", *NES)
+        self.report("nes.rply", *NES, fragment="#tick=200&field=bytes[0x00")
+        ram = base64.b64decode(self.answer("state", "nes.rply", "--at", 200, *NES)["ram"])
+        self.assertEqual(page.all_fields("All"),
+                         {f"bytes[0x{at:04x}]": [str(ram[at])] for at in range(256)})
+        self.assertEqual(page.lanes(), ["p1 left", "p1 right", "p1 a"])
+        self.assertIn("tick 200 ", page.shown("figcaption"))
+        frame = page.pixels("#figures canvas")
+        page.go_to(140)
+        self.assertNotEqual(page.pixels("#figures canvas"), frame)
+
+    def test_a_large_state_is_cut_but_keeps_the_field_that_differs(self):
+        def write(name, odd):
+            state = {"units": [{"id": n, "x": odd if n == 55_555 else n % 7} for n in range(60_000)],
+                     "weather": "rain"}
+            self.write(name, json_lines([
+                {"replay": {"model": "large", "ticks": 3, "stateSchema": "json"}},
+                {"tick": 2, "hash": f"{odd:08x}"},
+                {"tick": 2, "keyframe": base64.b64encode(json.dumps(state).encode()).decode()}]))
+        write("a.jsonl", 100)
+        write("b.jsonl", 200)
+        self.report("a.jsonl", "b.jsonl")
+        self.assertIn("The state is large", page.shown("#state-notes"))
+        self.assertEqual(page.all_fields("Differing"), {"units[id=55555].x": ["100", "200"]})
+        self.assert_state({"weather": '"rain"'})
+
+
+class ForeignFormats(PageTest):
+    def test_a_long_doom_demo_opens_on_commands_and_has_lanes(self):
+        rng = random.Random(1)
+        tics = b"".join(bytes([rng.randrange(51), 0, rng.randrange(256), tic // 35 % 2, 25, 0, 0, 0])
+                        for tic in range(35 * 7200))
+        (self.folder / "coop.lmp").write_bytes(
+            bytes([109, 2, 1, 1, 0, 0, 0, 0, 0, 1, 1, 0, 0]) + tics + b"\x80")
+        self.report("coop.lmp")
+        self.assertLess((self.folder / "page.html").stat().st_size, 5_000_000)
+        self.assertEqual(page.lanes(), ["p1 forward", "p1 turn", "p1 fire", "p2 forward"])
+        commands = self.lines("inspect", "coop.lmp", "--commands", "--to", 50)
+        self.assert_list_starts_as(commands)
+        self.assertIn("only ticks 0 to ", page.shown("#unlisted"))
+        page.go_to(40)
+        first = commands[80]["command"]
+        self.assertIn(f"forward {first['forward']}, strafe 0, turn {first['turn']}, fire true",
+                      page.shown("#detail"))
+        page.go_to("1:59:00")
+        self.assertEqual(page.tick(), 35 * 7140)
+        self.assertIn("not on the page", page.shown("#detail"))
+
+    def test_times_around_a_very_long_turn_are_those_of_inspect(self):
+        text = 'start {"settings":{}}\n'
+        for turn in range(3000):
+            text += f"turn {turn} {600_000 if turn == 1501 else 200}\n"
+            text += f'cmd 1 {{"type":"walk","entities":[9007199254740993],"note":"{"long " * 999}end"}}\n'
+            text += "end\n"
+        self.write("commands.txt", text)
+        self.report("commands.txt", fragment="#tick=1502")
+        for time, tick in (("5:00", 1500), ("9:00", 1501), ("15:00.3", 1502)):
+            expected = self.lines("inspect", "commands.txt", "--commands", "--from", time, "--to", time)
+            page.go_to(time)
+            self.assertEqual([page.tick()] * 2, [expected[0]["tick"], tick])
+        self.assertEqual(page.shown("#moment"), "tick 1502 (15:00.20)")
+        self.assertIn("entities [9007199254740993]", page.shown("#detail"))
+        self.assertTrue(page.shown("#detail").endswith("long end”"))
+        self.assert_totals("commands.txt")
+
+    def test_a_warcraft_match_has_chat_and_totals(self):
+        match = CORPUS / "w3g/v121_ffa_long.w3g"
+        if not match.exists():
+            self.skipTest("there is no corpus")
+        self.report(match)
+        self.assert_totals(match)
+        for player in self.answer("inspect", match)["players"]:
+            if not player["observer"]:
+                self.assertIn(f"{player['apm']} APM", page.shown("#totals"))
+        chat = self.lines("inspect", match, "--commands", "--kind", "chat")
+        self.assertEqual(page.each(".said", "it.textContent.replace(/^[\\d:.]+ /, '')"),
+                         [f"{each['source']}: {each['command']['chat']['text']}" for each in chat[:100]])
+        self.assertEqual(page.shown("#replays strong"), match.name)
+
+    def test_an_empty_replay_has_a_page(self):
+        self.write("empty.jsonl", '{"replay":{"model":"colony"}}')
+        self.report("empty.jsonl")
+        self.assertIn("0 ticks", page.shown("#replays"))
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1] + sys.argv[4:])

@@ -1,0 +1,233 @@
+import { byId, counted, element, grouped, inputById, selectById, sideTag, updater } from "./dom.js";
+import { RowList } from "./row_list.js";
+import { describeSample, describeThinning } from "./samples.js";
+import { lastUpTo } from "./sorted.js";
+import { isContainer, joinStates } from "./state_rows.js";
+import { numberIn } from "./state_track.js";
+
+/** @typedef {import("./state_rows.js").StateRow} StateRow */
+/** @typedef {import("./row_list.js").Row} Row */
+
+const rowsAtOnce = 100;
+
+/** @param {string} value */
+function valueText(value) {
+  if (!isContainer(value)) return value;
+  return counted(Number(value.slice(1)), value[0] === "[" ? "item" : "field");
+}
+
+/** @param {string} value @param {string | null} before */
+function valueCell(value, before) {
+  const change =
+    before === "" ? "new" : `${value === "" ? "gone, " : ""}was ${valueText(before ?? "")}`;
+  return element(
+    "span",
+    { className: "value" },
+    element("span", {}, value === "" && before === null ? "(none)" : valueText(value)),
+    before === null ? "" : element("mark", {}, change),
+  );
+}
+
+/** The tree of the state at the cursor, with a column for each side. */
+export class StateTree {
+  #list = new RowList(byId("tree"), false);
+  /** @type {Set<string>} The keys of the rows that are unfolded. */
+  #open = new Set();
+  /** @type {Map<string, number>} How many children are shown, where the reader asked for more. */
+  #shownCounts = new Map();
+  /** @type {string | null} A path to unfold and scroll to. */
+  #wantedPath = null;
+  #update = updater(() => this.#show());
+
+  /**
+   * @param {PageData} data @param {(import("./state_track.js").StateTrack | null)[]} tracks
+   * @param {import("./view.js").View} view
+   */
+  constructor({ sides, finding }, tracks, view) {
+    this.sides = sides;
+    this.tracks = tracks;
+    this.view = view;
+    this.isPartial = sides.some((side) => side.states?.isPartial);
+    const hasStates = tracks.some((track) => track !== null);
+    byId("state").hidden = !hasStates && sides.every((side) => side.notes.length === 0);
+    byId("state").classList.toggle("two", sides.length === 2);
+    byId("state-body").hidden = !hasStates;
+    byId("state-notes").textContent = [
+      ...sides.flatMap(({ label, notes }) =>
+        notes.map((note) => (label ? `${label}: ${note}` : note)),
+      ),
+      describeThinning(
+        sides.map((side) => side.states),
+        "a state",
+        finding,
+      ),
+      this.isPartial
+        ? "The state is large, so the page has only the start of each long list, and " +
+          "the fields named at the top. `replay state` prints it whole."
+        : "",
+    ].join(" ");
+    if (sides.length === 2) selectById("show").append(new Option("Differing fields", "differing"));
+    view.bind("field", inputById("field"));
+    view.bind("show", selectById("show"));
+    view.watch(["tick", "field", "show", "plot"], this.#update);
+  }
+
+  /** Unfolds the tree down to a field. @param {string} path */
+  reveal(path) {
+    this.#wantedPath = path;
+    this.#update();
+  }
+
+  async #show() {
+    const { view, tracks } = this;
+    const samples = tracks.map((track) =>
+      Math.max(lastUpTo(track?.states.ticks ?? [], view.tick), 0),
+    );
+    const ticks = tracks.map((track, side) => track?.states.ticks[samples[side]]);
+    const captions = this.sides.map(({ label, states }, side) => {
+      const earlier = states?.ticks[samples[side] - 1];
+      return element(
+        "p",
+        {},
+        sideTag(label, side),
+        states ? describeSample(states, samples[side], view) : "no state",
+        earlier === undefined ? "" : `. Changes since tick ${earlier} are marked.`,
+      );
+    });
+    const roots = await Promise.all(tracks.map((track, side) => track?.rootAt(samples[side])));
+    const compares = tracks.length === 2 && ticks[0] === ticks[1];
+    const root = joinStates(roots, samples, compares, this.isPartial);
+    byId("state-ticks").replaceChildren(...captions);
+    this.#offerCommonTick(compares);
+
+    const top = root === null ? [] : root.name === "" ? root.children : [root];
+    const revealed = this.#wantedPath !== null && this.#unfoldTo(top, this.#wantedPath);
+    const isFiltered = view.get("field").trim() !== "" || view.get("show") !== "";
+    const matches = isFiltered ? this.#matches(top) : [];
+    byId("fields-found").textContent = isFiltered ? counted(matches.length, "field") : "";
+    this.#list.show(
+      this.#rowsOf(isFiltered ? matches : top, "", 0, isFiltered),
+      revealed ? (this.#wantedPath ?? undefined) : undefined,
+    );
+    this.#wantedPath = null;
+  }
+
+  /** Two sides can be compared only at a tick that both have. @param {boolean} compares */
+  #offerCommonTick(compares) {
+    const [a, b] = this.tracks.map((track) => track?.states.ticks ?? []);
+    const common =
+      compares || !b
+        ? undefined
+        : a.find((tick) => tick > this.view.tick && b[lastUpTo(b, tick)] === tick);
+    const button = byId("common-tick");
+    button.hidden = common === undefined;
+    if (common === undefined) return;
+    button.textContent = `The sides are at different ticks. Compare them at tick ${common}`;
+    button.onclick = () => {
+      this.view.moveTo(common);
+      byId("tree").focus();
+    };
+  }
+
+  /** @param {StateRow[]} rows @param {string} path @param {string} parentKey @returns {boolean} */
+  #unfoldTo(rows, path, parentKey = "") {
+    const position = rows.findIndex(
+      (row) =>
+        row.key === path ||
+        (path.startsWith(row.path) && this.#unfoldTo(row.children, path, row.key)),
+    );
+    if (position < 0) return false;
+    this.#open.add(parentKey);
+    if (position >= rowsAtOnce) this.#shownCounts.set(parentKey, position + 1);
+    return true;
+  }
+
+  /** @param {StateRow[]} top */
+  #matches(top) {
+    const words = this.view.get("field").toLowerCase().split(/\s+/).filter(Boolean);
+    const show = this.view.get("show");
+    /** @type {StateRow[]} */
+    const found = [];
+    const visit = (/** @type {StateRow} */ row) => {
+      if (show === "changed" && row.changedWithin === 0) return;
+      if (show === "differing" && row.differingWithin === 0) return;
+      row.children.forEach(visit);
+      if (row.children.length > 0) return;
+      const text = `${row.path} ${row.values.map(valueText).join(" ")}`.toLowerCase();
+      if (words.every((word) => text.includes(word))) found.push(row);
+    };
+    top.forEach(visit);
+    return found;
+  }
+
+  /**
+   * @param {StateRow[]} rows @param {string} parentKey @param {number} depth
+   * @param {boolean} showsPaths
+   * @returns {Row[]}
+   */
+  #rowsOf(rows, parentKey, depth, showsPaths) {
+    const most = this.#shownCounts.get(parentKey) ?? rowsAtOnce;
+    const shown = rows
+      .slice(0, most)
+      .flatMap((row) => [
+        this.#rowOf(row, depth, showsPaths),
+        ...(this.#open.has(row.key) ? this.#rowsOf(row.children, row.key, depth + 1, false) : []),
+      ]);
+    if (rows.length <= most) return shown;
+    const more = element(
+      "div",
+      { className: "field more", role: "treeitem" },
+      `Show more: ${grouped(rows.length - most)} are left`,
+    );
+    more.style.setProperty("--depth", String(depth));
+    const activate = () => {
+      this.#shownCounts.set(parentKey, most * 4);
+      this.#update();
+    };
+    // It has the key of the row that will take its place, so the keyboard goes on from there.
+    return [...shown, { key: rows[most].key, element: more, activate }];
+  }
+
+  /** @param {StateRow} row @param {number} depth @param {boolean} showsPath @returns {Row} */
+  #rowOf(row, depth, showsPath) {
+    const isOpen = this.#open.has(row.key);
+    const unfolds = row.children.length > 0;
+    const plots = !unfolds && row.values.some((value) => !Number.isNaN(numberIn(value)));
+    const isFolded = unfolds && !isOpen;
+    const differences =
+      isFolded && row.differingWithin > 0
+        ? `≠ ${grouped(row.differingWithin)}`
+        : row.differs
+          ? "≠"
+          : "";
+    const line = element(
+      "div",
+      { className: "field", role: "treeitem", ariaLevel: `${depth + 1}` },
+      element(
+        "span",
+        { className: "name" },
+        element("span", { className: plots ? "link" : "" }, showsPath ? row.path : row.name),
+        differences && element("b", { title: "Differs between the sides" }, differences),
+        isFolded && row.changedWithin > 0
+          ? element("mark", {}, `${grouped(row.changedWithin)} changed`)
+          : "",
+      ),
+      ...row.values.map((value, side) => valueCell(value, row.before[side])),
+    );
+    line.dataset.path = row.path;
+    line.style.setProperty("--depth", String(depth));
+    line.classList.toggle("differs", row.differs);
+    if (unfolds) line.ariaExpanded = String(isOpen);
+
+    const unfold = (/** @type {boolean} */ open) => {
+      if (open) this.#open.add(row.key);
+      else this.#open.delete(row.key);
+      this.#update();
+    };
+    const activate = () => {
+      if (unfolds) unfold(!isOpen);
+      if (plots) this.view.set("plot", row.path);
+    };
+    return { key: row.key, element: line, activate, unfold };
+  }
+}

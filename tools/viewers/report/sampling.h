@@ -1,0 +1,57 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "core/json_writer.h"
+
+namespace replay::report {
+
+/// Where a state or a picture came from. The page gets the letters.
+enum class Origin : char { History = 'h', Model = 'm', Keyframe = 'k' };
+
+struct Sample {
+  Tick tick;
+  Origin origin = Origin::Model;
+  bool isAtKeyframe = false;
+};
+
+/// Chooses the ticks whose states or pictures go into the page: evenly spaced ones, the last one,
+/// and all that are near a focus. Keyframes are spaced by themselves. They may be all that one side
+/// of a comparison has, so the other side needs the same ticks.
+class Sampling {
+ public:
+  Sampling(Tick first, Tick last, std::vector<Tick> foci);
+
+  /// The first tick from `tick` on that is wanted even if it has no keyframe.
+  [[nodiscard]] Tick nextWanted(Tick tick) const;
+  /// Ask once for each tick, in their order.
+  [[nodiscard]] bool wants(Tick tick, bool isAtKeyframe);
+  /// The positions in `samples` of those that are still wanted.
+  [[nodiscard]] std::vector<std::size_t> wantedOf(std::span<const Sample> samples) const;
+
+  /// Doubles the spacing. Returns false if there is nothing more to leave out.
+  bool thin();
+  /// Thins until at most `count` ticks are evenly spaced.
+  void thinTo(std::int64_t count);
+  /// Gives up what the model gave from `from` on. No hash confirms it.
+  void distrustModel(Tick from) { distrustedFrom_ = from; }
+
+  /// Writes the members `spacing`, `ticks` and `origins`.
+  void write(JsonWriter& out, std::span<const Sample> samples,
+             std::span<const std::size_t> kept) const;
+
+ private:
+  [[nodiscard]] std::int64_t evenCount() const { return (last_ - first_) / spacing_ + 1; }
+
+  Tick first_;
+  Tick last_;
+  std::vector<Tick> foci_;
+  std::int64_t spacing_ = 1;
+  std::int64_t radius_ = 60;
+  std::optional<Tick> lastKeyframe_;
+  std::optional<Tick> distrustedFrom_;
+};
+
+}  // namespace replay::report

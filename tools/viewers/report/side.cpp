@@ -1,0 +1,229 @@
+#include "report/side.h"
+
+#include <fmt/format.h>
+
+#include "container/history.h"
+#include "core/error_from.h"
+#include "core/picture_json.h"
+#include "edit/filter_reader.h"
+#include "report/packing.h"
+#include "report/picture_track.h"
+#include "report/state_track.h"
+#include "sim/states.h"
+
+namespace replay::report {
+namespace {
+
+/// Goes through a replay once. It takes each state from the history, or else from the model, or
+/// else from a keyframe.
+class SideSampler {
+ public:
+  SideSampler(const Side& side, Build* build, const Finding& finding, std::size_t budget)
+      : side_(side),
+        replay_(*side.replay),
+        build_(build),
+        finding_(finding),
+        budget_(budget),
+        first_(replay_.header().firstTick),
+        last_(first_ + replay_.tickCount().value_or(0) - 1),
+        states_(Sampling(first_, last_, finding.ticks()), finding.paths()),
+        pictures_(Sampling(first_, last_, finding.ticks()), budget / 2) {
+    replay_.seek(first_);
+    if (build_ != nullptr) startModel();
+    for (Tick tick = first_; tick <= last_; ++tick) {
+      const TickRecord* record = advanceTo(tick);
+      if (record == nullptr) break;
+      history_.add(*record);
+      const bool isAtKeyframe = record->keyframe != nullptr;
+      if (states_.sampling.wants(tick, isAtKeyframe)) takeState(*record);
+      if (draws_ && pictures_.sampling.wants(tick, isAtKeyframe)) takePicture(*record);
+    }
+    if (playback_ && playback_->agreement().hashesChecked == 0 && last_ >= first_) {
+      notes_.emplace_back("No hash in the replay confirms that the game went this way.");
+    }
+  }
+
+  /// The last tick that the model played as it was recorded.
+  [[nodiscard]] Tick reproducedUpTo() const { return reproducedUpTo_; }
+  [[nodiscard]] bool reproducedAll() const { return reproducedUpTo_ >= last_; }
+
+  void write(JsonWriter& out) {
+    out.beginObject().member("label", side_.label);
+    const std::size_t start = out.text().size();
+    pictures_.write(out.key("pictures"));
+    const std::size_t used = std::min(out.text().size() - start, budget_ / 2);
+    states_.write(out.key("states"), budget_ - used);
+    out.member("drawNote", clipped(drawNote_, 1000)).key("notes").beginArray();
+    for (const std::string& note : notes_)
+      out.value(clipped(withoutFolder(note, replay_.name()), 1000));
+    out.endArray().endObject();
+  }
+
+ private:
+  void startModel() {
+    const std::optional<Error> error = errorFrom([&] {
+      if (!build_->model) build_->model = build_->factory.create();
+      playback_.emplace(rewound(replay_), *build_->model, side_.playback);
+      stateSchema_ = build_->model->info().stateSchema;
+    });
+    if (!error) return;
+    notes_.push_back(fmt::format("The game could not play the replay: {}.", error->what()));
+    dropModel();
+  }
+
+  void dropModel() {
+    playback_.reset();
+    build_->model.reset();
+  }
+
+  const TickRecord* advanceTo(Tick tick) {
+    if (playback_) {
+      if (const TickRecord* record = stepModelTo(tick)) return record;
+      // The reader has run ahead of a model that takes its ticks in batches.
+      replay_.seek(tick);
+    }
+    return replay_.next();
+  }
+
+  /// Returns null if the model goes no further.
+  const TickRecord* stepModelTo(Tick tick) {
+    if (finding_.endsGame && tick == finding_.tick) {
+      playback_.reset();
+      return nullptr;
+    }
+    const TickRecord* record = nullptr;
+    if (const std::optional<Error> error = errorFrom([&] { record = step(tick); })) {
+      notes_.push_back(fmt::format("The game failed at tick {}: {}.", tick.value, error->what()));
+      dropModel();
+      return nullptr;
+    }
+    const Agreement& agreement = playback_->agreement();
+    if (!agreement.firstDivergentTick) {
+      reproducedUpTo_ = tick;
+    } else if (side_.showsRecording) {
+      stopAtDivergence(agreement);
+      return nullptr;
+    }
+    return record;
+  }
+
+  const TickRecord* step(Tick tick) {
+    Tick pause = states_.sampling.nextWanted(tick);
+    if (draws_) pause = std::min(pause, pictures_.sampling.nextWanted(tick));
+    const TickRecord* record = playback_->stepToward(pause);
+    // A model that was started again has to catch up.
+    while (record != nullptr && record->tick < tick) record = playback_->stepToward(pause);
+    return record;
+  }
+
+  void stopAtDivergence(const Agreement& agreement) {
+    reproducedUpTo_ = agreement.lastAgreeingTick.value_or(first_ - 1);
+    states_.sampling.distrustModel(reproducedUpTo_ + 1);
+    pictures_.sampling.distrustModel(reproducedUpTo_ + 1);
+    notes_.push_back(fmt::format(
+        "From tick {} on, the game does not reproduce this recording, so only what the file "
+        "itself holds is shown.",
+        (reproducedUpTo_ + 1).value));
+    playback_.reset();
+    // This cancels the steps that were sent ahead, so that keyframes can be loaded and drawn.
+    if (errorFrom([&] { replay::startModel(*build_->model, replay_.header()); })) dropModel();
+  }
+
+  void takeState(const TickRecord& record) {
+    const Schema& storedSchema = replay_.header().model.stateSchema;
+    const Keyframe* keyframe = side_.showsRecording ? record.keyframe : nullptr;
+    const auto add = [&](Origin origin, TypedValue state) {
+      states_.add({record.tick, origin, record.keyframe != nullptr}, state);
+    };
+    const std::optional<Error> error = errorFrom([&] {
+      if (const auto stored = side_.showsRecording ? history_.view() : std::nullopt) {
+        add(Origin::History, {storedSchema, *stored});
+        return;
+      }
+      const auto view = playback_ && !stateFailed_ ? viewOf(*build_->model) : std::nullopt;
+      if (view && (keyframe == nullptr || std::ranges::equal(*view, keyframe->viewOrSave()))) {
+        add(Origin::Model, {stateSchema_, *view});
+      } else if (keyframe != nullptr) {
+        add(Origin::Keyframe, {storedSchema, keyframe->viewOrSave()});
+      }
+    });
+    if (error && !std::exchange(stateFailed_, true)) {
+      notes_.push_back(fmt::format("The state at tick {} could not be read: {}.", record.tick.value,
+                                   error->what()));
+    }
+  }
+
+  void takePicture(const TickRecord& record) {
+    if (build_ == nullptr || !build_->model) return;
+    Model& model = *build_->model;
+    if (!playback_ && !loadKeyframe(model, record)) return;
+    const std::optional<Error> error = errorFrom([&] {
+      std::optional<Picture> picture = model.drawPicture();
+      if (!picture) return;
+      checkPicture(*picture);
+      const Origin origin = playback_ ? Origin::Model : Origin::Keyframe;
+      pictures_.add({record.tick, origin, record.keyframe != nullptr}, std::move(*picture));
+      hasDrawn_ = true;
+    });
+    if (error) noteFailedPicture(record.tick, *error);
+  }
+
+  void noteFailedPicture(Tick tick, const Error& error) {
+    if (drawNote_.empty()) {
+      drawNote_ =
+          fmt::format("The game's picture of tick {} failed: {}.", tick.value, error.what());
+    }
+    if (error.code() != ErrorCode::Crashed && error.code() != ErrorCode::Timeout) return;
+    // The game's process has ended. A new one can still give the states.
+    draws_ = false;
+    const bool wasPlaying = playback_.has_value();
+    dropModel();
+    if (wasPlaying) startModel();
+    if (!playback_) replay_.seek(tick + 1);
+  }
+
+  /// Gives a model that has stopped playing the recorded state, so that it can draw that.
+  bool loadKeyframe(Model& model, const TickRecord& record) const {
+    const Keyframe* keyframe = record.keyframe;
+    const bool mayDraw = hasDrawn_ || reproducedUpTo_ < first_;
+    if (!side_.showsRecording || !mayDraw || keyframe == nullptr || !keyframe->canResume)
+      return false;
+    bool isLoaded = false;
+    return !errorFrom([&] { isLoaded = model.load(keyframe->save); }) && isLoaded;
+  }
+
+  const Side& side_;
+  RecordReader& replay_;
+  Build* build_;
+  const Finding& finding_;
+  std::size_t budget_;
+  Tick first_;
+  Tick last_;
+  StateTrack states_;
+  PictureTrack pictures_;
+  std::vector<std::string> notes_;
+
+  ViewTracker history_;
+  std::optional<Playback> playback_;
+  Schema stateSchema_;
+  Tick reproducedUpTo_ = first_ - 1;
+  bool stateFailed_ = false;
+  bool draws_ = true;
+  bool hasDrawn_ = false;
+  std::string drawNote_;
+};
+
+}  // namespace
+
+void writeSide(JsonWriter& out, const Side& side, const Finding& finding, std::size_t budget) {
+  std::unique_ptr<SideSampler> best;
+  for (Build* build : side.builds) {
+    auto sampler = std::make_unique<SideSampler>(side, build, finding, budget);
+    if (!best || sampler->reproducedUpTo() > best->reproducedUpTo()) best = std::move(sampler);
+    if (best->reproducedAll()) break;
+  }
+  if (!best) best = std::make_unique<SideSampler>(side, nullptr, finding, budget);
+  best->write(out);
+}
+
+}  // namespace replay::report
