@@ -84,9 +84,6 @@ class PageTest(unittest.TestCase):
         self.assertTrue(rows)
 
     def assert_state(self, expected, side=0):
-        """The search finds every field, since each has a letter or digit, but no space, in it."""
-        page.fill("#field", " ")
-        page.choose("#show", "All")
         found = {}
         for name in {path.split(".")[0].split("[")[0] for path in expected}:
             page.fill("#field", name)
@@ -120,7 +117,7 @@ class Colony(PageTest):
         self.assert_list_starts_as(self.lines("inspect", "a.rply", "--commands"))
 
     def test_filters_commands_and_keeps_the_filters_in_the_address(self):
-        source = self.answer("inspect", "a.rply")["sources"][-1]["name"]
+        source = "ai2"
         expected = self.lines("inspect", "a.rply", "--commands", "--source", source, "--kind", "build")
         page.choose("#source", source)
         page.choose("#kind", "build")
@@ -177,7 +174,7 @@ class Colony(PageTest):
         self.assertEqual(page.shown("figcaption"), "tick 500 (0:25), re-simulated")
         page.click("#figures summary")
         page.wait_for_text("#figures ul", "worker")
-        unit = self.answer("state", "a.rply", "--at", 500)["state"]["units"][0]
+        unit = self.answer("state", "a.rply", "--at", 500)["state"]["workers"][0]
         self.assertRegex(page.shown("#figures ul"), rf" {unit['id']} .*, at {unit['x']}, {unit['y']}\n")
         page.click("#play")
         page.wait_for("document.querySelector('#scrubber').value > 505")
@@ -380,7 +377,8 @@ class OtherGames(PageTest):
             state = {"units": [{"id": n, "x": odd if n == 55_555 else n % 7} for n in range(60_000)],
                      "weather": "rain"}
             self.write(name, json_lines([
-                {"replay": {"model": "large", "ticks": 3, "stateSchema": "json"}},
+                {"replay": {"model": "large", "ticks": 3, "commandSchema": "json",
+                            "stateSchema": "json"}},
                 {"tick": 2, "hash": f"{odd:08x}"},
                 {"tick": 2, "keyframe": base64.b64encode(json.dumps(state).encode()).decode()}]))
         write("a.jsonl", 100)

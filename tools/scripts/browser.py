@@ -59,16 +59,13 @@ class Browser:
         self._complaints: list[str] = []
         self._last_id = 0
         self._page = ""
+        self._viewport = {"width": 1280, "height": 900}
         with contextlib.ExitStack() as self._cleanup:
             folder = tempfile.TemporaryDirectory(prefix="browser-", ignore_cleanup_errors=True)
             self._folder = Path(self._cleanup.enter_context(folder))
             {"chromium": self._start_chromium, "firefox": self._start_firefox}[name](dark)
-            self._context = self._call("browsingContext.create", type="tab")["context"]
-            events = ["log.entryAdded", "browsingContext.userPromptOpened",
-                      "network.beforeRequestSent"]
-            self._call("session.subscribe", events=events, contexts=[self._context])
             self._call("script.addPreloadScript", functionDeclaration=_LOG_VIOLATIONS)
-            self.resize(1280, 900)
+            self._open_tab()
             self._cleanup = self._cleanup.pop_all()
 
     def __enter__(self) -> "Browser":
@@ -84,14 +81,16 @@ class Browser:
     def open(self, url: str) -> None:
         """Loads the page afresh and waits for its load event."""
         self._page = url.partition("#")[0]
-        # Without the blank page, a URL that differs only in its fragment would not load again.
-        for address in ("about:blank", url):
-            self._call_in_tab("browsingContext.navigate", url=address, wait="complete")
+        # In the old tab, a URL that differs only in its fragment would not load again. Firefox
+        # also drops a navigation if the old page rewrites its address just then.
+        self._call_in_tab("browsingContext.close")
+        self._open_tab()
+        self._call_in_tab("browsingContext.navigate", url=url, wait="complete")
 
     def resize(self, width: int, height: int) -> None:
         """Sets the size of the viewport."""
-        viewport = {"width": width, "height": height}
-        self._call_in_tab("browsingContext.setViewport", viewport=viewport)
+        self._viewport = {"width": width, "height": height}
+        self._call_in_tab("browsingContext.setViewport", viewport=self._viewport)
 
     def evaluate(self, expression: str) -> Any:
         """Gives the JSON value of one expression, awaited. JavaScript's undefined is None."""
@@ -186,6 +185,12 @@ class Browser:
         # Events that are already on their way arrive before the answer to this.
         self.evaluate("new Promise(done => setTimeout(done, 50))")
         return list(self._complaints)
+
+    def _open_tab(self) -> None:
+        self._context = self._call("browsingContext.create", type="tab")["context"]
+        events = ["log.entryAdded", "browsingContext.userPromptOpened", "network.beforeRequestSent"]
+        self._call("session.subscribe", events=events, contexts=[self._context])
+        self.resize(**self._viewport)
 
     def _start_chromium(self, dark: bool) -> None:
         arguments = [

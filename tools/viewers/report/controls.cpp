@@ -71,7 +71,9 @@ class ControlLanes {
       if (!isTag) writeLane(lanes, lane, sources[lane.source]);
     }
     out.beginObject().member("ticksPerBin", ticksPerBin_).member("isPartial", isPartial_);
-    out.member("lanes", packed(lanes.endArray().text())).endObject();
+    out.key("sources").beginArray();
+    for (const auto& [source, frame] : frames_) out.value(clipped(sources[source]));
+    out.endArray().member("lanes", packed(lanes.endArray().text())).endObject();
   }
 
  private:

@@ -1,11 +1,10 @@
 #include "report/state_fields.h"
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
 #include <unordered_set>
 
 #include "core/value_json.h"
-#include "report/packing.h"
 
 namespace replay::report {
 namespace {
@@ -72,14 +71,13 @@ void StateFields::list(TypedValue state, const OnField& onField) {
 std::int64_t StateFields::listValue(const Json& json, std::size_t parent, const std::string& label,
                                     std::int64_t budget) {
   if (!hasChildren(json)) {
-    constexpr std::size_t longestText = 2000;
-    const std::string value = clipped(json.raw(), longestText);
-    (*onField_)(parent, label, value);
-    return std::max(std::ssize(label) + std::ssize(value), leastFieldBytes);
+    (*onField_)(parent, label, json.raw());
+    const std::size_t bytes = label.size() + std::min(json.raw().size(), longestValue);
+    return std::max(static_cast<std::int64_t>(bytes), leastFieldBytes);
   }
   const bool isList = json.is(Json::Type::Array);
   const std::size_t field =
-      (*onField_)(parent, label, fmt::format("{}{}", isList ? '[' : '{', json.size()));
+      (*onField_)(parent, label, (isList ? '[' : '{') + std::to_string(json.size()));
   const bool byId = isList && matchesById(json);
   const std::optional<std::int64_t> share = shareOfMembers(json, budget);
   std::int64_t spent = leastFieldBytes;
@@ -105,7 +103,6 @@ std::int64_t StateFields::listValue(const Json& json, std::size_t parent, const 
 void StateFields::listBytes(Bytes bytes) {
   constexpr std::size_t groupSize = 256;
   constexpr std::size_t mostBytes = 32 << 10;
-  const auto labelOf = [](std::size_t offset) { return fmt::format("[0x{:04x}]", offset); };
   std::set<std::size_t> groups;
   for (std::size_t at = 0; at < std::min(bytes.size(), mostBytes); at += groupSize)
     groups.insert(at);
@@ -125,7 +122,7 @@ void StateFields::listBytes(Bytes bytes) {
     const std::size_t group = (*onField_)(root, fmt::format("0x{:04x} to 0x{:04x}", start, end - 1),
                                           fmt::format("[{}", end - start));
     for (std::size_t at = start; at < end; ++at) {
-      (*onField_)(group, labelOf(at), std::to_string(bytes[at]));
+      (*onField_)(group, fmt::format(FMT_COMPILE("[0x{:04x}]"), at), std::to_string(bytes[at]));
     }
   }
 }

@@ -17,6 +17,9 @@ namespace replay::report {
 /// number of its children.
 class StateFields {
  public:
+  /// No more of a value than this counts, or should be shown.
+  static constexpr std::size_t longestValue = 2000;
+
   /// Is told each field after its parent, and returns a number for it. The root's parent is 0.
   using OnField = std::function<std::size_t(std::size_t parent, std::string_view label,
                                             std::string_view value)>;

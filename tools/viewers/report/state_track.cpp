@@ -17,7 +17,9 @@ void StateTrack::add(const Sample& sample, TypedValue state) {
   });
   for (const std::size_t number : std::exchange(present_, std::move(present))) {
     Field& field = fields_[number];
-    if (field.lastSample != samples_.size()) field.changes.push_back({samples_.size(), ""});
+    if (field.lastSample == samples_.size()) continue;
+    field.value.clear();
+    field.changes.push_back({samples_.size(), ""});
   }
   samples_.push_back(sample);
   mostPresent_ = std::max(mostPresent_, present_.size());
@@ -29,21 +31,32 @@ void StateTrack::add(const Sample& sample, TypedValue state) {
   }
 }
 
+std::size_t StateTrack::findField(std::size_t parent, std::string_view label) {
+  // Nearly every field follows the same one as in the last sample, which saves looking it up.
+  std::size_t number = fields_[previous_].next;
+  if (number == 0 || fields_[number].parent != parent || fields_[number].label != label) {
+    number =
+        numbers_.try_emplace(fmt::format("{} {}", parent, label), fields_.size()).first->second;
+    if (number == fields_.size()) {
+      fields_.push_back({parent, std::string(label)});
+      bytes_ += 2 * sizeof(Field) + 2 * label.size();
+    }
+    fields_[previous_].next = number;
+  }
+  return previous_ = number;
+}
+
 std::size_t StateTrack::setField(std::size_t parent, std::string_view label,
                                  std::string_view value) {
-  const auto [found, isNew] =
-      numbers_.try_emplace(fmt::format("{} {}", parent, label), fields_.size());
-  if (isNew) {
-    fields_.push_back({parent, clipped(label)});
-    bytes_ += 2 * sizeof(Field) + 2 * label.size();
-  }
-  Field& field = fields_[found->second];
+  const std::size_t number = findField(parent, label);
+  Field& field = fields_[number];
   field.lastSample = samples_.size();
-  if (isNew || field.changes.back().value != value) {
-    field.changes.push_back({samples_.size(), std::string(value)});
+  if (field.value != value) {
+    field.value = value;
+    field.changes.push_back({samples_.size(), clipped(value, StateFields::longestValue)});
     bytes_ += sizeof(Change) + value.size();
   }
-  return found->second;
+  return number;
 }
 
 std::vector<StateTrack::Column> StateTrack::columnsAt(std::span<const std::size_t> kept) const {
@@ -103,7 +116,7 @@ std::string StateTrack::segmentOf(const std::vector<Column>& columns, std::size_
     if (change == column.end() || change->first > last) continue;
     places[number] = ++count;
     parents.value(count - places[fields_[number].parent]);
-    labels.value(fields_[number].label);
+    labels.value(clipped(fields_[number].label));
     steps.beginArray();
     values.beginArray();
     for (std::size_t before = first; change != column.end() && change->first <= last; ++change) {

@@ -89,6 +89,7 @@ export class CommandList {
 
   /** @param {Command} command @param {number} tick @returns {Row} */
   #rowOf(command, tick) {
+    const hasKinds = this.replays[this.#side].kinds.length > 1;
     const row = element(
       "div",
       { className: "row", role: "option" },
@@ -98,8 +99,8 @@ export class CommandList {
       element(
         "span",
         { className: "what" },
-        element("b", {}, this.replays[this.#side].kinds.length > 1 ? `${command.kind} ` : ""),
-        wordingOf(command).slice(0, 400),
+        element("b", {}, hasKinds ? `${command.kind} ` : ""),
+        wordingOf(command).slice(0, 400) || (hasKinds ? "" : "–"),
       ),
     );
     row.classList.toggle("now", command.tick === tick);

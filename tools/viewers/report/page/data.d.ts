@@ -87,7 +87,7 @@ interface Replay {
   chat: { count: number; lines: Packed } | null;
   /** `cells` has four numbers for each count: bins since the last, source, kind and the count. */
   activity: { sources: string[]; kinds: string[]; ticksPerBin: number; cells: Packed };
-  controls: { ticksPerBin: number; isPartial: boolean; lanes: Packed } | null;
+  controls: { ticksPerBin: number; isPartial: boolean; sources: string[]; lanes: Packed } | null;
   pages: { firstTick: number; lastTick: number; count: number; columns: Packed }[];
 }
 type Stretch = [firstTick: number, startMicroseconds: number, tickMicroseconds: number];

@@ -84,7 +84,7 @@ function findingTable(table, rows, sides, view, showField) {
 }
 
 /**
- * States what happened. Returns the first field that it names, if any.
+ * States what happened. Returns the rows that name a field of the state.
  * @param {PageData} data @param {View} view @param {(path: string) => void} showField
  */
 export async function showFinding({ finding, sides, replays }, view, showField) {
@@ -117,14 +117,15 @@ export async function showFinding({ finding, sides, replays }, view, showField) 
     await navigator.clipboard?.writeText(finding.reproduce).catch(() => {});
   };
 
-  let firstField = null;
+  /** @type {FindingRow[]} */
+  const fields = [];
   for (const [position, table] of finding.tables.entries()) {
     /** @type {FindingRow[]} */
     const rows = await unpack(table.rows);
     const shown = findingTable(table, rows, sides, view, showField);
     shown.open = position === 0 || table.sort === "fields";
     byId("tables").append(shown);
-    if (table.sort === "fields" || table.sort === "suspects") firstField ??= rows[0][0];
+    if (table.sort === "fields" || table.sort === "suspects") fields.push(...rows);
   }
-  return firstField;
+  return fields;
 }

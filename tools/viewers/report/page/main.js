@@ -36,14 +36,15 @@ async function showPage() {
     tree.reveal(path);
     byId("tree").focus();
   };
-  const [firstField] = await Promise.all([
+  const [fields] = await Promise.all([
     showFinding(data, view, showField),
     showTimeline(data, view, prefixes),
     showChat(replays, clocks, labels, view),
   ]);
-  const shownField = view.get("plot") || firstField;
+  const firstNumber = fields.find((row) => row.slice(1).every((value) => /^-?\d/.test(value)))?.[0];
+  const shownField = view.get("plot") || fields.at(0)?.[0];
   if (shownField) tree.reveal(shownField);
-  showPlot(data, tracks, view, firstField);
+  showPlot(data, tracks, view, firstNumber ?? null);
 }
 
 updater(showPage)();

@@ -64,7 +64,7 @@ function drawSeries(chart, all) {
  * The chart of one numeric field over time.
  * @param {PageData} data @param {(import("./state_track.js").StateTrack | null)[]} tracks
  * @param {import("./view.js").View} view
- * @param {string | null} firstField Is plotted until the reader chooses, if it is a number.
+ * @param {string | null} firstField Is plotted until the reader chooses another.
  */
 export function showPlot({ sides, finding }, tracks, view, firstField) {
   /** @type {Series[]} */

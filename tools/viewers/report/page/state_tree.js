@@ -100,7 +100,7 @@ export class StateTree {
     byId("state-ticks").replaceChildren(...captions);
     this.#offerCommonTick(compares);
 
-    const top = root === null ? [] : root.name === "" ? root.children : [root];
+    const top = root === null ? [] : root.children.length > 0 ? root.children : [root];
     const revealed = this.#wantedPath !== null && this.#unfoldTo(top, this.#wantedPath);
     const isFiltered = view.get("field").trim() !== "" || view.get("show") !== "";
     const matches = isFiltered ? this.#matches(top) : [];

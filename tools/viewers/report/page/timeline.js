@@ -47,7 +47,7 @@ export async function showTimeline({ replays, finding }, view, prefixes) {
         .filter((control) => !source || control.source === source)
         .map((control) => controlLane(chart, replay, control)),
       ...countLanes(chart, replay, cells[side], view.get("lanes") === "kind", scale).filter(
-        ({ label }) => !shown.some((control) => control.source === label),
+        ({ label }) => shown.length === 0 || !replay.controls?.sources.includes(label),
       ),
       ...(replay.markers.length > 0 ? [markerLane(chart, replay)] : []),
     ].map((lane) => ({ ...lane, label: prefixes[side] + lane.label, side }));
