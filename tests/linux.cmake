@@ -49,6 +49,17 @@ foreach(name fetch_content own_loop library c_plugin python pkg_config cpack man
   set_tests_properties(package.${name} PROPERTIES
     LABELS package TIMEOUT 900 ENVIRONMENT "CXXFLAGS=${CMAKE_CXX_FLAGS}")
 endforeach()
+set(tutorials cpp)
+# An interpreter cannot load a library that was built with the sanitizers.
+if(NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
+  list(APPEND tutorials python)
+endif()
+foreach(language ${tutorials})
+  add_test(NAME package.tutorial.${language} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/tutorial.sh
+           ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${language})
+  set_tests_properties(package.tutorial.${language} PROPERTIES
+    LABELS package TIMEOUT 900 ENVIRONMENT "CXXFLAGS=${CMAKE_CXX_FLAGS}")
+endforeach()
 # The longest goes first.
 set_tests_properties(package.fetch_content PROPERTIES COST 100)
 # Those tests compile these themselves. This is for the compile commands that clang-tidy needs.

@@ -41,7 +41,10 @@ std::vector<std::string> fenced(const std::string& page, const std::string& lang
 
 std::vector<std::string> pagesWithCommands() {
   std::vector<std::string> found = pages();
-  std::erase_if(found, [](const std::string& page) { return fenced(page, "console").empty(); });
+  std::erase_if(found, [](const std::string& page) {
+    // A tutorial needs its files and the installed package, so tests/package/tutorial.sh runs it.
+    return page.starts_with("docs/tutorial-") || fenced(page, "console").empty();
+  });
   return found;
 }
 
