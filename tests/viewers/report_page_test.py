@@ -358,6 +358,13 @@ class OtherGames(PageTest):
                 self.assertRegex(page.shown("#picture-notes"), f"tick 700 failed: .*{words}")
                 self.assertIn("tick 699 ", page.shown("figcaption"))
 
+    def test_a_draw_call_that_changes_the_game_is_blamed(self):
+        game = f"exec:python3 {SOURCE}/tests/hosts/games/faulty.py none --draw=meddle"
+        self.replay("record", "-o", "meddled.rply", "--ticks", 800, "--ai", 0, "--model", game)
+        self.report("meddled.rply", "--model", game)
+        self.assertIn("draw call changes its state", page.shown("#picture-notes"))
+        self.assertNotIn("does not reproduce", page.shown("body"))
+
     def test_an_emulator_has_frames_memory_and_a_lane_for_each_button(self):
         frames = ["|0|.L......|||\n"] * 150 + ["|0|R......A|||\n"] * 100
         self.write("walk.fm2", "version 3\nport0 1\nport1 0\nport2 0\n" + "".join(frames))
@@ -375,7 +382,7 @@ class OtherGames(PageTest):
     def test_a_large_state_is_cut_but_keeps_the_field_that_differs(self):
         def write(name, odd):
             state = {"units": [{"id": n, "x": odd if n == 55_555 else n % 7} for n in range(60_000)],
-                     "weather": "rain"}
+                     "weather": "rain", "grid": "." * 5000 + str(odd)}
             self.write(name, json_lines([
                 {"replay": {"model": "large", "ticks": 3, "commandSchema": "json",
                             "stateSchema": "json"}},
@@ -385,7 +392,12 @@ class OtherGames(PageTest):
         write("b.jsonl", 200)
         self.report("a.jsonl", "b.jsonl")
         self.assertIn("The state is large", page.shown("#state-notes"))
-        self.assertEqual(page.all_fields("Differing"), {"units[id=55555].x": ["100", "200"]})
+        self.assertLess(len(page.fields()), 200)
+        self.assertEqual(page.cells(".fields tbody tr")[1],
+                         ["grid"] + [f'…{"." * 20}{odd}"' for odd in (100, 200)])
+        differing = page.all_fields("Differing")
+        self.assertEqual(list(differing), ["units[id=55555].x", "grid"])
+        self.assertEqual(differing["units[id=55555].x"], ["100", "200"])
         self.assert_state({"weather": '"rain"'})
 
 

@@ -15,6 +15,9 @@
 namespace replay {
 namespace {
 
+constexpr std::string_view buildDiffersFromItself =
+    "the game is nondeterministic: a build differs from itself. In one run ";
+
 constexpr std::string_view notRepeated = "the runs differed, but did not when they were repeated";
 
 /// Plays the reference build again, for its state at the divergent tick. A build that is not
@@ -113,6 +116,11 @@ CheckResult compareRuns(RecordReader& reference, const Build& referenceBuild,
   return result;
 }
 
+bool isAboutTwoBuilds(const CheckResult& result) {
+  return result.divergence == Divergence::BetweenBuilds ||
+         result.cause.starts_with(buildDiffersFromItself);
+}
+
 CheckResult compareBuilds(RecordReader& reader, const ModelFactory& tested, const Build& other,
                           const PlaybackOptions& options) {
   std::unique_ptr<RecordReader> reference;
@@ -131,8 +139,7 @@ CheckResult compareBuilds(RecordReader& reader, const ModelFactory& tested, cons
   const CheckResult again = compareRuns(*reference, other, tested, options);
   if (headlineOf(again) != headlineOf(result) || again.fields.listed != result.fields.listed ||
       result.cause == notRepeated) {
-    result.cause.insert(0,
-                        "the game is nondeterministic: a build differs from itself. In one run ");
+    result.cause.insert(0, buildDiffersFromItself);
     result.divergence = Divergence::Nondeterministic;
     return result;
   }

@@ -43,7 +43,11 @@ def misbehave(tick):
 
 
 def draw_badly(how):
-    if how == "error":
+    global total
+    if how == "meddle":
+        total += 1
+        answer({"picture": {"width": 10, "height": 10}})
+    elif how == "error":
         answer({"error": "out of ink"})
     elif how == "nonsense":
         answer({"picture": {"width": 10, "height": 10, "shapes": [{"shape": "blob"}]}})

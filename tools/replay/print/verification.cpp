@@ -5,6 +5,7 @@
 
 #include "cli/print/words.h"
 #include "core/text.h"
+#include "verify/compare_runs.h"
 
 namespace replay::cli {
 namespace {
@@ -102,11 +103,10 @@ std::vector<std::string> formatEvidence(const VerifyReport& report) {
   }
   addSuspects(result, lines);
   if (!result.fieldsTick) return lines;
-  const bool betweenBuilds = result.divergence == Divergence::BetweenBuilds;
   lines.push_back(fmt::format(
       "  {} at {}tick {} ({}):", counted(result.fields.total, "differing field"),
       result.fieldsTick <= result.failingTick ? "" : "the keyframe of ", result.fieldsTick->value,
-      betweenBuilds ? "--against -> --model" : "recorded -> now"));
+      isAboutTwoBuilds(result) ? "--against -> --model" : "recorded -> now"));
   std::ranges::move(formatFields(result.fields, "    ", mostFieldsShown),
                     std::back_inserter(lines));
   return lines;

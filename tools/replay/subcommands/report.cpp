@@ -12,6 +12,7 @@
 #include "replay/edit.h"
 #include "report/packing.h"
 #include "report/page.h"
+#include "verify/compare_runs.h"
 
 namespace replay::cli {
 namespace {
@@ -52,7 +53,7 @@ class Report final : public Action {
     const auto b = pathB_.empty() ? nullptr : check_.input.openSeekable(context, pathB_);
     std::vector<RecordReader*> replays = {a.get()};
     if (b) replays.push_back(b.get());
-    findBuilds(context, a->header());
+    findBuilds(context, *a);
 
     context.invocation = asShared(context.invocation);
     report::Finding finding = b ? compare(context, *a, *b) : verifyOne(context);
@@ -81,8 +82,10 @@ class Report final : public Action {
   }
 
   /// Each runs in a process of its own, so that a game that crashes or hangs gets its page too.
-  void findBuilds(const Context& context, const Header& header) {
+  void findBuilds(const Context& context, const RecordReader& replay) {
+    const Header& header = replay.header();
     const ModelFinder models = check_.model.finder(context);
+    if (!check_.job.otherBuild.empty()) static_cast<void>(models.require(replay));
     if (models.find(header)) {
       const std::string& chosen = check_.model.name;
       thisBuild_ = {models.inNewProcess(chosen.empty() ? header.model.name : chosen)};
@@ -92,7 +95,9 @@ class Report final : public Action {
 
   std::vector<report::Side> sidesOf(const report::Finding& finding, RecordReader& a,
                                     RecordReader* b) {
-    report::Side first{.replay = &a, .playback = check_.model.playback};
+    report::Side first{.replay = &a,
+                       .playback = check_.model.playback,
+                       .withFlags = [](const std::string& message) { return withFlags(message); }};
     if (thisBuild_) first.builds = {&*thisBuild_};
     if (!finding.labels) return {first};
     report::Side second = first;
@@ -121,7 +126,7 @@ class Report final : public Action {
     verifyInWorkers(check_.job, check_.workers, check_.model.finder(context), false,
                     [&](std::size_t /*index*/, Verified& verified) {
                       verified.result.cause = withFlags(verified.result.cause);
-                      isBetweenBuilds_ = verified.result.divergence == Divergence::BetweenBuilds;
+                      isBetweenBuilds_ = isAboutTwoBuilds(verified.result);
                       finding = report::findingOf(verified.result);
                       return true;
                     });

@@ -29,7 +29,8 @@ class Verify final : public Action {
                    "Run the stretches between each replay's keyframes in parallel");
     arguments.flag("--every-keyframe", check_.job.everyKeyframe,
                    "Compare all keyframes, and not only the first few and the last");
-    arguments.flag("--fail-fast", failFast_, "Stop at the first replay that does not pass");
+    arguments.flag("--fail-fast", failFast_,
+                   "Stop at the first replay that fails or cannot be checked");
     arguments.flag("--bisect", bisect_,
                    "Exit as `git bisect run` wants: 0 good, 1 bad, 125 cannot tell");
     arguments.flag("--coverage", coverage_,

@@ -16,7 +16,7 @@ Arrivals::Arrivals(const Open& open)
     : live_(open([this] { return keepReceiving_.load(); })),
       file_(name()),
       blocksOut_(std::move(file_.output), Compression::Fast),
-      groupsOut_(blocksOut_, header(), Compression::Fast),
+      groupsOut_(blocksOut_, header(), std::nullopt),
       index_{{header().firstTick, blocksOut_.position()}} {
   blocksOut_.flush();
   readHeader(blocksIn_.emplace(std::move(file_.input)));

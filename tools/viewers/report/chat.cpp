@@ -1,5 +1,8 @@
 #include "report/chat.h"
 
+#include <algorithm>
+#include <array>
+
 #include "report/packing.h"
 
 namespace replay::report {
@@ -9,7 +12,8 @@ namespace {
 void findMessage(const Json& json, const Json*& best) {
   const auto rank = [](const Json& text) {
     const std::string key = toLower(text.key());
-    return std::pair(key == "text" || key == "message" || key == "msg", text.asString().size());
+    constexpr std::array names = {"text", "message", "msg", "body", "content", "line"};
+    return std::pair(std::ranges::count(names, key), text.asString().size());
   };
   const bool isText = json.is(Json::Type::String) && json.key() != "type";
   if (isText && (best == nullptr || rank(json) > rank(*best))) best = &json;
@@ -26,7 +30,9 @@ void Chat::add(Tick tick, std::string_view source, Bytes payload) {
   constexpr std::size_t mostBytes = 200'000;
   if (lines_.text().size() > mostBytes) return;
   lines_.beginArray().value(tick).value(clipped(source));
-  lines_.value(clipped(message->asString(), 1000)).endArray();
+  std::string text(message->asString());
+  std::ranges::replace(text, '\n', ' ');
+  lines_.value(clipped(text, 1000)).endArray();
 }
 
 void Chat::write(JsonWriter& out) const {

@@ -5,6 +5,7 @@
 
 #include "core/text.h"
 #include "report/packing.h"
+#include "verify/compare_runs.h"
 
 namespace replay::report {
 namespace {
@@ -84,16 +85,30 @@ std::string headlineOf(const ReplayDiff& diff) {
   return "The replays differ";
 }
 
+/// Where to start showing two long values, so that the place where they differ is seen.
+std::size_t excerptStart(const FieldDifference& row, std::size_t longest) {
+  constexpr std::size_t lead = 20;
+  const auto same =
+      static_cast<std::size_t>(std::ranges::mismatch(row.a, row.b).in1 - row.a.begin());
+  if (same + lead < longest) return 0;
+  std::size_t start = same - lead;
+  while (start > 0 && (static_cast<std::uint8_t>(row.a[start]) & 0xc0) == 0x80) --start;
+  return start;
+}
+
 void writeTable(JsonWriter& out, const Finding::Table& table) {
   constexpr std::array sorts = {"fields", "suspects", "commands", "other"};
-  constexpr std::size_t mostBytes = 300'000;
+  constexpr std::size_t mostBytes = 100'000;
   JsonWriter rows;
   rows.beginArray();
   for (const FieldDifference& row : table.rows.listed) {
     // Every row is listed, but the later values of a very large table are cut shorter.
     const std::size_t longest = rows.text().size() < mostBytes ? 4000 : 60;
     rows.beginArray().value(clipped(row.path, std::max<std::size_t>(longest, 200)));
-    rows.value(clipped(row.a, longest)).value(clipped(row.b, longest)).endArray();
+    const std::size_t start = excerptStart(row, longest);
+    for (const std::string_view value : {std::string_view(row.a), std::string_view(row.b)})
+      rows.value((start > 0 ? "…" : "") + clipped(value.substr(start), longest));
+    rows.endArray();
   }
   out.beginObject().member("sort", sorts.at(static_cast<std::size_t>(table.sort)));
   out.member("title", table.title).member("tick", table.tick).member("total", table.rows.total);
@@ -112,12 +127,10 @@ std::vector<Tick> Finding::ticks() const {
 }
 
 std::vector<std::string> Finding::paths() const {
-  constexpr std::size_t mostOfTable = 100;
   std::vector<std::string> all;
   for (const Table& table : tables) {
     if (table.sort != Sort::Fields && table.sort != Sort::Suspects) continue;
-    for (std::size_t row = 0; row < std::min(table.rows.listed.size(), mostOfTable); ++row)
-      all.push_back(table.rows.listed[row].path);
+    for (const FieldDifference& row : table.rows.listed) all.push_back(row.path);
   }
   return all;
 }
@@ -135,11 +148,15 @@ Finding findingOf(const CheckResult& verification) {
     finding.headline += fmt::format(" at tick {}", finding.tick->value);
   }
   if (verdict == Verdict::Diverged) {
-    finding.labels = verification.divergence == Divergence::BetweenBuilds
+    finding.labels = isAboutTwoBuilds(verification)
                          ? std::array<std::string, 2>{"The other build", "This build"}
                          : std::array<std::string, 2>{"Recorded", "Now"};
   }
   if (!verification.cause.empty()) finding.remarks.push_back("Cause: " + verification.cause + ".");
+  if (verification.divergence == Divergence::Nondeterministic) {
+    finding.remarks.emplace_back(
+        "The states and pictures below are from another run, and may differ from the table.");
+  }
   if (finding.tick) addLastAgreement(finding, verification.lastAgreeingTick);
   if (const auto tick = verification.agreesAgainTick) {
     finding.remarks.push_back(fmt::format("The hashes agree again at tick {}.", tick->value));

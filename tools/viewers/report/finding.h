@@ -37,7 +37,7 @@ struct Finding {
 
   /// The ticks that a reader will want to look at closely.
   [[nodiscard]] std::vector<Tick> ticks() const;
-  /// The fields of the state that it names first.
+  /// The fields of the state that it names.
   [[nodiscard]] std::vector<std::string> paths() const;
 };
 

@@ -11,9 +11,8 @@
 namespace replay::report {
 namespace {
 
-/// Keeps every second, third… pixel of an image that is larger than the page would show it.
-Picture::Image shrunk(Picture::Image image) {
-  constexpr std::uint32_t longestSide = 640;
+/// Keeps every second, third… pixel of an image that is too large.
+Picture::Image shrunk(Picture::Image image, std::uint32_t longestSide) {
   const std::uint32_t step = (std::max(image.width, image.height) - 1) / longestSide + 1;
   if (step == 1) return image;
   Picture::Image small{(image.width - 1) / step + 1, (image.height - 1) / step + 1};
@@ -45,8 +44,14 @@ void PictureTrack::add(const Sample& sample, Picture picture) {
   for (const Picture::Shape& shape : picture.shapes) writeShape(out, shape);
   shapeBytes_ += out.endArray().text().size();
   samples_.push_back(sample);
-  pictures_.push_back(
-      {out.text(), picture.image.rgb.empty() ? nullptr : pack(shrunk(std::move(picture.image)))});
+  pictures_.push_back({out.text()});
+  while (!picture.image.rgb.empty()) {
+    picture.image = shrunk(std::move(picture.image), longestSide_);
+    const auto& image = pictures_.back().image = pack(picture.image);
+    // An image that hardly compresses loses detail, so that at least a few of them fit.
+    if (image->rgb.size() <= budget_ / 8) break;
+    longestSide_ /= 2;
+  }
 
   // Shapes are compressed only at the end, and hardly ever to less than this share.
   constexpr std::size_t bestCompression = 40;
@@ -134,12 +139,6 @@ void PictureTrack::write(JsonWriter& out) {
     dropUnwanted();
     members = content();
   } while (members.size() > budget_ && sampling.thin());
-  // Even the fewest may be too many: a handful of large images that are all noise.
-  while (members.size() > budget_ && pictures_.size() > 1) {
-    pictures_.erase(pictures_.begin());
-    samples_.erase(samples_.begin());
-    members = content();
-  }
   if (pictures_.empty()) {
     out.null();
     return;

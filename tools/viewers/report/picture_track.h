@@ -43,6 +43,7 @@ class PictureTrack {
   std::vector<PackedPicture> pictures_;
   std::size_t shapeBytes_ = 0;
   std::size_t imageBytes_ = 0;
+  std::uint32_t longestSide_ = 640;
   bool dropsShapes_ = false;
 
   Buffer lastPixels_;

@@ -36,19 +36,32 @@ std::vector<std::size_t> Sampling::wantedOf(std::span<const Sample> samples) con
       continue;
     if (again.wants(sample.tick, sample.isAtKeyframe)) kept.push_back(position);
   }
+  if (!mostKept_ || kept.size() <= *mostKept_) return kept;
+  std::ranges::stable_sort(kept, {}, [&](std::size_t position) {
+    std::int64_t distance = INT64_MAX;
+    for (const Tick focus : foci_)
+      distance = std::min(distance, std::abs(samples[position].tick - focus));
+    return distance;
+  });
+  kept.resize(*mostKept_);
+  std::ranges::sort(kept);
   return kept;
 }
 
 bool Sampling::thin() {
-  if (evenCount() <= 1) return false;
+  if (evenCount() <= 1) {
+    constexpr std::size_t handful = 8;
+    if (mostKept_ == 0U) return false;
+    mostKept_ = mostKept_.value_or(handful) - 1;
+    return true;
+  }
   spacing_ *= 2;
   radius_ = std::min(radius_, evenCount() / 4);
   return true;
 }
 
 void Sampling::thinTo(std::int64_t count) {
-  while (evenCount() > count && thin()) {
-  }
+  while (evenCount() > std::max<std::int64_t>(count, 1)) thin();
 }
 
 void Sampling::write(JsonWriter& out, std::span<const Sample> samples,

@@ -31,8 +31,10 @@ class Sampling {
   /// The positions in `samples` of those that are still wanted.
   [[nodiscard]] std::vector<std::size_t> wantedOf(std::span<const Sample> samples) const;
 
-  /// Doubles the spacing. Returns false if there is nothing more to leave out.
+  /// Doubles the spacing. Once that leaves only a handful, it drops the one farthest from the foci.
+  /// Returns false if there is nothing more to leave out.
   bool thin();
+  [[nodiscard]] std::int64_t evenCount() const { return (last_ - first_) / spacing_ + 1; }
   /// Thins until at most `count` ticks are evenly spaced.
   void thinTo(std::int64_t count);
   /// Gives up what the model gave from `from` on. No hash confirms it.
@@ -43,13 +45,12 @@ class Sampling {
              std::span<const std::size_t> kept) const;
 
  private:
-  [[nodiscard]] std::int64_t evenCount() const { return (last_ - first_) / spacing_ + 1; }
-
   Tick first_;
   Tick last_;
   std::vector<Tick> foci_;
   std::int64_t spacing_ = 1;
   std::int64_t radius_ = 60;
+  std::optional<std::size_t> mostKept_;
   std::optional<Tick> lastKeyframe_;
   std::optional<Tick> distrustedFrom_;
 };

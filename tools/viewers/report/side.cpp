@@ -18,7 +18,8 @@ namespace {
 /// else from a keyframe.
 class SideSampler {
  public:
-  SideSampler(const Side& side, Build* build, const Finding& finding, std::size_t budget)
+  SideSampler(const Side& side, Build* build, const Finding& finding, std::size_t budget,
+              bool draws)
       : side_(side),
         replay_(*side.replay),
         build_(build),
@@ -27,7 +28,8 @@ class SideSampler {
         first_(replay_.header().firstTick),
         last_(first_ + replay_.tickCount().value_or(0) - 1),
         states_(Sampling(first_, last_, finding.ticks()), finding.paths()),
-        pictures_(Sampling(first_, last_, finding.ticks()), budget / 2) {
+        pictures_(Sampling(first_, last_, finding.ticks()), budget / 2),
+        draws_(draws) {
     replay_.seek(first_);
     if (build_ != nullptr) startModel();
     for (Tick tick = first_; tick <= last_; ++tick) {
@@ -47,15 +49,26 @@ class SideSampler {
   [[nodiscard]] Tick reproducedUpTo() const { return reproducedUpTo_; }
   [[nodiscard]] bool reproducedAll() const { return reproducedUpTo_ >= last_; }
 
+  /// Whether it drew, and then left the recording before the finding says that it should.
+  [[nodiscard]] bool drawingMayHaveChangedGame() const {
+    return hasDrawn_ && divergedAt_ && (!finding_.tick || *divergedAt_ < *finding_.tick);
+  }
+  void blameDrawing() {
+    drawNote_ =
+        "There are no pictures, because the game's draw call changes its state. Make that call "
+        "only read the game.";
+  }
+
   void write(JsonWriter& out) {
     out.beginObject().member("label", side_.label);
     const std::size_t start = out.text().size();
     pictures_.write(out.key("pictures"));
-    const std::size_t used = std::min(out.text().size() - start, budget_ / 2);
-    states_.write(out.key("states"), budget_ - used);
+    const std::size_t used = std::min(out.text().size() - start, budget_);
+    if (!states_.write(out.key("states"), budget_ - used))
+      notes_.emplace_back("Even one state is too large for the page; `replay state` prints it.");
     out.member("drawNote", clipped(drawNote_, 1000)).key("notes").beginArray();
     for (const std::string& note : notes_)
-      out.value(clipped(withoutFolder(note, replay_.name()), 1000));
+      out.value(clipped(withoutFolder(side_.withFlags(note), replay_.name()), 1000));
     out.endArray().endObject();
   }
 
@@ -98,7 +111,8 @@ class SideSampler {
       return nullptr;
     }
     const Agreement& agreement = playback_->agreement();
-    if (!agreement.firstDivergentTick) {
+    divergedAt_ = agreement.firstDivergentTick;
+    if (!divergedAt_) {
       reproducedUpTo_ = tick;
     } else if (side_.showsRecording) {
       stopAtDivergence(agreement);
@@ -201,14 +215,15 @@ class SideSampler {
   Tick last_;
   StateTrack states_;
   PictureTrack pictures_;
+  bool draws_;
   std::vector<std::string> notes_;
 
   ViewTracker history_;
   std::optional<Playback> playback_;
   Schema stateSchema_;
   Tick reproducedUpTo_ = first_ - 1;
+  std::optional<Tick> divergedAt_;
   bool stateFailed_ = false;
-  bool draws_ = true;
   bool hasDrawn_ = false;
   std::string drawNote_;
 };
@@ -218,11 +233,16 @@ class SideSampler {
 void writeSide(JsonWriter& out, const Side& side, const Finding& finding, std::size_t budget) {
   std::unique_ptr<SideSampler> best;
   for (Build* build : side.builds) {
-    auto sampler = std::make_unique<SideSampler>(side, build, finding, budget);
+    auto sampler = std::make_unique<SideSampler>(side, build, finding, budget, true);
+    if (sampler->drawingMayHaveChangedGame()) {
+      auto undrawn = std::make_unique<SideSampler>(side, build, finding, budget, false);
+      undrawn->blameDrawing();
+      if (undrawn->reproducedUpTo() > sampler->reproducedUpTo()) sampler = std::move(undrawn);
+    }
     if (!best || sampler->reproducedUpTo() > best->reproducedUpTo()) best = std::move(sampler);
     if (best->reproducedAll()) break;
   }
-  if (!best) best = std::make_unique<SideSampler>(side, nullptr, finding, budget);
+  if (!best) best = std::make_unique<SideSampler>(side, nullptr, finding, budget, false);
   best->write(out);
 }
 

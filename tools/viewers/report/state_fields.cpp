@@ -13,7 +13,8 @@ namespace {
 // no less than `leastFieldBytes`.
 constexpr std::int64_t treeBytes = 400'000;
 constexpr std::int64_t leastFieldBytes = 12;
-constexpr std::int64_t pinnedBytes = 2000;
+constexpr std::int64_t pinnedBytes = 200;
+constexpr std::int64_t wholeElementBytes = 2000;
 
 bool hasChildren(const Json& json) {
   return json.is(Json::Type::Object) || json.is(Json::Type::Array);
@@ -88,10 +89,12 @@ std::int64_t StateFields::listValue(const Json& json, std::size_t parent, const 
                                       : "." + std::string(child.key());
     path_ += step;
     std::int64_t allowed = share.value_or(budget - spent);
+    // An element is listed whole or not at all, unless it is large itself.
+    if (allowed > 0 && !share && budget > pinnedBytes)
+      allowed = std::max(allowed, wholeElementBytes);
     if (allowed < pinnedBytes && pinned_.contains(path_)) allowed = pinnedBytes;
     if (allowed > 0) {
-      // An element is listed whole or not at all, unless it is large itself.
-      spent += listValue(child, field, step, share ? allowed : std::max(allowed, pinnedBytes));
+      spent += listValue(child, field, step, allowed);
     } else {
       isPartial_ = true;
     }
@@ -111,7 +114,8 @@ void StateFields::listBytes(Bytes bytes) {
     if (!path.starts_with(prefix)) continue;
     std::size_t offset = 0;
     std::from_chars(path.data() + prefix.size(), path.data() + path.size(), offset, 16);
-    if (offset < bytes.size()) groups.insert(offset - offset % groupSize);
+    if (offset < bytes.size() && groups.size() * groupSize < 2 * mostBytes)
+      groups.insert(offset - offset % groupSize);
   }
   const std::size_t groupCount = (bytes.size() + groupSize - 1) / groupSize;
   isPartial_ = isPartial_ || groups.size() < groupCount;

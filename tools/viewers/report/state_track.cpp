@@ -5,6 +5,17 @@
 #include "report/packing.h"
 
 namespace replay::report {
+namespace {
+
+/// A value that is cut ends in a checksum, so that the page still sees it change or differ.
+std::string shortened(std::string_view value) {
+  const std::string start = clipped(value, StateFields::longestValue);
+  if (value.size() <= StateFields::longestValue) return start;
+  return fmt::format("{} ({} bytes, checksum {:08x})", start, value.size(),
+                     crc32Of(asBytes(value)));
+}
+
+}  // namespace
 
 void StateTrack::add(const Sample& sample, TypedValue state) {
   // This bounds the time that a game with a large state takes.
@@ -26,7 +37,7 @@ void StateTrack::add(const Sample& sample, TypedValue state) {
 
   // The page could not hold so many changes, so collecting them would only take memory.
   if (bytes_ > nextThinningBytes_) {
-    sampling.thin();
+    sampling.thinTo(sampling.evenCount() / 2);
     nextThinningBytes_ += std::size_t{16} << 20;
   }
 }
@@ -53,7 +64,7 @@ std::size_t StateTrack::setField(std::size_t parent, std::string_view label,
   field.lastSample = samples_.size();
   if (field.value != value) {
     field.value = value;
-    field.changes.push_back({samples_.size(), clipped(value, StateFields::longestValue)});
+    field.changes.push_back({samples_.size(), shortened(value)});
     bytes_ += sizeof(Change) + value.size();
   }
   return number;
@@ -132,7 +143,8 @@ std::string StateTrack::segmentOf(const std::vector<Column>& columns, std::size_
                      values.text());
 }
 
-void StateTrack::write(JsonWriter& out, std::size_t budget) {
+bool StateTrack::write(JsonWriter& out, std::size_t budget) {
+  const bool hadSamples = !sampling.wantedOf(samples_).empty();
   std::vector<std::size_t> kept;
   std::string segments;
   do {
@@ -141,10 +153,11 @@ void StateTrack::write(JsonWriter& out, std::size_t budget) {
   } while (segments.size() > budget && sampling.thin());
   if (kept.empty()) {
     out.null();
-    return;
+    return !hadSamples;
   }
   sampling.write(out.beginObject(), samples_, kept);
   out.member("isPartial", lister_.isPartial()).key("segments").raw(segments).endObject();
+  return true;
 }
 
 }  // namespace replay::report

@@ -16,7 +16,8 @@ class StateTrack {
   /// Ticks must increase. Throws Error if `state` does not fit its schema.
   void add(const Sample& sample, TypedValue state);
   /// Thins the samples until they fit in `budget` bytes. Writes null if there are none.
-  void write(JsonWriter& out, std::size_t budget);
+  /// Returns false if there were some, and not one fits.
+  bool write(JsonWriter& out, std::size_t budget);
 
   Sampling sampling;
 

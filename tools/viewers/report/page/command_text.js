@@ -45,7 +45,8 @@ export function commandText(json, kind, whole = false) {
     } else if (token.startsWith('"')) {
       const text = unquoted(token);
       if (depth === 1 && key === "type" && text === kind) return "";
-      value = /^[a-z_][\w/-]*$/i.test(text) ? text : `“${text}”`;
+      if (depth === 1 && key === "type" && kind === undefined) return text;
+      value = /^(?!(true|false|null)$)[a-z_][\w/-]*$/i.test(text) ? text : `“${text}”`;
     }
     if (key === null) return value;
     if ((token === "false" && !whole) || (token === "null" && isKind)) return "";

@@ -25,7 +25,11 @@ function findingTable(table, rows, sides, view, showField) {
       if (hasPaths) showField(place);
     };
     const wording = (/** @type {string} */ value) =>
-      value === "null" ? "(none)" : table.sort === "commands" ? commandText(value) : value;
+      value === "null"
+        ? "(none)"
+        : table.sort === "commands"
+          ? commandText(value, undefined, true)
+          : value;
     return element(
       "tr",
       {},
@@ -65,7 +69,10 @@ function findingTable(table, rows, sides, view, showField) {
     table.tick === null
       ? ""
       : `, ${table.sort === "commands" ? "from" : "at"} ${view.clock.describe(table.tick)}`;
-  const rest = hasPaths ? " The state below marks the others." : "";
+  const rest =
+    hasPaths && !sides.some((side) => side.states?.isPartial)
+      ? " The state below marks the others."
+      : "";
   const head = element("tr", {}, element("td", {}));
   for (const heading of headings) head.append(element("th", {}, heading));
   const grid = element("table", {}, element("thead", {}, head), body);
@@ -105,7 +112,8 @@ export async function showFinding({ finding, sides, replays }, view, showField) 
   byId("remarks").textContent = [...cuts, ...finding.remarks].join(" ");
   byId("culprits").hidden = finding.commands.length === 0;
   byId("culprits").textContent =
-    "In that tick: " +
+    // A check keeps only a few.
+    (finding.commands.length < 8 ? "In that tick: " : "The last commands of that tick: ") +
     finding.commands.map(([source, json]) => `${source} sent ${commandText(json)}`).join("; ");
 
   const commandLine = byId("command-line");

@@ -19,8 +19,7 @@ async function showPage() {
   const labels = replays.map((_, side) => (replays.length > 1 ? sides[side].label : ""));
   const prefixes = labels.map((label) => label && `${label}: `);
   const clocks = await Promise.all(replays.map(Clock.of));
-  const longest = replays.length > 1 && replays[1].ticks > replays[0].ticks ? 1 : 0;
-  const view = new View(replays, clocks[longest], finding.tick);
+  const view = new View(replays, clocks, finding.tick);
   const tracks = sides.map(({ states }) => states && new StateTrack(states));
 
   showHeading(replays, labels);

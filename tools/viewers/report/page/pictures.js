@@ -46,8 +46,9 @@ class PictureFigure {
   #scale = 1;
   #drawn = "";
 
-  /** @param {Pictures} pictures @param {HTMLElement} tag */
-  constructor(pictures, tag) {
+  /** @param {Pictures} pictures @param {string} label @param {number} side */
+  constructor(pictures, label, side) {
+    this.side = side;
     this.pictures = pictures;
     this.firsts = pictures.segments.map((segment) => segment.first);
     /** @type {(number: number) => Promise<Picture[]>} */
@@ -58,7 +59,7 @@ class PictureFigure {
     this.figure = element(
       "figure",
       {},
-      element("figcaption", {}, tag, this.#when),
+      element("figcaption", {}, sideTag(label, side), this.#when),
       this.#canvas,
       this.#legend,
     );
@@ -85,7 +86,7 @@ class PictureFigure {
   /** @param {import("./view.js").View} view */
   async show(view) {
     const sample = Math.max(lastUpTo(this.pictures.ticks, view.tick), 0);
-    const caption = describeSample(this.pictures, sample, view);
+    const caption = describeSample(this.pictures, sample, view, this.side);
     const wanted = `${sample} ${this.figure.clientWidth}`;
     if (wanted !== this.#drawn) {
       const number = lastUpTo(this.firsts, sample);
@@ -140,7 +141,7 @@ class PictureFigure {
 /** @param {PageData} data @param {import("./view.js").View} view */
 export function showPictures({ sides, finding }, view) {
   const figures = sides.flatMap(({ pictures, label }, side) =>
-    pictures ? [new PictureFigure(pictures, sideTag(label, side))] : [],
+    pictures ? [new PictureFigure(pictures, label, side)] : [],
   );
   const mostShapes = sides.find((side) => side.pictures?.mostShapes)?.pictures?.mostShapes;
   const notes = [

@@ -8,11 +8,13 @@ const originNames = { h: "from the history", m: "re-simulated", k: "from a keyfr
 /**
  * Such as "tick 64 (0:03.20), re-simulated; 6 ticks before the cursor".
  * @param {Samples} samples @param {number} sample @param {import("./view.js").View} view
+ * @param {number} side
  */
-export function describeSample({ ticks, origins }, sample, view) {
+export function describeSample({ ticks, origins }, sample, view, side) {
+  const clock = view.clocks[side] ?? view.clock;
   const distance = view.tick - ticks[sample];
   return (
-    `${view.clock.describe(ticks[sample])}, ${originNames[origins[sample]]}` +
+    `${clock.describe(ticks[sample])}, ${originNames[origins[sample]]}` +
     (distance === 0
       ? ""
       : `; ${counted(Math.abs(distance), "tick")} ${distance > 0 ? "before" : "after"} the cursor`)
@@ -24,7 +26,7 @@ export function describeThinning(all, noun, finding) {
   const spacing = Math.max(...all.map((samples) => samples?.spacing ?? 1));
   if (spacing === 1) return "";
   return (
-    `To keep the page small, it has ${noun} for at most one tick in ${spacing}` +
+    `To keep the page small, it has ${noun} for about one tick in ${spacing}` +
     `${finding.tick === null ? "" : `, and more around tick ${finding.tick}`}.`
   );
 }

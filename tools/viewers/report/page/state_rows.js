@@ -61,7 +61,7 @@ export function joinStates(roots, samples, compares, isPartial) {
     /** @type {StateRow} */
     const row = {
       key: isGroup ? any.label : any.path,
-      name: any.label.replace(/^\./, ""),
+      name: any.label === "." ? '""' : any.label.replace(/^\./, ""),
       path: any.path,
       values,
       before,

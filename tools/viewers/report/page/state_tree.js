@@ -35,6 +35,8 @@ export class StateTree {
   #open = new Set();
   /** @type {Map<string, number>} How many children are shown, where the reader asked for more. */
   #shownCounts = new Map();
+  /** @type {Set<string>} The keys of rows that are shown however far down their list they are. */
+  #revealed = new Set();
   /** @type {string | null} A path to unfold and scroll to. */
   #wantedPath = null;
   #update = updater(() => this.#show());
@@ -90,7 +92,7 @@ export class StateTree {
         "p",
         {},
         sideTag(label, side),
-        states ? describeSample(states, samples[side], view) : "no state",
+        states ? describeSample(states, samples[side], view, side) : "no state",
         earlier === undefined ? "" : `. Changes since tick ${earlier} are marked.`,
       );
     });
@@ -138,7 +140,7 @@ export class StateTree {
     );
     if (position < 0) return false;
     this.#open.add(parentKey);
-    if (position >= rowsAtOnce) this.#shownCounts.set(parentKey, position + 1);
+    this.#revealed.add(rows[position].key);
     return true;
   }
 
@@ -168,16 +170,17 @@ export class StateTree {
   #rowsOf(rows, parentKey, depth, showsPaths) {
     const most = this.#shownCounts.get(parentKey) ?? rowsAtOnce;
     const shown = rows
-      .slice(0, most)
+      .filter((row, position) => position < most || this.#revealed.has(row.key))
       .flatMap((row) => [
         this.#rowOf(row, depth, showsPaths),
         ...(this.#open.has(row.key) ? this.#rowsOf(row.children, row.key, depth + 1, false) : []),
       ]);
-    if (rows.length <= most) return shown;
+    const hidden = rows.slice(most).filter((row) => !this.#revealed.has(row.key));
+    if (hidden.length === 0) return shown;
     const more = element(
       "div",
       { className: "field more", role: "treeitem" },
-      `Show more: ${grouped(rows.length - most)} are left`,
+      `Show more: ${grouped(hidden.length)} are left`,
     );
     more.style.setProperty("--depth", String(depth));
     const activate = () => {
@@ -185,7 +188,7 @@ export class StateTree {
       this.#update();
     };
     // It has the key of the row that will take its place, so the keyboard goes on from there.
-    return [...shown, { key: rows[most].key, element: more, activate }];
+    return [...shown, { key: hidden[0].key, element: more, activate }];
   }
 
   /** @param {StateRow} row @param {number} depth @param {boolean} showsPath @returns {Row} */

@@ -18,11 +18,13 @@ export class View {
   #isAddressResting = false;
 
   /**
-   * @param {Replay[]} replays @param {import("./clock.js").Clock} clock
+   * @param {Replay[]} replays @param {import("./clock.js").Clock[]} clocks One for each.
    * @param {number | null} openingTick Where the cursor is if the address names no tick.
    */
-  constructor(replays, clock, openingTick) {
-    this.clock = clock;
+  constructor(replays, clocks, openingTick) {
+    this.clocks = clocks;
+    /** That of the longer replay, which has a time for more ticks. */
+    this.clock = clocks[replays.length > 1 && replays[1].ticks > replays[0].ticks ? 1 : 0];
     this.first = Math.min(...replays.map((replay) => replay.firstTick));
     this.last = Math.max(this.first, ...replays.map((each) => each.firstTick + each.ticks - 1));
     this.openingTick = openingTick ?? this.first;
