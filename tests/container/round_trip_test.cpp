@@ -80,6 +80,9 @@ TEST(Container, ReadsBackWhatWasWrittenFromAFileAPipeOrAJournal) {
     const Buffer file = replay.toRply();
     ASSERT_EQ(WholeReplay::fromRply(file), replay);
     ASSERT_EQ(WholeReplay::fromRply(replay.toRply(Compression::Max)), replay);
+    const Buffer archived = replay.toRply(Compression::Archive);
+    ASSERT_EQ(WholeReplay::fromRply(archived), replay);
+    ASSERT_LE(archived.size(), replay.toRply(Compression::Max).size());
     ASSERT_EQ(WholeReplay::fromRply(journalOf(replay)).toRply(), file);
     Reader piped(std::make_unique<Pipe>(file));
     ASSERT_EQ(WholeReplay::read(piped), replay);

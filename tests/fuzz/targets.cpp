@@ -1,5 +1,6 @@
 #include "fuzz/targets.h"
 
+#include "fuzz/codecs.h"
 #include "fuzz/expressions.h"
 #include "fuzz/game_data.h"
 #include "fuzz/patches.h"
@@ -14,6 +15,8 @@ std::span<const Target> allTargets() {
       {"rply", useRply},
       {"rply-repaired", [](Bytes input) { useRply(withFramesRepaired(input)); }},
       {"patches", usePatches},
+      {"json-columns", useJsonColumns},
+      {"archive", useArchive},
       {"jsonl", [](Bytes input) { useReplay(input, "jsonl"); }},
       {"csv", [](Bytes input) { useReplay(input, "csv"); }},
       {"lmp", [](Bytes input) { useReplay(input, "lmp"); }},

@@ -95,23 +95,49 @@ std::size_t baselineSize(const Setting& setting, const std::string& path, std::s
   return outputOf(setting, "xz -9e --stdout plain").size();
 }
 
-void compareSizes(const Setting& setting, const std::string& format, std::string_view remark) {
-  double ours = 0;
+/// Seconds to read the file that convert() wrote last.
+double secondsToRead(const Setting& setting) {
+  return bestCpuSeconds(1, [&] {
+    const auto reader = openReplay(setting.scratch + "/converted.rply", {});
+    while (reader->next() != nullptr) {
+    }
+  });
+}
+
+void compareSizes(const Setting& setting, const std::string& format, std::string_view remark,
+                  std::string_view archiveRemark = "") {
+  double atMax = 0;
+  double archived = 0;
   double theirs = 0;
+  double megabytes = 0;
+  double writing = 0;
+  double reading = 0;
+  double worstAgainstMax = 0;
   for (const std::string& path : filesOf(setting, format)) {
     const double size = convert(setting, path, Compression::Max);
+    double archive = 0;
+    writing += bestCpuSeconds(1, [&] { archive = convert(setting, path, Compression::Archive); });
+    reading += secondsToRead(setting);
     const double baseline = baselineSize(setting, path, format);
-    report("  " + fs::path(path).filename().string(), size / baseline,
-           fmt::format("{} bytes against {}", size, baseline));
-    ours += size;
+    report("  " + fs::path(path).filename().string(), archive / baseline,
+           fmt::format("{} bytes archived and {} at max, against {}", archive, size, baseline));
+    atMax += size;
+    archived += archive;
     theirs += baseline;
+    megabytes += fs::file_size(path) / 1e6;
+    worstAgainstMax = std::max(worstAgainstMax, archive / size);
   }
   if (theirs == 0) {
     fmt::print("  skipped: no {} files in {}\n", format, setting.corpus);
     return;
   }
-  report(format + " size at max, summed", ours / theirs,
-         fmt::format("{} bytes against {}; {}", ours, theirs, remark));
+  report(format + " size at max, summed", atMax / theirs,
+         fmt::format("{} bytes against {}; {}", atMax, theirs, remark));
+  report(format + " size archived, summed", archived / theirs,
+         fmt::format("{} bytes{}", archived, archiveRemark));
+  report("  the worst file, against its size at max", worstAgainstMax, "target: 1 or less");
+  report("  archiving", megabytes / writing, "MB of the original a second");
+  report("  reading the archive", megabytes / reading, "MB of the original a second");
 }
 
 void compareWithW3gjs(const Setting& setting) {
@@ -147,7 +173,7 @@ void compareWithW3gjs(const Setting& setting) {
 }  // namespace
 
 void foreignFormats(const Setting& setting) {
-  compareSizes(setting, "lmp", "of xz -9e; target 1.0");
+  compareSizes(setting, "lmp", "of xz -9e; target 1.0", "; target 0.75");
   compareSizes(setting, "fm2", "of xz -9e; target 1.0");
   compareSizes(setting, "bk2", "of xz -9e of the members; target 1.0");
   compareSizes(setting, "0ad", "of xz -9e");

@@ -19,11 +19,22 @@ struct Topic {
 
 const std::vector<Topic>& topics() {
   static const std::vector<Topic> all = {
-      {"container", containerSpeed},  {"text", textSpeed},     {"scaling", scaling},
-      {"resimulation", resimulation}, {"colony", colonySpeed}, {"foreign-formats", foreignFormats},
-      {"hosted", hostedGames},        {"engines", engines},    {"checks", checks},
-      {"suite", suiteGrowth},         {"bulk", bulk},          {"large-state", largeState},
-      {"exact-fields", exactFields},  {"bindings", bindings},  {"report", reportPage},
+      {"container", containerSpeed},
+      {"json", jsonCommands},
+      {"text", textSpeed},
+      {"scaling", scaling},
+      {"resimulation", resimulation},
+      {"colony", colonySpeed},
+      {"foreign-formats", foreignFormats},
+      {"hosted", hostedGames},
+      {"engines", engines},
+      {"checks", checks},
+      {"suite", suiteGrowth},
+      {"bulk", bulk},
+      {"large-state", largeState},
+      {"exact-fields", exactFields},
+      {"bindings", bindings},
+      {"report", reportPage},
   };
   return all;
 }

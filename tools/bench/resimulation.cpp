@@ -74,7 +74,7 @@ void resimulation(const Setting& setting) {
   runProgram(setting, fmt::format("record -o long.rply --ticks {}", twoHours));
   const auto [playing, bare] = timePlaying(setting, path);
   report("verify two hours of the default game", playing * 1e3, "ms");
-  report("  times a bare step loop", playing / bare, "target: 1.3 or less");
+  report("  times a bare step loop", playing / bare, "target: 1.2 or less");
   const double seek = slowestSeekSeconds(setting, path, twoHours);
   report("open it and seek, at the slowest place", seek * 1e3, "ms");
   report("  times as fast as playing it through", playing / seek, "target: over 100");

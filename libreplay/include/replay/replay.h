@@ -179,6 +179,7 @@ REPLAY_API replay_recorder* replay_recorder_open(const char* path, const replay_
 
 #define REPLAY_COMPRESSION_FAST 0
 #define REPLAY_COMPRESSION_MAX 1
+#define REPLAY_COMPRESSION_ARCHIVE 2
 /* For an interval: only where one is needed, such as at the last tick. */
 #define REPLAY_NEVER (-1)
 

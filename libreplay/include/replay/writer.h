@@ -9,8 +9,9 @@
 namespace replay {
 
 enum class Compression {
-  Fast,  ///< Tens of millions of commands a second.
-  Max,   ///< For archives: smaller, and slow to write but not to read.
+  Fast,     ///< Tens of millions of commands a second.
+  Max,      ///< Smaller, and slow to write but not to read.
+  Archive,  ///< The smallest, and slow to read as well. For collections that are kept for years.
 };
 
 struct WriterOptions {

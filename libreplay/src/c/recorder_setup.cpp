@@ -68,14 +68,15 @@ Header fromC(const replay_header& header) {
 
 RecorderOptions fromC(const replay_recorder_options& options) {
   requireAbiVersion(options.abi_version, "the options");
-  const bool isMax = options.compression == REPLAY_COMPRESSION_MAX;
-  if (!isMax && options.compression != REPLAY_COMPRESSION_FAST) {
-    throw Error(ErrorCode::BadInput,
-                fmt::format("there is no compression {}; use REPLAY_COMPRESSION_FAST or _MAX",
-                            options.compression));
+  if (options.compression < REPLAY_COMPRESSION_FAST ||
+      options.compression > REPLAY_COMPRESSION_ARCHIVE) {
+    throw Error(
+        ErrorCode::BadInput,
+        fmt::format("there is no compression {}; use REPLAY_COMPRESSION_FAST, _MAX or _ARCHIVE",
+                    options.compression));
   }
   const RecorderOptions usual;
-  return {.compression = isMax ? Compression::Max : Compression::Fast,
+  return {.compression = static_cast<Compression>(options.compression),
           .overwrite = options.overwrite != 0,
           .hashBits = options.hash_bits != 0 ? options.hash_bits : usual.hashBits,
           .hashInterval = intervalOf(options.hash_interval, usual.hashInterval),

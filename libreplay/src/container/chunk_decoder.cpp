@@ -2,7 +2,9 @@
 
 #include <array>
 #include <numeric>
+#include <utility>
 
+#include "container/archive_codec.h"
 #include "container/chunk_format.h"
 #include "container/transpose.h"
 #include "core/limits.h"
@@ -39,10 +41,28 @@ const std::uint8_t* readColumn(ByteCursor& in, ColumnMode mode, std::span<std::u
 
 void ChunkDecoder::load(Bytes body) {
   ByteCursor in(body);
-  if (const int codec = in.byte(); codec != chunk::columnarCodec) {
+  int codec = in.byte();
+  Buffer unarchived;
+  if (codec == chunk::archiveCodec) {
+    unarchived = unarchiveChunk(in);
+    in = ByteCursor(unarchived);
+    codec = in.byte();
+  }
+  const bool hasTemplates = codec == chunk::templateCodec;
+  if (hasTemplates) {
+    templates_.load(in);
+    codec = in.byte();
+  }
+  if (codec == chunk::templateCodec || codec == chunk::archiveCodec)
+    malformed("the chunk's codecs are nested in the wrong order");
+  if (codec != chunk::columnarCodec) {
     throw Error(ErrorCode::Unsupported,
                 "chunk codec " + std::to_string(codec) + " is unknown; upgrade replay");
   }
+  readChunk(in, hasTemplates);
+}
+
+void ChunkDecoder::readChunk(ByteCursor& in, bool hasTemplates) {
   firstTick_.value = static_cast<std::int64_t>(in.varint(limits::firstTick + limits::ticks));
   ticks_ = in.limited(limits::ticksPerChunk, "2^20 ticks in a chunk");
   if (ticks_ == 0) malformed("the chunk has no ticks");
@@ -70,7 +90,28 @@ void ChunkDecoder::load(Bytes body) {
   for (const Table& table : tables_)
     table.rowSize != 0 ? readRows(in, table) : readVaried(in, table);
   if (in.left() != 0) malformed("the chunk has bytes left over");
+  if (hasTemplates) expandRecords();
   gather(streamIds);
+}
+
+/// It goes stream by stream, since like records then take the same branches.
+void ChunkDecoder::expandRecords() {
+  textLengths_.resize(commandCount_);
+  std::uint32_t* length = textLengths_.data();
+  std::vector<std::size_t> starts;
+  for (Stream& stream : streams_) {
+    starts.push_back(templates_.texts().size());
+    const std::uint8_t* record = stream.next;
+    for (std::size_t row = 0; row < stream.rows; ++row) {
+      const std::size_t size = stream.rowSize != 0 ? stream.rowSize : stream.nextLength[row];
+      length[row] = templates_.expand({record, size});
+      record += stream.rowSize != 0 ? stream.stride : size;
+    }
+    stream.rowSize = 0;
+    stream.nextLength = std::exchange(length, length + stream.rows);
+  }
+  for (std::size_t i = 0; i < streams_.size(); ++i)
+    streams_[i].next = templates_.texts().bytes().data() + starts[i];
 }
 
 void ChunkDecoder::readTables(ByteCursor& in) {

@@ -2,12 +2,13 @@
 
 #include <vector>
 
+#include "container/template_decoder.h"
 #include "container/varint.h"
 #include "replay/records.h"
 
 namespace replay {
 
-/// Decodes what ChunkEncoder wrote. load() checks everything, so the other functions cannot fail.
+/// Decodes a chunk of any codec. load() checks everything, so the other functions cannot fail.
 class ChunkDecoder {
  public:
   /// Throws Error (Corrupt, Limit or Unsupported). `body` is not needed after the call.
@@ -45,10 +46,12 @@ class ChunkDecoder {
     SourceId source = 0;
   };
 
+  void readChunk(ByteCursor& in, bool hasTemplates);
   void readTables(ByteCursor& in);
   void readTicks(ByteCursor& in, std::size_t busyTicks);
   void readRows(ByteCursor& in, const Table& table);
   void readVaried(ByteCursor& in, const Table& table);
+  void expandRecords();
   void gather(Bytes streamIds);
 
   Tick firstTick_;
@@ -62,6 +65,8 @@ class ChunkDecoder {
   std::vector<Table> tables_;
   std::vector<Stream> streams_;
   std::vector<std::uint32_t> lengths_;
+  TemplateDecoder templates_;
+  std::vector<std::uint32_t> textLengths_;
   ScratchBytes payloads_;
   ScratchBytes undone_;  // Columns that were stored as differences or runs, decoded.
 };

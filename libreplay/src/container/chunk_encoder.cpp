@@ -4,7 +4,6 @@
 #include <tuple>
 #include <utility>
 
-#include "container/chunk_format.h"
 #include "container/transpose.h"
 #include "container/varint.h"
 #include "core/intrinsics.h"
@@ -36,6 +35,20 @@ bool deltaHelps(Bytes column) {
   return stepRepeats > valueRepeats + valueRepeats / 2;
 }
 
+/// memcpy() branches on the size, which a mix of kinds makes unpredictable.
+inline void copyRow(std::uint8_t* row, Bytes payload) {
+  constexpr std::size_t step = 16;
+  if (payload.size() < step || payload.size() > 4 * step) {
+    std::memcpy(row, payload.data(), payload.size());
+    return;
+  }
+  REPLAY_UNROLL
+  for (std::size_t offset = 0; offset < 4 * step; offset += step) {
+    const std::size_t start = std::min(offset, payload.size() - step);
+    std::memcpy(row + start, payload.data() + start, step);
+  }
+}
+
 void applyDelta(std::span<std::uint8_t> column) {
   std::uint8_t previous = 0;
   for (std::uint8_t& value : column) value -= std::exchange(previous, value);
@@ -45,7 +58,10 @@ void applyDelta(std::span<std::uint8_t> column) {
 
 ChunkEncoder::ChunkEncoder(const Schema& schema, Compression compression)
     : normalise_(schema),
-      deltaSample_(compression == Compression::Max ? SIZE_MAX : 128),
+      // The archive's model does better on columns as they are.
+      deltaSample_(compression == Compression::Fast  ? 128
+                   : compression == Compression::Max ? SIZE_MAX
+                                                     : 0),
       triesRuns_(compression == Compression::Max),
       slots_(firstSlotCount) {
   const TypeTable* types = TypeTable::of(schema);
@@ -91,33 +107,40 @@ void ChunkEncoder::add(std::uint32_t tick, std::span<const Command> commands) {
     // Text repeats as phrases, which columns would tear apart.
     const bool byColumn =
         !normalise_.heldText() && !payload.empty() && payload.size() <= chunk::longestRow;
-    const std::uint32_t kind =
+    const std::uint16_t kind =
         kindOffset_ == 0 ? 0 : loadLittle<std::uint16_t>(&payload[kindOffset_]);
-    const std::uint32_t index =
-        streamFor(command.source, kind << 16 | (byColumn ? payload.size() : 0));
-
-    Stream& stream = streams_[index];
-    if (stream.rows++ == 0) used_.push_back(index);
-    if (byColumn) {
-      const std::size_t stride = chunk::strideFor(payload.size());
-      std::uint8_t* row = stream.payloads.extend(stride);
-      prefetch(row + stride + 64);
-      storeLittle(row + stride - wire::wordBytes, std::uint64_t{0});
-      std::memcpy(row, payload.data(), payload.size());
-    } else {
-      appendVarint(stream.lengths, payload.size());
-      stream.payloads.append(payload);
-    }
-    streamOfCommand_.push_back(index);
-    payloadBytes_ += payload.size();
+    addPayload(command.source, kind, payload, byColumn);
   }
+  endTick(tick, commands.size());
+}
+
+void ChunkEncoder::addPayload(SourceId source, std::uint16_t kind, Bytes payload, bool byColumn) {
+  const std::uint32_t index =
+      streamFor(source, std::uint32_t{kind} << 16 | (byColumn ? payload.size() : 0));
+  Stream& stream = streams_[index];
+  if (stream.rows++ == 0) used_.push_back(index);
+  if (byColumn) {
+    const std::size_t stride = chunk::strideFor(payload.size());
+    std::uint8_t* row = stream.payloads.extend(stride);
+    prefetch(row + stride + 64);
+    storeLittle(row + stride - wire::wordBytes, std::uint64_t{0});
+    copyRow(row, payload);
+  } else {
+    appendVarint(stream.lengths, payload.size());
+    stream.payloads.append(payload);
+  }
+  streamOfCommand_.push_back(index);
+  payloadBytes_ += payload.size();
+}
+
+void ChunkEncoder::endTick(std::uint32_t tick, std::size_t commands) {
   appendVarint(tickGaps_, tick - nextTick_);
-  appendVarint(tickCounts_, commands.size());
+  appendVarint(tickCounts_, commands);
   nextTick_ = tick + 1;
   ++busyTicks_;
 }
 
-ChunkEncoder::Encoded ChunkEncoder::finish(Tick firstTick, std::uint32_t ticks) {
+ChunkEncoder::Encoded ChunkEncoder::finish(Tick firstTick, std::uint32_t ticks, Bytes prefix) {
   sorted_.clear();
   for (const std::uint32_t index : used_) sorted_.push_back(&streams_[index]);
   // Tables of text go last, together, since they are alike and unlike the rest.
@@ -130,6 +153,8 @@ ChunkEncoder::Encoded ChunkEncoder::finish(Tick firstTick, std::uint32_t ticks) 
   tableData_.clear();
   tableSeams_.clear();
   seams_.clear();
+  segments_.clear();
+  body_.append(prefix);
   body_.append(chunk::columnarCodec);
   appendVarint(body_, firstTick.value);
   appendVarint(body_, ticks);
@@ -145,11 +170,26 @@ ChunkEncoder::Encoded ChunkEncoder::finish(Tick firstTick, std::uint32_t ticks) 
   writeSection(tickGaps_.bytes());
   writeSection(tickCounts_.bytes());
   writeStreamIds();
+  addOtherSegments();
   for (const std::size_t seam : tableSeams_) seams_.push_back(body_.size() + seam);
   body_.append(tableData_.bytes());
 
   startNextChunk();
-  return {body_.bytes(), seams_};
+  return {body_.bytes(), seams_, segments_};
+}
+
+/// So far there is a segment for each table of columns. The sections come before those, and the
+/// tables of text after.
+void ChunkEncoder::addOtherSegments() {
+  std::size_t textBytes = tableData_.size();
+  for (const auto [columns, rows] : segments_) textBytes -= std::min(columns * rows, textBytes);
+  segments_.push_back({1, textBytes});
+  std::size_t end = body_.size();
+  for (auto seam = seams_.rbegin(); seam != seams_.rend(); end = *seam++)
+    segments_.insert(segments_.begin(), {1, end - *seam});
+  segments_.insert(segments_.begin(), {1, end});
+  std::erase_if(segments_,
+                [](const chunk::Segment& each) { return each.columns * each.rows == 0; });
 }
 
 void ChunkEncoder::writeSection(Bytes bytes) {
@@ -205,6 +245,7 @@ void ChunkEncoder::writeColumns(Table table, std::size_t rows) {
   }
 
   const std::size_t constantColumns = std::count(varies.begin(), varies.begin() + size, 0);
+  segments_.push_back({size - constantColumns, rows});
   std::size_t stored = tableData_.size();
   std::uint8_t* next = tableData_.extend((size - constantColumns) * rows);
   for (std::size_t offset = 0; offset < stride; offset += chunk::columnsAtOnce) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "container/chunk_format.h"
 #include "container/scratch_bytes.h"
 #include "container/transpose.h"
 #include "core/normaliser.h"
@@ -21,15 +22,21 @@ class ChunkEncoder {
   /// (BadInput) for a payload that does not fit the schema.
   void add(std::uint32_t tick, std::span<const Command> commands);
 
-  [[nodiscard]] std::size_t commands() const { return streamOfCommand_.size(); }
+  /// The two steps of add(), for payloads that need no check. Those of one kind and size share a
+  /// table.
+  void addPayload(SourceId source, std::uint16_t kind, Bytes payload, bool byColumn);
+  void endTick(std::uint32_t tick, std::size_t commands);
+
   [[nodiscard]] std::size_t payloadBytes() const { return payloadBytes_; }
 
   struct Encoded {
     Bytes body;
-    std::span<const std::size_t> seams;  ///< See Compressor.
+    std::span<const std::size_t> seams;        ///< See Compressor.
+    std::span<const chunk::Segment> segments;  ///< They hold only for Compression::Archive.
   };
-  /// Ends the chunk and starts the next. The result lasts until the next call.
-  Encoded finish(Tick firstTick, std::uint32_t ticks);
+  /// Ends the chunk and starts the next. The body starts with `prefix`. The result lasts until the
+  /// next call.
+  Encoded finish(Tick firstTick, std::uint32_t ticks, Bytes prefix = {});
 
  private:
   /// Streams that differ only in their source share a table.
@@ -60,6 +67,7 @@ class ChunkEncoder {
   std::size_t encodeRuns(Bytes column, bool delta);
   void writeStreamIds();
   void writeSection(Bytes bytes);
+  void addOtherSegments();
   void startNextChunk();
 
   Normaliser normalise_;
@@ -84,6 +92,7 @@ class ChunkEncoder {
   ScratchBytes runs_;
   std::vector<std::size_t> tableSeams_;
   std::vector<std::size_t> seams_;
+  std::vector<chunk::Segment> segments_;
 };
 
 }  // namespace replay

@@ -8,6 +8,15 @@
 namespace replay::chunk {
 
 constexpr std::uint8_t columnarCodec = 1;
+// Number 2 is never assigned: a conformance file of version 1.0 has it as an unknown codec.
+constexpr std::uint8_t templateCodec = 3;
+constexpr std::uint8_t archiveCodec = 4;
+
+/// A part of a chunk's body: `columns` columns of `rows` bytes, one after another.
+struct Segment {
+  std::size_t columns = 0;
+  std::size_t rows = 0;
+};
 
 /// The longest payload that is stored by column.
 constexpr std::size_t longestRow = 256;

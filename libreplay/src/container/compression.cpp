@@ -19,9 +19,9 @@ std::size_t checked(std::size_t result) {
 Compressor::Compressor(Compression compression)
     : context_(ZSTD_createCCtx(), ZSTD_freeCCtx),
       // Columns have few long repeats, so a table that stays in the first-level cache finds them.
-      chunkHashLog_(compression == Compression::Max ? 0 : 12),
-      shortestPiece_(compression == Compression::Max ? 512 : 4096) {
-  const int level = compression == Compression::Max ? 19 : 1;
+      chunkHashLog_(compression == Compression::Fast ? 12 : 0),
+      shortestPiece_(compression == Compression::Fast ? 4096 : 512) {
+  const int level = compression == Compression::Fast ? 1 : 19;
   checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, level));
 }
 
@@ -53,6 +53,14 @@ StoredBlock storedBlockOf(BlockType type, Buffer body, Compressor& compressor) {
     return {type, false, std::move(body)};
   Buffer().swap(body);  // Frees it before the copy below.
   return {type, true, toBuffer(compressed.bytes())};
+}
+
+StoredBlock storedBlockOf(BlockType type, Bytes body, std::span<const std::size_t> seams,
+                          Compressor& compressor) {
+  ScratchBytes compressed;
+  if (body.size() >= shortestCompressed) compressor.compress(body, seams, compressed);
+  const bool isSmaller = compressed.size() != 0 && compressed.size() < body.size();
+  return {type, isSmaller, toBuffer(isSmaller ? compressed.bytes() : body)};
 }
 
 Decompressor::Decompressor() : context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {}

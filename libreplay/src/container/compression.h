@@ -31,6 +31,8 @@ constexpr std::size_t shortestCompressed = 160;
 
 /// Compresses `body` if that makes it smaller.
 StoredBlock storedBlockOf(BlockType type, Buffer body, Compressor& compressor);
+StoredBlock storedBlockOf(BlockType type, Bytes body, std::span<const std::size_t> seams,
+                          Compressor& compressor);
 
 class Decompressor {
  public:

@@ -8,7 +8,8 @@
 
 namespace replay {
 
-GroupWriter::GroupWriter(BlockWriter& blocks, const Header& header, Compression compression)
+GroupWriter::GroupWriter(BlockWriter& blocks, const Header& header,
+                         std::optional<Compression> compression)
     : blocks_(blocks), chunk_(header.model.commandSchema, compression), first_(header.firstTick) {
   try {
     writeHeader(blocks_, header);
@@ -127,8 +128,7 @@ void GroupWriter::writeInput(Tick last) {
     });
     lateSourcesWritten_ = lateSources_.size();
   }
-  const auto chunk = chunk_.finish(first_, last_ - first_ + 1);
-  blocks_.add(BlockType::Commands, chunk.body, chunk.seams);
+  chunk_.write(blocks_, first_, last_ - first_ + 1);
 }
 
 void GroupWriter::writeOutcome() {

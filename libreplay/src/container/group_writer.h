@@ -3,7 +3,7 @@
 #include <map>
 
 #include "container/block_writer.h"
-#include "container/chunk_encoder.h"
+#include "container/commands_encoder.h"
 #include "container/hash_shape.h"
 #include "container/source_list.h"
 
@@ -14,8 +14,8 @@ namespace replay {
 /// journal writes the input before the game steps.
 class GroupWriter {
  public:
-  /// Queues the header.
-  GroupWriter(BlockWriter& blocks, const Header& header, Compression compression);
+  /// Queues the header. `compression` is nothing for a journal.
+  GroupWriter(BlockWriter& blocks, const Header& header, std::optional<Compression> compression);
 
   /// False if adding `record` might exceed a limit, so that the group should end first.
   [[nodiscard]] bool hasRoomFor(const TickRecord& record) const;
@@ -50,7 +50,7 @@ class GroupWriter {
   [[nodiscard]] std::string placeOf(Tick tick) const;
 
   BlockWriter& blocks_;
-  ChunkEncoder chunk_;
+  CommandsEncoder chunk_;
   SourceList sources_;
   std::vector<LateSource> lateSources_;
   std::size_t lateSourcesWritten_ = 0;

@@ -8,7 +8,7 @@ using namespace std::chrono_literals;
 
 Journal::Journal(std::unique_ptr<Output> output, const Header& header)
     : blocks_(std::move(output), Compression::Fast),
-      group_(blocks_, header, Compression::Fast),
+      group_(blocks_, header, std::nullopt),
       order_(blocks_.name(), header.firstTick) {}
 
 void Journal::begin(const TickRecord& record) {

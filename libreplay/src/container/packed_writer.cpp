@@ -10,7 +10,7 @@ PackedWriter::PackedWriter(std::unique_ptr<Output> output, const Header& header,
       group_(blocks_, header, compression),
       keyframes_(compression),
       order_(blocks_.name(), header.firstTick),
-      size_(compression == Compression::Max ? maxGroup : fastGroup) {}
+      size_(compression == Compression::Fast ? fastGroup : maxGroup) {}
 
 void PackedWriter::write(const TickRecord& record, const StoredBlock* stored) {
   requireSound();

@@ -23,7 +23,7 @@ void repack(std::unique_ptr<Input> journal, std::unique_ptr<Output> output,
   while (advance()) {
     std::optional<StoredBlock>& keyframe = groups.storedKeyframe();
     constexpr std::size_t largestRecompressed = 64 << 10;
-    if (keyframe && keyframe->isCompressed && compression == Compression::Max &&
+    if (keyframe && keyframe->isCompressed && compression != Compression::Fast &&
         keyframe->bytes.size() <= largestRecompressed) {
       ScratchBytes body;
       Decompressor().decompress(keyframe->bytes, body);

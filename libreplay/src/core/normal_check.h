@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "core/wire.h"
@@ -26,17 +27,24 @@ class NormalCheck {
       stray |= wordAt(payload, word + 1) & unused[word];
     }
     heldText = false;
-    return stray == 0 && kinds_[kind].isChecked && listsFollow(payload, kinds_[kind], heldText);
+    const Kind& found = kinds_[kind];
+    if (stray != 0 || !found.isChecked) return false;
+    // The first list is taken without a branch, even by a kind that has none.
+    std::size_t next = 1 + rootWords_;
+    stray = faultsOf(payload, found.firstList, next, heldText);
+    for (const FlatList& list : found.moreLists) stray |= faultsOf(payload, list, next, heldText);
+    return (stray | (next ^ words)) == 0;
   }
 
  private:
   struct FlatList {
-    std::size_t pointerWord;
-    wire::ElementSize size;
-    bool isText;
+    std::uint32_t pointerWord = 0;  // 0 stands for no list.
+    wire::ElementSize size{};
+    bool isText = false;
   };
   struct Kind {
-    std::vector<FlatList> lists;
+    FlatList firstList;
+    std::vector<FlatList> moreLists;
     bool isChecked = true;  // False if it has a union of its own.
   };
 
@@ -44,26 +52,24 @@ class NormalCheck {
     return loadLittle<std::uint64_t>(&payload[word * wire::wordBytes]);
   }
 
-  bool listsFollow(Bytes payload, const Kind& kind, bool& heldText) const {
-    const std::size_t words = payload.size() / wire::wordBytes;
-    std::size_t next = 1 + rootWords_;
-    for (const FlatList& list : kind.lists) {
-      const std::uint64_t pointer = wordAt(payload, list.pointerWord);
-      if (pointer == 0) continue;
-      const std::uint64_t count = pointer >> 35;
-      const std::uint64_t bits = count * wire::bitsOf(list.size);
-      const std::uint64_t expected = (next - list.pointerWord - 1) << 2 | 1 |
-                                     static_cast<std::uint64_t>(list.size) << 32 | count << 35;
-      // A text's terminator is zero like the padding after it.
-      const std::uint64_t usedBits = bits - (list.isText ? 8 : 0);
-      const std::size_t lastWord = next + wire::wordsFor(bits) - 1;
-      if (pointer != expected || bits == 0 || lastWord >= words) return false;
-      const std::uint64_t usedOfLast = usedBits - (lastWord - next) * 64;
-      if (usedOfLast < 64 && wordAt(payload, lastWord) >> usedOfLast != 0) return false;
-      heldText = heldText || list.isText;
-      next = lastWord + 1;
-    }
-    return next == words;
+  /// Zero if the list is null, or starts at word `next` and has clean padding. Moves past it.
+  static std::uint64_t faultsOf(Bytes payload, const FlatList& list, std::size_t& next,
+                                bool& heldText) {
+    const auto maskIf = [](bool condition) { return 0 - static_cast<std::uint64_t>(condition); };
+    const std::uint64_t pointer = wordAt(payload, list.pointerWord) & maskIf(list.pointerWord != 0);
+    const std::uint64_t isThere = maskIf(pointer != 0);
+    const std::uint64_t count = pointer >> 35;
+    const std::uint64_t bits = count * wire::bitsOf(list.size);
+    const std::uint64_t expected = (next - list.pointerWord - 1) << 2 | 1 |
+                                   static_cast<std::uint64_t>(list.size) << 32 | count << 35;
+    next += wire::wordsFor(bits);
+    const std::uint64_t last =
+        wordAt(payload, std::min(next, payload.size() / wire::wordBytes) - 1);
+    // A text's terminator is zero like the padding after it.
+    const std::uint64_t paddingBits = (0 - bits) % 64 + 8 * static_cast<unsigned>(list.isText);
+    const std::uint64_t padding = ~(~std::uint64_t{0} >> paddingBits / 2 >> (paddingBits + 1) / 2);
+    heldText = (static_cast<std::uint64_t>(heldText) | (isThere & maskIf(list.isText))) != 0;
+    return ((pointer ^ expected) | maskIf(bits == 0) | (last & padding)) & isThere;
   }
 
   void addKind(const TypeTable& types, const FieldType* member);

@@ -12,6 +12,11 @@ namespace replay {
 
 /// Whether `recorded`, a hash of the default channel, holds the leading bytes of `hash`.
 inline bool isPrefixOf(const Hash& recorded, std::uint64_t hash) {
+  if (recorded.value.size() == 4) {
+    const std::uint8_t* bytes = recorded.value.data();
+    return (std::uint32_t{bytes[0]} << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3]) ==
+           hash >> 32;
+  }
   std::uint64_t stored = 0;
   for (const std::uint8_t byte : recorded.value) stored = stored << 8 | byte;
   const std::size_t width = recorded.value.size();
@@ -27,7 +32,15 @@ class Comparison {
     if (!record.rejections.empty() || !simulation.output().rejections.empty()) {
       checkRejections(record, simulation.output());
     }
-    if (!hasDiverged()) checkHashes(record, simulation);
+    if (hasDiverged()) return;
+    // Nearly every tick has one hash, which agrees.
+    if (record.hashes.size() == 1 && record.hashes[0].channel.empty() && !newRejection &&
+        isPrefixOf(record.hashes[0], simulation.hash())) {
+      ++agreement_.hashesChecked;
+      agreement_.lastAgreeingTick = record.tick;
+      return;
+    }
+    checkHashes(record, simulation);
   }
   void checkHashes(const TickRecord& record, Simulation& simulation);
 

@@ -24,14 +24,18 @@ Option& OutputOptions::declareWithoutFormat(Arguments& arguments) {
       arguments.text("-o,--output", "FILE", path, "The file to write; - is standard output");
   output.required = output.isOutput = true;
   arguments.flag("--force", write.overwrite, "Replace a file that exists");
-  arguments.add("--compression", "fast|max", "max is smaller, and slow to write (default: fast)",
-                [this](const std::string& name) {
-                  if (name != "fast" && name != "max") {
-                    throw Error(ErrorCode::BadInput,
-                                fmt::format("there is no \"{}\"; give fast or max", name));
-                  }
-                  write.compression = name == "max" ? Compression::Max : Compression::Fast;
-                });
+  arguments.add(
+      "--compression", "fast|max|archive",
+      "max is smaller and slow to write; archive is smallest and slow to read too (default: fast)",
+      [this](const std::string& name) {
+        if (name != "fast" && name != "max" && name != "archive") {
+          throw Error(ErrorCode::BadInput,
+                      fmt::format("there is no \"{}\"; give fast, max or archive", name));
+        }
+        write.compression = name == "fast"  ? Compression::Fast
+                            : name == "max" ? Compression::Max
+                                            : Compression::Archive;
+      });
   return output;
 }
 

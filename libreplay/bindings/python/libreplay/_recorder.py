@@ -16,7 +16,7 @@ from ._game import Command, Game, Outcome, channel_hashes, check_game, info_of
 from ._native import FilePath, ReplayError, checked, last_error, library
 from ._values import ENCODING_ERRORS, encode, json_pieces, json_string, not_json, parse_json
 
-_COMPRESSIONS = {"fast": 0, "max": 1}
+_COMPRESSIONS = {"fast": 0, "max": 1, "archive": 2}
 _new_tuple = tuple.__new__  # Half the cost of calling Command.
 
 
@@ -40,7 +40,7 @@ class Recorder:
                  attachments: Mapping[str, bytes] | None = None, overwrite: bool = False,
                  history: bool = False, keep_last_ticks: int = 0, hash_bits: int = 32,
                  hash_interval: int | None = 1, keyframe_interval: int | None = 300,
-                 compression: Literal["fast", "max"] = "fast") -> None:
+                 compression: Literal["fast", "max", "archive"] = "fast") -> None:
         check_game(game)
         load = getattr(game, "load", None)
         if load is None and (start_state is not None or keep_last_ticks):
@@ -48,7 +48,8 @@ class Recorder:
         if not 0 <= seed < 2**64:
             raise ValueError(f"the seed is {seed}; use one from 0 to 2**64 - 1")
         if compression not in _COMPRESSIONS:
-            raise ValueError(f'there is no compression {compression!r}; use "fast" or "max"')
+            raise ValueError(
+                f'there is no compression {compression!r}; use "fast", "max" or "archive"')
         self._library = native = library()
 
         # The game gets each value back from its JSON, just as it will from the replay.
