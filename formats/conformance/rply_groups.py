@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from capnp_values import Record, Refused, require
-from rply_blocks import END, REQUIRED, SAFE_TO_COPY, Block, Chunk, Type
-from rply_blocks import block_at, read_chunk, scan
+from rply_blocks import END, REQUIRED, SAFE_TO_COPY, Block, Type, block_at, scan
+from rply_chunks import Chunk, read_chunk
 from rply_keyframes import KEYFRAME_TYPES, Chain, Keyframe, promised_block
 
 # KeyframePiece has no letter, since it may stand anywhere.

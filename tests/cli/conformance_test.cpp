@@ -31,7 +31,7 @@ TEST(Conformance, EachFileReadsAsItsTextFromAFileAndFromAPipe) {
         text);
     ++checked;
   }
-  EXPECT_EQ(checked, 20);
+  EXPECT_EQ(checked, 23);
 }
 
 TEST(Conformance, HistoryGivesTheListedViews) {
@@ -58,6 +58,8 @@ TEST(Conformance, TheRestAreRefusedByName) {
   for (const auto& [name, cause] : {std::pair{"newer-major", "version 2.0"},
                                     {"unknown-required", "block type 302"},
                                     {"unknown-codec", "codec 2"},
+                                    {"short-record", "does not fit its template"},
+                                    {"archive-too-large", "limit of an archived chunk"},
                                     {"flipped-byte", "checksum"},
                                     {"missing-chunk", "do not follow"},
                                     {"missing-base", "builds on is missing"},

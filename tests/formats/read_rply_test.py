@@ -4,6 +4,7 @@ The program faulty-game has to be in the same folder.
 """
 
 import json
+import random
 import shlex
 import struct
 import subprocess
@@ -21,8 +22,10 @@ sys.path.insert(0, str(CONFORMANCE))
 
 import rply_blocks
 import rply_groups
+from archived_chunks import unarchive
 from byte_patches import apply_byte_patch
 from capnp_values import Refused
+from json_columns import payload_of
 from message_patches import apply_message_patch
 from rply_blocks import Type
 
@@ -32,6 +35,8 @@ REFUSALS = {
     "refused-newer-major": "version 2",
     "refused-unknown-required": "block type 302",
     "refused-unknown-codec": "chunk codec 2",
+    "refused-short-record": "does not fit its template",
+    "refused-archive-too-large": "too much for its size",
     "refused-flipped-byte": "checksum",
     "refused-missing-chunk": "ticks do not follow",
     "refused-missing-base": "base at tick 3 is missing",
@@ -58,6 +63,26 @@ def block_types(path):
     return [block.type for block in rply_blocks.scan(path.read_bytes())]
 
 
+def codecs(path):
+    """Each chunk's codec, followed by that of the inner chunk if it is archived."""
+    chunks = [block.body for block in rply_blocks.scan(path.read_bytes())
+              if block.type == Type.Commands]
+    return {(4, unarchive(chunk)[0]) if chunk[0] == 4 else (chunk[0],) for chunk in chunks}
+
+
+def spelled_number(rng):
+    """A JSON number that may fit any slot, or just miss one."""
+    edge = rng.choice((0, 2**7, 2**31, 2**63, 2**64, 10**9, 10**18)) + rng.randint(-2, 2)
+    (single,) = struct.unpack("f", struct.pack("f", rng.random() * 10 ** rng.randint(-12, 12)))
+    digits = "".join(rng.choices("0123456789", k=rng.randint(1, 30)))
+    return rng.choice(("", "-")) + rng.choice((
+        str(abs(edge)), str(rng.randrange(1000)), repr(single), repr(rng.random()),
+        f"{single:.{rng.randint(0, 30)}f}", f"{single:.17g}", f"{single:.3E}",
+        f"{rng.randrange(4096) / 256:.{rng.randint(0, 9)}f}", f"{abs(edge)}.{digits[:2]}",
+        f"0.{digits}", f"0.{'0' * len(digits)}", f"0.{'0' * len(digits)}1",
+    ))
+
+
 def filled_like(value, filled):
     """Adds the empty members that only `filled` has, since `state` fills in null pointers."""
 
@@ -79,6 +104,11 @@ def json_value(line):
         return ("number", float(text))
 
     return json.loads(line, parse_int=number, parse_float=number)
+
+
+def command_lines(text):
+    """For comparing as text: as JSON values, two spellings of one number would be equal."""
+    return [line for line in text.splitlines() if b'"command":' in line]
 
 
 def with_body(file, block, body):
@@ -141,7 +171,7 @@ class ReadRply(unittest.TestCase):
 
     def test_prints_every_conformance_file(self):
         paths = [path for path in CONFORMANCE.glob("*.rply") if path.stem not in REFUSALS]
-        self.assertGreaterEqual(len(paths), 20)
+        self.assertGreaterEqual(len(paths), 23)
         for path in paths:
             with self.subTest(path.stem):
                 expected = path.with_suffix(".jsonl").read_bytes()
@@ -153,6 +183,30 @@ class ReadRply(unittest.TestCase):
                 result = read(CONFORMANCE / f"{name}.rply")
                 self.assertEqual((result.returncode, result.stdout), (2, b""))
                 self.assertIn(cause, result.stderr.decode())
+
+    def test_the_conformance_files_have_the_codecs_that_they_show(self):
+        for name, used in (("json-columns", (3,)), ("archive", (4, 1)), ("archive-json", (4, 3))):
+            with self.subTest(name):
+                self.assertEqual(codecs(CONFORMANCE / f"{name}.rply"), {used})
+
+    def test_spells_the_numbers_of_the_conformance_files_exactly(self):
+        for name in ("json-columns", "archive-json"):
+            with self.subTest(name):
+                path = CONFORMANCE / f"{name}.rply"
+                expected = command_lines(path.with_suffix(".jsonl").read_bytes())
+                self.assertEqual(command_lines(read(path).stdout), expected)
+
+    def test_refuses_records_that_give_no_command(self):
+        for record, cause in (
+            ("01", "no template number"),
+            ("02 00", "missing template 2"),
+            ("01 00 00 00 00 00 00 00", "does not fit"),
+            ("01 00 01 00 00 00 1c", "28 decimals"),
+            ("01 00 00 00 80 7f 80", "not finite"),
+            ("01 00 00 00 00 5f 80", "too many digits"),
+        ):
+            with self.subTest(record):
+                self.assertRaisesRegex(Refused, cause, payload_of, bytes.fromhex(record), [b"\2"])
 
     def test_gives_the_views_of_the_conformance_files(self):
         for name in ("history-of-bytes", "history-of-messages"):
@@ -248,6 +302,34 @@ class ReadRply(unittest.TestCase):
                 expected = replay("convert", path, "--format", "jsonl", "-o", "-")
                 self.assertGreater(expected.count(b'"command":'), 700)
                 self.assert_prints(path, expected)
+
+    def test_agrees_with_the_program_on_an_archived_colony_game(self):
+        path = self.folder / "archive.rply"
+        replay("record", "-o", path, "--seed", "7", "--ticks", "300", "--ai", "2",
+               "--ai-style", "restless", "--compression", "archive")
+        self.assertIn((4, 1), codecs(path))
+        self.assert_reads_like_the_program(path)
+
+    def test_gives_back_every_spelling_of_a_number(self):
+        rng = random.Random(1)
+        commands = []
+        for tick in range(3000):
+            # The steady numbers make columns smaller than text, so that the writer picks them.
+            steady = ",".join(str(tick * step) for step in range(1001, 1009))
+            form = rng.choice(("%s", '"unit %s"', '"0%s.5."'))
+            commands.append(f'{{"at":[{steady}],"n":{form % spelled_number(rng)}}}'.encode())
+        text, path = self.folder / "numbers.jsonl", self.folder / "numbers.rply"
+        for compression, count, used in (("fast", 3000, (3,)), ("archive", 150, (4, 3))):
+            with self.subTest(compression):
+                lines = [b'{"tick":%d,"source":"a","command":%s}' % each
+                         for each in enumerate(commands[:count])]
+                header = b'{"replay":{"commandSchema":"json","sources":["a"]}}'
+                text.write_bytes(b"\n".join([header, *lines]))
+                replay("convert", text, "-o", path, "--force", "--compression", compression)
+                self.assertEqual(codecs(path), {used})
+                self.assertEqual(command_lines(read(path).stdout), lines)
+                printed = replay("convert", path, "--format", "jsonl", "-o", "-")
+                self.assertEqual(command_lines(printed), lines)
 
     def test_agrees_with_the_program_where_the_conformance_files_are_silent(self):
         header = {"commandSchema": "json", "configText": "a=b", "startState": "", "seed": 2**53,

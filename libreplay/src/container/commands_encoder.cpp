@@ -75,7 +75,10 @@ void CommandsEncoder::compareCodecs(Bytes body, StoredBlock& best) {
   if (!isDue) return;
   const auto other = usesTemplates_ ? recode(body, plain_) : recode(body, templates_.value());
   StoredBlock loser = storedBlockOf(BlockType::Commands, other.body, other.seams, compressor_);
-  if (loser.bytes.size() < best.bytes.size()) {
+  // Templates that save little are mostly new ones, which are slow to make.
+  const std::size_t margin = compression_ == Compression::Fast ? best.bytes.size() / 8 : 0;
+  if (usesTemplates_ ? loser.bytes.size() <= best.bytes.size() + margin
+                     : loser.bytes.size() + margin < best.bytes.size()) {
     std::swap(best, loser);
     usesTemplates_ = !usesTemplates_;
   }
