@@ -197,6 +197,8 @@ def block_at(file: bytes, offset: int) -> Block | None:
         require(block_type != Type.End, "the End block is compressed")
         require(block_type != Type.KeyframePiece, f"{place} is a compressed KeyframePiece")
         body = decompress(body, place)
+        is_archived = block_type == Type.Commands and body.startswith(b"\4")
+        require(not is_archived, f"{place} is an archived chunk that is compressed again")
     return Block(offset, end, block_type, flags, sequence, body)
 
 

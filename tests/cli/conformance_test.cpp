@@ -31,7 +31,7 @@ TEST(Conformance, EachFileReadsAsItsTextFromAFileAndFromAPipe) {
         text);
     ++checked;
   }
-  EXPECT_EQ(checked, 23);
+  EXPECT_EQ(checked, 24);
 }
 
 TEST(Conformance, HistoryGivesTheListedViews) {
@@ -60,6 +60,7 @@ TEST(Conformance, TheRestAreRefusedByName) {
                                     {"unknown-codec", "codec 2"},
                                     {"short-record", "does not fit its template"},
                                     {"archive-too-large", "limit of an archived chunk"},
+                                    {"archive-compressed", "compressed again"},
                                     {"flipped-byte", "checksum"},
                                     {"missing-chunk", "do not follow"},
                                     {"missing-base", "builds on is missing"},

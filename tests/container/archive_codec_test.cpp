@@ -82,5 +82,17 @@ TEST(ArchiveCodec, MakesSmallerFilesThanMaxOfRawAndJsonCommands) {
   }
 }
 
+TEST(ArchiveCodec, MakesNoShortReplayLargerThanMax) {
+  std::mt19937 random(3);
+  for (int round = 0; round < 300; ++round) {
+    WholeReplay replay{{.model = {.name = "game"}, .sources = {"p1"}}};
+    for (unsigned left = 1 + random() % 40; left > 0; --left) {
+      const std::string payload(1 + round % 3, static_cast<char>(random() % 4));
+      replay.addTick().addCommand(0, asBytes(payload));
+    }
+    ASSERT_LE(replay.toRply(Compression::Archive).size(), replay.toRply(Compression::Max).size());
+  }
+}
+
 }  // namespace
 }  // namespace replay::test

@@ -166,6 +166,23 @@ TEST(JsonColumns, CostNothingWhereCommandsHaveNoCommonShape) {
   EXPECT_LE(replayOf(texts).toRply().size(), replayOf(texts, Schema()).toRply().size() + 8);
 }
 
+TEST(JsonColumns, AreGivenUpAsSoonAsTheCommandsLoseTheirShape) {
+  std::mt19937_64 random(6);
+  constexpr int chunkCommands = 1 << 14;
+  Texts phrases(200);
+  for (std::string& phrase : phrases)
+    phrase = fmt::format(R"({{"{:x}":"{:x}"}})", random(), random());
+  Texts moves(chunkCommands);
+  for (std::string& move : moves)
+    move = fmt::format(R"({{"x":{},"y":{}}})", random() % 65536, random() % 65536);
+  Texts chat;
+  for (int count = 0; count < 3 * chunkCommands; ++count) chat.push_back(phrases[count % 200]);
+  Texts both = moves;
+  both.insert(both.end(), chat.begin(), chat.end());
+  EXPECT_LE(replayOf(both).toRply().size(),
+            replayOf(moves).toRply().size() + replayOf(chat).toRply().size());
+}
+
 TEST(JsonColumns, SurviveAChangeOfCharacterAndAHugeTick) {
   std::mt19937_64 random(5);
   Texts texts;

@@ -37,6 +37,7 @@ REFUSALS = {
     "refused-unknown-codec": "chunk codec 2",
     "refused-short-record": "does not fit its template",
     "refused-archive-too-large": "too much for its size",
+    "refused-archive-compressed": "compressed again",
     "refused-flipped-byte": "checksum",
     "refused-missing-chunk": "ticks do not follow",
     "refused-missing-base": "base at tick 3 is missing",
@@ -314,8 +315,8 @@ class ReadRply(unittest.TestCase):
         rng = random.Random(1)
         commands = []
         for tick in range(3000):
-            # The steady numbers make columns smaller than text, so that the writer picks them.
-            steady = ",".join(str(tick * step) for step in range(1001, 1009))
+            # These numbers make columns smaller than text, so that the writer picks them.
+            steady = ",".join(str(1000 * step + round(rng.gauss(0, 9))) for step in range(1, 13))
             form = rng.choice(("%s", '"unit %s"', '"0%s.5."'))
             commands.append(f'{{"at":[{steady}],"n":{form % spelled_number(rng)}}}'.encode())
         text, path = self.folder / "numbers.jsonl", self.folder / "numbers.rply"

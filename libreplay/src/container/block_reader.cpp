@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "container/chunk_format.h"
 #include "container/keyframe_codec.h"
 #include "core/endian.h"
 #include "core/limits.h"
@@ -118,6 +119,10 @@ std::optional<Bytes> BlockReader::take(const Frame& frame) {
   body_.size() > 16 * limits::mebibyte ? void(body_ = {}) : body_.clear();
   if ((frame.flags & Frame::compressed) != 0) {
     decompressor_.decompress(*stored, body_);
+    // Its stored size would no longer limit the time that it takes to decode.
+    if (frame.type == BlockType::Commands && body_.size() > 0 &&
+        *body_.data() == chunk::archiveCodec)
+      malformed("an archived chunk is compressed again");
   } else {
     body_.append(*stored);
   }

@@ -157,6 +157,7 @@ void ChunkDecoder::readTicks(ByteCursor& in, std::size_t busyTicks) {
     if (busyTick >= ticks_) malformed("a command lies past the chunk's last tick");
     while (tick <= busyTick) firstCommand_[tick++] = command;
     const std::size_t count = in.varint(commandCount_ - command);
+    if (count == 0) malformed("a busy tick has no commands");
     if (count > limits::commandsPerTick) {
       throw Error(ErrorCode::Limit, "it is past the limit of 2^21 commands in a tick");
     }

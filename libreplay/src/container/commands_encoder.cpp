@@ -50,12 +50,13 @@ ChunkEncoder::Encoded CommandsEncoder::recode(Bytes body, Encoder& encoder) {
 }
 
 void CommandsEncoder::write(BlockWriter& blocks, Tick firstTick, std::uint32_t ticks) {
+  const std::size_t shapes = usesTemplates_ ? templates_.value().templatesUsed() : 0;
   const ChunkEncoder::Encoded chunk = usesTemplates_ ? templates_.value().finish(firstTick, ticks)
                                                      : plain_.finish(firstTick, ticks);
   const bool hasChoice = templates_ || compression_ == Compression::Archive;
   if (hasChoice && payloadBytes_ <= largestRecoded) {
     StoredBlock best = storedBlockOf(BlockType::Commands, chunk.body, chunk.seams, compressor_);
-    if (templates_) compareCodecs(chunk.body, best);
+    if (templates_) compareCodecs(chunk.body, shapes, best);
     if (compression_ == Compression::Archive) tryArchive(chunk.body, best);
     blocks.addStored(best);
   } else {
@@ -64,14 +65,17 @@ void CommandsEncoder::write(BlockWriter& blocks, Tick firstTick, std::uint32_t t
   commands_ = payloadBytes_ = 0;
 }
 
-void CommandsEncoder::compareCodecs(Bytes body, StoredBlock& best) {
+void CommandsEncoder::compareCodecs(Bytes body, std::size_t shapes, StoredBlock& best) {
   const auto shareOf = [&](const StoredBlock& block) {
     return static_cast<double>(block.bytes.size()) / static_cast<double>(payloadBytes_ + 1);
   };
   // A short chunk is cheap to compare, and templates may not pay for themselves in it.
   constexpr std::size_t fewCommands = 64;
+  // The last comparison says little once the commands have changed in character.
+  const bool hasChanged = shareOf(best) > losersShare_ || 2 * shareOf(best) < winnersShare_ ||
+                          shapes > 2 * comparedShapes_ + 16;
   const bool isDue = compression_ != Compression::Fast || --chunksUntilComparison_ < 0 ||
-                     (usesTemplates_ && (commands_ < fewCommands || shareOf(best) > losersShare_));
+                     (usesTemplates_ && (commands_ < fewCommands || hasChanged));
   if (!isDue) return;
   const auto other = usesTemplates_ ? recode(body, plain_) : recode(body, templates_.value());
   StoredBlock loser = storedBlockOf(BlockType::Commands, other.body, other.seams, compressor_);
@@ -84,14 +88,18 @@ void CommandsEncoder::compareCodecs(Bytes body, StoredBlock& best) {
   }
   const bool isClear = 4 * loser.bytes.size() > 5 * best.bytes.size();
   chunksUntilComparison_ = commands_ < fewCommands ? 0 : isClear ? 64 : 4;
+  winnersShare_ = shareOf(best);
   losersShare_ = shareOf(loser);
+  comparedShapes_ = shapes;
 }
 
 void CommandsEncoder::tryArchive(Bytes body, StoredBlock& best) {
+  // Other offsets can make the index compress a few bytes worse, which would undo a tiny saving.
+  constexpr std::size_t leastSaving = 16;
   const auto tryWith = [&](auto encoder) {
     const ChunkEncoder::Encoded chunk = recode(body, encoder);
     std::optional<Buffer> archived = archiveChunk(chunk.body, chunk.segments);
-    if (archived && archived->size() < best.bytes.size())
+    if (archived && archived->size() + leastSaving <= best.bytes.size())
       best = {BlockType::Commands, false, std::move(*archived)};
   };
   if (usesTemplates_) {

@@ -25,7 +25,7 @@ class CommandsEncoder {
   /// Encodes the commands of another chunk.
   template <typename Encoder>
   ChunkEncoder::Encoded recode(Bytes body, Encoder& encoder);
-  void compareCodecs(Bytes body, StoredBlock& best);
+  void compareCodecs(Bytes body, std::size_t shapes, StoredBlock& best);
   void tryArchive(Bytes body, StoredBlock& best);
 
   Schema schema_;
@@ -40,7 +40,10 @@ class CommandsEncoder {
   bool usesTemplates_ = false;
   // Encoding a chunk both ways takes time. So it is done less often if the winner is clear.
   int chunksUntilComparison_ = 0;
-  double losersShare_ = 0;  // Its size at the last comparison, as a share of the payloads'.
+  // From the last comparison: both sizes as shares of the payloads', and the templates in use.
+  double winnersShare_ = 0;
+  double losersShare_ = 0;
+  std::size_t comparedShapes_ = 0;
 };
 
 }  // namespace replay

@@ -17,6 +17,9 @@ class TemplateEncoder {
   void add(std::uint32_t tick, std::span<const Command> commands);
   ChunkEncoder::Encoded finish(Tick firstTick, std::uint32_t ticks);
 
+  /// In the chunk so far.
+  [[nodiscard]] std::size_t templatesUsed() const { return used_.size(); }
+
  private:
   /// Templates outlast their chunk, so that each is checked only once.
   struct Template {
