@@ -1,5 +1,6 @@
 // In a `console` block, each line that starts with "$ " is run, all of a page's in one folder. It
-// must exit 0 unless it ends in "# exits N", and print the lines that follow it.
+// must exit 0 unless it ends in "# exits N", and print the lines that follow it, in which
+// "…" stands for any text.
 
 #include <gmock/gmock.h>
 
@@ -48,6 +49,17 @@ std::vector<std::string> pagesWithCommands() {
   return found;
 }
 
+std::vector<std::string> partsBetweenEllipses(std::string line) {
+  constexpr std::string_view ellipsis = "…";
+  std::vector<std::string> parts;
+  for (std::size_t at = 0; (at = line.find(ellipsis)) != std::string::npos;) {
+    parts.push_back(line.substr(0, at));
+    line.erase(0, at + ellipsis.size());
+  }
+  parts.push_back(line);
+  return parts;
+}
+
 class Page : public ::testing::TestWithParam<std::string> {};
 
 TEST_P(Page, CommandsDoWhatItSays) {
@@ -55,7 +67,8 @@ TEST_P(Page, CommandsDoWhatItSays) {
   Ran ran;
   for (const std::string& line : fenced(GetParam(), "console")) {
     if (!line.starts_with("$ ")) {
-      EXPECT_THAT(ran.out + ran.err, HasSubstr(line));
+      for (const std::string& part : partsBetweenEllipses(line))
+        EXPECT_THAT(ran.out + ran.err, HasSubstr(part));
       continue;
     }
     ran = shell(folder, line.substr(2));

@@ -72,7 +72,7 @@ TEST_F(ExactFields, ComeFromTwoBuildsInDiffAndReport) {
   }
   for (const char* files : {"story.rply", "story.rply b.rply"}) {
     EXPECT_THAT(must(fmt::format("game report {} -o - --model off-by-one --against vault", files)),
-                HasSubstr("State at tick 250\""));
+                HasSubstr(R"("title":"Fields that differ","tick":250,"total":1,)"));
   }
 }
 

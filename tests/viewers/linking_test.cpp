@@ -14,7 +14,7 @@ TEST(Linking, AProgramOnTheCliLibraryHasTheViewersButNoneOfTheColony) {
     return shell(folder, "grep --ignore-case -E '" + pattern + "' symbols").out;
   };
   EXPECT_THAT(symbolsMatching(COUNTER_GAME, "replay::play::"), HasSubstr("mapView"));
-  EXPECT_THAT(symbolsMatching(COUNTER_GAME, "replay::report::"), HasSubstr("writeMap"));
+  EXPECT_THAT(symbolsMatching(COUNTER_GAME, "replay::report::"), HasSubstr("pageFor"));
   EXPECT_EQ(symbolsMatching(COUNTER_GAME, "colony|replay::gameplay::"), "");
   // The same search does find the colony in the program that links it.
   EXPECT_THAT(symbolsMatching(REPLAY_PROGRAM, "colony"), HasSubstr("ColonyModel"));

@@ -44,11 +44,15 @@ class PageTest(unittest.TestCase):
         self.assertEqual(page.complaints[self.earlier_complaints:], [])
 
     @classmethod
-    def replay(cls, *arguments):
+    def run_replay(cls, *arguments):
         ran = subprocess.run([PROGRAM, *map(str, arguments)], cwd=cls.folder, capture_output=True,
                              text=True)
         assert ran.returncode != 2, (arguments, ran.stderr)
-        return ran.stdout
+        return ran
+
+    @classmethod
+    def replay(cls, *arguments):
+        return cls.run_replay(*arguments).stdout
 
     @classmethod
     def lines(cls, *arguments):
@@ -63,8 +67,9 @@ class PageTest(unittest.TestCase):
         (cls.folder / name).write_text(text)
 
     def report(self, *arguments, fragment=""):
-        self.replay("report", *arguments, "-o", "page.html", "--force")
+        ran = self.run_replay("report", *arguments, "-o", "page.html", "--force")
         page.load(self.folder / "page.html", fragment)
+        return ran
 
     def assert_totals(self, file):
         summary = self.answer("inspect", file)
@@ -352,8 +357,9 @@ class OtherGames(PageTest):
         for fault, words in (("error", "out of ink"), ("nonsense", "blob"), ("exit", "3"),
                              ("hang", "")):
             with self.subTest(fault):
-                self.report("counter.rply", "--model", f"{game} --draw={fault}", "--timeout", 3,
-                            fragment="#tick=799")
+                ran = self.report("counter.rply", "--model", f"{game} --draw={fault}",
+                                  "--timeout", 3, fragment="#tick=799")
+                self.assertRegex(ran.stderr, f"tick 700 failed: .*{words}")
                 self.assertIn("Verified", page.shown("#headline"))
                 self.assertRegex(page.shown("#picture-notes"), f"tick 700 failed: .*{words}")
                 self.assertIn("tick 699 ", page.shown("figcaption"))

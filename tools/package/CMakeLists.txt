@@ -65,6 +65,8 @@ install(DIRECTORY ${replay_SOURCE_DIR}/formats/ DESTINATION ${share}/replay/form
 install(DIRECTORY ${replay_SOURCE_DIR}/docs TYPE DOC)
 install(DIRECTORY ${replay_SOURCE_DIR}/tools/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/tools)
 install(PROGRAMS ${replay_SOURCE_DIR}/tools/replay_dask.py DESTINATION ${share}/replay)
+install(DIRECTORY ${replay_SOURCE_DIR}/libreplay/bindings DESTINATION ${share}/replay
+        PATTERN __pycache__ EXCLUDE)
 install(FILES ${replay_SOURCE_DIR}/LICENSE TYPE DOC)
 
 file(GLOB manual_sources CONFIGURE_DEPENDS manual/*.cpp)

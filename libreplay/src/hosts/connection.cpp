@@ -58,7 +58,8 @@ Error Connection::timeout(const TimeLimit& limit) {
   if (listener_) {
     advice = listener_->hadCallers()
                  ? R"(a connection must begin with the line {"token":"..."}, from REPLAY_TOKEN)"
-                 : "let it connect to REPLAY_PORT, or answer on standard output and flush that";
+                 : "check that its whole command is in quotes, and let it connect to REPLAY_PORT, "
+                   "or answer on standard output and flush that";
   }
   return failure(
       ErrorCode::Timeout,

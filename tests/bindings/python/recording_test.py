@@ -112,7 +112,8 @@ class Recording(Case):
 
     def test_refuses_a_bad_start(self):
         record(self.path)
-        self.assertRaisesRegex(libreplay.ReplayError, "Spielstände.rply.*exists", record, self.path)
+        self.assertRaisesRegex(libreplay.ReplayError, "Spielstände.rply.*exists.*overwrite=True",
+                               record, self.path)
         self.assertRaisesRegex(TypeError, "object has no name", record, self.path, object())
         self.assertRaisesRegex(ValueError, "seed is -1", record, self.path, seed=-1)
         self.assertTrue(libreplay.verify(self.path, Shop()))

@@ -49,7 +49,7 @@ class Prune final : public Action {
         counted(candidates.size(), "replay"),
         deletes_ || kept.size() == candidates.size()
             ? ""
-            : " It played none: once `replay verify` passes, --delete deletes the others."));
+            : " To delete the others, check that `replay verify` passes, and then add --delete."));
     return Exit::Fine;
   }
 

@@ -64,10 +64,11 @@ class Report final : public Action {
       for (std::string& remark : finding.remarks)
         remark = report::withoutFolder(remark, replay->name());
     }
-    const std::string page = report::pageFor(sidesOf(finding, *a, b.get()), finding);
+    const report::Page page = report::pageFor(sidesOf(finding, *a, b.get()), finding);
+    if (!page.drawNote.empty()) context.console.note(withFlags(page.drawNote));
     const auto file =
         output_ == "-" ? os::standardOutput() : os::createAtomically(output_, overwrites_);
-    file->write(asBytes(page));
+    file->write(asBytes(page.html));
     file->commit();
 
     if (context.json) {
@@ -76,7 +77,7 @@ class Report final : public Action {
       context.console.json(out.member("finding", finding.headline).endObject());
     } else {
       context.console.line(
-          fmt::format("{}: {}. {}", file->name(), formatSize(page.size()), finding.headline));
+          fmt::format("{}: {}. {}", file->name(), formatSize(page.html.size()), finding.headline));
     }
     return status;
   }
@@ -117,8 +118,10 @@ class Report final : public Action {
     return {first, second};
   }
 
-  report::Finding verifyOne(const Context& context) {
+  report::Finding verifyOne(Context& context) {
     if (!thisBuild_) {
+      context.console.note(
+          "to verify it and see its pictures, name the game with --model or --suite");
       return {.headline = "Not verified",
               .remarks = {"The game is not built in, and no --model was given."}};
     }

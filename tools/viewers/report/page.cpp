@@ -16,13 +16,15 @@ constexpr std::size_t commandBudget = 1'000'000;
 
 }  // namespace
 
-std::string pageFor(std::span<const Side> sides, const Finding& finding) {
+Page pageFor(std::span<const Side> sides, const Finding& finding) {
+  Page page{.html = std::string(pageTemplate)};
   JsonWriter out;
   writeFinding(out.beginObject().key("finding"), finding);
   out.key("sides").beginArray();
   std::vector<RecordReader*> replays;
   for (const Side& side : sides) {
-    writeSide(out, side, finding, sidesBudget / sides.size());
+    const std::string drawNote = writeSide(out, side, finding, sidesBudget / sides.size());
+    if (page.drawNote.empty()) page.drawNote = drawNote;
     if (std::ranges::count(replays, side.replay) == 0) replays.push_back(side.replay);
   }
   const std::size_t left = commandBudget + sidesBudget - std::min(out.text().size(), sidesBudget);
@@ -36,8 +38,8 @@ std::string pageFor(std::span<const Side> sides, const Finding& finding) {
   std::string data;
   for (const char byte : out.text()) byte == '<' ? data += "\\u003c" : data += byte;
   constexpr std::string_view slot = "@DATA@";
-  std::string page(pageTemplate);
-  return page.replace(page.find(slot), slot.size(), data);
+  page.html.replace(page.html.find(slot), slot.size(), data);
+  return page;
 }
 
 }  // namespace replay::report

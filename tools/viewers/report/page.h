@@ -5,8 +5,13 @@
 
 namespace replay::report {
 
+struct Page {
+  std::string html;
+  std::string drawNote;  ///< Why pictures are missing; empty unless a draw call failed.
+};
+
 /// Returns the HTML report for one or two sides, which may share their replay. However long the
 /// replays are, the page stays under 5 MB.
-std::string pageFor(std::span<const Side> sides, const Finding& finding);
+Page pageFor(std::span<const Side> sides, const Finding& finding);
 
 }  // namespace replay::report

@@ -53,6 +53,7 @@ class SideSampler {
   [[nodiscard]] bool drawingMayHaveChangedGame() const {
     return hasDrawn_ && divergedAt_ && (!finding_.tick || *divergedAt_ < *finding_.tick);
   }
+  [[nodiscard]] const std::string& drawNote() const { return drawNote_; }
   void blameDrawing() {
     drawNote_ =
         "There are no pictures, because the game's draw call changes its state. Make that call "
@@ -230,7 +231,8 @@ class SideSampler {
 
 }  // namespace
 
-void writeSide(JsonWriter& out, const Side& side, const Finding& finding, std::size_t budget) {
+std::string writeSide(JsonWriter& out, const Side& side, const Finding& finding,
+                      std::size_t budget) {
   std::unique_ptr<SideSampler> best;
   for (Build* build : side.builds) {
     auto sampler = std::make_unique<SideSampler>(side, build, finding, budget, true);
@@ -244,6 +246,7 @@ void writeSide(JsonWriter& out, const Side& side, const Finding& finding, std::s
   }
   if (!best) best = std::make_unique<SideSampler>(side, nullptr, finding, budget, false);
   best->write(out);
+  return best->drawNote();
 }
 
 }  // namespace replay::report

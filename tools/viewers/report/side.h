@@ -27,7 +27,8 @@ struct Side {
 };
 
 /// Plays the side, and writes its states and pictures in about `budget` bytes. Whatever the game
-/// fails at becomes a note.
-void writeSide(JsonWriter& out, const Side& side, const Finding& finding, std::size_t budget);
+/// fails at becomes a note. Returns the note about its pictures, if there is one.
+std::string writeSide(JsonWriter& out, const Side& side, const Finding& finding,
+                      std::size_t budget);
 
 }  // namespace replay::report

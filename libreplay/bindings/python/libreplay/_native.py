@@ -69,8 +69,8 @@ def library() -> CDLL:
     try:
         loaded = CDLL(location)
     except OSError as error:
-        raise ReplayError(f"cannot load {location}: {error}; install Replay, or set REPLAY_LIBRARY "
-                          f"to the path of its {_FILE}") from None
+        raise ReplayError(f"cannot load {location}: {error}; put the installed `replay` program "
+                          f"on PATH, or set REPLAY_LIBRARY to the path of its {_FILE}") from None
     if not hasattr(loaded, "replay_last_error"):
         raise ReplayError(f"{location} is not Replay's library; set REPLAY_LIBRARY to the path of "
                           f"its {_FILE}")
@@ -85,7 +85,8 @@ def library() -> CDLL:
 
 
 def last_error() -> ReplayError:
-    return ReplayError(c.text_of(library().replay_last_error()))
+    message = c.text_of(library().replay_last_error())
+    return ReplayError(message.replace("or allow overwriting to", "or pass overwrite=True to"))
 
 
 def checked(result: Any) -> Any:
