@@ -121,7 +121,7 @@ class Report final : public Action {
   report::Finding verifyOne(Context& context) {
     if (!thisBuild_) {
       context.console.note(
-          "to verify it and see its pictures, name the game with --model or --suite");
+          "its game is not built in; if you have a model of it, pass --model or --suite");
       return {.headline = "Not verified",
               .remarks = {"The game is not built in, and no --model was given."}};
     }
