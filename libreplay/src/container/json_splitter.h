@@ -14,7 +14,7 @@ class JsonSplitter {
   static constexpr std::size_t longestText = 4096;
 
   JsonSplitter();
-  void split(Bytes text);
+  void split(Bytes payload);
 
   /// The template in words of eight bytes. Each slot ends its word, and zeros fill the rest.
   [[nodiscard]] std::span<const std::uint64_t> words() const { return {words_.data(), wordCount_}; }

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "core/text.h"
 #include "report/packing.h"
 #include "verify/compare_runs.h"
@@ -65,6 +67,7 @@ FieldDifferences rowsOf(const CommandDifferences& commands) {
                       counted(std::abs(each.shift), "tick"), each.shift > 0 ? "later" : "earlier");
     }
     std::vector<std::string_view> paths;
+    paths.reserve(each.fields.listed.size());
     for (const FieldDifference& field : each.fields.listed) paths.push_back(field.path);
     if (!paths.empty()) place += fmt::format(": differs in {}", fmt::join(paths, ", "));
     rows.add(place, each.a ? each.a->json : "null", each.b ? each.b->json : "null");

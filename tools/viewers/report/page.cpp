@@ -1,5 +1,7 @@
 #include "report/page.h"
 
+#include <algorithm>
+
 #include "report/overview.h"
 
 namespace replay::report {

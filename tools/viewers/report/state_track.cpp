@@ -9,7 +9,7 @@ namespace {
 
 /// A value that is cut ends in a checksum, so that the page still sees it change or differ.
 std::string shortened(std::string_view value) {
-  const std::string start = clipped(value, StateFields::longestValue);
+  std::string start = clipped(value, StateFields::longestValue);
   if (value.size() <= StateFields::longestValue) return start;
   return fmt::format("{} ({} bytes, checksum {:08x})", start, value.size(),
                      crc32Of(asBytes(value)));
