@@ -47,10 +47,11 @@ void NormalCheck::addField(const TypeTable& types, const FieldType& field) {
     const std::size_t word = types.root().dataWords + field.offset;
     use(word, 64);
     Kind& kind = kinds_.back();
-    (kind.firstList.pointerWord == 0 ? kind.firstList : kind.moreLists.emplace_back()) = {
-        static_cast<std::uint32_t>(word + 1),
-        type.isList() ? wire::elementSizeOf(type.element()) : wire::ElementSize::Byte,
-        type.is(TypeKind::Text)};
+    FlatList& list =
+        kind.firstList.pointerWord == 0 ? kind.firstList : kind.moreLists.emplace_back();
+    list = FlatList{static_cast<std::uint32_t>(word + 1),
+                    type.isList() ? wire::elementSizeOf(type.element()) : wire::ElementSize::Byte,
+                    type.is(TypeKind::Text)};
   }
 }
 

@@ -25,3 +25,6 @@ extern const std::string_view pageTemplate = R"page(@html@)page";
 }
 ]])
 target_sources(replay_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp)
+# The page is longer than the 64 KiB that the standard promises for a string.
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp
+                            PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)

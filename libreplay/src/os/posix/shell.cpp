@@ -33,7 +33,7 @@ std::string inFolder(const std::string& folder, const std::string& command) {
 
 std::string withoutVariables(std::initializer_list<std::string_view> names,
                              const std::string& command) {
-  return fmt::format("unset {}; {}", fmt::join(names, " "), command);
+  return fmt::format("unset {}; {}", fmt::join(names.begin(), names.end(), " "), command);
 }
 
 // How the variable is spelled as one word depends on the quotes that are around the braces.
