@@ -136,7 +136,7 @@ TEST(Compare, ShowsDifferencesInSpellingAfterThoseInValue) {
   EXPECT_THAT(compareViews({json, asBytes(R"({"z":0.0,"one":1,"n":5})")},
                            {json, asBytes(R"({"z":-0.0,"one":1.0,"n":6})")})
                   .listed,
-              ElementsAre(FieldDifference{"n", "5", "6"}, FieldDifference{"z", "0.0", "-0.0"},
+              ElementsAre(FieldDifference{"z", "0.0", "-0.0"}, FieldDifference{"n", "5", "6"},
                           FieldDifference{"one", "1", "1.0"}));
 }
 

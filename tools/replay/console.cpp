@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "cli/print/flags.h"
+#include "core/json_number.h"
 #include "core/text.h"
 #include "os/file.h"
 #include "os/own_process.h"
@@ -25,7 +26,7 @@ void put(std::FILE* to, std::string_view text) { std::fwrite(text.data(), 1, tex
 void Console::line(std::string_view text, Tone tone) { write(results_, text, tone); }
 
 void Console::json(JsonWriter& json) {
-  verbatim(json.endLine().text());
+  verbatim(strictJson(json.endLine().text()));
   json.clear();
 }
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <vector>
-
-#include "core/json.h"
+#include "core/canonical_json.h"
 #include "replay/schema.h"
 
 namespace replay {
@@ -16,15 +14,8 @@ class StateHasher {
   std::uint64_t operator()(const Schema& schema, Bytes state);
 
  private:
-  void add(const Json& value);
-  void addMembers(const Json& object);
-  void addNumber(std::string_view text);
-  void addWord(char tag, std::uint64_t word);
-  void addText(char tag, std::string_view text);
-
   JsonDocument document_;
-  std::string canonical_;
-  std::vector<const Json*> members_;  // Of each object that is being added, outermost first.
+  CanonicalJson canonical_;
 };
 
 }  // namespace replay

@@ -3,79 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
+#include <map>
 #include <optional>
 #include <unordered_map>
 
-#include "core/exact_number.h"
+#include "core/canonical_json.h"
 #include "core/value_json.h"
 
 namespace replay {
 namespace {
 
-/// Integers are exact; fractions are equal if they give the same double.
-ExactNumber numberOf(const Json& json) {
-  const char* start = json.raw().data();
-  const char* end = start + json.raw().size();
-  const std::from_chars_result all{end, std::errc{}};
-  if (std::int64_t whole = 0; std::from_chars(start, end, whole) == all)
-    return ExactNumber::of(whole);
-  if (std::uint64_t large = 0; std::from_chars(start, end, large) == all)
-    return ExactNumber::of(large);
-  double real = 0;
-  std::from_chars(start, end, real);
-  return ExactNumber::of(real);
-}
-
-std::uint64_t mixed(std::uint64_t a, std::uint64_t b) {
-  const std::uint64_t product = (a ^ std::rotl(b, 29)) * 0x9e3779b97f4a7c15 + b;
-  return (product ^ product >> 32) * 0xd6e8feb86659fd93;
-}
-
-std::uint64_t fingerprintOf(const Json& json) {
-  const std::hash<std::string_view> hashText;
-  auto result = static_cast<std::uint64_t>(json.type());
-  switch (json.type()) {
-    case Json::Type::Object:
-      for (const Json& member : json)
-        result += mixed(hashText(member.key()), fingerprintOf(member));
-      return result;
-    case Json::Type::Array:
-      for (const Json& element : json) result = mixed(result, fingerprintOf(element));
-      return result;
-    case Json::Type::Number: {
-      const ExactNumber number = numberOf(json);
-      const std::hash<double> hashReal;
-      return mixed(hashReal(number.rounded), hashReal(number.rest));
-    }
-    default:
-      return mixed(result, hashText(json.is(Json::Type::String) ? json.asString() : json.raw()));
-  }
-}
-
-/// The children of an object by key, or of an array by the `id` of each.
-struct NamedChildren {
-  std::vector<std::string_view> order;
-  std::unordered_map<std::string_view, const Json*> byName;
-
-  /// Nothing if a child has no name of its own.
-  static std::optional<NamedChildren> of(const Json& parent) {
-    NamedChildren children;
-    for (const Json& child : parent) {
-      const Json* id = child.find("id");
-      if (parent.is(Json::Type::Array) && id == nullptr) return std::nullopt;
-      const std::string_view name = parent.is(Json::Type::Array) ? id->numberText() : child.key();
-      if (!children.byName.emplace(name, &child).second) return std::nullopt;
-      children.order.push_back(name);
-    }
-    return children;
-  }
-
-  [[nodiscard]] const Json* find(std::string_view name) const {
-    const auto found = byName.find(name);
-    return found == byName.end() ? nullptr : found->second;
-  }
-};
+/// A list's elements by the value of their `id`.
+using ElementsById = std::unordered_map<std::string, const Json*>;
 
 /// Counts a difference, and lists it if there is room. Only then is `describe` called.
 template <typename Describe>
@@ -85,55 +24,115 @@ void add(FieldDifferences& into, std::size_t mostListed, Describe describe) {
 
 class JsonComparison {
  public:
-  JsonComparison(bool bySpelling, std::size_t mostListed)
-      : bySpelling_(bySpelling), mostListed_(mostListed) {}
+  struct Options {
+    std::size_t mostListed;
+    bool bySpelling = false;
+    NewMembers newMembers = NewMembers::Differ;
+    /// If set, a value that only `b` has is also compared with an empty one, which lists its
+    /// fields.
+    const Json* emptyValues = nullptr;
+  };
+
+  /// `a` may be null, and then all of `b` is new.
+  static FieldDifferences between(const Schema& schemaOfA, const Json* a, const Json& b,
+                                  const Options& options) {
+    JsonComparison comparison(options, TypeTable::of(schemaOfA));
+    a != nullptr ? comparison.compare(a, &b) : comparison.listFieldsOf(b);
+    return std::move(comparison.result_);
+  }
+
+ private:
+  JsonComparison(const Options& options, const TypeTable* types)
+      : options_(options), types_(types), struct_(types != nullptr ? &types->root() : nullptr) {}
 
   void compare(const Json* a, const Json* b) {
     const bool isOneType = a != nullptr && b != nullptr && a->type() == b->type();
     if (isOneType && a->raw() == b->raw()) return;
-    if (isOneType && (a->is(Json::Type::Object) || a->is(Json::Type::Array))) {
-      compareChildren(*a, *b);
-    } else if (!isOneType || bySpelling_ || !equalScalars(*a, *b)) {
-      if (a != nullptr || !path_.empty()) report(a, b);
-      if (emptyValues != nullptr && a == nullptr &&
-          (b->is(Json::Type::Object) || b->is(Json::Type::Array))) {
-        compareChildren(emptyValues->get(b->is(Json::Type::Array) ? "list" : "object"), *b);
-      }
-    }
+    if (isOneType && a->is(Json::Type::Object)) return compareObjects(*a, *b);
+    if (isOneType && a->is(Json::Type::Array)) return compareLists(*a, *b);
+    if (isOneType && !options_.bySpelling && left_(*a) == right_(*b)) return;
+    report(a, b);
+    if (a == nullptr) listFieldsOf(*b);
   }
 
-  FieldDifferences result;
-  /// If set, a value that only `b` has is also compared with an empty one, which lists its fields.
-  const Json* emptyValues = nullptr;
-
- private:
-  static bool equalScalars(const Json& a, const Json& b) {
-    if (a.is(Json::Type::Number)) return numberOf(a) == numberOf(b);
-    return a.is(Json::Type::String) && a.asString() == b.asString();
+  void listFieldsOf(const Json& value) {
+    if (options_.emptyValues == nullptr) return;
+    if (value.is(Json::Type::Object)) compareObjects(options_.emptyValues->get("object"), value);
+    if (value.is(Json::Type::Array)) compareLists(options_.emptyValues->get("list"), value);
   }
 
-  void compareChildren(const Json& a, const Json& b) {
-    const auto namedA = NamedChildren::of(a);
-    const auto namedB = NamedChildren::of(b);
-    if (!namedA || !namedB) {
-      a.is(Json::Type::Array) ? compareByPosition(a, b) : report(&a, &b);
-      return;
+  /// Members that share a name pair up in their order, as they are hashed.
+  void compareObjects(const Json& a, const Json& b) {
+    auto left = a.begin();
+    auto right = b.begin();
+    for (; left != a.end() && right != b.end() && (*left).key() == (*right).key(); ++left, ++right)
+      compareMembers(&*left, &*right);
+    std::multimap<std::string_view, const Json*> unpaired;
+    for (; right != b.end(); ++right) unpaired.emplace((*right).key(), &*right);
+    for (; left != a.end(); ++left) {
+      const auto partner = unpaired.lower_bound((*left).key());
+      const bool hasPartner = partner != unpaired.end() && partner->first == (*left).key();
+      compareMembers(&*left, hasPartner ? partner->second : nullptr);
+      if (hasPartner) unpaired.erase(partner);
     }
-    const std::size_t before = result.total;
-    const auto step = [&](std::string_view name) {
-      if (a.is(Json::Type::Array)) return fmt::format("[id={}]", name);
-      return fmt::format("{}{}", path_.empty() ? "" : ".", name);
+    std::vector<const Json*> onlyInB;
+    for (const auto& [name, member] : unpaired) {
+      // Another member of a union that a's schema had is not new.
+      if (options_.newMembers == NewMembers::Differ || fieldNamed(name) != nullptr)
+        onlyInB.push_back(member);
+    }
+    std::ranges::sort(onlyInB);
+    for (const Json* member : onlyInB) compareMembers(nullptr, member);
+  }
+
+  [[nodiscard]] const FieldType* fieldNamed(std::string_view name) const {
+    return struct_ != nullptr ? struct_->find(name) : nullptr;
+  }
+
+  void compareMembers(const Json* a, const Json* b) {
+    if (isSameText(a, b)) return;
+    const std::string_view name = (a != nullptr ? a : b)->key();
+    const FieldType* field = fieldNamed(name);
+    const bool isStruct = field != nullptr && (field->type.kind == TypeKind::Struct ||
+                                               field->type.kind == TypeKind::Group);
+    const StructType* holder =
+        std::exchange(struct_, isStruct ? &types_->structs()[field->type.index] : nullptr);
+    descend(fmt::format("{}{}", path_.empty() ? "" : ".", name), a, b);
+    struct_ = holder;
+  }
+
+  /// Nothing unless each element has an id of its own.
+  std::optional<ElementsById> elementsById(const Json& list) {
+    ElementsById elements;
+    for (const Json& element : list) {
+      const Json* id = element.find("id");
+      if (id == nullptr || !elements.emplace(left_(*id), &element).second) return std::nullopt;
+    }
+    return elements;
+  }
+
+  void compareLists(const Json& a, const Json& b) {
+    const auto inA = elementsById(a);
+    const auto inB = inA ? elementsById(b) : std::nullopt;
+    if (!inB) return compareByPosition(a, b);
+    const auto partnerIn = [&](const ElementsById& others, const Json& element) {
+      const auto found = others.find(std::string(left_(element.get("id"))));
+      return found != others.end() ? found->second : nullptr;
     };
-    for (const std::string_view name : namedA->order) {
-      descend(step(name), namedA->find(name), namedB->find(name));
+    const auto stepTo = [](const Json& element) {
+      return fmt::format("[id={}]", element.get("id").numberText());
+    };
+    const std::size_t before = result_.total;
+    std::vector<const Json*> partners;
+    for (const Json& element : a) {
+      const Json* partner = partners.emplace_back(partnerIn(*inB, element));
+      if (!isSameText(&element, partner)) descend(stepTo(element), &element, partner);
     }
-    for (const std::string_view name : namedB->order) {
-      if (namedA->find(name) == nullptr) descend(step(name), nullptr, namedB->find(name));
+    for (const Json& element : b) {
+      if (partnerIn(*inA, element) == nullptr) descend(stepTo(element), nullptr, &element);
     }
     // The same elements in another order are still another list.
-    if (a.is(Json::Type::Array) && result.total == before && namedA->order != namedB->order) {
-      compareByPosition(a, b);
-    }
+    if (result_.total == before && !std::ranges::is_sorted(partners)) compareByPosition(a, b);
   }
 
   void compareByPosition(const Json& a, const Json& b) {
@@ -145,6 +144,10 @@ class JsonComparison {
       if (i < a.size()) ++left;
       if (i < b.size()) ++right;
     }
+  }
+
+  static bool isSameText(const Json* a, const Json* b) {
+    return a != nullptr && b != nullptr && a->raw() == b->raw();
   }
 
   void descend(const std::string& step, const Json* a, const Json* b) {
@@ -159,14 +162,18 @@ class JsonComparison {
       json == nullptr ? static_cast<void>(out.null()) : writeJson(out, *json);
       return out.text();
     };
-    add(result, mostListed_, [&] {
+    add(result_, options_.mostListed, [&] {
       return FieldDifference{path_.empty() ? "value" : path_, text(a), text(b)};
     });
   }
 
-  bool bySpelling_;
-  std::size_t mostListed_;
+  Options options_;
+  const TypeTable* types_;    // Those of `a`, or null if it is JSON.
+  const StructType* struct_;  // The type of what is at `path_` in `a`, if that is a struct.
   std::string path_;
+  CanonicalJson left_;
+  CanonicalJson right_;
+  FieldDifferences result_;
 };
 
 FieldDifferences compareBytes(Bytes a, Bytes b, std::size_t mostListed) {
@@ -189,29 +196,31 @@ const Json& parseAs(JsonDocument& document, TypedValue value, JsonStyle style) {
   return document.parse(out.text());
 }
 
-FieldDifferences compareAs(TypedValue a, TypedValue b, JsonStyle style, bool bySpelling,
-                           std::size_t mostListed) {
+FieldDifferences compareAs(TypedValue a, TypedValue b, JsonStyle style,
+                           const JsonComparison::Options& options) {
   if (a.schema.encoding() == Schema::Encoding::Raw ||
       b.schema.encoding() == Schema::Encoding::Raw) {
-    return compareBytes(a.bytes, b.bytes, mostListed);
+    return compareBytes(a.bytes, b.bytes, options.mostListed);
   }
   JsonDocument left;
   JsonDocument right;
-  JsonComparison comparison(bySpelling, mostListed);
-  comparison.compare(&parseAs(left, a, style), &parseAs(right, b, style));
-  return std::move(comparison.result);
+  return JsonComparison::between(a.schema, &parseAs(left, a, style), parseAs(right, b, style),
+                                 options);
 }
 
 }  // namespace
 
-FieldDifferences compareValues(TypedValue a, TypedValue b, std::size_t mostListed) {
+FieldDifferences compareValues(TypedValue a, TypedValue b, std::size_t mostListed,
+                               NewMembers newMembers) {
   if (std::ranges::equal(a.bytes, b.bytes) && a.schema == b.schema) return {};
-  return compareAs(a, b, JsonStyle::Comparable, false, mostListed);
+  return compareAs(a, b, JsonStyle::Comparable,
+                   {.mostListed = mostListed, .newMembers = newMembers});
 }
 
 FieldDifferences compareViews(TypedValue a, TypedValue b, std::size_t mostListed) {
-  FieldDifferences result = compareAs(a, b, JsonStyle::Comparable, true, mostListed);
-  if (result.empty()) return compareAs(a, b, JsonStyle::Exact, true, mostListed);
+  const JsonComparison::Options options{.mostListed = mostListed, .bySpelling = true};
+  FieldDifferences result = compareAs(a, b, JsonStyle::Comparable, options);
+  if (result.empty()) return compareAs(a, b, JsonStyle::Exact, options);
   // Clang 14 cannot compile the version in std::ranges with GCC 12's library.
   std::stable_partition(
       result.listed.begin(), result.listed.end(),
@@ -226,26 +235,29 @@ FieldDifferences writesBetween(const Schema& schema, std::optional<Bytes> before
   JsonDocument empty;
   JsonDocument left;
   JsonDocument right;
-  JsonComparison comparison(true, mostListed);
-  comparison.emptyValues = &empty.parse(R"({"list":[],"object":{}})");
-  comparison.compare(before ? &parseAs(left, {schema, *before}, JsonStyle::Comparable) : nullptr,
-                     &parseAs(right, {schema, after}, JsonStyle::Comparable));
-  return std::move(comparison.result);
+  return JsonComparison::between(
+      schema, before ? &parseAs(left, {schema, *before}, JsonStyle::Comparable) : nullptr,
+      parseAs(right, {schema, after}, JsonStyle::Comparable),
+      {.mostListed = mostListed,
+       .bySpelling = true,
+       .emptyValues = &empty.parse(R"({"list":[],"object":{}})")});
 }
 
 std::uint64_t fingerprintOf(TypedValue value, JsonDocument& scratch) {
   if (value.schema.encoding() == Schema::Encoding::Raw) {
     return std::hash<std::string_view>()(asText(value.bytes));
   }
-  return fingerprintOf(parseAs(scratch, value, JsonStyle::Comparable));
+  return std::hash<std::string_view>()(
+      CanonicalJson()(parseAs(scratch, value, JsonStyle::Comparable)));
 }
 
 bool equalAsJson(std::string_view a, std::string_view b) {
   if (a == b) return true;
   JsonDocument left;
   JsonDocument right;
-  if (left.tryParse(a) == nullptr || right.tryParse(b) == nullptr) return false;
-  return compareValues({Schema::json(), asBytes(a)}, {Schema::json(), asBytes(b)}).empty();
+  const Json* one = left.tryParse(a);
+  const Json* other = right.tryParse(b);
+  return one != nullptr && other != nullptr && CanonicalJson()(*one) == CanonicalJson()(*other);
 }
 
 void writeDifferences(JsonWriter& out, const FieldDifferences& differences) {

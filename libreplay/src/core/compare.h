@@ -14,13 +14,19 @@ struct TypedValue {
   Bytes bytes;
 };
 
-/// Compares by field name and by value, so the two schemas may differ, and null equals empty and
-/// 12.0 equals 12. Lists whose elements have an `id` match by it.
-FieldDifferences compareValues(TypedValue a, TypedValue b,
-                               std::size_t mostListed = FieldDifferences::mostListed);
+/// What becomes of the members that only `b` has: those of a JSON object, and the fields of a
+/// struct that only b's schema has. An element that a list has gained always differs.
+enum class NewMembers { Differ, AreLeftOut };
 
-/// For views whose hashes differ: it also lists fields that differ only in spelling, such as 0.0
-/// and -0.0, since a hash sees that too. They come last.
+/// Compares by field name, so the two schemas may differ. It tells apart exactly what the canonical
+/// hash does: 12.0 equals 12, but -0.0 is not 0.0, and a missing member is not null. A null pointer
+/// in a struct equals the value that it stands for. Lists whose elements have an `id` match by it.
+FieldDifferences compareValues(TypedValue a, TypedValue b,
+                               std::size_t mostListed = FieldDifferences::mostListed,
+                               NewMembers newMembers = NewMembers::Differ);
+
+/// For views whose hashes differ: it also lists fields that differ only in spelling, such as 1 and
+/// 1.0, since a game's own hash may see that too. They come last.
 FieldDifferences compareViews(TypedValue a, TypedValue b,
                               std::size_t mostListed = FieldDifferences::mostListed);
 

@@ -35,7 +35,8 @@ template <typename Real, typename Bits>
 std::optional<std::int64_t> rankOf(std::string_view text) {
   Real number = 0;
   const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, number) != std::from_chars_result{end, std::errc{}}) {
+  if (std::from_chars(text.data(), end, number) != std::from_chars_result{end, std::errc{}} ||
+      !std::isfinite(number)) {
     return std::nullopt;
   }
   const auto bits = std::bit_cast<Bits>(number);

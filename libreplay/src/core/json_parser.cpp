@@ -6,6 +6,7 @@
 
 #include "core/byte_order_mark.h"
 #include "core/json.h"
+#include "core/json_number.h"
 #include "core/limits.h"
 #include "core/text.h"
 #include "replay/error.h"
@@ -73,7 +74,9 @@ class JsonDocument::Parser {
     node.raw_ = token;
     node.offset_ = static_cast<std::uint32_t>(token.data() - source_.data());
     node.index_ = static_cast<std::uint32_t>(index);
-    const ondemand::json_type type = take(value.type());
+    // simdjson has no type for a word such as Infinity, so readScalar() looks at its text.
+    ondemand::json_type type{};
+    if (value.type().get(type) != simdjson::SUCCESS) type = ondemand::json_type::null;
     if (type == ondemand::json_type::array || type == ondemand::json_type::object) {
       readChildren(value, type == ondemand::json_type::array, index, depth);
     } else {
@@ -89,11 +92,19 @@ class JsonDocument::Parser {
       node.string_ = take(value.get_string());
     } else if (type == ondemand::json_type::number) {
       node.type_ = Json::Type::Number;
-      take(value.get_double());  // Checks the syntax; readers convert the exact text.
+      // This only checks the syntax, since readers convert the exact text.
+      const simdjson::error_code fault = value.get_double().error();
+      if (fault != simdjson::SUCCESS && !isJsonNumber(node.raw_) && !nonFiniteName(node.raw_))
+        check(fault);
     } else if (node.raw_ == "true" || node.raw_ == "false") {
       node.type_ = Json::Type::Bool;
     } else if (node.raw_ != "null") {
-      fail("text must be in double quotes");
+      if (!nonFiniteName(node.raw_)) {
+        const bool isWord =
+            !node.raw_.empty() && node.raw_.front() >= 'a' && node.raw_.front() <= 'z';
+        fail(isWord ? "text must be in double quotes" : likelyMistake());
+      }
+      node.type_ = Json::Type::Number;
     }
   }
 
@@ -133,7 +144,7 @@ class JsonDocument::Parser {
         fail("a string has a bad backslash escape");
       case simdjson::NUMBER_ERROR:
       case simdjson::INCORRECT_TYPE:
-        fail("a number is malformed or too large");
+        fail("a number is malformed");
       default:
         fail(likelyMistake());
     }
@@ -148,9 +159,7 @@ class JsonDocument::Parser {
     if (afterComma && (rest.starts_with('}') || rest.starts_with(']'))) {
       return "a comma comes before the closing bracket; remove it";
     }
-    if (rest.starts_with("NaN") || rest.starts_with("Infinity") || rest.starts_with('\'')) {
-      return "text, NaN and Infinity must be in double quotes";
-    }
+    if (rest.starts_with('\'')) return "text must be in double quotes";
     return "look for a missing or extra comma, colon, bracket or double quote";
   }
 

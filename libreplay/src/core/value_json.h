@@ -21,7 +21,8 @@ enum class JsonStyle {
 void writeValue(JsonWriter& out, const Schema& schema, Bytes value,
                 JsonStyle style = JsonStyle::Exact);
 
-/// Writes parsed JSON again, compact and safe for a terminal.
+/// Writes parsed JSON again, compact and safe for a terminal. An infinity or a NaN stays a number,
+/// so pass the text through strictJson() if it is for another program.
 void writeJson(JsonWriter& out, const Json& json);
 
 /// Reads the JSON that writeValue() writes, and what people write instead.

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/four_letters.h"
+#include "core/json_number.h"
 #include "core/struct_list.h"
 #include "core/value_json.h"
 
@@ -194,7 +195,7 @@ void writeJson(JsonWriter& out, const Json& json) {
   } else if (json.is(Json::Type::String)) {
     out.value(json.asString());
   } else {
-    out.raw(json.raw());
+    out.raw(nonFiniteName(json.raw()).value_or(json.raw()));
   }
 }
 

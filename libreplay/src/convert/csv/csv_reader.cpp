@@ -8,6 +8,7 @@
 #include "convert/csv/row_reader.h"
 #include "convert/importer.h"
 #include "convert/text_lines.h"
+#include "core/json_number.h"
 #include "core/kind_finder.h"
 #include "core/nearest_name.h"
 #include "core/remedies.h"
@@ -219,7 +220,9 @@ class CsvReader final : public Importer {
       type.isPointer() || type.is(TypeKind::Void) ? json.null() : json.raw("0");
     } else {
       const std::string spelled = respelled(value, column, type);
-      document_.tryParse(spelled) != nullptr ? json.raw(spelled) : json.value(spelled);
+      // An enum may have a value named `inf`, and a float takes that word in quotes too.
+      const bool isJson = !nonFiniteName(spelled) && document_.tryParse(spelled) != nullptr;
+      isJson ? json.raw(spelled) : json.value(spelled);
     }
   }
 

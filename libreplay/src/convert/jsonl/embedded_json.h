@@ -2,7 +2,8 @@
 
 // JSON payloads and configs keep their exact text, which a line cannot always hold. The member
 // `key` then has the value, and `key`Text the text. The value wins where they differ, since that
-// is the one that people edit.
+// is the one that people edit. A line is strict JSON, so the value has an infinity or a NaN in
+// quotes, and only the text tells it from a string.
 
 #include <optional>
 
