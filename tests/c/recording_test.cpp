@@ -81,7 +81,7 @@ TEST_F(CRecording, RefusesInvalidOptionsAndStatesAndChangesNothing) {
   const RecorderHandle recorder = openRecorder();
   EXPECT_EQ(replay_recorder_set_state(recorder.get(), "1", 1, 1), -1);
   play(recorder.get(), 5);
-  EXPECT_EQ(replay_recorder_set_state(recorder.get(), "[NaN]", 5, 1), -1);
+  EXPECT_EQ(replay_recorder_set_state(recorder.get(), "[1,,]", 5, 1), -1);
   EXPECT_THAT(replay_last_error(), HasSubstr("the state at tick 0: not valid JSON"));
   ASSERT_EQ(replay_recorder_finish(recorder.get()), 0);
   EXPECT_THAT(byTick(keyframe), ElementsAre(Pair(0, R"(save {"total":5})")));

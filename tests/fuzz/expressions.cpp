@@ -23,6 +23,7 @@ void testCondition(Bytes input) {
       condition.holdsFor(state);
       condition.actualValues();
       condition.requireKnownFields();
+      condition.isMetBy(state);
     } catch (const Error&) {
       // A refusal is a right answer.
     }

@@ -3,6 +3,7 @@
 #include "fuzz/codecs.h"
 #include "fuzz/expressions.h"
 #include "fuzz/game_data.h"
+#include "fuzz/json_values.h"
 #include "fuzz/patches.h"
 #include "fuzz/protocols.h"
 #include "fuzz/replay_files.h"
@@ -15,6 +16,7 @@ std::span<const Target> allTargets() {
       {"rply", useRply},
       {"rply-repaired", [](Bytes input) { useRply(withFramesRepaired(input)); }},
       {"patches", usePatches},
+      {"json", useJsonValue},
       {"json-columns", useJsonColumns},
       {"archive", useArchive},
       {"jsonl", [](Bytes input) { useReplay(input, "jsonl"); }},

@@ -65,7 +65,7 @@ TEST(ProtocolPicture, OfTheExampleHasEachCellAndTwoTiles) {
 TEST(ProtocolPicture, ThatIsBadLeavesTheGamePlayable) {
   for (const auto& [how, cause] : {std::pair{"error", "draw: out of ink"},
                                    {"nonsense", R"(picture.shapes[0].shape: "blob" is unknown)"},
-                                   {"nan", "NaN"},
+                                   {"nan", "picture.width: it is nan"},
                                    {"misnamed", R"("picture" is missing)"}}) {
     const auto model = script(faulty, fmt::format("none --draw={} --draw-from=-1", how));
     const Error error = errorOf([&] { drawn(*model); });

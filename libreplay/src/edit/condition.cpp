@@ -4,9 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <array>
+#include <cmath>
 
 #include "core/four_letters.h"
-#include "core/json_writer.h"
 #include "core/text.h"
 
 namespace replay {
@@ -18,59 +18,8 @@ using Type = FieldValue::Type;
 constexpr std::array<std::string_view, 5> factNames = {"tick", "time", "source", "kind",
                                                        "rejected"};
 
-std::string_view nounFor(Type type) {
-  constexpr std::string_view nouns[] = {"null",   "true or false", "a number",
-                                        "a text", "a list",        "an object"};
-  return nouns[static_cast<std::size_t>(type)];
-}
-
-/// JSON spells an integer beyond 2^53 as a string.
-std::optional<ExactNumber> numberIn(const FieldValue& value) {
-  if (value.type == Type::Number) return value.number;
-  const auto number = value.type == Type::Text ? parseExactNumber(value.text) : std::nullopt;
-  return number && std::abs(number->rounded) >= 0x1p53 ? number : std::nullopt;
-}
-
-std::partial_ordering orderOf(const FieldValue& a, const FieldValue& b) {
-  if (a.type == b.type && a.type == Type::Text) return a.text <=> b.text;
-  if (a.type == b.type && a.type < Type::Text) return a.number <=> b.number;
-  const auto left = numberIn(a);
-  const auto right = numberIn(b);
-  return left && right ? *left <=> *right : std::partial_ordering::unordered;
-}
-
-bool compare(Operator op, const FieldValue& a, const FieldValue& b) {
-  if (op == Operator::Contains) {
-    return a.type == Type::Text && b.type == Type::Text &&
-           a.text.find(b.text) != std::string_view::npos;
-  }
-  const std::partial_ordering order = orderOf(a, b);
-  switch (op) {
-    case Operator::Equal:
-      return std::is_eq(order);
-    case Operator::Less:
-      return std::is_lt(order);
-    case Operator::AtMost:
-      return std::is_lteq(order);
-    case Operator::Greater:
-      return std::is_gt(order);
-    case Operator::AtLeast:
-      return std::is_gteq(order);
-    default:
-      return std::is_neq(order);
-  }
-}
-
-std::string textOf(const FieldValue& value) {
-  constexpr std::size_t longestText = 100;
-  const ExactNumber& number = value.number;
-  if (value.type == Type::Text) return JsonWriter().value(value.text.substr(0, longestText)).text();
-  if (value.type == Type::Bool) return number.rounded != 0 ? "true" : "false";
-  if (value.type == Type::List) return fmt::format("a list of {}", number.rounded);
-  if (value.type != Type::Number) return std::string(nounFor(value.type));
-  if (number.rest == 0) return fmt::format("{}", number.rounded);
-  return number.rounded < 0 ? std::to_string(number.to<std::int64_t>())
-                            : std::to_string(number.to<std::uint64_t>());
+bool isMinusZero(const FieldValue& value) {
+  return value.number.rounded == 0 && std::signbit(value.number.rounded);
 }
 
 }  // namespace
@@ -162,10 +111,14 @@ void Condition::checkName(std::size_t field, std::size_t literal) const {
                                         name.spelling, suggestName(name.text, names)));
 }
 
-bool Condition::holdsFor(Bytes value, const CommandFacts& facts) {
+void Condition::take(Bytes value, const CommandFacts& facts) {
   value_ = value;
   facts_ = facts;
   json_ = nullptr;
+}
+
+bool Condition::holdsFor(Bytes value, const CommandFacts& facts) {
+  take(value, facts);
   return holds(expression_.root);
 }
 
@@ -176,26 +129,57 @@ bool Condition::holds(const Expression& expression) {
   if (expression.op == Operator::Not) return !holds(expression.parts.front());
   const std::vector<FieldValue>& left = valuesOf(expression.left);
   if (expression.op == Operator::IsSet) {
-    // A typed null is a union's member that holds nothing, such as the command `undo`.
-    return std::ranges::any_of(left, [&](const FieldValue& value) {
-      return value.type == Type::Bool ? value.number.rounded != 0
-                                      : value.type != Type::Null || !isJson_;
-    });
+    return std::ranges::any_of(left, [&](const FieldValue& value) { return countsAsSet(value); });
   }
   for (const FieldValue& b : valuesOf(expression.right)) {
     for (const FieldValue& a : left) {
       if (isJson_) noteTypes(expression.left, a, b);
-      if (compare(expression.op, a, b)) return true;
+      if (compare(expression, a, b)) return true;
     }
   }
   return false;
 }
 
+bool Condition::countsAsSet(const FieldValue& value) const {
+  // A typed null is a union's member that holds nothing, such as the command `undo`.
+  return value.type == Type::Bool ? value.number.rounded != 0
+                                  : value.type != Type::Null || !isJson_;
+}
+
+bool Condition::compare(const Expression& comparison, const FieldValue& a,
+                        const FieldValue& b) const {
+  if (comparison.op == Operator::Contains) {
+    return a.type == Type::Text && b.type == Type::Text &&
+           a.text.find(b.text) != std::string_view::npos;
+  }
+  const std::partial_ordering order = orderOf(a, b);
+  // Whoever writes 0 means either zero, but whoever writes -0.0 means its sign too.
+  const auto asksForSign = [&](std::size_t side) {
+    return isMinusZero(expression_.operands[side].literal);
+  };
+  const bool isEqual =
+      std::is_eq(order) && (isMinusZero(a) == isMinusZero(b) ||
+                            !(asksForSign(comparison.left) || asksForSign(comparison.right)));
+  switch (comparison.op) {
+    case Operator::Equal:
+      return isEqual;
+    case Operator::Less:
+      return std::is_lt(order);
+    case Operator::AtMost:
+      return std::is_lteq(order);
+    case Operator::Greater:
+      return std::is_gt(order);
+    case Operator::AtLeast:
+      return std::is_gteq(order);
+    default:
+      return !isEqual;
+  }
+}
+
 void Condition::noteTypes(std::size_t operand, const FieldValue& own, const FieldValue& other) {
   Slot& slot = slots_[operand];
   if (slot.metOwnType) return;
-  slot.metOwnType = own.type == Type::Null || other.type == Type::Null ||
-                    orderOf(own, other) != std::partial_ordering::unordered;
+  slot.metOwnType = own.type == Type::Null || other.type == Type::Null || areComparable(own, other);
   slot.otherType = {own.type, other.type};
 }
 
@@ -219,13 +203,18 @@ const Json& Condition::json() {
   return *json_;
 }
 
+void Condition::readField(Slot& slot) {
+  slot.values.clear();
+  isJson_ ? slot.field->read(json(), slot.values) : slot.field->read(value_, slot.values);
+}
+
 const std::vector<FieldValue>& Condition::valuesOf(std::size_t operand) {
   Slot& slot = slots_[operand];
   if (slot.fact != Fact::None) slot.values.front() = valueOf(slot.fact);
   if (!slot.field) return slot.values;
   slot.values.clear();
   if (isJson_ && slot.field->isAbsentFrom(asText(value_))) return slot.values;
-  isJson_ ? slot.field->read(json(), slot.values) : slot.field->read(value_, slot.values);
+  readField(slot);
   if (expression_.operands[operand].kind == Operand::Kind::Count) {
     std::erase_if(slot.values, [](const FieldValue& value) { return value.type < Type::List; });
     for (FieldValue& value : slot.values) value.type = Type::Number;
@@ -241,7 +230,7 @@ std::string Condition::actualValues() {
     const std::vector<FieldValue>& values = valuesOf(index);
     std::vector<std::string> texts;
     for (const FieldValue& value : std::span(values).first(std::min(values.size(), mostShown)))
-      texts.push_back(textOf(value));
+      texts.push_back(value.shown());
     if (values.size() > mostShown) texts.emplace_back("...");
     if (values.empty()) texts.emplace_back("absent");
     std::string part =

@@ -29,6 +29,9 @@ class Condition {
 
   /// Throws Error (BadInput) if `value` does not fit the schema.
   bool holdsFor(Bytes value, const CommandFacts& facts = {});
+  /// The test of an expectation, which is never true by accident. It also throws Error (BadInput),
+  /// with the path, for a field of the wrong type, and if it would hold only for lack of a value.
+  bool isMetBy(Bytes state);
   [[nodiscard]] bool usesTime() const;
 
   /// Each field's value in the last test, such as `wool is 97`. The value has to be alive still.
@@ -55,11 +58,23 @@ class Condition {
   void checkTypes(const Expression& expression);
   void spellId(std::size_t field, std::size_t literal);
   void checkName(std::size_t field, std::size_t literal) const;
+  void take(Bytes value, const CommandFacts& facts);
   bool holds(const Expression& expression);
+  [[nodiscard]] bool countsAsSet(const FieldValue& value) const;
+  [[nodiscard]] bool compare(const Expression& comparison, const FieldValue& a,
+                             const FieldValue& b) const;
   void noteTypes(std::size_t operand, const FieldValue& own, const FieldValue& other);
   FieldValue valueOf(Fact fact);
   const std::vector<FieldValue>& valuesOf(std::size_t operand);
+  void readField(Slot& slot);
   const Json& json();
+
+  void requireShape(std::size_t index);
+  bool judge(const Expression& expression, std::optional<Error>& doubt) const;
+  bool judgeField(std::size_t index, std::optional<Error>& doubt) const;
+  bool judgeComparison(const Expression& comparison, std::optional<Error>& doubt) const;
+  void requireTypes(const Expression& comparison, const FieldValue& a, const FieldValue& b) const;
+  [[nodiscard]] std::optional<Error> blankIn(std::size_t index, Expression::Operator op) const;
 
   ParsedExpression expression_;
   Schema schema_;

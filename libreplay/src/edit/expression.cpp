@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cmath>
 
 #include "core/json.h"
 #include "core/text.h"
@@ -40,17 +39,13 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 9> slips = {
 
 bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
 
-template <typename Number, typename... Base>
-std::optional<Number> wholeTextAs(std::string_view text, Base... base) {
-  Number number{};
-  const std::from_chars_result all{text.data() + text.size(), std::errc{}};
-  if (std::from_chars(text.data(), all.ptr, number, base...) != all) return std::nullopt;
-  return number;
-}
-
 std::optional<std::uint64_t> parseUnsigned(std::string_view text) {
-  return text.starts_with("0x") ? wholeTextAs<std::uint64_t>(text.substr(2), 16)
-                                : wholeTextAs<std::uint64_t>(text);
+  const bool isHex = text.starts_with("0x");
+  std::uint64_t number = 0;
+  const std::from_chars_result all{text.data() + text.size(), std::errc{}};
+  if (std::from_chars(text.data() + (isHex ? 2 : 0), all.ptr, number, isHex ? 16 : 10) != all)
+    return std::nullopt;
+  return number;
 }
 
 class Parser {
@@ -151,8 +146,9 @@ class Parser {
     if (startsQuote()) {
       operand.literal.type = Type::Text;
       operand.text = parseQuoted();
-    } else if (!name.empty() && (isDigit(name.front()) || name.front() == '-')) {
-      operand.literal = {Type::Number, parseNumber()};
+    } else if (name == "Infinity" || name == "NaN" ||
+               (!name.empty() && (isDigit(name.front()) || name.front() == '-'))) {
+      parseNumber(operand);
     } else if (name == "true" || name == "false" || name == "null") {
       at_ += name.size();
       if (name != "null") operand.literal = {Type::Bool, {name == "true" ? 1.0 : 0.0}};
@@ -171,15 +167,16 @@ class Parser {
     return result_.operands.size() - 1;
   }
 
-  ExactNumber parseNumber() {
+  void parseNumber(Operand& operand) {
     const std::string_view digits = word(".:+");
-    std::optional<ExactNumber> number = parseExactNumber(digits);
-    if (const auto hex = parseUnsigned(digits)) number = ExactNumber::of(*hex);
+    std::optional<FieldValue> number = FieldValue::ofNumber(digits);
+    if (const auto hex = parseUnsigned(digits)) number = {Type::Number, ExactNumber::of(*hex)};
     if (const auto time = parseGameTime(digits))
-      number = ExactNumber::of(std::chrono::duration<double>(*time).count());
+      number = {Type::Number, {std::chrono::duration<double>(*time).count()}};
     if (!number) failExpecting("a number such as 30 or -0.5, or a game time such as 1:30");
     at_ += digits.size();
-    return *number;
+    operand.literal = {Type::Number, number->number};
+    operand.text = number->text;
   }
 
   [[nodiscard]] bool startsQuote() const {
@@ -205,6 +202,7 @@ class Parser {
 
   std::vector<PathStep> parsePath() {
     std::vector<PathStep> path;
+    const std::size_t start = at_;
     const std::string first = toLower(word());
     if (first == "and" || first == "or" || first == "not" ||
         (first.empty() && !rest().starts_with('['))) {
@@ -224,6 +222,7 @@ class Parser {
       } else {
         return path;
       }
+      path.back().spelling = text_.substr(start, at_ - start);
       path.back().isOptional = take("?");
     }
   }
@@ -267,13 +266,6 @@ Error ParsedExpression::errorAt(std::size_t offset, std::string_view problem) co
   return {ErrorCode::BadInput,
           fmt::format("`{}{}`: character {}: {}", text.substr(0, mostQuoted),
                       text.size() > mostQuoted ? "..." : "", position, problem)};
-}
-
-std::optional<ExactNumber> parseExactNumber(std::string_view text) {
-  if (const auto whole = wholeTextAs<std::int64_t>(text)) return ExactNumber::of(*whole);
-  if (const auto large = wholeTextAs<std::uint64_t>(text)) return ExactNumber::of(*large);
-  const auto real = wholeTextAs<double>(text);
-  return real && std::isfinite(*real) ? std::optional(ExactNumber::of(*real)) : std::nullopt;
 }
 
 }  // namespace replay

@@ -7,19 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "core/exact_number.h"
+#include "edit/field_value.h"
 #include "replay/error.h"
 
 namespace replay {
-
-/// What a field or a literal holds. It borrows its text.
-struct FieldValue {
-  enum class Type { Null, Bool, Number, Text, List, Object };
-
-  Type type = Type::Null;
-  ExactNumber number;  ///< Also a Bool as 0 or 1, and the length of a List.
-  std::string_view text;
-};
 
 struct PathStep {
   enum class Kind {
@@ -33,7 +24,8 @@ struct PathStep {
   std::string name;  ///< Of the member, or the id.
   std::size_t index = 0;
   std::size_t offset = 0;   ///< Where it is in the expression's text.
-  bool isOptional = false;  ///< It has a `?`, so JSON that lacks it is no sign of a wrong name.
+  bool isOptional = false;  ///< It has a `?`, so a value that lacks it is no sign of a mistake.
+  std::string spelling;     ///< The path as it was written, up to and with this step.
 };
 
 struct Operand {
@@ -79,8 +71,5 @@ struct ParsedExpression {
   /// An Error (BadInput) that quotes the expression, and names the character at `offset`.
   [[nodiscard]] Error errorAt(std::size_t offset, std::string_view problem) const;
 };
-
-/// Nothing unless all of `text` is a finite number. Whole numbers of up to 64 bits are exact.
-std::optional<ExactNumber> parseExactNumber(std::string_view text);
 
 }  // namespace replay

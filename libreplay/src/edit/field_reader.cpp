@@ -27,23 +27,6 @@ double asPrinted(float number) {
   return printed;
 }
 
-FieldValue valueOf(const Json& json) {
-  switch (json.type()) {
-    case Json::Type::Bool:
-      return {Type::Bool, {json.asBool() ? 1.0 : 0.0}};
-    case Json::Type::Number:
-      return {Type::Number, parseExactNumber(json.raw()).value_or(ExactNumber())};
-    case Json::Type::String:
-      return {Type::Text, {}, json.asString()};
-    case Json::Type::Array:
-      return listOf(json.size());
-    case Json::Type::Object:
-      return {Type::Object, ExactNumber::of(json.size())};
-    default:
-      return {};
-  }
-}
-
 bool isListOrData(ValueType type) { return type.isList() || type.kind == TypeKind::Data; }
 ValueType elementOf(ValueType list) {
   return list.isList() ? list.element() : ValueType{TypeKind::UInt8};
@@ -60,7 +43,7 @@ FieldReader::FieldReader(const ParsedExpression& expression, std::span<const Pat
       types_(TypeTable::of(schema_)),
       bound_(path.size()) {
   for (std::size_t step = 0; step < path.size(); ++step) {
-    if (path[step].kind == Step::Id) bound_[step].id = parseExactNumber(path[step].name);
+    if (path[step].kind == Step::Id) bound_[step].id = FieldValue::ofNumber(path[step].name);
   }
   if (!path.empty() && path[0].kind == Step::Member && path[0].name != "value")
     endOfKey_ = path[0].name + '"';
@@ -139,12 +122,13 @@ const EnumType* FieldReader::enumType() const {
 }
 
 bool FieldReader::hasId(const FieldValue& id, std::size_t step) const {
-  return id.type == Type::Number ? id.number == bound_[step].id
-                                 : id.type == Type::Text && id.text == path_[step].name;
+  if (id.type == Type::Text) return id.text == path_[step].name;
+  return bound_[step].id && std::is_eq(orderOf(id, *bound_[step].id));
 }
 
 void FieldReader::read(Bytes typedOrRaw, std::vector<FieldValue>& into) {
   values_ = &into;
+  stops_ = {};
   if (types_ != nullptr) {
     wire::Reader reader(typedOrRaw);
     readStruct(reader, reader.readStruct(reader.root()), 0);
@@ -155,6 +139,7 @@ void FieldReader::read(Bytes typedOrRaw, std::vector<FieldValue>& into) {
   } else if (path_[1].index < typedOrRaw.size()) {
     into.push_back(numberOf(std::uint64_t{typedOrRaw[path_[1].index]}));
   }
+  if (types_ == nullptr && into.empty()) noteNoElement(1);
 }
 
 void FieldReader::readStruct(wire::Reader& reader, wire::Struct value, std::size_t step) {
@@ -162,7 +147,7 @@ void FieldReader::readStruct(wire::Reader& reader, wire::Struct value, std::size
   const FieldType& field = *bound_[step].field;
   if (field.inUnion() &&
       value.value(bound_[step].holder->discriminantOffset, 16) != field.discriminant) {
-    return;
+    return noteStop(stops_.vacant, step, "absent");
   }
   if (field.type.is(TypeKind::Group)) return readStruct(reader, value, step + 1);
   if (!field.type.isPointer()) {
@@ -170,6 +155,11 @@ void FieldReader::readStruct(wire::Reader& reader, wire::Struct value, std::size
     return values_->push_back(scalarOf(bits, field.type));
   }
   const wire::Pointer pointer = value.pointer(field.offset);
+  // A struct can only be tested for being there, and a null one is not.
+  if (wire::isNull(pointer) && field.defaultMessage.empty() && !field.inUnion() &&
+      step + 1 == path_.size() && type() == Type::Object) {
+    return;
+  }
   if (!wire::isNull(pointer) || field.defaultMessage.empty())
     return readPointer(reader, pointer, field.type, step + 1);
   wire::Reader ofDefault(field.defaultMessage);
@@ -213,6 +203,7 @@ void FieldReader::readList(wire::Reader& reader, wire::Pointer pointer, ValueTyp
     }
     if (selector.kind != Step::Each) return;
   }
+  if (selector.kind != Step::Each || list.count == 0) noteNoElement(step);
 }
 
 FieldValue FieldReader::scalarOf(std::uint64_t bits, ValueType type) const {
@@ -239,6 +230,7 @@ bool FieldReader::isAbsentFrom(std::string_view json) const {
 
 void FieldReader::read(const Json& json, std::vector<FieldValue>& into) {
   values_ = &into;
+  stops_ = {};
   // A value that is no object has no field's name, so it is printed as `value`.
   const bool namesWhole = !path_.empty() && path_[0].kind == Step::Member &&
                           path_[0].name == "value" && !json.is(Json::Type::Object);
@@ -248,29 +240,61 @@ void FieldReader::read(const Json& json, std::vector<FieldValue>& into) {
 void FieldReader::readJson(const Json& json, std::size_t step) {
   if (step == path_.size()) {
     wasFound_ = true;
-    return values_->push_back(valueOf(json));
+    return values_->push_back(FieldValue::of(json));
   }
+  if (json.is(Json::Type::Null)) {
+    // Null stands for an object that is not there just now, so it says nothing about names.
+    if (step == 0 || !path_[step - 1].isOptional) noteStop(stops_.missing, step, "absent");
+    return;
+  }
+  const Step kind = path_[step].kind;
+  const bool isList = json.is(Json::Type::Array);
+  // Lua writes any empty table as a list.
+  const bool isObject = json.is(Json::Type::Object) || (isList && json.size() == 0);
+  if (kind == Step::Member ? !isObject : !isList && !(isObject && kind == Step::Each)) {
+    if (!stops_.misfit) stops_.misfit = {step, nounFor(FieldValue::of(json).type)};
+    if (kind != Step::Member) return;
+  }
+  kind == Step::Member ? readMember(json, step) : readElements(json, step);
+}
+
+void FieldReader::readMember(const Json& holder, std::size_t step) {
+  const Json* member = holder.find(path_[step].name);
+  if (member != nullptr) return readJson(*member, step + 1);
+  noteMissing(holder, step);
+  noteStop(stops_.missing, step, "absent");
+}
+
+void FieldReader::readElements(const Json& list, std::size_t step) {
   const PathStep& selector = path_[step];
-  if (selector.kind == Step::Member) {
-    const Json* member = json.find(selector.name);
-    return member != nullptr ? readJson(*member, step + 1) : noteMissing(json, step);
-  }
-  if (selector.kind != Step::Each && !json.is(Json::Type::Array)) return;
-  for (std::size_t index = 0; const Json& each : json) {
+  bool hasIds = false;
+  for (std::size_t index = 0; const Json& each : list) {
     const Json* id = selector.kind == Step::Id ? each.find("id") : nullptr;
-    const bool isSelected = selector.kind == Step::Id ? id != nullptr && hasId(valueOf(*id), step)
-                                                      : index++ >= selector.index;
+    hasIds = hasIds || id != nullptr;
+    const bool isSelected = selector.kind == Step::Id
+                                ? id != nullptr && hasId(FieldValue::of(*id), step)
+                                : index++ >= selector.index;
     if (!isSelected) continue;
     readJson(each, step + 1);
     if (selector.kind != Step::Each) return;
   }
+  if (selector.kind == Step::Id && list.size() > 0 && !hasIds && !stops_.misfit)
+    stops_.misfit = {step, "a list with no ids"};
+  if (selector.kind != Step::Each || list.size() == 0) noteNoElement(step);
+}
+
+void FieldReader::noteStop(std::optional<Stop>& kind, std::size_t step, std::string_view found) {
+  if (!path_[step].isOptional && (!kind || step < kind->step)) kind = {step, found};
+}
+
+void FieldReader::noteNoElement(std::size_t step) {
+  path_[step].kind == Step::Each ? noteStop(stops_.vacant, step, "empty")
+                                 : noteStop(stops_.missing, step, "absent");
 }
 
 void FieldReader::noteMissing(const Json& holder, std::size_t step) {
   constexpr std::size_t mostNames = 500;
-  // Null stands for an object that is not there just now, so it says nothing about names.
-  if (wasFound_ || step < missingStep_ || holder.is(Json::Type::Null) || path_[step].isOptional)
-    return;
+  if (wasFound_ || step < missingStep_ || path_[step].isOptional) return;
   if (step != missingStep_) namesThere_.clear();
   missingStep_ = step;
   if (!holder.is(Json::Type::Object)) return;
@@ -284,6 +308,30 @@ std::optional<Error> FieldReader::unknownMember() const {
   if (wasFound_ || !missingStep_) return std::nullopt;
   const std::vector<std::string_view> names(namesThere_.begin(), namesThere_.end());
   return noSuchField(path_[*missingStep_], names);
+}
+
+std::optional<Error> FieldReader::misfit() const {
+  if (!stops_.misfit) return std::nullopt;
+  const auto [index, found] = *stops_.misfit;
+  return expression_.errorAt(path_[index].offset,
+                             fmt::format("{} is {}, so there is no {}; mend the path",
+                                         index > 0 ? path_[index - 1].spelling : "the state", found,
+                                         path_[index].spelling));
+}
+
+std::optional<Error> FieldReader::gap(LastStep lastStep) const {
+  for (const std::optional<Stop>& stop :
+       {stops_.missing, values_->empty() ? stops_.vacant : std::nullopt}) {
+    if (!stop) continue;
+    const PathStep& step = path_[stop->step];
+    if (lastStep == LastStep::MayBeAbsent && &step == &path_.back() && step.kind != Step::Each)
+      continue;
+    return expression_.errorAt(
+        step.offset,
+        fmt::format("{0} is {1}, so this holds only by accident; if that may be, write {0}?",
+                    step.spelling, stop->found));
+  }
+  return std::nullopt;
 }
 
 }  // namespace replay

@@ -34,12 +34,31 @@ class FieldReader {
 
   /// If no JSON value that was read had the field, for lack of a member: the error that says so.
   [[nodiscard]] std::optional<Error> unknownMember() const;
+  /// If the last value that was read has another shape than the path: the error that says so.
+  [[nodiscard]] std::optional<Error> misfit() const;
+
+  enum class LastStep { IsNeeded, MayBeAbsent };
+  /// If the path led to nothing in the last value that was read, or in an element of it, and has no
+  /// `?` there: the error that says so.
+  [[nodiscard]] std::optional<Error> gap(LastStep lastStep) const;
 
  private:
   struct BoundStep {
     const StructType* holder = nullptr;
     const FieldType* field = nullptr;  // The member, or the `id` of a list's elements.
-    std::optional<ExactNumber> id;
+    std::optional<FieldValue> id;
+  };
+  /// A step of the path that could not be taken.
+  struct Stop {
+    std::size_t step;
+    std::string_view found;
+  };
+  /// Where the last read stopped. Each is the earliest of its kind.
+  struct Stops {
+    std::optional<Stop> misfit;
+    std::optional<Stop> missing;
+    // An empty list or another member of a union, which is usual in some elements of a list.
+    std::optional<Stop> vacant;
   };
 
   void bindTyped();
@@ -52,7 +71,11 @@ class FieldReader {
   void readList(wire::Reader& reader, wire::Pointer pointer, ValueType element, std::size_t step);
   [[nodiscard]] FieldValue scalarOf(std::uint64_t bits, ValueType type) const;
   void readJson(const Json& json, std::size_t step);
+  void readMember(const Json& holder, std::size_t step);
+  void readElements(const Json& list, std::size_t step);
   void noteMissing(const Json& holder, std::size_t step);
+  void noteStop(std::optional<Stop>& kind, std::size_t step, std::string_view found);
+  void noteNoElement(std::size_t step);
 
   const ParsedExpression& expression_;
   std::span<const PathStep> path_;
@@ -62,6 +85,7 @@ class FieldReader {
   std::vector<BoundStep> bound_;
   ValueType type_;
   std::vector<FieldValue>* values_ = nullptr;
+  Stops stops_;
 
   std::string endOfKey_;  // The first name on the path, with its closing quote.
   bool wasFound_ = false;

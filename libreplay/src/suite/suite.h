@@ -25,7 +25,6 @@ struct SuiteFile {
   struct Quarantine {
     std::vector<Pattern> replays;
     std::string reason;
-    Verdict verdict = Verdict::Diverged;  ///< The only verdict that is excused.
   };
 
   /// The path of the nearest one, in `folder` or above it. An empty `folder` is the current one.
@@ -42,7 +41,6 @@ struct SuiteFile {
   std::optional<double> timeout;  ///< In seconds.
   std::optional<double> startTimeout;
   bool isLean = false;
-  bool reusesProcess = false;  ///< Whether one process of the game may play many replays.
   std::vector<Pattern> replays;
   std::vector<Expect> expects;
   std::vector<Quarantine> quarantines;
@@ -51,8 +49,8 @@ struct SuiteFile {
 /// What a suite says about one replay.
 struct SuiteEntry {
   std::vector<Expectation> expectations;
-  std::string quarantineReason;            ///< Empty if it is not in quarantine.
-  std::map<Verdict, std::string> excuses;  ///< The reason for each verdict that is excused.
+  std::vector<Pattern> expectedAs;  ///< The patterns that gave it those.
+  std::string quarantineReason;     ///< Empty if it is not in quarantine.
 };
 
 /// A SuiteFile with its patterns matched.
@@ -66,8 +64,8 @@ class Suite {
   [[nodiscard]] const std::vector<std::string>& replays() const { return replays_; }
   /// `path` may be spelt in any way. One that the suite does not name has an empty entry.
   [[nodiscard]] SuiteEntry entryOf(const std::string& path) const;
-  /// Whether the replay is one of the suite's, or is named in one of its tables.
-  [[nodiscard]] bool names(const std::string& path) const;
+  /// Those of the top list that would match nothing if only `kept` were left.
+  [[nodiscard]] std::vector<Pattern> patternsMissing(std::span<const std::string> kept) const;
 
  private:
   std::vector<SuiteEntry*> entriesOf(std::span<const Pattern> patterns);

@@ -12,7 +12,6 @@
 #include "os/file.h"
 #include "os/paths.h"
 #include "suite/suite.h"
-#include "verify/result.h"
 
 namespace replay {
 namespace {
@@ -31,8 +30,7 @@ class Table {
   Table(const toml::table& table, std::initializer_list<std::string_view> keys) : table_(table) {
     for (const auto& [key, value] : table) {
       if (std::ranges::count(keys, key.str()) > 0) continue;
-      const bool belongsAtTop =
-          key == "model" || key == "build" || key == "lean" || key == "reuse-process";
+      const bool belongsAtTop = key == "model" || key == "build" || key == "lean";
       refuse(key.source(), fmt::format("there is no key \"{}\" here; {}", key.str(),
                                        belongsAtTop ? "move it above the first [[table]]"
                                                     : suggestName(key.str(), keys)));
@@ -153,14 +151,10 @@ SuiteFile::Expect readExpect(const toml::table& from, bool hasReplays) {
 }
 
 SuiteFile::Quarantine readQuarantine(const toml::table& from) {
-  const Table table(from, {"replays", "reason", "verdict"});
+  const Table table(from, {"replays", "reason"});
   if (!table.has("replays")) table.fail("", "say which replays this is for");
   if (!table.has("reason")) table.fail("", "a quarantine needs a reason; add one");
-  const std::optional<Verdict> verdict =
-      table.has("verdict") ? verdictNamed(table.text("verdict")) : Verdict::Diverged;
-  if (!verdict || !isFailure(*verdict))
-    table.fail("verdict", R"(verdict has to be "diverged", "failed", "crashed" or "timeout")");
-  return {table.patterns("replays"), table.text("reason"), *verdict};
+  return {table.patterns("replays"), table.text("reason")};
 }
 
 toml::table parse(const std::string& path) {
@@ -191,7 +185,7 @@ std::optional<std::string> SuiteFile::find(const std::string& folder) {
 SuiteFile SuiteFile::read(const std::string& path) {
   const toml::table root = parse(path);
   const Table table(root, {"model", "content", "replays", "build", "lean", "timeout",
-                           "start-timeout", "reuse-process", "expect", "quarantine"});
+                           "start-timeout", "expect", "quarantine"});
   SuiteFile file{.path = path,
                  .folder = os::folderOf(path),
                  .model = table.text("model"),
@@ -201,7 +195,6 @@ SuiteFile SuiteFile::read(const std::string& path) {
                  .timeout = table.seconds("timeout"),
                  .startTimeout = table.seconds("start-timeout"),
                  .isLean = table.flag("lean"),
-                 .reusesProcess = table.flag("reuse-process"),
                  .replays = table.patterns("replays")};
   for (const toml::table* each : table.tables("expect"))
     file.expects.push_back(readExpect(*each, !file.replays.empty()));

@@ -72,10 +72,7 @@ void OutcomeWatcher::testState(const Pending& pending, Model& model) {
   const Schema schema = model.info().stateSchema;
   const std::optional<Error> error = errorFrom([&] {
     Condition condition(pending.expectation.text, schema);
-    const bool holds = condition.holdsFor(*view);
-    const std::string actual = condition.actualValues();
-    condition.requireKnownFields();
-    settle(pending, holds ? "" : actual);
+    settle(pending, condition.isMetBy(*view) ? "" : condition.actualValues());
   });
   if (error) refuse(pending.expectation, error->what());
 }

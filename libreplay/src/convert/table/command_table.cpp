@@ -6,9 +6,11 @@
 #include "convert/csv/columns.h"
 #include "core/commands.h"
 #include "core/four_letters.h"
+#include "core/json_number.h"
 #include "core/kind_finder.h"
 #include "core/value_json.h"
-#include "edit/expression.h"
+#include "edit/field_value.h"
+#include "replay/error.h"
 
 namespace replay {
 namespace {
@@ -154,13 +156,15 @@ class FieldSpreader {
     if (value.is(Json::Type::Bool))
       return column.addNumber(row_, TypeKind::Bool, value.asBool() ? 1 : 0);
     if (value.is(Json::Type::String)) return column.addText(row_, TypeKind::Text, value.asString());
-    const auto number = value.is(Json::Type::Number) ? parseExactNumber(value.raw()) : std::nullopt;
-    if (!number) return column.addText(row_, Column::json, value.raw());
-    if (value.raw().find_first_of(".eE") == std::string_view::npos &&
-        std::abs(number->rounded) < 0x1p63)
-      return column.addNumber(row_, TypeKind::Int64, number->to<std::uint64_t>());
-    if (number->rest != 0) return column.addText(row_, Column::json, value.raw());
-    column.addNumber(row_, TypeKind::Float64, std::bit_cast<std::uint64_t>(number->rounded));
+    if (!value.is(Json::Type::Number)) return column.addText(row_, Column::json, value.raw());
+    const FieldValue read = FieldValue::of(value);
+    const ExactNumber& number = read.number;
+    if (isWrittenWhole(value.raw()) && std::abs(number.rounded) < 0x1p63)
+      return column.addNumber(row_, TypeKind::Int64, number.to<std::uint64_t>());
+    // A double would round a longer integer.
+    if (number.rest != 0 || !read.text.empty())
+      return column.addText(row_, Column::json, value.raw());
+    column.addNumber(row_, TypeKind::Float64, std::bit_cast<std::uint64_t>(number.rounded));
   }
 
   CommandTable& table_;
