@@ -35,7 +35,7 @@ TEST_F(ReplayToml, RunsNothingForThoseWhoOnlyLook) {
   must(R"(f=replays/idle.rply
     replay inspect $f; replay inspect --review $f; replay diff $f $f; replay state $f --at 199
     replay truncate $f -o cut.rply --to 9; replay report $f -o page.html; replay check $f
-    replay convert $f -o text.jsonl; replay record -o colony.rply --ticks 1
+    replay convert $f -o text.jsonl; replay prune; replay record -o colony.rply --ticks 1
     test ! -e ran)");
   exits(2, "replay verify");
   must("test -e ran");
@@ -59,7 +59,6 @@ TEST_F(ReplayToml, AFaultNamesItsLineAndChangesNoFile) {
       {R"(build = "tools\make")", "single quotes"},
       {"build = 3", "line 3: build has to be some text"},
       {"lean = 'yes'", "line 3: lean has to be true or false"},
-      {"reuse-process = 1", "line 3: reuse-process has to be true or false"},
       {"timeout = -1", "line 3: timeout has to be a number"},
       {"build = '\xe9'", "not UTF-8"},
       {"[[expect]]\nreplays = 'replays/x*'\nstate = 'a'", R"(line 4: "replays/x*" matches no)"},

@@ -15,6 +15,7 @@ Subcommand mergeDriverCommand();
 Subcommand migrateCommand();
 Subcommand minimizeCommand();
 Subcommand playCommand();
+Subcommand pruneCommand();
 Subcommand recordCommand();
 Subcommand recoverCommand();
 Subcommand reportCommand();
@@ -41,6 +42,7 @@ std::vector<Subcommand> allSubcommands() {
       synctestCommand(),
       blessCommand(),
       rerecordCommand(),
+      pruneCommand(),
       mergeDriverCommand(),
       minimizeCommand(),
       exploreCommand(),

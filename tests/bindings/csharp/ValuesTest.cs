@@ -1,5 +1,7 @@
 using System;
+using System.Collections.Concurrent;
 using System.Collections.Generic;
+using System.Collections.ObjectModel;
 using System.IO;
 using System.Linq;
 using Replay;
@@ -29,6 +31,10 @@ public static class ValuesTest
     private sealed class Cached { public int Id; [NonSerialized] public List<int> Cache = new List<int>(); }
     private unsafe struct Buffer { public fixed int Cells[4]; }
     private sealed class Node { public List<Node> Next = new List<Node>(); }
+    private sealed class Holder<T> { public T Held; }
+    private sealed class Purse : List<int> { public int Gold = 5; }
+    private sealed class InlineArrayAttribute : Attribute { }
+    [InlineArray] private struct Slots { private int first; }
     private sealed class Clash { public int x, X; }
 
     private sealed class Unit
@@ -115,6 +121,51 @@ public static class ValuesTest
         Is<IList<int>>(new[] { 1 }, "[1]").Add(2);
         Same(Is(new[,] { { 1, 2, 3 }, { 4, 5, 6 } }, "[[1,2,3],[4,5,6]]")[1, 0], 4);
         Is(new KeyValuePair<int, decimal>(1, -2.50m), "{'key':1,'value':'-2.50'}");
+    }
+
+    public static void CollectionsBehaveTheSameAfterALoad()
+    {
+        int top;
+        Is(new ConcurrentStack<int>(new[] { 1, 2, 3 }), "[3,2,1]").TryPop(out top);
+        Same(top, 3);
+        Is(new Collection<int> { 1 }, "[1]").Add(2);
+        Same(Is(new SortedSet<int> { 10, 9 }, "[10,9]").Min, 9);
+        Is(new Dictionary<string, int>(StringComparer.Ordinal) { ["a"] = 1 }, "{'a':1}");
+        Is(new Holder<IEnumerable<int>> { Held = Enumerable.Range(1, 2) }, "{'held':[1,2]}");
+        Is(new Holder<object> { Held = new List<object> { "a", 1L } }, "{'held':['a',1]}");
+    }
+
+    private static void Refused<T>(string why, T held) =>
+        Throws<ReplayException>(why, () => Text(new Holder<T> { Held = held }));
+
+    public static void WhatWouldLoadAsAnotherValueIsRefused()
+    {
+        var descending = Comparer<int>.Create((a, b) => b - a);
+        Refused("value.held: the SortedSet`1 has a comparer", new SortedSet<int>(descending));
+        Refused("has a comparer", new SortedDictionary<int, int>(descending));
+        Refused("has a comparer", new SortedList<string, int>(StringComparer.Ordinal));
+        Refused("has a comparer", new Dictionary<string, int>(StringComparer.OrdinalIgnoreCase));
+        Refused("has a comparer", new HashSet<string>(StringComparer.OrdinalIgnoreCase));
+        Refused("cannot be read back exactly", new ConcurrentBag<int> { 1, 2 });
+        Refused<ISet<int>>("would be read back as a HashSet", new SortedSet<int>());
+        Refused<ICollection<int>>("would be read back as a List", new HashSet<int>());
+        Refused<IDictionary<int, int>>("would be read back as a Dictionary", new SortedDictionary<int, int>());
+        Refused<object>("declared as object", new Cell());
+        Refused("value.held.1: the key would be read back as a string", new Dictionary<object, int> { [1] = 1 });
+        Refused("bounds would be lost", new int[0, 3]);
+    }
+
+    public static void WhatWouldBeHashedOnlyInPartIsRefused()
+    {
+        Refused("value.held: Slots is an inline array", new Slots());
+        Refused<List<int>>("value.held: a Purse has fields besides its elements", new Purse());
+    }
+
+    public static void OthersInfinitiesAndNanAreRead()
+    {
+        Same(Text(Read<float[]>("[Infinity, -Infinity,NaN,-1]")), "[\"Infinity\",\"-Infinity\",\"NaN\",-1]");
+        Same(Read<object>("-Infinity"), (object)double.NegativeInfinity);
+        Same(Read<Unit>("{\"range\":Infinity,\"id\":4}").Id, 4);
     }
 
     public static void DictionariesTakeAnyPlainKey()

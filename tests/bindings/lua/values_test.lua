@@ -82,6 +82,17 @@ test("others' JSON is read", function()
   raises("less nesting", json.decode, ("["):rep(1000))
 end)
 
+test("others' infinities and NaN are read", function()
+  same(json.decode("[Infinity,-Infinity,NaN,1e999]"), { math.huge, -math.huge, 0 / 0, math.huge })
+end)
+
+test("a proxy in a state is refused, since its contents are out of reach", function()
+  local hidden = { gold = 5 }
+  local proxy = setmetatable({}, { __index = hidden, __newindex = hidden })
+  raises("state.purse: the table is a proxy", json.check_state, { purse = proxy })
+  json.check_state({ unit = setmetatable({}, { __index = { speak = print } }) })
+end)
+
 test("what is not plain data is named by its path", function()
   local unit = { id = 1 }
   comes_back({ unit, unit })

@@ -101,12 +101,12 @@ class Recording(Case):
 
     def test_names_what_json_cannot_hold(self):
         game = Shop()
-        game.fault = lambda: game.now["basket"].append({"price": math.inf})
+        game.fault = lambda: game.now["basket"].append({"price": 1j})
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             recorder = record(self.path, game)
         self.assertEqual([str(each.message) for each in caught], [str(recorder.failure)])
-        self.assertIn("state.basket[3].price is inf", str(recorder.failure))
+        self.assertIn("state.basket[3].price is of type complex", str(recorder.failure))
         self.assertEqual(game.now["tick"], 9)
         self.assertRaisesRegex(ValueError, r"command\[0\] is of type set", recorder.add, "p1", [{1}])
 

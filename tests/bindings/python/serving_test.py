@@ -55,7 +55,7 @@ class Serving(Case):
         self.assertEqual(drawn("None"), {})
         self.assertEqual(self.drawn_by(shop.__file__), {})
         self.assertIn("ZeroDivisionError", drawn("1 / 0")["error"])
-        self.assertIn("picture.width is nan", drawn("{'width': float('nan')}")["error"])
+        self.assertIn("picture.width: it is nan", drawn("{'width': float('nan')}")["error"])
 
     def test_a_served_game_records_what_its_own_loop_does(self):
         shop.record(self.path, seed=2**63 + 1)

@@ -69,7 +69,7 @@ namespace Replay
             return new FieldsCodec(declared, type);
         }
 
-        protected static bool IsOfTheRuntime(Type type) =>
+        public static bool IsOfTheRuntime(Type type) =>
             (type.Namespace + ".").StartsWith("System.", StringComparison.Ordinal);
 
         /// <summary>For `object`: writes what the value is, and reads plain lists and dictionaries.</summary>
@@ -84,10 +84,19 @@ namespace Replay
             {
                 Tuple<Type, Codec> known = last;
                 if (known?.Item1 != value.GetType()) last = known = Tuple.Create(value.GetType(), Of(value.GetType()));
+                if (writer.Purpose == Purpose.Load && writer.IsInTypedValue && !IsReadAsItself(value))
+                {
+                    throw new JsonFault($"a {known.Item1.Name} that is declared as object would be read back as " +
+                                        "another type; declare its own type or a base class");
+                }
                 Codec codec = known.Item2;
                 if (codec == this) writer.Ascii("{}");
                 else codec.WriteValue(writer, value);
             }
+
+            private static bool IsReadAsItself(object value) =>
+                value is string || value is bool || value is long || value is List<object> ||
+                value is Dictionary<string, object>;
 
             protected override object ReadValue(JsonReader reader)
             {

@@ -1,6 +1,8 @@
 using System;
 using System.Collections;
+using System.Collections.Concurrent;
 using System.Collections.Generic;
+using System.Collections.ObjectModel;
 using System.Linq;
 using System.Runtime.InteropServices;
 
@@ -14,6 +16,8 @@ namespace Replay
         private readonly Codec element;
         private readonly NumberCodec number;
         private readonly bool isSet;
+        private readonly Type made;
+        private readonly CollectionCheck check;
 
         public ListCodec(Type type, Type elementType) : base(type)
         {
@@ -22,10 +26,14 @@ namespace Replay
             element = Of(elementType);
             if (type.IsArray && elementType.IsPrimitive) number = element as NumberCodec;
             isSet = ArgumentsOf(type, typeof(ISet<>)) != null;
+            Type usual = isSet ? typeof(HashSet<>) : typeof(List<>);
+            made = type.IsInterface ? usual.MakeGenericType(elementType) : type;
+            check = new CollectionCheck(type, made);
         }
 
         protected override void WriteValue(JsonWriter writer, object value)
         {
+            check.Check(value, writer.Purpose);
             writer.Open('[');
             if (isSet) WriteSorted(writer, (IEnumerable)value);
             else if (number != null) WriteNumbers(writer, (Array)value);
@@ -49,11 +57,15 @@ namespace Replay
                 }
             }
             // A stack is listed from its top, and filled from its bottom.
-            if (type.IsGenericType && type.GetGenericTypeDefinition() == typeof(Stack<>)) read.Reverse();
+            if (CollectionCheck.IsOneOf(type, typeof(Stack<>), typeof(ConcurrentStack<>))) read.Reverse();
             Array array = read.ToArray(elementType);
             if (type.IsArray) return array;
-            Type usual = isSet ? typeof(HashSet<>) : typeof(List<>);
-            Type made = type.IsInterface ? usual.MakeGenericType(elementType) : type;
+            // A Collection wraps the list that it is given, and could not grow if that were an array.
+            if (CollectionCheck.IsOneOf(made, typeof(Collection<>)))
+            {
+                Type list = typeof(List<>).MakeGenericType(elementType);
+                return Activator.CreateInstance(made, Activator.CreateInstance(list, new object[] { array }));
+            }
             var constructor = made.GetConstructor(new[] { array.GetType() });
             if (constructor == null) throw new JsonFault($"{type.Name} cannot be filled; use an array or a List");
             return constructor.Invoke(new object[] { array });
@@ -126,6 +138,14 @@ namespace Replay
         protected override void WriteValue(JsonWriter writer, object value)
         {
             var grid = (Array)value;
+            for (int i = 0; writer.Purpose == Purpose.Load && i < grid.Rank; ++i)
+            {
+                bool losesLength = i > 0 && grid.GetLength(i - 1) == 0 && grid.GetLength(i) > 0;
+                if (losesLength || grid.GetLowerBound(i) != 0)
+                {
+                    throw new JsonFault("the array's bounds would be lost in a load; use an array of arrays");
+                }
+            }
             WriteRows(writer, grid, 0, grid.GetEnumerator(), Of(type.GetElementType()));
         }
 
@@ -171,6 +191,8 @@ namespace Replay
         private readonly Type[] pair;
         private readonly Codec key;
         private readonly Codec element;
+        private readonly Type made;
+        private readonly CollectionCheck check;
 
         public DictionaryCodec(Type type, Type[] pair) : base(type)
         {
@@ -178,17 +200,24 @@ namespace Replay
             this.pair = pair;
             key = Of(pair[0]);
             element = Of(pair[1]);
+            made = type.IsInterface ? typeof(Dictionary<,>).MakeGenericType(pair) : type;
+            check = new CollectionCheck(type, made);
         }
 
         protected override void WriteValue(JsonWriter writer, object value)
         {
             var dictionary = value as IDictionary;
             if (dictionary == null) throw new JsonFault($"{value.GetType().Name} cannot be listed; use a Dictionary");
+            check.Check(value, writer.Purpose);
             writer.Open('{');
             for (IDictionaryEnumerator entry = dictionary.GetEnumerator(); entry.MoveNext(); writer.Symbol(','))
             {
                 try
                 {
+                    if (writer.Purpose == Purpose.Load && key == Any && !(entry.Key is string))
+                    {
+                        throw new JsonFault("the key would be read back as a string; declare the keys' own type");
+                    }
                     int start = writer.Length;
                     key.Write(writer, entry.Key);
                     if (writer.Bytes[start] != '"') writer.Text(new JsonValue(writer.Cut(start)).ToString());
@@ -206,7 +235,6 @@ namespace Replay
 
         protected override object ReadValue(JsonReader reader)
         {
-            Type made = type.IsInterface ? typeof(Dictionary<,>).MakeGenericType(pair) : type;
             if (made.GetConstructor(Type.EmptyTypes) == null)
             {
                 throw new JsonFault($"{type.Name} cannot be filled; use a Dictionary");

@@ -18,6 +18,7 @@ namespace Replay
         private readonly bool isStruct;
         private readonly bool isAbstract;
         private readonly bool isDerived;
+        private readonly bool hasName;
         private readonly bool hasConstructor;
         private readonly bool hasUnwrittenFields;
         // Both are found on first use, because a type may contain itself.
@@ -30,8 +31,9 @@ namespace Replay
             isStruct = type.IsValueType && declared == type;
             isAbstract = type.IsAbstract;
             isDerived = type.IsClass && type.BaseType != typeof(object);
+            hasName = !type.IsDefined(typeof(CompilerGeneratedAttribute));
             hasConstructor = type.GetConstructor(Own, null, Type.EmptyTypes, null) != null;
-            hasUnwrittenFields = Declared().Any(info => info.IsNotSerialized);
+            hasUnwrittenFields = FieldsOf(type).Any(info => info.IsNotSerialized);
         }
 
         public object Sample
@@ -105,6 +107,8 @@ namespace Replay
                 writer.Text(type.Name);
                 writer.Symbol(',');
             }
+            bool wasTyped = writer.IsInTypedValue;
+            writer.IsInTypedValue |= hasName;
             foreach (Field field in Fields)
             {
                 writer.Raw(field.Label);
@@ -120,6 +124,7 @@ namespace Replay
                 }
                 writer.Symbol(',');
             }
+            writer.IsInTypedValue = wasTyped;
             writer.Close('}');
         }
 
@@ -173,7 +178,7 @@ namespace Replay
 
         private Field Named(string name) => Array.Find(Fields, field => field.Name == name);
 
-        private IEnumerable<FieldInfo> Declared()
+        public static IEnumerable<FieldInfo> FieldsOf(Type type)
         {
             for (Type owner = type; owner != null; owner = owner.BaseType)
             {
@@ -184,7 +189,12 @@ namespace Replay
         private Field[] FindFields()
         {
             var found = new SortedDictionary<string, Field>(StringComparer.Ordinal);
-            foreach (FieldInfo info in Declared())
+            // Reflection reaches only the first element. .NET Standard has no such attribute to refer to.
+            if (type.CustomAttributes.Any(each => each.AttributeType.Name == "InlineArrayAttribute"))
+            {
+                throw new JsonFault($"{type.Name} is an inline array; use an ordinary array");
+            }
+            foreach (FieldInfo info in FieldsOf(type))
             {
                 Type owner = info.DeclaringType;
                 // The private fields of the runtime's own types differ from one runtime to the next.

@@ -116,7 +116,7 @@ namespace Replay
 
         public double Double()
         {
-            if (Peek() == '"') return NotFinite();
+            if (IsAtWord()) return NotFinite();
             bool isNegative;
             ulong bits = Real(FloatFormat.Double, out isNegative) | (isNegative ? 1UL << 63 : 0);
             return *(double*)&bits;
@@ -124,7 +124,7 @@ namespace Replay
 
         public float Single()
         {
-            if (Peek() == '"') return (float)NotFinite();
+            if (IsAtWord()) return (float)NotFinite();
             bool isNegative;
             uint bits = (uint)Real(FloatFormat.Single, out isNegative) | (isNegative ? 1U << 31 : 0);
             return *(float*)&bits;
@@ -227,11 +227,19 @@ namespace Replay
             return (char)code;
         }
 
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        private bool IsAtWord()
+        {
+            int first = Peek();
+            return first == '-' ? Position + 1 < text.Length && text[Position + 1] > '9' : first == '"' || first > '9';
+        }
+
+        /// <summary>This binding writes the words in quotes, and other programs write them bare.</summary>
         private double NotFinite()
         {
-            if (Take("\"NaN\"")) return double.NaN;
-            if (Take("\"Infinity\"")) return double.PositiveInfinity;
-            if (Take("\"-Infinity\"")) return double.NegativeInfinity;
+            if (Take("\"NaN\"") || Take("NaN")) return double.NaN;
+            if (Take("\"Infinity\"") || Take("Infinity")) return double.PositiveInfinity;
+            if (Take("\"-Infinity\"") || Take("-Infinity")) return double.NegativeInfinity;
             throw Expected("a number");
         }
 

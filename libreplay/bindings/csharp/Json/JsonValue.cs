@@ -32,8 +32,11 @@ namespace Replay
             }
         }
 
-        /// <summary>The JSON that the binding writes for a value.</summary>
-        public static JsonValue From(object value) => new JsonValue(new JsonWriter().Set(value, "value").Cut(0));
+        /// <summary>
+        /// The JSON that the binding writes for a value. Throws ReplayException if As would not give the value back.
+        /// </summary>
+        public static JsonValue From(object value) =>
+            new JsonValue(new JsonWriter().Set(value, "value", Purpose.Load).Cut(0));
 
         /// <summary>Takes JSON text as it is. A fault in it is reported when it is used.</summary>
         public static JsonValue Parse(string json) => new JsonValue(Encoding.UTF8.GetBytes(json));

@@ -13,12 +13,17 @@ namespace Replay
 
         public byte[] Bytes = new byte[64];
         public int Length;
+        public Purpose Purpose;
+        /// <summary>Whether this is inside a class or a struct, which a game can read back only as a whole.</summary>
+        public bool IsInTypedValue;
         private int depth;
 
         /// <summary>Replaces the contents with the text of a value.</summary>
-        public JsonWriter Set(object value, string what)
+        public JsonWriter Set(object value, string what, Purpose purpose = Purpose.Compare)
         {
             Length = depth = 0;
+            Purpose = purpose;
+            IsInTypedValue = false;
             try
             {
                 Codec.Any.Write(this, value);

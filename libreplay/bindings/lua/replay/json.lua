@@ -130,6 +130,11 @@ end
 jit.off(list_length)
 jit.off(keys_of)
 
+local function is_proxy(value)
+  local meta = debug.getmetatable(value)
+  return meta and (rawget(meta, "__pairs") or (rawget(meta, "__index") and rawget(meta, "__newindex")))
+end
+
 local write
 
 local function write_object(value, out, n, path, depth)
@@ -155,6 +160,9 @@ local function write_table(value, out, n, path, depth)
   if depth == DEEPEST then refuse(path, depth, "it is nested over 128 levels deep; flatten it") end
   path[value] = true
   local length = list_length(value)
+  if length == 0 and path.is_checked and is_proxy(value) then
+    refuse(path, depth, "the table is a proxy, whose contents would not be hashed; give the table behind it")
+  end
   if length then
     for i = 1, length do
       out[n + 1], path[depth + 1] = i == 1 and "[" or ",", i
@@ -197,6 +205,12 @@ function json.encode(value, what)
   local out = {}
   write(value, out, 0, { [0] = what or "value" }, 0)
   return table.concat(out)
+end
+
+-- Raises an error unless all of a state can be stored. It refuses more than encode, which must go on
+-- giving the hashes that replays hold.
+function json.check_state(state)
+  write(state, {}, 0, { [0] = "state", is_checked = true }, 0)
 end
 
 -- Reading
@@ -283,6 +297,7 @@ function read(text, from, depth)
   local word = match(text, "^[%w.+-]*", at)
   if word == "null" then return json.null, at + 4 end
   if WORDS[word] ~= nil then return WORDS[word], at + #word end
+  if NOT_FINITE[word] then return NOT_FINITE[word], at + #word end
   return find(word, "^%-?%d[%d.eE+-]*$") and tonumber(word) or expected(text, at, "a value"), at + #word
 end
 

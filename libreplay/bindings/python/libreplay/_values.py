@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import json
 import json.encoder
-import math
 from ctypes import c_uint64
+from enum import Enum
 from typing import Any, Callable, Iterable
 
 from ._native import checked, library
 
 json_string: Callable[[str], str] = getattr(json.encoder, "encode_basestring_ascii")
-_ENCODER = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False)
+_ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 def _make_encoder() -> Callable[[Any, int], Iterable[str]]:
@@ -19,7 +19,7 @@ def _make_encoder() -> Callable[[Any, int], Iterable[str]]:
     try:
         make: Any = getattr(json.encoder, "c_make_encoder")
         encoder: Callable[[Any, int], Iterable[str]] = make(
-            None, _ENCODER.default, json_string, None, ":", ",", False, False, False)
+            None, _ENCODER.default, json_string, None, ":", ",", False, False, True)
         return encoder
     except (AttributeError, TypeError):  # That function is CPython's own, and undocumented.
         return lambda value, _: _ENCODER.iterencode(value)
@@ -28,6 +28,8 @@ def _make_encoder() -> Callable[[Any, int], Iterable[str]]:
 json_pieces = _make_encoder()
 parse_json: Callable[[str, int], tuple[Any, int]] = getattr(json.JSONDecoder(), "scan_once")
 ENCODING_ERRORS = (TypeError, ValueError, RecursionError)
+_SCALARS = (type(None), str, int, float)
+_CONTAINERS = (dict, list, tuple)
 
 
 def encode(value: Any, name: str) -> bytes:
@@ -41,24 +43,56 @@ def encode(value: Any, name: str) -> bytes:
 def not_json(value: Any, name: str, error: Exception) -> ValueError:
     if isinstance(error, RecursionError):
         return ValueError(f"{name} contains itself; refer to objects by their ids")
-    return ValueError(_fault_in(value, name) or f"{name} is not JSON: {error}")
+    return ValueError(_first_fault(value, name, _wrong_type) or f"{name} is not JSON: {error}")
 
 
-def _fault_in(value: Any, path: str) -> str | None:
+def check_state(state: Any) -> None:
+    """Raises ValueError if a part of the state would not be stored. It is too slow for each tick."""
+    try:
+        fault = _first_fault(state, "state", _part_left_out)
+    except RecursionError as error:
+        raise not_json(state, "state", error) from None
+    if fault:
+        raise ValueError(fault)
+
+
+def _first_fault(value: Any, path: str, fault_of: Callable[[Any], str | None]) -> str | None:
+    fault = fault_of(value)
+    if fault:
+        return f"{path} {fault}"
     children: Iterable[tuple[Any, str]] = ()
     if isinstance(value, dict):
-        for key in value:
-            if not (key is None or isinstance(key, (str, int, float))):
-                return f"{path} has the key {key!r}, which JSON cannot hold; use a string"
         children = ((child, f"{path}.{key}") for key, child in value.items())
     elif isinstance(value, (list, tuple)):
         children = ((child, f"{path}[{index}]") for index, child in enumerate(value))
-    elif isinstance(value, float) and not math.isfinite(value):
-        return f"{path} is {value}, which JSON cannot hold; use None or a finite number"
-    elif not (value is None or isinstance(value, (str, int, float))):
-        return (f"{path} is of type {type(value).__name__}, which JSON cannot hold; use dicts, "
-                "lists, strings, numbers, booleans and None")
-    return next(filter(None, (_fault_in(*child) for child in children)), None)
+    return next(filter(None, (_first_fault(*child, fault_of) for child in children)), None)
+
+
+def _wrong_type(value: Any) -> str | None:
+    for key in value if isinstance(value, dict) else ():
+        if not isinstance(key, _SCALARS):
+            return f"has the key {key!r}, which JSON cannot hold; use a string"
+    if isinstance(value, _SCALARS + _CONTAINERS):
+        return None
+    return (f"is of type {type(value).__name__}, which JSON cannot hold; use dicts, lists, "
+            "strings, numbers, booleans and None")
+
+
+def _part_left_out(value: Any) -> str | None:
+    if isinstance(value, dict):
+        for key in value:
+            if not isinstance(key, str) and isinstance(key, _SCALARS) and json.dumps(key) in value:
+                return f"has the key {key!r} also as a string, so one would be lost; keep one"
+    if isinstance(value, Enum) or not isinstance(value, _SCALARS + _CONTAINERS):
+        return None
+    # Some dicts are their own __dict__, so that their items can be used as attributes.
+    attributes = getattr(value, "__dict__", {})
+    names = [] if attributes is value else list(attributes)
+    names += [name for name in getattr(type(value), "__slots__", ()) if not name.startswith("__")]
+    if not names:
+        return None
+    return (f"is a {type(value).__name__}, whose attribute {names[0]} would not be hashed; "
+            "use a plain dict that holds it")
 
 
 def hash_of(value: Any, name: str) -> int:

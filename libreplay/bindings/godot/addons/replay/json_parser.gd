@@ -8,6 +8,7 @@ const Decimal = preload("decimal.gd")
 const Types = preload("types.gd")
 
 const NO_PART_OF_A_NUMBER = ["true", "false", "null", "[", "]", "{", "}", ":", " ", "\t", "\r", "\n"]
+const NOT_FINITE = {"Infinity": INF, "-Infinity": -INF, "NaN": NAN}
 
 # Why the last text could not be read. Empty if it could.
 var failure := ""
@@ -28,7 +29,11 @@ func _init() -> void:
 
 func parse(text: String):
 	# Unlike JSON.parse(), this prints nothing.
+	var strict := text
 	failure = validate_json(text) if text.strip_edges() != "" else "it is empty"
+	if failure != "" and text.strip_edges() != "":
+		strict = _with_zeros_for_words(text)
+		failure = validate_json(strict)
 	if failure != "":
 		failure = "it is not JSON (%s)" % failure.trim_prefix("0:")
 		return null
@@ -36,10 +41,25 @@ func parse(text: String):
 	_has_surrogates = text.findn("\\ud") >= 0 and OS.get_name() != "Windows"
 	_numbers = _numbers_in(text)
 	_numbers_read = 0
-	var value = _value(parse_json(text))
+	var value = _value(parse_json(strict))
 	if _numbers_read != _numbers.size():
 		failure = "it has a key twice, or more text after its value"
 	return value if failure == "" else null
+
+
+static func has_bare_words(text: String) -> bool:
+	for number in _numbers_in(text):
+		if NOT_FINITE.has(number):
+			return true
+	return false
+
+
+# Other programs write Infinity and NaN, which Godot's parser refuses. The result keeps their places.
+static func _with_zeros_for_words(text: String) -> String:
+	var pieces := text.replace("\\\\", "\\u005c").replace('\\"', "\\u0022").split('"')
+	for index in range(0, pieces.size(), 2):
+		pieces[index] = pieces[index].replace("Infinity", "0").replace("NaN", "0")
+	return pieces.join('"')
 
 
 static func _numbers_in(text: String) -> PoolStringArray:
@@ -83,6 +103,8 @@ func _string(text: String) -> String:
 
 
 func _number(text: String):
+	if NOT_FINITE.has(text):
+		return NOT_FINITE[text]
 	if not text.is_valid_integer():
 		return _decimal.to_float(text)
 	var digits := text.trim_prefix("-")

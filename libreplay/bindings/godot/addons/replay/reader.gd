@@ -105,7 +105,7 @@ func _read_header() -> void:
 		"name": given.get("model", ""),
 		"version": given.get("modelVersion", ""),
 		"seed": Types.seed_from(given.get("seed", 0)),
-		"config": given.get("config", {}),
+		"config": _exact(given, "config"),
 		"start_state": _state_in(given.get("startState")),
 		"first_tick": int(given.get("firstTick", 0)),
 		"ticks": int(given.ticks) if given.has("ticks") else null,
@@ -116,6 +116,20 @@ func _read_header() -> void:
 	_expects_boundaries = given.has_all(["ticks", "writtenTicks"]) and given.ticks >= given.writtenTicks
 	_advance()
 	_awaits_end = _awaits_end or (_expects_boundaries and _line_number == 1)
+
+
+# A line has an infinity or a NaN in quotes. The text beside the value shows that it is a number.
+func _exact(holder: Dictionary, key: String):
+	var value = holder.get(key, {})
+	var text = holder.get(key + "Text")
+	return _unquoted(value) if text is String and JsonParser.has_bare_words(text) else value
+
+
+func _unquoted(value):
+	if value is Array or value is Dictionary:
+		for key in value.keys() if value is Dictionary else range(value.size()):
+			value[key] = _unquoted(value[key])
+	return JsonParser.NOT_FINITE.get(value, value) if value is String else value
 
 
 # A game's own bytes stay bytes.
@@ -129,7 +143,7 @@ func _state_in(base64):
 
 func _add_line(tick: Dictionary) -> void:
 	if _line.has("command"):
-		var command := {"source": _line.get("source", ""), "command": _line.command}
+		var command := {"source": _line.get("source", ""), "command": _exact(_line, "command")}
 		if _line.get("rejected") != null:
 			command.rejected = _line.rejected
 		tick.commands.append(command)

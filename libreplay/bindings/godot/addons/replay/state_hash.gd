@@ -7,12 +7,16 @@ extends Reference
 
 const Types = preload("types.gd")
 
+# Whether the last hash left out an entry, because two keys such as 1 and 1.0 have one form.
+var is_partial := false
+
 var _is_storable := true
 
 
 # Sixteen hex digits. Empty if the value cannot be stored: json_writer.gd tells why.
 func of(value) -> String:
 	_is_storable = true
+	is_partial = false
 	var form := _form_of(TYPE_NIL, [value], 0)
 	if not _is_storable:
 		return ""
@@ -76,6 +80,7 @@ func _sorted_by_bytes(keys: Array) -> Array:
 	var by_bytes := {}
 	for key in keys:
 		by_bytes[var2bytes(_form_of(typeof(key), [key], Types.MOST_DEPTH - 4)).hex_encode()] = key
+	is_partial = is_partial or by_bytes.size() < keys.size()
 	var sorted := []
 	for bytes in _sorted(by_bytes.keys()):
 		sorted.append(by_bytes[bytes])
