@@ -49,7 +49,8 @@ target_compile_definitions(replay_hosts PRIVATE
   LIBRARY_ARCHITECTURE="${REPLAY_LIBRARY_ARCHITECTURE}")
 replay_layer(convert src/convert USES replay_edit)
 replay_schemas(replay_convert ${formats}/fm2.capnp ${formats}/lmp.capnp ${formats}/w3g.capnp)
-target_link_libraries(replay_convert PRIVATE CapnProto::capnpc PkgConfig::zip PkgConfig::zlib)
+target_link_libraries(replay_convert PRIVATE CapnProto::capnpc PkgConfig::utf8proc PkgConfig::zip
+                      PkgConfig::zlib)
 set_source_files_properties(src/convert/schema_file.cpp PROPERTIES
   COMPILE_DEFINITIONS CAPNP_INCLUDE_FOLDER="${CAPNP_INCLUDE_DIRECTORY}")
 target_link_libraries(replay_c PRIVATE $<BUILD_INTERFACE:replay_convert>)

@@ -85,12 +85,19 @@ class RealGames(unittest.TestCase):
             for path in sorted((CORPUS / format_name).iterdir()):
                 with self.subTest(path.name), tempfile.TemporaryDirectory() as folder:
                     out = Path(folder) / path.name
-                    if replay("edit", path, "-o", out, "--anonymize", statuses=(0, 3)).returncode:
+                    edit = ["edit", path, "-o", out, "--force", "--anonymize"]
+                    if places := json.loads(replay(*edit, "--json", statuses=(0, 3)).stdout)["mayHoldNames"]:
                         doubted.add(path.name)
+                        replay(*edit, *(f"--blank={place}" for place in places))
+                        self.assertEqual(summary(out)["ticks"], summary(path)["ticks"])
+                        replay(*edit, *(f"--keep={place}" for place in places))
                     checked += self.check_names(path, out)
                     self.check_game(path, out)
         self.assertGreater(checked, 80)
-        self.assertEqual(doubted, {"from_savestate.fm2", "psx_utf8_saveram.bk2"})
+        self.assertEqual(doubted, {
+            "from_savestate.fm2", "psx_utf8_saveram.bk2", "v126_hostbot_finished_streams.w3g",
+            "v126_short.w3g", "v128_prefixed_unknown_actions.w3g", "v131_singleplayer_custom.w3g",
+            "v200_custom_map.w3g", "v202_thirdparty_writer.w3g"})
 
     def check_names(self, path, out):
         names, before, after = names_in(path), unpacked(path), unpacked(out)
@@ -122,7 +129,8 @@ class RealGames(unittest.TestCase):
                     new.writestr(name, re.sub(rb"(?m)^Author [^\r\n]*", b"Author Gandalf & Frodo",
                                               old.read(name)))
                 new.writestr("Notes.txt", "by Frodo, with Gandalf")
-            replay("edit", movie, "-o", out, "--anonymize")
+            replay("edit", movie, "-o", out, "--anonymize", statuses=(3,))
+            replay("edit", movie, "-o", out, "--force", "--anonymize", "--keep", "attachments.bk2/file/Notes.txt")
             with zipfile.ZipFile(out) as result:
                 self.assertEqual(result.read("Notes.txt"), b"by Anon2, with Anon1")
                 self.assertEqual(re.findall(rb'Birthday\w+":(\d+)', result.read("SyncSettings.json")),

@@ -5,6 +5,7 @@
 #include "convert/attachments.h"
 #include "convert/w3g/blocks.h"
 #include "foreign_files.h"
+#include "replay/convert.h"
 #include "support/shell.h"
 
 namespace replay::test {
@@ -80,6 +81,24 @@ TEST(W3g, GivesTheLobbyActionsChatLeavesAndChecksums) {
                           HasSubstr(R"("leave":{"reason":1,"result":9,"counter":3})")));
   EXPECT_EQ(replay.ticks.at(2).microseconds, 250'000);
   EXPECT_EQ(asText(replay.ticks.at(1).record().hashes[0].value), "wxyz");
+}
+
+TEST(W3g, AnonymizingListsChatThatAMapsTriggerHeard) {
+  const std::string typed = "\x60" + little(1, 8) + "ida@example.invalid\0"s;
+  const Buffer file =
+      imported(fileOf(lobby() + opening() + slot(100, block(1, typed))), "a.w3g").toRply();
+  const auto anonymous = [&](const AnonymizeOptions& options, AnonymizeReport& report) {
+    Reader reader = readerOf(file);
+    return imported(exported(WholeReplay::read(*anonymize(reader, report, options)), "w3g"),
+                    "b.w3g");
+  };
+  AnonymizeReport report;
+  anonymous({}, report);
+  ASSERT_EQ(report.unsettled.size(), 1);
+  EXPECT_THAT(report.unsettled[0].examples, ElementsAre("ida@example.invalid"));
+  EXPECT_THAT(commandsOf(anonymous({.blank = {"commands.triggerChat.text"}}, report)),
+              ElementsAre(HasSubstr(R"("triggerChat":{"event":1,"text":""})")));
+  EXPECT_TRUE(report.unsettled.empty());
 }
 
 TEST(W3g, ANameThatTheLobbyCutIsTakenFromTheProfile) {

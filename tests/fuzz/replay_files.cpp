@@ -79,6 +79,13 @@ void cutOutTheMiddle(Bytes file, std::string_view format) {
   copy(*cut.replay, clip);
 }
 
+void anonymizeAndBlank(RecordReader& reader) {
+  AnonymizeReport report;
+  TickCounter counter;
+  copy(*anonymize(reader, report, {.blank = {"config", "startState", "commands", "state"}}),
+       counter);
+}
+
 void resimulate(RecordReader& reader) {
   const auto model = colony::factory().create();
   if (reader.header().model.name != model->info().name) return;
@@ -162,6 +169,7 @@ void useReplay(Bytes file, const std::string& format) {
         return;
       case 4:
         summarise(*open(file, format));
+        anonymizeAndBlank(*open(file, format));
         return cutOutTheMiddle(file, format);
       default:
         return resimulate(*open(file, format));

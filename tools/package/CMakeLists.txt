@@ -95,6 +95,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
   # What it takes to link the static libraries.
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pkg-config, capnproto, libcapnp-dev, libfmt-dev, \
-libsimdjson-dev, libxxhash-dev, libzstd-dev, libzip-dev, zlib1g-dev, libmd-dev, libncurses-dev")
+libsimdjson-dev, libxxhash-dev, libzstd-dev, libzip-dev, zlib1g-dev, libmd-dev, libncurses-dev, \
+libutf8proc-dev")
   include(CPack)
 endif()

@@ -51,19 +51,46 @@ std::unique_ptr<RecordWriter> createReplay(const std::string& path, const Header
 Ending convert(const std::string& input, const std::string& output, const ReadOptions& read = {},
                WriteOptions write = {});
 
+struct AnonymizeOptions {
+  /// Paths of places that hold free text, such as `config.host` or `commands.join.name`. A path
+  /// covers all below it, and the longest path wins. Known names are replaced in kept text too.
+  std::vector<std::string> keep;
+  std::vector<std::string> blank;
+  /// Plays the replay again, as rehash() in <replay/edit.h> does. May be empty. It is given the
+  /// replay with its new names and commands. What it returns is then searched for free text, so
+  /// that the states and markers which the game makes anew are searched too.
+  std::function<std::unique_ptr<RecordReader>(RecordReader& renamed)> resimulate;
+};
+
+/// A place that still holds free text or opaque bytes, and so may identify someone.
+struct FreeText {
+  std::string path;
+  std::vector<std::string> examples;  ///< The starts of its first few different texts.
+  bool hasMore = false;               ///< It also holds texts that are not among the examples.
+  bool hasBytes = false;              ///< It holds bytes that cannot be read as text.
+};
+
 struct AnonymizeReport {
   std::int64_t people = 0;  ///< Those who got an alias.
   std::int64_t droppedChat = 0;
-  /// The hashes and keyframes may have depended on names or chat. See rehash() in <replay/edit.h>.
+  /// The first tick whose input to the game differs. It is the replay's first tick if the config,
+  /// the first sources or the start state changed. Empty if the game is given just what it was.
+  std::optional<Tick> firstChangedTick;
+  /// Hashes, keyframes, history, rejections or the game's markers were dropped from that tick on.
   bool droppedOutcomes = false;
   std::vector<std::string> removed;  ///< What else was taken out, in words.
-  std::vector<std::string> doubts;   ///< Where a name may still be. Check this before you publish.
+  /// The places that are neither kept nor blanked. The result is anonymous only if there are none.
+  std::vector<FreeText> unsettled;
 };
 
-/// Replaces people's names, and drops chat and what else identifies them, as the result is read.
-/// `reader` must be at its start. The result borrows it, and fills in `report`. The replay of a
-/// game with no format of its own is first read through, by way of a temporary file if it cannot
-/// seek.
-std::unique_ptr<RecordReader> anonymize(RecordReader& reader, AnonymizeReport& report);
+/// Replaces people's names, drops chat, and finds the free text that is left, as the result is
+/// read. `reader` must be at its start. The result borrows it, and fills in `report`, which is
+/// complete once the result has been read to its end. The replay of a game with no format of its
+/// own is first read through, by way of a temporary file if it cannot seek.
+///
+/// This call or reading throws Error (BadInput) for a path that names no part of a replay, that is
+/// both kept and blanked, or that should blank something below a kept path and finds nothing.
+std::unique_ptr<RecordReader> anonymize(RecordReader& reader, AnonymizeReport& report,
+                                        const AnonymizeOptions& options = {});
 
 }  // namespace replay

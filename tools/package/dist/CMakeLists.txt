@@ -28,7 +28,7 @@ function(replay_licence name file)
   install(FILES ${file} DESTINATION licences RENAME ${name}.txt)
 endfunction()
 set(licences capnproto/LICENSE.txt fmtlib/LICENSE.rst libmd/COPYING libzip/LICENSE libzstd/LICENSE
-             simdjson/debian/copyright xxhash/LICENSE zlib/LICENSE)
+             simdjson/debian/copyright utf8proc/LICENSE.md xxhash/LICENSE zlib/LICENSE)
 if(WIN32)
   replay_licence(mingw-w64 /usr/share/doc/mingw-w64-common/copyright)
 else()

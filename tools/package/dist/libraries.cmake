@@ -54,6 +54,8 @@ target_compile_definitions(PkgConfig_zstd PRIVATE ZSTD_DISABLE_ASM)
 replay_library(PkgConfig::xxhash ${from}/xxhash ${from}/xxhash xxhash.c)
 replay_library(PkgConfig::zlib ${from}/zlib ${from}/zlib
                adler32.c crc32.c deflate.c inf*.c trees.c zutil.c)
+replay_library(PkgConfig::utf8proc ${from}/utf8proc ${from}/utf8proc utf8proc.c)
+target_compile_definitions(PkgConfig_utf8proc PUBLIC UTF8PROC_STATIC)
 replay_library(PkgConfig::md ${from}/libmd/src ${from}/libmd/include md5.c sha2.c)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/md/config.h CONTENT "")
 target_include_directories(PkgConfig_md PRIVATE ${PROJECT_BINARY_DIR}/generated/md)

@@ -7,11 +7,11 @@
 #include "cli/options/model.h"
 #include "cli/options/moment.h"
 #include "cli/options/output.h"
+#include "cli/print/anonymity.h"
 #include "cli/subcommand.h"
 #include "core/limits.h"
 #include "core/text.h"
 #include "edit/expression.h"
-#include "jobs/report.h"
 
 namespace replay::cli {
 namespace {
@@ -41,12 +41,18 @@ class Edit final : public Action {
     from_.declare(arguments, "--from", "Shift only the commands from this tick or game time on");
     arguments.text("--append", "FILE", appendPath_, "Add this replay's commands after the end");
     arguments.flag("--anonymize", anonymizes_,
-                   "Replace people's names, and drop chat and what else identifies them");
+                   "Replace people's names, drop chat, and list the free text that is left");
+    arguments.list("--keep", "PATH", privacy_.keep,
+                   "With --anonymize, keep the free text at this place; may be repeated");
+    arguments.list("--blank", "PATH", privacy_.blank,
+                   "With --anonymize, remove the free text at this place; may be repeated");
     model_.declare(arguments);
     input_.declare(arguments);
   }
 
   Exit run(Context& context) override {
+    if (!anonymizes_ && (!privacy_.keep.empty() || !privacy_.blank.empty()))
+      throw Error(ErrorCode::BadInput, "--keep and --blank are for --anonymize; add that");
     if (!editsCommands() && !anonymizes_) {
       throw Error(ErrorCode::BadInput,
                   "there is nothing to do; give --drop-source, --drop-kind, --drop-where, --shift, "
@@ -76,6 +82,12 @@ class Edit final : public Action {
            !options_.dropWhere.empty() || hasShift_ || !appendPath_.empty();
   }
 
+  [[nodiscard]] std::optional<Tick> firstChangedTick() const {
+    const std::optional<Tick> edited = edits_.firstChangedTick;
+    const std::optional<Tick> renamed = anonymity_.firstChangedTick;
+    return edited && renamed ? std::min(edited, renamed) : std::max(edited, renamed);
+  }
+
   Exit editOne(Context& context) {
     output_.prepare(context);
     const auto original =
@@ -88,21 +100,25 @@ class Edit final : public Action {
                              : model_.finder(context).find(original->header());
 
     const auto edited = replay::edit(*original, options_, edits_);
-    const auto anonymous = anonymizes_ ? anonymize(*edited, anonymity_) : nullptr;
-    RecordReader* result = anonymous ? anonymous.get() : edited.get();
-    std::unique_ptr<RecordReader> rehashed;
-    if (factory) {
-      // Whether the replay had history is known only once it has been read.
-      const auto commands = scratchCopyOf(*result);
-      rehashed = rehash(*commands, *factory->create(), {model_.playback, edits_.hadHistory});
-      result = rehashed.get();
-    }
-    const Totals totals = write(context, *result);
-    print(context, totals, rehashed != nullptr);
-    explain(context.console, totals, rehashed != nullptr);
+    bool isRehashed = false;
+    privacy_.resimulate = [&](RecordReader& changed) {
+      // What changed, and whether the replay had history, is known only once it has been read.
+      auto commands = scratchCopyOf(changed);
+      isRehashed = factory && !commands->header().startUnknown && firstChangedTick();
+      return isRehashed
+                 ? rehash(*commands, *factory->create(), {model_.playback, edits_.hadHistory})
+                 : std::move(commands);
+    };
+    if (!factory) privacy_.resimulate = nullptr;
+    const auto result = anonymizes_ ? anonymize(*edited, anonymity_, privacy_)
+                        : factory   ? privacy_.resimulate(*edited)
+                                    : nullptr;
+    const Totals totals = write(context, result ? *result : *edited);
+    print(context, totals, isRehashed);
+    explain(context.console, totals, isRehashed);
     Exit status = context.noteLosses(original->name(), original->ending());
     if (appended) status = worse(status, context.noteLosses(appended->name(), appended->ending()));
-    return anonymity_.doubts.empty() ? status : Exit::Lossy;
+    return anonymity_.unsettled.empty() ? status : Exit::Lossy;
   }
 
   Totals write(Context& context, RecordReader& result) const {
@@ -131,11 +147,9 @@ class Edit final : public Action {
     JsonWriter out;
     out.beginObject().member("file", path_).member("output", output_.path);
     out.member("ticks", totals.ticks).member("commands", totals.commands);
-    out.member("droppedCommands", dropped).member("firstChangedTick", edits_.firstChangedTick);
+    out.member("droppedCommands", dropped).member("firstChangedTick", firstChangedTick());
     out.member("rehashed", isRehashed);
-    if (anonymizes_) out.member("namesReplaced", anonymity_.people);
-    writeTexts(out, "removed", anonymity_.removed);
-    writeTexts(out, "mayHoldNames", anonymity_.doubts);
+    if (anonymizes_) writeAnonymity(out, anonymity_);
     context.console.json(out.endObject());
   }
 
@@ -154,15 +168,14 @@ class Edit final : public Action {
     }
     if (!isRehashed && anonymity_.droppedOutcomes) {
       note(
-          "dropped its hashes, keyframes and rejections, which may be stale or hold names; only "
-          "the game's --model makes new ones");
+          fmt::format("dropped its hashes, keyframes and rejections, stale from tick {} on; only "
+                      "the game's --model makes new ones",
+                      firstChangedTick().value_or(Tick()).value));
     } else if (!isRehashed && !stale.empty()) {
       note(fmt::format("dropped {}, stale from tick {} on; only the game's --model makes new ones",
                        fmt::join(stale, " and "), edits_.firstChangedTick.value_or(Tick()).value));
     }
-    if (!anonymity_.removed.empty())
-      note(fmt::format("removed {}", fmt::join(anonymity_.removed, "; ")));
-    for (const std::string& doubt : anonymity_.doubts) note("a name may still be in " + doubt);
+    explainAnonymity(console, output_.path, anonymity_);
   }
 
   std::string path_;
@@ -171,6 +184,7 @@ class Edit final : public Action {
   bool hasShift_ = false;
   Moment from_;
   bool anonymizes_ = false;
+  AnonymizeOptions privacy_;
   OutputOptions output_;
   ModelOptions model_;
   InputOptions input_;
@@ -186,7 +200,8 @@ Subcommand editCommand() {
           .summary = "Write a changed copy: drop, shift or append commands, or remove names",
           .examples = {"edit game.rply -o quiet.rply --drop-source ai2 --drop-kind chat",
                        "edit game.rply -o late.rply --shift 5 --from 1:30",
-                       "edit match.w3g -o public.w3g --anonymize"},
+                       "edit match.w3g -o public.w3g --anonymize",
+                       "edit bug.rply -o public.rply --anonymize --keep state --blank config.host"},
           .create = createAction<Edit>};
 }
 

@@ -2,47 +2,34 @@
 
 #include <fmt/format.h>
 #include <kj/encoding.h>
+#include <utf8proc.h>
 
 #include <algorithm>
-#include <set>
+#include <array>
 
 #include "convert/text_lines.h"
 #include "core/text.h"
 
 namespace replay {
+
+/// One character of a text may fold to several letters, as ß does to ss.
+struct Aliases::Letter {
+  std::int32_t code = 0;
+  std::size_t offset = 0;  ///< Where its character starts in the text.
+
+  /// Other scripts join words, or add endings to a name, so only these letters make a word.
+  [[nodiscard]] bool isInWord() const {
+    return (code >= 'a' && code <= 'z') || (code >= '0' && code <= '9');
+  }
+};
+
 namespace {
 
-bool isWordByte(char byte) { return (byte >= 'a' && byte <= 'z') || (byte >= '0' && byte <= '9'); }
+/// A longer name is found only as a whole text. This bounds the work at each letter of a text.
+constexpr std::size_t longestSpelling = 256;
 
-bool isWholeWord(std::string_view text, std::size_t start, std::size_t end) {
-  return (start == 0 || !isWordByte(text[start - 1]) || !isWordByte(text[start])) &&
-         (end == text.size() || !isWordByte(text[end]) || !isWordByte(text[end - 1]));
-}
-
-/// For the letters that take two bytes of UTF-8 in either case.
-unsigned lowerOf(unsigned letter) {
-  const auto isIn = [&](unsigned first, unsigned last) {
-    return letter >= first && letter <= last;
-  };
-  if ((isIn(U'À', U'Þ') && letter != U'×') || isIn(U'Α', U'Ϋ') || isIn(U'А', U'Я'))
-    return letter + 0x20;
-  if (isIn(U'Ѐ', U'Џ')) return letter + 0x50;
-  if (letter == U'ς') return U'σ';
-  if (isIn(U'Ā', U'į') || isIn(U'Ĳ', U'ķ') || isIn(U'Ŋ', U'ŷ')) return letter | 1U;
-  return isIn(U'Ĺ', U'ň') || isIn(U'Ź', U'ž') ? letter + letter % 2 : letter;
-}
-
-/// Every byte keeps its place, also in bytes that are no text.
-std::string folded(std::string_view text) {
-  std::string result = toLower(text);
-  for (std::size_t at = 0; at + 1 < result.size(); ++at) {
-    const Character character = firstCharacter(text.substr(at, 2));
-    if (character.length != 2) continue;
-    const unsigned letter = lowerOf(character.codePoint);
-    result[at] = static_cast<char>(0xC0U | letter >> 6U);
-    result[++at] = static_cast<char>(0x80U | (letter & 0x3FU));
-  }
-  return result;
+std::uint64_t edgeOf(std::uint32_t node, std::int32_t letter) {
+  return std::uint64_t{node} << 32U | static_cast<std::uint32_t>(letter);
 }
 
 /// As a JSON writer that keeps to ASCII spells it.
@@ -60,36 +47,75 @@ std::string escaped(const std::string& name) {
 
 std::string withoutAccountNumber(const std::string& name) { return name.substr(0, name.find('#')); }
 
-void Aliases::add(const std::string& name, const std::string& alias) {
-  if (name.empty() || name == alias || !aliases_.emplace(name, alias).second) return;
-  addSpelling(name, alias);
-  if (const std::string json = escaped(name); json != name) addSpelling(json, alias);
+std::vector<Aliases::Letter> Aliases::folded(std::string_view text) {
+  constexpr auto options = static_cast<utf8proc_option_t>(UTF8PROC_CASEFOLD | UTF8PROC_DECOMPOSE |
+                                                          UTF8PROC_COMPAT | UTF8PROC_STRIPMARK);
+  std::vector<Letter> letters;
+  letters.reserve(text.size());
+  std::array<std::int32_t, 32> parts{};
+  for (std::size_t at = 0; at < text.size();) {
+    const Character character = firstCharacter(text.substr(at));
+    if (character.length == 0) {
+      // A byte that is not UTF-8 matches only itself.
+      letters.push_back({-static_cast<std::uint8_t>(text[at]), at});
+    } else {
+      // Turkish ı folds to itself, but its capital folds to i.
+      const std::int32_t capital = utf8proc_toupper(static_cast<std::int32_t>(character.codePoint));
+      const auto count =
+          utf8proc_decompose_char(capital, parts.data(), parts.size(), options, nullptr);
+      for (std::ptrdiff_t part = 0; part < count; ++part) letters.push_back({parts.at(part), at});
+    }
+    at += std::max<std::size_t>(character.length, 1);
+  }
+  return letters;
 }
 
-void Aliases::addAuthors(std::string_view list) {
+void Aliases::add(const std::string& name, const std::string& alias) {
+  if (name.empty() || aliases_.contains(name)) return;
+  if (used_.insert(alias).second) ++people_;
+  const std::string& stored = aliases_.emplace(name, alias).first->second;
+  addSpelling(name, stored);
+  if (const std::string json = escaped(name); json != name) addSpelling(json, stored);
+}
+
+std::string Aliases::addAuthors(std::string_view list) {
   std::string rest(list);
   for (std::size_t at = 0; (at = rest.find(" and ", at)) != std::string::npos;)
-    rest.replace(at, 5, ",");
+    rest.replace(at, 5, ",    ");
+  std::string result;
   for (std::size_t start = 0, end = 0; start < rest.size(); start = end + 1) {
     end = std::min(rest.find_first_of(",;&/", start), rest.size());
-    add(std::string(trimmed(std::string_view(rest).substr(start, end - start))), numbered(1));
+    const std::string name(trimmed(std::string_view(rest).substr(start, end - start)));
+    if (name.empty()) continue;
+    add(name, numbered(static_cast<int>(people_) + 1));
+    result.append(result.empty() ? "" : ", ").append(of(name));
   }
+  return result;
+}
+
+void Aliases::addNumber(const std::string& digits, const std::string& alias) {
+  numbers_.emplace(digits, alias);
+  if (alias.empty()) return;
+  used_.insert(alias);
+  addSpelling(digits, numbers_.at(digits));
 }
 
 void Aliases::addSpelling(const std::string& spelling, const std::string& alias) {
-  const std::string lower = folded(spelling);
-  auto& list = lowered_[lower.front()];
-  const auto isShorter = [&](const auto& entry) { return entry.first.size() < lower.size(); };
-  list.emplace(std::ranges::find_if(list, isShorter), lower, alias);
+  const std::vector<Letter> letters = folded(spelling);
+  if (letters.empty() || letters.size() > longestSpelling) return;
+  std::uint32_t node = 0;
+  for (const Letter& letter : letters) {
+    const auto [child, isNew] = children_.emplace(edgeOf(node, letter.code), aliasOfNode_.size());
+    if (isNew) aliasOfNode_.push_back(nullptr);
+    node = child->second;
+  }
+  if (aliasOfNode_[node] == nullptr) aliasOfNode_[node] = &alias;
 }
 
-std::string Aliases::numbered(int number) const {
-  for (;; ++number) {
+std::string Aliases::numbered(int number) {
+  for (;; number = ++lastSpareNumber_) {
     std::string alias = "Anon" + std::to_string(number);
-    const auto uses = [&](const auto& entry) {
-      return entry.first == alias || entry.second == alias;
-    };
-    if (std::ranges::none_of(aliases_, uses)) return alias;
+    if (!aliases_.contains(alias) && !used_.contains(alias)) return alias;
   }
 }
 
@@ -98,38 +124,53 @@ const std::string& Aliases::of(const std::string& name) const {
   return found != aliases_.end() ? found->second : name;
 }
 
-std::string Aliases::replacedIn(std::string_view text, Match match) const {
+const std::string* Aliases::ofNumber(std::string_view digits) const {
+  const auto found = numbers_.find(digits);
+  return found != numbers_.end() ? &found->second : nullptr;
+}
+
+Aliases::Found Aliases::longestAt(const std::vector<Letter>& letters, std::size_t start,
+                                  Match match) const {
   constexpr std::size_t shortestInsideWord = 4;
-  const std::string lower = folded(text);
+  const auto isInside = [&](std::size_t at) { return at > 0 && at < letters.size(); };
+  const auto splitsCharacter = [&](std::size_t at) {
+    return isInside(at) && letters[at - 1].offset == letters[at].offset;
+  };
+  const auto splitsWord = [&](std::size_t at) {
+    return isInside(at) && letters[at - 1].isInWord() && letters[at].isInWord();
+  };
+  Found found;
+  std::uint32_t node = 0;
+  for (std::size_t end = start + 1; end <= letters.size() && !splitsCharacter(start); ++end) {
+    const auto child = children_.find(edgeOf(node, letters[end - 1].code));
+    if (child == children_.end()) break;
+    node = child->second;
+    if (aliasOfNode_[node] == nullptr || splitsCharacter(end)) continue;
+    const bool mayBeInside = match == Match::Anywhere && end - start >= shortestInsideWord;
+    if (mayBeInside || (!splitsWord(start) && !splitsWord(end))) found = {end, aliasOfNode_[node]};
+  }
+  return found;
+}
+
+std::string Aliases::replacedIn(std::string_view text, Match match) const {
+  if (aliases_.empty()) return std::string(text);
+  if (const auto whole = aliases_.find(text); whole != aliases_.end()) return whole->second;
+  const std::vector<Letter> letters = folded(text);
   std::string result;
   std::size_t copied = 0;
-  for (std::size_t at = 0; at < text.size(); at = std::max(at + 1, copied)) {
-    const auto candidates = lowered_.find(lower[at]);
-    if (candidates == lowered_.end()) continue;
-    for (const auto& [name, alias] : candidates->second) {
-      if (lower.compare(at, name.size(), name) != 0) continue;
-      const bool mayBeInside = match == Match::Anywhere && name.size() >= shortestInsideWord;
-      if (!mayBeInside && !isWholeWord(lower, at, at + name.size())) continue;
+  for (std::size_t at = 0; at < letters.size();) {
+    const Found found = longestAt(letters, at, match);
+    if (found.alias != nullptr) {
+      const std::size_t start = letters[at].offset;
+      result.append(text.substr(copied, start - copied));
+      copied = found.end < letters.size() ? letters[found.end].offset : text.size();
       // Two people's names may differ only in their case.
-      const auto exact = aliases_.find(text.substr(at, name.size()));
-      result.append(text.substr(copied, at - copied));
-      result += exact != aliases_.end() ? exact->second : alias;
-      copied = at + name.size();
-      break;
+      const auto exact = aliases_.find(text.substr(start, copied - start));
+      result += exact != aliases_.end() ? exact->second : *found.alias;
     }
+    at = std::max(at + 1, found.end);
   }
   return result.append(text.substr(copied));
-}
-
-std::size_t Aliases::people() const {
-  std::set<std::string_view> distinct;
-  for (const auto& [name, alias] : aliases_) distinct.insert(alias);
-  return distinct.size();
-}
-
-bool Aliases::couldFitIn(std::size_t bytes) const {
-  return std::ranges::any_of(aliases_,
-                             [&](const auto& each) { return each.first.size() <= bytes; });
 }
 
 }  // namespace replay

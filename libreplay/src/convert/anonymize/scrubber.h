@@ -3,33 +3,47 @@
 #include <functional>
 
 #include "convert/anonymize/aliases.h"
+#include "convert/text_lines.h"
 #include "replay/convert.h"
 
 namespace replay {
 
-/// Knows where one game's replays hold people's names. Each format has its own.
+/// Knows where one game's replays hold people's names, and which of their texts are the game's
+/// own. Each format has its own. Any text that it does not vouch for is free text.
 class Scrubber {
  public:
+  /// What a place may hold, and still be taken for the game's own.
+  enum class Shape {
+    Word,   ///< No blanks, as in `units/germ/house`.
+    Title,  ///< The name of a map, a ROM or an emulator.
+  };
+  enum class Fate { Dropped, Harmless, Unknown };
+
   explicit Scrubber(AnonymizeReport& report) : report_(report) {}
   virtual ~Scrubber() = default;
 
-  /// Learns the names, and cleans the config, the metadata and the start state. It is called first.
-  /// The caller renames the sources.
+  /// Learns the names, and cleans what it knows in the config and the metadata. It is called first.
   virtual void scrubHeader(Header& header) = 0;
   [[nodiscard]] virtual bool isChat(std::string_view /*kind*/) const { return false; }
-  /// The new payload, if it has to change.
-  virtual std::optional<Buffer> scrubCommand(std::string_view /*kind*/, Bytes /*payload*/) {
-    return std::nullopt;
+  /// May clean the attachment. `metadata` is what the anonymous replay keeps.
+  virtual Fate scrubAttachment(Attachment& /*attachment*/, const Metadata& /*metadata*/) {
+    return Fate::Unknown;
   }
-  /// Returns whether to keep it. By default the names in a text are replaced, and other bytes are
-  /// kept in doubt.
-  virtual bool scrubAttachment(Attachment& attachment);
 
-  /// Each adds to the report, once.
+  /// Adds to the report, once.
   void noteRemoved(const std::string& what);
-  void noteDoubt(const std::string& where);
 
   Aliases aliases;
+  /// The places that hold the game's own texts. A path covers all below it.
+  std::map<std::string, Shape, std::less<>> vocabulary;
+  /// True for a game with no format of its own.
+  bool isOwnGame = false;
+  /// A higher number in a source's name may be that of an account.
+  std::size_t lastSeat = 999;
+
+ protected:
+  /// Adds each of `names`, which blanks separate, to the vocabulary after `prefix`.
+  void vouchFor(Shape shape, std::string_view prefix, std::string_view names);
 
  private:
   AnonymizeReport& report_;
@@ -37,10 +51,11 @@ class Scrubber {
 
 /// Is given a string and the key that it is under, and returns what takes its place.
 using StringChange = std::function<std::string(std::string_view key, const std::string& text)>;
-/// `json` with each string changed; nothing if none was. With `changeKey`, keys are changed too.
-/// Throws Error if it is not JSON.
-std::optional<std::string> withStringsChanged(std::string_view json, const StringChange& change,
-                                              const StringChange& changeKey = {});
+/// `json` with each string changed; nothing if none was. Throws Error if it is not JSON.
+std::optional<std::string> withStringsChanged(std::string_view json, const StringChange& change);
+
+/// A layout for writeKeyValues() that holds only those lines of `layout` whose keys `metadata` has.
+std::string layoutOfKeys(std::string_view layout, const Metadata& metadata);
 
 /// For a game with no format of its own. `sources` are all that the replay ever has.
 std::unique_ptr<Scrubber> scrubberForOwnGame(AnonymizeReport& report,

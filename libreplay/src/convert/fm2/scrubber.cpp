@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "convert/fm2/fm2.h"
-#include "convert/text_lines.h"
 
 namespace replay::fm2 {
 namespace {
@@ -13,6 +12,11 @@ class MovieScrubber final : public Scrubber {
   using Scrubber::Scrubber;
 
   void scrubHeader(Header& header) override {
+    vouchFor(Shape::Word, "metadata.",
+             "version emuVersion rerecordCount palFlag NewPPU FDS fourscore microphone port0 port1 "
+             "port2 binary length RAMInitOption RAMInitSeed guid romChecksum");
+    vouchFor(Shape::Word, "model.", "content");
+    vouchFor(Shape::Title, "metadata.", "romFilename");
     for (auto& [key, value] : std::exchange(header.metadata, {})) {
       std::string_view words = value;
       if (key.starts_with("comment") && takeWord(words) == "author") aliases.addAuthors(words);
@@ -22,19 +26,19 @@ class MovieScrubber final : public Scrubber {
       }
       if (key == "guid") value = "00000000-0000-0000-0000-000000000000";
       if (key == "romFilename") value.erase(0, value.find_last_of("/\\") + 1);
-      // A savestate is compressed, and may hold the header of the movie that was playing.
-      if (key == "savestate") noteDoubt("the savestate that it starts from");
       header.metadata.emplace(key, std::move(value));
     }
   }
 
-  bool scrubAttachment(Attachment& attachment) override {
-    // These hold whatever stood between and after the frames, such as an editor's notes.
-    const bool isBesideFrames = attachment.name.starts_with("fm2/before") ||
-                                attachment.name.starts_with("fm2/after") ||
-                                attachment.name.starts_with("fm2/tail");
-    if (isBesideFrames) noteRemoved("all in the log that is not a frame");
-    return !isBesideFrames && Scrubber::scrubAttachment(attachment);
+  Fate scrubAttachment(Attachment& attachment, const Metadata& metadata) override {
+    if (attachment.name == "fm2/keys.spelling") {
+      attachment.data = toBuffer(asBytes(layoutOfKeys(asText(attachment.data), metadata)));
+      return Fate::Harmless;
+    }
+    if (!attachment.name.starts_with("fm2/")) return Fate::Unknown;
+    // These hold whatever stood between, beside and after the frames, such as an editor's notes.
+    noteRemoved("all in the log that is not a frame");
+    return Fate::Dropped;
   }
 };
 

@@ -1,5 +1,9 @@
 #include "convert/anonymize/scrubber.h"
 
+#include <algorithm>
+#include <array>
+
+#include "convert/anonymize/text_shapes.h"
 #include "convert/lmp/footer.h"
 #include "convert/lmp/lmp.h"
 
@@ -23,23 +27,39 @@ std::string withoutFolders(std::string_view commandLine) {
   return result;
 }
 
+/// Whether each option names the game's files or sets its rules.
+bool hasOnlyRules(std::string_view commandLine) {
+  constexpr std::array<std::string_view, 11> rules = {
+      "-iwad", "-file",     "-deh",         "-complevel",      "-emulate",    "-spechit",
+      "-set",  "-solo-net", "-coop_spawns", "-chain_episodes", "-pistolstart"};
+  while (!commandLine.empty()) {
+    const std::string_view word = takeWord(commandLine);
+    if (word.starts_with('-') && std::ranges::count(rules, word) == 0) return false;
+  }
+  return true;
+}
+
 /// A demo has no names and no chat. Only its footer can say who made it.
 class DemoScrubber final : public Scrubber {
  public:
   using Scrubber::Scrubber;
 
-  void scrubHeader(Header& /*header*/) override {}
+  void scrubHeader(Header& /*header*/) override { vouchFor(Shape::Word, "", "config"); }
 
-  bool scrubAttachment(Attachment& attachment) override {
-    if (attachment.name == "lmp/keyframe") noteDoubt("the key frame that it starts from");
-    if (attachment.name != "lmp/footer")
-      return attachment.name.starts_with("lmp/") || Scrubber::scrubAttachment(attachment);
+  Fate scrubAttachment(Attachment& attachment, const Metadata& /*metadata*/) override {
+    const std::string_view name =
+        std::string_view(attachment.name).substr(0, attachment.name.find('@'));
+    if (name != "lmp/footer")
+      return name == "lmp/tail" || name == "lmp/lengths" ? Fate::Harmless : Fate::Unknown;
     // Some ports take their options from the command line, so that stays.
     Metadata details = describeFooter(attachment.data);
     noteRemoved("all of the footer but the port and its options");
-    if (details.empty()) return false;
-    attachment.data = footerOf(details["port"], withoutFolders(details["commandLine"]));
-    return true;
+    if (details.empty()) return Fate::Dropped;
+    const std::string commandLine = withoutFolders(details["commandLine"]);
+    attachment.data = footerOf(details["port"], commandLine);
+    const bool isUsual =
+        isTitle(details["port"]) && isTitle(commandLine) && hasOnlyRules(commandLine);
+    return isUsual ? Fate::Harmless : Fate::Unknown;
   }
 };
 

@@ -8,6 +8,7 @@ namespace replay::w3g {
 namespace {
 
 constexpr std::uint8_t playerSubtype = 3;
+constexpr std::uint8_t skinsSubtype = 4;
 
 // A field's tag is its number times 8, plus its wire type.
 enum WireType : std::uint8_t { Varint = 0, Fixed64 = 1, LengthDelimited = 2, Fixed32 = 5 };
@@ -109,6 +110,19 @@ std::map<int, std::string> accountNamesIn(Bytes profiles) {
     if (subtype == playerSubtype) readPlayer(message, false, names);
   }
   return names;
+}
+
+bool hasOnlyKnownRecords(Bytes profiles) {
+  for (ByteReader in(profiles); in.left() > 0;) {
+    in.u8();
+    const std::uint8_t subtype = in.u8();
+    const std::vector<Field> fields = fieldsOf(in.take(in.u32()));
+    const auto hasBytes = [](const Field& field) { return !field.content.empty(); };
+    if (subtype != playerSubtype && subtype != skinsSubtype &&
+        std::ranges::any_of(fields, hasBytes))
+      return false;
+  }
+  return true;
 }
 
 Buffer withoutIdentities(Bytes profiles, const std::map<int, std::string>& aliases) {

@@ -14,5 +14,7 @@ namespace replay::w3g {
 std::map<int, std::string> accountNamesIn(Bytes profiles);
 /// The same records with each account's name replaced by the alias of its id, and with no clans.
 Buffer withoutIdentities(Bytes profiles, const std::map<int, std::string>& aliases);
+/// Whether each record describes a player or a choice of skins, or else holds only numbers.
+bool hasOnlyKnownRecords(Bytes profiles);
 
 }  // namespace replay::w3g

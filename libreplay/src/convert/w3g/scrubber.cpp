@@ -31,7 +31,9 @@ class MatchScrubber final : public Scrubber {
   using Scrubber::Scrubber;
 
   void scrubHeader(Header& header) override {
-    schema_ = header.model.commandSchema;
+    vouchFor(Shape::Word, "config.", "product mapSha1 players.data");
+    vouchFor(Shape::Word, "metadata.", durationKey);
+    vouchFor(Shape::Title, "config.", "map");
     JsonDocument document;
     const Json& config = document.parse(header.config);
     const Buffer* found = findAttachment(header.attachments, attachment::profiles);
@@ -50,46 +52,24 @@ class MatchScrubber final : public Scrubber {
 
   [[nodiscard]] bool isChat(std::string_view kind) const override { return kind == "chat"; }
 
-  std::optional<Buffer> scrubCommand(std::string_view kind, Bytes payload) override {
-    const bool isOpaque = kind.starts_with("unknown") || kind == "otherRecord";
-    if (isOpaque || kind == "platformMessage") {
-      JsonDocument document;
-      const Json& action = document.parse(schema_.toJson(payload)).get(kind);
-      const Json* bytes = isOpaque ? &action : action.find("data");
-      if (bytes != nullptr && bytes->is(Json::Type::String) &&
-          aliases.couldFitIn(bytes->asBase64().size())) {
-        noteDoubt("the bytes of a command \"" + std::string(kind) + "\"");
-      }
-      return std::nullopt;
-    }
-    const bool hasText = kind.starts_with("store") || kind.starts_with("clear") ||
-                         kind == "saveGame" || kind == "triggerChat" || kind == "syncData" ||
-                         kind == "frameEvent";
-    if (!hasText) return std::nullopt;
-    const auto json = withStringsChanged(
-        schema_.toJson(payload), [&](std::string_view key, const std::string& text) {
-          // A map acts on what players type, so that has to stay. Its own commands start with -.
-          const bool isProse = text.find(' ') != std::string::npos && !text.starts_with('-');
-          if (key == "text" && isProse) noteDoubt("text that players typed for the map's triggers");
-          return aliases.replacedIn(text, Aliases::Match::Anywhere);
-        });
-    return json ? std::optional(schema_.fromJson(*json)) : std::nullopt;
-  }
-
-  bool scrubAttachment(Attachment& each) override {
+  Fate scrubAttachment(Attachment& each, const Metadata& /*metadata*/) override {
+    using namespace attachment;
     const std::string_view name = std::string_view(each.name).substr(0, each.name.find('@'));
-    if (name == attachment::profiles) {
+    if (name == profiles) {
       each.data = withoutIdentities(each.data, aliasOfId_);
       noteRemoved("the players' clans");
-      if (aliases.occursIn(asText(each.data))) noteDoubt("the players' profiles");
-      return true;
+      const bool isClean = hasOnlyKnownRecords(each.data) && !aliases.occursIn(asText(each.data));
+      return isClean ? Fate::Harmless : Fate::Unknown;
     }
-    if (name == attachment::prefix || name == attachment::trailer)
+    if (name == prefix || name == trailer) {
       noteRemoved("what a gaming platform put before or after the replay");
-    if (name == attachment::opening) return each.data.size() <= longestPlainOpening;
-    return name != attachment::prefix && name != attachment::trailer &&
-           name != attachment::padding && name != attachment::lobby &&
-           Scrubber::scrubAttachment(each);
+      return Fate::Dropped;
+    }
+    if (name == opening)
+      return each.data.size() <= longestPlainOpening ? Fate::Harmless : Fate::Dropped;
+    if (name == padding || name == lobby) return Fate::Dropped;
+    return name == packing || name == extraSlot || name == order || name == slotSum ? Fate::Harmless
+                                                                                    : Fate::Unknown;
   }
 
  private:
@@ -145,7 +125,6 @@ class MatchScrubber final : public Scrubber {
     }
   }
 
-  Schema schema_;
   std::map<int, std::string> aliasOfId_;
 };
 

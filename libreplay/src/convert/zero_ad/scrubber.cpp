@@ -1,5 +1,7 @@
 #include "convert/anonymize/scrubber.h"
 
+#include <fmt/format.h>
+
 #include "convert/zero_ad/turn.h"
 #include "convert/zero_ad/zero_ad.h"
 
@@ -11,6 +13,7 @@ class MatchScrubber final : public Scrubber {
   using Scrubber::Scrubber;
 
   void scrubHeader(Header& header) override {
+    vouchForTheGamesWords();
     const std::string config = asWellFormed(header.config);
     JsonDocument document;
     const Json* settings = document.parse(config).find("settings");
@@ -39,22 +42,41 @@ class MatchScrubber final : public Scrubber {
       return key == "hostJID" || key == "serverName" ? "" : aliases.of(text);
     };
     header.config = withStringsChanged(config, change).value_or(config);
-    for (auto& [key, value] : header.metadata) value = "0";
+    for (auto& [key, value] : header.metadata) value.assign(1, '0');
     noteRemoved("the match's id and time");
   }
 
   [[nodiscard]] bool isChat(std::string_view kind) const override { return kind.ends_with("chat"); }
 
-  std::optional<Buffer> scrubCommand(std::string_view kind, Bytes payload) override {
-    // The game's commands name players by number, so this can only be a mod's, or chance.
-    if (aliases.occursIn(asText(payload))) noteDoubt("a command \"" + std::string(kind) + "\"");
-    return std::nullopt;
+  /// These are lines of the original, which may hold chat.
+  Fate scrubAttachment(Attachment& attachment, const Metadata& /*metadata*/) override {
+    return attachment.name.starts_with("0ad/") ? Fate::Dropped : Fate::Unknown;
   }
 
-  /// The others are lines of the original, which may hold chat.
-  bool scrubAttachment(Attachment& attachment) override {
-    return (attachment.name.starts_with("0ad/start") || !attachment.name.starts_with("0ad/")) &&
-           Scrubber::scrubAttachment(attachment);
+ private:
+  void vouchForTheGamesWords() {
+    vouchFor(Shape::Word, "metadata.", "timestamp");
+    vouchFor(Shape::Word, "config.",
+             "engine_version engine_serialization_version map mapType matchID script mods "
+             "settings:keys");
+    vouchFor(Shape::Word, "config.settings.",
+             "Biome PlayerPlacement PopulationCapType Script TriggerScripts VictoryConditions "
+             "mapPreview mapType");
+    vouchFor(Shape::Word, "config.settings.PlayerData.", "AI AIBehavior AIDiff Civ");
+    vouchFor(Shape::Title, "", "model.content config.settings.Name config.settings.mapName");
+    vouchFor(Shape::Word, "commands.",
+             "attack-walk.targetClasses patrol.targetClasses barter.buy barter.sell diplomacy.to "
+             "construct.template construct-wall.wallSet construct-wall.pieces.template "
+             "gather-near-position.resourceTemplate gather-near-position.resourceType "
+             "research.template train.template upgrade.template set-rallypoint.data stance.name");
+    for (std::string_view kinds =
+             "walk walk-custom walk-to-range attack attack-walk patrol stop "
+             "guard heal repair gather gather-near-position returnresource "
+             "construct construct-wall garrison formation regroup "
+             "collect-treasure setup-trade-route occupy-turret";
+         !kinds.empty();) {
+      vouchFor(Shape::Word, fmt::format("commands.{}.", takeWord(kinds)), "formation");
+    }
   }
 };
 

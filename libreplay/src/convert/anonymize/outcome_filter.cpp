@@ -1,0 +1,123 @@
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "container/history.h"
+#include "container/tick_buffer.h"
+#include "convert/anonymize/filters.h"
+#include "convert/anonymize/text_shapes.h"
+#include "convert/anonymize/value_scrubber.h"
+#include "core/error_from.h"
+#include "edit/filter_reader.h"
+
+namespace replay {
+namespace {
+
+using enum Aliases::Match;
+
+/// A state, a marker or a channel that had to change is dropped. Changed, it would be evidence that
+/// the game never gave, and the replay would fail on a correct game.
+class OutcomeFilter final : public FilterReader {
+ public:
+  OutcomeFilter(std::vector<std::unique_ptr<RecordReader>> steps,
+                std::unique_ptr<Anonymizing> shared)
+      : FilterReader(*steps.back()),
+        shared_(std::move(shared)),
+        steps_(std::move(steps)),
+        values_(*shared_->scrubber, shared_->places) {
+    values_.isRenamed = true;
+  }
+
+  const TickRecord* next() override {
+    const TickRecord* record = original_.next();
+    if (record == nullptr) {
+      shared_->places.checkAllBlanked();
+      return nullptr;
+    }
+    tick_.assign(*record);
+    for (Rejection& each : tick_.rejections)
+      each.reason = values_.text(place::rejections, each.reason, Anywhere).value_or("rejected");
+    std::erase_if(tick_.markers, [&](const Marker& each) {
+      return each.byModel && drops(values_.text(gameMarkers_, each.name, WholeWords) != each.name,
+                                   "markers that the game made");
+    });
+    scrubChannels(*record);
+    scrubKeyframe();
+    scrubHistory(*record);
+    return &tick_.record();
+  }
+  [[nodiscard]] std::optional<std::int64_t> tickCount() override { return original_.tickCount(); }
+
+ private:
+  bool drops(bool hasToChange, std::string_view what) {
+    if (hasToChange)
+      shared_->scrubber->noteRemoved(fmt::format("{}, for a name or blanked text in them", what));
+    return hasToChange;
+  }
+  bool hasToChange(Bytes view) {
+    return values_.value(place::state, header_.model.stateSchema, view).has_value();
+  }
+
+  void scrubChannels(const TickRecord& record) {
+    tick_.clearHashes();
+    for (const Hash& hash : record.hashes) {
+      const bool stays = hash.channel.empty() || values_.isSchemaName(hash.channel) ||
+                         values_.text(place::channels, hash.channel, WholeWords) == hash.channel;
+      if (!drops(!stays, "channels")) tick_.addHash(hash.channel, hash.value);
+    }
+  }
+
+  void scrubKeyframe() {
+    if (!tick_.keyframe) return;
+    Keyframe& keyframe = *tick_.keyframe;
+    if (drops(hasToChange(keyframe.viewOrSave()), "keyframes")) return tick_.keyframe.reset();
+    if (!keyframe.view) return;
+    const Schema schema = schemaOfSave(keyframe.save, header_.model.stateSchema);
+    if (!drops(values_.value(place::save, schema, keyframe.save).has_value(), "keyframes' saves"))
+      return;
+    keyframe.save.clear();
+    keyframe.canResume = false;
+  }
+
+  void scrubHistory(TickRecord record) try {
+    const bool followsOn = std::exchange(hasHistory_, false);
+    // The tracker would take the keyframe in place of the entry, which would then go unread.
+    if (followsOn) record.keyframe = nullptr;
+    views_.add(record);
+    const std::optional<Bytes> view = views_.view();
+    const bool isSame = followsOn && view && record.history->empty();
+    hasHistory_ = isSame || (view && !drops(hasToChange(*view), "history entries"));
+    if (!hasHistory_) {
+      tick_.history.reset();
+    } else if (!followsOn) {
+      tick_.history = views_.wholeEntry();
+    }
+  } catch (const Error& error) {
+    throw error.at(name());
+  }
+
+  std::unique_ptr<Anonymizing> shared_;
+  std::vector<std::unique_ptr<RecordReader>> steps_;
+  ValueScrubber values_;
+  const std::string gameMarkers_ = fmt::format("{}.game", place::markers);
+  ViewTracker views_;
+  bool hasHistory_ = false;  // Whether the last tick kept its entry, which the next one patches.
+  TickBuffer tick_;
+};
+
+}  // namespace
+
+Schema schemaOfSave(Bytes save, const Schema& stateSchema) {
+  if (JsonDocument().tryParse(asText(save)) != nullptr) return Schema::json();
+  bool fits = false;
+  errorFrom(
+      [&] { fits = std::ranges::equal(stateSchema.fromJson(stateSchema.toJson(save)), save); });
+  return fits ? stateSchema : Schema();
+}
+
+std::unique_ptr<RecordReader> withOutcomesScrubbed(std::vector<std::unique_ptr<RecordReader>> steps,
+                                                   std::unique_ptr<Anonymizing> shared) {
+  return std::make_unique<OutcomeFilter>(std::move(steps), std::move(shared));
+}
+
+}  // namespace replay
