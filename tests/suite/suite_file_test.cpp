@@ -35,7 +35,7 @@ TEST_F(ReplayToml, RunsNothingForThoseWhoOnlyLook) {
   must(R"(f=replays/idle.rply
     replay inspect $f; replay inspect --review $f; replay diff $f $f; replay state $f --at 199
     replay truncate $f -o cut.rply --to 9; replay report $f -o page.html; replay check $f
-    replay convert $f -o text.jsonl; replay prune; replay record -o colony.rply --ticks 1
+    replay convert $f -o text.jsonl; replay record -o colony.rply --ticks 1
     test ! -e ran)");
   exits(2, "replay verify");
   must("test -e ran");

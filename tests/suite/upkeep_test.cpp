@@ -1,11 +1,6 @@
-// The lean form, worn replays, and pruning.
-
-#include <algorithm>
-#include <bit>
-#include <random>
+// The lean form, and worn replays.
 
 #include "farm_suite.h"
-#include "suite/set_cover.h"
 
 namespace replay::test {
 namespace {
@@ -59,62 +54,6 @@ TEST_F(Upkeep, ARecipeGivesTheSameBytesAndSparesEdits) {
   EXPECT_THAT(exits(2, "replay rerecord a.jsonl"), HasSubstr("commands were changed"));
   exits(0, "replay rerecord a.jsonl --force && replay diff a.jsonl a.rply");
   exits(2, "replay truncate a.rply -o clip.rply --from 50 && replay rerecord clip.rply --force");
-}
-
-TEST_F(Upkeep, PruningKeepsWhatIsTestedAndDeletesOnlyWhenAsked) {
-  must("cp replays/idle.rply replays/expected.rply; cp replays/idle.rply replays/flaky.rply");
-  folder.write("replay.toml",
-               top + std::string("[[expect]]\nreplays = 'replays/exp*'\nstate = 'wool == 0'\n"
-                                 "[[quarantine]]\nreplays = 'replays/flaky.rply'\nreason = 'x'"));
-  const std::string before = checksums();
-  EXPECT_THAT(exits(0, "replay prune"),
-              AllOf(HasSubstr("idle.rply: not needed"), HasSubstr("marker win"),
-                    HasSubstr("3 of 4 replays")));
-  folder.write("replays/broken.rply", "not a replay");
-  exits(2, "replay prune --delete");
-  must("rm replays/broken.rply");
-  EXPECT_EQ(checksums(), before);
-  exits(0, "replay prune --delete && replay verify");
-  EXPECT_EQ(must("ls replays"), "expected.rply\nflaky.rply\nharvest.rply\n");
-  must(
-      "replay prune --delete replays/harvest.rply ./replays/harvest.rply; ls replays/harvest.rply");
-}
-
-TEST_F(Upkeep, PruningKeepsEachReplayThatAnExpectationNames) {
-  folder.write("replay.toml",
-               top + std::string("[[expect]]\nstate = 'hay == 200'\n"
-                                 "replays = ['replays/harvest.rply', 'replays/idle.rply']"));
-  EXPECT_THAT(exits(0, "replay prune"), HasSubstr("2 of 2 replays"));
-}
-
-TEST(SetCover, IsAsSmallAsTheBestOfAllSubsets) {
-  for (unsigned seed = 0; seed < 200; ++seed) {
-    std::mt19937 random(seed);
-    std::vector<unsigned> masks(1 + random() % 10);
-    std::vector<std::vector<std::size_t>> sets;
-    for (unsigned& mask : masks) {
-      mask = random() % 4096;
-      mask &= random();
-      sets.emplace_back();
-      for (std::size_t element = 0; element < 12; ++element) {
-        if ((mask >> element & 1) != 0) sets.back().push_back(element);
-      }
-    }
-    const auto unionOf = [&](unsigned subset) {
-      unsigned all = 0;
-      for (std::size_t set = 0; set < masks.size(); ++set)
-        all |= (subset >> set & 1) != 0 ? masks[set] : 0;
-      return all;
-    };
-    int fewest = 99;
-    for (unsigned subset = 0; subset < 1U << masks.size(); ++subset) {
-      if (unionOf(subset) == unionOf(~0U)) fewest = std::min(fewest, std::popcount(subset));
-    }
-    unsigned found = 0;
-    for (const std::size_t set : smallestCover(sets).sets) found |= 1U << set;
-    EXPECT_EQ(unionOf(found), unionOf(~0U)) << seed;
-    EXPECT_EQ(std::popcount(found), fewest) << seed;
-  }
 }
 
 }  // namespace

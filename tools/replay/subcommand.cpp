@@ -15,7 +15,6 @@ Subcommand mergeDriverCommand();
 Subcommand migrateCommand();
 Subcommand minimizeCommand();
 Subcommand playCommand();
-Subcommand pruneCommand();
 Subcommand recordCommand();
 Subcommand recoverCommand();
 Subcommand reportCommand();
@@ -42,7 +41,6 @@ std::vector<Subcommand> allSubcommands() {
       synctestCommand(),
       blessCommand(),
       rerecordCommand(),
-      pruneCommand(),
       mergeDriverCommand(),
       minimizeCommand(),
       exploreCommand(),

@@ -30,9 +30,6 @@ Suite::Suite(SuiteFile file) : file_(std::move(file)) {
   for (const SuiteFile::Expect& expect : file_.expects) {
     for (SuiteEntry* entry : entriesOf(expect.replays.empty() ? file_.replays : expect.replays))
       std::ranges::copy(expect.expectations, std::back_inserter(entry->expectations));
-    for (const Pattern& pattern : expect.replays) {
-      for (SuiteEntry* entry : entriesOf({&pattern, 1})) entry->expectedAs.push_back(pattern);
-    }
   }
   for (const SuiteFile::Quarantine& quarantine : file_.quarantines) {
     for (SuiteEntry* entry : entriesOf(quarantine.replays))
@@ -63,18 +60,6 @@ SuiteEntry Suite::entryOf(const std::string& path) const {
   if (!os::isRegularFile(path)) return {};
   const auto found = entries_.find(os::followLinks(path));
   return found != entries_.end() ? found->second : SuiteEntry();
-}
-
-std::vector<Pattern> Suite::patternsMissing(std::span<const std::string> kept) const {
-  std::set<std::string> left;
-  for (const std::string& path : kept) left.insert(os::followLinks(path));
-  std::vector<Pattern> patterns = file_.replays;
-  std::erase_if(patterns, [&](const Pattern& pattern) {
-    return std::ranges::any_of(
-        replaysMatching(file_.folder, pattern.text),
-        [&](const std::string& path) { return left.contains(os::followLinks(path)); });
-  });
-  return patterns;
 }
 
 }  // namespace replay

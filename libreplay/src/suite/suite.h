@@ -49,8 +49,7 @@ struct SuiteFile {
 /// What a suite says about one replay.
 struct SuiteEntry {
   std::vector<Expectation> expectations;
-  std::vector<Pattern> expectedAs;  ///< The patterns that gave it those.
-  std::string quarantineReason;     ///< Empty if it is not in quarantine.
+  std::string quarantineReason;  ///< Empty if it is not in quarantine.
 };
 
 /// A SuiteFile with its patterns matched.
@@ -64,8 +63,6 @@ class Suite {
   [[nodiscard]] const std::vector<std::string>& replays() const { return replays_; }
   /// `path` may be spelt in any way. One that the suite does not name has an empty entry.
   [[nodiscard]] SuiteEntry entryOf(const std::string& path) const;
-  /// Those of the top list that would match nothing if only `kept` were left.
-  [[nodiscard]] std::vector<Pattern> patternsMissing(std::span<const std::string> kept) const;
 
  private:
   std::vector<SuiteEntry*> entriesOf(std::span<const Pattern> patterns);
