@@ -59,6 +59,7 @@ TEST_F(ReplayToml, AFaultNamesItsLineAndChangesNoFile) {
       {R"(build = "tools\make")", "single quotes"},
       {"build = 3", "line 3: build has to be some text"},
       {"lean = 'yes'", "line 3: lean has to be true or false"},
+      {"reuse-process = 1", "line 3: reuse-process has to be true or false"},
       {"timeout = -1", "line 3: timeout has to be a number"},
       {"build = '\xe9'", "not UTF-8"},
       {"[[expect]]\nreplays = 'replays/x*'\nstate = 'a'", R"(line 4: "replays/x*" matches no)"},

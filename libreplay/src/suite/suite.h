@@ -41,6 +41,7 @@ struct SuiteFile {
   std::optional<double> timeout;  ///< In seconds.
   std::optional<double> startTimeout;
   bool isLean = false;
+  bool reusesProcess = false;  ///< Whether one process of the game may play many replays.
   std::vector<Pattern> replays;
   std::vector<Expect> expects;
   std::vector<Quarantine> quarantines;

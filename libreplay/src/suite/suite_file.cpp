@@ -30,7 +30,8 @@ class Table {
   Table(const toml::table& table, std::initializer_list<std::string_view> keys) : table_(table) {
     for (const auto& [key, value] : table) {
       if (std::ranges::count(keys, key.str()) > 0) continue;
-      const bool belongsAtTop = key == "model" || key == "build" || key == "lean";
+      const bool belongsAtTop =
+          key == "model" || key == "build" || key == "lean" || key == "reuse-process";
       refuse(key.source(), fmt::format("there is no key \"{}\" here; {}", key.str(),
                                        belongsAtTop ? "move it above the first [[table]]"
                                                     : suggestName(key.str(), keys)));
@@ -185,7 +186,7 @@ std::optional<std::string> SuiteFile::find(const std::string& folder) {
 SuiteFile SuiteFile::read(const std::string& path) {
   const toml::table root = parse(path);
   const Table table(root, {"model", "content", "replays", "build", "lean", "timeout",
-                           "start-timeout", "expect", "quarantine"});
+                           "start-timeout", "reuse-process", "expect", "quarantine"});
   SuiteFile file{.path = path,
                  .folder = os::folderOf(path),
                  .model = table.text("model"),
@@ -195,6 +196,7 @@ SuiteFile SuiteFile::read(const std::string& path) {
                  .timeout = table.seconds("timeout"),
                  .startTimeout = table.seconds("start-timeout"),
                  .isLean = table.flag("lean"),
+                 .reusesProcess = table.flag("reuse-process"),
                  .replays = table.patterns("replays")};
   for (const toml::table* each : table.tables("expect"))
     file.expects.push_back(readExpect(*each, !file.replays.empty()));
