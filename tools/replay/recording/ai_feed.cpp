@@ -15,9 +15,15 @@ AiFeed::AiFeed(Model& model, const Header& header, const AiChoice& choice, std::
     : players_(model, header,
                {choice.count.value_or(choice.seats.empty() ? defaultCount : 0), choice.styles,
                 choice.seats}) {
-  if (sources().size() >= choice.count.value_or(0) + choice.seats.size()) return;
-  throw Error(ErrorCode::BadInput,
-              "the model has no AI; leave out --ai, and give it commands with --script");
+  if (sources().size() < choice.count.value_or(0) + choice.seats.size()) {
+    throw Error(ErrorCode::BadInput,
+                "the model has no AI; leave out --ai, and give it commands with --script");
+  }
+  if (sources().size() < choice.styles.size()) {
+    throw Error(ErrorCode::BadInput, "no AI would play --ai-style " +
+                                         choice.styles[sources().size()] +
+                                         "; raise --ai, or leave that style out");
+  }
 }
 
 void AiFeed::afterLastTick(Recorder& recorder) {

@@ -17,7 +17,8 @@ struct AiChoice {
 /// The model's own AIs: `ai1`, `ai2` and so on, then those that take a player's seat.
 class AiFeed final : public Feed {
  public:
-  /// Throws Error (BadInput) if AIs were asked for and the model has none.
+  /// Throws Error (BadInput) if AIs were asked for and the model has none, or for a style that
+  /// is left over.
   AiFeed(Model& model, const Header& header, const AiChoice& choice, std::size_t defaultCount);
 
   [[nodiscard]] const std::vector<std::string>& sources() const { return players_.sources(); }

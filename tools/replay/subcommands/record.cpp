@@ -79,6 +79,10 @@ class Record final : public Action {
     return resumePath_.empty() ? startPath_ : resumePath_;
   }
 
+  [[nodiscard]] bool writesToPipe() const {
+    return output_.path == "-" || os::isSpecialFile(output_.path);
+  }
+
   void checkOptions() const {
     const auto refuse = [](const std::string& problem) {
       throw Error(ErrorCode::BadInput, problem);
@@ -89,6 +93,8 @@ class Record final : public Action {
     if (!earlierPath().empty() && game_.changesWorld()) {
       refuse("a game that goes on keeps its set-up; leave out --seed, --config and --workers");
     }
+    if (writesToPipe() && output_.write.compression != Compression::Fast)
+      refuse("--compression packs a finished file, which a pipe cannot take; record to a file");
     if (!listen_.address && !listen_.seats.empty())
       refuse("--peer needs a port; add --listen PORT");
     if (const Format* format = formatOfPath(output_.path); format && format->name != "rply") {
@@ -147,6 +153,12 @@ class Record final : public Action {
     }
     model_ = factory.create();
     openScript(context);
+    if (script_ && script_->header().startState && game_.changesWorld()) {
+      throw Error(ErrorCode::BadInput,
+                  scriptPath_ +
+                      ": it starts from a stored state, which would replace the set-up; leave out "
+                      "--seed, --config and --workers, or use the whole replay as the script");
+    }
     header_ = game_.start(*model_, script_ ? script_->header() : Header(), scriptIsMovie_);
     if (factory.name.starts_with(libretro::prefix)) {
       libretro::requireStableHashes(*model_, factory, header_.config);
@@ -200,7 +212,7 @@ class Record final : public Action {
     const std::int64_t ticks = keepLast_.lengthInTicks(header_.model.tickRate);
     if (ticks == 0)
       throw Error(ErrorCode::BadInput, "--keep-last would keep nothing; give at least one tick");
-    if (output_.path == "-" || (os::exists(output_.path) && !os::isRegularFile(output_.path))) {
+    if (writesToPipe()) {
       throw Error(ErrorCode::BadInput,
                   "--keep-last cannot take old ticks back from a pipe; record to a file");
     }
