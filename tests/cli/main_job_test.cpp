@@ -106,7 +106,8 @@ TEST_F(MainJob, AnotherModelIsRefusedByNameAndStillHasItsKeyframes) {
   EXPECT_THAT(failing(2, "replay verify chess.jsonl --model colony --json").out,
               AllOf(HasSubstr("incompatible"), HasSubstr("chess")));
   run("replay verify chess.jsonl --model colony --force-model");
-  EXPECT_EQ(run("replay state chess.jsonl --at 599"), run("replay state game.rply --at 599"));
+  EXPECT_EQ(run("replay state chess.jsonl --at 599"),
+            run("replay state game.rply --at 599 --stored"));
   EXPECT_THAT(failing(2, "replay state chess.jsonl --at 700").err, HasSubstr("ask for tick 599"));
   EXPECT_THAT(failing(0, "replay truncate chess.jsonl -o clip.rply --from 700").err,
               HasSubstr("starts early, at tick 600"));

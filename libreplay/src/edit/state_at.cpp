@@ -4,6 +4,7 @@
 #include "core/error_from.h"
 #include "core/floats.h"
 #include "edit/filter_reader.h"
+#include "sim/comparison.h"
 #include "sim/states.h"
 
 namespace replay {
@@ -27,17 +28,22 @@ std::optional<Bytes> viewIn(ViewTracker& views, const RecordReader& reader) try 
   throw error.at(reader.name());
 }
 
+bool differsFrom(const Keyframe& keyframe, const Header& header, Model& model) {
+  const auto fields = compareWithKeyframe(keyframe, header.model.stateSchema, model);
+  return fields && !fields->empty();
+}
+
 using Simulate = std::function<State(RecordReader& reader, Tick tick)>;
 
 void setExactFields(ReplayDiff& result, RecordReader& a, RecordReader& b,
                     const Simulate& simulate) {
   if (!result.firstStateTick || result.fieldsTick == result.firstStateTick) return;
-  const auto stateOf = [&, tick = *result.firstStateTick](RecordReader& reader) {
+  const auto stateIn = [&, tick = *result.firstStateTick](RecordReader& reader) {
     std::optional<State> stored = storedState(reader, tick);
     return stored ? std::move(*stored) : simulate(reader, tick);
   };
-  const State stateA = stateOf(a);
-  const State stateB = stateOf(b);
+  const State stateA = stateIn(a);
+  const State stateB = stateIn(b);
   result.fields = explainDifference({stateA.schema, stateA.view()}, {stateB.schema, stateB.view()});
   result.fieldsTick = result.firstStateTick;
 }
@@ -51,14 +57,19 @@ Bytes State::view() const {
               "the model has neither save nor view, so its state cannot be shown; give it one");
 }
 
-State simulateState(RecordReader& reader, Tick tick, Model& model, const PlaybackOptions& options) {
-  Playback playback(rewound(reader), model, options);
-  playback.seek(tick);
+State stateOf(Model& model) {
   State state{toBuffer(hashBytes(model.hash())), model.info().stateSchema};
   if (std::optional<Keyframe> keyframe = keyframeOf(model)) {
     if (keyframe->canResume) state.save = std::move(keyframe->save);
     state.ownView = std::move(keyframe->view);
   }
+  return state;
+}
+
+State simulateState(RecordReader& reader, Tick tick, Model& model, const PlaybackOptions& options) {
+  Playback playback(rewound(reader), model, options);
+  playback.seek(tick);
+  State state = stateOf(model);
   confirmState(reader.name(), playback);
   state.confirmed = playback.agreement().lastAgreeingTick >= tick;
   return state;
@@ -105,6 +116,31 @@ void forEachSimulatedView(RecordReader& reader, Tick from, Tick to, Model& model
     onView(playback.tick(), {schema, State{.ownView = viewOf(model)}.view()});
   } while (playback.tick() < to && playback.step() != nullptr);
   confirmState(reader.name(), playback);
+}
+
+Agreement playFromStart(RecordReader& reader, Tick from, Tick to, Model& model,
+                        const PlaybackOptions& options, const OnTick& onTick) {
+  Playback playback(rewound(reader), model, options);
+  std::optional<Agreement> atKeyframe;  // It is set once a keyframe has been the first to differ.
+  const auto agreement = [&]() -> const Agreement& {
+    return atKeyframe ? *atKeyframe : playback.agreement();
+  };
+  if (playback.tick() >= from) onTick(playback.tick(), agreement());
+  while (playback.tick() < to) {
+    const TickRecord* record = playback.stepToward(from);
+    if (record == nullptr) break;
+    if (record->keyframe != nullptr && !agreement().firstDivergentTick &&
+        differsFrom(*record->keyframe, reader.header(), model)) {
+      atKeyframe = playback.agreement();
+      atKeyframe->firstDivergentTick = record->tick;
+      atKeyframe->cause = "the state is not the keyframe's";
+    }
+    if (record->tick >= from) onTick(record->tick, agreement());
+  }
+  while (!agreement().firstDivergentTick && agreement().lastAgreeingTick < to &&
+         playback.step() != nullptr) {
+  }
+  return agreement();
 }
 
 std::optional<Buffer> wholeHistoryAt(RecordReader& reader, Tick tick) {

@@ -22,7 +22,11 @@ struct State {
   [[nodiscard]] Bytes view() const;
 };
 
-/// The tick before the first is the start. Throws as Playback::seek() does.
+/// The state that the model has now.
+State stateOf(Model& model);
+
+/// Plays from the nearest keyframe, whose save it trusts. The tick before the first is the start.
+/// Throws as Playback::seek() does.
 State simulateState(RecordReader& reader, Tick tick, Model& model, const PlaybackOptions& options);
 
 /// Needs no model. Returns nothing unless the tick has a keyframe or history.
@@ -35,6 +39,13 @@ using OnView = std::function<void(Tick tick, TypedValue view)>;
 Tick forEachStoredView(RecordReader& reader, Tick from, Tick to, const OnView& onView);
 void forEachSimulatedView(RecordReader& reader, Tick from, Tick to, Model& model,
                           const PlaybackOptions& options, const OnView& onView);
+
+using OnTick = std::function<void(Tick tick, const Agreement& soFar)>;
+/// Plays from the start, so that no state comes from the file, and calls `onTick` while the model
+/// is at each tick from `from` to `to`. It compares the hashes and keyframes on the way, and the
+/// next hash if `to` has none. A divergence does not stop it, and is in the result.
+Agreement playFromStart(RecordReader& reader, Tick from, Tick to, Model& model,
+                        const PlaybackOptions& options, const OnTick& onTick);
 
 /// A history entry for `tick` that needs no earlier one, if the replay has history there.
 std::optional<Buffer> wholeHistoryAt(RecordReader& reader, Tick tick);

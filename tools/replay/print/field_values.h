@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/context.h"
+#include "cli/print/origin.h"
 
 namespace replay::cli {
 
@@ -12,12 +13,12 @@ class FieldPrinter {
       : context_(context), file_(file), field_(field) {}
 
   /// `value` is JSON, or nothing while the state has no such field.
-  void add(Tick tick, const std::optional<std::string>& value);
+  void add(Tick tick, const std::optional<std::string>& value, const Origin& origin);
   /// Throws Error (BadInput) if the field was never there. Nothing has then been printed.
   void finish() const;
 
  private:
-  void print(Tick tick, const std::optional<std::string>& value);
+  void print(Tick tick, const std::optional<std::string>& value, const Origin& origin);
 
   Context& context_;
   const std::string& file_;
@@ -25,6 +26,7 @@ class FieldPrinter {
   std::optional<Tick> first_;
   bool wasFound_ = false;
   std::optional<std::string> previous_;
+  std::optional<Origin> origin_;
 };
 
 }  // namespace replay::cli

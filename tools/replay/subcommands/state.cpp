@@ -13,6 +13,7 @@
 #include "edit/field_path.h"
 #include "edit/saved_game.h"
 #include "edit/state_at.h"
+#include "sim/states.h"
 
 namespace replay::cli {
 namespace {
@@ -51,6 +52,8 @@ class ShowState final : public Action {
     arguments.text("--save", "FILE", saved_.path, "Write it as a saved game, for `record --start`")
         .isOutput = true;
     arguments.flag("--force", saved_.write.overwrite, "Replace a saved game that exists");
+    arguments.flag("--stored", trustsFile_,
+                   "Trust the file's history and keyframes, and do not play from the start");
     model_.declare(arguments);
     input_.declare(arguments);
   }
@@ -66,86 +69,135 @@ class ShowState final : public Action {
                   "--field goes with either --at, or --from and --to, and not with --save");
     }
     return context.onInput(path_, [&] {
-      if (!field_.empty()) return showField(context);
       if (!saved_.path.empty()) saved_.prepare(context);
       const auto reader = input_.openSeekable(context, path_);
-      const Tick first = reader->header().firstTick;
-      const Tick end = first + reader->tickCount().value_or(0);
-      const Tick tick = at_.tickIn(*reader).value_or(end - 1);
-      if (tick < first - 1 || tick >= end) throw outsideReplay(reader->name(), tick, first, end);
-      const State state = stateAt(context, *reader, tick);
-      if (!state.confirmed && tick >= first) {
-        context.console.note(reader->name() + ": no recorded hash confirms this state");
-      }
-      if (saved_.path.empty() || context.json) print(context, tick, state);
-      if (!saved_.path.empty()) save(reader->header(), tick, state);
-      return context.noteIfIncomplete(reader->name(), skipToEnding(*reader).complete);
+      factory_ = model_.finder(context).find(reader->header());
+      const Exit status =
+          field_.empty() ? showState(context, *reader) : showField(context, *reader);
+      return worse(status,
+                   context.noteIfIncomplete(reader->name(), skipToEnding(*reader).complete));
     });
   }
 
  private:
-  Exit showField(Context& context) const {
-    const auto reader = input_.openSeekable(context, path_);
-    const Tick first = reader->header().firstTick;
-    const Tick end = first + reader->tickCount().value_or(0);
-    const Tick from =
-        std::max((at_.isGiven() ? at_ : from_).tickIn(*reader).value_or(first), first);
-    const Tick to = std::min((at_.isGiven() ? at_ : to_).tickIn(*reader).value_or(end), end - 1);
-    if (from >= end) throw outsideReplay(reader->name(), from, first, end);
+  [[nodiscard]] bool playsFromStart(const RecordReader& reader) const {
+    return factory_ && !trustsFile_ && !reader.header().startUnknown;
+  }
+
+  Exit showState(Context& context, RecordReader& reader) {
+    const Tick first = reader.header().firstTick;
+    const Tick end = first + reader.tickCount().value_or(0);
+    const Tick tick = at_.tickIn(reader).value_or(end - 1);
+    if (tick < first - 1 || tick >= end) throw outsideReplay(reader.name(), tick, first, end);
+    const auto [state, origin] =
+        playsFromStart(reader) ? playedState(reader, tick) : trustedState(reader, tick);
+    if (!state.confirmed && tick >= first && !origin.firstDivergentTick)
+      context.console.note(reader.name() + ": no recorded hash confirms this state");
+    if (!saved_.path.empty()) {
+      requireReproduced(reader);
+      save(reader.header(), tick, state);
+    }
+    if (saved_.path.empty() || context.json) print(context, tick, state, origin);
+    return statusOf(context, reader);
+  }
+
+  Exit showField(Context& context, RecordReader& reader) {
+    const Tick first = reader.header().firstTick;
+    const Tick end = first + reader.tickCount().value_or(0);
+    const Tick from = std::max((at_.isGiven() ? at_ : from_).tickIn(reader).value_or(first), first);
+    const Tick to = std::min((at_.isGiven() ? at_ : to_).tickIn(reader).value_or(end), end - 1);
+    if (from >= end) throw outsideReplay(reader.name(), from, first, end);
     if (to < from)
       throw Error(ErrorCode::OutOfRange,
-                  reader->name() + ": the range holds none of its ticks; check --from and --to");
+                  reader.name() + ": the range holds none of its ticks; check --from and --to");
 
     FieldPrinter printer(context, path_, field_);
-    const OnView print = [&](Tick tick, TypedValue view) {
-      printer.add(tick, fieldAt(view, field_));
+    const auto printAs = [&](const Origin& origin) -> OnView {
+      return [&, origin](Tick tick, TypedValue view) {
+        printer.add(tick, fieldAt(view, field_), origin);
+      };
     };
-    if (const Tick rest = forEachStoredView(*reader, from, to, print); rest <= to) {
-      const auto factory = model_.finder(context).find(reader->header());
-      if (!factory) {
+    if (playsFromStart(reader)) {
+      const auto model = factory_->create();
+      const Schema schema = model->info().stateSchema;
+      agreement_ = playFromStart(reader, from, to, *model, model_.playback,
+                                 [&](Tick tick, const Agreement& soFar) {
+                                   printAs({Origin::Kind::Game, soFar.firstDivergentTick})(
+                                       tick, {schema, State{.ownView = viewOf(*model)}.view()});
+                                 });
+    } else if (const Tick rest = forEachStoredView(reader, from, to, printAs({})); rest <= to) {
+      if (!factory_) {
         throw Error(ErrorCode::Incompatible,
                     fmt::format("{}: tick {} has no history, and its model is not built in; name "
                                 "the game with --model",
-                                reader->name(), rest.value));
+                                reader.name(), rest.value));
       }
-      forEachSimulatedView(*reader, rest, to, *factory->create(), model_.playback, print);
+      forEachSimulatedView(reader, rest, to, *factory_->create(), model_.playback,
+                           printAs({Origin::Kind::Seek}));
     }
     printer.finish();
-    return context.noteIfIncomplete(reader->name(), skipToEnding(*reader).complete);
+    return statusOf(context, reader);
   }
 
-  State stateAt(Context& context, RecordReader& reader, Tick tick) const {
-    const auto factory = model_.finder(context).find(reader.header());
-    if (factory && !reader.header().startUnknown) {
-      try {
-        return simulateState(reader, tick, *factory->create(), model_.playback);
-      } catch (const Error& error) {
-        // The game has changed, but history still has the state that was recorded.
-        if (error.code() != ErrorCode::Diverged || !saved_.path.empty() ||
-            !wholeHistoryAt(reader, tick))
-          throw;
-        context.console.note(reader.name() +
-                             ": the model does not reproduce it, so the state is from its history");
-      }
+  std::pair<State, Origin> playedState(RecordReader& reader, Tick tick) {
+    const auto model = factory_->create();
+    State state;
+    agreement_ = playFromStart(reader, tick, tick, *model, model_.playback,
+                               [&](Tick, const Agreement&) { state = stateOf(*model); });
+    state.confirmed = agreement_.lastAgreeingTick >= tick;
+    return {std::move(state), {Origin::Kind::Game, agreement_.firstDivergentTick}};
+  }
+
+  std::pair<State, Origin> trustedState(RecordReader& reader, Tick tick) const {
+    const bool canPlay = factory_ && !reader.header().startUnknown;
+    std::optional<State> stored = storedState(reader, tick);
+    // History holds views, and no save.
+    if (stored && (stored->save || saved_.path.empty() || !canPlay))
+      return {std::move(*stored), {}};
+    if (canPlay) {
+      return {simulateState(reader, tick, *factory_->create(), model_.playback),
+              {Origin::Kind::Seek}};
     }
-    if (auto state = storedState(reader, tick)) return *state;
     const auto keyframe = reader.keyframeAtOrBefore(tick);
     throw Error(
         ErrorCode::Incompatible,
         fmt::format("{}: tick {} has no keyframe or history, and {}{}", reader.name(), tick.value,
-                    factory ? "the start is unknown; use the replay that it was cut from"
-                            : "its model is not built in; name the game with --model",
+                    factory_ ? "the start is unknown; use the replay that it was cut from"
+                             : "its model is not built in; name the game with --model",
                     keyframe ? fmt::format(", or ask for tick {}", keyframe->value) : ""));
   }
 
-  void print(Context& context, Tick tick, const State& state) const {
+  /// Throws Error (Diverged) if there is a model, and it has not given the replay's own state.
+  void requireReproduced(const RecordReader& reader) const {
+    if (factory_ && !trustsFile_ && reader.header().startUnknown) {
+      throw Error(ErrorCode::Diverged,
+                  reader.name() +
+                      ": its start is unknown, so the game cannot reproduce this state; use the "
+                      "replay that it was cut from, or pass --stored to trust the file");
+    }
+    try {
+      requireAgreement(reader.name(), agreement_);
+    } catch (const Error& error) {
+      throw Error(error.code(), error.what() + std::string("; --stored shows what the file holds"));
+    }
+  }
+
+  /// The state has been printed by now, so --json must get no second object with the error.
+  Exit statusOf(Context& context, const RecordReader& reader) const {
+    const std::optional<Error> error = errorFrom([&] { requireReproduced(reader); });
+    if (error) context.console.error(error->what());
+    return error ? Exit::Failed : Exit::Fine;
+  }
+
+  void print(Context& context, Tick tick, const State& state, const Origin& origin) const {
     const bool isOpaque = state.schema.encoding() == Schema::Encoding::Raw;
     JsonWriter fields;
     if (!isOpaque) writeValue(fields, state.schema, state.view(), JsonStyle::Filled);
     if (!context.json) {
-      context.console.line(fmt::format("tick {}, hash {}", tick.value,
-                                       state.hash.empty() ? "unknown" : toHex(state.hash)),
-                           Tone::Heading);
+      context.console.line(
+          fmt::format("tick {}, hash {}, {}", tick.value,
+                      state.hash.empty() ? "unknown" : toHex(state.hash), origin.describe()),
+          Tone::Heading);
       isOpaque ? printBytes(context.console, state.view())
                : printFieldByField(context.console, JsonDocument().parse(fields.text()));
       return;
@@ -153,6 +205,7 @@ class ShowState final : public Action {
     JsonWriter out;
     out.beginObject().member("file", path_).member("tick", tick).key("hash");
     state.hash.empty() ? out.null() : out.hex(state.hash);
+    origin.write(out);
     out.key("state");
     isOpaque ? out.base64(state.save ? *state.save : state.view()) : out.raw(fields.text());
     if (isOpaque && state.ownView) out.key("ram").base64(*state.ownView);
@@ -175,6 +228,10 @@ class ShowState final : public Action {
   OutputOptions saved_;
   ModelOptions model_;
   InputOptions input_;
+  bool trustsFile_ = false;
+
+  std::optional<ModelFactory> factory_;
+  Agreement agreement_;
 };
 
 }  // namespace
