@@ -3,7 +3,8 @@
 # Makes each replay below <folder> a test that runs `replay verify`, with ARGS such as
 # `--model $<TARGET_FILE:game>`. The next build notices a replay that was added or removed. A test
 # is named <PREFIX><path below the folder>, and has the label `replay`. PREFIX defaults to the
-# folder's name and a slash, and PROGRAM to `replay`.
+# folder's name and a slash, and PROGRAM to `replay`. Each test uses the nearest replay.toml above
+# its replay, unless ARGS has --suite or --no-suite.
 function(replay_add_tests folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "PROGRAM;PREFIX" "ARGS")
   if(DEFINED arg_UNPARSED_ARGUMENTS)
@@ -25,9 +26,38 @@ function(replay_add_tests folder)
   if(NOT replays)
     message(FATAL_ERROR "replay_add_tests: ${folder} holds no .rply or .jsonl; check the path")
   endif()
+  # These make the next build notice a suite that was added.
+  file(GLOB_RECURSE suites CONFIGURE_DEPENDS "${folder}/replay.toml")
+  file(GLOB suites CONFIGURE_DEPENDS "${folder}/../replay.toml" "${CMAKE_SOURCE_DIR}/replay.toml")
   foreach(replay IN LISTS replays)
-    add_test(NAME "${arg_PREFIX}${replay}"
-             COMMAND "${arg_PROGRAM}" verify "${folder}/${replay}" ${arg_ARGS})
+    set(suite_args)
+    set(working_folder "${CMAKE_CURRENT_BINARY_DIR}")
+    if(NOT arg_ARGS MATCHES "(^|;)--(no-)?suite(=|;|$)")
+      _replay_find_suite("${folder}/${replay}" suite_folder)
+      string(FIND "${suite_folder}/" "${CMAKE_SOURCE_DIR}/" in_source)
+      string(FIND "${working_folder}/" "${suite_folder}/" above_build)
+      if(suite_folder AND in_source EQUAL 0)
+        set(suite_args --suite "${suite_folder}/replay.toml")
+      elseif(suite_folder AND NOT above_build EQUAL 0)
+        # --suite would vouch for a file outside the project, whoever owns it.
+        set(working_folder "${suite_folder}")
+      endif()
+    endif()
+    add_test(NAME "${arg_PREFIX}${replay}" WORKING_DIRECTORY "${working_folder}"
+             COMMAND "${arg_PROGRAM}" verify "${folder}/${replay}" ${suite_args} ${arg_ARGS})
     set_tests_properties("${arg_PREFIX}${replay}" PROPERTIES LABELS replay)
   endforeach()
+endfunction()
+
+# Sets <result> to the nearest folder above <path> that has a replay.toml, or to nothing.
+function(_replay_find_suite path result)
+  get_filename_component(above "${path}" DIRECTORY)
+  while(NOT above STREQUAL path AND NOT EXISTS "${above}/replay.toml")
+    set(path "${above}")
+    get_filename_component(above "${path}" DIRECTORY)
+  endwhile()
+  if(NOT EXISTS "${above}/replay.toml")
+    set(above "")
+  endif()
+  set(${result} "${above}" PARENT_SCOPE)
 endfunction()

@@ -69,7 +69,7 @@ replay_schemas(faulty-game faulty/vault.capnp)
 target_compile_options(faulty-game PRIVATE -O2)
 
 set(samples ${PROJECT_SOURCE_DIR}/sample_replays)
-replay_add_tests(${samples} ARGS --suite ${samples})
+replay_add_tests(${samples})
 add_test(NAME sample_replays.AsASuite COMMAND replay verify WORKING_DIRECTORY ${samples})
 
 if(WIN32)

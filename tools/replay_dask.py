@@ -73,7 +73,7 @@ def result_of(file: str, future: Future) -> Result:
 def ask(command: list[str]) -> list[str]:
     """Runs `replay` here and returns its lines. Only it knows which files are replays."""
     done = subprocess.run(command, capture_output=True, check=False)
-    if not done.stdout:
+    if not done.stdout or done.returncode not in WORST_FIRST:
         sys.stderr.buffer.write(done.stderr)
         sys.exit(TROUBLE)
     return done.stdout.decode().split("\n")[:-1]
@@ -128,6 +128,11 @@ def in_order(client: Client, plan: Iterable[Task | Result]) -> Iterator[Result]:
         yield oldest()
 
 
+def with_place(line: str, position: int, size: int) -> str:
+    """Adds the member by which `--merge` tells that a run was cut short."""
+    return f'{line.removesuffix("}")},"run":{{"position":{position},"size":{size}}}}}'
+
+
 def parse(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -158,8 +163,10 @@ def main(words: list[str]) -> int:
         with Client(given.scheduler, timeout="10s") as client:
             if not client.nthreads():
                 print("replay_dask.py: waiting for a worker", file=sys.stderr)
-            for result in in_order(client, plan):
-                print(result.line, flush=True)
+            for position, result in enumerate(in_order(client, plan)):
+                is_verify = given.subcommand == "verify"
+                line = with_place(result.line, position, len(plan)) if is_verify else result.line
+                print(line, flush=True)
                 statuses.add(result.status)
     except CancelledError:
         print("replay_dask.py: the scheduler is gone; start it and run this again", file=sys.stderr)

@@ -23,6 +23,12 @@ case "$*" in *"game 05.rply") echo run >> fifth; mkdir killed 2> /dev/null && ki
 exit $status
 """
 
+# It holds the third replay until the test ends the run.
+STALLER = """#!/bin/sh
+case "$*" in *--list*) ;; *"game 02.rply") while [ -e staller ]; do sleep 0.05; done ;; esac
+exec "$GAME" "$@"
+"""
+
 
 class Cluster(unittest.TestCase):
     def start(self, *words):
@@ -38,7 +44,7 @@ class Cluster(unittest.TestCase):
     def setUp(self):
         self.folder = Path(tempfile.mkdtemp())
         self.addCleanup(shutil.rmtree, self.folder)
-        scheduler = self.start("distributed.cli.dask_scheduler", "--port", "0")
+        self.scheduler = self.start("distributed.cli.dask_scheduler", "--port", "0")
         worker = ["distributed.cli.dask_worker", "--no-nanny", "--nthreads", "1"]
         self.workers = [self.start(*worker, "--local-directory", name) for name in ("w1", "w2")]
         (self.folder / "in").mkdir()
@@ -49,7 +55,7 @@ class Cluster(unittest.TestCase):
         (self.folder / "assassin").write_text(ASSASSIN.replace("$GAME", GAME))
         (self.folder / "assassin").chmod(0o755)
         self.address = None
-        while self.address is None and scheduler.poll() is None:
+        while self.address is None and self.scheduler.poll() is None:
             try:
                 self.address = json.loads((self.folder / "scheduler.json").read_text())["address"]
             except (OSError, ValueError):
@@ -81,6 +87,19 @@ class Cluster(unittest.TestCase):
         done, results = self.drive(*convert)
         self.assertEqual(done.returncode, 2)
         self.assertIn("--force", results[0]["error"])
+
+    def test_a_run_that_loses_its_scheduler_does_not_merge_as_ok(self):
+        (self.folder / "staller").write_text(STALLER.replace("$GAME", GAME))
+        (self.folder / "staller").chmod(0o755)
+        words = [DRIVER, self.address, "verify", *self.files[:3], "--program", "./staller"]
+        with subprocess.Popen(words, cwd=self.folder, stdout=subprocess.PIPE, text=True) as driver:
+            printed = driver.stdout.readline()
+            self.scheduler.terminate()
+            printed += driver.stdout.read()
+        self.assertEqual(driver.returncode, 2)
+        merged = self.call(GAME, "verify", "--merge", "-", given=printed)
+        self.assertEqual(merged.returncode, 2, merged.stdout)
+        self.assertIn("of 3 replays", merged.stderr)
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ replay record -o a.rply --seed 7 --ticks 2400 --ai 2
 replay record -o b.rply --seed 7 --ticks 2400 --ai 2 --script one-more.jsonl
 replay inspect a.rply
 drive 700 workers replay
-replay verify "$root/sample_replays"
+replay verify --suite "$root/sample_replays"
 
 # A game's schema imports Cap'n Proto's own.
 cat >move.capnp <<'EOF'

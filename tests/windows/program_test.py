@@ -101,7 +101,7 @@ class BothSystems(Case):
 
     def test_a_changed_rule_is_found_at_the_same_field(self):
         (self.folder / "rules.json").write_text('{"units": {"worker": {"carries": 3}}}')
-        words = ["verify", SAMPLES / "builders.rply", "--config", "rules.json"]
+        words = ["verify", SAMPLES / "builders.rply", "--config", "rules.json", "--no-suite"]
         there, = self.results(*words, status=1)
         here = json.loads(self.linux(*words, "--json", status=1))
         self.assertTrue(there["fields"])
@@ -123,7 +123,7 @@ class Games(Case):
         plugin = ["--model", windows_path(WINDOWS / "colony_plugin.dll")]
         self.windows("record", "-o", "game.rply", "--ticks", 400, *plugin)
         self.linux("verify", "game.rply")
-        self.windows("verify", SAMPLES, *plugin)
+        self.windows("verify", "--suite", SAMPLES, *plugin)
 
     def test_a_file_that_is_no_plugin_is_refused(self):
         (self.folder / "text.dll").write_text("not a library")
@@ -132,7 +132,7 @@ class Games(Case):
 
     def test_a_command_is_a_game_over_pipes(self):
         host = f'exec:"{windows_path(WINDOWS / "replay.exe")}" host --model colony'
-        results = self.results("verify", SAMPLES, "--model", host, "-j", 2)
+        results = self.results("verify", "--suite", SAMPLES, "--model", host, "-j", 2)
         self.assertEqual({result["verdict"] for result in results}, {"ok"})
         self.assertEqual(self.processes(), [])
 

@@ -13,6 +13,8 @@
 
 namespace replay::cli {
 
+struct ReportForm;
+
 struct Option {
   std::string names;  ///< Such as "-o,--output"; with no dash it is positional.
   std::string value;  ///< What the help calls its value; empty for a flag.
@@ -22,6 +24,7 @@ struct Option {
   bool repeats = false;
   bool required = false;
   bool isOutput = false;
+  const ReportForm* report = nullptr;  ///< Set if the option names a report of the run.
 
   [[nodiscard]] bool isPositional() const { return !names.starts_with('-'); }
 };

@@ -4,12 +4,14 @@
 
 #include "cli/emulator_worker.h"
 #include "cli/git_textconv.h"
+#include "cli/reports.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
 #include "hosts/libretro/emulator.h"
 #include "jobs/worker_main.h"
 #include "os/own_process.h"
 #include "os/paths.h"
+#include "suite/game_files.h"
 
 namespace replay::cli {
 namespace {
@@ -45,14 +47,27 @@ Subcommand subcommandNamed(const std::string& name) {
               fmt::format("there is no subcommand \"{}\"; {}", name, suggestName(name, names)));
 }
 
-Exit runSubcommand(Context& context, const Subcommand& subcommand, std::vector<std::string> words) {
+Exit runSubcommand(Context& context, const Subcommand& subcommand,
+                   const std::vector<std::string>& words) {
   const std::unique_ptr<Action> action = subcommand.create();
   Arguments arguments = argumentsOf(subcommand, *action, context.json);
   arguments.collectInputs(context.inputs);
-  std::optional<std::string> help =
-      parseArguments(arguments, fmt::format("{} {}", context.program, subcommand.name),
-                     subcommand.summary, std::move(words));
-  if (!help) return action->run(context);
+  Reports reports(arguments, words);
+  std::optional<std::string> help;
+  Exit status = Exit::Fine;
+  const std::optional<Error> error = errorFrom([&] {
+    help = parseArguments(arguments, fmt::format("{} {}", context.program, subcommand.name),
+                          subcommand.summary, words);
+    if (help) return;
+    // This stays if the program is killed, which nothing could report afterwards.
+    reports.show("the run did not finish");
+    status = action->run(context);
+  });
+  if (error) {
+    reports.show(error->what());
+    throw Error(*error);
+  }
+  if (!help) return status;
   help->erase(help->find_last_not_of('\n') + 1);
   context.console.verbatim(*help + "\n\nExamples:\n");
   for (const std::string_view example : subcommand.examples) {
@@ -72,6 +87,8 @@ Exit dispatch(Context& context, const std::vector<std::string>& words) {
     context.console.line("replay " REPLAY_VERSION);
   } else if (first == libretro::workerFlag && words.size() == 4) {
     runEmulatorWorker(words[1], words[2], words[3]);
+  } else if (first == fileLogFlag && words.size() == 3) {
+    logFilesOf(words[1], words[2]);
   } else if (first == "help" && words.size() > 1) {
     return runSubcommand(context, subcommandNamed(words[1]), {"--help"});
   } else if (first == "help" || first == "--help" || first == "-h") {

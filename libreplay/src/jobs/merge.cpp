@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "convert/text_lines.h"
@@ -37,11 +38,19 @@ class Merger {
     std::ranges::stable_sort(reports_, {}, [](const VerifyReport& report) {
       return report.place ? report.place->position : SIZE_MAX;
     });
-    const std::size_t total = reports_.size() + corpusSize_.value_or(0) - placed_.size();
+    std::size_t total = reports_.size() + corpusSize_.value_or(0) - placed_.size();
+    for (const auto& [size, runs] : runsOfSize_) total += runs.count * size - runs.reports;
     return {std::move(reports_), total};
   }
 
  private:
+  /// The runs that have one number of replays. Their lines may come in any order.
+  struct Runs {
+    std::map<std::size_t, std::size_t> reportsAtPosition;
+    std::size_t count = 0;
+    std::size_t reports = 0;
+  };
+
   VerifyReport parse(std::string_view line) try {
     return readReport(document_.parse(line.substr(0, line.find_last_not_of("\r\n") + 1)));
   } catch (const Error& error) {
@@ -56,13 +65,18 @@ class Merger {
             "its shard is of another corpus than the earlier ones; give each the same paths");
       }
       corpusSize_ = report.place->total;
-      if (!placed_.insert(report.place->position).second || placed_.size() > report.place->total) {
+      if (!placed_.insert(report.place->position).second) {
         throw Error(
             ErrorCode::BadInput,
             fmt::format("{} has been reported already; merge each shard once, and give each "
                         "the same paths and the same N",
                         report.file));
       }
+    }
+    if (const auto& place = report.placeInRun) {
+      Runs& runs = runsOfSize_[place->total];
+      runs.count = std::max(runs.count, ++runs.reportsAtPosition[place->position]);
+      ++runs.reports;
     }
     reports_.push_back(std::move(report));
   }
@@ -71,6 +85,7 @@ class Merger {
   std::vector<VerifyReport> reports_;
   std::optional<std::size_t> corpusSize_;
   std::set<std::size_t> placed_;
+  std::map<std::size_t, Runs> runsOfSize_;
 };
 
 }  // namespace

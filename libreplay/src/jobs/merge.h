@@ -6,7 +6,7 @@ namespace replay {
 
 struct MergedReports {
   std::vector<VerifyReport> reports;  ///< In the order of the corpus that they were cut from.
-  std::size_t total = 0;              ///< More than there are reports, if a shard is missing.
+  std::size_t total = 0;              ///< More than there are reports, if some are missing.
 };
 
 /// Reads files with one report on each line. A folder means the .json and .jsonl files below it.

@@ -102,6 +102,21 @@ std::optional<Outcomes> readOutcomes(const Json& json) {
   return outcomes;
 }
 
+std::optional<VerifyReport::Place> placeIn(const Json& json, std::string_view key) {
+  const Json* found = json.find(key);
+  if (found == nullptr) return std::nullopt;
+  const VerifyReport::Place place{found->get("position").asInteger<std::uint32_t>(),
+                                  found->get("size").asInteger<std::uint32_t>()};
+  if (place.position >= place.total) found->failExpecting("a position below the size");
+  return place;
+}
+
+void writePlace(JsonWriter& out, std::string_view key, std::optional<VerifyReport::Place> place) {
+  if (!place) return;
+  out.key(key).beginObject().member("position", place->position);
+  out.member("size", place->total).endObject();
+}
+
 }  // namespace
 
 void writeCommand(JsonWriter& out, const ShownCommand& command) {
@@ -202,10 +217,8 @@ void writeReport(JsonWriter& out, const VerifyReport& report) {
   }
   if (!report.quarantineReason.empty()) out.member("quarantined", report.quarantineReason);
   out.key("seconds").raw(fmt::format("{:.6f}", report.seconds));
-  if (report.place) {
-    out.key("corpus").beginObject().member("position", report.place->position);
-    out.member("size", report.place->total).endObject();
-  }
+  writePlace(out, "corpus", report.place);
+  writePlace(out, "run", report.placeInRun);
   out.endObject();
 }
 
@@ -220,10 +233,8 @@ VerifyReport readReport(const Json& json) {
                                            kind.get("rejected").asInteger<std::uint64_t>()};
     }
   }
-  if (const Json* corpus = json.find("corpus")) {
-    report.place = {corpus->get("position").asInteger<std::size_t>(),
-                    corpus->get("size").asInteger<std::size_t>()};
-  }
+  report.place = placeIn(json, "corpus");
+  report.placeInRun = placeIn(json, "run");
   report.outcomes = readOutcomes(json);
   report.quarantineReason = textIn(json, "quarantined");
   if (const Json* seconds = json.find("seconds"))

@@ -10,7 +10,7 @@
 namespace replay {
 
 struct VerifyReport {
-  /// Where a shard's replay stands in the whole corpus.
+  /// Where a replay stands among others, so that a merge can tell if some are missing.
   struct Place {
     std::size_t position = 0;
     std::size_t total = 0;
@@ -23,10 +23,12 @@ struct VerifyReport {
   std::string reproduce;  ///< Shell commands; empty where there is none.
   std::string shrink;
   std::optional<Coverage> kinds;
-  std::optional<Place> place;
+  std::optional<Place> place;       ///< A shard's replay has its place in the whole corpus.
+  std::optional<Place> placeInRun;  ///< Any other has its place in its run, unless it is alone.
   std::optional<Outcomes> outcomes;
   double seconds = 0;
-  std::string quarantineReason;  ///< Empty unless the suite has it in quarantine.
+  /// The reason is empty unless the replay is in quarantine, and passes or has the excused verdict.
+  std::string quarantineReason;
 };
 
 void writeReport(JsonWriter& out, const VerifyReport& report);

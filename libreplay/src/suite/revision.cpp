@@ -10,9 +10,11 @@
 #include "hosts/model_finder.h"
 #include "os/file_lock.h"
 #include "os/own_process.h"
+#include "os/owner.h"
 #include "os/paths.h"
 #include "os/process.h"
 #include "os/shell.h"
+#include "suite/trees.h"
 
 namespace replay {
 namespace {
@@ -84,8 +86,8 @@ void checkOut(const std::string& tree, const std::string& commit, const std::str
 class Revision {
  public:
   explicit Revision(const RevisionRequest& request)
-      : request_(request), top_(os::followLinks(ask({"--show-toplevel"}))) {
-    const os::Captured found = runGit({"-C", top_, "rev-parse", "--verify", "--quiet",
+      : request_(request), trees_{os::followLinks(ask({"--show-toplevel"}))} {
+    const os::Captured found = runGit({"-C", trees_.own, "rev-parse", "--verify", "--quiet",
                                        "--end-of-options", request.revision + "^{commit}"});
     if (found.status != 0 || request.revision.empty()) {
       throw Error(ErrorCode::BadInput,
@@ -94,56 +96,58 @@ class Revision {
     }
     commit_ = lastLines(found.output);
     // A short name, because some compilers on Windows still cannot take long paths.
-    checkout_ = os::joinPath(ask({"--path-format=absolute", "--git-common-dir"}),
-                             "replay/" + commit_.substr(0, 12));
+    trees_.checkout =
+        os::joinPath(os::followLinks(ask({"--path-format=absolute", "--git-common-dir"})),
+                     "replay/" + commit_.substr(0, 12));
   }
 
   [[nodiscard]] std::string model() const {
     const std::string name = modelName();
-    os::createFolders(os::folderOf(checkout_));
-    const os::FileLock lock(checkout_ + ".lock");
-    const std::string stampPath = checkout_ + ".built";
-    const std::string stamp = fmt::format("{}\n{}\n", moved(request_.buildFolder), request_.build);
-    if (!os::isFolder(checkout_) || !os::exists(stampPath) || os::readFile(stampPath) != stamp) {
+    os::createFolders(os::folderOf(trees_.checkout));
+    const std::string stampPath = trees_.checkout + ".built";
+    const os::FileLock lock(trees_.checkout + ".lock");
+    for (const std::string& path : {trees_.checkout, stampPath}) {
+      if (!os::belongsToStranger(path)) continue;
+      throw Error(ErrorCode::BadInput, path +
+                                           ": it belongs to another account, so its build is not "
+                                           "run; remove it, or use a clone of your own");
+    }
+    const std::string stamp =
+        fmt::format("{}\n{}\n{}\n", commit_, trees_.moved(request_.buildFolder), request_.build);
+    if (!os::isFolder(trees_.checkout) || !os::exists(stampPath) ||
+        os::readFile(stampPath) != stamp) {
       os::removeFile(stampPath);
-      checkOut(top_, commit_, checkout_, checkout_ + ".index");
+      checkOut(trees_.own, commit_, trees_.checkout, trees_.checkout + ".index");
       if (!request_.build.empty()) build();
       const auto output = os::createAtomically(stampPath, true);
       output->write(asBytes(stamp));
       output->commit();
     }
-    if (const auto file = modelFile(); file && !os::exists(moved(*file))) {
+    if (const auto file = modelFile(); file && !os::exists(trees_.moved(*file))) {
       throw Error(ErrorCode::BadInput,
                   fmt::format("its checkout has no {}; in replay.toml, set build to the command "
                               "that makes it",
-                              os::relativePath(*file, top_)));
+                              os::relativePath(*file, trees_.own)));
     }
     return name;
+  }
+
+  /// An emulator's core is the one file that it runs.
+  void requireApart(const std::string& name) const {
+    if (name.starts_with(libretro::prefix)) return;
+    ModelChoice game = request_.timeouts;
+    game.name = name;
+    if (trees_.checkApart(game) || !isCommand(request_.model) || !request_.note) return;
+    request_.note(
+        fmt::format("this system cannot show which files {} reads; an editable install would make "
+                    "it run your own tree",
+                    request_.revision));
   }
 
  private:
   [[nodiscard]] std::string ask(std::vector<std::string> question) const {
     question.insert(question.begin(), {"-C", os::normalPath(request_.buildFolder), "rev-parse"});
     return git(question);
-  }
-
-  /// The counterpart in the checkout of a path in the user's tree.
-  [[nodiscard]] std::string moved(const std::string& path) const {
-    const std::string whole = os::followLinks(os::normalPath(path));
-    if (os::isWithin(whole, top_))
-      return os::normalPath(os::joinPath(checkout_, os::relativePath(whole, top_)));
-    throw Error(ErrorCode::BadInput,
-                fmt::format("{} is not in the repository, so no revision has another version of "
-                            "it; name a model that is built there",
-                            whole));
-  }
-
-  /// The tree's path as the user's shell has it, which may lead through a link.
-  [[nodiscard]] std::string topAsTyped() const {
-    const std::string here = os::environmentVariable("PWD").value_or("");
-    const std::string top =
-        os::normalPath(os::joinPath(here, os::relativePath(top_, os::followLinks("."))));
-    return !here.empty() && os::followLinks(top) == top_ ? top : top_;
   }
 
   /// The program or library that the revision has to provide. Nothing for a command.
@@ -158,31 +162,28 @@ class Revision {
 
   [[nodiscard]] std::string modelName() const {
     if (request_.isBuiltIn) {
-      return fmt::format("exec:{} host --model {}", os::shellWord(moved(os::ownPath())),
+      return fmt::format("exec:{} host --model {}", os::shellWord(trees_.moved(os::ownPath())),
                          os::shellWord(request_.model));
     }
     if (const auto file = modelFile()) {
       return std::string(request_.model.starts_with(libretro::prefix) ? libretro::prefix : "") +
-             moved(*file);
+             trees_.moved(*file);
     }
-    // A whole path would lead back to the user's tree, and compare the game with itself.
-    std::string command = request_.model;
-    const std::string top =
-        command.find(topAsTyped() + "/") != std::string::npos ? topAsTyped() : top_;
-    for (std::size_t at = 0; (at = command.find(top + "/", at)) != std::string::npos;
-         at += checkout_.size()) {
-      command.replace(at, top.size(), checkout_);
-    }
-    return modelIn(moved(request_.modelFolder), command);
+    const std::size_t start = request_.model.find(':') + 1;
+    return modelIn(
+        trees_.moved(request_.modelFolder),
+        request_.model.substr(0, start) + trees_.movedCommand(request_.model.substr(start)));
   }
 
   void build() const {
     if (request_.note) {
-      request_.note(fmt::format("building {} once, in {}", request_.revision, checkout_));
+      request_.note(fmt::format("building {} once, in {}", request_.revision, trees_.checkout));
     }
-    const std::string command = os::inFolder(moved(request_.buildFolder), request_.build);
+    const std::string command =
+        os::inFolder(trees_.moved(request_.buildFolder), trees_.movedCommand(request_.build));
     // In a git hook this variable leads to the user's index, which a build must not touch.
-    const os::Captured ran = runOutsideHook(command, {{"GIT_INDEX_FILE", checkout_ + ".index"}});
+    const os::Captured ran =
+        runOutsideHook(command, {{"GIT_INDEX_FILE", trees_.checkout + ".index"}});
     if (ran.status == 0) return;
     const std::string tail = lastLines(ran.output + "\n" + ran.errors);
     throw Error(ErrorCode::BadInput,
@@ -191,15 +192,17 @@ class Revision {
   }
 
   const RevisionRequest& request_;
-  std::string top_;
+  Trees trees_;
   std::string commit_;
-  std::string checkout_;
 };
 
 }  // namespace
 
 std::string modelAtRevision(const RevisionRequest& request) try {
-  return Revision(request).model();
+  const Revision revision(request);
+  std::string name = revision.model();
+  revision.requireApart(name);
+  return name;
 } catch (const Error& error) {
   throw error.at(std::string(revisionPrefix) + request.revision);
 }

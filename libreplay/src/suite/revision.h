@@ -5,6 +5,8 @@
 #include <functional>
 #include <string>
 
+#include "hosts/model_finder.h"
+
 namespace replay {
 
 constexpr std::string_view revisionPrefix = "git:";
@@ -16,12 +18,13 @@ struct RevisionRequest {
   std::string modelFolder;  ///< In the user's tree. Either folder is empty for the current one.
   std::string build;        ///< A shell command. May be empty.
   std::string buildFolder;
+  ModelChoice timeouts;                          ///< Only its time limits are used.
   std::function<void(const std::string&)> note;  ///< Is told before a build, which may take long.
 };
 
 /// Checks the revision out in a folder of its own below the repository's .git, builds it there
 /// unless that has been done before, and returns the name of its model. The user's tree, index and
-/// branches are not touched. Throws Error.
+/// branches are not touched. Throws Error, also if that model turns out to run the user's own code.
 std::string modelAtRevision(const RevisionRequest& request);
 
 }  // namespace replay

@@ -33,7 +33,7 @@ Suite::Suite(SuiteFile file) : file_(std::move(file)) {
   }
   for (const SuiteFile::Quarantine& quarantine : file_.quarantines) {
     for (SuiteEntry* entry : entriesOf(quarantine.replays))
-      entry->quarantineReason = quarantine.reason;
+      entry->quarantineReason = entry->excuses[quarantine.verdict] = quarantine.reason;
   }
 }
 
@@ -60,6 +60,10 @@ SuiteEntry Suite::entryOf(const std::string& path) const {
   if (!os::isRegularFile(path)) return {};
   const auto found = entries_.find(os::followLinks(path));
   return found != entries_.end() ? found->second : SuiteEntry();
+}
+
+bool Suite::names(const std::string& path) const {
+  return entries_.contains(os::followLinks(path));
 }
 
 }  // namespace replay

@@ -25,6 +25,7 @@ struct SuiteFile {
   struct Quarantine {
     std::vector<Pattern> replays;
     std::string reason;
+    Verdict verdict = Verdict::Diverged;  ///< The only verdict that is excused.
   };
 
   /// The path of the nearest one, in `folder` or above it. An empty `folder` is the current one.
@@ -50,7 +51,8 @@ struct SuiteFile {
 /// What a suite says about one replay.
 struct SuiteEntry {
   std::vector<Expectation> expectations;
-  std::string quarantineReason;  ///< Empty if it is not in quarantine.
+  std::string quarantineReason;            ///< Empty if it is not in quarantine.
+  std::map<Verdict, std::string> excuses;  ///< The reason for each verdict that is excused.
 };
 
 /// A SuiteFile with its patterns matched.
@@ -64,6 +66,8 @@ class Suite {
   [[nodiscard]] const std::vector<std::string>& replays() const { return replays_; }
   /// `path` may be spelt in any way. One that the suite does not name has an empty entry.
   [[nodiscard]] SuiteEntry entryOf(const std::string& path) const;
+  /// Whether the replay is one of the suite's, or is named in one of its tables.
+  [[nodiscard]] bool names(const std::string& path) const;
 
  private:
   std::vector<SuiteEntry*> entriesOf(std::span<const Pattern> patterns);

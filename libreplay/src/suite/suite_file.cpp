@@ -12,6 +12,7 @@
 #include "os/file.h"
 #include "os/paths.h"
 #include "suite/suite.h"
+#include "verify/result.h"
 
 namespace replay {
 namespace {
@@ -152,10 +153,14 @@ SuiteFile::Expect readExpect(const toml::table& from, bool hasReplays) {
 }
 
 SuiteFile::Quarantine readQuarantine(const toml::table& from) {
-  const Table table(from, {"replays", "reason"});
+  const Table table(from, {"replays", "reason", "verdict"});
   if (!table.has("replays")) table.fail("", "say which replays this is for");
   if (!table.has("reason")) table.fail("", "a quarantine needs a reason; add one");
-  return {table.patterns("replays"), table.text("reason")};
+  const std::optional<Verdict> verdict =
+      table.has("verdict") ? verdictNamed(table.text("verdict")) : Verdict::Diverged;
+  if (!verdict || !isFailure(*verdict))
+    table.fail("verdict", R"(verdict has to be "diverged", "failed", "crashed" or "timeout")");
+  return {table.patterns("replays"), table.text("reason"), *verdict};
 }
 
 toml::table parse(const std::string& path) {

@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "cli/interrupt.h"
+#include "cli/print/flags.h"
 #include "convert/formats.h"
-#include "core/buffered_input.h"
 #include "core/text.h"
 #include "os/file.h"
 #include "os/paths.h"
@@ -15,8 +15,10 @@
 namespace replay::cli {
 
 void CorpusPrinter::declare(Arguments& arguments) {
-  arguments.text("--junit", "FILE", junitPath_, "Also write the results as JUnit XML").isOutput =
-      true;
+  Option& junit =
+      arguments.text("--junit", "FILE", junitPath_, "Also write the results as JUnit XML");
+  junit.isOutput = true;
+  junit.report = &JUnitReport::form;
   arguments.flag("--github", annotates_, "Also print annotations for GitHub Actions");
 }
 
@@ -28,10 +30,9 @@ void CorpusPrinter::prepare() const {
         fmt::format("--junit: the report will not go to \"{}\"; name an .xml file", junitPath_));
   }
   // A report replaces the last one with no --force, so it must replace nothing else.
-  if (os::sizeOf(junitPath_) > 0 &&
-      !asText(BufferedInput(os::openInput(junitPath_)).peek(1)).starts_with('<')) {
+  if (!JUnitReport::form.mayReplace(junitPath_)) {
     throw Error(ErrorCode::BadInput,
-                junitPath_ + ": it exists, and is no XML report; give --junit another name");
+                junitPath_ + ": it exists, and is no JUnit report; give --junit another name");
   }
   if (!os::exists(junitPath_) || os::isFolder(junitPath_)) os::createAtomically(junitPath_, true);
   Interrupt::surviveClosedPipes();
@@ -113,11 +114,7 @@ bool CorpusPrinter::addToGroup(const VerifyReport& report) {
 }
 
 void CorpusPrinter::finish(Context& context, std::size_t total) const {
-  if (!junitPath_.empty()) {
-    const auto output = os::createAtomically(junitPath_, true);
-    output->write(asBytes(junit_.text()));
-    output->commit();
-  }
+  if (!junitPath_.empty()) writeReportFile(junitPath_, junit_.text());
   // The runner reads both streams, and JSON has to stay alone in its own.
   if (annotates_) github_.finish(context.json ? stderr : stdout, totals(total));
   if (context.json) return;
@@ -133,6 +130,11 @@ void CorpusPrinter::finish(Context& context, std::size_t total) const {
   if (total == 1) return;
   console.line("");
   console.line(totals(total), status_ == Exit::Fine ? Tone::Good : Tone::Bad);
+}
+
+void CorpusPrinter::fail(const Error& error) {
+  junit_.addProblem(withFlags(error.what()));
+  if (!junitPath_.empty()) errorFrom([&] { writeReportFile(junitPath_, junit_.text()); });
 }
 
 void CorpusPrinter::printAdvice(Console& console) const {

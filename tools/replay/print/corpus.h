@@ -19,7 +19,10 @@ class CorpusPrinter {
   void add(Context& context, const VerifyReport& report);
   /// `total` counts the replays that were not reached too.
   void finish(Context& context, std::size_t total) const;
+  /// Writes the report with the results so far, and with the error that ends the run.
+  void fail(const Error& error);
 
+  [[nodiscard]] bool makesReport() const { return !junitPath_.empty() || annotates_; }
   [[nodiscard]] Exit status() const { return status_; }
   [[nodiscard]] bool sawFailure() const;
 

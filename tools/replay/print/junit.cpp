@@ -19,6 +19,26 @@ std::string forXml(std::string_view text) {
 
 }  // namespace
 
+const ReportForm JUnitReport::form = {[](std::string_view start) {
+                                        return start.starts_with('<') &&
+                                               start.find("<testsuite") != std::string_view::npos;
+                                      },
+                                      [](const std::string& problem) {
+                                        JUnitReport report;
+                                        report.addProblem(problem);
+                                        return report.text();
+                                      }};
+
+void JUnitReport::addProblem(const std::string& problem) {
+  ++tests_;
+  ++errors_;
+  cases_ += fmt::format(R"(    <testcase classname="replay.verify" name="the run" time="0">
+      <error type="error" message="{0}">{0}</error>
+    </testcase>
+)",
+                        forXml(problem));
+}
+
 void JUnitReport::add(const VerifyReport& report) {
   const Verdict verdict = report.result.verdict;
   ++tests_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cli/reports.h"
 #include "jobs/report.h"
 
 namespace replay::cli {
@@ -7,7 +8,11 @@ namespace replay::cli {
 /// JUnit XML with a test case for each replay.
 class JUnitReport {
  public:
+  static const ReportForm form;
+
   void add(const VerifyReport& report);
+  /// Adds an error that is the run's, and no one replay's.
+  void addProblem(const std::string& problem);
   [[nodiscard]] std::string text() const;
 
  private:

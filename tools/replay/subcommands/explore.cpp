@@ -33,7 +33,7 @@ class Explore final : public Action {
     arguments.flag("--force", overwrite_, "Replace the replay of a failure that was found before");
     check_.declareAgainst(arguments, "Another build: a difference between the two is a failure");
     declareWorkerCount(arguments, check_.workers);
-    check_.declare(arguments, SuiteOptions::Lookup::InFolders);
+    check_.declare(arguments, SuiteOptions::Lookup::InFoldersForModel);
   }
 
   Exit run(Context& context) override {

@@ -27,7 +27,7 @@ class Minimize final : public Action {
                   });
     budget_.declare(arguments, "Then settle for the best so far; 0 for no limit (default: 600)");
     declareWorkerCount(arguments, check_.workers);
-    check_.declare(arguments, SuiteOptions::Lookup::InFolders);
+    check_.declare(arguments, SuiteOptions::Lookup::InFoldersForModel);
   }
 
   Exit run(Context& context) override {

@@ -18,6 +18,18 @@ namespace {
 /// What tells `git bisect run` that a commit cannot be tested.
 constexpr auto bisectSkip = static_cast<Exit>(125);
 
+void applyQuarantine(const SuiteEntry& entry, VerifyReport& report) {
+  CheckResult& result = report.result;
+  if (result.isOk()) {
+    report.quarantineReason = entry.quarantineReason;
+  } else if (entry.excuses.contains(result.verdict)) {
+    report.quarantineReason = entry.excuses.at(result.verdict);
+  } else if (!entry.excuses.empty()) {
+    result.notes.push_back(
+        fmt::format("Its quarantine does not excuse the verdict \"{}\".", nameOf(result.verdict)));
+  }
+}
+
 class Verify final : public Action {
  public:
   void declare(Arguments& arguments) override {
@@ -28,7 +40,7 @@ class Verify final : public Action {
     arguments.flag("--split", split_,
                    "Run the stretches between each replay's keyframes in parallel");
     arguments.flag("--every-keyframe", check_.job.everyKeyframe,
-                   "Compare all keyframes, and not only the first few and the last");
+                   "Also load each save, and check that it gives the view");
     arguments.flag("--fail-fast", failFast_,
                    "Stop at the first replay that fails or cannot be checked");
     arguments.flag("--bisect", bisect_,
@@ -64,7 +76,12 @@ class Verify final : public Action {
 
   Exit report(Context& context) {
     printer_.prepare();
-    return merge_ ? merge(context) : verify(context, check_.replays(context, paths_));
+    try {
+      return merge_ ? merge(context) : verify(context);
+    } catch (const Error& error) {
+      printer_.fail(error);
+      throw;
+    }
   }
 
   Exit merge(Context& context) {
@@ -79,11 +96,15 @@ class Verify final : public Action {
     if (merged.total == merged.reports.size()) return printer_.status();
     throw Error(
         ErrorCode::BadInput,
-        fmt::format("there is no result for {} of {}; a shard is missing, or did not finish",
+        fmt::format("there is no result for {} of {}; a shard is missing, or a run did not finish",
                     merged.total - merged.reports.size(), counted(merged.total, "replay")));
   }
 
-  Exit verify(Context& context, const std::vector<InputFile>& files) {
+  Exit verify(Context& context) {
+    if (lists_ && printer_.makesReport()) {
+      throw Error(ErrorCode::BadInput, "--list verifies nothing; leave out --junit and --github");
+    }
+    const std::vector<InputFile> files = check_.replays(context, paths_);
     check_.prepare(context, files);
     if (split_ && !check_.job.otherBuild.empty()) {
       throw Error(ErrorCode::BadInput,
@@ -106,25 +127,24 @@ class Verify final : public Action {
     job.wantsSchema = coverage_;
     job.inputs.clear();
     for (const std::size_t position : own) job.inputs.push_back(check_.job.inputs[position]);
-    verifyInWorkers(std::move(job), check_.workers, check_.model.finder(context), split_,
-                    [&](std::size_t index, Verified& verified) {
-                      const std::optional<Schema> schema = std::move(verified.commandSchema);
-                      VerifyReport report =
-                          reportOn(context, files[own[index]].path, std::move(verified));
-                      // A file that cannot be read, or has no model, has been reported as such.
-                      if (coverage_)
-                        errorFrom([&] { report.kinds = kindsIn(context, own[index], schema); });
-                      if (shards_ > 0) report.place = {own[index], files.size()};
-                      // A bisection asks about this very replay, in quarantine or not.
-                      if (suite != nullptr && !bisect_)
-                        report.quarantineReason = suite->entryOf(report.file).quarantineReason;
-                      printer_.add(context, report);
-                      context.console.progress(index + 1, own.size(), "replays");
-                      const Exit status = exitFor(report);
-                      const bool stops = (status == Exit::Failed && (bisect_ || failFast_)) ||
-                                         (status == Exit::Trouble && failFast_);
-                      return !stops;
-                    });
+    verifyInWorkers(
+        std::move(job), check_.workers, check_.model.finder(context), split_,
+        [&](std::size_t index, Verified& verified) {
+          const std::optional<Schema> schema = std::move(verified.commandSchema);
+          VerifyReport report = reportOn(context, files[own[index]].path, std::move(verified));
+          // A file that cannot be read, or has no model, has been reported as such.
+          if (coverage_) errorFrom([&] { report.kinds = kindsIn(context, own[index], schema); });
+          if (shards_ > 0 || files.size() > 1)
+            (shards_ > 0 ? report.place : report.placeInRun) = {own[index], files.size()};
+          // A bisection asks about this very replay, in quarantine or not.
+          if (suite != nullptr && !bisect_) applyQuarantine(suite->entryOf(report.file), report);
+          printer_.add(context, report);
+          context.console.progress(index + 1, own.size(), "replays");
+          const Exit status = exitFor(report);
+          const bool stops = (status == Exit::Failed && (bisect_ || failFast_)) ||
+                             (status == Exit::Trouble && failFast_);
+          return !stops;
+        });
     printer_.finish(context, own.size());
     return printer_.status();
   }

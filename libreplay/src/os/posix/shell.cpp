@@ -36,6 +36,13 @@ std::string withoutVariables(std::initializer_list<std::string_view> names,
   return fmt::format("unset {}; {}", fmt::join(names.begin(), names.end(), " "), command);
 }
 
+const char searchPathSeparator = ':';
+
+std::string withFirstInPath(std::string_view name, const std::string& folders,
+                            const std::string& command) {
+  return fmt::format("export {0}={1}:\"${0}\"; {2}", name, shellWord(folders), command);
+}
+
 // How the variable is spelled as one word depends on the quotes that are around the braces.
 std::string withVariableForBraces(std::string_view command, const std::string& name) {
   const std::string inQuotes = "${" + name + "}";

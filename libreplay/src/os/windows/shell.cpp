@@ -37,6 +37,14 @@ std::string withoutVariables(std::initializer_list<std::string_view> names,
   return script + command;
 }
 
+const char searchPathSeparator = ';';
+
+std::string withFirstInPath(std::string_view name, const std::string& folders,
+                            const std::string& command) {
+  const std::string variable(name);
+  return "set \"" + variable + "=" + folders + ";%" + variable + "%\" & " + command;
+}
+
 std::string withVariableForBraces(std::string_view command, const std::string& name) {
   // The programs that come with Windows take a forward slash for an option.
   const std::string bare = "%" + name + ":/=\\%";
