@@ -63,6 +63,8 @@ TEST_F(JUnit, ShowsWhyTheRunDidNotStart) {
   }
   exits(125, "cp green.xml report.xml; replay verify --bisect --suite bad.toml --junit report.xml");
   EXPECT_THAT(error(), HasSubstr("modle"));
+  exits(125, "replay verify --bisect --jbos 2 --junit report.xml");
+  EXPECT_THAT(error(), HasSubstr("--jbos"));
 }
 
 TEST_F(JUnit, ShowsThatTheRunWasKilled) {

@@ -65,7 +65,8 @@ Exit runSubcommand(Context& context, const Subcommand& subcommand,
   });
   if (error) {
     reports.show(error->what());
-    throw Error(*error);
+    context.console.error(error->what());
+    return action->statusAfter(*error, words);
   }
   if (!help) return status;
   help->erase(help->find_last_not_of('\n') + 1);

@@ -14,6 +14,11 @@ class Action {
   virtual void declare(Arguments& arguments) = 0;
   /// May throw Error, which ends the program.
   virtual Exit run(Context& context) = 0;
+  /// The program's status after `error`. `words` is the command line, which may not have parsed.
+  [[nodiscard]] virtual Exit statusAfter(const Error& error,
+                                         std::span<const std::string> /*words*/) const {
+    return exitFor(error.code());
+  }
 };
 
 struct Subcommand {

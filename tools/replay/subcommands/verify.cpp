@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/options/checking.h"
 #include "cli/options/workers.h"
 #include "cli/print/corpus.h"
@@ -55,15 +57,27 @@ class Verify final : public Action {
   }
 
   Exit run(Context& context) override {
-    if (!bisect_) return report(context);
-    Exit status = Exit::Trouble;
-    if (const auto error = errorFrom([&] { status = report(context); })) {
-      context.console.error(error->what());
+    printer_.prepare();
+    try {
+      const Exit status = merge_ ? merge(context) : verify(context);
+      return bisect_ ? forBisect(status) : status;
+    } catch (const Error& error) {
+      printer_.fail(error);
+      throw;
     }
-    return printer_.sawFailure() ? Exit::Failed : status == Exit::Trouble ? bisectSkip : Exit::Fine;
+  }
+
+  [[nodiscard]] Exit statusAfter(const Error& error,
+                                 std::span<const std::string> words) const override {
+    const bool bisects = std::ranges::count(words, "--bisect") > 0;
+    return bisects ? forBisect(Exit::Trouble) : exitFor(error.code());
   }
 
  private:
+  [[nodiscard]] Exit forBisect(Exit status) const {
+    return printer_.sawFailure() ? Exit::Failed : status == Exit::Trouble ? bisectSkip : Exit::Fine;
+  }
+
   void parseShard(const std::string& given) {
     const std::size_t slash = given.find('/');
     if (slash == std::string::npos) {
@@ -72,16 +86,6 @@ class Verify final : public Action {
     }
     shards_ = parseNumber(given.substr(slash + 1), 1, 1'000'000);
     shard_ = parseNumber(given.substr(0, slash), 1, shards_) - 1;
-  }
-
-  Exit report(Context& context) {
-    printer_.prepare();
-    try {
-      return merge_ ? merge(context) : verify(context);
-    } catch (const Error& error) {
-      printer_.fail(error);
-      throw;
-    }
   }
 
   Exit merge(Context& context) {
