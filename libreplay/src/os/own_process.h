@@ -26,4 +26,9 @@ void prepareStandardStreams();
 void divertStandardStreams();
 bool isTerminal(std::FILE* stream);
 
+/// From now on this process and its children create no file for accounts that cannot read `input`.
+/// `-` is standard input, and `folder` is where the files will go. On Windows it does nothing,
+/// since a new file takes its rights from its folder there.
+void keepNewFilesAsPrivateAs(const std::string& input, const std::string& folder);
+
 }  // namespace replay::os

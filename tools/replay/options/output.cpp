@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/text.h"
 #include "os/own_process.h"
 #include "os/paths.h"
@@ -49,8 +51,12 @@ void OutputOptions::prepare(Context& context, const std::string& listedInput) co
     }
     return;
   }
-  for (const std::string& input : context.inputs) os::refuseToOverwrite(input, path);
-  os::refuseToOverwrite(listedInput, path);
+  const auto protect = [&](const std::string& input) {
+    os::refuseToOverwrite(input, path);
+    os::keepNewFilesAsPrivateAs(input, os::normalPath(os::folderOf(path)));
+  };
+  std::ranges::for_each(context.inputs, protect);
+  protect(listedInput);
   os::refuseIfBeingWritten(path);
   if (!write.overwrite && os::isRegularFile(path)) {
     throw Error(ErrorCode::Io,

@@ -18,6 +18,7 @@ struct OutputOptions {
   Option& declareWithoutFormat(Arguments& arguments);
 
   /// Before any work: refuses an output that is an input, or that exists without --force.
+  /// Keeps new files as private as the inputs are.
   /// Moves the results out of the way of a replay on standard output.
   void prepare(Context& context, const std::string& listedInput = "") const;
   /// `notes` is told what an export to a game's own format leaves out.

@@ -20,13 +20,15 @@ AtomicOutput::TemporaryName::~TemporaryName() {
 
 void AtomicOutput::createTemporary() {
   constexpr int flags = O_RDWR | O_CLOEXEC;
+  // Whoever opened the temporary file before it took a private target's mode could go on reading.
+  const mode_t mode = exists(target_) ? S_IRUSR | S_IWUSR : defaultFileMode;
   if (!options_.startsNamed) {
-    file_ = Descriptor(::open(folderOf(target_).c_str(), flags | O_TMPFILE, defaultFileMode));
+    file_ = Descriptor(::open(folderOf(target_).c_str(), flags | O_TMPFILE, mode));
   }
   if (file_.isOpen() && exists(linkTo(file_))) return;
   // Network and FAT file systems cannot create a file without a name, so use a temporary name.
   claimTemporaryName([&](const std::string& name) {
-    const int number = ::open(name.c_str(), flags | O_CREAT | O_EXCL, defaultFileMode);
+    const int number = ::open(name.c_str(), flags | O_CREAT | O_EXCL, mode);
     if (number >= 0) file_ = Descriptor(number);
     return errorOf(number);
   });

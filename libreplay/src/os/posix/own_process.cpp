@@ -1,6 +1,7 @@
 #include "os/own_process.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -48,5 +49,18 @@ void divertStandardStreams() {
 }
 
 bool isTerminal(std::FILE* stream) { return ::isatty(::fileno(stream)) != 0; }
+
+void keepNewFilesAsPrivateAs(const std::string& input, const std::string& folder) {
+  struct stat file {};
+  const int result = input == "-" ? ::fstat(STDIN_FILENO, &file) : ::stat(input.c_str(), &file);
+  if (result != 0 || !S_ISREG(file.st_mode) || (file.st_mode & S_IROTH) != 0) return;
+  struct stat parent {};
+  const bool inheritsGroup =
+      ::stat(folder.c_str(), &parent) == 0 && (parent.st_mode & S_ISGID) != 0;
+  const bool isForGroup =
+      (file.st_mode & S_IRGRP) != 0 && file.st_gid == (inheritsGroup ? parent.st_gid : ::getegid());
+  const mode_t denied = isForGroup ? S_IRWXO : S_IRWXO | S_IRWXG;
+  ::umask(::umask(denied) | denied);
+}
 
 }  // namespace replay::os

@@ -117,4 +117,6 @@ bool isTerminal(std::FILE* stream) {
   return ::GetConsoleMode(handleOfStream(stream), &mode);
 }
 
+void keepNewFilesAsPrivateAs(const std::string& /*input*/, const std::string& /*folder*/) {}
+
 }  // namespace replay::os
