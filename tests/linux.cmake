@@ -8,7 +8,7 @@ add_dependencies(hostile_tests replay)
 
 add_executable(counter_game fixtures/main.cpp)
 target_link_libraries(counter_game PRIVATE replay_cli replay_fixtures)
-replay_tests(viewers replay_play replay_colony)
+replay_tests(viewers replay_play replay_report replay_colony)
 target_compile_definitions(viewers_tests PRIVATE ${replay_locations}
                            COUNTER_GAME="$<TARGET_FILE:counter_game>")
 add_dependencies(viewers_tests replay counter_game faulty-game)

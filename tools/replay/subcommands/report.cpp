@@ -10,7 +10,6 @@
 #include "os/file.h"
 #include "os/paths.h"
 #include "replay/edit.h"
-#include "report/packing.h"
 #include "report/page.h"
 #include "verify/compare_runs.h"
 
@@ -55,14 +54,11 @@ class Report final : public Action {
     if (b) replays.push_back(b.get());
     findBuilds(context, *a);
 
-    context.invocation = asShared(context.invocation);
     report::Finding finding = b ? compare(context, *a, *b) : verifyOne(context);
     Exit status = Exit::Fine;
     for (RecordReader* replay : replays) {
       const bool isComplete = skipToEnding(*replay).complete;
       status = worse(status, context.noteIfIncomplete(replay->name(), isComplete));
-      for (std::string& remark : finding.remarks)
-        remark = report::withoutFolder(remark, replay->name());
     }
     const report::Page page = report::pageFor(sidesOf(finding, *a, b.get()), finding);
     if (!page.drawNote.empty()) context.console.note(withFlags(page.drawNote));

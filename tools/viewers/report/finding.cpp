@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "report/machine_paths.h"
 #include "report/packing.h"
 #include "verify/compare_runs.h"
 
@@ -208,8 +209,9 @@ void writeFinding(JsonWriter& out, const Finding& finding) {
   constexpr std::array tones = {"good", "unknown", "bad"};
   out.beginObject().member("tone", tones.at(static_cast<std::size_t>(finding.tone)));
   out.member("headline", finding.headline).member("tick", finding.tick);
-  out.member("reproduce", finding.reproduce).key("remarks").beginArray();
-  for (const std::string& remark : finding.remarks) out.value(clipped(remark, 2000));
+  out.member("reproduce", withoutMachinePaths(finding.reproduce)).key("remarks").beginArray();
+  for (const std::string& remark : finding.remarks)
+    out.value(clipped(withoutMachinePaths(remark), 2000));
   out.endArray().key("commands").beginArray();
   for (const ShownCommand& command : finding.commandsAtTick) {
     out.beginArray().value(clipped(command.source)).value(clipped(command.json, 4000)).endArray();

@@ -7,11 +7,13 @@
 #include "core/kind_finder.h"
 #include "edit/filter_reader.h"
 #include "edit/summary.h"
+#include "os/paths.h"
 #include "replay/error.h"
 #include "report/activity.h"
 #include "report/chat.h"
 #include "report/command_pages.h"
 #include "report/controls.h"
+#include "report/machine_paths.h"
 #include "report/packing.h"
 #include "report/time_scale.h"
 
@@ -117,7 +119,10 @@ void writeOverview(JsonWriter& out, RecordReader& replay, std::optional<Tick> fo
     }
   });
 
-  out.beginObject().member("name", clipped(os::fileNameOf(replay.name())));
+  // A server's address ends in its token.
+  const bool isServer = replay.name().starts_with("tcp://");
+  out.beginObject().member("name", clipped(isServer ? withoutMachinePaths(replay.name())
+                                                    : os::fileNameOf(replay.name())));
   out.member("model", clipped(header.model.name)).member("firstTick", header.firstTick);
   out.member("isComplete", replay.ending().complete);
   writeFacts(out.key("facts"), header);

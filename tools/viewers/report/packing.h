@@ -4,7 +4,6 @@
 
 #include "convert/zlib_stream.h"
 #include "core/text.h"
-#include "os/paths.h"
 
 namespace replay::report {
 
@@ -18,17 +17,6 @@ inline std::string clipped(std::string_view text, std::size_t most = 200) {
   if (text.size() <= most) return printable(text);
   while (most > 0 && (static_cast<std::uint8_t>(text[most]) & 0xc0) == 0x80) --most;
   return printable(text.substr(0, most)) + "…";
-}
-
-/// Puts a file's name in place of its path. The page is made to be shared, and a path may hold the
-/// name of an account or a project.
-inline std::string withoutFolder(std::string text, const std::string& path) {
-  const std::string name = os::fileNameOf(path);
-  for (auto at = text.find(path); name != path && at != std::string::npos;
-       at = text.find(path, at + name.size())) {
-    text.replace(at, path.size(), name);
-  }
-  return text;
 }
 
 }  // namespace replay::report

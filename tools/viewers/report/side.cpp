@@ -6,6 +6,7 @@
 #include "core/error_from.h"
 #include "core/picture_json.h"
 #include "edit/filter_reader.h"
+#include "report/machine_paths.h"
 #include "report/packing.h"
 #include "report/picture_track.h"
 #include "report/state_track.h"
@@ -69,7 +70,7 @@ class SideSampler {
       notes_.emplace_back("Even one state is too large for the page; `replay state` prints it.");
     out.member("drawNote", clipped(drawNote_, 1000)).key("notes").beginArray();
     for (const std::string& note : notes_)
-      out.value(clipped(withoutFolder(side_.withFlags(note), replay_.name()), 1000));
+      out.value(clipped(withoutMachinePaths(side_.withFlags(note)), 1000));
     out.endArray().endObject();
   }
 
