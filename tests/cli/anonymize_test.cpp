@@ -63,8 +63,9 @@ TEST_F(Anonymize, RefusesPathsThatCouldNotDoWhatWasMeant) {
   EXPECT_THAT(exits(2, edit + "--anonymize --keep confg.ip"), HasSubstr("did you mean \"config\""));
   EXPECT_THAT(exits(2, edit + "--anonymize --keep config --blank config"), HasSubstr("choose one"));
   EXPECT_THAT(exits(2, edit + "--anonymize --keep config --blank config.pi"),
-              HasSubstr("no free text to blank at \"config.pi\""));
+              HasSubstr("nothing to blank at \"config.pi\""));
   run("test ! -e out.jsonl");
+  exits(3, edit + "--anonymize --keep config --blank config.host");
 }
 
 TEST_F(Anonymize, WithAModelPlaysTheSameGameAndSearchesTheNewStates) {

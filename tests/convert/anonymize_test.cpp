@@ -133,6 +133,21 @@ TEST(Anonymize, ReplacesAnAccountsNumberAsTextAndAsNumber) {
   EXPECT_EQ(result.report.people, 3);
 }
 
+TEST(Anonymize, BlanksAnIdThatIsANumberIfAsked) {
+  const WholeReplay game = gameOf(
+      {"p1"}, {R"({"scalars":{"u32":48291377,"u64":"76561198000000042"}})"}, everythingSchema());
+  EXPECT_THAT(commandsOf(Anonymous(game, {.blank = {"commands.scalars.u64"}}).replay),
+              ElementsAre(HasSubstr(R"("u32":48291377,"u64":0,)")));
+}
+
+TEST(Anonymize, LeavesFieldsAndKindsThatOnlyLookLikeANameOrChat) {
+  const Anonymous result(gameOf({"Max"}, {R"({"type":"marchAt","max":1,"max_speed":2,"Max":3})",
+                                          R"({"type":"team_chat"})", R"({"type":"SendChat"})"}));
+  EXPECT_THAT(commandsOf(result.replay),
+              ElementsAre(R"(0 AnonA {"type":"marchAt","max":1,"max_speed":2,"AnonA":3})"));
+  EXPECT_THAT(result.paths, ElementsAre("commands.marchAt:keys"));
+}
+
 TEST(Anonymize, ReplacesANameInAnyCaseAndInKeys) {
   const Anonymous result(gameOf(
       {"Işık", "Straße", "Ștefan", "Άρης", "Ґанна", "Ấn Độ"},

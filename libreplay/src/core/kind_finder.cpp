@@ -30,7 +30,17 @@ std::vector<std::string_view> kindsOf(const Schema& schema) {
 
 bool isChatKind(std::string_view kind) {
   const std::string lower = toLower(kind);
-  return lower.find("chat") != std::string::npos || lower == "say" || lower == "whisper";
+  // The word opens or closes a part of the name, unlike in marchAt and switchattack.
+  const auto isSmall = [&](std::size_t at) {
+    return at < kind.size() && kind[at] >= 'a' && kind[at] <= 'z';
+  };
+  for (std::size_t at = 0; (at = lower.find("chat", at)) != std::string::npos; ++at) {
+    const std::string_view word = kind.substr(at, 4);
+    if (word == "Chat" || word == "CHAT" ||
+        (word == "chat" && !(isSmall(at - 1) && isSmall(at + 4))))
+      return true;
+  }
+  return lower == "say" || lower == "whisper";
 }
 
 }  // namespace replay

@@ -52,14 +52,14 @@ class OwnGameScrubber final : public Scrubber {
  private:
   /// A game may read an account's number as a number, so its alias is one of the same length.
   static std::map<std::string, std::string> aliasesOfNumbersIn(std::span<const std::string> names) {
-    constexpr std::size_t shortest = 5;
     constexpr std::size_t shortestReplaced = 8;
     std::map<std::string, std::string> numbers;
     for (const std::string& name : names) {
       for (std::size_t at = 0, end = 0;
            (at = name.find_first_of(decimalDigits, end)) < name.size();) {
         end = std::min(name.find_first_not_of(decimalDigits, at), name.size());
-        if (end - at >= shortest) numbers.emplace(name.substr(at, end - at), "");
+        const std::string number = name.substr(at, end - at);
+        if (couldBeAccountNumber(number)) numbers.emplace(number, "");
       }
     }
     std::size_t count = 0;

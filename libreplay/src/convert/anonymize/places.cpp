@@ -53,6 +53,7 @@ void Places::choose(const std::string& path, bool blanks) {
 }
 
 const Places::Choice* Places::choiceFor(std::string_view path) {
+  if (choices_.empty()) return nullptr;
   const auto found = findNearest(choices_, path);
   if (found == choices_.end()) return nullptr;
   found->second.isUsed = true;
@@ -91,9 +92,9 @@ bool Places::keeps(std::string_view path) {
   return choice != nullptr && !choice->blanks;
 }
 
-bool Places::blanksExactly(std::string_view path) const {
-  const auto found = choices_.find(path);
-  return found != choices_.end() && found->second.blanks;
+bool Places::blanksExactly(std::string_view path) {
+  const Choice* choice = choiceFor(path);
+  return choice != nullptr && choice->blanks && choices_.contains(path);
 }
 
 void Places::checkAllBlanked() const {
@@ -101,11 +102,10 @@ void Places::checkAllBlanked() const {
     const auto above = findNearest(choices_, parentOf(path));
     if (!choice.blanks || choice.isUsed || above == choices_.end()) continue;
     if (above->second.blanks || !above->second.isUsed) continue;
-    throw Error(
-        ErrorCode::BadInput,
-        fmt::format("there is no free text to blank at \"{}\", and all else in \"{}\" would "
-                    "be kept; correct the path, or leave it out",
-                    path, above->first));
+    throw Error(ErrorCode::BadInput,
+                fmt::format("there is nothing to blank at \"{}\", and all else in \"{}\" would "
+                            "be kept; correct the path, or leave it out",
+                            path, above->first));
   }
 }
 

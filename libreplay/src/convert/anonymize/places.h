@@ -49,8 +49,8 @@ class Places {
   /// For what is removed unless the user keeps it.
   [[nodiscard]] bool keeps(std::string_view path);
 
-  /// Whether the user gave just this path to be blanked.
-  [[nodiscard]] bool blanksExactly(std::string_view path) const;
+  /// For what is no free text, and so stays unless the user gave just this path to be blanked.
+  [[nodiscard]] bool blanksExactly(std::string_view path);
   /// Whether the user gave this path, or one below it.
   [[nodiscard]] bool isNamed(std::string_view path) const { return named_.contains(path); }
 

@@ -47,6 +47,10 @@ bool isRole(std::string_view text, std::size_t lastSeat) {
                  " p ai bot cpu player client server script system input game host console anon ");
 }
 
+bool couldBeAccountNumber(std::string_view text) {
+  return text.size() >= longNumber && withoutNumber(text).empty();
+}
+
 bool isIdentifier(std::string_view text) {
   constexpr std::size_t longest = 64;
   if (text.empty() || text.size() > longest || isDigit(text.front())) return false;

@@ -16,6 +16,9 @@ std::string_view takeLettersAndDigits(std::string_view& text);
 /// above `lastSeat` may be that of an account.
 bool isRole(std::string_view text, std::size_t lastSeat);
 
+/// Whether `text` is only digits, and has too many of them for a seat or a year.
+bool couldBeAccountNumber(std::string_view text);
+
 /// Whether `text` is spelt as a programmer names a field or a kind of command.
 bool isIdentifier(std::string_view text);
 

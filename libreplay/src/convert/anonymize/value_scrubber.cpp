@@ -91,10 +91,11 @@ std::optional<std::string> ValueScrubber::text(std::string_view path, std::strin
                                                Aliases::Match match) {
   const Aliases& aliases = scrubber_.aliases;
   std::string result(text);
+  const bool isChosen = places_.blanksExactly(path);
   if (isRenamed && isPlain(text)) return result;
   if (isVocabulary(path, text)) {
     // The game needs these as they are, so a name in one is left to the user.
-    if (!aliases.occursIn(text) && !places_.blanksExactly(path)) return result;
+    if (!aliases.occursIn(text) && !isChosen) return result;
   } else {
     result = aliases.replacedIn(text, match);
     if (isPlain(result)) return result;
@@ -117,7 +118,8 @@ std::optional<Buffer> ValueScrubber::command(std::string_view kind, const Schema
     auto found = kindsWithText_.find(kind);
     if (found == kindsWithText_.end())
       found = kindsWithText_.emplace(kind, canHoldText(*types, kind)).first;
-    if (!found->second && !scrubber_.aliases.hasNumbers()) return std::nullopt;
+    const bool mayHoldId = scrubber_.aliases.hasNumbers() || places_.isNamed(place::commands);
+    if (!found->second && !mayHoldId) return std::nullopt;
   } else if (kind != schema.name() && isSchemaName(kind)) {
     path_.append(".").append(kind);
   }
@@ -184,10 +186,7 @@ void ValueScrubber::writeObject(const Json& object, bool isMember) {
   const std::size_t length = path_.size();
   out_.beginObject();
   for (const Json& member : object) {
-    const std::string renamed =
-        isRenamed && isPlain(member.key())
-            ? std::string(member.key())
-            : scrubber_.aliases.replacedIn(member.key(), Aliases::Match::WholeWords);
+    const std::string renamed = renamedKey(member.key());
     const std::string key = keyOf(renamed, mayBeData);
     hasChanged_ = hasChanged_ || key != member.key();
     out_.key(key);
@@ -197,6 +196,17 @@ void ValueScrubber::writeObject(const Json& object, bool isMember) {
     path_.resize(length);
   }
   out_.endObject();
+}
+
+std::string ValueScrubber::renamedKey(std::string_view key) const {
+  const Aliases& aliases = scrubber_.aliases;
+  std::string was(key);
+  if (isRenamed && isPlain(key)) return was;
+  std::string now = aliases.replacedIn(key, Aliases::Match::WholeWords);
+  // A player called Max must not change the fields `max` and `max_speed`.
+  const bool isField =
+      aliases.isAlias(now) ? isCommonKey(key) && aliases.of(was) == was : isIdentifier(key);
+  return isField ? was : now;
 }
 
 std::string ValueScrubber::keyOf(std::string_view key, bool mayBeData) {
@@ -250,11 +260,18 @@ void ValueScrubber::writeText(const Json& json) {
 
 void ValueScrubber::writeNumber(const Json& json) {
   const std::string_view number = json.numberText();
-  const std::string* alias = scrubber_.aliases.ofNumber(number);
-  const bool stays = alias == nullptr || (isRenamed && scrubber_.aliases.isAlias(number)) ||
-                     (alias->empty() && !places_.blanksText(path_, number));
-  hasChanged_ = hasChanged_ || !stays;
-  out_.raw(stays ? json.raw() : alias->empty() ? "0" : std::string_view(*alias));
+  std::string_view result = json.raw();
+  if (couldBeAccountNumber(number) && !(isRenamed && scrubber_.aliases.isAlias(number))) {
+    const std::string* alias = scrubber_.aliases.ofNumber(number);
+    if (alias != nullptr && !alias->empty()) {
+      result = *alias;
+    } else if (alias != nullptr ? places_.blanksText(path_, number)
+                                : places_.blanksExactly(path_)) {
+      result = "0";
+    }
+  }
+  hasChanged_ = hasChanged_ || result != json.raw();
+  out_.raw(result);
 }
 
 }  // namespace replay

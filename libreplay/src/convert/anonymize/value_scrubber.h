@@ -43,6 +43,7 @@ class ValueScrubber {
   std::optional<Buffer> scrub(const Schema& schema, Bytes bytes);
   void writeJson(const Json& json, bool isMember);
   void writeObject(const Json& object, bool isMember);
+  [[nodiscard]] std::string renamedKey(std::string_view key) const;
   std::string keyOf(std::string_view key, bool mayBeData);
   void writeTyped(const Json& json, ValueType type);
   void writeText(const Json& json);
