@@ -86,7 +86,8 @@ class RealGames(unittest.TestCase):
                 with self.subTest(path.name), tempfile.TemporaryDirectory() as folder:
                     out = Path(folder) / path.name
                     edit = ["edit", path, "-o", out, "--force", "--anonymize"]
-                    if places := json.loads(replay(*edit, "--json", statuses=(0, 3)).stdout)["mayHoldNames"]:
+                    first = json.loads(replay(*edit, "--json", statuses=(0, 3)).stdout)
+                    if places := first.get("mayHoldNames"):
                         doubted.add(path.name)
                         replay(*edit, *(f"--blank={place}" for place in places))
                         self.assertEqual(summary(out)["ticks"], summary(path)["ticks"])
@@ -130,7 +131,8 @@ class RealGames(unittest.TestCase):
                                               old.read(name)))
                 new.writestr("Notes.txt", "by Frodo, with Gandalf")
             replay("edit", movie, "-o", out, "--anonymize", statuses=(3,))
-            replay("edit", movie, "-o", out, "--force", "--anonymize", "--keep", "attachments.bk2/file/Notes.txt")
+            replay("edit", movie, "-o", out, "--force", "--anonymize",
+                   "--keep", "attachments.bk2/file/Notes.txt")
             with zipfile.ZipFile(out) as result:
                 self.assertEqual(result.read("Notes.txt"), b"by Anon2, with Anon1")
                 self.assertEqual(re.findall(rb'Birthday\w+":(\d+)', result.read("SyncSettings.json")),

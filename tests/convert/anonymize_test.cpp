@@ -196,6 +196,9 @@ TEST(Anonymize, KeepsWhatTheGameProducedUntilItsInputChanges) {
   }
   EXPECT_EQ(Anonymous(game, {.keep = {"commands.chat", "rejections"}}).replay, game);
 
+  EXPECT_THAT(Anonymous(game, {.blank = {"rejections"}}).replay.ticks[1].rejections,
+              ElementsAre(Rejection{0, ""}));
+
   game.ticks[1].joined = {"Ida"};
   EXPECT_EQ(Anonymous(game).report.firstChangedTick, Tick{1});
   game.header.config = R"({"host":"Ida"})";

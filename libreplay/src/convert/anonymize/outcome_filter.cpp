@@ -15,7 +15,7 @@ namespace {
 
 using enum Aliases::Match;
 
-/// A state, a marker or a channel that had to change is dropped. Changed, it would be evidence that
+/// What would have to change is dropped. Changed, it would be evidence that
 /// the game never gave, and the replay would fail on a correct game.
 class OutcomeFilter final : public FilterReader {
  public:
@@ -34,9 +34,13 @@ class OutcomeFilter final : public FilterReader {
       shared_->places.checkAllBlanked();
       return nullptr;
     }
+    if (holdsOnlyHashes(*record)) return record;
     tick_.assign(*record);
-    for (Rejection& each : tick_.rejections)
-      each.reason = values_.text(place::rejections, each.reason, Anywhere).value_or("rejected");
+    for (Rejection& each : tick_.rejections) {
+      // An empty reason agrees with any that the game gives.
+      const bool changes = values_.text(place::rejections, each.reason, Anywhere) != each.reason;
+      if (drops(changes, "reasons for rejections")) each.reason.clear();
+    }
     std::erase_if(tick_.markers, [&](const Marker& each) {
       return each.byModel && drops(values_.text(gameMarkers_, each.name, WholeWords) != each.name,
                                    "markers that the game made");
@@ -49,6 +53,12 @@ class OutcomeFilter final : public FilterReader {
   [[nodiscard]] std::optional<std::int64_t> tickCount() override { return original_.tickCount(); }
 
  private:
+  /// Most ticks have nothing to search, and need no copy.
+  [[nodiscard]] bool holdsOnlyHashes(const TickRecord& record) const {
+    const auto isKnown = [&](const Hash& hash) { return keptChannels_.contains(hash.channel); };
+    return record.rejections.empty() && record.markers.empty() && record.keyframe == nullptr &&
+           !record.history && !hasHistory_ && std::ranges::all_of(record.hashes, isKnown);
+  }
   bool drops(bool hasToChange, std::string_view what) {
     if (hasToChange)
       shared_->scrubber->noteRemoved(fmt::format("{}, for a name or blanked text in them", what));
@@ -65,6 +75,7 @@ class OutcomeFilter final : public FilterReader {
                          values_.text(place::channels, hash.channel, WholeWords) == hash.channel;
       if (!drops(!stays, "channels")) tick_.addHash(hash.channel, hash.value);
     }
+    for (const Hash& hash : tick_.record().hashes) keptChannels_.emplace(hash.channel);
   }
 
   void scrubKeyframe() {
@@ -100,6 +111,7 @@ class OutcomeFilter final : public FilterReader {
   std::vector<std::unique_ptr<RecordReader>> steps_;
   ValueScrubber values_;
   const std::string gameMarkers_ = fmt::format("{}.game", place::markers);
+  std::set<std::string, std::less<>> keptChannels_;
   ViewTracker views_;
   bool hasHistory_ = false;  // Whether the last tick kept its entry, which the next one patches.
   TickBuffer tick_;
