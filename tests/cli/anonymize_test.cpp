@@ -96,6 +96,16 @@ TEST_F(Anonymize, ABugReportStillShowsItsDesync) {
   EXPECT_EQ(tickOf("public.rply"), tickOf("bug.jsonl"));
 }
 
+TEST_F(Anonymize, BlanksChatInTheTypedStartOfAClipWhichStillPlays) {
+  folder.write("said.jsonl", R"({"tick":3,"source":"p1","command":{"chat":{"text":"secret"}}})");
+  run(R"(replay record -o game.rply --script said.jsonl --ticks 20
+    replay truncate game.rply --from 10 -o clip.rply)");
+  const std::string edit = "replay edit clip.rply -o out.rply --force --anonymize --keep state";
+  EXPECT_THAT(exits(3, edit), HasSubstr(R"(startState.players.said holds "secret")"));
+  run(edit + " --keep startState --blank startState.players.said && replay verify out.rply");
+  EXPECT_THAT(run("replay state out.rply --at 10"), Not(HasSubstr("secret")));
+}
+
 TEST_F(Anonymize, DropsChatFromAListOfTypedCommands) {
   folder.write(
       "orders.jsonl",

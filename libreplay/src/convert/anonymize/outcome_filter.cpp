@@ -1,3 +1,4 @@
+#include <capnp/any.h>
 #include <fmt/format.h>
 
 #include <utility>
@@ -9,6 +10,7 @@
 #include "convert/anonymize/value_scrubber.h"
 #include "core/error_from.h"
 #include "edit/filter_reader.h"
+#include "replay/capnp.h"
 
 namespace replay {
 namespace {
@@ -122,8 +124,13 @@ class OutcomeFilter final : public FilterReader {
 Schema schemaOfSave(Bytes save, const Schema& stateSchema) {
   if (JsonDocument().tryParse(asText(save)) != nullptr) return Schema::json();
   bool fits = false;
-  errorFrom(
-      [&] { fits = std::ranges::equal(stateSchema.fromJson(stateSchema.toJson(save)), save); });
+  errorFrom([&] {
+    if (TypeTable::of(stateSchema) == nullptr) return;
+    const Buffer again = stateSchema.fromJson(stateSchema.toJson(save));
+    // A message's objects may lie in any order, unless it is in Cap'n Proto's canonical form.
+    fits = again.size() == save.size() ||
+           std::ranges::equal((*Decoded<capnp::AnyStruct>(again)).canonicalize().asBytes(), save);
+  });
   return fits ? stateSchema : Schema();
 }
 
