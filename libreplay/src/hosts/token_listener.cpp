@@ -14,9 +14,17 @@ constexpr std::size_t mostCallers = 64;
 
 }  // namespace
 
-TokenListener::TokenListener() {
+std::string newToken() {
   std::random_device random;
-  while (token_.size() < 32) token_ += fmt::format("{:08x}", random());
+  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
+}
+
+bool isToken(std::string_view given, std::string_view token) {
+  std::size_t difference = given.size() ^ token.size();
+  for (std::size_t index = 0; index < given.size(); ++index) {
+    difference |= static_cast<std::uint8_t>(given[index] ^ token[index % token.size()]);
+  }
+  return difference == 0;
 }
 
 TokenListener::Proof TokenListener::readProof(Caller& caller) const {
@@ -32,21 +40,31 @@ TokenListener::Proof TokenListener::readProof(Caller& caller) const {
   const Json* proof = document.tryParse(caller.line);
   const Json* token = proof != nullptr ? proof->find("token") : nullptr;
   const bool isRight =
-      token != nullptr && token->is(Json::Type::String) && token->asString() == token_;
+      token != nullptr && token->is(Json::Type::String) && isToken(token->asString(), token_);
   return isRight ? Proof::Right : Proof::Wrong;
 }
 
 std::optional<os::Socket> TokenListener::poll() {
-  if (std::optional<os::Socket> socket = listener_.accept()) {
+  std::size_t checked = 0;
+  for (std::size_t accepted = 0; accepted < mostCallers; ++accepted) {
+    while (checked < callers_.size()) {
+      const auto caller = callers_.begin() + static_cast<std::ptrdiff_t>(checked);
+      const Proof proof = readProof(*caller);
+      if (proof == Proof::Pending) {
+        ++checked;
+        continue;
+      }
+      os::Socket socket = std::move(caller->socket);
+      callers_.erase(caller);
+      if (proof == Proof::Right) return socket;
+    }
+    std::optional<os::Socket> socket = listener_.accept();
+    if (!socket) break;
     hadCallers_ = true;
     // Callers that stay silent must not use up this process's descriptors.
     if (callers_.size() == mostCallers) callers_.pop_front();
+    checked = callers_.size();
     callers_.push_back({std::move(*socket)});
-  }
-  for (auto caller = callers_.begin(); caller != callers_.end();) {
-    const Proof proof = readProof(*caller);
-    if (proof == Proof::Right) return std::move(caller->socket);
-    caller = proof == Proof::Wrong ? callers_.erase(caller) : caller + 1;
   }
   return std::nullopt;
 }

@@ -8,17 +8,24 @@
 
 namespace replay {
 
-/// A free port of the loopback address, on which one game may connect. Any local program can reach
-/// the port, so the game proves itself with a random token that only it was told.
+/// A secret of 128 random bits, in hexadecimal.
+std::string newToken();
+/// Takes as long wherever the two differ, so that a token cannot be found piece by piece.
+bool isToken(std::string_view given, std::string_view token);
+
+/// A port that admits only callers whose first line is {"token":"…"}. Any local account can reach a
+/// port, so a caller proves with the token that it was asked to come.
 class TokenListener {
  public:
-  /// Throws Error (Io).
-  TokenListener();
+  /// By default it takes a free port of the loopback address. Throws Error (Io).
+  explicit TokenListener(const os::Address& address = {}, std::string token = newToken())
+      : listener_(address), token_(std::move(token)) {}
 
-  [[nodiscard]] std::uint16_t port() const { return listener_.address().port; }
+  [[nodiscard]] const os::Address& address() const { return listener_.address(); }
+  [[nodiscard]] std::uint16_t port() const { return address().port; }
   [[nodiscard]] const std::string& token() const { return token_; }
 
-  /// The connection that has sent the token, if one has. It never waits.
+  /// A connection that has sent the token, if one has. It never waits.
   std::optional<os::Socket> poll();
   /// Whether anything has connected, with the token or without.
   [[nodiscard]] bool hadCallers() const { return hadCallers_; }
@@ -32,7 +39,7 @@ class TokenListener {
 
   Proof readProof(Caller& caller) const;
 
-  os::Listener listener_{os::Address()};
+  os::Listener listener_;
   std::string token_;
   std::deque<Caller> callers_;
   bool hadCallers_ = false;
