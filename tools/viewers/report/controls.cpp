@@ -6,6 +6,7 @@
 #include <map>
 
 #include "core/json.h"
+#include "core/json_number.h"
 #include "core/value_json.h"
 #include "edit/filter_reader.h"
 #include "report/packing.h"
@@ -105,7 +106,7 @@ class ControlLanes {
     }
     JsonWriter text;
     writeValue(text, schema_, command.payload);
-    readValue(document_.parse(text.text()), command.source, "");
+    readValue(document_.parse(strictJson(text.text())), command.source, "");
   }
 
   void readValue(const Json& json, SourceId source, const std::string& path) {
