@@ -86,6 +86,14 @@ class Values(GodotTest):
     def test_every_type_comes_back_as_it_was(self):
         self.assertEqual(self.drive("round_trip"), [])
 
+    def test_the_infinities_and_nan_of_other_programs_are_read(self):
+        (self.folder / "typed.jsonl").write_text(
+            '{"replay":{"model":"g","commandSchema":"json","config":{"reach":Infinity}}}\n'
+            '{"tick":0,"source":"p1","command":[-Infinity]}\n')
+        self.replay("convert typed.jsonl -o others.jsonl", game=None)
+        self.assertIn('RESULT {"command":true,"config":true,"parsed":true,"partial":true}',
+                      self.shell("godot3-server -s others_numbers.gd").stdout)
+
     def test_floats_are_written_and_read_to_the_bit(self):
         rng = random.Random(1)
         numbers = [struct.unpack("<d", rng.randbytes(8))[0] for _ in range(4000)]

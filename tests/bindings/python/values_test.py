@@ -1,11 +1,14 @@
 """Values that strict JSON lacks, and values that would be hashed only in part."""
 
+import base64
 import collections
 import enum
 import json
 import math
+import re
 import struct
 import unittest
+import zlib
 
 from support import PROGRAM, Case
 
@@ -81,7 +84,7 @@ class NotFinite(Case):
     def test_the_text_form_and_the_reader_give_them_back(self):
         self.printed("convert", self.path, "-o", "text.jsonl")
         strictly((self.folder / "text.jsonl").read_text())
-        self.assertTrue(libreplay.verify(self.path, self.scout()))
+        self.printed("verify", "text.jsonl", *self.model(self.folder / "scout.py"))
         self.printed("diff", self.path, "text.jsonl")
         with libreplay.Reader(self.folder / "text.jsonl") as reader:
             self.assertEqual(reader.header.config, {"reach": math.inf})
@@ -99,6 +102,20 @@ class NotFinite(Case):
         found = strictly(self.printed("inspect", self.path, "--commands", "--where", "to < 0", "--json"))
         self.assertEqual([each["tick"] for each in found], [2])
         strictly(self.printed("inspect", self.path, "--json"))
+
+    def test_the_report_page_can_unpack_them(self):
+        with libreplay.Recorder(self.folder / "frames.rply", self.scout(), history=True,
+                                config={"reach": math.inf}) as recorder:
+            for tick in range(200):
+                recorder.add("p1", {"to": (1.5, math.nan, -math.inf)[tick % 3]})
+                recorder.step()
+        self.printed("report", "frames.rply", "-o", "page.html")
+        data = re.search(r'id="data"[^>]*>(.*?)</script>', (self.folder / "page.html").read_text())[1]
+        strictly(data)
+        unpacked = {name: zlib.decompress(base64.b64decode(text)).decode()
+                    for name, text in re.findall(r'"(lanes|fields)":"([^"]+)"', data)}
+        self.assertIn("to -Infinity", [lane["name"] for lane in strictly(unpacked["lanes"])[0]])
+        self.assertIn(["Infinity"], strictly(unpacked["fields"])[0][3])
 
 
 class Parts(unittest.TestCase):

@@ -7,7 +7,7 @@ extends Reference
 
 const Types = preload("types.gd")
 
-# Whether the last hash left out an entry, because two keys such as 1 and 1.0 have one form.
+# Whether the last hash left out an entry, because two keys such as [1] and [1.0] have one form.
 var is_partial := false
 
 var _is_storable := true
