@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "core/error_from.h"
@@ -39,6 +40,23 @@ bool isPlainError(const Json& object) {
   return has(object, "error");
 }
 
+bool hasUnknownMember(const Json& object, const Expected& expected) {
+  constexpr std::array ofSteps = {"tick",   "rejections",      "markers",
+                                  "hashes", "brokenInvariant", "savedGames"};
+  for (const Json& member : object) {
+    const std::string_view key = member.key();
+    if (key == expected.member || key == "error") continue;
+    if (!expected.tick || std::ranges::find(ofSteps, key) == ofSteps.end()) return true;
+  }
+  return false;
+}
+
+bool isOfTick(const Json& object, Tick tick) {
+  const Json* given = object.find("tick");
+  const std::string text = std::to_string(tick.value);
+  return given != nullptr && (given->raw() == text || given->raw() == '"' + text + '"');
+}
+
 }  // namespace
 
 std::string_view bareLine(std::string_view line) {
@@ -62,33 +80,57 @@ const Json* AnswerFilter::objectIn(std::string_view line) {
   return start != npos ? document_.tryParse(line.substr(start)) : nullptr;
 }
 
-bool AnswerFilter::fits(const Json& object, const Expected& expected) const {
-  if (object.size() == 0) return expected.mayBeEmpty;
-  if (!has(object, expected.member)) return isPlainError(object);
+AnswerFilter::Fit AnswerFilter::judge(const Json& object, const Expected& expected, bool isShared) {
+  const auto propose = [&](bool isExact) {
+    noteSkipped(std::exchange(candidate_, object.raw()));
+    isCandidateExact_ = isExact;
+    return Fit::Candidate;
+  };
+  if (!has(object, expected.member)) {
+    if (!isPlainError(object)) return Fit::None;
+    if (!isShared) return Fit::Answer;
+    // In a batch of steps, a further error may belong to a later tick.
+    return expected.tick && hasCandidate() ? Fit::None : propose(false);
+  }
   // A banner may name some other protocol, and a game may log the request.
-  if (expected.member == "protocol") return has(object, "name") || has(object, "error");
-  if (!expected.tick) return true;
-  const Json* tick = object.find("tick");
-  if (tick == nullptr) return false;
-  if (!followsText_ && lastAfterText_.empty()) return true;
-  // A game that logs each answer, as in `sent {...}`, gives it twice.
-  const bool isDue = tick->numberText() == std::to_string(expected.tick->value);
-  return isDue || (!followsText_ && object.raw() != lastAfterText_);
+  if (expected.member == "protocol") {
+    return has(object, "name") || has(object, "error") ? Fit::Answer : Fit::None;
+  }
+  if (expected.tick && !has(object, "tick")) return Fit::None;
+  if (!isShared) return Fit::Answer;
+  const bool isExact = !hasUnknownMember(object, expected) || extended_.contains(expected.member);
+  if (expected.tick && hasCandidate() && isOfTick(object, *expected.tick + 1)) {
+    return Fit::NextAnswer;
+  }
+  if (isExact && !followsText_) return Fit::Answer;
+  return !expected.tick || isOfTick(object, *expected.tick) ? propose(isExact) : Fit::None;
 }
 
-bool AnswerFilter::accepts(const Json& object, const Expected& expected) {
-  if (!fits(object, expected)) return false;
-  lastAfterText_ = followsText_ && expected.tick ? object.raw() : std::string_view();
+const Json& AnswerFilter::takeCandidate(const Expected& expected) {
+  const Json& object = document_.parse(std::exchange(candidate_, {}));
+  if (has(object, expected.member) && !isCandidateExact_) extended_.emplace(expected.member);
+  return object;
+}
+
+void AnswerFilter::settle() {
+  if (hasCandidate()) noteSkipped(std::exchange(candidate_, {}));
   suspect_.clear();
-  return true;
 }
 
-void AnswerFilter::skip(std::string_view line, const Expected& expected) {
+std::string AnswerFilter::skipped() const {
+  return hasCandidate() ? skipped_ + excerpt(candidate_) + '\n' : skipped_;
+}
+
+void AnswerFilter::noteSkipped(std::string_view line) {
   constexpr std::size_t keptBytes = 4096;
-  line = bareLine(line);
   if (line.empty()) return;
   if (skipped_.size() > 2 * keptBytes) skipped_.erase(0, skipped_.size() - keptBytes);
   skipped_.append(excerpt(line)).push_back('\n');
+}
+
+void AnswerFilter::skip(std::string_view line, const Expected& expected) {
+  line = bareLine(line);
+  noteSkipped(line);
   if (line.find('{') == npos) return;
   const auto mentions = [&](std::string_view word) { return line.find(word) != npos ? 1 : 0; };
   const int suspicion = (line.starts_with('{') ? 2 : 0) + mentions(expected.member) +

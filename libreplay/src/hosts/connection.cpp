@@ -17,6 +17,7 @@ using std::chrono::milliseconds;
 constexpr milliseconds listenInterval = 5ms;
 constexpr milliseconds silenceBeforeProbe = 500ms;
 constexpr std::size_t mostLinesBeforeGreeting = 1'000'000;
+constexpr std::string_view probe = "{\"op\":\"ping\"}\n";
 
 std::string lastLines(std::string_view text) {
   constexpr std::size_t most = 6;
@@ -24,7 +25,7 @@ std::string lastLines(std::string_view text) {
   while (!text.empty() && lines.size() < most) {
     const std::size_t start = text.rfind('\n') + 1;
     const std::string_view line = bareLine(text.substr(start));
-    if (!line.empty()) lines.push_front(excerpt(line));
+    if (!line.empty() && line.front() != ErrorWatch::mark) lines.push_front(excerpt(line));
     text = text.substr(0, start == 0 ? 0 : start - 1);
   }
   return fmt::format("{}", fmt::join(lines, " | "));
@@ -33,7 +34,7 @@ std::string lastLines(std::string_view text) {
 }  // namespace
 
 Connection::Connection(os::Launch launch, bool offersSocket, std::function<bool()> shouldStop)
-    : shouldStop_(std::move(shouldStop)) {
+    : shouldStop_(std::move(shouldStop)), isOurOwn_(!offersSocket) {
   if (offersSocket) {
     // Where there is no network, as in some sandboxes, the pipes still work.
     errorFrom([&] { listener_.emplace(); });
@@ -41,7 +42,9 @@ Connection::Connection(os::Launch launch, bool offersSocket, std::function<bool(
     launch.environment = {{"REPLAY_PORT", listener_ ? std::to_string(listener_->port()) : ""},
                           {"REPLAY_TOKEN", listener_ ? listener_->token() : ""}};
   }
-  child_.emplace(launch);
+  child_.emplace(launch).onLog = [this](std::string_view text, bool isOutput) {
+    logs_.at(isOutput ? 1 : 0).add(text);
+  };
 }
 
 Error Connection::failure(ErrorCode code, const std::string& problem) {
@@ -73,8 +76,9 @@ void Connection::switchToSocket() {
   listener_.reset();
   child_->talkOver(std::move(*socket));
   usesSocket_ = true;
-  filter_.forgetSuspect();
+  filter_.settle();
   probe_ = Probe::None;
+  empties_ = 0;
   send(hello_);
 }
 
@@ -83,6 +87,7 @@ std::optional<std::string_view> Connection::nextLine(milliseconds longest) {
   using Outcome = os::ChildProcess::Outcome;
   std::string_view line;
   const Outcome outcome = child_->readLine(line, longest);
+  if (outcome == Outcome::Line && usesSocket_) ++socketLines_;
   if (outcome == Outcome::Line) return line;
   if (outcome == Outcome::TooLong) {
     throw failure(ErrorCode::Limit,
@@ -99,7 +104,6 @@ std::optional<std::string_view> Connection::nextLine(milliseconds longest) {
 }
 
 void Connection::send(std::string_view line) {
-  if (std::exchange(probe_, Probe::None) == Probe::Sent) ++staleProbes_;
   child_->send(line);
   sentAt_ = Clock::now();
   answered_ = 0;
@@ -115,18 +119,85 @@ void Connection::letAnswersGather(std::size_t following) {
   if (pause > 100us) std::this_thread::sleep_for(pause);
 }
 
-bool Connection::answersProbe(const Json& object) {
-  if (object.size() > 0 || (staleProbes_ == 0 && probe_ != Probe::Sent)) return false;
-  staleProbes_ > 0 ? void(--staleProbes_) : void(probe_ = Probe::Answered);
-  return true;
+const Json* Connection::answerIn(std::string_view line, const Expected& expected) {
+  using Fit = AnswerFilter::Fit;
+  const bool isShared = !usesSocket_ && !isOurOwn_;
+  const Json* object = filter_.objectIn(line);
+  if (object != nullptr && object->size() == 0) {
+    if (staleProbes_ > 0) {
+      --staleProbes_;
+      return nullptr;
+    }
+    if (!isShared && expected.mayBeEmpty && probe_ == Probe::None) return object;
+    ++empties_;
+    if (probe_ == Probe::Sent) probe_ = Probe::Answered;
+    if (expected.mayBeEmpty || probe_ != Probe::None) return nullptr;
+  }
+  switch (object != nullptr ? filter_.judge(*object, expected, isShared) : Fit::None) {
+    case Fit::Answer:
+      return object;
+    case Fit::NextAnswer:
+      heldLine_ = line;
+      return &filter_.takeCandidate(expected);
+    case Fit::Candidate:
+      empties_ = 0;
+      return nullptr;
+    case Fit::None:
+      filter_.skip(line, expected);
+  }
+  return nullptr;
 }
 
-const Json* Connection::answerIn(std::string_view line, const Expected& expected) {
-  const Json* object = filter_.objectIn(line);
-  if (object != nullptr && answersProbe(*object)) return nullptr;
-  if (object != nullptr && filter_.accepts(*object, expected)) return object;
-  filter_.skip(line, expected);
-  return nullptr;
+bool Connection::hasFinished(const Expected& expected) {
+  // A game that has read the probe has finished the request only if it got the two apart.
+  if (!child_->hasReadAll()) return false;
+  if (probe_ == Probe::None) {
+    child_->send(probe);
+    probe_ = Probe::Sent;
+  }
+  if (probe_ == Probe::Sent || child_->hasLine()) return false;
+  const bool mayYetBeEmpty = expected.mayBeEmpty && filter_.hasCandidate() &&
+                             !filter_.isCandidateExact() && ownEmpties() <= 0;
+  if (probe_ == Probe::SecondBegun || !mayYetBeEmpty) return true;
+  // The `{}` that came may be the answer, with the probe's just behind it. A game that has read the
+  // start of a second probe has answered the first, and cannot have answered the second.
+  child_->send(probe.substr(0, 1));
+  probe_ = Probe::SecondBegun;
+  return false;
+}
+
+const Json& Connection::takeLikeliestAnswer(const Expected& expected) {
+  const bool isEmpty = expected.mayBeEmpty && ownEmpties() > 0;
+  if (probe_ == Probe::SecondBegun) {
+    child_->send(probe.substr(1));
+    ++staleProbes_;
+  }
+  probe_ = Probe::None;
+  if (filter_.hasCandidate() && (filter_.isCandidateExact() || !isEmpty)) {
+    return filter_.takeCandidate(expected);
+  }
+  if (isEmpty) return empty_.parse("{}");
+  empties_ = 0;
+  return takeBrokenAnswer();
+}
+
+void Connection::endRequest() {
+  if (probe_ == Probe::SecondBegun) child_->send(probe.substr(1));
+  if (std::exchange(probe_, Probe::None) != Probe::None) ++staleProbes_;
+  empties_ = 0;
+  filter_.settle();
+}
+
+void Connection::failIfErrorWasPrinted(const Json& answer) {
+  for (ErrorWatch& log : logs_) {
+    // The mark was printed before the answer was sent, so there is no need to wait for it.
+    while (log.awaits(socketLines_) && child_->readErrors()) {
+    }
+    const std::optional<std::string> line = log.takeError(socketLines_);
+    if (line && answer.find("error") == nullptr) {
+      throw BrokenAnswer(failure(ErrorCode::Crashed, "it failed: " + *line));
+    }
+  }
 }
 
 const Json& Connection::takeBrokenAnswer() try {
@@ -139,13 +210,23 @@ const Json& Connection::receive(const Expected& expected, const TimeLimit& limit
                                 std::size_t following) {
   letAnswersGather(following);
   ++answered_;
+  const Json& answer = awaitAnswer(expected, limit);
+  endRequest();
+  if (usesSocket_) failIfErrorWasPrinted(answer);
+  return answer;
+}
+
+const Json& Connection::awaitAnswer(const Expected& expected, const TimeLimit& limit) {
   // Time is added up in short waits, so that a suspended program does not count its pause.
   Clock::duration waited{};
   Clock::duration silence{};
   Clock::time_point last = Clock::now();
   for (std::size_t skipped = 0;;) {
     if (listener_) switchToSocket();
-    const auto line = nextLine(listener_ ? listenInterval : 50ms);
+    const std::optional<std::string> held = std::exchange(heldLine_, std::nullopt);
+    const bool isBrief = listener_ || probe_ == Probe::SecondBegun;
+    const std::optional<std::string_view> line =
+        held ? std::optional<std::string_view>(*held) : nextLine(isBrief ? listenInterval : 50ms);
     if (const Json* answer = line ? answerIn(*line, expected) : nullptr) return *answer;
 
     const Clock::time_point now = Clock::now();
@@ -153,11 +234,9 @@ const Json& Connection::receive(const Expected& expected, const TimeLimit& limit
     waited += gap;
     silence = line ? Clock::duration() : silence + gap;
     const bool isLate = limit.time != 0ms && waited >= limit.time;
-    // Where `{}` is a fit answer, the first may have been that. The probe's then follows at once.
-    if (!filter_.suspect().empty() && (silence >= silenceBeforeProbe || isLate)) {
-      if (probe_ == Probe::Answered) return takeBrokenAnswer();
-      if (std::exchange(probe_, Probe::Sent) == Probe::None) child_->send("{\"op\":\"ping\"}\n");
-    }
+    const bool hasCandidate = filter_.hasCandidate() || (expected.mayBeEmpty && ownEmpties() > 0);
+    const bool isStuck = !filter_.suspect().empty() && (silence >= silenceBeforeProbe || isLate);
+    if ((hasCandidate || isStuck) && hasFinished(expected)) return takeLikeliestAnswer(expected);
     if (isLate) throw timeout(limit);
     if (waited > 2s && shouldStop_ && shouldStop_()) {
       throw failure(ErrorCode::Timeout, "it was not answering when the run was interrupted");

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <array>
+
 #include "hosts/answer_filter.h"
+#include "hosts/error_watch.h"
 #include "hosts/token_listener.h"
 #include "os/child_process.h"
 #include "replay/error.h"
@@ -13,7 +16,8 @@ struct TimeLimit {
   const char* remedy = "";           ///< How to raise it.
 };
 
-/// An answer that is no JSON object, from a game that has since shown that it awaits a request.
+/// The game's answer was no JSON object, or its engine printed an error on the way. The game is
+/// alive, and can take the next request.
 struct BrokenAnswer : Error {
   explicit BrokenAnswer(const Error& error) : Error(error) {}
 };
@@ -24,6 +28,8 @@ class Connection {
  public:
   /// With `offersSocket`, the game may connect to this process instead of using its pipes.
   Connection(os::Launch launch, bool offersSocket, std::function<bool()> shouldStop);
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
 
   /// Sends the first request on whichever route the game takes, and receives its answer.
   const Json& greet(std::string_view hello, const TimeLimit& limit);
@@ -44,9 +50,16 @@ class Connection {
   std::optional<std::string_view> nextLine(std::chrono::milliseconds longest);
   void switchToSocket();
   void letAnswersGather(std::size_t following);
-  bool answersProbe(const Json& object);
-  /// Null if the line is something else, which is then skipped.
+  const Json& awaitAnswer(const Expected& expected, const TimeLimit& limit);
+  /// Null if the line is something else, which is then skipped or kept as a candidate.
   const Json* answerIn(std::string_view line, const Expected& expected);
+  /// How many `{}` since the last candidate did not answer a probe.
+  [[nodiscard]] int ownEmpties() const { return empties_ - (probe_ >= Probe::Answered ? 1 : 0); }
+  /// Whether the game is known to have said all that it will. If not, this probes further.
+  bool hasFinished(const Expected& expected);
+  const Json& takeLikeliestAnswer(const Expected& expected);
+  void endRequest();
+  void failIfErrorWasPrinted(const Json& answer);
   const Json& takeBrokenAnswer();
   Error timeout(const TimeLimit& limit);
 
@@ -58,12 +71,19 @@ class Connection {
   AnswerFilter filter_;
   Clock::time_point sentAt_;
   std::size_t answered_ = 0;
+  bool isOurOwn_;  // The game is a copy of this program, which keeps prints off its answers.
+  std::optional<std::string> heldLine_;  // It has been read, and belongs to the next answer.
+  int empties_ = 0;                      // How many `{}` have come since the last candidate.
+  JsonDocument empty_;
 
-  // A line that is no fit answer may be a stray print, or the answer, broken. To learn which, the
-  // game is sent a probe: a request that it does not know. It answers that once it is done.
-  enum class Probe { None, Sent, Answered };
+  // A line may be a stray print, or else the answer or a broken one. To learn which, the game is
+  // sent a probe: a request that it does not know. It reads and answers that once it is done.
+  enum class Probe { None, Sent, Answered, SecondBegun };
   Probe probe_ = Probe::None;
   std::size_t staleProbes_ = 0;  // Of earlier requests, and not yet answered.
+
+  std::array<ErrorWatch, 2> logs_;  // Standard error, and standard output.
+  std::size_t socketLines_ = 0;
 };
 
 }  // namespace replay

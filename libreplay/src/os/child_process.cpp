@@ -55,9 +55,16 @@ void ChildProcess::readAnswers() {
   count ? void(received_ += asText(Bytes(piece).first(*count))) : socket_.reset();
 }
 
+bool ChildProcess::readLog(Pipe& pipe) {
+  const std::size_t known = errorTail_.size();
+  if (!pipe.receive(errorTail_)) return false;
+  if (onLog) onLog(std::string_view(errorTail_).substr(known), &pipe == &output_);
+  return true;
+}
+
 bool ChildProcess::readErrors() {
-  const bool printed = usesSocket_ && output_.receive(errorTail_);
-  const bool any = errors_.receive(errorTail_) || printed;
+  const bool printed = usesSocket_ && readLog(output_);
+  const bool any = readLog(errors_) || printed;
   if (errorTail_.size() > keptErrorBytes) errorTail_.erase(0, errorTail_.size() - keptErrorBytes);
   return any;
 }
@@ -99,6 +106,17 @@ ChildProcess::Outcome ChildProcess::readLine(std::string_view& line,
   line = std::string_view(received_).substr(taken_, end - taken_);
   taken_ = end + 1;
   return Outcome::Line;
+}
+
+bool ChildProcess::hasLine() {
+  for (std::size_t searched = taken_; received_.find('\n', searched) == std::string::npos;) {
+    searched = received_.size();
+    readAnswers();
+    if (received_.size() == searched) return false;
+    // readLine() is the one to report a line that is too long.
+    if (searched > limits::lineBytes) return true;
+  }
+  return true;
 }
 
 void ChildProcess::awaitEnd() {

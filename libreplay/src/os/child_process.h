@@ -35,6 +35,12 @@ class ChildProcess {
   Outcome readLine(std::string_view& line, std::chrono::milliseconds timeout,
                    const std::function<bool()>& shouldStop = {});
   [[nodiscard]] bool hasUnreadOutput() const { return taken_ < received_.size(); }
+  /// Whether readLine() has a line to give without waiting.
+  bool hasLine();
+  /// Whether the program has read all that it was sent. True where that cannot be told.
+  [[nodiscard]] bool hasReadAll() const {
+    return sent_ == pending_.size() && (usesSocket_ || !input_.holdsUnreadBytes());
+  }
 
   /// Closes its input and the socket, and gives it a moment to end by itself.
   void dismiss();
@@ -42,13 +48,17 @@ class ChildProcess {
   std::string howItEnded();
   /// The last bytes of its standard error.
   const std::string& errorTail();
+  /// Takes what has arrived for errorTail(). Returns whether there was anything.
+  bool readErrors();
+  /// This is given each piece that joins errorTail(), and whether that is standard output.
+  std::function<void(std::string_view text, bool isOutput)> onLog;
 
  private:
   /// False if nothing happened for a moment.
   bool exchange(std::chrono::milliseconds longest);
   void writePending();
   void readAnswers();
-  bool readErrors();
+  bool readLog(Pipe& pipe);
   void awaitEnd();
   [[nodiscard]] bool canAnswer() const {
     return usesSocket_ ? socket_.has_value() : output_.isOpen();

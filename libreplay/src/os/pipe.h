@@ -34,6 +34,8 @@ class Pipe {
   /// How much of `bytes` was taken; nothing if the other end is gone. The next call has to begin
   /// with the bytes that were not taken.
   std::optional<std::size_t> send(Bytes bytes);
+  /// Whether the other end has yet to read some of what was sent. False where that cannot be told.
+  [[nodiscard]] bool holdsUnreadBytes() const;
   Readiness readyToReceive();
   Readiness readyToSend();
 

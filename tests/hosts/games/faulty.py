@@ -38,6 +38,8 @@ def misbehave(tick):
         answer({"tick": tick, "hash": "00", "rejections": [{"command": 9, "reason": ""}]})
     elif fault == "complains":
         answer({"error": "out of units"})
+        for _ in sys.stdin:
+            answer({})
     elif fault == "chatters":
         sys.stderr.write("noise\n" * 100_000)
 

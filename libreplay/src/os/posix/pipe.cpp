@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -65,6 +66,11 @@ std::optional<std::size_t> Pipe::send(Bytes bytes) {
                             : ::send(number, bytes.data(), bytes.size(), MSG_NOSIGNAL);
   if (count >= 0) return count;
   return errno == EAGAIN || errno == EINTR ? std::optional<std::size_t>(0) : std::nullopt;
+}
+
+bool Pipe::holdsUnreadBytes() const {
+  int count = 0;
+  return isOpen() && ::ioctl(end_->theirs.number(), FIONREAD, &count) == 0 && count > 0;
 }
 
 Readiness Pipe::readyToReceive() { return {isOpen() ? end_->own.number() : -1, false}; }

@@ -141,6 +141,9 @@ std::optional<std::size_t> Pipe::send(Bytes bytes) {
   return taken ? std::optional(taken->size()) : std::nullopt;
 }
 
+// Only the reading end could tell, and asking it would wait for the other process's read to end.
+bool Pipe::holdsUnreadBytes() const { return false; }
+
 Readiness Pipe::readyToReceive() {
   if (!isOpen()) return {};
   end_->reading.startReading();

@@ -2,6 +2,7 @@
 extends Reference
 
 const CheckedGame = preload("checked_game.gd")
+const ErrorWatch = preload("error_watch.gd")
 const JsonParser = preload("json_parser.gd")
 const JsonWriter = preload("json_writer.gd")
 const Types = preload("types.gd")
@@ -9,6 +10,7 @@ const Types = preload("types.gd")
 const LINE_FEED = 10
 
 var _game: CheckedGame
+var _errors := ErrorWatch.new()
 var _peer := StreamPeerTCP.new()
 var _parser := JsonParser.new()
 var _writer := JsonWriter.new()
@@ -54,8 +56,14 @@ func _send(line: String) -> void:
 
 
 # Sends the game's failure instead, if there is one. Returns whether there was none.
-func _answer(line: String) -> bool:
-	var failure := _game.failure
+func _answer(line: String, may_refuse := false) -> bool:
+	var printed := _errors.before_answer()
+	if printed != "" and may_refuse:
+		# An error in the answer would only refuse the config or the save, and this is a crash.
+		print(printed)
+		_peer.disconnect_from_host()
+		return false
+	var failure := _game.failure if _game.failure != "" else printed
 	_game.failure = ""
 	_send(line if failure == "" else _writer.write({"error": failure}))
 	return failure == ""
@@ -64,7 +72,7 @@ func _answer(line: String) -> bool:
 func _serve(line: String) -> void:
 	var request = _parser.parse(line)
 	if not request is Dictionary:
-		_send(_writer.write({"error": "the request is no object: " + _parser.failure}))
+		_answer(_writer.write({"error": "the request is no object: " + _parser.failure}))
 		return
 	match request.get("op"):
 		"hello":
@@ -86,16 +94,16 @@ func _serve(line: String) -> void:
 			_answer('{"picture":%s}' % _game.picture_text() if _game.can_draw() else "{}")
 		"load":
 			if not _game.can_load():
-				_send("{}")
+				_answer("{}")
 				return
 			_game.load_state(request.save)
 			_answer_with_hash()
 		_:
-			_send("{}")
+			_answer("{}")
 
 
 func _answer_with_hash() -> void:
-	_answer('{"hash":"%s"}' % _game.state_hash() if _game.failure == "" else "")
+	_answer('{"hash":"%s"}' % _game.state_hash() if _game.failure == "" else "", true)
 
 
 func _greeting() -> Dictionary:
