@@ -174,7 +174,7 @@ std::unique_ptr<RecordReader> InputOptions::openSeekable(const Context& context,
 
 void InputPaths::declare(Arguments& arguments) {
   arguments.list("PATH", "PATH", paths,
-                 "Replays, folders of them, or tcp://HOST:PORT; - is standard input");
+                 "Replays, folders of them, or tcp://HOST:PORT/TOKEN; - is standard input");
   arguments.text("--files-from", "FILE", listFile,
                  "Further paths, one a line; - is standard input");
 }

@@ -5,6 +5,7 @@
 
 #include "container/block.h"
 #include "core/buffered_input.h"
+#include "core/json_writer.h"
 #include "os/paths.h"
 #include "os/socket.h"
 #include "os/writer_watch.h"
@@ -28,7 +29,14 @@ class ServerInput final : public Input {
     while (goOn_()) {
       socket_.waitToReceive(100ms);
       const std::optional<std::size_t> count = socket_.receive(buffer);
-      if (count != 0U) return count.value_or(0);
+      if (!count && !isAdmitted_) {
+        throw Error(ErrorCode::Io, url_ +
+                                       ": the server hung up before it sent anything; give the "
+                                       "whole address that it printed, as tcp://HOST:PORT/TOKEN");
+      }
+      if (count == 0U) continue;
+      isAdmitted_ = true;
+      return count.value_or(0);
     }
     return 0;
   }
@@ -37,6 +45,7 @@ class ServerInput final : public Input {
   std::string url_;
   os::Socket socket_;
   GoOn goOn_;
+  bool isAdmitted_ = false;
 };
 
 class FollowedFile final : public Input {
@@ -71,15 +80,21 @@ class FollowedFile final : public Input {
 bool isServer(std::string_view path) { return path.starts_with(scheme); }
 
 std::unique_ptr<Input> connectToServer(const std::string& url, GoOn goOn) {
-  std::string_view place = std::string_view(url).substr(scheme.size());
-  if (place.ends_with('/')) place.remove_suffix(1);
+  // The input's name goes into messages and pages, so it leaves out the token.
+  const std::string name = url.substr(0, url.find('/', scheme.size()));
+  std::string_view token = std::string_view(url).substr(std::min(name.size() + 1, url.size()));
+  if (token.ends_with('/')) token.remove_suffix(1);
   os::Address address;
   try {
-    address = os::Address::parse(place);
+    address = os::Address::parse(name.substr(scheme.size()));
   } catch (const Error& error) {
-    throw error.at(url);
+    throw error.at(name);
   }
-  return std::make_unique<ServerInput>(url, os::connectTo(address), std::move(goOn));
+  os::Socket socket = os::connectTo(address);
+  // A new connection has room for one short line.
+  socket.send(
+      asBytes(JsonWriter().beginObject().member("token", token).endObject().endLine().text()));
+  return std::make_unique<ServerInput>(name, std::move(socket), std::move(goOn));
 }
 
 bool canFollow(const std::string& path) {

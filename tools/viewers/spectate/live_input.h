@@ -13,7 +13,7 @@ namespace replay::spectate {
 /// as if it were cut off.
 using GoOn = std::function<bool()>;
 
-/// Whether `path` is of the form tcp://HOST:PORT.
+/// Whether `path` is of the form tcp://HOST:PORT/TOKEN.
 bool isServer(std::string_view path);
 std::unique_ptr<Input> connectToServer(const std::string& url, GoOn goOn);
 
