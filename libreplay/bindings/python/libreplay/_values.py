@@ -47,7 +47,7 @@ def not_json(value: Any, name: str, error: Exception) -> ValueError:
 
 
 def check_state(state: Any) -> None:
-    """Raises ValueError if a part of the state would not be stored. It is too slow for each tick."""
+    """Raises ValueError if a part of the state would not be stored. It is too slow per tick."""
     try:
         fault = _first_fault(state, "state", _part_left_out)
     except RecursionError as error:
