@@ -71,7 +71,11 @@ Buffer noise(std::size_t size) {
 }
 
 os::Socket connect(const Background& server) {
-  return os::connectTo(os::Address::parse(server.awaitOutput("tcp://")));
+  const std::string place = server.awaitOutput("tcp://");
+  const std::size_t slash = place.find('/');
+  os::Socket socket = os::connectTo(os::Address::parse(place.substr(0, slash)));
+  socket.send(asBytes(R"({"token":")" + place.substr(slash + 1) + "\"}\n"));
+  return socket;
 }
 
 TEST(Serve, AHundredSpectatorsEndOnTheRecordersHashThoughOneNeverReads) {
@@ -129,15 +133,42 @@ TEST(Serve, AFinishedReplayIsAnInputLikeItsFileWhateverAClientSends) {
     EXPECT_EQ(mustRun(folder, "replay inspect --commands " + url),
               mustRun(folder, "replay inspect --commands game.rply"));
     mustRun(folder, "replay convert --force -o copy.rply " + url + " && cmp game.rply copy.rply");
-    mustRun(folder, "exec 3<>/dev/tcp/127.0.0.1/" + url.substr(url.rfind(':') + 1) +
-                        "; echo 'GET /game.jsonl' >&3; cmp game.rply - <&3");
+    mustRun(folder, "url=" + url + R"(; place=${url%/*}; exec 3<>/dev/tcp/127.0.0.1/${place##*:}
+      echo "{\"token\":\"${url##*/}\"}" >&3; echo 'GET /game.jsonl' >&3; cmp game.rply - <&3)");
     server.signal(SIGINT);
     EXPECT_EQ(server.wait(), 0);
 
     const Ran refused = shell(folder, "replay inspect " + url);
     EXPECT_EQ(refused.status, 2);
-    EXPECT_THAT(refused.err, HasSubstr(url + ": cannot connect"));
+    EXPECT_THAT(refused.err, HasSubstr(url.substr(0, url.rfind('/')) + ": cannot connect"));
   }
+}
+
+TEST(Serve, SendsNothingToACallerWithoutItsToken) {
+  const TempFolder folder;
+  mustRun(folder, "replay record -o game.rply --ticks 50");
+  const Background server(folder, "replay serve game.rply --port 0");
+  const std::string url = server.url();
+  const std::string place = url.substr(0, url.rfind('/'));
+  EXPECT_EQ(url.size() - place.size(), 33);
+  std::vector<os::Socket> silent;
+  while (silent.size() < 100) silent.push_back(os::connectTo(os::Address::parse(place.substr(6))));
+  for (const std::string& wrong :
+       {place, place + "/guess", url.substr(0, url.size() - 1), url + "0"}) {
+    const Ran refused = shell(folder, "replay inspect " + wrong);
+    EXPECT_EQ(refused.status, 2) << wrong;
+    EXPECT_THAT(refused.err, HasSubstr("give the whole address"));
+  }
+  // By now the server has seen all the silent callers, who keep nobody out.
+  EXPECT_THAT(mustRun(folder, "replay verify " + url), HasSubstr("ok, 50 ticks"));
+  std::uint8_t byte = 0;
+  for (os::Socket& each : silent) EXPECT_EQ(each.receive({&byte, 1}).value_or(0), 0);
+
+  const Background chosen(folder, "replay serve game.rply --port 0 --token open-sesame");
+  EXPECT_THAT(chosen.url(), testing::EndsWith("/open-sesame"));
+  EXPECT_EQ(mustRun(folder, "replay report -o - " + chosen.url()).find("sesame"),
+            std::string::npos);
+  EXPECT_EQ(shell(folder, "replay serve game.rply --token ''").status, 2);
 }
 
 TEST(Serve, SaysWhatIsWrongWithAFileOrAPort) {
@@ -152,7 +183,8 @@ TEST(Serve, SaysWhatIsWrongWithAFileOrAPort) {
   EXPECT_THAT(shell(folder, "replay inspect tcp://127.0.0.1").err, HasSubstr("write HOST:PORT"));
 
   const Background server(folder, "replay serve game.rply --port 0");
-  const Ran second = shell(folder, "replay serve game.rply --port " + server.awaitOutput("0.1:"));
+  const int port = std::stoi(server.awaitOutput("0.1:"));
+  const Ran second = shell(folder, "replay serve game.rply --port " + std::to_string(port));
   EXPECT_EQ(second.status, 2);
   EXPECT_THAT(second.err, HasSubstr("choose another port"));
 }

@@ -19,7 +19,8 @@ namespace {
 class Play final : public Action {
  public:
   void declare(Arguments& arguments) override {
-    arguments.text("FILE", "FILE", path_, "A replay or tcp://HOST:PORT; without it, a new game");
+    arguments.text("FILE", "FILE", path_,
+                   "A replay or tcp://HOST:PORT/TOKEN; without it, a new game");
     arguments
         .text("-o,--output", "FILE", choice_.output,
               "Where to record the game, or the first branch (default: a new name)")
@@ -140,7 +141,7 @@ Subcommand playCommand() {
   return {.name = "play",
           .summary = "Play a game, or watch, rewind and branch a replay, in the terminal",
           .examples = {"play --demo", "play -o mine.rply --seed 7", "play game.rply --at 1:30",
-                       "play tcp://127.0.0.1:7450"},
+                       "play tcp://127.0.0.1:7450/TOKEN"},
           .create = createAction<Play>,
           .hasJson = false};
 }

@@ -1,10 +1,13 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cctype>
 #include <charconv>
 
 #include "cli/interrupt.h"
 #include "cli/options/input.h"
 #include "cli/subcommand.h"
+#include "hosts/token_listener.h"
 #include "spectate/server.h"
 
 namespace replay::cli {
@@ -22,6 +25,18 @@ spectate::Clock::duration parseSeconds(const std::string& text) {
               fmt::format("\"{}\" will not do; give seconds, from 0 to {}", text, hour));
 }
 
+std::string parseToken(const std::string& text) {
+  constexpr std::size_t longest = 128;
+  const auto fitsAddress = [](unsigned char byte) {
+    return std::isalnum(byte) != 0 || byte == '-' || byte == '_';
+  };
+  if (!text.empty() && text.size() <= longest && std::ranges::all_of(text, fitsAddress))
+    return text;
+  throw Error(
+      ErrorCode::BadInput,
+      fmt::format("it has to fit in an address; give 1 to {} letters, digits, - or _", longest));
+}
+
 class Serve final : public Action {
  public:
   void declare(Arguments& arguments) override {
@@ -32,6 +47,9 @@ class Serve final : public Action {
                    "Where to listen; 0.0.0.0 lets other machines in (default: 127.0.0.1)");
     arguments.add("--delay", "SECONDS", "Keep spectators this far behind the recording",
                   [this](const std::string& given) { delay_ = parseSeconds(given); });
+    arguments.add("--token", "TEXT",
+                  "What ends the address, for one that stays the same (default: random)",
+                  [this](const std::string& given) { token_ = parseToken(given); });
     input_.declare(arguments);
   }
 
@@ -40,10 +58,11 @@ class Serve final : public Action {
       Exit status = Exit::Fine;
       spectate::Broadcast broadcast = open(context, status);
       broadcast.update(spectate::Clock::now());
-      os::Listener listener(address_);
+      TokenListener listener(address_, token_);
       const Interrupt interrupt;
       announce(context, listener.address());
-      spectate::serve(broadcast, listener, [] { return !Interrupt::wasAsked(); });
+      spectate::serve(
+          broadcast, [&] { return listener.poll(); }, [] { return !Interrupt::wasAsked(); });
       return status;
     });
   }
@@ -60,7 +79,7 @@ class Serve final : public Action {
   }
 
   void announce(Context& context, const os::Address& address) const {
-    const std::string url = "tcp://" + address.text();
+    const std::string url = fmt::format("tcp://{}/{}", address.text(), token_);
     if (context.json) {
       JsonWriter out;
       out.beginObject().member("file", path_).member("address", url).member("port", address.port);
@@ -73,6 +92,7 @@ class Serve final : public Action {
 
   std::string path_;
   os::Address address_{.port = 7450};
+  std::string token_ = newToken();
   spectate::Clock::duration delay_{};
   InputOptions input_;
 };
@@ -83,7 +103,7 @@ Subcommand serveCommand() {
   return {.name = "serve",
           .summary = "Stream a replay, finished or still being recorded, to spectators",
           .examples = {"serve game.rply", "serve game.rply --host 0.0.0.0 --port 9000 --delay 30",
-                       "play tcp://127.0.0.1:7450"},
+                       "play tcp://127.0.0.1:7450/TOKEN"},
           .create = createAction<Serve>};
 }
 

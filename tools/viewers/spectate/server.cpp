@@ -46,7 +46,7 @@ class Spectator {
 
 }  // namespace
 
-void serve(Broadcast& broadcast, os::Listener& listener, const std::function<bool()>& goOn) {
+void serve(Broadcast& broadcast, const Admit& admit, const std::function<bool()>& goOn) {
   std::list<Spectator> spectators;
   while (goOn()) {
     const Clock::time_point now = Clock::now();
@@ -54,7 +54,7 @@ void serve(Broadcast& broadcast, os::Listener& listener, const std::function<boo
       spectators.remove_if([&](const Spectator& each) { return each.isStalled(now); });
     }
     while (spectators.size() < mostSpectators) {
-      std::optional<os::Socket> socket = listener.accept();
+      std::optional<os::Socket> socket = admit();
       if (!socket) break;
       spectators.emplace_back(std::move(*socket), now);
     }
