@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <random>
 
 #include "core/commands.h"
 #include "core/text.h"
+#include "hosts/token_listener.h"
 #include "replay/error.h"
 
 namespace replay::cli {
@@ -19,20 +19,6 @@ constexpr std::size_t mostConnections = 256;
 constexpr int linesPerTick = 64;
 
 [[noreturn]] void refuse(const std::string& problem) { throw Error(ErrorCode::BadInput, problem); }
-
-std::string newToken() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
-}
-
-/// Takes as long wherever they differ, so that a token cannot be found piece by piece.
-bool isToken(std::string_view given, std::string_view token) {
-  std::size_t difference = given.size() ^ token.size();
-  for (std::size_t index = 0; index < given.size(); ++index) {
-    difference |= static_cast<std::uint8_t>(given[index] ^ token[index % token.size()]);
-  }
-  return difference == 0;
-}
 
 }  // namespace
 
