@@ -21,14 +21,15 @@ struct Job {
   otherBuild @5 :Text;
   playback @6 :PlaybackOptions;
   output @7 :JobOutput;
-  everyKeyframe @8 :Bool;
-  segments @9 :List(Segment);
-  sync @10 :SyncOptions;
-  bless @11 :BlessOptions;
-  migrate @12 :MigrateOptions;
-  testCommand @13 :Text;
-  plan @14 :GamePlan;
-  wantsSchema @15 :Bool;
+  reusesProcess @8 :Bool;
+  everyKeyframe @9 :Bool;
+  segments @10 :List(Segment);
+  sync @11 :SyncOptions;
+  bless @12 :BlessOptions;
+  migrate @13 :MigrateOptions;
+  testCommand @14 :Text;
+  plan @15 :GamePlan;
+  wantsSchema @16 :Bool;
 }
 
 struct JobInput { name @0 :Text; copy @1 :Text; problem @2 :Text; expectations @3 :List(Expectation); }
@@ -80,7 +81,7 @@ struct Candidate { picks @0 :Data; ticks @1 :Int64; }
 
 # From a worker.
 
-struct WorkerReply { result @0 :JobResult; isFinal @1 :Bool; nextItem @2 :List(UInt64); }
+struct WorkerReply { result @0 :JobResult; isFinal @1 :Bool; nextItem @2 :List(UInt64); isLast @3 :Bool; }
 
 struct JobResult {
   error @0 :List(JobError);
@@ -94,6 +95,7 @@ struct JobResult {
   commandSchema @8 :List(Replay.Schema);
   outcomes @9 :List(Outcomes);
   seconds @10 :Float64;
+  startSeconds @11 :Float64;
 }
 
 struct Outcomes {

@@ -115,6 +115,8 @@ struct Hashes {
   struct Shape {
     channel @0 :Text;
     bytes @1 :UInt32;
+    span @2 :UInt8;  # If not 0, the value is a mix of the hashes of this many ticks.
+    byModel @3 :Bool;  # A named channel that the game gave.
   }
 }
 

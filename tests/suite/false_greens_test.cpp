@@ -87,6 +87,16 @@ TEST_F(JUnit, OfAMergeShowsThatAShardIsMissing) {
   EXPECT_EQ(must("xmllint --xpath 'count(//testcase)' report.xml"), "2\n");
 }
 
+using Markdown = FarmSuite;
+
+TEST_F(Markdown, ShowsWhyTheBlessDidNotStart) {
+  for (const std::string mistake : {"--jbos", "--model ./none.so", "--against git:none"}) {
+    must("replay bless --markdown summary.md; grep '2 unchanged' summary.md");
+    exits(2, "replay bless --markdown summary.md " + mistake);
+    EXPECT_THAT(folder.read("summary.md"), testing::StartsWith("## The bless stopped\n\n`"));
+  }
+}
+
 using Merge = FarmSuite;
 
 TEST_F(Merge, TakesWholeRunsAndNoneThatWasCutShort) {

@@ -47,6 +47,7 @@ Clip truncate(RecordReader& reader, const TruncateOptions& options);
 /// The edits apply in the order of these members.
 struct EditOptions {
   /// Its ticks are added after the end. May be null. It has to be of the same model and content.
+  /// Its attachments are kept, and so is metadata whose key the first replay lacks.
   RecordReader* append = nullptr;
   /// A command is dropped if any of these three selects it.
   std::vector<std::string> dropSources;
@@ -78,6 +79,8 @@ std::unique_ptr<RecordReader> edit(RecordReader& reader, const EditOptions& opti
 struct RehashOptions {
   PlaybackOptions playback;
   bool history = false;
+  /// Up to its last hash, the replay keeps what it has recorded, whatever the game does now.
+  bool keepsRecorded = false;
 };
 
 /// Plays all of `reader` on `model`, and returns its commands with the hashes, keyframes and

@@ -44,6 +44,8 @@ struct StepOutput {
   /// Hashes of parts of the state after this tick, such as "physics". A check then names the part
   /// that differs. They are stored whole, so keep them short.
   std::vector<ChannelHash> hashes;
+  /// For a game whose hash is not a 64-bit number: a digest of all of it. Otherwise 0.
+  std::uint64_t hashDigest = 0;
 
   void clear() {
     rejections.clear();
@@ -51,6 +53,7 @@ struct StepOutput {
     savedGames.clear();
     brokenInvariant.clear();
     hashes.clear();
+    hashDigest = 0;
   }
 };
 
@@ -79,8 +82,8 @@ class Model {
   /// Starts a new game, and may be called more than once. Throws Error (BadInput) for a bad config.
   virtual void start(std::uint64_t seed, std::string_view config) = 0;
   virtual void step(const StepInput& input, StepOutput& output) = 0;
-  /// Hashes exactly the state that view() returns, or save() if there is no view. Most ticks store
-  /// only the top 32 bits, so those must depend on the whole state.
+  /// Hashes exactly the state that view() returns, or save() if there is no view. A hash of any
+  /// width will do, such as a CRC-32.
   [[nodiscard]] virtual std::uint64_t hash() = 0;
 
   /// Returns everything that load() needs to continue the game bit for bit. If a model cannot save,

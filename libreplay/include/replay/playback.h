@@ -20,7 +20,7 @@ struct PlaybackOptions {
 struct Agreement {
   std::int64_t hashesChecked = 0;
   std::optional<Tick> lastAgreeingTick;
-  /// Where a hash first differed, or a command was rejected on one side only. Nothing is compared
+  /// Where a hash, a rejection or one of the game's markers first differed. Nothing is compared
   /// after that.
   std::optional<Tick> firstDivergentTick;
   std::string cause;

@@ -32,11 +32,14 @@ struct Rejection {
   friend bool operator==(const Rejection&, const Rejection&) = default;
 };
 
-/// A hash of the state at one tick. The default channel has an empty name, and holds the leading
-/// bytes of the model's 64-bit hash, most significant first. Other channels are never shortened.
+/// A hash of the state. The default channel has an empty name, and is for the model's 64-bit hash.
 struct Hash {
   std::string_view channel;
   Bytes value;
+  /// If 0, the value is the game's own: in the default channel, its leading bytes, most significant
+  /// first. Otherwise it is a mix of the hashes of this many ticks, up to this one.
+  std::uint8_t span = 0;
+  bool byModel = false;  ///< True for a named channel that the game gave.
 };
 
 struct Marker {

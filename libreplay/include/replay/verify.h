@@ -16,13 +16,13 @@ namespace replay {
 enum class Verdict {
   Corrupt,       ///< The replay is damaged or unreadable.
   Incompatible,  ///< The model cannot play this replay.
-  Diverged,      ///< The game contradicts a recorded hash, rejection or keyframe.
+  Diverged,      ///< The game contradicts something that it gave when it was recorded.
   Failed,        ///< The game reported a broken invariant.
   Crashed,       ///< The game threw an exception, or its process died.
   Timeout,       ///< A game in another process did not answer in time.
-  Unchecked,     ///< The replay has no hash to compare.
+  Unchecked,     ///< Nothing differs, but some ticks or records could not be compared.
   Incomplete,    ///< All that is there agrees, but the replay is cut off.
-  Ok,
+  Ok,            ///< All that the game gave when it was recorded was compared, and agreed.
 };
 
 /// "corrupt", "incompatible" and so on.
@@ -30,8 +30,8 @@ std::string_view nameOf(Verdict verdict);
 
 /// What differs, where the verdict is Diverged.
 enum class Divergence {
-  FromRecording,     ///< The game's hashes or rejections are not the recorded ones.
-  KeyframeOnly,      ///< No hash has differed, but the state is not the keyframe's.
+  FromRecording,     ///< The hashes, rejections, markers or tick rate are not the recorded ones.
+  KeyframeOnly,      ///< No hash has differed, but the state is not the keyframe's or history's.
   Nondeterministic,  ///< Two runs of the same game differ from each other.
   BetweenBuilds,     ///< Two builds of the game differ from each other.
 };
@@ -40,7 +40,7 @@ enum class Divergence {
 struct CheckResult {
   Verdict verdict = Verdict::Ok;
   std::string cause;  ///< Empty if the verdict is Ok.
-  /// Where the game diverged, failed, crashed or timed out. Empty if that was before any tick.
+  /// Where the game diverged, failed, crashed or timed out. Empty if that was at no tick.
   std::optional<Tick> failingTick;
   Divergence divergence = Divergence::FromRecording;
 
@@ -57,10 +57,10 @@ struct CheckResult {
   bool complete = true;    ///< False if the replay is cut off.
   std::int64_t hashesChecked = 0;
   std::int64_t keyframesChecked = 0;
-  std::int64_t keyframesSkipped = 0;
-  /// Hash channels in the replay for which the model gives no hash.
+  std::int64_t keyframesSkipped = 0;  ///< Those that the game no longer shows in that form.
+  /// Hash channels in the replay that something other than the game gave.
   std::vector<std::string> uncheckedChannels;
-  /// One sentence for each other thing that was not checked, or that differs without failing.
+  /// Sentences that help to explain the verdict.
   std::vector<std::string> notes;
 
   /// If the fields are those of a later keyframe: what the game wrote at failingTick, likeliest
@@ -77,19 +77,20 @@ std::string describe(const CheckResult& result);
 
 struct VerifyOptions {
   PlaybackOptions playback;
-  /// Comparing a keyframe costs a save of the game. So by default only the last is compared, and
-  /// the first ones as long as they add up to at most 32 KiB.
+  /// Every keyframe is compared with the game's state. This also loads each one's save afterwards,
+  /// and checks that it gives that state.
   bool everyKeyframe = false;
 };
 
 /// Starts `model`, and plays the whole replay on it in this process. `reader` must be at its start.
-/// That costs a step and a hash for each tick, in bounded memory. After a divergence, a reader that
+/// That costs a step and a hash for each tick, and a view for each keyframe or tick of history, in
+/// bounded memory. After a divergence, a reader that
 /// can seek is played once more, to tell a changed game from one that is not deterministic, and to
 /// find the suspects.
 ///
 /// It does not throw for a damaged replay or for an exception from the model: those are verdicts.
-/// A model that hangs or ends the process does so here too. The `replay` program guards against
-/// that by calling this in a worker process.
+/// A model that hangs or ends the process does so here too, and it finds what earlier games left in
+/// this process. The `replay` program guards against both with a new process for each replay.
 CheckResult verify(RecordReader& reader, Model& model, const VerifyOptions& options = {});
 /// The same for a .rply file. One that cannot be opened is Corrupt.
 CheckResult verify(const std::string& path, Model& model, const VerifyOptions& options = {});

@@ -1,6 +1,7 @@
 #include "abi/protocol.h"
 
 #include <fmt/format.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <charconv>
@@ -11,6 +12,8 @@
 
 namespace replay::protocol {
 namespace {
+
+constexpr std::size_t hashDigits = 16;
 
 /// Many languages write null for what they do not have.
 const Json* given(const Json& object, std::string_view name) {
@@ -78,17 +81,29 @@ Greeting readGreeting(const Json& answer) {
 void writeHash(JsonWriter& out, std::uint64_t hash) { out.key("hash").hex(hashBytes(hash)); }
 
 std::uint64_t readHash(const Json& answer) {
-  constexpr std::size_t width = 16;
   const Json& json = answer.get("hash");
   const std::string_view digits =
-      json.is(Json::Type::String) ? json.asString().substr(0, width) : "";
+      json.is(Json::Type::String) ? json.asString().substr(0, hashDigits) : "";
   std::uint64_t hash = 0;
   const char* end = digits.data() + digits.size();
   if (digits.empty() || std::from_chars(digits.data(), end, hash, 16).ptr != end) {
     json.failExpecting("a string of hex digits");
   }
-  // Most ticks store only the leading bits, so a short hash has to start there.
-  return hash << 4 * (width - digits.size());
+  return hash << 4 * (hashDigits - digits.size());
+}
+
+std::uint64_t readHashDigest(const Json& answer) {
+  const std::string_view digits = answer.get("hash").asString();
+  if (digits.size() == hashDigits) return 0;
+  std::array<char, 128> lowerCase;
+  std::uint64_t digest = 0;
+  for (std::size_t at = 0; at < digits.size(); at += lowerCase.size()) {
+    const std::string_view part = digits.substr(at, lowerCase.size());
+    // In ASCII this bit is set in digits, and makes a letter small.
+    std::ranges::transform(part, lowerCase.begin(), [](char each) { return each | 0x20; });
+    digest = XXH3_64bits_withSeed(lowerCase.data(), part.size(), digest);
+  }
+  return digest;
 }
 
 void writeOutput(JsonWriter& out, const StepOutput& output) {
@@ -117,6 +132,7 @@ void writeOutput(JsonWriter& out, const StepOutput& output) {
     for (const ChannelHash& each : output.hashes) out.key(each.channel).hex(each.value);
     out.endObject();
   }
+  if (output.hashDigest != 0) out.member("hashDigest", output.hashDigest);
   if (!output.brokenInvariant.empty()) out.key("brokenInvariant").exactText(output.brokenInvariant);
 }
 
@@ -137,6 +153,9 @@ void readOutput(const Json& answer, std::size_t commandCount, const Schema& save
   if (const Json* hashes = given(answer, "hashes")) {
     for (const Json& hash : hashes->asObject()) output.hashes.push_back(readChannelHash(hash));
   }
+  // Only `replay host` sends it, for a game that it runs in turn.
+  if (const Json* digest = given(answer, "hashDigest"))
+    output.hashDigest = digest->asInteger<std::uint64_t>();
   if (const Json* text = given(answer, "brokenInvariant")) {
     output.brokenInvariant = text->asExactText();
   }

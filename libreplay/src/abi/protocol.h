@@ -29,7 +29,10 @@ void writeGreeting(JsonWriter& out, const Greeting& greeting);
 Greeting readGreeting(const Json& answer);
 
 void writeHash(JsonWriter& out, std::uint64_t hash);
+/// The first 16 digits, with zeros after them if there are fewer.
 std::uint64_t readHash(const Json& answer);
+/// See StepOutput::hashDigest.
+std::uint64_t readHashDigest(const Json& answer);
 
 void writeOutput(JsonWriter& out, const StepOutput& output);
 void readOutput(const Json& answer, std::size_t commandCount, const Schema& saveSchema,

@@ -73,7 +73,8 @@ int64_t replay_reader_tick_count(replay_reader* reader) {
 int replay_reader_next(replay_reader* reader, const replay_tick** tick) {
   return attempt(-1, [&] {
     given(tick, "tick") = nullptr;
-    given(reader, "reader").record = nullptr;
+    if (hashOf(given(reader, "reader")) != nullptr) reader->span.clear();
+    reader->record = nullptr;
     reader->details.reset();
     const TickRecord* record = reader->record = reader->reader->next();
     reader->isAtEnd = record == nullptr;
@@ -94,7 +95,18 @@ int replay_reader_hash_differs(const replay_reader* reader, uint64_t hash) {
     if (recorded != nullptr && reader->reader->header().startUnknown && !reader->gaveKeyframe) {
       throw unknownStart(*reader->reader);
     }
-    return recorded != nullptr && !hashesAgree(*recorded, {{}, hashBytes(hash)}) ? 1 : 0;
+    if (reader->record == nullptr) return 0;
+    if (std::exchange(reader->spanEnd, reader->record->tick) != reader->record->tick)
+      reader->span.add({hash}, {});
+    const auto differs = [&](const Hash& each) {
+      if (!each.channel.empty()) return false;
+      if (each.span <= 1) return !isHashOf(each, {hash});
+      if (each.span == reader->span.ticks()) return !holds(each, *reader->span.valueOf({}));
+      throw Error(ErrorCode::BadInput,
+                  "it is lean, so each hash covers several ticks; give the hash of every tick")
+          .at(reader->reader->name());
+    };
+    return std::ranges::any_of(reader->record->hashes, differs) ? 1 : 0;
   });
 }
 
@@ -115,6 +127,8 @@ int replay_reader_seek(replay_reader* reader, int64_t tick, replay_bytes* save) 
     if (!keyframe && file.header().startUnknown) throw unknownStart(*reader->reader);
     reader->record = nullptr;
     reader->details.reset();
+    reader->span.clear();
+    reader->spanEnd.reset();
     reader->isAtEnd = false;
     reader->gaveKeyframe = keyframe.has_value();
     file.seek(keyframe.value_or(first));

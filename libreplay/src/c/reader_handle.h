@@ -3,6 +3,7 @@
 #include "abi/translation.h"
 #include "copies.h"
 #include "replay_file.h"
+#include "sim/hashes.h"
 
 namespace replay::c {
 
@@ -36,6 +37,9 @@ struct replay_reader {
   std::optional<replay::c::DetailsForC> details;  ///< Of `record`, once they were asked for.
   replay::c::Copies saveCopy;
   std::string json;
+  // The hashes that the caller has given since the last recorded one, and the latest one's tick.
+  mutable replay::SpanHasher span;
+  mutable std::optional<replay::Tick> spanEnd;
   bool isAtEnd = false;
   bool gaveKeyframe = false;
 };

@@ -13,7 +13,7 @@ namespace replay {
 
 constexpr std::array<std::uint8_t, 8> fileMagic = {0x89, 'R', 'P', 'L', 'Y', '\r', '\n', 0x1a};
 constexpr std::uint16_t majorVersion = 1;
-constexpr std::uint16_t minorVersion = 1;
+constexpr std::uint16_t minorVersion = 2;
 /// The magic bytes and the two version numbers.
 constexpr std::size_t preambleBytes = 12;
 std::array<std::uint8_t, preambleBytes> currentPreamble(std::uint16_t minor = minorVersion);

@@ -94,8 +94,10 @@ bool GroupReader::loadHashes(Bytes body) {
     if (in.getFirstTick() != firstTick().value) return false;
     hashShapes_.clear();
     for (const auto shape : limited(in.getShapes(), limits::hashChannels, "hash channels")) {
-      hashShapes_.push_back({toString(shape.getChannel()), shape.getBytes()});
-      if (shape.getBytes() == 0 || (hashShapes_.back().channel.empty() && shape.getBytes() > 8)) {
+      hashShapes_.push_back(
+          {toString(shape.getChannel()), shape.getBytes(), shape.getSpan(), shape.getByModel()});
+      const bool isShort = hashShapes_.back().channel.empty() || shape.getSpan() != 0;
+      if (shape.getBytes() == 0 || (isShort && shape.getBytes() > 8)) {
         malformed("a hash has an impossible size");
       }
     }
@@ -110,7 +112,8 @@ bool GroupReader::loadHashes(Bytes body) {
       if (shapeOfHash[i] >= hashShapes_.size()) malformed("a hash has no channel");
       const HashShape& shape = hashShapes_[shapeOfHash[i]];
       tick += steps[i];
-      hashes_.add(tick, chunk_.ticks(), {shape.channel, values.take(shape.bytes)});
+      hashes_.add(tick, chunk_.ticks(),
+                  {shape.channel, values.take(shape.bytes), shape.span, shape.byModel});
       channelBytes += shape.channel.size();
     }
     checkExpansion(channelBytes, "channel names");

@@ -94,14 +94,9 @@ void GroupWriter::addRejections(std::uint32_t tick, const TickRecord& record) {
 
 std::uint16_t GroupWriter::shapeOf(const Hash& hash) {
   // Most games have one channel, so most hashes have the shape of the one before.
-  if (!hashes_.empty()) {
-    const HashShape& last = hashShapes_[hashes_.back().value];
-    if (last.bytes == hash.value.size() && last.channel == hash.channel)
-      return hashes_.back().value;
-  }
+  if (!hashes_.empty() && hashShapes_[hashes_.back().value].fits(hash)) return hashes_.back().value;
   checkHash(hash);
-  const auto [entry, isNew] =
-      shapeNumbers_.try_emplace({std::string(hash.channel), hash.value.size()}, hashShapes_.size());
+  const auto [entry, isNew] = shapeNumbers_.try_emplace(HashShape::of(hash), hashShapes_.size());
   if (isNew && hashShapes_.size() == limits::hashChannels) refuseHashChannels();
   if (isNew) hashShapes_.push_back(entry->first);
   return entry->second;
@@ -192,6 +187,8 @@ void GroupWriter::writeHashes() {
     fillList(root.initShapes(hashShapes_.size()), hashShapes_, [](auto out, const HashShape& in) {
       if (!in.channel.empty()) out.setChannel(toText(in.channel));
       out.setBytes(in.bytes);
+      out.setSpan(in.span);
+      out.setByModel(in.byModel);
     });
     auto shapes = root.initShapeOfHash(hashes_.size());
     auto steps = root.initTickSteps(hashes_.size());

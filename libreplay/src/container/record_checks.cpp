@@ -45,6 +45,9 @@ void checkHash(const Hash& hash) {
   if (hash.channel.empty() && hash.value.size() > sizeof(std::uint64_t)) {
     refuse("a hash of the default channel is longer than 64 bits; give it a channel");
   }
+  if (hash.span != 0 && hash.value.size() > sizeof(std::uint64_t)) {
+    refuse("a hash with a span is longer than 64 bits; leave the span out");
+  }
 }
 
 void refuseHashChannels() {
@@ -97,10 +100,10 @@ void TickBudget::addCommand(Bytes payload) {
 
 void TickBudget::add(const Hash& hash) {
   checkHash(hash);
-  // Leave room for the default channel's hash, which the Recorder adds last.
-  checkRecordCount(hashCount_ + 2, "hashes");
-  HashShape shape{std::string(hash.channel), hash.value.size()};
-  if (hashShapes_.size() + 1 >= limits::hashChannels && !hashShapes_.contains(shape)) {
+  // Leave room for the default channel's two hashes, which the Recorder adds last.
+  checkRecordCount(hashCount_ + 3, "hashes");
+  HashShape shape = HashShape::of(hash);
+  if (hashShapes_.size() + 2 >= limits::hashChannels && !hashShapes_.contains(shape)) {
     refuseHashChannels();
   }
   hashes_.take(hash.channel.size() + hash.value.size() + recordOverhead, "hashes");

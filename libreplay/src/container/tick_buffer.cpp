@@ -24,7 +24,7 @@ void TickBuffer::assign(const TickRecord& record) {
   for (const Command& command : record.commands) addCommand(command.source, command.payload);
   rejections.assign(record.rejections.begin(), record.rejections.end());
   microseconds = record.microseconds;
-  for (const Hash& hash : record.hashes) addHash(hash.channel, hash.value);
+  for (const Hash& hash : record.hashes) addHash(hash);
   markers.assign(record.markers.begin(), record.markers.end());
   attachments.assign(record.attachments.begin(), record.attachments.end());
   if (record.keyframe != nullptr) keyframe = *record.keyframe;
@@ -43,19 +43,8 @@ void TickBuffer::addCommand(SourceId source, Bytes payload) {
   commands_.push_back({source, store(payload)});
 }
 
-void TickBuffer::addHash(std::string_view channel, Bytes value) {
-  hashes_.push_back({store(asBytes(channel)), store(value)});
-}
-
-void TickBuffer::setDefaultHash(Bytes value) {
-  std::erase_if(hashes_, [](const StoredHash& hash) { return hash.channel.size == 0; });
-  hashes_.insert(hashes_.begin(), {{}, store(value)});
-}
-
-void TickBuffer::setHash(std::string_view channel, Bytes value) {
-  const auto old = std::ranges::find(
-      hashes_, channel, [&](const StoredHash& hash) { return asText(view(hash.channel)); });
-  old == hashes_.end() ? addHash(channel, value) : void(old->value = store(value));
+void TickBuffer::addHash(const Hash& hash) {
+  hashes_.push_back({store(asBytes(hash.channel)), store(hash.value), hash.span, hash.byModel});
 }
 
 const TickRecord& TickBuffer::record() {
@@ -64,7 +53,7 @@ const TickRecord& TickBuffer::record() {
     commandViews_.push_back({command.source, view(command.payload)});
   hashViews_.clear();
   for (const auto& hash : hashes_)
-    hashViews_.push_back({asText(view(hash.channel)), view(hash.value)});
+    hashViews_.push_back({asText(view(hash.channel)), view(hash.value), hash.span, hash.byModel});
   record_ = {tick,
              joined,
              commandViews_,

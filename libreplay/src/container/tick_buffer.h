@@ -19,11 +19,7 @@ class TickBuffer {
 
   /// Both copy their bytes.
   void addCommand(SourceId source, Bytes payload);
-  void addHash(std::string_view channel, Bytes value);
-  /// Replaces any that it has in the default channel.
-  void setDefaultHash(Bytes value);
-  /// Replaces any that it has in that channel.
-  void setHash(std::string_view channel, Bytes value);
+  void addHash(const Hash& hash);
   void clearHashes() { hashes_.clear(); }
 
   [[nodiscard]] std::size_t commandCount() const { return commands_.size(); }
@@ -51,6 +47,8 @@ class TickBuffer {
   struct StoredHash {
     Slice channel;
     Slice value;
+    std::uint8_t span;
+    bool byModel;
   };
 
   Slice store(Bytes bytes);

@@ -16,4 +16,11 @@ inline bool isBookkeeping(std::string_view attachmentName) {
          attachmentName.ends_with(".spelling");
 }
 
+/// Whether it holds a part of a file in a game's own format, which has its one place in that file.
+inline bool belongsToFormat(std::string_view attachmentName) {
+  const std::string_view start = attachmentName.substr(0, attachmentName.find('/') + 1);
+  return start == "lmp/" || start == "fm2/" || start == "bk2/" || start == "w3g/" ||
+         start == "0ad/";
+}
+
 }  // namespace replay::bookkeeping

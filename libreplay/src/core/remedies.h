@@ -14,6 +14,7 @@ constexpr const char* addContent = "name the ROM as the model's content";
 constexpr const char* giveContent = "set the model's content to";
 constexpr const char* raiseTimeout = "raise the model's timeout";
 constexpr const char* raiseStartTimeout = "raise the model's time to start";
+constexpr const char* reuseProcess = "let one process play many replays";
 constexpr const char* raiseBudget = "raise the search's budget";
 constexpr const char* testTimeout = "the test's time limit";
 constexpr const char* otherBuild = "the build that it is compared with";

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
+#include "core/bookkeeping.h"
 #include "edit/tick_edits.h"
 #include "replay/error.h"
 #include "sim/model_fit.h"
@@ -26,11 +28,27 @@ std::optional<std::string> misfitOf(const ModelInfo& second, const ModelInfo& fi
 Appended::Appended(RecordReader& first, RecordReader& second)
     : FilterReader(first), second_(second), next_(header_.firstTick), sources_(header_.sources) {
   const auto misfit = misfitOf(second.header().model, header_.model);
+  // Where both have a key, the first one's value stays.
+  header_.metadata.insert(second.header().metadata.begin(), second.header().metadata.end());
   if (!misfit) return;
   throw Error(
       ErrorCode::Incompatible,
       fmt::format("{}: it cannot follow {}: {}; append a replay of the same game and schema",
                   second.name(), first.name(), *misfit));
+}
+
+/// The second replay's header has no place of its own, so its attachments go to the end too.
+void Appended::joinEndings() {
+  ending_ = original_.ending();
+  const Ending& second = second_.ending();
+  ending_.complete = ending_.complete && second.complete;
+  for (const auto* attachments : {&second_.header().attachments, &second.attachments}) {
+    std::ranges::copy_if(
+        *attachments, std::back_inserter(ending_.attachments), [](const Attachment& each) {
+          return !bookkeeping::isBookkeeping(each.name) && !bookkeeping::belongsToFormat(each.name);
+        });
+  }
+  std::ranges::copy(second.unknownBlocks, std::back_inserter(ending_.unknownBlocks));
 }
 
 const TickRecord* Appended::next() {
@@ -42,8 +60,7 @@ const TickRecord* Appended::next() {
   isInSecond_ = true;
   const TickRecord* record = second_.next();
   if (record == nullptr) {
-    ending_ = original_.ending();
-    ending_.complete = ending_.complete && second_.ending().complete;
+    joinEndings();
     return nullptr;
   }
   assignWithoutCommands(tick_, *record);

@@ -20,6 +20,8 @@ class Appended final : public FilterReader {
   [[nodiscard]] bool isInSecond() const { return isInSecond_; }
 
  private:
+  void joinEndings();
+
   RecordReader& second_;
   bool isInSecond_ = false;
   Tick next_;

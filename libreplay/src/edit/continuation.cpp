@@ -2,10 +2,30 @@
 
 #include <fmt/format.h>
 
+#include "core/bookkeeping.h"
+#include "edit/filter_reader.h"
+#include "edit/rewrite_guard.h"
 #include "edit/saved_game.h"
 #include "replay/error.h"
 
 namespace replay {
+namespace {
+
+/// All that a recorder can copy of a replay.
+class WithoutEnding final : public FilterReader {
+ public:
+  WithoutEnding(RecordReader& original, const Header& header) : FilterReader(original) {
+    header_ = header;
+  }
+
+  const TickRecord* next() override { return original_.next(); }
+  [[nodiscard]] const Ending& ending() const override { return ending_; }
+
+ private:
+  Ending ending_;
+};
+
+}  // namespace
 
 Continuation::Continuation(RecordReader& earlier, Model& model, std::optional<Tick> next,
                            PlaybackOptions options)
@@ -26,11 +46,19 @@ Continuation::Continuation(RecordReader& earlier, Model& model, std::optional<Ti
 
 Header Continuation::resume() {
   Header header = earlier_.header();
-  earlier_.seek(header.firstTick);
-  for (Tick tick = header.firstTick; tick < next_ && earlier_.next() != nullptr;) ++tick;
-  earlier_.seek(header.firstTick);
-  timeline_.emplace(earlier_, model_, TimelineOptions{options_}).seek(next_ - 1);
+  // A recording has no ending of its own, so the header takes what the earlier one's held.
+  for (const Attachment& each : skipToEnding(earlier_).attachments) {
+    if (!bookkeeping::isBookkeeping(each.name)) header.attachments.push_back(each);
+  }
+  RewriteGuard guard;
+  WithoutEnding copy(guard.protect(rewound(earlier_)), header);
+  guard.check(copy);
+  guard.requireNoLoss();
+  timeline_.emplace(rewound(earlier_), model_, TimelineOptions{options_}).seek(next_ - 1);
   header.model = model_.info();
+  // The copied ticks were played at the recorded rate, which a new header must not hide.
+  if (const TickRate rate = earlier_.header().model.tickRate; rate.ticks != 0)
+    header.model.tickRate = rate;
   return header;
 }
 

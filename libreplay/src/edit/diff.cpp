@@ -5,6 +5,7 @@
 #include "container/history.h"
 #include "core/floats.h"
 #include "edit/command_diff.h"
+#include "edit/recent_hashes.h"
 #include "edit/record_diff.h"
 #include "edit/shift_finder.h"
 #include "replay/error.h"
@@ -101,21 +102,29 @@ class Differ {
     }
   }
 
+  void count(std::optional<bool> agree, Tick tick, std::string_view channel) {
+    if (!agree) return;
+    ++diff_.hashesCompared;
+    if (*agree || diff_.firstStateTick) return;
+    diff_.firstStateTick = tick;
+    diff_.firstStateChannel = channel;
+  }
+
   void compareHashes(const TickRecord& a, const TickRecord& b) {
     const std::int64_t before = diff_.hashesCompared;
+    recentA_.add(a);
+    recentB_.add(b);
+    count(RecentHashes::agree(a, recentA_, b, recentB_), a.tick, {});
     // A channel may have several hashes in a tick. The sort is stable, so they pair up in order.
     const auto left = sortedByChannel(a.hashes, sortedA_);
     const auto right = sortedByChannel(b.hashes, sortedB_);
     auto other = right.begin();
     for (const Hash& hash : left) {
       while (other != right.end() && other->channel < hash.channel) ++other;
-      if (other == right.end() || other->channel != hash.channel) continue;
-      ++diff_.hashesCompared;
-      if (hashesAgree(hash, *other++)) continue;
-      if (!hash.channel.empty()) diff_.channels.emplace_back(hash.channel);
-      if (diff_.firstStateTick) continue;
-      diff_.firstStateTick = a.tick;
-      diff_.firstStateChannel = hash.channel;
+      if (hash.channel.empty() || other == right.end() || other->channel != hash.channel) continue;
+      const std::optional<bool> agree = hashesAgree(hash, *other++);
+      if (agree == false) diff_.channels.emplace_back(hash.channel);
+      count(agree, a.tick, hash.channel);
     }
     if (diff_.hashesCompared != before && !diff_.firstStateTick) diff_.lastAgreeingTick = a.tick;
   }
@@ -169,6 +178,8 @@ class Differ {
   bool differsDespiteHash_ = false;
   ViewTracker viewsA_;
   ViewTracker viewsB_;
+  RecentHashes recentA_;
+  RecentHashes recentB_;
   std::vector<Hash> sortedA_;
   std::vector<Hash> sortedB_;
 };

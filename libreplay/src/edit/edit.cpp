@@ -39,7 +39,7 @@ class EditedReplay final : public FilterReader {
         report_(report),
         gap_(gapFor(options, original)),
         sources_(header_.sources) {
-    if (options.append != nullptr) appended_.emplace(original, *options.append);
+    if (options.append != nullptr) header_ = appended_.emplace(original, *options.append).header();
     if (!options.dropSources.empty()) selections_.push_back({.sources = options.dropSources});
     if (!options.dropKinds.empty()) selections_.push_back({.kinds = options.dropKinds});
     if (!options.dropWhere.empty()) selections_.push_back({.where = options.dropWhere});

@@ -8,6 +8,7 @@
 #include "core/bookkeeping.h"
 #include "core/commands.h"
 #include "core/type_table.h"
+#include "sim/model_fit.h"
 
 namespace replay {
 namespace {
@@ -105,7 +106,7 @@ bool compareHeaders(const Header& a, const Header& b, FieldDifferences& into) {
 
   compareField("modelVersion", a.model.version, b.model.version, into);
   const auto [rateA, rateB] = std::pair(a.model.tickRate, b.model.tickRate);
-  if (std::uint64_t{rateA.ticks} * rateB.seconds != std::uint64_t{rateB.ticks} * rateA.seconds) {
+  if (!isSameRate(rateA, rateB)) {
     into.add("tickRate", fmt::format("[{},{}]", rateA.ticks, rateA.seconds),
              fmt::format("[{},{}]", rateB.ticks, rateB.seconds));
   }

@@ -47,6 +47,10 @@ class ClipReader final : public FilterReader {
   /// Gives the last tick a whole hash, and a keyframe if the model can save.
   void endWith(State state) { finalState_ = std::move(state); }
 
+  // In a lean replay a hash covers several ticks, so a cut may go through it.
+  SpanHasher spanBeforeStart;  ///< The ticks that the clip's first hash loses.
+  SpanHasher spanAtEnd;        ///< The clip's ticks after its last recorded hash.
+
   // Every tick of the original is read, since what belongs to its ending may lie anywhere.
   const TickRecord* next() override {
     while (const TickRecord* record = original_.next()) {
@@ -55,6 +59,13 @@ class ClipReader final : public FilterReader {
         firstTick_ = *record;
         firstTick_.history = *firstHistory_;
         record = &firstTick_;
+      }
+      const auto reachesBack = [&](const Hash& hash) {
+        return hash.span > record->tick - header_.firstTick + 1;
+      };
+      if (record->tick >= header_.firstTick && spanBeforeStart.ticks() > 0 &&
+          std::ranges::any_of(record->hashes, reachesBack)) {
+        record = &withShorterSpans(*record);
       }
       if (record->tick == last_) return &lastTick(*record);
       if (record->tick >= header_.firstTick) return record;
@@ -75,11 +86,29 @@ class ClipReader final : public FilterReader {
   }
 
  private:
+  const TickRecord& withShorterSpans(const TickRecord& record) {
+    firstHashed_.assign(record);
+    firstHashed_.clearHashes();
+    for (const Hash& hash : record.hashes) {
+      hash.span > spanBeforeStart.ticks() ? spanBeforeStart.addRestOf(hash, firstHashed_)
+                                          : firstHashed_.addHash(hash);
+    }
+    return firstHashed_.record();
+  }
+
   const TickRecord& lastTick(const TickRecord& record) {
     finalSourceCount_ = original_.sources().size();
     if (!finalState_) return record;
     finalTick_.assign(record);
-    finalTick_.setDefaultHash(finalState_->hash);
+    finalTick_.clearHashes();
+    finalTick_.addHash({{}, finalState_->hash});
+    for (const Hash& hash : record.hashes) {
+      // A whole hash makes a short one of the same 64 bits needless.
+      const bool isNeedless = hash.channel.empty() && hash.span <= 1 &&
+                              isHashOf(hash, {wholeValueOf({{}, finalState_->hash})});
+      if (!isNeedless) finalTick_.addHash(hash);
+    }
+    if (spanAtEnd.ticks() > 0) spanAtEnd.addTo(finalTick_);
     if (finalState_->save || finalState_->ownView) {
       finalTick_.keyframe = {finalState_->save.value_or(Buffer()), finalState_->ownView,
                              finalState_->save.has_value()};
@@ -92,16 +121,39 @@ class ClipReader final : public FilterReader {
   std::optional<State> finalState_;
   std::optional<Buffer> firstHistory_;  // A clip's history has to start with a whole view.
   TickRecord firstTick_;
+  TickBuffer firstHashed_;
   TickBuffer finalTick_;
   std::size_t finalSourceCount_ = SIZE_MAX;
   Ending ending_;
 };
+
+/// If a hash covers both `tick` and the next one, this gives its ticks up to `tick`, but none
+/// before `from`. Otherwise it is empty.
+SpanHasher spanCutAfter(Tick tick, Tick from, RecordReader& reader, Model& model,
+                        const PlaybackOptions& options) {
+  reader.seek(tick + 1);
+  const TickRecord* record = nullptr;
+  while ((record = reader.next()) != nullptr && defaultHashOf(*record) == nullptr) {
+  }
+  if (record == nullptr) return {};
+  from =
+      std::max(from, record->tick - (std::ranges::max(record->hashes, {}, &Hash::span).span - 1));
+  SpanHasher span;
+  if (from > tick) return span;
+  Playback playback(rewound(reader), model, options);
+  playback.seek(from - 1);
+  while (playback.tick() < tick && playback.step() != nullptr)
+    span.add({model.hash(), playback.output().hashDigest}, playback.output().hashes);
+  return span;
+}
 
 Clip::Start chooseStart(ClipReader& clip, RecordReader& reader, Tick from, Tick replayEnd,
                         const TruncateOptions& options) {
   const bool startUnknown = reader.header().startUnknown;
   if (options.model != nullptr && !startUnknown) {
     if (auto save = simulateState(reader, from - 1, *options.model, options.playback).save) {
+      clip.spanBeforeStart = spanCutAfter(from - 1, reader.header().firstTick, reader,
+                                          *options.model, options.playback);
       clip.startAt(from, std::move(save));
       return Clip::Start::Exact;
     }
@@ -173,7 +225,10 @@ Clip truncate(RecordReader& reader, const TruncateOptions& options) {
   if (model != nullptr && end < last && reader.keyframeAtOrBefore(end) != end) {
     ignoringModelFailure([&] {
       State state = simulateState(reader, end, *options.model, options.playback);
-      if (state.confirmed) clip->endWith(std::move(state));
+      if (!state.confirmed) return;
+      clip->spanAtEnd =
+          spanCutAfter(end, clip->header().firstTick, reader, *options.model, options.playback);
+      clip->endWith(std::move(state));
     });
   }
   if (model != nullptr && clip->header().firstTick > first && clip->header().startState) {

@@ -17,7 +17,7 @@ GameProcess::GameProcess(const os::Launch& launch, const TimeLimit& startLimit,
   } catch (const Error& error) {
     throw error.at("its answer to hello");
   }
-  startUp_ = Clock::now() - begun;
+  timeToStart = Clock::now() - begun;
 }
 
 GameProcess::~GameProcess() {
@@ -25,7 +25,7 @@ GameProcess::~GameProcess() {
 }
 
 bool GameProcess::catchUp() try {
-  const Clock::time_point deadline = Clock::now() + startUp_;
+  const Clock::time_point deadline = Clock::now() + timeToStart;
   for (; !promised.empty(); promised.pop_front()) {
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
     if (left.count() <= 0) return false;
@@ -41,7 +41,6 @@ bool GameProcess::catchUp() try {
 }
 
 std::unique_ptr<GameProcess> ProcessKeeper::take() {
-  if (!reuses) dropUsedProcess();
   if (idle && !idle->catchUp()) idle.reset();
   return std::move(idle);
 }

@@ -26,17 +26,14 @@ struct GameProcess {
   std::deque<Tick> promised;  ///< Steps that were sent, and not yet answered.
   bool hasPlayed = false;
   bool hasFailed = false;
-
- private:
-  std::chrono::steady_clock::duration startUp_{};
+  std::chrono::steady_clock::duration timeToStart{};
 };
 
 /// Holds a game's process from the end of one model to the start of the next.
 struct ProcessKeeper {
   std::unique_ptr<GameProcess> idle;
-  bool reuses = true;  ///< Otherwise a model never gets a process that has played.
-  std::size_t starts = 0;
-  std::size_t gamesOnUsedProcess = 0;
+  bool hasStarted = false;
+  std::chrono::steady_clock::duration timeToStart{};  ///< The sum over all processes.
   /// Set if the very first start took too long. Later models get it without the wait.
   std::optional<Error> startFailure;
 

@@ -77,10 +77,10 @@ ModelFactory ModelFinder::named(const std::string& name) const {
   }
   if (isCommand(name)) return kept(name, nullptr);
   if (isPluginPath(name)) {
-    // It is loaded here in either case, which gives the clearest error for a wrong file.
     const ModelFactory hosted = inNewProcess(name);
+    if (isolatesPlugins) return hosted;
     if (!plugins_.contains(name)) plugins_.emplace(name, pluginFactory(name, hosted.create));
-    return isolatesPlugins ? hosted : plugins_.at(name);
+    return plugins_.at(name);
   }
   std::vector<std::string_view> names;
   names.reserve(builtIn_.size());

@@ -44,8 +44,8 @@ class ModelFinder {
   /// Describes the built-in model of that name, if there is one.
   [[nodiscard]] std::optional<ModelInfo> builtInInfo(std::string_view name) const;
 
-  /// Runs plug-ins in processes of their own, where they cannot hang or end this one. A worker
-  /// turns this off, since its parent watches it.
+  /// Loads and runs plug-ins in processes of their own, where they cannot hang or end this one. A
+  /// worker turns this off, since its parent watches it.
   bool isolatesPlugins = true;
   /// If set, it is asked while a model in another process is silent. True cuts the wait short.
   std::function<bool()> shouldStop;

@@ -36,7 +36,6 @@ class ProcessModel final : public Model {
     config_ = std::string(config);
     if (!isIdle() || isSpent) connect();
     process_->hasPlayed = true;
-    if (std::exchange(isUsed_, false)) ++options_.keeper->gamesOnUsedProcess;
     begin("start").member("seed", seed).key("config");
     const Json* parsed = scratch_.tryParse(config_.empty() ? "{}" : config_);
     parsed != nullptr ? writeJson(request_, *parsed) : void(request_.null());
@@ -70,6 +69,7 @@ class ProcessModel final : public Model {
           tick.fail(fmt::format("it is {}; answer each step once, in order", tick.raw()));
         }
         hash_ = protocol::readHash(answer);
+        output.hashDigest = protocol::readHashDigest(answer);
         if (answer.size() == 2) return;
         protocol::readOutput(answer, input.commands.size(), greeting_.saveSchema(), output);
       });
@@ -150,7 +150,6 @@ class ProcessModel final : public Model {
   void connect() {
     release();
     if (options_.keeper) process_ = options_.keeper->take();
-    isUsed_ = process_ && process_->hasPlayed;
     if (!process_) launch();
     greeting_ = process_->greeting;
     ++processes_;
@@ -165,12 +164,16 @@ class ProcessModel final : public Model {
       process_ = std::make_unique<GameProcess>(launch, startLimit(), options_.shouldStop);
     } catch (const Error& error) {
       const std::string place = options_.name + ": the game did not start";
+      // Our own program has started before. It has refused the game, or the game has ended it.
+      if (!options_.role.empty()) throw error.code() == ErrorCode::Io ? error : error.at(place);
       const bool neverStarts =
-          keeper != nullptr && keeper->starts == 0 && error.code() == ErrorCode::Timeout;
+          keeper != nullptr && !keeper->hasStarted && error.code() == ErrorCode::Timeout;
       if (neverStarts) keeper->startFailure = Error(ErrorCode::Io, error.what()).at(place);
       throw Error(ErrorCode::Io, error.what()).at(place);
     }
-    if (keeper != nullptr) ++keeper->starts;
+    if (keeper == nullptr) return;
+    keeper->hasStarted = true;
+    keeper->timeToStart += process_->timeToStart;
   }
 
   JsonWriter& begin(std::string_view operation) {
@@ -282,7 +285,6 @@ class ProcessModel final : public Model {
 
   ProcessOptions options_;
   std::unique_ptr<GameProcess> process_;  // Null after a failure.
-  bool isUsed_ = false;  // The process came from the keeper, and has played before.
   int processes_ = 0;
   protocol::Greeting greeting_;
   std::uint64_t seed_ = 0;

@@ -57,7 +57,9 @@ std::optional<Verified> verifySegments(Job job, const Workers& workers, const Mo
     if (wasOk && isFailure(whole.result.verdict)) whole.fromKeyframe = segment.keyframe;
     return !isUnplayable(whole.result.verdict);
   });
-  if (whole.result.verdict == Verdict::Incompatible) return std::nullopt;
+  // What one segment could not check, the whole replay may.
+  if (whole.result.verdict == Verdict::Incompatible || whole.result.verdict == Verdict::Unchecked)
+    return std::nullopt;
   whole.result.ticks = reader->tickCount().value_or(0);
   whole.result.complete = whole.result.complete && isComplete;
   settleVerdict(whole.result);

@@ -57,6 +57,7 @@ struct Job {
   std::string otherBuild;  ///< The name of a model to compare with. May be empty.
   PlaybackOptions playback;
   JobOutput output;
+  bool reusesProcess = false;  ///< One process of the game may play many replays.
 
   // Each of these is for one task.
   bool everyKeyframe = false;
@@ -67,6 +68,12 @@ struct Job {
   std::string testCommand;  ///< Judges candidates in place of the model. See TestCommand.
   GamePlan plan;
   bool wantsSchema = false;  ///< Verify also reports the model's command schema.
+
+  /// Whether each item needs a process of the game that has played no other. A search does not,
+  /// since it confirms what it finds on a new one.
+  [[nodiscard]] bool isolatesItems() const {
+    return !reusesProcess && task != Task::Convert && task != Task::Try && task != Task::Explore;
+  }
 };
 
 struct JobItem {
@@ -100,6 +107,7 @@ struct JobResult {
   std::optional<Schema> commandSchema;  ///< See Job::wantsSchema.
   std::optional<Outcomes> outcomes;     ///< Of a verification that played the replay.
   double seconds = 0;
+  double startSeconds = 0;  ///< The part of that in which processes of the game came up.
 
   /// The crash or hang in `error`, or else `check`. Throws any other error.
   [[nodiscard]] CheckResult outcome() const;

@@ -22,7 +22,8 @@ concept RefersTo = std::same_as<std::remove_const_t<Reference>, Type>;
   }
 
 MEMBERS(Job, task, inputs, inputFormat, commandSchema, model, otherBuild, playback, output,
-        everyKeyframe, segments, sync, bless, migrate, testCommand, plan, wantsSchema)
+        reusesProcess, everyKeyframe, segments, sync, bless, migrate, testCommand, plan,
+        wantsSchema)
 MEMBERS(JobInput, name, copy, problem, expectations)
 MEMBERS(Expectation, kind, place, text, moment, mostRejected)
 MEMBERS(JobOutput, paths, sharedFile, format, compression, overwrite, createsFolders, isDryRun)
@@ -37,9 +38,9 @@ MEMBERS(BlessOptions, acceptRejections, acceptDivergence, alwaysWrite, waitsForC
         form, onlyTestsExpectations)
 MEMBERS(JobItem, index, candidate, mode, saveUpTo)
 MEMBERS(Candidate, picks, ticks)
-MEMBERS(WorkerReply, result, isFinal, nextItem)
+MEMBERS(WorkerReply, result, isFinal, nextItem, isLast)
 MEMBERS(JobResult, error, notes, check, sync, migration, droppedBlockTypes, commands,
-        rejectedCommands, commandSchema, outcomes, seconds)
+        rejectedCommands, commandSchema, outcomes, seconds, startSeconds)
 MEMBERS(Outcomes, expectationsMet, broken, problem, rejectedNow, rejectedWhenRecorded)
 MEMBERS(BrokenExpectation, place, expected, actual, tick)
 MEMBERS(Share, rejected, commands)

@@ -11,6 +11,7 @@ struct WorkerReply {
   /// Otherwise it tells what is known so far, in case the worker dies.
   bool isFinal = true;
   std::optional<std::size_t> nextItem;  ///< The item that the worker has taken by itself.
+  bool isLast = false;  ///< The worker has played a game, so the next item needs a new one.
 };
 
 /// `Message` is Job, JobItem or WorkerReply.

@@ -25,63 +25,79 @@ TaskRunner::TaskRunner(const Job& job, std::vector<ModelFactory> builtInModels,
   models_.isolatesPlugins = false;
 }
 
+void TaskRunner::loadPlugin() {
+  if (!isPluginPath(job_.model.name)) return;
+  heartbeat_.set(Heartbeat::Running | Heartbeat::Starting);
+  // Each item meets the same error again, and reports it.
+  errorFrom([&] { static_cast<void>(models_.named(job_.model.name)); });
+  heartbeat_.set(0);
+}
+
 JobResult TaskRunner::run(const JobItem& item) {
+  using Seconds = std::chrono::duration<double>;
   const auto start = std::chrono::steady_clock::now();
-  JobResult result = confirmed(item);
-  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  return result;
-}
-
-JobResult TaskRunner::confirmed(const JobItem& item) {
-  waitsForClock_ = !hasWaitedForClock_;
-  // A search confirms only its result on a new process, and not each candidate.
-  if (job_.task == Task::Try || item.saveUpTo) return attempt(item, true);
-  return reuse_.run(
-      job_.task, item.index,
-      {[this](std::size_t index, bool mayWrite) { return attempt({index}, mayWrite); },
-       [this](std::size_t index) { return nameOf(index); }});
-}
-
-std::string TaskRunner::nameOf(std::size_t item) const {
-  if (job_.task == Task::Explore) return fmt::format("game {}", item);
-  if (job_.task == Task::VerifySegment) return fmt::format("stretch {}", item + 1);
-  return job_.inputs.at(item).name;
-}
-
-JobResult TaskRunner::attempt(const JobItem& item, bool mayWrite) {
   result_ = {};
-  const std::optional<Error> error = errorFrom([&] {
-    switch (job_.task) {
-      case Task::Verify:
-        return verifyInput(item.index);
-      case Task::VerifySegment:
-        return verifySegment(item.index);
-      case Task::SyncTest:
-        return syncTestInput(item.index);
-      case Task::Bless:
-      case Task::Migrate:
-        return rewriteInput(item.index, mayWrite);
-      case Task::Convert:
-        return convertInput(item.index);
-      case Task::Try:
-        return tryCandidate(item);
-      case Task::Explore:
-        return playGame(item);
-    }
-  });
-  if (error) result_.error = {error->code(), error->what(), heartbeat_.tick()};
+  if (const std::optional<Error> error = errorFrom([&] { doTask(item); }))
+    result_.error = {error->code(), error->what(), heartbeat_.tick()};
   heartbeat_.tickPlusOne = 0;
+  endGames();
+  for (const auto& keeper : keepers_)
+    result_.startSeconds += Seconds(std::exchange(keeper->timeToStart, {})).count();
+  result_.seconds = Seconds(std::chrono::steady_clock::now() - start).count();
   return std::move(result_);
+}
+
+void TaskRunner::endGames() {
+  if (job_.isolatesItems()) {
+    for (const auto& keeper : keepers_) keeper->idle.reset();
+    return;
+  }
+  CheckResult& found = result_.sync ? result_.sync->result : result_.check;
+  // A divergence from the recording has been seen again on a new process.
+  const bool isConfirmed = !result_.sync && found.verdict == Verdict::Diverged &&
+                           found.divergence != Divergence::Nondeterministic;
+  if (std::exchange(hasPlayed_, true) && job_.reusesProcess && !isConfirmed &&
+      (isFailure(found.verdict) || found.verdict == Verdict::Incompatible)) {
+    found.notes.emplace_back(
+        "Its process had played other replays. If it passes alone, the game leaks state from one "
+        "into the next; let start reset everything.");
+  }
+}
+
+void TaskRunner::doTask(const JobItem& item) {
+  switch (job_.task) {
+    case Task::Verify:
+      return verifyInput(item.index);
+    case Task::VerifySegment:
+      return verifySegment(item.index);
+    case Task::SyncTest:
+      return syncTestInput(item.index);
+    case Task::Bless:
+    case Task::Migrate:
+      return rewriteInput(item.index);
+    case Task::Convert:
+      return convertInput(item.index);
+    case Task::Try:
+      return tryCandidate(item);
+    case Task::Explore:
+      return playGame(item);
+  }
 }
 
 std::unique_ptr<RecordReader> TaskRunner::open(std::size_t index) {
   return openInput(job_, index, models_, note_);
 }
 
-Build TaskRunner::buildOf(const ModelFactory& model, ProcessReuse::Side side) {
+Build TaskRunner::buildOf(const ModelFactory& model, bool isOtherBuild) {
   if (isCommand(model.name)) {
-    const Build kept = reuse_.buildOf(models_, model.name, side);
-    return {watched(kept.model, heartbeat_), watched(kept.inNewProcess, heartbeat_)};
+    const std::shared_ptr<ProcessKeeper>& keeper = keepers_.at(isOtherBuild ? 1 : 0);
+    const ModelFactory kept = models_.kept(model.name, keeper);
+    // The new process replaces the old, since two of a game may fight over a lock or a port.
+    const auto replacing = [kept, keeper] {
+      keeper->dropUsedProcess();
+      return kept.create();
+    };
+    return {watched(kept, heartbeat_), watched({model.name, replacing}, heartbeat_)};
   }
   const auto inNewProcess = [this, name = model.name] {
     return models_.inNewProcess(name).create();
@@ -89,9 +105,7 @@ Build TaskRunner::buildOf(const ModelFactory& model, ProcessReuse::Side side) {
   return {watched(model, heartbeat_), watched({model.name, inNewProcess}, heartbeat_)};
 }
 
-Build TaskRunner::otherBuild() {
-  return buildOf(models_.inNewProcess(job_.otherBuild), ProcessReuse::Side::Other);
-}
+Build TaskRunner::otherBuild() { return buildOf(models_.inNewProcess(job_.otherBuild), true); }
 
 Model* TaskRunner::otherInstance() {
   if (!hostedInstance_ && !job_.otherBuild.empty()) hostedInstance_ = otherBuild().model.create();
@@ -113,17 +127,17 @@ CheckResult TaskRunner::verifyWatched(RecordReader& reader, const Build& build,
   CheckResult result =
       verifyOnce(reader, *model, options, {.onDivergence = report, .watcher = &watcher});
   if (!isUnplayable(result.verdict)) result_.outcomes = watcher.finish(reader);
+  if (options.everyKeyframe && foundNoFault(result.verdict)) {
+    checkSaves(result, *reopen(), *model, options.playback);
+    return result;
+  }
   model.reset();
   if (result.verdict != Verdict::Diverged) return result;
-  const std::size_t notes = result.notes.size();
   const auto error = errorFrom(
       [&] { explainBySecondRun(result, *reopen(), *build.inNewProcess.create(), options); });
   if (error)
     result.notes.push_back(
         fmt::format("A second run, to rule out nondeterminism, failed: {}", error->what()));
-  // The second run adds a note if it ends in some other way.
-  if (result.divergence != Divergence::Nondeterministic && result.notes.size() == notes)
-    reuse_.markConfirmed();
   return result;
 }
 
@@ -142,10 +156,14 @@ void TaskRunner::verifyInput(std::size_t index) {
     return;
   }
   const CheckResult builds = compareBuilds(*reader, build.model, otherBuild(), job_.playback);
-  result = builds.isOk() ? verifyWatched(*openToWatch(), build, reopen, expectations) : builds;
+  // The comparison has used this process, which must not sway the verdict on the recording.
+  const Build unused{job_.reusesProcess ? build.model : build.inNewProcess, build.inNewProcess};
+  result = builds.isOk() ? verifyWatched(*openToWatch(), unused, reopen, expectations) : builds;
   if (builds.isOk() && result.verdict == Verdict::Diverged) {
     result.cause.insert(0, "the two builds agree, but not with the recording: ");
-  } else if (result.verdict == Verdict::Unchecked) {
+  } else if (builds.isOk() && result.verdict == Verdict::Unchecked &&
+             result.keyframesSkipped == 0) {
+    // The other build stands in for the hashes that the replay lacks.
     result = builds;
     result.hashesChecked = builds.ticks;
     settleVerdict(result);
@@ -162,16 +180,16 @@ void TaskRunner::verifySegment(std::size_t index) {
 void TaskRunner::syncTestInput(std::size_t index) {
   const auto reader = makeSeekable(open(index));
   SyncOptions options = job_.sync;
-  options.waitsForClock = options.waitsForClock && waitsForClock_;
+  options.waitsForClock = options.waitsForClock && !heartbeat_.hasWaitedForClock;
   result_.sync = syncTest(*reader, buildOf(models_.require(*reader)), job_.playback, options,
                           [&](const SyncReport& soFar) {
                             result_.sync = soFar;
                             onProgress_(result_);
                           });
-  hasWaitedForClock_ = hasWaitedForClock_ || result_.sync->waitedForClock;
+  if (result_.sync->waitedForClock) heartbeat_.hasWaitedForClock = true;
 }
 
-void TaskRunner::rewriteInput(std::size_t index, bool mayWrite) {
+void TaskRunner::rewriteInput(std::size_t index) {
   const bool isInPlace = job_.output.sharedFile.empty();
   std::optional<InPlace> inPlace;
   if (isInPlace) inPlace.emplace(job_, index, os::stampOf(job_.inputs.at(index).name));
@@ -180,9 +198,8 @@ void TaskRunner::rewriteInput(std::size_t index, bool mayWrite) {
   const CheckResult builds = differenceFromOtherBuild(*reader, build);
   BlessOptions options = job_.bless;
   options.alwaysWrite = !isInPlace;
-  options.waitsForClock = options.waitsForClock && waitsForClock_;
+  options.waitsForClock = options.waitsForClock && !heartbeat_.hasWaitedForClock;
   const auto write = [&](RecordReader& renewed) {
-    if (!mayWrite) return;
     if (inPlace) return inPlace->write(renewed, skipToEnding(*reader));
     Writer writer(os::SharedFile::write(job_.output.sharedFile), renewed.header());
     copy(renewed, writer);
@@ -204,9 +221,7 @@ void TaskRunner::rewriteInput(std::size_t index, bool mayWrite) {
     changes.fields = builds.fields;
     changes.fieldsTick = builds.fieldsTick;
   }
-  // It objects to rejections only after a new process has given the same ones.
-  if (blessing.refusal.cause.ends_with(remedy::acceptRejections)) reuse_.markConfirmed();
-  hasWaitedForClock_ = hasWaitedForClock_ || (blessing.changes.any() && blessing.refusal.isOk());
+  if (blessing.changes.any() && blessing.refusal.isOk()) heartbeat_.hasWaitedForClock = true;
 }
 
 /// The first difference from the other build, if that is also the first from the recording.

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "hosts/game_process.h"
 #include "jobs/heartbeat.h"
 #include "jobs/job.h"
-#include "jobs/process_reuse.h"
 
 namespace replay {
 
@@ -14,14 +14,16 @@ class TaskRunner {
   TaskRunner(const Job& job, std::vector<ModelFactory> builtInModels, Heartbeat& heartbeat,
              std::function<void(const JobResult&)> onProgress);
 
+  /// If the job's model is a plug-in, loads it. That runs the game's code, and so may end the
+  /// process.
+  void loadPlugin();
   JobResult run(const JobItem& item);
 
  private:
-  JobResult confirmed(const JobItem& item);
-  JobResult attempt(const JobItem& item, bool mayWrite);
-  [[nodiscard]] std::string nameOf(std::size_t item) const;
+  void doTask(const JobItem& item);
+  void endGames();
   std::unique_ptr<RecordReader> open(std::size_t index);
-  Build buildOf(const ModelFactory& model, ProcessReuse::Side side = ProcessReuse::Side::Tested);
+  Build buildOf(const ModelFactory& model, bool isOtherBuild = false);
   Build otherBuild();
   Model* otherInstance();
 
@@ -31,7 +33,7 @@ class TaskRunner {
   void verifyInput(std::size_t index);
   void verifySegment(std::size_t index);
   void syncTestInput(std::size_t index);
-  void rewriteInput(std::size_t index, bool mayWrite);
+  void rewriteInput(std::size_t index);
   CheckResult differenceFromOtherBuild(RecordReader& reader, const Build& build);
   void convertInput(std::size_t index);
   void tryCandidate(const JobItem& item);
@@ -43,12 +45,12 @@ class TaskRunner {
   std::function<void(const JobResult&)> onProgress_;
   std::function<void(const std::string&)> note_;
   JobResult result_;
-  /// Once in each worker is enough to catch a game that reads a clock of whole seconds.
-  bool hasWaitedForClock_ = false;
-  bool waitsForClock_ = true;  // The same for every attempt at an item.
 
   // These are kept from one item to the next.
-  ProcessReuse reuse_;
+  /// The process of an exec: game, and that of the other build.
+  std::array<std::shared_ptr<ProcessKeeper>, 2> keepers_{std::make_shared<ProcessKeeper>(),
+                                                         std::make_shared<ProcessKeeper>()};
+  bool hasPlayed_ = false;
   std::unique_ptr<RecordReader> onlyInput_;
   std::optional<Script> script_;
   ModelFactory tested_;

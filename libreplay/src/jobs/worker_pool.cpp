@@ -27,6 +27,7 @@ WorkerPool::WorkerPool(const Job& job, Workers options)
     : job_(encodeMessage(job)),
       model_(job.model),
       keepsGames_(isCommand(job.model.name) || isCommand(job.otherBuild)),
+      startsGameForEachItem_(job.isolatesItems()),
       options_(std::move(options)),
       seats_(std::clamp<std::size_t>(options_.count, 1, SharedState::mostWorkers)) {}
 
@@ -70,7 +71,20 @@ bool WorkerPool::run(std::size_t count, const OnResult& onResult,
       begin(seats_.front(), delivered);  // A worker took it, and was killed before it could say so.
     }
   }
+  noteSlowStarts(count);
   return true;
+}
+
+void WorkerPool::noteSlowStarts(std::size_t count) const {
+  constexpr double leastSecondsWorthSaving = 0.2;
+  if (!startsGameForEachItem_ || !options_.note || count <= seats_.size() ||
+      startSeconds_ < std::max(seconds_ / 2, leastSecondsWorthSaving)) {
+    return;
+  }
+  options_.note(fmt::format(
+      "{:.0f}% of the time went into starting the game for each replay; if a new game resets all "
+      "of its state, {}",
+      100 * startSeconds_ / seconds_, remedy::reuseProcess));
 }
 
 void WorkerPool::stopEarly(const OnResult& onResult) {
@@ -152,9 +166,12 @@ void WorkerPool::receive(Seat& seat) {
   seat.item = reply.nextItem;
   seat.itemBegan = Clock::now();
   seat.busy = reply.nextItem.has_value();
+  if (reply.isLast) seat = {};
 }
 
 void WorkerPool::finish(Seat& seat, JobResult result) {
+  seconds_ += result.seconds;
+  startSeconds_ += result.startSeconds;
   if (seat.item) results_[*seat.item] = std::move(result);
   seat.soFar = {};
 }

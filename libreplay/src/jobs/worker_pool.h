@@ -61,17 +61,21 @@ class WorkerPool {
   void watch(Seat& seat);
   void finish(Seat& seat, JobResult result);
   void replaceWorker(Seat& seat, ErrorCode code, std::string message);
+  void noteSlowStarts(std::size_t count) const;
   void stopEarly(const OnResult& onResult);
   bool deliverFirst(const OnResult& onResult);
 
   Buffer job_;
   ModelChoice model_;
   bool keepsGames_;
+  bool startsGameForEachItem_;
   Workers options_;
   os::SharedMemory memory_{sizeof(SharedState)};
   SharedState& shared_ = *static_cast<SharedState*>(memory_.start());
   std::vector<Seat> seats_;
   std::map<std::size_t, JobResult> results_;  // Those that wait for an earlier one.
+  double seconds_ = 0;                        // The sums over all results.
+  double startSeconds_ = 0;
   bool isTimeUp_ = false;
   bool resultsComeQuickly_ = false;
   // The longest calls that have ended, which tell a slow game from one that hangs.

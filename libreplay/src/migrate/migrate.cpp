@@ -5,9 +5,11 @@
 #include "container/tick_buffer.h"
 #include "core/commands.h"
 #include "core/normaliser.h"
+#include "core/remedies.h"
 #include "edit/filter_reader.h"
 #include "sim/model_fit.h"
 #include "sim/states.h"
+#include "verify/verifier.h"
 
 namespace replay {
 namespace {
@@ -68,6 +70,7 @@ class MigratedReader final : public FilterReader {
         if (!state) throw Error(ErrorCode::Incompatible, "nothing is left of it; map more of it");
         converted_ = converted_ || !std::ranges::equal(*state, *header_.startState);
         header_.startState = toBuffer(*state);
+        if (!state_->losses().empty()) firstLoss = header_.firstTick;
       }
     } catch (const Error& error) {
       throw error.at(fmt::format("{}: {}", name(), part));
@@ -86,6 +89,7 @@ class MigratedReader final : public FilterReader {
     for (std::size_t position = 0; position < record->commands.size(); ++position) {
       carry(*commands_, *record, position);
     }
+    if (!firstLoss && !commands_->losses().empty()) firstLoss = record->tick;
     return &tick_.record();
   }
 
@@ -102,6 +106,8 @@ class MigratedReader final : public FilterReader {
     }
     return result;
   }
+
+  std::optional<Tick> firstLoss;
 
  private:
   void carry(ValueMigrator& migrator, const TickRecord& record, std::size_t position) try {
@@ -136,6 +142,44 @@ class MigratedReader final : public FilterReader {
   std::int64_t dropped_ = 0;
 };
 
+/// A replay without the records that may spell out a name which has changed since.
+class WithoutOldNames final : public FilterReader {
+ public:
+  WithoutOldNames(RecordReader& original, bool renamesCommands, bool renamesState)
+      : FilterReader(original), renamesCommands_(renamesCommands), renamesState_(renamesState) {}
+
+  const TickRecord* next() override {
+    const TickRecord* record = original_.next();
+    if (record == nullptr) return nullptr;
+    tick_.assign(*record);
+    for (Rejection& rejection : tick_.rejections) {
+      if (renamesCommands_) rejection.reason.clear();
+    }
+    if (renamesState_) {
+      tick_.keyframe.reset();
+      tick_.history.reset();
+    }
+    return &tick_.record();
+  }
+
+ private:
+  bool renamesCommands_;
+  bool renamesState_;
+  TickBuffer tick_;
+};
+
+/// From `firstLoss` on, the game is given other commands, so it cannot reproduce the recording.
+CheckResult differenceBefore(Tick firstLoss, RecordReader& reader, const Build& build,
+                             const PlaybackOptions& playback) {
+  const CheckResult found = recordedDifference(reader, *build.model.create(), playback);
+  if (found.isOk() || found.failingTick >= firstLoss) return {};
+  return {Verdict::Diverged,
+          fmt::format("the result does not reproduce the recording: {}; check the mapping or, if "
+                      "the game has changed too, {}",
+                      found.cause, remedy::acceptDivergence),
+          found.failingTick};
+}
+
 }  // namespace
 
 Mapping Mapping::parse(std::string_view text) {
@@ -147,13 +191,22 @@ Mapping Mapping::parse(std::string_view text) {
 Migration migrate(RecordReader& reader, const Build& build, const PlaybackOptions& playback,
                   const MigrateOptions& options, BlessOptions blessOptions,
                   const BlessHooks& hooks) {
-  MigratedReader migrated(reader, factsOf(*build.model.create(), reader.header(), playback),
-                          options);
+  const ModelFacts model = factsOf(*build.model.create(), reader.header(), playback);
+  MigratedReader migrated(reader, model, options);
   const auto copy = scratchCopyOf(migrated);
   Migration result = migrated.tally();
   blessOptions.alwaysWrite = blessOptions.alwaysWrite || result.converted;
-  blessOptions.acceptDivergence = blessOptions.acceptDivergence || !result.losses.empty();
-  result.blessing = bless(*copy, build, playback, blessOptions, hooks);
+  BlessHooks guarded = hooks;
+  if (!blessOptions.acceptDivergence) {
+    const bool renamesState = needsConverting(reader.header().model.stateSchema,
+                                              model.info.stateSchema, options.mapping.state);
+    guarded.objection = [&] {
+      WithoutOldNames evidence(rewound(*copy), result.converted, renamesState);
+      return differenceBefore(migrated.firstLoss.value_or(never), *scratchCopyOf(evidence), build,
+                              playback);
+    };
+  }
+  result.blessing = bless(*copy, build, playback, blessOptions, guarded);
   return result;
 }
 

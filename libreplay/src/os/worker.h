@@ -3,6 +3,7 @@
 // Worker processes: this program, started again, with a connection and some shared memory.
 
 #include <chrono>
+#include <functional>
 #include <optional>
 
 #include "os/pipe.h"
@@ -65,6 +66,13 @@ class Worker {
  private:
   std::optional<Process> process_;
 };
+
+/// Whether runInCopy() would give a process that is like this one and shares nothing with it. That
+/// is not so if this one has other threads or is reading a file, and never on Windows.
+bool canCopyProcess();
+/// Runs `work` in a copy of this worker, and returns its result. If the copy ends before that, this
+/// process ends in the same way.
+Buffer runInCopy(const std::function<Buffer()>& work);
 
 /// The worker's side of the connection.
 struct Parent {

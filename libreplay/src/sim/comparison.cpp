@@ -1,95 +1,114 @@
 #include "sim/comparison.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "core/compare.h"
 #include "core/error_from.h"
 #include "core/floats.h"
-#include "core/text.h"
 #include "sim/states.h"
 
 namespace replay {
+namespace {
 
-// Reasons are not compared: rewording one changes nothing in the game.
-void Comparison::checkRejections(const TickRecord& record, const StepOutput& output) {
-  const auto [recorded, now] = std::ranges::mismatch(record.rejections, output.rejections, {},
-                                                     &Rejection::command, &Rejection::command);
+/// A rejection that was recorded with no reason agrees with any.
+bool isSameRejection(const Rejection& recorded, const Rejection& now) {
+  return recorded.command == now.command &&
+         (recorded.reason.empty() || recorded.reason == now.reason);
+}
+
+std::optional<FieldDifferences> differencesOf(TypedValue recorded, TypedValue now) {
+  if (recorded.schema.encoding() != now.schema.encoding()) return std::nullopt;
+  FieldDifferences fields;
+  if (errorFrom([&] {
+        fields = compareValues(recorded, now, mostRankedFields, NewMembers::AreLeftOut);
+      })) {
+    // One does not fit its schema.
+    return compareValues({Schema(), recorded.bytes}, {Schema(), now.bytes});
+  }
+  rankFloats(fields, now.schema);
+  return fields;
+}
+
+}  // namespace
+
+void Comparison::checkOutput(const TickRecord& record, const StepOutput& output) {
+  const auto [recorded, now] =
+      std::ranges::mismatch(record.rejections, output.rejections, isSameRejection);
   const bool hasRecorded = recorded != record.rejections.end();
   const bool hasNow = now != output.rejections.end();
   if (hasNow && (!hasRecorded || now->command < recorded->command)) {
-    if (newRejection) return;
-    newRejection = {record.tick, fmt::format("command {} was accepted, and is now rejected ({})",
-                                             now->command, now->reason)};
+    if (!newRejection_) {
+      newRejection_ = {record.tick, fmt::format("command {} was accepted, and is now rejected ({})",
+                                                now->command, now->reason)};
+    }
   } else if (hasRecorded) {
-    diverge(record.tick, fmt::format("command {} was rejected ({}), and is now accepted",
-                                     recorded->command, recorded->reason));
+    const bool isRejected = hasNow && now->command == recorded->command;
+    return diverge(
+        record.tick,
+        fmt::format("command {} was rejected ({}), and is now {}", recorded->command,
+                    recorded->reason,
+                    isRejected ? "rejected for another reason (" + now->reason + ")" : "accepted"));
   }
+  if (auto cause = lostMarker(modelMarkersOf(record), output.markers))
+    diverge(record.tick, std::move(*cause));
 }
 
 void Comparison::checkHashes(const TickRecord& record, Simulation& simulation) {
-  const Hash* differing = nullptr;
-  for (const Hash& recorded : record.hashes) {
-    if (!recorded.channel.empty()) {
-      checkChannel(recorded, simulation.output());
-    } else if (differing == nullptr) {
-      ++agreement_.hashesChecked;
-      if (!isPrefixOf(recorded, simulation.hash()) || newRejection) differing = &recorded;
-    }
-  }
-  if (differing != nullptr) {
-    const std::string now =
-        toHex(hashBytes(simulation.hash())).substr(0, 2 * differing->value.size());
-    diverge(record.tick,
-            fmt::format("the hash was {}, and is now {}", toHex(differing->value), now));
-  } else if (!agreement_.channels.empty()) {
-    diverge(record.tick, channelCause_);
-  } else if (defaultHashOf(record) != nullptr) {
+  const HashChecker::Finding& found = hashes_.check(record, simulation);
+  const bool isHashed = found.agrees || found.differs;
+  if (isHashed) ++agreement_.hashesChecked;
+  if (found.isOutOfReach && !firstHashOutOfReach) firstHashOutOfReach = record.tick;
+  agreement_.channels = found.channels;
+  if (!found.cause.empty() || (isHashed && newRejection_)) {
+    diverge(record.tick, found.cause);
+  } else if (isHashed) {
     agreement_.lastAgreeingTick = record.tick;
   }
 }
 
-void Comparison::checkChannel(const Hash& recorded, const StepOutput& output) {
-  const auto now = std::ranges::find(output.hashes, recorded.channel, &ChannelHash::channel);
-  if (now == output.hashes.end()) return;
-  if (!checkedChannels.contains(recorded.channel)) checkedChannels.emplace(recorded.channel);
-  if (std::ranges::equal(recorded.value, now->value)) return;
-  agreement_.channels.push_back(now->channel);
-  channelCause_ = fmt::format("the hash of {} was {}, and is now {}", now->channel,
-                              toHex(recorded.value), toHex(now->value));
+void Comparison::checkLoaded(const TickRecord& record, Simulation& simulation) {
+  // A load gives the game's 64-bit hash, and none of the rest that a step gives.
+  if (const Hash* hash = defaultHashOf(record); hash != nullptr && hash->span <= 1)
+    checkHashes({.tick = record.tick, .hashes = {hash, 1}}, simulation);
 }
 
 void Comparison::diverge(Tick tick, std::string cause) {
   std::tie(agreement_.firstDivergentTick, agreement_.cause) =
-      newRejection.value_or(std::pair(tick, std::move(cause)));
+      newRejection_.value_or(std::pair(tick, std::move(cause)));
 }
 
-std::optional<FieldDifferences> compareWithKeyframe(const Keyframe& keyframe,
-                                                    const Schema& recorded, Model& model) {
-  std::optional<Buffer> state = model.view();
-  // A game that has gained a view since the recording is compared by its save.
-  const bool gainedView = state && !keyframe.view;
-  if (!keyframe.view || (!state && !keyframe.canResume)) state = model.save();
-  if (!state) return std::nullopt;
-  const Bytes expected = keyframe.viewOrSave();
-  if (std::ranges::equal(expected, *state)) return FieldDifferences();
-  const Schema current = model.info().stateSchema;
-  if (gainedView || current.encoding() != recorded.encoding()) return std::nullopt;
-
-  FieldDifferences fields;
-  if (errorFrom([&] {
-        fields = compareValues({recorded, expected}, {current, *state}, mostRankedFields);
-      })) {
-    return compareValues({Schema(), expected}, {Schema(), *state});  // One does not fit its schema.
+std::optional<std::string> lostMarker(std::span<const std::string> recorded,
+                                      std::span<const std::string> now) {
+  auto next = now.begin();
+  for (const std::string& name : recorded) {
+    next = std::find(next, now.end(), name);
+    if (next == now.end()) {
+      return fmt::format("the game marked \"{}\", and now marks {}", fmt::join(recorded, "\", \""),
+                         now.empty() ? "nothing" : fmt::format("\"{}\"", fmt::join(now, "\", \"")));
+    }
+    ++next;
   }
-  fields.total -= std::erase_if(fields.listed, [isSameSchema = current == recorded](
-                                                   const FieldDifference& field) {
-    return !isSameSchema && (field.a == "null" || field.b == "null") && !field.path.ends_with(']');
-  });
-  if (fields.listed.empty() && fields.total > 0) return std::nullopt;
-  rankFloats(fields, current);
-  return fields;
+  return std::nullopt;
+}
+
+std::optional<FieldDifferences> compareWithView(Bytes view, const Schema& schema, Model& model) {
+  const std::optional<Buffer> state = viewOf(model);
+  if (!state) return std::nullopt;
+  if (asText(view) == asText(*state)) return FieldDifferences();
+  return differencesOf({schema, view}, {model.info().stateSchema, *state});
+}
+
+std::optional<FieldDifferences> compareWithKeyframe(const Keyframe& keyframe, const Schema& schema,
+                                                    Model& model) {
+  const std::optional<Buffer> save = keyframe.view ? std::nullopt : model.save();
+  if (!save) return compareWithView(keyframe.viewOrSave(), schema, model);
+  if (asText(keyframe.save) == asText(*save)) return FieldDifferences();
+  // If the game has gained a view since the recording, its schema no longer describes its save.
+  return differencesOf({schema, keyframe.save},
+                       {model.view() ? schema : model.info().stateSchema, *save});
 }
 
 }  // namespace replay

@@ -3,70 +3,60 @@
 // Compares what a model does with what a replay recorded. Every check finds its first divergence
 // here: to compare two runs, one of them is first turned into a replay (see Rerun).
 
-#include <set>
-
 #include "replay/diff.h"
-#include "sim/simulation.h"
+#include "sim/hash_checker.h"
 
 namespace replay {
 
-/// Whether `recorded`, a hash of the default channel, holds the leading bytes of `hash`.
-inline bool isPrefixOf(const Hash& recorded, std::uint64_t hash) {
-  if (recorded.value.size() == 4) {
-    const std::uint8_t* bytes = recorded.value.data();
-    return (std::uint32_t{bytes[0]} << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3]) ==
-           hash >> 32;
-  }
-  std::uint64_t stored = 0;
-  for (const std::uint8_t byte : recorded.value) stored = stored << 8 | byte;
-  const std::size_t width = recorded.value.size();
-  return width >= 1 && width <= sizeof hash && stored == hash >> (64 - 8 * width);
-}
-
 class Comparison {
  public:
-  /// Compares the rejections and hashes of the tick that `simulation` has just played. Does
-  /// nothing once they have diverged.
+  /// Compares the rejections, the game's markers and the hashes of the tick that `simulation` has
+  /// just played. Does nothing once they have diverged.
   void check(const TickRecord& record, Simulation& simulation) {
     if (hasDiverged()) return;
-    if (!record.rejections.empty() || !simulation.output().rejections.empty()) {
-      checkRejections(record, simulation.output());
+    if (!record.rejections.empty() || !record.markers.empty() ||
+        !simulation.output().rejections.empty()) {
+      checkOutput(record, simulation.output());
+      if (hasDiverged()) return;
     }
-    if (hasDiverged()) return;
-    // Nearly every tick has one hash, which agrees.
-    if (record.hashes.size() == 1 && record.hashes[0].channel.empty() && !newRejection &&
-        isPrefixOf(record.hashes[0], simulation.hash())) {
-      ++agreement_.hashesChecked;
-      agreement_.lastAgreeingTick = record.tick;
-      return;
-    }
-    checkHashes(record, simulation);
+    if (newRejection_ || !hashes_.agreesAtOnce(record, simulation))
+      return checkHashes(record, simulation);
+    ++agreement_.hashesChecked;
+    agreement_.lastAgreeingTick = record.tick;
   }
-  void checkHashes(const TickRecord& record, Simulation& simulation);
+  /// For a tick whose keyframe `simulation` has just loaded.
+  void checkLoaded(const TickRecord& record, Simulation& simulation);
 
   [[nodiscard]] const Agreement& agreement() const { return agreement_; }
   [[nodiscard]] bool hasDiverged() const { return agreement_.firstDivergentTick.has_value(); }
+  [[nodiscard]] const HashChecker& hashes() const { return hashes_; }
 
-  /// The tick and the description of a rejection that the recording does not have. It counts as a
-  /// divergence only once a hash follows, because a script, or the last tick before a crash, has no
-  /// outcomes at all.
-  std::optional<std::pair<Tick, std::string>> newRejection;
-  /// The named channels that the model has given a hash for.
-  std::set<std::string, std::less<>> checkedChannels;
+  /// The first tick with a hash that covers other ticks than those played since the hash before.
+  std::optional<Tick> firstHashOutOfReach;
 
  private:
-  void checkRejections(const TickRecord& record, const StepOutput& output);
-  void checkChannel(const Hash& recorded, const StepOutput& output);
+  void checkOutput(const TickRecord& record, const StepOutput& output);
+  void checkHashes(const TickRecord& record, Simulation& simulation);
   void diverge(Tick tick, std::string cause);
 
   Agreement agreement_;
-  std::string channelCause_;
+  HashChecker hashes_;
+  // The tick and the description of a rejection that the recording does not have. It counts as a
+  // divergence only once a hash follows, because a script, or the last tick before a crash, has no
+  // outcomes at all.
+  std::optional<std::pair<Tick, std::string>> newRejection_;
 };
 
-/// How the model's state differs from `keyframe`, whose schema is `recorded`. Fields that were
-/// added to the schema or removed from it are no difference. Returns nothing if the two cannot be
-/// compared, as when the model cannot show its state.
-std::optional<FieldDifferences> compareWithKeyframe(const Keyframe& keyframe,
-                                                    const Schema& recorded, Model& model);
+/// Says how the game's markers fail to include the recorded ones, in their order. Nothing if they
+/// do.
+std::optional<std::string> lostMarker(std::span<const std::string> recorded,
+                                      std::span<const std::string> now);
+
+/// How the model's state differs from a recorded view, whose schema is `schema`. Fields that the
+/// game has gained are no difference. Returns nothing if the two cannot be compared, as when the
+/// model cannot show its state.
+std::optional<FieldDifferences> compareWithView(Bytes view, const Schema& schema, Model& model);
+std::optional<FieldDifferences> compareWithKeyframe(const Keyframe& keyframe, const Schema& schema,
+                                                    Model& model);
 
 }  // namespace replay

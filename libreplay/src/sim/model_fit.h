@@ -12,6 +12,10 @@ namespace replay {
 /// does a list whose elements became the first field of a struct.
 std::optional<std::string> schemaMisfit(const Schema& recorded, const Schema& current);
 
+inline bool isSameRate(TickRate a, TickRate b) {
+  return std::uint64_t{a.ticks} * b.seconds == std::uint64_t{b.ticks} * a.seconds;
+}
+
 /// Throws Error (Incompatible) if `model` has another name or content than `recorded`, or would
 /// misread its commands.
 void requireFit(const ModelInfo& recorded, const ModelInfo& model);

@@ -71,7 +71,7 @@ class Playback::Impl {
     }
     simulation.resumeAt(at);
     comparison = {};
-    comparison.checkHashes(*record, simulation);
+    comparison.checkLoaded(*record, simulation);
     return true;
   }
 

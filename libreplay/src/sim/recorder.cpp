@@ -99,11 +99,13 @@ class Recorder::Impl {
     }
     upcoming_.assign(record);
     writeUpcoming();
+    hasCopiedHash_ = defaultHashOf(record) != nullptr;
   }
 
   const StepOutput& step(Model& model, std::optional<std::uint32_t> microseconds) {
     const auto commands = beginTick(microseconds);
     stepOutput_.clear();
+    isStepped_ = true;
     model.step({current_.tick, commands, sources_.names(), microseconds}, stepOutput_);
     for (const Rejection& each : stepOutput_.rejections) reject(each.command, each.reason);
     for (const std::string& marker : stepOutput_.markers) mark({marker, true});
@@ -135,17 +137,20 @@ class Recorder::Impl {
   }
 
   void setHash(std::uint64_t hash) {
-    amend([&] { hash_ = hash; });
+    amend([&] { hash_ = {hash, stepOutput_.hashDigest}; });
   }
 
-  void addHash(std::string_view channel, Bytes value) {
+  /// A loop of the game's own has no other way to give the game's channels.
+  void addHash(std::string_view channel, Bytes value) { addHash(channel, value, !isStepped_); }
+
+  void addHash(std::string_view channel, Bytes value, bool byModel) {
     amend([&] {
       if (channel.empty() || value.empty()) {
         throw Error(ErrorCode::BadInput,
                     "a hash needs a channel and a value; for the default, setHash()");
       }
-      currentBudget_.add(Hash{channel, value});
-      otherHashes_.emplace_back(channel, toBuffer(value));
+      currentBudget_.add(Hash{channel, value, 0, byModel});
+      otherHashes_.emplace_back(channel, toBuffer(value), byModel);
     });
   }
 
@@ -233,7 +238,7 @@ class Recorder::Impl {
   void takeHashes(Model& model) {
     setHash(model.hash());
     if (std::exchange(hasChannelHashes_, true)) return;
-    for (const ChannelHash& hash : stepOutput_.hashes) addHash(hash.channel, hash.value);
+    for (const ChannelHash& hash : stepOutput_.hashes) addHash(hash.channel, hash.value, true);
   }
 
   void takeView(Model& model) {
@@ -283,8 +288,10 @@ class Recorder::Impl {
     upcoming_.reset(current_.tick + 1);
     isOpen_ = true;
     hash_.reset();
-    hasChannelHashes_ = false;
+    hasChannelHashes_ = hasCopiedHash_ = false;
+    isStepped_ = false;
     stepOutput_.hashes.clear();
+    stepOutput_.hashDigest = 0;
     return commands;
   }
 
@@ -293,11 +300,11 @@ class Recorder::Impl {
     const bool hashIsDue = isDue(options_.hashInterval);
     if (!std::exchange(isOpen_, false)) return nullptr;
     const bool isWhole = isLast || current_.keyframe;
-    if (hash_ && (isWhole || hashIsDue)) {
-      const auto bytes = hashBytes(*hash_);
-      current_.setDefaultHash(Bytes(bytes).first(isWhole ? bytes.size() : options_.hashBits / 8));
+    if (hash_ && (isWhole || hashIsDue) && !hasCopiedHash_) {
+      addDefaultHash(current_, *hash_, isWhole ? wholeHashBytes : options_.hashBits / 8);
     }
-    for (const auto& [channel, value] : otherHashes_) current_.addHash(channel, value);
+    for (const auto& [channel, value, byModel] : otherHashes_)
+      current_.addHash({channel, value, 0, byModel});
     otherHashes_.clear();
     // A keyframe also serves as its tick's view, so the two have to be the same bytes.
     if (view_ && current_.keyframe) view_ = toBuffer(current_.keyframe->viewOrSave());
@@ -321,8 +328,10 @@ class Recorder::Impl {
   TickBudget currentBudget_;
   // The hashes join current_ only when it closes. Adding them earlier could move the payloads that
   // the game is still reading.
-  std::optional<std::uint64_t> hash_;
-  std::vector<std::pair<std::string, Buffer>> otherHashes_;
+  std::optional<GameHash> hash_;
+  std::vector<std::tuple<std::string, Buffer, bool>> otherHashes_;
+  bool hasCopiedHash_ = false;  // A copied tick keeps the hash that it was recorded with.
+  bool isStepped_ = false;      // Whether step() played the tick, and not a loop of the game's own.
   bool hasChannelHashes_ = false;  // Whether those in stepOutput_ have been added.
   std::optional<Buffer> view_;
   StepOutput stepOutput_;

@@ -37,7 +37,9 @@ void Simulation::readBatch(Tick pauseAt) {
     if (record == nullptr) break;
     if (count == batch_.size()) batch_.emplace_back();
     batch_[count++].assign(*record);
-    if (record->tick >= pauseAt || record->keyframe != nullptr) break;
+    if (record->tick >= pauseAt || record->keyframe != nullptr ||
+        (pausesAtHistory && record->history))
+      break;
   }
   for (TickBuffer& tick : std::span(batch_).first(count)) {
     const TickRecord& record = tick.record();

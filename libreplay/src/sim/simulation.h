@@ -5,6 +5,7 @@
 
 #include "container/tick_buffer.h"
 #include "replay/playback.h"
+#include "sim/hashes.h"
 
 namespace replay {
 
@@ -70,6 +71,7 @@ class Simulation {
 
   /// Asks the model at most once a tick.
   std::uint64_t hash() { return hash_ ? *hash_ : hash_.emplace(model_.hash()); }
+  GameHash gameHash() { return {hash(), output_.hashDigest}; }
   /// Whether the model has been sent ticks after the current one.
   [[nodiscard]] bool isAhead() const { return position_ < records_.size(); }
 
@@ -81,6 +83,8 @@ class Simulation {
   /// The record that was read last, even if the model then threw.
   [[nodiscard]] const TickRecord* record() const { return record_; }
   [[nodiscard]] std::span<const std::string> sources() const { return sources_; }
+
+  bool pausesAtHistory = false;  ///< Lets the state be asked for at every tick that has history.
 
  private:
   void readBatch(Tick pauseAt);

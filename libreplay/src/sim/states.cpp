@@ -8,17 +8,6 @@
 
 namespace replay {
 
-bool hashesAgree(const Hash& a, const Hash& b) {
-  if (!a.channel.empty()) return std::ranges::equal(a.value, b.value);
-  const std::size_t shared = std::min(a.value.size(), b.value.size());
-  return std::ranges::equal(a.value.first(shared), b.value.first(shared));
-}
-
-const Hash* defaultHashOf(const TickRecord& record) {
-  const auto found = std::ranges::find(record.hashes, std::string_view(), &Hash::channel);
-  return found == record.hashes.end() ? nullptr : &*found;
-}
-
 std::vector<std::string> modelMarkersOf(const TickRecord& record) {
   std::vector<std::string> names;
   for (const Marker& marker : record.markers) {

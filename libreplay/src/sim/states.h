@@ -1,18 +1,13 @@
 #pragma once
 
-// Taking a model's state, and comparing its hash with a recorded one.
+// Taking a model's state, and starting it from a header.
 
 #include "core/hash_bytes.h"
 #include "replay/model.h"
 #include "replay/playback.h"
+#include "sim/hashes.h"
 
 namespace replay {
-
-/// Whether two hashes of one channel agree. The default one is stored at several widths.
-bool hashesAgree(const Hash& a, const Hash& b);
-
-/// Null if the tick has no hash in the default channel.
-const Hash* defaultHashOf(const TickRecord& record);
 
 /// The names of the tick's markers that the game made, as opposed to a person.
 std::vector<std::string> modelMarkersOf(const TickRecord& record);

@@ -9,12 +9,15 @@
 #include "core/limits.h"
 #include "core/text.h"
 #include "core/value_json.h"
+#include "edit/rewrite_guard.h"
 #include "jobs/report.h"
 #include "os/file.h"
 #include "replay/reader.h"
 #include "sim/model_fit.h"
 #include "sim/states.h"
 #include "verify/rerun.h"
+#include "verify/synctest.h"
+#include "verify/verifier.h"
 
 namespace replay {
 namespace {
@@ -56,7 +59,6 @@ Original readOriginal(RecordReader& old, Rerecording& result) {
     ++original.ticks;
     original.hasHistory = original.hasHistory || record->history;
     result.before.add(record->rejections.size(), record->commands.size());
-    result.droppedMarkers += std::ranges::count(record->markers, false, &Marker::byModel);
     for (const Command& command : record->commands)
       original.commands.addCommand(record->tick, old.sources()[command.source], command.payload);
     for (const Attachment& attachment : record->attachments) {
@@ -87,6 +89,57 @@ void play(Model& model, Header header, const Recipe& recipe, const RecorderOptio
   recorder.finish(model);
 }
 
+/// A new game, with what people had put at the end of the old one.
+class WithOldEnding final : public FilterReader {
+ public:
+  WithOldEnding(RecordReader& game, Ending ending)
+      : FilterReader(game), ending_(std::move(ending)) {
+    std::erase_if(ending_.attachments,
+                  [](const Attachment& each) { return bookkeeping::isBookkeeping(each.name); });
+  }
+
+  const TickRecord* next() override { return original_.next(); }
+  [[nodiscard]] const Ending& ending() const override { return ending_; }
+
+ private:
+  Ending ending_;
+};
+
+std::unique_ptr<RecordReader> recordAnew(RecordReader& old, const Original& original, Model& model,
+                                         const RerecordOptions& options) {
+  Header header = old.header();
+  header.config = options.playback.config.value_or(header.config);
+  // The commands are made anew, so only the game's name has to fit.
+  if (!options.playback.forceModel)
+    requireFit({.name = header.model.name}, {.name = model.info().name});
+  startModel(model, header);
+  header.model = model.info();
+  const Recipe recipe = original.recipe.value_or(Recipe());
+  RecorderOptions recording = recipe.options;
+  recording.history = original.hasHistory;
+  os::ScratchFile scratch(old.name());
+  play(model, header, recipe, recording, original.ticks, std::move(scratch.output));
+  Reader recorded(std::move(scratch.input));
+  WithOldEnding game(recorded, old.ending());
+  if (!options.isLean) return scratchCopyOf(game);
+  Rerun lean(
+      game, model,
+      {.hashes = RerunOptions::Hashes::Lean, .last = header.firstTick + (original.ticks - 1)});
+  auto copy = scratchCopyOf(lean);
+  if (!lean.crash.isOk()) throw Error(ErrorCode::Crashed, headlineOf(lean.crash));
+  return copy;
+}
+
+CheckResult objectionTo(RecordReader& game, const Build& build, const RerecordOptions& options) {
+  CheckResult result = nondeterminismIn(game, build, {}, options.waitsForClock);
+  if (!result.isOk() || options.expectations.empty()) return result;
+  OutcomeWatcher watcher(options.expectations, game);
+  result = verifyOnce(rewound(game), *build.inNewProcess.create(), {}, {.watcher = &watcher});
+  judgeOutcomes(result, watcher.finish(game));
+  requirePlayable(result);
+  return result;
+}
+
 }  // namespace
 
 Attachment recipeOf(const AiPlayers& players, const RecorderOptions& options) {
@@ -100,43 +153,30 @@ Attachment recipeOf(const AiPlayers& players, const RecorderOptions& options) {
   return {std::string(bookkeeping::recipe), toBuffer(asBytes(out.text()))};
 }
 
-Rerecording rerecord(RecordReader& old, const std::function<std::unique_ptr<Model>()>& createModel,
+Rerecording rerecord(RecordReader& old, const std::function<Build()>& findBuild,
                      const RerecordOptions& options) {
   Rerecording result;
   const Original original = readOriginal(old, result);
-  Header header = old.header();
-  if (!original.recipe || header.startState || header.startUnknown) return result;
-  const Recipe& recipe = *original.recipe;
+  if (!original.recipe || old.header().startState || old.header().startUnknown) return result;
+  result.outcome = Rerecording::Outcome::Edited;
   if (!options.replacesEdits &&
-      (result.droppedMarkers > 0 ||
-       !std::ranges::equal(recipe.commandDigest, hashBytes(original.commands.value())))) {
-    result.outcome = Rerecording::Outcome::Edited;
+      !std::ranges::equal(original.recipe->commandDigest, hashBytes(original.commands.value()))) {
     return result;
   }
-
-  const std::unique_ptr<Model> model = createModel();
-  header.config = options.playback.config.value_or(header.config);
-  // The commands are made anew, so only the game's name has to fit.
-  if (!options.playback.forceModel)
-    requireFit({.name = header.model.name}, {.name = model->info().name});
-  startModel(*model, header);
-  header.model = model->info();
-  RecorderOptions recording = recipe.options;
-  recording.history = original.hasHistory;
-  os::ScratchFile scratch(old.name());
-  play(*model, header, recipe, recording, original.ticks, std::move(scratch.output));
-  result.replay = std::make_unique<Reader>(std::move(scratch.input));
-  if (options.isLean) {
-    Rerun lean(
-        *result.replay, *model,
-        {.hashes = RerunOptions::Hashes::Lean, .last = header.firstTick + (original.ticks - 1)});
-    auto copy = scratchCopyOf(lean);
-    if (!lean.crash.isOk()) throw Error(ErrorCode::Crashed, headlineOf(lean.crash));
-    result.replay = std::move(copy);
-  }
-  while (const TickRecord* record = result.replay->next())
+  const Build build = findBuild();
+  auto game = recordAnew(old, original, *build.inNewProcess.create(), options);
+  RewriteGuard guard;
+  guard.protect(rewound(old));
+  guard.check(*game);
+  result.lost = guard.lost();
+  if (!options.replacesEdits && !result.lost.empty()) return result;
+  result.outcome = Rerecording::Outcome::Refused;
+  result.refusal = objectionTo(*game, build, options);
+  if (!result.refusal.isOk()) return result;
+  for (rewound(*game); const TickRecord* record = game->next();)
     result.now.add(record->rejections.size(), record->commands.size());
-  rewound(*result.replay);
+  rewound(*game);
+  result.replay = std::move(game);
   result.outcome = Rerecording::Outcome::Recorded;
   return result;
 }

@@ -5,6 +5,8 @@
 
 #include "replay/playback.h"
 #include "suite/ai_players.h"
+#include "verify/compare_runs.h"
+#include "verify/expectations.h"
 #include "verify/rejected_share.h"
 
 namespace replay {
@@ -16,13 +18,16 @@ struct Rerecording {
   enum class Outcome {
     Recorded,
     NoRecipe,  ///< People or a script played it, or it is a clip.
-    Edited,    ///< Its commands are no longer its recipe's, or people have put markers in it.
+    Edited,    ///< Its commands are no longer its recipe's, or it holds what people added.
+    Refused,   ///< The new game is no fit replacement.
   };
 
   Outcome outcome = Outcome::NoRecipe;
   Share before;
   Share now;
-  std::int64_t droppedMarkers = 0;       ///< Those that people made, which belong to the old game.
+  /// What people put into the old game's ticks, which has no place in the new one.
+  std::vector<std::string> lost;
+  CheckResult refusal;
   std::unique_ptr<RecordReader> replay;  ///< The new one, if it was recorded. It can seek.
 };
 
@@ -30,11 +35,14 @@ struct RerecordOptions {
   PlaybackOptions playback;
   bool replacesEdits = false;
   bool isLean = false;  ///< See RerunOptions::Hashes::Lean.
+  std::span<const Expectation> expectations;
+  bool waitsForClock = true;  ///< See SyncOptions.
 };
 
-/// Reads `old` to its end. It creates a model only if there is a recipe. Throws Error, also if the
-/// game breaks an invariant.
-Rerecording rerecord(RecordReader& old, const std::function<std::unique_ptr<Model>()>& createModel,
+/// `old` must be able to seek. It asks for the game only if there is a recipe. The new game is
+/// refused if it is nondeterministic or breaks an expectation. Throws Error, also if the game
+/// breaks an invariant.
+Rerecording rerecord(RecordReader& old, const std::function<Build()>& findBuild,
                      const RerecordOptions& options);
 
 }  // namespace replay

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "core/error_from.h"
 #include "core/remedies.h"
 #include "core/text.h"
+#include "edit/rewrite_guard.h"
 #include "os/file.h"
 #include "replay/reader.h"
 #include "replay/writer.h"
@@ -21,6 +21,8 @@ namespace {
 /// What has to be known about a replay before its first tick is renewed.
 struct Survey {
   Tick last;
+  Tick lastHashed = never;
+  Tick lastSpan{INT64_MIN};
   bool hasHashes = false;
   bool hasHistory = false;
   std::vector<std::string> channels;  ///< The named ones that the game has not renewed.
@@ -34,7 +36,9 @@ Survey surveyOf(RecordReader& reader) {
     survey.last = record->tick;
     survey.hasHistory = survey.hasHistory || record->history;
     for (const Hash& hash : record->hashes) {
-      if (!channels.contains(hash.channel)) channels.emplace(hash.channel);
+      if (!hash.byModel && !channels.contains(hash.channel)) channels.emplace(hash.channel);
+      if (hash.channel.empty()) survey.lastHashed = record->tick;
+      if (hash.span > 1) survey.lastSpan = record->tick;
     }
   }
   survey.hasHashes = channels.erase("") > 0;
@@ -70,20 +74,14 @@ CheckResult renew(RecordReader& reader, Model& model, const RerunOptions& option
   survey.agreement = rerun.agreement();
   std::erase_if(survey.channels,
                 [&](const std::string& name) { return rerun.renewedChannels().contains(name); });
-  return rerun.crash.isOk() ? rerun.brokenInvariant : rerun.crash;
-}
-
-CheckResult nondeterminismIn(RecordReader& renewed, const Build& build,
-                             const PlaybackOptions& playback, const BlessOptions& options) {
-  if (options.waitsForClock) waitForNextSecond(std::chrono::system_clock::now());
-  CheckResult result = checkDeterminism(SyncCheck::Twice, renewed, build, playback);
-  if (result.isOk()) result = checkDeterminism(SyncCheck::Fresh, renewed, build, playback);
-  requirePlayable(result);
-  if (result.verdict == Verdict::Diverged) {
-    result.cause =
-        "the model differs from itself, so new hashes would not hold; see `replay synctest`";
+  if (!rerun.crash.isOk()) return rerun.crash;
+  if (rerun.brokenInvariant.isOk() && rerun.variation().recordedVaries() &&
+      !rerun.variation().gameVaries()) {
+    return {Verdict::Failed,
+            "the game's hash no longer changes, so the replay would check nothing; let it cover "
+            "the whole state"};
   }
-  return result;
+  return rerun.brokenInvariant;
 }
 
 /// Finds the field that changed first, as verify() would: a later keyframe shows mostly its
@@ -115,15 +113,6 @@ CheckResult objectionTo(const Changes& changes, const BlessOptions& options) {
   // With no hashes, nothing says that the commands were ever played.
   if (!changes.hadHashes) return {};
   const auto tick = changes.firstDivergentTick ? changes.firstDivergentTick : changes.firstTick;
-  if (!options.acceptDivergence && changes.hashes + changes.nowAccepted + changes.nowRejected > 0) {
-    return {
-        Verdict::Diverged,
-        fmt::format(
-            "the result does not reproduce the recording; check the mapping or, if the game has "
-            "changed too, {}",
-            remedy::acceptDivergence),
-        tick};
-  }
   if (!changes.firstNowRejected || options.acceptRejections) return {};
   return {
       Verdict::Diverged,
@@ -142,8 +131,10 @@ Blessing bless(RecordReader& reader, const Build& build, const PlaybackOptions& 
   const Ending ending = reader.ending();
   OutcomeWatcher watcher(hooks.expectations, reader);
   const bool keepsHistory = survey.hasHistory && options.form != BlessedForm::Lean;
-  const RerunOptions rerun{playback, hashesFor(options.form, survey), survey.last,
-                           keepsHistory || options.addsHistory, &watcher};
+  RerunOptions rerun{playback,    hashesFor(options.form, survey),
+                     survey.last, keepsHistory || options.addsHistory,
+                     &watcher,    survey.lastHashed};
+  if (rerun.hashes == RerunOptions::Hashes::AsRecorded) rerun.lastSpan = survey.lastSpan;
   os::ScratchFile scratch(reader.name());
   result.refusal = renew(rewound(reader), *build.model.create(), rerun, std::move(scratch.output),
                          result.changes, survey, hooks);
@@ -152,12 +143,18 @@ Blessing bless(RecordReader& reader, const Build& build, const PlaybackOptions& 
   if (options.onlyTestsExpectations) return result;
   if (result.refusal.isOk() && (result.changes.any() || options.alwaysWrite)) {
     Reader renewed(std::move(scratch.input));
-    if (result.changes.any()) result.refusal = nondeterminismIn(renewed, build, playback, options);
+    if (result.changes.any())
+      result.refusal = nondeterminismIn(renewed, build, playback, options.waitsForClock);
     if (result.refusal.isOk()) {
       findCause(result.changes, survey.agreement, rewound(reader), build, playback);
-      result.refusal = objectionTo(result.changes, options);
+      if (hooks.objection) result.refusal = hooks.objection();
     }
+    if (result.refusal.isOk()) result.refusal = objectionTo(result.changes, options);
     if (result.refusal.isOk()) {
+      RewriteGuard guard;
+      guard.protect(rewound(reader));
+      guard.check(rewound(renewed));
+      guard.requireNoLoss();
       result.droppedBlocks =
           std::ranges::count(ending.unknownBlocks, false, &UnknownBlock::safeToCopy);
       result.written = hooks.write != nullptr;

@@ -19,7 +19,7 @@ enum class BlessedForm {
 
 struct BlessOptions {
   bool acceptRejections = false;  ///< Commands that were accepted may now be rejected.
-  bool acceptDivergence = true;   ///< Otherwise every recorded hash has to be reproduced.
+  bool acceptDivergence = true;   ///< Otherwise a migration has to reproduce the recording.
   bool alwaysWrite = false;       ///< Even if nothing changed.
   bool waitsForClock = true;      ///< See SyncOptions.
   bool addsHistory = false;       ///< A replay that has history keeps it, unless it is made lean.
@@ -43,6 +43,8 @@ struct BlessHooks {
   /// Called at the first divergence from the recording, since the game may crash afterwards.
   std::function<void(const Blessing& soFar)> onDivergence;
   std::span<const Expectation> expectations;
+  /// Is asked before anything is written. Unless it gives Ok, that is the refusal.
+  std::function<CheckResult()> objection;
 };
 
 /// Renews hashes, keyframes, rejections and the model's markers. A replay with no hashes gets them

@@ -34,17 +34,22 @@ void ChangeCounter::addHashes(const TickRecord& was, const TickRecord& now) {
   const Hash* newHash = defaultHashOf(now);
   if (changes_.hadHashes && (oldHash == nullptr) != (newHash == nullptr)) {
     changes_.form = true;
+    if (rerun_.recordedHashes().differs) count(changes_.hashes);
     return;
   }
-  if (newHash != nullptr && (oldHash == nullptr || !hashesAgree(*oldHash, *newHash))) {
-    count(changes_.hashes);
-  }
-  const auto isRecorded = [&](const Hash& hash) {
-    return hash.channel.empty() || std::ranges::any_of(was.hashes, [&](const Hash& old) {
-             return old.channel == hash.channel && hashesAgree(old, hash);
-           });
+  const HashChecker::Finding& found = rerun_.recordedHashes();
+  if (newHash != nullptr && (oldHash == nullptr || found.differs)) count(changes_.hashes);
+  // An earlier version's lean hashes stand where today's do, but each covers only its own tick.
+  const auto coversSpan = [](const Hash& hash) { return hash.span > 1; };
+  changes_.form =
+      changes_.form || found.isOutOfReach ||
+      std::ranges::any_of(was.hashes, coversSpan) != std::ranges::any_of(now.hashes, coversSpan);
+  const auto isNew = [&](const Hash& hash) {
+    return !hash.channel.empty() &&
+           std::ranges::count(was.hashes, hash.channel, &Hash::channel) == 0;
   };
-  if (!std::ranges::all_of(now.hashes, isRecorded)) count(changes_.channelHashes);
+  if (!found.channels.empty() || std::ranges::any_of(now.hashes, isNew))
+    count(changes_.channelHashes);
 }
 
 void ChangeCounter::addHistory(const TickRecord& was, const TickRecord& now) {
@@ -93,6 +98,7 @@ void ChangeCounter::addMove(MarkerMove move) {
 }
 
 void ChangeCounter::finish() {
+  changes_.form = changes_.form || (changes_.hadHashes && rerun_.variation().storedTooLittle());
   // A marker that has gone or is new matters more than one that moved, so those come first.
   const std::vector<MarkerMove> moved = std::exchange(changes_.markerMoves, {});
   for (const auto& [name, ticks] : markers_) {

@@ -43,8 +43,13 @@ CheckResult explain(const Snapshot& tested, RecordReader& reference, const Build
 
 Snapshot Snapshot::of(Simulation& simulation) {
   Model& model = simulation.model();
-  return {simulation.tick(), simulation.hash(),        simulation.output().rejections,
-          viewOf(model),     model.info().stateSchema, simulation.output().hashes};
+  return {simulation.tick(),
+          simulation.gameHash(),
+          simulation.output().rejections,
+          viewOf(model),
+          model.info().stateSchema,
+          simulation.output().hashes,
+          simulation.output().markers};
 }
 
 Snapshot Snapshot::at(Tick tick, RecordReader& reader, Model& model,
@@ -59,7 +64,7 @@ CheckResult differenceOf(const Snapshot& a, const Snapshot& b) {
   CheckResult result{.verdict = Verdict::Diverged, .failingTick = b.tick, .fieldsTick = b.tick};
   for (const ChannelHash& hash : a.channels) {
     const auto other = std::ranges::find(b.channels, hash.channel, &ChannelHash::channel);
-    if (other != b.channels.end() && other->value != hash.value)
+    if (other == b.channels.end() || other->value != hash.value)
       result.channels.push_back(hash.channel);
   }
   const auto [inA, inB] = std::ranges::mismatch(a.rejections, b.rejections, {}, &Rejection::command,
@@ -71,9 +76,14 @@ CheckResult differenceOf(const Snapshot& a, const Snapshot& b) {
     result.cause = fmt::format("command {} is rejected on one side only ({})", rejection.command,
                                rejection.reason);
   } else if (a.hash != b.hash) {
-    result.cause = fmt::format("the hashes are {:016x} and {:016x}", a.hash, b.hash);
+    result.cause = fmt::format("the hashes are {:016x} and {:016x}", a.hash.value ^ a.hash.digest,
+                               b.hash.value ^ b.hash.digest);
   } else if (!result.channels.empty()) {
     result.cause = fmt::format("the hashes of {} differ", result.channels.front());
+  } else if (a.rejections != b.rejections) {
+    result.cause = "a command is rejected for different reasons";
+  } else if (auto lost = lostMarker(a.markers, b.markers)) {
+    result.cause = std::move(*lost);
   } else {
     return {};
   }
@@ -107,6 +117,7 @@ CheckResult compareRuns(RecordReader& reference, const Build& referenceBuild,
     if (result.verdict != Verdict::Diverged || snapshot || result.fieldsTick) break;
     if (CheckResult again = play(pauseAt); again.verdict == Verdict::Diverged) result = again;
   }
+  if (result.verdict == Verdict::Unchecked && result.hashesChecked > 0) return result;
   if (foundNoFault(result.verdict)) return {.ticks = result.ticks, .complete = result.complete};
   if (!snapshot || result.fieldsTick) return result;
   CheckResult difference = explain(*snapshot, reference, referenceBuild, options);

@@ -17,11 +17,12 @@ struct Build {
 /// What one run shows at one tick.
 struct Snapshot {
   Tick tick;
-  std::uint64_t hash = 0;
+  GameHash hash;
   std::vector<Rejection> rejections;
   std::optional<Buffer> view;
   Schema schema;
   std::vector<ChannelHash> channels;
+  std::vector<std::string> markers;
 
   /// The model must not be ahead of the simulation.
   static Snapshot of(Simulation& simulation);
@@ -29,12 +30,13 @@ struct Snapshot {
   static Snapshot at(Tick tick, RecordReader& reader, Model& model, const PlaybackOptions& options);
 };
 
-/// Diverged, with the cause and the fields, or Ok if the two are equal.
+/// Diverged, with the cause and the fields, or Ok if `b` has all that `a` has.
 CheckResult differenceOf(const Snapshot& a, const Snapshot& b);
 
 /// Plays `reference` on a model from `tested`, `games` times in a row, and gives the first
 /// difference with its fields at that very tick. `reference` can seek, and holds the outcomes that
 /// `referenceBuild` gave; that build is played again for the fields. Broken invariants are ignored.
+/// The result is Unchecked if the game's hash never changes.
 CheckResult compareRuns(RecordReader& reference, const Build& referenceBuild,
                         const ModelFactory& tested, const PlaybackOptions& options, int games = 1);
 

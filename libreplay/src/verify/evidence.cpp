@@ -21,13 +21,32 @@ void Evidence::addCommands(const TickRecord& record, std::span<const std::string
   }
 }
 
-void Evidence::compareOutput(const TickRecord& record, const StepOutput& output) {
-  if (!firstOtherMarker_ && modelMarkersOf(record) != output.markers)
-    firstOtherMarker_ = record.tick;
-  if (!firstOtherReason_ && record.rejections.size() == output.rejections.size() &&
-      !std::ranges::equal(record.rejections, output.rejections)) {
-    firstOtherReason_ = record.tick;
+std::optional<std::string> Evidence::unchecked() const {
+  if (result_.hashesChecked == 0)
+    return "it has no hashes to compare; `replay bless` gives it some";
+  if (flawOfHashes) return flawOfHashes;
+  const Tick last = reader_.header().firstTick + (result_.ticks - 1);
+  const Tick checked = std::max(result_.lastAgreeingTick, lastComparedState_).value_or(last);
+  // A recording that is cut off has not had the time to hash its last ticks.
+  if (checked < last && result_.complete) {
+    return fmt::format("no hash follows tick {}, though it goes on to {}; `replay bless` adds them",
+                       checked.value, last.value);
   }
+  const std::int64_t states = result_.keyframesSkipped + (historyTicks_ - comparedHistoryTicks_);
+  if (states > 0) {
+    return fmt::format(
+        "{} that it stores could not be compared with the game's; let the game show its state as "
+        "before, or run `replay bless`",
+        counted(states, "state"));
+  }
+  // A block that cannot be copied into a changed replay depends on what the game did.
+  constexpr std::uint16_t lastReservedType = 255;
+  for (const UnknownBlock& block : reader_.ending().unknownBlocks) {
+    if (!block.safeToCopy && block.type <= lastReservedType)
+      return fmt::format("only a newer version can check its block of type {}; upgrade",
+                         block.type);
+  }
+  return std::nullopt;
 }
 
 void Evidence::finish() {
@@ -41,33 +60,17 @@ void Evidence::finish() {
     }
     std::ranges::move(following_, std::back_inserter(result_.commandsAround));
   }
-  const auto noteFrom = [&](std::optional<Tick> tick, std::string_view what) {
-    // A tick after the last hash may have no recorded outcomes at all.
-    if (!tick || !result_.isOk() || tick > result_.lastAgreeingTick) return;
-    result_.notes.push_back(
-        fmt::format("{} from tick {} on, which is no failure.", what, tick->value));
-  };
-  noteFrom(firstOtherMarker_, "The game's markers differ from the recorded ones");
-  noteFrom(firstOtherReason_, "The game gives other reasons for its rejections");
-  if (const std::size_t count = reader_.ending().unknownBlocks.size(); count > 0) {
-    result_.notes.push_back(
-        fmt::format("Not checked: {} that only a newer version reads.", counted(count, "block")));
-  }
-  const Tick last = reader_.header().firstTick + (result_.ticks - 1);
-  if (result_.isOk() && result_.lastAgreeingTick.value_or(last) < last) {
-    result_.notes.push_back(fmt::format("Not checked: ticks {} to {}, since no hash follows them.",
-                                        result_.lastAgreeingTick.value_or(last).value + 1,
-                                        last.value));
+  if (!result_.isOk()) return;
+  result_.keyframesSkipped = keyframes_ - result_.keyframesChecked;
+  if (std::optional<std::string> cause = unchecked()) {
+    result_.verdict = Verdict::Unchecked;
+    result_.cause = std::move(*cause);
   }
   settleVerdict(result_);
 }
 
 void settleVerdict(CheckResult& result) {
-  if (!result.isOk()) return;
-  if (result.hashesChecked == 0) {
-    result.verdict = Verdict::Unchecked;
-    result.cause = "it has no hashes to compare; `replay bless` gives it some";
-  } else if (!result.complete) {
+  if (result.isOk() && !result.complete) {
     result.verdict = Verdict::Incomplete;
     result.cause = "it is cut off; `replay recover` makes a finished copy";
   }

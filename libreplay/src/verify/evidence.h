@@ -10,8 +10,9 @@
 
 namespace replay {
 
-/// Fills in the parts of a result that come from reading the replay: its length, the commands
-/// around a failure, and what was there but could not be compared. It borrows both arguments.
+/// Counts the evidence that a replay holds, so that a check which has not compared all of it cannot
+/// end as Ok. It also fills in the replay's length, and the commands around a failure. It borrows
+/// both arguments.
 class Evidence {
  public:
   Evidence(const RecordReader& reader, CheckResult& result) : reader_(reader), result_(result) {}
@@ -20,19 +21,33 @@ class Evidence {
   /// kept.
   void add(const TickRecord& record, std::span<const std::string> sources) {
     ++result_.ticks;
+    keyframes_ += record.keyframe != nullptr ? 1 : 0;
+    historyTicks_ += record.history ? 1 : 0;
     if (!record.commands.empty()) addCommands(record, sources);
     for (const Hash& hash : record.hashes) {
-      if (!hash.channel.empty() && !channels_.contains(hash.channel))
+      if (!hash.channel.empty() && !hash.byModel && !channels_.contains(hash.channel))
         channels_.emplace(hash.channel);
     }
   }
-  /// Counts differences that do not change the game, and so do not fail a replay.
-  void compareOutput(const TickRecord& record, const StepOutput& output);
+  /// The game's state was compared with the keyframe, or with the history, of `tick`.
+  void keyframeCompared(Tick tick) {
+    ++result_.keyframesChecked;
+    lastComparedState_ = tick;
+  }
+  void historyCompared(Tick tick) {
+    ++comparedHistoryTicks_;
+    lastComparedState_ = tick;
+  }
   /// Call this once the reader is at its end. It also turns Ok into Unchecked or Incomplete.
   void finish();
 
+  /// Set this to the reason if the hashes prove less than their agreeing suggests.
+  std::optional<std::string> flawOfHashes;
+
  private:
   void addCommands(const TickRecord& record, std::span<const std::string> sources);
+  /// What was not compared, with the remedy. Nothing if all was.
+  [[nodiscard]] std::optional<std::string> unchecked() const;
 
   const RecordReader& reader_;
   CheckResult& result_;
@@ -40,11 +55,13 @@ class Evidence {
   std::size_t recentCount_ = 0;
   std::vector<ShownCommand> following_;
   std::set<std::string, std::less<>> channels_;
-  std::optional<Tick> firstOtherMarker_;
-  std::optional<Tick> firstOtherReason_;
+  std::int64_t keyframes_ = 0;
+  std::int64_t historyTicks_ = 0;
+  std::int64_t comparedHistoryTicks_ = 0;
+  std::optional<Tick> lastComparedState_;
 };
 
-/// Turns Ok into Unchecked if no hash was compared, or into Incomplete if the replay is cut off.
+/// Turns Ok into Incomplete if the replay is cut off.
 void settleVerdict(CheckResult& result);
 
 /// Completes a failure that ended its process, by reading the replay again. The hashes before the

@@ -1,6 +1,7 @@
 #include "verify/rerun.h"
 
 #include "replay/recorder.h"
+#include "sim/model_fit.h"
 #include "sim/states.h"
 
 namespace replay {
@@ -20,6 +21,10 @@ Rerun::Rerun(RecordReader& original, Model& model, const RerunOptions& options)
   header_.model.version = now.version;
   header_.model.content = now.content;
   header_.model.stateSchema = now.stateSchema;
+  if (now.tickRate.ticks != 0 && header_.model.tickRate.ticks != 0 &&
+      !isSameRate(now.tickRate, header_.model.tickRate)) {
+    header_.model.tickRate = now.tickRate;
+  }
   history_ = HistoryEncoder(now.stateSchema);
   if (options.history) pauseAt = header_.firstTick;
 }
@@ -44,11 +49,15 @@ const TickRecord* Rerun::next() {
 
 const TickRecord& Rerun::withOutcomes(const TickRecord& record) {
   comparison_.check(record, simulation_);
+  recordedHashes_ = &hashChecker_.check(record, simulation_);
   tick_.assign(record);
   const StepOutput& output = simulation_.output();
   if (!output.brokenInvariant.empty() && brokenInvariant.isOk()) {
     brokenInvariant = {Verdict::Failed, output.brokenInvariant, record.tick};
   }
+  const bool isKept = record.tick < options_.renewsFrom;
+  // A file has one schema, so states of an earlier one cannot stay.
+  if (isKept && header_.model.stateSchema == original_.header().model.stateSchema) return record;
   tick_.rejections = output.rejections;
   // Markers that did not change keep their places among those that people made.
   if (modelMarkersOf(record) != output.markers) {
@@ -67,39 +76,54 @@ const TickRecord& Rerun::withOutcomes(const TickRecord& record) {
     if (view) tick_.history = history_.add(std::move(*view));
   }
 
-  setHashes(record, hashWidthFor(record, getsKeyframe));
+  if (!isKept) setHashes(record, hashWidthFor(record, getsKeyframe));
   return tick_.record();
 }
 
 std::size_t Rerun::hashWidthFor(const TickRecord& record, bool getsKeyframe) const {
-  constexpr std::size_t whole = sizeof(std::uint64_t);
-  constexpr std::size_t usual = RecorderOptions().hashBits / 8;
-  if (options_.hashes == Hashes::AsNewRecording) return getsKeyframe ? whole : usual;
-  if (options_.hashes == Hashes::AsRecorded) {
-    const Hash* recorded = defaultHashOf(record);
-    return recorded != nullptr ? std::min(recorded->value.size(), whole) : 0;
+  const bool isLast = record.tick == options_.last;
+  switch (options_.hashes) {
+    case Hashes::EveryTick:
+      return wholeHashBytes;
+    case Hashes::AsNewRecording:
+      return getsKeyframe ? wholeHashBytes : usualHashBytes;
+    case Hashes::AsRecorded:
+      if (const Hash* recorded = defaultHashOf(record)) return recorded->value.size();
+      if (isLast) return wholeHashBytes;
+      return record.tick > options_.lastHashed ? usualHashBytes : 0;
+    case Hashes::Lean:
+      break;
   }
-  if (options_.hashes == Hashes::EveryTick || record.tick == options_.last) return whole;
+  if (isLast) return wholeHashBytes;
   // The first tick has one too, which tells a changed start from a changed rule.
-  return (record.tick - header_.firstTick) % RerunOptions::leanHashInterval == 0 ? usual : 0;
+  const bool isDue = (record.tick - header_.firstTick) % RerunOptions::leanHashInterval == 0;
+  return isDue ? usualHashBytes : 0;
 }
 
 void Rerun::setHashes(const TickRecord& record, std::size_t width) {
   const std::vector<ChannelHash>& given = simulation_.output().hashes;
-  if (width == 0 && options_.hashes == Hashes::Lean) {
-    // A channel that the game does not give could never be brought back, so it stays.
-    tick_.clearHashes();
-    for (const Hash& hash : record.hashes) {
-      if (!hash.channel.empty() &&
-          std::ranges::count(given, hash.channel, &ChannelHash::channel) == 0)
-        tick_.addHash(hash.channel, hash.value);
+  const bool coversSpans = options_.hashes == Hashes::Lean || record.tick <= options_.lastSpan;
+  tick_.clearHashes();
+  variation_.addRecorded(record);
+  if (coversSpans || width > 0) variation_.addGame(simulation_.gameHash());
+  if (coversSpans) {
+    span_.add(simulation_.gameHash(), given);
+    if (width == wholeHashBytes) addDefaultHash(tick_, {simulation_.hash()}, width);
+    if (width > 0 || span_.ticks() == HashChecker::longestSpan) {
+      span_.addTo(tick_);
+      span_.clear();
     }
-    return;
+  } else {
+    if (width > 0) addDefaultHash(tick_, simulation_.gameHash(), width);
+    for (const ChannelHash& hash : given) {
+      if (width > 0 || std::ranges::count(record.hashes, hash.channel, &Hash::channel) > 0)
+        tick_.addHash({hash.channel, hash.value, 0, true});
+    }
   }
-  if (width > 0) tick_.setDefaultHash(Bytes(hashBytes(simulation_.hash())).first(width));
-  for (const ChannelHash& hash : given) {
-    const bool wasRecorded = std::ranges::count(record.hashes, hash.channel, &Hash::channel) > 0;
-    if (width > 0 || wasRecorded) tick_.setHash(hash.channel, hash.value);
+  // A channel that something other than the game gave could never be brought back, so it stays.
+  for (const Hash& hash : record.hashes) {
+    if (!hash.channel.empty() && !hash.byModel && !renewedChannels().contains(hash.channel))
+      tick_.addHash(hash);
   }
 }
 

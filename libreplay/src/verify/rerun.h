@@ -3,6 +3,7 @@
 #include "container/history.h"
 #include "edit/filter_reader.h"
 #include "sim/comparison.h"
+#include "verify/hash_variation.h"
 #include "verify/result.h"
 
 namespace replay {
@@ -10,9 +11,9 @@ namespace replay {
 struct RerunOptions {
   enum class Hashes {
     EveryTick,       ///< A whole hash at every tick, to compare another run with.
-    AsRecorded,      ///< Where the original has them, and as wide.
+    AsRecorded,      ///< Where the original has them, and as wide; at every tick after its last.
     AsNewRecording,  ///< Hashes and keyframes where a Recorder would put them.
-    Lean,            ///< Few hashes and no keyframes, so that renewing them changes few bytes.
+    Lean,            ///< No keyframes, and few hashes that each cover the ticks since the last.
   };
   static constexpr std::int64_t leanHashInterval = 32;
 
@@ -22,6 +23,12 @@ struct RerunOptions {
   Tick last = never;
   bool history = false;  ///< Gives every tick history. Otherwise any that it had is dropped.
   StepWatcher* watcher = nullptr;
+  /// AsRecorded hashes every tick after this one, which has the original's last hash.
+  Tick lastHashed = never;
+  /// Up to this tick AsRecorded gives hashes that cover spans, as a lean original has them.
+  Tick lastSpan{INT64_MIN};
+  /// The ticks before this one keep their recorded outcomes.
+  Tick renewsFrom{INT64_MIN};
 };
 
 /// A replay's commands, with the hashes, keyframes, rejections and markers that a model gives them
@@ -43,8 +50,11 @@ class Rerun final : public FilterReader {
   [[nodiscard]] const Agreement& agreement() const { return comparison_.agreement(); }
 
   [[nodiscard]] const RerunOptions& options() const { return options_; }
-  /// The recorded channels that the model has given hashes for, before it diverged.
-  [[nodiscard]] const auto& renewedChannels() const { return comparison_.checkedChannels; }
+  /// How the original's hashes of that tick compare with the model's.
+  [[nodiscard]] const HashChecker::Finding& recordedHashes() const { return *recordedHashes_; }
+  /// The recorded channels that the model has given hashes for.
+  [[nodiscard]] const auto& renewedChannels() const { return hashChecker_.sharedChannels(); }
+  [[nodiscard]] const HashVariation& variation() const { return variation_; }
 
   Tick pauseAt = never;         ///< See Simulation::step().
   CheckResult crash;            ///< Or hang. Ok if there was none.
@@ -59,6 +69,10 @@ class Rerun final : public FilterReader {
   RerunOptions options_;
   Simulation simulation_;
   Comparison comparison_;
+  HashChecker hashChecker_;  // Unlike the comparison's, it goes on after a divergence.
+  const HashChecker::Finding* recordedHashes_ = nullptr;
+  HashVariation variation_;
+  SpanHasher span_;
   HistoryEncoder history_{Schema()};
   TickBuffer tick_;
 };

@@ -87,14 +87,13 @@ void appendSegmentResult(CheckResult& whole, CheckResult next) {
   whole.complete = next.complete;
   addNew(whole.uncheckedChannels, next.uncheckedChannels);
   if (!whole.isOk() && next.verdict != Verdict::Corrupt) return;
-  // Whether there were hashes, and whether the end is missing, is judged for the whole replay.
-  if (foundNoFault(next.verdict)) {
+  // Whether the end is missing is judged for the whole replay.
+  if (next.verdict == Verdict::Incomplete) {
     next.verdict = Verdict::Ok;
     next.cause.clear();
   }
   next.hashesChecked += whole.hashesChecked;
   next.keyframesChecked += whole.keyframesChecked;
-  next.keyframesSkipped += whole.keyframesSkipped;
   next.uncheckedChannels = std::move(whole.uncheckedChannels);
   addNew(next.notes, whole.notes);
   if (!next.lastAgreeingTick) next.lastAgreeingTick = whole.lastAgreeingTick;

@@ -124,6 +124,19 @@ CheckResult checkDeterminism(SyncCheck check, RecordReader& reference, const Bui
   return compareRuns(reference, build, build.model, playback, 2);
 }
 
+CheckResult nondeterminismIn(RecordReader& renewed, const Build& build,
+                             const PlaybackOptions& playback, bool waitsForClock) {
+  if (waitsForClock) waitForNextSecond(std::chrono::system_clock::now());
+  CheckResult result = checkDeterminism(SyncCheck::Twice, renewed, build, playback);
+  if (result.isOk()) result = checkDeterminism(SyncCheck::Fresh, renewed, build, playback);
+  requirePlayable(result);
+  if (result.verdict == Verdict::Diverged) {
+    result.cause =
+        "the model differs from itself, so new hashes would not hold; see `replay synctest`";
+  }
+  return result;
+}
+
 SyncReport syncTest(RecordReader& reader, const Build& build, const PlaybackOptions& playback,
                     const SyncOptions& options,
                     const std::function<void(const SyncReport&)>& onProgress) {

@@ -50,6 +50,10 @@ SyncReport syncTest(RecordReader& reader, const Build& build, const PlaybackOpti
 CheckResult checkDeterminism(SyncCheck check, RecordReader& reference, const Build& build,
                              const PlaybackOptions& playback);
 
+/// Both of those checks, for a replay whose outcomes have just been renewed. Ok if they would hold.
+CheckResult nondeterminismIn(RecordReader& renewed, const Build& build,
+                             const PlaybackOptions& playback, bool waitsForClock);
+
 /// Returns once the clock of whole seconds differs from what it was at `start`.
 void waitForNextSecond(std::chrono::system_clock::time_point start);
 

@@ -1,7 +1,6 @@
 #include "verify/verifier.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -9,30 +8,25 @@
 #include "core/error_from.h"
 #include "core/floats.h"
 #include "core/text.h"
-#include "edit/field_path.h"
 #include "edit/filter_reader.h"
 #include "replay/reader.h"
 #include "sim/comparison.h"
 #include "sim/model_fit.h"
 #include "sim/states.h"
 #include "verify/evidence.h"
+#include "verify/hash_variation.h"
 #include "verify/suspects.h"
 
 namespace replay {
 namespace {
 
-bool hasDifferingChannel(const TickRecord& record, const StepOutput& output) {
-  return std::ranges::any_of(record.hashes, [&](const Hash& recorded) {
-    const auto now = std::ranges::find(output.hashes, recorded.channel, &ChannelHash::channel);
-    return now != output.hashes.end() && !std::ranges::equal(recorded.value, now->value);
-  });
-}
-
 class Verifier {
  public:
   Verifier(RecordReader& reader, Model& model, const VerifyOptions& options,
            const VerifyHooks& hooks)
-      : reader_(reader), model_(model), options_(options), hooks_(hooks) {}
+      : reader_(reader), model_(model), options_(options), hooks_(hooks) {
+    simulation_.pausesAtHistory = true;
+  }
 
   CheckResult run() try {
     try {
@@ -41,6 +35,8 @@ class Verifier {
       pause();
       playToFirstFailure();
       if (result_.verdict == Verdict::Diverged) playAfterDivergence();
+      if (result_.isOk()) checkTickRate();
+      if (result_.isOk()) evidence_.flawOfHashes = flawOfHashes();
     } catch (...) {
       fail(caughtModelFailure(simulation_));
       if (simulation_.record() != nullptr && simulation_.tick() > lastSeen_)
@@ -88,69 +84,108 @@ class Verifier {
     const StepOutput& output = simulation_.output();
     for (const TickRecord* record = nullptr; result_.isOk() && (record = step()) != nullptr;) {
       comparison_.check(*record, simulation_);
-      if (!output.brokenInvariant.empty() && !hooks_.ignoresInvariants &&
+      if (!output.brokenInvariant.empty() && !hooks_.ignoresInvariants && !result_.fieldsTick &&
           agreement.firstDivergentTick.value_or(never) >= record->tick) {
         fail({Verdict::Failed, output.brokenInvariant, record->tick});
       } else if (comparison_.hasDiverged()) {
         fail({Verdict::Diverged, agreement.cause, agreement.firstDivergentTick});
-      } else if (record->keyframe != nullptr) {
-        checkKeyframe(*record->keyframe, record->tick);
+      } else if (record->keyframe != nullptr || record->history || result_.fieldsTick) {
+        compareStates(*record);
       }
-      if (record->tick >= hooks_.comparesHistoryFrom && result_.isOk()) compareWithHistory(*record);
-      if (!record->markers.empty() || !output.markers.empty() || !record->rejections.empty()) {
-        evidence_.compareOutput(*record, output);
-      }
+      if (!variation_.recordedVaries()) watchForVariation(*record);
       pause();
     }
+    if (result_.fieldsTick) failByState("history");
   }
 
-  /// Each comparison costs a save of the game, so only the first few keyframes and the last are
-  /// compared. If the reader cannot tell which is the last, all are.
-  bool isDue(const Keyframe& keyframe, Tick tick) {
-    constexpr std::size_t alwaysComparedBytes = 32 << 10;
-    keyframeBytes_ += keyframe.viewOrSave().size();
-    if (keyframeBytes_ <= alwaysComparedBytes || options_.everyKeyframe) return true;
-    if (!lastKeyframe_) lastKeyframe_ = reader_.keyframeAtOrBefore(never - 1).value_or(tick);
-    return tick >= lastKeyframe_;
-  }
-
-  void checkKeyframe(const Keyframe& keyframe, Tick tick) {
-    if (!isDue(keyframe, tick)) {
-      ++result_.keyframesSkipped;
+  /// History may differ at a tick with no hash. The next hash then tells whether it sees that too.
+  void compareStates(const TickRecord& record) {
+    const Schema& schema = reader_.header().model.stateSchema;
+    if (result_.fieldsTick) {
+      if (record.keyframe != nullptr || defaultHashOf(record) != nullptr) failByState("history");
       return;
     }
-    auto fields = compareWithKeyframe(keyframe, reader_.header().model.stateSchema, model_);
-    ++(fields ? result_.keyframesChecked : incomparableKeyframes_);
-    if (!fields || fields->empty() || areAllNewMembers(*fields, keyframe)) return;
-    const std::string& path = fields->listed.front().path;
+    const std::optional<Bytes> view = record.keyframe == nullptr ? recordedView() : std::nullopt;
+    std::optional<FieldDifferences> fields;
+    if (record.keyframe != nullptr) fields = compareWithKeyframe(*record.keyframe, schema, model_);
+    if (view) fields = compareWithView(*view, schema, model_);
+    if (!fields) return;
+    if (record.keyframe != nullptr) evidence_.keyframeCompared(record.tick);
+    if (record.history) evidence_.historyCompared(record.tick);
+    if (fields->empty()) return;
+    setFields(std::move(*fields), record.tick);
+    if (record.keyframe != nullptr) return failByState("keyframe");
+    if (defaultHashOf(record) != nullptr) failByState("history");
+  }
+
+  /// The view that the history gives for the current tick. Damage in it outranks any other verdict.
+  std::optional<Bytes> recordedView() try { return history_.view(); } catch (const Error& error) {
+    result_.verdict = Verdict::Corrupt;
+    result_.cause = error.at(reader_.name()).what();
+    return std::nullopt;
+  }
+
+  void failByState(std::string_view holder) {
+    if (!result_.isOk()) return;
+    const std::string& path = result_.fields.listed.front().path;
     const bool isRawSize = path == "size" && reader_.header().model.stateSchema == Schema();
     std::string cause =
-        fmt::format("{} is not as the keyframe has it", isRawSize ? "the state's size" : path);
-    if (comparison_.agreement().lastAgreeingTick == tick) {
+        fmt::format("{} is not as the {} has it", isRawSize ? "the state's size" : path, holder);
+    if (comparison_.agreement().lastAgreeingTick == result_.fieldsTick) {
       cause += isRawSize
                    ? ", though the hashes agree: its layout has changed, or the hash misses a part"
                    : ", though the hashes agree: the hash misses it; add it to the hash, or leave "
                      "it out of the view";
     }
-    fail({Verdict::Diverged, cause, tick});
+    fail({Verdict::Diverged, cause, result_.fieldsTick});
     result_.divergence = Divergence::KeyframeOnly;
-    setFields(std::move(*fields), tick);
   }
 
-  /// JSON has no schema to say that the game has gained a field, so the keyframe is asked.
-  bool areAllNewMembers(const FieldDifferences& fields, const Keyframe& keyframe) {
-    const Schema& schema = reader_.header().model.stateSchema;
-    if (schema != Schema::json()) return false;
-    constexpr std::size_t mostNewMembers = 20;
-    for (const FieldDifference& field : fields.listed) {
-      if (field.a != "null" || field.path.ends_with(']')) return false;
-      if (newMembers_.contains(shapeOfPath(field.path))) continue;
-      if (newMembers_.size() == mostNewMembers ||
-          fieldAt({schema, keyframe.viewOrSave()}, field.path))
-        return false;
-      newMembers_.insert(shapeOfPath(field.path));
+  void checkTickRate() {
+    const TickRate was = reader_.header().model.tickRate;
+    const TickRate now = model_.info().tickRate;
+    if (was.ticks == 0 || now.ticks == 0 || isSameRate(was, now)) return;
+    fail({Verdict::Diverged, fmt::format("the tick rate was {}/{}, and is now {}/{}", was.ticks,
+                                         was.seconds, now.ticks, now.seconds)});
+  }
+
+  void watchForVariation(const TickRecord& record) {
+    variation_.addRecorded(record);
+    if (defaultHashOf(record) != nullptr) variation_.addGame(simulation_.gameHash());
+    hasAcceptedCommand_ = hasAcceptedCommand_ || record.commands.size() > record.rejections.size();
+    if (record.keyframe == nullptr) return;
+    if (!firstView_) firstView_ = toBuffer(record.keyframe->viewOrSave());
+    keyframesVary_ = keyframesVary_ || asText(*firstView_) != asText(record.keyframe->viewOrSave());
+  }
+
+  std::optional<std::string> flawOfHashes() {
+    if (const auto tick = comparison_.firstHashOutOfReach) {
+      return fmt::format(
+          "the hash of tick {} does not cover the ticks since the one before; `replay bless` "
+          "renews it",
+          tick->value);
     }
-    return true;
+    if (variation_.storedTooLittle()) {
+      return "its hashes are all alike, since they hold only bits of the game's hash that never "
+             "change; `replay bless` mends that";
+    }
+    if (comparison_.agreement().hashesChecked == 0 || variation_.recordedVaries() ||
+        variation_.gameVaries() || !missesChange()) {
+      return std::nullopt;
+    }
+    return "the game's hash never changes, so it checks nothing; let it cover the whole state, and "
+           "run `replay bless`";
+  }
+
+  /// Whether a hash that was the same at every tick has missed something. A game may stand still.
+  bool missesChange() {
+    if (keyframesVary_) return true;
+    const std::optional<Buffer> atEnd = viewOf(model_);
+    startModel(model_, reader_.header(), options_.playback.config);
+    if (model_.hash() != variation_.first().value) return false;
+    if (!atEnd) return hasAcceptedCommand_ || variation_.first().value == 0;
+    const auto fields = compareWithView(*atEnd, model_.info().stateSchema, model_);
+    return !fields || !fields->empty();
   }
 
   void setFields(FieldDifferences fields, Tick tick) {
@@ -178,9 +213,10 @@ class Verifier {
 
   void watchForHealing(const TickRecord& record) {
     const Hash* hash = defaultHashOf(record);
-    if (hash == nullptr || divergesAgain_) return;
-    if (!isPrefixOf(*hash, simulation_.hash()) ||
-        hasDifferingChannel(record, simulation_.output())) {
+    if (divergesAgain_) return;
+    const HashChecker::Finding& found = laterHashes_.check(record, simulation_);
+    if (hash == nullptr || found.isOutOfReach) return;
+    if (!found.cause.empty()) {
       agreeingBytes_ = 0;
       if (result_.agreesAgainTick) divergesAgain_ = record.tick;
       return;
@@ -200,20 +236,6 @@ class Verifier {
     if (recorded) explainAt(*simulation_.record(), *recorded);
   }
 
-  void compareWithHistory(const TickRecord& record) {
-    if (result_.fieldsTick || differsDespiteHash_) return;
-    std::optional<Bytes> recorded;
-    errorFrom([&] { recorded = history_.view(); });
-    const std::optional<Buffer> view = recorded ? viewOf(model_) : std::nullopt;
-    if (!view || asText(*view) == asText(*recorded)) return;
-    FieldDifferences fields = explainDifference({reader_.header().model.stateSchema, *recorded},
-                                                {model_.info().stateSchema, *view});
-    if (fields.empty()) return;
-    // A difference that the hash does not see, such as a new field, is not the one to explain.
-    differsDespiteHash_ = defaultHashOf(record) != nullptr;
-    if (!differsDespiteHash_) setFields(std::move(fields), record.tick);
-  }
-
   void explainAt(const TickRecord& record, Bytes recorded) {
     const std::optional<Buffer> view = viewOf(model_);
     if (!view) return;
@@ -221,7 +243,9 @@ class Verifier {
                                 {model_.info().stateSchema, *view}),
               record.tick);
     const Hash* hash = defaultHashOf(record);
-    if (!result_.fields.empty() || hash == nullptr || isPrefixOf(*hash, simulation_.hash())) return;
+    if (!result_.fields.empty() || hash == nullptr || hash->span > 1 ||
+        isHashOf(*hash, simulation_.gameHash()))
+      return;
     if (model_.info().stateSchema == Schema::json() && asText(*view) != asText(recorded)) {
       note(
           "At tick {} the states differ only in their spacing or in the order of their keys. If "
@@ -244,26 +268,9 @@ class Verifier {
   void finish() {
     if (result_.isOk()) takeAgreement();
     if (divergesAgain_) note("The hashes differ again at tick {}.", divergesAgain_->value);
-    if (result_.isOk() && comparison_.newRejection) {
-      note("At tick {}, {}. No hash follows, so the replay may just lack its outcomes.",
-           comparison_.newRejection->first.value, comparison_.newRejection->second);
-    }
-    if (result_.isOk() && !newMembers_.empty()) {
-      note("Not checked: {}, which the keyframes do not have.", fmt::join(newMembers_, ", "));
-    }
-    if (incomparableKeyframes_ > 0) {
-      note("Not checked: {}, since the game no longer shows its state in that form.",
-           counted(incomparableKeyframes_, "keyframe"));
-    }
-    const TickRate was = reader_.header().model.tickRate;
-    const TickRate now = result_.isOk() && was.ticks != 0 ? model_.info().tickRate : was;
-    if (std::uint64_t{was.ticks} * now.seconds != std::uint64_t{now.ticks} * was.seconds) {
-      note("The tick rate was {}/{} and is now {}/{}, which is no failure.", was.ticks, was.seconds,
-           now.ticks, now.seconds);
-    }
     evidence_.finish();
     std::erase_if(result_.uncheckedChannels, [&](const std::string& name) {
-      return comparison_.checkedChannels.contains(name);
+      return comparison_.hashes().sharedChannels().contains(name);
     });
   }
 
@@ -276,14 +283,14 @@ class Verifier {
   Comparison comparison_;
   Evidence evidence_{reader_, result_};
   ViewTracker history_;
-  bool differsDespiteHash_ = false;
   std::optional<Tick> lastSeen_;
 
-  std::size_t keyframeBytes_ = 0;
-  std::int64_t incomparableKeyframes_ = 0;
-  std::optional<Tick> lastKeyframe_;
-  std::set<std::string> newMembers_;
+  HashVariation variation_;
+  bool hasAcceptedCommand_ = false;
+  std::optional<Buffer> firstView_;
+  bool keyframesVary_ = false;
 
+  HashChecker laterHashes_;  // Of the ticks after a divergence.
   Tick agreeingSince_;
   std::size_t agreeingBytes_ = 0;
   std::optional<Tick> divergesAgain_;
@@ -296,18 +303,59 @@ CheckResult verifyOnce(RecordReader& reader, Model& model, const VerifyOptions& 
   return Verifier(reader, model, options, hooks).run();
 }
 
+CheckResult recordedDifference(RecordReader& reader, Model& model, const PlaybackOptions& options) {
+  const auto stop = [](const CheckResult& /*soFar*/, Simulation& /*simulation*/) { return false; };
+  CheckResult found = verifyOnce(rewound(reader), model, {options},
+                                 {.ignoresInvariants = true, .onDivergence = stop});
+  requirePlayable(found);
+  if (found.verdict == Verdict::Diverged) return found;
+  if (!isCrashOrHang(found.verdict)) return {};
+  reader.seek(found.failingTick.value_or(reader.header().firstTick));
+  while (const TickRecord* record = reader.next()) {
+    if (defaultHashOf(*record) != nullptr) return found;
+  }
+  return {};
+}
+
+void checkSaves(CheckResult& result, RecordReader& reader, Model& model,
+                const PlaybackOptions& options) {
+  const Header& header = reader.header();
+  const std::optional<Error> error = errorFrom([&] {
+    startModel(model, header, options.config);
+    while (const TickRecord* record = reader.next()) {
+      const Keyframe* keyframe = record->keyframe;
+      if (keyframe == nullptr || !keyframe->canResume) continue;
+      result.failingTick = record->tick;
+      if (!model.loadsExactly() || !model.load(keyframe->save)) return;
+      result.fields = compareWithKeyframe(*keyframe, header.model.stateSchema, model)
+                          .value_or(FieldDifferences());
+      if (!result.fields.empty()) {
+        result.fieldsTick = record->tick;
+        throw Error(ErrorCode::Diverged, result.fields.listed.front().path + " differs");
+      }
+      const Hash* hash = defaultHashOf(*record);
+      if (hash != nullptr && hash->span == 0 && !isHashOf(*hash, {model.hash()}))
+        throw Error(ErrorCode::Diverged, "the hash differs");
+    }
+  });
+  if (!error) return result.failingTick.reset();
+  const Verdict verdict = resultOf(*error).verdict;
+  result.verdict = isCrashOrHang(verdict) ? verdict : Verdict::Diverged;
+  result.divergence = Divergence::KeyframeOnly;
+  result.cause =
+      fmt::format("loading the keyframe's save does not give its state: {}; see `replay synctest`",
+                  error->what());
+}
+
 void explainBySecondRun(CheckResult& diverged, RecordReader& reader, Model& model,
                         const VerifyOptions& options) {
+  if (!diverged.failingTick) return;
   const Tick beforeFirst = reader.header().firstTick - 1;
   const Tick agreed = diverged.lastAgreeingTick.value_or(beforeFirst);
   const bool wantsSuspects = diverged.fieldsTick != diverged.failingTick;
   SuspectFinder finder;
   Tick watchFrom = agreed - SuspectFinder::mostTicksWatched;
   VerifyHooks hooks{.pauseAt = wantsSuspects ? watchFrom : never};
-  if (agreed + 1 < diverged.failingTick) {
-    hooks.comparesHistoryFrom = agreed;
-    hooks.pauseAt = std::min(hooks.pauseAt, agreed);
-  }
   hooks.onPause = [&](Simulation& simulation) {
     if (!wantsSuspects || simulation.tick() < watchFrom || simulation.tick() > agreed) return;
     std::optional<Buffer> view = viewOf(model);
@@ -348,9 +396,16 @@ void explainBySecondRun(CheckResult& diverged, RecordReader& reader, Model& mode
 }
 
 CheckResult verify(RecordReader& reader, Model& model, const VerifyOptions& options) {
+  if (options.everyKeyframe && !reader.canSeek()) {
+    std::unique_ptr<RecordReader> copy;
+    const std::optional<Error> error = errorFrom([&] { copy = scratchCopyOf(reader); });
+    return error ? CheckResult{Verdict::Corrupt, error->what()} : verify(*copy, model, options);
+  }
   CheckResult result = verifyOnce(reader, model, options);
   if (result.verdict == Verdict::Diverged && reader.canSeek()) {
     explainBySecondRun(result, rewound(reader), model, options);
+  } else if (options.everyKeyframe && foundNoFault(result.verdict)) {
+    checkSaves(result, rewound(reader), model, options.playback);
   }
   return result;
 }

@@ -14,18 +14,24 @@ struct VerifyHooks {
   /// Called at the divergent tick, and again once the fields are known. It returns whether to play
   /// on, which finds the fields at the next keyframe and the tick at which the hashes agree again.
   std::function<bool(const CheckResult& soFar, Simulation& simulation)> onDivergence;
-  /// From this tick on, the view is compared with the replay's history. That finds the fields at a
-  /// tick which has no hash. It must not be before `pauseAt`.
-  Tick comparesHistoryFrom = never;
   /// Called after the start and after each tick from `pauseAt` on, until the game fails.
   std::function<void(Simulation& simulation)> onPause;
   StepWatcher* watcher = nullptr;
 };
 
-/// verify(), without the second run. It always reads to the end of the replay, since damage
-/// outranks every other verdict.
+/// verify(), without checkSaves() and the second run. It always reads to the end of the replay,
+/// since damage outranks every other verdict.
 CheckResult verifyOnce(RecordReader& reader, Model& model, const VerifyOptions& options,
                        const VerifyHooks& hooks = {});
+
+/// How the game contradicts what the replay recorded, or Ok. A crash counts if the recording went
+/// on past it. `reader` must be able to seek. Throws Error if the replay cannot be played.
+CheckResult recordedDifference(RecordReader& reader, Model& model, const PlaybackOptions& options);
+
+/// The part of VerifyOptions::everyKeyframe that follows a run with no failure: loads each save of
+/// `reader`, which is at its start, and makes `result` Diverged if one does not give its view.
+void checkSaves(CheckResult& result, RecordReader& reader, Model& model,
+                const PlaybackOptions& options);
 
 /// Plays a replay that diverged once more, from its start, and watches the ticks before the
 /// divergence. That gives `diverged` its suspects, or its exact fields if the replay has history.

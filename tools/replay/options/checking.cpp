@@ -13,6 +13,14 @@ std::string asArgument(const std::string& path) {
   return path.starts_with('-') && path != "-" ? "./" + path : path;
 }
 
+/// Throws if there is no such model. A plug-in that fails as it loads gets a verdict for that.
+void requireModel(const Context& context, const ModelFinder& models, const std::string& name) try {
+  const ModelFactory factory = models.named(name);
+  if (isPluginPath(name) && context.builtIn(name) == nullptr) factory.create();
+} catch (const Error& error) {
+  if (error.code() != ErrorCode::Crashed && error.code() != ErrorCode::Timeout) throw;
+}
+
 }  // namespace
 
 void CheckOptions::declare(Arguments& arguments, SuiteOptions::Lookup lookup) {
@@ -22,6 +30,11 @@ void CheckOptions::declare(Arguments& arguments, SuiteOptions::Lookup lookup) {
   suite.declare(own, lookup);
   input.declare(own);
   for (const Option& option : own.options()) declareRemembered(arguments, option);
+}
+
+void CheckOptions::declareReuse(Arguments& arguments) {
+  arguments.flag("--reuse-process", job.reusesProcess,
+                 "Let one process of the game play many replays, which saves its start");
 }
 
 void CheckOptions::declareAgainst(Arguments& arguments, std::string_view help) {
@@ -67,7 +80,7 @@ void CheckOptions::prepare(Context& context, const std::vector<InputFile>& files
   const Suite* found = suite.find();
   const ModelFinder models = model.finder(context);
   try {
-    if (!model.name.empty()) static_cast<void>(models.named(model.name));
+    if (!model.name.empty()) requireModel(context, models, model.name);
   } catch (const Error& error) {
     throw hasModelFlag ? error : error.at(found->file().modelPlace);
   }
@@ -79,6 +92,7 @@ void CheckOptions::prepare(Context& context, const std::vector<InputFile>& files
     const auto error = errorFrom([&] { static_cast<void>(models.named(job.otherBuild)); });
     if (error) throw Error(error->code(), error->what() + std::string("; a revision is git:REV"));
   }
+  if (found != nullptr && found->file().reusesProcess) job.reusesProcess = true;
   job.model = model;
   job.playback = model.playback;
   input.addTo(job, files);

@@ -13,6 +13,7 @@ class CheckOptions {
  public:
   /// The model, the config, the suite and the input's format.
   void declare(Arguments& arguments, SuiteOptions::Lookup lookup);
+  void declareReuse(Arguments& arguments);
   void declareAgainst(Arguments& arguments, std::string_view help);
 
   /// See SuiteOptions::replays().

@@ -16,6 +16,7 @@ void RewriteOptions::declare(Arguments& arguments) {
   copy.required = false;
   copy.help = "Write a copy of the one replay, and leave that as it is";
   declareWorkerCount(arguments, check.workers);
+  check.declareReuse(arguments);
   check.declare(arguments, SuiteOptions::Lookup::InFolders);
 }
 

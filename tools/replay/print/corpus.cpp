@@ -45,8 +45,6 @@ bool CorpusPrinter::sawFailure() const {
 void CorpusPrinter::count(const VerifyReport& report) {
   const CheckResult& result = report.result;
   ++count_;
-  keyframesChecked_ += result.keyframesChecked;
-  keyframesSkipped_ += result.keyframesSkipped;
   if (report.kinds) {
     Coverage& coverage = coverage_ ? *coverage_ : coverage_.emplace();
     for (const auto& [kind, use] : *report.kinds) {
@@ -119,11 +117,6 @@ void CorpusPrinter::finish(Context& context, std::size_t total) const {
   if (annotates_) github_.finish(context.json ? stderr : stdout, totals(total));
   if (context.json) return;
   Console& console = context.console;
-  if (keyframesSkipped_ > 0) {
-    console.line(fmt::format("Not checked: {} of {}; --every-keyframe compares them all.",
-                             keyframesSkipped_,
-                             counted(keyframesSkipped_ + keyframesChecked_, "keyframe")));
-  }
   if (coverage_) printCoverage(console, *coverage_);
   if (total != 1) printGroups(console);
   printAdvice(console);

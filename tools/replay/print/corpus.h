@@ -53,8 +53,6 @@ class CorpusPrinter {
   std::size_t passingAgain_ = 0;
   std::size_t worn_ = 0;  // Those with more rejected commands than when they were recorded.
   bool brokeExpectation_ = false;
-  std::int64_t keyframesChecked_ = 0;
-  std::int64_t keyframesSkipped_ = 0;
   std::vector<Group> groups_;
   std::optional<Coverage> coverage_;
   std::set<Divergence> divergences_;

@@ -18,6 +18,7 @@ std::string withFlags(std::string message) {
       {remedy::giveContent, "give --content"},
       {remedy::raiseTimeout, "raise --timeout"},
       {remedy::raiseStartTimeout, "raise --start-timeout"},
+      {remedy::reuseProcess, "pass --reuse-process"},
       {remedy::raiseBudget, "raise --budget"},
       {remedy::testTimeout, "--timeout"},
       {remedy::otherBuild, "the --against model"},

@@ -24,7 +24,7 @@ std::string formatHeadline(const CheckResult& result) { return withFlags(headlin
 std::vector<std::string> formatNotes(const CheckResult& result) {
   std::vector<std::string> lines;
   if (const auto& channels = result.uncheckedChannels; !channels.empty()) {
-    lines.push_back(fmt::format("  Not checked: {} for which the game gives no hash: {}",
+    lines.push_back(fmt::format("  Not checked: {} that something other than the game gave: {}",
                                 counted(channels.size(), "hash channel"),
                                 shortened(fmt::format("{}", fmt::join(channels, ", ")))));
   }

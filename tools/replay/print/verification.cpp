@@ -52,9 +52,7 @@ bool failsByExpectation(const VerifyReport& report) {
 std::string formatHeadline(const VerifyReport& report) {
   const CheckResult& result = report.result;
   if (result.isOk()) {
-    const std::int64_t checkedTo = result.lastAgreeingTick.value_or(Tick{result.ticks}).value;
-    std::string tail =
-        checkedTo < result.ticks - 1 ? fmt::format(", but none after tick {}", checkedTo) : "";
+    std::string tail;
     const Outcomes outcomes = report.outcomes.value_or(Outcomes());
     if (outcomes.expectationsMet > 0)
       tail += fmt::format(", {} met", counted(outcomes.expectationsMet, "expectation"));

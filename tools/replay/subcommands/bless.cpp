@@ -1,11 +1,26 @@
+#include <fmt/format.h>
+
 #include "cli/options/rewrite.h"
 #include "cli/print/bless_summary.h"
 #include "cli/print/blessing.h"
+#include "cli/print/markdown.h"
+#include "cli/reports.h"
 #include "cli/subcommand.h"
 #include "os/paths.h"
 
 namespace replay::cli {
 namespace {
+
+constexpr std::string_view stoppedTitle = "## The bless stopped";
+const ReportForm summaryForm = {
+    [](std::string_view start) {
+      const std::string_view title = start.substr(0, start.find('\n'));
+      return title == stoppedTitle ||
+             (title.starts_with("## ") && title.find(" blessed, ") != std::string_view::npos);
+    },
+    [](const std::string& problem) {
+      return fmt::format("{}\n\n{}\n", stoppedTitle, codeSpan(problem));
+    }};
 
 class Bless final : public Action {
  public:
@@ -16,10 +31,11 @@ class Bless final : public Action {
     arguments.flag("--lean", isLean_, "Keep few hashes and no keyframes, to stay small in git");
     arguments.flag("--full", isFull_, "Store hashes and keyframes as a new recording does");
     rewrite_.check.declareAgainst(arguments, "The build that passed: name the exact causes");
-    arguments
-        .text("--markdown", "FILE", markdownPath_,
-              "Also write the summary for a pull request; - is standard output")
-        .isOutput = true;
+    Option& markdown =
+        arguments.text("--markdown", "FILE", markdownPath_,
+                       "Also write the summary for a pull request; - is standard output");
+    markdown.isOutput = true;
+    markdown.report = &summaryForm;
   }
 
   Exit run(Context& context) override {
@@ -63,12 +79,9 @@ class Bless final : public Action {
     }
     if (markdownPath_ == "-") return context.console.yieldStandardOutput();
     // Like a JUnit report, a summary replaces an earlier one with no --force, but nothing else.
-    const std::string old = os::sizeOf(markdownPath_) > 0 ? os::readFile(markdownPath_) : "";
-    const std::string title = old.substr(0, old.find('\n'));
-    const bool isSummary =
-        title.starts_with("## ") && title.find(" blessed, ") != std::string::npos;
     const OutputOptions output{
-        markdownPath_, {.overwrite = rewrite_.output.write.overwrite || old.empty() || isSummary}};
+        markdownPath_,
+        {.overwrite = rewrite_.output.write.overwrite || summaryForm.mayReplace(markdownPath_)}};
     output.prepare(context);
     if (!os::exists(markdownPath_) || os::isFolder(markdownPath_))
       os::createAtomically(markdownPath_, true);

@@ -12,6 +12,8 @@
 #include "core/limits.h"
 #include "core/text.h"
 #include "edit/expression.h"
+#include "edit/rewrite_guard.h"
+#include "verify/edit_evidence.h"
 
 namespace replay::cli {
 namespace {
@@ -90,35 +92,56 @@ class Edit final : public Action {
 
   Exit editOne(Context& context) {
     output_.prepare(context);
-    const auto original =
+    auto original =
         from_.isTime() ? input_.openSeekable(context, path_) : input_.open(context, path_);
-    const auto appended = appendPath_.empty() ? nullptr : input_.open(context, appendPath_);
+    auto appended = appendPath_.empty() ? nullptr : input_.open(context, appendPath_);
     options_.shiftFrom = from_.tickIn(*original);
-    options_.append = appended.get();
-    const auto factory = original->header().startUnknown
-                             ? std::nullopt
-                             : model_.finder(context).find(original->header());
+    std::optional<EditEvidence> evidence = evidenceFor(context, original->header());
+    for (auto* each : {&original, &appended}) {
+      if (evidence && *each) evidence->addOriginal(*(*each = makeSeekable(std::move(*each))));
+    }
+    RewriteGuard guard;
+    RecordReader& guarded = guard.protect(*original);
+    if (appended) options_.append = &guard.protect(*appended);
+    const auto edited = replay::edit(guarded, options_, edits_);
+    RecordReader& checked = guard.check(*edited);
+    const auto result = finish(checked, evidence);
+    const Totals totals = write(context, result ? guard.check(*result) : checked);
+    print(context, totals);
+    explain(context.console, totals);
+    Exit status = context.noteLosses(original->name(), original->ending());
+    if (appended) status = worse(status, context.noteLosses(appended->name(), appended->ending()));
+    const std::vector<std::string> lost = guard.lost();
+    if (!lost.empty()) context.console.note(output_.path + ": it lacks " + listOfLost(lost));
+    // With no game to ask, the hashes that went may have been those that showed a difference.
+    const bool mayHideDifference = guard.protectsHashes() && !wasPlayed_ &&
+                                   (edits_.staleHashes > 0 || anonymity_.droppedOutcomes);
+    const bool isWhole = lost.empty() && !mayHideDifference && anonymity_.unsettled.empty();
+    return isWhole ? status : worse(status, Exit::Lossy);
+  }
 
-    const auto edited = replay::edit(*original, options_, edits_);
-    bool isRehashed = false;
+  std::optional<EditEvidence> evidenceFor(const Context& context, const Header& header) const {
+    const ModelFinder models = model_.finder(context);
+    const auto factory = header.startUnknown ? std::nullopt : models.find(header);
+    if (!factory) return std::nullopt;
+    return EditEvidence({*factory, models.inNewProcess(factory->name)}, model_.playback);
+  }
+
+  /// Anonymises and re-simulates. Returns null if there is neither to do.
+  std::unique_ptr<RecordReader> finish(RecordReader& edited,
+                                       std::optional<EditEvidence>& evidence) {
+    if (!evidence) return anonymizes_ ? anonymize(edited, anonymity_, privacy_) : nullptr;
     privacy_.resimulate = [&](RecordReader& changed) {
       // What changed, and whether the replay had history, is known only once it has been read.
       auto commands = scratchCopyOf(changed);
-      isRehashed = factory && !commands->header().startUnknown && firstChangedTick();
-      return isRehashed
-                 ? rehash(*commands, *factory->create(), {model_.playback, edits_.hadHistory})
-                 : std::move(commands);
+      wasPlayed_ = !commands->header().startUnknown && firstChangedTick();
+      isRehashed_ = wasPlayed_ && evidence->difference().isOk();
+      return wasPlayed_ ? evidence->restore(*commands, edits_.hadHistory) : std::move(commands);
     };
-    if (!factory) privacy_.resimulate = nullptr;
-    const auto result = anonymizes_ ? anonymize(*edited, anonymity_, privacy_)
-                        : factory   ? privacy_.resimulate(*edited)
-                                    : nullptr;
-    const Totals totals = write(context, result ? *result : *edited);
-    print(context, totals, isRehashed);
-    explain(context.console, totals, isRehashed);
-    Exit status = context.noteLosses(original->name(), original->ending());
-    if (appended) status = worse(status, context.noteLosses(appended->name(), appended->ending()));
-    return anonymity_.unsettled.empty() ? status : Exit::Lossy;
+    auto result = makeSeekable(anonymizes_ ? anonymize(edited, anonymity_, privacy_)
+                                           : privacy_.resimulate(edited));
+    evidence->requireDifferenceIn(*result);
+    return result;
   }
 
   Totals write(Context& context, RecordReader& result) const {
@@ -134,29 +157,29 @@ class Edit final : public Action {
     return totals;
   }
 
-  void print(Context& context, const Totals& totals, bool isRehashed) const {
+  void print(Context& context, const Totals& totals) const {
     const std::int64_t dropped = edits_.droppedCommands + anonymity_.droppedChat;
     if (!context.json) {
       context.console.line(fmt::format(
           "{}: {}, {}; {} dropped{}{}", output_.path, counted(totals.ticks, "tick"),
           counted(totals.commands, "command"), dropped,
           anonymizes_ ? fmt::format("; {} replaced", counted(anonymity_.people, "name")) : "",
-          isRehashed ? "; new hashes" : ""));
+          isRehashed_ ? "; new hashes" : ""));
       return;
     }
     JsonWriter out;
     out.beginObject().member("file", path_).member("output", output_.path);
     out.member("ticks", totals.ticks).member("commands", totals.commands);
     out.member("droppedCommands", dropped).member("firstChangedTick", firstChangedTick());
-    out.member("rehashed", isRehashed);
+    out.member("rehashed", isRehashed_);
     if (anonymizes_) writeAnonymity(out, anonymity_);
     context.console.json(out.endObject());
   }
 
-  void explain(Console& console, const Totals& totals, bool isRehashed) const {
+  void explain(Console& console, const Totals& totals) const {
     const auto note = [&](const std::string& text) { console.note(output_.path + ": " + text); };
     if (editsCommands() && !edits_.firstChangedTick) note("no command was dropped or moved");
-    if (isRehashed && totals.rejected > edits_.rejectedCommands) {
+    if (isRehashed_ && totals.rejected > edits_.rejectedCommands) {
       note(fmt::format("the game now rejects {} of its commands, where it rejected {}",
                        totals.rejected, edits_.rejectedCommands));
     }
@@ -166,12 +189,14 @@ class Edit final : public Action {
                                       {edits_.staleRejections, "rejection"}}) {
       if (count > 0) stale.push_back(counted(count, noun));
     }
-    if (!isRehashed && anonymity_.droppedOutcomes) {
+    if (wasPlayed_ && !isRehashed_) {
+      note("it still differs from the game, so it got no new hashes");
+    } else if (!isRehashed_ && anonymity_.droppedOutcomes) {
       note(
           fmt::format("dropped its hashes, keyframes and rejections, stale from tick {} on; only "
                       "the game's --model makes new ones",
                       firstChangedTick().value_or(Tick()).value));
-    } else if (!isRehashed && !stale.empty()) {
+    } else if (!isRehashed_ && !stale.empty()) {
       note(fmt::format("dropped {}, stale from tick {} on; only the game's --model makes new ones",
                        fmt::join(stale, " and "), edits_.firstChangedTick.value_or(Tick()).value));
     }
@@ -191,6 +216,8 @@ class Edit final : public Action {
 
   EditReport edits_;
   AnonymizeReport anonymity_;
+  bool wasPlayed_ = false;  // Whether the game was given the changed commands.
+  bool isRehashed_ = false;
 };
 
 }  // namespace

@@ -20,11 +20,17 @@ class MergeDriver final : public Action {
   Exit run(Context& context) override try {
     if (name_.empty()) name_ = ours_;
     const auto open = [&](const std::string& path) { return input_.open(context, path); };
+    const auto recordsOf = [&](const std::string& path) {
+      const auto reader = open(path);
+      AuthoredRecords records = AuthoredRecords::of(*reader);
+      if (reader->ending().complete) return records;
+      throw Error(ErrorCode::BadInput, reader->name() + ": it is cut off; choose a side by hand");
+    };
     // If both branches added the file, the base is empty.
-    std::optional<AuthoredParts> base;
-    errorFrom([&] { base = AuthoredParts::of(*open(base_)); });
-    const AuthoredParts ours = AuthoredParts::of(*open(ours_));
-    const MergeChoice choice = chooseSide(base, ours, AuthoredParts::of(*open(theirs_)));
+    std::optional<AuthoredRecords> base;
+    errorFrom([&] { base = recordsOf(base_); });
+    const AuthoredRecords ours = recordsOf(ours_);
+    const MergeChoice choice = chooseSide(base, ours, recordsOf(theirs_));
     if (choice == MergeChoice::Theirs) {
       const auto output = os::createAtomically(ours_, true);
       os::copyBytes(*os::openInput(theirs_), *output);
@@ -36,8 +42,9 @@ class MergeDriver final : public Action {
                            "build the merged game, and run `replay bless`");
       return Exit::Fine;
     }
-    std::string what = choice == MergeChoice::SetupDiffers ? "seed, config or start"
-                                                           : "metadata, attachments or bookmarks";
+    std::string what = choice == MergeChoice::SetupDiffers
+                           ? "content, schema, seed, config or start"
+                           : "metadata, attachments, bookmarks, channels or history";
     if (choice == MergeChoice::CommandsDiffer) {
       const std::optional<Tick> tick = diff(*open(ours_), *open(theirs_)).firstCommandTick;
       what = tick ? "commands, first" + atTick(tick) : "commands or length";

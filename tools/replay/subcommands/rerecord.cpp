@@ -5,8 +5,11 @@
 #include "cli/options/checking.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
+#include "edit/filter_reader.h"
+#include "edit/rewrite_guard.h"
 #include "jobs/in_place.h"
 #include "jobs/report.h"
+#include "replay/edit.h"
 #include "suite/recipe.h"
 
 namespace replay::cli {
@@ -19,7 +22,7 @@ class Rerecord final : public Action {
     arguments.flag("--dry-run", check_.job.output.isDryRun,
                    "Say what would change, and write nothing");
     arguments.flag("--force", options_.replacesEdits,
-                   "Also where it has bookmarks, or its commands were changed");
+                   "Also where people have added to its ticks, or changed its commands");
     check_.declare(arguments, SuiteOptions::Lookup::InFolders);
   }
 
@@ -37,40 +40,53 @@ class Rerecord final : public Action {
     if (recorded_ == 0 && status == Exit::Fine) {
       throw Error(ErrorCode::BadInput, "no replay could be recorded anew: each was left alone");
     }
-    if (recorded_ > 0 && !context.json && !check_.job.output.isDryRun)
-      context.console.line("These are new games; `replay verify` tests the expectations on them.");
     return status;
   }
 
  private:
   Exit renew(Context& context, std::size_t index, const std::string& path) try {
     const os::FileStamp before = os::stampOf(path);
-    const auto old = check_.open(context, index);
-    const auto create = [&] { return check_.model.finder(context).require(*old).create(); };
-    const Rerecording result = rerecord(*old, create, options_);
-    if (!result.replay) return leaveAlone(context, path, result.outcome);
-    InPlace(check_.job, index, before).write(*result.replay, old->ending());
+    const auto old = makeSeekable(check_.open(context, index));
+    const auto findBuild = [&] {
+      const ModelFinder models = check_.model.finder(context);
+      const ModelFactory hosted = models.inNewProcess(models.require(*old).name);
+      return Build{hosted, hosted};
+    };
+    options_.expectations = check_.job.inputs[index].expectations;
+    const Rerecording result = rerecord(*old, findBuild, options_);
+    if (!result.replay) return leaveAlone(context, path, result);
+    options_.waitsForClock = false;
+    InPlace(check_.job, index, before).write(*result.replay, skipToEnding(*old));
     ++recorded_;
     print(context, path, result);
-    if (result.droppedMarkers == 0) return Exit::Fine;
-    context.console.note(fmt::format("{}: it loses {} that people had put in the old game", path,
-                                     counted(result.droppedMarkers, "marker")));
+    if (result.lost.empty()) return Exit::Fine;
+    context.console.note(fmt::format("{}: it loses {}, which people had put in the old game", path,
+                                     listOfLost(result.lost)));
     return Exit::Lossy;
   } catch (const Error& error) {
     throw naming(path, error);
   }
 
-  Exit leaveAlone(Context& context, const std::string& path, Rerecording::Outcome outcome) const {
-    const std::string reason =
-        outcome == Rerecording::Outcome::Edited
-            ? "it has bookmarks, or its commands were changed; --force gives those up"
-            : "it has no recipe; only a whole game that `replay record` gave to AIs alone has one";
-    if (std::ranges::count(paths_.paths, path) > 0) throw Error(ErrorCode::BadInput, reason);
+  static std::string reasonFor(const Rerecording& result) {
+    if (result.outcome == Rerecording::Outcome::NoRecipe)
+      return "it has no recipe; only a whole game that `replay record` gave to AIs alone has one";
+    if (result.outcome == Rerecording::Outcome::Refused)
+      return "the new game " + headlineOf(result.refusal);
+    if (result.lost.empty()) return "its commands were changed; --force gives those up";
+    return fmt::format("it would lose {}; --force gives up such bookmarks and notes",
+                       listOfLost(result.lost));
+  }
+
+  Exit leaveAlone(Context& context, const std::string& path, const Rerecording& result) const {
+    const std::string reason = reasonFor(result);
+    const bool isRefused = result.outcome == Rerecording::Outcome::Refused;
+    if (!isRefused && std::ranges::count(paths_.paths, path) > 0)
+      throw Error(ErrorCode::BadInput, reason);
     JsonWriter out;
     out.beginObject().member("file", path).member("written", false).member("reason", reason);
     context.json ? context.console.json(out.endObject())
                  : context.console.line(fmt::format("{}: left alone: {}", path, reason));
-    return Exit::Fine;
+    return isRefused ? Exit::Failed : Exit::Fine;
   }
 
   void print(Context& context, const std::string& path, const Rerecording& result) const {

@@ -87,6 +87,7 @@ class Synctest final : public Action {
     arguments.number("--restart-interval", options_.restartInterval, 1, INT32_MAX,
                      "Loads from one restart to the next (default: 1; 60 if a start takes 20 ms)");
     declareWorkerCount(arguments, check_.workers);
+    check_.declareReuse(arguments);
     check_.declare(arguments, SuiteOptions::Lookup::InFoldersForModel);
   }
 

@@ -37,6 +37,7 @@ class Verify final : public Action {
   void declare(Arguments& arguments) override {
     paths_.declare(arguments);
     declareWorkerCount(arguments, check_.workers);
+    check_.declareReuse(arguments);
     check_.declare(arguments, SuiteOptions::Lookup::InFolders);
     check_.declareAgainst(arguments, "Another build: show the fields at the tick where they part");
     arguments.flag("--split", split_,

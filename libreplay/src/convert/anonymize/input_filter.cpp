@@ -152,7 +152,7 @@ class InputFilter final : public FilterReader {
     if (std::ranges::all_of(record.hashes, stays)) tick_.clearHashes();
     if (dropOutcomes(tick_)) report_.droppedOutcomes = true;
     for (const Hash& hash : record.hashes) {
-      if (stays(hash)) tick_.addHash(hash.channel, hash.value);
+      if (stays(hash)) tick_.addHash(hash);
     }
   }
 

@@ -75,7 +75,7 @@ class OutcomeFilter final : public FilterReader {
     for (const Hash& hash : record.hashes) {
       const bool stays = hash.channel.empty() || values_.isSchemaName(hash.channel) ||
                          values_.text(place::channels, hash.channel, WholeWords) == hash.channel;
-      if (!drops(!stays, "channels")) tick_.addHash(hash.channel, hash.value);
+      if (!drops(!stays, "channels")) tick_.addHash(hash);
     }
     for (const Hash& hash : tick_.record().hashes) keptChannels_.emplace(hash.channel);
   }

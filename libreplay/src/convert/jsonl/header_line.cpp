@@ -73,7 +73,7 @@ std::map<std::string, std::string> readMetadata(const Json& json) {
 
 }  // namespace
 
-void writeHeaderLine(JsonWriter& out, const Header& header, std::int64_t ticks) {
+void writeHeaderLine(JsonWriter& out, const Header& header, std::int64_t ticks, bool mixedHashes) {
   const ModelInfo& model = header.model;
   out.beginObject().key("replay").beginObject();
   out.key("model").exactText(model.name).member("seed", header.seed).member("ticks", ticks);
@@ -88,6 +88,7 @@ void writeHeaderLine(JsonWriter& out, const Header& header, std::int64_t ticks) 
   if (!header.config.empty()) writeEmbeddedJson(out, "config", header.config, scratch);
   if (!header.metadata.empty()) writeMetadata(out.key("metadata"), header.metadata);
   if (header.startMicroseconds != 0) out.member("startMicroseconds", header.startMicroseconds);
+  if (mixedHashes) out.member("mixedHashes", true);
   if (header.startUnknown) out.member("startUnknown", true);
   if (header.startState) out.key("startState").base64(*header.startState);
   if (!header.attachments.empty()) {
@@ -110,10 +111,26 @@ HeaderLine readHeaderLine(const Json& replay, const ReadOptions& options) {
                             "replay",
                             json->numberText(), textVersion));
   }
-  replay.expectKeys({"model", "seed", "ticks", "firstTick", "textVersion", "modelVersion",
-                     "content", "tickRate", "sources", "config", "configText", "metadata",
-                     "startMicroseconds", "startUnknown", "startState", "attachments",
-                     "commandSchema", "stateSchema", "writtenTicks"});
+  replay.expectKeys({"model",
+                     "seed",
+                     "ticks",
+                     "firstTick",
+                     "textVersion",
+                     "modelVersion",
+                     "content",
+                     "tickRate",
+                     "sources",
+                     "config",
+                     "configText",
+                     "metadata",
+                     "startMicroseconds",
+                     "startUnknown",
+                     "startState",
+                     "attachments",
+                     "commandSchema",
+                     "stateSchema",
+                     "writtenTicks",
+                     "mixedHashes"});
   HeaderLine line{.header = {.model = readModel(replay, options),
                              .config = readEmbeddedJson(replay, "config").value_or("")}};
   Header& header = line.header;
@@ -125,6 +142,7 @@ HeaderLine readHeaderLine(const Json& replay, const ReadOptions& options) {
   line.isGenerated = replay.find("textVersion") != nullptr &&
                      replay.find("modelVersion") != nullptr &&
                      replay.find("stateSchema") != nullptr;
+  if (const Json* json = replay.find("mixedHashes")) line.mixedHashes = json->asBool();
   if (const Json* json = replay.find("firstTick")) {
     header.firstTick.value = json->asSigned(0, limits::firstTick);
   }

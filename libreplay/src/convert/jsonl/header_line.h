@@ -16,9 +16,15 @@ struct HeaderLine {
   bool listsSources = false;
   /// Whether a program wrote the header, judging by members that a person would leave out.
   bool isGenerated = false;
+  bool mixedHashes = false;  ///< See impliedSpan().
 };
 
-void writeHeaderLine(JsonWriter& out, const Header& header, std::int64_t ticks);
+/// The span of a hash whose line states none.
+inline std::uint8_t impliedSpan(const Hash& hash, bool mixedHashes) {
+  return mixedHashes && hash.channel.empty() && hash.value.size() < sizeof(std::uint64_t) ? 1 : 0;
+}
+
+void writeHeaderLine(JsonWriter& out, const Header& header, std::int64_t ticks, bool mixedHashes);
 
 /// `replay` is the value of the line's only member. Missing members are taken from the built-in
 /// model that it names, or from `options`.

@@ -81,6 +81,7 @@ class TextReader final : public Importer {
       cuts_ = CutDetector(read);
       header_ = std::move(read.header);
       ticks_ = read.ticks;
+      mixedHashes_ = read.mixedHashes;
       sourcesAreDeclared_ = read.listsSources;
       sources_ = SourceList(header_.sources);
       parseNextLine();
@@ -166,7 +167,7 @@ class TextReader final : public Importer {
       readCommand(line.expectKeys({"tick", "source", "command", "commandText", "ids", "rejected"}),
                   tick);
     } else if (line.find("hash") != nullptr) {
-      readHash(line.expectKeys({"tick", "hash", "channel"}), tick);
+      readHash(line.expectKeys({"tick", "hash", "channel", "span", "byModel"}), tick);
     } else if (const Json* source = line.find("join")) {
       line.expectKeys({"tick", "join"});
       joinSource(tick, source->asExactText());
@@ -233,14 +234,21 @@ class TextReader final : public Importer {
       hash.fail(R"(it is longer than 64 bits; give it a "channel")");
     }
     if (channel.empty()) cuts_.noteHash(tick.tick, value);
-    tick.addHash(channel, value);
+    const Json* byModel = line.find("byModel");
+    Hash read{channel, value, 0, byModel != nullptr && byModel->asBool()};
+    const Json* span = line.find("span");
+    read.span = span != nullptr ? span->asUnsigned(UINT8_MAX) : impliedSpan(read, mixedHashes_);
+    if (read.span != 0 && value.size() > sizeof(std::uint64_t))
+      hash.fail(R"(it is longer than 64 bits; leave out its "span")");
+    tick.addHash(read);
   }
 
   /// Fails with `problem`, unless the line has an unknown key, which is the likelier cause.
   [[noreturn]] static void refuse(const Json& line, std::string_view problem) {
-    line.expectKeys({"tick", "source", "command", "commandText", "rejected", "hash", "channel",
-                     "join", "microseconds", "marker", "byModel", "attachment", "data", "keyframe",
-                     "view", "history", "block", "replay", "boundary"});
+    line.expectKeys({"tick",   "source",  "command",    "commandText", "rejected",
+                     "hash",   "channel", "span",       "join",        "microseconds",
+                     "marker", "byModel", "attachment", "data",        "keyframe",
+                     "view",   "history", "block",      "replay",      "boundary"});
     line.fail(problem);
   }
 
@@ -250,6 +258,7 @@ class TextReader final : public Importer {
   std::int64_t lineNumber_ = 0;
   Tick lineTick_;
   std::optional<std::int64_t> ticks_;
+  bool mixedHashes_ = false;
   bool sourcesAreDeclared_ = false;
   CutDetector cuts_;
   // The lines of the ending follow the last tick, so a cut after one of them loses no tick.

@@ -23,15 +23,11 @@ class TextWriter final : public RecordWriter {
         order_(output_->name(), header.firstTick),
         commands_(header.model.commandSchema),
         promisedTicks_(tickCount) {
-    if (tickCount) {
-      writeHeaderLine(out_, header, *tickCount);
-    } else {
-      spool_.emplace(output_->name());
-    }
-    writeBoundaryLine(out_, Boundary::Begin, header.firstTick);
+    if (!tickCount) spool_.emplace(output_->name());
   }
 
   void write(const TickRecord& record) override {
+    if (order_.count() == 0) begin(record.hashes);
     order_.advanceTo(record.tick);
     try {
       writeInput(record);
@@ -44,6 +40,7 @@ class TextWriter final : public RecordWriter {
   }
 
   void finish(const Ending& ending) override {
+    if (order_.count() == 0) begin({});
     order_.close();
     if (promisedTicks_ && order_.count() != *promisedTicks_) {
       throw Error(ErrorCode::BadInput, output_->name() +
@@ -63,7 +60,7 @@ class TextWriter final : public RecordWriter {
     writeBoundaryLine(out_, Boundary::End, last);
     flush();
     if (spool_) {
-      writeHeaderLine(out_, header_, order_.count());
+      writeHeaderLine(out_, header_, order_.count(), mixedHashes_);
       output_->write(asBytes(out_.text()));
       os::copyBytes(*spool_->input, *output_);
     }
@@ -71,6 +68,13 @@ class TextWriter final : public RecordWriter {
   }
 
  private:
+  /// The first tick shows which span most hashes have, so the header waits for it.
+  void begin(std::span<const Hash> firstHashes) {
+    mixedHashes_ = std::ranges::count(firstHashes, 1, &Hash::span) > 0;
+    if (promisedTicks_) writeHeaderLine(out_, header_, *promisedTicks_, mixedHashes_);
+    writeBoundaryLine(out_, Boundary::Begin, header_.firstTick);
+  }
+
   JsonWriter& beginLine(Tick tick) { return out_.beginObject().member("tick", tick); }
   void endLine() { out_.endObject().endLine(); }
 
@@ -99,6 +103,8 @@ class TextWriter final : public RecordWriter {
     for (const Hash& hash : record.hashes) {
       beginLine(record.tick).key("hash").hex(hash.value);
       if (!hash.channel.empty()) out_.key("channel").exactText(hash.channel);
+      if (hash.span != impliedSpan(hash, mixedHashes_)) out_.member("span", unsigned{hash.span});
+      if (hash.byModel) out_.member("byModel", true);
       endLine();
     }
     for (const Marker& marker : record.markers) {
@@ -133,6 +139,7 @@ class TextWriter final : public RecordWriter {
   TickOrder order_;
   CommandPrinter commands_;
   std::optional<std::int64_t> promisedTicks_;
+  bool mixedHashes_ = false;
   // The header states the number of ticks. If that is not known yet, the other lines wait here.
   std::optional<os::ScratchFile> spool_;
   JsonWriter out_;

@@ -197,7 +197,7 @@ class GameImporter final : public Importer {
       const bool isChecksum = record.front() == checksumId(file_.version) && record.size() > 2;
       order_ += isChecksum ? 'h' : 'c';
       if (isChecksum) {
-        tick.addHash(checksumChannel, record.subspan(2));
+        tick.addHash({checksumChannel, record.subspan(2)});
       } else {
         add(readRecord(record, file_.version, false), tick);
       }

@@ -197,7 +197,7 @@ class MatchImporter final : public Importer {
       tick.addCommand(sourceNamed(tick, players_.nameOf(order.player)), asBytes(order.json));
     }
     for (const Turn::Digest& digest : turn.digests) {
-      tick.addHash(digest.quick ? quickChannel : fullChannel, digest.value);
+      tick.addHash({digest.quick ? quickChannel : fullChannel, digest.value});
     }
     if (turn.number != tick.tick.value || !turn.otherLines.empty() ||
         turn.print(lineEnd_) != text) {

@@ -6,10 +6,17 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+
 #include "os/file_calls.h"
+#include "os/posix/files.h"
 #include "os/posix/signals.h"
 
 namespace replay::os {
@@ -33,7 +40,63 @@ void ignoreInterrupts() {
   ::sigprocmask(SIG_UNBLOCK, &set, nullptr);
 }
 
+void endWithParent(std::int64_t parent) {
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (::getppid() != parent) ::_exit(1);
+}
+
+/// A copy of the process would move the position in such a file for all later copies.
+bool isFileBeingRead(int descriptor) {
+  struct stat status {};
+  return descriptor > STDERR_FILENO && ::fstat(descriptor, &status) == 0 &&
+         S_ISREG(status.st_mode) && status.st_nlink > 0 &&
+         (::fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_WRONLY;
+}
+
+[[noreturn]] void endLike(int status) {
+  if (WIFSIGNALED(status)) {
+    // The copy has left the core dump that matters.
+    ::prctl(PR_SET_DUMPABLE, 0);
+    ::signal(WTERMSIG(status), SIG_DFL);
+    ::raise(WTERMSIG(status));
+  }
+  ::_exit(WIFEXITED(status) ? WEXITSTATUS(status) : 1);
+}
+
 }  // namespace
+
+bool canCopyProcess() {
+  using Folder = std::filesystem::directory_iterator;
+  std::error_code error;
+  return std::distance(Folder("/proc/self/task", error), Folder()) == 1 &&
+         std::none_of(Folder("/proc/self/fd", error), Folder(), [](const auto& entry) {
+           return isFileBeingRead(std::stoi(entry.path().filename()));
+         });
+}
+
+Buffer runInCopy(const std::function<Buffer()>& work) {
+  Descriptor theirs;
+  Channel ours(Pipe::create(Pipe::Direction::Both, theirs));
+  std::fflush(nullptr);
+  const pid_t parent = ::getpid();
+  const pid_t copy = ::fork();
+  if (copy < 0) failWithErrno("a process for the game", "start it");
+  if (copy == 0) {
+    // An exception must not lead the copy back into the worker's loop.
+    [&]() noexcept {
+      endWithParent(parent);
+      Channel(Pipe(std::move(theirs))).send(work());
+      std::fflush(nullptr);
+    }();
+    ::_exit(0);
+  }
+  theirs = Descriptor();
+  std::optional<Buffer> result = ours.receive();
+  int status = 0;
+  uninterrupted([&] { return ::waitpid(copy, &status, 0); });
+  if (!result) endLike(status);
+  return std::move(*result);
+}
 
 std::size_t coreCount() {
   cpu_set_t allowed;
@@ -51,8 +114,7 @@ SharedMemory::SharedMemory(std::size_t size, Descriptor file) : file_(std::move(
 }
 
 void prepareAsWorker(std::int64_t parent, std::span<const DescriptorNumber> inherited, bool quiet) {
-  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (::getppid() != parent) ::_exit(1);
+  endWithParent(parent);
   ignoreInterrupts();
   for (const int descriptor : inherited) ::fcntl(descriptor, F_SETFD, FD_CLOEXEC);
   const rlimit none{};

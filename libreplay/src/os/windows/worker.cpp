@@ -20,6 +20,12 @@ SharedMemory::SharedMemory(std::size_t size, Descriptor file) : file_(std::move(
   mapping_ = {start, ::UnmapViewOfFile};
 }
 
+bool canCopyProcess() { return false; }
+
+Buffer runInCopy(const std::function<Buffer()>& /*work*/) {
+  throw Error(ErrorCode::Unsupported, "Windows cannot copy a process; start a new one");
+}
+
 // The job and the process group that Process gives a worker see to the parent's end and to Ctrl-C.
 void prepareAsWorker(std::int64_t /*parent*/, std::span<const DescriptorNumber> inherited,
                      bool /*quiet*/) {

@@ -1,0 +1,102 @@
+#include "sim/hash_checker.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/hash_bytes.h"
+#include "core/text.h"
+
+namespace replay {
+namespace {
+
+/// The game's hash for `recorded`, which is in `record`. If a channel has several in one tick, they
+/// pair up in order.
+const ChannelHash* counterpartOf(const Hash& recorded, const TickRecord& record,
+                                 const StepOutput& output) {
+  std::ptrdiff_t earlier =
+      std::ranges::count(record.hashes.data(), &recorded, recorded.channel, &Hash::channel);
+  for (const ChannelHash& given : output.hashes) {
+    if (given.channel == recorded.channel && earlier-- == 0) return &given;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+const HashChecker::Finding& HashChecker::check(const TickRecord& record, Simulation& simulation) {
+  finding_ = {};
+  const bool isHashed = defaultHashOf(record) != nullptr;
+  bool hasSpan = false;
+  for (const Hash& hash : record.hashes) {
+    hasSpan = hasSpan || hash.span > (hash.channel.empty() ? 1 : 0);
+    marksChannels_ = marksChannels_ || hash.span > 0 || hash.byModel;
+  }
+  if (hasSpan || (!isHashed && !isSampled_ && unhashedTicks_ < longestSpan))
+    span_.add(simulation.gameHash(), simulation.output().hashes);
+  for (const Hash& hash : record.hashes) {
+    if (hash.span > (hash.channel.empty() ? 1 : 0) &&
+        (hash.span != span_.ticks() || hash.span != unhashedTicks_ + 1)) {
+      finding_.isOutOfReach = true;
+    } else if (hash.channel.empty()) {
+      checkDefault(hash, simulation.gameHash());
+    } else {
+      checkChannel(hash, record, simulation.output());
+    }
+  }
+  finding_.agrees = finding_.agrees && !finding_.differs;
+  ++unhashedTicks_;
+  if (!isHashed) return finding_;
+  if (unhashedTicks_ > 1) isSampled_ = !hasSpan;
+  unhashedTicks_ = 0;
+  span_.clear();
+  return finding_;
+}
+
+void HashChecker::checkDefault(const Hash& recorded, GameHash now) {
+  const std::uint64_t mix = recorded.span > 1 ? span_.valueOf({}).value_or(0) : now.mix();
+  if (recorded.span > 1 ? holds(recorded, mix) : isHashOf(recorded, now)) {
+    finding_.agrees = true;
+  } else if (!std::exchange(finding_.differs, true)) {
+    const auto bytes = recorded.span == 0 ? hashBytes(now.value) : spanBytes(mix);
+    finding_.cause = fmt::format("the hash was {}, and is now {}", toHex(recorded.value),
+                                 toHex(bytes).substr(0, 2 * recorded.value.size()));
+  }
+}
+
+void HashChecker::checkChannel(const Hash& recorded, const TickRecord& record,
+                               const StepOutput& output) {
+  if (recorded.span > 0) {
+    const std::optional<std::uint64_t> now = span_.valueOf(recorded.channel);
+    if (!now) return channelDiffers(recorded, std::nullopt);
+    if (!holds(recorded, *now)) channelDiffers(recorded, spanBytes(*now));
+  } else if (const ChannelHash* now = counterpartOf(recorded, record, output)) {
+    if (!std::ranges::equal(recorded.value, now->value)) channelDiffers(recorded, now->value);
+  } else {
+    if (isTheGames(recorded, record, output)) channelDiffers(recorded, std::nullopt);
+    return;
+  }
+  if (!sharedChannels_.contains(recorded.channel)) sharedChannels_.emplace(recorded.channel);
+}
+
+/// Whether a channel that the game does not give in this tick is one that it gave.
+bool HashChecker::isTheGames(const Hash& recorded, const TickRecord& record,
+                             const StepOutput& output) const {
+  if (recorded.byModel || sharedChannels_.contains(recorded.channel)) return true;
+  // Where channels are not marked, a new one beside it shows that it was renamed.
+  return !marksChannels_ && std::ranges::any_of(output.hashes, [&](const ChannelHash& given) {
+    return !sharedChannels_.contains(given.channel) &&
+           std::ranges::count(record.hashes, given.channel, &Hash::channel) == 0;
+  });
+}
+
+void HashChecker::channelDiffers(const Hash& recorded, std::optional<Bytes> now) {
+  finding_.channels.emplace_back(recorded.channel);
+  if (!finding_.cause.empty()) return;
+  finding_.cause =
+      fmt::format("the hash of {} was {}, and {}", recorded.channel, toHex(recorded.value),
+                  now ? "is now " + toHex(*now) : "the game no longer gives it");
+}
+
+}  // namespace replay

@@ -1,0 +1,109 @@
+#include "verify/edit_evidence.h"
+
+#include <fmt/format.h>
+
+#include "core/error_from.h"
+#include "sim/states.h"
+#include "verify/rerun.h"
+#include "verify/verifier.h"
+
+namespace replay {
+namespace {
+
+bool haveSameHashes(const TickRecord& a, const TickRecord& b) {
+  const auto gameHashesOf = [](const TickRecord& record) {
+    std::vector<Hash> hashes(record.hashes.begin(), record.hashes.end());
+    std::erase_if(hashes, [](const Hash& hash) { return !hash.channel.empty() && !hash.byModel; });
+    return hashes;
+  };
+  return defaultHashOf(a) != nullptr &&
+         std::ranges::equal(gameHashesOf(a), gameHashesOf(b), [](const Hash& x, const Hash& y) {
+           return x.channel == y.channel && hashesAgree(x, y) == true;
+         });
+}
+
+/// The edited replay with the original's outcomes, up to the first tick in which the game's state
+/// depends on the edit.
+class WithRecordedOutcomes final : public FilterReader {
+ public:
+  /// The two reruns hold what the game does today, with a hash for every tick.
+  WithRecordedOutcomes(RecordReader& edited, RecordReader& editedRerun, RecordReader& original,
+                       RecordReader& originalRerun)
+      : FilterReader(edited),
+        editedRerun_(editedRerun),
+        recording_(original),
+        recordingRerun_(originalRerun) {}
+
+  const TickRecord* next() override {
+    const TickRecord* record = original_.next();
+    if (record == nullptr || hasParted_) return record;
+    const TickRecord* now = editedRerun_.next();
+    const TickRecord* recorded = recording_.next();
+    const TickRecord* before = recordingRerun_.next();
+    hasParted_ = now == nullptr || recorded == nullptr || before == nullptr ||
+                 !haveSameHashes(*before, *now);
+    if (hasParted_) return record;
+    TickRecord both = *record;
+    both.hashes = recorded->hashes;
+    both.keyframe = recorded->keyframe;
+    both.history = recorded->history;
+    const bool rejectsAlike = record->commands.size() == recorded->commands.size() &&
+                              std::ranges::equal(before->rejections, now->rejections);
+    both.rejections = (rejectsAlike ? recorded : now)->rejections;
+    tick_.assign(both);
+    std::erase_if(tick_.markers, [](const Marker& marker) { return marker.byModel; });
+    const bool marksAlike = modelMarkersOf(*before) == modelMarkersOf(*now);
+    for (std::string& name : modelMarkersOf(marksAlike ? *recorded : *now))
+      tick_.markers.push_back({std::move(name), true});
+    return &tick_.record();
+  }
+
+ private:
+  RecordReader& editedRerun_;
+  RecordReader& recording_;
+  RecordReader& recordingRerun_;
+  bool hasParted_ = false;
+  TickBuffer tick_;
+};
+
+}  // namespace
+
+void EditEvidence::addOriginal(RecordReader& original) {
+  if (original_ == nullptr) original_ = &original;
+  const std::optional<Error> error = errorFrom([&] {
+    if (!difference_.isOk()) return;
+    difference_ = recordedDifference(original, *build_.inNewProcess.create(), playback_);
+    nameWithDifference_ = original.name();
+  });
+  // A game cannot contradict a replay that it cannot play, nor give it new hashes.
+  if (error && error->code() != ErrorCode::Incompatible) throw Error(*error);
+  rewound(original);
+}
+
+std::unique_ptr<RecordReader> EditEvidence::restore(RecordReader& edited, bool history) {
+  if (difference_.isOk()) return rehash(edited, *build_.model.create(), {playback_, history, true});
+  const auto rerunOf = [&](RecordReader& reader) {
+    const auto model = build_.inNewProcess.create();
+    Rerun rerun(rewound(reader), *model, {playback_});
+    return scratchCopyOf(rerun);
+  };
+  const auto editedRerun = rerunOf(edited);
+  const auto originalRerun = rerunOf(*original_);
+  WithRecordedOutcomes result(rewound(edited), *editedRerun, rewound(*original_), *originalRerun);
+  return scratchCopyOf(result);
+}
+
+void EditEvidence::requireDifferenceIn(RecordReader& result) const {
+  if (difference_.isOk()) return;
+  const CheckResult now = verifyOnce(rewound(result), *build_.inNewProcess.create(), {playback_},
+                                     {.ignoresInvariants = true});
+  rewound(result);
+  if (isFailure(now.verdict)) return;
+  throw Error(
+      ErrorCode::Diverged,
+      fmt::format("{}: it {}. The edit cannot keep that difference, so nothing was written; "
+                  "edit only later ticks or, to give it up, `replay bless` a copy first",
+                  nameWithDifference_, headlineOf(difference_)));
+}
+
+}  // namespace replay

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "replay/edit.h"
+#include "verify/compare_runs.h"
+
+namespace replay {
+
+/// Gives an edited replay the evidence that the edit made stale. An edit never blesses: if the game
+/// contradicts the original, the result has to show that too.
+class EditEvidence {
+ public:
+  EditEvidence(Build build, PlaybackOptions playback)
+      : build_(std::move(build)), playback_(std::move(playback)) {}
+
+  /// Plays a replay that goes into the edit, the edited one first. It must be able to seek, and is
+  /// left at its start. The first is borrowed.
+  void addOriginal(RecordReader& original);
+  /// Ok unless the game contradicts an original.
+  [[nodiscard]] const CheckResult& difference() const { return difference_; }
+
+  /// `edited` can seek, and has no outcomes from its first change on. The result has new ones
+  /// there. If there is a difference, it has the recorded ones instead, for as long as the edit
+  /// leaves the game's state as it was.
+  std::unique_ptr<RecordReader> restore(RecordReader& edited, bool history);
+  /// Throws Error (Diverged) if there is a difference, and `result` does not show one.
+  void requireDifferenceIn(RecordReader& result) const;
+
+ private:
+  Build build_;
+  PlaybackOptions playback_;
+  RecordReader* original_ = nullptr;
+  CheckResult difference_;
+  std::string nameWithDifference_;
+};
+
+}  // namespace replay
