@@ -163,21 +163,32 @@ def command_lines(group: Group, replay: Replay, schema: Schema) -> Iterator[Reco
     require(not rejected, "a rejection names no command")
 
 
-def hash_lines(hashes: Record) -> Iterator[Record]:
+def hash_lines(hashes: Record, mixed: bool) -> Iterator[Record]:
     require(len(hashes["shapeOfHash"]) == len(hashes["tickSteps"]), "hashes' lists differ in size")
     end = 0
     for number, step in zip(hashes["shapeOfHash"], accumulate(hashes["tickSteps"])):
         require(number < len(hashes["shapes"]), "a hash has no shape")
-        channel, size = hashes["shapes"][number]["channel"], hashes["shapes"][number]["bytes"]
-        require(size and (channel or size <= 8), f"a hash has {size} bytes")
+        shape = hashes["shapes"][number]
+        channel, size, span = shape["channel"], shape["bytes"], shape["span"]
+        require(size and (size <= 8 or (channel and not span)), f"a hash has {size} bytes")
         end += size
         value = hashes["values"][end - size : end]
         line = {"tick": hashes["firstTick"] + step, "hash": value.hex()}
-        yield line | ({"channel": channel} if channel else {})
+        line |= {"channel": channel} if channel else {}
+        line |= {"span": span} if span != int(mixed and not channel and size < 8) else {}
+        yield line | ({"byModel": True} if shape["byModel"] else {})
     require(end == len(hashes["values"]), "hashes' values do not fit their shapes")
 
 
-def group_lines(group: Group, replay: Replay, schema: Schema) -> Iterator[Record]:
+def has_mixed_hashes(replay: Replay) -> bool:
+    """Whether the first tick has a hash with a span of 1, which the text form then implies."""
+    hashes = replay.groups[0].records.get(Type.Hashes) if replay.groups else None
+    lines = hash_lines(hashes, False) if hashes else []
+    first = replay.header["firstTick"]
+    return any(each["tick"] == first and each.get("span") == 1 for each in lines)
+
+
+def group_lines(group: Group, replay: Replay, schema: Schema, mixed: bool) -> Iterator[Record]:
     """Yields a group's lines, one type of record after another, in their order within a tick."""
     ticks, notes = group.chunk.ticks, group.records.get(Type.Notes, {})
     for source in group.records.get(Type.Sources, {}).get("sources", []):
@@ -189,7 +200,7 @@ def group_lines(group: Group, replay: Replay, schema: Schema) -> Iterator[Record
             yield {"tick": tick, "microseconds": length - 1}
     yield from command_lines(group, replay, schema)
     if Type.Hashes in group.records:
-        yield from hash_lines(group.records[Type.Hashes])
+        yield from hash_lines(group.records[Type.Hashes], mixed)
     for marker in notes.get("markers", []):
         line = {"tick": ticks.start + marker["tick"], "marker": marker["name"]}
         yield line | ({"byModel": True} if marker["byModel"] else {})
@@ -203,12 +214,16 @@ def group_lines(group: Group, replay: Replay, schema: Schema) -> Iterator[Record
 
 
 def text_form(replay: Replay) -> Iterator[Record]:
-    yield header_line(replay)
+    mixed = has_mixed_hashes(replay)
+    header = header_line(replay)
+    header["replay"] |= {"mixedHashes": True} if mixed else {}
+    yield header
     first_tick = replay.header["firstTick"]
     yield {"boundary": "begin", "tick": first_tick}
     schema = payload_schema(replay.header["commandSchema"])
     for group in replay.groups:
-        for line in sorted(group_lines(group, replay, schema), key=lambda each: int(each["tick"])):
+        lines = group_lines(group, replay, schema, mixed)
+        for line in sorted(lines, key=lambda each: int(each["tick"])):
             require(line["tick"] in group.chunk.ticks, f"tick {line['tick']} is outside its chunk")
             yield line
     yield from map(attachment_members, replay.attachments)

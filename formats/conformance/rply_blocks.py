@@ -93,7 +93,10 @@ BODIES = Schema(
             Field("tickSteps", "uint32", 2, list_depth=1), Field("values", "data", 3),
             Field("firstTick", "int64", 0),
         ],
-        "Shape": [Field("channel", "text", 0), Field("bytes", "uint32", 0)],
+        "Shape": [
+            Field("channel", "text", 0), Field("bytes", "uint32", 0), Field("span", "uint8", 4),
+            Field("byModel", "bool", 40),
+        ],
         "Keyframe": [
             Field("save", "data", 0), Field("view", "data", 1), Field("tick", "int64", 0),
             Field("baseDistance", "uint32", 2),

@@ -46,7 +46,7 @@ void addStates(WholeReplay& game, const std::vector<std::string>& states) {
   HistoryEncoder history(Schema::json());
   for (std::size_t index = 0; index < states.size(); ++index) {
     TickBuffer& tick = game.ticks.at(index);
-    tick.setDefaultHash(asBytes(fmt::format("{:04}", index)));
+    tick.addHash({{}, asBytes(fmt::format("{:04}", index))});
     tick.keyframe = Keyframe{bytesOf(states[index])};
     tick.history = history.add(bytesOf(states[index]));
   }
@@ -255,7 +255,9 @@ TEST(Anonymize, ASecretAnywhereIsGoneOrListedAndBlankingWhatIsListedRemovesIt) {
       [](auto& game, auto& text, auto&) {
         game.ticks[1].markers.push_back({text, false});
       },
-      [](auto& game, auto& text, auto&) { game.ticks[1].setHash("by " + text, asBytes("1234")); },
+      [](auto& game, auto& text, auto&) {
+        game.ticks[1].addHash({"by " + text, asBytes("1234")});
+      },
       [](auto& game, auto&, auto& json) {
         addStates(game, {"1", json, "2"});
       },

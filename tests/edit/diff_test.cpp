@@ -37,8 +37,9 @@ WholeReplay withExtraCommandAt(std::int64_t when) {
     StepOutput output;
     model.step({tick.tick, tick.record().commands}, output);
     const std::uint64_t hash = model.hash();
-    tick.setDefaultHash(
-        Buffer{static_cast<std::uint8_t>(hash >> 56), static_cast<std::uint8_t>(hash >> 48)});
+    replaceHash(
+        tick,
+        {{}, Buffer{static_cast<std::uint8_t>(hash >> 56), static_cast<std::uint8_t>(hash >> 48)}});
     if (tick.keyframe) tick.keyframe->save = model.save().value_or(Buffer());
   }
   return replay;
@@ -66,7 +67,7 @@ TEST(Diff, NoticesEverySortOfChange) {
       [](WholeReplay& replay) { replay.ticks[14].markers.clear(); },
       [](WholeReplay& replay) { replay.ticks[3].microseconds = 5; },
       [](WholeReplay& replay) {
-        replay.ticks[19].setDefaultHash(Buffer{1, 2});
+        replaceHash(replay.ticks[19], {{}, Buffer{1, 2}});
       },
       [](WholeReplay& replay) { replay.ticks[9].keyframe = {toBuffer(asBytes("{}"))}; },
       [](WholeReplay& replay) {

@@ -1,4 +1,4 @@
-// A game's process is kept from one replay to the next.
+// When a game that runs as a child process is started, with and without --reuse-process.
 
 #include "engine_test.h"
 
@@ -10,13 +10,30 @@ using testing::ElementsAre;
 using testing::Not;
 using Reuse = EngineTest;
 
-TEST_F(Reuse, VerifyStartsTheGameOnceAndLetsItEndByItself) {
+TEST_F(Reuse, VerifyStartsTheGameForEachReplayAndLetsItEndByItself) {
   record({"a", "b", "c", "d"});
   EXPECT_EQ(runAlone("replay verify r --coverage" + engine()).status, 0);
+  EXPECT_EQ(count("started"), 4);
+  EXPECT_EQ(count("ended"), 4);
+}
+
+TEST_F(Reuse, WithTheOptionVerifyStartsItOnce) {
+  record({"a", "b", "c", "d"});
+  EXPECT_EQ(runAlone("replay verify r --reuse-process --coverage" + engine()).status, 0);
   EXPECT_EQ(count("started"), 1);
   EXPECT_EQ(count("ended"), 1);
-  EXPECT_EQ(runAlone("replay verify r" + engine() + engine("", "--against")).status, 0);
+  EXPECT_EQ(runAlone("replay verify r --reuse-process" + engine() + engine("", "--against")).status,
+            0);
   EXPECT_EQ(count("started"), 2);
+}
+
+TEST_F(Reuse, TheOptionIsPointedOutWhereStartingIsMostOfARun) {
+  record({"a", "b"});
+  const std::string slow = fmt::format(" --model 'exec:sleep 0.5; python3 -S \"{}\"'",
+                                       sourcePath("tests/hosts/games/engine.py"));
+  EXPECT_THAT(runAlone("replay verify r" + slow).err, HasSubstr("--reuse-process"));
+  EXPECT_EQ(runAlone("replay verify r --reuse-process" + slow).err, "");
+  EXPECT_EQ(runAlone("replay verify r/0.rply" + slow).err, "");
 }
 
 TEST_F(Reuse, ACrashAtTheStartIsOneGroupForAllReplays) {
@@ -30,13 +47,13 @@ TEST_F(Reuse, ACrashAtTheStartIsOneGroupForAllReplays) {
 
 TEST_F(Reuse, TheOtherChecksStartItOnlyWhereTheyNeedANewProcess) {
   record({"a", "b", "c"});
-  EXPECT_EQ(runAlone("replay bless r" + engine()).status, 0);
+  EXPECT_EQ(runAlone("replay bless r --reuse-process" + engine()).status, 0);
   EXPECT_EQ(count("started"), 1);
   EXPECT_EQ(runAlone("replay explore r --games 30" + engine()).status, 0);
   EXPECT_EQ(count("started"), 1);
-  EXPECT_EQ(runAlone("replay synctest r" + engine()).status, 0);
+  EXPECT_EQ(runAlone("replay synctest r --reuse-process" + engine()).status, 0);
   EXPECT_EQ(count("started"), 1 + 3) << "one for each replay's fresh check";
-  EXPECT_EQ(runAlone("replay bless r" + engine("changed")).status, 0);
+  EXPECT_EQ(runAlone("replay bless r --reuse-process" + engine("changed")).status, 0);
   EXPECT_EQ(count("started"), 1 + 3) << "one to confirm each replay's new hashes";
 }
 
@@ -51,57 +68,44 @@ TEST_F(Reuse, MinimizeDoesNotStartItForEachCandidate) {
   EXPECT_EQ(count("started"), 5);
 }
 
-TEST_F(Reuse, ACrashIsConfirmedAndTheGameIsStartedAgain) {
+TEST_F(Reuse, AfterACrashTheGameIsStartedAgain) {
   record({"a", "fatal", "c", "d"});
-  const Ran ran = runAlone("replay verify r --json" + engine("dies"));
+  const Ran ran = runAlone("replay verify r --reuse-process --json" + engine("dies"));
   EXPECT_THAT(verdictsIn(ran), ElementsAre("ok", "crashed", "ok", "ok"));
-  EXPECT_THAT(ran.out, AllOf(HasSubstr("last words"), Not(HasSubstr("leaks"))));
-  EXPECT_EQ(count("started"), 3);
+  EXPECT_THAT(ran.out, HasSubstr("last words"));
+  EXPECT_EQ(count("started"), 2);
 }
 
 TEST_F(Reuse, ADivergenceCostsOneStart) {
   record({"a", "b", "c"});
-  EXPECT_THAT(verdictsIn(runAlone("replay verify r --json" + engine("changed"))), Each("diverged"));
+  EXPECT_THAT(verdictsIn(runAlone("replay verify r --reuse-process --json" + engine("changed"))),
+              Each("diverged"));
   EXPECT_EQ(count("started"), 1 + 3);
 }
 
-TEST_F(Reuse, LeakedStateIsNamedWithTheReplayThatLeftItAndFailsNoReplay) {
-  record({"a", "litter", "b", "c", "look", "look"});
-  const Ran ran = runAlone("replay verify r --json" + engine("leaks"));
-  EXPECT_EQ(ran.status, 0);
-  ASSERT_THAT(verdictsIn(ran), AllOf(testing::SizeIs(6), Each("ok")));
-  EXPECT_THAT(jsonAt(ran.lines()[4], "notes/0"),
-              AllOf(HasSubstr("leaks state"), HasSubstr("played r/1.rply and then 2 others"),
-                    HasSubstr("last r/3.rply"), HasSubstr("tick 5, in litter")));
-}
-
-TEST_F(Reuse, AGameThatCanStartOnlyOnceStillPasses) {
-  record({"a", "b", "c"});
-  const Ran ran = runAlone("replay verify r" + engine("once"));
-  EXPECT_EQ(ran.status, 0);
-  EXPECT_THAT(ran.out, AllOf(HasSubstr("played r/0.rply"), HasSubstr("start only once")));
-}
-
-TEST_F(Reuse, AFailureByChanceIsNotExcusedAsALeak) {
-  record({"a", "fatal"});
-  const Ran ran = runAlone("replay verify r --json" + engine("flaky"));
+TEST_F(Reuse, LeakedStateFailsOnlyAProcessThatIsReused) {
+  record({"a", "litter", "b", "look"});
+  EXPECT_EQ(runAlone("replay verify r" + engine("leaks")).status, 0);
+  const Ran ran = runAlone("replay verify r --reuse-process --json" + engine("leaks"));
   EXPECT_EQ(ran.status, 1);
-  EXPECT_THAT(ran.out, AllOf(HasSubstr("nondeterministic"), Not(HasSubstr("leaks"))));
+  ASSERT_THAT(verdictsIn(ran), ElementsAre("ok", "ok", "ok", "diverged"));
+  EXPECT_THAT(jsonAt(ran.lines()[3], "notes/0"), HasSubstr("leaks state"));
+}
+
+TEST_F(Reuse, AGameThatCanStartOnlyOncePassesWithoutIt) {
+  record({"a", "b", "c"});
+  EXPECT_EQ(runAlone("replay verify r" + engine("once")).status, 0);
+  const Ran ran = runAlone("replay verify r --reuse-process" + engine("once"));
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.out, AllOf(HasSubstr("leaks state"), HasSubstr("start only once")));
 }
 
 TEST_F(Reuse, BlessWritesOnlyHashesThatHoldOnANewProcess) {
-  record({"litter", "look", "look"});
-  const Ran ran = runAlone("replay bless r" + engine("leaks changed"));
-  EXPECT_EQ(ran.status, 0) << ran.out;
-  EXPECT_THAT(ran.err, AllOf(HasSubstr("r/1.rply: The game leaks"), HasSubstr("played r/0.rply")));
-  must("replay verify r" + engine("changed"));
-}
-
-TEST_F(Reuse, ExploreReportsNoFailureThatOnlyALeakCauses) {
-  record({"a"});
-  const Ran ran = runAlone("replay explore r --games 3" + engine("once"));
-  EXPECT_EQ(ran.status, 0) << ran.out;
-  EXPECT_THAT(ran.err, HasSubstr("game 1: The game leaks"));
+  record({"litter", "look"});
+  EXPECT_EQ(runAlone("replay bless r --reuse-process" + engine("leaks changed")).status, 1);
+  EXPECT_THAT(verdictsIn(runAlone("replay verify r --json" + engine("changed"))),
+              ElementsAre("ok", "diverged"));
+  must("replay bless r" + engine("leaks changed") + "; replay verify r" + engine("changed"));
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ class RandomCaller {
       tick.markers.push_back({text});
     } else if (choice == 6) {
       recorder_.addHash("own", asBytes(text));
-      tick.addHash("own", asBytes(text));
+      tick.addHash({"own", asBytes(text), 0, true});
     } else if (choice == 7) {
       recorder_.setKeyframe({toBuffer(asBytes(text))});
       tick.keyframe = {toBuffer(asBytes(text))};
@@ -36,7 +36,7 @@ class RandomCaller {
       tick.rejections.push_back({static_cast<std::uint32_t>(tick.rejections.size()), text});
     } else {
       recorder_.setHash(text.size());
-      tick.setDefaultHash(hashBytes(text.size()));
+      replaceHash(tick, {{}, hashBytes(text.size())});
     }
   }
 

@@ -60,6 +60,16 @@ std::ostream& operator<<(std::ostream& out, const WholeReplay& replay) {
   return out;
 }
 
+void replaceHash(TickBuffer& tick, const Hash& hash) {
+  TickBuffer before = tick;
+  tick.clearHashes();
+  if (hash.channel.empty()) tick.addHash(hash);
+  for (const Hash& other : before.record().hashes) {
+    if (other.channel != hash.channel) tick.addHash(other);
+  }
+  if (!hash.channel.empty()) tick.addHash(hash);
+}
+
 std::string describe(const TickRecord& record) {
   std::string text = fmt::format("tick {}", record.tick.value);
   for (const std::string& name : record.joined) text += fmt::format(" join({})", printable(name));
@@ -71,7 +81,9 @@ std::string describe(const TickRecord& record) {
   }
   if (record.microseconds) text += fmt::format(" length({})", *record.microseconds);
   for (const Hash& hash : record.hashes) {
-    text += fmt::format(" hash({} {})", printable(hash.channel), toHex(hash.value));
+    text += fmt::format(" hash({} {}{}{})", printable(hash.channel), toHex(hash.value),
+                        hash.span > 0 ? fmt::format(" of {}", hash.span) : "",
+                        hash.byModel ? " by the model" : "");
   }
   for (const Marker& marker : record.markers) {
     text += fmt::format(" marker({} {})", printable(marker.name), marker.byModel);

@@ -28,6 +28,9 @@ struct WholeReplay {
   friend std::ostream& operator<<(std::ostream& out, const WholeReplay& replay);
 };
 
+/// Puts `hash` in place of any that the tick has in its channel.
+void replaceHash(TickBuffer& tick, const Hash& hash);
+
 /// Everything in a record, as a line that is equal only for equal records.
 std::string describe(const TickRecord& record);
 

@@ -53,7 +53,7 @@ TEST_P(SpoiltReplays, DoNotPassWithAnyOneHashChanged) {
     Buffer hash = toBuffer(hashes.front().value);
     hash[random() % hash.size()] ^= 1U << random() % 8;
     WholeReplay spoilt = replay;
-    spoilt.ticks[index].setDefaultHash(hash);
+    replaceHash(spoilt.ticks[index], {{}, hash, hashes.front().span});
     add(spoilt);
   }
   ASSERT_GT(count, 20);

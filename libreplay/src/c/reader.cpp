@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <utility>
+
 #include "calls.h"
 #include "container/tick_range.h"
 #include "os/paths.h"

@@ -133,16 +133,16 @@ class Differ {
     const auto viewA = a.keyframe != nullptr ? a.keyframe->viewOrSave() : viewsA_.view();
     const auto viewB = b.keyframe != nullptr ? b.keyframe->viewOrSave() : viewsB_.view();
     if (!viewA || !viewB) return;
-    FieldDifferences fields = explainDifference({a_.header().model.stateSchema, *viewA},
-                                                {b_.header().model.stateSchema, *viewB});
-    if (!diff_.firstStateTick && fields.empty()) return;
+    const TypedValue stateA{a_.header().model.stateSchema, *viewA};
+    const TypedValue stateB{b_.header().model.stateSchema, *viewB};
+    if (!diff_.firstStateTick && compareValues(stateA, stateB).empty()) return;
     // A difference that the hash does not see, such as a new field, is left to the keyframes.
     if (diff_.lastAgreeingTick == a.tick) {
       differsDespiteHash_ = true;
       return;
     }
     if (!diff_.firstStateTick && lastHistoryTick_) diff_.lastAgreeingTick = lastHistoryTick_;
-    diff_.fields = std::move(fields);
+    diff_.fields = explainDifference(stateA, stateB);
     diff_.firstStateTick = diff_.fieldsTick = a.tick;
   }
 

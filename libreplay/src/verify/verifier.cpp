@@ -181,9 +181,10 @@ class Verifier {
   bool missesChange() {
     if (keyframesVary_) return true;
     const std::optional<Buffer> atEnd = viewOf(model_);
-    startModel(model_, reader_.header(), options_.playback.config);
-    if (model_.hash() != variation_.first().value) return false;
-    if (!atEnd) return hasAcceptedCommand_ || variation_.first().value == 0;
+    const bool canRestart =
+        !errorFrom([&] { startModel(model_, reader_.header(), options_.playback.config); });
+    if (canRestart && model_.hash() != variation_.first().value) return false;
+    if (!atEnd || !canRestart) return hasAcceptedCommand_ || variation_.first().value == 0;
     const auto fields = compareWithView(*atEnd, model_.info().stateSchema, model_);
     return !fields || !fields->empty();
   }

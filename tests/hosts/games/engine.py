@@ -58,9 +58,6 @@ def step(tick, commands):
     if "dies" in habits and "fatal" in orders:
         print("last words", flush=True)
         os._exit(3)
-    if "flaky" in habits and "fatal" in orders and not os.path.exists("failed"):
-        open("failed", "w").close()
-        os._exit(3)
     if "ponders" in habits and tick == 3:
         print('{"thinking":true}', flush=True)
         time.sleep(0.8)
