@@ -22,4 +22,17 @@ struct StorageFault {
   bool hasStruck = false;
 };
 
+/// While it exists, it notes each file and folder that is synced.
+struct SyncLog {
+  SyncLog();
+  SyncLog(const SyncLog&) = delete;
+  SyncLog& operator=(const SyncLog&) = delete;
+  ~SyncLog();
+
+  [[nodiscard]] static bool has(const std::string& path);
+  [[nodiscard]] static bool hasAnyOnThisThread();
+  /// Waits until has(path).
+  static void await(const std::string& path);
+};
+
 }  // namespace replay::test

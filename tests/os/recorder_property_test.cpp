@@ -47,7 +47,7 @@ class RandomCaller {
     const std::vector<Command> halfGood = {{0, asBytes("1")}, {0, asBytes("{")}};
     const std::vector<Rejection> stray = {{5, "no such command"}};
     const std::vector<Hash> empty = {{"own", {}}};
-    const bool wouldLoseCommands = upcoming_.commandCount() > 0 && recorder_.failure() == nullptr;
+    const bool wouldLoseCommands = upcoming_.commandCount() > 0;
     const std::function<void()> calls[] = {
         [&] { recorder_.add(0, asBytes("{")); },
         [&] { recorder_.add(99, asBytes("1")); },
@@ -62,19 +62,16 @@ class RandomCaller {
         [&] { recorder_.copy({.tick = next, .hashes = empty}); },
         [&] { wouldLoseCommands ? recorder_.finish() : recorder_.add(0, {}); },
     };
-    const Error error = errorOf(calls[random_() % std::size(calls)]);
-    EXPECT_EQ(error.code(), recorder_.failure() != nullptr && error.code() == ErrorCode::Io
-                                ? ErrorCode::Io
-                                : ErrorCode::BadInput);
+    EXPECT_EQ(errorOf(calls[random_() % std::size(calls)]).code(), ErrorCode::BadInput);
   }
 
   void beginTick() {
     if (random_() % 2 == 0) upcoming_.microseconds = random_() % 100;
-    // The game gets its commands even after the recording has stopped.
+    // The game gets its commands even while the disk is full.
     EXPECT_EQ(recorder_.beginTick(upcoming_.microseconds).size(), upcoming_.commandCount());
     expected.push_back(upcoming_);
     upcoming_.reset(upcoming_.tick + 1);
-    if (recorder_.failure() == nullptr) recordedTicks = expected.size();
+    if (recorder_.backlogCause() == nullptr) recordedTicks = expected.size();
   }
 
   std::vector<TickBuffer> expected;
@@ -138,15 +135,19 @@ TEST(RecorderProperty, AnyMixOfCallsAndFaultsLeavesEveryAcceptedTickReadable) {
     RandomCaller caller(recorder, random);
     const StorageFault fault(static_cast<int>(1 + random() % 40), seed % 4 < 2);
     for (int call = 0; call < 80; ++call) {
-      allowingFullDisk(
-          throws, [&] { random() % 4 == 0 ? caller.makeRefusedCall() : caller.makeGoodCall(); });
+      random() % 4 == 0 ? caller.makeRefusedCall() : caller.makeGoodCall();
     }
-    allowingFullDisk(throws, [&] { caller.beginTick(); });
+    caller.beginTick();
+    const bool hasCleared = fault.hasStruck && !fault.repeats && recorder.backlogCause() == nullptr;
     allowingFullDisk(throws, [&] { recorder.finish(); });
-    ASSERT_EQ(recorder.failure() != nullptr, fault.hasStruck);
+    if (hasCleared || !fault.hasStruck) {
+      ASSERT_EQ(recorder.failure(), nullptr);
+    } else if (fault.repeats) {
+      ASSERT_NE(recorder.failure(), nullptr);
+    }
     faulted += fault.hasStruck ? 1 : 0;
     EXPECT_THAT(folder.files(), ::testing::ElementsAre("live.rply"));
-    expectRecorded(folder / "live.rply", caller, !fault.hasStruck);
+    expectRecorded(folder / "live.rply", caller, recorder.failure() == nullptr);
   }
   EXPECT_GT(faulted, runs / 4);
   EXPECT_LT(faulted, runs * 3 / 4);

@@ -107,12 +107,25 @@ TEST(FlightRecording, FollowsItsFileThroughARename) {
   EXPECT_GE(Reader(folder / "b.rply").header().firstTick, Tick{80});
 }
 
-TEST(FlightRecording, SaysSoIfTheGameGivesNoSaveToStartFrom) {
-  const TempFolder folder;
-  Recorder recorder(folder / "a.rply", {}, {.keepLastTicks = 10});
-  for (int tick = 0; tick < 30; ++tick) recorder.beginTick();
-  ASSERT_NE(recorder.failure(), nullptr);
-  EXPECT_THAT(recorder.failure()->what(), testing::HasSubstr("no save to start from"));
+TEST(FlightRecording, StaysWithinItsBoundsAndSaysSoIfTheGameGivesNoSaveToStartFrom) {
+  for (const bool givesViews : {false, true}) {
+    const TempFolder folder;
+    Recorder recorder(folder / "a.rply", {}, {.keepLastTicks = 10});
+    int asked = 0;
+    for (int tick = 0; tick < 300; ++tick) {
+      recorder.beginTick();
+      if (!givesViews || !recorder.wantsKeyframe()) continue;
+      recorder.setKeyframe({{}, Buffer(8), false});
+      ++asked;
+    }
+    EXPECT_LE(asked, 60);
+    ASSERT_NE(recorder.failure(), nullptr);
+    EXPECT_THAT(messageOf([&] { recorder.finish(); }), testing::HasSubstr("no save to start from"));
+    Reader reader(folder / "a.rply");
+    const WholeReplay left = WholeReplay::read(reader);
+    EXPECT_EQ(left.ticks.size(), 20);
+    EXPECT_FALSE(left.ending.complete);
+  }
 }
 
 /// Takes a while over each write of a keyframe's size.

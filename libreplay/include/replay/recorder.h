@@ -18,8 +18,8 @@ struct RecorderOptions {
   std::int64_t hashInterval = 1;
   /// Ticks from one keyframe to the next; 0 for one at the last tick only.
   std::int64_t keyframeInterval = 300;
-  /// If false, the game plays on when the file cannot be created or written, or a model's save is
-  /// too large for a keyframe: nothing is thrown, and failure() says what was not recorded.
+  /// If false, the game plays on when the file cannot be created or ticks are lost, or a model's
+  /// save is too large for a keyframe: nothing is thrown, and failure() says what was not recorded.
   bool throwsOnFailure = true;
   /// Makes step() store what changed in the view in each tick, which costs a view of the game each
   /// time. A loop of your own calls setView() instead.
@@ -35,11 +35,14 @@ struct RecorderOptions {
 
 /// Records a running game. Each tick's commands reach the operating system before the game steps,
 /// so the file that a crash leaves is readable and holds the command that caused it. That costs
-/// one write per tick. Use from one thread at a time.
+/// one write per tick. Another thread syncs the file every two seconds. Use from one thread at a
+/// time. In a forked child nothing is written: a tick fails, and finish() does nothing.
 ///
 /// An invalid call throws Error (BadInput or Limit) and changes nothing, so the recording can go
-/// on. A failed write, as on a full disk, ends the recording; what was written stays readable. That
-/// call, every later tick and finish() then throw Error (Io), unless throwsOnFailure is false.
+/// on. While the disk is full, up to 64 MiB of ticks wait in memory, and nothing is lost. Past that
+/// a flight recorder starts again once there is room, and any other recording ends, as it does on a
+/// closed pipe; what was written stays readable. That call, every later tick and finish() then
+/// throw Error (Io), unless throwsOnFailure is false.
 class Recorder {
  public:
   /// Records straight into `path`; finish() then repacks the file to make it smaller. The file may
@@ -49,7 +52,8 @@ class Recorder {
   Recorder(std::unique_ptr<Output> output, const Header& header, RecorderOptions options = {});
   Recorder(Recorder&&) noexcept;
   Recorder& operator=(Recorder&&) noexcept;
-  /// If finish() was not called, the replay is left readable but incomplete.
+  /// If finish() was not called, the replay is left readable but incomplete. Commands that no tick
+  /// has taken end it, as a tick that was cut off.
   ~Recorder();
 
   /// Returns the id of the source called `name`. A new name adds a source from the next tick on.
@@ -65,7 +69,8 @@ class Recorder {
   /// Error (Limit).
   const StepOutput& step(Model& model, std::optional<std::uint32_t> microseconds = {});
   /// Gives the last tick its hash and keyframe, and ends the replay. A save that is too large is
-  /// treated as in step().
+  /// treated as in step(). It fails if commands were added after the last tick, or if ticks still
+  /// wait for room on the disk, and may then be called again.
   void finish(Model& model);
 
   // To record from a game loop of your own, use these functions instead.
@@ -97,6 +102,9 @@ class Recorder {
   /// The error that ended the recording early. If there is none, the error that cost it a keyframe
   /// or the repacking. Null if nothing has failed. The result is valid until the next call.
   [[nodiscard]] const Error* failure() const;
+  /// Why ticks are waiting in memory, as on a full disk. Null once the file has them all. The
+  /// result is valid until the next call.
+  [[nodiscard]] const Error* backlogCause() const;
   /// Opens what has been written so far, for a Reader. It works even if the file was renamed.
   /// Returns null if the recorder did not create a regular file.
   [[nodiscard]] std::unique_ptr<Input> reopen() const;

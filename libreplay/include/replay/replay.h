@@ -93,7 +93,7 @@ typedef struct replay_plugin {
    * `config` may be empty. */
   void (*start)(void* game, uint64_t seed, const char* config, replay_host* host);
   void (*step)(void* game, const replay_tick* tick, replay_host* host);
-  /* Most ticks store only the top 32 bits, so those must depend on all of the state. Since
+  /* The hash must depend on all of the state, and may have any width up to 64 bits. Since
    * version 2 it may be null if there is a view or a save: that is then hashed, in the same way as
    * by replay_recorder_set_state. */
   uint64_t (*hash)(void* game, replay_host* host);
@@ -171,11 +171,15 @@ typedef struct replay_recorder replay_recorder;
 /* Records straight into `path`, so a crash leaves a readable replay. Returns null if the path or
  * the header is refused.
  *
- * If the disk is full, here or later, or a write fails in another way, the game plays on
- * unrecorded: add and begin_tick keep working, wants_keyframe returns 0, and the other calls return
- * -1 and set the last error. What was written stays readable. */
+ * Whatever fails later, add and begin_tick keep working, so the game plays on. While the disk is
+ * full, here or later, up to 64 MiB of ticks wait in memory, and the calls that add to a tick
+ * return REPLAY_WAITING. Once a tick is lost they return -1. Both set the last error. What was
+ * written stays readable. A forked child writes nothing: its ticks are lost, and its finish does
+ * nothing. */
 REPLAY_API replay_recorder* replay_recorder_open(const char* path, const replay_header* header,
                                                  int overwrite);
+
+#define REPLAY_WAITING 1
 
 #define REPLAY_COMPRESSION_FAST 0
 #define REPLAY_COMPRESSION_MAX 1
@@ -201,7 +205,7 @@ typedef struct replay_recorder_options {
   int64_t keyframe_interval;
   /* If set, the replay's bytes go to this function, and `path` is only a name for messages. It is
    * called inside the recorder's functions, close included, on the caller's thread. It returns 0
-   * once it has taken all of the bytes; anything else ends the recording, as a full disk does.
+   * once it has taken all of the bytes; anything else ends the recording.
    * Such a replay is not repacked, and cannot have keep_last_ticks. */
   int (*write)(void* context, const void* data, size_t size);
   void* write_context;
@@ -254,8 +258,11 @@ REPLAY_API int replay_recorder_hash_channel(replay_recorder* recorder, const cha
 REPLAY_API int replay_recorder_attach(replay_recorder* recorder, const char* name, const void* data,
                                       size_t size);
 
-/* Ends the replay and repacks it. Closing without this leaves it readable but incomplete. */
+/* Ends the replay and repacks it. It fails if commands were added after the last tick, or if ticks
+ * still wait for room on the disk, and may then be called again. */
 REPLAY_API int replay_recorder_finish(replay_recorder* recorder);
+/* Without a finish, the replay is left readable but incomplete. Commands that no tick has taken end
+ * it, as a tick that was cut off. */
 REPLAY_API void replay_recorder_close(replay_recorder* recorder);
 
 typedef struct replay_reader replay_reader;
@@ -285,7 +292,8 @@ REPLAY_API int64_t replay_reader_tick_count(replay_reader* reader);
 REPLAY_API int replay_reader_next(replay_reader* reader, const replay_tick** tick);
 /* Returns 1 if the tick read last has a recorded hash. If no tick has one, nothing was checked. */
 REPLAY_API int replay_reader_has_hash(const replay_reader* reader);
-/* Returns 1 if the tick read last has a recorded hash that differs from `hash`, and otherwise 0. */
+/* Returns 1 if the tick read last has a recorded hash that differs from `hash`, and otherwise 0.
+ * Call it for every tick, since one hash of a lean replay covers several. */
 REPLAY_API int replay_reader_hash_differs(const replay_reader* reader, uint64_t hash);
 /* Moves to the latest keyframe at or before `tick`, and sets `save` to its save. Load that and keep
  * reading; it is valid until the next read or seek. If there is no such keyframe, `save->data` is
@@ -313,7 +321,7 @@ typedef struct replay_details {
   size_t rejection_count;
   const replay_marker* markers;
   size_t marker_count;
-  /* By channel. The one named "" holds the game's hash, or its leading bytes, highest first. */
+  /* By channel. The one named "" stands for the game's hash; compare it with hash_differs. */
   const replay_entry* hashes;
   size_t hash_count;
   const replay_entry* attachments;

@@ -7,12 +7,16 @@
 
 #include "replay/error.h"
 
+#ifdef __GLIBCXX__
+#include <cxxabi.h>
+#endif
+
 namespace replay {
 
 /// Runs `work`, and gives the message of whatever it throws: no exception may cross into C, or
 /// into another process.
 template <typename Work>
-std::optional<std::string> failureOf(Work work) noexcept {
+std::optional<std::string> failureOf(Work work) {
   try {
     work();
     return std::nullopt;
@@ -20,6 +24,11 @@ std::optional<std::string> failureOf(Work work) noexcept {
     return exception.what();
   } catch (const kj::Exception& exception) {
     return exception.getDescription().cStr();
+#ifdef __GLIBCXX__
+  } catch (const ::abi::__forced_unwind&) {
+    // The thread is being ended, as Python ends a daemon thread. Stopping that aborts the process.
+    throw;
+#endif
   } catch (...) {
     return "an exception of an unknown type";
   }

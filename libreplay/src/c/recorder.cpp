@@ -52,10 +52,13 @@ Recorder& recorderAt(replay_recorder* handle) { return given(handle, "recorder")
 /// commands keep working on a full disk, so this is how a game finds out.
 template <typename Call>
 int attemptAndReport(replay_recorder* handle, Call call) {
-  return attempt([&] {
+  return attempt(-1, [&] {
     Recorder& recorder = recorderAt(handle);
     call(recorder);
     if (const Error* failure = recorder.failure()) throw Error(*failure);
+    const Error* cause = recorder.backlogCause();
+    if (cause != nullptr) c::setLastError(cause->what());
+    return cause != nullptr ? REPLAY_WAITING : 0;
   });
 }
 

@@ -4,7 +4,6 @@
 
 #include "abi/translation.h"
 #include "calls.h"
-#include "os/file.h"
 
 namespace replay::c {
 namespace {
@@ -94,9 +93,10 @@ Recorder openRecorder(const std::string& path, const Header& header, const Recor
       isFile ? Recorder(path, header, options)
              : Recorder(std::make_unique<CallbackOutput>(path, destination), header, options);
   if (const Error* failure = recorder.failure()) {
-    if (isFile && !os::isLackOfSpace(*failure)) throw Error(*failure);
+    if (isFile) throw Error(*failure);
     setLastError(failure->what());
   }
+  if (const Error* cause = recorder.backlogCause()) setLastError(cause->what());
   return recorder;
 }
 

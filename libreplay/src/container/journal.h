@@ -35,6 +35,7 @@ class Journal {
   /// Writes the ending and the end block.
   void finish(const Ending& ending);
   void commit() { blocks_.commit(); }
+  [[nodiscard]] const std::string& name() const { return blocks_.name(); }
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -11,18 +11,18 @@
 namespace replay::os {
 namespace {
 
-constexpr std::string_view remedyForLackOfSpace = "free some space, or write to another disk";
+bool meansLackOfSpace(int error) {
+#ifdef EDQUOT
+  if (error == EDQUOT) return true;
+#endif
+  return error == ENOSPC || error == EFBIG;
+}
 
 std::string remedyFor(int error) {
+  if (meansLackOfSpace(error)) return "free some space, or write to another disk";
   switch (error) {
     case EEXIST:
       return fmt::format("choose another name, or {} to replace it", remedy::overwrite);
-    case ENOSPC:
-#ifdef EDQUOT
-    case EDQUOT:
-#endif
-    case EFBIG:
-      return std::string(remedyForLackOfSpace);
     case EACCES:
     case EPERM:
     case EROFS:
@@ -56,16 +56,13 @@ class ScratchOutput final : public FileOutput {
 void fail(const std::string& name, std::string_view action, std::error_code cause) {
   const std::error_condition known = cause.default_error_condition();
   const int number = known.category() == std::generic_category() ? known.value() : 0;
-  throw Error(ErrorCode::Io, fmt::format("{}: cannot {}: {}; {}", name, action, known.message(),
-                                         remedyFor(number)));
+  const Error error(ErrorCode::Io, fmt::format("{}: cannot {}: {}; {}", name, action,
+                                               known.message(), remedyFor(number)));
+  meansLackOfSpace(number) ? throw LackOfSpace(error) : throw Error(error);
 }
 
 void failWithErrno(const std::string& name, std::string_view action) {
   fail(name, action, {errno, std::generic_category()});
-}
-
-bool isLackOfSpace(const Error& error) {
-  return std::string_view(error.what()).ends_with(remedyForLackOfSpace);
 }
 
 Descriptor::Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}

@@ -15,8 +15,10 @@ namespace replay::os {
 [[noreturn]] void fail(const std::string& name, std::string_view action, std::error_code cause);
 /// The same, for the cause in errno.
 [[noreturn]] void failWithErrno(const std::string& name, std::string_view action);
-/// Whether fail() threw `error` for a full disk or quota.
-bool isLackOfSpace(const Error& error);
+/// What fail() throws for a full disk or quota.
+struct LackOfSpace : Error {
+  explicit LackOfSpace(const Error& error) : Error(error) {}
+};
 
 #ifdef _WIN32
 using DescriptorNumber = std::intptr_t;

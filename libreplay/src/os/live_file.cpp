@@ -1,32 +1,110 @@
 #include "os/live_file.h"
 
-#include "os/atomic_output.h"
+#include "core/error_from.h"
+#include "core/limits.h"
+#include "os/background_sync.h"
 #include "os/paths.h"
 #include "os/writer_watch.h"
 
 namespace replay::os {
+namespace {
+
+constexpr std::size_t mostBacklog = 64 * limits::mebibyte;
+
+}  // namespace
+
+LiveFile::LiveFile(const std::string& path, bool overwrite, bool willBeReplaced)
+    : FileOutput(Descriptor(), path), overwrite_(overwrite), willBeReplaced_(willBeReplaced) {}
+
+// Closing would not be enough, since a forked child may have the file open too.
+LiveFile::~LiveFile() { withdrawWriter(file_); }
 
 void LiveFile::write(Bytes bytes) {
+  if (cut_) return;
+  if (firstWriteSize_ == 0) firstWriteSize_ = bytes.size();
+  if (cause_) drain();
+  if (!cause_) bytes = bytes.subspan(writeSome(bytes));
+  if (!cause_) return;
+  if (backlog_.size() + bytes.size() <= mostBacklog) {
+    backlog_.insert(backlog_.end(), bytes.begin(), bytes.end());
+    return;
+  }
+  cut_ = Error(ErrorCode::Io,
+               std::string(cause_->what()) + ", and past 64 MiB the ticks that followed were lost");
+}
+
+void LiveFile::drain() {
+  while (!backlog_.empty()) {
+    // A creation that fails throws away all that it wrote, so it is tried with little.
+    const std::size_t wanted = file_.isOpen() ? backlog_.size() : firstWriteSize_;
+    const std::size_t taken = writeSome(Bytes(backlog_).first(wanted));
+    backlog_.erase(backlog_.begin(), backlog_.begin() + static_cast<std::ptrdiff_t>(taken));
+    if (taken < wanted) return;
+  }
+  cause_.reset();
+  backlog_ = Buffer();
+}
+
+std::size_t LiveFile::writeSome(Bytes bytes) try {
   // Holding signals back costs two system calls a tick, so an ordinary file does without it.
-  if (!maySignal_) return FileOutput::write(bytes);
-  withoutWriteSignals([&] { file_.isOpen() ? FileOutput::write(bytes) : create(bytes); });
+  if (maySignal_) {
+    withoutWriteSignals([&] { file_.isOpen() ? FileOutput::write(bytes) : create(bytes); });
+  } else {
+    FileOutput::write(bytes);
+  }
+  if (sync_) sync_->noteWrite();
+  written_ += bytes.size();
+  return bytes.size();
+} catch (const Error& error) {
+  lacksSpace_ = dynamic_cast<const LackOfSpace*>(&error) != nullptr;
+  // Writing may go on only from the very byte at which it failed.
+  const auto size = static_cast<std::uint64_t>(stampOf(file_).size);
+  if (!(lacksSpace_ || isRegularFile(file_)) || size - written_ >= bytes.size()) throw;
+  cause_ = Error(ErrorCode::Io, std::string(error.what()) + "; the last ticks are only in memory");
+  if (sync_) sync_->noteWrite();
+  return size - std::exchange(written_, size);
+}
+
+void LiveFile::cut(Error cause) {
+  cut_ = std::move(cause);
+  cause_.reset();
+  backlog_ = Buffer();
+}
+
+void LiveFile::commit() {
+  drain();
+  if (cause_) lacksSpace_ ? throw LackOfSpace(*cause_) : throw Error(*cause_);
+  if (!file_.isOpen()) return;
+  FileOutput::commit();
+  const std::string path = isRegularFile(file_) && !unnamed_ ? currentPath() : "";
+  if (!path.empty()) syncFolder(folderOf(path));
 }
 
 void LiveFile::create(Bytes firstBytes) {
-  if (isSpecialFile(name_)) {
-    file_ = openOrFail(name_, Access::Write, "create it");
+  const std::string path = lastKnownPath_.empty() ? name_ : lastKnownPath_;
+  if (isSpecialFile(path)) {
+    file_ = openOrFail(path, Access::Write, "create it");
     return FileOutput::write(firstBytes);
   }
-  if (overwrite_ && exists(name_)) requireWritable(name_);
-  lastKnownPath_ = followLinks(name_);
+  if (overwrite_ && exists(path)) requireWritable(path);
+  lastKnownPath_ = followLinks(path);
   // The file must start with a name, or currentPathOf() would not follow its later renames.
-  AtomicOutput fresh(name_, {.overwrite = overwrite_, .startsNamed = true});
-  announceWriter(fresh.descriptor());
+  AtomicOutput fresh(path, {.overwrite = overwrite_, .startsNamed = true});
+  announceWriter(fresh.descriptor(), willBeReplaced_);
   fresh.write(firstBytes);
   Descriptor kept = duplicate(fresh.descriptor(), name_);
   fresh.publish();
   file_ = std::move(kept);
   maySignal_ = fileSizeIsLimited();
+  syncInBackground();
+}
+
+void LiveFile::syncInBackground() {
+  // A process that can have no more threads or open files still gets its recording.
+  errorFrom([&] {
+    if (!sync_) sync_ = std::make_unique<BackgroundSync>();
+    sync_->watch(lastKnownPath_);
+  });
 }
 
 std::string LiveFile::currentPath() const {
@@ -52,6 +130,7 @@ bool LiveFile::replace(const Rewrite& rewrite) {
   withoutWriteSignals([&] { rewrite(reopen(), std::move(output)); });
   file_ = std::move(replacement);
   lastKnownPath_ = path;
+  sync_.reset();
   return true;
 }
 
@@ -64,20 +143,25 @@ std::string LiveFile::requirePath() const {
 }
 
 std::unique_ptr<LiveFile> LiveFile::createReplacement() const {
+  // If the disk has been full from the start, there is nothing to replace.
+  if (!file_.isOpen()) return std::make_unique<LiveFile>(lastKnownPath_, overwrite_, true);
   auto next = std::make_unique<LiveFile>(name_, true);
   next->unnamed_ = std::make_unique<AtomicOutput>(
       requirePath(), AtomicOutput::Options{.replaces = stampOf(file_)});
   next->file_ = duplicate(next->unnamed_->descriptor(), name_);
   next->maySignal_ = maySignal_;
+  announceWriter(next->file_, true);
   return next;
 }
 
-void LiveFile::takePlaceOf(const LiveFile& old) {
+void LiveFile::takePlaceOf(LiveFile& old) {
+  if (!unnamed_) return;
   lastKnownPath_ = old.requirePath();
   unnamed_->publishOver(lastKnownPath_, stampOf(old.file_));
   unnamed_.reset();
   keepTrackOf(file_, lastKnownPath_);
-  announceWriter(file_);
+  sync_ = std::move(old.sync_);
+  syncInBackground();
 }
 
 std::unique_ptr<Output> createInPlace(const std::string& path, bool overwrite) {

@@ -6,18 +6,39 @@
 
 namespace replay::os {
 
-/// The file of a live recording. It is written in place, so that it survives a crash, and it may be
-/// renamed meanwhile. The first write() creates it; if that fails, `path` is left as it was. A
-/// closed pipe or a limit on file sizes throws Error (Io) and raises no signal.
+class BackgroundSync;
+
+/// The file of a live recording. It is written in place, so that it survives a crash, and another
+/// thread syncs it every few seconds. It may be renamed meanwhile. The first write() creates it; if
+/// that fails, `path` is left as it was. A closed pipe or a limit on file sizes raises no signal.
+///
+/// What the disk does not take waits in a *backlog* in memory, which each later write() tries
+/// first. If the backlog would outgrow its limit, the file is *cut*: it takes no further bytes.
 class LiveFile final : public FileOutput {
  public:
-  LiveFile(const std::string& path, bool overwrite)
-      : FileOutput(Descriptor(), path), overwrite_(overwrite) {}
+  /// `willBeReplaced` tells followers that createReplacement() is going to be used.
+  LiveFile(const std::string& path, bool overwrite, bool willBeReplaced = false);
+  LiveFile(const LiveFile&) = delete;
+  LiveFile& operator=(const LiveFile&) = delete;
+  ~LiveFile() override;
 
+  /// Throws Error (Io) only for a failure that cannot pass, such as a refused path or a closed
+  /// pipe.
   void write(Bytes bytes) override;
+  /// Writes the backlog, and syncs the file and its folder entry. Throws Error (Io).
+  void commit() override;
+
+  /// Why there is a backlog. Null if there is none.
+  [[nodiscard]] const Error* backlogCause() const { return cause_ ? &*cause_ : nullptr; }
+  /// Writes as much of the backlog as the disk takes.
+  void drain();
+  /// Why the file was cut. Null if it was not.
+  [[nodiscard]] const Error* cutCause() const { return cut_ ? &*cut_ : nullptr; }
+  /// Cuts the file where it ends on the disk, and drops the backlog.
+  void cut(Error cause);
 
   /// Opens the same file for reading from its start, even if it was renamed. Returns null for a
-  /// pipe or a device, and before the first write().
+  /// pipe or a device, and before the file is created.
   [[nodiscard]] std::unique_ptr<Input> reopen() const;
 
   using Rewrite = std::function<void(std::unique_ptr<Input>, std::unique_ptr<Output>)>;
@@ -28,20 +49,30 @@ class LiveFile final : public FileOutput {
   /// Creates a file with no name, which can later take this one's place. Throws Error (Io).
   [[nodiscard]] std::unique_ptr<LiveFile> createReplacement() const;
   /// For a file from createReplacement(): it gets the name that `old` has now, in one step.
-  void takePlaceOf(const LiveFile& old);
-  /// Waits until what was written is on the disk.
-  void sync() { FileOutput::commit(); }
+  void takePlaceOf(LiveFile& old);
 
  private:
-  [[nodiscard]] std::string requirePath() const;
+  /// Returns how many bytes the disk took.
+  std::size_t writeSome(Bytes bytes);
   void create(Bytes firstBytes);
+  void syncInBackground();
+  [[nodiscard]] std::string requirePath() const;
   /// Empty if the file cannot be found.
   [[nodiscard]] std::string currentPath() const;
 
   std::unique_ptr<AtomicOutput> unnamed_;  // Until takePlaceOf().
+  std::unique_ptr<BackgroundSync> sync_;
   bool overwrite_;
+  bool willBeReplaced_;
   bool maySignal_ = true;
   std::string lastKnownPath_;  // Absolute, since a game may change its working folder.
+
+  std::size_t firstWriteSize_ = 0;
+  std::uint64_t written_ = 0;
+  Buffer backlog_;
+  std::optional<Error> cause_;
+  bool lacksSpace_ = false;
+  std::optional<Error> cut_;
 };
 
 }  // namespace replay::os

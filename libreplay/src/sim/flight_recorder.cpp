@@ -1,11 +1,29 @@
 #include "sim/flight_recorder.h"
 
-#include "container/game_time.h"
 #include "container/history.h"
+#include "core/error_from.h"
 #include "replay/reader.h"
 
 namespace replay {
 namespace {
+
+/// Starts a journal from the keyframe of `record`, which `clock` has just passed.
+LiveJournal journalAfter(const TickRecord& record, Header header, const GameClock& clock,
+                         std::unique_ptr<os::LiveFile> file) {
+  header.firstTick = record.tick + 1;
+  header.startMicroseconds = record.microseconds ? clock.now().count() : 0;
+  header.startState = record.keyframe->save;
+  header.startUnknown = false;
+  LiveJournal started{nullptr, file.get()};
+  started.journal = std::make_unique<Journal>(std::move(file), header);
+  return started;
+}
+
+/// A file must be on the disk before it replaces another, or a power cut could take both.
+LiveJournal synced(LiveJournal copy) {
+  copy.journal->commit();
+  return copy;
+}
 
 /// Copies the ticks after `keyframe`, up to `last`, into a new journal that starts from it.
 LiveJournal copyRecentTicks(std::unique_ptr<Input> input, Tick keyframe, Tick last,
@@ -15,7 +33,7 @@ LiveJournal copyRecentTicks(std::unique_ptr<Input> input, Tick keyframe, Tick la
     if (const TickRecord* record = reader.next()) return *record;
     throw Error(ErrorCode::Io, reader.name() + ": it was cut while it was being recorded");
   };
-  LiveJournal copy{nullptr, file.get()};
+  LiveJournal copy;
   GameClock clock(reader.header());
   ViewTracker views;
   while (!copy.journal) {
@@ -24,12 +42,8 @@ LiveJournal copyRecentTicks(std::unique_ptr<Input> input, Tick keyframe, Tick la
     views.add(record);
     if (record.tick < keyframe || record.keyframe == nullptr) continue;
     Header header = reader.header();
-    header.firstTick = record.tick + 1;
-    header.startMicroseconds = record.microseconds ? clock.now().count() : 0;
-    header.startState = record.keyframe->save;
-    header.startUnknown = false;
     header.sources.assign(reader.sources().begin(), reader.sources().end());
-    copy.journal = std::make_unique<Journal>(std::exchange(file, nullptr), header);
+    copy = journalAfter(record, std::move(header), clock, std::exchange(file, nullptr));
   }
   for (TickBuffer tick(TickRecord{keyframe}); tick.tick < last;) {
     tick.assign(next());
@@ -40,59 +54,125 @@ LiveJournal copyRecentTicks(std::unique_ptr<Input> input, Tick keyframe, Tick la
     copy.journal->begin(tick.record());
     copy.journal->end(tick, false);
   }
-  copy.journal->flush();
-  copy.file->sync();
-  return copy;
+  return synced(std::move(copy));
 }
 
 }  // namespace
 
-void FlightRecorder::endTick(LiveJournal& live, TickBuffer& tick, bool inBackground) {
+FlightRecorder::FlightRecorder(Header header, std::int64_t span)
+    : span_(span),
+      spacing_(std::max<std::int64_t>(span / 2, 1)),
+      first_(header.firstTick),
+      lastKeyframe_(first_ - 1),
+      lastSave_(first_ - 1),
+      clock_(header),
+      header_(std::move(header)) {
+  header_.startState.reset();
+}
+
+void FlightRecorder::endTick(LiveJournal& live, TickBuffer& tick, bool inBackground, bool isLast) {
   if (isBusy() && tick.keyframe) {
     // Ticks wait in memory while a copy is made, but a keyframe is too large for that.
-    completeCopy(live, &tick.record());
+    attempt([&] { completeCopy(live, &tick.record()); });
   } else if (isBusy()) {
     sinceCopyBegan_.emplace_back(tick.record());
   }
-  if (tick.keyframe && tick.keyframe->canResume) keyframes_.push_back(lastKeyframe_ = tick.tick);
+  clock_.pass({.microseconds = tick.microseconds});
+  header_.sources.insert(header_.sources.end(), tick.joined.begin(), tick.joined.end());
+  const bool hasSave = tick.keyframe && tick.keyframe->canResume;
+  if (tick.keyframe) lastKeyframe_ = tick.tick;
+  if (hasSave) saves_.push_back(lastSave_ = tick.tick);
+  while (saves_.size() > 1 && tick.tick - saves_[1] >= span_) saves_.pop_front();
+
+  const bool isCut = live.file->cutCause() != nullptr;
+  if (isCut) {
+    loss_ = *live.file->cutCause();
+    // The backlog must not take the room that the new file needs.
+    live.file->cut(*loss_);
+    if (hasSave && !isLast) attempt([&] { startAfresh(live, tick.record()); });
+  }
   live.journal->end(tick, inBackground);
 
   const bool isUrgent = !inBackground || tick.tick + 1 - first_ >= 2 * span_;
-  if (!isBusy()) startCopyIfDue(live, tick.tick, isUrgent);
-  if (isBusy() &&
-      (isUrgent || copy_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)) {
-    completeCopy(live);
+  if (isLast) live.file->drain();
+  // A copy is costly, so one that has failed is tried again only now and then.
+  if (!isBusy() && !isCut && (!copyError_ || hasSave || isLast)) {
+    attempt([&] { startCopyIfDue(live, tick.tick, isUrgent); });
   }
+  if (isBusy() && ((isCut ? !inBackground : isUrgent) ||
+                   copy_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)) {
+    attempt([&] { completeCopy(live); });
+  }
+  if (live.file->cutCause() != nullptr) return;
+  if (tick.tick + 1 - first_ >= span_) loss_.reset();
+  if (!isLast) cutIfOverdue(*live.file, tick.tick);
+}
+
+void FlightRecorder::attempt(const std::function<void()>& step) {
+  bool lacksSpace = false;
+  std::optional<Error> error = errorFrom([&] {
+    try {
+      step();
+    } catch (const os::LackOfSpace&) {
+      lacksSpace = true;
+      throw;
+    }
+  });
+  if (!error) return;
+  copyError_ = std::move(error);
+  copyLackedSpace_ = lacksSpace;
 }
 
 void FlightRecorder::startCopyIfDue(LiveJournal& live, Tick last, bool isUrgent) {
-  while (keyframes_.size() > 1 && last - keyframes_[1] >= span_) keyframes_.pop_front();
-  if (keyframes_.empty() || last - keyframes_.front() < span_) return;
-  const Tick keyframe = keyframes_.front();
+  if (saves_.empty() || last - saves_.front() < span_) return;
+  const Tick keyframe = saves_.front();
   if (keyframe + 1 - first_ < spacing_ || (live.journal->isBusy() && !isUrgent)) return;
   live.journal->completeKeyframe();
   live.journal->flush();
-  keyframes_.pop_front();
+  // The copy reads the file, which must therefore hold every tick.
+  if (live.file->backlogCause() != nullptr) return;
   firstOfCopy_ = keyframe + 1;
   std::unique_ptr<os::LiveFile> file = live.file->createReplacement();
   copy_ = std::async(std::launch::async, copyRecentTicks, live.file->reopen(), keyframe, last,
                      std::move(file));
 }
 
+void FlightRecorder::startAfresh(const LiveJournal& live, const TickRecord& tick) {
+  firstOfCopy_ = tick.tick + 1;
+  LiveJournal fresh = journalAfter(tick, header_, clock_, live.file->createReplacement());
+  copy_ = std::async(std::launch::async, synced, std::move(fresh));
+}
+
 void FlightRecorder::completeCopy(LiveJournal& live, const TickRecord* begun) {
-  if (!isBusy()) return;
+  std::vector<TickBuffer> ticks = std::exchange(sinceCopyBegan_, {});
   LiveJournal copy = copy_.get();
-  for (TickBuffer& tick : std::exchange(sinceCopyBegan_, {})) {
+  for (TickBuffer& tick : ticks) {
     copy.journal->begin(tick.record());
     copy.journal->end(tick, false);
   }
   if (begun != nullptr) copy.journal->begin(*begun);
   copy.journal->flush();
+  if (const Error* cause = copy.file->cutCause()) throw os::LackOfSpace(*cause);
   copy.file->takePlaceOf(*live.file);
   first_ = firstOfCopy_;
+  copyError_.reset();
+  std::erase_if(saves_, [this](Tick save) { return save < first_; });
   closing_ = std::async(std::launch::async, [old = std::exchange(live, std::move(copy))]() mutable {
     old.journal.reset();
   });
+}
+
+void FlightRecorder::cutIfOverdue(os::LiveFile& file, Tick last) {
+  if (last + 1 - first_ < 2 * span_) return;
+  if (copyError_ && !copyLackedSpace_) {
+    file.cut(loss_.emplace(*copyError_));
+  } else if (last - lastSave_ >= 2 * span_) {
+    file.cut(loss_.emplace(
+        ErrorCode::Unsupported,
+        file.name() + ": it takes no more ticks, since the game has given no save to start from "
+                      "and the old ones cannot be dropped; give a save whenever a keyframe is "
+                      "wanted, or keep all ticks"));
+  }
 }
 
 }  // namespace replay

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "container/game_time.h"
 #include "container/journal.h"
 #include "os/live_file.h"
 
@@ -16,36 +17,47 @@ struct LiveJournal {
 /// Keeps a recording between `span` ticks and twice as many. From time to time another thread
 /// copies the recent ticks into a new journal that starts from a keyframe. That then takes the old
 /// one's place in a single rename, so the file is a sound replay at every moment.
+///
+/// While the disk is full, the old ticks stay. If they cannot be dropped for another reason, or the
+/// file's backlog overflows, the file is cut. A new one replaces it from the next keyframe on.
 class FlightRecorder {
  public:
-  FlightRecorder(Tick firstTick, std::int64_t span)
-      : span_(span),
-        spacing_(std::max<std::int64_t>(span / 2, 1)),
-        first_(firstTick),
-        lastKeyframe_(firstTick - 1) {}
+  FlightRecorder(Header header, std::int64_t span);
 
   /// Whether `tick` must have a keyframe, or else the file could outgrow its bounds.
   [[nodiscard]] bool needsKeyframeAt(Tick tick) const { return tick - lastKeyframe_ >= spacing_; }
   /// Whether a copy is under way. A keyframe would have to wait for it.
   [[nodiscard]] bool isBusy() const { return copy_.valid(); }
-  /// Whether the file is past its bounds, because there has been no keyframe to start it from.
-  [[nodiscard]] bool isOverdue(Tick tick) const { return tick - first_ > 2 * span_; }
+  /// Why the file lacks some of the last `span` ticks. Null if it has them all.
+  [[nodiscard]] const Error* loss() const { return loss_ ? &*loss_ : nullptr; }
 
   /// Ends `tick` in the journal, as Journal::end() does, and drops old ticks if that is due. It may
   /// replace `live`. Throws Error (Io).
-  void endTick(LiveJournal& live, TickBuffer& tick, bool inBackground);
-  /// Waits for any copy, and switches to it. `begun` is a tick that has begun and not ended, if
-  /// any.
-  void completeCopy(LiveJournal& live, const TickRecord* begun = nullptr);
+  void endTick(LiveJournal& live, TickBuffer& tick, bool inBackground, bool isLast);
 
  private:
+  /// Runs a step of replacing the file. If that fails, the old file goes on.
+  void attempt(const std::function<void()>& step);
   void startCopyIfDue(LiveJournal& live, Tick last, bool isUrgent);
+  /// Starts a file that has no tick yet, from the keyframe of `tick`.
+  void startAfresh(const LiveJournal& live, const TickRecord& tick);
+  /// Waits for the copy, and switches to it. `begun` is a tick that has begun and not ended, if
+  /// any.
+  void completeCopy(LiveJournal& live, const TickRecord* begun = nullptr);
+  void cutIfOverdue(os::LiveFile& file, Tick last);
 
   std::int64_t span_;
   std::int64_t spacing_;
   Tick first_;  // Of the file.
   Tick lastKeyframe_;
-  std::deque<Tick> keyframes_;  // Those in the file that a game can resume from.
+  Tick lastSave_;
+  std::deque<Tick> saves_;  // The keyframes in the file that a game can resume from.
+  GameClock clock_;
+  Header header_;  // It lists every source so far.
+
+  std::optional<Error> copyError_;
+  bool copyLackedSpace_ = false;
+  std::optional<Error> loss_;
 
   std::future<LiveJournal> copy_;
   Tick firstOfCopy_;

@@ -45,9 +45,7 @@ class Recorder::Impl {
     upcoming_.reset(header.firstTick);
   }
 
-  ~Impl() {
-    if (TickBuffer* last = closeTick(false)) output_.abandon(*last);
-  }
+  ~Impl() { output_.abandon(closeTick(false), upcoming_.record()); }
 
   SourceId source(std::string_view name) {
     if (const auto known = sources_.find(name)) return *known;
@@ -119,6 +117,7 @@ class Recorder::Impl {
   /// `model` is null in a game with a loop of its own.
   void finish(Model* model) {
     output_.repeatFailure();
+    if (output_.isInherited()) return;
     // A finish() that threw may be called again, since the caller cannot tell how far it got.
     if (finishHasReturned_) requireUnfinished();
     if (upcoming_.commandCount() != 0 && !output_.hasStopped()) {
@@ -133,7 +132,7 @@ class Recorder::Impl {
     isFinished_ = true;
     output_.finish(closeTick(true));
     if (keyframeError) output_.fail(*keyframeError);
-    finishHasReturned_ = true;
+    finishHasReturned_ = output_.backlogCause() == nullptr;
   }
 
   void setHash(std::uint64_t hash) {
@@ -312,6 +311,8 @@ class Recorder::Impl {
     view_.reset();
     if (!isLast && output_.isBusy() && !output_.needsKeyframeAt(current_.tick))
       current_.keyframe.reset();
+    // A flight recorder's file may start afresh here, with no earlier view for a patch to apply to.
+    if (current_.keyframe && output_.isCut()) history_.skip();
     return &current_;
   }
 
@@ -342,7 +343,7 @@ class Recorder::Impl {
 };
 
 Recorder::Recorder(const std::string& path, const Header& header, RecorderOptions options) {
-  auto owned = std::make_unique<os::LiveFile>(path, options.overwrite);
+  auto owned = std::make_unique<os::LiveFile>(path, options.overwrite, options.keepLastTicks > 0);
   os::LiveFile* file = owned.get();
   impl_ = std::make_unique<Impl>(std::move(owned), file, header, options);
 }
@@ -381,6 +382,7 @@ void Recorder::mark(Marker marker) { impl_->mark(std::move(marker)); }
 void Recorder::attach(Attachment attachment) { impl_->attach(std::move(attachment)); }
 void Recorder::copy(const TickRecord& record) { impl_->copy(record); }
 const Error* Recorder::failure() const { return impl_->output().failure(); }
+const Error* Recorder::backlogCause() const { return impl_->output().backlogCause(); }
 std::unique_ptr<Input> Recorder::reopen() const { return impl_->output().reopen(); }
 
 }  // namespace replay

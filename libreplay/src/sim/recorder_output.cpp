@@ -1,15 +1,18 @@
 #include "sim/recorder_output.h"
 
+#include <tuple>
 #include <utility>
 
 #include "container/repack.h"
 #include "core/error_from.h"
+#include "os/process.h"
 
 namespace replay {
 
 RecorderOutput::RecorderOutput(std::unique_ptr<Output> output, os::LiveFile* file,
                                const Header& header, const RecorderOptions& options)
     : live_{std::make_unique<Journal>(std::move(output), header), file},
+      process_(os::ownProcessId()),
       inBackground_(!options.waitsForKeyframes),
       compression_(options.compression),
       throws_(options.throwsOnFailure) {
@@ -17,38 +20,47 @@ RecorderOutput::RecorderOutput(std::unique_ptr<Output> output, os::LiveFile* fil
     throw Error(ErrorCode::BadInput,
                 "a pipe cannot take back old ticks; record to a file, or keep them all");
   }
-  if (options.keepLastTicks > 0) flight_.emplace(header.firstTick, options.keepLastTicks);
+  if (options.keepLastTicks > 0) {
+    flight_ = std::make_unique<FlightRecorder>(header, options.keepLastTicks);
+  }
   attempt([&] { live_.journal->flush(); });
+  if (throws_ && backlogCause() != nullptr) throw Error(*backlogCause());
+}
+
+RecorderOutput::~RecorderOutput() {
+  if (isInherited()) {
+    // Destroying these would remove the parent's files, and wait for threads that only it has.
+    std::ignore = flight_.release();
+    std::ignore = live_.journal.release();
+  } else if (live_.file != nullptr && !isSynced_) {
+    errorFrom([&] { live_.file->commit(); });
+  }
 }
 
 void RecorderOutput::advance(TickBuffer* previous, const TickRecord& next) {
   attempt([&] {
-    if (previous != nullptr) endTick(*previous, inBackground_);
+    if (previous != nullptr) endTick(*previous, false);
     live_.journal->begin(next);
+    if (!flight_ && isCut()) throw Error(*live_.file->cutCause());
   });
-  if (flight_ && flight_->isOverdue(next.tick) && !failure_) {
-    failure_ = Error(ErrorCode::Unsupported,
-                     live_.file->name() +
-                         ": its old ticks cannot be dropped, since the game has given no save to "
-                         "start from; give a keyframe whenever one is wanted");
-  }
 }
 
-void RecorderOutput::endTick(TickBuffer& tick, bool inBackground) {
-  flight_ ? flight_->endTick(live_, tick, inBackground) : live_.journal->end(tick, inBackground);
+void RecorderOutput::endTick(TickBuffer& tick, bool isLast) {
+  const bool inBackground = inBackground_ && !isLast;
+  flight_ ? flight_->endTick(live_, tick, inBackground, isLast)
+          : live_.journal->end(tick, inBackground);
 }
 
 void RecorderOutput::finish(TickBuffer* last) {
-  if (!std::exchange(hasEnded_, true)) {
-    attempt([&] {
-      if (last != nullptr) endTick(*last, false);
-      live_.journal->finish({});
-    });
-  }
-  if (hasStopped_ || isPacked_) return;
-  const std::optional<Error> packingError = errorFrom([&] { isPacked_ = pack(); });
-  if (isPacked_) return;
-  // The file was not repacked, so the journal is the final result and has to be synced.
+  attempt([&] {
+    if (std::exchange(hasEnded_, true)) return live_.file != nullptr ? live_.file->drain() : void();
+    if (last != nullptr) endTick(*last, true);
+    live_.journal->finish({});
+    if (isCut()) throw Error(*live_.file->cutCause());
+  });
+  if (hasStopped_) return;
+  if (backlogCause() != nullptr) return throws_ ? throw Error(*backlogCause()) : void();
+  const std::optional<Error> packingError = errorFrom([&] { isPacked_ = isPacked_ || pack(); });
   attempt([&] {
     if (live_.file != nullptr && os::wasDeleted(live_.file->descriptor())) {
       throw Error(ErrorCode::Io,
@@ -57,20 +69,32 @@ void RecorderOutput::finish(TickBuffer* last) {
                       "the recording is lost; record to a name that nothing else uses");
     }
     live_.journal->commit();
+    isSynced_ = true;
   });
+  if (flight_ && flight_->loss() != nullptr) return fail(*flight_->loss());
   if (!packingError) return;
   fail({packingError->code(),
         std::string(packingError->what()) + " (the replay is whole, but not packed)"});
 }
 
-void RecorderOutput::abandon(TickBuffer& last) {
-  // This runs in a destructor, so it must not throw. The commands are already in the file.
+void RecorderOutput::abandon(TickBuffer* last, const TickRecord& next) {
+  // This runs in a destructor, so it must not throw.
   throws_ = false;
+  if (hasEnded_) return;
   attempt([&] {
-    endTick(last, false);
+    // A flight recorder drops nothing now, since a load that is inexact may be why this one ends.
+    if (last != nullptr) live_.journal->end(*last, false);
     live_.journal->completeKeyframe();
-    live_.journal->flush();
+    next.commands.empty() ? live_.journal->flush() : live_.journal->begin(next);
   });
+}
+
+bool RecorderOutput::isInherited() const { return os::ownProcessId() != process_; }
+
+const Error* RecorderOutput::failure() const {
+  if (failure_) return &*failure_;
+  if (flight_ && flight_->loss() != nullptr) return flight_->loss();
+  return hasEnded_ ? backlogCause() : nullptr;
 }
 
 void RecorderOutput::fail(const Error& error) {
@@ -88,7 +112,13 @@ std::unique_ptr<Input> RecorderOutput::reopen() const {
 
 void RecorderOutput::attempt(const std::function<void()>& write) {
   if (hasStopped_) return repeatFailure();
-  if (std::optional<Error> error = errorFrom(write)) {
+  std::optional<Error> error =
+      isInherited() ? Error(ErrorCode::BadInput,
+                            live_.journal->name() +
+                                ": only the process that opened it can record into it, and this is "
+                                "a fork of that one; open a recorder after the fork")
+                    : errorFrom(write);
+  if (error) {
     failure_ = std::move(error);
     hasStopped_ = true;
     repeatFailure();

@@ -6,21 +6,26 @@
 namespace replay {
 
 /// The writing half of a Recorder: its journal, the packing at the end, and what happens when
-/// either fails. After a failed write it writes nothing more, so the file stays readable.
+/// either fails. Once a tick is lost it writes nothing more, so the file stays readable and
+/// incomplete. It writes only in the process that created it.
 class RecorderOutput {
  public:
   /// `file` points to `output` if that is a file that can be repacked, and is otherwise null. An
   /// invalid header always throws, before anything is written.
   RecorderOutput(std::unique_ptr<Output> output, os::LiveFile* file, const Header& header,
                  const RecorderOptions& options);
+  RecorderOutput(const RecorderOutput&) = delete;
+  RecorderOutput& operator=(const RecorderOutput&) = delete;
+  ~RecorderOutput();
 
   /// Writes the outcome of `previous`, unless that is null, and the commands of `next`.
   void advance(TickBuffer* previous, const TickRecord& next);
   /// Writes the outcome of `last`, unless that is null, and ends the replay. A second call only
-  /// tries again to pack it.
+  /// tries again to write the backlog and to pack it.
   void finish(TickBuffer* last);
-  /// Writes the outcome of `last`, and leaves the replay incomplete. It throws nothing.
-  void abandon(TickBuffer& last);
+  /// Writes the outcome of `last`, unless that is null, and any commands of `next`. It leaves the
+  /// replay incomplete, and throws nothing.
+  void abandon(TickBuffer* last, const TickRecord& next);
 
   /// Stores `error` for failure(), and throws it if RecorderOptions::throwsOnFailure is set.
   void fail(const Error& error);
@@ -36,23 +41,34 @@ class RecorderOutput {
     return flight_ && flight_->needsKeyframeAt(tick);
   }
   [[nodiscard]] bool hasStopped() const { return hasStopped_; }
-  [[nodiscard]] const Error* failure() const { return failure_ ? &*failure_ : nullptr; }
+  /// Whether this process is a forked copy of the one that records.
+  [[nodiscard]] bool isInherited() const;
+  /// Whether the file takes no more ticks. A flight recorder then starts a new one when it can.
+  [[nodiscard]] bool isCut() const {
+    return live_.file != nullptr && live_.file->cutCause() != nullptr;
+  }
+  [[nodiscard]] const Error* failure() const;
+  [[nodiscard]] const Error* backlogCause() const {
+    return live_.file != nullptr ? live_.file->backlogCause() : nullptr;
+  }
   [[nodiscard]] std::unique_ptr<Input> reopen() const;
 
  private:
-  /// Runs `write` unless a write has failed.
+  /// Runs `write` unless the recording has stopped.
   void attempt(const std::function<void()>& write);
-  void endTick(TickBuffer& tick, bool inBackground);
+  void endTick(TickBuffer& tick, bool isLast);
   bool pack();
 
   LiveJournal live_;
-  std::optional<FlightRecorder> flight_;
+  std::unique_ptr<FlightRecorder> flight_;
+  std::int64_t process_;
   bool inBackground_;
   Compression compression_;
   bool throws_;
   bool hasStopped_ = false;
   bool hasEnded_ = false;
   bool isPacked_ = false;
+  bool isSynced_ = false;
   std::optional<Error> failure_;
 };
 

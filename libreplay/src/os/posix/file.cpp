@@ -8,6 +8,7 @@
 #include "os/paths.h"
 #include "os/posix/files.h"
 #include "os/posix/storage_calls.h"
+#include "os/writer_watch.h"
 
 namespace replay::os {
 namespace {
@@ -72,7 +73,16 @@ std::string currentPathOf(const Descriptor& file) { return targetOfLink(linkTo(f
 void keepTrackOf(Descriptor& file, const std::string& path) {
   // Only a file that was opened by its name can be found again after a rename.
   Descriptor named(::open(path.c_str(), O_RDWR | O_APPEND | O_CLOEXEC));
-  if (stampOf(named).isSameFileAs(stampOf(file))) file = std::move(named);
+  if (!stampOf(named).isSameFileAs(stampOf(file))) return;
+  announceWriter(named, true);
+  withdrawWriter(file);
+  file = std::move(named);
+}
+
+void syncFolder(const std::string& path) {
+  // A user may be allowed to write into a folder, and yet not to open it.
+  Descriptor folder(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (folder.isOpen()) FileOutput(std::move(folder), path).commit();
 }
 
 bool isAtStart(const Descriptor& file) { return ::lseek(file.number(), 0, SEEK_CUR) == 0; }

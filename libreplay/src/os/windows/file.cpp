@@ -106,7 +106,11 @@ std::string currentPathOf(const Descriptor& file) {
 // A handle follows its file through every rename.
 void keepTrackOf(Descriptor& /*file*/, const std::string& /*path*/) {}
 
-// A write on Windows raises no signal.
+// Syncing a file on Windows also writes out its folder entry.
+void syncFolder(const std::string& /*path*/) {}
+
+// Windows sends a thread no signal, not even for a write.
+void blockSignals() {}
 bool fileSizeIsLimited() { return false; }
 void withoutWriteSignals(const std::function<void()>& work) { work(); }
 

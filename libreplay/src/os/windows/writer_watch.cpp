@@ -7,16 +7,15 @@
 namespace replay::os {
 namespace {
 
-/// The lock that marks a file as being written covers one byte far past the end, because nobody
-/// else can read locked bytes.
-OVERLAPPED writersByte() {
+OVERLAPPED positionOf(LockByte byte) {
   OVERLAPPED position{};
+  position.Offset = static_cast<DWORD>(byte);
   position.OffsetHigh = 0x7fffffff;
   return position;
 }
 
-bool lock(const Descriptor& file, DWORD flags) {
-  OVERLAPPED position = writersByte();
+bool lock(const Descriptor& file, LockByte byte, DWORD flags) {
+  OVERLAPPED position = positionOf(byte);
   return ::LockFileEx(handleOf(file), flags | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &position);
 }
 
@@ -26,20 +25,26 @@ Descriptor openToWatch(const std::string& path) {
   return isRegularFile(path) ? openShared(path, GENERIC_READ) : Descriptor();
 }
 
-std::optional<bool> hasWriter(const Descriptor& file) {
-  if (!lock(file, 0)) {
+std::optional<bool> isLocked(const Descriptor& file, LockByte byte) {
+  if (!lock(file, byte, 0)) {
     return ::GetLastError() == ERROR_LOCK_VIOLATION ? std::optional(true) : std::nullopt;
   }
-  OVERLAPPED position = writersByte();
-  ::UnlockFileEx(handleOf(file), 0, 1, 0, &position);
+  unlock(file, byte);
   return false;
 }
 
 void waitForLock(const Descriptor& file) {
-  OVERLAPPED position = writersByte();
+  OVERLAPPED position = positionOf(LockByte::Writer);
   ::LockFileEx(handleOf(file), LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, &position);
 }
 
-void announceWriter(const Descriptor& file) { lock(file, LOCKFILE_EXCLUSIVE_LOCK); }
+void lockIfFree(const Descriptor& file, LockByte byte) {
+  lock(file, byte, LOCKFILE_EXCLUSIVE_LOCK);
+}
+
+void unlock(const Descriptor& file, LockByte byte) {
+  OVERLAPPED position = positionOf(byte);
+  if (isRegularFile(file)) ::UnlockFileEx(handleOf(file), 0, 1, 0, &position);
+}
 
 }  // namespace replay::os
