@@ -10,7 +10,7 @@
 #include "live_game.h"
 #include "os/socket.h"
 #include "replay/playback.h"
-#include "spectate/live_input.h"
+#include "spectate/followed_replay.h"
 #include "spectate/relay.h"
 #include "support/errors.h"
 #include "support/whole_replay.h"
@@ -311,7 +311,7 @@ TEST(Follow, RefusesAFormatWithNoEndAndAFileThatIsOverwritten) {
               HasSubstr("leave out --follow"));
 
   LiveGame game(folder / "live.rply");
-  Reader follower(spectate::followFile(folder / "live.rply", [] { return true; }));
+  spectate::FollowedReplay follower(folder / "live.rply", [] { return true; });
   mustRun(folder, ": > live.rply");
   EXPECT_THAT(messageOf([&] { static_cast<void>(follower.next()); }), HasSubstr("overwritten"));
 }

@@ -13,7 +13,7 @@
 #include "os/memory_io.h"
 #include "os/paths.h"
 #include "replay/edit.h"
-#include "replay/reader.h"
+#include "spectate/followed_replay.h"
 
 namespace replay::cli {
 namespace {
@@ -49,11 +49,6 @@ std::string skippedNote(const std::string& folder, std::span<const std::string> 
       shown.size() < files.size() ? fmt::format(" and {} more", files.size() - shown.size()) : "");
 }
 
-std::unique_ptr<Input> liveInput(const std::string& path, spectate::GoOn goOn) {
-  return spectate::isServer(path) ? spectate::connectToServer(path, std::move(goOn))
-                                  : spectate::followFile(path, std::move(goOn));
-}
-
 spectate::GoOn untilInterrupted() {
   return [interrupt = std::make_shared<Interrupt>()] {
     // Whoever reads the results must not have to wait for the game's next move.
@@ -61,23 +56,6 @@ spectate::GoOn untilInterrupted() {
     return !Interrupt::wasAsked();
   };
 }
-
-/// Writes all that is read from it to `copy` too.
-class CopiedInput final : public Input {
- public:
-  CopiedInput(std::unique_ptr<Input> input, Output& copy) : input_(std::move(input)), copy_(copy) {}
-
-  [[nodiscard]] const std::string& name() const override { return input_->name(); }
-  std::size_t read(std::span<std::uint8_t> buffer) override {
-    const std::size_t count = input_->read(buffer);
-    copy_.write(buffer.first(count));
-    return count;
-  }
-
- private:
-  std::unique_ptr<Input> input_;
-  Output& copy_;
-};
 
 }  // namespace
 
@@ -139,10 +117,8 @@ void InputOptions::addTo(Job& job, const std::vector<InputFile>& files) {
       if (!input.copy.empty() || (!isPipe && !isLive(path))) return;
       if (!isPipe) {
         // A live replay says by itself where it ends, so it has to be read as it is copied.
-        const auto copy = os::SharedFile::write(copies.emplace_back().path());
-        Reader live(std::make_unique<CopiedInput>(liveInput(path, untilInterrupted()), *copy));
-        while (live.next() != nullptr) {
-        }
+        const auto live = openLive(path, untilInterrupted());
+        spectate::relay(*live, os::SharedFile::write(copies.emplace_back().path()));
         input = copied[path] = {path, copies.back().path()};
         return;
       }
@@ -164,7 +140,10 @@ bool InputOptions::isLive(const std::string& path) const {
 }
 
 std::unique_ptr<RecordReader> InputOptions::openLive(const std::string& path, spectate::GoOn goOn) {
-  return std::make_unique<Reader>(liveInput(path, std::move(goOn)));
+  if (spectate::isServer(path)) {
+    return std::make_unique<Reader>(spectate::connectToServer(path, std::move(goOn)));
+  }
+  return std::make_unique<spectate::FollowedReplay>(path, std::move(goOn));
 }
 
 std::unique_ptr<RecordReader> InputOptions::openSeekable(const Context& context,

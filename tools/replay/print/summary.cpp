@@ -9,7 +9,7 @@
 #include "cli/print/words.h"
 #include "convert/formats.h"
 #include "core/text.h"
-#include "replay/reader.h"
+#include "spectate/followed_replay.h"
 
 namespace replay::cli {
 namespace {
@@ -32,8 +32,14 @@ void writeHeader(JsonWriter& out, const Header& header) {
   out.member("start", header.startUnknown ? "unknown" : header.startState ? "state" : "seed");
 }
 
+/// Null if `reader` reads no .rply file.
+const Reader* storedForm(const RecordReader& reader) {
+  const auto* followed = dynamic_cast<const spectate::FollowedReplay*>(&reader);
+  return followed != nullptr ? &followed->current() : dynamic_cast<const Reader*>(&reader);
+}
+
 void writeSummary(JsonWriter& out, const RecordReader& reader, const Summary& summary) {
-  const auto* stored = dynamic_cast<const Reader*>(&reader);
+  const auto* stored = storedForm(reader);
   out.member("formatVersion", stored ? std::optional(stored->formatVersion()) : std::nullopt);
   writeHeader(out, reader.header());
   writeObject(out.key("details"), detailsOf(reader.ending()));
@@ -212,7 +218,7 @@ void printSummary(Context& context, const std::string& file, const RecordReader&
   printPlayers(context.console, summary.players);
   printer.printCommands();
   printer.printMarkers();
-  if (const auto* stored = dynamic_cast<const Reader*>(&reader)) printer.printBytes(*stored);
+  if (const auto* stored = storedForm(reader)) printer.printBytes(*stored);
 }
 
 void printWritten(Context& context, const std::string& file, RecordReader& written) {

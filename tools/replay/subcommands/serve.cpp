@@ -8,6 +8,7 @@
 #include "cli/options/input.h"
 #include "cli/subcommand.h"
 #include "hosts/token_listener.h"
+#include "spectate/recording_broadcast.h"
 #include "spectate/server.h"
 
 namespace replay::cli {
@@ -69,7 +70,7 @@ class Serve final : public Action {
 
  private:
   spectate::Broadcast open(Context& context, Exit& status) const {
-    if (spectate::canFollow(path_)) return {os::openInput(path_), os::WriterWatch(path_), delay_};
+    if (spectate::canFollow(path_)) return spectate::broadcastOfRecording(path_, delay_);
     const auto reader = input_.open(context, path_);
     os::ScratchFile scratch(reader->name());
     Writer writer(std::move(scratch.output), reader->header());

@@ -6,9 +6,9 @@
 #include "container/block.h"
 #include "core/buffered_input.h"
 #include "core/json_writer.h"
+#include "os/file.h"
 #include "os/paths.h"
 #include "os/socket.h"
-#include "os/writer_watch.h"
 #include "replay/error.h"
 
 namespace replay::spectate {
@@ -48,33 +48,6 @@ class ServerInput final : public Input {
   bool isAdmitted_ = false;
 };
 
-class FollowedFile final : public Input {
- public:
-  FollowedFile(const std::string& path, GoOn goOn)
-      : file_(os::openInput(path)), writer_(path), goOn_(std::move(goOn)) {}
-
-  [[nodiscard]] const std::string& name() const override { return file_->name(); }
-
-  std::size_t read(std::span<std::uint8_t> buffer) override {
-    while (goOn_()) {
-      // Check this before reading. The other order could miss the writer's last bytes.
-      const bool isFinal = writer_.hasLeft();
-      requireGrowth(name(), offset_, file_->size().value_or(0));
-      const std::size_t count = file_->read(buffer);
-      offset_ += count;
-      if (count != 0 || isFinal) return count;
-      std::this_thread::sleep_for(10ms);
-    }
-    return 0;
-  }
-
- private:
-  std::unique_ptr<Input> file_;
-  os::WriterWatch writer_;
-  GoOn goOn_;
-  std::uint64_t offset_ = 0;
-};
-
 }  // namespace
 
 bool isServer(std::string_view path) { return path.starts_with(scheme); }
@@ -104,10 +77,6 @@ bool canFollow(const std::string& path) {
   BufferedInput file(os::openInput(path));
   const Bytes start = file.peek(fileMagic.size());
   return std::ranges::equal(start, Bytes(fileMagic).first(start.size()));
-}
-
-std::unique_ptr<Input> followFile(const std::string& path, GoOn goOn) {
-  return std::make_unique<FollowedFile>(path, std::move(goOn));
 }
 
 void requireGrowth(const std::string& name, std::uint64_t earlier, std::uint64_t now) {

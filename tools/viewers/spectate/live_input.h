@@ -20,8 +20,6 @@ std::unique_ptr<Input> connectToServer(const std::string& url, GoOn goOn);
 /// Whether `path` is a .rply file, or the start of one. Waits up to a second for the file to
 /// appear, in case its recorder has only just been started.
 bool canFollow(const std::string& path);
-/// Opens `path` so that a read at its end waits for more, for as long as its recorder is running.
-std::unique_ptr<Input> followFile(const std::string& path, GoOn goOn);
 
 /// Throws Error (Io) if a file that had `earlier` bytes has fewer now.
 void requireGrowth(const std::string& name, std::uint64_t earlier, std::uint64_t now);
