@@ -50,6 +50,15 @@ TEST_F(Engine, MayPrintAnythingBetweenItsAnswers) {
   }
 }
 
+TEST_F(Engine, WithAnInexactLoadKeepsTheStartOfItsFlightRecording) {
+  const std::string record = "replay record -o last.rply --force --ticks 100 --keep-last 10";
+  must(record + engine());
+  const Ran ran = run(record + engine("drifts"));
+  EXPECT_EQ(ran.status, 2);
+  EXPECT_THAT(ran.err, HasSubstr("does not go on exactly from its save"));
+  EXPECT_EQ(run("replay verify last.rply" + engine("drifts")).status, 3);
+}
+
 TEST_F(Engine, CannotPassAFloodOffAsProgress) {
   const Ran ran = verify("floods", "--timeout 0.5");
   EXPECT_EQ(jsonAt(ran.out, "verdict"), "timeout");
@@ -67,7 +76,7 @@ TEST_F(Engine, IsToldWhatIsWrongWithABrokenAnswerAndIsNotWaitedFor) {
 
 TEST_F(Engine, OnTheSocketMayEvenPrintAnswersAndIsReused) {
   must("cp r/0.rply r/1.rply");
-  EXPECT_EQ(verify("socket imitates crlf").status, 0);
+  EXPECT_EQ(verify("socket imitates crlf", "--reuse-process").status, 0);
   EXPECT_EQ(count("started"), 1);
   EXPECT_EQ(count("ended"), 1);
   EXPECT_EQ(verify("socket imitates >log").status, 0);

@@ -41,8 +41,8 @@ bool isPlainError(const Json& object) {
 }
 
 bool hasUnknownMember(const Json& object, const Expected& expected) {
-  constexpr std::array ofSteps = {"tick",   "rejections",      "markers",
-                                  "hashes", "brokenInvariant", "savedGames"};
+  constexpr std::array ofSteps = {
+      "tick", "rejections", "markers", "hashes", "brokenInvariant", "savedGames", "hashDigest"};
   for (const Json& member : object) {
     const std::string_view key = member.key();
     if (key == expected.member || key == "error") continue;

@@ -51,7 +51,7 @@ def answer(message):
 def step(tick, commands):
     global left_over
     orders = [each["command"] for each in commands]
-    state["total"] += 1 + len(orders) + ("changed" in habits)
+    state["total"] += 1 + len(orders) + ("changed" in habits) + drifts
     left_over += "litter" in orders
     if "leaks" in habits and "look" in orders:
         state["litter"] = left_over
@@ -74,7 +74,7 @@ def hashed():
     return "%04x%04x" % (state["total"] % 65536, state["litter"])
 
 
-left_over, games = 0, 0
+left_over, games, drifts = 0, 0, False
 for line in requests:
     request = json.loads(line)
     op = request["op"]
@@ -100,6 +100,7 @@ for line in requests:
         answer({"state" if "missaves" in habits else "save": state})
     elif op == "load":
         state = request["save"]
+        drifts = "drifts" in habits
         answer({"hash": hashed()})
     else:
         answer({})

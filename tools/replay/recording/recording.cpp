@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <thread>
+#include <utility>
 
 #include "cli/interrupt.h"
 #include "edit/game_clock.h"
@@ -15,12 +16,15 @@ std::optional<Error> Recording::run(Console& console, Tick end) {
   const auto started = std::chrono::steady_clock::now();
   GameClock clock({.model = {.tickRate = header.model.tickRate}});
   std::optional<Error> broken;
+  bool hasWarned = false;
   for (Tick tick = first; tick < end && !broken && !Interrupt::wasAsked(); ++tick) {
     std::optional<std::uint32_t> microseconds;
     for (Feed* feed : feeds) feed->beforeTick(recorder, microseconds);
     const StepOutput& output = recorder.step(model, microseconds);
     for (Feed* feed : feeds) feed->afterTick(recorder, output);
     saves.write(header, tick, output);
+    const Error* backlog = recorder.backlogCause();
+    if (backlog != nullptr && !std::exchange(hasWarned, true)) console.note(backlog->what());
     if (!output.brokenInvariant.empty()) {
       broken = Error(ErrorCode::Diverged,
                      fmt::format("tick {}: the game broke an invariant: {}; the replay ends there, "

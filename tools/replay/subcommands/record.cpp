@@ -10,6 +10,7 @@
 #include "cli/print/summary.h"
 #include "cli/recording/ai_feed.h"
 #include "cli/recording/listen_feed.h"
+#include "cli/recording/load_check.h"
 #include "cli/recording/nes_movie.h"
 #include "cli/recording/new_game.h"
 #include "cli/recording/recording.h"
@@ -132,6 +133,8 @@ class Record final : public Action {
     Recording recording{header_, *model_, recorder, saves, {&ais}, realtime_ || peers};
     if (peers) recording.feeds.insert(recording.feeds.begin(), &*peers);
     if (script_) recording.feeds.insert(recording.feeds.begin(), &*script_);
+    LoadCheck loadCheck(*model_, createTwin_, options_.keepLastTicks);
+    if (keepLast_.isGiven()) recording.feeds.push_back(&loadCheck);
     if (const auto broken = recording.run(context.console, end)) throw broken->at(output_.path);
     if (script_ && script_->rejected() > 0) {
       context.console.note(fmt::format("{}: the game rejected {}, the first at {}", scriptPath_,
@@ -145,13 +148,21 @@ class Record final : public Action {
     return status;
   }
 
+  void createModel(const ModelFinder& finder, const ModelFactory& factory) {
+    model_ = factory.create();
+    createTwin_ = [finder, factory] {
+      return (factory.sharesProcess ? factory : finder.inNewProcess(factory.name)).create();
+    };
+  }
+
   Exit startAfresh(Context& context) {
-    const ModelFactory factory = modelOptions_.finderForNewGame(context).chosenOrDefault();
+    const ModelFinder finder = modelOptions_.finderForNewGame(context);
+    const ModelFactory factory = finder.chosenOrDefault();
     if (const auto suite = modelOptions_.name.empty() ? SuiteFile::find() : std::nullopt) {
       context.console.note(fmt::format("recording {}; for the game of {}, name it with --model",
                                        factory.name, *suite));
     }
-    model_ = factory.create();
+    createModel(finder, factory);
     openScript(context);
     if (script_ && script_->header().startState && game_.changesWorld()) {
       throw Error(ErrorCode::BadInput,
@@ -168,7 +179,8 @@ class Record final : public Action {
 
   Exit startFromEarlier(Context& context) {
     earlier_ = input_.openSeekable(context, earlierPath());
-    model_ = modelOptions_.finder(context).require(*earlier_).create();
+    const ModelFinder finder = modelOptions_.finder(context);
+    createModel(finder, finder.require(*earlier_));
     openScript(context);
     Continuation& continuation =
         continuation_.emplace(*earlier_, *model_, from_.tickIn(*earlier_), modelOptions_.playback);
@@ -254,6 +266,7 @@ class Record final : public Action {
   InputOptions input_;
 
   std::unique_ptr<Model> model_;
+  std::function<std::unique_ptr<Model>()> createTwin_;
   std::unique_ptr<RecordReader> earlier_;
   std::optional<Continuation> continuation_;
   std::optional<ScriptFeed> script_;
