@@ -102,7 +102,7 @@ namespace Replay
         [MonoPInvokeCallback(typeof(plugin_load))]
         private static int Load(IntPtr address, byte* save, UIntPtr size, replay_host* host)
         {
-            Guard(address, host, hosted => ((ILoadable)hosted.game).Load(Utf8.Json(save, size)));
+            Guard(address, host, hosted => hosted.Load(Utf8.Json(save, size)));
             return 1;
         }
 
@@ -114,6 +114,13 @@ namespace Replay
         {
             Tick.Play(game, tick, sources, this);
             game.HashChannels(json, this);
+        }
+
+        private void Load(JsonValue save)
+        {
+            // This throws for a state that would load as another value.
+            json.Set(game.State, "state", Purpose.Load);
+            ((ILoadable)game).Load(save);
         }
 
         private void DrawPicture()

@@ -1,5 +1,4 @@
 using System;
-using System.Collections.Generic;
 using static Replay.Native;
 
 namespace Replay
@@ -10,13 +9,13 @@ namespace Replay
         private readonly Functions c = Library.C;
         private readonly JsonWriter json = new JsonWriter();
         private readonly SourceNames sources = new SourceNames();
-        // Commands wait here until the step, since the library cannot finish while it holds one.
-        private readonly List<QueuedCommand> queue = new List<QueuedCommand>();
         private readonly Game game;
         private readonly int canLoad;
+        private readonly Purpose purpose;
         private readonly bool hashesEveryTick;
         private IntPtr handle;
         private bool owesState;
+        private string loss;
 
         /// <summary>
         /// Starts the game, and a replay of it. Throws ReplayException if the library is missing, the path is
@@ -27,6 +26,7 @@ namespace Replay
             options = options ?? new RecorderOptions();
             this.game = game;
             canLoad = game is ILoadable ? 1 : 0;
+            purpose = game is ILoadable ? Purpose.Load : Purpose.Record;
             hashesEveryTick = options.HashInterval == 1;
             if (canLoad == 0 && (options.StartState != null || options.KeepLastTicks != 0))
             {
@@ -34,28 +34,32 @@ namespace Replay
                     $"StartState and KeepLastTicks need a game that can load; make {game.GetType().Name} ILoadable");
             }
             // The game gets each value back from its JSON, just as it will from the replay.
-            string config = TextOf(options.Config, "config");
-            string save = TextOf(options.StartState, "StartState");
+            string config = TextOf(options.Config, "config", Purpose.Compare);
+            string save = TextOf(options.StartState, "StartState", purpose);
             game.Start(options.Seed, Game.ConfigOf(config));
             if (save != "") ((ILoadable)game).Load(JsonValue.Parse(save));
             // A state that cannot be stored is best found now, before there is a file.
-            json.Set(game.State, "state");
+            json.Set(game.State, "state", purpose);
             handle = Open(path, config, save, options);
         }
 
         /// <summary>
-        /// The first thing that could not be stored, such as on a full disk, or null. The game plays on.
+        /// The first thing that could not be stored, or else why ticks now wait for room on the disk, or null. The
+        /// game plays on.
         /// </summary>
         public string Failure { get; private set; }
 
         private IntPtr Handle => handle != IntPtr.Zero ? handle : throw new ObjectDisposedException(nameof(Recorder));
 
-        /// <summary>Copies a command into the next tick. Throws ReplayException if it is not plain data.</summary>
+        /// <summary>Copies a command into the next tick. Throws ReplayException if a replay cannot hold it.</summary>
         public void Add(string source, object command)
         {
             if (source == null) throw new ArgumentNullException(nameof(source));
-            if (handle == IntPtr.Zero) throw new ObjectDisposedException(nameof(Recorder));
-            queue.Add(new QueuedCommand { Source = sources.Ended(source), Text = json.Set(command, "command").Cut(0) });
+            json.Set(command, "command");
+            fixed (byte* name = sources.Ended(source), text = json.Bytes)
+            {
+                c.Check(c.RecorderAdd(Handle, name, text, (UIntPtr)json.Length));
+            }
         }
 
         /// <summary>
@@ -64,15 +68,6 @@ namespace Replay
         /// </summary>
         public void Step(long? microseconds = null)
         {
-            for (int i = 0; i < queue.Count; ++i)
-            {
-                QueuedCommand each = queue[i];
-                fixed (byte* name = each.Source, text = each.Text)
-                {
-                    Note(c.RecorderAdd(Handle, name, text, (UIntPtr)each.Text.Length));
-                }
-            }
-            queue.Clear();
             var tick = (replay_tick*)c.Check(c.RecorderBeginTick(Handle, microseconds ?? -1));
             owesState = false;
             Tick.Play(game, tick, sources, this);
@@ -87,8 +82,8 @@ namespace Replay
         }
 
         /// <summary>
-        /// Ends and closes the replay, without the commands that no Step has taken. Returns false if there has been
-        /// a Failure.
+        /// Ends and closes the replay. Returns false if there has been a Failure. Commands that no Step has taken are
+        /// one: the replay keeps them, and is incomplete.
         /// </summary>
         public bool Finish()
         {
@@ -112,8 +107,8 @@ namespace Replay
         void IStepSink.Channel(byte* name, byte* hash, UIntPtr size) =>
             Note(c.RecorderHashChannel(Handle, name, hash, size));
 
-        private string TextOf(object value, string what) =>
-            value == null ? "" : new JsonValue(json.Set(value, what).Cut(0)).ToString();
+        private string TextOf(object value, string what, Purpose use) =>
+            value == null ? "" : new JsonValue(json.Set(value, what, use).Cut(0)).ToString();
 
         private IntPtr Open(string path, string config, string save, RecorderOptions options)
         {
@@ -157,25 +152,20 @@ namespace Replay
         {
             try
             {
-                json.Set(game.State, "state");
+                json.Set(game.State, "state", purpose);
                 fixed (byte* state = json.Bytes) Note(c.RecorderSetState(Handle, state, (UIntPtr)json.Length, canLoad));
                 game.HashChannels(json, this);
             }
             catch (ReplayException error)
             {
-                Failure = Failure ?? error.Message;
+                Failure = loss = loss ?? error.Message;
             }
         }
 
         private void Note(int status)
         {
-            if (status < 0 && Failure == null) Failure = c.Error().Message;
-        }
-
-        private struct QueuedCommand
-        {
-            public byte[] Source;
-            public byte[] Text;
+            if (status < 0 && loss == null) loss = c.Error().Message;
+            Failure = loss ?? (status > 0 ? c.Error().Message : null);
         }
     }
 }

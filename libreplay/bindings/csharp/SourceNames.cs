@@ -16,7 +16,12 @@ namespace Replay
             {
                 if (names[i] == name) return encoded[i];
             }
-            return encoded[Remember(name)];
+            // The game must get the same name now as it will from the replay.
+            fixed (byte* stored = Utf8.Ended(name))
+            {
+                if (Utf8.Read(stored) == name) return encoded[Remember(name)];
+            }
+            throw new ReplayException("a command's source has a zero character or half a surrogate pair; remove it");
         }
 
         public string Read(byte* name)

@@ -133,17 +133,27 @@ public static class RecordingTest
         Contains(recorder.Failure, "state.extra: a Random");
     }
 
-    public static void ACommandThatNoStepHasTakenIsLeftOut()
+    public static void ACommandThatNoStepHasTakenFailsTheFinishAndIsKept()
     {
         var recorder = new Recorder("late.rply", new Counter());
         recorder.Step();
         recorder.Add("p1", new { add = 1 });
-        Same(recorder.Finish(), true);
+        Same(recorder.Finish(), false);
+        Contains(recorder.Failure, "after the last tick");
         using (var reader = new Reader("late.rply"))
         {
-            Same(reader.Ticks().Single().Commands.Count, 0);
-            Same(reader.IsComplete, true);
+            Same(reader.Ticks().Last().Commands.Count, 1);
+            Same(reader.IsComplete, false);
         }
+    }
+
+    public static void ACommandThatCannotBeStoredThrows()
+    {
+        var recorder = new Recorder("huge.rply", new Counter());
+        Throws<ReplayException>("16 MiB", () => recorder.Add("p1", new string('x', 17000000)));
+        Throws<ReplayException>("source", () => recorder.Add("p\0one", 1));
+        Throws<ReplayException>("source", () => recorder.Add("p" + (char)0xd800, 1));
+        Same(recorder.Finish(), true);
     }
 
     public static void MistakesAreNamed()

@@ -158,6 +158,41 @@ class Recording(GodotTest):
             self.assertIn(cause, result["cause"])
             self.assertIn(cause, self.record(file=f"{fault}.jsonl", FAULT=fault)["failure"])
 
+    def test_a_state_that_would_be_hashed_only_in_part_is_not_recorded(self):
+        self.assertIn("keys such as [1] and [1.0]", self.record(FAULT="doubles")["failure"])
+
+    def test_a_script_error_is_a_crash_though_step_returns_as_usual(self):
+        self.record()
+        (self.folder / "log").write_text("SCRIPT ERROR: of an earlier run\n")
+        for redirection in ["", " 2>>log", " 2>&1"]:
+            game = DRIVER + redirection
+            self.replay("verify game.jsonl", game=game)
+            result = self.replay("verify game.jsonl", 1, game=game, FAULT="stumbles")
+            self.assertEqual((result["verdict"], result["failingTick"]), ("crashed", 30))
+            self.assertIn("Nonexistent function 'play'", result["cause"])
+            result = self.replay("verify game.jsonl", 1, game=game, FAULT="trips")
+            self.assertEqual(result["verdict"], "crashed")
+
+    def test_a_full_disk_that_clears_loses_nothing(self):
+        self.record(file="plain.jsonl")
+        self.assertTrue(self.record(before="trap '' XFSZ; ", FAULT="squeezed")["finished"])
+        self.assertEqual(*((self.folder / name).read_text() for name in ["game.jsonl", "plain.jsonl"]))
+
+    def test_the_file_and_its_folder_are_synced_while_it_grows_and_at_its_end(self):
+        (self.folder / "sync").write_text('#!/bin/sh\necho "$@" >>synced\n')
+        (self.folder / "sync").chmod(0o755)
+        self.record(before="PATH=$PWD:$PATH ", FAULT="pauses")
+        calls = (self.folder / "synced").read_text().splitlines()
+        self.assertGreaterEqual(len(calls), 2)
+        self.assertEqual({(self.folder / path).resolve() for path in calls[0].split()[1:]},
+                         {(self.folder / "game.jsonl").resolve(), self.folder.resolve()})
+
+    def test_a_command_that_is_late_or_too_large_leaves_an_incomplete_replay(self):
+        for fault, cause in [("late", "after the last step"), ("shouts", "16 MiB")]:
+            self.assertIn(cause, self.record(file=f"{fault}.jsonl", FAULT=fault)["failure"])
+            self.replay(f"verify {fault}.jsonl", 3)
+        self.assertIn("resign", (self.folder / "late.jsonl").read_text())
+
     def test_the_game_plays_on_when_the_recording_fails(self):
         (self.folder / "taken.jsonl").write_text("mine")
         for cause, arguments in [

@@ -12,6 +12,8 @@ func start(game_seed: int, config):
 	if config.has("refuse"):
 		return "it has no such setting"
 	world = {"seed": game_seed, "config": config, "heard": [], "bees": [], "by_cell": {}, "age": 0}
+	if fault == "trips":
+		play_sound(null)
 	for id in config.get("bees", 3):
 		world.bees.append({"id": id, "at": Vector2(id, 0.1), "energy": 1.0 / (id + 3)})
 
@@ -27,6 +29,8 @@ func step(commands: Array) -> Dictionary:
 			OS.kill(OS.get_process_id())
 		elif command is String and command == "fatal" and fault == "errs":
 			world.missing.member = 1
+		elif command is String and command == "fatal" and fault == "stumbles":
+			play_sound(null)
 		elif command is String and command == "fatal" and fault == "holds":
 			world.bees[1].owner = Reference.new()
 		else:
@@ -37,10 +41,18 @@ func step(commands: Array) -> Dictionary:
 		bee.energy = sqrt(bee.energy + 0.1)
 	world.by_cell[Vector2(world.age % 3, 0)] = world.age
 	world.by_cell[world.age % 2] = "x"
+	if fault == "doubles":
+		world.by_cell[[1]] = "y"
+		world.by_cell[[1.0]] = "z"
 	if fault == "slips" and world.age == 17:
 		world.bees[2].energy *= 1.0 + pow(2.0, -52.0)
 	world.age += 1
 	return outcome
+
+
+# A script error here ends only this function.
+func play_sound(sound) -> void:
+	sound.play()
 
 
 func state() -> Dictionary:

@@ -29,7 +29,6 @@ class Recording(Case):
             recorder.attach("picture", bytearray(b"png"))
             recorder.step()
             recorder.step()
-            recorder.add("p1", "never played")
         with libreplay.Reader(self.path) as reader:
             self.assertEqual(reader.header, libreplay.Header(
                 "shop", "2.1", "", (30000, 1001), "json", 2**64 - 1, {"gold": 2}, 0, None,
@@ -63,7 +62,7 @@ class Recording(Case):
         game, asked = Shop(), []
         game.state = lambda: asked.append(game.now["tick"]) or game.now
         record(self.path, game, hash_interval=4, keyframe_interval=None)
-        self.assertEqual(asked, [3, 7, 9])
+        self.assertEqual(asked, [-1, 3, 7, 9])
         self.assertEqual(libreplay.verify(self.path, Shop()).hashes_checked, 3)
 
     def test_a_flight_recording_and_a_resumed_game_verify_by_themselves(self):

@@ -9,11 +9,11 @@ local held, behind = "stop", 0
 
 function love.update(seconds)
   local key = love.keyboard.isDown("left") and "left" or love.keyboard.isDown("right") and "right" or "stop"
-  if key ~= held then recorder:add("player", key) end
-  held, behind = key, behind + seconds * game.tick_rate
+  behind = behind + seconds * game.tick_rate
   while behind >= 1 do
+    if key ~= held then recorder:add("player", key) end
     recorder:step() -- Writes the tick's commands, steps the game, stores its hash.
-    behind = behind - 1
+    held, behind = key, behind - 1
   end
 end
 

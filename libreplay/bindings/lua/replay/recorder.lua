@@ -20,9 +20,16 @@ local function handle_of(recorder)
   return recorder._handle or error("replay: the recorder is closed; start another with replay.record", 3)
 end
 
--- Once a recording has begun, a failure to store something is kept, and the game plays on.
+local function lose(recorder, problem)
+  recorder._loss = recorder._loss or problem
+  recorder.failure = recorder._loss
+end
+
+-- Once a recording has begun, a failure to store something is kept, and the game plays on. A positive
+-- status means that ticks wait for room on the disk, which is a failure only while it lasts.
 local function note(recorder, status)
-  if status < 0 then recorder.failure = recorder.failure or library.last_error() end
+  if status < 0 then lose(recorder, library.last_error()) end
+  recorder.failure = recorder._loss or (status > 0 and library.last_error() or nil)
 end
 
 local sink = {
@@ -42,23 +49,19 @@ end
 
 local function store_state(recorder)
   local ok, problem = pcall(write_state, recorder)
-  if not ok then recorder.failure = recorder.failure or tostring(problem) end
+  if not ok then lose(recorder, tostring(problem)) end
 end
 
 function Recorder:add(source, command)
-  if type(source) ~= "string" then error("replay: a command's source must be a string, such as \"p1\"", 2) end
-  handle_of(self)
-  -- It waits here until the step, since the library cannot finish while it holds a command.
-  table.insert(self._queue, { source, json.encode(command, "command") })
+  if type(source) ~= "string" or source:find("\0", 1, true) then
+    error("replay: a command's source must be a string with no zero byte, such as \"p1\"", 2)
+  end
+  local text = json.encode(command, "command")
+  library.check(C.replay_recorder_add(handle_of(self), source, text, #text))
 end
 
 function Recorder:step(microseconds)
-  local handle, queue = handle_of(self), self._queue
-  for i = 1, #queue do
-    local source, text = queue[i][1], queue[i][2]
-    note(self, C.replay_recorder_add(handle, source, text, #text))
-    queue[i] = nil
-  end
+  local handle = handle_of(self)
   local tick = library.check(C.replay_recorder_begin_tick(handle, microseconds or -1))
   self._owes_state = false
   calls.step(self._game, tick, sink, self)
@@ -118,7 +121,7 @@ local function start(game, header, options)
     game:load(json.decode(save))
   end
   -- A state that cannot be stored is best found now, before there is a file.
-  calls.state(game)
+  json.check_state(game:state())
   return { config, save }
 end
 
@@ -130,7 +133,7 @@ return function(path, game, options)
   calls.check(game)
   C = library.load()
   local header = ffi.new("replay_header", { abi_version = library.ABI_VERSION })
-  local self = setmetatable({ _game = game, _queue = {} }, Recorder)
+  local self = setmetatable({ _game = game }, Recorder)
   self._kept =
     { start(game, header, options), calls.describe(game, header.info), set_metadata(header, options.metadata or {}) }
   local settings = ffi.new("replay_recorder_options", {

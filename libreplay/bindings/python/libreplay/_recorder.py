@@ -5,16 +5,18 @@ from __future__ import annotations
 import json
 import os
 import re
+import threading
 import warnings
-import weakref
 from collections.abc import Mapping
 from ctypes import c_char_p, c_void_p, cast, string_at
 from typing import Any, Callable, Literal
 
 from . import _structs as c
 from ._game import Command, Game, Outcome, channel_hashes, check_game, info_of
+from ._load_check import LoadCheck
 from ._native import FilePath, ReplayError, checked, last_error, library
-from ._values import ENCODING_ERRORS, encode, json_pieces, json_string, not_json, parse_json
+from ._values import (ENCODING_ERRORS, check_state, encode, json_pieces, json_string, not_json,
+                      parse_json)
 
 _COMPRESSIONS = {"fast": 0, "max": 1, "archive": 2}
 _new_tuple = tuple.__new__  # Half the cost of calling Command.
@@ -29,10 +31,13 @@ class Recorder:
 
     A refused path or a call out of order raises ReplayError. Any other failure, such as a full
     disk, gives a RecordingWarning and sets `failure`, and the game plays on.
+    Any thread may call it.
 
     An interval of None means only at the last tick. With `start_state`, the game loads that, and
     the replay starts there.
     """
+
+    _handle: c_void_p | None = None
 
     def __init__(self, to: FilePath | Callable[[bytes], object], game: Game, *, seed: int = 0,
                  config: Any = None, start_state: Any = None, first_tick: int = 0,
@@ -60,6 +65,7 @@ class Recorder:
             save = encode(start_state, "start_state")
             load(json.loads(save))
             header.start_state = c.Bytes(cast(c_char_p(save), c_void_p), len(save))
+        check_state(game.state())
         header.info = info_of(game)
         texts = {key: str(value).encode() for key, value in (metadata or {}).items()}
         files = {name: bytes(data) for name, data in (attachments or {}).items()}
@@ -74,29 +80,34 @@ class Recorder:
         if callable(to):
             options.write = _writer(to, self._write_errors)
         name = b"the recording" if callable(to) else os.fsencode(to)
-        handle = c_void_p(checked(native.replay_recorder_open_with(name, header, options)))
-        # Closing still writes, so the finaliser keeps the write function alive.
-        self._release = weakref.finalize(self, _release, handle, options)
+        self._options = options  # Closing still writes, so the write function must stay alive.
+        self._handle = c_void_p(checked(native.replay_recorder_open_with(name, header, options)))
 
         self.failure: ReplayError | None = None
-        """The latest RecordingWarning's cause."""
+        """The latest RecordingWarning's cause. finish() takes back one that has cost nothing."""
+        self._loss: ReplayError | None = None
         self._reported: set[str] = set()
-        self._handle = handle
+        # The library works without the GIL, so closing must wait for another thread's call.
+        self._lock = threading.RLock()
+        self._process = os.getpid()
         self._game = game
         self._can_load = int(load is not None)
         self._channels = getattr(game, "channels", None)
         self._wants_every_state = history or hash_interval == 1
-        self._queue: list[tuple[bytes, bytes, Command]] = []
+        self._load_check = (LoadCheck(game, seed, header.config or b"{}", keep_last_ticks)
+                            if keep_last_ticks else None)
+        self._queue: list[Command] = []
         self._has_tick = False
         self._is_in_step = False
+        self._is_given_up = False
         self._lacks_state = False
         self._had_bad_state = False
 
     def add(self, source: str, command: Any) -> None:
-        """Copies a command into the next tick. Raises ValueError if JSON cannot hold it."""
+        """Copies a command into the next tick. Raises ValueError if a replay cannot hold it."""
         if "\0" in source:
             raise ValueError(f"the source {source!r} has a zero character; remove it")
-        if type(command) is str:
+        if type(command) is str and command.isascii():
             text = json_string(command)
         else:
             try:
@@ -104,59 +115,103 @@ class Recorder:
             except ENCODING_ERRORS as error:
                 raise not_json(command, "command", error) from None
             command = parse_json(text, 0)[0]
-        self._queue.append((source.encode(), text.encode(), _new_tuple(Command, (source, command))))
+        with self._lock:
+            if self._library.replay_recorder_add(self._handle, source.encode(), text.encode(),
+                                                 len(text)):
+                if self._handle:
+                    raise ValueError(f"the command cannot be stored: {last_error()}")
+                self._require_given_up()
+            self._queue.append(_new_tuple(Command, (source, command)))
 
     def step(self) -> Outcome | None:
         """Writes the next tick, steps the game, and stores its hash, history and keyframe."""
-        native, handle, commands = self._library, self._handle, []
-        add = native.replay_recorder_add
-        for source, payload, command in self._queue:
-            if add(handle, source, payload, len(payload)) == 0:
-                commands.append(command)
-            elif handle:
-                warnings.warn(f"a command was dropped: {last_error()}", RecordingWarning, 2)
-        self._queue.clear()
-        if not native.replay_recorder_begin_tick(handle, -1):
-            raise ReplayError("the recorder is closed; start a new one")
-        self._has_tick = self._is_in_step = True
-        outcome = self._game.step(commands)
-        if outcome is not None:
-            self._store_outcome(outcome)
-        self._lacks_state = not (self._wants_every_state or
-                                 native.replay_recorder_wants_state(handle))
-        if not self._lacks_state:
-            self._store_state()
-        self._is_in_step = False
-        return outcome
+        with self._lock:
+            native, handle, commands = self._library, self._handle, self._queue
+            self._queue = []
+            if not native.replay_recorder_begin_tick(handle, -1):
+                self._require_given_up()
+                return self._game.step(commands)
+            self._has_tick = self._is_in_step = True
+            if self._load_check is not None:
+                self._load_check.before_step(commands)
+            outcome = self._game.step(commands)
+            if outcome is not None:
+                self._store_outcome(outcome)
+            self._lacks_state = not (self._wants_every_state or
+                                     native.replay_recorder_wants_state(handle))
+            if not self._lacks_state:
+                self._store_state()
+            self._is_in_step = False
+            if self._load_check is not None and (problem := self._load_check.after_step()):
+                self._give_up(problem)
+            return outcome
 
     def mark(self, name: str) -> None:
         """Puts a bookmark on the most recent tick."""
-        self._require_tick()
-        self._report(self._library.replay_recorder_mark(self._handle, name.encode(), 0))
+        with self._lock:
+            self._require_tick()
+            self._report(self._library.replay_recorder_mark(self._handle, name.encode(), 0))
 
     def attach(self, name: str, data: bytes) -> None:
         """Stores any bytes with the most recent tick."""
-        self._require_tick()
         data = bytes(data)
-        self._report(self._library.replay_recorder_attach(self._handle, name.encode(), data,
-                                                          len(data)))
+        with self._lock:
+            self._require_tick()
+            self._report(self._library.replay_recorder_attach(self._handle, name.encode(), data,
+                                                              len(data)))
 
     def finish(self) -> None:
-        """Ends the replay and repacks it. Commands that no step has taken are left out."""
-        try:
-            if self._handle and self._lacks_state:
-                self._store_state()
-            if self._handle:
-                self._report(self._library.replay_recorder_finish(self._handle))
-        finally:
-            self._release()
+        """Ends the replay and repacks it. In a forked child it does nothing.
+
+        If commands were added after the last step, it raises ReplayError and changes nothing.
+        """
+        if os.getpid() != self._process:  # The lock may be held by a thread that is not here.
+            return
+        with self._lock:
+            if self._handle and self._queue:
+                raise ReplayError("commands were added after the last step, so the replay is not "
+                                  "finished; call step() once more for them")
+            try:
+                if self._handle and self._lacks_state:
+                    self._store_state()
+                if self._handle:
+                    self.failure = self._loss
+                    self._report(self._library.replay_recorder_finish(self._handle))
+            finally:
+                self._close()
 
     def __enter__(self) -> Recorder:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        """Finishes, unless a step raised. That leaves the replay cut off at the tick that did."""
-        self._release() if self._is_in_step else self.finish()
+    def __exit__(self, raised: object, *rest: object) -> None:
+        """Finishes, unless an exception has cut a tick short. The replay then ends in that tick."""
+        if os.getpid() != self._process:
+            return
+        with self._lock:
+            try:
+                if not (self._is_in_step or (raised and self._queue)):
+                    self.finish()
+            finally:
+                self._close()
+
+    # A hook at exit would also close a recorder that a daemon thread, or a later hook, still uses.
+    def __del__(self) -> None:
+        self._close()
+
+    def _close(self) -> None:
+        handle, self._handle = self._handle, None
+        if handle:
+            self._library.replay_recorder_close(handle)
+
+    def _give_up(self, problem: str) -> None:
+        self._close()
+        self._is_given_up = True
+        self._fail(ReplayError(problem))
+
+    def _require_given_up(self) -> None:
+        """The game plays on without a file only if the recorder itself has closed that."""
+        if not self._is_given_up:
+            raise ReplayError("the recorder is closed; start a new one")
 
     def _require_tick(self) -> None:
         if not self._has_tick:
@@ -180,8 +235,9 @@ class Recorder:
                 self._had_bad_state = True
                 self._fail(ReplayError(f"a tick has no hash: {not_json(state, 'state', error)}"))
             return
-        if self._library.replay_recorder_set_state(self._handle, text, len(text), self._can_load):
-            self._fail(last_error())
+        if status := self._library.replay_recorder_set_state(self._handle, text, len(text),
+                                                             self._can_load):
+            self._report(status)
         if self._channels is not None:
             self._store_channels(self._channels())
 
@@ -195,14 +251,14 @@ class Recorder:
                                                                     len(value)))
 
     def _report(self, status: int) -> None:
-        if status == 0:
+        if status == 0 or self._is_given_up:
             return
         if not self._handle:
             self._fail(ReplayError("the recorder is closed; start a new one"))
         else:
-            self._fail(last_error())
+            self._fail(last_error(), is_loss=status != c.WAITING)
 
-    def _fail(self, error: ReplayError) -> None:
+    def _fail(self, error: ReplayError, is_loss: bool = True) -> None:
         """Warns once of each cause, though it may come again with another tick's number."""
         for cause in self._write_errors:
             if not isinstance(cause, Exception):
@@ -210,16 +266,12 @@ class Recorder:
                 raise cause
             error = ReplayError(f"the recording has ended, since writing it raised {cause!r}")
             error.__cause__ = cause
-        kind = re.sub(r"\d+", "", str(error))
+        kind = re.sub(r"\d+", "", str(error)) + str(is_loss)
         if kind not in self._reported:
             self._reported.add(kind)
             self.failure = error
+            self._loss = error if is_loss else self._loss
             warnings.warn(str(error), RecordingWarning, 4)
-
-
-def _release(handle: c_void_p, options: c.RecorderOptions) -> None:
-    library().replay_recorder_close(handle)
-    handle.value = None
 
 
 def _writer(write: Callable[[bytes], object], errors: list[BaseException]) -> Any:

@@ -9,6 +9,7 @@ from typing import Any
 
 ABI_VERSION = 2
 NEVER = -1
+WAITING = 1
 
 
 class Info(Structure):

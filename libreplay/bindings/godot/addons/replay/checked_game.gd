@@ -10,6 +10,8 @@ const OUTCOME_TYPES = {
 
 # The first thing that has gone wrong since it was last emptied.
 var failure := ""
+# Only a recorder sets this, since stored replays with such hashes have to go on verifying.
+var refuses_partial_hashes := false
 
 var _game: Object
 var _writer := JsonWriter.new()
@@ -53,7 +55,7 @@ func step(commands: Array) -> Dictionary:
 	var count := commands.size()
 	var given = _game.step(commands)
 	if not given is Dictionary:
-		# GDScript has no exceptions. An error ends the function, which then returns null.
+		# An error ends the function, which then returns null. That shows where no log is read.
 		if _returns_outcomes:
 			_fail("step() returned no Dictionary this time; look for a script error in it")
 		return outcome
@@ -109,6 +111,9 @@ func _hash_of(value, what: String) -> String:
 	if digits == "":
 		_text_of(value, what)
 		_fail(what + ": it is nested too deeply")
+	elif refuses_partial_hashes and _hash.is_partial:
+		_fail(what + " has a Dictionary with two keys such as [1] and [1.0], so one would not be "
+				+ "hashed; give its keys one type")
 	return digits
 
 

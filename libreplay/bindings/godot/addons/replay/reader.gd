@@ -69,9 +69,9 @@ func _convert() -> void:
 	program = "replay" if program == "" else program
 	var target := "user://replay-%d-%d.jsonl" % [OS.get_process_id(), get_instance_id()]
 	var source := ProjectSettings.globalize_path(_path)
-	var arguments := ["convert", "--force", "-o", _quoted(ProjectSettings.globalize_path(target))]
+	var arguments := ["convert", "--force", "-o", quoted(ProjectSettings.globalize_path(target))]
 	var output := []
-	var status := OS.execute(_quoted(program), arguments + ["--", _quoted(source)], true, output, true)
+	var status := OS.execute(quoted(program), arguments + ["--", quoted(source)], true, output, true)
 	var said := PoolStringArray(output).join("").strip_edges()
 	if (status == 0 or status == INCOMPLETE_STATUS) and _file.file_exists(target):
 		_converted = target
@@ -83,7 +83,7 @@ func _convert() -> void:
 
 
 # OS.execute() puts each word in double quotes for a shell, and escapes nothing.
-static func _quoted(word: String) -> String:
+static func quoted(word: String) -> String:
 	if OS.get_name() != "Windows":
 		for special in ["\\", '"', "$", "`"]:
 			word = word.replace(special, "\\" + special)

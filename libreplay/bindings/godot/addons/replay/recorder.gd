@@ -7,6 +7,7 @@ const JsonParser = preload("json_parser.gd")
 const JsonWriter = preload("json_writer.gd")
 const Types = preload("types.gd")
 
+const MOST_COMMAND_BYTES = 16 << 20
 const DEFAULTS = {
 	"seed": 0,
 	"config": {},
@@ -36,6 +37,7 @@ var _last_view := ""
 
 func _init(path: String, game: Object, options: Dictionary) -> void:
 	_game = CheckedGame.new(game)
+	_game.refuses_partial_hashes = true
 	for name in options:
 		if not DEFAULTS.has(name):
 			_stop("there is no option `%s`; the options are %s" % [name, DEFAULTS.keys()])
@@ -57,6 +59,8 @@ func add(source: String, command) -> void:
 	var text := _writer.write(command)
 	if _writer.failure != "":
 		_stop("tick %d: a command: %s" % [_next_tick, _writer.failure])
+	elif text.length() > MOST_COMMAND_BYTES / 4 and text.to_utf8().size() > MOST_COMMAND_BYTES:
+		_stop("tick %d: a command is past the limit of 16 MiB; split it" % _next_tick)
 	else:
 		command = _parser.parse(text)  # The game must get the very value that playback will give it.
 	_commands.append({"source": source, "command": command})
@@ -72,10 +76,7 @@ func step() -> void:
 	_commands = []
 	_command_lines = []
 	_next_tick += 1
-	var start := _journal.end
-	_journal.set_tick_count(_next_tick)
-	if not lines.empty():
-		_journal.append(_commands_text(lines, {}))
+	_journal.begin_tick(_commands_text(lines, {}))
 	var outcome := _game.step(commands)
 	if not _check():
 		return
@@ -91,7 +92,6 @@ func step() -> void:
 	if has_keyframe:
 		text += _keyframe_text(tick, view)
 	if _check():
-		_journal.end = start  # The commands are written again, now with their rejections.
 		_journal.append(text)
 		_check()
 
@@ -103,8 +103,13 @@ func mark(name: String) -> void:
 		_check()
 
 
-# Ends the file with a hash and a keyframe. Returns whether the whole game was recorded.
+# Ends the file with a hash and a keyframe. Returns whether the whole game was recorded. Commands
+# that no step has taken are kept, and leave the file incomplete.
 func finish() -> bool:
+	if _is_recording and not _commands.empty():
+		_journal.begin_tick("")
+		_journal.append(_commands_text(_command_lines, {}))
+		_stop("commands were added after the last step; call step() once more for them")
 	var tick := _next_tick - 1
 	var text := ""
 	if _is_recording and _hashed_tick < tick:
@@ -112,7 +117,7 @@ func finish() -> bool:
 	if _is_recording and _keyframe_tick < tick:
 		text += _keyframe_text(tick, _game.state_text())
 	if _check():
-		_journal.finish(text, int(max(tick, 0)))
+		_journal.finish(text)
 		_check()
 	_is_recording = false
 	return failure == ""
