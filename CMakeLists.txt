@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 # Cap'n Proto's package config needs C enabled to find libatomic.
-project(replay VERSION 0.2.0 LANGUAGES C CXX)
+project(replay VERSION 0.3.0 LANGUAGES C CXX)
 
 option(REPLAY_BUILD_PROGRAM "Build the program, and not only what a game links to record"
        ${PROJECT_IS_TOP_LEVEL})

@@ -32,7 +32,7 @@ if(REPLAY_BUILD_TESTS AND NOT WIN32)
   target_link_libraries(replay-bench PRIVATE replay_bench fmt::fmt)
   add_dependencies(replay-bench replay colony_plugin)
   target_include_directories(replay_bench SYSTEM PRIVATE ${LIBRETRO_INCLUDE_DIR})
-  set_source_files_properties(bench/hosted_games.cpp PROPERTIES
+  set_source_files_properties(bench/hosted_games.cpp bench/checks.cpp PROPERTIES
     COMPILE_DEFINITIONS COLONY_PLUGIN="$<TARGET_FILE:colony_plugin>")
   add_dependencies(replay-bench replay_c)
   string(REGEX MATCH sanitize sanitized "${CMAKE_CXX_FLAGS}")

@@ -48,7 +48,8 @@ TEST_F(Anonymize, ListsEachPlaceWithFreeTextAndExits3UntilAllAreSettled) {
   EXPECT_EQ(jsonAt(exits(3, nearly + " --json 2>/dev/null"), "mayHoldNames"),
             R"(["attachments.log"])");
 
-  exits(0, nearly + " --keep attachments.log");
+  EXPECT_THAT(exits(3, nearly + " --keep attachments.log"), HasSubstr("dropped its hashes"));
+  exits(0, R"(sed -i '/"hash"/d' own.jsonl; )" + nearly + " --keep attachments.log");
   EXPECT_THAT(
       folder.read("out.jsonl"),
       AllOf(HasSubstr(

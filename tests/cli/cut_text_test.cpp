@@ -55,7 +55,7 @@ TEST_F(CutText, OfTheFirstReleaseIsIncompleteWhereItsHashesBreakOff) {
   EXPECT_EQ(statusAfter("cat old.jsonl"), 0);
   EXPECT_EQ(statusAfter(R"(sed '/"tick":40,/,$d' old.jsonl)"), 3);
   // This is how the recording of a game that crashed in its last tick ends.
-  EXPECT_EQ(statusAfter(R"(sed '/"tick":59,/,$d' old.jsonl)"), 0);
+  EXPECT_EQ(statusAfter(R"(sed '/"tick":59,/,$d' old.jsonl)", "check a.jsonl"), 0);
 }
 
 }  // namespace

@@ -59,10 +59,10 @@ TEST_F(Edit, AppendsAfterTheEndAndJoinsSourcesByName) {
 
 TEST_F(Edit, WithNoModelDropsOnlyWhatIsStale) {
   run(R"(replay convert game.rply -o - --format jsonl | sed '1s/"colony"/"theirs"/' > theirs.jsonl)");
-  EXPECT_THAT(exits(0, "replay edit theirs.jsonl -o out.rply --shift 5 --from 400"),
+  EXPECT_THAT(exits(3, "replay edit theirs.jsonl -o out.rply --shift 5 --from 400"),
               HasSubstr("dropped 300 hashes and 2 keyframes, stale from tick 400 on"));
-  EXPECT_THAT(run("replay verify out.rply --model colony --force-model"),
-              HasSubstr("400 hashes checked, but none after tick 399"));
+  EXPECT_THAT(exits(2, "replay verify out.rply --model colony --force-model"),
+              HasSubstr("no hash follows tick 399"));
 }
 
 class EditOfTimedTicks : public Edit {

@@ -154,7 +154,7 @@ TEST_F(MainJob, AClipOfTicksWithLengthsKeepsItsGameTime) {
 
 TEST_F(MainJob, VerifySaysWhereTheHashesStopShort) {
   editText("short.jsonl", R"(/"tick":1[0-9]{3},/d)");
-  EXPECT_THAT(run("replay verify short.jsonl"), HasSubstr("none after tick 999"));
+  EXPECT_THAT(failing(2, "replay verify short.jsonl").out, HasSubstr("no hash follows tick 999"));
 }
 
 TEST_F(MainJob, AMisspeltKindInTheRulesIsNoPass) {

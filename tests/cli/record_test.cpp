@@ -136,7 +136,9 @@ TEST_F(StoppedRecording, IsReadableAndSaysSoAfterKill9) {
     EXPECT_EQ(ran.status, 3) << call;
     EXPECT_THAT(ran.out + ran.err, HasSubstr("cut off")) << call;
   }
-  run("replay verify c.rply");
+  // The kill came before the last tick's hash was written.
+  EXPECT_EQ(jsonAt(shell(folder, "replay verify c.rply --json").out, "verdict"), "unchecked");
+  run("replay bless c.rply && replay verify c.rply");
 }
 
 TEST_F(StoppedRecording, IsFinishedAfterAPoliteSignal) {

@@ -4,6 +4,7 @@
 
 #include "fixtures/counter.h"
 #include "fixtures/random_replay.h"
+#include "sim/hashes.h"
 #include "support/errors.h"
 
 namespace replay::test {
@@ -36,10 +37,8 @@ WholeReplay withExtraCommandAt(std::int64_t when) {
   for (TickBuffer& tick : replay.ticks) {
     StepOutput output;
     model.step({tick.tick, tick.record().commands}, output);
-    const std::uint64_t hash = model.hash();
-    replaceHash(
-        tick,
-        {{}, Buffer{static_cast<std::uint8_t>(hash >> 56), static_cast<std::uint8_t>(hash >> 48)}});
+    tick.clearHashes();
+    addDefaultHash(tick, {model.hash()}, 2);
     if (tick.keyframe) tick.keyframe->save = model.save().value_or(Buffer());
   }
   return replay;

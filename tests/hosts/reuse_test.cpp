@@ -42,7 +42,7 @@ TEST_F(Reuse, ACrashAtTheStartIsOneGroupForAllReplays) {
       runAlone("replay verify r --json" + engine("stillborn")).lines();
   EXPECT_EQ(jsonAt(lines.at(0), "verdict"), "crashed");
   EXPECT_EQ(jsonAt(lines.at(0), "group"), jsonAt(lines.at(1), "group"));
-  EXPECT_THAT(jsonAt(lines.at(0), "group"), Not(HasSubstr("r/")));
+  EXPECT_THAT(jsonAt(lines.at(0), "group"), Not(HasSubstr(".rply")));
 }
 
 TEST_F(Reuse, TheOtherChecksStartItOnlyWhereTheyNeedANewProcess) {

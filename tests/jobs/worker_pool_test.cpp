@@ -69,7 +69,15 @@ class Pool : public testing::Test {
   Job job{.model = {"puppet"}, .playback = {.forceModel = true}};
 };
 
+TEST_F(Pool, GivesEachItemAProcessOfItsOwn) {
+  for (std::size_t index = 0; index < 50; ++index) add(index, "answer");
+  std::set<std::string> processes;
+  for (const JobResult& result : run(3)) processes.insert(result.check.cause);
+  EXPECT_EQ(processes.size(), 50);
+}
+
 TEST_F(Pool, DeliversInOrderFromAFewLongLivedWorkers) {
+  job.reusesProcess = true;
   for (std::size_t index = 0; index < 500; ++index) add(index, index == 0 ? "dawdle" : "answer");
   const std::vector<JobResult> results = run(3);
   ASSERT_EQ(results.size(), 500);

@@ -35,12 +35,12 @@ class PlantedChanges : public PlantedFolder, public testing::WithParamInterface<
     const std::string width = fmt::format("export HASH_BITS={}; ", hashBits);
     const std::string record = fmt::format(
         "game record --script script.jsonl --keyframe-interval {}{}", keyframeInterval, model);
-    must(width + record + " -o plain.rply; " + record + " -o history.jsonl --history");
-    must(width + "game bless plain.rply --lean -o lean.rply" + model);
+    must(width + record + " -o plain.rply; " + record + " -o history.rply --history");
+    must(width + "game bless plain.rply --lean -o lean.jsonl" + model);
     const auto verdictsWith = [&](const Plant& plant) {
       const Ran ran =
-          run(fmt::format("{}PLANT='{} {} {}' game verify plain.rply history.jsonl "
-                          "lean.rply --json{}",
+          run(fmt::format("{}PLANT='{} {} {}' game verify plain.rply history.rply "
+                          "lean.jsonl --json{}",
                           width, plant.kind, plant.from, plant.to, model));
       std::string verdicts = std::to_string(ran.status);
       for (const std::string& line : ran.lines()) verdicts += " " + jsonAt(line, "verdict");

@@ -15,10 +15,9 @@ struct Note {
 constexpr std::array<Note, 7> notes = {{
     {"my-key", R"(1s/"seed"/"metadata":{"my-key@":"x"},"seed"/)"},
     {"my-head", R"(1s/"seed"/"attachments":[{"attachment":"my-head@","data":"aGk="}],"seed"/)"},
-    {"my-mark", R"(/"tick":#,"marker":"victory"/a {"tick":#,"marker":"my-mark@"})"},
-    {"my-shot",
-     R"(/"tick":#,"marker":"victory"/a {"tick":#,"attachment":"my-shot@","data":"aGk="})"},
-    {"my-hash", R"(/"tick":#,"marker":"victory"/a {"tick":#,"hash":"aa","channel":"my-hash@"})"},
+    {"my-mark", R"(/"tick":#,.*"physics"/a {"tick":#,"marker":"my-mark@"})"},
+    {"my-shot", R"(/"tick":#,.*"physics"/a {"tick":#,"attachment":"my-shot@","data":"aGk="})"},
+    {"my-hash", R"(/"tick":#,.*"physics"/a {"tick":#,"hash":"aa","channel":"my-hash@"})"},
     {"my-tail", R"(/"boundary":"end"/i {"attachment":"my-tail@","data":"aGk="})"},
     {"\"block\":30", R"(/"boundary":"end"/i {"block":30@,"data":"aGk="})"},
 }};

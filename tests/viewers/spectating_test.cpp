@@ -301,7 +301,8 @@ TEST(Follow, CtrlCKeepsWhatHasCome) {
   eventually([&] { return !folder.read("copy.rply").empty(); }, [&] { return converter.output(); });
   converter.signal(SIGINT);
   EXPECT_EQ(converter.wait(), 3);
-  EXPECT_GE(std::stoi(jsonAt(mustRun(folder, "replay verify copy.rply --json"), "ticks")), 50);
+  EXPECT_GE(std::stoi(jsonAt(shell(folder, "replay verify copy.rply --json").out, "hashesChecked")),
+            50);
 }
 
 TEST(Follow, RefusesAFormatWithNoEndAndAFileThatIsOverwritten) {

@@ -99,21 +99,49 @@ void isolation(const Setting& setting) {
     if (!result.isOk()) throw std::runtime_error(result.cause);
     return true;
   };
-  const auto [inProcess, isolated] = costsOf(
+  const auto inWorker = [&](bool reusesProcess) {
+    job.reusesProcess = reusesProcess;
+    verifyInWorkers(job, {}, ModelFinder({model}, {}), false,
+                    [&](std::size_t /*index*/, const Verified& verified) {
+                      return requireOk(verified.result);
+                    });
+  };
+  const auto [inProcess, reused] = costsOf(
       setting.repeats(7),
       [&] {
         for (const JobInput& input : job.inputs) requireOk(verify(input.name, *model.create()));
       },
-      [&] {
-        verifyInWorkers(job, {}, ModelFinder({model}, {}), false,
-                        [&](std::size_t /*index*/, const Verified& verified) {
-                          return requireOk(verified.result);
-                        });
-      });
+      [&] { inWorker(true); });
   report("1,000 replays of 600 ticks, in this process", inProcess.wall, "s");
-  report("the same in one worker, over that", isolated.wall / inProcess.wall,
+  report("the same in one reused worker, over that", reused.wall / inProcess.wall,
          "target: at most 1.1");
-  report("the same in processor time", isolated.cpu / inProcess.cpu);
+  report("the same in processor time", reused.cpu / inProcess.cpu);
+  for (const auto& [route, name] : {std::pair("built in", ""), {"a plug-in", COLONY_PLUGIN}}) {
+    job.model.name = name;
+    const auto [shared, fresh] = costsOf(
+        setting.repeats(7), [&] { inWorker(true); }, [&] { inWorker(false); });
+    report(fmt::format("a fresh process for each, {}", route),
+           1000 * (fresh.wall - shared.wall) / static_cast<double>(count), "ms; target: at most 2");
+  }
+}
+
+/// The same game is recorded with and without keyframes, so the ratio is what comparing them costs.
+void keyframes(const Setting& setting) {
+  for (const auto& [workers, ticks] : {std::pair(12, 144'000), {1000, 18'000}}) {
+    const std::string record = fmt::format("record --force --ai 2 --workers {} --ticks {}", workers,
+                                           setting.scaled(ticks));
+    runProgram(setting, record + " -o all.rply");
+    runProgram(setting, record + " -o last.rply --keyframe-interval 0");
+    for (const auto& [route, model] : {std::pair<const char*, std::string>("built in", "colony"),
+                                       {"a plug-in", COLONY_PLUGIN}}) {
+      const std::string verify = fmt::format("verify --model '{}' ", model);
+      const auto [last, all] = costsOf(
+          setting.repeats(9), [&] { runProgram(setting, verify + "last.rply"); },
+          [&] { runProgram(setting, verify + "all.rply"); });
+      report(fmt::format("every keyframe over one, {} workers, {}", workers, route),
+             all.wall / last.wall, "target: at most 1.1");
+    }
+  }
 }
 
 void shrinking(const Setting& setting) {
@@ -138,6 +166,7 @@ void checks(const Setting& setting) {
   corpus(setting);
   split(setting);
   isolation(setting);
+  keyframes(setting);
   shrinking(setting);
 }
 

@@ -26,7 +26,7 @@ void engines(const Setting& setting) {
     }
   });
   const double whole = bestSeconds(setting.repeats(3), [&] {
-    runProgram(setting, fmt::format("verify . -j 1 --model 'exec:{}'", game));
+    runProgram(setting, fmt::format("verify . -j 1 --reuse-process --model 'exec:{}'", game));
   });
   report("one start of the game", start, "s");
   report("the ticks of 50 replays", ticks, "s");

@@ -128,7 +128,7 @@ namespace Replay
         /// <summary>The moments that were named in this tick.</summary>
         public IReadOnlyList<Marker> Markers { get; internal set; }
 
-        /// <summary>Hex digits by channel. The one named "" is the whole state's, or its leading digits.</summary>
+        /// <summary>Hex digits by channel. The one named "" is the whole state's, or a short mix of that.</summary>
         public IReadOnlyDictionary<string, string> Hashes { get; internal set; }
 
         /// <summary>The state after this tick, if it is stored.</summary>

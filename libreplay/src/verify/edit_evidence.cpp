@@ -90,7 +90,9 @@ std::unique_ptr<RecordReader> EditEvidence::restore(RecordReader& edited, bool h
   const auto editedRerun = rerunOf(edited);
   const auto originalRerun = rerunOf(*original_);
   WithRecordedOutcomes result(rewound(edited), *editedRerun, rewound(*original_), *originalRerun);
-  return scratchCopyOf(result);
+  auto copy = scratchCopyOf(result);
+  skipToEnding(*original_);
+  return copy;
 }
 
 void EditEvidence::requireDifferenceIn(RecordReader& result) const {

@@ -20,7 +20,7 @@ class EditEvidence {
 
   /// `edited` can seek, and has no outcomes from its first change on. The result has new ones
   /// there. If there is a difference, it has the recorded ones instead, for as long as the edit
-  /// leaves the game's state as it was.
+  /// leaves the game's state as it was. The original is left at its end.
   std::unique_ptr<RecordReader> restore(RecordReader& edited, bool history);
   /// Throws Error (Diverged) if there is a difference, and `result` does not show one.
   void requireDifferenceIn(RecordReader& result) const;

@@ -116,7 +116,8 @@ void Rerun::setHashes(const TickRecord& record, std::size_t width) {
   } else {
     if (width > 0) addDefaultHash(tick_, simulation_.gameHash(), width);
     for (const ChannelHash& hash : given) {
-      if (width > 0 || std::ranges::count(record.hashes, hash.channel, &Hash::channel) > 0)
+      if (width > 0 || !recordedHashes_->channels.empty() ||
+          std::ranges::count(record.hashes, hash.channel, &Hash::channel) > 0)
         tick_.addHash({hash.channel, hash.value, 0, true});
     }
   }

@@ -7,7 +7,7 @@ from ._recorder import Recorder, RecordingWarning
 from ._running import Field, Result, serve, verify
 from ._tables import Commands, TableWarning
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Command", "Commands", "Field", "Game", "Header", "Keyframe", "Marker", "Outcome", "Reader",
     "Recorder", "RecordingWarning", "ReplayError", "Result", "TableWarning", "Tick", "serve",

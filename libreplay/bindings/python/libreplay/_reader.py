@@ -53,7 +53,7 @@ class Tick:
     rejections: dict[int, str]
     markers: list[Marker]
     hashes: dict[str, bytes]
-    """By channel. "" has the leading bytes of the game's hash."""
+    """By channel. "" has the game's hash, or a short mix of it."""
     attachments: dict[str, bytes]
     keyframe: Keyframe | None
 
