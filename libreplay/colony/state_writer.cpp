@@ -190,7 +190,9 @@ void writeObjects(schema::State::Builder out, const World& world) {
 }  // namespace
 
 Buffer writeState(const World& world, const Slots& slots) {
-  capnp::MallocMessageBuilder message;
+  // A message of one segment need not be copied into one first.
+  constexpr unsigned usualWords = 4096;
+  capnp::MallocMessageBuilder message(usualWords);
   auto out = message.initRoot<schema::State>();
   out.setSeed(world.land.seed());
   out.setCamps(world.land.camps());
@@ -221,8 +223,7 @@ Buffer writeState(const World& world, const Slots& slots) {
         slot.setState(kj::arrayPtr(save.second.data(), save.second.size()));
       });
 
-  const kj::Array<capnp::word> words = capnp::canonicalize(out.asReader());
-  return {words.asBytes().begin(), words.asBytes().end()};
+  return encodeCanonical(message);
 }
 
 }  // namespace replay::colony

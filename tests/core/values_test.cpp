@@ -4,6 +4,7 @@
 #include "core/normaliser.h"
 #include "core/text.h"
 #include "fixtures/random_replay.h"
+#include "replay/capnp.h"
 #include "support/errors.h"
 
 namespace replay::test {
@@ -19,6 +20,19 @@ std::string reprinted(std::string_view json) {
 std::vector<FieldDifference> differences(const Schema& schema, std::string_view a,
                                          std::string_view b) {
   return compareValues({schema, schema.fromJson(a)}, {schema, schema.fromJson(b)}).listed;
+}
+
+TEST(Values, HaveTheCanonicalFormThatCapnProtoGivesThem) {
+  Random random(5);
+  for (int round = 0; round < 500; ++round) {
+    const Buffer value = randomEverything(random);
+    const Decoded<capnp::AnyStruct> decoded(value);
+    capnp::MallocMessageBuilder message(1 + random() % 300);
+    message.setRoot(*decoded);
+    const kj::Array<capnp::word> expected = capnp::AnyStruct::Reader(*decoded).canonicalize();
+    ASSERT_EQ(encodeCanonical(message),
+              Buffer(expected.asBytes().begin(), expected.asBytes().end()));
+  }
 }
 
 TEST(Values, SurviveJsonAndNormalisingAsCapnProtoReadsThem) {

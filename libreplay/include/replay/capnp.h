@@ -21,6 +21,9 @@ Schema schemaOf() {
 
 /// Serialises `message` as payloads and states are stored: one segment, with no segment table.
 Buffer encode(capnp::MessageBuilder& message);
+/// The same bytes as capnp::canonicalize() gives, in less time. They stay the same when the schema
+/// gains a field that is not in use, so they suit a save.
+Buffer encodeCanonical(capnp::MessageBuilder& message);
 
 /// Reads a payload or a state as its generated type, without copying. Borrows `bytes`, which must
 /// be aligned to 8 bytes; a Buffer is, and so are all bytes that come from the library. If the

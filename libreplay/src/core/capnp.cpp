@@ -7,6 +7,7 @@
 #include <deque>
 
 #include "core/type_table.h"
+#include "core/wire.h"
 #include "replay/error.h"
 
 namespace replay {
@@ -153,6 +154,15 @@ Buffer encode(capnp::MessageBuilder& message) {
   if (segments.size() != 1) return flatten(message.getRoot<capnp::AnyPointer>().asReader());
   const auto bytes = segments[0].asBytes();
   return {bytes.begin(), bytes.end()};
+}
+
+Buffer encodeCanonical(capnp::MessageBuilder& message) {
+  const Buffer plain = encode(message);
+  wire::Reader reader(plain);
+  wire::Builder out;
+  out.reset(plain.size());
+  out.copyAny(0, reader, reader.root(), 0, wire::Sizes::Least);
+  return toBuffer(out.bytes());
 }
 
 }  // namespace replay

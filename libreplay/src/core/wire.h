@@ -165,6 +165,10 @@ class Reader {
   std::int64_t budget_;
 };
 
+/// How large a copy makes its structs. The least sizes leave out zero words and null pointers at
+/// their ends.
+enum class Sizes { Same, Least };
+
 /// Lays objects out one after another. Positions count words; 0 is the root pointer.
 class Builder {
  public:
@@ -186,7 +190,8 @@ class Builder {
     const std::size_t words = std::size_t{dataWords} + pointers;
     const std::size_t start = allocate(words);
     // An empty struct points at its own pointer, which would otherwise read as null.
-    words_[pointer] = offsetTo(words == 0 ? pointer : start, pointer) | sizes(dataWords, pointers);
+    words_[pointer] =
+        offsetTo(words == 0 ? pointer : start, pointer) | sizeBits(dataWords, pointers);
     return start;
   }
 
@@ -201,7 +206,7 @@ class Builder {
     const std::size_t words = count * (std::size_t{dataWords} + pointers);
     const std::size_t tag = allocate(words + 1);
     words_[pointer] = listPointer(tag, pointer, ElementSize::Struct, words);
-    words_[tag] = count << 2 | sizes(dataWords, pointers);
+    words_[tag] = count << 2 | sizeBits(dataWords, pointers);
     return tag + 1;
   }
 
@@ -226,13 +231,14 @@ class Builder {
   }
 
   /// Copies whatever `source` points to, with no schema.
-  void copyAny(std::size_t pointer, Reader& reader, Pointer source, int depth);
+  void copyAny(std::size_t pointer, Reader& reader, Pointer source, int depth,
+               Sizes sizes = Sizes::Same);
 
  private:
   static std::uint64_t offsetTo(std::size_t target, std::size_t pointer) {
     return static_cast<std::uint32_t>((target - pointer - 1) << 2);
   }
-  static std::uint64_t sizes(std::uint64_t dataWords, std::uint64_t pointers) {
+  static std::uint64_t sizeBits(std::uint64_t dataWords, std::uint64_t pointers) {
     return dataWords << 32 | pointers << 48;
   }
   static std::uint64_t listPointer(std::size_t target, std::size_t pointer, ElementSize size,
@@ -248,7 +254,8 @@ class Builder {
     return start;
   }
 
-  void copyAnyStruct(std::size_t start, Reader& reader, Struct source, int depth);
+  void copyAnyStruct(std::size_t start, Reader& reader, Struct source, Struct shape, int depth,
+                     Sizes sizes);
 
   std::vector<std::uint64_t> words_;
   std::size_t used_ = 0;

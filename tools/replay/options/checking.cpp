@@ -4,6 +4,7 @@
 #include <set>
 
 #include "cli/print/shell_command.h"
+#include "os/paths.h"
 #include "suite/revision.h"
 
 namespace replay::cli {
@@ -13,12 +14,10 @@ std::string asArgument(const std::string& path) {
   return path.starts_with('-') && path != "-" ? "./" + path : path;
 }
 
-/// Throws if there is no such model. A plug-in that fails as it loads gets a verdict for that.
-void requireModel(const Context& context, const ModelFinder& models, const std::string& name) try {
+/// Throws if there is no such model. A plug-in that is there is left for the workers to load.
+void requireModel(const Context& context, const ModelFinder& models, const std::string& name) {
   const ModelFactory factory = models.named(name);
-  if (isPluginPath(name) && context.builtIn(name) == nullptr) factory.create();
-} catch (const Error& error) {
-  if (error.code() != ErrorCode::Crashed && error.code() != ErrorCode::Timeout) throw;
+  if (isPluginPath(name) && context.builtIn(name) == nullptr && !os::exists(name)) factory.create();
 }
 
 }  // namespace
