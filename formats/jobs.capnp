@@ -32,7 +32,14 @@ struct Job {
   wantsSchema @16 :Bool;
 }
 
-struct JobInput { name @0 :Text; copy @1 :Text; problem @2 :Text; expectations @3 :List(Expectation); }
+struct JobInput {
+  name @0 :Text;
+  copy @1 :Text;
+  problem @2 :Text;
+  expectations @3 :List(Expectation);
+  earlierRun @4 :List(UInt64);
+}
+
 struct Expectation { kind @0 :UInt8; place @1 :Text; text @2 :Text; moment @3 :Text; mostRejected @4 :Float64; }
 struct PlaybackOptions { config @0 :List(Text); forceModel @1 :Bool; }
 struct Segment { keyframe @0 :List(Int64); last @1 :List(Int64); }
@@ -64,6 +71,7 @@ struct SyncOptions {
   saveInterval @2 :Int64;
   restartInterval @3 :Int64;
   waitsForClock @4 :Bool;
+  earlierRun @5 :List(UInt64);
 }
 
 struct BlessOptions {
@@ -143,7 +151,7 @@ struct SyncReport {
   check @3 :List(UInt8);
   loads @4 :Int64;
   loadsAfterRestart @5 :Int64;
-  waitedForClock @6 :Bool;
+  plainRun @6 :UInt64;
 }
 
 struct Migration {

@@ -37,6 +37,14 @@ TEST_F(Synctest, CatchesStateThatOutlivesAGameInAnotherProcessToo) {
   EXPECT_EQ(at(result, {"check", "failingTick", "fields/0/path"}), "twice 0 bonus");
 }
 
+TEST_F(Synctest, CatchesAClockInAReplayThatComesAfterOthers) {
+  must("for name in a b c; do game truncate story.rply -o $name.rply --to 50; done");
+  const Ran ran =
+      run("game synctest a.rply b.rply c.rply story.rply -j 1 --model coarse-clock --json");
+  EXPECT_EQ(at(ran.lines().at(2), {"verdict"}), "ok");
+  EXPECT_EQ(at(ran.lines().at(3), {"check", "failingTick"}), "twice 150");
+}
+
 TEST_F(Synctest, RaisesNoAlarmForSoundModels) {
   must(
       "replay record -o colony.rply --ticks 400 --ai 2; replay truncate colony.rply -o clip.rply "

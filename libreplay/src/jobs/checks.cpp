@@ -115,6 +115,21 @@ void requireTestableExpectations(Job job, Workers workers) {
   });
 }
 
+void addEarlierRuns(Job& job, Workers workers) {
+  if (job.inputs.size() <= workers.count || job.reusesProcess) return;
+  Job plain = job;
+  plain.task = Task::SyncTest;
+  plain.sync.checks.clear();
+  workers.quiet = true;
+  workers.note = nullptr;
+  WorkerPool(plain, workers)
+      .run(job.inputs.size(), [&](std::size_t index, const JobResult& result) {
+        if (result.sync) job.inputs[index].earlierRun = result.sync->plainRun;
+        return true;
+      });
+  waitForNextSecond(std::chrono::system_clock::now());
+}
+
 SyncReport syncReportOf(const JobResult& result) {
   SyncReport report = result.sync.value_or(SyncReport());
   if (!result.error) return report;

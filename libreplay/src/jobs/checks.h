@@ -24,6 +24,10 @@ void verifyInWorkers(Job job, const Workers& workers, const ModelFinder& models,
 /// throws Error (BadInput) if one cannot be tested. So a typing mistake changes no file.
 void requireTestableExpectations(Job job, Workers workers);
 
+/// Before a synctest of many replays: plays each once, and waits for the next second. Then only a
+/// replay that has gone differently since needs a wait of its own.
+void addEarlierRuns(Job& job, Workers workers);
+
 /// These give a crash or a hang as a verdict, and throw any other error of the worker's.
 SyncReport syncReportOf(const JobResult& result);
 Migration migrationOf(const JobResult& result);

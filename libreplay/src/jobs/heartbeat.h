@@ -27,7 +27,7 @@ struct alignas(64) Heartbeat {
   /// The low bits are the current call's flags. The higher bits count the calls.
   std::atomic<std::uint64_t> call;
   std::atomic<std::int64_t> tickPlusOne;  ///< Zero before the first step of an item.
-  /// Once in each worker is enough to catch a game that reads a clock of whole seconds.
+  /// See SyncOptions::waitsForClock. It outlives the process that waited.
   std::atomic<bool> hasWaitedForClock;
 
   void set(std::uint64_t flags) {

@@ -24,7 +24,7 @@ concept RefersTo = std::same_as<std::remove_const_t<Reference>, Type>;
 MEMBERS(Job, task, inputs, inputFormat, commandSchema, model, otherBuild, playback, output,
         reusesProcess, everyKeyframe, segments, sync, bless, migrate, testCommand, plan,
         wantsSchema)
-MEMBERS(JobInput, name, copy, problem, expectations)
+MEMBERS(JobInput, name, copy, problem, expectations, earlierRun)
 MEMBERS(Expectation, kind, place, text, moment, mostRejected)
 MEMBERS(JobOutput, paths, sharedFile, format, compression, overwrite, createsFolders, isDryRun)
 MEMBERS(ModelChoice, name, content, timeout, startTimeout)
@@ -33,7 +33,7 @@ MEMBERS(Segment, keyframe, last)
 MEMBERS(GamePlan, seed, ticks, sources)
 MEMBERS(MigrateOptions, mapping, allowLoss)
 MEMBERS(Mapping, commands, state)
-MEMBERS(SyncOptions, checks, rollback, saveInterval, restartInterval, waitsForClock)
+MEMBERS(SyncOptions, checks, rollback, saveInterval, restartInterval, waitsForClock, earlierRun)
 MEMBERS(BlessOptions, acceptRejections, acceptDivergence, alwaysWrite, waitsForClock, addsHistory,
         form, onlyTestsExpectations)
 MEMBERS(JobItem, index, candidate, mode, saveUpTo)
@@ -51,7 +51,7 @@ MEMBERS(CheckResult, verdict, cause, failingTick, divergence, fields, fieldsTick
 MEMBERS(FieldDifferences, listed, total)
 MEMBERS(FieldDifference, path, a, b, ulps)
 MEMBERS(ShownCommand, tick, source, json, rejection)
-MEMBERS(SyncReport, result, passed, skipped, check, loads, loadsAfterRestart, waitedForClock)
+MEMBERS(SyncReport, result, passed, skipped, check, loads, loadsAfterRestart, plainRun)
 MEMBERS(Migration, blessing, converted, commands, droppedCommands, losses, unmatched)
 MEMBERS(Blessing, changes, refusal, written, droppedBlocks, outcomes)
 MEMBERS(Changes, ticks, hadHashes, header, firstTick, firstDivergentTick, hashes, keyframes,

@@ -180,13 +180,15 @@ void TaskRunner::verifySegment(std::size_t index) {
 void TaskRunner::syncTestInput(std::size_t index) {
   const auto reader = makeSeekable(open(index));
   SyncOptions options = job_.sync;
-  options.waitsForClock = options.waitsForClock && !heartbeat_.hasWaitedForClock;
+  options.earlierRun = job_.inputs.at(index).earlierRun;
+  // With a reused process, one wait stands for all, as one start does.
+  if (job_.reusesProcess && heartbeat_.hasWaitedForClock.exchange(true))
+    options.waitsForClock = false;
   result_.sync = syncTest(*reader, buildOf(models_.require(*reader)), job_.playback, options,
                           [&](const SyncReport& soFar) {
                             result_.sync = soFar;
                             onProgress_(result_);
                           });
-  if (result_.sync->waitedForClock) heartbeat_.hasWaitedForClock = true;
 }
 
 void TaskRunner::rewriteInput(std::size_t index) {

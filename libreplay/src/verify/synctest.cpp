@@ -4,6 +4,7 @@
 #include <random>
 #include <thread>
 
+#include "container/digest.h"
 #include "core/error_from.h"
 #include "sim/states.h"
 #include "verify/model_wrapper.h"
@@ -98,6 +99,14 @@ class RollingBack final : public ModelWrapper {
   std::int64_t distance_;
 };
 
+std::uint64_t checksumOfHashes(RecordReader& reader) {
+  Digest digest;
+  while (const TickRecord* record = reader.next()) {
+    for (const Hash& hash : record->hashes) digest.add(hash.value);
+  }
+  return digest.value();
+}
+
 bool canSaveAndLoad(const ModelFactory& factory, const Header& header) {
   bool can = true;  // A model that tries and fails is left for the check to report.
   errorFrom([&] {
@@ -152,7 +161,8 @@ SyncReport syncTest(RecordReader& reader, const Build& build, const PlaybackOpti
     }
   }
   const auto plainRunEnded = std::chrono::system_clock::now();
-  SyncReport report{{.ticks = reference->tickCount().value_or(0)}};
+  SyncReport report{.result = {.ticks = reference->tickCount().value_or(0)},
+                    .plainRun = checksumOfHashes(*reference)};
   const auto createForLoadCheck = [&]() -> std::unique_ptr<Model> {
     if (report.check == SyncCheck::Rollback) {
       return std::make_unique<RollingBack>(build.model.create(), reader, options.rollback);
@@ -164,8 +174,8 @@ SyncReport syncTest(RecordReader& reader, const Build& build, const PlaybackOpti
     report.check = check;
     if (onProgress) onProgress(report);
     if (check <= SyncCheck::Fresh) {
-      if (options.waitsForClock) waitForNextSecond(plainRunEnded);
-      report.waitedForClock = options.waitsForClock;
+      if (options.waitsForClock && options.earlierRun != report.plainRun)
+        waitForNextSecond(plainRunEnded);
       report.result = checkDeterminism(check, *reference, build, playback);
     } else {
       if (!canLoad) canLoad = canSaveAndLoad(build.model, reference->header());

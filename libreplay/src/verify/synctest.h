@@ -27,6 +27,8 @@ struct SyncOptions {
   std::int64_t restartInterval = 0;
   /// Waits up to a second after the first run, which exposes a game that reads a clock of seconds.
   bool waitsForClock = true;
+  /// The `plainRun` of a test in an earlier second. If it comes out the same, no wait is needed.
+  std::optional<std::uint64_t> earlierRun;
 };
 
 struct SyncReport {
@@ -37,7 +39,7 @@ struct SyncReport {
   std::optional<SyncCheck> check;
   std::int64_t loads = 0;  ///< In the save-load check.
   std::int64_t loadsAfterRestart = 0;
-  bool waitedForClock = false;
+  std::uint64_t plainRun = 0;  ///< A checksum of its hashes.
 };
 
 /// Uses the replay's commands only, not its hashes. `reader` must be able to seek. `onProgress` is

@@ -50,7 +50,7 @@ bool play(const std::string& path, std::uint64_t seed) {
     draw(game, recorder.nextTick());
   }
   recorder.finish(game);
-  // On a full disk the game has played on, unrecorded.
+  // If ticks were lost, the game has played on, unrecorded.
   if (const replay::Error* failure = recorder.failure()) std::cerr << failure->what() << '\n';
   // --- End ---
   return recorder.failure() == nullptr;

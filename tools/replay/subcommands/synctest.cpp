@@ -94,6 +94,7 @@ class Synctest final : public Action {
   Exit run(Context& context) override {
     check_.prepare(context, check_.withoutQuarantined(context, paths_));
     if (!chosen_.empty()) options_.checks = chosen_;
+    addEarlierRuns(check_.job, check_.workers);
     return check_.forEachInput(
         context, Task::SyncTest, [&](const std::string& path, const JobResult& done) {
           const SyncReport report = syncReportOf(done);
