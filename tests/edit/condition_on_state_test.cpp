@@ -10,7 +10,8 @@ namespace {
 using testing::HasSubstr;
 
 constexpr std::string_view jsonState = R"({"gold":5,"won":0,"lost":false,"hp":null,"name":"",
-  "phase":"war","units":[{"id":1,"hp":3,"pet":null},{"id":2,"hp":7,"pet":{"hp":1},"rank":2}],
+  "phase":"war","no":"false","nought":"0","bag":{},"flags":[false],
+  "units":[{"id":1,"hp":3,"pet":null},{"id":2,"hp":7,"pet":{"hp":1},"rank":2}],
   "mixed":[{"hp":3},{"hp":"-7"}],"none":[],"squads":[{"men":[]},{"men":[1]}],
   "byname":{"a":{"hp":-1}},"big":1180591620717411303425,"low":-9223372036854775809,
   "far":Infinity,"odd":NaN,"zero":0.0,"minus":-0.0,"sharp":"-Infinity","lua":"#Infinity",
@@ -57,33 +58,66 @@ TEST(ConditionOnState, RefusesABareValueThatIsNeitherTrueNorFalse) {
                   {"not gold", "gold is 5"},
                   {"units[].hp", "units[].hp is 3"},
                   {"none", "none is a list of 0"},
-                  {"name", R"(name is "")"}});
+                  {"name", R"(name is "")"},
+                  {"no", R"(no is "false")"},
+                  {"nought", R"(nought is "0")"},
+                  {"no? and gold == 5", R"(no? is "false")"},
+                  {"not (not phase)", R"(phase is "war")"},
+                  {"bag", "bag is {}"},
+                  {"flags", "flags is a list of 1"}});
+  EXPECT_EQ(outcomeOf("not phase"), "broken");
 }
 
 TEST(ConditionOnState, IsNeverMetForLackOfAValue) {
   expectRefusals({{"not hp <= 0", "hp is null"},
                   {"hp != 0", "hp is null"},
                   {"not count(hp) > 0", "hp is null"},
-                  {"not hp.x > 0", "hp.x is absent"},
+                  {"not hp.x > 0", "hp is null"},
+                  {"not hp.x", "hp is null"},
+                  {"not hp.x?", "hp is null"},
+                  {"not hp[0]", "hp is null"},
+                  {"not hp[id=1]", "hp is null"},
+                  {"odd != 0", "odd is NaN"},
+                  {"not odd == gold", "odd is NaN"},
+                  {"odd == odd", "odd is NaN"},
+                  {"hp != NaN", "hp is null"},
                   {"not odd <= 0", "odd is NaN"},
                   {"not units[id=9].helth <= 0", "units[id=9] is absent"},
                   {"not units[2].dead", "units[2] is absent"},
                   {"not units[].rank > 5", "units[].rank is absent"},
-                  {"not units[].pet.hp < 0", "units[].pet.hp is absent"},
+                  {"not units[].pet.hp < 0", "units[].pet is null"},
                   {"not none[].hp < 0", "none[] is empty"},
                   {"not none[].lost", "none[] is empty"},
                   {"units[id=9].hp > 0 or gold == 5", "units[id=9] is absent"},
                   {"not (none[].hp < 0 and gold == 5)", "none[] is empty"}});
-  for (const char* expression : {"units[id=9].hp > 0", "hp > 0", "none[].hp > 0", "odd > 0"})
+  EXPECT_THAT(outcomeOf("not lost", Schema::json(), "null"), HasSubstr("the state is null"));
+  for (const char* expression :
+       {"odd == 0", "odd != NaN", "units[id=9].hp > 0", "hp > 0", "none[].hp > 0", "odd > 0"})
     EXPECT_EQ(outcomeOf(expression), "broken") << expression;
 }
 
 TEST(ConditionOnState, TakesAGuardOrAQuestionMarkForIntent) {
-  for (const char* expression :
-       {"count(none) == 0 or none[0].hp > 0", "hp == null or hp > 0", "not hp? <= 0", "not hp",
-        "not hp?.x > 0", "not none[]?.hp < 0", "not units[id=9]", "not units[id=9]?.hp < 0",
-        "not units[].rank? > 5", "units[].rank == 2", "not squads[].men[] > 1", "not winner?",
-        "not none.sword?", "units != null", "phase", "byname[].hp < 0", "not units[].hp < 0"}) {
+  for (const char* expression : {"count(none) == 0 or none[0].hp > 0",
+                                 "hp == null or hp > 0",
+                                 "not hp? <= 0",
+                                 "not hp",
+                                 "not hp?.x > 0",
+                                 "not none[]?.hp < 0",
+                                 "not units[id=9]",
+                                 "not units[id=9]?.hp < 0",
+                                 "not units[].rank? > 5",
+                                 "units[].rank == 2",
+                                 "not squads[].men[] > 1",
+                                 "not winner?",
+                                 "not none.sword?",
+                                 "units != null",
+                                 "phase != null",
+                                 "units[id=1]",
+                                 "not hp?.x",
+                                 "odd != null",
+                                 "odd == NaN or odd != 0",
+                                 "byname[].hp < 0",
+                                 "not units[].hp < 0"}) {
     EXPECT_EQ(outcomeOf(expression), "met") << expression;
   }
 }
@@ -114,6 +148,13 @@ TEST(ConditionOnState, IsAsStrictWithASchemaOrWithBytes) {
   EXPECT_EQ(typed("not move and lists.units[id=3] and not lists.units[].x < 0"), "met");
   EXPECT_THAT(outcomeOf("not bytes[9] > 0", Schema(), R"("AAEC")"),
               HasSubstr("bytes[9] is absent"));
+}
+
+TEST(ConditionOnCommands, TakesABareFieldForItsPresence) {
+  const auto command = asBytes(std::string_view(R"({"say":"0","with":{},"to":null,"x":NaN})"));
+  EXPECT_TRUE(
+      Condition("say and with and not to.x and x != 0", Schema::json(), Condition::Subject::Command)
+          .holdsFor(command));
 }
 
 TEST(ConditionOnCommands, PassesOverThoseOfOtherShapes) {

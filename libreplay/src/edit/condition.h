@@ -74,7 +74,9 @@ class Condition {
   bool judgeField(std::size_t index, std::optional<Error>& doubt) const;
   bool judgeComparison(const Expression& comparison, std::optional<Error>& doubt) const;
   void requireTypes(const Expression& comparison, const FieldValue& a, const FieldValue& b) const;
-  [[nodiscard]] std::optional<Error> blankIn(std::size_t index, Expression::Operator op) const;
+  /// Whether `comparison` says nothing about `value`, though the field may hold a fit one later.
+  [[nodiscard]] bool isBlank(const Expression& comparison, const FieldValue& value) const;
+  [[nodiscard]] std::optional<Error> blankIn(std::size_t index, const Expression& comparison) const;
 
   ParsedExpression expression_;
   Schema schema_;

@@ -13,19 +13,10 @@ namespace {
 using Operator = Expression::Operator;
 using Type = FieldValue::Type;
 
-/// Other languages take some of these values for false, and here they would all be true.
-bool isNoCondition(const FieldValue& value) {
+/// Whether other languages would take some value of this kind for false, which is true here.
+bool isFalseElsewhere(const FieldValue& value) {
   return value.asNumber() || (value.type == Type::Text && value.text.empty()) ||
          (value.type == Type::List && value.number.rounded == 0);
-}
-
-bool isNullLiteral(const Operand& operand) {
-  return operand.kind == Operand::Kind::Literal && operand.literal.type == Type::Null;
-}
-
-/// Whether `op` says nothing about `value`, though the field may hold a fit value at other times.
-bool isBlank(Operator op, const FieldValue& value) {
-  return value.type == Type::Null || (op > Operator::Unequal && value.isNan());
 }
 
 }  // namespace
@@ -80,31 +71,29 @@ bool Condition::judgeField(std::size_t index, std::optional<Error>& doubt) const
   const Slot& slot = slots_[index];
   bool isSet = false;
   for (const FieldValue& value : slot.values) {
-    if (isNoCondition(value)) {
-      throw expression_.errorAt(
-          operand.offset,
-          fmt::format("{} is {}, which is neither true nor false; compare {} with a value",
-                      operand.spelling, value.shown(),
-                      value.type == Type::List ? "its count()" : "it"));
-    }
     isSet = isSet || countsAsSet(value);
+    const bool isEmptyObject = isJson_ && value.type == Type::Object && value.number.rounded == 0;
+    if (value.type <= Type::Bool || (value.type == Type::Object && !isEmptyObject)) continue;
+    const Error error = expression_.errorAt(
+        operand.offset,
+        fmt::format("{} is {}, which is neither true nor false; compare {} with a value",
+                    operand.spelling, isEmptyObject ? "{}" : value.shown(),
+                    value.type >= Type::List ? "its count()" : "it"));
+    if (isFalseElsewhere(value)) throw Error(error);
+    // This leaves `not winner` simply broken once there is a winner.
+    if (!doubt) doubt = error;
   }
   if (!isSet && !doubt) doubt = slot.field->gap(FieldReader::LastStep::MayBeAbsent);
   return isSet;
 }
 
 bool Condition::judgeComparison(const Expression& comparison, std::optional<Error>& doubt) const {
-  const Operand& left = expression_.operands[comparison.left];
-  const Operand& right = expression_.operands[comparison.right];
-  const bool asksForNull =
-      comparison.op <= Operator::Unequal && (isNullLiteral(left) || isNullLiteral(right));
   bool holds = false;
   bool hasWitness = false;
   for (const FieldValue& a : slots_[comparison.left].values) {
     for (const FieldValue& b : slots_[comparison.right].values) {
-      const bool isSound =
-          asksForNull || (!isBlank(comparison.op, a) && !isBlank(comparison.op, b));
-      if (isSound && !asksForNull) requireTypes(comparison, a, b);
+      const bool isSound = !isBlank(comparison, a) && !isBlank(comparison, b);
+      if (isSound && a.type != Type::Null && b.type != Type::Null) requireTypes(comparison, a, b);
       if (!compare(comparison, a, b)) continue;
       holds = true;
       hasWitness = hasWitness || isSound;
@@ -113,7 +102,7 @@ bool Condition::judgeComparison(const Expression& comparison, std::optional<Erro
   for (const std::size_t side : {comparison.left, comparison.right}) {
     if (hasWitness || doubt) break;
     if (slots_[side].field) doubt = slots_[side].field->gap(FieldReader::LastStep::IsNeeded);
-    if (!doubt && !asksForNull) doubt = blankIn(side, comparison.op);
+    if (!doubt) doubt = blankIn(side, comparison);
   }
   return holds;
 }
@@ -133,11 +122,22 @@ void Condition::requireTypes(const Expression& comparison, const FieldValue& a,
                   expression_.operands[comparison.right].spelling, nounFor(b.type), remedy));
 }
 
-std::optional<Error> Condition::blankIn(std::size_t index, Operator op) const {
+bool Condition::isBlank(const Expression& comparison, const FieldValue& value) const {
+  if (value.type != Type::Null && !value.isNan()) return false;
+  const auto asksForIt = [&](std::size_t side) {
+    if (expression_.operands[side].kind != Operand::Kind::Literal) return false;
+    const FieldValue& literal = slots_[side].values.front();
+    return literal.type == Type::Null || (literal.isNan() && value.isNan());
+  };
+  return comparison.op > Operator::Unequal ||
+         !(asksForIt(comparison.left) || asksForIt(comparison.right));
+}
+
+std::optional<Error> Condition::blankIn(std::size_t index, const Expression& comparison) const {
   const Operand& operand = expression_.operands[index];
   const bool mayBeNull = !operand.path.empty() && operand.path.back().isOptional;
   for (const FieldValue& value : slots_[index].values) {
-    if (!isBlank(op, value) || (mayBeNull && value.type == Type::Null)) continue;
+    if (!isBlank(comparison, value) || (mayBeNull && value.type == Type::Null)) continue;
     return expression_.errorAt(
         operand.offset,
         fmt::format(

@@ -244,7 +244,8 @@ void FieldReader::readJson(const Json& json, std::size_t step) {
   }
   if (json.is(Json::Type::Null)) {
     // Null stands for an object that is not there just now, so it says nothing about names.
-    if (step == 0 || !path_[step - 1].isOptional) noteStop(stops_.missing, step, "absent");
+    if (step > 0) return noteStop(stops_.missing, step - 1, "null");
+    stops_.misfit = {step, "null"};
     return;
   }
   const Step kind = path_[step].kind;
