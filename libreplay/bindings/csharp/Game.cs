@@ -56,15 +56,13 @@ namespace Replay
             };
         }
 
-        internal unsafe void HashChannels(JsonWriter json, IStepSink sink)
+        internal unsafe void HashChannels(JsonWriter json, IStepSink sink, Purpose purpose = Purpose.Compare)
         {
             IReadOnlyDictionary<string, object> parts = Channels;
             if (parts == null) return;
             foreach (var part in parts)
             {
-                json.Set(part.Value, "channels." + part.Key);
-                ulong hash;
-                fixed (byte* text = json.Bytes) Library.C.Check(Library.C.HashJson(text, (UIntPtr)json.Length, &hash));
+                ulong hash = HashOf(json.Set(part.Value, "channels." + part.Key, purpose));
                 byte[] highestFirst = BitConverter.GetBytes(hash);
                 Array.Reverse(highestFirst);
                 fixed (byte* name = Utf8.Ended(part.Key), bytes = highestFirst)
@@ -72,6 +70,14 @@ namespace Replay
                     sink.Channel(name, bytes, (UIntPtr)sizeof(ulong));
                 }
             }
+        }
+
+        /// <summary>Throws ReplayException if the library refuses the text.</summary>
+        internal static unsafe ulong HashOf(JsonWriter json)
+        {
+            ulong hash;
+            fixed (byte* text = json.Bytes) Library.C.Check(Library.C.HashJson(text, (UIntPtr)json.Length, &hash));
+            return hash;
         }
 
         internal static JsonValue ConfigOf(string text) => JsonValue.Parse(text == "" ? "{}" : text);

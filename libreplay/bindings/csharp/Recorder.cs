@@ -13,8 +13,11 @@ namespace Replay
         private readonly int canLoad;
         private readonly Purpose purpose;
         private readonly bool hashesEveryTick;
+        private readonly long ticksToForget;
         private IntPtr handle;
+        private bool isInStep;
         private bool owesState;
+        private long ticksWithheld;
         private string loss;
 
         /// <summary>
@@ -28,6 +31,7 @@ namespace Replay
             canLoad = game is ILoadable ? 1 : 0;
             purpose = game is ILoadable ? Purpose.Load : Purpose.Record;
             hashesEveryTick = options.HashInterval == 1;
+            ticksToForget = options.KeepLastTicks > 0 ? 2 * options.KeepLastTicks : long.MaxValue;
             if (canLoad == 0 && (options.StartState != null || options.KeepLastTicks != 0))
             {
                 throw new ReplayException(
@@ -69,10 +73,14 @@ namespace Replay
         public void Step(long? microseconds = null)
         {
             var tick = (replay_tick*)c.Check(c.RecorderBeginTick(Handle, microseconds ?? -1));
+            if (isInStep) WithholdStates("an exception cut a tick short");
+            isInStep = true;
             owesState = false;
             Tick.Play(game, tick, sources, this);
-            owesState = !hashesEveryTick && c.RecorderWantsState(Handle) == 0;
-            if (!owesState) StoreState();
+            if (ticksWithheld > 0) --ticksWithheld;
+            else if (hashesEveryTick || c.RecorderWantsState(Handle) != 0) StoreState();
+            else owesState = true;
+            isInStep = false;
         }
 
         /// <summary>Puts a person's bookmark on the most recent tick.</summary>
@@ -152,14 +160,30 @@ namespace Replay
         {
             try
             {
+                // The channels come first, so that a tick which lacks one gets no hash either.
+                game.HashChannels(json, this, Purpose.Record);
                 json.Set(game.State, "state", purpose);
-                fixed (byte* state = json.Bytes) Note(c.RecorderSetState(Handle, state, (UIntPtr)json.Length, canLoad));
-                game.HashChannels(json, this);
+                int status;
+                fixed (byte* state = json.Bytes)
+                {
+                    status = c.RecorderSetState(Handle, state, (UIntPtr)json.Length, canLoad);
+                }
+                // This throws if the fault is the state's, and not the file's.
+                if (status < 0) Game.HashOf(json);
+                Note(status);
             }
             catch (ReplayException error)
             {
-                Failure = loss = loss ?? error.Message;
+                WithholdStates(error.Message);
             }
+        }
+
+        // A later hash would let the replay pass, though a tick went unchecked. A flight recorder goes on from a new
+        // save once its file can no longer hold that tick.
+        private void WithholdStates(string cause)
+        {
+            ticksWithheld = ticksToForget;
+            Failure = loss = loss ?? "the replay's hashes stop here: " + cause;
         }
 
         private void Note(int status)

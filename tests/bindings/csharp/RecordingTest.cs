@@ -133,6 +133,47 @@ public static class RecordingTest
         Contains(recorder.Failure, "state.extra: a Random");
     }
 
+    /// <summary>Records a game that is spoilt in tick 20 alone, and returns the failure.</summary>
+    private static string RecordSpoilt(Action<Tally> spoil, int ticks, long span = 0)
+    {
+        var game = new LoadingCounter();
+        game.AfterStep = (tick, world) => { world.Extra = null; if (tick == 20) spoil(world); };
+        var options = new RecorderOptions { Overwrite = true, KeepLastTicks = span };
+        var recorder = new Recorder("spoilt.rply", game, options);
+        for (int tick = 0; tick < ticks; ++tick)
+        {
+            recorder.Add("p1", new { add = 1 });
+            try { recorder.Step(); }
+            catch (InvalidOperationException) { }
+        }
+        Same(game.World.Total, ticks);
+        Same(recorder.Finish(), false);
+        return recorder.Failure;
+    }
+
+    public static void ATickThatCouldNotBeHashedLeavesTheReplayUnchecked()
+    {
+        Action<string, Action<Tally>> check = (cause, spoil) =>
+        {
+            Contains(RecordSpoilt(spoil, 400), cause);
+            Result result = Host.Verify("spoilt.rply", new LoadingCounter());
+            Same(Text(new object[] { result.Verdict, result.Ticks, result.HashesChecked }), "['unchecked',400,20]");
+        };
+        check("state.extra: a Random", world => world.Extra = new Random());
+        check("cut a tick short", world => { throw new InvalidOperationException(); });
+    }
+
+    public static void AFlightRecordingPassesAgainOnlyOnceThatTickHasLeftIt()
+    {
+        for (int ticks = 21; ticks <= 50; ++ticks)
+        {
+            Contains(RecordSpoilt(world => world.Extra = new Random(), ticks, 8), "state.extra");
+            bool isOk = Host.Verify("spoilt.rply", new LoadingCounter()).IsOk;
+            using (var reader = new Reader("spoilt.rply")) Same(isOk && reader.FirstTick <= 20, false);
+            Same(isOk || ticks < 50, true);
+        }
+    }
+
     public static void ACommandThatNoStepHasTakenFailsTheFinishAndIsKept()
     {
         var recorder = new Recorder("late.rply", new Counter());

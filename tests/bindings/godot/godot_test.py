@@ -160,6 +160,8 @@ class Recording(GodotTest):
 
     def test_a_state_that_would_be_hashed_only_in_part_is_not_recorded(self):
         self.assertIn("keys such as [1] and [1.0]", self.record(FAULT="doubles")["failure"])
+        result = self.replay("verify game.jsonl", 3)
+        self.assertEqual((result["verdict"], result["hashesChecked"]), ("incomplete", 20))
 
     def test_a_script_error_is_a_crash_though_step_returns_as_usual(self):
         self.record()

@@ -41,9 +41,11 @@ func step(commands: Array) -> Dictionary:
 		bee.energy = sqrt(bee.energy + 0.1)
 	world.by_cell[Vector2(world.age % 3, 0)] = world.age
 	world.by_cell[world.age % 2] = "x"
-	if fault == "doubles":
+	if fault == "doubles" and world.age == 20:
 		world.by_cell[[1]] = "y"
 		world.by_cell[[1.0]] = "z"
+	else:
+		world.by_cell.erase([1.0])
 	if fault == "slips" and world.age == 17:
 		world.bees[2].energy *= 1.0 + pow(2.0, -52.0)
 	world.age += 1

@@ -129,6 +129,74 @@ test("a state that turns bad does not stop the game", function()
   contains(select(2, recorder:finish()), "state.sound: a function")
 end)
 
+-- Records a game in which `spoil` acts on tick 20 alone. Returns the failure, and a sound game's result.
+local function spoilt(spoil, options, ticks)
+  local game = counter()
+  local step, channels = game.step, game.channels
+  function game:step(commands, tick)
+    step(self, commands, tick)
+    self.world.extra, self.parts = nil, channels(self)
+    if tick.number == 20 then spoil(self.world, self.parts) end
+  end
+  function game:channels() return self.parts end
+  options.overwrite = true
+  local recorder = replay.record("spoilt.rply", game, options)
+  for _ = 1, ticks do recorder:add("p1", { add = 1 }); pcall(recorder.step, recorder) end
+  same(game:state().total, ticks)
+  return select(2, recorder:finish()), replay.verify("spoilt.rply", counter())
+end
+
+test("a tick that could not be hashed whole leaves the replay unchecked", function()
+  local proxy = setmetatable({}, { __index = {}, __newindex = {} })
+  for cause, spoil in pairs({
+    ["state.extra: a function"] = function(world) world.extra = print end,
+    ["state.extra: the table is a proxy"] = function(world) world.extra = proxy end,
+    ["channels.sum: the table is a proxy"] = function(_, parts) parts.sum = proxy end,
+    ["cut a tick short"] = function() error("boom") end,
+  }) do
+    local failure, result = spoilt(spoil, {}, 400)
+    contains(failure, cause)
+    same({ result.verdict, result.ticks, result.hashes_checked }, { "unchecked", 400, 20 })
+  end
+end)
+
+test("a flight recording passes again only once that tick has left it", function()
+  for ticks = 21, 50 do
+    local failure, result = spoilt(function(world) world.extra = print end, { keep_last_ticks = 8 }, ticks)
+    contains(failure, "state.extra")
+    assert(not result.ok or replay.read("spoilt.rply").first_tick > 20, ticks)
+    assert(result.ok or ticks < 50, result.description)
+  end
+end)
+
+local function fly(game, span)
+  local recorder = replay.record("flown.rply", game, { keep_last_ticks = span, overwrite = true })
+  for _ = 1, 100 do recorder:add("p1", { add = 1 }); recorder:step(7); recorder:mark("here") end
+  same({ game.world.total, game.world.by_tick[99] }, { 100, "p1" })
+  return select(2, recorder:finish())
+end
+
+test("a flight recorder keeps the start of a game whose load is inexact", function()
+  for _, span in ipairs({ 1, 2, 3, 20 }) do
+    for cause, load in pairs({
+      ["plays differently after a load"] = function(self, state) self.world, state.drift = state, 0 end,
+      ["after a load, the game raises"] = function(self, state) self.world, state.total = state, nil end,
+    }) do
+      local game = counter()
+      game.load = load
+      contains(fly(game, span), cause)
+      same({ replay.read("flown.rply").first_tick, replay.verify("flown.rply", game).verdict }, { 0, "incomplete" })
+    end
+  end
+end)
+
+test("checking an exact load changes nothing", function()
+  local game, log = counter(), assert(io.open("log", "w"))
+  local step = game.step
+  function game.step(...) step(...); log:write("."); log:flush() end
+  same({ fly(game, 10), replay.verify("flown.rply", counter()).verdict, log:seek("end") }, { nil, "ok", 100 })
+end)
+
 test("the game sees a copy of each command", function()
   local game, command = counter(), { add = 1 }
   local recorder = replay.record("copy.rply", game)

@@ -89,8 +89,10 @@ end)
 test("a proxy in a state is refused, since its contents are out of reach", function()
   local hidden = { gold = 5 }
   local proxy = setmetatable({}, { __index = hidden, __newindex = hidden })
-  raises("state.purse: the table is a proxy", json.check_state, { purse = proxy })
-  json.check_state({ unit = setmetatable({}, { __index = { speak = print } }) })
+  raises("state.purse: the table is a proxy", json.encode, { purse = proxy }, "state", true)
+  raises("the table is a proxy", json.encode, setmetatable({ id = 1 }, getmetatable(proxy)), "state", true)
+  json.encode({ unit = setmetatable({}, { __index = { speak = print } }) }, "state", true)
+  same(json.encode(proxy), "[]")
 end)
 
 test("what is not plain data is named by its path", function()

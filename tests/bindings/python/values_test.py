@@ -2,19 +2,21 @@
 
 import base64
 import collections
+import contextlib
 import enum
 import json
 import math
 import re
 import struct
 import unittest
+import warnings
 import zlib
 
 from support import PROGRAM, Case
 
 import libreplay
 import xxhash
-from libreplay._values import check_state, hash_of
+from libreplay._values import WholeEncoder, check_state, encode, hash_of
 
 GAME = """
 import math, sys, libreplay
@@ -136,8 +138,87 @@ class Parts(unittest.TestCase):
         state = [Job.idle, Cell(1, 2), collections.Counter("a"), collections.OrderedDict(b=1),
                  collections.defaultdict(list), {1: 2}]
         check_state(state)
+        self.assertEqual(WholeEncoder().text_of(state), encode(state, "state"))
         self.assertEqual(hash_of(state, "state"),
                          hash_of([1, [1, 2], {"a": 1}, {"b": 1}, {}, {"1": 2}], "state"))
+
+
+class Unit(dict):
+    def __init__(self):
+        self.hp = 100
+
+
+class Slotted(list):
+    __slots__ = ("hp",)
+
+
+class Derived(Slotted):
+    __slots__ = ()
+
+
+class Spoilt:
+    """Its state, or its channel, has what `make` returns in tick 20 alone."""
+
+    name = "spoilt"
+
+    def __init__(self, make=int, place="state"):
+        self.make, self.place = make, place
+
+    def start(self, seed, config):
+        self.tick, self.extra = -1, {}
+
+    def step(self, commands):
+        self.tick, self.extra = self.tick + 1, {}
+        if self.tick == 20:
+            self.extra[self.place] = self.make()
+
+    def state(self):
+        return {"tick": self.tick, "extra": self.extra.get("state", 0)}
+
+    def load(self, state):
+        self.tick = state["tick"]
+
+    def channels(self):
+        return {"part": self.extra.get("part", 0)}
+
+
+class Gaps(Case):
+    def record(self, game, ticks, **options):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            with libreplay.Recorder(self.path, game, overwrite=True, **options) as recorder:
+                for _ in range(ticks):
+                    with contextlib.suppress(ZeroDivisionError):
+                        recorder.step()
+        self.assertEqual(game.tick, ticks - 1)
+        self.assertIsNotNone(recorder.failure)
+        self.assertEqual(caught[0].filename, __file__)
+        return str(caught[0].message), libreplay.verify(self.path, Spoilt())
+
+    def test_a_tick_that_could_not_be_hashed_whole_leaves_the_replay_unchecked(self):
+        for make, cause in [
+            (set, " is of type set"), (Unit, " is a Unit, whose attribute hp"),
+            (Derived, " is a Derived, whose attribute hp"),
+            (lambda: collections.OrderedDict(a=[Unit()]), ".a[0] is a Unit"),
+            (lambda: "\ud800", None), (lambda: 1 // 0, None),
+        ]:
+            for place, path in ("state", "state.extra"), ("part", "channels.part"):
+                said, result = self.record(Spoilt(make, place), 400, history=True)
+                self.assertIn("hashes stop here: " + (path + cause if cause else ""), said)
+                self.assertEqual((result.verdict, result.ticks, result.hashes_checked),
+                                 ("unchecked", 400, 20))
+
+    def test_so_does_the_last_tick_when_only_that_is_hashed(self):
+        for place in "state", "part":
+            _, result = self.record(Spoilt(Unit, place), 21, hash_interval=None)
+            self.assertEqual(result.verdict, "unchecked")
+
+    def test_a_flight_recording_passes_again_only_once_that_tick_has_left_it(self):
+        for span in 1, 3, 8:
+            for ticks in range(21, 51):
+                _, result = self.record(Spoilt(set), ticks, keep_last_ticks=span)
+                self.assertTrue(not result or libreplay.Reader(self.path).header.first_tick > 20)
+            self.assertTrue(result)
 
 
 if __name__ == "__main__":

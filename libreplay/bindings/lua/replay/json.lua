@@ -130,9 +130,11 @@ end
 jit.off(list_length)
 jit.off(keys_of)
 
-local function is_proxy(value)
+local function is_proxy(value, is_empty)
   local meta = debug.getmetatable(value)
-  return meta and (rawget(meta, "__pairs") or (rawget(meta, "__index") and rawget(meta, "__newindex")))
+  if not meta then return false end
+  local writes = rawget(meta, "__newindex")
+  return type(writes) == "table" or (is_empty and (rawget(meta, "__pairs") or (writes and rawget(meta, "__index"))))
 end
 
 local write
@@ -160,7 +162,7 @@ local function write_table(value, out, n, path, depth)
   if depth == DEEPEST then refuse(path, depth, "it is nested over 128 levels deep; flatten it") end
   path[value] = true
   local length = list_length(value)
-  if length == 0 and path.is_checked and is_proxy(value) then
+  if path.refuses_proxies and is_proxy(value, length == 0) then
     refuse(path, depth, "the table is a proxy, whose contents would not be hashed; give the table behind it")
   end
   if length then
@@ -200,17 +202,12 @@ function write(value, out, n, path, depth)
   return n + 1
 end
 
--- `what` names the value in an error.
-function json.encode(value, what)
+-- `what` names the value in an error. Only a recorder refuses proxies, since stored replays with such
+-- hashes have to go on verifying.
+function json.encode(value, what, refuses_proxies)
   local out = {}
-  write(value, out, 0, { [0] = what or "value" }, 0)
+  write(value, out, 0, { [0] = what or "value", refuses_proxies = refuses_proxies }, 0)
   return table.concat(out)
-end
-
--- Raises an error unless all of a state can be stored. It refuses more than encode, which must go on
--- giving the hashes that replays hold.
-function json.check_state(state)
-  write(state, {}, 0, { [0] = "state", is_checked = true }, 0)
 end
 
 -- Reading

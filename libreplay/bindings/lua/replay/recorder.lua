@@ -5,6 +5,7 @@ local folder = (...):match(".*%.")
 local calls = require(folder .. "game")
 local json = require(folder .. "json")
 local library = require(folder .. "library")
+local load_check = require(folder .. "load_check")
 
 local C
 
@@ -42,14 +43,22 @@ local sink = {
 
 local function write_state(recorder)
   local game = recorder._game
-  local text = calls.state(game)
+  local text = calls.state(game, true)
+  -- The channels come first, so that a tick which lacks one gets no hash either.
+  calls.hash_channels(game, sink, recorder, true)
   note(recorder, C.replay_recorder_set_state(recorder._handle, text, #text, game.load and 1 or 0))
-  calls.hash_channels(game, sink, recorder)
+end
+
+-- A later hash would let the replay pass, though a tick went unchecked. A flight recorder goes on from a
+-- new save once its file can no longer hold that tick.
+local function withhold_states(recorder, cause)
+  recorder._ticks_withheld = recorder._span > 0 and 2 * recorder._span or math.huge
+  lose(recorder, tostring(cause) .. "; the replay's hashes stop here")
 end
 
 local function store_state(recorder)
   local ok, problem = pcall(write_state, recorder)
-  if not ok then lose(recorder, tostring(problem)) end
+  if not ok then withhold_states(recorder, problem) end
 end
 
 function Recorder:add(source, command)
@@ -57,19 +66,47 @@ function Recorder:add(source, command)
     error("replay: a command's source must be a string with no zero byte, such as \"p1\"", 2)
   end
   local text = json.encode(command, "command")
-  library.check(C.replay_recorder_add(handle_of(self), source, text, #text))
+  if not self._is_given_up then library.check(C.replay_recorder_add(handle_of(self), source, text, #text)) end
+  local queue = self._queue
+  if queue then queue[queue.count], queue.count = { source = source, payload = text, size = #text }, queue.count + 1 end
+end
+
+-- The next tick as a table, for playing it with no library. Only a checked flight recorder does that.
+local function take_queue(recorder, microseconds)
+  local queue = recorder._queue
+  recorder._queue = { count = 0, number = queue.number + 1 }
+  return { number = queue.number, microseconds = microseconds or -1, commands = queue, command_count = queue.count }
+end
+
+local function check_load(recorder, tick)
+  local problem = recorder._load_check:after_step(tick)
+  if not problem then return end
+  recorder:close()
+  recorder._is_given_up = true
+  lose(recorder, problem)
 end
 
 function Recorder:step(microseconds)
-  local handle = handle_of(self)
-  local tick = library.check(C.replay_recorder_begin_tick(handle, microseconds or -1))
-  self._owes_state = false
+  if self._is_given_up then return calls.step(self._game, take_queue(self, microseconds)) end
+  local tick = library.check(C.replay_recorder_begin_tick(handle_of(self), microseconds or -1))
+  local copy = self._queue and take_queue(self, microseconds)
+  if self._is_in_step then withhold_states(self, "replay: an error cut a tick short") end
+  self._is_in_step, self._owes_state = true, false
   calls.step(self._game, tick, sink, self)
-  self._owes_state = C.replay_recorder_wants_state(handle_of(self)) == 0
-  if not self._owes_state then store_state(self) end
+  self._is_in_step = false
+  if self._ticks_withheld > 0 then
+    self._ticks_withheld = self._ticks_withheld - 1
+  elseif C.replay_recorder_wants_state(handle_of(self)) ~= 0 then
+    store_state(self)
+  else
+    self._owes_state = true
+  end
+  if copy then check_load(self, copy) end
 end
 
-function Recorder:mark(name) note(self, C.replay_recorder_mark(handle_of(self), name, 0)) end
+function Recorder:mark(name)
+  if not self._is_given_up then note(self, C.replay_recorder_mark(handle_of(self), name, 0)) end
+end
 
 function Recorder:close()
   if self._handle then C.replay_recorder_close(ffi.gc(self._handle, nil)) end
@@ -77,6 +114,7 @@ function Recorder:close()
 end
 
 function Recorder:finish()
+  if self._is_given_up then return nil, self.failure end
   local handle = handle_of(self)
   if self._owes_state then store_state(self) end
   note(self, C.replay_recorder_finish(handle))
@@ -121,7 +159,7 @@ local function start(game, header, options)
     game:load(json.decode(save))
   end
   -- A state that cannot be stored is best found now, before there is a file.
-  json.check_state(game:state())
+  calls.state(game, true)
   return { config, save }
 end
 
@@ -133,7 +171,8 @@ return function(path, game, options)
   calls.check(game)
   C = library.load()
   local header = ffi.new("replay_header", { abi_version = library.ABI_VERSION })
-  local self = setmetatable({ _game = game }, Recorder)
+  local span = tonumber(options.keep_last_ticks or 0)
+  local self = setmetatable({ _game = game, _span = span, _ticks_withheld = 0 }, Recorder)
   self._kept =
     { start(game, header, options), calls.describe(game, header.info), set_metadata(header, options.metadata or {}) }
   local settings = ffi.new("replay_recorder_options", {
@@ -145,6 +184,10 @@ return function(path, game, options)
     keyframe_interval = options.keyframe_interval == 0 and -1 or options.keyframe_interval,
   })
   self._handle = ffi.gc(library.check(C.replay_recorder_open_with(path, header, settings)), C.replay_recorder_close)
+  if span > 0 and ffi.os ~= "Windows" then
+    self._load_check = load_check(game, calls.seed(header.seed), ffi.string(header.config), span)
+    self._queue = { count = 0, number = 0 }
+  end
   self._kept = nil
   return self
 end

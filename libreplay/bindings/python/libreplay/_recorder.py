@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 import re
+import sys
 import threading
+import traceback
 import warnings
 from collections.abc import Mapping
 from ctypes import c_char_p, c_void_p, cast, string_at
 from typing import Any, Callable, Literal
 
 from . import _structs as c
-from ._game import Command, Game, Outcome, channel_hashes, check_game, info_of
+from ._game import Command, Game, Outcome, check_game, info_of
 from ._load_check import LoadCheck
 from ._native import FilePath, ReplayError, checked, last_error, library
-from ._values import (ENCODING_ERRORS, check_state, encode, json_pieces, json_string, not_json,
-                      parse_json)
+from ._values import (ENCODING_ERRORS, WholeEncoder, check_state, encode, hash_of_text, json_pieces,
+                      json_string, not_json, parse_json)
 
 _COMPRESSIONS = {"fast": 0, "max": 1, "archive": 2}
 _new_tuple = tuple.__new__  # Half the cost of calling Command.
@@ -101,7 +104,9 @@ class Recorder:
         self._is_in_step = False
         self._is_given_up = False
         self._lacks_state = False
-        self._had_bad_state = False
+        self._encoder = WholeEncoder()
+        self._ticks_to_forget = 2 * keep_last_ticks or math.inf
+        self._ticks_withheld: float = 0
 
     def add(self, source: str, command: Any) -> None:
         """Copies a command into the next tick. Raises ValueError if a replay cannot hold it."""
@@ -131,16 +136,21 @@ class Recorder:
             if not native.replay_recorder_begin_tick(handle, -1):
                 self._require_given_up()
                 return self._game.step(commands)
+            if self._is_in_step:
+                self._withhold_states("an exception cut a tick short")
             self._has_tick = self._is_in_step = True
+            self._lacks_state = False
             if self._load_check is not None:
                 self._load_check.before_step(commands)
             outcome = self._game.step(commands)
             if outcome is not None:
                 self._store_outcome(outcome)
-            self._lacks_state = not (self._wants_every_state or
-                                     native.replay_recorder_wants_state(handle))
-            if not self._lacks_state:
+            if self._ticks_withheld:
+                self._ticks_withheld -= 1
+            elif self._wants_every_state or native.replay_recorder_wants_state(handle):
                 self._store_state()
+            else:
+                self._lacks_state = True
             self._is_in_step = False
             if self._load_check is not None and (problem := self._load_check.after_step()):
                 self._give_up(problem)
@@ -227,28 +237,34 @@ class Recorder:
             self._report(native.replay_recorder_mark(handle, marker.encode(), 1))
 
     def _store_state(self) -> None:
-        state = self._game.state()
+        native, handle = self._library, self._handle
+        name, value = "state", self._game.state()
+        parts = self._channels() if self._channels is not None else None
         try:
-            text = "".join(json_pieces(state, 0)).encode()
+            text = self._encoder.text_of(value)
+            # The channels come first, so that a tick which lacks one gets no hash either.
+            for channel, value in parts.items() if parts else ():
+                name = f"channels.{channel}"
+                digest = hash_of_text(self._encoder.text_of(value)).to_bytes(8, "big")
+                self._report(native.replay_recorder_hash_channel(handle, channel.encode(), digest,
+                                                                 len(digest)))
+            if status := native.replay_recorder_set_state(handle, text, len(text), self._can_load):
+                name = "state"
+                if status < 0:
+                    hash_of_text(text)  # This raises if the fault is the state's, not the file's.
+                self._report(status)
+        except ReplayError as error:
+            self._withhold_states(f"{name}: {error}")
         except ENCODING_ERRORS as error:
-            if not self._had_bad_state:  # Finding the field is too slow to do in every tick.
-                self._had_bad_state = True
-                self._fail(ReplayError(f"a tick has no hash: {not_json(state, 'state', error)}"))
-            return
-        if status := self._library.replay_recorder_set_state(self._handle, text, len(text),
-                                                             self._can_load):
-            self._report(status)
-        if self._channels is not None:
-            self._store_channels(self._channels())
+            self._withhold_states(str(not_json(value, name, error)))
 
-    def _store_channels(self, parts: Mapping[str, Any]) -> None:
-        try:
-            hashes = channel_hashes(parts)
-        except (ValueError, ReplayError) as error:
-            return self._fail(ReplayError(f"a tick has no channels: {error}"))
-        for name, value in hashes:
-            self._report(self._library.replay_recorder_hash_channel(self._handle, name, value,
-                                                                    len(value)))
+    def _withhold_states(self, cause: str) -> None:
+        """A later hash would let the replay pass, though a tick went unchecked.
+
+        A flight recorder goes on from a new save once its file can no longer hold that tick.
+        """
+        self._ticks_withheld = self._ticks_to_forget
+        self._fail(ReplayError(f"the replay's hashes stop here: {cause}"))
 
     def _report(self, status: int) -> None:
         if status == 0 or self._is_given_up:
@@ -271,7 +287,9 @@ class Recorder:
             self._reported.add(kind)
             self.failure = error
             self._loss = error if is_loss else self._loss
-            warnings.warn(str(error), RecordingWarning, 4)
+            own = sum(frame.f_globals is globals()
+                      for frame, _ in traceback.walk_stack(sys._getframe()))
+            warnings.warn(str(error), RecordingWarning, own + 1)
 
 
 def _writer(write: Callable[[bytes], object], errors: list[BaseException]) -> Any:

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import json
 import json.encoder
+import pickle
 from ctypes import c_uint64
 from enum import Enum
+from functools import lru_cache
+from types import SimpleNamespace
 from typing import Any, Callable, Iterable
 
 from ._native import checked, library
@@ -43,7 +46,8 @@ def encode(value: Any, name: str) -> bytes:
 def not_json(value: Any, name: str, error: Exception) -> ValueError:
     if isinstance(error, RecursionError):
         return ValueError(f"{name} contains itself; refer to objects by their ids")
-    return ValueError(_first_fault(value, name, _wrong_type) or f"{name} is not JSON: {error}")
+    fault = _first_fault(value, name, lambda part: _wrong_type(part) or _attribute_left_out(part))
+    return ValueError(fault or f"{name} is not JSON: {error}")
 
 
 def check_state(state: Any) -> None:
@@ -54,6 +58,34 @@ def check_state(state: Any) -> None:
         raise not_json(state, "state", error) from None
     if fault:
         raise ValueError(fault)
+
+
+class WholeEncoder(pickle.Pickler):
+    """Encodes a value, and refuses one whose attributes JSON would leave out.
+
+    A pickler walks plain values in C, and calls back only for the others. So this is quick enough
+    for every tick.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(SimpleNamespace(write=id), pickle.HIGHEST_PROTOCOL)
+
+    def text_of(self, value: Any) -> bytes:
+        """Raises one of ENCODING_ERRORS, which not_json explains."""
+        text = "".join(json_pieces(value, 0)).encode()
+        try:
+            self.dump(value)
+        finally:
+            self.clear_memo()
+        return text
+
+    def reducer_override(self, value: Any) -> Any:
+        if value is tuple:
+            return NotImplemented
+        if fault := _attribute_left_out(value):
+            raise ValueError(f"a part of it {fault}")
+        children = value.values() if isinstance(value, dict) else value
+        return tuple, (), list(children) if isinstance(value, _CONTAINERS) else None
 
 
 def _first_fault(value: Any, path: str, fault_of: Callable[[Any], str | None]) -> str | None:
@@ -83,12 +115,23 @@ def _part_left_out(value: Any) -> str | None:
         for key in value:
             if not isinstance(key, str) and isinstance(key, _SCALARS) and json.dumps(key) in value:
                 return f"has the key {key!r} also as a string, so one would be lost; keep one"
+    return _attribute_left_out(value)
+
+
+@lru_cache
+def _slots_of(kind: Any) -> list[str]:
+    return [name for base in kind.__mro__ for name in vars(base).get("__slots__", ())
+            if name not in ("__dict__", "__weakref__")]
+
+
+def _attribute_left_out(value: Any) -> str | None:
     if isinstance(value, Enum) or not isinstance(value, _SCALARS + _CONTAINERS):
         return None
     # Some dicts are their own __dict__, so that their items can be used as attributes.
     attributes = getattr(value, "__dict__", {})
     names = [] if attributes is value else list(attributes)
-    names += [name for name in getattr(type(value), "__slots__", ()) if not name.startswith("__")]
+    kind: Any = type(value)
+    names += _slots_of(kind)
     if not names:
         return None
     return (f"is a {type(value).__name__}, whose attribute {names[0]} would not be hashed; "
@@ -97,6 +140,10 @@ def _part_left_out(value: Any) -> str | None:
 
 def hash_of(value: Any, name: str) -> int:
     """The canonical hash. `name` names the value in an error."""
-    text, result = encode(value, name), c_uint64()
+    return hash_of_text(encode(value, name))
+
+
+def hash_of_text(text: bytes) -> int:
+    result = c_uint64()
     checked(library().replay_hash_json(text, len(text), result))
     return result.value
