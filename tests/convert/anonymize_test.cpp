@@ -3,6 +3,7 @@
 #include <random>
 
 #include "container/history.h"
+#include "core/error_from.h"
 #include "core/text.h"
 #include "fixtures/random_replay.h"
 #include "foreign_files.h"
@@ -99,10 +100,118 @@ TEST(Anonymize, FindsTextInEveryPartWhereSourcesAreSeats) {
   addStates(game, {R"({"name":"Ida Moss"})"});
   game.ticks[0].markers = {{"Ida said hello", true}, {"watch Ida", false}};
   EXPECT_THAT(Anonymous(game).paths,
-              testing::UnorderedElementsAre(
-                  "config.players.saves", "config.scores:keys", "startState.chat.text",
-                  "commands.join.name", "commands", "commands.op", "commands.text",
-                  "commands.later.do.text", "state.name", "markers.game", "markers.added"));
+              testing::UnorderedElementsAre("config.players.saves", "config.scores:keys",
+                                            "startState.chat.text", "commands.join.name",
+                                            "commands", "commands.op", "commands.text",
+                                            "commands.later.do.type", "commands.later.do.text",
+                                            "state.name", "markers.game", "markers.added"));
+}
+
+TEST(Anonymize, TakesOrdinaryKeysForFields) {
+  WholeReplay game =
+      gameOf({"p1", "p2"},
+             {R"({"type":"move","unit":3,"x":4,"targetId":7,"queued":true})", R"({"flap":true})",
+              R"({"type":"attack","targetId":4294967295,"when":1700000000000})",
+              R"({"Cast":{"SpellId":3,"Overcharged":true}})", R"({"dive":{"vigour":1}})",
+              R"({"dive":{"vigour":2}})", R"({"Throttle":1,"DPS":2})"});
+  game.header.config = R"({"MapWidth":30,"Asteroids":4,"Rules":{"FogOfWar":true,"TimeLimit":90}})";
+  addStates(game, {R"({"units":[{"id":1,"hp":3,"burning":true}],"rng":11400714819323198485})",
+                   R"({"comets":[{"tail":1},{"tail":2}],"grid":18374686479671623680})"});
+  for (const char* channel : {"physics", "unit_positions", "hand_p1"})
+    game.ticks[0].addHash({channel, asBytes("1234")});
+  for (const char* version : {"1.0.0.0", "1.12.3.456-rc1", "20260131", "sha256:9f86d081884c7d65"}) {
+    game.header.model.version = version;
+    EXPECT_THAT(Anonymous(game).paths, IsEmpty()) << version;
+  }
+}
+
+TEST(Anonymize, ListsAndBlanksNamesAndIdsThatStandWhereFieldsAndNumbersDo) {
+  const auto expectFound = [](const WholeReplay& game, const std::string& path) {
+    SCOPED_TRACE(allOf(game));
+    EXPECT_THAT(Anonymous(game).paths, ElementsAre(path));
+    EXPECT_THAT(Anonymous(game, {.keep = {path}}).replay, game);
+    const Anonymous blanked(game, {.blank = {path}});
+    EXPECT_THAT(blanked.paths, IsEmpty());
+    EXPECT_THAT(allOf(blanked.replay), Not(testing::ContainsRegex("[Mm]oss|[Ll]ind|113")));
+  };
+  const std::vector<std::pair<std::string, std::string>> configs = {
+      {R"({"IdaMoss":1500,"bo_lind":1320})", "config:keys"},
+      {R"({"moss":1500,"lind":1320})", "config:keys"},
+      {R"({"spawnRate":1,"IdaMoss":1500})", "config:keys"},
+      {R"({"teams":[{"IdaMoss":1},{"BoLind":2}]})", "config.teams:keys"},
+      {R"({"friends":{"moss":1500,"lind":false}})", "config.friends:keys"},
+      {R"({"peers":[{"id":1,"moss-laptop":7450}]})", "config.peers:keys"},
+      {R"({"host":[203,0,113,9]})", "config.host"},
+      {R"({"steamID":48291137})", "config.steamID"},
+      {R"({"seed":76561198000011342})", "config.seed"},
+      {R"({"n":7.656119801130000e16})", "config.n"},
+      {R"({"guestIds":[-4829113700]})", "config.guestIds"}};
+  for (const auto& [config, path] : configs) {
+    WholeReplay game = gameOf({"p1"}, {});
+    game.header.config = config;
+    expectFound(game, path);
+    EXPECT_THAT(allOf(Anonymous(game, {.blank = {"config"}}).replay),
+                Not(testing::ContainsRegex("[Mm]oss|[Ll]ind|113")));
+  }
+  expectFound(gameOf({"p1"}, {R"({"invite":{"moss":true}})"}), "commands.invite:keys");
+  expectFound(gameOf({"p1"}, {R"({"invite":{"moss":true}})", R"({"invite":{"lind":true}})"}),
+              "commands.invite:keys");
+  expectFound(gameOf({"p1"}, {R"({"type":"ask","who":{"type":"Moss"}})"}), "commands.ask.who.type");
+  expectFound(gameOf({"p1"}, {R"({"type":"join","phone":15550101130})"}), "commands.join.phone");
+  expectFound(gameOf({"p1"}, {R"({"scalars":{"u64":"76561198000011342"}})"}, everythingSchema()),
+              "commands.scalars.u64");
+  for (const char* text : {"1.2 build 203.0.113.9", "1.2-76561198000011342", "2.0+4829113700",
+                           "3c:22:fb:1a:11:30", "3C-22-FB-1A-11-30", "2001:db8::113"}) {
+    WholeReplay game = gameOf({"p1"}, {});
+    game.header.model.version = text;
+    expectFound(game, "model.version");
+  }
+  WholeReplay game = gameOf({"p1"}, {"1"});
+  addStates(game, {R"({"t":1,"IdaMoss":3})"});
+  expectFound(game, "state:keys");
+  game.ticks[0].keyframe.reset();
+  game.ticks[0].history.reset();
+  game.ticks[0].addHash({"hand_IdaMoss", asBytes("1234")});
+  expectFound(game, "channels");
+}
+
+TEST(Anonymize, BlankingTheConfigTakesItsIdsAndLeavesItsAmounts) {
+  WholeReplay game = gameOf({"p1"}, {R"({"dive":{"vigour":1}})", R"({"dive":{"vigour":2}})"});
+  game.header.config = R"({"guestId":4829137,"startGold":100000})";
+  const Anonymous result(game, {.blank = {"config", "commands"}});
+  EXPECT_EQ(result.replay.header.config, R"({"guestId":0,"startGold":100000})");
+  EXPECT_EQ(commandsOf(result.replay), commandsOf(game));
+}
+
+TEST(Anonymize, RefusesAMistypedPathButNotOneThatOtherReplaysMayHave) {
+  const auto problemWith = [](const WholeReplay& game, const AnonymizeOptions& options) {
+    const auto error = errorFrom([&] { static_cast<void>(Anonymous(game, options)); });
+    return std::string(error ? error->what() : "");
+  };
+  WholeReplay game = gameOf({"p1"}, {R"({"type":"join","badge":123456})"});
+  EXPECT_EQ(problemWith(game, {.blank = {"config.host", "state.name", "attachments.log",
+                                         "commands.rename.name", "commands.join.clan"}}),
+            "");
+  game.header.config = R"({"steamId":1})";
+  EXPECT_THAT(problemWith(game, {.blank = {"config.steamID"}}), HasSubstr(R"(mean "steamId")"));
+  EXPECT_THAT(problemWith(game, {.blank = {"config.host"}}), HasSubstr("one of: steamId"));
+  EXPECT_THAT(problemWith(game, {.blank = {"commands.jion.badge"}}), HasSubstr(R"(mean "join")"));
+  EXPECT_THAT(problemWith(game, {.keep = {"commands.join.bagde"}}), HasSubstr(R"(mean "badge")"));
+  EXPECT_EQ(problemWith(game, {.blank = {"commands.join", "commands.coin", "config:keys"}}), "");
+
+  const WholeReplay typed = gameOf({"p1"}, {R"({"blob":"SWRh"})"}, everythingSchema());
+  EXPECT_EQ(problemWith(typed, {.keep = {"commands"}, .blank = {"commands.lists.units.name"}}), "");
+  EXPECT_THAT(problemWith(typed, {.blank = {"commands.lists.units.nickname"}}),
+              HasSubstr(R"("commands.lists.units" has no "nickname")"));
+}
+
+TEST(Anonymize, ReplacesTheNameOfARomsFileUnlessItIsKept) {
+  const WholeReplay movie = imported(
+      "version 3\nromFilename Ida Moss - Kart\nport0 1\nport1 0\nport2 0\n|0|R.......|||\n",
+      "a.fm2");
+  EXPECT_EQ(Anonymous(movie).replay.header.metadata.at("romFilename"), "game");
+  EXPECT_EQ(Anonymous(movie, {.keep = {"metadata.romFilename"}}).replay.header.metadata,
+            movie.header.metadata);
 }
 
 TEST(Anonymize, TakesRawCommandsAndBytesForOpaque) {

@@ -89,7 +89,7 @@ struct AnonymizeReport {
 /// own is first read through, by way of a temporary file if it cannot seek.
 ///
 /// This call or reading throws Error (BadInput) for a path that names no part of a replay, that is
-/// both kept and blanked, or that should blank something below a kept path and finds nothing.
+/// both kept and blanked, or that finds nothing and looks mistyped.
 std::unique_ptr<RecordReader> anonymize(RecordReader& reader, AnonymizeReport& report,
                                         const AnonymizeOptions& options = {});
 

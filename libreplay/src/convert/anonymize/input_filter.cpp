@@ -110,7 +110,10 @@ class InputFilter final : public FilterReader {
       const std::string path = fmt::format("{}.{}", place::metadata, key);
       const bool isKnown = values_.isVocabulary(path, value) && !places_.blanksExactly(path) &&
                            (scrubber_.aliases.isAlias(value) || !scrubber_.aliases.occursIn(value));
-      if (isKnown) {
+      if (scrubber_.standIns.contains(key) && !places_.keeps(path)) {
+        header_.metadata.emplace(key, scrubber_.standIns.at(key));
+        scrubber_.noteRemoved(fmt::format("the text of the metadata \"{}\"", key));
+      } else if (isKnown) {
         header_.metadata.emplace(key, value);
       } else if (scrubber_.isOwnGame ? places_.keeps(path) : !places_.blanksText(path, value)) {
         header_.metadata.emplace(scrubber_.aliases.replacedIn(key, WholeWords),

@@ -5,6 +5,7 @@
 
 #include "container/history.h"
 #include "container/tick_buffer.h"
+#include "convert/anonymize/field_names.h"
 #include "convert/anonymize/filters.h"
 #include "convert/anonymize/text_shapes.h"
 #include "convert/anonymize/value_scrubber.h"
@@ -33,7 +34,7 @@ class OutcomeFilter final : public FilterReader {
   const TickRecord* next() override {
     const TickRecord* record = original_.next();
     if (record == nullptr) {
-      shared_->places.checkAllBlanked();
+      if (!std::exchange(isFinished_, true)) shared_->places.finish();
       return nullptr;
     }
     if (holdsOnlyHashes(*record)) return record;
@@ -70,10 +71,19 @@ class OutcomeFilter final : public FilterReader {
     return values_.value(place::state, header_.model.stateSchema, view).has_value();
   }
 
+  /// A game may have a channel for each player, such as `hand_ida`.
+  [[nodiscard]] bool isPlainChannel(std::string_view name) const {
+    const Scrubber& scrubber = *shared_->scrubber;
+    const std::string_view last = name.substr(name.find_last_of("_-") + 1);
+    return values_.isSchemaName(name) &&
+           (!scrubber.isOwnGame || isOneWord(name) || endsInFieldWord(name) ||
+            isRole(last, scrubber.lastSeat) || scrubber.aliases.isAlias(last));
+  }
+
   void scrubChannels(const TickRecord& record) {
     tick_.clearHashes();
     for (const Hash& hash : record.hashes) {
-      const bool stays = hash.channel.empty() || values_.isSchemaName(hash.channel) ||
+      const bool stays = hash.channel.empty() || isPlainChannel(hash.channel) ||
                          values_.text(place::channels, hash.channel, WholeWords) == hash.channel;
       if (!drops(!stays, "channels")) tick_.addHash(hash);
     }
@@ -116,6 +126,7 @@ class OutcomeFilter final : public FilterReader {
   std::set<std::string, std::less<>> keptChannels_;
   ViewTracker views_;
   bool hasHistory_ = false;  // Whether the last tick kept its entry, which the next one patches.
+  bool isFinished_ = false;
   TickBuffer tick_;
 };
 

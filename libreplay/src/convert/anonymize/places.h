@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 
+#include "core/type_table.h"
 #include "replay/convert.h"
 
 namespace replay {
@@ -48,14 +49,22 @@ class Places {
   [[nodiscard]] bool blanksBytes(std::string_view path);
   /// For what is removed unless the user keeps it.
   [[nodiscard]] bool keeps(std::string_view path);
+  [[nodiscard]] bool blanks(std::string_view path);
+  /// Whether to take the `keys` of an object for fields, though nothing shows yet that they are.
+  /// They are listed at the end, unless this place had several objects and all had these keys.
+  [[nodiscard]] bool awaitsRepeat(const std::string& path, const std::string& keys);
 
   /// For what is no free text, and so stays unless the user gave just this path to be blanked.
   [[nodiscard]] bool blanksExactly(std::string_view path);
   /// Whether the user gave this path, or one below it.
   [[nodiscard]] bool isNamed(std::string_view path) const { return named_.contains(path); }
 
-  /// Call this at the end. Throws Error (BadInput) if a mistyped path left text to a kept one.
-  void checkAllBlanked() const;
+  /// These tell which paths exist. A path that another call was given need not be told.
+  void notePath(std::string_view path);
+  void noteFields(const std::string& path, const TypeTable& types, const StructType& type);
+
+  /// Call this at the end. Throws Error (BadInput) for a path that looks mistyped.
+  void finish();
 
  private:
   struct Choice {
@@ -63,12 +72,22 @@ class Places {
     bool isUsed = false;
   };
 
+  struct Repeat {
+    std::string keys;
+    bool isRepeated = false;
+    bool differs = false;
+  };
+
+  void checkSpelling(std::string_view path, bool blanks) const;
   void choose(const std::string& path, bool blanks);
   const Choice* choiceFor(std::string_view path);
   FreeText& reportOf(std::string_view path);
 
   std::map<std::string, Choice, std::less<>> choices_;
   std::set<std::string, std::less<>> named_;
+  std::set<std::string, std::less<>> existing_;
+  std::set<std::string, std::less<>> structs_;  // A schema gave all the paths just below these.
+  std::map<std::string, Repeat> repeats_;
   std::vector<FreeText>& unsettled_;
   std::map<std::string, std::size_t, std::less<>> positions_;  // In unsettled_.
 };

@@ -36,6 +36,8 @@ class Scrubber {
   Aliases aliases;
   /// The places that hold the game's own texts. A path covers all below it.
   std::map<std::string, Shape, std::less<>> vocabulary;
+  /// What replaces the metadata of these keys, unless the user keeps it.
+  Metadata standIns;
   /// True for a game with no format of its own.
   bool isOwnGame = false;
   /// A higher number in a source's name may be that of an account.

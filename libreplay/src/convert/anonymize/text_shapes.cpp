@@ -1,6 +1,7 @@
 #include "convert/anonymize/text_shapes.h"
 
 #include <algorithm>
+#include <regex>
 
 #include "convert/text_lines.h"
 #include "core/text.h"
@@ -17,10 +18,14 @@ bool isInWord(char byte) {
   return isLetter(byte) || isDigit(byte) || static_cast<unsigned char>(byte) >= 0x80;
 }
 
-/// `list` has a space before and after each of its words.
-bool isAmong(std::string_view word, std::string_view list) {
-  return word.find(' ') == std::string_view::npos &&
-         list.find(' ' + toLower(word) + ' ') != std::string_view::npos;
+/// Whether `text` holds a Steam id, an IP address or a MAC address. Four numbers that start as low
+/// as 1.19 does are taken for a version.
+bool holdsAddress(std::string_view text) {
+  static const std::regex address(
+      R"(7656119\d{10}|(^|\D)(\d{2,3}\.\d{1,3}|\d\.([2-9]\d|\d{3}))(\.\d{1,3}){2}(?!\d)|)"
+      R"(\b([\da-f]{2}-){5}[\da-f]{2}|([\da-f]{0,4}:){4}|\b[\da-f]{1,4}::)",
+      std::regex::icase);
+  return std::ranges::any_of(text, isDigit) && std::regex_search(text.begin(), text.end(), address);
 }
 
 std::string_view withoutNumber(std::string_view text) {
@@ -28,6 +33,11 @@ std::string_view withoutNumber(std::string_view text) {
 }
 
 }  // namespace
+
+bool isAmong(std::string_view word, std::string_view list) {
+  return word.find(' ') == std::string_view::npos &&
+         list.find(' ' + toLower(word) + ' ') != std::string_view::npos;
+}
 
 std::string_view takeLettersAndDigits(std::string_view& text) {
   text.remove_prefix(std::ranges::find_if(text, isInWord) - text.begin());
@@ -62,21 +72,14 @@ bool isIdentifier(std::string_view text) {
   });
 }
 
-bool isCommonKey(std::string_view key) {
-  if (withoutNumber(key).empty()) return key.size() < longNumber;
-  return (key.size() <= 2 && isIdentifier(key)) ||
-         isAmong(
-             key,
-             " row col column width height left right top bottom up down from min max start end "
-             "count size value speed angle pos position velocity score level lives health mana "
-             "gold food wood stone metal energy ammo time tick turn unit target owner ");
-}
-
 bool isVersionOrChecksum(std::string_view text) {
+  constexpr std::size_t mostDigits = 9;
+  if (holdsAddress(text)) return false;
   for (std::string_view word; !(word = takeLettersAndDigits(text)).empty();) {
     // `git describe` puts a g before a commit's id.
     const std::string_view hex =
         word.substr(word.starts_with('g') || word.starts_with('v') ? 1 : 0);
+    if (hex.size() > mostDigits && couldBeAccountNumber(hex)) return false;
     if (hex.find_first_not_of("0123456789abcdefABCDEF") != std::string_view::npos &&
         !isAmong(withoutNumber(word),
                  " r rc alpha beta dev dirty debug release version build git sha md crc xxh ")) {
@@ -89,7 +92,7 @@ bool isVersionOrChecksum(std::string_view text) {
 bool isTitle(std::string_view text) {
   std::string lower = toLower(text);
   std::ranges::replace(lower, '\\', '/');
-  return !lower.starts_with('/') && !lower.starts_with('~') &&
+  return !lower.starts_with('/') && !lower.starts_with('~') && !holdsAddress(text) &&
          std::ranges::none_of(std::initializer_list<std::string_view>{"@", ":/", "users/", "home/"},
                               [&](auto part) { return lower.find(part) != std::string::npos; });
 }

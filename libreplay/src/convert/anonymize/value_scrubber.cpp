@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "convert/anonymize/field_names.h"
 #include "convert/anonymize/text_shapes.h"
 #include "core/error_from.h"
 #include "core/text.h"
@@ -20,8 +22,13 @@ bool isOpaque(ValueType type) {
          (isByte && type.listDepth == 1);
 }
 
-/// Whether a command of `kind` has room for text or bytes.
-bool canHoldText(const TypeTable& types, std::string_view kind) {
+bool canHoldId(const FieldType& field) {
+  const unsigned bits = field.type.kind < TypeKind::Enum ? ValueType{field.type.kind}.bits() : 0;
+  return bits == 64 || (bits == 32 && (namesId(field.name) || namesAccount(field.name)));
+}
+
+/// Whether a command of `kind` has room for text, for bytes or, if `seeksIds`, for a person's id.
+bool canHoldText(const TypeTable& types, std::string_view kind, bool seeksIds) {
   std::vector<bool> isSeen(types.structs().size());
   std::vector<const StructType*> waiting = {&types.root()};
   for (std::size_t next = 0; next < waiting.size(); ++next) {
@@ -29,7 +36,7 @@ bool canHoldText(const TypeTable& types, std::string_view kind) {
     for (const FieldType& field : holder.fields) {
       if (&holder == types.kindUnion() && field.inUnion() && field.name != kind) continue;
       const ValueType type = field.type;
-      if (type.kind == TypeKind::Text || isOpaque({type.kind}) ||
+      if (type.kind == TypeKind::Text || (seeksIds && canHoldId(field)) || isOpaque({type.kind}) ||
           isOpaque({type.kind, std::min<std::uint8_t>(type.listDepth, 1)})) {
         return true;
       }
@@ -52,6 +59,25 @@ bool couldBeMap(const Json& object) {
     type = member.type();
   }
   return true;
+}
+
+std::string keysOf(const Json& object) {
+  std::string keys;
+  for (const Json& member : object) keys.append(keys.empty() ? "" : ", ").append(member.key());
+  return keys;
+}
+
+/// One programmer does not write both `IdaMoss` and `bo_lind`.
+bool mixesCases(const Json& object) {
+  bool hasSmall = false;
+  bool hasCapital = false;
+  for (const Json& member : object) {
+    const std::string_view key = member.key();
+    const std::size_t small = key.find_first_of("abcdefghijklmnopqrstuvwxyz");
+    hasSmall = hasSmall || (small == 0 && key != kindKey);
+    hasCapital = hasCapital || (small == 1 && key[0] >= 'A' && key[0] <= 'Z');
+  }
+  return hasSmall && hasCapital;
 }
 
 }  // namespace
@@ -117,7 +143,7 @@ std::optional<Buffer> ValueScrubber::command(std::string_view kind, const Schema
   if (const TypeTable* types = TypeTable::of(schema)) {
     auto found = kindsWithText_.find(kind);
     if (found == kindsWithText_.end())
-      found = kindsWithText_.emplace(kind, canHoldText(*types, kind)).first;
+      found = kindsWithText_.emplace(kind, canHoldText(*types, kind, scrubber_.isOwnGame)).first;
     const bool mayHoldId = scrubber_.aliases.hasNumbers() || places_.isNamed(place::commands);
     if (!found->second && !mayHoldId) return std::nullopt;
   } else if (kind != schema.name() && isSchemaName(kind)) {
@@ -130,6 +156,7 @@ std::optional<Buffer> ValueScrubber::scrub(const Schema& schema, Bytes bytes) {
   types_ = TypeTable::of(schema);
   const Json* json = nullptr;
   if (types_ != nullptr) {
+    places_.noteFields(path_, *types_, types_->root());
     errorFrom([&] { json = &document_.parse(schema.toJson(bytes)); });
   } else if (schema == Schema::json()) {
     json = document_.tryParse(asText(bytes));
@@ -139,7 +166,7 @@ std::optional<Buffer> ValueScrubber::scrub(const Schema& schema, Bytes bytes) {
   }
   out_.clear();
   hasChanged_ = false;
-  types_ != nullptr ? writeTyped(*json, {TypeKind::Struct}) : writeJson(*json, false);
+  types_ != nullptr ? writeTyped(*json, {TypeKind::Struct}) : writeJson(*json, Position::Top);
   return hasChanged_ ? std::optional(schema.fromJson(out_.text())) : std::nullopt;
 }
 
@@ -165,34 +192,79 @@ void ValueScrubber::writeList(const Json& list, const Write& write) {
   out_.endArray();
 }
 
-void ValueScrubber::writeJson(const Json& json, bool isMember) {
+void ValueScrubber::writeJson(const Json& json, Position position) {
   if (isExactText(json)) {
-    const bool isKind = isCommand_ && json.key() == kindKey && json.is(Json::Type::String) &&
-                        isSchemaName(json.asString());
-    isKind ? void(out_.raw(json.raw())) : writeText(json);
+    writeText(json);
   } else if (json.is(Json::Type::Object)) {
-    writeObject(json, isMember);
+    writeObject(json, position);
   } else if (json.is(Json::Type::Array)) {
-    writeList(json, [&](const Json& element) { writeJson(element, false); });
+    writeArray(json);
   } else {
     writeNumber(json);
   }
 }
 
-void ValueScrubber::writeObject(const Json& object, bool isMember) {
-  const bool mayBeData = isMember && couldBeMap(object);
-  // In a command such as {"move":{…}}, the only member is the command itself.
-  const bool isWrapper = isCommand_ && !isMember && object.size() == 1;
+void ValueScrubber::writeArray(const Json& list) {
+  const bool isBytes = list.size() >= 3 && (*list.begin()).is(Json::Type::Number) &&
+                       scrubber_.isOwnGame && namesBytes(path_);
+  if (isBytes && places_.blanksBytes(path_)) {
+    hasChanged_ = true;
+    out_.raw("[]");
+    return;
+  }
+  const std::string keys = list.size() > 1 ? keysOf(*list.begin()) : "";
+  bool repeats = !keys.empty();
+  for (const Json& element : list) repeats = repeats && keysOf(element) == keys;
+  writeList(list, [&](const Json& element) {
+    writeJson(element, repeats ? Position::RepeatedElement : Position::Element);
+  });
+}
+
+ValueScrubber::Fields ValueScrubber::fieldsOf(const Json& object, Position position) {
+  if (position == Position::Member && couldBeMap(object)) return Fields::Common;
+  // A real game's format says where its players' names are.
+  if (!scrubber_.isOwnGame) return Fields::All;
+  const auto hasFieldWords = [&] {
+    std::size_t count = 0;
+    for (const Json& member : object) count += endsInFieldWord(member.key()) ? 1 : 0;
+    // One name among many may end in such a word by chance.
+    return count * 4 >= object.size();
+  };
+  // The top of a command or a state comes again and again, but there is only one config.
+  const bool recurs = position == Position::RepeatedElement ||
+                      (position == Position::Top && path_ != place::config);
+  const bool isMixed = mixesCases(object);
+  if (recurs || hasFieldWords()) return isMixed ? Fields::WithFieldWord : Fields::All;
+  if (position != Position::Body || isMixed) return Fields::Common;
+  bool isSettled = true;
+  for (const Json& member : object)
+    isSettled = isSettled && (isCommonKey(member.key()) || isPlain(renamedKey(member.key())));
+  return !isSettled && places_.awaitsRepeat(path_ + place::keys, keysOf(object)) ? Fields::All
+                                                                                 : Fields::Common;
+}
+
+void ValueScrubber::writeObject(const Json& object, Position position) {
+  const Fields fields = fieldsOf(object, position);
+  const bool isCommand = isCommand_ && position == Position::Top;
+  // A command may be one of a list.
+  const bool isWrapper = isCommand_ && position != Position::Member && position != Position::Body &&
+                         object.size() == 1;
   const std::size_t length = path_.size();
   out_.beginObject();
   for (const Json& member : object) {
     const std::string renamed = renamedKey(member.key());
-    const std::string key = keyOf(renamed, mayBeData);
+    const std::string key = keyOf(renamed, fields);
     hasChanged_ = hasChanged_ || key != member.key();
     out_.key(key);
     path_.append(".").append(isIdentifier(renamed) && !scrubber_.aliases.isAlias(renamed) ? renamed
                                                                                           : "*");
-    writeJson(member, !isWrapper);
+    places_.notePath(path_);
+    if (key == kindKey && isCommand && member.is(Json::Type::String) &&
+        isSchemaName(member.asString())) {
+      out_.raw(member.raw());
+    } else {
+      writeJson(member, isWrapper ? Position::Body : Position::Member);
+    }
     path_.resize(length);
   }
   out_.endObject();
@@ -209,9 +281,14 @@ std::string ValueScrubber::renamedKey(std::string_view key) const {
   return isField ? was : now;
 }
 
-std::string ValueScrubber::keyOf(std::string_view key, bool mayBeData) {
+std::string ValueScrubber::keyOf(std::string_view key, Fields fields) {
   std::string result(key);
-  if (isPlain(key) || isCommonKey(key) || (!mayBeData && isSchemaName(key))) return result;
+  // A key with a hyphen is often a host's name, unless it is a command's kind.
+  const bool mayBeHost =
+      scrubber_.isOwnGame && key.find('-') != std::string_view::npos && path_ != place::commands;
+  const bool isField =
+      (fields == Fields::All && !mayBeHost) || (fields != Fields::Common && endsInFieldWord(key));
+  if (isPlain(key) || isCommonKey(key) || (isField && isSchemaName(key))) return result;
   // A user who typed the key as part of a path has seen it.
   if (places_.isNamed(fmt::format("{}.{}", path_, key))) return result;
   const std::string path = path_ + place::keys;
@@ -258,15 +335,33 @@ void ValueScrubber::writeText(const Json& json) {
   now == was ? out_.raw(json.raw()) : out_.exactText(now);
 }
 
+bool ValueScrubber::isIdOfPerson(double magnitude) const {
+  constexpr double firstSteamId = 76561197960265728.0;
+  if (magnitude >= firstSteamId && magnitude < firstSteamId + 0x1p32) return true;
+  // The largest integer of a type stands for nobody.
+  for (const double none : {0x1p31 - 1, 0x1p32 - 1, 0x1p63, 0x1p64}) {
+    if (magnitude == none) return false;
+  }
+  // Real games number their units and orders with ten digits.
+  const bool isId = scrubber_.isOwnGame && namesId(path_);
+  return magnitude >= 1e9 ? isId || namesAccount(path_) : isId && namesAccount(path_);
+}
+
 void ValueScrubber::writeNumber(const Json& json) {
   const std::string_view number = json.numberText();
+  const std::string_view digits = number.substr(number.starts_with('-') ? 1 : 0);
   std::string_view result = json.raw();
-  if (couldBeAccountNumber(number) && !(isRenamed && scrubber_.aliases.isAlias(number))) {
-    const std::string* alias = scrubber_.aliases.ofNumber(number);
-    if (alias != nullptr && !alias->empty()) {
+  const double magnitude = digits.size() < 5 ? 0 : parseDecimal<double>(digits).value_or(0);
+  if (magnitude >= 1e4 && magnitude == std::floor(magnitude) &&
+      !(isRenamed && scrubber_.aliases.isAlias(number))) {
+    const std::string* alias = scrubber_.aliases.ofNumber(digits);
+    if (alias != nullptr && !alias->empty() && digits == number) {
       result = *alias;
-    } else if (alias != nullptr ? places_.blanksText(path_, number)
-                                : places_.blanksExactly(path_)) {
+    } else if (alias != nullptr || isIdOfPerson(magnitude)) {
+      if (places_.blanksText(path_, number)) result = "0";
+    } else if (places_.blanksExactly(path_) ||
+               // A shorter id in a command or a state is most likely that of a unit.
+               (path_.starts_with(place::config) && places_.blanks(path_) && namesId(path_))) {
       result = "0";
     }
   }

@@ -38,15 +38,23 @@ class ValueScrubber {
   bool isRenamed = false;
 
  private:
+  /// Where a JSON value stands. A body is the only member of a command such as {"move":{…}}.
+  enum class Position { Top, Body, Member, Element, RepeatedElement };
+  /// Which keys of an object pass as the names of fields.
+  enum class Fields { Common, WithFieldWord, All };
+
   [[nodiscard]] bool isPlain(std::string_view text) const;
   [[nodiscard]] bool isChatCommand(const Json& json) const;
   std::optional<Buffer> scrub(const Schema& schema, Bytes bytes);
-  void writeJson(const Json& json, bool isMember);
-  void writeObject(const Json& object, bool isMember);
+  void writeJson(const Json& json, Position position);
+  void writeArray(const Json& list);
+  void writeObject(const Json& object, Position position);
+  Fields fieldsOf(const Json& object, Position position);
   [[nodiscard]] std::string renamedKey(std::string_view key) const;
-  std::string keyOf(std::string_view key, bool mayBeData);
+  std::string keyOf(std::string_view key, Fields fields);
   void writeTyped(const Json& json, ValueType type);
   void writeText(const Json& json);
+  [[nodiscard]] bool isIdOfPerson(double magnitude) const;
   void writeNumber(const Json& json);
   template <typename Write>
   void writeList(const Json& list, const Write& write);

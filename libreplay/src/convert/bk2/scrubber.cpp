@@ -30,7 +30,9 @@ class MovieScrubber final : public Scrubber {
              "VsyncAttoseconds StartsFromSaveRam StartsFromSavestate IsCGBMode IsDSi IsDSiWare "
              "IsSGMode IsGGMode IsSegaCDMode Is32X IsSTV IsVS IsDD IsJaguarCD");
     vouchFor(Shape::Title, "metadata.",
-             "MovieVersion emuVersion OriginalEmuVersion Core BoardName GameName");
+             "MovieVersion emuVersion OriginalEmuVersion Core BoardName");
+    // BizHawk takes the file's name for a ROM that it does not know.
+    standIns["GameName"] = "game";
     vouchFor(Shape::Title, "config.", "logKey");
     for (auto& [key, value] : header.metadata) {
       if (key == "Author") vouchFor(Shape::Title, "metadata.", key);

@@ -16,7 +16,8 @@ class MovieScrubber final : public Scrubber {
              "version emuVersion rerecordCount palFlag NewPPU FDS fourscore microphone port0 port1 "
              "port2 binary length RAMInitOption RAMInitSeed guid romChecksum");
     vouchFor(Shape::Word, "model.", "content");
-    vouchFor(Shape::Title, "metadata.", "romFilename");
+    // People name their own files. The checksum still tells which ROM it was.
+    standIns["romFilename"] = "game";
     for (auto& [key, value] : std::exchange(header.metadata, {})) {
       std::string_view words = value;
       if (key.starts_with("comment") && takeWord(words) == "author") aliases.addAuthors(words);
