@@ -23,6 +23,7 @@ TEST(MachinePaths, LeaveOnlyTheirFilesName) {
       {"libretro:/opt/ida/core.so -I/home/ida/x.h ../../home/ida/y.h", "libretro:core.so x.h y.h"},
       {"see file:///srv/ida/log.txt or ~/ida/log.txt", "see file:log.txt or log.txt"},
       {"it ran in /home/ida and /Users/ida/", "it ran in ~ and ~"},
+      {"no postgres://ida:pw@db.invalid/x?key=k", "no postgres://db.invalid/x"},
       {"a long line: /srv/ida...", "a long line: ..."},
       {"replay verify tcp://127.0.0.1:7450/0123abcd -j 1",
        "replay verify tcp://127.0.0.1:7450 -j 1"},
@@ -47,6 +48,28 @@ TEST(MachinePaths, AreNotOnThePageOfACrashOrOfADivergence) {
   EXPECT_TRUE(testing::Value(folder.read("crash.html"),
                              AllOf(HasSubstr("failed in rules.lua"), isDiscreet)));
   EXPECT_TRUE(testing::Value(folder.read("odd.html"), AllOf(HasSubstr("odd.json"), isDiscreet)));
+}
+
+TEST(MachinePaths, ACommandIsOnThePageOnlyIfItIsPlainWords) {
+  const TempFolder folder;
+  mustRun(folder, R"(replay record -o a.rply --ticks 20 --meta saves=/home/hush/x/a.sav
+    replay record -o b.rply --ticks 20 --seed 2
+    echo 'exit 1' > crash.sh
+    echo 'model = "exec:KEY=hush sh crash.sh"' > replay.toml
+    replay report a.rply -o plain.html --model 'exec:sh ./crash.sh'
+    replay report a.rply -o 1.html --model "exec:KEY='hush' sh crash.sh"
+    replay report a.rply -o 2.html --model 'exec:sh crash.sh --token hush'
+    replay report a.rply -o 3.html --model 'exec:sh crash.sh
+      sh crash.sh -I/opt/hush/x'
+    replay report a.rply -o 4.html --suite replay.toml
+    replay report a.rply b.rply -o 5.html --model 'exec:K=1 replay host' \
+      --against 'exec:K=1 replay host --hush')");
+  EXPECT_TRUE(testing::Value(folder.read("plain.html"), HasSubstr("exec:sh ./crash.sh")));
+  for (const std::string page : {"1", "2", "3", "4", "5"}) {
+    EXPECT_TRUE(testing::Value(folder.read(page + ".html"),
+                               AllOf(HasSubstr("exec:COMMAND"), Not(HasSubstr("hush")))))
+        << page;
+  }
 }
 
 }  // namespace

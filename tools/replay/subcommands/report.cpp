@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/options/checking.h"
 #include "cli/options/output.h"
 #include "cli/print/flags.h"
@@ -10,6 +12,7 @@
 #include "os/file.h"
 #include "os/paths.h"
 #include "replay/edit.h"
+#include "report/machine_paths.h"
 #include "report/page.h"
 #include "verify/compare_runs.h"
 
@@ -55,6 +58,8 @@ class Report final : public Action {
     findBuilds(context, *a);
 
     report::Finding finding = b ? compare(context, *a, *b) : verifyOne(context);
+    finding.reproduce = withoutCommands(finding.reproduce);
+    for (std::string& remark : finding.remarks) remark = withoutCommands(remark);
     Exit status = Exit::Fine;
     for (RecordReader* replay : replays) {
       const bool isComplete = skipToEnding(*replay).complete;
@@ -78,6 +83,12 @@ class Report final : public Action {
     return status;
   }
 
+  [[nodiscard]] std::string withoutCommands(const std::string& text) const {
+    // One command may be the start of the other, so the longer one goes first.
+    const auto [first, last] = std::minmax(check_.model.name, check_.job.otherBuild);
+    return report::withoutCommand(report::withoutCommand(text, last), first);
+  }
+
   /// Each runs in a process of its own, so that a game that crashes or hangs gets its page too.
   void findBuilds(const Context& context, const RecordReader& replay) {
     const Header& header = replay.header();
@@ -94,7 +105,9 @@ class Report final : public Action {
                                     RecordReader* b) {
     report::Side first{.replay = &a,
                        .playback = check_.model.playback,
-                       .withFlags = [](const std::string& message) { return withFlags(message); }};
+                       .asShown = [this](const std::string& message) {
+                         return withFlags(withoutCommands(message));
+                       }};
     if (thisBuild_) first.builds = {&*thisBuild_};
     if (!finding.labels) return {first};
     report::Side second = first;

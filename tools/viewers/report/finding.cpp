@@ -197,9 +197,14 @@ Finding findingOf(const ReplayDiff& diff) {
   finding.tables.insert(
       commandsLead ? finding.tables.begin() : finding.tables.end(),
       {Sort::Commands, "Commands that differ", rowsOf(diff.commands), diff.firstCommandTick});
+  FieldDifferences header = diff.header;
+  for (FieldDifference& row : header.listed) {
+    row.a = withoutMachinePaths(row.a);
+    row.b = withoutMachinePaths(row.b);
+  }
   finding.tables.insert(
       diff.cause == SplitCause::Setup ? finding.tables.begin() : finding.tables.end(),
-      {Sort::Other, "Differences in the header", diff.header});
+      {Sort::Other, "Differences in the header", header});
   finding.tables.push_back(
       {Sort::Other, "Differences in rejections, markers and attachments", diff.notes});
   return finding;

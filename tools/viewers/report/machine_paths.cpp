@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "os/own_process.h"
 #include "os/paths.h"
+#include "os/shell.h"
 
 namespace replay::report {
 namespace {
@@ -63,7 +64,23 @@ std::string_view nameOf(std::string_view path) {
   return "~";
 }
 
+bool isPlainCommand(std::string_view command) {
+  const std::string words = " " + toLower(command);
+  return words.find_first_not_of(" abcdefghijklmnopqrstuvwxyz0123456789._-/") == npos &&
+         words.find(" -") == npos && words.find(" /") == npos;
+}
+
 }  // namespace
+
+std::string withoutCommand(std::string text, const std::string& model) {
+  constexpr std::string_view placeholder = "exec:COMMAND";
+  if (!model.starts_with("exec:") || isPlainCommand(model.substr(model.find(':') + 1))) return text;
+  for (const std::string& spelling : {os::shellWord(model), model}) {
+    for (std::size_t at = 0; (at = text.find(spelling, at)) != npos; at += placeholder.size())
+      text.replace(at, spelling.size(), placeholder);
+  }
+  return text;
+}
 
 std::string withoutMachinePaths(std::string_view text) {
   constexpr std::size_t longest = 1 << 14;
@@ -84,7 +101,10 @@ std::string withoutMachinePaths(std::string_view text) {
     const bool hasHost = text.substr(length).starts_with("://") && length > 1 && plain != "file";
     if (hasHost) {
       const std::size_t end = std::min(word.find_first_of(quotes), word.size());
-      result += word.substr(0, plain == "tcp" ? std::min(word.find('/', length + 3), end) : end);
+      const std::string_view address = word.substr(length + 3, end - length - 3);
+      const std::string_view open = address.substr(address.rfind('@') + 1);
+      result.append(word.substr(0, length + 3))
+          .append(open.substr(0, plain == "tcp" ? open.find('/') : open.find('?')));
       length = end;
     } else if (startsAtRoot(word) || plain.find("/home/") != npos ||
                plain.find("/users/") != npos) {

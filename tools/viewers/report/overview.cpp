@@ -31,7 +31,10 @@ void writeFacts(JsonWriter& out, const Header& header) {
   constexpr std::size_t mostNotes = 50;
   const auto fact = [&](std::string_view name, std::string_view value) {
     if (value.empty()) return;
-    out.beginArray().value(clipped(name)).value(clipped(value, 1000)).endArray();
+    out.beginArray()
+        .value(clipped(name))
+        .value(clipped(withoutMachinePaths(value), 1000))
+        .endArray();
   };
   out.beginArray();
   fact("version", header.model.version);

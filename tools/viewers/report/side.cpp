@@ -68,9 +68,11 @@ class SideSampler {
     const std::size_t used = std::min(out.text().size() - start, budget_);
     if (!states_.write(out.key("states"), budget_ - used))
       notes_.emplace_back("Even one state is too large for the page; `replay state` prints it.");
-    out.member("drawNote", clipped(drawNote_, 1000)).key("notes").beginArray();
-    for (const std::string& note : notes_)
-      out.value(clipped(withoutMachinePaths(side_.withFlags(note)), 1000));
+    const auto shown = [&](const std::string& note) {
+      return clipped(withoutMachinePaths(side_.asShown(note)), 1000);
+    };
+    out.member("drawNote", shown(drawNote_)).key("notes").beginArray();
+    for (const std::string& note : notes_) out.value(shown(note));
     out.endArray().endObject();
   }
 

@@ -22,8 +22,8 @@ struct Side {
   /// If true, it shows what was recorded, so the model counts only while it reproduces the hashes.
   /// If false, it shows what the model does now.
   bool showsRecording = true;
-  /// Puts the program's flags into a message of the library.
-  std::function<std::string(const std::string&)> withFlags;
+  /// Puts the program's flags into a message of the library, and takes its secrets out.
+  std::function<std::string(const std::string&)> asShown;
 };
 
 /// Plays the side, and writes its states and pictures in about `budget` bytes. Whatever the game
