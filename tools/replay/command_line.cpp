@@ -61,8 +61,11 @@ Exit runSubcommand(Context& context, const Subcommand& subcommand,
     if (help) return;
     // This stays if the program is killed, which nothing could report afterwards.
     reports.show("the run did not finish");
+    for (const std::string& input : context.inputs) reports.keepAsPrivateAs(input);
+    context.reports = &reports;
     status = action->run(context);
   });
+  context.reports = nullptr;
   if (error) {
     reports.show(error->what());
     context.console.error(error->what());

@@ -11,6 +11,8 @@
 
 namespace replay::cli {
 
+class Reports;
+
 /// What every subcommand is given.
 struct Context {
   std::string program;  ///< Its name, for commands that the user is told to run.
@@ -19,6 +21,7 @@ struct Context {
   bool json = false;
   std::string invocation;  ///< As it was typed, for commands that must run as they are printed.
   std::vector<std::string> inputs;  ///< Those that arguments name, but for lists of replays.
+  Reports* reports = nullptr;       ///< It is set while a subcommand runs.
 
   /// Null if there is none of that name.
   [[nodiscard]] const ModelFactory* builtIn(std::string_view name) const;

@@ -4,6 +4,7 @@
 #include "convert/formats.h"
 #include "core/buffered_input.h"
 #include "core/error_from.h"
+#include "os/own_process.h"
 #include "os/paths.h"
 
 namespace replay::cli {
@@ -44,6 +45,15 @@ void Reports::show(const std::string& problem) {
       writeReportFile(file.path, file.form->ofProblem(withFlags(problem)));
       file.written = os::stampOf(file.path);
     });
+  }
+}
+
+void Reports::keepAsPrivateAs(const std::string& input) {
+  for (File& file : files_) {
+    if (file.written != os::stampOf(file.path)) continue;
+    // The results will replace this file, and take its permissions.
+    os::makeAsPrivateAs(input, file.path);
+    file.written = os::stampOf(file.path);
   }
 }
 

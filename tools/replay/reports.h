@@ -30,6 +30,8 @@ class Reports {
   /// Puts `problem` in each file that the subcommand has not written since the last call. A file
   /// that cannot be written is left for the subcommand to complain of.
   void show(const std::string& problem);
+  /// A report quotes its inputs. Call this for each, between the first show() and the results.
+  void keepAsPrivateAs(const std::string& input);
 
  private:
   struct File {

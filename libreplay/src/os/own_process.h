@@ -30,5 +30,7 @@ bool isTerminal(std::FILE* stream);
 /// `-` is standard input, and `folder` is where the files will go. On Windows it does nothing,
 /// since a new file takes its rights from its folder there.
 void keepNewFilesAsPrivateAs(const std::string& input, const std::string& folder);
+/// The same for a file that exists.
+void makeAsPrivateAs(const std::string& input, const std::string& path);
 
 }  // namespace replay::os

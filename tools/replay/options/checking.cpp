@@ -4,6 +4,7 @@
 #include <set>
 
 #include "cli/print/shell_command.h"
+#include "cli/reports.h"
 #include "os/paths.h"
 #include "suite/revision.h"
 
@@ -99,6 +100,7 @@ void CheckOptions::prepare(Context& context, const std::vector<InputFile>& files
     if (found != nullptr)
       job.inputs[paths_.size()].expectations = found->entryOf(file.path).expectations;
     paths_.push_back(file.path);
+    context.reports->keepAsPrivateAs(file.path);
   }
   workers.note = input.with(context).note;
 }

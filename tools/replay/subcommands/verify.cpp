@@ -7,6 +7,7 @@
 #include "cli/print/corpus.h"
 #include "cli/print/flags.h"
 #include "cli/print/path.h"
+#include "cli/reports.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
 #include "jobs/checks.h"
@@ -95,6 +96,7 @@ class Verify final : public Action {
           ErrorCode::BadInput,
           "--merge takes all shards' results as its paths; leave out --shard and --files-from");
     }
+    for (const std::string& path : paths_.paths) context.reports->keepAsPrivateAs(path);
     const MergedReports merged = mergeReports(paths_.paths);
     for (const VerifyReport& report : merged.reports) printer_.add(context, report);
     printer_.finish(context, merged.total);

@@ -50,17 +50,32 @@ void divertStandardStreams() {
 
 bool isTerminal(std::FILE* stream) { return ::isatty(::fileno(stream)) != 0; }
 
-void keepNewFilesAsPrivateAs(const std::string& input, const std::string& folder) {
+namespace {
+
+/// The permissions that a file of `group` must lack, to be as private as `input`.
+mode_t deniedBy(const std::string& input, gid_t group) {
   struct stat file {};
   const int result = input == "-" ? ::fstat(STDIN_FILENO, &file) : ::stat(input.c_str(), &file);
-  if (result != 0 || !S_ISREG(file.st_mode) || (file.st_mode & S_IROTH) != 0) return;
+  if (result != 0 || !S_ISREG(file.st_mode) || (file.st_mode & S_IROTH) != 0) return 0;
+  return (file.st_mode & S_IRGRP) != 0 && file.st_gid == group ? S_IRWXO : S_IRWXO | S_IRWXG;
+}
+
+}  // namespace
+
+void keepNewFilesAsPrivateAs(const std::string& input, const std::string& folder) {
   struct stat parent {};
   const bool inheritsGroup =
       ::stat(folder.c_str(), &parent) == 0 && (parent.st_mode & S_ISGID) != 0;
-  const bool isForGroup =
-      (file.st_mode & S_IRGRP) != 0 && file.st_gid == (inheritsGroup ? parent.st_gid : ::getegid());
-  const mode_t denied = isForGroup ? S_IRWXO : S_IRWXO | S_IRWXG;
-  ::umask(::umask(denied) | denied);
+  const mode_t denied = deniedBy(input, inheritsGroup ? parent.st_gid : ::getegid());
+  if (denied != 0) ::umask(::umask(denied) | denied);
+}
+
+void makeAsPrivateAs(const std::string& input, const std::string& path) {
+  struct stat file {};
+  if (::stat(path.c_str(), &file) != 0) return;
+  const mode_t excess = file.st_mode & deniedBy(input, file.st_gid);
+  // A file system that refuses this, such as FAT, has no permissions.
+  if (excess != 0) ::chmod(path.c_str(), file.st_mode & 0777 & ~excess);
 }
 
 }  // namespace replay::os

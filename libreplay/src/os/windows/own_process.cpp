@@ -119,4 +119,6 @@ bool isTerminal(std::FILE* stream) {
 
 void keepNewFilesAsPrivateAs(const std::string& /*input*/, const std::string& /*folder*/) {}
 
+void makeAsPrivateAs(const std::string& /*input*/, const std::string& /*path*/) {}
+
 }  // namespace replay::os
