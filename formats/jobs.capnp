@@ -37,7 +37,8 @@ struct JobInput {
   copy @1 :Text;
   problem @2 :Text;
   expectations @3 :List(Expectation);
-  earlierRun @4 :List(UInt64);
+  excused @4 :List(UInt8);
+  earlierRun @5 :List(UInt64);
 }
 
 struct Expectation { kind @0 :UInt8; place @1 :Text; text @2 :Text; moment @3 :Text; mostRejected @4 :Float64; }

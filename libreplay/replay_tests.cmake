@@ -39,8 +39,9 @@ function(replay_add_tests folder)
       if(suite_folder AND in_source EQUAL 0)
         set(suite_args --suite "${suite_folder}/replay.toml")
       elseif(suite_folder AND NOT above_build EQUAL 0)
-        # --suite would vouch for a file outside the project, whoever owns it.
-        set(working_folder "${suite_folder}")
+        # Naming a file outside the project, or running in its folder, would vouch for it whoever
+        # owns it.
+        set(working_folder "${CMAKE_SOURCE_DIR}")
       endif()
     endif()
     add_test(NAME "${arg_PREFIX}${replay}" WORKING_DIRECTORY "${working_folder}"

@@ -39,6 +39,14 @@ class Type(IntEnum):
     KeyframePromise = 14
     KeyframePiece = 15
     History = 16
+    SpanHashes = 17
+
+
+SHARED_BODIES: dict[int, int] = {
+    Type.KeyframeDelta: Type.Keyframe,
+    Type.ViewKeyframe: Type.Keyframe,
+    Type.SpanHashes: Type.Hashes,
+}
 
 
 def structs(name: str, position: int, target: str) -> Field:
@@ -151,8 +159,7 @@ class Block(NamedTuple):
     body: bytes
 
     def record(self) -> Record:
-        is_keyframe = self.type in (Type.KeyframeDelta, Type.ViewKeyframe)
-        name = Type(Type.Keyframe if is_keyframe else self.type).name
+        name = Type(SHARED_BODIES.get(self.type, self.type)).name
         return with_defaults(Message(split_segments(self.body), BODIES).root(name), name)
 
 

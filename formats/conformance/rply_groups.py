@@ -11,7 +11,7 @@ from rply_chunks import Chunk, read_chunk
 from rply_keyframes import KEYFRAME_TYPES, Chain, Keyframe, promised_block
 
 # KeyframePiece has no letter, since it may stand anywhere.
-LETTERS = {kind: letter for kind, letter in zip(Type, "HSCNhKTPIEKKK-y") if letter != "-"}
+LETTERS = {kind: letter for kind, letter in zip(Type, "HSCNhKTPIEKKK-yh") if letter != "-"}
 # The grammar, or any start of it. The last part may be a group that is cut before its chunk.
 ORDER = re.compile(r"H(P?S?CN?h?y?K?)*P?(S|T?I?E?)")
 PAGE_SIZE = 512
@@ -72,10 +72,10 @@ def add_block(replay: Replay, block: Block, previous: Block) -> None:
     if block.type == Type.Commands:
         first_block = previous if previous.type == Type.Sources else block
         add_group(replay, read_chunk(block.body), first_block)
-    elif block.type in (Type.Notes, Type.Hashes, Type.History):
+    elif block.type in (Type.Notes, Type.Hashes, Type.SpanHashes, Type.History):
         group, record = replay.groups[-1], block.record()
         require(record["firstTick"] == group.chunk.ticks[0], "it belongs to another chunk")
-        group.records[block.type] = record
+        group.records[Type.Hashes if block.type == Type.SpanHashes else block.type] = record
     elif block.type == Type.Trailer:
         replay.attachments = block.record()["attachments"]
     elif block.type == Type.End:

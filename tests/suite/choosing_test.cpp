@@ -105,6 +105,20 @@ TEST_F(Stranger, CannotHaveACommandRun) {
   must("test ! -e ran");
 }
 
+TEST_F(Stranger, IsNotVouchedForByCtest) {
+  must("mkdir mine; cp -r replays mine; chown nobody . replay.toml");
+  folder.write("mine/CMakeLists.txt",
+               fmt::format("cmake_minimum_required(VERSION 3.21)\nproject(mine NONE)\n"
+                           "enable_testing()\ninclude(\"{}\")\nreplay_add_tests(replays)\n",
+                           sourcePath("libreplay/replay_tests.cmake")));
+  const TempFolder outside;
+  EXPECT_THAT(exits(8, fmt::format("cmake -G Ninja -B '{0}' -S mine && ctest --test-dir '{0}' "
+                                   "--output-on-failure",
+                                   outside / "build")),
+              HasSubstr("another account"));
+  must("test ! -e ran");
+}
+
 TEST_F(Stranger, IsTrustedByNameOrAsTheOwnerOfTheCurrentFolder) {
   must("chown nobody replay.toml");
   exits(0, "replay verify --suite replay.toml");

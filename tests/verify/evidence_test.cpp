@@ -36,6 +36,8 @@ TEST_F(Evidence, AHashThatNeverChangesChecksNothing) {
     EXPECT_THAT(exits(2, "PLANT=stub game verify stub.rply"), HasSubstr("never changes"));
   }
   EXPECT_EQ(verdictOf("PLANT=stub game verify stub.rply --against planted"), "unchecked");
+  must("export PLANT=blind-stub; game record -o blind.rply --ai 0 --ticks 10");
+  EXPECT_EQ(verdictOf("PLANT=blind-stub game verify blind.rply"), "unchecked");
 }
 
 TEST_F(Evidence, AGameThatStandsStillPasses) {
@@ -97,6 +99,52 @@ TEST_F(Evidence, InAnOlderFileAMissingChannelFailsBesideANewOne) {
   EXPECT_EQ(verdictOf("PLANT='renamed-channel 0 99' game verify old.rply"), "diverged 0");
   EXPECT_EQ(verdictOf("PLANT='no-channel 5 5' game verify old.rply"), "diverged 5");
   must("export PLANT='renamed-channel 0 99'; game bless old.rply; game verify old.rply");
+}
+
+TEST_F(Evidence, AQuarantineDoesNotHideAFailureAfterTheOneThatItExcuses) {
+  must("PLANT='state 50 50' game record -o odd.rply --ticks 700");
+  const std::string suite =
+      "replays = 'odd.rply'\n[[quarantine]]\nreplays = 'odd.rply'\nreason = 'x'\n";
+  folder.write("replay.toml", suite);
+  must("game verify");
+  EXPECT_THAT(exits(1, "PLANT='crash 650 650' game verify"),
+              AllOf(HasSubstr("crashed at tick 650"), HasSubstr("diverged at tick 50")));
+  folder.write("replay.toml", suite + "[[expect]]\nstate = 'total == 0'\n");
+  EXPECT_THAT(exits(1, "game verify"), HasSubstr("failed at tick 699"));
+}
+
+TEST_F(Evidence, DiffAndStateSeeWhatOnlyTheHistoryHolds) {
+  const std::string record = "game record --ticks 100 --history -o ";
+  must(record + "a.rply; PLANT='view 50 54' " + record + "b.rply");
+  EXPECT_THAT(exits(1, "game diff a.rply b.rply"), AllOf(HasSubstr("tick 50"), HasSubstr("fuel")));
+  exits(1, "game state b.rply --at 52");
+}
+
+TEST_F(Evidence, AMarkerThatDiffersAloneBlamesNoField) {
+  EXPECT_THAT(exits(1, "PLANT='marker 50 50' game verify game.rply"),
+              AllOf(HasSubstr("now marks \"defeat\""), Not(HasSubstr("Suspects")),
+                    Not(HasSubstr("agree again"))));
+}
+
+TEST_F(Evidence, SplittingDoesNotPassOverASaveThatDiffers) {
+  folder.write("game.py", R"(import json, os, sys
+def answer(**members): print(json.dumps(members), flush=True)
+for request in map(json.loads, sys.stdin):
+    op = request["op"]
+    if op in ("start", "load"):
+        shown, hidden = request.get("save", [0, 0])
+        answer(hash="%x" % shown)
+    elif op == "step":
+        for tick, _ in enumerate(request["steps"], request["firstTick"]):
+            hidden += tick == 50 and "BUG" in os.environ
+            shown += 1 + (hidden if tick == 350 else 0)
+            answer(tick=tick, hash="%x" % shown)
+    elif op == "hello": answer(protocol=1, name="hidden")
+    else: answer(**{"save": {"save": [shown, hidden]}, "view": {"view": shown}}.get(op, {}))
+)");
+  const std::string model = " --model 'exec:python3 game.py'";
+  must("game record -o a.rply --ticks 700 --ai 0" + model + "; game verify a.rply --split" + model);
+  EXPECT_EQ(verdictOf("BUG=1 game verify a.rply --split" + model), "diverged 350");
 }
 
 TEST_F(Evidence, BlessAcceptsAnotherTickRateOrMarker) {

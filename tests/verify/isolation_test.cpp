@@ -30,9 +30,9 @@ TEST_F(Isolation, IsGivenUpOnlyWhenThatIsAsked) {
   must("PLANT=lazy game verify -j 1");
 }
 
-TEST_F(Isolation, HoldsForAPluginThatStartsAThreadOrOpensAFileAsItLoads) {
+TEST_F(Isolation, HoldsForAPluginThatGetsAThreadAFileOrSharedMemoryAsItLoads) {
   folder.write("level.txt", "x");
-  for (const char* habit : {"threads", "opens"}) {
+  for (const char* habit : {"threads", "opens", "shares"}) {
     const std::string verify =
         fmt::format("AS_IT_LOADS={} game verify r -j 1 --timeout 20{}", habit, plugin);
     must(verify);

@@ -132,6 +132,12 @@ TEST_F(Editing, AnonymisingKeepsABugThatTheNamesHaveNoPartIn) {
   must("PLANT='state 30 30' game verify public.rply");
 }
 
+TEST_F(Editing, AnonymisingDoesNotMendACrash) {
+  must("game convert good.rply --format jsonl -o - | grep -v -e hash -e keyframe > report.jsonl");
+  EXPECT_THAT(exits(1, "PLANT=hates-alice game edit report.jsonl -o public.rply --anonymize"),
+              HasSubstr("it fell over"));
+}
+
 TEST_F(Editing, HashesBeforeTheFirstChangeStay) {
   must("game bless good.rply --lean; game edit good.rply -o late.rply --shift 5 --from 40");
   const std::string start = R"( --format jsonl -o - | grep -E '"tick":(0|32),"hash"')";

@@ -29,18 +29,20 @@ enum class BlockType : std::uint16_t {
   IndexPage,
   Index,
   End,
-  // Since version 1.1. They are optional, so that version 1.0 can still read such a file.
+  // These are optional, so that version 1.0 can still read such a file.
   KeyframeDelta = 12,
   ViewKeyframe,
   KeyframePromise,
   KeyframePiece,
   History,
+  // Hashes of which some have a span. A reader of version 1.1 would take those for plain ones.
+  SpanHashes,
 };
 
 constexpr bool isKnown(BlockType type) {
   // Type 11 is never assigned: a conformance file of version 1.0 has it as an unknown block.
   return (type >= BlockType::Header && type <= BlockType::End) ||
-         (type >= BlockType::KeyframeDelta && type <= BlockType::History);
+         (type >= BlockType::KeyframeDelta && type <= BlockType::SpanHashes);
 }
 constexpr bool isKeyframe(BlockType type) {
   return type == BlockType::Keyframe || type == BlockType::KeyframeDelta ||

@@ -29,6 +29,7 @@ void GroupReader::loadCommands(Bytes body) {
 }
 
 bool GroupReader::loadOutcome(BlockType type, Bytes body) {
+  if (type == BlockType::SpanHashes) type = BlockType::Hashes;
   if (type <= lastLoaded_) return false;
   lastLoaded_ = type;
   if (type == BlockType::Hashes) return loadHashes(body);

@@ -98,7 +98,8 @@ JoinedSources decodeSources(Bytes body);
 
 /// Whether a block is one that GroupReader::loadOutcome() takes.
 constexpr bool isOutcome(BlockType type) {
-  return type == BlockType::Notes || type == BlockType::Hashes || type == BlockType::History;
+  return type == BlockType::Notes || type == BlockType::Hashes || type == BlockType::History ||
+         type == BlockType::SpanHashes;
 }
 
 }  // namespace replay

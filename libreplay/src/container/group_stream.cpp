@@ -128,9 +128,9 @@ void GroupStream::readEnd(Bytes body) {
 
 std::map<std::string, std::uint64_t> GroupStream::bytesByContent() const {
   constexpr std::array contents = {
-      "unknown blocks", "header",      "header",    "commands",  "notes",  "hashes",
-      "keyframes",      "attachments", "index",     "index",     "index",  "",
-      "keyframes",      "keyframes",   "keyframes", "keyframes", "history"};
+      "unknown blocks", "header",      "header",    "commands",  "notes",   "hashes",
+      "keyframes",      "attachments", "index",     "index",     "index",   "",
+      "keyframes",      "keyframes",   "keyframes", "keyframes", "history", "hashes"};
   static_assert(contents.size() == std::tuple_size_v<decltype(bytesRead_)>);
   std::map<std::string, std::uint64_t> bytes;
   for (std::size_t type = 0; type < contents.size(); ++type) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "container/envelope.h"
 #include "container/messages.h"
 #include "container/record_checks.h"
@@ -182,7 +184,9 @@ void GroupWriter::writeHistory() {
 
 void GroupWriter::writeHashes() {
   if (hashes_.empty()) return;
-  addMessage<format::Hashes>(blocks_, BlockType::Hashes, [&](format::Hashes::Builder root) {
+  const bool hasSpan = std::ranges::any_of(hashShapes_, &HashShape::span);
+  const BlockType type = hasSpan ? BlockType::SpanHashes : BlockType::Hashes;
+  addMessage<format::Hashes>(blocks_, type, [&](format::Hashes::Builder root) {
     root.setFirstTick(first_.value);
     fillList(root.initShapes(hashShapes_.size()), hashShapes_, [](auto out, const HashShape& in) {
       if (!in.channel.empty()) out.setChannel(toText(in.channel));

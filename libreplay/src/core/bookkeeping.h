@@ -11,16 +11,21 @@ constexpr std::string_view recipe = "replay/recipe";
 /// At the end of a replay whose rejections a bless has changed. See verify/rejected_share.h.
 constexpr std::string_view rejections = "replay/rejections";
 
-inline bool isBookkeeping(std::string_view attachmentName) {
-  return attachmentName == recipe || attachmentName == rejections ||
-         attachmentName.ends_with(".spelling");
-}
-
 /// Whether it holds a part of a file in a game's own format, which has its one place in that file.
 inline bool belongsToFormat(std::string_view attachmentName) {
   const std::string_view start = attachmentName.substr(0, attachmentName.find('/') + 1);
   return start == "lmp/" || start == "fm2/" || start == "bk2/" || start == "w3g/" ||
          start == "0ad/";
+}
+
+inline bool isSpelling(std::string_view attachmentName) {
+  return attachmentName.ends_with(".spelling");
+}
+
+/// Whether we made it, and so may drop it. A user may name an attachment as a spelling too.
+inline bool isBookkeeping(std::string_view attachmentName) {
+  return attachmentName == recipe || attachmentName == rejections ||
+         (isSpelling(attachmentName) && belongsToFormat(attachmentName));
 }
 
 }  // namespace replay::bookkeeping

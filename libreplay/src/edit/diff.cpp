@@ -41,6 +41,10 @@ class Differ {
       if (takeA) a = a_.next();
       if (takeB) b = b_.next();
     }
+    if (differsDespiteHash_ && !diff_.firstStateTick) {
+      diff_.firstStateTick = diff_.fieldsTick = differsDespiteHash_->first;
+      diff_.fields = std::move(differsDespiteHash_->second);
+    }
     shifts_.finish();
     mergeShiftedLengths();
     if (ticksA != ticksB) diff_.header.add("ticks", std::to_string(ticksA), std::to_string(ticksB));
@@ -136,9 +140,10 @@ class Differ {
     const TypedValue stateA{a_.header().model.stateSchema, *viewA};
     const TypedValue stateB{b_.header().model.stateSchema, *viewB};
     if (!diff_.firstStateTick && compareValues(stateA, stateB).empty()) return;
-    // A difference that the hash does not see, such as a new field, is left to the keyframes.
+    // A difference that the hash does not see, such as a new field, counts only if there is no
+    // other.
     if (diff_.lastAgreeingTick == a.tick) {
-      differsDespiteHash_ = true;
+      differsDespiteHash_ = {a.tick, explainDifference(stateA, stateB)};
       return;
     }
     if (!diff_.firstStateTick && lastHistoryTick_) diff_.lastAgreeingTick = lastHistoryTick_;
@@ -175,7 +180,7 @@ class Differ {
   Tick firstOtherLength_;
   std::map<std::string, unsigned> channels_;  // Bit 0 is set if `a` has it, and bit 1 if `b` does.
   std::optional<Tick> lastHistoryTick_;
-  bool differsDespiteHash_ = false;
+  std::optional<std::pair<Tick, FieldDifferences>> differsDespiteHash_;
   ViewTracker viewsA_;
   ViewTracker viewsB_;
   RecentHashes recentA_;

@@ -53,7 +53,7 @@ void compareAttachments(const std::string& path, std::span<const Attachment> a,
   for (const Attachment& each : a) all[each.name].first.push_back(&each.data);
   for (const Attachment& each : b) all[each.name].second.push_back(&each.data);
   for (auto& [name, sides] : all) {
-    if (bookkeeping::isBookkeeping(name)) continue;
+    if (bookkeeping::isBookkeeping(name) || bookkeeping::isSpelling(name)) continue;
     const std::size_t count = std::max(sides.first.size(), sides.second.size());
     sides.first.resize(count);
     sides.second.resize(count);

@@ -28,8 +28,15 @@ std::optional<Bytes> viewIn(ViewTracker& views, const RecordReader& reader) try 
   throw error.at(reader.name());
 }
 
-bool differsFrom(const Keyframe& keyframe, const Header& header, Model& model) {
-  const auto fields = compareWithKeyframe(keyframe, header.model.stateSchema, model);
+/// Whether the model's state is not the one that the tick's keyframe, or else `view`, holds.
+bool differsFrom(const TickRecord& record, std::optional<Bytes> view, const Schema& schema,
+                 Model& model) {
+  std::optional<FieldDifferences> fields;
+  if (record.keyframe != nullptr) {
+    fields = compareWithKeyframe(*record.keyframe, schema, model);
+  } else if (view) {
+    fields = compareWithView(*view, schema, model);
+  }
   return fields && !fields->empty();
 }
 
@@ -121,19 +128,24 @@ void forEachSimulatedView(RecordReader& reader, Tick from, Tick to, Model& model
 Agreement playFromStart(RecordReader& reader, Tick from, Tick to, Model& model,
                         const PlaybackOptions& options, const OnTick& onTick) {
   Playback playback(rewound(reader), model, options);
-  std::optional<Agreement> atKeyframe;  // It is set once a keyframe has been the first to differ.
+  std::optional<Agreement>
+      atKeyframe;  // It is set once a stored state has been the first to differ.
   const auto agreement = [&]() -> const Agreement& {
     return atKeyframe ? *atKeyframe : playback.agreement();
   };
+  ViewTracker views;
   if (playback.tick() >= from) onTick(playback.tick(), agreement());
   while (playback.tick() < to) {
     const TickRecord* record = playback.stepToward(from);
     if (record == nullptr) break;
-    if (record->keyframe != nullptr && !agreement().firstDivergentTick &&
-        differsFrom(*record->keyframe, reader.header(), model)) {
+    views.add(*record);
+    // A model in another process can show its state only from `from` on, and at a keyframe.
+    if (!agreement().firstDivergentTick &&
+        differsFrom(*record, record->tick >= from ? viewIn(views, reader) : std::nullopt,
+                    reader.header().model.stateSchema, model)) {
       atKeyframe = playback.agreement();
       atKeyframe->firstDivergentTick = record->tick;
-      atKeyframe->cause = "the state is not the keyframe's";
+      atKeyframe->cause = "the state is not the one that the replay stores";
     }
     if (record->tick >= from) onTick(record->tick, agreement());
   }

@@ -42,8 +42,9 @@ void forEachSimulatedView(RecordReader& reader, Tick from, Tick to, Model& model
 
 using OnTick = std::function<void(Tick tick, const Agreement& soFar)>;
 /// Plays from the start, so that no state comes from the file, and calls `onTick` while the model
-/// is at each tick from `from` to `to`. It compares the hashes and keyframes on the way, and the
-/// next hash if `to` has none. A divergence does not stop it, and is in the result.
+/// is at each tick from `from` to `to`. It compares the hashes and keyframes on the way, the
+/// history of those ticks, and the next hash if `to` has none. A divergence does not stop it, and
+/// is in the result.
 Agreement playFromStart(RecordReader& reader, Tick from, Tick to, Model& model,
                         const PlaybackOptions& options, const OnTick& onTick);
 

@@ -29,8 +29,9 @@ Verified verifiedFrom(JobResult& result,
 std::optional<Verified> verifySegments(Job job, const Workers& workers, const ModelFinder& models) {
   // The keyframes hold states that another config would not have reached.
   if (job.playback.config) return std::nullopt;
-  // An expectation is about the whole game, played from its start.
-  if (!job.inputs.front().expectations.empty()) return std::nullopt;
+  // An expectation or a quarantine is about the whole game, played from its start.
+  if (!job.inputs.front().expectations.empty() || !job.inputs.front().excused.empty())
+    return std::nullopt;
   const auto start = std::chrono::steady_clock::now();
   std::unique_ptr<RecordReader> reader = openInput(job, 0, models, workers.note);
   const os::SharedFile copy;

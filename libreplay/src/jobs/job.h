@@ -32,6 +32,7 @@ struct JobInput {
   std::string copy;
   std::string problem;  ///< If set, opening it fails with this message.
   std::vector<Expectation> expectations;
+  std::vector<Verdict> excused;  ///< Verify looks past these failures, for one of another sort.
   std::optional<std::uint64_t> earlierRun;  ///< See SyncOptions.
 };
 

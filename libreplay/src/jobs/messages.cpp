@@ -24,7 +24,7 @@ concept RefersTo = std::same_as<std::remove_const_t<Reference>, Type>;
 MEMBERS(Job, task, inputs, inputFormat, commandSchema, model, otherBuild, playback, output,
         reusesProcess, everyKeyframe, segments, sync, bless, migrate, testCommand, plan,
         wantsSchema)
-MEMBERS(JobInput, name, copy, problem, expectations, earlierRun)
+MEMBERS(JobInput, name, copy, problem, expectations, excused, earlierRun)
 MEMBERS(Expectation, kind, place, text, moment, mostRejected)
 MEMBERS(JobOutput, paths, sharedFile, format, compression, overwrite, createsFolders, isDryRun)
 MEMBERS(ModelChoice, name, content, timeout, startTimeout)

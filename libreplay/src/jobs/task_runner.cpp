@@ -67,7 +67,8 @@ void TaskRunner::endGames() {
 void TaskRunner::doTask(const JobItem& item) {
   switch (job_.task) {
     case Task::Verify:
-      return verifyInput(item.index);
+      verifyInput(item.index);
+      return lookPastExcuses(item.index);
     case Task::VerifySegment:
       return verifySegment(item.index);
     case Task::SyncTest:
@@ -114,7 +115,8 @@ Model* TaskRunner::otherInstance() {
 
 CheckResult TaskRunner::verifyWatched(RecordReader& reader, const Build& build,
                                       const std::function<std::unique_ptr<RecordReader>()>& reopen,
-                                      std::span<const Expectation> expectations) {
+                                      std::span<const Expectation> expectations,
+                                      const std::function<void(CheckResult&, Model&)>& ifOk) {
   const VerifyOptions options{job_.playback, job_.everyKeyframe};
   const auto report = [&](const CheckResult& soFar, Simulation& /*simulation*/) {
     result_.check = soFar;
@@ -127,6 +129,7 @@ CheckResult TaskRunner::verifyWatched(RecordReader& reader, const Build& build,
   CheckResult result =
       verifyOnce(reader, *model, options, {.onDivergence = report, .watcher = &watcher});
   if (!isUnplayable(result.verdict)) result_.outcomes = watcher.finish(reader);
+  if (result.isOk() && ifOk) ifOk(result, *model);
   if (options.everyKeyframe && foundNoFault(result.verdict)) {
     checkSaves(result, *reopen(), *model, options.playback);
     return result;
@@ -171,10 +174,44 @@ void TaskRunner::verifyInput(std::size_t index) {
   if (result_.outcomes) judgeOutcomes(result, *result_.outcomes);
 }
 
+/// A failure that is excused must not hide a later one that is not.
+void TaskRunner::lookPastExcuses(std::size_t index) {
+  const JobInput& input = job_.inputs.at(index);
+  VerifyHooks hooks;
+  for (Verdict last = result_.check.verdict; std::ranges::count(input.excused, last) > 0;) {
+    if (isCrashOrHang(last)) return;
+    (last == Verdict::Diverged ? hooks.ignoresRecording : hooks.ignoresInvariants) = true;
+    const auto reader = makeSeekable(open(index));
+    OutcomeWatcher watcher(std::span(input.expectations)
+                               .first(hooks.ignoresInvariants ? 0 : input.expectations.size()),
+                           *reader);
+    hooks.watcher = &watcher;
+    const auto model = buildOf(models_.require(*reader)).inNewProcess.create();
+    CheckResult later = verifyOnce(*reader, *model, {job_.playback}, hooks);
+    const Outcomes outcomes = watcher.finish(*reader);
+    judgeOutcomes(later, outcomes);
+    last = later.verdict;
+    if (!isFailure(last) || std::ranges::count(input.excused, last) > 0) continue;
+    later.notes.push_back(fmt::format("Before that it {}.", headlineOf(result_.check)));
+    result_.check = std::move(later);
+    result_.outcomes = outcomes;
+  }
+}
+
 void TaskRunner::verifySegment(std::size_t index) {
   if (!onlyInput_) onlyInput_ = open(0);
-  const auto openSegment = [&] { return readSegment(*onlyInput_, job_.segments.at(index)); };
-  result_.check = verifyWatched(*openSegment(), buildOf(models_.require(*onlyInput_)), openSegment);
+  const Segment& segment = job_.segments.at(index);
+  const auto openSegment = [&] { return readSegment(*onlyInput_, segment); };
+  // The next segment starts from the recorded save, which may hold more than the view.
+  const auto compareSaves = [&](CheckResult& result, Model& model) {
+    if (!segment.last) return;
+    onlyInput_->seek(*segment.last);
+    const TickRecord* record = onlyInput_->next();
+    if (record != nullptr && record->keyframe != nullptr && model.save() != record->keyframe->save)
+      result.verdict = Verdict::Unchecked;
+  };
+  result_.check = verifyWatched(*openSegment(), buildOf(models_.require(*onlyInput_)), openSegment,
+                                {}, compareSaves);
 }
 
 void TaskRunner::syncTestInput(std::size_t index) {

@@ -29,8 +29,10 @@ class TaskRunner {
 
   CheckResult verifyWatched(RecordReader& reader, const Build& build,
                             const std::function<std::unique_ptr<RecordReader>()>& reopen,
-                            std::span<const Expectation> expectations = {});
+                            std::span<const Expectation> expectations = {},
+                            const std::function<void(CheckResult&, Model&)>& ifOk = {});
   void verifyInput(std::size_t index);
+  void lookPastExcuses(std::size_t index);
   void verifySegment(std::size_t index);
   void syncTestInput(std::size_t index);
   void rewriteInput(std::size_t index);

@@ -68,7 +68,7 @@ class Worker {
 };
 
 /// Whether runInCopy() would give a process that is like this one and shares nothing with it. That
-/// is not so if this one has other threads or is reading a file, and never on Windows.
+/// is not so if this one has other threads, open files or shared memory, and never on Windows.
 bool canCopyProcess();
 /// Runs `work` in a copy of this worker, and returns its result. If the copy ends before that, this
 /// process ends in the same way.

@@ -106,7 +106,9 @@ CheckResult compareRuns(RecordReader& reference, const Build& referenceBuild,
     const auto model = tested.create();
     CheckResult result;
     for (int game = 0; game < games && foundNoFault(result.verdict); ++game) {
-      result = verifyOnce(rewound(reference), *model, {options}, {pauseAt, true, takeSnapshot});
+      result =
+          verifyOnce(rewound(reference), *model, {options},
+                     {.pauseAt = pauseAt, .ignoresInvariants = true, .onDivergence = takeSnapshot});
     }
     return result;
   };

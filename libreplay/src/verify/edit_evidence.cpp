@@ -72,7 +72,7 @@ void EditEvidence::addOriginal(RecordReader& original) {
   if (original_ == nullptr) original_ = &original;
   const std::optional<Error> error = errorFrom([&] {
     if (!difference_.isOk()) return;
-    difference_ = recordedDifference(original, *build_.inNewProcess.create(), playback_);
+    difference_ = recordedDifference(original, *build_.inNewProcess.create(), playback_, counted_);
     nameWithDifference_ = original.name();
   });
   // A game cannot contradict a replay that it cannot play, nor give it new hashes.
@@ -98,13 +98,14 @@ std::unique_ptr<RecordReader> EditEvidence::restore(RecordReader& edited, bool h
 void EditEvidence::requireDifferenceIn(RecordReader& result) const {
   if (difference_.isOk()) return;
   const CheckResult now = verifyOnce(rewound(result), *build_.inNewProcess.create(), {playback_},
-                                     {.ignoresInvariants = true});
+                                     {.ignoresInvariants = counted_ == Counted::Contradictions});
   rewound(result);
   if (isFailure(now.verdict)) return;
   throw Error(
       ErrorCode::Diverged,
-      fmt::format("{}: it {}. The edit cannot keep that difference, so nothing was written; "
-                  "edit only later ticks or, to give it up, `replay bless` a copy first",
+      fmt::format("{}: it {}. The edit cannot keep that failure, so nothing was written; name a "
+                  "model that passes the replay, such as the build that recorded it, or leave the "
+                  "ticks up to the failure as they are, or give the failure up with `replay bless`",
                   nameWithDifference_, headlineOf(difference_)));
 }
 

@@ -2,6 +2,7 @@
 
 #include "replay/edit.h"
 #include "verify/compare_runs.h"
+#include "verify/verifier.h"
 
 namespace replay {
 
@@ -9,8 +10,9 @@ namespace replay {
 /// contradicts the original, the result has to show that too.
 class EditEvidence {
  public:
-  EditEvidence(Build build, PlaybackOptions playback)
-      : build_(std::move(build)), playback_(std::move(playback)) {}
+  /// One who drops commands may mean to get rid of a crash. One who only removes names does not.
+  EditEvidence(Build build, PlaybackOptions playback, Counted counted)
+      : build_(std::move(build)), playback_(std::move(playback)), counted_(counted) {}
 
   /// Plays a replay that goes into the edit, the edited one first. It must be able to seek, and is
   /// left at its start. The first is borrowed.
@@ -28,6 +30,7 @@ class EditEvidence {
  private:
   Build build_;
   PlaybackOptions playback_;
+  Counted counted_;
   RecordReader* original_ = nullptr;
   CheckResult difference_;
   std::string nameWithDifference_;

@@ -22,6 +22,7 @@ void Evidence::addCommands(const TickRecord& record, std::span<const std::string
 }
 
 std::optional<std::string> Evidence::unchecked() const {
+  if (result_.ticks == 0) return "it has no ticks to play; check a saved game with `replay state`";
   if (result_.hashesChecked == 0)
     return "it has no hashes to compare; `replay bless` gives it some";
   if (flawOfHashes) return flawOfHashes;

@@ -20,6 +20,22 @@
 namespace replay {
 namespace {
 
+/// Whether the tick that was played last has hashes, and they agree. Then only a marker or a
+/// rejection has differed.
+bool hashesAgreeIn(Simulation& simulation) {
+  if (simulation.record() == nullptr) return false;
+  HashChecker checker;
+  const HashChecker::Finding& found = checker.check(*simulation.record(), simulation);
+  return found.agrees && found.cause.empty();
+}
+
+/// A hash function fills both halves, and differently. A constant that someone typed seldom does.
+bool looksLikeStub(std::uint64_t hash) {
+  const auto low = static_cast<std::uint32_t>(hash);
+  const auto high = static_cast<std::uint32_t>(hash >> 32);
+  return low == 0 || high == 0 || low == high;
+}
+
 class Verifier {
  public:
   Verifier(RecordReader& reader, Model& model, const VerifyOptions& options,
@@ -35,7 +51,7 @@ class Verifier {
       pause();
       playToFirstFailure();
       if (result_.verdict == Verdict::Diverged) playAfterDivergence();
-      if (result_.isOk()) checkTickRate();
+      if (result_.isOk() && !hooks_.ignoresRecording) checkTickRate();
       if (result_.isOk()) evidence_.flawOfHashes = flawOfHashes();
     } catch (...) {
       fail(caughtModelFailure(simulation_));
@@ -83,12 +99,14 @@ class Verifier {
     const Agreement& agreement = comparison_.agreement();
     const StepOutput& output = simulation_.output();
     for (const TickRecord* record = nullptr; result_.isOk() && (record = step()) != nullptr;) {
-      comparison_.check(*record, simulation_);
+      hooks_.ignoresRecording ? void(simulation_.hash()) : comparison_.check(*record, simulation_);
       if (!output.brokenInvariant.empty() && !hooks_.ignoresInvariants && !result_.fieldsTick &&
           agreement.firstDivergentTick.value_or(never) >= record->tick) {
         fail({Verdict::Failed, output.brokenInvariant, record->tick});
       } else if (comparison_.hasDiverged()) {
         fail({Verdict::Diverged, agreement.cause, agreement.firstDivergentTick});
+      } else if (hooks_.ignoresRecording) {
+        continue;
       } else if (record->keyframe != nullptr || record->history || result_.fieldsTick) {
         compareStates(*record);
       }
@@ -152,7 +170,10 @@ class Verifier {
   void watchForVariation(const TickRecord& record) {
     variation_.addRecorded(record);
     if (defaultHashOf(record) != nullptr) variation_.addGame(simulation_.gameHash());
-    hasAcceptedCommand_ = hasAcceptedCommand_ || record.commands.size() > record.rejections.size();
+    if (record.tick > reader_.header().firstTick &&
+        record.commands.size() > record.rejections.size()) {
+      hasAcceptedCommand_ = true;
+    }
     if (record.keyframe == nullptr) return;
     if (!firstView_) firstView_ = toBuffer(record.keyframe->viewOrSave());
     keyframesVary_ = keyframesVary_ || asText(*firstView_) != asText(record.keyframe->viewOrSave());
@@ -167,7 +188,7 @@ class Verifier {
     }
     if (variation_.storedTooLittle()) {
       return "its hashes are all alike, since they hold only bits of the game's hash that never "
-             "change; `replay bless` mends that";
+             "change; run `replay bless` on the build that recorded it";
     }
     if (comparison_.agreement().hashesChecked == 0 || variation_.recordedVaries() ||
         variation_.gameVaries() || !missesChange()) {
@@ -180,11 +201,15 @@ class Verifier {
   /// Whether a hash that was the same at every tick has missed something. A game may stand still.
   bool missesChange() {
     if (keyframesVary_) return true;
+    if (comparison_.agreement().hashesChecked == 1 &&
+        reader_.header().firstTick == simulation_.tick())
+      return false;
     const std::optional<Buffer> atEnd = viewOf(model_);
     const bool canRestart =
         !errorFrom([&] { startModel(model_, reader_.header(), options_.playback.config); });
-    if (canRestart && model_.hash() != variation_.first().value) return false;
-    if (!atEnd || !canRestart) return hasAcceptedCommand_ || variation_.first().value == 0;
+    if (!atEnd || !canRestart)
+      return hasAcceptedCommand_ || looksLikeStub(variation_.first().value);
+    if (model_.hash() != variation_.first().value) return false;
     const auto fields = compareWithView(*atEnd, model_.info().stateSchema, model_);
     return !fields || !fields->empty();
   }
@@ -202,6 +227,7 @@ class Verifier {
     if (!result_.fieldsTick) explainFromHistory();
     if (!announceDivergence() || result_.divergence == Divergence::KeyframeOnly) return;
     bool wantsFields = !result_.fieldsTick;
+    haveHashesDiffered_ = !hashesAgreeIn(simulation_);
     for (const TickRecord* record = simulation_.record(); record != nullptr; record = step()) {
       if (record->tick > result_.failingTick) watchForHealing(*record);
       if (record->keyframe != nullptr && std::exchange(wantsFields, false)) {
@@ -218,10 +244,12 @@ class Verifier {
     const HashChecker::Finding& found = laterHashes_.check(record, simulation_);
     if (hash == nullptr || found.isOutOfReach) return;
     if (!found.cause.empty()) {
+      haveHashesDiffered_ = true;
       agreeingBytes_ = 0;
       if (result_.agreesAgainTick) divergesAgain_ = record.tick;
       return;
     }
+    if (!haveHashesDiffered_) return;
     if (agreeingBytes_ == 0) agreeingSince_ = record.tick;
     agreeingBytes_ += hash->value.size();
     // A single short hash often agrees by chance.
@@ -292,6 +320,7 @@ class Verifier {
   bool keyframesVary_ = false;
 
   HashChecker laterHashes_;  // Of the ticks after a divergence.
+  bool haveHashesDiffered_ = false;
   Tick agreeingSince_;
   std::size_t agreeingBytes_ = 0;
   std::optional<Tick> divergesAgain_;
@@ -304,11 +333,14 @@ CheckResult verifyOnce(RecordReader& reader, Model& model, const VerifyOptions& 
   return Verifier(reader, model, options, hooks).run();
 }
 
-CheckResult recordedDifference(RecordReader& reader, Model& model, const PlaybackOptions& options) {
+CheckResult recordedDifference(RecordReader& reader, Model& model, const PlaybackOptions& options,
+                               Counted counted) {
   const auto stop = [](const CheckResult& /*soFar*/, Simulation& /*simulation*/) { return false; };
-  CheckResult found = verifyOnce(rewound(reader), model, {options},
-                                 {.ignoresInvariants = true, .onDivergence = stop});
+  CheckResult found =
+      verifyOnce(rewound(reader), model, {options},
+                 {.ignoresInvariants = counted == Counted::Contradictions, .onDivergence = stop});
   requirePlayable(found);
+  if (counted == Counted::AllFailures) return isFailure(found.verdict) ? found : CheckResult();
   if (found.verdict == Verdict::Diverged) return found;
   if (!isCrashOrHang(found.verdict)) return {};
   reader.seek(found.failingTick.value_or(reader.header().firstTick));
@@ -367,7 +399,9 @@ void explainBySecondRun(CheckResult& diverged, RecordReader& reader, Model& mode
   };
   hooks.onDivergence = [&](const CheckResult& soFar, Simulation& simulation) {
     const auto view =
-        wantsSuspects && !soFar.fieldsTick && !simulation.isAhead() ? viewOf(model) : std::nullopt;
+        wantsSuspects && !soFar.fieldsTick && !simulation.isAhead() && !hashesAgreeIn(simulation)
+            ? viewOf(model)
+            : std::nullopt;
     if (view)
       finder.watchDivergence(model.info().stateSchema, *view,
                              agreed == beforeFirst && !reader.header().startState);

@@ -11,6 +11,7 @@ namespace replay {
 struct VerifyHooks {
   Tick pauseAt = never;  ///< See Simulation::step().
   bool ignoresInvariants = false;
+  bool ignoresRecording = false;  ///< Only plays, to find a crash or a broken invariant.
   /// Called at the divergent tick, and again once the fields are known. It returns whether to play
   /// on, which finds the fields at the next keyframe and the tick at which the hashes agree again.
   std::function<bool(const CheckResult& soFar, Simulation& simulation)> onDivergence;
@@ -24,9 +25,13 @@ struct VerifyHooks {
 CheckResult verifyOnce(RecordReader& reader, Model& model, const VerifyOptions& options,
                        const VerifyHooks& hooks = {});
 
-/// How the game contradicts what the replay recorded, or Ok. A crash counts if the recording went
-/// on past it. `reader` must be able to seek. Throws Error if the replay cannot be played.
-CheckResult recordedDifference(RecordReader& reader, Model& model, const PlaybackOptions& options);
+/// A crash contradicts a recording only if that went on past it, and a broken invariant never does.
+enum class Counted { Contradictions, AllFailures };
+
+/// How the game fails on the replay, or Ok. `reader` must be able to seek. Throws Error if the
+/// replay cannot be played.
+CheckResult recordedDifference(RecordReader& reader, Model& model, const PlaybackOptions& options,
+                               Counted counted = Counted::Contradictions);
 
 /// The part of VerifyOptions::everyKeyframe that follows a run with no failure: loads each save of
 /// `reader`, which is at its start, and makes `result` Diverged if one does not give its view.

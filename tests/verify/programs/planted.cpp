@@ -37,6 +37,8 @@ class Planted final : public Model {
     total_ += isTableLoaded ? 1 + input.commands.size() : 0;
     shield_ = is("state") ? 1 : 0;
     fuel_ = is("view") ? 1 : 0;
+    if (is("crash") || (plant_.kind == "hates-alice" && input.sources.back() == "Alice"))
+      throw std::runtime_error("it fell over");
     if (is("gain")) output.markers.emplace_back("dawn");
     if (!is("no-marker")) output.markers.emplace_back(is("marker") ? "defeat" : "victory");
     if (is("gain")) output.hashes.push_back({"economy", {1}});
@@ -49,11 +51,11 @@ class Planted final : public Model {
     if (input.commands.size() > 1 && is("rejects")) output.rejections.push_back({1, "no gold"});
   }
   std::uint64_t hash() override {
-    if (plant_.kind == "stub") return 0xdeadbeef;
+    if (plant_.kind.ends_with("stub")) return 0xdeadbeef;
     return (2 * total_ + shield_) & (UINT64_MAX >> (64 - plant_.hashBits));
   }
   std::optional<Buffer> save() override {
-    if (plant_.kind == "no-state") return std::nullopt;
+    if (plant_.kind == "no-state" || plant_.kind == "blind-stub") return std::nullopt;
     return toBuffer(
         asBytes(fmt::format(R"({{"total":{},"shield":{},"fuel":{}{}}})", total_, shield_, fuel_,
                             plant_.kind == "gain" ? R"(,"mana":1)" : "")));

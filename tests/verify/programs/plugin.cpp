@@ -2,6 +2,8 @@
 
 #include "replay/plugin.h"
 
+#include <sys/mman.h>
+
 #include <cstdlib>
 #include <fstream>
 #include <future>
@@ -21,6 +23,9 @@ struct Engine {
   Engine() noexcept {
     if (habit() == "aborts") std::abort();
     if (habit() == "opens") level.open("level.txt");
+    if (habit() == "shares")
+      games = static_cast<int*>(
+          ::mmap(nullptr, 4, PROT_WRITE | PROT_READ, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
     if (habit() == "threads") ready = std::async([this] { begun.get_future().wait_for(patience); });
   }
   Engine(const Engine&) = delete;
@@ -35,6 +40,7 @@ struct Engine {
 
   static constexpr std::chrono::minutes patience{1};
   std::ifstream level;
+  int* games = nullptr;
   std::promise<void> begun;
   std::future<void> ready;
 } engine;
@@ -42,6 +48,7 @@ struct Engine {
 std::unique_ptr<replay::Model> create() {
   engine.begin();
   if (engine.level.is_open() && engine.level.get() != 'x') std::abort();
+  if (engine.games != nullptr && ++*engine.games > 1) std::abort();
   return plantedGame(Plant::fromEnvironment());
 }
 

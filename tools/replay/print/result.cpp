@@ -24,9 +24,11 @@ std::string formatHeadline(const CheckResult& result) { return withFlags(headlin
 std::vector<std::string> formatNotes(const CheckResult& result) {
   std::vector<std::string> lines;
   if (const auto& channels = result.uncheckedChannels; !channels.empty()) {
-    lines.push_back(fmt::format("  Not checked: {} that something other than the game gave: {}",
-                                counted(channels.size(), "hash channel"),
-                                shortened(fmt::format("{}", fmt::join(channels, ", ")))));
+    lines.push_back(
+        fmt::format("  Not checked: {} that the game does not give, and that the file does not "
+                    "mark as the game's: {}",
+                    counted(channels.size(), "hash channel"),
+                    shortened(fmt::format("{}", fmt::join(channels, ", ")))));
   }
   for (const std::string& note : result.notes) lines.push_back("  " + withFlags(note));
   return lines;

@@ -124,7 +124,8 @@ class Edit final : public Action {
     const ModelFinder models = model_.finder(context);
     const auto factory = header.startUnknown ? std::nullopt : models.find(header);
     if (!factory) return std::nullopt;
-    return EditEvidence({*factory, models.inNewProcess(factory->name)}, model_.playback);
+    return EditEvidence({*factory, models.inNewProcess(factory->name)}, model_.playback,
+                        editsCommands() ? Counted::Contradictions : Counted::AllFailures);
   }
 
   /// Anonymises and re-simulates. Returns null if there is neither to do.
@@ -190,7 +191,7 @@ class Edit final : public Action {
       if (count > 0) stale.push_back(counted(count, noun));
     }
     if (wasPlayed_ && !isRehashed_) {
-      note("it still differs from the game, so it got no new hashes");
+      note("it still fails on the game, so it got no new hashes");
     } else if (!isRehashed_ && anonymity_.droppedOutcomes) {
       note(
           fmt::format("dropped its hashes, keyframes and rejections, stale from tick {} on; only "

@@ -10,9 +10,21 @@
 #include "edit/highlight.h"
 #include "os/paths.h"
 #include "replay/edit.h"
+#include "sim/hashes.h"
 
 namespace replay::cli {
 namespace {
+
+/// Whether it has hashes, but not at its last tick.
+bool endsWithoutHash(RecordReader& clip) {
+  bool hasAny = false;
+  bool hasLast = false;
+  for (rewound(clip); const TickRecord* record = clip.next();) {
+    hasLast = defaultHashOf(*record) != nullptr;
+    hasAny = hasAny || hasLast;
+  }
+  return hasAny && !hasLast;
+}
 
 class Truncate final : public Action {
  public:
@@ -60,6 +72,11 @@ class Truncate final : public Action {
     printWritten(context, output_.path, written ? *written : rewound(*clip));
 
     explain(context.console, cut, to);
+    if (endsWithoutHash(*clip)) {
+      context.console.note(output_.path +
+                           ": its last tick has no hash, so it will be unchecked; cut it with a "
+                           "--model that reproduces it");
+    }
     return context.noteLosses(reader->name(), clip->ending());
   }
 

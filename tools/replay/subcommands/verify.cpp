@@ -133,7 +133,12 @@ class Verify final : public Action {
     Job job = check_.job;
     job.wantsSchema = coverage_;
     job.inputs.clear();
-    for (const std::size_t position : own) job.inputs.push_back(check_.job.inputs[position]);
+    for (const std::size_t position : own) {
+      JobInput& input = job.inputs.emplace_back(check_.job.inputs[position]);
+      if (suite == nullptr || bisect_) continue;
+      for (const auto& [verdict, reason] : suite->entryOf(files[position].path).excuses)
+        input.excused.push_back(verdict);
+    }
     verifyInWorkers(
         std::move(job), check_.workers, check_.model.finder(context), split_,
         [&](std::size_t index, Verified& verified) {

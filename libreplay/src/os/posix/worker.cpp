@@ -14,6 +14,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
+#include <fstream>
 
 #include "os/file_calls.h"
 #include "os/posix/files.h"
@@ -45,12 +46,20 @@ void endWithParent(std::int64_t parent) {
   if (::getppid() != parent) ::_exit(1);
 }
 
-/// A copy of the process would move the position in such a file for all later copies.
-bool isFileBeingRead(int descriptor) {
+/// Through such a descriptor, one copy of the process could change what a later one reads. A pipe
+/// is most likely one that `make` has passed down.
+bool isSharedInput(int descriptor) {
   struct stat status {};
   return descriptor > STDERR_FILENO && ::fstat(descriptor, &status) == 0 &&
-         S_ISREG(status.st_mode) && status.st_nlink > 0 &&
-         (::fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_WRONLY;
+         !S_ISFIFO(status.st_mode) && (::fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_WRONLY;
+}
+
+std::size_t sharedMappings() {
+  std::ifstream maps("/proc/self/maps");
+  std::size_t count = 0;
+  for (std::string line; std::getline(maps, line);)
+    count += line.find(" rw-s ") != std::string::npos ? 1 : 0;
+  return count;
 }
 
 [[noreturn]] void endLike(int status) {
@@ -68,10 +77,13 @@ bool isFileBeingRead(int descriptor) {
 bool canCopyProcess() {
   using Folder = std::filesystem::directory_iterator;
   std::error_code error;
-  return std::distance(Folder("/proc/self/task", error), Folder()) == 1 &&
-         std::none_of(Folder("/proc/self/fd", error), Folder(), [](const auto& entry) {
-           return isFileBeingRead(std::stoi(entry.path().filename()));
-         });
+  // A worker has its channel and its shared memory, and the listing takes a descriptor too.
+  constexpr int ownInputs = 3;
+  const auto inputs = std::count_if(
+      Folder("/proc/self/fd", error), Folder(),
+      [](const auto& entry) { return isSharedInput(std::stoi(entry.path().filename())); });
+  return inputs <= ownInputs && sharedMappings() == 1 &&
+         std::distance(Folder("/proc/self/task", error), Folder()) == 1;
 }
 
 Buffer runInCopy(const std::function<Buffer()>& work) {
