@@ -67,7 +67,7 @@ TEST_F(StateOrigin, IsNeverHistoryThatWasAltered) {
     replay convert game.rply -o - --format jsonl | grep '"history"' > other.txt
     awk 'NR == FNR { other[++n] = $0; next } /"history"/ { $0 = other[++m] } 1' other.txt game.jsonl > altered.jsonl)");
   EXPECT_EQ(jsonAt(state(0, "altered.jsonl --at 9 --field hay"), "value"), "20");
-  EXPECT_EQ(jsonAt(state(0, "altered.jsonl --at 9 --field hay" + model), "value"), "10");
+  EXPECT_EQ(jsonAt(state(1, "altered.jsonl --at 9 --field hay" + model), "value"), "10");
 }
 
 }  // namespace
