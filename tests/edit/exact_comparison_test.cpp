@@ -13,6 +13,7 @@ using testing::ElementsAre;
 
 std::vector<std::string> pathsOf(const FieldDifferences& differences) {
   std::vector<std::string> paths;
+  paths.reserve(differences.listed.size());
   for (const FieldDifference& each : differences.listed) paths.push_back(each.path);
   return paths;
 }

@@ -36,7 +36,8 @@ TEST_F(OwnCode, IsLeftOutWhereTheCommandNamesItFromHome) {
   const std::string home = "export HOME=$(dirname \"$PWD\")";
   const std::string name = must("printf %s \"${PWD##*/}\"");
   for (const std::string start : {"~/", "$HOME/"})
-    expectRevisionRuns(home, "cd " + start + name + " && PYTHONPATH=src /usr/bin/python3 farm.py");
+    expectRevisionRuns(
+        home, fmt::format("cd {}{} && PYTHONPATH=src /usr/bin/python3 farm.py", start, name));
 }
 
 TEST_F(OwnCode, IsRefusedWhereAnEditableInstallLeadsToIt) {

@@ -252,7 +252,8 @@ void FieldReader::readJson(const Json& json, std::size_t step) {
   const bool isList = json.is(Json::Type::Array);
   // Lua writes any empty table as a list.
   const bool isObject = json.is(Json::Type::Object) || (isList && json.size() == 0);
-  if (kind == Step::Member ? !isObject : !isList && !(isObject && kind == Step::Each)) {
+  const bool fits = kind == Step::Member ? isObject : isList || (isObject && kind == Step::Each);
+  if (!fits) {
     if (!stops_.misfit) stops_.misfit = {step, nounFor(FieldValue::of(json).type)};
     if (kind != Step::Member) return;
   }

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "container/game_time.h"
 #include "container/tick_buffer.h"
 #include "container/tick_range.h"

@@ -77,7 +77,7 @@ ModelFactory ModelFinder::named(const std::string& name) const {
   }
   if (isCommand(name)) return kept(name, nullptr);
   if (isPluginPath(name)) {
-    const ModelFactory hosted = inNewProcess(name);
+    ModelFactory hosted = inNewProcess(name);
     if (isolatesPlugins) return hosted;
     if (!plugins_.contains(name)) plugins_.emplace(name, pluginFactory(name, hosted.create));
     return plugins_.at(name);

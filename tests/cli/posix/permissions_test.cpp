@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "support/shell.h"
@@ -23,7 +24,8 @@ TEST(Permissions, NoOutputIsReadableByMoreAccountsThanItsInput) {
       "state in/a.rply --at 9 --save out.rply && mv out.rply out"};
   for (const std::string mode : {"600", "640", "644"}) {
     for (const std::string& command : commands) {
-      mustRun(folder, "umask 022; rm -rf out all; chmod " + mode + " in/a.rply; replay " + command);
+      mustRun(folder, fmt::format("umask 022; rm -rf out all; chmod {} in/a.rply; replay {}", mode,
+                                  command));
       EXPECT_EQ(mustRun(folder, "stat -c %a out"), mode + "\n") << command;
     }
   }

@@ -145,7 +145,7 @@ class ShowState final : public Action {
     agreement_ = playFromStart(reader, tick, tick, *model, model_.playback,
                                [&](Tick, const Agreement&) { state = stateOf(*model); });
     state.confirmed = agreement_.lastAgreeingTick >= tick;
-    return {std::move(state), {Origin::Kind::Game, agreement_.firstDivergentTick}};
+    return {std::move(state), Origin{Origin::Kind::Game, agreement_.firstDivergentTick}};
   }
 
   std::pair<State, Origin> trustedState(RecordReader& reader, Tick tick) const {
@@ -153,7 +153,7 @@ class ShowState final : public Action {
     std::optional<State> stored = storedState(reader, tick);
     // History holds views, and no save.
     if (stored && (stored->save || saved_.path.empty() || !canPlay))
-      return {std::move(*stored), {}};
+      return {std::move(*stored), Origin()};
     if (canPlay) {
       return {simulateState(reader, tick, *factory_->create(), model_.playback),
               {Origin::Kind::Seek}};
