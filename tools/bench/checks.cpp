@@ -11,8 +11,10 @@
 #include "bench/program_run.h"
 #include "bench/topics.h"
 #include "colony/colony.h"
+#include "hosts/plugin_model.h"
 #include "jobs/checks.h"
 #include "replay/reader.h"
+#include "verify/model_wrapper.h"
 
 namespace replay::bench {
 namespace {
@@ -125,21 +127,35 @@ void isolation(const Setting& setting) {
   }
 }
 
-/// The same game is recorded with and without keyframes, so the ratio is what comparing them costs.
+/// A game that shows no state, so that a check reads its keyframes and cannot compare them.
+class Stateless final : public ModelWrapper {
+ public:
+  explicit Stateless(std::unique_ptr<Model> model) : ModelWrapper(std::move(model)) {}
+
+  void step(const StepInput& input, StepOutput& output) override { model_->step(input, output); }
+  std::optional<Buffer> save() override { return std::nullopt; }
+  std::optional<Buffer> view() override { return std::nullopt; }
+};
+
 void keyframes(const Setting& setting) {
   for (const auto& [workers, ticks] : {std::pair(12, 144'000), {1000, 18'000}}) {
-    const std::string record = fmt::format("record --force --ai 2 --workers {} --ticks {}", workers,
-                                           setting.scaled(ticks));
-    runProgram(setting, record + " -o all.rply");
-    runProgram(setting, record + " -o last.rply --keyframe-interval 0");
-    for (const auto& [route, model] : {std::pair<const char*, std::string>("built in", "colony"),
-                                       {"a plug-in", COLONY_PLUGIN}}) {
-      const std::string verify = fmt::format("verify --model '{}' ", model);
-      const auto [last, all] = costsOf(
-          setting.repeats(9), [&] { runProgram(setting, verify + "last.rply"); },
-          [&] { runProgram(setting, verify + "all.rply"); });
-      report(fmt::format("every keyframe over one, {} workers, {}", workers, route),
-             all.wall / last.wall, "target: at most 1.1");
+    runProgram(setting, fmt::format("record --force -o all.rply --ai 2 --workers {} --ticks {}",
+                                    workers, setting.scaled(ticks)));
+    for (const auto& route : {std::pair("built in", colony::factory()),
+                              {"a plug-in", pluginFactory(COLONY_PLUGIN, {})}}) {
+      const auto expect = [&](Verdict verdict, Model& model) {
+        const CheckResult result = verify(setting.scratch + "/all.rply", model);
+        if (result.verdict != verdict) throw std::runtime_error(describe(result));
+      };
+      const auto [none, all] = costsOf(
+          setting.repeats(15),
+          [&] {
+            Stateless model(route.second.create());
+            expect(Verdict::Unchecked, model);
+          },
+          [&] { expect(Verdict::Ok, *route.second.create()); });
+      report(fmt::format("comparing all keyframes, {} workers, {}", workers, route.first),
+             all.wall / none.wall, "times comparing none; target: at most 1.1");
     }
   }
 }

@@ -47,11 +47,12 @@ void endWithParent(std::int64_t parent) {
 }
 
 /// Through such a descriptor, one copy of the process could change what a later one reads. A pipe
-/// is most likely one that `make` has passed down.
+/// or a device is most likely one that a shell or `make` has passed down.
 bool isSharedInput(int descriptor) {
   struct stat status {};
   return descriptor > STDERR_FILENO && ::fstat(descriptor, &status) == 0 &&
-         !S_ISFIFO(status.st_mode) && (::fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_WRONLY;
+         !S_ISFIFO(status.st_mode) && !S_ISCHR(status.st_mode) &&
+         (::fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_WRONLY;
 }
 
 std::size_t sharedMappings() {
