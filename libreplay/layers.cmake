@@ -17,6 +17,11 @@ function(replay_layer name folder)
     $<BUILD_INTERFACE:${replay_SOURCE_DIR}/libreplay/include> $<BUILD_INTERFACE:${headers}>)
   target_link_libraries(replay_${name} PUBLIC ${arg_USES} PRIVATE fmt::fmt ${arg_PRIVATE})
   target_precompile_headers(replay_${name} REUSE_FROM ${replay_precompiled})
+  # A unity build is quickest from nothing. Developers and clang-tidy need each file on its own, and
+  # the release archives are built the way that the tests are.
+  if(NOT REPLAY_BUILD_TESTS AND NOT REPLAY_LIBRARY_SOURCES)
+    set_target_properties(replay_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  endif()
 endfunction()
 
 # replay_sources(<variable> <folder> <regex>): the sources below <folder> that are for this system,

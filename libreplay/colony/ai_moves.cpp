@@ -12,7 +12,7 @@ constexpr std::size_t mostHauls = 3;
 constexpr int largestSquad = 8;
 constexpr int mostRecruits = 6;
 /// How many an AI wants in a camp, by BuildingRole.
-constexpr std::array<int, 6> wanted = {2, 1, 6, 3, 24, 6};
+constexpr std::array<int, 6> wantedOfRole = {2, 1, 6, 3, 24, 6};
 
 constexpr std::array<std::string_view, 6> openings = {
     "we need more", "who took the", "plenty of", "hauling", "trade you for", "¡ojo! guard the"};
@@ -138,7 +138,7 @@ int Moves::countOf(BuildingRole role) const {
 bool Moves::wants(KindIndex kind) const {
   const BuildingKind& rule = world_->rules.buildings[kind];
   return rule.buildable && sites_ < mostSites &&
-         countOf(rule.role) < wanted[static_cast<int>(rule.role)];
+         countOf(rule.role) < wantedOfRole[static_cast<int>(rule.role)];
 }
 
 // Walls keep off the lanes, so an AI never shuts anything in.
@@ -190,7 +190,7 @@ bool Moves::demolish(Out out) {
   const BuildingKind& kind = world_->kindOf(building);
   const Order* supply = world_->orders.find(building.supply);
   const bool spare = building.finished()
-                         ? countOf(kind.role) >= wanted[static_cast<int>(kind.role)]
+                         ? countOf(kind.role) >= wantedOfRole[static_cast<int>(kind.role)]
                          : sites_ >= mostSites && (supply == nullptr || !supply->worker);
   if (!kind.buildable || !spare) return false;
   out.initDemolish().setBuilding(id.value);

@@ -159,7 +159,7 @@ bool crumble(BuildingActor& building, const Message& message) {
   return true;
 }
 
-constexpr std::array<BuildingChart::Row, 9> rows = {{
+constexpr std::array<BuildingChart::Row, 9> buildingRows = {{
     {"site", BuildingState::Any, gatherMaterials, noticeRaised},
     {"rising", BuildingState::Any, rise},
     {"standing", BuildingState::Any, sleep},
@@ -173,6 +173,6 @@ constexpr std::array<BuildingChart::Row, 9> rows = {{
 
 }  // namespace
 
-constexpr BuildingChart buildingChart(rows);
+constexpr BuildingChart buildingChart(buildingRows);
 
 }  // namespace replay::colony

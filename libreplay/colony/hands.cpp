@@ -84,7 +84,7 @@ void batter(UnitActor& unit) {
   finishTask(unit);
 }
 
-constexpr std::array<UnitChart<HandState>::Row, 7> rows = {{
+constexpr std::array<UnitChart<HandState>::Row, 7> handRows = {{
     {"empty", {}, rest},
     {"carrying", {}, rest},
     {"lifting", {}, lift},
@@ -96,7 +96,7 @@ constexpr std::array<UnitChart<HandState>::Row, 7> rows = {{
 
 }  // namespace
 
-constexpr UnitChart<HandState> handChart(rows);
+constexpr UnitChart<HandState> handChart(handRows);
 
 void UnitActor::handle(HandState task, int ticks) {
   thinkAt(never);

@@ -61,7 +61,7 @@ bool stumble(UnitActor& unit, const Message& message) {
   return true;
 }
 
-constexpr std::array<UnitChart<LegState>::Row, 6> rows = {{
+constexpr std::array<UnitChart<LegState>::Row, 6> legRows = {{
     {"standing", LegState::Free, stand},
     {"planning", LegState::Free, plan},
     {"walking", LegState::Free, walk, replan},
@@ -72,7 +72,7 @@ constexpr std::array<UnitChart<LegState>::Row, 6> rows = {{
 
 }  // namespace
 
-constexpr UnitChart<LegState> legChart(rows);
+constexpr UnitChart<LegState> legChart(legRows);
 
 Progress UnitActor::approach(Cell goal, int closeness) {
   const Legs& legs = get<Legs>();

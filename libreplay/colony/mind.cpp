@@ -51,7 +51,7 @@ bool obey(UnitActor& unit, const Message& message) {
   return true;
 }
 
-constexpr std::array<UnitChart<MindState>::Row, 13> rows = {{
+constexpr std::array<UnitChart<MindState>::Row, 13> mindRows = {{
     {"idle", MindState::Peaceful, idle},
     {"fetching", MindState::Peaceful, mind::fetch},
     {"delivering", MindState::Peaceful, mind::deliver},
@@ -69,7 +69,7 @@ constexpr std::array<UnitChart<MindState>::Row, 13> rows = {{
 
 }  // namespace
 
-constexpr UnitChart<MindState> mindChart(rows);
+constexpr UnitChart<MindState> mindChart(mindRows);
 
 void UnitActor::become(MindState state) {
   edit<Mind>().stack.replace(state);

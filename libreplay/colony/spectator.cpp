@@ -7,7 +7,7 @@
 namespace replay::colony {
 namespace {
 
-MapUnit viewOf(const World& world, UnitId id) {
+MapUnit shownOnMap(const World& world, UnitId id) {
   const Unit& unit = world.units.get(id);
   const Legs& legs = world.units.get<Legs>(id);
   const Hands& hands = world.units.get<Hands>(id);
@@ -24,7 +24,7 @@ MapUnit viewOf(const World& world, UnitId id) {
           .load = {world.rules.goods.nameOf(hands.goods), hands.load}};
 }
 
-MapBuilding viewOf(const World& world, BuildingId id) {
+MapBuilding shownOnMap(const World& world, BuildingId id) {
   const Building& building = world.buildings.get(id);
   MapBuilding view = {.id = id.value,
                       .owner = building.owner,
@@ -44,9 +44,9 @@ MapBuilding viewOf(const World& world, BuildingId id) {
 
 template <typename Pool>
 auto viewsOf(const World& world, const Pool& pool, bool onlyChanged) {
-  std::vector<decltype(viewOf(world, typename Pool::Key{}))> views;
+  std::vector<decltype(shownOnMap(world, typename Pool::Key{}))> views;
   pool.forEach([&](auto id) {
-    if (!onlyChanged || pool.changed(id)) views.push_back(viewOf(world, id));
+    if (!onlyChanged || pool.changed(id)) views.push_back(shownOnMap(world, id));
   });
   std::ranges::sort(views, {}, [](const auto& view) { return view.id; });
   return views;

@@ -6,7 +6,7 @@
 namespace replay {
 namespace {
 
-constexpr std::size_t firstSlotCount = 256;
+constexpr std::size_t firstTemplateSlots = 256;
 
 bool isSlot(char byte) { return byte > 0 && byte <= static_cast<char>(chunk::Slot::Long); }
 
@@ -21,7 +21,7 @@ bool holdsForAnyNumbers(std::string_view text) {
 }  // namespace
 
 TemplateEncoder::TemplateEncoder(Compression compression)
-    : records_(Schema(), compression), slots_(firstSlotCount) {}
+    : records_(Schema(), compression), slots_(firstTemplateSlots) {}
 
 std::string TemplateEncoder::textOf(const Template& each) const {
   std::string text(reinterpret_cast<const char*>(words_.data() + each.firstWord),
@@ -125,7 +125,7 @@ ChunkEncoder::Encoded TemplateEncoder::finish(Tick firstTick, std::uint32_t tick
     templates_.clear();
     words_.clear();
     tables_.clear();
-    slots_.assign(firstSlotCount, 0);
+    slots_.assign(firstTemplateSlots, 0);
   }
   return records_.finish(firstTick, ticks, scratch_.bytes());
 }

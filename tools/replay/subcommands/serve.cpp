@@ -14,7 +14,7 @@
 namespace replay::cli {
 namespace {
 
-spectate::Clock::duration parseSeconds(const std::string& text) {
+spectate::Clock::duration parseDelay(const std::string& text) {
   constexpr double hour = 3600;
   double seconds = 0;
   const char* end = text.data() + text.size();
@@ -47,7 +47,7 @@ class Serve final : public Action {
     arguments.text("--host", "ADDRESS", address_.host,
                    "Where to listen; 0.0.0.0 lets other machines in (default: 127.0.0.1)");
     arguments.add("--delay", "SECONDS", "Keep spectators this far behind the recording",
-                  [this](const std::string& given) { delay_ = parseSeconds(given); });
+                  [this](const std::string& given) { delay_ = parseDelay(given); });
     arguments.add("--token", "TEXT",
                   "What ends the address, for one that stays the same (default: random)",
                   [this](const std::string& given) { token_ = parseToken(given); });

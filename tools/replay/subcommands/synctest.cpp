@@ -27,7 +27,7 @@ std::vector<std::string_view> namesOf(const std::vector<SyncCheck>& checks) {
   return names;
 }
 
-void printJson(Console& console, const std::string& path, const SyncReport& report) {
+void printSyncJson(Console& console, const std::string& path, const SyncReport& report) {
   JsonWriter out;
   writeResult(out.beginObject().member("file", path), report.result);
   out.member("check", report.check ? std::optional(nameOf(*report.check)) : std::nullopt);
@@ -44,7 +44,7 @@ void printJson(Console& console, const std::string& path, const SyncReport& repo
   console.json(out.endObject());
 }
 
-void printText(Console& console, const std::string& path, const SyncReport& report) {
+void printSyncText(Console& console, const std::string& path, const SyncReport& report) {
   const CheckResult& finding = report.result;
   if (finding.isOk()) {
     console.line(fmt::format("{}: ok, {}: {}", path, counted(report.result.ticks, "tick"),
@@ -99,7 +99,7 @@ class Synctest final : public Action {
         context, Task::SyncTest, [&](const std::string& path, const JobResult& done) {
           const SyncReport report = syncReportOf(done);
           requireSomethingTested(report);
-          (context.json ? printJson : printText)(context.console, path, report);
+          (context.json ? printSyncJson : printSyncText)(context.console, path, report);
           if (!report.skipped.empty()) {
             context.console.note(fmt::format("{}: skipped {}, since the model cannot save and load",
                                              path, fmt::join(namesOf(report.skipped), " and ")));

@@ -14,7 +14,7 @@
 namespace replay::report {
 namespace {
 
-constexpr std::size_t mostLanes = 96;
+constexpr std::size_t mostControlLanes = 96;
 constexpr std::size_t mostRuns = 30'000;
 
 /// Ticks in which a control is not at rest, and the range of its values in them.
@@ -139,7 +139,7 @@ class ControlLanes {
     if (value == 0) return;
     auto found = numbers_.find(key);
     if (found == numbers_.end()) {
-      if (lanes_.size() == mostLanes || !order_.contains(key)) {
+      if (lanes_.size() == mostControlLanes || !order_.contains(key)) {
         isPartial_ = true;
         return;
       }

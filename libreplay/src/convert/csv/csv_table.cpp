@@ -13,7 +13,7 @@
 namespace replay {
 namespace {
 
-constexpr std::size_t flushBytes = 1 << 16;
+constexpr std::size_t mostPendingBytes = 1 << 16;
 constexpr std::string_view wordLetters =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
@@ -163,7 +163,7 @@ std::string CsvTable::textCell(std::string_view text) {
 }
 
 void CsvTable::flushIfFull(Output& output) {
-  if (pending_.size() < flushBytes) return;
+  if (pending_.size() < mostPendingBytes) return;
   output.write(asBytes(pending_));
   pending_.clear();
 }

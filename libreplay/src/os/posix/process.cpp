@@ -94,6 +94,8 @@ pid_t spawn(const Launch& launch, const SpawnOptions& options, pid_t group) {
   return id;
 }
 
+}  // namespace
+
 /// Kills and reaps a process that has not been reaped.
 struct Child {
   Child() = default;
@@ -113,8 +115,6 @@ struct Child {
   bool isReaped = false;
   int status = 0;
 };
-
-}  // namespace
 
 struct Process::Handles {
   Descriptor lifeline;
