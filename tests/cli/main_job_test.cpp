@@ -56,7 +56,7 @@ TEST_F(MainJob, AClipVerifiesByItselfAndKeepsItsTickNumbers) {
       run("replay truncate game.rply -o clip.rply --from 0:35 --to 800 --json");
   EXPECT_EQ(jsonAt(json, "firstTick"), "700");
   EXPECT_EQ(jsonAt(json, "ticks"), "101");
-  EXPECT_EQ(jsonAt(run("replay resim clip.rply --json"), "hashesChecked"), "101");
+  EXPECT_EQ(jsonAt(run("replay verify clip.rply --json"), "hashesChecked"), "101");
   EXPECT_EQ(run("replay state clip.rply --at 750"), run("replay state game.rply --at 750"));
 }
 

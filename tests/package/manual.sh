@@ -20,7 +20,7 @@ in_bash() {
   echo "${COMPREPLY[*]}"
 }
 [[ $(in_bash tru) == truncate ]]
-[[ $(in_bash resim --time) == --timeout ]]
+[[ $(in_bash verify --time) == --timeout ]]
 
 HOME=$work fish -c "source $share/fish/vendor_completions.d/replay.fish
   complete -C 'replay verify --time'" | grep -- ^--timeout

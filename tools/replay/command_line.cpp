@@ -19,10 +19,12 @@ namespace {
 std::string overview(const std::string& program) {
   std::string text = fmt::format(
       "Records, inspects, compares, cuts, converts and re-simulates replays of deterministic "
-      "games.\n\nUsage: {} SUBCOMMAND [OPTIONS]\n\n",
+      "games.\n\nUsage: {} SUBCOMMAND [OPTIONS]\n",
       program);
-  for (const Subcommand& each : allSubcommands()) {
-    text += fmt::format("  {:<14}{}\n", each.name, each.summary);
+  for (const SubcommandGroup& group : subcommandsByJob()) {
+    text += fmt::format("\n{}:\n", group.job);
+    for (const Subcommand& each : group.subcommands)
+      text += fmt::format("  {:<14}{}\n", each.name, each.summary);
   }
   return text + fmt::format(R"(
 Examples:
@@ -40,7 +42,7 @@ Exit status: 0 fine or equal; 1 a check failed or the inputs differ; 2 trouble;
 Subcommand subcommandNamed(const std::string& name) {
   std::vector<std::string_view> names;
   for (const Subcommand& each : allSubcommands()) {
-    if (name == each.name || (name == each.alias && !name.empty())) return each;
+    if (name == each.name) return each;
     names.push_back(each.name);
   }
   throw Error(ErrorCode::BadInput,

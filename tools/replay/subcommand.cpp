@@ -25,32 +25,22 @@ Subcommand synctestCommand();
 Subcommand truncateCommand();
 Subcommand verifyCommand();
 
-std::vector<Subcommand> allSubcommands() {
-  // clang-format off
+std::vector<SubcommandGroup> subcommandsByJob() {
   return {
-      recordCommand(),
-      inspectCommand(),
-      stateCommand(),
-      diffCommand(),
-      truncateCommand(),
-      editCommand(),
-      convertCommand(),
-      checkCommand(),
-      recoverCommand(),
-      verifyCommand(),
-      synctestCommand(),
-      blessCommand(),
-      rerecordCommand(),
-      mergeDriverCommand(),
-      minimizeCommand(),
-      exploreCommand(),
-      migrateCommand(),
-      hostCommand(),
-      playCommand(),
-      serveCommand(),
-      reportCommand(),
-  };
-  // clang-format on
+      {"Record and watch", {recordCommand(), playCommand(), serveCommand(), hostCommand()}},
+      {"Look at a replay", {inspectCommand(), stateCommand(), diffCommand(), reportCommand()}},
+      {"Test a game", {verifyCommand(), synctestCommand(), exploreCommand(), minimizeCommand()}},
+      {"Keep a suite up to date",
+       {blessCommand(), migrateCommand(), rerecordCommand(), mergeDriverCommand()}},
+      {"Change or mend a file",
+       {truncateCommand(), editCommand(), convertCommand(), checkCommand(), recoverCommand()}}};
+}
+
+std::vector<Subcommand> allSubcommands() {
+  std::vector<Subcommand> all;
+  for (const SubcommandGroup& group : subcommandsByJob())
+    all.insert(all.end(), group.subcommands.begin(), group.subcommands.end());
+  return all;
 }
 
 Arguments argumentsOf(const Subcommand& subcommand, Action& action, bool& json) {

@@ -23,7 +23,6 @@ class Action {
 
 struct Subcommand {
   std::string_view name;
-  std::string_view alias;
   std::string_view summary;
   /// What follows the program's name, a call each.
   std::vector<std::string_view> examples;
@@ -36,7 +35,14 @@ std::unique_ptr<Action> createAction() {
   return std::make_unique<SomeAction>();
 }
 
-/// In the order of the help.
+/// The subcommands for one job, under a heading of the help.
+struct SubcommandGroup {
+  std::string_view job;
+  std::vector<Subcommand> subcommands;
+};
+
+/// Both are in the order of the help.
+std::vector<SubcommandGroup> subcommandsByJob();
 std::vector<Subcommand> allSubcommands();
 
 /// The arguments of `action`, and --json, which sets `json`, if the subcommand has it.

@@ -28,8 +28,8 @@ std::string bashCompletion(const Topics& topics) {
   std::string subcommands;
   std::string cases;
   for (const Topic& topic : topics) {
-    subcommands += fmt::format("{} ", fmt::join(topic.names, " "));
-    cases += fmt::format("    {}) words='", fmt::join(topic.names, " | "));
+    subcommands += topic.name + " ";
+    cases += fmt::format("    {}) words='", topic.name);
     for (const Flag& flag : topic.options) cases += fmt::format("{} ", fmt::join(flag.names, " "));
     cases += "--help' ;;\n";
   }
@@ -53,10 +53,8 @@ std::string zshCompletion(const Topics& topics) {
   std::string subcommands;
   std::string cases;
   for (const Topic& topic : topics) {
-    for (const std::string& name : topic.names) {
-      subcommands += fmt::format("    {}\n", quotedForShell(name + ":" + topic.summary));
-    }
-    cases += fmt::format("  {})\n    _arguments \\\n", fmt::join(topic.names, "|"));
+    subcommands += fmt::format("    {}\n", quotedForShell(topic.name + ":" + topic.summary));
+    cases += fmt::format("  {})\n    _arguments \\\n", topic.name);
     for (const Flag& flag : topic.options) {
       for (const std::string& name : flag.names) {
         cases += fmt::format("      {} \\\n", zshSpecification(flag, name));
@@ -82,11 +80,10 @@ case $words[1] in
 std::string fishCompletion(const Topics& topics) {
   std::string text;
   for (const Topic& topic : topics) {
-    const std::string names = fmt::format("{}", fmt::join(topic.names, " "));
-    text += fmt::format("complete -c replay -n __fish_use_subcommand -f -a '{}' -d '{}'\n", names,
-                        escaped(topic.summary, "\\'"));
+    text += fmt::format("complete -c replay -n __fish_use_subcommand -f -a '{}' -d '{}'\n",
+                        topic.name, escaped(topic.summary, "\\'"));
     for (const Flag& flag : topic.options) {
-      text += fmt::format("complete -c replay -n '__fish_seen_subcommand_from {}'", names);
+      text += fmt::format("complete -c replay -n '__fish_seen_subcommand_from {}'", topic.name);
       for (const std::string& name : flag.names) {
         text += name.starts_with("--") ? " -l " + name.substr(2) : " -s " + name.substr(1);
       }

@@ -9,10 +9,9 @@ namespace replay::manual {
 namespace {
 
 Topic topicOf(const cli::Subcommand& subcommand) {
-  Topic topic{{std::string(subcommand.name)},
+  Topic topic{std::string(subcommand.name),
               std::string(subcommand.summary),
               {subcommand.examples.begin(), subcommand.examples.end()}};
-  if (!subcommand.alias.empty()) topic.names.emplace_back(subcommand.alias);
   bool json = false;
   const auto action = subcommand.create();
   const cli::Arguments arguments = cli::argumentsOf(subcommand, *action, json);

@@ -93,12 +93,11 @@ std::string entryFor(const Flag& flag) {
 std::string manPage(const Topics& topics) {
   std::string page(opening);
   for (const Topic& topic : topics) {
-    page += ".SS replay " + topic.names.front();
+    page += ".SS replay " + topic.name;
     for (const Flag& flag : topic.positionals) {
       page += " " + roff(flag.value) + (flag.repeats ? "..." : "");
     }
     page += "\n" + roff(topic.summary) + ".\n";
-    if (topic.names.size() > 1) page += "Also called\n.BR " + topic.names.back() + " .\n";
     for (const Flag& flag : topic.positionals) page += entryFor(flag);
     for (const Flag& flag : topic.options) page += entryFor(flag);
     page += ".PP\n.EX\n";

@@ -18,7 +18,7 @@ struct Flag {
 };
 
 struct Topic {
-  std::vector<std::string> names;  ///< A subcommand's name, then its alias.
+  std::string name;
   std::string summary;
   std::vector<std::string> examples;
   std::vector<Flag> positionals;

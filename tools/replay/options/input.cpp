@@ -80,6 +80,9 @@ void InputOptions::declare(Arguments& arguments) {
                 [this](const std::string& given) {
                   read.commandSchema = compileSchema(given, importFolders);
                 });
+}
+
+void InputOptions::declareFollow(Arguments& arguments) {
   arguments.flag("--follow", follows, "Read on as a .rply file grows, until its recording ends");
 }
 

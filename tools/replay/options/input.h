@@ -31,6 +31,8 @@ struct InputOptions {
   std::deque<os::SharedFile> copies;  ///< Made by addTo().
 
   void declare(Arguments& arguments);
+  /// For a subcommand that has a use for a recording which is still under way.
+  void declareFollow(Arguments& arguments);
   /// `read`, knowing the built-in models and printing the readers' notes. It borrows this object.
   [[nodiscard]] ReadOptions with(const Context& context) const;
   /// Ctrl-C ends an input that is live as if it were cut off, so what has come so far is kept.

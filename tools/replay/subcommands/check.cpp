@@ -15,6 +15,7 @@ class Check final : public Action {
   void declare(Arguments& arguments) override {
     paths_.declare(arguments);
     input_.declare(arguments);
+    input_.declareFollow(arguments);
   }
 
   Exit run(Context& context) override {

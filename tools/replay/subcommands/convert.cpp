@@ -47,6 +47,7 @@ class Convert final : public Action {
     arguments.flag("--dry-run", isDryRun_, "Say what would be written, and write nothing");
     declareWorkerCount(arguments, workers_);
     input_.declare(arguments);
+    input_.declareFollow(arguments);
   }
 
   Exit run(Context& context) override {

@@ -30,6 +30,7 @@ class Diff final : public Action {
                    "Another build, if one of the replays came from that");
     model_.declare(arguments);
     input_.declare(arguments);
+    input_.declareFollow(arguments);
   }
 
   Exit run(Context& context) override {

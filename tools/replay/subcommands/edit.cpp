@@ -50,6 +50,7 @@ class Edit final : public Action {
                    "With --anonymize, remove the free text at this place; may be repeated");
     model_.declare(arguments);
     input_.declare(arguments);
+    input_.declareFollow(arguments);
   }
 
   Exit run(Context& context) override {

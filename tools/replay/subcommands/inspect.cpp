@@ -34,6 +34,7 @@ class Inspect final : public Action {
     arguments.number("-j,--jobs", threads_, 1, SharedState::mostWorkers,
                      "Replays to read at once (default: one for each core)");
     input_.declare(arguments);
+    input_.declareFollow(arguments);
   }
 
   Exit run(Context& context) override {

@@ -39,6 +39,7 @@ class Play final : public Action {
     arguments.number("--ticks", ticks_, 0, limits::ticks, "Quit after this many ticks");
     modelOptions_.declare(arguments);
     input_.declare(arguments);
+    input_.declareFollow(arguments);
   }
 
   Exit run(Context& context) override {

@@ -37,6 +37,7 @@ class Report final : public Action {
     arguments.flag("--force", overwrites_, "Replace a file that exists");
     check_.declareAgainst(arguments, "Another build: show the fields at the tick where they part");
     check_.declare(arguments, SuiteOptions::Lookup::OnlyIfNamed);
+    check_.input.declareFollow(arguments);
   }
 
   Exit run(Context& context) override {

@@ -52,6 +52,7 @@ class Serve final : public Action {
                   "What ends the address, for one that stays the same (default: random)",
                   [this](const std::string& given) { token_ = parseToken(given); });
     input_.declare(arguments);
+    input_.declareFollow(arguments);
   }
 
   Exit run(Context& context) override {

@@ -56,6 +56,7 @@ class ShowState final : public Action {
                    "Trust the file's history and keyframes, and do not play from the start");
     model_.declare(arguments);
     input_.declare(arguments);
+    input_.declareFollow(arguments);
   }
 
   Exit run(Context& context) override {

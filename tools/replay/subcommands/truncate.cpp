@@ -38,6 +38,7 @@ class Truncate final : public Action {
     output_.declare(arguments);
     model_.declare(arguments);
     input_.declare(arguments);
+    input_.declareFollow(arguments);
   }
 
   Exit run(Context& context) override {

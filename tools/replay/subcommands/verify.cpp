@@ -40,6 +40,7 @@ class Verify final : public Action {
     declareWorkerCount(arguments, check_.workers);
     check_.declareReuse(arguments);
     check_.declare(arguments, SuiteOptions::Lookup::InFolders);
+    check_.input.declareFollow(arguments);
     check_.declareAgainst(arguments, "Another build: show the fields at the tick where they part");
     arguments.flag("--split", split_,
                    "Run the stretches between each replay's keyframes in parallel");
@@ -231,8 +232,7 @@ class Verify final : public Action {
 
 Subcommand verifyCommand() {
   return {.name = "verify",
-          .alias = "resim",
-          .summary = "Re-simulate replays and compare every recorded hash",
+          .summary = "Re-simulate replays, and compare all that the game recorded",
           .examples = {"verify game.rply", "verify", "verify --against git:main",
                        "verify replays/ --junit report.xml --coverage",
                        "verify game.rply --against 'exec:old/replay host'",
