@@ -81,7 +81,10 @@ add_library(example_games OBJECT EXCLUDE_FROM_ALL ${games})
 target_link_libraries(example_games PRIVATE replay::headers example_schemas GTest::gtest)
 
 replay_tests(compatibility)
-add_subdirectory(compatibility/programs)
+add_library(sums MODULE compatibility/sums.c)
+target_link_libraries(sums PRIVATE replay::headers)
+add_dependencies(compatibility_tests replay sums)
+target_compile_definitions(compatibility_tests PRIVATE SUMS_PLUGIN="$<TARGET_FILE:sums>")
 
 replay_tests(docs)
 add_dependencies(docs_tests replay faulty-game)

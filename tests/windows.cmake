@@ -6,14 +6,9 @@ add_executable(served_snake windows/served_snake.c ../tools/examples/c_plugin/sn
 target_link_libraries(snake PRIVATE replay::headers)
 target_link_libraries(served_snake PRIVATE replay::c)
 
-# These see only the first release's header.
-add_executable(v1_recorder compatibility/programs/recorder.c)
-add_library(v1_plugin MODULE compatibility/programs/plugin.c)
-target_link_libraries(v1_recorder PRIVATE replay::c)
-foreach(target v1_plugin v1_recorder)
-  target_include_directories(${target} BEFORE PRIVATE compatibility/programs/include)
-endforeach()
-set_target_properties(snake v1_plugin colony_plugin PROPERTIES
+add_library(sums MODULE compatibility/sums.c)
+target_link_libraries(sums PRIVATE replay::headers)
+set_target_properties(snake sums colony_plugin PROPERTIES
   PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
 foreach(name BothSystems Games Crashes Files Console)

@@ -39,9 +39,6 @@ agrees_with_header() {
 names_unfit_libraries() {
   says 1 "cannot load libreplay_c.so.1" env REPLAY_LIBRARY="$work/missing.so" "$@"
   grep -qF "$work/missing.so" said
-  echo 'const char* replay_last_error(void) { return ""; }' | cc -shared -fPIC -xc - -o first.so
-  says 1 "first.so has ABI version 1 or none, and this binding needs 2" \
-    env REPLAY_LIBRARY="$work/first.so" "$@"
   echo 'unsigned replay_abi_version(void) { return 1; }' | cc -shared -fPIC -xc - -o older.so
   says 1 "older.so has ABI version 1, and" env REPLAY_LIBRARY="$work/older.so" "$@"
 }

@@ -21,9 +21,15 @@ std::int64_t sumOf(const replay_tick& tick) {
 
 class CCalls : public HostTest {
  protected:
+  replay_recorder* openRecorder(int overwrite) {
+    const replay_recorder_options options{.abi_version = REPLAY_ABI_VERSION,
+                                          .overwrite = overwrite};
+    return replay_recorder_open_with(path.c_str(), &header, &options);
+  }
+
   /// From tick 100, each tick adds its number to a total, by one of seven players.
   void record(std::int64_t ticks, bool finishes) {
-    replay_recorder* recorder = replay_recorder_open(path.c_str(), &header, 0);
+    replay_recorder* recorder = openRecorder(0);
     ASSERT_NE(recorder, nullptr) << replay_last_error();
     std::int64_t total = 0;
     for (std::int64_t number = 100; number < 100 + ticks; ++number) {
@@ -150,7 +156,7 @@ TEST_F(CCalls, ReturnEachFailureWithItsReason) {
   EXPECT_EQ(replay_recorder_finish(nullptr), -1);
   EXPECT_THAT(replay_last_error(), HasSubstr("recorder is null"));
 
-  replay_recorder* recorder = replay_recorder_open(path.c_str(), &header, 0);
+  replay_recorder* recorder = openRecorder(0);
   EXPECT_EQ(replay_recorder_add(recorder, "p1", "{oops", 5), -1);
   EXPECT_EQ(replay_recorder_set_hash(recorder, 1), -1);
   EXPECT_EQ(replay_recorder_add(recorder, "p2", "1", 1), 0);
@@ -159,10 +165,10 @@ TEST_F(CCalls, ReturnEachFailureWithItsReason) {
   replay_recorder_close(recorder);
   EXPECT_EQ(jsonAt(must("replay inspect game.rply --json"), "sources/0/name"), "p2");
 
-  EXPECT_EQ(replay_recorder_open(path.c_str(), &header, 0), nullptr);
+  EXPECT_EQ(openRecorder(0), nullptr);
   EXPECT_THAT(replay_last_error(), HasSubstr("exists"));
   header.info.command_schema = "jsno";
-  EXPECT_EQ(replay_recorder_open(path.c_str(), &header, 1), nullptr);
+  EXPECT_EQ(openRecorder(1), nullptr);
   EXPECT_THAT(replay_last_error(), HasSubstr("command_schema"));
 }
 

@@ -127,15 +127,10 @@ TEST_F(CRecording, GivesBackMetadataAttachmentsMarkersRejectionsAndChannels) {
   EXPECT_STREQ(replay_reader_view_json(reader.get()), R"({"total":3})");
 }
 
-TEST_F(CRecording, NeverReadsPastTheHeaderOfAFirstVersionCaller) {
-  record(1);
-  const ReaderHandle reader{replay_reader_open(path.c_str(), 1), replay_reader_close};
-  replay_header copy;
-  std::memset(&copy, 0xff, sizeof copy);
-  std::memcpy(&copy, replay_reader_header(reader.get()), offsetof(replay_header, metadata));
-  const RecorderHandle recorder{replay_recorder_open((folder / "copy.rply").c_str(), &copy, 0),
-                                replay_recorder_close};
-  EXPECT_NE(recorder, nullptr) << replay_last_error();
+TEST_F(CRecording, TellsACallerOfAnotherVersionToRebuild) {
+  header.abi_version = 1;
+  EXPECT_EQ(replay_recorder_open_with(path.c_str(), &header, &options), nullptr);
+  EXPECT_THAT(replay_last_error(), AllOf(HasSubstr("ABI version 1"), HasSubstr("rebuild it")));
 }
 
 TEST_F(CRecording, WritesToAFunctionAndPlaysOnWhenThatFails) {

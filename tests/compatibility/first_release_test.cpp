@@ -1,13 +1,9 @@
-#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "support/shell.h"
 
 namespace replay::test {
 namespace {
-
-using ::testing::AllOf;
-using ::testing::HasSubstr;
 
 class FirstRelease : public ::testing::Test {
  protected:
@@ -16,9 +12,7 @@ class FirstRelease : public ::testing::Test {
   std::string must(const std::string& command) { return mustRun(folder, command); }
 
   const TempFolder folder;
-  const std::string withPlugin = " --model '" V1_PROGRAMS "/libv1_plugin.so'";
-  const std::string recorder = "'" V1_PROGRAMS "/v1_recorder' ";
-  const std::string client = "'" V1_PROGRAMS "/v1_client' ";
+  const std::string withPlugin = " --model '" SUMS_PLUGIN "'";
 };
 
 TEST_F(FirstRelease, ItsFilesOpenWholeAndSurviveTheTextForm) {
@@ -44,34 +38,12 @@ TEST_F(FirstRelease, ItsConvertedFilesExportToTheirOriginals) {
   must("replay convert demo.lmp.rply -o new.lmp && cmp new.lmp demo.lmp");
 }
 
-TEST_F(FirstRelease, ItsPluginVerifiesItsFilesAndRecordsTheSameGame) {
+TEST_F(FirstRelease, ItsFilesVerifyAndEqualANewRecording) {
   must("replay verify finished.rply finished.jsonl journal.rply clip.rply" + withPlugin);
   must("replay record -o new.rply --script finished.rply --seed 3 --keyframe-interval 20" +
        withPlugin + " && replay diff new.rply finished.rply");
   must("replay record -o on.rply --start saved-game.rply --ticks 4 --ai 1" + withPlugin);
   EXPECT_EQ(jsonAt(must("replay state on.rply --at 11 --json" + withPlugin), "state/total"), "109");
-}
-
-TEST_F(FirstRelease, ItsCRecorderWritesAndReadsWhatThePluginVerifies) {
-  EXPECT_EQ(must(recorder + "c.rply 700"), "total 6990\n400 hashes agree; complete 1\n");
-  must("replay verify c.rply" + withPlugin);
-}
-
-TEST_F(FirstRelease, ItsCLoopPlaysOnWhenTheDiskFillsOrIsFullFromTheStart) {
-  for (const std::string limit : {"4", "0"}) {
-    // The output goes through a pipe, so that the size limit does not apply to the file that
-    // captures it.
-    const Ran ran =
-        shell(folder, fmt::format("(ulimit -f {0}; exec {1}{0}.rply 700) | cat", limit, recorder));
-    EXPECT_THAT(ran.out, AllOf(HasSubstr("total 6990\n"), HasSubstr("free some space")));
-  }
-  EXPECT_EQ(shell(folder, "replay verify 4.rply" + withPlugin).status, 3);
-  EXPECT_THAT(folder.files(), ::testing::Not(::testing::Contains("0.rply")));
-}
-
-TEST_F(FirstRelease, ItsCppClientRuns) {
-  must(client);
-  must(client + "verify branch.rply");
 }
 
 }  // namespace

@@ -133,8 +133,6 @@ TEST_F(PluginPicture, IsJsonOrAnImageOrNone) {
   EXPECT_EQ(drawn(*least("")), "none");
   EXPECT_EQ(drawn(*least("-DDRAWS=0")), "none");
   EXPECT_EQ(drawn(*least("-DDRAWS=1")), R"({"image":{"width":2,"height":1,"rgb":"/wAAAAD/"}})");
-  // The table of a version 1 plug-in ends before this function.
-  EXPECT_EQ(drawn(*least("-DDRAWS=1 -DVERSION=1")), "none");
   EXPECT_THAT(drawn(*build("tools/examples/c_plugin/snake.c")),
               AllOf(HasSubstr(R"("label":"food")"),
                     HasSubstr(R"({"shape":"rect","x":8,"y":8,"color":"#114422","label":"head"})")));

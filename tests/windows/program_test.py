@@ -108,10 +108,9 @@ class BothSystems(Case):
         for member in ("firstDivergentTick", "fields"):
             self.assertEqual(there[member], here[member])
 
-    def test_programs_and_files_of_the_first_release_work(self):
-        plugin = ["--model", windows_path(WINDOWS / "v1_plugin.dll")]
-        self.assertIn(b"400 hashes agree", self.windows("c.rply", 700, program="v1_recorder"))
-        self.windows("verify", "c.rply", SOURCE / "tests/compatibility/files/finished.rply", *plugin)
+    def test_a_file_of_the_first_release_verifies(self):
+        plugin = ["--model", windows_path(WINDOWS / "sums.dll")]
+        self.windows("verify", SOURCE / "tests/compatibility/files/finished.rply", *plugin)
 
 
 class Games(Case):

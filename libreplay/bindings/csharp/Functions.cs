@@ -39,14 +39,9 @@ namespace Replay
         {
             this.find = find;
             this.place = place;
-            // The first release cannot be asked for its version.
-            bool canAsk = find(nameof(replay_abi_version)) != IntPtr.Zero;
-            uint version = canAsk ? Get<replay_abi_version>()() : 0;
-            if (version < AbiVersion)
-            {
-                string found = canAsk ? version.ToString() : "1 or none";
-                throw Unfit($"has ABI version {found}, and this binding needs {AbiVersion}");
-            }
+            uint version = Get<replay_abi_version>()();
+            if (version != AbiVersion)
+                throw Unfit($"has ABI version {version}, and this binding needs {AbiVersion}");
             LastError = Get<replay_last_error>();
             HashJson = Get<replay_hash_json>();
             RecorderOpenWith = Get<replay_recorder_open_with>();

@@ -13,8 +13,8 @@
 extern "C" {
 #endif
 
-/* The version of the structs' layout. A release that changes a struct raises it, and still supports
- * plug-ins and callers that were built with any earlier version. */
+/* The version of the structs' layout. A plug-in or a caller that was built with another is refused,
+ * and has to be built again. */
 #define REPLAY_ABI_VERSION 2
 
 /* REPLAY_EXPORT marks what a plug-in exports, and REPLAY_API what libreplay_c does. */
@@ -77,10 +77,10 @@ struct replay_host {
   void (*mark)(replay_host* host, const char* name);
   void (*break_invariant)(replay_host* host, const char* which);
   void (*save_game)(replay_host* host, const char* slot, const void* save, size_t size);
-  /* Since version 2. In step: gives the hash of one part of the state after this tick. */
+  /* In step: gives the hash of one part of the state after this tick. */
   void (*hash_channel)(replay_host* host, const char* channel, const void* hash, size_t size);
-  /* Since version 2. In draw_picture: gives the picture's image, so that it need not be written as
-   * base64. `rgb` has three bytes for each pixel, in rows from the top. */
+  /* In draw_picture: gives the picture's image, so that it need not be written as base64. `rgb` has
+   * three bytes for each pixel, in rows from the top. */
   void (*set_image)(replay_host* host, uint32_t width, uint32_t height, const void* rgb);
 };
 
@@ -93,9 +93,9 @@ typedef struct replay_plugin {
    * `config` may be empty. */
   void (*start)(void* game, uint64_t seed, const char* config, replay_host* host);
   void (*step)(void* game, const replay_tick* tick, replay_host* host);
-  /* The hash must depend on all of the state, and may have any width up to 64 bits. Since
-   * version 2 it may be null if there is a view or a save: that is then hashed, in the same way as
-   * by replay_recorder_set_state. */
+  /* The hash must depend on all of the state, and may have any width up to 64 bits. It may be null
+   * if there is a view or a save: that is then hashed, in the same way as by
+   * replay_recorder_set_state. */
   uint64_t (*hash)(void* game, replay_host* host);
 
   /* Fills in `info`. Its strings must stay valid until the next call into this game. */
@@ -118,11 +118,11 @@ typedef struct replay_plugin {
   void (*propose)(void* ai, int64_t tick, replay_host* host);
   void (*destroy_ai)(void* ai);
 
-  /* Since version 2. Returns 0 if the game does not go on bit for bit after a load. Its keyframes
-   * are then only compared. Null means that it does. */
+  /* Returns 0 if the game does not go on bit for bit after a load. Its keyframes are then only
+   * compared. Null means that it does. */
   int (*loads_exactly)(void* game);
 
-  /* Since version 2. Draws the state for a report page, and never changes it. Write JSON such as
+  /* Draws the state for a report page, and never changes it. Write JSON such as
    * {"width":16,"height":9,"shapes":[{"shape":"circle","x":3,"y":4,"color":"#c22"}]}, or call
    * set_image, or both. With neither there is no picture. docs/pictures.md has the whole form. */
   void (*draw_picture)(void* game, replay_host* host);
@@ -131,18 +131,18 @@ typedef struct replay_plugin {
 /* The one function that a plug-in defines. Its result must stay valid while it is loaded. */
 REPLAY_EXPORT const replay_plugin* replay_get_plugin(void);
 
-/* ---- Your own loop: link libreplay_c. Use a handle from one thread at a time. ----
- * A call that fails returns null or -1. An invalid call changes nothing. */
+/* ---- Your own loop: link libreplay_c. Use a handle from one thread at a time. ---- A call that
+ * fails returns null or -1. An invalid call changes nothing. */
 
 /* The error message of this thread's last failed call. It is valid until the next failure. */
 REPLAY_API const char* replay_last_error(void);
 
-/* Since version 2. The newest REPLAY_ABI_VERSION that the library supports. */
+/* The REPLAY_ABI_VERSION that the library was built with. */
 REPLAY_API uint32_t replay_abi_version(void);
 
-/* Since version 2. Sets `hash` to the canonical hash of a JSON value. It does not depend on white
- * space, escapes, the order of an object's members or the spelling of a number (1, 1.0, 1e0).
- * Integers count exactly, and other numbers to the last bit of a double, so -0 is not 0. */
+/* Sets `hash` to the canonical hash of a JSON value. It does not depend on white space, escapes,
+ * the order of an object's members or the spelling of a number (1, 1.0, 1e0). Integers count
+ * exactly, and other numbers to the last bit of a double, so -0 is not 0. */
 REPLAY_API int replay_hash_json(const char* json, size_t size, uint64_t* hash);
 
 /* A metadata entry, an attachment or a hash. When the library gives one, a zero follows `data`. */
@@ -159,7 +159,7 @@ typedef struct replay_header {
   const char* config;
   int64_t first_tick;
   replay_bytes start_state; /* The save that a clip or a resumed game starts from, or null. */
-  /* Since version 2. Metadata is text that the tools show. Attachments are any bytes. */
+  /* Metadata is text that the tools show. Attachments are any bytes. */
   const replay_entry* metadata;
   size_t metadata_count;
   const replay_entry* attachments;
@@ -167,17 +167,6 @@ typedef struct replay_header {
 } replay_header;
 
 typedef struct replay_recorder replay_recorder;
-
-/* Records straight into `path`, so a crash leaves a readable replay. Returns null if the path or
- * the header is refused.
- *
- * Whatever fails later, add and begin_tick keep working, so the game plays on. While the disk is
- * full, here or later, up to 64 MiB of ticks wait in memory, and the calls that add to a tick
- * return REPLAY_WAITING. Once a tick is lost they return -1. Both set the last error. What was
- * written stays readable. A forked child writes nothing: its ticks are lost, and its finish does
- * nothing. */
-REPLAY_API replay_recorder* replay_recorder_open(const char* path, const replay_header* header,
-                                                 int overwrite);
 
 #define REPLAY_WAITING 1
 
@@ -187,7 +176,6 @@ REPLAY_API replay_recorder* replay_recorder_open(const char* path, const replay_
 /* For an interval: only where one is needed, such as at the last tick. */
 #define REPLAY_NEVER (-1)
 
-/* Since version 2. */
 typedef struct replay_recorder_options {
   uint32_t abi_version; /* REPLAY_ABI_VERSION. */
   int overwrite;
@@ -205,13 +193,20 @@ typedef struct replay_recorder_options {
   int64_t keyframe_interval;
   /* If set, the replay's bytes go to this function, and `path` is only a name for messages. It is
    * called inside the recorder's functions, close included, on the caller's thread. It returns 0
-   * once it has taken all of the bytes; anything else ends the recording.
-   * Such a replay is not repacked, and cannot have keep_last_ticks. */
+   * once it has taken all of the bytes; anything else ends the recording. Such a replay is not
+   * repacked, and cannot have keep_last_ticks. */
   int (*write)(void* context, const void* data, size_t size);
   void* write_context;
 } replay_recorder_options;
 
-/* Since version 2. replay_recorder_open, with more options. */
+/* Records straight into `path`, so a crash leaves a readable replay. Returns null if the path or
+ * the header is refused.
+ *
+ * Whatever fails later, add and begin_tick keep working, so the game plays on. While the disk is
+ * full, here or later, up to 64 MiB of ticks wait in memory, and the calls that add to a tick
+ * return REPLAY_WAITING. Once a tick is lost they return -1. Both set the last error. What was
+ * written stays readable. A forked child writes nothing: its ticks are lost, and its finish does
+ * nothing. */
 REPLAY_API replay_recorder* replay_recorder_open_with(const char* path, const replay_header* header,
                                                       const replay_recorder_options* options);
 /* Copies a command into the next tick. */
@@ -226,19 +221,18 @@ REPLAY_API const replay_tick* replay_recorder_begin_tick(replay_recorder* record
 /* From here to finish, the functions apply to the most recent tick. After the game's step, either
  * call set_state, or do its work yourself with set_hash, set_view and set_keyframe. */
 
-/* Since version 2. Stores whichever of the hash, the history and a keyframe are due. finish makes
- * the last tick's state a keyframe. A state whose schema is "json" gets the hash of
- * replay_hash_json, and any other a hash of its bytes. `can_load` is 0 if the game cannot resume
- * from `state`: its keyframes are then views alone. */
+/* Stores whichever of the hash, the history and a keyframe are due. finish makes the last tick's
+ * state a keyframe. A state whose schema is "json" gets the hash of replay_hash_json, and any other
+ * a hash of its bytes. `can_load` is 0 if the game cannot resume from `state`: its keyframes are
+ * then views alone. */
 REPLAY_API int replay_recorder_set_state(replay_recorder* recorder, const void* state, size_t size,
                                          int can_load);
-/* Since version 2. Returns 0 if set_state would store nothing, so that it can be left out unless
- * this is the last tick. With a hash_interval of 1 there is no need to ask. */
+/* Returns 0 if set_state would store nothing, so that it can be left out unless this is the last
+ * tick. With a hash_interval of 1 there is no need to ask. */
 REPLAY_API int replay_recorder_wants_state(const replay_recorder* recorder);
 
 REPLAY_API int replay_recorder_set_hash(replay_recorder* recorder, uint64_t hash);
-/* Since version 2. Gives the state that is hashed, for the replay's history. Call it in every tick,
- * or in none. */
+/* Gives the state that is hashed, for the replay's history. Call it in every tick, or in none. */
 REPLAY_API int replay_recorder_set_view(replay_recorder* recorder, const void* view, size_t size);
 /* Give the replay's last tick a keyframe even if this returns 0. */
 REPLAY_API int replay_recorder_wants_keyframe(const replay_recorder* recorder);
@@ -251,10 +245,10 @@ REPLAY_API int replay_recorder_reject(replay_recorder* recorder, size_t command,
                                       const char* reason);
 /* `by_game` is 0 for a person's bookmark. */
 REPLAY_API int replay_recorder_mark(replay_recorder* recorder, const char* name, int by_game);
-/* Since version 2. Gives the hash of one part of the state. It is stored whole. */
+/* Gives the hash of one part of the state. It is stored whole. */
 REPLAY_API int replay_recorder_hash_channel(replay_recorder* recorder, const char* channel,
                                             const void* hash, size_t size);
-/* Since version 2. Stores bytes that the library does not interpret, such as a screenshot. */
+/* Stores bytes that the library does not interpret, such as a screenshot. */
 REPLAY_API int replay_recorder_attach(replay_recorder* recorder, const char* name, const void* data,
                                       size_t size);
 
@@ -275,7 +269,7 @@ typedef struct replay_reader replay_reader;
  * keyframe. */
 REPLAY_API replay_reader* replay_reader_open(const char* path, uint32_t abi_version);
 
-/* Since version 2. For files that do not say what they are. */
+/* For files that do not say what they are. */
 typedef struct replay_reader_options {
   uint32_t abi_version;       /* REPLAY_ABI_VERSION. */
   const char* format;         /* Such as "heretic". Null to go by the file's content and name. */
@@ -303,8 +297,6 @@ REPLAY_API int replay_reader_seek(replay_reader* reader, int64_t tick, replay_by
 REPLAY_API int replay_reader_is_complete(const replay_reader* reader);
 REPLAY_API void replay_reader_close(replay_reader* reader);
 
-/* ---- All that follows is since version 2. ---- */
-
 typedef struct replay_rejection {
   size_t command; /* An index into the tick's commands. */
   const char* reason;
@@ -326,8 +318,8 @@ typedef struct replay_details {
   size_t hash_count;
   const replay_entry* attachments;
   size_t attachment_count;
-  /* At a keyframe, `view` is the state that is hashed, and `save` is what the game resumes from,
-   * if it can. Otherwise their `data` is null. A zero follows each. */
+  /* At a keyframe, `view` is the state that is hashed, and `save` is what the game resumes from, if
+   * it can. Otherwise their `data` is null. A zero follows each. */
   replay_bytes save;
   replay_bytes view;
 } replay_details;
@@ -337,7 +329,7 @@ typedef struct replay_details {
 REPLAY_API const replay_details* replay_reader_details(replay_reader* reader);
 /* These two give a command of the tick read last, or the view of its keyframe, as JSON, whatever
  * its schema. Raw bytes become a base64 string. The result is valid until either is called again.
- */
+ *  */
 REPLAY_API const char* replay_reader_command_json(replay_reader* reader, size_t command);
 REPLAY_API const char* replay_reader_view_json(replay_reader* reader);
 

@@ -282,10 +282,7 @@ class PluginModel final : public Model {
 PluginTable::PluginTable(std::string itsName, const replay_plugin& table)
     : name(std::move(itsName)) {
   requireAbiVersion(table.abi_version, name + ": the plug-in");
-  const bool isFirstVersion = table.abi_version == 1;
-  // An older plug-in's table is shorter.
-  std::memcpy(&functions, &table,
-              isFirstVersion ? offsetof(replay_plugin, loads_exactly) : sizeof functions);
+  functions = table;
   const auto require = [&](bool isThere, std::string_view function) {
     if (isThere) return;
     throw Error(ErrorCode::Unsupported,
@@ -294,7 +291,7 @@ PluginTable::PluginTable(std::string itsName, const replay_plugin& table)
   const bool hasState = functions.view != nullptr || functions.save != nullptr;
   require(functions.start != nullptr, "start");
   require(functions.step != nullptr, "step");
-  require(functions.hash != nullptr || (hasState && !isFirstVersion), "hash");
+  require(functions.hash != nullptr || hasState, "hash");
   require(functions.create_ai == nullptr || functions.propose != nullptr, "propose");
 }
 

@@ -18,11 +18,12 @@ std::string textFor(const Schema& schema) {
 }  // namespace
 
 void requireAbiVersion(std::uint32_t version, const std::string& who) {
-  if (version >= 1 && version <= REPLAY_ABI_VERSION) return;
-  throw Error(ErrorCode::Unsupported,
-              fmt::format("{} has ABI version {}, and this release of Replay has version {}; build "
-                          "it with this release's replay.h, and give REPLAY_ABI_VERSION",
-                          who, version, REPLAY_ABI_VERSION));
+  if (version == REPLAY_ABI_VERSION) return;
+  throw Error(
+      ErrorCode::Unsupported,
+      fmt::format("{} has ABI version {}, and this release of Replay has version {}; rebuild "
+                  "it with this release's replay.h, and give REPLAY_ABI_VERSION",
+                  who, version, REPLAY_ABI_VERSION));
 }
 
 Schema schemaFrom(const char* field, const std::string& text) try {

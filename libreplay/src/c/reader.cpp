@@ -26,11 +26,10 @@ Error unknownStart(const RecordReader& reader) {
 
 }  // namespace
 
-replay_reader::replay_reader(c::ReplayFile from, std::uint32_t abiVersion)
+replay_reader::replay_reader(c::ReplayFile from)
     : file(std::move(from)), reader(file.open()), tick(reader->header().model.commandSchema) {
   const Header& own = reader->header();
-  // A caller may copy the header as it knows it, and record with that. So this is its version.
-  header = {abiVersion, info(own.model), own.seed, own.config.c_str(), own.firstTick.value};
+  header = {REPLAY_ABI_VERSION, info(own.model), own.seed, own.config.c_str(), own.firstTick.value};
   if (own.startState) header.start_state = headerCopies.keep(*own.startState);
   for (const auto& [name, value] : own.metadata) {
     metadata.push_back(headerCopies.entry(name, asBytes(value)));
@@ -48,10 +47,8 @@ replay_reader* replay_reader_open(const char* path, uint32_t abi_version) {
 }
 
 replay_reader* replay_reader_open_with(const char* path, const replay_reader_options* options) {
-  return attempt<replay_reader*>(nullptr, [&] {
-    c::ReplayFile file = c::ReplayFile::of(path, options);
-    return new replay_reader(std::move(file), options->abi_version);
-  });
+  return attempt<replay_reader*>(
+      nullptr, [&] { return new replay_reader(c::ReplayFile::of(path, options)); });
 }
 
 const replay_header* replay_reader_header(const replay_reader* reader) {

@@ -20,7 +20,7 @@ struct DetailsForC {
 }  // namespace replay::c
 
 struct replay_reader {
-  replay_reader(replay::c::ReplayFile from, std::uint32_t abiVersion);
+  explicit replay_reader(replay::c::ReplayFile from);
 
   replay::c::ReplayFile file;
   std::unique_ptr<replay::RecordReader> reader;

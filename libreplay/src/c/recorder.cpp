@@ -64,12 +64,6 @@ int attemptAndReport(replay_recorder* handle, Call call) {
 
 }  // namespace
 
-replay_recorder* replay_recorder_open(const char* path, const replay_header* header,
-                                      int overwrite) {
-  const replay_recorder_options options{REPLAY_ABI_VERSION, overwrite};
-  return replay_recorder_open_with(path, header, &options);
-}
-
 replay_recorder* replay_recorder_open_with(const char* path, const replay_header* header,
                                            const replay_recorder_options* options) {
   return attempt<replay_recorder*>(nullptr, [&] {

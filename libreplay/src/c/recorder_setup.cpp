@@ -53,8 +53,6 @@ Header fromC(const replay_header& header) {
   if (const replay_bytes& state = header.start_state; state.data != nullptr) {
     own.startState = toBuffer(bytesOf(state.data, state.size));
   }
-  // An older caller's header ends here.
-  if (header.abi_version == 1) return own;
   for (const replay_entry& each : listOf(header.metadata, header.metadata_count, "metadata")) {
     own.metadata[textOf(each.name)] = asText(bytesOf(each.data, each.size));
   }

@@ -1,4 +1,4 @@
--- What the binding uses of replay.h, for ABI version 2. A test compares it with that header.
+-- What the binding uses of replay.h. A test compares it with that header.
 return [[
 typedef struct replay_info {
   const char* name; const char* version; const char* content; uint32_t ticks; uint32_t seconds;

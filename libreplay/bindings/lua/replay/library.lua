@@ -32,11 +32,10 @@ local function places()
 end
 
 local function checked(C, place)
-  -- The first release cannot be asked for its version.
-  local can_ask, version = pcall(function() return C.replay_abi_version() end)
-  if can_ask and version >= library.ABI_VERSION then return C end
-  error(("replay: %s has ABI version %s, and this binding needs %d; use the library that came with the binding")
-    :format(place, can_ask and version or "1 or none", library.ABI_VERSION), 0)
+  local version = C.replay_abi_version()
+  if version == library.ABI_VERSION then return C end
+  error(("replay: %s has ABI version %d, and this binding needs %d; use the library that came with the binding")
+    :format(place, version, library.ABI_VERSION), 0)
 end
 
 function library.load()

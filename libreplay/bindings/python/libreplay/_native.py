@@ -71,13 +71,13 @@ def library() -> CDLL:
     except OSError as error:
         raise ReplayError(f"cannot load {location}: {error}; put the installed `replay` program "
                           f"on PATH, or set REPLAY_LIBRARY to the path of its {_FILE}") from None
-    if not hasattr(loaded, "replay_last_error"):
+    if not hasattr(loaded, "replay_abi_version"):
         raise ReplayError(f"{location} is not Replay's library; set REPLAY_LIBRARY to the path of "
                           f"its {_FILE}")
-    version = loaded.replay_abi_version() if hasattr(loaded, "replay_abi_version") else 1
-    if version < c.ABI_VERSION:
+    version = loaded.replay_abi_version()
+    if version != c.ABI_VERSION:
         raise ReplayError(f"{location} has ABI version {version}, and this package needs version "
-                          f"{c.ABI_VERSION}; set REPLAY_LIBRARY to a newer {_FILE}")
+                          f"{c.ABI_VERSION}; set REPLAY_LIBRARY to its own {_FILE}")
     for name, (result, *parameters) in _FUNCTIONS.items():
         function = getattr(loaded, "replay_" + name)
         function.restype, function.argtypes = result, parameters

@@ -1,4 +1,4 @@
-"""The structs of replay.h, as of ABI version 2."""
+"""The structs of replay.h."""
 
 from __future__ import annotations
 

@@ -1,5 +1,5 @@
-/* A plug-in for ABI 1 that fills in every function. A command is a JSON number, which is added to
- * a total unless it is negative; 100 also saves the game. */
+/* The game that recorded most of files/. A command is a JSON number, which is added to a total
+ * unless it is negative; 100 also saves the game. */
 
 #include <inttypes.h>
 #include <replay/replay.h>
