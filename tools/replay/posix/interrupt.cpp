@@ -8,7 +8,7 @@ namespace replay::cli {
 namespace {
 
 constexpr std::array signals = {SIGINT, SIGTERM, SIGHUP};
-std::array<struct sigaction, signals.size()> earlier;
+std::array<struct sigaction, signals.size()> earlierActions;
 volatile std::sig_atomic_t received = 0;
 int alive = 0;
 
@@ -21,16 +21,16 @@ Interrupt::Interrupt() {
   for (std::size_t index = 0; index < signals.size(); ++index) {
     // A terminal that closes sends its signal twice: once itself, and once through the shell.
     action.sa_flags = signals[index] == SIGHUP ? SA_RESTART : SA_RESETHAND | SA_RESTART;
-    ::sigaction(signals[index], nullptr, &earlier[index]);
+    ::sigaction(signals[index], nullptr, &earlierActions[index]);
     // `nohup` has asked for its signal to be ignored.
-    if (earlier[index].sa_handler != SIG_IGN) ::sigaction(signals[index], &action, nullptr);
+    if (earlierActions[index].sa_handler != SIG_IGN) ::sigaction(signals[index], &action, nullptr);
   }
 }
 
 Interrupt::~Interrupt() {
   if (--alive > 0) return;
   for (std::size_t index = 0; index < signals.size(); ++index) {
-    ::sigaction(signals[index], &earlier[index], nullptr);
+    ::sigaction(signals[index], &earlierActions[index], nullptr);
   }
 }
 
