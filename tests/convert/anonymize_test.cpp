@@ -126,13 +126,16 @@ TEST(Anonymize, TakesOrdinaryKeysForFields) {
 }
 
 TEST(Anonymize, ListsAndBlanksNamesAndIdsThatStandWhereFieldsAndNumbersDo) {
-  const auto expectFound = [](const WholeReplay& game, const std::string& path) {
+  const auto namesNobody =
+      Not(testing::AnyOf(HasSubstr("Moss"), HasSubstr("moss"), HasSubstr("Lind"), HasSubstr("lind"),
+                         HasSubstr("113")));
+  const auto expectFound = [&](const WholeReplay& game, const std::string& path) {
     SCOPED_TRACE(allOf(game));
     EXPECT_THAT(Anonymous(game).paths, ElementsAre(path));
     EXPECT_THAT(Anonymous(game, {.keep = {path}}).replay, game);
     const Anonymous blanked(game, {.blank = {path}});
     EXPECT_THAT(blanked.paths, IsEmpty());
-    EXPECT_THAT(allOf(blanked.replay), Not(testing::ContainsRegex("[Mm]oss|[Ll]ind|113")));
+    EXPECT_THAT(allOf(blanked.replay), namesNobody);
   };
   const std::vector<std::pair<std::string, std::string>> configs = {
       {R"({"IdaMoss":1500,"bo_lind":1320})", "config:keys"},
@@ -150,8 +153,7 @@ TEST(Anonymize, ListsAndBlanksNamesAndIdsThatStandWhereFieldsAndNumbersDo) {
     WholeReplay game = gameOf({"p1"}, {});
     game.header.config = config;
     expectFound(game, path);
-    EXPECT_THAT(allOf(Anonymous(game, {.blank = {"config"}}).replay),
-                Not(testing::ContainsRegex("[Mm]oss|[Ll]ind|113")));
+    EXPECT_THAT(allOf(Anonymous(game, {.blank = {"config"}}).replay), namesNobody);
   }
   expectFound(gameOf({"p1"}, {R"({"invite":{"moss":true}})"}), "commands.invite:keys");
   expectFound(gameOf({"p1"}, {R"({"invite":{"moss":true}})", R"({"invite":{"lind":true}})"}),

@@ -39,9 +39,10 @@ replay convert move.jsonl --schema move.capnp:Move -o move.rply
 "${compiler[@]}" -shared -fPIC -I "$root/include" "$root/tools/examples/c_plugin/snake.c" -o snake.dll
 replay record -o snake.rply --model ./snake.dll --script "$root/tools/examples/c_plugin/moves.jsonl"
 replay verify snake.rply --model ./snake.dll
-"${compiler[@]}" -I "$root/include" "$project/tests/compatibility/programs/recorder.c" \
+"${compiler[@]}" -I "$root/include" "$project/tests/package/games/record.c" \
   -L "$root/lib" -lreplay_c -o recorder.exe
-run ./recorder.exe c.rply 700 | grep -q "400 hashes agree"
+run ./recorder.exe
+[[ $(replay inspect from_c.rply --commands) == *'[1]'* ]]
 
 for part in bindings/{python,csharp,lua,godot} LICENSE licences/{capnproto,libzstd,zlib}.txt; do
   [[ -e $root/$part ]]
