@@ -3,29 +3,12 @@
 #include <fmt/format.h>
 
 #include "core/bookkeeping.h"
-#include "edit/filter_reader.h"
+#include "edit/reframed.h"
 #include "edit/rewrite_guard.h"
 #include "edit/saved_game.h"
 #include "replay/error.h"
 
 namespace replay {
-namespace {
-
-/// All that a recorder can copy of a replay.
-class WithoutEnding final : public FilterReader {
- public:
-  WithoutEnding(RecordReader& original, const Header& header) : FilterReader(original) {
-    header_ = header;
-  }
-
-  const TickRecord* next() override { return original_.next(); }
-  [[nodiscard]] const Ending& ending() const override { return ending_; }
-
- private:
-  Ending ending_;
-};
-
-}  // namespace
 
 Continuation::Continuation(RecordReader& earlier, Model& model, std::optional<Tick> next,
                            PlaybackOptions options)
@@ -51,7 +34,7 @@ Header Continuation::resume() {
     if (!bookkeeping::isBookkeeping(each.name)) header.attachments.push_back(each);
   }
   RewriteGuard guard;
-  WithoutEnding copy(guard.protect(rewound(earlier_)), header);
+  Reframed copy(guard.protect(rewound(earlier_)), header, Ending());
   guard.check(copy);
   guard.requireNoLoss();
   timeline_.emplace(rewound(earlier_), model_, TimelineOptions{options_}).seek(next_ - 1);

@@ -40,8 +40,6 @@ class HashChecker {
            static_cast<std::uint32_t>(simulation.gameHash().mix());
   }
 
-  /// The ticks since the last hash in the default channel, if a later hash may cover them.
-  [[nodiscard]] const SpanHasher& openSpan() const { return span_; }
   /// The named channels that both the replay and the game have had a hash in.
   [[nodiscard]] const auto& sharedChannels() const { return sharedChannels_; }
 

@@ -9,6 +9,7 @@
 #include "core/limits.h"
 #include "core/text.h"
 #include "core/value_json.h"
+#include "edit/reframed.h"
 #include "edit/rewrite_guard.h"
 #include "jobs/report.h"
 #include "os/file.h"
@@ -89,22 +90,6 @@ void play(Model& model, Header header, const Recipe& recipe, const RecorderOptio
   recorder.finish(model);
 }
 
-/// A new game, with what people had put at the end of the old one.
-class WithOldEnding final : public FilterReader {
- public:
-  WithOldEnding(RecordReader& game, Ending ending)
-      : FilterReader(game), ending_(std::move(ending)) {
-    std::erase_if(ending_.attachments,
-                  [](const Attachment& each) { return bookkeeping::isBookkeeping(each.name); });
-  }
-
-  const TickRecord* next() override { return original_.next(); }
-  [[nodiscard]] const Ending& ending() const override { return ending_; }
-
- private:
-  Ending ending_;
-};
-
 std::unique_ptr<RecordReader> recordAnew(RecordReader& old, const Original& original, Model& model,
                                          const RerecordOptions& options) {
   Header header = old.header();
@@ -120,7 +105,11 @@ std::unique_ptr<RecordReader> recordAnew(RecordReader& old, const Original& orig
   os::ScratchFile scratch(old.name());
   play(model, header, recipe, recording, original.ticks, std::move(scratch.output));
   Reader recorded(std::move(scratch.input));
-  WithOldEnding game(recorded, old.ending());
+  // The new game keeps what people had put at the end of the old one.
+  Ending ending = old.ending();
+  std::erase_if(ending.attachments,
+                [](const Attachment& each) { return bookkeeping::isBookkeeping(each.name); });
+  Reframed game(recorded, recorded.header(), std::move(ending));
   if (!options.isLean) return scratchCopyOf(game);
   Rerun lean(
       game, model,
