@@ -43,7 +43,7 @@ add_test(NAME jobs.Dask COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/jobs/dask_test.py
                                 $<TARGET_FILE:faulty-game>)
 set_tests_properties(jobs.Dask PROPERTIES TIMEOUT 600)
 
-replay_tests(hosts replay_fixtures replay_hosts replay_verify replay_convert replay::c)
+replay_tests(hosts replay_fixtures replay_jobs replay::c)
 add_library(ramless_core MODULE hosts/cores/ramless.c)
 target_include_directories(ramless_core SYSTEM PRIVATE ${LIBRETRO_INCLUDE_DIR})
 target_include_directories(hosts_tests SYSTEM PRIVATE ${LIBRETRO_INCLUDE_DIR})

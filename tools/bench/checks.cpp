@@ -14,7 +14,7 @@
 #include "hosts/plugin_model.h"
 #include "jobs/checks.h"
 #include "replay/reader.h"
-#include "verify/model_wrapper.h"
+#include "sim/model_wrapper.h"
 
 namespace replay::bench {
 namespace {
@@ -130,9 +130,8 @@ void isolation(const Setting& setting) {
 /// A game that shows no state, so that a check reads its keyframes and cannot compare them.
 class Stateless final : public ModelWrapper {
  public:
-  explicit Stateless(std::unique_ptr<Model> model) : ModelWrapper(std::move(model)) {}
+  using ModelWrapper::ModelWrapper;
 
-  void step(const StepInput& input, StepOutput& output) override { model_->step(input, output); }
   std::optional<Buffer> save() override { return std::nullopt; }
   std::optional<Buffer> view() override { return std::nullopt; }
 };

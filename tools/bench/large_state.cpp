@@ -16,7 +16,7 @@
 #include "replay/playback.h"
 #include "replay/reader.h"
 #include "replay/recorder.h"
-#include "verify/model_wrapper.h"
+#include "sim/model_wrapper.h"
 
 namespace replay::bench {
 namespace {
@@ -27,10 +27,9 @@ constexpr std::int64_t interval = RecorderOptions().keyframeInterval;
 struct TimedSaves final : ModelWrapper {
   TimedSaves() : ModelWrapper(largeGame().create()) {}
 
-  void step(const StepInput& input, StepOutput& output) override { model_->step(input, output); }
   std::optional<Buffer> save() override {
     std::optional<Buffer> state;
-    seconds += bestSeconds(1, [&] { state = model_->save(); });
+    seconds += bestSeconds(1, [&] { state = model_.save(); });
     return state;
   }
 

@@ -115,6 +115,14 @@ class Model {
   /// Draws the current state for a report page, and must not change it. Returns nothing if the
   /// game does not draw.
   [[nodiscard]] virtual std::optional<Picture> drawPicture() { return std::nullopt; }
+
+  /// Answers an optional call by its name, and must not change the state. `arguments` and the
+  /// result are JSON. Returns nothing for a name that the game does not know. It may come before
+  /// start().
+  [[nodiscard]] virtual std::optional<std::string> call(std::string_view /*name*/,
+                                                        std::string_view /*arguments*/) {
+    return std::nullopt;
+  }
 };
 
 /// Creates instances of a model. Tools take a factory because many run more than one instance.

@@ -69,7 +69,8 @@ typedef struct replay_host replay_host;
 struct replay_host {
   /* Makes the current call fail. Return from that call right afterwards. */
   void (*fail)(replay_host* host, const char* message);
-  /* In save, view and draw_picture: appends to the result. In propose: adds one command. */
+  /* In save, view, draw_picture and a replay_call: appends to the result. In propose: adds one
+   * command. */
   void (*write)(replay_host* host, const void* data, size_t size);
   /* Call these four in step. `command` is an index into the tick's commands, and must increase from
    * one call of reject to the next. */
@@ -127,6 +128,16 @@ typedef struct replay_plugin {
    * set_image, or both. With neither there is no picture. docs/pictures.md has the whole form. */
   void (*draw_picture)(void* game, replay_host* host);
 } replay_plugin;
+
+/* Answers an optional call by its name, and never changes the state. `arguments` is JSON. Write the
+ * result as JSON, or nothing for a name that the game does not know. It may come before start. */
+typedef void (*replay_call)(void* game, const char* name, const char* arguments, replay_host* host);
+
+/* Call this in describe to be given the optional calls. The function travels through write, so
+ * neither struct has to grow, and a program that makes no such calls still loads the plug-in. */
+static inline void replay_set_call(replay_host* host, replay_call call) {
+  host->write(host, &call, sizeof call);
+}
 
 /* The one function that a plug-in defines. Its result must stay valid while it is loaded. */
 REPLAY_EXPORT const replay_plugin* replay_get_plugin(void);

@@ -64,7 +64,16 @@ std::uint64_t hash(void* game, replay_host* host) {
   return value;
 }
 
+void call(void* game, const char* name, const char* arguments, replay_host* host) {
+  guarded(host, [&] {
+    if (const auto result = gameAt(game).model->call(name, arguments)) {
+      host->write(host, result->data(), result->size());
+    }
+  });
+}
+
 void describe(void* game, replay_info* info, replay_host* host) {
+  replay_set_call(host, call);
   guarded(host, [&] { *info = gameAt(game).info(gameAt(game).model->info()); });
 }
 

@@ -15,9 +15,9 @@ namespace replay {
 namespace {
 
 /// Collects what a plug-in says during one call.
-class Host : public replay_host {
+class PluginHost : public replay_host {
  public:
-  Host()
+  PluginHost()
       : replay_host{.fail = onFail,
                     .write = onWrite,
                     .reject = onReject,
@@ -28,7 +28,7 @@ class Host : public replay_host {
                     .set_image = onSetImage} {}
 
   std::optional<std::string> failure;
-  std::optional<Buffer> state;
+  std::optional<Buffer> written;
   std::vector<Buffer>* proposals = nullptr;
   Picture::Image* image = nullptr;
   StepOutput* output = nullptr;
@@ -37,7 +37,7 @@ class Host : public replay_host {
  private:
   template <typename Work>
   static void guarded(replay_host* host, Work work) {
-    Host& self = *static_cast<Host*>(host);
+    PluginHost& self = *static_cast<PluginHost*>(host);
     auto problem = failureOf([&] { work(self); });
     if (problem && !self.failure) self.failure = std::move(problem);
   }
@@ -48,18 +48,18 @@ class Host : public replay_host {
   }
 
   static void onFail(replay_host* host, const char* message) {
-    guarded(host, [&](Host&) { throw Error(ErrorCode::BadInput, textOf(message)); });
+    guarded(host, [&](PluginHost&) { throw Error(ErrorCode::BadInput, textOf(message)); });
   }
   static void onWrite(replay_host* host, const void* data, std::size_t size) {
-    guarded(host, [bytes = bytesOf(data, size)](Host& self) {
+    guarded(host, [bytes = bytesOf(data, size)](PluginHost& self) {
       Buffer& into = self.proposals != nullptr ? self.proposals->emplace_back()
-                     : self.state              ? *self.state
-                                               : self.state.emplace();
+                     : self.written            ? *self.written
+                                               : self.written.emplace();
       into.insert(into.end(), bytes.begin(), bytes.end());
     });
   }
   static void onReject(replay_host* host, std::size_t command, const char* reason) {
-    guarded(host, [&](Host& self) {
+    guarded(host, [&](PluginHost& self) {
       std::vector<Rejection>& list = self.stepOutput().rejections;
       if (command >= self.commandCount || (!list.empty() && command <= list.back().command)) {
         throw Error(ErrorCode::BadInput,
@@ -71,29 +71,29 @@ class Host : public replay_host {
     });
   }
   static void onMark(replay_host* host, const char* name) {
-    guarded(host, [&](Host& self) { self.stepOutput().markers.push_back(textOf(name)); });
+    guarded(host, [&](PluginHost& self) { self.stepOutput().markers.push_back(textOf(name)); });
   }
   static void onHashChannel(replay_host* host, const char* channel, const void* hash,
                             std::size_t size) {
-    guarded(host, [&](Host& self) {
+    guarded(host, [&](PluginHost& self) {
       if (textOf(channel).empty() || size == 0)
         throw Error(ErrorCode::BadInput, "a channel's hash needs a name and a value");
       self.stepOutput().hashes.push_back({channel, toBuffer(bytesOf(hash, size))});
     });
   }
   static void onBreakInvariant(replay_host* host, const char* which) {
-    guarded(host, [&](Host& self) {
+    guarded(host, [&](PluginHost& self) {
       self.stepOutput().brokenInvariant = textOf(which).empty() ? "an unnamed one" : which;
     });
   }
   static void onSaveGame(replay_host* host, const char* slot, const void* save, std::size_t size) {
-    guarded(host, [&](Host& self) {
+    guarded(host, [&](PluginHost& self) {
       self.stepOutput().savedGames.push_back({textOf(slot), toBuffer(bytesOf(save, size))});
     });
   }
   static void onSetImage(replay_host* host, std::uint32_t width, std::uint32_t height,
                          const void* rgb) {
-    guarded(host, [&](Host& self) {
+    guarded(host, [&](PluginHost& self) {
       if (self.image == nullptr) {
         throw Error(ErrorCode::BadInput, "it called set_image, which is for draw_picture only");
       }
@@ -165,13 +165,10 @@ class PluginModel final : public Model {
   }
 
   std::optional<Picture> drawPicture() override {
-    if (functions_.draw_picture == nullptr) return std::nullopt;
     Picture::Image image;
-    host_.state.reset();
     host_.image = &image;
-    functions_.draw_picture(instance_.game, &host_);
+    const std::optional<Buffer> text = writtenBy(functions_.draw_picture);
     host_.image = nullptr;
-    const std::optional<Buffer> text = std::exchange(host_.state, std::nullopt);
     std::optional<Picture> picture;
     if (!host_.failure && (text || image.width > 0 || image.height > 0)) {
       host_.failure = failureOf([&] {
@@ -181,6 +178,16 @@ class PluginModel final : public Model {
     }
     check(ErrorCode::BadInput, "draw_picture");
     return picture;
+  }
+
+  std::optional<std::string> call(std::string_view name, std::string_view arguments) override {
+    const std::optional<Buffer> result =
+        writtenBy(call_, std::string(name).c_str(), std::string(arguments).c_str());
+    if (result && !host_.failure) {
+      host_.failure = failureOf([&] { JsonDocument().parse(asText(*result)); });
+    }
+    check(ErrorCode::BadInput, name);
+    return result ? std::optional(std::string(asText(*result))) : std::nullopt;
   }
 
  private:
@@ -228,10 +235,22 @@ class PluginModel final : public Model {
     if (host_.failure) throw Error(ErrorCode::BadInput, takeFailure());
   }
 
+  /// Calls a function of the game, unless it is null, and returns what that gave to `write`.
+  template <typename Function, typename... Arguments>
+  std::optional<Buffer> writtenBy(Function function, Arguments... arguments) {
+    host_.written.reset();
+    if (function != nullptr) function(instance_.game, arguments..., &host_);
+    return std::exchange(host_.written, std::nullopt);
+  }
+
   void describe() {
     replay_info info{};
-    if (functions_.describe != nullptr) functions_.describe(instance_.game, &info, &host_);
+    const std::optional<Buffer> entry = writtenBy(functions_.describe, &info);
     check(ErrorCode::Io, "describe");
+    // Only replay_set_call writes in describe.
+    if (entry && entry->size() == sizeof call_) {
+      std::memcpy(static_cast<void*>(&call_), entry->data(), sizeof call_);
+    }
     std::string schemas = textOf(info.command_schema) + '\0' + textOf(info.state_schema);
     try {
       if (schemas == schemas_) {
@@ -252,10 +271,9 @@ class PluginModel final : public Model {
   }
 
   std::optional<Buffer> fetch(void (*function)(void*, replay_host*), std::string_view name) {
-    host_.state.reset();
-    if (function != nullptr) function(instance_.game, &host_);
+    std::optional<Buffer> state = writtenBy(function);
     check(ErrorCode::Crashed, name);
-    return std::exchange(host_.state, std::nullopt);
+    return state;
   }
 
   std::uint64_t hashOfState() {
@@ -268,9 +286,10 @@ class PluginModel final : public Model {
     }
   }
 
-  Host host_;
+  PluginHost host_;
   Instance instance_;
   replay_plugin functions_;
+  replay_call call_ = nullptr;
   ModelInfo info_;
   std::string schemas_;
   TickForC tick_{Schema()};

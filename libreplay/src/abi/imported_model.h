@@ -9,14 +9,15 @@
 
 namespace replay {
 
-/// A checked copy of a plug-in's table, in the newest layout.
+/// A checked copy of a plug-in's table.
 struct PluginTable {
   /// Throws Error (Unsupported) for an unknown version or a missing function.
   PluginTable(std::string itsName, const replay_plugin& table);
 
   std::string name;  ///< For messages.
   replay_plugin functions{};
-  /// The caller of the library gave it, and owns the game unless the table creates one.
+  /// Whether the library's caller gave the table. The caller then owns the game unless the table
+  /// creates one.
   bool isCallers = false;
   std::atomic<bool> isInUse = false;  ///< A model clears this when it is destroyed.
   std::shared_ptr<void> library;      ///< Keeps the functions loaded.

@@ -52,6 +52,7 @@ class Server {
     if (operation == "view") putState("view", started().view(), greeting_.viewSchema());
     if (operation == "load" && started().load(request.get("save").asBase64())) putHash();
     if (operation == "draw") draw();
+    if (operation == "call") call(request);
     if (operation == "ai") seat(request);
     if (operation == "propose") propose(request);
     send();
@@ -73,6 +74,13 @@ class Server {
     if (!picture) return;
     checkPicture(*picture);
     writePicture(answer_.key("picture"), *picture);
+  }
+
+  void call(const Json& request) {
+    const auto result =
+        model_->call(request.get("name").asString(), request.get("arguments").raw());
+    if (!result) return;
+    protocol::writePayload(answer_.key("result"), Schema::json(), asBytes(*result), scratch_);
   }
 
   void start(const Json& request) {

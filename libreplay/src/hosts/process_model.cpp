@@ -11,7 +11,7 @@
 namespace replay {
 namespace {
 
-/// The game said no to a config, a save or a style, or failed to draw, and lives on.
+/// The game said no to a config, a save or a style, or failed an optional call, and lives on.
 struct Refusal {
   std::string reason;
 };
@@ -105,6 +105,16 @@ class ProcessModel final : public Model {
       picture = readPicture(answer.get("picture"));
     });
     return picture;
+  }
+
+  std::optional<std::string> call(std::string_view name, std::string_view arguments) override {
+    begin("call").member("name", name).key("arguments");
+    protocol::writePayload(request_, Schema::json(), asBytes(arguments), scratch_);
+    std::optional<std::string> result;
+    ask(name, {"result", true}, Forgive::AnyAnswer, [&](const Json& answer) {
+      if (answer.size() > 0) result = answer.get("result").raw();
+    });
+    return result;
   }
 
  private:

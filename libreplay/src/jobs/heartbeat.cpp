@@ -1,6 +1,7 @@
 #include "jobs/heartbeat.h"
 
 #include "hosts/model_finder.h"
+#include "sim/model_wrapper.h"
 
 namespace replay {
 namespace {
@@ -17,70 +18,48 @@ class Beat {
   Heartbeat& heartbeat_;
 };
 
-class WatchedModel final : public Model {
+class WatchedModel final : public ModelWrapper {
  public:
-  WatchedModel(const ModelFactory& factory, Heartbeat& heartbeat) : heartbeat_(heartbeat) {
-    const std::uint64_t launch =
-        runsInOwnProcess(factory.name) ? Heartbeat::Launching | Heartbeat::TimesItself : 0;
-    const Beat beat(heartbeat_, flags_ | Heartbeat::Starting | launch);
-    model_ = factory.create();
-    if (model_->lookahead() > 0) flags_ |= Heartbeat::TimesItself;
+  WatchedModel(std::unique_ptr<Model> model, Heartbeat& heartbeat)
+      : ModelWrapper(std::move(model)), heartbeat_(heartbeat) {
+    if (model_.lookahead() > 0) flags_ |= Heartbeat::TimesItself;
   }
   WatchedModel(const WatchedModel&) = delete;
   WatchedModel& operator=(const WatchedModel&) = delete;
   ~WatchedModel() override {
-    const Beat beat = longCall();
-    model_.reset();
+    const Beat beat(heartbeat_, flags_);
+    owned_.reset();
   }
 
-  [[nodiscard]] ModelInfo info() const override {
-    const Beat beat = longCall();
-    return model_->info();
-  }
+  [[nodiscard]] ModelInfo info() const override { return watch()->info(); }
   void start(std::uint64_t seed, std::string_view config) override {
-    const Beat beat(heartbeat_, flags_ | Heartbeat::Starting);
-    model_->start(seed, config);
+    watch(Heartbeat::Starting)->start(seed, config);
   }
   void step(const StepInput& input, StepOutput& output) override {
     heartbeat_.tickPlusOne.store(input.tick.value + 1, Heartbeat::relaxed);
-    const Beat beat = shortCall();
-    model_->step(input, output);
+    watch(Heartbeat::Stepping)->step(input, output);
   }
-  std::uint64_t hash() override {
-    const Beat beat = shortCall();
-    return model_->hash();
-  }
-  std::optional<Buffer> save() override {
-    const Beat beat = longCall();
-    return model_->save();
-  }
-  bool load(Bytes save) override {
-    const Beat beat = longCall();
-    return model_->load(save);
-  }
-  std::optional<Buffer> view() override {
-    const Beat beat = longCall();
-    return model_->view();
-  }
-  std::optional<Picture> drawPicture() override {
-    const Beat beat = longCall();
-    return model_->drawPicture();
+  std::uint64_t hash() override { return watch(Heartbeat::Stepping)->hash(); }
+  std::optional<Buffer> save() override { return watch()->save(); }
+  bool load(Bytes save) override { return watch()->load(save); }
+  std::optional<Buffer> view() override { return watch()->view(); }
+  std::optional<Picture> drawPicture() override { return watch()->drawPicture(); }
+  std::optional<std::string> call(std::string_view name, std::string_view arguments) override {
+    return watch()->call(name, arguments);
   }
   std::unique_ptr<Ai> createAi(const AiOptions& options) override {
-    const Beat beat = longCall();
-    auto player = model_->createAi(options);
+    auto player = watch()->createAi(options);
     return player ? std::make_unique<WatchedAi>(*this, std::move(player)) : nullptr;
   }
-  [[nodiscard]] bool loadsExactly() const override { return model_->loadsExactly(); }
-  [[nodiscard]] std::size_t lookahead() const override { return model_->lookahead(); }
-  void expect(std::span<const StepInput> steps) override { model_->expect(steps); }
+  [[nodiscard]] std::size_t lookahead() const override { return model_.lookahead(); }
+  void expect(std::span<const StepInput> steps) override { model_.expect(steps); }
 
  private:
   struct WatchedAi final : Ai {
     WatchedAi(const WatchedModel& owner, std::unique_ptr<Ai> own)
         : model(owner), player(std::move(own)) {}
     void propose(Tick tick, std::vector<Buffer>& payloads) override {
-      const Beat beat = model.shortCall();
+      const Beat beat(model.heartbeat_, model.flags_ | Heartbeat::Stepping);
       player->propose(tick, payloads);
     }
 
@@ -88,19 +67,29 @@ class WatchedModel final : public Model {
     std::unique_ptr<Ai> player;
   };
 
-  [[nodiscard]] Beat longCall() const { return {heartbeat_, flags_}; }
-  [[nodiscard]] Beat shortCall() const { return {heartbeat_, flags_ | Heartbeat::Stepping}; }
+  struct WatchedCall {
+    Model* operator->() const { return &model; }
+
+    Beat beat;
+    Model& model;
+  };
+  /// In `watch()->save()`, the heartbeat shows the call until it has returned.
+  [[nodiscard]] WatchedCall watch(std::uint64_t flags = 0) const {
+    return {{heartbeat_, flags_ | flags}, model_};
+  }
 
   Heartbeat& heartbeat_;
   std::uint64_t flags_ = Heartbeat::Running;
-  std::unique_ptr<Model> model_;
 };
 
 }  // namespace
 
 ModelFactory watched(ModelFactory factory, Heartbeat& heartbeat) {
   factory.create = [plain = factory, &heartbeat] {
-    return std::make_unique<WatchedModel>(plain, heartbeat);
+    const std::uint64_t launch =
+        runsInOwnProcess(plain.name) ? Heartbeat::Launching | Heartbeat::TimesItself : 0;
+    const Beat beat(heartbeat, Heartbeat::Running | Heartbeat::Starting | launch);
+    return std::make_unique<WatchedModel>(plain.create(), heartbeat);
   };
   return factory;
 }

@@ -6,8 +6,8 @@
 
 #include "container/digest.h"
 #include "core/error_from.h"
+#include "sim/model_wrapper.h"
 #include "sim/states.h"
-#include "verify/model_wrapper.h"
 #include "verify/rerun.h"
 
 namespace replay {
@@ -45,16 +45,16 @@ class Reloading final : public ModelWrapper {
       : ModelWrapper(std::move(model)), header_(header), options_(options), report_(report) {}
 
   void step(const StepInput& input, StepOutput& output) override {
-    model_->step(input, output);
+    model_.step(input, output);
     if (++steps_ % options_.saveInterval != 0) return;
     const std::optional<Buffer> state = save();
     if (++report_.loads % restartInterval() == 0) {
       const Clock::time_point before = Clock::now();
-      model_->start(header_.seed, header_.config);
+      model_.start(header_.seed, header_.config);
       quickestStart_ = std::min(quickestStart_, Clock::now() - before);
       ++report_.loadsAfterRestart;
     }
-    loadOwnSave(*model_, state);
+    loadOwnSave(model_, state);
   }
 
  private:
@@ -81,7 +81,7 @@ class Reloading final : public ModelWrapper {
 class RollingBack final : public ModelWrapper {
  public:
   RollingBack(std::unique_ptr<Model> model, RecordReader& reader, std::int64_t distance)
-      : ModelWrapper(std::move(model)), ahead_(rewound(reader), *model_), distance_(distance) {}
+      : ModelWrapper(std::move(model)), ahead_(rewound(reader), model_), distance_(distance) {}
 
   void step(const StepInput& input, StepOutput& output) override {
     if (ahead_.tick() < input.tick) {
@@ -89,9 +89,9 @@ class RollingBack final : public ModelWrapper {
       const Tick last = input.tick + (distance_ - 1);
       // A hash that the game updates bit by bit has to survive the load too.
       while (ahead_.tick() < last && ahead_.step(last) != nullptr) ahead_.hash();
-      loadOwnSave(*model_, state);
+      loadOwnSave(model_, state);
     }
-    model_->step(input, output);
+    model_.step(input, output);
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <replay/replay.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #ifndef VERSION
 #define VERSION REPLAY_ABI_VERSION
@@ -64,11 +65,28 @@ static void draw_picture(void* game, replay_host* host) {
 }
 #endif
 
+#ifdef CALLS
+static void call(void* game, const char* name, const char* arguments, replay_host* host) {
+  (void)game;
+  if (strcmp(name, "echo") == 0) host->write(host, arguments, strlen(arguments));
+  if (strcmp(name, "garble") == 0) host->write(host, "{", 1);
+  if (strcmp(name, "refuse") == 0) host->fail(host, "not today");
+}
+
+static void describe(void* game, replay_info* info, replay_host* host) {
+  (void)game, (void)info;
+  replay_set_call(host, call);
+}
+#endif
+
 const replay_plugin* replay_get_plugin(void) {
   static replay_plugin plugin = {
       .abi_version = VERSION, .start = start, .step = step, .hash = hash};
 #ifdef DRAWS
   plugin.draw_picture = draw_picture;
+#endif
+#ifdef CALLS
+  plugin.describe = describe;
 #endif
 #ifdef NO_HASH
   plugin.hash = NULL;

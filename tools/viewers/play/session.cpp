@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "replay/reader.h"
+#include "sim/model_wrapper.h"
 #include "sim/states.h"
 
 namespace replay::play {
@@ -15,26 +16,19 @@ constexpr std::size_t maxLoggedCommands = 200;
 constexpr std::int64_t ticksBeforeTarget = 200;
 
 /// Wraps a model and reports each step's input and output. Recorder does not expose the input.
-class ObservedModel final : public Model {
+class ObservedModel final : public ModelWrapper {
  public:
   using Listener = std::function<void(const StepInput&, const StepOutput&)>;
 
-  ObservedModel(Model& model, Listener listener) : model_(model), listener_(std::move(listener)) {}
+  ObservedModel(Model& model, Listener listener)
+      : ModelWrapper(model), listener_(std::move(listener)) {}
 
-  [[nodiscard]] ModelInfo info() const override { return model_.info(); }
-  void start(std::uint64_t seed, std::string_view config) override { model_.start(seed, config); }
   void step(const StepInput& input, StepOutput& output) override {
     model_.step(input, output);
     listener_(input, output);
   }
-  [[nodiscard]] std::uint64_t hash() override { return model_.hash(); }
-  [[nodiscard]] bool loadsExactly() const override { return model_.loadsExactly(); }
-  [[nodiscard]] std::optional<Buffer> save() override { return model_.save(); }
-  [[nodiscard]] std::optional<Buffer> view() override { return model_.view(); }
-  [[nodiscard]] std::optional<Picture> drawPicture() override { return model_.drawPicture(); }
 
  private:
-  Model& model_;
   Listener listener_;
 };
 
