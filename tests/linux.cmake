@@ -34,7 +34,7 @@ target_compile_definitions(verify_tests PRIVATE ${replay_locations} SANITIZED=$<
   PLANTED_PLUGIN="$<TARGET_FILE:planted_plugin>" C_LIBRARY="$<TARGET_FILE:replay_c>")
 replay_tests(search)
 replay_tests(migrate replay_migrate replay_convert)
-replay_tests(jobs replay_jobs)
+replay_tests(jobs replay_ops)
 replay_tests(suite replay_suite)
 foreach(folder verify search migrate suite)
   add_dependencies(${folder}_tests replay faulty-game)
@@ -96,6 +96,8 @@ set_tests_properties(bench.Runs PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks
 add_test(NAME formats.PythonReader
          COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/formats/read_rply_test.py
                  $<TARGET_FILE:replay>)
+add_test(NAME cli.Pinned COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/cli/pinned_test.py
+                                 $<TARGET_FILE:faulty-game>)
 add_test(NAME cli.RealGames
          COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/cli/real_games_test.py
                  $<TARGET_FILE:replay> ${REPLAY_CORPUS} ${PROJECT_SOURCE_DIR}/build-node/node_modules)
