@@ -7,7 +7,7 @@ if(NOT WIN32)
 endif()
 replay_layer(report viewers/report USES replay_verify replay_convert)
 include(viewers/report/embed_page.cmake)
-replay_layer(cli replay USES replay_suite replay_play replay_report
+replay_layer(cli replay USES replay_ops replay_play replay_report
              PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
 set_source_files_properties(replay/command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS REPLAY_VERSION="${PROJECT_VERSION}")
@@ -25,7 +25,7 @@ endif()
 # The benchmark measures through Linux's own calls.
 if(REPLAY_BUILD_TESTS AND NOT WIN32)
   replay_layer(bench bench USES
-    replay_jobs replay_colony CapnProto::capnp-json PkgConfig::zstd
+    replay_ops replay_colony CapnProto::capnp-json PkgConfig::zstd
   )
   target_compile_definitions(replay_bench PRIVATE ${replay_locations})
   add_executable(replay-bench bench/main.cpp)

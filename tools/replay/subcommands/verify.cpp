@@ -12,7 +12,7 @@
 #include "core/text.h"
 #include "jobs/checks.h"
 #include "jobs/merge.h"
-#include "jobs/shards.h"
+#include "ops/verify/shards.h"
 #include "os/paths.h"
 
 namespace replay::cli {

@@ -1,4 +1,4 @@
-#include "jobs/shards.h"
+#include "ops/verify/shards.h"
 
 #include <algorithm>
 #include <numeric>
