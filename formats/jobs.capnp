@@ -35,7 +35,7 @@ struct Job {
 struct JobInput {
   name @0 :Text;
   copy @1 :Text;
-  problem @2 :Text;
+  problem @2 :Message;
   expectations @3 :List(Expectation);
   excused @4 :List(UInt8);
   earlierRun @5 :List(UInt64);
@@ -94,7 +94,7 @@ struct WorkerReply { result @0 :JobResult; isFinal @1 :Bool; nextItem @2 :List(U
 
 struct JobResult {
   error @0 :List(JobError);
-  notes @1 :List(Text);
+  notes @1 :List(Message);
   check @2 :CheckResult;
   sync @3 :List(SyncReport);
   migration @4 :List(Migration);
@@ -110,7 +110,7 @@ struct JobResult {
 struct Outcomes {
   expectationsMet @0 :Int64;
   broken @1 :List(BrokenExpectation);
-  problem @2 :Text;
+  problem @2 :List(Problem);
   rejectedNow @3 :Share;
   rejectedWhenRecorded @4 :Share;
 }
@@ -118,11 +118,15 @@ struct Outcomes {
 struct BrokenExpectation { place @0 :Text; expected @1 :Text; actual @2 :Text; tick @3 :Int64; }
 struct Share { rejected @0 :Int64; commands @1 :Int64; }
 
-struct JobError { code @0 :UInt8; message @1 :Text; tick @2 :List(Int64); }
+struct JobError { problem @0 :Problem; tick @1 :List(Int64); }
+struct Problem { code @0 :UInt8; file @1 :Text; place @2 :Text; cause @3 :Message; failure @4 :Failure; }
+struct Message { text @0 :Text; file @1 :Text; remedies @2 :List(Mention); }
+struct Mention { remedy @0 :UInt8; start @1 :UInt32; size @2 :UInt32; }
+struct Failure { kind @0 :UInt8; details @1 :List(Text); place @2 :Text; log @3 :List(Text); }
 
 struct CheckResult {
   verdict @0 :UInt8;
-  cause @1 :Text;
+  cause @1 :Message;
   failingTick @2 :List(Int64);
   divergence @3 :UInt8;
   fields @4 :FieldDifferences;
@@ -136,9 +140,11 @@ struct CheckResult {
   keyframesChecked @12 :Int64;
   keyframesSkipped @13 :Int64;
   uncheckedChannels @14 :List(Text);
-  notes @15 :List(Text);
+  notes @15 :List(Message);
   suspects @16 :FieldDifferences;
   channels @17 :List(Text);
+  failure @18 :Failure;
+  comparesBuilds @19 :Bool;
 }
 
 struct FieldDifferences { listed @0 :List(FieldDifference); total @1 :UInt64; }

@@ -72,7 +72,7 @@ class Pool : public testing::Test {
 TEST_F(Pool, GivesEachItemAProcessOfItsOwn) {
   for (std::size_t index = 0; index < 50; ++index) add(index, "answer");
   std::set<std::string> processes;
-  for (const JobResult& result : run(3)) processes.insert(result.check.cause);
+  for (const JobResult& result : run(3)) processes.insert(result.check.cause.text);
   EXPECT_EQ(processes.size(), 50);
 }
 
@@ -84,7 +84,7 @@ TEST_F(Pool, DeliversInOrderFromAFewLongLivedWorkers) {
   std::set<pid_t> workers;
   for (std::int64_t index = 0; index < 500; ++index) {
     ASSERT_EQ(results[index].check.failingTick, Tick{index});
-    workers.insert(std::stoi(results[index].check.cause));
+    workers.insert(std::stoi(results[index].check.cause.text));
   }
   EXPECT_EQ(workers.size(), 3);
   for (const pid_t worker : workers) EXPECT_NE(::kill(worker, 0), 0) << "it outlives the pool";
@@ -109,7 +109,7 @@ TEST_F(Pool, MakesACrashAnExitAThrowAndAHangOneItemsResult) {
   EXPECT_EQ(errors[1].tick, Tick{41});
   EXPECT_EQ(errors[4].tick, Tick{44});
   EXPECT_EQ(results[1].check.failingTick, Tick{7}) << "what it reported before it died";
-  EXPECT_EQ(results[5].check.cause, std::string(1 << 20, 'a'));
+  EXPECT_EQ(results[5].check.cause.text, std::string(1 << 20, 'a'));
 }
 
 TEST_F(Pool, GivesAModelsStartItsOwnTimeLimit) {

@@ -1,6 +1,6 @@
 #include "convert/schema_file.h"
 #include "core/normaliser.h"
-#include "core/remedies.h"
+
 #include "migrate/value_migrator.h"
 #include "sim/model_fit.h"
 #include "support/errors.h"
@@ -124,7 +124,7 @@ TEST_F(Values, KeepTheirExactValueOrAreRefused) {
     const auto field = [](const char* type) { return fmt::format("x @0 :{};", type); };
     const std::array words = {field(was), field(now), fmt::format(R"({{"x":{}}})", value)};
     EXPECT_THAT(messageOf([&] { carry(words[0], words[1], words[2]); }),
-                HasSubstr(remedy::allowLoss));
+                HasSubstr("set allowLoss"));
     EXPECT_EQ(carry(words[0], words[1], words[2], {}, true), "dropped");
   }
 }

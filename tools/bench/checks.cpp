@@ -98,7 +98,7 @@ void isolation(const Setting& setting) {
     job.inputs.push_back({fmt::format("{}/short{}.rply", setting.scratch, index % distinct)});
   }
   const auto requireOk = [](const CheckResult& result) {
-    if (!result.isOk()) throw std::runtime_error(result.cause);
+    if (!result.isOk()) throw std::runtime_error(result.cause.text);
     return true;
   };
   const auto inWorker = [&](bool reusesProcess) {

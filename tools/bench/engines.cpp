@@ -22,7 +22,7 @@ void engines(const Setting& setting) {
   const double ticks = bestSeconds(setting.repeats(3), [&] {
     for (const std::string& path : paths) {
       const CheckResult result = verify(path, *model);
-      if (!result.isOk()) throw std::runtime_error(path + ": " + result.cause);
+      if (!result.isOk()) throw std::runtime_error(path + ": " + result.cause.text);
     }
   });
   const double whole = bestSeconds(setting.repeats(3), [&] {

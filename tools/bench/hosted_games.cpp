@@ -82,7 +82,7 @@ Cost medianRatio(int rounds, const std::function<void()>& a, const std::function
 void mustVerify(const std::string& path, Model& model) {
   Reader reader(path);
   const CheckResult result = verify(reader, model);
-  if (result.verdict != Verdict::Ok) throw std::runtime_error(path + ": " + result.cause);
+  if (result.verdict != Verdict::Ok) throw std::runtime_error(path + ": " + result.cause.text);
 }
 
 void writeFile(const std::string& path, std::string_view text) {

@@ -69,8 +69,8 @@ Exit runSubcommand(Context& context, const Subcommand& subcommand,
   });
   context.reports = nullptr;
   if (error) {
-    reports.show(error->what());
-    context.console.error(error->what());
+    reports.show(error->message());
+    context.console.error(error->message());
     return action->statusAfter(*error, words);
   }
   if (!help) return status;
@@ -123,6 +123,6 @@ int replay::runCommandLine(int argc, const char* const* argv, std::vector<ModelF
     context.console.flush();
   });
   if (!error) return static_cast<int>(status);
-  context.console.error(error->what());
+  context.console.error(error->message());
   return static_cast<int>(cli::exitFor(error->code()));
 }

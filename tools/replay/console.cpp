@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "cli/print/flags.h"
+#include "cli/print/remedies.h"
 #include "core/json_number.h"
 #include "core/text.h"
 #include "os/file.h"
@@ -35,12 +35,12 @@ void Console::verbatim(std::string_view text) {
   put(results_, text);
 }
 
-void Console::note(std::string_view text) {
-  write(stderr, "replay: " + withFlags(std::string(text)), Tone::Warning);
+void Console::note(const Message& message) {
+  write(stderr, "replay: " + forUser(message), Tone::Warning);
 }
 
-void Console::error(std::string_view text) {
-  write(stderr, "replay: " + withFlags(std::string(text)), Tone::Bad);
+void Console::error(const Message& message) {
+  write(stderr, "replay: " + forUser(message), Tone::Bad);
 }
 
 void Console::progress(std::uint64_t done, std::uint64_t total, std::string_view what) {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/json_writer.h"
+#include "replay/message.h"
 
 namespace replay::cli {
 
@@ -20,9 +21,9 @@ class Console {
   /// The program's own text, of any number of lines, as it is.
   void verbatim(std::string_view text);
 
-  /// Diagnostics.
-  void note(std::string_view text);
-  void error(std::string_view text);
+  /// Diagnostics, with their remedies worded as flags.
+  void note(const Message& message);
+  void error(const Message& message);
   /// A bar, on a terminal only, that lasts until something else is printed.
   void progress(std::uint64_t done, std::uint64_t total, std::string_view what);
 

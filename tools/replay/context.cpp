@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cli/print/flags.h"
+#include "cli/print/remedies.h"
 
 namespace replay::cli {
 
@@ -20,12 +20,12 @@ Exit Context::onInput(const std::string& file, const std::function<Exit()>& work
 }
 
 Exit Context::fail(const std::string& file, const Error& error) {
-  console.error(error.what());
+  console.error(error.message());
   if (json) {
     JsonWriter out;
     console.json(out.beginObject()
                      .member("file", file)
-                     .member("error", withFlags(error.what()))
+                     .member("error", forUser(error.message()))
                      .endObject());
   }
   return exitFor(error.code());

@@ -28,7 +28,7 @@ Exit convertToOneTable(Context& context, const std::vector<InputFile>& files,
     });
     if (error) {
       if (reader) table.abandonReplay();
-      status = worse(status, context.fail(file.path, naming(file.path, *error)));
+      status = worse(status, context.fail(file.path, error->in(file.path)));
       continue;
     }
     const bool isComplete = reader->ending().complete;

@@ -1,6 +1,6 @@
 #include "cli/reports.h"
 
-#include "cli/print/flags.h"
+#include "cli/print/remedies.h"
 #include "convert/formats.h"
 #include "core/buffered_input.h"
 #include "core/error_from.h"
@@ -37,12 +37,12 @@ Reports::Reports(const Arguments& arguments, const std::vector<std::string>& wor
   });
 }
 
-void Reports::show(const std::string& problem) {
+void Reports::show(const Message& problem) {
   for (File& file : files_) {
     errorFrom([&] {
       if (file.written && file.written != os::stampOf(file.path)) return;
       if (!file.form->mayReplace(file.path)) return;
-      writeReportFile(file.path, file.form->ofProblem(withFlags(problem)));
+      writeReportFile(file.path, file.form->ofProblem(forUser(problem)));
       file.written = os::stampOf(file.path);
     });
   }

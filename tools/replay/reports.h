@@ -4,6 +4,7 @@
 
 #include "cli/arguments.h"
 #include "os/file.h"
+#include "replay/message.h"
 
 namespace replay::cli {
 
@@ -29,7 +30,7 @@ class Reports {
 
   /// Puts `problem` in each file that the subcommand has not written since the last call. A file
   /// that cannot be written is left for the subcommand to complain of.
-  void show(const std::string& problem);
+  void show(const Message& problem);
   /// A report quotes its inputs. Call this for each, between the first show() and the results.
   void keepAsPrivateAs(const std::string& input);
 

@@ -1,7 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <stdexcept>
 #include <string>
+
+#include "replay/failure.h"
+#include "replay/message.h"
+#include "replay/tick.h"
 
 namespace replay {
 
@@ -19,18 +24,46 @@ enum class ErrorCode {
   Timeout,       ///< A model's process did not answer in time.
 };
 
-/// The library's only exception type. Its message is one line: file, place, cause and remedy.
+/// All that an Error says, as plain data.
+struct Problem {
+  ErrorCode code = ErrorCode::Io;
+  std::string file;   ///< The file that it is about. Empty if there is none.
+  std::string place;  ///< Where it arose, outermost first, such as "line 3: tick 7". May be empty.
+  Message cause;      ///< What is wrong, and then the remedy.
+  Failure failure;    ///< Set if a game's process went wrong.
+
+  /// One line: the file, the place, the cause and the remedy.
+  [[nodiscard]] Message message() const;
+};
+
+/// The library's only exception type. what() is the text of its message().
 class Error : public std::runtime_error {
  public:
-  Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  explicit Error(Problem problem);
+  Error(ErrorCode code, const Message& message);
+  Error(ErrorCode code, const std::string& file, const Message& cause);
+  // There is no move, which would leave an error with no problem.
+  Error(const Error&) = default;
+  Error& operator=(const Error&) = default;
+  ~Error() override = default;
 
-  [[nodiscard]] ErrorCode code() const { return code_; }
+  [[nodiscard]] const Problem& problem() const { return *problem_; }
+  [[nodiscard]] ErrorCode code() const { return problem_->code; }
+  [[nodiscard]] const std::string& file() const { return problem_->file; }
+  [[nodiscard]] Message message() const { return problem_->message(); }
 
-  /// The same error with `place` (a file, a line, a tick) put before its message.
-  [[nodiscard]] Error at(const std::string& place) const { return {code_, place + ": " + what()}; }
+  // Each of these gives the same error with one thing changed.
+
+  /// Puts `place`, such as a line, before the message. A file that it named joins the place.
+  [[nodiscard]] Error at(const std::string& place) const;
+  [[nodiscard]] Error at(Tick tick) const;
+  /// Makes it an error about `file`, unless it is that already.
+  [[nodiscard]] Error in(const std::string& file) const;
+  [[nodiscard]] Error withCode(ErrorCode code) const;
+  [[nodiscard]] Error followedBy(const Message& more) const;
 
  private:
-  ErrorCode code_;
+  std::shared_ptr<const Problem> problem_;  // Shared, since copying an exception must not throw.
 };
 
 }  // namespace replay

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "replay/failure.h"
 #include "replay/model.h"
 #include "replay/stream.h"
 
@@ -25,6 +26,7 @@ struct Agreement {
   std::optional<Tick> firstDivergentTick;
   std::string cause;
   std::vector<std::string> channels;  ///< The game's own hash channels that differ at that tick.
+  Failure failure;                    ///< The cause as values.
 };
 
 /// Re-simulates a replay. It borrows the reader and the model, which nothing else may move or step

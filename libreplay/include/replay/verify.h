@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "replay/diff.h"
+#include "replay/failure.h"
+#include "replay/message.h"
 #include "replay/playback.h"
 
 namespace replay {
@@ -39,7 +41,7 @@ enum class Divergence {
 /// What a check of one replay has found.
 struct CheckResult {
   Verdict verdict = Verdict::Ok;
-  std::string cause;  ///< Empty if the verdict is Ok.
+  Message cause;  ///< Empty if the verdict is Ok.
   /// Where the game diverged, failed, crashed or timed out. Empty if that was at no tick.
   std::optional<Tick> failingTick;
   Divergence divergence = Divergence::FromRecording;
@@ -61,13 +63,15 @@ struct CheckResult {
   /// Hash channels in the replay that something other than the game gave.
   std::vector<std::string> uncheckedChannels;
   /// Sentences that help to explain the verdict.
-  std::vector<std::string> notes;
+  std::vector<Message> notes;
 
   /// If the fields are those of a later keyframe: what the game wrote at failingTick, likeliest
   /// cause first. `a` is the value before, and `b` after. They are a lead, and no proven
   /// difference.
   FieldDifferences suspects;
   std::vector<std::string> channels;  ///< The game's own hash channels that differ at failingTick.
+  Failure failure;  ///< The cause as values, if the game diverged, failed, crashed or timed out.
+  bool comparesBuilds = false;  ///< The fields are those of two builds, and not of the recording.
 
   [[nodiscard]] bool isOk() const { return verdict == Verdict::Ok; }
 };

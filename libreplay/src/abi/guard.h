@@ -16,10 +16,12 @@ namespace replay {
 /// Runs `work`, and gives the message of whatever it throws: no exception may cross into C, or
 /// into another process.
 template <typename Work>
-std::optional<std::string> failureOf(Work work) {
+std::optional<Message> failureOf(Work work) {
   try {
     work();
     return std::nullopt;
+  } catch (const Error& error) {
+    return error.message();
   } catch (const std::exception& exception) {
     return exception.what();
   } catch (const kj::Exception& exception) {

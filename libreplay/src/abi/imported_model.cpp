@@ -27,7 +27,7 @@ class PluginHost : public replay_host {
                     .hash_channel = onHashChannel,
                     .set_image = onSetImage} {}
 
-  std::optional<std::string> failure;
+  std::optional<Message> failure;
   std::optional<Buffer> written;
   std::vector<Buffer>* proposals = nullptr;
   Picture::Image* image = nullptr;
@@ -223,13 +223,13 @@ class PluginModel final : public Model {
     void* handle_;
   };
 
-  std::string takeFailure() { return std::exchange(host_.failure, std::nullopt).value_or(""); }
+  Message takeFailure() { return std::exchange(host_.failure, std::nullopt).value_or(""); }
 
   void check(ErrorCode code, std::string_view place) {
     if (!host_.failure) return;
     // Whoever serves or verifies its own game says where that failed.
     if (instance_.plugin->isCallers) throw Error(code, takeFailure());
-    throw Error(code, fmt::format("{}: {}: {}", instance_.plugin->name, place, takeFailure()));
+    throw Error(code, takeFailure()).at(fmt::format("{}: {}", instance_.plugin->name, place));
   }
   void checkRefusal() {
     if (host_.failure) throw Error(ErrorCode::BadInput, takeFailure());
@@ -282,7 +282,7 @@ class PluginModel final : public Model {
     try {
       return hasher_(info_.stateSchema, state ? Bytes(*state) : Bytes());
     } catch (const Error& error) {
-      throw Error(ErrorCode::Crashed, error.what()).at(instance_.plugin->name + ": its state");
+      throw error.withCode(ErrorCode::Crashed).at(instance_.plugin->name + ": its state");
     }
   }
 

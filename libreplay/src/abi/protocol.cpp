@@ -8,6 +8,7 @@
 
 #include "core/hash_bytes.h"
 #include "core/model_json.h"
+#include "core/remedy_table.h"
 #include "replay/error.h"
 
 namespace replay::protocol {
@@ -76,6 +77,37 @@ Greeting readGreeting(const Json& answer) {
       (binary != nullptr && binary->asBool()) || info.stateSchema != Schema::json();
   const Json* exact = given(answer, "loadsExactly");
   return {std::move(info), binarySaves, exact == nullptr || exact->asBool()};
+}
+
+void writeError(JsonWriter& out, const Message& error) {
+  out.key("error").exactText(error.text);
+  if (error.remedies.empty()) return;
+  out.key("remedies").beginArray();
+  for (const auto& [remedy, start, size] : error.remedies) {
+    out.beginObject()
+        .member("remedy", static_cast<int>(remedy))
+        .member("start", start)
+        .member("size", size)
+        .endObject();
+  }
+  out.endArray();
+}
+
+Message readError(const Json& answer) {
+  const std::string text = answer.get("error").asExactText();
+  const Json* remedies = answer.find("remedies");
+  if (remedies == nullptr) return text;
+  Message error;
+  std::size_t done = 0;
+  for (const Json& each : remedies->asArray()) {
+    const std::size_t remedy = each.get("remedy").asInteger<std::uint32_t>();
+    const std::size_t start = each.get("start").asInteger<std::uint32_t>();
+    const std::size_t end = start + each.get("size").asInteger<std::uint32_t>();
+    if (remedy >= remedyCount || start < done || end > text.size()) return text;
+    error += text.substr(done, start - done) + static_cast<Remedy>(remedy);
+    done = end;
+  }
+  return error + text.substr(done);
 }
 
 void writeHash(JsonWriter& out, std::uint64_t hash) { out.key("hash").hex(hashBytes(hash)); }

@@ -3,6 +3,7 @@
 // How values are spelt in the line protocol, for both of its sides. docs/protocol.md describes it.
 
 #include "core/value_json.h"
+#include "replay/message.h"
 #include "replay/model.h"
 
 namespace replay::protocol {
@@ -27,6 +28,11 @@ struct Greeting {
 void writeGreeting(JsonWriter& out, const Greeting& greeting);
 /// Throws Error (Unsupported) for another version of the protocol.
 Greeting readGreeting(const Json& answer);
+
+/// Adds `error`. Its remedies go with it, so that the caller can put them in its own words.
+void writeError(JsonWriter& out, const Message& error);
+/// The answer must have an `error`.
+Message readError(const Json& answer);
 
 void writeHash(JsonWriter& out, std::uint64_t hash);
 /// The first 16 digits, with zeros after them if there are fewer.

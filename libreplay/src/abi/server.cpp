@@ -23,14 +23,14 @@ class Server {
     parser_ = ValueParser(greeting_.info.commandSchema);
     normalise_ = Normaliser(greeting_.info.commandSchema);
   } catch (const Error& error) {
-    begin().member("protocol", protocol::version).member("error", error.what());
+    protocol::writeError(begin().member("protocol", protocol::version), error.message());
     send();
     throw;
   }
 
   void answer(std::string_view line) {
     if (const auto failure = failureOf([&] { dispatch(document_.parse(line)); })) {
-      begin().key("error").exactText(*failure);
+      protocol::writeError(begin(), *failure);
       send();
     }
   }

@@ -14,9 +14,19 @@ namespace {
 // Not a string: MinGW-w64 frees a thread's variables before it runs their destructors.
 thread_local std::array<char, 8192> lastError{};
 
+std::string_view optionFor(Remedy remedy) {
+  if (remedy == Remedy::Overwrite) return "set the option `overwrite`";
+  if (remedy == Remedy::InputFormat) return "the reader's format";
+  if (remedy == Remedy::CommandSchema) return "the reader's command_schema";
+  return {};
+}
+
 }  // namespace
 
-void c::setLastError(std::string_view message) {
+std::string c::forCaller(const Message& message) { return message.reworded(optionFor).text; }
+
+void c::setLastError(const Message& error) {
+  const std::string message = forCaller(error);
   std::size_t size = std::min(message.size(), lastError.size() - 1);
   // A cut must not split a character.
   while (size > 0 && size < message.size() && (message[size] & 0xc0) == 0x80) --size;

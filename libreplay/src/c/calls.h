@@ -4,8 +4,11 @@
 
 namespace replay::c {
 
+/// A message of the library, with each option named as the C interface names it.
+std::string forCaller(const Message& message);
+
 /// Sets what replay_last_error() gives on this thread.
-void setLastError(std::string_view message);
+void setLastError(const Message& error);
 
 /// The result of `work`, or else `failed`.
 template <typename Result, typename Work>

@@ -18,10 +18,9 @@ const Hash* hashOf(const replay_reader& handle) {
 }
 
 Error unknownStart(const RecordReader& reader) {
-  return {ErrorCode::Incompatible,
-          reader.name() +
-              ": it starts with no state, so it can be re-simulated only from a "
-              "keyframe; seek to one, or cut it from the original again, with a model"};
+  return {ErrorCode::Incompatible, reader.name(),
+          "it starts with no state, so it can be re-simulated only from a "
+          "keyframe; seek to one, or cut it from the original again, with a model"};
 }
 
 }  // namespace
@@ -104,7 +103,7 @@ int replay_reader_hash_differs(const replay_reader* reader, uint64_t hash) {
       if (each.span == reader->span.ticks()) return !holds(each, *reader->span.valueOf({}));
       throw Error(ErrorCode::BadInput,
                   "it is lean, so each hash covers several ticks; give the hash of every tick")
-          .at(reader->reader->name());
+          .in(reader->reader->name());
     };
     return std::ranges::any_of(reader->record->hashes, differs) ? 1 : 0;
   });
@@ -116,7 +115,7 @@ int replay_reader_seek(replay_reader* reader, int64_t tick, replay_bytes* save) 
     RecordReader& file = *given(reader, "reader").reader;
     if (!file.canSeek()) {
       throw Error(ErrorCode::Unsupported, "only a .rply file can seek; convert it to one")
-          .at(file.name());
+          .in(file.name());
     }
     const Tick first = file.header().firstTick;
     const auto count = file.tickCount();
@@ -135,7 +134,7 @@ int replay_reader_seek(replay_reader* reader, int64_t tick, replay_bytes* save) 
     if (!keyframe) return;
     const TickRecord* record = reader->record = file.next();
     if (record == nullptr || record->keyframe == nullptr) {
-      throw Error(ErrorCode::Corrupt, "a keyframe is missing; run `replay check`").at(file.name());
+      throw Error(ErrorCode::Corrupt, "a keyframe is missing; run `replay check`").in(file.name());
     }
     reader->saveCopy.clear();
     *save = reader->saveCopy.keep(record->keyframe->save);

@@ -44,7 +44,7 @@ const char* jsonOf(replay_reader& reader, const Schema& schema, Bytes value) try
   reader.json = schema.toJson(value);
   return reader.json.c_str();
 } catch (const Error& error) {
-  throw error.at(fmt::format("{}: tick {}", reader.reader->name(), reader.record->tick.value));
+  throw error.at(reader.record->tick).in(reader.reader->name());
 }
 
 }  // namespace

@@ -57,7 +57,7 @@ int attemptAndReport(replay_recorder* handle, Call call) {
     call(recorder);
     if (const Error* failure = recorder.failure()) throw Error(*failure);
     const Error* cause = recorder.backlogCause();
-    if (cause != nullptr) c::setLastError(cause->what());
+    if (cause != nullptr) c::setLastError(cause->message());
     return cause != nullptr ? REPLAY_WAITING : 0;
   });
 }
@@ -100,7 +100,7 @@ const replay_tick* replay_recorder_begin_tick(replay_recorder* recorder, int64_t
     recorder->joining.clear();
     recorder->hasState = recorder->hasKeyframe = false;
     input.sources = recorder->sources;
-    if (const Error* failure = recorder->recorder.failure()) c::setLastError(failure->what());
+    if (const Error* failure = recorder->recorder.failure()) c::setLastError(failure->message());
     return recorder->tick(input);
   });
 }

@@ -17,10 +17,10 @@ class CallbackOutput final : public Output {
   void write(Bytes bytes) override {
     const int status = bytes.empty() ? 0 : write_(context_, bytes.data(), bytes.size());
     if (status == 0) return;
-    throw Error(ErrorCode::Io,
-                fmt::format("{}: the write function returned {}, so the recording has ended; what "
+    throw Error(ErrorCode::Io, name_,
+                fmt::format("the write function returned {}, so the recording has ended; what "
                             "it took before is readable",
-                            name_, status));
+                            status));
   }
 
  private:
@@ -92,9 +92,9 @@ Recorder openRecorder(const std::string& path, const Header& header, const Recor
              : Recorder(std::make_unique<CallbackOutput>(path, destination), header, options);
   if (const Error* failure = recorder.failure()) {
     if (isFile) throw Error(*failure);
-    setLastError(failure->what());
+    setLastError(failure->message());
   }
-  if (const Error* cause = recorder.backlogCause()) setLastError(cause->what());
+  if (const Error* cause = recorder.backlogCause()) setLastError(cause->message());
   return recorder;
 }
 

@@ -6,7 +6,6 @@
 #include "calls.h"
 #include "container/block.h"
 #include "core/buffered_input.h"
-#include "core/remedies.h"
 #include "os/file.h"
 #include "replay/convert.h"
 #include "replay/reader.h"
@@ -24,20 +23,9 @@ ReplayFile ReplayFile::of(const char* path, const replay_reader_options* options
 
 #ifdef READS_EVERY_FORMAT
 
-std::unique_ptr<RecordReader> ReplayFile::open() const try {
+std::unique_ptr<RecordReader> ReplayFile::open() const {
   // To the C interface, "-" is a file like any other.
   return openReplay(path == "-" ? "./-" : path, {.format = format, .commandSchema = commandSchema});
-} catch (const Error& error) {
-  // The remedies name the options as C++ has them.
-  std::string message = error.what();
-  for (const auto& [phrase, name] :
-       {std::pair(remedy::inputFormat, "the reader's format"),
-        std::pair(remedy::commandSchema, "the reader's command_schema")}) {
-    for (std::size_t at = 0; (at = message.find(phrase, at)) != std::string::npos;) {
-      message.replace(at, std::string_view(phrase).size(), name);
-    }
-  }
-  throw Error(error.code(), message);
 }
 
 #else
@@ -49,7 +37,7 @@ std::unique_ptr<RecordReader> ReplayFile::open() const {
     throw Error(ErrorCode::Unsupported,
                 "it is not a .rply file, and this build of libreplay_c reads no other format; "
                 "convert it, or build with REPLAY_BUILD_PROGRAM=ON")
-        .at(path);
+        .in(path);
   }
   return std::make_unique<Reader>(std::move(input));
 }

@@ -32,7 +32,7 @@ class SocketStream final : public Input, public Output {
   void write(Bytes bytes) override {
     while (!bytes.empty()) {
       const std::optional<std::size_t> count = socket_.send(bytes);
-      if (!count) throw Error(ErrorCode::Io, name_ + ": it was closed before the answer was sent");
+      if (!count) throw Error(ErrorCode::Io, name_, "it was closed before the answer was sent");
       if (*count == 0) socket_.waitToReceive(1ms);
       bytes = bytes.subspan(*count);
     }

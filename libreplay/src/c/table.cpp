@@ -36,7 +36,7 @@ struct TableForC : replay_table {
     for (const std::string& name : found) {
       file.path = os::joinPath(folder, name);
       if (const auto error = errorFrom([&] { add(file); }))
-        problemTexts.emplace_back(naming(file.path, *error).what());
+        problemTexts.emplace_back(c::forCaller(error->in(file.path).message()));
     }
   }
 

@@ -1,6 +1,7 @@
 #include "replay/verify.h"
 
 #include "callers_game.h"
+#include "calls.h"
 #include "copies.h"
 #include "core/error_from.h"
 #include "replay_file.h"
@@ -12,12 +13,13 @@ namespace {
 /// A replay_result with all that it points to.
 class OwnedResult : public replay_result {
  public:
-  explicit OwnedResult(const CheckResult& result) : replay_result{} {
+  explicit OwnedResult(CheckResult result) : replay_result{} {
+    result.cause = c::forCaller(result.cause);
     for (const FieldDifference& field : result.fields.listed) {
       fields_.push_back({copies_.keep(field.path), copies_.keep(field.a), copies_.keep(field.b)});
     }
     verdict = copies_.keep(nameOf(result.verdict));
-    cause = copies_.keep(result.cause);
+    cause = copies_.keep(result.cause.text);
     description = copies_.keep(describe(result));
     ticks = result.ticks;
     hashes_checked = result.hashesChecked;
@@ -40,7 +42,7 @@ replay_result* replay_verify(const char* path, const replay_plugin* plugin, void
     const std::unique_ptr<Model> model = importModel(c::callersTable(plugin), game);
     std::unique_ptr<RecordReader> reader;
     if (const auto error = errorFrom([&] { reader = file.open(); })) {
-      return new OwnedResult({Verdict::Corrupt, error->what()});
+      return new OwnedResult({Verdict::Corrupt, error->message()});
     }
     return new OwnedResult(verify(*reader, *model));
   });

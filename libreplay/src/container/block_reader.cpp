@@ -39,38 +39,37 @@ BlockReader::BlockReader(std::unique_ptr<Input> input)
     : input_(std::move(input)), canSeek_(input_.size().has_value()) {
   if (hasDamagedPreamble(input_)) {
     throw Error(
-        ErrorCode::Corrupt,
-        fmt::format("{}: damaged in its first {} bytes: they name another format or a "
+        ErrorCode::Corrupt, name(),
+        fmt::format("damaged in its first {} bytes: they name another format or a "
                     "newer version, but its checksums are those of version {}; restore it from "
                     "a copy",
-                    name(), preambleBytes, majorVersion));
+                    preambleBytes, majorVersion));
   }
   const Bytes preamble = input_.take(preambleBytes);
   if (preamble.empty()) {
-    throw Error(ErrorCode::Incomplete, name() + ": the file is empty; record or copy it again");
+    throw Error(ErrorCode::Incomplete, name(), "the file is empty; record or copy it again");
   }
   if (preamble.size() == preambleBytes && withoutTrailingZeros(preamble).empty()) {
-    throw Error(ErrorCode::Incomplete,
-                name() +
-                    ": it starts with zeros, as a power cut can leave a new file; record or "
-                    "copy it again");
+    throw Error(ErrorCode::Incomplete, name(),
+                "it starts with zeros, as a power cut can leave a new file; record or "
+                "copy it again");
   }
   if (!startAlike(preamble, fileMagic)) {
-    throw Error(ErrorCode::Unsupported, name() +
-                                            ": byte 0: this is not a .rply file; "
-                                            "check the path, and that it was copied as binary");
+    throw Error(ErrorCode::Unsupported, name(),
+                "byte 0: this is not a .rply file; "
+                "check the path, and that it was copied as binary");
   }
   if (preamble.size() < preambleBytes) {
-    throw Error(ErrorCode::Incomplete,
-                name() + ": the file is cut off inside its header; record or copy it again");
+    throw Error(ErrorCode::Incomplete, name(),
+                "the file is cut off inside its header; record or copy it again");
   }
   const auto major = loadLittle<std::uint16_t>(&preamble[8]);
   minor_ = loadLittle<std::uint16_t>(&preamble[10]);
   if (major > majorVersion) {
-    throw Error(ErrorCode::Unsupported,
-                fmt::format("{}: format version {}.{} is newer than this program's {}.{}; "
+    throw Error(ErrorCode::Unsupported, name(),
+                fmt::format("format version {}.{} is newer than this program's {}.{}; "
                             "upgrade replay",
-                            name(), major, minor_, majorVersion, minorVersion));
+                            major, minor_, majorVersion, minorVersion));
   }
   seed_ = checksumOf(preamble);
 }
@@ -215,14 +214,15 @@ std::optional<EndBody> BlockReader::findEnd() {
 Error BlockReader::located(const Error& error) const {
   if (error.code() == ErrorCode::Io) return error;
   if (error.code() == ErrorCode::Unsupported) {
-    return error.at(fmt::format("{}: byte {}", name(), blockOffset_));
+    return error.at(fmt::format("byte {}", blockOffset_)).in(name());
   }
   const char* remedy = blockOffset_ == preambleBytes
                            ? "nothing can be read without the header, so restore it from a copy"
                            : "run `replay recover` to save what is intact";
-  return {
-      error.code() == ErrorCode::Limit ? ErrorCode::Limit : ErrorCode::Corrupt,
-      fmt::format("{}: damaged at byte {}: {}; {}", name(), blockOffset_, error.what(), remedy)};
+  return error.withCode(error.code() == ErrorCode::Limit ? ErrorCode::Limit : ErrorCode::Corrupt)
+      .followedBy(std::string("; ") + remedy)
+      .at(fmt::format("damaged at byte {}", blockOffset_))
+      .in(name());
 }
 
 }  // namespace replay

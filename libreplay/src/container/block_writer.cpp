@@ -14,10 +14,9 @@ BlockWriter::BlockWriter(std::unique_ptr<Output> output, Compression compression
 void BlockWriter::add(BlockType type, Bytes body, std::span<const std::size_t> seams,
                       std::uint16_t flags) {
   if (body.size() > limits::blockBytes) {
-    throw Error(ErrorCode::Limit,
-                name() +
-                    ": the header, an attachment or one tick's data is past the limit of "
-                    "256 MiB; make it smaller");
+    throw Error(ErrorCode::Limit, name(),
+                "the header, an attachment or one tick's data is past the limit of "
+                "256 MiB; make it smaller");
   }
   const std::size_t frameStart = queued_.size();
   queued_.extend(Frame::bytes);
@@ -52,7 +51,7 @@ void BlockWriter::frameLastBlock(std::size_t frameStart, BlockType type, std::ui
 
 void BlockWriter::flush() {
   // Writing on after a partial write would turn a readable cut-off file into a damaged one.
-  if (failed_) throw Error(ErrorCode::Io, name() + ": an earlier write failed; start a new file");
+  if (failed_) throw Error(ErrorCode::Io, name(), "an earlier write failed; start a new file");
   failed_ = true;
   output_->write(queued_.bytes());
   failed_ = false;

@@ -102,8 +102,8 @@ Header readHeader(BlockReader& blocks) {
   } catch (const Error& error) {
     throw blocks.located(error);
   }
-  throw Error(ErrorCode::Incomplete,
-              blocks.name() + ": the file is cut off inside its header; record or copy it again");
+  throw Error(ErrorCode::Incomplete, blocks.name(),
+              "the file is cut off inside its header; record or copy it again");
 }
 
 void writeEnding(BlockWriter& blocks, const Ending& ending) {
@@ -117,9 +117,9 @@ void writeEnding(BlockWriter& blocks, const Ending& ending) {
   for (const UnknownBlock& block : ending.unknownBlocks) {
     const auto type = static_cast<BlockType>(block.type);
     if (isKnown(type)) {
-      throw Error(ErrorCode::BadInput,
-                  fmt::format("{}: block type {} is not an unknown one; use a type above 255",
-                              blocks.name(), block.type));
+      throw Error(
+          ErrorCode::BadInput, blocks.name(),
+          fmt::format("block type {} is not an unknown one; use a type above 255", block.type));
     }
     if (block.safeToCopy) blocks.add(type, block.body, {}, Frame::safeToCopy);
   }

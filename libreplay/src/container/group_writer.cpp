@@ -16,13 +16,9 @@ GroupWriter::GroupWriter(BlockWriter& blocks, const Header& header,
   try {
     writeHeader(blocks_, header);
   } catch (const Error& error) {
-    throw error.at(blocks_.name());
+    throw error.in(blocks_.name());
   }
   sources_ = SourceList(header.sources);
-}
-
-std::string GroupWriter::placeOf(Tick tick) const {
-  return fmt::format("{}: tick {}", blocks_.name(), tick.value);
 }
 
 bool GroupWriter::hasRoomFor(const TickRecord& record) const {
@@ -49,7 +45,7 @@ void GroupWriter::addInput(const TickRecord& record) try {
                 "its commands are past the limit of 256 MiB; spread them over several ticks");
   }
 } catch (const Error& error) {
-  throw error.at(placeOf(record.tick));
+  throw error.at(record.tick).in(blocks_.name());
 }
 
 void GroupWriter::addOutcome(const TickRecord& record) try {
@@ -83,7 +79,7 @@ void GroupWriter::addOutcome(const TickRecord& record) try {
     tickLengths_.back() = *record.microseconds + 1;
   }
 } catch (const Error& error) {
-  throw error.at(placeOf(record.tick));
+  throw error.at(record.tick).in(blocks_.name());
 }
 
 void GroupWriter::addRejections(std::uint32_t tick, const TickRecord& record) {

@@ -47,7 +47,6 @@ class GroupWriter {
   void writeNotes();
   void writeHashes();
   void writeHistory();
-  [[nodiscard]] std::string placeOf(Tick tick) const;
 
   BlockWriter& blocks_;
   CommandsEncoder chunk_;

@@ -51,7 +51,7 @@ void PackedWriter::finish(const Ending& ending) {
 // Writing on after a half-written record would replace a good file with a damaged one.
 void PackedWriter::requireSound() const {
   if (!isHalfWritten_) return;
-  throw Error(ErrorCode::BadInput, blocks_.name() + ": an earlier tick failed; start a new file");
+  throw Error(ErrorCode::BadInput, blocks_.name(), "an earlier tick failed; start a new file");
 }
 
 void PackedWriter::closeGroup(Tick last, const StoredBlock* keyframe) {

@@ -52,7 +52,7 @@ class Reader::Impl {
 
   const Index& index() {
     if (!blocks.canSeek()) {
-      throw Error(ErrorCode::Unsupported, blocks.name() + ": a pipe cannot seek; use a file");
+      throw Error(ErrorCode::Unsupported, blocks.name(), "a pipe cannot seek; use a file");
     }
     if (!index_) index_ = locating([&] { return Index::read(blocks, header.firstTick); });
     if (!index_) index_ = locating([&] { return scan(); });

@@ -5,7 +5,7 @@
 namespace replay {
 
 void RecordReader::seek(Tick /*tick*/) {
-  throw Error(ErrorCode::Unsupported, name() + ": this input cannot seek; convert it to .rply");
+  throw Error(ErrorCode::Unsupported, name(), "this input cannot seek; convert it to .rply");
 }
 
 void copy(RecordReader& reader, RecordWriter& writer) {

@@ -7,17 +7,17 @@
 namespace replay {
 
 void TickOrder::refuse(Tick tick) const {
-  if (closed_) throw Error(ErrorCode::BadInput, name_ + ": it is finished; start a new file");
+  if (closed_) throw Error(ErrorCode::BadInput, name_, "it is finished; start a new file");
   if (tick < next_) {
-    throw Error(ErrorCode::BadInput,
-                fmt::format("{}: tick {} is out of order, as {} is the earliest that can come "
+    throw Error(ErrorCode::BadInput, name_,
+                fmt::format("tick {} is out of order, as {} is the earliest that can come "
                             "next; write each tick once, in rising order",
-                            name_, tick.value, next_.value));
+                            tick.value, next_.value));
   }
-  throw Error(ErrorCode::Limit,
-              fmt::format("{}: tick {} is past the limit of {} ticks in a replay; set the first "
+  throw Error(ErrorCode::Limit, name_,
+              fmt::format("tick {} is past the limit of {} ticks in a replay; set the first "
                           "tick, or split the replay",
-                          name_, tick.value, limits::ticks));
+                          tick.value, limits::ticks));
 }
 
 }  // namespace replay

@@ -52,7 +52,7 @@ void Exporter::write(const TickRecord& record) {
     writeTick(record);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::Io) throw;
-    throw error.at(fmt::format("{}: tick {}", output_->name(), tick.value));
+    throw error.at(tick).in(output_->name());
   }
 }
 
@@ -63,7 +63,7 @@ void Exporter::finish(const Ending& ending) try {
   flush();
   output_->commit();
 } catch (const Error& error) {
-  throw naming(output_->name(), error);
+  throw error.in(output_->name());
 }
 
 void Exporter::checkHeader(const Header& header) const {

@@ -14,7 +14,6 @@
 #include "convert/rply.h"
 #include "convert/w3g/w3g.h"
 #include "convert/zero_ad/zero_ad.h"
-#include "core/remedies.h"
 #include "core/text.h"
 #include "os/file.h"
 #include "os/paths.h"
@@ -60,14 +59,12 @@ const Format& recognise(BufferedInput& input, const Format* given) {
   }
   if (given != nullptr) return *given;
   if (const Format* format = formatOfPath(input.name())) return *format;
-  throw Error(
-      ErrorCode::Unsupported,
-      fmt::format("neither its content nor its name is that of a replay; if it is one, give "
-                  "{} with one of ",
-                  remedy::inputFormat) +
-          listed([](const Format& format) {
-            return format.read != nullptr ? namesOf(format) : std::vector<std::string_view>{};
-          }));
+  throw Error(ErrorCode::Unsupported,
+              "neither its content nor its name is that of a replay; if it is one, give " +
+                  Message(Remedy::InputFormat) + " with one of " + listed([](const Format& format) {
+                    return format.read != nullptr ? namesOf(format)
+                                                  : std::vector<std::string_view>{};
+                  }));
 }
 
 }  // namespace
@@ -99,7 +96,7 @@ const Format& formatOfFile(const std::string& path, const std::string& given) {
   try {
     return recognise(input, given.empty() ? nullptr : &formatNamed(given));
   } catch (const Error& error) {
-    throw naming(path, error);
+    throw error.in(path);
   }
 }
 
@@ -117,9 +114,10 @@ std::map<std::string, std::string> detailsOf(const Ending& ending) {
 
 std::unique_ptr<RecordReader> openReplay(const std::string& path, const ReadOptions& options) {
   if (os::isFolder(path)) {
-    throw Error(ErrorCode::Io, path + (replaysBelow(path, options).replays.empty()
-                                           ? ": there is no replay in this folder; check the path"
-                                           : ": it is a folder; name one replay in it"));
+    throw Error(ErrorCode::Io, path,
+                replaysBelow(path, options).replays.empty()
+                    ? "there is no replay in this folder; check the path"
+                    : "it is a folder; name one replay in it");
   }
   return openReplay(path == "-" ? os::standardInput() : os::openInput(path), options);
 }
@@ -139,7 +137,7 @@ std::unique_ptr<RecordReader> openReplay(std::unique_ptr<Input> input, const Rea
     lowered.format = &format == given ? toLower(options.format) : "";
     return format.read(std::move(buffered), lowered);
   } catch (const Error& error) {
-    throw naming(name, error);
+    throw error.in(name);
   }
 }
 
@@ -149,18 +147,17 @@ std::unique_ptr<RecordWriter> createReplay(const std::string& path, const Header
                          : path == "-"           ? &formatNamed("rply")
                                                  : formatOfPath(path);
   if (format == nullptr) {
-    throw Error(ErrorCode::BadInput,
-                fmt::format("{}: the name does not tell which format to write; give {}, or "
-                            "end it in one of {}",
-                            path, remedy::outputFormat,
-                            listed([](const Format& each) { return each.suffixes; })));
+    throw Error(ErrorCode::BadInput, path,
+                "the name does not tell which format to write; give " +
+                    Message(Remedy::OutputFormat) + ", or end it in one of " +
+                    listed([](const Format& each) { return each.suffixes; }));
   }
   auto output = path == "-" ? os::standardOutput() : os::createAtomically(path, options.overwrite);
   const std::string name = output->name();
   try {
     return format->write(std::move(output), header, options);
   } catch (const Error& error) {
-    throw naming(name, error);
+    throw error.in(name);
   }
 }
 
@@ -171,10 +168,6 @@ Ending convert(const std::string& input, const std::string& output, const ReadOp
   write.tickCount = reader->tickCount();
   copy(*reader, *createReplay(output, reader->header(), write));
   return reader->ending();
-}
-
-Error naming(const std::string& file, const Error& error) {
-  return std::string_view(error.what()).starts_with(file + ":") ? error : error.at(file);
 }
 
 }  // namespace replay

@@ -23,7 +23,4 @@ std::map<std::string, std::string> detailsOf(const Ending& ending);
 
 std::unique_ptr<RecordReader> openReplay(std::unique_ptr<Input> input, const ReadOptions& options);
 
-/// Returns `error` with `file` before its message, unless it is there already.
-Error naming(const std::string& file, const Error& error);
-
 }  // namespace replay

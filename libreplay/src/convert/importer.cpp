@@ -11,7 +11,7 @@ const TickRecord* Importer::next() {
   try {
     ended_ = !readTick(tick_);
   } catch (const Error& error) {
-    throw naming(name(), error);
+    throw error.in(name());
   }
   return ended_ ? nullptr : &tick_.record();
 }

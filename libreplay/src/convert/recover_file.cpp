@@ -64,8 +64,8 @@ Recovery recoverFile(const std::string& path, const RecoverOptions& options) {
                              : recoverPrefix(std::move(input), options);
   const auto hasTicks = [](const RecoveredRun& run) { return run.ticks > 0; };
   if (!recovery.losses.empty() && std::ranges::none_of(recovery.runs, hasTicks)) {
-    throw Error(ErrorCode::Corrupt,
-                path + ": nothing was left: not one tick is intact; look for another copy");
+    throw Error(ErrorCode::Corrupt, path,
+                "nothing was left: not one tick is intact; look for another copy");
   }
   return recovery;
 }

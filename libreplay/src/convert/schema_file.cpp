@@ -43,6 +43,7 @@ class SourceFile final : public capnp::SchemaFile {
       if (os::isRegularFile(path))
         return kj::Own<SchemaFile>(kj::heap<SourceFile>(path, importFolders_));
     }
+    lacksImportFolder_ = isSearched;
     return nullptr;
   }
 
@@ -53,14 +54,17 @@ class SourceFile final : public capnp::SchemaFile {
   [[nodiscard]] std::size_t hashCode() const override { return std::hash<std::string>()(path_); }
 
   void reportError(SourcePos start, SourcePos /*end*/, kj::StringPtr message) const override {
-    throw Error(ErrorCode::BadInput, fmt::format("line {} of {}: {}", start.line + 1,
-                                                 os::fileNameOf(path_), message.cStr()));
+    const Message cause =
+        fmt::format("line {} of {}: {}", start.line + 1, os::fileNameOf(path_), message.cStr());
+    throw Error(ErrorCode::BadInput,
+                lacksImportFolder_ ? cause + "; " + Remedy::AddImportFolder : cause);
   }
 
  private:
   std::string path_;
   std::string folder_;
   std::span<const std::string> importFolders_;
+  mutable bool lacksImportFolder_ = false;  // The compiler reports a failed import next.
 };
 
 Schema compile(const std::string& path, std::string_view structName,
@@ -91,19 +95,17 @@ Schema loadSchema(const std::string& fileAndStruct, std::span<const std::string>
   if (fileAndStruct == "raw") return {};
   const std::size_t colon = fileAndStruct.rfind(':');
   if (colon == std::string::npos) {
-    throw Error(ErrorCode::BadInput,
-                fmt::format("{}: the struct is not named; write FILE.capnp:Struct, json or raw",
-                            fileAndStruct));
+    throw Error(ErrorCode::BadInput, fileAndStruct,
+                "the struct is not named; write FILE.capnp:Struct, json or raw");
   }
   const std::string path = fileAndStruct.substr(0, colon);
   static_cast<void>(os::readFile(path));  // readFile's errors are clearer than the compiler's.
   try {
     return compile(path, std::string_view(fileAndStruct).substr(colon + 1), importFolders);
   } catch (const kj::Exception& exception) {
-    throw Error(ErrorCode::BadInput,
-                fmt::format("{}: {}", path, exception.getDescription().cStr()));
+    throw Error(ErrorCode::BadInput, path, exception.getDescription().cStr());
   } catch (const Error& error) {
-    throw error.at(path);
+    throw error.in(path);
   }
 }
 

@@ -32,9 +32,9 @@ std::string_view BufferedInput::takeLine(std::size_t longest) {
     if (feed != std::string_view::npos) return asText(take(feed + 1));
     searched = held.size();
     if (searched > longest) {
-      throw Error(ErrorCode::Limit, name() + ": a line is past the limit of " +
-                                        std::to_string(longest / limits::mebibyte) +
-                                        " MiB; split it");
+      throw Error(ErrorCode::Limit, name(),
+                  "a line is past the limit of " + std::to_string(longest / limits::mebibyte) +
+                      " MiB; split it");
     }
     if (peek(searched + 1).size() == searched) return asText(take(searched));
   }

@@ -138,10 +138,9 @@ std::string Json::place() const {
   return fmt::format("line {}{}{}", line, path.empty() ? "" : ": ", path);
 }
 
-void Json::fail(std::string_view problem) const {
+void Json::fail(const Message& problem) const {
   const std::string where = place();
-  throw Error(ErrorCode::BadInput,
-              fmt::format("{}{}{}", where, where.empty() ? "" : ": ", problem));
+  throw Error(ErrorCode::BadInput, where.empty() ? problem : where + ": " + problem);
 }
 
 void Json::failExpecting(std::string_view what) const {

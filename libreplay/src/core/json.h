@@ -12,6 +12,7 @@
 #include <string_view>
 
 #include "replay/bytes.h"
+#include "replay/message.h"
 
 namespace replay {
 
@@ -88,7 +89,7 @@ class Json {
 
   /// Throws Error (BadInput) with the value's place and `problem`. The place is its path, and also
   /// its line number if the document has several lines.
-  [[noreturn]] void fail(std::string_view problem) const;
+  [[noreturn]] void fail(const Message& problem) const;
   /// Fails with "expected `what`, found …".
   [[noreturn]] void failExpecting(std::string_view what) const;
 

@@ -31,10 +31,9 @@ Appended::Appended(RecordReader& first, RecordReader& second)
   // Where both have a key, the first one's value stays.
   header_.metadata.insert(second.header().metadata.begin(), second.header().metadata.end());
   if (!misfit) return;
-  throw Error(
-      ErrorCode::Incompatible,
-      fmt::format("{}: it cannot follow {}: {}; append a replay of the same game and schema",
-                  second.name(), first.name(), *misfit));
+  throw Error(ErrorCode::Incompatible, second.name(),
+              fmt::format("it cannot follow {}: {}; append a replay of the same game and schema",
+                          first.name(), *misfit));
 }
 
 /// The second replay's header has no place of its own, so its attachments go to the end too.

@@ -16,8 +16,8 @@ void requireAmong(const std::vector<std::string>& wanted, std::span<const std::s
                   const std::string& file, std::string_view noun) {
   for (const std::string& name : wanted) {
     if (std::ranges::find(names, name) != names.end()) continue;
-    throw Error(ErrorCode::BadInput, fmt::format("{}: it has no {} \"{}\"; {}", file, noun, name,
-                                                 suggestName(name, names)));
+    throw Error(ErrorCode::BadInput, file,
+                fmt::format("it has no {} \"{}\"; {}", noun, name, suggestName(name, names)));
   }
 }
 
@@ -39,7 +39,7 @@ CommandFilter::CommandFilter(const Selection& selection, const RecordReader& rea
     if (!selection.where.empty())
       where_.emplace(selection.where, schema, Condition::Subject::Command);
   } catch (const Error& error) {
-    throw error.at(reader.name());
+    throw error.in(reader.name());
   }
   usesTime_ = where_ && where_->usesTime();
 }
@@ -48,8 +48,8 @@ void CommandFilter::enter(const TickRecord& record) {
   record_ = &record;
   if (!usesTime_) return;
   if (!clock_.isKnown() && !record.microseconds) {
-    throw Error(ErrorCode::BadInput,
-                reader_.name() + ": it has no tick rate, so a game time means nothing; use tick");
+    throw Error(ErrorCode::BadInput, reader_.name(),
+                "it has no tick rate, so a game time means nothing; use tick");
   }
   const bool isFirstMeasured = record.tick == reader_.header().firstTick && record.microseconds;
   time_ = isFirstMeasured ? GameTime(reader_.header().startMicroseconds) : clock_.now();

@@ -17,9 +17,9 @@ Continuation::Continuation(RecordReader& earlier, Model& model, std::optional<Ti
   const Tick end = first + earlier.tickCount().value_or(0);
   next_ = next.value_or(end);
   if (next_ < first || next_ > end) {
-    throw Error(ErrorCode::OutOfRange,
-                fmt::format("{}: it cannot go on from tick {}; choose {} to {}", earlier.name(),
-                            next_.value, first.value, end.value));
+    throw Error(ErrorCode::OutOfRange, earlier.name(),
+                fmt::format("it cannot go on from tick {}; choose {} to {}", next_.value,
+                            first.value, end.value));
   }
   // Whether a replay is complete is known only once it has been read to its end.
   earlier.seek(end);

@@ -22,7 +22,7 @@ struct Gap {
 Gap gapFor(const EditOptions& options, const RecordReader& reader) {
   const Tick first = reader.header().firstTick;
   const auto refuse = [&](std::string_view problem) {
-    throw Error(ErrorCode::OutOfRange, fmt::format("{}: {}", reader.name(), problem));
+    throw Error(ErrorCode::OutOfRange, reader.name(), problem);
   };
   if (options.shift > limits::ticks || options.shift < -limits::ticks)
     refuse("no replay is as long as that shift; give a smaller one");
@@ -116,15 +116,15 @@ class EditedReplay final : public FilterReader {
     };
     for (std::int64_t count = 0; count < -gap_.ticks; ++count) {
       if (held_.commandCount() > 0) {
-        throw Error(ErrorCode::OutOfRange,
-                    fmt::format("{}: tick {} has commands, and the shift would take it out; shift "
+        throw Error(ErrorCode::OutOfRange, name(),
+                    fmt::format("tick {} has commands, and the shift would take it out; shift "
                                 "by at most {}, or drop those first",
-                                name(), held_.tick.value, -count));
+                                held_.tick.value, -count));
       }
       dropStaleOutcomes();
       std::swap(carried, held_);
       if (!readTick()) {
-        throw Error(ErrorCode::OutOfRange, name() + ": the shift would leave no tick to move");
+        throw Error(ErrorCode::OutOfRange, name(), "the shift would leave no tick to move");
       }
       prepend(held_.joined, carried.joined);
       prepend(held_.markers, carried.markers);
@@ -145,8 +145,8 @@ class EditedReplay final : public FilterReader {
       if (const auto mistake = drop.checkExpression().mistake) throw mistake->at(name());
     }
     if (gap_.ticks != 0 && !hasShifted_) {
-      throw Error(ErrorCode::OutOfRange,
-                  name() + ": it ends before the shift begins; shift from an earlier tick");
+      throw Error(ErrorCode::OutOfRange, name(),
+                  "it ends before the shift begins; shift from an earlier tick");
     }
     ending_ = input().ending();
     if (!report_.firstChangedTick) return;

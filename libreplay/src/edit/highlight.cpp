@@ -4,7 +4,6 @@
 
 #include <set>
 
-#include "core/remedies.h"
 #include "core/text.h"
 #include "replay/error.h"
 
@@ -26,11 +25,10 @@ Tick findMarker(RecordReader& reader, const std::string& wanted) {
   }
   if (partial) return *partial;
   const std::vector<std::string_view> choices(names.begin(), names.end());
-  throw Error(
-      ErrorCode::BadInput,
-      fmt::format("{}: it has no marker \"{}\"; {}", reader.name(), wanted,
-                  names.empty() ? std::string(remedy::cutByTicks) + ", as it has none at all"
-                                : suggestName(wanted, choices)));
+  throw Error(ErrorCode::BadInput, reader.name(),
+              fmt::format("it has no marker \"{}\"; ", wanted) +
+                  (names.empty() ? Message(Remedy::CutByTicks) + ", as it has none at all"
+                                 : Message(suggestName(wanted, choices))));
 }
 
 }  // namespace

@@ -174,9 +174,9 @@ std::vector<std::string> RewriteGuard::lost() {
 void RewriteGuard::requireNoLoss() {
   const std::vector<std::string> names = lost();
   if (names.empty()) return;
-  throw Error(ErrorCode::Unsupported,
-              fmt::format("{}: it would lose {}; if that is not needed, remove it in the text form",
-                          originals_.front()->name(), listOfLost(names)));
+  throw Error(ErrorCode::Unsupported, originals_.front()->name(),
+              fmt::format("it would lose {}; if that is not needed, remove it in the text form",
+                          listOfLost(names)));
 }
 
 std::string listOfLost(std::span<const std::string> lost) {

@@ -25,7 +25,7 @@ const TickRecord* trackUpTo(RecordReader& reader, Tick tick, ViewTracker& views)
 std::optional<Bytes> viewIn(ViewTracker& views, const RecordReader& reader) try {
   return views.view();
 } catch (const Error& error) {
-  throw error.at(reader.name());
+  throw error.in(reader.name());
 }
 
 /// Whether the model's state is not the one that the tick's keyframe, or else `view`, holds.

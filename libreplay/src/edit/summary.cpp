@@ -74,7 +74,7 @@ class Summariser {
     if (record.keyframe != nullptr) ++summary_.keyframes;
     if (record.history) ++summary_.historyTicks;
   } catch (const Error& error) {
-    throw error.at(fmt::format("{}: tick {}", reader_.name(), record.tick.value));
+    throw error.at(record.tick).in(reader_.name());
   }
 
   std::int64_t addCommands(const TickRecord& record) {

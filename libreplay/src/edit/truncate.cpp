@@ -198,12 +198,12 @@ void requireExactLoad(ClipReader& clip, RecordReader& reader, Model& model,
     originalAgrees = inClip && !firstContradiction(rewound(reader), *inClip, model, options);
   });
   if (!inClip || !originalAgrees) return;
-  throw Error(ErrorCode::Diverged,
-              fmt::format("{}: the game's load is inexact: loaded at tick {}, it diverges at tick "
+  throw Error(ErrorCode::Diverged, reader.name(),
+              fmt::format("the game's load is inexact: loaded at tick {}, it diverges at tick "
                           "{}, which it does not when played from the start, so the clip would not "
                           "verify; keep the replay's start, or let `replay synctest` find what the "
                           "save leaves out",
-                          reader.name(), first.value - 1, inClip->value));
+                          first.value - 1, inClip->value));
 }
 
 }  // namespace
@@ -213,9 +213,9 @@ Clip truncate(RecordReader& reader, const TruncateOptions& options) {
   const Tick first = reader.header().firstTick;
   const Tick last = first + reader.tickCount().value_or(0) - 1;
   if (from && to && *from > *to) {
-    throw Error(ErrorCode::OutOfRange,
-                fmt::format("{}: the cut would end at tick {}, before its start at {}; swap them",
-                            reader.name(), to->value, from->value));
+    throw Error(ErrorCode::OutOfRange, reader.name(),
+                fmt::format("the cut would end at tick {}, before its start at {}; swap them",
+                            to->value, from->value));
   }
   if (from && *from > last) throw outsideReplay(reader.name(), *from, first, last + 1);
   if (to && *to < first) throw outsideReplay(reader.name(), *to, first, last + 1);

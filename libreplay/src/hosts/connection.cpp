@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "core/error_from.h"
+#include "core/failure_text.h"
 
 namespace replay {
 namespace {
@@ -19,7 +20,7 @@ constexpr milliseconds silenceBeforeProbe = 500ms;
 constexpr std::size_t mostLinesBeforeGreeting = 1'000'000;
 constexpr std::string_view probe = "{\"op\":\"ping\"}\n";
 
-std::string lastLines(std::string_view text) {
+std::vector<std::string> lastLines(std::string_view text) {
   constexpr std::size_t most = 6;
   std::deque<std::string> lines;
   while (!text.empty() && lines.size() < most) {
@@ -28,7 +29,7 @@ std::string lastLines(std::string_view text) {
     if (!line.empty() && line.front() != ErrorWatch::mark) lines.push_front(excerpt(line));
     text = text.substr(0, start == 0 ? 0 : start - 1);
   }
-  return fmt::format("{}", fmt::join(lines, " | "));
+  return {lines.begin(), lines.end()};
 }
 
 }  // namespace
@@ -47,12 +48,20 @@ Connection::Connection(os::Launch launch, bool offersSocket, std::function<bool(
   };
 }
 
-Error Connection::failure(ErrorCode code, const std::string& problem) {
-  const std::string tail = lastLines(filter_.skipped() + child_->errorTail());
-  if (tail.empty()) return {code, problem};
-  const bool isOnlyErrors = !usesSocket_ && filter_.skipped().empty();
-  return {code, fmt::format("{}; its {} ends: {}", problem,
-                            isOnlyErrors ? "standard error" : "output", tail)};
+Error Connection::withLog(ErrorCode code, Message cause, Failure failure) {
+  if (!failure) failure = {Failure::Kind::Error, {cause.text}};
+  failure.log = lastLines(filter_.skipped() + child_->errorTail());
+  if (!failure.log.empty()) {
+    const bool isOnlyErrors = !usesSocket_ && filter_.skipped().empty();
+    cause += fmt::format("; its {} ends: {}", isOnlyErrors ? "standard error" : "output",
+                         fmt::join(failure.log, " | "));
+  }
+  return Error({.code = code, .cause = std::move(cause), .failure = std::move(failure)});
+}
+
+Error Connection::crash(Failure failure) {
+  Message cause = describe(failure);
+  return withLog(ErrorCode::Crashed, std::move(cause), std::move(failure));
 }
 
 Error Connection::timeout(const TimeLimit& limit) {
@@ -64,10 +73,11 @@ Error Connection::timeout(const TimeLimit& limit) {
                  : "check that its whole command is in quotes, and let it connect to REPLAY_PORT, "
                    "or answer on standard output and flush that";
   }
-  return failure(
+  return withLog(
       ErrorCode::Timeout,
-      fmt::format("it gave no answer{} in {} s; {}; or {}", hello_.empty() ? "" : " to hello",
-                  std::chrono::duration<double>(limit.time).count(), advice, limit.remedy));
+      fmt::format("it gave no answer{} in {} s; {}; or ", hello_.empty() ? "" : " to hello",
+                  std::chrono::duration<double>(limit.time).count(), advice) +
+          limit.remedy);
 }
 
 void Connection::switchToSocket() {
@@ -90,17 +100,18 @@ std::optional<std::string_view> Connection::nextLine(milliseconds longest) {
   if (outcome == Outcome::Line && usesSocket_) ++socketLines_;
   if (outcome == Outcome::Line) return line;
   if (outcome == Outcome::TooLong) {
-    throw failure(ErrorCode::Limit,
+    throw withLog(ErrorCode::Limit,
                   "its answer is past Replay's limit of 384 MiB for a line; if that is a state, "
                   "compress it or leave out what can be rebuilt, and otherwise end each answer "
                   "with a line feed");
   }
   if (outcome != Outcome::Ended) return std::nullopt;
-  const std::string ending = child_->howItEnded();
+  const os::ProcessEnd end = child_->howItEnded();
   // A game that sends its standard output to a file may still connect.
-  if (listener_ && ending.starts_with("closed")) return std::nullopt;
-  throw failure(ErrorCode::Crashed,
-                fmt::format("it {}{}", ending, hello_.empty() ? "" : " with no answer to hello"));
+  if (listener_ && end.kind == os::ProcessEnd::Kind::StillRunning) return std::nullopt;
+  const bool hasExited = end.kind == os::ProcessEnd::Kind::Exited;
+  throw crash({hasExited ? Failure::Kind::GameExited : Failure::Kind::GameEnded,
+               {end.description + (hello_.empty() ? "" : " with no answer to hello")}});
 }
 
 void Connection::send(std::string_view line) {
@@ -195,7 +206,7 @@ void Connection::failIfErrorWasPrinted(const Json& answer) {
     }
     const std::optional<std::string> line = log.takeError(socketLines_);
     if (line && answer.find("error") == nullptr) {
-      throw BrokenAnswer(failure(ErrorCode::Crashed, "it failed: " + *line));
+      throw BrokenAnswer(crash({Failure::Kind::Reported, {*line}}));
     }
   }
 }
@@ -203,7 +214,7 @@ void Connection::failIfErrorWasPrinted(const Json& answer) {
 const Json& Connection::takeBrokenAnswer() try {
   return filter_.takeSuspect();
 } catch (const Error& error) {
-  throw BrokenAnswer(failure(ErrorCode::Crashed, error.what()));
+  throw BrokenAnswer(withLog(ErrorCode::Crashed, error.what()));
 }
 
 const Json& Connection::receive(const Expected& expected, const TimeLimit& limit,
@@ -239,10 +250,10 @@ const Json& Connection::awaitAnswer(const Expected& expected, const TimeLimit& l
     if ((hasCandidate || isStuck) && hasFinished(expected)) return takeLikeliestAnswer(expected);
     if (isLate) throw timeout(limit);
     if (waited > 2s && shouldStop_ && shouldStop_()) {
-      throw failure(ErrorCode::Timeout, "it was not answering when the run was interrupted");
+      throw withLog(ErrorCode::Timeout, "it was not answering when the run was interrupted");
     }
     if (line && !hello_.empty() && ++skipped == mostLinesBeforeGreeting) {
-      throw failure(ErrorCode::Crashed, "it has printed a million lines and no answer to hello");
+      throw withLog(ErrorCode::Crashed, "it has printed a million lines and no answer to hello");
     }
   }
 }

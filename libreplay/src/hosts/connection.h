@@ -12,8 +12,8 @@ namespace replay {
 
 /// How long an answer may take.
 struct TimeLimit {
-  std::chrono::milliseconds time{};  ///< Zero for no limit.
-  const char* remedy = "";           ///< How to raise it.
+  std::chrono::milliseconds time{};      ///< Zero for no limit.
+  Remedy remedy = Remedy::RaiseTimeout;  ///< How to raise it.
 };
 
 /// The game's answer was no JSON object, or its engine printed an error on the way. The game is
@@ -41,12 +41,13 @@ class Connection {
   /// Lets a game that is idle end by itself.
   void close() { child_->dismiss(); }
 
-  /// `problem`, and the end of what the game printed.
-  [[nodiscard]] Error failure(ErrorCode code, const std::string& problem);
+  /// The Error (Crashed) for `failure`, with the end of what the game printed.
+  [[nodiscard]] Error crash(Failure failure);
 
  private:
   using Clock = os::ChildProcess::Clock;
 
+  Error withLog(ErrorCode code, Message cause, Failure failure = {});
   std::optional<std::string_view> nextLine(std::chrono::milliseconds longest);
   void switchToSocket();
   void letAnswersGather(std::size_t following);

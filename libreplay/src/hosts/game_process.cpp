@@ -11,7 +11,7 @@ GameProcess::GameProcess(const os::Launch& launch, const TimeLimit& startLimit,
   JsonWriter hello;
   hello.beginObject().member("op", "hello").member("protocol", protocol::version).endObject();
   const Json& answer = connection.greet(hello.endLine().text(), startLimit);
-  if (const Json* error = answer.find("error")) throw Error(ErrorCode::Io, error->asExactText());
+  if (answer.find("error") != nullptr) throw Error(ErrorCode::Io, protocol::readError(answer));
   try {
     greeting = protocol::readGreeting(answer);
   } catch (const Error& error) {

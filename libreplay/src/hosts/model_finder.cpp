@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "abi/server.h"
-#include "core/remedies.h"
 #include "core/text.h"
 #include "hosts/libretro/emulator.h"
 #include "hosts/plugin_model.h"
@@ -26,10 +25,10 @@ void requireRom(const ModelInfo& recorded, const std::string& path) {
   if (!recorded.name.starts_with(libretro::prefix) || recorded.content.empty()) return;
   const std::string found = libretro::fingerprintOf(asBytes(os::readFile(path)));
   if (found == recorded.content) return;
-  throw Error(ErrorCode::Incompatible,
-              fmt::format("{}: it is not the ROM that the replay was recorded with ({}, not {}); "
-                          "{} that one, or {} to try anyway",
-                          path, found, recorded.content, remedy::giveContent, remedy::forceModel));
+  throw Error(ErrorCode::Incompatible, path,
+              fmt::format("it is not the ROM that the replay was recorded with ({}, not {}); ",
+                          found, recorded.content) +
+                  Remedy::SetContent + " that one, or " + Remedy::ForceModel + " to try anyway");
 }
 
 }  // namespace
@@ -68,7 +67,7 @@ ModelFactory ModelFinder::named(const std::string& name) const {
   if (const ModelFactory* factory = builtIn(name)) return *factory;
   if (name.starts_with(libretro::prefix)) {
     if (choice_.content.empty()) {
-      throw Error(ErrorCode::BadInput, name + " needs a ROM; " + remedy::addContent);
+      throw Error(ErrorCode::BadInput, name + " needs a ROM; " + Remedy::AddContent);
     }
     return libretro::factory(name.substr(libretro::prefix.size()), choice_.content, os::ownProgram,
                              {.timeout = choice_.timeout,
@@ -119,15 +118,15 @@ std::optional<ModelFactory> ModelFinder::find(const Header& header) const {
 
 ModelFactory ModelFinder::require(const RecordReader& replay) const {
   if (auto factory = find(replay.header())) return std::move(*factory);
-  throw Error(ErrorCode::Incompatible,
-              fmt::format("{}: its model \"{}\" is not built in; {}", replay.name(),
-                          replay.header().model.name, remedy::nameModel));
+  throw Error(ErrorCode::Incompatible, replay.name(),
+              fmt::format("its model \"{}\" is not built in; ", replay.header().model.name) +
+                  Remedy::NameModel);
 }
 
 ModelFactory ModelFinder::chosenOrDefault() const {
   if (!choice_.name.empty()) return named(choice_.name);
   if (!builtIn_.empty()) return builtIn_.front();
-  throw Error(ErrorCode::BadInput, std::string("no model is built in; ") + remedy::nameModel);
+  throw Error(ErrorCode::BadInput, Message("no model is built in; ") + Remedy::NameModel);
 }
 
 bool serveIfHost(const std::string& role, const std::vector<ModelFactory>& builtIn) {

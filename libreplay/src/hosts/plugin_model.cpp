@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "abi/imported_model.h"
-#include "core/remedies.h"
 #include "os/shared_library.h"
 #include "replay/error.h"
 
@@ -11,8 +10,8 @@ namespace replay {
 namespace {
 
 std::shared_ptr<PluginTable> loadPlugin(const std::string& path) {
-  const auto refusal = [&](const std::string& problem) {
-    return Error(ErrorCode::Unsupported, problem).at(path);
+  const auto refusal = [&](const Message& problem) {
+    return Error(ErrorCode::Unsupported, path, problem);
   };
   // Loading a file twice gives the same globals.
   const bool isInUse = os::SharedLibrary::isLoaded(path);
@@ -20,7 +19,7 @@ std::shared_ptr<PluginTable> loadPlugin(const std::string& path) {
   const auto entry = library->find<decltype(replay_get_plugin)>("replay_get_plugin");
   if (entry == nullptr) {
     throw refusal(library->find<void()>("retro_run") != nullptr
-                      ? fmt::format("it is a libretro core; {}{}", remedy::libretroModel, path)
+                      ? "it is a libretro core; " + Message(Remedy::NameLibretroCore) + path
                       : "it lacks the symbol replay_get_plugin; define that, or use REPLAY_PLUGIN");
   }
   const replay_plugin* table = entry();

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/picture_json.h"
-#include "core/remedies.h"
 #include "hosts/game_process.h"
 
 namespace replay {
@@ -141,9 +140,9 @@ class ProcessModel final : public Model {
   };
 
   [[nodiscard]] bool isIdle() const { return process_ && process_->promised.empty(); }
-  [[nodiscard]] TimeLimit stepLimit() const { return {options_.timeout, remedy::raiseTimeout}; }
+  [[nodiscard]] TimeLimit stepLimit() const { return {options_.timeout, Remedy::RaiseTimeout}; }
   [[nodiscard]] TimeLimit startLimit() const {
-    return {startTimeoutFor(options_.timeout, options_.startTimeout), remedy::raiseStartTimeout};
+    return {startTimeoutFor(options_.timeout, options_.startTimeout), Remedy::RaiseStartTimeout};
   }
 
   [[noreturn]] void misuse() const {
@@ -178,8 +177,8 @@ class ProcessModel final : public Model {
       if (!options_.role.empty()) throw error.code() == ErrorCode::Io ? error : error.at(place);
       const bool neverStarts =
           keeper != nullptr && !keeper->hasStarted && error.code() == ErrorCode::Timeout;
-      if (neverStarts) keeper->startFailure = Error(ErrorCode::Io, error.what()).at(place);
-      throw Error(ErrorCode::Io, error.what()).at(place);
+      if (neverStarts) keeper->startFailure = error.withCode(ErrorCode::Io).at(place);
+      throw error.withCode(ErrorCode::Io).at(place);
     }
     if (keeper == nullptr) return;
     keeper->hasStarted = true;
@@ -243,18 +242,18 @@ class ProcessModel final : public Model {
   void receive(const Expected& expected, const TimeLimit& limit, Forgive forgive,
                const Read& read) try {
     const Json& answer = nextAnswer(expected, limit, forgive);
-    std::string problem;
+    Failure failure;
     try {
       const Json* error = answer.find("error");
       if (error == nullptr) return read(answer);
       if (forgive != Forgive::Nothing) throw Refusal{error->asExactText()};
-      problem = "it failed: " + error->asExactText();
+      failure = {Failure::Kind::Reported, {error->asExactText()}};
     } catch (const Error& error) {
       if (forgive == Forgive::AnyAnswer) throw Refusal{error.what()};
       if (error.code() == ErrorCode::Limit) throw;
-      problem = fmt::format("its answer breaks the protocol: {}", error.what());
+      failure = {Failure::Kind::Protocol, {error.what()}};
     }
-    throw process_->connection.failure(ErrorCode::Crashed, problem);
+    throw process_->connection.crash(std::move(failure));
   } catch (const Error&) {
     process_->hasFailed = true;
     process_.reset();

@@ -16,7 +16,7 @@ CheckResult verdictOf(JobResult& result,
   CheckResult failure =
       result.check.isOk() ? resultOf(result.error->asError(), result.error->tick) : result.check;
   const auto damage = errorFrom([&] { failure = withEvidence(failure, *open()); });
-  return damage ? CheckResult{Verdict::Corrupt, damage->what()} : failure;
+  return damage ? CheckResult{Verdict::Corrupt, damage->message()} : failure;
 }
 
 Verified verifiedFrom(JobResult& result,
@@ -109,8 +109,8 @@ void requireTestableExpectations(Job job, Workers workers) {
   workers.note = nullptr;
   WorkerPool(job, workers).run(job.inputs.size(), [&](std::size_t index, const JobResult& result) {
     for (const Expectation& each : job.inputs[index].expectations) {
-      if (result.error && result.error->message.starts_with(each.place + ":"))
-        throw result.error->asError().at(job.inputs[index].name);
+      if (result.error && result.error->problem.place == each.place)
+        throw result.error->asError().in(job.inputs[index].name);
     }
     return true;
   });

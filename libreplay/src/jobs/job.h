@@ -30,7 +30,7 @@ struct JobInput {
   std::string name;  ///< The file's path, or what messages call a pipe.
   /// For an input that can be read only once: the path of an os::SharedFile with a copy of it.
   std::string copy;
-  std::string problem;  ///< If set, opening it fails with this message.
+  Message problem;  ///< If set, opening it fails with this message.
   std::vector<Expectation> expectations;
   std::vector<Verdict> excused;  ///< Verify looks past these failures, for one of another sort.
   std::optional<std::uint64_t> earlierRun;  ///< See SyncOptions.
@@ -87,18 +87,17 @@ struct JobItem {
 };
 
 struct JobError {
-  ErrorCode code = ErrorCode::Io;
-  std::string message;
+  Problem problem;
   std::optional<Tick> tick;  ///< The last that the model had begun.
 
-  [[nodiscard]] Error asError() const { return {code, message}; }
+  [[nodiscard]] Error asError() const { return Error(problem); }
 };
 
 struct JobResult {
   /// What the task threw; Crashed if its process died, and Timeout if it was killed for hanging.
   /// The other members then hold what the task had reported until then.
   std::optional<JobError> error;
-  std::vector<std::string> notes;  ///< From reading and writing files.
+  std::vector<Message> notes;  ///< From reading and writing files.
 
   CheckResult check;
   std::optional<SyncReport> sync;

@@ -8,7 +8,6 @@
 
 #include "convert/text_lines.h"
 #include "core/buffered_input.h"
-#include "core/remedies.h"
 #include "os/file.h"
 #include "os/paths.h"
 
@@ -26,7 +25,7 @@ class Merger {
       try {
         add(parse(line));
       } catch (const Error& error) {
-        throw error.at(fmt::format("{}: line {}", input.name(), number));
+        throw error.at(fmt::format("line {}", number)).in(input.name());
       }
     }
   }
@@ -54,7 +53,8 @@ class Merger {
   VerifyReport parse(std::string_view line) try {
     return readReport(document_.parse(line.substr(0, line.find_last_not_of("\r\n") + 1)));
   } catch (const Error& error) {
-    throw error.at(fmt::format("it is not a line from {}", remedy::jsonResults));
+    throw Error(error.code(),
+                "it is not a line from " + Message(Remedy::JsonResults) + ": " + error.message());
   }
 
   void add(VerifyReport report) {

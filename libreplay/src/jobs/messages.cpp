@@ -44,10 +44,14 @@ MEMBERS(JobResult, error, notes, check, sync, migration, droppedBlockTypes, comm
 MEMBERS(Outcomes, expectationsMet, broken, problem, rejectedNow, rejectedWhenRecorded)
 MEMBERS(BrokenExpectation, place, expected, actual, tick)
 MEMBERS(Share, rejected, commands)
-MEMBERS(JobError, code, message, tick)
+MEMBERS(JobError, problem, tick)
+MEMBERS(Problem, code, file, place, cause, failure)
+MEMBERS(Message, text, file, remedies)
+MEMBERS(Message::Mention, remedy, start, size)
+MEMBERS(Failure, kind, details, place, log)
 MEMBERS(CheckResult, verdict, cause, failingTick, divergence, fields, fieldsTick, commandsAround,
         lastAgreeingTick, agreesAgainTick, ticks, complete, hashesChecked, keyframesChecked,
-        keyframesSkipped, uncheckedChannels, notes, suspects, channels)
+        keyframesSkipped, uncheckedChannels, notes, suspects, channels, failure, comparesBuilds)
 MEMBERS(FieldDifferences, listed, total)
 MEMBERS(FieldDifference, path, a, b, ulps)
 MEMBERS(ShownCommand, tick, source, json, rejection)

@@ -38,7 +38,11 @@ std::string compact(const Json& json) {
 }
 
 CheckResult readResult(const Json& json) {
-  const std::string cause = textIn(json, "cause") + textIn(json, "error");
+  Message cause = textIn(json, "cause") + textIn(json, "error");
+  // JSON holds only a message's text, which begins with its file if it has one.
+  if (const std::string file = textIn(json, "file"); cause.text.starts_with(file + ": "))
+    cause.file = file;
+  const std::vector<std::string> notes = readTexts(json, "notes");
   // A script that runs the shards reports only an error, if the program did not start.
   if (json.find("verdict") == nullptr && !cause.empty()) return {Verdict::Unchecked, cause};
   const std::optional<Verdict> verdict = verdictNamed(json.get("verdict").asString());
@@ -55,8 +59,10 @@ CheckResult readResult(const Json& json) {
                      .keyframesChecked = countIn(json, "keyframesChecked"),
                      .keyframesSkipped = countIn(json, "keyframesSkipped"),
                      .uncheckedChannels = readTexts(json, "uncheckedChannels"),
-                     .notes = readTexts(json, "notes"),
+                     .notes = {notes.begin(), notes.end()},
                      .channels = readTexts(json, "channels")};
+  if (json.find("group") != nullptr)
+    result.failure = {Failure::Kind::Merged, {textIn(json, "group")}};
   if (const Json* suspects = json.find("suspects")) {
     for (const Json& each : suspects->asArray()) {
       result.suspects.listed.push_back({each.get("path").asExactText(), compact(each.get("before")),
@@ -67,6 +73,8 @@ CheckResult readResult(const Json& json) {
   for (const auto& [divergence, key] : divergenceKeys) {
     if (json.find(key) != nullptr) result.divergence = divergence;
   }
+  result.comparesBuilds =
+      result.divergence == Divergence::BetweenBuilds || json.find("comparesBuilds") != nullptr;
   for (const Json& field : json.get("fields").asArray()) {
     const Json* ulps = field.find("ulps");
     result.fields.listed.push_back(
@@ -133,6 +141,12 @@ void writeTexts(JsonWriter& out, std::string_view key, std::span<const std::stri
   out.endArray();
 }
 
+void writeNotes(JsonWriter& out, std::span<const Message> notes, Message::Wording wording) {
+  std::vector<std::string> texts;
+  for (const Message& note : notes) texts.push_back(note.reworded(wording).text);
+  writeTexts(out, "notes", texts);
+}
+
 std::vector<std::string> readTexts(const Json& json, std::string_view key) {
   std::vector<std::string> texts;
   if (const Json* list = json.find(key)) {
@@ -156,7 +170,7 @@ void writeShare(JsonWriter& out, std::string_view key, Share share) {
   out.member("commands", share.commands).endObject();
 }
 
-void writeReport(JsonWriter& out, const VerifyReport& report) {
+void writeReport(JsonWriter& out, const VerifyReport& report, Message::Wording wording) {
   const CheckResult& result = report.result;
   out.beginObject().member("file", report.file);
   out.member("verdict", nameOf(result.verdict)).member("ticks", result.ticks);
@@ -175,7 +189,7 @@ void writeReport(JsonWriter& out, const VerifyReport& report) {
   out.member("keyframesChecked", result.keyframesChecked);
   if (result.keyframesSkipped > 0) out.member("keyframesSkipped", result.keyframesSkipped);
   writeTexts(out, "uncheckedChannels", result.uncheckedChannels);
-  writeTexts(out, "notes", result.notes);
+  writeNotes(out, result.notes, wording);
   writeTexts(out, "channels", result.channels);
   if (!result.suspects.empty()) {
     out.member("suspectCount", result.suspects.total).key("suspects").beginArray();
@@ -194,10 +208,12 @@ void writeReport(JsonWriter& out, const VerifyReport& report) {
   for (const auto& [divergence, key] : divergenceKeys) {
     if (result.divergence == divergence) out.member(key, true);
   }
+  if (result.comparesBuilds && result.divergence != Divergence::BetweenBuilds)
+    out.member("comparesBuilds", true);
   if (report.fromKeyframe) out.member("fromKeyframe", report.fromKeyframe);
   if (result.verdict != Verdict::Ok) {
     const bool wasChecked = isFailure(result.verdict) || result.verdict == Verdict::Incomplete;
-    out.member(wasChecked ? "cause" : "error", result.cause);
+    out.member(wasChecked ? "cause" : "error", result.cause.reworded(wording).text);
     out.member("group", signatureOf(result));
   }
   if (!report.reproduce.empty()) out.member("reproduce", report.reproduce);
@@ -236,6 +252,11 @@ VerifyReport readReport(const Json& json) {
   report.place = placeIn(json, "corpus");
   report.placeInRun = placeIn(json, "run");
   report.outcomes = readOutcomes(json);
+  if (report.outcomes && !report.outcomes->broken.empty()) {
+    const CheckResult broken = resultOf(
+        Verdict::Failed, {Failure::Kind::Expectation, {report.outcomes->broken.front().expected}});
+    if (signatureOf(broken) == signatureOf(report.result)) report.result.failure = broken.failure;
+  }
   report.quarantineReason = textIn(json, "quarantined");
   if (const Json* seconds = json.find("seconds"))
     report.seconds = parseExactNumber(seconds->numberText()).value_or(ExactNumber()).rounded;

@@ -31,7 +31,7 @@ struct VerifyReport {
   std::string quarantineReason;
 };
 
-void writeReport(JsonWriter& out, const VerifyReport& report);
+void writeReport(JsonWriter& out, const VerifyReport& report, Message::Wording wording);
 /// Also reads the reports of earlier releases. Throws Error (BadInput).
 VerifyReport readReport(const Json& json);
 
@@ -43,6 +43,7 @@ void writeExpectations(JsonWriter& out, const Outcomes& outcomes);
 void writeShare(JsonWriter& out, std::string_view key, Share share);
 /// Adds a member with a list of texts, unless that is empty.
 void writeTexts(JsonWriter& out, std::string_view key, std::span<const std::string> texts);
+void writeNotes(JsonWriter& out, std::span<const Message> notes, Message::Wording wording);
 std::vector<std::string> readTexts(const Json& json, std::string_view key);
 
 }  // namespace replay

@@ -1,10 +1,7 @@
 #include "jobs/task_runner.h"
 
-#include <fmt/format.h>
-
 #include "convert/formats.h"
 #include "core/error_from.h"
-#include "core/remedies.h"
 #include "jobs/in_place.h"
 #include "os/paths.h"
 #include "replay/edit.h"
@@ -21,7 +18,7 @@ TaskRunner::TaskRunner(const Job& job, std::vector<ModelFactory> builtInModels,
       models_(std::move(builtInModels), job.model, job.playback.forceModel),
       heartbeat_(heartbeat),
       onProgress_(std::move(onProgress)),
-      note_([this](const std::string& text) { result_.notes.push_back(text); }) {
+      note_([this](const Message& text) { result_.notes.push_back(text); }) {
   models_.isolatesPlugins = false;
 }
 
@@ -38,7 +35,7 @@ JobResult TaskRunner::run(const JobItem& item) {
   const auto start = std::chrono::steady_clock::now();
   result_ = {};
   if (const std::optional<Error> error = errorFrom([&] { doTask(item); }))
-    result_.error = {error->code(), error->what(), heartbeat_.tick()};
+    result_.error = {error->problem(), heartbeat_.tick()};
   heartbeat_.tickPlusOne = 0;
   endGames();
   for (const auto& keeper : keepers_)
@@ -139,8 +136,7 @@ CheckResult TaskRunner::verifyWatched(RecordReader& reader, const Build& build,
   const auto error = errorFrom(
       [&] { explainBySecondRun(result, *reopen(), *build.inNewProcess.create(), options); });
   if (error)
-    result.notes.push_back(
-        fmt::format("A second run, to rule out nondeterminism, failed: {}", error->what()));
+    result.notes.push_back("A second run, to rule out nondeterminism, failed: " + error->message());
   return result;
 }
 
@@ -163,7 +159,7 @@ void TaskRunner::verifyInput(std::size_t index) {
   const Build unused{job_.reusesProcess ? build.model : build.inNewProcess, build.inNewProcess};
   result = builds.isOk() ? verifyWatched(*openToWatch(), unused, reopen, expectations) : builds;
   if (builds.isOk() && result.verdict == Verdict::Diverged) {
-    result.cause.insert(0, "the two builds agree, but not with the recording: ");
+    addContext(result, "the two builds agree, but not with the recording");
   } else if (builds.isOk() && result.verdict == Verdict::Unchecked &&
              result.keyframesSkipped == 0) {
     // The other build stands in for the hashes that the replay lacks.
@@ -192,7 +188,7 @@ void TaskRunner::lookPastExcuses(std::size_t index) {
     judgeOutcomes(later, outcomes);
     last = later.verdict;
     if (!isFailure(last) || std::ranges::count(input.excused, last) > 0) continue;
-    later.notes.push_back(fmt::format("Before that it {}.", headlineOf(result_.check)));
+    later.notes.push_back("Before that it " + headlineOf(result_.check) + ".");
     result_.check = std::move(later);
     result_.outcomes = outcomes;
   }
@@ -271,8 +267,8 @@ CheckResult TaskRunner::differenceFromOtherBuild(RecordReader& reader, const Bui
   requirePlayable(recorded);
   if (foundNoFault(recorded.verdict))
     return compareBuilds(rewound(reader), build.model, otherBuild(), job_.playback);
-  note_(fmt::format("{}: {} does not pass it either, so it cannot tell the exact cause",
-                    reader.name(), remedy::otherBuild));
+  note_(reader.name() + ": " + Remedy::OtherBuild +
+        " does not pass it either, so it cannot tell the exact cause");
   return {};
 }
 

@@ -45,7 +45,7 @@ class TaskRunner {
   ModelFinder models_;
   Heartbeat& heartbeat_;
   std::function<void(const JobResult&)> onProgress_;
-  std::function<void(const std::string&)> note_;
+  std::function<void(const Message&)> note_;
   JobResult result_;
 
   // These are kept from one item to the next.

@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "core/remedies.h"
+#include "core/failure_text.h"
 #include "hosts/process_model.h"
 #include "jobs/messages.h"
 
@@ -81,10 +81,11 @@ void WorkerPool::noteSlowStarts(std::size_t count) const {
       startSeconds_ < std::max(seconds_ / 2, leastSecondsWorthSaving)) {
     return;
   }
-  options_.note(fmt::format(
-      "{:.0f}% of the time went into starting the game for each replay; if a new game resets all "
-      "of its state, {}",
-      100 * startSeconds_ / seconds_, remedy::reuseProcess));
+  options_.note(fmt::format("{:.0f}% of the time went into starting the game for each replay; if a "
+                            "new game resets all "
+                            "of its state, ",
+                            100 * startSeconds_ / seconds_) +
+                Remedy::ReuseProcess);
 }
 
 void WorkerPool::stopEarly(const OnResult& onResult) {
@@ -154,7 +155,8 @@ void WorkerPool::receive(Seat& seat) {
                     "call runCommandLine() before anything that cannot be done twice");
   }
   if (!message) {
-    replaceWorker(seat, ErrorCode::Crashed, "its process " + seat.worker->howItEnded());
+    const Failure failure{Failure::Kind::WorkerEnded, {seat.worker->howItEnded()}};
+    replaceWorker(seat, ErrorCode::Crashed, describe(failure), failure);
     return;
   }
   auto reply = decodeMessage<WorkerReply>(*message);
@@ -204,23 +206,24 @@ void WorkerPool::watch(Seat& seat) {
   if (timeout > 0ms && seat.silence >= timeout && (call & Heartbeat::TimesItself) == 0) {
     replaceWorker(
         seat, ErrorCode::Timeout,
-        fmt::format("it made no progress for {} s; if it is only slow, {}", secondsIn(timeout),
-                    isStarting ? remedy::raiseStartTimeout : remedy::raiseTimeout));
+        fmt::format("it made no progress for {} s; if it is only slow, ", secondsIn(timeout)) +
+            (isStarting ? Remedy::RaiseStartTimeout : Remedy::RaiseTimeout));
   } else if (isTimeUp_ && seat.silence >= patience && !isLaunching) {
     replaceWorker(
         seat, ErrorCode::Timeout,
-        fmt::format(
-            "it had made no progress for {} s when the search ended; if it is only slow, {}",
-            std::chrono::floor<std::chrono::seconds>(seat.silence).count(), remedy::raiseBudget));
+        fmt::format("it had made no progress for {} s when the search ended; if it is only slow, ",
+                    std::chrono::floor<std::chrono::seconds>(seat.silence).count()) +
+            Remedy::RaiseBudget);
   } else if (isTimeUp_ && !options_.finishesItems && (!isSilent || isLaunching)) {
     unfinishedItems += seat.item ? 1 : 0;
     seat = {};
   }
 }
 
-void WorkerPool::replaceWorker(Seat& seat, ErrorCode code, std::string message) {
+void WorkerPool::replaceWorker(Seat& seat, ErrorCode code, Message cause, Failure failure) {
   seat.worker.reset();
-  seat.soFar.error = {code, std::move(message), heartbeatOf(seat).tick()};
+  seat.soFar.error = {{.code = code, .cause = std::move(cause), .failure = std::move(failure)},
+                      heartbeatOf(seat).tick()};
   seat.soFar.seconds = std::chrono::duration<double>(Clock::now() - seat.itemBegan).count();
   finish(seat, std::move(seat.soFar));
   seat = {};

@@ -17,7 +17,7 @@ struct Workers {
   /// Asked several times a second. Once it is true no item is begun, and a hang is not waited for.
   std::function<bool()> isTimeUp;
   bool finishesItems = false;  ///< When the time is up, items go on for as long as they progress.
-  std::function<void(const std::string&)> note;  ///< Is given the notes of each result.
+  std::function<void(const Message&)> note;  ///< Is given the notes of each result.
 };
 
 /// Workers are started when they are first needed, and again after a crash.
@@ -60,7 +60,7 @@ class WorkerPool {
   void receive(Seat& seat);
   void watch(Seat& seat);
   void finish(Seat& seat, JobResult result);
-  void replaceWorker(Seat& seat, ErrorCode code, std::string message);
+  void replaceWorker(Seat& seat, ErrorCode code, Message cause, Failure failure = {});
   void noteSlowStarts(std::size_t count) const;
   void stopEarly(const OnResult& onResult);
   bool deliverFirst(const OnResult& onResult);

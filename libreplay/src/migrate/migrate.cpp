@@ -5,7 +5,6 @@
 #include "container/tick_buffer.h"
 #include "core/commands.h"
 #include "core/normaliser.h"
-#include "core/remedies.h"
 #include "edit/filter_reader.h"
 #include "sim/model_fit.h"
 #include "sim/states.h"
@@ -73,7 +72,7 @@ class MigratedReader final : public FilterReader {
         if (!state_->losses().empty()) firstLoss = header_.firstTick;
       }
     } catch (const Error& error) {
-      throw error.at(fmt::format("{}: {}", name(), part));
+      throw error.at(part).in(name());
     }
   }
 
@@ -125,12 +124,10 @@ class MigratedReader final : public FilterReader {
     }
     tick_.addCommand(command.source, *payload);
   } catch (const Error& error) {
-    const bool hasTypo = !migrator.unmatched().empty();
-    throw Error(error.code(),
-                fmt::format("{}: tick {}: {}{}", name(), record.tick.value, error.what(),
-                            hasTypo ? fmt::format(" (the mapping's \"{}\" matches nothing)",
-                                                  migrator.unmatched().front())
-                                    : ""));
+    const std::vector<std::string> typos = migrator.unmatched();
+    const std::string hint =
+        typos.empty() ? "" : fmt::format(" (the mapping's \"{}\" matches nothing)", typos.front());
+    throw error.followedBy(hint).at(record.tick).in(name());
   }
 
   Normaliser normalise_;
@@ -174,9 +171,8 @@ CheckResult differenceBefore(Tick firstLoss, RecordReader& reader, const Build& 
   const CheckResult found = recordedDifference(reader, *build.model.create(), playback);
   if (found.isOk() || found.failingTick >= firstLoss) return {};
   return {Verdict::Diverged,
-          fmt::format("the result does not reproduce the recording: {}; check the mapping or, if "
-                      "the game has changed too, {}",
-                      found.cause, remedy::acceptDivergence),
+          "the result does not reproduce the recording: " + found.cause +
+              "; check the mapping or, if the game has changed too, " + Remedy::AcceptDivergence,
           found.failingTick};
 }
 

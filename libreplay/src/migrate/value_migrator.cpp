@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "core/exact_number.h"
-#include "core/remedies.h"
 #include "core/struct_list.h"
 #include "core/text.h"
 #include "replay/error.h"
@@ -77,18 +76,18 @@ bool hasPointerDefaults(const TypeTable& types) {
   });
 }
 
-std::string adviceOnRenaming() {
-  return fmt::format("if it was renamed, say so in {}; ", remedy::mapping);
+Message adviceOnRenaming() {
+  return "if it was renamed, say so in " + Message(Remedy::Mapping) + "; ";
 }
 
 /// Suggests the name that has taken the place of one that is gone.
-std::string adviceOn(const FieldType& gone, const StructType& was, const StructType& now,
-                     const std::string& path) {
+Message adviceOn(const FieldType& gone, const StructType& was, const StructType& now,
+                 const std::string& path) {
   for (const FieldType& field : now.fields) {
     if (was.find(field.name) == nullptr && field.discriminant == gone.discriminant &&
         field.offset == gone.offset && field.type.kind == gone.type.kind) {
-      return fmt::format(R"(if it is now {0}, put "{1}": "{0}" in {2}; )", field.name, path,
-                         remedy::mapping);
+      return fmt::format(R"(if it is now {0}, put "{1}": "{0}" in )", field.name, path) +
+             Remedy::Mapping + "; ";
     }
   }
   return adviceOnRenaming();
@@ -163,10 +162,10 @@ const std::string* ValueMigrator::newNameOf(const void* type, const std::string&
   return found->second ? &*found->second : nullptr;
 }
 
-void ValueMigrator::lose(const std::string& what, bool wasAsked, const std::string& advice) {
+void ValueMigrator::lose(const std::string& what, bool wasAsked, const Message& advice) {
   if (!wasAsked && !allowsLoss_) {
     throw Error(ErrorCode::Incompatible,
-                fmt::format("{}; {}to go on without it, {}", what, advice, remedy::allowLoss));
+                what + "; " + advice + "to go on without it, " + Remedy::AllowLoss);
   }
   ++losses_[what];
 }

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/value_json.h"
+#include "replay/message.h"
 
 namespace replay {
 
@@ -38,7 +39,7 @@ class ValueMigrator {
   bool resolve(std::string_view path, const std::optional<std::string>& name);
   /// Null if it is dropped.
   [[nodiscard]] const std::string* newNameOf(const void* type, const std::string& name) const;
-  void lose(const std::string& what, bool wasAsked, const std::string& advice = {});
+  void lose(const std::string& what, bool wasAsked, const Message& advice = {});
 
   Converted convertStruct(const Json& json, const StructType& was, const StructType& now,
                           const std::string& path);

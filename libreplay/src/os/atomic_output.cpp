@@ -48,9 +48,9 @@ void AtomicOutput::publishOver(const std::string& path, const FileStamp& stamp) 
 void AtomicOutput::requireReplaceable() const {
   if (options_.replaces) {
     if (stampOf(target_) == *options_.replaces) return;
-    throw Error(ErrorCode::Io, name_ +
-                                   ": it was changed or replaced while it was being rewritten, so "
-                                   "it is left as it is; try again");
+    throw Error(ErrorCode::Io, name_,
+                "it was changed or replaced while it was being rewritten, so "
+                "it is left as it is; try again");
   }
   if (!exists(target_)) return;
   if (!options_.overwrite) fail(name_, "create it", make_error_code(std::errc::file_exists));

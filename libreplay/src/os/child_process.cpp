@@ -138,10 +138,11 @@ void ChildProcess::dismiss() {
   awaitEnd();
 }
 
-std::string ChildProcess::howItEnded() {
+ProcessEnd ChildProcess::howItEnded() {
   awaitEnd();
   if (program_->hasEnded()) return program_->howItEnded();
-  return usesSocket_ ? "closed its connection" : "closed its standard output";
+  return {ProcessEnd::Kind::StillRunning,
+          usesSocket_ ? "closed its connection" : "closed its standard output"};
 }
 
 const std::string& ChildProcess::errorTail() {

@@ -44,8 +44,8 @@ class ChildProcess {
 
   /// Closes its input and the socket, and gives it a moment to end by itself.
   void dismiss();
-  /// After Ended: such as "exited with status 3".
-  std::string howItEnded();
+  /// Call this after readLine() has given Ended.
+  ProcessEnd howItEnded();
   /// The last bytes of its standard error.
   const std::string& errorTail();
   /// Takes what has arrived for errorTail(). Returns whether there was anything.

@@ -5,7 +5,6 @@
 #include <cerrno>
 #include <utility>
 
-#include "core/remedies.h"
 #include "os/file_streams.h"
 
 namespace replay::os {
@@ -18,11 +17,11 @@ bool meansLackOfSpace(int error) {
   return error == ENOSPC || error == EFBIG;
 }
 
-std::string remedyFor(int error) {
+Message remedyFor(int error) {
   if (meansLackOfSpace(error)) return "free some space, or write to another disk";
   switch (error) {
     case EEXIST:
-      return fmt::format("choose another name, or {} to replace it", remedy::overwrite);
+      return "choose another name, or " + Message(Remedy::Overwrite) + " to replace it";
     case EACCES:
     case EPERM:
     case EROFS:
@@ -56,8 +55,8 @@ class ScratchOutput final : public FileOutput {
 void fail(const std::string& name, std::string_view action, std::error_code cause) {
   const std::error_condition known = cause.default_error_condition();
   const int number = known.category() == std::generic_category() ? known.value() : 0;
-  const Error error(ErrorCode::Io, fmt::format("{}: cannot {}: {}; {}", name, action,
-                                               known.message(), remedyFor(number)));
+  const Error error(ErrorCode::Io, name,
+                    fmt::format("cannot {}: {}; ", action, known.message()) + remedyFor(number));
   meansLackOfSpace(number) ? throw LackOfSpace(error) : throw Error(error);
 }
 

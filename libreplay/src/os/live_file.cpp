@@ -29,8 +29,7 @@ void LiveFile::write(Bytes bytes) {
     backlog_.insert(backlog_.end(), bytes.begin(), bytes.end());
     return;
   }
-  cut_ = Error(ErrorCode::Io,
-               std::string(cause_->what()) + ", and past 64 MiB the ticks that followed were lost");
+  cut_ = cause_->followedBy(", and past 64 MiB the ticks that followed were lost");
 }
 
 void LiveFile::drain() {
@@ -60,7 +59,7 @@ std::size_t LiveFile::writeSome(Bytes bytes) try {
   // Writing may go on only from the very byte at which it failed.
   const auto size = static_cast<std::uint64_t>(stampOf(file_).size);
   if (!(lacksSpace_ || isRegularFile(file_)) || size - written_ >= bytes.size()) throw;
-  cause_ = Error(ErrorCode::Io, std::string(error.what()) + "; the last ticks are only in memory");
+  cause_ = error.followedBy("; the last ticks are only in memory");
   if (sync_) sync_->noteWrite();
   return size - std::exchange(written_, size);
 }
@@ -137,9 +136,9 @@ bool LiveFile::replace(const Rewrite& rewrite) {
 std::string LiveFile::requirePath() const {
   std::string path = isRegularFile(file_) ? currentPath() : "";
   if (!path.empty()) return path;
-  throw Error(ErrorCode::Io, name_ +
-                                 ": its old ticks cannot be dropped, since it is not a regular "
-                                 "file or was deleted; record to a file that nothing else uses");
+  throw Error(ErrorCode::Io, name_,
+              "its old ticks cannot be dropped, since it is not a regular "
+              "file or was deleted; record to a file that nothing else uses");
 }
 
 std::unique_ptr<LiveFile> LiveFile::createReplacement() const {

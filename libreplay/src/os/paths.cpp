@@ -45,8 +45,8 @@ void refuseToOverwrite(const std::string& input, const std::string& output) {
   if (!isRegularFile(output)) return;
   const FileStamp read = input == "-" ? stampOf(duplicate(StandardStream::Input)) : stampOf(input);
   if (read != FileStamp() && read.isSameFileAs(stampOf(output))) {
-    throw Error(ErrorCode::BadInput,
-                output + ": it is also an input, which is never overwritten; choose another name");
+    throw Error(ErrorCode::BadInput, output,
+                "it is also an input, which is never overwritten; choose another name");
   }
 }
 

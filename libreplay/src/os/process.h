@@ -19,6 +19,15 @@ struct SpawnOptions {
   bool isWorker = false;
 };
 
+/// How a program stopped answering.
+struct ProcessEnd {
+  enum class Kind { Exited, Killed, StillRunning };
+
+  Kind kind = Kind::Exited;
+  /// Such as "exited with status 3", or "was killed by signal 11, SIGSEGV (Segmentation fault)".
+  std::string description;
+};
+
 /// A running program, which is killed when this object ends. Ctrl-C does not reach it.
 class Process {
  public:
@@ -36,8 +45,7 @@ class Process {
 
   /// For a process that crashed, it is what the system's shell would give.
   [[nodiscard]] std::int64_t exitStatus() const;
-  /// Such as "exited with status 3", or "was killed by signal 11, SIGSEGV (Segmentation fault)".
-  [[nodiscard]] std::string howItEnded() const;
+  [[nodiscard]] ProcessEnd howItEnded() const;
 
  private:
   struct Handles;

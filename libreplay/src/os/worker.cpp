@@ -79,7 +79,7 @@ Worker::Worker(const SharedMemory& memory, std::size_t number, bool quiet) {
 
 std::string Worker::howItEnded() {
   process_->stop();
-  return process_->howItEnded();
+  return process_->howItEnded().description;
 }
 
 std::optional<Parent> becomeWorker(const std::string& role) {

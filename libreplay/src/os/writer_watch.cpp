@@ -22,8 +22,7 @@ bool isToBeReplaced(const std::string& path) {
 void refuseIfBeingWritten(const std::string& path) {
   if (!isRegularFile(path) || !isLocked(openToWatch(path), LockByte::Writer).value_or(false))
     return;
-  throw Error(ErrorCode::Io,
-              path + ": it is being recorded; wait for that, or choose another name");
+  throw Error(ErrorCode::Io, path, "it is being recorded; wait for that, or choose another name");
 }
 
 WriterWatch::WriterWatch(const std::string& path, bool wasAnnounced)

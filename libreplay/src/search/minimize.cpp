@@ -36,10 +36,9 @@ class Minimizer {
       result.failure = runner_.runAlone(best, TrialMode::FromStart);
     }
     if (!failsSameWay(wanted_, result.failure)) {
-      throw Error(ErrorCode::Diverged,
-                  script_.name() +
-                      ": the failure does not repeat from run to run, so it cannot be "
-                      "shrunk; `replay synctest` may tell why");
+      throw Error(ErrorCode::Diverged, script_.name(),
+                  "the failure does not repeat from run to run, so it cannot be "
+                  "shrunk; `replay synctest` may tell why");
     }
     result.best = std::move(best);
     result.trials = trials_;

@@ -5,6 +5,7 @@
 #include "search/command_maker.h"
 #include "sim/model_fit.h"
 #include "sim/states.h"
+#include "verify/result.h"
 
 namespace replay {
 namespace {
@@ -31,7 +32,7 @@ class RandomGame final : public RecordReader {
       try {
         if (!options.forceModel) requireFit(header_.model, info_);
       } catch (const Error& error) {
-        throw error.at(name_);
+        throw error.in(name_);
       }
     }
     header_.config = options.config.value_or(header_.config);
@@ -156,7 +157,7 @@ PlayedGame playRandomGame(const GamePlan& plan, std::size_t number, const Corpus
       const StepOutput& output = simulation.output();
       game.rejectedCommands += output.rejections.size();
       if (!output.brokenInvariant.empty())
-        game.failure = {Verdict::Failed, output.brokenInvariant, tick};
+        game.failure = brokenInvariantAt(tick, output.brokenInvariant);
     }
   } catch (...) {
     requirePlayable(game.failure = caughtModelFailure(simulation));

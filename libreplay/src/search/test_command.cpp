@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "convert/formats.h"
-#include "core/remedies.h"
 #include "os/paths.h"
 #include "os/process.h"
 #include "os/shell.h"
@@ -33,7 +32,7 @@ CheckResult TestCommand::judge(RecordReader& replay, const std::string& folder,
   const std::optional<std::int64_t> status =
       os::runQuietly({.shellCommand = script_, .environment = {{pathVariable, path}}}, timeout);
   if (!status) {
-    return {.cause = fmt::format("the test does not end within {}", remedy::testTimeout)};
+    return {.cause = "the test does not end within " + Message(Remedy::TestTimeout)};
   }
   return {status == 0 ? Verdict::Failed : Verdict::Ok,
           fmt::format("the test exits with {}", *status)};

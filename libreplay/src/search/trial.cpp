@@ -109,7 +109,7 @@ CheckResult Trial::playFrom(const Start& start, const Candidate& candidate,
                             Snapshot::at(tick, *open(start.tested), *tested_, options_));
       }
       const std::string& broken = simulation.output().brokenInvariant;
-      if (!broken.empty()) return {Verdict::Failed, broken, tick};
+      if (!broken.empty()) return brokenInvariantAt(tick, broken);
     }
   } catch (...) {
     return caughtModelFailure(simulation);

@@ -7,6 +7,7 @@
 
 #include "core/compare.h"
 #include "core/error_from.h"
+#include "core/failure_text.h"
 #include "core/floats.h"
 #include "sim/states.h"
 
@@ -41,19 +42,18 @@ void Comparison::checkOutput(const TickRecord& record, const StepOutput& output)
   const bool hasNow = now != output.rejections.end();
   if (hasNow && (!hasRecorded || now->command < recorded->command)) {
     if (!newRejection_) {
-      newRejection_ = {record.tick, fmt::format("command {} was accepted, and is now rejected ({})",
-                                                now->command, now->reason)};
+      newRejection_ = {record.tick,
+                       {Failure::Kind::NewRejection, {std::to_string(now->command), now->reason}}};
     }
   } else if (hasRecorded) {
     const bool isRejected = hasNow && now->command == recorded->command;
-    return diverge(
-        record.tick,
-        fmt::format("command {} was rejected ({}), and is now {}", recorded->command,
-                    recorded->reason,
-                    isRejected ? "rejected for another reason (" + now->reason + ")" : "accepted"));
+    Failure failure{isRejected ? Failure::Kind::OtherReason : Failure::Kind::LostRejection,
+                    {std::to_string(recorded->command), recorded->reason}};
+    if (isRejected) failure.details.push_back(now->reason);
+    return diverge(record.tick, std::move(failure));
   }
-  if (auto cause = lostMarker(modelMarkersOf(record), output.markers))
-    diverge(record.tick, std::move(*cause));
+  if (Failure lost = lostMarker(modelMarkersOf(record), output.markers))
+    diverge(record.tick, std::move(lost));
 }
 
 void Comparison::checkHashes(const TickRecord& record, Simulation& simulation) {
@@ -62,8 +62,8 @@ void Comparison::checkHashes(const TickRecord& record, Simulation& simulation) {
   if (isHashed) ++agreement_.hashesChecked;
   if (found.isOutOfReach && !firstHashOutOfReach) firstHashOutOfReach = record.tick;
   agreement_.channels = found.channels;
-  if (!found.cause.empty() || (isHashed && newRejection_)) {
-    diverge(record.tick, found.cause);
+  if (found.failure || (isHashed && newRejection_)) {
+    diverge(record.tick, found.failure);
   } else if (isHashed) {
     agreement_.lastAgreeingTick = record.tick;
   }
@@ -75,23 +75,23 @@ void Comparison::checkLoaded(const TickRecord& record, Simulation& simulation) {
     checkHashes({.tick = record.tick, .hashes = {hash, 1}}, simulation);
 }
 
-void Comparison::diverge(Tick tick, std::string cause) {
-  std::tie(agreement_.firstDivergentTick, agreement_.cause) =
-      newRejection_.value_or(std::pair(tick, std::move(cause)));
+void Comparison::diverge(Tick tick, Failure failure) {
+  std::tie(agreement_.firstDivergentTick, agreement_.failure) =
+      newRejection_.value_or(std::pair(tick, std::move(failure)));
+  agreement_.cause = describe(agreement_.failure);
 }
 
-std::optional<std::string> lostMarker(std::span<const std::string> recorded,
-                                      std::span<const std::string> now) {
+Failure lostMarker(std::span<const std::string> recorded, std::span<const std::string> now) {
+  const auto quoted = [](std::span<const std::string> names) {
+    return names.empty() ? "nothing" : fmt::format("\"{}\"", fmt::join(names, "\", \""));
+  };
   auto next = now.begin();
   for (const std::string& name : recorded) {
     next = std::find(next, now.end(), name);
-    if (next == now.end()) {
-      return fmt::format("the game marked \"{}\", and now marks {}", fmt::join(recorded, "\", \""),
-                         now.empty() ? "nothing" : fmt::format("\"{}\"", fmt::join(now, "\", \"")));
-    }
+    if (next == now.end()) return {Failure::Kind::LostMarker, {quoted(recorded), quoted(now)}};
     ++next;
   }
-  return std::nullopt;
+  return {};
 }
 
 std::optional<FieldDifferences> compareWithView(Bytes view, const Schema& schema, Model& model) {

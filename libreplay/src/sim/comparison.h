@@ -37,20 +37,18 @@ class Comparison {
  private:
   void checkOutput(const TickRecord& record, const StepOutput& output);
   void checkHashes(const TickRecord& record, Simulation& simulation);
-  void diverge(Tick tick, std::string cause);
+  void diverge(Tick tick, Failure failure);
 
   Agreement agreement_;
   HashChecker hashes_;
-  // The tick and the description of a rejection that the recording does not have. It counts as a
+  // A rejection that the recording does not have. It counts as a
   // divergence only once a hash follows, because a script, or the last tick before a crash, has no
   // outcomes at all.
-  std::optional<std::pair<Tick, std::string>> newRejection_;
+  std::optional<std::pair<Tick, Failure>> newRejection_;
 };
 
-/// Says how the game's markers fail to include the recorded ones, in their order. Nothing if they
-/// do.
-std::optional<std::string> lostMarker(std::span<const std::string> recorded,
-                                      std::span<const std::string> now);
+/// Says how the game's markers fail to include the recorded ones, in their order. None if they do.
+Failure lostMarker(std::span<const std::string> recorded, std::span<const std::string> now);
 
 /// How the model's state differs from a recorded view, whose schema is `schema`. Fields that the
 /// game has gained are no difference. Returns nothing if the two cannot be compared, as when the

@@ -13,7 +13,7 @@ Course::Course(RecordReader* stored, Header header, const TimelineOptions& optio
       usesStoredKeyframes_(stored != nullptr && !overridesConfig(options.playback, header_)) {
   header_.config = options.playback.config.value_or(header_.config);
   if (stored != nullptr && !stored->canSeek()) {
-    throw Error(ErrorCode::Unsupported, name_ + ": this input cannot seek; use a .rply file");
+    throw Error(ErrorCode::Unsupported, name_, "this input cannot seek; use a .rply file");
   }
   seek(header_.firstTick);
 }

@@ -31,7 +31,7 @@ LiveJournal copyRecentTicks(std::unique_ptr<Input> input, Tick keyframe, Tick la
   Reader reader(std::move(input));
   const auto next = [&]() -> const TickRecord& {
     if (const TickRecord* record = reader.next()) return *record;
-    throw Error(ErrorCode::Io, reader.name() + ": it was cut while it was being recorded");
+    throw Error(ErrorCode::Io, reader.name(), "it was cut while it was being recorded");
   };
   LiveJournal copy;
   GameClock clock(reader.header());
@@ -167,11 +167,10 @@ void FlightRecorder::cutIfOverdue(os::LiveFile& file, Tick last) {
   if (copyError_ && !copyLackedSpace_) {
     file.cut(loss_.emplace(*copyError_));
   } else if (last - lastSave_ >= 2 * span_) {
-    file.cut(loss_.emplace(
-        ErrorCode::Unsupported,
-        file.name() + ": it takes no more ticks, since the game has given no save to start from "
-                      "and the old ones cannot be dropped; give a save whenever a keyframe is "
-                      "wanted, or keep all ticks"));
+    file.cut(loss_.emplace(ErrorCode::Unsupported, file.name(),
+                           "it takes no more ticks, since the game has given no save to start from "
+                           "and the old ones cannot be dropped; give a save whenever a keyframe is "
+                           "wanted, or keep all ticks"));
   }
 }
 

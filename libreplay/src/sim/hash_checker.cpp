@@ -1,7 +1,5 @@
 #include "sim/hash_checker.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -60,8 +58,8 @@ void HashChecker::checkDefault(const Hash& recorded, GameHash now) {
     finding_.agrees = true;
   } else if (!std::exchange(finding_.differs, true)) {
     const auto bytes = recorded.span == 0 ? hashBytes(now.value) : spanBytes(mix);
-    finding_.cause = fmt::format("the hash was {}, and is now {}", toHex(recorded.value),
-                                 toHex(bytes).substr(0, 2 * recorded.value.size()));
+    finding_.failure = {Failure::Kind::Hash,
+                        {toHex(recorded.value), toHex(bytes).substr(0, 2 * recorded.value.size())}};
   }
 }
 
@@ -93,10 +91,10 @@ bool HashChecker::isTheGames(const Hash& recorded, const TickRecord& record,
 
 void HashChecker::channelDiffers(const Hash& recorded, std::optional<Bytes> now) {
   finding_.channels.emplace_back(recorded.channel);
-  if (!finding_.cause.empty()) return;
-  finding_.cause =
-      fmt::format("the hash of {} was {}, and {}", recorded.channel, toHex(recorded.value),
-                  now ? "is now " + toHex(*now) : "the game no longer gives it");
+  if (finding_.failure) return;
+  finding_.failure = {now ? Failure::Kind::Channel : Failure::Kind::LostChannel,
+                      {std::string(recorded.channel), toHex(recorded.value)}};
+  if (now) finding_.failure.details.push_back(toHex(*now));
 }
 
 }  // namespace replay

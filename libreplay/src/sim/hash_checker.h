@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/endian.h"
+#include "replay/failure.h"
 #include "sim/simulation.h"
 
 namespace replay {
@@ -19,7 +20,7 @@ class HashChecker {
     /// A hash covers ticks that were not played here, so it could not be compared.
     bool isOutOfReach = false;
     std::vector<std::string> channels;  ///< The named channels that differ, or have gone.
-    std::string cause;                  ///< Empty if nothing differs.
+    Failure failure;                    ///< None if nothing differs.
   };
 
   /// Call this for every tick that `simulation` plays. The result lasts until the next call.

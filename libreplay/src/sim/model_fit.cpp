@@ -4,7 +4,6 @@
 
 #include <set>
 
-#include "core/remedies.h"
 #include "core/struct_list.h"
 #include "replay/error.h"
 
@@ -99,9 +98,8 @@ class SchemaMatcher {
   std::vector<Pair> queue_;
 };
 
-[[noreturn]] void refuse(const std::string& problem) {
-  throw Error(ErrorCode::Incompatible,
-              fmt::format("{}, or {} to try anyway", problem, remedy::forceModel));
+[[noreturn]] void refuse(const Message& problem) {
+  throw Error(ErrorCode::Incompatible, problem + ", or " + Remedy::ForceModel + " to try anyway");
 }
 
 }  // namespace
@@ -116,8 +114,9 @@ std::optional<std::string> schemaMisfit(const Schema& recorded, const Schema& cu
 
 void requireFit(const ModelInfo& recorded, const ModelInfo& model) {
   if (!recorded.name.empty() && recorded.name != model.name) {
-    refuse(fmt::format("it was recorded for the model \"{}\", not \"{}\"; {}", recorded.name,
-                       model.name, remedy::chooseModel));
+    refuse(fmt::format("it was recorded for the model \"{}\", not \"{}\"; ", recorded.name,
+                       model.name) +
+           Remedy::UseRecordedModel);
   }
   if (!recorded.content.empty() && recorded.content != model.content) {
     refuse(fmt::format("it was recorded with the content \"{}\", not \"{}\"; use that content",
@@ -140,7 +139,7 @@ void requireSameContent(const RecordReader& reader, const Model& model,
   refuse(fmt::format("it was recorded with no content, not with \"{}\"; run the game without that",
                      now.content));
 } catch (const Error& error) {
-  throw error.at(reader.name());
+  throw error.in(reader.name());
 }
 
 }  // namespace replay

@@ -52,7 +52,7 @@ class Playback::Impl {
  private:
   void restart() {
     if (!reader_.canSeek()) {
-      throw Error(ErrorCode::Unsupported, reader_.name() + ": a pipe cannot go back; use a file");
+      throw Error(ErrorCode::Unsupported, reader_.name(), "a pipe cannot go back; use a file");
     }
     reader_.seek(reader_.header().firstTick);
     simulation.start(options_);

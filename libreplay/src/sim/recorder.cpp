@@ -80,10 +80,10 @@ class Recorder::Impl {
     requireUnfinished();
     if (record.tick != upcoming_.tick || upcoming_.commandCount() != 0 ||
         !upcoming_.joined.empty()) {
-      throw Error(ErrorCode::BadInput,
-                  fmt::format("{}: tick {} cannot be copied in here; copy ticks in order from {}, "
+      throw Error(ErrorCode::BadInput, name_,
+                  fmt::format("tick {} cannot be copied in here; copy ticks in order from {}, "
                               "before adding anything",
-                              name_, record.tick.value, upcoming_.tick.value));
+                              record.tick.value, upcoming_.tick.value));
     }
     const std::size_t sourcesBefore = sources_.size();
     try {
@@ -121,8 +121,8 @@ class Recorder::Impl {
     // A finish() that threw may be called again, since the caller cannot tell how far it got.
     if (finishHasReturned_) requireUnfinished();
     if (upcoming_.commandCount() != 0 && !output_.hasStopped()) {
-      throw Error(ErrorCode::BadInput,
-                  name_ + ": commands were added after the last tick; record one more for them");
+      throw Error(ErrorCode::BadInput, name_,
+                  "commands were added after the last tick; record one more for them");
     }
     std::optional<Error> keyframeError;
     if (model != nullptr && isOpen_ && !output_.hasStopped()) {
@@ -211,7 +211,7 @@ class Recorder::Impl {
   std::invoke_result_t<Work> at(Tick tick, Work work) const try {
     return work();
   } catch (const Error& error) {
-    throw error.at(fmt::format("{}: tick {}", name_, tick.value));
+    throw error.at(tick).in(name_);
   }
 
   /// Runs `change`, which adds to the most recent tick. Throws if no tick is open.
@@ -219,14 +219,14 @@ class Recorder::Impl {
   void amend(Change change) {
     if (!isOpen_) {
       requireUnfinished();
-      throw Error(ErrorCode::BadInput, name_ + ": no tick has begun; call beginTick() first");
+      throw Error(ErrorCode::BadInput, name_, "no tick has begun; call beginTick() first");
     }
     at(current_.tick, change);
   }
 
   void requireUnfinished() const {
     output_.repeatFailure();
-    if (isFinished_) throw Error(ErrorCode::BadInput, name_ + ": it is finished; start a new file");
+    if (isFinished_) throw Error(ErrorCode::BadInput, name_, "it is finished; start a new file");
   }
 
   [[nodiscard]] bool isDue(std::int64_t interval) const {
@@ -243,11 +243,10 @@ class Recorder::Impl {
   void takeView(Model& model) {
     std::optional<Buffer> view =
         current_.keyframe ? toBuffer(current_.keyframe->viewOrSave()) : viewOf(model);
-    const std::optional<Error> error =
-        view ? errorFrom([&] { setView(std::move(*view)); })
-             : Error(ErrorCode::Unsupported, name_ +
-                                                 ": the game has neither a view nor a save, so it "
-                                                 "can have no history; give it one");
+    const std::optional<Error> error = view ? errorFrom([&] { setView(std::move(*view)); })
+                                            : Error(ErrorCode::Unsupported, name_,
+                                                    "the game has neither a view nor a save, so it "
+                                                    "can have no history; give it one");
     if (error) output_.fail(*error);
   }
 

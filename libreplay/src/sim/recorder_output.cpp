@@ -63,18 +63,16 @@ void RecorderOutput::finish(TickBuffer* last) {
   const std::optional<Error> packingError = errorFrom([&] { isPacked_ = isPacked_ || pack(); });
   attempt([&] {
     if (live_.file != nullptr && os::wasDeleted(live_.file->descriptor())) {
-      throw Error(ErrorCode::Io,
-                  live_.file->name() +
-                      ": it was deleted or replaced while it was being recorded, so "
-                      "the recording is lost; record to a name that nothing else uses");
+      throw Error(ErrorCode::Io, live_.file->name(),
+                  "it was deleted or replaced while it was being recorded, so "
+                  "the recording is lost; record to a name that nothing else uses");
     }
     live_.journal->commit();
     isSynced_ = true;
   });
   if (flight_ && flight_->loss() != nullptr) return fail(*flight_->loss());
   if (!packingError) return;
-  fail({packingError->code(),
-        std::string(packingError->what()) + " (the replay is whole, but not packed)"});
+  fail(packingError->followedBy(" (the replay is whole, but not packed)"));
 }
 
 void RecorderOutput::abandon(TickBuffer* last, const TickRecord& next) {
@@ -113,10 +111,9 @@ std::unique_ptr<Input> RecorderOutput::reopen() const {
 void RecorderOutput::attempt(const std::function<void()>& write) {
   if (hasStopped_) return repeatFailure();
   std::optional<Error> error =
-      isInherited() ? Error(ErrorCode::BadInput,
-                            live_.journal->name() +
-                                ": only the process that opened it can record into it, and this is "
-                                "a fork of that one; open a recorder after the fork")
+      isInherited() ? Error(ErrorCode::BadInput, live_.journal->name(),
+                            "only the process that opened it can record into it, and this is "
+                            "a fork of that one; open a recorder after the fork")
                     : errorFrom(write);
   if (error) {
     failure_ = std::move(error);

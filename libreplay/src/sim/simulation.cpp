@@ -14,7 +14,7 @@ void Simulation::start(const PlaybackOptions& options) try {
 } catch (const Error& error) {
   // A crash is the game's, and has to read the same whichever replay met it.
   if (error.code() == ErrorCode::Crashed || error.code() == ErrorCode::Timeout) throw;
-  throw error.at(reader_.name());
+  throw error.in(reader_.name());
 }
 
 void Simulation::resumeAt(Tick tick) {

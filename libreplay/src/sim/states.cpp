@@ -45,16 +45,16 @@ void startModel(Model& model, const Header& header, const std::optional<std::str
     }
   } catch (const Error& error) {
     if (error.code() == ErrorCode::Crashed || error.code() == ErrorCode::Timeout) throw;
-    throw Error(ErrorCode::Incompatible, error.what()).at(part);
+    throw error.withCode(ErrorCode::Incompatible).at(part);
   }
 }
 
 void requireAgreement(const std::string& file, const Agreement& agreement) {
   if (!agreement.firstDivergentTick) return;
-  throw Error(ErrorCode::Diverged,
-              fmt::format("{}: tick {}: the model does not reproduce this replay: {}; run `replay "
+  throw Error(ErrorCode::Diverged, file,
+              fmt::format("tick {}: the model does not reproduce this replay: {}; run `replay "
                           "verify` to see the fields, or use the build that recorded it",
-                          file, agreement.firstDivergentTick->value, agreement.cause));
+                          agreement.firstDivergentTick->value, agreement.cause));
 }
 
 void confirmState(const std::string& file, Playback& playback) {

@@ -108,9 +108,9 @@ class Revision {
     const os::FileLock lock(trees_.checkout + ".lock");
     for (const std::string& path : {trees_.checkout, stampPath}) {
       if (!os::belongsToStranger(path)) continue;
-      throw Error(ErrorCode::BadInput, path +
-                                           ": it belongs to another account, so its build is not "
-                                           "run; remove it, or use a clone of your own");
+      throw Error(ErrorCode::BadInput, path,
+                  "it belongs to another account, so its build is not "
+                  "run; remove it, or use a clone of your own");
     }
     const std::string stamp =
         fmt::format("{}\n{}\n{}\n", commit_, trees_.moved(request_.buildFolder), request_.build);

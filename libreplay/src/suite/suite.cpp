@@ -14,9 +14,9 @@ namespace {
 std::vector<std::string> requireMatches(const SuiteFile& file, const Pattern& pattern) {
   std::vector<std::string> paths = replaysMatching(file.folder, pattern.text);
   if (!paths.empty()) return paths;
-  throw Error(ErrorCode::BadInput,
-              fmt::format("{}: \"{}\" matches no replay; paths start from this file's folder",
-                          pattern.place, pattern.text));
+  throw Error(
+      ErrorCode::BadInput, pattern.place,
+      fmt::format("\"{}\" matches no replay; paths start from this file's folder", pattern.text));
 }
 
 }  // namespace
@@ -48,10 +48,10 @@ std::vector<SuiteEntry*> Suite::entriesOf(std::span<const Pattern> patterns) {
       entries.insert(&entries_[key]);
     }
     if (isInSuite) continue;
-    throw Error(ErrorCode::BadInput,
-                fmt::format("{}: \"{}\" matches no replay of the suite, so it would never be "
+    throw Error(ErrorCode::BadInput, pattern.place,
+                fmt::format("\"{}\" matches no replay of the suite, so it would never be "
                             "checked; add it to the replays at the top",
-                            pattern.place, pattern.text));
+                            pattern.text));
   }
   return {entries.begin(), entries.end()};
 }

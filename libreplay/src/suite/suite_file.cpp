@@ -166,7 +166,7 @@ SuiteFile::Quarantine readQuarantine(const toml::table& from) {
 toml::table parse(const std::string& path) {
   const std::string text = os::readFile(path);
   if (!isUtf8(text) || text.find('\0') != std::string::npos)
-    throw Error(ErrorCode::BadInput, path + ": it is not UTF-8; save it in that encoding");
+    throw Error(ErrorCode::BadInput, path, "it is not UTF-8; save it in that encoding");
   try {
     return toml::parse(text, path);
   } catch (const toml::parse_error& error) {

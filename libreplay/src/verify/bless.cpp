@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/error_from.h"
-#include "core/remedies.h"
 #include "core/text.h"
 #include "edit/rewrite_guard.h"
 #include "os/file.h"
@@ -93,7 +92,8 @@ void findCause(Changes& changes, const Agreement& agreement, RecordReader& reade
                        .failingTick = agreement.firstDivergentTick,
                        .fields = changes.fields,
                        .fieldsTick = changes.fieldsTick,
-                       .lastAgreeingTick = agreement.lastAgreeingTick};
+                       .lastAgreeingTick = agreement.lastAgreeingTick,
+                       .failure = agreement.failure};
   // The cause only sorts a summary, so it is no reason to refuse.
   if (diverged.failingTick)
     errorFrom([&] { explainBySecondRun(diverged, reader, *build.model.create(), {playback}); });
@@ -117,8 +117,9 @@ CheckResult objectionTo(const Changes& changes, const BlessOptions& options) {
   return {
       Verdict::Diverged,
       fmt::format("it now rejects {} that it accepted, so the replay may no longer test what it "
-                  "did; if that is intended, {}",
-                  counted(changes.nowRejected, "command"), remedy::acceptRejections),
+                  "did; if that is intended, ",
+                  counted(changes.nowRejected, "command")) +
+          Remedy::AcceptRejections,
       tick};
 }
 
@@ -139,7 +140,7 @@ Blessing bless(RecordReader& reader, const Build& build, const PlaybackOptions& 
   result.refusal = renew(rewound(reader), *build.model.create(), rerun, std::move(scratch.output),
                          result.changes, survey, hooks);
   if (result.refusal.isOk()) result.outcomes = watcher.finish(reader);
-  if (!result.outcomes.problem.empty()) throw Error(ErrorCode::BadInput, result.outcomes.problem);
+  if (result.outcomes.problem) throw Error(*result.outcomes.problem);
   if (options.onlyTestsExpectations) return result;
   if (result.refusal.isOk() && (result.changes.any() || options.alwaysWrite)) {
     Reader renewed(std::move(scratch.input));

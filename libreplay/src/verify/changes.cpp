@@ -60,7 +60,7 @@ void ChangeCounter::addHistory(const TickRecord& was, const TickRecord& now) {
   if (!now.history) {
     throw Error(ErrorCode::Unsupported,
                 "the game has neither a view nor a save, so it can have no history; give it one")
-        .at(original_.name());
+        .in(original_.name());
   }
   oldViews_.add(was);
   newViews_.add(now);
@@ -112,7 +112,7 @@ void ChangeCounter::addKeyframe(const Keyframe* was, const Keyframe* now) {
   if (now == nullptr && rerun_.options().hashes != Hashes::Lean) {
     throw Error(ErrorCode::Unsupported,
                 "the model cannot save, so the replay would lose its keyframes; give it a save")
-        .at(original_.name());
+        .in(original_.name());
   }
   if (now == nullptr || (was == nullptr && changes_.hadHashes)) {
     changes_.form = true;

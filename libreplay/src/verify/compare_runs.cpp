@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "core/error_from.h"
+#include "core/failure_text.h"
 #include "core/floats.h"
-#include "core/remedies.h"
 #include "sim/states.h"
 #include "verify/evidence.h"
 #include "verify/rerun.h"
@@ -14,11 +14,6 @@
 
 namespace replay {
 namespace {
-
-constexpr std::string_view buildDiffersFromItself =
-    "the game is nondeterministic: a build differs from itself. In one run ";
-
-constexpr std::string_view notRepeated = "the runs differed, but did not when they were repeated";
 
 /// Plays the reference build again, for its state at the divergent tick. A build that is not
 /// deterministic may agree with `tested` this time, so it gets several tries. The last waits for a
@@ -35,8 +30,7 @@ CheckResult explain(const Snapshot& tested, RecordReader& reference, const Build
           differenceOf(Snapshot::at(tested.tick, rewound(reference), *model, options), tested);
     }
   });
-  if (difference.isOk()) difference.cause = notRepeated;
-  return difference;
+  return difference.isOk() ? resultOf(Verdict::Diverged, {Failure::Kind::NotRepeated}) : difference;
 }
 
 }  // namespace
@@ -73,20 +67,22 @@ CheckResult differenceOf(const Snapshot& a, const Snapshot& b) {
   const bool hasB = inB != b.rejections.end();
   if (hasA || hasB) {
     const Rejection& rejection = hasA && (!hasB || inA->command < inB->command) ? *inA : *inB;
-    result.cause = fmt::format("command {} is rejected on one side only ({})", rejection.command,
-                               rejection.reason);
+    result.failure = {Failure::Kind::RunRejection,
+                      {std::to_string(rejection.command), rejection.reason}};
   } else if (a.hash != b.hash) {
-    result.cause = fmt::format("the hashes are {:016x} and {:016x}", a.hash.value ^ a.hash.digest,
-                               b.hash.value ^ b.hash.digest);
+    const auto text = [](GameHash hash) {
+      return fmt::format("{:016x}", hash.value ^ hash.digest);
+    };
+    result.failure = {Failure::Kind::RunHashes, {text(a.hash), text(b.hash)}};
   } else if (!result.channels.empty()) {
-    result.cause = fmt::format("the hashes of {} differ", result.channels.front());
+    result.failure = {Failure::Kind::RunChannel, {result.channels.front()}};
   } else if (a.rejections != b.rejections) {
-    result.cause = "a command is rejected for different reasons";
-  } else if (auto lost = lostMarker(a.markers, b.markers)) {
-    result.cause = std::move(*lost);
+    result.failure = {Failure::Kind::RunReasons};
   } else {
-    return {};
+    result.failure = lostMarker(a.markers, b.markers);
   }
+  if (!result.failure) return {};
+  result.cause = describe(result.failure);
   if ((a.hash == b.hash && result.channels.empty()) || !a.view || !b.view) return result;
   result.fields = explainDifference({a.schema, *a.view}, {b.schema, *b.view});
   if (result.fields.empty()) {
@@ -124,14 +120,10 @@ CheckResult compareRuns(RecordReader& reference, const Build& referenceBuild,
   if (!snapshot || result.fieldsTick) return result;
   CheckResult difference = explain(*snapshot, reference, referenceBuild, options);
   result.cause = std::move(difference.cause);
+  result.failure = std::move(difference.failure);
   result.fields = std::move(difference.fields);
   result.fieldsTick = snapshot->tick;
   return result;
-}
-
-bool isAboutTwoBuilds(const CheckResult& result) {
-  return result.divergence == Divergence::BetweenBuilds ||
-         result.cause.starts_with(buildDiffersFromItself);
 }
 
 CheckResult compareBuilds(RecordReader& reader, const ModelFactory& tested, const Build& other,
@@ -142,21 +134,24 @@ CheckResult compareBuilds(RecordReader& reader, const ModelFactory& tested, cons
     Rerun rerun(reader, *model, {options});
     reference = scratchCopyOf(rerun);
     if (!rerun.crash.isOk()) {
-      rerun.crash.cause.insert(0, fmt::format("{}: ", remedy::otherBuild));
+      addContext(rerun.crash, Remedy::OtherBuild);
       return withEvidence(rerun.crash, *reference);
     }
   }
   CheckResult result = compareRuns(*reference, other, tested, options);
   if (result.verdict != Verdict::Diverged) return result;
-  // The cause holds both builds' hashes, so it changes if either differs from itself.
+  result.comparesBuilds = true;
+  // The failure holds both builds' hashes, so it changes if either differs from itself.
   const CheckResult again = compareRuns(*reference, other, tested, options);
-  if (headlineOf(again) != headlineOf(result) || again.fields.listed != result.fields.listed ||
-      result.cause == notRepeated) {
-    result.cause.insert(0, buildDiffersFromItself);
+  if (again.failingTick != result.failingTick || again.failure != result.failure ||
+      again.fields.listed != result.fields.listed ||
+      result.failure.kind == Failure::Kind::NotRepeated) {
+    result.cause =
+        "the game is nondeterministic: a build differs from itself. In one run " + result.cause;
     result.divergence = Divergence::Nondeterministic;
     return result;
   }
-  result.cause.insert(0, "the two builds differ: ");
+  addContext(result, "the two builds differ");
   result.divergence = Divergence::BetweenBuilds;
   return result;
 }

@@ -45,7 +45,4 @@ CheckResult compareRuns(RecordReader& reference, const Build& referenceBuild,
 CheckResult compareBuilds(RecordReader& reader, const ModelFactory& tested, const Build& other,
                           const PlaybackOptions& options);
 
-/// Whether the fields of `result` are those of two builds, and not of the recording and the game.
-bool isAboutTwoBuilds(const CheckResult& result);
-
 }  // namespace replay

@@ -102,11 +102,11 @@ void EditEvidence::requireDifferenceIn(RecordReader& result) const {
   rewound(result);
   if (isFailure(now.verdict)) return;
   throw Error(
-      ErrorCode::Diverged,
-      fmt::format("{}: it {}. The edit cannot keep that failure, so nothing was written; name a "
-                  "model that passes the replay, such as the build that recorded it, or leave the "
-                  "ticks up to the failure as they are, or give the failure up with `replay bless`",
-                  nameWithDifference_, headlineOf(difference_)));
+      ErrorCode::Diverged, nameWithDifference_,
+      "it " + headlineOf(difference_) +
+          ". The edit cannot keep that failure, so nothing was written; name a "
+          "model that passes the replay, such as the build that recorded it, or leave the "
+          "ticks up to the failure as they are, or give the failure up with `replay bless`");
 }
 
 }  // namespace replay

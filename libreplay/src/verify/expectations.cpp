@@ -74,7 +74,7 @@ void OutcomeWatcher::testState(const Pending& pending, Model& model) {
     Condition condition(pending.expectation.text, schema);
     settle(pending, condition.isMetBy(*view) ? "" : condition.actualValues());
   });
-  if (error) refuse(pending.expectation, error->what());
+  if (error) refuse(pending.expectation, error->message());
 }
 
 void OutcomeWatcher::testMarker(const Pending& pending, Tick end) {
@@ -104,11 +104,12 @@ void OutcomeWatcher::settle(const Pending& pending, const std::string& actual) {
   const Tick tick = std::max(first_, std::min(pending.tick, last_));
   outcomes_.broken.push_back(
       {pending.expectation.place, pending.expectation.describe(), actual, tick});
+  isAboutEnd_.push_back(pending.expectation.moment.empty());
 }
 
-void OutcomeWatcher::refuse(const Expectation& expectation, std::string_view problem) {
-  if (outcomes_.problem.empty())
-    outcomes_.problem = fmt::format("{}: {}", expectation.place, problem);
+void OutcomeWatcher::refuse(const Expectation& expectation, const Message& problem) {
+  if (!outcomes_.problem)
+    outcomes_.problem = {.code = ErrorCode::BadInput, .place = expectation.place, .cause = problem};
 }
 
 Outcomes OutcomeWatcher::finish(const RecordReader& reader) {
@@ -130,9 +131,8 @@ Outcomes OutcomeWatcher::finish(const RecordReader& reader) {
                                         now.rejected, now.commands));
     }
   }
-  if (end == never) {
-    std::erase_if(outcomes_.broken,
-                  [](const BrokenExpectation& each) { return each.expected.ends_with("the end"); });
+  for (auto index = std::ssize(isAboutEnd_); end == never && index-- > 0;) {
+    if (isAboutEnd_[index]) outcomes_.broken.erase(outcomes_.broken.begin() + index);
   }
   std::ranges::stable_sort(outcomes_.broken, {}, &BrokenExpectation::tick);
   if (const auto original = originalShareIn(reader.ending()))
@@ -142,8 +142,10 @@ Outcomes OutcomeWatcher::finish(const RecordReader& reader) {
 
 void judgeOutcomes(CheckResult& result, const Outcomes& outcomes) {
   if (isUnplayable(result.verdict)) return;
-  if (!outcomes.problem.empty()) {
-    result = {.verdict = Verdict::Incompatible, .cause = outcomes.problem, .ticks = result.ticks};
+  if (outcomes.problem) {
+    result = {.verdict = Verdict::Incompatible,
+              .cause = outcomes.problem->message(),
+              .ticks = result.ticks};
     return;
   }
   if (outcomes.broken.empty()) return;
@@ -153,10 +155,11 @@ void judgeOutcomes(CheckResult& result, const Outcomes& outcomes) {
     result = {.ticks = result.ticks,
               .complete = result.complete,
               .hashesChecked = result.hashesChecked,
-              .notes = {fmt::format("Later it {}.", headlineOf(result))}};
+              .notes = {"Later it " + headlineOf(result) + "."}};
   }
   result.verdict = Verdict::Failed;
   result.cause = first.describe();
+  result.failure = {Failure::Kind::Expectation, {first.expected}};
   result.failingTick = first.tick;
 }
 

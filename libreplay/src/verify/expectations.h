@@ -35,8 +35,8 @@ struct BrokenExpectation {
 struct Outcomes {
   std::int64_t expectationsMet = 0;
   std::vector<BrokenExpectation> broken;  ///< In the order of their ticks.
-  /// Why an expectation could not be tested, such as an unknown field. Empty if all could.
-  std::string problem;
+  /// Why an expectation could not be tested, such as an unknown field. None if all could.
+  std::optional<Problem> problem;
   Share rejectedNow;  ///< Both are of the ticks that were played.
   Share rejectedWhenRecorded;
 };
@@ -61,7 +61,7 @@ class OutcomeWatcher final : public StepWatcher {
   void testState(const Pending& pending, Model& model);
   void testMarker(const Pending& pending, Tick end);
   void settle(const Pending& pending, const std::string& actual);
-  void refuse(const Expectation& expectation, std::string_view problem);
+  void refuse(const Expectation& expectation, const Message& problem);
 
   std::vector<Pending> states_;  // The next one is last.
   std::vector<Pending> others_;
@@ -70,6 +70,7 @@ class OutcomeWatcher final : public StepWatcher {
   Tick last_ = never;
   Tick played_;
   Outcomes outcomes_;
+  std::vector<bool> isAboutEnd_;  // For each of outcomes_.broken.
 };
 
 /// Makes `result` Failed if an expectation broke before anything else went wrong, and Incompatible

@@ -11,9 +11,9 @@ namespace replay {
 namespace {
 
 [[noreturn]] void damaged(const RecordReader& reader, Tick tick, std::string_view problem) {
-  throw Error(ErrorCode::Corrupt,
-              fmt::format("{}: tick {}: {}; run `replay recover` to save what is intact",
-                          reader.name(), tick.value, problem));
+  throw Error(
+      ErrorCode::Corrupt, reader.name(),
+      fmt::format("tick {}: {}; run `replay recover` to save what is intact", tick.value, problem));
 }
 
 /// Every entry has to fit the view before it, and lead to the keyframe if the tick has one.
@@ -58,7 +58,7 @@ std::int64_t checkIntegrity(RecordReader& reader) {
     try {
       if (record->history) checkHistory(*record, reader.header().model.stateSchema, views);
     } catch (const Error& error) {
-      throw error.at(reader.name());
+      throw error.in(reader.name());
     }
     if (record->keyframe != nullptr && record->keyframe->canResume)
       keyframes.push_back(record->tick);

@@ -19,9 +19,9 @@ std::unique_ptr<RecordReader> rehash(RecordReader& reader, Model& model,
   const CheckResult& failure = rerun.crash.isOk() ? rerun.brokenInvariant : rerun.crash;
   if (failure.isOk()) return result;
   throw Error(failure.verdict == Verdict::Failed ? ErrorCode::Diverged : ErrorCode::Crashed,
-              fmt::format("{}: with these commands the game {}; to keep such a replay, edit its "
-                          "text form",
-                          reader.name(), headlineOf(failure)));
+              reader.name(),
+              "with these commands the game " + headlineOf(failure) +
+                  "; to keep such a replay, edit its text form");
 }
 
 }  // namespace replay

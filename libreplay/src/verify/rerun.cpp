@@ -53,7 +53,7 @@ const TickRecord& Rerun::withOutcomes(const TickRecord& record) {
   tick_.assign(record);
   const StepOutput& output = simulation_.output();
   if (!output.brokenInvariant.empty() && brokenInvariant.isOk()) {
-    brokenInvariant = {Verdict::Failed, output.brokenInvariant, record.tick};
+    brokenInvariant = brokenInvariantAt(record.tick, output.brokenInvariant);
   }
   const bool isKept = record.tick < options_.renewsFrom;
   // A file has one schema, so states of an earlier one cannot stay.

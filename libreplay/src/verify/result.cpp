@@ -6,6 +6,7 @@
 #include <array>
 
 #include "abi/guard.h"
+#include "core/failure_text.h"
 
 namespace replay {
 namespace {
@@ -13,6 +14,15 @@ namespace {
 constexpr std::array<std::string_view, 9> verdictNames = {"corrupt",   "incompatible", "diverged",
                                                           "failed",    "crashed",      "timeout",
                                                           "unchecked", "incomplete",   "ok"};
+
+/// A result with the message and the failure of `error`.
+CheckResult failedBy(const Error& error, Verdict verdict, std::optional<Tick> tick) {
+  const Problem& problem = error.problem();
+  Failure failure = problem.failure;
+  if (!failure) failure = {Failure::Kind::Error, {problem.cause.text}};
+  failure.place = problem.place;
+  return {.verdict = verdict, .cause = error.message(), .failingTick = tick, .failure = failure};
+}
 
 }  // namespace
 
@@ -24,16 +34,17 @@ std::optional<Verdict> verdictNamed(std::string_view name) {
   return static_cast<Verdict>(found - verdictNames.begin());
 }
 
-std::string headlineOf(const CheckResult& result) {
+Message headlineOf(const CheckResult& result) {
   const auto tick = result.failingTick;
-  return fmt::format("{}{}{}{}", nameOf(result.verdict),
-                     tick ? fmt::format(" at tick {}", tick->value) : "", result.isOk() ? "" : ": ",
-                     result.cause);
+  return fmt::format("{}{}{}", nameOf(result.verdict),
+                     tick ? fmt::format(" at tick {}", tick->value) : "",
+                     result.isOk() ? "" : ": ") +
+         result.cause;
 }
 
 std::string describe(const CheckResult& result) {
   constexpr std::size_t mostFields = 20;
-  std::string text = headlineOf(result);
+  std::string text = headlineOf(result).text;
   const std::span fields(result.fields.listed);
   for (const FieldDifference& field : fields.first(std::min(fields.size(), mostFields))) {
     text += fmt::format("\n  at tick {}, {}: {} -> {}", result.fieldsTick.value_or(Tick()).value,
@@ -45,14 +56,21 @@ std::string describe(const CheckResult& result) {
   }
   for (const std::string& channel : result.channels)
     text += "\n  the channel that differs: " + channel;
-  for (const std::string& note : result.notes) text += "\n  " + note;
+  for (const Message& note : result.notes) text += "\n  " + note.text;
   return text;
 }
 
+CheckResult resultOf(Verdict verdict, Failure failure, std::optional<Tick> tick) {
+  return {.verdict = verdict,
+          .cause = describe(failure),
+          .failingTick = tick,
+          .failure = std::move(failure)};
+}
+
 CheckResult resultOf(const Error& error, std::optional<Tick> tick) {
-  if (error.code() == ErrorCode::Crashed) return {Verdict::Crashed, error.what(), tick};
-  if (error.code() == ErrorCode::Timeout) return {Verdict::Timeout, error.what(), tick};
-  return {Verdict::Incompatible, error.what()};
+  if (error.code() == ErrorCode::Crashed) return failedBy(error, Verdict::Crashed, tick);
+  if (error.code() == ErrorCode::Timeout) return failedBy(error, Verdict::Timeout, tick);
+  return {Verdict::Incompatible, error.message()};
 }
 
 CheckResult caughtModelFailure(const Simulation& simulation) {
@@ -65,10 +83,17 @@ CheckResult caughtModelFailure(const Simulation& simulation) {
     // A model may refuse to start, but not to step. A limit of ours is never the game's fault.
     const bool isCrash =
         isPlaying && error.code() != ErrorCode::Timeout && error.code() != ErrorCode::Limit;
-    return isCrash ? CheckResult{Verdict::Crashed, error.what(), tick} : resultOf(error, tick);
+    return isCrash ? failedBy(error, Verdict::Crashed, tick) : resultOf(error, tick);
   } catch (...) {
-    return {Verdict::Crashed, "the model threw: " + failureOf([] { throw; }).value_or(""), tick};
+    const Message thrown = failureOf([] { throw; }).value_or("");
+    return resultOf(Verdict::Crashed, {Failure::Kind::Exception, {thrown.text}}, tick);
   }
+}
+
+void addContext(CheckResult& result, const Message& context) {
+  result.cause = context + ": " + result.cause;
+  std::string& place = result.failure.place;
+  place = context.text + (place.empty() ? "" : ": ") + place;
 }
 
 void requirePlayable(const CheckResult& result) {

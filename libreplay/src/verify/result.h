@@ -23,13 +23,19 @@ inline bool isCrashOrHang(Verdict verdict) {
 }
 std::optional<Verdict> verdictNamed(std::string_view name);
 /// Such as `diverged at tick 12: the hash was…`.
-std::string headlineOf(const CheckResult& result);
+Message headlineOf(const CheckResult& result);
 
+CheckResult resultOf(Verdict verdict, Failure failure, std::optional<Tick> tick = {});
+inline CheckResult brokenInvariantAt(Tick tick, const std::string& text) {
+  return resultOf(Verdict::Failed, {Failure::Kind::Invariant, {text}}, tick);
+}
 /// Crashed or Timeout for an error with that code, and Incompatible for any other.
 CheckResult resultOf(const Error& error, std::optional<Tick> tick = {});
 /// Call this in a catch block around `simulation`. It turns an exception from the model into a
 /// result, and rethrows one from the reader.
 CheckResult caughtModelFailure(const Simulation& simulation);
+/// Puts `context`, such as "the two builds differ", before the cause and the failure's place.
+void addContext(CheckResult& result, const Message& context);
 /// Throws Error if the verdict is Corrupt or Incompatible.
 void requirePlayable(const CheckResult& result);
 
@@ -37,7 +43,7 @@ void requirePlayable(const CheckResult& result);
 /// offset is kept, since it is the field's only name.
 std::string shapeOfPath(std::string_view path);
 
-/// The verdict, with the first suspect, the first differing field or else the cause, and with all
+/// The verdict, with the first suspect, the first differing field or else the failure, and with all
 /// numbers left out: `diverged: workers[].x`.
 std::string signatureOf(const CheckResult& result);
 /// Whether `found` has the signature of `wanted`, or would with its fields in another order.

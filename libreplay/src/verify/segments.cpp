@@ -20,10 +20,10 @@ class SegmentReader final : public FilterReader {
     if (!segment.keyframe) return;
     const TickRecord* record = reader.next();
     if (record == nullptr || record->keyframe == nullptr) {
-      throw Error(ErrorCode::Corrupt,
-                  fmt::format("{}: the index lists a keyframe at tick {}, which has none; run "
+      throw Error(ErrorCode::Corrupt, reader.name(),
+                  fmt::format("the index lists a keyframe at tick {}, which has none; run "
                               "`replay recover`",
-                              reader.name(), segment.keyframe->value));
+                              segment.keyframe->value));
     }
     views_.add(*record);
     header_.startState = record->keyframe->save;
@@ -79,8 +79,8 @@ std::unique_ptr<RecordReader> readSegment(RecordReader& reader, const Segment& s
 }
 
 void appendSegmentResult(CheckResult& whole, CheckResult next) {
-  const auto addNew = [](std::vector<std::string>& into, const std::vector<std::string>& more) {
-    std::ranges::copy_if(more, std::back_inserter(into), [&](const std::string& text) {
+  const auto addNew = [](auto& into, const auto& more) {
+    std::ranges::copy_if(more, std::back_inserter(into), [&](const auto& text) {
       return std::ranges::find(into, text) == into.end();
     });
   };
@@ -90,7 +90,7 @@ void appendSegmentResult(CheckResult& whole, CheckResult next) {
   // Whether the end is missing is judged for the whole replay.
   if (next.verdict == Verdict::Incomplete) {
     next.verdict = Verdict::Ok;
-    next.cause.clear();
+    next.cause = {};
   }
   next.hashesChecked += whole.hashesChecked;
   next.keyframesChecked += whole.keyframesChecked;

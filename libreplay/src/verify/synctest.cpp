@@ -150,7 +150,7 @@ SyncReport syncTest(RecordReader& reader, const Build& build, const PlaybackOpti
                     const SyncOptions& options,
                     const std::function<void(const SyncReport&)>& onProgress) {
   std::unique_ptr<RecordReader> reference;
-  std::vector<std::string> notes;
+  std::vector<Message> notes;
   {
     const auto model = build.model.create();
     Rerun plain(rewound(reader), *model, {playback});

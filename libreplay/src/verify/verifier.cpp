@@ -26,7 +26,7 @@ bool hashesAgreeIn(Simulation& simulation) {
   if (simulation.record() == nullptr) return false;
   HashChecker checker;
   const HashChecker::Finding& found = checker.check(*simulation.record(), simulation);
-  return found.agrees && found.cause.empty();
+  return found.agrees && !found.failure;
 }
 
 /// A hash function fills both halves, and differently. A constant that someone typed seldom does.
@@ -62,7 +62,7 @@ class Verifier {
     finish();
     return std::move(result_);
   } catch (const Error& error) {
-    return {.verdict = Verdict::Corrupt, .cause = error.what(), .ticks = result_.ticks};
+    return {.verdict = Verdict::Corrupt, .cause = error.message(), .ticks = result_.ticks};
   }
 
  private:
@@ -86,6 +86,7 @@ class Verifier {
     if (!result_.isOk()) return;
     result_.verdict = failure.verdict;
     result_.cause = failure.cause;
+    result_.failure = failure.failure;
     result_.failingTick = failure.failingTick;
     takeAgreement();
   }
@@ -102,9 +103,9 @@ class Verifier {
       hooks_.ignoresRecording ? void(simulation_.hash()) : comparison_.check(*record, simulation_);
       if (!output.brokenInvariant.empty() && !hooks_.ignoresInvariants && !result_.fieldsTick &&
           agreement.firstDivergentTick.value_or(never) >= record->tick) {
-        fail({Verdict::Failed, output.brokenInvariant, record->tick});
+        fail(brokenInvariantAt(record->tick, output.brokenInvariant));
       } else if (comparison_.hasDiverged()) {
-        fail({Verdict::Diverged, agreement.cause, agreement.firstDivergentTick});
+        fail(resultOf(Verdict::Diverged, agreement.failure, agreement.firstDivergentTick));
       } else if (hooks_.ignoresRecording) {
         continue;
       } else if (record->keyframe != nullptr || record->history || result_.fieldsTick) {
@@ -139,7 +140,7 @@ class Verifier {
   /// The view that the history gives for the current tick. Damage in it outranks any other verdict.
   std::optional<Bytes> recordedView() try { return history_.view(); } catch (const Error& error) {
     result_.verdict = Verdict::Corrupt;
-    result_.cause = error.at(reader_.name()).what();
+    result_.cause = error.in(reader_.name()).message();
     return std::nullopt;
   }
 
@@ -155,7 +156,10 @@ class Verifier {
                    : ", though the hashes agree: the hash misses it; add it to the hash, or leave "
                      "it out of the view";
     }
-    fail({Verdict::Diverged, cause, result_.fieldsTick});
+    fail({.verdict = Verdict::Diverged,
+          .cause = cause,
+          .failingTick = result_.fieldsTick,
+          .failure = {Failure::Kind::State, {path}}});
     result_.divergence = Divergence::KeyframeOnly;
   }
 
@@ -163,8 +167,8 @@ class Verifier {
     const TickRate was = reader_.header().model.tickRate;
     const TickRate now = model_.info().tickRate;
     if (was.ticks == 0 || now.ticks == 0 || isSameRate(was, now)) return;
-    fail({Verdict::Diverged, fmt::format("the tick rate was {}/{}, and is now {}/{}", was.ticks,
-                                         was.seconds, now.ticks, now.seconds)});
+    const auto text = [](TickRate rate) { return fmt::format("{}/{}", rate.ticks, rate.seconds); };
+    fail(resultOf(Verdict::Diverged, {Failure::Kind::TickRate, {text(was), text(now)}}));
   }
 
   void watchForVariation(const TickRecord& record) {
@@ -243,7 +247,7 @@ class Verifier {
     if (divergesAgain_) return;
     const HashChecker::Finding& found = laterHashes_.check(record, simulation_);
     if (hash == nullptr || found.isOutOfReach) return;
-    if (!found.cause.empty()) {
+    if (found.failure) {
       haveHashesDiffered_ = true;
       agreeingBytes_ = 0;
       if (result_.agreesAgainTick) divergesAgain_ = record.tick;
@@ -291,7 +295,7 @@ class Verifier {
 
   template <typename... Values>
   void note(fmt::format_string<Values...> text, Values&&... values) {
-    result_.notes.push_back(fmt::format(text, std::forward<Values>(values)...));
+    result_.notes.emplace_back(fmt::format(text, std::forward<Values>(values)...));
   }
 
   void finish() {
@@ -372,12 +376,14 @@ void checkSaves(CheckResult& result, RecordReader& reader, Model& model,
     }
   });
   if (!error) return result.failingTick.reset();
-  const Verdict verdict = resultOf(*error).verdict;
-  result.verdict = isCrashOrHang(verdict) ? verdict : Verdict::Diverged;
+  const CheckResult crash = resultOf(*error);
+  const bool isCrash = isCrashOrHang(crash.verdict);
+  result.verdict = isCrash ? crash.verdict : Verdict::Diverged;
   result.divergence = Divergence::KeyframeOnly;
-  result.cause =
-      fmt::format("loading the keyframe's save does not give its state: {}; see `replay synctest`",
-                  error->what());
+  result.failure =
+      isCrash ? crash.failure : Failure{Failure::Kind::Save, {error->problem().cause.text}};
+  result.cause = "loading the keyframe's save does not give its state: " + error->message() +
+                 "; see `replay synctest`";
 }
 
 void explainBySecondRun(CheckResult& diverged, RecordReader& reader, Model& model,
@@ -413,14 +419,14 @@ void explainBySecondRun(CheckResult& diverged, RecordReader& reader, Model& mode
                              headlineOf(again));
     return;
   }
-  // The cause holds the game's hash, so equal causes mean that the two runs had equal states.
-  if (headlineOf(again) != headlineOf(diverged) ||
+  // The failure holds the game's hash, so equal failures mean that the two runs had equal states.
+  if (again.failingTick != diverged.failingTick || again.failure != diverged.failure ||
       (again.fieldsTick && again.fieldsTick == diverged.fieldsTick &&
        again.fields.listed != diverged.fields.listed)) {
     diverged.divergence = Divergence::Nondeterministic;
-    diverged.cause = fmt::format(
-        "the game is nondeterministic: it differs from itself. In one run {}; a second run {}",
-        diverged.cause, again.verdict == Verdict::Diverged ? headlineOf(again) : "did not diverge");
+    diverged.cause = "the game is nondeterministic: it differs from itself. In one run " +
+                     diverged.cause + "; a second run " +
+                     (again.verdict == Verdict::Diverged ? headlineOf(again) : "did not diverge");
   }
   if (again.failingTick != diverged.failingTick) return;
   if (again.fieldsTick && (wantsSuspects || again.fieldsTick < diverged.fieldsTick)) {
@@ -434,7 +440,7 @@ CheckResult verify(RecordReader& reader, Model& model, const VerifyOptions& opti
   if (options.everyKeyframe && !reader.canSeek()) {
     std::unique_ptr<RecordReader> copy;
     const std::optional<Error> error = errorFrom([&] { copy = scratchCopyOf(reader); });
-    return error ? CheckResult{Verdict::Corrupt, error->what()} : verify(*copy, model, options);
+    return error ? CheckResult{Verdict::Corrupt, error->message()} : verify(*copy, model, options);
   }
   CheckResult result = verifyOnce(reader, model, options);
   if (result.verdict == Verdict::Diverged && reader.canSeek()) {
@@ -449,7 +455,7 @@ CheckResult verify(const std::string& path, Model& model, const VerifyOptions& o
   std::optional<Reader> reader;
   const std::optional<Error> error = errorFrom([&] { reader.emplace(path); });
   if (reader) return verify(*reader, model, options);
-  return {Verdict::Corrupt, error ? error->what() : ""};
+  return {Verdict::Corrupt, error ? error->message() : ""};
 }
 
 }  // namespace replay

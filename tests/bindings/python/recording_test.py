@@ -111,7 +111,7 @@ class Recording(Case):
 
     def test_refuses_a_bad_start(self):
         record(self.path)
-        self.assertRaisesRegex(libreplay.ReplayError, "Spielstände.rply.*exists.*overwrite=True",
+        self.assertRaisesRegex(libreplay.ReplayError, "Spielstände.rply.*exists.*option `overwrite`",
                                record, self.path)
         self.assertRaisesRegex(TypeError, "object has no name", record, self.path, object())
         self.assertRaisesRegex(ValueError, "seed is -1", record, self.path, seed=-1)

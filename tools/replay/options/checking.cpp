@@ -90,7 +90,7 @@ void CheckOptions::prepare(Context& context, const std::vector<InputFile>& files
     models.inNewProcess(job.otherBuild).create();
   } else if (!job.otherBuild.empty()) {
     const auto error = errorFrom([&] { static_cast<void>(models.named(job.otherBuild)); });
-    if (error) throw Error(error->code(), error->what() + std::string("; a revision is git:REV"));
+    if (error) throw error->followedBy("; a revision is git:REV");
   }
   if (found != nullptr && found->file().reusesProcess) job.reusesProcess = true;
   job.model = model;
@@ -102,7 +102,7 @@ void CheckOptions::prepare(Context& context, const std::vector<InputFile>& files
     paths_.push_back(file.path);
     context.reports->keepAsPrivateAs(file.path);
   }
-  workers.note = input.with(context).note;
+  workers.note = input.notePrinter();
 }
 
 std::unique_ptr<RecordReader> CheckOptions::open(const Context& context, std::size_t index) const {
@@ -117,7 +117,7 @@ Exit CheckOptions::forEachInput(
   WorkerPool(job, workers).run(paths_.size(), [&](std::size_t index, const JobResult& result) {
     const std::string& path = paths_[index];
     const auto error = errorFrom([&] { status = worse(status, print(path, result)); });
-    if (error) status = worse(status, context.fail(path, naming(job.inputs[index].name, *error)));
+    if (error) status = worse(status, context.fail(path, error->in(job.inputs[index].name)));
     if (error && onTrouble) onTrouble(path, *error);
     context.console.flush();
     context.console.progress(index + 1, paths_.size(), "replays");

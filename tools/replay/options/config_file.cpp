@@ -8,8 +8,8 @@ namespace replay::cli {
 std::string readConfigFile(const std::string& path) {
   std::string text = readWhole(path);
   if (withoutByteOrderMark(text).find_first_not_of(" \t\r\n") == std::string_view::npos) {
-    throw Error(ErrorCode::BadInput,
-                path + ": the config is empty; for one with no overrides, write {} in it");
+    throw Error(ErrorCode::BadInput, path,
+                "the config is empty; for one with no overrides, write {} in it");
   }
   return text;
 }

@@ -32,15 +32,6 @@ std::vector<std::string> pathsListedIn(std::string_view list) {
   return paths;
 }
 
-Schema compileSchema(const std::string& fileAndStruct,
-                     std::span<const std::string> importFolders) try {
-  return loadSchema(fileAndStruct, importFolders);
-} catch (const Error& error) {
-  const std::string message = error.what();
-  if (message.find("Import failed: /") == std::string::npos) throw;
-  throw Error(error.code(), message + "; name the folder that it is below with -I FOLDER");
-}
-
 std::string skippedNote(const std::string& folder, std::span<const std::string> files) {
   const auto shown = files.first(std::min<std::size_t>(files.size(), 10));
   return fmt::format(
@@ -70,16 +61,14 @@ void InputOptions::declare(Arguments& arguments) {
       .add("-I,--import-path", "FOLDER", "Where --schema looks for imports; may be repeated",
            [this](const std::string& folder) {
              if (!os::isFolder(folder)) {
-               throw Error(ErrorCode::BadInput,
-                           folder + ": there is no such folder; check the path");
+               throw Error(ErrorCode::BadInput, folder, "there is no such folder; check the path");
              }
              importFolders.push_back(folder);
            })
       .repeats = true;
-  arguments.add("--schema", "FILE:STRUCT", "The commands' type, for a text form that has none",
-                [this](const std::string& given) {
-                  read.commandSchema = compileSchema(given, importFolders);
-                });
+  arguments.add(
+      "--schema", "FILE:STRUCT", "The commands' type, for a text form that has none",
+      [this](const std::string& given) { read.commandSchema = loadSchema(given, importFolders); });
 }
 
 void InputOptions::declareFollow(Arguments& arguments) {
@@ -93,11 +82,14 @@ ReadOptions InputOptions::with(const Context& context) const {
     if (factory == nullptr) return std::nullopt;
     return factory->create()->info();
   };
-  options.note = [this](const std::string& message) {
-    // A check opens its replay several times.
-    if (notesGiven.insert(message).second) Console().note(message);
-  };
+  options.note = notePrinter();
   return options;
+}
+
+std::function<void(const Message&)> InputOptions::notePrinter() const {
+  return [this](const Message& note) {
+    if (notesGiven.insert(note.text).second) Console().note(note);
+  };
 }
 
 std::unique_ptr<RecordReader> InputOptions::open(const Context& context,
@@ -129,7 +121,7 @@ void InputOptions::addTo(Job& job, const std::vector<InputFile>& files) {
       os::copyBytes(*pipe, *os::SharedFile::write(copies.emplace_back().path()));
       input = copied[path] = {pipe->name(), copies.back().path()};
     });
-    if (error) input.problem = error->what();
+    if (error) input.problem = error->message();
   }
 }
 
@@ -138,8 +130,8 @@ bool InputOptions::isLive(const std::string& path) const {
   if (!follows) return false;
   if (spectate::canFollow(path)) return true;
   if (!os::isRegularFile(path)) return false;
-  throw Error(ErrorCode::Unsupported,
-              path + ": only a .rply file says when its recording has ended; leave out --follow");
+  throw Error(ErrorCode::Unsupported, path,
+              "only a .rply file says when its recording has ended; leave out --follow");
 }
 
 std::unique_ptr<RecordReader> InputOptions::openLive(const std::string& path, spectate::GoOn goOn) {

@@ -35,6 +35,8 @@ struct InputOptions {
   void declareFollow(Arguments& arguments);
   /// `read`, knowing the built-in models and printing the readers' notes. It borrows this object.
   [[nodiscard]] ReadOptions with(const Context& context) const;
+  /// Prints each note only once, since a check opens its replay several times.
+  [[nodiscard]] std::function<void(const Message&)> notePrinter() const;
   /// Ctrl-C ends an input that is live as if it were cut off, so what has come so far is kept.
   [[nodiscard]] std::unique_ptr<RecordReader> open(const Context& context,
                                                    const std::string& path) const;

@@ -26,8 +26,8 @@ Option& Moment::declare(Arguments& arguments, std::string_view name, std::string
 std::optional<Tick> Moment::tickIn(RecordReader& replay) const {
   if (!time_) return tick_;
   if (const auto tick = tickAtTime(*time_, replay)) return tick;
-  throw Error(ErrorCode::BadInput,
-              replay.name() + ": it has no tick rate, so a game time means nothing; give a tick");
+  throw Error(ErrorCode::BadInput, replay.name(),
+              "it has no tick rate, so a game time means nothing; give a tick");
 }
 
 std::int64_t Moment::lengthInTicks(TickRate rate) const {

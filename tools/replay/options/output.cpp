@@ -59,8 +59,8 @@ void OutputOptions::prepare(Context& context, const std::string& listedInput) co
   protect(listedInput);
   os::refuseIfBeingWritten(path);
   if (!write.overwrite && os::isRegularFile(path)) {
-    throw Error(ErrorCode::Io,
-                path + ": it exists; choose another name, or pass --force to replace it");
+    throw Error(ErrorCode::Io, path,
+                "it exists; choose another name, or pass --force to replace it");
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "cli/print/remedies.h"
 #include "hosts/libretro/emulator.h"
 #include "os/owner.h"
 #include "os/paths.h"
@@ -81,12 +82,13 @@ void SuiteOptions::refuseToPassOver(Console& console, const std::vector<InputFil
       const auto fault = errorFrom([&] { hasRules = unused.hasRulesFor(path, file.path); });
       if (!hasRules && !fault) continue;
       throw Error(
-          ErrorCode::BadInput,
-          fmt::format("{}: {} is not in use, but {}; pass --suite with that file if you trust it, "
-                      "or --no-suite to go without",
-                      file.path, path,
-                      fault ? fmt::format("may have expectations for it ({})", fault->what())
-                            : "has an expectation or a quarantine for this replay"));
+          ErrorCode::BadInput, file.path,
+          fmt::format(
+              "{} is not in use, but {}; pass --suite with that file if you trust it, "
+              "or --no-suite to go without",
+              path,
+              fault ? fmt::format("may have expectations for it ({})", forUser(fault->message()))
+                    : "has an expectation or a quarantine for this replay"));
     }
   }
   for (const std::string& path : passedOver)

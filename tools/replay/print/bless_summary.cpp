@@ -8,8 +8,8 @@
 #include <set>
 
 #include "cli/print/blessing.h"
-#include "cli/print/flags.h"
 #include "cli/print/markdown.h"
+#include "cli/print/remedies.h"
 #include "cli/print/words.h"
 #include "core/text.h"
 
@@ -26,35 +26,39 @@ std::string otherCauseOf(const Changes& changes) {
   return "only what is stored";
 }
 
-std::set<std::string> effectsOf(const Changes& changes) {
-  std::set<std::string> effects;
+std::set<BlessEffect> effectsOf(const Changes& changes) {
+  using enum BlessEffect::Kind;
+  std::set<BlessEffect> effects;
   for (const MarkerMove& move : changes.markerMoves) {
     const char* how = !move.now             ? "is gone"
                       : !move.was           ? "is new"
                       : move.now > move.was ? "comes later"
                                             : "comes earlier";
-    effects.insert(fmt::format("marker \"{}\" {}", move.name, how));
+    effects.insert(
+        {fmt::format("marker \"{}\" {}", move.name, how), move.now ? Other : LostMarker});
   }
-  for (const FieldDifference& field : changes.finalState.listed)
-    effects.insert(fmt::format("{} ends otherwise", shapeOfPath(field.path)));
-  if (changes.nowRejected > 0) effects.insert("commands are now rejected");
+  for (const FieldDifference& field : changes.finalState.listed) {
+    const std::string path = shapeOfPath(field.path);
+    effects.insert(
+        {path + " ends otherwise", path.find('[') == std::string::npos ? Field : FieldInList});
+  }
+  if (changes.nowRejected > 0) effects.insert({"commands are now rejected"});
   return effects;
 }
 
 /// Markers come first, and then the commonest.
-std::vector<std::pair<std::string, std::size_t>> mainEffects(
-    const std::map<std::string, std::size_t>& effects) {
+std::vector<std::pair<BlessEffect, std::size_t>> mainEffects(
+    const std::map<BlessEffect, std::size_t>& effects) {
   constexpr std::size_t most = 12;
-  std::vector<std::pair<std::string, std::size_t>> sorted(effects.begin(), effects.end());
-  std::ranges::stable_sort(sorted, std::greater(), [](const auto& effect) {
-    return std::tuple(effect.first.ends_with("is gone"), !effect.first.ends_with("ends otherwise"),
-                      effect.first.find('[') == std::string::npos, effect.second);
+  std::vector<std::pair<BlessEffect, std::size_t>> sorted(effects.begin(), effects.end());
+  std::ranges::stable_sort(sorted, [](const auto& a, const auto& b) {
+    return std::tie(a.first.kind, b.second) < std::tie(b.first.kind, a.second);
   });
   // Once a difference has spread, every field of every list ends otherwise.
   constexpr int mostFields = 4;
   int fields = 0;
   std::erase_if(sorted, [&](const auto& effect) {
-    return effect.first.ends_with("ends otherwise") && ++fields > mostFields;
+    return effect.first.kind >= BlessEffect::Kind::Field && ++fields > mostFields;
   });
   sorted.resize(std::min(sorted.size(), most));
   return sorted;
@@ -77,11 +81,11 @@ void BlessSummary::add(const std::string& file, const Blessing& blessing) {
   group.members.push_back({file, summaryOf(changes), formatOutcomeChanges(changes),
                            std::ranges::any_of(changes.markerMoves, isOneSided)});
   if (!changes.hadHashes) return;
-  for (const std::string& effect : effectsOf(changes)) ++group.effects[effect];
+  for (const BlessEffect& effect : effectsOf(changes)) ++group.effects[effect];
 }
 
-void BlessSummary::addTrouble(const std::string& file, const std::string& message) {
-  refused_.emplace_back(file, withFlags(message));
+void BlessSummary::addTrouble(const std::string& file, const Message& message) {
+  refused_.emplace_back(file, forUser(message));
 }
 
 std::vector<BlessSummary::Group> BlessSummary::largestFirst() const {
@@ -115,7 +119,7 @@ void BlessSummary::print(Console& console, bool isDryRun) const {
         Tone::Heading);
     console.line("  such as " + group.members.front().file);
     for (const auto& [effect, count] : mainEffects(group.effects))
-      console.line(fmt::format("  in {}: {}", count, shortened(effect)));
+      console.line(fmt::format("  in {}: {}", count, shortened(effect.text)));
   }
   console.line("");
   console.line(totals(isDryRun), broken_.empty() && refused_.empty() ? Tone::Good : Tone::Bad);
@@ -138,7 +142,7 @@ std::string BlessSummary::markdown(bool isDryRun) const {
                         group.isField ? codeSpan(group.cause) : group.cause,
                         counted(group.members.size(), "replay"));
     for (const auto& [effect, count] : mainEffects(group.effects))
-      text += fmt::format("- In {}: {}\n", count, codeSpan(shortened(effect)));
+      text += fmt::format("- In {}: {}\n", count, codeSpan(shortened(effect.text)));
     text += "\n<details><summary>The replays</summary>\n\n";
     const std::size_t shown = std::min(group.members.size(), mostMembers);
     for (const Member& member : std::span(group.members).first(shown)) {

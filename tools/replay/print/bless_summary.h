@@ -5,12 +5,23 @@
 
 namespace replay::cli {
 
+/// Something that a change has done to a replay.
+struct BlessEffect {
+  /// The summary lists them in this order.
+  enum class Kind { LostMarker, Other, Field, FieldInList };
+
+  std::string text;
+  Kind kind = Kind::Other;
+
+  friend auto operator<=>(const BlessEffect&, const BlessEffect&) = default;
+};
+
 /// What a bless of many replays adds up to, grouped by cause, for the person who reviews it.
 class BlessSummary {
  public:
   void add(const std::string& file, const Blessing& blessing);
   /// A replay that could not be read or written.
-  void addTrouble(const std::string& file, const std::string& message);
+  void addTrouble(const std::string& file, const Message& message);
 
   void print(Console& console, bool isDryRun) const;
   [[nodiscard]] std::string markdown(bool isDryRun) const;
@@ -27,7 +38,7 @@ class BlessSummary {
     bool isField = false;
     bool isExact = true;
     std::vector<Member> members;
-    std::map<std::string, std::size_t> effects;  // In how many members each was seen.
+    std::map<BlessEffect, std::size_t> effects;  // In how many members each was seen.
   };
   using Finding = std::pair<std::string, std::string>;  // A file, and what is wrong with it.
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "cli/interrupt.h"
-#include "cli/print/flags.h"
+#include "cli/print/remedies.h"
 #include "convert/formats.h"
 #include "core/text.h"
 #include "os/file.h"
@@ -31,8 +31,8 @@ void CorpusPrinter::prepare() const {
   }
   // A report replaces the last one with no --force, so it must replace nothing else.
   if (!JUnitReport::form.mayReplace(junitPath_)) {
-    throw Error(ErrorCode::BadInput,
-                junitPath_ + ": it exists, and is no JUnit report; give --junit another name");
+    throw Error(ErrorCode::BadInput, junitPath_,
+                "it exists, and is no JUnit report; give --junit another name");
   }
   if (!os::exists(junitPath_) || os::isFolder(junitPath_)) os::createAtomically(junitPath_, true);
   Interrupt::surviveClosedPipes();
@@ -79,7 +79,7 @@ void CorpusPrinter::add(Context& context, const VerifyReport& report) {
   Console& console = context.console;
   if (context.json) {
     JsonWriter out;
-    writeReport(out, report);
+    writeReport(out, report, flagsFor);
     console.json(out);
     if (isOk && isQuarantined)
       console.note(report.file + ": it is in quarantine, but passes again");
@@ -126,7 +126,7 @@ void CorpusPrinter::finish(Context& context, std::size_t total) const {
 }
 
 void CorpusPrinter::fail(const Error& error) {
-  junit_.addProblem(withFlags(error.what()));
+  junit_.addProblem(forUser(error.message()));
   if (!junitPath_.empty()) errorFrom([&] { writeReportFile(junitPath_, junit_.text()); });
 }
 

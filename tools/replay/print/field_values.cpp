@@ -39,10 +39,10 @@ void FieldPrinter::print(Tick tick, const std::optional<std::string>& value, con
 void FieldPrinter::finish() const {
   if (wasFound_) return;
   throw Error(
-      ErrorCode::BadInput,
+      ErrorCode::BadInput, file_,
       fmt::format(
-          "{}: the state has no field {} in these ticks; `replay state` shows those that it has",
-          file_, field_));
+          "the state has no field {} in these ticks; `replay state` shows those that it has",
+          field_));
 }
 
 }  // namespace replay::cli

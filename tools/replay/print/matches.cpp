@@ -68,7 +68,7 @@ class MatchPrinter {
       if (style_.output == MatchOutput::Commands) addLine(record, position);
     }
   } catch (const Error& error) {
-    throw error.at(reader_.name() + ": tick " + std::to_string(record.tick.value));
+    throw error.at(record.tick).in(reader_.name());
   }
 
   void addLine(const TickRecord& record, std::size_t position) {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "cli/print/flags.h"
+#include "cli/print/remedies.h"
 #include "cli/print/words.h"
 #include "core/text.h"
 
@@ -19,7 +19,7 @@ std::string atTick(std::optional<Tick> tick) {
   return tick ? fmt::format(" at tick {}", tick->value) : "";
 }
 
-std::string formatHeadline(const CheckResult& result) { return withFlags(headlineOf(result)); }
+std::string formatHeadline(const CheckResult& result) { return forUser(headlineOf(result)); }
 
 std::vector<std::string> formatNotes(const CheckResult& result) {
   std::vector<std::string> lines;
@@ -30,13 +30,13 @@ std::vector<std::string> formatNotes(const CheckResult& result) {
                     counted(channels.size(), "hash channel"),
                     shortened(fmt::format("{}", fmt::join(channels, ", ")))));
   }
-  for (const std::string& note : result.notes) lines.push_back("  " + withFlags(note));
+  for (const Message& note : result.notes) lines.push_back("  " + forUser(note));
   return lines;
 }
 
 void writeResult(JsonWriter& out, const CheckResult& result) {
   out.member("verdict", nameOf(result.verdict));
-  if (!result.isOk()) out.member("cause", withFlags(result.cause));
+  if (!result.isOk()) out.member("cause", forUser(result.cause));
   out.member("failingTick", result.failingTick);
   writeDifferences(out.key("fields"), result.fields);
 }

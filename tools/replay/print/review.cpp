@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/print/remedies.h"
 #include "cli/print/words.h"
 #include "core/error_from.h"
 #include "core/text.h"
@@ -35,7 +36,7 @@ void printOutcome(Console& console, const Schema& schema, Bytes state) {
     writeValue(text, schema, state, JsonStyle::Filled);
     addOutcome(JsonDocument().parse(text.text()), "", lines);
   });
-  if (error) lines = {fmt::format("the state cannot be read: {}", error->what())};
+  if (error) lines = {fmt::format("the state cannot be read: {}", forUser(error->message()))};
   for (const std::string& line : lines) console.line("at the end  " + line);
 }
 

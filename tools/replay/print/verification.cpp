@@ -5,7 +5,6 @@
 
 #include "cli/print/words.h"
 #include "core/text.h"
-#include "verify/compare_runs.h"
 
 namespace replay::cli {
 namespace {
@@ -43,10 +42,7 @@ Exit exitFor(const VerifyReport& report) {
 }
 
 bool failsByExpectation(const VerifyReport& report) {
-  return report.result.verdict == Verdict::Failed && report.outcomes &&
-         !report.outcomes->broken.empty() &&
-         report.outcomes->broken.front().tick == report.result.failingTick &&
-         report.result.cause.starts_with("expected ");
+  return report.result.failure.kind == Failure::Kind::Expectation;
 }
 
 std::string formatHeadline(const VerifyReport& report) {
@@ -60,8 +56,8 @@ std::string formatHeadline(const VerifyReport& report) {
     return fmt::format("ok, {}, {} checked{}", counted(result.ticks, "tick"),
                        counted(result.hashesChecked, "hash"), tail);
   }
-  std::string cause = result.cause;
-  if (cause.starts_with(report.file + ": ")) cause.erase(0, report.file.size() + 2);
+  const Message cause =
+      result.cause.file == report.file ? result.cause.withoutFile() : result.cause;
   return formatHeadline(CheckResult{result.verdict, cause, result.failingTick});
 }
 
@@ -104,7 +100,7 @@ std::vector<std::string> formatEvidence(const VerifyReport& report) {
   lines.push_back(fmt::format(
       "  {} at {}tick {} ({}):", counted(result.fields.total, "differing field"),
       result.fieldsTick <= result.failingTick ? "" : "the keyframe of ", result.fieldsTick->value,
-      isAboutTwoBuilds(result) ? "--against -> --model" : "recorded -> now"));
+      result.comparesBuilds ? "--against -> --model" : "recorded -> now"));
   std::ranges::move(formatFields(result.fields, "    ", mostFieldsShown),
                     std::back_inserter(lines));
   return lines;

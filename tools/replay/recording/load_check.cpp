@@ -33,11 +33,11 @@ void LoadCheck::afterTick(Recorder& recorder, const StepOutput& /*output*/) {
     }
     if (twin->hash() == model_.hash()) return;
   }
-  throw Error(ErrorCode::Unsupported,
-              fmt::format("{}: the game does not go on exactly from its save of tick {}, so the "
+  throw Error(ErrorCode::Unsupported, reader.name(),
+              fmt::format("the game does not go on exactly from its save of tick {}, so the "
                           "recording ends here; run `replay synctest` on it to see what the load "
                           "misses, or leave out --keep-last",
-                          reader.name(), first.value - 1));
+                          first.value - 1));
 }
 
 }  // namespace replay::cli

@@ -12,8 +12,7 @@ std::unique_ptr<RecordReader> fitMovie(std::unique_ptr<RecordReader> movie, cons
     if (!romPath.empty()) libretro::requireMoviesRom(*movie, romPath, warn);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::Incompatible) throw;
-    throw Error(error.code(), std::string(error.what()) +
-                                  "; give --content that ROM, or pass --force-model to try anyway");
+    throw error.followedBy("; give --content that ROM, or pass --force-model to try anyway");
   }
   return libretro::playNesMovie(std::move(movie), model, warn);
 }

@@ -60,7 +60,7 @@ Header NewGame::start(Model& model, const Header& base, bool keepsBaseConfig) co
   } catch (const Error& error) {
     if (configPath.empty() || exitFor(error.code()) != Exit::Trouble) throw;
     // Given the text as it was saved, the model can name the line.
-    throw errorFrom([&] { model.start(header.seed, asSaved); }).value_or(error).at(configPath);
+    throw errorFrom([&] { model.start(header.seed, asSaved); }).value_or(error).in(configPath);
   }
   header.model = model.info();
   return header;

@@ -24,7 +24,7 @@ std::optional<Error> Recording::run(Console& console, Tick end) {
     for (Feed* feed : feeds) feed->afterTick(recorder, output);
     saves.write(header, tick, output);
     const Error* backlog = recorder.backlogCause();
-    if (backlog != nullptr && !std::exchange(hasWarned, true)) console.note(backlog->what());
+    if (backlog != nullptr && !std::exchange(hasWarned, true)) console.note(backlog->message());
     if (!output.brokenInvariant.empty()) {
       broken = Error(ErrorCode::Diverged,
                      fmt::format("tick {}: the game broke an invariant: {}; the replay ends there, "

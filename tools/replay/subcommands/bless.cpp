@@ -43,7 +43,7 @@ class Bless final : public Action {
     prepareMarkdown(context);
     rewrite_.leavesQuarantined = true;
     rewrite_.check.onTrouble = [&](const std::string& path, const Error& error) {
-      summary_.addTrouble(path, error.what());
+      summary_.addTrouble(path, error.message());
     };
     const Exit status = rewrite_.run(context, Task::Bless,
                                      [&](const std::string& path, const Migration& migration) {

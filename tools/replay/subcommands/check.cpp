@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/options/input.h"
-#include "cli/print/flags.h"
+#include "cli/print/remedies.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
 #include "os/paths.h"
@@ -33,21 +33,21 @@ class Check final : public Action {
       const auto reader = input_.open(context, path);
       ticks = checkIntegrity(*reader);
       if (reader->ending().complete) return;
-      throw Error(ErrorCode::Incomplete,
-                  fmt::format("{}: it is incomplete: cut off after {}; `replay recover` makes a "
+      throw Error(ErrorCode::Incomplete, reader->name(),
+                  fmt::format("it is incomplete: cut off after {}; `replay recover` makes a "
                               "finished copy",
-                              reader->name(), counted(ticks, "tick")));
+                              counted(ticks, "tick")));
     });
     const bool isEmpty = os::isRegularFile(path) && os::sizeOf(path) == 0;
     const Exit status = !fault ? Exit::Fine : isEmpty ? Exit::Trouble : statusOf(fault->code());
     if (context.json) {
       JsonWriter out;
       out.beginObject().member("file", path).member("ok", !fault).member("ticks", ticks);
-      if (fault) out.member("error", withFlags(fault->what()));
+      if (fault) out.member("error", forUser(fault->message()));
       context.console.json(out.endObject());
     }
     if (fault) {
-      context.console.error(fault->what());
+      context.console.error(fault->message());
     } else if (!context.json) {
       context.console.line(fmt::format("{}: ok, {}", path, counted(ticks, "tick")), Tone::Good);
     }

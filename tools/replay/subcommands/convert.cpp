@@ -134,7 +134,7 @@ class Convert final : public Action {
         .run(conversions.size(), [&](std::size_t index, const JobResult& result) {
           const Conversion& conversion = conversions[index];
           if (result.error) {
-            context.fail(conversion.input, naming(conversion.input, result.error->asError()));
+            context.fail(conversion.input, result.error->asError().in(conversion.input));
             ++counts_[Status::Failed];
           }
           Ending ending{result.check.complete};
@@ -171,9 +171,9 @@ class Convert final : public Action {
       const auto refusal = isSkipped
                                ? std::nullopt
                                : errorFrom([&] { options.prepare(context, files[index].path); });
-      if (refusal) job.inputs[index].problem = refusal->what();
+      if (refusal) job.inputs[index].problem = refusal->message();
     }
-    workers_.note = input_.with(context).note;
+    workers_.note = input_.notePrinter();
     return job;
   }
 

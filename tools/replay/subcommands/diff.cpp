@@ -41,8 +41,7 @@ class Diff final : public Action {
     Exit status = Exit::Fine;
     const std::optional<Error> error = errorFrom([&] { status = compare(context); });
     if (!error) return status;
-    const bool blamesB = std::string_view(error->what()).starts_with(pathB_ + ":");
-    return context.fail(blamesB ? pathB_ : pathA_, *error);
+    return context.fail(error->file() == pathB_ ? pathB_ : pathA_, *error);
   }
 
  private:
@@ -64,8 +63,7 @@ class Diff final : public Action {
     if (factory && diff.firstStateTick) {
       if (const auto error = errorFrom(
               [&] { findExactFields(diff, *a, *b, *factory, otherBuild, model_.playback); })) {
-        context.console.note(std::string("the exact tick's fields are not known: ") +
-                             error->what());
+        context.console.note("the exact tick's fields are not known: " + error->message());
         if (error->code() == ErrorCode::Diverged && !otherBuild)
           context.console.note(
               "if the two come from different builds, name the other with --against");

@@ -51,8 +51,7 @@ class Inspect final : public Action {
       if (index > 0 && !output_ && !context.json) handOver([&] { context.console.line(""); });
       const auto error = errorFrom([&] { inspect(context, path, handOver); });
       if (error)
-        handOver(
-            [&, error] { status_ = worse(status_, context.fail(path, naming(path, *error))); });
+        handOver([&, error] { status_ = worse(status_, context.fail(path, error->in(path))); });
     });
     // In JSON commands, a field that one replay lacks may be in the next.
     if (mistake_ && !isExpressionSound_) throw Error(*mistake_);

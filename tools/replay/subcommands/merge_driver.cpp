@@ -24,7 +24,7 @@ class MergeDriver final : public Action {
       const auto reader = open(path);
       AuthoredRecords records = AuthoredRecords::of(*reader);
       if (reader->ending().complete) return records;
-      throw Error(ErrorCode::BadInput, reader->name() + ": it is cut off; choose a side by hand");
+      throw Error(ErrorCode::BadInput, reader->name(), "it is cut off; choose a side by hand");
     };
     // If both branches added the file, the base is empty.
     std::optional<AuthoredRecords> base;
@@ -55,7 +55,7 @@ class MergeDriver final : public Action {
                     name_, what));
     return Exit::Failed;
   } catch (const Error& error) {
-    throw error.at(name_);
+    throw error.in(name_);
   }
 
  private:

@@ -65,7 +65,7 @@ class Migrate final : public Action {
     try {
       rewrite_.check.job.migrate.mapping = Mapping::parse(text);
     } catch (const Error& error) {
-      throw error.at(path);
+      throw error.in(path);
     }
   }
 

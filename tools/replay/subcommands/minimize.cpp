@@ -80,7 +80,7 @@ class Minimize final : public Action {
   }
 
   [[noreturn]] void refuse(const ModelFinder& models, const CheckResult& finding) const {
-    std::string problem = "it does not fail, so there is nothing to shrink";
+    Message problem = "it does not fail, so there is nothing to shrink";
     if (options_.byTest) {
       problem =
           finding.cause + " on the replay as it is; it has to exit with 0 for one that still fails";
@@ -106,7 +106,7 @@ class Minimize final : public Action {
             return true;
           });
     }
-    throw Error(ErrorCode::BadInput, fmt::format("{}: {}", path_, problem));
+    throw Error(ErrorCode::BadInput, path_, problem);
   }
 
   std::string path_;

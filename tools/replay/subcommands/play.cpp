@@ -110,7 +110,7 @@ class Play final : public Action {
     try {
       options_.keys.rebind(text, commandSchema);
     } catch (const Error& error) {
-      throw error.at(keysPath_);
+      throw error.in(keysPath_);
     }
   }
 

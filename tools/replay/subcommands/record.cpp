@@ -109,10 +109,10 @@ class Record final : public Action {
     const Tick first = continuation_ ? continuation_->nextTick() : header_.firstTick;
     const Tick end = ticks_ ? first + *ticks_ : script_ ? script_->end() : first + defaultTicks;
     if (end < first) {
-      throw Error(ErrorCode::BadInput,
-                  fmt::format("{}: it ends before tick {}, where the game goes "
+      throw Error(ErrorCode::BadInput, scriptPath_,
+                  fmt::format("it ends before tick {}, where the game goes "
                               "on; raise its ticks, or give --ticks",
-                              scriptPath_, first.value));
+                              first.value));
     }
     if (script_) status = worse(status, noteUnusedScript(context, *script_, first, end));
     AiFeed ais(
@@ -165,10 +165,9 @@ class Record final : public Action {
     createModel(finder, factory);
     openScript(context);
     if (script_ && script_->header().startState && game_.changesWorld()) {
-      throw Error(ErrorCode::BadInput,
-                  scriptPath_ +
-                      ": it starts from a stored state, which would replace the set-up; leave out "
-                      "--seed, --config and --workers, or use the whole replay as the script");
+      throw Error(ErrorCode::BadInput, scriptPath_,
+                  "it starts from a stored state, which would replace the set-up; leave out "
+                  "--seed, --config and --workers, or use the whole replay as the script");
     }
     header_ = game_.start(*model_, script_ ? script_->header() : Header(), scriptIsMovie_);
     if (factory.name.starts_with(libretro::prefix)) {

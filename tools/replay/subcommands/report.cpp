@@ -4,7 +4,7 @@
 
 #include "cli/options/checking.h"
 #include "cli/options/output.h"
-#include "cli/print/flags.h"
+#include "cli/print/remedies.h"
 #include "cli/print/words.h"
 #include "cli/subcommand.h"
 #include "edit/state_at.h"
@@ -14,7 +14,6 @@
 #include "replay/edit.h"
 #include "report/machine_paths.h"
 #include "report/page.h"
-#include "verify/compare_runs.h"
 
 namespace replay::cli {
 namespace {
@@ -67,7 +66,7 @@ class Report final : public Action {
       status = worse(status, context.noteIfIncomplete(replay->name(), isComplete));
     }
     const report::Page page = report::pageFor(sidesOf(finding, *a, b.get()), finding);
-    if (!page.drawNote.empty()) context.console.note(withFlags(page.drawNote));
+    if (!page.drawNote.empty()) context.console.note(page.drawNote);
     const auto file =
         output_ == "-" ? os::standardOutput() : os::createAtomically(output_, overwrites_);
     file->write(asBytes(page.html));
@@ -104,11 +103,10 @@ class Report final : public Action {
 
   std::vector<report::Side> sidesOf(const report::Finding& finding, RecordReader& a,
                                     RecordReader* b) {
-    report::Side first{.replay = &a,
-                       .playback = check_.model.playback,
-                       .asShown = [this](const std::string& message) {
-                         return withFlags(withoutCommands(message));
-                       }};
+    report::Side first{
+        .replay = &a, .playback = check_.model.playback, .asShown = [this](const Message& message) {
+          return withoutCommands(forUser(message));
+        }};
     if (thisBuild_) first.builds = {&*thisBuild_};
     if (!finding.labels) return {first};
     report::Side second = first;
@@ -138,9 +136,8 @@ class Report final : public Action {
     report::Finding finding;
     verifyInWorkers(check_.job, check_.workers, check_.model.finder(context), false,
                     [&](std::size_t /*index*/, Verified& verified) {
-                      verified.result.cause = withFlags(verified.result.cause);
-                      isBetweenBuilds_ = isAboutTwoBuilds(verified.result);
-                      finding = report::findingOf(verified.result);
+                      isBetweenBuilds_ = verified.result.comparesBuilds;
+                      finding = report::findingOf(verified.result, flagsFor);
                       return true;
                     });
     if (const auto& config = check_.model.playback.config) {
@@ -161,7 +158,7 @@ class Report final : public Action {
     report::Finding finding = report::findingOf(diff);
     if (inexact) {
       finding.remarks.push_back(fmt::format("The fields at that very tick are not known: {}.",
-                                            withFlags(inexact->what())));
+                                            forUser(inexact->message())));
     }
     const std::size_t parts = asShared(pathA_) == asShared(pathB_) ? 2 : 1;
     finding.reproduce =

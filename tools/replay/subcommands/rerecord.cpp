@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/options/checking.h"
+#include "cli/print/result.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
 #include "edit/filter_reader.h"
@@ -64,14 +65,14 @@ class Rerecord final : public Action {
                                      listOfLost(result.lost)));
     return Exit::Lossy;
   } catch (const Error& error) {
-    throw naming(path, error);
+    throw error.in(path);
   }
 
   static std::string reasonFor(const Rerecording& result) {
     if (result.outcome == Rerecording::Outcome::NoRecipe)
       return "it has no recipe; only a whole game that `replay record` gave to AIs alone has one";
     if (result.outcome == Rerecording::Outcome::Refused)
-      return "the new game " + headlineOf(result.refusal);
+      return "the new game " + formatHeadline(result.refusal);
     if (result.lost.empty()) return "its commands were changed; --force gives those up";
     return fmt::format("it would lose {}; --force gives up such bookmarks and notes",
                        listOfLost(result.lost));

@@ -109,8 +109,8 @@ class ShowState final : public Action {
     const Tick to = std::min((at_.isGiven() ? at_ : to_).tickIn(reader).value_or(end), end - 1);
     if (from >= end) throw outsideReplay(reader.name(), from, first, end);
     if (to < from)
-      throw Error(ErrorCode::OutOfRange,
-                  reader.name() + ": the range holds none of its ticks; check --from and --to");
+      throw Error(ErrorCode::OutOfRange, reader.name(),
+                  "the range holds none of its ticks; check --from and --to");
 
     FieldPrinter printer(context, path_, field_);
     const auto printAs = [&](const Origin& origin) -> OnView {
@@ -128,10 +128,10 @@ class ShowState final : public Action {
                                  });
     } else if (const Tick rest = forEachStoredView(reader, from, to, printAs({})); rest <= to) {
       if (!factory_) {
-        throw Error(ErrorCode::Incompatible,
-                    fmt::format("{}: tick {} has no history, and its model is not built in; name "
+        throw Error(ErrorCode::Incompatible, reader.name(),
+                    fmt::format("tick {} has no history, and its model is not built in; name "
                                 "the game with --model",
-                                reader.name(), rest.value));
+                                rest.value));
       }
       forEachSimulatedView(reader, rest, to, *factory_->create(), model_.playback,
                            printAs({Origin::Kind::Seek}));
@@ -160,33 +160,31 @@ class ShowState final : public Action {
               {Origin::Kind::Seek}};
     }
     const auto keyframe = reader.keyframeAtOrBefore(tick);
-    throw Error(
-        ErrorCode::Incompatible,
-        fmt::format("{}: tick {} has no keyframe or history, and {}{}", reader.name(), tick.value,
-                    factory_ ? "the start is unknown; use the replay that it was cut from"
-                             : "its model is not built in; name the game with --model",
-                    keyframe ? fmt::format(", or ask for tick {}", keyframe->value) : ""));
+    throw Error(ErrorCode::Incompatible, reader.name(),
+                fmt::format("tick {} has no keyframe or history, and {}{}", tick.value,
+                            factory_ ? "the start is unknown; use the replay that it was cut from"
+                                     : "its model is not built in; name the game with --model",
+                            keyframe ? fmt::format(", or ask for tick {}", keyframe->value) : ""));
   }
 
   /// Throws Error (Diverged) if there is a model, and it has not given the replay's own state.
   void requireReproduced(const RecordReader& reader) const {
     if (factory_ && !trustsFile_ && reader.header().startUnknown) {
-      throw Error(ErrorCode::Diverged,
-                  reader.name() +
-                      ": its start is unknown, so the game cannot reproduce this state; use the "
-                      "replay that it was cut from, or pass --stored to trust the file");
+      throw Error(ErrorCode::Diverged, reader.name(),
+                  "its start is unknown, so the game cannot reproduce this state; use the "
+                  "replay that it was cut from, or pass --stored to trust the file");
     }
     try {
       requireAgreement(reader.name(), agreement_);
     } catch (const Error& error) {
-      throw Error(error.code(), error.what() + std::string("; --stored shows what the file holds"));
+      throw error.followedBy("; --stored shows what the file holds");
     }
   }
 
   /// The state has been printed by now, so --json must get no second object with the error.
   Exit statusOf(Context& context, const RecordReader& reader) const {
     const std::optional<Error> error = errorFrom([&] { requireReproduced(reader); });
-    if (error) context.console.error(error->what());
+    if (error) context.console.error(error->message());
     return error ? Exit::Failed : Exit::Fine;
   }
 

@@ -3,6 +3,7 @@
 
 #include "cli/options/checking.h"
 #include "cli/options/workers.h"
+#include "cli/print/remedies.h"
 #include "cli/print/result.h"
 #include "cli/print/words.h"
 #include "cli/subcommand.h"
@@ -40,7 +41,7 @@ void printSyncJson(Console& console, const std::string& path, const SyncReport& 
   }
   out.member("loads", report.loads).member("loadsAfterRestart", report.loadsAfterRestart);
   out.member("complete", report.result.complete);
-  writeTexts(out, "notes", report.result.notes);
+  writeNotes(out, report.result.notes, flagsFor);
   console.json(out.endObject());
 }
 

@@ -5,7 +5,7 @@
 #include "cli/options/checking.h"
 #include "cli/options/workers.h"
 #include "cli/print/corpus.h"
-#include "cli/print/flags.h"
+
 #include "cli/print/path.h"
 #include "cli/reports.h"
 #include "cli/subcommand.h"
@@ -28,7 +28,7 @@ void applyQuarantine(const SuiteEntry& entry, VerifyReport& report) {
   } else if (entry.excuses.contains(result.verdict)) {
     report.quarantineReason = entry.excuses.at(result.verdict);
   } else if (!entry.excuses.empty()) {
-    result.notes.push_back(
+    result.notes.emplace_back(
         fmt::format("Its quarantine does not excuse the verdict \"{}\".", nameOf(result.verdict)));
   }
 }
@@ -186,7 +186,7 @@ class Verify final : public Action {
     report.seconds = verified.seconds;
     CheckResult& found = report.result;
     if (found.isOk()) return report;
-    found.cause = withFlags(found.cause);
+
     if (isFailure(found.verdict)) {
       std::vector<std::string> more;
       if (report.fromKeyframe) more.emplace_back("--split");

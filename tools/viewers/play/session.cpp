@@ -34,7 +34,7 @@ class ObservedModel final : public ModelWrapper {
 
 std::unique_ptr<Reader> readRecording(const Recorder& recorder, const std::string& name) {
   if (auto file = recorder.reopen()) return std::make_unique<Reader>(std::move(file));
-  throw Error(ErrorCode::Unsupported, name + ": a pipe cannot be rewound; record to a file");
+  throw Error(ErrorCode::Unsupported, name, "a pipe cannot be rewound; record to a file");
 }
 
 }  // namespace
@@ -124,8 +124,8 @@ bool Session::replayTick() {
   note(*record, timeline_->sources());
   const Agreement& agreement = timeline_->agreement();
   if (agreement.firstDivergentTick && !fault_) {
-    fault_ = Error(ErrorCode::Diverged,
-                   fmt::format("{}: diverged at tick {}: {}; see `replay verify`", name_,
+    fault_ = Error(ErrorCode::Diverged, name_,
+                   fmt::format("diverged at tick {}: {}; see `replay verify`",
                                agreement.firstDivergentTick->value, agreement.cause));
   }
   return true;
@@ -143,8 +143,9 @@ void Session::recordTick() {
   const StepOutput& output = recorder_->step(observed);
   for (const std::string& marker : output.markers) markers_.push_back({tick(), marker});
   if (!output.brokenInvariant.empty() && !fault_) {
-    fault_ = Error(ErrorCode::Diverged, fmt::format("{}: tick {}: the game broke an invariant: {}",
-                                                    name_, tick().value, output.brokenInvariant));
+    fault_ = Error(ErrorCode::Diverged, name_,
+                   fmt::format("tick {}: the game broke an invariant: {}", tick().value,
+                               output.brokenInvariant));
   }
   host_.afterTick(header_, tick(), output);
 }

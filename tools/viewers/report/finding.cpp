@@ -8,7 +8,7 @@
 #include "core/text.h"
 #include "report/machine_paths.h"
 #include "report/packing.h"
-#include "verify/compare_runs.h"
+#include "verify/result.h"
 
 namespace replay::report {
 namespace {
@@ -139,7 +139,7 @@ std::vector<std::string> Finding::paths() const {
   return all;
 }
 
-Finding findingOf(const CheckResult& verification) {
+Finding findingOf(const CheckResult& verification, Message::Wording wording) {
   const Verdict verdict = verification.verdict;
   Finding finding{.headline = fmt::format("Verify: {}", nameOf(verdict)),
                   .tick = verification.failingTick,
@@ -152,11 +152,12 @@ Finding findingOf(const CheckResult& verification) {
     finding.headline += fmt::format(" at tick {}", finding.tick->value);
   }
   if (verdict == Verdict::Diverged) {
-    finding.labels = isAboutTwoBuilds(verification)
+    finding.labels = verification.comparesBuilds
                          ? std::array<std::string, 2>{"The other build", "This build"}
                          : std::array<std::string, 2>{"Recorded", "Now"};
   }
-  if (!verification.cause.empty()) finding.remarks.push_back("Cause: " + verification.cause + ".");
+  if (!verification.cause.empty())
+    finding.remarks.push_back("Cause: " + verification.cause.reworded(wording).text + ".");
   if (verification.divergence == Divergence::Nondeterministic) {
     finding.remarks.emplace_back(
         "The states and pictures below are from another run, and may differ from the table.");
@@ -170,8 +171,8 @@ Finding findingOf(const CheckResult& verification) {
     finding.remarks.push_back("Not checked: " + counted(verification.keyframesSkipped, "keyframe") +
                               ".");
   }
-  finding.remarks.insert(finding.remarks.end(), verification.notes.begin(),
-                         verification.notes.end());
+  for (const Message& note : verification.notes)
+    finding.remarks.push_back(note.reworded(wording).text);
   for (const ShownCommand& command : verification.commandsAround) {
     if (command.tick == finding.tick) finding.commandsAtTick.push_back(command);
   }

@@ -41,7 +41,7 @@ struct Finding {
   [[nodiscard]] std::vector<std::string> paths() const;
 };
 
-Finding findingOf(const CheckResult& verification);
+Finding findingOf(const CheckResult& verification, Message::Wording wording);
 Finding findingOf(const ReplayDiff& diff);
 
 void writeFinding(JsonWriter& out, const Finding& finding);

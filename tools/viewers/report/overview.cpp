@@ -118,7 +118,7 @@ void writeOverview(JsonWriter& out, RecordReader& replay, std::optional<Tick> fo
       if (tally) tally->add(record, replay.sources());
       addCommands(record);
     } catch (const Error& error) {
-      throw error.at(fmt::format("{}: tick {}", replay.name(), record.tick.value));
+      throw error.at(record.tick).in(replay.name());
     }
   });
 

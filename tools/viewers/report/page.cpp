@@ -25,7 +25,7 @@ Page pageFor(std::span<const Side> sides, const Finding& finding) {
   out.key("sides").beginArray();
   std::vector<RecordReader*> replays;
   for (const Side& side : sides) {
-    const std::string drawNote = writeSide(out, side, finding, sidesBudget / sides.size());
+    const Message drawNote = writeSide(out, side, finding, sidesBudget / sides.size());
     if (page.drawNote.empty()) page.drawNote = drawNote;
     if (std::ranges::count(replays, side.replay) == 0) replays.push_back(side.replay);
   }

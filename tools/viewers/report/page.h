@@ -7,7 +7,7 @@ namespace replay::report {
 
 struct Page {
   std::string html;
-  std::string drawNote;  ///< Why pictures are missing; empty unless a draw call failed.
+  Message drawNote;  ///< Why pictures are missing; empty unless a draw call failed.
 };
 
 /// Returns the HTML report for one or two sides, which may share their replay. However long the

@@ -54,7 +54,7 @@ class SideSampler {
   [[nodiscard]] bool drawingMayHaveChangedGame() const {
     return hasDrawn_ && divergedAt_ && (!finding_.tick || *divergedAt_ < *finding_.tick);
   }
-  [[nodiscard]] const std::string& drawNote() const { return drawNote_; }
+  [[nodiscard]] const Message& drawNote() const { return drawNote_; }
   void blameDrawing() {
     drawNote_ =
         "There are no pictures, because the game's draw call changes its state. Make that call "
@@ -68,11 +68,11 @@ class SideSampler {
     const std::size_t used = std::min(out.text().size() - start, budget_);
     if (!states_.write(out.key("states"), budget_ - used))
       notes_.emplace_back("Even one state is too large for the page; `replay state` prints it.");
-    const auto shown = [&](const std::string& note) {
+    const auto shown = [&](const Message& note) {
       return clipped(withoutMachinePaths(side_.asShown(note)), 1000);
     };
     out.member("drawNote", shown(drawNote_)).key("notes").beginArray();
-    for (const std::string& note : notes_) out.value(shown(note));
+    for (const Message& note : notes_) out.value(shown(note));
     out.endArray().endObject();
   }
 
@@ -84,7 +84,7 @@ class SideSampler {
       stateSchema_ = build_->model->info().stateSchema;
     });
     if (!error) return;
-    notes_.push_back(fmt::format("The game could not play the replay: {}.", error->what()));
+    notes_.push_back("The game could not play the replay: " + error->message() + ".");
     dropModel();
   }
 
@@ -110,7 +110,8 @@ class SideSampler {
     }
     const TickRecord* record = nullptr;
     if (const std::optional<Error> error = errorFrom([&] { record = step(tick); })) {
-      notes_.push_back(fmt::format("The game failed at tick {}: {}.", tick.value, error->what()));
+      notes_.push_back(fmt::format("The game failed at tick {}: ", tick.value) + error->message() +
+                       ".");
       dropModel();
       return nullptr;
     }
@@ -138,7 +139,7 @@ class SideSampler {
     reproducedUpTo_ = agreement.lastAgreeingTick.value_or(first_ - 1);
     states_.sampling.distrustModel(reproducedUpTo_ + 1);
     pictures_.sampling.distrustModel(reproducedUpTo_ + 1);
-    notes_.push_back(fmt::format(
+    notes_.emplace_back(fmt::format(
         "From tick {} on, the game does not reproduce this recording, so only what the file "
         "itself holds is shown.",
         (reproducedUpTo_ + 1).value));
@@ -166,8 +167,8 @@ class SideSampler {
       }
     });
     if (error && !std::exchange(stateFailed_, true)) {
-      notes_.push_back(fmt::format("The state at tick {} could not be read: {}.", record.tick.value,
-                                   error->what()));
+      notes_.push_back(fmt::format("The state at tick {} could not be read: ", record.tick.value) +
+                       error->message() + ".");
     }
   }
 
@@ -189,7 +190,7 @@ class SideSampler {
   void noteFailedPicture(Tick tick, const Error& error) {
     if (drawNote_.empty()) {
       drawNote_ =
-          fmt::format("The game's picture of tick {} failed: {}.", tick.value, error.what());
+          fmt::format("The game's picture of tick {} failed: ", tick.value) + error.message() + ".";
     }
     if (error.code() != ErrorCode::Crashed && error.code() != ErrorCode::Timeout) return;
     // The game's process has ended. A new one can still give the states.
@@ -220,7 +221,7 @@ class SideSampler {
   StateTrack states_;
   PictureTrack pictures_;
   bool draws_;
-  std::vector<std::string> notes_;
+  std::vector<Message> notes_;
 
   ViewTracker history_;
   std::optional<Playback> playback_;
@@ -229,13 +230,12 @@ class SideSampler {
   std::optional<Tick> divergedAt_;
   bool stateFailed_ = false;
   bool hasDrawn_ = false;
-  std::string drawNote_;
+  Message drawNote_;
 };
 
 }  // namespace
 
-std::string writeSide(JsonWriter& out, const Side& side, const Finding& finding,
-                      std::size_t budget) {
+Message writeSide(JsonWriter& out, const Side& side, const Finding& finding, std::size_t budget) {
   std::unique_ptr<SideSampler> best;
   for (Build* build : side.builds) {
     auto sampler = std::make_unique<SideSampler>(side, build, finding, budget, true);

@@ -23,12 +23,11 @@ struct Side {
   /// If false, it shows what the model does now.
   bool showsRecording = true;
   /// Puts the program's flags into a message of the library, and takes its secrets out.
-  std::function<std::string(const std::string&)> asShown;
+  std::function<std::string(const Message&)> asShown;
 };
 
 /// Plays the side, and writes its states and pictures in about `budget` bytes. Whatever the game
 /// fails at becomes a note. Returns the note about its pictures, if there is one.
-std::string writeSide(JsonWriter& out, const Side& side, const Finding& finding,
-                      std::size_t budget);
+Message writeSide(JsonWriter& out, const Side& side, const Finding& finding, std::size_t budget);
 
 }  // namespace replay::report

@@ -30,9 +30,9 @@ class ServerInput final : public Input {
       socket_.waitToReceive(100ms);
       const std::optional<std::size_t> count = socket_.receive(buffer);
       if (!count && !isAdmitted_) {
-        throw Error(ErrorCode::Io, url_ +
-                                       ": the server hung up before it sent anything; give the "
-                                       "whole address that it printed, as tcp://HOST:PORT/TOKEN");
+        throw Error(ErrorCode::Io, url_,
+                    "the server hung up before it sent anything; give the "
+                    "whole address that it printed, as tcp://HOST:PORT/TOKEN");
       }
       if (count == 0U) continue;
       isAdmitted_ = true;
@@ -81,7 +81,7 @@ bool canFollow(const std::string& path) {
 
 void requireGrowth(const std::string& name, std::uint64_t earlier, std::uint64_t now) {
   if (now >= earlier) return;
-  throw Error(ErrorCode::Io, name + ": it was overwritten while it was followed; start again");
+  throw Error(ErrorCode::Io, name, "it was overwritten while it was followed; start again");
 }
 
 }  // namespace replay::spectate

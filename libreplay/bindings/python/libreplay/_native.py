@@ -85,8 +85,7 @@ def library() -> CDLL:
 
 
 def last_error() -> ReplayError:
-    message = c.text_of(library().replay_last_error())
-    return ReplayError(message.replace("or allow overwriting to", "or pass overwrite=True to"))
+    return ReplayError(c.text_of(library().replay_last_error()))
 
 
 def checked(result: Any) -> Any:

@@ -26,7 +26,7 @@ std::unique_ptr<RecordReader> anonymize(RecordReader& reader, AnonymizeReport& r
   try {
     steps.push_back(withInputScrubbed(*input, *shared));
   } catch (const Error& error) {
-    throw naming(reader.name(), error);
+    throw error.in(reader.name());
   }
   if (options.resimulate) steps.push_back(options.resimulate(*steps.back()));
   return withOutcomesScrubbed(std::move(steps), std::move(shared));

@@ -116,7 +116,7 @@ class OutcomeFilter final : public FilterReader {
       tick_.history = views_.wholeEntry();
     }
   } catch (const Error& error) {
-    throw error.at(name());
+    throw error.in(name());
   }
 
   std::unique_ptr<Anonymizing> shared_;

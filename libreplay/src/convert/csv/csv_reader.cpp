@@ -11,7 +11,6 @@
 #include "core/json_number.h"
 #include "core/kind_finder.h"
 #include "core/nearest_name.h"
-#include "core/remedies.h"
 #include "core/text.h"
 #include "core/value_json.h"
 #include "replay/error.h"
@@ -261,10 +260,9 @@ class CsvReader final : public Importer {
 std::unique_ptr<RecordReader> readCsv(std::unique_ptr<BufferedInput> input,
                                       const ReadOptions& options) {
   if (!options.commandSchema || TypeTable::of(*options.commandSchema) == nullptr) {
-    throw Error(
-        ErrorCode::Unsupported,
-        fmt::format("a table does not say what type its cells have; give {}, or use the text form",
-                    remedy::commandSchema));
+    throw Error(ErrorCode::Unsupported, "a table does not say what type its cells have; give " +
+                                            Message(Remedy::CommandSchema) +
+                                            ", or use the text form");
   }
   return std::make_unique<CsvReader>(std::move(input), *options.commandSchema, options);
 }

@@ -63,7 +63,7 @@ void CsvTable::write(const TickRecord& record) try {
   ++replay.clockTick;
 } catch (const Error& error) {
   if (error.code() == ErrorCode::Io) throw;
-  throw error.at(fmt::format("{}: tick {}", output_->name(), record.tick.value));
+  throw error.at(record.tick).in(output_->name());
 }
 
 void CsvTable::finish() {

@@ -7,7 +7,6 @@
 #include "convert/jsonl/embedded_json.h"
 #include "core/limits.h"
 #include "core/model_json.h"
-#include "core/remedies.h"
 #include "core/text.h"
 #include "replay/error.h"
 
@@ -28,7 +27,7 @@ ModelInfo readModel(const Json& replay, const ReadOptions& options) {
   } else {
     replay.fail(R"(it has no "commandSchema", and names no built-in model; add )"
                 R"("commandSchema":"json", or give )" +
-                std::string(remedy::commandSchema));
+                Message(Remedy::CommandSchema));
   }
   if (const Json* json = replay.find("modelVersion")) model.version = json->asExactText();
   if (const Json* json = replay.find("content")) model.content = json->asExactText();

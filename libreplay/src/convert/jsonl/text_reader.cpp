@@ -7,7 +7,6 @@
 #include "convert/jsonl/jsonl.h"
 #include "core/byte_order_mark.h"
 #include "core/limits.h"
-#include "core/remedies.h"
 #include "core/text.h"
 #include "core/value_json.h"
 #include "replay/error.h"
@@ -90,7 +89,7 @@ class TextReader final : public Importer {
     } else {
       throw Error(ErrorCode::BadInput,
                   R"(there is no header; start with a line such as {"replay":{"model":"NAME"}}, )" +
-                      fmt::format("give {}, or {}", remedy::commandSchema, remedy::playAsScript));
+                      Message("give ") + Remedy::CommandSchema + ", or " + Remedy::PlayAsScript);
     }
     values_ = ValueParser(header_.model.commandSchema);
     lineTick_ = header_.firstTick;

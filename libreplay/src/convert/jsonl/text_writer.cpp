@@ -32,7 +32,7 @@ class TextWriter final : public RecordWriter {
     try {
       writeInput(record);
     } catch (const Error& error) {
-      throw error.at(fmt::format("{}: tick {}", output_->name(), record.tick.value));
+      throw error.at(record.tick).in(output_->name());
     }
     writeOutcome(record);
     constexpr std::size_t flushBytes = 1 << 16;
@@ -43,9 +43,9 @@ class TextWriter final : public RecordWriter {
     if (order_.count() == 0) begin({});
     order_.close();
     if (promisedTicks_ && order_.count() != *promisedTicks_) {
-      throw Error(ErrorCode::BadInput, output_->name() +
-                                           ": the input changed while it was read; try again "
-                                           "once it is finished");
+      throw Error(ErrorCode::BadInput, output_->name(),
+                  "the input changed while it was read; try again "
+                  "once it is finished");
     }
     for (const Attachment& attachment : ending.attachments) {
       writeAttachment(out_.beginObject(), attachment);

@@ -8,7 +8,6 @@
 #include "convert/exporter.h"
 #include "core/json.h"
 #include "core/json_writer.h"
-#include "core/remedies.h"
 #include "core/text.h"
 #include "replay/error.h"
 
@@ -89,11 +88,11 @@ class HeaderLayout {
 
   void codeEarly() {
     if (game_ != "doom" && game_ != "heretic") {
-      throw Error(
-          ErrorCode::Unsupported,
-          fmt::format("the header has no version, so this may be a demo of Doom up to 1.2 or of "
-                      "Heretic; give {0} doom or {0} heretic",
-                      remedy::inputFormat));
+      throw Error(ErrorCode::Unsupported,
+                  "the header has no version, so this may be a demo of Doom up to 1.2 or of "
+                  "Heretic; give " +
+                      Message(Remedy::InputFormat) + " doom or " + Remedy::InputFormat +
+                      " heretic");
     }
     layout_.heretic = game_ == "heretic";
     if (codeLevel() > highestSkill) notADemo("the header has neither a version nor a skill");

@@ -8,7 +8,6 @@
 #include "convert/player_names.h"
 #include "convert/text_lines.h"
 #include "convert/zero_ad/turn.h"
-#include "core/remedies.h"
 
 namespace replay::zero_ad {
 namespace {
@@ -145,7 +144,7 @@ class MatchImporter final : public Importer {
       throw Error(ErrorCode::Unsupported,
                   "it is not a \"start\" line; check that this is the commands.txt of a 0 A.D. "
                   "match, or give " +
-                      std::string(remedy::inputFormat));
+                      Message(Remedy::InputFormat));
     }
     if (!line_.ends_with('\n') && scratch_.tryParse(asWellFormed(json)) == nullptr) {
       throw Error(ErrorCode::Incomplete, "it ends inside the match's settings; get a whole copy");

@@ -7,7 +7,6 @@
 #include <cstdarg>
 #include <cstdio>
 
-#include "core/remedies.h"
 #include "os/file.h"
 #include "os/paths.h"
 #include "replay/error.h"
@@ -40,8 +39,8 @@ void logErrors(retro_log_level level, const char* format, ...) {
 template <typename Function>
 Function* Core::require(const char* name) const {
   if (Function* function = library_.find<Function>(name)) return function;
-  throw Error(ErrorCode::Unsupported,
-              fmt::format("{}: it lacks the symbol {}; name a libretro core", path_, name));
+  throw Error(ErrorCode::Unsupported, path_,
+              fmt::format("it lacks the symbol {}; name a libretro core", name));
 }
 
 Core::Core(const std::string& path, const std::string& contentPath, Settings settings)
@@ -60,10 +59,9 @@ Core::Core(const std::string& path, const std::string& contentPath, Settings set
       unload_(REQUIRE(retro_unload_game)),
       deinit_(REQUIRE(retro_deinit)) {
   if (const unsigned version = REQUIRE(retro_api_version)(); version != RETRO_API_VERSION) {
-    throw Error(
-        ErrorCode::Unsupported,
-        fmt::format("{}: it has version {} of libretro's interface; use a core of version {}", path,
-                    version, RETRO_API_VERSION));
+    throw Error(ErrorCode::Unsupported, path,
+                fmt::format("it has version {} of libretro's interface; use a core of version {}",
+                            version, RETRO_API_VERSION));
   }
   theCore = this;
   setCallbacks();
@@ -102,9 +100,8 @@ void Core::setCallbacks() {
 void Core::loadContent() {
   const retro_game_info game{contentPath_.c_str(), content_.data(), content_.size(), nullptr};
   if (content_.empty() || !REQUIRE(retro_load_game)(&game)) {
-    throw Error(ErrorCode::BadInput,
-                fmt::format("{}: {} cannot load it; {} a ROM for that emulator", contentPath_,
-                            name_, remedy::giveContent));
+    throw Error(ErrorCode::BadInput, contentPath_,
+                name_ + " cannot load it; " + Remedy::SetContent + " a ROM for that emulator");
   }
   // Without this, some cores run as usual and ignore all input.
   for (unsigned port = 0; port < settings_.ports; ++port) {

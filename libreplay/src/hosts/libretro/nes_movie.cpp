@@ -70,10 +70,10 @@ class MoviePlayer final : public RecordReader {
 
  private:
   [[noreturn]] void refuse(const std::string& problem) const {
-    throw Error(ErrorCode::Unsupported,
-                fmt::format("{}: {}, which a libretro core cannot play; use a movie that has only "
+    throw Error(ErrorCode::Unsupported, name(),
+                fmt::format("{}, which a libretro core cannot play; use a movie that has only "
                             "pads and resets, from power-on",
-                            name(), problem));
+                            problem));
   }
 
   void warn(const std::string& problem) const {
@@ -133,7 +133,7 @@ class MoviePlayer final : public RecordReader {
     Buffer saveRam;
     while (in.left() > 0) appendBytes(saveRam, in.take(in.u32()));
     if (in.overran()) {
-      throw Error(ErrorCode::Corrupt, name() + ": its saveram line is damaged; get another copy");
+      throw Error(ErrorCode::Corrupt, name(), "its saveram line is damaged; get another copy");
     }
     if (saveRam.size() > mostBytes) refuse("it starts from over 64 KiB of save RAM");
     if (!saveRam.empty()) config.member("saveRam", toBase64(saveRam));
@@ -206,10 +206,10 @@ void requireMoviesRom(const RecordReader& movie, const std::string& romPath, con
     warn(fmt::format("{}: {} is not an iNES file, so it was not checked to be the movie's ROM",
                      movie.name(), romPath));
   } else if (std::ranges::find(found, wanted) == found.end()) {
-    throw Error(ErrorCode::Incompatible,
-                fmt::format("{}: it was made with the ROM \"{}\" (MD5 {}), and {} is another ({})",
-                            movie.name(), valueOf(movie.header().metadata, "romFilename"),
-                            toHex(wanted), romPath, toHex(found.front())));
+    throw Error(ErrorCode::Incompatible, movie.name(),
+                fmt::format("it was made with the ROM \"{}\" (MD5 {}), and {} is another ({})",
+                            valueOf(movie.header().metadata, "romFilename"), toHex(wanted), romPath,
+                            toHex(found.front())));
   }
 }
 

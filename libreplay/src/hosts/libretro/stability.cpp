@@ -21,10 +21,10 @@ void requireStableHashes(Model& started, const ModelFactory& factory, const std:
     second->step({tick}, output);
     if (first->hash() != second->hash()) {
       throw Error(
-          ErrorCode::Unsupported,
-          fmt::format("{}: the core shows no RAM, and its save states differ between two "
+          ErrorCode::Unsupported, factory.name,
+          fmt::format("the core shows no RAM, and its save states differ between two "
                       "identical runs at tick {}, so nothing can be hashed; use another core",
-                      factory.name, tick.value));
+                      tick.value));
     }
     // Different runs take keyframes at different ticks, so saving must not change the state either.
     static_cast<void>(second->save());

@@ -57,9 +57,9 @@ void AtomicOutput::inheritOwnerAndMode() {
   const bool keptGroup = old.st_gid == own.st_gid || ::fchown(file_.number(), -1, old.st_gid) == 0;
   const bool keptOwner = old.st_uid == own.st_uid || ::fchown(file_.number(), old.st_uid, -1) == 0;
   if (options_.replaces && !(keptOwner && keptGroup)) {
-    throw Error(ErrorCode::Io, name_ +
-                                   ": rewriting it would change its owner or group; run this as "
-                                   "its owner, or write a copy");
+    throw Error(ErrorCode::Io, name_,
+                "rewriting it would change its owner or group; run this as "
+                "its owner, or write a copy");
   }
   // Ignore failure: file systems that refuse this, such as FAT, have no mode to preserve.
   ::fchmod(file_.number(), old.st_mode & 0777);

@@ -158,13 +158,15 @@ std::int64_t Process::exitStatus() const {
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-std::string Process::howItEnded() const {
+ProcessEnd Process::howItEnded() const {
   const int status = handles_->program.status;
-  if (!WIFSIGNALED(status)) return fmt::format("exited with status {}", exitStatus());
+  if (!WIFSIGNALED(status))
+    return {ProcessEnd::Kind::Exited, fmt::format("exited with status {}", exitStatus())};
   const int signal = WTERMSIG(status);
   const std::string name(nameOfSignal(signal));
-  return fmt::format("was killed by signal {}{} ({})", signal, name.empty() ? "" : ", " + name,
-                     ::strsignal(signal));
+  return {ProcessEnd::Kind::Killed,
+          fmt::format("was killed by signal {}{} ({})", signal, name.empty() ? "" : ", " + name,
+                      ::strsignal(signal))};
 }
 
 std::int64_t ownProcessId() { return ::getpid(); }

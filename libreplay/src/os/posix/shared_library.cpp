@@ -16,10 +16,10 @@ SharedLibrary::SharedLibrary(const std::string& path) {
   if (handle == nullptr) {
     std::string_view cause = ::dlerror();
     if (cause.starts_with(absolute + ": ")) cause.remove_prefix(absolute.size() + 2);
-    throw Error(ErrorCode::Io,
-                fmt::format("{}: cannot load it: {}; check that it is a shared library for this "
+    throw Error(ErrorCode::Io, path,
+                fmt::format("cannot load it: {}; check that it is a shared library for this "
                             "machine, linked with all that it uses",
-                            path, cause));
+                            cause));
   }
   handle_ = {handle, ::dlclose};
 }

@@ -183,11 +183,12 @@ std::int64_t Process::exitStatus() const {
   return static_cast<std::int32_t>(status);
 }
 
-std::string Process::howItEnded() const {
+ProcessEnd Process::howItEnded() const {
   const auto status = static_cast<DWORD>(exitStatus());
   const std::string_view fault = nameOfFault(status);
-  return fault.empty() ? fmt::format("exited with status {}", exitStatus())
-                       : fmt::format("died of {} (status 0x{:08X})", fault, status);
+  if (fault.empty())
+    return {ProcessEnd::Kind::Exited, fmt::format("exited with status {}", exitStatus())};
+  return {ProcessEnd::Kind::Killed, fmt::format("died of {} (status 0x{:08X})", fault, status)};
 }
 
 std::int64_t ownProcessId() { return ::GetCurrentProcessId(); }

@@ -38,10 +38,10 @@ SharedLibrary::SharedLibrary(const std::string& path) {
   const DWORD error = ::GetLastError();
   ::SetThreadErrorMode(earlierMode, nullptr);
   if (module == nullptr) {
-    throw Error(ErrorCode::Io,
-                fmt::format("{}: cannot load it: {} (error {}); build it for this machine, and put "
+    throw Error(ErrorCode::Io, path,
+                fmt::format("cannot load it: {} (error {}); build it for this machine, and put "
                             "the DLLs that it uses beside it",
-                            path, causeOf(error), error));
+                            causeOf(error), error));
   }
   handle_ = {module, ::FreeLibrary};
 }

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "replay/failure.h"
+
+namespace replay {
+
+/// What happened, as a cause for people. It has neither the place nor the log.
+std::string describe(const Failure& failure);
+
+/// The same with the place, and with `N` for each tick, id and hash. So the failures that one bug
+/// causes in different replays get the same text.
+std::string generalise(const Failure& failure);
+
+}  // namespace replay

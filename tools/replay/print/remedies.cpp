@@ -1,0 +1,38 @@
+#include "cli/print/remedies.h"
+
+#include "core/remedy_table.h"
+
+namespace replay::cli {
+
+std::string_view flagsFor(Remedy remedy) {
+  static constexpr RemedyTable flags = {
+      {Remedy::Overwrite, "pass --force"},
+      {Remedy::UseRecordedModel, "name that with --model"},
+      {Remedy::NameModel, "name the game with --model"},
+      {Remedy::ForceModel, "pass --force-model"},
+      {Remedy::NameLibretroCore, "write --model libretro:"},
+      {Remedy::AddContent, "add --content FILE"},
+      {Remedy::SetContent, "give --content"},
+      {Remedy::RaiseTimeout, "raise --timeout"},
+      {Remedy::RaiseStartTimeout, "raise --start-timeout"},
+      {Remedy::RaiseBudget, "raise --budget"},
+      {Remedy::ReuseProcess, "pass --reuse-process"},
+      {Remedy::AcceptRejections, "pass --accept-rejections"},
+      {Remedy::AcceptDivergence, "pass --bless"},
+      {Remedy::AllowLoss, "pass --allow-loss"},
+      {Remedy::WriteCopy, "write a copy with -o"},
+      {Remedy::CutByTicks, "cut it with --from and --to"},
+      {Remedy::PlayAsScript, "play it with `record --script`"},
+      {Remedy::AddImportFolder, "name the folder that it is below with -I FOLDER"},
+      {Remedy::TestTimeout, "--timeout"},
+      {Remedy::OtherBuild, "the --against model"},
+      {Remedy::Mapping, "a --map file"},
+      {Remedy::InputFormat, "--input-format"},
+      {Remedy::OutputFormat, "--format"},
+      {Remedy::CommandSchema, "--schema FILE.capnp:Struct"},
+      {Remedy::JsonResults, "`replay verify --json`"},
+  };
+  return flags[remedy];
+}
+
+}  // namespace replay::cli
