@@ -56,7 +56,8 @@ set_source_files_properties(src/convert/schema_file.cpp PROPERTIES
 target_link_libraries(replay_c PRIVATE $<BUILD_INTERFACE:replay_convert>)
 set_source_files_properties(src/c/replay_file.cpp src/c/table.cpp PROPERTIES
   COMPILE_DEFINITIONS READS_EVERY_FORMAT)
-replay_layer(search src/search USES replay_verify replay_convert)
+replay_layer(record src/record USES replay_hosts replay_convert)
+replay_layer(search src/search USES replay_verify replay_record)
 replay_layer(migrate src/migrate USES replay_verify)
 replay_layer(jobs src/jobs USES replay_search replay_migrate replay_hosts)
 replay_schemas(replay_jobs ${formats}/jobs.capnp)

@@ -34,6 +34,7 @@ target_compile_definitions(verify_tests PRIVATE ${replay_locations} SANITIZED=$<
   PLANTED_PLUGIN="$<TARGET_FILE:planted_plugin>" C_LIBRARY="$<TARGET_FILE:replay_c>")
 replay_tests(search)
 replay_tests(migrate replay_migrate replay_convert)
+replay_tests(record replay_record replay_verify replay_colony)
 replay_tests(jobs replay_ops)
 replay_tests(suite replay_suite)
 foreach(folder verify search migrate suite)

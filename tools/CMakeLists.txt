@@ -1,5 +1,5 @@
 replay_layer(spectate viewers/spectate USES replay_container replay_os)
-replay_layer(play viewers/play USES replay_spectate replay_edit PRIVATE Threads::Threads)
+replay_layer(play viewers/play USES replay_spectate replay_record PRIVATE Threads::Threads)
 if(NOT WIN32)
   target_link_libraries(replay_play PRIVATE PkgConfig::ncurses)
   # The flags of ncurses redefine a macro that the precompiled headers were built with.

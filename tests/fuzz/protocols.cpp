@@ -5,12 +5,12 @@
 #include "abi/guard.h"
 #include "abi/protocol.h"
 #include "abi/server.h"
-#include "cli/recording/listen_feed.h"
 #include "colony/colony.h"
 #include "core/picture_json.h"
 #include "fuzz/game_data.h"
 #include "fuzz/targets.h"
 #include "os/memory_io.h"
+#include "record/listen_feed.h"
 
 namespace replay::fuzz {
 namespace {
@@ -35,8 +35,7 @@ void requireStablePicture(const Picture& picture) {
 /// Listens for as long as the process lasts, since ports are slow to come free.
 struct RemoteGame {
   ModelInfo info = colony::factory().create()->info();
-  cli::Console console;
-  cli::ListenFeed feed{{.seats = {{"p1", "secret"}}}, info.commandSchema, {}, console};
+  ListenFeed feed{{.seats = {{"p1", "secret"}}}, info.commandSchema, {}, [](const Message&) {}};
 };
 
 }  // namespace
@@ -82,8 +81,8 @@ void takeRemoteInput(Bytes lines) {
   Recorder recorder(std::make_unique<MemoryOutput>(journal), {.model = game.info});
   os::Socket peer = os::connectTo(game.feed.address());
   const auto playTick = [&] {
-    std::optional<std::uint32_t> microseconds;
-    game.feed.beforeTick(recorder, microseconds);
+    NextTick next(recorder);
+    game.feed.beforeTick(next);
     recorder.beginTick();
     game.feed.afterTick(recorder, {});
   };

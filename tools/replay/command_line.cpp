@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "cli/emulator_worker.h"
 #include "cli/git_textconv.h"
 #include "cli/reports.h"
 #include "cli/subcommand.h"
@@ -92,7 +91,7 @@ Exit dispatch(Context& context, const std::vector<std::string>& words) {
   if (first == "--version") {
     context.console.line("replay " REPLAY_VERSION);
   } else if (first == libretro::workerFlag && words.size() == 4) {
-    runEmulatorWorker(words[1], words[2], words[3]);
+    libretro::serveEmulator(words[1], words[2], words[3]);
   } else if (first == fileLogFlag && words.size() == 3) {
     logFilesOf(words[1], words[2]);
   } else if (first == "help" && words.size() > 1) {

@@ -41,6 +41,8 @@ class ModelFinder {
   /// The model exec:COMMAND, whose instances hand their process on through `keeper`.
   [[nodiscard]] ModelFactory kept(const std::string& name,
                                   std::shared_ptr<ProcessKeeper> keeper) const;
+  /// The path of the ROM, if an emulator is chosen.
+  [[nodiscard]] const std::string& content() const { return choice_.content; }
   /// Describes the built-in model of that name, if there is one.
   [[nodiscard]] std::optional<ModelInfo> builtInInfo(std::string_view name) const;
 

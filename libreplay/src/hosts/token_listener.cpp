@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cctype>
 #include <random>
 
 #include "core/json.h"
+#include "replay/error.h"
 
 namespace replay {
 namespace {
@@ -17,6 +20,18 @@ constexpr std::size_t mostCallers = 64;
 std::string newToken() {
   std::random_device random;
   return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
+}
+
+std::string checkedToken(const std::string& text) {
+  constexpr std::size_t longest = 128;
+  const auto fitsAddress = [](unsigned char byte) {
+    return std::isalnum(byte) != 0 || byte == '-' || byte == '_';
+  };
+  if (!text.empty() && text.size() <= longest && std::ranges::all_of(text, fitsAddress))
+    return text;
+  throw Error(
+      ErrorCode::BadInput,
+      fmt::format("it has to fit in an address; give 1 to {} letters, digits, - or _", longest));
 }
 
 bool isToken(std::string_view given, std::string_view token) {

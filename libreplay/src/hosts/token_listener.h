@@ -10,6 +10,8 @@ namespace replay {
 
 /// A secret of 128 random bits, in hexadecimal.
 std::string newToken();
+/// Returns a token that a user chose. Throws Error (BadInput) unless it can end an address.
+std::string checkedToken(const std::string& text);
 /// Takes as long wherever the two differ, so that a token cannot be found piece by piece.
 bool isToken(std::string_view given, std::string_view token);
 

@@ -50,6 +50,13 @@ class ScratchOutput final : public FileOutput {
   void commit() override {}
 };
 
+std::string readToEnd(Input& input) {
+  std::string text;
+  Buffer piece(std::size_t{1} << 16);
+  while (const std::size_t count = input.read(piece)) text += asText(Bytes(piece).first(count));
+  return text;
+}
+
 }  // namespace
 
 void fail(const std::string& name, std::string_view action, std::error_code cause) {
@@ -79,12 +86,10 @@ std::unique_ptr<Input> standardInput() {
   return inputOf(duplicate(StandardStream::Input), "standard input");
 }
 
-std::string readFile(const std::string& path) {
-  const auto input = openInput(path);
-  std::string text;
-  Buffer piece(std::size_t{1} << 16);
-  while (const std::size_t count = input->read(piece)) text += asText(Bytes(piece).first(count));
-  return text;
+std::string readFile(const std::string& path) { return readToEnd(*openInput(path)); }
+
+std::string readFileOrStandardInput(const std::string& path) {
+  return path == "-" ? readToEnd(*standardInput()) : readFile(path);
 }
 
 std::unique_ptr<Output> standardOutput() {

@@ -46,6 +46,8 @@ class Descriptor {
 std::unique_ptr<Input> openInput(const std::string& path);
 std::unique_ptr<Input> standardInput();
 std::string readFile(const std::string& path);
+/// All of a file, or of standard input for `-`.
+std::string readFileOrStandardInput(const std::string& path);
 
 /// Tells one version of a file from another. All zeros stands for no file.
 struct FileStamp {

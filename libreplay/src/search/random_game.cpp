@@ -2,6 +2,7 @@
 
 #include "container/tick_buffer.h"
 #include "core/normaliser.h"
+#include "record/ai_players.h"
 #include "search/command_maker.h"
 #include "sim/model_fit.h"
 #include "sim/states.h"
@@ -54,10 +55,10 @@ class RandomGame final : public RecordReader {
   void setUpNewGame() {
     learnFromCorpus();
     if (info_.commandSchema.encoding() == Schema::Encoding::Struct && dice_.oneIn(3)) return;
-    for (const std::string& source : sources_) {
-      auto player = model_.createAi({.source = source, .seed = dice_.next()});
-      if (player != nullptr) players_.push_back(std::move(player));
-    }
+    std::vector<AiOptions> seats;
+    seats.reserve(sources_.size());
+    for (const std::string& source : sources_) seats.push_back({source, "", dice_.next()});
+    ais_.emplace(model_, std::move(seats));
   }
 
   void learnFromCorpus() {
@@ -80,11 +81,8 @@ class RandomGame final : public RecordReader {
     if (played % learningInterval == 0) {
       if (const auto view = viewOf(model_)) maker_.learnState(info_.stateSchema, *view);
     }
-    for (SourceId source = 0; source < players_.size(); ++source) {
-      proposals_.clear();
-      players_[source]->propose(tick, proposals_);
-      for (const Buffer& payload : proposals_) addPerhapsMutated(source, payload);
-    }
+    if (ais_)
+      ais_->propose(tick, [&](SourceId seat, Bytes each) { addPerhapsMutated(seat, each); });
     if (sources_.empty() || !dice_.oneIn(inventOneIn_ * (original_ ? 8 : 1))) return true;
     for (std::uint64_t left = dice_.oneIn(4) ? 1 + dice_.below(4) : 1; left > 0; --left) {
       if (const auto payload = maker_.invent()) add(dice_.below(sources_.size()), *payload);
@@ -132,9 +130,8 @@ class RandomGame final : public RecordReader {
   Ending ending_;
   std::int64_t played_ = 0;
   std::unique_ptr<RecordReader> original_;  // The replay that is mutated, if any.
-  std::vector<std::unique_ptr<Ai>> players_;
+  std::optional<AiPlayers> ais_;
   std::vector<std::string> sources_;
-  std::vector<Buffer> proposals_;
   std::size_t seen_ = 0;
   TickBuffer tick_;
 };

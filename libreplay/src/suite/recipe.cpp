@@ -1,18 +1,12 @@
 #include "suite/recipe.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
 #include "core/bookkeeping.h"
 #include "core/hash_bytes.h"
-#include "core/limits.h"
 #include "core/text.h"
-#include "core/value_json.h"
 #include "edit/reframed.h"
 #include "edit/rewrite_guard.h"
-#include "jobs/report.h"
 #include "os/file.h"
+#include "record/recipe.h"
 #include "replay/reader.h"
 #include "sim/model_fit.h"
 #include "sim/states.h"
@@ -22,29 +16,6 @@
 
 namespace replay {
 namespace {
-
-constexpr std::uint64_t mostAis = 1000;
-
-struct Recipe {
-  AiLineup lineup;
-  RecorderOptions options{.waitsForKeyframes = true};
-  Buffer commandDigest;
-};
-
-Recipe parseRecipe(Bytes text) try {
-  JsonDocument document;
-  const Json& json = document.parse(asText(text));
-  Recipe recipe;
-  recipe.lineup = {json.get("ai").asUnsigned(mostAis), readTexts(json, "styles"),
-                   readTexts(json, "seats")};
-  recipe.options.hashBits = json.get("hashBits").asInteger<int>();
-  recipe.options.hashInterval = json.get("hashInterval").asSigned(0, limits::ticks);
-  recipe.options.keyframeInterval = json.get("keyframeInterval").asSigned(0, limits::ticks);
-  recipe.commandDigest = json.get("commands").asHex();
-  return recipe;
-} catch (const Error& error) {
-  throw error.at("its recipe");
-}
 
 /// What the old replay holds.
 struct Original {
@@ -63,30 +34,24 @@ Original readOriginal(RecordReader& old, Rerecording& result) {
     for (const Command& command : record->commands)
       original.commands.addCommand(record->tick, old.sources()[command.source], command.payload);
     for (const Attachment& attachment : record->attachments) {
-      if (attachment.name == bookkeeping::recipe) original.recipe = parseRecipe(attachment.data);
+      if (attachment.name == bookkeeping::recipe) original.recipe = Recipe::parse(attachment.data);
     }
   }
   return original;
 }
 
-void play(Model& model, Header header, const Recipe& recipe, const RecorderOptions& options,
-          std::int64_t ticks, std::unique_ptr<Output> output) {
-  AiPlayers players(model, header, recipe.lineup);
+void play(Model& model, Header header, const Recipe& recipe, std::int64_t ticks,
+          std::unique_ptr<Output> output) {
+  AiPlayers players(model, recipe.lineup.options(header.seed));
   if (players.sources().empty()) {
     throw Error(ErrorCode::Unsupported, "the model has no AI any more; give it one");
   }
   header.sources = players.sources();
-  Recorder recorder(std::move(output), header, options);
-  for (std::int64_t count = 0; count < ticks; ++count) {
-    players.propose(recorder);
-    const StepOutput& step = recorder.step(model);
-    if (step.brokenInvariant.empty()) continue;
-    throw Error(
-        ErrorCode::Diverged,
-        fmt::format("tick {}: the game broke an invariant: {}; the replay is left as it was",
-                    recorder.nextTick().value - 1, step.brokenInvariant));
+  Recorder recorder(std::move(output), header, recipe.options);
+  if (const auto broken = recordUntil(header.firstTick + ticks, recorder, model, {&players})) {
+    throw broken->followedBy("; the replay is left as it was");
   }
-  recorder.attach(recipeOf(players, recipe.options));
+  recipe.attachTo(recorder, players);
   recorder.finish(model);
 }
 
@@ -99,11 +64,10 @@ std::unique_ptr<RecordReader> recordAnew(RecordReader& old, const Original& orig
     requireFit({.name = header.model.name}, {.name = model.info().name});
   startModel(model, header);
   header.model = model.info();
-  const Recipe recipe = original.recipe.value_or(Recipe());
-  RecorderOptions recording = recipe.options;
-  recording.history = original.hasHistory;
+  Recipe recipe = original.recipe.value_or(Recipe());
+  recipe.options.history = original.hasHistory;
   os::ScratchFile scratch(old.name());
-  play(model, header, recipe, recording, original.ticks, std::move(scratch.output));
+  play(model, header, recipe, original.ticks, std::move(scratch.output));
   Reader recorded(std::move(scratch.input));
   // The new game keeps what people had put at the end of the old one.
   Ending ending = old.ending();
@@ -131,17 +95,6 @@ CheckResult objectionTo(RecordReader& game, const Build& build, const RerecordOp
 
 }  // namespace
 
-Attachment recipeOf(const AiPlayers& players, const RecorderOptions& options) {
-  JsonWriter out;
-  out.beginObject().member("ai", players.lineup().count);
-  writeTexts(out, "styles", players.lineup().styles);
-  writeTexts(out, "seats", players.lineup().seats);
-  out.member("hashBits", options.hashBits).member("hashInterval", options.hashInterval);
-  out.member("keyframeInterval", options.keyframeInterval);
-  out.key("commands").hex(hashBytes(players.digest())).endObject();
-  return {std::string(bookkeeping::recipe), toBuffer(asBytes(out.text()))};
-}
-
 Rerecording rerecord(RecordReader& old, const std::function<Build()>& findBuild,
                      const RerecordOptions& options) {
   Rerecording result;
@@ -149,7 +102,7 @@ Rerecording rerecord(RecordReader& old, const std::function<Build()>& findBuild,
   if (!original.recipe || old.header().startState || old.header().startUnknown) return result;
   result.outcome = Rerecording::Outcome::Edited;
   if (!options.replacesEdits &&
-      !std::ranges::equal(original.recipe->commandDigest, hashBytes(original.commands.value()))) {
+      original.recipe->commandDigest != toHex(hashBytes(original.commands.value()))) {
     return result;
   }
   const Build build = findBuild();

@@ -4,15 +4,11 @@
 // seed and config, and the recipe has the rest.
 
 #include "replay/playback.h"
-#include "suite/ai_players.h"
 #include "verify/compare_runs.h"
 #include "verify/expectations.h"
 #include "verify/rejected_share.h"
 
 namespace replay {
-
-/// The recipe of a game that `players` have played up to now, to be attached to its last tick.
-Attachment recipeOf(const AiPlayers& players, const RecorderOptions& options);
 
 struct Rerecording {
   enum class Outcome {

@@ -6,9 +6,8 @@
 #include <cmath>
 
 #include "cli/interrupt.h"
-#include "cli/options/config_file.h"
-#include "core/value_json.h"
 #include "hosts/libretro/emulator.h"
+#include "record/new_game.h"
 
 namespace replay::cli {
 namespace {
@@ -43,9 +42,8 @@ void ModelOptions::declare(Arguments& arguments) {
 }
 
 void ModelOptions::declareConfig(Arguments& arguments) {
-  arguments.add(
-      "--config", "FILE", "Use this config in place of the replay's",
-      [this](const std::string& path) { playback.config = tidyConfig(readConfigFile(path)); });
+  arguments.add("--config", "FILE", "Use this config in place of the replay's",
+                [this](const std::string& path) { playback.config = readConfig(path); });
 }
 
 ModelFinder ModelOptions::finder(const Context& context) const {
@@ -59,15 +57,6 @@ ModelFinder ModelOptions::finderForNewGame(const Context& context) const {
     throw Error(ErrorCode::BadInput, "--content is for an emulator; add --model libretro:CORE");
   }
   return finder(context);
-}
-
-std::string tidyConfig(std::string text) {
-  JsonDocument document;
-  const Json* json = document.tryParse(text);
-  if (json == nullptr) return text;
-  JsonWriter out;
-  writeJson(out, *json);
-  return out.text();
 }
 
 }  // namespace replay::cli

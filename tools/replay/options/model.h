@@ -20,7 +20,4 @@ struct ModelOptions : ModelChoice {
   [[nodiscard]] ModelFinder finderForNewGame(const Context& context) const;
 };
 
-/// JSON comes back compact, so that how a file was saved makes no difference; other text as it is.
-std::string tidyConfig(std::string text);
-
 }  // namespace replay::cli

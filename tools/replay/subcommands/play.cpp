@@ -1,16 +1,14 @@
-#include <fmt/format.h>
-
 #include "cli/interrupt.h"
 #include "cli/options/input.h"
 #include "cli/options/model.h"
 #include "cli/options/moment.h"
+#include "cli/options/new_game.h"
 #include "cli/options/output.h"
 #include "cli/print/summary.h"
-#include "cli/recording/new_game.h"
-#include "cli/recording/play_host.h"
 #include "cli/subcommand.h"
 #include "core/limits.h"
 #include "play/player.h"
+#include "record/record.h"
 #include "replay/reader.h"
 
 namespace replay::cli {
@@ -27,11 +25,11 @@ class Play final : public Action {
         .isOutput = true;
     arguments.flag("--force", choice_.overwrites, "Replace a file that exists");
     arguments.flag("--demo", isDemo_, "Watch AIs play a new game");
-    game_.declare(arguments);
-    arguments.number("--ai", choice_.ais, 0, 1000, "How many AI players (default: 1; 2 in a demo)");
+    declareNewGame(arguments, game_);
+    arguments.number("--ai", choice_.ais, 0, AiLineup::mostAis,
+                     "How many AI players (default: 1; 2 in a demo)");
     arguments.text("--as", "SOURCE", choice_.player, "The name that you play under (default: p1)");
-    arguments.text("--saves", "FOLDER", choice_.savesFolder,
-                   "Write the games that are saved to here");
+    arguments.text("--saves", "FOLDER", choice_.saves, "Write the games that are saved to here");
     arguments.text("--keys", "FILE", keysPath_, "Rebind keys, as in {\"z\": \"undo\"}");
     at_.declare(arguments, "--at", "Start paused at this tick or game time of the replay");
     arguments.flag("--paused", options_.isPaused, "Start paused");
@@ -58,10 +56,9 @@ class Play final : public Action {
       refuse("a replay has its own game; leave out --demo, --seed, --config and --workers");
     }
     if (path_.empty() && at_.isGiven()) refuse("--at needs a replay; name one");
-    const Format* format = formatOfPath(choice_.output);
-    if (choice_.output == "-" || (format != nullptr && format->name != "rply")) {
-      refuse(choice_.output + ": a recording is a .rply file; record to one, then `convert` it");
-    }
+    if (choice_.output == "-")
+      refuse("-: a recording is a .rply file; record to one, then `convert` it");
+    requireRecordingName(choice_.output);
     OutputOptions{choice_.output, {.overwrite = choice_.overwrites}}.prepare(context);
     play::Terminal::require();
   }
@@ -82,12 +79,12 @@ class Play final : public Action {
         (watched != nullptr ? modelOptions_.finder(context).require(*watched)
                             : modelOptions_.finderForNewGame(context).chosenOrDefault())
             .create();
-    Header header = watched != nullptr ? watched->header() : game_.start(*model);
+    const Header header = watched != nullptr ? watched->header() : game_.start(*model);
     if (!keysPath_.empty()) rebindKeys(header.model.commandSchema);
 
     const Interrupt interrupt;
-    PlayHost host(*model, choice_, header.seed);
-    play::Session session(*model, modelOptions_.playback, choice_.player, host);
+    choice_.playback = modelOptions_.playback;
+    play::Session session(*model, choice_);
     if (arrivals) {
       session.watchLive(std::move(arrivals));
     } else if (replay) {
@@ -96,13 +93,12 @@ class Play final : public Action {
       if (at) session.seek(*at);
       options_.isPaused = options_.isPaused || at;
     } else {
-      header.sources = host.aisOfNewGame(isDemo_);
       session.startGame(header, !isDemo_);
     }
     if (ticks_) options_.lastTick = session.tick() + *ticks_;
     play::runInTerminal(session, *model, options_, [] { return !Interrupt::wasAsked(); });
     session.finish();
-    return conclude(context, session, host);
+    return conclude(context, session);
   }
 
   void rebindKeys(const Schema& commandSchema) {
@@ -114,12 +110,12 @@ class Play final : public Action {
     }
   }
 
-  static Exit conclude(Context& context, const play::Session& session, const PlayHost& host) {
-    for (const std::string& path : host.recordings()) {
+  static Exit conclude(Context& context, const play::Session& session) {
+    for (const std::string& path : session.recordings()) {
       Reader written(path);
       printWritten(context, path, written);
     }
-    for (const std::string& note : host.saves().notes()) context.console.note(note);
+    for (const std::string& note : session.saves().notes()) context.console.note(note);
     const Exit status = context.noteIfIncomplete(session.name(), !session.isCutOff());
     return session.fault() ? context.fail(session.name(), *session.fault()) : status;
   }
@@ -129,7 +125,7 @@ class Play final : public Action {
   bool isDemo_ = false;
   Moment at_;
   std::optional<std::int64_t> ticks_;
-  PlayChoice choice_;
+  play::SessionOptions choice_;
   play::PlayerOptions options_;
   NewGame game_;
   ModelOptions modelOptions_;

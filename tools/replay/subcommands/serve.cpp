@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cctype>
 #include <charconv>
 
 #include "cli/interrupt.h"
@@ -26,18 +24,6 @@ spectate::Clock::duration parseDelay(const std::string& text) {
               fmt::format("\"{}\" will not do; give seconds, from 0 to {}", text, hour));
 }
 
-std::string parseToken(const std::string& text) {
-  constexpr std::size_t longest = 128;
-  const auto fitsAddress = [](unsigned char byte) {
-    return std::isalnum(byte) != 0 || byte == '-' || byte == '_';
-  };
-  if (!text.empty() && text.size() <= longest && std::ranges::all_of(text, fitsAddress))
-    return text;
-  throw Error(
-      ErrorCode::BadInput,
-      fmt::format("it has to fit in an address; give 1 to {} letters, digits, - or _", longest));
-}
-
 class Serve final : public Action {
  public:
   void declare(Arguments& arguments) override {
@@ -50,7 +36,7 @@ class Serve final : public Action {
                   [this](const std::string& given) { delay_ = parseDelay(given); });
     arguments.add("--token", "TEXT",
                   "What ends the address, for one that stays the same (default: random)",
-                  [this](const std::string& given) { token_ = parseToken(given); });
+                  [this](const std::string& given) { token_ = checkedToken(given); });
     input_.declare(arguments);
     input_.declareFollow(arguments);
   }

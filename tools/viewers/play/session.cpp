@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "os/paths.h"
+#include "record/seats.h"
 #include "replay/reader.h"
 #include "sim/model_wrapper.h"
 #include "sim/states.h"
@@ -37,17 +39,48 @@ std::unique_ptr<Reader> readRecording(const Recorder& recorder, const std::strin
   throw Error(ErrorCode::Unsupported, name, "a pipe cannot be rewound; record to a file");
 }
 
+/// `game-1.rply` for a new game, or `match-branch-1.rply` in the working folder for a branch.
+std::string unusedName(const std::string& original) {
+  std::string stem = "game";
+  if (!original.empty()) {
+    const std::string file = os::isRegularFile(original) ? os::fileNameOf(original) : stem;
+    stem = file.substr(0, std::min(file.rfind('.'), file.rfind("-branch-"))) + "-branch";
+  }
+  for (int number = 1;; ++number) {
+    std::string name = fmt::format("{}-{}.rply", stem, number);
+    if (!os::exists(name)) return name;
+  }
+}
+
 }  // namespace
 
-Session::Session(Model& model, PlaybackOptions options, std::string source, Host& host)
-    : model_(model), options_(std::move(options)), source_(std::move(source)), host_(host) {}
-
-void Session::startGame(const Header& header, bool hasPlayer) {
-  header_ = header;
+void Session::startGame(Header header, bool hasPlayer) {
+  header_ = std::move(header);
   commandsSince_ = start();
   hasPlayer_ = hasPlayer;
-  host_.seatAis(header.sources, hasPlayer, header.firstTick);
-  std::tie(name_, recorder_) = host_.record(header, "");
+  header_.sources = aisOfNewGame(model_, options_.ais, person());
+  seatAis(header_.sources);
+  std::tie(name_, recorder_) = createRecorder(header_);
+}
+
+/// Creates the file for a new game, or for a branch of the current replay.
+std::pair<std::string, Recorder> Session::createRecorder(const Header& header) {
+  const bool isChosen = recordings_.empty() && !options_.output.empty();
+  const std::string path = isChosen ? options_.output : unusedName(name_);
+  Recorder recorder(path, header, {.overwrite = isChosen && options_.overwrites});
+  recordings_.push_back(path);
+  return {path, std::move(recorder)};
+}
+
+std::optional<std::string> Session::person() const {
+  return hasPlayer_ ? std::optional(source()) : std::nullopt;
+}
+
+/// The AIs are created anew whenever the model has jumped to another state, as the old ones' plans
+/// no longer fit. `sources` are those that have played so far.
+void Session::seatAis(std::span<const std::string> sources) {
+  const AiLineup lineup = options_.ais == 0U ? AiLineup() : aisAmong(sources, person());
+  ais_.emplace(model_, lineup.options(header_.seed + (tick() + 1).value));
 }
 
 void Session::watch(std::unique_ptr<RecordReader> seekable) {
@@ -65,7 +98,7 @@ void Session::watchLive(std::unique_ptr<Arrivals> arrivals) {
 }
 
 void Session::open(std::unique_ptr<RecordReader> replay) {
-  Timeline timeline(*replay, model_, {options_});
+  Timeline timeline(*replay, model_, {options_.playback});
   timeline_ = std::move(timeline);
   replay_ = std::move(replay);
   name_ = replay_->name();
@@ -85,7 +118,7 @@ void Session::resumeRecording() {
   timeline_.reset();
   arrivals_ = nullptr;
   replay_.reset();
-  host_.seatAis(sources, hasPlayer_, tick() + 1);
+  seatAis(sources);
 }
 
 Tick Session::tick() const { return timeline_ ? timeline_->tick() : lastTick(); }
@@ -133,21 +166,15 @@ bool Session::replayTick() {
 
 void Session::recordTick() {
   for (const Buffer& payload : std::exchange(issued_, {})) {
-    recorder_->add(recorder_->source(source_), payload);
+    recorder_->add(recorder_->source(source()), payload);
   }
-  host_.beforeTick(*recorder_);
   ObservedModel observed(model_, [this](const StepInput& input, const StepOutput& output) {
     note({.tick = input.tick, .commands = input.commands, .rejections = output.rejections},
          input.sources);
+    for (const std::string& marker : output.markers) markers_.push_back({input.tick, marker});
   });
-  const StepOutput& output = recorder_->step(observed);
-  for (const std::string& marker : output.markers) markers_.push_back({tick(), marker});
-  if (!output.brokenInvariant.empty() && !fault_) {
-    fault_ = Error(ErrorCode::Diverged, name_,
-                   fmt::format("tick {}: the game broke an invariant: {}", tick().value,
-                               output.brokenInvariant));
-  }
-  host_.afterTick(header_, tick(), output);
+  const auto broken = replay::recordTick(*recorder_, observed, {&*ais_, &saves_});
+  if (broken && !fault_) fault_ = broken->in(name_);
 }
 
 void Session::note(const TickRecord& record, std::span<const std::string> sources) {
@@ -206,7 +233,7 @@ void Session::takeOver() {
   requireAgreement(name_, timeline_->agreement());
   Header header = header_;
   header.model = model_.info();
-  auto [path, recorder] = host_.record(header, name_);
+  auto [path, recorder] = createRecorder(header);
   timeline_->copyTo(recorder);
   name_ = std::move(path);
   header_ = std::move(header);

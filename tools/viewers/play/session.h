@@ -6,34 +6,31 @@
 #include "edit/game_clock.h"
 #include "play/arrivals.h"
 #include "play/view.h"
+#include "record/ai_players.h"
+#include "record/saved_games.h"
 #include "replay/timeline.h"
 
 namespace replay::play {
 
-/// What a session needs from the program around it.
-class Host {
- public:
-  virtual ~Host() = default;
-  /// Creates the file for a new game, or for a branch of the replay called `original`.
-  virtual std::pair<std::string, Recorder> record(const Header& header,
-                                                  const std::string& original) = 0;
-  /// Creates the AIs. It is called again whenever the model has jumped to another state, as the old
-  /// AIs' plans no longer fit. `sources` are those that have played so far.
-  virtual void seatAis(std::span<const std::string> sources, bool hasPlayer, Tick next) = 0;
-  virtual void beforeTick(Recorder& recorder) = 0;
-  virtual void afterTick(const Header& header, Tick tick, const StepOutput& output) = 0;
+struct SessionOptions {
+  std::string output;  ///< Where the first recording goes. By default it gets a new name.
+  bool overwrites = false;
+  std::string player = "p1";  ///< The name that the player's commands carry.
+  std::optional<std::size_t> ais;
+  std::string saves;  ///< The folder for games that are saved from within the game.
+  PlaybackOptions playback;
 };
 
 /// A game being played or watched. It knows nothing of clocks, keys or the screen. Rewinding a game
 /// that is being recorded plays back its own file; recording resumes on reaching the end again.
 class Session {
  public:
-  /// `source` is the name that the player's commands carry. It borrows `model` and `host`.
-  Session(Model& model, PlaybackOptions options, std::string source, Host& host);
+  /// It borrows `model`.
+  Session(Model& model, SessionOptions options) : model_(model), options_(std::move(options)) {}
 
   // Call one of the next three functions before any other.
   /// Starts recording. The model must already be started as `header` describes.
-  void startGame(const Header& header, bool hasPlayer);
+  void startGame(Header header, bool hasPlayer);
   void watch(std::unique_ptr<RecordReader> seekable);
   void watchLive(std::unique_ptr<Arrivals> arrivals);
 
@@ -58,7 +55,7 @@ class Session {
   void finish();
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] const std::string& source() const { return source_; }
+  [[nodiscard]] const std::string& source() const { return options_.player; }
   [[nodiscard]] const Header& header() const { return header_; }
   [[nodiscard]] Tick start() const { return header_.firstTick - 1; }
   [[nodiscard]] Tick tick() const;
@@ -73,10 +70,16 @@ class Session {
   [[nodiscard]] const std::deque<KeptCommand>& commands() const { return commands_; }
   /// The first sign that the model is at fault: a hash that differs, or a broken invariant.
   [[nodiscard]] const std::optional<Error>& fault() const { return fault_; }
+  /// The paths of the files that it has recorded.
+  [[nodiscard]] const std::vector<std::string>& recordings() const { return recordings_; }
+  [[nodiscard]] const SavedGames& saves() const { return saves_; }
 
  private:
   void open(std::unique_ptr<RecordReader> replay);
   void openOwnRecording();
+  std::pair<std::string, Recorder> createRecorder(const Header& header);
+  [[nodiscard]] std::optional<std::string> person() const;
+  void seatAis(std::span<const std::string> sources);
   void resumeRecording();
   void moveTo(Tick target);
   bool replayTick();
@@ -86,9 +89,7 @@ class Session {
   void requirePlaying() const;
 
   Model& model_;
-  PlaybackOptions options_;
-  std::string source_;
-  Host& host_;
+  SessionOptions options_;
   std::vector<View*> views_;
 
   std::string name_;
@@ -96,6 +97,9 @@ class Session {
   std::optional<Recorder> recorder_;
   bool hasPlayer_ = false;
   std::vector<Buffer> issued_;
+  std::optional<AiPlayers> ais_;
+  SavedGames saves_{header_, options_.saves};
+  std::vector<std::string> recordings_;
   std::unique_ptr<RecordReader> replay_;
   Arrivals* arrivals_ = nullptr;  // Points to `replay_` if that is live; otherwise null.
   bool isComplete_ = true;

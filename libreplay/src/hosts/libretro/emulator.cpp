@@ -9,10 +9,13 @@
 #include <numeric>
 #include <utility>
 
+#include "abi/server.h"
 #include "core/json.h"
 #include "core/text.h"
 #include "hosts/libretro/core.h"
+#include "hosts/libretro/standing_clock.h"
 #include "libretro.capnp.h"
+#include "os/child_process.h"
 #include "os/file.h"
 #include "replay/capnp.h"
 #include "replay/error.h"
@@ -199,9 +202,12 @@ class Emulator final : public Model {
 
 }  // namespace
 
-std::unique_ptr<Model> createEmulator(const std::string& corePath, const std::string& contentPath,
-                                      const std::string& config) {
-  return std::make_unique<Emulator>(corePath, contentPath, config);
+void serveEmulator(const std::string& corePath, const std::string& contentPath,
+                   const std::string& config) {
+  stopClock();
+  os::ClaimedStreams streams;
+  serveModel([&] { return std::make_unique<Emulator>(corePath, contentPath, config); },
+             std::move(streams.input), *streams.output);
 }
 
 std::string fingerprintOf(Bytes content) {

@@ -20,9 +20,10 @@ std::string findCore(const std::string& core);
 ModelFactory factory(const std::string& core, const std::string& contentPath,
                      const std::string& program, ProcessOptions options);
 
-/// Creates the model that runs inside a worker. It can be started only once, with `config`.
-std::unique_ptr<Model> createEmulator(const std::string& corePath, const std::string& contentPath,
-                                      const std::string& config);
+/// Makes this process a worker, until its input ends. Its game can be started only once, with
+/// `config`.
+void serveEmulator(const std::string& corePath, const std::string& contentPath,
+                   const std::string& config);
 
 /// "sha256:" and the digest in hex.
 std::string fingerprintOf(Bytes content);

@@ -191,12 +191,6 @@ class MoviePlayer final : public RecordReader {
   bool hasWarnedOfOpposites_ = false;
 };
 
-}  // namespace
-
-bool isNesMovieFor(const Header& replay, const ModelInfo& model) {
-  return model.name.starts_with(prefix) && replay.model.commandSchema == fm2::commandSchema();
-}
-
 void requireMoviesRom(const RecordReader& movie, const std::string& romPath, const Warn& warn) {
   const Buffer wanted = blobOf(movie.header().model.content).value_or(Buffer());
   // FCEUX writes zeros where it does not know the ROM.
@@ -209,12 +203,22 @@ void requireMoviesRom(const RecordReader& movie, const std::string& romPath, con
     throw Error(ErrorCode::Incompatible, movie.name(),
                 fmt::format("it was made with the ROM \"{}\" (MD5 {}), and {} is another ({})",
                             valueOf(movie.header().metadata, "romFilename"), toHex(wanted), romPath,
-                            toHex(found.front())));
+                            toHex(found.front())) +
+                    "; " + Remedy::SetContent + " that ROM, or " + Remedy::ForceModel +
+                    " to try anyway");
   }
 }
 
+}  // namespace
+
+bool isNesMovieFor(const Header& replay, const ModelInfo& model) {
+  return model.name.starts_with(prefix) && replay.model.commandSchema == fm2::commandSchema();
+}
+
 std::unique_ptr<RecordReader> playNesMovie(std::unique_ptr<RecordReader> movie,
-                                           const ModelInfo& model, Warn warn) {
+                                           const ModelInfo& model, const std::string& romPath,
+                                           Warn warn) {
+  if (!romPath.empty()) requireMoviesRom(*movie, romPath, warn);
   return std::make_unique<MoviePlayer>(std::move(movie), model, std::move(warn));
 }
 

@@ -16,13 +16,12 @@ using Warn = std::function<void(const std::string& message)>;
 /// Whether `replay` is an FCEUX movie and `model` an emulator.
 bool isNesMovieFor(const Header& replay, const ModelInfo& model);
 
-/// Throws Error (Incompatible) if `movie` names another ROM than the one at `romPath`.
-void requireMoviesRom(const RecordReader& movie, const std::string& romPath, const Warn& warn);
-
 /// Returns a reader that translates `movie` into commands for `model`. The config in its header
 /// sets the emulator up as the movie asks: pads, region, RAM at power-on and save RAM. This
-/// function and next() throw Error (Unsupported) for anything that a core cannot play.
+/// function and next() throw Error (Unsupported) for anything that a core cannot play. Unless
+/// `romPath` is empty, it throws Error (Incompatible) if the movie names another ROM.
 std::unique_ptr<RecordReader> playNesMovie(std::unique_ptr<RecordReader> movie,
-                                           const ModelInfo& model, Warn warn);
+                                           const ModelInfo& model, const std::string& romPath,
+                                           Warn warn);
 
 }  // namespace replay::libretro

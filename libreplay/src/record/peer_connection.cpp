@@ -1,9 +1,9 @@
-#include "cli/recording/peer_connection.h"
+#include "record/peer_connection.h"
 
 #include <array>
 #include <utility>
 
-namespace replay::cli {
+namespace replay {
 
 std::optional<PeerConnection::Line> PeerConnection::nextLine() {
   while (true) {
@@ -42,4 +42,4 @@ bool PeerConnection::flush() {
   return !(hasEnded_ && received_.empty() && unsent_.empty() && socket_.hangUp());
 }
 
-}  // namespace replay::cli
+}  // namespace replay

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "cli/recording/feed.h"
+#include "record/loop.h"
 
-namespace replay::cli {
+namespace replay {
 
 /// Checks a game's load before a flight recorder comes to depend on it: a second instance loads a
 /// save, and plays the next ticks again. The first check ends before the recorder drops a tick, and
@@ -11,8 +11,6 @@ class LoadCheck final : public Feed {
  public:
   LoadCheck(Model& model, std::function<std::unique_ptr<Model>()> createTwin, std::int64_t span);
 
-  void beforeTick(Recorder& /*recorder*/, std::optional<std::uint32_t>& /*microseconds*/) override {
-  }
   /// Throws Error (Unsupported) if the second instance reaches another state.
   void afterTick(Recorder& recorder, const StepOutput& output) override;
 
@@ -25,4 +23,4 @@ class LoadCheck final : public Feed {
   std::optional<Buffer> save_;
 };
 
-}  // namespace replay::cli
+}  // namespace replay

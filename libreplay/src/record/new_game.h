@@ -1,9 +1,8 @@
 #pragma once
 
-#include "cli/arguments.h"
 #include "replay/model.h"
 
-namespace replay::cli {
+namespace replay {
 
 /// How a new game is set up.
 struct NewGame {
@@ -12,7 +11,6 @@ struct NewGame {
   std::optional<std::int64_t> workers;
   std::map<std::string, std::string> metadata;
 
-  void declare(Arguments& arguments);
   [[nodiscard]] bool changesWorld() const { return seed || !configPath.empty() || workers; }
 
   /// Starts `model` from `base` with these options on top, and returns the header that says so.
@@ -22,4 +20,8 @@ struct NewGame {
                              bool keepsBaseConfig = false) const;
 };
 
-}  // namespace replay::cli
+/// The config in a file. JSON comes back compact, so that how it was saved makes no difference.
+/// Throws Error (BadInput) if the file is blank.
+std::string readConfig(const std::string& path);
+
+}  // namespace replay

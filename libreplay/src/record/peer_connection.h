@@ -2,7 +2,7 @@
 
 #include "os/socket.h"
 
-namespace replay::cli {
+namespace replay {
 
 /// A connection that carries lines both ways, in bounded memory and without ever waiting.
 class PeerConnection {
@@ -11,18 +11,18 @@ class PeerConnection {
 
   struct Line {
     std::int64_t number = 0;
-    std::optional<std::string> text;  ///< Nothing if it was too long.
+    std::optional<std::string> text;  ///< Unset if the line was too long.
   };
 
   explicit PeerConnection(os::Socket socket) : socket_(std::move(socket)) {}
 
-  /// Nothing until a whole one has arrived.
+  /// Returns nothing until a whole line has arrived.
   std::optional<Line> nextLine();
   /// Drops `line` if the peer has left too many unread.
   void reply(std::string_view line);
   /// Takes no more lines.
   void dismiss();
-  /// Sends what it can. False once the connection has served its purpose.
+  /// Sends what it can. Returns false once both sides are done and the socket is closed.
   bool flush();
 
  private:
@@ -34,4 +34,4 @@ class PeerConnection {
   bool hasEnded_ = false;
 };
 
-}  // namespace replay::cli
+}  // namespace replay

@@ -1,13 +1,14 @@
-#include "cli/recording/new_game.h"
+#include "record/new_game.h"
 
 #include <fmt/format.h>
 
-#include "cli/options/config_file.h"
-#include "cli/options/model.h"
+#include "core/byte_order_mark.h"
+#include "core/error_from.h"
 #include "core/value_json.h"
+#include "os/file.h"
 #include "sim/states.h"
 
-namespace replay::cli {
+namespace replay {
 namespace {
 
 /// The members of both JSON objects. Where both have one, that of `changes` is taken.
@@ -24,23 +25,28 @@ std::string merged(const std::string& config, const std::string& changes) {
   return out.endObject().text();
 }
 
+std::string tidyConfig(std::string text) {
+  JsonDocument document;
+  const Json* json = document.tryParse(text);
+  if (json == nullptr) return text;
+  JsonWriter out;
+  writeJson(out, *json);
+  return out.text();
+}
+
+std::string readConfigText(const std::string& path) {
+  std::string text = os::readFileOrStandardInput(path);
+  // A blank file is most likely a failed redirection, and must not pass for "no overrides".
+  if (withoutByteOrderMark(text).find_first_not_of(" \t\r\n") == std::string_view::npos) {
+    throw Error(ErrorCode::BadInput, path,
+                "the config is empty; for one with no overrides, write {} in it");
+  }
+  return text;
+}
+
 }  // namespace
 
-void NewGame::declare(Arguments& arguments) {
-  arguments.number("--seed", seed, 0, UINT64_MAX, "The game's seed (default: 0)");
-  arguments.text("--config", "FILE", configPath, "Overrides of the game's rules");
-  arguments.number("--workers", workers, 0, INT32_MAX, "The size of the colony");
-  arguments
-      .add("--meta", "KEY=VALUE", "A note for the header; may be repeated",
-           [this](const std::string& given) {
-             const std::size_t equals = given.find('=');
-             if (equals == std::string::npos) {
-               throw Error(ErrorCode::BadInput, "\"" + given + "\" has no =; write KEY=VALUE");
-             }
-             metadata[given.substr(0, equals)] = given.substr(equals + 1);
-           })
-      .repeats = true;
-}
+std::string readConfig(const std::string& path) { return tidyConfig(readConfigText(path)); }
 
 Header NewGame::start(Model& model, const Header& base, bool keepsBaseConfig) const {
   Header header{.seed = seed.value_or(base.seed),
@@ -50,7 +56,7 @@ Header NewGame::start(Model& model, const Header& base, bool keepsBaseConfig) co
                 .startMicroseconds = base.startMicroseconds,
                 .startState = base.startState,
                 .startUnknown = base.startUnknown};
-  const std::string asSaved = configPath.empty() ? "" : readConfigFile(configPath);
+  const std::string asSaved = configPath.empty() ? "" : readConfigText(configPath);
   try {
     if (!configPath.empty()) header.config = tidyConfig(asSaved);
     if (keepsBaseConfig && !base.config.empty()) header.config = merged(base.config, header.config);
@@ -58,7 +64,8 @@ Header NewGame::start(Model& model, const Header& base, bool keepsBaseConfig) co
       header.config = merged(header.config, fmt::format(R"({{"workers":{}}})", *workers));
     startModel(model, header);
   } catch (const Error& error) {
-    if (configPath.empty() || exitFor(error.code()) != Exit::Trouble) throw;
+    const ErrorCode code = error.code();
+    if (configPath.empty() || code == ErrorCode::Crashed || code == ErrorCode::Timeout) throw;
     // Given the text as it was saved, the model can name the line.
     throw errorFrom([&] { model.start(header.seed, asSaved); }).value_or(error).in(configPath);
   }
@@ -66,4 +73,4 @@ Header NewGame::start(Model& model, const Header& base, bool keepsBaseConfig) co
   return header;
 }
 
-}  // namespace replay::cli
+}  // namespace replay

@@ -1,10 +1,10 @@
-#include "cli/recording/load_check.h"
+#include "record/load_check.h"
 
 #include <fmt/format.h>
 
 #include "replay/reader.h"
 
-namespace replay::cli {
+namespace replay {
 
 LoadCheck::LoadCheck(Model& model, std::function<std::unique_ptr<Model>()> createTwin,
                      std::int64_t span)
@@ -36,8 +36,8 @@ void LoadCheck::afterTick(Recorder& recorder, const StepOutput& /*output*/) {
   throw Error(ErrorCode::Unsupported, reader.name(),
               fmt::format("the game does not go on exactly from its save of tick {}, so the "
                           "recording ends here; run `replay synctest` on it to see what the load "
-                          "misses, or leave out --keep-last",
+                          "misses, or keep the whole recording",
                           first.value - 1));
 }
 
-}  // namespace replay::cli
+}  // namespace replay

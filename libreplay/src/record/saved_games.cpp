@@ -1,4 +1,4 @@
-#include "cli/recording/saved_games.h"
+#include "record/saved_games.h"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include "edit/saved_game.h"
 #include "os/paths.h"
 
-namespace replay::cli {
+namespace replay {
 namespace {
 
 /// A slot's name comes from a command, so it must not be able to name another folder.
@@ -38,7 +38,7 @@ std::string SavedGames::choosePath(const std::string& slot) {
   }
 }
 
-void SavedGames::write(const Header& header, Tick tick, const StepOutput& output) {
+void SavedGames::afterTick(Recorder& recorder, const StepOutput& output) {
   if (folder_.empty()) return;
   for (const SavedGame& saved : output.savedGames) {
     os::createFolders(folder_);
@@ -48,10 +48,10 @@ void SavedGames::write(const Header& header, Tick tick, const StepOutput& output
     if (!isOwn) file.path = choosePath(saved.slot);
     Writer(isOwn ? os::replaceIfUnchanged(file.path, file.stamp)
                  : os::createAtomically(file.path, replaces_),
-           savedGame(header, tick, saved.save))
+           savedGame(game_, recorder.nextTick() - 1, saved.save))
         .finish({});
     file.stamp = os::stampOf(file.path);
   }
 }
 
-}  // namespace replay::cli
+}  // namespace replay

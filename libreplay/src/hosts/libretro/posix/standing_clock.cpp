@@ -1,4 +1,4 @@
-#include "cli/standing_clock.h"
+#include "hosts/libretro/standing_clock.h"
 
 #include <cstdlib>
 #include <ctime>
@@ -19,7 +19,7 @@ extern "C" __attribute__((visibility("default"), weak)) std::time_t time(
   return now.tv_sec;
 }
 
-void replay::cli::stopClock() {
+void replay::libretro::stopClock() {
   clockStands = true;
   ::setenv("TZ", "UTC0", 1);
 }

@@ -2,21 +2,22 @@
 
 #include <map>
 
-#include "cli/recording/feed.h"
 #include "os/file.h"
+#include "record/loop.h"
 
-namespace replay::cli {
+namespace replay {
 
 /// Writes each game that is saved from within the game to `folder`/SLOT.rply. Where that name is
 /// taken, it uses SLOT.2.rply or the like: a command must not be able to destroy a file.
-class SavedGames {
+class SavedGames final : public Feed {
  public:
   /// With no folder it writes nothing. If it `replaces`, it overwrites any file but those in
-  /// `spared`.
-  SavedGames(std::string folder, bool replaces, std::vector<std::string> spared)
-      : folder_(std::move(folder)), replaces_(replaces), spared_(std::move(spared)) {}
+  /// `spared`. It borrows `game`, the header of the recording.
+  SavedGames(const Header& game, std::string folder, bool replaces = false,
+             std::vector<std::string> spared = {})
+      : game_(game), folder_(std::move(folder)), replaces_(replaces), spared_(std::move(spared)) {}
 
-  void write(const Header& header, Tick tick, const StepOutput& output);
+  void afterTick(Recorder& recorder, const StepOutput& output) override;
   /// For each slot whose own name was taken, a line that says where it went.
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
@@ -29,6 +30,7 @@ class SavedGames {
   [[nodiscard]] bool isTaken(const std::string& path) const;
   std::string choosePath(const std::string& slot);
 
+  const Header& game_;
   std::string folder_;
   bool replaces_;
   std::vector<std::string> spared_;
@@ -36,4 +38,4 @@ class SavedGames {
   std::vector<std::string> notes_;
 };
 
-}  // namespace replay::cli
+}  // namespace replay

@@ -1,63 +1,58 @@
-#include "cli/recording/listen_feed.h"
+#include "record/listen_feed.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "core/commands.h"
+#include "core/json_writer.h"
 #include "core/text.h"
 #include "hosts/token_listener.h"
-#include "replay/error.h"
 
-namespace replay::cli {
+namespace replay {
 namespace {
 
-using Seat = ListenChoice::Seat;
+using Seat = ListenOptions::Seat;
 
 constexpr std::size_t mostConnections = 256;
 /// Further lines wait for the next tick, so that no peer can slow the game.
 constexpr int linesPerTick = 64;
 
-[[noreturn]] void refuse(const std::string& problem) { throw Error(ErrorCode::BadInput, problem); }
+[[noreturn]] void refuse(const Message& problem) { throw Error(ErrorCode::BadInput, problem); }
 
 }  // namespace
 
-void ListenChoice::declare(Arguments& arguments) {
-  arguments.add("--listen", "[HOST:]PORT", "Take commands over TCP, in real time (host: 127.0.0.1)",
-                [this](const std::string& given) { address = os::Address::parse(given); });
-  const auto addSeat = [this](const std::string& given) {
-    const std::size_t equals = given.find('=');
-    Seat seat{given.substr(0, equals), equals == std::string::npos ? "" : given.substr(equals + 1)};
-    if (seat.source.empty() || equals + 1 == given.size()) {
-      refuse("a name or a token is empty; write NAME, or NAME=TOKEN");
+void ListenOptions::addSeat(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  Seat seat{text.substr(0, equals), equals == std::string::npos ? "" : text.substr(equals + 1)};
+  if (seat.source.empty() || equals + 1 == text.size()) {
+    refuse("a name or a token is empty; write NAME, or NAME=TOKEN");
+  }
+  for (const Seat& other : seats) {
+    if (other.source == seat.source || (!seat.token.empty() && other.token == seat.token)) {
+      refuse("two peers share a name or a token; give each its own");
     }
-    for (const Seat& other : seats) {
-      if (other.source == seat.source || (!seat.token.empty() && other.token == seat.token)) {
-        refuse("two peers share a name or a token; give each its own");
-      }
-    }
-    seats.push_back(std::move(seat));
-  };
-  arguments
-      .add("--peer", "NAME[=TOKEN]", "Who may send them; may be repeated (default: p1)", addSeat)
-      .repeats = true;
+  }
+  seats.push_back(std::move(seat));
 }
 
-ListenFeed::ListenFeed(const ListenChoice& choice, Schema commandSchema,
-                       std::span<const std::string> takenSources, Console& console)
-    : listener_(choice.address.value_or(os::Address())),
-      seats_(choice.seats),
+ListenFeed::ListenFeed(const ListenOptions& options, Schema commandSchema,
+                       std::span<const std::string> takenSources,
+                       const std::function<void(const Message&)>& note)
+    : listener_(options.address.value_or(os::Address())),
+      seats_(options.seats),
       schema_(std::move(commandSchema)) {
   if (seats_.empty()) seats_.push_back({"p1"});
   for (Seat& seat : seats_) {
     if (std::ranges::find(takenSources, seat.source) != takenSources.end()) {
-      refuse(fmt::format("an AI plays as \"{}\"; give --peer another name", seat.source));
+      refuse(fmt::format("an AI plays as \"{}\"; give ", seat.source) + Remedy::Peer +
+             " another name");
     }
     if (!seat.token.empty()) continue;
     seat.token = newToken();
-    console.note(fmt::format("the token of {} is {}", seat.source, seat.token));
+    note(fmt::format("the token of {} is {}", seat.source, seat.token));
   }
-  console.note("listening at tcp://" + listener_.address().text());
+  note("listening at tcp://" + listener_.address().text());
 }
 
 void ListenFeed::acceptPeers() {
@@ -72,15 +67,14 @@ void ListenFeed::acceptPeers() {
   }
 }
 
-void ListenFeed::beforeTick(Recorder& recorder, std::optional<std::uint32_t>& /*microseconds*/) {
+void ListenFeed::beforeTick(NextTick& next) {
   acceptPeers();
-  commands_ = 0;
   for (Peer& peer : peers_) {
     for (int taken = 0; taken < linesPerTick; ++taken) {
       const std::optional<PeerConnection::Line> line = peer.connection.nextLine();
       if (!line) break;
       try {
-        takeLine(peer, *line, recorder);
+        takeLine(peer, *line, next);
       } catch (const Error& error) {
         peer.answers.push_back({line->number, error.what()});
         if (peer.seat == nullptr) peer.connection.dismiss();
@@ -89,7 +83,7 @@ void ListenFeed::beforeTick(Recorder& recorder, std::optional<std::uint32_t>& /*
   }
 }
 
-void ListenFeed::takeLine(Peer& peer, const PeerConnection::Line& line, Recorder& recorder) {
+void ListenFeed::takeLine(Peer& peer, const PeerConnection::Line& line, NextTick& next) {
   if (!line.text) refuse("the line is past the limit of 64 KiB; send one command to a line");
   if (line.text->find_first_not_of(" \t\r") == std::string::npos) return;
   const Json& json = document_.parse(*line.text).asObject();
@@ -105,8 +99,7 @@ void ListenFeed::takeLine(Peer& peer, const PeerConnection::Line& line, Recorder
     source->fail(fmt::format("this token acts as \"{}\" only; leave it out", peer.seat->source));
   }
   const Buffer payload = schema_.fromJson(json.get("command").raw());
-  recorder.add(recorder.source(peer.seat->source), payload);
-  peer.answers.push_back({.line = line.number, .command = commands_++});
+  peer.answers.push_back({.line = line.number, .command = next.add(peer.seat->source, payload)});
 }
 
 const Seat& ListenFeed::seatFor(const Json& line) const {
@@ -139,4 +132,4 @@ void ListenFeed::afterTick(Recorder& recorder, const StepOutput& output) {
   peers_.remove_if([](Peer& peer) { return !peer.connection.flush(); });
 }
 
-}  // namespace replay::cli
+}  // namespace replay
