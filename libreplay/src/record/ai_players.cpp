@@ -4,6 +4,7 @@ namespace replay {
 
 std::vector<AiOptions> AiLineup::options(std::uint64_t seed) const {
   std::vector<AiOptions> all;
+  all.reserve(count + seats.size());
   for (std::size_t index = 0; index < count + seats.size(); ++index) {
     all.push_back({index < count ? "ai" + std::to_string(index + 1) : seats[index - count],
                    styles.empty() ? "" : styles[index % styles.size()], seed + index});

@@ -176,7 +176,7 @@ class Recording {
   [[nodiscard]] Recorder createRecorder() const {
     RecorderOptions options = request_.options;
     options.waitsForKeyframes = !isLive();
-    if (request_.ticksToKeep) options.keepLastTicks = ticksToKeep();
+    options.keepLastTicks = request_.ticksToKeep ? ticksToKeep() : 0;
     if (options.history && !viewOf(*model_)) {
       throw Error(
           ErrorCode::Unsupported,

@@ -11,7 +11,7 @@ namespace replay {
 
 struct RecordRequest {
   std::string output;  ///< A path, or `-` for standard output.
-  RecorderOptions options;
+  RecorderOptions options;  ///< record() sets waitsForKeyframes and keepLastTicks itself.
   /// If set, only the last ticks are kept. It gives their number for the game's tick rate.
   std::function<std::int64_t(TickRate)> ticksToKeep;
   std::optional<std::int64_t> ticks;  ///< By default the script's, or else 1200.

@@ -27,7 +27,7 @@ std::chrono::milliseconds parseSeconds(const std::string& given) {
 
 }  // namespace
 
-void ModelOptions::declare(Arguments& arguments) {
+void ModelOptions::declareGame(Arguments& arguments) {
   arguments.text("--model", "MODEL", name,
                  "The game: a built-in name, a plug-in's path, exec:COMMAND or libretro:CORE");
   arguments.text("--content", "FILE", content, "The ROM for a libretro core");
@@ -37,6 +37,10 @@ void ModelOptions::declare(Arguments& arguments) {
   arguments.add("--start-timeout", "SECONDS",
                 "How long the game may take to start (default: 60, or --timeout if that is more)",
                 [this](const std::string& given) { startTimeout = parseSeconds(given); });
+}
+
+void ModelOptions::declare(Arguments& arguments) {
+  declareGame(arguments);
   arguments.flag("--force-model", playback.forceModel,
                  "Run it even on a replay of another model or content");
 }

@@ -12,6 +12,8 @@ struct ModelOptions : ModelChoice {
   PlaybackOptions playback;
 
   void declare(Arguments& arguments);
+  /// All but --force-model, for a subcommand that reads no replay.
+  void declareGame(Arguments& arguments);
   /// --config, for a subcommand that plays a replay under another one.
   void declareConfig(Arguments& arguments);
 

@@ -6,9 +6,9 @@
 namespace replay::cli {
 namespace {
 
-class Host final : public Action {
+class ServeGame final : public Action {
  public:
-  void declare(Arguments& arguments) override { model_.declare(arguments); }
+  void declare(Arguments& arguments) override { model_.declareGame(arguments); }
 
   Exit run(Context& context) override {
     os::ClaimedStreams streams;
@@ -31,7 +31,7 @@ Subcommand hostCommand() {
   return {.name = "host",
           .summary = "Serve a game on standard input and output, for --model exec:",
           .examples = {"verify game.rply --model 'exec:old/replay host'", "host --model ./game.so"},
-          .create = createAction<Host>,
+          .create = createAction<ServeGame>,
           .hasJson = false};
 }
 
