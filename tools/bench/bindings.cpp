@@ -1,11 +1,9 @@
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <sstream>
-#include <stdexcept>
 
+#include "bench/program_run.h"
 #include "bench/topics.h"
-#include "os/file.h"
 
 namespace replay::bench {
 namespace {
@@ -13,11 +11,9 @@ namespace {
 /// Runs a binding's own benchmark, with the arguments FOLDER TICKS REPEATS. Each line that it
 /// prints is a figure's name, value and remark, with tabs between them.
 void reportFiguresOf(const Setting& setting, const std::string& program) {
-  const std::string command =
-      fmt::format("cd '{}' && export REPLAY_LIBRARY='{}' && {} . {} {} >figures", setting.scratch,
-                  C_LIBRARY, program, setting.scaled(5000), setting.repeats(21));
-  if (std::system(command.c_str()) != 0) throw std::runtime_error("failed: " + command);
-  std::istringstream lines(os::readFile(setting.scratch + "/figures"));
+  std::istringstream lines(
+      outputOf(setting, fmt::format("export REPLAY_LIBRARY='{}' && {} . {} {}", C_LIBRARY, program,
+                                    setting.scaled(5000), setting.repeats(21))));
   for (std::string name, value, remark; std::getline(lines, name, '\t') &&
                                         std::getline(lines, value, '\t') &&
                                         std::getline(lines, remark);) {

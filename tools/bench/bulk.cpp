@@ -2,19 +2,10 @@
 
 #include "bench/program_run.h"
 #include "bench/topics.h"
-#include "os/process.h"
 #include "os/shell.h"
 
 namespace replay::bench {
 namespace {
-
-/// The script finds the program as $replay.
-std::string outputOf(const Setting& setting, const std::string& script) {
-  const os::Captured ran = os::capture({.shellCommand = os::inFolder(setting.scratch, script),
-                                        .environment = {{"replay", setting.program}}});
-  if (ran.status != 0) throw std::runtime_error("failed: " + script + ": " + ran.errors);
-  return ran.output;
-}
 
 void compareSearches(const Setting& setting, std::string_view what, const std::string& file) {
   std::string ours;

@@ -1,10 +1,8 @@
 // How `verify` scales with its jobs, what its worker processes cost, and how long `minimize` takes.
 
 #include <fmt/format.h>
-#include <sys/resource.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <future>
 
@@ -19,32 +17,14 @@
 namespace replay::bench {
 namespace {
 
-struct Cost {
-  double wall = 1e9;
-  double cpu = 1e9;  ///< With that of its processes.
-};
-
-double cpuSoFar() {
-  double seconds = 0;
-  for (const auto who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
-    rusage usage{};
-    ::getrusage(who, &usage);
-    for (const timeval time : {usage.ru_utime, usage.ru_stime}) {
-      seconds += static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
-    }
-  }
-  return seconds;
-}
-
 /// The least cost of each. They take turns, so that a busy spell cannot favour one.
 std::pair<Cost, Cost> costsOf(int repeats, const std::function<void()>& first,
                               const std::function<void()>& second) {
   std::pair<Cost, Cost> costs;
   for (int repeat = 0; repeat < repeats; ++repeat) {
     for (const auto& [cost, run] : {std::tie(costs.first, first), std::tie(costs.second, second)}) {
-      const double before = cpuSoFar();
-      cost.wall = std::min(cost.wall, bestSeconds(1, run));
-      cost.cpu = std::min(cost.cpu, cpuSoFar() - before);
+      const Cost now = costOf(run);
+      cost = {std::min(cost.wall, now.wall), std::min(cost.cpu, now.cpu)};
     }
   }
   return costs;
@@ -160,12 +140,9 @@ void keyframes(const Setting& setting) {
 }
 
 void shrinking(const Setting& setting) {
-  Setting faulty = setting;
-  faulty.program = std::filesystem::path(setting.program).replace_filename("faulty-game");
-  const std::string script =
-      fmt::format("awk -v count={} -f '{}/tests/faulty/haystack.awk' > '{}/hay.jsonl'",
-                  setting.quick ? 3000 : 100'000, REPLAY_SOURCE, setting.scratch);
-  if (std::system(script.c_str()) != 0) throw std::runtime_error("failed: " + script);
+  const Setting faulty = setting.withFaultyGames();
+  outputOf(setting, fmt::format("awk -v count={} -f '{}/tests/faulty/haystack.awk' > hay.jsonl",
+                                setting.quick ? 3000 : 100'000, REPLAY_SOURCE));
   runProgram(faulty, "record -o hay.rply --script hay.jsonl");
   const auto [plain, shrunk] = costsOf(
       setting.repeats(5), [&] { runProgram(faulty, "verify hay.rply"); },

@@ -17,11 +17,6 @@ constexpr std::uint64_t seed = 7;
 /// Long enough for hunger and raids to have begun.
 constexpr std::int64_t warmUpTicks = 3000;
 
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
-
 class Colony {
  public:
   Colony(int workers, std::int64_t ticks) : workers_(workers) {

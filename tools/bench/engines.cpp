@@ -3,7 +3,6 @@
 #include "bench/program_run.h"
 #include "bench/topics.h"
 #include "hosts/process_model.h"
-#include "replay/verify.h"
 
 namespace replay::bench {
 
@@ -20,10 +19,7 @@ void engines(const Setting& setting) {
   std::unique_ptr<Model> model;
   const double start = bestSeconds(1, [&] { model = commandFactory(game, {}).create(); });
   const double ticks = bestSeconds(setting.repeats(3), [&] {
-    for (const std::string& path : paths) {
-      const CheckResult result = verify(path, *model);
-      if (!result.isOk()) throw std::runtime_error(path + ": " + result.cause.text);
-    }
+    for (const std::string& path : paths) mustVerify(path, *model);
   });
   const double whole = bestSeconds(setting.repeats(3), [&] {
     runProgram(setting, fmt::format("verify . -j 1 --reuse-process --model 'exec:{}'", game));

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <sstream>
 
+#include "bench/program_run.h"
 #include "bench/topics.h"
 #include "convert/bk2/archive.h"
 #include "convert/formats.h"
@@ -38,22 +38,6 @@ console.error = console.log = () => {};
   process.stdout.write(best.join(" "));
 })();
 )";
-
-void writeFile(const std::string& path, std::string_view content) {
-  const auto output = os::createAtomically(path, true);
-  output->write(asBytes(content));
-  output->commit();
-}
-
-/// Runs a fixed command in the scratch folder, and returns what it prints.
-std::string outputOf(const Setting& setting, const std::string& command) {
-  const fs::path before = fs::current_path();
-  fs::current_path(setting.scratch);
-  const int status = std::system((command + " >output").c_str());
-  fs::current_path(before);
-  if (status != 0) throw std::runtime_error("`" + command + "` failed");
-  return os::readFile(setting.scratch + "/output");
-}
 
 std::vector<std::string> filesOf(const Setting& setting, const std::string& format) {
   const std::string folder = fs::absolute(setting.corpus) / format;
@@ -91,7 +75,7 @@ std::string membersOf(const std::string& file) {
 std::size_t baselineSize(const Setting& setting, const std::string& path, std::string_view format) {
   const std::string file = os::readFile(path);
   if (format == "w3g") return file.size();
-  writeFile(setting.scratch + "/plain", format == "bk2" ? membersOf(file) : file);
+  os::writeFile(setting.scratch + "/plain", format == "bk2" ? membersOf(file) : file);
   return outputOf(setting, "xz -9e --stdout plain").size();
 }
 
@@ -150,8 +134,8 @@ void compareWithW3gjs(const Setting& setting) {
   const int repeats = setting.repeats(5);
   std::string list = std::to_string(repeats);
   for (const std::string& path : paths) list += '\n' + path;
-  writeFile(setting.scratch + "/files", list);
-  writeFile(setting.scratch + "/time.js", w3gjsTimer);
+  os::writeFile(setting.scratch + "/files", list);
+  os::writeFile(setting.scratch + "/time.js", w3gjsTimer);
   fs::create_directory_symlink(modules, setting.scratch + "/node_modules");
   std::istringstream times(outputOf(setting, "node time.js"));
 

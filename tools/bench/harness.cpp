@@ -1,11 +1,14 @@
 #include "bench/harness.h"
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <ctime>
 #include <limits>
+
+#include "os/paths.h"
 
 namespace replay::bench {
 namespace {
@@ -25,7 +28,22 @@ double best(clockid_t clock, int repeats, const std::function<void()>& run) {
   return least;
 }
 
+double cpuSecondsWithChildren() {
+  double seconds = 0;
+  for (const auto who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
+    rusage usage{};
+    ::getrusage(who, &usage);
+    for (const timeval time : {usage.ru_utime, usage.ru_stime})
+      seconds += static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+  }
+  return seconds;
+}
+
 }  // namespace
+
+Setting Setting::withFaultyGames() const {
+  return {quick, corpus, os::joinPath(os::folderOf(program), "faulty-game"), scratch};
+}
 
 double bestSeconds(int repeats, const std::function<void()>& run) {
   return best(CLOCK_MONOTONIC, repeats, run);
@@ -33,6 +51,21 @@ double bestSeconds(int repeats, const std::function<void()>& run) {
 
 double bestCpuSeconds(int repeats, const std::function<void()>& run) {
   return best(CLOCK_PROCESS_CPUTIME_ID, repeats, run);
+}
+
+Cost costOf(const std::function<void()>& run, int repeats) {
+  Cost least;
+  for (int repeat = 0; repeat < repeats; ++repeat) {
+    const double before = cpuSecondsWithChildren();
+    least.wall = std::min(least.wall, bestSeconds(1, run));
+    least.cpu = std::min(least.cpu, cpuSecondsWithChildren() - before);
+  }
+  return least;
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values.at(values.size() / 2);
 }
 
 void report(std::string_view what, double value, std::string_view remark) {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace replay::bench {
 
@@ -17,6 +18,8 @@ struct Setting {
   [[nodiscard]] std::int64_t scaled(std::int64_t amount) const {
     return quick ? amount / 100 + 1 : amount;
   }
+  /// The same, for the program that holds the tests' faulty games.
+  [[nodiscard]] Setting withFaultyGames() const;
   [[nodiscard]] int repeats(int full) const { return quick ? 1 : full; }
 };
 
@@ -24,6 +27,15 @@ struct Setting {
 double bestSeconds(int repeats, const std::function<void()>& run);
 /// The least processor time that this process took, which other load disturbs less.
 double bestCpuSeconds(int repeats, const std::function<void()>& run);
+
+struct Cost {
+  double wall = 1e9;
+  double cpu = 1e9;  ///< It includes the time of the child processes that have ended.
+};
+/// The least wall time and the least processor time of `repeats` runs.
+Cost costOf(const std::function<void()>& run, int repeats = 1);
+
+double median(std::vector<double> values);
 
 /// Prints one line of figures. `remark` is for a unit or a target.
 void report(std::string_view what, double value, std::string_view remark = {});

@@ -1,8 +1,6 @@
 #include <fmt/format.h>
 #include <libretro.h>
-#include <sys/resource.h>
 
-#include <algorithm>
 #include <array>
 #include <stdexcept>
 
@@ -15,8 +13,6 @@
 #include "os/file.h"
 #include "os/paths.h"
 #include "os/shared_library.h"
-#include "replay/reader.h"
-#include "replay/verify.h"
 
 namespace replay::bench {
 namespace {
@@ -38,34 +34,10 @@ for line in sys.stdin:
         os.write(1, b'{"protocol":1,"name":"trivial"}\n' if request["op"] == "hello" else b'{}\n')
 )";
 
-/// Of this process and of the children that it has waited for.
-double cpuSeconds() {
-  double seconds = 0;
-  for (const auto who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
-    rusage usage{};
-    ::getrusage(who, &usage);
-    for (const timeval& time : {usage.ru_utime, usage.ru_stime}) {
-      seconds += static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
-    }
-  }
-  return seconds;
-}
-
-struct Cost {
-  double cpu = 0;
-  double wall = 0;
-};
-
-Cost costOf(const std::function<void()>& run) {
-  const double before = cpuSeconds();
-  const double wall = bestSeconds(1, run);
-  return {cpuSeconds() - before, wall};
-}
-
 /// Runs the two in turn, so that both meet the same load, and gives the median of a / b, less
 /// what both spend on something else.
 Cost medianRatio(int rounds, const std::function<void()>& a, const std::function<void()>& b,
-                 Cost shared = {}) {
+                 Cost shared = {0, 0}) {
   std::vector<double> cpu;
   std::vector<double> wall;
   for (int round = 0; round < rounds; ++round) {
@@ -74,19 +46,7 @@ Cost medianRatio(int rounds, const std::function<void()>& a, const std::function
     cpu.push_back((first.cpu - shared.cpu) / (second.cpu - shared.cpu));
     wall.push_back((first.wall - shared.wall) / (second.wall - shared.wall));
   }
-  std::ranges::sort(cpu);
-  std::ranges::sort(wall);
-  return {cpu[rounds / 2], wall[rounds / 2]};
-}
-
-void mustVerify(const std::string& path, Model& model) {
-  Reader reader(path);
-  const CheckResult result = verify(reader, model);
-  if (result.verdict != Verdict::Ok) throw std::runtime_error(path + ": " + result.cause.text);
-}
-
-void writeFile(const std::string& path, std::string_view text) {
-  os::createInPlace(path, true)->write(asBytes(text));
+  return {.wall = median(wall), .cpu = median(cpu)};
 }
 
 void plugin(const Setting& setting) {
@@ -103,7 +63,7 @@ void python(const Setting& setting) {
   const std::string script = setting.scratch + "/trivial.py";
   const std::string path = setting.scratch + "/trivial.rply";
   const std::int64_t ticks = setting.scaled(100'000);
-  writeFile(script, trivialGame);
+  os::writeFile(script, trivialGame);
   runProgram(
       setting,
       fmt::format("record -o trivial.rply --model 'exec:python3 trivial.py' --ticks {}", ticks));
@@ -111,11 +71,7 @@ void python(const Setting& setting) {
   ProcessOptions single = batched;
   single.batch = 1;
   // A child's processor time shows only once it has ended, so each run starts an interpreter.
-  Cost starting = costOf([&] { createProcessModel(batched); });
-  for (int round = 1; round < setting.repeats(5); ++round) {
-    const Cost again = costOf([&] { createProcessModel(batched); });
-    starting = {std::min(starting.cpu, again.cpu), std::min(starting.wall, again.wall)};
-  }
+  const Cost starting = costOf([&] { createProcessModel(batched); }, setting.repeats(5));
   const auto fast = [&] { mustVerify(path, *createProcessModel(batched)); };
   const auto slow = [&] { mustVerify(path, *createProcessModel(single)); };
   report("verify a trivial Python game",
@@ -175,7 +131,7 @@ void emulator(const Setting& setting) {
                           "\n",
                           frame, directions[frame / 20 % 4]);
   }
-  writeFile(setting.scratch + "/pad.jsonl", script);
+  os::writeFile(setting.scratch + "/pad.jsonl", script);
   runProgram(
       setting,
       fmt::format("record -o nes.rply --script pad.jsonl --model libretro:nestopia --content {}",

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <filesystem>
 #include <thread>
 
 #include "bench/large_game.h"
@@ -62,9 +61,8 @@ void recordLive(const std::string& path, std::int64_t kilobytes, std::int64_t ti
   report("  a memcpy of the state", copySeconds * 1e3, "ms");
   report("  the worst tick, in memcpys", worst / copySeconds, "target at 10 MB: 3 or less");
   report("  the same, less the game's own save", worstWithoutSave / copySeconds);
-  std::ranges::sort(keyframeTicks);
-  report("  the median tick with a keyframe, with the save",
-         keyframeTicks.at(keyframeTicks.size() / 2) / copySeconds);
+
+  report("  the median tick with a keyframe, with the save", median(keyframeTicks) / copySeconds);
   report("  finish", bestSeconds(1, [&] { recorder.finish(game); }), "s");
 }
 
@@ -102,10 +100,8 @@ void measureFile(const Setting& setting, const std::string& path, std::int64_t t
 }
 
 void measureMemory(const Setting& setting, std::int64_t kilobytes, std::int64_t ticks) {
-  Setting faulty = setting;
-  faulty.program = std::filesystem::path(setting.program).replace_filename("faulty-game");
-  os::createInPlace(setting.scratch + "/size.json", true)
-      ->write(asBytes(fmt::format(R"({{"kilobytes":{}}})", kilobytes)));
+  const Setting faulty = setting.withFaultyGames();
+  os::writeFile(setting.scratch + "/size.json", fmt::format(R"({{"kilobytes":{}}})", kilobytes));
   const auto peakOf = [&](const std::string& call) {
     return runProgram(faulty, call).peakMebibytes * 1048.576 / static_cast<double>(kilobytes);
   };

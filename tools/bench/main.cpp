@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <filesystem>
 #include <vector>
 
 #include "bench/topics.h"
 #include "colony/colony.h"
 #include "jobs/worker_main.h"
+#include "os/paths.h"
+#include "os/temporary_folder.h"
 
 namespace replay::bench {
 namespace {
@@ -62,11 +62,10 @@ int run(const std::vector<std::string_view>& arguments) {
     }
   }
   for (const Topic& topic : chosen.empty() ? topics() : chosen) {
-    setting.scratch = std::filesystem::temp_directory_path() / "replay-bench-XXXXXX";
-    if (::mkdtemp(setting.scratch.data()) == nullptr) throw std::runtime_error("no scratch folder");
+    const os::TemporaryFolder scratch(os::temporaryFolder());
+    setting.scratch = scratch.path();
     fmt::print("{}\n", topic.name);
     topic.run(setting);
-    std::filesystem::remove_all(setting.scratch);
   }
   return 0;
 }

@@ -40,10 +40,7 @@ Playing timePlaying(const Setting& setting, const std::string& path) {
       model->step(step, output);
     }
   };
-  const auto verifyAll = [&] {
-    Reader again(path);
-    if (verify(again, *model).verdict != Verdict::Ok) throw std::runtime_error("it diverged");
-  };
+  const auto verifyAll = [&] { mustVerify(path, *model); };
   Playing best;
   for (int round = 0; round < setting.repeats(15); ++round) {
     best.verifySeconds = std::min(best.verifySeconds, bestCpuSeconds(1, verifyAll));

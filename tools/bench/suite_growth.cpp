@@ -46,9 +46,8 @@ double growthOf(const Setting& setting, const std::string& form) {
   const double before = packedBytes(folder);
   for (int change = 1; change <= (setting.quick ? 1 : 20); ++change) {
     // Every hash and keyframe changes, as after a change of balance.
-    const auto rules = os::createAtomically(setting.scratch + "/rules.json", true);
-    rules->write(asBytes(fmt::format(R"({{"units":{{"worker":{{"health":{}}}}}}})", 30 + change)));
-    rules->commit();
+    os::writeFile(setting.scratch + "/rules.json",
+                  fmt::format(R"({{"units":{{"worker":{{"health":{}}}}}}})", 30 + change));
     runProgram(setting, fmt::format("bless {} --config rules.json --accept-rejections", form));
     commit(folder);
   }

@@ -2,22 +2,17 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-
+#include "core/parse_number.h"
 #include "replay/error.h"
 
 namespace replay::cli {
 
 std::uint64_t parseNumber(const std::string& text, std::uint64_t least, std::uint64_t most) {
-  std::uint64_t number = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, fault] = std::from_chars(text.data(), end, number);
-  if (fault != std::errc() || stop != end || number < least || number > most) {
-    throw Error(
-        ErrorCode::BadInput,
-        fmt::format("\"{}\" will not do; give a whole number from {} to {}", text, least, most));
-  }
-  return number;
+  const std::optional<std::uint64_t> number = parseDecimal<std::uint64_t>(text);
+  if (number && *number >= least && *number <= most) return *number;
+  throw Error(
+      ErrorCode::BadInput,
+      fmt::format("\"{}\" will not do; give a whole number from {} to {}", text, least, most));
 }
 
 Option& Arguments::add(std::string_view names, std::string_view value, std::string_view help,

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <cstdlib>
 
 #include "cli/print/remedies.h"
 #include "core/json_number.h"
@@ -15,8 +14,7 @@ namespace replay::cli {
 namespace {
 
 bool takesColour(std::FILE* stream) {
-  const char* refusal = std::getenv("NO_COLOR");
-  return (refusal == nullptr || *refusal == '\0') && os::isTerminal(stream);
+  return os::environmentVariable("NO_COLOR").value_or("").empty() && os::isTerminal(stream);
 }
 
 void put(std::FILE* to, std::string_view text) { std::fwrite(text.data(), 1, text.size(), to); }

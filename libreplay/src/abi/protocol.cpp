@@ -4,10 +4,10 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "core/hash_bytes.h"
 #include "core/model_json.h"
+#include "core/parse_number.h"
 #include "core/remedy_table.h"
 #include "replay/error.h"
 
@@ -116,12 +116,9 @@ std::uint64_t readHash(const Json& answer) {
   const Json& json = answer.get("hash");
   const std::string_view digits =
       json.is(Json::Type::String) ? json.asString().substr(0, hashDigits) : "";
-  std::uint64_t hash = 0;
-  const char* end = digits.data() + digits.size();
-  if (digits.empty() || std::from_chars(digits.data(), end, hash, 16).ptr != end) {
-    json.failExpecting("a string of hex digits");
-  }
-  return hash << 4 * (hashDigits - digits.size());
+  const std::optional<std::uint64_t> hash = parseHex(digits);
+  if (!hash) json.failExpecting("a string of hex digits");
+  return *hash << 4 * (hashDigits - digits.size());
 }
 
 std::uint64_t readHashDigest(const Json& answer) {

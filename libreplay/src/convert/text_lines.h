@@ -2,13 +2,13 @@
 
 // Helpers for the formats that are made of lines of text.
 
-#include <charconv>
 #include <map>
 #include <optional>
 #include <string>
 
 #include "core/buffered_input.h"
 #include "core/byte_order_mark.h"
+#include "core/parse_number.h"
 
 namespace replay {
 
@@ -26,15 +26,6 @@ void skipByteOrderMark(BufferedInput& input);
 std::string_view trimmed(std::string_view text);
 /// Removes the first word from `text`, and the blanks around it.
 std::string_view takeWord(std::string_view& text);
-
-/// Returns nothing unless all of `text` is a number that fits the type.
-template <typename Integer>
-std::optional<Integer> parseDecimal(std::string_view text) {
-  Integer value = 0;
-  const char* end = text.data() + text.size();
-  const auto [rest, error] = std::from_chars(text.data(), end, value);
-  return error == std::errc{} && rest == end ? std::optional(value) : std::nullopt;
-}
 
 /// Appends to text that an importer has to hold. Throws Error (Limit) past 16 MiB of `what`.
 void appendBounded(std::string& held, std::string_view text, std::string_view what);

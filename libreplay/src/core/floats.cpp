@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <cmath>
 
+#include "core/parse_number.h"
 #include "core/type_table.h"
 
 namespace replay {
@@ -33,13 +33,9 @@ TypeKind kindAt(const TypeTable& types, std::string_view path) {
 /// How many floats of its width lie between zero and the number; negative below zero.
 template <typename Real, typename Bits>
 std::optional<std::int64_t> rankOf(std::string_view text) {
-  Real number = 0;
-  const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, number) != std::from_chars_result{end, std::errc{}} ||
-      !std::isfinite(number)) {
-    return std::nullopt;
-  }
-  const auto bits = std::bit_cast<Bits>(number);
+  const std::optional<Real> number = parseDecimal<Real>(text);
+  if (!number || !std::isfinite(*number)) return std::nullopt;
+  const auto bits = std::bit_cast<Bits>(*number);
   return bits < 0 ? std::numeric_limits<Bits>::min() - bits : bits;
 }
 
@@ -54,8 +50,7 @@ std::optional<std::uint64_t> distanceIn(const FieldDifference& field) {
 
 /// Whether `text` is what some 32-bit float gives when printed with that many digits.
 bool couldBeFloat32(std::string_view text) {
-  double number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
+  const double number = parseDecimal<double>(text).value_or(0);
   if (std::abs(number) > std::numeric_limits<float>::max()) return false;
   std::string_view digits = text.substr(0, text.find_first_of("eE"));
   digits.remove_prefix(std::min(digits.find_first_of("123456789"), digits.size()));
@@ -63,9 +58,7 @@ bool couldBeFloat32(std::string_view text) {
   const std::string printed =
       fmt::format("{:.{}g}", static_cast<double>(static_cast<float>(number)),
                   std::clamp<std::ptrdiff_t>(count, 1, 17));
-  double readBack = 0;
-  std::from_chars(printed.data(), printed.data() + printed.size(), readBack);
-  return readBack == number;
+  return parseDecimal<double>(printed).value_or(0) == number;
 }
 
 /// JSON does not state a number's width, but a double is very seldom a float32 by chance.

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
+#include "core/parse_number.h"
 #include "core/text.h"
 #include "replay/error.h"
 
@@ -94,9 +94,9 @@ const Json* given(const Json& object, std::string_view name) {
 void readNumber(const Json& object, std::string_view name, double& number) {
   const Json* json = given(object, name);
   if (json == nullptr) return;
-  const std::string_view text = json->numberText();
-  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{} || rest != text.data() + text.size()) json->failExpecting("a number");
+  const std::optional<double> read = parseDecimal<double>(json->numberText());
+  if (!read) json->failExpecting("a number");
+  number = *read;
 }
 
 Shape::Kind readKind(const Json& json) {
@@ -110,12 +110,10 @@ Shape::Kind readKind(const Json& json) {
 
 std::uint32_t readColor(const Json& json) {
   const std::string_view text = json.is(Json::Type::String) ? json.asString() : "";
-  const char* end = text.data() + text.size();
-  std::uint32_t color = 0;
-  if (!text.starts_with('#') || (text.size() != 4 && text.size() != 7) ||
-      std::from_chars(text.data() + 1, end, color, 16).ptr != end) {
-    json.failExpecting(R"("#rgb" or "#rrggbb")");
-  }
+  const bool hasForm = text.starts_with('#') && (text.size() == 4 || text.size() == 7);
+  const auto digits = hasForm ? parseHex(text.substr(1)) : std::nullopt;
+  if (!digits) json.failExpecting(R"("#rgb" or "#rrggbb")");
+  const auto color = static_cast<std::uint32_t>(*digits);
   if (text.size() == 7) return color;
   return ((color & 0xf00) << 8 | (color & 0xf0) << 4 | (color & 0xf)) * 0x11;
 }

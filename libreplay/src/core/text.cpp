@@ -75,6 +75,16 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::string_view startOf(std::string_view text, std::size_t most) {
+  while (most > 0 && most < text.size() && (text[most] & 0xc0) == 0x80) --most;
+  return text.substr(0, most);
+}
+
+void replaceAll(std::string& text, std::string_view from, std::string_view to) {
+  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
+    text.replace(at, from.size(), to);
+}
+
 std::string toHex(Bytes bytes) { return kj::encodeHex({bytes.data(), bytes.size()}).cStr(); }
 
 std::optional<Buffer> fromHex(std::string_view text) {

@@ -25,6 +25,10 @@ struct Character {
 Character firstCharacter(std::string_view text);
 bool isControl(char32_t codePoint);
 
+/// The first `most` bytes of `text`, or fewer so that no character is split.
+std::string_view startOf(std::string_view text, std::size_t most);
+void replaceAll(std::string& text, std::string_view from, std::string_view to);
+
 std::string toHex(Bytes bytes);
 std::optional<Buffer> fromHex(std::string_view text);
 std::string toBase64(Bytes bytes);

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "core/json.h"
+#include "core/parse_number.h"
 #include "core/text.h"
 #include "edit/game_clock.h"
 
@@ -38,15 +38,6 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 9> slips = {
      {"\xc2\xa0", "replace the no-break space by a plain one"}}};
 
 bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
-
-std::optional<std::uint64_t> parseUnsigned(std::string_view text) {
-  const bool isHex = text.starts_with("0x");
-  std::uint64_t number = 0;
-  const std::from_chars_result all{text.data() + text.size(), std::errc{}};
-  if (std::from_chars(text.data() + (isHex ? 2 : 0), all.ptr, number, isHex ? 16 : 10) != all)
-    return std::nullopt;
-  return number;
-}
 
 class Parser {
  public:
@@ -170,7 +161,7 @@ class Parser {
   void parseNumber(Operand& operand) {
     const std::string_view digits = word(".:+");
     std::optional<FieldValue> number = FieldValue::ofNumber(digits);
-    if (const auto hex = parseUnsigned(digits)) number = {Type::Number, ExactNumber::of(*hex)};
+    if (const auto hex = parseDecimalOrHex(digits)) number = {Type::Number, ExactNumber::of(*hex)};
     if (const auto time = parseGameTime(digits))
       number = {Type::Number, {std::chrono::duration<double>(*time).count()}};
     if (!number) failExpecting("a number such as 30 or -0.5, or a game time such as 1:30");
@@ -237,7 +228,7 @@ class Parser {
       const bool isQuoted = startsQuote();
       step.name = isQuoted ? parseQuoted() : std::string(rest().substr(0, rest().find(']')));
       if (!isQuoted) at_ += step.name.size();
-    } else if (const auto index = parseUnsigned(word())) {
+    } else if (const auto index = parseDecimalOrHex(word())) {
       step.kind = PathStep::Kind::Index;
       step.index = *index;
       at_ += word().size();

@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-
+#include "core/parse_number.h"
 #include "core/value_json.h"
 #include "replay/error.h"
 
@@ -18,20 +17,11 @@ namespace {
           path));
 }
 
-std::optional<std::size_t> indexIn(std::string_view text) {
-  const bool isHex = text.starts_with("0x");
-  if (isHex) text.remove_prefix(2);
-  std::size_t index = 0;
-  const char* end = text.data() + text.size();
-  const auto [rest, error] = std::from_chars(text.data(), end, index, isHex ? 16 : 10);
-  return error == std::errc() && rest == end ? std::optional(index) : std::nullopt;
-}
-
 const Json* elementOf(const Json& list, std::string_view selector, std::string_view path) {
   const bool isById = selector.starts_with("id=");
-  if (!isById && !indexIn(selector)) refuse(path);
+  if (!isById && !parseDecimalOrHex(selector)) refuse(path);
   if (!list.is(Json::Type::Array)) return nullptr;
-  std::size_t toSkip = indexIn(selector).value_or(0);
+  std::size_t toSkip = parseDecimalOrHex(selector).value_or(0);
   for (const Json& element : list) {
     const Json* id = element.find("id");
     if (isById ? id != nullptr && id->numberText() == selector.substr(3) : toSkip-- == 0)
@@ -66,7 +56,7 @@ std::optional<std::string> fieldAt(TypedValue state, std::string_view path) {
   if (state.schema.encoding() == Schema::Encoding::Raw) {
     if (path == "size") return std::to_string(state.bytes.size());
     const bool isByte = path.starts_with("bytes[") && path.ends_with(']');
-    const auto index = isByte ? indexIn(path.substr(6, path.size() - 7)) : std::nullopt;
+    const auto index = isByte ? parseDecimalOrHex(path.substr(6, path.size() - 7)) : std::nullopt;
     if (!index) refuse(path);
     return *index < state.bytes.size() ? std::optional(std::to_string(state.bytes[*index]))
                                        : std::nullopt;

@@ -3,25 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "core/json.h"
 #include "core/json_number.h"
 #include "core/json_writer.h"
+#include "core/parse_number.h"
 
 namespace replay {
 namespace {
 
 using Type = FieldValue::Type;
-
-template <typename Number>
-std::optional<Number> wholeTextAs(std::string_view text) {
-  Number number{};
-  const std::from_chars_result all{text.data() + text.size(), std::errc{}};
-  if (std::from_chars(text.data(), all.ptr, number) != all) return std::nullopt;
-  return number;
-}
 
 /// The Godot binding stores a float that is not finite as {"$":"float","is":"inf",…}.
 std::optional<FieldValue> taggedFloatIn(const Json& object) {
@@ -124,9 +116,9 @@ std::partial_ordering orderOf(const FieldValue& a, const FieldValue& b) {
 }
 
 std::optional<ExactNumber> parseExactNumber(std::string_view text) {
-  if (const auto whole = wholeTextAs<std::int64_t>(text)) return ExactNumber::of(*whole);
-  if (const auto large = wholeTextAs<std::uint64_t>(text)) return ExactNumber::of(*large);
-  const auto real = wholeTextAs<double>(text);
+  if (const auto whole = parseDecimal<std::int64_t>(text)) return ExactNumber::of(*whole);
+  if (const auto large = parseDecimal<std::uint64_t>(text)) return ExactNumber::of(*large);
+  const auto real = parseDecimal<double>(text);
   return real && std::isfinite(*real) ? std::optional(ExactNumber::of(*real)) : std::nullopt;
 }
 

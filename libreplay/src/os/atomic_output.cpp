@@ -65,6 +65,12 @@ std::unique_ptr<Output> createAtomically(const std::string& path, bool overwrite
   return std::make_unique<AtomicOutput>(path, AtomicOutput::Options{.overwrite = overwrite});
 }
 
+void writeFile(const std::string& path, std::string_view content, bool overwrite) {
+  const auto output = createAtomically(path, overwrite);
+  output->write(asBytes(content));
+  output->commit();
+}
+
 std::unique_ptr<Output> replaceIfUnchanged(const std::string& path, const FileStamp& stamp) {
   return std::make_unique<AtomicOutput>(path, AtomicOutput::Options{.replaces = stamp});
 }

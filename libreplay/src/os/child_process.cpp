@@ -81,8 +81,7 @@ bool ChildProcess::exchange(std::chrono::milliseconds longest) {
 }
 
 ChildProcess::Outcome ChildProcess::readLine(std::string_view& line,
-                                             std::chrono::milliseconds timeout,
-                                             const std::function<bool()>& shouldStop) {
+                                             std::chrono::milliseconds timeout) {
   std::size_t end = received_.find('\n', taken_);
   if (end == std::string::npos) {
     received_.erase(0, std::exchange(taken_, 0));
@@ -93,9 +92,7 @@ ChildProcess::Outcome ChildProcess::readLine(std::string_view& line,
       if (searched > limits::lineBytes) return Outcome::TooLong;
       if (isLate) return Outcome::TimedOut;
       // One more look follows the deadline, in case it was this process that was stopped.
-      const Clock::duration waited = Clock::now() - start;
-      isLate = timeout != 0ms && waited >= timeout;
-      if (waited > 2s && shouldStop && shouldStop()) return Outcome::Stopped;
+      isLate = Clock::now() - start >= timeout;
       // A child of the program may hold the pipe open after the program has died.
       if (!exchange(isLate ? 0ms : 20ms) && program_->hasEnded() && !exchange(0ms)) {
         return Outcome::Ended;

@@ -29,11 +29,9 @@ class ChildProcess {
   /// program's standard output joins errorTail().
   void talkOver(Socket socket);
 
-  enum class Outcome { Line, Ended, TimedOut, Stopped, TooLong };
-  /// `line` has no line feed, and lasts until the next call. A zero `timeout` is none.
-  /// `shouldStop` is asked once the program has been silent for two seconds.
-  Outcome readLine(std::string_view& line, std::chrono::milliseconds timeout,
-                   const std::function<bool()>& shouldStop = {});
+  enum class Outcome { Line, Ended, TimedOut, TooLong };
+  /// `line` has no line feed, and lasts until the next call.
+  Outcome readLine(std::string_view& line, std::chrono::milliseconds timeout);
   [[nodiscard]] bool hasUnreadOutput() const { return taken_ < received_.size(); }
   /// Whether readLine() has a line to give without waiting.
   bool hasLine();

@@ -68,6 +68,8 @@ FileStamp stampOf(const Descriptor& file);
 /// Writes a temporary file beside `path`. commit() syncs it and renames it; without a commit it is
 /// removed. If it replaces a file, it takes that file's mode and, where allowed, its owner.
 std::unique_ptr<Output> createAtomically(const std::string& path, bool overwrite);
+/// Writes a whole file through createAtomically().
+void writeFile(const std::string& path, std::string_view content, bool overwrite = true);
 /// Like createAtomically(), for rewriting a file that has been read. Take `stamp` before reading.
 /// This function and commit() throw Error (Io) if the file has changed since, or if its owner
 /// cannot be kept.

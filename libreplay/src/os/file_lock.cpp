@@ -8,7 +8,7 @@ namespace replay::os {
 
 FileLock::FileLock(const std::string& path) {
   // Another process may create it at the same moment.
-  if (!exists(path)) errorFrom([&] { createAtomically(path, false)->commit(); });
+  if (!exists(path)) errorFrom([&] { writeFile(path, "", false); });
   file_ = openOrFail(path, Access::Write, "lock it");
   waitForLock(file_);
 }

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #ifdef _WIN32
 #include "os/windows/socket_calls.h"
 #else
+#include "core/parse_number.h"
 #include "os/posix/socket_calls.h"
 #endif
 
@@ -66,13 +66,13 @@ Address Address::parse(std::string_view text) {
     address.host = host;
     port.remove_prefix(colon + 1);
   }
-  const char* end = port.data() + port.size();
-  const auto [stop, fault] = std::from_chars(port.data(), end, address.port);
-  if (fault != std::errc() || stop != end || address.host.empty()) {
+  const std::optional<std::uint16_t> number = parseDecimal<std::uint16_t>(port);
+  if (!number || address.host.empty()) {
     throw Error(
         ErrorCode::BadInput,
         fmt::format("\"{}\" is no address; write HOST:PORT, with a port up to 65535", text));
   }
+  address.port = *number;
   return address;
 }
 

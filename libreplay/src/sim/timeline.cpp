@@ -5,8 +5,8 @@
 
 #include "container/tick_range.h"
 #include "core/normaliser.h"
-#include "sim/course.h"
 #include "sim/states.h"
+#include "sim/timeline_reader.h"
 
 namespace replay {
 namespace {
@@ -21,8 +21,8 @@ constexpr std::int64_t cachedApproach = 1200;
 class Timeline::Impl {
  public:
   Impl(RecordReader* replay, const Header& header, Model& model, const TimelineOptions& options)
-      : course(replay, header, options),
-        playback(course, model, options.playback),
+      : reader(replay, header, options),
+        playback(reader, model, options.playback),
         stored_(replay),
         model_(model),
         normalise_(header.model.commandSchema) {}
@@ -34,12 +34,12 @@ class Timeline::Impl {
   }
 
   void seek(Tick target) {
-    const Tick start = course.header().firstTick - 1;
-    if (target < start || target >= course.endTick()) {
-      throw outsideReplay(course.name(), target, start + 1, course.endTick());
+    const Tick start = reader.header().firstTick - 1;
+    if (target < start || target >= reader.endTick()) {
+      throw outsideReplay(reader.name(), target, start + 1, reader.endTick());
     }
     Tick from =
-        std::max(course.keyframeAtOrBefore(target).value_or(start), target - cachedApproach);
+        std::max(reader.keyframeAtOrBefore(target).value_or(start), target - cachedApproach);
     if (playback.tick() <= target) from = std::max(from, playback.tick());
     playback.seek(from);
     while (playback.tick() < target && step() != nullptr) {
@@ -53,32 +53,32 @@ class Timeline::Impl {
   }
 
   const TickRecord& advance() {
-    course.cut();
+    reader.cut();
     TickBuffer tick;
-    std::vector<std::string> names(course.sources().begin(), course.sources().end());
+    std::vector<std::string> names(reader.sources().begin(), reader.sources().end());
     for (const auto& [source, payload] : std::exchange(added_, {})) {
       const SourceId id = std::ranges::find(names, source) - names.begin();
       if (id == names.size()) tick.joined.push_back(names.emplace_back(source));
       tick.addCommand(id, payload);
     }
-    course.append(std::move(tick));
+    reader.append(std::move(tick));
     playback.step();
     cacheKeyframe();
-    return course.setOutcome(playback.output(), model_.hash());
+    return reader.setOutcome(playback.output(), model_.hash());
   }
 
   void copyTo(Recorder& recorder) {
     const Tick end = playback.tick() + 1;
-    const Tick first = course.header().firstTick;
+    const Tick first = reader.header().firstTick;
     if (stored_ != nullptr) stored_->seek(first);
-    for (Tick tick = first; tick < std::min(end, course.fork()); ++tick) {
+    for (Tick tick = first; tick < std::min(end, reader.fork()); ++tick) {
       recorder.copy(*stored_->next());
     }
-    course.seek(std::min(end, course.fork()));
-    while (recorder.nextTick() < end) recordAfresh(*course.next(), recorder);
+    reader.seek(std::min(end, reader.fork()));
+    while (recorder.nextTick() < end) recordAfresh(*reader.next(), recorder);
   }
 
-  Course course;
+  TimelineReader reader;
   Playback playback;
 
  private:
@@ -86,7 +86,7 @@ class Timeline::Impl {
     const Tick tick = playback.tick();
     if ((tick.value + 1) % keyframeSpacing != 0 || playback.agreement().firstDivergentTick) return;
     auto keyframe = model_.loadsExactly() ? keyframeOf(model_) : std::nullopt;
-    if (keyframe && keyframe->canResume) course.keyframes.add(tick, std::move(*keyframe));
+    if (keyframe && keyframe->canResume) reader.keyframes.add(tick, std::move(*keyframe));
   }
 
   /// Unlike a copy, this leaves hashes and keyframes to the recorder's options.
@@ -96,7 +96,7 @@ class Timeline::Impl {
     recorder.beginTick();
     for (const Rejection& each : record.rejections) recorder.reject(each.command, each.reason);
     for (const Marker& marker : record.markers) recorder.mark(marker);
-    recorder.setHash(course.hashAt(record.tick));
+    recorder.setHash(reader.hashAt(record.tick));
     if (record.keyframe != nullptr && recorder.wantsKeyframe()) {
       recorder.setKeyframe(*record.keyframe);
     }
@@ -117,21 +117,21 @@ Timeline& Timeline::operator=(Timeline&&) noexcept = default;
 Timeline::~Timeline() = default;
 
 Tick Timeline::tick() const { return impl_->playback.tick(); }
-Tick Timeline::lastTick() const { return impl_->course.endTick() - 1; }
+Tick Timeline::lastTick() const { return impl_->reader.endTick() - 1; }
 const TickRecord* Timeline::step() { return impl_->step(); }
 void Timeline::seek(Tick target) { impl_->seek(target); }
 
 void Timeline::rewind(std::int64_t ticks) {
-  const std::int64_t played = tick() - impl_->course.header().firstTick + 1;
+  const std::int64_t played = tick() - impl_->reader.header().firstTick + 1;
   seek(tick() - std::clamp<std::int64_t>(ticks, 0, played));
 }
 
-void Timeline::branch() { impl_->course.cut(); }
+void Timeline::branch() { impl_->reader.cut(); }
 void Timeline::add(std::string_view source, Bytes payload) { impl_->add(source, payload); }
 const TickRecord& Timeline::advance() { return impl_->advance(); }
-std::span<const std::string> Timeline::sources() const { return impl_->course.sources(); }
+std::span<const std::string> Timeline::sources() const { return impl_->reader.sources(); }
 const Agreement& Timeline::agreement() const { return impl_->playback.agreement(); }
 void Timeline::copyTo(Recorder& recorder) { impl_->copyTo(recorder); }
-std::size_t Timeline::keyframeBytes() const { return impl_->course.keyframes.bytes(); }
+std::size_t Timeline::keyframeBytes() const { return impl_->reader.keyframes.bytes(); }
 
 }  // namespace replay

@@ -119,9 +119,7 @@ class Revision {
       os::removeFile(stampPath);
       checkOut(trees_.own, commit_, trees_.checkout, trees_.checkout + ".index");
       if (!request_.build.empty()) build();
-      const auto output = os::createAtomically(stampPath, true);
-      output->write(asBytes(stamp));
-      output->commit();
+      os::writeFile(stampPath, stamp);
     }
     if (const auto file = modelFile(); file && !os::exists(trees_.moved(*file))) {
       throw Error(ErrorCode::BadInput,

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include <sstream>
+
 #include "core/limits.h"
 #include "core/text.h"
 #include "edit/expression.h"
@@ -170,10 +172,13 @@ toml::table parse(const std::string& path) {
   try {
     return toml::parse(text, path);
   } catch (const toml::parse_error& error) {
-    const std::string_view cause = error.description();
-    const bool isEscape = cause.find("escape sequence") != std::string_view::npos;
+    // A path from Windows in double quotes is the likeliest fault of a line with a backslash.
+    std::istringstream lines(text);
+    std::string line;
+    for (auto number = error.source().begin.line; number > 0; --number) std::getline(lines, line);
+    const bool isEscape = line.find('\\') != std::string::npos;
     refuse(error.source(),
-           fmt::format("column {}: {}; {}", error.source().begin.column, cause,
+           fmt::format("column {}: {}; {}", error.source().begin.column, error.description(),
                        isEscape ? "write paths with / or in single quotes"
                                 : "it has to be TOML, with text in straight quotes"));
   }

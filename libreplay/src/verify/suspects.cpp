@@ -1,11 +1,11 @@
 #include "verify/suspects.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <set>
 
 #include "core/floats.h"
+#include "core/parse_number.h"
 #include "verify/result.h"
 
 namespace replay {
@@ -16,14 +16,10 @@ std::string_view objectOf(std::string_view path) { return path.substr(0, path.fi
 
 /// For a number, by how much it changed. For anything else, the new value.
 std::string changeOf(const FieldDifference& write) {
-  double before = 0;
-  double after = 0;
-  const auto read = [](const std::string& text, double& number) {
-    return std::from_chars(text.data(), text.data() + text.size(), number).ec == std::errc();
-  };
+  const std::optional<double> before = parseDecimal<double>(write.a);
+  const std::optional<double> after = parseDecimal<double>(write.b);
   constexpr std::size_t longestKept = 40;
-  return read(write.a, before) && read(write.b, after) ? std::to_string(after - before)
-                                                       : write.b.substr(0, longestKept);
+  return before && after ? std::to_string(*after - *before) : write.b.substr(0, longestKept);
 }
 
 /// Whether a command holds the object's id as a value, or the field's name as a key or a value.

@@ -24,12 +24,6 @@ Topic topicOf(const cli::Subcommand& subcommand) {
   return topic;
 }
 
-void write(const char* path, const std::string& text) {
-  const auto output = os::createAtomically(path, true);
-  output->write(asBytes(text));
-  output->commit();
-}
-
 }  // namespace
 
 bool Flag::takesPath() const {
@@ -56,10 +50,10 @@ int main(int count, char** paths) try {
   Topics topics;
   for (const auto& subcommand : replay::cli::allSubcommands())
     topics.push_back(topicOf(subcommand));
-  write(paths[1], manPage(topics));
-  write(paths[2], bashCompletion(topics));
-  write(paths[3], zshCompletion(topics));
-  write(paths[4], fishCompletion(topics));
+  replay::os::writeFile(paths[1], manPage(topics));
+  replay::os::writeFile(paths[2], bashCompletion(topics));
+  replay::os::writeFile(paths[3], zshCompletion(topics));
+  replay::os::writeFile(paths[4], fishCompletion(topics));
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -42,20 +42,14 @@ std::string formatSize(std::uint64_t bytes) {
 }
 
 std::string shortened(std::string_view text) {
-  std::size_t end = 160;
-  if (text.size() <= end) return std::string(text);
-  while (end > 0 && (static_cast<std::uint8_t>(text[end]) & 0xc0) == 0x80) --end;
-  return fmt::format("{}...", text.substr(0, end));
+  constexpr std::size_t most = 160;
+  return std::string(startOf(text, most)) + (text.size() > most ? "..." : "");
 }
 
 std::string escaped(std::string_view raw,
                     std::initializer_list<std::pair<std::string_view, std::string_view>> escapes) {
   std::string text = printable(raw);
-  for (const auto& [from, to] : escapes) {
-    for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
-      text.replace(at, from.size(), to);
-    }
-  }
+  for (const auto& [from, to] : escapes) replaceAll(text, from, to);
   return text;
 }
 

@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-
+#include "core/parse_number.h"
 #include "core/text.h"
 #include "play/panels.h"
 
@@ -30,10 +29,7 @@ struct Notice {
 
 /// Reads `text` as a tick, a game time, or part of a marker's name, in that order.
 Tick tickNamed(const std::string& text, const Session& session) {
-  Tick tick;
-  const char* end = text.data() + text.size();
-  const auto [stop, fault] = std::from_chars(text.data(), end, tick.value);
-  if (fault == std::errc() && stop == end) return tick;
+  if (const auto number = parseDecimal<std::int64_t>(text)) return {*number};
   if (const auto time = parseGameTime(text)) {
     if (const auto found = tickAtTime(*time, session.header().model.tickRate)) return *found;
   }
@@ -185,8 +181,7 @@ class Player final : public Controls {
     } else if (key == "escape") {
       question_.reset();
     } else if (key == "backspace") {
-      while (!typed.empty() && (typed.back() & 0xc0) == 0x80) typed.pop_back();
-      if (!typed.empty()) typed.pop_back();
+      if (!typed.empty()) typed.resize(startOf(typed, typed.size() - 1).size());
     } else if (key == "space" || firstCharacter(key).length == key.size()) {
       typed += key == "space" ? " " : key;
     }

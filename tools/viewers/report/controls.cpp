@@ -7,6 +7,7 @@
 
 #include "core/json.h"
 #include "core/json_number.h"
+#include "core/parse_number.h"
 #include "core/value_json.h"
 #include "edit/filter_reader.h"
 #include "report/packing.h"
@@ -114,9 +115,7 @@ class ControlLanes {
     if (json.is(Json::Type::Bool)) {
       set({source, path}, Control::Button, json.asBool() ? 1 : 0);
     } else if (json.is(Json::Type::Number)) {
-      double value = 0;
-      std::from_chars(json.raw().data(), json.raw().data() + json.raw().size(), value);
-      set({source, path}, Control::Axis, value);
+      set({source, path}, Control::Axis, parseDecimal<double>(json.raw()).value_or(0));
     } else if (json.is(Json::Type::String)) {
       const std::string_view text = json.asString();
       if (!text.empty() && text != "none")

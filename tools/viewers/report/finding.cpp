@@ -94,10 +94,7 @@ std::size_t excerptStart(const FieldDifference& row, std::size_t longest) {
   constexpr std::size_t lead = 20;
   const auto same =
       static_cast<std::size_t>(std::ranges::mismatch(row.a, row.b).in1 - row.a.begin());
-  if (same + lead < longest) return 0;
-  std::size_t start = same - lead;
-  while (start > 0 && (static_cast<std::uint8_t>(row.a[start]) & 0xc0) == 0x80) --start;
-  return start;
+  return same + lead < longest ? 0 : startOf(row.a, same - lead).size();
 }
 
 void writeTable(JsonWriter& out, const Finding::Table& table) {

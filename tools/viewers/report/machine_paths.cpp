@@ -73,12 +73,9 @@ bool isPlainCommand(std::string_view command) {
 }  // namespace
 
 std::string withoutCommand(std::string text, const std::string& model) {
-  constexpr std::string_view placeholder = "exec:COMMAND";
   if (!model.starts_with("exec:") || isPlainCommand(model.substr(model.find(':') + 1))) return text;
-  for (const std::string& spelling : {os::shellWord(model), model}) {
-    for (std::size_t at = 0; (at = text.find(spelling, at)) != npos; at += placeholder.size())
-      text.replace(at, spelling.size(), placeholder);
-  }
+  for (const std::string& spelling : {os::shellWord(model), model})
+    replaceAll(text, spelling, "exec:COMMAND");
   return text;
 }
 
@@ -89,9 +86,7 @@ std::string withoutMachinePaths(std::string_view text) {
   for (const std::string& folder :
        {os::followLinks("."), os::environmentVariable("HOME").value_or(""),
         os::environmentVariable("USERPROFILE").value_or("")}) {
-    if (!startsAtRoot(folder)) continue;
-    for (std::size_t at = 0; (at = rest.find(folder, at)) != npos; ++at)
-      rest.replace(at, folder.size(), "/home/user");
+    if (startsAtRoot(folder)) replaceAll(rest, folder, "/home/user");
   }
   std::string result;
   for (text = rest; !text.empty();) {

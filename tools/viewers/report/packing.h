@@ -14,9 +14,7 @@ inline std::string packed(std::string_view content) {
 
 /// Cuts `text` to `most` bytes without splitting a character, and escapes control characters.
 inline std::string clipped(std::string_view text, std::size_t most = 200) {
-  if (text.size() <= most) return printable(text);
-  while (most > 0 && (static_cast<std::uint8_t>(text[most]) & 0xc0) == 0x80) --most;
-  return printable(text.substr(0, most)) + "…";
+  return printable(startOf(text, most)) + (text.size() <= most ? "" : "…");
 }
 
 }  // namespace replay::report

@@ -12,7 +12,7 @@ struct Build {
   std::unique_ptr<Model> model;  ///< Null until it is needed, and after it has failed.
 };
 
-/// One course of a game, whose states and pictures the page shows.
+/// One run of a game, whose states and pictures the page shows.
 struct Side {
   std::string label;
   RecordReader* replay = nullptr;  ///< It must be able to seek.

@@ -1,11 +1,11 @@
-#include "sim/course.h"
+#include "sim/timeline_reader.h"
 
 #include "replay/error.h"
 #include "sim/states.h"
 
 namespace replay {
 
-Course::Course(RecordReader* stored, Header header, const TimelineOptions& options)
+TimelineReader::TimelineReader(RecordReader* stored, Header header, const TimelineOptions& options)
     : keyframes(options.keyframeBytes),
       stored_(stored),
       header_(std::move(header)),
@@ -18,12 +18,12 @@ Course::Course(RecordReader* stored, Header header, const TimelineOptions& optio
   seek(header_.firstTick);
 }
 
-Tick Course::fork() const {
+Tick TimelineReader::fork() const {
   if (fork_) return *fork_;
   return header_.firstTick + (stored_ != nullptr ? stored_->tickCount().value_or(0) : 0);
 }
 
-const TickRecord* Course::next() {
+const TickRecord* TimelineReader::next() {
   if (next_ >= endTick()) return nullptr;
   const TickRecord* record = next_ < fork() ? stored_->next() : &ownRecord(next_);
   if (record == nullptr) return nullptr;
@@ -34,7 +34,7 @@ const TickRecord* Course::next() {
   return &record_;
 }
 
-const TickRecord& Course::ownRecord(Tick tick) {
+const TickRecord& TimelineReader::ownRecord(Tick tick) {
   const auto eventful = eventful_.find(tick);
   record_ = eventful != eventful_.end() ? eventful->second.record() : TickRecord{tick};
   if (!awaitsOutcome_ || tick + 1 != endTick()) {
@@ -45,9 +45,9 @@ const TickRecord& Course::ownRecord(Tick tick) {
   return record_;
 }
 
-std::optional<std::int64_t> Course::tickCount() { return endTick() - header_.firstTick; }
+std::optional<std::int64_t> TimelineReader::tickCount() { return endTick() - header_.firstTick; }
 
-void Course::seek(Tick tick) {
+void TimelineReader::seek(Tick tick) {
   next_ = tick;
   sources_ = header_.sources;
   if (stored_ != nullptr) {
@@ -60,13 +60,13 @@ void Course::seek(Tick tick) {
   }
 }
 
-std::optional<Tick> Course::keyframeAtOrBefore(Tick tick) {
+std::optional<Tick> TimelineReader::keyframeAtOrBefore(Tick tick) {
   const auto stored =
       usesStoredKeyframes_ ? stored_->keyframeAtOrBefore(std::min(tick, fork() - 1)) : std::nullopt;
   return std::max(stored, keyframes.atOrBefore(tick));
 }
 
-void Course::cut() {
+void TimelineReader::cut() {
   fork_ = std::min(fork(), next_);
   hashes_.resize(next_ - fork());
   eventful_.erase(eventful_.lower_bound(next_), eventful_.end());
@@ -74,14 +74,14 @@ void Course::cut() {
   awaitsOutcome_ = false;
 }
 
-void Course::append(TickBuffer tick) {
+void TimelineReader::append(TickBuffer tick) {
   tick.tick = endTick();
   eventful_.insert_or_assign(endTick(), std::move(tick));
   hashes_.push_back(0);
   awaitsOutcome_ = true;
 }
 
-const TickRecord& Course::setOutcome(const StepOutput& output, std::uint64_t hash) {
+const TickRecord& TimelineReader::setOutcome(const StepOutput& output, std::uint64_t hash) {
   const Tick last = endTick() - 1;
   TickBuffer& tick = eventful_.at(last);
   tick.rejections = output.rejections;

@@ -11,10 +11,10 @@ namespace replay {
 
 /// A Timeline's game, read as one replay. It is a stored replay up to the tick at which the player
 /// branched (the fork), and then ticks held in memory. Cached keyframes are added to both parts.
-class Course final : public RecordReader {
+class TimelineReader final : public RecordReader {
  public:
   /// `stored` may be null.
-  Course(RecordReader* stored, Header header, const TimelineOptions& options);
+  TimelineReader(RecordReader* stored, Header header, const TimelineOptions& options);
 
   [[nodiscard]] const std::string& name() const override { return name_; }
   [[nodiscard]] const Header& header() const override { return header_; }
