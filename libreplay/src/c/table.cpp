@@ -7,7 +7,6 @@ using c::attempt;
 #ifdef READS_EVERY_FORMAT
 
 #include "convert/discovery.h"
-#include "convert/formats.h"
 #include "convert/table/command_table.h"
 #include "core/error_from.h"
 #include "os/paths.h"

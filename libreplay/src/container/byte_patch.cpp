@@ -1,7 +1,6 @@
 #include "container/byte_patch.h"
 
 #include <bit>
-#include <optional>
 #include <utility>
 
 #include "core/endian.h"

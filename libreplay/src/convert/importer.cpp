@@ -1,7 +1,7 @@
 #include "convert/importer.h"
 
-#include "convert/formats.h"
 #include "core/limits.h"
+#include "replay/error.h"
 
 namespace replay {
 

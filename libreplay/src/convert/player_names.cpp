@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "convert/text_lines.h"
+#include "core/parse_number.h"
 #include "core/text.h"
 #include "replay/error.h"
 

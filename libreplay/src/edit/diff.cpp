@@ -9,7 +9,6 @@
 #include "edit/record_diff.h"
 #include "edit/shift_finder.h"
 #include "replay/error.h"
-#include "sim/states.h"
 
 namespace replay {
 namespace {

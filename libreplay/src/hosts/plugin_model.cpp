@@ -1,7 +1,5 @@
 #include "hosts/plugin_model.h"
 
-#include <fmt/format.h>
-
 #include "abi/imported_model.h"
 #include "os/shared_library.h"
 #include "replay/error.h"

@@ -1,7 +1,6 @@
 #include "cli/print/bless_summary.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <functional>

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <regex>
 
-#include "convert/text_lines.h"
+#include "core/parse_number.h"
 #include "core/text.h"
 
 namespace replay {

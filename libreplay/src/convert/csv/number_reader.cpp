@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "convert/text_lines.h"
+#include "core/parse_number.h"
 #include "replay/error.h"
 
 namespace replay::csv {

@@ -1,6 +1,5 @@
 #include "convert/table/column.h"
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>

@@ -8,7 +8,6 @@
 #include "convert/w3g/lobby.h"
 #include "convert/w3g/records.h"
 #include "convert/w3g/w3g.h"
-#include "core/text.h"
 #include "replay/error.h"
 
 namespace replay::w3g {

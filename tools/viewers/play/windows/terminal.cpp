@@ -1,6 +1,5 @@
 #include "play/terminal.h"
 
-#include <algorithm>
 #include <array>
 
 #include "core/text.h"
