@@ -20,6 +20,15 @@ add_library(replay_headers INTERFACE)
 file(GLOB c_sources CONFIGURE_DEPENDS src/c/*.cpp)
 add_library(replay_c SHARED ${c_sources})
 target_link_libraries(replay_c PUBLIC replay_headers PRIVATE $<BUILD_INTERFACE:replay_verify> $<BUILD_INTERFACE:fmt::fmt>)
+# What replay_declarations returns: replay.h without comments, directives and inline functions.
+file(READ include/replay/replay.h declarations)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/replay/replay.h)
+foreach(part "/\\*([^*]|\\*+[^*/])*\\*+/" "#ifdef __cplusplus[^#]*" "#[^\n]*" "static inline[^}]*}")
+  string(REGEX REPLACE "${part}" "" declarations "${declarations}")
+endforeach()
+file(CONFIGURE OUTPUT ${replay_BINARY_DIR}/generated/replay_c/declarations.inc
+     CONTENT "R\"c(@declarations@)c\"\n" @ONLY)
+target_include_directories(replay_c SYSTEM PRIVATE ${replay_BINARY_DIR}/generated/replay_c)
 target_include_directories(replay_headers INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 if(WIN32)

@@ -111,6 +111,7 @@ if(NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
     set_tests_properties(bindings.python.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
       "REPLAY_PROGRAM=$<TARGET_FILE:replay>;REPLAY_LIBRARY=$<TARGET_FILE:replay_c>")
   endforeach()
+  set(binding_languages c python csharp lua)
   foreach(name csharp.binding csharp.example lua.binding lua.example)
     string(REPLACE . / script ${name})
     add_test(NAME bindings.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bindings/${script}.sh
@@ -119,6 +120,11 @@ if(NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
   endforeach()
 endif()
 if(NOT CMAKE_CROSSCOMPILING)
+  foreach(name ${binding_languages} godot)
+    add_test(NAME bindings.cases.${name} COMMAND /usr/bin/python3 -B
+             ${CMAKE_CURRENT_SOURCE_DIR}/bindings/cases_test.py $<TARGET_FILE:replay> $<TARGET_FILE:replay_c> ${name})
+    set_tests_properties(bindings.cases.${name} PROPERTIES TIMEOUT 600)
+  endforeach()
   foreach(name Example Values Recording Reading)
     add_test(NAME bindings.godot.${name} COMMAND /usr/bin/python3 -B
              ${CMAKE_CURRENT_SOURCE_DIR}/bindings/godot/godot_test.py $<TARGET_FILE:replay> ${name})

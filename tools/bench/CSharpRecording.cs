@@ -4,7 +4,6 @@
 using System;
 using System.IO;
 using System.Linq;
-using System.Reflection;
 using System.Runtime.InteropServices;
 using System.Text;
 using Replay;
@@ -40,12 +39,12 @@ public static unsafe class CSharpRecording
         double ours = double.MaxValue, same = ours, nothing = ours;
         for (int round = 0; round < repeats; ++round)
         {
-            byte[] file = Run(game, ref ours, recorder => ThroughBinding(recorder, command, count));
-            if (!file.SequenceEqual(Run(game, ref same, recorder => Bare(recorder, state, command, count))))
+            byte[] file = ThroughBinding(game, command, count, ref ours);
+            if (!file.SequenceEqual(Bare(state, command, count, ref same)))
             {
                 throw new InvalidOperationException("the binding and the bare calls recorded different files");
             }
-            Run(game, ref nothing, recorder => Empty(ticks * (count + 2)));
+            Empty(ticks * (count + 2), ref nothing);
         }
         Print($"C#, {name}: a call\t{ours / ticks / (count + 2)}\tns");
         Print($"  against the same calls, bare\t{ours / same}\ttimes the time; target 2");
@@ -55,33 +54,34 @@ public static unsafe class CSharpRecording
     private static void Print(FormattableString line) => Console.WriteLine(FormattableString.Invariant(line));
 
     /// <summary>Keeps the least nanoseconds of processor time, and returns the file.</summary>
-    private static byte[] Run(Game game, ref double least, Action<Recorder> loop)
+    private static byte[] ThroughBinding<T>(Game game, T command, int count, ref double least)
     {
         var recorder = new Recorder(path, game, new RecorderOptions { Overwrite = true });
         long start = Now();
-        loop(recorder);
-        least = Math.Min(least, Now() - start);
-        if (!recorder.Finish()) throw new IOException(recorder.Failure);
-        return File.ReadAllBytes(path);
-    }
-
-    private static void ThroughBinding<T>(Recorder recorder, T command, int count)
-    {
         for (int tick = 0; tick < ticks; ++tick)
         {
             for (int i = 0; i < count; ++i) recorder.Add("p1", command);
             recorder.Step();
         }
+        least = Math.Min(least, Now() - start);
+        if (!recorder.Finish()) throw new IOException(recorder.Failure);
+        return File.ReadAllBytes(path);
     }
 
-    /// <summary>The same calls straight through DllImport, with every argument prepared and no check.</summary>
-    private static void Bare(Recorder recorder, object state, object command, int count)
+    /// <summary>A loop of its own straight through DllImport, with every argument prepared and no check.</summary>
+    private static byte[] Bare(object state, object command, int count, ref double least)
     {
-        FieldInfo field = typeof(Recorder).GetField("handle", BindingFlags.NonPublic | BindingFlags.Instance);
-        var handle = (IntPtr)field.GetValue(recorder);
+        var pins = new Pins();
+        var setup = new Replay.Native.replay_recorder_setup { options = pins.Add("{\"overwrite\":true}") };
+        setup.header.abi_version = Replay.Native.AbiVersion;
+        setup.header.info.name = pins.Add("idle");
+        setup.header.info.command_schema = setup.header.info.state_schema = pins.Add("json");
+        var handle = (IntPtr)Library.C.RecorderStart(pins.Add(path), &setup);
+        pins.Dispose();
         byte[] stateJson = Encoding.UTF8.GetBytes(JsonValue.From(state).ToString());
         byte[] commandJson = Encoding.UTF8.GetBytes(JsonValue.From(command).ToString());
         UIntPtr stateSize = (UIntPtr)stateJson.Length, commandSize = (UIntPtr)commandJson.Length;
+        long start = Now();
         fixed (byte* source = Encoding.UTF8.GetBytes("p1\0"), stateText = stateJson, commandText = commandJson)
         {
             for (int tick = 0; tick < ticks; ++tick)
@@ -91,11 +91,17 @@ public static unsafe class CSharpRecording
                 replay_recorder_set_state(handle, stateText, stateSize, 0);
             }
         }
+        least = Math.Min(least, Now() - start);
+        Library.C.RecorderFinish(handle);
+        Library.C.RecorderClose(handle);
+        return File.ReadAllBytes(path);
     }
 
-    private static void Empty(int calls)
+    private static void Empty(int calls, ref double least)
     {
+        long start = Now();
         for (int i = 0; i < calls; ++i) replay_abi_version();
+        least = Math.Min(least, Now() - start);
     }
 
     private static long Now()

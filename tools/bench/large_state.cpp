@@ -20,7 +20,7 @@
 namespace replay::bench {
 namespace {
 
-constexpr std::int64_t interval = RecorderOptions().keyframeInterval;
+const std::int64_t interval = RecorderOptions().keyframeInterval;
 
 /// Tells how much of a tick the game's own save took.
 struct TimedSaves final : ModelWrapper {

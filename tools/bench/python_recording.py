@@ -7,11 +7,13 @@ and its remark, with tabs between them.
 import json
 import sys
 import time
+from ctypes import c_void_p
 from pathlib import Path
 from typing import Any, Callable
 
 import libreplay
 from libreplay._native import library
+from libreplay._structs import ABI_VERSION
 
 PATH, TICKS, REPEATS = Path(sys.argv[1], "game.rply"), int(sys.argv[2]), int(sys.argv[3])
 STATE = {"x": 12, "y": 34, "score": 5600}
@@ -30,51 +32,63 @@ class Idle:
         return STATE
 
 
-def through_binding(recorder: libreplay.Recorder, commands: list[Any]) -> None:
-    for _ in range(TICKS):
-        for command in commands:
-            recorder.add("p1", command)
-        recorder.step()
+def timed(loop: Callable[[], None], commands: list[Any]) -> float:
+    """The nanoseconds of processor time for each command, and for each half of a tick."""
+    start = time.process_time_ns()
+    loop()
+    return (time.process_time_ns() - start) / (TICKS * (len(commands) + 2))
 
 
-def bare(recorder: libreplay.Recorder, commands: list[Any]) -> None:
-    """The same calls straight through ctypes, with every argument prepared and no check."""
-    native, handle = library(), recorder._handle
+def through_binding(commands: list[Any]) -> float:
+    def loop() -> None:
+        for _ in range(TICKS):
+            for command in commands:
+                recorder.add("p1", command)
+            recorder.step()
+
+    with libreplay.Recorder(PATH, Idle(), overwrite=True) as recorder:
+        return timed(loop, commands)
+
+
+def bare(commands: list[Any]) -> float:
+    """A loop of its own straight through ctypes, with every argument prepared and no check."""
+    def loop() -> None:
+        for _ in range(TICKS):
+            for payload, size in sized:
+                add(handle, b"p1", payload, size)
+            begin_tick(handle, -1)
+            set_state(handle, state, state_size, 0)
+
+    native, recorded = library(), PATH.read_bytes()
+    info = (b"idle", b"", b"", 60, 1, b"json", b"json")
+    setup = native.replay_recorder_setup((ABI_VERSION, info), b'{"overwrite":true}')
+    handle = c_void_p(native.replay_recorder_start(bytes(PATH), setup))
     add, begin_tick = native.replay_recorder_add, native.replay_recorder_begin_tick
     set_state = native.replay_recorder_set_state
     state, *payloads = (json.dumps(each, separators=(",", ":")).encode()
                         for each in [STATE, *commands])
     state_size, sized = len(state), [(payload, len(payload)) for payload in payloads]
-    for _ in range(TICKS):
-        for payload, size in sized:
-            add(handle, b"p1", payload, size)
-        begin_tick(handle, -1)
-        set_state(handle, state, state_size, 0)
+    elapsed = timed(loop, commands)
+    native.replay_recorder_finish(handle)
+    native.replay_recorder_close(handle)
+    if PATH.read_bytes() != recorded:
+        sys.exit("the binding and the bare calls recorded different files")
+    return elapsed
 
 
-def empty(recorder: libreplay.Recorder, commands: list[Any]) -> None:
+def empty(commands: list[Any]) -> float:
     """As many calls, of a function that takes nothing and does nothing."""
+    def loop() -> None:
+        for _ in range(TICKS * (len(commands) + 2)):
+            call()
+
     call = library().replay_abi_version
-    for _ in range(TICKS * (len(commands) + 2)):
-        call()
-
-
-def run(loop: Callable[[libreplay.Recorder, list[Any]], None],
-        commands: list[Any]) -> tuple[float, bytes]:
-    """The nanoseconds of processor time for each call, and the file."""
-    with libreplay.Recorder(PATH, Idle(), overwrite=True) as recorder:
-        start = time.process_time_ns()
-        loop(recorder, commands)
-        elapsed = time.process_time_ns() - start
-    return elapsed / (TICKS * (len(commands) + 2)), PATH.read_bytes()
+    return timed(loop, commands)
 
 
 def measure(case: str, commands: list[Any]) -> None:
-    rounds = [[run(loop, commands) for loop in (through_binding, bare, empty)]
-              for _ in range(REPEATS)]
-    if rounds[0][0][1] != rounds[0][1][1]:
-        sys.exit("the binding and the bare calls recorded different files")
-    ours, same, nothing = (min(each[which][0] for each in rounds) for which in range(3))
+    rounds = [(through_binding(commands), bare(commands), empty(commands)) for _ in range(REPEATS)]
+    ours, same, nothing = (min(each[which] for each in rounds) for which in range(3))
     print(f"Python, {case}: a call\t{ours}\tns")
     print(f"  against the same calls, bare\t{ours / same}\ttimes the time; target 2")
     print(f"  against a call that does nothing\t{ours / nothing}\ttimes the time")

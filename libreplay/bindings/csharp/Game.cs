@@ -1,6 +1,5 @@
 using System;
 using System.Collections.Generic;
-using static Replay.Native;
 
 namespace Replay
 {
@@ -41,44 +40,11 @@ namespace Replay
         /// </summary>
         public virtual object DrawPicture() => null;
 
-        internal unsafe replay_info Describe(PinnedStrings strings)
-        {
-            byte* json = strings.Add("json");
-            return new replay_info
-            {
-                name = strings.Add(Name),
-                version = strings.Add(Version),
-                content = strings.Add(Content),
-                ticks = TickRate.Ticks,
-                seconds = TickRate.Seconds,
-                command_schema = json,
-                state_schema = json,
-            };
-        }
-
-        internal unsafe void HashChannels(JsonWriter json, IStepSink sink, Purpose purpose = Purpose.Compare)
-        {
-            IReadOnlyDictionary<string, object> parts = Channels;
-            if (parts == null) return;
-            foreach (var part in parts)
-            {
-                ulong hash = HashOf(json.Set(part.Value, "channels." + part.Key, purpose));
-                byte[] highestFirst = BitConverter.GetBytes(hash);
-                Array.Reverse(highestFirst);
-                fixed (byte* name = Utf8.Ended(part.Key), bytes = highestFirst)
-                {
-                    sink.Channel(name, bytes, (UIntPtr)sizeof(ulong));
-                }
-            }
-        }
-
-        /// <summary>Throws ReplayException if the library refuses the text.</summary>
-        internal static unsafe ulong HashOf(JsonWriter json)
-        {
-            ulong hash;
-            fixed (byte* text = json.Bytes) Library.C.Check(Library.C.HashJson(text, (UIntPtr)json.Length, &hash));
-            return hash;
-        }
+        /// <summary>
+        /// Returns an AI that plays as this source, or null if the game has none. Given a tick's number, the AI returns
+        /// the commands that it wants in that tick. It may read the game, and must never change it.
+        /// </summary>
+        public virtual Func<long, IEnumerable<object>> CreateAi(string source, string style, ulong seed) => null;
 
         internal static JsonValue ConfigOf(string text) => JsonValue.Parse(text == "" ? "{}" : text);
     }
@@ -90,6 +56,13 @@ namespace Replay
     {
         /// <summary>Replaces the state. It is called after Start.</summary>
         void Load(JsonValue state);
+    }
+
+    /// <summary>For a game that hashes its own state. State is then read only for keyframes and history.</summary>
+    public interface IOwnHash
+    {
+        /// <summary>A hash of all of State, of any width.</summary>
+        ulong OwnHash();
     }
 
     /// <summary>So many ticks in so many seconds.</summary>

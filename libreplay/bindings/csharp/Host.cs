@@ -1,3 +1,4 @@
+using System;
 using static Replay.Native;
 
 namespace Replay
@@ -10,12 +11,13 @@ namespace Replay
         {
             Functions c = Library.C;
             using (var hosted = new HostedGame(game))
+            using (hosted.Enter())
             {
                 replay_plugin table = hosted.Table();
                 replay_result* result;
                 fixed (byte* name = Utf8.Ended(path))
                 {
-                    result = (replay_result*)c.Check(c.Verify(name, &table, hosted.Address));
+                    result = (replay_result*)c.Check(c.Verify(name, &table, IntPtr.Zero));
                 }
                 var copy = new Result(result);
                 c.ResultFree(result);
@@ -30,9 +32,10 @@ namespace Replay
         {
             Functions c = Library.C;
             using (var hosted = new HostedGame(game))
+            using (hosted.Enter())
             {
                 replay_plugin table = hosted.Table();
-                c.Check(c.Serve(&table, hosted.Address));
+                c.Check(c.Serve(&table, IntPtr.Zero));
             }
         }
     }

@@ -1,140 +1,279 @@
 using System;
+using System.Collections.Generic;
+using System.IO;
+using System.Runtime.ExceptionServices;
 using System.Runtime.InteropServices;
 using static Replay.Native;
 
 namespace Replay
 {
     /// <summary>
-    /// A game as a replay_plugin. No exception may unwind through the library, so each is handed to the host.
+    /// A game as a replay_plugin, for recording, verifying and serving. No exception may unwind through the library,
+    /// so each is handed to the host.
     /// </summary>
-    internal sealed unsafe class HostedGame : IDisposable, IStepSink
+    internal sealed unsafe class HostedGame : IDisposable
     {
         // IL2CPP can call back only to static methods. These fields keep their delegates from being collected.
         private static readonly plugin_describe DescribeCallback = Describe;
         private static readonly plugin_start StartCallback = Start;
         private static readonly plugin_step StepCallback = Step;
-        private static readonly plugin_save WriteStateCallback = WriteState;
+        private static readonly plugin_hash HashCallback = Hash;
+        private static readonly plugin_save StateCallback = GiveState, PictureCallback = DrawPicture;
         private static readonly plugin_load LoadCallback = Load;
-        private static readonly plugin_draw_picture DrawPictureCallback = DrawPicture;
+        private static readonly plugin_create_ai CreateAiCallback = CreateAi;
+        private static readonly plugin_propose ProposeCallback = Propose;
+        private static readonly recorder_setup_write WriteCallback = Write;
+
+        [ThreadStatic] private static HostedGame current;
+
+        /// <summary>The callbacks get this one if their `game` is not null.</summary>
+        public HostedGame Spare;
+        public Stream Output;
+        public string OutputFailure;
+        public Tick LastTick;
+        /// <summary>Whether Step ends by giving the state, which spares a callback.</summary>
+        public bool StepsGiveState;
 
         private readonly Game game;
+        private readonly Purpose purpose;
         private readonly JsonWriter json = new JsonWriter();
         private readonly SourceNames sources = new SourceNames();
-        private readonly PinnedStrings strings = new PinnedStrings();
-        private GCHandle self;
+        private readonly Pins strings = new Pins();
+        private readonly List<Func<long, IEnumerable<object>>> ais = new List<Func<long, IEnumerable<object>>>();
         private replay_host* host;
         private host_write write;
-        private IntPtr writeAddress;
+        private Exception thrown;
+        private bool owesChannels;
 
-        public HostedGame(Game game)
+        public HostedGame(Game game, bool isRecorded = false)
         {
-            if (game == null) throw new ArgumentNullException(nameof(game));
-            this.game = game;
-            self = GCHandle.Alloc(this);
+            this.game = game ?? throw new ArgumentNullException(nameof(game));
+            purpose = !isRecorded ? Purpose.Compare : game is ILoadable ? Purpose.Load : Purpose.Record;
         }
 
-        /// <summary>What the callbacks are given as their `game`.</summary>
-        public IntPtr Address => GCHandle.ToIntPtr(self);
+        public IntPtr WriteFunction => PointerTo(WriteCallback, Output != null);
 
-        public replay_plugin Table()
+        public replay_plugin Table() => new replay_plugin
         {
-            IntPtr writeState = Marshal.GetFunctionPointerForDelegate(WriteStateCallback);
-            bool canLoad = game is ILoadable;
-            return new replay_plugin
-            {
-                abi_version = AbiVersion,
-                has_globals = 1,
-                describe = Marshal.GetFunctionPointerForDelegate(DescribeCallback),
-                start = Marshal.GetFunctionPointerForDelegate(StartCallback),
-                step = Marshal.GetFunctionPointerForDelegate(StepCallback),
-                view = canLoad ? IntPtr.Zero : writeState,
-                save = canLoad ? writeState : IntPtr.Zero,
-                load = canLoad ? Marshal.GetFunctionPointerForDelegate(LoadCallback) : IntPtr.Zero,
-                draw_picture = Marshal.GetFunctionPointerForDelegate(DrawPictureCallback),
-            };
+            abi_version = AbiVersion,
+            has_globals = 1,
+            describe = PointerTo(DescribeCallback),
+            start = PointerTo(StartCallback),
+            step = PointerTo(StepCallback),
+            hash = PointerTo(HashCallback, game is IOwnHash),
+            view = PointerTo(StateCallback, !(game is ILoadable)),
+            save = PointerTo(StateCallback, game is ILoadable),
+            load = PointerTo(LoadCallback, game is ILoadable),
+            create_ai = PointerTo(CreateAiCallback),
+            propose = PointerTo(ProposeCallback),
+            draw_picture = PointerTo(PictureCallback),
+        };
+
+        /// <summary>Sends this thread's callbacks to this game, until the result is disposed.</summary>
+        public Scope Enter()
+        {
+            var scope = new Scope { Outer = current };
+            current = this;
+            thrown = null;
+            return scope;
+        }
+
+        /// <summary>
+        /// Throws the game's first exception since Enter, with its stack trace. A ReplayException counts only if the
+        /// call failed: otherwise it was for a state that cannot be stored, and the game plays on.
+        /// </summary>
+        public void Rethrow(bool callFailed)
+        {
+            if (thrown == null || (thrown is ReplayException && !callFailed)) return;
+            ExceptionDispatchInfo.Capture(thrown).Throw();
         }
 
         public void Dispose()
         {
             strings.Dispose();
-            self.Free();
+            Spare?.Dispose();
         }
 
-        void IStepSink.Reject(UIntPtr command, byte* reason) => At<host_reject>(host->reject)(host, command, reason);
-
-        void IStepSink.Mark(byte* name) => At<host_mark>(host->mark)(host, name);
-
-        void IStepSink.Channel(byte* name, byte* hash, UIntPtr size) =>
-            At<host_hash_channel>(host->hash_channel)(host, name, hash, size);
+        private static IntPtr PointerTo<T>(T callback, bool isWanted = true) =>
+            isWanted ? Marshal.GetFunctionPointerForDelegate(callback) : IntPtr.Zero;
 
         private static T At<T>(IntPtr function) => Marshal.GetDelegateForFunctionPointer<T>(function);
 
-        private static void Guard(IntPtr address, replay_host* host, Action<HostedGame> action)
+        private static void Guard(IntPtr game, replay_host* host, Action<HostedGame> action)
         {
+            HostedGame hosted = game == IntPtr.Zero ? current : current.Spare;
             try
             {
-                var hosted = (HostedGame)GCHandle.FromIntPtr(address).Target;
                 hosted.host = host;
                 action(hosted);
             }
             catch (Exception error)
             {
-                fixed (byte* message = Utf8.Ended(error.ToString())) At<host_fail>(host->fail)(host, message);
+                hosted.thrown = hosted.thrown ?? error;
+                bool isRefusal = error is ReplayException && hosted.purpose != Purpose.Compare;
+                hosted.Say(host->fail, isRefusal ? error.Message : error.ToString());
             }
         }
 
         [MonoPInvokeCallback(typeof(plugin_describe))]
-        private static void Describe(IntPtr address, replay_info* info, replay_host* host) =>
-            Guard(address, host, hosted => *info = hosted.game.Describe(hosted.strings));
+        private static void Describe(IntPtr game, replay_info* info, replay_host* host) =>
+            Guard(game, host, hosted => *info = hosted.Describe());
 
         [MonoPInvokeCallback(typeof(plugin_start))]
-        private static void Start(IntPtr address, ulong seed, byte* config, replay_host* host) =>
-            Guard(address, host, hosted => hosted.game.Start(seed, Game.ConfigOf(Utf8.Read(config))));
+        private static void Start(IntPtr game, ulong seed, byte* config, replay_host* host) =>
+            Guard(game, host, hosted => hosted.game.Start(seed, Game.ConfigOf(Utf8.Read(config))));
 
         [MonoPInvokeCallback(typeof(plugin_step))]
-        private static void Step(IntPtr address, replay_tick* tick, replay_host* host) =>
-            Guard(address, host, hosted => hosted.Step(tick));
+        private static void Step(IntPtr game, replay_tick* tick, replay_host* host) =>
+            Guard(game, host, hosted => hosted.Step(tick));
+
+        [MonoPInvokeCallback(typeof(plugin_hash))]
+        private static ulong Hash(IntPtr game, replay_host* host)
+        {
+            ulong hash = 0;
+            Guard(game, host, hosted => hosted.GiveChannels());
+            Guard(game, host, hosted => hash = ((IOwnHash)hosted.game).OwnHash());
+            return hash;
+        }
 
         [MonoPInvokeCallback(typeof(plugin_save))]
-        private static void WriteState(IntPtr address, replay_host* host) =>
-            Guard(address, host, hosted => hosted.Write(hosted.game.State, "state"));
+        private static void GiveState(IntPtr game, replay_host* host) => Guard(game, host, hosted =>
+        {
+            hosted.GiveChannels();
+            hosted.Give(hosted.game.State, "state", hosted.purpose);
+        });
 
         [MonoPInvokeCallback(typeof(plugin_load))]
-        private static int Load(IntPtr address, byte* save, UIntPtr size, replay_host* host)
+        private static int Load(IntPtr game, byte* save, UIntPtr size, replay_host* host)
         {
-            Guard(address, host, hosted => hosted.Load(Utf8.Json(save, size)));
+            Guard(game, host, hosted =>
+            {
+                // This throws for a state that would load as another value.
+                hosted.json.Set(hosted.game.State, "state", Purpose.Load);
+                ((ILoadable)hosted.game).Load(Utf8.Json(save, size));
+            });
             return 1;
         }
 
-        [MonoPInvokeCallback(typeof(plugin_draw_picture))]
-        private static void DrawPicture(IntPtr address, replay_host* host) =>
-            Guard(address, host, hosted => hosted.DrawPicture());
-
-        private void Step(replay_tick* tick)
+        [MonoPInvokeCallback(typeof(plugin_save))]
+        private static void DrawPicture(IntPtr game, replay_host* host) => Guard(game, host, hosted =>
         {
-            Tick.Play(game, tick, sources, this);
-            game.HashChannels(json, this);
+            object picture = hosted.game.DrawPicture();
+            if (picture != null) hosted.Give(picture, "picture");
+        });
+
+        [MonoPInvokeCallback(typeof(plugin_create_ai))]
+        private static IntPtr CreateAi(IntPtr game, byte* source, byte* style, ulong seed, replay_host* host)
+        {
+            Func<long, IEnumerable<object>> ai = null;
+            Guard(game, host, hosted => ai = hosted.game.CreateAi(Utf8.Read(source), Utf8.Read(style), seed));
+            if (ai == null) return IntPtr.Zero;
+            current.ais.Add(ai);
+            return (IntPtr)current.ais.Count;
         }
 
-        private void Load(JsonValue save)
+        [MonoPInvokeCallback(typeof(plugin_propose))]
+        private static void Propose(IntPtr ai, long tick, replay_host* host) => Guard(IntPtr.Zero, host, hosted =>
         {
-            // This throws for a state that would load as another value.
-            json.Set(game.State, "state", Purpose.Load);
-            ((ILoadable)game).Load(save);
+            foreach (object command in hosted.ais[(int)ai - 1](tick)) hosted.Give(command, "command");
+        });
+
+        [MonoPInvokeCallback(typeof(recorder_setup_write))]
+        private static int Write(IntPtr context, byte* data, UIntPtr size)
+        {
+            try
+            {
+                current.Output.Write(Utf8.Copy(data, size), 0, (int)size);
+                current.Output.Flush();
+                return 0;
+            }
+            catch (Exception error)
+            {
+                current.OutputFailure = "the recording has ended, since writing it threw " + error;
+                return 1;
+            }
         }
 
-        private void DrawPicture()
+        private replay_info Describe() => new replay_info
         {
-            object picture = game.DrawPicture();
-            if (picture != null) Write(picture, "picture");
+            name = strings.Add(game.Name),
+            version = strings.Add(game.Version),
+            content = strings.Add(game.Content),
+            ticks = game.TickRate.Ticks,
+            seconds = game.TickRate.Seconds,
+            command_schema = strings.Add("json"),
+            state_schema = strings.Add("json"),
+        };
+
+        private void Step(replay_tick* native)
+        {
+            int count = (int)native->command_count;
+            var commands = count == 0 ? Array.Empty<Command>() : new Command[count];
+            for (int i = 0; i < count; ++i)
+            {
+                replay_command* each = native->commands + i;
+                commands[i] = new Command(sources.Read(each->source), Utf8.Json(each->payload, each->size));
+            }
+            Tick tick = LastTick = new Tick(native, commands);
+            game.Step(tick);
+            for (int i = 0; i < count; ++i)
+            {
+                string reason = commands[i].Rejection;
+                if (reason == null) continue;
+                fixed (byte* text = Utf8.Ended(reason)) At<host_reject>(host->reject)(host, (UIntPtr)i, text);
+            }
+            for (int i = 0; i < tick.NewMarkers?.Count; ++i) Say(host->mark, tick.NewMarkers[i]);
+            if (tick.BrokenInvariant != null) Say(host->break_invariant, tick.BrokenInvariant);
+            // A recorder gets the channels with the hash, and so only in the ticks that store one.
+            owesChannels = true;
+            if (purpose == Purpose.Compare) GiveChannels();
+            StepsGiveState = StepsGiveState && game.Channels == null;
+            try
+            {
+                if (StepsGiveState) Give(game.State, "state", purpose);
+            }
+            catch (ReplayException)
+            {
+                StepsGiveState = false; // The library then asks for the state, and gets the cause.
+            }
         }
 
-        private void Write(object value, string what)
+        private void GiveChannels()
+        {
+            IReadOnlyDictionary<string, object> parts = owesChannels ? game.Channels : null;
+            owesChannels = false;
+            if (parts == null) return;
+            foreach (var part in parts)
+            {
+                json.Set(part.Value, "channels." + part.Key, purpose == Purpose.Load ? Purpose.Record : purpose);
+                ulong hash;
+                fixed (byte* text = json.Bytes) Library.C.Check(Library.C.HashJson(text, (UIntPtr)json.Length, &hash));
+                long highestFirst = System.Net.IPAddress.HostToNetworkOrder((long)hash);
+                fixed (byte* name = Utf8.Ended(part.Key))
+                {
+                    At<host_hash_channel>(host->hash_channel)(host, name, (byte*)&highestFirst, (UIntPtr)sizeof(long));
+                }
+            }
+        }
+
+        private void Give(object value, string what, Purpose use = Purpose.Compare)
         {
             // Making a delegate is slow, and this one is needed in every tick.
-            if (writeAddress != host->write) write = At<host_write>(writeAddress = host->write);
-            json.Set(value, what);
+            write = write ?? At<host_write>(host->write);
+            json.Set(value, what, use);
             fixed (byte* text = json.Bytes) write(host, text, (UIntPtr)json.Length);
+        }
+
+        private void Say(IntPtr function, string text)
+        {
+            fixed (byte* bytes = Utf8.Ended(text)) At<host_mark>(function)(host, bytes);
+        }
+
+        public struct Scope : IDisposable
+        {
+            public HostedGame Outer;
+
+            public void Dispose() => current = Outer;
         }
 
         /// <summary>IL2CPP knows this attribute by its name, so the binding need not refer to Unity's.</summary>

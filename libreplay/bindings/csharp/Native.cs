@@ -10,7 +10,6 @@ namespace Replay
     internal static unsafe class Native
     {
         public const uint AbiVersion = 2;
-        public const long Never = -1;
         private const CallingConvention C = CallingConvention.Cdecl;
 
         public struct replay_info
@@ -71,14 +70,12 @@ namespace Replay
             public UIntPtr attachment_count;
         }
 
-        public struct replay_recorder_options
+        public struct replay_recorder_setup
         {
-            public uint abi_version;
-            public int overwrite;
-            public long keep_last_ticks;
-            public int waits_for_keyframes, compression, hash_bits, history;
-            public long hash_interval, keyframe_interval;
-            public IntPtr write, write_context;
+            public replay_header header;
+            public byte* options;
+            public replay_plugin* plugin;
+            public IntPtr game, spare_game, fork, write, write_context;
         }
 
         public struct replay_rejection
@@ -126,22 +123,15 @@ namespace Replay
         [UnmanagedFunctionPointer(C)]
         public delegate int replay_hash_json(byte* json, UIntPtr size, ulong* hash);
         [UnmanagedFunctionPointer(C)]
-        public delegate void* replay_recorder_open_with(byte* path, replay_header* header,
-            replay_recorder_options* options);
+        public delegate void* replay_recorder_start(byte* path, replay_recorder_setup* setup);
         [UnmanagedFunctionPointer(C)]
         public delegate int replay_recorder_add(IntPtr recorder, byte* source, byte* payload, UIntPtr size);
         [UnmanagedFunctionPointer(C)]
-        public delegate replay_tick* replay_recorder_begin_tick(IntPtr recorder, long microseconds);
-        [UnmanagedFunctionPointer(C)]
-        public delegate int replay_recorder_set_state(IntPtr recorder, byte* state, UIntPtr size, int canLoad);
-        [UnmanagedFunctionPointer(C)]
-        public delegate int replay_recorder_wants_state(IntPtr recorder);
-        [UnmanagedFunctionPointer(C)]
-        public delegate int replay_recorder_reject(IntPtr recorder, UIntPtr command, byte* reason);
+        public delegate int replay_recorder_step(IntPtr recorder, long microseconds);
         [UnmanagedFunctionPointer(C)]
         public delegate int replay_recorder_mark(IntPtr recorder, byte* name, int byGame);
         [UnmanagedFunctionPointer(C)]
-        public delegate int replay_recorder_hash_channel(IntPtr recorder, byte* channel, byte* hash, UIntPtr size);
+        public delegate int replay_recorder_attach(IntPtr recorder, byte* name, byte* data, UIntPtr size);
         [UnmanagedFunctionPointer(C)]
         public delegate int replay_recorder_finish(IntPtr recorder);
         [UnmanagedFunctionPointer(C)]
@@ -171,15 +161,13 @@ namespace Replay
         [UnmanagedFunctionPointer(C)]
         public delegate int replay_serve(replay_plugin* plugin, IntPtr game);
 
-        // The members of replay_host and replay_plugin, each named for its struct and its field.
+        // The members of structs, each named for its struct and its field. Others of the same type share it.
         [UnmanagedFunctionPointer(C)]
-        public delegate void host_fail(replay_host* host, byte* message);
+        public delegate void host_mark(replay_host* host, byte* text);
         [UnmanagedFunctionPointer(C)]
         public delegate void host_write(replay_host* host, byte* data, UIntPtr size);
         [UnmanagedFunctionPointer(C)]
         public delegate void host_reject(replay_host* host, UIntPtr command, byte* reason);
-        [UnmanagedFunctionPointer(C)]
-        public delegate void host_mark(replay_host* host, byte* name);
         [UnmanagedFunctionPointer(C)]
         public delegate void host_hash_channel(replay_host* host, byte* channel, byte* hash, UIntPtr size);
         [UnmanagedFunctionPointer(C)]
@@ -193,6 +181,12 @@ namespace Replay
         [UnmanagedFunctionPointer(C)]
         public delegate int plugin_load(IntPtr game, byte* save, UIntPtr size, replay_host* host);
         [UnmanagedFunctionPointer(C)]
-        public delegate void plugin_draw_picture(IntPtr game, replay_host* host);
+        public delegate ulong plugin_hash(IntPtr game, replay_host* host);
+        [UnmanagedFunctionPointer(C)]
+        public delegate IntPtr plugin_create_ai(IntPtr game, byte* source, byte* style, ulong seed, replay_host* host);
+        [UnmanagedFunctionPointer(C)]
+        public delegate void plugin_propose(IntPtr ai, long tick, replay_host* host);
+        [UnmanagedFunctionPointer(C)]
+        public delegate int recorder_setup_write(IntPtr context, byte* data, UIntPtr size);
     }
 }

@@ -17,29 +17,45 @@ namespace Replay
         /// </summary>
         public object StartState { get; set; }
 
+        /// <summary>The number of the first tick, for a game that is resumed.</summary>
+        public long FirstTick { get; set; }
+
         /// <summary>Text that the tools show.</summary>
         public IDictionary<string, string> Metadata { get; } =
             new SortedDictionary<string, string>(StringComparer.Ordinal);
 
+        /// <summary>Any bytes, by name.</summary>
+        public IDictionary<string, byte[]> Attachments { get; } =
+            new SortedDictionary<string, byte[]>(StringComparer.Ordinal);
+
+        /// <summary>A second instance that shares no state. With KeepLastTicks, Load is checked on it.</summary>
+        public Game SpareGame { get; set; }
+
+        /// <summary>Any option of the library, by its name there, such as ["compression"] = "max".</summary>
+        public object this[string name] { get => Get<object>(name, null); set => Named[name] = value; }
+
         /// <summary>Replaces a file that exists.</summary>
-        public bool Overwrite { get; set; }
+        public bool Overwrite { get => Get("overwrite", false); set => this["overwrite"] = value; }
 
-        /// <summary>
-        /// Stores what changed in each tick, so that verify gives the fields at the very tick that differs.
-        /// </summary>
-        public bool History { get; set; }
+        /// <summary>Stores what changed in each tick, so that verify gives the exact fields.</summary>
+        public bool History { get => Get("history", false); set => this["history"] = value; }
 
-        /// <summary>
-        /// If not 0, the file keeps only the last ticks: up to twice this many. The game must be ILoadable.
-        /// </summary>
-        public long KeepLastTicks { get; set; }
+        /// <summary>If not 0, the file keeps only the last ticks: up to twice this many. It needs ILoadable.</summary>
+        public long KeepLastTicks { get => Get("keep_last_ticks", 0L); set => this["keep_last_ticks"] = value; }
 
-        /// <summary>
-        /// Ticks from one hash to the next, or 0 for only those needed. State is not read between them.
-        /// </summary>
-        public long HashInterval { get; set; } = 1;
+        /// <summary>Ticks from one hash to the next, or 0 for only those needed. State is not read between.</summary>
+        public long HashInterval { get => Get("hash_interval", 1L); set => this["hash_interval"] = value; }
 
         /// <summary>Ticks from one keyframe to the next, or 0 for only the last.</summary>
-        public long KeyframeInterval { get; set; } = 300;
+        public long KeyframeInterval
+        {
+            get => Get("keyframe_interval", 300L);
+            set => this["keyframe_interval"] = value;
+        }
+
+        internal Dictionary<string, object> Named { get; } = new Dictionary<string, object>();
+
+        private T Get<T>(string name, T usual) =>
+            Named.TryGetValue(name, out object value) ? (T)Convert.ChangeType(value, typeof(T)) : usual;
     }
 }

@@ -26,19 +26,11 @@ namespace Replay
         public void Reject(string reason) => Rejection = reason ?? "";
     }
 
-    /// <summary>Where the rejections, markers and channels of a step go.</summary>
-    internal unsafe interface IStepSink
-    {
-        void Reject(UIntPtr command, byte* reason);
-        void Mark(byte* name);
-        void Channel(byte* name, byte* hash, UIntPtr size);
-    }
-
     /// <summary>One step's input. The game also reports through it.</summary>
     public unsafe class Tick
     {
         private readonly Command[] commands;
-        private List<string> markers;
+        internal List<string> NewMarkers;
 
         internal Tick(replay_tick* tick, Command[] commands)
         {
@@ -57,34 +49,12 @@ namespace Replay
         public IReadOnlyList<Command> Commands => commands;
 
         /// <summary>In Step: names this moment, such as "boss beaten".</summary>
-        public void Mark(string name) => (markers ?? (markers = new List<string>())).Add(name);
+        public void Mark(string name) => (NewMarkers ?? (NewMarkers = new List<string>())).Add(name);
 
-        /// <summary>The one way in which a game is stepped, whether it is recorded or replayed.</summary>
-        internal static void Play(Game game, replay_tick* native, SourceNames sources, IStepSink sink)
-        {
-            int count = (int)native->command_count;
-            var commands = count == 0 ? Array.Empty<Command>() : new Command[count];
-            for (int i = 0; i < count; ++i)
-            {
-                replay_command* each = native->commands + i;
-                commands[i] = new Command(sources.Read(each->source), Utf8.Json(each->payload, each->size));
-            }
-            var tick = new Tick(native, commands);
-            game.Step(tick);
-            tick.Report(sink);
-        }
+        /// <summary>In Step: says what is wrong with the state. That gives the verdict "failed".</summary>
+        public void BreakInvariant(string which) => BrokenInvariant = which ?? "";
 
-        private void Report(IStepSink sink)
-        {
-            for (int i = 0; i < commands.Length; ++i)
-            {
-                if (commands[i].Rejection == null) continue;
-                fixed (byte* reason = Utf8.Ended(commands[i].Rejection)) sink.Reject((UIntPtr)i, reason);
-            }
-            for (int i = 0; i < markers?.Count; ++i)
-            {
-                fixed (byte* name = Utf8.Ended(markers[i])) sink.Mark(name);
-            }
-        }
+        /// <summary>What BreakInvariant was given, or null.</summary>
+        public string BrokenInvariant { get; private set; }
     }
 }

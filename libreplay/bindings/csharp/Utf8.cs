@@ -2,6 +2,7 @@ using System;
 using System.Collections.Generic;
 using System.Runtime.InteropServices;
 using System.Text;
+using static Replay.Native;
 
 namespace Replay
 {
@@ -32,20 +33,31 @@ namespace Replay
         }
     }
 
-    /// <summary>Strings that a C struct points to. They stay in place until this is disposed.</summary>
-    internal sealed unsafe class PinnedStrings : IDisposable
+    /// <summary>What a C struct points to. It stays in place until this is disposed.</summary>
+    internal sealed unsafe class Pins : IDisposable
     {
         private readonly List<GCHandle> pins = new List<GCHandle>();
 
-        public byte* Add(string text)
+        public byte* Add(string text) => Add(Utf8.Ended(text));
+
+        public byte* Add(Array items)
         {
-            GCHandle pin = GCHandle.Alloc(Utf8.Ended(text), GCHandleType.Pinned);
+            GCHandle pin = GCHandle.Alloc(items, GCHandleType.Pinned);
             pins.Add(pin);
             return (byte*)pin.AddrOfPinnedObject();
         }
 
-        public Native.replay_bytes AddBytes(string text) =>
-            new Native.replay_bytes { data = Add(text), size = (UIntPtr)Encoding.UTF8.GetByteCount(text) };
+        public replay_entry* Add<T>(IDictionary<string, T> values, Func<T, byte[]> toBytes)
+        {
+            var entries = (replay_entry*)Add(new byte[values.Count * sizeof(replay_entry)]);
+            replay_entry* next = entries;
+            foreach (var each in values)
+            {
+                byte[] data = toBytes(each.Value);
+                *next++ = new replay_entry { name = Add(each.Key), data = Add(data), size = (UIntPtr)data.Length };
+            }
+            return entries;
+        }
 
         public void Dispose()
         {

@@ -31,6 +31,11 @@ struct RecorderOptions {
   /// under way, it is left out, so that the game never waits. Set this to compress them in the
   /// caller's thread instead, which keeps them all and always gives the same file.
   bool waitsForKeyframes = false;
+  /// With keepLastTicks and one of these two, step() checks that the game's load is exact before
+  /// any tick is dropped, and otherwise ends the recording. createTwin gives a second instance of
+  /// the game. If there can be none, `fork` copies the process, as fork() does.
+  std::function<std::unique_ptr<Model>()> createTwin = nullptr;
+  std::function<int()> fork = nullptr;
 };
 
 /// Records a running game. Each tick's commands reach the operating system before the game steps,
@@ -61,12 +66,18 @@ class Recorder {
   /// Copies a command into the next tick.
   void add(SourceId source, Bytes payload);
   [[nodiscard]] Tick nextTick() const;
+  /// The names of the sources up to the most recent tick, by id. They are valid until the next.
+  [[nodiscard]] std::span<const std::string> sources() const;
 
   // To record a Model, start it as the header says and then use these two functions.
 
   /// Records the next tick and steps `model` through it. The result is valid until the next tick.
   /// If the model's save is too large, this records the tick without a keyframe and then throws
   /// Error (Limit).
+  ///
+  /// If the model throws, the replay holds the commands that caused it. The game may go on, but its
+  /// later ticks get no hashes, and failure() says so. If throwsOnFailure is false, an Error from
+  /// the model's hash(), save() or view() has the same effect, and is not thrown.
   const StepOutput& step(Model& model, std::optional<std::uint32_t> microseconds = {});
   /// Gives the last tick its hash and keyframe, and ends the replay. A save that is too large is
   /// treated as in step(). It fails if commands were added after the last tick, or if ticks still
@@ -99,8 +110,9 @@ class Recorder {
   /// Records a tick of another replay, unchanged, as the next tick. Use it to continue that replay.
   void copy(const TickRecord& record);
 
-  /// The error that ended the recording early. If there is none, the error that cost it a keyframe
-  /// or the repacking. Null if nothing has failed. The result is valid until the next call.
+  /// The error that ended the recording early. If there is none, the first that cost it hashes, a
+  /// keyframe or the repacking. Null if nothing has failed. The result is valid until the next
+  /// call.
   [[nodiscard]] const Error* failure() const;
   /// Why ticks are waiting in memory, as on a full disk. Null once the file has them all. The
   /// result is valid until the next call.

@@ -64,7 +64,8 @@ typedef struct replay_tick {
 
 /* ---- A plug-in. It needs this header only, and links nothing of ours. ---- */
 
-/* The callbacks through which a plug-in returns results. Each copies its arguments. */
+/* The callbacks through which a plug-in returns results. Each copies its arguments. One instance of
+ * a game is always given the same host. */
 typedef struct replay_host replay_host;
 struct replay_host {
   /* Makes the current call fail. Return from that call right afterwards. */
@@ -151,6 +152,10 @@ REPLAY_API const char* replay_last_error(void);
 /* The REPLAY_ABI_VERSION that the library was built with. */
 REPLAY_API uint32_t replay_abi_version(void);
 
+/* The declarations of this header, without comments, directives and inline functions. A binding
+ * whose language can read them need not repeat them. */
+REPLAY_API const char* replay_declarations(void);
+
 /* Sets `hash` to the canonical hash of a JSON value. It does not depend on white space, escapes,
  * the order of an object's members or the spelling of a number (1, 1.0, 1e0). Integers count
  * exactly, and other numbers to the last bit of a double, so -0 is not 0. */
@@ -180,6 +185,7 @@ typedef struct replay_header {
 typedef struct replay_recorder replay_recorder;
 
 #define REPLAY_WAITING 1
+#define REPLAY_LOST 2
 
 #define REPLAY_COMPRESSION_FAST 0
 #define REPLAY_COMPRESSION_MAX 1
@@ -187,6 +193,7 @@ typedef struct replay_recorder replay_recorder;
 /* For an interval: only where one is needed, such as at the last tick. */
 #define REPLAY_NEVER (-1)
 
+/* The options of replay_recorder_open_with. replay_recorder_start takes them by name. */
 typedef struct replay_recorder_options {
   uint32_t abi_version; /* REPLAY_ABI_VERSION. */
   int overwrite;
@@ -210,27 +217,62 @@ typedef struct replay_recorder_options {
   void* write_context;
 } replay_recorder_options;
 
-/* Records straight into `path`, so a crash leaves a readable replay. Returns null if the path or
- * the header is refused.
+typedef struct replay_recorder_setup {
+  replay_header header; /* With a plugin, its `info` is ignored: describe gives that. */
+  /* A JSON object such as {"history":true}, or null. docs/c.md lists the options. */
+  const char* options;
+  /* The game for replay_recorder_step, or null for a loop of your own. Its functions get `game`,
+   * and are called on the caller's thread; create and destroy are not called. The recorder asks for
+   * the hash, the view and the save only in ticks that store them. Any of those
+   * three may call hash_channel in place of step, so that channels too are hashed only then.
+   * To spare a call, step may end by giving host->write the view, or the save if there is none. */
+  const replay_plugin* plugin;
+  void* game;
+  /* With keep_last_ticks and one of these two, the game's load is checked before a tick is dropped.
+   * `spare_game` is a second instance, which shares no state with `game`. If there can be none,
+   * give POSIX's fork, or your runtime's wrapper of it. */
+  void* spare_game;
+  int (*fork)(void);
+  /* These two are as in replay_recorder_options. */
+  int (*write)(void* context, const void* data, size_t size);
+  void* write_context;
+} replay_recorder_setup;
+
+/* Starts the game as the header says, and records straight into `path`, so a crash leaves a
+ * readable replay. Returns null if the path or the setup is refused, or if the game fails.
  *
- * Whatever fails later, add and begin_tick keep working, so the game plays on. While the disk is
- * full, here or later, up to 64 MiB of ticks wait in memory, and the calls that add to a tick
+ * Whatever fails later, add, step and begin_tick keep working, so the game plays on. While the disk
+ * is full, here or later, up to 64 MiB of ticks wait in memory, and the calls that add to a tick
  * return REPLAY_WAITING. Once a tick is lost they return -1. Both set the last error. What was
  * written stays readable. A forked child writes nothing: its ticks are lost, and its finish does
  * nothing. */
+REPLAY_API replay_recorder* replay_recorder_start(const char* path,
+                                                  const replay_recorder_setup* setup);
+/* The same as replay_recorder_start, for a loop of your own. */
 REPLAY_API replay_recorder* replay_recorder_open_with(const char* path, const replay_header* header,
                                                       const replay_recorder_options* options);
 /* Copies a command into the next tick. */
 REPLAY_API int replay_recorder_add(replay_recorder* recorder, const char* source,
                                    const void* payload, size_t size);
-/* Writes the next tick, and returns it for the game to apply. The result is valid until the
- * following tick begins. It is null only if the recorder is null or finished, or if the tick is
- * longer than 71 minutes. */
+/* Writes the next tick, steps the setup's game, and stores whichever of its hashes, history and
+ * keyframe are due. `microseconds` is as in replay_tick. If the tick was played, it returns 0,
+ * REPLAY_WAITING, or REPLAY_LOST once anything could not be stored, a refused mark or attachment
+ * included. It returns -1 for an invalid call, or if the game's step failed; the replay then holds
+ * the commands that caused that. Any result but 0 sets the last error.
+ *
+ * If the game goes on after a failed step, or fails to give its state, later ticks get no hashes.
+ * The game may call add, mark, attach and close, but not step or finish. */
+REPLAY_API int replay_recorder_step(replay_recorder* recorder, int64_t microseconds);
+
+/* In a loop of your own: writes the next tick, and returns it for the game to apply. The result is
+ * valid until the following tick begins. It is null only if the recorder is null or finished, or if
+ * the tick is longer than 71 minutes. */
 REPLAY_API const replay_tick* replay_recorder_begin_tick(replay_recorder* recorder,
                                                          int64_t microseconds);
 
-/* From here to finish, the functions apply to the most recent tick. After the game's step, either
- * call set_state, or do its work yourself with set_hash, set_view and set_keyframe. */
+/* From here to finish, the functions apply to the most recent tick. In a loop of your own, either
+ * call set_state after the game's step, or do its work yourself with set_hash, set_view and
+ * set_keyframe. */
 
 /* Stores whichever of the hash, the history and a keyframe are due. finish makes the last tick's
  * state a keyframe. A state whose schema is "json" gets the hash of replay_hash_json, and any other

@@ -119,6 +119,7 @@ class PluginModel final : public Model {
   [[nodiscard]] ModelInfo info() const override { return info_; }
 
   void start(std::uint64_t seed, std::string_view config) override {
+    hashed_ = {};
     functions_.start(instance_.game, seed, std::string(config).c_str(), &host_);
     checkRefusal();
     // The tick rate, for one, may depend on the config.
@@ -126,10 +127,16 @@ class PluginModel final : public Model {
   }
 
   void step(const StepInput& input, StepOutput& output) override {
+    hashed_.function = nullptr;
     host_.output = &output;
     host_.commandCount = input.commands.size();
     functions_.step(instance_.game, tick_(input), &host_);
-    host_.output = nullptr;
+    if (!isRecorded_) {
+      host_.output = nullptr;
+    } else if (host_.written) {
+      hashed_ = {functions_.view != nullptr ? functions_.view : functions_.save,
+                 std::exchange(host_.written, std::nullopt)};
+    }
     if (host_.failure) check(ErrorCode::Crashed, fmt::format("tick {}", input.tick.value));
   }
 
@@ -148,6 +155,7 @@ class PluginModel final : public Model {
 
   bool load(Bytes save) override {
     if (functions_.load == nullptr) return false;
+    hashed_ = {};
     Buffer ended(save.size() + 1);
     std::ranges::copy(save, ended.begin());
     const int loaded = functions_.load(instance_.game, ended.data(), save.size(), &host_);
@@ -271,16 +279,19 @@ class PluginModel final : public Model {
   }
 
   std::optional<Buffer> fetch(void (*function)(void*, replay_host*), std::string_view name) {
+    if (function != nullptr && function == hashed_.function) return hashed_.bytes;
     std::optional<Buffer> state = writtenBy(function);
     check(ErrorCode::Crashed, name);
     return state;
   }
 
   std::uint64_t hashOfState() {
-    std::optional<Buffer> state = view();
-    if (!state) state = save();
+    if (hashed_.function == nullptr) {
+      std::optional<Buffer> state = view();
+      hashed_ = {state ? functions_.view : functions_.save, state ? std::move(state) : save()};
+    }
     try {
-      return hasher_(info_.stateSchema, state ? Bytes(*state) : Bytes());
+      return hasher_(info_.stateSchema, hashed_.bytes ? Bytes(*hashed_.bytes) : Bytes());
     } catch (const Error& error) {
       throw error.withCode(ErrorCode::Crashed).at(instance_.plugin->name + ": its state");
     }
@@ -289,11 +300,17 @@ class PluginModel final : public Model {
   PluginHost host_;
   Instance instance_;
   replay_plugin functions_;
+  bool isRecorded_ = instance_.plugin->isRecorded;
   replay_call call_ = nullptr;
   ModelInfo info_;
   std::string schemas_;
   TickForC tick_{Schema()};
   StateHasher hasher_;
+  // The current state, if it has been hashed. The history and a keyframe need the same bytes.
+  struct {
+    decltype(replay_plugin::save) function;
+    std::optional<Buffer> bytes;
+  } hashed_{};
 };
 
 }  // namespace

@@ -37,6 +37,12 @@ const char* replay_last_error() { return lastError.data(); }
 
 uint32_t replay_abi_version() { return REPLAY_ABI_VERSION; }
 
+const char* replay_declarations() {
+  return
+#include "declarations.inc"
+      ;
+}
+
 int replay_hash_json(const char* json, size_t size, uint64_t* hash) {
   return c::attempt([&] {
     c::given(hash, "hash") = StateHasher()(Schema::json(), bytesOf(&c::given(json, "json"), size));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <set>
+#include <utility>
 
 #include "abi/state_hasher.h"
 #include "abi/translation.h"
@@ -21,11 +22,13 @@ struct replay_recorder {
   Normaliser normalise;
   Schema stateSchema;
   RecorderOptions options;
+  std::unique_ptr<Model> game;  // Null in a loop of the caller's own.
+  /// The first thing that the game's replay has lost. The recorder itself forgets some of those.
+  std::optional<Error> loss;
+  bool isCallingGame = false;
+  bool isClosing = false;  // The game has called close, which takes effect once it returns.
+
   std::set<std::string, std::less<>> knownSources;
-  std::vector<std::string> sources;
-  // Sources that join in the next tick. Adding them to `sources` at once could move the strings
-  // that the current tick points to.
-  std::vector<std::string> joining;
 
   StateHasher hash;
   /// What set_state gave for the most recent tick. Any tick may turn out to be the last, which
@@ -48,31 +51,85 @@ namespace {
 
 Recorder& recorderAt(replay_recorder* handle) { return given(handle, "recorder").recorder; }
 
-/// Runs `call`, then reports the recording's failure if there has been one. The calls that carry
+/// The status of a call that was valid. Any but 0 sets the last error. The calls that carry
 /// commands keep working on a full disk, so this is how a game finds out.
+int statusOf(const replay_recorder& handle, int whenLost) {
+  const Error* loss = handle.recorder.failure();
+  if (loss == nullptr && handle.loss) loss = &*handle.loss;
+  const Error* cause = loss != nullptr ? loss : handle.recorder.backlogCause();
+  if (cause == nullptr) return 0;
+  c::setLastError(cause->message());
+  return loss != nullptr ? whenLost : REPLAY_WAITING;
+}
+
+/// Runs `call`, which adds to the most recent tick.
 template <typename Call>
 int attemptAndReport(replay_recorder* handle, Call call) {
   return attempt(-1, [&] {
     Recorder& recorder = recorderAt(handle);
-    call(recorder);
-    if (const Error* failure = recorder.failure()) throw Error(*failure);
-    const Error* cause = recorder.backlogCause();
-    if (cause != nullptr) c::setLastError(cause->message());
-    return cause != nullptr ? REPLAY_WAITING : 0;
+    try {
+      call(recorder);
+    } catch (const Error& error) {
+      if (handle->game == nullptr) throw;
+      if (!handle->loss) handle->loss = error;
+    }
+    return statusOf(*handle, -1);
   });
 }
 
+/// Runs `call`, which may call the game and returns a status.
+template <typename Call>
+int attemptWithGame(replay_recorder* handle, Call call) {
+  if (handle != nullptr && std::exchange(handle->isCallingGame, true)) {
+    c::setLastError(
+        "the recorder is in the middle of a tick; call this once its step has returned");
+    return -1;
+  }
+  const int status = attempt(-1, [&] { return call(recorderAt(handle)); });
+  if (handle != nullptr) handle->isCallingGame = false;
+  if (handle != nullptr && handle->isClosing) delete handle;
+  return status;
+}
+
+std::optional<std::uint32_t> tickLengthOf(std::int64_t microseconds) {
+  if (microseconds > UINT32_MAX) {
+    throw Error(ErrorCode::BadInput, "a tick cannot last over 71 minutes; give -1 for no length");
+  }
+  return microseconds >= 0 ? std::optional<std::uint32_t>(microseconds) : std::nullopt;
+}
+
+replay_recorder* createHandle(const char* path, const replay_recorder_setup& setup,
+                              RecorderOptions options) {
+  const std::string name = &given(path, "path");
+  Header header = c::fromC(setup.header);
+  std::unique_ptr<Model> game =
+      setup.plugin != nullptr ? c::startGame(setup, header, options) : nullptr;
+  const Schema& schema = header.model.commandSchema;
+  return new replay_recorder{c::openRecorder(name, header, options, setup),
+                             TickForC(schema),
+                             Normaliser(schema),
+                             header.model.stateSchema,
+                             options,
+                             std::move(game)};
+}
+
 }  // namespace
+
+replay_recorder* replay_recorder_start(const char* path, const replay_recorder_setup* setup) {
+  return attempt<replay_recorder*>(nullptr, [&] {
+    requireAbiVersion(given(setup, "setup").header.abi_version, "the setup's header");
+    return createHandle(path, *setup, c::parseOptions(textOf(setup->options)));
+  });
+}
 
 replay_recorder* replay_recorder_open_with(const char* path, const replay_header* header,
                                            const replay_recorder_options* options) {
   return attempt<replay_recorder*>(nullptr, [&] {
     const RecorderOptions settings = c::fromC(given(options, "options"));
-    const Header own = c::fromC(given(header, "header"));
-    const Schema& schema = own.model.commandSchema;
-    return new replay_recorder{c::openRecorder(&given(path, "path"), own, settings, *options),
-                               TickForC(schema), Normaliser(schema), own.model.stateSchema,
-                               settings};
+    requireAbiVersion(given(header, "header").abi_version, "the header");
+    return createHandle(
+        path, {.header = *header, .write = options->write, .write_context = options->write_context},
+        settings);
   });
 }
 
@@ -83,23 +140,27 @@ int replay_recorder_add(replay_recorder* recorder, const char* source, const voi
     // A payload that is refused must not make its source join.
     if (isNew) recorder->normalise(bytesOf(payload, size));
     const SourceId id = recorder->recorder.source(source);
-    if (isNew) recorder->joining.push_back(*recorder->knownSources.emplace(source).first);
+    if (isNew) recorder->knownSources.emplace(source);
     recorder->recorder.add(id, bytesOf(payload, size));
+  });
+}
+
+int replay_recorder_step(replay_recorder* recorder, int64_t microseconds) {
+  return attemptWithGame(recorder, [&](Recorder& own) {
+    own.step(given(recorder->game.get(), "the setup's plugin"), tickLengthOf(microseconds));
+    if (!recorder->loss && own.failure() != nullptr) recorder->loss = *own.failure();
+    return statusOf(*recorder, REPLAY_LOST);
   });
 }
 
 const replay_tick* replay_recorder_begin_tick(replay_recorder* recorder, int64_t microseconds) {
   return attempt<const replay_tick*>(nullptr, [&] {
-    if (microseconds > UINT32_MAX) {
-      throw Error(ErrorCode::BadInput, "a tick cannot last over 71 minutes; give -1 for no length");
-    }
-    StepInput input{recorderAt(recorder).nextTick()};
-    if (microseconds >= 0) input.microseconds = microseconds;
+    StepInput input{.tick = recorderAt(recorder).nextTick(),
+                    .microseconds = tickLengthOf(microseconds)};
+    if (recorder->game) throw Error(ErrorCode::BadInput, "the recorder has a game; call step");
     input.commands = recorder->recorder.beginTick(input.microseconds);
-    for (std::string& name : recorder->joining) recorder->sources.push_back(std::move(name));
-    recorder->joining.clear();
     recorder->hasState = recorder->hasKeyframe = false;
-    input.sources = recorder->sources;
+    input.sources = recorder->recorder.sources();
     if (const Error* failure = recorder->recorder.failure()) c::setLastError(failure->message());
     return recorder->tick(input);
   });
@@ -178,14 +239,21 @@ int replay_recorder_set_keyframe(replay_recorder* recorder, const void* save, si
 }
 
 int replay_recorder_finish(replay_recorder* recorder) {
-  return attemptAndReport(recorder, [&](Recorder& own) {
+  return attemptWithGame(recorder, [&](Recorder& own) {
     // A state that is too large for a keyframe must not leave the replay unfinished.
     const std::optional<Error> keyframeError = errorFrom([&] {
       if (recorder->hasState && !recorder->hasKeyframe) recorder->storeStateAsKeyframe();
     });
-    own.finish();
+    recorder->game ? own.finish(*recorder->game) : own.finish();
     if (keyframeError) throw Error(*keyframeError);
+    return statusOf(*recorder, -1);
   });
 }
 
-void replay_recorder_close(replay_recorder* recorder) { delete recorder; }
+void replay_recorder_close(replay_recorder* recorder) {
+  if (recorder != nullptr && recorder->isCallingGame) {
+    recorder->isClosing = true;
+  } else {
+    delete recorder;
+  }
+}

@@ -3,15 +3,17 @@
 #include <fmt/format.h>
 
 #include "abi/translation.h"
-#include "calls.h"
+#include "callers_game.h"
+#include "core/json.h"
+#include "sim/states.h"
 
 namespace replay::c {
 namespace {
 
 class CallbackOutput final : public Output {
  public:
-  CallbackOutput(std::string name, const replay_recorder_options& options)
-      : name_(std::move(name)), write_(options.write), context_(options.write_context) {}
+  CallbackOutput(std::string name, const replay_recorder_setup& setup)
+      : name_(std::move(name)), write_(setup.write), context_(setup.write_context) {}
 
   [[nodiscard]] const std::string& name() const override { return name_; }
   void write(Bytes bytes) override {
@@ -25,7 +27,7 @@ class CallbackOutput final : public Output {
 
  private:
   std::string name_;
-  decltype(replay_recorder_options::write) write_;
+  decltype(replay_recorder_setup::write) write_;
   void* context_;
 };
 
@@ -42,10 +44,28 @@ std::int64_t intervalOf(std::int64_t given, std::int64_t usual) {
   return given == REPLAY_NEVER ? 0 : given == 0 ? usual : given;
 }
 
+/// A flag may be a number too, and null leaves it unset.
+bool flagOf(const Json& value) {
+  if (value.is(Json::Type::Number)) return value.asUnsigned(1) != 0;
+  return !value.is(Json::Type::Null) && value.asBool();
+}
+
+/// Null means none, as 0 does.
+std::int64_t ticksOf(const Json& value) {
+  return value.is(Json::Type::Null) ? 0 : value.asSigned(0, INT64_MAX / 4);
+}
+
+Compression compressionOf(const Json& value) {
+  const std::string_view name = value.asString();
+  if (name == "fast") return Compression::Fast;
+  if (name == "max") return Compression::Max;
+  if (name != "archive") value.failExpecting(R"("fast", "max" or "archive")");
+  return Compression::Archive;
+}
+
 }  // namespace
 
 Header fromC(const replay_header& header) {
-  requireAbiVersion(header.abi_version, "the header");
   Header own{.model = replay::fromC(header.info),
              .seed = header.seed,
              .config = textOf(header.config),
@@ -78,14 +98,59 @@ RecorderOptions fromC(const replay_recorder_options& options) {
           .hashBits = options.hash_bits != 0 ? options.hash_bits : usual.hashBits,
           .hashInterval = intervalOf(options.hash_interval, usual.hashInterval),
           .keyframeInterval = intervalOf(options.keyframe_interval, usual.keyframeInterval),
-          .throwsOnFailure = false,
           .history = options.history != 0,
           .keepLastTicks = options.keep_last_ticks,
           .waitsForKeyframes = options.waits_for_keyframes != 0};
 }
 
-Recorder openRecorder(const std::string& path, const Header& header, const RecorderOptions& options,
-                      const replay_recorder_options& destination) {
+RecorderOptions parseOptions(std::string_view json) try {
+  JsonDocument document;
+  RecorderOptions options;
+  for (const Json& value : document.parse(json.empty() ? "{}" : json)
+                               .expectKeys({"overwrite", "compression", "hash_bits",
+                                            "hash_interval", "keyframe_interval", "history",
+                                            "keep_last_ticks", "waits_for_keyframes"})) {
+    const std::string_view name = value.key();
+    if (name == "overwrite") options.overwrite = flagOf(value);
+    if (name == "compression") options.compression = compressionOf(value);
+    if (name == "hash_bits") options.hashBits = value.asInteger<int>();
+    if (name == "hash_interval") options.hashInterval = ticksOf(value);
+    if (name == "keyframe_interval") options.keyframeInterval = ticksOf(value);
+    if (name == "history") options.history = flagOf(value);
+    if (name == "keep_last_ticks") options.keepLastTicks = ticksOf(value);
+    if (name == "waits_for_keyframes") options.waitsForKeyframes = flagOf(value);
+  }
+  return options;
+} catch (const Error& error) {
+  throw error.at("the recorder's options");
+}
+
+std::unique_ptr<Model> startGame(const replay_recorder_setup& setup, Header& header,
+                                 RecorderOptions& options) {
+  const std::shared_ptr<PluginTable> table = callersTable(setup.plugin);
+  table->functions.create = nullptr;
+  table->isRecorded = true;
+  std::unique_ptr<Model> game = importModel(table, setup.game);
+  const bool canResume = table->functions.save != nullptr && table->functions.load != nullptr;
+  if (!canResume && (header.startState || options.keepLastTicks != 0)) {
+    throw Error(ErrorCode::Unsupported,
+                "a start state and keep_last_ticks need a game that can save and load; give it a "
+                "load, or leave them out");
+  }
+  startModel(*game, header);
+  header.model = game->info();
+  // A state that cannot be stored is best found now, before there is a file.
+  viewOf(*game);
+  if (void* spare = setup.spare_game) {
+    options.createTwin = [table, spare] { return importModel(table, spare); };
+  }
+  options.fork = setup.fork;
+  return game;
+}
+
+Recorder openRecorder(const std::string& path, const Header& header, RecorderOptions options,
+                      const replay_recorder_setup& destination) {
+  options.throwsOnFailure = false;
   const bool isFile = destination.write == nullptr;
   Recorder recorder =
       isFile ? Recorder(path, header, options)

@@ -10,7 +10,6 @@
 #include "edit/game_clock.h"
 #include "hosts/libretro/emulator.h"
 #include "os/paths.h"
-#include "record/load_check.h"
 #include "record/recipe.h"
 #include "record/saved_games.h"
 #include "record/script_feed.h"
@@ -77,12 +76,6 @@ class Recording {
     std::vector<Feed*> feeds = {script_ ? &*script_ : nullptr, peers ? &*peers : nullptr, &ais,
                                 &saves, isLive() ? &pace : nullptr};
     std::erase(feeds, nullptr);
-    const auto createTwin = [this] {
-      return (factory_.sharesProcess ? factory_ : models_.inNewProcess(factory_.name)).create();
-    };
-    LoadCheck loadCheck(*model_, createTwin,
-                        request_.ticksToKeep ? request_.ticksToKeep(header_.model.tickRate) : 0);
-    if (request_.ticksToKeep) feeds.push_back(&loadCheck);
 
     bool hasWarned = false;
     const std::optional<Error> broken = recordUntil(end, recorder, *model_, feeds, [&] {
@@ -175,6 +168,9 @@ class Recording {
 
   [[nodiscard]] Recorder createRecorder() const {
     RecorderOptions options = request_.options;
+    options.createTwin = [this] {
+      return (factory_.sharesProcess ? factory_ : models_.inNewProcess(factory_.name)).create();
+    };
     options.waitsForKeyframes = !isLive();
     options.keepLastTicks = request_.ticksToKeep ? ticksToKeep() : 0;
     if (options.history && !viewOf(*model_)) {

@@ -9,6 +9,7 @@
 #include "container/record_checks.h"
 #include "container/tick_buffer.h"
 #include "core/error_from.h"
+#include "sim/load_check.h"
 #include "sim/recorder_output.h"
 #include "sim/states.h"
 
@@ -40,9 +41,13 @@ class Recorder::Impl {
         name_(stream->name()),
         output_(std::move(stream), file, header, options),
         sources_(header.sources),
+        currentSources_(header.sources),
         normalise_(header.model.commandSchema),
         history_(header.model.stateSchema) {
     upcoming_.reset(header.firstTick);
+    if (options.keepLastTicks > 0 && (options.createTwin || options.fork)) {
+      loadCheck_.emplace(header, options_);
+    }
   }
 
   ~Impl() { output_.abandon(closeTick(false), upcoming_.record()); }
@@ -101,16 +106,17 @@ class Recorder::Impl {
   }
 
   const StepOutput& step(Model& model, std::optional<std::uint32_t> microseconds) {
+    if (isCutShort_) withholdStates("an exception cut a tick short");
     const auto commands = beginTick(microseconds);
     stepOutput_.clear();
-    isStepped_ = true;
-    model.step({current_.tick, commands, sources_.names(), microseconds}, stepOutput_);
+    isStepped_ = isCutShort_ = true;
+    model.step({current_.tick, commands, currentSources_, microseconds}, stepOutput_);
     for (const Rejection& each : stepOutput_.rejections) reject(each.command, each.reason);
     for (const std::string& marker : stepOutput_.markers) mark({marker, true});
-    const bool keyframeDue = wantsKeyframe();
-    if (keyframeDue || isDue(options_.hashInterval)) takeHashes(model);
-    if (const auto error = keyframeDue ? takeKeyframe(model) : std::nullopt) output_.fail(*error);
-    if (options_.history && !output_.hasStopped()) takeView(model);
+    isCutShort_ = false;
+    const std::optional<Error> error = takeState(model, false);
+    if (loadCheck_ && takesStates()) checkLoad(model);
+    if (error) output_.fail(*error);
     return stepOutput_;
   }
 
@@ -124,11 +130,8 @@ class Recorder::Impl {
       throw Error(ErrorCode::BadInput, name_,
                   "commands were added after the last tick; record one more for them");
     }
-    std::optional<Error> keyframeError;
-    if (model != nullptr && isOpen_ && !output_.hasStopped()) {
-      takeHashes(*model);
-      if (!current_.keyframe) keyframeError = takeKeyframe(*model);
-    }
+    const std::optional<Error> keyframeError =
+        model != nullptr && isOpen_ ? takeState(*model, true) : std::nullopt;
     isFinished_ = true;
     output_.finish(closeTick(true));
     if (keyframeError) output_.fail(*keyframeError);
@@ -203,6 +206,7 @@ class Recorder::Impl {
            (isDue(1) && output_.needsKeyframeAt(current_.tick));
   }
   [[nodiscard]] Tick nextTick() const { return upcoming_.tick; }
+  [[nodiscard]] std::span<const std::string> sources() const { return currentSources_; }
   [[nodiscard]] const RecorderOutput& output() const { return output_; }
 
  private:
@@ -234,20 +238,61 @@ class Recorder::Impl {
            !output_.hasStopped();
   }
 
+  [[nodiscard]] bool takesStates() const {
+    return !isCutShort_ && current_.tick >= statesResumeAt_ && !output_.hasStopped();
+  }
+
+  /// A later hash would let the replay pass, though the current tick went unchecked. A flight
+  /// recorder goes on from a new save once its file can no longer hold that tick.
+  void withholdStates(const Message& cause) {
+    const std::int64_t span = options_.keepLastTicks;
+    statesResumeAt_ = span > 0 ? current_.tick + 2 * span + 1 : Tick{INT64_MAX};
+    isCutShort_ = false;
+    if (loadCheck_) loadCheck_->restart();
+    const Error loss(ErrorCode::BadInput, "the replay's hashes stop here: " + cause);
+    output_.note(loss.at(current_.tick).in(name_));
+  }
+
+  /// Stores whichever of the hashes, a keyframe and the history are due. Returns the error that
+  /// cost the tick its keyframe or its history.
+  std::optional<Error> takeState(Model& model, bool isLast) {
+    if (!takesStates()) return std::nullopt;
+    std::optional<Error> error;
+    isCutShort_ = true;
+    try {
+      const bool keyframeDue = isLast || wantsKeyframe();
+      if (keyframeDue || isDue(options_.hashInterval)) takeHashes(model);
+      if (keyframeDue && !current_.keyframe) error = takeKeyframe(model);
+      if (options_.history && !isLast) {
+        if (std::optional<Error> viewError = takeView(model)) error = std::move(viewError);
+      }
+    } catch (const Error& failure) {
+      withholdStates(failure.message());
+      if (options_.throwsOnFailure) throw;
+    }
+    isCutShort_ = false;
+    return error;
+  }
+
+  void checkLoad(Model& model) {
+    const std::optional<Error> error =
+        errorFrom([&] { loadCheck_->afterStep(model, current_.record(), currentSources_); });
+    if (error) output_.stop(*closeTick(false), error->in(name_));
+  }
+
   void takeHashes(Model& model) {
     setHash(model.hash());
     if (std::exchange(hasChannelHashes_, true)) return;
     for (const ChannelHash& hash : stepOutput_.hashes) addHash(hash.channel, hash.value, true);
   }
 
-  void takeView(Model& model) {
+  std::optional<Error> takeView(Model& model) {
     std::optional<Buffer> view =
         current_.keyframe ? toBuffer(current_.keyframe->viewOrSave()) : viewOf(model);
-    const std::optional<Error> error = view ? errorFrom([&] { setView(std::move(*view)); })
-                                            : Error(ErrorCode::Unsupported, name_,
-                                                    "the game has neither a view nor a save, so it "
-                                                    "can have no history; give it one");
-    if (error) output_.fail(*error);
+    if (view) return errorFrom([&] { setView(std::move(*view)); });
+    return Error(ErrorCode::Unsupported, name_,
+                 "the game has neither a view nor a save, so it can "
+                 "have no history; give it one");
   }
 
   /// Gives the current tick a keyframe. If the state is too large, returns the error instead of
@@ -282,6 +327,7 @@ class Recorder::Impl {
     output_.advance(closeTick(false), record);
     const auto commands = record.commands;
     std::swap(current_, upcoming_);
+    currentSources_.insert(currentSources_.end(), current_.joined.begin(), current_.joined.end());
     currentBudget_ = std::exchange(upcomingBudget_, {});
     upcoming_.reset(current_.tick + 1);
     isOpen_ = true;
@@ -319,6 +365,8 @@ class Recorder::Impl {
   const std::string name_;
   RecorderOutput output_;
   SourceList sources_;
+  // A game may add a source while it reads these, which could move the names in sources_.
+  std::vector<std::string> currentSources_;
   Normaliser normalise_;
   HistoryEncoder history_;
 
@@ -335,6 +383,9 @@ class Recorder::Impl {
   bool hasChannelHashes_ = false;  // Whether those in stepOutput_ have been added.
   std::optional<Buffer> view_;
   StepOutput stepOutput_;
+  bool isCutShort_ = false;  // Whether an exception has left step() in the most recent tick.
+  Tick statesResumeAt_{INT64_MIN};
+  std::optional<LoadCheck> loadCheck_;
 
   bool isOpen_ = false;  // Whether current_ can still be added to.
   bool isFinished_ = false;
@@ -357,6 +408,7 @@ Recorder::~Recorder() = default;
 SourceId Recorder::source(std::string_view name) { return impl_->source(name); }
 void Recorder::add(SourceId source, Bytes payload) { impl_->add(source, payload); }
 Tick Recorder::nextTick() const { return impl_->nextTick(); }
+std::span<const std::string> Recorder::sources() const { return impl_->sources(); }
 
 const StepOutput& Recorder::step(Model& model, std::optional<std::uint32_t> microseconds) {
   return impl_->step(model, microseconds);

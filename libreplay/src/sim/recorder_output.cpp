@@ -78,13 +78,21 @@ void RecorderOutput::finish(TickBuffer* last) {
 void RecorderOutput::abandon(TickBuffer* last, const TickRecord& next) {
   // This runs in a destructor, so it must not throw.
   throws_ = false;
-  if (hasEnded_) return;
+  if (!hasEnded_) attempt([&] { writeCutOff(last, next); });
+}
+
+void RecorderOutput::stop(TickBuffer& last, const Error& cause) {
   attempt([&] {
-    // A flight recorder drops nothing now, since a load that is inexact may be why this one ends.
-    if (last != nullptr) live_.journal->end(*last, false);
-    live_.journal->completeKeyframe();
-    next.commands.empty() ? live_.journal->flush() : live_.journal->begin(next);
+    writeCutOff(&last, {});
+    throw Error(cause);
   });
+}
+
+void RecorderOutput::writeCutOff(TickBuffer* last, const TickRecord& next) {
+  // A flight recorder drops nothing now, since a load that is inexact may be why this one ends.
+  if (last != nullptr) live_.journal->end(*last, false);
+  live_.journal->completeKeyframe();
+  next.commands.empty() ? live_.journal->flush() : live_.journal->begin(next);
 }
 
 bool RecorderOutput::isInherited() const { return os::ownProcessId() != process_; }
@@ -95,8 +103,12 @@ const Error* RecorderOutput::failure() const {
   return hasEnded_ ? backlogCause() : nullptr;
 }
 
+void RecorderOutput::note(const Error& error) {
+  if (!failure_) failure_ = error;
+}
+
 void RecorderOutput::fail(const Error& error) {
-  if (!hasStopped_) failure_ = error;
+  note(error);
   if (throws_) throw Error(error);
 }
 
@@ -116,7 +128,8 @@ void RecorderOutput::attempt(const std::function<void()>& write) {
                             "a fork of that one; open a recorder after the fork")
                     : errorFrom(write);
   if (error) {
-    failure_ = std::move(error);
+    // An earlier loss may be the cause, as when a flight recorder has been given no saves.
+    failure_ = failure_ ? error->followedBy(" (before that: " + failure_->message() + ")") : *error;
     hasStopped_ = true;
     repeatFailure();
   }

@@ -27,7 +27,12 @@ class RecorderOutput {
   /// replay incomplete, and throws nothing.
   void abandon(TickBuffer* last, const TickRecord& next);
 
-  /// Stores `error` for failure(), and throws it if RecorderOptions::throwsOnFailure is set.
+  /// Writes the outcome of `last`, and ends the recording as a failed write does.
+  void stop(TickBuffer& last, const Error& cause);
+
+  /// Stores `error` for failure(), unless there is an earlier one.
+  void note(const Error& error);
+  /// Notes `error`, and throws it if RecorderOptions::throwsOnFailure is set.
   void fail(const Error& error);
   /// Throws the error of a failed write again, if RecorderOptions::throwsOnFailure is set.
   void repeatFailure() const;
@@ -57,6 +62,7 @@ class RecorderOutput {
   /// Runs `write` unless the recording has stopped.
   void attempt(const std::function<void()>& write);
   void endTick(TickBuffer& tick, bool isLast);
+  void writeCutOff(TickBuffer* last, const TickRecord& next);
   bool pack();
 
   LiveJournal live_;

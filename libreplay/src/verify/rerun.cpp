@@ -30,7 +30,7 @@ Rerun::Rerun(RecordReader& original, Model& model, const RerunOptions& options)
 }
 
 Tick Rerun::nextNewKeyframe(Tick from) const {
-  constexpr std::int64_t interval = RecorderOptions().keyframeInterval;
+  const std::int64_t interval = RecorderOptions().keyframeInterval;
   if (options_.hashes != Hashes::AsNewRecording) return never;
   return std::min(options_.last, from + (interval - 1 - from.value % interval));
 }

@@ -3,6 +3,7 @@ using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
 using System.Runtime.InteropServices;
+using System.Text.RegularExpressions;
 using Replay;
 
 /// <summary>Prints C that compiles with replay.h only if the binding's declarations agree with it.</summary>
@@ -18,7 +19,6 @@ public static class Layouts
     {
         Type native = typeof(Game).Assembly.GetType("Replay.Native");
         Require($"REPLAY_ABI_VERSION == {native.GetField("AbiVersion").GetValue(null)}", "the version");
-        Require(FormattableString.Invariant($"REPLAY_NEVER == {native.GetField("Never").GetValue(null)}"), "never");
         foreach (Type type in native.GetNestedTypes())
         {
             if (type.IsValueType) PrintStruct(type);
@@ -40,8 +40,7 @@ public static class Layouts
     // The compiler refuses a call with the wrong number of arguments, or with one that it must narrow.
     private static void PrintCall(string name, MethodInfo method)
     {
-        string[] parts = name.Split(new[] { '_' }, 2);
-        string function = parts[0] == "replay" ? name : $"((replay_{parts[0]}*)0)->{parts[1]}";
+        string function = Regex.Replace(name, "^(host|plugin|recorder_setup)_", "((replay_$1*)0)->");
         var arguments = method.GetParameters().Select((each, i) => $"a{i}");
         var parameters =
             method.GetParameters().Select((each, i) => $"{InC(each.ParameterType)} a{i}").DefaultIfEmpty("void");

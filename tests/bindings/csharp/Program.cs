@@ -18,7 +18,6 @@ public static class Program
         switch (arguments.FirstOrDefault())
         {
             case "layouts": Layouts.Print(); return;
-            case "play-on": PlayOn(); return;
             case "serve-noisily":
                 Host.Serve(new Counter { AfterStep = (tick, world) => Console.WriteLine("stepping") });
                 return;
@@ -32,18 +31,6 @@ public static class Program
                 Console.WriteLine("ok: " + test.Name);
             }
         }
-    }
-
-    private static void PlayOn()
-    {
-        var game = new Counter();
-        var recorder = new Recorder("full.rply", game);
-        for (int tick = 0; tick < 500; ++tick)
-        {
-            recorder.Add("p1", new { add = 1 });
-            recorder.Step();
-        }
-        Console.WriteLine($"{game.World.Total} {recorder.Finish()} {recorder.Failure}");
     }
 }
 

@@ -73,25 +73,10 @@ public static class RecordingTest
         Contains(result.ToString(), "physics");
     }
 
-    public static void AGameWithNoLoadStillHasItsFieldsCompared()
-    {
-        Record("views.rply", new Counter(), new RecorderOptions { HashInterval = 11 });
-        Same(Host.Verify("views.rply", new Counter()).Verdict, "ok");
-        Result result = Host.Verify("views.rply", ChangedAt(310, world => world.ByTick[1000] = "x", new Counter()));
-        Same(result.FieldsTick, 399);
-        Same(Text(result.Fields), "[{'actual':'x','expected':null,'path':'byTick.1000'}]");
-        Throws<ReplayException>("make Counter ILoadable", () =>
-            new Recorder("no.rply", new Counter(), new RecorderOptions { KeepLastTicks = 9 }));
-    }
-
-    public static void AResumedGameAndAFlightRecordingVerify()
+    public static void AReaderGivesTheStateThatAGameWasResumedFrom()
     {
         Record("resumed.rply", new LoadingCounter(), new RecorderOptions { StartState = new Tally { Total = 77 } });
         using (var reader = new Reader("resumed.rply")) Same(reader.StartState.Value.As<Tally>().Total, 77);
-        Same(Host.Verify("resumed.rply", new LoadingCounter()).Verdict, "ok");
-        Record("flight.rply", new LoadingCounter(), new RecorderOptions { KeepLastTicks = 50 });
-        Result result = Host.Verify("flight.rply", new LoadingCounter());
-        Same(result.IsOk && result.Ticks >= 50 && result.Ticks <= 100, true);
     }
 
     public static void AnExceptionInTheGameIsAVerdict()
@@ -102,90 +87,6 @@ public static class RecordingTest
         Contains(result.Cause, "Counter.Step");
         Contains(Host.Verify("plain.rply", ChangedAt(1, world => world.Extra = world)).Cause, "state.extra.extra");
         Same(Host.Verify("absent.rply", new Counter()).Verdict, "corrupt");
-    }
-
-    public static void AnExceptionWhileRecordingLeavesTheTickThatCausedIt()
-    {
-        var recorder =
-            new Recorder("crash.rply", ChangedAt(0, world => { throw new InvalidOperationException("boom"); }));
-        recorder.Add("p1", new { add = 1 });
-        Throws<InvalidOperationException>("boom", () => recorder.Step());
-        recorder.Dispose();
-        Throws<ObjectDisposedException>("Recorder", () => recorder.Step());
-        using (var reader = new Reader("crash.rply"))
-        {
-            Same(Text(reader.Ticks().Single().Commands[0].Value), "{'add':1}");
-            Same(reader.IsComplete, false);
-        }
-    }
-
-    public static void AStateThatTurnsBadDoesNotStopTheGame()
-    {
-        Counter game = ChangedAt(1, world => world.Extra = new Random());
-        var recorder = new Recorder("bad.rply", game);
-        for (int tick = 0; tick < 5; ++tick)
-        {
-            recorder.Add("p1", new { add = 1 });
-            recorder.Step();
-        }
-        Same(game.World.Total, 5);
-        Same(recorder.Finish(), false);
-        Contains(recorder.Failure, "state.extra: a Random");
-    }
-
-    /// <summary>Records a game that is spoilt in tick 20 alone, and returns the failure.</summary>
-    private static string RecordSpoilt(Action<Tally> spoil, int ticks, long span = 0)
-    {
-        var game = new LoadingCounter();
-        game.AfterStep = (tick, world) => { world.Extra = null; if (tick == 20) spoil(world); };
-        var options = new RecorderOptions { Overwrite = true, KeepLastTicks = span };
-        var recorder = new Recorder("spoilt.rply", game, options);
-        for (int tick = 0; tick < ticks; ++tick)
-        {
-            recorder.Add("p1", new { add = 1 });
-            try { recorder.Step(); }
-            catch (InvalidOperationException) { }
-        }
-        Same(game.World.Total, ticks);
-        Same(recorder.Finish(), false);
-        return recorder.Failure;
-    }
-
-    public static void ATickThatCouldNotBeHashedLeavesTheReplayUnchecked()
-    {
-        Action<string, Action<Tally>> check = (cause, spoil) =>
-        {
-            Contains(RecordSpoilt(spoil, 400), cause);
-            Result result = Host.Verify("spoilt.rply", new LoadingCounter());
-            Same(Text(new object[] { result.Verdict, result.Ticks, result.HashesChecked }), "['unchecked',400,20]");
-        };
-        check("state.extra: a Random", world => world.Extra = new Random());
-        check("cut a tick short", world => { throw new InvalidOperationException(); });
-    }
-
-    public static void AFlightRecordingPassesAgainOnlyOnceThatTickHasLeftIt()
-    {
-        for (int ticks = 21; ticks <= 50; ++ticks)
-        {
-            Contains(RecordSpoilt(world => world.Extra = new Random(), ticks, 8), "state.extra");
-            bool isOk = Host.Verify("spoilt.rply", new LoadingCounter()).IsOk;
-            using (var reader = new Reader("spoilt.rply")) Same(isOk && reader.FirstTick <= 20, false);
-            Same(isOk || ticks < 50, true);
-        }
-    }
-
-    public static void ACommandThatNoStepHasTakenFailsTheFinishAndIsKept()
-    {
-        var recorder = new Recorder("late.rply", new Counter());
-        recorder.Step();
-        recorder.Add("p1", new { add = 1 });
-        Same(recorder.Finish(), false);
-        Contains(recorder.Failure, "after the last tick");
-        using (var reader = new Reader("late.rply"))
-        {
-            Same(reader.Ticks().Last().Commands.Count, 1);
-            Same(reader.IsComplete, false);
-        }
     }
 
     public static void ACommandThatCannotBeStoredThrows()

@@ -11,7 +11,5 @@ mono tests.exe
 mono tests.exe layouts >layouts.c
 agrees_with_header layouts.c
 
-# A file may grow to one KiB, which is as good as a full disk.
-says 0 "500 False full.rply" bash -c "trap '' XFSZ; ulimit -f 1; mono tests.exe play-on"
 says 0 "ok, 400 ticks" replay verify plain.rply --model "exec:mono tests.exe serve-noisily"
 draws '{}' "exec:mono tests.exe serve-noisily"

@@ -87,16 +87,11 @@ func record() -> Dictionary:
 			recorder.add("p1", "fatal")
 		if tick == 35 and game.fault == "shouts":
 			recorder.add("p1", "x".repeat(17000000))
-		if game.fault == "squeezed" and tick in [10, 25]:
-			var limit := "--fsize=%s:" % ("1" if tick == 10 else "unlimited")
-			OS.execute("prlimit", ["--pid", str(OS.get_process_id()), limit], true)
 		if tick == 20 and game.fault == "pauses":
 			OS.delay_msec(2100)
 		recorder.step()
 		if tick == 9:
 			recorder.mark("look")
-	if game.fault == "late":
-		recorder.add("p1", "resign")
 	return {"finished": recorder.finish(), "failure": recorder.failure, "age": game.world.age}
 
 

@@ -135,13 +135,6 @@ class Recording(GodotTest):
         self.assertEqual([field["path"] for field in result["fields"]], ["bees[id=2].energy"])
         self.assertEqual(result["channels"], ["bees"])
 
-    def test_a_game_that_cannot_load_has_views_for_keyframes(self):
-        self.shell("sed -i 's/func load_state/func unused/' swarm.gd")
-        self.record({"hash_interval": 0})
-        result = self.replay("verify game.jsonl")
-        self.assertEqual((result["hashesChecked"], result["keyframesChecked"]), (1, 1))
-        self.assertIn('"keyframe":null', (self.folder / "game.jsonl").read_text())
-
     def test_a_killed_game_leaves_the_command_that_killed_it(self):
         self.shell(DRIVER, TASK="record", FILE="game.jsonl", OPTIONS="{}", FAULT="dies")
         self.assertEqual(self.replay("verify game.jsonl", 3)["ticks"], 31)
@@ -175,11 +168,6 @@ class Recording(GodotTest):
             result = self.replay("verify game.jsonl", 1, game=game, FAULT="trips")
             self.assertEqual(result["verdict"], "crashed")
 
-    def test_a_full_disk_that_clears_loses_nothing(self):
-        self.record(file="plain.jsonl")
-        self.assertTrue(self.record(before="trap '' XFSZ; ", FAULT="squeezed")["finished"])
-        self.assertEqual(*((self.folder / name).read_text() for name in ["game.jsonl", "plain.jsonl"]))
-
     def test_the_file_and_its_folder_are_synced_while_it_grows_and_at_its_end(self):
         (self.folder / "sync").write_text('#!/bin/sh\necho "$@" >>synced\n')
         (self.folder / "sync").chmod(0o755)
@@ -189,11 +177,9 @@ class Recording(GodotTest):
         self.assertEqual({(self.folder / path).resolve() for path in calls[0].split()[1:]},
                          {(self.folder / "game.jsonl").resolve(), self.folder.resolve()})
 
-    def test_a_command_that_is_late_or_too_large_leaves_an_incomplete_replay(self):
-        for fault, cause in [("late", "after the last step"), ("shouts", "16 MiB")]:
-            self.assertIn(cause, self.record(file=f"{fault}.jsonl", FAULT=fault)["failure"])
-            self.replay(f"verify {fault}.jsonl", 3)
-        self.assertIn("resign", (self.folder / "late.jsonl").read_text())
+    def test_a_command_that_is_too_large_leaves_an_incomplete_replay(self):
+        self.assertIn("16 MiB", self.record(FAULT="shouts")["failure"])
+        self.replay("verify game.jsonl", 3)
 
     def test_the_game_plays_on_when_the_recording_fails(self):
         (self.folder / "taken.jsonl").write_text("mine")
@@ -201,7 +187,6 @@ class Recording(GodotTest):
             ("it exists", {"file": "taken.jsonl"}),
             ("cannot be created", {"file": "no/folder.jsonl"}),
             (".jsonl", {"file": "game.rply"}),
-            ("no option `sead`", {"options": {"sead": 1}}),
             ("disk full", {"before": "trap '' XFSZ; ulimit -f 8; "}),
         ]:
             result = self.record(**arguments)

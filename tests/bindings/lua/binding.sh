@@ -8,16 +8,7 @@ export LUA_PATH="$project/libreplay/bindings/lua/?.lua;$tests/?.lua"
 
 luajit "$tests/values_test.lua"
 luajit "$tests/recording_test.lua"
-luajit "$tests/layouts.lua" >layouts.c
-agrees_with_header layouts.c
 names_unfit_libraries luajit -e 'require("replay").read("any.rply")'
-
-# A file may grow to one KiB, which is as good as a full disk.
-play_on='local game = require("counter")()
-  local recorder = require("replay").record("full.rply", game)
-  for _ = 1, 500 do recorder:add("p1", { add = 1 }); recorder:step() end
-  print(game:state().total, recorder:finish())'
-says 0 $'500\tnil\tfull.rply' bash -c "trap '' XFSZ; ulimit -f 1; luajit -e '$play_on'"
 
 unpack_like_a_release lua "$project"/libreplay/bindings/lua/*
 says 0 counter env -u REPLAY_LIBRARY LUA_PATH="release/bindings/?.lua" \

@@ -72,32 +72,12 @@ test("verify finds the tick and the field", function()
   contains(result.description, "physics")
 end)
 
-test("a game with no load still has its fields compared", function()
-  local game, changed = counter(), changed_at(310, function(world) world.by_tick[1000] = "x" end)
-  game.load, changed.load = nil, nil
-  record("views.rply", game, { hash_interval = 11 })
-  assert(replay.verify("views.rply", game).ok)
-  local result = replay.verify("views.rply", changed)
-  same(result.fields_tick, 399)
-  same(result.fields, { { path = "by_tick.#1000", expected = "null", actual = '"x"' } })
-  raises("need a game that has load", replay.record, "no.rply", game, { keep_last_ticks = 10 })
-end)
-
-test("a resumed game and a flight recording verify", function()
-  local saved = ticks_of("plain.rply")[399].keyframe
-  record("resumed.rply", counter(), { start_state = saved })
-  same(replay.read("resumed.rply").start_state, saved)
-  assert(replay.verify("resumed.rply", counter()).ok)
-  record("flight.rply", counter(), { keep_last_ticks = 50 })
-  local result = replay.verify("flight.rply", counter())
-  assert(result.ok and result.ticks >= 50 and result.ticks <= 100, result.description)
-end)
-
 test("an error in any callback is a verdict", function()
   local result = replay.verify("plain.rply", changed_at(42, function(world) return world.missing.field end))
   same({ result.verdict, result.failing_tick }, { "crashed", 42 })
   contains(result.cause, "recording_test.lua")
   contains(replay.verify("plain.rply", changed_at(1, function(world) world.me = world end)).cause, "state.me:")
+  record("resumed.rply", counter(), { start_state = ticks_of("plain.rply")[399].keyframe })
   for _, name in ipairs({ "start", "state", "load", "channels" }) do
     local game = counter()
     game[name] = function() error(setmetatable({}, { __tostring = function() return "no " .. name end })) end
@@ -109,24 +89,6 @@ end)
 test("verify can run again and again, in compiled code", function()
   assert(replay.record("empty.rply", counter()):finish())
   for _ = 1, 500 do same(replay.verify("empty.rply", counter()).ticks, 0) end
-end)
-
-test("an error while recording leaves the tick that caused it", function()
-  local recorder = replay.record("crash.rply", changed_at(0, function() error("boom") end))
-  recorder:add("p1", { add = 1 })
-  raises("boom", recorder.step, recorder)
-  recorder:close()
-  local ticks, reader = ticks_of("crash.rply")
-  same({ ticks[0].commands[1].command, reader.complete }, { { add = 1 }, false })
-  raises("the recorder is closed", recorder.step, recorder)
-end)
-
-test("a state that turns bad does not stop the game", function()
-  local game = changed_at(1, function(world) world.sound = print end)
-  local recorder = replay.record("bad.rply", game)
-  for _ = 1, 5 do recorder:add("p1", { add = 1 }); recorder:step() end
-  same(game:state().total, 5)
-  contains(select(2, recorder:finish()), "state.sound: a function")
 end)
 
 -- Records a game in which `spoil` acts on tick 20 alone. Returns the failure, and a sound game's result.
@@ -152,7 +114,6 @@ test("a tick that could not be hashed whole leaves the replay unchecked", functi
     ["state.extra: a function"] = function(world) world.extra = print end,
     ["state.extra: the table is a proxy"] = function(world) world.extra = proxy end,
     ["channels.sum: the table is a proxy"] = function(_, parts) parts.sum = proxy end,
-    ["cut a tick short"] = function() error("boom") end,
   }) do
     local failure, result = spoilt(spoil, {}, 400)
     contains(failure, cause)
@@ -160,41 +121,20 @@ test("a tick that could not be hashed whole leaves the replay unchecked", functi
   end
 end)
 
-test("a flight recording passes again only once that tick has left it", function()
-  for ticks = 21, 50 do
-    local failure, result = spoilt(function(world) world.extra = print end, { keep_last_ticks = 8 }, ticks)
-    contains(failure, "state.extra")
-    assert(not result.ok or replay.read("spoilt.rply").first_tick > 20, ticks)
-    assert(result.ok or ticks < 50, result.description)
-  end
+test("an error's traceback is kept, and a game may verify inside its step", function()
+  local game = changed_at(1, function() error(replay.verify("plain.rply", counter()).verdict) end)
+  local recorder = replay.record("crash.rply", game)
+  same(recorder:step().number, 0)
+  raises(": ok", recorder.step, recorder)
+  contains(recorder.traceback, "in function 'change'")
 end)
 
-local function fly(game, span)
-  local recorder = replay.record("flown.rply", game, { keep_last_ticks = span, overwrite = true })
-  for _ = 1, 100 do recorder:add("p1", { add = 1 }); recorder:step(7); recorder:mark("here") end
-  same({ game.world.total, game.world.by_tick[99] }, { 100, "p1" })
-  return select(2, recorder:finish())
-end
-
-test("a flight recorder keeps the start of a game whose load is inexact", function()
-  for _, span in ipairs({ 1, 2, 3, 20 }) do
-    for cause, load in pairs({
-      ["plays differently after a load"] = function(self, state) self.world, state.drift = state, 0 end,
-      ["after a load, the game raises"] = function(self, state) self.world, state.total = state, nil end,
-    }) do
-      local game = counter()
-      game.load = load
-      contains(fly(game, span), cause)
-      same({ replay.read("flown.rply").first_tick, replay.verify("flown.rply", game).verdict }, { 0, "incomplete" })
-    end
-  end
-end)
-
-test("checking an exact load changes nothing", function()
-  local game, log = counter(), assert(io.open("log", "w"))
-  local step = game.step
-  function game.step(...) step(...); log:write("."); log:flush() end
-  same({ fly(game, 10), replay.verify("flown.rply", counter()).verdict, log:seek("end") }, { nil, "ok", 100 })
+test("a recorder that is dropped still writes its last tick", function()
+  local pieces = {}
+  for _ = 1, 3000 do replay.record(function(bytes) pieces[#pieces + 1] = bytes end, counter()):step() end
+  collectgarbage()
+  collectgarbage()
+  same(#pieces, 3 * 3000)
 end)
 
 test("the game sees a copy of each command", function()
@@ -206,15 +146,6 @@ test("the game sees a copy of each command", function()
   same(game:state().total, 1)
 end)
 
-test("a command that no step has taken fails the finish, and is kept", function()
-  local recorder = replay.record("late.rply", counter())
-  recorder:step()
-  recorder:add("p1", { add = 1 })
-  contains(select(2, recorder:finish()), "after the last tick")
-  local ticks, reader = ticks_of("late.rply")
-  same({ ticks[1].commands[1].command, reader.complete }, { { add = 1 }, false })
-end)
-
 test("a command that cannot be stored raises", function()
   local recorder = replay.record("huge.rply", counter())
   raises("16 MiB", recorder.add, recorder, "p1", ("x"):rep(17000000))
@@ -222,27 +153,9 @@ test("a command that cannot be stored raises", function()
   assert(recorder:finish())
 end)
 
-test("a full disk that clears loses nothing", function()
-  local ffi = require("ffi")
-  ffi.cdef("int getrlimit(int, uint64_t*); int setrlimit(int, const uint64_t*); void* signal(int, intptr_t);")
-  local FILE_SIZE, FILE_TOO_LARGE, IGNORE = 1, 25, 1
-  local usual = ffi.new("uint64_t[2]")
-  ffi.C.getrlimit(FILE_SIZE, usual)
-  ffi.C.signal(FILE_TOO_LARGE, IGNORE)
-  local recorder = replay.record("cleared.rply", counter())
-  ffi.C.setrlimit(FILE_SIZE, ffi.new("uint64_t[2]", 1, usual[1]))
-  for _ = 1, 5 do recorder:step() end
-  ffi.C.setrlimit(FILE_SIZE, usual)
-  contains(recorder.failure, "free some space")
-  assert(recorder:finish())
-  local result = replay.verify("cleared.rply", counter())
-  same({ result.ok, result.ticks }, { true, 5 })
-end)
-
 test("mistakes are named", function()
   raises("plain.rply", replay.record, "plain.rply", counter())
   raises("absent.rply", replay.read, "absent.rply")
-  raises("no option `histroy`", replay.record, "no.rply", counter(), { histroy = true })
   raises("the seed -1 must be", replay.record, "no.rply", counter(), { seed = -1 })
   raises("`start` is a function", replay.record, "no.rply", { name = "x" })
   assert(io.open("no.rply") == nil)

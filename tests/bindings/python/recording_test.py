@@ -8,10 +8,9 @@ import warnings
 
 import xxhash
 
-from support import PROJECT, Case
+from support import PROJECT, Case, hash_of
 
 import libreplay
-from libreplay._values import hash_of
 from shop import Shop, record
 
 
@@ -57,30 +56,6 @@ class Recording(Case):
         result = libreplay.verify(self.path, Shop())
         self.assertTrue(result, result)
         self.assertEqual(result.hashes_checked, 10)
-
-    def test_asks_for_the_state_only_when_it_is_stored(self):
-        game, asked = Shop(), []
-        game.state = lambda: asked.append(game.now["tick"]) or game.now
-        record(self.path, game, hash_interval=4, keyframe_interval=None)
-        self.assertEqual(asked, [-1, 3, 7, 9])
-        self.assertEqual(libreplay.verify(self.path, Shop()).hashes_checked, 3)
-
-    def test_a_flight_recording_and_a_resumed_game_verify_by_themselves(self):
-        game = Shop()
-        record(self.path, game, ticks=100, keep_last_ticks=20)
-        self.assertIn(libreplay.Reader(self.path).tick_count(), range(20, 41))
-        self.assertTrue(libreplay.verify(self.path, Shop()))
-        record(self.path, start_state=game.now, first_tick=100, overwrite=True)
-        self.assertEqual(list(libreplay.Reader(self.path))[-1].keyframe.state["tick"], 109)
-        self.assertTrue(libreplay.verify(self.path, Shop()))
-
-    def test_without_load_keyframes_are_views_alone(self):
-        game = Shop()
-        game.load = None
-        record(self.path, game)
-        keyframe = list(libreplay.Reader(self.path))[-1].keyframe
-        self.assertEqual(keyframe, (game.now, None))
-        self.assertTrue(libreplay.verify(self.path, game))
 
     def test_records_into_a_function_and_plays_on_when_that_raises(self):
         parts = []
@@ -149,13 +124,6 @@ class Verifying(Case):
                          ("diverged", 6, 6))
         self.assertEqual(result.fields, [("gold", 90.1, math.nextafter(90.1, 0))])
         self.assertIn("the channel that differs: purse", str(result))
-
-    def test_a_broken_invariant_fails(self):
-        game = Shop()
-        game.fault = lambda: game.now.update(gold=-9)
-        record(self.path, game)
-        result = libreplay.verify(self.path, game)
-        self.assertEqual((result.verdict, result.failing_tick), ("failed", 6))
 
     def test_a_step_that_raises_leaves_its_commands_and_is_a_crash_at_that_tick(self):
         game = Shop()

@@ -2,10 +2,11 @@
 
 import os
 import resource
+import signal
 import sys
 import textwrap
+import threading
 import unittest
-import warnings
 
 from support import Case
 
@@ -27,29 +28,6 @@ class Tally:
 
     def load(self, state):
         self.counts = state
-
-
-class ByNumber(Tally):
-    """Its keys come back from JSON as strings."""
-
-    def step(self, commands):
-        self.counts[1] = self.counts.get(1, 0) + 1
-
-
-class Forgetful(Tally):
-    """Its state leaves out something that it plays by."""
-
-    def start(self, seed, config):
-        self.counts, self.hidden = {}, 0
-
-    def step(self, commands):
-        self.hidden += len(commands)
-        self.counts["seen"] = self.hidden
-
-
-class Careful(ByNumber):
-    def load(self, state):
-        self.counts = {int(key): value for key, value in state.items()}
 
 
 class Safety(Case):
@@ -143,31 +121,33 @@ class Safety(Case):
             self.assertTrue(libreplay.verify(self.path, Tally()))
             self.assertEqual(list(libreplay.Reader(self.path))[-1].number, 199)
 
-    def fly(self, game, span):
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
-            with libreplay.Recorder(self.path, game, overwrite=True, keep_last_ticks=span) as recorder:
-                for _ in range(100):
-                    recorder.add("p1", 1)
-                    recorder.step()
-        return [str(each.message) for each in caught], libreplay.verify(self.path, type(game)())
-
-    def test_a_flight_recorder_keeps_the_start_of_a_game_whose_load_is_inexact(self):
-        for span in [1, 2, 3, 20]:
-            for game, played in [(ByNumber(), {1: 100}), (Forgetful(), {"seen": 100})]:
-                said, result = self.fly(game, span)
-                self.assertRegex("".join(said), "plays differently after a load|after a load, the game")
-                self.assertEqual(result.verdict, "incomplete")
-                self.assertEqual(libreplay.Reader(self.path).header.first_tick, 0)
-                self.assertEqual(game.counts, played)
-
-    def test_checking_an_exact_load_changes_nothing(self):
-        game = Careful()
+    def test_checking_the_load_touches_no_file_and_bears_other_threads(self):
+        game, is_over = Tally(), threading.Event()
+        busy = threading.Thread(target=lambda: any(iter(is_over.is_set, True)))
+        game.load = lambda state: None  # So the check has something to find.
         with open(self.folder / "log", "wb", 0) as log:
-            game.step = lambda commands: (Careful.step(game, commands), log.write(b"."))[0]
-            said, result = self.fly(game, 10)
-        self.assertEqual((said, result.verdict, game.counts), ([], "ok", {1: 100}))
-        self.assertEqual(os.path.getsize(self.folder / "log"), 100)
+            game.step = lambda commands: (Tally.step(game, commands), log.write(b"."))[0]
+            busy.start()
+            self.addCleanup(is_over.set)
+            with self.assertWarnsRegex(libreplay.RecordingWarning, "does not go on exactly"):
+                with libreplay.Recorder(self.path, game, keep_last_ticks=4) as recorder:
+                    for _ in range(8):
+                        recorder.step()
+        self.assertEqual((os.path.getsize(self.folder / "log"), game.counts), (8, {"ticks": 8}))
+
+    def test_a_signals_exception_reaches_the_loop_wherever_it_lands(self):
+        def stop(*_):
+            raise TimeoutError
+
+        self.addCleanup(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, stop))
+        for delay in range(100, 300):
+            recorder = libreplay.Recorder(self.folder / f"{delay}.rply", Tally())
+            with self.assertRaises(TimeoutError):
+                signal.setitimer(signal.ITIMER_REAL, delay / 1e6)
+                while signal.getitimer(signal.ITIMER_REAL)[0] > 0:
+                    recorder.step()
+                for _ in range(100_000):
+                    recorder.step()
 
 
 if __name__ == "__main__":

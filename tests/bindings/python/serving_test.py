@@ -118,6 +118,7 @@ class Loading(Case):
     def test_an_older_library_and_a_strange_one_are_named(self):
         for source, expected in [("unsigned replay_abi_version(void) { return 1; }",
                                   "has ABI version 1, .* needs version 2"),
+                                 ("unsigned replay_abi_version(void) { return 2; }", "is older"),
                                  ("int other;", "is not Replay's library")]:
             self.run_here("cc", "-shared", "-xc", "-", "-o", "old.so", input=source)
             self.assertRegex(self.refusal("old.so"), "ReplayError: .*old.so " + expected)

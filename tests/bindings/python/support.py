@@ -43,3 +43,8 @@ class Case(unittest.TestCase):
 
     def model(self, script):
         return "--model", f'exec:"{sys.executable}" "{script}"'
+
+
+def hash_of(value, name):
+    from libreplay._values import encode, hash_of_text
+    return hash_of_text(encode(value, name))

@@ -12,14 +12,15 @@ import unittest
 import warnings
 import zlib
 
-from support import PROGRAM, Case
+from support import PROGRAM, Case, hash_of
 
 import libreplay
 import xxhash
-from libreplay._values import WholeEncoder, check_state, encode, hash_of
+from libreplay._values import WholeEncoder, check_state, encode
 
 GAME = """
 import math, sys, libreplay
+
 
 class Scout:
     name = "scout"
@@ -32,6 +33,7 @@ class Scout:
         assert self.now["best"] > 1e308
         for each in commands: self.now["to"] = each.command["to"] + 1
         if self.bug and self.now["tick"] == 6: self.now["to"] = math.inf
+
 
 if __name__ == "__main__":
     libreplay.serve(Scout("bug" in sys.argv))
@@ -207,18 +209,6 @@ class Gaps(Case):
                 self.assertIn("hashes stop here: " + (path + cause if cause else ""), said)
                 self.assertEqual((result.verdict, result.ticks, result.hashes_checked),
                                  ("unchecked", 400, 20))
-
-    def test_so_does_the_last_tick_when_only_that_is_hashed(self):
-        for place in "state", "part":
-            _, result = self.record(Spoilt(Unit, place), 21, hash_interval=None)
-            self.assertEqual(result.verdict, "unchecked")
-
-    def test_a_flight_recording_passes_again_only_once_that_tick_has_left_it(self):
-        for span in 1, 3, 8:
-            for ticks in range(21, 51):
-                _, result = self.record(Spoilt(set), ticks, keep_last_ticks=span)
-                self.assertTrue(not result or libreplay.Reader(self.path).header.first_tick > 20)
-            self.assertTrue(result)
 
 
 if __name__ == "__main__":

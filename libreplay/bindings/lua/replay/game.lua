@@ -1,10 +1,6 @@
--- How a game is called, which must be the same whether it is recorded or replayed.
+-- What a game is, and the values that it is given.
 
-local ffi = require("ffi")
-local bit = require("bit")
-local folder = (...):match(".*%.")
-local json = require(folder .. "json")
-local library = require(folder .. "library")
+local json = require((...):match(".*%.") .. "json")
 
 local calls = {}
 
@@ -57,8 +53,6 @@ end
 -- A compiled loop over a table's keys cannot be trusted; see json.lua.
 require("jit").off(calls.sorted_names)
 
-function calls.state(game, refuses_proxies) return json.encode(game:state(), "state", refuses_proxies) end
-
 local Tick = {}
 Tick.__index = Tick
 
@@ -81,40 +75,16 @@ function Tick:mark(name)
   table.insert(self._markers, name)
 end
 
+function Tick:break_invariant(which)
+  require_text(which, "what is wrong with the state")
+  self.broken_invariant = which
+end
+
 -- The Lua form of a replay_tick, which a game's step is given beside its commands.
 function calls.tick(native)
   local tick = { number = tonumber(native.number), _count = tonumber(native.command_count) }
   if native.microseconds >= 0 then tick.microseconds = tonumber(native.microseconds) end
   return setmetatable(tick, Tick)
-end
-
-local NONE = {}
-
--- Steps the game, then passes what it reported to the functions of `sink`, each after `target`.
--- `native` is a replay_tick, or a table with the same members. There may be no sink.
-function calls.step(game, native, sink, target)
-  local tick, commands = calls.tick(native), {}
-  for i = 1, tick._count do
-    local each = native.commands[i - 1]
-    commands[i] = { source = ffi.string(each.source), command = json.decode(ffi.string(each.payload, each.size)) }
-  end
-  game:step(commands, tick)
-  if not sink then return end
-  for i = 1, tick._rejections and tick._count or 0 do
-    if tick._rejections[i] then sink.reject(target, i - 1, tick._rejections[i]) end
-  end
-  for _, name in ipairs(tick._markers or NONE) do sink.mark(target, name) end
-end
-
-function calls.hash_channels(game, sink, target, refuses_proxies)
-  if not game.channels then return end
-  local parts, hash = game:channels(), ffi.new("uint64_t[1]")
-  for _, name in ipairs(calls.sorted_names(parts, "the game's channels")) do
-    local text = json.encode(parts[name], "channels." .. name, refuses_proxies)
-    library.check(library.load().replay_hash_json(text, #text, hash))
-    hash[0] = bit.bswap(hash[0])
-    sink.hash_channel(target, name, hash, 8)
-  end
 end
 
 return calls

@@ -2,9 +2,6 @@
 
 local ffi = require("ffi")
 
--- A type cannot be declared twice, and games reload their modules.
-if not pcall(ffi.typeof, "replay_plugin") then ffi.cdef(require((...):match(".*%.") .. "declarations")) end
-
 local library = { ABI_VERSION = 2 }
 
 local FILE = ffi.os == "Windows" and "replay_c.dll" or "libreplay_c.so.1"
@@ -31,11 +28,19 @@ local function places()
   return folders
 end
 
-local function checked(C, place)
-  local version = C.replay_abi_version()
-  if version == library.ABI_VERSION then return C end
-  error(("replay: %s has ABI version %d, and this binding needs %d; use the library that came with the binding")
-    :format(place, version, library.ABI_VERSION), 0)
+-- The library itself gives the declarations of replay.h.
+local function declared(C, place)
+  ffi.cdef("uint32_t replay_abi_version(void); const char* replay_declarations(void);")
+  local version, remedy = C.replay_abi_version(), "; use the library that came with the binding"
+  if version ~= library.ABI_VERSION then
+    error(("replay: %s has ABI version %d, and this binding needs %d"):format(place, version, library.ABI_VERSION)
+      .. remedy, 0)
+  end
+  local ok, text = pcall(function() return ffi.string(C.replay_declarations()) end)
+  if not ok then error("replay: " .. place .. " is older than this binding" .. remedy, 0) end
+  -- A type cannot be declared twice, and games reload their modules.
+  if not pcall(ffi.typeof, "replay_plugin") then ffi.cdef((text:gsub("REPLAY_%u+", ""))) end
+  return C
 end
 
 function library.load()
@@ -44,7 +49,7 @@ function library.load()
   for _, place in ipairs(places()) do
     local ok, result = pcall(ffi.load, place)
     if ok then
-      loaded = checked(result, place)
+      loaded = declared(result, place)
       return loaded
     end
     faults[#faults + 1] = "\n  " .. result

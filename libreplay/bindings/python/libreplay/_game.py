@@ -6,9 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from . import _structs as c
-from ._values import hash_of
-
 
 class Command(NamedTuple):
     source: str
@@ -32,6 +29,8 @@ class Game(Protocol):
     It may also have:
     - `load(state)`, which goes on exactly from a state. Without it, keyframes are only compared.
     - `channels()`, a dict of parts of the state. Each is hashed apart, so a check can name it.
+    - `own_hash()`, an integer that stands for all of the state. It spares encoding that each tick.
+    - `create_ai(source, style, seed)`, which returns a function from a tick's number to commands.
     - `draw_picture()`, which returns a picture for a report page as plain data, or None. An image's
       `rgb` may be bytes.
     - `version` and `content` (strings), and `tick_rate` (ticks a second, or `(ticks, seconds)`).
@@ -44,7 +43,7 @@ class Game(Protocol):
         """Begins afresh, and may be called again. With no config, it gets `{}`."""
 
     def step(self, commands: list[Command], /) -> Outcome | None:
-        """Plays one tick."""
+        """Plays one tick. A parameter called `microseconds` gets its length, if it has one."""
 
     def state(self) -> Any:
         """What is hashed and compared."""
@@ -59,15 +58,11 @@ def check_game(game: Game) -> None:
         raise TypeError(f"{game.__name__} is a class; give an instance of it")
 
 
-def info_of(game: Game) -> c.Info:
+def describe(game: Game, info: Any) -> None:
+    """Fills in a replay_info, which then keeps its strings alive."""
     rate: Any = getattr(game, "tick_rate", 60)
     ticks, seconds = rate if isinstance(rate, tuple) else (rate, 1)
     if not all(isinstance(part, int) and 0 < part < 2**32 for part in (ticks, seconds)):
         raise ValueError(f"tick_rate is {rate!r}; use a whole number, or (ticks, seconds)")
     version, content = (str(getattr(game, name, "")).encode() for name in ("version", "content"))
-    return c.Info(game.name.encode(), version, content, ticks, seconds, b"json", b"json")
-
-
-def channel_hashes(parts: Mapping[str, Any]) -> list[tuple[bytes, bytes]]:
-    return [(name.encode(), hash_of(part, f"channels.{name}").to_bytes(8, "big"))
-            for name, part in parts.items()]
+    info.__init__(game.name.encode(), version, content, ticks, seconds, b"json", b"json")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import os
 import shutil
-from ctypes import CDLL, POINTER, c_char_p, c_int, c_int64, c_size_t, c_uint64, c_void_p
+from ctypes import CDLL, c_char_p
 from pathlib import Path
 from typing import Any, Union
 
@@ -14,38 +14,6 @@ from . import _structs as c
 FilePath = Union[str, "os.PathLike[str]"]
 
 _FOLDER, _FILE = ("bin", "replay_c.dll") if os.name == "nt" else ("lib", "libreplay_c.so.1")
-
-# Each function's result, and then its parameters.
-_FUNCTIONS: dict[str, tuple[Any, ...]] = {
-    "last_error": (c_char_p,),
-    "hash_json": (c_int, c_char_p, c_size_t, POINTER(c_uint64)),
-    "recorder_open_with": (c_void_p, c_char_p, POINTER(c.Header), POINTER(c.RecorderOptions)),
-    "recorder_add": (c_int, c_void_p, c_char_p, c_char_p, c_size_t),
-    "recorder_begin_tick": (c_void_p, c_void_p, c_int64),
-    "recorder_wants_state": (c_int, c_void_p),
-    "recorder_set_state": (c_int, c_void_p, c_char_p, c_size_t, c_int),
-    "recorder_reject": (c_int, c_void_p, c_size_t, c_char_p),
-    "recorder_mark": (c_int, c_void_p, c_char_p, c_int),
-    "recorder_hash_channel": (c_int, c_void_p, c_char_p, c_char_p, c_size_t),
-    "recorder_attach": (c_int, c_void_p, c_char_p, c_char_p, c_size_t),
-    "recorder_finish": (c_int, c_void_p),
-    "recorder_close": (None, c_void_p),
-    "reader_open_with": (c_void_p, c_char_p, POINTER(c.ReaderOptions)),
-    "reader_header": (POINTER(c.Header), c_void_p),
-    "reader_tick_count": (c_int64, c_void_p),
-    "reader_next": (c_int, c_void_p, POINTER(POINTER(c.Tick))),
-    "reader_details": (POINTER(c.Details), c_void_p),
-    "reader_command_json": (c_char_p, c_void_p, c_size_t),
-    "reader_view_json": (c_char_p, c_void_p),
-    "reader_seek": (c_int, c_void_p, c_int64, POINTER(c.Bytes)),
-    "reader_is_complete": (c_int, c_void_p),
-    "reader_close": (None, c_void_p),
-    "table_read": (POINTER(c.Table), c_char_p, POINTER(c.ReaderOptions)),
-    "table_free": (None, POINTER(c.Table)),
-    "verify": (POINTER(c.Result), c_char_p, POINTER(c.Plugin), c_void_p),
-    "result_free": (None, POINTER(c.Result)),
-    "serve": (c_int, POINTER(c.Plugin), c_void_p),
-}
 
 
 class ReplayError(Exception):
@@ -64,7 +32,8 @@ def _location() -> str:
 
 
 @functools.lru_cache(maxsize=None)
-def library() -> CDLL:
+def library() -> Any:
+    """It has the functions and the structs of replay.h, by their names there."""
     location = _location()
     try:
         loaded = CDLL(location)
@@ -78,10 +47,17 @@ def library() -> CDLL:
     if version != c.ABI_VERSION:
         raise ReplayError(f"{location} has ABI version {version}, and this package needs version "
                           f"{c.ABI_VERSION}; set REPLAY_LIBRARY to its own {_FILE}")
-    for name, (result, *parameters) in _FUNCTIONS.items():
-        function = getattr(loaded, "replay_" + name)
-        function.restype, function.argtypes = result, parameters
+    if not hasattr(loaded, "replay_declarations"):
+        raise ReplayError(f"{location} is older than this package; set REPLAY_LIBRARY to its own "
+                          + _FILE)
+    loaded.replay_declarations.restype = c_char_p
+    c.declare(loaded, loaded.replay_declarations().decode())
     return loaded
+
+
+def reader_options(format: str | None, command_schema: str | None) -> Any:
+    return library().replay_reader_options(c.ABI_VERSION, format.encode() if format else None,
+                                           command_schema.encode() if command_schema else None)
 
 
 def last_error() -> ReplayError:

@@ -1,107 +1,209 @@
-"""A Python game as a replay_plugin."""
+"""A Python game as a replay_plugin. The one table serves recording, verifying and serving."""
 
 from __future__ import annotations
 
 import base64
+import functools
+import inspect
 import json
 import sys
 import traceback
-from ctypes import string_at
+from ctypes import byref, string_at
 from typing import Any, Callable
 
 from . import _structs as c
-from ._game import Command, Game, Outcome, channel_hashes, check_game, info_of
-from ._values import encode
+from ._game import Command, Game, Outcome, check_game, describe
+from ._native import ReplayError, library
+from ._values import ENCODING_ERRORS, WholeEncoder, check_state, encode, hash_of_text, not_json
 
 _BYTES = (bytes, bytearray, memoryview)
 
 
+class _Unstorable(Exception):
+    """A value cannot be stored. That is no exception of the game's, so a recorder plays on."""
+
+
 class Plugin:
-    """Use it in a `with` block, around the call that runs the game.
+    """No exception may cross the library, so each becomes a failure of the call, and is kept."""
 
-    No exception may cross the library. The game's become failures of the call, and one that should
-    end the program, such as KeyboardInterrupt, is raised again at the end of the block.
-    """
-
-    def __init__(self, game: Game, on_exception: Callable[[Exception], None]) -> None:
+    def __init__(self, game: Game, is_recorded: bool = False,
+                 hashes_each_tick: bool = False) -> None:
         check_game(game)
+        _catch_unraisable_exceptions()
+        self.raised: BaseException | None = None
+        """The first exception, or a later one that should end the program, such as Ctrl-C's."""
+        self.on_exception: Callable[[Exception], object] = id
+        self.is_recorded = is_recorded
+        self.commands: list[Command] = []
+        self.microseconds = -1
+        """A recorder sets these two for each tick, which is faster than decoding the library's."""
+        self.outcome: Outcome | None = None
         self._game: Any = game
-        self._on_exception = on_exception
-        self._exit: BaseException | None = None
-        self.table = c.Plugin(c.ABI_VERSION, start=c.Start(self._guarded(self._start)),
-                              step=c.Step(self._guarded(self._step)),
-                              describe=c.Describe(self._guarded(self._describe)))
-        # With no hash in the table, the library hashes the state.
-        give_state = c.GiveState(self._guarded(self._give_state))
-        if getattr(game, "load", None) is not None:
-            self.table.save, self.table.load = give_state, c.Load(self._guarded(self._load))
-        else:
-            self.table.view = give_state
-        if getattr(game, "draw_picture", None) is not None:
-            self.table.draw_picture = c.GiveState(self._guarded(self._draw_picture))
+        self._encoder = WholeEncoder()
+        self._has_stepped = self._owes_channels = False
+        self._has_channels = self._has("channels")
+        self._steps_give_state = (hashes_each_tick and not self._has_channels
+                                  and not self._has("own_hash"))
+        self._ais: list[Callable[[int], Any]] = []
 
-    def __enter__(self) -> c.Plugin:
-        self._usual_hook, sys.unraisablehook = sys.unraisablehook, self._on_unraisable
-        return self.table
+        self.table = table = library().replay_plugin(c.ABI_VERSION)
+        # The game's member that each function of the table needs.
+        functions: list[tuple[str, str, Callable[..., Any]]] = [
+            ("name", "describe", self._describe), ("start", "start", self._start),
+            ("step", "step", self._step), ("load", "load", self._load),
+            ("state", "save" if self._has("load") else "view", self._give_state),
+            ("own_hash", "hash", self._hash), ("draw_picture", "draw_picture", self._draw_picture),
+            ("create_ai", "create_ai", self._create_ai), ("create_ai", "propose", self._propose)]
+        for member, name, function in functions:
+            if self._has(member):
+                setattr(table, name, type(getattr(table, name))(self.guarded(function, self._fail)))
 
-    def __exit__(self, *exception: object) -> None:
-        sys.unraisablehook = self._usual_hook
-        if self._exit is not None:
-            raise self._exit
+    def raise_kept(self) -> None:
+        try:
+            if self.raised is not None:
+                raise self.raised
+        finally:
+            self.raised = None
 
-    def _on_unraisable(self, event: Any) -> None:
-        """Ctrl-C can arrive as a callback begins, before its `try`. ctypes would ignore it."""
-        if isinstance(event.exc_value, KeyboardInterrupt):
-            self._exit = event.exc_value
-        else:
-            self._usual_hook(event)
-
-    def _guarded(self, function: Callable[..., None]) -> Callable[..., int]:
-        def callback(game: None, *arguments: Any) -> int:
-            host = arguments[-1]
+    def guarded(self, function: Callable[..., Any], on_error: Callable[[BaseException], None],
+                failed: int = 0) -> Callable[..., Any]:
+        def callback(*arguments: Any) -> Any:
             try:
-                if self._exit is not None:
-                    raise self._exit
-                function(*arguments)
-                return 1
+                if self.raised is not None and not isinstance(self.raised, Exception):
+                    raise self.raised
+                return function(*arguments)
             except BaseException as error:
-                if isinstance(error, Exception):
-                    self._on_exception(error)
-                else:
-                    self._exit = error
-                host[0].fail(host, _summary(error).encode("utf-8", "replace"))
-                return 0
+                on_error(error)
+                return failed
 
         return callback
 
-    def _describe(self, info: Any, host: Any) -> None:
-        self._info = info[0] = info_of(self._game)
+    def keep_exit(self, error: BaseException) -> None:
+        if not isinstance(error, Exception):
+            self.raised = error
 
-    def _start(self, seed: int, config: bytes, host: Any) -> None:
+    def _fail(self, error: BaseException) -> None:
+        self.keep_exit(error)
+        if isinstance(error, Exception) and not isinstance(error, _Unstorable):
+            self.raised = error if self.raised is None else self.raised
+            self.on_exception(error)
+        message = str(error) if isinstance(error, _Unstorable) else _summary(error)
+        self._host.fail(byref(self._host), message.encode("utf-8", "replace"))
+
+    def _has(self, member: str) -> bool:
+        return getattr(self._game, member, None) is not None
+
+    def _describe(self, _: None, info: int, host: int) -> None:
+        # The library calls this first, and gives every other function the same host.
+        self._host = library().replay_host.from_address(host)
+        self._write = self._host.write
+        self._info = library().replay_info.from_address(info)
+        describe(self._game, self._info)
+
+    def _start(self, _: None, seed: int, config: bytes, host: int) -> None:
         self._game.start(seed, json.loads(config or b"{}"))
 
-    def _step(self, tick: Any, host: Any) -> None:
-        outcome = self._game.step([
-            Command(c.text_of(each.name), json.loads(string_at(each.data, each.size)))
-            for each in tick[0].commands[:tick[0].command_count]])
-        if outcome is not None:
-            _report(outcome, host)
-        if getattr(self._game, "channels", None) is not None:
-            for name, value in channel_hashes(self._game.channels()):
-                host[0].hash_channel(host, name, value, len(value))
+    def _load(self, _: None, save: int, size: int, host: int) -> int:
+        self._game.load(json.loads(string_at(save, size)))
+        return 1
 
-    def _give_state(self, host: Any) -> None:
-        text = encode(self._game.state(), "state")
-        host[0].write(host, text, len(text))
+    def _step(self, _: None, address: int, host: int) -> None:
+        if self.is_recorded:
+            commands, self.commands, length = self.commands, [], self.microseconds
+        else:
+            tick = library().replay_tick.from_address(address)
+            commands = [Command(c.text_of(each.source),
+                                json.loads(string_at(each.payload, each.size)))
+                        for each in tick.commands[:tick.command_count]]
+            length = tick.microseconds
+        self._has_stepped = True
+        if length >= 0 and self._takes_microseconds:
+            self.outcome = self._game.step(commands, microseconds=length)
+        else:
+            self.outcome = self._game.step(commands)
+        if self.outcome is not None:
+            _report(self.outcome, self._host)
+        # A recorder gets the channels with the hash, and so only in the ticks that store one.
+        self._owes_channels = self._has_channels
+        if self._owes_channels and not self.is_recorded:
+            self._give_channels()
+        elif self._steps_give_state:
+            state = self._game.state()
+            try:
+                text = self._encoder.text_of(state)
+                self._write(host, text, len(text))
+            except ENCODING_ERRORS:
+                self._steps_give_state = False  # The library then asks, and gets the cause.
 
-    def _draw_picture(self, host: Any) -> None:
+    @functools.cached_property
+    def _takes_microseconds(self) -> bool:
+        return "microseconds" in inspect.signature(self._game.step).parameters
+
+    def _give_channels(self) -> None:
+        self._owes_channels = False
+        for name, part in (self._game.channels() or {}).items():
+            text = self._text_of(part, f"channels.{name}")
+            try:
+                digest = hash_of_text(text).to_bytes(8, "big")
+            except ReplayError as error:
+                raise _Unstorable(f"channels.{name}: {error}") from None
+            self._host.hash_channel(byref(self._host), name.encode(), digest, len(digest))
+
+    def _hash(self, _: None, host: int) -> int:
+        if self._owes_channels:
+            self._give_channels()
+        return int(self._game.own_hash() & 0xFFFF_FFFF_FFFF_FFFF)
+
+    def _give_state(self, _: None, host: int) -> None:
+        state = self._game.state()
+        if self.is_recorded and not self._has_stepped:
+            return check_state(state)
+        text = self._text_of(state, "state")
+        if self._owes_channels:
+            self._give_channels()
+        self._write(host, text, len(text))
+
+    def _text_of(self, value: Any, name: str) -> bytes:
+        if not self.is_recorded:
+            return encode(value, name)
+        try:
+            return self._encoder.text_of(value)
+        except ENCODING_ERRORS as error:
+            raise _Unstorable(not_json(value, name, error)) from None
+
+    def _give(self, host: int, value: Any, name: str) -> None:
+        text = encode(value, name)
+        self._write(host, text, len(text))
+
+    def _draw_picture(self, _: None, host: int) -> None:
         picture = self._game.draw_picture()
         if picture is not None:
-            text = encode(_with_base64_image(picture), "picture")
-            host[0].write(host, text, len(text))
+            self._give(host, _with_base64_image(picture), "picture")
 
-    def _load(self, save: int, size: int, host: Any) -> None:
-        self._game.load(json.loads(string_at(save, size)))
+    def _create_ai(self, _: None, source: bytes, style: bytes, seed: int, host: int) -> int:
+        propose = self._game.create_ai(c.text_of(source), c.text_of(style), seed)
+        if propose is None:
+            return 0
+        self._ais.append(propose)
+        return len(self._ais)
+
+    def _propose(self, number: int, tick: int, host: int) -> None:
+        for command in self._ais[number - 1](tick):
+            self._give(host, command, "command")
+
+
+def _catch_unraisable_exceptions() -> None:
+    """A signal's handler can raise just before a callback's `try`, and ctypes would drop that."""
+    if getattr(sys.unraisablehook, "func", None) is not _on_unraisable:
+        sys.unraisablehook = functools.partial(_on_unraisable, sys.unraisablehook)
+
+
+def _on_unraisable(usual_hook: Callable[[Any], object], event: Any) -> None:
+    frame = event.exc_traceback and event.exc_traceback.tb_frame
+    if frame and frame.f_globals is globals() and frame.f_code.co_name == "callback":
+        frame.f_locals["on_error"](event.exc_value)
+    else:
+        usual_hook(event)
 
 
 def _with_base64_image(picture: Any) -> Any:
@@ -116,11 +218,11 @@ def _report(outcome: Outcome, host: Any) -> None:
     if not isinstance(outcome, Outcome):
         raise TypeError(f"step returned {outcome!r}; return an Outcome or None")
     for index, reason in sorted(outcome.rejections.items()):
-        host[0].reject(host, index, reason.encode())
+        host.reject(byref(host), index, reason.encode())
     for marker in outcome.markers:
-        host[0].mark(host, marker.encode())
+        host.mark(byref(host), marker.encode())
     if outcome.broken_invariant:
-        host[0].break_invariant(host, outcome.broken_invariant.encode())
+        host.break_invariant(byref(host), outcome.broken_invariant.encode())
 
 
 def _summary(error: BaseException) -> str:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from . import _structs as c
 from ._game import Command
-from ._native import FilePath, ReplayError, checked, library
+from ._native import FilePath, ReplayError, checked, library, reader_options
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Reader:
     def __init__(self, path: FilePath, *, format: str | None = None,
                  command_schema: str | None = None) -> None:
         self._library = native = library()
-        options = c.reader_options(format, command_schema)
+        options = reader_options(format, command_schema)
         self._handle = c_void_p(checked(native.replay_reader_open_with(os.fsencode(path), options)))
         self._release = weakref.finalize(self, native.replay_reader_close, self._handle)
         header = native.replay_reader_header(self._handle)[0]
@@ -79,14 +79,14 @@ class Reader:
         return self
 
     def __next__(self) -> Tick:
-        found = POINTER(c.Tick)()
+        found = POINTER(self._library.replay_tick)()
         if checked(self._library.replay_reader_next(self._open(), found)) == 0:
             raise StopIteration
         tick, details = found[0], self._details()
-        commands = enumerate(tick.commands[:tick.command_count])
+        commands = [Command(c.text_of(each.source), self._command(index, each))
+                    for index, each in enumerate(tick.commands[:tick.command_count])]
         return Tick(
-            tick.number, tick.microseconds if tick.microseconds >= 0 else None,
-            [Command(c.text_of(each.name), self._command(index, each)) for index, each in commands],
+            tick.number, tick.microseconds if tick.microseconds >= 0 else None, commands,
             {each.command: c.text_of(each.reason)
              for each in details.rejections[:details.rejection_count]},
             [Marker(c.text_of(each.name), bool(each.by_game))
@@ -100,7 +100,7 @@ class Reader:
 
     def seek(self, tick: int) -> Keyframe | None:
         """Moves past the last keyframe up to `tick` that a game can load, or else to the start."""
-        save = c.Bytes()
+        save = self._library.replay_bytes()
         checked(self._library.replay_reader_seek(self._open(), tick, save))
         return None if save.data is None else self._keyframe(self._details())
 
@@ -133,7 +133,7 @@ class Reader:
 
     def _command(self, index: int, command: Any) -> Any:
         if self.header.command_schema == "raw":
-            return string_at(command.data, command.size)
+            return string_at(command.payload, command.size)
         return json.loads(checked(self._library.replay_reader_command_json(self._handle, index)))
 
     def _keyframe(self, details: Any) -> Keyframe | None:

@@ -47,19 +47,17 @@ class Result:
 def verify(path: FilePath, game: Game) -> Result:
     """Plays a replay on `game` in this process. A damaged file and an exception are verdicts."""
     native = library()
-    raised: list[Exception] = []
-    found = None
+    plugin = Plugin(game)
+    found = native.replay_verify(os.fsencode(path), plugin.table, None)
     try:
-        with Plugin(game, raised.append) as table:
-            found = checked(native.replay_verify(os.fsencode(path), table, None))
-        result = found[0]
+        exception = _exception_of(plugin)
+        result = checked(found)[0]
         fields = [Field(c.text_of(each.path), json.loads(each.expected), json.loads(each.actual))
                   for each in result.fields[:result.field_count]]
         return Result(c.text_of(result.verdict), c.text_of(result.cause),
                       c.text_of(result.description), result.ticks, result.hashes_checked,
                       result.failing_tick if result.failing_tick >= 0 else None,
-                      result.fields_tick if result.fields_tick >= 0 else None, fields,
-                      raised[0] if raised else None)
+                      result.fields_tick if result.fields_tick >= 0 else None, fields, exception)
     finally:
         native.replay_result_free(found)
 
@@ -69,5 +67,15 @@ def serve(game: Game) -> None:
     native = library()
     if sys.stdout is not None:
         sys.stdout.flush()
-    with Plugin(game, lambda _: traceback.print_exc()) as table:
-        checked(native.replay_serve(table, None))
+    plugin = Plugin(game)
+    plugin.on_exception = lambda _: traceback.print_exc()
+    status = native.replay_serve(plugin.table, None)
+    _exception_of(plugin)
+    checked(status)
+
+
+def _exception_of(plugin: Plugin) -> Exception | None:
+    """Raises one that should end the program, such as KeyboardInterrupt."""
+    if plugin.raised is None or isinstance(plugin.raised, Exception):
+        return plugin.raised
+    raise plugin.raised

@@ -5,11 +5,11 @@ from __future__ import annotations
 import importlib
 import os
 import warnings
-from ctypes import string_at
+from ctypes import c_void_p, string_at
 from typing import Any, NamedTuple
 
 from . import _structs as c
-from ._native import FilePath, ReplayError, checked, library
+from ._native import FilePath, ReplayError, checked, library, reader_options
 
 _FIXED = ("file", "tick", "seconds", "source", "kind", "rejected")
 
@@ -63,7 +63,9 @@ def _column_from(column: Any) -> _Column:
     rows = copied(column.rows, column.count, "uint32", "intp")
     if kind in ("text", "json", "bytes"):
         ends = copied(column.text_ends, column.text_count, "int64", "int64").tolist()
-        whole = string_at(column.text, ends[-1]) if ends else b""
+        # The text may hold zero bytes, at which ctypes would cut it.
+        address = c_void_p.from_buffer(column, type(column).text.offset)
+        whole = string_at(address, ends[-1]) if ends else b""
         raw = [whole[start:end] for start, end in zip([0] + ends, ends)]
         codes = copied(column.values, column.count, "int64", "int32")
         if kind == "bytes":
@@ -122,7 +124,7 @@ class Commands:
         _module("numpy")
         native = library()
         handle = checked(native.replay_table_read(os.fsencode(path),
-                                                  c.reader_options(format, command_schema)))
+                                                  reader_options(format, command_schema)))
         try:
             table = handle[0]
             self._count: int = table.row_count

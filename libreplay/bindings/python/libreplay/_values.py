@@ -138,12 +138,8 @@ def _attribute_left_out(value: Any) -> str | None:
             "use a plain dict that holds it")
 
 
-def hash_of(value: Any, name: str) -> int:
-    """The canonical hash. `name` names the value in an error."""
-    return hash_of_text(encode(value, name))
-
-
 def hash_of_text(text: bytes) -> int:
+    """The canonical hash."""
     result = c_uint64()
     checked(library().replay_hash_json(text, len(text), result))
     return result.value

@@ -1,6 +1,7 @@
 #include "os/process.h"
 
 #include <fmt/format.h>
+#include <pthread.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -169,6 +170,10 @@ ProcessEnd Process::howItEnded() const {
                       ::strsignal(signal))};
 }
 
-std::int64_t ownProcessId() { return ::getpid(); }
+std::int64_t ownProcessId() {
+  // A recorder asks in every tick, and the system call would be a twentieth of its work.
+  static pid_t own = (::pthread_atfork(nullptr, nullptr, [] { own = ::getpid(); }), ::getpid());
+  return own;
+}
 
 }  // namespace replay::os

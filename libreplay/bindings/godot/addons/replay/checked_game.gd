@@ -50,7 +50,9 @@ func load_state(state) -> void:
 
 
 # Returns the outcome, with every member of OUTCOME_TYPES.
-func step(commands: Array) -> Dictionary:
+func step(commands: Array, microseconds) -> Dictionary:
+	if microseconds != null and _game.has_method("set_tick_length"):
+		_game.set_tick_length(int(microseconds))
 	var outcome := {"rejections": {}, "markers": [], "broken_invariant": ""}
 	var count := commands.size()
 	var given = _game.step(commands)
@@ -73,7 +75,13 @@ func step(commands: Array) -> Dictionary:
 
 
 func state_hash() -> String:
-	return _hash_of(_state(), "the state")
+	if not _game.has_method("own_hash"):
+		return _hash_of(_state(), "the state")
+	var own = _game.own_hash()
+	if own is int:
+		return "%08x%08x" % [(own >> 32) & 0xffffffff, own & 0xffffffff]
+	_fail("own_hash() returned no int; look for a script error in it")
+	return ""
 
 
 func state_text() -> String:
@@ -85,6 +93,18 @@ func picture_text() -> String:
 	if not picture is Dictionary:
 		_fail("draw_picture() returned no Dictionary; look for a script error in it")
 	return _text_of(picture, "the picture")
+
+
+# Returns null if the game has no AI.
+func create_ai(source: String, style: String, ai_seed: int) -> Object:
+	return _game.create_ai(source, style, ai_seed) if _game.has_method("create_ai") else null
+
+
+func proposal_text(ai: Object, tick: int) -> String:
+	var commands = ai.propose(tick)
+	if not commands is Array:
+		_fail("propose() returned no Array; look for a script error in it")
+	return _text_of(commands, "the AI's commands")
 
 
 # The hash of each part that the game's channels() returns, by its name.

@@ -151,6 +151,8 @@ func _add_line(tick: Dictionary) -> void:
 		tick.hashes[_line.get("channel", "")] = _line["hash"]
 	elif _line.has("marker"):
 		tick.markers.append({"name": _line.marker, "by_game": _line.get("byModel", false)})
+	elif _line.has("microseconds"):
+		tick.microseconds = _line.microseconds
 	elif _line.has("keyframe"):
 		tick.keyframe = _state_in(_line.get("view", _line.keyframe))
 

@@ -12,6 +12,7 @@ const DEFAULTS = {
 	"seed": 0,
 	"config": {},
 	"metadata": {},
+	"attachments": {},
 	"overwrite": false,
 	"history": false,
 	"hash_interval": 1,
@@ -69,18 +70,19 @@ func add(source: String, command) -> void:
 
 
 # Writes the tick's commands, steps the game, and stores what came of it.
-func step() -> void:
+func step(microseconds = null) -> void:
 	var tick := _next_tick
 	var commands := _commands
 	var lines := _command_lines
 	_commands = []
 	_command_lines = []
 	_next_tick += 1
-	_journal.begin_tick(_commands_text(lines, {}))
-	var outcome := _game.step(commands)
+	var length := _line(tick, {"microseconds": int(microseconds)}) if microseconds != null else ""
+	_journal.begin_tick(length + _commands_text(lines, {}))
+	var outcome := _game.step(commands, microseconds)
 	if not _check():
 		return
-	var text := _commands_text(lines, outcome.rejections)
+	var text := length + _commands_text(lines, outcome.rejections)
 	for name in outcome.markers:
 		text += _line(tick, {"marker": str(name), "byModel": true})
 	var has_keyframe := _is_due(_options.keyframe_interval)
@@ -98,9 +100,12 @@ func step() -> void:
 
 # Bookmarks the most recent tick.
 func mark(name: String) -> void:
-	if _next_tick > 0:
-		_journal.append(_line(_next_tick - 1, {"marker": name}))
-		_check()
+	_amend({"marker": name})
+
+
+# Stores any bytes with the most recent tick.
+func attach(name: String, data: PoolByteArray) -> void:
+	_amend(_attachment(name, data))
 
 
 # Ends the file with a hash and a keyframe. Returns whether the whole game was recorded. Commands
@@ -123,6 +128,16 @@ func finish() -> bool:
 	return failure == ""
 
 
+func _amend(members: Dictionary) -> void:
+	if _next_tick > 0:
+		_journal.append(_line(_next_tick - 1, members))
+		_check()
+
+
+func _attachment(name: String, data: PoolByteArray) -> Dictionary:
+	return {"attachment": name, "data": Marshalls.raw_to_base64(data) if data.size() > 0 else ""}
+
+
 func _header() -> Dictionary:
 	var metadata := {}
 	for key in _options.metadata:
@@ -138,6 +153,11 @@ func _header() -> Dictionary:
 	}
 	if not (_options.config is Dictionary and _options.config.empty()):
 		header.config = _options.config
+	if _game.property("content", null) != null:
+		header.content = str(_game.property("content", ""))
+	for name in _options.attachments:
+		var attachment := _attachment(name, _options.attachments[name])
+		header.attachments = header.get("attachments", []) + [attachment]
 	return header
 
 

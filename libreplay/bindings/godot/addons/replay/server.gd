@@ -14,6 +14,7 @@ var _errors := ErrorWatch.new()
 var _peer := StreamPeerTCP.new()
 var _parser := JsonParser.new()
 var _writer := JsonWriter.new()
+var _ais := {}  # By source.
 
 
 func _init(game: Object) -> void:
@@ -81,11 +82,16 @@ func _serve(line: String) -> void:
 			_game.start(Types.seed_from(request["seed"]), request.config)
 			_answer_with_hash()
 		"step":
-			var tick := int(request.firstTick)
-			for commands in request.steps:
-				if not _answer(_step(tick, commands)):
+			for index in request.steps.size():
+				var length = request.microseconds[index] if request.has("microseconds") else null
+				if not _answer(_step(int(request.firstTick) + index, request.steps[index], length)):
 					break
-				tick += 1
+		"ai":
+			var ai := _game.create_ai(request.source, request.style, Types.seed_from(request["seed"]))
+			_ais[request.source] = ai
+			_answer('{"ai":true}' if ai != null else "{}", true)
+		"propose":
+			_answer('{"commands":%s}' % _game.proposal_text(_ais[request.source], int(request.tick)))
 		"save":
 			_answer('{"save":%s}' % _game.state_text() if _game.can_load() else "{}")
 		"view":
@@ -111,13 +117,14 @@ func _greeting() -> Dictionary:
 		"protocol": 1,
 		"name": _game.property("name", ""),
 		"version": str(_game.property("version", "")),
+		"content": str(_game.property("content", "")),
 		"tickRate": _game.property("tick_rate", Engine.iterations_per_second),
 	}
 
 
-func _step(tick: int, commands: Array) -> String:
+func _step(tick: int, commands: Array, microseconds) -> String:
 	var count := commands.size()
-	var outcome := _game.step(commands)
+	var outcome := _game.step(commands, microseconds)
 	var line := '{"tick":%d,"hash":"%s"' % [tick, _game.state_hash()]
 	var rejections := []
 	for index in count:

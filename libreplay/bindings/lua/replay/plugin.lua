@@ -1,0 +1,170 @@
+-- A game as a replay_plugin. The one table serves recording, verifying and serving.
+
+local ffi = require("ffi")
+local bit = require("bit")
+local folder = (...):match(".*%.")
+local calls = require(folder .. "game")
+local json = require(folder .. "json")
+local library = require(folder .. "library")
+
+local plugin = {}
+
+local NONE = {}
+-- What plugin.new returned for the game that the library is running now.
+local current
+
+local function give(host, value, what, refuses_proxies)
+  local text = json.encode(value, what, refuses_proxies)
+  current.write_to(host, text, #text)
+end
+
+local function give_channels(host)
+  if not current.owes_channels then return end
+  current.owes_channels = false
+  local parts, hash = current.game:channels(), ffi.new("uint64_t[1]")
+  for _, name in ipairs(calls.sorted_names(parts, "the game's channels")) do
+    local text = json.encode(parts[name], "channels." .. name, current.is_recorded)
+    library.check(library.load().replay_hash_json(text, #text, hash))
+    hash[0] = bit.bswap(hash[0])
+    host:hash_channel(name, hash, 8)
+  end
+end
+
+-- These take the arguments of their namesakes in replay_plugin.
+local functions = {}
+
+function functions.describe(_, info, host)
+  -- The library calls this first, and gives every other function the same host.
+  current.host, current.write_to = host, host.write
+  current.strings = calls.describe(current.game, info)
+end
+
+function functions.start(_, seed, config) current.game:start(calls.seed(seed), calls.value(ffi.string(config))) end
+
+-- This is apart from the encoding of the state, which LuaJIT cannot compile.
+local function play(native, host)
+  local game, tick, commands = current.game, calls.tick(native), {}
+  for i = 1, tick._count do
+    local each = native.commands[i - 1]
+    commands[i] = { source = ffi.string(each.source), command = json.decode(ffi.string(each.payload, each.size)) }
+  end
+  current.tick = tick
+  game:step(commands, tick)
+  for i = 1, tick._rejections and tick._count or 0 do
+    if tick._rejections[i] then host:reject(i - 1, tick._rejections[i]) end
+  end
+  for i = 1, tick._markers and #tick._markers or 0 do host:mark(tick._markers[i]) end
+  if tick.broken_invariant then host:break_invariant(tick.broken_invariant) end
+end
+
+function functions.step(_, native, host)
+  play(native, host)
+  -- A recorder gets the channels with the hash, and so only in the ticks that store one.
+  current.owes_channels = current.game.channels
+  if not current.is_recorded then give_channels(host) end
+  -- This spares a callback. If it fails, the library asks for the state, and gets the cause.
+  if current.steps_give_state then current.steps_give_state = pcall(functions.save, nil, host) end
+end
+
+function functions.hash(_, host)
+  give_channels(host)
+  local hash = current.game:own_hash()
+  -- The `bit` library gives negative numbers.
+  return ffi.cast("uint64_t", 0LL + hash)
+end
+
+function functions.save(_, host)
+  give(host, current.game:state(), "state", current.is_recorded)
+  give_channels(host)
+end
+functions.view = functions.save
+
+function functions.load(_, save, size)
+  current.game:load(json.decode(ffi.string(save, size)))
+  return 1
+end
+
+function functions.draw_picture(_, host)
+  local picture = current.game:draw_picture()
+  if picture ~= nil then give(host, picture, "picture") end
+end
+
+function functions.create_ai(_, source, style, seed)
+  local propose = current.game:create_ai(ffi.string(source), ffi.string(style), calls.seed(seed))
+  if not propose then return nil end
+  table.insert(current.ais, propose)
+  return ffi.cast("void*", #current.ais)
+end
+
+function functions.propose(ai, tick, host)
+  local commands = current.ais[tonumber(ffi.cast("intptr_t", ai))](tonumber(tick))
+  for _, command in ipairs(commands or NONE) do give(host, command, "command") end
+end
+
+local function keep_error(problem)
+  -- What lies below the callback is this file, and tells the game's author nothing.
+  local trace = debug.traceback(tostring(problem), 2):gsub("\n%s*%[C%]: in function 'xpcall'.*", "")
+  return { value = problem, traceback = trace }
+end
+
+-- An error must not unwind through the library, so it is handed to the host.
+local function guarded(action, when_failed)
+  return function(a, b, c, d, e)
+    local ok, result = xpcall(action, keep_error, a, b, c, d, e)
+    if ok then return result end
+    local kept = type(result) == "table" and result or { traceback = "an error that cannot be shown" }
+    current.raised = current.raised or kept
+    current.host:fail(kept.traceback)
+    return when_failed
+  end
+end
+
+-- LuaJIT has room for only so many callbacks, and never collects them. So all games share these.
+local callbacks
+
+plugin.write = ffi.cast("int (*)(void*, const void*, size_t)", function(_, data, size)
+  local ok, problem = pcall(current.write, ffi.string(data, size))
+  if not ok then current.write_error = "the recording has ended, since writing it raised " .. tostring(problem) end
+  return ok and 0 or 1
+end)
+
+-- The game may have declared fork with another type, so it gets a name of its own.
+ffi.cdef('int replay_os_fork(void) asm("fork");')
+plugin.fork = ffi.cast("int (*)(void)", function()
+  local child = ffi.C.replay_os_fork()
+  -- A finalizer in the copy could remove what the game still uses.
+  if child == 0 then collectgarbage("stop") end
+  return child
+end)
+
+function plugin.new(game, is_recorded, hashes_each_tick)
+  calls.check(game)
+  library.load()
+  if not callbacks then
+    callbacks = ffi.new("replay_plugin", { abi_version = library.ABI_VERSION, has_globals = 1 })
+    for _, name in ipairs(calls.sorted_names(functions)) do
+      callbacks[name] = guarded(functions[name], (name == "hash" or name == "load") and 0 or nil)
+    end
+  end
+  local table = ffi.new("replay_plugin", callbacks)
+  table[game.load and "view" or "save"] = nil
+  if not game.load then table.load = nil end
+  if not game.own_hash then table.hash = nil end
+  if not game.draw_picture then table.draw_picture = nil end
+  if not game.create_ai then table.create_ai = nil end
+  local steps_give_state = hashes_each_tick and not (game.channels or game.own_hash)
+  return { game = game, table = table, is_recorded = is_recorded, steps_give_state = steps_give_state, ais = {} }
+end
+
+-- Makes a call of the library that may call back. `hosted.raised` is then the game's first error.
+function plugin.run(hosted, call, ...)
+  local outer = current
+  current, hosted.raised = hosted, nil
+  local result = call(...)
+  current = outer
+  return result
+end
+-- LuaJIT aborts if a C function that compiled code has called calls back.
+require("jit").off(plugin.run)
+
+return plugin

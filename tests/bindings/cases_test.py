@@ -1,0 +1,317 @@
+"""The cases that every binding has to pass. Usage: cases_test.py PROGRAM LIBRARY LANGUAGE.
+
+Each language has a `tally` program. It holds the same small game, and makes the calls that the file
+`script` lists, one to a line. After each it prints `RESULT`, and then with tabs between them: `ok`,
+`refused` or `threw` (the game's own exception); the game's total; how often its state was read; and
+the error, the recorder's failure or the verdict.
+
+The game's state is its `ticks`, their `time` and the `total` of its commands. It rejects a negative
+command, marks its tick 20, has the channel `sum`, and breaks an invariant above 1000. Its AI adds 1
+in every tick. The environment's TRAITS may change it:
+  noload, ownhash         it has no load; it has its own hash
+  forgets, loadthrows     its load loses the total; its load throws
+  throws, slips           in tick 20, its step throws; it adds one too many
+  spoils, spoilspart      after tick 20 alone, its state cannot be stored; its channel cannot
+  startthrows, closes     its start throws; it closes the recorder in tick 20
+  nocontent               it names no content
+"""
+
+import base64
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from typing import NamedTuple
+
+HERE = Path(__file__).resolve().parent
+BINDINGS = HERE.parents[1] / "libreplay/bindings"
+PROGRAM, LIBRARY = (os.path.abspath(sys.argv.pop(1)) for _ in range(2))
+LANGUAGE = sys.argv.pop(1)
+BUILT = tempfile.TemporaryDirectory()
+
+# How each language's program is built, and how it is run.
+BUILD, RUN = {
+    "c": (f"cc -std=c11 -Wall -Werror '{HERE}/c/tally.c' '-I{BINDINGS}/../include' '{LIBRARY}' "
+          f"'-Wl,-rpath,{Path(LIBRARY).parent}' -o tally", f"{BUILT.name}/tally"),
+    "python": ("true", f"{sys.executable} -B '{HERE}/python/tally.py'"),
+    "csharp": (f"mcs -unsafe -r:System.Numerics -out:tally.exe '{HERE}/csharp/tally/Tally.cs' "
+               f"'-recurse:{BINDINGS}/csharp/*.cs'", f"mono {BUILT.name}/tally.exe"),
+    "lua": ("true", f"luajit '{HERE}/lua/tally.lua'"),
+    "godot": (f"cp -r '{BINDINGS}/godot/addons' '{HERE}/godot/tally.gd' . && touch project.godot",
+              f"godot3-server --path {BUILT.name} -s tally.gd"),
+}[LANGUAGE]
+FILE = "game.jsonl" if LANGUAGE == "godot" else "game.rply"
+needs_library = unittest.skipIf(LANGUAGE == "godot", "the add-on has no native library")
+
+
+def setUpModule():
+    subprocess.run(BUILD, shell=True, cwd=BUILT.name, check=True)
+
+
+def tearDownModule():
+    BUILT.cleanup()
+
+
+class Answer(NamedTuple):
+    outcome: str
+    total: str
+    reads: str
+    text: str
+
+
+def ticks(count):
+    return ["add p1 1", "step"] * count
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def run_here(self, command, traits):
+        variables = {"TRAITS": traits, "REPLAY_LIBRARY": LIBRARY, "FOLDER": str(self.folder),
+                     "HOME": str(self.folder), "PYTHONPATH": str(BINDINGS / "python"),
+                     "LUA_PATH": f"{BINDINGS}/lua/?.lua"}
+        # SIGXFSZ stays ignored, so that a limit on a file's size acts as a full disk does.
+        return subprocess.run(command, shell=True, cwd=self.folder, env=os.environ | variables,
+                              capture_output=True, text=True, timeout=120, restore_signals=False)
+
+    def call(self, *lines, traits=""):
+        (self.folder / "script").write_text("".join(line + "\n" for line in lines))
+        ran = self.run_here(RUN, traits)
+        answers = [Answer(*line.split("\t")[1:]) for line in ran.stdout.splitlines()
+                   if line.startswith("RESULT\t")]
+        self.assertEqual((ran.returncode, len(answers)), (0, len(lines)), ran.stderr)
+        return answers
+
+    def record(self, *lines, traits="", **options):
+        """Returns the answers from the start of the recording on."""
+        settings = [f"set {name} {json.dumps(value, separators=(',', ':'))}"
+                    for name, value in ({"overwrite": True} | options).items()]
+        return self.call(*settings, f"open {FILE}", *lines, traits=traits)[len(settings):]
+
+    def record_well(self, *lines, **more):
+        answers = self.record(*lines, **more)
+        self.assertEqual({(each.outcome, each.text) for each in answers}, {("ok", "")})
+        return answers[-1]
+
+    def replay(self, arguments, traits=""):
+        (self.folder / "script").write_text("serve\n")
+        ran = self.run_here(f"'{PROGRAM}' {arguments} --json --model \"exec:{RUN}\"", traits)
+        return json.loads(ran.stdout.splitlines()[0])
+
+    def verify(self, traits="", file=FILE):
+        """The program's result. Verifying in the game's own process has to agree with it."""
+        result = self.replay(f"verify {file}", traits)
+        if LANGUAGE != "godot":
+            self.assertEqual(self.call(f"verify {file}", traits=traits)[0].text, result["verdict"])
+        return result
+
+    def expect(self, result, **members):
+        self.assertEqual({name: result.get(name) for name in members}, members, result)
+
+    def lines(self, file=FILE):
+        """The replay's header, and its other lines in the text form."""
+        text = self.run_here(f"'{PROGRAM}' convert {file} -o - --format jsonl", "").stdout
+        header, *rest = map(json.loads, text.splitlines())
+        return header["replay"], rest
+
+    def ticks_with(self, member):
+        return [line["tick"] for line in self.lines()[1] if member in line and "channel" not in line]
+
+
+class Recording(Case):
+    def test_the_replay_holds_all_that_it_was_given(self):
+        self.record_well("add p1 5", "add spëler -1", "step 250", "mark look", "attach shot png",
+                         *ticks(20), "finish", seed=7, config={"from": 2},
+                         **{"metadata.map": "hill", "attachments.mod": "zip"})
+        header, lines = self.lines()
+        self.expect(header, model="tally", modelVersion="3", content="mods", tickRate=[30, 1], seed=7,
+                    config={"from": 2}, metadata={"map": "hill"},
+                    attachments=[{"attachment": "mod", "data": "emlw"}])
+        for line in [{"tick": 0, "microseconds": 250}, {"tick": 0, "marker": "look"},
+                     {"tick": 0, "source": "spëler", "command": -1, "rejected": "only upwards"},
+                     {"tick": 0, "attachment": "shot", "data": "cG5n"},
+                     {"tick": 20, "marker": "twenty", "byModel": True}]:
+            self.assertIn(line, lines)
+        save, = (line["keyframe"] for line in lines if "keyframe" in line)
+        self.assertEqual(json.loads(base64.b64decode(save)), {"ticks": 21, "time": 250, "total": 27})
+        self.expect(self.verify(), verdict="ok", hashesChecked=21)
+
+    def test_a_replay_of_the_last_release_verifies(self):
+        stored = HERE.parent / "compatibility/files-0.2.0" / FILE.replace("game", "tally")
+        self.expect(self.verify("nocontent", shutil.copy(stored, self.folder)), verdict="ok",
+                    hashesChecked=31)
+
+    def test_the_state_is_read_only_when_it_is_stored(self):
+        last = self.record_well(*ticks(10), "finish", hash_interval=4, keyframe_interval=0)
+        self.assertEqual(self.ticks_with("hash"), [3, 7, 9])
+        self.assertEqual([line["tick"] for line in self.lines()[1] if "channel" in line], [3, 7, 9])
+        # The library also reads it at the start, and Godot once more for the last keyframe.
+        self.assertEqual(last.reads, "4")
+        self.expect(self.verify(), verdict="ok", hashesChecked=3)
+
+    @needs_library
+    def test_the_hash_the_history_and_a_keyframe_share_one_reading(self):
+        last = self.record_well(*ticks(10), "finish", history=True, keyframe_interval=2)
+        self.assertEqual(last.reads, "11")
+
+    def test_a_game_with_its_own_hash_is_read_for_keyframes_alone(self):
+        last = self.record_well(*ticks(30), "finish", traits="ownhash")
+        self.assertLessEqual(int(last.reads), 2)
+        self.assertIn({"tick": 29, "hash": f"{30 * 1000 + 30:016x}"}, self.lines()[1])
+        self.expect(self.verify("ownhash"), verdict="ok", hashesChecked=30)
+        self.expect(self.verify("ownhash slips"), firstDivergentTick=20, channels=["sum"])
+
+    def test_without_a_load_keyframes_are_only_compared(self):
+        self.record_well(*ticks(30), "finish", traits="noload")
+        self.assertEqual([line["keyframe"] for line in self.lines()[1] if "keyframe" in line], [None])
+        self.expect(self.verify("noload slips"), fieldsTick=29,
+                    fields=[{"path": "total", "a": 30, "b": 31}])
+
+    @needs_library
+    def test_a_resumed_game_verifies_by_itself(self):
+        last = self.record_well(*ticks(3), "finish", first_tick=100,
+                                start_state={"ticks": 100, "time": 0, "total": 70})
+        self.assertEqual((last.total, self.ticks_with("hash")), ("73", [100, 101, 102]))
+        self.expect(self.verify(), verdict="ok")
+
+    @needs_library
+    def test_every_option_of_the_library_is_taken(self):
+        self.record_well(*ticks(3), "finish", hash_bits=16, compression="archive",
+                         waits_for_keyframes=True, history=False, keep_last_ticks=0)
+        self.assertEqual([len(line["hash"]) for line in self.lines()[1]
+                          if "hash" in line and "channel" not in line], [4, 4, 16])
+
+    @needs_library
+    def test_it_records_into_a_function_and_plays_on_when_that_fails(self):
+        self.assertEqual(self.call(f"stream {FILE}", *ticks(5), "finish")[-1].text, "")
+        self.expect(self.verify(), verdict="ok", ticks=5)
+        last = self.call(f"stream {FILE}", *ticks(5), "limit 1", *ticks(5), "finish")[-1]
+        self.assertEqual(last.total, "10")
+        self.assertIn("the recording has ended", last.text)
+        self.expect(self.verify(), verdict="incomplete", ticks=5)
+
+
+class Checking(Case):
+    def test_history_gives_the_tick_the_field_and_the_channel(self):
+        self.record_well(*ticks(30), "finish", history=True)
+        self.expect(self.verify("slips"), verdict="diverged", firstDivergentTick=20, fieldsTick=20,
+                    fields=[{"path": "total", "a": 21, "b": 22}], channels=["sum"])
+
+    def test_a_broken_invariant_fails(self):
+        self.record_well(*ticks(3), "add p1 1000", "step", "finish")
+        result = self.verify()
+        self.expect(result, verdict="failed", failingTick=3)
+        self.assertIn("too much", result["cause"])
+
+    def test_the_games_ai_plays(self):
+        self.replay("record -o played.rply --ticks 12 --ai 2")
+        self.assertEqual([line["command"] for line in self.lines("played.rply")[1]
+                          if "command" in line], [1] * 24)
+        self.expect(self.verify(file="played.rply"), verdict="ok")
+
+
+class Mistakes(Case):
+    def test_a_bad_start_is_named_and_leaves_no_file(self):
+        cases = [({"histroy": True}, "", "histroy"), ({"hash_interval": "x"}, "", "hash_interval")]
+        if LANGUAGE != "godot":
+            cases += [({"hash_bits": 12}, "", "12 bits"), ({"compression": "zip"}, "", '"archive"'),
+                      ({"keyframe_interval": -2}, "", "keyframe_interval"),
+                      ({"keep_last_ticks": 9}, "noload", "can save and load"),
+                      ({"start_state": {"total": 1}}, "noload", "can save and load")]
+        for options, traits, cause in cases:
+            self.assertIn(cause, self.record(traits=traits, **options)[0].text)
+            self.assertFalse((self.folder / FILE).exists())
+        (self.folder / FILE).write_text("mine")
+        self.assertIn("overwrit", self.record(overwrite=False)[0].text)
+        self.assertEqual((self.folder / FILE).read_text(), "mine")
+
+    def test_commands_after_the_last_step_fail_the_finish_and_are_kept(self):
+        self.assertIn("after the last", self.record("step", "add p1 9", "finish", "close")[-2].text)
+        self.assertIn({"tick": 1, "source": "p1", "command": 9}, self.lines()[1])
+        self.expect(self.verify(), verdict="incomplete")
+
+    def test_a_full_disk_that_clears_loses_nothing(self):
+        answers = self.record(*ticks(5), "limit 1", *ticks(5), "limit unlimited", *ticks(5), "finish")
+        self.assertEqual(answers[-1].text, "")
+        if LANGUAGE != "godot":
+            self.assertIn("free some space", answers[21].text)
+        self.expect(self.verify(), verdict="ok", ticks=15)
+
+    def test_the_game_plays_on_while_the_disk_stays_full(self):
+        last = self.record(*ticks(5), "limit 1", *ticks(5), "finish")[-1]
+        self.assertEqual(last.total, "10")
+        self.assertIn(FILE, last.text)
+        self.expect(self.verify(), verdict="incomplete")
+
+
+@needs_library
+class Faults(Case):
+    def test_the_games_exception_reaches_its_caller_and_the_file_reproduces_it(self):
+        answers = self.record(*ticks(21), "close", "step", traits="throws")
+        self.assertEqual([each.outcome for each in answers[-3:]], ["threw", "ok", "refused"])
+        result = self.verify("throws")
+        self.expect(result, verdict="crashed", failingTick=20)
+        self.assertIn("boom", result["cause"])
+        self.expect(self.verify(), verdict="incomplete", ticks=21)
+
+    def test_so_does_an_exception_in_its_start(self):
+        self.assertEqual(self.record(traits="startthrows")[0].outcome, "threw")
+        self.assertFalse((self.folder / FILE).exists())
+
+    def test_a_tick_that_could_not_be_hashed_whole_leaves_the_replay_unchecked(self):
+        for traits, cause in [("spoils", "state"), ("spoilspart", "channels.sum"),
+                              ("ownhash spoilspart", "channels.sum"), ("throws", "cut a tick short")]:
+            last = self.record(*ticks(400), "finish", traits=traits, history=True)[-1]
+            self.assertEqual((last.outcome, last.total), ("ok", "400"))
+            self.assertRegex(last.text, "tick 20: the replay's hashes stop here: .*" + cause)
+            self.expect(self.verify("ownhash" * ("ownhash" in traits)), verdict="unchecked",
+                        ticks=400, hashesChecked=20)
+
+    def test_so_does_the_last_tick_when_only_that_is_hashed(self):
+        for traits in "spoils", "spoilspart":
+            last = self.record(*ticks(21), "finish", traits=traits, hash_interval=0)[-1]
+            self.assertIn("hashes stop here", last.text)
+            self.expect(self.verify(), verdict="unchecked")
+
+    def test_a_recorder_that_its_game_closes_in_a_step_keeps_that_tick(self):
+        answers = self.record(*ticks(21), "step", traits="closes")
+        self.assertEqual([each.outcome for each in answers[-2:]], ["ok", "refused"])
+        self.expect(self.verify(), verdict="incomplete", ticks=21)
+
+
+@needs_library
+class FlightRecorder(Case):
+    def test_checking_an_exact_load_changes_nothing(self):
+        self.assertEqual(self.record_well(*["add p1 1", "step 7"] * 100, "finish",
+                                          keep_last_ticks=20).total, "100")
+        result = self.verify()
+        self.assertEqual(result["verdict"], "ok")
+        self.assertIn(result["ticks"], range(20, 41))
+
+    def test_it_keeps_the_start_of_a_game_whose_load_is_inexact(self):
+        for span in 1, 2, 3, 20:
+            for traits, cause in ("forgets", "not go on exactly"), ("loadthrows", "boom"):
+                last = self.record(*ticks(100), "mark end", "finish", traits=traits,
+                                   keep_last_ticks=span)[-1]
+                self.assertEqual((last.outcome, last.total), ("ok", "100"))
+                self.assertIn(cause, last.text)
+                self.assertEqual(self.lines()[0]["firstTick"], 0)
+                self.assertEqual(self.call(f"verify {FILE}")[0].text, "incomplete")
+
+    def test_it_passes_again_only_once_an_unhashed_tick_has_left_it(self):
+        for span in 1, 3, 8:
+            for count in range(21, 51, 1 if LANGUAGE == "c" else 7):
+                last = self.record(*ticks(count), "finish", traits="spoils", keep_last_ticks=span)[-1]
+                self.assertIn("hashes stop here", last.text)
+                is_ok = self.call(f"verify {FILE}")[0].text == "ok"
+                self.assertTrue(not is_ok or self.lines()[0]["firstTick"] > 20)
+            self.assertTrue(is_ok)
+
+
+if __name__ == "__main__":
+    unittest.main()
