@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include "container/hashes.h"
 #include "fixtures/counter.h"
 #include "fixtures/random_replay.h"
-#include "sim/hashes.h"
 #include "support/errors.h"
 
 namespace replay::test {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "abi/translation.h"
+#include "container/hashes.h"
 #include "copies.h"
 #include "replay_file.h"
-#include "sim/hashes.h"
 
 namespace replay::c {
 

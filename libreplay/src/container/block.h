@@ -2,6 +2,7 @@
 
 // The framing of a .rply file, as formats/rply.md specifies it.
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -37,12 +38,13 @@ enum class BlockType : std::uint16_t {
   History,
   // Hashes of which some have a span. A reader of version 1.1 would take those for plain ones.
   SpanHashes,
+  FirstUnassigned,
 };
 
 constexpr bool isKnown(BlockType type) {
   // Type 11 is never assigned: a conformance file of version 1.0 has it as an unknown block.
   return (type >= BlockType::Header && type <= BlockType::End) ||
-         (type >= BlockType::KeyframeDelta && type <= BlockType::SpanHashes);
+         (type >= BlockType::KeyframeDelta && type < BlockType::FirstUnassigned);
 }
 constexpr bool isKeyframe(BlockType type) {
   return type == BlockType::Keyframe || type == BlockType::KeyframeDelta ||
@@ -92,6 +94,12 @@ struct EndBody {
   [[nodiscard]] Buffer store() const;
   static EndBody load(Bytes body);
 };
+
+/// Whether the shorter of the two is the start of the other.
+inline bool startAlike(Bytes a, Bytes b) {
+  const std::size_t shared = std::min(a.size(), b.size());
+  return std::ranges::equal(a.first(shared), b.first(shared));
+}
 
 std::uint64_t checksumOf(Bytes bytes, std::uint64_t seed = 0);
 

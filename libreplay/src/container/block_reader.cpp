@@ -10,12 +10,6 @@
 namespace replay {
 namespace {
 
-/// Whether the shorter of the two is a prefix of the other.
-bool startAlike(Bytes a, Bytes b) {
-  const std::size_t count = std::min(a.size(), b.size());
-  return std::ranges::equal(a.first(count), b.first(count));
-}
-
 Bytes withoutTrailingZeros(Bytes bytes) {
   while (!bytes.empty() && bytes.back() == 0) bytes = bytes.first(bytes.size() - 1);
   return bytes;

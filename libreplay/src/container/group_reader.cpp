@@ -1,5 +1,7 @@
 #include "container/group_reader.h"
 
+#include <fmt/format.h>
+
 #include "container/messages.h"
 #include "core/limits.h"
 
@@ -16,14 +18,9 @@ void checkExpansion(std::size_t bytes, const char* what) {
 
 void GroupReader::loadCommands(Bytes body) {
   lastLoaded_ = BlockType::Commands;
-  hasMoreThanHashes_ = false;
-  hashes_.clear();
-  joined_.clear();
-  rejections_.clear();
-  markers_.clear();
-  attachments_.clear();
-  tickLengths_.clear();
-  history_.clear();
+  lists_[kind::Hashes()].clear();
+  if (std::exchange(hasMoreThanHashes_, false))
+    forEachKind([&](auto each) { lists_[each].clear(); });
   record_ = {};
   chunk_.load(body);
 }
@@ -35,24 +32,37 @@ bool GroupReader::loadOutcome(BlockType type, Bytes body) {
   if (type == BlockType::Hashes) return loadHashes(body);
   hasMoreThanHashes_ = true;
   if (type == BlockType::Notes) return loadNotes(body);
-  return loadHistory(body);
+  bool fits = false;
+  forEachKindWithEntries([&](auto each) {
+    if (each.facts.block == type) fits = loadEntries(lists_[each], body);
+  });
+  return fits;
 }
 
-bool GroupReader::loadHistory(Bytes body) {
+template <typename Kind>
+bool GroupReader::loadEntries(TimedList<Kind>& list, Bytes body) try {
+  const std::uint32_t ticks = chunk_.ticks();
   return readMessage<format::History>(body, [&](format::History::Reader in) {
     if (in.getFirstTick() != firstTick().value) return false;
-    if (in.getLengths().size() != chunk_.ticks())
-      malformed("the history has other ticks than its chunk");
-    historyBytes_ = toBuffer(toBytes(in.getEntries()));
-    ByteCursor entries(historyBytes_);
-    std::vector<std::optional<Bytes>> history;
-    for (const std::uint32_t length : in.getLengths()) {
-      history.push_back(length == 0 ? std::nullopt : std::optional(entries.take(length - 1)));
+    const auto lengths = in.getLengths();
+    if (lengths.size() != ticks)
+      malformed(fmt::format("the {} has other ticks than its chunk", Kind::facts.name));
+    list.bytes.assign(in.getEntries().begin(), in.getEntries().end());
+    ByteCursor entries(list.bytes);
+    std::uint32_t tick = 0;
+    const auto add = [&](auto record) { list.add(tick, ticks, std::move(record)); };
+    for (const std::uint32_t length : lengths) {
+      if (length != 0) Kind::unpack(entries.take(length - 1), add);
+      ++tick;
     }
-    if (entries.left() != 0) malformed("more data follows the history's entries");
-    history_ = std::move(history);
+    if (entries.left() != 0)
+      malformed(fmt::format("more data follows the {}'s entries", Kind::facts.name));
     return true;
   });
+} catch (const Error&) {
+  // Recovery goes on past a damaged block, and must get none of its records.
+  list.clear();
+  throw;
 }
 
 bool GroupReader::loadNotes(Bytes body) {
@@ -75,17 +85,22 @@ bool GroupReader::loadNotes(Bytes body) {
       least = {place.first, place.second + 1};
       reasonBytes += reasons[in.getReason()].size();
       checkExpansion(reasonBytes, "reasons");
-      rejections_.add(place.first, ticks, {place.second, std::string(reasons[in.getReason()])});
+      lists_[kind::Rejections()].add(place.first, ticks,
+                                     {place.second, std::string(reasons[in.getReason()])});
     }
     for (const auto in : limited(notes.getMarkers(), limits::recordsPerBlock, "markers")) {
-      markers_.add(in.getTick(), ticks, {toString(in.getName()), in.getByModel()});
+      lists_[kind::Markers()].add(in.getTick(), ticks, {toString(in.getName()), in.getByModel()});
     }
     for (const auto in : limited(notes.getAttachments(), limits::recordsPerBlock, "attachments")) {
-      attachments_.add(in.getTick(), ticks, decodeAttachment(in));
+      lists_[kind::Attachments()].add(in.getTick(), ticks, decodeAttachment(in));
     }
     const auto lengths = notes.getTickLengths();
     if (lengths.size() != 0 && lengths.size() != ticks) malformed("tick lengths are missing");
-    for (const std::uint32_t length : lengths) tickLengths_.push_back(length);
+    std::uint32_t tick = 0;
+    for (const std::uint32_t length : lengths) {
+      if (length != 0) lists_[kind::TickLengths()].add(tick, ticks, length - 1);
+      ++tick;
+    }
     return true;
   });
 }
@@ -103,8 +118,9 @@ bool GroupReader::loadHashes(Bytes body) {
       }
     }
     const auto shapeOfHash = limited(in.getShapeOfHash(), limits::recordsPerBlock, "hashes");
-    hashValues_.assign(in.getValues().begin(), in.getValues().end());
-    ByteCursor values(hashValues_);
+    TimedList<kind::Hashes>& hashes = lists_[kind::Hashes()];
+    hashes.bytes.assign(in.getValues().begin(), in.getValues().end());
+    ByteCursor values(hashes.bytes);
     const auto steps = in.getTickSteps();
     if (steps.size() != shapeOfHash.size()) malformed("the lists of hashes differ in length");
     std::uint64_t tick = 0;
@@ -113,8 +129,8 @@ bool GroupReader::loadHashes(Bytes body) {
       if (shapeOfHash[i] >= hashShapes_.size()) malformed("a hash has no channel");
       const HashShape& shape = hashShapes_[shapeOfHash[i]];
       tick += steps[i];
-      hashes_.add(tick, chunk_.ticks(),
-                  {shape.channel, values.take(shape.bytes), shape.span, shape.byModel});
+      hashes.add(tick, chunk_.ticks(),
+                 {shape.channel, values.take(shape.bytes), shape.span, shape.byModel});
       channelBytes += shape.channel.size();
     }
     checkExpansion(channelBytes, "channel names");
@@ -128,7 +144,7 @@ void GroupReader::setJoined(std::span<const LateSource> joined, std::size_t sour
   hasMoreThanHashes_ = true;
   for (const LateSource& source : joined) {
     const std::int64_t offset = source.joins < firstTick() ? -1 : source.joins - firstTick();
-    joined_.add(offset, chunk_.ticks(), source.name);
+    lists_[kind::Joins()].add(offset, chunk_.ticks(), source.name);
   }
   for (std::uint32_t tick = 0; tick < chunk_.ticks(); ++tick) {
     for (const Command& command : chunk_.commandsAt(tick)) {
@@ -141,13 +157,15 @@ void GroupReader::setJoined(std::span<const LateSource> joined, std::size_t sour
 }
 
 void GroupReader::fillOtherRecords(std::uint32_t tick) {
-  record_.joined = joined_.at(tick);
-  record_.rejections = rejections_.at(tick);
-  record_.markers = markers_.at(tick);
-  record_.attachments = attachments_.at(tick);
-  const bool timed = !tickLengths_.empty() && tickLengths_[tick] != 0;
-  record_.microseconds = timed ? std::optional(tickLengths_[tick] - 1) : std::nullopt;
-  record_.history = history_.empty() ? std::nullopt : history_[tick];
+  forEachKind<kind::Hashes, kind::Keyframes>([&](auto each) {
+    auto& member = record_.*each.viewed;
+    if constexpr (requires { member.reset(); }) {
+      const auto* only = lists_[each].onlyOneAt(tick);
+      only != nullptr ? void(member = *only) : member.reset();
+    } else {
+      member = lists_[each].at(tick);
+    }
+  });
 }
 
 JoinedSources decodeSources(Bytes body) {

@@ -5,17 +5,18 @@
 #include "container/block.h"
 #include "container/chunk_decoder.h"
 #include "container/hash_shape.h"
+#include "container/record_kinds.h"
 #include "container/source_list.h"
 
 namespace replay {
 
-/// Decodes one group of blocks: a chunk of commands, and its notes, hashes and history. The load
+/// Decodes one group of blocks: a chunk of commands, and the other records of its ticks. The load
 /// functions throw Error (Corrupt) for an invalid block. After that, at() cannot fail.
 class GroupReader {
  public:
   /// Starts a new group.
   void loadCommands(Bytes body);
-  /// Adds a Notes, Hashes or History block. False if it belongs to another chunk.
+  /// Adds a block for which isOutcome() holds. False if it belongs to another chunk.
   bool loadOutcome(BlockType type, Bytes body);
   /// Sets the sources that join during this group. `sourcesBefore` is how many had joined earlier.
   void setJoined(std::span<const LateSource> joined, std::size_t sourcesBefore);
@@ -31,15 +32,17 @@ class GroupReader {
     record_.tick = tick;
     record_.keyframe = keyframe;
     record_.commands = chunk_.commandsAt(offset);
-    record_.hashes = hashes_.at(offset);
+    record_.hashes = lists_[kind::Hashes()].at(offset);
     if (hasMoreThanHashes_) fillOtherRecords(offset);
     return record_;
   }
 
  private:
-  /// Values in the order of their ticks.
-  template <typename T>
+  /// The records of one kind, in the order of their ticks.
+  template <typename Kind>
   class TimedList {
+    using T = typename Kind::Record;
+
    public:
     void add(std::uint64_t tick, std::uint32_t tickCount, T value) {
       if (tick >= tickCount || (!ticks_.empty() && tick < ticks_.back())) {
@@ -49,17 +52,27 @@ class GroupReader {
       values_.push_back(std::move(value));
     }
     std::span<const T> at(std::uint32_t tick) {
+      if (ticks_.empty()) return {};
       const std::size_t count = ticks_.size();
       while (next_ < count && ticks_[next_] < tick) ++next_;
       const std::size_t first = next_;
       while (next_ < count && ticks_[next_] == tick) ++next_;
       return {values_.data() + first, next_ - first};
     }
+    /// A quicker at(), for a kind of which a tick has at most one.
+    const T* onlyOneAt(std::uint32_t tick) {
+      for (; next_ < ticks_.size() && ticks_[next_] <= tick; ++next_) {
+        if (ticks_[next_] == tick) return &values_[next_++];
+      }
+      return nullptr;
+    }
     void clear() {
       ticks_.clear();
       values_.clear();
       next_ = 0;
     }
+
+    Buffer bytes;  ///< The records may borrow from these.
 
    private:
     std::vector<std::uint32_t> ticks_;
@@ -69,24 +82,15 @@ class GroupReader {
 
   bool loadNotes(Bytes body);
   bool loadHashes(Bytes body);
-  bool loadHistory(Bytes body);
+  template <typename Kind>
+  bool loadEntries(TimedList<Kind>& list, Bytes body);
   void fillOtherRecords(std::uint32_t tick);
 
   ChunkDecoder chunk_;
   BlockType lastLoaded_ = BlockType::Commands;
-  TimedList<Hash> hashes_;
+  ByKind<TimedList> lists_;
   std::vector<HashShape> hashShapes_;
-  Buffer hashValues_;
-
-  bool hasMoreThanHashes_ = false;  // Whether any member below is in use. In most groups, none is.
-  TimedList<std::string> joined_;
-  TimedList<Rejection> rejections_;
-  TimedList<Marker> markers_;
-  TimedList<Attachment> attachments_;
-  std::vector<std::uint32_t> tickLengths_;
-  std::vector<std::optional<Bytes>> history_;  // Empty, or one for each tick.
-  Buffer historyBytes_;
-
+  bool hasMoreThanHashes_ = false;  // In most groups, the other lists are empty.
   TickRecord record_;
 };
 
@@ -98,8 +102,9 @@ JoinedSources decodeSources(Bytes body);
 
 /// Whether a block is one that GroupReader::loadOutcome() takes.
 constexpr bool isOutcome(BlockType type) {
-  return type == BlockType::Notes || type == BlockType::Hashes || type == BlockType::History ||
-         type == BlockType::SpanHashes;
+  bool isOne = type == BlockType::SpanHashes;
+  forEachKind<kind::Joins, kind::Keyframes>([&](auto each) { isOne |= each.facts.block == type; });
+  return isOne;
 }
 
 }  // namespace replay

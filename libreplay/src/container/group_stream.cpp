@@ -127,14 +127,15 @@ void GroupStream::readEnd(Bytes body) {
 }
 
 std::map<std::string, std::uint64_t> GroupStream::bytesByContent() const {
-  constexpr std::array contents = {
-      "unknown blocks", "header",      "header",    "commands",  "notes",   "hashes",
-      "keyframes",      "attachments", "index",     "index",     "index",   "",
-      "keyframes",      "keyframes",   "keyframes", "keyframes", "history", "hashes"};
-  static_assert(contents.size() == std::tuple_size_v<decltype(bytesRead_)>);
+  std::array<std::string_view, std::tuple_size_v<decltype(bytesRead_)>> contents = {
+      "unknown blocks", "header",      "header",    "commands",  "notes", "hashes",
+      "keyframes",      "attachments", "index",     "index",     "index", "",
+      "keyframes",      "keyframes",   "keyframes", "keyframes", "",      "hashes"};
+  forEachKindWithEntries(
+      [&](auto each) { contents[static_cast<std::size_t>(each.facts.block)] = each.facts.name; });
   std::map<std::string, std::uint64_t> bytes;
   for (std::size_t type = 0; type < contents.size(); ++type) {
-    if (bytesRead_[type] != 0) bytes[contents[type]] += bytesRead_[type];
+    if (bytesRead_[type] != 0) bytes[std::string(contents[type])] += bytesRead_[type];
   }
   return bytes;
 }

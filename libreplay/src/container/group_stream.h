@@ -55,7 +55,7 @@ class GroupStream {
   Ending ending_;
   UnknownBlockCollector unknownBlocks_;
   // Indexed by block type. All unknown types are counted at index 0.
-  std::array<std::uint64_t, static_cast<std::size_t>(BlockType::SpanHashes) + 1> bytesRead_{};
+  std::array<std::uint64_t, static_cast<std::size_t>(BlockType::FirstUnassigned)> bytesRead_{};
 };
 
 }  // namespace replay

@@ -50,13 +50,11 @@ void GroupWriter::addInput(const TickRecord& record) try {
 
 void GroupWriter::addOutcome(const TickRecord& record) try {
   const auto tick = static_cast<std::uint32_t>(record.tick - first_);
-  if (!record.rejections.empty()) addRejections(tick, record);
-  if (record.hashes.size() + record.markers.size() + record.attachments.size() > 1) {
-    checkRecordCount(record.hashes.size(), "hashes");
-    checkRecordCount(record.markers.size(), "markers");
-    checkRecordCount(record.attachments.size(), "attachments");
+  checkRecords(record);
+  for (const Rejection& rejection : record.rejections) {
+    rejections_.push_back({tick, rejection});
+    outcomeBytes_ += sizeof rejection + rejection.reason.size();
   }
-  if (record.keyframe != nullptr) checkKeyframe(*record.keyframe);
   for (const Hash& hash : record.hashes) addHash(tick, hash);
   for (const Marker& marker : record.markers) {
     markers_.push_back({tick, marker});
@@ -66,15 +64,8 @@ void GroupWriter::addOutcome(const TickRecord& record) try {
     attachments_.push_back({tick, attachment});
     outcomeBytes_ += sizeof attachment + attachment.name.size() + attachment.data.size();
   }
-  if (record.history) {
-    checkStateSize(record.history->size());
-    historyLengths_.resize(tick + 1);
-    historyLengths_.back() = record.history->size() + 1;
-    history_.insert(history_.end(), record.history->begin(), record.history->end());
-    outcomeBytes_ += record.history->size();
-  }
+  forEachKindWithEntries([&](auto each) { addEntry(entries_[each], tick, record); });
   if (record.microseconds) {
-    checkTickLength(record.microseconds);
     tickLengths_.resize(tick + 1);
     tickLengths_.back() = *record.microseconds + 1;
   }
@@ -82,12 +73,16 @@ void GroupWriter::addOutcome(const TickRecord& record) try {
   throw error.at(record.tick).in(blocks_.name());
 }
 
-void GroupWriter::addRejections(std::uint32_t tick, const TickRecord& record) {
-  checkRejections(record);
-  for (const Rejection& rejection : record.rejections) {
-    rejections_.push_back({tick, rejection});
-    outcomeBytes_ += sizeof rejection + rejection.reason.size();
-  }
+template <typename Kind>
+void GroupWriter::addEntry(Entries<Kind>& entries, std::uint32_t tick, const TickRecord& record) {
+  if (Kind::in(record).empty()) return;
+  const std::size_t before = entries.bytes.size();
+  Kind::pack(Kind::in(record), entries.bytes);
+  const std::size_t size = entries.bytes.size() - before;
+  checkStateSize(size);
+  entries.lengths.resize(tick + 1);
+  entries.lengths.back() = size + 1;
+  outcomeBytes_ += size;
 }
 
 std::uint16_t GroupWriter::shapeOf(const Hash& hash) {
@@ -129,7 +124,7 @@ void GroupWriter::writeOutcome() {
   // replay would then fail to verify.
   writeNotes();
   writeHashes();
-  writeHistory();
+  forEachKindWithEntries([&](auto each) { writeEntries(entries_[each]); });
   first_ = last_ + 1;
   outcomeBytes_ = 0;
 }
@@ -166,16 +161,17 @@ void GroupWriter::writeNotes() {
   tickLengths_.clear();
 }
 
-void GroupWriter::writeHistory() {
-  if (historyLengths_.empty()) return;
-  historyLengths_.resize(last_ - first_ + 1);
-  addMessage<format::History>(blocks_, BlockType::History, [&](format::History::Builder root) {
+template <typename Kind>
+void GroupWriter::writeEntries(Entries<Kind>& entries) {
+  if (entries.lengths.empty()) return;
+  entries.lengths.resize(last_ - first_ + 1);
+  addMessage<format::History>(blocks_, Kind::facts.block, [&](format::History::Builder root) {
     root.setFirstTick(first_.value);
-    root.setLengths({historyLengths_.data(), historyLengths_.size()});
-    root.setEntries(toData(history_));
+    root.setLengths({entries.lengths.data(), entries.lengths.size()});
+    root.setEntries(toData(entries.bytes));
   });
-  historyLengths_.clear();
-  history_ = Buffer();
+  entries.lengths.clear();
+  entries.bytes = Buffer();
 }
 
 void GroupWriter::writeHashes() {

@@ -5,6 +5,7 @@
 #include "container/block_writer.h"
 #include "container/commands_encoder.h"
 #include "container/hash_shape.h"
+#include "container/record_kinds.h"
 #include "container/source_list.h"
 
 namespace replay {
@@ -40,13 +41,21 @@ class GroupWriter {
     std::uint32_t tick;
     T value;
   };
+  /// The block of a kind that stores an entry for each tick.
+  template <typename Kind>
+  struct Entries {
+    std::vector<std::uint32_t> lengths;  ///< Each is one more than its entry's, or 0 for none.
+    Buffer bytes;
+  };
 
-  void addRejections(std::uint32_t tick, const TickRecord& record);
+  template <typename Kind>
+  void addEntry(Entries<Kind>& entries, std::uint32_t tick, const TickRecord& record);
   std::uint16_t shapeOf(const Hash& hash);
   void addHash(std::uint32_t tick, const Hash& hash);
   void writeNotes();
   void writeHashes();
-  void writeHistory();
+  template <typename Kind>
+  void writeEntries(Entries<Kind>& entries);
 
   BlockWriter& blocks_;
   CommandsEncoder chunk_;
@@ -66,8 +75,7 @@ class GroupWriter {
   std::size_t channelBytes_ = 0;  // The total length of the channel names of all the hashes.
   std::vector<Timed<std::uint16_t>> hashes_;
   Buffer hashValues_;
-  std::vector<std::uint32_t> historyLengths_;
-  Buffer history_;
+  ByKind<Entries> entries_;
 };
 
 }  // namespace replay

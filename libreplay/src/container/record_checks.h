@@ -7,8 +7,8 @@
 #include <set>
 
 #include "container/hash_shape.h"
+#include "container/record_kinds.h"
 #include "core/limits.h"
-#include "replay/records.h"
 
 namespace replay {
 
@@ -22,6 +22,17 @@ void checkHash(const Hash& hash);
 void checkRejections(const TickRecord& record);
 void checkStateSize(std::size_t bytes);
 void checkKeyframe(const Keyframe& keyframe);
+
+/// Checks a tick's records, except for its sources, its commands and each hash by itself.
+inline void checkRecords(const TickRecord& record) {
+  if (!record.rejections.empty()) checkRejections(record);
+  forEachKind<kind::Joins, kind::Rejections>([&](auto each) {
+    const std::size_t count = each.in(record).size();
+    if (count > limits::recordsPerTick) checkRecordCount(count, each.facts.name);
+  });
+  if (record.keyframe != nullptr) checkKeyframe(*record.keyframe);
+  if (record.microseconds) checkTickLength(record.microseconds);
+}
 
 /// Adds up one tick's records, and throws Error if they would not fit in their blocks. A call that
 /// throws leaves the totals unchanged.

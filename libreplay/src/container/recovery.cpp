@@ -4,19 +4,14 @@
 
 #include <utility>
 
+#include "container/clip_start.h"
 #include "container/envelope.h"
 #include "container/group_reader.h"
-#include "container/history.h"
 #include "container/keyframe_codec.h"
 #include "core/limits.h"
 
 namespace replay {
 namespace {
-
-struct TimedKeyframe {
-  Tick tick;
-  Keyframe keyframe;
-};
 
 class Salvager {
  public:
@@ -80,7 +75,9 @@ class Salvager {
     const Tick tick = decoder_.tick().value_or(Tick());
     writeGroup(loaded_ && tick == group_.endTick() - 1 ? keyframe : nullptr);
     // Even if this keyframe's chunk was lost, it can be the start state of the next clip.
-    if (keyframe->canResume) latestKeyframe_ = {tick, *keyframe};
+    if (keyframe->canResume)
+      afterKeyframe_ =
+          CutPoint::after({.tick = tick, .keyframe = keyframe, .history = Bytes()}, {});
     return true;
   }
 
@@ -137,10 +134,10 @@ class Salvager {
     loaded_ = true;
     noteLostTicks(group_.firstTick());
     if (group_.firstTick() > next_ ||
-        (!result_.runs.back().canResimulate && inClip() && latestKeyframe_)) {
-      startClip();
+        (!result_.runs.back().canResimulate && inClip() && afterKeyframe_)) {
+      beginClip();
     }
-    latestKeyframe_.reset();
+    afterKeyframe_.reset();
   }
 
   void noteLostTicks(Tick resumesAt) {
@@ -152,19 +149,13 @@ class Salvager {
 
   [[nodiscard]] bool inClip() const { return result_.runs.size() > 1; }
 
-  void startClip() {
+  void beginClip() {
     writing_ = true;
     Header header = header_;
-    header.firstTick = group_.firstTick();
-    header.sources.assign(sources_.names().begin(), sources_.names().end());
-    header.startUnknown = !latestKeyframe_ || latestKeyframe_->tick != header.firstTick - 1;
-    header.startState =
-        header.startUnknown ? std::nullopt : std::optional(latestKeyframe_->keyframe.save);
-    views_ = {};
-    if (!header.startUnknown)
-      views_.add({.tick = latestKeyframe_->tick,
-                  .keyframe = &latestKeyframe_->keyframe,
-                  .history = Bytes()});
+    const bool hasState = afterKeyframe_ && afterKeyframe_->firstTick == group_.firstTick();
+    CutPoint cut = hasState ? std::move(*afterKeyframe_) : CutPoint{group_.firstTick()};
+    cut.sources = sources_.names();
+    mend_ = startClip(header, std::move(cut));
     // Create the next output first. If that fails, the previous run is not written either.
     if (const auto previous = std::exchange(writer_, createWriter_(header, true))) {
       previous->finish({});
@@ -178,12 +169,8 @@ class Salvager {
     writing_ = true;
     if (!writer_) writer_ = createWriter_(header_, false);
     for (next_ = group_.firstTick(); next_ < group_.endTick(); ++next_) {
-      TickRecord record = group_.at(next_, next_ + 1 == group_.endTick() ? keyframe : nullptr);
-      // A clip's history has to start with a whole view.
-      const bool startsClip = next_ == result_.runs.back().firstTick && inClip();
-      if (startsClip) views_.add(record);
-      const std::optional<Buffer> whole = startsClip ? views_.wholeEntry() : std::nullopt;
-      if (whole) record.history = *whole;
+      const TickRecord& record =
+          mend_(group_.at(next_, next_ + 1 == group_.endTick() ? keyframe : nullptr));
       for (const std::string& name : record.joined) sources_.add(name);
       writer_->write(record);
       ++result_.runs.back().ticks;
@@ -200,9 +187,9 @@ class Salvager {
   JoinedSources joined_;
   GroupReader group_;
   KeyframeDecoder decoder_{header_.firstTick};
-  ViewTracker views_;
-  bool loaded_ = false;                          // Whether group_ is still to be written.
-  std::optional<TimedKeyframe> latestKeyframe_;  // Seen since the last chunk was loaded.
+  ClipMender mend_;
+  bool loaded_ = false;                    // Whether group_ is still to be written.
+  std::optional<CutPoint> afterKeyframe_;  // Set if a keyframe followed the last chunk.
   std::unique_ptr<RecordWriter> writer_;
   // While set, an error comes from the output and must not be skipped as damage.
   bool writing_ = false;

@@ -1,18 +1,28 @@
 #include "container/tick_buffer.h"
 
-#include <algorithm>
+#include "core/commands.h"
 
 namespace replay {
+namespace {
+
+/// Makes `owned` a copy of `records`, and keeps its memory.
+template <typename T>
+void copyRecords(std::vector<T>& owned, std::span<const T> records) {
+  records.empty() ? owned.clear() : owned.assign(records.begin(), records.end());
+}
+template <typename T>
+void copyRecords(std::optional<T>& owned, std::span<const T> records) {
+  records.empty() ? owned.reset() : void(owned = records[0]);
+}
+void copyRecords(std::optional<Buffer>& owned, std::span<const Bytes> records) {
+  records.empty() ? owned.reset() : void(owned = toBuffer(records[0]));
+}
+
+}  // namespace
 
 void TickBuffer::reset(Tick newTick) {
   tick = newTick;
-  joined.clear();
-  rejections.clear();
-  microseconds.reset();
-  markers.clear();
-  attachments.clear();
-  keyframe.reset();
-  history.reset();
+  forEachKind<kind::Hashes>([&](auto each) { copyRecords(this->*each.owned, {}); });
   bytes_.clear();
   commands_.clear();
   hashes_.clear();
@@ -20,15 +30,22 @@ void TickBuffer::reset(Tick newTick) {
 
 void TickBuffer::assign(const TickRecord& record) {
   reset(record.tick);
-  joined.assign(record.joined.begin(), record.joined.end());
   for (const Command& command : record.commands) addCommand(command.source, command.payload);
-  rejections.assign(record.rejections.begin(), record.rejections.end());
-  microseconds = record.microseconds;
   for (const Hash& hash : record.hashes) addHash(hash);
-  markers.assign(record.markers.begin(), record.markers.end());
-  attachments.assign(record.attachments.begin(), record.attachments.end());
-  if (record.keyframe != nullptr) keyframe = *record.keyframe;
-  if (record.history) history = toBuffer(*record.history);
+  forEachKind<kind::Hashes>([&](auto each) { copyRecords(this->*each.owned, each.in(record)); });
+}
+
+void TickBuffer::assignWithoutCommands(TickRecord record) {
+  record.commands = {};
+  record.rejections = {};
+  assign(record);
+}
+
+void TickBuffer::addInPlaceOf(const Command& command, const TickRecord& record,
+                              std::size_t position) {
+  if (const std::string* reason = rejectionOf(record, position))
+    rejections.push_back({static_cast<std::uint32_t>(commandCount()), *reason});
+  addCommand(command.source, command.payload);
 }
 
 TickBuffer::Slice TickBuffer::store(Bytes bytes) {
@@ -54,16 +71,12 @@ const TickRecord& TickBuffer::record() {
   hashViews_.clear();
   for (const auto& hash : hashes_)
     hashViews_.push_back({asText(view(hash.channel)), view(hash.value), hash.span, hash.byModel});
-  record_ = {tick,
-             joined,
-             commandViews_,
-             rejections,
-             microseconds,
-             hashViews_,
-             markers,
-             attachments,
-             keyframe ? &*keyframe : nullptr,
-             history ? std::optional<Bytes>(*history) : std::nullopt};
+  record_.tick = tick;
+  record_.commands = commandViews_;
+  record_.hashes = hashViews_;
+  record_.keyframe = keyframe ? &*keyframe : nullptr;
+  forEachKind<kind::Hashes, kind::Keyframes>(
+      [&](auto each) { record_.*each.viewed = this->*each.owned; });
   return record_;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "container/record_checks.h"
 #include "convert/formats.h"
 
 namespace replay {
@@ -89,13 +90,10 @@ void Exporter::checkHeader(const Header& header) const {
 }
 
 void Exporter::checkTick(const TickRecord& record) const {
-  refuseIf(record.keyframe != nullptr, "a keyframe");
-  refuseIf(record.history.has_value(), "history");
-  refuseIf(!record.rejections.empty(), "a rejection");
-  refuseIf(!capacity_.tickLengths && record.microseconds.has_value(), "a tick length");
-  if (!record.markers.empty()) {
-    refuseIf(true, fmt::format("the marker \"{}\"", record.markers.front().name));
-  }
+  forEachKind<kind::Joins, kind::Hashes, kind::Attachments>([&]<typename Kind>(Kind each) {
+    const bool fits = std::same_as<Kind, kind::TickLengths> && capacity_.tickLengths;
+    if (!fits && !each.in(record).empty()) refuseIf(true, describeRecord<Kind>(each.in(record)[0]));
+  });
   for (const Hash& hash : record.hashes) {
     if (contains(capacity_.hashChannels, hash.channel)) continue;
     refuseIf(true, hash.channel.empty() ? "a hash of the default channel"
@@ -107,7 +105,7 @@ void Exporter::checkTick(const TickRecord& record) const {
 void Exporter::checkAttachments(std::span<const Attachment> attachments) const {
   for (const Attachment& attachment : attachments) {
     if (attachment.name.starts_with(std::string(capacity_.format) + '/')) continue;
-    refuseIf(true, fmt::format("the attachment \"{}\"", attachment.name));
+    refuseIf(true, describeRecord<kind::Attachments>(attachment));
   }
 }
 
@@ -116,10 +114,7 @@ void Exporter::refuseIf(bool present, std::string_view what) const {
 }
 
 const std::string& Exporter::sourceOf(const Command& command) const {
-  if (command.source >= sources_.size()) {
-    throw Error(ErrorCode::BadInput,
-                fmt::format("source {} has not joined; add it first", command.source));
-  }
+  checkSource(command.source, sources_.size());
   return sources_[command.source];
 }
 

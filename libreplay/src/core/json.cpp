@@ -65,10 +65,10 @@ const Json& Json::asObject() const {
   return *this;
 }
 
-const Json& Json::expectKeys(std::initializer_list<std::string_view> names) const {
+const Json& Json::expectKeys(std::span<const std::string_view> names) const {
   for (const Json& member : asObject()) {
     if (std::ranges::find(names, member.key_) == names.end()) {
-      member.fail("unknown key; " + suggestName(member.key_, {names.begin(), names.size()}));
+      member.fail("unknown key; " + suggestName(member.key_, names));
     }
     if (find(member.key_) != &member) member.fail("given twice; keep one");
   }

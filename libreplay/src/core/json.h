@@ -64,7 +64,10 @@ class Json {
   [[nodiscard]] const Json& asObject() const;
   /// Checks that this is an object with no members but `names`, each at most once. The error for an
   /// unknown member suggests the nearest name.
-  const Json& expectKeys(std::initializer_list<std::string_view> names) const;
+  const Json& expectKeys(std::span<const std::string_view> names) const;
+  const Json& expectKeys(std::initializer_list<std::string_view> names) const {
+    return expectKeys(std::span(names));
+  }
 
   [[nodiscard]] bool asBool() const;
   [[nodiscard]] std::string_view asString() const;

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "core/bookkeeping.h"
-#include "edit/tick_edits.h"
 #include "replay/error.h"
 #include "sim/model_fit.h"
 
@@ -62,7 +61,7 @@ const TickRecord* Appended::next() {
     joinEndings();
     return nullptr;
   }
-  assignWithoutCommands(tick_, *record);
+  tick_.assignWithoutCommands(*record);
   tick_.tick = std::exchange(next_, next_ + 1);
   tick_.joined.clear();
   for (const std::string& name : second_.sources().subspan(idsOfSecond_.size())) {
@@ -72,7 +71,7 @@ const TickRecord* Appended::next() {
   }
   for (std::size_t position = 0; position < record->commands.size(); ++position) {
     const Command& command = record->commands[position];
-    addInPlaceOf(tick_, {idsOfSecond_[command.source], command.payload}, *record, position);
+    tick_.addInPlaceOf({idsOfSecond_[command.source], command.payload}, *record, position);
   }
   return &tick_.record();
 }

@@ -4,11 +4,11 @@
 
 #include <deque>
 
+#include "container/tick_buffer.h"
 #include "core/bookkeeping.h"
 #include "core/limits.h"
 #include "edit/append.h"
 #include "edit/command_filter.h"
-#include "edit/tick_edits.h"
 
 namespace replay {
 namespace {
@@ -30,6 +30,16 @@ Gap gapFor(const EditOptions& options, const RecordReader& reader) {
   const Tick start = *options.shiftFrom + std::min<std::int64_t>(options.shift, 0);
   if (start < first) refuse("that would move commands to before its first tick; shift by less");
   return {start, options.shift};
+}
+
+template <typename T>
+void prepend(std::vector<T>& records, const std::vector<T>& earlier) {
+  records.insert(records.begin(), earlier.begin(), earlier.end());
+}
+/// A tick has room for only one record of such a kind. The rewrite guard reports one that is lost.
+template <typename T>
+void prepend(std::optional<T>& record, const std::optional<T>& earlier) {
+  if (!record) record = earlier;
 }
 
 class EditedReplay final : public FilterReader {
@@ -87,7 +97,7 @@ class EditedReplay final : public FilterReader {
       finish();
       return false;
     }
-    assignWithoutCommands(held_, *record);
+    held_.assignWithoutCommands(*record);
     if (record->microseconds.value_or(0) > 0) lastLength_ = *record->microseconds;
     if (appended_ && appended_->isInSecond()) {
       dropBookkeeping(held_.attachments);
@@ -97,7 +107,7 @@ class EditedReplay final : public FilterReader {
     for (std::size_t position = 0; position < record->commands.size(); ++position) {
       const auto selects = [&](CommandFilter& drop) { return drop.accepts(position); };
       if (std::ranges::none_of(drops_, selects)) {
-        addInPlaceOf(held_, record->commands[position], *record, position);
+        held_.addInPlaceOf(record->commands[position], *record, position);
         continue;
       }
       ++report_.droppedCommands;
@@ -111,9 +121,6 @@ class EditedReplay final : public FilterReader {
   /// Reads past the ticks that are taken out. What people put in them moves to the tick after.
   void closeGap() {
     TickBuffer carried;
-    const auto prepend = [](auto& to, const auto& more) {
-      to.insert(to.begin(), more.begin(), more.end());
-    };
     for (std::int64_t count = 0; count < -gap_.ticks; ++count) {
       if (held_.commandCount() > 0) {
         throw Error(ErrorCode::OutOfRange, name(),
@@ -126,9 +133,8 @@ class EditedReplay final : public FilterReader {
       if (!readTick()) {
         throw Error(ErrorCode::OutOfRange, name(), "the shift would leave no tick to move");
       }
-      prepend(held_.joined, carried.joined);
-      prepend(held_.markers, carried.markers);
-      prepend(held_.attachments, carried.attachments);
+      forEachKind<kind::TickLengths, kind::Hashes>(
+          [&](auto each) { prepend(held_.*each.owned, carried.*each.owned); });
     }
   }
 
@@ -136,7 +142,7 @@ class EditedReplay final : public FilterReader {
     report_.staleHashes += std::ssize(held_.record().hashes);
     report_.staleKeyframes += held_.keyframe ? 1 : 0;
     report_.staleRejections += std::ssize(held_.rejections);
-    dropOutcomes(held_);
+    held_.dropDerived();
   }
 
   void finish() {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "container/record_kinds.h"
 #include "core/bookkeeping.h"
 #include "core/commands.h"
 #include "core/type_table.h"
@@ -148,6 +149,15 @@ void compareNotes(const TickRecord& a, const TickRecord& b, bool sameCommands,
   if (!std::ranges::equal(a.attachments, b.attachments)) {
     compareAttachments(path("attachments"), a.attachments, b.attachments, into);
   }
+  // diff() compares the sources and the states by itself.
+  using namespace kind;
+  forEachKind<Joins, TickLengths, Rejections, Hashes, Markers, Attachments, History, Keyframes>(
+      [&]<typename Kind>(Kind each) {
+        if (each.in(a).empty() && each.in(b).empty()) return;
+        const std::string left = textOfRecords<Kind>(each.in(a));
+        const std::string right = textOfRecords<Kind>(each.in(b));
+        if (left != right) into.add(path(Kind::facts.name), left, right);
+      });
 }
 
 void compareEndings(const RecordReader& a, const RecordReader& b, FieldDifferences& into) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "container/digest.h"
+#include "container/record_kinds.h"
 #include "core/bookkeeping.h"
 #include "core/model_json.h"
 #include "edit/filter_reader.h"
@@ -44,7 +45,8 @@ class RewriteGuard::Collector final : public FilterReader {
  public:
   Collector(RecordReader& reader, bool sumsCommands)
       : FilterReader(reader), sumsCommands_(sumsCommands) {
-    for (const auto& [key, value] : header_.metadata) addNote("metadata", key, asBytes(value));
+    for (const auto& [key, value] : header_.metadata)
+      addNote(fmt::format("the metadata \"{}\"", key), asBytes(value));
     addAttachments(header_.attachments);
   }
 
@@ -66,16 +68,16 @@ class RewriteGuard::Collector final : public FilterReader {
   void addEnding() {
     addAttachments(ending().attachments);
     for (const UnknownBlock& block : ending().unknownBlocks) {
-      if (block.safeToCopy) addNote("block", std::to_string(block.type), block.body);
+      if (block.safeToCopy) addNote(fmt::format("the block \"{}\"", block.type), block.body);
     }
-    for (const bool has : {hasHistory_, hasKeyframes_, found_.hasDefaultHashes})
+    for (const bool has : {counts_.of(kind::History()) > 0, counts_.of(kind::Keyframes()) > 0,
+                           found_.hasDefaultHashes})
       placedNotes_.add(std::uint64_t{has});
     found_.commands = commands_.value();
     found_.placedNotes = placedNotes_.value();
   }
 
-  void addNote(std::string_view sort, const std::string& name, Bytes content) {
-    const std::string what = fmt::format("the {} \"{}\"", sort, name);
+  void addNote(const std::string& what, Bytes content) {
     Digest digest;
     digest.add(content);
     ++found_.notes[{what, digest.value()}];
@@ -84,13 +86,18 @@ class RewriteGuard::Collector final : public FilterReader {
 
   void addAttachments(std::span<const Attachment> attachments) {
     for (const Attachment& each : attachments) {
-      if (!bookkeeping::isBookkeeping(each.name)) addNote("attachment", each.name, each.data);
+      if (!bookkeeping::isBookkeeping(each.name))
+        addNote(describeRecord<kind::Attachments>(each), each.data);
     }
   }
 
   void addCommands(const TickRecord& record) {
-    commands_.add(record.microseconds ? std::uint64_t{*record.microseconds} : UINT64_MAX);
-    for (const std::string& name : record.joined) commands_.add(name);
+    commands_.add(static_cast<std::uint64_t>(tick_.value));
+    forEachKind([&]<typename Kind>(Kind each) {
+      if constexpr (Kind::facts.role == kind::Input) {
+        if (!each.in(record).empty()) commands_.add(textOfRecords<Kind>(each.in(record)));
+      }
+    });
     for (const Command& command : record.commands)
       commands_.addCommand(tick_, sources()[command.source], command.payload);
   }
@@ -98,13 +105,17 @@ class RewriteGuard::Collector final : public FilterReader {
   void addTick(const TickRecord& record) {
     tick_ = record.tick;
     if (sumsCommands_) addCommands(record);
-    for (const Marker& marker : record.markers) {
-      if (!marker.byModel) addNote("marker", marker.name, {});
-    }
+    forEachKind<kind::Attachments>([&]<typename Kind>(Kind each) {
+      if constexpr (Kind::facts.role == kind::Authored || Kind::facts.role == kind::Either) {
+        for (const auto& note : each.in(record)) {
+          if (!isDerived<Kind>(note))
+            addNote(describeRecord<Kind>(note), asBytes(textOfRecords<Kind>({&note, 1})));
+        }
+      }
+    });
     addAttachments(record.attachments);
     for (const Hash& hash : record.hashes) addHash(hash);
-    hasHistory_ = hasHistory_ || record.history;
-    hasKeyframes_ = hasKeyframes_ || record.keyframe != nullptr;
+    counts_.add(record);
   }
 
   void addHash(const Hash& hash) {
@@ -124,8 +135,7 @@ class RewriteGuard::Collector final : public FilterReader {
   Digest commands_;
   Digest placedNotes_;
   Tick tick_{-1};
-  bool hasHistory_ = false;
-  bool hasKeyframes_ = false;
+  RecordCounts counts_;
 };
 
 AuthoredRecords AuthoredRecords::of(RecordReader& reader) {

@@ -1,6 +1,5 @@
 #include "edit/state_at.h"
 
-#include "container/history.h"
 #include "core/error_from.h"
 #include "core/floats.h"
 #include "edit/filter_reader.h"
@@ -9,18 +8,6 @@
 
 namespace replay {
 namespace {
-
-/// Reads up to `tick` from the keyframe before it. Returns its record, or null past the end.
-const TickRecord* trackUpTo(RecordReader& reader, Tick tick, ViewTracker& views) {
-  if (tick < reader.header().firstTick) return nullptr;
-  reader.seek(reader.keyframeAtOrBefore(tick).value_or(reader.header().firstTick));
-  const TickRecord* record = nullptr;
-  while ((record = reader.next()) != nullptr) {
-    views.add(*record);
-    if (record->tick == tick) break;
-  }
-  return record;
-}
 
 std::optional<Bytes> viewIn(ViewTracker& views, const RecordReader& reader) try {
   return views.view();
@@ -155,9 +142,15 @@ Agreement playFromStart(RecordReader& reader, Tick from, Tick to, Model& model,
   return agreement();
 }
 
-std::optional<Buffer> wholeHistoryAt(RecordReader& reader, Tick tick) {
-  ViewTracker views;
-  return trackUpTo(reader, tick, views) != nullptr ? views.wholeEntry() : std::nullopt;
+const TickRecord* trackUpTo(RecordReader& reader, Tick tick, ViewTracker& views) {
+  if (tick < reader.header().firstTick) return nullptr;
+  reader.seek(reader.keyframeAtOrBefore(tick).value_or(reader.header().firstTick));
+  const TickRecord* record = nullptr;
+  while ((record = reader.next()) != nullptr) {
+    views.add(*record);
+    if (record->tick == tick) break;
+  }
+  return record;
 }
 
 void findExactFields(ReplayDiff& result, RecordReader& a, RecordReader& b, Model& model,

@@ -5,6 +5,7 @@
 
 #include <functional>
 
+#include "container/history.h"
 #include "core/compare.h"
 #include "replay/playback.h"
 
@@ -48,8 +49,9 @@ using OnTick = std::function<void(Tick tick, const Agreement& soFar)>;
 Agreement playFromStart(RecordReader& reader, Tick from, Tick to, Model& model,
                         const PlaybackOptions& options, const OnTick& onTick);
 
-/// A history entry for `tick` that needs no earlier one, if the replay has history there.
-std::optional<Buffer> wholeHistoryAt(RecordReader& reader, Tick tick);
+/// Follows the replay's history up to `tick`, from the keyframe before it. Returns that tick's
+/// record, or null if it is outside the replay.
+const TickRecord* trackUpTo(RecordReader& reader, Tick tick, ViewTracker& views);
 
 /// findExactFields() for replays that may come from two builds of a game. Each is played on
 /// whichever build reproduces it.

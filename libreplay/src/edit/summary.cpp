@@ -44,8 +44,9 @@ class Summariser {
     filter_.checkSources();
     summary_.expression = filter_.checkExpression();
     if (clock_.isKnown()) summary_.duration = duration;
-    summary_.attachments += std::ssize(reader_.header().attachments);
-    summary_.attachments += std::ssize(reader_.ending().attachments);
+    summary_.attachments = summary_.records.of(kind::Attachments()) +
+                           std::ssize(reader_.header().attachments) +
+                           std::ssize(reader_.ending().attachments);
     summary_.sources.resize(reader_.sources().size());
     for (std::size_t id = 0; id < summary_.sources.size(); ++id) {
       summary_.sources[id].name = reader_.sources()[id];
@@ -68,11 +69,8 @@ class Summariser {
       if (summary_.markers.size() < Summary::mostMarkers) {
         summary_.markers.push_back({record.tick, time, marker});
       }
-      ++summary_.markerCount;
     }
-    summary_.attachments += std::ssize(record.attachments);
-    if (record.keyframe != nullptr) ++summary_.keyframes;
-    if (record.history) ++summary_.historyTicks;
+    summary_.records.add(record);
   } catch (const Error& error) {
     throw error.at(record.tick).in(reader_.name());
   }

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "container/record_kinds.h"
 #include "edit/command_filter.h"
 #include "edit/game_clock.h"
 
@@ -12,7 +13,7 @@ struct Summary {
   using Counts = std::map<std::string, std::int64_t, std::less<>>;
   static constexpr std::size_t mostMarkers = 10'000;
   static constexpr GameTime momentLength = std::chrono::seconds(10);
-  /// In its place, for a replay with no game time.
+  /// The length of a moment in a replay with no game time.
   static constexpr std::int64_t momentTicks = 100;
 
   struct Source {
@@ -40,10 +41,8 @@ struct Summary {
   std::vector<Source> sources;
   Counts kinds;
   Counts hashes;  ///< By channel.
-  std::int64_t keyframes = 0;
-  std::int64_t historyTicks = 0;
-  std::int64_t attachments = 0;
-  std::int64_t markerCount = 0;
+  RecordCounts records;
+  std::int64_t attachments = 0;  ///< These include the header's and the ending's.
   std::vector<TimedMarker> markers;
   std::vector<Moment> busiest;  ///< The busiest first.
   ExpressionCheck expression;

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "container/game_time.h"
-#include "container/tick_buffer.h"
+#include "container/clip_start.h"
 #include "container/tick_range.h"
 #include "core/error_from.h"
 #include "edit/filter_reader.h"
@@ -37,40 +36,27 @@ class ClipReader final : public FilterReader {
   ClipReader(RecordReader& original, Tick last, bool endsAsAsked)
       : FilterReader(original), last_(last), endsAsAsked_(endsAsAsked) {}
 
-  void startAt(Tick first, std::optional<Buffer> state) {
-    header_.startMicroseconds = measuredTimeBefore(original_, first).count();
-    firstHistory_ = wholeHistoryAt(original_, first);
+  /// `span` has the ticks before `first` that the clip's first hash covers.
+  void startAt(Tick first, std::optional<Buffer> save, SpanHasher span = {}) {
+    CutPoint cut{first, std::move(save), {}, measuredTimeBefore(original_, first),
+                 {},    std::move(span)};
+    trackUpTo(original_, first - 1, cut.views);
     original_.seek(first);
-    header_.sources.assign(original_.sources().begin(), original_.sources().end());
-    header_.firstTick = first;
-    header_.startUnknown = !state;
-    header_.startState = std::move(state);
+    cut.sources = original_.sources();
+    mend_ = startClip(header_, std::move(cut));
   }
-  /// Gives the last tick a whole hash, and a keyframe if the model can save.
-  void endWith(State state) { finalState_ = std::move(state); }
-
-  // In a lean replay a hash covers several ticks, so a cut may go through it.
-  SpanHasher spanBeforeStart;  ///< The ticks that the clip's first hash loses.
-  SpanHasher spanAtEnd;        ///< The clip's ticks after its last recorded hash.
+  /// Gives the last tick a whole hash, and a keyframe if the model can save. `span` has the clip's
+  /// ticks after its last recorded hash.
+  void endWith(State state, SpanHasher span) {
+    finalState_ = std::move(state);
+    finalSpan_ = std::move(span);
+  }
 
   // Every tick of the original is read, since what belongs to its ending may lie anywhere.
   const TickRecord* next() override {
     while (const TickRecord* record = original_.next()) {
-      if (record->tick > last_) continue;
-      if (record->tick == header_.firstTick && record->history && firstHistory_) {
-        firstTick_ = *record;
-        firstTick_.history = *firstHistory_;
-        record = &firstTick_;
-      }
-      const auto reachesBack = [&](const Hash& hash) {
-        return hash.span > record->tick - header_.firstTick + 1;
-      };
-      if (record->tick >= header_.firstTick && spanBeforeStart.ticks() > 0 &&
-          std::ranges::any_of(record->hashes, reachesBack)) {
-        record = &withShorterSpans(*record);
-      }
-      if (record->tick == last_) return &lastTick(*record);
-      if (record->tick >= header_.firstTick) return record;
+      if (record->tick < header_.firstTick || record->tick > last_) continue;
+      return record->tick == last_ ? &lastTick(mend_(*record)) : &mend_(*record);
     }
     ending_ = original_.ending();
     // A cut-off file's attachments hold its half-written tick, which an export would write again.
@@ -88,16 +74,6 @@ class ClipReader final : public FilterReader {
   }
 
  private:
-  const TickRecord& withShorterSpans(const TickRecord& record) {
-    firstHashed_.assign(record);
-    firstHashed_.clearHashes();
-    for (const Hash& hash : record.hashes) {
-      hash.span > spanBeforeStart.ticks() ? spanBeforeStart.addRestOf(hash, firstHashed_)
-                                          : firstHashed_.addHash(hash);
-    }
-    return firstHashed_.record();
-  }
-
   const TickRecord& lastTick(const TickRecord& record) {
     finalSourceCount_ = original_.sources().size();
     if (!finalState_) return record;
@@ -110,7 +86,7 @@ class ClipReader final : public FilterReader {
                               isHashOf(hash, {wholeValueOf({{}, finalState_->hash})});
       if (!isNeedless) finalTick_.addHash(hash);
     }
-    if (spanAtEnd.ticks() > 0) spanAtEnd.addTo(finalTick_);
+    if (finalSpan_.ticks() > 0) finalSpan_.addTo(finalTick_);
     if (finalState_->save || finalState_->ownView) {
       finalTick_.keyframe = {finalState_->save.value_or(Buffer()), finalState_->ownView,
                              finalState_->save.has_value()};
@@ -121,9 +97,8 @@ class ClipReader final : public FilterReader {
   Tick last_;
   bool endsAsAsked_;
   std::optional<State> finalState_;
-  std::optional<Buffer> firstHistory_;  // A clip's history has to start with a whole view.
-  TickRecord firstTick_;
-  TickBuffer firstHashed_;
+  SpanHasher finalSpan_;
+  ClipMender mend_;
   TickBuffer finalTick_;
   std::size_t finalSourceCount_ = SIZE_MAX;
   Ending ending_;
@@ -154,9 +129,9 @@ Clip::Start chooseStart(ClipReader& clip, RecordReader& reader, Tick from, Tick 
   const bool startUnknown = reader.header().startUnknown;
   if (options.model != nullptr && !startUnknown) {
     if (auto save = simulateState(reader, from - 1, *options.model, options.playback).save) {
-      clip.spanBeforeStart = spanCutAfter(from - 1, reader.header().firstTick, reader,
-                                          *options.model, options.playback);
-      clip.startAt(from, std::move(save));
+      clip.startAt(from, std::move(save),
+                   spanCutAfter(from - 1, reader.header().firstTick, reader, *options.model,
+                                options.playback));
       return Clip::Start::Exact;
     }
   }
@@ -228,9 +203,8 @@ Clip truncate(RecordReader& reader, const TruncateOptions& options) {
     ignoringModelFailure([&] {
       State state = simulateState(reader, end, *options.model, options.playback);
       if (!state.confirmed) return;
-      clip->spanAtEnd =
-          spanCutAfter(end, clip->header().firstTick, reader, *options.model, options.playback);
-      clip->endWith(std::move(state));
+      clip->endWith(std::move(state), spanCutAfter(end, clip->header().firstTick, reader,
+                                                   *options.model, options.playback));
     });
   }
   if (model != nullptr && clip->header().firstTick > first && clip->header().startState) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "container/tick_buffer.h"
-#include "core/commands.h"
 #include "core/normaliser.h"
 #include "edit/filter_reader.h"
 #include "sim/model_fit.h"
@@ -81,10 +80,7 @@ class MigratedReader final : public FilterReader {
     if (record == nullptr) return nullptr;
     commandCount_ += std::ssize(record->commands);
     if (!commands_ || record->commands.empty()) return record;
-    TickRecord others = *record;
-    others.commands = {};
-    others.rejections = {};
-    tick_.assign(others);
+    tick_.assignWithoutCommands(*record);
     for (std::size_t position = 0; position < record->commands.size(); ++position) {
       carry(*commands_, *record, position);
     }
@@ -119,10 +115,7 @@ class MigratedReader final : public FilterReader {
       ++dropped_;
       return;
     }
-    if (const std::string* reason = rejectionOf(record, position)) {
-      tick_.rejections.push_back({static_cast<std::uint32_t>(tick_.commandCount()), *reason});
-    }
-    tick_.addCommand(command.source, *payload);
+    tick_.addInPlaceOf({command.source, *payload}, record, position);
   } catch (const Error& error) {
     const std::vector<std::string> typos = migrator.unmatched();
     const std::string hint =

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "container/hashes.h"
 #include "container/tick_buffer.h"
 #include "replay/playback.h"
-#include "sim/hashes.h"
 
 namespace replay {
 

@@ -2,10 +2,10 @@
 
 // Taking a model's state, and starting it from a header.
 
+#include "container/hashes.h"
 #include "core/hash_bytes.h"
 #include "replay/model.h"
 #include "replay/playback.h"
-#include "sim/hashes.h"
 
 namespace replay {
 

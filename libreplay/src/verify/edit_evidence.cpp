@@ -44,14 +44,14 @@ class WithRecordedOutcomes final : public FilterReader {
                  !haveSameHashes(*before, *now);
     if (hasParted_) return record;
     TickRecord both = *record;
-    both.hashes = recorded->hashes;
-    both.keyframe = recorded->keyframe;
-    both.history = recorded->history;
+    forEachKind([&](auto each) {
+      if (each.facts.role == kind::Derived) both.*each.viewed = recorded->*each.viewed;
+    });
     const bool rejectsAlike = record->commands.size() == recorded->commands.size() &&
                               std::ranges::equal(before->rejections, now->rejections);
     both.rejections = (rejectsAlike ? recorded : now)->rejections;
     tick_.assign(both);
-    std::erase_if(tick_.markers, [](const Marker& marker) { return marker.byModel; });
+    tick_.dropIf(kind::Markers(), isDerived<kind::Markers>);
     const bool marksAlike = modelMarkersOf(*before) == modelMarkersOf(*now);
     for (std::string& name : modelMarkersOf(marksAlike ? *recorded : *now))
       tick_.markers.push_back({std::move(name), true});

@@ -33,13 +33,21 @@ std::optional<std::string> Evidence::unchecked() const {
     return fmt::format("no hash follows tick {}, though it goes on to {}; `replay bless` adds them",
                        checked.value, last.value);
   }
-  const std::int64_t states = result_.keyframesSkipped + (historyTicks_ - comparedHistoryTicks_);
+  const std::int64_t states =
+      result_.keyframesSkipped + (records_.of(kind::History()) - comparedHistoryTicks_);
   if (states > 0) {
     return fmt::format(
         "{} that it stores could not be compared with the game's; let the game show its state as "
         "before, or run `replay bless`",
         counted(states, "state"));
   }
+  std::optional<std::string> uncompared;
+  using namespace kind;
+  forEachKind<Rejections, Hashes, Markers, History, Keyframes>([&](auto each) {
+    if (each.facts.role != Input && each.facts.role != Authored && records_.of(each) > 0)
+      uncompared = fmt::format("its {} cannot be compared with the game's", each.facts.name);
+  });
+  if (uncompared) return uncompared;
   // A block that cannot be copied into a changed replay depends on what the game did.
   constexpr std::uint16_t lastReservedType = 255;
   for (const UnknownBlock& block : reader_.ending().unknownBlocks) {
@@ -62,7 +70,7 @@ void Evidence::finish() {
     std::ranges::move(following_, std::back_inserter(result_.commandsAround));
   }
   if (!result_.isOk()) return;
-  result_.keyframesSkipped = keyframes_ - result_.keyframesChecked;
+  result_.keyframesSkipped = records_.of(kind::Keyframes()) - result_.keyframesChecked;
   if (std::optional<std::string> cause = unchecked()) {
     result_.verdict = Verdict::Unchecked;
     result_.cause = std::move(*cause);

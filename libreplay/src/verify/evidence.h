@@ -3,6 +3,7 @@
 #include <array>
 #include <set>
 
+#include "container/record_kinds.h"
 #include "core/commands.h"
 #include "replay/model.h"
 #include "replay/stream.h"
@@ -21,8 +22,7 @@ class Evidence {
   /// kept.
   void add(const TickRecord& record, std::span<const std::string> sources) {
     ++result_.ticks;
-    keyframes_ += record.keyframe != nullptr ? 1 : 0;
-    historyTicks_ += record.history ? 1 : 0;
+    records_.add(record);
     if (!record.commands.empty()) addCommands(record, sources);
     for (const Hash& hash : record.hashes) {
       if (!hash.channel.empty() && !hash.byModel && !channels_.contains(hash.channel))
@@ -55,8 +55,7 @@ class Evidence {
   std::size_t recentCount_ = 0;
   std::vector<ShownCommand> following_;
   std::set<std::string, std::less<>> channels_;
-  std::int64_t keyframes_ = 0;
-  std::int64_t historyTicks_ = 0;
+  RecordCounts records_;
   std::int64_t comparedHistoryTicks_ = 0;
   std::optional<Tick> lastComparedState_;
 };

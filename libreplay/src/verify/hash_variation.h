@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/hashes.h"
+#include "container/hashes.h"
 
 namespace replay {
 

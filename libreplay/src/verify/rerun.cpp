@@ -58,10 +58,11 @@ const TickRecord& Rerun::withOutcomes(const TickRecord& record) {
   const bool isKept = record.tick < options_.renewsFrom;
   // A file has one schema, so states of an earlier one cannot stay.
   if (isKept && header_.model.stateSchema == original_.header().model.stateSchema) return record;
+  tick_.dropDerived<kind::Hashes, kind::Markers>();
   tick_.rejections = output.rejections;
   // Markers that did not change keep their places among those that people made.
   if (modelMarkersOf(record) != output.markers) {
-    std::erase_if(tick_.markers, [](const Marker& marker) { return marker.byModel; });
+    tick_.dropIf(kind::Markers(), isDerived<kind::Markers>);
     for (const std::string& name : output.markers) tick_.markers.push_back({name, true});
   }
   const bool getsKeyframe =
@@ -69,7 +70,6 @@ const TickRecord& Rerun::withOutcomes(const TickRecord& record) {
       (record.keyframe != nullptr || nextNewKeyframe(record.tick) == record.tick);
   tick_.keyframe = getsKeyframe ? keyframeOf(simulation_.model()) : std::nullopt;
 
-  tick_.history.reset();
   if (options_.history) {
     std::optional<Buffer> view =
         tick_.keyframe ? toBuffer(tick_.keyframe->viewOrSave()) : viewOf(simulation_.model());

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "container/history.h"
+#include "container/clip_start.h"
 #include "edit/filter_reader.h"
 #include "replay/error.h"
 #include "verify/result.h"
@@ -25,22 +25,13 @@ class SegmentReader final : public FilterReader {
                               "`replay recover`",
                               segment.keyframe->value));
     }
-    views_.add(*record);
-    header_.startState = record->keyframe->save;
-    header_.firstTick = record->tick + 1;
-    header_.sources.assign(reader.sources().begin(), reader.sources().end());
+    mend_ = startClip(header_, CutPoint::after(*record, reader.sources()));
   }
 
   const TickRecord* next() override {
     const TickRecord* record = ended_ ? nullptr : original_.next();
     ended_ = record == nullptr || record->tick == last_;
-    if (record == nullptr || record->tick != header_.firstTick || !record->history) return record;
-    // The segment's history has to start with a whole view.
-    views_.add(*record);
-    firstHistory_ = views_.wholeEntry();
-    firstTick_ = *record;
-    firstTick_.history = firstHistory_;
-    return &firstTick_;
+    return record != nullptr ? &mend_(*record) : nullptr;
   }
   [[nodiscard]] std::optional<Tick> keyframeAtOrBefore(Tick tick) override {
     return original_.keyframeAtOrBefore(std::min(tick, last_.value_or(tick)));
@@ -53,9 +44,7 @@ class SegmentReader final : public FilterReader {
   std::optional<Tick> last_;
   bool ended_ = false;
   Ending whole_;
-  ViewTracker views_;
-  std::optional<Buffer> firstHistory_;
-  TickRecord firstTick_;
+  ClipMender mend_;
 };
 
 }  // namespace

@@ -53,8 +53,9 @@ void writeSummary(JsonWriter& out, const RecordReader& reader, const Summary& su
   }
   writeObject(out.endArray().key("kinds"), summary.kinds);
   writeObject(out.key("hashes"), summary.hashes);
-  out.member("keyframes", summary.keyframes).member("attachments", summary.attachments);
-  out.member("historyTicks", summary.historyTicks);
+  out.member("keyframes", summary.records.of(kind::Keyframes()))
+      .member("attachments", summary.attachments);
+  out.member("historyTicks", summary.records.of(kind::History()));
   out.key("markers").beginArray();
   for (const auto& [tick, time, marker] : summary.markers) {
     out.beginObject().member("tick", tick).member("name", marker.name);
@@ -110,8 +111,9 @@ class SummaryPrinter {
       hashes.push_back(fmt::format("{}{}{}", count, channel.empty() ? "" : " in ", channel));
     }
     fact("hashes", hashes.empty() ? "none" : fmt::format("{}", fmt::join(hashes, ", ")));
-    fact("keyframes", std::to_string(summary_.keyframes));
-    if (summary_.historyTicks > 0) fact("history", counted(summary_.historyTicks, "tick"));
+    fact("keyframes", std::to_string(summary_.records.of(kind::Keyframes())));
+    if (summary_.records.of(kind::History()) > 0)
+      fact("history", counted(summary_.records.of(kind::History()), "tick"));
     if (summary_.attachments > 0) fact("attachments", std::to_string(summary_.attachments));
   }
 
@@ -151,9 +153,9 @@ class SummaryPrinter {
                                 summary_.duration ? formatGameTime(time) : "", tick.value,
                                 marker.name));
     }
-    if (std::cmp_greater(summary_.markerCount, shown)) {
-      console_.line(
-          fmt::format("  and {} more; see --from or --json", summary_.markerCount - shown));
+    if (std::cmp_greater(summary_.records.of(kind::Markers()), shown)) {
+      console_.line(fmt::format("  and {} more; see --from or --json",
+                                summary_.records.of(kind::Markers()) - shown));
     }
   }
 

@@ -6,11 +6,11 @@
 #include "cli/options/output.h"
 #include "cli/print/summary.h"
 #include "cli/subcommand.h"
+#include "container/hashes.h"
 #include "edit/filter_reader.h"
 #include "edit/highlight.h"
 #include "os/paths.h"
 #include "replay/edit.h"
-#include "sim/hashes.h"
 
 namespace replay::cli {
 namespace {

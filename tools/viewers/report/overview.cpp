@@ -79,7 +79,10 @@ void writeTotals(JsonWriter& out, const Summary& summary) {
     if (++kinds <= mostNames) out.value(clipped(kind));
   }
   constexpr std::size_t mostMarkers = 1000;
-  out.endArray().member("markerCount", summary.markerCount).key("markers").beginArray();
+  out.endArray()
+      .member("markerCount", summary.records.of(kind::Markers()))
+      .key("markers")
+      .beginArray();
   for (const Summary::TimedMarker& each : firstOf(summary.markers, mostMarkers)) {
     out.beginArray().value(each.tick).value(clipped(each.marker.name, 80)).endArray();
   }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "container/clip_start.h"
 #include "container/envelope.h"
 #include "container/group_reader.h"
 #include "os/memory_io.h"
@@ -129,10 +130,8 @@ std::shared_ptr<const JoinPoint> Broadcast::joinPoint() {
   KeyframePosition keyframe = std::move(*joinableKeyframe_);
   joinableKeyframe_.reset();
   Header header = header_;
-  header.firstTick = keyframe.tick + 1;
-  header.startState = std::move(keyframe.save);
-  header.startUnknown = false;
-  header.sources.assign(sources_.begin(), sources_.begin() + keyframe.sources);
+  startClip(header, {keyframe.tick + 1, std::move(keyframe.save),
+                     std::span(sources_).first(keyframe.sources)});
 
   JoinPoint joinPoint{.position = keyframe.after,
                       .ticksSkipped = header.firstTick - header_.firstTick,

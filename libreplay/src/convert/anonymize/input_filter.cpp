@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "container/tick_buffer.h"
 #include "convert/anonymize/filters.h"
 #include "convert/anonymize/text_shapes.h"
 #include "convert/anonymize/value_scrubber.h"
@@ -9,7 +10,6 @@
 #include "core/kind_finder.h"
 #include "core/text.h"
 #include "edit/filter_reader.h"
-#include "edit/tick_edits.h"
 
 namespace replay {
 namespace {
@@ -44,7 +44,7 @@ class InputFilter final : public FilterReader {
   const TickRecord* next() override {
     const TickRecord* record = original_.next();
     if (record == nullptr) return finish();
-    assignWithoutCommands(tick_, *record);
+    tick_.assignWithoutCommands(*record);
     if (rename(tick_.joined)) noteChange(tick_.tick);
     for (std::size_t position = 0; position < record->commands.size(); ++position)
       addCommand(*record, position);
@@ -54,6 +54,7 @@ class InputFilter final : public FilterReader {
         marker.name = values_.text(addedMarkers_, marker.name, Anywhere).value_or("marker");
     }
     scrubAll(tick_.attachments);
+    dropUnsearchedKinds();
     return &tick_.record();
   }
   [[nodiscard]] std::span<const std::string> sources() const override { return sources_; }
@@ -144,7 +145,7 @@ class InputFilter final : public FilterReader {
     }
     const auto changed = values_.command(kind, header_.model.commandSchema, command.payload);
     if (changed) noteChange(record.tick);
-    addInPlaceOf(tick_, {command.source, changed ? *changed : command.payload}, record, position);
+    tick_.addInPlaceOf({command.source, changed ? *changed : command.payload}, record, position);
   }
 
   void dropStaleOutcomes(const TickRecord& record) {
@@ -153,10 +154,20 @@ class InputFilter final : public FilterReader {
       return !scrubber_.isOwnGame && !hash.channel.empty();
     };
     if (std::ranges::all_of(record.hashes, stays)) tick_.clearHashes();
-    if (dropOutcomes(tick_)) report_.droppedOutcomes = true;
+    if (tick_.dropDerived()) report_.droppedOutcomes = true;
     for (const Hash& hash : record.hashes) {
       if (stays(hash)) tick_.addHash(hash);
     }
+  }
+
+  /// The two filters search the kinds that are listed here. Any other might hold a name.
+  void dropUnsearchedKinds() {
+    using namespace kind;
+    forEachKind<Joins, TickLengths, Rejections, Hashes, Markers, Attachments, History, Keyframes>(
+        [&](auto each) {
+          if (tick_.dropIf(each, [](const auto& /*any*/) { return true; }))
+            scrubber_.noteRemoved(fmt::format("its {}", each.facts.name));
+        });
   }
 
   void scrubAll(std::vector<Attachment>& attachments) {

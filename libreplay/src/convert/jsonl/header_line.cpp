@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "container/record_kinds.h"
 #include "convert/jsonl/embedded_json.h"
 #include "core/limits.h"
 #include "core/model_json.h"
@@ -93,7 +94,7 @@ void writeHeaderLine(JsonWriter& out, const Header& header, std::int64_t ticks, 
   if (!header.attachments.empty()) {
     out.key("attachments").beginArray();
     for (const Attachment& attachment : header.attachments) {
-      writeAttachment(out.beginObject(), attachment);
+      kind::Attachments::write(out.beginObject(), attachment);
       out.endObject();
     }
     out.endArray();
@@ -157,18 +158,11 @@ HeaderLine readHeaderLine(const Json& replay, const ReadOptions& options) {
   if (const Json* json = replay.find("startState")) header.startState = json->asBase64();
   if (const Json* json = replay.find("attachments")) {
     for (const Json& each : json->asArray()) {
-      header.attachments.push_back(readAttachment(each.expectKeys({"attachment", "data"})));
+      header.attachments.push_back(
+          kind::Attachments::read(each.expectKeys({"attachment", "data"})));
     }
   }
   return line;
-}
-
-void writeAttachment(JsonWriter& out, const Attachment& attachment) {
-  out.key("attachment").exactText(attachment.name).key("data").base64(attachment.data);
-}
-
-Attachment readAttachment(const Json& json) {
-  return {json.get("attachment").asExactText(), json.get("data").asBase64()};
 }
 
 }  // namespace replay

@@ -30,8 +30,4 @@ void writeHeaderLine(JsonWriter& out, const Header& header, std::int64_t ticks, 
 /// model that it names, or from `options`.
 HeaderLine readHeaderLine(const Json& replay, const ReadOptions& options);
 
-/// Write and read an attachment's members, whether it is in the header or on a line of its own.
-void writeAttachment(JsonWriter& out, const Attachment& attachment);
-Attachment readAttachment(const Json& json);
-
 }  // namespace replay

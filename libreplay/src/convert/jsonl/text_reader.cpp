@@ -149,7 +149,8 @@ class TextReader final : public Importer {
 
   void readEndingLine(const Json& line) {
     if (line.find("attachment") != nullptr) {
-      ending_.attachments.push_back(readAttachment(line.expectKeys({"attachment", "data"})));
+      ending_.attachments.push_back(
+          kind::Attachments::read(line.expectKeys({"attachment", "data"})));
     } else if (const Json* type = line.find("block")) {
       line.expectKeys({"block", "data"});
       ending_.unknownBlocks.push_back(
@@ -165,33 +166,38 @@ class TextReader final : public Importer {
     if (line.find("command") != nullptr || line.find("commandText") != nullptr) {
       readCommand(line.expectKeys({"tick", "source", "command", "commandText", "ids", "rejected"}),
                   tick);
-    } else if (line.find("hash") != nullptr) {
-      readHash(line.expectKeys({"tick", "hash", "channel", "span", "byModel"}), tick);
-    } else if (const Json* source = line.find("join")) {
-      line.expectKeys({"tick", "join"});
-      joinSource(tick, source->asExactText());
-    } else if (const Json* length = line.find("microseconds")) {
-      line.expectKeys({"tick", "microseconds"});
-      if (tick.microseconds) length->fail("the tick has a length already; keep one");
-      tick.microseconds = length->asUnsigned(UINT32_MAX - 1);
-    } else if (const Json* marker = line.find("marker")) {
-      const Json* byModel = line.expectKeys({"tick", "marker", "byModel"}).find("byModel");
-      tick.markers.push_back({marker->asExactText(), byModel != nullptr && byModel->asBool()});
-    } else if (line.find("attachment") != nullptr) {
-      tick.attachments.push_back(readAttachment(line.expectKeys({"tick", "attachment", "data"})));
-    } else if (const Json* save = line.find("keyframe")) {
-      const Json* view = line.expectKeys({"tick", "keyframe", "view"}).find("view");
-      if (tick.keyframe) save->fail("the tick has a keyframe already; keep one");
-      const bool canResume = view == nullptr || !save->is(Json::Type::Null);
-      tick.keyframe = {canResume ? save->asBase64() : Buffer(),
-                       view ? std::optional(view->asBase64()) : std::nullopt, canResume};
-    } else if (const Json* history = line.find("history")) {
-      line.expectKeys({"tick", "history"});
-      if (tick.history) history->fail("the tick has history already; keep one");
-      tick.history = history->asBase64();
-    } else {
-      refuse(line, R"(the line holds no record; add "command", "hash" or "marker")");
+      return;
     }
+    bool isRead = false;
+    const auto tryKind = [&](auto each) {
+      if (isRead || line.find(each.keys[0]) == nullptr) return;
+      static constexpr auto keys = std::apply(
+          [](auto... own) {
+            return std::to_array<std::string_view>({"tick", own...});
+          },
+          decltype(each)::keys);
+      readLine(each, line.expectKeys(keys), tick);
+      isRead = true;
+    };
+    tryKind(kind::Hashes());  // Most lines are hashes.
+    forEachKind<kind::Rejections, kind::Hashes>(tryKind);
+    if (!isRead) refuse(line, R"(the line holds no record; add "command", "hash" or "marker")");
+  }
+
+  template <typename Kind>
+  static void readLine(Kind /*which*/, const Json& line, TickBuffer& tick) {
+    auto& records = tick.*Kind::owned;
+    if constexpr (requires { records.reset(); }) {
+      const Json& value = line.get(Kind::keys[0]);
+      if (records) value.fail(fmt::format("the tick has {} already; keep one", Kind::facts.noun));
+      records = Kind::read(line);
+    } else {
+      records.push_back(Kind::read(line));
+    }
+  }
+
+  void readLine(kind::Joins /*which*/, const Json& line, TickBuffer& tick) {
+    joinSource(tick, line.get("join").asExactText());
   }
 
   void readCommand(const Json& line, TickBuffer& tick) {
@@ -223,7 +229,7 @@ class TextReader final : public Importer {
                           names.empty() ? "" : suggestName(sourceName, names)));
   }
 
-  void readHash(const Json& line, TickBuffer& tick) {
+  void readLine(kind::Hashes /*which*/, const Json& line, TickBuffer& tick) {
     const Json* channelName = line.find("channel");
     const std::string channel = channelName != nullptr ? channelName->asExactText() : "";
     const Json& hash = line.get("hash");
@@ -244,11 +250,14 @@ class TextReader final : public Importer {
 
   /// Fails with `problem`, unless the line has an unknown key, which is the likelier cause.
   [[noreturn]] static void refuse(const Json& line, std::string_view problem) {
-    line.expectKeys({"tick",   "source",  "command",    "commandText", "rejected",
-                     "hash",   "channel", "span",       "join",        "microseconds",
-                     "marker", "byModel", "attachment", "data",        "keyframe",
-                     "view",   "history", "block",      "replay",      "boundary"});
-    line.fail(problem);
+    std::vector<std::string_view> keys = {"tick", "source", "command", "commandText"};
+    forEachKind([&](auto each) {
+      std::ranges::copy_if(each.keys, std::back_inserter(keys), [&](std::string_view key) {
+        return std::ranges::count(keys, key) == 0;
+      });
+    });
+    keys.insert(keys.end(), {"block", "replay", "boundary"});
+    line.expectKeys(keys).fail(problem);
   }
 
   JsonDocument document_;

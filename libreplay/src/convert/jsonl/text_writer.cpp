@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "container/record_checks.h"
 #include "container/tick_order.h"
 #include "convert/jsonl/command_printer.h"
 #include "convert/jsonl/cut_detector.h"
@@ -29,12 +30,8 @@ class TextWriter final : public RecordWriter {
   void write(const TickRecord& record) override {
     if (order_.count() == 0) begin(record.hashes);
     order_.advanceTo(record.tick);
-    try {
-      writeInput(record);
-    } catch (const Error& error) {
-      throw error.at(record.tick).in(output_->name());
-    }
-    writeOutcome(record);
+    sources_.insert(sources_.end(), record.joined.begin(), record.joined.end());
+    forEachKind([&](auto each) { writeLines(each, record); });
     constexpr std::size_t flushBytes = 1 << 16;
     if (out_.text().size() >= flushBytes) flush();
   }
@@ -48,7 +45,7 @@ class TextWriter final : public RecordWriter {
                   "once it is finished");
     }
     for (const Attachment& attachment : ending.attachments) {
-      writeAttachment(out_.beginObject(), attachment);
+      kind::Attachments::write(out_.beginObject(), attachment);
       endLine();
     }
     for (const UnknownBlock& block : ending.unknownBlocks) {
@@ -78,52 +75,33 @@ class TextWriter final : public RecordWriter {
   JsonWriter& beginLine(Tick tick) { return out_.beginObject().member("tick", tick); }
   void endLine() { out_.endObject().endLine(); }
 
-  void writeInput(const TickRecord& record) {
-    for (const std::string& name : record.joined) {
-      beginLine(record.tick).key("join").exactText(sources_.emplace_back(name));
+  template <typename Kind>
+  void writeLines(Kind /*which*/, const TickRecord& record) {
+    for (const auto& each : Kind::in(record)) {
+      Kind::write(beginLine(record.tick), each);
       endLine();
     }
-    if (record.microseconds) {
-      beginLine(record.tick).member("microseconds", *record.microseconds);
-      endLine();
-    }
+  }
+
+  /// Writes the commands, whose lines hold the rejections.
+  void writeLines(kind::Rejections /*which*/, const TickRecord& record) try {
     for (std::size_t index = 0; index < record.commands.size(); ++index) {
       const Command& command = record.commands[index];
-      if (command.source >= sources_.size()) {
-        throw Error(ErrorCode::BadInput,
-                    fmt::format("source {} has not joined; add it first", command.source));
-      }
+      checkSource(command.source, sources_.size());
       commands_.print(out_, record.tick, sources_[command.source], command.payload,
                       rejectionOf(record, index));
       out_.endLine();
     }
+  } catch (const Error& error) {
+    throw error.at(record.tick).in(output_->name());
   }
 
-  void writeOutcome(const TickRecord& record) {
+  void writeLines(kind::Hashes /*which*/, const TickRecord& record) {
     for (const Hash& hash : record.hashes) {
       beginLine(record.tick).key("hash").hex(hash.value);
       if (!hash.channel.empty()) out_.key("channel").exactText(hash.channel);
       if (hash.span != impliedSpan(hash, mixedHashes_)) out_.member("span", unsigned{hash.span});
       if (hash.byModel) out_.member("byModel", true);
-      endLine();
-    }
-    for (const Marker& marker : record.markers) {
-      beginLine(record.tick).key("marker").exactText(marker.name);
-      if (marker.byModel) out_.member("byModel", true);
-      endLine();
-    }
-    for (const Attachment& attachment : record.attachments) {
-      writeAttachment(beginLine(record.tick), attachment);
-      endLine();
-    }
-    if (record.history) {
-      beginLine(record.tick).key("history").base64(*record.history);
-      endLine();
-    }
-    if (record.keyframe != nullptr) {
-      beginLine(record.tick).key("keyframe");
-      record.keyframe->canResume ? out_.base64(record.keyframe->save) : out_.null();
-      if (record.keyframe->view) out_.key("view").base64(*record.keyframe->view);
       endLine();
     }
   }

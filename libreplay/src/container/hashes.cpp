@@ -1,4 +1,4 @@
-#include "sim/hashes.h"
+#include "container/hashes.h"
 
 #include <algorithm>
 
@@ -7,14 +7,6 @@
 #include "core/hash_bytes.h"
 
 namespace replay {
-namespace {
-
-bool startAlike(Bytes a, Bytes b) {
-  const std::size_t shared = std::min(a.size(), b.size());
-  return std::ranges::equal(a.first(shared), b.first(shared));
-}
-
-}  // namespace
 
 std::uint64_t wholeValueOf(const Hash& hash) {
   std::uint64_t number = 0;
