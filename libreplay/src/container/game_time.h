@@ -10,6 +10,8 @@ namespace replay {
 
 using GameTime = std::chrono::microseconds;
 
+inline double secondsOf(GameTime time) { return std::chrono::duration<double>(time).count(); }
+
 /// Follows a replay from its first tick.
 class GameClock {
  public:

@@ -161,12 +161,16 @@ std::unique_ptr<RecordWriter> createReplay(const std::string& path, const Header
   }
 }
 
+void writeReplay(RecordReader& reader, const std::string& path, WriteOptions options) {
+  options.tickCount = reader.tickCount();
+  copy(reader, *createReplay(path, reader.header(), options));
+}
+
 Ending convert(const std::string& input, const std::string& output, const ReadOptions& read,
                WriteOptions write) {
   if (output != "-") os::refuseToOverwrite(input, output);
   const auto reader = openReplay(input, read);
-  write.tickCount = reader->tickCount();
-  copy(*reader, *createReplay(output, reader->header(), write));
+  writeReplay(*reader, output, std::move(write));
   return reader->ending();
 }
 

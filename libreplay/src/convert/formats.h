@@ -22,5 +22,7 @@ bool isProjectOf(const Format& format, const std::string& path);
 std::map<std::string, std::string> detailsOf(const Ending& ending);
 
 std::unique_ptr<RecordReader> openReplay(std::unique_ptr<Input> input, const ReadOptions& options);
+/// Copies `reader`, which is at its start, to a new file. Throws as createReplay() does.
+void writeReplay(RecordReader& reader, const std::string& path, WriteOptions options);
 
 }  // namespace replay

@@ -66,9 +66,8 @@ bool CommandFilter::accepts(std::size_t position) {
     return false;
   if (!where_) return true;
   wasTested_ = true;
-  return where_->holdsFor(command.payload,
-                          {record_->tick, std::chrono::duration<double>(time_).count(), source,
-                           rejectionOf(*record_, position) != nullptr});
+  return where_->holdsFor(command.payload, {record_->tick, secondsOf(time_), source,
+                                            rejectionOf(*record_, position) != nullptr});
 }
 
 ExpressionCheck CommandFilter::checkExpression() const {

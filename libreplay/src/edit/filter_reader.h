@@ -39,4 +39,15 @@ inline const Ending& skipToEnding(RecordReader& reader) {
 /// Reads the rest of `reader` into a temporary file, and returns a reader of that, which can seek.
 std::unique_ptr<RecordReader> scratchCopyOf(RecordReader& reader);
 
+/// Gives a reader itself if it can seek, and otherwise a copy that lasts as long as this object.
+class SeekableCopies {
+ public:
+  RecordReader& operator()(RecordReader& reader) {
+    return reader.canSeek() ? reader : *copies_.emplace_back(scratchCopyOf(reader));
+  }
+
+ private:
+  std::vector<std::unique_ptr<RecordReader>> copies_;
+};
+
 }  // namespace replay

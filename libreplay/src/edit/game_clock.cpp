@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "replay/error.h"
+
 namespace replay {
 namespace {
 
@@ -35,6 +37,20 @@ std::optional<Tick> tickAtTime(GameTime time, RecordReader& reader) {
   }
   reader.seek(header.firstTick);
   return found;
+}
+
+std::optional<Tick> TickOrTime::tickIn(RecordReader& replay) const {
+  if (!time) return tick;
+  if (const auto found = tickAtTime(*time, replay)) return found;
+  throw Error(ErrorCode::BadInput, replay.name(),
+              "it has no tick rate, so a game time means nothing; give a tick");
+}
+
+std::int64_t TickOrTime::lengthInTicks(TickRate rate) const {
+  if (!time || time->count() == 0) return tick.value_or(Tick()).value;
+  if (const auto last = tickAtTime(*time - GameTime(1), rate)) return last->value + 1;
+  throw Error(ErrorCode::BadInput,
+              "the game has no tick rate, so a game time means nothing; give a number of ticks");
 }
 
 std::string formatGameTime(GameTime time) {

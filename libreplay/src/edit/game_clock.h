@@ -13,6 +13,19 @@ namespace replay {
 /// its start.
 std::optional<Tick> tickAtTime(GameTime time, RecordReader& reader);
 
+/// A place in a replay, given as a tick or as a game time. It may be neither.
+struct TickOrTime {
+  std::optional<Tick> tick;
+  std::optional<GameTime> time;
+
+  [[nodiscard]] bool isGiven() const { return tick || time; }
+  /// For a time, `replay` must be able to seek, and is left at its start. Throws Error (BadInput)
+  /// if the replay has no game time.
+  [[nodiscard]] std::optional<Tick> tickIn(RecordReader& replay) const;
+  /// The same value as a span of time, rounded up. Throws Error (BadInput) if the rate is unknown.
+  [[nodiscard]] std::int64_t lengthInTicks(TickRate rate) const;
+};
+
 /// Such as `1:30`, `1:30.5` or `2:01:30`.
 std::string formatGameTime(GameTime time);
 std::optional<GameTime> parseGameTime(std::string_view text);

@@ -2,30 +2,12 @@
 
 #include "core/error_from.h"
 #include "core/floats.h"
+#include "core/value_json.h"
 #include "edit/filter_reader.h"
-#include "sim/comparison.h"
 #include "sim/states.h"
 
 namespace replay {
 namespace {
-
-std::optional<Bytes> viewIn(ViewTracker& views, const RecordReader& reader) try {
-  return views.view();
-} catch (const Error& error) {
-  throw error.in(reader.name());
-}
-
-/// Whether the model's state is not the one that the tick's keyframe, or else `view`, holds.
-bool differsFrom(const TickRecord& record, std::optional<Bytes> view, const Schema& schema,
-                 Model& model) {
-  std::optional<FieldDifferences> fields;
-  if (record.keyframe != nullptr) {
-    fields = compareWithKeyframe(*record.keyframe, schema, model);
-  } else if (view) {
-    fields = compareWithView(*view, schema, model);
-  }
-  return fields && !fields->empty();
-}
 
 using Simulate = std::function<State(RecordReader& reader, Tick tick)>;
 
@@ -49,6 +31,13 @@ Bytes State::view() const {
   if (save) return *save;
   throw Error(ErrorCode::Unsupported,
               "the model has neither save nor view, so its state cannot be shown; give it one");
+}
+
+std::optional<std::string> State::fieldsAsJson() const {
+  if (schema.encoding() == Schema::Encoding::Raw) return std::nullopt;
+  JsonWriter out;
+  writeValue(out, schema, view(), JsonStyle::Filled);
+  return out.text();
 }
 
 State stateOf(Model& model) {
@@ -87,61 +76,6 @@ std::optional<State> storedState(RecordReader& reader, Tick tick) {
   return state;
 }
 
-Tick forEachStoredView(RecordReader& reader, Tick from, Tick to, const OnView& onView) {
-  ViewTracker views;
-  Tick tick = from;
-  for (const TickRecord* record = trackUpTo(reader, from, views); record != nullptr && tick <= to;
-       ++tick) {
-    const std::optional<Bytes> view = viewIn(views, reader);
-    if (!view) break;
-    onView(tick, {reader.header().model.stateSchema, *view});
-    if ((record = reader.next()) != nullptr) views.add(*record);
-  }
-  return tick;
-}
-
-void forEachSimulatedView(RecordReader& reader, Tick from, Tick to, Model& model,
-                          const PlaybackOptions& options, const OnView& onView) {
-  Playback playback(rewound(reader), model, options);
-  const Schema schema = model.info().stateSchema;
-  playback.seek(from);
-  do {
-    requireAgreement(reader.name(), playback.agreement());
-    onView(playback.tick(), {schema, State{.ownView = viewOf(model)}.view()});
-  } while (playback.tick() < to && playback.step() != nullptr);
-  confirmState(reader.name(), playback);
-}
-
-Agreement playFromStart(RecordReader& reader, Tick from, Tick to, Model& model,
-                        const PlaybackOptions& options, const OnTick& onTick) {
-  Playback playback(rewound(reader), model, options);
-  std::optional<Agreement>
-      atKeyframe;  // It is set once a stored state has been the first to differ.
-  const auto agreement = [&]() -> const Agreement& {
-    return atKeyframe ? *atKeyframe : playback.agreement();
-  };
-  ViewTracker views;
-  if (playback.tick() >= from) onTick(playback.tick(), agreement());
-  while (playback.tick() < to) {
-    const TickRecord* record = playback.stepToward(from);
-    if (record == nullptr) break;
-    views.add(*record);
-    // A model in another process can show its state only from `from` on, and at a keyframe.
-    if (!agreement().firstDivergentTick &&
-        differsFrom(*record, record->tick >= from ? viewIn(views, reader) : std::nullopt,
-                    reader.header().model.stateSchema, model)) {
-      atKeyframe = playback.agreement();
-      atKeyframe->firstDivergentTick = record->tick;
-      atKeyframe->cause = "the state is not the one that the replay stores";
-    }
-    if (record->tick >= from) onTick(record->tick, agreement());
-  }
-  while (!agreement().firstDivergentTick && agreement().lastAgreeingTick < to &&
-         playback.step() != nullptr) {
-  }
-  return agreement();
-}
-
 const TickRecord* trackUpTo(RecordReader& reader, Tick tick, ViewTracker& views) {
   if (tick < reader.header().firstTick) return nullptr;
   reader.seek(reader.keyframeAtOrBefore(tick).value_or(reader.header().firstTick));
@@ -151,6 +85,12 @@ const TickRecord* trackUpTo(RecordReader& reader, Tick tick, ViewTracker& views)
     if (record->tick == tick) break;
   }
   return record;
+}
+
+std::optional<Bytes> viewIn(ViewTracker& views, const RecordReader& reader) try {
+  return views.view();
+} catch (const Error& error) {
+  throw error.in(reader.name());
 }
 
 void findExactFields(ReplayDiff& result, RecordReader& a, RecordReader& b, Model& model,

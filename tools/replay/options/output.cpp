@@ -64,12 +64,17 @@ void OutputOptions::prepare(Context& context, const std::string& listedInput) co
   }
 }
 
+WriteOptions OutputOptions::notingTo(Console& console) const {
+  WriteOptions options = write;
+  options.note = [&console](const std::string& text) { console.note(text); };
+  return options;
+}
+
 std::unique_ptr<RecordWriter> OutputOptions::create(const Header& header,
                                                     std::optional<std::int64_t> ticks,
                                                     Console* notes) const {
-  WriteOptions options = write;
+  WriteOptions options = notes != nullptr ? notingTo(*notes) : write;
   options.tickCount = ticks;
-  if (notes != nullptr) options.note = [notes](const std::string& text) { notes->note(text); };
   return createReplay(path, header, options);
 }
 

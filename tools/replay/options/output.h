@@ -21,6 +21,8 @@ struct OutputOptions {
   /// Keeps new files as private as the inputs are.
   /// Moves the results out of the way of a replay on standard output.
   void prepare(Context& context, const std::string& listedInput = "") const;
+  /// `write`, with what an export to a game's own format leaves out going to `console`.
+  [[nodiscard]] WriteOptions notingTo(Console& console) const;
   /// `notes` is told what an export to a game's own format leaves out.
   [[nodiscard]] std::unique_ptr<RecordWriter> create(const Header& header,
                                                      std::optional<std::int64_t> ticks,

@@ -7,51 +7,9 @@
 
 #include "cli/print/words.h"
 #include "core/text.h"
-#include "jobs/report.h"
 
 namespace replay::cli {
 namespace {
-
-void writeSide(JsonWriter& out, const std::optional<ShownCommand>& command) {
-  if (command) {
-    writeCommand(out, *command);
-  } else {
-    out.null();
-  }
-}
-
-void writeDiff(JsonWriter& out, const DiffToPrint& result) {
-  const ReplayDiff& diff = result.diff;
-  constexpr std::array causes = {"none", "setup", "inputs", "simulation"};
-  out.beginObject()
-      .member("a", result.fileA)
-      .member("b", result.fileB)
-      .member("equal", diff.equal());
-  out.member("firstCommandTick", diff.firstCommandTick);
-  out.member("firstStateTick", diff.firstStateTick);
-  out.member("lastAgreeingTick", diff.lastAgreeingTick);
-  out.member("cause", causes[static_cast<std::size_t>(diff.cause)]);
-  writeDifferences(out.key("fields"), diff.fields);
-  out.member("fieldsTick", diff.fieldsTick).member("hashesCompared", diff.hashesCompared);
-  writeDifferences(out.key("header"), diff.header);
-  out.member("commandDifferences", diff.commands.total).key("commands").beginArray();
-  for (const CommandDifference& each : diff.commands.listed) {
-    writeSide(out.beginObject().key("a"), each.a);
-    writeSide(out.key("b"), each.b);
-    writeDifferences(out.key("fields"), each.fields);
-    if (each.shift != 0) {
-      out.key("shift").beginObject().member("ticks", each.shift);
-      out.member("commands", each.shiftedCommands).member("lastTick", each.lastShiftedTick);
-      writeTexts(out, "sources", each.shiftedSources);
-      out.endObject();
-    }
-    out.endObject();
-  }
-  writeDifferences(out.endArray().key("notes"), diff.notes);
-  writeTexts(out, "uncheckedChannels", diff.uncheckedChannels);
-  writeTexts(out, "channels", diff.channels);
-  out.endObject();
-}
 
 void printShift(Console& console, const CommandDifference& shift, const ShownCommand& first) {
   const std::string how = fmt::format("{} {}", counted(std::abs(shift.shift), "tick"),
@@ -86,8 +44,7 @@ void printCommands(Console& console, const CommandDifferences& commands, std::si
   if (commands.total > shown) console.line(fmt::format("  and {} more", commands.total - shown));
 }
 
-void printStates(Console& console, const DiffToPrint& result, std::size_t limit) {
-  const ReplayDiff& diff = result.diff;
+void printStates(Console& console, const DiffResult& diff, std::size_t limit) {
   if (!diff.firstStateTick) {
     console.line(diff.hashesCompared > 0
                      ? fmt::format("States agree at all {} shared hashes", diff.hashesCompared)
@@ -112,7 +69,7 @@ void printStates(Console& console, const DiffToPrint& result, std::size_t limit)
     return;
   }
   if (!diff.fieldsTick) {
-    console.line(result.modelWouldHelp
+    console.line(diff.modelWouldHelp
                      ? "  No keyframe that both have follows; a --model would show the fields."
                      : "  No keyframe that both have follows, so the fields are not known.");
     return;
@@ -134,25 +91,18 @@ std::string_view explain(SplitCause cause) {
 
 }  // namespace
 
-void printDiff(Context& context, const DiffToPrint& result, std::size_t limit) {
-  const ReplayDiff& diff = result.diff;
-  Console& console = context.console;
-  if (context.json) {
-    JsonWriter out;
-    writeDiff(out, result);
-    console.json(out);
-    return;
-  }
+void printDiff(Console& console, const std::string& fileA, const std::string& fileB,
+               const DiffResult& diff, std::size_t limit) {
   if (!diff.uncheckedChannels.empty()) {
     console.note(shortened(fmt::format("not compared: hash channels that only one replay has: {}",
                                        fmt::join(diff.uncheckedChannels, ", "))));
   }
   if (diff.equal()) {
-    console.line(fmt::format("{} and {} are equal", result.fileA, result.fileB), Tone::Good);
+    console.line(fmt::format("{} and {} are equal", fileA, fileB), Tone::Good);
     return;
   }
-  console.line("--- " + result.fileA, Tone::Bad);
-  console.line("+++ " + result.fileB, Tone::Good);
+  console.line("--- " + fileA, Tone::Bad);
+  console.line("+++ " + fileB, Tone::Good);
   if (!diff.header.empty()) console.line("Header", Tone::Heading);
   printFields(console, diff.header, "  ", limit);
   console.line(diff.firstCommandTick ? fmt::format("Commands first differ at tick {} ({})",
@@ -163,7 +113,7 @@ void printDiff(Context& context, const DiffToPrint& result, std::size_t limit) {
   printCommands(console, diff.commands, limit);
   if (!diff.notes.empty()) console.line("Other records", Tone::Heading);
   printFields(console, diff.notes, "  ", limit);
-  printStates(console, result, limit);
+  printStates(console, diff, limit);
   if (diff.cause != SplitCause::None) console.line(explain(diff.cause), Tone::Heading);
 }
 

@@ -5,76 +5,38 @@
 
 #include <algorithm>
 
-#include "cli/print/players.h"
+#include "cli/print/json.h"
 #include "cli/print/words.h"
-#include "convert/formats.h"
 #include "core/text.h"
-#include "spectate/followed_replay.h"
 
 namespace replay::cli {
 namespace {
 
-double secondsOf(GameTime time) { return std::chrono::duration<double>(time).count(); }
-
-void writeObject(JsonWriter& out, const auto& members) {
-  out.beginObject();
-  for (const auto& [name, value] : members) out.member(name, value);
-  out.endObject();
-}
-
-void writeHeader(JsonWriter& out, const Header& header) {
-  const ModelInfo& model = header.model;
-  out.member("model", model.name).member("modelVersion", model.version);
-  out.member("content", model.content).member("seed", header.seed).member("config", header.config);
-  writeObject(out.key("metadata"), header.metadata);
-  out.key("tickRate").beginArray().value(model.tickRate.ticks).value(model.tickRate.seconds);
-  out.endArray().member("firstTick", header.firstTick);
-  out.member("start", header.startUnknown ? "unknown" : header.startState ? "state" : "seed");
-}
-
-/// Null if `reader` reads no .rply file.
-const Reader* storedForm(const RecordReader& reader) {
-  const auto* followed = dynamic_cast<const spectate::FollowedReplay*>(&reader);
-  return followed != nullptr ? &followed->current() : dynamic_cast<const Reader*>(&reader);
-}
-
-void writeSummary(JsonWriter& out, const RecordReader& reader, const Summary& summary) {
-  const auto* stored = storedForm(reader);
-  out.member("formatVersion", stored ? std::optional(stored->formatVersion()) : std::nullopt);
-  writeHeader(out, reader.header());
-  writeObject(out.key("details"), detailsOf(reader.ending()));
-  out.member("ticks", summary.ticks).key("seconds");
-  summary.duration ? out.real(secondsOf(*summary.duration)) : out.null();
-  out.member("commands", summary.commands).member("rejected", summary.rejected);
-  out.key("sources").beginArray();
-  for (const Summary::Source& source : summary.sources) {
-    out.beginObject().member("name", source.name).member("commands", source.commands);
-    out.member("rejected", source.rejected).endObject();
+void printPlayers(Console& console, std::span<const w3g::Player> players) {
+  if (players.empty()) return;
+  console.line("");
+  console.line("Players   colour      race                 APM  name", Tone::Heading);
+  for (const w3g::Player& player : players) {
+    if (player.isObserver) {
+      console.line(fmt::format("  {:<44}  {}", "observer", player.name));
+      continue;
+    }
+    const bool wasDrawn = player.race == "random" && !player.playedRace.empty();
+    const std::string race = wasDrawn              ? "random: " + player.playedRace
+                             : player.race.empty() ? player.playedRace
+                                                   : player.race;
+    // The game counts its teams from 1.
+    const std::string team = player.team ? fmt::format("team {}", *player.team + 1) : "";
+    console.line(fmt::format("  {:<8}{:<12}{:<19}{:>5}  {}", team, player.colour, race,
+                             player.isComputer ? "" : std::to_string(player.actionsPerMinute()),
+                             player.name));
   }
-  writeObject(out.endArray().key("kinds"), summary.kinds);
-  writeObject(out.key("hashes"), summary.hashes);
-  out.member("keyframes", summary.records.of(kind::Keyframes()))
-      .member("attachments", summary.attachments);
-  out.member("historyTicks", summary.records.of(kind::History()));
-  out.key("markers").beginArray();
-  for (const auto& [tick, time, marker] : summary.markers) {
-    out.beginObject().member("tick", tick).member("name", marker.name);
-    out.member("byModel", marker.byModel).endObject();
-  }
-  out.endArray().key("busiest").beginArray();
-  for (const Summary::Moment& moment : summary.busiest) {
-    out.beginObject().member("from", moment.from).member("to", moment.to);
-    out.member("commands", moment.commands).endObject();
-  }
-  out.endArray();
-  if (stored != nullptr) writeObject(out.key("bytes"), stored->bytesByContent());
-  out.member("complete", reader.ending().complete);
 }
 
-std::string formatLength(const Header& header, const Summary& summary) {
+std::string formatLength(const InspectResult& summary) {
   std::string text = counted(summary.ticks, "tick");
   if (summary.ticks > 0) {
-    const std::int64_t first = header.firstTick.value;
+    const std::int64_t first = summary.header.firstTick.value;
     text += fmt::format(" ({} to {})", first, first + summary.ticks - 1);
   }
   return summary.duration ? text + ", " + formatGameTime(*summary.duration) : text;
@@ -89,7 +51,8 @@ auto ranked(const auto& counts) {
 
 class SummaryPrinter {
  public:
-  SummaryPrinter(Console& console, const Summary& summary) : console_(console), summary_(summary) {}
+  SummaryPrinter(Console& console, const InspectResult& summary)
+      : console_(console), summary_(summary) {}
 
   void printHeader(const Header& header) {
     const ModelInfo& model = header.model;
@@ -100,8 +63,8 @@ class SummaryPrinter {
                                       : fmt::format("seed {}", header.seed));
     if (!header.config.empty()) fact("config", shortened(header.config));
     const double rate = static_cast<double>(model.tickRate.ticks) / model.tickRate.seconds;
-    fact("length", formatLength(header, summary_) +
-                       (rate > 0 ? fmt::format(" at {:.5g} ticks a second", rate) : ""));
+    fact("length",
+         formatLength(summary_) + (rate > 0 ? fmt::format(" at {:.5g} ticks a second", rate) : ""));
   }
 
   void printTotals() {
@@ -115,17 +78,14 @@ class SummaryPrinter {
     if (summary_.records.of(kind::History()) > 0)
       fact("history", counted(summary_.records.of(kind::History()), "tick"));
     if (summary_.attachments > 0) fact("attachments", std::to_string(summary_.attachments));
+    summary_.forEachOtherKind(
+        [&](std::string_view name, std::int64_t count) { fact(name, std::to_string(count)); });
   }
 
-  void printMetadata(const Header& header) {
-    if (!header.metadata.empty()) heading("Metadata");
-    for (const auto& [key, value] : header.metadata) fact(key, shortened(value));
-  }
-
-  void printDetails(const Ending& ending) {
-    const auto details = detailsOf(ending);
-    if (!details.empty()) heading("Details");
-    for (const auto& [name, value] : details) fact(name, value);
+  void printFacts(std::string_view title, const std::map<std::string, std::string>& facts,
+                  bool shortens) {
+    if (!facts.empty()) heading(title);
+    for (const auto& [name, value] : facts) fact(name, shortens ? shortened(value) : value);
   }
 
   void printCommands() {
@@ -159,11 +119,11 @@ class SummaryPrinter {
     }
   }
 
-  void printBytes(const Reader& reader) {
-    const auto parts = ranked(reader.bytesByContent());
+  void printBytes(const std::string& formatVersion) {
+    const auto parts = ranked(summary_.bytesByContent);
     std::int64_t total = 0;
     for (const auto& part : parts) total += part.second;
-    heading(fmt::format("Bytes: {} in format {}", formatSize(total), reader.formatVersion()));
+    heading(fmt::format("Bytes: {} in format {}", formatSize(total), formatVersion));
     for (const auto& [content, bytes] : parts) {
       console_.line(fmt::format("  {:<17} {:>9} {:>8.1f}%", content, formatSize(bytes),
                                 100.0 * static_cast<double>(bytes) / static_cast<double>(total)));
@@ -189,48 +149,29 @@ class SummaryPrinter {
   }
 
   Console& console_;
-  const Summary& summary_;
+  const InspectResult& summary_;
 };
 
 }  // namespace
 
-FullSummary::FullSummary(RecordReader& reader, const Selection& selection) {
-  std::optional<w3g::PlayerTally> tally = w3g::PlayerTally::of(reader.header());
-  static_cast<Summary&>(*this) = summarise(reader, selection, [&](const TickRecord& record) {
-    if (tally) tally->add(record, reader.sources());
-  });
-  if (tally) players = tally->players();
-}
-
-void printSummary(Context& context, const std::string& file, const RecordReader& reader,
-                  const FullSummary& summary) {
-  if (context.json) {
-    JsonWriter out;
-    writeSummary(out.beginObject().member("file", file), reader, summary);
-    writePlayers(out, summary.players);
-    context.console.json(out.endObject());
-    return;
-  }
-  context.console.line(reader.ending().complete ? file : file + " (incomplete)", Tone::Heading);
+void printSummary(Context& context, const std::string& file, const InspectResult& summary) {
+  if (context.json) return printJson(context.console, file, summary);
+  context.console.line(summary.complete ? file : file + " (incomplete)", Tone::Heading);
   SummaryPrinter printer(context.console, summary);
-  printer.printHeader(reader.header());
+  printer.printHeader(summary.header);
   printer.printTotals();
-  printer.printMetadata(reader.header());
-  printer.printDetails(reader.ending());
+  printer.printFacts("Metadata", summary.header.metadata, true);
+  printer.printFacts("Details", summary.details, false);
   printPlayers(context.console, summary.players);
   printer.printCommands();
   printer.printMarkers();
-  if (const auto* stored = storedForm(reader)) printer.printBytes(*stored);
+  if (summary.formatVersion) printer.printBytes(*summary.formatVersion);
 }
 
-void printWritten(Context& context, const std::string& file, RecordReader& written) {
-  const FullSummary summary(written, {});
-  if (context.json) {
-    printSummary(context, file, written, summary);
-    return;
-  }
-  context.console.line(fmt::format("{}: {}, {}", file, formatLength(written.header(), summary),
-                                   counted(summary.commands, "command")));
+void printWritten(Context& context, const std::string& file, const InspectResult& written) {
+  if (context.json) return printSummary(context, file, written);
+  context.console.line(
+      fmt::format("{}: {}, {}", file, formatLength(written), counted(written.commands, "command")));
 }
 
 }  // namespace replay::cli

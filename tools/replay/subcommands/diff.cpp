@@ -1,23 +1,13 @@
-#include "replay/diff.h"
+#include "ops/diff.h"
 
 #include "cli/options/input.h"
 #include "cli/options/model.h"
 #include "cli/print/diff.h"
+#include "cli/print/json.h"
 #include "cli/subcommand.h"
-#include "edit/state_at.h"
-#include "replay/edit.h"
 
 namespace replay::cli {
 namespace {
-
-/// Whether one model can have made the hashes of both. Named channels come from other games' files,
-/// and where the same inputs gave two results, a model can reproduce only one of them.
-bool isFromOneModel(const RecordReader& a, const RecordReader& b, const ReplayDiff& diff) {
-  return diff.firstStateChannel.empty() && diff.cause != SplitCause::Simulation &&
-         !a.header().startUnknown && !b.header().startUnknown &&
-         a.header().model.name == b.header().model.name &&
-         a.header().model.content == b.header().model.content;
-}
 
 class Diff final : public Action {
  public:
@@ -46,32 +36,23 @@ class Diff final : public Action {
 
  private:
   Exit compare(Context& context) const {
-    auto a = input_.open(context, pathA_);
-    auto b = input_.open(context, pathB_);
-    const ModelFinder models = model_.finder(context);
-    const auto otherBuild =
-        otherBuild_.empty() ? std::nullopt : std::optional(models.inNewProcess(otherBuild_));
-    const auto factory = otherBuild ? models.require(*a) : models.find(a->header());
-    if (factory) {
-      a = makeSeekable(std::move(a));
-      b = makeSeekable(std::move(b));
+    const auto a = input_.open(context, pathA_);
+    const auto b = input_.open(context, pathB_);
+    const DiffResult result =
+        diffReplays(*a, *b, {otherBuild_, model_.playback}, model_.finder(context));
+    Exit status = Exit::Fine;
+    for (const std::string& name : result.cutOffInputs)
+      status = context.noteIfIncomplete(name, false);
+    if (const auto& error = result.whyInexact) {
+      context.console.note("the exact tick's fields are not known: " + error->message());
+      if (error->code() == ErrorCode::Diverged && otherBuild_.empty())
+        context.console.note(
+            "if the two come from different builds, name the other with --against");
     }
-    DiffToPrint result{pathA_, pathB_, replay::diff(*a, *b)};
-    ReplayDiff& diff = result.diff;
-    const Exit completeness = worse(context.noteIfIncomplete(a->name(), a->ending().complete),
-                                    context.noteIfIncomplete(b->name(), b->ending().complete));
-    if (factory && diff.firstStateTick) {
-      if (const auto error = errorFrom(
-              [&] { findExactFields(diff, *a, *b, *factory, otherBuild, model_.playback); })) {
-        context.console.note("the exact tick's fields are not known: " + error->message());
-        if (error->code() == ErrorCode::Diverged && !otherBuild)
-          context.console.note(
-              "if the two come from different builds, name the other with --against");
-      }
-    }
-    result.modelWouldHelp = !factory && isFromOneModel(*a, *b, diff);
-    printDiff(context, result, limit_);
-    return diff.equal() ? completeness : Exit::Failed;
+    const auto list = [&](Members& out) { out.add("a", pathA_).add("b", pathB_).include(result); };
+    context.json ? printJson(context.console, list)
+                 : printDiff(context.console, pathA_, pathB_, result, limit_);
+    return result.equal() ? status : Exit::Failed;
   }
 
   std::string pathA_;

@@ -1,4 +1,4 @@
-#include "replay/edit.h"
+#include "ops/edit.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,23 +7,34 @@
 #include "cli/options/model.h"
 #include "cli/options/moment.h"
 #include "cli/options/output.h"
-#include "cli/print/anonymity.h"
+#include "cli/print/json.h"
 #include "cli/subcommand.h"
 #include "core/limits.h"
 #include "core/text.h"
 #include "edit/expression.h"
 #include "edit/rewrite_guard.h"
-#include "verify/edit_evidence.h"
 
 namespace replay::cli {
 namespace {
 
-/// Counts what is written.
-struct Totals {
-  std::int64_t ticks = 0;
-  std::int64_t commands = 0;
-  std::int64_t rejected = 0;
-};
+/// Says what was removed from `file`, and lists the places that still hold free text.
+void explainAnonymity(Console& console, const std::string& file, const AnonymizeReport& report) {
+  if (!report.removed.empty())
+    console.note(fmt::format("{}: removed {}", file, fmt::join(report.removed, "; ")));
+  if (report.unsettled.empty()) return;
+  for (const FreeText& place : report.unsettled) {
+    std::vector<std::string> held;
+    held.reserve(place.examples.size());
+    for (const std::string& example : place.examples) held.push_back('"' + example + '"');
+    if (place.hasBytes) held.emplace_back("bytes that cannot be read");
+    console.note(fmt::format("{}: {} holds {}{}", file, place.path, fmt::join(held, ", "),
+                             place.hasMore ? " and more" : ""));
+  }
+  console.note(fmt::format(
+      "{}: it is not anonymous yet, since free text is left in {}; settle each with --keep PATH or "
+      "--blank PATH, and add --force to write it again",
+      file, counted(report.unsettled.size(), "place")));
+}
 
 class Edit final : public Action {
  public:
@@ -40,7 +51,8 @@ class Edit final : public Action {
                   });
     arguments.add("--shift", "N", "Move the commands N ticks later, or with -N earlier",
                   [this](const std::string& given) { parseShift(given); });
-    from_.declare(arguments, "--from", "Shift only the commands from this tick or game time on");
+    declareMoment(arguments, "--from", from_,
+                  "Shift only the commands from this tick or game time on");
     arguments.text("--append", "FILE", appendPath_, "Add this replay's commands after the end");
     arguments.flag("--anonymize", anonymizes_,
                    "Replace people's names, drop chat, and list the free text that is left");
@@ -85,141 +97,79 @@ class Edit final : public Action {
            !options_.dropWhere.empty() || hasShift_ || !appendPath_.empty();
   }
 
-  [[nodiscard]] std::optional<Tick> firstChangedTick() const {
-    const std::optional<Tick> edited = edits_.firstChangedTick;
-    const std::optional<Tick> renamed = anonymity_.firstChangedTick;
-    return edited && renamed ? std::min(edited, renamed) : std::max(edited, renamed);
-  }
-
   Exit editOne(Context& context) {
     output_.prepare(context);
-    auto original =
-        from_.isTime() ? input_.openSeekable(context, path_) : input_.open(context, path_);
-    auto appended = appendPath_.empty() ? nullptr : input_.open(context, appendPath_);
-    options_.shiftFrom = from_.tickIn(*original);
-    std::optional<EditEvidence> evidence = evidenceFor(context, original->header());
-    for (auto* each : {&original, &appended}) {
-      if (evidence && *each) evidence->addOriginal(*(*each = makeSeekable(std::move(*each))));
-    }
-    RewriteGuard guard;
-    RecordReader& guarded = guard.protect(*original);
-    if (appended) options_.append = &guard.protect(*appended);
-    const auto edited = replay::edit(guarded, options_, edits_);
-    RecordReader& checked = guard.check(*edited);
-    const auto result = finish(checked, evidence);
-    const Totals totals = write(context, result ? guard.check(*result) : checked);
-    print(context, totals);
-    explain(context.console, totals);
+    const auto original = input_.open(context, path_);
+    const auto appended = appendPath_.empty() ? nullptr : input_.open(context, appendPath_);
+    options_.append = appended.get();
+    const EditRequest request{.commands = editsCommands() ? std::optional(options_) : std::nullopt,
+                              .shiftFrom = from_,
+                              .anonymize = anonymizes_ ? std::optional(privacy_) : std::nullopt,
+                              .output = output_.path,
+                              .write = output_.notingTo(context.console),
+                              .playback = model_.playback};
+    const EditResult result = editReplay(*original, request, model_.finder(context));
+    print(context, result);
+    explain(context.console, result);
     Exit status = context.noteLosses(original->name(), original->ending());
     if (appended) status = worse(status, context.noteLosses(appended->name(), appended->ending()));
-    const std::vector<std::string> lost = guard.lost();
-    if (!lost.empty()) context.console.note(output_.path + ": it lacks " + listOfLost(lost));
-    // With no game to ask, the hashes that went may have been those that showed a difference.
-    const bool mayHideDifference = guard.protectsHashes() && !wasPlayed_ &&
-                                   (edits_.staleHashes > 0 || anonymity_.droppedOutcomes);
-    const bool isWhole = lost.empty() && !mayHideDifference && anonymity_.unsettled.empty();
-    return isWhole ? status : worse(status, Exit::Lossy);
+    if (!result.lost.empty())
+      context.console.note(output_.path + ": it lacks " + listOfLost(result.lost));
+    return result.fallsShort() ? worse(status, Exit::Lossy) : status;
   }
 
-  std::optional<EditEvidence> evidenceFor(const Context& context, const Header& header) const {
-    const ModelFinder models = model_.finder(context);
-    const auto factory = header.startUnknown ? std::nullopt : models.find(header);
-    if (!factory) return std::nullopt;
-    return EditEvidence({*factory, models.inNewProcess(factory->name)}, model_.playback,
-                        editsCommands() ? Counted::Contradictions : Counted::AllFailures);
-  }
-
-  /// Anonymises and re-simulates. Returns null if there is neither to do.
-  std::unique_ptr<RecordReader> finish(RecordReader& edited,
-                                       std::optional<EditEvidence>& evidence) {
-    if (!evidence) return anonymizes_ ? anonymize(edited, anonymity_, privacy_) : nullptr;
-    privacy_.resimulate = [&](RecordReader& changed) {
-      // What changed, and whether the replay had history, is known only once it has been read.
-      auto commands = scratchCopyOf(changed);
-      wasPlayed_ = !commands->header().startUnknown && firstChangedTick();
-      isRehashed_ = wasPlayed_ && evidence->difference().isOk();
-      return wasPlayed_ ? evidence->restore(*commands, edits_.hadHistory) : std::move(commands);
-    };
-    auto result = makeSeekable(anonymizes_ ? anonymize(edited, anonymity_, privacy_)
-                                           : privacy_.resimulate(edited));
-    evidence->requireDifferenceIn(*result);
-    return result;
-  }
-
-  Totals write(Context& context, RecordReader& result) const {
-    Totals totals;
-    const auto writer = output_.create(result.header(), result.tickCount(), &context.console);
-    while (const TickRecord* record = result.next()) {
-      ++totals.ticks;
-      totals.commands += std::ssize(record->commands);
-      totals.rejected += std::ssize(record->rejections);
-      writer->write(*record);
+  void print(Context& context, const EditResult& result) const {
+    if (context.json) {
+      return printJson(context.console, [&](Members& out) {
+        out.add("file", path_).add("output", output_.path).include(result);
+      });
     }
-    writer->finish(result.ending());
-    return totals;
+    context.console.line(fmt::format(
+        "{}: {}, {}; {} dropped{}{}", output_.path, counted(result.ticks, "tick"),
+        counted(result.commands, "command"), result.droppedCommands(),
+        result.anonymity ? fmt::format("; {} replaced", counted(result.anonymity->people, "name"))
+                         : "",
+        result.isRehashed ? "; new hashes" : ""));
   }
 
-  void print(Context& context, const Totals& totals) const {
-    const std::int64_t dropped = edits_.droppedCommands + anonymity_.droppedChat;
-    if (!context.json) {
-      context.console.line(fmt::format(
-          "{}: {}, {}; {} dropped{}{}", output_.path, counted(totals.ticks, "tick"),
-          counted(totals.commands, "command"), dropped,
-          anonymizes_ ? fmt::format("; {} replaced", counted(anonymity_.people, "name")) : "",
-          isRehashed_ ? "; new hashes" : ""));
-      return;
-    }
-    JsonWriter out;
-    out.beginObject().member("file", path_).member("output", output_.path);
-    out.member("ticks", totals.ticks).member("commands", totals.commands);
-    out.member("droppedCommands", dropped).member("firstChangedTick", firstChangedTick());
-    out.member("rehashed", isRehashed_);
-    if (anonymizes_) writeAnonymity(out, anonymity_);
-    context.console.json(out.endObject());
-  }
-
-  void explain(Console& console, const Totals& totals) const {
+  void explain(Console& console, const EditResult& result) const {
+    const EditReport& edits = result.edits;
     const auto note = [&](const std::string& text) { console.note(output_.path + ": " + text); };
-    if (editsCommands() && !edits_.firstChangedTick) note("no command was dropped or moved");
-    if (isRehashed_ && totals.rejected > edits_.rejectedCommands) {
+    if (editsCommands() && !edits.firstChangedTick) note("no command was dropped or moved");
+    if (result.isRehashed && result.rejected > edits.rejectedCommands) {
       note(fmt::format("the game now rejects {} of its commands, where it rejected {}",
-                       totals.rejected, edits_.rejectedCommands));
+                       result.rejected, edits.rejectedCommands));
     }
     std::vector<std::string> stale;
-    for (const auto& [count, noun] : {std::pair(edits_.staleHashes, "hash"),
-                                      {edits_.staleKeyframes, "keyframe"},
-                                      {edits_.staleRejections, "rejection"}}) {
+    for (const auto& [count, noun] : {std::pair(edits.staleHashes, "hash"),
+                                      {edits.staleKeyframes, "keyframe"},
+                                      {edits.staleRejections, "rejection"}}) {
       if (count > 0) stale.push_back(counted(count, noun));
     }
-    if (wasPlayed_ && !isRehashed_) {
+    if (result.wasPlayed && !result.isRehashed) {
       note("it still fails on the game, so it got no new hashes");
-    } else if (!isRehashed_ && anonymity_.droppedOutcomes) {
+    } else if (!result.isRehashed && result.anonymity && result.anonymity->droppedOutcomes) {
       note(
           fmt::format("dropped its hashes, keyframes and rejections, stale from tick {} on; only "
                       "the game's --model makes new ones",
-                      firstChangedTick().value_or(Tick()).value));
-    } else if (!isRehashed_ && !stale.empty()) {
+                      result.firstChangedTick().value_or(Tick()).value));
+    } else if (!result.isRehashed && !stale.empty()) {
       note(fmt::format("dropped {}, stale from tick {} on; only the game's --model makes new ones",
-                       fmt::join(stale, " and "), edits_.firstChangedTick.value_or(Tick()).value));
+                       fmt::join(stale, " and "), edits.firstChangedTick.value_or(Tick()).value));
     }
-    explainAnonymity(console, output_.path, anonymity_);
+    if (result.anonymity) explainAnonymity(console, output_.path, *result.anonymity);
   }
 
   std::string path_;
   std::string appendPath_;
   EditOptions options_;
   bool hasShift_ = false;
-  Moment from_;
+  TickOrTime from_;
   bool anonymizes_ = false;
   AnonymizeOptions privacy_;
   OutputOptions output_;
   ModelOptions model_;
   InputOptions input_;
-
-  EditReport edits_;
-  AnonymizeReport anonymity_;
-  bool wasPlayed_ = false;  // Whether the game was given the changed commands.
-  bool isRehashed_ = false;
 };
 
 }  // namespace

@@ -1,18 +1,28 @@
+#include "ops/inspect.h"
+
+#include <fmt/format.h>
+
 #include <mutex>
 
 #include "cli/options/input.h"
 #include "cli/options/moment.h"
 #include "cli/options/workers.h"
-#include "cli/print/matches.h"
+#include "cli/print/json.h"
+#include "cli/print/path.h"
 #include "cli/print/review.h"
 #include "cli/print/summary.h"
+#include "cli/print/words.h"
 #include "cli/subcommand.h"
+#include "convert/jsonl/command_printer.h"
+#include "core/text.h"
 #include "jobs/in_order.h"
 #include "os/paths.h"
-#include "replay/edit.h"
+#include "spectate/followed_replay.h"
 
 namespace replay::cli {
 namespace {
+
+enum class MatchOutput { Commands, Count, FileName };
 
 class Inspect final : public Action {
  public:
@@ -24,13 +34,15 @@ class Inspect final : public Action {
                   "Only name the replays that have one");
     arguments.flag("--review", reviews_,
                    "Commands, markers and the outcome, as lines for `git diff`");
-    from_.declare(arguments, "--from", "From this tick or game time on");
-    to_.declare(arguments, "--to", "Up to and including this one");
-    arguments.list("--source", "NAME", selection_.sources, "Only this source's; may be repeated");
-    arguments.list("--kind", "NAME", selection_.kinds, "Only this kind; may be repeated");
-    arguments.add(
-        "--where", "EXPR", "Only those for which it holds, such as 'move.x > 30'",
-        [this](const std::string& text) { selection_.where = ParsedExpression::parse(text).text; });
+    declareMoment(arguments, "--from", request_.from, "From this tick or game time on");
+    declareMoment(arguments, "--to", request_.to, "Up to and including this one");
+    arguments.list("--source", "NAME", request_.selection.sources,
+                   "Only this source's; may be repeated");
+    arguments.list("--kind", "NAME", request_.selection.kinds, "Only this kind; may be repeated");
+    arguments.add("--where", "EXPR", "Only those for which it holds, such as 'move.x > 30'",
+                  [this](const std::string& text) {
+                    request_.selection.where = ParsedExpression::parse(text).text;
+                  });
     arguments.number("-j,--jobs", threads_, 1, SharedState::mostWorkers,
                      "Replays to read at once (default: one for each core)");
     input_.declare(arguments);
@@ -38,12 +50,14 @@ class Inspect final : public Action {
   }
 
   Exit run(Context& context) override {
-    const bool selects = output_ || from_.isGiven() || to_.isGiven() || !selection_.where.empty() ||
-                         !selection_.sources.empty() || !selection_.kinds.empty();
+    const bool selects = output_ || request_.from.isGiven() || request_.to.isGiven() ||
+                         !request_.selection.where.empty() || !request_.selection.sources.empty() ||
+                         !request_.selection.kinds.empty();
     if (reviews_ && (selects || context.json))
       throw Error(ErrorCode::BadInput, "--review shows a whole replay as text; give it alone");
     const std::vector<InputFile> files = paths_.expand(context.console, input_.read);
     isBatch_ = paths_.isBatch();
+    request_.stopsAtMatch = output_ == MatchOutput::FileName;
     const auto mayWait = [](const InputFile& file) { return !os::isRegularFile(file.path); };
     if (reviews_ || input_.follows || std::ranges::any_of(files, mayWait)) threads_ = 1;
     runInOrder(files.size(), threads_, [&](std::size_t index, const HandOver& handOver) {
@@ -55,7 +69,7 @@ class Inspect final : public Action {
     });
     // In JSON commands, a field that one replay lacks may be in the next.
     if (mistake_ && !isExpressionSound_) throw Error(*mistake_);
-    if (!selection_.where.empty() && !output_ && !context.json && status_ == Exit::Fine)
+    if (!request_.selection.where.empty() && !output_ && !context.json && status_ == Exit::Fine)
       context.console.note("that sums up the commands that match; --commands lists them");
     return status_;
   }
@@ -70,7 +84,7 @@ class Inspect final : public Action {
     });
   }
 
-  std::shared_ptr<RecordReader> open(Context& context, const std::string& path,
+  std::unique_ptr<RecordReader> open(Context& context, const std::string& path,
                                      const HandOver& handOver) {
     if (input_.isLive(path)) return input_.open(context, path);
     const ReadOptions shared = input_.with(context);
@@ -88,38 +102,86 @@ class Inspect final : public Action {
 
   /// This runs on any thread. What it hands over runs on the main one.
   void inspect(Context& context, const std::string& path, const HandOver& handOver) {
-    std::shared_ptr<RecordReader> reader = open(context, path, handOver);
-    if ((from_.isTime() || to_.isTime()) && !reader->canSeek()) reader = scratchCopyOf(*reader);
-    Selection selection = selection_;
-    selection.from = from_.tickIn(*reader);
-    selection.to = to_.tickIn(*reader);
-    if (selection.from && selection.to && selection.from > selection.to) {
-      throw Error(ErrorCode::BadInput, "--to is before --from; swap them");
-    }
-    Search search;
+    const auto reader = open(context, path, handOver);
+    SearchResult search;
     if (reviews_) {
       if (isBatch_) context.console.line(path, Tone::Heading);
       printForReview(context.console, *reader);
+      search.complete = reader->ending().complete;
+    } else if (output_ == MatchOutput::Commands) {
+      search = listCommands(context, path, *reader, handOver);
     } else if (output_) {
-      search = printMatches(context, *reader, selection, {*output_, path, isBatch_}, handOver);
+      search = searchCommands(*reader, request_);
+      handOver([&, matches = search.matches] { printTotal(context, path, matches); });
     } else {
-      const auto summary = std::make_shared<FullSummary>(*reader, selection);
-      search.expression = summary->expression;
-      handOver([&, reader, summary] { printSummary(context, path, *reader, *summary); });
+      InspectResult summary = inspectReplay(*reader, request_);
+      if (const auto* followed = dynamic_cast<const spectate::FollowedReplay*>(reader.get()))
+        summary.addFactsOf(followed->current());
+      search = {summary.commands, summary.expression, summary.complete};
+      handOver([&, own = std::move(summary)] { printSummary(context, path, own); });
     }
-    const bool isComplete = search.stoppedEarly || reader->ending().complete;
-    handOver([&, isComplete, name = reader->name(), check = search.expression] {
+    handOver([&, isComplete = search.complete, name = reader->name(), check = search.expression] {
       status_ = worse(status_, context.noteIfIncomplete(name, isComplete));
       if (check.mistake && !mistake_) mistake_ = check.mistake;
       isExpressionSound_ = isExpressionSound_ || (check.wasTested && !check.mistake);
     });
   }
 
+  SearchResult listCommands(Context& context, const std::string& path, RecordReader& reader,
+                            const HandOver& handOver) const {
+    const Schema& schema = reader.header().model.commandSchema;
+    CommandPrinter printer(schema);
+    JsonWriter json;
+    Members(json.beginObject()).addPath("file", path);
+    const std::string prefix = !isBatch_      ? ""
+                               : context.json ? json.text() + ","
+                                              : printable(path) + ": ";
+    std::string lines;
+    const auto flush = [&] {
+      handOver([&context, text = std::exchange(lines, {})] { context.console.verbatim(text); });
+    };
+    InspectRequest request = request_;
+    request.onMatch = [&](const TickRecord& record, std::size_t position,
+                          const std::string& source) {
+      const Bytes payload = record.commands[position].payload;
+      const std::string* rejection = rejectionOf(record, position);
+      if (context.json) {
+        json.clear();
+        printer.print(json, record.tick, source, payload, rejection);
+        lines.append(prefix).append(json.text(), isBatch_ ? 1 : 0);
+      } else {
+        lines += prefix + printable(formatCommand(schema, record.tick, source, payload, rejection));
+      }
+      lines += '\n';
+    };
+    // Alone, the replay may be live, and whoever reads the lines must not have to wait.
+    request.afterMatches = [&] {
+      if (!isBatch_ || lines.size() >= 1 << 16) flush();
+    };
+    SearchResult result;
+    const std::optional<Error> error = errorFrom([&] { result = searchCommands(reader, request); });
+    // The commands before a fault are still shown.
+    flush();
+    if (error) throw Error(*error);
+    return result;
+  }
+
+  void printTotal(Context& context, const std::string& path, std::int64_t matches) const {
+    const bool counts = output_ == MatchOutput::Count;
+    if (!counts && matches == 0) return;
+    if (!context.json) {
+      return counts ? context.console.line(fmt::format("{}: {}", path, matches))
+                    : printPath(context.console, path);
+    }
+    printJson(context.console, [&](Members& out) {
+      out.addPath("file", path);
+      if (counts) out.add("commands", matches);
+    });
+  }
+
   InputPaths paths_;
   InputOptions input_;
-  Moment from_;
-  Moment to_;
-  Selection selection_;
+  InspectRequest request_;
   std::optional<MatchOutput> output_;
   bool reviews_ = false;
   std::size_t threads_ = os::coreCount();

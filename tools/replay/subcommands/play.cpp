@@ -31,7 +31,7 @@ class Play final : public Action {
     arguments.text("--as", "SOURCE", choice_.player, "The name that you play under (default: p1)");
     arguments.text("--saves", "FOLDER", choice_.saves, "Write the games that are saved to here");
     arguments.text("--keys", "FILE", keysPath_, "Rebind keys, as in {\"z\": \"undo\"}");
-    at_.declare(arguments, "--at", "Start paused at this tick or game time of the replay");
+    declareMoment(arguments, "--at", at_, "Start paused at this tick or game time of the replay");
     arguments.flag("--paused", options_.isPaused, "Start paused");
     arguments.number("--speed", options_.speed, 1, 1024, "How many times as fast (default: 1)");
     arguments.number("--ticks", ticks_, 0, limits::ticks, "Quit after this many ticks");
@@ -113,7 +113,7 @@ class Play final : public Action {
   static Exit conclude(Context& context, const play::Session& session) {
     for (const std::string& path : session.recordings()) {
       Reader written(path);
-      printWritten(context, path, written);
+      printWritten(context, path, inspectReplay(written));
     }
     for (const std::string& note : session.saves().notes()) context.console.note(note);
     const Exit status = context.noteIfIncomplete(session.name(), !session.isCutOff());
@@ -123,7 +123,7 @@ class Play final : public Action {
   std::string path_;
   std::string keysPath_;
   bool isDemo_ = false;
-  Moment at_;
+  TickOrTime at_;
   std::optional<std::int64_t> ticks_;
   play::SessionOptions choice_;
   play::PlayerOptions options_;

@@ -40,7 +40,7 @@ class Record final : public Action {
     arguments.flag("--realtime", request_.realtime, "Keep to the game's tick rate");
     arguments.text("--resume", "FILE", resumePath_, "Copy this replay, and play on from its end");
     arguments.text("--start", "FILE", startPath_, "Start from a saved game, or a replay's end");
-    from_.declare(arguments, "--from", "With either of those: the first tick to play anew");
+    declareMoment(arguments, "--from", from_, "With either of those: the first tick to play anew");
     arguments.text("--saves", "FOLDER", request_.saves, "Write the games that are saved to here");
     RecorderOptions& options = request_.options;
     arguments.number("--hash-bits", options.hashBits, 8, 64, "Bits of each hash (default: 32)");
@@ -50,8 +50,8 @@ class Record final : public Action {
                      "Ticks between keyframes (default: 300)");
     arguments.flag("--history", options.history,
                    "Also store what changes in the state in each tick");
-    keepLast_.declare(arguments, "--keep-last",
-                      "Keep only the last T to twice T, in ticks or game time such as 5:00");
+    declareMoment(arguments, "--keep-last", keepLast_,
+                  "Keep only the last T to twice T, in ticks or game time such as 5:00");
     model_.declare(arguments);
     input_.declare(arguments);
   }
@@ -93,7 +93,7 @@ class Record final : public Action {
     request_.options.compression = output_.write.compression;
     request_.options.overwrite = output_.write.overwrite;
     if (keepLast_.isGiven())
-      request_.ticksToKeep = std::bind_front(&Moment::lengthInTicks, keepLast_);
+      request_.ticksToKeep = std::bind_front(&TickOrTime::lengthInTicks, keepLast_);
     request_.earlier = earlier.get();
     if (earlier) request_.from = from_.tickIn(*earlier);
     request_.copiesEarlier = !resumePath_.empty();
@@ -115,7 +115,7 @@ class Record final : public Action {
     for (const std::string& input : result.cutOffInputs) context.noteIfIncomplete(input, false);
     if (result.written) {
       Reader written(std::move(result.written));
-      printWritten(context, written.name(), written);
+      printWritten(context, written.name(), inspectReplay(written));
     }
     return result.cutOffInputs.empty() ? Exit::Fine : Exit::Lossy;
   }
@@ -124,8 +124,8 @@ class Record final : public Action {
   OutputOptions output_;
   std::string resumePath_;
   std::string startPath_;
-  Moment from_;
-  Moment keepLast_;
+  TickOrTime from_;
+  TickOrTime keepLast_;
   ModelOptions model_;
   InputOptions input_;
 };

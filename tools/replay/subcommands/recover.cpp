@@ -1,9 +1,11 @@
+#include "ops/recover.h"
+
 #include <fmt/format.h>
 
 #include "cli/options/input.h"
 #include "cli/options/output.h"
+#include "cli/print/json.h"
 #include "cli/subcommand.h"
-#include "convert/recover_file.h"
 #include "core/text.h"
 
 namespace replay::cli {
@@ -30,10 +32,9 @@ class Recover final : public Action {
   Exit run(Context& context) override {
     return context.onInput(path_, [&] {
       output_.prepare(context);
-      WriteOptions write = output_.write;
-      write.note = [&](const std::string& text) { context.console.note(text); };
-      const Recovery recovery = recoverFile(path_, {output_.path, input_.with(context), write});
-      context.json ? printJson(context.console, recovery) : print(context.console, recovery);
+      const RecoverResult recovery = recoverReplay(
+          {path_, output_.path, input_.with(context), output_.notingTo(context.console)});
+      context.json ? printJson(context.console, path_, recovery) : print(context.console, recovery);
       if (output_.path == "-" && recovery.runs.size() > 1) {
         context.console.note("standard output holds one replay; give -o a file to keep the clips");
       }
@@ -53,23 +54,6 @@ class Recover final : public Action {
                    Tone::Good);
     }
     for (const Loss& loss : recovery.losses) console.line(path_ + ": " + describe(loss), Tone::Bad);
-  }
-
-  void printJson(Console& console, const Recovery& recovery) const {
-    JsonWriter out;
-    out.beginObject().member("file", path_).member("output", output_.path);
-    out.member("ticks", recovery.runs.front().ticks).key("clips").beginArray();
-    for (const RecoveredRun& run : std::span(recovery.runs).subspan(1)) {
-      out.beginObject().member("output", clipPath(output_.path, run.firstTick));
-      out.member("firstTick", run.firstTick).member("ticks", run.ticks);
-      out.member("canResimulate", run.canResimulate).endObject();
-    }
-    out.endArray().key("lost").beginArray();
-    for (const Loss& loss : recovery.losses) {
-      out.beginObject().member("offset", loss.offset).member("bytes", loss.bytes);
-      out.member("from", loss.from).member("to", loss.to).member("cause", loss.cause).endObject();
-    }
-    console.json(out.endArray().endObject());
   }
 
   std::string path_;

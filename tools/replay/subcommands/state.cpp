@@ -5,18 +5,23 @@
 #include "cli/options/model.h"
 #include "cli/options/moment.h"
 #include "cli/options/output.h"
-#include "cli/print/field_values.h"
+#include "cli/print/json.h"
 #include "cli/subcommand.h"
-#include "container/tick_range.h"
 #include "core/text.h"
-#include "core/value_json.h"
-#include "edit/field_path.h"
-#include "edit/saved_game.h"
-#include "edit/state_at.h"
-#include "sim/states.h"
+#include "ops/state.h"
 
 namespace replay::cli {
 namespace {
+
+std::string describeOrigin(const StateOrigin& origin) {
+  if (origin.firstDivergentTick) {
+    return fmt::format("played by the game, which diverged from the replay at tick {}",
+                       origin.firstDivergentTick->value);
+  }
+  return origin.kind == StateOrigin::Kind::Game   ? "played by the game from the start"
+         : origin.kind == StateOrigin::Kind::Seek ? "played by the game from the nearest keyframe"
+                                                  : "read from the file";
+}
 
 void printBytes(Console& console, Bytes bytes) {
   constexpr std::size_t width = 16;
@@ -44,15 +49,15 @@ class ShowState final : public Action {
  public:
   void declare(Arguments& arguments) override {
     arguments.text("FILE", "FILE", path_, "A replay; - is standard input").required = true;
-    at_.declare(arguments, "--at", "A tick or a game time (default: the last tick)");
-    arguments.text("--field", "PATH", field_,
+    declareMoment(arguments, "--at", request_.at, "A tick or a game time (default: the last tick)");
+    arguments.text("--field", "PATH", request_.field,
                    "Show one field over time, such as 'workers[id=3].x'");
-    from_.declare(arguments, "--from", "With --field: the first tick, or game time");
-    to_.declare(arguments, "--to", "With --field: the last one");
+    declareMoment(arguments, "--from", request_.from, "With --field: the first tick, or game time");
+    declareMoment(arguments, "--to", request_.to, "With --field: the last one");
     arguments.text("--save", "FILE", saved_.path, "Write it as a saved game, for `record --start`")
         .isOutput = true;
     arguments.flag("--force", saved_.write.overwrite, "Replace a saved game that exists");
-    arguments.flag("--stored", trustsFile_,
+    arguments.flag("--stored", request_.trustsFile,
                    "Trust the file's history and keyframes, and do not play from the start");
     model_.declare(arguments);
     input_.declare(arguments);
@@ -60,177 +65,78 @@ class ShowState final : public Action {
   }
 
   Exit run(Context& context) override {
-    if (field_.empty() && (from_.isGiven() || to_.isGiven())) {
+    const bool hasRange = request_.from.isGiven() || request_.to.isGiven();
+    if (request_.field.empty() && hasRange) {
       throw Error(ErrorCode::BadInput,
                   "--from and --to are for a field; add --field PATH, or use --at");
     }
-    if (!field_.empty() &&
-        (!saved_.path.empty() || (at_.isGiven() && (from_.isGiven() || to_.isGiven())))) {
+    if (!request_.field.empty() && (!saved_.path.empty() || (request_.at.isGiven() && hasRange))) {
       throw Error(ErrorCode::BadInput,
                   "--field goes with either --at, or --from and --to, and not with --save");
     }
-    return context.onInput(path_, [&] {
-      if (!saved_.path.empty()) saved_.prepare(context);
-      const auto reader = input_.openSeekable(context, path_);
-      factory_ = model_.finder(context).find(reader->header());
-      const Exit status =
-          field_.empty() ? showState(context, *reader) : showField(context, *reader);
-      return worse(status,
-                   context.noteIfIncomplete(reader->name(), skipToEnding(*reader).complete));
-    });
+    return context.onInput(path_, [&] { return show(context); });
   }
 
  private:
-  [[nodiscard]] bool playsFromStart(const RecordReader& reader) const {
-    return factory_ && !trustsFile_ && !reader.header().startUnknown;
-  }
-
-  Exit showState(Context& context, RecordReader& reader) {
-    const Tick first = reader.header().firstTick;
-    const Tick end = first + reader.tickCount().value_or(0);
-    const Tick tick = at_.tickIn(reader).value_or(end - 1);
-    if (tick < first - 1 || tick >= end) throw outsideReplay(reader.name(), tick, first, end);
-    const auto [state, origin] =
-        playsFromStart(reader) ? playedState(reader, tick) : trustedState(reader, tick);
-    if (!state.confirmed && tick >= first && !origin.firstDivergentTick)
-      context.console.note(reader.name() + ": no recorded hash confirms this state");
-    if (!saved_.path.empty()) {
-      requireReproduced(reader);
-      save(reader.header(), tick, state);
+  Exit show(Context& context) {
+    if (!saved_.path.empty()) saved_.prepare(context);
+    const auto reader = input_.openSeekable(context, path_);
+    if (request_.at.isGiven()) request_.from = request_.to = request_.at;
+    request_.savePath = saved_.path;
+    request_.write = saved_.write;
+    request_.playback = model_.playback;
+    request_.onSample = [&](const FieldSample& sample) { printSample(context, sample); };
+    const StateResult result = findState(*reader, request_, model_.finder(context));
+    if (result.isUnconfirmed)
+      context.console.note(reader->name() + ": no recorded hash confirms this state");
+    std::optional<Error> error = result.notReproduced;
+    if (error) error = error->followedBy("; --stored shows what the file holds");
+    if (error && !saved_.path.empty()) throw Error(*error);
+    if (result.state && context.json) {
+      printJson(context.console, path_, result);
+    } else if (result.state && saved_.path.empty()) {
+      printState(context.console, result, *result.state);
     }
-    if (saved_.path.empty() || context.json) print(context, tick, state, origin);
-    return statusOf(context, reader);
-  }
-
-  Exit showField(Context& context, RecordReader& reader) {
-    const Tick first = reader.header().firstTick;
-    const Tick end = first + reader.tickCount().value_or(0);
-    const Tick from = std::max((at_.isGiven() ? at_ : from_).tickIn(reader).value_or(first), first);
-    const Tick to = std::min((at_.isGiven() ? at_ : to_).tickIn(reader).value_or(end), end - 1);
-    if (from >= end) throw outsideReplay(reader.name(), from, first, end);
-    if (to < from)
-      throw Error(ErrorCode::OutOfRange, reader.name(),
-                  "the range holds none of its ticks; check --from and --to");
-
-    FieldPrinter printer(context, path_, field_);
-    const auto printAs = [&](const Origin& origin) -> OnView {
-      return [&, origin](Tick tick, TypedValue view) {
-        printer.add(tick, fieldAt(view, field_), origin);
-      };
-    };
-    if (playsFromStart(reader)) {
-      const auto model = factory_->create();
-      const Schema schema = model->info().stateSchema;
-      agreement_ = playFromStart(reader, from, to, *model, model_.playback,
-                                 [&](Tick tick, const Agreement& soFar) {
-                                   printAs({Origin::Kind::Game, soFar.firstDivergentTick})(
-                                       tick, {schema, State{.ownView = viewOf(*model)}.view()});
-                                 });
-    } else if (const Tick rest = forEachStoredView(reader, from, to, printAs({})); rest <= to) {
-      if (!factory_) {
-        throw Error(ErrorCode::Incompatible, reader.name(),
-                    fmt::format("tick {} has no history, and its model is not built in; name "
-                                "the game with --model",
-                                rest.value));
-      }
-      forEachSimulatedView(reader, rest, to, *factory_->create(), model_.playback,
-                           printAs({Origin::Kind::Seek}));
-    }
-    printer.finish();
-    return statusOf(context, reader);
-  }
-
-  std::pair<State, Origin> playedState(RecordReader& reader, Tick tick) {
-    const auto model = factory_->create();
-    State state;
-    agreement_ = playFromStart(reader, tick, tick, *model, model_.playback,
-                               [&](Tick, const Agreement&) { state = stateOf(*model); });
-    state.confirmed = agreement_.lastAgreeingTick >= tick;
-    return {std::move(state), Origin{Origin::Kind::Game, agreement_.firstDivergentTick}};
-  }
-
-  std::pair<State, Origin> trustedState(RecordReader& reader, Tick tick) const {
-    const bool canPlay = factory_ && !reader.header().startUnknown;
-    std::optional<State> stored = storedState(reader, tick);
-    // History holds views, and no save.
-    if (stored && (stored->save || saved_.path.empty() || !canPlay))
-      return {std::move(*stored), Origin()};
-    if (canPlay) {
-      return {simulateState(reader, tick, *factory_->create(), model_.playback),
-              {Origin::Kind::Seek}};
-    }
-    const auto keyframe = reader.keyframeAtOrBefore(tick);
-    throw Error(ErrorCode::Incompatible, reader.name(),
-                fmt::format("tick {} has no keyframe or history, and {}{}", tick.value,
-                            factory_ ? "the start is unknown; use the replay that it was cut from"
-                                     : "its model is not built in; name the game with --model",
-                            keyframe ? fmt::format(", or ask for tick {}", keyframe->value) : ""));
-  }
-
-  /// Throws Error (Diverged) if there is a model, and it has not given the replay's own state.
-  void requireReproduced(const RecordReader& reader) const {
-    if (factory_ && !trustsFile_ && reader.header().startUnknown) {
-      throw Error(ErrorCode::Diverged, reader.name(),
-                  "its start is unknown, so the game cannot reproduce this state; use the "
-                  "replay that it was cut from, or pass --stored to trust the file");
-    }
-    try {
-      requireAgreement(reader.name(), agreement_);
-    } catch (const Error& error) {
-      throw error.followedBy("; --stored shows what the file holds");
-    }
-  }
-
-  /// The state has been printed by now, so --json must get no second object with the error.
-  Exit statusOf(Context& context, const RecordReader& reader) const {
-    const std::optional<Error> error = errorFrom([&] { requireReproduced(reader); });
+    // The state has been printed by now, so --json must get no second object with the error.
     if (error) context.console.error(error->message());
-    return error ? Exit::Failed : Exit::Fine;
+    return worse(error ? Exit::Failed : Exit::Fine,
+                 context.noteIfIncomplete(reader->name(), skipToEnding(*reader).complete));
   }
 
-  void print(Context& context, Tick tick, const State& state, const Origin& origin) const {
-    const bool isOpaque = state.schema.encoding() == Schema::Encoding::Raw;
-    JsonWriter fields;
-    if (!isOpaque) writeValue(fields, state.schema, state.view(), JsonStyle::Filled);
-    if (!context.json) {
-      context.console.line(
-          fmt::format("tick {}, hash {}, {}", tick.value,
-                      state.hash.empty() ? "unknown" : toHex(state.hash), origin.describe()),
-          Tone::Heading);
-      isOpaque ? printBytes(context.console, state.view())
-               : printFieldByField(context.console, JsonDocument().parse(fields.text()));
-      return;
+  static void printState(Console& console, const StateResult& result, const State& state) {
+    const std::optional<std::string> fields = state.fieldsAsJson();
+    console.line(fmt::format("tick {}, hash {}, {}", result.tick.value,
+                             state.hash.empty() ? "unknown" : toHex(state.hash),
+                             describeOrigin(result.origin)),
+                 Tone::Heading);
+    fields ? printFieldByField(console, JsonDocument().parse(*fields))
+           : printBytes(console, state.view());
+  }
+
+  /// JSON has a line for each tick, and text has one for each change.
+  void printSample(Context& context, const FieldSample& sample) {
+    if (context.json) {
+      return printJson(context.console, [&](Members& out) {
+        out.add("file", path_).add("path", request_.field).include(sample);
+      });
     }
-    JsonWriter out;
-    out.beginObject().member("file", path_).member("tick", tick).key("hash");
-    state.hash.empty() ? out.null() : out.hex(state.hash);
-    origin.write(out);
-    out.key("state");
-    isOpaque ? out.base64(state.save ? *state.save : state.view()) : out.raw(fields.text());
-    if (isOpaque && state.ownView) out.key("ram").base64(*state.ownView);
-    context.console.json(out.endObject());
-  }
-
-  void save(const Header& header, Tick tick, const State& state) const {
-    if (!state.save)
-      throw Error(ErrorCode::Unsupported,
-                  "there is no save that the game could resume from exactly; name a game that has "
-                  "one with --model");
-    saved_.create(savedGame(header, tick, *state.save), 0)->finish({});
+    if (!previous_ || previous_->origin != sample.origin) {
+      std::fflush(stdout);
+      context.console.note(fmt::format("{}: from tick {} on, the values are {}", path_,
+                                       sample.tick.value, describeOrigin(sample.origin)));
+    }
+    if (!previous_ || previous_->json != sample.json)
+      context.console.line(
+          fmt::format("tick {}: {}", sample.tick.value, sample.json.value_or("not there")));
+    previous_ = sample;
   }
 
   std::string path_;
-  std::string field_;
-  Moment from_;
-  Moment to_;
-  Moment at_;
+  StateRequest request_;
   OutputOptions saved_;
   ModelOptions model_;
   InputOptions input_;
-  bool trustsFile_ = false;
-
-  std::optional<ModelFactory> factory_;
-  Agreement agreement_;
+  std::optional<FieldSample> previous_;
 };
 
 }  // namespace

@@ -97,7 +97,7 @@ void CsvTable::writeRow(const TickRecord& record, std::size_t position) {
   const Command& command = record.commands[position];
   const std::string* rejection = rejectionOf(record, position);
   const bool isTimed = replay.clock.isKnown() || record.microseconds;
-  const double seconds = std::chrono::duration<double>(replay.clock.now()).count();
+  const double seconds = secondsOf(replay.clock.now());
   cells_ = {std::to_string(record.tick.value), isTimed ? fmt::format("{:.3f}", seconds) : "",
             textCell(replay.sources.at(command.source)), textCell(replay.kindOf(command.payload)),
             rejection != nullptr ? textCell(*rejection) : ""};

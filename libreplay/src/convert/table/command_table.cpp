@@ -216,7 +216,7 @@ void CommandTable::addAll(const std::string& file, RecordReader& reader) {
   Column& kinds = columnNamed("kind");
   Column& rejections = columnNamed("rejected");
   while (const TickRecord* record = reader.next()) {
-    const double time = std::chrono::duration<double>(clock.now()).count();
+    const double time = secondsOf(clock.now());
     clock.pass(*record);
     for (std::size_t position = 0; position < record->commands.size(); ++position, ++rows_) {
       if (rows_ == UINT32_MAX)

@@ -1,4 +1,4 @@
-#include "convert/recover_file.h"
+#include "ops/recover.h"
 
 #include <fmt/format.h>
 
@@ -13,24 +13,23 @@
 namespace replay {
 namespace {
 
-Recovery recoverBlocks(const std::string& path, std::unique_ptr<Input> input,
-                       const RecoverOptions& options) {
-  WriteOptions write = options.write;
-  if (options.output == "-" && write.format.empty()) write.format = "rply";
+Recovery recoverBlocks(std::unique_ptr<Input> input, const RecoverRequest& request) {
+  WriteOptions write = request.write;
+  if (request.output == "-" && write.format.empty()) write.format = "rply";
   return recover(std::move(input), [&](const Header& header, bool isClip) {
-    const std::string output = isClip ? clipPath(options.output, header.firstTick) : options.output;
-    os::refuseToOverwrite(path, output);
+    const std::string output = isClip ? clipPath(request.output, header.firstTick) : request.output;
+    os::refuseToOverwrite(request.input, output);
     return createReplay(output, header, write);
   });
 }
 
 /// Recovers a file that is not a .rply. It has no blocks at which to resume, so everything after
 /// the first fault is lost.
-Recovery recoverPrefix(std::unique_ptr<BufferedInput> input, const RecoverOptions& options) {
+Recovery recoverPrefix(std::unique_ptr<BufferedInput> input, const RecoverRequest& request) {
   const BufferedInput& place = *input;
   const std::uint64_t size = input->size().value_or(0);
-  const auto reader = openReplay(std::move(input), options.read);
-  const auto writer = createReplay(options.output, reader->header(), options.write);
+  const auto reader = openReplay(std::move(input), request.read);
+  const auto writer = createReplay(request.output, reader->header(), request.write);
   RecoveredRun run{.firstTick = reader->header().firstTick};
   const TickRecord* record = nullptr;
   std::optional<Error> fault;
@@ -55,25 +54,43 @@ Recovery recoverPrefix(std::unique_ptr<BufferedInput> input, const RecoverOption
 
 }  // namespace
 
-Recovery recoverFile(const std::string& path, const RecoverOptions& options) {
+RecoverResult recoverReplay(const RecoverRequest& request) {
+  const std::string& path = request.input;
   auto input =
       std::make_unique<BufferedInput>(path == "-" ? os::standardInput() : os::openInput(path));
   const bool isOurs =
       rplyFormat().hasSignature(*input) || formatOfPath(path) == &formatNamed("rply");
-  Recovery recovery = isOurs ? recoverBlocks(path, std::move(input), options)
-                             : recoverPrefix(std::move(input), options);
+  Recovery recovery =
+      isOurs ? recoverBlocks(std::move(input), request) : recoverPrefix(std::move(input), request);
   const auto hasTicks = [](const RecoveredRun& run) { return run.ticks > 0; };
   if (!recovery.losses.empty() && std::ranges::none_of(recovery.runs, hasTicks)) {
     throw Error(ErrorCode::Corrupt, path,
                 "nothing was left: not one tick is intact; look for another copy");
   }
-  return recovery;
+  return {std::move(recovery), request.output};
 }
 
 std::string clipPath(const std::string& output, Tick firstTick) {
   if (output == "-") return os::nullDevice;
   return os::withExtension(output,
                            fmt::format("from-{}.{}", firstTick.value, os::extensionOf(output)));
+}
+
+void listMembers(Members& members, const Loss& loss) {
+  members.add("offset", loss.offset).add("bytes", loss.bytes).add("from", loss.from);
+  members.add("to", loss.to).add("cause", loss.cause);
+}
+
+void listMembers(Members& members, const RecoverResult& result) {
+  std::vector<std::function<void(Members&)>> clips;
+  for (const RecoveredRun& run : std::span(result.runs).subspan(1)) {
+    clips.emplace_back([&](Members& clip) {
+      clip.add("output", clipPath(result.output, run.firstTick)).add("firstTick", run.firstTick);
+      clip.add("ticks", run.ticks).add("canResimulate", run.canResimulate);
+    });
+  }
+  members.add("output", result.output).add("ticks", result.runs.front().ticks);
+  members.add("clips", std::as_const(clips)).add("lost", result.losses);
 }
 
 }  // namespace replay

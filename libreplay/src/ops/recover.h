@@ -1,11 +1,15 @@
 #pragma once
 
+// Saves the intact parts of a damaged replay, in any format.
+
 #include "container/recovery.h"
-#include "convert/format.h"
+#include "core/members.h"
+#include "replay/convert.h"
 
 namespace replay {
 
-struct RecoverOptions {
+struct RecoverRequest {
+  std::string input;  ///< `-` is standard input.
   /// Where the intact ticks at the start go. Later intact runs become clips, named by clipPath().
   /// `-` is standard output, which can hold only one replay, so the clips are then dropped.
   std::string output;
@@ -13,11 +17,17 @@ struct RecoverOptions {
   WriteOptions write;
 };
 
-/// Saves the intact parts of a replay in any format; `-` is standard input. Throws Error (Corrupt)
-/// if no tick is intact.
-Recovery recoverFile(const std::string& path, const RecoverOptions& options);
+struct RecoverResult : Recovery {
+  std::string output;
+};
+
+/// Throws Error (Corrupt) if no tick is intact.
+RecoverResult recoverReplay(const RecoverRequest& request);
 
 /// Names a clip: for example, `saved.from-300.rply` for the output `saved.rply`.
 std::string clipPath(const std::string& output, Tick firstTick);
+
+void listMembers(Members& members, const Loss& loss);
+void listMembers(Members& members, const RecoverResult& result);
 
 }  // namespace replay
