@@ -279,14 +279,14 @@ class PluginModel final : public Model {
   }
 
   std::optional<Buffer> fetch(void (*function)(void*, replay_host*), std::string_view name) {
-    if (function != nullptr && function == hashed_.function) return hashed_.bytes;
+    if (isRecorded_ && function != nullptr && function == hashed_.function) return hashed_.bytes;
     std::optional<Buffer> state = writtenBy(function);
     check(ErrorCode::Crashed, name);
     return state;
   }
 
   std::uint64_t hashOfState() {
-    if (hashed_.function == nullptr) {
+    if (hashed_.function == nullptr || !isRecorded_) {
       std::optional<Buffer> state = view();
       hashed_ = {state ? functions_.view : functions_.save, state ? std::move(state) : save()};
     }
@@ -306,7 +306,9 @@ class PluginModel final : public Model {
   std::string schemas_;
   TickForC tick_{Schema()};
   StateHasher hasher_;
-  // The current state, if it has been hashed. The history and a keyframe need the same bytes.
+  // The current state, if it has been hashed. A recorder's history and keyframes reuse it. Any
+  // other caller asks the game again, since a check may be looking for a call that changes the
+  // state.
   struct {
     decltype(replay_plugin::save) function;
     std::optional<Buffer> bytes;
