@@ -98,9 +98,16 @@ local function refuse(path, depth, problem)
   error(format("replay: %s%s: %s", place, depth > 12 and "..." or "", problem), 0)
 end
 
+-- The same few keys come again and again, so the first thousand are remembered.
+local key_names, key_count = {}, 0
+
 local function key_name(key, path, depth)
   local kind = type(key)
-  if kind == "string" then return string_text(key, true) .. ":" end
+  if kind == "string" then
+    local name = string_text(key, true) .. ":"
+    if key_count < 1000 and #key < 64 then key_names[key], key_count = name, key_count + 1 end
+    return name
+  end
   if kind == "boolean" then return '"#' .. tostring(key) .. '":' end
   if kind ~= "number" then refuse(path, depth, "a " .. kind .. " cannot be a key; use an id") end
   local text = number_text(key)
@@ -142,7 +149,7 @@ local write
 local function write_object(value, out, n, path, depth)
   local names, keys = keys_of(value), {}
   for i = 1, #names do
-    local name = key_name(names[i], path, depth)
+    local name = key_names[names[i]] or key_name(names[i], path, depth)
     keys[name] = names[i]
     names[i] = name
   end
