@@ -1,22 +1,24 @@
 #include "sim/flight_recorder.h"
 
-#include "container/history.h"
+#include "container/clip_start.h"
 #include "core/error_from.h"
 #include "replay/reader.h"
 
 namespace replay {
 namespace {
 
-/// Starts a journal from the keyframe of `record`, which `clock` has just passed.
-LiveJournal journalAfter(const TickRecord& record, Header header, const GameClock& clock,
-                         std::unique_ptr<os::LiveFile> file) {
-  header.firstTick = record.tick + 1;
-  header.startMicroseconds = record.microseconds ? clock.now().count() : 0;
-  header.startState = record.keyframe->save;
-  header.startUnknown = false;
-  LiveJournal started{nullptr, file.get()};
-  started.journal = std::make_unique<Journal>(std::move(file), header);
-  return started;
+/// Starts a journal from the keyframe of `record`, which `clock` has just passed. Its ticks have to
+/// go through the mender.
+std::pair<LiveJournal, ClipMender> journalAfter(const TickRecord& record, Header header,
+                                                std::span<const std::string> sources,
+                                                const GameClock& clock,
+                                                std::unique_ptr<os::LiveFile> file) {
+  CutPoint cut = CutPoint::after(record, sources);
+  cut.time = record.microseconds ? clock.now() : GameTime();
+  ClipMender mend = startClip(header, std::move(cut));
+  os::LiveFile* borrowed = file.get();
+  return {LiveJournal{std::make_unique<Journal>(std::move(file), header), borrowed},
+          std::move(mend)};
 }
 
 /// A file must be on the disk before it replaces another, or a power cut could take both.
@@ -33,24 +35,14 @@ LiveJournal copyRecentTicks(std::unique_ptr<Input> input, Tick keyframe, Tick la
     if (const TickRecord* record = reader.next()) return *record;
     throw Error(ErrorCode::Io, reader.name(), "it was cut while it was being recorded");
   };
-  LiveJournal copy;
   GameClock clock(reader.header());
-  ViewTracker views;
-  while (!copy.journal) {
-    const TickRecord& record = next();
-    clock.pass(record);
-    views.add(record);
-    if (record.tick < keyframe || record.keyframe == nullptr) continue;
-    Header header = reader.header();
-    header.sources.assign(reader.sources().begin(), reader.sources().end());
-    copy = journalAfter(record, std::move(header), clock, std::exchange(file, nullptr));
-  }
+  const TickRecord* start = nullptr;
+  while (start == nullptr || start->tick < keyframe || start->keyframe == nullptr)
+    clock.pass(*(start = &next()));
+  auto [copy, mend] =
+      journalAfter(*start, reader.header(), reader.sources(), clock, std::move(file));
   for (TickBuffer tick(TickRecord{keyframe}); tick.tick < last;) {
-    tick.assign(next());
-    if (tick.tick == keyframe + 1) {
-      views.add(tick.record());
-      tick.history = views.wholeEntry();
-    }
+    tick.assign(mend(next()));
     copy.journal->begin(tick.record());
     copy.journal->end(tick, false);
   }
@@ -139,7 +131,8 @@ void FlightRecorder::startCopyIfDue(LiveJournal& live, Tick last, bool isUrgent)
 
 void FlightRecorder::startAfresh(const LiveJournal& live, const TickRecord& tick) {
   firstOfCopy_ = tick.tick + 1;
-  LiveJournal fresh = journalAfter(tick, header_, clock_, live.file->createReplacement());
+  LiveJournal fresh =
+      journalAfter(tick, header_, header_.sources, clock_, live.file->createReplacement()).first;
   copy_ = std::async(std::launch::async, synced, std::move(fresh));
 }
 
