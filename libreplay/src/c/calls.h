@@ -1,6 +1,7 @@
 #pragma once
 
 #include "abi/guard.h"
+#include "abi/imported_model.h"
 
 namespace replay::c {
 
@@ -32,6 +33,13 @@ template <typename Pointee>
 Pointee& given(Pointee* pointer, const char* name) {
   if (pointer != nullptr) return *pointer;
   throw Error(ErrorCode::BadInput, std::string(name) + " is null; check the call that made it");
+}
+
+/// The table that the caller has given for its own game. Throws Error if it is invalid.
+inline std::shared_ptr<PluginTable> callersTable(const replay_plugin* plugin) {
+  auto table = std::make_shared<PluginTable>("the game", given(plugin, "plugin"));
+  table->isCallers = true;
+  return table;
 }
 
 }  // namespace replay::c

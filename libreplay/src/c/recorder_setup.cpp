@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "abi/translation.h"
-#include "callers_game.h"
+#include "calls.h"
 #include "core/json.h"
 #include "sim/states.h"
 

@@ -2,7 +2,7 @@
 #include <cstdlib>
 
 #include "abi/server.h"
-#include "callers_game.h"
+#include "calls.h"
 #include "core/error_from.h"
 #include "core/json_writer.h"
 #include "os/child_process.h"

@@ -1,6 +1,5 @@
 #include "replay/verify.h"
 
-#include "callers_game.h"
 #include "calls.h"
 #include "copies.h"
 #include "core/error_from.h"

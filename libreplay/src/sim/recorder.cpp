@@ -108,7 +108,6 @@ class Recorder::Impl {
   const StepOutput& step(Model& model, std::optional<std::uint32_t> microseconds) {
     if (isCutShort_) withholdStates("an exception cut a tick short");
     const auto commands = beginTick(microseconds);
-    stepOutput_.clear();
     isStepped_ = isCutShort_ = true;
     model.step({current_.tick, commands, currentSources_, microseconds}, stepOutput_);
     for (const Rejection& each : stepOutput_.rejections) reject(each.command, each.reason);
@@ -312,9 +311,7 @@ class Recorder::Impl {
       checkSource(command.source, sources_.size());
       budget.addCommand(normalise_(command.payload));
     }
-    checkTickLength(record.microseconds);
-    checkRejections(record);
-    if (record.keyframe != nullptr) checkKeyframe(*record.keyframe);
+    checkRecords(record);
     for (const Rejection& each : record.rejections) budget.add(each);
     for (const Hash& each : record.hashes) budget.add(each);
     for (const Marker& each : record.markers) budget.add(each);
@@ -332,10 +329,8 @@ class Recorder::Impl {
     upcoming_.reset(current_.tick + 1);
     isOpen_ = true;
     hash_.reset();
-    hasChannelHashes_ = hasCopiedHash_ = false;
-    isStepped_ = false;
-    stepOutput_.hashes.clear();
-    stepOutput_.hashDigest = 0;
+    hasChannelHashes_ = hasCopiedHash_ = isStepped_ = false;
+    stepOutput_.clear();
     return commands;
   }
 

@@ -109,12 +109,10 @@ namespace Replay
                     case 'f': return Of(typeof(bool)).ReadValue(reader);
                 }
                 var number = new JsonValue(reader.Value());
-                long whole;
-                ulong large;
                 if (long.TryParse(number.ToString(), NumberStyles.AllowLeadingSign,
-                                  CultureInfo.InvariantCulture, out whole)) return whole;
+                                  CultureInfo.InvariantCulture, out long whole)) return whole;
                 if (number.Text.All(digit => digit >= '0' && digit <= '9') &&
-                    ulong.TryParse(number.ToString(), out large)) return large;
+                    ulong.TryParse(number.ToString(), out ulong large)) return large;
                 return number.As<double>();
             }
         }

@@ -52,8 +52,7 @@ namespace Replay
                 }
                 catch (JsonFault fault)
                 {
-                    fault.Within(read.Count);
-                    throw;
+                    throw fault.Within(read.Count);
                 }
             }
             // A stack is listed from its top, and filled from its bottom.
@@ -85,8 +84,7 @@ namespace Replay
             }
             catch (JsonFault fault)
             {
-                fault.Within(index);
-                throw;
+                throw fault.Within(index);
             }
         }
 
@@ -226,8 +224,7 @@ namespace Replay
                 }
                 catch (JsonFault fault)
                 {
-                    fault.Within(entry.Key.ToString());
-                    throw;
+                    throw fault.Within(entry.Key.ToString());
                 }
             }
             writer.Close('}');
@@ -249,8 +246,7 @@ namespace Replay
                 }
                 catch (JsonFault fault)
                 {
-                    fault.Within(name);
-                    throw;
+                    throw fault.Within(name);
                 }
             }
             return dictionary;

@@ -48,8 +48,7 @@ namespace Replay
             }
             catch (JsonFault fault)
             {
-                fault.Within(name);
-                throw;
+                throw fault.Within(name);
             }
         }
     }

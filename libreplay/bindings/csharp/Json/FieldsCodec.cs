@@ -119,8 +119,7 @@ namespace Replay
                 }
                 catch (JsonFault fault)
                 {
-                    fault.Within(field.Name);
-                    throw;
+                    throw fault.Within(field.Name);
                 }
                 writer.Symbol(',');
             }
@@ -169,8 +168,7 @@ namespace Replay
                 }
                 catch (JsonFault fault)
                 {
-                    fault.Within(field.Name);
-                    throw;
+                    throw fault.Within(field.Name);
                 }
             }
             return missing ?? (next == all.Length ? null : all.Skip(next).ToList());

@@ -70,8 +70,7 @@ namespace Replay
             if (Math.Abs(exponent) > LargestPower) return exponent < 0 ? 0 : infinity;
             int shift = 64 - BitLength(digits);
             PowerOfTen power = Power(exponent);
-            ulong low;
-            ulong high = power.Multiply(digits << shift, out low);
+            ulong high = power.Multiply(digits << shift, out ulong low);
             // The power is rounded up, which can carry into `high` only if `low` ends near zero.
             if (low <= 1) return FromDecimal(new BigInteger(digits), exponent);
             return Round(high, true, power.Log2 + 1 - shift);
@@ -84,8 +83,7 @@ namespace Replay
             double magnitude = BigInteger.Log10(digits) + exponent;
             if (Math.Abs(magnitude) > LargestPower) return magnitude < 0 ? 0 : infinity;
             int shift = 60 - (int)(magnitude / Math.Log10(2));
-            BigInteger rest;
-            BigInteger quotient = Scaled(digits, exponent, shift, out rest);
+            BigInteger quotient = Scaled(digits, exponent, shift, out BigInteger rest);
             return Round((ulong)quotient, !rest.IsZero, -shift);
         }
 
@@ -135,8 +133,7 @@ namespace Replay
             public PowerOfTen(int exponent)
             {
                 Log2 = (exponent * 1741647) >> 19;
-                BigInteger rest;
-                BigInteger bits = Scaled(1, exponent, 127 - Log2, out rest);
+                BigInteger bits = Scaled(1, exponent, 127 - Log2, out BigInteger rest);
                 if (!rest.IsZero) bits += 1;
                 high = (ulong)(bits >> 64);
                 low = (ulong)(bits & ulong.MaxValue);
@@ -145,8 +142,7 @@ namespace Replay
             /// <summary>The top 64 bits of the product, made odd if any below them were dropped.</summary>
             public ulong Scale(ulong factor)
             {
-                ulong below;
-                return Multiply(factor, out below) | (below > 1 ? 1UL : 0UL);
+                return Multiply(factor, out ulong below) | (below > 1 ? 1UL : 0UL);
             }
 
             /// <summary>The top 64 bits of the 192-bit product, and the 64 below those.</summary>

@@ -10,9 +10,9 @@ namespace Replay
 
         public JsonFault(string problem) : base(problem) { }
 
-        public void Within(string member) => path = "." + member + path;
+        public JsonFault Within(string member) => new JsonFault(Message) { path = "." + member + path };
 
-        public void Within(int index) => path = "[" + index + "]" + path;
+        public JsonFault Within(int index) => new JsonFault(Message) { path = "[" + index + "]" + path };
 
         public ReplayException In(string what)
         {

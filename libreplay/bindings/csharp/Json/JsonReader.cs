@@ -104,9 +104,7 @@ namespace Replay
         {
             bool isQuoted = Take("\"");
             int start = Position;
-            int exponent;
-            ulong digits;
-            bool fits = Number(out isNegative, out digits, out exponent);
+            bool fits = Number(out isNegative, out ulong digits, out int exponent);
             for (; exponent < 0 && digits % 10 == 0; ++exponent) digits /= 10;
             for (; exponent > 0 && digits <= ulong.MaxValue / 10; --exponent) digits *= 10;
             if (fits && exponent == 0 && (!isQuoted || Take("\""))) return digits;
@@ -117,16 +115,14 @@ namespace Replay
         public double Double()
         {
             if (IsAtWord()) return NotFinite();
-            bool isNegative;
-            ulong bits = Real(FloatFormat.Double, out isNegative) | (isNegative ? 1UL << 63 : 0);
+            ulong bits = Real(FloatFormat.Double, out bool isNegative) | (isNegative ? 1UL << 63 : 0);
             return *(double*)&bits;
         }
 
         public float Single()
         {
             if (IsAtWord()) return (float)NotFinite();
-            bool isNegative;
-            uint bits = (uint)Real(FloatFormat.Single, out isNegative) | (isNegative ? 1U << 31 : 0);
+            uint bits = (uint)Real(FloatFormat.Single, out bool isNegative) | (isNegative ? 1U << 31 : 0);
             return *(float*)&bits;
         }
 
@@ -246,9 +242,7 @@ namespace Replay
         private ulong Real(FloatFormat format, out bool isNegative)
         {
             int start = Position;
-            int exponent;
-            ulong digits;
-            if (Number(out isNegative, out digits, out exponent)) return format.FromDecimal(digits, exponent);
+            if (Number(out isNegative, out ulong digits, out int exponent)) return format.FromDecimal(digits, exponent);
             string all = Encoding.ASCII.GetString(text, start, Position - start).Split('e', 'E')[0];
             return format.FromDecimal(BigInteger.Parse(all.TrimStart('-').Replace(".", "")), exponent);
         }

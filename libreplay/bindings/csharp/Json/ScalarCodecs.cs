@@ -74,8 +74,7 @@ namespace Replay
         private void ReadInteger(JsonReader reader, byte* place)
         {
             int start = reader.Position;
-            bool isNegative;
-            ulong magnitude = reader.Integer(out isNegative);
+            ulong magnitude = reader.Integer(out bool isNegative);
             long value = unchecked(isNegative ? -(long)magnitude : (long)magnitude);
             SetIntegerAt(place, value);
             bool keptSign = magnitude == 0 || (code == TypeCode.UInt64 ? !isNegative : value < 0 == isNegative);
@@ -113,17 +112,15 @@ namespace Replay
 
         public void WriteAt(JsonWriter writer, byte* place)
         {
-            byte[] name;
-            if (names.TryGetValue(number.IntegerAt(place), out name)) writer.Raw(name);
+            if (names.TryGetValue(number.IntegerAt(place), out byte[] name)) writer.Raw(name);
             else number.WriteAt(writer, place);
         }
 
         public void ReadAt(JsonReader reader, byte* place)
         {
             string name = reader.Peek() == '"' ? reader.Text() : null;
-            long value;
             if (name == null) number.ReadAt(reader, place);
-            else if (values.TryGetValue(name, out value)) number.SetIntegerAt(place, value);
+            else if (values.TryGetValue(name, out long value)) number.SetIntegerAt(place, value);
             else throw new JsonFault($"{type.Name} has no \"{name}\"; use one of {string.Join(", ", values.Keys)}");
         }
 
@@ -152,9 +149,9 @@ namespace Replay
         {
             if (code == TypeCode.String) return reader.Text();
             string text = reader.Peek() == '"' ? reader.Text() : new JsonValue(reader.Value()).ToString();
-            decimal number;
             if (code == TypeCode.Char && text.Length == 1) return text[0];
-            if (code == TypeCode.Decimal && decimal.TryParse(text, NumberStyles.Float, CultureInfo.InvariantCulture, out number))
+            if (code == TypeCode.Decimal &&
+                decimal.TryParse(text, NumberStyles.Float, CultureInfo.InvariantCulture, out decimal number))
             {
                 return number;
             }
