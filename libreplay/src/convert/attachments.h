@@ -26,14 +26,14 @@ inline Attachment textAttachment(std::string_view name, std::string_view text) {
   return {std::string(name), toBuffer(asBytes(text))};
 }
 
+/// The name of an ending's attachment that is true only while the replay ends just before `end`.
 inline std::string nameAtEnd(std::string_view name, Tick end) {
   return std::string(name) + '@' + std::to_string(end.value);
 }
 
-/// An attachment for an Ending that is true only while the replay ends just before `end`, such as
-/// the half-written tick of a crashed game. An export of a shorter cut leaves it out.
-inline Attachment endAttachment(std::string_view name, Tick end, Bytes data) {
-  return {nameAtEnd(name, end), toBuffer(data)};
+/// The attachment's name without what nameAtEnd() adds.
+inline std::string_view baseNameOf(const Attachment& attachment) {
+  return std::string_view(attachment.name).substr(0, attachment.name.find('@'));
 }
 
 }  // namespace replay

@@ -11,7 +11,7 @@ enum class FileKind { Replay, Headerless, Other };
 
 FileKind kindOf(const std::string& path, const ReadOptions& options) try {
   const Format* format = formatOfPath(path);
-  if (format == nullptr || format->read == nullptr) return FileKind::Other;
+  if (format == nullptr) return FileKind::Other;
   const std::string extension = os::extensionOf(path);
   if (extension == "csv") return options.commandSchema ? FileKind::Replay : FileKind::Other;
   if (extension == "txt" && os::fileNameOf(path) != "commands.txt") {

@@ -67,7 +67,7 @@ class Exporter : public RecordWriter {
   /// Returns the tick's length, or `usual` if it has none. Throws Error (Unsupported) if the length
   /// is not a whole number of milliseconds.
   [[nodiscard]] std::uint32_t millisecondsOf(const TickRecord& record, std::uint32_t usual) const;
-  /// Finds an attachment made by endAttachment(). Returns null if the replay no longer ends at the
+  /// Finds an attachment of Importer::keepAtEnd(). Returns null if the replay no longer ends at the
   /// tick where it did on import.
   [[nodiscard]] const Buffer* findAtEnd(const Ending& ending, std::string_view name) const;
   /// Tells the user that `what` is left out because an edit made it out of date.

@@ -23,7 +23,6 @@ struct Format {
   std::string_view projectSuffix;
   /// Checks the start of `input` without consuming it. Null for a format with no signature.
   bool (*hasSignature)(BufferedInput& input) = nullptr;
-  /// Null for a format that is only written.
   std::unique_ptr<RecordReader> (*read)(std::unique_ptr<BufferedInput> input,
                                         const ReadOptions& options) = nullptr;
   /// The writer's finish() commits `output`. What the format cannot hold is refused by name, with
@@ -37,12 +36,31 @@ struct Format {
   std::unique_ptr<Scrubber> (*scrubber)(AnonymizeReport& report) = nullptr;
 };
 
-/// Implement Format::read and Format::write with a class. A writer is passed the options if its
+Format rplyFormat();    ///< Our own format.
+Format jsonlFormat();   ///< The text form, as docs/text-form.md describes it.
+Format csvFormat();     ///< A table for spreadsheets: a row a command, and a column a field.
+Format lmpFormat();     ///< Doom and Heretic demos.
+Format fm2Format();     ///< FCEUX movies.
+Format bk2Format();     ///< BizHawk movies.
+Format w3gFormat();     ///< Warcraft III replays.
+Format zeroAdFormat();  ///< The commands.txt of a 0 A.D. match.
+
+std::unique_ptr<Scrubber> lmpScrubber(AnonymizeReport& report);
+std::unique_ptr<Scrubber> fm2Scrubber(AnonymizeReport& report);
+std::unique_ptr<Scrubber> bk2Scrubber(AnonymizeReport& report);
+std::unique_ptr<Scrubber> w3gScrubber(AnonymizeReport& report);
+std::unique_ptr<Scrubber> zeroAdScrubber(AnonymizeReport& report);
+
+/// Implement Format::read and Format::write with a class. It is passed the options if its
 /// constructor takes them.
 template <typename Reader>
 std::unique_ptr<RecordReader> readWith(std::unique_ptr<BufferedInput> input,
-                                       const ReadOptions& /*options*/) {
-  return std::make_unique<Reader>(std::move(input));
+                                       const ReadOptions& options) {
+  if constexpr (std::is_constructible_v<Reader, std::unique_ptr<BufferedInput>, ReadOptions>) {
+    return std::make_unique<Reader>(std::move(input), options);
+  } else {
+    return std::make_unique<Reader>(std::move(input));
+  }
 }
 template <typename Writer>
 std::unique_ptr<RecordWriter> writeWith(std::unique_ptr<Output> output, const Header& header,

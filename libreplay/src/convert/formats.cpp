@@ -5,20 +5,30 @@
 
 #include <algorithm>
 
-#include "convert/bk2/bk2.h"
-#include "convert/csv/csv.h"
+#include "container/block.h"
 #include "convert/discovery.h"
-#include "convert/fm2/fm2.h"
-#include "convert/jsonl/jsonl.h"
-#include "convert/lmp/lmp.h"
-#include "convert/rply.h"
-#include "convert/w3g/w3g.h"
-#include "convert/zero_ad/zero_ad.h"
 #include "core/text.h"
 #include "os/file.h"
 #include "os/paths.h"
+#include "replay/reader.h"
 
 namespace replay {
+
+Format rplyFormat() {
+  return {
+      .name = "rply",
+      .suffixes = {".rply"},
+      .hasSignature =
+          [](BufferedInput& input) {
+            return std::ranges::equal(input.peek(fileMagic.size()), fileMagic);
+          },
+      .read = readWith<Reader>,
+      .write = [](std::unique_ptr<Output> output, const Header& header,
+                  const WriteOptions& options) -> std::unique_ptr<RecordWriter> {
+        return std::make_unique<Writer>(std::move(output), header, options.compression);
+      },
+  };
+}
 
 std::span<const Format> allFormats() {
   static const std::vector<Format> formats = {
@@ -61,10 +71,7 @@ const Format& recognise(BufferedInput& input, const Format* given) {
   if (const Format* format = formatOfPath(input.name())) return *format;
   throw Error(ErrorCode::Unsupported,
               "neither its content nor its name is that of a replay; if it is one, give " +
-                  Message(Remedy::InputFormat) + " with one of " + listed([](const Format& format) {
-                    return format.read != nullptr ? namesOf(format)
-                                                  : std::vector<std::string_view>{};
-                  }));
+                  Message(Remedy::InputFormat) + " with one of " + listed(namesOf));
 }
 
 }  // namespace
@@ -128,11 +135,6 @@ std::unique_ptr<RecordReader> openReplay(std::unique_ptr<Input> input, const Rea
   try {
     const Format* given = options.format.empty() ? nullptr : &formatNamed(options.format);
     const Format& format = recognise(*buffered, given);
-    if (format.read == nullptr) {
-      throw Error(ErrorCode::Unsupported,
-                  fmt::format("{} is only written, not read; use the replay that it was made from",
-                              format.name));
-    }
     ReadOptions lowered = options;
     lowered.format = &format == given ? toLower(options.format) : "";
     return format.read(std::move(buffered), lowered);

@@ -2,7 +2,9 @@
 
 #include "container/source_list.h"
 #include "container/tick_buffer.h"
-#include "core/buffered_input.h"
+#include "convert/attachments.h"
+#include "convert/format.h"
+#include "replay/error.h"
 #include "replay/stream.h"
 
 namespace replay {
@@ -24,12 +26,25 @@ class Importer : public RecordReader {
   /// instead and returns false, and is not called again.
   virtual bool readTick(TickBuffer& tick) = 0;
 
+  /// Runs `function`, and adds to its errors the line that `lineNumber_` has reached by then.
+  template <typename Function>
+  void onLine(const Function& function) try {
+    function();
+  } catch (const Error& error) {
+    throw error.at("line " + std::to_string(std::max<std::int64_t>(lineNumber_, 1)));
+  }
+
   /// Adds a source that is there from the start.
   SourceId addSource(const std::string& sourceName);
   /// Adds a source that joins in `tick`.
   SourceId joinSource(TickBuffer& tick, const std::string& sourceName);
   /// The source of that name, which joins in `tick` if it is new.
   SourceId sourceNamed(TickBuffer& tick, const std::string& sourceName);
+  /// Adds to the ending what is true only while the replay ends just before `end`, such as the
+  /// half-written tick of a crashed game. An export of a shorter cut leaves it out.
+  void keepAtEnd(std::string_view attachmentName, Tick end, Bytes data) {
+    ending_.attachments.push_back({nameAtEnd(attachmentName, end), toBuffer(data)});
+  }
   /// Reads the rest of `input`. If that exceeds 128 MiB, throws Error (Limit) and calls it `what`.
   static Buffer takeRest(BufferedInput& input, std::string_view what);
 
@@ -37,6 +52,7 @@ class Importer : public RecordReader {
   Header header_;
   SourceList sources_;
   Ending ending_;
+  std::int64_t lineNumber_ = 0;  ///< The reader of a text keeps this up to date.
 
  private:
   TickBuffer tick_;

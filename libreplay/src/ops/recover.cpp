@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "convert/formats.h"
-#include "convert/rply.h"
 #include "core/error_from.h"
 #include "os/file.h"
 #include "os/paths.h"

@@ -80,8 +80,7 @@ void Aliases::add(const std::string& name, const std::string& alias) {
 
 std::string Aliases::addAuthors(std::string_view list) {
   std::string rest(list);
-  for (std::size_t at = 0; (at = rest.find(" and ", at)) != std::string::npos;)
-    rest.replace(at, 5, ",    ");
+  replaceAll(rest, " and ", ",");
   std::string result;
   for (std::size_t start = 0, end = 0; start < rest.size(); start = end + 1) {
     end = std::min(rest.find_first_of(",;&/", start), rest.size());

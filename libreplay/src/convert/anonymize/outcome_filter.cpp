@@ -5,7 +5,6 @@
 
 #include "container/history.h"
 #include "container/tick_buffer.h"
-#include "convert/anonymize/field_names.h"
 #include "convert/anonymize/filters.h"
 #include "convert/anonymize/text_shapes.h"
 #include "convert/anonymize/value_scrubber.h"

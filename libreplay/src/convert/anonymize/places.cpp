@@ -16,10 +16,8 @@ constexpr std::string_view separators = ".:";
 
 /// The start of `text`, cut between two characters.
 std::string exampleOf(std::string_view text) {
-  std::size_t end = 60;
-  if (text.size() <= end) return std::string(text);
-  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) --end;
-  return std::string(text.substr(0, end)) + "…";
+  const std::string start(startOf(text, 60));
+  return start.size() < text.size() ? start + "…" : start;
 }
 
 }  // namespace

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <functional>
-
 #include "convert/anonymize/aliases.h"
+#include "convert/attachments.h"
+#include "convert/format.h"
 #include "convert/text_lines.h"
-#include "replay/convert.h"
 
 namespace replay {
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "convert/anonymize/field_names.h"
 #include "convert/anonymize/text_shapes.h"
 #include "core/error_from.h"
 #include "core/text.h"

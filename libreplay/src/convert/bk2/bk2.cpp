@@ -1,5 +1,3 @@
-#include "convert/bk2/bk2.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -8,7 +6,6 @@
 #include "convert/bk2/frame_rate.h"
 #include "convert/bk2/input_log.h"
 #include "convert/bk2/members.h"
-#include "convert/bk2/neutral.h"
 #include "convert/exporter.h"
 #include "convert/importer.h"
 #include "core/json_writer.h"
@@ -193,7 +190,7 @@ class MovieImporter final : public Importer {
     if (!archive_.isWhole(logIndex_)) return false;
     std::vector<Attachment>& kept = ending_.attachments;
     if (before_ != closingOf(usual_)) kept.push_back(textAttachment(afterName, before_));
-    if (!next_.empty()) kept.push_back(endAttachment(tailName, tick, asBytes(next_)));
+    if (!next_.empty()) keepAtEnd(tailName, tick, asBytes(next_));
     if (std::ranges::any_of(lengthKeys, [&](auto key) { return header_.metadata.contains(key); })) {
       kept.push_back(textAttachment(framesName, std::to_string(tick.value)));
     }
@@ -247,7 +244,7 @@ class MovieExporter final : public Exporter {
         controls_(logKeyOf(header), usual_.kinds,
                   unnamedControlsOf(findText(attachments_, startName).value_or(usualStart),
                                     logKeyOf(header), usual_)),
-        neutral_(neutralValuesOf(valueOf(metadata_, "Platform"), controls_, usual_)),
+        neutral_(controls_.neutralValues(valueOf(metadata_, "Platform"), usual_)),
         printer_(usual_) {
     if (!readsAs(header.model.commandSchema, controls_.schema())) {
       cannotHold("bk2", "commands whose fields are not the controls of the config's logKey",
@@ -341,5 +338,5 @@ replay::Format replay::bk2Format() {
           .read = readWith<bk2::MovieImporter>,
           .write = writeWith<bk2::MovieExporter>,
           .models = {bk2::modelName},
-          .scrubber = bk2::createScrubber};
+          .scrubber = bk2Scrubber};
 }

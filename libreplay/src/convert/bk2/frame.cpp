@@ -15,6 +15,20 @@ constexpr std::size_t mostMarks = 2048;
 constexpr std::size_t axisWidth = 5;
 constexpr char released = '.';
 
+struct KnownAxis {
+  std::string_view platform;
+  std::string_view nameEnd;
+  std::int32_t neutral = 0;
+};
+
+constexpr KnownAxis knownAxes[] = {
+    {"PSX", "Stick X", 128}, {"PSX", "Stick Y", 128}, {"NDS", "Touch X", 128},
+    {"NDS", "Touch Y", 96},  {"3DS", "Touch X", 160}, {"3DS", "Touch Y", 120},
+    {"3DS", "Tilt X", 160},  {"3DS", "Tilt Y", 120},  {"3DS", "Pad X", 0},
+    {"3DS", "Pad Y", 0},     {"3DS", "Stick X", 0},   {"3DS", "Stick Y", 0},
+    {"N64", "Axis", 0},
+};
+
 /// Removes an axis value from the start of `text` and returns it. A comma or a digit can also be a
 /// button's letter, so this returns nothing unless the text has an axis's full form.
 std::optional<std::int32_t> takeAxis(std::string_view& text) {
@@ -135,6 +149,22 @@ std::vector<std::int32_t> Controls::decode(Bytes payload) const {
   values.reserve(kinds_.size());
   for (const FieldType& field : TypeTable::of(schema_)->root().fields) {
     values.push_back(static_cast<std::int32_t>(frame.value(field.offset, field.type.bits())));
+  }
+  return values;
+}
+
+std::vector<std::int32_t> Controls::neutralValues(std::string_view platform,
+                                                  const FrameLine& usual) const {
+  const std::vector<FieldType>& fields = TypeTable::of(schema_)->root().fields;
+  std::vector<std::int32_t> values(fields.size());
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (usual.kinds[i] != FrameLine::axis) continue;
+    values[i] = usual.values[i];
+    for (const KnownAxis& axis : knownAxes) {
+      if (axis.platform == platform && fields[i].name.ends_with(axis.nameEnd)) {
+        values[i] = axis.neutral;
+      }
+    }
   }
   return values;
 }

@@ -36,13 +36,16 @@ class Controls {
   Controls(std::string_view logKey, std::string kinds, std::size_t unnamed);
 
   [[nodiscard]] const Schema& schema() const { return schema_; }
-  [[nodiscard]] const std::string& kinds() const { return kinds_; }
 
   /// Encodes `line` as a payload, which is valid until the next call. A control that the line
   /// lacks, or has as another kind, is zero.
   Bytes encode(const FrameLine& line);
   /// The value of each control in a normalised payload, with 1 for a pressed button.
   [[nodiscard]] std::vector<std::int32_t> decode(Bytes payload) const;
+  /// The values of a frame in which nothing is touched. A movie does not say where its axes rest,
+  /// so an axis that is not known by platform and name takes its value from `usual`.
+  [[nodiscard]] std::vector<std::int32_t> neutralValues(std::string_view platform,
+                                                        const FrameLine& usual) const;
 
  private:
   std::string kinds_;

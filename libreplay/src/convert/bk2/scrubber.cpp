@@ -3,7 +3,6 @@
 #include <regex>
 
 #include "convert/anonymize/text_shapes.h"
-#include "convert/bk2/bk2.h"
 #include "convert/bk2/members.h"
 #include "core/json.h"
 #include "core/text.h"
@@ -43,8 +42,7 @@ class MovieScrubber final : public Scrubber {
   }
 
   Fate scrubAttachment(Attachment& attachment, const Metadata& metadata) override {
-    const std::string_view name =
-        std::string_view(attachment.name).substr(0, attachment.name.find('@'));
+    const std::string_view name = baseNameOf(attachment);
     const std::string_view text = asText(attachment.data);
     if (attachment.name.starts_with(filePrefix)) return scrubMember(attachment);
     if (name == "bk2/before.spelling" || name == "bk2/tail") return Fate::Dropped;
@@ -106,9 +104,8 @@ class MovieScrubber final : public Scrubber {
 };
 
 }  // namespace
-
-std::unique_ptr<Scrubber> createScrubber(AnonymizeReport& report) {
-  return std::make_unique<MovieScrubber>(report);
-}
-
 }  // namespace replay::bk2
+
+std::unique_ptr<replay::Scrubber> replay::bk2Scrubber(AnonymizeReport& report) {
+  return std::make_unique<bk2::MovieScrubber>(report);
+}

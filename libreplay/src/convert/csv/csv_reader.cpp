@@ -3,7 +3,7 @@
 #include <map>
 
 #include "convert/csv/columns.h"
-#include "convert/csv/csv.h"
+#include "convert/csv/csv_table.h"
 #include "convert/csv/number_reader.h"
 #include "convert/csv/row_reader.h"
 #include "convert/importer.h"
@@ -29,7 +29,7 @@ class CsvReader final : public Importer {
  public:
   CsvReader(std::unique_ptr<BufferedInput> input, const Schema& schema, const ReadOptions& options)
       : Importer(std::move(input)),
-        rows_(*input_),
+        rows_(*input_, lineNumber_),
         values_(schema),
         kinds_(kindsOf(schema)),
         fields_(csv::columnsOf(*TypeTable::of(schema))) {
@@ -42,13 +42,6 @@ class CsvReader final : public Importer {
   }
 
  private:
-  template <typename Function>
-  void onLine(Function function) try {
-    function();
-  } catch (const Error& error) {
-    throw error.at(fmt::format("line {}", rows_.line()));
-  }
-
   [[nodiscard]] std::vector<std::string> knownColumns() const {
     std::vector<std::string> known(csv::fixedColumns.begin(), csv::fixedColumns.end());
     csv::listNames(fields_, known);
@@ -255,8 +248,6 @@ class CsvReader final : public Importer {
   Tick rowTick_;
 };
 
-}  // namespace
-
 std::unique_ptr<RecordReader> readCsv(std::unique_ptr<BufferedInput> input,
                                       const ReadOptions& options) {
   if (!options.commandSchema || TypeTable::of(*options.commandSchema) == nullptr) {
@@ -265,6 +256,12 @@ std::unique_ptr<RecordReader> readCsv(std::unique_ptr<BufferedInput> input,
                                             ", or use the text form");
   }
   return std::make_unique<CsvReader>(std::move(input), *options.commandSchema, options);
+}
+
+}  // namespace
+
+Format csvFormat() {
+  return {.name = "csv", .suffixes = {".csv"}, .read = readCsv, .write = writeWith<CsvTable>};
 }
 
 }  // namespace replay

@@ -14,17 +14,23 @@ namespace replay {
 
 /// Writes the commands of one replay or of many as CSV. It holds the rows in a scratch file until
 /// the end, because even the last command may add a column.
-class CsvTable {
+class CsvTable final : public RecordWriter {
  public:
   /// `namesFiles` gives the table a first column, `file`.
   CsvTable(std::unique_ptr<Output> output, bool namesFiles);
+  /// A table of one replay, which has begun.
+  CsvTable(std::unique_ptr<Output> output, const Header& header)
+      : CsvTable(std::move(output), false) {
+    begin(header);
+  }
 
   /// The ticks that follow are of this replay.
   void begin(const Header& header, const std::string& file = "");
-  void write(const TickRecord& record);
+  void write(const TickRecord& record) override;
   /// Leaves out all rows since begin().
   void abandonReplay();
   void finish();
+  void finish(const Ending& /*ending*/) override { finish(); }
 
  private:
   struct Replay {

@@ -28,7 +28,10 @@ std::size_t takeQuoted(std::string_view rest, Cell& cell, bool& inQuotes) {
 
 }  // namespace
 
-RowReader::RowReader(BufferedInput& input) : input_(input) { skipByteOrderMark(input_); }
+RowReader::RowReader(BufferedInput& input, std::int64_t& rowLine)
+    : input_(input), rowLine_(rowLine) {
+  skipByteOrderMark(input_);
+}
 
 bool RowReader::next() {
   while (readRow()) {

@@ -16,16 +16,14 @@ struct Cell {
 
 class RowReader {
  public:
-  /// Borrows `input`.
-  explicit RowReader(BufferedInput& input);
+  /// Borrows both, and keeps in `rowLine` the number of the line on which the row starts.
+  RowReader(BufferedInput& input, std::int64_t& rowLine);
 
   /// Reads the next row that is not blank; false at the end. Throws Error (BadInput).
   bool next();
 
   [[nodiscard]] std::vector<Cell>& row() { return row_; }
   [[nodiscard]] const std::vector<Cell>& row() const { return row_; }
-  /// The number of the line on which the row starts.
-  [[nodiscard]] std::int64_t line() const { return rowLine_; }
   /// The first comma, semicolon or tab in the first row.
   [[nodiscard]] char separator() const { return separator_; }
 
@@ -34,12 +32,12 @@ class RowReader {
   void splitLine(std::string_view line, bool& inQuotes);
 
   BufferedInput& input_;
+  std::int64_t& rowLine_;
   // Excel for Mac can end rows in a bare carriage return, so one line of the input may hold many.
   std::string_view unread_;
   std::vector<Cell> row_;
   char separator_ = ',';
   bool sawRow_ = false;
-  std::int64_t rowLine_ = 1;
   std::int64_t linesRead_ = 0;
 };
 

@@ -1,5 +1,3 @@
-#include "convert/fm2/fm2.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -76,7 +74,7 @@ class MovieImporter final : public Importer {
       throw Error(ErrorCode::Corrupt,
                   fmt::format("line {}: blanks come before the bar that opens the binary log; "
                               "remove them",
-                              lines_ + 1));
+                              lineNumber_ + 1));
     }
   }
 
@@ -84,7 +82,7 @@ class MovieImporter final : public Importer {
     constexpr std::size_t deepestIndent = 64;
     std::string text;
     for (; !input_->peek(1).empty() && !startsFrame(asText(input_->peek(deepestIndent)));
-         ++lines_) {
+         ++lineNumber_) {
       appendBounded(text, takeLine(*input_), "the header");
     }
     const std::string keys = readKeyValues(text, header_.metadata);
@@ -124,7 +122,7 @@ class MovieImporter final : public Importer {
   bool readLine(TickBuffer& tick) {
     std::string before;
     std::string_view line;
-    for (++lines_; !startsFrame(line = takeLine(*input_)); ++lines_) {
+    for (++lineNumber_; !startsFrame(line = takeLine(*input_)); ++lineNumber_) {
       if (line.empty()) return end(tick.tick, before, !layout_.length && !headerCutOff_);
       appendBounded(before, line, "the text between two frames");
     }
@@ -138,7 +136,7 @@ class MovieImporter final : public Importer {
       throw Error(ErrorCode::Corrupt,
                   fmt::format("line {}: it is not a frame for the header's ports; write it in the "
                               "form {}, or remove it",
-                              lines_, printed_));
+                              lineNumber_, printed_));
     }
     addFrame(*frame, tick);
     if (!before.empty()) tick.attachments.push_back(textAttachment(beforeName, before));
@@ -157,8 +155,7 @@ class MovieImporter final : public Importer {
       // An export writes a binary log's opening bar with the first record. If there is no whole
       // record, the bar has to be kept in the tail.
       const std::string opening = logOpened_ && tick.value == 0 ? "|" : "";
-      ending_.attachments.push_back(
-          endAttachment(tailName, tick, asBytes(opening + std::string(rest))));
+      keepAtEnd(tailName, tick, asBytes(opening + std::string(rest)));
     } else if (!rest.empty()) {
       ending_.attachments.push_back(textAttachment(afterName, rest));
       if (isEditorData(layout_, rest)) {
@@ -168,9 +165,8 @@ class MovieImporter final : public Importer {
     return false;
   }
 
-  // readHeader() sets these four, so they come before layout_.
+  // readHeader() sets these three, so they come before layout_.
   RunChecksum checksum_;
-  std::uint64_t lines_ = 0;
   std::string_view lineEnd_;
   bool headerCutOff_ = false;
 
@@ -286,5 +282,5 @@ replay::Format replay::fm2Format() {
           .read = readWith<fm2::MovieImporter>,
           .write = writeWith<fm2::MovieExporter>,
           .models = {fm2::modelName},
-          .scrubber = fm2::createScrubber};
+          .scrubber = fm2Scrubber};
 }

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "convert/fm2/fm2.h"
-
 namespace replay::fm2 {
 namespace {
 
@@ -44,9 +42,8 @@ class MovieScrubber final : public Scrubber {
 };
 
 }  // namespace
-
-std::unique_ptr<Scrubber> createScrubber(AnonymizeReport& report) {
-  return std::make_unique<MovieScrubber>(report);
-}
-
 }  // namespace replay::fm2
+
+std::unique_ptr<replay::Scrubber> replay::fm2Scrubber(AnonymizeReport& report) {
+  return std::make_unique<fm2::MovieScrubber>(report);
+}

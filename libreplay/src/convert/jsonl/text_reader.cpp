@@ -32,15 +32,6 @@ class TextReader final : public Importer {
   }
 
  private:
-  template <typename Function>
-  void onLine(Function function) {
-    try {
-      function();
-    } catch (const Error& error) {
-      throw error.at(fmt::format("line {}", std::max<std::int64_t>(lineNumber_, 1)));
-    }
-  }
-
   void parseNextLine() {
     line_ = nullptr;
     while (line_ == nullptr) {
@@ -263,7 +254,6 @@ class TextReader final : public Importer {
   JsonDocument document_;
   ValueParser values_;
   const Json* line_ = nullptr;  // Null at the end.
-  std::int64_t lineNumber_ = 0;
   Tick lineTick_;
   std::optional<std::int64_t> ticks_;
   bool mixedHashes_ = false;

@@ -16,15 +16,14 @@ namespace {
 
 class TextWriter final : public RecordWriter {
  public:
-  TextWriter(std::unique_ptr<Output> output, const Header& header,
-             std::optional<std::int64_t> tickCount)
+  TextWriter(std::unique_ptr<Output> output, const Header& header, const WriteOptions& options)
       : output_(std::move(output)),
         header_(header),
         sources_(header.sources),
         order_(output_->name(), header.firstTick),
         commands_(header.model.commandSchema),
-        promisedTicks_(tickCount) {
-    if (!tickCount) spool_.emplace(output_->name());
+        promisedTicks_(options.tickCount) {
+    if (!promisedTicks_) spool_.emplace(output_->name());
   }
 
   void write(const TickRecord& record) override {
@@ -133,16 +132,11 @@ bool startsWithObject(BufferedInput& input) {
 }  // namespace
 
 Format jsonlFormat() {
-  return {
-      .name = "jsonl",
-      .suffixes = {".jsonl"},
-      .hasSignature = startsWithObject,
-      .read = readText,
-      .write = [](std::unique_ptr<Output> output, const Header& header,
-                  const WriteOptions& options) -> std::unique_ptr<RecordWriter> {
-        return std::make_unique<TextWriter>(std::move(output), header, options.tickCount);
-      },
-  };
+  return {.name = "jsonl",
+          .suffixes = {".jsonl"},
+          .hasSignature = startsWithObject,
+          .read = readText,
+          .write = writeWith<TextWriter>};
 }
 
 }  // namespace replay

@@ -1,5 +1,3 @@
-#include "convert/lmp/lmp.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -41,8 +39,8 @@ Metadata footerDetails(const Ending& ending) {
 
 class DemoImporter final : public Importer {
  public:
-  DemoImporter(std::unique_ptr<BufferedInput> input, std::string_view game)
-      : Importer(std::move(input)), demo_(readHeader(*input_, game, header_)) {
+  DemoImporter(std::unique_ptr<BufferedInput> input, const ReadOptions& options)
+      : Importer(std::move(input)), demo_(readHeader(*input_, options.format, header_)) {
     header_.model.name = demo_.layout.heretic ? "heretic" : "doom";
     header_.model.tickRate = {35, 1};
     header_.model.commandSchema = commandSchema(demo_.layout);
@@ -91,11 +89,11 @@ class DemoImporter final : public Importer {
 
   void readEnd(Tick end, std::size_t tailSize) {
     const Bytes tail = input_->take(tailSize);
-    if (tailSize > 1) ending_.attachments.push_back(endAttachment(tailName, end, tail));
+    if (tailSize > 1) keepAtEnd(tailName, end, tail);
     if (demo_.layout.dsda &&
         !std::ranges::equal(claimedLengths(),
                             dsdaLengths(input_->offset() - 1, end.value * sources_.size()))) {
-      ending_.attachments.push_back(endAttachment(lengthsName, end, claimedLengths()));
+      keepAtEnd(lengthsName, end, claimedLengths());
     }
     if (Buffer footer = takeRest(*input_, "the footer"); !footer.empty()) {
       ending_.attachments.push_back({std::string(footerName), std::move(footer)});
@@ -104,9 +102,8 @@ class DemoImporter final : public Importer {
 
   void readCutOffEnd(Tick end) {
     ending_.complete = false;
-    ending_.attachments.push_back(endAttachment(tailName, end, takeRest(*input_, "the last tic")));
-    if (!demo_.layout.dsda) return;
-    ending_.attachments.push_back(endAttachment(lengthsName, end, claimedLengths()));
+    keepAtEnd(tailName, end, takeRest(*input_, "the last tic"));
+    if (demo_.layout.dsda) keepAtEnd(lengthsName, end, claimedLengths());
   }
 
   [[nodiscard]] Bytes claimedLengths() const {
@@ -118,8 +115,8 @@ class DemoImporter final : public Importer {
 
 class DemoExporter final : public Exporter {
  public:
-  DemoExporter(std::unique_ptr<Output> output, const Header& header, const std::string& variant)
-      : Exporter(std::move(output), header, capacityOf(variant)),
+  DemoExporter(std::unique_ptr<Output> output, const Header& header, const WriteOptions& options)
+      : Exporter(std::move(output), header, capacityOf(toLower(options.format))),
         demo_(writeHeader(header)),
         commands_(demo_.layout.players.size()) {
     if (!readsAs(header.model.commandSchema, commandSchema(demo_.layout))) {
@@ -205,22 +202,13 @@ class DemoExporter final : public Exporter {
 }  // namespace replay::lmp
 
 replay::Format replay::lmpFormat() {
-  return {
-      .name = "lmp",
-      .variants = {"doom", "heretic"},
-      .suffixes = {".lmp"},
-      .hasSignature = lmp::hasSignature,
-      .read = [](std::unique_ptr<BufferedInput> input,
-                 const ReadOptions& options) -> std::unique_ptr<RecordReader> {
-        return std::make_unique<lmp::DemoImporter>(std::move(input), options.format);
-      },
-      .write = [](std::unique_ptr<Output> output, const Header& header,
-                  const WriteOptions& options) -> std::unique_ptr<RecordWriter> {
-        return std::make_unique<lmp::DemoExporter>(std::move(output), header,
-                                                   toLower(options.format));
-      },
-      .details = lmp::footerDetails,
-      .models = {"doom", "heretic"},
-      .scrubber = lmp::createScrubber,
-  };
+  return {.name = "lmp",
+          .variants = {"doom", "heretic"},
+          .suffixes = {".lmp"},
+          .hasSignature = lmp::hasSignature,
+          .read = readWith<lmp::DemoImporter>,
+          .write = writeWith<lmp::DemoExporter>,
+          .details = lmp::footerDetails,
+          .models = {"doom", "heretic"},
+          .scrubber = lmpScrubber};
 }

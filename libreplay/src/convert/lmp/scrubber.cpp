@@ -5,7 +5,6 @@
 
 #include "convert/anonymize/text_shapes.h"
 #include "convert/lmp/footer.h"
-#include "convert/lmp/lmp.h"
 
 namespace replay::lmp {
 namespace {
@@ -47,8 +46,7 @@ class DemoScrubber final : public Scrubber {
   void scrubHeader(Header& /*header*/) override { vouchFor(Shape::Word, "", "config"); }
 
   Fate scrubAttachment(Attachment& attachment, const Metadata& /*metadata*/) override {
-    const std::string_view name =
-        std::string_view(attachment.name).substr(0, attachment.name.find('@'));
+    const std::string_view name = baseNameOf(attachment);
     if (name != "lmp/footer")
       return name == "lmp/tail" || name == "lmp/lengths" ? Fate::Harmless : Fate::Unknown;
     // Some ports take their options from the command line, so that stays.
@@ -64,9 +62,8 @@ class DemoScrubber final : public Scrubber {
 };
 
 }  // namespace
-
-std::unique_ptr<Scrubber> createScrubber(AnonymizeReport& report) {
-  return std::make_unique<DemoScrubber>(report);
-}
-
 }  // namespace replay::lmp
+
+std::unique_ptr<replay::Scrubber> replay::lmpScrubber(AnonymizeReport& report) {
+  return std::make_unique<lmp::DemoScrubber>(report);
+}

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "convert/byte_reader.h"
-#include "convert/w3g/version.h"
+#include "convert/w3g/w3g.h"
 #include "core/wire.h"
 
 namespace replay::w3g {

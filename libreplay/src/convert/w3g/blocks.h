@@ -4,9 +4,8 @@
 
 #include <optional>
 
-#include "convert/w3g/version.h"
+#include "convert/w3g/w3g.h"
 #include "convert/zlib_stream.h"
-#include "core/buffered_input.h"
 
 namespace replay::w3g {
 

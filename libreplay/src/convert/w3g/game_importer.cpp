@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "convert/attachments.h"
 #include "convert/importer.h"
 #include "convert/w3g/actions.h"
 #include "convert/w3g/lobby.h"
@@ -213,10 +212,10 @@ class GameImporter final : public Importer {
     if (blocks_->cutOff()) return false;
     std::vector<Attachment>& kept = ending_.attachments;
     kept.push_back(textAttachment(attachment::slotSum, std::to_string(slotSum_)));
-    if (!tail.empty()) kept.push_back(endAttachment(attachment::tail, tick, tail));
-    if (padding) kept.push_back(endAttachment(attachment::padding, tick, *padding));
+    if (!tail.empty()) keepAtEnd(attachment::tail, tick, tail);
+    if (padding) keepAtEnd(attachment::padding, tick, *padding);
     if (const Buffer trailer = takeRest(*input_, "the trailer"); !trailer.empty()) {
-      kept.push_back(endAttachment(attachment::trailer, tick, trailer));
+      keepAtEnd(attachment::trailer, tick, trailer);
     }
     return false;
   }
@@ -233,20 +232,14 @@ class GameImporter final : public Importer {
 };
 
 }  // namespace
-
-std::unique_ptr<RecordReader> importGame(std::unique_ptr<BufferedInput> input,
-                                         const ReadOptions& /*options*/) {
-  return std::make_unique<GameImporter>(std::move(input));
-}
-
 }  // namespace replay::w3g
 
 replay::Format replay::w3gFormat() {
   return {.name = "w3g",
           .suffixes = {".w3g", ".nwg"},
           .hasSignature = w3g::hasSignature,
-          .read = w3g::importGame,
+          .read = readWith<w3g::GameImporter>,
           .write = w3g::exportGame,
           .models = {w3g::modelName},
-          .scrubber = w3g::createScrubber};
+          .scrubber = w3gScrubber};
 }

@@ -16,21 +16,62 @@ constexpr std::uint8_t slotsRecord = 0x19;
 /// The size of the slots record, not counting the slots themselves.
 constexpr std::size_t slotsOverhead = 7;
 
-struct NumberField {
-  std::string_view name;
-  std::size_t width = 1;
-};
-using NumberFields = std::span<const NumberField>;
+/// A member of the config, and how the file holds it.
+struct LobbyField {
+  enum Form { Byte = 1, Word = 2, Long = 4, Text, CountedBytes, RemainingBytes };
 
-constexpr NumberField lobbyStart[] = {{"lobbyTag", 4}};
-constexpr NumberField settingsFields[] = {
-    {"settings", 4}, {"reserved"}, {"mapWidth", 2}, {"mapHeight", 2}, {"mapChecksum", 4}};
-constexpr NumberField gameFields[] = {{"capacity", 4}, {"gameType", 4}, {"language", 4}};
-constexpr NumberField playerEnd[] = {{"tag", 4}};
+  std::string_view name;
+  Form form = Byte;  ///< For a number, this is its width.
+};
+using LobbyFields = std::span<const LobbyField>;
+using enum LobbyField::Form;
+
+constexpr LobbyField lobbyStart[] = {{"lobbyTag", Long}};
+constexpr LobbyField playerFields[] = {
+    {"id"}, {"name", Text}, {"data", CountedBytes}, {"tag", Long}};
+/// The host's record has no tag.
+constexpr LobbyFields hostFields = LobbyFields(playerFields).first(3);
+constexpr LobbyField nameFields[] = {{"gameName", Text}, {"password", Text}};
+constexpr LobbyField settingsFields[] = {
+    {"settings", Long},  {"reserved"},          {"mapWidth", Word},
+    {"mapHeight", Word}, {"mapChecksum", Long}, {"map", Text},
+    {"creator", Text},   {"saveName", Text},    {"mapSha1", RemainingBytes}};
+constexpr LobbyField gameFields[] = {{"capacity", Long}, {"gameType", Long}, {"language", Long}};
 /// Early patches lack the last one or two of these fields.
-constexpr NumberField slotFields[] = {{"player"}, {"download"}, {"status"},  {"computer"}, {"team"},
-                                      {"colour"}, {"race"},     {"aiLevel"}, {"handicap"}};
-constexpr NumberField lobbyEnd[] = {{"selectMode"}, {"startPositions"}};
+constexpr LobbyField slotFields[] = {{"player"}, {"download"}, {"status"},  {"computer"}, {"team"},
+                                     {"colour"}, {"race"},     {"aiLevel"}, {"handicap"}};
+constexpr LobbyField lobbyEnd[] = {{"selectMode"}, {"startPositions"}};
+
+JsonWriter& readFields(ByteReader& in, JsonWriter& out, LobbyFields fields) {
+  for (const auto [name, form] : fields) {
+    if (form == Text) {
+      out.key(name).exactText(in.text());
+    } else if (form == CountedBytes || form == RemainingBytes) {
+      out.key(name).hex(in.take(form == CountedBytes ? in.u8() : in.left()));
+    } else {
+      out.member(name, in.number(form));
+    }
+  }
+  return out;
+}
+
+void writeFields(Buffer& out, const Json& holder, LobbyFields fields) {
+  for (const auto [name, form] : fields) {
+    const Json& json = holder.get(name);
+    if (form == Text) {
+      const std::string text = json.asExactText();
+      if (text.find('\0') != std::string::npos) json.failExpecting("text with no zero byte");
+      appendBytes(out, asBytes(text + '\0'));
+    } else if (form == CountedBytes || form == RemainingBytes) {
+      const Buffer data = json.asHex();
+      if (form == CountedBytes && data.size() > UINT8_MAX) json.failExpecting("at most 255 bytes");
+      if (form == CountedBytes) out.push_back(data.size());
+      appendBytes(out, data);
+    } else {
+      appendNumber(out, json.asUnsigned((std::uint64_t{1} << 8 * form) - 1), form);
+    }
+  }
+}
 
 /// The settings are encoded so that they contain no zero byte. Every eighth byte is a mask that
 /// holds the lowest bits of the seven bytes after it.
@@ -62,23 +103,24 @@ class LobbyReader {
     out_.member("version", header.version.number).member("build", header.version.build);
     if (header.version.renumbered) out_.member("renumbered", true);
     out_.member("flags", header.flags);
-    readNumbers(in_, lobbyStart);
+    readFields(in_, out_, lobbyStart);
     expect(hostRecord, "host");
     JsonWriter players;
-    readPlayer(players.beginArray()).endObject();
-    out_.key("gameName").exactText(in_.text());
-    out_.key("password").exactText(in_.text());
-    readSettings(decodeSettings(asBytes(in_.text())));
-    readNumbers(in_, gameFields);
+    readFields(in_, players.beginArray().beginObject(), hostFields).endObject();
+    readFields(in_, out_, nameFields);
+    const Buffer plain = decodeSettings(asBytes(in_.text()));
+    ByteReader settings(plain);
+    readFields(settings, out_, settingsFields);
+    readFields(in_, out_, gameFields);
     while (nextIs(playerRecord)) {
       in_.u8();
-      readPlayer(players).member(playerEnd->name, in_.u32()).endObject();
+      readFields(in_, players.beginObject(), playerFields).endObject();
     }
     out_.key("players").raw(players.endArray().text());
     Lobby lobby{.profiles = readProfiles()};
     readSlots();
     lobby.seed = in_.u32();
-    readNumbers(in_, lobbyEnd);
+    readFields(in_, out_, lobbyEnd);
     lobby.config = out_.endObject().text();
     lobby.bytes = in_.offset();
     return in_.overran() ? std::nullopt : std::optional(std::move(lobby));
@@ -95,25 +137,6 @@ class LobbyReader {
                             in_.offset(), part));
   }
   void expect(std::uint8_t id, std::string_view part) { require(in_.u8() == id, part); }
-
-  void readNumbers(ByteReader& in, NumberFields fields) {
-    for (const NumberField& field : fields) out_.member(field.name, in.number(field.width));
-  }
-
-  JsonWriter& readPlayer(JsonWriter& out) {
-    out.beginObject().member("id", in_.u8());
-    out.key("name").exactText(in_.text());
-    return out.key("data").hex(in_.take(in_.u8()));
-  }
-
-  void readSettings(Bytes plain) {
-    ByteReader in(plain);
-    readNumbers(in, settingsFields);
-    out_.key("map").exactText(in.text());
-    out_.key("creator").exactText(in.text());
-    out_.key("saveName").exactText(in.text());
-    out_.key("mapSha1").hex(in.rest());
-  }
 
   Buffer readProfiles() {
     const Bytes start = in_.rest();
@@ -133,9 +156,7 @@ class LobbyReader {
     require(fits, "slots");
     out_.key("slots").beginArray();
     for (std::size_t slot = 0; fits && slot < count; ++slot) {
-      out_.beginObject();
-      readNumbers(in_, NumberFields(slotFields).first(each));
-      out_.endObject();
+      readFields(in_, out_.beginObject(), LobbyFields(slotFields).first(each)).endObject();
     }
     out_.endArray();
   }
@@ -144,37 +165,10 @@ class LobbyReader {
   JsonWriter out_;
 };
 
-void writeNumbers(Buffer& out, const Json& holder, NumberFields fields) {
-  for (const auto [name, width] : fields) {
-    appendNumber(out, holder.get(name).asUnsigned((std::uint64_t{1} << 8 * width) - 1), width);
-  }
-}
-
-void writeText(Buffer& out, const Json& json) {
-  const std::string text = json.asExactText();
-  if (text.find('\0') != std::string::npos) json.failExpecting("text with no zero byte");
-  appendBytes(out, asBytes(text));
-  out.push_back(0);
-}
-
 void writePlayer(Buffer& out, std::uint8_t record, const Json& player) {
-  player.expectKeys({"id", "name", "data", "tag"});
   out.push_back(record);
-  out.push_back(player.get("id").asInteger<std::uint8_t>());
-  writeText(out, player.get("name"));
-  const Buffer data = player.get("data").asHex();
-  if (data.size() > UINT8_MAX) player.get("data").failExpecting("at most 255 bytes");
-  out.push_back(data.size());
-  appendBytes(out, data);
-}
-
-void writeSettings(Buffer& out, const Json& config) {
-  Buffer plain;
-  writeNumbers(plain, config, settingsFields);
-  for (const auto* name : {"map", "creator", "saveName"}) writeText(plain, config.get(name));
-  appendBytes(plain, config.get("mapSha1").asHex());
-  appendBytes(out, encodeSettings(plain));
-  out.push_back(0);
+  writeFields(out, player.expectKeys({"id", "name", "data", "tag"}),
+              record == hostRecord ? hostFields : playerFields);
 }
 
 void writeSlots(Buffer& out, const Json& slots) {
@@ -186,7 +180,7 @@ void writeSlots(Buffer& out, const Json& slots) {
   out.push_back(slots.size());
   for (const Json& slot : slots) {
     if (slot.size() != each) slot.failExpecting(fmt::format("{} fields", each));
-    writeNumbers(out, slot, NumberFields(slotFields).first(each));
+    writeFields(out, slot, LobbyFields(slotFields).first(each));
   }
 }
 
@@ -205,21 +199,20 @@ Buffer writeLobby(const Json& config, std::uint32_t seed, Bytes profiles) {
   const Json& players = config.get("players").asArray();
   if (players.size() == 0) players.failExpecting("at least the host");
   Buffer out;
-  writeNumbers(out, config, lobbyStart);
+  writeFields(out, config, lobbyStart);
   auto player = players.begin();
   writePlayer(out, hostRecord, *player);
-  writeText(out, config.get("gameName"));
-  writeText(out, config.get("password"));
-  writeSettings(out, config);
-  writeNumbers(out, config, gameFields);
-  while (++player != players.end()) {
-    writePlayer(out, playerRecord, *player);
-    writeNumbers(out, *player, playerEnd);
-  }
+  writeFields(out, config, nameFields);
+  Buffer settings;
+  writeFields(settings, config, settingsFields);
+  appendBytes(out, encodeSettings(settings));
+  out.push_back(0);
+  writeFields(out, config, gameFields);
+  while (++player != players.end()) writePlayer(out, playerRecord, *player);
   appendBytes(out, profiles);
   writeSlots(out, config.get("slots").asArray());
   appendNumber(out, seed, 4);
-  writeNumbers(out, config, lobbyEnd);
+  writeFields(out, config, lobbyEnd);
   return out;
 }
 

@@ -2,35 +2,9 @@
 
 // The records that follow the lobby data in a payload.
 
-#include "convert/w3g/version.h"
-#include "replay/records.h"
+#include "convert/w3g/w3g.h"
 
 namespace replay::w3g {
-
-constexpr std::string_view modelName = "warcraft3";
-constexpr std::string_view checksumChannel = "checksum";
-constexpr std::string_view durationKey = "durationMs";
-
-namespace attachment {
-constexpr std::string_view prefix = "w3g/prefix";
-constexpr std::string_view profiles = "w3g/profiles";
-constexpr std::string_view packing = "w3g/packing.spelling";
-/// The lobby data, where writing it from the config would give other bytes.
-constexpr std::string_view lobby = "w3g/lobby.spelling";
-/// The records before the first time slot, with a zero byte for each that became a command.
-constexpr std::string_view opening = "w3g/opening.spelling";
-/// On a tick whose time slot has the id that carries extra commands.
-constexpr std::string_view extraSlot = "w3g/extra";
-/// For each record after a tick's time slot, 'h' for a checksum and 'c' for a command. Only where
-/// the checksums are not first.
-constexpr std::string_view order = "w3g/order.spelling";
-/// The sum of the slots' lengths for which the header's duration holds.
-constexpr std::string_view slotSum = "w3g/slotSum.spelling";
-/// The rest of the payload, from the first byte that starts no whole record.
-constexpr std::string_view tail = "w3g/tail";
-constexpr std::string_view padding = "w3g/padding";
-constexpr std::string_view trailer = "w3g/trailer";
-}  // namespace attachment
 
 constexpr std::uint8_t extraSlotId = 0x1e;
 constexpr std::uint8_t slotId = 0x1f;

@@ -2,13 +2,10 @@
 
 #include <algorithm>
 
-#include "convert/attachments.h"
 #include "convert/w3g/lobby.h"
 #include "convert/w3g/profiles.h"
-#include "convert/w3g/records.h"
 #include "convert/w3g/w3g.h"
 #include "core/text.h"
-#include "core/value_json.h"
 
 namespace replay::w3g {
 namespace {
@@ -36,17 +33,27 @@ class MatchScrubber final : public Scrubber {
     vouchFor(Shape::Title, "config.", "map");
     JsonDocument document;
     const Json& config = document.parse(header.config);
-    const Buffer* found = findAttachment(header.attachments, attachment::profiles);
-    const Bytes profiles = found != nullptr ? Bytes(*found) : Bytes();
-    learnNames(config, profiles);
+    learnNames(config, asBytes(findText(header.attachments, attachment::profiles).value_or("")));
 
-    JsonWriter out;
-    out.beginObject();
-    for (const Json& member : config) {
-      out.key(member.key());
-      member.key() == "players" ? writePlayers(out, member) : writeSetting(out, member);
+    // Only texts are changed below, so anything else in these places is refused.
+    for (const char* key : {"gameName", "password", "creator", "saveName", "map"}) {
+      if (const Json* setting = config.find(key)) static_cast<void>(setting->asExactText());
     }
-    header.config = out.endObject().text();
+    // Only players have a "name", so the names come in the order of the players.
+    const Json& players = config.get("players");
+    auto player = players.begin();
+    const auto change = [&](std::string_view key, const std::string& text) -> std::string {
+      if (key == "map") return withoutAccount(text);
+      if (key == "password") return "";
+      if (key == "name" && player != players.end()) {
+        const int id = (*player).get("id").asInteger<std::uint8_t>();
+        ++player;
+        return text.empty() ? "" : aliasOfId_[id];
+      }
+      const bool isTyped = key == "gameName" || key == "creator" || key == "saveName";
+      return isTyped && !text.empty() ? "Anon" : text;
+    };
+    header.config = withStringsChanged(header.config, change).value_or(header.config);
     noteRemoved("the game's name, its password and its creator");
   }
 
@@ -54,7 +61,7 @@ class MatchScrubber final : public Scrubber {
 
   Fate scrubAttachment(Attachment& each, const Metadata& /*metadata*/) override {
     using namespace attachment;
-    const std::string_view name = std::string_view(each.name).substr(0, each.name.find('@'));
+    const std::string_view name = baseNameOf(each);
     if (name == profiles) {
       each.data = withoutIdentities(each.data, aliasOfId_);
       noteRemoved("the players' clans");
@@ -97,41 +104,12 @@ class MatchScrubber final : public Scrubber {
     }
   }
 
-  void writePlayers(JsonWriter& out, const Json& players) {
-    out.beginArray();
-    for (const Json& player : players) {
-      out.beginObject();
-      for (const Json& member : player) {
-        out.key(member.key());
-        if (member.key() == "name" && !member.asExactText().empty()) {
-          out.value(aliasOfId_[player.get("id").asInteger<std::uint8_t>()]);
-        } else {
-          writeJson(out, member);
-        }
-      }
-      out.endObject();
-    }
-    out.endArray();
-  }
-
-  static void writeSetting(JsonWriter& out, const Json& setting) {
-    const std::string_view key = setting.key();
-    if (key == "map") {
-      out.exactText(withoutAccount(setting.asExactText()));
-    } else if (key == "gameName" || key == "creator" || key == "password" || key == "saveName") {
-      out.value(key == "password" || setting.asExactText().empty() ? "" : "Anon");
-    } else {
-      writeJson(out, setting);
-    }
-  }
-
   std::map<int, std::string> aliasOfId_;
 };
 
 }  // namespace
-
-std::unique_ptr<Scrubber> createScrubber(AnonymizeReport& report) {
-  return std::make_unique<MatchScrubber>(report);
-}
-
 }  // namespace replay::w3g
+
+std::unique_ptr<replay::Scrubber> replay::w3gScrubber(AnonymizeReport& report) {
+  return std::make_unique<w3g::MatchScrubber>(report);
+}

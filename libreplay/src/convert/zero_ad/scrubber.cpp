@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "convert/zero_ad/turn.h"
-#include "convert/zero_ad/zero_ad.h"
 
 namespace replay::zero_ad {
 namespace {
@@ -81,9 +80,8 @@ class MatchScrubber final : public Scrubber {
 };
 
 }  // namespace
-
-std::unique_ptr<Scrubber> createScrubber(AnonymizeReport& report) {
-  return std::make_unique<MatchScrubber>(report);
-}
-
 }  // namespace replay::zero_ad
+
+std::unique_ptr<replay::Scrubber> replay::zeroAdScrubber(AnonymizeReport& report) {
+  return std::make_unique<zero_ad::MatchScrubber>(report);
+}

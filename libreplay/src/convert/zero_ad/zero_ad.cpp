@@ -1,5 +1,3 @@
-#include "convert/zero_ad/zero_ad.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -115,15 +113,6 @@ class MatchImporter final : public Importer {
   }
 
  private:
-  template <typename Function>
-  void onLine(const Function& function) {
-    try {
-      function();
-    } catch (const Error& error) {
-      throw error.at(fmt::format("line {}", lineNumber_));
-    }
-  }
-
   void advance() {
     ++lineNumber_;
     line_ = takeLine(*input_);
@@ -207,12 +196,11 @@ class MatchImporter final : public Importer {
 
   bool end(Tick tick, std::string_view rest) {
     ending_.complete = rest.empty();
-    if (!rest.empty()) ending_.attachments.push_back(endAttachment(tailName, tick, asBytes(rest)));
+    if (!rest.empty()) keepAtEnd(tailName, tick, asBytes(rest));
     return false;
   }
 
   std::string_view line_;  // The next line; empty at the end.
-  std::uint64_t lineNumber_ = 0;
   std::string_view lineEnd_;
   PlayerNames players_;
   JsonDocument scratch_;
@@ -234,15 +222,11 @@ class MatchExporter final : public Exporter {
     if (start.find(settingsPlace) == std::string::npos) start = "start {}\n";
     const std::size_t place = start.find(settingsPlace);
     lineEnd_ = lineEndOf(std::string_view(start).substr(place));
-    try {
-      put(start.replace(place, settingsPlace.size(), settingsOf(header)));
-    } catch (const Error& error) {
-      throw error.at("config");
-    }
+    put(start.replace(place, settingsPlace.size(), settingsOf(header)));
   }
 
  private:
-  std::string settingsOf(const Header& header) {
+  std::string settingsOf(const Header& header) try {
     std::string config = joinedUp(header.config.empty() ? "{}" : header.config);
     Match match(config);
     if (header.seed != 0 && header.seed != match.seed) {
@@ -256,6 +240,8 @@ class MatchExporter final : public Exporter {
       cannotHold("0ad", "this timestamp", "make it a number, and have one that is null here");
     }
     return config;
+  } catch (const Error& error) {
+    throw error.at("config");
   }
 
   void writeTick(const TickRecord& record) override {
@@ -301,5 +287,5 @@ replay::Format replay::zeroAdFormat() {
           .read = readWith<zero_ad::MatchImporter>,
           .write = writeWith<zero_ad::MatchExporter>,
           .models = {zero_ad::modelName},
-          .scrubber = zero_ad::createScrubber};
+          .scrubber = zeroAdScrubber};
 }

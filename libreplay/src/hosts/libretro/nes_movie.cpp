@@ -11,6 +11,7 @@
 #include "convert/fm2/frame.h"
 #include "core/json_writer.h"
 #include "core/text.h"
+#include "edit/filter_reader.h"
 #include "fm2.capnp.h"
 #include "hosts/libretro/emulator.h"
 #include "hosts/libretro/nes_rom.h"
@@ -30,11 +31,11 @@ std::optional<Buffer> blobOf(std::string_view value) {
 
 double perSecond(TickRate rate) { return static_cast<double>(rate.ticks) / rate.seconds; }
 
-class MoviePlayer final : public RecordReader {
+class MoviePlayer final : public FilterReader {
  public:
   MoviePlayer(std::unique_ptr<RecordReader> movie, const ModelInfo& model, Warn warn)
-      : movie_(std::move(movie)),
-        header_(movie_->header()),
+      : FilterReader(*movie),
+        movie_(std::move(movie)),
         warn_(std::move(warn)),
         isNestopia_(model.name == "libretro:nestopia") {
     if (!valueOf(header_.metadata, "savestate").empty()) refuse("it starts from FCEUX's savestate");
@@ -52,11 +53,6 @@ class MoviePlayer final : public RecordReader {
       header_.sources.assign(movie_->sources().begin(), movie_->sources().end());
     }
   }
-
-  [[nodiscard]] const std::string& name() const override { return movie_->name(); }
-  [[nodiscard]] const Header& header() const override { return header_; }
-  [[nodiscard]] std::span<const std::string> sources() const override { return movie_->sources(); }
-  [[nodiscard]] const Ending& ending() const override { return movie_->ending(); }
 
   const TickRecord* next() override {
     const TickRecord* record = movie_->next();
@@ -184,7 +180,6 @@ class MoviePlayer final : public RecordReader {
   }
 
   std::unique_ptr<RecordReader> movie_;
-  Header header_;
   Warn warn_;
   bool isNestopia_;
   TickBuffer tick_;
