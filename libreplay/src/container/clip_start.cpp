@@ -43,4 +43,10 @@ ClipMender startClip(Header& header, CutPoint cut) {
   return ClipMender(cut);
 }
 
+Header savedGame(const Header& game, Tick tick, Buffer save) {
+  Header header{.model = game.model, .seed = game.seed, .config = game.config};
+  startClip(header, {tick + 1, std::move(save)});
+  return header;
+}
+
 }  // namespace replay

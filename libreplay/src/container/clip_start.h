@@ -43,4 +43,8 @@ class ClipMender {
 /// Turns a replay's header into that of its clip. The clip's ticks go through the result.
 ClipMender startClip(Header& header, CutPoint cut);
 
+/// A saved game is a clip with no ticks, so it has a replay's checksums and versions. This is the
+/// header of one that holds `save`, the state of `game` at `tick`.
+Header savedGame(const Header& game, Tick tick, Buffer save);
+
 }  // namespace replay

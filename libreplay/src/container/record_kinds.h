@@ -230,8 +230,8 @@ std::string textOfRecords(std::span<const typename Kind::Record> records) {
 /// Calls `visit` with each kind whose block is a list of entries. The others have blocks with
 /// layouts of their own, to which nothing can be added without older versions losing it unnoticed.
 void forEachKindWithEntries(auto&& visit) {
-  using namespace kind;
-  forEachKind<Joins, TickLengths, Rejections, Hashes, Markers, Attachments, Keyframes>(visit);
+  forEachKind<kind::Joins, kind::TickLengths, kind::Rejections, kind::Hashes, kind::Markers,
+              kind::Attachments, kind::Keyframes>(visit);
 }
 
 }  // namespace replay

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "container/clip_start.h"
 #include "core/bookkeeping.h"
 #include "edit/reframed.h"
 #include "edit/rewrite_guard.h"
-#include "edit/saved_game.h"
 #include "replay/error.h"
 
 namespace replay {

@@ -9,10 +9,8 @@
 namespace replay {
 namespace {
 
-using Simulate = std::function<State(RecordReader& reader, Tick tick)>;
-
 void setExactFields(ReplayDiff& result, RecordReader& a, RecordReader& b,
-                    const Simulate& simulate) {
+                    const std::function<State(RecordReader&, Tick)>& simulate) {
   if (!result.firstStateTick || result.fieldsTick == result.firstStateTick) return;
   const auto stateIn = [&, tick = *result.firstStateTick](RecordReader& reader) {
     std::optional<State> stored = storedState(reader, tick);

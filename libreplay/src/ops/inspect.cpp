@@ -46,11 +46,10 @@ void InspectResult::addFactsOf(const Reader& file) {
 
 void InspectResult::forEachOtherKind(
     const std::function<void(std::string_view, std::int64_t)>& visit) const {
-  using namespace kind;
-  forEachKind<Joins, TickLengths, Rejections, Hashes, Markers, Attachments, History, Keyframes>(
-      [&](auto each) {
-        if (records.of(each) > 0) visit(each.facts.name, records.of(each));
-      });
+  forEachKind<kind::Joins, kind::TickLengths, kind::Rejections, kind::Hashes, kind::Markers,
+              kind::Attachments, kind::History, kind::Keyframes>([&](auto each) {
+    if (records.of(each) > 0) visit(each.facts.name, records.of(each));
+  });
 }
 
 InspectResult inspectReplay(RecordReader& replay, const InspectRequest& request) {

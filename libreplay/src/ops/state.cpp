@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "container/clip_start.h"
 #include "container/tick_range.h"
 #include "core/error_from.h"
 #include "core/text.h"
 #include "edit/field_path.h"
 #include "edit/filter_reader.h"
-#include "edit/saved_game.h"
 #include "sim/comparison.h"
 #include "sim/states.h"
 

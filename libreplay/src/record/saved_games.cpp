@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "edit/saved_game.h"
+#include "container/clip_start.h"
 #include "os/paths.h"
 
 namespace replay {

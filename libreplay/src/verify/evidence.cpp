@@ -42,11 +42,12 @@ std::optional<std::string> Evidence::unchecked() const {
         counted(states, "state"));
   }
   std::optional<std::string> uncompared;
-  using namespace kind;
-  forEachKind<Rejections, Hashes, Markers, History, Keyframes>([&](auto each) {
-    if (each.facts.role != Input && each.facts.role != Authored && records_.of(each) > 0)
-      uncompared = fmt::format("its {} cannot be compared with the game's", each.facts.name);
-  });
+  forEachKind<kind::Rejections, kind::Hashes, kind::Markers, kind::History, kind::Keyframes>(
+      [&](auto each) {
+        if (each.facts.role != kind::Input && each.facts.role != kind::Authored &&
+            records_.of(each) > 0)
+          uncompared = fmt::format("its {} cannot be compared with the game's", each.facts.name);
+      });
   if (uncompared) return uncompared;
   // A block that cannot be copied into a changed replay depends on what the game did.
   constexpr std::uint16_t lastReservedType = 255;

@@ -162,12 +162,11 @@ class InputFilter final : public FilterReader {
 
   /// The two filters search the kinds that are listed here. Any other might hold a name.
   void dropUnsearchedKinds() {
-    using namespace kind;
-    forEachKind<Joins, TickLengths, Rejections, Hashes, Markers, Attachments, History, Keyframes>(
-        [&](auto each) {
-          if (tick_.dropIf(each, [](const auto& /*any*/) { return true; }))
-            scrubber_.noteRemoved(fmt::format("its {}", each.facts.name));
-        });
+    forEachKind<kind::Joins, kind::TickLengths, kind::Rejections, kind::Hashes, kind::Markers,
+                kind::Attachments, kind::History, kind::Keyframes>([&](auto each) {
+      if (tick_.dropIf(each, [](const auto& /*any*/) { return true; }))
+        scrubber_.noteRemoved(fmt::format("its {}", each.facts.name));
+    });
   }
 
   void scrubAll(std::vector<Attachment>& attachments) {
