@@ -2,7 +2,6 @@
 
 #include <sstream>
 
-#include "bench/program_run.h"
 #include "bench/topics.h"
 
 namespace replay::bench {
@@ -41,6 +40,11 @@ void bindings(const Setting& setting) {
                                        "-recurse:'{0}/libreplay/bindings/csharp/*.cs' && "
                                        "mono bench.exe",
                                        REPLAY_SOURCE));
+}
+
+void reportPage(const Setting& setting) {
+  reportFiguresOfPython(setting, "report_page.py",
+                        fmt::format("'{}' {}", setting.program, setting.quick ? "quick" : "full"));
 }
 
 }  // namespace replay::bench

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "bench/program_run.h"
 #include "bench/topics.h"
 #include "os/shell.h"
 

@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <future>
 
-#include "bench/program_run.h"
 #include "bench/topics.h"
 #include "colony/colony.h"
 #include "hosts/plugin_model.h"

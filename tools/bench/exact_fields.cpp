@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 
-#include "bench/program_run.h"
 #include "bench/topics.h"
 #include "colony/colony.h"
 #include "edit/filter_reader.h"

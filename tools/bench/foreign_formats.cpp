@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <sstream>
 
-#include "bench/program_run.h"
 #include "bench/topics.h"
 #include "convert/bk2/archive.h"
 #include "convert/formats.h"

@@ -1,10 +1,14 @@
 #pragma once
 
+// What the topics share: timing, running the program, and printing figures.
+
 #include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "replay/verify.h"
 
 namespace replay::bench {
 
@@ -39,5 +43,20 @@ double median(std::vector<double> values);
 
 /// Prints one line of figures. `remark` is for a unit or a target.
 void report(std::string_view what, double value, std::string_view remark = {});
+
+struct Usage {
+  double cpuSeconds = 0;
+  double peakMebibytes = 0;  ///< Of the largest of its processes.
+};
+
+/// Runs a shell script in the scratch folder, and returns what it prints. The script finds the
+/// program as $replay. Throws unless it succeeds.
+std::string outputOf(const Setting& setting, const std::string& script);
+
+/// Runs the `replay` program in the scratch folder, and throws unless it succeeds.
+Usage runProgram(const Setting& setting, const std::string& arguments);
+
+/// Throws unless the replay passes.
+void mustVerify(const std::string& path, Model& model);
 
 }  // namespace replay::bench

@@ -4,7 +4,6 @@
 #include <array>
 #include <stdexcept>
 
-#include "bench/program_run.h"
 #include "bench/topics.h"
 #include "colony/colony.h"
 #include "hosts/libretro/emulator.h"

@@ -7,7 +7,6 @@
 #include <thread>
 
 #include "bench/large_game.h"
-#include "bench/program_run.h"
 #include "bench/topics.h"
 #include "container/keyframe_codec.h"
 #include "os/file.h"

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "bench/topics.h"
@@ -17,31 +18,28 @@ struct Topic {
   void (*run)(const Setting&);
 };
 
-const std::vector<Topic>& topics() {
-  static const std::vector<Topic> all = {
-      {"container", containerSpeed},
-      {"json", jsonCommands},
-      {"text", textSpeed},
-      {"scaling", scaling},
-      {"resimulation", resimulation},
-      {"colony", colonySpeed},
-      {"foreign-formats", foreignFormats},
-      {"hosted", hostedGames},
-      {"engines", engines},
-      {"checks", checks},
-      {"suite", suiteGrowth},
-      {"bulk", bulk},
-      {"large-state", largeState},
-      {"exact-fields", exactFields},
-      {"bindings", bindings},
-      {"report", reportPage},
-  };
-  return all;
-}
+constexpr auto topics = std::to_array<Topic>({
+    {"container", containerSpeed},
+    {"json", jsonCommands},
+    {"text", textSpeed},
+    {"scaling", scaling},
+    {"resimulation", resimulation},
+    {"colony", colonySpeed},
+    {"foreign-formats", foreignFormats},
+    {"hosted", hostedGames},
+    {"engines", engines},
+    {"checks", checks},
+    {"suite", suiteGrowth},
+    {"bulk", bulk},
+    {"large-state", largeState},
+    {"exact-fields", exactFields},
+    {"bindings", bindings},
+    {"report", reportPage},
+});
 
 int usage() {
   fmt::print(stderr, "Usage: replay-bench [--quick] [--corpus FOLDER] [TOPIC...]\nTopics:");
-  for (const Topic& topic : topics()) fmt::print(stderr, " {}", topic.name);
+  for (const Topic& topic : topics) fmt::print(stderr, " {}", topic.name);
   fmt::print(stderr, "\n");
   return 2;
 }
@@ -50,8 +48,8 @@ int run(const std::vector<std::string_view>& arguments) {
   Setting setting{.corpus = REPLAY_CORPUS, .program = REPLAY_PROGRAM};
   std::vector<Topic> chosen;
   for (std::size_t index = 0; index < arguments.size(); ++index) {
-    const auto topic = std::ranges::find(topics(), arguments[index], &Topic::name);
-    if (topic != topics().end()) {
+    const auto* topic = std::ranges::find(topics, arguments[index], &Topic::name);
+    if (topic != topics.end()) {
       chosen.push_back(*topic);
     } else if (arguments[index] == "--quick") {
       setting.quick = true;
@@ -61,7 +59,8 @@ int run(const std::vector<std::string_view>& arguments) {
       return usage();
     }
   }
-  for (const Topic& topic : chosen.empty() ? topics() : chosen) {
+  if (chosen.empty()) chosen.assign(topics.begin(), topics.end());
+  for (const Topic& topic : chosen) {
     const os::TemporaryFolder scratch(os::temporaryFolder());
     setting.scratch = scratch.path();
     fmt::print("{}\n", topic.name);

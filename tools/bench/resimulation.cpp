@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "bench/program_run.h"
 #include "bench/topics.h"
 #include "colony/colony.h"
 #include "container/tick_buffer.h"

@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "bench/program_run.h"
 #include "bench/topics.h"
 #include "os/file.h"
 #include "os/paths.h"

@@ -1,32 +1,26 @@
 #include <fmt/format.h>
 
-#include "bench/program_run.h"
 #include "bench/topics.h"
 #include "os/file.h"
 #include "os/paths.h"
-#include "os/process.h"
-#include "os/shell.h"
 
 namespace replay::bench {
 namespace {
 
-void git(const std::string& folder, const std::string& arguments) {
-  const os::Captured ran = os::capture({.shellCommand = os::inFolder(folder, "git " + arguments),
-                                        .environment = {{"GIT_CONFIG_GLOBAL", os::nullDevice},
-                                                        {"GIT_AUTHOR_NAME", "bench"},
-                                                        {"GIT_COMMITTER_NAME", "bench"},
-                                                        {"EMAIL", "bench@example.invalid"}}});
-  if (ran.status != 0) throw std::runtime_error("git failed: " + ran.errors);
+void git(const Setting& setting, const std::string& form, const std::string& arguments) {
+  outputOf(setting, fmt::format("GIT_CONFIG_GLOBAL=/dev/null git -C {} -c gc.auto=0 -c "
+                                "user.name=bench -c user.email=bench@example.invalid {}",
+                                form, arguments));
 }
 
-void commit(const std::string& folder) {
-  git(folder, "add .");
-  git(folder, "-c gc.auto=0 commit -qm change");
+void commit(const Setting& setting, const std::string& form) {
+  git(setting, form, "add .");
+  git(setting, form, "commit -qm change");
 }
 
-double packedBytes(const std::string& folder) {
-  git(folder, "gc -q");
-  const std::string objects = folder + "/.git/objects";
+double packedBytes(const Setting& setting, const std::string& form) {
+  git(setting, form, "gc -q");
+  const std::string objects = fmt::format("{}/{}/.git/objects", setting.scratch, form);
   std::uint64_t bytes = 0;
   for (const std::string& file : os::filesBelow(objects))
     bytes += os::sizeOf(os::joinPath(objects, file));
@@ -35,23 +29,22 @@ double packedBytes(const std::string& folder) {
 
 /// By how many bytes the blesses grow a repository of the replays in `form`.
 double growthOf(const Setting& setting, const std::string& form) {
-  const std::string folder = os::joinPath(setting.scratch, form);
-  os::createFolders(folder);
+  os::createFolders(os::joinPath(setting.scratch, form));
   for (int seed = 0; seed < (setting.quick ? 2 : 200); ++seed) {
     runProgram(setting, fmt::format("record -o {0}/{1}.rply --seed {1} --ticks 3600", form, seed));
   }
   runProgram(setting, fmt::format("bless {0} --{0}", form));
-  git(folder, "init -q");
-  commit(folder);
-  const double before = packedBytes(folder);
+  git(setting, form, "init -q");
+  commit(setting, form);
+  const double before = packedBytes(setting, form);
   for (int change = 1; change <= (setting.quick ? 1 : 20); ++change) {
     // Every hash and keyframe changes, as after a change of balance.
     os::writeFile(setting.scratch + "/rules.json",
                   fmt::format(R"({{"units":{{"worker":{{"health":{}}}}}}})", 30 + change));
     runProgram(setting, fmt::format("bless {} --config rules.json --accept-rejections", form));
-    commit(folder);
+    commit(setting, form);
   }
-  return packedBytes(folder) - before;
+  return packedBytes(setting, form) - before;
 }
 
 }  // namespace

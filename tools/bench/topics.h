@@ -1,6 +1,6 @@
 #pragma once
 
-// Each is in the file of its name, and listed in main.cpp.
+// Each is listed in main.cpp.
 
 #include "bench/harness.h"
 

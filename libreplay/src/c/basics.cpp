@@ -1,11 +1,11 @@
 // The calls that need no handle and no game.
 
-#include <algorithm>
 #include <array>
 
 #include "abi/state_hasher.h"
 #include "abi/translation.h"
 #include "calls.h"
+#include "core/text.h"
 
 using namespace replay;
 
@@ -27,10 +27,7 @@ std::string c::forCaller(const Message& message) { return message.reworded(optio
 
 void c::setLastError(const Message& error) {
   const std::string message = forCaller(error);
-  std::size_t size = std::min(message.size(), lastError.size() - 1);
-  // A cut must not split a character.
-  while (size > 0 && size < message.size() && (message[size] & 0xc0) == 0x80) --size;
-  lastError.at(message.copy(lastError.data(), size)) = 0;
+  lastError.at(startOf(message, lastError.size() - 1).copy(lastError.data(), lastError.size())) = 0;
 }
 
 const char* replay_last_error() { return lastError.data(); }

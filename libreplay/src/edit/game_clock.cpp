@@ -3,21 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
+#include "core/parse_number.h"
 #include "replay/error.h"
 
 namespace replay {
 namespace {
 
 constexpr std::int64_t second = GameTime::period::den;
-
-std::optional<std::uint32_t> digitsOf(std::string_view text) {
-  std::uint32_t value = 0;
-  const std::from_chars_result all{text.data() + text.size(), std::errc{}};
-  if (std::from_chars(text.data(), all.ptr, value) != all) return std::nullopt;
-  return value;
-}
 
 }  // namespace
 
@@ -69,13 +62,13 @@ std::optional<GameTime> parseGameTime(std::string_view text) {
     text = text.substr(0, dot);
   }
   fraction.resize(6, '0');
-  const auto microseconds = digitsOf(fraction);
+  const auto microseconds = parseDecimal<std::uint32_t>(fraction);
   const auto colons = std::ranges::count(text, ':');
   if (!microseconds || colons < 1 || colons > 2) return std::nullopt;
   std::int64_t seconds = 0;
   for (std::size_t start = 0; start <= text.size();) {
     const std::size_t end = std::min(text.find(':', start), text.size());
-    const auto part = digitsOf(text.substr(start, end - start));
+    const auto part = parseDecimal<std::uint32_t>(text.substr(start, end - start));
     if (!part || *part >= (start == 0 ? 1'000'000U : 60U)) return std::nullopt;
     seconds = seconds * 60 + *part;
     start = end + 1;

@@ -1,23 +1,44 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <array>
+
+#include "core/text.h"
 #include "manual.h"
 
 namespace replay::manual {
 namespace {
 
-/// For a POSIX shell.
-std::string quotedForShell(std::string_view text) {
-  std::string result = "'";
-  for (const char each : text) result += each == '\'' ? "'\\''" : std::string(1, each);
-  return result + "'";
+std::vector<std::string> namesOf(const cli::Option& option) {
+  const std::size_t comma = option.names.find(',');
+  if (comma == std::string::npos) return {option.names};
+  return {option.names.substr(0, comma), option.names.substr(comma + 1)};
 }
 
-std::string zshSpecification(const Flag& flag, const std::string& name) {
+bool takesPath(const cli::Option& option) {
+  return std::ranges::any_of(std::array{"FILE", "FOLDER", "PATH", "MODEL"}, [&](const char* word) {
+    return option.value.find(word) != std::string::npos;
+  });
+}
+
+/// `text` with a backslash before each of `special`. The backslash itself has to come first.
+std::string escaped(std::string text, std::string_view special) {
+  for (const char each : special) replaceAll(text, {&each, 1}, std::string{'\\', each});
+  return text;
+}
+
+/// For a POSIX shell.
+std::string quotedForShell(std::string text) {
+  replaceAll(text, "'", R"('\'')");
+  return "'" + text + "'";
+}
+
+std::string zshSpecification(const cli::Option& flag, const std::string& name) {
   std::string text =
       fmt::format("{}{}[{}]", flag.repeats ? "*" : "", name, escaped(flag.help, "\\[]"));
   if (!flag.value.empty()) {
-    text += fmt::format(":{}:{}", escaped(flag.value, ":"), flag.takesPath() ? "_files" : " ");
+    text += fmt::format(":{}:{}", escaped(flag.value, ":"), takesPath(flag) ? "_files" : " ");
   }
   return quotedForShell(text);
 }
@@ -28,9 +49,10 @@ std::string bashCompletion(const Topics& topics) {
   std::string subcommands;
   std::string cases;
   for (const Topic& topic : topics) {
-    subcommands += topic.name + " ";
+    subcommands += fmt::format("{} ", topic.name);
     cases += fmt::format("    {}) words='", topic.name);
-    for (const Flag& flag : topic.options) cases += fmt::format("{} ", fmt::join(flag.names, " "));
+    for (const cli::Option& flag : topic.options)
+      cases += fmt::format("{} ", fmt::join(namesOf(flag), " "));
     cases += "--help' ;;\n";
   }
   return fmt::format(R"(# shellcheck shell=bash
@@ -53,10 +75,11 @@ std::string zshCompletion(const Topics& topics) {
   std::string subcommands;
   std::string cases;
   for (const Topic& topic : topics) {
-    subcommands += fmt::format("    {}\n", quotedForShell(topic.name + ":" + topic.summary));
+    subcommands +=
+        fmt::format("    {}\n", quotedForShell(fmt::format("{}:{}", topic.name, topic.summary)));
     cases += fmt::format("  {})\n    _arguments \\\n", topic.name);
-    for (const Flag& flag : topic.options) {
-      for (const std::string& name : flag.names) {
+    for (const cli::Option& flag : topic.options) {
+      for (const std::string& name : namesOf(flag)) {
         cases += fmt::format("      {} \\\n", zshSpecification(flag, name));
       }
     }
@@ -81,13 +104,13 @@ std::string fishCompletion(const Topics& topics) {
   std::string text;
   for (const Topic& topic : topics) {
     text += fmt::format("complete -c replay -n __fish_use_subcommand -f -a '{}' -d '{}'\n",
-                        topic.name, escaped(topic.summary, "\\'"));
-    for (const Flag& flag : topic.options) {
+                        topic.name, escaped(std::string(topic.summary), "\\'"));
+    for (const cli::Option& flag : topic.options) {
       text += fmt::format("complete -c replay -n '__fish_seen_subcommand_from {}'", topic.name);
-      for (const std::string& name : flag.names) {
+      for (const std::string& name : namesOf(flag)) {
         text += name.starts_with("--") ? " -l " + name.substr(2) : " -s " + name.substr(1);
       }
-      if (!flag.value.empty()) text += flag.takesPath() ? " -r" : " -x";
+      if (!flag.value.empty()) text += takesPath(flag) ? " -r" : " -x";
       text += fmt::format(" -d '{}'\n", escaped(flag.help, "\\'"));
     }
   }

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
+#include "core/text.h"
 #include "manual.h"
 
 namespace replay::manual {
@@ -59,33 +59,19 @@ below the prefix that the program is installed in.
 
 /// Plain hyphens and quotes would be typeset, and could then not be pasted into a shell.
 std::string roff(std::string_view text) {
-  std::string result = "\\&";
-  for (const char each : text) {
-    switch (each) {
-      case '\\':
-        result += "\\e";
-        break;
-      case '-':
-        result += "\\-";
-        break;
-      case '\'':
-        result += "\\(aq";
-        break;
-      case '`':
-        result += "\\(ga";
-        break;
-      default:
-        result += each;
-    }
-  }
-  return result;
+  std::string result(text);
+  for (const auto& [plain, escape] :
+       {std::pair("\\", "\\e"), {"-", "\\-"}, {"'", "\\(aq"}, {"`", "\\(ga"}})
+    replaceAll(result, plain, escape);
+  return "\\&" + result;
 }
 
-std::string entryFor(const Flag& flag) {
-  return fmt::format(".TP\n\\fB{}\\fR{}\\fI{}\\fR\n{}{}\n",
-                     roff(fmt::format("{}", fmt::join(flag.names, ", "))),
-                     flag.names.empty() ? "" : " ", roff(flag.value), roff(flag.help),
-                     flag.required && !flag.names.empty() ? " (required)" : "");
+std::string entryFor(const cli::Option& flag) {
+  std::string names = flag.isPositional() ? "" : flag.names;
+  replaceAll(names, ",", ", ");
+  return fmt::format(".TP\n\\fB{}\\fR{}\\fI{}\\fR\n{}{}\n", roff(names), names.empty() ? "" : " ",
+                     roff(flag.value), roff(flag.help),
+                     flag.required && !names.empty() ? " (required)" : "");
 }
 
 }  // namespace
@@ -93,15 +79,16 @@ std::string entryFor(const Flag& flag) {
 std::string manPage(const Topics& topics) {
   std::string page(opening);
   for (const Topic& topic : topics) {
-    page += ".SS replay " + topic.name;
-    for (const Flag& flag : topic.positionals) {
+    page += fmt::format(".SS replay {}", topic.name);
+    for (const cli::Option& flag : topic.positionals) {
       page += " " + roff(flag.value) + (flag.repeats ? "..." : "");
     }
     page += "\n" + roff(topic.summary) + ".\n";
-    for (const Flag& flag : topic.positionals) page += entryFor(flag);
-    for (const Flag& flag : topic.options) page += entryFor(flag);
+    for (const cli::Option& flag : topic.positionals) page += entryFor(flag);
+    for (const cli::Option& flag : topic.options) page += entryFor(flag);
     page += ".PP\n.EX\n";
-    for (const std::string& example : topic.examples) page += roff("replay " + example) + "\n";
+    for (const auto& example : topic.examples)
+      page += roff(fmt::format("replay {}", example)) + "\n";
     page += ".EE\n";
   }
   return page.append(closing);

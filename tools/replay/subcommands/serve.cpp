@@ -1,12 +1,10 @@
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include "cli/interrupt.h"
 #include "cli/options/input.h"
 #include "cli/subcommand.h"
+#include "core/parse_number.h"
 #include "hosts/token_listener.h"
-#include "spectate/recording_broadcast.h"
 #include "spectate/server.h"
 
 namespace replay::cli {
@@ -14,10 +12,8 @@ namespace {
 
 spectate::Clock::duration parseDelay(const std::string& text) {
   constexpr double hour = 3600;
-  double seconds = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, fault] = std::from_chars(text.data(), end, seconds);
-  if (fault == std::errc() && stop == end && seconds >= 0 && seconds <= hour) {
+  const double seconds = parseDecimal<double>(text).value_or(-1);
+  if (seconds >= 0 && seconds <= hour) {
     return std::chrono::round<spectate::Clock::duration>(std::chrono::duration<double>(seconds));
   }
   throw Error(ErrorCode::BadInput,

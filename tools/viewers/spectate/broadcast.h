@@ -88,4 +88,8 @@ class Broadcast {
   std::shared_ptr<const JoinPoint> joinPoint_;
 };
 
+/// Broadcasts a .rply file that may still be growing. A flight recorder's files are joined into one
+/// temporary file, so that spectators get a single replay.
+Broadcast broadcastOfRecording(const std::string& path, Clock::duration delay);
+
 }  // namespace replay::spectate

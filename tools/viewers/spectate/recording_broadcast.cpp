@@ -1,9 +1,9 @@
-#include "spectate/recording_broadcast.h"
 
 #include <atomic>
 #include <future>
 
 #include "os/file_lock.h"
+#include "spectate/broadcast.h"
 #include "spectate/followed_replay.h"
 
 namespace replay::spectate {
