@@ -7,8 +7,9 @@
 #include <csignal>
 #include <set>
 
-#include "jobs/messages.h"
 #include "jobs/worker_main.h"
+#include "ops/bless.h"
+#include "ops/verify/task.h"
 #include "support/files.h"
 
 namespace replay::test {
@@ -16,6 +17,7 @@ namespace {
 
 using namespace std::chrono_literals;
 using testing::HasSubstr;
+using Result = WorkerPool<VerifyTask>::Result;
 
 /// Does what each command says. Any other command breaks an invariant, which names the process.
 struct Puppet final : Model {
@@ -42,6 +44,19 @@ std::unique_ptr<Model> createSlowly() {
   return std::make_unique<Puppet>();
 }
 
+std::string causeOf(const JobError& error) { return error.problem.cause.text; }
+
+/// A task that the library does not know.
+struct MultiplyTask {
+  using Item = std::size_t;
+  using Result = std::size_t;
+  static constexpr bool isolatesItems = false;
+
+  std::size_t factor = 0;
+
+  void run(WorkerContext& /*worker*/, Item item, Result& result) const { result = factor * item; }
+};
+
 class Pool : public testing::Test {
  protected:
   /// Adds an input with one command. `extra` is a line before that.
@@ -54,10 +69,10 @@ class Pool : public testing::Test {
     job.inputs.push_back({folder.write(fmt::format("{}.jsonl", job.inputs.size()), text)});
   }
 
-  std::vector<JobResult> run(std::size_t workers) const {
-    std::vector<JobResult> results;
-    EXPECT_TRUE(WorkerPool(job, {workers})
-                    .run(job.inputs.size(), [&](std::size_t index, const JobResult& result) {
+  std::vector<Result> run(std::size_t workers) const {
+    std::vector<Result> results;
+    EXPECT_TRUE(WorkerPool(job, VerifyTask(), {workers})
+                    .run(job.inputs.size(), [&](std::size_t index, const Result& result) {
                       EXPECT_EQ(index, results.size());
                       results.push_back(result);
                       return true;
@@ -72,19 +87,19 @@ class Pool : public testing::Test {
 TEST_F(Pool, GivesEachItemAProcessOfItsOwn) {
   for (std::size_t index = 0; index < 50; ++index) add(index, "answer");
   std::set<std::string> processes;
-  for (const JobResult& result : run(3)) processes.insert(result.check.cause.text);
+  for (const Result& result : run(3)) processes.insert(result.value.check.cause.text);
   EXPECT_EQ(processes.size(), 50);
 }
 
 TEST_F(Pool, DeliversInOrderFromAFewLongLivedWorkers) {
   job.reusesProcess = true;
   for (std::size_t index = 0; index < 500; ++index) add(index, index == 0 ? "dawdle" : "answer");
-  const std::vector<JobResult> results = run(3);
+  const std::vector<Result> results = run(3);
   ASSERT_EQ(results.size(), 500);
   std::set<pid_t> workers;
   for (std::int64_t index = 0; index < 500; ++index) {
-    ASSERT_EQ(results[index].check.failingTick, Tick{index});
-    workers.insert(std::stoi(results[index].check.cause.text));
+    ASSERT_EQ(results[index].value.check.failingTick, Tick{index});
+    workers.insert(std::stoi(results[index].value.check.cause.text));
   }
   EXPECT_EQ(workers.size(), 3);
   for (const pid_t worker : workers) EXPECT_NE(::kill(worker, 0), 0) << "it outlives the pool";
@@ -98,18 +113,18 @@ TEST_F(Pool, MakesACrashAnExitAThrowAndAHangOneItemsResult) {
   job.inputs.push_back({.problem = "no"});
   add(44, "hang");
   add(45, "shout");
-  const std::vector<JobResult> results = run(2);
+  const std::vector<Result> results = run(2);
   std::vector<JobError> errors;
   errors.reserve(results.size());
-  for (const JobResult& result : results) errors.push_back(result.error.value_or(JobError()));
-  const auto says = [](const auto& matcher) { return testing::Field(&JobError::message, matcher); };
+  for (const Result& result : results) errors.push_back(result.error.value_or(JobError()));
+  const auto says = [](const auto& matcher) { return testing::ResultOf(causeOf, matcher); };
   ASSERT_THAT(errors, testing::ElementsAre(says(""), says(HasSubstr("SIGKILL")),
                                            says(HasSubstr("status 0")), says("no"),
                                            says(HasSubstr("no progress for 0.3 s")), says("")));
   EXPECT_EQ(errors[1].tick, Tick{41});
   EXPECT_EQ(errors[4].tick, Tick{44});
-  EXPECT_EQ(results[1].check.failingTick, Tick{7}) << "what it reported before it died";
-  EXPECT_EQ(results[5].check.cause.text, std::string(1 << 20, 'a'));
+  EXPECT_EQ(results[1].value.check.failingTick, Tick{7}) << "what it reported before it died";
+  EXPECT_EQ(results[5].value.check.cause.text, std::string(1 << 20, 'a'));
 }
 
 TEST_F(Pool, GivesAModelsStartItsOwnTimeLimit) {
@@ -117,26 +132,18 @@ TEST_F(Pool, GivesAModelsStartItsOwnTimeLimit) {
   job.model = {.name = "slow", .timeout = 100ms};
   EXPECT_FALSE(run(1).at(0).error);
   job.model = {.name = "slow", .startTimeout = 100ms};
-  EXPECT_THAT(run(1).at(0).error.value_or(JobError()).message, HasSubstr("time to start"));
+  EXPECT_THAT(causeOf(run(1).at(0).error.value_or(JobError())), HasSubstr("time to start"));
 }
 
 TEST_F(Pool, NeverGivesALaterRunTheResultsOfAnAbandonedOne) {
-  add(0, "answer");
-  job.task = Task::Try;
-  WorkerPool pool(job, {2});
-  for (std::uint32_t round = 0; round < 50; ++round) {
-    const auto offsetOf = [&](std::size_t index) {
-      return static_cast<std::uint32_t>(round * 10 + index);
+  WorkerPool pool(job, MultiplyTask{3}, {2});
+  for (std::size_t round = 0; round < 50; ++round) {
+    const auto itemAt = [&](std::size_t index) { return round * 10 + index; };
+    const auto check = [&](std::size_t index, const JobResult<std::size_t>& result) {
+      EXPECT_EQ(result.value, 3 * itemAt(index));
+      return index < round % 4;
     };
-    EXPECT_FALSE(pool.run(
-        10,
-        [&](std::size_t index, const JobResult& result) {
-          EXPECT_EQ(result.check.failingTick, Tick{offsetOf(index)});
-          return index < round % 4;
-        },
-        [&](std::size_t index) {
-          return JobItem{index, {{{0, offsetOf(index)}}, 600}};
-        }));
+    EXPECT_FALSE(pool.run(10, check, itemAt));
   }
 }
 
@@ -144,16 +151,30 @@ TEST(Messages, KeepEmptyValuesAndAnyBytesApartFromMissingOnes) {
   Job job{.inputs = {{std::string("a\0\xff", 3)}},
           .commandSchema = Schema::json(),
           .playback = {.config = ""}};
-  job.migrate.mapping.commands = {{"dropped", std::nullopt}, {"old", "new"}};
-  job.plan = {UINT64_MAX, 1, {}};
   const auto read = decodeMessage<Job>(encodeMessage(job));
   EXPECT_EQ(read.inputs.at(0).name, job.inputs[0].name);
   EXPECT_EQ(read.commandSchema, Schema::json());
   EXPECT_EQ(read.playback.config, "");
-  EXPECT_EQ(read.migrate.mapping.commands, job.migrate.mapping.commands);
-  EXPECT_EQ(read.plan.seed, UINT64_MAX);
-  EXPECT_THAT(read.plan.sources, testing::IsEmpty());
   EXPECT_EQ(decodeMessage<Job>(encodeMessage(Job())).playback.config, std::nullopt);
+}
+
+TEST(Messages, CarryEveryMemberOfANestedResult) {
+  Migration sent{.commands = INT64_MAX, .losses = {{"a", 1}, {"", 2}}};
+  sent.blessing.refusal.cause = "so " + Message(Remedy::Overwrite);
+  sent.blessing.changes.causeIsExact = true;
+  const auto read = decodeMessage<Migration>(encodeMessage(sent));
+  EXPECT_EQ(read.commands, INT64_MAX);
+  EXPECT_EQ(read.losses, sent.losses);
+  EXPECT_EQ(read.blessing.refusal.cause.remedies.at(0).start, 3);
+  EXPECT_TRUE(read.blessing.changes.causeIsExact);
+  const Mapping mapping{{{"dropped", std::nullopt}, {"old", "new"}}};
+  EXPECT_EQ(decodeMessage<Mapping>(encodeMessage(mapping)).commands, mapping.commands);
+}
+
+TEST(Messages, AreRefusedWhereverTheyAreCut) {
+  const Buffer whole = encodeMessage(Job{.inputs = {{"a"}, {"b"}}, .otherBuild = "old"});
+  for (std::size_t size = 0; size < whole.size(); ++size)
+    EXPECT_THROW(decodeMessage<Job>(Bytes(whole).first(size)), Error) << size;
 }
 
 }  // namespace
@@ -161,8 +182,10 @@ TEST(Messages, KeepEmptyValuesAndAnyBytesApartFromMissingOnes) {
 
 int main(int argc, char** argv) {
   using replay::test::Puppet;
+  const std::array tasks = {replay::taskType<replay::VerifyTask>(),
+                            replay::taskType<replay::test::MultiplyTask>()};
   if (replay::serveIfWorker(
-          {{"puppet", std::make_unique<Puppet>}, {"slow", replay::test::createSlowly}}))
+          {{"puppet", std::make_unique<Puppet>}, {"slow", replay::test::createSlowly}}, tasks))
     return 0;
   testing::InitGoogleMock(&argc, argv);
   return RUN_ALL_TESTS();

@@ -9,7 +9,7 @@
 #include "bench/topics.h"
 #include "colony/colony.h"
 #include "hosts/plugin_model.h"
-#include "jobs/checks.h"
+#include "ops/verify/verify.h"
 #include "replay/reader.h"
 #include "sim/model_wrapper.h"
 
@@ -72,20 +72,20 @@ void isolation(const Setting& setting) {
   }
   const std::size_t count = setting.scaled(1000);
   const ModelFactory model = colony::factory();
-  Job job;
+  ReplaySelection selection;
   for (std::size_t index = 0; index < count; ++index) {
-    job.inputs.push_back({fmt::format("{}/short{}.rply", setting.scratch, index % distinct)});
+    selection.files.push_back({fmt::format("{}/short{}.rply", setting.scratch, index % distinct)});
   }
+  Batch batch({.builtInModels = {model}}, selection);
+  Job& job = batch.job;
   const auto requireOk = [](const CheckResult& result) {
     if (!result.isOk()) throw std::runtime_error(result.cause.text);
     return true;
   };
   const auto inWorker = [&](bool reusesProcess) {
     job.reusesProcess = reusesProcess;
-    verifyInWorkers(job, {}, ModelFinder({model}, {}), false,
-                    [&](std::size_t /*index*/, const Verified& verified) {
-                      return requireOk(verified.result);
-                    });
+    verifyReplays(batch, replaysOfShard(batch, {}), {},
+                  [&](const VerifyReport& done) { return requireOk(done.result); });
   };
   const auto [inProcess, reused] = costsOf(
       setting.repeats(7),

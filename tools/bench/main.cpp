@@ -6,7 +6,7 @@
 
 #include "bench/topics.h"
 #include "colony/colony.h"
-#include "jobs/worker_main.h"
+#include "ops/tasks.h"
 #include "os/paths.h"
 #include "os/temporary_folder.h"
 

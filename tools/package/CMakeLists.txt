@@ -60,8 +60,7 @@ install(FILES ${here}/replay-config.cmake ${here}/replay-config-version.cmake
 
 install(DIRECTORY ${replay_SOURCE_DIR}/libreplay/include/ TYPE INCLUDE)
 install(DIRECTORY ${replay_SOURCE_DIR}/formats/ DESTINATION ${share}/replay/formats
-        FILES_MATCHING PATTERN *.capnp PATTERN *.md PATTERN conformance EXCLUDE
-        PATTERN jobs.capnp EXCLUDE)
+        FILES_MATCHING PATTERN *.capnp PATTERN *.md PATTERN conformance EXCLUDE)
 install(DIRECTORY ${replay_SOURCE_DIR}/docs TYPE DOC)
 install(DIRECTORY ${replay_SOURCE_DIR}/tools/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/tools)
 install(PROGRAMS ${replay_SOURCE_DIR}/tools/replay_dask.py DESTINATION ${share}/replay)

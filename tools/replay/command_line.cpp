@@ -7,7 +7,7 @@
 #include "cli/subcommand.h"
 #include "core/text.h"
 #include "hosts/libretro/emulator.h"
-#include "jobs/worker_main.h"
+#include "ops/tasks.h"
 #include "os/own_process.h"
 #include "os/paths.h"
 #include "suite/game_files.h"

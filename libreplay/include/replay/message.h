@@ -34,6 +34,7 @@ enum class Remedy {
   PlayWithoutAi,
   PlayAsScript,
   AddImportFolder,
+  KeepPaths,
   // Each of these is worded as a noun.
   SetUp,
   AiCount,
@@ -43,6 +44,9 @@ enum class Remedy {
   History,
   TestTimeout,
   OtherBuild,
+  OtherBuildSetting,
+  Suite,
+  NoSuite,
   Mapping,
   InputFormat,
   OutputFormat,

@@ -15,6 +15,7 @@
 #include "core/json.h"
 #include "core/json_writer.h"
 #include "replay/diff.h"
+#include "replay/message.h"
 
 namespace replay {
 
@@ -29,22 +30,23 @@ template <typename T>
 concept ObjectLike = TextLike<typename T::value_type::first_type>;
 
 template <typename T>
-void writeAsJson(JsonWriter& out, const T& value);
+void writeAsJson(JsonWriter& out, const T& value, Message::Wording wording = nullptr);
 template <typename T>
 void readFromJson(const Json& json, T& value);
 
 /// The members of one JSON object, which is being either written or read.
 class Members {
  public:
-  /// The caller begins and ends the object.
-  explicit Members(JsonWriter& out) : out_(&out) {}
+  /// The caller begins and ends the object. `wording` words the remedies of messages.
+  explicit Members(JsonWriter& out, Message::Wording wording = nullptr)
+      : out_(&out), wording_(wording) {}
   explicit Members(const Json& object) : in_(&object.asObject()) {}
 
   /// An empty optional is null, an enum is its nameOf(), and a double has six decimals.
   template <typename T>
   Members& add(std::string_view name, T&& member) {
     if (out_ != nullptr) {
-      writeAsJson(out_->key(name), member);
+      writeAsJson(out_->key(name), member, wording_);
     } else if constexpr (std::is_assignable_v<T, T> && std::is_lvalue_reference_v<T>) {
       readFromJson(in_->get(name), member);
     }
@@ -54,6 +56,23 @@ class Members {
   template <typename T>
   Members& addIfSet(std::string_view name, T&& member) {
     return has(name, isSet(member)) ? add(name, std::forward<T>(member)) : *this;
+  }
+  /// For a list whose elements have other members here than their own list gives them.
+  template <typename T>
+  Members& addEach(std::string_view name, std::vector<T>& elements, void (*list)(Members&, T&)) {
+    if (isReading()) {
+      for (const Json& element : in_->get(name).asArray()) {
+        Members members(element);
+        list(members, elements.emplace_back());
+      }
+      return *this;
+    }
+    out_->key(name).beginArray();
+    for (T& element : elements)
+      writeAsJson(
+          *out_, [&](Members& each) { list(each, element); }, wording_);
+    out_->endArray();
+    return *this;
   }
   /// For text that may not be UTF-8, and must come back as it was. Lists of texts are always so.
   Members& addExactText(std::string_view name, std::string& text);
@@ -85,6 +104,7 @@ class Members {
   }
 
   JsonWriter* out_ = nullptr;
+  Message::Wording wording_ = nullptr;
   const Json* in_ = nullptr;
 };
 
@@ -97,9 +117,11 @@ double readDecimal(const Json& json);
 
 /// `value` may also be a function that lists the members of an object.
 template <typename T>
-void writeAsJson(JsonWriter& out, const T& value) {
+void writeAsJson(JsonWriter& out, const T& value, Message::Wording wording) {
   if constexpr (OptionalLike<T>) {
-    value ? writeAsJson(out, *value) : void(out.null());
+    value ? writeAsJson(out, *value, wording) : void(out.null());
+  } else if constexpr (std::same_as<T, Message>) {
+    out.value(wording != nullptr ? value.reworded(wording).text : value.text);
   } else if constexpr (std::is_enum_v<T>) {
     out.value(nameOf(value));
   } else if constexpr (std::same_as<T, double>) {
@@ -108,7 +130,7 @@ void writeAsJson(JsonWriter& out, const T& value) {
     out.value(value);
   } else if constexpr (ObjectLike<T>) {
     out.beginObject();
-    for (const auto& [name, member] : value) writeAsJson(out.key(name), member);
+    for (const auto& [name, member] : value) writeAsJson(out.key(name), member, wording);
     out.endObject();
   } else if constexpr (std::ranges::range<T>) {
     out.beginArray();
@@ -116,12 +138,12 @@ void writeAsJson(JsonWriter& out, const T& value) {
       if constexpr (TextLike<decltype(element)>) {
         out.exactText(element);
       } else {
-        writeAsJson(out, element);
+        writeAsJson(out, element, wording);
       }
     }
     out.endArray();
   } else {
-    Members members(out.beginObject());
+    Members members(out.beginObject(), wording);
     if constexpr (std::invocable<T, Members&>) {
       value(members);
     } else {
@@ -144,7 +166,7 @@ void readFromJson(const Json& json, T& value) {
     readFromJson(json, value.value);
   } else if constexpr (std::same_as<T, double>) {
     value = readDecimal(json);
-  } else if constexpr (std::same_as<T, std::string>) {
+  } else if constexpr (std::same_as<T, std::string> || std::same_as<T, Message>) {
     value = json.asExactText();
   } else if constexpr (ObjectLike<T>) {
     for (const Json& member : json.asObject())

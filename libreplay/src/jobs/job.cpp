@@ -1,20 +1,17 @@
 #include "jobs/job.h"
 
 #include "convert/formats.h"
-#include "os/file.h"
 
 namespace replay {
 
-CheckResult JobResult::outcome() const {
-  if (!error) return check;
-  CheckResult failure = resultOf(error->asError(), error->tick);
-  if (!isFailure(failure.verdict)) throw error->asError();
+CheckResult JobError::asFailure() const {
+  CheckResult failure = resultOf(asError(), tick);
+  if (!isFailure(failure.verdict)) throw asError();
   return failure;
 }
 
 std::unique_ptr<RecordReader> openInput(const Job& job, std::size_t index,
-                                        const ModelFinder& models,
-                                        const std::function<void(const std::string&)>& note) {
+                                        const ModelFinder& models, const OnNote& note) {
   const JobInput& input = job.inputs.at(index);
   if (!input.problem.empty()) throw Error(ErrorCode::Io, input.problem);
   const ReadOptions options{job.inputFormat, job.commandSchema,
@@ -22,6 +19,12 @@ std::unique_ptr<RecordReader> openInput(const Job& job, std::size_t index,
                             note};
   if (input.copy.empty()) return openReplay(input.name, options);
   return openReplay(os::SharedFile::read(input.copy, input.name), options);
+}
+
+JobInput shareReplay(RecordReader& reader, const std::string& path) {
+  Writer writer(os::SharedFile::write(path), reader.header());
+  copy(reader, writer);
+  return {reader.name(), path};
 }
 
 }  // namespace replay

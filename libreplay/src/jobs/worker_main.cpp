@@ -2,33 +2,76 @@
 
 #include <cstdio>
 
-#include "jobs/messages.h"
-#include "jobs/task_runner.h"
+#include "core/error_from.h"
 #include "os/spawn.h"
 #include "os/worker.h"
 
 namespace replay {
 namespace {
 
-/// How a game that runs inside the worker gets a process that has played nothing.
-enum class Isolation { NotNeeded, Copy, NewWorker };
+/// Does the items of one assignment, and replies to the pool.
+class ItemServer {
+ public:
+  ItemServer(const Assignment& assignment, const TaskType& type,
+             const std::vector<ModelFactory>& builtInModels, Heartbeat& heartbeat,
+             os::Channel& channel)
+      : isolatesItems_(assignment.isolatesItems),
+        runner_(type.createRunner(assignment.task)),
+        context_(assignment.job, builtInModels, heartbeat) {
+    context_.note = [this](const Message& note) { notes_.push_back(note); };
+    context_.reportProgress = [this, &channel] {
+      channel.send(encodeMessage(
+          WorkerReply{.result = {runner_->result()}, .notes = notes_, .isFinal = false}));
+    };
+    loadPlugin();
+    needsFreshProcess_ = isolatesItems_ && !runsInOwnProcess(assignment.job.model.name);
+    canCopyProcess_ = needsFreshProcess_ && os::canCopyProcess();
+  }
 
-Isolation isolationFor(const Job& job) {
-  if (!job.isolatesItems() || runsInOwnProcess(job.model.name)) return Isolation::NotNeeded;
-  if (std::max(job.inputs.size(), job.segments.size()) == 1) return Isolation::NewWorker;
-  return os::canCopyProcess() ? Isolation::Copy : Isolation::NewWorker;
-}
+  /// A game that runs inside the worker gets a copy of it, or else uses the worker up.
+  WorkerReply replyTo(const WorkItem& item) {
+    if (canCopyProcess_ && !item.isOnly)
+      return decodeMessage<WorkerReply>(os::runInCopy([&] { return encodeMessage(run(item)); }));
+    WorkerReply reply = run(item);
+    reply.isLast = needsFreshProcess_;
+    return reply;
+  }
 
-WorkerReply replyTo(const JobItem& item, TaskRunner& runner, Isolation isolation) {
-  if (isolation != Isolation::Copy)
-    return {.result = runner.run(item), .isLast = isolation == Isolation::NewWorker};
-  return decodeMessage<WorkerReply>(
-      os::runInCopy([&] { return encodeMessage(WorkerReply{runner.run(item)}); }));
-}
+ private:
+  /// Loading runs the game's code, and so may end the process.
+  void loadPlugin() {
+    const std::string& name = context_.job.model.name;
+    if (!isPluginPath(name)) return;
+    context_.heartbeat.set(Heartbeat::Running | Heartbeat::Starting);
+    // Each item meets the same error again, and reports it.
+    errorFrom([&] { static_cast<void>(context_.models.named(name)); });
+    context_.heartbeat.set(0);
+  }
+
+  WorkerReply run(const WorkItem& item) {
+    const auto start = std::chrono::steady_clock::now();
+    WorkerReply reply;
+    if (const std::optional<Error> error = errorFrom([&] { runner_->run(context_, item); }))
+      reply.result.error = {error->problem(), context_.heartbeat.tick()};
+    reply.result.value = runner_->result();
+    reply.notes = std::exchange(notes_, {});
+    reply.startSeconds = context_.endItem(isolatesItems_);
+    reply.result.seconds = secondsSince(start);
+    return reply;
+  }
+
+  bool isolatesItems_;
+  bool needsFreshProcess_ = false;
+  bool canCopyProcess_ = false;
+  std::unique_ptr<TaskRunner> runner_;
+  WorkerContext context_;
+  std::vector<Message> notes_;
+};
 
 }  // namespace
 
-bool serveIfWorker(const std::vector<ModelFactory>& builtInModels) {
+bool serveIfWorker(const std::vector<ModelFactory>& builtInModels,
+                   std::span<const TaskType> tasks) {
   const std::optional<std::string> role = os::takeRole();
   if (!role) return false;
   std::optional<os::Parent> parent = os::becomeWorker(*role);
@@ -37,26 +80,24 @@ bool serveIfWorker(const std::vector<ModelFactory>& builtInModels) {
   os::Channel& channel = parent->channel;
   const os::SharedMemory memory(sizeof(SharedState), std::move(parent->sharedMemory));
   SharedState& shared = *static_cast<SharedState*>(memory.start());
-  shared.heartbeats.at(parent->number).set(0);  // Shows the parent that main() has got this far.
+  Heartbeat& heartbeat = shared.heartbeats.at(parent->number);
+  heartbeat.set(0);  // This shows the parent that main() has got this far.
   const std::optional<Buffer> first = channel.receive();
   if (!first) return true;
-  const auto job = decodeMessage<Job>(*first);
-  TaskRunner runner(job, builtInModels, shared.heartbeats.at(parent->number),
-                    [&](const JobResult& soFar) {
-                      channel.send(encodeMessage(WorkerReply{soFar, false}));
-                    });
-  runner.loadPlugin();
-  const Isolation isolation = isolationFor(job);
+  const auto assignment = decodeMessage<Assignment>(*first);
+  const auto type = std::ranges::find(tasks, assignment.taskName, &TaskType::name);
+  if (type == tasks.end())
+    throw Error(ErrorCode::Unsupported, "workers do not know the task " + assignment.taskName);
+  ItemServer server(assignment, *type, builtInModels, heartbeat, channel);
   while (const std::optional<Buffer> message = channel.receive()) {
     if (message->empty()) break;
-    for (std::optional item = decodeMessage<JobItem>(*message); item;) {
-      WorkerReply reply = replyTo(*item, runner, isolation);
+    for (std::optional item = decodeMessage<WorkItem>(*message); item;) {
+      WorkerReply reply = server.replyTo(*item);
       std::fflush(stdout);
       // Where an item is only an index, the worker takes the next one itself, and never waits.
-      if (job.task != Task::Try && !item->saveUpTo && !reply.isLast)
-        reply.nextItem = shared.takeItem();
+      if (item->item.empty() && !reply.isLast) reply.nextItem = shared.takeItem();
       channel.send(encodeMessage(reply));
-      item = reply.nextItem ? std::optional(JobItem{*reply.nextItem}) : std::nullopt;
+      item = reply.nextItem ? std::optional(WorkItem{*reply.nextItem}) : std::nullopt;
     }
   }
   return true;

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <vector>
-
-#include "replay/model.h"
+#include "jobs/task.h"
 
 namespace replay {
 
-/// A program that runs jobs calls this first in main(). If the process was started as a worker, or
-/// to host a model for one, it does that work and returns true. Throws Error.
-bool serveIfWorker(const std::vector<ModelFactory>& builtInModels);
+/// If the process was started as a worker for one of `tasks`, or to host a model for a worker, this
+/// does that work and returns true. Throws Error.
+bool serveIfWorker(const std::vector<ModelFactory>& builtInModels, std::span<const TaskType> tasks);
 
 }  // namespace replay

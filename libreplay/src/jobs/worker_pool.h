@@ -4,8 +4,7 @@
 
 #include <map>
 
-#include "jobs/heartbeat.h"
-#include "jobs/job.h"
+#include "jobs/task.h"
 #include "os/worker.h"
 
 namespace replay {
@@ -17,70 +16,114 @@ struct Workers {
   /// Asked several times a second. Once it is true no item is begun, and a hang is not waited for.
   std::function<bool()> isTimeUp;
   bool finishesItems = false;  ///< When the time is up, items go on for as long as they progress.
-  std::function<void(const Message&)> note;  ///< Is given the notes of each result.
+  OnNote note;                 ///< Is given the notes of each result.
 };
 
-/// Workers are started when they are first needed, and again after a crash.
-class WorkerPool {
+/// The part of a WorkerPool that does not depend on the task. Its items and results are bytes.
+class UntypedPool {
  public:
-  /// It is given each result in the items' order, and returns whether to go on.
-  using OnResult = std::function<bool(std::size_t index, JobResult& result)>;
-
-  WorkerPool(const Job& job, Workers options);
-  WorkerPool(const WorkerPool&) = delete;
-  WorkerPool& operator=(const WorkerPool&) = delete;
-  ~WorkerPool();
-
-  /// Returns whether all `count` results were delivered. Items that were under way when it ended
-  /// are ignored in the next run. `itemAt` is needed only if an item is more than its index.
-  bool run(std::size_t count, const OnResult& onResult,
-           const std::function<JobItem(std::size_t)>& itemAt = {});
-  JobResult runOne(const JobItem& item = {});
+  UntypedPool(const UntypedPool&) = delete;
+  UntypedPool& operator=(const UntypedPool&) = delete;
+  ~UntypedPool();
 
   std::size_t unfinishedItems = 0;  ///< Those that were given up when the time was up.
+
+ protected:
+  using OnBytes = std::function<bool(std::size_t index, JobResult<Buffer>& result)>;
+
+  UntypedPool(const Assignment& assignment, Workers options);
+  bool runEncoded(std::size_t count, const OnBytes& onResult,
+                  const std::function<Buffer(std::size_t)>& itemAt);
+  void finishItems() { options_.finishesItems = true; }
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  struct Seat {
+  struct WorkerSlot {
     std::unique_ptr<os::Worker> worker;
     bool busy = false;
-    std::optional<std::size_t> item;  // Nothing if it belongs to an earlier run.
-    JobResult soFar;
+    std::optional<std::size_t> item;  // It is empty if the item belongs to an earlier run.
+    WorkerReply soFar;
     std::uint64_t lastCall = 0;
     Clock::time_point itemBegan;
     Clock::time_point lastWatched;
-    Clock::duration silence{};  // How long it has been in that call.
+    Clock::duration silence{};  // How long the worker has been in that call.
   };
 
-  Heartbeat& heartbeatOf(const Seat& seat) { return shared_.heartbeats.at(&seat - seats_.data()); }
-  [[nodiscard]] bool isAnyBusy() const { return std::ranges::any_of(seats_, &Seat::busy); }
-  void assign(Seat& seat, std::size_t index, const JobItem& item);
+  Heartbeat& heartbeatOf(const WorkerSlot& slot) {
+    return shared_.heartbeats.at(&slot - slots_.data());
+  }
+  [[nodiscard]] bool isAnyBusy() const { return std::ranges::any_of(slots_, &WorkerSlot::busy); }
+  void assign(WorkerSlot& slot, const WorkItem& item);
   void collect();
-  void receive(Seat& seat);
-  void watch(Seat& seat);
-  void finish(Seat& seat, JobResult result);
-  void replaceWorker(Seat& seat, ErrorCode code, Message cause, Failure failure = {});
+  void receive(WorkerSlot& slot);
+  void watch(WorkerSlot& slot);
+  void finish(WorkerSlot& slot, WorkerReply reply);
+  void replaceWorker(WorkerSlot& slot, ErrorCode code, Message cause, Failure failure = {});
   void noteSlowStarts(std::size_t count) const;
-  void stopEarly(const OnResult& onResult);
-  bool deliverFirst(const OnResult& onResult);
+  void stopEarly(const OnBytes& onResult);
+  bool deliverFirst(const OnBytes& onResult);
 
-  Buffer job_;
+  Buffer assignment_;
   ModelChoice model_;
   bool keepsGames_;
   bool startsGameForEachItem_;
   Workers options_;
   os::SharedMemory memory_{sizeof(SharedState)};
   SharedState& shared_ = *static_cast<SharedState*>(memory_.start());
-  std::vector<Seat> seats_;
-  std::map<std::size_t, JobResult> results_;  // Those that wait for an earlier one.
-  double seconds_ = 0;                        // The sums over all results.
+  std::vector<WorkerSlot> slots_;
+  std::map<std::size_t, WorkerReply> results_;  // Those that wait for an earlier one.
+  double seconds_ = 0;                          // The sums over all results.
   double startSeconds_ = 0;
   bool isTimeUp_ = false;
   bool resultsComeQuickly_ = false;
   // The longest calls that have ended, which tell a slow game from one that hangs.
   Clock::duration longestStep_{};
   Clock::duration longestOtherCall_{};
+};
+
+/// Runs a task, as jobs/task.h describes it. Workers are started when they are first needed, and
+/// again after a crash.
+template <typename Task>
+class WorkerPool : public UntypedPool {
+ public:
+  using Result = JobResult<typename Task::Result>;
+  /// It is given each result in the items' order, and returns whether to go on.
+  using OnResult = std::function<bool(std::size_t index, Result& result)>;
+
+  WorkerPool(const Job& job, const Task& task, Workers options)
+      : UntypedPool({job, typeid(Task).name(), encodeMessage(task),
+                     Task::isolatesItems && !job.reusesProcess},
+                    std::move(options)) {}
+
+  /// Returns whether all `count` results were delivered. Items that were under way when it ended
+  /// are ignored in the next run. A task with items needs `itemAt`, which makes one from its index.
+  bool run(std::size_t count, const OnResult& onResult, const auto&... itemAt) {
+    static_assert(sizeof...(itemAt) == (TakesItems<Task> ? 1 : 0));
+    const auto decode = [&](std::size_t index, JobResult<Buffer>& bytes) {
+      Result result{{}, std::move(bytes.error), bytes.seconds};
+      if (!bytes.value.empty()) result.value = decodeMessage<typename Task::Result>(bytes.value);
+      return onResult(index, result);
+    };
+    if constexpr (TakesItems<Task>) {
+      return runEncoded(count, decode,
+                        [&](std::size_t index) { return encodeMessage(itemAt(index)...); });
+    } else {
+      return runEncoded(count, decode, nullptr);
+    }
+  }
+
+  /// Runs the first item alone, and to its end even if the time is up.
+  Result runOne(const auto&... itemAt) {
+    finishItems();
+    Result only;
+    const auto keep = [&](std::size_t /*index*/, Result& result) {
+      only = std::move(result);
+      return true;
+    };
+    run(1, keep, itemAt...);
+    return only;
+  }
 };
 
 }  // namespace replay

@@ -34,6 +34,10 @@ std::optional<Verdict> verdictNamed(std::string_view name) {
   return static_cast<Verdict>(found - verdictNames.begin());
 }
 
+std::string atTick(std::optional<Tick> tick) {
+  return tick ? fmt::format(" at tick {}", tick->value) : "";
+}
+
 Message headlineOf(const CheckResult& result) {
   const auto tick = result.failingTick;
   return fmt::format("{}{}{}", nameOf(result.verdict),

@@ -22,6 +22,8 @@ inline bool isCrashOrHang(Verdict verdict) {
   return verdict == Verdict::Crashed || verdict == Verdict::Timeout;
 }
 std::optional<Verdict> verdictNamed(std::string_view name);
+/// " at tick 12", or nothing.
+std::string atTick(std::optional<Tick> tick);
 /// Such as `diverged at tick 12: the hash was…`.
 Message headlineOf(const CheckResult& result);
 

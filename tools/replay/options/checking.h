@@ -2,32 +2,27 @@
 
 #include "cli/options/input.h"
 #include "cli/options/model.h"
-#include "cli/options/suite.h"
-#include "jobs/worker_pool.h"
+#include "ops/batch/batch.h"
 
 namespace replay::cli {
 
-/// The options of a subcommand that runs a job on replays and a model. It remembers how they were
-/// given, so that it can print commands that do the same again.
+/// The options of a subcommand that plays replays in workers. It remembers how they were given, so
+/// that it can print commands that do the same again.
 class CheckOptions {
  public:
   /// The model, the config, the suite and the input's format.
-  void declare(Arguments& arguments, SuiteOptions::Lookup lookup);
+  void declare(Arguments& arguments, SuiteChoice::Lookup lookup);
   void declareReuse(Arguments& arguments);
   void declareAgainst(Arguments& arguments, std::string_view help);
 
-  /// See SuiteOptions::replays().
-  std::vector<InputFile> replays(Context& context, const InputPaths& paths);
-  /// The same, less those in quarantine, unless `paths` names that very file.
-  std::vector<InputFile> withoutQuarantined(Context& context, const InputPaths& paths);
-  /// Fills in `job` and `workers`, and checks that the models exist. Throws Error.
-  void prepare(Context& context, const std::vector<InputFile>& files);
-  /// Opens one of the job's inputs in this process.
-  [[nodiscard]] std::unique_ptr<RecordReader> open(const Context& context, std::size_t index) const;
-  /// Runs `task` on every input, and gives each result to `print`. An error that `print` throws is
-  /// reported as that input's.
-  Exit forEachInput(Context& context, Task task,
-                    const std::function<Exit(const std::string& path, const JobResult&)>& print);
+  /// These three throw Error. See findSuite(), selectReplays() and Batch.
+  [[nodiscard]] std::optional<Suite> findSuite() const;
+  [[nodiscard]] ReplaySelection select(Context& context, const InputPaths& paths,
+                                       Quarantined quarantined) const;
+  [[nodiscard]] Batch plan(Context& context, ReplaySelection selection) const;
+  [[nodiscard]] Batch planOne(Context& context, const std::string& path) const {
+    return plan(context, {findSuite(), {{path}}});
+  }
 
   /// A shell command that runs `subcommand` on `path` with these options, and then `more`.
   [[nodiscard]] std::string commandFor(const Context& context, const std::string& subcommand,
@@ -42,16 +37,17 @@ class CheckOptions {
 
   ModelOptions model;
   InputOptions input;
-  SuiteOptions suite;
-  Job job;
+  std::string otherBuild;
   Workers workers;
-  /// Is told each error that forEachInput() reports.
-  std::function<void(const std::string& path, const Error&)> onTrouble;
 
  private:
   void declareRemembered(Arguments& arguments, const Option& option);
+  /// `words`, and then the options that were given, but those that are `leftOut`.
+  [[nodiscard]] std::vector<std::string> withOptions(
+      std::vector<std::string> words, const std::set<std::string_view>& leftOut = {}) const;
 
-  std::vector<std::string> paths_;
+  SuiteChoice suite_;
+  bool reusesProcess_ = false;
   std::vector<std::vector<std::string>> given_;  // Each option, with any value.
 };
 

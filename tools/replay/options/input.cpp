@@ -1,44 +1,13 @@
 #include "cli/options/input.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include "cli/interrupt.h"
-#include "convert/discovery.h"
 #include "convert/schema_file.h"
-#include "core/byte_order_mark.h"
-#include "core/text.h"
-#include "jobs/job.h"
-#include "os/file.h"
-#include "os/memory_io.h"
 #include "os/paths.h"
 #include "replay/edit.h"
 #include "spectate/followed_replay.h"
 
 namespace replay::cli {
 namespace {
-
-/// A path a line, or each ended by a zero byte, as `find -print0` writes them.
-std::vector<std::string> pathsListedIn(std::string_view list) {
-  const char separator = list.find('\0') != std::string_view::npos ? '\0' : '\n';
-  list = withoutByteOrderMark(list);
-  std::vector<std::string> paths;
-  while (!list.empty()) {
-    std::string_view path = list.substr(0, list.find(separator));
-    list.remove_prefix(std::min(list.size(), path.size() + 1));
-    if (separator == '\n' && path.ends_with('\r')) path.remove_suffix(1);
-    if (!path.empty()) paths.emplace_back(path);
-  }
-  return paths;
-}
-
-std::string skippedNote(const std::string& folder, std::span<const std::string> files) {
-  const auto shown = files.first(std::min<std::size_t>(files.size(), 10));
-  return fmt::format(
-      "{}: skipped {} not known as a replay by name: {}{}", folder, counted(files.size(), "file"),
-      fmt::join(shown, ", "),
-      shown.size() < files.size() ? fmt::format(" and {} more", files.size() - shown.size()) : "");
-}
 
 spectate::GoOn untilInterrupted() {
   return [interrupt = std::make_shared<Interrupt>()] {
@@ -86,7 +55,7 @@ ReadOptions InputOptions::with(const Context& context) const {
   return options;
 }
 
-std::function<void(const Message&)> InputOptions::notePrinter() const {
+OnNote InputOptions::notePrinter() const {
   return [this](const Message& note) {
     if (notesGiven.insert(note.text).second) Console().note(note);
   };
@@ -98,31 +67,12 @@ std::unique_ptr<RecordReader> InputOptions::open(const Context& context,
   return openLive(path, untilInterrupted());
 }
 
-void InputOptions::addTo(Job& job, const std::vector<InputFile>& files) {
-  job.inputFormat = read.format;
-  job.commandSchema = read.commandSchema;
-  std::map<std::string, JobInput> copied;
-  for (const InputFile& file : files) {
-    const std::string& path = file.path;
-    JobInput& input =
-        job.inputs.emplace_back(copied.contains(path) ? copied[path] : JobInput{path});
-    const std::optional<Error> error = errorFrom([&] {
-      const bool isPipe =
-          path == "-" || (!os::isRegularFile(path) && os::exists(path) && !os::isFolder(path));
-      if (!input.copy.empty() || (!isPipe && !isLive(path))) return;
-      if (!isPipe) {
-        // A live replay says by itself where it ends, so it has to be read as it is copied.
-        const auto live = openLive(path, untilInterrupted());
-        spectate::relay(*live, os::SharedFile::write(copies.emplace_back().path()));
-        input = copied[path] = {path, copies.back().path()};
-        return;
-      }
-      const auto pipe = path == "-" ? os::standardInput() : os::openInput(path);
-      os::copyBytes(*pipe, *os::SharedFile::write(copies.emplace_back().path()));
-      input = copied[path] = {pipe->name(), copies.back().path()};
-    });
-    if (error) input.problem = error->message();
-  }
+bool InputOptions::copyIfLive(const std::string& path,
+                              const std::function<std::unique_ptr<Output>()>& createCopy) const {
+  if (!isLive(path)) return false;
+  const auto live = openLive(path, untilInterrupted());
+  spectate::relay(*live, createCopy());
+  return true;
 }
 
 bool InputOptions::isLive(const std::string& path) const {
@@ -153,39 +103,8 @@ void InputPaths::declare(Arguments& arguments) {
                  "Further paths, one a line; - is standard input");
 }
 
-bool InputPaths::isBatch() const {
-  return paths.size() > 1 || !listFile.empty() || std::ranges::any_of(paths, os::isFolder);
-}
-
 std::vector<InputFile> InputPaths::expand(Console& console, const ReadOptions& options) const {
-  std::vector<std::string> all = paths;
-  if (!listFile.empty()) {
-    for (std::string& path : pathsListedIn(readWhole(listFile))) all.push_back(std::move(path));
-  }
-  if (all.empty()) throw Error(ErrorCode::BadInput, "no replay was named; give a file or a folder");
-  std::vector<InputFile> files;
-  for (const std::string& path : all) {
-    const auto [found, headerless, others] =
-        os::isFolder(path) ? replaysBelow(path, options) : FoundReplays();
-    if (notesOtherFiles && !others.empty()) console.note(skippedNote(path, others));
-    if (!headerless.empty()) {
-      console.note(fmt::format("{}: left out {} with no replay's header, such as {}", path,
-                               counted(headerless.size(), ".jsonl file"), headerless.front()));
-    }
-    // A folder with no replay stays, to fail in its turn when it is opened.
-    if (found.empty()) files.push_back({path, os::fileNameOf(path)});
-    for (const std::string& relative : found) {
-      files.push_back({os::joinPath(path, relative), relative});
-    }
-  }
-  return files;
-}
-
-std::string readWhole(const std::string& path) {
-  Buffer bytes;
-  MemoryOutput output(bytes);
-  os::copyBytes(*(path == "-" ? os::standardInput() : os::openInput(path)), output);
-  return std::string(asText(bytes));
+  return ReplayPaths::expand(options, [&](const Message& note) { console.note(note); });
 }
 
 }  // namespace replay::cli

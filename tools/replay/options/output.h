@@ -17,6 +17,10 @@ struct OutputOptions {
   /// For a subcommand that writes .rply only.
   Option& declareWithoutFormat(Arguments& arguments);
 
+  /// The format that was named, or else that of the path. Null if neither tells.
+  [[nodiscard]] const Format* format() const {
+    return write.format.empty() ? formatOfPath(path) : &formatNamed(write.format);
+  }
   /// Before any work: refuses an output that is an input, or that exists without --force.
   /// Keeps new files as private as the inputs are.
   /// Moves the results out of the way of a replay on standard output.

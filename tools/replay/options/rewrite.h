@@ -2,6 +2,7 @@
 
 #include "cli/options/checking.h"
 #include "cli/options/output.h"
+#include "ops/bless.h"
 
 namespace replay::cli {
 
@@ -10,13 +11,14 @@ struct RewriteOptions {
   InputPaths paths;
   CheckOptions check;
   OutputOptions output;
-  bool leavesQuarantined = false;
+  BlessRequest request;
+  /// Is told of each replay that could not be read or written. May be empty.
+  std::function<void(const std::string& file, const Error&)> onError;
 
   void declare(Arguments& arguments);
-  /// Runs `task`, and gives each replay's result to `print`. Throws Error for options that do not
-  /// go together.
-  Exit run(Context& context, Task task,
-           const std::function<Exit(const std::string& path, const Migration&)>& print);
+  /// Gives each replay's result to `print`. Throws Error for options that do not go together.
+  Exit run(Context& context, ReplaySelection selection,
+           const std::function<Exit(const std::string& file, const Migration&)>& print);
 };
 
 }  // namespace replay::cli

@@ -5,7 +5,6 @@
 
 #include "cli/print/words.h"
 #include "core/text.h"
-#include "jobs/report.h"
 
 namespace replay::cli {
 namespace {
@@ -65,37 +64,6 @@ std::vector<std::string> formatOutcomeChanges(const Changes& changes) {
   for (const std::string& line : formatFields(outcome, "at the end: ", mostOfEach))
     lines.push_back(line);
   return lines;
-}
-
-void writeBlessing(JsonWriter& out, const Blessing& blessing) {
-  const Changes& changes = blessing.changes;
-  out.member("changed", changes.any()).member("written", blessing.written);
-  out.member("ticks", changes.ticks).member("firstChangedTick", changes.firstTick);
-  out.member("firstDivergentTick", changes.firstDivergentTick);
-  writeTexts(out, "uncheckedChannels", blessing.refusal.uncheckedChannels);
-  out.member("hashesChanged", changes.hashes).member("keyframesChanged", changes.keyframes);
-  out.member("markersChanged", changes.markers).member("historyChanged", changes.history);
-  out.member("nowRejected", changes.nowRejected).member("nowAccepted", changes.nowAccepted);
-  writeDifferences(out.key("fields"), changes.fields);
-  out.member("fieldsTick", changes.fieldsTick).member("formChanged", changes.form);
-  if (!changes.cause.empty())
-    out.member("causeField", changes.cause).member("causeIsExact", changes.causeIsExact);
-  out.key("markersMoved").beginArray();
-  for (const MarkerMove& move : changes.markerMoves) {
-    out.beginObject().member("name", move.name).member("was", move.was).member("now", move.now);
-    out.endObject();
-  }
-  writeDifferences(out.endArray().key("finalState"), changes.finalState);
-  writeShare(out, "rejectedBefore", changes.rejectedBefore);
-  writeShare(out, "rejectedNow", changes.rejectedNow);
-  writeExpectations(out, blessing.outcomes);
-  out.key("refused");
-  if (blessing.refusal.isOk()) {
-    out.null();
-    return;
-  }
-  writeResult(out.beginObject(), blessing.refusal);
-  out.endObject();
 }
 
 void printBlessing(Console& console, const std::string& file, const std::string& outcome,

@@ -10,9 +10,6 @@ std::string summaryOf(const Changes& changes);
 /// A line for each of the main markers that moved, and for fields that end otherwise.
 std::vector<std::string> formatOutcomeChanges(const Changes& changes);
 
-/// The members that `bless` and `migrate` share.
-void writeBlessing(JsonWriter& out, const Blessing& blessing);
-
 /// `outcome` is what was done, such as "blessed", unless it was refused.
 void printBlessing(Console& console, const std::string& file, const std::string& outcome,
                    const Blessing& blessing);

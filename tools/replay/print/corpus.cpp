@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "cli/interrupt.h"
-#include "cli/print/remedies.h"
+#include "cli/print/json.h"
 #include "convert/formats.h"
 #include "core/text.h"
 #include "os/file.h"
@@ -39,48 +39,20 @@ void CorpusPrinter::prepare() const {
 }
 
 bool CorpusPrinter::sawFailure() const {
-  return std::ranges::any_of(verdicts_, [](const auto& entry) { return isFailure(entry.first); });
-}
-
-void CorpusPrinter::count(const VerifyReport& report) {
-  const CheckResult& result = report.result;
-  ++count_;
-  if (report.kinds) {
-    Coverage& coverage = coverage_ ? *coverage_ : coverage_.emplace();
-    for (const auto& [kind, use] : *report.kinds) {
-      coverage[kind].accepted += use.accepted;
-      coverage[kind].rejected += use.rejected;
-    }
-  }
-  if (!report.quarantineReason.empty() && result.isOk()) ++passingAgain_;
-  if (isExcused(report)) {
-    ++quarantined_;
-    return;
-  }
-  ++verdicts_[result.verdict];
-  status_ = worse(status_, exitFor(result.verdict));
-  if (result.verdict == Verdict::Diverged) divergences_.insert(result.divergence);
-  lacksExactFields_ = lacksExactFields_ || (result.verdict == Verdict::Diverged &&
-                                            result.fieldsTick.value_or(never) > result.failingTick);
-  if (!report.outcomes) return;
-  const Outcomes& outcomes = *report.outcomes;
-  brokeExpectation_ = brokeExpectation_ || !outcomes.broken.empty();
-  if (result.isOk() && outcomes.rejectedNow.fraction() > outcomes.rejectedWhenRecorded.fraction())
-    ++worn_;
+  return std::ranges::any_of(totals_.verdicts,
+                             [](const auto& entry) { return isFailure(entry.first); });
 }
 
 void CorpusPrinter::add(Context& context, const VerifyReport& report) {
   const bool isOk = report.result.isOk();
-  const bool isQuarantined = !report.quarantineReason.empty() && exitFor(report) == Exit::Fine;
-  count(report);
+  const bool isQuarantined = report.isQuarantined();
+  const bool isNew = totals_.add(report);
+  status_ = worse(status_, exitFor(report));
   if (!junitPath_.empty()) junit_.add(report);
   if (annotates_) github_.add(report);
-  const bool isNew = !isOk && (isQuarantined || addToGroup(report));
   Console& console = context.console;
   if (context.json) {
-    JsonWriter out;
-    writeReport(out, report, flagsFor);
-    console.json(out);
+    printJson(console, report);
     if (isOk && isQuarantined)
       console.note(report.file + ": it is in quarantine, but passes again");
   } else {
@@ -97,32 +69,18 @@ void CorpusPrinter::add(Context& context, const VerifyReport& report) {
   junitPath_.empty() ? console.flush() : void(std::fflush(stdout));
 }
 
-bool CorpusPrinter::addToGroup(const VerifyReport& report) {
-  constexpr std::size_t mostExamples = 5;
-  const std::optional<Tick> tick = report.result.failingTick;
-  const std::string signature = signatureOf(report.result);
-  const auto found = std::ranges::find(groups_, signature, &Group::signature);
-  Group& group = found != groups_.end() ? *found : groups_.emplace_back(Group{signature});
-  if (group.examples.size() < mostExamples) group.examples.push_back(report.file + atTick(tick));
-  if (++group.size == 1 || tick < group.soonest) {
-    group.reproduce = report.reproduce;
-    group.soonest = tick;
-  }
-  return group.size == 1;
-}
-
 void CorpusPrinter::finish(Context& context, std::size_t total) const {
   if (!junitPath_.empty()) writeReportFile(junitPath_, junit_.text());
   // The runner reads both streams, and JSON has to stay alone in its own.
-  if (annotates_) github_.finish(context.json ? stderr : stdout, totals(total));
+  if (annotates_) github_.finish(context.json ? stderr : stdout, totalsLine(total));
   if (context.json) return;
   Console& console = context.console;
-  if (coverage_) printCoverage(console, *coverage_);
+  if (totals_.coverage) printCoverage(console, *totals_.coverage);
   if (total != 1) printGroups(console);
   printAdvice(console);
   if (total == 1) return;
   console.line("");
-  console.line(totals(total), status_ == Exit::Fine ? Tone::Good : Tone::Bad);
+  console.line(totalsLine(total), status_ == Exit::Fine ? Tone::Good : Tone::Bad);
 }
 
 void CorpusPrinter::fail(const Error& error) {
@@ -131,16 +89,16 @@ void CorpusPrinter::fail(const Error& error) {
 }
 
 void CorpusPrinter::printAdvice(Console& console) const {
-  if (divergences_.contains(Divergence::Nondeterministic)) {
+  if (totals_.divergences.contains(Divergence::Nondeterministic)) {
     console.line("");
     console.line("The game differs from itself; `replay synctest` looks for the cause.");
-  } else if (divergences_.contains(Divergence::KeyframeOnly) &&
-             !divergences_.contains(Divergence::FromRecording)) {
+  } else if (totals_.divergences.contains(Divergence::KeyframeOnly) &&
+             !totals_.divergences.contains(Divergence::FromRecording)) {
     console.line("");
     console.line("If the change is intended, `replay bless` renews the keyframes.");
-  } else if (divergences_.contains(Divergence::FromRecording)) {
+  } else if (totals_.divergences.contains(Divergence::FromRecording)) {
     console.line("");
-    if (lacksExactFields_) {
+    if (totals_.lacksExactFields) {
       console.line(
           "For the fields at the very tick, add --against and the build that passed, such as "
           "git:HEAD.");
@@ -149,41 +107,43 @@ void CorpusPrinter::printAdvice(Console& console) const {
     }
     console.line("If the change is intended, `replay bless` renews the hashes.");
   }
-  if (brokeExpectation_) {
+  if (totals_.brokeExpectation) {
     console.line("");
     console.line("No bless changes an expectation: mend the game, or edit replay.toml.");
   }
-  if (worn_ > 0) {
+  if (totals_.worn > 0) {
     console.line("");
     console.line(
         fmt::format("In {}, more commands are rejected than when recorded. `replay rerecord` lets "
                     "AIs play theirs anew.",
-                    counted(worn_, "replay")));
+                    counted(totals_.worn, "replay")));
   }
 }
 
-std::string CorpusPrinter::totals(std::size_t total) const {
+std::string CorpusPrinter::totalsLine(std::size_t total) const {
   std::vector<std::string> parts;
-  for (const auto& [verdict, count] : verdicts_) {
+  for (const auto& [verdict, count] : totals_.verdicts) {
     parts.insert(verdict == Verdict::Ok ? parts.begin() : parts.end(),
                  fmt::format("{} {}", count, nameOf(verdict)));
   }
-  if (quarantined_ > 0) parts.push_back(fmt::format("{} in quarantine", quarantined_));
-  if (count_ < total) parts.push_back(fmt::format("{} not run", total - count_));
+  if (totals_.excused > 0) parts.push_back(fmt::format("{} in quarantine", totals_.excused));
+  if (totals_.count < total) parts.push_back(fmt::format("{} not run", total - totals_.count));
   const std::string again =
-      passingAgain_ > 0 ? fmt::format("; {} passing again in quarantine", passingAgain_) : "";
+      totals_.passingInQuarantine > 0
+          ? fmt::format("; {} passing again in quarantine", totals_.passingInQuarantine)
+          : "";
   return fmt::format("{}{}{}{}", counted(total, "replay"), parts.empty() ? "" : ": ",
                      fmt::join(parts, ", "), again);
 }
 
 void CorpusPrinter::printGroups(Console& console) const {
-  std::vector<Group> largestFirst = groups_;
-  std::ranges::stable_sort(largestFirst, std::greater(), &Group::size);
-  for (const Group& group : largestFirst) {
+  std::vector<FailureGroup> largestFirst = totals_.groups;
+  std::ranges::stable_sort(largestFirst, std::greater(), &FailureGroup::size);
+  for (const FailureGroup& group : largestFirst) {
     console.line("");
     console.line(fmt::format("{} ({})", group.signature, counted(group.size, "replay")),
                  Tone::Heading);
-    for (const std::string& example : group.examples) console.line("  " + example);
+    for (const auto& [file, tick] : group.examples) console.line("  " + file + atTick(tick));
     if (group.size > group.examples.size()) {
       console.line(fmt::format("  and {} more", group.size - group.examples.size()));
     }

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <set>
-
 #include "cli/arguments.h"
 #include "cli/print/github.h"
 #include "cli/print/junit.h"
 #include "cli/print/verification.h"
+#include "ops/verify/totals.h"
 
 namespace replay::cli {
 
@@ -13,7 +12,8 @@ namespace replay::cli {
 class CorpusPrinter {
  public:
   void declare(Arguments& arguments);
-  /// Before the work, so that none is lost to a report that cannot be written. Throws Error.
+  /// Call this before the work, so that none is lost to a report that cannot be written. Throws
+  /// Error.
   void prepare() const;
 
   void add(Context& context, const VerifyReport& report);
@@ -27,18 +27,7 @@ class CorpusPrinter {
   [[nodiscard]] bool sawFailure() const;
 
  private:
-  struct Group {
-    std::string signature;
-    std::size_t size = 0;
-    std::vector<std::string> examples;
-    std::string reproduce;  // For the one that fails soonest.
-    std::optional<Tick> soonest;
-  };
-
-  /// Returns whether it is the first of its group.
-  bool addToGroup(const VerifyReport& report);
-  void count(const VerifyReport& report);
-  [[nodiscard]] std::string totals(std::size_t total) const;
+  [[nodiscard]] std::string totalsLine(std::size_t total) const;
   void printAdvice(Console& console) const;
   void printGroups(Console& console) const;
   static void printCoverage(Console& console, const Coverage& coverage);
@@ -47,16 +36,7 @@ class CorpusPrinter {
   bool annotates_ = false;
   JUnitReport junit_;
   GitHubReport github_;
-  std::map<Verdict, std::size_t> verdicts_;
-  std::size_t count_ = 0;
-  std::size_t quarantined_ = 0;  // Those that do not pass. They are not among the verdicts.
-  std::size_t passingAgain_ = 0;
-  std::size_t worn_ = 0;  // Those with more rejected commands than when they were recorded.
-  bool brokeExpectation_ = false;
-  std::vector<Group> groups_;
-  std::optional<Coverage> coverage_;
-  std::set<Divergence> divergences_;
-  bool lacksExactFields_ = false;
+  VerifyTotals totals_;
   Exit status_ = Exit::Fine;
 };
 

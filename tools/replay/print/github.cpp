@@ -42,7 +42,7 @@ std::string annotationOf(const VerifyReport& report, std::string_view level) {
 }  // namespace
 
 void GitHubReport::add(const VerifyReport& report) {
-  const bool isQuarantined = !report.quarantineReason.empty() && exitFor(report) == Exit::Fine;
+  const bool isQuarantined = report.isQuarantined();
   if (report.result.isOk() && !isQuarantined) return;
   const bool isError = !isQuarantined && report.result.verdict != Verdict::Incomplete;
   const bool isFirstOfGroup = isError && signatures_.insert(signatureOf(report.result)).second;

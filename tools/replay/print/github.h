@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <set>
 
-#include "jobs/report.h"
+#include "ops/verify/report.h"
 
 namespace replay::cli {
 

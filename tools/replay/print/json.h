@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/console.h"
+#include "cli/print/remedies.h"
 #include "core/members.h"
 
 namespace replay::cli {
@@ -8,7 +9,7 @@ namespace replay::cli {
 /// Prints a result that lists its members, or the object whose members a function lists.
 void printJson(Console& console, const auto& result) {
   JsonWriter out;
-  writeAsJson(out, result);
+  writeAsJson(out, result, flagsFor);
   console.json(out);
 }
 

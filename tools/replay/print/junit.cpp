@@ -52,7 +52,7 @@ void JUnitReport::add(const VerifyReport& report) {
   }
   std::string body;
   for (const std::string& line : formatWhole(report)) body += forXml(line) + "\n";
-  if (isExcused(report)) {
+  if (report.isExcused()) {
     ++skipped_;
     cases_ += fmt::format(">\n      <skipped message=\"in quarantine: {}\">{}</skipped>\n",
                           forXml(report.quarantineReason), body);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/reports.h"
-#include "jobs/report.h"
+#include "ops/verify/report.h"
 
 namespace replay::cli {
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/print/json.h"
 #include "cli/print/result.h"
 #include "cli/print/words.h"
 #include "core/text.h"
@@ -26,7 +27,7 @@ void printCommands(Console& console, RecordReader& replay, std::size_t count) {
 }  // namespace
 
 void saveMinimized(Context& context, const OutputOptions& output, const Reproduction& reproduction,
-                   const std::string& reproduce, JsonWriter& out) {
+                   const std::string& reproduce, const std::function<void(Members&)>& listOrigin) {
   const Minimized& result = reproduction.search;
   RecordReader& replay = *reproduction.replay;
   const Candidate best = result.best.value_or(Candidate());
@@ -34,12 +35,10 @@ void saveMinimized(Context& context, const OutputOptions& output, const Reproduc
   copy(replay, *output.create(replay.header(), best.ticks));
   Console& console = context.console;
   if (context.json) {
-    writeResult(out.member("output", output.path), result.failure);
-    out.member("commands", commands).member("ticks", best.ticks);
-    out.member("commandsBefore", result.commandsBefore).member("ticksBefore", result.ticksBefore);
-    out.member("trials", result.trials).member("minimal", result.minimal);
-    if (!reproduce.empty()) out.member("reproduce", reproduce);
-    console.json(out.endObject());
+    printJson(console, [&](Members& members) {
+      listOrigin(members);
+      members.add("output", output.path).include(result).addIfSet("reproduce", reproduce);
+    });
   } else {
     console.line(fmt::format("{}: {}", output.path, formatHeadline(result.failure)), Tone::Heading);
     printFields(console, result.failure.fields, "    ", mostFieldsShown);

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "cli/options/output.h"
-#include "jobs/searches.h"
+#include "ops/minimize.h"
 
 namespace replay::cli {
 
-/// Writes the shrunk replay, and prints it with its failure. `out` is an open JSON object, which
-/// is ended. `reproduce` may be empty.
+/// Writes the shrunk replay, and prints it with its failure. `reproduce` may be empty. `listOrigin`
+/// lists the JSON members that say what was shrunk.
 void saveMinimized(Context& context, const OutputOptions& output, const Reproduction& reproduction,
-                   const std::string& reproduce, JsonWriter& out);
+                   const std::string& reproduce, const std::function<void(Members&)>& listOrigin);
 
 }  // namespace replay::cli

@@ -15,10 +15,6 @@ Exit exitFor(Verdict verdict) {
   return isFailure(verdict) ? Exit::Failed : Exit::Trouble;
 }
 
-std::string atTick(std::optional<Tick> tick) {
-  return tick ? fmt::format(" at tick {}", tick->value) : "";
-}
-
 std::string formatHeadline(const CheckResult& result) { return forUser(headlineOf(result)); }
 
 std::vector<std::string> formatNotes(const CheckResult& result) {
@@ -32,13 +28,6 @@ std::vector<std::string> formatNotes(const CheckResult& result) {
   }
   for (const Message& note : result.notes) lines.push_back("  " + forUser(note));
   return lines;
-}
-
-void writeResult(JsonWriter& out, const CheckResult& result) {
-  out.member("verdict", nameOf(result.verdict));
-  if (!result.isOk()) out.member("cause", forUser(result.cause));
-  out.member("failingTick", result.failingTick);
-  writeDifferences(out.key("fields"), result.fields);
 }
 
 }  // namespace replay::cli

@@ -11,14 +11,9 @@ constexpr std::size_t mostFieldsShown = 20;
 
 Exit exitFor(Verdict verdict);
 
-/// " at tick 12", or nothing.
-std::string atTick(std::optional<Tick> tick);
 /// Such as `diverged at tick 12: the hash was…`.
 std::string formatHeadline(const CheckResult& result);
 /// Indented lines on what the check left out, or saw without failing.
 std::vector<std::string> formatNotes(const CheckResult& result);
-
-/// The members `verdict`, `cause`, `failingTick` and `fields`.
-void writeResult(JsonWriter& out, const CheckResult& result);
 
 }  // namespace replay::cli

@@ -33,16 +33,8 @@ std::string rejectedShareOf(const Outcomes& outcomes) {
 
 }  // namespace
 
-bool isExcused(const VerifyReport& report) {
-  return !report.quarantineReason.empty() && isFailure(report.result.verdict);
-}
-
 Exit exitFor(const VerifyReport& report) {
-  return isExcused(report) ? Exit::Fine : exitFor(report.result.verdict);
-}
-
-bool failsByExpectation(const VerifyReport& report) {
-  return report.result.failure.kind == Failure::Kind::Expectation;
+  return report.isExcused() ? Exit::Fine : exitFor(report.result.verdict);
 }
 
 std::string formatHeadline(const VerifyReport& report) {
@@ -64,7 +56,7 @@ std::string formatHeadline(const VerifyReport& report) {
 std::vector<std::string> formatEvidence(const VerifyReport& report) {
   const CheckResult& result = report.result;
   std::vector<std::string> lines;
-  if (!result.failingTick || failsByExpectation(report)) return lines;
+  if (!result.failingTick || report.failsByExpectation()) return lines;
   if (report.fromKeyframe) {
     lines.push_back(
         fmt::format("  It was played from the keyframe of tick {}. If it passes without "
@@ -110,13 +102,13 @@ std::vector<std::string> formatNotes(const VerifyReport& report) {
   std::vector<std::string> lines = formatNotes(report.result);
   if (report.outcomes) {
     const Outcomes& outcomes = *report.outcomes;
-    for (const auto& each : std::span(outcomes.broken).subspan(failsByExpectation(report) ? 1 : 0))
+    for (const auto& each : std::span(outcomes.broken).subspan(report.failsByExpectation() ? 1 : 0))
       lines.push_back("  Also " + each.describe());
     if (!report.result.isOk() && outcomes.rejectedNow != outcomes.rejectedWhenRecorded)
       lines.push_back(
           fmt::format("  In the ticks that were played, {}.", rejectedShareOf(outcomes)));
   }
-  if (report.quarantineReason.empty() || exitFor(report) != Exit::Fine) return lines;
+  if (!report.isQuarantined()) return lines;
   lines.push_back(fmt::format("  {}: {}",
                               report.result.isOk()
                                   ? "It passes again; if that is mended, take it out of quarantine"

@@ -3,6 +3,7 @@
 #include "cli/options/rewrite.h"
 #include "cli/print/bless_summary.h"
 #include "cli/print/blessing.h"
+#include "cli/print/json.h"
 #include "cli/print/markdown.h"
 #include "cli/reports.h"
 #include "cli/subcommand.h"
@@ -39,19 +40,22 @@ class Bless final : public Action {
   }
 
   Exit run(Context& context) override {
-    chooseForm();
+    if (isLean_ && isFull_) throw Error(ErrorCode::BadInput, "give --lean or --full, not both");
     prepareMarkdown(context);
-    rewrite_.leavesQuarantined = true;
-    rewrite_.check.onTrouble = [&](const std::string& path, const Error& error) {
+    ReplaySelection selection =
+        rewrite_.check.select(context, rewrite_.paths, Quarantined::OnlyIfNamed);
+    if (isLean_ || selection.isLean()) options_.form = BlessedForm::Lean;
+    if (isFull_) options_.form = BlessedForm::Full;
+    rewrite_.onError = [&](const std::string& path, const Error& error) {
       summary_.addTrouble(path, error.message());
     };
-    const Exit status = rewrite_.run(context, Task::Bless,
+    const Exit status = rewrite_.run(context, std::move(selection),
                                      [&](const std::string& path, const Migration& migration) {
                                        print(context, path, migration.blessing);
                                        summary_.add(path, migration.blessing);
                                        return statusOf(context, path, migration.blessing);
                                      });
-    const bool isDryRun = rewrite_.check.job.output.isDryRun;
+    const bool isDryRun = rewrite_.request.isDryRun;
     if (!context.json) summary_.print(context.console, isDryRun);
     if (!markdownPath_.empty()) {
       const auto output =
@@ -63,14 +67,7 @@ class Bless final : public Action {
   }
 
  private:
-  void chooseForm() {
-    if (isLean_ && isFull_) throw Error(ErrorCode::BadInput, "give --lean or --full, not both");
-    const Suite* suite = rewrite_.check.suite.find();
-    if (isLean_ || (suite != nullptr && suite->file().isLean)) options_.form = BlessedForm::Lean;
-    if (isFull_) options_.form = BlessedForm::Full;
-  }
-
-  /// Before the work, since a second bless would have nothing left to tell.
+  /// This checks the path before the work, since a second bless would have nothing left to tell.
   void prepareMarkdown(Context& context) const {
     if (markdownPath_.empty()) return;
     if (markdownPath_ == rewrite_.output.path || formatOfPath(markdownPath_) != nullptr) {
@@ -93,15 +90,13 @@ class Bless final : public Action {
       printBlessing(context.console, path, result.changes.any() ? done : "unchanged", result);
       return;
     }
-    JsonWriter out;
-    out.beginObject().member("file", path);
-    if (!rewrite_.output.path.empty()) out.member("output", rewrite_.output.path);
-    writeBlessing(out, result);
-    context.console.json(out.endObject());
+    printJson(context.console, [&](Members& members) {
+      members.add("file", path).addIfSet("output", rewrite_.output.path).include(result);
+    });
   }
 
   RewriteOptions rewrite_;
-  BlessOptions& options_ = rewrite_.check.job.bless;
+  BlessOptions& options_ = rewrite_.request.bless;
   bool isLean_ = false;
   bool isFull_ = false;
   std::string markdownPath_;

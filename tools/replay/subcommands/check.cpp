@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/options/input.h"
-#include "cli/print/remedies.h"
+#include "cli/print/json.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
 #include "os/paths.h"
@@ -41,10 +41,10 @@ class Check final : public Action {
     const bool isEmpty = os::isRegularFile(path) && os::sizeOf(path) == 0;
     const Exit status = !fault ? Exit::Fine : isEmpty ? Exit::Trouble : statusOf(fault->code());
     if (context.json) {
-      JsonWriter out;
-      out.beginObject().member("file", path).member("ok", !fault).member("ticks", ticks);
-      if (fault) out.member("error", forUser(fault->message()));
-      context.console.json(out.endObject());
+      printJson(context.console, [&](Members& members) {
+        members.add("file", path).add("ok", !fault).add("ticks", ticks);
+        if (fault) members.add("error", fault->message());
+      });
     }
     if (fault) {
       context.console.error(fault->message());

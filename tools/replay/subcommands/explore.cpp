@@ -5,10 +5,13 @@
 #include "cli/options/budget.h"
 #include "cli/options/checking.h"
 #include "cli/options/workers.h"
+#include "cli/print/json.h"
 #include "cli/print/minimized.h"
 #include "cli/print/result.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
+#include "ops/explore.h"
+#include "ops/result_members.h"
 #include "os/paths.h"
 
 namespace replay::cli {
@@ -20,11 +23,10 @@ class Explore final : public Action {
     paths_.declare(arguments);
     arguments.text("-o,--out-dir", "FOLDER", folder_,
                    "Where failures are saved (default: failures)");
-    arguments.number("--seed", check_.job.plan.seed, 0, UINT64_MAX,
-                     "Chooses the games (default: 0)");
+    arguments.number("--seed", request_.plan.seed, 0, UINT64_MAX, "Chooses the games (default: 0)");
     arguments.number("--games", games_, 1, INT64_MAX,
                      "How many (default: 1000; with --budget, no limit)");
-    arguments.number("--ticks", check_.job.plan.ticks, 1, 1 << 30,
+    arguments.number("--ticks", request_.plan.ticks, 1, 1 << 30,
                      "The length of a new game (default: 1000)");
     arguments.list("--source", "NAME", sources_,
                    "A player of new games; may be repeated (default: p1, p2)");
@@ -33,25 +35,23 @@ class Explore final : public Action {
     arguments.flag("--force", overwrite_, "Replace the replay of a failure that was found before");
     check_.declareAgainst(arguments, "Another build: a difference between the two is a failure");
     declareWorkerCount(arguments, check_.workers);
-    check_.declare(arguments, SuiteOptions::Lookup::InFoldersForModel);
+    check_.declare(arguments, SuiteChoice::Lookup::InFoldersForModel);
   }
 
   Exit run(Context& context) override {
-    const ModelFinder models = prepare(context);
-    const std::size_t games = games_.value_or(budget_.seconds > 0 ? INT64_MAX : 1000);
-    const Interrupt interrupt;
-    std::size_t failures = 0;
-    const auto onFailure = [&](std::size_t game, const Reproduction& failure) {
-      ++failures;
+    Batch batch = plan(context);
+    const std::size_t games = request_.games =
+        games_.value_or(budget_.seconds > 0 ? INT64_MAX : 1000);
+    request_.onFailure = [&](std::size_t game, const Reproduction& failure) {
       save(context, game, failure);
       return !failFast_;
     };
-    const auto onProgress = [&](std::size_t done) {
+    request_.onProgress = [&](std::size_t done) {
       context.console.progress(done, games == INT64_MAX ? done : games, "games");
     };
-    const Exploration result =
-        exploreInWorkers(check_.job, games, check_.workers, models, {onFailure, onProgress});
-    if (failures == 0 && result.commands == 0 && !Interrupt::wasAsked()) {
+    const Interrupt interrupt;
+    const Exploration result = explore(batch, request_);
+    if (result.failures == 0 && result.commands == 0 && !Interrupt::wasAsked()) {
       throw Error(
           ErrorCode::Unsupported,
           result.games == 0
@@ -59,27 +59,24 @@ class Explore final : public Action {
               : "no command was played: if the game's commands are JSON, name replays to learn "
                 "from, or give it an AI");
     }
-    summarise(context, result, failures);
+    context.json ? printJson(context.console, result) : summarise(context, result);
     Interrupt::passOn();
-    return failures > 0 ? Exit::Failed : Exit::Fine;
+    return result.failures > 0 ? Exit::Failed : Exit::Fine;
   }
 
  private:
-  ModelFinder prepare(Context& context) {
-    const Suite* suite = check_.suite.find();
-    const bool hasCorpus = paths_.namesAny() || (suite != nullptr && !suite->replays().empty());
-    check_.prepare(
-        context, hasCorpus ? check_.withoutQuarantined(context, paths_) : std::vector<InputFile>());
-    ModelFinder models =
-        hasCorpus ? check_.model.finder(context) : check_.model.finderForNewGame(context);
-    check_.job.model.name =
-        (hasCorpus ? models.require(*check_.open(context, 0)) : models.chosenOrDefault()).name;
+  Batch plan(Context& context) {
     if (std::set(sources_.begin(), sources_.end()).size() < sources_.size()) {
       throw Error(ErrorCode::BadInput, "--source: a name is given twice; keep one");
     }
-    if (!sources_.empty()) check_.job.plan.sources = sources_;
+    if (!sources_.empty()) request_.plan.sources = sources_;
     check_.workers.isTimeUp = [this] { return budget_.isSpent(); };
-    return models;
+    std::optional<Suite> suite = check_.findSuite();
+    if (paths_.namesAny() || (suite && !suite->replays().empty()))
+      return check_.plan(context, check_.select(context, paths_, Quarantined::OnlyIfNamed));
+    Batch batch = check_.plan(context, {std::move(suite)});
+    static_cast<void>(ModelOptions{batch.job.model}.finderForNewGame(context));
+    return batch;
   }
 
   void save(Context& context, std::size_t game, const Reproduction& failure) const {
@@ -88,17 +85,17 @@ class Explore final : public Action {
     const OutputOptions output{
         os::joinPath(folder_, fmt::format("{}-{:08x}.rply", nameOf(finding.verdict), digest)),
         {.overwrite = overwrite_}};
-    JsonWriter out;
-    out.beginObject().member("game", game);
     const bool isKnown = !overwrite_ && os::exists(output.path);
     if (failure.replay && !isKnown) {
       os::createFolders(folder_);
       saveMinimized(context, output, failure, check_.commandToVerifyResult(context, output.path),
-                    out);
+                    [&](Members& members) { members.add("game", game); });
     } else if (context.json) {
-      writeResult(out.member("output", isKnown ? std::optional(output.path) : std::nullopt),
-                  finding);
-      context.console.json(out.endObject());
+      printJson(context.console, [&](Members& members) {
+        members.add("game", game)
+            .add("output", isKnown ? std::optional(output.path) : std::nullopt);
+        members.include(finding);
+      });
     } else {
       context.console.line(fmt::format("game {}: {}", game, formatHeadline(finding)), Tone::Bad);
       context.console.line(
@@ -108,18 +105,8 @@ class Explore final : public Action {
     }
   }
 
-  static void summarise(Context& context, const Exploration& result, std::size_t failures) {
-    if (context.json) {
-      JsonWriter out;
-      out.beginObject().member("games", result.games).member("failingGames", result.failingGames);
-      out.member("failures", failures)
-          .member("ticks", result.ticks)
-          .member("commands", result.commands);
-      out.member("rejectedCommands", result.rejectedCommands)
-          .member("unfinishedGames", result.unfinishedGames);
-      context.console.json(out.endObject());
-      return;
-    }
+  static void summarise(Context& context, const Exploration& result) {
+    const std::size_t failures = result.failures;
     const std::string found = failures == 0
                                   ? "no failure"
                                   : fmt::format("{} in {}", counted(failures, "distinct failure"),
@@ -143,6 +130,7 @@ class Explore final : public Action {
 
   InputPaths paths_;
   CheckOptions check_;
+  ExploreRequest request_;
   Budget budget_;
   std::string folder_ = "failures";
   std::optional<std::size_t> games_;

@@ -2,21 +2,12 @@
 
 #include "cli/options/rewrite.h"
 #include "cli/print/blessing.h"
+#include "cli/print/json.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
 
 namespace replay::cli {
 namespace {
-
-void printJson(Console& console, const std::string& path, const Migration& result) {
-  JsonWriter out;
-  out.beginObject().member("file", path).member("converted", result.converted);
-  out.member("commands", result.commands).member("droppedCommands", result.droppedCommands);
-  out.key("losses").beginObject();
-  for (const auto& [what, count] : result.losses) out.member(what, count);
-  writeBlessing(out.endObject(), result.blessing);
-  console.json(out.endObject());
-}
 
 void printText(Console& console, const std::string& path, const Migration& result) {
   const Blessing& blessing = result.blessing;
@@ -39,37 +30,39 @@ class Migrate final : public Action {
     arguments.add("--map", "FILE",
                   R"(Renames and drops: {"commands": {"move.unit": "worker", "chat": null}})",
                   [this](const std::string& path) { readMapping(path); });
-    arguments.flag("--allow-loss", rewrite_.check.job.migrate.allowLoss,
-                   "Drop what the new schema has no place for");
+    arguments.flag("--allow-loss", options_.allowLoss, "Drop what the new schema has no place for");
     arguments.flag("--bless", blesses_,
                    "Renew the hashes even if the result does not reproduce them");
   }
 
   Exit run(Context& context) override {
-    rewrite_.check.job.bless.acceptDivergence = blesses_;
-    return rewrite_.run(
-        context, Task::Migrate, [&](const std::string& path, const Migration& result) {
-          (context.json ? printJson : printText)(context.console, path, result);
-          for (const std::string& entry : result.unmatched) {
-            context.console.note(
-                fmt::format("{}: the mapping's \"{}\" matches nothing", path, entry));
-          }
-          return worse(statusOf(context, path, result.blessing),
-                       result.losses.empty() ? Exit::Fine : Exit::Lossy);
-        });
+    rewrite_.request.bless.acceptDivergence = blesses_;
+    return rewrite_.run(context,
+                        rewrite_.check.select(context, rewrite_.paths, Quarantined::Included),
+                        [&](const std::string& path, const Migration& result) {
+                          context.json ? printJson(context.console, path, result)
+                                       : printText(context.console, path, result);
+                          for (const std::string& entry : result.unmatched) {
+                            context.console.note(fmt::format(
+                                "{}: the mapping's \"{}\" matches nothing", path, entry));
+                          }
+                          return worse(statusOf(context, path, result.blessing),
+                                       result.losses.empty() ? Exit::Fine : Exit::Lossy);
+                        });
   }
 
  private:
   void readMapping(const std::string& path) {
     const std::string text = readWhole(path);
     try {
-      rewrite_.check.job.migrate.mapping = Mapping::parse(text);
+      options_.mapping = Mapping::parse(text);
     } catch (const Error& error) {
       throw error.in(path);
     }
   }
 
   RewriteOptions rewrite_;
+  MigrateOptions& options_ = rewrite_.request.migrate.emplace();
   bool blesses_ = false;
 };
 

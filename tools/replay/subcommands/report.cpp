@@ -4,11 +4,11 @@
 
 #include "cli/options/checking.h"
 #include "cli/options/output.h"
-#include "cli/print/remedies.h"
+#include "cli/print/json.h"
 #include "cli/print/words.h"
 #include "cli/subcommand.h"
 #include "edit/state_at.h"
-#include "jobs/checks.h"
+#include "ops/verify/verify.h"
 #include "os/file.h"
 #include "os/paths.h"
 #include "replay/edit.h"
@@ -35,7 +35,7 @@ class Report final : public Action {
         .required = true;
     arguments.flag("--force", overwrites_, "Replace a file that exists");
     check_.declareAgainst(arguments, "Another build: show the fields at the tick where they part");
-    check_.declare(arguments, SuiteOptions::Lookup::OnlyIfNamed);
+    check_.declare(arguments, SuiteChoice::Lookup::OnlyIfNamed);
     check_.input.declareFollow(arguments);
   }
 
@@ -50,12 +50,12 @@ class Report final : public Action {
     } else {
       OutputOptions{output_, {.overwrite = overwrites_}}.prepare(context);
     }
-    check_.prepare(context, {{pathA_}});
-    const auto a = makeSeekable(check_.open(context, 0));
+    batch_.emplace(check_.planOne(context, pathA_));
+    const auto a = makeSeekable(batch_->open(0));
     const auto b = pathB_.empty() ? nullptr : check_.input.openSeekable(context, pathB_);
     std::vector<RecordReader*> replays = {a.get()};
     if (b) replays.push_back(b.get());
-    findBuilds(context, *a);
+    findBuilds(*a);
 
     report::Finding finding = b ? compare(context, *a, *b) : verifyOne(context);
     finding.reproduce = withoutCommands(finding.reproduce);
@@ -73,9 +73,9 @@ class Report final : public Action {
     file->commit();
 
     if (context.json) {
-      JsonWriter out;
-      out.beginObject().member("file", pathA_).member("output", output_);
-      context.console.json(out.member("finding", finding.headline).endObject());
+      printJson(context.console, [&](Members& members) {
+        members.add("file", pathA_).add("output", output_).add("finding", finding.headline);
+      });
     } else {
       context.console.line(
           fmt::format("{}: {}. {}", file->name(), formatSize(page.html.size()), finding.headline));
@@ -85,20 +85,21 @@ class Report final : public Action {
 
   [[nodiscard]] std::string withoutCommands(const std::string& text) const {
     // One command may be the start of the other, so the longer one goes first.
-    const auto [first, last] = std::minmax(check_.model.name, check_.job.otherBuild);
+    const auto [first, last] = std::minmax(batch_->job.model.name, batch_->job.otherBuild);
     return report::withoutCommand(report::withoutCommand(text, last), first);
   }
 
   /// Each runs in a process of its own, so that a game that crashes or hangs gets its page too.
-  void findBuilds(const Context& context, const RecordReader& replay) {
+  void findBuilds(const RecordReader& replay) {
     const Header& header = replay.header();
-    const ModelFinder models = check_.model.finder(context);
-    if (!check_.job.otherBuild.empty()) static_cast<void>(models.require(replay));
+    const ModelFinder& models = batch_->models;
+    if (!batch_->job.otherBuild.empty()) static_cast<void>(models.require(replay));
     if (models.find(header)) {
-      const std::string& chosen = check_.model.name;
+      const std::string& chosen = batch_->job.model.name;
       thisBuild_ = {models.inNewProcess(chosen.empty() ? header.model.name : chosen)};
     }
-    if (!check_.job.otherBuild.empty()) otherBuild_ = {models.inNewProcess(check_.job.otherBuild)};
+    if (!batch_->job.otherBuild.empty())
+      otherBuild_ = {models.inNewProcess(batch_->job.otherBuild)};
   }
 
   std::vector<report::Side> sidesOf(const report::Finding& finding, RecordReader& a,
@@ -133,13 +134,9 @@ class Report final : public Action {
       return {.headline = "Not verified",
               .remarks = {"The game is not built in, and no --model was given."}};
     }
-    report::Finding finding;
-    verifyInWorkers(check_.job, check_.workers, check_.model.finder(context), false,
-                    [&](std::size_t /*index*/, Verified& verified) {
-                      isBetweenBuilds_ = verified.result.comparesBuilds;
-                      finding = report::findingOf(verified.result, flagsFor);
-                      return true;
-                    });
+    const CheckResult result = verifyFirstReplay(*batch_).result;
+    isBetweenBuilds_ = result.comparesBuilds;
+    report::Finding finding = report::findingOf(result, flagsFor);
     if (const auto& config = check_.model.playback.config) {
       finding.remarks.push_back(fmt::format("It was played with the config {}.", *config));
     }
@@ -171,6 +168,7 @@ class Report final : public Action {
   std::string output_;
   bool overwrites_ = false;
   CheckOptions check_;
+  std::optional<Batch> batch_;
   std::optional<report::Build> thisBuild_;
   std::optional<report::Build> otherBuild_;
   bool isBetweenBuilds_ = false;

@@ -3,13 +3,13 @@
 
 #include "cli/options/checking.h"
 #include "cli/options/workers.h"
-#include "cli/print/remedies.h"
+#include "cli/print/batch.h"
+#include "cli/print/json.h"
 #include "cli/print/result.h"
 #include "cli/print/words.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
-#include "jobs/checks.h"
-#include "jobs/report.h"
+#include "ops/synctest.h"
 
 namespace replay::cli {
 namespace {
@@ -26,23 +26,6 @@ std::vector<std::string_view> namesOf(const std::vector<SyncCheck>& checks) {
   names.reserve(checks.size());
   for (const SyncCheck check : checks) names.push_back(nameOf(check));
   return names;
-}
-
-void printSyncJson(Console& console, const std::string& path, const SyncReport& report) {
-  JsonWriter out;
-  writeResult(out.beginObject().member("file", path), report.result);
-  out.member("check", report.check ? std::optional(nameOf(*report.check)) : std::nullopt);
-  out.member("ticks", report.result.ticks);
-  for (const auto& [key, checks] :
-       {std::pair("passed", report.passed), {"skipped", report.skipped}}) {
-    out.key(key).beginArray();
-    for (const SyncCheck check : checks) out.value(nameOf(check));
-    out.endArray();
-  }
-  out.member("loads", report.loads).member("loadsAfterRestart", report.loadsAfterRestart);
-  out.member("complete", report.result.complete);
-  writeNotes(out, report.result.notes, flagsFor);
-  console.json(out.endObject());
 }
 
 void printSyncText(Console& console, const std::string& path, const SyncReport& report) {
@@ -89,25 +72,26 @@ class Synctest final : public Action {
                      "Loads from one restart to the next (default: 1; 60 if a start takes 20 ms)");
     declareWorkerCount(arguments, check_.workers);
     check_.declareReuse(arguments);
-    check_.declare(arguments, SuiteOptions::Lookup::InFoldersForModel);
+    check_.declare(arguments, SuiteChoice::Lookup::InFoldersForModel);
   }
 
   Exit run(Context& context) override {
-    check_.prepare(context, check_.withoutQuarantined(context, paths_));
+    const Batch batch =
+        check_.plan(context, check_.select(context, paths_, Quarantined::OnlyIfNamed));
     if (!chosen_.empty()) options_.checks = chosen_;
-    addEarlierRuns(check_.job, check_.workers);
-    return check_.forEachInput(
-        context, Task::SyncTest, [&](const std::string& path, const JobResult& done) {
-          const SyncReport report = syncReportOf(done);
-          requireSomethingTested(report);
-          (context.json ? printSyncJson : printSyncText)(context.console, path, report);
-          if (!report.skipped.empty()) {
-            context.console.note(fmt::format("{}: skipped {}, since the model cannot save and load",
-                                             path, fmt::join(namesOf(report.skipped), " and ")));
-          }
-          return worse(exitFor(report.result.verdict),
-                       context.noteIfIncomplete(path, report.result.complete));
-        });
+    const auto print = [&](const std::string& path, const SyncReport& report) {
+      context.json ? printJson(context.console, path, report)
+                   : printSyncText(context.console, path, report);
+      if (!report.skipped.empty()) {
+        context.console.note(fmt::format("{}: skipped {}, since the model cannot save and load",
+                                         path, fmt::join(namesOf(report.skipped), " and ")));
+      }
+      return worse(exitFor(report.result.verdict),
+                   context.noteIfIncomplete(path, report.result.complete));
+    };
+    BatchPrinter printer{context, batch.files.size()};
+    syncTestReplays(batch, options_, printer.listener<SyncReport>(print));
+    return printer.status;
   }
 
  private:
@@ -120,16 +104,9 @@ class Synctest final : public Action {
     chosen_.push_back(static_cast<SyncCheck>(found - syncCheckNames.begin()));
   }
 
-  static void requireSomethingTested(const SyncReport& report) {
-    if (!report.result.isOk() || (!report.passed.empty() && report.result.ticks > 0)) return;
-    throw Error(ErrorCode::Unsupported,
-                report.result.ticks == 0 ? "it has no ticks to test; record some"
-                                         : "the model cannot save and load; choose another check");
-  }
-
   InputPaths paths_;
   CheckOptions check_;
-  SyncOptions& options_ = check_.job.sync;
+  SyncOptions options_;
   std::vector<SyncCheck> chosen_;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jobs/report.h"
+#include "ops/verify/report.h"
 
 namespace replay {
 

@@ -1,15 +1,13 @@
-#include "jobs/in_place.h"
-
-#include <fmt/format.h>
+#include "ops/in_place.h"
 
 #include "convert/formats.h"
 
 namespace replay {
 
-InPlace::InPlace(const Job& job, std::size_t index, const os::FileStamp& stamp)
-    : output_(job.output), path_(job.inputs.at(index).name), stamp_(stamp) {
+InPlace::InPlace(const Job& job, std::size_t index, const os::FileStamp& stamp, bool isDryRun)
+    : path_(job.inputs.at(index).name), stamp_(stamp), isDryRun_(isDryRun) {
   if (!job.inputs[index].copy.empty()) {
-    if (output_.isDryRun) return;
+    if (isDryRun_) return;
     throw Error(ErrorCode::BadInput, path_,
                 "a pipe cannot be rewritten; " + Message(Remedy::WriteCopy));
   }
@@ -19,15 +17,15 @@ InPlace::InPlace(const Job& job, std::size_t index, const os::FileStamp& stamp)
               Message(format_) + " has no place for hashes; " + Remedy::WriteCopy + ", as a .rply");
 }
 
-void InPlace::write(RecordReader& replacement, const Ending& original) const {
+void InPlace::write(RecordReader& replacement, const Ending& original,
+                    Compression compression) const {
   if (!original.complete) {
     throw Error(ErrorCode::BadInput, path_,
                 "it is cut off, which rewriting it would hide; " + Message(Remedy::WriteCopy) +
                     ", or run `replay recover` first");
   }
-  if (output_.isDryRun) return;
-  const WriteOptions options{.compression = output_.compression,
-                             .tickCount = replacement.tickCount()};
+  if (isDryRun_) return;
+  const WriteOptions options{.compression = compression, .tickCount = replacement.tickCount()};
   copy(replacement, *formatNamed(format_).write(os::replaceIfUnchanged(path_, stamp_),
                                                 replacement.header(), options));
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "jobs/job.h"
-#include "os/file.h"
+#include "replay/writer.h"
 
 namespace replay {
 
@@ -10,16 +10,17 @@ class InPlace {
  public:
   /// Take `stamp` before the input is read: it tells if someone else changes the file meanwhile.
   /// Throws Error for a pipe, and for a format that cannot hold hashes.
-  InPlace(const Job& job, std::size_t index, const os::FileStamp& stamp);
+  InPlace(const Job& job, std::size_t index, const os::FileStamp& stamp, bool isDryRun);
 
   /// In a dry run it only checks. Throws Error, and leaves the file alone, if `original` is cut
   /// off.
-  void write(RecordReader& replacement, const Ending& original) const;
+  void write(RecordReader& replacement, const Ending& original,
+             Compression compression = Compression::Fast) const;
 
  private:
-  const JobOutput& output_;
   const std::string& path_;
   os::FileStamp stamp_;
+  bool isDryRun_;
   std::string_view format_;
 };
 

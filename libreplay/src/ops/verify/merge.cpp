@@ -1,4 +1,4 @@
-#include "jobs/merge.h"
+#include "ops/verify/merge.h"
 
 #include <fmt/format.h>
 

@@ -1,0 +1,116 @@
+#include "ops/batch/batch.h"
+
+#include <cmath>
+
+#include "hosts/libretro/emulator.h"
+#include "os/paths.h"
+#include "suite/revision.h"
+
+namespace replay {
+namespace {
+
+std::chrono::milliseconds inMilliseconds(double seconds) {
+  return std::chrono::milliseconds(static_cast<std::int64_t>(std::ceil(seconds * 1000)));
+}
+
+/// The request's job, with the suite's settings where it has none of its own.
+Job jobWithSuite(const BatchRequest& request, const std::optional<Suite>& suite) {
+  Job job = request.job;
+  if (!suite) return job;
+  const SuiteFile& file = suite->file();
+  ModelChoice& model = job.model;
+  if (model.name.empty() && !file.model.empty()) model.name = modelIn(file.folder, file.model);
+  if (model.content.empty() && !file.content.empty() && model.name.starts_with(libretro::prefix))
+    model.content = os::joinPath(file.folder, file.content);
+  if (file.timeout && !request.keepsTimeout) model.timeout = inMilliseconds(*file.timeout);
+  if (file.startTimeout && !model.startTimeout)
+    model.startTimeout = inMilliseconds(*file.startTimeout);
+  job.reusesProcess = job.reusesProcess || file.reusesProcess;
+  return job;
+}
+
+bool isBuiltIn(const BatchRequest& request, const std::string& name) {
+  return std::ranges::count(request.builtInModels, name, &ModelFactory::name) > 0;
+}
+
+/// Throws if there is no such model. A plug-in that is there is left for the workers to load.
+void requireChosenModel(const BatchRequest& request, const Batch& batch) try {
+  const std::string& name = batch.job.model.name;
+  if (name.empty()) return;
+  const ModelFactory factory = batch.models.named(name);
+  if (isPluginPath(name) && !isBuiltIn(request, name) && !os::exists(name)) factory.create();
+} catch (const Error& error) {
+  throw request.job.model.name.empty() ? error.at(batch.suite->file().modelPlace) : error;
+}
+
+/// The name of the model at the revision that the job's other build names. It is built if need be.
+std::string buildOtherRevision(const BatchRequest& request, const Batch& batch) {
+  RevisionRequest wanted{.revision = batch.job.otherBuild.substr(revisionPrefix.size()),
+                         .model = request.job.model.name,
+                         .timeouts = batch.job.model,
+                         .note = batch.workers.note};
+  if (batch.suite) {
+    const SuiteFile& file = batch.suite->file();
+    if (wanted.model.empty() && !file.model.empty()) {
+      wanted.model = file.model;
+      wanted.modelFolder = file.folder;
+    }
+    wanted.build = file.build;
+    wanted.buildFolder = file.folder;
+  }
+  if (wanted.model.empty()) wanted.model = batch.models.chosenOrDefault().name;
+  wanted.isBuiltIn = isBuiltIn(request, wanted.model);
+  return modelAtRevision(wanted);
+}
+
+void requireOtherBuild(const BatchRequest& request, const Batch& batch) {
+  const std::string& name = batch.job.otherBuild;
+  if (isPluginPath(name) && !isBuiltIn(request, name)) {
+    batch.models.inNewProcess(name).create();
+  } else if (!name.empty()) {
+    const auto error = errorFrom([&] { static_cast<void>(batch.models.named(name)); });
+    if (error) throw error->followedBy("; a revision is git:REV");
+  }
+}
+
+/// An input that can be read only once is copied, so that any worker can read it, and more than
+/// once.
+JobInput inputFor(const std::string& path, const BatchRequest& request,
+                  std::deque<os::SharedFile>& copies) {
+  const auto createCopy = [&] { return os::SharedFile::write(copies.emplace_back().path()); };
+  JobInput input{path};
+  const std::optional<Error> error = errorFrom([&] {
+    if (path == "-" || (!os::isRegularFile(path) && os::exists(path) && !os::isFolder(path))) {
+      const auto pipe = path == "-" ? os::standardInput() : os::openInput(path);
+      os::copyBytes(*pipe, *createCopy());
+      input = {pipe->name(), copies.back().path()};
+    } else if (request.copyIfLive && request.copyIfLive(path, createCopy)) {
+      input.copy = copies.back().path();
+    }
+  });
+  if (error) input.problem = error->message();
+  return input;
+}
+
+}  // namespace
+
+Batch::Batch(const BatchRequest& request, ReplaySelection selection)
+    : ReplaySelection(std::move(selection)),
+      job(jobWithSuite(request, suite)),
+      workers(request.workers),
+      models(request.builtInModels, job.model, job.playback.forceModel) {
+  models.shouldStop = request.shouldStop;
+  requireChosenModel(request, *this);
+  if (job.otherBuild.starts_with(revisionPrefix))
+    job.otherBuild = buildOtherRevision(request, *this);
+  requireOtherBuild(request, *this);
+  std::map<std::string, JobInput> copied;
+  for (const InputFile& file : files) {
+    JobInput& input = job.inputs.emplace_back(
+        copied.contains(file.path) ? copied[file.path] : inputFor(file.path, request, copies));
+    if (!input.copy.empty()) copied[file.path] = input;
+    if (suite) input.expectations = suite->entryOf(file.path).expectations;
+  }
+}
+
+}  // namespace replay

@@ -1,0 +1,69 @@
+#include "ops/synctest.h"
+
+#include "ops/result_members.h"
+#include "replay/edit.h"
+
+namespace replay {
+namespace {
+
+/// Plays each of many replays once, and waits for the next second. Then only a replay that has gone
+/// differently since needs a wait of its own.
+void addEarlierRuns(const Batch& batch, SyncTestTask& task) {
+  if (batch.files.size() <= batch.workers.count || batch.job.reusesProcess) return;
+  SyncTestTask plain = task;
+  plain.options.checks.clear();
+  WorkerPool(batch.job, plain, {.count = batch.workers.count, .quiet = true})
+      .run(batch.files.size(), [&](std::size_t index, const JobResult<SyncReport>& result) {
+        if (!result.error) task.earlierRuns[index] = result.value.plainRun;
+        return true;
+      });
+  waitForNextSecond(std::chrono::system_clock::now());
+}
+
+SyncReport syncReportOf(const JobResult<SyncReport>& found) {
+  SyncReport report = found.value;
+  const std::int64_t ticks = report.result.ticks;
+  if (found.error) report.result = found.error->asFailure();
+  report.result.ticks = ticks;
+  if (!report.result.isOk() || (!report.passed.empty() && ticks > 0)) return report;
+  throw Error(ErrorCode::Unsupported, ticks == 0
+                                          ? "it has no ticks to test; record some"
+                                          : "the model cannot save and load; choose another check");
+}
+
+}  // namespace
+
+void SyncTestTask::run(WorkerContext& worker, std::size_t index, Result& result) const {
+  const auto reader = makeSeekable(worker.open(index));
+  SyncOptions own = options;
+  if (earlierRuns.contains(index)) own.earlierRun = earlierRuns.at(index);
+  // With a reused process, one wait stands for all, as one start does.
+  if (worker.job.reusesProcess && worker.heartbeat.hasWaitedForClock.exchange(true))
+    own.waitsForClock = false;
+  result = syncTest(*reader, worker.buildFor(*reader), worker.job.playback, own,
+                    [&](const SyncReport& soFar) {
+                      result = soFar;
+                      worker.reportProgress();
+                    });
+  worker.noteIfProcessWasUsed(result.result);
+}
+
+void syncTestReplays(const Batch& batch, const SyncOptions& options,
+                     const BatchListener<SyncReport>& listener) {
+  SyncTestTask task{options};
+  addEarlierRuns(batch, task);
+  WorkerPool(batch.job, task, batch.workers)
+      .run(batch.files.size(), [&](std::size_t index, const JobResult<SyncReport>& found) {
+        batch.tell(listener, index, [&] { return syncReportOf(found); });
+        return true;
+      });
+}
+
+void listMembers(Members& members, const SyncReport& report) {
+  members.include(report.result).add("check", report.check).add("ticks", report.result.ticks);
+  members.add("passed", report.passed).add("skipped", report.skipped);
+  members.add("loads", report.loads).add("loadsAfterRestart", report.loadsAfterRestart);
+  members.add("complete", report.result.complete).addIfSet("notes", report.result.notes);
+}
+
+}  // namespace replay

@@ -1,0 +1,19 @@
+#include "ops/tasks.h"
+
+#include "jobs/worker_main.h"
+#include "ops/bless.h"
+#include "ops/convert.h"
+#include "ops/explore.h"
+#include "ops/synctest.h"
+#include "ops/verify/task.h"
+
+namespace replay {
+
+bool serveIfWorker(const std::vector<ModelFactory>& builtInModels) {
+  const std::array tasks = {taskType<VerifyTask>(),     taskType<SyncTestTask>(),
+                            taskType<BlessTask>(),      taskType<TrialTask>(),
+                            taskType<RandomGameTask>(), taskType<ConvertTask>()};
+  return serveIfWorker(builtInModels, tasks);
+}
+
+}  // namespace replay

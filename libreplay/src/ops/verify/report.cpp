@@ -1,0 +1,103 @@
+#include "ops/verify/report.h"
+
+#include "ops/result_members.h"
+
+namespace replay {
+
+// The templates of core/members.h find these by their arguments, so they have to be in this
+// namespace.
+static void readFromJson(const Json& json, Verdict& verdict) {
+  const std::optional<Verdict> named = verdictNamed(json.asString());
+  if (!named) json.failExpecting("a verdict");
+  verdict = *named;
+}
+
+static void listMembers(Members& members, KindUse& use) {
+  members.add("accepted", use.accepted).add("rejected", use.rejected);
+}
+
+static void listMembers(Members& members, VerifyReport::Place& place) {
+  members.add("position", place.position).add("size", place.total);
+  if (place.position >= place.total)
+    throw Error(ErrorCode::BadInput, "its position is not below the size of its run");
+}
+
+namespace {
+
+void listSuspect(Members& members, FieldDifference& suspect) {
+  members.add("path", suspect.path).addJson("before", suspect.a).addJson("after", suspect.b);
+}
+
+void listEvidence(Members& members, CheckResult& result) {
+  members.add("verdict", result.verdict).add("ticks", result.ticks);
+  members.add("hashesChecked", result.hashesChecked);
+  members.add("lastAgreeingTick", result.lastAgreeingTick);
+  members.add("firstDivergentTick",
+              result.verdict == Verdict::Diverged ? result.failingTick : std::nullopt);
+  members.add("failingTick", result.failingTick).add("fields", result.fields.listed);
+  members.add("fieldCount", result.fields.total).add("fieldsTick", result.fieldsTick);
+  members.add("complete", result.complete).add("commandsAround", result.commandsAround);
+  members.add("keyframesChecked", result.keyframesChecked);
+  members.addIfSet("keyframesSkipped", result.keyframesSkipped);
+  members.addIfSet("uncheckedChannels", result.uncheckedChannels);
+  members.addIfSet("notes", result.notes).addIfSet("channels", result.channels);
+  members.addIfSet("suspectCount", result.suspects.total);
+  if (!result.suspects.empty()) members.addEach("suspects", result.suspects.listed, listSuspect);
+  members.addIfSet("agreesAgainTick", result.agreesAgainTick);
+  for (const auto& [divergence, name] : {std::pair(Divergence::KeyframeOnly, "keyframeOnly"),
+                                         {Divergence::Nondeterministic, "nondeterministic"},
+                                         {Divergence::BetweenBuilds, "betweenBuilds"}}) {
+    if (!members.has(name, result.divergence == divergence)) continue;
+    members.add(name, true);
+    if (members.isReading()) result.divergence = divergence;
+  }
+  if (result.divergence != Divergence::BetweenBuilds)
+    members.addIfSet("comparesBuilds", result.comparesBuilds);
+}
+
+}  // namespace
+
+void listMembers(Members& members, VerifyReport& report) {
+  CheckResult& result = report.result;
+  listEvidence(members.add("file", report.file), result);
+  members.addIfSet("fromKeyframe", report.fromKeyframe);
+  if (!result.isOk()) {
+    const bool wasChecked = isFailure(result.verdict) || result.verdict == Verdict::Incomplete;
+    std::string group = signatureOf(result);
+    members.add(wasChecked ? "cause" : "error", result.cause).add("group", group);
+    if (members.isReading()) result.failure = {Failure::Kind::Merged, {group}};
+  }
+  members.addIfSet("reproduce", report.reproduce).addIfSet("shrink", report.shrink);
+  members.addIfSet("kinds", report.kinds);
+  if (members.has("rejectedNow", report.outcomes.has_value())) {
+    Outcomes& outcomes = report.outcomes ? *report.outcomes : report.outcomes.emplace();
+    listExpectations(members, outcomes);
+    members.add("rejectedNow", outcomes.rejectedNow);
+    members.add("rejectedWhenRecorded", outcomes.rejectedWhenRecorded);
+  }
+  members.addIfSet("quarantined", report.quarantineReason).add("seconds", report.seconds);
+  members.addIfSet("corpus", report.place).addIfSet("run", report.placeInRun);
+}
+
+VerifyReport readReport(const Json& json) {
+  VerifyReport report;
+  CheckResult& result = report.result;
+  if (json.find("verdict") == nullptr && json.find("error") != nullptr) {
+    // A script that runs the shards reports only an error, if the program did not start.
+    Members(json).add("file", report.file).add("error", result.cause);
+    result.verdict = Verdict::Unchecked;
+  } else {
+    readFromJson(json, report);
+  }
+  // JSON holds only a message's text, which begins with its file if it has one.
+  if (result.cause.text.starts_with(report.file + ": ")) result.cause.file = report.file;
+  result.comparesBuilds = result.comparesBuilds || result.divergence == Divergence::BetweenBuilds;
+  if (report.outcomes && !report.outcomes->broken.empty()) {
+    const CheckResult broken = resultOf(
+        Verdict::Failed, {Failure::Kind::Expectation, {report.outcomes->broken.front().expected}});
+    if (signatureOf(broken) == signatureOf(result)) result.failure = broken.failure;
+  }
+  return report;
+}
+
+}  // namespace replay

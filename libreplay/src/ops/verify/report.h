@@ -1,0 +1,50 @@
+#pragma once
+
+// One replay's result from a verification. Its JSON can be read back, and merged with others.
+
+#include "core/members.h"
+#include "verify/coverage.h"
+#include "verify/expectations.h"
+
+namespace replay {
+
+struct VerifyReport {
+  /// Where a replay stands among others, so that a merge can tell if some are missing.
+  struct Place {
+    std::size_t position = 0;
+    std::size_t total = 0;
+  };
+
+  std::string file;
+  CheckResult result;
+  /// The keyframe that the failing run started from, if it did not start from the start.
+  std::optional<Tick> fromKeyframe;
+  std::string reproduce;  ///< A shell command that fails in the same way. May be empty.
+  std::string shrink;     ///< A shell command that shrinks the replay. May be empty.
+  std::optional<Coverage> kinds;
+  std::optional<Place> place;       ///< A shard's replay has its place in the whole corpus.
+  std::optional<Place> placeInRun;  ///< Any other has its place in its run, unless it is alone.
+  std::optional<Outcomes> outcomes;
+  double seconds = 0;
+  /// The reason is empty unless the replay is in quarantine, and passes or has the excused verdict.
+  std::string quarantineReason;
+
+  /// Whether it fails in quarantine. That does not excuse a replay that could not be checked.
+  [[nodiscard]] bool isExcused() const {
+    return !quarantineReason.empty() && isFailure(result.verdict);
+  }
+  /// Whether it is in quarantine, and so does not fail the build.
+  [[nodiscard]] bool isQuarantined() const {
+    return isExcused() || (!quarantineReason.empty() && result.isOk());
+  }
+  /// Whether the verdict comes from an expectation, and not from the game.
+  [[nodiscard]] bool failsByExpectation() const {
+    return result.failure.kind == Failure::Kind::Expectation;
+  }
+};
+
+void listMembers(Members& members, VerifyReport& report);
+/// Throws Error (BadInput).
+VerifyReport readReport(const Json& json);
+
+}  // namespace replay

@@ -1,0 +1,136 @@
+#include "ops/verify/task.h"
+
+#include "core/error_from.h"
+#include "replay/edit.h"
+#include "verify/evidence.h"
+#include "verify/verifier.h"
+
+namespace replay {
+namespace {
+
+/// The verification of one item.
+struct ItemVerifier {
+  const VerifyTask& task;
+  WorkerContext& worker;
+  VerifyTask::Result& found;
+
+  CheckResult play(RecordReader& reader, const Build& build,
+                   const std::function<std::unique_ptr<RecordReader>()>& reopen,
+                   std::span<const Expectation> expectations,
+                   const std::function<void(CheckResult&, Model&)>& ifOk = {}) {
+    const VerifyOptions options{worker.job.playback, task.everyKeyframe};
+    const auto report = [&](const CheckResult& soFar, Simulation& /*simulation*/) {
+      found.check = soFar;
+      worker.reportProgress();
+      return true;
+    };
+    auto model = build.model.create();
+    if (task.wantsSchema) found.commandSchema = model->info().commandSchema;
+    OutcomeWatcher watcher(expectations, reader);
+    CheckResult result =
+        verifyOnce(reader, *model, options, {.onDivergence = report, .watcher = &watcher});
+    if (!isUnplayable(result.verdict)) found.outcomes = watcher.finish(reader);
+    if (result.isOk() && ifOk) ifOk(result, *model);
+    if (options.everyKeyframe && foundNoFault(result.verdict)) {
+      checkSaves(result, *reopen(), *model, options.playback);
+      return result;
+    }
+    model.reset();
+    if (result.verdict != Verdict::Diverged) return result;
+    const auto error = errorFrom(
+        [&] { explainBySecondRun(result, *reopen(), *build.inNewProcess.create(), options); });
+    if (error)
+      result.notes.push_back("A second run, to rule out nondeterminism, failed: " +
+                             error->message());
+    return result;
+  }
+
+  void verifyInput(std::size_t index) {
+    const Job& job = worker.job;
+    const auto reopen = [&] { return worker.open(index); };
+    const std::vector<Expectation>& expectations = job.inputs.at(index).expectations;
+    const auto openToWatch = [&] {
+      return expectations.empty() ? reopen() : makeSeekable(reopen());
+    };
+    const auto reader = openToWatch();
+    const Build build = worker.buildFor(*reader);
+    CheckResult& result = found.check;
+    if (job.otherBuild.empty()) {
+      result = play(*reader, build, reopen, expectations);
+      return;
+    }
+    const CheckResult builds =
+        compareBuilds(*reader, build.model, worker.otherBuild(), job.playback);
+    // The comparison has used this process, which must not sway the verdict on the recording.
+    const Build unused{job.reusesProcess ? build.model : build.inNewProcess, build.inNewProcess};
+    result = builds.isOk() ? play(*openToWatch(), unused, reopen, expectations) : builds;
+    if (builds.isOk() && result.verdict == Verdict::Diverged) {
+      addContext(result, "the two builds agree, but not with the recording");
+    } else if (builds.isOk() && result.verdict == Verdict::Unchecked &&
+               result.keyframesSkipped == 0) {
+      // The other build stands in for the hashes that the replay lacks.
+      result = builds;
+      result.hashesChecked = builds.ticks;
+      settleVerdict(result);
+    }
+  }
+
+  /// A failure that is excused must not hide a later one that is not.
+  void lookPastExcuses(std::size_t index) {
+    const JobInput& input = worker.job.inputs.at(index);
+    VerifyHooks hooks;
+    for (Verdict last = found.check.verdict; std::ranges::count(input.excused, last) > 0;) {
+      if (isCrashOrHang(last)) return;
+      (last == Verdict::Diverged ? hooks.ignoresRecording : hooks.ignoresInvariants) = true;
+      const auto reader = makeSeekable(worker.open(index));
+      OutcomeWatcher watcher(std::span(input.expectations)
+                                 .first(hooks.ignoresInvariants ? 0 : input.expectations.size()),
+                             *reader);
+      hooks.watcher = &watcher;
+      const auto model = worker.buildFor(*reader).inNewProcess.create();
+      CheckResult later = verifyOnce(*reader, *model, {worker.job.playback}, hooks);
+      const Outcomes outcomes = watcher.finish(*reader);
+      judgeOutcomes(later, outcomes);
+      last = later.verdict;
+      if (!isFailure(last) || std::ranges::count(input.excused, last) > 0) continue;
+      later.notes.push_back("Before that it " + headlineOf(found.check) + ".");
+      found.check = std::move(later);
+      found.outcomes = outcomes;
+    }
+  }
+
+  void verifySegment(const Segment& segment) {
+    auto& replay = worker.kept<std::unique_ptr<RecordReader>>();
+    if (!replay) replay = worker.open(0);
+    const auto openSegment = [&] { return readSegment(*replay, segment); };
+    // The next segment starts from the recorded save, which may hold more than the view.
+    const auto compareSaves = [&](CheckResult& result, Model& model) {
+      if (!segment.last) return;
+      replay->seek(*segment.last);
+      const TickRecord* record = replay->next();
+      if (record != nullptr && record->keyframe != nullptr &&
+          model.save() != record->keyframe->save)
+        result.verdict = Verdict::Unchecked;
+    };
+    found.check = play(*openSegment(), worker.buildFor(*replay), openSegment, {}, compareSaves);
+  }
+};
+
+}  // namespace
+
+void VerifyTask::run(WorkerContext& worker, std::size_t index, Result& result) const {
+  ItemVerifier verifier{*this, worker, result};
+  if (segments.empty()) {
+    verifier.verifyInput(index);
+    if (result.outcomes) judgeOutcomes(result.check, *result.outcomes);
+    verifier.lookPastExcuses(index);
+  } else {
+    verifier.verifySegment(segments.at(index));
+  }
+  // A divergence from the recording has been seen again on a new process.
+  if (result.check.verdict != Verdict::Diverged ||
+      result.check.divergence == Divergence::Nondeterministic)
+    worker.noteIfProcessWasUsed(result.check);
+}
+
+}  // namespace replay

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <set>
+
+#include "ops/verify/report.h"
+
+namespace replay {
+
+/// The replays that fail in one way.
+struct FailureGroup {
+  struct Example {
+    std::string file;
+    std::optional<Tick> failingTick;
+  };
+
+  std::string signature;
+  std::size_t size = 0;
+  std::vector<Example> examples;  ///< The first few.
+  std::string reproduce;          ///< The command for the replay that fails soonest.
+  std::optional<Tick> soonest;
+};
+
+/// What the reports of a verification add up to.
+struct VerifyTotals {
+  /// Returns whether the report has a failure that no earlier one had, or that is in quarantine.
+  bool add(const VerifyReport& report);
+
+  std::size_t count = 0;
+  std::map<Verdict, std::size_t> verdicts;  ///< This leaves out the failures that are excused.
+  std::size_t excused = 0;
+  std::size_t passingInQuarantine = 0;
+  std::size_t worn = 0;  ///< The replays with more rejected commands than when they were recorded.
+  bool brokeExpectation = false;
+  std::vector<FailureGroup> groups;
+  std::optional<Coverage> coverage;
+  std::set<Divergence> divergences;
+  bool lacksExactFields = false;  ///< Some divergence has only the fields of a later keyframe.
+};
+
+}  // namespace replay
