@@ -5,17 +5,6 @@
 namespace replay::colony {
 namespace {
 
-enum class Function : std::uint8_t {
-  Health,
-  FullHealth,
-  Distance,
-  Hostile,
-  Random,
-  Hurt,
-  Heal,
-  Stun,
-};
-
 constexpr std::array<gameplay::ScriptFunction, 8> functions = {{{"health", 0},
                                                                 {"fullHealth", 0},
                                                                 {"distance", 0},
@@ -34,24 +23,15 @@ class Effect : public gameplay::ScriptHost, Actor {
 
   std::int32_t call(std::size_t function, std::span<const std::int32_t> arguments) override {
     const Unit& target = world_.units.get(target_);
-    switch (static_cast<Function>(function)) {
-      case Function::Health:
-        return target.health;
-      case Function::FullHealth:
-        return world_.kindOf(target).health;
-      case Function::Distance:
-        return distance(cause_.at, world_.cellOf(target_));
-      case Function::Hostile:
-        return target.owner != cause_.seat ? 1 : 0;
-      case Function::Random:
-        return static_cast<std::int32_t>(random().below(std::max(arguments[0], 0)));
-      case Function::Hurt:
-        return affect(Topic::Attacked, arguments[0]);
-      case Function::Heal:
-        return affect(Topic::Healed, arguments[0]);
-      default:
-        return affect(Topic::Stunned, arguments[0]);
-    }
+    const std::string_view name = functions[function].name;
+    if (name == "health") return target.health;
+    if (name == "fullHealth") return world_.kindOf(target).health;
+    if (name == "distance") return distance(cause_.at, world_.cellOf(target_));
+    if (name == "hostile") return target.owner != cause_.seat ? 1 : 0;
+    if (name == "hurt") return affect(Topic::Attacked, arguments[0]);
+    if (name == "heal") return affect(Topic::Healed, arguments[0]);
+    if (name == "stun") return affect(Topic::Stunned, arguments[0]);
+    return static_cast<std::int32_t>(random().below(std::max(arguments[0], 0)));
   }
 
  private:

@@ -9,6 +9,20 @@ constexpr std::uint32_t ordersPerCamp = 128;
 constexpr std::uint32_t routesPerCamp = 20;
 constexpr std::uint32_t spareRoutes = 24;
 
+/// The state in which a finished building of this role begins.
+BuildingState firstStateOf(BuildingRole role) {
+  switch (role) {
+    case BuildingRole::Hall:
+      return BuildingState::Governing;
+    case BuildingRole::Workshop:
+      return BuildingState::Waiting;
+    case BuildingRole::Trap:
+      return BuildingState::Armed;
+    default:
+      return BuildingState::Standing;
+  }
+}
+
 }  // namespace
 
 World::World(const Rules& gameRules, std::uint64_t seed, int camps, int seats)
@@ -100,19 +114,6 @@ BuildingId World::addSite(KindIndex kind, Cell at) {
                         .dueAt = stage.now + 1});
   buildingGrid_.insert(id.slot(), at);
   return id;
-}
-
-BuildingState firstStateOf(BuildingRole role) {
-  switch (role) {
-    case BuildingRole::Hall:
-      return BuildingState::Governing;
-    case BuildingRole::Workshop:
-      return BuildingState::Waiting;
-    case BuildingRole::Trap:
-      return BuildingState::Armed;
-    default:
-      return BuildingState::Standing;
-  }
 }
 
 void World::finish(BuildingId id) {

@@ -125,9 +125,6 @@ class World {
   gameplay::SpatialGrid orderGrid_;
 };
 
-/// The state in which a finished building of this role begins.
-BuildingState firstStateOf(BuildingRole role);
-
 /// A new game.
 std::unique_ptr<World> foundWorld(const Rules& rules, std::uint64_t seed);
 
