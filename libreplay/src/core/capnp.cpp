@@ -3,7 +3,6 @@
 #include <capnp/any.h>
 
 #include <algorithm>
-#include <bit>
 #include <deque>
 
 #include "core/type_table.h"
@@ -13,9 +12,6 @@
 namespace replay {
 namespace {
 
-using Which = capnp::schema::Type;
-using Value = capnp::schema::Value;
-
 Buffer flatten(capnp::AnyPointer::Reader root) {
   const std::size_t words = root.targetSize().wordCount + 1;
   Buffer bytes(words * sizeof(capnp::word));
@@ -24,35 +20,12 @@ Buffer flatten(capnp::AnyPointer::Reader root) {
   return bytes;
 }
 
-std::uint64_t defaultBitsOf(Value::Reader value) {
-  switch (value.which()) {
-    case Value::BOOL:
-      return value.getBool() ? 1 : 0;
-    case Value::INT8:
-      return static_cast<std::uint8_t>(value.getInt8());
-    case Value::INT16:
-      return static_cast<std::uint16_t>(value.getInt16());
-    case Value::INT32:
-      return static_cast<std::uint32_t>(value.getInt32());
-    case Value::INT64:
-      return static_cast<std::uint64_t>(value.getInt64());
-    case Value::UINT8:
-      return value.getUint8();
-    case Value::UINT16:
-      return value.getUint16();
-    case Value::UINT32:
-      return value.getUint32();
-    case Value::UINT64:
-      return value.getUint64();
-    case Value::FLOAT32:
-      return std::bit_cast<std::uint32_t>(value.getFloat32());
-    case Value::FLOAT64:
-      return std::bit_cast<std::uint64_t>(value.getFloat64());
-    case Value::ENUM:
-      return value.getEnum();
-    default:
-      return 0;
-  }
+std::uint64_t defaultBitsOf(capnp::schema::Field::Slot::Reader slot, ValueType type) {
+  if (type.isPointer() || type.bits() == 0) return 0;
+  // Every number in schema::Value lies at the first aligned place after its 16-bit discriminant.
+  const auto data = capnp::AnyStruct::Reader(slot.getDefaultValue()).getDataSection();
+  const wire::Struct value{data.begin(), static_cast<std::uint16_t>(data.size() / wire::wordBytes)};
+  return value.value(std::max(16 / type.bits(), 1U), type.bits());
 }
 
 Buffer defaultMessageOf(capnp::schema::Field::Slot::Reader slot) {
@@ -60,25 +33,6 @@ Buffer defaultMessageOf(capnp::schema::Field::Slot::Reader slot) {
   const auto pointers = capnp::AnyStruct::Reader(slot.getDefaultValue()).getPointerSection();
   if (!slot.getHadExplicitDefault() || pointers.size() == 0 || pointers[0].isNull()) return {};
   return flatten(pointers[0]);
-}
-
-TypeKind kindOf(capnp::Type type) {
-  switch (type.which()) {
-    case Which::TEXT:
-      return TypeKind::Text;
-    case Which::DATA:
-      return TypeKind::Data;
-    case Which::ENUM:
-      return TypeKind::Enum;
-    case Which::STRUCT:
-      return TypeKind::Struct;
-    case Which::INTERFACE:
-    case Which::ANY_POINTER:
-      return TypeKind::AnyPointer;
-    default:
-      // Void to Float64 have the same numbers on both sides.
-      return static_cast<TypeKind>(type.which());
-  }
 }
 
 /// Numbers the types in the order in which it meets them.
@@ -126,19 +80,22 @@ class SchemaReducer {
       result.type.kind = TypeKind::Group;
     } else {
       result.offset = proto.getSlot().getOffset();
-      result.defaultBits = defaultBitsOf(proto.getSlot().getDefaultValue());
+      result.defaultBits = defaultBitsOf(proto.getSlot(), result.type);
       result.defaultMessage = defaultMessageOf(proto.getSlot());
     }
     return result;
   }
 
   ValueType reduceType(capnp::Type type) {
-    ValueType result;
-    for (; type.isList(); type = type.asList().getElementType()) ++result.listDepth;
-    result.kind = kindOf(type);
-    if (type.isStruct()) result.index = indexIn(structsSeen_, type.asStruct());
-    if (type.isEnum()) result.index = indexIn(enumsSeen_, type.asEnum());
-    return result;
+    std::uint8_t depth = 0;
+    for (; type.isList(); type = type.asList().getElementType()) ++depth;
+    if (type.isStruct()) return {TypeKind::Struct, depth, indexIn(structsSeen_, type.asStruct())};
+    if (type.isEnum()) return {TypeKind::Enum, depth, indexIn(enumsSeen_, type.asEnum())};
+    if (type.isText()) return {TypeKind::Text, depth};
+    if (type.isData()) return {TypeKind::Data, depth};
+    if (type.isInterface() || type.isAnyPointer()) return {TypeKind::AnyPointer, depth};
+    // Void to Float64 have the same numbers on both sides.
+    return {static_cast<TypeKind>(type.which()), depth};
   }
 
   std::deque<capnp::StructSchema> structsSeen_;

@@ -28,9 +28,7 @@ class JsonComparison {
     std::size_t mostListed;
     bool bySpelling = false;
     NewMembers newMembers = NewMembers::Differ;
-    /// If set, a value that only `b` has is also compared with an empty one, which lists its
-    /// fields.
-    const Json* emptyValues = nullptr;
+    bool listsNewFields = false;  ///< Each field of a value that only `b` has is listed too.
   };
 
   /// `a` may be null, and then all of `b` is new.
@@ -46,8 +44,8 @@ class JsonComparison {
       : options_(options), types_(types), struct_(types != nullptr ? &types->root() : nullptr) {}
 
   void compare(const Json* a, const Json* b) {
+    if (isSameText(a, b)) return;
     const bool isOneType = a != nullptr && b != nullptr && a->type() == b->type();
-    if (isOneType && a->raw() == b->raw()) return;
     if (isOneType && a->is(Json::Type::Object)) return compareObjects(*a, *b);
     if (isOneType && a->is(Json::Type::Array)) return compareLists(*a, *b);
     if (isOneType && !options_.bySpelling && left_(*a) == right_(*b)) return;
@@ -56,9 +54,10 @@ class JsonComparison {
   }
 
   void listFieldsOf(const Json& value) {
-    if (options_.emptyValues == nullptr) return;
-    if (value.is(Json::Type::Object)) compareObjects(options_.emptyValues->get("object"), value);
-    if (value.is(Json::Type::Array)) compareLists(options_.emptyValues->get("list"), value);
+    if (!options_.listsNewFields) return;
+    const Json empty;
+    if (value.is(Json::Type::Object)) compareObjects(empty, value);
+    if (value.is(Json::Type::Array)) compareLists(empty, value);
   }
 
   /// Members that share a name pair up in their order, as they are hashed.
@@ -101,7 +100,7 @@ class JsonComparison {
     struct_ = holder;
   }
 
-  /// Nothing unless each element has an id of its own.
+  /// Returns nothing unless each element has an id of its own.
   std::optional<ElementsById> elementsById(const Json& list) {
     ElementsById elements;
     for (const Json& element : list) {
@@ -232,15 +231,12 @@ FieldDifferences writesBetween(const Schema& schema, std::optional<Bytes> before
                                std::size_t mostListed) {
   if (schema.encoding() == Schema::Encoding::Raw)
     return before ? compareBytes(*before, after, mostListed) : FieldDifferences();
-  JsonDocument empty;
   JsonDocument left;
   JsonDocument right;
   return JsonComparison::between(
       schema, before ? &parseAs(left, {schema, *before}, JsonStyle::Comparable) : nullptr,
       parseAs(right, {schema, after}, JsonStyle::Comparable),
-      {.mostListed = mostListed,
-       .bySpelling = true,
-       .emptyValues = &empty.parse(R"({"list":[],"object":{}})")});
+      {.mostListed = mostListed, .bySpelling = true, .listsNewFields = true});
 }
 
 std::uint64_t fingerprintOf(TypedValue value, JsonDocument& scratch) {

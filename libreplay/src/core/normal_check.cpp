@@ -2,6 +2,42 @@
 
 namespace replay {
 
+void StructPlan::keep(std::uint64_t index, unsigned bits) {
+  if (bits == 0) return;
+  const auto word = static_cast<std::uint32_t>(index * bits / 64);
+  const std::uint64_t mask = ~std::uint64_t{0} >> (64 - bits) << index * bits % 64;
+  // Search only the recent entries, as a full search would be quadratic. A word that is listed
+  // twice is still copied correctly.
+  const auto recent = data.end() - std::min<std::ptrdiff_t>(std::ssize(data), 16);
+  const auto found = std::ranges::find(recent, data.end(), word, &DataWord::index);
+  if (found == data.end()) {
+    data.push_back({word, mask});
+  } else {
+    found->mask |= mask;
+  }
+}
+
+void StructPlan::addFields(const TypeTable& types, const StructType& type) {
+  for (const FieldType& field : type.fields) {
+    if (!field.inUnion()) addField(types, field);
+  }
+  if (types.unionOf(type).empty()) return;
+  keep(type.discriminantOffset, 16);
+  Union& choice = unions.emplace_back(Union{type.discriminantOffset, {}});
+  for (const FieldType* member : types.unionOf(type))
+    choice.members.emplace_back().addField(types, *member);
+}
+
+void StructPlan::addField(const TypeTable& types, const FieldType& field) {
+  if (field.type.is(TypeKind::Group)) {
+    addFields(types, types.structs()[field.type.index]);
+  } else if (field.type.isPointer()) {
+    pointers.push_back({field.offset, field.type});
+  } else {
+    keep(field.offset, field.type.bits());
+  }
+}
+
 NormalCheck::NormalCheck(const TypeTable& types) {
   const StructType& root = types.root();
   const auto& members = types.unionOf(root);
@@ -13,52 +49,36 @@ NormalCheck::NormalCheck(const TypeTable& types) {
   empty.reset(limits::payloadBytes);
   empty.initStruct(0, root.dataWords, root.pointers);
   rootPointer_ = empty[0];
-  if (members.empty()) {
-    addKind(types, nullptr);
-    return;
+  StructPlan common;
+  common.addFields(types, root);
+  std::vector<StructPlan> kinds(1);
+  if (!members.empty()) {
+    kindOffset_ = wire::wordBytes + root.discriminantOffset * sizeof(std::uint16_t);
+    kindMask_ = UINT16_MAX;
+    kinds = std::move(common.unions.back().members);
+    common.unions.pop_back();
   }
-  kindOffset_ = wire::wordBytes + root.discriminantOffset * sizeof(std::uint16_t);
-  kindMask_ = UINT16_MAX;
-  for (const FieldType* member : members) addKind(types, member);
+  for (const StructPlan& member : kinds) addKind(root, common, member);
 }
 
-// In the Normaliser's order: the fields that every kind has, then the member's.
-void NormalCheck::addKind(const TypeTable& types, const FieldType* member) {
-  kinds_.emplace_back();
-  unusedBits_.resize(unusedBits_.size() + rootWords_, ~std::uint64_t{0});
-  for (const FieldType& field : types.root().fields) {
-    if (!field.inUnion()) addField(types, field);
+void NormalCheck::addKind(const StructType& root, const StructPlan& common,
+                          const StructPlan& member) {
+  Kind& kind =
+      kinds_.emplace_back(Kind{.isChecked = common.unions.empty() && member.unions.empty()});
+  const auto unused = unusedBits_.insert(unusedBits_.end(), rootWords_, ~std::uint64_t{0});
+  for (const StructPlan* plan : {&common, &member}) {
+    for (const auto [word, mask] : plan->data) unused[word] &= ~mask;
+    for (const auto [index, type] : plan->pointers) {
+      const bool isBytes = type.is(TypeKind::Text) || type.is(TypeKind::Data);
+      if (!isBytes && (!type.isList() || type.element().isPointer())) continue;
+      const std::uint32_t word = root.dataWords + index;
+      unused[word] = 0;
+      FlatList& list =
+          kind.firstList.pointerWord == 0 ? kind.firstList : kind.moreLists.emplace_back();
+      list = {word + 1, isBytes ? wire::ElementSize::Byte : wire::elementSizeOf(type.element()),
+              type.is(TypeKind::Text)};
+    }
   }
-  if (member == nullptr) return;
-  use(types.root().discriminantOffset, 16);
-  addField(types, *member);
-}
-
-void NormalCheck::addField(const TypeTable& types, const FieldType& field) {
-  const ValueType type = field.type;
-  if (type.is(TypeKind::Group)) {
-    const StructType& group = types.structs()[type.index];
-    if (!types.unionOf(group).empty()) kinds_.back().isChecked = false;
-    for (const FieldType& inner : group.fields) addField(types, inner);
-  } else if (!type.isPointer()) {
-    use(field.offset, type.bits());
-  } else if (type.is(TypeKind::Text) || type.is(TypeKind::Data) ||
-             (type.isList() && !type.element().isPointer())) {
-    const std::size_t word = types.root().dataWords + field.offset;
-    use(word, 64);
-    Kind& kind = kinds_.back();
-    FlatList& list =
-        kind.firstList.pointerWord == 0 ? kind.firstList : kind.moreLists.emplace_back();
-    list = FlatList{static_cast<std::uint32_t>(word + 1),
-                    type.isList() ? wire::elementSizeOf(type.element()) : wire::ElementSize::Byte,
-                    type.is(TypeKind::Text)};
-  }
-}
-
-void NormalCheck::use(std::uint64_t index, unsigned bits) {
-  if (bits == 0) return;
-  const std::uint64_t mask = ~std::uint64_t{0} >> (64 - bits) << index * bits % 64;
-  unusedBits_[unusedBits_.size() - rootWords_ + index * bits / 64] &= ~mask;
 }
 
 }  // namespace replay

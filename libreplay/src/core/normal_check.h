@@ -7,6 +7,31 @@
 
 namespace replay {
 
+/// The parts of a struct that are in use, with a plan of its own for each member of a union.
+struct StructPlan {
+  struct DataWord {
+    std::uint32_t index;
+    std::uint64_t mask;
+  };
+  struct PointerSlot {
+    std::uint32_t index;
+    ValueType type;
+  };
+  struct Union {
+    std::uint32_t discriminantOffset;
+    std::vector<StructPlan> members;
+  };
+
+  /// The union of `type` itself comes after those of its groups.
+  void addFields(const TypeTable& types, const StructType& type);
+  void addField(const TypeTable& types, const FieldType& field);
+  void keep(std::uint64_t index, unsigned bits);
+
+  std::vector<DataWord> data;
+  std::vector<PointerSlot> pointers;
+  std::vector<Union> unions;
+};
+
 /// Tells cheaply that a payload is what the Normaliser would make of it, as most are. Every kind
 /// takes the same steps, so a mix of kinds costs few mispredicted branches. It says no to whatever
 /// has pointers to pointers.
@@ -15,7 +40,7 @@ class NormalCheck {
   NormalCheck() = default;
   explicit NormalCheck(const TypeTable& types);
 
-  /// If so, it also sets `heldText`.
+  /// Sets `heldText` for a payload that passes.
   bool passes(Bytes payload, bool& heldText) const {
     const std::size_t words = payload.size() / wire::wordBytes;
     if (payload.size() % wire::wordBytes != 0 || words <= rootWords_) return false;
@@ -52,7 +77,8 @@ class NormalCheck {
     return loadLittle<std::uint64_t>(&payload[word * wire::wordBytes]);
   }
 
-  /// Zero if the list is null, or starts at word `next` and has clean padding. Moves past it.
+  /// Returns zero if the list is null, or starts at word `next` and has clean padding. Moves `next`
+  /// past the list.
   static std::uint64_t faultsOf(Bytes payload, const FlatList& list, std::size_t& next,
                                 bool& heldText) {
     const auto maskIf = [](bool condition) { return 0 - static_cast<std::uint64_t>(condition); };
@@ -72,9 +98,7 @@ class NormalCheck {
     return ((pointer ^ expected) | maskIf(bits == 0) | (last & padding)) & isThere;
   }
 
-  void addKind(const TypeTable& types, const FieldType* member);
-  void addField(const TypeTable& types, const FieldType& field);
-  void use(std::uint64_t index, unsigned bits);
+  void addKind(const StructType& root, const StructPlan& common, const StructPlan& member);
 
   std::size_t rootWords_ = 0;
   std::uint64_t rootPointer_ = 0;

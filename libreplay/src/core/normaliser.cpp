@@ -1,6 +1,6 @@
 #include "core/normaliser.h"
 
-#include "core/struct_list.h"
+#include "core/typed_values.h"
 #include "replay/error.h"
 
 namespace replay {
@@ -35,48 +35,10 @@ bool hasSegmentTable(Bytes payload, const StructType& root) {
 
 }  // namespace
 
-void Normaliser::Plan::keep(std::uint64_t index, unsigned bits) {
-  if (bits == 0) return;
-  const auto word = static_cast<std::uint32_t>(index * bits / 64);
-  const std::uint64_t mask = ~std::uint64_t{0} >> (64 - bits) << index * bits % 64;
-  // Search only the recent entries, as a full search would be quadratic. A word that is listed
-  // twice is still copied correctly.
-  const auto recent = data.end() - std::min<std::ptrdiff_t>(std::ssize(data), 16);
-  const auto found = std::ranges::find(recent, data.end(), word, &DataWord::index);
-  if (found == data.end()) {
-    data.push_back({word, mask});
-  } else {
-    found->mask |= mask;
-  }
-}
-
 Normaliser::Normaliser(Schema schema) : schema_(std::move(schema)), types_(TypeTable::of(schema_)) {
   if (types_ == nullptr) return;
   check_ = NormalCheck(*types_);
-  for (const StructType& type : types_->structs()) planFields(plans_.emplace_back(), type);
-}
-
-void Normaliser::planFields(Plan& plan, const StructType& type) const {
-  for (const FieldType& field : type.fields) {
-    if (!field.inUnion()) planField(plan, field);
-  }
-  if (types_->unionOf(type).empty()) return;
-  plan.keep(type.discriminantOffset, 16);
-  Plan::Union choice{type.discriminantOffset, {}};
-  for (const FieldType* member : types_->unionOf(type)) {
-    planField(choice.members.emplace_back(), *member);
-  }
-  plan.unions.push_back(std::move(choice));
-}
-
-void Normaliser::planField(Plan& plan, const FieldType& field) const {
-  if (field.type.is(TypeKind::Group)) {
-    planFields(plan, types_->structs()[field.type.index]);
-  } else if (field.type.isPointer()) {
-    plan.pointers.push_back({field.offset, field.type});
-  } else {
-    plan.keep(field.offset, field.type.bits());
-  }
+  for (const StructType& type : types_->structs()) plans_.emplace_back().addFields(*types_, type);
 }
 
 Bytes Normaliser::rebuild(Bytes payload) {
@@ -107,8 +69,8 @@ inline void Normaliser::copyStruct(wire::Reader& reader, wire::Struct from, std:
   follow(plans_[typeIndex], reader, from, to, to + type.dataWords, depth);
 }
 
-void Normaliser::follow(const Plan& plan, wire::Reader& reader, wire::Struct from, std::size_t to,
-                        std::size_t toPointers, int depth) {
+void Normaliser::follow(const StructPlan& plan, wire::Reader& reader, wire::Struct from,
+                        std::size_t to, std::size_t toPointers, int depth) {
   for (const auto& word : plan.data)
     out_[to + word.index] |= from.value(word.index, 64) & word.mask;
   for (const auto& slot : plan.pointers) {

@@ -19,40 +19,15 @@ class Normaliser {
     if (payload.size() > limits::payloadBytes) wire::tooLarge();
     return check_.passes(payload, heldText_) ? payload : rebuild(payload);
   }
-  /// The same, with no short cut for a payload that is normal already.
+  /// Normalises without the short cut for a payload that is normal already.
   Bytes rebuild(Bytes payload);
   /// Whether the last payload was JSON or had Text in it.
   [[nodiscard]] bool heldText() const { return heldText_; }
 
  private:
-  /// The parts of a struct that are in use, with a plan of its own for each member of a union.
-  struct Plan {
-    struct DataWord {
-      std::uint32_t index;
-      std::uint64_t mask;
-    };
-    struct PointerSlot {
-      std::uint32_t index;
-      ValueType type;
-    };
-    struct Union {
-      std::uint32_t discriminantOffset;
-      std::vector<Plan> members;
-    };
-
-    void keep(std::uint64_t index, unsigned bits);
-
-    std::vector<DataWord> data;
-    std::vector<PointerSlot> pointers;
-    std::vector<Union> unions;
-  };
-
-  void planFields(Plan& plan, const StructType& type) const;
-  void planField(Plan& plan, const FieldType& field) const;
-
   void copyStruct(wire::Reader& reader, wire::Struct from, std::size_t typeIndex, std::size_t to,
                   int depth);
-  void follow(const Plan& plan, wire::Reader& reader, wire::Struct from, std::size_t to,
+  void follow(const StructPlan& plan, wire::Reader& reader, wire::Struct from, std::size_t to,
               std::size_t toPointers, int depth);
   void copyPointer(wire::Reader& reader, wire::Pointer from, ValueType type, std::size_t to,
                    int depth);
@@ -62,7 +37,7 @@ class Normaliser {
   Schema schema_;
   const TypeTable* types_;
   NormalCheck check_;
-  std::vector<Plan> plans_;  // By struct.
+  std::vector<StructPlan> plans_;  // By struct.
   wire::Builder out_;
   JsonDocument json_;
   bool heldText_ = false;

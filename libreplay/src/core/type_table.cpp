@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/limits.h"
 #include "core/text.h"
+#include "core/typed_values.h"
 #include "replay/error.h"
 
 namespace replay {
@@ -29,54 +29,39 @@ bool fitsItsSection(const StructType& type, const FieldType& field) {
          (bits == 64 || field.defaultBits >> bits == 0);
 }
 
-class SoundnessCheck {
- public:
-  SoundnessCheck(const std::vector<StructType>& structs, const std::vector<EnumType>& enums)
-      : structs_(structs), enums_(enums), groupDepth_(structs.size()) {}
+void checkField(const TypeTable& table, const StructType& type, const FieldType& field) {
+  const ValueType value = field.type;
+  const bool namesStruct = value.kind == TypeKind::Struct || value.kind == TypeKind::Group;
+  if (value.kind > TypeKind::Group || (namesStruct && value.index >= table.structs().size()) ||
+      (value.kind == TypeKind::Enum && value.index >= table.enums().size())) {
+    unsound(type, fmt::format("gives \"{}\" an unknown type", field.name));
+  }
+  if (value.kind != TypeKind::Group && !fitsItsSection(type, field)) {
+    unsound(type, fmt::format("has no room for \"{}\"", field.name));
+  }
+}
 
-  void run() {
-    for (const StructType& type : structs_) {
-      std::vector<std::string_view> names;
-      for (const FieldType& field : type.fields) {
-        checkField(type, field);
-        names.push_back(field.name);
+void checkStructs(const TypeTable& table) {
+  std::vector<int> groupDepth(table.structs().size());
+  for (std::size_t holder = 0; holder < groupDepth.size(); ++holder) {
+    const StructType& type = table.structs()[holder];
+    for (const FieldType& field : type.fields) {
+      checkField(table, type, field);
+      if (field.type.kind != TypeKind::Group) continue;
+      // Groups come after their one holder, so they form a tree and walking them always ends.
+      const std::size_t index = field.type.index;
+      const StructType& group = table.structs()[index];
+      if (field.type.isList() || index <= holder || groupDepth[index] != 0 ||
+          groupDepth[holder] >= limits::nesting || group.dataWords != type.dataWords ||
+          group.pointers != type.pointers) {
+        unsound(type, fmt::format("has a misplaced group \"{}\"", field.name));
       }
-      if (!areDistinctNames(names)) unsound(type, "has a repeated or unreadable field name");
+      groupDepth[index] = groupDepth[holder] + 1;
     }
+    if (!areDistinctNames(fieldNamesOf(type)))
+      unsound(type, "has a repeated or unreadable field name");
   }
-
- private:
-  void checkField(const StructType& type, const FieldType& field) {
-    const ValueType value = field.type;
-    const bool namesStruct = value.kind == TypeKind::Struct || value.kind == TypeKind::Group;
-    if (value.kind > TypeKind::Group || (namesStruct && value.index >= structs_.size()) ||
-        (value.kind == TypeKind::Enum && value.index >= enums_.size())) {
-      unsound(type, fmt::format("gives \"{}\" an unknown type", field.name));
-    }
-    if (value.kind == TypeKind::Group) {
-      checkGroup(type, field);
-    } else if (!fitsItsSection(type, field)) {
-      unsound(type, fmt::format("has no room for \"{}\"", field.name));
-    }
-  }
-
-  // Groups come after their one holder, so they form a tree and walking them always ends.
-  void checkGroup(const StructType& type, const FieldType& field) {
-    const std::size_t holder = &type - structs_.data();
-    const std::size_t index = field.type.index;
-    const StructType& group = structs_[index];
-    if (field.type.isList() || index <= holder || groupDepth_[index] != 0 ||
-        groupDepth_[holder] >= limits::nesting || group.dataWords != type.dataWords ||
-        group.pointers != type.pointers) {
-      unsound(type, fmt::format("has a misplaced group \"{}\"", field.name));
-    }
-    groupDepth_[index] = groupDepth_[holder] + 1;
-  }
-
-  const std::vector<StructType>& structs_;
-  const std::vector<EnumType>& enums_;
-  std::vector<int> groupDepth_;
-};
+}
 
 std::vector<const FieldType*> unionMembers(const StructType& type) {
   std::vector<const FieldType*> members(std::ranges::count_if(type.fields, &FieldType::inUnion));
@@ -110,16 +95,15 @@ const FieldType* StructType::find(std::string_view fieldName) const {
 
 Schema TypeTable::makeSchema(std::vector<StructType> structs, std::vector<EnumType> enums) {
   if (structs.empty()) unsound({}, "is missing");
-  SoundnessCheck(structs, enums).run();
-  for (const EnumType& type : enums) {
-    if (!areDistinctNames({type.names.begin(), type.names.end()})) {
-      unsound(structs.front(), "uses an enum with a repeated or unreadable name");
-    }
-  }
-
   auto table = std::make_shared<TypeTable>();
   table->structs_ = std::move(structs);
   table->enums_ = std::move(enums);
+  checkStructs(*table);
+  for (const EnumType& type : table->enums_) {
+    if (!areDistinctNames({type.names.begin(), type.names.end()})) {
+      unsound(table->root(), "uses an enum with a repeated or unreadable name");
+    }
+  }
   for (const StructType& type : table->structs_) table->unions_.push_back(unionMembers(type));
   table->kindUnion_ = findKindUnion(*table);
 

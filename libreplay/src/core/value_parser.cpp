@@ -4,6 +4,7 @@
 
 #include "core/four_letters.h"
 #include "core/text.h"
+#include "core/typed_values.h"
 #include "core/value_json.h"
 #include "replay/error.h"
 
@@ -41,10 +42,7 @@ std::uint64_t parseEnum(const Json& json, const EnumType& type) {
 
 const FieldType& fieldFor(const Json& member, const StructType& type) {
   if (const FieldType* field = type.find(member.key())) return *field;
-  std::vector<std::string_view> names;
-  names.reserve(type.fields.size());
-  for (const FieldType& field : type.fields) names.push_back(field.name);
-  member.fail("unknown field; " + suggestName(member.key(), names));
+  member.fail("unknown field; " + suggestName(member.key(), fieldNamesOf(type)));
 }
 
 }  // namespace

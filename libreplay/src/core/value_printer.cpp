@@ -4,15 +4,18 @@
 
 #include "core/four_letters.h"
 #include "core/json_number.h"
-#include "core/struct_list.h"
+#include "core/typed_values.h"
 #include "core/value_json.h"
 
 namespace replay {
 namespace {
 
-template <typename Real, typename Bits>
-void printReal(JsonWriter& out, Bits bits) {
-  const auto number = std::bit_cast<Real>(bits);
+void printNumber(JsonWriter& out, std::integral auto number) { out.value(number); }
+
+template <std::floating_point Real>
+void printNumber(JsonWriter& out, Real number) {
+  using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+  const auto bits = std::bit_cast<Bits>(number);
   if (std::isfinite(number)) {
     out.real(number);
   } else if (std::isinf(number)) {
@@ -147,17 +150,10 @@ class ValuePrinter {
       out_.null();
     } else if (type.kind == TypeKind::Bool) {
       out_.value(bits != 0);
-    } else if (type.kind <= TypeKind::Int64) {
-      const unsigned unused = 64 - type.bits();
-      out_.value(static_cast<std::int64_t>(bits << unused) >> unused);
-    } else if (type.kind == TypeKind::Float32) {
-      printReal<float>(out_, static_cast<std::uint32_t>(bits));
-    } else if (type.kind == TypeKind::Float64) {
-      printReal<double>(out_, bits);
     } else if (type.kind == TypeKind::Enum && bits < types_.enums()[type.index].names.size()) {
       out_.value(types_.enums()[type.index].names[bits]);
     } else {
-      out_.value(bits);
+      visitNumber(bits, type, [&](auto number) { printNumber(out_, number); });
     }
   }
 

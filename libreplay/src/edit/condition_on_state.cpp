@@ -35,17 +35,16 @@ void Condition::requireShape(std::size_t index) {
   readField(slot);
   if (const auto error = slot.field->misfit()) throw Error(*error);
   if (const auto error = slot.field->unknownMember()) throw Error(*error);
-  for (const FieldValue& value : slot.values) {
-    if (operand.kind != Operand::Kind::Count || value.type >= Type::List ||
-        value.type == Type::Null)
-      continue;
-    throw expression_.errorAt(operand.offset,
-                              fmt::format("{} is {}, not a list; leave out count()",
-                                          operand.path.back().spelling, nounFor(value.type)));
-  }
   if (operand.kind != Operand::Kind::Count) return;
-  for (FieldValue& value : slot.values)
-    value.type = value.type == Type::Null ? Type::Null : Type::Number;
+  for (FieldValue& value : slot.values) {
+    if (value.type == Type::Null) continue;
+    if (value.type < Type::List) {
+      throw expression_.errorAt(operand.offset,
+                                fmt::format("{} is {}, not a list; leave out count()",
+                                            operand.path.back().spelling, nounFor(value.type)));
+    }
+    value.type = Type::Number;
+  }
 }
 
 /// Sets `doubt` if the result rests on a test of nothing, unless it is set already.

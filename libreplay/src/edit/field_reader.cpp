@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 
 #include <charconv>
-#include <cmath>
 
 #include "core/four_letters.h"
-#include "core/struct_list.h"
 #include "core/text.h"
+#include "core/typed_values.h"
 
 namespace replay {
 namespace {
@@ -16,16 +15,14 @@ using Type = FieldValue::Type;
 using Step = PathStep::Kind;
 
 FieldValue numberOf(auto number) { return {Type::Number, ExactNumber::of(number)}; }
-FieldValue listOf(std::size_t length) { return {Type::List, ExactNumber::of(length)}; }
-
-/// The number that is printed for it, so that a field which shows as 0.1 equals 0.1.
-double asPrinted(float number) {
-  if (!std::isfinite(number)) return number;
+/// A float counts as the number that is printed for it, so a field that shows as 0.1 equals 0.1.
+FieldValue numberOf(float number) {
   char digits[32];
-  double printed = 0;
+  double printed = number;
   std::from_chars(digits, std::to_chars(digits, std::end(digits), number).ptr, printed);
-  return printed;
+  return numberOf(printed);
 }
+FieldValue listOf(std::size_t length) { return {Type::List, ExactNumber::of(length)}; }
 
 bool isListOrData(ValueType type) { return type.isList() || type.kind == TypeKind::Data; }
 ValueType elementOf(ValueType list) {
@@ -82,12 +79,7 @@ void FieldReader::bindTyped() {
       refuse("what comes before has no fields; leave this out");
     const StructType& holder = types_->structs()[type_.index];
     const FieldType* field = holder.find(step.name);
-    if (field == nullptr) {
-      std::vector<std::string_view> names;
-      names.reserve(holder.fields.size());
-      for (const FieldType& each : holder.fields) names.push_back(each.name);
-      throw noSuchField(step, names);
-    }
+    if (field == nullptr) throw noSuchField(step, fieldNamesOf(holder));
     bound_[index] = {&holder, field};
     type_ = field->type;
   }
@@ -209,16 +201,9 @@ void FieldReader::readList(wire::Reader& reader, wire::Pointer pointer, ValueTyp
 FieldValue FieldReader::scalarOf(std::uint64_t bits, ValueType type) const {
   if (type.kind == TypeKind::Void) return {};
   if (type.kind == TypeKind::Bool) return {Type::Bool, {static_cast<double>(bits)}};
-  if (type.kind <= TypeKind::Int64) {
-    const unsigned unused = 64 - type.bits();
-    return numberOf(static_cast<std::int64_t>(bits << unused) >> unused);
-  }
-  if (type.kind == TypeKind::Float32)
-    return numberOf(asPrinted(std::bit_cast<float>(static_cast<std::uint32_t>(bits))));
-  if (type.kind == TypeKind::Float64) return numberOf(std::bit_cast<double>(bits));
   if (type.kind == TypeKind::Enum && bits < types_->enums()[type.index].names.size())
     return {Type::Text, {}, types_->enums()[type.index].names[bits]};
-  return numberOf(bits);
+  return visitNumber(bits, type, [](auto number) { return numberOf(number); });
 }
 
 bool FieldReader::isAbsentFrom(std::string_view json) const {

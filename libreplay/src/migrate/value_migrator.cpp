@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "core/exact_number.h"
-#include "core/struct_list.h"
 #include "core/text.h"
+#include "core/typed_values.h"
 #include "replay/error.h"
 
 namespace replay {
@@ -35,7 +35,7 @@ ExactNumber numberOf(const Json& json, TypeKind kind) {
   return kind == TypeKind::Float32 ? read(0.0F) : read(0.0);
 }
 
-/// Nothing if `type` cannot hold exactly that number.
+/// Returns the number as JSON, or nothing if `type` cannot hold it exactly.
 std::optional<std::string> spelled(ExactNumber number, ValueType type) {
   JsonWriter out;
   const double rounded = number.rounded;
@@ -59,21 +59,15 @@ std::optional<std::string> spelled(ExactNumber number, ValueType type) {
 }
 
 ExactNumber defaultOf(const FieldType& field) {
-  const std::uint64_t bits = field.defaultBits;
-  if (field.type.kind == TypeKind::Float32)
-    return ExactNumber::of(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
-  if (field.type.kind == TypeKind::Float64) return ExactNumber::of(std::bit_cast<double>(bits));
-  if (field.type.kind < TypeKind::Int8 || field.type.kind > TypeKind::Int64)
-    return ExactNumber::of(bits);
-  const unsigned unused = 64 - field.type.bits();
-  return ExactNumber::of(static_cast<std::int64_t>(bits << unused) >> unused);
+  return visitNumber(field.defaultBits, field.type,
+                     [](auto each) { return ExactNumber::of(each); });
 }
 
-bool hasPointerDefaults(const TypeTable& types) {
-  return std::ranges::any_of(types.structs(), [](const StructType& type) {
-    return std::ranges::any_of(
-        type.fields, [](const FieldType& field) { return !field.defaultMessage.empty(); });
-  });
+bool hasPointerDefaults(const TypeTable* types) {
+  return types != nullptr && std::ranges::any_of(types->structs(), [](const StructType& type) {
+           return std::ranges::any_of(
+               type.fields, [](const FieldType& field) { return !field.defaultMessage.empty(); });
+         });
 }
 
 Message adviceOnRenaming() {
@@ -114,7 +108,7 @@ ValueMigrator::ValueMigrator(Schema from, Schema to, Renames renames, bool allow
       now_(TypeTable::of(to_)),
       renames_(std::move(renames)),
       allowsLoss_(allowsLoss),
-      isSameSchema_(from_ == to_),
+      changesNothing_(from_ == to_),
       parser_(to_) {
   if (from_.encoding() != to_.encoding()) {
     throw Error(ErrorCode::Incompatible,
@@ -126,12 +120,15 @@ ValueMigrator::ValueMigrator(Schema from, Schema to, Renames renames, bool allow
     throw Error(ErrorCode::BadInput,
                 "raw bytes have no names, so the mapping cannot be applied; leave that part out");
   }
-  if (was_ == nullptr) return;
   for (const auto& [path, name] : renames_) {
-    if (!resolve(path, name)) unmatched_.push_back(path);
+    if (was_ == nullptr || resolve(path, name)) {
+      changesNothing_ = false;
+    } else {
+      unmatched_.push_back(path);
+    }
   }
   // A null pointer stands for its default, which may have changed.
-  if (hasPointerDefaults(*was_) || hasPointerDefaults(*now_)) style_ = JsonStyle::Filled;
+  if (hasPointerDefaults(was_) || hasPointerDefaults(now_)) style_ = JsonStyle::Filled;
 }
 
 bool ValueMigrator::resolve(std::string_view path, const std::optional<std::string>& name) {
@@ -170,12 +167,8 @@ void ValueMigrator::lose(const std::string& what, bool wasAsked, const Message& 
   ++losses_[what];
 }
 
-bool ValueMigrator::changesNothing() const {
-  return was_ == nullptr ? renames_.empty() : isSameSchema_ && byMember_.empty();
-}
-
 std::optional<Bytes> ValueMigrator::operator()(Bytes value) {
-  if (changesNothing()) return value;
+  if (changesNothing_) return value;
   if (was_ != nullptr) {
     JsonWriter out;
     writeValue(out, from_, value, style_);
@@ -194,7 +187,7 @@ std::optional<Bytes> ValueMigrator::operator()(Bytes value) {
   return asBytes(text_ = *text);
 }
 
-/// Nothing if no rename applies: JSON keeps its exact text where it can.
+/// Returns nothing if no rename applies, so that JSON keeps its exact text where it can.
 ValueMigrator::Converted ValueMigrator::convertJson(const Json& json, const std::string& path) {
   const bool isObject = json.is(Json::Type::Object);
   bool changed = false;
@@ -242,11 +235,9 @@ ValueMigrator::Converted ValueMigrator::convertStruct(const Json& json, const St
       if (!value) return std::nullopt;
       out.key(target->name).raw(*value);
     } else if (name != nullptr && *name != field.name) {
-      std::vector<std::string_view> names;
-      names.reserve(now.fields.size());
-      for (const FieldType& each : now.fields) names.push_back(each.name);
-      throw Error(ErrorCode::BadInput, fmt::format("{} is mapped to {}, which the model lacks; {}",
-                                                   inner, *name, suggestName(*name, names)));
+      throw Error(ErrorCode::BadInput,
+                  fmt::format("{} is mapped to {}, which the model lacks; {}", inner, *name,
+                              suggestName(*name, fieldNamesOf(now))));
     } else if (field.inUnion() || !isDefault(member, field)) {
       lose(inner + " was removed", name == nullptr, adviceOn(field, was, now, inner));
       if (field.inUnion()) return std::nullopt;

@@ -35,9 +35,8 @@ class ValueMigrator {
   /// A struct's field or an enum's value. A rename holds wherever its type is used.
   using Member = std::pair<const void*, std::string>;
 
-  [[nodiscard]] bool changesNothing() const;
   bool resolve(std::string_view path, const std::optional<std::string>& name);
-  /// Null if it is dropped.
+  /// Returns null for a member that the mapping drops.
   [[nodiscard]] const std::string* newNameOf(const void* type, const std::string& name) const;
   void lose(const std::string& what, bool wasAsked, const Message& advice = {});
 
@@ -60,7 +59,7 @@ class ValueMigrator {
   std::map<Member, std::optional<std::string>> byMember_;
   std::vector<std::string> unmatched_;
   bool allowsLoss_;
-  bool isSameSchema_;
+  bool changesNothing_;
   JsonStyle style_ = JsonStyle::Exact;
   Losses losses_;
   JsonDocument old_;

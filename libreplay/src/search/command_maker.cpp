@@ -36,11 +36,11 @@ CommandMaker::CommandMaker(Schema schema, Dice& dice)
 
 void CommandMaker::keep(Sample& sample, std::string_view value) {
   constexpr std::size_t most = 64;
-  if (std::ranges::find(sample.values, value) != sample.values.end()) return;
-  if (sample.values.size() < most) {
-    sample.values.emplace_back(value);
+  if (std::ranges::find(sample, value) != sample.end()) return;
+  if (sample.size() < most) {
+    sample.emplace_back(value);
   } else {
-    sample.values[dice_.below(most)] = value;
+    sample[dice_.below(most)] = value;
   }
 }
 
@@ -74,15 +74,14 @@ const std::string* CommandMaker::recall(std::string_view name, Json::Type type) 
   const std::string_view related = type == Json::Type::Number && !dice_.oneIn(4) ? "id" : "";
   for (const std::string_view key : {dice_.oneIn(4) ? related : name, related}) {
     const auto found = byName_.find({std::string(key), type});
-    if (found != byName_.end()) return &dice_.pick(found->second.values);
+    if (found != byName_.end()) return &dice_.pick(found->second);
   }
   return nullptr;
 }
 
 std::optional<Buffer> CommandMaker::invent() {
-  if (!examples_.values.empty() &&
-      (schema_.encoding() == Schema::Encoding::Json || dice_.oneIn(3))) {
-    return mutate(toBuffer(asBytes(dice_.pick(examples_.values))));
+  if (!examples_.empty() && (schema_.encoding() == Schema::Encoding::Json || dice_.oneIn(3))) {
+    return mutate(toBuffer(asBytes(dice_.pick(examples_))));
   }
   if (schema_.encoding() == Schema::Encoding::Raw) return someBytes();
   if (types_ == nullptr) return std::nullopt;
@@ -105,7 +104,7 @@ Buffer CommandMaker::mutate(Bytes payload) {
   return payloadFromText().value_or(std::move(original));
 }
 
-/// Nothing if a learnt value does not fit where it was put.
+/// Returns nothing if a learnt value does not fit where it was put.
 std::optional<Buffer> CommandMaker::payloadFromText() try {
   return toBuffer(parser_.parse(document_.parse(out_.text())));
 } catch (const Error&) {

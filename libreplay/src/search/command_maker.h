@@ -26,9 +26,9 @@ class Dice {
   std::mt19937_64 bits_;
 };
 
-/// It picks values that are small, extreme, or were used by the game itself, since a game rejects
-/// most others. Each maker leaves out some kinds of command, so that one kind cannot always undo
-/// what another has built.
+/// The maker picks values that are small, extreme, or were used by the game itself, since a game
+/// rejects most others. Each maker leaves out some kinds of command, so that one kind cannot always
+/// undo what another has built.
 class CommandMaker {
  public:
   CommandMaker(Schema schema, Dice& dice);
@@ -44,9 +44,7 @@ class CommandMaker {
 
  private:
   /// A few values, as JSON; a new one replaces an old one.
-  struct Sample {
-    std::vector<std::string> values;
-  };
+  using Sample = std::vector<std::string>;
 
   void keep(Sample& sample, std::string_view value);
   void learn(const Json& json, std::string_view name);

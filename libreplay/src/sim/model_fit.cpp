@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "core/struct_list.h"
+#include "core/typed_values.h"
 #include "replay/error.h"
 
 namespace replay {

@@ -1,11 +1,30 @@
 #pragma once
 
-// Cap'n Proto lets a list of numbers or pointers become a list of structs that start with that
-// type. Old values stay as they are, so a list of structs is read in either form.
+// What the walkers of a typed value share.
 
 #include "core/wire.h"
 
 namespace replay {
+
+/// Calls `visit` with the number that the low bits stand for: a float, a double, an int64_t if
+/// `type` is signed, and otherwise a uint64_t.
+auto visitNumber(std::uint64_t bits, ValueType type, auto visit) {
+  if (type.kind == TypeKind::Float32)
+    return visit(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
+  if (type.kind == TypeKind::Float64) return visit(std::bit_cast<double>(bits));
+  if (type.kind < TypeKind::Int8 || type.kind > TypeKind::Int64) return visit(bits);
+  const unsigned unused = 64 - type.bits();
+  return visit(static_cast<std::int64_t>(bits << unused) >> unused);
+}
+
+inline std::vector<std::string_view> fieldNamesOf(const StructType& type) {
+  std::vector<std::string_view> names(type.fields.size());
+  std::ranges::transform(type.fields, names.begin(), &FieldType::name);
+  return names;
+}
+
+// Cap'n Proto lets a list of numbers or pointers become a list of structs that start with that
+// type. Old values stay as they are, so a list of structs is read in either form.
 
 /// When a list's element type changes from `was` to the struct `now`, returns the field of `now`
 /// that holds the old values. Returns null for any other change. The field's own type is not
