@@ -69,7 +69,7 @@ replay_layer(record src/record USES replay_hosts replay_convert)
 replay_layer(search src/search USES replay_verify replay_record)
 replay_layer(migrate src/migrate USES replay_verify)
 replay_layer(jobs src/jobs USES replay_verify replay_convert replay_hosts)
-replay_layer(suite src/suite USES replay_verify replay_record
+replay_layer(suite src/suite USES replay_verify replay_convert replay_hosts
              PRIVATE $<BUILD_INTERFACE:toml_headers>)
 replay_layer(ops src/ops USES replay_jobs replay_suite replay_search replay_migrate)
 replay_layer(gameplay gameplay USES replay_core)

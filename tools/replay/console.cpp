@@ -4,8 +4,6 @@
 
 #include <array>
 
-#include "cli/print/remedies.h"
-#include "core/json_number.h"
 #include "core/text.h"
 #include "os/file.h"
 #include "os/own_process.h"
@@ -23,9 +21,9 @@ void put(std::FILE* to, std::string_view text) { std::fwrite(text.data(), 1, tex
 
 void Console::line(std::string_view text, Tone tone) { write(results_, text, tone); }
 
-void Console::json(JsonWriter& json) {
-  verbatim(strictJson(json.endLine().text()));
-  json.clear();
+void Console::path(const std::string& path) {
+  os::isTerminal(stdout) || path.find('\n') != std::string::npos ? line(path)
+                                                                 : verbatim(path + '\n');
 }
 
 void Console::verbatim(std::string_view text) {

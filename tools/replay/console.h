@@ -4,8 +4,9 @@
 #include <cstdio>
 #include <string_view>
 
-#include "core/json_writer.h"
-#include "replay/message.h"
+#include "cli/print/remedies.h"
+#include "core/json_number.h"
+#include "core/members.h"
 
 namespace replay::cli {
 
@@ -16,8 +17,19 @@ class Console {
  public:
   /// A line of the results.
   void line(std::string_view text, Tone tone = Tone::Plain);
-  /// One document of the results, as a line. Clears `json`.
-  void json(JsonWriter& json);
+  /// A line of JSON: a result that lists its members, or the object whose members a function lists.
+  void json(const auto& result) {
+    JsonWriter out;
+    writeAsJson(out, result, flagsFor);
+    verbatim(strictJson(out.endLine().text()));
+  }
+  /// The same, after the member `file`.
+  void json(const std::string& file, const auto& result) {
+    json([&](Members& members) { members.add("file", file).include(result); });
+  }
+  /// A line with exactly `path`, for a script to open. It is escaped only for a terminal, or if it
+  /// holds a line break.
+  void path(const std::string& path);
   /// The program's own text, of any number of lines, as it is.
   void verbatim(std::string_view text);
 

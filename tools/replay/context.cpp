@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "cli/print/remedies.h"
-
 namespace replay::cli {
 
 const ModelFactory* Context::builtIn(std::string_view name) const {
@@ -21,13 +19,9 @@ Exit Context::onInput(const std::string& file, const std::function<Exit()>& work
 
 Exit Context::fail(const std::string& file, const Error& error) {
   console.error(error.message());
-  if (json) {
-    JsonWriter out;
-    console.json(out.beginObject()
-                     .member("file", file)
-                     .member("error", forUser(error.message()))
-                     .endObject());
-  }
+  if (json)
+    console.json(
+        [&](Members& members) { members.add("file", file).add("error", error.message()); });
   return exitFor(error.code());
 }
 

@@ -6,7 +6,7 @@
 
 namespace replay::bookkeeping {
 
-/// At the last tick of a game that only AIs played. See suite/recipe.h.
+/// At the last tick of a game that only AIs played. See record/recipe.h.
 constexpr std::string_view recipe = "replay/recipe";
 /// At the end of a replay whose rejections a bless has changed. See verify/rejected_share.h.
 constexpr std::string_view rejections = "replay/rejections";

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "container/clip_start.h"
+
 namespace replay {
 
 class Script::CandidateReader final : public RecordReader {
@@ -13,8 +15,7 @@ class Script::CandidateReader final : public RecordReader {
         header_(script.header_),
         offset_(offset),
         pick_(std::ranges::lower_bound(candidate.picks, offset, {}, &Candidate::Pick::offset)) {
-    header_.firstTick = header_.firstTick + offset;
-    if (save) header_.startState = save;
+    if (save) startClip(header_, {header_.firstTick + offset, save, header_.sources});
   }
 
   [[nodiscard]] const std::string& name() const override { return script_.name_; }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cli/interrupt.h"
-#include "cli/print/shell_command.h"
+#include "cli/print/quoting.h"
 #include "cli/reports.h"
 #include "suite/revision.h"
 

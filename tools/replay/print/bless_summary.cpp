@@ -7,7 +7,7 @@
 #include <set>
 
 #include "cli/print/blessing.h"
-#include "cli/print/markdown.h"
+#include "cli/print/quoting.h"
 #include "cli/print/remedies.h"
 #include "cli/print/words.h"
 #include "core/text.h"

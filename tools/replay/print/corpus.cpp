@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "cli/interrupt.h"
-#include "cli/print/json.h"
+#include "cli/print/remedies.h"
 #include "convert/formats.h"
 #include "core/text.h"
 #include "os/file.h"
@@ -52,7 +52,7 @@ void CorpusPrinter::add(Context& context, const VerifyReport& report) {
   if (annotates_) github_.add(report);
   Console& console = context.console;
   if (context.json) {
-    printJson(console, report);
+    console.json(report);
     if (isOk && isQuarantined)
       console.note(report.file + ": it is in quarantine, but passes again");
   } else {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cli/print/markdown.h"
+#include "cli/print/quoting.h"
 #include "cli/print/verification.h"
 #include "cli/print/words.h"
 #include "core/text.h"

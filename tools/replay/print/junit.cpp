@@ -1,4 +1,5 @@
 #include "cli/print/junit.h"
+#include "cli/print/quoting.h"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "cli/print/json.h"
 #include "cli/print/result.h"
 #include "cli/print/words.h"
 #include "core/text.h"
@@ -35,7 +34,7 @@ void saveMinimized(Context& context, const OutputOptions& output, const Reproduc
   copy(replay, *output.create(replay.header(), best.ticks));
   Console& console = context.console;
   if (context.json) {
-    printJson(console, [&](Members& members) {
+    console.json([&](Members& members) {
       listOrigin(members);
       members.add("output", output.path).include(result).addIfSet("reproduce", reproduce);
     });

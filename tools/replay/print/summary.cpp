@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "cli/print/json.h"
 #include "cli/print/words.h"
 #include "core/text.h"
 
@@ -155,7 +154,7 @@ class SummaryPrinter {
 }  // namespace
 
 void printSummary(Context& context, const std::string& file, const InspectResult& summary) {
-  if (context.json) return printJson(context.console, file, summary);
+  if (context.json) return context.console.json(file, summary);
   context.console.line(summary.complete ? file : file + " (incomplete)", Tone::Heading);
   SummaryPrinter printer(context.console, summary);
   printer.printHeader(summary.header);

@@ -46,13 +46,6 @@ std::string shortened(std::string_view text) {
   return std::string(startOf(text, most)) + (text.size() > most ? "..." : "");
 }
 
-std::string escaped(std::string_view raw,
-                    std::initializer_list<std::pair<std::string_view, std::string_view>> escapes) {
-  std::string text = printable(raw);
-  for (const auto& [from, to] : escapes) replaceAll(text, from, to);
-  return text;
-}
-
 std::string formatCommand(const Schema& schema, Tick tick, std::string_view source, Bytes payload,
                           const std::string* rejection) {
   JsonWriter json;

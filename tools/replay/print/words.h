@@ -16,11 +16,6 @@ std::string formatSize(std::uint64_t bytes);
 /// `text`, cut to about a line's length.
 std::string shortened(std::string_view text);
 
-/// `raw` made printable, with each first text replaced by the second. The escape character itself
-/// has to come first.
-std::string escaped(std::string_view raw,
-                    std::initializer_list<std::pair<std::string_view, std::string_view>> escapes);
-
 /// Such as `tick 12  p1  {"move":{…}}`.
 std::string formatCommand(const Schema& schema, Tick tick, std::string_view source, Bytes payload,
                           const std::string* rejection);

@@ -3,8 +3,7 @@
 #include "cli/options/rewrite.h"
 #include "cli/print/bless_summary.h"
 #include "cli/print/blessing.h"
-#include "cli/print/json.h"
-#include "cli/print/markdown.h"
+#include "cli/print/quoting.h"
 #include "cli/reports.h"
 #include "cli/subcommand.h"
 #include "os/paths.h"
@@ -90,7 +89,7 @@ class Bless final : public Action {
       printBlessing(context.console, path, result.changes.any() ? done : "unchanged", result);
       return;
     }
-    printJson(context.console, [&](Members& members) {
+    context.console.json([&](Members& members) {
       members.add("file", path).addIfSet("output", rewrite_.output.path).include(result);
     });
   }

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "cli/options/input.h"
-#include "cli/print/json.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
 #include "os/paths.h"
@@ -41,7 +40,7 @@ class Check final : public Action {
     const bool isEmpty = os::isRegularFile(path) && os::sizeOf(path) == 0;
     const Exit status = !fault ? Exit::Fine : isEmpty ? Exit::Trouble : statusOf(fault->code());
     if (context.json) {
-      printJson(context.console, [&](Members& members) {
+      context.console.json([&](Members& members) {
         members.add("file", path).add("ok", !fault).add("ticks", ticks);
         if (fault) members.add("error", fault->message());
       });

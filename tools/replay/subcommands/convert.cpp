@@ -6,7 +6,6 @@
 #include "cli/options/output.h"
 #include "cli/options/workers.h"
 #include "cli/print/batch.h"
-#include "cli/print/json.h"
 #include "cli/print/words.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
@@ -122,7 +121,7 @@ class Convert final : public Action {
       bytesWritten_ += os::sizeOf(conversion.output);
     }
     if (context.json) {
-      printJson(context.console, conversion);
+      context.console.json(conversion);
     } else if (request_.isDryRun) {
       context.console.line(fmt::format("{}: {} -> {}", nameOf(conversion.status), conversion.input,
                                        conversion.output));

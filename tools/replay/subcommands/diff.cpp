@@ -3,7 +3,6 @@
 #include "cli/options/input.h"
 #include "cli/options/model.h"
 #include "cli/print/diff.h"
-#include "cli/print/json.h"
 #include "cli/subcommand.h"
 
 namespace replay::cli {
@@ -50,7 +49,7 @@ class Diff final : public Action {
             "if the two come from different builds, name the other with --against");
     }
     const auto list = [&](Members& out) { out.add("a", pathA_).add("b", pathB_).include(result); };
-    context.json ? printJson(context.console, list)
+    context.json ? context.console.json(list)
                  : printDiff(context.console, pathA_, pathB_, result, limit_);
     return result.equal() ? status : Exit::Failed;
   }

@@ -7,7 +7,6 @@
 #include "cli/options/model.h"
 #include "cli/options/moment.h"
 #include "cli/options/output.h"
-#include "cli/print/json.h"
 #include "cli/subcommand.h"
 #include "core/limits.h"
 #include "core/text.h"
@@ -120,7 +119,7 @@ class Edit final : public Action {
 
   void print(Context& context, const EditResult& result) const {
     if (context.json) {
-      return printJson(context.console, [&](Members& out) {
+      return context.console.json([&](Members& out) {
         out.add("file", path_).add("output", output_.path).include(result);
       });
     }

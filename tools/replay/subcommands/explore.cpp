@@ -5,7 +5,6 @@
 #include "cli/options/budget.h"
 #include "cli/options/checking.h"
 #include "cli/options/workers.h"
-#include "cli/print/json.h"
 #include "cli/print/minimized.h"
 #include "cli/print/result.h"
 #include "cli/subcommand.h"
@@ -59,7 +58,7 @@ class Explore final : public Action {
               : "no command was played: if the game's commands are JSON, name replays to learn "
                 "from, or give it an AI");
     }
-    context.json ? printJson(context.console, result) : summarise(context, result);
+    context.json ? context.console.json(result) : summarise(context, result);
     Interrupt::passOn();
     return result.failures > 0 ? Exit::Failed : Exit::Fine;
   }
@@ -91,7 +90,7 @@ class Explore final : public Action {
       saveMinimized(context, output, failure, check_.commandToVerifyResult(context, output.path),
                     [&](Members& members) { members.add("game", game); });
     } else if (context.json) {
-      printJson(context.console, [&](Members& members) {
+      context.console.json([&](Members& members) {
         members.add("game", game)
             .add("output", isKnown ? std::optional(output.path) : std::nullopt);
         members.include(finding);

@@ -7,8 +7,6 @@
 #include "cli/options/input.h"
 #include "cli/options/moment.h"
 #include "cli/options/workers.h"
-#include "cli/print/json.h"
-#include "cli/print/path.h"
 #include "cli/print/review.h"
 #include "cli/print/summary.h"
 #include "cli/print/words.h"
@@ -171,9 +169,9 @@ class Inspect final : public Action {
     if (!counts && matches == 0) return;
     if (!context.json) {
       return counts ? context.console.line(fmt::format("{}: {}", path, matches))
-                    : printPath(context.console, path);
+                    : context.console.path(path);
     }
-    printJson(context.console, [&](Members& out) {
+    context.console.json([&](Members& out) {
       out.addPath("file", path);
       if (counts) out.add("commands", matches);
     });

@@ -2,7 +2,6 @@
 
 #include "cli/options/rewrite.h"
 #include "cli/print/blessing.h"
-#include "cli/print/json.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
 
@@ -40,7 +39,7 @@ class Migrate final : public Action {
     return rewrite_.run(context,
                         rewrite_.check.select(context, rewrite_.paths, Quarantined::Included),
                         [&](const std::string& path, const Migration& result) {
-                          context.json ? printJson(context.console, path, result)
+                          context.json ? context.console.json(path, result)
                                        : printText(context.console, path, result);
                           for (const std::string& entry : result.unmatched) {
                             context.console.note(fmt::format(

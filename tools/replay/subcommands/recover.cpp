@@ -4,7 +4,6 @@
 
 #include "cli/options/input.h"
 #include "cli/options/output.h"
-#include "cli/print/json.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
 
@@ -34,7 +33,7 @@ class Recover final : public Action {
       output_.prepare(context);
       const RecoverResult recovery = recoverReplay(
           {path_, output_.path, input_.with(context), output_.notingTo(context.console)});
-      context.json ? printJson(context.console, path_, recovery) : print(context.console, recovery);
+      context.json ? context.console.json(path_, recovery) : print(context.console, recovery);
       if (output_.path == "-" && recovery.runs.size() > 1) {
         context.console.note("standard output holds one replay; give -o a file to keep the clips");
       }

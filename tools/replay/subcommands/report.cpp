@@ -4,7 +4,7 @@
 
 #include "cli/options/checking.h"
 #include "cli/options/output.h"
-#include "cli/print/json.h"
+#include "cli/print/remedies.h"
 #include "cli/print/words.h"
 #include "cli/subcommand.h"
 #include "edit/state_at.h"
@@ -73,7 +73,7 @@ class Report final : public Action {
     file->commit();
 
     if (context.json) {
-      printJson(context.console, [&](Members& members) {
+      context.console.json([&](Members& members) {
         members.add("file", pathA_).add("output", output_).add("finding", finding.headline);
       });
     } else {

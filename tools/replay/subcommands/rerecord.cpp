@@ -2,7 +2,6 @@
 
 #include "cli/options/checking.h"
 #include "cli/print/batch.h"
-#include "cli/print/json.h"
 #include "cli/print/result.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
@@ -28,7 +27,8 @@ class Rerecord final : public Action {
         check_.plan(context, check_.select(context, paths_, Quarantined::OnlyIfNamed));
     BatchPrinter printer{context, batch.files.size()};
     const auto report = [&](const std::string& path, const Rerecording& result) {
-      return result.replay ? renewed(context, path, result) : leaveAlone(context, path, result);
+      return result.outcome == Rerecording::Outcome::Recorded ? renewed(context, path, result)
+                                                              : leaveAlone(context, path, result);
     };
     rerecordReplays(batch, request_, printer.listener<Rerecording>(report));
     if (recorded_ == 0 && printer.status == Exit::Fine) {
@@ -64,7 +64,7 @@ class Rerecord final : public Action {
     const auto list = [&](Members& members) {
       members.add("file", path).add("written", false).add("reason", reason);
     };
-    context.json ? printJson(context.console, list)
+    context.json ? context.console.json(list)
                  : context.console.line(fmt::format("{}: left alone: {}", path, reason));
     return isRefused ? Exit::Failed : Exit::Fine;
   }
@@ -72,7 +72,7 @@ class Rerecord final : public Action {
   void print(Context& context, const std::string& path, const Rerecording& result) const {
     const bool isWritten = !request_.isDryRun;
     if (context.json) {
-      return printJson(context.console, [&](Members& members) {
+      return context.console.json([&](Members& members) {
         members.add("file", path).add("written", isWritten);
         members.add("rejectedBefore", result.before).add("rejectedNow", result.now);
       });

@@ -65,9 +65,9 @@ class Serve final : public Action {
   void announce(Context& context, const os::Address& address) const {
     const std::string url = fmt::format("tcp://{}/{}", address.text(), token_);
     if (context.json) {
-      JsonWriter out;
-      out.beginObject().member("file", path_).member("address", url).member("port", address.port);
-      context.console.json(out.endObject());
+      context.console.json([&](Members& members) {
+        members.add("file", path_).add("address", url).add("port", address.port);
+      });
     } else {
       context.console.line(fmt::format("{}: serving it until Ctrl-C at {}", path_, url));
     }

@@ -5,7 +5,6 @@
 #include "cli/options/model.h"
 #include "cli/options/moment.h"
 #include "cli/options/output.h"
-#include "cli/print/json.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
 #include "ops/state.h"
@@ -93,7 +92,7 @@ class ShowState final : public Action {
     if (error) error = error->followedBy("; --stored shows what the file holds");
     if (error && !saved_.path.empty()) throw Error(*error);
     if (result.state && context.json) {
-      printJson(context.console, path_, result);
+      context.console.json(path_, result);
     } else if (result.state && saved_.path.empty()) {
       printState(context.console, result, *result.state);
     }
@@ -116,7 +115,7 @@ class ShowState final : public Action {
   /// JSON has a line for each tick, and text has one for each change.
   void printSample(Context& context, const FieldSample& sample) {
     if (context.json) {
-      return printJson(context.console, [&](Members& out) {
+      return context.console.json([&](Members& out) {
         out.add("file", path_).add("path", request_.field).include(sample);
       });
     }

@@ -4,7 +4,6 @@
 #include "cli/options/checking.h"
 #include "cli/options/workers.h"
 #include "cli/print/batch.h"
-#include "cli/print/json.h"
 #include "cli/print/result.h"
 #include "cli/print/words.h"
 #include "cli/subcommand.h"
@@ -80,7 +79,7 @@ class Synctest final : public Action {
         check_.plan(context, check_.select(context, paths_, Quarantined::OnlyIfNamed));
     if (!chosen_.empty()) options_.checks = chosen_;
     const auto print = [&](const std::string& path, const SyncReport& report) {
-      context.json ? printJson(context.console, path, report)
+      context.json ? context.console.json(path, report)
                    : printSyncText(context.console, path, report);
       if (!report.skipped.empty()) {
         context.console.note(fmt::format("{}: skipped {}, since the model cannot save and load",

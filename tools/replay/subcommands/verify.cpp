@@ -5,8 +5,6 @@
 #include "cli/options/checking.h"
 #include "cli/options/workers.h"
 #include "cli/print/corpus.h"
-#include "cli/print/json.h"
-#include "cli/print/path.h"
 #include "cli/reports.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
@@ -134,8 +132,8 @@ class Verify final : public Action {
   }
 
   static void list(Context& context, const std::string& path) {
-    if (!context.json) return printPath(context.console, path);
-    printJson(context.console, [&](Members& members) { members.addPath("file", path); });
+    if (!context.json) return context.console.path(path);
+    context.console.json([&](Members& members) { members.addPath("file", path); });
   }
 
   void addNextSteps(const Context& context, VerifyReport& report) const {
