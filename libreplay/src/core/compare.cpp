@@ -256,15 +256,4 @@ bool equalAsJson(std::string_view a, std::string_view b) {
   return one != nullptr && other != nullptr && CanonicalJson()(*one) == CanonicalJson()(*other);
 }
 
-void writeDifferences(JsonWriter& out, const FieldDifferences& differences) {
-  out.beginArray();
-  for (const FieldDifference& field : differences.listed) {
-    out.beginObject().member("path", field.path);
-    out.key("a").raw(field.a).key("b").raw(field.b);
-    if (field.ulps) out.member("ulps", *field.ulps);
-    out.endObject();
-  }
-  out.endArray();
-}
-
 }  // namespace replay

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "core/json.h"
-#include "core/json_writer.h"
 #include "replay/diff.h"
 
 namespace replay {
@@ -40,8 +39,5 @@ std::uint64_t fingerprintOf(TypedValue value, JsonDocument& scratch);
 
 /// Whether two texts are the same, or are JSON with the same value.
 bool equalAsJson(std::string_view a, std::string_view b);
-
-/// Writes an array of {"path", "a", "b"}.
-void writeDifferences(JsonWriter& out, const FieldDifferences& differences);
 
 }  // namespace replay
