@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "os/temporary_folder.h"
+#include "os/paths.h"
 
 namespace replay::test {
 

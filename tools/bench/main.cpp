@@ -8,7 +8,6 @@
 #include "colony/colony.h"
 #include "ops/tasks.h"
 #include "os/paths.h"
-#include "os/temporary_folder.h"
 
 namespace replay::bench {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdio>
 
 #include "core/error_from.h"
-#include "os/spawn.h"
+#include "os/process.h"
 #include "os/worker.h"
 
 namespace replay {

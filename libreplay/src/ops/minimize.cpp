@@ -5,7 +5,6 @@
 #include "ops/result_members.h"
 #include "ops/verify/verify.h"
 #include "os/paths.h"
-#include "os/temporary_folder.h"
 #include "search/test_command.h"
 
 namespace replay {

@@ -136,4 +136,9 @@ void removeFile(const std::string& path) {
   failIf(error, path, "remove it");
 }
 
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(nativePath(path_), ignored);
+}
+
 }  // namespace replay::os

@@ -54,4 +54,23 @@ void createFolders(const std::string& path);
 void appendToFile(const std::string& path, const std::string& text);
 void removeFile(const std::string& path);
 
+/// Whether `path`, or the link that it is, belongs to an account that neither runs this process
+/// nor owns the current folder. False if nothing is there.
+bool belongsToStranger(const std::string& path);
+
+/// A new folder for this user alone, removed with all that is in it.
+class TemporaryFolder {
+ public:
+  /// Throws Error (Io).
+  explicit TemporaryFolder(const std::string& parent);
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
 }  // namespace replay::os

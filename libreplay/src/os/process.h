@@ -1,11 +1,33 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
+#include <vector>
 
-#include "os/file.h"
-#include "os/spawn.h"
+#include "os/pipe.h"
 
 namespace replay::os {
+
+/// As the first of Launch::words, it stands for this very program, even after its file was
+/// replaced.
+constexpr const char* ownProgram = "/proc/self/exe";
+
+/// Give one of `words`, `role` and `shellCommand`.
+struct Launch {
+  std::vector<std::string> words;  ///< The program's path and its arguments.
+  /// Runs this program again, with the command line and the folder that it was given, so that a
+  /// main() which reads its own arguments takes the same path. The new process learns its role from
+  /// takeRole().
+  std::string role;
+  /// Run by /bin/sh or, on Windows, by cmd.exe.
+  std::optional<std::string> shellCommand;
+  /// Names and values. They are added to this process's environment, or replace what it has.
+  std::vector<std::pair<std::string, std::string>> environment;
+};
+
+constexpr const char* roleVariable = "REPLAY_INTERNAL_ROLE";
+/// The role that this process was started in, if any. Its own children do not inherit it.
+std::optional<std::string> takeRole();
 
 struct SpawnOptions {
   /// The child's standard streams. Where one is null, it gets ours.
@@ -65,5 +87,25 @@ struct Captured {
 Captured capture(const Launch& launch);
 
 std::int64_t ownProcessId();
+
+/// Runs `work` in a copy of this process, without waiting for it. The copy has none of our files,
+/// and is ended after ten seconds. `fork` is fork(), or a runtime's own wrapper of it.
+///
+/// Returns a pipe that brings the result of `work`. It brings nothing if there could be no copy, as
+/// on Windows, or if the copy died.
+Pipe startInForkedCopy(const std::function<int()>& fork, const std::function<std::string()>& work);
+
+/// Whether this system has traceFiles() at all. It may still forbid it.
+#ifdef __linux__
+constexpr bool hasFileTrace = true;
+#else
+constexpr bool hasFileTrace = false;
+#endif
+
+/// Runs a shell command on this process's standard input and output, and drops its errors.
+/// `onFile` gets the real path of each regular file that the command or its descendants run, or
+/// open only to read. Where tracing is not possible, nothing runs and `onFile` is never called.
+/// This process must have no other children.
+void traceFiles(const std::string& command, const std::function<void(const std::string&)>& onFile);
 
 }  // namespace replay::os

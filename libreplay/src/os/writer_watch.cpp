@@ -1,5 +1,6 @@
 #include "os/writer_watch.h"
 
+#include "core/error_from.h"
 #include "os/file_calls.h"
 #include "os/paths.h"
 
@@ -23,6 +24,14 @@ void refuseIfBeingWritten(const std::string& path) {
   if (!isRegularFile(path) || !isLocked(openToWatch(path), LockByte::Writer).value_or(false))
     return;
   throw Error(ErrorCode::Io, path, "it is being recorded; wait for that, or choose another name");
+}
+
+Descriptor lockFile(const std::string& path) {
+  // Another process may create it at the same moment.
+  if (!exists(path)) errorFrom([&] { writeFile(path, "", false); });
+  Descriptor file = openOrFail(path, Access::Write, "lock it");
+  waitForLock(file);
+  return file;
 }
 
 WriterWatch::WriterWatch(const std::string& path, bool wasAnnounced)

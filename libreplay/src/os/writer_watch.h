@@ -16,6 +16,10 @@ bool isToBeReplaced(const std::string& path);
 /// Throws Error (Io) if a writer that was announced still has `path` open.
 void refuseIfBeingWritten(const std::string& path);
 
+/// Waits for its turn to lock `path`, and creates that if it is missing. Other processes that lock
+/// it then wait until the result is closed. Throws Error (Io).
+[[nodiscard]] Descriptor lockFile(const std::string& path);
+
 class WriterWatch {
  public:
   /// Set `wasAnnounced` if the file is known to have had such a writer.

@@ -7,7 +7,6 @@
 
 #include "convert/formats.h"
 #include "edit/continuation.h"
-#include "edit/game_clock.h"
 #include "hosts/libretro/emulator.h"
 #include "os/paths.h"
 #include "record/recipe.h"
@@ -85,7 +84,8 @@ class Recording {
       if (isLive() || played % 64 == 0) request_.onProgress(played, end - first);
       return request_.goOn();
     });
-    const bool aisPlayedAlone = !script_ && !peers && !continuation_ && !request_.ticksToKeep;
+    const bool aisPlayedAlone =
+        !script_ && !peers && !continuation_ && !request_.keepLast.isGiven();
     if (aisPlayedAlone && !ais.sources().empty() && recorder.nextTick() > first) {
       Recipe{lineup, request_.options}.attachTo(recorder, ais);
     }
@@ -118,7 +118,7 @@ class Recording {
 
   void startFromEarlier(RecordReader& earlier) {
     Continuation& continuation =
-        continuation_.emplace(earlier, *model_, request_.from, request_.playback);
+        continuation_.emplace(earlier, *model_, request_.from.tickIn(earlier), request_.playback);
     if (!continuation.isWhole()) result_.cutOffInputs.push_back(earlier.name());
     if (request_.copiesEarlier) {
       header_ = continuation.resume();
@@ -153,7 +153,7 @@ class Recording {
     const auto refuse = [](ErrorCode code, const char* problem) {
       throw Error(code, Message(Remedy::KeepLast) + problem);
     };
-    const std::int64_t ticks = request_.ticksToKeep(header_.model.tickRate);
+    const std::int64_t ticks = request_.keepLast.lengthInTicks(header_.model.tickRate);
     if (ticks == 0) refuse(ErrorCode::BadInput, " would keep nothing; give at least one tick");
     if (request_.writesToPipe()) {
       refuse(ErrorCode::BadInput, " cannot take old ticks back from a pipe; record to a file");
@@ -172,7 +172,7 @@ class Recording {
       return (factory_.sharesProcess ? factory_ : models_.inNewProcess(factory_.name)).create();
     };
     options.waitsForKeyframes = !isLive();
-    options.keepLastTicks = request_.ticksToKeep ? ticksToKeep() : 0;
+    options.keepLastTicks = request_.keepLast.isGiven() ? ticksToKeep() : 0;
     if (options.history && !viewOf(*model_)) {
       throw Error(
           ErrorCode::Unsupported,

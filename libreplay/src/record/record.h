@@ -1,5 +1,6 @@
 #pragma once
 
+#include "edit/game_clock.h"
 #include "hosts/model_finder.h"
 #include "record/ai_players.h"
 #include "record/listen_feed.h"
@@ -10,17 +11,16 @@
 namespace replay {
 
 struct RecordRequest {
-  std::string output;  ///< A path, or `-` for standard output.
+  std::string output;       ///< A path, or `-` for standard output.
   RecorderOptions options;  ///< record() sets waitsForKeyframes and keepLastTicks itself.
-  /// If set, only the last ticks are kept. It gives their number for the game's tick rate.
-  std::function<std::int64_t(TickRate)> ticksToKeep;
+  TickOrTime keepLast;      ///< If it is given, the file keeps only about that much of the game.
   std::optional<std::int64_t> ticks;  ///< By default the script's, or else 1200.
   bool realtime = false;              ///< Keeps to the game's tick rate, as a game with peers does.
   NewGame game;  ///< A game that goes on from `earlier` takes its metadata only.
 
   /// A replay to go on from, which must be able to seek. It is borrowed.
   RecordReader* earlier = nullptr;
-  std::optional<Tick> from;    ///< The first tick to play anew. By default the game plays on.
+  TickOrTime from;             ///< The first tick to play anew. By default the game plays on.
   bool copiesEarlier = false;  ///< If false, the recording starts from a save.
   PlaybackOptions playback;
 

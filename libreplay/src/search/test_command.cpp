@@ -6,7 +6,6 @@
 #include "os/paths.h"
 #include "os/process.h"
 #include "os/shell.h"
-#include "os/temporary_folder.h"
 #include "replay/error.h"
 
 namespace replay {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/error_from.h"
-#include "os/forked_copy.h"
+#include "os/process.h"
 
 namespace replay {
 

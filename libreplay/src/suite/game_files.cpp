@@ -6,9 +6,9 @@
 
 #include "core/error_from.h"
 #include "os/file.h"
-#include "os/file_trace.h"
 #include "os/own_process.h"
 #include "os/paths.h"
+#include "os/process.h"
 #include "os/shell.h"
 
 namespace replay {

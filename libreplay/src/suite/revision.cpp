@@ -8,12 +8,11 @@
 
 #include "hosts/libretro/emulator.h"
 #include "hosts/model_finder.h"
-#include "os/file_lock.h"
 #include "os/own_process.h"
-#include "os/owner.h"
 #include "os/paths.h"
 #include "os/process.h"
 #include "os/shell.h"
+#include "os/writer_watch.h"
 #include "suite/trees.h"
 
 namespace replay {
@@ -105,7 +104,7 @@ class Revision {
     const std::string name = modelName();
     os::createFolders(os::folderOf(trees_.checkout));
     const std::string stampPath = trees_.checkout + ".built";
-    const os::FileLock lock(trees_.checkout + ".lock");
+    const os::Descriptor lock = os::lockFile(trees_.checkout + ".lock");
     for (const std::string& path : {trees_.checkout, stampPath}) {
       if (!os::belongsToStranger(path)) continue;
       throw Error(ErrorCode::BadInput, path,

@@ -52,7 +52,7 @@ class Migrate final : public Action {
 
  private:
   void readMapping(const std::string& path) {
-    const std::string text = readWhole(path);
+    const std::string text = os::readFileOrStandardInput(path);
     try {
       options_.mapping = Mapping::parse(text);
     } catch (const Error& error) {

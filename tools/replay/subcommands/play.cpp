@@ -102,7 +102,7 @@ class Play final : public Action {
   }
 
   void rebindKeys(const Schema& commandSchema) {
-    const std::string text = readWhole(keysPath_);
+    const std::string text = os::readFileOrStandardInput(keysPath_);
     try {
       options_.keys.rebind(text, commandSchema);
     } catch (const Error& error) {

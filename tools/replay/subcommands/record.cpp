@@ -40,7 +40,8 @@ class Record final : public Action {
     arguments.flag("--realtime", request_.realtime, "Keep to the game's tick rate");
     arguments.text("--resume", "FILE", resumePath_, "Copy this replay, and play on from its end");
     arguments.text("--start", "FILE", startPath_, "Start from a saved game, or a replay's end");
-    declareMoment(arguments, "--from", from_, "With either of those: the first tick to play anew");
+    declareMoment(arguments, "--from", request_.from,
+                  "With either of those: the first tick to play anew");
     arguments.text("--saves", "FOLDER", request_.saves, "Write the games that are saved to here");
     RecorderOptions& options = request_.options;
     arguments.number("--hash-bits", options.hashBits, 8, 64, "Bits of each hash (default: 32)");
@@ -50,7 +51,7 @@ class Record final : public Action {
                      "Ticks between keyframes (default: 300)");
     arguments.flag("--history", options.history,
                    "Also store what changes in the state in each tick");
-    declareMoment(arguments, "--keep-last", keepLast_,
+    declareMoment(arguments, "--keep-last", request_.keepLast,
                   "Keep only the last T to twice T, in ticks or game time such as 5:00");
     model_.declare(arguments);
     input_.declare(arguments);
@@ -70,7 +71,7 @@ class Record final : public Action {
   void checkOptions() const {
     const auto refuse = [](const char* problem) { throw Error(ErrorCode::BadInput, problem); };
     if (!resumePath_.empty() && !startPath_.empty()) refuse("give --resume or --start, not both");
-    if (earlierPath().empty() && from_.isGiven())
+    if (earlierPath().empty() && request_.from.isGiven())
       refuse("--from needs a replay; add --resume FILE");
     if (!earlierPath().empty() && request_.game.changesWorld())
       refuse("a game that goes on keeps its set-up; leave out --seed, --config and --workers");
@@ -92,10 +93,7 @@ class Record final : public Action {
     }
     request_.options.compression = output_.write.compression;
     request_.options.overwrite = output_.write.overwrite;
-    if (keepLast_.isGiven())
-      request_.ticksToKeep = std::bind_front(&TickOrTime::lengthInTicks, keepLast_);
     request_.earlier = earlier.get();
-    if (earlier) request_.from = from_.tickIn(*earlier);
     request_.copiesEarlier = !resumePath_.empty();
     request_.playback = model_.playback;
     request_.scriptOptions = input_.with(context);
@@ -124,8 +122,6 @@ class Record final : public Action {
   OutputOptions output_;
   std::string resumePath_;
   std::string startPath_;
-  TickOrTime from_;
-  TickOrTime keepLast_;
   ModelOptions model_;
   InputOptions input_;
 };

@@ -2,7 +2,7 @@
 #include <atomic>
 #include <future>
 
-#include "os/file_lock.h"
+#include "os/writer_watch.h"
 #include "spectate/broadcast.h"
 #include "spectate/followed_replay.h"
 
@@ -17,8 +17,8 @@ class JoinedFiles final : public Input {
       : followed_(path, [this] { return goesOn_.load(); }),
         input_(os::SharedFile::read(file_.path(), path)),
         filling_(
-            std::async(std::launch::async, [this, lock = os::FileLock(file_.path())]() mutable {
-              const os::FileLock held = std::move(lock);
+            std::async(std::launch::async, [this, lock = os::lockFile(file_.path())]() mutable {
+              const os::Descriptor held = std::move(lock);
               relay(followed_, os::SharedFile::write(file_.path()));
             })) {}
   ~JoinedFiles() override { goesOn_ = false; }

@@ -6,7 +6,6 @@
 #include "convert/discovery.h"
 #include "core/byte_order_mark.h"
 #include "core/text.h"
-#include "os/memory_io.h"
 #include "os/paths.h"
 
 namespace replay {
@@ -47,7 +46,8 @@ bool ReplayPaths::names(const std::string& path) const {
 std::vector<InputFile> ReplayPaths::expand(const ReadOptions& options, const OnNote& note) const {
   std::vector<std::string> all = paths;
   if (!listFile.empty()) {
-    for (std::string& path : pathsListedIn(readWhole(listFile))) all.push_back(std::move(path));
+    for (std::string& path : pathsListedIn(os::readFileOrStandardInput(listFile)))
+      all.push_back(std::move(path));
   }
   if (all.empty()) throw Error(ErrorCode::BadInput, "no replay was named; give a file or a folder");
   std::vector<InputFile> files;
@@ -66,13 +66,6 @@ std::vector<InputFile> ReplayPaths::expand(const ReadOptions& options, const OnN
     }
   }
   return files;
-}
-
-std::string readWhole(const std::string& path) {
-  Buffer bytes;
-  MemoryOutput output(bytes);
-  os::copyBytes(*(path == "-" ? os::standardInput() : os::openInput(path)), output);
-  return std::string(asText(bytes));
 }
 
 }  // namespace replay

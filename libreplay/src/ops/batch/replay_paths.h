@@ -25,7 +25,4 @@ struct ReplayPaths {
   [[nodiscard]] std::vector<InputFile> expand(const ReadOptions& options, const OnNote& note) const;
 };
 
-/// All of a file, or of standard input for `-`.
-std::string readWhole(const std::string& path);
-
 }  // namespace replay

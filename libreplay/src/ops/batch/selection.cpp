@@ -3,7 +3,6 @@
 #include <set>
 
 #include "core/error_from.h"
-#include "os/owner.h"
 #include "os/paths.h"
 #include "suite/unused_suites.h"
 

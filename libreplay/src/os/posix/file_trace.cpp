@@ -1,4 +1,4 @@
-#include "os/file_trace.h"
+#include "os/process.h"
 
 #ifdef __linux__
 

@@ -1,4 +1,4 @@
-#include "os/forked_copy.h"
+#include "os/process.h"
 
 #include <sys/wait.h>
 #include <unistd.h>

@@ -9,7 +9,7 @@
 
 #include "os/file_calls.h"
 #include "os/paths.h"
-#include "os/spawn.h"
+#include "os/process.h"
 
 namespace replay::os {
 

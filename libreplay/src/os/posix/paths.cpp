@@ -1,10 +1,12 @@
 #include "os/paths.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <cstdlib>
 
 #include "os/file.h"
 #include "os/native_path.h"
-#include "os/temporary_folder.h"
 
 namespace replay::os {
 
@@ -32,6 +34,18 @@ std::string followLinks(const std::string& path) {
 TemporaryFolder::TemporaryFolder(const std::string& parent)
     : path_(joinPath(parent, "replay-XXXXXX")) {
   if (::mkdtemp(path_.data()) == nullptr) failWithErrno(parent, "create a folder in it");
+}
+
+bool belongsToStranger(const std::string& path) {
+  struct stat here {};
+  const uid_t host = ::stat(".", &here) == 0 ? here.st_uid : ::geteuid();
+  const auto isStrange = [&](const struct stat& file) {
+    return file.st_uid != ::geteuid() && file.st_uid != host;
+  };
+  struct stat link {};
+  struct stat target {};
+  return (::lstat(path.c_str(), &link) == 0 && isStrange(link)) ||
+         (::stat(path.c_str(), &target) == 0 && isStrange(target));
 }
 
 }  // namespace replay::os

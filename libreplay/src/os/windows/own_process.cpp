@@ -9,7 +9,7 @@
 
 #include "os/file_calls.h"
 #include "os/paths.h"
-#include "os/spawn.h"
+#include "os/process.h"
 #include "os/windows/system.h"
 // This has to follow <windows.h>.
 #include <shellapi.h>

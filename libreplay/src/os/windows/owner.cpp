@@ -1,5 +1,3 @@
-#include "os/owner.h"
-
 #include <algorithm>
 #include <array>
 

@@ -7,7 +7,6 @@
 #include "os/file_calls.h"
 #include "os/native_path.h"
 #include "os/process.h"
-#include "os/temporary_folder.h"
 #include "os/windows/system.h"
 
 namespace replay::os {

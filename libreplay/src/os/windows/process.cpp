@@ -193,4 +193,13 @@ ProcessEnd Process::howItEnded() const {
 
 std::int64_t ownProcessId() { return ::GetCurrentProcessId(); }
 
+Pipe startInForkedCopy(const std::function<int()>& /*fork*/,
+                       const std::function<std::string()>& /*work*/) {
+  return {};
+}
+
+// Windows shows another process's file accesses only to an administrator.
+void traceFiles(const std::string& /*command*/,
+                const std::function<void(const std::string&)>& /*onFile*/) {}
+
 }  // namespace replay::os
