@@ -13,12 +13,6 @@ bool ReportForm::mayReplace(const std::string& path) const {
   return os::sizeOf(path) == 0 || recognises(asText(BufferedInput(os::openInput(path)).peek(512)));
 }
 
-void writeReportFile(const std::string& path, std::string_view text) {
-  const auto output = os::createAtomically(path, true);
-  output->write(asBytes(text));
-  output->commit();
-}
-
 Reports::Reports(const Arguments& arguments, const std::vector<std::string>& words) {
   for (const Option& option : arguments.options()) {
     if (option.report == nullptr) continue;
@@ -42,7 +36,7 @@ void Reports::show(const Message& problem) {
     errorFrom([&] {
       if (file.written && file.written != os::stampOf(file.path)) return;
       if (!file.form->mayReplace(file.path)) return;
-      writeReportFile(file.path, file.form->ofProblem(forUser(problem)));
+      os::writeFile(file.path, file.form->ofProblem(forUser(problem)));
       file.written = os::stampOf(file.path);
     });
   }

@@ -19,9 +19,6 @@ struct ReportForm {
   [[nodiscard]] bool mayReplace(const std::string& path) const;
 };
 
-/// Throws Error (Io).
-void writeReportFile(const std::string& path, std::string_view text);
-
 /// The report files that a command line names.
 class Reports {
  public:

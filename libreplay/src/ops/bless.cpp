@@ -122,7 +122,7 @@ void listMembers(Members& members, const Blessing& blessing) {
     members.add("causeField", changes.cause).add("causeIsExact", changes.causeIsExact);
   members.add("markersMoved", changes.markerMoves).add("finalState", changes.finalState.listed);
   members.add("rejectedBefore", changes.rejectedBefore).add("rejectedNow", changes.rejectedNow);
-  listExpectations(members, blessing.outcomes);
+  listExpectations(members, blessing.summary);
   members.add("refused", refusal.isOk() ? std::nullopt : std::optional(refusal));
 }
 

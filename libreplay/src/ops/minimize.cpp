@@ -82,7 +82,7 @@ Message whyNothingShrinks(const Batch& batch, bool byTest, const CheckResult& fi
                atTick(report.result.failingTick)) +
            Remedy::OtherBuildSetting;
   }
-  if (report.outcomes && !report.outcomes->broken.empty()) {
+  if (report.summary && !report.summary->broken.empty()) {
     return "it only breaks an expectation, which any shorter replay might; name a build that meets "
            "it with " +
            Message(Remedy::OtherBuildSetting) + ", such as git:HEAD";

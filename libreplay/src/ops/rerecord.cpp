@@ -89,9 +89,9 @@ CheckResult objectionTo(RecordReader& game, const Build& build,
                         std::span<const Expectation> expectations, bool waitsForClock) {
   CheckResult result = nondeterminismIn(game, build, {}, waitsForClock);
   if (!result.isOk() || expectations.empty()) return result;
-  OutcomeWatcher watcher(expectations, game);
+  ExpectationWatcher watcher(expectations, game);
   result = verifyOnce(rewound(game), *build.inNewProcess.create(), {}, {.watcher = &watcher});
-  judgeOutcomes(result, watcher.finish(game));
+  judgeExpectations(result, watcher.finish(game));
   requirePlayable(result);
   return result;
 }

@@ -16,8 +16,8 @@ struct Rerecording {
   };
 
   Outcome outcome = Outcome::NoRecipe;
-  Share before;
-  Share now;
+  RejectedShare before;
+  RejectedShare now;
   /// What people put into the old game's ticks, which has no place in the new one.
   std::vector<std::string> lost;
   CheckResult refusal;

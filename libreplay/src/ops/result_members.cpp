@@ -8,7 +8,7 @@ void listMembers(Members& members, const CheckResult& result) {
   members.add("failingTick", result.failingTick).add("fields", result.fields.listed);
 }
 
-void listMembers(Members& members, Share& share) {
+void listMembers(Members& members, RejectedShare& share) {
   members.add("rejected", share.rejected).add("commands", share.commands);
 }
 

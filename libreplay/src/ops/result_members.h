@@ -9,14 +9,14 @@ namespace replay {
 
 /// The members `verdict`, `cause`, `failingTick` and `fields`.
 void listMembers(Members& members, const CheckResult& result);
-void listMembers(Members& members, Share& share);
+void listMembers(Members& members, RejectedShare& share);
 void listMembers(Members& members, BrokenExpectation& broken);
 /// The members `expectationsMet` and `brokenExpectations`, if there were any expectations.
-void listExpectations(Members& members, auto& outcomes) {
-  if (!members.has("expectationsMet", outcomes.expectationsMet > 0 || !outcomes.broken.empty()))
+void listExpectations(Members& members, auto& summary) {
+  if (!members.has("expectationsMet", summary.expectationsMet > 0 || !summary.broken.empty()))
     return;
-  members.add("expectationsMet", outcomes.expectationsMet);
-  members.add("brokenExpectations", outcomes.broken);
+  members.add("expectationsMet", summary.expectationsMet);
+  members.add("brokenExpectations", summary.broken);
 }
 
 }  // namespace replay

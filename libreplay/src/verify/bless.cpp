@@ -130,7 +130,7 @@ Blessing bless(RecordReader& reader, const Build& build, const PlaybackOptions& 
   Survey survey = surveyOf(rewound(reader));
   Blessing result{.changes = {.hadHashes = survey.hasHashes}};
   const Ending ending = reader.ending();
-  OutcomeWatcher watcher(hooks.expectations, reader);
+  ExpectationWatcher watcher(hooks.expectations, reader);
   const bool keepsHistory = survey.hasHistory && options.form != BlessedForm::Lean;
   RerunOptions rerun{playback,    hashesFor(options.form, survey),
                      survey.last, keepsHistory || options.addsHistory,
@@ -139,8 +139,8 @@ Blessing bless(RecordReader& reader, const Build& build, const PlaybackOptions& 
   os::ScratchFile scratch(reader.name());
   result.refusal = renew(rewound(reader), *build.model.create(), rerun, std::move(scratch.output),
                          result.changes, survey, hooks);
-  if (result.refusal.isOk()) result.outcomes = watcher.finish(reader);
-  if (result.outcomes.problem) throw Error(*result.outcomes.problem);
+  if (result.refusal.isOk()) result.summary = watcher.finish(reader);
+  if (result.summary.problem) throw Error(*result.summary.problem);
   if (options.onlyTestsExpectations) return result;
   if (result.refusal.isOk() && (result.changes.any() || options.alwaysWrite)) {
     Reader renewed(std::move(scratch.input));

@@ -34,7 +34,7 @@ struct Blessing {
   CheckResult refusal;
   bool written = false;
   std::int64_t droppedBlocks = 0;  ///< Blocks of a newer version, which cannot be copied.
-  Outcomes outcomes;               ///< Of the new run. A broken expectation does not stop a bless.
+  RunSummary summary;              ///< How the new run went. A broken expectation is no refusal.
 };
 
 struct BlessHooks {

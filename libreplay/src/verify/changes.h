@@ -41,8 +41,8 @@ struct Changes {
   bool form = false;  ///< Hashes, keyframes or history were added or dropped, as was asked for.
   std::vector<MarkerMove> markerMoves;
   FieldDifferences finalState;  ///< If the last tick has a keyframe on both sides.
-  Share rejectedBefore;
-  Share rejectedNow;
+  RejectedShare rejectedBefore;
+  RejectedShare rejectedNow;
   /// The first field to differ, without its ids: `workers[].x`. Empty if none is known.
   std::string cause;
   bool causeIsExact = false;  ///< Otherwise it is a suspect, or from a later keyframe.

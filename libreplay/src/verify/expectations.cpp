@@ -34,7 +34,8 @@ std::string BrokenExpectation::describe() const {
   return fmt::format("expected {}, but {} ({})", expected, actual, place);
 }
 
-OutcomeWatcher::OutcomeWatcher(std::span<const Expectation> expectations, RecordReader& reader)
+ExpectationWatcher::ExpectationWatcher(std::span<const Expectation> expectations,
+                                       RecordReader& reader)
     : first_(reader.header().firstTick), played_(first_ - 1) {
   if (expectations.empty()) return;
   last_ = first_ + (reader.tickCount().value_or(0) - 1);
@@ -52,21 +53,21 @@ OutcomeWatcher::OutcomeWatcher(std::span<const Expectation> expectations, Record
   std::ranges::reverse(states_);
 }
 
-Tick OutcomeWatcher::nextPause() const { return states_.empty() ? never : states_.back().tick; }
+Tick ExpectationWatcher::nextPause() const { return states_.empty() ? never : states_.back().tick; }
 
-void OutcomeWatcher::afterStep(Simulation& simulation) {
+void ExpectationWatcher::afterStep(Simulation& simulation) {
   const TickRecord& record = *simulation.record();
   const StepOutput& output = simulation.output();
   played_ = record.tick;
-  outcomes_.rejectedNow.add(output.rejections.size(), record.commands.size());
-  outcomes_.rejectedWhenRecorded.add(record.rejections.size(), record.commands.size());
+  summary_.rejectedNow.add(output.rejections.size(), record.commands.size());
+  summary_.rejectedWhenRecorded.add(record.rejections.size(), record.commands.size());
   if (!others_.empty()) {
     for (const std::string& name : output.markers) firstMarkers_.try_emplace(name, played_);
   }
   for (; nextPause() == played_; states_.pop_back()) testState(states_.back(), simulation.model());
 }
 
-void OutcomeWatcher::testState(const Pending& pending, Model& model) {
+void ExpectationWatcher::testState(const Pending& pending, Model& model) {
   const std::optional<Buffer> view = viewOf(model);
   if (!view) return refuse(pending.expectation, "the game has no save and no view; give it one");
   const Schema schema = model.info().stateSchema;
@@ -77,7 +78,7 @@ void OutcomeWatcher::testState(const Pending& pending, Model& model) {
   if (error) refuse(pending.expectation, error->message());
 }
 
-void OutcomeWatcher::testMarker(const Pending& pending, Tick end) {
+void ExpectationWatcher::testMarker(const Pending& pending, Tick end) {
   const std::string& name = pending.expectation.text;
   const auto found = firstMarkers_.find(name);
   if (found != firstMarkers_.end()) {
@@ -96,26 +97,26 @@ void OutcomeWatcher::testMarker(const Pending& pending, Tick end) {
 }
 
 /// An empty `actual` means that the expectation was met.
-void OutcomeWatcher::settle(const Pending& pending, const std::string& actual) {
+void ExpectationWatcher::settle(const Pending& pending, const std::string& actual) {
   if (actual.empty()) {
-    ++outcomes_.expectationsMet;
+    ++summary_.expectationsMet;
     return;
   }
   const Tick tick = std::max(first_, std::min(pending.tick, last_));
-  outcomes_.broken.push_back(
+  summary_.broken.push_back(
       {pending.expectation.place, pending.expectation.describe(), actual, tick});
   isAboutEnd_.push_back(pending.expectation.moment.empty());
 }
 
-void OutcomeWatcher::refuse(const Expectation& expectation, const Message& problem) {
-  if (!outcomes_.problem)
-    outcomes_.problem = {.code = ErrorCode::BadInput, .place = expectation.place, .cause = problem};
+void ExpectationWatcher::refuse(const Expectation& expectation, const Message& problem) {
+  if (!summary_.problem)
+    summary_.problem = {.code = ErrorCode::BadInput, .place = expectation.place, .cause = problem};
 }
 
-Outcomes OutcomeWatcher::finish(const RecordReader& reader) {
+RunSummary ExpectationWatcher::finish(const RecordReader& reader) {
   // The last tick of a replay that is cut off is not the end of its game.
   const Tick end = reader.ending().complete ? last_ : never;
-  const Share& now = outcomes_.rejectedNow;
+  const RejectedShare& now = summary_.rejectedNow;
   for (const Pending& pending : others_) {
     const Expectation& expectation = pending.expectation;
     if (expectation.kind == Expectation::Kind::Marker) {
@@ -132,24 +133,24 @@ Outcomes OutcomeWatcher::finish(const RecordReader& reader) {
     }
   }
   for (auto index = std::ssize(isAboutEnd_); end == never && index-- > 0;) {
-    if (isAboutEnd_[index]) outcomes_.broken.erase(outcomes_.broken.begin() + index);
+    if (isAboutEnd_[index]) summary_.broken.erase(summary_.broken.begin() + index);
   }
-  std::ranges::stable_sort(outcomes_.broken, {}, &BrokenExpectation::tick);
+  std::ranges::stable_sort(summary_.broken, {}, &BrokenExpectation::tick);
   if (const auto original = originalShareIn(reader.ending()))
-    outcomes_.rejectedWhenRecorded = *original;
-  return outcomes_;
+    summary_.rejectedWhenRecorded = *original;
+  return summary_;
 }
 
-void judgeOutcomes(CheckResult& result, const Outcomes& outcomes) {
+void judgeExpectations(CheckResult& result, const RunSummary& summary) {
   if (isUnplayable(result.verdict)) return;
-  if (outcomes.problem) {
+  if (summary.problem) {
     result = {.verdict = Verdict::Incompatible,
-              .cause = outcomes.problem->message(),
+              .cause = summary.problem->message(),
               .ticks = result.ticks};
     return;
   }
-  if (outcomes.broken.empty()) return;
-  const BrokenExpectation& first = outcomes.broken.front();
+  if (summary.broken.empty()) return;
+  const BrokenExpectation& first = summary.broken.front();
   if (isFailure(result.verdict)) {
     if (result.failingTick <= first.tick) return;
     result = {.ticks = result.ticks,

@@ -31,26 +31,26 @@ struct BrokenExpectation {
   [[nodiscard]] std::string describe() const;
 };
 
-/// What one run of a replay came to, apart from its hashes.
-struct Outcomes {
+/// How one run of a replay met its expectations, and how many of its commands were rejected.
+struct RunSummary {
   std::int64_t expectationsMet = 0;
   std::vector<BrokenExpectation> broken;  ///< In the order of their ticks.
   /// Why an expectation could not be tested, such as an unknown field. None if all could.
   std::optional<Problem> problem;
-  Share rejectedNow;  ///< Both are of the ticks that were played.
-  Share rejectedWhenRecorded;
+  RejectedShare rejectedNow;  ///< Both are of the ticks that were played.
+  RejectedShare rejectedWhenRecorded;
 };
 
 /// Follows one run, and tests each expectation at its tick.
-class OutcomeWatcher final : public StepWatcher {
+class ExpectationWatcher final : public StepWatcher {
  public:
   /// If there are expectations, `reader` must be able to seek, and is left at its start.
-  OutcomeWatcher(std::span<const Expectation> expectations, RecordReader& reader);
+  ExpectationWatcher(std::span<const Expectation> expectations, RecordReader& reader);
 
   [[nodiscard]] Tick nextPause() const override;
   void afterStep(Simulation& simulation) override;
   /// Call this once `reader` is at its end. What the run did not reach is neither met nor broken.
-  Outcomes finish(const RecordReader& reader);
+  RunSummary finish(const RecordReader& reader);
 
  private:
   struct Pending {
@@ -69,12 +69,12 @@ class OutcomeWatcher final : public StepWatcher {
   Tick first_;
   Tick last_ = never;
   Tick played_;
-  Outcomes outcomes_;
-  std::vector<bool> isAboutEnd_;  // For each of outcomes_.broken.
+  RunSummary summary_;
+  std::vector<bool> isAboutEnd_;  // For each of summary_.broken.
 };
 
 /// Makes `result` Failed if an expectation broke before anything else went wrong, and Incompatible
 /// if one could not be tested.
-void judgeOutcomes(CheckResult& result, const Outcomes& outcomes);
+void judgeExpectations(CheckResult& result, const RunSummary& summary);
 
 }  // namespace replay

@@ -16,10 +16,10 @@ std::string formatPercent(double fraction) {
   return percent < 1 ? fmt::format("{:.1g}%", percent) : fmt::format("{:.3g}%", percent);
 }
 
-std::optional<Share> originalShareIn(const Ending& ending) {
+std::optional<RejectedShare> originalShareIn(const Ending& ending) {
   const auto found =
       std::ranges::find(ending.attachments, bookkeeping::rejections, &Attachment::name);
-  std::optional<Share> share;
+  std::optional<RejectedShare> share;
   if (found == ending.attachments.end()) return share;
   // One that was spoilt by hand is no reason to fail the replay.
   errorFrom([&] {
@@ -31,7 +31,7 @@ std::optional<Share> originalShareIn(const Ending& ending) {
   return share;
 }
 
-void keepOriginalShare(Ending& ending, Share share) {
+void keepOriginalShare(Ending& ending, RejectedShare share) {
   if (std::ranges::count(ending.attachments, bookkeeping::rejections, &Attachment::name) > 0)
     return;
   JsonWriter out;

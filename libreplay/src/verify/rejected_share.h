@@ -8,7 +8,7 @@
 
 namespace replay {
 
-struct Share {
+struct RejectedShare {
   std::int64_t rejected = 0;
   std::int64_t commands = 0;
 
@@ -16,7 +16,7 @@ struct Share {
     rejected += static_cast<std::int64_t>(moreRejected);
     commands += static_cast<std::int64_t>(moreCommands);
   }
-  Share& operator+=(const Share& other) {
+  RejectedShare& operator+=(const RejectedShare& other) {
     rejected += other.rejected;
     commands += other.commands;
     return *this;
@@ -24,15 +24,15 @@ struct Share {
   [[nodiscard]] double fraction() const {
     return commands == 0 ? 0 : static_cast<double>(rejected) / static_cast<double>(commands);
   }
-  friend bool operator==(const Share&, const Share&) = default;
+  friend bool operator==(const RejectedShare&, const RejectedShare&) = default;
 };
 
 /// Such as "29%" or "0.3%".
 std::string formatPercent(double fraction);
 
 /// The share when the replay was first recorded, if a bless has changed it since.
-std::optional<Share> originalShareIn(const Ending& ending);
+std::optional<RejectedShare> originalShareIn(const Ending& ending);
 /// Stores `share` as the original one, unless the replay has one already.
-void keepOriginalShare(Ending& ending, Share share);
+void keepOriginalShare(Ending& ending, RejectedShare share);
 
 }  // namespace replay

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
 
 #include "cli/interrupt.h"
+#include "core/parse_number.h"
 #include "hosts/libretro/emulator.h"
 #include "record/new_game.h"
 
@@ -13,11 +13,9 @@ namespace replay::cli {
 namespace {
 
 std::chrono::milliseconds parseSeconds(const std::string& given) {
-  double seconds = 0;
-  const char* end = given.data() + given.size();
-  const auto [rest, error] = std::from_chars(given.data(), end, seconds);
+  const double seconds = parseDecimal<double>(given).value_or(-1);
   const bool isInRange = seconds >= 0 && seconds <= 1e6;  // False for NaN.
-  if (error != std::errc{} || rest != end || !isInRange) {
+  if (!isInRange) {
     throw Error(
         ErrorCode::BadInput,
         fmt::format("\"{}\" is not a number of seconds; write one such as 30 or 0.5", given));

@@ -67,7 +67,7 @@ std::vector<std::pair<BlessEffect, std::size_t>> mainEffects(
 
 void BlessSummary::add(const std::string& file, const Blessing& blessing) {
   const Changes& changes = blessing.changes;
-  for (const BrokenExpectation& each : blessing.outcomes.broken)
+  for (const BrokenExpectation& each : blessing.summary.broken)
     broken_.emplace_back(file, each.describe());
   if (!blessing.refusal.isOk()) return addTrouble(file, headlineOf(blessing.refusal));
   ++(changes.any() ? changed_ : unchanged_);

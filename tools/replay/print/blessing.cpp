@@ -90,7 +90,7 @@ void printBlessing(Console& console, const std::string& file, const std::string&
   if (changes.firstNowRejected) {
     console.line("  The first that is now rejected: " + formatCommand(*changes.firstNowRejected));
   }
-  for (const BrokenExpectation& each : blessing.outcomes.broken)
+  for (const BrokenExpectation& each : blessing.summary.broken)
     console.line("  It fails all the same: " + each.describe(), Tone::Bad);
   for (const std::string& line : formatOutcomeChanges(changes)) console.line("  " + line);
   if (!changes.fieldsTick || changes.fields.empty()) return;
@@ -104,7 +104,7 @@ void printBlessing(Console& console, const std::string& file, const std::string&
 Exit statusOf(Context& context, const std::string& file, const Blessing& blessing) {
   Exit status = worse(exitFor(blessing.refusal.verdict),
                       context.noteIfIncomplete(file, blessing.refusal.complete));
-  if (!blessing.outcomes.broken.empty()) status = worse(status, Exit::Failed);
+  if (!blessing.summary.broken.empty()) status = worse(status, Exit::Failed);
   if (blessing.droppedBlocks == 0) return status;
   context.console.note(fmt::format("{}: it loses {}, which only a newer version can copy", file,
                                    counted(blessing.droppedBlocks, "block")));

@@ -70,7 +70,7 @@ void CorpusPrinter::add(Context& context, const VerifyReport& report) {
 }
 
 void CorpusPrinter::finish(Context& context, std::size_t total) const {
-  if (!junitPath_.empty()) writeReportFile(junitPath_, junit_.text());
+  if (!junitPath_.empty()) os::writeFile(junitPath_, junit_.text());
   // The runner reads both streams, and JSON has to stay alone in its own.
   if (annotates_) github_.finish(context.json ? stderr : stdout, totalsLine(total));
   if (context.json) return;
@@ -85,7 +85,7 @@ void CorpusPrinter::finish(Context& context, std::size_t total) const {
 
 void CorpusPrinter::fail(const Error& error) {
   junit_.addProblem(forUser(error.message()));
-  if (!junitPath_.empty()) errorFrom([&] { writeReportFile(junitPath_, junit_.text()); });
+  if (!junitPath_.empty()) errorFrom([&] { os::writeFile(junitPath_, junit_.text()); });
 }
 
 void CorpusPrinter::printAdvice(Console& console) const {

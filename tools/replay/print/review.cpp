@@ -56,7 +56,7 @@ void printSetup(Console& console, const Header& header) {
 void printForReview(Console& console, RecordReader& reader) {
   const Header& header = reader.header();
   printSetup(console, header);
-  Share share;
+  RejectedShare share;
   std::int64_t ticks = 0;
   std::string lastHash;
   std::optional<Buffer> lastState;

@@ -23,9 +23,9 @@ void addSuspects(const CheckResult& result, std::vector<std::string>& lines) {
   }
 }
 
-std::string rejectedShareOf(const Outcomes& outcomes) {
-  const Share& now = outcomes.rejectedNow;
-  const Share& was = outcomes.rejectedWhenRecorded;
+std::string rejectedShareOf(const RunSummary& summary) {
+  const RejectedShare& now = summary.rejectedNow;
+  const RejectedShare& was = summary.rejectedWhenRecorded;
   if (now.rejected == 0 && was.rejected == 0) return "";
   return fmt::format("{} of the commands rejected, {} when recorded", formatPercent(now.fraction()),
                      now == was ? "as" : formatPercent(was.fraction()));
@@ -41,10 +41,10 @@ std::string formatHeadline(const VerifyReport& report) {
   const CheckResult& result = report.result;
   if (result.isOk()) {
     std::string tail;
-    const Outcomes outcomes = report.outcomes.value_or(Outcomes());
-    if (outcomes.expectationsMet > 0)
-      tail += fmt::format(", {} met", counted(outcomes.expectationsMet, "expectation"));
-    if (const std::string share = rejectedShareOf(outcomes); !share.empty()) tail += "; " + share;
+    const RunSummary summary = report.summary.value_or(RunSummary());
+    if (summary.expectationsMet > 0)
+      tail += fmt::format(", {} met", counted(summary.expectationsMet, "expectation"));
+    if (const std::string share = rejectedShareOf(summary); !share.empty()) tail += "; " + share;
     return fmt::format("ok, {}, {} checked{}", counted(result.ticks, "tick"),
                        counted(result.hashesChecked, "hash"), tail);
   }
@@ -100,13 +100,13 @@ std::vector<std::string> formatEvidence(const VerifyReport& report) {
 
 std::vector<std::string> formatNotes(const VerifyReport& report) {
   std::vector<std::string> lines = formatNotes(report.result);
-  if (report.outcomes) {
-    const Outcomes& outcomes = *report.outcomes;
-    for (const auto& each : std::span(outcomes.broken).subspan(report.failsByExpectation() ? 1 : 0))
+  if (report.summary) {
+    const RunSummary& summary = *report.summary;
+    for (const auto& each : std::span(summary.broken).subspan(report.failsByExpectation() ? 1 : 0))
       lines.push_back("  Also " + each.describe());
-    if (!report.result.isOk() && outcomes.rejectedNow != outcomes.rejectedWhenRecorded)
+    if (!report.result.isOk() && summary.rejectedNow != summary.rejectedWhenRecorded)
       lines.push_back(
-          fmt::format("  In the ticks that were played, {}.", rejectedShareOf(outcomes)));
+          fmt::format("  In the ticks that were played, {}.", rejectedShareOf(summary)));
   }
   if (!report.isQuarantined()) return lines;
   lines.push_back(fmt::format("  {}: {}",

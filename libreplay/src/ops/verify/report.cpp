@@ -69,11 +69,11 @@ void listMembers(Members& members, VerifyReport& report) {
   }
   members.addIfSet("reproduce", report.reproduce).addIfSet("shrink", report.shrink);
   members.addIfSet("kinds", report.kinds);
-  if (members.has("rejectedNow", report.outcomes.has_value())) {
-    Outcomes& outcomes = report.outcomes ? *report.outcomes : report.outcomes.emplace();
-    listExpectations(members, outcomes);
-    members.add("rejectedNow", outcomes.rejectedNow);
-    members.add("rejectedWhenRecorded", outcomes.rejectedWhenRecorded);
+  if (members.has("rejectedNow", report.summary.has_value())) {
+    RunSummary& summary = report.summary ? *report.summary : report.summary.emplace();
+    listExpectations(members, summary);
+    members.add("rejectedNow", summary.rejectedNow);
+    members.add("rejectedWhenRecorded", summary.rejectedWhenRecorded);
   }
   members.addIfSet("quarantined", report.quarantineReason).add("seconds", report.seconds);
   members.addIfSet("corpus", report.place).addIfSet("run", report.placeInRun);
@@ -92,9 +92,9 @@ VerifyReport readReport(const Json& json) {
   // JSON holds only a message's text, which begins with its file if it has one.
   if (result.cause.text.starts_with(report.file + ": ")) result.cause.file = report.file;
   result.comparesBuilds = result.comparesBuilds || result.divergence == Divergence::BetweenBuilds;
-  if (report.outcomes && !report.outcomes->broken.empty()) {
+  if (report.summary && !report.summary->broken.empty()) {
     const CheckResult broken = resultOf(
-        Verdict::Failed, {Failure::Kind::Expectation, {report.outcomes->broken.front().expected}});
+        Verdict::Failed, {Failure::Kind::Expectation, {report.summary->broken.front().expected}});
     if (signatureOf(broken) == signatureOf(result)) result.failure = broken.failure;
   }
   return report;

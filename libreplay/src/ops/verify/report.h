@@ -24,7 +24,7 @@ struct VerifyReport {
   std::optional<Coverage> kinds;
   std::optional<Place> place;       ///< A shard's replay has its place in the whole corpus.
   std::optional<Place> placeInRun;  ///< Any other has its place in its run, unless it is alone.
-  std::optional<Outcomes> outcomes;
+  std::optional<RunSummary> summary;
   double seconds = 0;
   /// The reason is empty unless the replay is in quarantine, and passes or has the excused verdict.
   std::string quarantineReason;

@@ -26,10 +26,10 @@ struct ItemVerifier {
     };
     auto model = build.model.create();
     if (task.wantsSchema) found.commandSchema = model->info().commandSchema;
-    OutcomeWatcher watcher(expectations, reader);
+    ExpectationWatcher watcher(expectations, reader);
     CheckResult result =
         verifyOnce(reader, *model, options, {.onDivergence = report, .watcher = &watcher});
-    if (!isUnplayable(result.verdict)) found.outcomes = watcher.finish(reader);
+    if (!isUnplayable(result.verdict)) found.summary = watcher.finish(reader);
     if (result.isOk() && ifOk) ifOk(result, *model);
     if (options.everyKeyframe && foundNoFault(result.verdict)) {
       checkSaves(result, *reopen(), *model, options.playback);
@@ -83,19 +83,20 @@ struct ItemVerifier {
       if (isCrashOrHang(last)) return;
       (last == Verdict::Diverged ? hooks.ignoresRecording : hooks.ignoresInvariants) = true;
       const auto reader = makeSeekable(worker.open(index));
-      OutcomeWatcher watcher(std::span(input.expectations)
-                                 .first(hooks.ignoresInvariants ? 0 : input.expectations.size()),
-                             *reader);
+      ExpectationWatcher watcher(
+          std::span(input.expectations)
+              .first(hooks.ignoresInvariants ? 0 : input.expectations.size()),
+          *reader);
       hooks.watcher = &watcher;
       const auto model = worker.buildFor(*reader).inNewProcess.create();
       CheckResult later = verifyOnce(*reader, *model, {worker.job.playback}, hooks);
-      const Outcomes outcomes = watcher.finish(*reader);
-      judgeOutcomes(later, outcomes);
+      const RunSummary summary = watcher.finish(*reader);
+      judgeExpectations(later, summary);
       last = later.verdict;
       if (!isFailure(last) || std::ranges::count(input.excused, last) > 0) continue;
       later.notes.push_back("Before that it " + headlineOf(found.check) + ".");
       found.check = std::move(later);
-      found.outcomes = outcomes;
+      found.summary = summary;
     }
   }
 
@@ -122,7 +123,7 @@ void VerifyTask::run(WorkerContext& worker, std::size_t index, Result& result) c
   ItemVerifier verifier{*this, worker, result};
   if (segments.empty()) {
     verifier.verifyInput(index);
-    if (result.outcomes) judgeOutcomes(result.check, *result.outcomes);
+    if (result.summary) judgeExpectations(result.check, *result.summary);
     verifier.lookPastExcuses(index);
   } else {
     verifier.verifySegment(segments.at(index));

@@ -9,7 +9,7 @@ namespace replay {
 struct VerifyTask {
   struct Result {
     CheckResult check;
-    std::optional<Outcomes> outcomes;     ///< It is set if the replay was played.
+    std::optional<RunSummary> summary;    ///< It is set if the replay was played.
     std::optional<Schema> commandSchema;  ///< The model's, if it was asked for.
   };
   static constexpr bool isolatesItems = true;

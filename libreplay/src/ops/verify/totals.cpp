@@ -41,10 +41,9 @@ bool VerifyTotals::add(const VerifyReport& report) {
     divergences.insert(result.divergence);
     lacksExactFields = lacksExactFields || result.fieldsTick.value_or(never) > result.failingTick;
   }
-  if (const std::optional<Outcomes>& outcomes = report.outcomes) {
-    brokeExpectation = brokeExpectation || !outcomes->broken.empty();
-    if (result.isOk() &&
-        outcomes->rejectedNow.fraction() > outcomes->rejectedWhenRecorded.fraction())
+  if (const std::optional<RunSummary>& summary = report.summary) {
+    brokeExpectation = brokeExpectation || !summary->broken.empty();
+    if (result.isOk() && summary->rejectedNow.fraction() > summary->rejectedWhenRecorded.fraction())
       ++worn;
   }
   return !result.isOk() && addToGroup(groups, report);

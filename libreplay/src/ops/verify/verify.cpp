@@ -44,12 +44,12 @@ std::optional<VerifyReport> verifySegments(const Batch& batch, Job job, VerifyTa
   task.segments = segmentsOf(*reader);
   if (task.segments.size() < 2) return std::nullopt;
   VerifyReport whole;
-  Outcomes& outcomes = whole.outcomes.emplace();
+  RunSummary& summary = whole.summary.emplace();
   const auto add = [&](std::size_t index, VerifyPool::Result& result) {
     const Segment& segment = task.segments[index];
-    if (const std::optional<Outcomes>& part = result.value.outcomes) {
-      outcomes.rejectedNow += part->rejectedNow;
-      outcomes.rejectedWhenRecorded += part->rejectedWhenRecorded;
+    if (const std::optional<RunSummary>& part = result.value.summary) {
+      summary.rejectedNow += part->rejectedNow;
+      summary.rejectedWhenRecorded += part->rejectedWhenRecorded;
     }
     const bool wasOk = whole.result.isOk();
     appendSegmentResult(whole.result,
@@ -66,7 +66,7 @@ std::optional<VerifyReport> verifySegments(const Batch& batch, Job job, VerifyTa
   settleVerdict(whole.result);
   errorFrom([&] {
     if (const auto original = originalShareIn(skipToEnding(*reader)))
-      outcomes.rejectedWhenRecorded = *original;
+      summary.rejectedWhenRecorded = *original;
   });
   whole.seconds = secondsSince(start);
   return whole;
@@ -97,7 +97,7 @@ class Reporter {
   VerifyReport reportOn(std::size_t position, VerifyPool::Result& found) {
     const auto open = [&] { return openInput(batch_.job, position, batch_.models); };
     VerifyReport report{.result = verdictOf(found, open),
-                        .outcomes = std::move(found.value.outcomes),
+                        .summary = std::move(found.value.summary),
                         .seconds = found.seconds};
     complete(position, report, found.value.commandSchema);
     return report;
