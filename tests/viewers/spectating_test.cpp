@@ -8,6 +8,7 @@
 
 #include "background.h"
 #include "live_game.h"
+#include "os/memory_io.h"
 #include "os/socket.h"
 #include "replay/playback.h"
 #include "spectate/followed_replay.h"
@@ -219,6 +220,21 @@ TEST(Broadcast, HoldsEveryTickBackForTheDelay) {
   EXPECT_FALSE(relay.isDone(broadcast));
   EXPECT_EQ(ticksAt(15s), 30);
   EXPECT_TRUE(relay.isDone(broadcast));
+}
+
+TEST(Broadcast, ALateEntranceKnowsTheTimeOfTicksThatVaryInLength) {
+  const TempFolder folder;
+  const std::string path = folder / "game.rply";
+  Recorder recorder(os::createInPlace(path, false), {});
+  recorder.beginTick(700);
+  recorder.beginTick(50);
+  recorder.setKeyframe({toBuffer(asBytes("saved"))});
+  recorder.beginTick(9);
+  spectate::Broadcast broadcast(os::openInput(path), os::WriterWatch(path), 0s);
+  broadcast.update({});
+  const Reader late(std::make_unique<MemoryInput>(broadcast.joinPoint()->opening));
+  EXPECT_EQ(late.header().firstTick, Tick{2});
+  EXPECT_EQ(late.header().startMicroseconds, 750);
 }
 
 TEST(Broadcast, ALateEntranceIsTheReplaysTailWhereverAPieceEnds) {

@@ -4,7 +4,6 @@
 
 #include "container/clip_start.h"
 #include "container/envelope.h"
-#include "container/group_reader.h"
 #include "os/memory_io.h"
 #include "spectate/live_input.h"
 
@@ -72,6 +71,7 @@ void Broadcast::openHeader() {
   BlockReader blocks(std::make_unique<FilePrefix>(*file_, dueSize_));
   header_ = readHeader(blocks);
   sources_ = header_.sources;
+  clock_ = GameClock(header_);
   decoder_ = KeyframeDecoder(header_.firstTick);
   end_ = blocks.position().offset;
   std::array<std::uint8_t, preambleBytes + Frame::bytes> start{};
@@ -103,18 +103,39 @@ void Broadcast::trackBlock(const Frame& frame, Bytes body) {
     }
   } else if (isKeyframe(type)) {
     trackKeyframe({type, (frame.flags & Frame::compressed) != 0, toBuffer(body)},
-                  {.after = blocks_->position(), .sources = sources_.size()});
+                  positionAfterGroup());
   } else if (type == BlockType::KeyframePromise) {
-    promised_ = {.after = blocks_->position(), .sources = sources_.size()};
+    promised_ = positionAfterGroup();
   } else if (type == BlockType::KeyframePiece && promised_) {
     if (const auto whole = pieces_.add(body))
       trackKeyframe(*whole, std::exchange(promised_, std::nullopt).value_or(KeyframePosition()));
-  } else if (type == BlockType::Commands && newestKeyframe_) {
-    joinableKeyframe_ = std::exchange(newestKeyframe_, std::nullopt);
+  } else if (type == BlockType::Commands) {
+    passGroup();
+    group_.loadCommands(body);
+    nextTick_ = group_.firstTick();
+    if (newestKeyframe_) joinableKeyframe_ = std::exchange(newestKeyframe_, std::nullopt);
+  } else if (type == BlockType::Notes) {
+    if (!group_.loadOutcome(type, body))
+      malformed("the block does not belong to the chunk before it");
   } else if (type == BlockType::End) {
     if (body.size() != EndBody::bytes) malformed("the end block has the wrong size");
     isOver_ = true;
   }
+}
+
+void Broadcast::passGroup() {
+  for (; nextTick_ < group_.endTick(); ++nextTick_) {
+    const TickRecord& record = group_.at(nextTick_);
+    hasTickLengths_ = hasTickLengths_ || record.microseconds;
+    clock_.pass(record);
+  }
+}
+
+Broadcast::KeyframePosition Broadcast::positionAfterGroup() {
+  passGroup();
+  return {.after = blocks_->position(),
+          .sources = sources_.size(),
+          .time = hasTickLengths_ ? std::optional(clock_.now()) : std::nullopt};
 }
 
 void Broadcast::trackKeyframe(const StoredBlock& block, KeyframePosition position) {
@@ -131,7 +152,7 @@ std::shared_ptr<const JoinPoint> Broadcast::joinPoint() {
   joinableKeyframe_.reset();
   Header header = header_;
   startClip(header, {keyframe.tick + 1, std::move(keyframe.save),
-                     std::span(sources_).first(keyframe.sources)});
+                     std::span(sources_).first(keyframe.sources), keyframe.time});
 
   JoinPoint joinPoint{.position = keyframe.after,
                       .ticksSkipped = header.firstTick - header_.firstTick,

@@ -4,6 +4,8 @@
 #include <deque>
 
 #include "container/block_reader.h"
+#include "container/game_time.h"
+#include "container/group_reader.h"
 #include "container/keyframe_codec.h"
 #include "os/writer_watch.h"
 #include "replay/records.h"
@@ -58,11 +60,14 @@ class Broadcast {
     Buffer save;
     BlockPosition after;
     std::size_t sources = 0;
+    std::optional<GameTime> time;  ///< See CutPoint.
   };
 
   void openHeader();
   void scan();
   void trackBlock(const Frame& frame, Bytes body);
+  void passGroup();
+  KeyframePosition positionAfterGroup();
   void trackKeyframe(const StoredBlock& block, KeyframePosition position);
 
   std::unique_ptr<Input> file_;
@@ -75,6 +80,10 @@ class Broadcast {
   std::optional<BlockReader> blocks_;
   Header header_;
   std::vector<std::string> sources_;
+  GroupReader group_;
+  Tick nextTick_;  // The first tick of group_ that the clock has not passed.
+  GameClock clock_{Header()};
+  bool hasTickLengths_ = false;
   std::uint64_t seed_ = 0;
   std::uint64_t end_ = 0;
   bool isOver_ = false;
