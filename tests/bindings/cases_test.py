@@ -303,6 +303,14 @@ class FlightRecorder(Case):
                 self.assertEqual(self.lines()[0]["firstTick"], 0)
                 self.assertEqual(self.call(f"verify {FILE}")[0].text, "incomplete")
 
+    def test_so_it_does_after_a_tick_that_could_not_be_checked(self):
+        for fault in "throws", "spoils":
+            for span in 24, 30, 60:
+                last = self.record(*ticks(300), "finish", traits="forgets " + fault,
+                                   keep_last_ticks=span)[-1]
+                self.assertIn("not go on exactly", last.text)
+                self.assertEqual(self.lines()[0]["firstTick"], 0)
+
     def test_it_passes_again_only_once_an_unhashed_tick_has_left_it(self):
         for span in 1, 3, 8:
             for count in range(21, 51, 1 if LANGUAGE == "c" else 7):

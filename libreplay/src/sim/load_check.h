@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "container/tick_buffer.h"
 #include "os/pipe.h"
 #include "replay/recorder.h"
@@ -15,15 +17,29 @@ class LoadCheck {
   LoadCheck(const Header& header, const RecorderOptions& options);
 
   /// Takes the tick that `model` has just played. Throws Error if the load has proved inexact.
-  void afterStep(Model& model, const TickRecord& tick, std::span<const std::string> sources);
-  /// Starts again, as is needed after ticks that afterStep() was not given.
-  void restart();
+  void afterStep(Model& model, const TickRecord& tick, const StepOutput& output,
+                 std::span<const std::string> sources);
+  /// Call this for a tick that afterStep() was not given. A check that needs that tick starts
+  /// again.
+  void missTick();
 
  private:
-  void check(Model& model, std::uint64_t expected, std::span<const std::string> sources);
-  void playAgain(Model& copy, std::uint64_t expected, std::span<const std::string> sources);
+  /// All that a replay would compare at one tick.
+  struct Outcome {
+    static Outcome of(Model& model, const StepOutput& output);
+
+    std::uint64_t hash = 0;
+    std::optional<Buffer> view;
+    std::map<std::string, Buffer> channels;
+  };
+
+  void check(Model& model, const Outcome& expected, std::span<const std::string> sources);
+  [[nodiscard]] bool playsAgainTo(const Outcome& expected, Model& copy,
+                                  std::span<const std::string> sources);
+  [[nodiscard]] Error refusal(const std::optional<Error>& cause) const;
 
   const RecorderOptions& options_;
+  Schema stateSchema_;
   std::uint64_t seed_;
   std::string config_;
   std::int64_t halfSpan_;

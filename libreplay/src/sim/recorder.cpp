@@ -106,15 +106,16 @@ class Recorder::Impl {
   }
 
   const StepOutput& step(Model& model, std::optional<std::uint32_t> microseconds) {
-    if (isCutShort_) withholdStates("an exception cut a tick short");
+    if (isCutShort_) {
+      withholdStates("an exception cut a tick short");
+      if (loadCheck_) loadCheck_->missTick();
+    }
     const auto commands = beginTick(microseconds);
     isStepped_ = isCutShort_ = true;
     model.step({current_.tick, commands, currentSources_, microseconds}, stepOutput_);
-    for (const Rejection& each : stepOutput_.rejections) reject(each.command, each.reason);
-    for (const std::string& marker : stepOutput_.markers) mark({marker, true});
-    isCutShort_ = false;
+    takeNotes();
     const std::optional<Error> error = takeState(model, false);
-    if (loadCheck_ && takesStates()) checkLoad(model);
+    if (loadCheck_ && !output_.hasStopped()) checkLoad(model);
     if (error) output_.fail(*error);
     return stepOutput_;
   }
@@ -147,8 +148,7 @@ class Recorder::Impl {
   void addHash(std::string_view channel, Bytes value, bool byModel) {
     amend([&] {
       if (channel.empty() || value.empty()) {
-        throw Error(ErrorCode::BadInput,
-                    "a hash needs a channel and a value; for the default, setHash()");
+        throw Error(ErrorCode::BadInput, "a channel's hash needs a name and a value");
       }
       currentBudget_.add(Hash{channel, value, 0, byModel});
       otherHashes_.emplace_back(channel, toBuffer(value), byModel);
@@ -222,7 +222,7 @@ class Recorder::Impl {
   void amend(Change change) {
     if (!isOpen_) {
       requireUnfinished();
-      throw Error(ErrorCode::BadInput, name_, "no tick has begun; call beginTick() first");
+      throw Error(ErrorCode::BadInput, name_, "no tick has begun; record one first");
     }
     at(current_.tick, change);
   }
@@ -247,9 +247,18 @@ class Recorder::Impl {
     const std::int64_t span = options_.keepLastTicks;
     statesResumeAt_ = span > 0 ? current_.tick + 2 * span + 1 : Tick{INT64_MAX};
     isCutShort_ = false;
-    if (loadCheck_) loadCheck_->restart();
     const Error loss(ErrorCode::BadInput, "the replay's hashes stop here: " + cause);
     output_.note(loss.at(current_.tick).in(name_));
+  }
+
+  /// Stores the rejections and markers of the step that has just ended.
+  void takeNotes() try {
+    for (const Rejection& each : stepOutput_.rejections) reject(each.command, each.reason);
+    for (const std::string& marker : stepOutput_.markers) mark({marker, true});
+    isCutShort_ = false;
+  } catch (const Error& failure) {
+    if (options_.throwsOnFailure) throw;
+    withholdStates(failure.message());
   }
 
   /// Stores whichever of the hashes, a keyframe and the history are due. Returns the error that
@@ -274,8 +283,8 @@ class Recorder::Impl {
   }
 
   void checkLoad(Model& model) {
-    const std::optional<Error> error =
-        errorFrom([&] { loadCheck_->afterStep(model, current_.record(), currentSources_); });
+    const std::optional<Error> error = errorFrom(
+        [&] { loadCheck_->afterStep(model, current_.record(), stepOutput_, currentSources_); });
     if (error) output_.stop(*closeTick(false), error->in(name_));
   }
 
