@@ -76,6 +76,7 @@ namespace Replay
             public byte* options;
             public replay_plugin* plugin;
             public IntPtr game, spare_game, fork, write, write_context;
+            public int has_late_channels;
         }
 
         public struct replay_rejection

@@ -28,6 +28,7 @@ namespace Replay
             }
             FirstTick = header->first_tick;
             Metadata = ByName(header->metadata, header->metadata_count, Encoding.UTF8.GetString);
+            Attachments = ByName(header->attachments, header->attachment_count, bytes => bytes);
         }
 
         /// <summary>The game's name.</summary>
@@ -53,6 +54,9 @@ namespace Replay
 
         /// <summary>Free text, by name.</summary>
         public IReadOnlyDictionary<string, string> Metadata { get; }
+
+        /// <summary>The header's attachments, by name.</summary>
+        public IReadOnlyDictionary<string, byte[]> Attachments { get; }
 
         /// <summary>How many ticks the replay has.</summary>
         public long TickCount => c.Check(c.ReaderTickCount(Handle));
@@ -102,16 +106,17 @@ namespace Replay
             }
             var read = new RecordedTick(tick, commands) { Markers = markers };
             read.Hashes = ByName(details->hashes, details->hash_count, Hex);
+            read.Attachments = ByName(details->attachments, details->attachment_count, bytes => bytes);
             if (details->view.data != null) read.Keyframe = Utf8.Json((byte*)c.Check(c.ReaderViewJson(handle)));
             return read;
         }
 
         private static string Hex(byte[] bytes) => BitConverter.ToString(bytes).Replace("-", "").ToLowerInvariant();
 
-        private static unsafe Dictionary<string, string> ByName(
-            replay_entry* entries, UIntPtr count, Func<byte[], string> show)
+        private static unsafe Dictionary<string, T> ByName<T>(
+            replay_entry* entries, UIntPtr count, Func<byte[], T> show)
         {
-            var values = new Dictionary<string, string>();
+            var values = new Dictionary<string, T>();
             for (int i = 0; i < (int)count; ++i)
             {
                 values[Utf8.Read(entries[i].name)] = show(Utf8.Copy(entries[i].data, entries[i].size));
@@ -130,6 +135,9 @@ namespace Replay
 
         /// <summary>Hex digits by channel. The one named "" is the whole state's, or a short mix of that.</summary>
         public IReadOnlyDictionary<string, string> Hashes { get; internal set; }
+
+        /// <summary>The bytes that were attached to this tick, by name.</summary>
+        public IReadOnlyDictionary<string, byte[]> Attachments { get; internal set; }
 
         /// <summary>The state after this tick, if it is stored.</summary>
         public JsonValue? Keyframe { get; internal set; }

@@ -42,6 +42,7 @@ namespace Replay
                     plugin = &table,
                     spare_game = (IntPtr)(hosted.Spare != null ? 1 : 0),
                     write = hosted.WriteFunction,
+                    has_late_channels = 1,
                 };
                 handle = (IntPtr)c.RecorderStart(pins.Add(path), &setup);
             }

@@ -223,8 +223,7 @@ typedef struct replay_recorder_setup {
   const char* options;
   /* The game for replay_recorder_step, or null for a loop of your own. Its functions get `game`,
    * and are called on the caller's thread; create and destroy are not called. The recorder asks for
-   * the hash, the view and the save only in ticks that store them. Any of those
-   * three may call hash_channel in place of step, so that channels too are hashed only then.
+   * the hash, the view and the save only in ticks that store them.
    * To spare a call, step may end by giving host->write the view, or the save if there is none. */
   const replay_plugin* plugin;
   void* game;
@@ -236,6 +235,9 @@ typedef struct replay_recorder_setup {
   /* These two are as in replay_recorder_options. */
   int (*write)(void* context, const void* data, size_t size);
   void* write_context;
+  /* Lets hash, view and save call hash_channel, so that channels are hashed only in the ticks that
+   * store them. It is for a binding, whose table gives them in step when it verifies or serves. */
+  int has_late_channels;
 } replay_recorder_setup;
 
 /* Starts the game as the header says, and records straight into `path`, so a crash leaves a

@@ -131,9 +131,8 @@ class PluginModel final : public Model {
     host_.output = &output;
     host_.commandCount = input.commands.size();
     functions_.step(instance_.game, tick_(input), &host_);
-    if (!isRecorded_) {
-      host_.output = nullptr;
-    } else if (host_.written) {
+    if (!instance_.plugin->hasLateChannels) host_.output = nullptr;
+    if (isRecorded_ && host_.written) {
       hashed_ = {functions_.view != nullptr ? functions_.view : functions_.save,
                  std::exchange(host_.written, std::nullopt)};
     }
@@ -240,7 +239,12 @@ class PluginModel final : public Model {
     throw Error(code, takeFailure()).at(fmt::format("{}: {}", instance_.plugin->name, place));
   }
   void checkRefusal() {
-    if (host_.failure) throw Error(ErrorCode::BadInput, takeFailure());
+    if (!host_.failure) return;
+    Message refusal = takeFailure();
+    // A binding may give a traceback, and an error is one line.
+    std::ranges::replace_if(
+        refusal.text, [](char each) { return each == '\n' || each == '\t'; }, ' ');
+    throw Error(ErrorCode::BadInput, refusal);
   }
 
   /// Calls a function of the game, unless it is null, and returns what that gave to `write`.

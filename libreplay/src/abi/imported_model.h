@@ -19,8 +19,9 @@ struct PluginTable {
   /// Whether the library's caller gave the table. The caller then owns the game unless the table
   /// creates one.
   bool isCallers = false;
-  /// A recorder steps it, so the game may give its state in step, and its channels after that.
+  /// A recorder steps it, so the game may give its state in step.
   bool isRecorded = false;
+  bool hasLateChannels = false;       ///< The game may give its channels after its step.
   std::atomic<bool> isInUse = false;  ///< A model clears this when it is destroyed.
   std::shared_ptr<void> library;      ///< Keeps the functions loaded.
 };

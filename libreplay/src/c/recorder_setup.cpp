@@ -130,6 +130,7 @@ std::unique_ptr<Model> startGame(const replay_recorder_setup& setup, Header& hea
   const std::shared_ptr<PluginTable> table = callersTable(setup.plugin);
   table->functions.create = nullptr;
   table->isRecorded = true;
+  table->hasLateChannels = setup.has_late_channels != 0;
   std::unique_ptr<Model> game = importModel(table, setup.game);
   const bool canResume = table->functions.save != nullptr && table->functions.load != nullptr;
   if (!canResume && (header.startState || options.keepLastTicks != 0)) {

@@ -147,6 +147,7 @@ static int run(const char* call, char* first, char* second, const char** text) {
     setup.write_context = fopen(first, "wb");
   }
   if (strcmp(call, "open") == 0 || strcmp(call, "stream") == 0) {
+    setup.has_late_channels = 1;
     return (recorder = replay_recorder_start(first, &setup)) != NULL ? 0 : -1;
   }
   if (strcmp(call, "add") == 0) return replay_recorder_add(recorder, first, second, strlen(second));

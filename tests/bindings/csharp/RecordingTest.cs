@@ -16,6 +16,7 @@ public static class RecordingTest
             if (tick == 14) recorder.Add("spëler", new { add = -1 });
             recorder.Step(tick == 3 ? 250 : (long?)null);
             if (tick == 5) recorder.Mark("look");
+            if (tick == 5) recorder.Attach("shot", new byte[] { 0, 255 });
         }
         Same(recorder.Finish(), true);
     }
@@ -47,6 +48,7 @@ public static class RecordingTest
         Same(Text(new[] { ticks[3].Microseconds, ticks[4].Microseconds }), "[250,null]");
         Same(Text(ticks.SelectMany(tick => tick.Markers).ToList()),
             "[{'byGame':false,'name':'look'},{'byGame':true,'name':'a hundred'}]");
+        Same(System.BitConverter.ToString(ticks[5].Attachments["shot"]), "00-FF");
         Same(ticks[8].Hashes[""].Length, 8);
         Same(ticks[8].Hashes["sum"], ticks[9].Hashes["sum"]);
         Same(Text(ticks[399].Keyframe), Text(game.World));

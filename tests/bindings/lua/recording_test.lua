@@ -10,7 +10,7 @@ local function record(path, game, options)
     if tick % 7 == 0 then recorder:add("p1", { add = tick }) end
     if tick == 14 then recorder:add("spëler", { add = -1 }); recorder:add("p1", { add = -2 }) end
     recorder:step(tick == 3 and 250 or nil)
-    if tick == 5 then recorder:mark("look") end
+    if tick == 5 then recorder:mark("look"); recorder:attach("shot", "\0\255") end
   end
   assert(recorder:finish())
 end
@@ -48,6 +48,7 @@ test("a reader gives back what was recorded", function()
   same({ ticks[5].markers, ticks[100].markers },
     { { { name = "look", by_game = false } }, { { name = "a hundred", by_game = true } } })
   same({ #ticks[8].hashes[""], #ticks[8].hashes.sum, ticks[8].hashes.sum }, { 8, 16, ticks[9].hashes.sum })
+  same({ ticks[5].attachments, reader.attachments }, { { shot = "\0\255" }, {} })
   same({ ticks[399].keyframe, ticks[398].keyframe }, { game:state() })
   raises("the reader is closed", reader.tick_count, reader)
 end)

@@ -63,7 +63,8 @@ function functions.step(_, native, host)
   current.owes_channels = current.game.channels
   if not current.is_recorded then give_channels(host) end
   -- This spares a callback. If it fails, the library asks for the state, and gets the cause.
-  if current.steps_give_state then current.steps_give_state = pcall(functions.save, nil, host) end
+  if not current.steps_give_state then return end
+  current.steps_give_state, current.state_error = pcall(functions.save, nil, host)
 end
 
 function functions.hash(_, host)
@@ -74,6 +75,9 @@ function functions.hash(_, host)
 end
 
 function functions.save(_, host)
+  local problem = current.state_error
+  current.state_error = nil
+  if problem then error(problem, 0) end
   give(host, current.game:state(), "state", current.is_recorded)
   give_channels(host)
 end

@@ -43,6 +43,7 @@ local function read_tick(handle, native)
     tick.markers[i + 1] = { name = text_of(details.markers[i].name), by_game = details.markers[i].by_game ~= 0 }
   end
   tick.hashes = by_name(details.hashes, details.hash_count, hex_of)
+  tick.attachments = by_name(details.attachments, details.attachment_count, tostring)
   if details.view.data ~= nil then tick.keyframe = json.decode(ffi.string(check(C.replay_reader_view_json(handle)))) end
   return tick
 end
@@ -77,6 +78,7 @@ return function(path)
     start_state = save.data ~= nil and calls.value(ffi.string(save.data, save.size)) or nil,
     first_tick = tonumber(header.first_tick),
     metadata = by_name(header.metadata, header.metadata_count, tostring),
+    attachments = by_name(header.attachments, header.attachment_count, tostring),
     _handle = handle,
   }, Reader)
 end

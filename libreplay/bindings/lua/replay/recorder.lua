@@ -85,6 +85,7 @@ local function setup_of(options, kept)
   end
   local setup, named = ffi.new("replay_recorder_setup"), {}
   local header = setup.header
+  setup.has_late_channels = 1
   header.abi_version, header.seed = library.ABI_VERSION, seed_of(options.seed or 0)
   header.first_tick = options.first_tick or 0
   if options.config ~= nil then header.config = keep(json.encode(options.config, "config")) end

@@ -37,6 +37,7 @@ class Plugin:
         self.commands: list[Command] = []
         self.microseconds = -1
         """A recorder sets these two for each tick, which is faster than decoding the library's."""
+        self.knows_commands = True
         self.outcome: Outcome | None = None
         self._game: Any = game
         self._encoder = WholeEncoder()
@@ -108,9 +109,9 @@ class Plugin:
         return 1
 
     def _step(self, _: None, address: int, host: int) -> None:
-        if self.is_recorded:
-            commands, self.commands, length = self.commands, [], self.microseconds
-        else:
+        commands, self.commands, length = self.commands, [], self.microseconds
+        if not (self.is_recorded and self.knows_commands):
+            self.knows_commands = True
             tick = library().replay_tick.from_address(address)
             commands = [Command(c.text_of(each.source),
                                 json.loads(string_at(each.payload, each.size)))

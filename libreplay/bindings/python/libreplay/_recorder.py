@@ -61,7 +61,8 @@ class Recorder:
 
         # The setup keeps its functions alive, and closing still writes.
         self._setup = setup = native.replay_recorder_setup(header, encode(options, "options"),
-                                                            pointer(plugin.table))
+                                                            pointer(plugin.table),
+                                                            has_late_channels=1)
         self._write_errors: list[BaseException] = []
         if callable(to):
             setup.write = type(setup.write)(_writer(to, plugin, self._write_errors))
@@ -94,11 +95,16 @@ class Recorder:
             # The game gets the command back from its JSON, just as it will from the replay.
             command = parse_json(text, 0)[0]
         with self._lock:
-            if self._add(self._handle, source.encode(), text.encode(), len(text)):
-                if not self._handle:
-                    raise ReplayError(_CLOSED)
-                raise ValueError(f"the command cannot be stored: {last_error()}")
-            self._plugin.commands.append(_new_tuple(Command, (source, command)))
+            try:
+                if not self._add(self._handle, source.encode(), text.encode(), len(text)):
+                    return self._plugin.commands.append(_new_tuple(Command, (source, command)))
+            except BaseException:
+                # A signal's handler may have raised after the library took the command.
+                self._plugin.knows_commands = False
+                raise
+            if not self._handle:
+                raise ReplayError(_CLOSED)
+            raise ValueError(f"the command cannot be stored: {last_error()}")
 
     def step(self, microseconds: int | None = None) -> Outcome | None:
         """Writes the next tick, steps the game, and stores its hash, history and keyframe."""
