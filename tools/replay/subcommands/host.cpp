@@ -15,7 +15,10 @@ class ServeGame final : public Action {
     const auto create = [&] {
       ModelFinder models = model_.finderForNewGame(context);
       models.isolatesPlugins = false;
-      return models.chosenOrDefault().create();
+      const ModelFactory game = models.chosenOrDefault();
+      // Only a game in a process of its own can be timed. Otherwise the caller times this one.
+      const bool isTimed = model_.timeout != ModelChoice().timeout || model_.startTimeout;
+      return (isTimed ? models.inNewProcess(game.name) : game).create();
     };
     serveModel(create, std::move(streams.input), *streams.output);
     return Exit::Fine;

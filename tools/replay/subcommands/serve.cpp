@@ -34,7 +34,6 @@ class Serve final : public Action {
                   "What ends the address, for one that stays the same (default: random)",
                   [this](const std::string& given) { token_ = checkedToken(given); });
     input_.declare(arguments);
-    input_.declareFollow(arguments);
   }
 
   Exit run(Context& context) override {
