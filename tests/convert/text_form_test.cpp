@@ -110,6 +110,18 @@ TEST(SchemaFile, GivesTheSchemaThatTheCompilerDoes) {
             everythingSchema());
 }
 
+TEST(SchemaFile, KeepsTheDefaultOfEveryWidth) {
+  const TempFolder folder;
+  folder.write("all.capnp", R"(@0xe3f1a2b4c5d60718; struct All {
+    a @0 :Bool = true; b @1 :Int8 = -2; c @2 :UInt16 = 300; d @3 :Int32 = -70000;
+    e @4 :UInt64 = 5000000000; f @5 :Float32 = 1.5; g @6 :Float64 = 0.1; })");
+  const Schema schema = loadSchema(folder / "all.capnp:All");
+  EXPECT_EQ(
+      schema.fromJson(R"({"a":true,"b":-2,"c":300,"d":-70000,"e":5000000000,"f":1.5,"g":0.1})"),
+      schema.fromJson("{}"));
+  EXPECT_NE(schema.fromJson(R"({"e":0})"), schema.fromJson("{}"));
+}
+
 TEST(SchemaFile, FaultsNameTheLineOrTheNearestStruct) {
   const TempFolder folder;
   const std::string id = "@0xe3f1a2b4c5d60718;\n";

@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <array>
 
+#include "core/parse_number.h"
+
 #ifdef _WIN32
 #include "os/windows/socket_calls.h"
 #else
-#include "core/parse_number.h"
 #include "os/posix/socket_calls.h"
 #endif
 
