@@ -258,7 +258,7 @@ class Recorder::Impl {
     isCutShort_ = false;
   } catch (const Error& failure) {
     if (options_.throwsOnFailure) throw;
-    withholdStates(failure.message());
+    withholdStates(failure.problem().cause);
   }
 
   /// Stores whichever of the hashes, a keyframe and the history are due. Returns the error that
