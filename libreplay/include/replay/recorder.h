@@ -52,9 +52,10 @@ class Recorder {
  public:
   /// Records straight into `path`; finish() then repacks the file to make it smaller. The file may
   /// be renamed during the recording. If the constructor fails, an existing file is left untouched.
-  Recorder(const std::string& path, const Header& header, RecorderOptions options = {});
+  Recorder(const std::string& path, const Header& header, const RecorderOptions& options = {});
   /// Records into a pipe or a socket. The replay is complete, but finish() cannot repack it.
-  Recorder(std::unique_ptr<Output> output, const Header& header, RecorderOptions options = {});
+  Recorder(std::unique_ptr<Output> output, const Header& header,
+           const RecorderOptions& options = {});
   Recorder(Recorder&&) noexcept;
   Recorder& operator=(Recorder&&) noexcept;
   /// If finish() was not called, the replay is left readable but incomplete. Commands that no tick

@@ -117,7 +117,7 @@ class MigratedReader final : public FilterReader {
     }
     tick_.addInPlaceOf({command.source, *payload}, record, position);
   } catch (const Error& error) {
-    const std::vector<std::string> typos = migrator.unmatched();
+    const std::vector<std::string>& typos = migrator.unmatched();
     const std::string hint =
         typos.empty() ? "" : fmt::format(" (the mapping's \"{}\" matches nothing)", typos.front());
     throw error.followedBy(hint).at(record.tick).in(name());

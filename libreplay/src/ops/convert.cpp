@@ -129,7 +129,7 @@ void convertToOneTable(const std::vector<InputFile>& files,
     });
     if (error) {
       if (reader) table.abandonReplay();
-      listener.onError(file.path, error->in(file.path));
+      listener.onError(file.path, file.path == "-" ? *error : error->in(file.path));
       continue;
     }
     Conversion conversion{file.path, path};

@@ -64,8 +64,8 @@ std::size_t LiveFile::writeSome(Bytes bytes) try {
   return size - std::exchange(written_, size);
 }
 
-void LiveFile::cut(Error cause) {
-  cut_ = std::move(cause);
+void LiveFile::cut(const Error& cause) {
+  cut_ = cause;
   cause_.reset();
   backlog_ = Buffer();
 }

@@ -35,7 +35,7 @@ class LiveFile final : public FileOutput {
   /// Why the file was cut. Null if it was not.
   [[nodiscard]] const Error* cutCause() const { return cut_ ? &*cut_ : nullptr; }
   /// Cuts the file where it ends on the disk, and drops the backlog.
-  void cut(Error cause);
+  void cut(const Error& cause);
 
   /// Opens the same file for reading from its start, even if it was renamed. Returns null for a
   /// pipe or a device, and before the file is created.

@@ -396,13 +396,14 @@ class Recorder::Impl {
   bool finishHasReturned_ = false;
 };
 
-Recorder::Recorder(const std::string& path, const Header& header, RecorderOptions options) {
+Recorder::Recorder(const std::string& path, const Header& header, const RecorderOptions& options) {
   auto owned = std::make_unique<os::LiveFile>(path, options.overwrite, options.keepLastTicks > 0);
   os::LiveFile* file = owned.get();
   impl_ = std::make_unique<Impl>(std::move(owned), file, header, options);
 }
 
-Recorder::Recorder(std::unique_ptr<Output> output, const Header& header, RecorderOptions options)
+Recorder::Recorder(std::unique_ptr<Output> output, const Header& header,
+                   const RecorderOptions& options)
     : impl_(std::make_unique<Impl>(std::move(output), nullptr, header, options)) {}
 
 Recorder::Recorder(Recorder&&) noexcept = default;

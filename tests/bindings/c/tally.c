@@ -42,10 +42,12 @@ static void give_channel(tally* game, replay_host* host) {
 }
 
 static void describe(void* game, replay_info* info, replay_host* host) {
+  (void)game, (void)host;
   *info = (replay_info){"tally", "3", has("nocontent") ? "" : "mods", 30, 1, "json", "json"};
 }
 
 static void start(void* data, uint64_t seed, const char* config, replay_host* host) {
+  (void)seed;
   tally* game = data;
   *game = (tally){0};
   sscanf(config, "{\"from\":%ld", &game->total);
@@ -87,6 +89,7 @@ static void save(void* data, replay_host* host) {
 
 static int load(void* data, const void* text, size_t size, replay_host* host) {
   tally* game = data;
+  (void)size;
   sscanf(text, STATE, &game->ticks, &game->time, &game->total);
   if (has("forgets")) game->total = 0;
   if (has("loadthrows")) host->fail(host, "boom");
@@ -95,10 +98,14 @@ static int load(void* data, const void* text, size_t size, replay_host* host) {
 
 static void* create_ai(void* game, const char* source, const char* style, uint64_t seed,
                        replay_host* host) {
+  (void)source, (void)style, (void)seed, (void)host;
   return game;
 }
 
-static void propose(void* ai, int64_t tick, replay_host* host) { host->write(host, "1", 1); }
+static void propose(void* ai, int64_t tick, replay_host* host) {
+  (void)ai, (void)tick;
+  host->write(host, "1", 1);
+}
 
 static int write_to(void* file, const void* data, size_t size) {
   return fwrite(data, 1, size, file) != size || fflush(file) != 0;

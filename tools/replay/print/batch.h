@@ -18,7 +18,7 @@ struct BatchPrinter {
   /// The listener borrows this object.
   template <typename Result>
   BatchListener<Result> listener(
-      std::function<Exit(const std::string& file, const Result&)> print) {
+      const std::function<Exit(const std::string& file, const Result&)>& print) {
     return {[this, print](const std::string& file, const Result& result) {
               count(print(file, result));
             },

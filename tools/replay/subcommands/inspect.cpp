@@ -63,7 +63,9 @@ class Inspect final : public Action {
       if (index > 0 && !output_ && !context.json) handOver([&] { context.console.line(""); });
       const auto error = errorFrom([&] { inspect(context, path, handOver); });
       if (error)
-        handOver([&, error] { status_ = worse(status_, context.fail(path, error->in(path))); });
+        handOver([&, error] {
+          status_ = worse(status_, context.fail(path, path == "-" ? *error : error->in(path)));
+        });
     });
     // In JSON commands, a field that one replay lacks may be in the next.
     if (mistake_ && !isExpressionSound_) throw Error(*mistake_);
