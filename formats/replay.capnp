@@ -36,7 +36,7 @@ struct Schema {
   structs @1 :List(Struct);  # The first is the root.
   enums @2 :List(List(Text));  # The names of each enum, by value.
 
-  enum Encoding { raw @0; json @1; capnp @2; }
+  enum Encoding { raw @0; json @1; capnp @2; packed @3; }
 
   enum Kind {
     void @0; bool @1; int8 @2; int16 @3; int32 @4; int64 @5; uint8 @6; uint16 @7; uint32 @8;

@@ -123,6 +123,23 @@ class Model {
                                                         std::string_view /*arguments*/) {
     return std::nullopt;
   }
+
+  /// These two give what save() and view() do, and a large game overrides them to allocate nothing.
+  /// Fill `spare`, whose memory is reused, or return memory of your own. The result must stay valid
+  /// until the next start(), step() or load(), or the next call of the same function.
+  [[nodiscard]] virtual std::optional<Bytes> saveIn(Buffer& spare) { return keep(save(), spare); }
+  [[nodiscard]] virtual std::optional<Bytes> viewIn(Buffer& spare) { return keep(view(), spare); }
+
+  /// The state that hash() has just read, if it is a described one and so costs nothing more. A
+  /// recorder then keeps its history by default. It is valid until the next call of the model.
+  [[nodiscard]] virtual std::optional<Bytes> describedState() { return std::nullopt; }
+
+ private:
+  static std::optional<Bytes> keep(std::optional<Buffer> state, Buffer& spare) {
+    if (!state) return std::nullopt;
+    spare = std::move(*state);
+    return spare;
+  }
 };
 
 /// Creates instances of a model. Tools take a factory because many run more than one instance.

@@ -21,9 +21,10 @@ struct RecorderOptions {
   /// If false, the game plays on when the file cannot be created or ticks are lost, or a model's
   /// save is too large for a keyframe: nothing is thrown, and failure() says what was not recorded.
   bool throwsOnFailure = true;
-  /// Makes step() store what changed in the view in each tick, which costs a view of the game each
-  /// time. A loop of your own calls setView() instead.
-  bool history = false;
+  /// Whether step() stores what changed in the view in each tick. True costs a view of the game
+  /// each time. If unset, a described state that is hashed in every tick gets history until that
+  /// outgrows `historyBudget`. A loop of your own calls setView() instead.
+  std::optional<bool> history = std::nullopt;
   /// If not 0, the file keeps only the last ticks: at least this many, and at most twice as many.
   /// That needs a file, and a game that can save and load.
   std::int64_t keepLastTicks = 0;
@@ -36,6 +37,9 @@ struct RecorderOptions {
   /// the game. If there can be none, `fork` copies the process, as fork() does.
   std::function<std::unique_ptr<Model>()> createTwin = nullptr;
   std::function<int()> fork = nullptr;
+  /// The bytes of history for each second of game time, unless `history` is set. The first
+  /// minute's bytes may be spent at once.
+  std::int64_t historyBudget = std::int64_t{128} * 1024;
 };
 
 /// Records a running game. Each tick's commands reach the operating system before the game steps,
@@ -98,7 +102,7 @@ class Recorder {
   [[nodiscard]] bool wantsKeyframe() const;
   void setKeyframe(Keyframe keyframe);
   /// Gives the state that is hashed, for the replay's history. Call it in every tick, or in none.
-  void setView(Buffer view);
+  void setView(Bytes view);
   void finish();
 
   // With either way of recording, these three functions add to the most recent tick.

@@ -19,15 +19,24 @@ class Schema {
 
   /// Raw bytes.
   Schema() = default;
-  /// Any JSON value, kept as its exact text and compared by value.
+  /// Any JSON value, kept as its exact text and compared by value. A state may instead be in the
+  /// packed form of formats/packed.md, which toJson() reads too.
   static Schema json() {
     Schema schema;
     schema.encoding_ = Encoding::Json;
     return schema;
   }
+  /// For a state only. It differs from json() in its hash, which takes the blocks of a packed state
+  /// as bytes. Its encoding is Json.
+  static Schema packed() {
+    Schema schema = json();
+    schema.isPacked_ = true;
+    return schema;
+  }
 
   [[nodiscard]] Encoding encoding() const { return encoding_; }
-  /// "raw", "json" or the struct's name.
+  [[nodiscard]] bool isJson() const { return encoding_ == Encoding::Json; }
+  /// "raw", "json", "packed" or the struct's name.
   [[nodiscard]] std::string_view name() const;
 
   /// Returns a command's kind: the active member of a struct's top-level union, or the "type" of a
@@ -45,6 +54,7 @@ class Schema {
   friend class TypeTable;
 
   Encoding encoding_ = Encoding::Raw;
+  bool isPacked_ = false;
   std::shared_ptr<const TypeTable> types_;
 };
 

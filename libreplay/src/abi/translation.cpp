@@ -29,6 +29,7 @@ void requireAbiVersion(std::uint32_t version, const std::string& who) {
 Schema schemaFrom(const char* field, const std::string& text) try {
   if (text.empty() || text == "raw") return {};
   if (text == "json") return Schema::json();
+  if (text == "packed") return Schema::packed();
   if (text.find('{') == std::string::npos) {
     throw Error(ErrorCode::BadInput,
                 fmt::format(R"("{}" is no schema; use "json" or "raw")", text));

@@ -180,7 +180,7 @@ int replay_recorder_set_state(replay_recorder* recorder, const void* state, size
     recorder->state.assign(bytes.begin(), bytes.end());
     recorder->hasState = true;
     recorder->canLoad = can_load != 0;
-    if (recorder->options.history) own.setView(recorder->state);
+    if (recorder->options.history == true) own.setView(recorder->state);
     if (recorder->hasKeyframe || own.wantsKeyframe()) recorder->storeStateAsKeyframe();
   });
 }
@@ -190,7 +190,7 @@ int replay_recorder_wants_state(const replay_recorder* recorder) {
     const Recorder& own = given(recorder, "recorder").recorder;
     const std::int64_t interval = recorder->options.hashInterval;
     const bool isHashDue = interval != 0 && own.nextTick().value % interval == 0;
-    return isHashDue || recorder->options.history || own.wantsKeyframe() ? 1 : 0;
+    return isHashDue || recorder->options.history == true || own.wantsKeyframe() ? 1 : 0;
   });
 }
 
@@ -224,8 +224,7 @@ int replay_recorder_attach(replay_recorder* recorder, const char* name, const vo
 }
 
 int replay_recorder_set_view(replay_recorder* recorder, const void* view, size_t size) {
-  return attemptAndReport(recorder,
-                          [&](Recorder& own) { own.setView(toBuffer(bytesOf(view, size))); });
+  return attemptAndReport(recorder, [&](Recorder& own) { own.setView(bytesOf(view, size)); });
 }
 
 int replay_recorder_set_keyframe(replay_recorder* recorder, const void* save, size_t save_size,

@@ -20,6 +20,7 @@ Schema readSchema(const Json& json) {
   if (json.is(Json::Type::String)) {
     if (json.asString() == "raw") return {};
     if (json.asString() == "json") return Schema::json();
+    if (json.asString() == "packed") return Schema::packed();
     json.failExpecting(R"("json", "raw" or the types that `replay convert` writes)");
   }
   ValueParser parser(schemaOf<format::Schema>());

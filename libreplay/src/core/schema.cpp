@@ -7,7 +7,8 @@ namespace replay {
 
 std::string_view Schema::name() const {
   if (types_) return types_->root().name;
-  return encoding_ == Encoding::Json ? "json" : "raw";
+  if (isPacked_) return "packed";
+  return isJson() ? "json" : "raw";
 }
 
 std::string Schema::kindOf(Bytes payload) const { return std::string(KindFinder(*this)(payload)); }

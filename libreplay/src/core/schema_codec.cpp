@@ -36,6 +36,7 @@ void checkSize(format::Schema::Reader in) {
 }  // namespace
 
 void encodeSchema(const Schema& schema, format::Schema::Builder out) {
+  if (schema == Schema::packed()) return out.setEncoding(format::Schema::Encoding::PACKED);
   out.setEncoding(static_cast<format::Schema::Encoding>(schema.encoding()));
   const TypeTable* types = TypeTable::of(schema);
   if (types == nullptr) return;
@@ -61,6 +62,7 @@ void encodeSchema(const Schema& schema, format::Schema::Builder out) {
 Schema decodeSchema(format::Schema::Reader in) {
   if (in.getEncoding() == format::Schema::Encoding::RAW) return {};
   if (in.getEncoding() == format::Schema::Encoding::JSON) return Schema::json();
+  if (in.getEncoding() == format::Schema::Encoding::PACKED) return Schema::packed();
   if (in.getEncoding() != format::Schema::Encoding::CAPNP) {
     throw Error(ErrorCode::Unsupported, "the schema has an unknown encoding; upgrade replay");
   }

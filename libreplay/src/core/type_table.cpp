@@ -114,7 +114,7 @@ Schema TypeTable::makeSchema(std::vector<StructType> structs, std::vector<EnumTy
 }
 
 bool operator==(const Schema& a, const Schema& b) {
-  if (a.encoding_ != b.encoding_) return false;
+  if (a.encoding_ != b.encoding_ || a.isPacked_ != b.isPacked_) return false;
   return a.types_ == b.types_ ||
          (a.types_->structs() == b.types_->structs() && a.types_->enums() == b.types_->enums());
 }

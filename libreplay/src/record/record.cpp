@@ -173,7 +173,7 @@ class Recording {
     };
     options.waitsForKeyframes = !isLive();
     options.keepLastTicks = request_.keepLast.isGiven() ? ticksToKeep() : 0;
-    if (options.history && !viewOf(*model_)) {
+    if (options.history == true && !viewOf(*model_)) {
       throw Error(
           ErrorCode::Unsupported,
           Message(Remedy::History) + " needs a game that has a save or a view; give it one");

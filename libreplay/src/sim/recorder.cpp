@@ -271,7 +271,7 @@ class Recorder::Impl {
       const bool keyframeDue = isLast || wantsKeyframe();
       if (keyframeDue || isDue(options_.hashInterval)) takeHashes(model);
       if (keyframeDue && !current_.keyframe) error = takeKeyframe(model);
-      if (options_.history && !isLast) {
+      if (options_.history == true && !isLast) {
         if (std::optional<Error> viewError = takeView(model)) error = std::move(viewError);
       }
     } catch (const Error& failure) {
@@ -432,7 +432,7 @@ void Recorder::finish() { impl_->finish(nullptr); }
 void Recorder::setHash(std::uint64_t hash) { impl_->setHash(hash); }
 bool Recorder::wantsKeyframe() const { return impl_->wantsKeyframe(); }
 void Recorder::setKeyframe(Keyframe keyframe) { impl_->setKeyframe(std::move(keyframe)); }
-void Recorder::setView(Buffer view) { impl_->setView(std::move(view)); }
+void Recorder::setView(Bytes view) { impl_->setView(toBuffer(view)); }
 void Recorder::addHash(std::string_view channel, Bytes value) { impl_->addHash(channel, value); }
 void Recorder::mark(Marker marker) { impl_->mark(std::move(marker)); }
 void Recorder::attach(Attachment attachment) { impl_->attach(std::move(attachment)); }

@@ -9,7 +9,8 @@ std::unique_ptr<RecordReader> rehash(RecordReader& reader, Model& model,
   // The last tick gets a keyframe, so it has to be known beforehand.
   const std::unique_ptr<RecordReader> commands = scratchCopyOf(reader);
   const Tick last = commands->header().firstTick + (commands->tickCount().value_or(0) - 1);
-  RerunOptions how{options.playback, RerunOptions::Hashes::AsNewRecording, last, options.history};
+  RerunOptions how{options.playback, RerunOptions::Hashes::AsNewRecording, last,
+                   options.history == true};
   while (const TickRecord* record = options.keepsRecorded ? commands->next() : nullptr) {
     if (defaultHashOf(*record) != nullptr) how.renewsFrom = record->tick + 1;
   }

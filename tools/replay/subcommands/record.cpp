@@ -49,8 +49,7 @@ class Record final : public Action {
                      "Ticks between hashes (default: 1)");
     arguments.number("--keyframe-interval", options.keyframeInterval, 0, limits::ticks,
                      "Ticks between keyframes (default: 300)");
-    arguments.flag("--history", options.history,
-                   "Also store what changes in the state in each tick");
+    arguments.flag("--history", history_, "Also store what changes in the state in each tick");
     declareMoment(arguments, "--keep-last", request_.keepLast,
                   "Keep only the last T to twice T, in ticks or game time such as 5:00");
     model_.declare(arguments);
@@ -93,6 +92,7 @@ class Record final : public Action {
     }
     request_.options.compression = output_.write.compression;
     request_.options.overwrite = output_.write.overwrite;
+    if (history_) request_.options.history = true;
     request_.earlier = earlier.get();
     request_.copiesEarlier = !resumePath_.empty();
     request_.playback = model_.playback;
@@ -119,6 +119,7 @@ class Record final : public Action {
   }
 
   RecordRequest request_;
+  bool history_ = false;
   OutputOptions output_;
   std::string resumePath_;
   std::string startPath_;
