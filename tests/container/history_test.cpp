@@ -20,7 +20,7 @@ std::vector<Buffer> throughAFile(const Schema& schema, const std::vector<Buffer>
   WholeReplay replay{{.model = {.stateSchema = schema}}};
   HistoryEncoder encoder(schema);
   for (const Buffer& view : views) {
-    const Buffer entry = encoder.add(view);
+    const Buffer entry = toBuffer(encoder.add(view));
     if (patchBytes != nullptr && !replay.ticks.empty()) *patchBytes += entry.size();
     TickBuffer& tick = replay.addTick();
     tick.history = entry;
@@ -191,7 +191,7 @@ TEST(History, ThatIsDamagedGivesAnErrorOrAViewWithinTheLimit) {
     const std::vector<Buffer> views = viewsOfAChangingTree(3, asJson);
     HistoryEncoder encoder(asJson ? Schema::json() : everythingSchema());
     encoder.add(views.front());
-    const Buffer entry = encoder.add(views.back());
+    const Buffer entry = toBuffer(encoder.add(views.back()));
     const Keyframe start{views.front()};
     for (int round = 0; round < 1500; ++round) {
       Buffer damaged = entry;
@@ -219,7 +219,8 @@ TEST(BytePatch, FindsDataThatHasMoved) {
   after.erase(after.begin() + 50'000, after.begin() + 50'301);
   for (std::size_t offset = 0; offset < after.size(); offset += 211) ++after[offset];
   ScratchBytes patch;
-  writeBytePatch(before, after, patch);
+  MoveSamples samples;
+  writeBytePatch(before, after, patch, samples);
   EXPECT_LT(patch.size(), 4000);
   Buffer value = before;
   applyBytePatch(patch.bytes(), value);

@@ -38,9 +38,9 @@ TEST(StartClip, TheFirstTickGetsAWholeViewHoweverOftenItIsRead) {
   const Keyframe keyframe{Buffer(100, 1)};
   Buffer view = keyframe.save;
   HistoryEncoder history((Schema()));
-  const Buffer whole = history.add(view);
+  const Buffer whole = toBuffer(history.add(view));
   view[50] = 2;
-  const Buffer patch = history.add(view);
+  const Buffer patch = toBuffer(history.add(view));
   const std::vector<std::string> sources = {"early", "late"};
 
   Header header{.startUnknown = true, .sources = {"early"}};

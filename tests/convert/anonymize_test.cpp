@@ -49,7 +49,7 @@ void addStates(WholeReplay& game, const std::vector<std::string>& states) {
     TickBuffer& tick = game.ticks.at(index);
     tick.addHash({{}, asBytes(fmt::format("{:04}", index))});
     tick.keyframe = Keyframe{bytesOf(states[index])};
-    tick.history = history.add(bytesOf(states[index]));
+    tick.history = toBuffer(history.add(bytesOf(states[index])));
   }
 }
 

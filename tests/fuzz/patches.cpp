@@ -4,6 +4,7 @@
 #include "container/history.h"
 #include "container/message_patch.h"
 #include "core/error_from.h"
+#include "core/packed.h"
 #include "core/wire.h"
 #include "fuzz/targets.h"
 
@@ -54,7 +55,7 @@ void recordAndFollow(Parts views, const Schema& schema) {
     const Buffer view = toBuffer(asBytes(text));
     Buffer found;
     const std::optional<Error> error = errorFrom([&] {
-      const Buffer entry = encoder.add(view);
+      const Buffer entry = toBuffer(encoder.add(view));
       tracker.add({.tick = tick, .history = entry});
       found = toBuffer(tracker.view().value());
     });
@@ -64,6 +65,17 @@ void recordAndFollow(Parts views, const Schema& schema) {
             "history gives each view back");
     ++tick;
   }
+}
+
+/// The first part is the types, and each other one is the data of a view.
+void recordAndFollowPacked(Parts parts) {
+  std::vector<std::string> views;
+  for (const std::string_view data : parts.subspan(1)) {
+    std::array<std::uint8_t, 4> size{};
+    storeLittle(size.data(), static_cast<std::uint32_t>(data.size()));
+    views.emplace_back(packed::magic).append(asText(size)).append(data).append(parts.front());
+  }
+  recordAndFollow(std::vector<std::string_view>(views.begin(), views.end()), Schema::json());
 }
 
 }  // namespace
@@ -78,6 +90,8 @@ void usePatches(Bytes input) {
       return applyInTurn(parts, applyMessagePatch);
     case 'j':
       return recordAndFollow(parts, Schema::json());
+    case 'p':
+      return recordAndFollowPacked(parts);
     case 'c':
       return recordAndFollow(parts, treeSchema());
     default:

@@ -9,6 +9,7 @@
 #include "container/message_patch.h"
 #include "core/error_from.h"
 #include "core/limits.h"
+#include "core/packed.h"
 
 namespace replay {
 namespace {
@@ -16,33 +17,38 @@ namespace {
 /// The first byte of an entry. An empty entry means that nothing changed.
 enum EntryKind : std::uint8_t { Whole, BytePatch, MessagePatch };
 
-Buffer wholeEntryOf(Bytes view) {
-  Buffer entry(view.size() + 1, Whole);
-  std::ranges::copy(view, entry.begin() + 1);
-  return entry;
-}
-
-void applyEntry(Bytes entry, Buffer& view) {
-  if (entry.front() == BytePatch) return applyBytePatch(entry.subspan(1), view);
+void applyEntry(Bytes entry, Buffer& view, Buffer& spare) {
+  if (entry.front() == BytePatch) return applyBytePatch(entry.subspan(1), view, spare);
   if (entry.front() == MessagePatch) return applyMessagePatch(entry.subspan(1), view);
   malformed("an entry is of an unknown kind");
 }
 
 }  // namespace
 
-Buffer HistoryEncoder::add(Buffer view) {
-  if (previous_ == view) return {};
+Bytes HistoryEncoder::add(Bytes view) {
   entry_.clear();
-  if (!previous_) previousJson_ = nullptr;
+  if (hasPrevious_ && asText(previous_) == asText(view)) return {};
   // A view that does not fit its schema is stored whole, and so is one that grew suspiciously fast.
-  const bool isPatched =
-      previous_ && !errorFrom([&] { writePatch(*previous_, view); }) &&
-      2 * view.size() <= limits::expansionOf(previous_->size() + entry_.size()) &&
-      entry_.size() <= view.size();
-  const bool isSame = isPatched && entry_.size() == 1;
-  Buffer entry = isSame ? Buffer() : isPatched ? toBuffer(entry_.bytes()) : wholeEntryOf(view);
-  previous_ = std::move(view);
-  return entry;
+  const bool isPatched = std::exchange(hasPrevious_, false) &&
+                         !errorFrom([&] { writePatch(previous_, view); }) &&
+                         2 * view.size() <= limits::expansionOf(previous_.size() + entry_.size()) &&
+                         entry_.size() <= view.size();
+  if (!isPatched) {
+    previousJson_ = nullptr;
+    packed_.forget();
+    entry_.clear();
+    entry_.append(Whole);
+    entry_.append(view);
+  }
+  if (isPatched && *entry_.data() == BytePatch && view.size() == previous_.size() &&
+      entry_.size() < view.size() / 256) {
+    applyBytePatch(entry_.bytes().subspan(1), previous_, spare_);
+  } else {
+    copyInto(previous_, view);
+  }
+  hasPrevious_ = true;
+  // A message may have changed only its layout.
+  return isPatched && entry_.size() == 1 ? Bytes() : entry_.bytes();
 }
 
 void HistoryEncoder::writePatch(Bytes before, Bytes after) {
@@ -52,15 +58,19 @@ void HistoryEncoder::writePatch(Bytes before, Bytes after) {
     return;
   }
   entry_.append(BytePatch);
-  if (schema_.encoding() == Schema::Encoding::Json) {
-    const Json* was =
-        previousJson_ != nullptr ? previousJson_ : documents_[0].tryParse(asText(before));
+  const Json* was = std::exchange(previousJson_, nullptr);
+  const bool isJson = schema_.encoding() != Schema::Encoding::Raw;
+  if (isJson && packed::isPacked(before) && packed::isPacked(after))
+    return packed_.write(before, after, entry_);
+  packed_.forget();
+  if (isJson && !packed::isPacked(before) && !packed::isPacked(after)) {
+    if (was == nullptr) was = documents_[0].tryParse(asText(before));
     std::swap(documents_[0], documents_[1]);
     previousJson_ = documents_[0].tryParse(asText(after));
     if (was != nullptr && previousJson_ != nullptr)
       return writeJsonPatch(before, *was, after, *previousJson_, entry_);
   }
-  writeBytePatch(before, after, entry_);
+  writeBytePatch(before, after, entry_, samples_);
 }
 
 void ViewTracker::follow(const TickRecord& record) {
@@ -71,22 +81,21 @@ void ViewTracker::follow(const TickRecord& record) {
   isKnown_ = record.history && (followsOn || isWhole || record.keyframe != nullptr);
   if (!isKnown_) return;
   if (isWhole || record.keyframe != nullptr) {
-    const Bytes whole = isWhole ? entry.subspan(1) : record.keyframe->viewOrSave();
-    view_.assign(whole.begin(), whole.end());
+    copyInto(view_, isWhole ? entry.subspan(1) : record.keyframe->viewOrSave());
     unapplied_.clear();
-    unappliedBytes_ = 0;
   } else if (!entry.empty()) {
-    unapplied_.push_back(toBuffer(entry));
-    unappliedBytes_ += sizeof(Buffer) + entry.size();
+    appendVarint(unapplied_, entry.size());
+    unapplied_.append(entry);
     // A fault in the history must not stop a reader that never asks for a view.
-    if (unappliedBytes_ > 16 * limits::mebibyte) errorFrom([&] { view(); });
+    if (unapplied_.size() > 16 * limits::mebibyte) errorFrom([&] { view(); });
   }
 }
 
 std::optional<Bytes> ViewTracker::view() try {
   if (!isKnown_) return std::nullopt;
-  unappliedBytes_ = 0;
-  for (const Buffer& entry : std::exchange(unapplied_, {})) applyEntry(entry, view_);
+  for (ByteCursor entries(unapplied_.bytes()); entries.left() != 0;)
+    applyEntry(entries.take(entries.varint(UINT64_MAX)), view_, spare_);
+  unapplied_.clear();
   return view_;
 } catch (const Error& error) {
   isKnown_ = false;
@@ -98,7 +107,10 @@ std::optional<Bytes> ViewTracker::view() try {
 std::optional<Buffer> ViewTracker::wholeEntry() {
   std::optional<Bytes> whole;
   errorFrom([&] { whole = view(); });
-  return whole ? std::optional(wholeEntryOf(*whole)) : std::nullopt;
+  if (!whole) return std::nullopt;
+  Buffer entry(whole->size() + 1, Whole);
+  std::ranges::copy(*whole, entry.begin() + 1);
+  return entry;
 }
 
 }  // namespace replay

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "container/scratch_bytes.h"
+#include "container/packed_patch.h"
 #include "core/json.h"
 #include "replay/records.h"
 
@@ -15,16 +15,25 @@ class HistoryEncoder {
  public:
   explicit HistoryEncoder(Schema stateSchema) : schema_(std::move(stateSchema)) {}
 
-  /// The entry for the tick after the last one given. The first entry holds the whole view.
-  Buffer add(Buffer view);
+  /// The entry for the tick after the last one given, valid until the next call. The first entry
+  /// holds the whole view.
+  Bytes add(Bytes view);
   /// Call this for a tick that has no view. The next entry then holds a whole one.
-  void skip() { previous_.reset(); }
+  void skip() { hasPrevious_ = false; }
+  /// The view that was added last, unless skip() was called since.
+  [[nodiscard]] std::optional<Bytes> previous() const {
+    return hasPrevious_ ? std::optional<Bytes>(previous_) : std::nullopt;
+  }
 
  private:
   void writePatch(Bytes before, Bytes after);
 
   Schema schema_;
-  std::optional<Buffer> previous_;
+  bool hasPrevious_ = false;
+  Buffer previous_;
+  Buffer spare_;
+  PackedPatcher packed_;
+  MoveSamples samples_;
   ScratchBytes entry_;
   std::array<JsonDocument, 2> documents_;  // They take turns, so that each view is parsed once.
   const Json* previousJson_ = nullptr;
@@ -50,8 +59,8 @@ class ViewTracker {
   bool isKnown_ = false;
   Tick tick_;
   Buffer view_;
-  std::vector<Buffer> unapplied_;
-  std::size_t unappliedBytes_ = 0;
+  Buffer spare_;
+  ScratchBytes unapplied_;  // Entries, each after its size.
 };
 
 }  // namespace replay

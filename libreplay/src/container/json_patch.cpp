@@ -32,24 +32,43 @@ struct JsonAligner {
     edits.alignAt(before.endOf(was), after.endOf(now));
   }
 
+  /// Whether the two are the same member, or the same element of a list.
+  static bool isSameChild(const Json& was, const Json& now, bool inObject) {
+    if (inObject) return was.key() == now.key();
+    const Json* idBefore = was.find("id");
+    const Json* idAfter = now.find("id");
+    return idBefore != nullptr && idAfter != nullptr ? idBefore->raw() == idAfter->raw()
+                                                     : idBefore == idAfter;
+  }
+
   void alignChildren(const Json& was, const Json& now) {
+    // The children are mostly those of the tick before, and then need no keys.
+    auto old = was.begin();
+    auto next = now.begin();
+    const bool inObject = was.is(Json::Type::Object);
+    for (; was.size() == now.size() && next != now.end(); ++old, ++next) {
+      if (!isSameChild(*old, *next, inObject)) break;
+      align(*old, *next);
+    }
+    if (next == now.end()) return;
+
     const auto keyOf = [&](const Json& child) -> std::uint64_t {
       const std::hash<std::string_view> hash;
-      if (was.is(Json::Type::Object)) return hash(child.key());
+      if (inObject) return hash(child.key());
       if (const Json* id = child.find("id")) return hash(id->raw());
       return was.size() == now.size() ? 0 : hash(child.raw());
     };
     std::vector<const Json*> children;
     std::vector<std::uint64_t> keys;
-    for (const Json& child : was) {
-      children.push_back(&child);
-      keys.push_back(keyOf(child));
+    for (; old != was.end(); ++old) {
+      children.push_back(&*old);
+      keys.push_back(keyOf(*old));
     }
     std::vector<std::uint64_t> newKeys;
-    for (const Json& child : now) newKeys.push_back(keyOf(child));
+    for (auto each = next; each != now.end(); ++each) newKeys.push_back(keyOf(*each));
     KeyMatcher matcher(std::move(keys), std::move(newKeys));
-    for (const Json& child : now) {
-      if (const auto position = matcher.matchNext()) align(*children[*position], child);
+    for (; next != now.end(); ++next) {
+      if (const auto position = matcher.matchNext()) align(*children[*position], *next);
     }
   }
 

@@ -54,8 +54,9 @@ StoredBlock KeyframeEncoder::encodeNext(Tick tick, const Keyframe& keyframe) {
       base->view.has_value() == keyframe.view.has_value()) {
     ScratchBytes save;
     ScratchBytes view;
-    writeBytePatch(base->save, keyframe.save, save);
-    if (base->view && keyframe.view) writeBytePatch(*base->view, *keyframe.view, view);
+    MoveSamples samples;
+    writeBytePatch(base->save, keyframe.save, save, samples);
+    if (base->view && keyframe.view) writeBytePatch(*base->view, *keyframe.view, view, samples);
     const bool grewSlowly =
         keyframe.save.size() <= limits::expansionOf(base->save.size()) &&
         keyframe.viewOrSave().size() <= limits::expansionOf(base->viewOrSave().size());

@@ -8,6 +8,20 @@
 
 namespace replay {
 
+/// Makes `buffer` a copy of `bytes`, which may lie in it. It leaves room to grow, so that a state
+/// which gains a few bytes in each tick does not get new memory each time.
+inline void copyInto(Buffer& buffer, Bytes bytes) {
+  if (bytes.size() > buffer.capacity()) {
+    buffer = Buffer();
+    buffer.reserve(bytes.size() + bytes.size() / 8);
+  }
+  const std::size_t shared = std::min(buffer.size(), bytes.size());
+  if (shared > 0 && bytes.data() != buffer.data())
+    std::memmove(buffer.data(), bytes.data(), shared);
+  buffer.resize(shared);
+  buffer.insert(buffer.end(), bytes.begin() + static_cast<std::ptrdiff_t>(shared), bytes.end());
+}
+
 /// A Buffer for the codec's hot paths, which does not zero what is about to be overwritten.
 class ScratchBytes {
  public:

@@ -13,6 +13,14 @@ inline void appendVarint(ScratchBytes& out, std::uint64_t value) {
   out.append(static_cast<std::uint8_t>(value));
 }
 
+/// Writes a value below 2^14 with no branch, and returns its end. It needs room for two bytes.
+inline std::uint8_t* storeShortVarint(std::uint8_t* to, std::uint32_t value) {
+  const std::uint32_t isLong = value >= 0x80 ? 1 : 0;
+  to[0] = static_cast<std::uint8_t>(value | isLong << 7);
+  to[1] = static_cast<std::uint8_t>(value >> 7);
+  return to + 1 + isLong;
+}
+
 /// Throws Error (Corrupt) past the end.
 class ByteCursor {
  public:

@@ -356,7 +356,7 @@ class Recorder::Impl {
     otherHashes_.clear();
     // A keyframe also serves as its tick's view, so the two have to be the same bytes.
     if (view_ && current_.keyframe) view_ = toBuffer(current_.keyframe->viewOrSave());
-    view_ ? void(current_.history = history_.add(std::move(*view_))) : history_.skip();
+    view_ ? void(current_.history = toBuffer(history_.add(*view_))) : history_.skip();
     view_.reset();
     if (!isLast && output_.isBusy() && !output_.needsKeyframeAt(current_.tick))
       current_.keyframe.reset();

@@ -73,7 +73,7 @@ const TickRecord& Rerun::withOutcomes(const TickRecord& record) {
   if (options_.history) {
     std::optional<Buffer> view =
         tick_.keyframe ? toBuffer(tick_.keyframe->viewOrSave()) : viewOf(simulation_.model());
-    if (view) tick_.history = history_.add(std::move(*view));
+    if (view) tick_.history = toBuffer(history_.add(*view));
   }
 
   if (!isKept) setHashes(record, hashWidthFor(record, getsKeyframe));

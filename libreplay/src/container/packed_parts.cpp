@@ -1,0 +1,322 @@
+#include "container/packed_parts.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "container/block.h"
+#include "core/packed.h"
+
+namespace replay {
+namespace {
+
+using packed::Kind;
+using packed::Type;
+
+/// A type, in the form that gets past a value of it most quickly.
+struct ValueLayout {
+  /// Passes `before` bytes, and then a value whose size varies.
+  struct Step {
+    std::size_t before;
+    /// If the value is a count and that many items of one size, this is the size.
+    std::size_t itemBytes;
+    const ValueLayout* layout;  ///< Null for such a value.
+  };
+
+  Kind kind = Kind::Const;
+  std::uint32_t count = 0;  ///< An array's length.
+  std::uint32_t name = 0;   ///< The key of a struct's field.
+  /// A struct's fields, or else what it holds. A map holds structs whose id is its key.
+  std::vector<ValueLayout> inner;
+  /// The steps of a struct are those of all its fields.
+  std::vector<Step> steps;
+  std::size_t tail = 0;  ///< The bytes after the last step.
+
+  const ValueLayout* id = nullptr;  ///< That field, if a struct has it.
+  std::size_t stepsBeforeId = 0;
+  std::size_t bytesBeforeId = 0;  ///< After those steps.
+};
+
+std::uint32_t keyOfBits(std::uint64_t bits) {
+  return static_cast<std::uint32_t>(bits * 0x9e3779b97f4a7c15 >> 32) | 1;
+}
+
+void addLayoutOf(const Type& type, ValueLayout& layout);
+
+/// `layout` has reserved room for its fields, since steps point to them.
+void addFieldLayout(std::string_view name, const Type& type, ValueLayout& layout) {
+  ValueLayout& field = layout.inner.emplace_back();
+  addLayoutOf(type, field);
+  field.name = keyOfBits(checksumOf(asBytes(name)));
+  if (name == "id") {
+    layout.id = &field;
+    layout.stepsBeforeId = layout.steps.size();
+    layout.bytesBeforeId = layout.tail;
+  }
+  for (ValueLayout::Step step : field.steps) {
+    step.before += std::exchange(layout.tail, 0);
+    layout.steps.push_back(step);
+  }
+  layout.tail += field.tail;
+}
+
+void addLayoutOf(const Type& type, ValueLayout& layout) {
+  layout.kind = type.kind;
+  layout.count = type.count;
+  if (type.kind == Kind::Struct) {
+    layout.inner.reserve(type.fields.size());
+    for (const packed::Field& field : type.fields) addFieldLayout(field.name, field.type, layout);
+    return;
+  }
+  if (type.kind == Kind::Map) {
+    ValueLayout& entry = layout.inner.emplace_back(ValueLayout{Kind::Struct});
+    entry.inner.reserve(2);
+    addFieldLayout("id", *type.key, entry);
+    addFieldLayout("value", *type.element, entry);
+  } else if (type.element) {
+    addLayoutOf(*type.element, layout.inner.emplace_back());
+  }
+  const bool isList = type.kind == Kind::List || type.kind == Kind::Map;
+  if (type.size != Type::varies) {
+    layout.tail = type.size;
+  } else if (type.kind == Kind::Text || type.kind == Kind::Json || type.kind == Kind::Block) {
+    layout.steps = {{0, 1, nullptr}};
+  } else if (isList && layout.inner.front().steps.empty()) {
+    layout.steps = {{0, layout.inner.front().tail, nullptr}};
+  } else {
+    layout.steps = {{0, 0, &layout}};
+  }
+}
+
+}  // namespace
+
+/// Offsets are checked only when something is read at them, or a part is made of them.
+class PackedDivider::Walker {
+ public:
+  Walker() { addLayoutOf(packed::any(), any_); }
+
+  void divide(Bytes value, std::vector<PackedPart>& parts) {
+    end_ = packed::headerBytes + reader_.open(value).left();
+    if (types_ != reader_.types()) {
+      types_ = reader_.types();
+      layouts_.clear();
+      recent_ = {};
+    }
+    data_ = value.data();
+    parts_ = &parts;
+    used_ = 0;
+    depth_ = 0;
+    const auto size = static_cast<std::uint32_t>(value.size());
+    const std::size_t root = reserve(2);
+    const std::size_t first = reserve(3);
+    parts[root] = {0, 1, static_cast<std::uint32_t>(first), 2};
+    parts[root + 1] = parts[first + 2] = {size};
+    parts[first] = {packed::headerBytes, 1};
+    parts[first + 1] = {checked(end_), 3};
+    checked(divide(any_, packed::headerBytes, first));
+  }
+
+ private:
+  /// A smaller value is not divided.
+  static constexpr std::size_t largeBytes = 256;
+
+  class Nesting {
+   public:
+    explicit Nesting(int& depth) : depth_(depth) {
+      if (++depth_ > 4 * packed::mostLevels) packed::malformed("it is nested too deep");
+    }
+    Nesting(const Nesting&) = delete;
+    Nesting& operator=(const Nesting&) = delete;
+    ~Nesting() { --depth_; }
+
+   private:
+    int& depth_;
+  };
+
+  std::uint32_t checked(std::size_t offset) const {
+    if (offset > end_) packed::malformed("its data ends too soon");
+    return static_cast<std::uint32_t>(offset);
+  }
+  template <typename Number>
+  Number read(std::size_t& at) const {
+    return loadLittle<Number>(data_ + checked(at += sizeof(Number)) - sizeof(Number));
+  }
+
+  std::size_t reserve(std::size_t count) {
+    if (used_ + count > 2 * end_) packed::malformed("it has more elements than bytes");
+    if (used_ + count > parts_->size()) parts_->resize(used_ + count);
+    return std::exchange(used_, used_ + count);
+  }
+
+  const ValueLayout& tagged(std::uint32_t tag) {
+    auto& [recentTag, layout] = recent_[tag % recent_.size()];
+    if (recentTag == tag && layout != nullptr) [[likely]]
+      return *layout;
+    recentTag = tag;
+    return *(layout = &layoutOfTag(tag));
+  }
+
+  const ValueLayout& layoutOfTag(std::uint32_t tag) {
+    const Type& type = types_->tagged(tag);
+    const auto [entry, isNew] = layouts_.try_emplace(tag);
+    if (isNew) addLayoutOf(type, entry->second);
+    return entry->second;
+  }
+
+  /// Moves into any, optional and block. Returns null for an optional that has no value.
+  const ValueLayout* enter(const ValueLayout* layout, std::size_t& at) {
+    while (true) {
+      if (layout->kind == Kind::Any) {
+        layout = &tagged(read<std::uint32_t>(at));
+        continue;
+      }
+      if (layout->kind != Kind::Optional && layout->kind != Kind::Block) return layout;
+      if (layout->kind == Kind::Block) {
+        at += sizeof(std::uint32_t);
+      } else if (read<std::uint8_t>(at) == 0) {
+        return nullptr;
+      }
+      layout = &layout->inner.front();
+    }
+  }
+
+  std::size_t lengthOf(const ValueLayout& list, std::size_t& at) const {
+    return list.kind == Kind::Array ? list.count : read<std::uint32_t>(at);
+  }
+
+  // Each of these returns the end of the value that starts at `at`.
+
+  std::size_t pass(std::span<const ValueLayout::Step> steps, std::size_t at) {
+    for (const auto& [before, itemBytes, layout] : steps) {
+      at += before;
+      if (layout != nullptr) {
+        at = skipNested(*layout, at);
+      } else {
+        const std::size_t count = read<std::uint32_t>(at);
+        at += count * itemBytes;
+      }
+    }
+    return at;
+  }
+
+  std::size_t skip(const ValueLayout& layout, std::size_t at) {
+    return pass(layout.steps, at) + layout.tail;
+  }
+
+  std::size_t skipNested(const ValueLayout& layout, std::size_t at) {
+    const Nesting nesting(depth_);
+    if (layout.kind == Kind::Any || layout.kind == Kind::Optional) {
+      const ValueLayout* inner = enter(&layout, at);
+      return inner != nullptr ? skip(*inner, at) : at;
+    }
+    for (std::size_t count = lengthOf(layout, at); count > 0; --count) {
+      const std::size_t start = std::exchange(at, skip(layout.inner.front(), at));
+      if (checked(at) == start) break;
+    }
+    return at;
+  }
+
+  /// Gives the part with that index its children.
+  std::size_t divide(const ValueLayout& outer, std::size_t at, std::size_t part) {
+    const Nesting nesting(depth_);
+    const ValueLayout* layout = enter(&outer, at);
+    if (layout == nullptr) return at;
+    const bool isList =
+        layout->kind == Kind::List || layout->kind == Kind::Array || layout->kind == Kind::Map;
+    const bool hasRows = isList && isRow(layout->inner.front());
+    const bool isSmall = layout->steps.empty() && layout->tail < largeBytes;
+    if (isSmall || (!hasRows && layout->kind != Kind::Struct)) return skip(*layout, at);
+
+    const std::size_t start = at;
+    const std::size_t count = hasRows ? lengthOf(*layout, at) : layout->inner.size();
+    const std::size_t first = reserve(count + 1);
+    at = hasRows ? addRows(layout->inner.front(), at, first, count) : addFields(*layout, at, first);
+    (*parts_)[first + count] = {checked(at)};
+    if (at - start < largeBytes) {
+      used_ = first;
+    } else {
+      (*parts_)[part].firstChild = static_cast<std::uint32_t>(first);
+      (*parts_)[part].children = static_cast<std::uint32_t>(count);
+    }
+    return at;
+  }
+
+  /// A list of numbers has too many elements to pair one by one.
+  static bool isRow(const ValueLayout& element) {
+    return !element.steps.empty() || element.tail > sizeof(std::uint64_t) ||
+           (element.id != nullptr && element.tail > 0);
+  }
+
+  std::size_t addFields(const ValueLayout& layout, std::size_t at, std::size_t part) {
+    for (const ValueLayout& field : layout.inner) {
+      (*parts_)[part] = {checked(at), field.name};
+      at = divide(field, at, part++);
+    }
+    return at;
+  }
+
+  std::size_t addRows(const ValueLayout& element, std::size_t at, std::size_t first,
+                      std::size_t count) {
+    if (element.steps.empty() && element.tail < largeBytes) {
+      const std::size_t size = element.tail;
+      const std::size_t end = checked(at + count * size);
+      for (PackedPart* part = &(*parts_)[first]; at < end; at += size)
+        *part++ = {static_cast<std::uint32_t>(at), keyOf(element, at)};
+      return end;
+    }
+    // Most rows are small, and passing over them is much quicker than dividing them.
+    bool expectsLarge = count < 16;
+    for (std::size_t part = first; part < first + count; ++part) {
+      const std::uint32_t start = checked(at);
+      const ValueLayout* row = enter(&element, at);
+      (*parts_)[part] = {start, row != nullptr ? keyOf(*row, at) : 0};
+      if (row == nullptr) continue;
+      std::size_t end = expectsLarge ? 0 : skip(*row, at);
+      if (expectsLarge || end - at >= largeBytes) end = divide(*row, at, part);
+      expectsLarge = end - at >= largeBytes;
+      at = end;
+    }
+    return at;
+  }
+
+  std::uint32_t keyOf(const ValueLayout& row, std::size_t at) {
+    if (row.id == nullptr) return 0;
+    at = pass({row.steps.data(), row.stepsBeforeId}, at) + row.bytesBeforeId;
+    const std::size_t size = skip(*row.id, at) - at;
+    if (size - 1 < sizeof(std::uint64_t) && at + sizeof(std::uint64_t) <= end_) [[likely]]
+      return keyOfBits(loadLittle<std::uint64_t>(data_ + at) & UINT64_MAX >> (64 - 8 * size));
+    return keyOfBytes(at, size);
+  }
+
+  std::uint32_t keyOfBytes(std::size_t at, std::size_t size) const {
+    checked(at + size);
+    std::uint64_t bits = 0;
+    if (size > sizeof bits) return keyOfBits(checksumOf({data_ + at, size}));
+    std::memcpy(&bits, data_ + at, size);
+    return keyOfBits(bits);
+  }
+
+  packed::Reader reader_;
+  std::shared_ptr<const packed::Types> types_;
+  ValueLayout any_;
+  std::unordered_map<std::uint32_t, ValueLayout> layouts_;  // By tag.
+  std::array<std::pair<std::uint32_t, const ValueLayout*>, 256> recent_{};
+
+  const std::uint8_t* data_ = nullptr;
+  std::size_t end_ = 0;  // Of the data, where the types start.
+  std::vector<PackedPart>* parts_ = nullptr;
+  std::size_t used_ = 0;
+  int depth_ = 0;
+};
+
+PackedDivider::PackedDivider() = default;
+PackedDivider::PackedDivider(PackedDivider&&) noexcept = default;
+PackedDivider& PackedDivider::operator=(PackedDivider&&) noexcept = default;
+PackedDivider::~PackedDivider() = default;
+
+void PackedDivider::divide(Bytes value, PackedParts& parts) {
+  if (!walker_) walker_ = std::make_unique<Walker>();
+  walker_->divide(value, parts.parts_);
+}
+
+}  // namespace replay
