@@ -15,6 +15,7 @@ struct Game {
   SourceNames sources;
   std::vector<Command> commands;
   StepOutput output;
+  Buffer spare;
 };
 
 Game& gameAt(void* game) { return *static_cast<Game*>(game); }
@@ -77,10 +78,10 @@ void describe(void* game, replay_info* info, replay_host* host) {
   guarded(host, [&] { *info = gameAt(game).info(gameAt(game).model->info()); });
 }
 
-template <std::optional<Buffer> (Model::*get)()>
+template <std::optional<Bytes> (Model::*get)(Buffer&)>
 void writeState(void* game, replay_host* host) {
   guarded(host, [&] {
-    if (const auto state = (*gameAt(game).model.*get)()) {
+    if (const auto state = (*gameAt(game).model.*get)(gameAt(game).spare)) {
       host->write(host, state->data(), state->size());
     }
   });
@@ -137,9 +138,9 @@ replay_plugin pluginTable(void* (*create)(replay_host*), bool sharesProcess) {
           .describe = describe,
           .create = create,
           .destroy = [](void* game) { delete &gameAt(game); },
-          .save = writeState<&Model::save>,
+          .save = writeState<&Model::saveIn>,
           .load = load,
-          .view = writeState<&Model::view>,
+          .view = writeState<&Model::viewIn>,
           .create_ai = createAi,
           .propose = propose,
           .destroy_ai = [](void* player) { delete static_cast<Ai*>(player); },

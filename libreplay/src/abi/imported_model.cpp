@@ -10,6 +10,7 @@
 #include "abi/guard.h"
 #include "abi/state_hasher.h"
 #include "abi/translation.h"
+#include "core/model_json.h"
 #include "core/picture_json.h"
 
 namespace replay {
@@ -29,7 +30,9 @@ class PluginHost : public replay_host {
                     .set_image = onSetImage} {}
 
   std::optional<Message> failure;
-  std::optional<Buffer> written;
+  /// What a call writes goes here. It is overwritten and not cleared, which would cost a pass.
+  Buffer* result = nullptr;
+  std::optional<std::size_t> resultSize;  ///< Unset until the call writes.
   std::vector<Buffer>* proposals = nullptr;
   Picture::Image* image = nullptr;
   StepOutput* output = nullptr;
@@ -53,10 +56,12 @@ class PluginHost : public replay_host {
   }
   static void onWrite(replay_host* host, const void* data, std::size_t size) {
     guarded(host, [bytes = bytesOf(data, size)](PluginHost& self) {
-      Buffer& into = self.proposals != nullptr ? self.proposals->emplace_back()
-                     : self.written            ? *self.written
-                                               : self.written.emplace();
-      into.insert(into.end(), bytes.begin(), bytes.end());
+      if (self.proposals != nullptr) return self.proposals->push_back(toBuffer(bytes));
+      if (self.result == nullptr) return;
+      const std::size_t start = self.resultSize.value_or(0);
+      self.resultSize = start + bytes.size();
+      if (self.result->size() < *self.resultSize) self.result->resize(*self.resultSize);
+      std::ranges::copy(bytes, self.result->data() + start);
     });
   }
   static void onReject(replay_host* host, std::size_t command, const char* reason) {
@@ -120,7 +125,7 @@ class PluginModel final : public Model {
   [[nodiscard]] ModelInfo info() const override { return info_; }
 
   void start(std::uint64_t seed, std::string_view config) override {
-    hashed_ = {};
+    hashed_.function = nullptr;
     functions_.start(instance_.game, seed, std::string(config).c_str(), &host_);
     checkRefusal();
     // The tick rate, for one, may depend on the config.
@@ -131,12 +136,9 @@ class PluginModel final : public Model {
     hashed_.function = nullptr;
     host_.output = &output;
     host_.commandCount = input.commands.size();
-    functions_.step(instance_.game, tick_(input), &host_);
+    if (writeInto(hashed_.bytes, functions_.step, tick_(input)) && isRecorded_)
+      hashed_.function = functions_.view != nullptr ? functions_.view : functions_.save;
     if (!instance_.plugin->hasLateChannels) host_.output = nullptr;
-    if (isRecorded_ && host_.written) {
-      hashed_ = {functions_.view != nullptr ? functions_.view : functions_.save,
-                 std::exchange(host_.written, std::nullopt)};
-    }
     if (host_.failure) check(ErrorCode::Crashed, fmt::format("tick {}", input.tick.value));
   }
 
@@ -150,12 +152,26 @@ class PluginModel final : public Model {
   [[nodiscard]] bool loadsExactly() const override {
     return functions_.loads_exactly == nullptr || functions_.loads_exactly(instance_.game) != 0;
   }
-  std::optional<Buffer> save() override { return fetch(functions_.save, "save"); }
-  std::optional<Buffer> view() override { return fetch(functions_.view, "view"); }
+  std::optional<Buffer> save() override { return copyOf(&Model::saveIn); }
+  std::optional<Buffer> view() override { return copyOf(&Model::viewIn); }
+  std::optional<Bytes> saveIn(Buffer& spare) override {
+    return fetch(functions_.save, "save", spare);
+  }
+  std::optional<Bytes> viewIn(Buffer& spare) override {
+    return fetch(functions_.view, "view", spare);
+  }
+
+  std::optional<Bytes> describedState() override {
+    const bool isDescribed = hashed_.function != nullptr && functions_.hash == nullptr &&
+                             info_.stateSchema.isJson() && packed::isPacked(hashed_.bytes);
+    return isDescribed ? std::optional<Bytes>(hashed_.bytes) : std::nullopt;
+  }
 
   bool load(Bytes save) override {
     if (functions_.load == nullptr) return false;
-    hashed_ = {};
+    hashed_.function = nullptr;
+    JsonWriter text;
+    save = packed::forLoading(info_.stateSchema, save, text);
     Buffer ended(save.size() + 1);
     std::ranges::copy(save, ended.begin());
     const int loaded = functions_.load(instance_.game, ended.data(), save.size(), &host_);
@@ -189,6 +205,10 @@ class PluginModel final : public Model {
   }
 
   std::optional<std::string> call(std::string_view name, std::string_view arguments) override {
+    if (name == packed::useStateSchema) {
+      stateSchema_ = readSchema(JsonDocument().parse(arguments));
+      info_.stateSchema = *stateSchema_;
+    }
     const std::optional<Buffer> result =
         writtenBy(call_, std::string(name).c_str(), std::string(arguments).c_str());
     if (result && !host_.failure) {
@@ -248,12 +268,23 @@ class PluginModel final : public Model {
     throw Error(ErrorCode::BadInput, refusal);
   }
 
-  /// Calls a function of the game, unless it is null, and returns what that gave to `write`.
+  /// Calls a function of the game, unless it is null. Returns whether that gave anything to
+  /// `write`.
+  template <typename Function, typename... Arguments>
+  bool writeInto(Buffer& result, Function function, Arguments... arguments) {
+    host_.result = &result;
+    host_.resultSize.reset();
+    if (function != nullptr) function(instance_.game, arguments..., &host_);
+    host_.result = nullptr;
+    if (host_.resultSize) result.resize(*host_.resultSize);
+    return host_.resultSize.has_value();
+  }
+
   template <typename Function, typename... Arguments>
   std::optional<Buffer> writtenBy(Function function, Arguments... arguments) {
-    host_.written.reset();
-    if (function != nullptr) function(instance_.game, arguments..., &host_);
-    return std::exchange(host_.written, std::nullopt);
+    Buffer result;
+    if (!writeInto(result, function, arguments...)) return std::nullopt;
+    return result;
   }
 
   void describe() {
@@ -276,6 +307,7 @@ class PluginModel final : public Model {
         return;
       }
       info_ = fromC(info);
+      if (stateSchema_ && info_.stateSchema.isJson()) info_.stateSchema = *stateSchema_;
     } catch (const Error& error) {
       throw error.at(instance_.plugin->name);
     }
@@ -283,20 +315,30 @@ class PluginModel final : public Model {
     tick_ = TickForC(info_.commandSchema);
   }
 
-  std::optional<Buffer> fetch(void (*function)(void*, replay_host*), std::string_view name) {
+  std::optional<Bytes> fetch(decltype(replay_plugin::save) function, std::string_view name,
+                             Buffer& spare) {
     if (isRecorded_ && function != nullptr && function == hashed_.function) return hashed_.bytes;
-    std::optional<Buffer> state = writtenBy(function);
+    const bool hasState = writeInto(spare, function);
     check(ErrorCode::Crashed, name);
-    return state;
+    return hasState ? std::optional<Bytes>(spare) : std::nullopt;
+  }
+
+  std::optional<Buffer> copyOf(std::optional<Bytes> (Model::*get)(Buffer&)) {
+    Buffer spare;
+    const std::optional<Bytes> state = (this->*get)(spare);
+    if (!state) return std::nullopt;
+    return state->data() == spare.data() ? std::move(spare) : toBuffer(*state);
   }
 
   std::uint64_t hashOfState() {
     if (hashed_.function == nullptr || !isRecorded_) {
-      std::optional<Buffer> state = view();
-      hashed_ = {state ? functions_.view : functions_.save, state ? std::move(state) : save()};
+      hashed_.function = nullptr;
+      hashed_.function = viewIn(hashed_.bytes)   ? functions_.view
+                         : saveIn(hashed_.bytes) ? functions_.save
+                                                 : nullptr;
     }
     try {
-      return hasher_(info_.stateSchema, hashed_.bytes ? Bytes(*hashed_.bytes) : Bytes());
+      return hasher_(info_.stateSchema, hashed_.function != nullptr ? hashed_.bytes : Bytes());
     } catch (const Error& error) {
       throw error.withCode(ErrorCode::Crashed).at(instance_.plugin->name + ": its state");
     }
@@ -309,6 +351,7 @@ class PluginModel final : public Model {
   replay_call call_ = nullptr;
   ModelInfo info_;
   std::string schemas_;
+  std::optional<Schema> stateSchema_;  // The replay's, if that is not the game's own.
   TickForC tick_{Schema()};
   StateHasher hasher_;
   // The current state, if it has been hashed. A recorder's history and keyframes reuse it. Any
@@ -316,7 +359,7 @@ class PluginModel final : public Model {
   // state.
   struct {
     decltype(replay_plugin::save) function;
-    std::optional<Buffer> bytes;
+    Buffer bytes;
   } hashed_{};
 };
 

@@ -17,7 +17,7 @@ struct Greeting {
   bool loadsExactly = true;
 
   [[nodiscard]] Schema saveSchema() const { return binarySaves ? Schema() : Schema::json(); }
-  /// Only JSON is worth spelling out: no one reads a state on its way.
+  /// Only JSON text is worth spelling out: no one reads a state on its way.
   [[nodiscard]] Schema viewSchema() const {
     return info.stateSchema == Schema::json() ? Schema::json() : Schema();
   }

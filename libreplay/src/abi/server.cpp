@@ -8,6 +8,7 @@
 #include "core/buffered_input.h"
 #include "core/limits.h"
 #include "core/normaliser.h"
+#include "core/packed.h"
 #include "core/picture_json.h"
 
 namespace replay {
@@ -66,7 +67,10 @@ class Server {
   void putHash() { protocol::writeHash(answer_, model_->hash()); }
 
   void putState(std::string_view key, const std::optional<Buffer>& state, const Schema& schema) {
-    if (state) protocol::writePayload(answer_.key(key), schema, *state, scratch_);
+    if (!state) return;
+    const bool isPacked = schema.isJson() && packed::isPacked(*state);
+    protocol::writePayload(answer_.key(key), isPacked ? Schema() : schema, *state, scratch_);
+    if (isPacked) answer_.member("isPacked", true);
   }
 
   void draw() {
@@ -84,11 +88,14 @@ class Server {
   }
 
   void start(const Json& request) {
+    if (const Json* schema = request.find("stateSchema"))
+      (void)model_->call(packed::useStateSchema, schema->raw());
     const Json* text = request.find("configText");
     const Json* config = request.find("config");
     model_->start(request.get("seed").asInteger<std::uint64_t>(),
                   text != nullptr ? text->asExactText() : std::string(config ? config->raw() : ""));
     hasStarted_ = true;
+    isDescribed_ = false;
     putHash();
   }
 
@@ -135,6 +142,10 @@ class Server {
         stepOutput_);
     begin().member("tick", tick);
     putHash();
+    // The caller can then keep history by default. It is told only of a change.
+    const bool isDescribed = model_->describedState().has_value();
+    if (std::exchange(isDescribed_, isDescribed) != isDescribed)
+      answer_.member("isDescribed", isDescribed);
     protocol::writeOutput(answer_, stepOutput_);
     send();
   }
@@ -165,6 +176,7 @@ class Server {
   std::unique_ptr<Model> model_;
   protocol::Greeting greeting_;
   bool hasStarted_ = false;
+  bool isDescribed_ = false;
   std::map<std::string, std::unique_ptr<Ai>> players_;
 
   JsonDocument document_;

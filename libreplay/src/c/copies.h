@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "core/packed.h"
 #include "replay/records.h"
 #include "replay/replay.h"
 
@@ -13,6 +14,12 @@ class Copies {
  public:
   const char* keep(std::string_view text) { return texts_.emplace_back(text).c_str(); }
   replay_bytes keep(Bytes bytes) { return {keep(asText(bytes)), bytes.size()}; }
+
+  /// A packed state is kept as JSON text.
+  replay_bytes keepState(const Schema& schema, Bytes state) {
+    JsonWriter scratch;
+    return keep(packed::forLoading(schema, state, scratch));
+  }
 
   replay_entry entry(std::string_view name, Bytes data) {
     return {keep(name), keep(data).data, data.size()};

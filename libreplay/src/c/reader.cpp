@@ -29,7 +29,8 @@ replay_reader::replay_reader(c::ReplayFile from)
     : file(std::move(from)), reader(file.open()), tick(reader->header().model.commandSchema) {
   const Header& own = reader->header();
   header = {REPLAY_ABI_VERSION, info(own.model), own.seed, own.config.c_str(), own.firstTick.value};
-  if (own.startState) header.start_state = headerCopies.keep(*own.startState);
+  if (own.startState)
+    header.start_state = headerCopies.keepState(own.model.stateSchema, *own.startState);
   for (const auto& [name, value] : own.metadata) {
     metadata.push_back(headerCopies.entry(name, asBytes(value)));
   }
@@ -137,7 +138,7 @@ int replay_reader_seek(replay_reader* reader, int64_t tick, replay_bytes* save) 
       throw Error(ErrorCode::Corrupt, "a keyframe is missing; run `replay check`").in(file.name());
     }
     reader->saveCopy.clear();
-    *save = reader->saveCopy.keep(record->keyframe->save);
+    *save = reader->saveCopy.keepState(file.header().model.stateSchema, record->keyframe->save);
   });
 }
 

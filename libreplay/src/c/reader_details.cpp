@@ -16,7 +16,7 @@ const TickRecord& recordOf(const replay_reader* reader) {
   throw Error(ErrorCode::BadInput, "the reader is at no tick; read one first");
 }
 
-void collect(const TickRecord& record, c::DetailsForC& into) {
+void collect(const TickRecord& record, const Schema& stateSchema, c::DetailsForC& into) {
   c::Copies& copies = into.copies;
   for (const Rejection& each : record.rejections) {
     into.rejections.push_back({each.command, copies.keep(each.reason)});
@@ -33,9 +33,9 @@ void collect(const TickRecord& record, c::DetailsForC& into) {
              into.markers.size(),     into.hashes.data(),     into.hashes.size(),
              into.attachments.data(), into.attachments.size()};
   if (const Keyframe* keyframe = record.keyframe) {
-    details.view = copies.keep(keyframe->viewOrSave());
+    details.view = copies.keepState(stateSchema, keyframe->viewOrSave());
     if (keyframe->canResume) {
-      details.save = keyframe->view ? copies.keep(keyframe->save) : details.view;
+      details.save = keyframe->view ? copies.keepState(stateSchema, keyframe->save) : details.view;
     }
   }
 }
@@ -55,7 +55,7 @@ const replay_details* replay_reader_details(replay_reader* reader) {
       const TickRecord record =
           reader->isAtEnd ? TickRecord{.attachments = reader->reader->ending().attachments}
                           : recordOf(reader);
-      collect(record, reader->details.emplace());
+      collect(record, reader->reader->header().model.stateSchema, reader->details.emplace());
     }
     return &reader->details->details;
   });

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "core/canonical_json.h"
+#include "core/packed.h"
 #include "core/value_json.h"
 
 namespace replay {
@@ -189,7 +190,8 @@ FieldDifferences compareBytes(Bytes a, Bytes b, std::size_t mostListed) {
 }
 
 const Json& parseAs(JsonDocument& document, TypedValue value, JsonStyle style) {
-  if (value.schema.encoding() == Schema::Encoding::Json) return document.parse(asText(value.bytes));
+  if (value.schema.isJson() && !packed::isPacked(value.bytes))
+    return document.parse(asText(value.bytes));
   JsonWriter out;
   writeValue(out, value.schema, value.bytes, style);
   return document.parse(out.text());

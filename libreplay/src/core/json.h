@@ -16,6 +16,8 @@
 
 namespace replay {
 
+class CanonicalWriter;
+
 /// A value inside a JsonDocument, which it must not outlive. The as…() functions throw Error
 /// (BadInput) with the value's place if it is something else.
 class Json {
@@ -129,6 +131,9 @@ class JsonDocument {
   /// children. Returns null if there is no such member. This saves memory: a parsed value takes up
   /// to 40 times the size of its text.
   const Json* findMember(std::string_view text, std::string_view name);
+  /// Checks `text` as parse() does, and adds its value to `out`. That is several times as fast as
+  /// parsing it first.
+  void writeCanonical(std::string_view text, CanonicalWriter& out);
 
  private:
   class Parser;

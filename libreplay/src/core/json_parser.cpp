@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/byte_order_mark.h"
+#include "core/canonical_writer.h"
 #include "core/json.h"
 #include "core/json_number.h"
 #include "core/limits.h"
@@ -21,19 +22,7 @@ class JsonDocument::Parser {
   /// dropped.
   const Json& parse(std::string_view text, std::optional<std::string_view> onlyMember = {}) {
     onlyMember_ = onlyMember;
-    text = withoutByteOrderMark(text);
-    // Wrap the text in an array, so that a lone number or string is parsed like any other value.
-    text_.assign("[").append(text).append("]");
-    const std::size_t length = text_.size();
-    text_.append(simdjson::SIMDJSON_PADDING, ' ');
-    source_ = std::string_view(text_).substr(1, text.size());
-    reached_ = nullptr;
-    nodes_.clear();
-
-    check(parser_.iterate(text_.data(), length, text_.size()).get(document_));
-    ondemand::array wrapper;
-    check(document_.get_array().get(wrapper));
-    for (auto element : wrapper) {
+    for (auto element : open(text)) {
       if (!nodes_.empty()) fail("more follows the value");
       read(take(element), {}, 0);
     }
@@ -44,7 +33,91 @@ class JsonDocument::Parser {
     return nodes_.front();
   }
 
+  /// Returns false if the text has a fault, which parse() can then explain.
+  bool writeCanonical(std::string_view text, CanonicalWriter& out) {
+    int values = 0;
+    for (auto element : open(text)) {
+      ondemand::value value;
+      if (++values > 1 || element.get(value) != simdjson::SUCCESS || !write(value, out, 0))
+        return false;
+    }
+    // A bracket in the text may have closed the wrapper early.
+    return values == 1 && document_.current_location().error() == simdjson::OUT_OF_BOUNDS;
+  }
+
  private:
+  // A list of structs takes two JSON levels per level of nesting, and a line of the text form adds
+  // a few more around the payload.
+  static constexpr int mostLevels = 2 * limits::nesting + 8;
+
+  /// Wraps the text in an array, so that a lone number or string is parsed like any other value.
+  ondemand::array open(std::string_view text) {
+    text = withoutByteOrderMark(text);
+    text_.assign("[").append(text).append("]");
+    const std::size_t length = text_.size();
+    text_.append(simdjson::SIMDJSON_PADDING, ' ');
+    source_ = std::string_view(text_).substr(1, text.size());
+    reached_ = nullptr;
+    nodes_.clear();
+    check(parser_.iterate(text_.data(), length, text_.size()).get(document_));
+    return take(document_.get_array());
+  }
+
+  static std::string_view tokenOf(ondemand::value& value) {
+    std::string_view token = value.raw_json_token();
+    while (!token.empty() && isSpace(token.back())) token.remove_suffix(1);
+    return token;
+  }
+
+  static bool write(ondemand::value& value, CanonicalWriter& out, int depth) {
+    if (depth > mostLevels) return false;
+    const std::string_view token = tokenOf(value);
+    if (token.starts_with('{') || token.starts_with('[')) return writeChildren(value, out, depth);
+    if (token.starts_with('"')) {
+      std::string_view text;
+      if (value.get_string().get(text) != simdjson::SUCCESS) return false;
+      out.addString(text);
+      return true;
+    }
+    if (token == "true" || token == "false" || token == "null") {
+      out.addLetter(token.front());
+      return true;
+    }
+    // A double holds any smaller integer exactly, and the sign of -0 too.
+    double number = 0;
+    if (value.get_double().get(number) == simdjson::SUCCESS && std::abs(number) < 0x1p53) {
+      out.addReal(number);
+      return true;
+    }
+    if (!isJsonNumber(token) && !nonFiniteName(token)) return false;
+    out.addNumber(token);
+    return true;
+  }
+
+  static bool writeChildren(ondemand::value& value, CanonicalWriter& out, int depth) {
+    ondemand::value child;
+    if (ondemand::array array; value.get_array().get(array) == simdjson::SUCCESS) {
+      const CanonicalWriter::Open open = out.begin('[');
+      std::size_t length = 0;
+      for (auto element : array) {
+        if (element.get(child) != simdjson::SUCCESS || !write(child, out, depth + 1)) return false;
+        ++length;
+      }
+      out.endArray(open, length);
+      return true;
+    }
+    const CanonicalWriter::Open open = out.begin('{');
+    for (auto member : value.get_object()) {
+      std::string_view name;
+      if (member.unescaped_key().get(name) != simdjson::SUCCESS) return false;
+      out.addMember(name);
+      if (member.value().get(child) != simdjson::SUCCESS || !write(child, out, depth + 1))
+        return false;
+    }
+    out.endObject(open);
+    return true;
+  }
+
   static const char* endOf(const Json& node) { return node.raw_.data() + node.raw_.size(); }
 
   static bool isSpace(char c) { return c == ' ' || c == '\t' || c == '\n' || c == '\r'; }
@@ -60,12 +133,8 @@ class JsonDocument::Parser {
   }
 
   void read(ondemand::value value, std::string_view key, int depth) {
-    // A list of structs takes two JSON levels per level of nesting, and a line of the text form
-    // adds a few more around the payload.
-    if (depth > 2 * limits::nesting + 8)
-      fail("it is nested past the limit of 136 levels; flatten it");
-    std::string_view token = value.raw_json_token();
-    while (!token.empty() && isSpace(token.back())) token.remove_suffix(1);
+    if (depth > mostLevels) fail("it is nested past the limit of 136 levels; flatten it");
+    const std::string_view token = tokenOf(value);
     reached_ = token.data();
 
     const std::size_t index = nodes_.size();
@@ -194,6 +263,10 @@ const Json& JsonDocument::parse(std::string_view text) { return parser_->parse(t
 
 const Json* JsonDocument::findMember(std::string_view text, std::string_view name) {
   return parser_->parse(text, name).find(name);
+}
+
+void JsonDocument::writeCanonical(std::string_view text, CanonicalWriter& out) {
+  if (!parser_->writeCanonical(text, out)) parse(text).fail("it is not valid JSON");
 }
 
 const Json* JsonDocument::tryParse(std::string_view text) {

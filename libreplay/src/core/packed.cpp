@@ -62,11 +62,16 @@ void parseFields(const Json& json, Type& type) {
         type.fields.emplace_back(Field{std::string(member.key()), parseType(member), type.size});
     const bool isFixed = type.size != Type::varies && field.type.size != Type::varies;
     type.size = isFixed ? type.size + field.type.size : Type::varies;
+    type.byName.push_back(static_cast<std::uint32_t>(type.byName.size()));
   }
+  std::ranges::sort(type.byName, {}, [&](std::uint32_t position) {
+    return std::pair(std::string_view(type.fields[position].name), position);
+  });
 }
 
 Type parseType(const Json& json) {
   if (json.is(Json::Type::String)) {
+    if (json.asString() == "number") return {.kind = Kind::Float64, .size = 8, .printsWhole = true};
     const std::optional<Kind> kind = kindNamed(json.asString());
     if (!kind || kind > Kind::Any) json.failExpecting("a type");
     return {*kind,
@@ -109,6 +114,8 @@ const Type& nullConstant() {
 void malformed(std::string_view problem) {
   throw Error(ErrorCode::BadInput, fmt::format("the packed state is malformed: {}", problem));
 }
+
+void tooDeep() { malformed("it is nested past the limit of 128 levels"); }
 
 std::string_view nameOf(Kind kind) { return kindNames[static_cast<std::size_t>(kind)]; }
 
@@ -164,13 +171,13 @@ std::uint32_t Cursor::length(const Type& type) {
   return type.kind == Kind::Array ? type.count : number<std::uint32_t>();
 }
 
-const Type& Cursor::enter(const Type& type) {
+const Type& Cursor::enter(const Type& type, bool entersBlocks) {
   for (const Type* inner = &type;;) {
     if (inner->kind == Kind::Any) {
       inner = &tagged();
     } else if (inner->kind == Kind::Optional) {
       inner = flag() ? inner->element.get() : &nullConstant();
-    } else if (inner->kind == Kind::Block) {
+    } else if (inner->kind == Kind::Block && entersBlocks) {
       if (number<std::uint32_t>() > left()) malformed("its data ends too soon");
       inner = inner->element.get();
     } else {
@@ -180,7 +187,7 @@ const Type& Cursor::enter(const Type& type) {
 }
 
 void Cursor::skipVarying(const Type& type, int depth) {
-  if (depth > mostSteps) malformed("it is nested too deep");
+  if (depth > mostSteps) tooDeep();
   switch (type.kind) {
     case Kind::Any:
       return skip(tagged(), depth + 1);

@@ -10,6 +10,7 @@
 #include "core/endian.h"
 #include "core/json.h"
 #include "core/json_writer.h"
+#include "replay/schema.h"
 
 namespace replay::packed {
 
@@ -19,10 +20,14 @@ constexpr std::size_t headerBytes = 8;
 /// How deep arrays and objects may nest.
 constexpr int mostLevels = 128;
 
+/// The optional call that tells a JSON game which hash a replay has: `"json"` or `"packed"`.
+constexpr std::string_view useStateSchema = "useStateSchema";
+
 inline bool isPacked(Bytes value) { return asText(value).starts_with(magic); }
 
 /// Throws Error (BadInput) for a packed value that breaks the format.
 [[noreturn]] void malformed(std::string_view problem);
+[[noreturn]] void tooDeep();
 
 enum class Kind : std::uint8_t {
   Bool,
@@ -65,6 +70,8 @@ struct Type {
   std::unique_ptr<Type> key;  ///< A map's key.
   std::uint32_t count = 0;    ///< An array's length.
   std::vector<Field> fields;
+  std::vector<std::uint32_t> byName;  ///< The positions of the fields, in the order of their names.
+  bool printsWhole = false;           ///< True for "number", a float64 that prints 3 and not 3.0.
   /// An enum's values as JSON text, by their sign-extended number. A constant's is under 0.
   std::map<std::uint64_t, std::string> names;
 
@@ -127,7 +134,7 @@ class Cursor {
 
   /// Moves into any, optional and block, and returns the type of the value that they hold. That is
   /// the constant null for an optional that has none.
-  const Type& enter(const Type& type);
+  const Type& enter(const Type& type, bool entersBlocks = true);
   void skip(const Type& type, int depth = 0) {
     type.size != Type::varies ? void(take(type.size)) : skipVarying(type, depth);
   }
@@ -163,5 +170,9 @@ std::string keyAt(Cursor& cursor, const Type& type);
 
 /// A JSON state as text. That is `state` itself unless it is packed, and then it is in `scratch`.
 std::string_view textOf(Bytes state, JsonWriter& scratch);
+/// A save as a game is given it: as JSON text if it is a JSON game's and packed.
+inline Bytes forLoading(const Schema& stateSchema, Bytes save, JsonWriter& scratch) {
+  return stateSchema.isJson() ? asBytes(textOf(save, scratch)) : save;
+}
 
 }  // namespace replay::packed

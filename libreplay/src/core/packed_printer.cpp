@@ -2,6 +2,7 @@
 
 #include "core/limits.h"
 #include "core/packed.h"
+#include "core/text.h"
 #include "core/value_json.h"
 
 namespace replay::packed {
@@ -13,7 +14,11 @@ void printReal(JsonWriter& out, Real number) {
   if (std::isnan(number)) return void(out.raw("NaN"));
   if (std::isinf(number)) return void(out.raw(number > 0 ? "Infinity" : "-Infinity"));
   char digits[40];
-  char* end = std::to_chars(digits, std::end(digits), number).ptr;
+  // Without an exponent, a large float would get all the digits of its exact value.
+  char* end =
+      std::abs(number) < 2 / std::numeric_limits<Real>::epsilon()
+          ? std::to_chars(digits, std::end(digits), number).ptr
+          : std::to_chars(digits, std::end(digits), number, std::chars_format::scientific).ptr;
   if (number == std::trunc(number) && std::find(digits, end, 'e') == end)
     end = std::copy_n(".0", 2, end);
   out.raw({digits, end});
@@ -43,7 +48,7 @@ class Printer {
       case Kind::Float32:
         return printReal(out_, cursor_.number<float>());
       case Kind::Float64:
-        return printReal(out_, cursor_.number<double>());
+        return printDouble(cursor_.number<double>(), type);
       case Kind::Text:
         return void(out_.exactText(asText(cursor_.counted())));
       case Kind::Json:
@@ -57,7 +62,7 @@ class Printer {
       case Kind::Array:
       case Kind::Map:
       case Kind::Struct:
-        if (levels == mostLevels) malformed("it is nested past the limit of 128 levels");
+        if (levels == mostLevels) tooDeep();
         return printChildren(type, levels + 1);
       default:
         return printInteger(out_, cursor_.integer(type), type.isSigned());
@@ -65,6 +70,13 @@ class Printer {
   }
 
  private:
+  void printDouble(double number, const Type& type) {
+    const bool isWhole = number == std::trunc(number) && std::abs(number) <= 0x1p53 &&
+                         !(number == 0 && std::signbit(number));
+    if (!type.printsWhole || !isWhole) return printReal(out_, number);
+    printInteger(out_, static_cast<std::int64_t>(number), true);
+  }
+
   void printEnum(const Type& type) {
     const std::uint64_t number = cursor_.integer(*type.element);
     const auto name = type.names.find(number);
@@ -100,7 +112,11 @@ void print(JsonWriter& out, Cursor& cursor, const Type& type) {
 
 std::string keyAt(Cursor& cursor, const Type& type) {
   const Type& key = cursor.enter(type);
-  if (key.kind == Kind::Text) return std::string(asText(cursor.counted()));
+  if (key.kind == Kind::Text) {
+    const std::string_view name = asText(cursor.counted());
+    if (!isUtf8(name)) malformed("a map's key is not UTF-8");
+    return std::string(name);
+  }
   if (key.kind > Kind::Enum) malformed("a map's key is neither a text nor a number");
   JsonWriter out;
   print(out, cursor, key);

@@ -4,6 +4,7 @@
 
 #include "core/four_letters.h"
 #include "core/json_number.h"
+#include "core/packed.h"
 #include "core/typed_values.h"
 #include "core/value_json.h"
 
@@ -171,7 +172,10 @@ void writeValue(JsonWriter& out, const Schema& schema, Bytes value, JsonStyle st
     wire::Reader reader(value);
     ValuePrinter(out, *types, style, value.size())
         .printStruct(reader, reader.readStruct(reader.root()), types->root(), 0);
-  } else if (schema.encoding() == Schema::Encoding::Json) {
+  } else if (schema.isJson() && packed::isPacked(value)) {
+    JsonWriter scratch;
+    out.raw(packed::textOf(value, scratch));
+  } else if (schema.isJson()) {
     JsonDocument document;
     writeJson(out, document.parse(asText(value)));
   } else {

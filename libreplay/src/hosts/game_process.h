@@ -24,6 +24,7 @@ struct GameProcess {
   Connection connection;
   protocol::Greeting greeting;
   std::deque<Tick> promised;  ///< Steps that were sent, and not yet answered.
+  bool hasSwitchedSchema = false;
   bool hasPlayed = false;
   bool hasFailed = false;
   std::chrono::steady_clock::duration timeToStart{};

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/model_json.h"
+#include "core/packed.h"
 #include "core/picture_json.h"
 #include "hosts/game_process.h"
 
@@ -23,7 +25,11 @@ class ProcessModel final : public Model {
   explicit ProcessModel(ProcessOptions options) : options_(std::move(options)) { connect(); }
   ~ProcessModel() override { release(); }
 
-  [[nodiscard]] ModelInfo info() const override { return greeting_.info; }
+  [[nodiscard]] ModelInfo info() const override {
+    ModelInfo info = greeting_.info;
+    if (stateSchema_) info.stateSchema = *stateSchema_;
+    return info;
+  }
   [[nodiscard]] std::uint64_t hash() override { return hash_; }
   [[nodiscard]] bool loadsExactly() const override { return greeting_.loadsExactly; }
   [[nodiscard]] std::size_t lookahead() const override { return options_.batch; }
@@ -39,6 +45,10 @@ class ProcessModel final : public Model {
     const Json* parsed = scratch_.tryParse(config_.empty() ? "{}" : config_);
     parsed != nullptr ? writeJson(request_, *parsed) : void(request_.null());
     request_.key("configText").exactText(config_);
+    // A process that is reused may have been given another schema for an earlier replay.
+    process_->hasSwitchedSchema = process_->hasSwitchedSchema || stateSchema_;
+    if (process_->hasSwitchedSchema) writeSchema(request_.key("stateSchema"), info().stateSchema);
+    isDescribed_ = false;
     ask("start", {"hash"}, Forgive::Refusal,
         [&](const Json& answer) { hash_ = protocol::readHash(answer); });
   }
@@ -70,6 +80,7 @@ class ProcessModel final : public Model {
         hash_ = protocol::readHash(answer);
         output.hashDigest = protocol::readHashDigest(answer);
         if (answer.size() == 2) return;
+        if (const Json* flag = answer.find("isDescribed")) isDescribed_ = flag->asBool();
         protocol::readOutput(answer, input.commands.size(), greeting_.saveSchema(), output);
       });
     } catch (const Error& error) {
@@ -80,7 +91,15 @@ class ProcessModel final : public Model {
   std::optional<Buffer> save() override { return fetch("save", greeting_.saveSchema()); }
   std::optional<Buffer> view() override { return fetch("view", greeting_.viewSchema()); }
 
+  std::optional<Bytes> describedState() override {
+    if (!isDescribed_ || !isIdle()) return std::nullopt;
+    const std::optional<Bytes> state = viewIn(described_);
+    return state ? state : saveIn(described_);
+  }
+
   bool load(Bytes save) override {
+    JsonWriter text;
+    save = packed::forLoading(greeting_.info.stateSchema, save, text);
     if (!isIdle()) start(seed_, config_);
     protocol::writePayload(begin("load").key("save"), greeting_.saveSchema(), save, scratch_);
     bool loaded = false;
@@ -107,6 +126,11 @@ class ProcessModel final : public Model {
   }
 
   std::optional<std::string> call(std::string_view name, std::string_view arguments) override {
+    if (name == packed::useStateSchema) {
+      // It goes with each start, since that may be of a new process.
+      stateSchema_ = readSchema(scratch_.parse(arguments));
+      return std::nullopt;
+    }
     begin("call").member("name", name).key("arguments");
     protocol::writePayload(request_, Schema::json(), asBytes(arguments), scratch_);
     std::optional<std::string> result;
@@ -278,7 +302,9 @@ class ProcessModel final : public Model {
     std::optional<Buffer> state;
     begin(what);
     ask(what, {what, true}, Forgive::Nothing, [&](const Json& answer) {
-      if (answer.size() > 0) state = toBuffer(ValueParser(schema).parse(answer.get(what)));
+      if (answer.size() == 0) return;
+      const bool isPacked = answer.find("isPacked") != nullptr;
+      state = toBuffer(ValueParser(isPacked ? Schema() : schema).parse(answer.get(what)));
     });
     return state;
   }
@@ -299,6 +325,9 @@ class ProcessModel final : public Model {
   std::uint64_t seed_ = 0;
   std::string config_;
   std::uint64_t hash_ = 0;
+  std::optional<Schema> stateSchema_;  // The replay's, if that is not the one in the greeting.
+  bool isDescribed_ = false;
+  Buffer described_;
   JsonWriter request_;
   JsonDocument scratch_;
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/packed.h"
 #include "replay/error.h"
 
 namespace replay {
@@ -36,6 +37,12 @@ void startModel(Model& model, const Header& header, const std::optional<std::str
   }
   const char* part = "the model refuses the config";
   try {
+    const Schema& recorded = header.model.stateSchema;
+    if (recorded.isJson()) {
+      const Schema own = model.info().stateSchema;
+      if (own.isJson() && own != recorded)
+        (void)model.call(packed::useStateSchema, fmt::format("\"{}\"", recorded.name()));
+    }
     model.start(header.seed, config.value_or(header.config));
     part = "the model cannot load the start state";
     if (header.startState && !model.load(*header.startState)) {

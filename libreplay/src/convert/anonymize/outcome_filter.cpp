@@ -9,6 +9,7 @@
 #include "convert/anonymize/text_shapes.h"
 #include "convert/anonymize/value_scrubber.h"
 #include "core/error_from.h"
+#include "core/packed.h"
 #include "edit/filter_reader.h"
 #include "replay/capnp.h"
 
@@ -132,7 +133,8 @@ class OutcomeFilter final : public FilterReader {
 }  // namespace
 
 Schema schemaOfSave(Bytes save, const Schema& stateSchema) {
-  if (JsonDocument().tryParse(asText(save)) != nullptr) return Schema::json();
+  if (packed::isPacked(save) || JsonDocument().tryParse(asText(save)) != nullptr)
+    return Schema::json();
   bool fits = false;
   errorFrom([&] {
     if (TypeTable::of(stateSchema) == nullptr) return;

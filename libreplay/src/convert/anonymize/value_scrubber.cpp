@@ -7,6 +7,7 @@
 
 #include "convert/anonymize/text_shapes.h"
 #include "core/error_from.h"
+#include "core/packed.h"
 #include "core/text.h"
 
 namespace replay {
@@ -157,8 +158,8 @@ std::optional<Buffer> ValueScrubber::scrub(const Schema& schema, Bytes bytes) {
   if (types_ != nullptr) {
     places_.noteFields(path_, *types_, types_->root());
     errorFrom([&] { json = &document_.parse(schema.toJson(bytes)); });
-  } else if (schema == Schema::json()) {
-    json = document_.tryParse(asText(bytes));
+  } else if (schema.isJson()) {
+    errorFrom([&] { json = &document_.parse(packed::textOf(bytes, out_)); });
   }
   if (json == nullptr) {
     return !bytes.empty() && places_.blanksBytes(path_) ? std::optional(Buffer()) : std::nullopt;
