@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from capnp_values import NOT_IN_UNION, Field, Message, Record, Refused, Schema, Text, require
+from packed_values import MAGIC, unpack
 from rply_blocks import Type
 from rply_groups import Group, Replay, read_replay
 from rply_history import entries, views
@@ -99,7 +100,9 @@ def without_null_pointers(value: Any, struct: int, schema: Schema) -> Any:
 def value_members(key: str, value: bytes, encoding: str, schema: Schema) -> Record:
     if encoding == "capnp":
         return {key: without_null_pointers(Message([value], schema).root(0), 0, schema)}
-    return json_members(key, value) if encoding == "json" else {key: value}
+    if encoding == "raw":
+        return {key: value}
+    return {key: unpack(value)} if value.startswith(MAGIC) else json_members(key, value)
 
 
 def schema_value(stored: Record) -> Any:

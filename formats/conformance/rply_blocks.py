@@ -126,7 +126,7 @@ BODIES = Schema(
     },
     discriminant_offsets={},
     enums={
-        "Encoding": ["raw", "json", "capnp"],
+        "Encoding": ["raw", "json", "capnp", "packed"],
         "Kind": "void bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64 enum "
         "text data struct anyPointer group".split(),
     },

@@ -1,7 +1,10 @@
 #include "fuzz/json_values.h"
 
+#include "abi/state_hasher.h"
 #include "convert/jsonl/embedded_json.h"
+#include "core/canonical_json.h"
 #include "core/compare.h"
+#include "core/error_from.h"
 #include "core/json_number.h"
 #include "fuzz/targets.h"
 
@@ -15,12 +18,29 @@ void useJsonValue(Bytes input) {
   const Json* read = document.tryParse(line.endObject().text());
   require(read != nullptr && readEmbeddedJson(*read, "config") == text, "the text comes back");
   require(strictJson(line.text()) == line.text(), "the line is strict JSON");
+  CanonicalWriter direct;
+  require(errorFrom([&] { document.writeCanonical(text, direct); }).has_value() != isJson,
+          "the hash refuses what the parser does");
   if (!isJson) return;
+  require(asText(direct.bytes()) == CanonicalJson()(document.parse(text)),
+          "the text and its tree have one canonical form");
   const std::string strict = strictJson(text);
   const Schema json = Schema::json();
   require(
       compareValues({json, input}, {json, asBytes(strict)}).empty() == equalAsJson(text, strict),
       "the comparison agrees with the canonical form");
+}
+
+void usePackedValue(Bytes input) {
+  if (!packed::isPacked(input)) return;
+  StateHasher hash;
+  errorFrom([&] { hash(Schema::packed(), input); });
+  errorFrom([&] { packed::Reader().open(input).skip(packed::any()); });
+  const std::string text = Schema::json().toJson(input);
+  // A constant or a JSON text may take the value past the parser's limit of nesting.
+  if (JsonDocument().tryParse(text) == nullptr) return;
+  require(hash(Schema::json(), input) == hash(Schema::json(), asBytes(text)),
+          "it has the hash of its JSON");
 }
 
 }  // namespace replay::fuzz

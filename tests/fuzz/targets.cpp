@@ -17,6 +17,7 @@ std::span<const Target> allTargets() {
       {"rply-repaired", [](Bytes input) { useRply(withFramesRepaired(input)); }},
       {"patches", usePatches},
       {"json", useJsonValue},
+      {"packed", usePackedValue},
       {"json-columns", useJsonColumns},
       {"archive", useArchive},
       {"jsonl", [](Bytes input) { useReplay(input, "jsonl"); }},

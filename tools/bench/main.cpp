@@ -20,6 +20,7 @@ struct Topic {
 constexpr auto topics = std::to_array<Topic>({
     {"container", containerSpeed},
     {"json", jsonCommands},
+    {"json-states", jsonStates},
     {"text", textSpeed},
     {"scaling", scaling},
     {"resimulation", resimulation},

@@ -8,6 +8,7 @@ namespace replay::bench {
 
 void containerSpeed(const Setting& setting);
 void jsonCommands(const Setting& setting);
+void jsonStates(const Setting& setting);
 void textSpeed(const Setting& setting);
 void scaling(const Setting& setting);
 void resimulation(const Setting& setting);
