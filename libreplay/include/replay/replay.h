@@ -160,6 +160,9 @@ REPLAY_API const char* replay_declarations(void);
  * the order of an object's members or the spelling of a number (1, 1.0, 1e0). Integers count
  * exactly, and other numbers to the last bit of a double, so -0 is not 0. */
 REPLAY_API int replay_hash_json(const char* json, size_t size, uint64_t* hash);
+/* Sets `hash` to what a recorder gives a state under a state_schema such as "packed". */
+REPLAY_API int replay_hash_state(const char* schema, const void* state, size_t size,
+                                 uint64_t* hash);
 
 /* A metadata entry, an attachment or a hash. When the library gives one, a zero follows `data`. */
 typedef struct replay_entry {

@@ -61,7 +61,7 @@ class PluginHost : public replay_host {
       const std::size_t start = self.resultSize.value_or(0);
       self.resultSize = start + bytes.size();
       if (self.result->size() < *self.resultSize) self.result->resize(*self.resultSize);
-      std::ranges::copy(bytes, self.result->data() + start);
+      std::copy_n(bytes.data(), bytes.size(), self.result->data() + start);
     });
   }
   static void onReject(replay_host* host, std::size_t command, const char* reason) {
@@ -173,7 +173,7 @@ class PluginModel final : public Model {
     JsonWriter text;
     save = packed::forLoading(info_.stateSchema, save, text);
     Buffer ended(save.size() + 1);
-    std::ranges::copy(save, ended.begin());
+    std::copy_n(save.data(), save.size(), ended.data());
     const int loaded = functions_.load(instance_.game, ended.data(), save.size(), &host_);
     checkRefusal();
     return loaded != 0;

@@ -42,7 +42,13 @@ const char* replay_declarations() {
 }
 
 int replay_hash_json(const char* json, size_t size, uint64_t* hash) {
+  return c::attempt(-1,
+                    [&] { return replay_hash_state("json", &c::given(json, "json"), size, hash); });
+}
+
+int replay_hash_state(const char* schema, const void* state, size_t size, uint64_t* hash) {
   return c::attempt([&] {
-    c::given(hash, "hash") = StateHasher()(Schema::json(), bytesOf(&c::given(json, "json"), size));
+    c::given(hash, "hash") =
+        StateHasher()(schemaFrom("schema", textOf(schema)), bytesOf(state, size));
   });
 }

@@ -7,8 +7,10 @@
 #ifdef __GNUC__
 /// Unrolls the loop that follows, which GCC would not do at -O2.
 #define REPLAY_UNROLL _Pragma("GCC unroll 8")
+#define REPLAY_INLINE __attribute__((always_inline)) inline
 #else
 #define REPLAY_UNROLL
+#define REPLAY_INLINE inline
 #endif
 
 namespace replay {

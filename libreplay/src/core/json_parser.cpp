@@ -6,6 +6,7 @@
 
 #include "core/byte_order_mark.h"
 #include "core/canonical_writer.h"
+#include "core/intrinsics.h"
 #include "core/json.h"
 #include "core/json_number.h"
 #include "core/limits.h"
@@ -37,9 +38,7 @@ class JsonDocument::Parser {
   bool writeCanonical(std::string_view text, CanonicalWriter& out) {
     int values = 0;
     for (auto element : open(text)) {
-      ondemand::value value;
-      if (++values > 1 || element.get(value) != simdjson::SUCCESS || !write(value, out, 0))
-        return false;
+      if (++values > 1 || !write(element, out, 0)) return false;
     }
     // A bracket in the text may have closed the wrapper early.
     return values == 1 && document_.current_location().error() == simdjson::OUT_OF_BOUNDS;
@@ -69,8 +68,11 @@ class JsonDocument::Parser {
     return token;
   }
 
-  static bool write(ondemand::value& value, CanonicalWriter& out, int depth) {
-    if (depth > mostLevels) return false;
+  /// A call would pass the value through memory, which takes a third longer.
+  REPLAY_INLINE static bool write(simdjson::simdjson_result<ondemand::value> result,
+                                  CanonicalWriter& out, int depth) {
+    ondemand::value value;
+    if (depth > mostLevels || std::move(result).get(value) != simdjson::SUCCESS) return false;
     const std::string_view token = tokenOf(value);
     if (token.starts_with('{') || token.starts_with('[')) return writeChildren(value, out, depth);
     if (token.starts_with('"')) {
@@ -94,13 +96,12 @@ class JsonDocument::Parser {
     return true;
   }
 
-  static bool writeChildren(ondemand::value& value, CanonicalWriter& out, int depth) {
-    ondemand::value child;
+  static bool writeChildren(ondemand::value value, CanonicalWriter& out, int depth) {
     if (ondemand::array array; value.get_array().get(array) == simdjson::SUCCESS) {
       const CanonicalWriter::Open open = out.begin('[');
       std::size_t length = 0;
       for (auto element : array) {
-        if (element.get(child) != simdjson::SUCCESS || !write(child, out, depth + 1)) return false;
+        if (!write(element, out, depth + 1)) return false;
         ++length;
       }
       out.endArray(open, length);
@@ -111,8 +112,7 @@ class JsonDocument::Parser {
       std::string_view name;
       if (member.unescaped_key().get(name) != simdjson::SUCCESS) return false;
       out.addMember(name);
-      if (member.value().get(child) != simdjson::SUCCESS || !write(child, out, depth + 1))
-        return false;
+      if (!write(member.value(), out, depth + 1)) return false;
     }
     out.endObject(open);
     return true;

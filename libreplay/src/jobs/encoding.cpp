@@ -22,7 +22,7 @@ void Archive::transferBytes(void* data, std::size_t size) {
     return;
   }
   requireWhole(size <= input_.size());
-  std::ranges::copy(input_.first(size), bytes);
+  std::copy_n(input_.data(), size, bytes);
   input_ = input_.subspan(size);
 }
 
