@@ -125,7 +125,8 @@ TEST(LargeKeyframes, WithoutTheirBaseAreDamageUnlessItLiesBeforeTheReplay) {
   KeyframeEncoder encoder(Compression::Fast);
   std::vector<StoredBlock> blocks;
   for (const std::int64_t tick : {1, 3, 5})
-    blocks.push_back(encoder.encode({tick}, replay.ticks[tick].keyframe.value_or(Keyframe())));
+    blocks.push_back(
+        encoder.encode({tick}, replay.ticks[tick].keyframe.value_or(Keyframe())).copy());
   EXPECT_THAT(messageOf([&] { KeyframeDecoder(Tick{0}).decode(blocks[1]); }),
               testing::HasSubstr("is missing"));
   KeyframeDecoder joinedLate(Tick{2});

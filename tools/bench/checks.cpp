@@ -111,8 +111,8 @@ class Stateless final : public ModelWrapper {
  public:
   using ModelWrapper::ModelWrapper;
 
-  std::optional<Buffer> save() override { return std::nullopt; }
-  std::optional<Buffer> view() override { return std::nullopt; }
+  std::optional<Bytes> saveIn(Buffer& /*spare*/) override { return std::nullopt; }
+  std::optional<Bytes> viewIn(Buffer& /*spare*/) override { return std::nullopt; }
 };
 
 void keyframes(const Setting& setting) {

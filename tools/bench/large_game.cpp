@@ -38,10 +38,8 @@ class LargeGame final : public Model {
 
   std::uint64_t hash() override { return mix(words_[0], words_[1]); }
 
-  std::optional<Buffer> save() override {
-    const auto* bytes = reinterpret_cast<const std::uint8_t*>(words_.data());
-    return Buffer(bytes, bytes + words_.size() * sizeof(std::uint64_t));
-  }
+  std::optional<Buffer> save() override { return toBuffer(bytes()); }
+  std::optional<Bytes> saveIn(Buffer& /*spare*/) override { return bytes(); }
 
   bool load(Bytes save) override {
     if (save.size() != words_.size() * sizeof(std::uint64_t))
@@ -52,6 +50,10 @@ class LargeGame final : public Model {
 
  private:
   static constexpr std::size_t firstField = 2;
+
+  [[nodiscard]] Bytes bytes() const {
+    return {reinterpret_cast<const std::uint8_t*>(words_.data()), words_.size() * sizeof words_[0]};
+  }
 
   void set(std::size_t index, std::uint64_t value) {
     words_[1] ^= mix(index, words_[index]) ^ mix(index, value);

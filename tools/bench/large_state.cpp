@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ctime>
 #include <thread>
 
 #include "bench/large_game.h"
@@ -21,48 +22,77 @@ namespace {
 
 const std::int64_t interval = RecorderOptions().keyframeInterval;
 
-/// Tells how much of a tick the game's own save took.
-struct TimedSaves final : ModelWrapper {
-  TimedSaves() : ModelWrapper(largeGame().create()) {}
+/// How a game takes part in its keyframes.
+enum class Manner { Prepared, Unprepared, OnlySave };
 
-  std::optional<Buffer> save() override {
-    std::optional<Buffer> state;
-    seconds += bestSeconds(1, [&] { state = model_.save(); });
-    return state;
+struct CountedSaves final : ModelWrapper {
+  explicit CountedSaves(Manner own) : ModelWrapper(largeGame().create()), manner(own) {}
+
+  std::optional<Bytes> saveIn(Buffer& spare) override {
+    ++saves;
+    if (manner != Manner::OnlySave) return model_.saveIn(spare);
+    return spare = model_.save().value_or(Buffer());
   }
 
-  double seconds = 0;
+  Manner manner;
+  int saves = 0;
 };
 
-void recordLive(const std::string& path, std::int64_t kilobytes, std::int64_t ticks) {
+/// What the ticks of one recording cost the game's thread, in seconds of processor time.
+struct TickCosts {
+  double worst = 0;
+  std::vector<double> withKeyframe;
+  double finish = 0;
+};
+
+double threadSeconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+}
+
+TickCosts recordLive(const std::string& path, std::int64_t kilobytes, std::int64_t ticks,
+                     Manner manner) {
   const std::string config = fmt::format(R"({{"kilobytes":{}}})", kilobytes);
-  TimedSaves game;
+  CountedSaves game(manner);
   game.start(0, config);
+  Recorder recorder(path, {.model = game.info(), .config = config}, {.overwrite = true});
+  if (manner != Manner::Unprepared) recorder.prepare(game);
+  TickCosts costs;
+  for (std::int64_t tick = 0; tick < ticks; ++tick) {
+    game.saves = 0;
+    const double start = threadSeconds();
+    recorder.step(game);
+    const double seconds = threadSeconds() - start;
+    costs.worst = std::max(costs.worst, seconds);
+    if (game.saves > 0) costs.withKeyframe.push_back(seconds);
+    // A live game idles between ticks. This one idles far less than at 60 ticks a second.
+    std::this_thread::sleep_for(std::chrono::microseconds(50 + kilobytes / 20));
+  }
+  costs.finish = bestSeconds(1, [&] { recorder.finish(game); });
+  return costs;
+}
+
+void measureTicks(const std::string& path, std::int64_t kilobytes, std::int64_t ticks) {
   const Buffer from(kilobytes * 1000, 1);
   Buffer to(from.size(), 2);
   const double copySeconds =
       bestSeconds(7, [&] { std::memcpy(to.data(), from.data(), from.size()); });
   if (to != from) throw std::runtime_error("the copy was left out");
-
-  Recorder recorder(path, {.model = game.info(), .config = config});
-  double worst = 0;
-  double worstWithoutSave = 0;
-  std::vector<double> keyframeTicks;
-  for (std::int64_t tick = 0; tick < ticks; ++tick) {
-    game.seconds = 0;
-    const double seconds = bestSeconds(1, [&] { recorder.step(game); });
-    worst = std::max(worst, seconds);
-    if (game.seconds > 0) keyframeTicks.push_back(seconds);
-    worstWithoutSave = std::max(worstWithoutSave, seconds - game.seconds);
-    // A live game idles between ticks. This one idles far less than at 60 ticks a second.
-    std::this_thread::sleep_for(std::chrono::microseconds(50 + kilobytes / 20));
-  }
   report("  a memcpy of the state", copySeconds * 1e3, "ms");
-  report("  the worst tick, in memcpys", worst / copySeconds, "target at 10 MB: 3 or less");
-  report("  the same, less the game's own save", worstWithoutSave / copySeconds);
 
-  report("  the median tick with a keyframe, with the save", median(keyframeTicks) / copySeconds);
-  report("  finish", bestSeconds(1, [&] { recorder.finish(game); }), "s");
+  const auto record = [&](Manner manner, std::int64_t keyframes) {
+    return recordLive(path, kilobytes, std::min(ticks, keyframes * interval), manner);
+  };
+  report("  the worst tick without prepare(), in memcpys",
+         record(Manner::Unprepared, 1).worst / copySeconds);
+  const TickCosts onlySave = record(Manner::OnlySave, 7);
+  report("  the worst tick of a game that has only save()", onlySave.worst / copySeconds);
+  report("  its median tick with a keyframe", median(onlySave.withKeyframe) / copySeconds);
+  const TickCosts costs = recordLive(path, kilobytes, ticks, Manner::Prepared);
+  report("  the worst tick", costs.worst / copySeconds, "target at 10 MB: 3 or less");
+  report("  the median tick with a keyframe", median(costs.withKeyframe) / copySeconds);
+  report("  finish", costs.finish, "s");
 }
 
 void measureFile(const Setting& setting, const std::string& path, std::int64_t ticks) {
@@ -121,7 +151,7 @@ void largeState(const Setting& setting) {
     const std::int64_t ticks = interval * (setting.quick ? 2 : megabytes == 100 ? 17 : 32);
     const std::string path = fmt::format("{}/{}.rply", setting.scratch, megabytes);
     report("a state of", static_cast<double>(kilobytes) / 1000, "MB");
-    recordLive(path, kilobytes, ticks);
+    measureTicks(path, kilobytes, ticks);
     measureFile(setting, path, ticks);
     measureMemory(setting, kilobytes, ticks);
     if (setting.quick) break;

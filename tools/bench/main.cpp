@@ -32,6 +32,7 @@ constexpr auto topics = std::to_array<Topic>({
     {"suite", suiteGrowth},
     {"bulk", bulk},
     {"large-state", largeState},
+    {"history", historyOfPacked},
     {"exact-fields", exactFields},
     {"bindings", bindings},
     {"report", reportPage},

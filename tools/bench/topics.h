@@ -13,6 +13,7 @@ void textSpeed(const Setting& setting);
 void scaling(const Setting& setting);
 void resimulation(const Setting& setting);
 void largeState(const Setting& setting);
+void historyOfPacked(const Setting& setting);
 void exactFields(const Setting& setting);
 void checks(const Setting& setting);
 void suiteGrowth(const Setting& setting);

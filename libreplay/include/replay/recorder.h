@@ -28,9 +28,9 @@ struct RecorderOptions {
   /// If not 0, the file keeps only the last ticks: at least this many, and at most twice as many.
   /// That needs a file, and a game that can save and load.
   std::int64_t keepLastTicks = 0;
-  /// A keyframe of 256 KiB or more is compressed on another thread. If the one before is still
-  /// under way, it is left out, so that the game never waits. Set this to compress them in the
-  /// caller's thread instead, which keeps them all and always gives the same file.
+  /// All but small keyframes are compressed on another thread. While one of 256 KiB or more is
+  /// under way, the next is left out, so that the game does not wait. Set this to compress them in
+  /// the caller's thread instead, which keeps them all and always gives the same file.
   bool waitsForKeyframes = false;
   /// With keepLastTicks and one of these two, step() checks that the game's load is exact before
   /// any tick is dropped, and otherwise ends the recording. createTwin gives a second instance of
@@ -38,7 +38,7 @@ struct RecorderOptions {
   std::function<std::unique_ptr<Model>()> createTwin = nullptr;
   std::function<int()> fork = nullptr;
   /// The bytes of history for each second of game time, unless `history` is set. The first
-  /// minute's bytes may be spent at once.
+  /// minute's bytes may be spent at once. A flight recorder counts afresh in each span.
   std::int64_t historyBudget = std::int64_t{128} * 1024;
 };
 
@@ -74,8 +74,11 @@ class Recorder {
   /// The names of the sources up to the most recent tick, by id. They are valid until the next.
   [[nodiscard]] std::span<const std::string> sources() const;
 
-  // To record a Model, start it as the header says and then use these two functions.
+  // To record a Model, start it as the header says and then use these functions.
 
+  /// Takes one save, to get the memory for keyframes ready. A game with a large state calls it
+  /// while it loads, or else its first keyframe costs several times as much as a later one.
+  void prepare(Model& model);
   /// Records the next tick and steps `model` through it. The result is valid until the next tick.
   /// If the model's save is too large, this records the tick without a keyframe and then throws
   /// Error (Limit).
@@ -101,8 +104,12 @@ class Recorder {
   /// Whether the options ask for a keyframe at this tick.
   [[nodiscard]] bool wantsKeyframe() const;
   void setKeyframe(Keyframe keyframe);
+  /// The same, into memory that the recorder reuses. With no save, it is a view alone.
+  void copyKeyframe(std::optional<Bytes> save, std::optional<Bytes> view = {});
   /// Gives the state that is hashed, for the replay's history. Call it in every tick, or in none.
   void setView(Bytes view);
+  /// Leaves the choice to the recorder, which keeps a packed view as it does a described state.
+  void offerView(Bytes view);
   void finish();
 
   // With either way of recording, these three functions add to the most recent tick.

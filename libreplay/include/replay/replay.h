@@ -208,7 +208,7 @@ typedef struct replay_recorder_options {
   int waits_for_keyframes;
   int compression; /* Of the finished file. */
   int hash_bits;   /* How many are stored: 8, 16, ... or 64. 0 means 32. */
-  int history;     /* Makes set_state store what changed in each tick. */
+  int history;     /* 1 stores what changes in set_state; 0 only if it is packed; -1 never. */
   /* Ticks from one to the next, or REPLAY_NEVER. Zeros mean 1 for hashes and 300 for keyframes. */
   int64_t hash_interval;
   int64_t keyframe_interval;

@@ -8,6 +8,7 @@
 #include "abi/state_hasher.h"
 #include "abi/translation.h"
 #include "calls.h"
+#include "container/scratch_bytes.h"
 #include "core/error_from.h"
 #include "core/normaliser.h"
 #include "recorder_setup.h"
@@ -38,12 +39,12 @@ struct replay_recorder {
   bool canLoad = false;
   bool hasKeyframe = false;
 
-  void setKeyframe(Keyframe keyframe) {
-    recorder.setKeyframe(std::move(keyframe));
+  void setKeyframe(std::optional<Bytes> save, std::optional<Bytes> view) {
+    recorder.copyKeyframe(save, view);
     hasKeyframe = true;
   }
   void storeStateAsKeyframe() {
-    setKeyframe(canLoad ? Keyframe{state} : Keyframe{{}, state, false});
+    canLoad ? setKeyframe(state, std::nullopt) : setKeyframe(std::nullopt, state);
   }
 };
 
@@ -105,12 +106,10 @@ replay_recorder* createHandle(const char* path, const replay_recorder_setup& set
   std::unique_ptr<Model> game =
       setup.plugin != nullptr ? c::startGame(setup, header, options) : nullptr;
   const Schema& schema = header.model.commandSchema;
-  return new replay_recorder{c::openRecorder(name, header, options, setup),
-                             TickForC(schema),
-                             Normaliser(schema),
-                             header.model.stateSchema,
-                             options,
-                             std::move(game)};
+  Recorder recorder = c::openRecorder(name, header, options, setup);
+  if (game) recorder.prepare(*game);
+  return new replay_recorder{std::move(recorder),      TickForC(schema), Normaliser(schema),
+                             header.model.stateSchema, options,          std::move(game)};
 }
 
 }  // namespace
@@ -177,10 +176,10 @@ int replay_recorder_set_state(replay_recorder* recorder, const void* state, size
       throw error.at(fmt::format("the state at tick {}", own.nextTick().value - 1));
     }
     own.setHash(hash);
-    recorder->state.assign(bytes.begin(), bytes.end());
+    copyInto(recorder->state, bytes);
     recorder->hasState = true;
     recorder->canLoad = can_load != 0;
-    if (recorder->options.history == true) own.setView(recorder->state);
+    recorder->options.history == true ? own.setView(bytes) : own.offerView(bytes);
     if (recorder->hasKeyframe || own.wantsKeyframe()) recorder->storeStateAsKeyframe();
   });
 }
@@ -230,10 +229,11 @@ int replay_recorder_set_view(replay_recorder* recorder, const void* view, size_t
 int replay_recorder_set_keyframe(replay_recorder* recorder, const void* save, size_t save_size,
                                  const void* view, size_t view_size) {
   return attemptAndReport(recorder, [&](Recorder&) {
-    Keyframe keyframe{toBuffer(bytesOf(save, save_size))};
-    if (view != nullptr) keyframe.view = toBuffer(bytesOf(view, view_size));
-    keyframe.canResume = save != nullptr || view == nullptr;
-    recorder->setKeyframe(std::move(keyframe));
+    const auto ifGiven = [](const void* data, std::size_t size) {
+      const Bytes bytes = bytesOf(data, size);
+      return data != nullptr ? std::optional(bytes) : std::nullopt;
+    };
+    recorder->setKeyframe(ifGiven(save, save_size), ifGiven(view, view_size));
   });
 }
 

@@ -98,7 +98,7 @@ RecorderOptions fromC(const replay_recorder_options& options) {
           .hashBits = options.hash_bits != 0 ? options.hash_bits : usual.hashBits,
           .hashInterval = intervalOf(options.hash_interval, usual.hashInterval),
           .keyframeInterval = intervalOf(options.keyframe_interval, usual.keyframeInterval),
-          .history = options.history != 0,
+          .history = options.history != 0 ? std::optional(options.history > 0) : std::nullopt,
           .keepLastTicks = options.keep_last_ticks,
           .waitsForKeyframes = options.waits_for_keyframes != 0};
 }
@@ -106,17 +106,20 @@ RecorderOptions fromC(const replay_recorder_options& options) {
 RecorderOptions parseOptions(std::string_view json) try {
   JsonDocument document;
   RecorderOptions options;
-  for (const Json& value : document.parse(json.empty() ? "{}" : json)
-                               .expectKeys({"overwrite", "compression", "hash_bits",
-                                            "hash_interval", "keyframe_interval", "history",
-                                            "keep_last_ticks", "waits_for_keyframes"})) {
+  for (const Json& value :
+       document.parse(json.empty() ? "{}" : json)
+           .expectKeys({"overwrite", "compression", "hash_bits", "hash_interval",
+                        "keyframe_interval", "history", "history_budget", "keep_last_ticks",
+                        "waits_for_keyframes"})) {
     const std::string_view name = value.key();
     if (name == "overwrite") options.overwrite = flagOf(value);
     if (name == "compression") options.compression = compressionOf(value);
     if (name == "hash_bits") options.hashBits = value.asInteger<int>();
     if (name == "hash_interval") options.hashInterval = ticksOf(value);
     if (name == "keyframe_interval") options.keyframeInterval = ticksOf(value);
-    if (name == "history") options.history = flagOf(value);
+    if (name == "history" && !value.is(Json::Type::Null)) options.history = flagOf(value);
+    if (name == "history_budget" && !value.is(Json::Type::Null))
+      options.historyBudget = value.asSigned(0, INT64_MAX);
     if (name == "keep_last_ticks") options.keepLastTicks = ticksOf(value);
     if (name == "waits_for_keyframes") options.waitsForKeyframes = flagOf(value);
   }

@@ -4,6 +4,12 @@
 #include "replay/error.h"
 
 namespace replay {
+namespace {
+
+/// More room than this is given back once it has been written.
+constexpr std::size_t mostQueued = 16 * limits::mebibyte;
+
+}  // namespace
 
 BlockWriter::BlockWriter(std::unique_ptr<Output> output, Compression compression)
     : output_(std::move(output)), compressor_(compression) {
@@ -30,19 +36,20 @@ void BlockWriter::add(BlockType type, Bytes body, std::span<const std::size_t> s
     queued_.append(body);
   }
 
-  frameLastBlock(frameStart, type, flags);
+  frame(frameStart, queued_.bytes().subspan(bodyStart), type, flags);
 }
 
-void BlockWriter::addStored(const StoredBlock& block) {
+void BlockWriter::addBorrowed(const BorrowedBlock& block) {
   const std::size_t frameStart = queued_.size();
   queued_.extend(Frame::bytes);
-  queued_.append(block.bytes);
-  frameLastBlock(frameStart, block.type,
-                 flagsOf(block.type) | (block.isCompressed ? Frame::compressed : 0));
+  frame(frameStart, block.bytes, block.type,
+        flagsOf(block.type) | (block.isCompressed ? Frame::compressed : 0));
+  if (block.bytes.size() < mostQueued / 2) return queued_.append(block.bytes);
+  flush();
+  write(block.bytes);
 }
 
-void BlockWriter::frameLastBlock(std::size_t frameStart, BlockType type, std::uint16_t flags) {
-  const Bytes stored = queued_.bytes().subspan(frameStart + Frame::bytes);
+void BlockWriter::frame(std::size_t frameStart, Bytes stored, BlockType type, std::uint16_t flags) {
   const Frame frame{type, flags, static_cast<std::uint32_t>(stored.size()), sequence_++,
                     checksumOf(stored)};
   frame.store(queued_.data() + frameStart, seed_);
@@ -50,14 +57,17 @@ void BlockWriter::frameLastBlock(std::size_t frameStart, BlockType type, std::ui
 }
 
 void BlockWriter::flush() {
+  write(queued_.bytes());
+  queued_.size() > mostQueued ? void(queued_ = {}) : queued_.clear();
+}
+
+void BlockWriter::write(Bytes bytes) {
   // Writing on after a partial write would turn a readable cut-off file into a damaged one.
   if (failed_) throw Error(ErrorCode::Io, name(), "an earlier write failed; start a new file");
   failed_ = true;
-  output_->write(queued_.bytes());
+  output_->write(bytes);
   failed_ = false;
-  written_ += queued_.size();
-  // The room for a large keyframe is given back.
-  queued_.size() > 16 * limits::mebibyte ? void(queued_ = {}) : queued_.clear();
+  written_ += bytes.size();
 }
 
 void BlockWriter::commit() {

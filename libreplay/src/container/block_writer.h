@@ -12,6 +12,18 @@ constexpr std::uint16_t flagsOf(BlockType type) {
   return type <= BlockType::End ? Frame::required : 0;
 }
 
+/// A StoredBlock whose bytes belong to someone else.
+struct BorrowedBlock {
+  static BorrowedBlock of(const StoredBlock& block) {
+    return {block.type, block.isCompressed, block.bytes};
+  }
+  [[nodiscard]] StoredBlock copy() const { return {type, isCompressed, toBuffer(bytes)}; }
+
+  BlockType type{};
+  bool isCompressed = false;
+  Bytes bytes;
+};
+
 /// Frames, compresses and numbers blocks. The first must be the header.
 class BlockWriter {
  public:
@@ -20,7 +32,9 @@ class BlockWriter {
   /// Queues a block. For `seams`, see Compressor.
   void add(BlockType type, Bytes body, std::span<const std::size_t> seams = {},
            std::uint16_t flags = Frame::required);
-  void addStored(const StoredBlock& block);
+  void addStored(const StoredBlock& block) { addBorrowed(BorrowedBlock::of(block)); }
+  /// A very large block is written at once, so that it is not copied.
+  void addBorrowed(const BorrowedBlock& block);
   /// Hands the queued blocks to the output in one write.
   void flush();
   void commit();
@@ -30,7 +44,8 @@ class BlockWriter {
   [[nodiscard]] const std::string& name() const { return output_->name(); }
 
  private:
-  void frameLastBlock(std::size_t frameStart, BlockType type, std::uint16_t flags);
+  void frame(std::size_t frameStart, Bytes stored, BlockType type, std::uint16_t flags);
+  void write(Bytes bytes);
 
   std::unique_ptr<Output> output_;
   Compressor compressor_;

@@ -42,6 +42,17 @@ inline std::uint64_t differingBytes(const std::uint8_t* a, const std::uint8_t* b
 #endif
 }
 
+/// The same for at most the first `count`. Only `readable` bytes of each may be read.
+inline std::uint64_t differingBytes(const std::uint8_t* a, const std::uint8_t* b, std::size_t count,
+                                    std::size_t readable) {
+  if (count >= compared) return differingBytes(a, b);
+  if (readable >= compared) return differingBytes(a, b) & ((std::uint64_t{1} << count) - 1);
+  std::uint64_t mask = 0;
+  for (std::size_t index = 0; index < count; ++index)
+    mask |= std::uint64_t{a[index] != b[index]} << index;
+  return mask;
+}
+
 using Changed = std::array<std::uint8_t, changed>;
 
 inline void subtract(const std::uint8_t* a, const std::uint8_t* b, std::uint8_t* out) {

@@ -122,7 +122,8 @@ class ChangedRuns {
       offsets_[used] = offset;
       used += mask != 0 ? 1 : 0;
     }
-    masks_[used] = maskOfFew(was + offset, now + offset, count - offset, readable - offset);
+    masks_[used] =
+        lanes::differingBytes(was + offset, now + offset, count - offset, readable - offset);
     offsets_[used] = offset;
     return runsOf(used + (masks_[used] != 0 ? 1 : 0));
   }
@@ -130,16 +131,6 @@ class ChangedRuns {
  private:
   /// So many equal bytes inside a change cost no more than a new edit would.
   static constexpr int longestGap = 2;
-
-  static std::uint64_t maskOfFew(const std::uint8_t* was, const std::uint8_t* now,
-                                 std::size_t count, std::size_t readable) {
-    if (readable >= lanes::compared)
-      return lanes::differingBytes(was, now) & ((std::uint64_t{1} << count) - 1);
-    std::uint64_t mask = 0;
-    for (std::size_t index = 0; index < count; ++index)
-      mask |= std::uint64_t{was[index] != now[index]} << index;
-    return mask;
-  }
 
   std::span<const Run> runsOf(std::size_t maskCount) {
     constexpr std::uint64_t top = std::uint64_t{1} << 63;

@@ -12,7 +12,10 @@ namespace replay {
 
 GroupWriter::GroupWriter(BlockWriter& blocks, const Header& header,
                          std::optional<Compression> compression)
-    : blocks_(blocks), chunk_(header.model.commandSchema, compression), first_(header.firstTick) {
+    : blocks_(blocks),
+      chunk_(header.model.commandSchema, compression),
+      first_(header.firstTick),
+      isJournal_(!compression) {
   try {
     writeHeader(blocks_, header);
   } catch (const Error& error) {
@@ -165,13 +168,23 @@ template <typename Kind>
 void GroupWriter::writeEntries(Entries<Kind>& entries) {
   if (entries.lengths.empty()) return;
   entries.lengths.resize(last_ - first_ + 1);
-  addMessage<format::History>(blocks_, Kind::facts.block, [&](format::History::Builder root) {
+  const std::size_t lengthBytes = entries.lengths.size() * sizeof(std::uint32_t);
+  buildFlatMessage<format::History>(body_, {lengthBytes, entries.bytes.size()}, [&](auto root) {
     root.setFirstTick(first_.value);
     root.setLengths({entries.lengths.data(), entries.lengths.size()});
     root.setEntries(toData(entries.bytes));
   });
+  // Compressing an entry would cost a live game more than finding it did.
+  if (isJournal_ && body_.size() <= limits::blockBytes) {
+    blocks_.addBorrowed({Kind::facts.block, false, body_});
+  } else {
+    blocks_.add(Kind::facts.block, body_, {}, flagsOf(Kind::facts.block));
+  }
   entries.lengths.clear();
+  entries.bytes.clear();
+  if (body_.size() < 16 * limits::mebibyte) return;
   entries.bytes = Buffer();
+  body_ = Buffer();
 }
 
 void GroupWriter::writeHashes() {

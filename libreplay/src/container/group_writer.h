@@ -63,6 +63,7 @@ class GroupWriter {
   std::vector<LateSource> lateSources_;
   std::size_t lateSourcesWritten_ = 0;
   Tick first_;
+  bool isJournal_;
   Tick last_;
   std::size_t outcomeBytes_ = 0;
 
@@ -76,6 +77,7 @@ class GroupWriter {
   std::vector<Timed<std::uint16_t>> hashes_;
   Buffer hashValues_;
   ByKind<Entries> entries_;
+  Buffer body_;
 };
 
 }  // namespace replay

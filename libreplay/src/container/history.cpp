@@ -59,7 +59,7 @@ void HistoryEncoder::writePatch(Bytes before, Bytes after) {
   }
   entry_.append(BytePatch);
   const Json* was = std::exchange(previousJson_, nullptr);
-  const bool isJson = schema_.encoding() != Schema::Encoding::Raw;
+  const bool isJson = schema_.isJson();
   if (isJson && packed::isPacked(before) && packed::isPacked(after))
     return packed_.write(before, after, entry_);
   packed_.forget();

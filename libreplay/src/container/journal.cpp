@@ -1,5 +1,7 @@
 #include "container/journal.h"
 
+#include <utility>
+
 #include "container/envelope.h"
 
 namespace replay {
@@ -13,8 +15,7 @@ Journal::Journal(std::unique_ptr<Output> output, const Header& header)
 
 void Journal::begin(const TickRecord& record) {
   order_.advanceTo(record.tick);
-  if (compressing_.valid() && compressing_.wait_for(0s) == std::future_status::ready)
-    late_ = compressing_.get();
+  collect(false);
   const Clock::time_point start = late_ ? Clock::now() : Clock::time_point();
   const bool hasPiece = late_ && start >= nextPieceTime_ && queuePiece();
   group_.addInput(record);
@@ -26,38 +27,67 @@ void Journal::begin(const TickRecord& record) {
   if (spent > 2ms) nextPieceTime_ = start + 10 * spent;
 }
 
+/// Takes over the keyframe from the thread that has compressed it.
+void Journal::collect(bool waits) {
+  if (!compressing_.valid() || (!waits && compressing_.wait_for(0s) == std::future_status::timeout))
+    return;
+  Encoded encoded = compressing_.get();
+  late_ = encoded.block;
+  spare_ = std::move(encoded.spare);
+  // Small enough not to hold up a tick, and few enough to be done long before the next keyframe.
+  pieceBytes_ = std::max<std::size_t>(64 << 10, encoded.block.bytes.size() / 64);
+}
+
 bool Journal::queuePiece() {
   if (!late_) return false;
-  // Small enough not to hold up a tick, and few enough to be done long before the next keyframe.
-  const std::size_t pieceBytes = std::max<std::size_t>(256 << 10, late_->bytes.size() / 64);
-  blocks_.addStored(
-      {BlockType::KeyframePiece, false, KeyframePieces::cut(*late_, lateOffset_, pieceBytes)});
-  if (lateOffset_ < late_->bytes.size()) return true;
-  late_.reset();
-  lateOffset_ = 0;
+  KeyframePieces::cut(*late_, pieceBytes_, piece_);
+  if (late_->bytes.empty()) late_.reset();
+  blocks_.addBorrowed({BlockType::KeyframePiece, false, piece_.bytes()});
   return true;
 }
 
 void Journal::completeKeyframe() {
-  if (compressing_.valid()) late_ = compressing_.get();
+  collect(true);
   while (queuePiece()) blocks_.flush();
 }
 
+Keyframe Journal::takeSpare() {
+  collect(!wasLarge_);
+  wasSpareTaken_ = true;
+  return std::exchange(spare_, {});
+}
+
+Journal::Encoded Journal::encode(Tick tick, bool keepsSpare) {
+  Keyframe keyframe = std::exchange(unencoded_, {});
+  const std::size_t saveBytes = keyframe.save.size();
+  const std::optional viewBytes =
+      keyframe.view ? std::optional(keyframe.view->size()) : std::nullopt;
+  const BorrowedBlock block = encoder_.encodeAndSwap(tick, keyframe);
+  if (!keepsSpare) return {block};
+  prepareSpare(keyframe.save, saveBytes);
+  if (viewBytes) prepareSpare(keyframe.view ? *keyframe.view : keyframe.view.emplace(), *viewBytes);
+  return {block, std::move(keyframe)};
+}
+
 void Journal::end(TickBuffer& tick, bool inBackground) {
+  // Starting a thread takes as long as compressing a smaller keyframe does.
+  constexpr std::size_t leastInBackground = 32 << 10;
   group_.addOutcome(tick.record());
   group_.writeOutcome();
   if (!tick.keyframe) return;
-  Keyframe keyframe = std::move(*tick.keyframe);
-  tick.keyframe.reset();
   completeKeyframe();
-  if (!inBackground || !isLarge(keyframe)) {
-    blocks_.addStored(encoder_.encode(tick.tick, std::move(keyframe)));
+  unencoded_ = *std::exchange(tick.keyframe, std::nullopt);
+  wasLarge_ = isLarge(unencoded_);
+  const bool keepsSpare = std::exchange(wasSpareTaken_, false);
+  if (!inBackground || sizeOf(unencoded_) < leastInBackground) {
+    Encoded encoded = encode(tick.tick, keepsSpare);
+    spare_ = std::move(encoded.spare);
+    blocks_.addBorrowed(encoded.block);
     return;
   }
-  compressing_ =
-      std::async(std::launch::async, [this, at = tick.tick, own = std::move(keyframe)]() mutable {
-        return encoder_.encode(at, std::move(own));
-      });
+  // In a process that can have no more threads, the next tick compresses it.
+  compressing_ = std::async(std::launch::async | std::launch::deferred,
+                            [this, at = tick.tick, keepsSpare] { return encode(at, keepsSpare); });
   blocks_.addStored({BlockType::KeyframePromise});
 }
 
@@ -65,6 +95,7 @@ void Journal::finish(const Ending& ending) {
   order_.close();
   completeKeyframe();
   encoder_ = KeyframeEncoder(Compression::Fast);  // Frees the last keyframe.
+  spare_ = {};
   writeEnding(blocks_, ending);
   blocks_.add(BlockType::End, EndBody{order_.count(), {}}.store());
   blocks_.flush();

@@ -21,14 +21,26 @@ class Journal {
   /// before.
   void begin(const TickRecord& record);
   /// Queues the rest of the tick that begin() started, and takes its keyframe away from it. With
-  /// `inBackground`, a large keyframe is compressed on another thread and written during later
-  /// ticks.
+  /// `inBackground`, all but a small keyframe is compressed on another thread and written during
+  /// later ticks.
   void end(TickBuffer& tick, bool inBackground);
   /// Whether a keyframe is still being compressed or written. The next one would have to wait for
   /// it.
   [[nodiscard]] bool isBusy() const { return compressing_.valid() || late_; }
+  /// Whether that keyframe is so large that a live game should not wait for it.
+  [[nodiscard]] bool isBusyForLong() const { return isBusy() && wasLarge_; }
   /// Waits for that keyframe, and writes it.
   void completeKeyframe();
+
+  /// Gives the memory of an earlier keyframe, to be filled with the next. The journal keeps such
+  /// memory only for as long as it is taken.
+  Keyframe takeSpare();
+  void keepSpare(Keyframe spare) { spare_ = std::move(spare); }
+  /// For a journal that takes the place of `old`.
+  void takeSpareFrom(Journal& old) {
+    wasSpareTaken_ = old.wasSpareTaken_;
+    keepSpare(std::move(old.spare_));
+  }
 
   /// Writes what is queued to the output.
   void flush() { blocks_.flush(); }
@@ -40,16 +52,28 @@ class Journal {
  private:
   using Clock = std::chrono::steady_clock;
 
+  struct Encoded {
+    BorrowedBlock block;
+    Keyframe spare;
+  };
+
+  Encoded encode(Tick tick, bool keepsSpare);
+  void collect(bool waits);
   bool queuePiece();
 
   BlockWriter blocks_;
   GroupWriter group_;
   TickOrder order_;
   KeyframeEncoder encoder_{Compression::Fast};
-  std::optional<StoredBlock> late_;  // The keyframe whose pieces are being written.
-  std::size_t lateOffset_ = 0;
+  Keyframe unencoded_;
+  Keyframe spare_;
+  bool wasSpareTaken_ = false;
+  bool wasLarge_ = false;
+  std::optional<BorrowedBlock> late_;  // What is left of the keyframe that is being written.
+  std::size_t pieceBytes_ = 0;
+  ScratchBytes piece_;
   Clock::time_point nextPieceTime_;
-  std::future<StoredBlock> compressing_;  // It uses encoder_, so it has to be destroyed first.
+  std::future<Encoded> compressing_;  // It uses encoder_, so it has to be destroyed first.
 };
 
 }  // namespace replay

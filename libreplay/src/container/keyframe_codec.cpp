@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "container/byte_patch.h"
 #include "container/messages.h"
 #include "container/record_checks.h"
 #include "core/endian.h"
@@ -13,74 +12,85 @@ namespace {
 
 constexpr std::size_t pieceHeaderBytes = 5;
 
-std::size_t sizeOf(const Keyframe& keyframe) {
-  return keyframe.save.size() + (keyframe.view ? keyframe.view->size() : 0);
+void buildKeyframeBody(Buffer& body, Tick tick, std::int64_t baseDistance, Bytes save,
+                       std::optional<Bytes> view) {
+  const std::size_t viewBytes = view.value_or(Bytes()).size();
+  buildFlatMessage<format::Keyframe>(body, {save.size(), viewBytes}, [&](auto root) {
+    root.setTick(tick.value);
+    root.setBaseDistance(baseDistance);
+    root.setSave(toData(save));
+    if (view) root.setView(toData(*view));
+  });
 }
 
-/// Builds the message in one buffer of the right size, since a state may be too large to copy
-/// twice.
-StoredBlock blockOf(BlockType type, Tick tick, std::int64_t baseDistance, Bytes save,
-                    std::optional<Bytes> view, Compressor& compressor) {
-  constexpr std::size_t rootWords = 1 + capnp::sizeInWords<format::Keyframe>();
-  const std::size_t words =
-      rootWords + (save.size() + 7) / 8 + (view.value_or(Bytes()).size() + 7) / 8;
-  Buffer body((1 + words) * sizeof(capnp::word));
-  storeLittle(&body[4], static_cast<std::uint32_t>(words));  // The table of one segment.
-  capnp::FlatMessageBuilder message({reinterpret_cast<capnp::word*>(body.data()) + 1, words});
-  auto root = message.initRoot<format::Keyframe>();
-  root.setTick(tick.value);
-  root.setBaseDistance(baseDistance);
-  root.setSave(toData(save));
-  if (view) root.setView(toData(*view));
-  return storedBlockOf(type, std::move(body), compressor);
+BlockType wholeTypeOf(const Keyframe& keyframe) {
+  return keyframe.canResume ? BlockType::Keyframe : BlockType::ViewKeyframe;
 }
 
 }  // namespace
+
+std::size_t sizeOf(const Keyframe& keyframe) {
+  return keyframe.save.size() + (keyframe.view ? keyframe.view->size() : 0);
+}
 
 bool isLarge(const Keyframe& keyframe) { return sizeOf(keyframe) >= 256 << 10; }
 
 StoredBlock KeyframeEncoder::encodeWhole(Tick tick, const Keyframe& keyframe,
                                          Compressor& compressor) {
-  return blockOf(keyframe.canResume ? BlockType::Keyframe : BlockType::ViewKeyframe, tick, 0,
-                 keyframe.save, keyframe.view ? std::optional<Bytes>(*keyframe.view) : std::nullopt,
-                 compressor);
+  Buffer body;
+  buildKeyframeBody(body, tick, 0, keyframe.save, keyframe.view);
+  return storedBlockOf(wholeTypeOf(keyframe), std::move(body), compressor);
 }
 
-StoredBlock KeyframeEncoder::encodeNext(Tick tick, const Keyframe& keyframe) {
+std::optional<std::size_t> KeyframeEncoder::writePatches(const Keyframe& keyframe) {
+  if (!hasBase_ || !isLarge(keyframe) || deltas_ == limits::keyframeDeltas ||
+      base_.canResume != keyframe.canResume ||
+      base_.view.has_value() != keyframe.view.has_value() ||
+      keyframe.save.size() > limits::expansionOf(base_.save.size()) ||
+      keyframe.viewOrSave().size() > limits::expansionOf(base_.viewOrSave().size()))
+    return std::nullopt;
+  out_.clear();
+  writeBytePatch(base_.save, keyframe.save, out_, samples_);
+  const std::size_t saveBytes = out_.size();
+  if (base_.view && keyframe.view) writeBytePatch(*base_.view, *keyframe.view, out_, samples_);
+  return out_.size() < sizeOf(keyframe) / 3 ? std::optional(saveBytes) : std::nullopt;
+}
+
+BorrowedBlock KeyframeEncoder::encodeNext(Tick tick, const Keyframe& keyframe) {
   const std::int64_t distance = tick - std::exchange(baseTick_, tick);
-  std::optional<Keyframe> base = std::exchange(base_, std::nullopt);
-  if (base && isLarge(keyframe) && deltas_ < limits::keyframeDeltas &&
-      base->canResume == keyframe.canResume &&
-      base->view.has_value() == keyframe.view.has_value()) {
-    ScratchBytes save;
-    ScratchBytes view;
-    MoveSamples samples;
-    writeBytePatch(base->save, keyframe.save, save, samples);
-    if (base->view && keyframe.view) writeBytePatch(*base->view, *keyframe.view, view, samples);
-    const bool grewSlowly =
-        keyframe.save.size() <= limits::expansionOf(base->save.size()) &&
-        keyframe.viewOrSave().size() <= limits::expansionOf(base->viewOrSave().size());
-    if (grewSlowly && save.size() + view.size() < sizeOf(keyframe) / 3) {
-      ++deltas_;
-      return blockOf(keyframe.canResume ? BlockType::KeyframeDelta : BlockType::ViewKeyframe, tick,
-                     distance, save.bytes(),
-                     keyframe.view ? std::optional(view.bytes()) : std::nullopt, compressor_);
-    }
+  const std::optional<std::size_t> saveBytes = writePatches(keyframe);
+  hasBase_ = false;
+  deltas_ = saveBytes ? deltas_ + 1 : 0;
+  // The base is no longer needed, and a state may be too large to hold once more.
+  Buffer& body = base_.save;
+  BlockType type = wholeTypeOf(keyframe);
+  if (saveBytes) {
+    const Bytes view = out_.bytes().subspan(*saveBytes);
+    buildKeyframeBody(body, tick, distance, out_.bytes().first(*saveBytes),
+                      keyframe.view ? std::optional(view) : std::nullopt);
+    if (keyframe.canResume) type = BlockType::KeyframeDelta;
+  } else {
+    buildKeyframeBody(body, tick, 0, keyframe.save, keyframe.view);
   }
-  base.reset();
-  deltas_ = 0;
-  return encodeWhole(tick, keyframe, compressor_);
+  out_.clear();
+  if (body.size() >= shortestCompressed) compressor_.compress(body, {}, out_);
+  if (out_.size() != 0 && out_.size() < body.size()) return {type, true, out_.bytes()};
+  out_.clear();
+  out_.append(body);
+  return {type, false, out_.bytes()};
 }
 
-StoredBlock KeyframeEncoder::encode(Tick tick, const Keyframe& keyframe) {
-  StoredBlock block = encodeNext(tick, keyframe);
-  if (isLarge(keyframe)) base_ = keyframe;
+BorrowedBlock KeyframeEncoder::encode(Tick tick, const Keyframe& keyframe) {
+  const BorrowedBlock block = encodeNext(tick, keyframe);
+  hasBase_ = isLarge(keyframe);
+  if (hasBase_) base_ = keyframe;
   return block;
 }
 
-StoredBlock KeyframeEncoder::encode(Tick tick, Keyframe&& keyframe) {
-  StoredBlock block = encodeNext(tick, keyframe);
-  if (isLarge(keyframe)) base_ = std::move(keyframe);
+BorrowedBlock KeyframeEncoder::encodeAndSwap(Tick tick, Keyframe& keyframe) {
+  const BorrowedBlock block = encodeNext(tick, keyframe);
+  hasBase_ = isLarge(keyframe);
+  std::swap(base_, keyframe);
   return block;
 }
 
@@ -136,16 +146,15 @@ std::optional<Tick> KeyframeDecoder::tryToDecode(const StoredBlock& block) {
       });
 }
 
-Buffer KeyframePieces::cut(const StoredBlock& block, std::size_t& offset, std::size_t mostBytes) {
-  const Bytes part =
-      Bytes(block.bytes).subspan(offset, std::min(mostBytes, block.bytes.size() - offset));
-  offset += part.size();
-  Buffer piece(pieceHeaderBytes + part.size());
-  storeLittle(piece.data(), block.type);
-  storeLittle<std::uint16_t>(&piece[2], block.isCompressed ? Frame::compressed : 0);
-  piece[4] = offset == block.bytes.size() ? 1 : 0;
-  std::ranges::copy(part, piece.begin() + pieceHeaderBytes);
-  return piece;
+void KeyframePieces::cut(BorrowedBlock& block, std::size_t mostBytes, ScratchBytes& piece) {
+  const Bytes part = block.bytes.first(std::min(mostBytes, block.bytes.size()));
+  block.bytes = block.bytes.subspan(part.size());
+  piece.clear();
+  std::uint8_t* header = piece.extend(pieceHeaderBytes);
+  storeLittle(header, block.type);
+  storeLittle<std::uint16_t>(header + 2, block.isCompressed ? Frame::compressed : 0);
+  header[4] = block.bytes.empty() ? 1 : 0;
+  piece.append(part);
 }
 
 std::optional<StoredBlock> KeyframePieces::add(Bytes piece) {

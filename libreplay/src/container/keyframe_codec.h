@@ -5,33 +5,42 @@
 
 #include <functional>
 
-#include "container/block.h"
-#include "container/compression.h"
+#include "container/block_writer.h"
+#include "container/byte_patch.h"
 #include "replay/records.h"
 
 namespace replay {
 
-/// Whether it is large enough for deltas, and to be compressed beside a running game.
+/// The bytes of the save and the view together.
+std::size_t sizeOf(const Keyframe& keyframe);
+/// Whether it is large enough for deltas, and too large for a running game to wait for.
 bool isLarge(const Keyframe& keyframe);
 
+/// It allocates nothing once it has seen keyframes of the same size.
 class KeyframeEncoder {
  public:
   explicit KeyframeEncoder(Compression compression) : compressor_(compression) {}
 
-  /// Every block that it returns has to be stored, in order.
-  StoredBlock encode(Tick tick, const Keyframe& keyframe);
-  /// The same, without a copy of the keyframe.
-  StoredBlock encode(Tick tick, Keyframe&& keyframe);
+  /// Every block that it returns has to be stored, in order. It is valid until the next call.
+  BorrowedBlock encode(Tick tick, const Keyframe& keyframe);
+  /// The same, without a copy of the keyframe. That gets memory which is no longer needed instead.
+  BorrowedBlock encodeAndSwap(Tick tick, Keyframe& keyframe);
   /// A block that needs no other.
   static StoredBlock encodeWhole(Tick tick, const Keyframe& keyframe, Compressor& compressor);
 
  private:
-  StoredBlock encodeNext(Tick tick, const Keyframe& keyframe);
+  BorrowedBlock encodeNext(Tick tick, const Keyframe& keyframe);
+  /// Returns the size of the save's patch, which the view's follows; or nothing if a delta does
+  /// not pay.
+  std::optional<std::size_t> writePatches(const Keyframe& keyframe);
 
   Compressor compressor_;
-  std::optional<Keyframe> base_;
+  Keyframe base_;
+  bool hasBase_ = false;
   Tick baseTick_;
-  int deltas_ = 0;  // Since the last whole keyframe.
+  int deltas_ = 0;    // Since the last whole keyframe.
+  ScratchBytes out_;  // The patches, and then the block.
+  MoveSamples samples_;
 };
 
 class KeyframeDecoder {
@@ -62,8 +71,8 @@ class KeyframeDecoder {
 /// A journal writes a large keyframe late, in pieces between later ticks. This splits and joins it.
 class KeyframePieces {
  public:
-  /// The body of the piece that starts at `offset` in the block's bytes. It moves `offset` on.
-  static Buffer cut(const StoredBlock& block, std::size_t& offset, std::size_t mostBytes);
+  /// Takes the next bytes off `block`, and makes `piece` the body of a piece with them.
+  static void cut(BorrowedBlock& block, std::size_t mostBytes, ScratchBytes& piece);
   /// Returns the block once `piece` is its last. Throws Error (Corrupt or Limit).
   std::optional<StoredBlock> add(Bytes piece);
 

@@ -6,6 +6,7 @@
 
 #include "container/block_writer.h"
 #include "container/source_list.h"
+#include "core/endian.h"
 #include "core/limits.h"
 #include "core/schema_codec.h"
 #include "replay/records.h"
@@ -21,6 +22,20 @@ void addMessage(BlockWriter& blocks, BlockType type, Fill fill) {
   fill(message.initRoot<Root>());
   const auto words = capnp::messageToFlatArray(message);
   blocks.add(type, {words.asBytes().begin(), words.asBytes().size()}, {}, flagsOf(type));
+}
+
+/// Builds a message in the memory of `body`, and so with no copy of its own. `lists` are the sizes
+/// in bytes of all that the root points to.
+template <typename Root, typename Fill>
+void buildFlatMessage(Buffer& body, std::initializer_list<std::size_t> lists, Fill fill) {
+  std::size_t words = 1 + capnp::sizeInWords<Root>();
+  for (const std::size_t bytes : lists) words += (bytes + 7) / 8;
+  const std::size_t size = (1 + words) * sizeof(capnp::word);
+  makeRoom(body, size);
+  body.assign(size, 0);
+  storeLittle(&body[4], static_cast<std::uint32_t>(words));  // The table of one segment.
+  capnp::FlatMessageBuilder message({reinterpret_cast<capnp::word*>(body.data()) + 1, words});
+  fill(message.initRoot<Root>());
 }
 
 /// Calls `read` with the root of `body`, which must be aligned. Throws Error (Corrupt).

@@ -13,6 +13,18 @@ namespace {
 using packed::Kind;
 using packed::Type;
 
+struct ValueLayout;
+
+/// Describes a small value whose id, if it has one, is a number at a fixed offset, and whose other
+/// fields have fixed sizes, are optionals of such, or are texts or tables.
+struct PlainRow {
+  std::uint16_t size = 0;  ///< The least that it has. It is 0 for a type that is not plain.
+  std::uint16_t idOffset = 0;
+  bool hasSteps = false;
+  std::uint64_t idMask = 0;
+  const ValueLayout* layout = nullptr;
+};
+
 /// A type, in the form that gets past a value of it most quickly.
 struct ValueLayout {
   /// Passes `before` bytes, and then a value whose size varies.
@@ -21,6 +33,7 @@ struct ValueLayout {
     /// If the value is a count and that many items of one size, this is the size.
     std::size_t itemBytes;
     const ValueLayout* layout;  ///< Null for such a value.
+    bool isFlag = false;        ///< Whether its count is the one byte of an optional.
   };
 
   Kind kind = Kind::Const;
@@ -35,10 +48,30 @@ struct ValueLayout {
   const ValueLayout* id = nullptr;  ///< That field, if a struct has it.
   std::size_t stepsBeforeId = 0;
   std::size_t bytesBeforeId = 0;  ///< After those steps.
+  PlainRow plain;
 };
 
 std::uint32_t keyOfBits(std::uint64_t bits) {
   return static_cast<std::uint32_t>(bits * 0x9e3779b97f4a7c15 >> 32) | 1;
+}
+
+PlainRow plainRowOf(const ValueLayout& layout) {
+  PlainRow row{.hasSteps = !layout.steps.empty(), .layout = &layout};
+  std::size_t size = layout.tail;
+  for (const ValueLayout::Step& step : layout.steps) {
+    if (step.layout != nullptr) return row;
+    size += step.before + (step.isFlag ? 1 : sizeof(std::uint32_t));
+  }
+  if (const ValueLayout* id = layout.id) {
+    if (layout.stepsBeforeId != 0 || !id->steps.empty() || id->tail - 1 >= sizeof row.idMask)
+      return row;
+    row.idMask = UINT64_MAX >> (64 - 8 * id->tail);
+    row.idOffset = static_cast<std::uint16_t>(layout.bytesBeforeId);
+  }
+  // These have to be entered to find the id of what they hold.
+  if (layout.kind == Kind::Block || layout.kind == Kind::Optional) return row;
+  if (size < largePartBytes) row.size = static_cast<std::uint16_t>(size);
+  return row;
 }
 
 void addLayoutOf(const Type& type, ValueLayout& layout);
@@ -66,6 +99,7 @@ void addLayoutOf(const Type& type, ValueLayout& layout) {
   if (type.kind == Kind::Struct) {
     layout.inner.reserve(type.fields.size());
     for (const packed::Field& field : type.fields) addFieldLayout(field.name, field.type, layout);
+    layout.plain = plainRowOf(layout);
     return;
   }
   if (type.kind == Kind::Map) {
@@ -73,6 +107,7 @@ void addLayoutOf(const Type& type, ValueLayout& layout) {
     entry.inner.reserve(2);
     addFieldLayout("id", *type.key, entry);
     addFieldLayout("value", *type.element, entry);
+    entry.plain = plainRowOf(entry);
   } else if (type.element) {
     addLayoutOf(*type.element, layout.inner.emplace_back());
   }
@@ -81,11 +116,12 @@ void addLayoutOf(const Type& type, ValueLayout& layout) {
     layout.tail = type.size;
   } else if (type.kind == Kind::Text || type.kind == Kind::Json || type.kind == Kind::Block) {
     layout.steps = {{0, 1, nullptr}};
-  } else if (isList && layout.inner.front().steps.empty()) {
-    layout.steps = {{0, layout.inner.front().tail, nullptr}};
+  } else if ((isList || type.kind == Kind::Optional) && layout.inner.front().steps.empty()) {
+    layout.steps = {{0, layout.inner.front().tail, nullptr, !isList}};
   } else {
     layout.steps = {{0, 0, &layout}};
   }
+  layout.plain = plainRowOf(layout);
 }
 
 }  // namespace
@@ -117,8 +153,10 @@ class PackedDivider::Walker {
   }
 
  private:
-  /// A smaller value is not divided.
-  static constexpr std::size_t largeBytes = 256;
+  struct RecentTag {
+    std::uint32_t tag = 0;
+    PlainRow plain;
+  };
 
   class Nesting {
    public:
@@ -149,11 +187,9 @@ class PackedDivider::Walker {
   }
 
   const ValueLayout& tagged(std::uint32_t tag) {
-    auto& [recentTag, layout] = recent_[tag % recent_.size()];
-    if (recentTag == tag && layout != nullptr) [[likely]]
-      return *layout;
-    recentTag = tag;
-    return *(layout = &layoutOfTag(tag));
+    RecentTag& recent = recent_[tag % recent_.size()];
+    if (recent.tag != tag || recent.plain.layout == nullptr) recent = {tag, layoutOfTag(tag).plain};
+    return *recent.plain.layout;
   }
 
   const ValueLayout& layoutOfTag(std::uint32_t tag) {
@@ -187,12 +223,12 @@ class PackedDivider::Walker {
   // Each of these returns the end of the value that starts at `at`.
 
   std::size_t pass(std::span<const ValueLayout::Step> steps, std::size_t at) {
-    for (const auto& [before, itemBytes, layout] : steps) {
+    for (const auto& [before, itemBytes, layout, isFlag] : steps) {
       at += before;
       if (layout != nullptr) {
         at = skipNested(*layout, at);
       } else {
-        const std::size_t count = read<std::uint32_t>(at);
+        const std::size_t count = isFlag ? read<std::uint8_t>(at) : read<std::uint32_t>(at);
         at += count * itemBytes;
       }
     }
@@ -224,7 +260,7 @@ class PackedDivider::Walker {
     const bool isList =
         layout->kind == Kind::List || layout->kind == Kind::Array || layout->kind == Kind::Map;
     const bool hasRows = isList && isRow(layout->inner.front());
-    const bool isSmall = layout->steps.empty() && layout->tail < largeBytes;
+    const bool isSmall = layout->steps.empty() && layout->tail < largePartBytes;
     if (isSmall || (!hasRows && layout->kind != Kind::Struct)) return skip(*layout, at);
 
     const std::size_t start = at;
@@ -232,7 +268,7 @@ class PackedDivider::Walker {
     const std::size_t first = reserve(count + 1);
     at = hasRows ? addRows(layout->inner.front(), at, first, count) : addFields(*layout, at, first);
     (*parts_)[first + count] = {checked(at)};
-    if (at - start < largeBytes) {
+    if (at - start < largePartBytes) {
       used_ = first;
     } else {
       (*parts_)[part].firstChild = static_cast<std::uint32_t>(first);
@@ -257,42 +293,79 @@ class PackedDivider::Walker {
 
   std::size_t addRows(const ValueLayout& element, std::size_t at, std::size_t first,
                       std::size_t count) {
-    if (element.steps.empty() && element.tail < largeBytes) {
-      const std::size_t size = element.tail;
-      const std::size_t end = checked(at + count * size);
-      for (PackedPart* part = &(*parts_)[first]; at < end; at += size)
-        *part++ = {static_cast<std::uint32_t>(at), keyOf(element, at)};
-      return end;
-    }
     // Most rows are small, and passing over them is much quicker than dividing them.
     bool expectsLarge = count < 16;
-    for (std::size_t part = first; part < first + count; ++part) {
+    for (std::size_t part = first, last = first + count; part < last; ++part) {
+      if (!expectsLarge) {
+        PackedPart* const parts = parts_->data();
+        const PackedPart* next = element.kind == Kind::Any
+                                     ? addPlainRows<true>(element, at, parts + part, parts + last)
+                                     : addPlainRows<false>(element, at, parts + part, parts + last);
+        if ((part = next - parts) == last) break;
+      }
       const std::uint32_t start = checked(at);
       const ValueLayout* row = enter(&element, at);
       (*parts_)[part] = {start, row != nullptr ? keyOf(*row, at) : 0};
       if (row == nullptr) continue;
       std::size_t end = expectsLarge ? 0 : skip(*row, at);
-      if (expectsLarge || end - at >= largeBytes) end = divide(*row, at, part);
-      expectsLarge = end - at >= largeBytes;
+      if (expectsLarge || end - at >= largePartBytes) end = divide(*row, at, part);
+      expectsLarge = end - at >= largePartBytes;
       at = end;
     }
     return at;
   }
 
+  /// Does what addRows() does, more quickly, until a row is large or not plain. Returns that row.
+  template <bool isTagged>
+  PackedPart* addPlainRows(const ValueLayout& element, std::size_t& start, PackedPart* part,
+                           const PackedPart* last) {
+    const std::uint8_t* const data = data_;
+    const std::size_t end = end_;
+    std::size_t at = start;
+    PlainRow row = element.plain;
+    for (; part != last && at + 2 * largePartBytes <= end; ++part) {
+      std::size_t next = at;
+      if constexpr (isTagged) {
+        const auto tag = loadLittle<std::uint32_t>(data + at);
+        const RecentTag& recent = recent_[tag % recent_.size()];
+        if (recent.tag != tag) break;
+        row = recent.plain;
+        next += sizeof tag;
+      }
+      if (row.size == 0) break;
+      const auto id = loadLittle<std::uint64_t>(data + next + row.idOffset) & row.idMask;
+      if (row.hasSteps) {
+        for (const ValueLayout::Step& step : row.layout->steps) {
+          next += step.before;
+          if (next - at >= largePartBytes) break;
+          next += step.isFlag ? 1 + step.itemBytes * data[next]
+                              : sizeof(std::uint32_t) +
+                                    step.itemBytes * loadLittle<std::uint32_t>(data + next);
+        }
+        next += row.layout->tail;
+        if (next - at >= largePartBytes) break;
+      } else {
+        next += row.size;
+      }
+      *part = {static_cast<std::uint32_t>(at), row.idMask != 0 ? keyOfBits(id) : 0};
+      at = next;
+    }
+    start = at;
+    return part;
+  }
+
   std::uint32_t keyOf(const ValueLayout& row, std::size_t at) {
     if (row.id == nullptr) return 0;
     at = pass({row.steps.data(), row.stepsBeforeId}, at) + row.bytesBeforeId;
-    const std::size_t size = skip(*row.id, at) - at;
-    if (size - 1 < sizeof(std::uint64_t) && at + sizeof(std::uint64_t) <= end_) [[likely]]
-      return keyOfBits(loadLittle<std::uint64_t>(data_ + at) & UINT64_MAX >> (64 - 8 * size));
-    return keyOfBytes(at, size);
+    return keyOfBytes(at, skip(*row.id, at) - at);
   }
 
   std::uint32_t keyOfBytes(std::size_t at, std::size_t size) const {
     checked(at + size);
     std::uint64_t bits = 0;
     if (size > sizeof bits) return keyOfBits(checksumOf({data_ + at, size}));
-    std::memcpy(&bits, data_ + at, size);
+    for (std::size_t index = 0; index < size; ++index)
+      bits |= std::uint64_t{data_[at + index]} << 8 * index;
     return keyOfBits(bits);
   }
 
@@ -300,7 +373,7 @@ class PackedDivider::Walker {
   std::shared_ptr<const packed::Types> types_;
   ValueLayout any_;
   std::unordered_map<std::uint32_t, ValueLayout> layouts_;  // By tag.
-  std::array<std::pair<std::uint32_t, const ValueLayout*>, 256> recent_{};
+  std::array<RecentTag, 256> recent_{};
 
   const std::uint8_t* data_ = nullptr;
   std::size_t end_ = 0;  // Of the data, where the types start.

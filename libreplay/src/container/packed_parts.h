@@ -11,6 +11,9 @@
 
 namespace replay {
 
+/// A smaller part is not divided.
+constexpr std::size_t largePartBytes = 256;
+
 /// A part ends where the one after it starts. Even a last one has another after it.
 struct PackedPart {
   std::uint32_t offset = 0;

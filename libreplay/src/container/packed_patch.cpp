@@ -68,8 +68,11 @@ class RowShifts {
     const Bytes now = after_.bytesOf(now_[row]);
     const std::size_t shared = std::min({was.size(), now.size(), most});
     int differing = was.size() != now.size() ? 4 : 0;
-    for (std::size_t index = 0; index < shared; ++index)
-      differing += was[index] != now[index] ? 1 : 0;
+    const std::size_t readable = std::min(before_.bytes.size() - was_[row + shift].offset,
+                                          after_.bytes.size() - now_[row].offset);
+    for (std::size_t at = 0; at < shared; at += lanes::compared)
+      differing +=
+          std::popcount(lanes::differingBytes(&was[at], &now[at], shared - at, readable - at));
     return differing;
   }
 
@@ -88,14 +91,22 @@ struct PartPairer {
   /// In a part of this size that is not divided, it pays to look for bytes that have moved.
   static constexpr std::uint32_t longBytes = 1024;
 
-  void pair(const PackedPart& was, const PackedPart& now) {
-    edits.pair(was.offset, now.offset);
-    const std::uint32_t size = now.end() - now.offset;
-    if (now.children != 0 || size != was.end() - was.offset || size >= longBytes) [[unlikely]]
-      pairInside(was, now);
+  /// Pairs the first of each, and those after them that have kept their key and their small size.
+  /// Returns how many that is.
+  std::size_t pairRun(PartList was, PartList now) {
+    const std::size_t most = std::min(was.size(), now.size());
+    const std::uint32_t shift = was[0].offset - now[0].offset;
+    std::size_t count = 0;
+    while (count < most && was[count].key == now[count].key &&
+           was[count].end() - now[count].end() == shift &&
+           now[count].end() - now[count].offset < largePartBytes)
+      ++count;
+    count == 0 ? pair(was[0], now[0]) : edits.pair(was[0].offset, now[0].offset);
+    return std::max<std::size_t>(count, 1);
   }
 
-  void pairInside(const PackedPart& was, const PackedPart& now) {
+  void pair(const PackedPart& was, const PackedPart& now) {
+    edits.pair(was.offset, now.offset);
     if (was.children == 0 || now.children == 0) {
       const Bytes bytes = after.bytesOf(now);
       return bytes.size() >= longBytes ? edits.pairByContent(before.bytesOf(was), bytes, samples)
@@ -130,17 +141,14 @@ struct PartPairer {
     std::size_t table = SIZE_MAX;  // Where this list's table starts in rowsByKey, once it has one.
     const PackedPart* const oldEnd = was.data() + was.size();
     const PackedPart* expected = was.data();
-    for (const PackedPart& row : now) {
+    for (PartList rest = now; !rest.empty();) {
+      const PackedPart& row = rest.front();
       const PackedPart* found = expected;
-      if (found == oldEnd || found->key != row.key) [[unlikely]] {
+      if (found == oldEnd || found->key != row.key)
         found = row.key != 0 ? find(was, expected, row.key, table) : nullptr;
-        if (found == nullptr) {
-          edits.addNew(after.bytesOf(row));
-          continue;
-        }
-      }
-      pair(*found, row);
-      expected = found + 1;
+      const std::size_t paired = found != nullptr ? pairRun({found, oldEnd}, rest) : 0;
+      found != nullptr ? void(expected = found + paired) : edits.addNew(after.bytesOf(row));
+      rest = rest.subspan(std::max<std::size_t>(paired, 1));
     }
     if (table != SIZE_MAX) rowsByKey.resize(table);
   }
@@ -181,10 +189,12 @@ struct PartPairer {
     for (std::ptrdiff_t row = 0; row < std::ssize(now);) {
       const std::ptrdiff_t end = std::min(row + stretch, std::ssize(now));
       const std::ptrdiff_t next = end < std::ssize(now) ? finder.at(end, shift) : finder.atEnd();
-      for (; row < end; ++row) {
+      while (row < end) {
         if (shift != next && finder.distance(row, next) < finder.distance(row, shift)) shift = next;
         const bool isOld = row + shift >= 0 && row + shift < std::ssize(was);
-        isOld ? pair(was[row + shift], now[row]) : edits.addNew(after.bytesOf(now[row]));
+        if (!isOld) edits.addNew(after.bytesOf(now[row]));
+        const PartList rows = now.subspan(row, shift == next ? end - row : 1);
+        row += isOld ? static_cast<std::ptrdiff_t>(pairRun(was.subspan(row + shift), rows)) : 1;
       }
       shift = next;
     }

@@ -19,20 +19,20 @@ void PackedWriter::write(const TickRecord& record, const StoredBlock* stored) {
   // End groups at the same ticks whether empty ticks were written or skipped, so that both give
   // the same file.
   while (record.tick - group_.firstTick() >= size_.ticks) {
-    closeGroup(group_.firstTick() + (size_.ticks - 1), nullptr);
+    closeGroup(group_.firstTick() + (size_.ticks - 1));
   }
   if (record.tick > group_.firstTick() && !group_.hasRoomFor(record)) {
-    closeGroup(record.tick - 1, nullptr);
+    closeGroup(record.tick - 1);
   }
   group_.addInput(record);
   group_.addOutcome(record);
   // A keyframe ends its group, so that a seek decodes no more than it plays.
   if (record.keyframe != nullptr) {
-    const StoredBlock encoded = keyframes_.encode(record.tick, *record.keyframe);
-    closeGroup(record.tick, &encoded);
-  } else if (stored != nullptr || group_.commands() >= size_.commands ||
-             group_.bytes() >= size_.bytes) {
-    closeGroup(record.tick, stored);
+    closeGroup(record.tick, keyframes_.encode(record.tick, *record.keyframe));
+  } else if (stored != nullptr) {
+    closeGroup(record.tick, BorrowedBlock::of(*stored));
+  } else if (group_.commands() >= size_.commands || group_.bytes() >= size_.bytes) {
+    closeGroup(record.tick);
   }
   isHalfWritten_ = false;
 }
@@ -40,7 +40,7 @@ void PackedWriter::write(const TickRecord& record, const StoredBlock* stored) {
 void PackedWriter::finish(const Ending& ending) {
   requireSound();
   const Tick end = order_.close();
-  if (end > group_.firstTick()) closeGroup(end - 1, nullptr);
+  if (end > group_.firstTick()) closeGroup(end - 1);
   index_.add(blocks_, end, lastKeyframe_);
   writeEnding(blocks_, ending);
   const BlockPosition index = index_.finish(blocks_, group_.lateSources());
@@ -54,12 +54,12 @@ void PackedWriter::requireSound() const {
   throw Error(ErrorCode::BadInput, blocks_.name(), "an earlier tick failed; start a new file");
 }
 
-void PackedWriter::closeGroup(Tick last, const StoredBlock* keyframe) {
+void PackedWriter::closeGroup(Tick last, std::optional<BorrowedBlock> keyframe) {
   index_.add(blocks_, group_.firstTick(), lastKeyframe_);
   group_.writeInput(last);
   group_.writeOutcome();
-  if (keyframe != nullptr) blocks_.addStored(*keyframe);
-  if (keyframe != nullptr && keyframe->type != BlockType::ViewKeyframe) lastKeyframe_ = last;
+  if (keyframe) blocks_.addBorrowed(*keyframe);
+  if (keyframe && keyframe->type != BlockType::ViewKeyframe) lastKeyframe_ = last;
   blocks_.flush();
 }
 

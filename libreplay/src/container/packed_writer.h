@@ -27,7 +27,7 @@ class PackedWriter {
   static constexpr GroupSize maxGroup{1 << 18, 6 << 20, 1 << 18};
 
   void requireSound() const;
-  void closeGroup(Tick last, const StoredBlock* keyframe);
+  void closeGroup(Tick last, std::optional<BorrowedBlock> keyframe = {});
 
   BlockWriter blocks_;
   GroupWriter group_;

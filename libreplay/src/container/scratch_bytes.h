@@ -8,13 +8,25 @@
 
 namespace replay {
 
-/// Makes `buffer` a copy of `bytes`, which may lie in it. It leaves room to grow, so that a state
-/// which gains a few bytes in each tick does not get new memory each time.
+/// Lets `buffer` hold `size` bytes, and drops its content if it has to grow. It leaves room to
+/// spare, so that a state which gains a few bytes in each tick does not get new memory each time.
+inline void makeRoom(Buffer& buffer, std::size_t size) {
+  if (size <= buffer.capacity()) return;
+  buffer = Buffer();
+  buffer.reserve(size + size / 8);
+}
+
+/// Gives `spare` that size, with some room to grow. The system supplies new memory only when it is
+/// first written, which costs far more than a copy does. This pays for that in advance.
+inline void prepareSpare(Buffer& spare, std::size_t size) {
+  makeRoom(spare, size + size / 16);
+  spare.resize(size + size / 16);
+  spare.resize(size);
+}
+
+/// Makes `buffer` a copy of `bytes`, which may lie in it.
 inline void copyInto(Buffer& buffer, Bytes bytes) {
-  if (bytes.size() > buffer.capacity()) {
-    buffer = Buffer();
-    buffer.reserve(bytes.size() + bytes.size() / 8);
-  }
+  makeRoom(buffer, bytes.size());
   const std::size_t shared = std::min(buffer.size(), bytes.size());
   if (shared > 0 && bytes.data() != buffer.data())
     std::memmove(buffer.data(), bytes.data(), shared);

@@ -1,5 +1,7 @@
 #include "container/tick_buffer.h"
 
+#include <utility>
+
 #include "core/commands.h"
 
 namespace replay {
@@ -14,15 +16,13 @@ template <typename T>
 void copyRecords(std::optional<T>& owned, std::span<const T> records) {
   records.empty() ? owned.reset() : void(owned = records[0]);
 }
-void copyRecords(std::optional<Buffer>& owned, std::span<const Bytes> records) {
-  records.empty() ? owned.reset() : void(owned = toBuffer(records[0]));
-}
 
 }  // namespace
 
 void TickBuffer::reset(Tick newTick) {
   tick = newTick;
-  forEachKind<kind::Hashes>([&](auto each) { copyRecords(this->*each.owned, {}); });
+  forEachKind<kind::Hashes, kind::History>([&](auto each) { copyRecords(this->*each.owned, {}); });
+  if (history) spareHistory_ = *std::exchange(history, std::nullopt);
   bytes_.clear();
   commands_.clear();
   hashes_.clear();
@@ -32,7 +32,9 @@ void TickBuffer::assign(const TickRecord& record) {
   reset(record.tick);
   for (const Command& command : record.commands) addCommand(command.source, command.payload);
   for (const Hash& hash : record.hashes) addHash(hash);
-  forEachKind<kind::Hashes>([&](auto each) { copyRecords(this->*each.owned, each.in(record)); });
+  if (record.history) setHistory(*record.history);
+  forEachKind<kind::Hashes, kind::History>(
+      [&](auto each) { copyRecords(this->*each.owned, each.in(record)); });
 }
 
 void TickBuffer::assignWithoutCommands(TickRecord record) {
@@ -62,6 +64,13 @@ void TickBuffer::addCommand(SourceId source, Bytes payload) {
 
 void TickBuffer::addHash(const Hash& hash) {
   hashes_.push_back({store(asBytes(hash.channel)), store(hash.value), hash.span, hash.byModel});
+}
+
+void TickBuffer::setHistory(Bytes entry) {
+  if (!history) history = std::exchange(spareHistory_, {});
+  history->clear();
+  if (entry.size() > history->capacity()) history->reserve(entry.size() + entry.size() / 2);
+  history->assign(entry.begin(), entry.end());
 }
 
 const TickRecord& TickBuffer::record() {

@@ -21,9 +21,10 @@ class TickBuffer : public OwnedRecords {
   /// Adds `command` in place of the one at `position` in `record`, with the rejection of that one.
   void addInPlaceOf(const Command& command, const TickRecord& record, std::size_t position);
 
-  /// Both copy their bytes.
+  /// These copy their bytes.
   void addCommand(SourceId source, Bytes payload);
   void addHash(const Hash& hash);
+  void setHistory(Bytes entry);
   void clearHashes() { hashes_.clear(); }
   /// Removes the records of a kind for which `isDropped` holds. Returns whether there were any.
   template <typename Kind>
@@ -76,6 +77,7 @@ class TickBuffer : public OwnedRecords {
   [[nodiscard]] Bytes view(Slice slice) const { return {bytes_.data() + slice.offset, slice.size}; }
 
   Buffer bytes_;
+  Buffer spareHistory_;
   std::vector<StoredCommand> commands_;
   std::vector<StoredHash> hashes_;
 

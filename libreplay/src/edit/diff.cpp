@@ -138,14 +138,17 @@ class Differ {
     if (!viewA || !viewB) return;
     const TypedValue stateA{a_.header().model.stateSchema, *viewA};
     const TypedValue stateB{b_.header().model.stateSchema, *viewB};
-    if (!diff_.firstStateTick && compareValues(stateA, stateB).empty()) return;
+    if (!diff_.firstStateTick &&
+        (asText(*viewA) == asText(*viewB) || compareValues(stateA, stateB).empty()))
+      return;
     // A difference that the hash does not see, such as a new field, counts only if there is no
     // other.
     if (diff_.lastAgreeingTick == a.tick) {
       differsDespiteHash_ = {a.tick, explainDifference(stateA, stateB)};
       return;
     }
-    if (!diff_.firstStateTick && lastHistoryTick_) diff_.lastAgreeingTick = lastHistoryTick_;
+    if (!diff_.firstStateTick)
+      diff_.lastAgreeingTick = std::max(diff_.lastAgreeingTick, lastHistoryTick_);
     diff_.fields = explainDifference(stateA, stateB);
     diff_.firstStateTick = diff_.fieldsTick = a.tick;
   }

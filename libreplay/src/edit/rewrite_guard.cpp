@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "container/digest.h"
+#include "container/history_spans.h"
 #include "container/record_kinds.h"
 #include "core/bookkeeping.h"
 #include "core/model_json.h"
@@ -70,9 +71,12 @@ class RewriteGuard::Collector final : public FilterReader {
     for (const UnknownBlock& block : ending().unknownBlocks) {
       if (block.safeToCopy) addNote(fmt::format("the block \"{}\"", block.type), block.body);
     }
-    for (const bool has : {counts_.of(kind::History()) > 0, counts_.of(kind::Keyframes()) > 0,
-                           found_.hasDefaultHashes})
+    for (const bool has : {counts_.of(kind::Keyframes()) > 0, found_.hasDefaultHashes})
       placedNotes_.add(std::uint64_t{has});
+    for (const auto& [from, stop] : history_.all()) {
+      placedNotes_.add(static_cast<std::uint64_t>(from.value));
+      placedNotes_.add(static_cast<std::uint64_t>(stop.value_or(from).value));
+    }
     found_.commands = commands_.value();
     found_.placedNotes = placedNotes_.value();
   }
@@ -116,6 +120,7 @@ class RewriteGuard::Collector final : public FilterReader {
     addAttachments(record.attachments);
     for (const Hash& hash : record.hashes) addHash(hash);
     counts_.add(record);
+    history_.add(record);
   }
 
   void addHash(const Hash& hash) {
@@ -136,6 +141,7 @@ class RewriteGuard::Collector final : public FilterReader {
   Digest placedNotes_;
   Tick tick_{-1};
   RecordCounts counts_;
+  HistorySpans history_;
 };
 
 AuthoredRecords AuthoredRecords::of(RecordReader& reader) {

@@ -71,6 +71,7 @@ class Summariser {
       }
     }
     summary_.records.add(record);
+    summary_.history.add(record);
   } catch (const Error& error) {
     throw error.at(record.tick).in(reader_.name());
   }

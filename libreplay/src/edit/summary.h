@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "container/history_spans.h"
 #include "container/record_kinds.h"
 #include "edit/command_filter.h"
 #include "edit/game_clock.h"
@@ -42,6 +43,7 @@ struct Summary {
   Counts kinds;
   Counts hashes;  ///< By channel.
   RecordCounts records;
+  HistorySpans history;
   std::int64_t attachments = 0;  ///< These include the header's and the ending's.
   std::vector<TimedMarker> markers;
   std::vector<Moment> busiest;  ///< The busiest first.

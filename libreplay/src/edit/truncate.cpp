@@ -148,13 +148,14 @@ Clip::Start chooseStart(ClipReader& clip, RecordReader& reader, Tick from, Tick 
 std::optional<Tick> firstContradiction(RecordReader& reader, Tick last, Model& model,
                                        const PlaybackOptions& options) {
   Playback playback(reader, model, options);
+  Buffer spare;
   while (playback.tick() < last) {
     const TickRecord* record = playback.stepToward(last);
     if (record == nullptr) break;
     if (const auto tick = playback.agreement().firstDivergentTick) return tick;
     if (record->keyframe == nullptr) continue;
     const auto fields =
-        compareWithKeyframe(*record->keyframe, reader.header().model.stateSchema, model);
+        compareWithKeyframe(*record->keyframe, reader.header().model.stateSchema, model, spare);
     if (fields && !fields->empty()) return record->tick;
   }
   return std::nullopt;

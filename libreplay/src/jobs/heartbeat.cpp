@@ -40,9 +40,10 @@ class WatchedModel final : public ModelWrapper {
     watch(Heartbeat::Stepping)->step(input, output);
   }
   std::uint64_t hash() override { return watch(Heartbeat::Stepping)->hash(); }
-  std::optional<Buffer> save() override { return watch()->save(); }
+  std::optional<Bytes> saveIn(Buffer& spare) override { return watch()->saveIn(spare); }
   bool load(Bytes save) override { return watch()->load(save); }
-  std::optional<Buffer> view() override { return watch()->view(); }
+  std::optional<Bytes> viewIn(Buffer& spare) override { return watch()->viewIn(spare); }
+  std::optional<Bytes> describedState() override { return watch()->describedState(); }
   std::optional<Picture> drawPicture() override { return watch()->drawPicture(); }
   std::optional<std::string> call(std::string_view name, std::string_view arguments) override {
     return watch()->call(name, arguments);

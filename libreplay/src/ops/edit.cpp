@@ -14,12 +14,11 @@ std::unique_ptr<RecordReader> completeEdit(RecordReader& edited, EditEvidence* e
   const auto anonymized = [&] { return anonymize(edited, result.anonymity.emplace(), privacy); };
   if (evidence == nullptr) return request.anonymize ? anonymized() : nullptr;
   privacy.resimulate = [&](RecordReader& changed) {
-    // What changed, and whether the replay had history, is known only once it has been read.
+    // What changed is known only once the replay has been read.
     auto commands = scratchCopyOf(changed);
     result.wasPlayed = !commands->header().startUnknown && result.firstChangedTick();
     result.isRehashed = result.wasPlayed && evidence->difference().isOk();
-    return result.wasPlayed ? evidence->restore(*commands, result.edits.hadHistory)
-                            : std::move(commands);
+    return result.wasPlayed ? evidence->restore(*commands) : std::move(commands);
   };
   auto completed = makeSeekable(request.anonymize ? anonymized() : privacy.resimulate(edited));
   evidence->requireDifferenceIn(*completed);

@@ -23,7 +23,7 @@ namespace {
 struct Original {
   std::optional<Recipe> recipe;
   std::int64_t ticks = 0;
-  bool hasHistory = false;
+  HistorySpans history;
   Digest commands;
 };
 
@@ -31,7 +31,7 @@ Original readOriginal(RecordReader& old, Rerecording& result) {
   Original original;
   while (const TickRecord* record = old.next()) {
     ++original.ticks;
-    original.hasHistory = original.hasHistory || record->history;
+    original.history.add(*record);
     result.before.add(record->rejections.size(), record->commands.size());
     for (const Command& command : record->commands)
       original.commands.addCommand(record->tick, old.sources()[command.source], command.payload);
@@ -67,7 +67,10 @@ std::unique_ptr<RecordReader> recordAnew(RecordReader& old, const Original& orig
   startModel(model, header);
   header.model = model.info();
   Recipe recipe = original.recipe.value_or(Recipe());
-  recipe.options.history = original.hasHistory;
+  // History that the old replay had only in part is left to its budget.
+  const auto& spans = original.history.all();
+  if (spans.empty() || (spans.front().from == header.firstTick && !spans.front().stop))
+    recipe.options.history = !spans.empty();
   os::ScratchFile scratch(old.name());
   play(model, header, recipe, original.ticks, std::move(scratch.output));
   Reader recorded(std::move(scratch.input));

@@ -170,9 +170,10 @@ class StateFinder {
   /// Whether the model's state is not the one that the tick's keyframe, or else `view`, holds.
   bool differsFrom(const TickRecord& record, std::optional<Bytes> view, Model& model) const {
     const Schema& schema = replay_.header().model.stateSchema;
+    Buffer spare;
     const auto fields = record.keyframe != nullptr
-                            ? compareWithKeyframe(*record.keyframe, schema, model)
-                        : view ? compareWithView(*view, schema, model)
+                            ? compareWithKeyframe(*record.keyframe, schema, model, spare)
+                        : view ? compareWithView(*view, schema, model, spare)
                                : std::nullopt;
     return fields && !fields->empty();
   }

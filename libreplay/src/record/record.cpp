@@ -68,6 +68,7 @@ class Recording {
 
     Recorder recorder = createRecorder();
     if (continuation_) continuation_->copyTo(recorder);
+    if (isLive()) recorder.prepare(*model_);
     std::vector<std::string> spared = request_.inputs;
     spared.push_back(request_.output);
     SavedGames saves(header_, request_.saves, request_.options.overwrite, std::move(spared));

@@ -94,21 +94,23 @@ Failure lostMarker(std::span<const std::string> recorded, std::span<const std::s
   return {};
 }
 
-std::optional<FieldDifferences> compareWithView(Bytes view, const Schema& schema, Model& model) {
-  const std::optional<Buffer> state = viewOf(model);
+std::optional<FieldDifferences> compareWithView(Bytes view, const Schema& schema, Model& model,
+                                                Buffer& spare) {
+  const std::optional<Bytes> state = viewOf(model, spare);
   if (!state) return std::nullopt;
   if (asText(view) == asText(*state)) return FieldDifferences();
   return differencesOf({schema, view}, {model.info().stateSchema, *state});
 }
 
 std::optional<FieldDifferences> compareWithKeyframe(const Keyframe& keyframe, const Schema& schema,
-                                                    Model& model) {
-  const std::optional<Buffer> save = keyframe.view ? std::nullopt : model.save();
-  if (!save) return compareWithView(keyframe.viewOrSave(), schema, model);
+                                                    Model& model, Buffer& spare) {
+  const std::optional<Bytes> save = keyframe.view ? std::nullopt : model.saveIn(spare);
+  if (!save) return compareWithView(keyframe.viewOrSave(), schema, model, spare);
   if (asText(keyframe.save) == asText(*save)) return FieldDifferences();
   // If the game has gained a view since the recording, its schema no longer describes its save.
+  const Buffer own = toBuffer(*save);
   return differencesOf({schema, keyframe.save},
-                       {model.view() ? schema : model.info().stateSchema, *save});
+                       {model.view() ? schema : model.info().stateSchema, own});
 }
 
 }  // namespace replay

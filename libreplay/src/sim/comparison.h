@@ -52,9 +52,10 @@ Failure lostMarker(std::span<const std::string> recorded, std::span<const std::s
 
 /// How the model's state differs from a recorded view, whose schema is `schema`. Fields that the
 /// game has gained are no difference. Returns nothing if the two cannot be compared, as when the
-/// model cannot show its state.
-std::optional<FieldDifferences> compareWithView(Bytes view, const Schema& schema, Model& model);
+/// model cannot show its state. `spare` is memory for that state, which a caller keeps.
+std::optional<FieldDifferences> compareWithView(Bytes view, const Schema& schema, Model& model,
+                                                Buffer& spare);
 std::optional<FieldDifferences> compareWithKeyframe(const Keyframe& keyframe, const Schema& schema,
-                                                    Model& model);
+                                                    Model& model, Buffer& spare);
 
 }  // namespace replay

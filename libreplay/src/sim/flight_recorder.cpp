@@ -147,6 +147,7 @@ void FlightRecorder::completeCopy(LiveJournal& live, const TickRecord* begun) {
   copy.journal->flush();
   if (const Error* cause = copy.file->cutCause()) throw os::LackOfSpace(*cause);
   copy.file->takePlaceOf(*live.file);
+  copy.journal->takeSpareFrom(*live.journal);
   first_ = firstOfCopy_;
   copyError_.reset();
   std::erase_if(saves_, [this](Tick save) { return save < first_; });

@@ -18,9 +18,13 @@ class ModelWrapper : public Model {
   void start(std::uint64_t seed, std::string_view config) override { model_.start(seed, config); }
   void step(const StepInput& input, StepOutput& output) override { model_.step(input, output); }
   std::uint64_t hash() override { return model_.hash(); }
-  std::optional<Buffer> save() override { return model_.save(); }
   bool load(Bytes save) override { return model_.load(save); }
-  std::optional<Buffer> view() override { return model_.view(); }
+  std::optional<Bytes> saveIn(Buffer& spare) override { return model_.saveIn(spare); }
+  std::optional<Bytes> viewIn(Buffer& spare) override { return model_.viewIn(spare); }
+  std::optional<Bytes> describedState() override { return model_.describedState(); }
+  /// These two go through saveIn() and viewIn(), so that a wrapper has one call to change.
+  std::optional<Buffer> save() final { return owned(&Model::saveIn); }
+  std::optional<Buffer> view() final { return owned(&Model::viewIn); }
   std::unique_ptr<Ai> createAi(const AiOptions& options) override {
     return model_.createAi(options);
   }
@@ -33,6 +37,15 @@ class ModelWrapper : public Model {
  protected:
   std::unique_ptr<Model> owned_;  // Null if the model is borrowed.
   Model& model_;
+
+ private:
+  std::optional<Buffer> owned(std::optional<Bytes> (Model::*borrow)(Buffer&)) {
+    Buffer spare;
+    const std::optional<Bytes> state = (this->*borrow)(spare);
+    if (!state) return std::nullopt;
+    const bool isSpare = state->data() == spare.data() && state->size() == spare.size();
+    return isSpare ? std::move(spare) : toBuffer(*state);
+  }
 };
 
 }  // namespace replay

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "container/history.h"
 #include "container/record_checks.h"
 #include "container/tick_buffer.h"
 #include "core/error_from.h"
+#include "sim/history_recorder.h"
 #include "sim/load_check.h"
 #include "sim/recorder_output.h"
 #include "sim/states.h"
@@ -25,6 +25,8 @@ const RecorderOptions& checked(const RecorderOptions& options) {
   if (options.hashInterval < 0 || options.keyframeInterval < 0 || options.keepLastTicks < 0) {
     throw Error(ErrorCode::BadInput, "an interval is negative; use 0 for none");
   }
+  if (options.historyBudget < 0)
+    throw Error(ErrorCode::BadInput, "the history's budget is negative; use 0 for no history");
   return options;
 }
 
@@ -43,7 +45,7 @@ class Recorder::Impl {
         sources_(header.sources),
         currentSources_(header.sources),
         normalise_(header.model.commandSchema),
-        history_(header.model.stateSchema) {
+        history_(header, options_) {
     upcoming_.reset(header.firstTick);
     if (options.keepLastTicks > 0 && (options.createTwin || options.fork)) {
       loadCheck_.emplace(header, options_);
@@ -103,6 +105,17 @@ class Recorder::Impl {
     upcoming_.assign(record);
     writeUpcoming();
     hasCopiedHash_ = defaultHashOf(record) != nullptr;
+  }
+
+  void prepare(Model& model) {
+    if (options_.keyframeInterval == 0 && options_.keepLastTicks == 0) return;
+    // A game that fails here fails again at a keyframe, where that is reported.
+    errorFrom([&] {
+      Keyframe spare = keyframeOf(model).value_or(Keyframe());
+      prepareSpare(spare.save, spare.save.size());
+      if (spare.view) prepareSpare(*spare.view, spare.view->size());
+      output_.keepSpare(std::move(spare));
+    });
   }
 
   const StepOutput& step(Model& model, std::optional<std::uint32_t> microseconds) {
@@ -193,11 +206,26 @@ class Recorder::Impl {
     });
   }
 
-  void setView(Buffer view) {
+  void copyKeyframe(std::optional<Bytes> save, std::optional<Bytes> view) {
+    amend([&] { checkStateSize(save.value_or(Bytes()).size() + view.value_or(Bytes()).size()); });
+    Keyframe keyframe = current_.keyframe ? std::move(*current_.keyframe) : output_.takeSpare();
+    current_.keyframe.reset();
+    keyframe.canResume = save || !view;
+    copyInto(keyframe.save, save.value_or(Bytes()));
+    view ? copyInto(keyframe.view ? *keyframe.view : keyframe.view.emplace(), *view)
+         : keyframe.view.reset();
+    setKeyframe(std::move(keyframe));
+  }
+
+  void setView(Bytes view) {
     amend([&] {
       checkStateSize(view.size() + 1);
-      view_ = std::move(view);
+      history_.holdOwn(view);
     });
+  }
+
+  void offerView(Bytes view) {
+    amend([&] { history_.offer(view); });
   }
 
   [[nodiscard]] bool wantsKeyframe() const {
@@ -270,9 +298,15 @@ class Recorder::Impl {
     try {
       const bool keyframeDue = isLast || wantsKeyframe();
       if (keyframeDue || isDue(options_.hashInterval)) takeHashes(model);
-      if (keyframeDue && !current_.keyframe) error = takeKeyframe(model);
-      if (options_.history == true && !isLast) {
-        if (std::optional<Error> viewError = takeView(model)) error = std::move(viewError);
+      std::optional<Bytes> view =
+          !isLast && history_.takesDescribed() ? model.describedState() : std::nullopt;
+      const bool wantsView = view || (options_.history == true && !isLast);
+      if (keyframeDue && !current_.keyframe) {
+        view.reset();
+        error = takeKeyframe(model);
+      }
+      if (wantsView) {
+        if (std::optional<Error> viewError = takeView(model, view)) error = std::move(viewError);
       }
     } catch (const Error& failure) {
       withholdStates(failure.message());
@@ -294,10 +328,15 @@ class Recorder::Impl {
     for (const ChannelHash& hash : stepOutput_.hashes) addHash(hash.channel, hash.value, true);
   }
 
-  std::optional<Error> takeView(Model& model) {
-    std::optional<Buffer> view =
-        current_.keyframe ? toBuffer(current_.keyframe->viewOrSave()) : viewOf(model);
-    if (view) return errorFrom([&] { setView(std::move(*view)); });
+  /// `view` is set if it is at hand already.
+  std::optional<Error> takeView(Model& model, std::optional<Bytes> view) {
+    if (!view)
+      view = current_.keyframe ? current_.keyframe->viewOrSave() : viewOf(model, spareView_);
+    const auto add = [&] {
+      checkStateSize(view->size() + 1);
+      history_.add(*view);
+    };
+    if (view) return errorFrom([&] { amend(add); });
     return Error(ErrorCode::Unsupported, name_,
                  "the game has neither a view nor a save, so it can "
                  "have no history; give it one");
@@ -306,7 +345,14 @@ class Recorder::Impl {
   /// Gives the current tick a keyframe. If the state is too large, returns the error instead of
   /// throwing it.
   std::optional<Error> takeKeyframe(Model& model) try {
-    if (std::optional<Keyframe> keyframe = keyframeOf(model)) setKeyframe(std::move(*keyframe));
+    Keyframe spare = fillsSpare_ ? output_.takeSpare() : Keyframe();
+    const Bytes room(spare.save.data(), spare.save.capacity());
+    std::optional<Keyframe> keyframe = keyframeOf(model, std::move(spare));
+    if (!keyframe) return std::nullopt;
+    const Buffer& save = keyframe->save;
+    if (!save.empty() && save.size() <= room.size() && save.data() != room.data())
+      fillsSpare_ = false;
+    setKeyframe(std::move(*keyframe));
     return std::nullopt;
   } catch (const Error& error) {
     if (error.code() != ErrorCode::Limit) throw;
@@ -332,6 +378,7 @@ class Recorder::Impl {
     const TickRecord& record = upcoming_.record();
     output_.advance(closeTick(false), record);
     const auto commands = record.commands;
+    history_.beginTick(record);
     std::swap(current_, upcoming_);
     currentSources_.insert(currentSources_.end(), current_.joined.begin(), current_.joined.end());
     currentBudget_ = std::exchange(upcomingBudget_, {});
@@ -354,14 +401,11 @@ class Recorder::Impl {
     for (const auto& [channel, value, byModel] : otherHashes_)
       current_.addHash({channel, value, 0, byModel});
     otherHashes_.clear();
-    // A keyframe also serves as its tick's view, so the two have to be the same bytes.
-    if (view_ && current_.keyframe) view_ = toBuffer(current_.keyframe->viewOrSave());
-    view_ ? void(current_.history = toBuffer(history_.add(*view_))) : history_.skip();
-    view_.reset();
+    history_.endTick(current_);
     if (!isLast && output_.isBusy() && !output_.needsKeyframeAt(current_.tick))
       current_.keyframe.reset();
     // A flight recorder's file may start afresh here, with no earlier view for a patch to apply to.
-    if (current_.keyframe && output_.isCut()) history_.skip();
+    if (current_.keyframe && output_.isCut()) history_.restart();
     return &current_;
   }
 
@@ -372,7 +416,7 @@ class Recorder::Impl {
   // A game may add a source while it reads these, which could move the names in sources_.
   std::vector<std::string> currentSources_;
   Normaliser normalise_;
-  HistoryEncoder history_;
+  HistoryRecorder history_;
 
   TickBuffer upcoming_;
   TickBudget upcomingBudget_;
@@ -385,7 +429,10 @@ class Recorder::Impl {
   bool hasCopiedHash_ = false;  // A copied tick keeps the hash that it was recorded with.
   bool isStepped_ = false;      // Whether step() played the tick, and not a loop of the game's own.
   bool hasChannelHashes_ = false;  // Whether those in stepOutput_ have been added.
-  std::optional<Buffer> view_;
+  Buffer spareView_;
+  // A model that has only save() brings new memory each time. Its spare would be freed in the
+  // game's thread, which takes longer than a copy.
+  bool fillsSpare_ = true;
   StepOutput stepOutput_;
   bool isCutShort_ = false;  // Whether an exception has left step() in the most recent tick.
   Tick statesResumeAt_{INT64_MIN};
@@ -427,12 +474,17 @@ void Recorder::reject(std::size_t command, std::string reason) {
   impl_->reject(command, std::move(reason));
 }
 
+void Recorder::prepare(Model& model) { impl_->prepare(model); }
 void Recorder::finish(Model& model) { impl_->finish(&model); }
 void Recorder::finish() { impl_->finish(nullptr); }
 void Recorder::setHash(std::uint64_t hash) { impl_->setHash(hash); }
 bool Recorder::wantsKeyframe() const { return impl_->wantsKeyframe(); }
 void Recorder::setKeyframe(Keyframe keyframe) { impl_->setKeyframe(std::move(keyframe)); }
-void Recorder::setView(Bytes view) { impl_->setView(toBuffer(view)); }
+void Recorder::setView(Bytes view) { impl_->setView(view); }
+void Recorder::offerView(Bytes view) { impl_->offerView(view); }
+void Recorder::copyKeyframe(std::optional<Bytes> save, std::optional<Bytes> view) {
+  impl_->copyKeyframe(save, view);
+}
 void Recorder::addHash(std::string_view channel, Bytes value) { impl_->addHash(channel, value); }
 void Recorder::mark(Marker marker) { impl_->mark(std::move(marker)); }
 void Recorder::attach(Attachment attachment) { impl_->attach(std::move(attachment)); }

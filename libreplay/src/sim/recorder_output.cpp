@@ -95,6 +95,13 @@ void RecorderOutput::writeCutOff(TickBuffer* last, const TickRecord& next) {
   next.commands.empty() ? live_.journal->flush() : live_.journal->begin(next);
 }
 
+Keyframe RecorderOutput::takeSpare() {
+  Keyframe spare;
+  // Another thread may have failed, or belong to the parent of this process.
+  if (!hasStopped_ && !isInherited()) attempt([&] { spare = live_.journal->takeSpare(); });
+  return spare;
+}
+
 bool RecorderOutput::isInherited() const { return os::ownProcessId() != process_; }
 
 const Error* RecorderOutput::failure() const {

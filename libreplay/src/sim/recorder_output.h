@@ -37,10 +37,13 @@ class RecorderOutput {
   /// Throws the error of a failed write again, if RecorderOptions::throwsOnFailure is set.
   void repeatFailure() const;
 
-  /// Whether a keyframe would have to wait for earlier work on another thread.
+  /// Whether a keyframe would have to wait long for earlier work on another thread.
   [[nodiscard]] bool isBusy() const {
-    return live_.journal->isBusy() || (flight_ && flight_->isBusy());
+    return live_.journal->isBusyForLong() || (flight_ && flight_->isBusy());
   }
+  /// See Journal::takeSpare().
+  Keyframe takeSpare();
+  void keepSpare(Keyframe spare) { live_.journal->keepSpare(std::move(spare)); }
   /// Whether a flight recorder cannot do without a keyframe at `tick`.
   [[nodiscard]] bool needsKeyframeAt(Tick tick) const {
     return flight_ && flight_->needsKeyframeAt(tick);

@@ -71,6 +71,8 @@ class Simulation {
 
   /// Asks the model at most once a tick.
   std::uint64_t hash() { return hash_ ? *hash_ : hash_.emplace(model_.hash()); }
+  /// The state that this tick's hash has read, if that is a described one.
+  std::optional<Bytes> describedState() { return hash_ ? model_.describedState() : std::nullopt; }
   GameHash gameHash() { return {hash(), output_.hashDigest}; }
   /// Whether the model has been sent ticks after the current one.
   [[nodiscard]] bool isAhead() const { return position_ < records_.size(); }

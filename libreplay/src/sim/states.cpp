@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "container/scratch_bytes.h"
 #include "core/packed.h"
 #include "replay/error.h"
 
@@ -15,12 +16,23 @@ std::vector<std::string> modelMarkersOf(const TickRecord& record) {
   return names;
 }
 
-std::optional<Keyframe> keyframeOf(Model& model) {
-  if (std::optional<Buffer> save = model.loadsExactly() ? model.save() : std::nullopt) {
-    return Keyframe{std::move(*save), model.view()};
-  }
-  std::optional<Buffer> view = model.loadsExactly() ? model.view() : viewOf(model);
-  return view ? std::optional(Keyframe{{}, std::move(view), false}) : std::nullopt;
+std::optional<Keyframe> keyframeOf(Model& model, Keyframe spare) {
+  const auto keep = [](std::optional<Bytes> state, Buffer& buffer) {
+    if (state) copyInto(buffer, *state);
+    return state.has_value();
+  };
+  Keyframe keyframe = std::move(spare);
+  const bool loadsExactly = model.loadsExactly();
+  keyframe.canResume = loadsExactly && keep(model.saveIn(keyframe.save), keyframe.save);
+  if (!keyframe.canResume) keyframe.save.clear();
+  Buffer& view = keyframe.view ? *keyframe.view : keyframe.view.emplace();
+  if (!keep(loadsExactly ? model.viewIn(view) : viewOf(model, view), view)) keyframe.view.reset();
+  return keyframe.canResume || keyframe.view ? std::optional(std::move(keyframe)) : std::nullopt;
+}
+
+std::optional<Bytes> viewOf(Model& model, Buffer& spare) {
+  const std::optional<Bytes> view = model.viewIn(spare);
+  return view ? view : model.saveIn(spare);
 }
 
 std::optional<Buffer> viewOf(Model& model) {

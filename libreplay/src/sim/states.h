@@ -13,9 +13,12 @@ namespace replay {
 std::vector<std::string> modelMarkersOf(const TickRecord& record);
 
 /// A view alone if the model cannot save or its load is inexact. Nothing if it has no view either.
-std::optional<Keyframe> keyframeOf(Model& model);
+/// The result has the memory of `spare`, unless the model brings its own each time.
+std::optional<Keyframe> keyframeOf(Model& model, Keyframe spare = {});
 /// What the model hashes; nothing if it can neither show nor save that.
 std::optional<Buffer> viewOf(Model& model);
+/// The same, for a caller that asks often. The result lasts until the next call of the model.
+std::optional<Bytes> viewOf(Model& model, Buffer& spare);
 
 /// Whether the replay is played under other rules than it was recorded with. Its keyframes then
 /// hold states that the game would not reach.

@@ -23,7 +23,7 @@ struct Survey {
   Tick lastHashed = never;
   Tick lastSpan{INT64_MIN};
   bool hasHashes = false;
-  bool hasHistory = false;
+  HistorySpans history;
   std::vector<std::string> channels;  ///< The named ones that the game has not renewed.
   Agreement agreement;                ///< Known once the replay has been played.
 };
@@ -33,7 +33,7 @@ Survey surveyOf(RecordReader& reader) {
   std::set<std::string, std::less<>> channels;
   while (const TickRecord* record = reader.next()) {
     survey.last = record->tick;
-    survey.hasHistory = survey.hasHistory || record->history;
+    survey.history.add(*record);
     for (const Hash& hash : record->hashes) {
       if (!hash.byModel && !channels.contains(hash.channel)) channels.emplace(hash.channel);
       if (hash.channel.empty()) survey.lastHashed = record->tick;
@@ -131,9 +131,10 @@ Blessing bless(RecordReader& reader, const Build& build, const PlaybackOptions& 
   Blessing result{.changes = {.hadHashes = survey.hasHashes}};
   const Ending ending = reader.ending();
   ExpectationWatcher watcher(hooks.expectations, reader);
-  const bool keepsHistory = survey.hasHistory && options.form != BlessedForm::Lean;
+  if (options.form == BlessedForm::Lean) survey.history = {};
+  if (options.addsHistory) survey.history = HistorySpans::everyTick();
   RerunOptions rerun{playback,    hashesFor(options.form, survey),
-                     survey.last, keepsHistory || options.addsHistory,
+                     survey.last, survey.history,
                      &watcher,    survey.lastHashed};
   if (rerun.hashes == RerunOptions::Hashes::AsRecorded) rerun.lastSpan = survey.lastSpan;
   os::ScratchFile scratch(reader.name());

@@ -22,7 +22,7 @@ struct BlessOptions {
   bool acceptDivergence = true;   ///< Otherwise a migration has to reproduce the recording.
   bool alwaysWrite = false;       ///< Even if nothing changed.
   bool waitsForClock = true;      ///< See SyncOptions.
-  bool addsHistory = false;       ///< A replay that has history keeps it, unless it is made lean.
+  bool addsHistory = false;       ///< Otherwise history stays at its ticks, unless it is made lean.
   BlessedForm form = BlessedForm::AsRecorded;
   bool onlyTestsExpectations = false;  ///< Plays the replay once, and writes nothing.
 };

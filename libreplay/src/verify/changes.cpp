@@ -53,7 +53,7 @@ void ChangeCounter::addHashes(const TickRecord& was, const TickRecord& now) {
 }
 
 void ChangeCounter::addHistory(const TickRecord& was, const TickRecord& now) {
-  if (!now.history && !rerun_.options().history) {
+  if (!now.history && !rerun_.options().history.covers(now.tick)) {
     changes_.form = changes_.form || was.history;
     return;
   }

@@ -69,7 +69,12 @@ class WithRecordedOutcomes final : public FilterReader {
 }  // namespace
 
 void EditEvidence::addOriginal(RecordReader& original) {
-  if (original_ == nullptr) original_ = &original;
+  if (original_ == nullptr) {
+    original_ = &original;
+    nextTick_ = original.header().firstTick;
+  }
+  for (rewound(original); const TickRecord* record = original.next(); ++nextTick_)
+    history_.add({.tick = nextTick_, .hashes = record->hashes, .history = record->history});
   const std::optional<Error> error = errorFrom([&] {
     if (!difference_.isOk()) return;
     difference_ = recordedDifference(original, *build_.inNewProcess.create(), playback_, counted_);
@@ -80,8 +85,10 @@ void EditEvidence::addOriginal(RecordReader& original) {
   rewound(original);
 }
 
-std::unique_ptr<RecordReader> EditEvidence::restore(RecordReader& edited, bool history) {
-  if (difference_.isOk()) return rehash(edited, *build_.model.create(), {playback_, history, true});
+std::unique_ptr<RecordReader> EditEvidence::restore(RecordReader& edited) {
+  if (difference_.isOk())
+    return rehash(edited, *build_.model.create(), {.playback = playback_, .keepsRecorded = true},
+                  history_);
   const auto rerunOf = [&](RecordReader& reader) {
     const auto model = build_.inNewProcess.create();
     Rerun rerun(rewound(reader), *model, {playback_});

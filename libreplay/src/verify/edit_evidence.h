@@ -1,5 +1,6 @@
 #pragma once
 
+#include "container/history_spans.h"
 #include "replay/edit.h"
 #include "verify/compare_runs.h"
 #include "verify/verifier.h"
@@ -23,7 +24,7 @@ class EditEvidence {
   /// `edited` can seek, and has no outcomes from its first change on. The result has new ones
   /// there. If there is a difference, it has the recorded ones instead, for as long as the edit
   /// leaves the game's state as it was. The original is left at its end.
-  std::unique_ptr<RecordReader> restore(RecordReader& edited, bool history);
+  std::unique_ptr<RecordReader> restore(RecordReader& edited);
   /// Throws Error (Diverged) if there is a difference, and `result` does not show one.
   void requireDifferenceIn(RecordReader& result) const;
 
@@ -32,6 +33,8 @@ class EditEvidence {
   PlaybackOptions playback_;
   Counted counted_;
   RecordReader* original_ = nullptr;
+  HistorySpans history_;  // Of the originals, one after another.
+  Tick nextTick_;
   CheckResult difference_;
   std::string nameWithDifference_;
 };

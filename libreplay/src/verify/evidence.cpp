@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/text.h"
+#include "sim/simulation.h"
 #include "sim/states.h"
 
 namespace replay {
@@ -59,6 +60,20 @@ std::optional<std::string> Evidence::unchecked() const {
   return std::nullopt;
 }
 
+void Evidence::noteLackOfHistory(Tick tick) {
+  if (tick == never || history_.empty() || history_.covers(tick)) return;
+  std::string cause = fmt::format("starts only at tick {}", history_.all().front().from.value);
+  for (const auto& [from, stop] : history_.all()) {
+    if (stop && stop <= tick)
+      cause = fmt::format("stops at tick {}, as it does past its budget", stop->value);
+  }
+  result_.notes.push_back(
+      fmt::format("The replay holds no fields of tick {}, since its history {}. To get them, bless "
+                  "it with ",
+                  tick.value, cause) +
+      Remedy::History + " on the build that recorded it.");
+}
+
 void Evidence::finish() {
   result_.complete = reader_.ending().complete;
   result_.uncheckedChannels.assign(channels_.begin(), channels_.end());
@@ -70,6 +85,9 @@ void Evidence::finish() {
     }
     std::ranges::move(following_, std::back_inserter(result_.commandsAround));
   }
+  if (result_.verdict == Verdict::Diverged &&
+      result_.fieldsTick.value_or(never) > result_.failingTick)
+    noteLackOfHistory(result_.failingTick.value_or(never));
   if (!result_.isOk()) return;
   result_.keyframesSkipped = records_.of(kind::Keyframes()) - result_.keyframesChecked;
   if (std::optional<std::string> cause = unchecked()) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <set>
 
+#include "container/history_spans.h"
 #include "container/record_kinds.h"
 #include "core/commands.h"
 #include "replay/model.h"
@@ -23,6 +24,7 @@ class Evidence {
   void add(const TickRecord& record, std::span<const std::string> sources) {
     ++result_.ticks;
     records_.add(record);
+    history_.add(record);
     if (!record.commands.empty()) addCommands(record, sources);
     for (const Hash& hash : record.hashes) {
       if (!hash.channel.empty() && !hash.byModel && !channels_.contains(hash.channel))
@@ -46,6 +48,7 @@ class Evidence {
 
  private:
   void addCommands(const TickRecord& record, std::span<const std::string> sources);
+  void noteLackOfHistory(Tick tick);
   /// What was not compared, with the remedy. Nothing if all was.
   [[nodiscard]] std::optional<std::string> unchecked() const;
 
@@ -56,6 +59,7 @@ class Evidence {
   std::vector<ShownCommand> following_;
   std::set<std::string, std::less<>> channels_;
   RecordCounts records_;
+  HistorySpans history_;
   std::int64_t comparedHistoryTicks_ = 0;
   std::optional<Tick> lastComparedState_;
 };

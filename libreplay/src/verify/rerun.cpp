@@ -26,7 +26,6 @@ Rerun::Rerun(RecordReader& original, Model& model, const RerunOptions& options)
     header_.model.tickRate = now.tickRate;
   }
   history_ = HistoryEncoder(now.stateSchema);
-  if (options.history) pauseAt = header_.firstTick;
 }
 
 Tick Rerun::nextNewKeyframe(Tick from) const {
@@ -38,8 +37,9 @@ Tick Rerun::nextNewKeyframe(Tick from) const {
 const TickRecord* Rerun::next() {
   if (!crash.isOk() || simulation_.tick() >= options_.last) return simulation_.skip();
   try {
-    const TickRecord* record =
-        simulation_.step(std::min(pauseAt, nextNewKeyframe(simulation_.tick() + 1)));
+    const Tick tick = simulation_.tick() + 1;
+    const TickRecord* record = simulation_.step(std::min(
+        {pauseAt, nextNewKeyframe(tick), options_.history.firstFrom(tick).value_or(never)}));
     return record != nullptr ? &withOutcomes(*record) : nullptr;
   } catch (...) {
     requirePlayable(crash = caughtModelFailure(simulation_));
@@ -70,14 +70,16 @@ const TickRecord& Rerun::withOutcomes(const TickRecord& record) {
       (record.keyframe != nullptr || nextNewKeyframe(record.tick) == record.tick);
   tick_.keyframe = getsKeyframe ? keyframeOf(simulation_.model()) : std::nullopt;
 
-  if (options_.history) {
-    std::optional<Buffer> view =
-        tick_.keyframe ? toBuffer(tick_.keyframe->viewOrSave()) : viewOf(simulation_.model());
-    if (view) tick_.history = toBuffer(history_.add(*view));
-  }
-
+  options_.history.covers(record.tick) ? setHistory() : history_.skip();
   if (!isKept) setHashes(record, hashWidthFor(record, getsKeyframe));
   return tick_.record();
+}
+
+void Rerun::setHistory() {
+  std::optional<Bytes> view =
+      tick_.keyframe ? tick_.keyframe->viewOrSave() : simulation_.describedState();
+  if (!view) view = viewOf(simulation_.model(), spareView_);
+  view ? tick_.setHistory(history_.add(*view)) : history_.skip();
 }
 
 std::size_t Rerun::hashWidthFor(const TickRecord& record, bool getsKeyframe) const {

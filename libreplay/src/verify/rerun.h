@@ -1,7 +1,9 @@
 #pragma once
 
 #include "container/history.h"
+#include "container/history_spans.h"
 #include "edit/filter_reader.h"
+#include "replay/edit.h"
 #include "sim/comparison.h"
 #include "verify/hash_variation.h"
 #include "verify/result.h"
@@ -21,7 +23,7 @@ struct RerunOptions {
   Hashes hashes = Hashes::EveryTick;
   /// The last tick to play; later ones are passed on unchanged. AsNewRecording gives it a keyframe.
   Tick last = never;
-  bool history = false;  ///< Gives every tick history. Otherwise any that it had is dropped.
+  HistorySpans history;  ///< The ticks that get history. Any that the others had is dropped.
   StepWatcher* watcher = nullptr;
   /// AsRecorded hashes every tick after this one, which has the original's last hash.
   Tick lastHashed = never;
@@ -64,6 +66,7 @@ class Rerun final : public FilterReader {
   [[nodiscard]] Tick nextNewKeyframe(Tick from) const;
   [[nodiscard]] std::size_t hashWidthFor(const TickRecord& record, bool getsKeyframe) const;
   void setHashes(const TickRecord& record, std::size_t width);
+  void setHistory();
   const TickRecord& withOutcomes(const TickRecord& record);
 
   RerunOptions options_;
@@ -74,7 +77,12 @@ class Rerun final : public FilterReader {
   HashVariation variation_;
   SpanHasher span_;
   HistoryEncoder history_{Schema()};
+  Buffer spareView_;
   TickBuffer tick_;
 };
+
+/// rehash(), with history at these ticks whatever `options` say.
+std::unique_ptr<RecordReader> rehash(RecordReader& reader, Model& model,
+                                     const RehashOptions& options, HistorySpans history);
 
 }  // namespace replay

@@ -126,8 +126,9 @@ class Verifier {
     }
     const std::optional<Bytes> view = record.keyframe == nullptr ? recordedView() : std::nullopt;
     std::optional<FieldDifferences> fields;
-    if (record.keyframe != nullptr) fields = compareWithKeyframe(*record.keyframe, schema, model_);
-    if (view) fields = compareWithView(*view, schema, model_);
+    if (record.keyframe != nullptr)
+      fields = compareWithKeyframe(*record.keyframe, schema, model_, spare_);
+    if (view) fields = compareWithHistory(*view);
     if (!fields) return;
     if (record.keyframe != nullptr) evidence_.keyframeCompared(record.tick);
     if (record.history) evidence_.historyCompared(record.tick);
@@ -135,6 +136,12 @@ class Verifier {
     setFields(std::move(*fields), record.tick);
     if (record.keyframe != nullptr) return failByState("keyframe");
     if (defaultHashOf(record) != nullptr) failByState("history");
+  }
+
+  std::optional<FieldDifferences> compareWithHistory(Bytes view) {
+    const std::optional<Bytes> hashed = simulation_.describedState();
+    if (hashed && asText(*hashed) == asText(view)) return FieldDifferences();
+    return compareWithView(view, reader_.header().model.stateSchema, model_, spare_);
   }
 
   /// The view that the history gives for the current tick. Damage in it outranks any other verdict.
@@ -214,7 +221,7 @@ class Verifier {
     if (!atEnd || !canRestart)
       return hasAcceptedCommand_ || looksLikeStub(variation_.first().value);
     if (model_.hash() != variation_.first().value) return false;
-    const auto fields = compareWithView(*atEnd, model_.info().stateSchema, model_);
+    const auto fields = compareWithView(*atEnd, model_.info().stateSchema, model_, spare_);
     return !fields || !fields->empty();
   }
 
@@ -316,6 +323,7 @@ class Verifier {
   Comparison comparison_;
   Evidence evidence_{reader_, result_};
   ViewTracker history_;
+  Buffer spare_;
   std::optional<Tick> lastSeen_;
 
   HashVariation variation_;
@@ -359,12 +367,13 @@ void checkSaves(CheckResult& result, RecordReader& reader, Model& model,
   const Header& header = reader.header();
   const std::optional<Error> error = errorFrom([&] {
     startModel(model, header, options.config);
+    Buffer spare;
     while (const TickRecord* record = reader.next()) {
       const Keyframe* keyframe = record->keyframe;
       if (keyframe == nullptr || !keyframe->canResume) continue;
       result.failingTick = record->tick;
       if (!model.loadsExactly() || !model.load(keyframe->save)) return;
-      result.fields = compareWithKeyframe(*keyframe, header.model.stateSchema, model)
+      result.fields = compareWithKeyframe(*keyframe, header.model.stateSchema, model, spare)
                           .value_or(FieldDifferences());
       if (!result.fields.empty()) {
         result.fieldsTick = record->tick;

@@ -74,11 +74,21 @@ class SummaryPrinter {
     }
     fact("hashes", hashes.empty() ? "none" : fmt::format("{}", fmt::join(hashes, ", ")));
     fact("keyframes", std::to_string(summary_.records.of(kind::Keyframes())));
-    if (summary_.records.of(kind::History()) > 0)
-      fact("history", counted(summary_.records.of(kind::History()), "tick"));
+    if (!summary_.history.empty()) printHistory();
     if (summary_.attachments > 0) fact("attachments", std::to_string(summary_.attachments));
     summary_.forEachOtherKind(
         [&](std::string_view name, std::int64_t count) { fact(name, std::to_string(count)); });
+  }
+
+  void printHistory() {
+    const auto& spans = summary_.history.all();
+    std::string text = counted(summary_.records.of(kind::History()), "tick");
+    if (spans.size() > 1) text += fmt::format(" in {} stretches", spans.size());
+    if (spans.front().from > summary_.header.firstTick)
+      text += fmt::format(", from tick {}", spans.front().from.value);
+    if (const auto stop = spans.back().stop)
+      text += fmt::format("; it stops at tick {}", stop->value);
+    fact("history", text);
   }
 
   void printFacts(std::string_view title, const std::map<std::string, std::string>& facts,

@@ -50,6 +50,7 @@ class Record final : public Action {
     arguments.number("--keyframe-interval", options.keyframeInterval, 0, limits::ticks,
                      "Ticks between keyframes (default: 300)");
     arguments.flag("--history", history_, "Also store what changes in the state in each tick");
+    arguments.flag("--no-history", noHistory_, "Do not store that for a described state");
     declareMoment(arguments, "--keep-last", request_.keepLast,
                   "Keep only the last T to twice T, in ticks or game time such as 5:00");
     model_.declare(arguments);
@@ -69,6 +70,7 @@ class Record final : public Action {
 
   void checkOptions() const {
     const auto refuse = [](const char* problem) { throw Error(ErrorCode::BadInput, problem); };
+    if (history_ && noHistory_) refuse("give --history or --no-history, not both");
     if (!resumePath_.empty() && !startPath_.empty()) refuse("give --resume or --start, not both");
     if (earlierPath().empty() && request_.from.isGiven())
       refuse("--from needs a replay; add --resume FILE");
@@ -92,7 +94,7 @@ class Record final : public Action {
     }
     request_.options.compression = output_.write.compression;
     request_.options.overwrite = output_.write.overwrite;
-    if (history_) request_.options.history = true;
+    if (history_ || noHistory_) request_.options.history = history_;
     request_.earlier = earlier.get();
     request_.copiesEarlier = !resumePath_.empty();
     request_.playback = model_.playback;
@@ -120,6 +122,7 @@ class Record final : public Action {
 
   RecordRequest request_;
   bool history_ = false;
+  bool noHistory_ = false;
   OutputOptions output_;
   std::string resumePath_;
   std::string startPath_;
