@@ -42,6 +42,13 @@ void bindings(const Setting& setting) {
                                        REPLAY_SOURCE));
 }
 
+void luaStates(const Setting& setting) {
+  if (SANITIZED) return fmt::print("  skipped: an interpreter cannot load a sanitized library\n");
+  reportFiguresOf(setting, fmt::format("LUA_PATH='{0}/libreplay/bindings/lua/?.lua' luajit "
+                                       "'{0}/tools/bench/lua_states.lua'",
+                                       REPLAY_SOURCE));
+}
+
 void reportPage(const Setting& setting) {
   reportFiguresOfPython(setting, "report_page.py",
                         fmt::format("'{}' {}", setting.program, setting.quick ? "quick" : "full"));

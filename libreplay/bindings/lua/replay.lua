@@ -8,5 +8,7 @@ return {
   read = require(folder .. ".reader"),
   verify = hosting.verify,
   serve = hosting.serve,
+  describe = require(folder .. ".packed.structs").describe,
+  array = require(folder .. ".packed.writer").array,
   null = require(folder .. ".json").null,
 }

@@ -8,6 +8,8 @@ export LUA_PATH="$project/libreplay/bindings/lua/?.lua;$tests/?.lua"
 
 luajit "$tests/values_test.lua"
 luajit "$tests/recording_test.lua"
+luajit "$tests/tables_test.lua"
+luajit "$tests/structs_test.lua"
 names_unfit_libraries luajit -e 'require("replay").read("any.rply")'
 
 unpack_like_a_release lua "$project"/libreplay/bindings/lua/*
@@ -19,6 +21,16 @@ noisy='local game = require("counter")(); local step = game.step
   function game.step(...) print("stepping"); io.stdout:flush(); step(...) end
   require("replay").serve(game)'
 says 0 "ok, 400 ticks" replay verify plain.rply --model "exec:luajit -e '$noisy'"
+
+# What 0.2.0 recorded still verifies, and its keyframes load.
+earlier=$project/tests/compatibility/files-0.2.0/lua-village.rply
+village="exec:luajit -e 'require(\"replay\").serve(require(\"village\"))'"
+says 0 "ok, 40 ticks, 40 hashes checked" replay verify "$earlier" --every-keyframe --model "$village"
+says 0 true luajit -e "print(require('replay').verify('$earlier', require('village')).ok)"
+replay truncate "$earlier" -o clip.rply --from 25 --model "$village"
+says 0 "ok, 15 ticks, 15 hashes checked" replay verify clip.rply --model "$village"
+replay record -o village.rply --ticks 40 --model "$village"
+says 0 "ok, 40 ticks, 40 hashes checked" replay verify village.rply --every-keyframe --model "$village"
 
 # drawing BODY: a model whose draw_picture has that body.
 drawing() {

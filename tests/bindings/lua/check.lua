@@ -6,9 +6,10 @@ local check = {}
 
 local function differs(a, b, path)
   if type(a) == "table" and type(b) == "table" then
-    for _, side in ipairs({ a, b }) do
+    for number, side in ipairs({ a, b }) do
       for key in pairs(side) do
-        local found = differs(a[key], b[key], path .. "." .. tostring(key))
+        local is_new = number == 1 or rawget(a, key) == nil
+        local found = is_new and differs(a[key], b[key], path .. "." .. tostring(key))
         if found then return found end
       end
     end
@@ -19,7 +20,7 @@ local function differs(a, b, path)
   if is_same and type(a) == "cdata" then is_same = ffi.istype(ffi.typeof(a), b) end
   return not is_same and ("%s is %s, not %s"):format(path, tostring(a), tostring(b))
 end
--- A compiled loop over a table's keys cannot be trusted; see the binding's json.lua.
+-- A compiled loop over a table's keys cannot be trusted; see the binding's plain.lua.
 require("jit").off(differs)
 
 function check.same(actual, expected)

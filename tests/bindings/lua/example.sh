@@ -20,10 +20,18 @@ says 0 '"ticks":1200,' replay inspect orchard.rply --json
 says 0 '"command":"right"' replay inspect orchard.rply --commands --json
 
 works_with_the_tools orchard.rply "exec:love '$example' serve"
+says 0 "ok, 400 ticks, 400 hashes checked" replay verify --every-keyframe --model "exec:love '$example' serve" \
+  "$project/tests/compatibility/files-0.2.0/lua-orchard.rply"
 draws '"x":195,"y":340,"width":90,"height":16,"color":"#774411","label":"basket"' \
   "exec:love '$example' serve"
 says 2 "cannot load libreplay_c.so.1" env REPLAY_LIBRARY="$work/missing.so" \
   replay verify orchard.rply --model "exec:love '$example' serve"
+
+# LÖVE writes like records and FFI structs as LuaJIT alone does.
+mkdir tables
+echo 'function love.conf(t) t.window, t.modules.graphics, t.modules.audio = false, false, false end' >tables/conf.lua
+echo 'os.exit(xpcall(function() require("tables_test"); require("structs_test") end, print))' >tables/main.lua
+LUA_PATH="$LUA_PATH;$project/tests/bindings/lua/?.lua" love tables
 
 cp -r "$example" buggy
 sed -i 's/world.score + 10/world.score + 11/' buggy/orchard.lua

@@ -21,23 +21,6 @@ test("the text does not depend on how a table was filled", function()
   same(json.encode({ [3] = "c", [2] = "b", [1] = "a" }), '["a","b","c"]')
 end)
 
-test("no loop over a table's keys is compiled", function()
-  local jit, util = require("jit"), require("jit.util")
-  local file = debug.getinfo(json.encode, "S").source:sub(2)
-  local lines, compiled = {}, {}
-  for line in io.lines(file) do lines[#lines + 1] = line end
-  local function note(_, func, position)
-    local place = util.funcinfo(func, position)
-    if place.source == "@" .. file then compiled[#compiled + 1] = lines[place.currentline] end
-  end
-  jit.flush()
-  jit.attach(note, "record")
-  for i = 1, 1000 do json.encode({ a = i, b = { 1, 2, 3 }, [i] = true }) end
-  jit.attach(note)
-  assert(#compiled > 0)
-  for _, line in ipairs(compiled) do assert(not line:find(" in next,") and not line:find(" in pairs%("), line) end
-end)
-
 test("sparse tables and other keys come back", function()
   same(json.encode({ 1, nil, 3 }), '{"#1":1,"#3":3}')
   comes_back({ [0] = "zero", "one", ["1"] = "text", [-2] = 1, [0.5] = 2, [true] = 3, [false] = false })

@@ -22,9 +22,9 @@ function calls.describe(game, info)
       ticks % 1 + seconds % 1 ~= 0 then
     error("replay: the game's tick_rate must be a whole number of ticks a second, or {ticks, seconds}", 0)
   end
-  local kept = { game.name, tostring(game.version or ""), tostring(game.content or ""), "json" }
+  local kept = { game.name, tostring(game.version or ""), tostring(game.content or ""), "json", "packed" }
   info.name, info.version, info.content = kept[1], kept[2], kept[3]
-  info.command_schema, info.state_schema = kept[4], kept[4]
+  info.command_schema, info.state_schema = kept[4], kept[5]
   info.ticks, info.seconds = ticks, seconds
   return kept
 end
@@ -33,9 +33,9 @@ end
 function calls.seed(value) return value <= 2 ^ 53 and tonumber(value) or value end
 
 -- A config or a save. One that is not JSON is given as its text.
-function calls.value(text)
+function calls.value(text, is_state)
   if text == "" then return {} end
-  local ok, value = pcall(json.decode, text)
+  local ok, value = pcall(json.decode, text, is_state)
   if ok then return value end
   return text
 end
@@ -50,7 +50,7 @@ function calls.sorted_names(values, what)
   table.sort(names)
   return names
 end
--- A compiled loop over a table's keys cannot be trusted; see json.lua.
+-- A compiled loop over a table's keys cannot be trusted; see plain.lua.
 require("jit").off(calls.sorted_names)
 
 local Tick = {}

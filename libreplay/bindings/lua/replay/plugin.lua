@@ -6,6 +6,7 @@ local folder = (...):match(".*%.")
 local calls = require(folder .. "game")
 local json = require(folder .. "json")
 local library = require(folder .. "library")
+local state = require(folder .. "state")
 
 local plugin = {}
 
@@ -13,8 +14,8 @@ local NONE = {}
 -- What plugin.new returned for the game that the library is running now.
 local current
 
-local function give(host, value, what, refuses_proxies)
-  local text = json.encode(value, what, refuses_proxies)
+local function give(host, value, what)
+  local text = json.encode(value, what)
   current.write_to(host, text, #text)
 end
 
@@ -23,8 +24,8 @@ local function give_channels(host)
   current.owes_channels = false
   local parts, hash = current.game:channels(), ffi.new("uint64_t[1]")
   for _, name in ipairs(calls.sorted_names(parts, "the game's channels")) do
-    local text = json.encode(parts[name], "channels." .. name, current.is_recorded)
-    library.check(library.load().replay_hash_json(text, #text, hash))
+    local bytes, size = state.encode(parts[name], "channels." .. name, current.is_recorded)
+    library.check(library.load().replay_hash_json(bytes, size, hash))
     hash[0] = bit.bswap(hash[0])
     host:hash_channel(name, hash, 8)
   end
@@ -78,13 +79,13 @@ function functions.save(_, host)
   local problem = current.state_error
   current.state_error = nil
   if problem then error(problem, 0) end
-  give(host, current.game:state(), "state", current.is_recorded)
+  current.write_to(host, state.encode(current.game:state(), "state", current.is_recorded))
   give_channels(host)
 end
 functions.view = functions.save
 
 function functions.load(_, save, size)
-  current.game:load(json.decode(ffi.string(save, size)))
+  current.game:load(state.decode(ffi.string(save, size)))
   return 1
 end
 

@@ -5,6 +5,7 @@ local folder = (...):match(".*%.")
 local calls = require(folder .. "game")
 local json = require(folder .. "json")
 local library = require(folder .. "library")
+local state = require(folder .. "state")
 
 local check = library.check
 local C
@@ -44,7 +45,9 @@ local function read_tick(handle, native)
   end
   tick.hashes = by_name(details.hashes, details.hash_count, hex_of)
   tick.attachments = by_name(details.attachments, details.attachment_count, tostring)
-  if details.view.data ~= nil then tick.keyframe = json.decode(ffi.string(check(C.replay_reader_view_json(handle)))) end
+  if details.view.data ~= nil then
+    tick.keyframe = state.decode(ffi.string(check(C.replay_reader_view_json(handle))))
+  end
   return tick
 end
 
@@ -75,7 +78,7 @@ return function(path)
     tick_rate = { header.info.ticks, header.info.seconds },
     seed = calls.seed(header.seed),
     config = calls.value(text_of(header.config)),
-    start_state = save.data ~= nil and calls.value(ffi.string(save.data, save.size)) or nil,
+    start_state = save.data ~= nil and calls.value(ffi.string(save.data, save.size), true) or nil,
     first_tick = tonumber(header.first_tick),
     metadata = by_name(header.metadata, header.metadata_count, tostring),
     attachments = by_name(header.attachments, header.attachment_count, tostring),

@@ -6,6 +6,7 @@ local calls = require(folder .. "game")
 local json = require(folder .. "json")
 local library = require(folder .. "library")
 local plugin = require(folder .. "plugin")
+local state = require(folder .. "state")
 
 local C
 
@@ -90,7 +91,7 @@ local function setup_of(options, kept)
   header.first_tick = options.first_tick or 0
   if options.config ~= nil then header.config = keep(json.encode(options.config, "config")) end
   if options.start_state ~= nil then
-    local save = keep(json.encode(options.start_state, "start_state"))
+    local save = keep(ffi.string(state.encode(options.start_state, "start_state")))
     header.start_state = { save, #save }
   end
   header.metadata, header.metadata_count = entries_of(options.metadata, "metadata")
