@@ -66,6 +66,11 @@ void Column::addNumbers(std::uint32_t row, TypeKind kind, std::span<const std::u
 void Column::addText(std::uint32_t row, TypeKind kind, std::string_view content) {
   if (kind != type) makeRoomFor(kind, false);
   if (kind != type) return pushText(row, textAsJson(kind, content));
+  // A file's name and a kind mostly repeat, and comparing is much quicker than looking up.
+  if (!values.empty() && content == textAt(values.back())) {
+    rows.push_back(row);
+    return values.push_back(values.back());
+  }
   if (kind == TypeKind::Text && !isUtf8(content)) return pushText(row, printable(content));
   pushText(row, content);
 }
@@ -78,6 +83,11 @@ void Column::pushText(std::uint32_t row, std::string_view content) {
   }
   rows.push_back(row);
   values.push_back(found->second);
+}
+
+std::string_view Column::textAt(std::uint64_t position) const {
+  const std::uint64_t start = position == 0 ? 0 : textEnds[position - 1];
+  return std::string_view(text).substr(start, textEnds[position] - start);
 }
 
 void Column::makeRoomFor(TypeKind kind, bool asList) {
@@ -106,9 +116,7 @@ void Column::becomeJson() {
   for (std::size_t index = 0; index < old.rows.size(); ++index) {
     const std::uint64_t value = old.values[index];
     if (isText(old.type)) {
-      const std::uint64_t start = value == 0 ? 0 : old.textEnds[value - 1];
-      const auto content = std::string_view(old.text).substr(start, old.textEnds[value] - start);
-      pushText(old.rows[index], textAsJson(old.type, content));
+      pushText(old.rows[index], textAsJson(old.type, old.textAt(value)));
     } else if (old.isList) {
       pushText(old.rows[index], numbersAsJson(old.type, itemsLeft.first(value), true));
       itemsLeft = itemsLeft.subspan(value);

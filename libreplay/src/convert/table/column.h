@@ -36,6 +36,7 @@ struct Column {
     using is_transparent = void;
   };
 
+  [[nodiscard]] std::string_view textAt(std::uint64_t position) const;
   void makeRoomFor(TypeKind kind, bool asList);
   void becomeJson();
   void pushText(std::uint32_t row, std::string_view content);
