@@ -20,7 +20,7 @@ replay_layer(verify src/verify USES replay_edit replay_abi)
 add_library(replay_replay INTERFACE)
 target_link_libraries(replay_replay INTERFACE replay_verify)
 add_library(replay_headers INTERFACE)
-file(GLOB c_sources CONFIGURE_DEPENDS src/c/*.cpp)
+file(GLOB_RECURSE c_sources CONFIGURE_DEPENDS src/c/*.cpp)
 add_library(replay_c SHARED ${c_sources})
 target_link_libraries(replay_c PUBLIC replay_headers PRIVATE $<BUILD_INTERFACE:replay_verify> $<BUILD_INTERFACE:fmt::fmt>)
 # What replay_declarations returns: replay.h without comments, directives and inline functions.

@@ -34,6 +34,7 @@ void reportFiguresOfPython(const Setting& setting, const std::string& script,
 
 void bindings(const Setting& setting) {
   reportFiguresOfPython(setting, "python_recording.py");
+  reportFiguresOfPython(setting, "python_states.py");
   if (SANITIZED) return;
   reportFiguresOf(setting, fmt::format("mcs -unsafe -optimize -warnaserror -r:System.Numerics "
                                        "-out:bench.exe '{0}/tools/bench/CSharpRecording.cs' "

@@ -25,11 +25,11 @@ class Example(Case):
         from pond_game import SIZE, Game
         game, tick = Game(), -1
         game.start(7, {})
-        while not (fed := [duck["id"] for duck in game.pond.ducks if duck["eaten"] == 2]):
+        while not (fed := [duck.id for duck in game.pond.ducks if duck.eaten == 2]):
             tick += 1
             game.step([("p1", {"x": tick * 7 % SIZE, "y": tick * 3 % SIZE})] * (tick % 50 == 0))
         rules = (EXAMPLES / "pond.py").read_text()
-        (self.folder / "pond.py").write_text(rules.replace('["eaten"] += 1', '["eaten"] = 1'))
+        (self.folder / "pond.py").write_text(rules.replace(".eaten += 1", ".eaten = 1"))
         found = self.replay("verify", self.path, *self.model(shutil.copy(glue, self.folder)),
                             status=1)
         self.assertEqual((found["firstDivergentTick"], found["fieldsTick"]), (tick, tick))

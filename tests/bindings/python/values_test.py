@@ -12,11 +12,10 @@ import unittest
 import warnings
 import zlib
 
-from support import PROGRAM, Case, hash_of
+from support import PROGRAM, Case, Slides, hash_of
 
 import libreplay
 import xxhash
-from libreplay._values import WholeEncoder, check_state, encode
 
 GAME = """
 import math, sys, libreplay
@@ -122,7 +121,7 @@ class NotFinite(Case):
         self.assertIn(["Infinity"], strictly(unpacked["fields"])[0][3])
 
 
-class Parts(unittest.TestCase):
+class Parts(Case):
     def test_what_json_would_leave_out_is_refused(self):
         class Purse(list):
             pass
@@ -130,19 +129,18 @@ class Parts(unittest.TestCase):
         purse = Purse()
         purse.gold = 5
         self.assertRaisesRegex(ValueError, r"state.all\[0\] is a Purse, whose attribute gold",
-                               check_state, {"all": [purse]})
+                               libreplay.Recorder, self.path, Slides({"all": [purse]}))
         self.assertRaisesRegex(ValueError, "state has the key 1 also as a string",
-                               check_state, {1: "a", "1": "b"})
+                               libreplay.Recorder, self.path, Slides({1: "a", "1": "b"}))
 
     def test_subclasses_that_add_nothing_are_taken(self):
         Job = enum.IntEnum("Job", "idle")
         Cell = collections.namedtuple("Cell", "x y")
         state = [Job.idle, Cell(1, 2), collections.Counter("a"), collections.OrderedDict(b=1),
                  collections.defaultdict(list), {1: 2}]
-        check_state(state)
-        self.assertEqual(WholeEncoder().text_of(state), encode(state, "state"))
-        self.assertEqual(hash_of(state, "state"),
-                         hash_of([1, [1, 2], {"a": 1}, {"b": 1}, {}, {"1": 2}], "state"))
+        plain = [1, [1, 2], {"a": 1}, {"b": 1}, {}, {"1": 2}]
+        self.assert_same(self.views_of(state, state * 200), [plain, plain * 200])
+        self.assertEqual(self.verdict_on(plain, plain * 200), "ok")
 
 
 class Unit(dict):

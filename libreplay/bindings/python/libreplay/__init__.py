@@ -4,12 +4,13 @@ from ._game import Command, Game, Outcome
 from ._native import ReplayError
 from ._reader import Header, Keyframe, Marker, Reader, Tick
 from ._recorder import Recorder, RecordingWarning
+from ._restore import restore
 from ._running import Field, Result, serve, verify
 from ._tables import Commands, TableWarning
 
 __version__ = "0.3.0"
 __all__ = [
     "Command", "Commands", "Field", "Game", "Header", "Keyframe", "Marker", "Outcome", "Reader",
-    "Recorder", "RecordingWarning", "ReplayError", "Result", "TableWarning", "Tick", "serve",
-    "verify",
+    "Recorder", "RecordingWarning", "ReplayError", "Result", "TableWarning", "Tick", "restore",
+    "serve", "verify",
 ]

@@ -24,7 +24,9 @@ class Outcome:
 
 
 class Game(Protocol):
-    """A deterministic game. Its commands, config and state are values that JSON can hold.
+    """A deterministic game. Its commands, config and state are values that JSON can hold, or
+    dataclasses, enums, other objects and NumPy arrays. It always gets them back as JSON's values,
+    which `restore` turns into objects again.
 
     It may also have:
     - `load(state)`, which goes on exactly from a state. Without it, keyframes are only compared.
@@ -33,6 +35,7 @@ class Game(Protocol):
     - `create_ai(source, style, seed)`, which returns a function from a tick's number to commands.
     - `draw_picture()`, which returns a picture for a report page as plain data, or None. An image's
       `rgb` may be bytes.
+    - `stand_in(value)`, which returns what to store for a value of another type, or None.
     - `version` and `content` (strings), and `tick_rate` (ticks a second, or `(ticks, seconds)`).
     """
 
@@ -58,11 +61,12 @@ def check_game(game: Game) -> None:
         raise TypeError(f"{game.__name__} is a class; give an instance of it")
 
 
-def describe(game: Game, info: Any) -> None:
+def describe(game: Game, info: Any, state_schema: str) -> None:
     """Fills in a replay_info, which then keeps its strings alive."""
     rate: Any = getattr(game, "tick_rate", 60)
     ticks, seconds = rate if isinstance(rate, tuple) else (rate, 1)
     if not all(isinstance(part, int) and 0 < part < 2**32 for part in (ticks, seconds)):
         raise ValueError(f"tick_rate is {rate!r}; use a whole number, or (ticks, seconds)")
     version, content = (str(getattr(game, name, "")).encode() for name in ("version", "content"))
-    info.__init__(game.name.encode(), version, content, ticks, seconds, b"json", b"json")
+    info.__init__(game.name.encode(), version, content, ticks, seconds, b"json",
+                  state_schema.encode())

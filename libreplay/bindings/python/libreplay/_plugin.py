@@ -8,15 +8,17 @@ import inspect
 import json
 import sys
 import traceback
-from ctypes import byref, string_at
+from ctypes import CFUNCTYPE, byref, c_char_p, c_void_p, sizeof, string_at
 from typing import Any, Callable
 
 from . import _structs as c
 from ._game import Command, Game, Outcome, check_game, describe
 from ._native import ReplayError, library
-from ._values import ENCODING_ERRORS, WholeEncoder, check_state, encode, hash_of_text, not_json
+from ._packer import Packer, Unstorable
+from ._values import hash_of_bytes
 
 _BYTES = (bytes, bytearray, memoryview)
+_ReplayCall = CFUNCTYPE(None, c_void_p, c_char_p, c_char_p, c_void_p)
 
 
 class _Unstorable(Exception):
@@ -40,7 +42,14 @@ class Plugin:
         self.knows_commands = True
         self.outcome: Outcome | None = None
         self._game: Any = game
-        self._encoder = WholeEncoder()
+        stand_in = getattr(game, "stand_in", None)
+        self._states, self._channels = Packer(stand_in, is_recorded), Packer(stand_in, is_recorded)
+        self.inputs = Packer(stand_in, is_strict=False)
+        """For commands and the like, which the game gets back from their JSON."""
+        # Only NumPy's arrays are written as blocks, which the two schemas hash differently.
+        self._state_schema = "packed" if "numpy" in sys.modules else "json"
+        self._states.widens_floats = self._state_schema == "json"
+        self._call = _ReplayCall(self.guarded(self._answer, self._fail))
         self._has_stepped = self._owes_channels = False
         self._has_channels = self._has("channels")
         self._steps_give_state = (hashes_each_tick and not self._has_channels
@@ -99,7 +108,12 @@ class Plugin:
         self._host = library().replay_host.from_address(host)
         self._write = self._host.write
         self._info = library().replay_info.from_address(info)
-        describe(self._game, self._info)
+        describe(self._game, self._info, self._state_schema)
+        self._write(host, byref(self._call), sizeof(self._call))  # As replay_set_call does.
+
+    def _answer(self, _: None, name: bytes, arguments: bytes, host: int) -> None:
+        if name == b"useStateSchema":
+            self._states.widens_floats = json.loads(arguments) == "json"
 
     def _start(self, _: None, seed: int, config: bytes, host: int) -> None:
         self._game.start(seed, json.loads(config or b"{}"))
@@ -131,9 +145,9 @@ class Plugin:
         elif self._steps_give_state:
             state = self._game.state()
             try:
-                text = self._encoder.text_of(state)
-                self._write(host, text, len(text))
-            except ENCODING_ERRORS:
+                data = self._states.bytes_of(state, "state")
+                self._write(host, data, len(data))
+            except Unstorable:
                 self._steps_give_state = False  # The library then asks, and gets the cause.
 
     @functools.cached_property
@@ -143,9 +157,9 @@ class Plugin:
     def _give_channels(self) -> None:
         self._owes_channels = False
         for name, part in (self._game.channels() or {}).items():
-            text = self._text_of(part, f"channels.{name}")
+            data = self._bytes_of(self._channels, part, f"channels.{name}")
             try:
-                digest = hash_of_text(text).to_bytes(8, "big")
+                digest = hash_of_bytes(data).to_bytes(8, "big")
             except ReplayError as error:
                 raise _Unstorable(f"channels.{name}: {error}") from None
             self._host.hash_channel(byref(self._host), name.encode(), digest, len(digest))
@@ -157,23 +171,33 @@ class Plugin:
 
     def _give_state(self, _: None, host: int) -> None:
         state = self._game.state()
-        if self.is_recorded and not self._has_stepped:
-            return check_state(state)
-        text = self._text_of(state, "state")
+        if self.is_recorded and not self._has_stepped and not self._can_store_start(state):
+            return
+        data = self._bytes_of(self._states, state, "state")
         if self._owes_channels:
             self._give_channels()
-        self._write(host, text, len(text))
+        self._write(host, data, len(data))
 
-    def _text_of(self, value: Any, name: str) -> bytes:
-        if not self.is_recorded:
-            return encode(value, name)
+    def _can_store_start(self, state: Any) -> bool:
+        """Raises if the state would be stored only in part. Any other fault waits for a tick."""
         try:
-            return self._encoder.text_of(value)
-        except ENCODING_ERRORS as error:
-            raise _Unstorable(not_json(value, name, error)) from None
+            self._states.check_keys(state, "state")
+            return True
+        except Unstorable as error:
+            try:
+                self.inputs.bytes_of(state, "state")
+            except Unstorable:
+                return False
+            raise ValueError(error) from None
+
+    def _bytes_of(self, packer: Packer, value: Any, name: str) -> bytes:
+        try:
+            return packer.bytes_of(value, name)
+        except Unstorable as error:
+            raise (_Unstorable if self.is_recorded else ValueError)(error) from None
 
     def _give(self, host: int, value: Any, name: str) -> None:
-        text = encode(value, name)
+        text = self.inputs.text_of(value, name)
         self._write(host, text, len(text))
 
     def _draw_picture(self, _: None, host: int) -> None:

@@ -17,7 +17,7 @@ from . import _structs as c
 from ._game import Command, Game, Outcome
 from ._native import FilePath, ReplayError, checked, last_error, library
 from ._plugin import Plugin
-from ._values import ENCODING_ERRORS, encode, json_pieces, json_string, not_json, parse_json
+from ._values import ENCODING_ERRORS, json_pieces, json_string, parse_json
 
 _new_tuple = tuple.__new__  # Half the cost of calling Command.
 _CLOSED = "the recorder is closed; start a new one"
@@ -49,6 +49,7 @@ class Recorder:
         self._library = native = library()
         self._add, self._step = native.replay_recorder_add, native.replay_recorder_step
         self._plugin = plugin = Plugin(game, True, options.get("hash_interval", 1) == 1)
+        encode = plugin.inputs.text_of
         header = native.replay_header(c.ABI_VERSION, seed=seed, first_tick=first_tick,
                                       config=b"" if config is None else encode(config, "config"))
         if start_state is not None:
@@ -86,17 +87,17 @@ class Recorder:
         if "\0" in source:
             raise ValueError(f"the source {source!r} has a zero character; remove it")
         if type(command) is str and command.isascii():
-            text = json_string(command)
+            data = json_string(command).encode()
         else:
             try:
                 text = "".join(json_pieces(command, 0))
-            except ENCODING_ERRORS as error:
-                raise not_json(command, "command", error) from None
+            except ENCODING_ERRORS:
+                text = self._plugin.inputs.text_of(command, "command").decode()
             # The game gets the command back from its JSON, just as it will from the replay.
-            command = parse_json(text, 0)[0]
+            data, command = text.encode(), parse_json(text, 0)[0]
         with self._lock:
             try:
-                if not self._add(self._handle, source.encode(), text.encode(), len(text)):
+                if not self._add(self._handle, source.encode(), data, len(data)):
                     return self._plugin.commands.append(_new_tuple(Command, (source, command)))
             except BaseException:
                 # A signal's handler may have raised after the library took the command.
