@@ -1,4 +1,4 @@
-// Times recording through the C# binding against its foreign calls alone.
+// Times recording through the C# binding against its foreign calls alone, and then large states.
 // Usage: FOLDER TICKS REPEATS. Each line of output is a figure's name, value and remark, with tabs between them.
 
 using System;
@@ -28,9 +28,7 @@ public static unsafe class CSharpRecording
         Measure("one command a tick", small, move, 1);
         Measure("ten strings a tick", small, "left", 10);
         Measure("ten objects a tick", small, move, 10);
-        ticks = ticks / 100 + 1;
-        var bodies = Enumerable.Range(1, 1000).Select(id => new Body { Id = id, X = id / 7f, Y = id / 3f });
-        Measure("a state of 1,000 objects", bodies.ToList(), move, 1);
+        CSharpStates.MeasureAll(path, ticks / 100 + 1, repeats);
     }
 
     private static void Measure<T>(string name, object state, T command, int count)
@@ -51,12 +49,12 @@ public static unsafe class CSharpRecording
         Print($"  against a call that does nothing\t{ours / nothing}\ttimes the time");
     }
 
-    private static void Print(FormattableString line) => Console.WriteLine(FormattableString.Invariant(line));
+    public static void Print(FormattableString line) => Console.WriteLine(FormattableString.Invariant(line));
 
     /// <summary>Keeps the least nanoseconds of processor time, and returns the file.</summary>
     private static byte[] ThroughBinding<T>(Game game, T command, int count, ref double least)
     {
-        var recorder = new Recorder(path, game, new RecorderOptions { Overwrite = true });
+        var recorder = new Recorder(path, game, new RecorderOptions { Overwrite = true, History = false });
         long start = Now();
         for (int tick = 0; tick < ticks; ++tick)
         {
@@ -72,23 +70,25 @@ public static unsafe class CSharpRecording
     private static byte[] Bare(object state, object command, int count, ref double least)
     {
         var pins = new Pins();
-        var setup = new Replay.Native.replay_recorder_setup { options = pins.Add("{\"overwrite\":true}") };
+        var setup = new Replay.Native.replay_recorder_setup();
+        setup.options = pins.Add("{\"overwrite\":true,\"history\":false}");
         setup.header.abi_version = Replay.Native.AbiVersion;
         setup.header.info.name = pins.Add("idle");
-        setup.header.info.command_schema = setup.header.info.state_schema = pins.Add("json");
+        setup.header.info.command_schema = pins.Add("json");
+        setup.header.info.state_schema = pins.Add("packed");
         var handle = (IntPtr)Library.C.RecorderStart(pins.Add(path), &setup);
         pins.Dispose();
-        byte[] stateJson = Encoding.UTF8.GetBytes(JsonValue.From(state).ToString());
+        byte[] packed = new PackedWriter().Pack(state, Purpose.Record, Form.View, "state").ToArray();
         byte[] commandJson = Encoding.UTF8.GetBytes(JsonValue.From(command).ToString());
-        UIntPtr stateSize = (UIntPtr)stateJson.Length, commandSize = (UIntPtr)commandJson.Length;
+        UIntPtr stateSize = (UIntPtr)packed.Length, commandSize = (UIntPtr)commandJson.Length;
         long start = Now();
-        fixed (byte* source = Encoding.UTF8.GetBytes("p1\0"), stateText = stateJson, commandText = commandJson)
+        fixed (byte* source = Encoding.UTF8.GetBytes("p1\0"), stateBytes = packed, commandText = commandJson)
         {
             for (int tick = 0; tick < ticks; ++tick)
             {
                 for (int i = 0; i < count; ++i) replay_recorder_add(handle, source, commandText, commandSize);
                 replay_recorder_begin_tick(handle, -1);
-                replay_recorder_set_state(handle, stateText, stateSize, 0);
+                replay_recorder_set_state(handle, stateBytes, stateSize, 0);
             }
         }
         least = Math.Min(least, Now() - start);
@@ -104,7 +104,7 @@ public static unsafe class CSharpRecording
         least = Math.Min(least, Now() - start);
     }
 
-    private static long Now()
+    public static long Now()
     {
         long* time = stackalloc long[2];
         clock_gettime(ProcessClock, time);
@@ -123,8 +123,6 @@ public static unsafe class CSharpRecording
     private static extern int replay_recorder_set_state(IntPtr recorder, byte* state, UIntPtr size, int canLoad);
 
     public sealed class Player { public int X, Y, Score; }
-
-    public sealed class Body { public int Id; public float X, Y; }
 
     public sealed class Move { public string Type; public int X, Y; }
 

@@ -37,7 +37,7 @@ void bindings(const Setting& setting) {
   reportFiguresOfPython(setting, "python_states.py");
   if (SANITIZED) return;
   reportFiguresOf(setting, fmt::format("mcs -unsafe -optimize -warnaserror -r:System.Numerics "
-                                       "-out:bench.exe '{0}/tools/bench/CSharpRecording.cs' "
+                                       "-out:bench.exe '{0}/tools/bench/'CSharp*.cs "
                                        "-recurse:'{0}/libreplay/bindings/csharp/*.cs' && "
                                        "mono bench.exe",
                                        REPLAY_SOURCE));

@@ -11,7 +11,7 @@ namespace Replay
     internal sealed unsafe class Functions
     {
         public readonly replay_last_error LastError;
-        public readonly replay_hash_json HashJson;
+        public readonly replay_hash_state HashState;
         public readonly replay_recorder_start RecorderStart;
         public readonly replay_recorder_add RecorderAdd;
         public readonly replay_recorder_step RecorderStep;

@@ -18,11 +18,14 @@ namespace Replay
         private static readonly plugin_start StartCallback = Start;
         private static readonly plugin_step StepCallback = Step;
         private static readonly plugin_hash HashCallback = Hash;
-        private static readonly plugin_save StateCallback = GiveState, PictureCallback = DrawPicture;
+        private static readonly plugin_save ViewCallback = View, SaveCallback = Save, PictureCallback = DrawPicture;
+        private static readonly replay_call CallCallback = Call;
         private static readonly plugin_load LoadCallback = Load;
         private static readonly plugin_create_ai CreateAiCallback = CreateAi;
         private static readonly plugin_propose ProposeCallback = Propose;
         private static readonly recorder_setup_write WriteCallback = Write;
+
+        private static readonly byte[] Schema = Utf8.Ended("packed");
 
         [ThreadStatic] private static HostedGame current;
 
@@ -36,12 +39,17 @@ namespace Replay
 
         private readonly Game game;
         private readonly Purpose purpose;
-        private readonly JsonWriter json = new JsonWriter();
-        private readonly SourceNames sources = new SourceNames();
+        private readonly StateEncoder state;
+        private readonly PackedWriter writer = new PackedWriter();
+        private readonly SourceNames sources = new SourceNames(), channelNames = new SourceNames();
         private readonly Pins strings = new Pins();
         private readonly List<Func<long, IEnumerable<object>>> ais = new List<Func<long, IEnumerable<object>>>();
         private replay_host* host;
         private host_write write;
+        private host_hash_channel hashChannel;
+        // A lambda that captured these two would be garbage in every tick.
+        private replay_tick* nextTick;
+        private ulong ownHash;
         private Exception thrown;
         private bool owesChannels;
 
@@ -49,6 +57,7 @@ namespace Replay
         {
             this.game = game ?? throw new ArgumentNullException(nameof(game));
             purpose = !isRecorded ? Purpose.Compare : game is ILoadable ? Purpose.Load : Purpose.Record;
+            state = new StateEncoder(game, purpose);
         }
 
         public IntPtr WriteFunction => PointerTo(WriteCallback, Output != null);
@@ -61,8 +70,8 @@ namespace Replay
             start = PointerTo(StartCallback),
             step = PointerTo(StepCallback),
             hash = PointerTo(HashCallback, game is IOwnHash),
-            view = PointerTo(StateCallback, !(game is ILoadable)),
-            save = PointerTo(StateCallback, game is ILoadable),
+            view = PointerTo(ViewCallback),
+            save = PointerTo(SaveCallback, game is ILoadable),
             load = PointerTo(LoadCallback, game is ILoadable),
             create_ai = PointerTo(CreateAiCallback),
             propose = PointerTo(ProposeCallback),
@@ -74,6 +83,7 @@ namespace Replay
         {
             var scope = new Scope { Outer = current };
             current = this;
+            state.MayHaveChanged = true;
             thrown = null;
             return scope;
         }
@@ -99,9 +109,11 @@ namespace Replay
 
         private static T At<T>(IntPtr function) => Marshal.GetDelegateForFunctionPointer<T>(function);
 
+        private static HostedGame Of(IntPtr game) => game == IntPtr.Zero ? current : current.Spare;
+
         private static void Guard(IntPtr game, replay_host* host, Action<HostedGame> action)
         {
-            HostedGame hosted = game == IntPtr.Zero ? current : current.Spare;
+            HostedGame hosted = Of(game);
             try
             {
                 hosted.host = host;
@@ -121,36 +133,49 @@ namespace Replay
 
         [MonoPInvokeCallback(typeof(plugin_start))]
         private static void Start(IntPtr game, ulong seed, byte* config, replay_host* host) =>
-            Guard(game, host, hosted => hosted.game.Start(seed, Game.ConfigOf(Utf8.Read(config))));
+            Guard(game, host, hosted =>
+            {
+                hosted.state.Forget();
+                hosted.game.Start(seed, Game.ConfigOf(Utf8.Read(config)));
+            });
 
         [MonoPInvokeCallback(typeof(plugin_step))]
-        private static void Step(IntPtr game, replay_tick* tick, replay_host* host) =>
-            Guard(game, host, hosted => hosted.Step(tick));
+        private static void Step(IntPtr game, replay_tick* tick, replay_host* host)
+        {
+            Of(game).nextTick = tick;
+            Guard(game, host, hosted => hosted.Step(hosted.nextTick));
+        }
 
         [MonoPInvokeCallback(typeof(plugin_hash))]
         private static ulong Hash(IntPtr game, replay_host* host)
         {
-            ulong hash = 0;
             Guard(game, host, hosted => hosted.GiveChannels());
-            Guard(game, host, hosted => hash = ((IOwnHash)hosted.game).OwnHash());
-            return hash;
+            Guard(game, host, hosted => hosted.ownHash = ((IOwnHash)hosted.game).OwnHash());
+            return Of(game).ownHash;
         }
 
         [MonoPInvokeCallback(typeof(plugin_save))]
-        private static void GiveState(IntPtr game, replay_host* host) => Guard(game, host, hosted =>
+        private static void View(IntPtr game, replay_host* host) =>
+            Guard(game, host, hosted => hosted.GiveState(Form.View));
+
+        [MonoPInvokeCallback(typeof(plugin_save))]
+        private static void Save(IntPtr game, replay_host* host) =>
+            Guard(game, host, hosted => hosted.GiveState(Form.Save));
+
+        [MonoPInvokeCallback(typeof(replay_call))]
+        private static void Call(IntPtr game, byte* name, byte* arguments, replay_host* host)
         {
-            hosted.GiveChannels();
-            hosted.Give(hosted.game.State, "state", hosted.purpose);
-        });
+            if (Utf8.Read(name) != "useStateSchema") return;
+            Guard(game, host, hosted => hosted.state.UsesText = Utf8.Json(arguments).As<string>() == "json");
+        }
 
         [MonoPInvokeCallback(typeof(plugin_load))]
         private static int Load(IntPtr game, byte* save, UIntPtr size, replay_host* host)
         {
             Guard(game, host, hosted =>
             {
-                // This throws for a state that would load as another value.
-                hosted.json.Set(hosted.game.State, "state", Purpose.Load);
-                ((ILoadable)hosted.game).Load(Utf8.Json(save, size));
+                hosted.state.PrepareLoad();
+                ((ILoadable)hosted.game).Load(Utf8.Json(save, size).AsState());
             });
             return 1;
         }
@@ -194,16 +219,22 @@ namespace Replay
             }
         }
 
-        private replay_info Describe() => new replay_info
+        private replay_info Describe()
         {
-            name = strings.Add(game.Name),
-            version = strings.Add(game.Version),
-            content = strings.Add(game.Content),
-            ticks = game.TickRate.Ticks,
-            seconds = game.TickRate.Seconds,
-            command_schema = strings.Add("json"),
-            state_schema = strings.Add("json"),
-        };
+            // This is what replay_set_call does.
+            IntPtr call = PointerTo(CallCallback);
+            At<host_write>(host->write)(host, (byte*)&call, (UIntPtr)sizeof(IntPtr));
+            return new replay_info
+            {
+                name = strings.Add(game.Name),
+                version = strings.Add(game.Version),
+                content = strings.Add(game.Content),
+                ticks = game.TickRate.Ticks,
+                seconds = game.TickRate.Seconds,
+                command_schema = strings.Add("json"),
+                state_schema = strings.Add(Schema),
+            };
+        }
 
         private void Step(replay_tick* native)
         {
@@ -214,7 +245,10 @@ namespace Replay
                 replay_command* each = native->commands + i;
                 commands[i] = new Command(sources.Read(each->source), Utf8.Json(each->payload, each->size));
             }
-            Tick tick = LastTick = new Tick(native, commands);
+            if (count == 0 && LastTick != null && LastTick.IsEmpty) LastTick.Become(native);
+            else LastTick = new Tick(native, commands);
+            Tick tick = LastTick;
+            state.Forget();
             game.Step(tick);
             for (int i = 0; i < count; ++i)
             {
@@ -230,7 +264,7 @@ namespace Replay
             StepsGiveState = StepsGiveState && game.Channels == null;
             try
             {
-                if (StepsGiveState) Give(game.State, "state", purpose);
+                if (StepsGiveState) Give(state.View());
             }
             catch (ReplayException)
             {
@@ -242,26 +276,42 @@ namespace Replay
         {
             IReadOnlyDictionary<string, object> parts = owesChannels ? game.Channels : null;
             owesChannels = false;
-            if (parts == null) return;
-            foreach (var part in parts)
+            // Going through the interface would box an enumerator.
+            var dictionary = parts as Dictionary<string, object>;
+            if (dictionary != null) foreach (var part in dictionary) GiveChannel(part.Key, part.Value);
+            else if (parts != null) foreach (var part in parts) GiveChannel(part.Key, part.Value);
+        }
+
+        private void GiveChannel(string name, object value)
+        {
+            ByteBuffer part = state.Channel(name, value);
+            ulong hash;
+            // A text has the same hash under either schema.
+            fixed (byte* schema = Schema, bytes = part.Bytes)
             {
-                json.Set(part.Value, "channels." + part.Key, purpose == Purpose.Load ? Purpose.Record : purpose);
-                ulong hash;
-                fixed (byte* text = json.Bytes) Library.C.Check(Library.C.HashJson(text, (UIntPtr)json.Length, &hash));
-                long highestFirst = System.Net.IPAddress.HostToNetworkOrder((long)hash);
-                fixed (byte* name = Utf8.Ended(part.Key))
-                {
-                    At<host_hash_channel>(host->hash_channel)(host, name, (byte*)&highestFirst, (UIntPtr)sizeof(long));
-                }
+                Library.C.Check(Library.C.HashState(schema, bytes, (UIntPtr)part.Length, &hash));
+            }
+            long highestFirst = System.Net.IPAddress.HostToNetworkOrder((long)hash);
+            hashChannel = hashChannel ?? At<host_hash_channel>(host->hash_channel);
+            fixed (byte* text = channelNames.Ended(name, "a channel's name"))
+            {
+                hashChannel(host, text, (byte*)&highestFirst, (UIntPtr)sizeof(long));
             }
         }
 
-        private void Give(object value, string what, Purpose use = Purpose.Compare)
+        private void GiveState(Form form)
+        {
+            GiveChannels();
+            Give(form == Form.View ? state.View() : state.Save());
+        }
+
+        private void Give(object value, string what) => Give(writer.Print(value, Purpose.Compare, Form.Tree, what));
+
+        private void Give(ByteBuffer value)
         {
             // Making a delegate is slow, and this one is needed in every tick.
             write = write ?? At<host_write>(host->write);
-            json.Set(value, what, use);
-            fixed (byte* text = json.Bytes) write(host, text, (UIntPtr)json.Length);
+            fixed (byte* bytes = value.Bytes) write(host, bytes, (UIntPtr)value.Length);
         }
 
         private void Say(IntPtr function, string text)

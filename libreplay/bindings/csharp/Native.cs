@@ -122,7 +122,7 @@ namespace Replay
         [UnmanagedFunctionPointer(C)]
         public delegate uint replay_abi_version();
         [UnmanagedFunctionPointer(C)]
-        public delegate int replay_hash_json(byte* json, UIntPtr size, ulong* hash);
+        public delegate int replay_hash_state(byte* schema, byte* state, UIntPtr size, ulong* hash);
         [UnmanagedFunctionPointer(C)]
         public delegate void* replay_recorder_start(byte* path, replay_recorder_setup* setup);
         [UnmanagedFunctionPointer(C)]
@@ -161,6 +161,8 @@ namespace Replay
         public delegate void replay_result_free(replay_result* result);
         [UnmanagedFunctionPointer(C)]
         public delegate int replay_serve(replay_plugin* plugin, IntPtr game);
+        [UnmanagedFunctionPointer(C)]
+        public delegate void replay_call(IntPtr game, byte* name, byte* arguments, replay_host* host);
 
         // The members of structs, each named for its struct and its field. Others of the same type share it.
         [UnmanagedFunctionPointer(C)]

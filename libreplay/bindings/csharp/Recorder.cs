@@ -9,7 +9,7 @@ namespace Replay
     public sealed unsafe class Recorder : IDisposable
     {
         private readonly Functions c = Library.C;
-        private readonly JsonWriter json = new JsonWriter();
+        private readonly PackedWriter writer = new PackedWriter();
         private readonly SourceNames sources = new SourceNames();
         private readonly HostedGame hosted;
         private IntPtr handle;
@@ -38,7 +38,7 @@ namespace Replay
                 var setup = new replay_recorder_setup
                 {
                     header = HeaderOf(options, pins),
-                    options = pins.Add(TextOf(options.Named, "options", Purpose.Compare)),
+                    options = pins.Add(TextOf(options.Named, "options")),
                     plugin = &table,
                     spare_game = (IntPtr)(hosted.Spare != null ? 1 : 0),
                     write = hosted.WriteFunction,
@@ -60,7 +60,7 @@ namespace Replay
         public void Add(string source, object command)
         {
             if (source == null) throw new ArgumentNullException(nameof(source));
-            json.Set(command, "command");
+            ByteBuffer json = writer.Print(command, Purpose.Compare, Form.Tree, "command");
             fixed (byte* name = sources.Ended(source), text = json.Bytes)
             {
                 c.Check(c.RecorderAdd(Handle, name, text, (UIntPtr)json.Length));
@@ -69,7 +69,8 @@ namespace Replay
 
         /// <summary>
         /// Writes the tick's commands, steps the game, stores its hash, and returns the tick. An exception from the
-        /// game passes through, and the file then ends with the tick that caused it.
+        /// game passes through, and the file then ends with the tick that caused it. A tick in which nothing was
+        /// added, marked or reported is used again, so its Number is valid only until the next Step.
         /// </summary>
         public Tick Step(long? microseconds = null)
         {
@@ -115,17 +116,17 @@ namespace Replay
             hosted.Dispose();
         }
 
-        private string TextOf(object value, string what, Purpose use) =>
-            value == null ? "" : new JsonValue(json.Set(value, what, use).Cut(0)).ToString();
+        private string TextOf(object value, string what, Purpose use = Purpose.Compare, Form form = Form.Tree) =>
+            value == null ? "" : Encoding.UTF8.GetString(writer.Print(value, use, form, what).ToArray());
 
         private replay_header HeaderOf(RecorderOptions options, Pins pins)
         {
-            byte[] save = Encoding.UTF8.GetBytes(TextOf(options.StartState, "StartState", Purpose.Load));
+            byte[] save = Encoding.UTF8.GetBytes(TextOf(options.StartState, "StartState", Purpose.Load, Form.Save));
             return new replay_header
             {
                 abi_version = AbiVersion,
                 seed = options.Seed,
-                config = pins.Add(TextOf(options.Config, "config", Purpose.Compare)),
+                config = pins.Add(TextOf(options.Config, "config")),
                 first_tick = options.FirstTick,
                 start_state = { data = save.Length > 0 ? pins.Add(save) : null, size = (UIntPtr)save.Length },
                 metadata = pins.Add(options.Metadata, text => Encoding.UTF8.GetBytes(text ?? "")),

@@ -31,14 +31,25 @@ namespace Replay
         /// <summary>A second instance that shares no state. With KeepLastTicks, Load is checked on it.</summary>
         public Game SpareGame { get; set; }
 
-        /// <summary>Any option of the library, by its name there, such as ["compression"] = "max".</summary>
-        public object this[string name] { get => Get<object>(name, null); set => Named[name] = value; }
+        /// <summary>An option of the library by its name, such as ["compression"] = "max". Null unsets it.</summary>
+        public object this[string name]
+        {
+            get => Named.TryGetValue(name, out object value) ? value : null;
+            set
+            {
+                if (value == null) Named.Remove(name);
+                else Named[name] = value;
+            }
+        }
 
         /// <summary>Replaces a file that exists.</summary>
         public bool Overwrite { get => Get("overwrite", false); set => this["overwrite"] = value; }
 
-        /// <summary>Stores what changed in each tick, so that verify gives the exact fields.</summary>
-        public bool History { get => Get("history", false); set => this["history"] = value; }
+        /// <summary>
+        /// Whether to store what changed in each tick, so that verify gives the exact fields. If it is null, history is
+        /// stored for as long as it stays within the option "history_budget".
+        /// </summary>
+        public bool? History { get => this["history"] as bool?; set => this["history"] = value; }
 
         /// <summary>If not 0, the file keeps only the last ticks: up to twice this many. It needs ILoadable.</summary>
         public long KeepLastTicks { get => Get("keep_last_ticks", 0L); set => this["keep_last_ticks"] = value; }

@@ -1,7 +1,7 @@
 namespace Replay
 {
     /// <summary>
-    /// Converts the names of sources to and from C. It remembers the last few, as they come again and again.
+    /// Converts the names of sources or channels to and from C. It remembers the last few, as they recur.
     /// </summary>
     internal sealed unsafe class SourceNames
     {
@@ -10,7 +10,7 @@ namespace Replay
         private readonly byte[][] encoded = new byte[Remembered][];
         private int next;
 
-        public byte[] Ended(string name)
+        public byte[] Ended(string name, string what = "a command's source")
         {
             for (int i = 0; i < Remembered && names[i] != null; ++i)
             {
@@ -21,7 +21,7 @@ namespace Replay
             {
                 if (Utf8.Read(stored) == name) return encoded[Remember(name)];
             }
-            throw new ReplayException("a command's source has a zero character or half a surrogate pair; remove it");
+            throw new ReplayException(what + " has a zero character or half a surrogate pair; remove it");
         }
 
         public string Read(byte* name)

@@ -34,16 +34,15 @@ namespace Replay
 
         internal Tick(replay_tick* tick, Command[] commands)
         {
-            Number = tick->number;
-            if (tick->microseconds >= 0) Microseconds = tick->microseconds;
             this.commands = commands;
+            Become(tick);
         }
 
         /// <summary>Counted from the replay's first tick, which is usually 0.</summary>
-        public long Number { get; }
+        public long Number { get; private set; }
 
         /// <summary>The tick's length, if ticks vary in length.</summary>
-        public long? Microseconds { get; }
+        public long? Microseconds { get; private set; }
 
         /// <summary>In the order in which they were added.</summary>
         public IReadOnlyList<Command> Commands => commands;
@@ -56,5 +55,14 @@ namespace Replay
 
         /// <summary>What BreakInvariant was given, or null.</summary>
         public string BrokenInvariant { get; private set; }
+
+        /// <summary>Whether nothing happened in it, so that it can stand for a later tick with no commands.</summary>
+        internal bool IsEmpty => commands.Length == 0 && NewMarkers == null && BrokenInvariant == null;
+
+        internal void Become(replay_tick* tick)
+        {
+            Number = tick->number;
+            Microseconds = tick->microseconds >= 0 ? tick->microseconds : (long?)null;
+        }
     }
 }

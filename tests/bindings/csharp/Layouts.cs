@@ -41,6 +41,7 @@ public static class Layouts
     private static void PrintCall(string name, MethodInfo method)
     {
         string function = Regex.Replace(name, "^(host|plugin|recorder_setup)_", "((replay_$1*)0)->");
+        if (name == "replay_call") function = "((replay_call)0)";
         var arguments = method.GetParameters().Select((each, i) => $"a{i}");
         var parameters =
             method.GetParameters().Select((each, i) => $"{InC(each.ParameterType)} a{i}").DefaultIfEmpty("void");

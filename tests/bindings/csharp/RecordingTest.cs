@@ -87,7 +87,7 @@ public static class RecordingTest
         Same(Text(new object[] { result.Verdict, result.FailingTick }), "['crashed',42]");
         Contains(result.Cause, "NullReferenceException");
         Contains(result.Cause, "Counter.Step");
-        Contains(Host.Verify("plain.rply", ChangedAt(1, world => world.Extra = world)).Cause, "state.extra.extra");
+        Contains(Host.Verify("plain.rply", ChangedAt(1, world => world.Extra = new Random())).Cause, "state.extra");
         Same(Host.Verify("absent.rply", new Counter()).Verdict, "corrupt");
     }
 

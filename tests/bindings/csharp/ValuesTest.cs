@@ -30,7 +30,6 @@ public static class ValuesTest
     private sealed class Ticket { public static int Issued; public int Id = ++Issued; }
     private sealed class Cached { public int Id; [NonSerialized] public List<int> Cache = new List<int>(); }
     private unsafe struct Buffer { public fixed int Cells[4]; }
-    private sealed class Node { public List<Node> Next = new List<Node>(); }
     private sealed class Holder<T> { public T Held; }
     private sealed class Purse : List<int> { public int Gold = 5; }
     private sealed class InlineArrayAttribute : Attribute { }
@@ -116,6 +115,8 @@ public static class ValuesTest
             "[[255],[-1],[0.5],[true]]");
         Same(Is(new Stack<int>(new[] { 1, 2 }), "[2,1]").Pop(), 2);
         Is(new Queue<Job>(new[] { Job.Hauling }), "['Hauling']");
+        Is(new[] { Job.Hauling }, "['Hauling']");
+        Is(new List<int?> { 1, null }, "[1,null]");
         Is(new LinkedList<char>("ab"), "['a','b']");
         Is(new HashSet<int> { 3, 1, 2 }, "[1,2,3]");
         Is<IList<int>>(new[] { 1 }, "[1]").Add(2);
@@ -221,10 +222,10 @@ public static class ValuesTest
 
     public static void WhatIsNotPlainDataIsNamedByItsPath()
     {
-        var node = new Node();
-        node.Next.Add(node);
-        Throws<ReplayException>("value.next[0].next[0]", () => Text(node));
-        Throws<ReplayException>("it refers to itself", () => Text(node));
+        var list = new List<object>();
+        list.Add(list);
+        Throws<ReplayException>("value[0][0][0]", () => Text(list));
+        Throws<ReplayException>("it refers to itself", () => Text(list));
         Throws<ReplayException>("value.dice: a Random is not plain data", () => Text(new { dice = new Random() }));
         Throws<ReplayException>("value[0]: a MulticastDelegate is not", () => Text(new Action[] { () => { } }));
         Throws<ReplayException>("two fields are named x", () => Text(new Clash()));

@@ -7,9 +7,14 @@ tests=$project/tests/bindings/csharp
 # Some fields are used only through reflection.
 compile -r:Replay.dll -nowarn:169,414,649 -out:tests.exe "$tests"/*.cs
 python3 "$tests/doubles.py" >doubles.txt
+cp "$tests/zoo-0.2.0.rply" .
 mono tests.exe
 mono tests.exe layouts >layouts.c
 agrees_with_header layouts.c
 
 says 0 "ok, 400 ticks" replay verify plain.rply --model "exec:mono tests.exe serve-noisily"
+works_with_the_tools zoo-0.2.0.rply "exec:mono tests.exe serve-zoo"
+rm clip.rply
+works_with_the_tools zoo.rply "exec:mono tests.exe serve-zoo"
+says 0 "ok" replay verify zoo.rply --every-keyframe --model "exec:mono tests.exe serve-zoo"
 draws '{}' "exec:mono tests.exe serve-noisily"

@@ -25,6 +25,7 @@ compile -target:library -out:Replay.dll -recurse:"$project/libreplay/bindings/cs
 
 for_dotnet tests -nowarn:169,414,649 "$project"/tests/bindings/csharp/*.cs
 python3 "$project/tests/bindings/csharp/doubles.py" >doubles.txt
+cp "$project/tests/bindings/csharp/zoo-0.2.0.rply" .
 # A short run would otherwise never reach the optimising compiler.
 DOTNET_TieredCompilation=0 dotnet tests.dll
 
@@ -37,4 +38,8 @@ for _ in {1..400}; do echo d; done >keys
 dotnet pasture.dll play dotnet.rply <keys
 mono mono/pasture.exe play mono.rply <keys
 cmp dotnet.rply mono.rply
+# This state has blocks, whose tags and bytes must not depend on the runtime or the compiler.
+mcs -unsafe -r:System.Numerics -nowarn:169,414,649 -out:mono/tests.exe "$project"/tests/bindings/csharp/*.cs \
+  -recurse:"$project/libreplay/bindings/csharp/*.cs"
+says 0 "ok, 400 ticks" replay verify zoo.rply --model "exec:mono mono/tests.exe serve-zoo"
 works_with_the_tools mono.rply "exec:dotnet pasture.dll serve"

@@ -16,7 +16,7 @@ public static class Program
 
     private static int Play(Pasture game, string path)
     {
-        var recorder = new Recorder(path, game, new RecorderOptions { Seed = 7, History = true });
+        var recorder = new Recorder(path, game, new RecorderOptions { Seed = 7 });
         for (string key; (key = Console.ReadLine()) != null;)
         {
             int x = key == "d" ? 1 : key == "a" ? -1 : 0, y = key == "s" ? 1 : key == "w" ? -1 : 0;

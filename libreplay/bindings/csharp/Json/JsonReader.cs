@@ -20,6 +20,8 @@ namespace Replay
         }
 
         public int Position;
+        /// <summary>This is set if the text has references.</summary>
+        public References References;
 
         // Mono inlines almost nothing unless it is told to.
         private int Current
@@ -163,6 +165,19 @@ namespace Replay
             }
             return false;
         }
+
+        /// <summary>Whether an object is next, and its first member has this name in quotes.</summary>
+        public bool IsFirstMember(byte[] name)
+        {
+            if (Peek() != '{') return false;
+            int start = Position++;
+            Peek();
+            bool isFirst = Take(name);
+            Position = start;
+            return isFirst;
+        }
+
+        public bool Reads(byte[] other) => text == other;
 
         public JsonReader Fork() => new JsonReader(text) { Position = Position };
 

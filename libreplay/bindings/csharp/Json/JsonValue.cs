@@ -1,3 +1,4 @@
+using System;
 using System.Text;
 
 namespace Replay
@@ -5,12 +6,20 @@ namespace Replay
     /// <summary>A command, a config or a state as JSON, which As turns into the game's own types.</summary>
     public struct JsonValue
     {
+        private const int LargestSpare = 1 << 16;
         private static readonly byte[] Null = Encoding.ASCII.GetBytes("null");
-        private readonly byte[] text;
+        [ThreadStatic] private static PackedWriter spareWriter;
 
-        internal JsonValue(byte[] text)
+        private readonly byte[] text;
+        // A member's references lead to other parts of the whole value. These say where in that the member is.
+        private readonly References references;
+        private readonly int position;
+
+        internal JsonValue(byte[] text, References references = null, int position = 0)
         {
             this.text = text;
+            this.references = references;
+            this.position = position;
         }
 
         internal byte[] Text => text ?? Null;
@@ -20,10 +29,14 @@ namespace Replay
         {
             get
             {
-                var reader = new JsonReader(Text);
                 try
                 {
-                    return new JsonValue(reader.Find(name) ? reader.Value() : null);
+                    JsonReader reader = Open(references ?? References.In(Text));
+                    References all = reader.References;
+                    if (all != null && References.IsNext(reader)) reader = all.Follow(reader, out string unused);
+                    if (!reader.Find(name)) return default(JsonValue);
+                    int start = reader.Position;
+                    return new JsonValue(reader.Value(), all, all == null ? 0 : start);
                 }
                 catch (JsonFault fault)
                 {
@@ -35,8 +48,15 @@ namespace Replay
         /// <summary>
         /// The JSON that the binding writes for a value. Throws ReplayException if As would not give the value back.
         /// </summary>
-        public static JsonValue From(object value) =>
-            new JsonValue(new JsonWriter().Set(value, "value", Purpose.Load).Cut(0));
+        public static JsonValue From(object value)
+        {
+            // Packing a value may lead here again.
+            PackedWriter writer = spareWriter ?? new PackedWriter();
+            spareWriter = null;
+            var json = new JsonValue(writer.Print(value, Purpose.Load, Form.Save, "value").ToArray());
+            if (writer.Bytes.Length < LargestSpare) spareWriter = writer;
+            return json;
+        }
 
         /// <summary>Takes JSON text as it is. A fault in it is reported when it is used.</summary>
         public static JsonValue Parse(string json) => new JsonValue(Encoding.UTF8.GetBytes(json));
@@ -47,11 +67,13 @@ namespace Replay
         /// </summary>
         public T As<T>()
         {
-            var reader = new JsonReader(Text);
             try
             {
+                JsonReader reader = Open(position > 0 ? references : References.In(Text));
+                bool isWhole = reader.Position == 0;
                 var value = (T)CodecOf<T>.Value.Read(reader);
-                if (reader.Peek() >= 0) throw reader.Expected("the end");
+                if (isWhole && reader.Peek() >= 0) throw reader.Expected("the end");
+                reader.References?.Finish();
                 return value;
             }
             catch (JsonFault fault)
@@ -62,6 +84,12 @@ namespace Replay
 
         /// <summary>The JSON text.</summary>
         public override string ToString() => Encoding.UTF8.GetString(Text);
+
+        /// <summary>A state whose members share objects, even if a game reads them one by one.</summary>
+        internal JsonValue AsState() => new JsonValue(text, References.In(Text));
+
+        private JsonReader Open(References all) =>
+            all == null ? new JsonReader(Text) : position > 0 ? all.At(position) : all.AtRoot();
 
         private static class CodecOf<T>
         {

@@ -27,9 +27,10 @@ namespace Replay
             typeof(SortedList<,>), typeof(ConcurrentDictionary<,>),
         };
 
+        /// <summary>Whether the collection is the same again when it is filled with its elements.</summary>
+        public readonly bool IsKnown;
         private readonly Type declared;
         private readonly Type made;
-        private readonly bool isKnown;
         private readonly PropertyInfo comparer;
         private readonly object defaultComparer;
         private readonly object ordinalComparer;
@@ -40,7 +41,7 @@ namespace Replay
             this.declared = declared;
             this.made = made;
             if (IsOneOf(made, Keyed)) comparer = made.GetProperty("Comparer");
-            isKnown = made.IsArray || IsOneOf(made, Lists) || comparer != null;
+            IsKnown = made.IsArray || IsOneOf(made, Lists) || comparer != null;
             if (comparer == null) return;
             defaultComparer = comparer.GetValue(Activator.CreateInstance(made));
             // Strings are equal by their ordinals anyway, but are sorted by culture.
@@ -55,9 +56,9 @@ namespace Replay
         {
             if (purpose == Purpose.Compare) return;
             Type actual = value.GetType();
-            if (actual != made && !actual.IsArray) CheckOtherType(actual, purpose);
+            if ((object)actual != (object)made && !actual.IsArray) CheckOtherType(actual, purpose);
             if (purpose != Purpose.Load) return;
-            if (!isKnown) throw new JsonFault($"a {made.Name} cannot be read back exactly{Remedy}");
+            if (!IsKnown) throw new JsonFault($"a {made.Name} cannot be read back exactly{Remedy}");
             if (comparer == null) return;
             object own = comparer.GetValue(value);
             if (own.Equals(defaultComparer) || own.Equals(ordinalComparer)) return;
