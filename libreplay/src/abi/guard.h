@@ -2,6 +2,7 @@
 
 #include <kj/exception.h>
 
+#include <exception>
 #include <optional>
 #include <string>
 
@@ -32,6 +33,9 @@ std::optional<Message> failureOf(Work work) {
     throw;
 #endif
   } catch (...) {
+    // This is no C++ exception, so it is for the caller's runtime. LuaJIT raises one at Ctrl-C,
+    // before a callback can guard itself.
+    if (!std::current_exception()) throw;
     return "an exception of an unknown type";
   }
 }

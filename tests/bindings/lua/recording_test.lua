@@ -130,6 +130,29 @@ test("an error's traceback is kept, and a game may verify inside its step", func
   contains(recorder.traceback, "in function 'change'")
 end)
 
+-- At Ctrl-C, luajit sets a hook that raises an error at the next call. That may be a call from the library.
+test("an interrupt between callbacks reaches the caller", function()
+  local function interrupted(action, ...)
+    local is_in_library = false
+    jit.flush()
+    debug.sethook(function()
+      local called = debug.getinfo(2, "f").func
+      if called == require("replay.plugin").run then is_in_library = true return end
+      if not is_in_library or debug.getinfo(2, "S").what ~= "Lua" then return end
+      debug.sethook()
+      error("interrupted!", 0)
+    end, "c")
+    same({ pcall(action, ...) }, { false, "interrupted!" })
+  end
+  local recorder = replay.record("interrupted.rply", counter())
+  recorder:step()
+  interrupted(recorder.step, recorder)
+  recorder:close()
+  same(ticks_of("interrupted.rply")[0].number, 0)
+  interrupted(replay.verify, "plain.rply", counter())
+  same(replay.verify("plain.rply", counter()).verdict, "ok")
+end)
+
 test("a recorder that is dropped still writes its last tick", function()
   local pieces = {}
   for _ = 1, 3000 do replay.record(function(bytes) pieces[#pieces + 1] = bytes end, counter()):step() end
