@@ -120,9 +120,20 @@ end)
 
 test("the hash has the fields' names, and not an enum's", function()
   assert(hash(ffi.new("struct { int a; }")) ~= hash(ffi.new("struct { int b; }")))
+  assert(hash(ffi.new("struct { int a; struct { int b; } names; }")) ~=
+    hash(ffi.new("struct { int a; struct { int c; } names; }")))
   local few, more = ffi.new("struct { enum { RED } color; }"), ffi.new("struct { enum { ROSE, BLUE } color; }")
   same(hash(few), hash(more))
   same(view({ few, more }), { { color = "RED" }, { color = "ROSE" } })
+end)
+
+test("a block's hash stays the same, since stored replays have it", function()
+  same(hash(ffi.new("unit[2]", { { true, 7, "LOST", { 0.5, 0 / 0 }, { 1, 2, 3 } },
+    { hp = 9, level = -1 } })), "ffe61e9041b708aa")
+  local function record(id) return { id = id, name = "é", alive = id > 9, at = { x = 0.5 }, tags = { 1, 2 } } end
+  local by_id = {}
+  for id = 1, 64 do by_id[2 * id] = record(id) end
+  same(hash({ states.list_of(63, record), states.list_of(64, record), by_id }), "d587b5f5d600e366")
 end)
 
 test("what a struct does not tell is refused", function()
@@ -133,7 +144,8 @@ test("what a struct does not tell is refused", function()
   raises("state.inner.real: it is a member of a union", bytes, ffi.new("struct { union { float real; } inner; }"))
   raises("state.items: the array needs a count", bytes, ffi.new("open_bag", 2))
   raises("state.c: its type has no form in JSON", bytes, ffi.new("struct { complex c; }"))
-  raises("state[1]: a pointer needs a count", bytes, { ffi.cast("vector*", nodes) })
+  raises("state[1]: it needs a count", bytes, { ffi.cast("vector*", nodes) })
+  raises("state: it needs a count", bytes, ffi.cast("struct { int count, items[0]; }*", nodes).items)
   raises("state[1]: this cdata is no struct", bytes, { ffi.new("mode") })
   raises("the size of what it holds is unknown", bytes, replay.array(ffi.cast("void*", nodes), 1))
   raises("its count is 5, and must be from 0 to 4", bytes, replay.array(ffi.new("int[4]"), 5))

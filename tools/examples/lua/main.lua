@@ -4,7 +4,7 @@ local game, draw = require("orchard"), require("view")
 -- An error is printed alone, since LÖVE's traceback would push it out of the lines that `replay` shows.
 if arg[#arg] == "serve" then os.exit(xpcall(replay.serve, print, game)) end
 
-local recorder = replay.record("orchard.rply", game, { seed = os.time(), history = true, overwrite = true })
+local recorder = replay.record("orchard.rply", game, { seed = os.time(), overwrite = true })
 local held, behind = "stop", 0
 
 function love.update(seconds)

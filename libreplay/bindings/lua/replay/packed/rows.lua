@@ -1,7 +1,8 @@
 -- Writes a long list or map of like records as a block, with a loop that is generated for their type.
 --
 -- Records are alike if they have the same keys, with values of the same types. Whether they are depends on the state
--- alone, and every record is checked in every tick.
+-- alone, and every record is checked in every tick. A block is hashed as its bytes, so a change to these rules or
+-- limits makes stored replays diverge.
 
 local ffi = require("ffi")
 local jit = require("jit")

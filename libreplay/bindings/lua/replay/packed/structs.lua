@@ -225,7 +225,7 @@ function writer_of(ctype, name)
   return writer
 end
 
-local function outline_of(text) return (text:gsub(',"names":%b{}', "")) end
+local function outline_of(text) return (text:gsub('({"enum":"%w+"),"names":%b{}', "%1")) end
 
 local function new_whole(id)
   if are_readable == nil then are_readable = ctypes.are_readable() end
@@ -271,9 +271,10 @@ function structs.put(start, value, count, path, depth, put)
     if whole.writer.is_open then call.size, call.from = ffi.sizeof(value), cast(BYTES, value) end
     return buffer.end_block(start, tag, whole.writer.one(value, start + 12, call))
   end
-  local size = ctype.kind == "array" and ffi.sizeof(value)
+  -- An array that is declared with no elements ends a struct, and its length is elsewhere.
+  local size = ctype.kind == "array" and ctype.size ~= 0 and ffi.sizeof(value)
   if not size and not count then
-    plain.refuse(path, depth, "a pointer needs a count; give replay.array(pointer, count), or pointer[0] for one")
+    plain.refuse(path, depth, "it needs a count; give replay.array(pointer, count), or pointer[0] for one")
   end
   local most, from = math.floor((size or buffer.MOST_BYTES) / whole.element.size), cast(BYTES, value)
   local problem = count and count_problem(count, most, from == nil)
