@@ -45,12 +45,17 @@ namespace Replay
         public void Append(byte[] bytes, int start, int count)
         {
             Reserve(count);
-            byte[] own = Bytes;
-            int at = Length;
+            // On Mono, the call costs more than a short copy does.
+            if (count < 4 || count > 16) Buffer.BlockCopy(bytes, start, Bytes, Length, count);
+            else
+            {
+                fixed (byte* from = &bytes[start], to = &Bytes[Length])
+                {
+                    for (int at = 0; at < count - 4; at += 4) *(int*)(to + at) = *(int*)(from + at);
+                    *(int*)(to + count - 4) = *(int*)(from + count - 4);
+                }
+            }
             Length += count;
-            // On Mono, the call costs as much as copying this many bytes one by one.
-            if (count > 24) Buffer.BlockCopy(bytes, start, own, at, count);
-            else for (int i = 0; i < count; ++i) own[at + i] = bytes[start + i];
         }
 
         public byte[] ToArray()

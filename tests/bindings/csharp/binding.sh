@@ -18,3 +18,10 @@ rm clip.rply
 works_with_the_tools zoo.rply "exec:mono tests.exe serve-zoo"
 says 0 "ok" replay verify zoo.rply --every-keyframe --model "exec:mono tests.exe serve-zoo"
 draws '{}' "exec:mono tests.exe serve-noisily"
+
+# A game that has gained a subclass and an enum member still plays its replays.
+sed 's/Asleep }/Asleep, Ill }\n    private sealed class Ant : Animal { public Animal Queen; }/' "$tests/Zoo.cs" >Grown.cs
+grep -q Queen Grown.cs
+echo 'class Served { static void Main() => Replay.Host.Serve(new Zoo()); }' >>Grown.cs
+compile -r:Replay.dll -nowarn:649 -out:grown.exe Grown.cs
+says 0 "ok, 400 ticks" replay verify zoo.rply --model "exec:mono grown.exe"

@@ -8,6 +8,7 @@ example=$project/tools/examples/csharp
 compile -r:Replay.dll -out:pasture.exe "$example"/*.cs
 for _ in {1..400}; do echo d; done | mono pasture.exe play pasture.rply
 says 0 "ok" mono pasture.exe verify pasture.rply
+says 0 "ok" mono pasture.exe verify "$project/tests/bindings/csharp/pasture-0.2.0.rply"
 works_with_the_tools pasture.rply "exec:mono pasture.exe serve"
 draws '{"shape":"circle","x":-0.5,"y":9.5,"color":"#774411","label":"dog"}' "exec:mono pasture.exe serve"
 

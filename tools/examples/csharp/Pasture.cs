@@ -40,7 +40,6 @@ public sealed class Pasture : Game, ILoadable
             if (sheep.Place.X < Size - 2) continue;
             sheep.Mood = Mood.Penned;
             world.Score += 10;
-            world.LastPenned = sheep;
             tick.Mark("penned");
         }
     }
@@ -100,7 +99,6 @@ public sealed class Pasture : Game, ILoadable
         public ulong Random;
         public Point Dog, Heading;
         public readonly List<Sheep> Flock = new List<Sheep>();
-        public Sheep LastPenned;  // This is stored as a reference to one of the flock.
         public int Score;
     }
 

@@ -48,7 +48,7 @@ namespace Replay
         /// <summary>Reads this field of a pinned owner. That may be null if the codec can read in place.</summary>
         public void Read(JsonReader reader, object owner, byte* fields)
         {
-            if (isReference) FieldMemory.Store(fields + Offset, Codec.Read(reader));
+            if (Codec is StringCodec) FieldMemory.Store(fields + Offset, Codec.Read(reader));
             else if (Codec.CanReadAt) Codec.ReadAt(reader, fields + Offset);
             else Info.SetValue(owner, Codec.Read(reader));
         }

@@ -96,8 +96,9 @@ namespace Replay
 
         public override void Pack(PackedWriter writer, byte* place)
         {
-            if (IsReference) base.Pack(writer, place);
-            else PackFields(writer, place);
+            if (!IsReference) PackFields(writer, place);
+            else if (*(byte**)place == null) writer.Tag(TaggedShape.Null);
+            else PackAsAny(writer, FieldMemory.Load(place));
         }
 
         public override void PackAsAny(PackedWriter writer, object value)

@@ -42,7 +42,11 @@ namespace Replay
 
         public override void AddTo(Row row, int offset) => row.Add(offset, Number);
 
-        public override void Pack(PackedWriter writer, byte* place) => alone.Pack(writer, place);
+        public override void Pack(PackedWriter writer, byte* place)
+        {
+            if (code == TypeCode.Int32) writer.Int32(*(int*)place);
+            else alone.Pack(writer, place);
+        }
 
         public override void AddToOrder(PackedWriter writer, byte* place, int index)
         {

@@ -25,8 +25,8 @@ namespace Replay
             {
                 byte next = text[i];
                 if (next == '"' || next == '\\') Byte('\\');
-                if (next < ' ') Ascii(next < 16 ? "\\u000" : "\\u001");
-                Byte(next < ' ' ? "0123456789abcdef"[next % 16] : (int)next);
+                if (next < ' ') Ascii("\\u" + next.ToString("x4"));
+                else Byte(next);
             }
             Byte('"');
         }

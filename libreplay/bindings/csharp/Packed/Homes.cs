@@ -143,6 +143,7 @@ namespace Replay
             return nodeCount - 1;
         }
 
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         private int SlotOf(object value)
         {
             uint mixed = unchecked((uint)RuntimeHelpers.GetHashCode(value) * 2654435769);

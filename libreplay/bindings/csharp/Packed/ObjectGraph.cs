@@ -249,6 +249,7 @@ namespace Replay
             --sketchDepth;
         }
 
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         private void Enter(int node)
         {
             nextLink = homes.Nodes[node].FirstLink;
