@@ -20,7 +20,7 @@ says 0 "ok" replay verify zoo.rply --every-keyframe --model "exec:mono tests.exe
 draws '{}' "exec:mono tests.exe serve-noisily"
 
 # A game that has gained a subclass and an enum member still plays its replays.
-sed 's/Asleep }/Asleep, Ill }\n    private sealed class Ant : Animal { public Animal Queen; }/' "$tests/Zoo.cs" >Grown.cs
+sed 's/Asleep }/Asleep, Ill = 9 }\n    private sealed class Ant : Animal { public Animal Queen; }/' "$tests/Zoo.cs" >Grown.cs
 grep -q Queen Grown.cs
 echo 'class Served { static void Main() => Replay.Host.Serve(new Zoo()); }' >>Grown.cs
 compile -r:Replay.dll -nowarn:649 -out:grown.exe Grown.cs
