@@ -1,7 +1,11 @@
 include(GoogleTest)
 
+add_library(c_world STATIC fields/c_world.c)
+target_link_libraries(c_world PUBLIC replay::headers)
+set_target_properties(c_world PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+
 if(NOT WIN32)
-  replay_layer(fuzz fuzz USES replay_cli replay_colony)
+  replay_layer(fuzz fuzz USES replay_cli replay_colony c_world)
   # Without REPLAY_FUZZ this is only for the compile command that clang-tidy needs.
   add_library(fuzz_main OBJECT EXCLUDE_FROM_ALL fuzz/main.cpp)
   target_link_libraries(fuzz_main PUBLIC replay_fuzz fmt::fmt)
@@ -60,6 +64,8 @@ replay_tests(gameplay replay_gameplay)
 replay_tests(colony replay_colony)
 replay_tests(c replay_fixtures replay_verify replay_convert replay::c)
 add_dependencies(c_tests replay)
+replay_tests(fields c_world replay_verify replay::c)
+add_dependencies(fields_tests replay)
 
 add_executable(faulty-game faulty/main.cpp faulty/vault.cpp faulty/next_vault.cpp
                            ../tools/bench/large_game.cpp)

@@ -25,7 +25,7 @@ endif()
 # The benchmark measures through Linux's own calls.
 if(REPLAY_BUILD_TESTS AND NOT WIN32)
   replay_layer(bench bench USES
-    replay_ops replay_colony CapnProto::capnp-json PkgConfig::zstd simdjson::simdjson
+    replay_ops replay_colony replay::c CapnProto::capnp-json PkgConfig::zstd simdjson::simdjson
   )
   target_compile_definitions(replay_bench PRIVATE ${replay_locations})
   add_executable(replay-bench bench/main.cpp)

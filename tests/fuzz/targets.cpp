@@ -1,6 +1,7 @@
 #include "fuzz/targets.h"
 
 #include "fuzz/codecs.h"
+#include "fuzz/described.h"
 #include "fuzz/expressions.h"
 #include "fuzz/game_data.h"
 #include "fuzz/json_values.h"
@@ -27,6 +28,7 @@ std::span<const Target> allTargets() {
       {"bk2", [](Bytes input) { useReplay(asArchive(input), "bk2"); }},
       {"w3g", [](Bytes input) { useReplay(asW3g(input), "w3g"); }},
       {"0ad", [](Bytes input) { useReplay(input, "0ad"); }},
+      {"described", loadDescribed},
       {"save", playFromSave},
       {"rules", playByRules},
       {"script", runScript},

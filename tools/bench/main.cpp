@@ -34,6 +34,7 @@ constexpr auto topics = std::to_array<Topic>({
     {"large-state", largeState},
     {"history", historyOfPacked},
     {"exact-fields", exactFields},
+    {"described", describedState},
     {"bindings", bindings},
     {"lua-states", luaStates},
     {"report", reportPage},

@@ -15,6 +15,7 @@ void resimulation(const Setting& setting);
 void largeState(const Setting& setting);
 void historyOfPacked(const Setting& setting);
 void exactFields(const Setting& setting);
+void describedState(const Setting& setting);
 void checks(const Setting& setting);
 void suiteGrowth(const Setting& setting);
 void bulk(const Setting& setting);

@@ -47,6 +47,7 @@ namespace Replay
         public struct replay_host
         {
             public IntPtr fail, write, reject, mark, break_invariant, save_game, hash_channel, set_image;
+            public IntPtr write_fields, read_fields;
         }
 
         public struct replay_plugin

@@ -64,6 +64,9 @@ typedef struct replay_tick {
 
 /* ---- A plug-in. It needs this header only, and links nothing of ours. ---- */
 
+/* The description of a type, which <replay/fields.h> makes. */
+typedef struct replay_type replay_type;
+
 /* The callbacks through which a plug-in returns results. Each copies its arguments. One instance of
  * a game is always given the same host. */
 typedef struct replay_host replay_host;
@@ -84,6 +87,14 @@ struct replay_host {
   /* In draw_picture: gives the picture's image, so that it need not be written as base64. `rgb` has
    * three bytes for each pixel, in rows from the top. */
   void (*set_image)(replay_host* host, uint32_t width, uint32_t height, const void* rgb);
+  /* In place of write: gives a described object. A state that is given so should have the
+   * state_schema "packed". If the object does not fit its description, the call fails. */
+  void (*write_fields)(replay_host* host, const replay_type* type, const void* object);
+  /* Reads a command, a config or a save into `object`, which must be valid or all zeros. Fields
+   * that the JSON lacks keep their values. Returns null, or else the problem, which is valid until
+   * the next call. Its wording may change, so reject a command in words of your own. */
+  const char* (*read_fields)(replay_host* host, const replay_type* type, void* object,
+                             const void* json, size_t size);
 };
 
 typedef struct replay_plugin {

@@ -129,12 +129,12 @@ void* createGame(const ModelFactory& factory, replay_host* host) noexcept {
   return game.release();
 }
 
-replay_plugin pluginTable(void* (*create)(replay_host*), bool sharesProcess) {
+replay_plugin pluginTable(void* (*create)(replay_host*), bool sharesProcess, bool isDescribed) {
   return {.abi_version = REPLAY_ABI_VERSION,
           .has_globals = sharesProcess ? 0U : 1U,
           .start = start,
           .step = step,
-          .hash = hash,
+          .hash = isDescribed ? nullptr : hash,
           .describe = describe,
           .create = create,
           .destroy = [](void* game) { delete &gameAt(game); },

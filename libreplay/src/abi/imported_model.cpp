@@ -7,6 +7,7 @@
 #include <cstring>
 #include <utility>
 
+#include "abi/field_codecs.h"
 #include "abi/guard.h"
 #include "abi/state_hasher.h"
 #include "abi/translation.h"
@@ -27,12 +28,15 @@ class PluginHost : public replay_host {
                     .break_invariant = onBreakInvariant,
                     .save_game = onSaveGame,
                     .hash_channel = onHashChannel,
-                    .set_image = onSetImage} {}
+                    .set_image = onSetImage,
+                    .write_fields = onWriteFields,
+                    .read_fields = onReadFields} {}
 
   std::optional<Message> failure;
   /// What a call writes goes here. It is overwritten and not cleared, which would cost a pass.
   Buffer* result = nullptr;
   std::optional<std::size_t> resultSize;  ///< Unset until the call writes.
+  bool isWritingState = true;             ///< Any other result is JSON text.
   std::vector<Buffer>* proposals = nullptr;
   Picture::Image* image = nullptr;
   StepOutput* output = nullptr;
@@ -107,6 +111,36 @@ class PluginHost : public replay_host {
       *self.image = {width, height, toBuffer(bytesOf(rgb, size))};
     });
   }
+  static void onWriteFields(replay_host* host, const replay_type* type, const void* object) {
+    guarded(host, [&](PluginHost& self) {
+      FieldCodec& codec = self.codecs_[type];
+      if (self.proposals != nullptr || self.result == nullptr || !self.isWritingState) {
+        const std::string json = codec.toJson(object);
+        return onWrite(host, json.data(), json.size());
+      }
+      if (self.resultSize) {
+        throw Error(ErrorCode::BadInput,
+                    "a described state must be all that is written; describe one struct that holds "
+                    "or points to all of its parts");
+      }
+      codec.pack(object, *self.result);
+      self.resultSize = self.result->size();
+    });
+  }
+  static const char* onReadFields(replay_host* host, const replay_type* type, void* object,
+                                  const void* json, std::size_t size) {
+    // A wrong description is the game's fault and not the JSON's, so it fails the call.
+    const char* problem = "the description is wrong";
+    guarded(host, [&](PluginHost& self) {
+      FieldCodec& codec = self.codecs_[type];
+      self.readProblem_ = failureOf([&] { codec.read(bytesOf(json, size), object); });
+      problem = self.readProblem_ ? self.readProblem_->c_str() : nullptr;
+    });
+    return problem;
+  }
+
+  FieldCodecs codecs_;
+  std::optional<Message> readProblem_;
 };
 
 class PluginModel final : public Model {
@@ -283,8 +317,10 @@ class PluginModel final : public Model {
   template <typename Function, typename... Arguments>
   std::optional<Buffer> writtenBy(Function function, Arguments... arguments) {
     Buffer result;
-    if (!writeInto(result, function, arguments...)) return std::nullopt;
-    return result;
+    host_.isWritingState = false;
+    const bool hasResult = writeInto(result, function, arguments...);
+    host_.isWritingState = true;
+    return hasResult ? std::optional(std::move(result)) : std::nullopt;
   }
 
   void describe() {

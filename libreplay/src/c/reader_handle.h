@@ -1,5 +1,6 @@
 #pragma once
 
+#include "abi/field_codecs.h"
 #include "abi/translation.h"
 #include "container/hashes.h"
 #include "copies.h"
@@ -37,6 +38,8 @@ struct replay_reader {
   std::optional<replay::c::DetailsForC> details;  ///< Of `record`, once they were asked for.
   replay::c::Copies saveCopy;
   std::string json;
+  replay::FieldCodecs codecs;
+  replay::Buffer packedState;
   // The hashes that the caller has given since the last recorded one, and the latest one's tick.
   mutable replay::SpanHasher span;
   mutable std::optional<replay::Tick> spanEnd;

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "abi/field_codecs.h"
 #include "abi/state_hasher.h"
 #include "abi/translation.h"
 #include "calls.h"
@@ -31,6 +32,8 @@ struct replay_recorder {
 
   std::set<std::string, std::less<>> knownSources;
 
+  FieldCodecs codecs;
+  Buffer packedFields;
   StateHasher hash;
   /// What set_state gave for the most recent tick. Any tick may turn out to be the last, which
   /// needs a keyframe.
@@ -181,6 +184,23 @@ int replay_recorder_set_state(replay_recorder* recorder, const void* state, size
     recorder->canLoad = can_load != 0;
     recorder->options.history == true ? own.setView(bytes) : own.offerView(bytes);
     if (recorder->hasKeyframe || own.wantsKeyframe()) recorder->storeStateAsKeyframe();
+  });
+}
+
+int replay_recorder_set_fields(replay_recorder* recorder, const replay_type* type,
+                               const void* state, int can_load) {
+  const int status = attempt(
+      [&] { given(recorder, "recorder").codecs[type].pack(state, recorder->packedFields); });
+  if (status != 0) return status;
+  const Buffer& packed = recorder->packedFields;
+  return replay_recorder_set_state(recorder, packed.data(), packed.size(), can_load);
+}
+
+int replay_recorder_add_fields(replay_recorder* recorder, const char* source,
+                               const replay_type* type, const void* command) {
+  return attempt(-1, [&] {
+    const std::string json = given(recorder, "recorder").codecs[type].toJson(command);
+    return replay_recorder_add(recorder, source, json.data(), json.size());
   });
 }
 

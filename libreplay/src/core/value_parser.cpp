@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/four_letters.h"
+#include "core/parse_real.h"
 #include "core/text.h"
 #include "core/typed_values.h"
 #include "core/value_json.h"
@@ -10,26 +11,6 @@
 
 namespace replay {
 namespace {
-
-template <typename Real, typename Bits>
-Bits parseReal(const Json& json) {
-  const std::string_view text = json.numberText();
-  const char* end = text.data() + text.size();
-  if (constexpr std::string_view prefix = "NaN:"; text.starts_with(prefix)) {
-    Bits bits = 0;
-    const bool whole = std::from_chars(text.data() + prefix.size(), end, bits, 16).ptr == end;
-    if (!whole || !std::isnan(std::bit_cast<Real>(bits))) json.failExpecting("the bits of a NaN");
-    return bits;
-  }
-  Real number = 0;
-  const auto [rest, error] = std::from_chars(text.data(), end, number);
-  if (error == std::errc::result_out_of_range) {
-    json.fail(fmt::format("{} is out of range for Float{}; use a number that it can hold", text,
-                          sizeof(Real) * 8));
-  }
-  if (error != std::errc{} || rest != end) json.failExpecting("a number");
-  return std::bit_cast<Bits>(number);
-}
 
 std::uint64_t parseEnum(const Json& json, const EnumType& type) {
   if (json.is(Json::Type::Number)) return json.asInteger<std::uint16_t>();

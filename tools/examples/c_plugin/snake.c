@@ -1,24 +1,34 @@
-/* Snake as a plug-in. A command is the JSON string "up", "right", "down" or "left". The save is the
- * struct itself, and the view is JSON, so that the tools can name a field that differs. */
+/* Snake as a plug-in. A command is the JSON string "up", "right", "down" or "left". The state is
+ * described once, and that gives its hash, its save and its load. */
 
-#include <replay/replay.h>
+#include <replay/fields.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { SIDE = 16, CELLS = SIDE * SIDE };
 
-/* With fields of one width there is no padding, whose bytes would be left to chance. */
+typedef enum { UP, RIGHT, DOWN, LEFT } Heading;
+
 typedef struct {
   uint32_t random;
-  uint32_t heading;
+  Heading heading;
   uint32_t food;
   uint32_t deaths;
   uint32_t length;
-  uint32_t body[CELLS]; /* Cells, from the head on; zero beyond its length. */
+  uint32_t body[CELLS]; /* Cells, from the head on. */
 } Snake;
 
-static const char* const headings[] = {"\"up\"", "\"right\"", "\"down\"", "\"left\""};
+/* clang-format off */
+REPLAY_ENUM(headings, REPLAY_NAME_AS(UP, "up"), REPLAY_NAME_AS(RIGHT, "right"),
+                      REPLAY_NAME_AS(DOWN, "down"), REPLAY_NAME_AS(LEFT, "left"));
+REPLAY_VALUE(Heading, REPLAY_NAMES(headings));
+REPLAY_STRUCT(Snake,
+  REPLAY_FIELD(Snake, random),
+  REPLAY_FIELD(Snake, heading, REPLAY_NAMES(headings)),
+  REPLAY_FIELD(Snake, food),
+  REPLAY_FIELD(Snake, deaths),
+  REPLAY_ARRAY(Snake, body, REPLAY_COUNT(Snake, length)));
+/* clang-format on */
 
 static int covers(const Snake* snake, uint32_t cell, uint32_t length) {
   for (uint32_t index = 0; index < length; ++index) {
@@ -34,28 +44,27 @@ static void drop_food(Snake* snake) {
 }
 
 static void hatch(Snake* snake) {
-  *snake = (Snake){.random = snake->random, .heading = 1, .deaths = snake->deaths, .length = 3};
+  *snake = (Snake){.random = snake->random, .heading = RIGHT, .deaths = snake->deaths, .length = 3};
   for (uint32_t index = 0; index < snake->length; ++index)
     snake->body[index] = CELLS / 2 + 8 - index;
   drop_food(snake);
 }
 
 /* The board wraps round. */
-static uint32_t next_cell(uint32_t cell, uint32_t heading) {
+static uint32_t next_cell(uint32_t cell, Heading heading) {
   static const uint32_t across[] = {0, 1, 0, SIDE - 1};
   static const uint32_t down[] = {SIDE - 1, 0, 1, 0};
   return (cell / SIDE + down[heading]) % SIDE * SIDE + (cell + across[heading]) % SIDE;
 }
 
 /* Why not, or null. */
-static const char* turn(Snake* snake, const char* command) {
-  for (uint32_t heading = 0; heading < 4; ++heading) {
-    if (strcmp(command, headings[heading]) != 0) continue;
-    if (next_cell(snake->body[0], heading) == snake->body[1]) return "a snake cannot turn back";
-    snake->heading = heading;
-    return NULL;
-  }
-  return "that is not a heading";
+static const char* turn(Snake* snake, const replay_command* command, replay_host* host) {
+  Heading heading = snake->heading;
+  if (host->read_fields(host, REPLAY_TYPE(Heading), &heading, command->payload, command->size))
+    return "that is not a heading";
+  if (next_cell(snake->body[0], heading) == snake->body[1]) return "a snake cannot turn back";
+  snake->heading = heading;
+  return NULL;
 }
 
 static void start(void* game, uint64_t seed, const char* config, replay_host* host) {
@@ -67,7 +76,7 @@ static void start(void* game, uint64_t seed, const char* config, replay_host* ho
 static void step(void* game, const replay_tick* tick, replay_host* host) {
   Snake* snake = game;
   for (size_t index = 0; index < tick->command_count; ++index) {
-    const char* reason = turn(snake, tick->commands[index].payload);
+    const char* reason = turn(snake, &tick->commands[index], host);
     if (reason != NULL) host->reject(host, index, reason);
   }
   const uint32_t head = next_cell(snake->body[0], snake->heading);
@@ -85,15 +94,6 @@ static void step(void* game, const replay_tick* tick, replay_host* host) {
   if (head == snake->food) drop_food(snake);
 }
 
-static uint64_t hash(void* game, replay_host* host) {
-  (void)host;
-  uint64_t value = 0;
-  for (size_t index = 0; index < sizeof(Snake); ++index) {
-    value = (value ^ value >> 32 ^ ((const unsigned char*)game)[index]) * 0x9e3779b97f4a7c15U;
-  }
-  return value;
-}
-
 static void describe(void* game, replay_info* info, replay_host* host) {
   (void)game, (void)host;
   *info = (replay_info){.name = "snake",
@@ -101,7 +101,7 @@ static void describe(void* game, replay_info* info, replay_host* host) {
                         .ticks = 8,
                         .seconds = 1,
                         .command_schema = "json",
-                        .state_schema = "json"};
+                        .state_schema = "packed"};
 }
 
 static void* create(replay_host* host) {
@@ -109,32 +109,19 @@ static void* create(replay_host* host) {
   return calloc(1, sizeof(Snake));
 }
 
-static void save(void* game, replay_host* host) { host->write(host, game, sizeof(Snake)); }
-
-static int load(void* game, const void* bytes, size_t size, replay_host* host) {
-  Snake snake = {0};
-  if (size == sizeof snake) memcpy(&snake, bytes, size);
-  /* A save may come from anyone. */
-  if (snake.length < 3 || snake.length >= CELLS || snake.heading >= 4) {
-    host->fail(host, "that is not a saved snake");
-  } else {
-    *(Snake*)game = snake;
-  }
-  return 1;
+static void save(void* game, replay_host* host) {
+  host->write_fields(host, REPLAY_TYPE(Snake), game);
 }
 
-static void view(void* game, replay_host* host) {
-  const Snake* snake = game;
-  char text[128];
-  int size = snprintf(text, sizeof text,
-                      "{\"random\":%u,\"heading\":%s,\"food\":%u,\"deaths\":%u,\"body\":[",
-                      snake->random, headings[snake->heading], snake->food, snake->deaths);
-  host->write(host, text, (size_t)size);
-  for (uint32_t index = 0; index < snake->length; ++index) {
-    size = snprintf(text, sizeof text, "%u%s", snake->body[index],
-                    index + 1 < snake->length ? "," : "]}");
-    host->write(host, text, (size_t)size);
-  }
+static int load(void* game, const void* json, size_t size, replay_host* host) {
+  Snake snake = {0};
+  const char* problem = host->read_fields(host, REPLAY_TYPE(Snake), &snake, json, size);
+  /* A save may come from anyone. */
+  if (problem == NULL && (snake.length < 3 || snake.length >= CELLS))
+    problem = "that is not a saved snake";
+  if (problem == NULL) *(Snake*)game = snake;
+  if (problem != NULL) host->fail(host, problem);
+  return 1;
 }
 
 static void draw_picture(void* game, replay_host* host) {
@@ -158,13 +145,11 @@ const replay_plugin* replay_get_plugin(void) {
   static const replay_plugin plugin = {.abi_version = REPLAY_ABI_VERSION,
                                        .start = start,
                                        .step = step,
-                                       .hash = hash,
                                        .describe = describe,
                                        .create = create,
                                        .destroy = free,
                                        .save = save,
                                        .load = load,
-                                       .view = view,
                                        .draw_picture = draw_picture};
   return &plugin;
 }

@@ -3,7 +3,9 @@
 set(root ${replay_SOURCE_DIR})
 install(TARGETS replay replay_c RUNTIME DESTINATION bin LIBRARY DESTINATION lib
         ARCHIVE DESTINATION lib)
-install(FILES ${root}/libreplay/include/replay/replay.h DESTINATION include/replay)
+foreach(header replay.h fields.h fields_builder.h)
+  install(FILES ${root}/libreplay/include/replay/${header} DESTINATION include/replay)
+endforeach()
 # Schemas import this, and `replay convert --schema` looks for it here.
 install(FILES ${REPLAY_LIBRARY_SOURCES}/capnproto/src/capnp/c++.capnp DESTINATION include/capnp)
 install(DIRECTORY ${root}/libreplay/bindings ${root}/sample_replays DESTINATION .

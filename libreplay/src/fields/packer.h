@@ -1,0 +1,40 @@
+#pragma once
+
+#include "fields/targets.h"
+
+namespace replay::fields {
+
+/// Gathers objects of one type into the packed form. Once its buffers have grown, it allocates
+/// nothing.
+class Packer {
+ public:
+  /// Throws Error (BadInput) for a wrong description.
+  explicit Packer(const replay_type* type);
+
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+
+  /// Replaces the content of `out`, which is quickest if it still holds the last result. Throws
+  /// Error (BadInput), with the place in the state, if the object does not fit its description.
+  void pack(const void* object, Buffer& out);
+
+  /// Finds what references may point to, and sets those that point to anything else to null. The
+  /// result lasts until the next call.
+  const std::vector<TargetIndex>& findTargets(void* object);
+
+ private:
+  class Pass;
+
+  /// A reference whose target's number is not yet known.
+  struct Pending {
+    Address target;
+    const Node* node;
+    std::size_t offset;  ///< In the output.
+  };
+
+  Plan plan_;
+  std::vector<TargetIndex> targets_;
+  std::vector<Pending> pending_;
+  std::vector<std::int64_t> positions_;
+};
+
+}  // namespace replay::fields
