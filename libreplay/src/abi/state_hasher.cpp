@@ -159,7 +159,15 @@ class PackedCanonicaliser {
 
 }  // namespace
 
-std::uint64_t hashOfBytes(Bytes bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+std::uint64_t hashOfBytes(Bytes bytes) {
+  const std::uint64_t hash = XXH3_64bits(bytes.data(), bytes.size());
+#if defined(HAS_XXHASH_DISPATCH) && defined(__GNUC__)
+  // Debian's xxHash leaves the wide registers in use. Every later SSE instruction, the game's too,
+  // would then wait for the one before it, and some loops take five times as long.
+  if (__builtin_cpu_supports("avx")) __asm__ volatile("vzeroupper");
+#endif
+  return hash;
+}
 
 std::uint64_t StateHasher::operator()(const Schema& schema, Bytes state) {
   if (!schema.isJson()) return hashOfBytes(state);
