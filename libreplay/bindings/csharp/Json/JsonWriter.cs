@@ -20,15 +20,21 @@ namespace Replay
 
         public void Text(byte* text, int count)
         {
-            Byte('"');
-            for (int i = 0; i < count; ++i)
+            Reserve(2 + 6L * count);
+            fixed (byte* start = &Bytes[Length])
             {
-                byte next = text[i];
-                if (next == '"' || next == '\\') Byte('\\');
-                if (next < ' ') Ascii("\\u" + next.ToString("x4"));
-                else Byte(next);
+                byte* to = start;
+                *to++ = (byte)'"';
+                for (byte* end = text + count; text < end; ++text)
+                {
+                    byte next = *text;
+                    if (next == '"' || next == '\\') *to++ = (byte)'\\';
+                    if (next >= ' ') *to++ = next;
+                    else foreach (char letter in "\\u" + next.ToString("x4")) *to++ = (byte)letter;
+                }
+                *to++ = (byte)'"';
+                Length += (int)(to - start);
             }
-            Byte('"');
         }
 
         public void Integer(long value)

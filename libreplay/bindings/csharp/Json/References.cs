@@ -8,7 +8,7 @@ namespace Replay
     /// Reads the references in one JSON text, such as {"$ref":"#/units","id":7}. An object is made when it is first
     /// needed and filled later, so neither a cycle nor a long chain takes stack.
     /// </summary>
-    internal sealed class References
+    internal sealed unsafe class References
     {
         public const string PathMember = "$ref", TypeMember = "$type", MoreMember = "$more", ValueMember = "$value";
         private static readonly byte[] PathLabel = LabelOf(PathMember), ValueLabel = LabelOf(ValueMember);
@@ -29,11 +29,18 @@ namespace Replay
         /// <summary>Returns null if the text has no reference.</summary>
         public static References In(byte[] text)
         {
-            for (int at = 1; at < text.Length; ++at)
+            // This finds a reference inside a dictionary's key too, where its quotes are escaped.
+            const int Ref = '$' | 'r' << 8 | 'e' << 16 | 'f' << 24;
+            fixed (byte* first = text)
             {
-                if (text[at] != '$' || at + 3 >= text.Length) continue;
-                // This finds a reference inside a dictionary's key too, where its quotes are escaped.
-                if (text[at + 1] == 'r' && text[at + 2] == 'e' && text[at + 3] == 'f') return new References(text);
+                // A turn of a loop is slow on Mono, so each tries four places. A path follows the name anyway.
+                for (byte* at = first, end = first + text.Length; at + 7 <= end; at += 4)
+                {
+                    if (*(int*)at == Ref || *(int*)(at + 1) == Ref || *(int*)(at + 2) == Ref || *(int*)(at + 3) == Ref)
+                    {
+                        return new References(text);
+                    }
+                }
             }
             return null;
         }
