@@ -42,6 +42,12 @@ TEST(Members, LeavesOutWhatIsNotSet) {
   EXPECT_EQ(written({}), R"({"name":"","tick":null,"isLong":false,"seconds":0.000000})");
 }
 
+TEST(Members, KeepsTheBytesOfANoteThatIsNotUtf8) {
+  JsonWriter out;
+  writeAsJson(out, std::vector<Message>{"\xff"});
+  EXPECT_EQ(out.text(), R"([{"base64":"/w=="}])");
+}
+
 TEST(Members, ReadsBackWhatItWrites) {
   const Sample sample{
       "a", Tick{0}, UINT64_MAX, 1.5, {"\xff"}, {{"move", -2}}, {{{3}, "\xfe", "[1]", ""}}};

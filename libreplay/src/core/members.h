@@ -137,6 +137,8 @@ void writeAsJson(JsonWriter& out, const T& value, Message::Wording wording) {
     for (const auto& element : value) {
       if constexpr (TextLike<decltype(element)>) {
         out.exactText(element);
+      } else if constexpr (std::same_as<decltype(element), const Message&>) {
+        out.exactText(wording != nullptr ? element.reworded(wording).text : element.text);
       } else {
         writeAsJson(out, element, wording);
       }

@@ -65,7 +65,6 @@ ReplaySelection CheckOptions::select(Context& context, const InputPaths& paths,
 }
 
 Batch CheckOptions::plan(Context& context, ReplaySelection selection) const {
-  const auto isTimeout = [](const auto& option) { return option.front() == "--timeout"; };
   BatchRequest request{.job = {{},
                                input.read.format,
                                input.read.commandSchema,
@@ -73,7 +72,7 @@ Batch CheckOptions::plan(Context& context, ReplaySelection selection) const {
                                otherBuild,
                                model.playback,
                                reusesProcess_},
-                       .keepsTimeout = std::ranges::any_of(given_, isTimeout),
+                       .keepsTimeout = model.isTimeoutGiven,
                        .builtInModels = context.builtInModels,
                        .workers = workers,
                        .shouldStop = Interrupt::wasAsked,

@@ -31,7 +31,10 @@ void ModelOptions::declareGame(Arguments& arguments) {
   arguments.text("--content", "FILE", content, "The ROM for a libretro core");
   arguments.add("--timeout", "SECONDS",
                 "How long the game may take over one tick; 0 for no limit (default: 60)",
-                [this](const std::string& given) { timeout = parseSeconds(given); });
+                [this](const std::string& given) {
+                  timeout = parseSeconds(given);
+                  isTimeoutGiven = true;
+                });
   arguments.add("--start-timeout", "SECONDS",
                 "How long the game may take to start (default: 60, or --timeout if that is more)",
                 [this](const std::string& given) { startTimeout = parseSeconds(given); });

@@ -10,6 +10,7 @@ namespace replay::cli {
 /// Which game to run. A replay can choose among the built-in models only.
 struct ModelOptions : ModelChoice {
   PlaybackOptions playback;
+  bool isTimeoutGiven = false;
 
   void declare(Arguments& arguments);
   /// All but --force-model, for a subcommand that reads no replay.

@@ -17,7 +17,7 @@ class ServeGame final : public Action {
       models.isolatesPlugins = false;
       const ModelFactory game = models.chosenOrDefault();
       // Only a game in a process of its own can be timed. Otherwise the caller times this one.
-      const bool isTimed = model_.timeout != ModelChoice().timeout || model_.startTimeout;
+      const bool isTimed = model_.isTimeoutGiven || model_.startTimeout;
       return (isTimed ? models.inNewProcess(game.name) : game).create();
     };
     serveModel(create, std::move(streams.input), *streams.output);
