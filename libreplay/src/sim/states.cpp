@@ -27,6 +27,8 @@ std::optional<Keyframe> keyframeOf(Model& model, Keyframe spare) {
   if (!keyframe.canResume) keyframe.save.clear();
   Buffer& view = keyframe.view ? *keyframe.view : keyframe.view.emplace();
   if (!keep(loadsExactly ? model.viewIn(view) : viewOf(model, view), view)) keyframe.view.reset();
+  // A binding cannot tell beforehand whether the two will differ.
+  if (keyframe.view == keyframe.save && packed::isPacked(keyframe.save)) keyframe.view.reset();
   return keyframe.canResume || keyframe.view ? std::optional(std::move(keyframe)) : std::nullopt;
 }
 
