@@ -38,11 +38,12 @@ struct CountedSaves final : ModelWrapper {
   int saves = 0;
 };
 
-/// What the ticks of one recording cost the game's thread, in seconds of processor time.
+/// What the ticks of one recording cost the game's thread, in seconds.
 struct TickCosts {
-  double worst = 0;
-  std::vector<double> withKeyframe;
-  double finish = 0;
+  double worst = 0;  ///< In wall time.
+  double worstOnProcessor = 0;
+  std::vector<double> withKeyframe;  ///< In processor time.
+  double finish = 0;  ///< In wall time.
 };
 
 double threadSeconds() {
@@ -62,9 +63,9 @@ TickCosts recordLive(const std::string& path, std::int64_t kilobytes, std::int64
   for (std::int64_t tick = 0; tick < ticks; ++tick) {
     game.saves = 0;
     const double start = threadSeconds();
-    recorder.step(game);
+    costs.worst = std::max(costs.worst, bestSeconds(1, [&] { recorder.step(game); }));
     const double seconds = threadSeconds() - start;
-    costs.worst = std::max(costs.worst, seconds);
+    costs.worstOnProcessor = std::max(costs.worstOnProcessor, seconds);
     if (game.saves > 0) costs.withKeyframe.push_back(seconds);
     // A live game idles between ticks. This one idles far less than at 60 ticks a second.
     std::this_thread::sleep_for(std::chrono::microseconds(50 + kilobytes / 20));
@@ -84,14 +85,15 @@ void measureTicks(const std::string& path, std::int64_t kilobytes, std::int64_t 
   const auto record = [&](Manner manner, std::int64_t keyframes) {
     return recordLive(path, kilobytes, std::min(ticks, keyframes * interval), manner);
   };
-  report("  the worst tick without prepare(), in memcpys",
-         record(Manner::Unprepared, 1).worst / copySeconds);
+  const TickCosts unprepared = record(Manner::Unprepared, 1);
   const TickCosts onlySave = record(Manner::OnlySave, 7);
-  report("  the worst tick of a game that has only save()", onlySave.worst / copySeconds);
-  report("  its median tick with a keyframe", median(onlySave.withKeyframe) / copySeconds);
   const TickCosts costs = recordLive(path, kilobytes, ticks, Manner::Prepared);
-  report("  the worst tick", costs.worst / copySeconds, "target at 10 MB: 3 or less");
-  report("  the median tick with a keyframe", median(costs.withKeyframe) / copySeconds);
+  report("  the worst tick, in memcpys", costs.worst / copySeconds, "target at 10 MB: 3 or less");
+  report("  the same in processor time", costs.worstOnProcessor / copySeconds);
+  report("    the median tick with a keyframe", median(costs.withKeyframe) / copySeconds);
+  report("    the worst without prepare()", unprepared.worstOnProcessor / copySeconds);
+  report("    the worst with only save()", onlySave.worstOnProcessor / copySeconds);
+  report("    the median keyframe with only save()", median(onlySave.withKeyframe) / copySeconds);
   report("  finish", costs.finish, "s");
 }
 
@@ -146,10 +148,10 @@ void measureMemory(const Setting& setting, std::int64_t kilobytes, std::int64_t 
 }  // namespace
 
 void largeState(const Setting& setting) {
-  for (const std::int64_t megabytes : {1, 10, 100}) {
-    const std::int64_t kilobytes = setting.quick ? 300 : megabytes * 1000;
-    const std::int64_t ticks = interval * (setting.quick ? 2 : megabytes == 100 ? 17 : 32);
-    const std::string path = fmt::format("{}/{}.rply", setting.scratch, megabytes);
+  for (const std::int64_t size : {200, 1000, 10'000, 100'000}) {
+    const std::int64_t kilobytes = setting.quick ? 300 : size;
+    const std::int64_t ticks = interval * (setting.quick ? 2 : size == 100'000 ? 17 : 32);
+    const std::string path = fmt::format("{}/{}.rply", setting.scratch, size);
     report("a state of", static_cast<double>(kilobytes) / 1000, "MB");
     measureTicks(path, kilobytes, ticks);
     measureFile(setting, path, ticks);
