@@ -205,6 +205,7 @@ struct Form {
   bool hasTag = false;
   bool hasName = false;
   bool isMap = false;
+  bool isOptionalBlock = false;
 };
 
 struct Entity {
@@ -223,10 +224,13 @@ Buffer viewOf(const std::vector<Entity>& entities, const Form& form) {
   for (const Entity& each : entities) {
     if (form.isMap) put(data, each.id);
     if (form.hasTag) put(data, 1 + each.id % 2);
-    put(data, each.x);
-    if (form.hasName) putCounted(data, asBytes(each.name));
-    put(data, each.id);
-    put(data, Bytes(each.rest).first(form.hasTag && each.id % 2 == 1 ? 20 : 32));
+    Buffer row;
+    put(row, each.x);
+    if (form.hasName) putCounted(row, asBytes(each.name));
+    put(row, each.id);
+    put(row, Bytes(each.rest).first(form.hasTag && each.id % 2 == 1 ? 20 : 32));
+    if (form.isOptionalBlock) put(data, 1, 1);
+    form.isOptionalBlock ? putCounted(data, row) : put(data, row);
   }
   const auto row = [&](int rest) {
     return fmt::format(
@@ -244,7 +248,9 @@ constexpr std::array forms{
     Form{"tagged rows", R"({{"list":"any"}})", true, true},
     Form{"rows with texts", R"({{"list":{}}})", true, false, true},
     Form{"tagged rows with texts and no ids", R"({{"list":"any"}})", false, true, true},
-    Form{"a map", R"({{"map":{},"key":"uint32"}})", false, false, true, true}};
+    Form{"a map", R"({{"map":{},"key":"uint32"}})", false, false, true, true},
+    Form{"optional blocks", R"({{"list":{{"optional":{{"block":{}}}}}}})", true, false, false,
+         false, true}};
 
 TEST(PackedHistory, PaysOnlyForWhatChangesWhenObjectsComeAndGo) {
   for (const Form& form : forms) {

@@ -43,7 +43,7 @@ struct TickCosts {
   double worst = 0;  ///< In wall time.
   double worstOnProcessor = 0;
   std::vector<double> withKeyframe;  ///< In processor time.
-  double finish = 0;  ///< In wall time.
+  double finish = 0;                 ///< In wall time.
 };
 
 double threadSeconds() {

@@ -21,6 +21,8 @@ struct PlainRow {
   std::uint16_t size = 0;  ///< The least that it has. It is 0 for a type that is not plain.
   std::uint16_t idOffset = 0;
   bool hasSteps = false;
+  /// If its one step is a text or a block, this is the end of that count. Otherwise it is 0.
+  std::uint16_t countEnd = 0;
   std::uint64_t idMask = 0;
   const ValueLayout* layout = nullptr;
 };
@@ -68,9 +70,18 @@ PlainRow plainRowOf(const ValueLayout& layout) {
     row.idMask = UINT64_MAX >> (64 - 8 * id->tail);
     row.idOffset = static_cast<std::uint16_t>(layout.bytesBeforeId);
   }
-  // These have to be entered to find the id of what they hold.
-  if (layout.kind == Kind::Block || layout.kind == Kind::Optional) return row;
-  if (size < largePartBytes) row.size = static_cast<std::uint16_t>(size);
+  // These two have the id of what they hold.
+  if (layout.kind == Kind::Optional) return row;
+  if (layout.kind == Kind::Block) {
+    const PlainRow& held = layout.inner.front().plain;
+    if (held.size == 0 || held.idOffset + sizeof(std::uint32_t) >= largePartBytes) return row;
+    row.idMask = held.idMask;
+    row.idOffset = static_cast<std::uint16_t>(sizeof(std::uint32_t) + held.idOffset);
+  }
+  if (size >= largePartBytes) return row;
+  row.size = static_cast<std::uint16_t>(size);
+  if (layout.steps.size() == 1 && layout.steps[0].itemBytes == 1 && !layout.steps[0].isFlag)
+    row.countEnd = static_cast<std::uint16_t>(size - layout.tail);
   return row;
 }
 
@@ -298,10 +309,8 @@ class PackedDivider::Walker {
     for (std::size_t part = first, last = first + count; part < last; ++part) {
       if (!expectsLarge) {
         PackedPart* const parts = parts_->data();
-        const PackedPart* next = element.kind == Kind::Any
-                                     ? addPlainRows<true>(element, at, parts + part, parts + last)
-                                     : addPlainRows<false>(element, at, parts + part, parts + last);
-        if ((part = next - parts) == last) break;
+        part = addPlainRows(element, at, parts + part, parts + last) - parts;
+        if (part == last) break;
       }
       const std::uint32_t start = checked(at);
       const ValueLayout* row = enter(&element, at);
@@ -316,17 +325,23 @@ class PackedDivider::Walker {
   }
 
   /// Does what addRows() does, more quickly, until a row is large or not plain. Returns that row.
-  template <bool isTagged>
   PackedPart* addPlainRows(const ValueLayout& element, std::size_t& start, PackedPart* part,
                            const PackedPart* last) {
     const std::uint8_t* const data = data_;
     const std::size_t end = end_;
     std::size_t at = start;
-    PlainRow row = element.plain;
+    const bool isOptional = element.kind == Kind::Optional;
+    const ValueLayout& held = isOptional ? element.inner.front() : element;
+    const bool isTagged = held.kind == Kind::Any;
+    PlainRow row = held.plain;
     for (; part != last && at + 2 * largePartBytes <= end; ++part) {
       std::size_t next = at;
-      if constexpr (isTagged) {
-        const auto tag = loadLittle<std::uint32_t>(data + at);
+      if (isOptional && data[next++] == 0) {
+        *part = {static_cast<std::uint32_t>(at++)};
+        continue;
+      }
+      if (isTagged) {
+        const auto tag = loadLittle<std::uint32_t>(data + next);
         const RecentTag& recent = recent_[tag % recent_.size()];
         if (recent.tag != tag) break;
         row = recent.plain;
@@ -334,7 +349,10 @@ class PackedDivider::Walker {
       }
       if (row.size == 0) break;
       const auto id = loadLittle<std::uint64_t>(data + next + row.idOffset) & row.idMask;
-      if (row.hasSteps) {
+      if (row.countEnd != 0) {
+        const std::size_t count = loadLittle<std::uint32_t>(data + next + row.countEnd - 4);
+        next += row.size + count;
+      } else if (row.hasSteps) {
         for (const ValueLayout::Step& step : row.layout->steps) {
           next += step.before;
           if (next - at >= largePartBytes) break;
@@ -343,10 +361,10 @@ class PackedDivider::Walker {
                                     step.itemBytes * loadLittle<std::uint32_t>(data + next);
         }
         next += row.layout->tail;
-        if (next - at >= largePartBytes) break;
       } else {
         next += row.size;
       }
+      if (next - at >= largePartBytes) break;
       *part = {static_cast<std::uint32_t>(at), row.idMask != 0 ? keyOfBits(id) : 0};
       at = next;
     }

@@ -139,8 +139,10 @@ void listMembers(Members& members, const InspectResult& result) {
   members.add("hashes", result.hashes).add("keyframes", result.records.of(kind::Keyframes()));
   members.add("attachments", result.attachments);
   members.add("historyTicks", result.records.of(kind::History()));
-  if (const auto& spans = result.history.all(); !spans.empty())
-    members.add("historyFrom", spans.front().from).add("historyStopsAt", spans.back().stop);
+  if (const auto& spans = result.history.all(); !spans.empty()) {
+    if (spans.front().from > header.firstTick) members.add("historyFrom", spans.front().from);
+    members.addIfSet("historyStopsAt", spans.back().stop);
+  }
   result.forEachOtherKind(
       [&](std::string_view name, std::int64_t count) { members.add(name, count); });
   members.add("markers", result.markers).add("busiest", result.busiest);
