@@ -36,6 +36,8 @@ bool isRow(const Node& node) {
 
 class RowBuilder {
  public:
+  explicit RowBuilder(Plan& plan) : plan_(plan) {}
+
   void add(const Node& node, std::ptrdiff_t from) {
     const Spot spot{from, row_.size, node.packedSize, &node};
     if (node.kind == Node::Kind::Struct) {
@@ -61,6 +63,7 @@ class RowBuilder {
     row_.groups = MoveGroup::of(std::move(moves));
     row_.isPlainCopy = runs_.size() == 1 && runs_[0].from == 0 && row_.converted.empty() &&
                        row_.mendable.empty() && row_.targets.empty();
+    row_.index = plan_.rowCount++;
     runs_.clear();
     return std::exchange(row_, {});
   }
@@ -118,6 +121,7 @@ class RowBuilder {
     return move;
   }
 
+  Plan& plan_;
   Row row_;
   std::vector<Spot> runs_;
 };
@@ -153,11 +157,11 @@ void layOut(Plan& plan) {
   for (Node& node : plan.nodes) {
     node.isRow = isRow(node);
     if (node.isRow) {
-      RowBuilder builder;
+      RowBuilder builder(plan);
       builder.add(node, 0);
       node.row = builder.finish();
     } else if (node.kind == Node::Kind::Struct) {
-      RowBuilder builder;
+      RowBuilder builder(plan);
       addSteps(node, 0, builder, node.steps);
       node.steps.push_back({builder.finish(), {}});
     }

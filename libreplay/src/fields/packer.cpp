@@ -15,9 +15,6 @@ namespace replay::fields {
 
 namespace {
 
-/// So many objects and their rows stay in the fastest cache from one group of moves to the next.
-constexpr std::size_t batchObjects = 128;
-
 /// Gives every NaN the same bits, and makes every bool 0 or 1.
 void mendRows(const Row& row, Address rows, std::size_t count) {
   for (const Spot& spot : row.mendable) {
@@ -31,6 +28,18 @@ void mendRows(const Row& row, Address rows, std::size_t count) {
         storeLittle<std::uint64_t>(at, 0x7ff8000000000000);
       }
     }
+  }
+}
+
+/// Fills in all of the rows but their converted values.
+void copyToRows(const Row& row, Objects objects, std::size_t count, Address rows) {
+  bool needsMending = false;
+  for (const MoveGroup& group : row.groups)
+    needsMending |= group.copy(objects, count, rows, row.size);
+  if (needsMending) mendRows(row, rows, count);
+  for (const Spot& run : row.longRuns) {
+    for (std::size_t index = 0; index < count; ++index)
+      std::memcpy(rows + index * row.size + run.to, objects[index] + run.from, run.size);
   }
 }
 
@@ -59,11 +68,18 @@ class Packer::Pass {
     }
     packer_.pending_.clear();
     packer_.positions_.clear();
+    packer_.batches_.resize(plan.rowCount);
+    for (const auto& batch : packer_.batches_) {
+      if (batch) batch->count = 0;
+    }
     std::ranges::copy(packed::magic, take(packed::magic.size()));
     const std::size_t dataSize = putCount(0);
     putCount(rootTag);
     const std::size_t blockSize = putCount(0);
     put(*plan.root, static_cast<Address>(const_cast<void*>(object)));
+    for (const auto& batch : packer_.batches_) {
+      if (batch) fillIn(*batch);
+    }
     setCount(dataSize, size_ - dataSize - 4);
     setCount(blockSize, size_ - blockSize - 4);
     std::memcpy(take(plan.types.size()), plan.types.data(), plan.types.size());
@@ -194,9 +210,10 @@ class Packer::Pass {
       const Node& object = node.hasDenseForm ? *node.element->element : *node.element;
       return putTable(object.row, objects, extent.count);
     }
-    // The objects that a function of the game gives may be gone when it gives the next.
-    isQuick&& node.line->shape != REPLAY_SHAPE_EACH ? putInBatches(node, at)
-                                                    : putOneByOne(node, at);
+    const bool isEach = node.line->shape == REPLAY_SHAPE_EACH;
+    const bool wasInEach = std::exchange(isInEach_, isInEach_ || isEach);
+    isQuick && !isEach ? putInBatches(node, at) : putOneByOne(node, at);
+    isInEach_ = wasInEach;
   }
 
   static bool hasNoNull(Extent pointers) {
@@ -268,71 +285,94 @@ class Packer::Pass {
       putRows(row, objects.from(done), std::min(batchObjects, count - done));
   }
 
-  /// `Count` is a constant for a single object, which spares the loops.
-  template <typename Count>
-  void putRows(const Row& row, Objects objects, Count count) {
+  void putRows(const Row& row, Objects objects, std::size_t count) {
     const Address rows = take(row.size * count);
-    bool needsMending = false;
-    for (const MoveGroup& group : row.groups)
-      needsMending |= group.copy(objects, count, rows, row.size);
-    if (needsMending) mendRows(row, rows, count);
-    for (const Spot& run : row.longRuns) {
-      for (std::size_t index = 0; index < count; ++index)
-        std::memcpy(rows + index * row.size + run.to, objects[index] + run.from, run.size);
-    }
-    for (const Spot& spot : row.converted) {
-      for (std::size_t index = 0; index < count; ++index)
-        convert(*spot.node, objects[index] + spot.from, rows + index * row.size + spot.to);
-    }
+    copyToRows(row, objects, count, rows);
+    convertAll(row, objects, count, [&](std::size_t index) { return rows + index * row.size; });
     if (row.targets.empty()) return;
-    for (std::size_t index = 0; index < count; ++index) {
-      for (const Spot& spot : row.targets) addTarget(*spot.node, objects[index] + spot.from);
-    }
+    for (std::size_t index = 0; index < count; ++index) addTargets(row, objects[index]);
   }
+
   void putRow(const Row& row, Address at) {
-    putRows(row, Objects{at}, std::integral_constant<std::size_t, 1>());
+    if (mode_ != Mode::Quick || isInCopy_ || isInEach_) return putRows(row, {at}, 1);
+    addTargets(row, at);
+    if (row.size == 0 && row.converted.empty()) return;
+    std::unique_ptr<Batch>& batch = packer_.batches_[row.index];
+    if (!batch) batch = std::make_unique<Batch>(Batch{&row});
+    batch->objects[batch->count] = at;
+    batch->offsets[batch->count] = size_;
+    take(row.size);
+    if (++batch->count == batchObjects) fillIn(*batch);
   }
 
-  void convert(const Node& node, Address from, Address to) {
-    std::int64_t number = 0;
-    switch (node.kind) {
-      case Kind::Reference:
-        number = numberOfTarget(node, from, to);
-        break;
-      case Kind::TableIndex:
-        number = indexInTable(*node.line, pointerAt(from));
-        break;
-      case Kind::Function:
-        number = numberOfFunction(node, loadLittle<replay_function>(from));
-        break;
-      case Kind::ClassCheck:
-        if (integerIn(node.tagMember, from) != 0) refuseClass();
-        return;
-      default:
-        number = integerAt(node, from);
+  void fillIn(Batch& batch) {
+    const Row& row = *batch.row;
+    const std::size_t count = std::exchange(batch.count, 0);
+    const Objects objects{reinterpret_cast<Address>(batch.objects.data()), sizeof(Address), true};
+    const Address out = out_.data();
+    if (count != 0 && (!row.groups.empty() || !row.longRuns.empty())) {
+      Buffer& rows = packer_.batchRows_;
+      if (rows.size() < count * row.size) rows.resize(count * row.size);
+      copyToRows(row, objects, count, rows.data());
+      for (std::size_t index = 0; index < count; ++index)
+        std::memcpy(out + batch.offsets[index], &rows[index * row.size], row.size);
     }
-    node.packedSize == 4   ? storeLittle<std::uint32_t>(to, number)
-    : node.packedSize == 8 ? storeLittle(to, number)
-                           : void(std::memcpy(to, &number, node.packedSize));
+    convertAll(row, objects, count, [&](std::size_t index) { return out + batch.offsets[index]; });
   }
 
-  /// Until all targets are known, it gives the number of a null reference.
-  std::int64_t numberOfTarget(const Node& node, Address from, Address to) {
-    const Target& target = packer_.plan_.targets[node.target];
-    const Address pointer = pointerAt(from);
-    if (pointer == nullptr) return target.null();
-    if (!knowsTargets()) {
-      packer_.pending_.push_back({pointer, &node, static_cast<std::size_t>(to - out_.data())});
-    } else if (!packer_.targets_[node.target].find(pointer)) {
-      if (mode_ == Mode::Sweeping && !isInCopy_) storeLittle<Address>(from, nullptr);
-      if (mode_ == Mode::Checking && node.line->is_weak == 0) {
-        throw Misfit{fmt::format(
-            "it points to no {} that the state shows; clear it when its target goes, or describe "
-            "it as weak",
-            target.type->name != nullptr ? target.type->name : "object")};
+  void addTargets(const Row& row, Address at) {
+    for (const Spot& spot : row.targets) addTarget(*spot.node, at + spot.from);
+  }
+
+  template <typename RowAt>
+  void convertAll(const Row& row, Objects objects, std::size_t count, RowAt rowAt) {
+    for (const Spot& spot : row.converted) {
+      const Node& node = *spot.node;
+      const auto convertBy = [&, spot = spot](auto numberOf) {
+        for (std::size_t index = 0; index < count; ++index) {
+          const Address to = rowAt(index) + spot.to;
+          const std::int64_t number = numberOf(objects[index] + spot.from, to);
+          spot.size == 4   ? storeLittle<std::uint32_t>(to, number)
+          : spot.size == 8 ? storeLittle(to, number)
+                           : void(std::memcpy(to, &number, spot.size));
+        }
+      };
+      if (node.kind == Kind::Reference) {
+        const std::int64_t null = packer_.plan_.targets[node.target].null();
+        convertBy([&](Address from, Address to) {
+          if (pointerAt(from) != nullptr) noteReference(node, from, to);
+          return null;
+        });
+      } else if (node.kind == Kind::TableIndex) {
+        convertBy([&](Address from, Address) { return indexInTable(*node.line, pointerAt(from)); });
+      } else {
+        convertBy([&](Address from, Address) { return numberAt(node, from); });
       }
     }
-    return target.null();
+  }
+
+  static std::int64_t numberAt(const Node& node, Address at) {
+    if (node.kind == Kind::Function) return numberOfFunction(node, loadLittle<replay_function>(at));
+    if (node.kind != Kind::ClassCheck) return integerAt(node, at);
+    if (integerIn(node.tagMember, at) != 0) refuseClass();
+    return 0;
+  }
+
+  /// A reference is stored as null until all targets are known.
+  void noteReference(const Node& node, Address from, Address to) {
+    if (knowsTargets()) return checkReference(node, from);
+    packer_.pending_.push_back(
+        {pointerAt(from), &node, static_cast<std::size_t>(to - out_.data())});
+  }
+  void checkReference(const Node& node, Address at) const {
+    if (packer_.targets_[node.target].find(pointerAt(at))) return;
+    if (mode_ == Mode::Sweeping && !isInCopy_) storeLittle<Address>(at, nullptr);
+    if (mode_ == Mode::Sweeping || node.line->is_weak != 0) return;
+    const char* name = node.line->target->name;
+    throw Misfit{
+        fmt::format("it points to no {} that the state shows; clear it when its target "
+                    "goes, or describe it as weak",
+                    name != nullptr ? name : "object")};
   }
 
   static std::int64_t indexInTable(const replay_line& line, Address pointer) {
@@ -359,6 +399,8 @@ class Packer::Pass {
   std::size_t size_ = 0;
   int depth_ = 0;
   bool isInCopy_ = false;
+  /// An object that a function of the game gives may be gone when that gives the next.
+  bool isInEach_ = false;
 };
 
 namespace {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "fields/targets.h"
 
 namespace replay::fields {
@@ -31,7 +33,21 @@ class Packer {
     std::size_t offset;  ///< In the output.
   };
 
+  /// So many objects and their rows stay in the fastest cache from one group of moves to the next.
+  static constexpr std::size_t batchObjects = 128;
+
+  /// Objects whose rows have their room in the output, and are yet to be filled in. Where rows of
+  /// several types and sizes alternate, each type is still copied a batch at a time.
+  struct Batch {
+    const Row* row = nullptr;
+    std::size_t count = 0;
+    std::array<Address, batchObjects> objects;
+    std::array<std::uint32_t, batchObjects> offsets;
+  };
+
   Plan plan_;
+  std::vector<std::unique_ptr<Batch>> batches_;  // By the row's index. Null until it is needed.
+  Buffer batchRows_;
   std::vector<TargetIndex> targets_;
   std::vector<Pending> pending_;
   std::vector<std::int64_t> positions_;

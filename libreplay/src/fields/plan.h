@@ -59,6 +59,7 @@ struct Spot {
 
 /// How to pack fields that always have the same size.
 struct Row {
+  std::size_t index = 0;  ///< Among the plan's rows.
   std::size_t size = 0;
   std::vector<MoveGroup> groups;
   std::vector<Spot> longRuns;   ///< Integers that one call of memcpy copies.
@@ -180,6 +181,7 @@ struct Plan {
   std::vector<Target> targets;
   /// The counts in globals that objects other than the root depend on. A load may not change them.
   std::vector<Member> fixedCounts;
+  std::size_t rowCount = 0;
   std::string types;  ///< The end of a packed value.
 };
 
