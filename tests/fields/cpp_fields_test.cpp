@@ -241,6 +241,27 @@ TEST(CppFields, MemoryThatTheGameOwnsIsLoadedInPlaceOrRefused) {
     EXPECT_THAT(messageOf([&] { readFields(larger, game); }), HasSubstr("no way to allocate"));
 }
 
+struct Chest {
+  bool isThere = false;
+  std::map<int, Chest*> keys;
+};
+void describeFields(Fields<Chest>& fields) {
+  fields.add("there", &Chest::isThere);
+  fields.add("keys", &Chest::keys);
+}
+struct Vault {
+  std::array<Chest, 2> chests;
+};
+void describeFields(Fields<Vault>& fields) {
+  fields.add("chests", &Vault::chests).live(&Chest::isThere);
+}
+
+TEST(CppFields, ASlotThatItsOwnJsonCallsDeadIsDead) {
+  Vault vault;
+  readFields(R"({"chests":{"1":{"there":false,"keys":{"5":null}}}})", vault);
+  EXPECT_EQ(toJson(vault), R"({"chests":{}})");
+}
+
 struct Chain {
   Slot* first = nullptr;
 };

@@ -661,7 +661,12 @@ class Fields {
 
 /// The description of T, which is built on the first call.
 template <typename T>
-const replay_type* typeOf() {
+#if defined(__GNUC__) && !defined(_WIN32)
+// Two builds of a plug-in in one process would otherwise share one description.
+[[gnu::visibility("hidden")]]
+#endif
+const replay_type*
+typeOf() {
   static detail::Description description;
   static const replay_type* const type = description.typeOf<T>();
   return type;

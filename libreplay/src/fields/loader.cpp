@@ -181,6 +181,7 @@ class Loader {
   /// The check has no new object yet, so it looks at zeros, and calls no function of the game.
   template <typename Work>
   void imagine(const Node& node, Work work) {
+    if (pass_ != Pass::Check) return;
     std::size_t reach = std::max<std::size_t>(node.size, 1);
     for (const Case& each : node.cases) reach = std::max(reach, each.line->size);
     // A C++ subclass may begin before its base.
@@ -459,20 +460,21 @@ class Loader {
     const Node& element = *node.element;
     const Address place = node.place.in(at);
     Address first = node.line->shape == REPLAY_SHAPE_SPAN ? pointerAt(place) : place;
+    // An element may point to itself, so none is moved to new memory.
+    const std::size_t kept = resizing.isMoved ? 0 : std::min(resizing.before, resizing.after);
+    for (std::size_t index = kept; isWriting() && index < resizing.before; ++index)
+      release(element, first + index * element.size);
     if (isWriting() && resizing.isMoved) {
-      const Address old = std::exchange(
-          first, allocate(*node.line, std::max(resizing.after, node.length), element.size));
-      if (resizing.before != 0) std::memcpy(first, old, resizing.before * element.size);
+      const std::size_t room = std::max(resizing.after, node.length);
+      const Address old = std::exchange(first, allocate(*node.line, room, element.size));
       storeLittle(place, first);
       if (old != nullptr && node.line->release != nullptr) node.line->release(old);
     }
-    for (std::size_t index = resizing.after; isWriting() && index < resizing.before; ++index)
-      release(element, first + index * element.size);
     std::size_t index = 0;
     for (const Json& each : json) {
-      index < resizing.before ? read(element, each, first + index * element.size)
-      : isWriting()           ? readUnused(element, each, first + index * element.size)
-                              : checkNew(element, each);
+      index < kept  ? read(element, each, first + index * element.size)
+      : isWriting() ? readUnused(element, each, first + index * element.size)
+                    : checkNew(element, each);
       ++index;
     }
   }
