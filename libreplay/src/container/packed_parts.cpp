@@ -5,137 +5,9 @@
 #include <utility>
 
 #include "container/block.h"
-#include "core/packed.h"
+#include "container/packed_layout.h"
 
 namespace replay {
-namespace {
-
-using packed::Kind;
-using packed::Type;
-
-struct ValueLayout;
-
-/// Describes a small value whose id, if it has one, is a number at a fixed offset, and whose other
-/// fields have fixed sizes, are optionals of such, or are texts or tables.
-struct PlainRow {
-  std::uint16_t size = 0;  ///< The least that it has. It is 0 for a type that is not plain.
-  std::uint16_t idOffset = 0;
-  bool hasSteps = false;
-  /// If its one step is a text or a block, this is the end of that count. Otherwise it is 0.
-  std::uint16_t countEnd = 0;
-  std::uint64_t idMask = 0;
-  const ValueLayout* layout = nullptr;
-};
-
-/// A type, in the form that gets past a value of it most quickly.
-struct ValueLayout {
-  /// Passes `before` bytes, and then a value whose size varies.
-  struct Step {
-    std::size_t before;
-    /// If the value is a count and that many items of one size, this is the size.
-    std::size_t itemBytes;
-    const ValueLayout* layout;  ///< Null for such a value.
-    bool isFlag = false;        ///< Whether its count is the one byte of an optional.
-  };
-
-  Kind kind = Kind::Const;
-  std::uint32_t count = 0;  ///< An array's length.
-  std::uint32_t name = 0;   ///< The key of a struct's field.
-  /// A struct's fields, or else what it holds. A map holds structs whose id is its key.
-  std::vector<ValueLayout> inner;
-  /// The steps of a struct are those of all its fields.
-  std::vector<Step> steps;
-  std::size_t tail = 0;  ///< The bytes after the last step.
-
-  const ValueLayout* id = nullptr;  ///< That field, if a struct has it.
-  std::size_t stepsBeforeId = 0;
-  std::size_t bytesBeforeId = 0;  ///< After those steps.
-  PlainRow plain;
-};
-
-std::uint32_t keyOfBits(std::uint64_t bits) {
-  return static_cast<std::uint32_t>(bits * 0x9e3779b97f4a7c15 >> 32) | 1;
-}
-
-PlainRow plainRowOf(const ValueLayout& layout) {
-  PlainRow row{.hasSteps = !layout.steps.empty(), .layout = &layout};
-  std::size_t size = layout.tail;
-  for (const ValueLayout::Step& step : layout.steps) {
-    if (step.layout != nullptr) return row;
-    size += step.before + (step.isFlag ? 1 : sizeof(std::uint32_t));
-  }
-  if (const ValueLayout* id = layout.id) {
-    if (layout.stepsBeforeId != 0 || !id->steps.empty() || id->tail - 1 >= sizeof row.idMask)
-      return row;
-    row.idMask = UINT64_MAX >> (64 - 8 * id->tail);
-    row.idOffset = static_cast<std::uint16_t>(layout.bytesBeforeId);
-  }
-  // These two have the id of what they hold.
-  if (layout.kind == Kind::Optional) return row;
-  if (layout.kind == Kind::Block) {
-    const PlainRow& held = layout.inner.front().plain;
-    if (held.size == 0 || held.idOffset + sizeof(std::uint32_t) >= largePartBytes) return row;
-    row.idMask = held.idMask;
-    row.idOffset = static_cast<std::uint16_t>(sizeof(std::uint32_t) + held.idOffset);
-  }
-  if (size >= largePartBytes) return row;
-  row.size = static_cast<std::uint16_t>(size);
-  if (layout.steps.size() == 1 && layout.steps[0].itemBytes == 1 && !layout.steps[0].isFlag)
-    row.countEnd = static_cast<std::uint16_t>(size - layout.tail);
-  return row;
-}
-
-void addLayoutOf(const Type& type, ValueLayout& layout);
-
-/// `layout` has reserved room for its fields, since steps point to them.
-void addFieldLayout(std::string_view name, const Type& type, ValueLayout& layout) {
-  ValueLayout& field = layout.inner.emplace_back();
-  addLayoutOf(type, field);
-  field.name = keyOfBits(checksumOf(asBytes(name)));
-  if (name == "id") {
-    layout.id = &field;
-    layout.stepsBeforeId = layout.steps.size();
-    layout.bytesBeforeId = layout.tail;
-  }
-  for (ValueLayout::Step step : field.steps) {
-    step.before += std::exchange(layout.tail, 0);
-    layout.steps.push_back(step);
-  }
-  layout.tail += field.tail;
-}
-
-void addLayoutOf(const Type& type, ValueLayout& layout) {
-  layout.kind = type.kind;
-  layout.count = type.count;
-  if (type.kind == Kind::Struct) {
-    layout.inner.reserve(type.fields.size());
-    for (const packed::Field& field : type.fields) addFieldLayout(field.name, field.type, layout);
-    layout.plain = plainRowOf(layout);
-    return;
-  }
-  if (type.kind == Kind::Map) {
-    ValueLayout& entry = layout.inner.emplace_back(ValueLayout{Kind::Struct});
-    entry.inner.reserve(2);
-    addFieldLayout("id", *type.key, entry);
-    addFieldLayout("value", *type.element, entry);
-    entry.plain = plainRowOf(entry);
-  } else if (type.element) {
-    addLayoutOf(*type.element, layout.inner.emplace_back());
-  }
-  const bool isList = type.kind == Kind::List || type.kind == Kind::Map;
-  if (type.size != Type::varies) {
-    layout.tail = type.size;
-  } else if (type.kind == Kind::Text || type.kind == Kind::Json || type.kind == Kind::Block) {
-    layout.steps = {{0, 1, nullptr}};
-  } else if ((isList || type.kind == Kind::Optional) && layout.inner.front().steps.empty()) {
-    layout.steps = {{0, layout.inner.front().tail, nullptr, !isList}};
-  } else {
-    layout.steps = {{0, 0, &layout}};
-  }
-  layout.plain = plainRowOf(layout);
-}
-
-}  // namespace
 
 /// Offsets are checked only when something is read at them, or a part is made of them.
 class PackedDivider::Walker {
@@ -164,6 +36,8 @@ class PackedDivider::Walker {
   }
 
  private:
+  using Kind = packed::Kind;
+
   struct RecentTag {
     std::uint32_t tag = 0;
     PlainRow plain;
@@ -204,7 +78,7 @@ class PackedDivider::Walker {
   }
 
   const ValueLayout& layoutOfTag(std::uint32_t tag) {
-    const Type& type = types_->tagged(tag);
+    const packed::Type& type = types_->tagged(tag);
     const auto [entry, isNew] = layouts_.try_emplace(tag);
     if (isNew) addLayoutOf(type, entry->second);
     return entry->second;
@@ -349,27 +223,29 @@ class PackedDivider::Walker {
       }
       if (row.size == 0) break;
       const auto id = loadLittle<std::uint64_t>(data + next + row.idOffset) & row.idMask;
-      if (row.countEnd != 0) {
-        const std::size_t count = loadLittle<std::uint32_t>(data + next + row.countEnd - 4);
-        next += row.size + count;
-      } else if (row.hasSteps) {
-        for (const ValueLayout::Step& step : row.layout->steps) {
-          next += step.before;
-          if (next - at >= largePartBytes) break;
-          next += step.isFlag ? 1 + step.itemBytes * data[next]
-                              : sizeof(std::uint32_t) +
-                                    step.itemBytes * loadLittle<std::uint32_t>(data + next);
-        }
-        next += row.layout->tail;
-      } else {
-        next += row.size;
-      }
+      next += sizeOfPlain(row, data + next);
       if (next - at >= largePartBytes) break;
       *part = {static_cast<std::uint32_t>(at), row.idMask != 0 ? keyOfBits(id) : 0};
       at = next;
     }
     start = at;
     return part;
+  }
+
+  /// It reads only the bytes of a small row. For a large one it gives some size that is large.
+  static std::size_t sizeOfPlain(const PlainRow& row, const std::uint8_t* data) {
+    using Count = std::uint32_t;
+    if (row.countEnd != 0)
+      return std::size_t{row.size} + loadLittle<Count>(data + row.countEnd - sizeof(Count));
+    if (!row.hasSteps) return row.size;
+    std::size_t size = 0;
+    for (const ValueLayout::Step& step : row.layout->steps) {
+      size += step.before;
+      if (size >= largePartBytes) break;
+      size += step.isFlag ? 1 + step.itemBytes * data[size]
+                          : sizeof(Count) + step.itemBytes * loadLittle<Count>(data + size);
+    }
+    return size + row.layout->tail;
   }
 
   std::uint32_t keyOf(const ValueLayout& row, std::size_t at) {

@@ -3,20 +3,20 @@
 #include <cstdlib>
 #include <limits>
 
+#include "container/keyframe_codec.h"
+
 namespace replay {
 namespace {
 
 /// More would save no time, and choosing one to drop looks at them all.
 constexpr std::size_t mostKeyframes = 512;
 
-std::size_t sizeOf(const Keyframe& keyframe) {
-  return sizeof keyframe + keyframe.save.size() + (keyframe.view ? keyframe.view->size() : 0);
-}
+std::size_t memoryOf(const Keyframe& keyframe) { return sizeof keyframe + sizeOf(keyframe); }
 
 }  // namespace
 
 void KeyframeCache::add(Tick tick, Keyframe keyframe) {
-  const std::size_t size = sizeOf(keyframe);
+  const std::size_t size = memoryOf(keyframe);
   if (size > budget_ || keyframes_.contains(tick)) return;
   while (bytes_ + size > budget_ || keyframes_.size() >= mostKeyframes) drop(leastUseful(tick));
   keyframes_.emplace(tick, std::move(keyframe));
@@ -41,7 +41,7 @@ KeyframeCache::Keyframes::const_iterator KeyframeCache::leastUseful(Tick focus) 
 }
 
 void KeyframeCache::drop(Keyframes::const_iterator keyframe) {
-  bytes_ -= sizeOf(keyframe->second);
+  bytes_ -= memoryOf(keyframe->second);
   keyframes_.erase(keyframe);
 }
 
