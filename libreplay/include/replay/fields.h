@@ -171,6 +171,7 @@ struct replay_type {
 #else
 
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses, bugprone-sizeof-expression) */
 
 /* ---- Types. Write these outside any function. `T` is a name that typedef gave. ---- */
 
@@ -373,6 +374,7 @@ struct replay_type {
 #define REPLAY_EMPTY_CASE_(value, ...) \
   {.name = #value, .role = REPLAY_ROLE_CASE, .tag = (value), __VA_ARGS__}
 
+/* NOLINTEND(bugprone-macro-parentheses, bugprone-sizeof-expression) */
 /* clang-format on */
 
 #endif

@@ -208,7 +208,7 @@ class Description {
 
   /// Makes `line` describe a member of T, a global, or what a getter returns.
   template <typename T, typename Source>
-  void fillFrom(replay_line& line, Source source) {
+  void fillFrom(replay_line& line, const Source& source) {
     if constexpr (std::is_member_object_pointer_v<Source>) {
       using V = std::remove_reference_t<std::invoke_result_t<Source, T&>>;
       line.offset = offsetOf<T, V>(source);
@@ -222,7 +222,7 @@ class Description {
   }
 
   template <typename T, typename Get, typename Set>
-  void fillAccessor(replay_line& line, Get get, Set set) {
+  void fillAccessor(replay_line& line, const Get& get, const Set& set) {
     using Result = std::invoke_result_t<Get, T&>;
     using V = std::remove_cvref_t<Result>;
     using Closure = std::pair<Get, Set>;
@@ -536,8 +536,8 @@ class Fields {
 
   /// The integer that says which case applies: a member, or a getter. It replaces typeid.
   template <typename Source>
-  void tag(const char* name, Source source) {
-    description_.fillFrom<T>(addLine(name, REPLAY_ROLE_TAG), source);
+  void tag(const char* name, const Source& source) {
+    description_.fillFrom<T, std::decay_t<Source>>(addLine(name, REPLAY_ROLE_TAG), source);
     hasTag_ = true;
   }
   /// With this value of the tag, a T is really a Derived.

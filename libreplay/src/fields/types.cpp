@@ -57,7 +57,7 @@ class TypeWriter {
   }
 
   static std::string namedIntegerOf(const Node& node) {
-    const std::string integer = integerOf(node.isSigned, node.packedSize);
+    std::string integer = integerOf(node.isSigned, node.packedSize);
     if (node.line->names == nullptr) return integer;
     JsonWriter names;
     std::set<std::string> numbers;
