@@ -75,6 +75,10 @@ std::uint64_t ColonyModel::hash() { return gameplay::combine(started().hash(), s
 
 std::optional<Buffer> ColonyModel::save() { return writeState(started(), slots_); }
 
+std::optional<Bytes> ColonyModel::saveIn(Buffer& /*spare*/) {
+  return writer_.write(started(), slots_);
+}
+
 bool ColonyModel::load(Bytes save) {
   Game game = readSavedGame(started().rules, save);
   adopt(std::move(game.world));
@@ -99,6 +103,7 @@ World& ColonyModel::started() const {
 
 void ColonyModel::adopt(std::unique_ptr<World> world) {
   world_ = std::move(world);
+  writer_.forget();
   achievements_.watch(*world_);
   world_->stage.attach(chronicle_);
   isNewWorld_ = true;

@@ -2,6 +2,7 @@
 
 #include "colony/observers.h"
 #include "colony/slots.h"
+#include "colony/state_writer.h"
 #include "core/game_map.h"
 #include "replay/model.h"
 
@@ -16,6 +17,7 @@ class ColonyModel : public Model, public MapProvider {
   void step(const StepInput& input, StepOutput& output) override;
   [[nodiscard]] std::uint64_t hash() override;
   [[nodiscard]] std::optional<Buffer> save() override;
+  [[nodiscard]] std::optional<Bytes> saveIn(Buffer& spare) override;
   /// Leaves the game unchanged if it throws.
   [[nodiscard]] bool load(Bytes save) override;
   [[nodiscard]] std::unique_ptr<Ai> createAi(const AiOptions& options) override;
@@ -37,6 +39,7 @@ class ColonyModel : public Model, public MapProvider {
   std::unique_ptr<const Rules> rules_;
   std::unique_ptr<World> world_;
   Slots slots_;
+  StateWriter writer_;
   Achievements achievements_;
   Chronicle chronicle_;
   std::vector<Edit> scratch_;

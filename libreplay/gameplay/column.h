@@ -50,6 +50,10 @@ class Column {
   [[nodiscard]] bool changed(std::uint32_t index) const {
     return (flags_[index / 64].changed & bitOf(index)) != 0;
   }
+  /// The same for the 64 values from `first` on, as bits. `first` is a multiple of 64.
+  [[nodiscard]] std::uint64_t changedFrom(std::uint32_t first) const {
+    return flags_[first / 64].changed;
+  }
 
   /// `nameOf(index)` tells equal values apart, and may change only together with an edit.
   template <typename NameOf>

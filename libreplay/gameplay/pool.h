@@ -120,6 +120,14 @@ class Pool {
   [[nodiscard]] bool changed(Key id) const {
     return (column().changed(id.slot()) || ... || column<Others>().changed(id.slot()));
   }
+  /// Calls `visit(slot)` for each slot whose object was created, edited or destroyed in this tick.
+  template <typename Visit>
+  void forEachChangedSlot(Visit visit) const {
+    for (std::uint32_t first = 0; first < slots(); first += 64) {
+      auto bits = (column().changedFrom(first) | ... | column<Others>().changedFrom(first));
+      for (; bits != 0; bits &= bits - 1) visit(first + std::countr_zero(bits));
+    }
+  }
   [[nodiscard]] std::span<const Key> destroyed() const { return destroyed_; }
 
   /// Covers every object, its id, and the free ids.
@@ -138,10 +146,14 @@ class Pool {
   /// The ids that create() will reuse, in that order.
   [[nodiscard]] std::vector<Key> freeIds() const {
     std::vector<Key> ids;
-    for (std::uint32_t slot = 1; slot < slots(); ++slot) {
-      if (!idAt(slot)) ids.push_back({ids_[slot] - vacant});
-    }
+    listFreeIds(ids);
     return ids;
+  }
+  /// The same, in memory that the caller keeps.
+  void listFreeIds(std::vector<Key>& ids) const {
+    ids.clear();
+    for (const std::uint32_t slot : free_) ids.push_back({ids_[slot] - vacant});
+    std::ranges::sort(ids, {}, [](Key id) { return id.slot(); });
   }
 
   /// Gives a new pool these ids, with default components. Returns false, leaving the pool unfit

@@ -50,6 +50,26 @@ TEST(State, SavedAtEveryTickAndLoadedAfreshGoesOnAsTheStraightRunDoes) {
   EXPECT_GT(waysChanged, 10);
 }
 
+TEST(State, WrittenInPlaceHasTheBytesOfASave) {
+  for (std::uint64_t seed = 1; seed <= 6; ++seed) {
+    Match match(eventful, seed);
+    seatAis(match, seed);
+    gameplay::Random random{seed};
+    Buffer spare;
+    for (int tick = 0; tick < 1500; ++tick) {
+      if (!random.oneIn(10)) {
+        ASSERT_TRUE(toBuffer(match.model.saveIn(spare).value()) == match.save())
+            << "seed " << seed << ", tick " << tick;
+      }
+      if (random.oneIn(100)) {
+        match.give(slotCommand(random.oneIn(3) ? "load" : "save", random.oneIn(2) ? "a" : "b"));
+      } else {
+        match.step(match.propose());
+      }
+    }
+  }
+}
+
 TEST(State, WithAnyByteChangedIsRefusedOrRunsAndHashesByItsView) {
   Match match(eventful);
   seatAis(match, 1);
