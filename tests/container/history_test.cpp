@@ -32,7 +32,12 @@ std::vector<Buffer> throughAFile(const Schema& schema, const std::vector<Buffer>
   std::vector<Buffer> found;
   while (const TickRecord* record = reader.next()) {
     tracker.add(*record);
-    found.push_back(toBuffer(tracker.view().value_or(asBytes("none"))));
+    const Bytes view = tracker.view().value_or(asBytes("none"));
+    // The tracker's own message keeps its gaps from one patch to the next.
+    PatchedMessage compact;
+    const bool isMessage =
+        TypeTable::of(schema) != nullptr && !errorFrom([&] { compact.assign(view); });
+    found.push_back(toBuffer(isMessage ? compact.bytes() : view));
   }
   return found;
 }
@@ -146,6 +151,19 @@ TEST(History, GivesBackMessagesOfRandomShapesAtEveryTick) {
     const std::vector<Buffer> views = viewsOfAChangingTree(seed, false);
     ASSERT_TRUE(throughAFile(everythingSchema(), views) == views) << "seed " << seed;
   }
+}
+
+TEST(History, KeepsEarlierValuesOutOfAWholeEntry) {
+  const Schema schema = everythingSchema();
+  const auto viewWith = [&](std::string_view text) {
+    return schema.fromJson(fmt::format(R"({{"lists":{{"texts":["{}"]}}}})", text));
+  };
+  HistoryEncoder encoder(schema);
+  ViewTracker tracker;
+  tracker.add({.history = encoder.add(viewWith("secret"))});
+  tracker.add({.tick = {1}, .history = encoder.add(viewWith("plain"))});
+  const Buffer entry = tracker.wholeEntry().value();
+  EXPECT_EQ(toBuffer(Bytes(entry).subspan(1)), viewWith("plain"));
 }
 
 TEST(History, GivesBackTheValuesOfEveryType) {

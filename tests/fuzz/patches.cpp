@@ -1,5 +1,7 @@
 #include "fuzz/patches.h"
 
+#include <functional>
+
 #include "container/byte_patch.h"
 #include "container/history.h"
 #include "container/message_patch.h"
@@ -35,7 +37,7 @@ Buffer inOneLayout(Bytes message) try {
   return toBuffer(message);
 }
 
-void applyInTurn(Parts parts, void (*apply)(Bytes patch, Buffer& state)) {
+void applyInTurn(Parts parts, const std::function<void(Bytes patch, Buffer& state)>& apply) {
   Buffer state = toBuffer(asBytes(parts.front()));
   for (const std::string_view patch : parts.subspan(1)) {
     const std::size_t most = limits::expansionOf(state.size() + patch.size());
@@ -45,6 +47,15 @@ void applyInTurn(Parts parts, void (*apply)(Bytes patch, Buffer& state)) {
     // Patching a state that has grown large would only slow the search.
     if (state.size() > 64 << 10) return;
   }
+}
+
+void applyToMessage(Parts parts) {
+  PatchedMessage message;
+  message.assign(toBuffer(asBytes(parts.front())));
+  applyInTurn(parts, [&](Bytes patch, Buffer& state) {
+    message.apply(patch);
+    state = inOneLayout(message.bytes());
+  });
 }
 
 void recordAndFollow(Parts views, const Schema& schema) {
@@ -85,9 +96,9 @@ void usePatches(Bytes input) {
   const std::vector<std::string_view> parts = split(asText(input.subspan(1)), "\f\f");
   switch (input.front()) {
     case 'b':
-      return applyInTurn(parts, applyBytePatch);
+      return applyInTurn(parts, [](Bytes patch, Buffer& state) { applyBytePatch(patch, state); });
     case 'm':
-      return applyInTurn(parts, applyMessagePatch);
+      return applyToMessage(parts);
     case 'j':
       return recordAndFollow(parts, Schema::json());
     case 'p':

@@ -6,7 +6,6 @@
 
 #include "container/byte_patch.h"
 #include "container/json_patch.h"
-#include "container/message_patch.h"
 #include "core/error_from.h"
 #include "core/limits.h"
 #include "core/packed.h"
@@ -16,12 +15,6 @@ namespace {
 
 /// The first byte of an entry. An empty entry means that nothing changed.
 enum EntryKind : std::uint8_t { Whole, BytePatch, MessagePatch };
-
-void applyEntry(Bytes entry, Buffer& view, Buffer& spare) {
-  if (entry.front() == BytePatch) return applyBytePatch(entry.subspan(1), view, spare);
-  if (entry.front() == MessagePatch) return applyMessagePatch(entry.subspan(1), view);
-  malformed("an entry is of an unknown kind");
-}
 
 }  // namespace
 
@@ -54,7 +47,7 @@ Bytes HistoryEncoder::add(Bytes view) {
 void HistoryEncoder::writePatch(Bytes before, Bytes after) {
   if (const TypeTable* types = TypeTable::of(schema_)) {
     entry_.append(MessagePatch);
-    writeMessagePatch(before, after, *types, entry_);
+    messages_.write(before, after, *types, entry_);
     return;
   }
   entry_.append(BytePatch);
@@ -82,6 +75,7 @@ void ViewTracker::follow(const TickRecord& record) {
   if (!isKnown_) return;
   if (isWhole || record.keyframe != nullptr) {
     copyInto(view_, isWhole ? entry.subspan(1) : record.keyframe->viewOrSave());
+    isInMessage_ = false;
     unapplied_.clear();
   } else if (!entry.empty()) {
     appendVarint(unapplied_, entry.size());
@@ -91,12 +85,25 @@ void ViewTracker::follow(const TickRecord& record) {
   }
 }
 
+void ViewTracker::apply(Bytes entry) {
+  if (entry.front() == MessagePatch) {
+    if (!std::exchange(isInMessage_, true)) message_.assign(view_);
+    return message_.apply(entry.subspan(1));
+  }
+  if (entry.front() != BytePatch) malformed("an entry is of an unknown kind");
+  if (std::exchange(isInMessage_, false)) {
+    message_.compact();
+    copyInto(view_, message_.bytes());
+  }
+  applyBytePatch(entry.subspan(1), view_, spare_);
+}
+
 std::optional<Bytes> ViewTracker::view() try {
   if (!isKnown_) return std::nullopt;
   for (ByteCursor entries(unapplied_.bytes()); entries.left() != 0;)
-    applyEntry(entries.take(entries.varint(UINT64_MAX)), view_, spare_);
+    apply(entries.take(entries.varint(UINT64_MAX)));
   unapplied_.clear();
-  return view_;
+  return isInMessage_ ? message_.bytes() : view_;
 } catch (const Error& error) {
   isKnown_ = false;
   throw Error(error.code() == ErrorCode::Limit ? ErrorCode::Limit : ErrorCode::Corrupt,
@@ -104,9 +111,14 @@ std::optional<Bytes> ViewTracker::view() try {
                           tick_.value, error.what()));
 }
 
+std::optional<Bytes> ViewTracker::compactView() {
+  if (view() && isInMessage_) message_.compact();
+  return view();
+}
+
 std::optional<Buffer> ViewTracker::wholeEntry() {
   std::optional<Bytes> whole;
-  errorFrom([&] { whole = view(); });
+  errorFrom([&] { whole = compactView(); });
   if (!whole) return std::nullopt;
   Buffer entry(whole->size() + 1, Whole);
   std::ranges::copy(*whole, entry.begin() + 1);

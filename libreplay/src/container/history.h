@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "container/message_patch.h"
 #include "container/packed_patch.h"
 #include "core/json.h"
 #include "replay/records.h"
@@ -32,6 +33,7 @@ class HistoryEncoder {
   bool hasPrevious_ = false;
   Buffer previous_;
   Buffer spare_;
+  MessagePatchWriter messages_;
   PackedPatcher packed_;
   MoveSamples samples_;
   ScratchBytes entry_;
@@ -50,15 +52,21 @@ class ViewTracker {
   /// The view at the tick that was added last, valid until the next call. Returns nothing if there
   /// is no history for it. Throws Error (Corrupt or Limit) for an entry that does not fit.
   std::optional<Bytes> view();
+  /// The same, for a caller that stores or compares the bytes. The view() of a Cap'n Proto message
+  /// has gaps, which hold values of earlier ticks.
+  std::optional<Bytes> compactView();
   /// A history entry for that tick which needs no earlier one, for the first tick of a clip.
   std::optional<Buffer> wholeEntry();
 
  private:
   void follow(const TickRecord& record);
+  void apply(Bytes entry);
 
   bool isKnown_ = false;
   Tick tick_;
   Buffer view_;
+  PatchedMessage message_;
+  bool isInMessage_ = false;  // Otherwise the view is in view_.
   Buffer spare_;
   ScratchBytes unapplied_;  // Entries, each after its size.
 };

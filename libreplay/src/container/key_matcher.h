@@ -13,6 +13,17 @@ class KeyMatcher {
  public:
   KeyMatcher(std::vector<std::uint64_t> oldKeys, std::vector<std::uint64_t> newKeys)
       : oldKeys_(std::move(oldKeys)), newKeys_(std::move(newKeys)) {}
+  KeyMatcher() = default;
+
+  /// Starts on two other lists, and keeps its memory. The functions give the key at an index.
+  void reset(std::size_t oldCount, auto oldKeyAt, std::size_t newCount, auto newKeyAt) {
+    oldKeys_.resize(oldCount);
+    for (std::size_t index = 0; index < oldCount; ++index) oldKeys_[index] = oldKeyAt(index);
+    newKeys_.resize(newCount);
+    for (std::size_t index = 0; index < newCount; ++index) newKeys_[index] = newKeyAt(index);
+    sorted_.clear();
+    nextOld_ = nextNew_ = 0;
+  }
 
   /// The old position of the next new element; nothing if it counts as new.
   std::optional<std::size_t> matchNext() {

@@ -67,9 +67,9 @@ void ChangeCounter::addHistory(const TickRecord& was, const TickRecord& now) {
   if (was.history && asText(*was.history) == asText(*now.history)) return;
   // Another recorder may have written the same view with another patch.
   std::optional<Bytes> oldView;
-  errorFrom([&] { oldView = oldViews_.view(); });
+  errorFrom([&] { oldView = oldViews_.compactView(); });
   const bool isSameView = oldView && changes_.history == 0 &&
-                          std::ranges::equal(*oldView, newViews_.view().value_or(Bytes()));
+                          std::ranges::equal(*oldView, newViews_.compactView().value_or(Bytes()));
   if (!isSameView) count(changes_.history);
 }
 
