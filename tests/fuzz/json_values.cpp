@@ -6,9 +6,22 @@
 #include "core/compare.h"
 #include "core/error_from.h"
 #include "core/json_number.h"
+#include "edit/field_path.h"
 #include "fuzz/targets.h"
 
 namespace replay::fuzz {
+namespace {
+
+void writeByParts(ValueNode value, JsonWriter& out) {
+  if (value.shape() == ValueNode::Shape::Scalar) return value.write(out);
+  const bool isList = value.isList();
+  isList ? out.beginArray() : out.beginObject();
+  for (ValueNode::Children children = value.children(); children.next();)
+    writeByParts(children.value(), isList ? out : out.key(children.key()));
+  isList ? out.endArray() : out.endObject();
+}
+
+}  // namespace
 
 void useJsonValue(Bytes input) {
   const std::string_view text = asText(input);
@@ -36,11 +49,17 @@ void usePackedValue(Bytes input) {
   StateHasher hash;
   errorFrom([&] { hash(Schema::packed(), input); });
   errorFrom([&] { packed::Reader().open(input).skip(packed::any()); });
-  const std::string text = Schema::json().toJson(input);
+  const Schema json = Schema::json();
+  errorFrom([&] { FieldPath("a[id=1].b[2]").valueIn({json, input}); });
+  const std::string text = json.toJson(input);
   // A constant or a JSON text may take the value past the parser's limit of nesting.
   if (JsonDocument().tryParse(text) == nullptr) return;
   require(hash(Schema::json(), input) == hash(Schema::json(), asBytes(text)),
           "it has the hash of its JSON");
+  StateWalker walker;
+  JsonWriter walked;
+  writeByParts(walker.open({json, input}), walked);
+  require(walked.text() == text, "its parts are those of its JSON");
 }
 
 }  // namespace replay::fuzz

@@ -68,6 +68,8 @@ TEST_F(StateOrigin, IsNeverHistoryThatWasAltered) {
     awk 'NR == FNR { other[++n] = $0; next } /"history"/ { $0 = other[++m] } 1' other.txt game.jsonl > altered.jsonl)");
   EXPECT_EQ(jsonAt(state(0, "altered.jsonl --at 9 --field hay"), "value"), "20");
   EXPECT_EQ(jsonAt(state(1, "altered.jsonl --at 9 --field hay" + model), "value"), "10");
+  EXPECT_THAT(exits(1, "replay state altered.jsonl --to 9 --field hay 2>&1" + model),
+              HasSubstr("diverged from the replay at tick 0"));
 }
 
 }  // namespace

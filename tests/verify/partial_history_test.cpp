@@ -43,6 +43,11 @@ TEST_F(PartialHistory, IsShownAndExplainsWhyAFailureHasNoExactField) {
               testing::AllOf(HasSubstr("history stops at tick 200"), HasSubstr("--history")));
 }
 
+TEST_F(PartialHistory, IsOfferedForAFieldWhenThereIsNoModel) {
+  EXPECT_THAT(trouble("replay state part.rply --field gold"), HasSubstr("ticks 100 to 199"));
+  must("replay state part.rply --field gold --from 100 --to 199");
+}
+
 TEST_F(PartialHistory, StaysAtItsTicksThroughABless) {
   EXPECT_THAT(must("game bless part.rply"), HasSubstr("unchanged"));
   must(

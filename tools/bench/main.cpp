@@ -35,6 +35,7 @@ constexpr auto topics = std::to_array<Topic>({
     {"history", historyOfPacked},
     {"exact-fields", exactFields},
     {"described", describedState},
+    {"one-field", oneField},
     {"bindings", bindings},
     {"lua-states", luaStates},
     {"report", reportPage},

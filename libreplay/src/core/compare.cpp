@@ -9,6 +9,7 @@
 
 #include "core/canonical_json.h"
 #include "core/packed.h"
+#include "core/pruned_pair.h"
 #include "core/value_json.h"
 
 namespace replay {
@@ -203,8 +204,20 @@ FieldDifferences compareAs(TypedValue a, TypedValue b, JsonStyle style,
       b.schema.encoding() == Schema::Encoding::Raw) {
     return compareBytes(a.bytes, b.bytes, options.mostListed);
   }
+  // JSON text has to be parsed anyway, and its equal parts then cost one comparison each.
+  const bool isBinary =
+      !a.schema.isJson() || (packed::isPacked(a.bytes) && packed::isPacked(b.bytes));
+  const bool prunes = isBinary && style == JsonStyle::Comparable &&
+                      (a.schema == b.schema || (a.schema.isJson() && b.schema.isJson()));
+  JsonWriter prunedA;
+  JsonWriter prunedB;
+  if (prunes && !writePrunedPair(a, b, prunedA, prunedB)) return {};
   JsonDocument left;
   JsonDocument right;
+  if (prunes) {
+    return JsonComparison::between(a.schema, &left.parse(prunedA.text()),
+                                   right.parse(prunedB.text()), options);
+  }
   return JsonComparison::between(a.schema, &parseAs(left, a, style), parseAs(right, b, style),
                                  options);
 }
@@ -231,14 +244,13 @@ FieldDifferences compareViews(TypedValue a, TypedValue b, std::size_t mostListed
 
 FieldDifferences writesBetween(const Schema& schema, std::optional<Bytes> before, Bytes after,
                                std::size_t mostListed) {
-  if (schema.encoding() == Schema::Encoding::Raw)
-    return before ? compareBytes(*before, after, mostListed) : FieldDifferences();
-  JsonDocument left;
-  JsonDocument right;
+  const JsonComparison::Options options{
+      .mostListed = mostListed, .bySpelling = true, .listsNewFields = true};
+  if (before) return compareAs({schema, *before}, {schema, after}, JsonStyle::Comparable, options);
+  if (schema.encoding() == Schema::Encoding::Raw) return {};
+  JsonDocument document;
   return JsonComparison::between(
-      schema, before ? &parseAs(left, {schema, *before}, JsonStyle::Comparable) : nullptr,
-      parseAs(right, {schema, after}, JsonStyle::Comparable),
-      {.mostListed = mostListed, .bySpelling = true, .listsNewFields = true});
+      schema, nullptr, parseAs(document, {schema, after}, JsonStyle::Comparable), options);
 }
 
 std::uint64_t fingerprintOf(TypedValue value, JsonDocument& scratch) {

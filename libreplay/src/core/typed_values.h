@@ -2,6 +2,9 @@
 
 // What the walkers of a typed value share.
 
+#include <optional>
+
+#include "core/json_writer.h"
 #include "core/wire.h"
 
 namespace replay {
@@ -16,6 +19,27 @@ auto visitNumber(std::uint64_t bits, ValueType type, auto visit) {
   const unsigned unused = 64 - type.bits();
   return visit(static_cast<std::int64_t>(bits << unused) >> unused);
 }
+
+inline bool isListOrData(ValueType type) { return type.isList() || type.kind == TypeKind::Data; }
+inline ValueType elementOf(ValueType listOrData) {
+  return listOrData.isList() ? listOrData.element() : ValueType{TypeKind::UInt8};
+}
+
+/// One value in a message.
+struct MessagePart {
+  ValueType type;
+  const FieldType* field = nullptr;    ///< Null for the root, and for an element of a list.
+  std::uint64_t bits = 0;              ///< A number's value.
+  wire::Pointer pointer = nullptr;     ///< What leads to a value that is behind a pointer.
+  std::optional<wire::Struct> fields;  ///< Of a struct or a group, once that has been reached.
+  int depth = 0;
+
+  [[nodiscard]] bool isBehindPointer() const { return type.isPointer() && !fields; }
+};
+
+/// Writes what writeValue() does for this part of the message, in the style Comparable.
+void writePart(JsonWriter& out, const TypeTable& types, wire::Reader& message,
+               std::size_t messageBytes, const MessagePart& part);
 
 inline std::vector<std::string_view> fieldNamesOf(const StructType& type) {
   std::vector<std::string_view> names(type.fields.size());

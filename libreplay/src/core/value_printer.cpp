@@ -50,6 +50,15 @@ class ValuePrinter {
     out_.endObject();
   }
 
+  void printPart(wire::Reader& reader, const MessagePart& part) {
+    if (part.fields)
+      return printStruct(reader, *part.fields, types_.structs()[part.type.index], part.depth);
+    if (!part.type.isPointer()) return printScalar(part.bits, part.type);
+    if (wire::isNull(part.pointer) && part.field != nullptr && !part.field->defaultMessage.empty())
+      return printDefault(*part.field, part.depth);
+    printPointer(reader, part.pointer, part.type, part.depth);
+  }
+
  private:
   [[nodiscard]] bool fillsNulls() const { return style_ >= JsonStyle::Filled; }
 
@@ -181,6 +190,11 @@ void writeValue(JsonWriter& out, const Schema& schema, Bytes value, JsonStyle st
   } else {
     out.base64(value);
   }
+}
+
+void writePart(JsonWriter& out, const TypeTable& types, wire::Reader& message,
+               std::size_t messageBytes, const MessagePart& part) {
+  ValuePrinter(out, types, JsonStyle::Comparable, messageBytes).printPart(message, part);
 }
 
 void writeJson(JsonWriter& out, const Json& json) {

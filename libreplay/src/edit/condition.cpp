@@ -114,7 +114,7 @@ void Condition::checkName(std::size_t field, std::size_t literal) const {
 void Condition::take(Bytes value, const CommandFacts& facts) {
   value_ = value;
   facts_ = facts;
-  json_ = nullptr;
+  json_.reset();
 }
 
 bool Condition::holdsFor(Bytes value, const CommandFacts& facts) {
@@ -198,8 +198,8 @@ FieldValue Condition::valueOf(Fact fact) {
   }
 }
 
-const Json& Condition::json() {
-  if (json_ == nullptr) json_ = &document_.parse(asText(value_));
+const ValueNode& Condition::json() {
+  if (!json_) json_ = walker_.open({schema_, value_});
   return *json_;
 }
 

@@ -67,7 +67,7 @@ class Condition {
   FieldValue valueOf(Fact fact);
   const std::vector<FieldValue>& valuesOf(std::size_t operand);
   void readField(Slot& slot);
-  const Json& json();
+  const ValueNode& json();
 
   void requireShape(std::size_t index);
   bool judge(const Expression& expression, std::optional<Error>& doubt) const;
@@ -85,8 +85,8 @@ class Condition {
   KindFinder kindOf_;
   Bytes value_;
   CommandFacts facts_;
-  JsonDocument document_;
-  const Json* json_ = nullptr;
+  StateWalker walker_;
+  std::optional<ValueNode> json_;
 };
 
 }  // namespace replay

@@ -2,13 +2,30 @@
 
 #include <string>
 
-#include "core/compare.h"
+#include "core/value_node.h"
 
 namespace replay {
 
-/// The value at `path` as JSON, where the path is as `diff` prints it: `workers[id=17].x`,
-/// `grid[3]` or `bytes[0x01a2]`. Returns nothing if the state has no such field. Throws Error
-/// (BadInput) for a path that is not well formed.
-std::optional<std::string> fieldAt(TypedValue state, std::string_view path);
+/// Reads one field from one state after another. Its path is as `diff` prints it:
+/// `workers[id=17].x`, `grid[3]` or `bytes[0x01a2]`.
+class FieldPath {
+ public:
+  explicit FieldPath(std::string path) : path_(std::move(path)) {}
+
+  /// The field as JSON, or nothing if the state has no such field. Throws Error (BadInput) for a
+  /// path that is not well formed.
+  std::optional<std::string> valueIn(TypedValue state);
+
+ private:
+  std::optional<std::string> read(TypedValue state);
+  [[nodiscard]] std::optional<std::string> byteIn(Bytes state) const;
+  [[nodiscard]] std::optional<ValueNode> follow(ValueNode value, std::string_view rest) const;
+  [[noreturn]] void refuse() const;
+
+  std::string path_;
+  StateWalker walker_;
+  std::optional<std::string> lastText_;
+  std::optional<std::string> lastValue_;
+};
 
 }  // namespace replay

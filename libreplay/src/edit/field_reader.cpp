@@ -24,11 +24,6 @@ FieldValue numberOf(float number) {
 }
 FieldValue listOf(std::size_t length) { return {Type::List, ExactNumber::of(length)}; }
 
-bool isListOrData(ValueType type) { return type.isList() || type.kind == TypeKind::Data; }
-ValueType elementOf(ValueType list) {
-  return list.isList() ? list.element() : ValueType{TypeKind::UInt8};
-}
-
 }  // namespace
 
 FieldReader::FieldReader(const ParsedExpression& expression, std::span<const PathStep> path,
@@ -209,61 +204,78 @@ FieldValue FieldReader::scalarOf(std::uint64_t bits, ValueType type) const {
 bool FieldReader::isAbsentFrom(std::string_view json) const {
   // Until the field has been seen, the names in its place are wanted for a message. An escape could
   // spell the name in another way.
-  return wasFound_ && !endOfKey_.empty() && json.find(endOfKey_) == std::string_view::npos &&
+  return wasFound_ && !endOfKey_.empty() && !packed::isPacked(asBytes(json)) &&
+         json.find(endOfKey_) == std::string_view::npos &&
          json.find('\\') == std::string_view::npos;
 }
 
-void FieldReader::read(const Json& json, std::vector<FieldValue>& into) {
+FieldValue FieldReader::valueOf(ValueNode node) {
+  const ValueNode::Shape shape = node.shape();
+  if (node.json() != nullptr) return FieldValue::of(*node.json());
+  if (shape == ValueNode::Shape::List) return listOf(node.size());
+  // An object with a "$" may stand for a number.
+  if (shape == ValueNode::Shape::Object && (node.size() != 3 || !node.member("$")))
+    return {Type::Object, ExactNumber::of(node.size())};
+  const std::optional<FieldValue> number = FieldValue::ofNumber(node.text());
+  FieldValue value = number ? *number : FieldValue::of(node.parsed());
+  if (!value.text.empty()) value.text = texts_.emplace_front(value.text);
+  return value;
+}
+
+void FieldReader::read(ValueNode json, std::vector<FieldValue>& into) {
   values_ = &into;
   stops_ = {};
+  texts_.clear();
   // A value that is no object has no field's name, so it is printed as `value`.
   const bool namesWhole = !path_.empty() && path_[0].kind == Step::Member &&
-                          path_[0].name == "value" && !json.is(Json::Type::Object);
+                          path_[0].name == "value" && !json.isObject();
   readJson(json, namesWhole ? 1 : 0);
 }
 
-void FieldReader::readJson(const Json& json, std::size_t step) {
+void FieldReader::readJson(ValueNode& json, std::size_t step) {
   if (step == path_.size()) {
     wasFound_ = true;
-    return values_->push_back(FieldValue::of(json));
+    return values_->push_back(valueOf(json));
   }
-  if (json.is(Json::Type::Null)) {
+  if (json.shape() == ValueNode::Shape::Scalar && json.text() == "null") {
     // Null stands for an object that is not there just now, so it says nothing about names.
     if (step > 0) return noteStop(stops_.missing, step - 1, "null");
     stops_.misfit = {step, "null"};
     return;
   }
   const Step kind = path_[step].kind;
-  const bool isList = json.is(Json::Type::Array);
+  const bool isList = json.isList();
   // Lua writes any empty table as a list.
-  const bool isObject = json.is(Json::Type::Object) || (isList && json.size() == 0);
+  const bool isObject = json.isObject() || (isList && json.size() == 0);
   const bool fits = kind == Step::Member ? isObject : isList || (isObject && kind == Step::Each);
   if (!fits) {
-    if (!stops_.misfit) stops_.misfit = {step, nounFor(FieldValue::of(json).type)};
+    if (!stops_.misfit) stops_.misfit = {step, nounFor(valueOf(json).type)};
     if (kind != Step::Member) return;
   }
   kind == Step::Member ? readMember(json, step) : readElements(json, step);
 }
 
-void FieldReader::readMember(const Json& holder, std::size_t step) {
-  const Json* member = holder.find(path_[step].name);
-  if (member != nullptr) return readJson(*member, step + 1);
+void FieldReader::readMember(ValueNode& holder, std::size_t step) {
+  if (auto member = holder.member(path_[step].name)) return readJson(*member, step + 1);
   noteMissing(holder, step);
   noteStop(stops_.missing, step, "absent");
 }
 
-void FieldReader::readElements(const Json& list, std::size_t step) {
+void FieldReader::readElements(ValueNode& list, std::size_t step) {
   const PathStep& selector = path_[step];
+  if (selector.kind == Step::Index) {
+    std::optional<ValueNode> element = list.element(selector.index);
+    return element ? readJson(*element, step + 1) : noteNoElement(step);
+  }
   bool hasIds = false;
-  for (std::size_t index = 0; const Json& each : list) {
-    const Json* id = selector.kind == Step::Id ? each.find("id") : nullptr;
-    hasIds = hasIds || id != nullptr;
-    const bool isSelected = selector.kind == Step::Id
-                                ? id != nullptr && hasId(FieldValue::of(*id), step)
-                                : index++ >= selector.index;
-    if (!isSelected) continue;
-    readJson(each, step + 1);
-    if (selector.kind != Step::Each) return;
+  for (ValueNode::Children elements = list.children(); elements.next();) {
+    ValueNode each = elements.value();
+    if (selector.kind == Step::Each) {
+      readJson(each, step + 1);
+    } else if (const std::optional<ValueNode> id = each.member("id")) {
+      hasIds = true;
+      if (hasId(valueOf(*id), step)) return readJson(each, step + 1);
+    }
   }
   if (selector.kind == Step::Id && list.size() > 0 && !hasIds && !stops_.misfit)
     stops_.misfit = {step, "a list with no ids"};
@@ -279,13 +291,13 @@ void FieldReader::noteNoElement(std::size_t step) {
                                  : noteStop(stops_.missing, step, "absent");
 }
 
-void FieldReader::noteMissing(const Json& holder, std::size_t step) {
+void FieldReader::noteMissing(ValueNode& holder, std::size_t step) {
   constexpr std::size_t mostNames = 500;
   if (wasFound_ || step < missingStep_ || path_[step].isOptional) return;
   if (step != missingStep_) namesThere_.clear();
   missingStep_ = step;
-  if (!holder.is(Json::Type::Object)) return;
-  for (const Json& member : holder) {
+  if (!holder.isObject()) return;
+  for (ValueNode::Children member = holder.children(); member.next();) {
     if (namesThere_.size() < mostNames && !namesThere_.contains(member.key()))
       namesThere_.emplace(member.key());
   }

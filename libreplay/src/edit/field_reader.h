@@ -1,9 +1,9 @@
 #pragma once
 
+#include <forward_list>
 #include <set>
 
-#include "core/json.h"
-#include "core/wire.h"
+#include "core/value_node.h"
 #include "edit/expression.h"
 
 namespace replay {
@@ -18,9 +18,9 @@ class FieldReader {
               std::span<const std::string_view> otherNames = {});
 
   /// Both add nothing if the field is absent, and many values for a path with `[]`. The values
-  /// borrow from the argument.
+  /// borrow from the argument, and last until the next call.
   void read(Bytes typedOrRaw, std::vector<FieldValue>& into);
-  void read(const Json& json, std::vector<FieldValue>& into);
+  void read(ValueNode json, std::vector<FieldValue>& into);
 
   /// Whether a look at the text of some JSON shows that it lacks the field, so it need not be
   /// parsed.
@@ -70,10 +70,11 @@ class FieldReader {
   void readPointer(wire::Reader& reader, wire::Pointer pointer, ValueType type, std::size_t step);
   void readList(wire::Reader& reader, wire::Pointer pointer, ValueType element, std::size_t step);
   [[nodiscard]] FieldValue scalarOf(std::uint64_t bits, ValueType type) const;
-  void readJson(const Json& json, std::size_t step);
-  void readMember(const Json& holder, std::size_t step);
-  void readElements(const Json& list, std::size_t step);
-  void noteMissing(const Json& holder, std::size_t step);
+  FieldValue valueOf(ValueNode node);
+  void readJson(ValueNode& json, std::size_t step);
+  void readMember(ValueNode& holder, std::size_t step);
+  void readElements(ValueNode& list, std::size_t step);
+  void noteMissing(ValueNode& holder, std::size_t step);
   void noteStop(std::optional<Stop>& kind, std::size_t step, std::string_view found);
   void noteNoElement(std::size_t step);
 
@@ -86,6 +87,7 @@ class FieldReader {
   ValueType type_;
   std::vector<FieldValue>* values_ = nullptr;
   Stops stops_;
+  std::forward_list<std::string> texts_;  // Those of the values that were read from packed JSON.
 
   std::string endOfKey_;  // The first name on the path, with its closing quote.
   bool wasFound_ = false;

@@ -27,8 +27,12 @@ void setExactFields(ReplayDiff& result, RecordReader& a, RecordReader& b,
 Bytes State::view() const {
   if (ownView) return *ownView;
   if (save) return *save;
-  throw Error(ErrorCode::Unsupported,
-              "the model has neither save nor view, so its state cannot be shown; give it one");
+  throw noStateToShow();
+}
+
+Error noStateToShow() {
+  return {ErrorCode::Unsupported,
+          "the model has neither save nor view, so its state cannot be shown; give it one"};
 }
 
 std::optional<std::string> State::fieldsAsJson() const {

@@ -4,6 +4,7 @@
 
 #include "container/history.h"
 #include "core/compare.h"
+#include "replay/error.h"
 #include "replay/playback.h"
 
 namespace replay {
@@ -21,6 +22,9 @@ struct State {
   /// The view with all of its fields. Nothing if it is raw bytes.
   [[nodiscard]] std::optional<std::string> fieldsAsJson() const;
 };
+
+/// For a model that can neither save nor show its state.
+Error noStateToShow();
 
 /// The state that the model has now.
 State stateOf(Model& model);

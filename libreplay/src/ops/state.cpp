@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "container/clip_start.h"
+#include "container/history_spans.h"
 #include "container/tick_range.h"
 #include "core/error_from.h"
 #include "core/text.h"
@@ -79,7 +80,7 @@ class StateFinder {
     firstSample_ = nextSample_ = from;
     if (canPlay_ && !request_.trustsFile) {
       playFromStart(from, to, [&](Tick tick, Model& model) {
-        sample(tick, model, {Game, agreement_.firstDivergentTick});
+        sample(tick, played(tick, model).field, {Game, agreement_.firstDivergentTick});
       });
     } else if (const Tick rest = sampleHistory(from, to); rest <= to) {
       sampleAfterSeek(rest, to);
@@ -98,10 +99,25 @@ class StateFinder {
          record != nullptr && tick <= to; ++tick) {
       const std::optional<Bytes> view = viewIn(views, replay_);
       if (!view) break;
-      sample(tick, {replay_.header().model.stateSchema, *view}, {File});
+      sample(tick, fieldInStored(*view), {File});
       if ((record = replay_.next()) != nullptr) views.add(*record);
     }
     return tick;
+  }
+
+  /// Names the stretch of history that follows `tick`, or else the last. Empty if there is none.
+  std::string offerOfHistoryNear(Tick tick) {
+    HistorySpans spans;
+    errorFrom([&] {
+      for (RecordReader& all = rewound(replay_); const TickRecord* record = all.next();)
+        spans.add(*record);
+    });
+    if (spans.empty()) return {};
+    const auto& all = spans.all();
+    const auto span = std::find_if(all.begin(), all.end() - 1,
+                                   [&](const auto& each) { return each.from > tick; });
+    return fmt::format(", or ask for ticks {} to {}, which have history", span->from.value,
+                       span->stop.value_or(end_).value - 1);
   }
 
   void sampleAfterSeek(Tick from, Tick to) {
@@ -109,25 +125,37 @@ class StateFinder {
       throw Error(
           ErrorCode::Incompatible, replay_.name(),
           fmt::format("tick {} has no history, and its model is not built in; ", from.value) +
-              Message(Remedy::NameModel));
+              Message(Remedy::NameModel) + offerOfHistoryNear(from));
     }
     const auto model = game_->create();
     Playback playback(rewound(replay_), *model, request_.playback);
     playback.seek(from);
     do {
       requireAgreement(replay_.name(), playback.agreement());
-      sample(playback.tick(), *model, {Seek});
+      sample(playback.tick(), played(playback.tick(), *model).field, {Seek});
     } while (playback.tick() < to && playback.step() != nullptr);
     confirmState(replay_.name(), playback);
   }
 
-  void sample(Tick tick, Model& model, const StateOrigin& origin) {
+  /// The model's state, and the field in it. The game is asked once in a tick.
+  struct Played {
+    Tick tick;
+    Bytes view;
+    std::optional<std::string> field;
+  };
+  const Played& played(Tick tick, Model& model) {
+    if (played_ && played_->tick == tick) return *played_;
     if (!gameSchema_) gameSchema_ = model.info().stateSchema;
-    sample(tick, {*gameSchema_, State{.ownView = viewOf(model)}.view()}, origin);
+    const std::optional<Bytes> view = viewOf(model, spare_);
+    if (!view) throw noStateToShow();
+    return played_.emplace(Played{tick, *view, gameField_.valueIn({*gameSchema_, *view})});
   }
 
-  void sample(Tick tick, TypedValue view, const StateOrigin& origin) {
-    std::optional<std::string> json = fieldAt(view, request_.field);
+  std::optional<std::string> fieldInStored(Bytes view) {
+    return storedField_.valueIn({replay_.header().model.stateSchema, view});
+  }
+
+  void sample(Tick tick, std::optional<std::string> json, const StateOrigin& origin) {
     // The ticks before the field first appears are held back, since its path may be mistyped.
     if (!json && nextSample_ == firstSample_) return;
     for (; nextSample_ < tick; ++nextSample_) {
@@ -157,7 +185,7 @@ class StateFinder {
       // A model in another process can show its state only from `from` on, and at a keyframe.
       const bool isShown = record->tick >= from;
       if (stillAgrees() &&
-          differsFrom(*record, isShown ? viewIn(views, replay_) : std::nullopt, *model)) {
+          differsFrom(*record, isShown ? viewIn(views, replay_) : std::nullopt, *model, to)) {
         agreement_.firstDivergentTick = record->tick;
         agreement_.cause = "the state is not the one that the replay stores";
       }
@@ -168,14 +196,26 @@ class StateFinder {
   }
 
   /// Whether the model's state is not the one that the tick's keyframe, or else `view`, holds.
-  bool differsFrom(const TickRecord& record, std::optional<Bytes> view, Model& model) const {
+  bool differsFrom(const TickRecord& record, std::optional<Bytes> view, Model& model, Tick last) {
+    if (view && record.keyframe == nullptr && record.tick != last &&
+        isFieldConfirmed(record.tick, *view, model))
+      return false;
     const Schema& schema = replay_.header().model.stateSchema;
-    Buffer spare;
     const auto fields = record.keyframe != nullptr
-                            ? compareWithKeyframe(*record.keyframe, schema, model, spare)
-                        : view ? compareWithView(*view, schema, model, spare)
+                            ? compareWithKeyframe(*record.keyframe, schema, model, spare_)
+                        : view ? compareWithView(*view, schema, model, spare_)
                                : std::nullopt;
     return fields && !fields->empty();
+  }
+
+  /// Whether the history has the game's field, and the rest of the state needs no comparison.
+  bool isFieldConfirmed(Tick tick, Bytes stored, Model& model) {
+    const Played& game = played(tick, model);
+    if (asText(game.view) == asText(stored)) return true;
+    bool isSame = false;
+    if (agreement_.lastAgreeingTick == tick)
+      errorFrom([&] { isSame = fieldInStored(stored) == game.field; });
+    return isSame;
   }
 
   void save(const State& state) const {
@@ -198,6 +238,10 @@ class StateFinder {
   const Tick end_ = first_ + replay_.tickCount().value_or(0);
   Agreement agreement_;  // Of the play from the start, up to its first difference.
   std::optional<Schema> gameSchema_;
+  FieldPath gameField_{request_.field};
+  FieldPath storedField_{request_.field};
+  Buffer spare_;
+  std::optional<Played> played_;
   Tick firstSample_;
   Tick nextSample_;
   StateResult result_;

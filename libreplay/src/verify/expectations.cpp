@@ -68,9 +68,10 @@ void ExpectationWatcher::afterStep(Simulation& simulation) {
 }
 
 void ExpectationWatcher::testState(const Pending& pending, Model& model) {
-  const std::optional<Buffer> view = viewOf(model);
-  if (!view) return refuse(pending.expectation, "the game has no save and no view; give it one");
+  Buffer spare;
   const Schema schema = model.info().stateSchema;
+  const std::optional<Bytes> view = viewOf(model, spare);
+  if (!view) return refuse(pending.expectation, "the game has no save and no view; give it one");
   const std::optional<Error> error = errorFrom([&] {
     Condition condition(pending.expectation.text, schema);
     settle(pending, condition.isMetBy(*view) ? "" : condition.actualValues());

@@ -159,7 +159,7 @@ class SideSampler {
         add(Origin::History, {storedSchema, *stored});
         return;
       }
-      const auto view = playback_ && !stateFailed_ ? viewOf(*build_->model) : std::nullopt;
+      const auto view = playback_ && !stateFailed_ ? viewOf(*build_->model, spare_) : std::nullopt;
       if (view && (keyframe == nullptr || std::ranges::equal(*view, keyframe->viewOrSave()))) {
         add(Origin::Model, {stateSchema_, *view});
       } else if (keyframe != nullptr) {
@@ -226,6 +226,7 @@ class SideSampler {
   ViewTracker history_;
   std::optional<Playback> playback_;
   Schema stateSchema_;
+  Buffer spare_;
   Tick reproducedUpTo_ = first_ - 1;
   std::optional<Tick> divergedAt_;
   bool stateFailed_ = false;

@@ -4,8 +4,6 @@
 
 #include <unordered_set>
 
-#include "core/value_json.h"
-
 namespace replay::report {
 namespace {
 
@@ -16,28 +14,38 @@ constexpr std::int64_t leastFieldBytes = 12;
 constexpr std::int64_t pinnedBytes = 200;
 constexpr std::int64_t wholeElementBytes = 2000;
 
-bool hasChildren(const Json& json) {
-  return json.is(Json::Type::Object) || json.is(Json::Type::Array);
-}
+bool hasChildren(ValueNode& value) { return value.shape() != ValueNode::Shape::Scalar; }
 
 /// The rule by which `diff` matches the elements of two lists.
-bool matchesById(const Json& list) {
-  std::unordered_set<std::string_view> ids;
-  for (const Json& element : list) {
-    const Json* id = element.find("id");
-    if (id == nullptr || !ids.insert(id->numberText()).second) return false;
+bool matchesById(ValueNode& list) {
+  std::unordered_set<std::string> ids;
+  for (ValueNode::Children elements = list.children(); elements.next();) {
+    const std::optional<ValueNode> id = elements.value().member("id");
+    if (!id || !ids.emplace(id->unquoted()).second) return false;
   }
   return true;
 }
 
+/// About how long the value's text is. It stops counting once that is past `most`.
+std::int64_t lengthOf(ValueNode value, std::int64_t most) {
+  constexpr std::int64_t usualScalar = 6;
+  if (value.json() != nullptr) return std::ssize(value.text());
+  std::int64_t length = usualScalar;
+  if (!hasChildren(value)) return length;
+  for (ValueNode::Children children = value.children(); length <= most && children.next();)
+    length += std::ssize(children.key()) + lengthOf(children.value(), most - length);
+  return length;
+}
+
 /// How much of `budget` each member of an object may take, so that one long list does not crowd
 /// out the others. An object with very many members is treated as a list, and gets nothing.
-std::optional<std::int64_t> shareOfMembers(const Json& json, std::int64_t budget) {
+std::optional<std::int64_t> shareOfMembers(ValueNode& value, std::int64_t budget) {
   constexpr std::size_t mostMembers = 200;
-  if (!json.is(Json::Type::Object) || json.size() > mostMembers) return std::nullopt;
+  if (!value.isObject() || value.size() > mostMembers) return std::nullopt;
   std::int64_t large = 0;
-  for (const Json& member : json) {
-    if (std::ssize(member.raw()) * static_cast<std::int64_t>(json.size()) > budget) ++large;
+  for (ValueNode::Children members = value.children(); members.next();) {
+    const std::int64_t even = budget / static_cast<std::int64_t>(value.size());
+    if (lengthOf(members.value(), even) > even) ++large;
   }
   return budget / std::max<std::int64_t>(large, 1);
 }
@@ -61,44 +69,56 @@ void StateFields::list(TypedValue state, const OnField& onField) {
     listBytes(state.bytes);
     return;
   }
-  JsonWriter text;
-  const bool isJson = state.schema.encoding() == Schema::Encoding::Json;
-  if (!isJson) writeValue(text, state.schema, state.bytes, JsonStyle::Comparable);
-  const Json& root = document_.parse(isJson ? asText(state.bytes) : text.text());
+  ValueNode root = walker_.open(state);
   listValue(root, 0, hasChildren(root) ? "" : ".value", treeBytes);
 }
 
+bool StateFields::pinsBelowPath() const {
+  const auto next = pinned_.upper_bound(path_);
+  return next != pinned_.end() && next->starts_with(path_);
+}
+
 /// Returns how much of the budget it took.
-std::int64_t StateFields::listValue(const Json& json, std::size_t parent, const std::string& label,
+std::int64_t StateFields::listValue(ValueNode value, std::size_t parent, std::string_view label,
                                     std::int64_t budget) {
-  if (!hasChildren(json)) {
-    (*onField_)(parent, label, json.raw());
-    const std::size_t bytes = label.size() + std::min(json.raw().size(), longestValue);
+  if (!hasChildren(value)) {
+    const std::string_view text = value.text();
+    (*onField_)(parent, label, text);
+    const std::size_t bytes = label.size() + std::min(text.size(), longestValue);
     return std::max(static_cast<std::int64_t>(bytes), leastFieldBytes);
   }
-  const bool isList = json.is(Json::Type::Array);
+  const bool isList = value.isList();
   const std::size_t field =
-      (*onField_)(parent, label, (isList ? '[' : '{') + std::to_string(json.size()));
-  const bool byId = isList && matchesById(json);
-  const std::optional<std::int64_t> share = shareOfMembers(json, budget);
+      (*onField_)(parent, label, (isList ? '[' : '{') + std::to_string(value.size()));
+  const bool byId = isList && matchesById(value);
+  const std::optional<std::int64_t> share = shareOfMembers(value, budget);
+  const std::size_t ownPath = path_.size();
   std::int64_t spent = leastFieldBytes;
   std::size_t position = 0;
-  for (const Json& child : json) {
-    const std::string step = byId     ? fmt::format("[id={}]", child.get("id").numberText())
-                             : isList ? fmt::format("[{}]", position++)
-                                      : "." + std::string(child.key());
-    path_ += step;
+  for (ValueNode::Children children = value.children(); children.next();) {
     std::int64_t allowed = share.value_or(budget - spent);
+    if (allowed <= 0 && !pinsBelowPath()) {
+      isPartial_ = true;
+      break;
+    }
+    ValueNode child = children.value();
+    if (byId) {
+      path_.append("[id=").append(child.member("id").value().unquoted()) += ']';
+    } else if (isList) {
+      (path_ += '[').append(std::to_string(position++)) += ']';
+    } else {
+      (path_ += '.') += children.key();
+    }
     // An element is listed whole or not at all, unless it is large itself.
     if (allowed > 0 && !share && budget > pinnedBytes)
       allowed = std::max(allowed, wholeElementBytes);
     if (allowed < pinnedBytes && pinned_.contains(path_)) allowed = pinnedBytes;
     if (allowed > 0) {
-      spent += listValue(child, field, step, allowed);
+      spent += listValue(child, field, std::string_view(path_).substr(ownPath), allowed);
     } else {
       isPartial_ = true;
     }
-    path_.resize(path_.size() - step.size());
+    path_.resize(ownPath);
   }
   return spent;
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/compare.h"
+#include "core/value_node.h"
 
 namespace replay::report {
 
@@ -33,12 +33,14 @@ class StateFields {
   [[nodiscard]] bool isPartial() const { return isPartial_; }
 
  private:
-  std::int64_t listValue(const Json& json, std::size_t parent, const std::string& label,
+  [[nodiscard]] bool pinsBelowPath() const;
+  /// `label` may be a part of path_.
+  std::int64_t listValue(ValueNode value, std::size_t parent, std::string_view label,
                          std::int64_t budget);
   void listBytes(Bytes bytes);
 
   std::set<std::string, std::less<>> pinned_;  // With all their parents, and a dot in front.
-  JsonDocument document_;
+  StateWalker walker_;
   const OnField* onField_ = nullptr;
   std::string path_;
   bool isPartial_ = false;
