@@ -318,6 +318,26 @@ TEST(TwoStates, DifferInTheFieldsInWhichTheirTextsDo) {
   EXPECT_GT(differing, 200);
 }
 
+TEST(TwoStates, WithTheSameDataAreEqualIfTheTypesHaveOnlyGained) {
+  const Schema json = Schema::json();
+  const auto stateWith = [](std::string_view names, std::string_view moreTypes = "") {
+    return packedOf(Buffer{0, 0, 0, 0, 0, 1},
+                    fmt::format(R"({{"0":{{"struct":{{"moods":{{"array":{{"enum":"uint8",)"
+                                R"("names":{{{}}}}},"count":2}}}}}}{}}})",
+                                names, moreTypes));
+  };
+  const Buffer was = stateWith(R"("0":"calm")");
+  const auto differences = [&](const Buffer& now, NewMembers members) {
+    return compareValues({json, was}, {json, now}, 10, members).total;
+  };
+  const Buffer named = stateWith(R"("0":"calm","1":"cross")");
+  EXPECT_EQ(differences(stateWith(R"("0":"calm")", R"(,"1":"bool")"), NewMembers::Differ), 0);
+  EXPECT_EQ(differences(named, NewMembers::AreLeftOut), 0);
+  EXPECT_EQ(differences(named, NewMembers::Differ), 1);
+  EXPECT_EQ(differences(stateWith(R"("0":"idle")"), NewMembers::AreLeftOut), 1);
+  EXPECT_EQ(differences(stateWith(""), NewMembers::AreLeftOut), 1);
+}
+
 TEST(OneField, OfADamagedStateIsReadOrRefused) {
   Random random(3);
   int refused = 0;

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "core/canonical_json.h"
+#include "core/grown_types.h"
 #include "core/packed.h"
 #include "core/pruned_pair.h"
 #include "core/value_json.h"
@@ -227,6 +228,10 @@ FieldDifferences compareAs(TypedValue a, TypedValue b, JsonStyle style,
 FieldDifferences compareValues(TypedValue a, TypedValue b, std::size_t mostListed,
                                NewMembers newMembers) {
   if (std::ranges::equal(a.bytes, b.bytes) && a.schema == b.schema) return {};
+  const auto gains =
+      newMembers == NewMembers::Differ ? packed::Gains::Tags : packed::Gains::TagsAndEnumNames;
+  if (a.schema.isJson() && b.schema.isJson() && packed::differOnlyByGains(a.bytes, b.bytes, gains))
+    return {};
   return compareAs(a, b, JsonStyle::Comparable,
                    {.mostListed = mostListed, .newMembers = newMembers});
 }
