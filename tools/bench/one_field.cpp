@@ -160,8 +160,10 @@ void entityFields(const Setting& setting, Entities::Form form, std::string_view 
          "microseconds");
   report("  printing and parsing one whole state",
          microseconds([&] { JsonDocument().parse(schema.toJson(state)); }), "microseconds");
-  report(fmt::format("  report, {} ticks", ticks),
-         runProgram(setting, "report entities.rply --force -o entities.html").cpuSeconds, "s");
+  report(
+      fmt::format("  report, {} ticks", ticks),
+      runProgram(setting, "report entities.rply --force -o entities.html 2>/dev/null").cpuSeconds,
+      "s");
 }
 
 }  // namespace

@@ -15,6 +15,7 @@ struct TypedValue {
 
 /// What becomes of the members that only `b` has: those of a JSON object, and the fields of a
 /// struct that only b's schema has. An element that a list has gained always differs.
+/// AreLeftOut also allows a packed enum to gain names, if the data is the same.
 enum class NewMembers { Differ, AreLeftOut };
 
 /// Compares by field name, so the two schemas may differ. It tells apart exactly what the canonical
