@@ -279,6 +279,11 @@ TEST(Anonymize, FindsANameWithJsonsEscapesAndLeavesOneInTheContentToTheUser) {
   EXPECT_THAT(result.paths, ElementsAre("model.content", "attachments.log.json"));
 }
 
+TEST(Anonymize, FindsANameWithTheEscapesOfAJsonPointer) {
+  const Anonymous result(gameOf({"~Carol/x~"}, {R"("#/players/~0Carol~1x~0")"}));
+  EXPECT_THAT(allOf(result.replay), HasSubstr(R"("#/players/AnonA")"));
+}
+
 TEST(Anonymize, GivesEachOfManyPeopleAnAliasOfTheirOwnInOrder) {
   std::vector<std::string> people;
   people.reserve(20'000);

@@ -43,6 +43,13 @@ std::string escaped(const std::string& name) {
   return result;
 }
 
+/// As a JSON Pointer spells it, in a state that refers to a player's entry.
+std::string inPointer(std::string name) {
+  replaceAll(name, "~", "~0");
+  replaceAll(name, "/", "~1");
+  return name;
+}
+
 }  // namespace
 
 std::string withoutAccountNumber(const std::string& name) { return name.substr(0, name.find('#')); }
@@ -76,6 +83,7 @@ void Aliases::add(const std::string& name, const std::string& alias) {
   const std::string& stored = aliases_.emplace(name, alias).first->second;
   addSpelling(name, stored);
   if (const std::string json = escaped(name); json != name) addSpelling(json, stored);
+  if (const std::string step = inPointer(name); step != name) addSpelling(step, stored);
 }
 
 std::string Aliases::addAuthors(std::string_view list) {
