@@ -9,6 +9,7 @@
 #include "core/error_from.h"
 #include "core/failure_text.h"
 #include "core/floats.h"
+#include "core/packed.h"
 #include "sim/states.h"
 
 namespace replay {
@@ -109,8 +110,13 @@ std::optional<FieldDifferences> compareWithKeyframe(const Keyframe& keyframe, co
   if (asText(keyframe.save) == asText(*save)) return FieldDifferences();
   // If the game has gained a view since the recording, its schema no longer describes its save.
   const Buffer own = toBuffer(*save);
-  return differencesOf({schema, keyframe.save},
-                       {model.view() ? schema : model.info().stateSchema, own});
+  const std::optional<Buffer> view = model.view();
+  // A packed save that had the same bytes as its view stands for both. The two may differ by now.
+  if (view && packed::isPacked(keyframe.save)) {
+    auto fields = differencesOf({schema, keyframe.save}, {model.info().stateSchema, *view});
+    if (fields && fields->empty()) return fields;
+  }
+  return differencesOf({schema, keyframe.save}, {view ? schema : model.info().stateSchema, own});
 }
 
 }  // namespace replay
