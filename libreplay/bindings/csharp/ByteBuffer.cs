@@ -51,8 +51,10 @@ namespace Replay
             {
                 fixed (byte* from = &bytes[start], to = &Bytes[Length])
                 {
+                    // The bytes may be this buffer's own later ones, which the loop would overwrite.
+                    int last = *(int*)(from + count - 4);
                     for (int at = 0; at < count - 4; at += 4) *(int*)(to + at) = *(int*)(from + at);
-                    *(int*)(to + count - 4) = *(int*)(from + count - 4);
+                    *(int*)(to + count - 4) = last;
                 }
             }
             Length += count;

@@ -302,7 +302,8 @@ namespace Replay
         private void GiveState(Form form)
         {
             GiveChannels();
-            Give(form == Form.View ? state.View() : state.Save());
+            ByteBuffer value = form == Form.View ? state.View() : state.Save();
+            if (value != null) Give(value);
         }
 
         private void Give(object value, string what) => Give(writer.Print(value, Purpose.Compare, Form.Tree, what));

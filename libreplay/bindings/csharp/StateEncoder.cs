@@ -35,16 +35,18 @@ namespace Replay
             return view = Encode(Form.View);
         }
 
+        /// <summary>Returns null if the state that was hashed is gone, and its view cannot stand in for it.</summary>
         public ByteBuffer Save()
         {
             if (purpose == Purpose.Compare) Forget();
-            if (view != null && !stateWriter.DiffersFromSave) return view;
+            if (view != null && stateWriter.ServesAsSave) return view;
             if (view != null && MayHaveChanged)
             {
                 // The last keyframe is stored in Finish, and has to agree with the last tick's hash.
                 var hashed = new ByteBuffer();
                 hashed.Append(view.ToArray());
-                if (!Encode(Form.View).ToArray().SequenceEqual(hashed.ToArray())) return view = hashed;
+                view = hashed;
+                if (!Encode(Form.View).ToArray().SequenceEqual(hashed.ToArray())) return null;
             }
             view = null;
             return Encode(Form.Save);
@@ -62,7 +64,8 @@ namespace Replay
         public void PrepareLoad()
         {
             Forget();
-            stateWriter.Pack(game.State, Purpose.Load, Form.Save, "state");
+            // A replay with the schema "json" may have been recorded from such a state, and still has to verify.
+            if (!UsesText) stateWriter.Pack(game.State, Purpose.Load, Form.Save, "state");
         }
 
         private ByteBuffer Encode(Form form)

@@ -19,12 +19,13 @@ public static class Program
         {
             case "layouts": Layouts.Print(); return;
             case "serve-zoo": Host.Serve(new Zoo()); return;
+            case "serve-realm": Host.Serve(new Realm()); return;
             case "serve-noisily":
                 Host.Serve(new Counter { AfterStep = (tick, world) => Console.WriteLine("stepping") });
                 return;
         }
         foreach (Type tests in new[] { typeof(ValuesTest), typeof(RecordingTest), typeof(ReferencesTest),
-                                       typeof(PackedTest), typeof(RandomStatesTest) })
+                                       typeof(LoadsTest), typeof(PackedTest), typeof(RandomStatesTest) })
         {
             MethodInfo[] methods = tests.GetMethods(BindingFlags.Public | BindingFlags.Static);
             foreach (MethodInfo test in methods.OrderBy(each => each.MetadataToken))

@@ -7,7 +7,7 @@ using static Check;
 public static class ReferencesTest
 {
     private interface IThing { }
-    private sealed class Team : IThing { public int Score; }
+    private sealed class Team : IThing { public int Score; public Team Rival; }
     private sealed class Kind { public int Speed; }
     private sealed class Colour { public readonly int Hue = 3; }
     private sealed class Node { public int Value; public Node Next, Previous; }
@@ -59,6 +59,7 @@ public static class ReferencesTest
     public static void AnObjectWithNoUniqueIdIsNamedByItsPlace()
     {
         Team[] teams = { new Team(), new Team { Score = 4 } };
+        teams[1].Rival = teams[1];
         var state = Both((IThing)teams[1], new Dictionary<string, Team[]> { ["a/~b"] = teams });
         Same(Text(Holder.ViewOf(state)["first"]), "{'$ref':'#/second/a~1~0b/1','$type':'Team'}");
         Same(Holder.ViewOf(state)["first"]["score"].As<int>(), 4);
@@ -164,7 +165,7 @@ public static class ReferencesTest
         using (var recorder = new Recorder("commands.rply", new Holder()))
         {
             recorder.Add("p1", new[] { team, team });
-            Same(Text(recorder.Step().Commands[0].Value), "[{'score':0},{'score':0}]");
+            Same(Text(recorder.Step().Commands[0].Value), "[{'rival':null,'score':0},{'rival':null,'score':0}]");
             Throws<ReplayException>("command.next.next.next", () => recorder.Add("p1", node));
         }
     }

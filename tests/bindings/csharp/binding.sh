@@ -7,7 +7,7 @@ tests=$project/tests/bindings/csharp
 # Some fields are used only through reflection.
 compile -r:Replay.dll -nowarn:169,414,649 -out:tests.exe "$tests"/*.cs
 python3 "$tests/doubles.py" >doubles.txt
-cp "$tests/zoo-0.2.0.rply" .
+cp "$tests"/*-0.2.0.rply .
 mono tests.exe
 mono tests.exe layouts >layouts.c
 agrees_with_header layouts.c
@@ -17,6 +17,10 @@ works_with_the_tools zoo-0.2.0.rply "exec:mono tests.exe serve-zoo"
 rm clip.rply
 works_with_the_tools zoo.rply "exec:mono tests.exe serve-zoo"
 says 0 "ok" replay verify zoo.rply --every-keyframe --model "exec:mono tests.exe serve-zoo"
+rm clip.rply
+works_with_the_tools realm.rply "exec:mono tests.exe serve-realm"
+# The state changed before Finish, and the view that was hashed would lose its order in a load.
+says 2 "there is no save" replay state ended.rply --stored --save saved.rply
 draws '{}' "exec:mono tests.exe serve-noisily"
 
 # A game that has gained a subclass and an enum member still plays its replays.

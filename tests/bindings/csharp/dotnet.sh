@@ -25,7 +25,7 @@ compile -target:library -out:Replay.dll -recurse:"$project/libreplay/bindings/cs
 
 for_dotnet tests -nowarn:169,414,649 "$project"/tests/bindings/csharp/*.cs
 python3 "$project/tests/bindings/csharp/doubles.py" >doubles.txt
-cp "$project/tests/bindings/csharp/zoo-0.2.0.rply" .
+cp "$project"/tests/bindings/csharp/*-0.2.0.rply .
 # A short run would otherwise never reach the optimising compiler.
 DOTNET_TieredCompilation=0 dotnet tests.dll
 
@@ -42,4 +42,5 @@ cmp dotnet.rply mono.rply
 mcs -unsafe -r:System.Numerics -nowarn:169,414,649 -out:mono/tests.exe "$project"/tests/bindings/csharp/*.cs \
   -recurse:"$project/libreplay/bindings/csharp/*.cs"
 says 0 "ok, 400 ticks" replay verify zoo.rply --model "exec:mono mono/tests.exe serve-zoo"
+says 0 "ok, 400 ticks" replay verify realm.rply --model "exec:mono mono/tests.exe serve-realm"
 works_with_the_tools mono.rply "exec:dotnet pasture.dll serve"

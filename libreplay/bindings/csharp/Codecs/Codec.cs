@@ -106,7 +106,12 @@ namespace Replay
             writer.Sorter.Add(index, 0, start, writer.Length);
         }
 
-        public object Read(JsonReader reader) => allowsNull && reader.Take("null") ? null : ReadValue(reader);
+        public object Read(JsonReader reader)
+        {
+            if (allowsNull && reader.Take("null")) return null;
+            bool isShared = reader.References != null && References.IsSharedCollectionNext(reader);
+            return isShared ? reader.References.ReadSharedCollection(reader, this) : ReadValue(reader);
+        }
 
         public virtual void ReadAt(JsonReader reader, byte* place) => throw new NotSupportedException();
 

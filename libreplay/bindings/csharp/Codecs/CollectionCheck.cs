@@ -13,8 +13,8 @@ namespace Replay
     {
         private const string Remedy = "; store an array or a List, and build the collection from that in Load";
 
-        // Each of these is the same again when it is filled with its elements.
-        private static readonly Type[] Lists =
+        /// <summary>Each of these is the same again when it is filled with its elements.</summary>
+        public static readonly Type[] Lists =
         {
             typeof(List<>), typeof(Queue<>), typeof(Stack<>), typeof(LinkedList<>), typeof(ConcurrentQueue<>),
             typeof(ConcurrentStack<>), typeof(Collection<>), typeof(ReadOnlyCollection<>),

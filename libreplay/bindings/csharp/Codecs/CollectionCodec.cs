@@ -12,12 +12,14 @@ namespace Replay
 
         protected readonly Codec Element;
         protected readonly int FewestInBlock;
+        private readonly bool isArray;
         private Packing packing;
         private Field[] structFields;
 
         protected CollectionCodec(Type type, Type element) : base(type)
         {
             Element = Of(element);
+            isArray = type.IsArray;
             bool isScalar = Type.GetTypeCode(Nullable.GetUnderlyingType(element) ?? element) != TypeCode.Object;
             FewestInBlock = isScalar ? FewestScalarsInBlock : FewestObjectsInBlock;
         }
@@ -31,6 +33,17 @@ namespace Replay
 
         public override void Pack(PackedWriter writer, byte* place) =>
             PackOrNull(writer, IsReference ? FieldMemory.Load(place) : Box(place));
+
+        public sealed override void PackAsAny(PackedWriter writer, object value)
+        {
+            // Nobody can tell whether an empty array is shared, and Array.Empty often is.
+            bool mayBeShared = writer.Form != Form.Tree && !writer.Graph.IsSketch && !(isArray && IsEmpty(value));
+            bool isNumbered = mayBeShared && writer.Collections.Begin(writer, value);
+            PackCollection(writer, value);
+            if (isNumbered) --writer.Depth;
+        }
+
+        protected abstract void PackCollection(PackedWriter writer, object value);
 
         /// <summary>The collection's shape, given its elements' shape and the name of their type.</summary>
         protected abstract TaggedShape ShapeWith(Shape element, string name);
@@ -61,6 +74,8 @@ namespace Replay
             else PackEach(writer, first, stride, count, order);
             --writer.Depth;
         }
+
+        private static bool IsEmpty(object array) => ((Array)array).Length == 0;
 
         /// <summary>Whether a survey has to look at an element. It need not if that is null.</summary>
         private bool Enters(Homes survey, int collection, byte* place)

@@ -30,7 +30,7 @@ namespace Replay
 
         protected override IEnumerable<Codec> Parts => new[] { key, Element };
 
-        public override void PackAsAny(PackedWriter writer, object value)
+        protected override void PackCollection(PackedWriter writer, object value)
         {
             if (!(value is IDictionary))
             {
@@ -172,7 +172,8 @@ namespace Replay
         private object ReadKey(string name, References references)
         {
             if (keyIsString || key == Any) return name;
-            bool isText = key.Type == typeof(char) || (key.Type.IsEnum && Enum.IsDefined(key.Type, name));
+            Type type = Nullable.GetUnderlyingType(key.Type) ?? key.Type;
+            bool isText = type == typeof(char) || (type.IsEnum && Enum.IsDefined(type, name));
             byte[] json = isText ? JsonValue.From(name).Text : Encoding.UTF8.GetBytes(name);
             return key.Read(new JsonReader(json) { References = references }) ??
                    throw new JsonFault("a key cannot be null");

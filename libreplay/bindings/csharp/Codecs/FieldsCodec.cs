@@ -14,6 +14,11 @@ namespace Replay
         private const BindingFlags Own =
             BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
 
+        /// <summary>Whether it has an id, and the declared types of its fields lead back to it.</summary>
+        public readonly bool IsEntity;
+        /// <summary>Whether they lead back to it, and it has a collection of objects, as a team does.</summary>
+        public readonly bool IsGroup;
+
         private readonly bool isDerived;
         private readonly bool hasName;
         private readonly bool hasConstructor;
@@ -31,11 +36,11 @@ namespace Replay
             hasName = !type.IsDefined(typeof(CompilerGeneratedAttribute));
             hasConstructor = type.GetConstructor(Own, null, Type.EmptyTypes, null) != null;
             hasUnwrittenFields = FieldsOf(type).Any(info => info.IsNotSerialized);
-            IsReadOnly = FieldsOf(type).All(info => info.IsNotSerialized || (info.IsInitOnly && !IsCollection(info)));
+            bool canHoldItself =
+                IsReference && TypesHeldBy(type).Any(each => each != typeof(object) && each.IsAssignableFrom(type));
+            IsEntity = canHoldItself && FieldsOf(type).Any(IsId);
+            IsGroup = canHoldItself && PartsOf(type).Any(IsCollectionOfObjects);
         }
-
-        /// <summary>Whether all of its fields are readonly, and none is a collection.</summary>
-        public bool IsReadOnly { get; }
 
         public FieldLayout Layout
         {
@@ -210,11 +215,36 @@ namespace Replay
             }
         }
 
-        private static bool IsCollection(FieldInfo info) =>
-            info.FieldType != typeof(string) && typeof(IEnumerable).IsAssignableFrom(info.FieldType);
+        private static bool IsValue(Type type) => type.IsValueType || type.IsGenericParameter || type == typeof(string);
 
-        private Field[] FindId() =>
-            new[] { Array.Find(Layout.Fields, each => each.Name == "id" && !each.Codec.CanLink) };
+        private static bool IsId(FieldInfo info) =>
+            !info.IsNotSerialized && Field.NameOf(info) == "id" && IsValue(info.FieldType) &&
+            TypesHeldBy(info.FieldType).All(IsValue);
+
+        private static bool IsCollectionOfObjects(Type type) =>
+            typeof(IEnumerable).IsAssignableFrom(type) && !TypesHeldBy(type).All(IsValue);
+
+        private static HashSet<Type> TypesHeldBy(Type holder)
+        {
+            var found = new HashSet<Type>();
+            var unread = new Stack<Type>(PartsOf(holder));
+            while (unread.Count > 0)
+            {
+                Type next = unread.Pop();
+                if (!found.Add(next) || next.IsGenericParameter) continue;
+                // A generic class may hold ever larger instances of itself, so only its definition is followed.
+                Type general = next.IsGenericType ? next.GetGenericTypeDefinition() : next;
+                foreach (Type part in PartsOf(general).Concat(next.GetGenericArguments())) unread.Push(part);
+            }
+            return found;
+        }
+
+        private static IEnumerable<Type> PartsOf(Type type) =>
+            type.HasElementType ? new[] { type.GetElementType() }
+            : IsOfTheRuntime(type) ? type.GetGenericArguments()
+            : FieldsOf(type).Where(each => !each.IsNotSerialized).Select(each => each.FieldType);
+
+        private Field[] FindId() => new[] { Array.Find(Layout.Fields, each => IsId(each.Info)) };
 
         private Member TypeMember() => new Member(References.TypeMember, Shape.Constant($"\"{Type.Name}\""));
 

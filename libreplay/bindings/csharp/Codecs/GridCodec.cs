@@ -14,7 +14,7 @@ namespace Replay
             layout = new ArrayLayout(Element.Type, type.GetArrayRank());
         }
 
-        public override void PackAsAny(PackedWriter writer, object value)
+        protected override void PackCollection(PackedWriter writer, object value)
         {
             var grid = (Array)value;
             for (int i = 0; writer.Purpose == Purpose.Load && i < grid.Rank; ++i)

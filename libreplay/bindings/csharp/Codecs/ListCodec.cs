@@ -26,7 +26,16 @@ namespace Replay
             if (Element.IsReference && !isSet) objects = Element as FieldsCodec;
         }
 
-        public override void PackAsAny(PackedWriter writer, object value)
+        /// <summary>The codec of the sequence with this name, or null if this type cannot hold one.</summary>
+        public Codec Named(string name)
+        {
+            Type named = name == nameof(Array)
+                ? Element.Type.MakeArrayType()
+                : Array.Find(CollectionCheck.Lists, each => each.Name == name)?.MakeGenericType(Element.Type);
+            return Type.IsAssignableFrom(named) ? Of(named) : null;
+        }
+
+        protected override void PackCollection(PackedWriter writer, object value)
         {
             check.Check(value, writer.Purpose);
             Array items = elements.Of(value, writer.Spares, out int count, out bool isBorrowed);
@@ -121,6 +130,7 @@ namespace Replay
         private void PackSorted(PackedWriter writer, byte* first, int count)
         {
             int order = writer.Sorter.Count, start = writer.Length, stride = elements.Layout.Stride;
+            int seen = writer.Collections.Seen.Count;
             // An object's text may depend on the order, through its references.
             bool goesByText = writer.Form == Form.Tree || !Element.CanLink;
             writer.Descend();
@@ -132,6 +142,7 @@ namespace Replay
             --writer.Depth;
             writer.Sorter.Sort(order, writer.Bytes);
             writer.Length = start;
+            writer.Collections.Seen.Count = seen;
             PackElements(writer, first, stride, count, order);
             writer.Sorter.Count = order;
         }

@@ -56,10 +56,19 @@ namespace Replay
 
         public override void ReadAt(JsonReader reader, byte* place)
         {
-            if (code == TypeCode.Single) *(float*)place = reader.Single();
-            else if (code == TypeCode.Double) *(double*)place = reader.Double();
+            // In a union, another field may have set the exact bits of a NaN or of `true`. Those have to stay.
+            if (code == TypeCode.Single)
+            {
+                float value = reader.Single();
+                if (!float.IsNaN(value) || !float.IsNaN(*(float*)place)) *(float*)place = value;
+            }
+            else if (code == TypeCode.Double)
+            {
+                double value = reader.Double();
+                if (!double.IsNaN(value) || !double.IsNaN(*(double*)place)) *(double*)place = value;
+            }
             else if (code != TypeCode.Boolean) ReadInteger(reader, place);
-            else if (reader.Take("true")) *place = 1;
+            else if (reader.Take("true")) *place = Math.Max(*place, (byte)1);
             else if (reader.Take("false")) *place = 0;
             else throw reader.Expected("true or false");
         }

@@ -34,7 +34,7 @@ namespace Replay
                     JsonReader reader = Open(references ?? References.In(Text));
                     References all = reader.References;
                     if (all != null && References.IsNext(reader)) reader = all.Follow(reader, out string unused);
-                    if (!reader.Find(name)) return default(JsonValue);
+                    if (!References.Unwrapped(reader).Find(name)) return default(JsonValue);
                     int start = reader.Position;
                     return new JsonValue(reader.Value(), all, all == null ? 0 : start);
                 }

@@ -11,7 +11,10 @@ namespace Replay
     internal sealed unsafe class References
     {
         public const string PathMember = "$ref", TypeMember = "$type", MoreMember = "$more", ValueMember = "$value";
-        private static readonly byte[] PathLabel = LabelOf(PathMember), ValueLabel = LabelOf(ValueMember);
+        /// <summary>This numbers a shared collection. It begins as PathMember does, so that In finds both.</summary>
+        public const string ReferentMember = "$referent";
+        private static readonly byte[] PathLabel = LabelOf(PathMember), ValueLabel = LabelOf(ValueMember),
+                                       ReferentLabel = LabelOf(ReferentMember);
 
         public readonly byte[] Text;
         // Objects and collections are known by their positions in the text.
@@ -19,6 +22,7 @@ namespace Replay
         private readonly HashSet<int> awaitingHome = new HashSet<int>();
         private readonly Dictionary<int, Dictionary<string, int>> children =
             new Dictionary<int, Dictionary<string, int>>();
+        private readonly Dictionary<ulong, object> sharedCollections = new Dictionary<ulong, object>();
         private readonly Queue<Action> fillObjects = new Queue<Action>(), fillCollections = new Queue<Action>();
 
         private References(byte[] text)
@@ -45,7 +49,24 @@ namespace Replay
             return null;
         }
 
-        public static bool IsNext(JsonReader reader) => reader.IsFirstMember(PathLabel);
+        // A dictionary may have either name as a key, so these two also look at what follows.
+        public static bool IsNext(JsonReader reader)
+        {
+            if (!reader.IsFirstMember(PathLabel)) return false;
+            JsonReader ahead = reader.Fork();
+            return ahead.Find(PathMember) && ahead.Take("\"#");
+        }
+
+        public static bool IsSharedCollectionNext(JsonReader reader) =>
+            reader.IsFirstMember(ReferentLabel) && reader.Fork().Find(ValueMember) && reader.Fork().Find(TypeMember);
+
+        /// <summary>Moves past the number of a shared collection, if one is next.</summary>
+        public static JsonReader Unwrapped(JsonReader reader)
+        {
+            if (IsSharedCollectionNext(reader)) reader.Find(ValueMember);
+            reader.Peek();
+            return reader;
+        }
 
         /// <summary>A reader at the whole value.</summary>
         public JsonReader AtRoot()
@@ -72,15 +93,14 @@ namespace Replay
                     default: reader.Skip(); break;
                 }
             }
-            JsonReader root = At(0);
-            root.Peek();
-            int position = root.Position;
+            int position = Unwrapped(At(0)).Position;
             string[] names = path.Split('/');
             bool isFound = names[0] == "#";
             for (int i = 1; isFound && i < names.Length; ++i)
             {
                 string name = names[i].Replace("~1", "/").Replace("~0", "~");
                 isFound = ChildrenOf(position).TryGetValue(name, out position);
+                if (isFound) position = Unwrapped(At(position)).Position;
             }
             if (isFound && Text[position] == '[') isFound = ChildrenOf(position).TryGetValue("id=" + id, out position);
             if (isFound && Text[position] == '{' && !IsNext(At(position))) return At(position);
@@ -107,6 +127,20 @@ namespace Replay
             return value;
         }
 
+        /// <summary>The copy that is complete first serves for all. It may lie inside another.</summary>
+        public object ReadSharedCollection(JsonReader reader, Codec codec)
+        {
+            reader.Find(ReferentMember);
+            ulong number = reader.Integer(out bool unused);
+            string typeName = AtMember(reader, TypeMember).Text();
+            AtMember(reader, ValueMember);
+            object read = null;
+            if (SharedAs(number, codec) == null) read = ((codec as ListCodec)?.Named(typeName) ?? codec).Read(reader);
+            else reader.Skip();
+            if (reader.Next('}')) throw reader.Expected("the end of a shared collection");
+            return sharedCollections[number] = SharedAs(number, codec) ?? read;
+        }
+
         /// <summary>A set or a dictionary may look at its keys' fields, so it is filled after all objects.</summary>
         public void FillLater(Action fill) => fillCollections.Enqueue(fill);
 
@@ -118,9 +152,15 @@ namespace Replay
 
         private static byte[] LabelOf(string name) => Encoding.ASCII.GetBytes($"\"{name}\"");
 
+        private static JsonReader AtMember(JsonReader reader, string name) =>
+            reader.Next('}') && reader.Name() == name ? reader : throw reader.Expected(name);
+
         private static object Checked(object value, FieldsCodec declared) => declared.Type.IsInstanceOfType(value)
             ? value
             : throw new JsonFault($"the same object is read as a {value.GetType().Name} and as a {declared.Type.Name}");
+
+        private object SharedAs(ulong number, Codec codec) =>
+            sharedCollections.TryGetValue(number, out object read) && codec.Type.IsInstanceOfType(read) ? read : null;
 
         private object ReadReference(JsonReader reader, FieldsCodec declared)
         {

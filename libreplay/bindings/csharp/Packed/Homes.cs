@@ -14,7 +14,8 @@ namespace Replay
         /// <summary>An object that is nested this deep moves to the list "$more" at the root.</summary>
         public const int DeepestHome = 48;
         public const int RootStep = 0, MoreStep = 1, DepthOfMore = 2;
-        private const int TallestCopy = 4, NotCopied = TallestCopy + 1;
+        // A view repeats a shared object up to this size. A part has no home of its own, and so may be larger.
+        private const int LargestCopy = 4 << 10, LargestCopyOfPart = 1 << 20;
 
         /// <summary>The objects. The first stands for the place that holds the root.</summary>
         public Node[] Nodes = new Node[16];
@@ -29,19 +30,25 @@ namespace Replay
         public int Current;
 
         private readonly PackedWriter writer;
+        private readonly ObjectValues values;
+        // These are a view's entities by a hash of the id. Those that share an id go by a hash of their fields.
+        private readonly Dictionary<long, int> entities = new Dictionary<long, int>();
         private int[] table = new int[32];
         private int nodeCount, stepCount, linkCount;
+        private bool needsPlan;
 
-        public Homes(PackedWriter writer)
+        public Homes(PackedWriter writer, ObjectValues values)
         {
             this.writer = writer;
+            this.values = values;
         }
 
         public enum StepKind : byte { Field, Index, Key, Unnamed }
 
-        /// <summary>Returns whether any object is reached twice, or lies too deep.</summary>
+        /// <summary>Returns whether any object or id is reached twice, or an object lies too deep.</summary>
         public bool Find(object root)
         {
+            needsPlan = false;
             Take(RootStep, StepKind.Field, null, 0);
             Take(RootStep, StepKind.Field, References.MoreMember, 0);
             Nodes[nodeCount++] = new Node { Value = root, Home = RootStep };
@@ -54,15 +61,11 @@ namespace Replay
                 Nodes[owner].EndLink = linkCount;
                 for (int link = first; link < linkCount; ++link) OfferHome(Links[link], owner, nextGeneration);
             }
-            bool isAnyShared = linkCount >= nodeCount;
-            for (int node = 1; isAnyShared && node < nodeCount; ++node)
+            for (int node = 1; needsPlan && node < nodeCount; ++node)
             {
-                if (!Nodes[node].IsShared) continue;
-                Nodes[node].IsCopied = writer.Form == Form.View && HeightOf(node, TallestCopy) != NotCopied;
-                writer.DiffersFromSave |= Nodes[node].IsCopied;
-                if (!Nodes[node].IsCopied && Steps[Nodes[node].Home].IsUnnamed) MoveToMore(node);
+                if (Nodes[node].IsShared && Steps[Nodes[node].Home].IsUnnamed) MoveToMore(node);
             }
-            return isAnyShared || More.Count > 0;
+            return needsPlan || More.Count > 0;
         }
 
         /// <summary>Lets go of the game's objects.</summary>
@@ -71,16 +74,14 @@ namespace Replay
             Array.Clear(Nodes, 0, nodeCount);
             Array.Clear(table, 0, table.Length);
             More.Clear();
+            entities.Clear();
+            values.Clear();
             nodeCount = stepCount = linkCount = Keys.Length = 0;
         }
 
         /// <summary>Whether the object at the end of a link is written in full there.</summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        public bool IsWhole(int step)
-        {
-            ref Node node = ref Nodes[Steps[step].Target];
-            return node.Home == step || node.IsCopied;
-        }
+        public bool IsWhole(int step) => Nodes[Steps[step].Target].Home == step;
 
         /// <summary>Goes from a step to one of its fields or elements, which becomes Current.</summary>
         public void Take(int parent, StepKind kind, object label, int index)
@@ -126,21 +127,72 @@ namespace Replay
             }
         }
 
+        /// <summary>
+        /// In a view, a static object must look the same whether or not it is mixed with the copy that a load made of
+        /// it. So equal entities get one node, and a small object of another type gets a node wherever it is reached.
+        /// </summary>
         private int NodeOf(object value, FieldsCodec codec)
         {
-            int slot = SlotOf(value);
-            if (table[slot] != 0) return table[slot];
+            int slot = SlotOf(value), known = table[slot];
+            bool isView = writer.Form == Form.View;
+            if (known != 0)
+            {
+                needsPlan = true;
+                if (!isView || codec.IsEntity || !IsRepeated(ref Nodes[known])) return known;
+                writer.DiffersFromSave = true;
+                return Add(value, codec);
+            }
+            if (isView && codec.IsEntity && (known = EqualEntity(value, codec)) != 0)
+            {
+                writer.DiffersFromSave = true;
+                return known;
+            }
+            table[slot] = Add(value, codec);
+            if (2 * nodeCount > table.Length) GrowTable();
+            return nodeCount - 1;
+        }
+
+        private int Add(object value, FieldsCodec codec)
+        {
             if (nodeCount == Nodes.Length) Array.Resize(ref Nodes, 2 * nodeCount);
-            ref Node node = ref Nodes[table[slot] = nodeCount++];
+            ref Node node = ref Nodes[nodeCount];
             node.Value = value;
             node.Codec = codec;
             node.Home = -1;
-            if (2 * nodeCount > table.Length)
+            node.IsPart = Steps[Current].IsInCollection && Steps[Current].Kind == StepKind.Field;
+            return nodeCount++;
+        }
+
+        private void GrowTable()
+        {
+            int[] old = table;
+            table = new int[2 * old.Length];
+            foreach (int node in old)
             {
-                table = new int[2 * table.Length];
-                for (int each = 1; each < nodeCount; ++each) table[SlotOf(Nodes[each].Value)] = each;
+                if (node != 0) table[SlotOf(Nodes[node].Value)] = node;
             }
-            return nodeCount - 1;
+        }
+
+        private bool IsRepeated(ref Node node)
+        {
+            if (node.Size == 0) node.Size = values.SizeOf(node.Value);
+            return node.Value != Nodes[0].Value && node.Size <= (node.IsPart ? LargestCopyOfPart : LargestCopy);
+        }
+
+        /// <summary>The node of an equal entity; or else 0, and this one has to be added next.</summary>
+        private int EqualEntity(object value, FieldsCodec codec)
+        {
+            long hash = values.HashOfId(value, codec);
+            if (entities.TryGetValue(hash, out int node))
+            {
+                needsPlan = true;
+                entities[hash] = 0;
+                if (node != 0) entities[~values.HashOfFields(Nodes[node].Value)] = node;
+                hash = ~values.HashOfFields(value);
+                if (entities.TryGetValue(hash, out node)) return values.AreEqual(Nodes[node].Value, value) ? node : 0;
+            }
+            entities.Add(hash, nodeCount);
+            return 0;
         }
 
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -170,7 +222,6 @@ namespace Replay
             node.Rank = rank;
             // All that an object in "$more" holds goes there too, which keeps a chain's paths short.
             node.Depth = Math.Max(step.Depth, Nodes[owner].Depth);
-            node.IsPart = isField ? step.IsInCollection : Nodes[owner].IsPart && node.Codec.Id == null;
         }
 
         private void MoveToMore(int node)
@@ -182,33 +233,13 @@ namespace Replay
             More.Add(node);
         }
 
-        /// <summary>
-        /// A view repeats an object that cannot change, and a part that has no home of its own, if the same goes for
-        /// all that it holds. Such an object is often static, as a kind of unit is. After a load the state then mixes
-        /// it with its copy, and must hash as if it held only one. Returns how many objects deep it is, or NotCopied.
-        /// </summary>
-        private int HeightOf(int index, int room)
-        {
-            ref Node node = ref Nodes[index];
-            if (node.Height != 0) return node.Height;
-            node.Height = NotCopied;
-            bool qualifies = (node.IsPart || node.Codec.IsReadOnly) && Steps[node.Home].Parent != MoreStep;
-            if (!qualifies || room == 0) return NotCopied;
-            int height = 1;
-            for (int link = node.FirstLink; link < node.EndLink && height < NotCopied; ++link)
-            {
-                height = Math.Max(height, 1 + HeightOf(Steps[Links[link]].Target, room - 1));
-            }
-            return node.Height = Math.Min(height, NotCopied);
-        }
-
         public struct Node
         {
             public object Value;
             public FieldsCodec Codec;
-            public int Home, Rank, Depth, Height, FirstLink, EndLink;
-            public bool IsShared, IsCopied;
-            /// <summary>Whether only fields of collections' elements lead to it.</summary>
+            public int Home, Rank, Depth, Size, FirstLink, EndLink;
+            public bool IsShared;
+            /// <summary>Whether it was first reached in a field of a collection's element.</summary>
             public bool IsPart;
         }
 

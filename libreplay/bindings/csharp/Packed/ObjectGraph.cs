@@ -23,6 +23,8 @@ namespace Replay
 
         private readonly PackedWriter writer;
         private readonly SeenObjects seen = new SeenObjects();
+        private readonly HashSet<long> seenIds = new HashSet<long>();
+        private readonly ObjectValues values;
         private readonly Homes homes;
         private readonly HomePaths paths;
         private Pass pass;
@@ -36,14 +38,15 @@ namespace Replay
         public ObjectGraph(PackedWriter writer)
         {
             this.writer = writer;
-            homes = new Homes(writer);
+            values = new ObjectValues(writer);
+            homes = new Homes(writer, values);
             paths = new HomePaths(writer, homes);
         }
 
-        private enum Pass { Tree, Hopeful, GivenUp, Survey, Planned, Sketch }
+        private enum Pass { Tree, Hopeful, GivenUp, Survey, Planned, Sketch, Shallow }
 
-        /// <summary>Whether the bytes are only for sorting, and make no valid value.</summary>
-        public bool IsSketch => pass == Pass.Sketch;
+        /// <summary>Whether the bytes are only for sorting or comparing, and make no valid value.</summary>
+        public bool IsSketch => pass >= Pass.Sketch;
 
         public void PackRoot(object value)
         {
@@ -57,7 +60,8 @@ namespace Replay
         {
             if (pass == Pass.Hopeful && writer.Depth < Homes.DeepestHome && writer.Length < checkBytes)
             {
-                seen.Add(value);
+                if (codec.IsEntity) SeeEntity(value, codec);
+                else seen.Add(value);
                 codec.PackWhole(writer, value, namesType);
             }
             else PackCarefully(value, codec, namesType);
@@ -78,7 +82,8 @@ namespace Replay
         /// <summary>Packs the fields of objects that have exactly the codec's type, with no tags.</summary>
         public void PackAll(object[] objects, int count, FieldsCodec codec)
         {
-            if (pass == Pass.Hopeful) seen.Add(objects, count);
+            if (pass == Pass.Hopeful && !codec.IsEntity) seen.Add(objects, count);
+            for (int i = 0; pass == Pass.Hopeful && codec.IsEntity && i < count; ++i) SeeEntity(objects[i], codec);
             int firstLink = nextLink, outerEnd = endLink, index = 0;
             try
             {
@@ -119,6 +124,44 @@ namespace Replay
             }
         }
 
+        /// <summary>
+        /// Writes an object's fields as a block would have them, but lists the objects in them in ObjectValues.Held.
+        /// Returns false if it cannot be stored, which a later pass reports.
+        /// </summary>
+        public bool PackShallowly(object value, FieldsCodec codec)
+        {
+            int depth = writer.Depth, blocks = writer.HashedBlocks, sorted = writer.Sorter.Count;
+            bool wasTyped = writer.IsInTypedValue;
+            pass = Pass.Shallow;
+            Survey = null;
+            writer.Depth = 0;
+            writer.HashedBlocks = 1;
+            try
+            {
+                codec.PackWhole(writer, value, false);
+                return true;
+            }
+            catch (JsonFault)
+            {
+                return false;
+            }
+            finally
+            {
+                pass = Pass.Survey;
+                Survey = homes;
+                writer.Depth = depth;
+                writer.HashedBlocks = blocks;
+                writer.Sorter.Count = sorted;
+                writer.IsInTypedValue = wasTyped;
+            }
+        }
+
+        // Two entities with one id may be equal, and a view then holds only one of them.
+        private void SeeEntity(object value, FieldsCodec codec)
+        {
+            if (!seenIds.Add(values.HashOfId(value, codec))) pass = Pass.GivenUp;
+        }
+
         private void Run(Pass chosen, object value)
         {
             pass = chosen;
@@ -136,6 +179,7 @@ namespace Replay
             finally
             {
                 seen.Clear();
+                seenIds.Clear();
             }
         }
 
@@ -217,6 +261,11 @@ namespace Replay
             else if (pass == Pass.Tree) codec.PackWhole(writer, value, namesType);
             else if (pass == Pass.Sketch) PackSketch(value, codec);
             else if (pass == Pass.Hopeful && IsStillHopeful()) Pack(value, codec, namesType);
+            else if (pass == Pass.Shallow)
+            {
+                writer.Tag(codec.WholeShape(namesType));
+                values.Held.Add(value);
+            }
             else writer.Tag(TaggedShape.Null);
         }
 
@@ -243,7 +292,7 @@ namespace Replay
         {
             // The id goes first, so that an object keeps its place when its other fields change.
             codec.PackId(writer, value);
-            if (sketchDepth == DeepestSketch || (sketchDepth > 0 && codec.Id != null)) return;
+            if (sketchDepth == DeepestSketch || (sketchDepth > 0 && codec.Id != null && codec.HasLinks)) return;
             ++sketchDepth;
             codec.PackWhole(writer, value, false);
             --sketchDepth;

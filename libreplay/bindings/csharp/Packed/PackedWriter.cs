@@ -26,6 +26,7 @@ namespace Replay
         public readonly ObjectGraph Graph;
         public readonly Sorter Sorter = new Sorter();
         public readonly SpareArrays Spares = new SpareArrays();
+        public readonly SharedCollections Collections = new SharedCollections();
         public readonly Printer Printer;
         public Purpose Purpose;
         public Form Form;
@@ -46,6 +47,9 @@ namespace Replay
             Graph = new ObjectGraph(this);
             Printer = new Printer(this);
         }
+
+        /// <summary>Whether a load of this view would give all that a save does.</summary>
+        public bool ServesAsSave => !DiffersFromSave && Collections.Seen.AllDiffer();
 
         /// <summary>Replaces the contents with a packed value. `what` and `part` name it in an error.</summary>
         public ByteBuffer Pack(object value, Purpose purpose, Form form, string what, string part = null)
@@ -74,6 +78,7 @@ namespace Replay
         {
             for (int i = 0; i < used.Count; ++i) isUsed[used[i].Number] = false;
             used.Clear();
+            Collections.Seen.Clear();
             Length = HeaderBytes;
             Depth = HashedBlocks = Sorter.Count = 0;
             IsInTypedValue = false;
@@ -151,10 +156,16 @@ namespace Replay
             try
             {
                 Graph.PackRoot(value);
+                if (form == Form.Save && Collections.Number()) Graph.PackRoot(value);
             }
             catch (JsonFault fault)
             {
                 throw (part == null ? fault : fault.Within(part)).In(what);
+            }
+            finally
+            {
+                Collections.ForgetNumbers();
+                if (form == Form.Save) Collections.Seen.Clear();
             }
         }
 

@@ -11,44 +11,47 @@ namespace Replay
     {
         private static readonly ArrayLayout Layout = new ArrayLayout(typeof(object));
 
+        /// <summary>Lower this to drop objects that are about to be added again.</summary>
+        public int Count;
         private object[] objects = new object[16];
-        private int count;
         private uint[] table = new uint[0];
+
+        public object this[int index] => objects[index];
 
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public void Add(object value)
         {
-            if (count == objects.Length) Array.Resize(ref objects, 2 * count);
-            objects[count++] = value;
+            if (Count == objects.Length) Array.Resize(ref objects, 2 * Count);
+            objects[Count++] = value;
         }
 
         public void Add(object[] values, int length)
         {
-            if (count + length > objects.Length) Array.Resize(ref objects, 2 * (count + length));
-            Array.Copy(values, 0, objects, count, length);
-            count += length;
+            if (Count + length > objects.Length) Array.Resize(ref objects, 2 * (Count + length));
+            Array.Copy(values, 0, objects, Count, length);
+            Count += length;
         }
 
         public void Clear()
         {
-            if (count == 1) objects[0] = null;
-            else if (count > 1) Array.Clear(objects, 0, count);
-            count = 0;
+            if (Count == 1) objects[0] = null;
+            else if (Count > 1) Array.Clear(objects, 0, Count);
+            Count = 0;
         }
 
         /// <summary>True is certain. False may be wrong, as when the garbage collector has just moved them.</summary>
         public bool AllDiffer()
         {
-            if (count < 2) return true;
+            if (Count < 2) return true;
             int bits = 4;
-            while (1 << bits < 3 * count) ++bits;
+            while (1 << bits < 3 * Count) ++bits;
             if (table.Length < 1 << bits) table = new uint[1 << bits];
             Array.Clear(table, 0, 1 << bits);
             fixed (byte* start = &FieldMemory.Of(objects).First)
             fixed (uint* slots = table)
             {
                 var first = (byte**)(start + Layout.Start);
-                return Insert(first, first + count, slots, bits, out ulong sum) && SumOf(first, first + count) == sum;
+                return Insert(first, first + Count, slots, bits, out ulong sum) && SumOf(first, first + Count) == sum;
             }
         }
 
