@@ -5,6 +5,7 @@
 #include "abi/guard.h"
 #include "abi/protocol.h"
 #include "abi/source_names.h"
+#include "container/history.h"
 #include "core/buffered_input.h"
 #include "core/limits.h"
 #include "core/normaliser.h"
@@ -96,6 +97,7 @@ class Server {
                   text != nullptr ? text->asExactText() : std::string(config ? config->raw() : ""));
     hasStarted_ = true;
     isDescribed_ = false;
+    history_.skip();
     putHash();
   }
 
@@ -110,6 +112,8 @@ class Server {
       exactSources_.emplace();
       for (const Json& name : sources->asArray()) exactSources_->push_back(name.asExactText());
     }
+    sendsHistory_ = request.find("sendsHistory") != nullptr;
+    if (!sendsHistory_) history_.skip();
     Tick tick{request.get("firstTick").asSigned(0, limits::firstTick + limits::ticks)};
     Json::Iterator length = (lengths != nullptr ? *lengths : steps).begin();
     for (const Json& list : steps) {
@@ -143,9 +147,15 @@ class Server {
     begin().member("tick", tick);
     putHash();
     // The caller can then keep history by default. It is told only of a change.
-    const bool isDescribed = model_->describedState().has_value();
+    std::optional<Bytes> state = model_->describedState();
+    const bool isDescribed = state.has_value();
     if (std::exchange(isDescribed_, isDescribed) != isDescribed)
       answer_.member("isDescribed", isDescribed);
+    if (sendsHistory_) {
+      if (!state) state = model_->viewIn(spare_);
+      if (!state) state = model_->saveIn(spare_);
+      answer_.key("history").base64(history_.add(state.value_or(Bytes())));
+    }
     protocol::writeOutput(answer_, stepOutput_);
     send();
   }
@@ -177,6 +187,9 @@ class Server {
   protocol::Greeting greeting_;
   bool hasStarted_ = false;
   bool isDescribed_ = false;
+  bool sendsHistory_ = false;  // Whether each step's answer says what has changed in the view.
+  HistoryEncoder history_{Schema::json()};
+  Buffer spare_;
   std::map<std::string, std::unique_ptr<Ai>> players_;
 
   JsonDocument document_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "container/history.h"
 #include "core/model_json.h"
 #include "core/packed.h"
 #include "core/picture_json.h"
@@ -48,7 +49,7 @@ class ProcessModel final : public Model {
     // A process that is reused may have been given another schema for an earlier replay.
     process_->hasSwitchedSchema = process_->hasSwitchedSchema || stateSchema_;
     if (process_->hasSwitchedSchema) writeSchema(request_.key("stateSchema"), info().stateSchema);
-    isDescribed_ = false;
+    isDescribed_ = wantsState_ = hasHistory_ = false;
     ask("start", {"hash"}, Forgive::Refusal,
         [&](const Json& answer) { hash_ = protocol::readHash(answer); });
   }
@@ -72,6 +73,7 @@ class ProcessModel final : public Model {
       if (isIdle()) sendSteps({&input, 1});
       if (process_->promised.front() != input.tick) misuse();
       process_->promised.pop_front();
+      wantsState_ = hasHistory_ = false;
       receive({"hash", false, input.tick}, stepLimit(), Forgive::Nothing, [&](const Json& answer) {
         const Json& tick = answer.get("tick");
         if (tick.asInteger<std::int64_t>() != input.tick.value) {
@@ -81,6 +83,7 @@ class ProcessModel final : public Model {
         output.hashDigest = protocol::readHashDigest(answer);
         if (answer.size() == 2) return;
         if (const Json* flag = answer.find("isDescribed")) isDescribed_ = flag->asBool();
+        if (getsHistory_) follow(answer.get("history").asBase64());
         protocol::readOutput(answer, input.commands.size(), greeting_.saveSchema(), output);
       });
     } catch (const Error& error) {
@@ -91,13 +94,19 @@ class ProcessModel final : public Model {
   std::optional<Buffer> save() override { return fetch("save", greeting_.saveSchema()); }
   std::optional<Buffer> view() override { return fetch("view", greeting_.viewSchema()); }
 
+  /// Once it has been asked, the game sends what changes with each step. That spares a round trip
+  /// and a whole view in each tick.
   std::optional<Bytes> describedState() override {
-    if (!isDescribed_ || !isIdle()) return std::nullopt;
+    if (!isDescribed_ && (isIdle() || !hasHistory_)) return std::nullopt;
+    wantsState_ = true;
+    if (hasHistory_) return views_.view();
+    if (!isIdle()) return std::nullopt;
     const std::optional<Bytes> state = viewIn(described_);
     return state ? state : saveIn(described_);
   }
 
   bool load(Bytes save) override {
+    hasHistory_ = false;
     JsonWriter text;
     save = packed::forLoading(greeting_.info.stateSchema, save, text);
     if (!isIdle()) start(seed_, config_);
@@ -209,6 +218,12 @@ class ProcessModel final : public Model {
     keeper->timeToStart += process_->timeToStart;
   }
 
+  /// Each entry patches the one before it, even if the game has loaded a save in between.
+  void follow(const Buffer& entry) {
+    views_.add({.tick = ++entries_, .history = entry});
+    hasHistory_ = true;
+  }
+
   JsonWriter& begin(std::string_view operation) {
     request_.clear();
     return request_.beginObject().member("op", operation);
@@ -231,6 +246,8 @@ class ProcessModel final : public Model {
       for (const StepInput& step : steps) request_.value(step.microseconds);
       request_.endArray();
     }
+    getsHistory_ = wantsState_;
+    if (getsHistory_) request_.member("sendsHistory", true);
     if (!options_.role.empty()) writeSources(steps);
     request_.key("steps").beginArray();
     for (const StepInput& step : steps) {
@@ -328,6 +345,11 @@ class ProcessModel final : public Model {
   std::optional<Schema> stateSchema_;  // The replay's, if that is not the one in the greeting.
   bool isDescribed_ = false;
   Buffer described_;
+  bool wantsState_ = false;   // Whether describedState() was called after the latest step.
+  bool getsHistory_ = false;  // Whether the steps that were sent last asked for it.
+  bool hasHistory_ = false;   // Whether views_ has the current state.
+  ViewTracker views_;
+  Tick entries_;
   JsonWriter request_;
   JsonDocument scratch_;
 };

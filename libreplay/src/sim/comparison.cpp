@@ -98,9 +98,13 @@ Failure lostMarker(std::span<const std::string> recorded, std::span<const std::s
 std::optional<FieldDifferences> compareWithView(Bytes view, const Schema& schema, Model& model,
                                                 Buffer& spare) {
   const std::optional<Bytes> state = viewOf(model, spare);
-  if (!state) return std::nullopt;
-  if (asText(view) == asText(*state)) return FieldDifferences();
-  return differencesOf({schema, view}, {model.info().stateSchema, *state});
+  return state ? compareWithState(view, schema, model, *state) : std::nullopt;
+}
+
+std::optional<FieldDifferences> compareWithState(Bytes view, const Schema& schema,
+                                                 const Model& model, Bytes state) {
+  if (asText(view) == asText(state)) return FieldDifferences();
+  return differencesOf({schema, view}, {model.info().stateSchema, state});
 }
 
 std::optional<FieldDifferences> compareWithKeyframe(const Keyframe& keyframe, const Schema& schema,

@@ -55,6 +55,9 @@ Failure lostMarker(std::span<const std::string> recorded, std::span<const std::s
 /// model cannot show its state. `spare` is memory for that state, which a caller keeps.
 std::optional<FieldDifferences> compareWithView(Bytes view, const Schema& schema, Model& model,
                                                 Buffer& spare);
+/// The same, for a state that the model has given already.
+std::optional<FieldDifferences> compareWithState(Bytes view, const Schema& schema,
+                                                 const Model& model, Bytes state);
 std::optional<FieldDifferences> compareWithKeyframe(const Keyframe& keyframe, const Schema& schema,
                                                     Model& model, Buffer& spare);
 

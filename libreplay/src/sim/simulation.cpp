@@ -22,6 +22,7 @@ void Simulation::resumeAt(Tick tick) {
   records_.clear();
   output_.clear();
   hash_.reset();
+  gaveState_ = false;
 }
 
 void Simulation::readBatch(Tick pauseAt) {
@@ -37,9 +38,9 @@ void Simulation::readBatch(Tick pauseAt) {
     if (record == nullptr) break;
     if (count == batch_.size()) batch_.emplace_back();
     batch_[count++].assign(*record);
-    if (record->tick >= pauseAt || record->keyframe != nullptr ||
-        (pausesAtHistory && record->history))
-      break;
+    const bool needsView =
+        pausesAtHistory && record->history && !(gaveState_ && defaultHashOf(*record) != nullptr);
+    if (record->tick >= pauseAt || record->keyframe != nullptr || needsView) break;
   }
   for (TickBuffer& tick : std::span(batch_).first(count)) {
     const TickRecord& record = tick.record();

@@ -51,6 +51,7 @@ class Simulation {
     phase_ = Phase::Playing;
     tick_ = record_->tick;
     hash_.reset();
+    gaveState_ = false;
     output_.clear();
     model_.step({tick_, record_->commands, sources_, record_->microseconds}, output_);
     if (watcher_ != nullptr) watcher_->afterStep(*this);
@@ -71,8 +72,13 @@ class Simulation {
 
   /// Asks the model at most once a tick.
   std::uint64_t hash() { return hash_ ? *hash_ : hash_.emplace(model_.hash()); }
-  /// The state that this tick's hash has read, if that is a described one.
-  std::optional<Bytes> describedState() { return hash_ ? model_.describedState() : std::nullopt; }
+  /// The state that this tick's hash has read, if that is a described one. A model in another
+  /// process that has given it also gives it for each tick of the batch that follows.
+  std::optional<Bytes> describedState() {
+    const std::optional<Bytes> state = hash_ ? model_.describedState() : std::nullopt;
+    gaveState_ = state.has_value();
+    return state;
+  }
   GameHash gameHash() { return {hash(), output_.hashDigest}; }
   /// Whether the model has been sent ticks after the current one.
   [[nodiscard]] bool isAhead() const { return position_ < records_.size(); }
@@ -86,7 +92,8 @@ class Simulation {
   [[nodiscard]] const TickRecord* record() const { return record_; }
   [[nodiscard]] std::span<const std::string> sources() const { return sources_; }
 
-  bool pausesAtHistory = false;  ///< Lets the state be asked for at every tick that has history.
+  /// At every tick with history, the state can be had from describedState() or else from the model.
+  bool pausesAtHistory = false;
 
  private:
   void readBatch(Tick pauseAt);
@@ -101,6 +108,7 @@ class Simulation {
   std::span<const std::string> sources_;
   StepOutput output_;
   std::optional<std::uint64_t> hash_;
+  bool gaveState_ = false;
 
   std::vector<TickBuffer> batch_;
   std::vector<const TickRecord*> records_;  // Those of the batch.

@@ -139,9 +139,10 @@ class Verifier {
   }
 
   std::optional<FieldDifferences> compareWithHistory(Bytes view) {
+    const Schema& schema = reader_.header().model.stateSchema;
     const std::optional<Bytes> hashed = simulation_.describedState();
-    if (hashed && asText(*hashed) == asText(view)) return FieldDifferences();
-    return compareWithView(view, reader_.header().model.stateSchema, model_, spare_);
+    return hashed ? compareWithState(view, schema, model_, *hashed)
+                  : compareWithView(view, schema, model_, spare_);
   }
 
   /// The view that the history gives for the current tick. Damage in it outranks any other verdict.
@@ -269,7 +270,8 @@ class Verifier {
 
   void explainFromHistory() {
     // A model in another process has gone past the tick. The second run stops at it.
-    if (simulation_.isAhead() || simulation_.tick() != result_.failingTick) return;
+    if (simulation_.tick() != result_.failingTick) return;
+    if (simulation_.isAhead() && !simulation_.describedState()) return;
     std::optional<Bytes> recorded;
     if (const auto error = errorFrom([&] { recorded = history_.view(); }))
       note("Not used: {}.", error->what());
@@ -277,7 +279,8 @@ class Verifier {
   }
 
   void explainAt(const TickRecord& record, Bytes recorded) {
-    const std::optional<Buffer> view = viewOf(model_);
+    const std::optional<Bytes> view =
+        simulation_.isAhead() ? simulation_.describedState() : viewOf(model_, spare_);
     if (!view) return;
     setFields(explainDifference({reader_.header().model.stateSchema, recorded},
                                 {model_.info().stateSchema, *view}),
