@@ -19,6 +19,8 @@ struct Walker {
 };
 void describeFields(Fields<Walker>& fields) {
   fields.add("id", &Walker::id);
+  fields.add("label", [](const Walker& walker) { return walker.id == 7 ? "scout" : "cook"; })
+      .derived();
   fields.add("x", &Walker::x);
   fields.add("leader", &Walker::leader);
 }
@@ -87,7 +89,7 @@ TEST_F(DescribedRecording, AModelVerifiesUnderEitherSchemaAndAChangeIsNamedAtIts
     EXPECT_TRUE(verify(path, game).isOk()) << describe(verify(path, game));
     game.slipsAt = 11;
     EXPECT_THAT(describe(verify(path, game)),
-                HasSubstr("at tick 11, walkers[id=7].x: 12.5 -> 13.5"));
+                HasSubstr(R"(at tick 11, walkers[id=7].x ("scout"): 12.5 -> 13.5)"));
   }
 }
 

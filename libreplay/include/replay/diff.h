@@ -19,6 +19,13 @@ struct FieldDifference {
   std::string b;
   /// For floats, where it was measured: the distance in units in the last place.
   std::optional<std::uint64_t> ulps;
+  /// The member `label` of the nearest object around the field that has one, as JSON. Or empty.
+  std::string label;
+
+  /// The path, and then the label in brackets if there is one.
+  [[nodiscard]] std::string labelledPath() const {
+    return label.empty() ? path : path + " (" + label + ")";
+  }
 
   friend bool operator==(const FieldDifference&, const FieldDifference&) = default;
 };

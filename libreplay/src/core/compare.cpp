@@ -152,9 +152,19 @@ class JsonComparison {
     return a != nullptr && b != nullptr && a->raw() == b->raw();
   }
 
+  [[nodiscard]] const Json* labelHere() const {
+    for (auto holder = holders_.rbegin(); holder != holders_.rend(); ++holder) {
+      const Json* label = (*holder)->find("label");
+      if (label != nullptr && label->is(Json::Type::String)) return label;
+    }
+    return nullptr;
+  }
+
   void descend(const std::string& step, const Json* a, const Json* b) {
     path_ += step;
+    holders_.push_back(a != nullptr ? a : b);
     compare(a, b);
+    holders_.pop_back();
     path_.resize(path_.size() - step.size());
   }
 
@@ -165,7 +175,8 @@ class JsonComparison {
       return out.text();
     };
     add(result_, options_.mostListed, [&] {
-      return FieldDifference{path_.empty() ? "value" : path_, text(a), text(b)};
+      return FieldDifference{path_.empty() ? "value" : path_, text(a), text(b), std::nullopt,
+                             labelHere() != nullptr ? text(labelHere()) : ""};
     });
   }
 
@@ -173,6 +184,7 @@ class JsonComparison {
   const TypeTable* types_;    // Those of `a`, or null if it is JSON.
   const StructType* struct_;  // The type of what is at `path_` in `a`, if that is a struct.
   std::string path_;
+  std::vector<const Json*> holders_;  // The value at each step of `path_`.
   CanonicalJson left_;
   CanonicalJson right_;
   FieldDifferences result_;

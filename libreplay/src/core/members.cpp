@@ -33,6 +33,7 @@ Members& Members::addPath(const std::string& name, const std::string& path) {
 void listMembers(Members& members, FieldDifference& field) {
   members.add("path", field.path).addJson("a", field.a).addJson("b", field.b);
   members.addIfSet("ulps", field.ulps);
+  if (members.has("label", !field.label.empty())) members.addJson("label", field.label);
 }
 
 void listMembers(Members& members, ShownCommand& command) {

@@ -52,7 +52,7 @@ std::string describe(const CheckResult& result) {
   const std::span fields(result.fields.listed);
   for (const FieldDifference& field : fields.first(std::min(fields.size(), mostFields))) {
     text += fmt::format("\n  at tick {}, {}: {} -> {}", result.fieldsTick.value_or(Tick()).value,
-                        field.path, field.a, field.b);
+                        field.labelledPath(), field.a, field.b);
   }
   const std::span suspects(result.suspects.listed);
   for (const FieldDifference& field : suspects.first(std::min<std::size_t>(suspects.size(), 3))) {

@@ -18,8 +18,8 @@ void addSuspects(const CheckResult& result, std::vector<std::string>& lines) {
   for (const FieldDifference& field :
        std::span(result.suspects.listed)
            .first(std::min(result.suspects.listed.size(), mostShown))) {
-    lines.push_back(
-        fmt::format("    {}: {} -> {}", field.path, shortened(field.a), shortened(field.b)));
+    lines.push_back(fmt::format("    {}: {} -> {}", field.labelledPath(), shortened(field.a),
+                                shortened(field.b)));
   }
 }
 

@@ -70,8 +70,8 @@ std::vector<std::string> formatFields(const FieldDifferences& fields, std::strin
           fmt::format("{}{}: null on one side, and absent on the other", indent, field.path));
       continue;
     }
-    lines.push_back(fmt::format("{}{}: {} -> {}{}", indent, field.path, shortened(field.a),
-                                shortened(field.b),
+    lines.push_back(fmt::format("{}{}: {} -> {}{}", indent, field.labelledPath(),
+                                shortened(field.a), shortened(field.b),
                                 field.ulps ? fmt::format(" ({} ULP)", *field.ulps) : ""));
   }
   if (fields.total > lines.size()) {
