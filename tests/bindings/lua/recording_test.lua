@@ -153,6 +153,31 @@ test("an interrupt between callbacks reaches the caller", function()
   same(replay.verify("plain.rply", counter()).verdict, "ok")
 end)
 
+test("an interrupt in the game's state, or in a writer, reaches the caller", function()
+  local function interrupt() error("game.lua:7: interrupted!", 0) end
+  local function stopping_game()
+    local game, ticks = counter(), 0
+    local state, step = game.state, game.step
+    function game.step(...) ticks = ticks + 1; step(...) end
+    function game:state() return ticks == 3 and interrupt() or state(self) end
+    return game
+  end
+  local function play(recorder)
+    for _ = 1, 6 do recorder:step() end
+    recorder:finish()
+  end
+  local plain = stopping_game()
+  plain.channels = nil
+  raises("interrupted!", play, replay.record("stopped.rply", plain, { overwrite = true }))
+  raises("interrupted!", play, replay.record("stopped2.rply", stopping_game(), { hash_interval = 3 }))
+  raises("interrupted!", replay.verify, "plain.rply", stopping_game())
+  local writes = 0
+  raises("interrupted!", play, replay.record(function()
+    writes = writes + 1
+    if writes == 3 then interrupt() end
+  end, counter()))
+end)
+
 test("a recorder that is dropped still writes its last tick", function()
   local pieces = {}
   for _ = 1, 3000 do replay.record(function(bytes) pieces[#pieces + 1] = bytes end, counter()):step() end

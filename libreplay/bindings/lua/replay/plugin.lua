@@ -14,6 +14,9 @@ local NONE = {}
 -- What plugin.new returned for the game that the library is running now.
 local current
 
+-- At Ctrl-C, luajit raises this text wherever the program is. Nothing else tells it from an error of the game's.
+local function is_interrupt(problem) return type(problem) == "string" and problem:find("interrupted!$") end
+
 local function give(host, value, what)
   local text = json.encode(value, what)
   current.write_to(host, text, #text)
@@ -65,7 +68,9 @@ function functions.step(_, native, host)
   if not current.is_recorded then give_channels(host) end
   -- This spares a callback. If it fails, the library asks for the state, and gets the cause.
   if not current.steps_give_state then return end
-  current.steps_give_state, current.state_error = pcall(functions.save, nil, host)
+  local ok, problem = pcall(functions.save, nil, host)
+  if is_interrupt(problem) then error(problem, 0) end
+  current.steps_give_state, current.state_error = ok, problem
 end
 
 function functions.hash(_, host)
@@ -119,6 +124,7 @@ local function guarded(action, when_failed)
     if ok then return result end
     local kept = type(result) == "table" and result or { traceback = "an error that cannot be shown" }
     current.raised = current.raised or kept
+    if is_interrupt(kept.value) then current.interrupt = kept.value end
     current.host:fail(kept.traceback)
     return when_failed
   end
@@ -130,6 +136,7 @@ local callbacks
 plugin.write = ffi.cast("int (*)(void*, const void*, size_t)", function(_, data, size)
   local ok, problem = pcall(current.write, ffi.string(data, size))
   if not ok then current.write_error = "the recording has ended, since writing it raised " .. tostring(problem) end
+  if not ok and is_interrupt(problem) then current.interrupt = problem end
   return ok and 0 or 1
 end)
 
@@ -161,12 +168,14 @@ function plugin.new(game, is_recorded, hashes_each_tick)
   return { game = game, table = table, is_recorded = is_recorded, steps_give_state = steps_give_state, ais = {} }
 end
 
--- Makes a call of the library that may call back. `hosted.raised` is then the game's first error.
+-- Makes a call of the library that may call back. `hosted.raised` is then the game's first error, and
+-- Ctrl-C is raised again.
 function plugin.run(hosted, call, ...)
   local outer = current
-  current, hosted.raised = hosted, nil
+  current, hosted.raised, hosted.interrupt = hosted, nil, nil
   local result = call(...)
   current = outer
+  if hosted.interrupt then error(hosted.interrupt, 0) end
   return result
 end
 -- LuaJIT aborts if a C function that compiled code has called calls back.

@@ -50,8 +50,9 @@ function Recorder:mark(name) note(self, C.replay_recorder_mark(handle_of(self), 
 function Recorder:attach(name, data) note(self, C.replay_recorder_attach(handle_of(self), name, data, #data)) end
 
 function Recorder:close()
-  if self._handle then plugin.run(self._hosted, C.replay_recorder_close, ffi.gc(self._handle, nil)) end
+  local handle = self._handle
   self._handle = nil
+  if handle then plugin.run(self._hosted, C.replay_recorder_close, ffi.gc(handle, nil)) end
 end
 
 function Recorder:finish()
