@@ -16,7 +16,7 @@ local same, contains, raises, test = check.same, check.contains, check.raises, c
 local bytes, list_of, random = states.bytes, states.list_of, math.random
 
 local function pick(list) return list[random(#list)] end
-local function is_block(value) return bytes(value):sub(9, 12) == "\6\0\0\0" end
+local function has_like_rows(value) return bytes(value):find('":{"[lm][ia][sp]t?":{"struct"') ~= nil end
 
 local NUMBERS = { 0, -1 / math.huge, 3, 1e6, 0.1, 2 ^ 53, 2 ^ 53 + 2, -2 ^ 63, 2 ^ 64, 1e22, 1e300, 5e-324 }
 local TEXTS = { "", "a", "id", "x", "y", "hp", "é", "\255", "a\0b", '"\\', "#1", "#NaN", "##5LL", "#ff0000", "1" }
@@ -133,17 +133,50 @@ test("a record that gains, loses or retypes a key is stored as it is", function(
     function(each) setmetatable(each, { __index = { alive = true } }).alive, each.other = nil, true end,
   }
   local units = list_of(600, unit)
-  for _ = 1, 100 do assert(is_block(units)) end
+  for _ = 1, 100 do assert(has_like_rows(units)) end
   for _, spoil in ipairs(spoilers) do
     for _, index in ipairs({ 1, 3, 256, 257, 600 }) do
       spoil(units[index])
       same(states.json_hash(bytes(units)), states.json_hash(json.encode(units)))
-      assert(not is_block(units))
+      assert(not has_like_rows(units))
       units[index] = unit(index)
     end
   end
   units[300], units.extra = nil, unit(300)
   same(states.view(units), units)
+end)
+
+test("a ragged list has the same bytes whether or not the compiled loop writes it", function()
+  local ragged = require("replay.packed.ragged")
+  local put, written = ragged.put, 0
+  function ragged.put(at, values, names, first, ...)
+    local stop, following = put(at, values, names, first, ...)
+    written = written + following - first
+    return stop, following
+  end
+  local function odd_table()
+    local value = list_of(random(0, 9), SCALARS[random(3)])
+    for _ = 1, random(0, 2) do value[random(0, 12)] = pick({ 1, false }) or nil end
+    for i = 1, random() < 0.1 and pick({ 1, 20, 40, 70, 110 }) or 0 do value["k" .. i] = i end
+    return value
+  end
+  for seed = 1, 40 do
+    math.randomseed(seed)
+    local kinds, value = { random_type(3), random_type(3), random_type(2) }, {}
+    for i = 1, 300 do
+      local each = { it = pick(kinds)(), burning = random() < 0.2 or nil }
+      if random() < 0.1 then each.odd = random() < 0.7 and odd_table() or random_value(1) end
+      value[seed % 2 == 0 and i or 3 * i] = random() < 0.5 and each or rebuilt(each)
+    end
+    local packed, can_put = bytes(value), ragged.can_put
+    same(packed:sub(9, 12), "\6\0\0\0")
+    same(states.json_hash(packed), states.json_hash(json.encode(value)))
+    ragged.can_put = function() return false end
+    assert(bytes(value) == packed, seed)
+    ragged.can_put = can_put
+  end
+  ragged.put = put
+  assert(written > 4000 or not tally.is_in_place, written)
 end)
 
 test("a key that is renamed in every record changes the hash", function()
@@ -181,7 +214,7 @@ test("entities by id may come and go", function()
       assert(bytes(units) == packed)
     end
   end
-  assert(is_block(units))
+  assert(has_like_rows(units))
   units[1000], units[print] = unit(1), 1
   raises("state: a function cannot be a key", bytes, units)
   units[print] = nil
@@ -224,6 +257,9 @@ test("what is not plain data is named by its path", function()
   refused("state.units[70].effects: the table is a proxy",
     function(each) setmetatable(each.effects, { __index = {}, __newindex = print }) end)
   raises("state[false][5]: a thread is not", bytes, { [false] = { [5] = coroutine.create(print) } })
+  units[1].burning = true
+  refused("state.units[70].at.owner: the table contains itself", function(each) each.at.owner = each end)
+  refused("state.units[70]: the table is a proxy", function(each) setmetatable(each, { __newindex = {} }) end)
   local deep = list_of(100, unit)
   for _ = 1, 125 do deep = { deep } end
   same(states.view(deep), deep)

@@ -40,13 +40,6 @@ function buffer.put_word(at, word)
   return at + 4
 end
 
----@type fun(at: integer, tag: integer, number: number): integer
-function buffer.put_tagged_number(at, tag, number)
-  local to = room(at, 12)
-  cast(WORD, to)[0], cast(NUMBER, to + 4)[0] = tag, number
-  return at + 12
-end
-
 ---@type fun(at: integer, byte: integer): integer
 function buffer.put_byte(at, byte)
   room(at, 1)[0] = byte
@@ -86,5 +79,16 @@ end
 -- Writes one of the game's strings, as the text that it is stored as.
 ---@type fun(at: integer, text: string): integer
 function buffer.put_string(at, text) return (buffer.put_text(at, stored[text] or learn(text))) end
+
+-- Writes a number, a string or a boolean with its tag. No call here is a tail call, since a trace may have only a few.
+---@type fun(at: integer, value: number|string|boolean): integer
+function buffer.put_scalar(at, value)
+  if type(value) == "string" then return (buffer.put_string(buffer.put_word(at, types.TEXT), value)) end
+  if type(value) == "boolean" then return (buffer.put_byte(buffer.put_word(at, types.BOOL), value and 1 or 0)) end
+  if value - value ~= 0 then return (buffer.put_text(buffer.put_word(at, types.TEXT), literals.of_number(value))) end
+  local to = room(at, 12)
+  cast(WORD, to)[0], cast(NUMBER, to + 4)[0] = types.NUMBER, value
+  return at + 12
+end
 
 return buffer

@@ -8,7 +8,7 @@ local bit = require("bit")
 local jit = require("jit")
 local new_table = require("table.new")
 
-local cast, next, rshift, tobit = ffi.cast, next, bit.rshift, bit.tobit
+local cast, next, band, bor, rshift, tobit = ffi.cast, next, bit.band, bit.bor, bit.rshift, bit.tobit
 
 local tally = { MOST_TABLES = 1024 }
 
@@ -62,7 +62,7 @@ end
 -- The address of the array part of `tables`.
 local listed
 
-local function address_of_listed(i) return bit.band(cast(VALUES, listed)[i], 0x7fffffffffffLL) end
+local function address_of_listed(i) return band(cast(VALUES, listed)[i], 0x7fffffffffffLL) end
 
 local function in_place(count)
   local total = 0
@@ -73,6 +73,30 @@ local function in_place(count)
     if array_size > 0 then total = total + filled_slots(array, array_size, VALUE_BYTES) end
   end
   return total
+end
+
+-- These add up a number for each key in use. Its low byte is 1, and the rest is made from the key's address.
+local function mix_1(words, at)
+  local key = words[at + 2]
+  return (band(bor(bit.lshift(bit.rol(key, rshift(key, 3)) + key, 8), 1), nils_1(words, at) - 1))
+end
+local function mix_2(words, at) return (tobit(mix_1(words, at) + mix_1(words, at + 6))) end
+local function mix_4(words, at) return (tobit(mix_2(words, at) + mix_2(words, at + 12))) end
+local function mix_8(words, at) return (tobit(mix_4(words, at) + mix_4(words, at + 24))) end
+local function mix_16(words, at) return (tobit(mix_8(words, at) + mix_8(words, at + 48))) end
+local function mix_32(words, at) return (tobit(mix_16(words, at) + mix_16(words, at + 96))) end
+local MIXERS = { mix_1, mix_2, [4] = mix_4, [8] = mix_8, [16] = mix_16, [32] = mix_32 }
+
+-- Returns a fingerprint of the keys outside a table's array part, or nil if it has room for too many; and the size of
+-- the array part, which starts at the key 0. The fingerprint's low byte counts the keys, and it is 0 if there are none.
+-- `turn` must differ from the last call's, or compiled code could reuse the address that it read then.
+---@type fun(value: table, turn: integer): integer?, integer
+function tally.fingerprint(value, turn)
+  local slot = band(turn, 255) + 1
+  tables[slot] = value
+  local each = cast(TABLE, address_of_listed(slot))
+  local mix = MIXERS[each.last_node + 1]
+  return mix and mix(cast(WORDS, each.nodes), 0), each.array_size
 end
 
 -- No pointer is followed until the sizes beside it have been found where they should be.

@@ -9,6 +9,7 @@ local folder = here:match("(.*%.).+%.")
 local buffer = require(here .. "buffer")
 local cache = require(here .. "cache")
 local keys = require(here .. "keys")
+local ragged = require(here .. "ragged")
 local rows = require(here .. "rows")
 local structs = require(here .. "structs")
 local tally = require(here .. "tally")
@@ -17,21 +18,14 @@ local literals = require(folder .. "literals")
 local plain = require(folder .. "plain")
 
 local type, getmetatable = type, getmetatable
-local put_word, put_text, shape_of, tags = buffer.put_word, buffer.put_text, keys.shape_of, types.tags
+local put_word, put_text, put_scalar = buffer.put_word, buffer.put_text, buffer.put_scalar
+local shape_of, tags = keys.shape_of, types.tags
 
 local writer = {}
 
 local MAGIC, HEADER_BYTES = "\255pk1", 8
 -- Past this, records of further shapes are written as maps. Tables that are sets could have a shape each.
 local MOST_TYPES = 256
-
--- No call here is a tail call, since LuaJIT allows a trace only a few.
-local function put_scalar(at, value)
-  if type(value) == "string" then return (buffer.put_string(put_word(at, types.TEXT), value)) end
-  if type(value) == "boolean" then return (buffer.put_byte(put_word(at, types.BOOL), value and 1 or 0)) end
-  if value - value == 0 then return (buffer.put_tagged_number(at, types.NUMBER, value)) end
-  return (put_text(put_word(at, types.TEXT), literals.of_number(value)))
-end
 
 -- The tape holds numbers, strings and booleans, and these marks. Each is followed by what it marks.
 local tape, WORD, TEXT = {}, {}, {}
@@ -89,20 +83,9 @@ local function add_cdata(value, count, n, depth)
 end
 
 -- `order` is given for a map, whose values these are.
-local function add_elements(values, count, order, n, depth)
-  local names = order and order.names
-  if count >= rows.FEWEST and type(values[1]) == "table" then
-    place, n = flush(n), 0
-    local stop = rows.put(place, values, names, count, path, depth)
-    if stop then
-      place = stop
-      return 0
-    end
-  end
-  local items = tape
-  items[n + 1], items[n + 2], items[n + 3], items[n + 4] = WORD, order and types.MAP or types.LIST, WORD, count
-  n = n + 4
-  for i = 1, count do
+local function add_range(values, first, last, order, n, depth)
+  local items, names = tape, order and order.names
+  for i = first, last do
     if names then items[n + 1], items[n + 2], n = TEXT, names[i], n + 2 end
     local value = values[i]
     local kind = type(value)
@@ -116,6 +99,34 @@ local function add_elements(values, count, order, n, depth)
     end
   end
   return n
+end
+
+-- Writes a long list or map of tables that are not alike. It is a block too, which is quicker to hash.
+local function put_ragged(start, values, count, order, depth)
+  local at, first, misses = put_word(start + 12, count), 1, 0
+  while first <= count do
+    local last, type_count = count, types.count()
+    -- If the compiled loop stops often, the rest is walked in one go. It also stops at the first use of each type.
+    if misses <= 4 + first / 8 and ragged.can_put(depth) then
+      at, first = ragged.put(at, values, order and order.names, first, count, path)
+      last = math.min(first, count)
+    end
+    place = at
+    at, first = flush(add_range(values, first, last, order, 0, depth)), last + 1
+    if types.count() == type_count then misses = misses + 1 end
+  end
+  return buffer.end_block(start, order and types.MAP or types.LIST, at)
+end
+
+local function add_elements(values, count, order, n, depth)
+  if count >= rows.FEWEST and type(values[1]) == "table" then
+    local start = flush(n)
+    place = rows.put(start, values, order and order.names, count, path, depth) or
+      put_ragged(start, values, count, order, depth)
+    return 0
+  end
+  tape[n + 1], tape[n + 2], tape[n + 3], tape[n + 4] = WORD, order and types.MAP or types.LIST, WORD, count
+  return add_range(values, 1, count, order, n + 4, depth)
 end
 
 local function list_length(value)
@@ -190,8 +201,9 @@ function writer.encode(value, what, refuses_proxies)
   return buffer.room(0, size), size
 end
 
-for _, each in ipairs({ flush, add_cdata, add_elements, list_length, add_table, add, writer.encode }) do
+for _, each in ipairs({ flush, add_cdata, add_range, put_ragged, add_elements, list_length, add_table, add }) do
   jit.off(each)
 end
+jit.off(writer.encode)
 
 return writer
