@@ -45,6 +45,15 @@ Slotted.__module__ = __name__  # For pickle.
 
 
 @dataclass
+class Fresh(Entity):
+    health: int = 100
+    team: int = 0
+    target: int = 0
+    cooldown: int = 0
+    alive: bool = True
+
+
+@dataclass
 class Point:
     x: float
     y: float
@@ -140,6 +149,8 @@ def main() -> None:
     fields, row = operator.attrgetter(*Entity.__annotations__), struct.Struct("<q4d4q?").pack
     measure(f"{ENTITIES:,} dataclasses", entities, "; target 0.6",
             packing_them_by_hand=lambda: b"".join([row(*fields(each)) for each in by_hand]))
+    measure(f"{ENTITIES:,} dataclasses with five defaults",
+            lambda: [Fresh(*numbers(number)[:5]) for number in range(ENTITIES)])
     measure(f"{ENTITIES:,} dataclasses with slots", lambda: entities(Slotted))
     measure(f"{ENTITIES:,} dicts", lambda: list(map(dataclasses.asdict, entities())))
     measure(f"{ENTITIES:,} ragged objects", ragged)

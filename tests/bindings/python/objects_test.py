@@ -13,7 +13,8 @@ import uuid
 import weakref
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
-from typing import Generic, NamedTuple, Optional, TypeVar, Union
+from pathlib import Path
+from typing import TYPE_CHECKING, Generic, NamedTuple, Optional, TypeVar, Union
 
 from support import PROJECT, Case, Slides, hash_of
 
@@ -21,6 +22,9 @@ import libreplay
 from libreplay._packer import Packer
 from market import Market
 from pond_game import Game as PondGame
+
+if TYPE_CHECKING:
+    from fractions import Fraction
 
 Job = enum.Enum("Job", "IDLE FIGHT")
 Rank = enum.IntEnum("Rank", "LOW HIGH")
@@ -71,6 +75,25 @@ class Say:
 class Box(Generic[T]):
     best: T
     rest: list[T]
+
+
+class Moods:
+    @dataclass
+    class Glad:
+        ticks: int
+
+    @dataclass
+    class Sad:
+        ticks: int
+
+
+@dataclass
+class Pal:
+    id: int
+    pals: set[Pal] = field(default_factory=set)
+
+    def __hash__(self):
+        return self.id
 
 
 class Chest:
@@ -159,6 +182,44 @@ class Storing(Case):
         says[2].aside = 1
         self.assertEqual(self.views_of(says), [[{"words": 1}] * 2 + [{"words": 1, "aside": 1}]])
 
+    def test_an_attribute_cannot_hide_behind_the_default_of_one_that_is_gone(self):
+        units = [Unit(1), Unit(2), Unit(3)]
+        del units[2].target
+        units[2].foe = None
+        self.assertEqual([list(each)[3:] for each in self.views_of(units)[0]],
+                         [["target"], ["target"], ["target", "foe"]])
+        self.assertEqual(list(vars(units[2])), ["id", "at", "job", "foe"])
+
+    def test_a_path_is_its_text_whatever_it_has_cached(self):
+        level = Path("maps/cave")
+        hash(level)
+        self.assertEqual(self.views_of([level]), [["maps/cave"]])
+        self.assertEqual(libreplay.restore(list[Path], ["maps/cave"]), [level])
+
+    def test_the_order_of_keys_does_not_choose_where_a_shared_object_is_whole(self):
+        def state(seed, order):
+            dice = random.Random(seed)
+            units = [Unit(number) for number in range(12)]
+
+            def part(levels):
+                if levels == 0 or dice.random() < 0.3:
+                    return dice.choice(units)
+                keys = dice.choice([None, "abcd", (1, 2, 10, 20), ((0, 1), (1, 0), Job.IDLE)])
+                if keys is None:
+                    return [part(levels - 1) for _ in range(dice.randrange(4))]
+                items = [(key, part(levels - 1)) for key in keys[:dice.randint(2, 4)]]
+                return dict(order.sample(items, len(items)))
+
+            for unit in units:
+                unit.target = part(2)
+            return Say(part(3))
+
+        for seed in range(200):
+            self.assertEqual(len({hash_of(state(seed, random.Random(n))) for n in range(4)}), 1, seed)
+        units = [Unit(1), Unit(2)]
+        view, = self.views_of({"chosen": units[:1], "units": units})
+        self.assertEqual(view["chosen"], [{"$ref": "Unit", "id": 1}])
+
     def test_reading_gives_most_objects_no_dict_which_would_slow_the_game(self):
         units = [Archer(number) for number in range(3)]
         before = gc.get_referents(units[2])
@@ -176,7 +237,8 @@ class Storing(Case):
         class Dead:
             pass
 
-        states = [Walk(1), Run(1), Runner(1), Idle(), Dead(), {}, {"speed": 1}]
+        states = [Walk(1), Run(1), Runner(1), Idle(), Dead(), {}, {"speed": 1},
+                  Moods.Glad(1), Moods.Sad(1)]
         self.assertEqual(len({hash_of(state) for state in states}), len(states))
         self.assertEqual(self.views_of(Runner(1)), [{"$type": "Runner", "speed": 1}])
 
@@ -216,14 +278,18 @@ class Storing(Case):
         class Dice(random.Random):
             sides: int
 
-        ring, twin = Say([]), Unit(1)
+        ring, twin, room = Say([]), Unit(1), Holder()
         ring.words += [ring, ring]
+        room.exits = {room: 1}
         for state, cause in [
             ({"all": [Say({1})]}, "state.all[0].words is of type set"),
             ({5: Say(len)}, "state.5.words is of type builtin_function_or_method"),
             ([object()], "state[0] is of type object"), (Dice(6), "state is of type Dice"),
             (Say({frozenset(): 1}), "state.words has the key frozenset(), which is of type"),
             (Say({"a": 1, "\ud800": 1}), "state.words has the key '\\ud800', which has half"),
+            (Say({Pal(1): 2}), "pals=set()), which is an object with an id; use that id"),
+            (Say({(1, Pal(1)): 2}), "which[1] is an object with an id"),
+            (Say(room), "which.exits has such keys too"),
             (Say(ring), "state.words.words[0] leads back to an object that contains it"),
             ([Unit(1), twin, Unit(2, target=twin)], "state[2].target refers to a Unit whose id"),
         ]:
@@ -313,6 +379,28 @@ class Restoring(Case):
         holder.pets = {"first": Archer(1), "plain": {"id": 1}}
         restored = libreplay.restore(Holder, *self.views_of(holder))
         self.assertEqual(vars(restored), vars(holder))
+
+    def test_gives_back_a_set_of_objects_that_are_hashed_by_their_ids(self):
+        first, second = libreplay.restore(list[Pal], [
+            {"id": 1, "pals": [{"$ref": "Pal", "id": 2}]}, {"id": 2, "pals": []}])
+        self.assertIs(first.pals.pop(), second)
+
+    def test_gives_back_nested_defaultdicts_and_the_named_tuple_that_fits(self):
+        counts = libreplay.restore(defaultdict[str, defaultdict[str, int]], {})
+        self.assertEqual(counts["new"]["newer"], 0)
+        Step = NamedTuple("Step", [("x", int)])
+        self.assertIsInstance(libreplay.restore(Union[Step, Cell], [1, "IDLE"]), Cell)
+
+    @unittest.skipIf(sys.version_info < (3, 10), "a NameError has no name")
+    def test_finds_a_class_that_only_a_type_checker_imports(self):
+        import fractions
+
+        @dataclass
+        class Share:
+            part: Fraction
+
+        share = Share(fractions.Fraction(1, 3))
+        self.assertEqual(libreplay.restore(Share, *self.views_of(share)), share)
 
     def test_names_what_does_not_fit(self):
         for state, cause in [

@@ -9,10 +9,12 @@ import sys
 from collections import deque
 from enum import Enum, Flag, IntEnum, auto
 from functools import lru_cache
+from operator import methodcaller
 from types import MemberDescriptorType
-from typing import Any, Callable, NamedTuple
+from typing import Any, Callable, Iterator, NamedTuple
 
 TYPE_KEY, REFERENCE_KEY = "$type", "$ref"
+_DefaultsOf = Callable[[dict[str, Any]], tuple[tuple[str, ...], tuple[Any, ...]]]
 
 
 class Reading(IntEnum):
@@ -62,7 +64,7 @@ class Description(NamedTuple):
     slots: tuple[str, ...] = ()
     ignored: tuple[str, ...] = ()
     has_dict: bool = False
-    sure_names: Callable[[dict[str, Any]], tuple[str, ...]] | None = None
+    defaults_of: _DefaultsOf | None = None
     has_identity: bool = False
     is_named: bool = False
 
@@ -88,6 +90,9 @@ def describe(kind: type, is_strict: bool) -> Description | None:
         return Description(Reading.CONVERTED, random.Random.getstate)
     if kind is getattr(sys.modules.get("uuid"), "UUID", None):
         return Description(Reading.CONVERTED, str)
+    # A path's attributes are caches, such as of its hash, which differs between processes.
+    if issubclass(kind, getattr(sys.modules.get("pathlib"), "PurePath", ())):
+        return Description(Reading.CONVERTED, methodcaller("as_posix"))
     return _describe_record(kind) if is_record(kind) else None
 
 
@@ -109,6 +114,16 @@ def fields_of(kind: type) -> tuple[str, ...]:
     return tuple(name for name in names if name not in _ignored_by(kind))
 
 
+def classes_in(scope: Any) -> Iterator[type]:
+    """The classes that a module or a class has, and those that are nested in them."""
+    for each in list(getattr(scope, "__dict__", {}).values()):
+        if issubclass(type(each), type) and (
+                not isinstance(scope, type)
+                or each.__qualname__ == f"{scope.__qualname__}.{each.__name__}"):
+            yield each
+            yield from classes_in(each)
+
+
 def _describe_record(kind: type) -> Description:
     name, fields, ignored = name_of(kind), fields_of(kind), _ignored_by(kind)
     is_named = _needs_name(kind)
@@ -118,10 +133,10 @@ def _describe_record(kind: type) -> Description:
         signature=name if is_named else repr(sorted(fields)), fields=fields,
         slots=tuple(slot for slot in dict.fromkeys(_slots_of(kind)) if slot not in ignored),
         ignored=ignored, has_dict=kind.__dictoffset__ != 0, has_identity=not is_frozen,
-        is_named=is_named, sure_names=_sure_names_for(kind))
+        is_named=is_named, defaults_of=_defaults_for(kind))
 
 
-def _sure_names_for(kind: Any) -> Callable[[dict[str, Any]], tuple[str, ...]] | None:
+def _defaults_for(kind: type) -> _DefaultsOf | None:
     """None unless the garbage collector is shown the attributes of this class's objects."""
     class Probe:
         def __init__(self) -> None:
@@ -131,21 +146,17 @@ def _sure_names_for(kind: Any) -> Callable[[dict[str, Any]], tuple[str, ...]] | 
     if (not is_heap_type or not kind.__dictoffset__ or _slots_of(kind)
             or gc.get_referents(Probe()) != [None, 1, 2.5, "text", Probe]):
         return None
-    # A name that the class has too may stand for no attribute of the object, unless it is a field
-    # that the __init__ of a dataclass has set.
-    code = getattr(vars(kind).get("__init__"), "__code__", None)
-    is_generated = code and code.co_filename == "<string>" and "__dataclass_fields__" in vars(kind)
-    assigned = [field.name for field in (dataclasses.fields(kind) if is_generated else ())
-                if field.init]
-    shared = {name for base in kind.__mro__ for name, value in vars(base).items()
-              if name not in assigned or hasattr(type(value), "__get__")}
-    kept = []  # The library borrows the names.
+    kept = []  # The library borrows these.
 
-    def sure_names(attributes: dict[str, Any]) -> tuple[str, ...]:
-        kept.append(tuple(attributes) if shared.isdisjoint(attributes) else ())
+    def defaults_of(attributes: dict[str, Any]) -> tuple[tuple[str, ...], tuple[Any, ...]]:
+        members = {name: each for base in kind.__mro__[::-1] for name, each in vars(base).items()}
+        defaults = tuple(members.get(name, Probe) for name in attributes)
+        runs_code = any(hasattr(type(each), "__get__") or hasattr(type(each), "__set__")
+                        for each in defaults)
+        kept.append((() if runs_code else tuple(attributes), defaults))
         return kept[-1]
 
-    return sure_names
+    return defaults_of
 
 
 def _needs_name(kind: type) -> bool:
@@ -153,10 +164,10 @@ def _needs_name(kind: type) -> bool:
     fields = set(fields_of(kind))
     if not fields or _has_base(kind):
         return True
-    neighbours = list(getattr(sys.modules.get(kind.__module__), "__dict__", {}).values())
-    return any(issubclass(type(other), type) and other.__module__ == kind.__module__
-               and name_of(other) != name_of(kind) and not _has_base(other)
-               and set(fields_of(other)) == fields for other in neighbours)
+    return any(name_of(other) != name_of(kind) and not _has_base(other)
+               and set(fields_of(other)) == fields
+               for other in classes_in(sys.modules.get(kind.__module__))
+               if other.__module__ == kind.__module__)
 
 
 def _has_base(kind: type) -> bool:

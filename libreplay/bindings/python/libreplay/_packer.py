@@ -23,6 +23,7 @@ class _Native(NamedTuple):
     open: Callable[..., int]
     pack: Callable[..., bytes]
     print: Callable[..., bytes]
+    print_key: Callable[..., bytes]
     check_keys: Callable[..., bytes]
     close: Callable[..., None]
 
@@ -40,7 +41,7 @@ class Packer:
     def __init__(self, stand_in: Callable[[Any], Any] | None = None,
                  is_strict: bool = True) -> None:
         self._handles: list[c_void_p] = []
-        self._open, self._pack, self._print, self._check_keys, self._close = _native()
+        self._native = _native()
         # Another thread, or a key, may need a handle while one is in use.
         self._idle: list[c_void_p] = []
         self._stand_in, self._is_strict = stand_in, is_strict
@@ -55,10 +56,11 @@ class Packer:
         try:
             handle = self._idle.pop()
         except IndexError:
-            handle = c_void_p(checked(self._open(self, Unstorable)))
+            handle = c_void_p(checked(self._native.open(self, Unstorable)))
             self._handles.append(handle)
         try:
-            return (write or self._pack)(handle, value) or "".join(json_pieces(value, 0)).encode()
+            return ((write or self._native.pack)(handle, value)
+                    or "".join(json_pieces(value, 0)).encode())
         except Unstorable as error:
             raise Unstorable(f"{name}{error}") from None
         finally:
@@ -69,15 +71,15 @@ class Packer:
         try:
             return "".join(json_pieces(value, 0)).encode()
         except ENCODING_ERRORS:
-            return self.bytes_of(value, name, self._print)
+            return self.bytes_of(value, name, self._native.print)
 
     def check_keys(self, value: Any, name: str) -> None:
         """It also refuses keys such as 1 and "1" together, which is too slow for every tick."""
-        self.bytes_of(value, name, self._check_keys)
+        self.bytes_of(value, name, self._native.check_keys)
 
     def __del__(self) -> None:
         for handle in self._handles:
-            self._close(handle)
+            self._native.close(handle)
 
     def _describe(self, kind: type) -> Description:
         if kind not in self._descriptions:
@@ -98,7 +100,7 @@ class Packer:
 
     def _name_of_key(self, key: Any) -> str:
         try:
-            text = self.bytes_of(key, "which", self._print)
+            text = self.bytes_of(key, "which", self._native.print_key)
         except Unstorable as error:
             return Refusal(f"has the key {key!a}, {error}")
         return str(json.loads(text)) if text.startswith(b'"') else text.decode()
@@ -124,4 +126,5 @@ def _native() -> _Native:
     writes = py_object, c_void_p, py_object
     return _Native(partial(function("open", c_void_p, c_void_p, py_object, py_object), addresses),
                    function("pack", *writes), function("print", *writes),
-                   function("check_keys", *writes), function("close", None, c_void_p))
+                   function("print_key", *writes), function("check_keys", *writes),
+                   function("close", None, c_void_p))

@@ -10,12 +10,12 @@ import types
 import typing
 from collections import abc, defaultdict, deque
 from enum import Enum, Flag
-from functools import lru_cache
+from functools import lru_cache, partial
 from inspect import isabstract
 from operator import itemgetter
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, overload
 
-from ._classes import REFERENCE_KEY, TYPE_KEY, fields_of, is_record, name_of
+from ._classes import REFERENCE_KEY, TYPE_KEY, classes_in, fields_of, is_record, name_of
 
 _T = TypeVar("_T")
 _UNIONS = (Union, getattr(types, "UnionType", Union))
@@ -116,7 +116,7 @@ class _Restorer:
         made = {self._key(key_hint, key, owner): self._below(key, named.get(key, hint), item, owner)
                 for key, item in items.items()}
         if kind is defaultdict:
-            return defaultdict(_options_of(hint)[0].kind if hints else None, made)
+            return defaultdict(_factory_of(hint), made)
         return made if kind is object or isabstract(kind) else kind(made)
 
     def _key(self, hint: Any, key: str, owner: type | None) -> Any:
@@ -135,6 +135,9 @@ class _Restorer:
             if key not in self.objects:
                 self.objects[key] = kind.__new__(kind)
                 self.awaited.add(key)
+                # A set may ask for its hash before the rest of it is there.
+                object.__setattr__(self.objects[key], "id",
+                                   self._below("id", _hints_of(kind).get("id", Any), number, kind))
             return self.objects[key]
         made = self.objects[key] if key in self.awaited else kind.__new__(kind)
         self.awaited.discard(key)
@@ -207,6 +210,8 @@ def _fit(option: _Option, value: Any) -> float:
             return 0
     if issubclass(kind, _SCALARS):
         return 2 * (type(value) in _SCALARS and issubclass(kind, type(value)))
+    if type(value) is list and issubclass(kind, tuple) and hasattr(kind, "_fields"):
+        return 3 if len(kind._fields) == len(value) else 2
     if issubclass(kind, (abc.Mapping, abc.Sequence)):
         return 2 * (type(value) is (dict if issubclass(kind, abc.Mapping) else list))
     if type(value) is dict and is_record(kind):
@@ -220,8 +225,7 @@ def _class_named(name: Any, options: list[_Option], owner: type | None) -> type 
     kinds = [option.kind for option in options if is_record(option.kind)]
     if owner is not None and any(option.kind is object for option in options):
         module = owner.__module__
-        kinds += [owner] + [each for each in vars(sys.modules[module]).values()
-                            if isinstance(each, type) and is_record(each)
+        kinds += [owner] + [each for each in classes_in(sys.modules.get(module)) if is_record(each)
                             and (each.__module__ == module or dataclasses.is_dataclass(each))]
     for kind in kinds:
         if name_of(kind) == name:
@@ -235,11 +239,24 @@ def _class_named(name: Any, options: list[_Option], owner: type | None) -> type 
 
 @lru_cache(maxsize=None)
 def _hints_of(kind: type) -> dict[str, Any]:
-    own_names = {base.__name__: base for base in kind.__mro__}  # They may be local to a function.
-    try:
-        return typing.get_type_hints(kind, None, own_names, include_extras=True)
-    except (NameError, TypeError) as error:
-        raise _Misfit(f": the annotations of {name_of(kind)} cannot be read: {error}") from None
+    names: dict[str, Any] = {base.__name__: base for base in kind.__mro__}  # They may be local.
+    while True:
+        try:
+            return typing.get_type_hints(kind, None, names, include_extras=True)
+        except (NameError, TypeError) as error:
+            missing = getattr(error, "name", None)
+            if missing is None or missing in names or (found := _loaded(missing)) is None:
+                raise _Misfit(f": the annotations of {name_of(kind)} cannot be read: {error}; "
+                              "import what they name into its module") from None
+            names[missing] = found
+
+
+def _loaded(name: str) -> Any:
+    """The one module or class of a name that is imported only under TYPE_CHECKING, or None."""
+    members = [getattr(module, "__dict__", {}).get(name) for module in list(sys.modules.values())]
+    found = {each for each in members + [sys.modules.get(name)]
+             if issubclass(type(each), (type, types.ModuleType))}
+    return found.pop() if len(found) == 1 else None
 
 
 @lru_cache(maxsize=None)
@@ -255,6 +272,12 @@ def _set_default(made: Any, field: dataclasses.Field[Any]) -> None:
         object.__setattr__(made, field.name, field.default_factory())
     elif field.init and field.name in fields_of(type(made)):
         raise _Misfit(f".{field.name}: it is missing, and has no default")
+
+
+def _factory_of(hint: Any) -> Any:
+    """What makes a defaultdict's values, which may be defaultdicts too."""
+    kind = _options_of(hint)[0].kind
+    return partial(restore, hint, {}) if kind is defaultdict else None if kind is object else kind
 
 
 def _like_default(value: Any, field: dataclasses.Field[Any] | None) -> Any:

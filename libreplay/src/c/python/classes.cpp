@@ -96,8 +96,8 @@ Class& Classes::of(Object* object) {
   } else if (added.reading == Class::Reading::Record) {
     added.nameForm = tree_.add(
         {.type = JsonWriter().beginObject().member("const", added.name).endObject().text()});
-    if (description.flag("sure_names")) {
-      added.sureNames = description.get("sure_names");
+    if (description.flag("defaults_of")) {
+      added.defaultsOf = description.get("defaults_of");
       added.traverse = Interpreter::Symbol{python_.slotOf(type, Interpreter::traverseSlot)};
     }
     added.referenceForm = tree_.add({.kind = Form::Kind::Object, .names = {"$ref", "id"}});

@@ -25,6 +25,7 @@ struct Layout {
 /// The attributes that a class's objects usually have.
 struct UsualNames {
   std::vector<Object*> names;
+  std::vector<Object*> defaults;   ///< What the class itself has under each name, or another value.
   const Layout* layout = nullptr;  ///< Null if the guess is of no use.
 };
 
@@ -60,11 +61,10 @@ struct Class {
   std::vector<Object*> slots;
   std::vector<std::string> ignored;
   bool hasDict = false;
-  /// With these, attributes can be read without making the object's dict. `sureNames` takes a dict
-  /// that was made, and gives its names, or none unless objects that have them hold them
-  /// themselves.
+  /// With these, attributes can be read without making the object's dict. `defaultsOf` takes a dict
+  /// that was made. It gives the names and their defaults, or none if reading one could run code.
   Interpreter::Traverse traverse = nullptr;
-  Object* sureNames = nullptr;
+  Object* defaultsOf = nullptr;
   std::map<std::size_t, UsualNames> usual;  ///< By their number.
   bool hasIdentity = false;                 ///< Whether an object with an id is written only once.
   bool isNamed = false;                     ///< Whether its objects have the member `$type`.

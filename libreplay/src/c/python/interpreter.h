@@ -46,6 +46,8 @@ struct Interpreter {
   Object* (*call)(Object*, ...) = Symbol{lookup("PyObject_CallFunctionObjArgs")};
   Object* (*newBytes)(const char*, Size) = Symbol{lookup("PyBytes_FromStringAndSize")};
 
+  int (*setAttribute)(Object*, Object* name, Object*) = Symbol{lookup("PyObject_GenericSetAttr")};
+
   // These lend what they give, and run no code of the game's.
   Size (*listSize)(Object*) = Symbol{lookup("PyList_Size")};
   Object* (*listItem)(Object*, Size) = Symbol{lookup("PyList_GetItem")};

@@ -27,8 +27,8 @@ struct replay_python_packer {
   JsonWriter text;
 
   /// Empty for a small value that the module json can write.
-  std::string_view packed(Object* value) {
-    const python::ValueTree& tree = reader.read(value);
+  std::string_view packed(Object* value, bool isKey = false) {
+    const python::ValueTree& tree = reader.read(value, isKey);
     return reader.isJson() && tree.values.size() < fewestPackedValues ? "" : pack(tree, buffer);
   }
 
@@ -68,7 +68,7 @@ REPLAY_API replay_python_packer* replay_python_open(void* const* functions, Obje
       nullptr, [&] { return new replay_python_packer(functions, binding, error_type); });
 }
 
-// These three need the GIL too.
+// These four need the GIL too.
 
 REPLAY_API Object* replay_python_pack(replay_python_packer* packer, Object* value) {
   return packer->bytesFrom([&] { return packer->packed(value); });
@@ -77,6 +77,11 @@ REPLAY_API Object* replay_python_pack(replay_python_packer* packer, Object* valu
 REPLAY_API Object* replay_python_print(replay_python_packer* packer, Object* value) {
   return packer->bytesFrom(
       [&] { return packed::textOf(asBytes(packer->packed(value)), packer->text); });
+}
+
+REPLAY_API Object* replay_python_print_key(replay_python_packer* packer, Object* key) {
+  return packer->bytesFrom(
+      [&] { return packed::textOf(asBytes(packer->packed(key, true)), packer->text); });
 }
 
 REPLAY_API Object* replay_python_check_keys(replay_python_packer* packer, Object* value) {

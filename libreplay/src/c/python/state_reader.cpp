@@ -46,6 +46,26 @@ void normalise(std::span<char> rows, std::size_t offset, std::size_t rowBytes, s
   for (; offset < rows.size(); offset += rowBytes) rows[offset] = rows[offset] != 0 ? 1 : 0;
 }
 
+/// What the garbage collector is shown of an object. It is empty if that is too much.
+class Referents {
+ public:
+  Referents(const Class& owner, Object* object) {  // NOLINT(*-member-init)
+    if (owner.traverse(object, note, this) != 0) count_ = 0;
+  }
+  [[nodiscard]] std::span<Object* const> all() const { return {objects_.data(), count_}; }
+
+ private:
+  static int note(Object* referent, void* list) {
+    Referents& self = *static_cast<Referents*>(list);
+    if (self.count_ == self.objects_.size()) return 1;
+    self.objects_[self.count_++] = referent;
+    return 0;
+  }
+
+  std::array<Object*, mostUsualNames + 1> objects_;
+  std::size_t count_ = 0;
+};
+
 }  // namespace
 
 StateReader::StateReader(const Interpreter& python, Object* binding)
@@ -54,7 +74,7 @@ StateReader::StateReader(const Interpreter& python, Object* binding)
       attributeError_(borrowedMember(python, binding, "attribute_error")),
       classes_(python, binding, tree_) {}
 
-const ValueTree& StateReader::read(Object* state) {
+const ValueTree& StateReader::read(Object* state, bool isKey) {
   if (tree_.forms.size() > mostKeptForms) {
     tree_.forms.resize(forms::count);
     classes_.clear();
@@ -62,6 +82,7 @@ const ValueTree& StateReader::read(Object* state) {
   }
   ++readings_;
   isJson_ = true;
+  readsKey_ = isKey;
   tree_.values.assign(1, {});
   tree_.bytes.clear();
   visits_.clear();
@@ -77,6 +98,7 @@ const ValueTree& StateReader::read(Object* state) {
     now_ = visits_[nowIndex_];
     visit();
     if (nowIndex_ + 1 == visits_.size()) {
+      for (Visit& each : putOff_) each.wave = now_.wave + 1;
       visits_.insert(visits_.end(), putOff_.begin(), putOff_.end());
       putOff_.clear();
     }
@@ -156,7 +178,7 @@ inline void StateReader::store(std::uint32_t index, const Value& value, bool isK
 void StateReader::planVisit(std::uint32_t index, const Value& value, bool isKey) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   visits_.push_back({reinterpret_cast<Object*>(value.bits), index, nowIndex_, now_.place,
-                     static_cast<std::uint16_t>(now_.level + 1), isKey, false});
+                     now_.wave + 1, static_cast<std::uint16_t>(now_.level + 1), isKey, false});
 }
 
 // Returns the index of the first child.
@@ -224,6 +246,7 @@ void StateReader::visitKey(const Class& owner) {
     if (count > 0 && index == count)
       return store(now_.value, tree_.counted(forms::text, {name.data(), name.size()}));
   }
+  if (readsKey_) refuse(visits_[now_.parent].value, "has such keys too; use numbers or strings");
   now_.object = hold(python_.call(nameOfKey_, now_.object, nullptr));
   visit();
 }
@@ -293,10 +316,8 @@ void StateReader::storeGathered(const Class& owner, const Layout& layout) {
       store(first + layout.positions[index], gatheredValues_[index]);
   }
   if (owner.reading != Reading::Record && now_.parent != none) return;
-  // The order in which attributes were set must not decide which place is an object's home.
-  const std::span added = std::span(visits_).subspan(firstVisit);
-  std::ranges::sort(added, {}, &Visit::value);
-  for (Visit& each : added) each.place = std::uint64_t{layout.form} << 32 | (each.value - first);
+  for (Visit& each : std::span(visits_).subspan(firstVisit))
+    each.place = std::uint64_t{layout.form} << 32 | (each.value - first);
 }
 
 // `fetched` are the attributes that are not in the object's dict. One that is unset is left out.
@@ -320,8 +341,10 @@ const Layout& StateReader::gatherAttributes(Class& owner, std::span<Object* cons
   if (layout == nullptr) refuse(now_.value, "has an attribute whose name is no string; remove it");
   const std::size_t count = gatheredNames_.size();
   if (owner.traverse != nullptr && fetched.empty() && !owner.usual.contains(count)) {
-    std::vector names = itemsOf(python_, hold(python_.call(owner.sureNames, dict, nullptr)));
-    owner.usual[count] = {names, names == gatheredNames_ ? layout : nullptr};
+    const std::vector both = itemsOf(python_, hold(python_.call(owner.defaultsOf, dict, nullptr)));
+    const std::vector names = itemsOf(python_, both[0]);
+    owner.usual[count] = {names, itemsOf(python_, both[1]),
+                          names == gatheredNames_ ? layout : nullptr};
   }
   return *layout;
 }
@@ -331,30 +354,36 @@ const Layout& StateReader::gatherAttributes(Class& owner, std::span<Object* cons
 // if their values are all that the object refers to, besides its class. A wrong one gives null.
 const Layout* StateReader::gatherUsualAttributes(const Class& owner) {
   if (owner.traverse == nullptr) return nullptr;
-  struct Referents {
-    std::array<Object*, mostUsualNames + 1> objects;
-    std::size_t count = 0;
-  } referents;  // NOLINT(*-member-init)
-  const auto note = [](Object* referent, void* list) {
-    Referents& all = *static_cast<Referents*>(list);
-    if (all.count == all.objects.size()) return 1;
-    all.objects[all.count++] = referent;
-    return 0;
-  };
-  if (owner.traverse(now_.object, note, &referents) != 0 || referents.count == 0 ||
-      referents.objects[referents.count - 1] != owner.type)
-    return nullptr;
-  const std::size_t count = referents.count - 1;
-  const auto usual = owner.usual.find(count);
-  if (usual == owner.usual.end() || usual->second.layout == nullptr) return nullptr;
+  const Referents referents(owner, now_.object);
+  if (referents.all().empty() || referents.all().back() != owner.type) return nullptr;
+  const std::size_t count = referents.all().size() - 1;
+  const auto found = owner.usual.find(count);
+  if (found == owner.usual.end() || found->second.layout == nullptr) return nullptr;
+  const UsualNames& usual = found->second;
+  bool hasDefault = false;
   gatheredValues_.resize(count);
   for (std::size_t index = 0; index < count; ++index) {
-    Object* value = python_.attribute(now_.object, usual->second.names[index]);
+    Object* value = python_.attribute(now_.object, usual.names[index]);
     value != nullptr ? python_.release(value) : python_.clearRaised();
-    if (value != referents.objects[index]) return nullptr;
+    if (value != referents.all()[index]) return nullptr;
+    hasDefault |= value == usual.defaults[index];
     gatheredValues_[index] = valueOf(value);
   }
-  return usual->second.layout;
+  // A default may have come from the class, while the object has it under another name. Setting it
+  // changes nothing if the guess is right, and otherwise adds an attribute, which is taken back.
+  for (std::size_t index = 0; hasDefault && index < count; ++index) {
+    Object* value = referents.all()[index];
+    if (value == usual.defaults[index] &&
+        python_.setAttribute(now_.object, usual.names[index], value) != 0)
+      throw Raised();
+  }
+  if (hasDefault && !std::ranges::equal(Referents(owner, now_.object).all(), referents.all())) {
+    Object* dict = hold(python_.dictOf(now_.object, nullptr));
+    for (Size size = python_.dictSize(dict); std::cmp_greater(size, count); --size)
+      hold(python_.call(hold(python_.member(dict, "popitem")), nullptr));
+    return nullptr;
+  }
+  return usual.layout;
 }
 
 void StateReader::visitRecord(Class& owner) {
@@ -373,19 +402,50 @@ void StateReader::visitRecord(Class& owner) {
     layout = &gatherAttributes(owner, fetched);
   }
   if (owner.hasIdentity && layout->idPosition != Layout::nowhere) {
+    if (readsKey_) refuse(now_.value, "is an object with an id; use that id in the key");
     std::uint32_t& home = homeOf(now_.object);
-    if (home != none) return references_.push_back({now_.value, home});
     // An object is at home in a list or a map rather than in a field, such as `selected`.
-    if (!now_.wasPutOff && now_.parent != none &&
-        tree_.values[visits_[now_.parent].value].form >= forms::count) {
+    const bool mustWait = !now_.wasPutOff && now_.parent != none &&
+                          tree_.values[visits_[now_.parent].value].form >= forms::count;
+    if (home != none) return referTo(home, !mustWait);
+    if (mustWait) {
       putOff_.emplace_back(now_).wasPutOff = true;
       return;
     }
     home = static_cast<std::uint32_t>(homes_.size());
-    homes_.push_back({now_.object, &owner, now_.value,
+    homes_.push_back({now_.object, &owner, nowIndex_,
                       static_cast<std::uint32_t>(tree_.values.size() + layout->idPosition)});
   }
   storeGathered(owner, *layout);
+}
+
+// Within a wave, the order of visits follows that of a dict's keys, which must not change the hash.
+// So the home may move here.
+void StateReader::referTo(std::uint32_t home, bool mayMove) {
+  Visit& first = visits_[homes_[home].visit];
+  if (mayMove && first.wave == now_.wave && isBetterHome(now_, first)) {
+    tree_.values[now_.value] = tree_.values[first.value];
+    std::swap(first.value, now_.value);
+    first.parent = now_.parent;
+  }
+  references_.push_back({now_.value, home});
+}
+
+// The point where the paths part decides. In a dict the larger member wins, and then the first
+// name.
+bool StateReader::isBetterHome(const Visit& one, const Visit& other) const {
+  if (one.parent != other.parent) {
+    const Visit& left = visits_[one.parent];
+    const Visit& right = visits_[other.parent];
+    return left.wave != right.wave ? left.wave < right.wave : isBetterHome(left, right);
+  }
+  const Value& parent = tree_.values[visits_[one.parent].value];
+  const Form& form = tree_.forms[parent.form];
+  if (form.kind != Form::Kind::Map && !form.isDict) return one.value < other.value;
+  const std::uint32_t size = tree_.values[one.value].count;
+  const std::uint32_t otherSize = tree_.values[other.value].count;
+  if (one.wave != now_.wave && size != otherSize) return size > otherSize;
+  return tree_.nameIn(parent, one.value) < tree_.nameIn(parent, other.value);
 }
 
 // The index of the object's home, which is `none` at first.
@@ -495,11 +555,9 @@ std::string StateReader::pathOf(std::uint32_t index) const {
     return tree_.forms[each.form].hasChildren() && index - each.bits < each.count;
   });
   const std::string above = pathOf(static_cast<std::uint32_t>(parent - tree_.values.begin()));
-  const Form& form = tree_.forms[parent->form];
-  if (form.kind == Form::Kind::List) return fmt::format("{}[{}]", above, index - parent->bits);
-  return above + '.' +
-         (form.kind == Form::Kind::Map ? tree_.nameOf(tree_.values[index - 1])
-                                       : form.names[index - parent->bits]);
+  if (tree_.forms[parent->form].kind == Form::Kind::List)
+    return fmt::format("{}[{}]", above, index - parent->bits);
+  return above + '.' + tree_.nameIn(*parent, index);
 }
 
 void StateReader::refuse(std::uint32_t index, std::string_view problem) const {

@@ -14,8 +14,9 @@ class StateReader {
   StateReader(const Interpreter& python, Object* binding);
 
   /// Throws Raised, or Error with a message that starts with a path such as ".units[3]". Call
-  /// releaseObjects() afterwards in any case. The result is valid until the next call.
-  const ValueTree& read(Object* state);
+  /// releaseObjects() afterwards in any case. The result is valid until the next call. A dict's key
+  /// is stored as a copy in text, so it may hold no object with an id.
+  const ValueTree& read(Object* state, bool isKey = false);
   /// Throws Error if two keys of a dict in the last state have one name in JSON.
   void requireDistinctKeys() const;
   /// Whether the module json can write all of the last state.
@@ -32,6 +33,7 @@ class StateReader {
     std::uint32_t value;   ///< Its index in the tree.
     std::uint32_t parent;  ///< The index of its parent's visit.
     std::uint64_t place;   ///< Stands for the nearest field above it, of a record or the root.
+    std::uint32_t wave;    ///< Visits are made wave by wave.
     std::uint16_t level;
     bool isKey;
     bool wasPutOff;
@@ -40,7 +42,7 @@ class StateReader {
   struct Home {
     Object* object;
     const Class* owner;
-    std::uint32_t value;
+    std::uint32_t visit;
     std::uint32_t id;
   };
   struct Reference {
@@ -75,6 +77,8 @@ class StateReader {
   const Layout* layoutOfGathered(Class& owner);
   void storeGathered(const Class& owner, const Layout& layout);
   std::uint32_t& homeOf(Object* object);
+  void referTo(std::uint32_t home, bool mayMove);
+  [[nodiscard]] bool isBetterHome(const Visit& one, const Visit& other) const;
   void resolveReferences();
 
   [[nodiscard]] std::string pathOf(std::uint32_t index) const;
@@ -90,6 +94,7 @@ class StateReader {
   std::uint64_t readings_ = 0;
 
   bool isJson_ = true;
+  bool readsKey_ = false;
   std::vector<Object*> held_;
   std::vector<Visit> visits_;
   std::vector<Visit> putOff_;

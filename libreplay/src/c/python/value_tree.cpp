@@ -35,6 +35,7 @@ struct Container {
   Column values;
   std::vector<Place> children;  ///< A struct's fields, a list's element, or a key and a value.
   std::uint32_t tag = 0;
+  std::vector<std::uint8_t> sizes;  ///< Of a struct's first fields, as far as each has one.
 };
 
 struct Place {
@@ -168,6 +169,8 @@ class TreePacker {
         for (std::size_t row = 0; row < column.size(); ++row)
           column[row] = &tree_.childrenOf(*container.values[row])[field];
         container.children.push_back(plan(column, level, isRepeated));
+        if (container.children.back().size && container.sizes.size() == field)
+          container.sizes.push_back(*container.children.back().size);
         type.key(form.names[field]).raw(container.children.back().type);
       }
       return type.endObject().endObject().text();
@@ -243,8 +246,14 @@ class TreePacker {
     const std::span<const Value> children = tree_.childrenOf(value);
     const FormId writtenAs = isTyped ? found->form : general;
     if (writtenAs >= forms::count) {
-      for (std::size_t field = 0; field < children.size(); ++field)
-        write(children[field], found->children[field]);
+      char* to = room(found->sizes.size() * sizeof value.bits);
+      std::size_t field = 0;
+      for (const std::uint8_t size : found->sizes) {
+        std::memcpy(to, &children[field++].bits, sizeof value.bits);
+        to += size;
+      }
+      size_ = to - buffer_.data();
+      for (; field < children.size(); ++field) write(children[field], found->children[field]);
       return;
     }
     if (writtenAs != forms::tuple) put(value.count / (form.kind == Kind::Map ? 2 : 1), 4);

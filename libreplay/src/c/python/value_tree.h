@@ -81,6 +81,11 @@ struct ValueTree {
     if (key.form == forms::uint64) return std::to_string(key.bits);
     return key.form == forms::text ? std::string(bytesOf(key)) : forms[key.form].names[key.bits];
   }
+  /// The name of the value at `index`, which is a member of an object or a map.
+  [[nodiscard]] std::string nameIn(const Value& parent, std::size_t index) const {
+    return parent.form == forms::map ? nameOf(values[index - 1])
+                                     : forms[parent.form].names[index - parent.bits];
+  }
 };
 
 /// Writes a tree in the packed form, into the start of `buffer`. The result depends only on the
