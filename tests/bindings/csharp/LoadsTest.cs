@@ -15,6 +15,7 @@ public static class LoadsTest
     private sealed class Unit { public int Id; public List<Unit> All; }
     private sealed class Spell { public string Id; public Card Cost; public Effect Effect; public Spell[] Needs; }
     private sealed class Effect { public Spell Casts; public Tile Makes; }
+    private sealed class Link { public Link Next; }
     private sealed class Map { public int[] Heights = new int[2000]; }
     private sealed class Tagged { public Guid Id; public Tagged Next; }
 
@@ -134,6 +135,21 @@ public static class LoadsTest
         Same(hashes.Distinct().Count(), 3);
         Tech[] twins = Resumed(new[] { Ring(3), Ring(3) });
         Same(twins[0] == twins[1] || twins[0].Other == twins[1].Other, false);
+    }
+
+    public static void HeightAloneDecidesWhetherAChainIsRepeated()
+    {
+        var links = new List<Link> { new Link() };
+        while (links.Count < 20) links.Add(new Link { Next = links.Last() });
+        foreach (int measuredFirst in new[] { 0, 10, 19 })
+        {
+            JsonValue view = Holder.ViewOf(new
+            {
+                a = new[] { links[measuredFirst], links[measuredFirst] }, b = links, c = links[15], d = links[16],
+            });
+            Same(view["c"].ToString().Contains("$ref"), false);
+            Same(view["d"].ToString(), "{\"$ref\":\"#/b/16\"}");
+        }
     }
 
     public static void ALargeObjectWithAHomeIsNotRepeated()

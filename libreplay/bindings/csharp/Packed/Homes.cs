@@ -15,7 +15,7 @@ namespace Replay
         public const int DeepestHome = 48;
         public const int RootStep = 0, MoreStep = 1, DepthOfMore = 2;
         // A view repeats a shared object up to this size. A part has no home of its own, and so may be larger.
-        private const int LargestCopy = 4 << 10, LargestCopyOfPart = 1 << 20;
+        private const int LargestCopy = 4 << 10, LargestCopyOfPart = 64 << 10;
 
         /// <summary>The objects. The first stands for the place that holds the root.</summary>
         public Node[] Nodes = new Node[16];

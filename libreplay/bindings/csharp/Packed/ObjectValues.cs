@@ -10,11 +10,12 @@ namespace Replay
     /// </summary>
     internal sealed class ObjectValues
     {
-        /// <summary>The size of an object that holds a cycle or a long chain.</summary>
-        public const int Endless = int.MaxValue;
-        private const int TallestValue = 16, ReferenceBytes = 32;
+        // A reference counts for more than its bytes, since it takes far longer to write.
+        private const int TallestValue = 16, ReferenceBytes = 128;
         // Comparing each link of a chain of like objects with the first would take quadratic time.
         private const int MostPairsInVain = 1 << 14;
+
+        private static readonly Extent Endless = new Extent { Bytes = int.MaxValue, Height = TallestValue + 1 };
 
         /// <summary>The objects that Open has met in fields and elements.</summary>
         public readonly List<object> Held = new List<object>();
@@ -23,6 +24,7 @@ namespace Replay
         private readonly Dictionary<object, Extent> extents = new Dictionary<object, Extent>(Identity.Comparer);
         private readonly HashSet<Pair> alike = new HashSet<Pair>(), unlike = new HashSet<Pair>();
         private readonly List<Pair> pending = new List<Pair>();
+        private CodecCache codecs;
         private int pairsInVain;
 
         public ObjectValues(PackedWriter writer)
@@ -39,12 +41,11 @@ namespace Replay
             pairsInVain = 0;
         }
 
-        /// <summary>About how many bytes an object takes in full, with a reference for each entity in it.</summary>
-        public int SizeOf(object value)
-        {
-            Extent extent = extents[value] = ExtentOf(value, TallestValue);
-            return extent.Height > TallestValue ? Endless : extent.Bytes;
-        }
+        /// <summary>
+        /// About how many bytes an object takes in full, with a reference for each entity in it. That is int.MaxValue
+        /// if it holds a cycle or a long chain.
+        /// </summary>
+        public int SizeOf(object value) => (extents[value] = ExtentOf(value, TallestValue) ?? Endless).Bytes;
 
         public long HashOfId(object value, FieldsCodec codec)
         {
@@ -91,28 +92,53 @@ namespace Replay
             return areEqual;
         }
 
-        private static FieldsCodec CodecOf(object value) => (FieldsCodec)Codec.Of(value.GetType());
+        private FieldsCodec CodecOf(object value) => (FieldsCodec)codecs.Of(value.GetType());
 
-        private Extent ExtentOf(object value, int room)
+        /// <summary>Null if the room ran out, which says nothing of an object that is lower down.</summary>
+        private Extent? ExtentOf(object value, int room)
         {
-            if (extents.TryGetValue(value, out Extent extent)) return extent;
+            if (extents.TryGetValue(value, out Extent known)) return known;
+            if (room == 0) return null;
+            // Whatever meets this object before it is measured lies on a cycle.
+            extents[value] = Endless;
             int start = writer.Length, first = Held.Count;
-            bool isFinite = room > 0 && Open(value);
-            long bytes = writer.Length - start;
+            bool isStored = Open(value);
+            int bytes = writer.Length - start;
             writer.Length = start;
-            for (int i = first; isFinite && i < Held.Count; ++i)
-            {
-                bool isEntity = CodecOf(Held[i]).IsEntity;
-                Extent part = isEntity ? new Extent { Bytes = ReferenceBytes } : ExtentOf(Held[i], room - 1);
-                // A team that its units refer to would repeat all of them in each.
-                isFinite = isEntity ? !CodecOf(value).IsGroup : part.Height <= TallestValue;
-                bytes += part.Bytes;
-                extent.Height = Math.Max(extent.Height, part.Height);
-            }
+            Extent? extent = isStored && !HoldsEndless(value, first) ? WithHeld(bytes, first, room) : Endless;
             Held.RemoveRange(first, Held.Count - first);
-            // This is not kept, since the room may have run out only because of the objects above.
-            if (!isFinite) return new Extent { Height = TallestValue + 1 };
-            return extents[value] = new Extent { Bytes = (int)Math.Min(bytes, Endless), Height = extent.Height + 1 };
+            if (extent == null) extents.Remove(value);
+            else extents[value] = extent.Value;
+            return extent;
+        }
+
+        // This looks only one step ahead, which ends most searches in a web of objects.
+        private bool HoldsEndless(object value, int first)
+        {
+            for (int i = first; i < Held.Count; ++i)
+            {
+                // A team that its units refer to would repeat all of them in each.
+                bool isEndless = CodecOf(Held[i]).IsEntity
+                    ? CodecOf(value).IsGroup
+                    : extents.TryGetValue(Held[i], out Extent part) && part.Height > TallestValue;
+                if (isEndless) return true;
+            }
+            return false;
+        }
+
+        private Extent? WithHeld(long bytes, int first, int room)
+        {
+            int height = 0;
+            for (int i = first; i < Held.Count; ++i)
+            {
+                Extent? part =
+                    CodecOf(Held[i]).IsEntity ? new Extent { Bytes = ReferenceBytes } : ExtentOf(Held[i], room - 1);
+                if (part == null) return null;
+                if (part.Value.Height >= TallestValue) return Endless;
+                bytes += part.Value.Bytes;
+                height = Math.Max(height, part.Value.Height);
+            }
+            return new Extent { Bytes = (int)Math.Min(bytes, int.MaxValue), Height = height + 1 };
         }
 
         private bool AreFieldsEqual(int index)
