@@ -53,6 +53,20 @@ TEST(Diff, IgnoresEncoding) {
   EXPECT_TRUE(diffOf(oneTickOf({R"({"a":1,"b":2})"}), oneTickOf({R"({"b":2.0, "a":1})"})).equal());
 }
 
+TEST(Diff, ComparesOnlyTheStatesOfAJsonAndAPackedReplay) {
+  const auto replayOf = [](const Schema& schema, std::uint64_t hash, std::string_view state) {
+    WholeReplay replay = oneTickOf({});
+    replay.header.model.stateSchema = schema;
+    addDefaultHash(replay.ticks[0], {hash}, wholeHashBytes);
+    replay.ticks[0].keyframe = Keyframe{toBuffer(asBytes(state))};
+    return replay;
+  };
+  const WholeReplay json = replayOf(Schema::json(), 1, "[1]");
+  EXPECT_FALSE(diffOf(json, replayOf(Schema::packed(), 2, "[1]")).firstStateTick);
+  EXPECT_TRUE(diffOf(json, replayOf(Schema::packed(), 2, "[2]")).firstStateTick);
+  EXPECT_TRUE(diffOf(json, replayOf(Schema::json(), 2, "[1]")).firstStateTick);
+}
+
 TEST(Diff, NoticesEverySortOfChange) {
   const std::vector<std::function<void(WholeReplay&)>> changes = {
       [](WholeReplay& replay) { replay.header.seed = 6; },

@@ -20,6 +20,9 @@ std::span<const Hash> sortedByChannel(std::span<const Hash> hashes, std::vector<
   return storage;
 }
 
+/// The schemas json and packed may give one state two hashes. Then only the states can be compared.
+bool hashAlike(const Schema& a, const Schema& b) { return !a.isJson() || !b.isJson() || a == b; }
+
 class Differ {
  public:
   Differ(RecordReader& a, RecordReader& b)
@@ -75,7 +78,7 @@ class Differ {
     compareNotes(a, b, !otherCommands, diff_.notes);
     noteChannels(a, 1);
     noteChannels(b, 2);
-    if (!diff_.firstStateTick) compareHashes(a, b);
+    if (!diff_.firstStateTick && hashAlike_) compareHashes(a, b);
     // Equal entries keep two equal views equal, so few ticks need a closer look.
     const bool entriesDiffer =
         !differsDespiteHash_ && a.history && b.history && asText(*a.history) != asText(*b.history);
@@ -174,6 +177,7 @@ class Differ {
 
   RecordReader& a_;
   RecordReader& b_;
+  const bool hashAlike_ = hashAlike(a_.header().model.stateSchema, b_.header().model.stateSchema);
   CommandDiffer commands_;
   ReplayDiff diff_;
   ShiftFinder shifts_;
