@@ -11,9 +11,6 @@ replay_layer(cli replay USES replay_ops replay_play replay_report
              PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
 set_source_files_properties(replay/command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS REPLAY_VERSION="${PROJECT_VERSION}")
-# Arguments are parsed once, and optimising CLI11 takes half a minute.
-set_source_files_properties(replay/argument_parser.cpp PROPERTIES
-  COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 add_executable(replay replay/main.cpp)
 target_link_libraries(replay PRIVATE replay_cli replay_colony)
 
