@@ -6,7 +6,7 @@ namespace replay {
 namespace {
 
 /// It prunes only values that a comparison will pair with each other, and keeps every `id`, since
-/// the ids decide how the elements of two lists are paired.
+/// the ids decide how the elements of two lists are paired. It keeps a `label` to be shown.
 class Pruner {
  public:
   Pruner(JsonWriter& left, JsonWriter& right) : left_(left), right_(right) {}
@@ -31,7 +31,7 @@ class Pruner {
     right_.key(inA.key());
     const ValueNode a = inA.value();
     const ValueNode b = inB.value();
-    if (inA.key() == "id") return writeWhole(a, b);
+    if (inA.key() == "id" || inA.key() == "label") return writeWhole(a, b);
     a.isStoredLike(b) ? writeBoth("0") : writeDiffering(a, b);
   }
 
