@@ -228,9 +228,9 @@ bool ValueNode::hasId(std::string_view id) {
 // The place where the id was in the last tick would be quicker still, but an earlier element may
 // have gained the same id since.
 std::optional<ValueNode> ValueNode::elementWithId(std::string_view id) {
-  if (!isList()) return std::nullopt;
-  if (std::holds_alternative<PackedPlace>(place_)) return packedElementWithId(id);
-  const auto* part = std::get_if<MessagePart>(&place_);
+  if (shape() == Shape::Scalar) return std::nullopt;
+  if (isList() && std::holds_alternative<PackedPlace>(place_)) return packedElementWithId(id);
+  const auto* part = isList() ? std::get_if<MessagePart>(&place_) : nullptr;
   const FieldType* field = part != nullptr && list_.size == wire::ElementSize::Struct && size_ > 0
                                ? walker_->types_->structs()[part->type.index].find("id")
                                : nullptr;

@@ -35,7 +35,7 @@ class ValueNode {
   /// Each of these gives the first that fits. Only an object has members, and only a list elements.
   std::optional<ValueNode> member(std::string_view name);
   std::optional<ValueNode> element(std::size_t index);
-  /// `id` is as `diff` prints it, without quotes.
+  /// `id` is as `diff` prints it, without quotes. An object's members count too, as in a pool.
   std::optional<ValueNode> elementWithId(std::string_view id);
 
   /// Writes what writeValue() would for this part, in the style Comparable.

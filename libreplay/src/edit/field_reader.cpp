@@ -247,7 +247,7 @@ void FieldReader::readJson(ValueNode& json, std::size_t step) {
   const bool isList = json.isList();
   // Lua writes any empty table as a list.
   const bool isObject = json.isObject() || (isList && json.size() == 0);
-  const bool fits = kind == Step::Member ? isObject : isList || (isObject && kind == Step::Each);
+  const bool fits = kind == Step::Member ? isObject : isList || (isObject && kind != Step::Index);
   if (!fits) {
     if (!stops_.misfit) stops_.misfit = {step, nounFor(valueOf(json).type)};
     if (kind != Step::Member) return;
@@ -278,7 +278,7 @@ void FieldReader::readElements(ValueNode& list, std::size_t step) {
     }
   }
   if (selector.kind == Step::Id && list.size() > 0 && !hasIds && !stops_.misfit)
-    stops_.misfit = {step, "a list with no ids"};
+    stops_.misfit = {step, list.isList() ? "a list with no ids" : "an object"};
   if (selector.kind != Step::Each || list.size() == 0) noteNoElement(step);
 }
 
