@@ -3,6 +3,7 @@
 #include <map>
 
 #include "replay/described.h"
+#include "replay/error.h"
 
 namespace replay {
 
@@ -17,5 +18,11 @@ class FieldCodecs {
  private:
   std::map<const replay_type*, FieldCodec> codecs_;
 };
+
+/// Under another schema, the tools would take a described state for bytes that have no fields.
+inline void requireSchemaForFields(const Schema& stateSchema) {
+  if (stateSchema.isJson()) return;
+  throw Error(ErrorCode::BadInput, "the state is described, so set state_schema to \"packed\"");
+}
 
 }  // namespace replay

@@ -37,6 +37,7 @@ class PluginHost : public replay_host {
   Buffer* result = nullptr;
   std::optional<std::size_t> resultSize;  ///< Unset until the call writes.
   bool isWritingState = true;             ///< Any other result is JSON text.
+  const Schema* stateSchema = nullptr;
   std::vector<Buffer>* proposals = nullptr;
   Picture::Image* image = nullptr;
   StepOutput* output = nullptr;
@@ -123,6 +124,7 @@ class PluginHost : public replay_host {
                     "a described state must be all that is written; describe one struct that holds "
                     "or points to all of its parts");
       }
+      requireSchemaForFields(*self.stateSchema);
       codec.pack(object, *self.result);
       self.resultSize = self.result->size();
     });
@@ -147,6 +149,7 @@ class PluginModel final : public Model {
  public:
   PluginModel(std::shared_ptr<PluginTable> plugin, void* game)
       : instance_{std::move(plugin), game}, functions_(instance_.plugin->functions) {
+    host_.stateSchema = &info_.stateSchema;
     if (functions_.create != nullptr) {
       instance_.game = functions_.create(&host_);
       if (instance_.game == nullptr && !host_.failure) host_.failure = "it returned null";

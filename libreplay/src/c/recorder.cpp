@@ -189,8 +189,10 @@ int replay_recorder_set_state(replay_recorder* recorder, const void* state, size
 
 int replay_recorder_set_fields(replay_recorder* recorder, const replay_type* type,
                                const void* state, int can_load) {
-  const int status = attempt(
-      [&] { given(recorder, "recorder").codecs[type].pack(state, recorder->packedFields); });
+  const int status = attempt([&] {
+    requireSchemaForFields(given(recorder, "recorder").stateSchema);
+    recorder->codecs[type].pack(state, recorder->packedFields);
+  });
   if (status != 0) return status;
   const Buffer& packed = recorder->packedFields;
   return replay_recorder_set_state(recorder, packed.data(), packed.size(), can_load);
