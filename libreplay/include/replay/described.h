@@ -2,6 +2,7 @@
 
 // A game whose types are described with <replay/fields.h>. docs/state.md explains it.
 
+#include "replay/error.h"
 #include "replay/fields.h"
 #include "replay/model.h"
 

@@ -15,7 +15,7 @@ extern "C" {
 /* ---- Calls for a game that links libreplay_c. A plug-in uses host->write_fields and
  * host->read_fields. A description must stay as it is for as long as it is in use. ---- */
 
-/* As replay_recorder_set_state. The header's state_schema should be "packed". */
+/* As replay_recorder_set_state. The header's state_schema must be "packed" or "json". */
 REPLAY_API int replay_recorder_set_fields(replay_recorder* recorder, const replay_type* type,
                                           const void* state, int can_load);
 /* As replay_recorder_add, with the JSON that `command` stands for. */
@@ -189,7 +189,8 @@ struct replay_type {
 #define REPLAY_DECLARE(T) static const replay_type replay_type_##T
 
 /* REPLAY_ENUM(name, names...) lists the names of an enum's values, or of functions. */
-#define REPLAY_ENUM(name, ...) static const replay_name replay_names_##name[] = {__VA_ARGS__, {0}}
+#define REPLAY_ENUM(name, ...) static const replay_name \
+  replay_names_##name[REPLAY_ENDED_(replay_name, __VA_ARGS__)] = {__VA_ARGS__}
 #define REPLAY_NAME(constant) {.name = #constant, .value = (constant)}
 #define REPLAY_NAME_AS(constant, text) {.name = (text), .value = (constant)}
 #define REPLAY_FUNCTION(f) {.name = #f, .function = (replay_function)(f)}
@@ -320,9 +321,12 @@ struct replay_type {
 #define REPLAY_CHECKED_(f, ...) \
   REPLAY_GENERIC_((f(__VA_ARGS__), 0), default: (replay_function)(f))
 #define REPLAY_LENGTH_(array) (sizeof(array) / sizeof((array)[0]))
+/* The length of a list with the zeros that end it. Appending those would forbid a last comma. */
+#define REPLAY_ENDED_(Entry, ...) (sizeof((const Entry[]){__VA_ARGS__}) / sizeof(Entry) + 1)
 
 #define REPLAY_DEFINE_(T, bytes, ...) static const replay_type replay_type_##T = \
-  {REPLAY_ABI_VERSION, #T, bytes, (const replay_line[]){__VA_ARGS__, {0}}, 0}
+  {REPLAY_ABI_VERSION, #T, bytes, \
+   (const replay_line[REPLAY_ENDED_(replay_line, __VA_ARGS__)]){__VA_ARGS__}, 0}
 #define REPLAY_VALUE_(T, ...) REPLAY_STRUCT(T, {.name = #T, .role = REPLAY_ROLE_WHOLE, \
   .extent = sizeof(T), REPLAY_PLAIN_(*(T*)0), __VA_ARGS__})
 #define REPLAY_FIELD_(S, m, ...) \

@@ -3,8 +3,8 @@
 // The C++ side of <replay/fields.h>, which is the header to include. It links nothing.
 //
 // A type is described by a function `describeFields(replay::Fields<T>&)`, which is a static member
-// of T or stands in T's namespace. An enum or a type of function pointer gets its names from
-// `describeFields(replay::Names<T>&)`.
+// of T, or stands in T's namespace or in `replay`. An enum or a type of function pointer gets its
+// names from `describeFields(replay::Names<T>&)`.
 
 #include <algorithm>
 #include <array>
@@ -68,6 +68,14 @@ template <typename T>
 inline constexpr bool isStdArray = false;
 template <typename T, std::size_t length>
 inline constexpr bool isStdArray<std::array<T, length>> = true;
+
+template <typename Owner>
+Owner ownerOf(void (Owner::*member)());
+/// It derives from a standard container, and has more than the elements.
+template <typename T>
+concept ExtendsContainer =
+    std::is_same_v<typename T::allocator_type, std::allocator<typename T::value_type>> &&
+    (sizeof(decltype(ownerOf(&T::clear))) < sizeof(T));
 
 template <typename T>
 void* erased(const T* pointer) {
@@ -189,12 +197,23 @@ class Description {
     } else if constexpr (isA<V, std::optional> || isA<V, std::unique_ptr> ||
                          isA<V, std::shared_ptr>) {
       fillOptional<V>(line);
+    } else if constexpr (ExtendsContainer<V>) {
+      static_assert(Described<V>, "this container has members of its own; give it describeFields");
     } else if constexpr (requires { typename V::key_type; }) {
       fillMap<V>(line);
     } else if constexpr (requires(V & value) { value.begin(); }) {
       fillSequence<V>(line);
+    } else if constexpr (requires { typename V::period; }) {
+      fillAs<V, typename V::rep>(line);  // A duration or a time point.
+    } else if constexpr (requires { typename V::container_type; }) {
+      static_assert(
+          !requires { typename V::value_compare; },
+          "the order inside a priority_queue differs between libraries; use a std::set");
+      fillAs<V, typename V::container_type>(line);  // A queue or a stack.
     } else {
-      static_assert(Described<V>, "this type needs a function describeFields(replay::Fields<T>&)");
+      static_assert(Described<V>,
+                    "this type needs a function describeFields(replay::Fields<T>&), in its own "
+                    "namespace or in the namespace replay");
     }
   }
 
@@ -270,6 +289,14 @@ class Description {
     if (std::is_same_v<V, unsigned long>) return REPLAY_KIND_UNSIGNED_LONG;
     return std::is_signed_v<V> || std::is_same_v<V, char> ? REPLAY_KIND_SIGNED
                                                           : REPLAY_KIND_UNSIGNED;
+  }
+
+  /// Describes a wrapper as its only member.
+  template <typename Wrapper, typename Member>
+  void fillAs(replay_line& line) {
+    static_assert(sizeof(Wrapper) == sizeof(Member),
+                  "this type has members of its own; give it describeFields");
+    fill<Member>(line);
   }
 
   template <typename V>
@@ -519,6 +546,8 @@ class Fields {
   /// The fields of a base class.
   template <typename Base>
   void base() {
+    static_assert(detail::Described<Base>,
+                  "a base needs describeFields; for a container, add a getter that returns it");
     replay_line& line = addLine("base", REPLAY_ROLE_BASE);
     description_.fill<Base>(line);
     line.offset = detail::offsetOfBase<Base, T>();
@@ -658,6 +687,12 @@ class Fields {
   std::vector<const std::type_info*> subclasses_;
   bool hasTag_ = false;
 };
+
+template <typename First, typename Second>
+void describeFields(Fields<std::pair<First, Second>>& fields) {
+  fields.add("first", &std::pair<First, Second>::first);
+  fields.add("second", &std::pair<First, Second>::second);
+}
 
 /// The description of T, which is built on the first call.
 template <typename T>

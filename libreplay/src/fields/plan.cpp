@@ -455,7 +455,10 @@ class PlanCompiler {
   const Node* pointerNode(const replay_line& line) {
     require(line.size == sizeof(void*) &&
                 (line.table != nullptr || line.target != nullptr || line.names != nullptr),
-            "it is no number or text; give its type, or for a pointer its target, table or names");
+            root_->name == nullptr
+                ? "it points to a type that has no describeFields; write one, or use span or table"
+                : "it is no number or text; describe a struct with an _OF line, an array with "
+                  "REPLAY_ARRAY, and a pointer with REPLAY_TARGET, REPLAY_SPAN or an _OF line");
     Node& node = add(line.table != nullptr    ? Kind::TableIndex
                      : line.target != nullptr ? Kind::Reference
                                               : Kind::Function,
