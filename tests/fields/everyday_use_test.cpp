@@ -147,6 +147,16 @@ TEST_F(EverydayUse, AnObjectInAPoolIsShownWithItsLabelAndFoundByItsId) {
               HasSubstr(R"(units.2.health ("ORC"): 57 -> 56)"));
 }
 
+TEST_F(EverydayUse, AFieldIsTheGamesInTicksWithAHashAndWithout) {
+  const std::string model = buildPool(3, "packed");
+  for (const char* interval : {"1", "4"}) {
+    must("replay record -o game.rply --force --no-history --ticks 10 --hash-interval " +
+         (interval + model));
+    EXPECT_EQ(must("replay state game.rply --field units.2.health" + model),
+              "tick 0: 60\ntick 5: 57\n");
+  }
+}
+
 TEST_F(EverydayUse, ADescribedStateWithNoSchemaIsRefused) {
   EXPECT_THAT(refusalOf("replay record -o game.rply --ticks 10" + buildPool(3, "raw")),
               HasSubstr(R"(set state_schema to "packed")"));

@@ -146,7 +146,10 @@ class StateFinder {
   const Played& played(Tick tick, Model& model) {
     if (played_ && played_->tick == tick) return *played_;
     if (!gameSchema_) gameSchema_ = model.info().stateSchema;
-    const std::optional<Bytes> view = viewOf(model, spare_);
+    // The state that was just hashed costs nothing, and another process sends only its changes.
+    std::optional<Bytes> view =
+        agreement_.lastAgreeingTick == tick ? model.describedState() : std::nullopt;
+    if (!view) view = viewOf(model, spare_);
     if (!view) throw noStateToShow();
     return played_.emplace(Played{tick, *view, gameField_.valueIn({*gameSchema_, *view})});
   }
