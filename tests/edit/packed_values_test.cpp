@@ -196,6 +196,14 @@ TEST(PackedValues, KeepAWholeFloatApartFromAnInteger) {
   EXPECT_EQ(jsonOf(packedOf(R"("float32")", bytesOf(123456789012.0F))), "1.2345679e+11");
 }
 
+TEST(PackedValues, GiveAFloatBackThatIsReadThroughADouble) {
+  for (const float number : {0x1.5c87fap-84F, -0x1.5c87fap-84F}) {
+    const std::string state = packedOf(R"("float32")", bytesOf(number));
+    EXPECT_EQ(static_cast<float>(std::stod(jsonOf(state))), number);
+    EXPECT_EQ(hashOf(state), hashOf(jsonOf(state)));
+  }
+}
+
 TEST(PackedValues, AreRefusedWithACauseIfMalformed) {
   std::string endless;
   for (int level = 0; level < 100'000; ++level) endless += bytesOf(1U) + bytesOf(7U);

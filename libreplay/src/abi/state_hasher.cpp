@@ -8,6 +8,7 @@
 
 #include <algorithm>
 
+#include "core/shortest_digits.h"
 #include "core/text.h"
 #include "core/wire.h"
 
@@ -87,11 +88,7 @@ class PackedCanonicaliser {
   void addFloat(float number) {
     char digits[32];
     double wide = number;
-    if (std::isfinite(number)) {
-      const char* end =
-          std::to_chars(digits, std::end(digits), number, std::chars_format::scientific).ptr;
-      std::from_chars(digits, end, wide);
-    }
+    if (std::isfinite(number)) std::from_chars(digits, writeShortestDigits(digits, number), wide);
     out_.addReal(wide);
   }
 

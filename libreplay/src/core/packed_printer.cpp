@@ -2,6 +2,7 @@
 
 #include "core/limits.h"
 #include "core/packed.h"
+#include "core/shortest_digits.h"
 #include "core/text.h"
 #include "core/value_json.h"
 
@@ -14,11 +15,7 @@ void printReal(JsonWriter& out, Real number) {
   if (std::isnan(number)) return void(out.raw("NaN"));
   if (std::isinf(number)) return void(out.raw(number > 0 ? "Infinity" : "-Infinity"));
   char digits[40];
-  // Without an exponent, a large float would get all the digits of its exact value.
-  char* end =
-      std::abs(number) < 2 / std::numeric_limits<Real>::epsilon()
-          ? std::to_chars(digits, std::end(digits), number).ptr
-          : std::to_chars(digits, std::end(digits), number, std::chars_format::scientific).ptr;
+  char* end = writeShortestDigits(digits, number);
   if (number == std::trunc(number) && std::find(digits, end, 'e') == end)
     end = std::copy_n(".0", 2, end);
   out.raw({digits, end});
