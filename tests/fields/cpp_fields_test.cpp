@@ -173,6 +173,13 @@ TEST(CppFields, ARepeatedKeyIsRefused) {
               HasSubstr(R"(scores.rde: its key: unknown name "rde"; did you mean "red"?)"));
 }
 
+TEST(CppFields, AKeyThatJsonCannotShowIsRefusedWhenItIsStored) {
+  std::vector<std::map<std::string, int>> scores{{{"Ana", 1}, {"Zo\xeb", 2}}};
+  EXPECT_THAT(messageOf([&] { (void)hashOf(scores); }), HasSubstr("[0][1]: its key is not UTF-8"));
+  const std::map<std::vector<std::uint8_t>, int> byBytes{{{0xeb}, 2}};
+  EXPECT_EQ(toJson(byBytes), R"([{"key":[235],"value":2}])");
+}
+
 struct Stop {};
 using Order = std::variant<Stop, Cell>;
 void describeFields(Fields<Order>& fields) {

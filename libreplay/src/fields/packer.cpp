@@ -8,6 +8,7 @@
 #include "core/intrinsics.h"
 #include "core/limits.h"
 #include "core/packed.h"
+#include "core/text.h"
 #include "fields/access.h"
 #include "replay/error.h"
 
@@ -184,7 +185,14 @@ class Packer::Pass {
     put(*chosen->row, at);
   }
 
+  /// The key becomes the name of a member, and JSON has no name for other bytes.
+  static void requireTextKey(const Member& key, Address entry) {
+    if (key.node->kind == Kind::String && !isUtf8(textAt(*key.node, key.place.in(entry))))
+      throw Misfit{"its key is not UTF-8; convert it, or make the keys vectors of bytes"};
+  }
+
   void putElement(const Node& holder, Address element) {
+    if (holder.isMap) requireTextKey(holder.element->members[0], element);
     if (!holder.isRecursive) return put(*holder.element, element);
     if (!holder.isMap) {
       putCount(holder.tag);
