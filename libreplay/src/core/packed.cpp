@@ -216,13 +216,17 @@ void Cursor::skipVarying(const Type& type, int depth) {
   }
 }
 
-Cursor Reader::open(Bytes value) {
+std::string_view typesOf(Bytes value) {
   if (!isPacked(value) || value.size() < headerBytes) malformed("it has no header");
   const auto size = loadLittle<std::uint32_t>(value.data() + magic.size());
   if (size > value.size() - headerBytes) malformed("it is cut off");
-  const std::string_view text = asText(value.subspan(headerBytes + size));
+  return asText(value.subspan(headerBytes + size));
+}
+
+Cursor Reader::open(Bytes value) {
+  const std::string_view text = typesOf(value);
   if (!types_ || types_->text() != text) types_ = std::make_shared<Types>(text);
-  return {value.subspan(headerBytes, size), *types_};
+  return {value.first(value.size() - text.size()).subspan(headerBytes), *types_};
 }
 
 }  // namespace replay::packed

@@ -160,6 +160,8 @@ class Reader {
   std::shared_ptr<const Types> types_;
 };
 
+/// The text of a packed value's types.
+std::string_view typesOf(Bytes value);
 /// The type "any".
 const Type& any();
 

@@ -167,7 +167,31 @@ std::optional<Buffer> ValueScrubber::scrub(const Schema& schema, Bytes bytes) {
   out_.clear();
   hasChanged_ = false;
   types_ != nullptr ? writeTyped(*json, {TypeKind::Struct}) : writeJson(*json, Position::Top);
+  // The types of a packed value may hold a name that the value does not show. Its text has none.
+  if (!hasChanged_ && types_ == nullptr && packed::isPacked(bytes))
+    hasChanged_ = namesPerson(document_.parse(packed::typesOf(bytes)));
   return hasChanged_ ? std::optional(schema.fromJson(out_.text())) : std::nullopt;
+}
+
+bool ValueScrubber::namesPerson(const Json& packedType) const {
+  if (!packedType.is(Json::Type::Object)) return false;
+  const auto holdsName = [&](const Json& value) {
+    const std::string_view text = value.is(Json::Type::String) ? value.asString() : value.raw();
+    return !value.is(Json::Type::Null) && !(isRenamed && isPlain(text)) &&
+           scrubber_.aliases.replacedIn(text, Aliases::Match::WholeWords) != text;
+  };
+  for (const Json& member : packedType) {
+    const bool hasParts = member.key() == "names" || member.key() == "struct";
+    if (!hasParts && (member.key() == "const" ? holdsName(member) : namesPerson(member)))
+      return true;
+    if (!hasParts || !member.is(Json::Type::Object)) continue;
+    for (const Json& part : member) {
+      if (member.key() == "names" ? holdsName(part)
+                                  : renamedKey(part.key()) != part.key() || namesPerson(part))
+        return true;
+    }
+  }
+  return false;
 }
 
 bool ValueScrubber::isChatCommand(const Json& json) const {

@@ -45,6 +45,7 @@ class ValueScrubber {
 
   [[nodiscard]] bool isPlain(std::string_view text) const;
   [[nodiscard]] bool isChatCommand(const Json& json) const;
+  [[nodiscard]] bool namesPerson(const Json& packedType) const;
   std::optional<Buffer> scrub(const Schema& schema, Bytes bytes);
   void writeJson(const Json& json, Position position);
   void writeArray(const Json& list);
