@@ -49,6 +49,8 @@ class ViewTracker {
   void add(const TickRecord& record) {
     if (record.history || isKnown_) follow(record);
   }
+  /// Whether there is a view for the tick that was added last. It applies no patch.
+  [[nodiscard]] bool hasView() const { return isKnown_; }
   /// The view at the tick that was added last, valid until the next call. Returns nothing if there
   /// is no history for it. Throws Error (Corrupt or Limit) for an entry that does not fit.
   std::optional<Bytes> view();

@@ -7,6 +7,7 @@
 #include "container/clip_start.h"
 #include "container/envelope.h"
 #include "container/group_reader.h"
+#include "container/history.h"
 #include "container/keyframe_codec.h"
 #include "core/limits.h"
 
@@ -169,8 +170,11 @@ class Salvager {
     writing_ = true;
     if (!writer_) writer_ = createWriter_(header_, false);
     for (next_ = group_.firstTick(); next_ < group_.endTick(); ++next_) {
-      const TickRecord& record =
+      TickRecord record =
           mend_(group_.at(next_, next_ + 1 == group_.endTick() ? keyframe : nullptr));
+      // An entry that patches a lost one gives no view, so nothing could ever check it.
+      views_.add(record);
+      if (!views_.hasView()) record.history.reset();
       for (const std::string& name : record.joined) sources_.add(name);
       writer_->write(record);
       ++result_.runs.back().ticks;
@@ -188,6 +192,7 @@ class Salvager {
   GroupReader group_;
   KeyframeDecoder decoder_{header_.firstTick};
   ClipMender mend_;
+  ViewTracker views_;
   bool loaded_ = false;                    // Whether group_ is still to be written.
   std::optional<CutPoint> afterKeyframe_;  // Set if a keyframe followed the last chunk.
   std::unique_ptr<RecordWriter> writer_;
