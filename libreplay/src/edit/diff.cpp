@@ -23,6 +23,12 @@ std::span<const Hash> sortedByChannel(std::span<const Hash> hashes, std::vector<
 /// The schemas json and packed may give one state two hashes. Then only the states can be compared.
 bool hashAlike(const Schema& a, const Schema& b) { return !a.isJson() || !b.isJson() || a == b; }
 
+struct UnhashedDifference {
+  Tick tick;
+  std::optional<Tick> lastAgreeingTick;
+  FieldDifferences fields;
+};
+
 class Differ {
  public:
   Differ(RecordReader& a, RecordReader& b)
@@ -44,8 +50,9 @@ class Differ {
       if (takeB) b = b_.next();
     }
     if (differsDespiteHash_ && !diff_.firstStateTick) {
-      diff_.firstStateTick = diff_.fieldsTick = differsDespiteHash_->first;
-      diff_.fields = std::move(differsDespiteHash_->second);
+      diff_.firstStateTick = diff_.fieldsTick = differsDespiteHash_->tick;
+      diff_.lastAgreeingTick = differsDespiteHash_->lastAgreeingTick;
+      diff_.fields = std::move(differsDespiteHash_->fields);
     }
     shifts_.finish();
     mergeShiftedLengths();
@@ -147,7 +154,7 @@ class Differ {
     // A difference that the hash does not see, such as a new field, counts only if there is no
     // other.
     if (diff_.lastAgreeingTick == a.tick) {
-      differsDespiteHash_ = {a.tick, explainDifference(stateA, stateB)};
+      differsDespiteHash_ = {a.tick, lastHistoryTick_, explainDifference(stateA, stateB)};
       return;
     }
     if (!diff_.firstStateTick)
@@ -157,6 +164,7 @@ class Differ {
   }
 
   void compareKeyframes(const TickRecord& a, const TickRecord& b) {
+    if (differsDespiteHash_ && diff_.lastAgreeingTick == a.tick) return;
     const TypedValue viewA{a_.header().model.stateSchema, a.keyframe->viewOrSave()};
     const TypedValue viewB{b_.header().model.stateSchema, b.keyframe->viewOrSave()};
     if (!diff_.firstStateTick && asText(viewA.bytes) == asText(viewB.bytes)) return;
@@ -186,7 +194,7 @@ class Differ {
   Tick firstOtherLength_;
   std::map<std::string, unsigned> channels_;  // Bit 0 is set if `a` has it, and bit 1 if `b` does.
   std::optional<Tick> lastHistoryTick_;
-  std::optional<std::pair<Tick, FieldDifferences>> differsDespiteHash_;
+  std::optional<UnhashedDifference> differsDespiteHash_;
   ViewTracker viewsA_;
   ViewTracker viewsB_;
   RecentHashes recentA_;

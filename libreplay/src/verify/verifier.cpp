@@ -159,10 +159,12 @@ class Verifier {
     std::string cause =
         fmt::format("{} is not as the {} has it", isRawSize ? "the state's size" : path, holder);
     if (comparison_.agreement().lastAgreeingTick == result_.fieldsTick) {
-      cause += isRawSize
-                   ? ", though the hashes agree: its layout has changed, or the hash misses a part"
-                   : ", though the hashes agree: the hash misses it; add it to the hash, or leave "
-                     "it out of the view";
+      cause += ", though the hashes agree: ";
+      cause +=
+          isRawSize ? "its layout has changed, or the hash misses a part"
+          : reader_.header().model.stateSchema == Schema::packed() && simulation_.describedState()
+              ? "a name or a type has changed, and those are not hashed"
+              : "the hash misses it; add it to the hash, or leave it out of the view";
     }
     fail({.verdict = Verdict::Diverged,
           .cause = cause,
