@@ -1,6 +1,7 @@
 #include "search/trial.h"
 
 #include <bit>
+#include <utility>
 
 #include "verify/compare_runs.h"
 #include "verify/rerun.h"
@@ -67,6 +68,8 @@ CheckResult Trial::play(const Candidate& candidate, bool useKeyframes) {
     CheckResult result = playFrom(start, candidate, digests);
     if (isCrashOrHang(result.verdict)) tested_.reset();
     requirePlayable(result);
+    if (mayDifferOnlyInLayout(result, script_.header()) && !std::exchange(hashesAsJson_, true))
+      return play(candidate, useKeyframes);
     return result;
   } catch (const Error& error) {
     if (start.offset == 0 || error.code() != ErrorCode::Incompatible) throw;
@@ -78,7 +81,8 @@ CheckResult Trial::play(const Candidate& candidate, bool useKeyframes) {
 CheckResult Trial::playFrom(const Start& start, const Candidate& candidate,
                             std::span<const std::uint64_t> digests) {
   const auto open = [&](const std::optional<Buffer>& save) {
-    return script_.open(candidate, start.offset, save);
+    std::unique_ptr<RecordReader> input = script_.open(candidate, start.offset, save);
+    return hashesAsJson_ ? hashedAsJson(std::move(input)) : std::move(input);
   };
   const auto testedInput = open(start.tested);
   const auto otherInput = otherBuild_ != nullptr ? open(start.other) : nullptr;

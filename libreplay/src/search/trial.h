@@ -54,6 +54,7 @@ class Trial {
   std::deque<std::pair<std::uint64_t, std::size_t>> oldestFirst_;  // Each digest, with its size.
   std::size_t keyframeBytes_ = 0;
   bool canLoad_ = true;
+  bool hashesAsJson_ = false;
 };
 
 }  // namespace replay

@@ -33,7 +33,30 @@ CheckResult explain(const Snapshot& tested, RecordReader& reference, const Build
   return difference.isOk() ? resultOf(Verdict::Diverged, {Failure::Kind::NotRepeated}) : difference;
 }
 
+class HashedAsJson final : public FilterReader {
+ public:
+  explicit HashedAsJson(std::unique_ptr<RecordReader> reader)
+      : FilterReader(*reader), owned_(std::move(reader)) {
+    header_.model.stateSchema = Schema::json();
+  }
+
+  const TickRecord* next() override { return original_.next(); }
+  [[nodiscard]] std::optional<std::int64_t> tickCount() override { return original_.tickCount(); }
+
+ private:
+  std::unique_ptr<RecordReader> owned_;
+};
+
 }  // namespace
+
+bool mayDifferOnlyInLayout(const CheckResult& difference, const Header& header) {
+  return difference.failure.kind == Failure::Kind::RunHashes && difference.fields.empty() &&
+         header.model.stateSchema == Schema::packed();
+}
+
+std::unique_ptr<RecordReader> hashedAsJson(std::unique_ptr<RecordReader> reader) {
+  return std::make_unique<HashedAsJson>(std::move(reader));
+}
 
 Snapshot Snapshot::of(Simulation& simulation) {
   Model& model = simulation.model();
@@ -140,6 +163,10 @@ CheckResult compareBuilds(RecordReader& reader, const ModelFactory& tested, cons
   }
   CheckResult result = compareRuns(*reference, other, tested, options);
   if (result.verdict != Verdict::Diverged) return result;
+  if (mayDifferOnlyInLayout(result, reader.header())) {
+    rewound(*reference);
+    return compareBuilds(*hashedAsJson(std::move(reference)), tested, other, options);
+  }
   result.comparesBuilds = true;
   // The failure holds both builds' hashes, so it changes if either differs from itself.
   const CheckResult again = compareRuns(*reference, other, tested, options);

@@ -45,4 +45,10 @@ CheckResult compareRuns(RecordReader& reference, const Build& referenceBuild,
 CheckResult compareBuilds(RecordReader& reader, const ModelFactory& tested, const Build& other,
                           const PlaybackOptions& options);
 
+/// Whether two builds may have equal states and only store them differently, as when one prints
+/// JSON and the other describes its fields. The schema `packed` hashes how a state is stored.
+bool mayDifferOnlyInLayout(const CheckResult& difference, const Header& header);
+/// The same replay under the schema `json`, which hashes only a state's values.
+std::unique_ptr<RecordReader> hashedAsJson(std::unique_ptr<RecordReader> reader);
+
 }  // namespace replay
