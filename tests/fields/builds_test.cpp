@@ -45,6 +45,14 @@ TEST_F(DescribedBuilds, AreComparedByTheirValuesAndNotByTheirLayout) {
   }
 }
 
+TEST_F(DescribedBuilds, ACaseThatIsShrunkAgainstAJsonBuildPassesOnceTheBugIsFixed) {
+  build("bug", "-DSLIPS_AT=17");
+  build("json", "-DPRINTS_JSON");
+  must("replay minimize game.rply -o small.rply --model ./bug.so --against ./json.so");
+  must("replay verify small.rply --model ./described.so");
+  EXPECT_THAT(run("replay verify small.rply --model ./bug.so").out, HasSubstr("at tick 17"));
+}
+
 TEST_F(DescribedBuilds, ARenamedFieldIsFoundAtItsFirstTickThoughTheHashesAgree) {
   build("renamed", R"(-DRENAMES='"points"')");
   EXPECT_THAT(run("replay verify game.rply --model ./renamed.so").out,

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "search/shrinker.h"
+#include "verify/compare_runs.h"
 #include "verify/rerun.h"
 
 namespace replay {
@@ -100,8 +101,11 @@ Minimized minimize(const Script& script, TrialRunner& runner, const MinimizeOpti
 
 std::unique_ptr<RecordReader> replayOf(const Script& script, const Candidate& candidate,
                                        Model* model, bool forceModel, const CheckResult& failure) {
-  const auto commands = script.open(candidate);
+  std::unique_ptr<RecordReader> commands = script.open(candidate);
   if (model == nullptr) return scratchCopyOf(*commands);
+  // A described build can match the hashes of one that prints JSON only under that one's schema.
+  if (failure.verdict == Verdict::Diverged && model->info().stateSchema == Schema::json())
+    commands = hashedAsJson(std::move(commands));
   const Tick end = script.header().firstTick + candidate.ticks;
   const Tick firstBare = isCrashOrHang(failure.verdict) ? failure.failingTick.value_or(end) : end;
   Rerun rerun(*commands, *model,
