@@ -49,7 +49,9 @@ void startModel(Model& model, const Header& header, const std::optional<std::str
                             "cut it from the original again, with a model",
                             header.firstTick.value));
   }
-  const char* part = "the model refuses the config";
+  const std::string& settings = config ? *config : header.config;
+  const char* part =
+      settings.empty() ? "the model refuses to start" : "the model refuses the config";
   try {
     const Schema& recorded = header.model.stateSchema;
     if (recorded.isJson()) {
@@ -57,7 +59,7 @@ void startModel(Model& model, const Header& header, const std::optional<std::str
       if (own.isJson() && own != recorded)
         (void)model.call(packed::useStateSchema, fmt::format("\"{}\"", recorded.name()));
     }
-    model.start(header.seed, config.value_or(header.config));
+    model.start(header.seed, settings);
     part = "the model cannot load the start state";
     if (header.startState && !model.load(*header.startState)) {
       throw Error(ErrorCode::Unsupported, "it has no load; give it one, or use the whole replay");
