@@ -31,7 +31,7 @@ TEST(Conformance, EachFileReadsAsItsTextFromAFileAndFromAPipe) {
         text);
     ++checked;
   }
-  EXPECT_EQ(checked, 25);
+  EXPECT_EQ(checked, 26);
 }
 
 TEST(Conformance, HistoryGivesTheListedViews) {

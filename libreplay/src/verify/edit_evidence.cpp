@@ -73,8 +73,13 @@ void EditEvidence::addOriginal(RecordReader& original) {
     original_ = &original;
     nextTick_ = original.header().firstTick;
   }
-  for (rewound(original); const TickRecord* record = original.next(); ++nextTick_)
+  HistorySpans own;
+  for (rewound(original); const TickRecord* record = original.next(); ++nextTick_) {
     history_.add({.tick = nextTick_, .hashes = record->hashes, .history = record->history});
+    own.add(*record);
+  }
+  const bool isWhole = own.isOpen() && own.all().back().from == original.header().firstTick;
+  hasPartialHistory_ = hasPartialHistory_ || (!own.empty() && !isWhole);
   const std::optional<Error> error = errorFrom([&] {
     if (!difference_.isOk()) return;
     difference_ = recordedDifference(original, *build_.inNewProcess.create(), playback_, counted_);
@@ -88,7 +93,7 @@ void EditEvidence::addOriginal(RecordReader& original) {
 std::unique_ptr<RecordReader> EditEvidence::restore(RecordReader& edited) {
   if (difference_.isOk())
     return rehash(edited, *build_.model.create(), {.playback = playback_, .keepsRecorded = true},
-                  history_);
+                  history_.empty() || hasPartialHistory_ ? history_ : HistorySpans::everyTick());
   const auto rerunOf = [&](RecordReader& reader) {
     const auto model = build_.inNewProcess.create();
     Rerun rerun(rewound(reader), *model, {playback_});

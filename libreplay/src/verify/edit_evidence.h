@@ -34,6 +34,8 @@ class EditEvidence {
   Counted counted_;
   RecordReader* original_ = nullptr;
   HistorySpans history_;  // Of the originals, one after another.
+  // Whether an original has history for only some ticks. If not, all of the result gets it.
+  bool hasPartialHistory_ = false;
   Tick nextTick_;
   CheckResult difference_;
   std::string nameWithDifference_;
