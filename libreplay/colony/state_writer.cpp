@@ -7,7 +7,7 @@
 #include <capnp/any.h>
 
 #include <functional>
-#include <unordered_map>
+#include <map>
 
 #include "colony/transfer.h"
 #include "core/wire.h"
@@ -165,7 +165,7 @@ class Rows {
   typename Struct::Builder scratch_ = scratchMessage_.initRoot<Struct>();
   const void* scratchData_ = capnp::AnyStruct::Builder(kj::cp(scratch_)).getDataSection().begin();
   std::vector<Row> rows_;
-  std::unordered_map<std::uint64_t, Tail> tails_;
+  std::map<std::uint64_t, Tail> tails_;
   std::array<const Tail*, 512> recentTails_{};  // By the low bits of their keys.
   std::size_t tailWords_ = 0;
 };
