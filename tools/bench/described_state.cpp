@@ -182,7 +182,7 @@ void measure(const Setting& setting, std::string_view what, std::vector<Element>
   report(fmt::format("{}: recorded", what), recorded, "µs a frame");
   report(fmt::format("{}: recorded, against by hand", what), recorded / byHand, target);
   report(fmt::format("{}: with history, against without", what), (best[3] - best[0]) / recorded,
-         "times");
+         "times; the target is 2");
 }
 
 }  // namespace
