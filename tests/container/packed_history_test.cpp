@@ -309,7 +309,8 @@ TEST(ByteLanes, FindTheSameBytesOnAnyProcessor) {
   for (int round = 0; round < 200; ++round) {
     const Buffer before = randomBytes(random, lanes::compared, lanes::compared);
     Buffer after = before;
-    const std::uint64_t mask = random() & random();
+    std::uint64_t mask = random();
+    mask &= random();
     for (std::size_t index = 0; index < after.size(); ++index)
       after[index] ^= (mask >> index & 1) << random() % 8;
     ASSERT_EQ(lanes::differingBytes(before.data(), after.data()), mask);

@@ -41,6 +41,7 @@ class RandomPacked {
     put(data, 0);
     maker.write(maker.shapeOfTag(0), depthOfTag(0), seed, data);
     std::vector<std::string> types;
+    types.reserve(tags);
     for (int tag = 0; tag < tags; ++tag)
       types.push_back(
           fmt::format(R"("{}":{})", tag, typeOf(maker.shapeOfTag(tag), depthOfTag(tag))));
@@ -104,13 +105,16 @@ class RandomPacked {
                          inner(0));
     }
     std::vector<std::string> fields;
+    fields.reserve(fieldsIn(shape));
     for (std::size_t index = 0; index < fieldsIn(shape); ++index)
       fields.push_back(fmt::format(R"("{}":{})", names[(shape / 512 + index) % 5], inner(index)));
     return fmt::format(R"({{"struct":{{{}}}}})", fmt::join(fields, ","));
   }
 
+  static constexpr std::array texts = {"",      "a",        "1", "id",  "a\"b",
+                                       "#12LL", "Infinity", "é", "\xff"};
+
   void write(std::uint64_t shape, int depth, std::uint64_t place, Buffer& out) const {
-    constexpr std::array texts = {"", "a", "1", "id", "a\"b", "#12LL", "Infinity", "é", "\xff"};
     constexpr std::array jsons = {"nan", " [1, 2.0]", R"({"id": "a", "b": {}})", R"("\u0061")",
                                   R"({"$":"float","is":"inf","bits":0})"};
     constexpr std::array reals = {0x3dcccccdU, 0x80000000U, 0U, 0x3f800000U, 0x7fc00000U};
@@ -132,6 +136,12 @@ class RandomPacked {
       inside.level_ = tag;
       return inside.write(shapeOfTag(tag), depthOfTag(tag), mix(place, 0), out);
     }
+    writeChildren(shape, depth, place, value, out);
+  }
+
+  void writeChildren(std::uint64_t shape, int depth, std::uint64_t place, std::uint64_t value,
+                     Buffer& out) const {
+    const Kind kind = kindOf(shape, depth);
     const std::size_t count = kind == Struct     ? fieldsIn(shape)
                               : kind == Array    ? 2
                               : kind == Block    ? 1
@@ -246,7 +256,7 @@ TEST(OneField, IsWhatTheWholeStateHasAtThatPath) {
     const Json& root = document.parse(text);
     for (int turn = 0; turn < 12; ++turn) {
       const std::string path = randomPath(root, false, random);
-      SCOPED_TRACE(path + " in " + text);
+      SCOPED_TRACE(fmt::format("{} in {}", path, text));
       FieldPath field(path);
       const Json* found = nullptr;
       if (errorFrom([&] { found = follow(root, path); })) {
@@ -305,7 +315,7 @@ TEST(TwoStates, DifferInTheFieldsInWhichTheirTextsDo) {
   for (const auto& [schema, a, b] : samples()) {
     const std::string left = textOf(schema, a);
     const std::string right = textOf(schema, b);
-    SCOPED_TRACE(left + " and " + right);
+    SCOPED_TRACE(fmt::format("{} and {}", left, right));
     const FieldDifferences expected = compareValues({json, asBytes(left)}, {json, asBytes(right)});
     const FieldDifferences found = compareValues({schema, a}, {schema, b});
     ASSERT_EQ(found.listed, expected.listed);

@@ -154,7 +154,7 @@ void measure(const Setting& setting, std::string_view what, std::vector<Element>
   // A turn has one keyframe. The ways take turns, so that other load meets them alike.
   const std::int64_t frames = setting.scaled(300);
   Buffer buffer(entityCount * 100);
-  volatile std::uint64_t hash = 0;
+  [[maybe_unused]] volatile std::uint64_t hash = 0;
   const auto record = [](const Handle& recorder) {
     if (replay_recorder_step(recorder.get(), -1) != 0)
       throw Error(ErrorCode::Io, replay_last_error());

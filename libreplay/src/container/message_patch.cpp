@@ -262,7 +262,9 @@ class PatchApplier {
   }
 
   void applyStruct(std::size_t start, wire::Struct shape, int depth) {
-    for (std::size_t passed = 0; const std::size_t step = patch_.varint(shape.words() - passed);) {
+    for (std::size_t passed = 0;;) {
+      const std::size_t step = patch_.varint(shape.words() - passed);
+      if (step == 0) return;
       passed += step;
       const std::size_t slot = start + passed - 1;
       passed <= shape.dataWords ? changeWord(slot) : applyPointer(slot, depth + 1);

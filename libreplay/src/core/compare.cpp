@@ -153,8 +153,8 @@ class JsonComparison {
   }
 
   [[nodiscard]] const Json* labelHere() const {
-    for (auto holder = holders_.rbegin(); holder != holders_.rend(); ++holder) {
-      const Json* label = (*holder)->find("label");
+    for (std::size_t depth = holders_.size(); depth > 0; --depth) {
+      const Json* label = holders_[depth - 1]->find("label");
       if (label != nullptr && label->is(Json::Type::String)) return label;
     }
     return nullptr;

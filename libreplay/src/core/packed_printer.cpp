@@ -69,7 +69,7 @@ class Printer {
  private:
   void printDouble(double number, const Type& type) {
     const bool isWhole = number == std::trunc(number) && std::abs(number) <= 0x1p53 &&
-                         !(number == 0 && std::signbit(number));
+                         (number != 0 || !std::signbit(number));
     if (!type.printsWhole || !isWhole) return printReal(out_, number);
     printInteger(out_, static_cast<std::int64_t>(number), true);
   }

@@ -39,7 +39,7 @@ void Simulation::readBatch(Tick pauseAt) {
     if (count == batch_.size()) batch_.emplace_back();
     batch_[count++].assign(*record);
     const bool needsView =
-        pausesAtHistory && record->history && !(gaveState_ && defaultHashOf(*record) != nullptr);
+        pausesAtHistory && record->history && (!gaveState_ || defaultHashOf(*record) == nullptr);
     if (record->tick >= pauseAt || record->keyframe != nullptr || needsView) break;
   }
   for (TickBuffer& tick : std::span(batch_).first(count)) {

@@ -148,33 +148,38 @@ class TreePacker {
     return all;
   }
 
+  /// Returns the objects' type.
+  std::string planFields(Container& container, int level, bool isRepeated) {
+    const Form& form = tree_.forms[container.form];
+    Column column;
+    JsonWriter type;
+    type.beginObject().key("struct").beginObject();
+    // Going through the objects once is quicker than once for each field.
+    const std::span<const Value> first = tree_.childrenOf(*container.values.front());
+    std::vector<FormId> differences(first.size());
+    for (const Value* each : container.values) {
+      const std::span<const Value> fields = tree_.childrenOf(*each);
+      for (std::size_t field = 0; field < first.size(); ++field)
+        differences[field] |= fields[field].form ^ first[field].form;
+    }
+    for (std::size_t field = 0; field < first.size(); ++field) {
+      const bool isAlike = differences[field] == 0 && !formOf(first[field]).hasChildren();
+      column.resize(isAlike ? 1 : container.values.size());
+      for (std::size_t row = 0; row < column.size(); ++row)
+        column[row] = &tree_.childrenOf(*container.values[row])[field];
+      container.children.push_back(plan(column, level, isRepeated));
+      if (container.children.back().size && container.sizes.size() == field)
+        container.sizes.push_back(*container.children.back().size);
+      type.key(form.names[field]).raw(container.children.back().type);
+    }
+    return type.endObject().endObject().text();
+  }
+
   /// Returns the container's type.
   std::string planChildren(Container& container, int level, bool isRepeated) {
     const Form& form = tree_.forms[container.form];
     Column column;
-    if (form.kind == Kind::Object) {
-      JsonWriter type;
-      type.beginObject().key("struct").beginObject();
-      // Going through the objects once is quicker than once for each field.
-      const std::span<const Value> first = tree_.childrenOf(*container.values.front());
-      std::vector<FormId> differences(first.size());
-      for (const Value* each : container.values) {
-        const std::span<const Value> fields = tree_.childrenOf(*each);
-        for (std::size_t field = 0; field < first.size(); ++field)
-          differences[field] |= fields[field].form ^ first[field].form;
-      }
-      for (std::size_t field = 0; field < first.size(); ++field) {
-        const bool isAlike = differences[field] == 0 && !formOf(first[field]).hasChildren();
-        column.resize(isAlike ? 1 : container.values.size());
-        for (std::size_t row = 0; row < column.size(); ++row)
-          column[row] = &tree_.childrenOf(*container.values[row])[field];
-        container.children.push_back(plan(column, level, isRepeated));
-        if (container.children.back().size && container.sizes.size() == field)
-          container.sizes.push_back(*container.children.back().size);
-        type.key(form.names[field]).raw(container.children.back().type);
-      }
-      return type.endObject().endObject().text();
-    }
+    if (form.kind == Kind::Object) return planFields(container, level, isRepeated);
     static constexpr Value name{forms::text};
     Column keys;
     for (const Value* parent : container.values) {
