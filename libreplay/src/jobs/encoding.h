@@ -45,7 +45,9 @@ class Archive {
       transferBytes(&value, sizeof value);
     } else if constexpr (OptionalLike<T>) {
       if (transferSize(value.has_value()) == 0) return value.reset();
-      transfer(value ? *value : value.emplace());
+      // Clang cannot call emplace() for a nested struct whose members have defaults.
+      if (!value) value = typename T::value_type();
+      transfer(*value);
     } else if constexpr (std::ranges::range<T>) {
       using Element = typename T::value_type;
       value.resize(transferSize(value.size()));
