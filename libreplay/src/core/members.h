@@ -159,7 +159,7 @@ void writeAsJson(JsonWriter& out, const T& value, Message::Wording wording) {
 template <typename T>
 void readFromJson(const Json& json, T& value) {
   if constexpr (OptionalLike<T>) {
-    if (!json.is(Json::Type::Null)) readFromJson(json, value.emplace());
+    if (!json.is(Json::Type::Null)) readFromJson(json, *(value = typename T::value_type()));
   } else if constexpr (std::same_as<T, bool>) {
     value = json.asBool();
   } else if constexpr (std::integral<T>) {
