@@ -227,6 +227,18 @@ TEST(PackedValues, AreRefusedWithACauseIfMalformed) {
   }
 }
 
+TEST(CanonicalHash, ReadsANumberOfAnyLengthAsItsTreeDoes) {
+  std::mt19937 random(1);
+  JsonDocument document;
+  for (int round = 0; round < 50'000; ++round) {
+    std::string text = fmt::format("{}{}.", round % 2 == 0 ? "" : "-", random() % 3);
+    for (auto digits = random() % 40 + 1; digits > 0; --digits)
+      text += static_cast<char>('0' + random() % 10);
+    if (round % 3 == 0) text += fmt::format("e{}", static_cast<int>(random() % 700) - 350);
+    ASSERT_EQ(hashOf(text), hashOfBytes(asBytes(CanonicalJson()(document.parse(text))))) << text;
+  }
+}
+
 TEST(CanonicalHash, RefusesWhatTheParserRefuses) {
   for (const char* text : {"", "1 2", "1,2", "1] [2", "1],[2", "[1", "[1,]", "{\"a\":1,}", "{a:1}",
                            "01", "1.", "tru", "\"\\x\"", "{\"a\" 1}", "[1}", "{\"a\":1]", "1]"}) {

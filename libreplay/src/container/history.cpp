@@ -40,12 +40,20 @@ Bytes HistoryEncoder::add(Bytes view) {
     copyInto(previous_, view);
   }
   hasPrevious_ = true;
+  wasWhole_ = !isPatched;
   // A message may have changed only its layout.
   return isPatched && entry_.size() == 1 ? Bytes() : entry_.bytes();
 }
 
 void HistoryEncoder::writePatch(Bytes before, Bytes after) {
   if (const TypeTable* types = TypeTable::of(schema_)) {
+    // The patch skips what is unchanged, so a whole view has to be read through once.
+    if (wasWhole_) {
+      wire::Reader reader(before);
+      wire::Builder copy;
+      copy.reset(limits::blockBytes);
+      copy.copyAny(0, reader, reader.root(), 0);
+    }
     entry_.append(MessagePatch);
     messages_.write(before, after, *types, entry_);
     return;

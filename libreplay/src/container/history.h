@@ -31,6 +31,7 @@ class HistoryEncoder {
 
   Schema schema_;
   bool hasPrevious_ = false;
+  bool wasWhole_ = false;  // Whether previous_ was stored whole.
   Buffer previous_;
   Buffer spare_;
   MessagePatchWriter messages_;

@@ -85,9 +85,12 @@ class JsonDocument::Parser {
       out.addLetter(token.front());
       return true;
     }
-    // A double holds any smaller integer exactly, and the sign of -0 too.
+    // simdjson 3.0 misreads some numbers of over 19 digits. A double holds any integer below 2^53
+    // exactly, and the sign of -0 too.
+    const bool isShort = token.size() <= (token.starts_with('-') ? 20 : 19);
     double number = 0;
-    if (value.get_double().get(number) == simdjson::SUCCESS && std::abs(number) < 0x1p53) {
+    if (isShort && value.get_double().get(number) == simdjson::SUCCESS &&
+        std::abs(number) < 0x1p53) {
       out.addReal(number);
       return true;
     }
