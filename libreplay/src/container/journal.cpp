@@ -60,12 +60,12 @@ Keyframe Journal::takeSpare() {
 Journal::Encoded Journal::encode(Tick tick, bool keepsSpare) {
   Keyframe keyframe = std::exchange(unencoded_, {});
   const std::size_t saveBytes = keyframe.save.size();
-  const std::optional viewBytes =
-      keyframe.view ? std::optional(keyframe.view->size()) : std::nullopt;
+  const bool hasView = keyframe.view.has_value();
+  const std::size_t viewBytes = hasView ? keyframe.view->size() : 0;
   const BorrowedBlock block = encoder_.encodeAndSwap(tick, keyframe);
   if (!keepsSpare) return {block};
   prepareSpare(keyframe.save, saveBytes);
-  if (viewBytes) prepareSpare(keyframe.view ? *keyframe.view : keyframe.view.emplace(), *viewBytes);
+  if (hasView) prepareSpare(keyframe.view ? *keyframe.view : keyframe.view.emplace(), viewBytes);
   return {block, std::move(keyframe)};
 }
 
