@@ -14,7 +14,8 @@
 #include "replay/capnp.h"
 
 namespace replay::colony {
-namespace {
+// In a unity build, a member of StateWriter may not have a type from an anonymous namespace.
+inline namespace saving {
 
 using Word = std::uint64_t;
 
@@ -210,7 +211,7 @@ struct PoolRows : Rows<Struct> {
   std::vector<Key> freeIds;
 };
 
-}  // namespace
+}  // namespace saving
 
 class StateWriter::Impl {
  public:
