@@ -12,6 +12,7 @@
 #include "abi/state_hasher.h"
 #include "abi/translation.h"
 #include "core/model_json.h"
+#include "core/owned_state.h"
 #include "core/picture_json.h"
 
 namespace replay {
@@ -189,8 +190,8 @@ class PluginModel final : public Model {
   [[nodiscard]] bool loadsExactly() const override {
     return functions_.loads_exactly == nullptr || functions_.loads_exactly(instance_.game) != 0;
   }
-  std::optional<Buffer> save() override { return copyOf(&Model::saveIn); }
-  std::optional<Buffer> view() override { return copyOf(&Model::viewIn); }
+  std::optional<Buffer> save() override { return ownedState(*this, &Model::saveIn); }
+  std::optional<Buffer> view() override { return ownedState(*this, &Model::viewIn); }
   std::optional<Bytes> saveIn(Buffer& spare) override {
     return fetch(functions_.save, "save", spare);
   }
@@ -360,13 +361,6 @@ class PluginModel final : public Model {
     const bool hasState = writeInto(spare, function);
     check(ErrorCode::Crashed, name);
     return hasState ? std::optional<Bytes>(spare) : std::nullopt;
-  }
-
-  std::optional<Buffer> copyOf(std::optional<Bytes> (Model::*get)(Buffer&)) {
-    Buffer spare;
-    const std::optional<Bytes> state = (this->*get)(spare);
-    if (!state) return std::nullopt;
-    return state->data() == spare.data() ? std::move(spare) : toBuffer(*state);
   }
 
   std::uint64_t hashOfState() {

@@ -9,6 +9,7 @@
 #include "core/packed.h"
 #include "core/picture_json.h"
 #include "hosts/game_process.h"
+#include "sim/states.h"
 
 namespace replay {
 namespace {
@@ -101,8 +102,7 @@ class ProcessModel final : public Model {
     wantsState_ = true;
     if (hasHistory_) return views_.view();
     if (!isIdle()) return std::nullopt;
-    const std::optional<Bytes> state = viewIn(described_);
-    return state ? state : saveIn(described_);
+    return viewOf(*this, described_);
   }
 
   bool load(Bytes save) override {

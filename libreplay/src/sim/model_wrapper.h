@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/owned_state.h"
 #include "replay/model.h"
 
 namespace replay {
@@ -23,8 +24,8 @@ class ModelWrapper : public Model {
   std::optional<Bytes> viewIn(Buffer& spare) override { return model_.viewIn(spare); }
   std::optional<Bytes> describedState() override { return model_.describedState(); }
   /// These two go through saveIn() and viewIn(), so that a wrapper has one call to change.
-  std::optional<Buffer> save() final { return owned(&Model::saveIn); }
-  std::optional<Buffer> view() final { return owned(&Model::viewIn); }
+  std::optional<Buffer> save() final { return ownedState(*this, &Model::saveIn); }
+  std::optional<Buffer> view() final { return ownedState(*this, &Model::viewIn); }
   std::unique_ptr<Ai> createAi(const AiOptions& options) override {
     return model_.createAi(options);
   }
@@ -37,15 +38,6 @@ class ModelWrapper : public Model {
  protected:
   std::unique_ptr<Model> owned_;  // Null if the model is borrowed.
   Model& model_;
-
- private:
-  std::optional<Buffer> owned(std::optional<Bytes> (Model::*borrow)(Buffer&)) {
-    Buffer spare;
-    const std::optional<Bytes> state = (this->*borrow)(spare);
-    if (!state) return std::nullopt;
-    const bool isSpare = state->data() == spare.data() && state->size() == spare.size();
-    return isSpare ? std::move(spare) : toBuffer(*state);
-  }
 };
 
 }  // namespace replay
