@@ -117,8 +117,6 @@ void malformed(std::string_view problem) {
 
 void tooDeep() { malformed("it is nested past the limit of 128 levels"); }
 
-std::string_view nameOf(Kind kind) { return kindNames[static_cast<std::size_t>(kind)]; }
-
 const Type& any() {
   static const Type type{Kind::Any};
   return type;

@@ -54,9 +54,6 @@ enum class Kind : std::uint8_t {
   Block,
 };
 
-/// The name of a kind in the types' JSON, such as "int32" or "list".
-std::string_view nameOf(Kind kind);
-
 struct Field;
 
 struct Type {
