@@ -13,8 +13,9 @@ replay_layer(abi src/abi USES replay_fields replay_container PRIVATE PkgConfig::
 if(REPLAY_XXHASH_DISPATCHES)
   target_compile_definitions(replay_abi PRIVATE HAS_XXHASH_DISPATCH)
 endif()
+replay_layer(trace src/trace USES replay_sim replay_abi)
 replay_layer(edit src/edit USES replay_sim)
-replay_layer(verify src/verify USES replay_edit replay_abi)
+replay_layer(verify src/verify USES replay_edit replay_abi replay_trace)
 
 # What a game links: replay::replay from C++, replay::c from any other language, and
 # replay::headers for a plug-in in C.
@@ -51,7 +52,8 @@ if(NOT REPLAY_BUILD_PROGRAM)
   return()
 endif()
 
-replay_layer(hosts src/hosts USES replay_sim replay_abi
+replay_layer(symbols src/symbols USES replay_os)
+replay_layer(hosts src/hosts USES replay_sim replay_abi replay_trace replay_symbols
              PRIVATE replay_convert PkgConfig::md PkgConfig::xxhash)
 replay_schemas(replay_hosts ${formats}/libretro.capnp)
 target_include_directories(replay_hosts SYSTEM PRIVATE ${LIBRETRO_INCLUDE_DIR})
@@ -72,10 +74,11 @@ set_source_files_properties(src/c/replay_file.cpp src/c/table.cpp PROPERTIES
 replay_layer(record src/record USES replay_hosts replay_convert)
 replay_layer(search src/search USES replay_verify replay_record)
 replay_layer(migrate src/migrate USES replay_verify)
+replay_layer(blame src/blame USES replay_verify replay_symbols)
 replay_layer(jobs src/jobs USES replay_verify replay_convert replay_hosts)
 replay_layer(suite src/suite USES replay_verify replay_convert replay_hosts
              PRIVATE $<BUILD_INTERFACE:toml_headers>)
-replay_layer(ops src/ops USES replay_jobs replay_suite replay_search replay_migrate)
+replay_layer(ops src/ops USES replay_jobs replay_suite replay_search replay_migrate replay_blame)
 replay_layer(gameplay gameplay USES replay_core)
 replay_layer(colony colony USES replay_gameplay)
 replay_schemas(replay_colony ${formats}/colony.capnp)

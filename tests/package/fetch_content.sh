@@ -18,4 +18,4 @@ expect_status 1 out/reads "$project/tests/compatibility/files/demo.lmp" 2>refusa
 grep -q "reads no other format" refusal.txt
 expect_status 1 grep -Eq 'lib(zip|z|md)\.so' <(readelf -d "$(find out -name libreplay_c.so.1)")
 [[ $(find out -name 'libreplay_*.a' -printf '%f\n' | sort | xargs) == \
-  "$(echo libreplay_{abi,container,core,edit,fields,os,sim,verify}.a)" ]]
+  "$(echo libreplay_{abi,container,core,edit,fields,os,sim,trace,verify}.a)" ]]

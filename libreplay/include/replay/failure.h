@@ -1,9 +1,24 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
 namespace replay {
+
+/// A place in a game's code. Whatever is not known is empty or zero.
+struct StackFrame {
+  std::string function;  ///< As in the source, with its class and without its parameters.
+  std::string file;
+  int line = 0;
+  std::string module;         ///< For native code: the path of the program or the library.
+  std::uint64_t address = 0;  ///< An address of the instruction, as the module's file counts it.
+
+  friend bool operator==(const StackFrame&, const StackFrame&) = default;
+};
+
+/// The calls that were under way at some moment, innermost first.
+using Stack = std::vector<StackFrame>;
 
 /// How a game went wrong, as values. Failures are compared and grouped by these, and never by the
 /// words of a message.
@@ -48,9 +63,10 @@ struct Failure {
   /// Which build, call and tick it arose in, where that is known. It never names the replay.
   std::string place;
   std::vector<std::string> log;  ///< The last lines that a game in another process printed.
+  Stack stack;                   ///< Where the game crashed, threw or hung, if that is known.
 
   explicit operator bool() const { return kind != Kind::None; }
-  /// Whether exactly the same thing happened. The logs may differ.
+  /// Whether exactly the same thing happened. The logs and the stacks may differ.
   friend bool operator==(const Failure& a, const Failure& b) {
     return a.kind == b.kind && a.details == b.details && a.place == b.place;
   }

@@ -35,6 +35,9 @@ enum class Remedy {
   PlayAsScript,
   AddImportFolder,
   KeepPaths,
+  NameOtherBuild,
+  NameField,
+  NameTick,
   // Each of these is worded as a noun.
   SetUp,
   AiCount,

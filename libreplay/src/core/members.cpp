@@ -36,6 +36,13 @@ void listMembers(Members& members, FieldDifference& field) {
   if (members.has("label", !field.label.empty())) members.addJson("label", field.label);
 }
 
+void listMembers(Members& members, StackFrame& frame) {
+  for (const auto& [name, text] : {std::pair("function", &frame.function), {"file", &frame.file}})
+    if (members.has(name, true)) members.add(name, *text);
+  if (members.has("line", true)) members.add("line", frame.line);
+  members.addIfSet("module", frame.module).addIfSet("address", frame.address);
+}
+
 void listMembers(Members& members, ShownCommand& command) {
   members.add("tick", command.tick).addExactText("source", command.source);
   members.addJson("command", command.json);

@@ -15,6 +15,7 @@
 #include "core/json.h"
 #include "core/json_writer.h"
 #include "replay/diff.h"
+#include "replay/failure.h"
 #include "replay/message.h"
 
 namespace replay {
@@ -109,6 +110,7 @@ class Members {
 };
 
 void listMembers(Members& members, FieldDifference& field);
+void listMembers(Members& members, StackFrame& frame);
 /// The members are those of the text form.
 void listMembers(Members& members, ShownCommand& command);
 

@@ -84,7 +84,10 @@ VerifyReport readReport(const Json& json) {
   CheckResult& result = report.result;
   if (json.find("verdict") == nullptr && json.find("error") != nullptr) {
     // A script that runs the shards reports only an error, if the program did not start.
-    Members(json).add("file", report.file).add("error", result.cause);
+    Members(json)
+        .add("file", report.file)
+        .add("error", result.cause)
+        .addIfSet("run", report.placeInRun);
     result.verdict = Verdict::Unchecked;
   } else {
     readFromJson(json, report);

@@ -1,0 +1,34 @@
+#pragma once
+
+// Turns the addresses of native code into places in the source.
+
+#include <memory>
+
+#include "replay/failure.h"
+
+namespace replay {
+
+/// It reads each module's debug information once, when that is first needed. Nothing throws: what
+/// cannot be found out stays empty.
+class Symbols {
+ public:
+  Symbols();
+  Symbols(const Symbols&) = delete;
+  Symbols& operator=(const Symbols&) = delete;
+  ~Symbols();
+
+  /// The functions that `frame` is in, innermost first. There are several where calls were inlined.
+  /// Each keeps the module and the address. A frame with no module is returned as it is.
+  Stack resolve(const StackFrame& frame);
+  Stack resolve(const Stack& stack);
+
+ private:
+  struct Modules;
+  std::unique_ptr<Modules> modules_;
+};
+
+/// Whether a resolved frame is the game's own code, and not that of the system, of a language's
+/// standard library or of Replay.
+bool isGameCode(const StackFrame& frame);
+
+}  // namespace replay
