@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "replay/error.h"
+
 namespace replay {
 namespace {
 
