@@ -7,6 +7,7 @@
 #include "core/json_writer.h"
 #include "os/child_process.h"
 #include "os/socket.h"
+#include "trace/tracing_model.h"
 
 using namespace replay;
 using namespace std::chrono_literals;
@@ -74,7 +75,7 @@ void serveOn(os::Socket& socket, const std::function<std::unique_ptr<Model>()>& 
 int replay_serve(const replay_plugin* plugin, void* game) {
   return c::attempt([&] {
     const auto create = [table = c::callersTable(plugin), game] {
-      return importModel(table, game);
+      return withTracing(importModel(table, game));
     };
     if (std::optional<os::Socket> socket = connectToHost()) return serveOn(*socket, create);
     os::ClaimedStreams streams;

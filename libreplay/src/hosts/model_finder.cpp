@@ -13,6 +13,7 @@
 #include "os/paths.h"
 #include "os/shared_library.h"
 #include "os/shell.h"
+#include "trace/tracing_model.h"
 
 namespace replay {
 namespace {
@@ -134,8 +135,8 @@ bool serveIfHost(const std::string& role, const std::vector<ModelFactory>& built
   ModelFinder finder(builtIn, {role.substr(hostRole.size())});
   finder.isolatesPlugins = false;
   os::ClaimedStreams streams;
-  serveModel([&] { return finder.chosenOrDefault().create(); }, std::move(streams.input),
-             *streams.output);
+  serveModel([&] { return withTracing(finder.chosenOrDefault().create()); },
+             std::move(streams.input), *streams.output);
   return true;
 }
 

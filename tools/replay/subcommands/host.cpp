@@ -2,6 +2,7 @@
 #include "cli/options/model.h"
 #include "cli/subcommand.h"
 #include "os/child_process.h"
+#include "trace/tracing_model.h"
 
 namespace replay::cli {
 namespace {
@@ -18,7 +19,8 @@ class ServeGame final : public Action {
       const ModelFactory game = models.chosenOrDefault();
       // Only a game in a process of its own can be timed. Otherwise the caller times this one.
       const bool isTimed = model_.isTimeoutGiven || model_.startTimeout;
-      return (isTimed ? models.inNewProcess(game.name) : game).create();
+      if (isTimed) return models.inNewProcess(game.name).create();
+      return runsInOwnProcess(game.name) ? game.create() : withTracing(game.create());
     };
     serveModel(create, std::move(streams.input), *streams.output);
     return Exit::Fine;
