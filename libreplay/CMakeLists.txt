@@ -52,7 +52,17 @@ if(NOT REPLAY_BUILD_PROGRAM)
   return()
 endif()
 
-replay_layer(symbols src/symbols USES replay_os)
+replay_layer(symbols src/symbols USES replay_os PRIVATE PkgConfig::zlib)
+if(NOT WIN32)
+  # libdw is loaded when it is first needed, so only its headers are used here. They serve any
+  # system, and are copied because the rest of /usr/include would hide a cross-compiler's own.
+  find_path(LIBDW_INCLUDE_DIR elfutils/libdw.h PATHS /usr/include NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+  set(libdw_headers ${replay_BINARY_DIR}/generated/libdw)
+  foreach(header dwarf.h gelf.h libelf.h elfutils/libdw.h elfutils/libdwelf.h)
+    configure_file(${LIBDW_INCLUDE_DIR}/${header} ${libdw_headers}/${header} COPYONLY)
+  endforeach()
+  target_include_directories(replay_symbols SYSTEM PRIVATE ${libdw_headers})
+endif()
 replay_layer(hosts src/hosts USES replay_sim replay_abi replay_trace replay_symbols
              PRIVATE replay_convert PkgConfig::md PkgConfig::xxhash)
 replay_schemas(replay_hosts ${formats}/libretro.capnp)

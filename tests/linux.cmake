@@ -32,6 +32,8 @@ add_dependencies(verify_tests planted-game planted_plugin replay_c)
 string(REGEX MATCH sanitize sanitized "${CMAKE_CXX_FLAGS}")
 target_compile_definitions(verify_tests PRIVATE ${replay_locations} SANITIZED=$<BOOL:${sanitized}>
   PLANTED_PLUGIN="$<TARGET_FILE:planted_plugin>" C_LIBRARY="$<TARGET_FILE:replay_c>")
+replay_tests(stacks replay_symbols)
+add_dependencies(stacks_tests replay replay_c faulty-game)
 replay_tests(search)
 replay_tests(migrate replay_migrate replay_convert)
 replay_tests(record replay_record replay_verify replay_colony)

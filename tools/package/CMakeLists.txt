@@ -91,6 +91,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_SOURCE_IGNORE_FILES "/\\\\.git/" "/build[^/]*/")
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  # The program loads it only when a stack needs names, so dpkg-shlibdeps cannot see it.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS libdw1)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
   # What it takes to link the static libraries.
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pkg-config, capnproto, libcapnp-dev, libfmt-dev, \

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "os/paths.h"
@@ -25,6 +26,9 @@ class SharedLibrary {
   /// and nothing gives.
   explicit SharedLibrary(const std::string& path);
 
+  /// Lets the system search for a library of this name. Nothing if it finds none. Not on Windows.
+  static std::optional<SharedLibrary> installed(const std::string& name);
+
   static bool isLoaded(const std::string& path);
 
   /// Null if it exports no such function.
@@ -34,6 +38,7 @@ class SharedLibrary {
   }
 
  private:
+  SharedLibrary() = default;
   [[nodiscard]] void* address(const char* name) const;
 
   std::shared_ptr<void> handle_;

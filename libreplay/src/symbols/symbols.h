@@ -18,7 +18,8 @@ class Symbols {
   ~Symbols();
 
   /// The functions that `frame` is in, innermost first. There are several where calls were inlined.
-  /// Each keeps the module and the address. A frame with no module is returned as it is.
+  /// Each keeps the module and the address. A frame with no module, or one that has been resolved,
+  /// is returned as it is.
   Stack resolve(const StackFrame& frame);
   Stack resolve(const Stack& stack);
 
@@ -30,5 +31,8 @@ class Symbols {
 /// Whether a resolved frame is the game's own code, and not that of the system, of a language's
 /// standard library or of Replay.
 bool isGameCode(const StackFrame& frame);
+
+/// Why a resolved frame of native code has no line, and how to get one. Empty for any other frame.
+std::string whyNoLine(const StackFrame& frame);
 
 }  // namespace replay

@@ -24,6 +24,14 @@ SharedLibrary::SharedLibrary(const std::string& path) {
   handle_ = {handle, ::dlclose};
 }
 
+std::optional<SharedLibrary> SharedLibrary::installed(const std::string& name) {
+  void* handle = ::dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (handle == nullptr) return std::nullopt;
+  SharedLibrary library;
+  library.handle_ = {handle, ::dlclose};
+  return library;
+}
+
 bool SharedLibrary::isLoaded(const std::string& path) {
   void* handle = ::dlopen(followLinks(path).c_str(), RTLD_LAZY | RTLD_NOLOAD);
   if (handle != nullptr) ::dlclose(handle);

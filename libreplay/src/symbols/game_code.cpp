@@ -1,0 +1,96 @@
+#include <algorithm>
+#include <initializer_list>
+
+#include "symbols/symbols.h"
+
+namespace replay {
+namespace {
+
+using Texts = std::initializer_list<std::string_view>;
+
+bool beginsWithAny(std::string_view text, Texts starts) {
+  return std::ranges::any_of(starts, [&](auto start) { return text.starts_with(start); });
+}
+
+bool containsAny(std::string_view text, Texts parts) {
+  return std::ranges::any_of(parts, [&](auto part) { return text.find(part) != text.npos; });
+}
+
+bool isSystemModule(std::string_view path) {
+  const std::size_t nameStart = path.rfind('/') + 1;
+  if (beginsWithAny(
+          path.substr(nameStart),
+          {"libreplay_c.", "libc.so",  "libc-2.",    "libm.so",    "libm-2.",   "libpthread",
+           "libstdc++.",   "libc++.",  "libc++abi.", "libgcc_s.",  "libasan.",  "libubsan.",
+           "libtsan.",     "ld-linux", "linux-vdso", "libffi.",    "libpython", "python3",
+           "libluajit",    "luajit",   "mono-sgen",  "libcoreclr."})) {
+    return true;
+  }
+  // A game that is installed has a folder of its own below these, as libretro's cores do.
+  std::string_view folder = path.substr(0, nameStart);
+  if (folder.starts_with("/usr/")) folder.remove_prefix(4);
+  const bool isForOneProcessor = folder.starts_with("/lib/") && folder.ends_with("-linux-gnu/");
+  return folder == "/lib/" || folder == "/lib64/" || isForOneProcessor ||
+         folder.ends_with("/lib-dynload/");
+}
+
+bool isLibraryFile(std::string path) {
+  std::ranges::replace(path, '\\', '/');
+  // Python's `<frozen os>` and Lua's `[C]` are no files.
+  if (beginsWithAny(path,
+                    {"/usr/include/", "/usr/lib/gcc/", "/rustc/", "<frozen ", "[C]", "[builtin"}))
+    return true;
+  path.insert(path.begin(), '/');
+  if (containsAny(path, {"/include/c++/", "/lib/clang/", "/sysroot/usr/include/", "/libreplay/src/",
+                         "/include/replay/", "/libreplay/gameplay/", "/libreplay/bindings/",
+                         "/replay/bindings/", "/tools/replay/main.cpp", "/addons/replay/"})) {
+    return true;
+  }
+  // The bindings may have been copied anywhere.
+  if (path.ends_with(".py") && containsAny(path, {"/libreplay/_"})) return true;
+  if (path.ends_with(".lua") &&
+      containsAny(path, {"/replay.lua", "/replay/packed/", "/lua/replay/", "/replay/plugin.lua",
+                         "/replay/hosting.lua", "/replay/game.lua", "/replay/state.lua"})) {
+    return true;
+  }
+  // A game that is installed with pip lies within Python's own folder.
+  return containsAny(path, {"/lib/python3", "/lib64/python3", "/Lib/"}) && path.ends_with(".py") &&
+         !containsAny(path, {"/site-packages/", "/dist-packages/"});
+}
+
+bool isStandardFunction(std::string_view name) {
+  return beginsWithAny(name, {"std::", "__gnu_cxx::", "__cxa_", "__cxxabiv1::", "__libc_", "__asan",
+                              "__ubsan", "__sanitizer", "__interceptor_", "_Unwind_", "System.",
+                              "Mono.", "Replay."}) ||
+         name == "_start";
+}
+
+/// A game that is built in shares its module with Replay, and may lack debug information.
+bool isNamedAsReplays(std::string_view name) {
+  constexpr std::string_view ours = "replay::";
+  if (!name.starts_with(ours)) {
+    return beginsWithAny(name, {"kj::", "capnp::", "fmt::", "CLI::", "simdjson::"});
+  }
+  // The games that come with Replay have namespaces of their own within its namespace.
+  name.remove_prefix(ours.size());
+  const std::size_t end = name.find("::");
+  const bool isInNamespace = end != name.npos && name.front() >= 'a' && name.front() <= 'z';
+  return !isInNamespace ||
+         beginsWithAny(name, {"c::", "cli::", "detail::", "fields::", "gameplay::", "libretro::",
+                              "os::", "packed::", "play::", "protocol::", "python::", "report::",
+                              "spectate::", "wire::"});
+}
+
+}  // namespace
+
+bool isGameCode(const StackFrame& frame) {
+  if (isSystemModule(frame.module) || isStandardFunction(frame.function) ||
+      isNamedAsReplays(frame.function)) {
+    return false;
+  }
+  if (!frame.file.empty()) return !isLibraryFile(frame.file);
+  // With no file, `main` is most likely that of the program `replay`.
+  return frame.function.empty() ? !frame.module.empty() : frame.function != "main";
+}
+
+}  // namespace replay

@@ -1,0 +1,202 @@
+#include "symbols/posix/debug_info.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "os/paths.h"
+#include "symbols/function_name.h"
+
+namespace replay {
+namespace {
+
+// A damaged file could nest its entries without end, or let them refer to each other in a ring.
+constexpr int deepestEntry = 400;
+constexpr int mostReferences = 32;
+
+bool isClassTag(int tag) {
+  return tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
+}
+
+bool isScopeTag(int tag) {
+  return isClassTag(tag) || tag == DW_TAG_namespace || tag == DW_TAG_subprogram ||
+         tag == DW_TAG_inlined_subroutine;
+}
+
+}  // namespace
+
+template <typename Value>
+void DebugInfo::assignRanges(Dwarf_Die& entry, AddressMap<Value>& map, Value value) {
+  Dwarf_Addr base = 0;
+  Dwarf_Addr start = 0;
+  Dwarf_Addr end = 0;
+  for (std::ptrdiff_t at = 0; (at = libdw_.dwarf_ranges(&entry, at, &base, &start, &end)) > 0;)
+    map.assign(start, end, value);
+}
+
+template <typename Visit>
+void DebugInfo::forEachChild(Dwarf_Die& parent, Visit visit) {
+  Dwarf_Die child;
+  for (int status = libdw_.dwarf_child(&parent, &child); status == 0;
+       status = libdw_.dwarf_siblingof(&child, &child)) {
+    visit(child, libdw_.dwarf_tag(&child));
+  }
+}
+
+DebugInfo::DebugInfo(const Libdw& libdw, Elf* file)
+    : libdw_(libdw), dwarf_(libdw.dwarf_begin_elf(file, DWARF_C_READ, nullptr), libdw.dwarf_end) {
+  // Clang writes no table of the units' addresses, so each unit is asked.
+  Dwarf_CU* handle = nullptr;
+  Dwarf_Die entry;
+  Dwarf_Die split;
+  std::uint8_t type = 0;
+  while (libdw_.dwarf_get_units(dwarf_.get(), handle, &handle, nullptr, &type, &entry, &split) ==
+         0) {
+    const bool isSplit = type == DW_UT_skeleton && split.addr != nullptr;
+    assignRanges(entry, unitAt_, &units_.emplace_back(Unit{entry, isSplit ? split : entry}));
+  }
+}
+
+void DebugInfo::readRows(Unit& unit) {
+  Dwarf_Lines* lines = nullptr;
+  std::size_t count = 0;
+  if (libdw_.dwarf_getsrclines(&unit.withLines, &lines, &count) != 0) return;
+  bool hasEnded = true;
+  for (std::size_t index = 0; index < count; ++index) {
+    Dwarf_Line* line = libdw_.dwarf_onesrcline(lines, index);
+    Row row{.file = libdw_.dwarf_linesrc(line, nullptr, nullptr)};
+    bool isEnd = false;
+    libdw_.dwarf_lineaddr(line, &row.address);
+    libdw_.dwarf_lineendsequence(line, &isEnd);
+    if (!isEnd && row.file != nullptr) libdw_.dwarf_lineno(line, &row.line);
+    // Clang gives line 0 to code that it has merged from several lines. The one before is near.
+    if (row.line != 0 || isEnd || hasEnded) unit.rows.push_back(row);
+    hasEnded = isEnd;
+  }
+}
+
+void DebugInfo::indexCalls(Unit& unit, Dwarf_Die& parent, Call* outer, int depth) {
+  if (depth == deepestEntry) return;
+  forEachChild(parent, [&](Dwarf_Die& child, int tag) {
+    Call* call = outer;
+    if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) {
+      call = &calls_.emplace_back(Call{child, tag == DW_TAG_subprogram ? nullptr : outer});
+      assignRanges(child, unit.calls, call);
+    }
+    if (isScopeTag(tag) || tag == DW_TAG_lexical_block) indexCalls(unit, child, call, depth + 1);
+  });
+}
+
+void DebugInfo::indexScopes(Dwarf_Die& parent, Dwarf_Die* scope, int depth) {
+  if (depth == deepestEntry) return;
+  forEachChild(parent, [&](Dwarf_Die& child, int tag) {
+    if (tag == DW_TAG_lexical_block) indexScopes(child, scope, depth + 1);
+    if (!isScopeTag(tag)) return;
+    if (scope != nullptr && tag != DW_TAG_inlined_subroutine) scopes_.emplace(child.addr, *scope);
+    indexScopes(child, &child, depth + 1);
+  });
+}
+
+std::optional<Dwarf_Die> DebugInfo::scopeOf(Dwarf_Die& declaration) {
+  Dwarf_Die unit;
+  if (libdw_.dwarf_diecu(&declaration, &unit, nullptr, nullptr) == nullptr) return std::nullopt;
+  if (scopes_.try_emplace(unit.addr).second) indexScopes(unit, nullptr, 0);
+  const auto found = scopes_.find(declaration.addr);
+  return found != scopes_.end() ? found->second : std::nullopt;
+}
+
+Dwarf_Die DebugInfo::declarationOf(Dwarf_Die entry) {
+  for (int step = 0; step < mostReferences; ++step) {
+    Dwarf_Attribute reference;
+    Dwarf_Die target;
+    const auto has = [&](unsigned name) {
+      return libdw_.dwarf_attr(&entry, name, &reference) != nullptr;
+    };
+    if (!has(DW_AT_abstract_origin) && !has(DW_AT_specification) && !has(DW_AT_signature)) break;
+    if (libdw_.dwarf_formref_die(&reference, &target) == nullptr) break;
+    entry = target;
+  }
+  return entry;
+}
+
+const char* DebugInfo::textOf(Dwarf_Die& entry, unsigned attribute) const {
+  Dwarf_Attribute value;
+  return libdw_.dwarf_formstring(libdw_.dwarf_attr_integrate(&entry, attribute, &value));
+}
+
+std::string DebugInfo::nameOf(Dwarf_Die function) {
+  std::string name;
+  bool hasScope = false;
+  std::optional<Dwarf_Die> entry = function;
+  for (int depth = 0; entry && depth < mostReferences; ++depth) {
+    Dwarf_Die declaration = declarationOf(*entry);
+    const char* text = libdw_.dwarf_diename(&declaration);
+    const std::string part(withoutTemplateArguments(text != nullptr ? text : ""));
+    if (!part.empty()) {
+      hasScope = !name.empty();
+      name.insert(0, hasScope ? part + "::" : part);
+    } else if (isClassTag(libdw_.dwarf_tag(&declaration)) &&
+               (name.starts_with("operator") || name == "_FUN" || name == "__invoke")) {
+      name.clear();  // This is a lambda, which counts as the function around it.
+      hasScope = false;
+    } else if (libdw_.dwarf_tag(&declaration) == DW_TAG_subprogram) {
+      // Clang leaves a function unnamed here if it has inlined every call of it.
+      name.clear();
+      hasScope = false;
+      break;
+    }
+    entry = scopeOf(declaration);
+  }
+  // With only line tables there are no classes and namespaces, but the symbol names them.
+  const char* symbol = textOf(function, DW_AT_linkage_name);
+  if (!hasScope && symbol != nullptr && std::string_view(symbol).starts_with("_Z"))
+    return sourceNameOfSymbol(symbol);
+  return name;
+}
+
+const std::string& DebugInfo::pathOf(Unit& unit, const char* file) {
+  const auto [entry, isNew] = unit.paths.try_emplace(file);
+  if (isNew && file != nullptr) {
+    const char* folder = textOf(unit.withLines, DW_AT_comp_dir);
+    const bool isWhole = file[0] == '/' || folder == nullptr;
+    entry->second = os::normalPath(isWhole ? file : os::joinPath(folder, file));
+  }
+  return entry->second;
+}
+
+StackFrame DebugInfo::callSiteOf(Unit& unit, Dwarf_Die& inlined) {
+  const auto read = [&](unsigned attribute, Dwarf_Word& number) {
+    Dwarf_Attribute value;
+    return libdw_.dwarf_formudata(libdw_.dwarf_attr(&inlined, attribute, &value), &number) == 0;
+  };
+  Dwarf_Word file = 0;
+  Dwarf_Word line = 0;
+  Dwarf_Files* files = nullptr;
+  if (!read(DW_AT_call_file, file) || !read(DW_AT_call_line, line) ||
+      libdw_.dwarf_getsrcfiles(&unit.withLines, &files, nullptr) != 0) {
+    return {};
+  }
+  return {.file = pathOf(unit, libdw_.dwarf_filesrc(files, file, nullptr, nullptr)),
+          .line = static_cast<int>(line)};
+}
+
+Stack DebugInfo::framesAt(std::uint64_t address) {
+  Stack frames(1);
+  Unit* unit = unitAt_.at(address).value_or(nullptr);
+  if (unit == nullptr) return frames;
+  if (!std::exchange(unit->isIndexed, true)) {
+    readRows(*unit);
+    indexCalls(*unit, unit->withCalls, nullptr, 0);
+  }
+  const auto next = std::ranges::upper_bound(unit->rows, address, {}, &Row::address);
+  if (next != unit->rows.begin() && std::prev(next)->line != 0)
+    frames[0] = {.file = pathOf(*unit, std::prev(next)->file), .line = std::prev(next)->line};
+  for (Call* call = unit->calls.at(address).value_or(nullptr); call != nullptr;
+       call = call->inlinedInto) {
+    if (!call->name) call->name = nameOf(call->entry);
+    frames.back().function = *call->name;
+    if (call->inlinedInto != nullptr) frames.push_back(callSiteOf(*unit, call->entry));
+  }
+  return frames;
+}
+
+}  // namespace replay
