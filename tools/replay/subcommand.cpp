@@ -3,6 +3,7 @@
 namespace replay::cli {
 
 // Each is in the file of its name, below subcommands/.
+Subcommand blameCommand();
 Subcommand blessCommand();
 Subcommand checkCommand();
 Subcommand convertCommand();
@@ -30,6 +31,7 @@ std::vector<SubcommandGroup> subcommandsByJob() {
       {"Record and watch", {recordCommand(), playCommand(), serveCommand(), hostCommand()}},
       {"Look at a replay", {inspectCommand(), stateCommand(), diffCommand(), reportCommand()}},
       {"Test a game", {verifyCommand(), synctestCommand(), exploreCommand(), minimizeCommand()}},
+      {"Find the cause", {blameCommand()}},
       {"Keep a suite up to date",
        {blessCommand(), migrateCommand(), rerecordCommand(), mergeDriverCommand()}},
       {"Change or mend a file",

@@ -8,8 +8,8 @@
 namespace replay {
 namespace {
 
-constexpr std::array<std::string_view, 6> leadKindNames = {"changed", "value",      "branch",
-                                                           "onlyNow", "onlyBefore", "writtenBy"};
+constexpr std::array<std::string_view, 7> leadKindNames = {
+    "changed", "value", "branch", "onlyNow", "onlyBefore", "writtenBy", "stopped"};
 
 }  // namespace
 

@@ -14,6 +14,7 @@ struct Lead {
     OnlyNow,     ///< Only the tested build writes or notes something here.
     OnlyBefore,  ///< Only the other build does.
     WrittenBy,   ///< It wrote the field. That is all that is known.
+    Stopped,     ///< The game crashed or hung here.
   };
   /// The texts are for people. One is empty on a side that has no such value.
   struct Value {

@@ -1,6 +1,7 @@
 #include "ops/tasks.h"
 
 #include "jobs/worker_main.h"
+#include "ops/blame.h"
 #include "ops/bless.h"
 #include "ops/convert.h"
 #include "ops/explore.h"
@@ -12,7 +13,8 @@ namespace replay {
 bool serveIfWorker(const std::vector<ModelFactory>& builtInModels) {
   const std::array tasks = {taskType<VerifyTask>(),     taskType<SyncTestTask>(),
                             taskType<BlessTask>(),      taskType<TrialTask>(),
-                            taskType<RandomGameTask>(), taskType<ConvertTask>()};
+                            taskType<RandomGameTask>(), taskType<ConvertTask>(),
+                            taskType<BlameTask>()};
   return serveIfWorker(builtInModels, tasks);
 }
 

@@ -100,6 +100,15 @@ std::string temporaryFolder() {
   return pathText(folder);
 }
 
+std::vector<std::string> namesIn(const std::string& folder) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (fs::directory_iterator entry(nativePath(folder), error), end; !error && entry != end;
+       entry.increment(error))
+    names.push_back(pathText(entry->path().filename()));
+  return names;
+}
+
 std::vector<std::string> filesBelow(const std::string& folder) {
   std::vector<std::string> files;
   std::error_code error;

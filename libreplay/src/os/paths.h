@@ -47,6 +47,8 @@ std::string targetOfLink(const std::string& path);
 std::string followLinks(const std::string& path);
 std::string temporaryFolder();
 
+/// What is directly in `folder`. Nothing if that cannot be listed.
+std::vector<std::string> namesIn(const std::string& folder);
 /// The files at any depth below `folder`, relative to it and sorted.
 std::vector<std::string> filesBelow(const std::string& folder);
 void createFolders(const std::string& path);

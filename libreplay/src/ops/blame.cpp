@@ -1,0 +1,240 @@
+#include "ops/blame.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "blame/source_file.h"
+#include "blame/tracing.h"
+#include "edit/field_path.h"
+#include "edit/filter_reader.h"
+#include "replay/edit.h"
+#include "sim/states.h"
+#include "symbols/symbols.h"
+#include "verify/rerun.h"
+#include "verify/verifier.h"
+
+namespace replay {
+namespace {
+
+/// One field of each shape comes first, since a hundred units' positions tell no more than one.
+std::vector<std::string> pathsToTrace(const FieldDifferences& fields) {
+  constexpr std::size_t most = 12;
+  std::vector<std::string> paths;
+  std::vector<std::string> repeats;
+  std::set<std::string> shapes;
+  for (const FieldDifference& field : fields.listed)
+    (shapes.insert(shapeOfPath(field.path)).second ? paths : repeats).push_back(field.path);
+  paths.insert(paths.end(), repeats.begin(), repeats.end());
+  paths.resize(std::min(paths.size(), most));
+  return paths;
+}
+
+class Blamer {
+ public:
+  Blamer(const Job& job, std::size_t index, const ModelFinder& models, const BlameRequest& request)
+      : playback_(job.playback),
+        request_(request),
+        replay_(makeSeekable(openInput(job, index, models))),
+        tested_(models.inNewProcess(models.require(*replay_).name)) {
+    if (!job.otherBuild.empty()) other_ = models.inNewProcess(job.otherBuild);
+  }
+
+  BlameResult run() {
+    if (request_.tick) {
+      lookAt(*request_.tick);
+    } else {
+      findFailure();
+    }
+    if (!blame_.tick) return result_;
+    if (isCrashOrHang(check_.verdict) && request_.field.empty()) {
+      addStop();
+    } else {
+      trace();
+    }
+    return result_;
+  }
+
+ private:
+  [[nodiscard]] Tick startTick() const { return replay_->header().firstTick - 1; }
+  [[nodiscard]] bool buildsDiffer() const { return check_.comparesBuilds; }
+
+  Snapshot snapshotAt(Tick tick, const ModelFactory& build) {
+    return Snapshot::at(tick, rewound(*replay_), *build.create(), playback_);
+  }
+
+  void lookAt(Tick tick) {
+    const Tick last = startTick() + replay_->tickCount().value_or(0);
+    if (tick <= startTick() || tick > last) {
+      throw Error(ErrorCode::OutOfRange, replay_->name(),
+                  fmt::format("it has no tick {}; name one from {} to {}", tick.value,
+                              startTick().value + 1, last.value));
+    }
+    if (other_) {
+      check_ = differenceOf(snapshotAt(tick, *other_), snapshotAt(tick, tested_));
+      check_.comparesBuilds = !check_.isOk();
+      if (check_.isOk()) blame_.notes.emplace_back("The two builds agree at this tick.");
+    } else if (request_.field.empty()) {
+      throw Error(ErrorCode::BadInput, Message("one build at one tick has nothing to compare; ") +
+                                           Remedy::NameField + ", or " + Remedy::NameOtherBuild);
+    }
+    blame_.tick = tick;
+    blame_.fields = check_.fields;
+  }
+
+  void findFailure() {
+    if (other_) check_ = compareBuilds(rewound(*replay_), tested_, {*other_, *other_}, playback_);
+    if (foundNoFault(check_.verdict)) {
+      check_ = verify(rewound(*replay_), *tested_.create(), {playback_});
+      if (other_ && check_.verdict == Verdict::Diverged)
+        addContext(check_, "the two builds agree, but not with the recording");
+    }
+    requirePlayable(check_);
+    if (!isFailure(check_.verdict) && !request_.field.empty()) {
+      throw Error(ErrorCode::BadInput, replay_->name(),
+                  Message("it does not fail, so there is no tick to look at; ") + Remedy::NameTick);
+    }
+    if (!isFailure(check_.verdict)) return;
+    // History shows a difference at its very tick, where the hashes may show it only later.
+    blame_.tick =
+        std::min(check_.failingTick.value_or(startTick()), check_.fieldsTick.value_or(never));
+    if (check_.fieldsTick == blame_.tick) blame_.fields = check_.fields;
+    if (buildsDiffer() && !request_.field.empty()) followField();
+  }
+
+  /// Moves on to the first tick at which the field that was asked for differs.
+  void followField() {
+    const std::array games = {other_->create(), tested_.create()};
+    const std::unique_ptr<RecordReader> copy = scratchCopyOf(rewound(*replay_));
+    std::array runs = {Simulation(*copy, *games[0]), Simulation(rewound(*replay_), *games[1])};
+    FieldPath path(request_.field);
+    for (Simulation& run : runs) run.start(playback_);
+    for (Tick tick = *blame_.tick;; ++tick) {
+      std::array<std::optional<std::string>, 2> values;
+      for (std::size_t side = 0; side < runs.size(); ++side) {
+        while (runs.at(side).tick() < tick)
+          if (runs.at(side).step(tick) == nullptr) return noteFieldAgrees();
+        const Snapshot state = Snapshot::of(runs.at(side));
+        if (state.view) values.at(side) = path.valueIn({state.schema, *state.view});
+      }
+      if (values[0] == values[1]) continue;
+      if (tick == blame_.tick) return;
+      blame_.notes.emplace_back(
+          fmt::format("Other fields differ earlier, at tick {}.", blame_.tick->value));
+      blame_.tick = tick;
+      blame_.fields = differenceOf(Snapshot::of(runs[0]), Snapshot::of(runs[1])).fields;
+      return;
+    }
+  }
+
+  void noteFieldAgrees() {
+    blame_.notes.emplace_back(request_.field + " never differs between the builds.");
+    check_.comparesBuilds = false;
+  }
+
+  void addStop() {
+    Stack stack = check_.failure.stack;
+    std::erase_if(stack, std::not_fn(isGameCode));
+    if (stack.empty()) {
+      blame_.notes.emplace_back("The game gave no stack.");
+      return;
+    }
+    const std::string source(SourceFile(stack.front().file).textOf(stack.front().line));
+    const bool hangs = check_.verdict == Verdict::Timeout;
+    blame_.leads = {
+        {Lead::Kind::Stopped, stack, hangs ? "it hangs here" : "it crashes here", source}};
+  }
+
+  /// Throws unless the state has the field, before the tick or after it.
+  void requireField() {
+    FieldPath path(request_.field);
+    const auto hasField = [&](Tick tick, const ModelFactory& build) {
+      const Snapshot state = snapshotAt(tick, build);
+      return state.view && path.valueIn({state.schema, *state.view});
+    };
+    if (std::ranges::count(blame_.fields.listed, request_.field, &FieldDifference::path) > 0 ||
+        hasField(std::max(*blame_.tick - 1, startTick()), tested_) ||
+        hasField(*blame_.tick, tested_))
+      return;
+    throw Error(ErrorCode::BadInput, replay_->name(),
+                fmt::format("the state has no field {} at tick {}; `replay state` shows those that "
+                            "it has",
+                            request_.field, blame_.tick->value));
+  }
+
+  /// If the builds differ before their first step, it is their start that has to be traced.
+  void preferStart(TracedTick& traced) {
+    if (request_.tick || traced.tick != startTick() + 1) return;
+    FieldDifferences fields =
+        differenceOf(snapshotAt(startTick(), *other_), snapshotAt(startTick(), tested_)).fields;
+    if (fields.empty()) return;
+    blame_.notes.emplace_back("The builds differ already when the game has started.");
+    traced.tick = startTick();
+    blame_.fields = std::move(fields);
+  }
+
+  void trace() {
+    TracedTick traced{*replay_, playback_, *blame_.tick};
+    if (buildsDiffer()) preferStart(traced);
+    if (!request_.field.empty()) {
+      requireField();
+      traced.fields = {request_.field};
+    } else {
+      traced.fields = pathsToTrace(blame_.fields.empty() ? check_.fields : blame_.fields);
+    }
+    if (!traced.fields.empty()) blame_.field = traced.fields.front();
+    if (buildsDiffer()) addLeads(blame_, traced, tested_, *other_);
+    if (blame_.leads.empty() && !traced.fields.empty()) addWriters(blame_, traced, tested_);
+    explainGaps(traced);
+  }
+
+  void explainGaps(const TracedTick& traced) {
+    std::vector<Message>& notes = blame_.notes;
+    const bool isGuess = blame_.fields.empty() && request_.field.empty() && !traced.fields.empty();
+    if (isGuess) {
+      notes.emplace_back(
+          fmt::format("The replay holds no state for this tick, so these are the fields that "
+                      "differ at tick {}.",
+                      check_.fieldsTick->value));
+    }
+    if (!request_.tick && !buildsDiffer() && check_.lastAgreeingTick &&
+        *check_.lastAgreeingTick + 1 < traced.tick && blame_.fields.empty()) {
+      notes.emplace_back(
+          fmt::format("The replay has no hashes after tick {}, so the fault may be earlier.",
+                      check_.lastAgreeingTick->value));
+    }
+    if (blame_.leads.empty() && traced.fields.empty() && !buildsDiffer() && !check_.isOk())
+      notes.push_back(Message("No field is known to differ; ") + Remedy::NameField + ".");
+    if (!other_ && check_.verdict == Verdict::Diverged) {
+      notes.push_back(Message("To find where two builds part, ") + Remedy::NameOtherBuild + ".");
+    }
+  }
+
+  PlaybackOptions playback_;
+  const BlameRequest& request_;
+  std::unique_ptr<RecordReader> replay_;
+  ModelFactory tested_;
+  std::optional<ModelFactory> other_;
+  BlameResult result_;
+  CheckResult& check_ = result_.check;
+  Blame& blame_ = result_.blame;
+};
+
+}  // namespace
+
+BlameResult blameReplay(const Job& job, std::size_t index, const ModelFinder& models,
+                        const BlameRequest& request) {
+  return Blamer(job, index, models, request).run();
+}
+
+void BlameTask::run(WorkerContext& worker, std::size_t index, Result& result) const {
+  result = blameReplay(worker.job, index, worker.models, request);
+}
+
+void listMembers(Members& members, BlameResult& result) {
+  members.add("verdict", std::as_const(result.check.verdict));
+  if (!result.check.isOk()) members.add("cause", result.check.cause);
+  members.include(result.blame);
+}
+
+}  // namespace replay

@@ -1,0 +1,77 @@
+#include "cli/print/leads.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "cli/print/words.h"
+#include "core/text.h"
+#include "os/paths.h"
+
+namespace replay::cli {
+namespace {
+
+std::string fromHere(const std::string& path) {
+  return os::isWithin(path, ".") ? os::relativePath(os::followLinks(path), os::followLinks("."))
+                                 : path;
+}
+
+std::string formatValue(const Lead::Value& value) {
+  const auto shown = [](const std::string& text) {
+    return text.empty() ? "none" : shortened(text);
+  };
+  return fmt::format("{}: {} -> {}", value.name.empty() ? "a value" : shortened(value.name),
+                     shown(value.a), shown(value.b));
+}
+
+/// The nearest callers, on one line.
+std::string formatCallers(const Stack& stack) {
+  constexpr std::size_t most = 3;
+  std::vector<std::string> callers;
+  for (StackFrame frame : std::span(stack).subspan(1, std::min(stack.size() - 1, most))) {
+    frame.file = os::fileNameOf(frame.file);
+    callers.push_back(formatPlace(frame));
+  }
+  return fmt::format("from {}{}", fmt::join(callers, ", "), stack.size() > most + 1 ? ", …" : "");
+}
+
+}  // namespace
+
+std::string formatPlace(const StackFrame& frame) {
+  std::string place = "an unknown place";
+  if (!frame.file.empty()) {
+    place = fromHere(frame.file) + (frame.line > 0 ? fmt::format(":{}", frame.line) : "");
+  } else if (!frame.module.empty()) {
+    place = fmt::format("{}+{:#x}", os::fileNameOf(frame.module), frame.address);
+  }
+  return frame.function.empty() ? place : place + " in " + shortened(frame.function);
+}
+
+void printStack(Console& console, const Stack& stack, std::string_view indent) {
+  constexpr std::size_t most = 8;
+  for (const StackFrame& frame : std::span(stack).first(std::min(stack.size(), most)))
+    console.line(fmt::format("{}{}", indent, formatPlace(frame)));
+  if (stack.size() > most)
+    console.line(fmt::format("{}and {}", indent, counted(stack.size() - most, "more frame")));
+}
+
+void printLeads(Console& console, const Blame& blame, std::size_t most) {
+  const std::span leads = std::span(blame.leads).first(std::min(blame.leads.size(), most));
+  const Lead::Kind kind = leads.empty() ? Lead::Kind::Stopped : leads.front().kind;
+  if (kind == Lead::Kind::WrittenBy) {
+    console.line("  Written in this tick by (before -> after):");
+  } else if (kind != Lead::Kind::Stopped) {
+    console.line(leads.size() > 1 ? "  Leads, the likeliest first:" : "  The likeliest lead:");
+  }
+  for (const Lead& lead : leads) {
+    const std::string why = lead.kind == Lead::Kind::WrittenBy ? "" : ": " + lead.why;
+    console.line(fmt::format("    {}{}{}", formatPlace(lead.place()),
+                             lead.isChanged ? " [changed]" : "", why),
+                 Tone::Heading);
+    if (!lead.source.empty()) console.line("      | " + shortened(lead.source));
+    for (const Lead::Value& value : lead.values) console.line("      " + formatValue(value));
+    if (lead.stack.size() > 1) console.line("      " + formatCallers(lead.stack));
+  }
+  for (const Message& note : blame.notes) console.line("  " + forUser(note));
+}
+
+}  // namespace replay::cli
