@@ -25,6 +25,7 @@ from concurrent.futures import CancelledError
 from typing import NamedTuple
 
 from distributed import Client, Future, KilledWorker
+from distributed.comm import CommClosedError
 
 TROUBLE = 2
 WORST_FIRST = (TROUBLE, 1, 3, 0)
@@ -53,17 +54,21 @@ def failure(file: str, cause: str) -> Result:
 
 def run(command: list[str], folder: str, output: str) -> tuple[int, bytes, bytes]:
     """Runs on a worker, and again if that dies, so it must be harmless to repeat."""
-    os.makedirs(os.path.join(folder, os.path.dirname(output)), exist_ok=True)
-    done = subprocess.run(
-        command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=False
-    )
+    try:
+        os.makedirs(os.path.join(folder, os.path.dirname(output)), exist_ok=True)
+        done = subprocess.run(
+            command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=False
+        )
+    except OSError as error:
+        # If it were raised, it could not be told from the loss of the scheduler.
+        return TROUBLE, b"", f"no worker could run it: {error}".encode(errors="replace")
     return done.returncode, done.stdout, done.stderr
 
 
 def result_of(file: str, future: Future) -> Result:
     try:
         status, printed, said = future.result()
-    except (KilledWorker, OSError) as error:
+    except KilledWorker as error:
         return failure(file, f"no worker could run it: {error}")
     if status in WORST_FIRST and printed.count(b"\n") == 1:
         return Result(status, printed.decode().rstrip("\n"))
@@ -168,7 +173,7 @@ def main(words: list[str]) -> int:
                 line = with_place(result.line, position, len(plan)) if is_verify else result.line
                 print(line, flush=True)
                 statuses.add(result.status)
-    except CancelledError:
+    except (CancelledError, CommClosedError):
         print("replay_dask.py: the scheduler is gone; start it and run this again", file=sys.stderr)
         return TROUBLE
     except (OSError, ValueError) as error:

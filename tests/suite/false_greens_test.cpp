@@ -87,6 +87,13 @@ TEST_F(JUnit, OfAMergeShowsThatAShardIsMissing) {
   EXPECT_EQ(must("xmllint --xpath 'count(//testcase)' report.xml"), "2\n");
 }
 
+TEST_F(JUnit, OfAMergeCountsAReplayThatCouldNotBeRunInItsPlace) {
+  folder.write("cut.jsonl",
+               R"({"file":"a.rply","error":"no worker","run":{"position":0,"size":3}})");
+  exits(2, "replay verify --merge cut.jsonl --junit report.xml");
+  EXPECT_THAT(error(), HasSubstr("no result for 2 of 3"));
+}
+
 using Markdown = FarmSuite;
 
 TEST_F(Markdown, ShowsWhyTheBlessDidNotStart) {
