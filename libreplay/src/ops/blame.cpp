@@ -11,7 +11,6 @@
 #include "replay/edit.h"
 #include "sim/states.h"
 #include "symbols/symbols.h"
-#include "verify/rerun.h"
 #include "verify/verifier.h"
 
 namespace replay {
@@ -231,10 +230,11 @@ void BlameTask::run(WorkerContext& worker, std::size_t index, Result& result) co
   result = blameReplay(worker.job, index, worker.models, request);
 }
 
-void listMembers(Members& members, BlameResult& result) {
-  members.add("verdict", std::as_const(result.check.verdict));
+void listMembers(Members& members, const BlameResult& result) {
+  members.add("verdict", result.check.verdict);
   if (!result.check.isOk()) members.add("cause", result.check.cause);
-  members.include(result.blame);
+  Blame blame = result.blame;
+  members.include(blame);
 }
 
 }  // namespace replay

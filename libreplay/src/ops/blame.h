@@ -33,6 +33,6 @@ struct BlameTask {
   void run(WorkerContext& worker, std::size_t index, Result& result) const;
 };
 
-void listMembers(Members& members, BlameResult& result);
+void listMembers(Members& members, const BlameResult& result);
 
 }  // namespace replay

@@ -49,7 +49,8 @@ void printBlame(Console& console, const std::string& path, const BlameResult& re
 class BlameAction final : public Action {
  public:
   void declare(Arguments& arguments) override {
-    arguments.positional("FILE", path_, "The replay that fails");
+    arguments.text("FILE", "FILE", path_, "A replay that fails; - is standard input").required =
+        true;
     check_.declareAgainst(arguments, "The build that it passed on, or git:REV (default: baseline)");
     arguments.text("--field", "PATH", request_.field,
                    "The field to explain (default: those that differ first)");
