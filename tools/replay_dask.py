@@ -14,6 +14,7 @@ What follows `--` goes to the program.
 # mypy: allow-untyped-calls
 
 import argparse
+import asyncio
 import base64
 import collections
 import json
@@ -21,11 +22,9 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator
-from concurrent.futures import CancelledError
 from typing import NamedTuple
 
 from distributed import Client, Future, KilledWorker
-from distributed.comm import CommClosedError
 
 TROUBLE = 2
 WORST_FIRST = (TROUBLE, 1, 3, 0)
@@ -173,11 +172,13 @@ def main(words: list[str]) -> int:
                 line = with_place(result.line, position, len(plan)) if is_verify else result.line
                 print(line, flush=True)
                 statuses.add(result.status)
-    except (CancelledError, CommClosedError):
-        print("replay_dask.py: the scheduler is gone; start it and run this again", file=sys.stderr)
-        return TROUBLE
     except (OSError, ValueError) as error:
         print(f"replay_dask.py: {error}", file=sys.stderr)
+        return TROUBLE
+    except (Exception, asyncio.CancelledError) as error:
+        # What Dask raises when its scheduler ends depends on the moment, and may be a TypeError.
+        cause = f"the scheduler is gone ({error!r}); start it and run this again"
+        print(f"replay_dask.py: {cause}", file=sys.stderr)
         return TROUBLE
     return min(statuses, key=WORST_FIRST.index)
 
