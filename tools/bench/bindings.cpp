@@ -50,6 +50,12 @@ void luaStates(const Setting& setting) {
                                        REPLAY_SOURCE));
 }
 
+void plantedBugs(const Setting& setting) {
+  reportFiguresOfPython(
+      setting, "blame/blame_figures.py",
+      fmt::format("'{}' {} '{}'", setting.program, setting.quick ? "quick" : "full", setting.bugs));
+}
+
 void reportPage(const Setting& setting) {
   reportFiguresOfPython(setting, "report_page.py",
                         fmt::format("'{}' {}", setting.program, setting.quick ? "quick" : "full"));

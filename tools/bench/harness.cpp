@@ -47,7 +47,7 @@ double cpuSecondsWithChildren() {
 }  // namespace
 
 Setting Setting::withFaultyGames() const {
-  return {quick, corpus, os::joinPath(os::folderOf(program), "faulty-game"), scratch};
+  return {quick, corpus, os::joinPath(os::folderOf(program), "faulty-game"), scratch, bugs};
 }
 
 double bestSeconds(int repeats, const std::function<void()>& run) {

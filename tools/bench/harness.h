@@ -18,6 +18,7 @@ struct Setting {
   std::string corpus;   ///< Holds a folder of real files for each format; may be missing.
   std::string program;  ///< The `replay` program.
   std::string scratch;  ///< An empty folder, removed afterwards.
+  std::string bugs;     ///< The name of a set of planted bugs. Empty means every set.
 
   [[nodiscard]] std::int64_t scaled(std::int64_t amount) const {
     return quick ? amount / 100 + 1 : amount;

@@ -36,13 +36,15 @@ constexpr auto topics = std::to_array<Topic>({
     {"exact-fields", exactFields},
     {"described", describedState},
     {"one-field", oneField},
+    {"blame", plantedBugs},
     {"bindings", bindings},
     {"lua-states", luaStates},
     {"report", reportPage},
 });
 
 int usage() {
-  fmt::print(stderr, "Usage: replay-bench [--quick] [--corpus FOLDER] [TOPIC...]\nTopics:");
+  fmt::print(stderr,
+             "Usage: replay-bench [--quick] [--corpus FOLDER] [--bugs SET] [TOPIC...]\nTopics:");
   for (const Topic& topic : topics) fmt::print(stderr, " {}", topic.name);
   fmt::print(stderr, "\n");
   return 2;
@@ -59,6 +61,8 @@ int run(const std::vector<std::string_view>& arguments) {
       setting.quick = true;
     } else if (arguments[index] == "--corpus" && index + 1 < arguments.size()) {
       setting.corpus = arguments[++index];
+    } else if (arguments[index] == "--bugs" && index + 1 < arguments.size()) {
+      setting.bugs = arguments[++index];
     } else {
       return usage();
     }

@@ -17,6 +17,7 @@ void historyOfPacked(const Setting& setting);
 void exactFields(const Setting& setting);
 void describedState(const Setting& setting);
 void oneField(const Setting& setting);
+void plantedBugs(const Setting& setting);
 void checks(const Setting& setting);
 void suiteGrowth(const Setting& setting);
 void bulk(const Setting& setting);
