@@ -36,4 +36,8 @@ if(REPLAY_BUILD_TESTS AND NOT WIN32)
   set_source_files_properties(bench/bindings.cpp PROPERTIES
     COMPILE_DEFINITIONS "C_LIBRARY=\"$<TARGET_FILE:replay_c>\";SANITIZED=$<BOOL:${sanitized}>")
   target_compile_definitions(replay-bench PRIVATE ${replay_locations})
+  # The benchmark compiles its own copies of this game. This one is for the warnings and the linter.
+  file(GLOB skirmish_sources CONFIGURE_DEPENDS bench/blame/skirmish/*.c)
+  add_library(skirmish OBJECT ${skirmish_sources})
+  target_include_directories(skirmish PRIVATE ${replay_SOURCE_DIR}/libreplay/include)
 endif()
