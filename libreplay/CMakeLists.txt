@@ -13,7 +13,7 @@ replay_layer(abi src/abi USES replay_fields replay_container PRIVATE PkgConfig::
 if(REPLAY_XXHASH_DISPATCHES)
   target_compile_definitions(replay_abi PRIVATE HAS_XXHASH_DISPATCH)
 endif()
-replay_layer(trace src/trace USES replay_sim replay_abi)
+replay_layer(trace src/trace USES replay_sim replay_abi PRIVATE ${CMAKE_DL_LIBS})
 replay_layer(edit src/edit USES replay_sim)
 replay_layer(verify src/verify USES replay_edit replay_abi replay_trace)
 

@@ -2,6 +2,7 @@
 
 #include "abi/guard.h"
 #include "abi/source_names.h"
+#include "abi/trace_marks.h"
 #include "abi/translation.h"
 #include "core/picture_json.h"
 #include "replay/plugin.h"
@@ -22,11 +23,13 @@ Game& gameAt(void* game) { return *static_cast<Game*>(game); }
 
 template <typename Work>
 void guarded(replay_host* host, Work work) {
+  markForTracer<TraceMark::OwnCode>();
   if (const auto failure = failureOf(work)) host->fail(host, failure->c_str());
 }
 
 void start(void* game, std::uint64_t seed, const char* config, replay_host* host) {
-  guarded(host, [&] { gameAt(game).model->start(seed, config); });
+  guarded(host,
+          [&] { callGame(&Model::start, *gameAt(game).model, seed, std::string_view(config)); });
 }
 
 void report(const StepOutput& output, replay_host* host) {
@@ -54,7 +57,7 @@ void step(void* handle, const replay_tick* tick, replay_host* host) {
     StepInput input{{tick->number}, game.commands, game.sources.names()};
     if (tick->microseconds >= 0) input.microseconds = tick->microseconds;
     game.output.clear();
-    game.model->step(input, game.output);
+    callGame(&Model::step, *game.model, input, game.output);
     report(game.output, host);
   });
 }

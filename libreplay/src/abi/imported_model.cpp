@@ -10,6 +10,7 @@
 #include "abi/field_codecs.h"
 #include "abi/guard.h"
 #include "abi/state_hasher.h"
+#include "abi/trace_marks.h"
 #include "abi/translation.h"
 #include "core/model_json.h"
 #include "core/owned_state.h"
@@ -47,6 +48,7 @@ class PluginHost : public replay_host {
  private:
   template <typename Work>
   static void guarded(replay_host* host, Work work) {
+    markForTracer<TraceMark::OwnCode>();
     PluginHost& self = *static_cast<PluginHost*>(host);
     auto problem = failureOf([&] { work(self); });
     if (problem && !self.failure) self.failure = std::move(problem);
@@ -163,14 +165,16 @@ class PluginModel final : public Model {
   [[nodiscard]] ModelInfo info() const override { return info_; }
 
   void start(std::uint64_t seed, std::string_view config) override {
+    markForTracer<TraceMark::OwnCode>();
     hashed_.function = nullptr;
-    functions_.start(instance_.game, seed, std::string(config).c_str(), &host_);
+    callGame(functions_.start, instance_.game, seed, std::string(config).c_str(), &host_);
     checkRefusal();
     // The tick rate, for one, may depend on the config.
     describe();
   }
 
   void step(const StepInput& input, StepOutput& output) override {
+    markForTracer<TraceMark::OwnCode>();
     hashed_.function = nullptr;
     host_.output = &output;
     host_.commandCount = input.commands.size();
@@ -312,7 +316,7 @@ class PluginModel final : public Model {
   bool writeInto(Buffer& result, Function function, Arguments... arguments) {
     host_.result = &result;
     host_.resultSize.reset();
-    if (function != nullptr) function(instance_.game, arguments..., &host_);
+    if (function != nullptr) callGame(function, instance_.game, arguments..., &host_);
     host_.result = nullptr;
     if (host_.resultSize) result.resize(*host_.resultSize);
     return host_.resultSize.has_value();

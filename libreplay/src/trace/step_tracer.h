@@ -2,8 +2,8 @@
 
 #include <mutex>
 
-#include "trace/field_place.h"
-#include "trace/trace.h"
+#include "trace/log_to_trace.h"
+#include "trace/traced_run.h"
 
 namespace replay {
 
@@ -12,7 +12,6 @@ class StepTracer {
  public:
   /// `fields` are the places of the fields that matter, as they are before the call.
   StepTracer(std::optional<TraceRequest::Window> window, std::vector<FieldPlace> fields);
-  ~StepTracer();
 
   /// Call it once. `call` runs in this thread, and what it throws is thrown again.
   void run(const std::function<void()>& call);
@@ -23,15 +22,13 @@ class StepTracer {
   Trace finish(std::vector<FieldPlace> fields);
 
  private:
-  struct Note {
-    TracedValue value;
-    Stack stack;
-  };
-
   std::optional<TraceRequest::Window> window_;
   std::vector<FieldPlace> fields_;
+  std::vector<FieldSnapshot> before_;
+  std::unique_ptr<TracedRun> run_;  // Null if only notes can be traced.
+  std::string refusal_;             // Says why it is null.
   std::mutex notesMutex_;
-  std::vector<Note> notes_;
+  std::vector<LoggedNote> notes_;
 };
 
 }  // namespace replay
