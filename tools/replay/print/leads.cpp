@@ -46,31 +46,39 @@ std::string formatPlace(const StackFrame& frame) {
   return frame.function.empty() ? place : place + " in " + shortened(frame.function);
 }
 
-void printStack(Console& console, const Stack& stack, std::string_view indent) {
+std::vector<std::string> formatStack(const Stack& stack, std::string_view indent) {
+  std::vector<std::string> lines;
   constexpr std::size_t most = 8;
   for (const StackFrame& frame : std::span(stack).first(std::min(stack.size(), most)))
-    console.line(fmt::format("{}{}", indent, formatPlace(frame)));
+    lines.emplace_back(fmt::format("{}{}", indent, formatPlace(frame)));
   if (stack.size() > most)
-    console.line(fmt::format("{}and {}", indent, counted(stack.size() - most, "more frame")));
+    lines.emplace_back(fmt::format("{}and {}", indent, counted(stack.size() - most, "more frame")));
+  return lines;
 }
 
-void printLeads(Console& console, const Blame& blame, std::size_t most) {
-  const std::span leads = std::span(blame.leads).first(std::min(blame.leads.size(), most));
+std::vector<std::string> formatLeads(std::span<const Lead> all, std::size_t most) {
+  std::vector<std::string> lines;
+  const std::span leads = all.first(std::min(all.size(), most));
   const Lead::Kind kind = leads.empty() ? Lead::Kind::Stopped : leads.front().kind;
   if (kind == Lead::Kind::WrittenBy) {
-    console.line("  Written in this tick by (before -> after):");
+    lines.emplace_back("  Written in this tick by (before -> after):");
   } else if (kind != Lead::Kind::Stopped) {
-    console.line(leads.size() > 1 ? "  Leads, the likeliest first:" : "  The likeliest lead:");
+    lines.emplace_back(leads.size() > 1 ? "  Leads, the likeliest first:"
+                                        : "  The likeliest lead:");
   }
   for (const Lead& lead : leads) {
     const std::string why = lead.kind == Lead::Kind::WrittenBy ? "" : ": " + lead.why;
-    console.line(fmt::format("    {}{}{}", formatPlace(lead.place()),
-                             lead.isChanged ? " [changed]" : "", why),
-                 Tone::Heading);
-    if (!lead.source.empty()) console.line("      | " + shortened(lead.source));
-    for (const Lead::Value& value : lead.values) console.line("      " + formatValue(value));
-    if (lead.stack.size() > 1) console.line("      " + formatCallers(lead.stack));
+    lines.emplace_back(fmt::format("    {}{}{}", formatPlace(lead.place()),
+                                   lead.isChanged ? " [changed]" : "", why));
+    if (!lead.source.empty()) lines.emplace_back("      | " + shortened(lead.source));
+    for (const Lead::Value& value : lead.values) lines.emplace_back("      " + formatValue(value));
+    if (lead.stack.size() > 1) lines.emplace_back("      " + formatCallers(lead.stack));
   }
+  return lines;
+}
+
+void printLeads(Console& console, const Blame& blame, std::size_t most) {
+  for (const std::string& line : formatLeads(blame.leads, most)) console.line(line);
   for (const Message& note : blame.notes) console.line("  " + forUser(note));
 }
 

@@ -11,9 +11,11 @@ namespace replay::cli {
 std::string formatPlace(const StackFrame& frame);
 
 /// A line for each of the innermost frames.
-void printStack(Console& console, const Stack& stack, std::string_view indent);
+std::vector<std::string> formatStack(const Stack& stack, std::string_view indent);
 
-/// The first `most` leads, each with its source line, its values and its callers. Then the notes.
+/// The first `most` leads, each with its source line, its values and its callers.
+std::vector<std::string> formatLeads(std::span<const Lead> all, std::size_t most);
+/// The same, and then the notes.
 void printLeads(Console& console, const Blame& blame, std::size_t most);
 
 }  // namespace replay::cli
