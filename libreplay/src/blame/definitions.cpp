@@ -5,17 +5,9 @@
 namespace replay {
 namespace {
 
-bool isNameLetter(char letter) {
-  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
-}
-
 std::vector<std::string_view> namesIn(std::string_view text) {
-  std::vector<std::string_view> names;
-  while (!text.empty()) {
-    const std::size_t length = std::ranges::find_if_not(text, isNameLetter) - text.begin();
-    if (length > 0) names.push_back(text.substr(0, length));
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
+  std::vector<std::string_view> names = tokensOf(text);
+  std::erase_if(names, std::not_fn(isName));
   return names;
 }
 
@@ -41,7 +33,7 @@ bool Definition::isUsedAt(const SourcePlace& line, const SourceMatch& sources) c
 std::vector<Definition> changedDefinitions(const SourceMatch& sources) {
   std::vector<Definition> definitions;
   for (const SourcePlace& place : sources.changedLines()) {
-    if (place.change == LineChange::Moved) continue;
+    if (place.change <= LineChange::Moved) continue;
     const SourceFile& file = sources.fileAt(place.file);
     int outermost = place.line;
     while (outermost > 1 && (file.isIndented(outermost) || file.codeOf(outermost).size() <= 1))

@@ -18,6 +18,12 @@ bool isWeak(const TraceDiff& diff, const Difference& difference) {
   return diff.eventOf(difference).isLine() && diff.runs[difference.side].trace.isNative();
 }
 
+bool hasBothValues(const TraceDiff& diff, const Difference& difference) {
+  return difference.counterpart && diff.runs.at(otherThan(difference.side))
+                                           .trace.events[*difference.counterpart]
+                                           .values.size() == diff.eventOf(difference).values.size();
+}
+
 std::string whyOf(Lead::Kind kind, const GameTrace::Event& event) {
   const bool isNote = event.kind == TraceEvent::Kind::Note;
   const std::string verb = event.isLine() ? "runs this" : isNote ? "notes this" : "writes here";
@@ -51,13 +57,10 @@ std::vector<Lead::Value> differingValues(std::vector<TracedValue> a, std::vector
 
 /// A changed line that ran before the builds parted.
 struct Suspect {
-  /// The likeliest comes first.
-  enum class Grade { Surprising, Unknown, AsBefore };
-
-  Grade grade = Grade::Unknown;
   std::size_t time = 0;  ///< When it ran last.
   Side side = Now;
   std::size_t frame = 0;
+  bool ranAsBefore = false;  ///< It then gave the same values in both builds.
   const Difference* difference = nullptr;
   const Definition* definition =
       nullptr;  ///< If set, it is this that changed, and the line uses it.
@@ -65,10 +68,11 @@ struct Suspect {
 
 class Ranking {
  public:
-  Ranking(const TraceDiff& diff, const SourceMatch& sources, const Harmless& harmless)
+  Ranking(const TraceDiff& diff, const SourceMatch& sources, const AgreeingTick& agreeing)
       : diff_(diff),
         sources_(sources),
-        parting_(partingOf(diff, harmless)),
+        agreeing_(agreeing),
+        parting_(partingOf(diff, agreeing)),
         definitions_(changedDefinitions(sources)) {
     constexpr int usual = 3;
     std::map<std::uint64_t, int> counts;
@@ -79,7 +83,8 @@ class Ranking {
     for (const Difference& difference : diff.differences) {
       if (difference.time > end()) break;
       const std::uint64_t place = diff.placeKeyOf(difference);
-      if (!harmless.contains(place) && counts[place] < usual) surprises_.push_back(&difference);
+      if (!agreeing.differing.contains(place) && counts[place] < usual)
+        surprises_.push_back(&difference);
     }
   }
 
@@ -126,10 +131,9 @@ class Ranking {
         const GameTrace::Event& ran = run.trace.events[event];
         const bool isAsBefore = run.isMatched[event] && frame == ran.frame && !ran.values.empty() &&
                                 run.times[event] + 2 < end();
-        const Suspect suspect{isAsBefore ? Suspect::Grade::AsBefore : Suspect::Grade::Unknown,
-                              run.times[event], side, frame};
+        const Suspect suspect{run.times[event], side, frame, isAsBefore};
         if (side == Now) uses[run.placeKeys[frame]] = suspect;
-        if (run.places[frame].change == LineChange::None) return;
+        if (isShared(run.places[frame].change)) return;
         Suspect& known = lines[run.placeKeys[frame]];
         if (suspect.time >= known.time) known = suspect;
       });
@@ -138,17 +142,30 @@ class Ranking {
       for (auto* suspects : {&lines, &uses}) {
         const auto found = suspects->find(diff_.placeKeyOf(*difference));
         if (found == suspects->end()) continue;
-        found->second.grade = Suspect::Grade::Surprising;
         if (found->second.difference == nullptr) found->second.difference = difference;
       }
     }
     std::vector<Suspect> suspects;
     for (const auto& [key, suspect] : lines) suspects.push_back(suspect);
     addDefinitions(uses, suspects);
-    std::ranges::stable_sort(suspects, [](const Suspect& a, const Suspect& b) {
-      return std::tie(a.grade, b.time) < std::tie(b.grade, a.time);
-    });
+    std::ranges::stable_sort(suspects, {},
+                             [&](const Suspect& suspect) { return doubtOf(suspect); });
     return suspects;
+  }
+
+  /// How unlikely it is to be the fault. The measure is how long before the parting it ran.
+  [[nodiscard]] double doubtOf(const Suspect& suspect) const {
+    const TraceDiff::Run& run = diff_.runs.at(suspect.side);
+    const std::uint64_t place = run.placeKeys[suspect.frame];
+    const LineChange change = run.places[suspect.frame].change;
+    double doubt = 20 + static_cast<double>(std::min(end(), run.times.back()) - suspect.time);
+    if (suspect.difference != nullptr) doubt /= 20;
+    if (!agreeing_.run.contains(place)) doubt /= 5;
+    if (suspect.ranAsBefore) doubt *= 5;
+    // New code that differs in every tick is most often a counter, a log or a helper.
+    if (change != LineChange::Edited && !isShared(change) && agreeing_.run.contains(place))
+      doubt *= 5;
+    return doubt;
   }
 
   void addDefinitions(const std::map<std::uint64_t, Suspect>& uses,
@@ -159,7 +176,7 @@ class Ranking {
       if (ran.contains({definition.place.file, definition.place.line})) continue;
       std::optional<Suspect> best;
       for (const auto& [key, use] : uses) {
-        if (best && std::tie(best->grade, use.time) < std::tie(use.grade, best->time)) continue;
+        if (best && doubtOf(*best) < doubtOf(use)) continue;
         if (definition.isUsedAt(diff_.runs[Now].places[use.frame], sources_)) best = use;
       }
       if (!best) continue;
@@ -240,6 +257,7 @@ class Ranking {
 
   const TraceDiff& diff_;
   const SourceMatch& sources_;
+  const AgreeingTick& agreeing_;
   std::optional<Difference> parting_;
   std::vector<Definition> definitions_;
   /// The differences up to the parting that are not usual for their place.
@@ -249,28 +267,31 @@ class Ranking {
 
 }  // namespace
 
-Harmless harmlessPlacesIn(const TraceDiff& agreeing) {
-  Harmless places;
-  for (const Difference& difference : agreeing.differences)
-    places.insert(agreeing.placeKeyOf(difference));
-  return places;
+AgreeingTick::AgreeingTick(const TraceDiff& diff) {
+  for (const TraceDiff::Run& each : diff.runs)
+    run.insert(each.placeKeys.begin(), each.placeKeys.end());
+  for (const Difference& difference : diff.differences)
+    differing.insert(diff.placeKeyOf(difference));
 }
 
-std::optional<Difference> partingOf(const TraceDiff& diff, const Harmless& harmless) {
+std::optional<Difference> partingOf(const TraceDiff& diff, const AgreeingTick& agreeing) {
   for (const Difference& difference : diff.differences) {
     if (diff.fieldWrite && difference.time > diff.fieldWrite->time) break;
-    if (isWeak(diff, difference) || harmless.contains(diff.placeKeyOf(difference))) continue;
+    const std::uint64_t place = diff.placeKeyOf(difference);
+    if (agreeing.differing.contains(place)) continue;
+    if (isWeak(diff, difference) &&
+        !(agreeing.run.contains(place) && hasBothValues(diff, difference)))
+      continue;
     const GameTrace::Event& event = diff.eventOf(difference);
-    const bool isInSharedCode =
-        diff.runs.at(difference.side).places[event.frame].change == LineChange::None;
-    if (isInSharedCode || event.isFieldWrite()) return difference;
+    if (isShared(diff.runs.at(difference.side).places[event.frame].change) || event.isFieldWrite())
+      return difference;
   }
   return diff.fieldWrite;
 }
 
 std::vector<Lead> rankLeads(const TraceDiff& diff, const SourceMatch& sources,
-                            const Harmless& harmless) {
-  return Ranking(diff, sources, harmless).leads();
+                            const AgreeingTick& agreeing) {
+  return Ranking(diff, sources, agreeing).leads();
 }
 
 std::vector<Lead> writersIn(const GameTrace& trace) {

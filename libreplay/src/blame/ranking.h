@@ -8,19 +8,21 @@
 
 namespace replay {
 
-/// The keys of the places where the builds differ with no effect on the state.
-using Harmless = std::set<std::uint64_t>;
+/// What the builds did in a tick after which their states were still equal. Places go by key.
+struct AgreeingTick {
+  explicit AgreeingTick(const TraceDiff& diff);
 
-/// `agreeing` compares a tick after which the states were still equal.
-Harmless harmlessPlacesIn(const TraceDiff& agreeing);
+  std::set<std::uint64_t> run;
+  std::set<std::uint64_t> differing;  ///< The builds differ there with no effect on the state.
+};
 
 /// The first difference that is no mere effect of the change on the changed lines. Code that both
 /// builds share behaves alike until the fault has run, so the fault is no later than this.
-std::optional<TraceDiff::Difference> partingOf(const TraceDiff& diff, const Harmless& harmless);
+std::optional<TraceDiff::Difference> partingOf(const TraceDiff& diff, const AgreeingTick& agreeing);
 
 /// The best comes first.
 std::vector<Lead> rankLeads(const TraceDiff& diff, const SourceMatch& sources,
-                            const Harmless& harmless);
+                            const AgreeingTick& agreeing);
 
 /// The places that wrote the request's fields, in the order of their first writes.
 std::vector<Lead> writersIn(const GameTrace& trace);

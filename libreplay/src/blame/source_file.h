@@ -1,13 +1,11 @@
 #pragma once
 
-// A file of a game's source, and how it differs from an earlier version.
-
 #include <string>
 #include <vector>
 
 namespace replay {
 
-/// Lines are counted from 1.
+/// A file of a game's source. Lines are counted from 1.
 class SourceFile {
  public:
   /// A file that cannot be read, or is too large to be source code, has no lines.
@@ -26,20 +24,8 @@ class SourceFile {
   bool indentationCounts_ = false;
 };
 
-enum class LineChange : std::uint8_t { None, Moved, Edited, Added, Removed };
-
-struct SourceDiff {
-  struct OldLine {
-    int now = 0;  ///< Its number in the new file. A removed line has that of the place it left.
-    LineChange change = LineChange::None;
-  };
-
-  SourceDiff() = default;
-  SourceDiff(const SourceFile& before, const SourceFile& after);
-
-  /// Both are indexed by line.
-  std::vector<OldLine> oldLines;
-  std::vector<LineChange> newLines;
-};
+/// The names, numbers and single signs of a line of code.
+std::vector<std::string_view> tokensOf(std::string_view code);
+bool isName(std::string_view token);
 
 }  // namespace replay

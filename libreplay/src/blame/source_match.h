@@ -3,7 +3,7 @@
 #include <map>
 
 #include "blame/game_trace.h"
-#include "blame/source_file.h"
+#include "blame/source_diff.h"
 
 namespace replay {
 

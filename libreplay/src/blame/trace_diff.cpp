@@ -25,7 +25,7 @@ TraceDiff::Run runOf(Side side, const GameTrace& trace, const SourceMatch& sourc
     if (place.change == LineChange::Removed) key = keyOf(key, frame.line);
     run.placeKeys.push_back(key);
     const std::uint64_t outer = caller ? stackKeys[*caller] : 0;
-    stackKeys.push_back(place.change == LineChange::None ? keyOf(outer, key) : outer);
+    stackKeys.push_back(isShared(place.change) ? keyOf(outer, key) : outer);
   }
   for (const GameTrace::Event& event : trace.events)
     run.eventKeys.push_back(
@@ -138,7 +138,7 @@ std::optional<TraceDiff::Difference> TraceDiff::differenceAt(Side side, std::siz
     found.frame = partingFrame(side, event, counterpart.value_or(near));
     if (!counterpart || found.frame != ours.frame) return found;
   } else if (!counterpart) {
-    const bool isChanged = own.places[ours.frame].change != LineChange::None;
+    const bool isChanged = !isShared(own.places[ours.frame].change);
     if (novel.empty() && (hasPlace || isChanged)) return std::nullopt;
     const bool followsMatch = event > 0 && event == gap.begin[side];
     if (isChanged || !followsMatch) return found;

@@ -92,11 +92,11 @@ void compareTraces(Blame& blame, Tracer& tracer, const std::array<const ModelFac
   auto& [before, now] = traces;
   for (const bool isFirstPass : {true, false}) {
     const SourceMatch sources(before.failing, now.failing);
-    const Harmless harmless = harmlessPlacesIn({before.agreeing, now.agreeing, sources});
+    const AgreeingTick agreeing({before.agreeing, now.agreeing, sources});
     const TraceDiff diff(before.failing, now.failing, sources);
-    blame.leads = rankLeads(diff, sources, harmless);
+    blame.leads = rankLeads(diff, sources, agreeing);
     if (diff.fieldWrite) blame.field = diff.eventOf(*diff.fieldWrite).values.front().name;
-    const std::optional<TraceDiff::Difference> parting = partingOf(diff, harmless);
+    const std::optional<TraceDiff::Difference> parting = partingOf(diff, agreeing);
     const bool gainsLines = !(before.failing.hasEveryLine && now.failing.hasEveryLine) && parting &&
                             now.failing.hasLineNumbers();
     if (!isFirstPass || !gainsLines) return;
