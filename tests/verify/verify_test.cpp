@@ -50,7 +50,13 @@ TEST_F(Verify, PutsADivergenceBeforeALaterCrashAndDamageBeforeBoth) {
 TEST_F(Verify, GroupsFailuresByFieldAndGivesTheSameReportWithAnyNumberOfJobs) {
   makeCorpus();
   const Ran ran = run("game verify all --model off-by-one -j 1");
-  EXPECT_THAT(ran.out, HasSubstr("diverged: gold (3 replays)\n  all/a.rply at tick 250\n"));
+  EXPECT_THAT(
+      ran.out,
+      HasSubstr("diverged: the first field is not known (3 replays)\n  all/a.rply at tick 250\n"));
+  EXPECT_THAT(run("cp story.rply old.rply; game bless old.rply --history; game verify old.rply all "
+                  "--model off-by-one")
+                  .out,
+              HasSubstr("diverged: gold (1 replay)\n"));
   EXPECT_THAT(ran.out, HasSubstr("5 replays: 2 ok, 3 diverged"));
   EXPECT_EQ(run("game verify all --model off-by-one -j 4").out, ran.out);
   EXPECT_THAT(run("game verify all --model off-by-one --fail-fast").out,
@@ -75,10 +81,8 @@ TEST_F(Verify, WritesJUnitAndAnnotationsInWhichANameStaysText) {
   must("mv all/a.rply 'all/a<&\",%.rply'; echo junk > all/f.rply");
   const Ran ran = run("game verify all --model off-by-one --junit report.xml --github");
   EXPECT_EQ(ran.status, 2);
-  EXPECT_THAT(
-      ran.out,
-      HasSubstr(
-          "\n::error file=all/a<&\"%2C%25.rply,title=diverged%3A gold::diverged at tick 250"));
+  EXPECT_THAT(ran.out, HasSubstr("\n::error file=all/a<&\"%2C%25.rply,title=diverged%3A the first "
+                                 "field is not known::diverged at tick 250"));
   EXPECT_EQ(must("xmllint --xpath 'concat(count(//testcase), count(//failure), count(//error), "
                  "//testsuite/@failures, //testcase[1]/@name)' report.xml"),
             "6313all/a<&\",%.rply\n");

@@ -45,8 +45,17 @@ void requirePlayable(const CheckResult& result);
 /// offset is kept, since it is the field's only name.
 std::string shapeOfPath(std::string_view path);
 
-/// The verdict, with the first suspect, the first differing field or else the failure, and with all
-/// numbers left out: `diverged: workers[].x`.
+/// Whether the fields are those that differ first. By a later keyframe a difference has spread.
+inline bool hasExactFields(const CheckResult& result) {
+  return !result.fields.listed.empty() && result.fieldsTick <= result.failingTick;
+}
+/// The first tick that is known to go wrong. Exact fields may be from before the failing hash.
+inline std::optional<Tick> firstBadTickOf(const CheckResult& result) {
+  return hasExactFields(result) && result.fieldsTick ? result.fieldsTick : result.failingTick;
+}
+
+/// The verdict, with the first of the exact fields or else the failure, and with all numbers left
+/// out: `diverged: workers[].x`. No guess enters it, since that would split one bug.
 std::string signatureOf(const CheckResult& result);
 /// Whether `found` has the signature of `wanted`, or would with its fields in another order.
 bool failsSameWay(const CheckResult& wanted, const CheckResult& found);

@@ -24,11 +24,10 @@ std::string signatureOf(const CheckResult& result) {
   if (!isFailure(result.verdict) || result.verdict == Verdict::Timeout) return verdict;
 
   if (result.divergence == Divergence::Nondeterministic) return verdict + ": nondeterministic";
-  if (!result.suspects.listed.empty())
-    return verdict + ": " + shapeOfPath(result.suspects.listed.front().path);
-  return verdict + ": " +
-         (result.fields.listed.empty() ? generalise(failure)
-                                       : shapeOfPath(result.fields.listed.front().path));
+  if (hasExactFields(result))
+    return verdict + ": " + shapeOfPath(result.fields.listed.front().path);
+  if (failure.kind == Failure::Kind::Hash) return verdict + ": the first field is not known";
+  return verdict + ": " + generalise(failure);
 }
 
 bool failsSameWay(const CheckResult& wanted, const CheckResult& found) {

@@ -15,11 +15,11 @@
 namespace replay::cli {
 namespace {
 
-/// For a change with no field to its name.
+/// For a change whose first field is not known.
 std::string otherCauseOf(const Changes& changes) {
   if (!changes.hadHashes) return "first hashes";
+  if (changes.hashes + changes.channelHashes > 0) return "the first field is not known";
   if (changes.nowRejected + changes.nowAccepted > 0) return "other commands are rejected";
-  if (changes.hashes + changes.channelHashes > 0) return "other hashes, with no field known";
   if (changes.markers > 0) return "only markers";
   if (changes.reworded > 0) return "only the reasons for rejections";
   return "only what is stored";
@@ -72,10 +72,10 @@ void BlessSummary::add(const std::string& file, const Blessing& blessing) {
   if (!blessing.refusal.isOk()) return addTrouble(file, headlineOf(blessing.refusal));
   ++(changes.any() ? changed_ : unchanged_);
   if (!changes.any()) return;
-  const bool isField = !changes.cause.empty();
+  // A guess at the field would split one change into several groups.
+  const bool isField = changes.causeIsExact;
   const std::string cause = isField ? changes.cause : otherCauseOf(changes);
   Group& group = groups_.try_emplace(cause, Group{cause, isField}).first->second;
-  group.isExact = group.isExact && changes.causeIsExact;
   const auto isOneSided = [](const MarkerMove& move) { return !move.was || !move.now; };
   group.members.push_back({file, summaryOf(changes), formatOutcomeChanges(changes),
                            std::ranges::any_of(changes.markerMoves, isOneSided)});
@@ -112,7 +112,7 @@ void BlessSummary::print(Console& console, bool isDryRun) const {
   if (changed_ + unchanged_ + refused_.size() < 2) return;
   for (const Group& group : largestFirst()) {
     console.line("");
-    const char* lead = !group.isField ? "" : group.isExact ? "first changed: " : "likely cause: ";
+    const char* lead = group.isField ? "first changed: " : "";
     console.line(
         fmt::format("{}{} ({})", lead, group.cause, counted(group.members.size(), "replay")),
         Tone::Heading);
@@ -134,9 +134,7 @@ std::string BlessSummary::markdown(bool isDryRun) const {
       text += fmt::format("- {}: {}\n", codeSpan(file), codeSpan(problem));
   }
   for (const Group& group : largestFirst()) {
-    const char* lead = !group.isField  ? "Changed: "
-                       : group.isExact ? "First changed: "
-                                       : "Likely cause: ";
+    const char* lead = group.isField ? "First changed: " : "Changed: ";
     text += fmt::format("\n### {}{} ({})\n\n", lead,
                         group.isField ? codeSpan(group.cause) : group.cause,
                         counted(group.members.size(), "replay"));

@@ -36,7 +36,6 @@ class BlessSummary {
   struct Group {
     std::string cause;
     bool isField = false;
-    bool isExact = true;
     std::vector<Member> members;
     std::map<BlessEffect, std::size_t> effects;  // In how many members each was seen.
   };
