@@ -5,7 +5,7 @@ if(NOT WIN32)
   # The flags of ncurses redefine a macro that the precompiled headers were built with.
   set_target_properties(replay_play PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 endif()
-replay_layer(report viewers/report USES replay_verify replay_convert)
+replay_layer(report viewers/report USES replay_verify replay_convert replay_blame replay_suite)
 include(viewers/report/embed_page.cmake)
 replay_layer(cli replay USES replay_ops replay_play replay_report
              PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)

@@ -119,7 +119,7 @@ TEST_F(ExactFields, AreReplacedBySuspectsWhereThereIsNoHistory) {
               R"(299 {"path":"gold","before":9650,"after":9639})");
   }
   EXPECT_THAT(run("game verify story.rply --model off-by-one").out,
-              HasSubstr("Suspects, a lead only"));
+              HasSubstr("Suspects, only a guess"));
   // By the keyframe this difference has healed, and only the suspects have it.
   const std::string healed = json("game verify story.rply --model healing", 1);
   EXPECT_EQ(at(healed, {"fields"}), "[]");

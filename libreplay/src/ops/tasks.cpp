@@ -6,15 +6,16 @@
 #include "ops/convert.h"
 #include "ops/explore.h"
 #include "ops/synctest.h"
+#include "ops/verify/baseline.h"
 #include "ops/verify/task.h"
 
 namespace replay {
 
 bool serveIfWorker(const std::vector<ModelFactory>& builtInModels) {
-  const std::array tasks = {taskType<VerifyTask>(),     taskType<SyncTestTask>(),
-                            taskType<BlessTask>(),      taskType<TrialTask>(),
-                            taskType<RandomGameTask>(), taskType<ConvertTask>(),
-                            taskType<BlameTask>()};
+  const std::array tasks = {taskType<VerifyTask>(),   taskType<BaselineTask>(),
+                            taskType<SyncTestTask>(), taskType<BlessTask>(),
+                            taskType<TrialTask>(),    taskType<RandomGameTask>(),
+                            taskType<ConvertTask>(),  taskType<BlameTask>()};
   return serveIfWorker(builtInModels, tasks);
 }
 

@@ -39,6 +39,7 @@ struct SuiteFile {
   std::string modelPlace;
   std::string content;
   std::string build;
+  std::string baseline;           ///< A model, or git:REV: the build that explains a failure.
   std::optional<double> timeout;  ///< In seconds.
   std::optional<double> startTimeout;
   bool isLean = false;

@@ -33,8 +33,8 @@ class Table {
   Table(const toml::table& table, std::initializer_list<std::string_view> keys) : table_(table) {
     for (const auto& [key, value] : table) {
       if (std::ranges::count(keys, key.str()) > 0) continue;
-      const bool belongsAtTop =
-          key == "model" || key == "build" || key == "lean" || key == "reuse-process";
+      const bool belongsAtTop = key == "model" || key == "build" || key == "baseline" ||
+                                key == "lean" || key == "reuse-process";
       refuse(key.source(), fmt::format("there is no key \"{}\" here; {}", key.str(),
                                        belongsAtTop ? "move it above the first [[table]]"
                                                     : suggestName(key.str(), keys)));
@@ -195,7 +195,7 @@ std::optional<std::string> SuiteFile::find(const std::string& folder) {
 
 SuiteFile SuiteFile::read(const std::string& path) {
   const toml::table root = parse(path);
-  const Table table(root, {"model", "content", "replays", "build", "lean", "timeout",
+  const Table table(root, {"model", "content", "replays", "build", "baseline", "lean", "timeout",
                            "start-timeout", "reuse-process", "expect", "quarantine"});
   SuiteFile file{.path = path,
                  .folder = os::folderOf(path),
@@ -203,6 +203,7 @@ SuiteFile SuiteFile::read(const std::string& path) {
                  .modelPlace = table.has("model") ? table.placeOfKey("model") : path,
                  .content = table.text("content"),
                  .build = table.text("build"),
+                 .baseline = table.text("baseline"),
                  .timeout = table.seconds("timeout"),
                  .startTimeout = table.seconds("start-timeout"),
                  .isLean = table.flag("lean"),

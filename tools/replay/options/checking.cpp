@@ -106,6 +106,13 @@ std::string CheckOptions::commandToCompare(const Context& context, const std::st
       withOptions({context.invocation, "diff", asArgument(pathA), asArgument(pathB)}, leftOut));
 }
 
+std::string CheckOptions::commandToDebug(const Context& context, const std::string& path,
+                                         std::optional<Tick> tick) const {
+  std::vector<std::string> words = {context.invocation, "debug", asArgument(path)};
+  if (tick) words.insert(words.end(), {"--at", std::to_string(tick->value)});
+  return shellCommand(withOptions(words, {"--against"}));
+}
+
 std::string CheckOptions::commandToVerifyResult(const Context& context,
                                                 const std::string& path) const {
   return shellCommand(withOptions({context.invocation, "verify", asArgument(path)},

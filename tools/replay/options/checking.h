@@ -31,6 +31,9 @@ class CheckOptions {
   /// A command that compares two replays, with those of these options that `diff` takes.
   [[nodiscard]] std::string commandToCompare(const Context& context, const std::string& pathA,
                                              const std::string& pathB) const;
+  /// A command that starts a debugger on the tested build, just before `tick` if it is known.
+  [[nodiscard]] std::string commandToDebug(const Context& context, const std::string& path,
+                                           std::optional<Tick> tick) const;
   /// A command that verifies a replay which a search has written. That holds its config and schema.
   [[nodiscard]] std::string commandToVerifyResult(const Context& context,
                                                   const std::string& path) const;

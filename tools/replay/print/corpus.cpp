@@ -7,12 +7,25 @@
 
 #include "cli/interrupt.h"
 #include "cli/print/remedies.h"
+#include "cli/print/words.h"
 #include "convert/formats.h"
 #include "core/text.h"
 #include "os/file.h"
 #include "os/paths.h"
 
 namespace replay::cli {
+namespace {
+
+void printDetails(Console& console, const FailureGroup& group) {
+  if (group.lead && !group.lead->source.empty())
+    console.line("  | " + shortened(group.lead->source));
+  printFields(console, group.fields, "  ", 1);
+  for (const auto& [file, tick] : group.examples) console.line("  " + file + atTick(tick));
+  if (group.size > group.examples.size())
+    console.line(fmt::format("  and {} more", group.size - group.examples.size()));
+}
+
+}  // namespace
 
 void CorpusPrinter::declare(Arguments& arguments) {
   Option& junit =
@@ -60,10 +73,14 @@ void CorpusPrinter::add(Context& context, const VerifyReport& report) {
     console.line(report.file + ": " + formatHeadline(report), tone);
     // One change of the rules can fail a thousand replays, so only the first of a group gets
     // details.
+    const bool isRepeat = !isNew && isFailure(report.result.verdict);
     for (const std::string& line : isNew ? formatEvidence(report) : std::vector<std::string>())
       console.line(line);
-    for (const std::string& line : formatNotes(report)) console.line(line);
-    for (const std::string& line : formatNextSteps(report)) console.line(line);
+    for (const std::string& line : formatNotes(report)) {
+      if (notes_.insert(line).second || !isRepeat) console.line(line);
+    }
+    for (const std::string& line : isRepeat ? std::vector<std::string>() : formatNextSteps(report))
+      console.line(line);
   }
   // The report is finished even if nobody reads standard output any more.
   junitPath_.empty() ? console.flush() : void(std::fflush(stdout));
@@ -98,13 +115,14 @@ void CorpusPrinter::printAdvice(Console& console) const {
     console.line("If the change is intended, `replay bless` renews the keyframes.");
   } else if (totals_.divergences.contains(Divergence::FromRecording)) {
     console.line("");
-    if (totals_.lacksExactFields) {
+    if (totals_.lacksLeads && !hasBaseline) {
       console.line(
-          "For the fields at the very tick, add --against and the build that passed, such as "
-          "git:HEAD.");
-      console.line(
-          "Replays that were recorded or blessed with --history give them with no other build.");
+          fmt::format("For the {}, add --against and the build that passed, such as git:HEAD.",
+                      totals_.lacksExactFields ? "fields at the very tick and the line" : "line"));
+      console.line("With baseline = \"git:main\" in replay.toml, a failure gets that unasked.");
     }
+    if (totals_.lacksExactFields)
+      console.line("Replays that were recorded or blessed with --history give the fields alone.");
     console.line("If the change is intended, `replay bless` renews the hashes.");
   }
   if (totals_.brokeExpectation) {
@@ -137,18 +155,29 @@ std::string CorpusPrinter::totalsLine(std::size_t total) const {
 }
 
 void CorpusPrinter::printGroups(Console& console) const {
-  std::vector<FailureGroup> largestFirst = totals_.groups;
-  std::ranges::stable_sort(largestFirst, std::greater(), &FailureGroup::size);
-  for (const FailureGroup& group : largestFirst) {
-    console.line("");
-    console.line(fmt::format("{} ({})", group.signature, counted(group.size, "replay")),
+  // The end of a run has to fit on one screen.
+  constexpr std::size_t mostInFull = 3;
+  constexpr std::size_t mostShown = 10;
+  std::vector<FailureGroup> groups = totals_.groups;
+  std::ranges::stable_sort(groups, std::greater(), &FailureGroup::size);
+  const bool isBrief = groups.size() > mostInFull;
+  if (isBrief) console.line("");
+  for (const FailureGroup& group : std::span(groups).first(std::min(groups.size(), mostShown))) {
+    if (!isBrief) console.line("");
+    const std::string untraced =
+        group.untraced > 0 ? fmt::format("; {} not traced, but with like fields", group.untraced)
+                           : "";
+    console.line(fmt::format("{} ({}{})", group.name, counted(group.size, "replay"), untraced),
                  Tone::Heading);
-    for (const auto& [file, tick] : group.examples) console.line("  " + file + atTick(tick));
-    if (group.size > group.examples.size()) {
-      console.line(fmt::format("  and {} more", group.size - group.examples.size()));
+    if (!isBrief) printDetails(console, group);
+    if (!group.reproduce.empty()) {
+      console.line("  Reproduce: " + group.reproduce);
+    } else if (isBrief) {
+      console.line("  such as " + group.examples.front().file);
     }
-    if (!group.reproduce.empty()) console.line("  Reproduce: " + group.reproduce);
   }
+  if (groups.size() > mostShown)
+    console.line(fmt::format("and {}", counted(groups.size() - mostShown, "more group")));
 }
 
 void CorpusPrinter::printCoverage(Console& console, const Coverage& coverage) {

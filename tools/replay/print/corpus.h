@@ -26,6 +26,8 @@ class CorpusPrinter {
   [[nodiscard]] Exit status() const { return status_; }
   [[nodiscard]] bool sawFailure() const;
 
+  bool hasBaseline = false;  ///< The suite names one, so there is no need to advise that.
+
  private:
   [[nodiscard]] std::string totalsLine(std::size_t total) const;
   void printAdvice(Console& console) const;
@@ -37,6 +39,7 @@ class CorpusPrinter {
   JUnitReport junit_;
   GitHubReport github_;
   VerifyTotals totals_;
+  std::set<std::string> notes_;  // Those that have been printed.
   Exit status_ = Exit::Fine;
 };
 

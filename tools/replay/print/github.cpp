@@ -4,12 +4,15 @@
 
 #include <algorithm>
 
+#include "cli/print/leads.h"
 #include "cli/print/quoting.h"
 #include "cli/print/verification.h"
 #include "cli/print/words.h"
 #include "core/text.h"
 #include "os/own_process.h"
 #include "os/paths.h"
+#include "suite/checkout.h"
+#include "symbols/symbols.h"
 
 namespace replay::cli {
 namespace {
@@ -29,14 +32,42 @@ std::string pathInRepository(const std::string& path) {
   return os::relativePath(os::followLinks(path), os::followLinks(root));
 }
 
-std::string annotationOf(const VerifyReport& report, std::string_view level) {
-  std::string message;
-  for (const std::string& line : formatWhole(report)) {
-    message += (message.empty() ? "" : "%0A") + escaped(line, {{"%", "%25"}});
+/// The best lead or the innermost frame of the game that is in the repository, with its path there.
+std::optional<StackFrame> lineToAnnotate(const VerifyReport& report) {
+  const Stack& stack =
+      report.leads.empty() ? report.result.failure.stack : report.leads.front().stack;
+  for (StackFrame frame : stack) {
+    if (frame.line <= 0 || !isGameCode(frame)) continue;
+    const std::string root = os::environmentVariable("GITHUB_WORKSPACE").value_or("");
+    frame.file = pathInCheckout(frame.file, root.empty() ? checkoutAround(".") : root).value_or("");
+    if (!frame.file.empty()) return frame;
   }
-  return fmt::format("::{} file={},title={}::{}\n", level,
-                     forProperty(pathInRepository(report.file)),
-                     forProperty(signatureOf(report.result)), message);
+  return std::nullopt;
+}
+
+std::string annotationOf(const VerifyReport& report, std::string_view level) {
+  const std::optional<StackFrame> place = lineToAnnotate(report);
+  std::vector<std::string> lines = formatWhole(report);
+  if (place) lines.front().insert(0, report.file + ": ");
+  std::string message;
+  for (const std::string& line : lines)
+    message += (message.empty() ? "" : "%0A") + escaped(line, {{"%", "%25"}});
+  return fmt::format("::{} file={}{},title={}::{}\n", level,
+                     forProperty(place ? place->file : pathInRepository(report.file)),
+                     place ? fmt::format(",line={}", place->line) : "",
+                     forProperty(groupOf(report)), message);
+}
+
+std::string summaryOfPlace(const VerifyReport& report) {
+  if (!report.leads.empty()) {
+    const Lead& lead = report.leads.front();
+    return fmt::format("  - Lead: {}, {}{}\n", codeSpan(formatPlace(lead.place())),
+                       codeSpan(lead.why),
+                       lead.source.empty() ? "" : ": " + codeSpan(shortened(lead.source)));
+  }
+  const Stack& stack = report.result.failure.stack;
+  const auto frame = std::ranges::find_if(stack, isGameCode);
+  return frame == stack.end() ? "" : fmt::format("  - At {}\n", codeSpan(formatPlace(*frame)));
 }
 
 }  // namespace
@@ -45,10 +76,11 @@ void GitHubReport::add(const VerifyReport& report) {
   const bool isQuarantined = report.isQuarantined();
   if (report.result.isOk() && !isQuarantined) return;
   const bool isError = !isQuarantined && report.result.verdict != Verdict::Incomplete;
-  const bool isFirstOfGroup = isError && signatures_.insert(signatureOf(report.result)).second;
+  const bool isFirstOfGroup = isError && groups_.insert(groupOf(report)).second;
   const std::string_view level = isError ? "error" : report.result.isOk() ? "notice" : "warning";
   std::string summary =
       fmt::format("- {}: {}\n", codeSpan(report.file), codeSpan(shortened(formatHeadline(report))));
+  summary += summaryOfPlace(report);
   if (isQuarantined) {
     summary +=
         fmt::format("  - {}: {}\n",

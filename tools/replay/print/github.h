@@ -23,7 +23,7 @@ class GitHubReport {
   };
 
   std::vector<Entry> entries_;
-  std::set<std::string> signatures_;
+  std::set<std::string> groups_;
 };
 
 }  // namespace replay::cli

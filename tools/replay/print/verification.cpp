@@ -3,24 +3,103 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "cli/print/leads.h"
 #include "cli/print/words.h"
 #include "core/text.h"
 
 namespace replay::cli {
 namespace {
 
-void addSuspects(const CheckResult& result, std::vector<std::string>& lines) {
-  constexpr std::size_t mostShown = 5;
-  if (result.suspects.empty()) return;
-  lines.push_back(fmt::format(
-      "  Suspects, a lead only: the likeliest of {} that the game wrote{} (before -> after):",
-      counted(result.suspects.total, "field"), atTick(result.failingTick)));
-  for (const FieldDifference& field :
-       std::span(result.suspects.listed)
-           .first(std::min(result.suspects.listed.size(), mostShown))) {
-    lines.push_back(fmt::format("    {}: {} -> {}", field.labelledPath(), shortened(field.a),
-                                shortened(field.b)));
+using Lines = std::vector<std::string>;
+
+void append(Lines& lines, Lines more) { std::ranges::move(more, std::back_inserter(lines)); }
+
+Lines formatDifferingFields(const VerifyReport& report) {
+  const CheckResult& result = report.result;
+  if (!result.fieldsTick) return {};
+  const bool isExact = result.fieldsTick <= result.failingTick;
+  Lines lines = {
+      fmt::format("  {} at {}tick {} ({}):", counted(result.fields.total, "differing field"),
+                  isExact ? "" : "the keyframe of ", result.fieldsTick->value,
+                  result.comparesBuilds ? "--against -> --model" : "recorded -> now")};
+  // Many are worth the room only where they are the whole answer.
+  const bool areAnswer = isExact && report.leads.empty();
+  append(lines, formatFields(result.fields, "    ", mostFieldsShown / (areAnswer ? 2 : 4)));
+  return lines;
+}
+
+Lines formatStackAndLog(const Failure& failure) {
+  constexpr std::size_t mostLogged = 5;
+  Lines lines;
+  if (!failure.stack.empty()) {
+    lines.emplace_back("  Stack, innermost first:");
+    append(lines, formatStack(failure.stack, "    "));
   }
+  if (!failure.log.empty()) lines.emplace_back("  The game's last output:");
+  for (const std::string& line :
+       std::span(failure.log).last(std::min(failure.log.size(), mostLogged)))
+    lines.push_back("    " + shortened(line));
+  return lines;
+}
+
+Lines formatSuspects(const CheckResult& result) {
+  constexpr std::size_t mostShown = 3;
+  const std::span all(result.suspects.listed);
+  if (all.empty()) return {};
+  std::vector<std::string_view> paths;
+  for (const FieldDifference& field : all.first(std::min(all.size(), mostShown)))
+    paths.push_back(field.path);
+  const std::size_t more = result.suspects.total - paths.size();
+  return {fmt::format("  Suspects, only a guess: in that tick the game wrote {}{}.",
+                      fmt::join(paths, ", "), more > 0 ? fmt::format(" and {} more", more) : "")};
+}
+
+/// What is known of the ticks around the failure.
+Lines formatExtent(const VerifyReport& report) {
+  const CheckResult& result = report.result;
+  Lines lines;
+  if (report.fromKeyframe) {
+    lines.push_back(
+        fmt::format("  It was played from the keyframe of tick {}. If it passes without "
+                    "--split, run `replay synctest`.",
+                    report.fromKeyframe->value));
+  }
+  if (const Tick first = result.lastAgreeingTick.value_or(never - 1) + 1;
+      result.verdict == Verdict::Diverged && result.divergence == Divergence::FromRecording &&
+      first < result.failingTick && result.fieldsTick.value_or(never) > result.failingTick) {
+    lines.push_back(
+        fmt::format("  Not every tick has a hash, so it first diverges in one of ticks {} to {}. "
+                    "--against git:REV, with a revision that passes, finds which.",
+                    first.value, result.failingTick->value));
+  } else if (first < firstBadTickOf(result) && result.divergence != Divergence::KeyframeOnly &&
+             !hasExactFields(result)) {
+    lines.push_back(fmt::format("  It last agrees at tick {}.", first.value - 1));
+  }
+  if (result.agreesAgainTick) {
+    lines.push_back(
+        fmt::format("  The hashes agree again at tick {}.", result.agreesAgainTick->value));
+  }
+  if (!result.channels.empty()) {
+    lines.push_back(shortened(
+        fmt::format("  The hash channels that differ: {}", fmt::join(result.channels, ", "))));
+  }
+  return lines;
+}
+
+/// The last few up to the failure. Later ones cannot have caused it.
+Lines formatLastCommands(const CheckResult& result) {
+  constexpr std::ptrdiff_t mostShown = 3;
+  const std::optional<Tick> tick = firstBadTickOf(result);
+  const auto& all = result.commandsAround;
+  const auto end = std::ranges::find_if(all, [&](const auto& each) { return each.tick > tick; });
+  const auto begin = end - std::min(end - all.begin(), mostShown);
+  if (begin == end) return {};
+  const bool isCut = begin != all.begin() && std::prev(begin)->tick == tick;
+  Lines lines = {isCut ? "  The last commands, of more in that tick:" : "  The last commands:"};
+  for (const ShownCommand& command : std::span(begin, end))
+    lines.push_back(
+        fmt::format("  {} {}", command.tick == tick ? '>' : ' ', formatCommand(command)));
+  return lines;
 }
 
 std::string rejectedShareOf(const RunSummary& summary) {
@@ -54,47 +133,19 @@ std::string formatHeadline(const VerifyReport& report) {
 }
 
 std::vector<std::string> formatEvidence(const VerifyReport& report) {
+  constexpr std::size_t mostLeads = 3;
   const CheckResult& result = report.result;
-  std::vector<std::string> lines;
+  Lines lines = formatStackAndLog(result.failure);
   if (!result.failingTick || report.failsByExpectation()) return lines;
-  if (report.fromKeyframe) {
-    lines.push_back(
-        fmt::format("  It was played from the keyframe of tick {}. If it passes without "
-                    "--split, run `replay synctest`.",
-                    report.fromKeyframe->value));
+  append(lines, formatDifferingFields(report));
+  append(lines, formatLeads(report.leads, mostLeads));
+  if (!report.resembles.empty()) {
+    lines.push_back(fmt::format("  It was not traced. Its first fields are like those of {}.",
+                                report.resembles));
   }
-  if (result.lastAgreeingTick && result.divergence != Divergence::KeyframeOnly) {
-    lines.push_back(fmt::format("  It last agrees at tick {}.", result.lastAgreeingTick->value));
-  }
-  if (const Tick first = result.lastAgreeingTick.value_or(never - 1) + 1;
-      result.verdict == Verdict::Diverged && result.divergence == Divergence::FromRecording &&
-      first < result.failingTick && result.fieldsTick.value_or(never) > result.failingTick) {
-    lines.push_back(
-        fmt::format("  It has no hashes in between, so it first diverges in one of ticks {} to {}. "
-                    "--against git:REV, with a revision that passes, finds which.",
-                    first.value, result.failingTick->value));
-  }
-  if (result.agreesAgainTick) {
-    lines.push_back(
-        fmt::format("  The hashes agree again at tick {}.", result.agreesAgainTick->value));
-  }
-  if (!result.channels.empty()) {
-    lines.push_back(shortened(
-        fmt::format("  The hash channels that differ: {}", fmt::join(result.channels, ", "))));
-  }
-  if (!result.commandsAround.empty()) lines.emplace_back("  Commands around it:");
-  for (const ShownCommand& command : result.commandsAround) {
-    lines.push_back(fmt::format("  {} {}", command.tick == result.failingTick ? '>' : ' ',
-                                formatCommand(command)));
-  }
-  addSuspects(result, lines);
-  if (!result.fieldsTick) return lines;
-  lines.push_back(fmt::format(
-      "  {} at {}tick {} ({}):", counted(result.fields.total, "differing field"),
-      result.fieldsTick <= result.failingTick ? "" : "the keyframe of ", result.fieldsTick->value,
-      result.comparesBuilds ? "--against -> --model" : "recorded -> now"));
-  std::ranges::move(formatFields(result.fields, "    ", mostFieldsShown),
-                    std::back_inserter(lines));
+  append(lines, formatExtent(report));
+  append(lines, formatSuspects(result));
+  append(lines, formatLastCommands(result));
   return lines;
 }
 
@@ -120,13 +171,15 @@ std::vector<std::string> formatNotes(const VerifyReport& report) {
 std::vector<std::string> formatWhole(const VerifyReport& report) {
   std::vector<std::string> lines = {formatHeadline(report)};
   for (const auto& part : {formatEvidence(report), formatNotes(report), formatNextSteps(report)})
-    lines.insert(lines.end(), part.begin(), part.end());
+    append(lines, part);
   return lines;
 }
 
 std::vector<std::string> formatNextSteps(const VerifyReport& report) {
   std::vector<std::string> lines;
   if (!report.reproduce.empty()) lines.push_back("  Reproduce: " + report.reproduce);
+  if (!report.blame.empty()) lines.push_back("  Blame:     " + report.blame);
+  if (!report.debug.empty()) lines.push_back("  Debug:     " + report.debug);
   if (!report.shrink.empty()) lines.push_back("  Shrink:    " + report.shrink);
   return lines;
 }

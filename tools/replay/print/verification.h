@@ -11,7 +11,7 @@ Exit exitFor(const VerifyReport& report);
 
 /// The verdict and its cause, without the file's name.
 std::string formatHeadline(const VerifyReport& report);
-/// Indented lines on what led to a failure, and what differs.
+/// Indented lines on a failure. The answer comes first: its stack, or its fields and its leads.
 std::vector<std::string> formatEvidence(const VerifyReport& report);
 /// Indented lines on expectations, the quarantine, and what was not checked.
 std::vector<std::string> formatNotes(const VerifyReport& report);

@@ -8,6 +8,7 @@
 #include "cli/print/words.h"
 #include "cli/subcommand.h"
 #include "edit/state_at.h"
+#include "ops/verify/explainer.h"
 #include "ops/verify/verify.h"
 #include "os/file.h"
 #include "os/paths.h"
@@ -60,6 +61,7 @@ class Report final : public Action {
     report::Finding finding = b ? compare(context, *a, *b) : verifyOne(context);
     finding.reproduce = withoutCommands(finding.reproduce);
     for (std::string& remark : finding.remarks) remark = withoutCommands(remark);
+    for (std::string& line : finding.log) line = withoutCommands(line);
     Exit status = Exit::Fine;
     for (RecordReader* replay : replays) {
       const bool isComplete = skipToEnding(*replay).complete;
@@ -134,15 +136,34 @@ class Report final : public Action {
       return {.headline = "Not verified",
               .remarks = {"The game is not built in, and no --model was given."}};
     }
-    const CheckResult result = verifyFirstReplay(*batch_).result;
-    isBetweenBuilds_ = result.comparesBuilds;
-    report::Finding finding = report::findingOf(result, flagsFor);
+    const VerifyReport verified = explained(context, verifyFirstReplay(*batch_));
+    isBetweenBuilds_ = verified.result.comparesBuilds;
+    report::Finding finding = report::findingOf(verified.result, flagsFor);
+    finding.leads = verified.leads;
     if (const auto& config = check_.model.playback.config) {
       finding.remarks.push_back(fmt::format("It was played with the config {}.", *config));
     }
     if (finding.tone != report::Finding::Tone::Good)
       finding.reproduce = check_.commandFor(context, "verify", asShared(pathA_));
     return finding;
+  }
+
+  /// If the suite's baseline explains the failure, it becomes the page's other build.
+  VerifyReport explained(Context& context, const VerifyReport& plain) {
+    VerifyReport result;
+    Explainer explainer(*batch_, [&](VerifyReport& report) { result = std::move(report); });
+    explainer.add(0, plain);
+    explainer.finish();
+    std::vector<Message>& notes = result.result.notes;
+    if (result.usesBaseline) {
+      batch_->job.otherBuild = batch_->baselineModel();
+      otherBuild_ = {batch_->models.inNewProcess(batch_->job.otherBuild)};
+      result.result.comparesBuilds = true;
+    } else if (batch_->job.otherBuild.empty() && notes.size() > plain.result.notes.size()) {
+      // The reason may quote a build's command and output, which are not for the page's readers.
+      context.console.note(std::exchange(notes.back(), "The baseline could not explain it."));
+    }
+    return result;
   }
 
   report::Finding compare(const Context& context, RecordReader& a, RecordReader& b) const {

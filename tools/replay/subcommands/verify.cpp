@@ -8,6 +8,7 @@
 #include "cli/reports.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
+#include "ops/verify/explainer.h"
 #include "ops/verify/merge.h"
 #include "ops/verify/verify.h"
 #include "os/paths.h"
@@ -117,16 +118,24 @@ class Verify final : public Action {
     }
     // A bisection asks about this very replay, in quarantine or not.
     request_.ignoresQuarantine = bisect_;
-    std::size_t done = 0;
-    verifyReplays(batch, own, request_, [&](VerifyReport& report) {
+    printer_.hasBaseline = batch.hasBaseline();
+    const auto print = [&](VerifyReport& report) {
       addNextSteps(context, report);
       printer_.add(context, report);
-      context.console.progress(++done, own.size(), "replays");
+    };
+    Explainer explainer(batch, print);
+    explainer.onProgress = std::bind_front(&Console::progress, &context.console);
+    std::size_t done = 0;
+    verifyReplays(batch, own, request_, [&](VerifyReport& report) {
       const Exit status = exitFor(report);
+      // Nobody reads why each step of a bisection fails.
+      bisect_ ? print(report) : explainer.add(own[done], std::move(report));
+      context.console.progress(++done, own.size(), "replays");
       const bool stops = (status == Exit::Failed && (bisect_ || failFast_)) ||
                          (status == Exit::Trouble && failFast_);
       return !stops;
     });
+    explainer.finish();
     printer_.finish(context, own.size());
     return printer_.status();
   }
@@ -144,6 +153,13 @@ class Verify final : public Action {
       if (request_.everyKeyframe) more.emplace_back("--every-keyframe");
       report.reproduce = check_.commandFor(context, "verify", report.file, more);
     }
+    const bool repeats = found.divergence != Divergence::Nondeterministic;
+    if (found.verdict == Verdict::Diverged && found.failingTick && repeats && report.leads.empty())
+      report.blame = check_.commandFor(context, "blame", report.file);
+    // A debugger needs standard input for itself.
+    if ((found.failingTick || isCrashOrHang(found.verdict)) && isFailure(found.verdict) &&
+        !report.failsByExpectation() && report.file != "-")
+      report.debug = check_.commandToDebug(context, report.file, firstBadTickOf(found));
     // A search compares only hashes, so it cannot shrink a difference that shows only in keyframes.
     const bool hashesDiffer = found.divergence == Divergence::BetweenBuilds &&
                               found.lastAgreeingTick != found.failingTick;

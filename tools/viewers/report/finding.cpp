@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "report/code_places.h"
 #include "report/machine_paths.h"
 #include "report/packing.h"
 #include "verify/result.h"
@@ -139,8 +140,10 @@ std::vector<std::string> Finding::paths() const {
 Finding findingOf(const CheckResult& verification, Message::Wording wording) {
   const Verdict verdict = verification.verdict;
   Finding finding{.headline = fmt::format("Verify: {}", nameOf(verdict)),
-                  .tick = verification.failingTick,
-                  .endsGame = verdict == Verdict::Crashed || verdict == Verdict::Timeout};
+                  .tick = firstBadTickOf(verification),
+                  .endsGame = isCrashOrHang(verdict),
+                  .stack = verification.failure.stack,
+                  .log = verification.failure.log};
   if (verdict == Verdict::Ok) {
     finding.tone = Finding::Tone::Good;
     finding.headline = "Verified: " + counted(verification.hashesChecked, "hash") + " reproduced";
@@ -154,7 +157,7 @@ Finding findingOf(const CheckResult& verification, Message::Wording wording) {
                          : std::array<std::string, 2>{"Recorded", "Now"};
   }
   if (!verification.cause.empty())
-    finding.remarks.push_back("Cause: " + verification.cause.reworded(wording).text + ".");
+    finding.remarks.push_back("Found: " + verification.cause.reworded(wording).text + ".");
   if (verification.divergence == Divergence::Nondeterministic) {
     finding.remarks.emplace_back(
         "The states and pictures below are from another run, and may differ from the table.");
@@ -174,7 +177,7 @@ Finding findingOf(const CheckResult& verification, Message::Wording wording) {
     if (command.tick == finding.tick) finding.commandsAtTick.push_back(command);
   }
   addFields(finding, verification.fields, verification.fieldsTick, finding.tick);
-  finding.tables.push_back({Sort::Suspects, "Suspects, a lead only: what the game wrote",
+  finding.tables.push_back({Sort::Suspects, "Suspects, only a guess: what the game wrote",
                             verification.suspects, finding.tick});
   return finding;
 }
@@ -223,7 +226,8 @@ void writeFinding(JsonWriter& out, const Finding& finding) {
   for (const Finding::Table& table : finding.tables) {
     if (!table.rows.empty()) writeTable(out, table);
   }
-  out.endArray().endObject();
+  writeCode(out.endArray(), finding);
+  out.endObject();
 }
 
 }  // namespace replay::report

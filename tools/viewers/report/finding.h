@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "blame/lead.h"
 #include "core/json_writer.h"
 #include "replay/verify.h"
 
@@ -33,7 +34,10 @@ struct Finding {
   std::optional<std::array<std::string, 2>> labels;
   std::vector<ShownCommand> commandsAtTick;
   std::vector<Table> tables;
-  std::string reproduce;  ///< A command line.
+  std::vector<Lead> leads;
+  Stack stack;                   ///< Where the game crashed or hung.
+  std::vector<std::string> log;  ///< What it printed last.
+  std::string reproduce;         ///< A command line.
 
   /// The ticks that a reader will want to look at closely.
   [[nodiscard]] std::vector<Tick> ticks() const;

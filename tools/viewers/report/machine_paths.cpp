@@ -20,9 +20,10 @@ bool isAmong(char byte, std::string_view bytes) { return bytes.find(byte) != npo
 
 bool startsAtRoot(std::string_view word) {
   const bool hasDrive = word.size() > 2 && word[1] == ':' && isAmong(word[2], slashes);
+  const bool opensComment = word.starts_with("/*") || word.find_first_not_of("/<!") == npos;
   // A word with one slash, such as /help, names no folder.
   return hasDrive || word.starts_with("~/") ||
-         (word.size() > 1 && isAmong(word[0], slashes) && word.find_first_of(slashes, 2) != npos);
+         (!opensComment && isAmong(word[0], slashes) && word.find_first_of(slashes, 2) != npos);
 }
 
 /// `path` in lower case, with single forward slashes.

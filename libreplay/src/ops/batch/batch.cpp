@@ -43,9 +43,10 @@ void requireChosenModel(const BatchRequest& request, const Batch& batch) try {
   throw request.job.model.name.empty() ? error.at(batch.suite->file().modelPlace) : error;
 }
 
-/// The name of the model at the revision that the job's other build names. It is built if need be.
-std::string buildOtherRevision(const BatchRequest& request, const Batch& batch) {
-  RevisionRequest wanted{.revision = batch.job.otherBuild.substr(revisionPrefix.size()),
+/// The name of the model at git:REV. It is built if need be.
+std::string buildRevision(const BatchRequest& request, const Batch& batch,
+                          const std::string& name) {
+  RevisionRequest wanted{.revision = name.substr(revisionPrefix.size()),
                          .model = request.job.model.name,
                          .timeouts = batch.job.model,
                          .note = batch.workers.note};
@@ -63,14 +64,16 @@ std::string buildOtherRevision(const BatchRequest& request, const Batch& batch) 
   return modelAtRevision(wanted);
 }
 
-void requireOtherBuild(const BatchRequest& request, const Batch& batch) {
-  const std::string& name = batch.job.otherBuild;
+/// The model that `name` stands for, which may be git:REV or empty. Throws if there is none.
+std::string findOtherBuild(const BatchRequest& request, const Batch& batch, std::string name) {
+  if (name.starts_with(revisionPrefix)) name = buildRevision(request, batch, name);
   if (isPluginPath(name) && !isBuiltIn(request, name)) {
     batch.models.inNewProcess(name).create();
   } else if (!name.empty()) {
     const auto error = errorFrom([&] { static_cast<void>(batch.models.named(name)); });
     if (error) throw error->followedBy("; a revision is git:REV");
   }
+  return name;
 }
 
 /// An input that can be read only once is copied, so that any worker can read it, and more than
@@ -98,12 +101,11 @@ Batch::Batch(const BatchRequest& request, ReplaySelection selection)
     : ReplaySelection(std::move(selection)),
       job(jobWithSuite(request, suite)),
       workers(request.workers),
-      models(request.builtInModels, job.model, job.playback.forceModel) {
+      models(request.builtInModels, job.model, job.playback.forceModel),
+      request_(request) {
   models.shouldStop = request.shouldStop;
   requireChosenModel(request, *this);
-  if (job.otherBuild.starts_with(revisionPrefix))
-    job.otherBuild = buildOtherRevision(request, *this);
-  requireOtherBuild(request, *this);
+  job.otherBuild = findOtherBuild(request, *this, job.otherBuild);
   std::map<std::string, JobInput> copied;
   for (const InputFile& file : files) {
     JobInput& input = job.inputs.emplace_back(
@@ -111,6 +113,13 @@ Batch::Batch(const BatchRequest& request, ReplaySelection selection)
     if (!input.copy.empty()) copied[file.path] = input;
     if (suite) input.expectations = suite->entryOf(file.path).expectations;
   }
+}
+
+std::string Batch::baselineModel() const {
+  const SuiteFile& file = suite.value().file();
+  const bool isRevision = file.baseline.starts_with(revisionPrefix);
+  return findOtherBuild(request_, *this,
+                        isRevision ? file.baseline : modelIn(file.folder, file.baseline));
 }
 
 }  // namespace replay

@@ -41,6 +41,11 @@ struct Batch : ReplaySelection {
     return openInput(job, index, models, workers.note);
   }
 
+  [[nodiscard]] bool hasBaseline() const { return suite && !suite->file().baseline.empty(); }
+  /// The name of the model that the suite's baseline stands for. Only this call looks at the
+  /// baseline, and builds it if it is a revision. Throws Error.
+  [[nodiscard]] std::string baselineModel() const;
+
   /// Tells `listener` what `work` returns or throws for the input at `index`.
   template <typename Result>
   void tell(const BatchListener<Result>& listener, std::size_t index, const auto& work) const {
@@ -53,6 +58,9 @@ struct Batch : ReplaySelection {
   Workers workers;
   ModelFinder models;
   std::deque<os::SharedFile> copies;
+
+ private:
+  BatchRequest request_;
 };
 
 }  // namespace replay

@@ -1,6 +1,9 @@
 #include "ops/verify/report.h"
 
+#include <fmt/format.h>
+
 #include "ops/result_members.h"
+#include "os/paths.h"
 
 namespace replay {
 
@@ -57,17 +60,37 @@ void listEvidence(Members& members, CheckResult& result) {
 
 }  // namespace
 
+const Lead* VerifyReport::leadOfGroup() const {
+  if (leads.empty() || leads.front().kind == Lead::Kind::WrittenBy) return nullptr;
+  const StackFrame& best = leads.front().place();
+  return best.file.empty() && best.function.empty() ? nullptr : &leads.front();
+}
+
+std::string groupOf(const VerifyReport& report) {
+  const Lead* lead = report.leadOfGroup();
+  if (lead == nullptr) return report.group.empty() ? signatureOf(report.result) : report.group;
+  // Shards may have their sources in different folders.
+  const StackFrame& place = lead->place();
+  const std::string line =
+      place.file.empty() ? "" : fmt::format(" {}:{}", os::fileNameOf(place.file), place.line);
+  return fmt::format("{}:{}{}{}", nameOf(report.result.verdict), line,
+                     place.function.empty() ? "" : " in ", place.function);
+}
+
 void listMembers(Members& members, VerifyReport& report) {
   CheckResult& result = report.result;
   listEvidence(members.add("file", report.file), result);
   members.addIfSet("fromKeyframe", report.fromKeyframe);
   if (!result.isOk()) {
     const bool wasChecked = isFailure(result.verdict) || result.verdict == Verdict::Incomplete;
-    std::string group = signatureOf(result);
+    std::string group = groupOf(report);
     members.add(wasChecked ? "cause" : "error", result.cause).add("group", group);
     if (members.isReading()) result.failure = {Failure::Kind::Merged, {group}};
   }
   members.addIfSet("reproduce", report.reproduce).addIfSet("shrink", report.shrink);
+  members.addIfSet("debug", report.debug).addIfSet("blame", report.blame);
+  members.addIfSet("leads", report.leads).addIfSet("usesBaseline", report.usesBaseline);
+  members.addIfSet("resembles", report.resembles);
   members.addIfSet("kinds", report.kinds);
   if (members.has("rejectedNow", report.summary.has_value())) {
     RunSummary& summary = report.summary ? *report.summary : report.summary.emplace();

@@ -2,6 +2,7 @@
 
 // One replay's result from a verification. Its JSON can be read back, and merged with others.
 
+#include "blame/lead.h"
 #include "core/members.h"
 #include "verify/coverage.h"
 #include "verify/expectations.h"
@@ -21,6 +22,14 @@ struct VerifyReport {
   std::optional<Tick> fromKeyframe;
   std::string reproduce;  ///< A shell command that fails in the same way. May be empty.
   std::string shrink;     ///< A shell command that shrinks the replay. May be empty.
+  std::string debug;      ///< One that starts a debugger before the failure. May be empty.
+  std::string blame;      ///< One that looks for leads. May be empty.
+  /// The places in the source that may explain a divergence, best first, if it was traced.
+  std::vector<Lead> leads;
+  bool usesBaseline = false;  ///< The suite's baseline reproduces the recording up to the failure.
+  /// If it was not traced: a replay that was, and whose first fields are like its own.
+  std::string resembles;
+  std::string group;  ///< The group of that replay. See groupOf().
   std::optional<Coverage> kinds;
   std::optional<Place> place;       ///< A shard's replay has its place in the whole corpus.
   std::optional<Place> placeInRun;  ///< Any other has its place in its run, unless it is alone.
@@ -41,7 +50,14 @@ struct VerifyReport {
   [[nodiscard]] bool failsByExpectation() const {
     return result.failure.kind == Failure::Kind::Expectation;
   }
+  /// The best lead, if it is a known place at which two builds part. One bug may show in a field
+  /// that has many writers, so a mere writer names no group.
+  [[nodiscard]] const Lead* leadOfGroup() const;
 };
+
+/// What failures are grouped by. That is the lead, as in `diverged: unit.cpp:41 in Unit::hit`, or
+/// else signatureOf().
+std::string groupOf(const VerifyReport& report);
 
 void listMembers(Members& members, VerifyReport& report);
 /// Throws Error (BadInput).

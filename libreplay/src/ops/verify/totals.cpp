@@ -5,12 +5,16 @@ namespace {
 
 /// Returns whether the report is the first of its group.
 bool addToGroup(std::vector<FailureGroup>& groups, const VerifyReport& report) {
-  constexpr std::size_t mostExamples = 5;
-  const std::optional<Tick> tick = report.result.failingTick;
-  const std::string signature = signatureOf(report.result);
-  const auto found = std::ranges::find(groups, signature, &FailureGroup::signature);
-  FailureGroup& group =
-      found != groups.end() ? *found : groups.emplace_back(FailureGroup{signature});
+  constexpr std::size_t mostExamples = 3;
+  const std::optional<Tick> tick = firstBadTickOf(report.result);
+  const std::string name = groupOf(report);
+  const auto found = std::ranges::find(groups, name, &FailureGroup::name);
+  FailureGroup& group = found != groups.end() ? *found : groups.emplace_back(FailureGroup{name});
+  if (!report.resembles.empty()) ++group.untraced;
+  if (const Lead* lead = report.leadOfGroup(); lead != nullptr && !group.lead) {
+    group.lead = *lead;
+    if (hasExactFields(report.result)) group.fields = {{report.result.fields.listed.front()}, 1};
+  }
   if (group.examples.size() < mostExamples) group.examples.push_back({report.file, tick});
   if (++group.size == 1 || tick < group.soonest) {
     group.reproduce = report.reproduce;
@@ -40,6 +44,7 @@ bool VerifyTotals::add(const VerifyReport& report) {
   if (result.verdict == Verdict::Diverged) {
     divergences.insert(result.divergence);
     lacksExactFields = lacksExactFields || result.fieldsTick.value_or(never) > result.failingTick;
+    lacksLeads = lacksLeads || (!report.usesBaseline && !result.comparesBuilds);
   }
   if (const std::optional<RunSummary>& summary = report.summary) {
     brokeExpectation = brokeExpectation || !summary->broken.empty();

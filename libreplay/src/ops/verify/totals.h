@@ -13,8 +13,13 @@ struct FailureGroup {
     std::optional<Tick> failingTick;
   };
 
-  std::string signature;
+  std::string name;
   std::size_t size = 0;
+  std::size_t untraced = 0;  ///< Those that are here only because their first fields are alike.
+  /// The lead and the first field of its first replay, where they are known. They repeat the answer
+  /// after a long run.
+  std::optional<Lead> lead;
+  FieldDifferences fields;
   std::vector<Example> examples;  ///< The first few.
   std::string reproduce;          ///< The command for the replay that fails soonest.
   std::optional<Tick> soonest;
@@ -35,6 +40,7 @@ struct VerifyTotals {
   std::optional<Coverage> coverage;
   std::set<Divergence> divergences;
   bool lacksExactFields = false;  ///< Some divergence has only the fields of a later keyframe.
+  bool lacksLeads = false;        ///< Some divergence was not compared with another build.
 };
 
 }  // namespace replay

@@ -19,6 +19,24 @@ interface Finding {
   remarks: string[];
   commands: [source: string, json: string][];
   tables: FindingTable[];
+  leads: Lead[];
+  /** Where the game crashed or hung, and what it printed last. */
+  stack: Frame[];
+  log: string[];
+}
+
+/** Each part is empty if it is not known. */
+type Frame = [place: string, inFunction: string];
+
+interface Lead {
+  why: string;
+  /** If so, its values are those before and after the write, and not those of two builds. */
+  isWriter: boolean;
+  isChanged: boolean;
+  source: string;
+  values: FindingRow[];
+  /** It is never empty, and its first frame is the place. */
+  stack: Frame[];
 }
 
 interface FindingTable {

@@ -1,3 +1,4 @@
+import { showCode } from "./code_places.js";
 import { commandText } from "./command_text.js";
 import { byId, counted, element, grouped, sideTag } from "./dom.js";
 import { unpack } from "./packing.js";
@@ -17,6 +18,16 @@ function findingTable(table, rows, sides, view, showField) {
       ? ["Before", "After"]
       : ["Recorded", "Now"];
 
+  const wording = (/** @type {string} */ value) =>
+    value === "null"
+      ? "(none)"
+      : table.sort === "commands"
+        ? commandText(value, undefined, true)
+        : value;
+  const shownTexts = rows.map(([place, ...values]) =>
+    [place, ...values.map(wording)].join(" ").toLowerCase(),
+  );
+
   /** @param {FindingRow} row */
   const rowOf = ([place, ...values]) => {
     const tick = hasPaths ? table.tick : view.clock.parse(place.match(/^tick -?\d+/)?.[0] ?? "");
@@ -24,12 +35,6 @@ function findingTable(table, rows, sides, view, showField) {
       if (tick !== null) view.moveTo(tick);
       if (hasPaths) showField(place);
     };
-    const wording = (/** @type {string} */ value) =>
-      value === "null"
-        ? "(none)"
-        : table.sort === "commands"
-          ? commandText(value, undefined, true)
-          : value;
     return element(
       "tr",
       {},
@@ -52,7 +57,7 @@ function findingTable(table, rows, sides, view, showField) {
   let most = 5;
   const fill = () => {
     const wanted = filter.value.trim().toLowerCase();
-    const matches = rows.filter((row) => row.join(" ").toLowerCase().includes(wanted));
+    const matches = rows.filter((_, index) => shownTexts[index].includes(wanted));
     body.replaceChildren(...matches.slice(0, most).map(rowOf));
     more.hidden = matches.length <= 5;
     more.textContent = most === 5 ? `Show all ${grouped(matches.length)}` : "Show the first 5";
@@ -109,6 +114,9 @@ export async function showFinding({ finding, sides, replays }, view, showField) 
       ({ name, firstTick, ticks }) =>
         `${name} is cut off after ${clock.describe(firstTick + ticks - 1)}.`,
     );
+  showCode(finding, sides);
+  // How a game crashed is the first part of that answer.
+  if (finding.leads.length === 0) byId("code").before(byId("remarks"));
   byId("remarks").textContent = [...cuts, ...finding.remarks].join(" ");
   byId("culprits").hidden = finding.commands.length === 0;
   byId("culprits").textContent =
@@ -122,7 +130,11 @@ export async function showFinding({ finding, sides, replays }, view, showField) 
   byId("copy").onclick = async () => {
     getSelection()?.selectAllChildren(commandLine);
     // Where the clipboard is not allowed, the selection lets the reader copy it.
-    await navigator.clipboard?.writeText(finding.reproduce).catch(() => {});
+    const isCopied = await navigator.clipboard?.writeText(finding.reproduce).then(
+      () => true,
+      () => false,
+    );
+    byId("copy").textContent = isCopied ? "Copied" : "Selected";
   };
 
   /** @type {FindingRow[]} */
@@ -132,7 +144,7 @@ export async function showFinding({ finding, sides, replays }, view, showField) 
     const rows = await unpack(table.rows);
     const shown = findingTable(table, rows, sides, view, showField);
     shown.open = position === 0 || table.sort === "fields";
-    byId("tables").append(shown);
+    byId(table.sort === "suspects" ? "guesses" : "tables").append(shown);
     if (table.sort === "fields" || table.sort === "suspects") fields.push(...rows);
   }
   return fields;
