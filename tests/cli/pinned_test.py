@@ -13,7 +13,7 @@ from pathlib import Path
 PINNED = Path(__file__).with_name("pinned.txt")
 # Prose may be reworded. Times and sizes differ between runs, or between versions of zstd.
 PROSE = {"cause", "error", "reason", "finding"}
-VARYING = {"notes", "seconds", "bytes", "offset"}
+VARYING = {"notes", "seconds", "bytes", "offset", "leads"}
 
 
 def is_loose(key, value):

@@ -26,7 +26,10 @@ std::string signatureOf(const CheckResult& result) {
   if (result.divergence == Divergence::Nondeterministic) return verdict + ": nondeterministic";
   if (hasExactFields(result))
     return verdict + ": " + shapeOfPath(result.fields.listed.front().path);
-  if (failure.kind == Failure::Kind::Hash) return verdict + ": the first field is not known";
+  // One changed rule may alter a hash in one replay, and reject a command in the next.
+  if (failure.kind == Failure::Kind::Hash || failure.kind == Failure::Kind::NewRejection ||
+      failure.kind == Failure::Kind::LostRejection)
+    return verdict + ": the first field is not known";
   return verdict + ": " + generalise(failure);
 }
 

@@ -116,13 +116,14 @@ void CorpusPrinter::printAdvice(Console& console) const {
   } else if (totals_.divergences.contains(Divergence::FromRecording)) {
     console.line("");
     if (totals_.lacksLeads && !hasBaseline) {
-      console.line(
-          fmt::format("For the {}, add --against and the build that passed, such as git:HEAD.",
-                      totals_.lacksExactFields ? "fields at the very tick and the line" : "line"));
+      console.line(fmt::format(
+          "For the {}line of code, add --against and a build that passed, such as git:HEAD.",
+          totals_.lacksExactFields ? "exact fields and the " : ""));
       console.line("With baseline = \"git:main\" in replay.toml, a failure gets that unasked.");
     }
     if (totals_.lacksExactFields)
-      console.line("Replays that were recorded or blessed with --history give the fields alone.");
+      console.line(
+          "Replays that were recorded or blessed with --history give the exact fields too.");
     console.line("If the change is intended, `replay bless` renews the hashes.");
   }
   if (totals_.brokeExpectation) {

@@ -154,7 +154,7 @@ class Verify final : public Action {
       report.reproduce = check_.commandFor(context, "verify", report.file, more);
     }
     const bool repeats = found.divergence != Divergence::Nondeterministic;
-    if (found.verdict == Verdict::Diverged && found.failingTick && repeats && report.leads.empty())
+    if (found.verdict == Verdict::Diverged && found.failingTick && repeats && !report.wasTraced)
       report.blame = check_.commandFor(context, "blame", report.file);
     // A debugger needs standard input for itself.
     if ((found.failingTick || isCrashOrHang(found.verdict)) && isFailure(found.verdict) &&

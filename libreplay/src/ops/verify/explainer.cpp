@@ -56,6 +56,7 @@ void takeLeads(JobResult<BlameResult>& found, VerifyReport& report) {
     notes.emplace_back(
         "It could not be traced, since the builds did not differ in that way again.");
   } else {
+    report.wasTraced = true;
     report.leads = std::move(blame.leads);
     notes.insert(notes.end(), blame.notes.begin(), blame.notes.end());
   }

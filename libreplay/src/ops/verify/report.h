@@ -26,6 +26,7 @@ struct VerifyReport {
   std::string blame;      ///< One that looks for leads. May be empty.
   /// The places in the source that may explain a divergence, best first, if it was traced.
   std::vector<Lead> leads;
+  bool wasTraced = false;
   bool usesBaseline = false;  ///< The suite's baseline reproduces the recording up to the failure.
   /// If it was not traced: a replay that was, and whose first fields are like its own.
   std::string resembles;
