@@ -13,7 +13,9 @@ from pathlib import Path
 PINNED = Path(__file__).with_name("pinned.txt")
 # Prose may be reworded. Times and sizes differ between runs, or between versions of zstd.
 PROSE = {"cause", "error", "reason", "finding"}
-VARYING = {"notes", "seconds", "bytes", "offset", "leads"}
+VARYING = {"notes", "seconds", "bytes", "offset"}
+# What tracing finds depends on the system, and on how the game was compiled.
+TRACED = {"leads", "notes", "group"}
 
 
 def is_loose(key, value):
@@ -23,7 +25,8 @@ def is_loose(key, value):
 def pinned_part(value):
     if isinstance(value, dict):
         return {key: "…" if is_loose(key, each) else pinned_part(each)
-                for key, each in value.items()}
+                for key, each in value.items()
+                if not (key in TRACED and "betweenBuilds" in value)}
     return [pinned_part(each) for each in value] if isinstance(value, list) else value
 
 
