@@ -2,6 +2,7 @@
 
 from ._game import Command, Game, Outcome
 from ._native import ReplayError
+from ._notes import note
 from ._reader import Header, Keyframe, Marker, Reader, Tick
 from ._recorder import Recorder, RecordingWarning
 from ._restore import restore
@@ -11,6 +12,6 @@ from ._tables import Commands, TableWarning
 __version__ = "0.3.0"
 __all__ = [
     "Command", "Commands", "Field", "Game", "Header", "Keyframe", "Marker", "Outcome", "Reader",
-    "Recorder", "RecordingWarning", "ReplayError", "Result", "TableWarning", "Tick", "restore",
-    "serve", "verify",
+    "Recorder", "RecordingWarning", "ReplayError", "Result", "TableWarning", "Tick", "note",
+    "restore", "serve", "verify",
 ]

@@ -98,7 +98,7 @@ def describe(kind: type, is_strict: bool) -> Description | None:
 
 def is_record(kind: type) -> bool:
     """Whether its attributes are all that an object holds. One that is written in C holds more."""
-    words = len(_slots_of(kind)) + (kind.__dictoffset__ > 0) + (kind.__weakrefoffset__ > 0)
+    words = len(slots_of(kind)) + (kind.__dictoffset__ > 0) + (kind.__weakrefoffset__ > 0)
     return (kind is not object and kind.__itemsize__ == 0 and not issubclass(kind, Enum)
             and kind.__basicsize__ <= object.__basicsize__ + words * tuple.__itemsize__)
 
@@ -110,7 +110,7 @@ def name_of(kind: type) -> str:
 def fields_of(kind: type) -> tuple[str, ...]:
     """The declared attributes that are stored."""
     declared = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
-    names = dict.fromkeys([field.name for field in declared] + _slots_of(kind))
+    names = dict.fromkeys([field.name for field in declared] + slots_of(kind))
     return tuple(name for name in names if name not in _ignored_by(kind))
 
 
@@ -131,7 +131,7 @@ def _describe_record(kind: type) -> Description:
     return Description(
         Reading.RECORD, name=name, full_name=f"{kind.__module__}.{name}",
         signature=name if is_named else repr(sorted(fields)), fields=fields,
-        slots=tuple(slot for slot in dict.fromkeys(_slots_of(kind)) if slot not in ignored),
+        slots=tuple(slot for slot in dict.fromkeys(slots_of(kind)) if slot not in ignored),
         ignored=ignored, has_dict=kind.__dictoffset__ != 0, has_identity=not is_frozen,
         is_named=is_named, defaults_of=_defaults_for(kind))
 
@@ -143,7 +143,7 @@ def _defaults_for(kind: type) -> _DefaultsOf | None:
             self.nothing, self.number, self.real, self.text = None, 1, 2.5, "text"
 
     is_heap_type = kind.__flags__ & 1 << 9
-    if (not is_heap_type or not kind.__dictoffset__ or _slots_of(kind)
+    if (not is_heap_type or not kind.__dictoffset__ or slots_of(kind)
             or gc.get_referents(Probe()) != [None, 1, 2.5, "text", Probe]):
         return None
     kept = []  # The library borrows these.
@@ -174,7 +174,7 @@ def _has_base(kind: type) -> bool:
     return any(base.__module__ not in ("builtins", "abc", "typing") for base in kind.__mro__[1:])
 
 
-def _slots_of(kind: type) -> list[str]:
+def slots_of(kind: type) -> list[str]:
     return [name for base in reversed(kind.__mro__) if "__slots__" in vars(base)
             for name, member in sorted(vars(base).items())
             if type(member) is MemberDescriptorType and member.__objclass__ is base]
@@ -188,7 +188,7 @@ def _ignored_by(kind: type) -> tuple[str, ...]:
 
 def _describe_json(kind: type, base: type, reading: Reading, copy: Callable[[Any], Any],
                    is_strict: bool) -> Description:
-    slots = _slots_of(kind)
+    slots = slots_of(kind)
     checks = is_strict and not issubclass(kind, Enum) and (kind.__dictoffset__ != 0 or bool(slots))
 
     def convert(value: Any) -> Any:

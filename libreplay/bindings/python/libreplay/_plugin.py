@@ -9,13 +9,17 @@ import json
 import sys
 import traceback
 from ctypes import CFUNCTYPE, byref, c_char_p, c_void_p, sizeof, string_at
-from typing import Any, Callable
+from typing import TYPE_CHECKING, Any, Callable
 
 from . import _structs as c
 from ._game import Command, Game, Outcome, check_game, describe
 from ._native import ReplayError, library
 from ._packer import Packer, Unstorable
+from ._stacks import flush_output, stack_of
 from ._values import hash_of_bytes
+
+if TYPE_CHECKING:
+    from ._trace import Tracer
 
 _BYTES = (bytes, bytearray, memoryview)
 _ReplayCall = CFUNCTYPE(None, c_void_p, c_char_p, c_char_p, c_void_p)
@@ -54,6 +58,9 @@ class Plugin:
         self._has_channels = self._has("channels")
         self._steps_give_state = (hashes_each_tick and not self._has_channels
                                   and not self._has("own_hash"))
+        self._tracer: Tracer | None = None
+        self._traces_next = False
+        self._last_error: BaseException | None = None
         self._ais: list[Callable[[int], Any]] = []
 
         self.table = table = library().replay_plugin(c.ABI_VERSION)
@@ -94,6 +101,7 @@ class Plugin:
 
     def _fail(self, error: BaseException) -> None:
         self.keep_exit(error)
+        self._last_error = error
         if isinstance(error, Exception) and not isinstance(error, _Unstorable):
             self.raised = error if self.raised is None else self.raised
             self.on_exception(error)
@@ -114,9 +122,27 @@ class Plugin:
     def _answer(self, _: None, name: bytes, arguments: bytes, host: int) -> None:
         if name == b"useStateSchema":
             self._states.widens_floats = json.loads(arguments) == "json"
+        elif name == b"trace":
+            from ._trace import Tracer
+            self._tracer = Tracer(json.loads(arguments), self._game.state, self._states)
+            self._traces_next = True
+            self._give(host, {}, "answer")
+        elif name == b"takeTrace" and self._tracer:
+            trace, self._tracer, self._traces_next = self._tracer.result(), None, False
+            self._write(host, trace, len(trace))
+        elif name == b"takeStack" and self._last_error:
+            error, self._last_error = self._last_error, None
+            flush_output()
+            self._give(host, {"stack": stack_of(error)}, "stack")
+
+    def _traced(self, function: Callable[..., Any], has_state: bool) -> Callable[..., Any]:
+        assert self._tracer
+        self._traces_next = False
+        return functools.partial(self._tracer.run, has_state, function)
 
     def _start(self, _: None, seed: int, config: bytes, host: int) -> None:
-        self._game.start(seed, json.loads(config or b"{}"))
+        start = self._traced(self._game.start, False) if self._traces_next else self._game.start
+        start(seed, json.loads(config or b"{}"))
 
     def _load(self, _: None, save: int, size: int, host: int) -> int:
         self._game.load(json.loads(string_at(save, size)))
@@ -132,10 +158,11 @@ class Plugin:
                         for each in tick.commands[:tick.command_count]]
             length = tick.microseconds
         self._has_stepped = True
+        step = self._traced(self._game.step, True) if self._traces_next else self._game.step
         if length >= 0 and self._takes_microseconds:
-            self.outcome = self._game.step(commands, microseconds=length)
+            self.outcome = step(commands, microseconds=length)
         else:
-            self.outcome = self._game.step(commands)
+            self.outcome = step(commands)
         if self.outcome is not None:
             _report(self.outcome, self._host)
         # A recorder gets the channels with the hash, and so only in the ticks that store one.

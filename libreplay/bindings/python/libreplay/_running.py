@@ -13,6 +13,7 @@ from . import _structs as c
 from ._game import Game
 from ._native import FilePath, checked, library
 from ._plugin import Plugin
+from ._stacks import reporting_stacks
 
 
 class Field(NamedTuple):
@@ -69,7 +70,8 @@ def serve(game: Game) -> None:
         sys.stdout.flush()
     plugin = Plugin(game)
     plugin.on_exception = lambda _: traceback.print_exc()
-    status = native.replay_serve(plugin.table, None)
+    with reporting_stacks():
+        status = native.replay_serve(plugin.table, None)
     _exception_of(plugin)
     checked(status)
 
