@@ -1,4 +1,5 @@
-// How `verify` scales with its jobs, what its worker processes cost, and how long `minimize` takes.
+// How `verify` scales with its jobs, what its workers and a baseline cost, and how long `minimize`
+// takes.
 
 #include <fmt/format.h>
 
@@ -10,6 +11,7 @@
 #include "colony/colony.h"
 #include "hosts/plugin_model.h"
 #include "ops/verify/verify.h"
+#include "os/file.h"
 #include "replay/reader.h"
 #include "sim/model_wrapper.h"
 
@@ -159,6 +161,21 @@ void checks(const Setting& setting) {
   isolation(setting);
   keyframes(setting);
   shrinking(setting);
+}
+
+void passingWithBaseline(const Setting& setting) {
+  std::filesystem::create_directory(setting.scratch + "/suite");
+  for (int seed = 1; seed <= (setting.quick ? 2 : 20); ++seed)
+    runProgram(setting, fmt::format("record -o suite/{0}.rply --seed {0} --ticks 3600", seed));
+  const std::string suite = "model = 'colony'\nreplays = 'suite'\n";
+  os::writeFile(setting.scratch + "/without.toml", suite);
+  os::writeFile(setting.scratch + "/with.toml", suite + "baseline = '" COLONY_PLUGIN "'\n");
+  const auto [without, with] = costsOf(
+      setting.repeats(15), [&] { runProgram(setting, "verify -j 1 --suite without.toml"); },
+      [&] { runProgram(setting, "verify -j 1 --suite with.toml"); });
+  report("a passing suite of 20 replays", without.wall, "s");
+  report("the same with a baseline, times that", with.wall / without.wall, "target: 1");
+  report("the same in processor time", with.cpu / without.cpu, "target: 1");
 }
 
 }  // namespace replay::bench

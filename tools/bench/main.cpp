@@ -29,6 +29,7 @@ constexpr auto topics = std::to_array<Topic>({
     {"hosted", hostedGames},
     {"engines", engines},
     {"checks", checks},
+    {"baseline", passingWithBaseline},
     {"suite", suiteGrowth},
     {"bulk", bulk},
     {"large-state", largeState},

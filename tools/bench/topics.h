@@ -19,6 +19,7 @@ void describedState(const Setting& setting);
 void oneField(const Setting& setting);
 void plantedBugs(const Setting& setting);
 void checks(const Setting& setting);
+void passingWithBaseline(const Setting& setting);
 void suiteGrowth(const Setting& setting);
 void bulk(const Setting& setting);
 void colonySpeed(const Setting& setting);
