@@ -5,10 +5,10 @@
 #include <gmock/gmock.h>
 
 #include "core/error_from.h"
+#include "core/field_path.h"
 #include "core/parse_number.h"
 #include "core/value_json.h"
 #include "edit/condition.h"
-#include "edit/field_path.h"
 #include "fixtures/random_replay.h"
 #include "support/errors.h"
 

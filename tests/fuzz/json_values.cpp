@@ -5,8 +5,8 @@
 #include "core/canonical_json.h"
 #include "core/compare.h"
 #include "core/error_from.h"
+#include "core/field_path.h"
 #include "core/json_number.h"
-#include "edit/field_path.h"
 #include "fuzz/targets.h"
 
 namespace replay::fuzz {

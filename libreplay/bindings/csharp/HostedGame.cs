@@ -42,6 +42,7 @@ namespace Replay
         private readonly StateEncoder state;
         private readonly PackedWriter writer = new PackedWriter();
         private readonly SourceNames sources = new SourceNames(), channelNames = new SourceNames();
+        private readonly NoteTrace notes = new NoteTrace();
         private readonly Pins strings = new Pins();
         private readonly List<Func<long, IEnumerable<object>>> ais = new List<Func<long, IEnumerable<object>>>();
         private replay_host* host;
@@ -136,7 +137,7 @@ namespace Replay
             Guard(game, host, hosted =>
             {
                 hosted.state.Forget();
-                hosted.game.Start(seed, Game.ConfigOf(Utf8.Read(config)));
+                using (hosted.notes.Listen()) hosted.game.Start(seed, Game.ConfigOf(Utf8.Read(config)));
             });
 
         [MonoPInvokeCallback(typeof(plugin_step))]
@@ -165,8 +166,14 @@ namespace Replay
         [MonoPInvokeCallback(typeof(replay_call))]
         private static void Call(IntPtr game, byte* name, byte* arguments, replay_host* host)
         {
-            if (Utf8.Read(name) != "useStateSchema") return;
-            Guard(game, host, hosted => hosted.state.UsesText = Utf8.Json(arguments).As<string>() == "json");
+            string call = Utf8.Read(name);
+            if (call == "useStateSchema")
+            {
+                Guard(game, host, hosted => hosted.state.UsesText = Utf8.Json(arguments).As<string>() == "json");
+            }
+            // The library would otherwise trace the runtime's own machine code.
+            if (call == "trace") Guard(game, host, hosted => hosted.Give(hosted.notes.Arm(), "answer"));
+            if (call == "takeTrace") Guard(game, host, hosted => hosted.Give(hosted.notes.Take(), "trace"));
         }
 
         [MonoPInvokeCallback(typeof(plugin_load))]
@@ -249,7 +256,7 @@ namespace Replay
             else LastTick = new Tick(native, commands);
             Tick tick = LastTick;
             state.Forget();
-            game.Step(tick);
+            using (notes.Listen()) game.Step(tick);
             for (int i = 0; i < count; ++i)
             {
                 string reason = commands[i].Rejection;

@@ -27,6 +27,8 @@ class FieldCodec {
   void read(Bytes json, void* object);
   /// The hash of a packed state, under the schema packed() or json().
   [[nodiscard]] std::uint64_t hash(const Schema& schema, Bytes state);
+  /// Answers the call `locateFields`, by which `replay blame` asks where fields are in memory.
+  [[nodiscard]] std::string locate(const void* object, std::string_view arguments);
 
  private:
   struct Parts;
@@ -88,6 +90,7 @@ class DescribedModel : public Model {
   /// A game that overrides it passes on the calls that it does not know.
   [[nodiscard]] std::optional<std::string> call(std::string_view name,
                                                 std::string_view arguments) override {
+    if (name == "locateFields") return codec_.locate(std::addressof(state), arguments);
     if (name == "useStateSchema")
       modelInfo.stateSchema = arguments == "\"json\"" ? Schema::json() : Schema::packed();
     return std::nullopt;

@@ -1,6 +1,7 @@
 #include "abi/state_hasher.h"
 #include "core/packed.h"
 #include "fields/loader.h"
+#include "fields/locator.h"
 #include "replay/described.h"
 
 namespace replay {
@@ -27,6 +28,14 @@ std::string FieldCodec::toJson(const void* object) {
 }
 
 void FieldCodec::read(Bytes json, void* object) { fields::load(parts_->packer, json, object); }
+
+std::string FieldCodec::locate(const void* object, std::string_view arguments) {
+  std::vector<std::string> paths;
+  readFromJson(JsonDocument().parse(arguments), paths);
+  JsonWriter answer;
+  writeAsJson(answer, fields::locate(parts_->packer, object, paths));
+  return answer.text();
+}
 
 std::uint64_t FieldCodec::hash(const Schema& schema, Bytes state) {
   if (!parts_->hasher) parts_->hasher.emplace();

@@ -15,6 +15,7 @@
 #include "core/model_json.h"
 #include "core/owned_state.h"
 #include "core/picture_json.h"
+#include "fields/addresses.h"
 
 namespace replay {
 namespace {
@@ -44,6 +45,9 @@ class PluginHost : public replay_host {
   Picture::Image* image = nullptr;
   StepOutput* output = nullptr;
   std::size_t commandCount = 0;
+  /// While this is set, a state that is given by its description is located too.
+  std::optional<std::string_view> pathsToLocate;
+  std::optional<std::string> located;
 
  private:
   template <typename Work>
@@ -130,6 +134,7 @@ class PluginHost : public replay_host {
       requireSchemaForFields(*self.stateSchema);
       codec.pack(object, *self.result);
       self.resultSize = self.result->size();
+      if (self.pathsToLocate) self.located = codec.locate(object, *self.pathsToLocate);
     });
   }
   static const char* onReadFields(replay_host* host, const replay_type* type, void* object,
@@ -257,6 +262,7 @@ class PluginModel final : public Model {
       host_.failure = failureOf([&] { JsonDocument().parse(asText(*result)); });
     }
     check(ErrorCode::BadInput, name);
+    if (!result && name == locateFieldsCall) return locateFields(arguments);
     return result ? std::optional(std::string(asText(*result))) : std::nullopt;
   }
 
@@ -329,6 +335,17 @@ class PluginModel final : public Model {
     const bool hasResult = writeInto(result, function, arguments...);
     host_.isWritingState = true;
     return hasResult ? std::optional(std::move(result)) : std::nullopt;
+  }
+
+  /// A game in C shows its description only by writing its state.
+  std::optional<std::string> locateFields(std::string_view paths) {
+    Buffer state;
+    host_.pathsToLocate = paths;
+    if (!writeInto(state, functions_.view)) writeInto(state, functions_.save);
+    host_.pathsToLocate.reset();
+    std::optional<std::string> located = std::exchange(host_.located, std::nullopt);
+    check(ErrorCode::BadInput, locateFieldsCall);
+    return located;
   }
 
   void describe() {

@@ -252,7 +252,7 @@ std::optional<ValueNode> ValueNode::elementWithId(std::string_view id) {
 }
 
 std::optional<ValueNode> ValueNode::packedElementWithId(std::string_view id) {
-  auto [cursor, list, depth] = std::get<PackedPlace>(place_);
+  auto [cursor, list, depth, start] = std::get<PackedPlace>(place_);
   const packed::Type& type = *list->element;
   PackedIdFilter filter(id);
   for (std::size_t left = cursor.length(*list); left > 0; --left, cursor.skip(type)) {
@@ -291,6 +291,14 @@ const Json& ValueNode::parsed() const {
   if (json() != nullptr) return *json();
   if (!walker_->scratch_) walker_->scratch_.emplace();
   return walker_->scratch_->parse(text());
+}
+
+Bytes ValueNode::packedBytes() const {
+  const auto* place = std::get_if<PackedPlace>(&place_);
+  if (place == nullptr) return {};
+  packed::Cursor end = place->cursor;
+  end.skip(*place->type);
+  return {place->start, end.position()};
 }
 
 bool ValueNode::isStoredLike(const ValueNode& other) const {

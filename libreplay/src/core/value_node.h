@@ -52,6 +52,9 @@ class ValueNode {
     return json != nullptr ? *json : nullptr;
   }
 
+  /// Its part of a packed value's data, with any flag or tag. Empty in any other kind of state.
+  [[nodiscard]] Bytes packedBytes() const;
+
   /// A quick test of whether the two are stored alike. They may be equal even if they are not. The
   /// walker of `other` must have been opened with openLike().
   [[nodiscard]] bool isStoredLike(const ValueNode& other) const;
@@ -63,6 +66,7 @@ class ValueNode {
     packed::Cursor cursor;
     const packed::Type* type;
     int depth = 0;
+    const std::uint8_t* start = cursor.position();
   };
   using Place = std::variant<const Json*, MessagePart, PackedPlace>;
 

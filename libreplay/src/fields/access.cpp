@@ -38,12 +38,6 @@ void callGetter(const Node& value, Address object, Address result) {
   callGetter<std::uint64_t>(line, object, result);
 }
 
-std::int64_t extended(std::uint64_t bits, std::size_t width, bool isSigned) {
-  const std::size_t spare = 64 - width;
-  return isSigned ? static_cast<std::int64_t>(bits << spare) >> spare
-                  : static_cast<std::int64_t>(bits << spare >> spare);
-}
-
 }  // namespace
 
 void access(const Node& node, Address object, bool isEditing, replay_visit visit, void* context) {

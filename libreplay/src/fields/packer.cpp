@@ -59,7 +59,9 @@ class Packer::Pass {
     Sweeping,
   };
 
-  Pass(Packer& packer, Buffer& out, Mode mode) : packer_(packer), out_(out), mode_(mode) {}
+  Pass(Packer& packer, Buffer& out, Mode mode,
+       const std::function<void(const Visit&)>* observe = nullptr)
+      : packer_(packer), out_(out), mode_(mode), observe_(observe) {}
 
   void run(const void* object) {
     const Plan& plan = packer_.plan_;
@@ -118,7 +120,12 @@ class Packer::Pass {
     return isSet;
   }
 
+  void tellObserver(const Node& node, Address at, Address element = nullptr) const {
+    if (observe_ != nullptr) (*observe_)({size_, node, isInCopy_ ? nullptr : at, element});
+  }
+
   void put(const Node& node, Address at) {
+    if (mode_ != Mode::Quick) tellObserver(node, at);
     if (node.isRow && (mode_ == Mode::Quick || node.kind < Kind::Struct))
       return putRow(node.row, at);
     switch (node.kind) {
@@ -256,7 +263,10 @@ class Packer::Pass {
       notePositions(node);
       try {
         if (isShown && hasSlots) putCount(slot);
-        if (isShown) putElement(node, element);
+        if (isShown) {
+          tellObserver(node, at, element);
+          putElement(node, element);
+        }
       } catch (Misfit& misfit) {
         misfit.path.insert(0, fmt::format("[{}]", slot));
         throw;
@@ -404,6 +414,7 @@ class Packer::Pass {
   Packer& packer_;
   Buffer& out_;
   Mode mode_;
+  const std::function<void(const Visit&)>* observe_;
   std::size_t size_ = 0;
   int depth_ = 0;
   bool isInCopy_ = false;
@@ -454,6 +465,13 @@ void Packer::pack(const void* object, Buffer& out) {
     }
     report(pathless);
   }
+}
+
+void Packer::walk(const void* object, Buffer& out,
+                  const std::function<void(const Visit&)>& observe) try {
+  Pass(*this, out, Pass::Mode::Tracing, &observe).run(object);
+} catch (const Misfit& misfit) {
+  report(misfit);
 }
 
 const std::vector<TargetIndex>& Packer::findTargets(void* object) try {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "fields/targets.h"
@@ -18,6 +19,19 @@ class Packer {
   /// Replaces the content of `out`, which is quickest if it still holds the last result. Throws
   /// Error (BadInput), with the place in the state, if the object does not fit its description.
   void pack(const void* object, Buffer& out);
+
+  /// A value that walk() is about to pack.
+  struct Visit {
+    std::size_t offset;  ///< In the output.
+    const Node& node;
+    Address at;  ///< Null if the value is a copy that a getter made.
+    /// If it is not null, `node` is a sequence, and this is the element that comes next.
+    Address element = nullptr;
+  };
+  /// Packs field by field, and tells `observe` of each. Every reference is stored as null.
+  void walk(const void* object, Buffer& out, const std::function<void(const Visit&)>& observe);
+  /// What references may point to, after walk().
+  [[nodiscard]] const std::vector<TargetIndex>& targets() const { return targets_; }
 
   /// Finds what references may point to, and sets those that point to anything else to null. The
   /// result lasts until the next call.

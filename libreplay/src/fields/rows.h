@@ -15,6 +15,13 @@ using Address = std::uint8_t*;
 
 inline Address pointerAt(const std::uint8_t* address) { return loadLittle<Address>(address); }
 
+/// The lowest `width` bits of `bits`, as a number of 64.
+inline std::int64_t extended(std::uint64_t bits, std::size_t width, bool isSigned) {
+  const std::size_t spare = 64 - width;
+  return isSigned ? static_cast<std::int64_t>(bits << spare) >> spare
+                  : static_cast<std::int64_t>(bits << spare >> spare);
+}
+
 /// Objects that lie side by side, or whose addresses do.
 struct Objects {
   Address first = nullptr;

@@ -6,7 +6,7 @@
 
 #include "blame/source_file.h"
 #include "blame/tracing.h"
-#include "edit/field_path.h"
+#include "core/field_path.h"
 #include "edit/filter_reader.h"
 #include "replay/edit.h"
 #include "sim/states.h"

@@ -3,14 +3,14 @@
 #include <functional>
 #include <string>
 
+#include "fields/addresses.h"
 #include "replay/records.h"
 
 namespace replay {
 
 /// Where a field of the state is in this process. A field may have several places.
 struct FieldPlace {
-  /// A bit-field counts as the unsigned bytes that hold it.
-  enum class Type : std::uint8_t { Signed, Unsigned, Float, Bool, Pointer, Text };
+  using Type = FieldAddress::Type;
 
   /// The path that was asked for, or that of a scalar inside it. A list's own path stands for its
   /// count or its links.

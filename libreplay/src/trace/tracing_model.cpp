@@ -1,8 +1,12 @@
 #include "trace/tracing_model.h"
 
+#include <algorithm>
+
 #include "abi/trace_marks.h"
 #include "replay/error.h"
 #include "sim/model_wrapper.h"
+#include "trace/locate.h"
+#include "trace/notes.h"
 #include "trace/step_tracer.h"
 
 namespace replay {
@@ -14,12 +18,12 @@ class TracingModel final : public ModelWrapper {
 
   void start(std::uint64_t seed, std::string_view config) override {
     if (!request_) return model_.start(seed, config);
-    traced([&] { model_.start(seed, config); });
+    traced([&] { model_.start(seed, config); }, false);
   }
 
   void step(const StepInput& input, StepOutput& output) override {
     if (!request_) return model_.step(input, output);
-    traced([&] { model_.step(input, output); });
+    traced([&] { model_.step(input, output); }, true);
   }
 
   std::optional<std::string> call(std::string_view name, std::string_view arguments) override {
@@ -40,10 +44,18 @@ class TracingModel final : public ModelWrapper {
 
  private:
   template <typename Call>
-  void traced(Call call) {
+  void traced(Call call, bool hasStarted) {
     const TraceRequest request = *std::exchange(request_, std::nullopt);
-    StepTracer tracer(request.window, {});
+    FieldLocator locator(model_, request.fields, hasStarted ? call : std::function<void()>());
+    StepTracer tracer(request.window, locator.before().places);
+    const auto finish = [&](LocatedFields fields) {
+      trace_ = tracer.finish(std::move(fields.places));
+      std::ranges::move(fields.limits, std::back_inserter(trace_->limits));
+    };
     try {
+      const NoteListener::Listening listening(notes_, [&](TracedValue note, Stack stack) {
+        tracer.addNote(std::move(note), std::move(stack));
+      });
       tracer.run([&] {
         markForTracer<TraceMark::CallsGame>();
         call();
@@ -51,14 +63,15 @@ class TracingModel final : public ModelWrapper {
       });
     } catch (...) {
       // The trace of a call that throws is kept, but its state cannot be trusted.
-      trace_ = tracer.finish({});
+      finish(locator.before());
       throw;
     }
-    trace_ = tracer.finish({});
+    finish(locator.after());
   }
 
   std::optional<TraceRequest> request_;
   std::optional<Trace> trace_;
+  NoteListener notes_;
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "edit/field_path.h"
+#include "core/field_path.h"
 
 #include <fmt/format.h>
 
@@ -18,10 +18,13 @@ std::optional<std::string> FieldPath::valueIn(TypedValue state) {
   return lastValue_;
 }
 
+std::optional<ValueNode> FieldPath::nodeIn(ValueNode root) const {
+  const std::optional<ValueNode> found = follow(root, path_);
+  return !found && path_ == "value" && !root.isObject() ? root : found;
+}
+
 std::optional<std::string> FieldPath::read(TypedValue state) {
-  ValueNode root = walker_.open(state);
-  std::optional<ValueNode> found = follow(root, path_);
-  if (!found && path_ == "value" && !root.isObject()) found = root;
+  const std::optional<ValueNode> found = nodeIn(walker_.open(state));
   if (!found) return std::nullopt;
   JsonWriter out;
   found->write(out);
@@ -66,6 +69,18 @@ void FieldPath::refuse() const {
       fmt::format(
           "\"{}\" is not a field's path; write one such as gold, workers[id=17].x or bytes[0x01a2]",
           path_));
+}
+
+std::string childPathOf(std::string_view path, ValueNode& parent, const ValueNode::Children& child,
+                        std::size_t index) {
+  if (parent.isObject()) return fmt::format("{}{}{}", path, path.empty() ? "" : ".", child.key());
+  const std::optional<ValueNode> id = child.value().member("id");
+  return id ? fmt::format("{}[id={}]", path, id->unquoted()) : fmt::format("{}[{}]", path, index);
+}
+
+std::string_view parentPathOf(std::string_view path) {
+  const std::size_t lastStep = path.rfind(path.ends_with(']') ? '[' : '.');
+  return path.substr(0, lastStep == std::string_view::npos ? 0 : lastStep);
 }
 
 }  // namespace replay

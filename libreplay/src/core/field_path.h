@@ -15,6 +15,8 @@ class FieldPath {
   /// The field as JSON, or nothing if the state has no such field. Throws Error (BadInput) for a
   /// path that is not well formed.
   std::optional<std::string> valueIn(TypedValue state);
+  /// The same for a state that is open.
+  [[nodiscard]] std::optional<ValueNode> nodeIn(ValueNode root) const;
 
  private:
   std::optional<std::string> read(TypedValue state);
@@ -27,5 +29,11 @@ class FieldPath {
   std::optional<std::string> lastText_;
   std::optional<std::string> lastValue_;
 };
+
+/// The path of an element or a member of the value at `path`. `index` counts the children.
+std::string childPathOf(std::string_view path, ValueNode& parent, const ValueNode::Children& child,
+                        std::size_t index);
+/// `path` without its last step. That of the whole state is empty.
+std::string_view parentPathOf(std::string_view path);
 
 }  // namespace replay
