@@ -56,6 +56,21 @@ target_compile_definitions(hosts_tests PRIVATE
   ${replay_locations} COLONY_PLUGIN="$<TARGET_FILE:colony_plugin>"
   RAMLESS_CORE="$<TARGET_FILE:ramless_core>")
 
+add_library(traced_steps OBJECT trace/programs/steps.cpp)
+add_library(miner_plugin MODULE trace/programs/miner.c)
+target_link_libraries(miner_plugin PRIVATE replay::headers)
+add_executable(miner trace/programs/miner.c)
+target_link_libraries(miner PRIVATE replay::c)
+target_compile_definitions(miner PRIVATE SERVES_ITSELF)
+foreach(game traced_steps miner_plugin miner)
+  target_compile_options(${game} PRIVATE -O2 -g)
+endforeach()
+replay_tests(trace traced_steps replay_hosts)
+add_dependencies(trace_tests replay faulty-game colony_plugin miner_plugin miner)
+target_compile_definitions(trace_tests PRIVATE ${replay_locations}
+  FAULTY_GAME="$<TARGET_FILE:faulty-game>" COLONY_PLUGIN="$<TARGET_FILE:colony_plugin>"
+  MINER_PLUGIN="$<TARGET_FILE:miner_plugin>" MINER_PROGRAM="$<TARGET_FILE:miner>")
+
 # Games that are built against the package need its flags, such as a sanitizer's.
 foreach(name fetch_content own_loop library c_plugin python pkg_config cpack manual)
   add_test(NAME package.${name} COMMAND

@@ -4,6 +4,7 @@
 #include "fuzz/described.h"
 #include "fuzz/expressions.h"
 #include "fuzz/game_data.h"
+#include "fuzz/instructions.h"
 #include "fuzz/json_values.h"
 #include "fuzz/patches.h"
 #include "fuzz/protocols.h"
@@ -36,6 +37,7 @@ std::span<const Target> allTargets() {
       {"requests", answerRequests},
       {"answers", readAnswers},
       {"remote", takeRemoteInput},
+      {"instructions", decodeInstructions},
   };
   return targets;
 }

@@ -83,8 +83,9 @@ void Observer::arrive(std::uintptr_t address) {
   fromAddresses_ = 0;
   // An exception or longjmp() leaves several calls at once.
   for (; frames_.back().returnSlot < general[Rsp]; frames_.pop_back()) {
-    if (frames_.back().allocatedSize != 0 && !log_.narrowedAfter)
-      log_.allocations.push_back({log_.stores.size(), general[Rax], frames_.back().allocatedSize});
+    const std::size_t size = frames_.back().allocatedSize;
+    if (size != 0 && (!log_.narrowedAfter || touchesField(general[Rax], size)))
+      log_.allocations.push_back({log_.stores.size(), general[Rax], size});
   }
   Frame& frame = frames_.back();
   if (frame.returnSlot != general[Rsp] || frame.role == Role::Allocator) return;
