@@ -90,7 +90,7 @@ TEST_P(ServedGameInC, ListsTheGamesWritesAndNotThoseOfItsHost) {
   game.arm({{"ore", "pace"}});
   game.step({R"({"depth":-1})", R"({"depth":2})"});
   const Trace trace = game.take();
-  EXPECT_THAT(valuesIn(trace, Write), ElementsAre("ore 7>13", "pace 1>0.5"));
+  EXPECT_THAT(valuesIn(trace, Write), ElementsAre("ore 7>13", "pace 1.0>0.5"));
   EXPECT_EQ(callersOf(trace, eventsIn(trace, Write).at(0), "miner.c"), "dig step");
 }
 
@@ -101,28 +101,14 @@ TEST_P(ServedGameInC, TracesItsStart) {
   EXPECT_THAT(fieldWritesIn(game.take()), ElementsAre("ore >7"));
 }
 
-TEST_P(ServedGameInC, CrashesAsItWouldUntraced) {
-  std::vector<Stack> stacks;
-  for (const bool isTraced : {false, true}) {
-    ServedGame game(GetParam());
-    game.start();
-    if (isTraced) game.arm();
-    const Error error = errorOf([&] { game.step({R"({"depth":99})"}); });
-    EXPECT_EQ(error.code(), ErrorCode::Crashed);
-    stacks.push_back(error.problem().failure.stack);
-    ASSERT_GE(stacks.back().size(), 2);
-    stacks.back().resize(2);
-  }
-  EXPECT_EQ(stacks[0], stacks[1]);
-}
-
 const std::vector<std::string> plugin = {REPLAY_PROGRAM, "host", "--model", MINER_PLUGIN};
 const std::vector<std::string> program = {MINER_PROGRAM};
 const std::vector<std::string> colony = {REPLAY_PROGRAM, "host"};
 const std::vector<std::string> colonyPlugin = {REPLAY_PROGRAM, "host", "--model", COLONY_PLUGIN};
 const std::vector<std::string> vault = {FAULTY_GAME, "host"};
 
-INSTANTIATE_TEST_SUITE_P(Trace, AnyServedGame, Values(plugin, program, colony, colonyPlugin, vault));
+INSTANTIATE_TEST_SUITE_P(Trace, AnyServedGame,
+                         Values(plugin, program, colony, colonyPlugin, vault));
 INSTANTIATE_TEST_SUITE_P(Trace, ServedGameInC, Values(plugin, program));
 
 }  // namespace

@@ -308,8 +308,8 @@ TEST_F(NativeTrace, FollowsItsOwnThreadBesideAPool) {
 }
 
 TEST_F(NativeTrace, LetsGoOfCodeThatWasMadeAtRunTime) {
-  void* page = ::mmap(nullptr, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
-                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* page =
+      ::mmap(nullptr, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   *static_cast<std::uint8_t*>(page) = 0xc3;
   globalCount = 0;
   const Trace trace = traced(callThrough, reinterpret_cast<void (*)()>(page));

@@ -44,6 +44,8 @@ struct FollowedField {
   std::size_t firstStore = 0;
   std::size_t endStore = ~std::size_t{0};
   std::optional<std::size_t> reallocatedAt;
+  bool isSteady = isKnown;  ///< The place is the same object's throughout.
+  bool hasUntracedWrite = false;
 
   [[nodiscard]] bool overlaps(std::uintptr_t address, std::size_t size) const {
     return address < place->address + place->size && place->address < address + size;
@@ -66,6 +68,7 @@ class TraceBuilder {
     for (const StepLog::Allocation& allocation : log_.allocations) {
       for (FollowedField& field : fields_) {
         if (!field.overlaps(allocation.address, allocation.size)) continue;
+        field.isSteady = false;
         if (field.finalBytes == nullptr)
           field.endStore = std::min(field.endStore, allocation.storesBefore);
         (field.isKnown ? field.reallocatedAt.emplace() : field.firstStore) =
@@ -181,7 +184,9 @@ class TraceBuilder {
         field.isKnown = false;
       }
       if (!value) {
+        const Buffer expected = field.bytes;
         field.apply(store.address, store.before);
+        field.hasUntracedWrite |= field.isSteady && field.bytes != expected;
         value = {field.place->path, field.isKnown ? field.place->print(field.bytes) : ""};
       }
       field.apply(store.address, store.after);
@@ -210,9 +215,10 @@ class TraceBuilder {
             "The tick writes so much that writes to {}, which it creates or moves, were "
             "not followed to the end.",
             field.place->path));
-      } else if (field.bytes != *field.finalBytes && !field.reallocatedAt) {
+      } else if (field.hasUntracedWrite ||
+                 (field.bytes != *field.finalBytes && !field.reallocatedAt)) {
         trace_.limits.push_back(
-            fmt::format("{} got its last value from something that is not traced, such as another "
+            fmt::format("{} was changed by something that is not traced, such as another "
                         "thread or a system call.",
                         field.place->path));
       }

@@ -74,7 +74,6 @@ struct StepLog {
   std::size_t lineCount = 0;
 
   std::optional<std::size_t> narrowedAfter;  ///< A count of `events`.
-  bool lacksFirstLines = false;
   bool lacksLastLines = false;
   bool hasOtherThreads = false;
   bool hasOtherStacks = false;

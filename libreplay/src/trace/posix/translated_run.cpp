@@ -18,6 +18,7 @@
 #include <ctime>
 
 #include "replay/error.h"
+#include "trace/posix/rehearsal.h"
 #include "trace/traced_run.h"
 #include "trace/x86/observer.h"
 
@@ -31,6 +32,8 @@ constexpr std::array faultSignals = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
 constexpr std::size_t translationMemory = 64 << 20;
 /// A few seconds' worth.
 constexpr std::size_t mostStops = 100'000'000;
+/// A window that has had so many lines may be far from its end.
+constexpr std::size_t linesBeforeSkip = 4'000'000;
 constexpr long clone3Call = 435;
 
 /// Memory that comes straight from the system, and so never from the game's heap.
@@ -179,7 +182,9 @@ class TranslatedRun final : public TracedRun {
     if (stop.kind == Stop::Kind::Unknown) return letGo(End::UnknownInstruction);
     if (stop.kind == Stop::Kind::Link) return link(stop);
     if (++stopCount_ > mostStops || observer_.isFull()) return letGo(End::TooLong);
+    if (observer_.linesSinceSkip() >= linesBeforeSkip) skipTowardsWindowsEnd();
     if (stop.isEveryInstruction && !observer_.wantsLines()) return copyOfNext();
+    if (rehearsal_.isCopy()) observer_.isPastWindow() ? Rehearsal::end() : rehearsal_.countStop();
     const Instruction& instruction = stop.instruction;
     observer_.see(stop);
     if (stop.resume == 0) return leaveBy(stop);
@@ -197,7 +202,15 @@ class TranslatedRun final : public TracedRun {
     return stop.resume;
   }
 
+  /// Only a window's last lines are kept, and the game runs far quicker while it gives none.
+  void skipTowardsWindowsEnd() {
+    rehearsal_.start();
+    const std::size_t left = rehearsal_.isCopy() ? mostStops : rehearsal_.stops();
+    observer_.skipLines(left - std::min(left, StepLog::mostLines));
+  }
+
   std::uintptr_t letGo(End why) {
+    if (rehearsal_.isCopy()) Rehearsal::end();
     log_.end = why;
     releaseFaults();
     return address_;
@@ -250,6 +263,7 @@ class TranslatedRun final : public TracedRun {
   std::uintptr_t systemCall(const Stop& stop) {
     const auto number = static_cast<long>(registers_.general[Rax]);
     const auto signal = static_cast<int>(registers_.general[Rdi]);
+    rehearsal_.seeSystemCall(number, registers_.general[R10]);
     if (number == SYS_kill || number == SYS_tkill || number == SYS_tgkill ||
         number == SYS_rt_sigreturn ||
         (number == SYS_rt_sigaction && std::ranges::count(faultSignals, signal) > 0))
@@ -267,6 +281,7 @@ class TranslatedRun final : public TracedRun {
   Translator translator_{code_.bytes(), vectorsOfProcessor(), onStop, this, process_, &memory_};
   Registers& registers_ = translator_.registers();
   Observer observer_;
+  Rehearsal rehearsal_;
 
   long thread_ = ::syscall(SYS_gettid);
   std::array<struct sigaction, faultSignals.size()> gamesActions_{};

@@ -10,7 +10,7 @@
 namespace replay::x86 {
 
 /// The processor's numbers for the general registers that have a role here.
-enum Register : std::uint8_t { Rax, Rcx, Rdx, Rbx, Rsp, Rbp, Rsi, Rdi, NoRegister = 16 };
+enum Register : std::uint8_t { Rax, Rcx, Rdx, Rbx, Rsp, Rbp, Rsi, Rdi, R10 = 10, NoRegister = 16 };
 
 constexpr std::size_t longestInstruction = 15;
 

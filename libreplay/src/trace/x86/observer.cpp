@@ -17,8 +17,8 @@ constexpr std::uintptr_t redZone = 128;
 constexpr std::uintptr_t largestStack = 64 << 20;
 constexpr std::size_t mostStores = 1'000'000;
 constexpr std::size_t mostStoredBytes = 32 << 20;
-/// About a second's worth.
-constexpr std::size_t linesInWindow = 20'000'000;
+/// About two seconds' worth.
+constexpr std::size_t linesInWindow = 40'000'000;
 constexpr std::uint64_t directionFlag = 0x400;
 
 std::uintptr_t threadPointer() {
@@ -48,8 +48,8 @@ bool Observer::isGame(const Stop& stop) const {
 }
 
 bool Observer::wantsLines() const {
-  const std::size_t count = log_.events.size();
-  return count >= window_.first && count < window_.last && frames_.back().role == Role::Game;
+  return log_.events.size() >= window_.first && !isPastWindow() && stopsToSkip_ == 0 &&
+         frames_.back().role == Role::Game;
 }
 
 void Observer::catchUp() {
@@ -121,6 +121,7 @@ CodePlace Observer::placeOf(const Stop& stop) {
 }
 
 void Observer::see(const Stop& stop) {
+  if (stopsToSkip_ > 0) --stopsToSkip_;
   if (stop.instruction.flow == Instruction::Flow::Mark) return seeMark(stop);
   if (isGame(stop)) isEventOpen_ = false;
   if (stop.isEveryInstruction && wantsLines()) addLine(stop);
@@ -233,19 +234,10 @@ void Observer::addStore(std::uintptr_t address, std::size_t size) {
   std::memcpy(bytes, memoryAt(address), size);
 }
 
-void Observer::giveUpLines() {
-  const std::size_t count = log_.events.size();
-  log_.lacksLastLines = true;
-  if (!hasWindow_) log_.lineCount = 0;
-  if (!hasWindow_ || log_.lacksFirstLines || count + 1 >= window_.last) {
-    window_.last = 0;
-    return;
-  }
-  // The builds part at the window's end. At the pace so far, this much of it can be afforded.
-  const std::size_t affordable = std::max<std::size_t>((count - window_.first) / 4, 1);
-  window_.first = std::max(count + 1, window_.last - affordable);
-  linesLeft_ = linesInWindow;
-  restartsLines_ = true;
+void Observer::skipLines(std::size_t stops) {
+  linesSinceSkip_ = 0;
+  stopsToSkip_ = stops;
+  if (stops > 0) log_.lacksLastLines = true;
 }
 
 void Observer::addLine(const Stop& stop) {
@@ -253,12 +245,15 @@ void Observer::addLine(const Stop& stop) {
   const bool isImport = instruction.flow == Instruction::Flow::Jump && instruction.address &&
                         instruction.address->isRelative;
   if (instruction.isBookkeeping || isImport) return;
-  if (linesLeft_-- == 0) return giveUpLines();
-  if (std::exchange(restartsLines_, false)) {
-    log_.lineCount = 0;
-    log_.lacksFirstLines = true;
-    log_.lacksLastLines = false;
+  if (linesLeft_-- == 0) {
+    if (!hasWindow_) log_.lineCount = 0;
+    log_.lacksLastLines = true;
+    window_.last = 0;
+    return;
   }
+  // Lines from before a gap would seem to lead straight to this one.
+  if (std::exchange(log_.lacksLastLines, false)) log_.lineCount = 0;
+  ++linesSinceSkip_;
   const std::size_t index = log_.lineCount % StepLog::mostLines;
   if (index == log_.lines.size()) log_.lines.emplace_back();
   log_.lines[index] = {placeOf(stop), log_.events.size()};

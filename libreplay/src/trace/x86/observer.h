@@ -23,7 +23,12 @@ class Observer {
   /// Forgets a write whose result was not seen. It may never have happened.
   void dropUnfinishedWrite();
 
+  /// Logs no lines until it has seen that many more stops.
+  void skipLines(std::size_t stops);
+
   [[nodiscard]] bool wantsLines() const;
+  [[nodiscard]] std::size_t linesSinceSkip() const { return linesSinceSkip_; }
+  [[nodiscard]] bool isPastWindow() const { return log_.events.size() >= window_.last; }
   [[nodiscard]] bool isFull() const { return log_.events.size() >= 2 * StepLog::mostWrites; }
   [[nodiscard]] std::uintptr_t addressOfOperand(const Stop& stop) const;
 
@@ -53,7 +58,6 @@ class Observer {
   void addStore(std::uintptr_t address, std::size_t size);
   void addLine(const Stop& stop);
   void finishLine();
-  void giveUpLines();
 
   StepLog& log_;
   const ProcessMap& process_;
@@ -69,7 +73,8 @@ class Observer {
   bool hasWindow_;
   TraceRequest::Window window_;
   std::size_t linesLeft_;
-  bool restartsLines_ = false;
+  std::size_t linesSinceSkip_ = 0;
+  std::size_t stopsToSkip_ = 0;
   const Instruction* unfinishedLine_ = nullptr;
   bool isResultFromAddress_ = false;
   std::uint16_t fromAddresses_ = 0;  // A bit for each register that was computed from a pointer.
