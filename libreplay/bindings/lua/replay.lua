@@ -8,6 +8,7 @@ return {
   read = require(folder .. ".reader"),
   verify = hosting.verify,
   serve = hosting.serve,
+  note = require(folder .. ".notes").note,
   describe = require(folder .. ".packed.structs").describe,
   array = require(folder .. ".packed.writer").array,
   null = require(folder .. ".json").null,

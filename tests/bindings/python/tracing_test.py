@@ -1,11 +1,9 @@
 """What a Python game answers to the calls trace, takeTrace and takeStack."""
 
-import json
 import sys
-import textwrap
 import unittest
 
-from support import Case
+from tracing import START, STEP, TAKE, TracingCase, trace_call
 
 HEAD = """
 import dataclasses, enum, heapq, random, sys, threading, libreplay
@@ -23,54 +21,10 @@ class Base:
         return {"units": self.units, "gold": self.gold}
 COUNT = 3
 """
-START = {"op": "start", "seed": 7}
-STEP = {"op": "step", "firstTick": 0, "steps": [[]]}
-TAKE = {"op": "call", "name": "takeTrace", "arguments": {}}
 
 
-def trace_call(*fields, **more):
-    return {"op": "call", "name": "trace", "arguments": {"fields": fields, **more}}
-
-
-class Tracing(Case):
-    def write(self, source):
-        self.source = HEAD + textwrap.dedent(source) + "\nlibreplay.serve(Game())\n"
-        (self.folder / "game.py").write_text(self.source)
-
-    def ask(self, *requests):
-        ran = self.run_here(sys.executable, "game.py",
-                            input="".join(json.dumps(each) + "\n" for each in requests))
-        return [json.loads(line) for line in ran.stdout.splitlines()]
-
-    def trace(self, source, *fields, **more):
-        """It also checks that tracing changes nothing, and gives the same in another process."""
-        self.write(source)
-        requests = START, trace_call(*fields, **more), STEP, TAKE
-        answers = self.ask(*requests)
-        self.assertEqual(answers[2], self.ask(START, STEP)[1])
-        self.assertTrue(answers == self.ask(*requests))
-        self.result = answers[3]["result"]
-        return self.result
-
-    def text_at(self, frame):
-        return self.source.splitlines()[self.result["frames"][frame]["line"] - 1].strip()
-
-    def values(self, kind="line"):
-        """Each value with the text of its line, in order."""
-        return [(self.text_at(event["frame"]), value["name"],
-                 *([value["before"]] if kind == "write" else []), value["after"])
-                for event in self.result["events"] if event["kind"] == kind
-                for value in event.get("values", [])]
-
-    def functions_at(self, text):
-        frame = next(event["frame"] for event in self.result["events"]
-                     if self.text_at(event["frame"]) == text)
-        names = []
-        while frame is not None:
-            self.assertEqual(self.result["frames"][frame]["file"], str(self.folder / "game.py"))
-            names.append(self.result["frames"][frame]["function"])
-            frame = self.result["frames"][frame].get("caller")
-        return names
+class Tracing(TracingCase):
+    interpreter, script, head, tail = sys.executable, "game.py", HEAD, "\nlibreplay.serve(Game())\n"
 
     def test_values_come_in_order_at_the_lines_that_made_them(self):
         trace = self.trace("""

@@ -4,6 +4,7 @@ local ffi = require("ffi")
 local folder = (...):match(".*%.")
 local library = require(folder .. "library")
 local plugin = require(folder .. "plugin")
+local stack = require(folder .. "stack")
 
 local hosting = {}
 
@@ -35,7 +36,11 @@ end
 
 function hosting.serve(game)
   local hosted = plugin.new(game)
-  library.check(plugin.run(hosted, library.load().replay_serve, hosted.table, nil))
+  hosted.is_served = true
+  local stop_reporting = stack.report_hangs()
+  local status = plugin.run(hosted, library.load().replay_serve, hosted.table, nil)
+  stop_reporting()
+  library.check(status)
 end
 
 return hosting

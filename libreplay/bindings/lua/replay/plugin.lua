@@ -6,6 +6,7 @@ local folder = (...):match(".*%.")
 local calls = require(folder .. "game")
 local json = require(folder .. "json")
 local library = require(folder .. "library")
+local stack = require(folder .. "stack")
 local state = require(folder .. "state")
 
 local plugin = {}
@@ -34,16 +35,57 @@ local function give_channels(host)
   end
 end
 
+-- These answer the optional calls, with JSON or nothing.
+local answers = {}
+
+function answers.trace(request)
+  local game = current.game
+  current.tracer = require(folder .. "trace.tracer").new(json.decode(request), function() return game:state() end)
+  current.traces_next = true
+  return "{}"
+end
+
+function answers.takeTrace()
+  local tracer = current.tracer
+  current.tracer, current.traces_next = nil, false
+  return tracer and tracer.events:json()
+end
+
+function answers.takeStack()
+  local calls_at_error = current.calls_at_error
+  current.calls_at_error = nil
+  io.stdout:flush()
+  return calls_at_error and '{"stack":' .. stack.json_of(calls_at_error) .. "}"
+end
+
+local function answer(_, name, arguments, host)
+  local give_answer = answers[ffi.string(name)]
+  local text = give_answer and give_answer(ffi.string(arguments))
+  if text then current.write_to(host, text, #text) end
+end
+
+local function begin_trace(has_state)
+  current.traces_next = false
+  current.tracer:begin(has_state)
+end
+
 -- These take the arguments of their namesakes in replay_plugin.
 local functions = {}
+-- `answer` as a replay_call.
+local answer_pointer
 
 function functions.describe(_, info, host)
   -- The library calls this first, and gives every other function the same host.
   current.host, current.write_to = host, host.write
   current.strings = calls.describe(current.game, info)
+  host:write(answer_pointer, ffi.sizeof(answer_pointer))  -- As replay_set_call does.
 end
 
-function functions.start(_, seed, config) current.game:start(calls.seed(seed), calls.value(ffi.string(config))) end
+function functions.start(_, seed, config)
+  if current.traces_next then begin_trace(false) end
+  current.game:start(calls.seed(seed), calls.value(ffi.string(config)))
+  if current.tracer then current.tracer:finish() end
+end
 
 -- This is apart from the encoding of the state, which LuaJIT cannot compile.
 local function play(native, host)
@@ -53,7 +95,9 @@ local function play(native, host)
     commands[i] = { source = ffi.string(each.source), command = json.decode(ffi.string(each.payload, each.size)) }
   end
   current.tick = tick
+  if current.traces_next then begin_trace(true) end
   game:step(commands, tick)
+  if current.tracer then current.tracer:finish() end
   for i = 1, tick._rejections and tick._count or 0 do
     if tick._rejections[i] then host:reject(i - 1, tick._rejections[i]) end
   end
@@ -112,6 +156,11 @@ function functions.propose(ai, tick, host)
 end
 
 local function keep_error(problem)
+  if current.is_served then
+    -- The program asks for the stack, and prints it itself.
+    current.calls_at_error = stack.capture(nil, 2)
+    return { value = problem, traceback = tostring(problem) }
+  end
   -- What lies below the callback is this file, and tells the game's author nothing.
   local trace = debug.traceback(tostring(problem), 2):gsub("\n%s*%[C%]: in function 'xpcall'.*", "")
   return { value = problem, traceback = trace }
@@ -122,6 +171,7 @@ local function guarded(action, when_failed)
   return function(a, b, c, d, e)
     local ok, result = xpcall(action, keep_error, a, b, c, d, e)
     if ok then return result end
+    if current.tracer then current.tracer:finish() end
     local kept = type(result) == "table" and result or { traceback = "an error that cannot be shown" }
     current.raised = current.raised or kept
     if is_interrupt(kept.value) then current.interrupt = kept.value end
@@ -154,6 +204,7 @@ function plugin.new(game, is_recorded, hashes_each_tick)
   library.load()
   if not callbacks then
     callbacks = ffi.new("replay_plugin", { abi_version = library.ABI_VERSION, has_globals = 1 })
+    answer_pointer = ffi.new("replay_call[1]", ffi.cast("replay_call", guarded(answer)))
     for _, name in ipairs(calls.sorted_names(functions)) do
       callbacks[name] = guarded(functions[name], (name == "hash" or name == "load") and 0 or nil)
     end
@@ -180,5 +231,6 @@ function plugin.run(hosted, call, ...)
 end
 -- LuaJIT aborts if a C function that compiled code has called calls back.
 require("jit").off(plugin.run)
+stack.boundary = plugin.run
 
 return plugin

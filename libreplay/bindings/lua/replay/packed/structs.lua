@@ -312,4 +312,8 @@ function structs.describe(struct, meanings)
   writers, wholes = {}, {}
 end
 
+-- What the game has said of a field, if anything.
+---@type fun(struct_id: integer, name: string): string|boolean|function|nil
+function structs.meaning_of(struct_id, name) return descriptions[struct_id] and descriptions[struct_id].fields[name] end
+
 return structs

@@ -65,6 +65,9 @@ function writer.array(elements, count)
   return setmetatable({ elements = elements, count = tonumber(count) }, Array)
 end
 
+---@type fun(value: any): boolean
+function writer.is_array(value) return debug.getmetatable(value) == Array end
+
 -- These append a value to the `n` items on the tape, and return their new number.
 local add, add_table
 

@@ -1,0 +1,67 @@
+"""Asks a game for traces over the line protocol, as `replay blame` does."""
+
+import json
+import textwrap
+
+from support import PROGRAM, Case
+
+START = {"op": "start", "seed": 7}
+STEP = {"op": "step", "firstTick": 0, "steps": [[]]}
+TAKE = {"op": "call", "name": "takeTrace", "arguments": {}}
+
+
+def trace_call(*fields, **more):
+    return {"op": "call", "name": "trace", "arguments": {"fields": fields, **more}}
+
+
+class TracingCase(Case):
+    """A subclass gives the game's `interpreter` and `script`, and the source's `head` and `tail`."""
+
+    def write(self, source):
+        self.source = self.head + textwrap.dedent(source) + self.tail
+        (self.folder / self.script).write_text(self.source)
+
+    def ask(self, *requests):
+        ran = self.run_here(self.interpreter, self.script,
+                            input="".join(json.dumps(each) + "\n" for each in requests))
+        return [json.loads(line) for line in ran.stdout.splitlines()]
+
+    def trace(self, source, *fields, **more):
+        """It also checks that tracing changes nothing, and gives the same in another process."""
+        self.write(source)
+        requests = START, trace_call(*fields, **more), STEP, TAKE
+        answers = self.ask(*requests)
+        self.assertEqual(answers[2], self.ask(START, STEP)[1])
+        self.assertTrue(answers == self.ask(*requests))
+        self.result = answers[3]["result"]
+        return self.result
+
+    def text_at(self, frame):
+        return self.source.splitlines()[self.result["frames"][frame]["line"] - 1].strip()
+
+    def values(self, kind="line"):
+        """Each value with the text of its line, in order."""
+        return [(self.text_at(event["frame"]), value["name"],
+                 *([value["before"]] if kind == "write" else []), value["after"])
+                for event in self.result["events"] if event["kind"] == kind
+                for value in event.get("values", [])]
+
+    def functions_at(self, text):
+        frame = next(event["frame"] for event in self.result["events"]
+                     if self.text_at(event["frame"]) == text)
+        names = []
+        while frame is not None:
+            self.assertEqual(self.result["frames"][frame]["file"], str(self.folder / self.script))
+            names.append(self.result["frames"][frame]["function"])
+            frame = self.result["frames"][frame].get("caller")
+        return names
+
+    def failure_of(self, source, *options):
+        """What `verify` says of the game, whose replay is recorded while FAULTY is not set."""
+        self.write(source)
+        model = "--model", f'exec:"{self.interpreter}" {self.script}'
+        self.run_here(PROGRAM, "record", "-o", "a.rply", "--ticks", 3, "--force", *model)
+        self.env["FAULTY"] = "1"
+        result = self.replay("verify", "a.rply", *model, *options, status=1)
+        del self.env["FAULTY"]
+        return result
