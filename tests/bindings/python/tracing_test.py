@@ -1,4 +1,4 @@
-"""What a Python game answers to the calls trace, takeTrace and takeStack."""
+"""What a Python game answers to the calls trace and takeTrace."""
 
 import sys
 import unittest
@@ -84,11 +84,12 @@ class Tracing(TracingCase):
 
     def test_every_way_to_draw_shows_at_its_line(self):
         draws = ["self.rng.random()", "self.rng.choice('ab')", "random.random()", "roll()",
-                 "self.dice.random()", "self.numpys.integers(5)", "numpy.random.rand()"]
+                 "self.dice.random()", "self.rng.random() * self.luck",
+                 "self.numpys.integers(5)", "numpy.random.rand()"]
         self.trace("""
             import numpy
             class Game(Base):
-                dice = property(lambda self: self.rng)
+                dice, luck = property(lambda self: self.rng), property(lambda self: 2)
                 def step(self, commands):
                     random.seed(1), numpy.random.seed(1)
                     roll, self.numpys = self.rng.random, numpy.random.default_rng(1)

@@ -15,6 +15,7 @@ UNKNOWN: Any = object()
 SCALARS = frozenset({int, float, str, bool, type(None)})
 
 _NO_ATTRIBUTES: dict[str, Any] = {}
+_SEQUENCES: tuple[Any, ...] = (list, tuple, deque, str, bytearray, bytes)
 _members: dict[tuple[type, str], Any] = {}
 _TUPLE_FIELD = type(vars(namedtuple("Probe", "field"))["field"])
 
@@ -54,6 +55,8 @@ def attribute(owner: Any, name: str) -> Any:
             return member.__get__(owner)
         except (AttributeError, TypeError):
             return UNKNOWN
+    if member is UNKNOWN and name.startswith("__"):  # Python adds a class's name to a private one.
+        return next((each for key, each in own_dict(owner).items() if key.endswith(name)), UNKNOWN)
     if name == "value" and issubclass(kind, Enum):
         return attribute(owner, "_value_")
     return UNKNOWN if hasattr(type(member), "__get__") else member
@@ -82,10 +85,10 @@ def item(owner: Any, key: Any) -> Any:
     kind = type(owner)
     try:
         if issubclass(kind, dict):
-            if is_plain(key) or type(key).__hash__ is object.__hash__:
+            if is_plain(key) or class_member(type(key), "__hash__") is vars(object)["__hash__"]:
                 return dict.get(owner, key, UNKNOWN)
         elif is_plain(key):
-            for base in (list, tuple, deque, str, bytearray, bytes):
+            for base in _SEQUENCES:
                 if issubclass(kind, base):
                     return base.__getitem__(owner, key)
             if kind.__module__ in ("array", "numpy"):

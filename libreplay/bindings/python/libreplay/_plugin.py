@@ -86,7 +86,9 @@ class Plugin:
                 failed: int = 0) -> Callable[..., Any]:
         def callback(*arguments: Any) -> Any:
             try:
-                if self.raised is not None and not isinstance(self.raised, Exception):
+                # After a sys.exit() in the game, the library still asks for its stack.
+                if (self.raised is not None and not isinstance(self.raised, Exception)
+                        and function != self._answer):
                     raise self.raised
                 return function(*arguments)
             except BaseException as error:
@@ -101,7 +103,7 @@ class Plugin:
 
     def _fail(self, error: BaseException) -> None:
         self.keep_exit(error)
-        self._last_error = error
+        self._last_error = None if self.is_recorded else error
         if isinstance(error, Exception) and not isinstance(error, _Unstorable):
             self.raised = error if self.raised is None else self.raised
             self.on_exception(error)

@@ -47,6 +47,7 @@ class Call(NamedTuple):
     name: str
     """That of the object whose method is called, or else that of the function."""
     receiver: Reader
+    function: str
 
 
 class Statement:
@@ -87,8 +88,8 @@ class Statement:
             self.updated.append(node.target.id)
         elif isinstance(node, ast.Call):
             self._add_call(node)
-        elif type(node).__name__ in ("MatchAs", "MatchStar") and node.name:
-            self.bound.append(node.name)
+        elif type(node).__name__ in ("MatchAs", "MatchStar") and vars(node)["name"]:
+            self.bound.append(vars(node)["name"])
         self.loops |= isinstance(node, _COMPREHENSIONS)
         self.yields |= isinstance(node, (ast.Yield, ast.YieldFrom, ast.Await))
         self.returns |= isinstance(node, ast.Return)
@@ -99,10 +100,10 @@ class Statement:
     def _add_call(self, call: ast.Call) -> None:
         function = call.func
         holder = function.value if isinstance(function, ast.Attribute) else None
-        name = getattr(function, "attr", None) or getattr(function, "id", "")
+        name: str = getattr(function, "attr" if holder else "id", "")
         if (holder is None and name in _CHANGE_NOTHING) or getattr(holder, "id", "") == "math":
             return
-        self.calls.append(Call(_source(holder or function), _receiver(function)))
+        self.calls.append(Call(_source(holder or function), _receiver(function), name))
         if name in ("setattr", "__setattr__") and len(call.args) == 3:
             owner = _changed(call.args[0])
             self.targets.append(owner._replace(name=_source(call), key=_reader(call.args[1]),

@@ -41,9 +41,14 @@ def shortened(text: str) -> str:
     return f"{text[:_LONGEST - 13]}... #{zlib.crc32(text.encode('utf-8', 'replace')):08x}"
 
 
+def is_generator(value: Any) -> bool:
+    """Whether it gives random numbers from a state that no line of the game shows."""
+    kind: Any = type(value)
+    return _makes_generators(kind)
+
+
 @lru_cache(maxsize=None)
-def is_generator(kind: type) -> bool:
-    """Whether its objects give random numbers from a state that no line of the game shows."""
+def _makes_generators(kind: type) -> bool:
     numpys = [getattr(sys.modules.get("numpy.random"), name, random.Random)
               for name in ("Generator", "RandomState")]
     return issubclass(kind, (random.Random, *numpys))
@@ -60,7 +65,7 @@ def text_of_generator(generator: Any) -> str:
 
 
 def _text(value: Any, depth: int) -> str:
-    kind = type(value)
+    kind: Any = type(value)
     return repr(value) if kind in _NUMBERS else _writer_for(kind)(value, depth)
 
 
@@ -77,7 +82,7 @@ def _writer_for(kind: type) -> _Writer:
         return _numpys
     if kind.__module__ in ("decimal", "fractions"):
         return lambda value, _: str(value)
-    if is_record(kind) and not is_generator(kind) and kind.__module__ not in ("uuid", "pathlib"):
+    if is_record(kind) and kind.__module__ not in ("uuid", "pathlib"):
         return _record
     return lambda value, _: name
 
@@ -152,7 +157,8 @@ def _numpys(value: Any, depth: int) -> str:
 
 _WRITERS: dict[type, _Writer] = {
     str: _string, int: lambda value, _: int.__repr__(value),
-    float: lambda value, _: float.__repr__(value), complex: lambda value, _: complex.__repr__(value),
+    float: lambda value, _: float.__repr__(value),
+    complex: lambda value, _: complex.__repr__(value),
     list: _sequence(list, "[]"), tuple: _sequence(tuple, "()"), deque: _sequence(deque, "[]"),
     array: _sequence(array, "[]"), bytes: _sequence(bytes, "[]"),
     bytearray: _sequence(bytearray, "[]"), dict: _dict, set: _set, frozenset: _set,

@@ -22,11 +22,12 @@ from ._watch import Watch
 
 MOST_EVENTS = 250_000
 """After this many, lines are no longer listed."""
-MOST_LINES = 1_500_000
+MOST_LINES = 1_000_000
 """After this many, the rest of the tick runs untraced."""
 _SPARE_DEPTH = 200
 _RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _CONTAINERS = (list, dict, set, deque, bytearray, array)
+_ENDS_OF_LOOPS = (StopIteration, GeneratorExit)
 _NO_WORDS: frozenset[str] = frozenset()
 _Values = list[tuple[str, str]]
 
@@ -142,7 +143,7 @@ class Tracer:
         module = frame.f_globals.get("__name__")
         if module == "random" and self.top and frame.f_back is self.top.frame:
             generator = frame.f_locals.get("self")
-            if is_generator(type(generator)):
+            if is_generator(generator):
                 self.top.generator = generator
         elif module == "threading" and frame.f_code.co_name == "start":
             self._limit_to_thread()
@@ -181,7 +182,8 @@ class Tracer:
         if self._narrowed_after is not None:
             rest["narrowedAfter"] = self._narrowed_after + sum(
                 write.store.position <= self._narrowed_after for write in writes)
-        return f'{{"events":[{",".join(merged + events[position:])}],{json.dumps(rest)[1:]}'.encode()
+        merged += events[position:]
+        return f'{{"events":[{",".join(merged)}],{json.dumps(rest)[1:]}'.encode()
 
 
 class _Activation:
@@ -192,7 +194,8 @@ class _Activation:
     """
 
     __slots__ = ("tracer", "function", "caller", "frame", "caller_place", "place", "line",
-                 "statement", "values", "bound_before", "generator", "has_raised", "calls_seen")
+                 "statement", "values", "bound_before", "generator", "has_raised",
+                 "is_call_traced")
 
     def __init__(self, tracer: Tracer, function: _Function, caller: _Activation | None,
                  frame: FrameType) -> None:
@@ -204,8 +207,9 @@ class _Activation:
         self.values: _Values | None = None
         self.generator: Any = None
         self.bound_before: list[Any] = []
-        self.has_raised, self.calls_seen = False, 0
-        self.line = self.place = -1
+        self.has_raised = self.is_call_traced = False
+        self.line = -1
+        self.place: int = -1
         self.statement = function.unread
         if function.is_resumable:  # It goes on in the middle of a line.
             self._enter_line(frame.f_lineno or 0, frame.f_locals)
@@ -228,7 +232,7 @@ class _Activation:
                     return tracer.abandon()
             elif event == "return":
                 self._return(local, argument)
-            elif event == "exception" and not issubclass(argument[0], (StopIteration, GeneratorExit)):
+            elif event == "exception" and not issubclass(argument[0], _ENDS_OF_LOOPS):
                 self.has_raised = True
                 self._show("raise", argument[0])
             return self.on_event
@@ -240,12 +244,14 @@ class _Activation:
         if self.line < 0:
             return
         is_direct = callee.f_back is self.frame
-        calls = len(self.statement.calls)
-        if calls > 1 or (calls and not is_direct) or self.generator is not None:
+        calls = self.statement.calls
+        # The callee may also be a property or an operator, beside a call of code that is untraced.
+        self.is_call_traced = (is_direct and len(calls) == 1
+                               and calls[0].function == function.code.co_name)
+        if (calls and not self.is_call_traced) or self.generator is not None:
             self._after_calls(self.frame.f_locals, is_done=False)
             if self.tracer.watch:
                 self._check(self.tracer.watch)
-        self.calls_seen += is_direct and not function.is_anonymous
         if function.parameters and self.tracer.lists_lines:
             arguments = callee.f_locals
             for name in function.parameters:
@@ -253,7 +259,7 @@ class _Activation:
 
     def _enter_line(self, line: int, local: Any) -> None:
         function, frames = self.function, self.tracer.frames
-        self.line, self.values, self.has_raised, self.calls_seen = line, None, False, 0
+        self.line, self.values, self.has_raised, self.is_call_traced = line, None, False, False
         self.place = frames.setdefault((self.caller_place, function.file, function.name, line),
                                        len(frames))
         statements = function.statements
@@ -271,8 +277,8 @@ class _Activation:
         if statement.bound:
             for name, before in zip(statement.bound, self.bound_before):
                 value = local.get(name, UNKNOWN)
-                if value is not before and not (type(value) in SCALARS
-                                                and type(value) is type(before) and value == before):
+                is_like = type(value) in SCALARS and type(value) is type(before)
+                if value is not before and not (is_like and value == before):
                     self._show(name, value)
             self.bound_before = []
         if is_done and statement.assigned:
@@ -312,11 +318,11 @@ class _Activation:
         """Shows the line's draws. Returns whether code that is not traced may have stored."""
         shared, watch, calls = self.frame.f_globals, self.tracer.watch, self.statement.calls
         unnamed, self.generator = self.generator, None
-        if is_done and self.calls_seen == len(calls) == 1 and unnamed is None:
+        if self.is_call_traced and unnamed is None:
             return False
-        for name, read_receiver in calls:
+        for name, read_receiver, _ in calls:
             receiver = read_receiver(local, shared)
-            if is_generator(type(receiver)):
+            if is_generator(receiver):
                 self._show_draw(name, receiver)
             if watch and not (is_done and self.statement.targets and receiver is UNKNOWN):
                 self._tell(watch, frozenset(name.split(".")), receiver, UNKNOWN, UNKNOWN)
@@ -335,7 +341,7 @@ class _Activation:
                                                                   or statement.yields)):
                 self._show("yield" if statement.yields else "return", value)
         self.tracer.top = self.caller
-        if self.caller and is_generator(type(value)):
+        if self.caller and is_generator(value):
             self.caller.generator = value
         # A generator's frame keeps this object, which must not keep others alive.
         self.caller, self.line = None, -1

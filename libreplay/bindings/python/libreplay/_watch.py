@@ -108,14 +108,14 @@ class Watch:
             self._likely_work += work
         else:
             self._work += work
-            self._gap = 2 ** min(max(self._work - _WORK_FOR_EVERY_STORE, 0) // _WORK_FOR_EACH_GAP, 30)
+            excess = max(self._work - _WORK_FOR_EVERY_STORE, 0)
+            self._gap = 2 ** (excess // _WORK_FOR_EACH_GAP)
         self._skipped = 0
 
     def end(self) -> None:
         self._look()
         if self._failures:
-            self._limit("The fields were not followed to the end, since state() raised an exception.")
-        self.writes.sort(key=lambda write: write.store.position)
+            self._limit("The fields were not followed to the end, since state() then raised.")
 
     def _is_likely(self, owner: Any, key: Any) -> bool:
         reader = self._reader
@@ -164,7 +164,7 @@ class Watch:
             self._limit(f"{path} changed, but the line was not found: {self._obstacle()}.")
             return
         if not is_certain and not (best[-1].is_likely and best[-1] is self._pending[-1]):
-            self._limit(f"A write of {path} was matched with its line by name and value only, and "
+            self._limit("Some writes were matched with their lines by name and value only, and "
                         f"others may be missing: {self._obstacle()}.")
         self.writes.append(Write(best[-1], path, before, after))
 
@@ -222,7 +222,7 @@ def _count_copies(a: Any, b: Any, depth: int) -> int:
     if is_numpy(a, "ndarray"):
         return int(1 + a.size // 64)
     if type(a) not in (list, tuple):
-        a, b = (list((each if type(each) is dict else attributes(each)).values()) for each in (a, b))
+        a, b = ([*(each if type(each) is dict else attributes(each)).values()] for each in (a, b))
     sample = list(zip(a[:16], b[:16]))
     total = sum(_count_copies(left, right, depth + 1) for left, right in sample)
     return 1 + total * len(a) // max(len(sample), 1)

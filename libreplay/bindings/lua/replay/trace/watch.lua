@@ -159,8 +159,8 @@ function watch:explain(path, before, after)
     return self.limit(("%s changed, but the line was not found: %s."):format(path, obstacle))
   end
   if not is_certain and not (best.is_likely and best == pending[#pending]) then
-    self.limit(("A write of %s was matched with its line by name and value only, and others may be missing: %s.")
-      :format(path, obstacle))
+    self.limit(("Some writes were matched with their lines by name and value only, and others may be missing: %s.")
+      :format(obstacle))
   end
   table.insert(self.writes, { store = best, path = path, before = before, after = after })
 end
