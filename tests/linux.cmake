@@ -65,6 +65,8 @@ target_compile_definitions(miner PRIVATE SERVES_ITSELF)
 foreach(game traced_steps miner_plugin miner)
   target_compile_options(${game} PRIVATE -O2 -g)
 endforeach()
+# Its calls of libraries then take another form than those of the other games.
+target_compile_options(traced_steps PRIVATE -fno-plt)
 replay_tests(trace traced_steps replay_hosts)
 add_dependencies(trace_tests replay faulty-game colony_plugin miner_plugin miner)
 target_compile_definitions(trace_tests PRIVATE ${replay_locations}

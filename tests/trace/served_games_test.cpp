@@ -90,8 +90,9 @@ TEST_P(ServedGameInC, ListsTheGamesWritesAndNotThoseOfItsHost) {
   game.arm({{"ore", "pace"}});
   game.step({R"({"depth":-1})", R"({"depth":2})"});
   const Trace trace = game.take();
-  EXPECT_THAT(valuesIn(trace, Write), ElementsAre("ore 7>13", "pace 1.0>0.5"));
-  EXPECT_EQ(callersOf(trace, eventsIn(trace, Write).at(0), "miner.c"), "dig step");
+  EXPECT_THAT(valuesIn(trace, Write), ElementsAre("ore 7>13", "bytes", "pace 1.0>0.5"));
+  for (const std::size_t index : {0, 1})
+    EXPECT_EQ(callersOf(trace, eventsIn(trace, Write).at(index), "miner.c"), "dig step");
 }
 
 TEST_P(ServedGameInC, TracesItsStart) {

@@ -23,12 +23,12 @@ std::string firstTwoIn(Bytes bytes) {
   return fmt::format("{} {}", numberIn<Number>(bytes), numberIn<Number>(bytes, 1));
 }
 
-std::string rawText(ValueType type, Bytes bytes) {
-  if (type == ValueType::Float) return fmt::to_string(numberIn<float>(bytes));
-  if (type == ValueType::Double) return fmt::to_string(numberIn<double>(bytes));
-  if (type == ValueType::Integers) return firstTwoIn<std::int32_t>(bytes);
-  if (type == ValueType::Floats) return firstTwoIn<float>(bytes);
-  if (type == ValueType::Doubles) return firstTwoIn<double>(bytes);
+std::string rawText(MachineType type, Bytes bytes) {
+  if (type == MachineType::Float) return fmt::to_string(numberIn<float>(bytes));
+  if (type == MachineType::Double) return fmt::to_string(numberIn<double>(bytes));
+  if (type == MachineType::Integers) return firstTwoIn<std::int32_t>(bytes);
+  if (type == MachineType::Floats) return firstTwoIn<float>(bytes);
+  if (type == MachineType::Doubles) return firstTwoIn<double>(bytes);
   const std::size_t unusedBits = 64 - 8 * bytes.size();
   return fmt::to_string(static_cast<std::int64_t>(numberIn<std::uint64_t>(bytes) << unusedBits) >>
                         unusedBits);
@@ -129,9 +129,9 @@ class TraceBuilder {
       trace_.events.push_back({TraceEvent::Kind::Line, frameOf(line.place)});
       const Bytes value = Bytes(line.value).first(line.size);
       // Some compilers move a pointer as if it were a double.
-      const bool isPointer = line.type == ValueType::Double &&
+      const bool isPointer = line.type == MachineType::Double &&
                              process_.mayBeAddress(numberIn<std::uint64_t>(value), 8);
-      if (line.type != ValueType::Unknown && !isPointer)
+      if (line.type != MachineType::Unknown && !isPointer)
         trace_.events.back().values.push_back({.after = rawText(line.type, value)});
     }
   }
@@ -198,10 +198,10 @@ class TraceBuilder {
 
   [[nodiscard]] std::string unnamedText(const StepLog::Event& event, Bytes bytes) const {
     if (event.size == 0) return "bytes";
-    if (event.type != ValueType::Unknown) {
+    if (event.type != MachineType::Unknown) {
       const auto word = numberIn<std::uint64_t>(bytes);
       if (event.size == sizeof word && process_.mayBeAddress(word, event.size)) return "pointer";
-      if (event.type != ValueType::Integer || !mayHoldPadding(word, event.size))
+      if (event.type != MachineType::Integer || !mayHoldPadding(word, event.size))
         return rawText(event.type, bytes);
     }
     return fmt::format("{} bytes", event.size);

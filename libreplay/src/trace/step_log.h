@@ -8,9 +8,9 @@
 #include <memory_resource>
 
 #include "trace/field_place.h"
+#include "trace/machine_type.h"
 #include "trace/process_map.h"
 #include "trace/trace.h"
-#include "trace/value_type.h"
 
 namespace replay {
 
@@ -40,7 +40,7 @@ struct StepLog {
   struct Event {
     CodePlace place;
     std::optional<std::size_t> note;  ///< Its number, if it is one.
-    ValueType type = ValueType::Unknown;
+    MachineType type = MachineType::Unknown;
     std::size_t size = 0;  ///< 0 for a library's writes.
   };
   struct Store {
@@ -57,7 +57,7 @@ struct StepLog {
   struct Line {
     CodePlace place;
     std::size_t eventsBefore = 0;
-    ValueType type = ValueType::Unknown;  ///< Unknown if it has no value to show.
+    MachineType type = MachineType::Unknown;  ///< Unknown if it has no value to show.
     std::uint8_t size = 0;
     std::array<std::uint8_t, 16> value{};
   };

@@ -2,8 +2,7 @@
  * object such as {"depth":3}. A negative depth is rejected, and a depth of 99 crashes. */
 
 #include <replay/fields.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 
 typedef struct {
   int ore;
@@ -18,6 +17,7 @@ REPLAY_STRUCT(Dig, REPLAY_FIELD(Dig, depth));
 
 static Mine mine;
 static int* volatile nowhere;
+static char* volatile rubble = (char[128]){0};
 
 static void describe(void* game, replay_info* info, replay_host* host) {
   (void)game, (void)host;
@@ -32,6 +32,7 @@ static void start(void* game, uint64_t seed, const char* config, replay_host* ho
 __attribute__((noinline)) static void dig(int depth) {
   if (depth == 99) *nowhere = depth;
   mine.ore += depth * 3;
+  memset(rubble, 1, (size_t)depth);
 }
 
 static void step(void* game, const replay_tick* tick, replay_host* host) {

@@ -248,14 +248,13 @@ class TranslatedRun final : public TracedRun {
     const std::uintptr_t target = !instruction.isIndirect ? next + instruction.distance
                                   : instruction.address   ? wordAt(observer_.addressOfOperand(stop))
                                                           : registers_.general[instruction.rm];
-    const bool isCall = instruction.flow == Instruction::Flow::Call;
-    if (isCall) {
+    if (instruction.flow == Instruction::Flow::Call) {
       std::memcpy(memoryAt(registers_.general[Rsp] - sizeof next), &next, sizeof next);
       std::atomic_signal_fence(std::memory_order_seq_cst);
       registers_.general[Rsp] -= sizeof next;
     }
     moveTo(target);
-    if (isCall || !instruction.isIndirect) observer_.enter(stop);
+    observer_.enter(stop, target);
     observer_.arrive(target);
     return copyOfNext();
   }

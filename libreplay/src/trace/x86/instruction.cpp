@@ -214,12 +214,12 @@ class InstructionDecoder {
     if (size == 1 && !hasRex_ && number >= Rsp) return;
     out_.target = Target::General;
     out_.targetRegister = number;
-    out_.type = ValueType::Integer;
+    out_.type = MachineType::Integer;
     out_.size = static_cast<std::uint8_t>(size);
     out_.sources = sources;
   }
 
-  void toMemory(int size, ValueType type) {
+  void toMemory(int size, MachineType type) {
     if (!out_.address) return;
     out_.target = Target::Memory;
     out_.type = type;
@@ -228,7 +228,7 @@ class InstructionDecoder {
   }
 
   void toRm(int size, std::uint16_t sources) {
-    out_.address ? toMemory(size, ValueType::Integer) : toRegister(out_.rm, size, sources);
+    out_.address ? toMemory(size, MachineType::Integer) : toRegister(out_.rm, size, sources);
   }
 
   /// The eight operations from add to cmp, in all of their forms.
@@ -270,13 +270,13 @@ class InstructionDecoder {
   }
 
   void findX87Store() {
-    if (group() == 7 && is(0xdb)) toMemory(10, ValueType::Unknown);
-    if (group() == 7 && is(0xdf)) toMemory(8, ValueType::Integer);
-    if (group() == 1 && is(0xdd)) toMemory(8, ValueType::Integer);
+    if (group() == 7 && is(0xdb)) toMemory(10, MachineType::Unknown);
+    if (group() == 7 && is(0xdf)) toMemory(8, MachineType::Integer);
+    if (group() == 1 && is(0xdd)) toMemory(8, MachineType::Integer);
     if (group() < 1 || group() > 3) return;
-    if (is(0xdb, 0xdf)) toMemory(is(0xdb) ? 4 : 2, ValueType::Integer);
-    if (group() != 1 && is(0xd9)) toMemory(4, ValueType::Float);
-    if (group() != 1 && is(0xdd)) toMemory(8, ValueType::Double);
+    if (is(0xdb, 0xdf)) toMemory(is(0xdb) ? 4 : 2, MachineType::Integer);
+    if (group() != 1 && is(0xd9)) toMemory(4, MachineType::Float);
+    if (group() != 1 && is(0xdd)) toMemory(8, MachineType::Double);
   }
 
   void findTwoByte() {
@@ -292,10 +292,10 @@ class InstructionDecoder {
     if (is(0xb0, 0xb1, 0xc0, 0xc1)) toRm(sizeByLowBit(), regBit() | rmBit());
     if (is(0xa4, 0xa5, 0xac, 0xad, 0xc3) || (is(0xba) && group() > 4))
       toRm(wordSize(), regBit() | rmBit());
-    if (is(0xc7) && group() == 1) toMemory(2 * sizeByWideBit(), ValueType::Unknown);
+    if (is(0xc7) && group() == 1) toMemory(2 * sizeByWideBit(), MachineType::Unknown);
   }
 
-  void storesVector(int size, ValueType type, int elementSize) {
+  void storesVector(int size, MachineType type, int elementSize) {
     toMemory(size, type);
     out_.elementSize = static_cast<std::uint8_t>(elementSize);
     if (out_.maskRegister != 0) out_.mask = Instruction::Mask::MaskRegister;
@@ -304,35 +304,36 @@ class InstructionDecoder {
   void findVectorStore() {
     if (map_ == Map0F) return findStoreIn0F();
     if (map_ == Map0F38) return findStoreIn0F38();
-    if (is(0x14, 0x15)) toMemory(is(0x14) ? 1 : 2, ValueType::Integer);
+    if (is(0x14, 0x15)) toMemory(is(0x14) ? 1 : 2, MachineType::Integer);
     if (is(0x16)) toRm(sizeByWideBit(), 0);
-    if (is(0x17)) toMemory(4, ValueType::Float);
+    if (is(0x17)) toMemory(4, MachineType::Float);
     if (is(0x19, 0x39, 0x1b, 0x3b))
-      storesVector(is(0x19, 0x39) ? 16 : 32, ValueType::Unknown, sizeByWideBit());
-    if (is(0x1d)) storesVector(vectorSize_ / 2, ValueType::Unknown, 2);
+      storesVector(is(0x19, 0x39) ? 16 : 32, MachineType::Unknown, sizeByWideBit());
+    if (is(0x1d)) storesVector(vectorSize_ / 2, MachineType::Unknown, 2);
   }
 
   void findStoreIn0F() {
     const int whole = prefix_ == NoPrefix && is(0x7f, 0xe7) ? 8 : vectorSize_;
-    if (is(0x11) && prefix_ == PrefixF3) return storesVector(4, ValueType::Float, 4);
-    if (is(0x11) && prefix_ == PrefixF2) return storesVector(8, ValueType::Double, 8);
+    if (is(0x11) && prefix_ == PrefixF3) return storesVector(4, MachineType::Float, 4);
+    if (is(0x11) && prefix_ == PrefixF2) return storesVector(8, MachineType::Double, 8);
     if (is(0x7f) && prefix_ == PrefixF2)
-      return storesVector(whole, ValueType::Unknown, isWide_ ? 2 : 1);
-    if (is(0x11, 0x29, 0x2b, 0x7f, 0xe7)) storesVector(whole, ValueType::Unknown, sizeByWideBit());
-    if (is(0x13, 0x17, 0xd6)) toMemory(8, ValueType::Integer);
+      return storesVector(whole, MachineType::Unknown, isWide_ ? 2 : 1);
+    if (is(0x11, 0x29, 0x2b, 0x7f, 0xe7))
+      storesVector(whole, MachineType::Unknown, sizeByWideBit());
+    if (is(0x13, 0x17, 0xd6)) toMemory(8, MachineType::Integer);
     if (is(0x7e) && prefix_ != PrefixF3) {
       out_.isCopy = true;
       toRm(sizeByWideBit(), 0);
     }
     // The bits of a mask register.
     if (is(0x91) && isVex_)
-      toMemory((prefix_ == Prefix66 ? 1 : 2) * (isWide_ ? 4 : 1), ValueType::Integer);
+      toMemory((prefix_ == Prefix66 ? 1 : 2) * (isWide_ ? 4 : 1), MachineType::Integer);
   }
 
   void findStoreIn0F38() {
-    if (is(0xf1) && !isVex_ && prefix_ != PrefixF2) toMemory(wordSize(), ValueType::Integer);
+    if (is(0xf1) && !isVex_ && prefix_ != PrefixF2) toMemory(wordSize(), MachineType::Integer);
     if (is(0x2e, 0x2f, 0x8e) && isVex_ && !isEvex_) {
-      storesVector(vectorSize_, ValueType::Unknown, is(0x2f) ? 8 : sizeByWideBit());
+      storesVector(vectorSize_, MachineType::Unknown, is(0x2f) ? 8 : sizeByWideBit());
       out_.mask = Instruction::Mask::SignBits;
       out_.maskRegister = out_.third;
     }
@@ -340,12 +341,12 @@ class InstructionDecoder {
     if (isEvex_ && prefix_ == PrefixF3 && in(0x10, 0x35) && (opcode_ & 15) < 6) {
       constexpr std::array ratios = {2, 4, 8, 2, 4, 2};
       constexpr std::array elementSizes = {1, 1, 1, 2, 2, 4};
-      storesVector(vectorSize_ / ratios[opcode_ & 15], ValueType::Unknown,
+      storesVector(vectorSize_ / ratios[opcode_ & 15], MachineType::Unknown,
                    elementSizes[opcode_ & 15]);
     }
   }
 
-  void toVector(ValueType type) {
+  void toVector(MachineType type) {
     out_.target = Target::Vector;
     out_.targetRegister = out_.reg | (isHighVector_ ? 16 : 0);
     out_.type = type;
@@ -354,7 +355,7 @@ class InstructionDecoder {
 
   /// Only arithmetic says what a vector register holds.
   void findVectorResult() {
-    using enum ValueType;
+    using enum MachineType;
     constexpr std::array byPrefix = {Floats, Doubles, Float, Double};
     const bool isScalar = prefix_ >= PrefixF3;
     if (map_ == Map0F) {

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "replay/records.h"
-#include "trace/value_type.h"
+#include "trace/machine_type.h"
 
 namespace replay::x86 {
 
@@ -13,6 +13,8 @@ namespace replay::x86 {
 enum Register : std::uint8_t { Rax, Rcx, Rdx, Rbx, Rsp, Rbp, Rsi, Rdi, R10 = 10, NoRegister = 16 };
 
 constexpr std::size_t longestInstruction = 15;
+/// A function may begin with endbr64, which has this length.
+constexpr std::size_t landingPadSize = 4;
 
 struct Instruction {
   enum class Flow : std::uint8_t {
@@ -56,7 +58,7 @@ struct Instruction {
 
   Target target = Target::None;
   std::uint8_t targetRegister = 0;
-  ValueType type = ValueType::Unknown;
+  MachineType type = MachineType::Unknown;
   std::uint8_t size = 0;  ///< Of the result, in bytes. For a string: of one element.
   bool isCopy = false;    ///< The result is a register or a place in memory, unchanged.
   bool isSubtraction = false;
@@ -66,6 +68,11 @@ struct Instruction {
   Mask mask = Mask::None;
   std::uint8_t maskRegister = 0;
   std::uint8_t elementSize = 0;  ///< Of a masked store.
+
+  /// Whether it jumps through a pointer of its module, as a jump to another module does.
+  [[nodiscard]] bool jumpsToImport() const {
+    return flow == Flow::Jump && address && address->isRelative;
+  }
 };
 
 /// Reads no byte past the instruction's end. Gives nothing for one that is cut off, unknown,

@@ -68,10 +68,18 @@ void Observer::dropUnfinishedWrite() {
   if (log_.stores.empty() || log_.stores.back().event != event) log_.events.resize(event);
 }
 
-void Observer::enter(const Stop& from) {
+void Observer::enter(const Stop& from, std::uintptr_t target) {
   const Frame& caller = frames_.back();
-  const Frame callee{registers_.general[Rsp], caller.calleesRole, caller.calleesRole,
-                     isGame(from) ? from.address : 0};
+  // An indirect jump is a tail call only if it leaves the module, and is more than the stub for
+  // that.
+  if (from.instruction.flow == Instruction::Flow::Jump && from.instruction.isIndirect &&
+      (!from.instruction.jumpsToImport() || from.address - caller.entry <= landingPadSize))
+    return;
+  const Frame callee{.returnSlot = registers_.general[Rsp],
+                     .role = caller.calleesRole,
+                     .calleesRole = caller.calleesRole,
+                     .callSite = isGame(from) ? from.address : 0,
+                     .entry = target};
   // A loop of tail calls must not deepen the stack.
   const std::size_t depth = frames_.size();
   if (depth > 2 && frames_[depth - 2].returnSlot == callee.returnSlot) frames_.pop_back();
@@ -210,7 +218,7 @@ void Observer::addWrite(const Stop& stop, std::uintptr_t address, std::size_t si
     }
     const bool isPlain = isGame(stop) && stop.instruction.mask == Instruction::Mask::None;
     log_.events.push_back({place, std::nullopt,
-                           isPlain ? stop.instruction.type : ValueType::Unknown,
+                           isPlain ? stop.instruction.type : MachineType::Unknown,
                            isPlain ? size : 0});
     isEventOpen_ = true;
   }
@@ -242,9 +250,7 @@ void Observer::skipLines(std::size_t stops) {
 
 void Observer::addLine(const Stop& stop) {
   const Instruction& instruction = stop.instruction;
-  const bool isImport = instruction.flow == Instruction::Flow::Jump && instruction.address &&
-                        instruction.address->isRelative;
-  if (instruction.isBookkeeping || isImport) return;
+  if (instruction.isBookkeeping || instruction.jumpsToImport()) return;
   if (linesLeft_-- == 0) {
     if (!hasWindow_) log_.lineCount = 0;
     log_.lacksLastLines = true;

@@ -16,8 +16,8 @@ class Observer {
   void catchUp();
   /// The instruction is about to run.
   void see(const Stop& stop);
-  /// A call has pushed its return address, or a jump has left for another module.
-  void enter(const Stop& from);
+  /// A call has pushed its return address, or a jump may be a tail call.
+  void enter(const Stop& from, std::uintptr_t target);
   /// A call, a jump or a return has come to `address`.
   void arrive(std::uintptr_t address);
   /// Forgets a write whose result was not seen. It may never have happened.
@@ -43,6 +43,7 @@ class Observer {
     std::uintptr_t callSite = 0;  ///< 0 if the caller is not the game's code.
     /// The innermost call from the game's code, once it is in the log.
     std::optional<std::uint32_t> call;
+    std::uintptr_t entry = 0;
     std::size_t allocatedSize = 0;
   };
 

@@ -16,16 +16,10 @@ constexpr int longestRun = 64;
 
 /// Whether this is the stub through which one module calls another.
 bool isImportStub(std::uintptr_t address) {
-  for (int count = 0; count < 2; ++count) {
-    const auto instruction = decode({memoryAt(address), longestInstruction});
-    if (!instruction) return false;
-    if (!instruction->isBookkeeping) {
-      return instruction->flow == Instruction::Flow::Jump && instruction->address &&
-             instruction->address->isRelative;
-    }
-    address += instruction->length;
-  }
-  return false;
+  auto instruction = decode({memoryAt(address), longestInstruction});
+  if (instruction && instruction->isBookkeeping && instruction->length == landingPadSize)
+    instruction = decode({memoryAt(address + landingPadSize), longestInstruction});
+  return instruction && instruction->jumpsToImport();
 }
 
 bool mayWriteOffStack(const Instruction& instruction) {

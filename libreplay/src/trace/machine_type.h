@@ -6,7 +6,7 @@
 namespace replay {
 
 /// What an instruction takes its result for.
-enum class ValueType : std::uint8_t {
+enum class MachineType : std::uint8_t {
   Unknown,  ///< It may hold padding.
   Integer,
   Float,
