@@ -117,8 +117,9 @@ class TraceBuilder {
       newCalls.push_back(call);
     std::optional<std::size_t> frame;
     if (call != CodePlace::noCaller) frame = calls_[call];
-    for (auto each = newCalls.rbegin(); each != newCalls.rend(); ++each)
-      frame = calls_[*each] = frameAt(log_.calls[*each].address, frame);
+    std::ranges::reverse(newCalls);
+    for (const std::uint32_t each : newCalls)
+      frame = calls_[each] = frameAt(log_.calls[each].address, frame);
     return frameAt(place.address, frame);
   }
 
@@ -144,8 +145,9 @@ class TraceBuilder {
       frame = frameOf(place);
     } else {
       if (note.stack.empty()) note.stack.emplace_back();
-      for (auto each = note.stack.rbegin(); each != note.stack.rend(); ++each) {
-        trace_.frames.push_back({std::move(*each), frame});
+      std::ranges::reverse(note.stack);
+      for (StackFrame& each : note.stack) {
+        trace_.frames.push_back({std::move(each), frame});
         frame = trace_.frames.size() - 1;
       }
     }

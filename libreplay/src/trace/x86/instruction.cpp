@@ -12,6 +12,9 @@ using Target = Instruction::Target;
 enum OpcodeMap : std::uint8_t { OneByte, Map0F, Map0F38, Map0F3A };
 /// The prefix that chooses among the forms of a vector instruction, in the order of a VEX prefix.
 enum VectorPrefix : std::uint8_t { NoPrefix, Prefix66, PrefixF3, PrefixF2 };
+/// What arithmetic with each of those prefixes works on.
+constexpr std::array floatTypes = {MachineType::Floats, MachineType::Doubles, MachineType::Float,
+                                   MachineType::Double};
 
 class InstructionDecoder {
  public:
@@ -355,25 +358,29 @@ class InstructionDecoder {
 
   /// Only arithmetic says what a vector register holds.
   void findVectorResult() {
-    using enum MachineType;
-    constexpr std::array byPrefix = {Floats, Doubles, Float, Double};
+    if (map_ == Map0F) findResultIn0F();
+    if (map_ == Map0F38) findResultIn0F38();
+    if (map_ == Map0F3A && is(0x0a, 0x0b))
+      toVector(is(0x0a) ? MachineType::Float : MachineType::Double);
+  }
+
+  void findResultIn0F() {
     const bool isScalar = prefix_ >= PrefixF3;
-    if (map_ == Map0F) {
-      if (in(0x51, 0x53) || is(0x58, 0x59) || in(0x5c, 0x5f) || (isScalar && is(0x10, 0x2a)))
-        toVector(byPrefix[prefix_]);
-      if (isScalar && is(0x5a)) toVector(prefix_ == PrefixF3 ? Double : Float);
-      if (isScalar && is(0x2c, 0x2d)) toRegister(out_.reg, sizeByWideBit(), 0);
-      if (prefix_ == Prefix66 && is(0xfa, 0xfe)) toVector(Integers);
-    } else if (map_ == Map0F38) {
-      if (is(0x40) && !isWide_) toVector(Integers);
-      // Fused multiply-adds.
-      if (isVex_ && in(0x98, 0xbf) && (opcode_ & 8) != 0)
-        toVector(byPrefix[(opcode_ & 1) * 2 + (isWide_ ? 1 : 0)]);
-      if (isVex_ && is(0xf2, 0xf5, 0xf7))
-        toRegister(out_.reg, sizeByWideBit(), rmBit() | bitOf(out_.third));
-    } else if (is(0x0a, 0x0b)) {
-      toVector(is(0x0a) ? Float : Double);
-    }
+    if (in(0x51, 0x53) || is(0x58, 0x59) || in(0x5c, 0x5f) || (isScalar && is(0x10, 0x2a)))
+      toVector(floatTypes[prefix_]);
+    if (isScalar && is(0x5a))
+      toVector(prefix_ == PrefixF3 ? MachineType::Double : MachineType::Float);
+    if (isScalar && is(0x2c, 0x2d)) toRegister(out_.reg, sizeByWideBit(), 0);
+    if (prefix_ == Prefix66 && is(0xfa, 0xfe)) toVector(MachineType::Integers);
+  }
+
+  void findResultIn0F38() {
+    if (is(0x40) && !isWide_) toVector(MachineType::Integers);
+    // Fused multiply-adds.
+    if (isVex_ && in(0x98, 0xbf) && (opcode_ & 8) != 0)
+      toVector(floatTypes[(opcode_ & 1) * 2 + (isWide_ ? 1 : 0)]);
+    if (isVex_ && is(0xf2, 0xf5, 0xf7))
+      toRegister(out_.reg, sizeByWideBit(), rmBit() | bitOf(out_.third));
   }
 
   Bytes code_;

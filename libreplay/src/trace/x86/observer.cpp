@@ -271,9 +271,9 @@ void Observer::addLine(const Stop& stop) {
     pointers += process_.mayBeAddress(registers_.general[std::countr_zero(rest)], 8) ? 1 : 0;
   // The distance between two pointers is the same in every run.
   const bool isDistance =
-      instruction.isSubtraction && pointers == std::popcount(instruction.sources);
-  isResultFromAddress_ = !(isDistance && pointers > 0) &&
-                         (pointers > 0 || (instruction.sources & fromAddresses_) != 0);
+      instruction.isSubtraction && pointers > 0 && pointers == std::popcount(instruction.sources);
+  isResultFromAddress_ =
+      !isDistance && (pointers > 0 || (instruction.sources & fromAddresses_) != 0);
 }
 
 void Observer::finishLine() {
