@@ -315,6 +315,7 @@ TEST_F(NativeTrace, LetsGoOfCodeThatWasMadeAtRunTime) {
   const Trace trace = traced(callThrough, reinterpret_cast<void (*)()>(page));
   ::munmap(page, 4096);
   EXPECT_EQ(globalCount, 1);
+  EXPECT_EQ(trace.narrowedAfter, trace.events.size());
   EXPECT_THAT(trace.limits, ElementsAre(HasSubstr("compiled or loaded as the game ran")));
 }
 

@@ -84,6 +84,9 @@ class TraceBuilder {
       addLinesBefore(index);
       if (index < log_.events.size()) addEvent(index);
     }
+    // What is missing from a log that ends early must not be taken for a difference.
+    if (log_.end != StepLog::End::Finished && !trace_.narrowedAfter)
+      trace_.narrowedAfter = trace_.events.size();
     for (std::size_t index = 0; index < notes_.size(); ++index) {
       if (!isNoteListed_[index]) addNote(index, {});
     }

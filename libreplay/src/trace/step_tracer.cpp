@@ -85,7 +85,7 @@ Trace StepTracer::finish(std::vector<FieldPlace> fields) {
   }
   const StepLog& log = run_->log();
   Trace trace = toTrace(log, run_->process(), before_, snapshotsOf(fields), std::move(notes_));
-  trace.hasEveryLine = !window_ && !log.lacksLastLines;
+  trace.hasEveryLine = !window_ && !log.lacksLastLines && log.end == StepLog::End::Finished;
   addLimits(log, window_.has_value(), trace.limits);
   return trace;
 }
