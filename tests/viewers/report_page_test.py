@@ -272,6 +272,28 @@ class Failures(PageTest):
             colours = page.each(f".tag.side{side}", "[it.textContent, getComputedStyle(it).backgroundColor]")
             self.assertEqual({tuple(each) for each in colours}, {("AB"[side], colours[0][1])})
 
+    def test_a_comparison_shows_a_command_that_only_one_side_has(self):
+        self.record_pair()
+        self.write("script.jsonl", "")
+        self.replay("record", "-o", "silent.rply", "--script", "script.jsonl", "--ticks", 700,
+                    "--force")
+        self.report("silent.rply", "b.rply")
+        self.assertIn("<right>", page.shown(".row.now"))
+
+    def test_a_comparison_counts_an_object_of_one_side_once_and_filters_what_is_shown(self):
+        for name, workers in (("few", 4), ("many", 12)):
+            self.write("script.jsonl", json_lines(
+                [{"tick": tick, "source": "p1", "command": {"cancel": {"order": workers + tick}}}
+                 for tick in range(8)]))
+            self.replay("record", "-o", f"{name}.rply", "--script", "script.jsonl", "--ticks", 9,
+                        "--workers", workers, "--history")
+        diff = self.answer("diff", "few.rply", "many.rply")
+        self.report("few.rply", "many.rply", fragment=f"#tick={diff['fieldsTick']}&show=differing")
+        self.assertEqual(page.shown("#fields-found"), f"{diff['fieldCount']} fields")
+        page.click(".commands summary")
+        page.fill(".commands input", "order 19")
+        self.assertEqual(page.shown(".commands output"), "1 row found")
+
     def test_a_comparison_says_that_a_file_is_cut_off(self):
         self.record_pair()
         lines = self.replay("convert", "a.rply", "-o", "-", "--format", "jsonl").splitlines(True)
@@ -309,6 +331,8 @@ class Failures(PageTest):
         page.fill(".fields input", last)
         self.assertIn(last, page.shown(".fields tbody"))
         self.assertIn("1 tick before the cursor", page.shown("#state-ticks p"))
+        page.choose("#show", "Differing")
+        self.assertEqual(page.shown("#fields-found"), "The sides cannot be compared at this tick")
         page.click("#common-tick")
         self.assertEqual(page.tick(), result["fieldsTick"])
         self.assertIn("from a keyframe", page.shown("#state-ticks p"))

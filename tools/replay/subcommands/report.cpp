@@ -7,6 +7,7 @@
 #include "cli/print/remedies.h"
 #include "cli/print/words.h"
 #include "cli/subcommand.h"
+#include "core/text.h"
 #include "edit/state_at.h"
 #include "ops/verify/explainer.h"
 #include "ops/verify/verify.h"
@@ -140,6 +141,13 @@ class Report final : public Action {
     isBetweenBuilds_ = verified.result.comparesBuilds;
     report::Finding finding = report::findingOf(verified.result, flagsFor);
     finding.leads = verified.leads;
+    if (const auto& summary = verified.summary;
+        summary && summary->rejectedNow != summary->rejectedWhenRecorded) {
+      finding.remarks.push_back(fmt::format(
+          "In the ticks that were played, the game rejected {} of {}; when recorded, {} of {}.",
+          summary->rejectedNow.rejected, counted(summary->rejectedNow.commands, "command"),
+          summary->rejectedWhenRecorded.rejected, summary->rejectedWhenRecorded.commands));
+    }
     if (const auto& config = check_.model.playback.config) {
       finding.remarks.push_back(fmt::format("It was played with the config {}.", *config));
     }

@@ -11,9 +11,14 @@
 namespace replay {
 namespace {
 
+/// The verification has shown all that the game prints, and all notes on its replays.
+Workers quietWorkersOf(const Batch& batch) { return {.count = batch.workers.count, .quiet = true}; }
+
 Message noteOnBaseline(const Message& trouble) {
   return "The baseline cannot be used: " + trouble + ".";
 }
+
+Message noteOnTracing(const Message& trouble) { return "It could not be traced: " + trouble + "."; }
 
 /// Takes the exact fields into `report`, or says why the baseline cannot explain it.
 std::optional<Message> takeComparison(JobResult<BaselineTask::Result>& found,
@@ -51,7 +56,7 @@ void takeLeads(JobResult<BlameResult>& found, VerifyReport& report) {
   std::vector<Message>& notes = report.result.notes;
   auto& [check, blame] = found.value;
   if (found.error) {
-    notes.push_back("It could not be traced: " + found.error->asError().message() + ".");
+    notes.push_back(noteOnTracing(found.error->asError().message()));
   } else if (check.divergence != Divergence::BetweenBuilds) {
     notes.emplace_back(
         "It could not be traced, since the builds did not differ in that way again.");
@@ -118,7 +123,7 @@ std::vector<Explainer::Case*> Explainer::compareWithBaseline(const Job& job,
     return BaselineTask::Item{cases[index]->position, result.failingTick.value(),
                               !knowsFirstFields(result)};
   };
-  WorkerPool(job, BaselineTask(), batch_.workers).run(cases.size(), take, itemAt);
+  WorkerPool(job, BaselineTask(), quietWorkersOf(batch_)).run(cases.size(), take, itemAt);
   return reproduced;
 }
 
@@ -141,9 +146,10 @@ void Explainer::trace(Job job, const std::vector<Case*>& cases) {
       const auto start = readSegment(*whole, {.last = reports[index]->result.failingTick});
       job.inputs.push_back(shareReplay(*start, starts.emplace_back().path()));
     }
-    WorkerPool(job, BlameTask(), batch_.workers).run(chosen.size(), take);
+    WorkerPool(job, BlameTask(), quietWorkersOf(batch_)).run(chosen.size(), take);
   });
-  if (error) batch_.workers.note("the failures could not be traced: " + error->message());
+  for (const std::size_t index : error ? chosen : std::vector<std::size_t>())
+    reports[index]->result.notes.push_back(noteOnTracing(error->message()));
   groupWithTraced(reports, chosen);
 }
 

@@ -155,7 +155,8 @@ export class CommandList {
           "listed. The timeline counts every command, and `replay inspect --commands` lists them.";
     byId("earlier").ariaDisabled = String(from === 0);
     byId("later").ariaDisabled = String(from + listed.length === count);
-    byId("earlier").onclick = () => listed.length > 0 && this.#choose(listed[0]);
-    byId("later").onclick = () => listed.length > 0 && this.#choose(listed[listed.length - 1]);
+    byId("earlier").onclick = () => from > 0 && this.#choose(listed[0]);
+    byId("later").onclick = () =>
+      from + listed.length < count && this.#choose(listed[listed.length - 1]);
   }
 }

@@ -6,6 +6,14 @@ import { unpack } from "./packing.js";
 /** @typedef {import("./view.js").View} View */
 
 /**
+ * A command that only one side has is in that side's list.
+ * @param {string[]} commands On each side. @param {View} view
+ */
+function showSideWith([a, b], view) {
+  if (a === "null" || b === "null") view.set("side", a === "null" ? "B" : "");
+}
+
+/**
  * @param {FindingTable} table @param {FindingRow[]} rows @param {Side[]} sides @param {View} view
  * @param {(path: string) => void} showField
  */
@@ -34,6 +42,7 @@ function findingTable(table, rows, sides, view, showField) {
     const onclick = () => {
       if (tick !== null) view.moveTo(tick);
       if (hasPaths) showField(place);
+      if (table.sort === "commands") showSideWith(values, view);
     };
     return element(
       "tr",
@@ -144,6 +153,8 @@ export async function showFinding({ finding, sides, replays }, view, showField) 
     const rows = await unpack(table.rows);
     const shown = findingTable(table, rows, sides, view, showField);
     shown.open = position === 0 || table.sort === "fields";
+    if (position === 0 && table.sort === "commands" && location.hash === "")
+      showSideWith(rows[0].slice(1), view);
     byId(table.sort === "suspects" ? "guesses" : "tables").append(shown);
     if (table.sort === "fields" || table.sort === "suspects") fields.push(...rows);
   }

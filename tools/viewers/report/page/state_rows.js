@@ -11,6 +11,7 @@ import { valueAt } from "./state_track.js";
  * @property {string[]} values For each side.
  * @property {(string | null)[]} before For each side: the value before, if it has changed.
  * @property {boolean} differs
+ * @property {boolean} differsAsWhole At most one side has children here. It counts as one field.
  * @property {number} changedWithin How many fields have changed, counting this and those below.
  * @property {number} differingWithin
  * @property {StateRow[]} children
@@ -66,6 +67,7 @@ export function joinStates(roots, samples, compares, isPartial) {
       values,
       before,
       differs,
+      differsAsWhole: differs && !values.every(isContainer),
       changedWithin: 0,
       differingWithin: 0,
       children: [],
@@ -86,7 +88,7 @@ export function joinStates(roots, samples, compares, isPartial) {
       }
     }
     row.changedWithin ||= Number(hasChanged);
-    row.differingWithin ||= Number(differs);
+    row.differingWithin = row.differsAsWhole ? 1 : row.differingWithin || Number(differs);
     return row;
   };
   return join(roots, false);

@@ -106,7 +106,12 @@ export class StateTree {
     const revealed = this.#wantedPath !== null && this.#unfoldTo(top, this.#wantedPath);
     const isFiltered = view.get("field").trim() !== "" || view.get("show") !== "";
     const matches = isFiltered ? this.#matches(top) : [];
-    byId("fields-found").textContent = isFiltered ? counted(matches.length, "field") : "";
+    byId("fields-found").textContent =
+      view.get("show") === "differing" && !compares
+        ? "The sides cannot be compared at this tick"
+        : isFiltered
+          ? counted(matches.length, "field")
+          : "";
     this.#list.show(
       this.#rowsOf(isFiltered ? matches : top, "", 0, isFiltered),
       revealed ? (this.#wantedPath ?? undefined) : undefined,
@@ -153,10 +158,10 @@ export class StateTree {
     const visit = (/** @type {StateRow} */ row) => {
       if (show === "changed" && row.changedWithin === 0) return;
       if (show === "differing" && row.differingWithin === 0) return;
-      row.children.forEach(visit);
-      if (row.children.length > 0) return;
-      const text = `${row.path} ${row.values.map(valueText).join(" ")}`.toLowerCase();
-      if (words.every((word) => text.includes(word))) found.push(row);
+      const isField = row.children.length === 0 || (show === "differing" && row.differsAsWhole);
+      const text = isField ? `${row.path} ${row.values.map(valueText).join(" ")}`.toLowerCase() : "";
+      if (isField && words.every((word) => text.includes(word))) found.push(row);
+      else row.children.forEach(visit);
     };
     top.forEach(visit);
     return found;
