@@ -17,7 +17,8 @@ foreach(browser chromium firefox)
   add_test(NAME viewers.ReportPage.${browser}
            COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/viewers/report_page_test.py
                    $<TARGET_FILE:replay> ${REPLAY_CORPUS} ${browser})
-  set_tests_properties(viewers.ReportPage.${browser} PROPERTIES TIMEOUT 900 COST 80)
+  set_tests_properties(viewers.ReportPage.${browser} PROPERTIES TIMEOUT 900 COST 80 ENVIRONMENT
+    "PYTHONPATH=${PROJECT_SOURCE_DIR}/libreplay/bindings/python;REPLAY_LIBRARY=$<TARGET_FILE:replay_c>")
 endforeach()
 
 add_dependencies(replay-bench faulty-game)
@@ -39,7 +40,7 @@ replay_tests(migrate replay_migrate replay_convert)
 replay_tests(record replay_record replay_verify replay_colony)
 replay_tests(jobs replay_ops)
 replay_tests(suite replay_suite)
-target_compile_definitions(suite_tests PRIVATE REPLAY_C_LIBRARY="$<TARGET_FILE:replay_c>")
+target_compile_definitions(suite_tests PRIVATE C_LIBRARY="$<TARGET_FILE:replay_c>")
 add_dependencies(suite_tests replay_c)
 foreach(folder verify search migrate suite)
   add_dependencies(${folder}_tests replay faulty-game)

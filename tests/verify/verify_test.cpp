@@ -63,6 +63,14 @@ TEST_F(Verify, GroupsFailuresByFieldAndGivesTheSameReportWithAnyNumberOfJobs) {
               HasSubstr("5 replays: 1 diverged, 4 not run"));
 }
 
+TEST_F(Verify, EndsOnOneScreenHoweverManyGroupsThereAre) {
+  const Ran ran = run(R"(line=$(game verify story.rply --model off-by-one --json)
+      for n in $(seq 30); do echo "$line" | sed "s/the first field is not known/field$n/"; done |
+        game verify --merge - | tail -n 30)");
+  EXPECT_THAT(ran.out, HasSubstr("\ndiverged: field1 (1 replay)\n  Reproduce: "));
+  EXPECT_THAT(ran.out, HasSubstr("\nand 20 more groups\n"));
+}
+
 TEST_F(Verify, PrintsCommandsThatWorkWhateverTheFileIsCalled) {
   for (const std::string name :
        {"it's $(touch x) `a` \"b\".rply", "-dash.rply", "new\nline\x1b.rply"}) {

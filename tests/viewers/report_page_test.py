@@ -289,7 +289,7 @@ class Failures(PageTest):
                         "--workers", workers, "--history")
         diff = self.answer("diff", "few.rply", "many.rply")
         self.report("few.rply", "many.rply", fragment=f"#tick={diff['fieldsTick']}&show=differing")
-        self.assertEqual(page.shown("#fields-found"), f"{diff['fieldCount']} fields")
+        self.assertEqual(page.shown("#fields-found"), f"{len(diff['fields'])} fields")
         page.click(".commands summary")
         page.fill(".commands input", "order 19")
         self.assertEqual(page.shown(".commands output"), "1 row found")
@@ -353,6 +353,46 @@ class Failures(PageTest):
         with ReportPage(BROWSER, dark=True) as dark:
             dark.load(self.folder / "page.html")
             self.assertLess(dark.evaluate(brightness), 50)
+
+
+class Code(PageTest):
+    GAME = """import libreplay
+class Game:
+    name = "game"
+    def start(self, seed, config):
+        self.gold = 0
+    def step(self, commands):
+        self.earn()
+    def earn(self):
+        self.gold += 1
+    def state(self):
+        return {"gold": self.gold}
+libreplay.serve(Game())
+"""
+
+    def report_on(self, line, *options):
+        self.write("old.py", self.GAME)
+        self.write("new.py", self.GAME.replace("self.gold += 1", line))
+        self.replay("record", "-o", "a.rply", "--ticks", 5, "--force", "--model",
+                    "exec:python3 -B old.py")
+        self.report("a.rply", "--model", "exec:python3 -B new.py", *options)
+        self.assertNotIn(str(self.folder), (self.folder / "page.html").read_text())
+
+    def test_a_lead_has_its_source_as_text_and_its_values_and_stack(self):
+        line = f"self.gold += 2  # {MARKUP} /*a*/"
+        self.report_on(line, "--against", "exec:python3 -B old.py")
+        self.assertIn("new.py:9 in Game.earn", page.shown(".lead summary"))
+        self.assertEqual(page.shown(".lead .source"), line)
+        self.assertEqual(page.cells(".lead[open] tbody tr"), [["self.gold", "1", "2"]])
+        self.assertIn("new.py:7 in Game.step", page.shown(".lead .stack"))
+        page.resize(390, 800)
+        self.assertNotIn(True, page.each("#finding *", "it.getBoundingClientRect().right > 390"))
+
+    def test_a_crash_has_its_stack_and_last_output(self):
+        self.report_on(f"print('{MARKUP}', __file__); self.gold /= 0")
+        self.assertEqual(page.each("#code > .stack li", "it.textContent"),
+                         ["new.py:9 in Game.earn", "new.py:7 in Game.step"])
+        self.assertIn(f"{MARKUP} new.py", page.shown("#code .log"))
 
 
 class OtherGames(PageTest):

@@ -136,16 +136,20 @@ std::vector<std::string> formatEvidence(const VerifyReport& report) {
   constexpr std::size_t mostLeads = 3;
   const CheckResult& result = report.result;
   Lines lines = formatStackAndLog(result.failure);
-  if (!result.failingTick || report.failsByExpectation()) return lines;
-  append(lines, formatDifferingFields(report));
-  append(lines, formatLeads(report.leads, mostLeads));
-  if (!report.resembles.empty()) {
-    lines.push_back(fmt::format("  It was not traced. Its first fields are like those of {}.",
-                                report.resembles));
+  if (result.failingTick && !report.failsByExpectation()) {
+    append(lines, formatDifferingFields(report));
+    append(lines, formatLeads(report.leads, mostLeads));
+    if (!report.resembles.empty()) {
+      lines.push_back(fmt::format("  It was not traced. Its first fields are like those of {}.",
+                                  report.resembles));
+    }
+    append(lines, formatExtent(report));
+    append(lines, formatSuspects(result));
+    append(lines, formatLastCommands(result));
   }
-  append(lines, formatExtent(report));
-  append(lines, formatSuspects(result));
-  append(lines, formatLastCommands(result));
+  if (const auto& summary = report.summary;
+      !result.isOk() && summary && summary->rejectedNow != summary->rejectedWhenRecorded)
+    lines.push_back(fmt::format("  In the ticks that were played, {}.", rejectedShareOf(*summary)));
   return lines;
 }
 
@@ -155,9 +159,6 @@ std::vector<std::string> formatNotes(const VerifyReport& report) {
     const RunSummary& summary = *report.summary;
     for (const auto& each : std::span(summary.broken).subspan(report.failsByExpectation() ? 1 : 0))
       lines.push_back("  Also " + each.describe());
-    if (!report.result.isOk() && summary.rejectedNow != summary.rejectedWhenRecorded)
-      lines.push_back(
-          fmt::format("  In the ticks that were played, {}.", rejectedShareOf(summary)));
   }
   if (!report.isQuarantined()) return lines;
   lines.push_back(fmt::format("  {}: {}",

@@ -142,8 +142,9 @@ Finding findingOf(const CheckResult& verification, Message::Wording wording) {
   Finding finding{.headline = fmt::format("Verify: {}", nameOf(verdict)),
                   .tick = firstBadTickOf(verification),
                   .endsGame = isCrashOrHang(verdict),
-                  .stack = verification.failure.stack,
-                  .log = verification.failure.log};
+                  .stack = verification.failure.stack};
+  // Without a stack, the cause ends with the output.
+  if (!finding.stack.empty()) finding.log = verification.failure.log;
   if (verdict == Verdict::Ok) {
     finding.tone = Finding::Tone::Good;
     finding.headline = "Verified: " + counted(verification.hashesChecked, "hash") + " reproduced";

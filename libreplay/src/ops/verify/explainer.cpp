@@ -58,8 +58,7 @@ void takeLeads(JobResult<BlameResult>& found, VerifyReport& report) {
   if (found.error) {
     notes.push_back(noteOnTracing(found.error->asError().message()));
   } else if (check.divergence != Divergence::BetweenBuilds) {
-    notes.emplace_back(
-        "It could not be traced, since the builds did not differ in that way again.");
+    notes.push_back(noteOnTracing("the builds did not differ in that way again"));
   } else {
     report.wasTraced = true;
     report.leads = std::move(blame.leads);

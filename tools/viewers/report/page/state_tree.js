@@ -159,7 +159,9 @@ export class StateTree {
       if (show === "changed" && row.changedWithin === 0) return;
       if (show === "differing" && row.differingWithin === 0) return;
       const isField = row.children.length === 0 || (show === "differing" && row.differsAsWhole);
-      const text = isField ? `${row.path} ${row.values.map(valueText).join(" ")}`.toLowerCase() : "";
+      const text = isField
+        ? `${row.path} ${row.values.map(valueText).join(" ")}`.toLowerCase()
+        : "";
       if (isField && words.every((word) => text.includes(word))) found.push(row);
       else row.children.forEach(visit);
     };
