@@ -45,6 +45,7 @@ Connection::Connection(os::Launch launch, bool offersSocket, std::function<bool(
   }
   child_.emplace(launch).onLog = [this](std::string_view text, bool isOutput) {
     logs_.at(isOutput ? 1 : 0).add(text);
+    if (monitor && monitor->onOutput) monitor->onOutput(text);
   };
 }
 
@@ -242,7 +243,8 @@ const Json& Connection::awaitAnswer(const Expected& expected, const TimeLimit& l
 
     const Clock::time_point now = Clock::now();
     const auto gap = std::min<Clock::duration>(now - std::exchange(last, now), 1s);
-    waited += gap;
+    const bool isDebugged = monitor && monitor->whileWaiting;
+    isDebugged ? monitor->whileWaiting() : void(waited += gap);
     silence = line ? Clock::duration() : silence + gap;
     const bool isLate = limit.time != 0ms && waited >= limit.time;
     const bool hasCandidate = filter_.hasCandidate() || (expected.mayBeEmpty && ownEmpties() > 0);

@@ -4,6 +4,7 @@
 
 #include "hosts/answer_filter.h"
 #include "hosts/error_watch.h"
+#include "hosts/process_monitor.h"
 #include "hosts/token_listener.h"
 #include "os/child_process.h"
 #include "replay/error.h"
@@ -43,6 +44,8 @@ class Connection {
 
   /// The Error (Crashed) for `failure`, with the end of what the game printed.
   [[nodiscard]] Error crash(Failure failure);
+
+  std::shared_ptr<ProcessMonitor> monitor;  ///< May be null.
 
  private:
   using Clock = os::ChildProcess::Clock;

@@ -73,7 +73,8 @@ ModelFactory ModelFinder::named(const std::string& name) const {
     return libretro::factory(name.substr(libretro::prefix.size()), choice_.content, os::ownProgram,
                              {.timeout = choice_.timeout,
                               .shouldStop = shouldStop,
-                              .startTimeout = choice_.startTimeout});
+                              .startTimeout = choice_.startTimeout,
+                              .monitor = monitor});
   }
   if (isCommand(name)) return kept(name, nullptr);
   if (isPluginPath(name)) {
@@ -95,7 +96,8 @@ ModelFactory ModelFinder::kept(const std::string& name,
   return commandFactory(name.substr(execPrefix.size()), {.timeout = choice_.timeout,
                                                          .shouldStop = shouldStop,
                                                          .startTimeout = choice_.startTimeout,
-                                                         .keeper = std::move(keeper)});
+                                                         .keeper = std::move(keeper),
+                                                         .monitor = monitor});
 }
 
 ModelFactory ModelFinder::inNewProcess(const std::string& name) const {
@@ -104,7 +106,8 @@ ModelFactory ModelFinder::inNewProcess(const std::string& name) const {
                                .timeout = choice_.timeout,
                                .role = std::string(hostRole) + name,
                                .shouldStop = shouldStop,
-                               .startTimeout = choice_.startTimeout};
+                               .startTimeout = choice_.startTimeout,
+                               .monitor = monitor};
   return {name, [options] { return createProcessModel(options); }};
 }
 

@@ -11,6 +11,7 @@
 namespace replay {
 
 struct ProcessKeeper;
+struct ProcessMonitor;
 
 struct ModelChoice {
   /// A built-in name, a plug-in's path, exec:COMMAND or libretro:CORE. If it is empty, each replay
@@ -51,6 +52,8 @@ class ModelFinder {
   bool isolatesPlugins = true;
   /// If set, it is asked while a model in another process is silent. True cuts the wait short.
   std::function<bool()> shouldStop;
+  /// If set, each model in another process reports to it.
+  std::shared_ptr<ProcessMonitor> monitor;
 
  private:
   [[nodiscard]] const ModelFactory* builtIn(std::string_view name) const;

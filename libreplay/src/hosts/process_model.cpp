@@ -193,6 +193,7 @@ class ProcessModel final : public Model {
     release();
     if (options_.keeper) process_ = options_.keeper->take();
     if (!process_) launch();
+    process_->connection.monitor = options_.monitor;
     greeting_ = process_->greeting;
     ++processes_;
   }

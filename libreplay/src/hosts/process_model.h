@@ -7,6 +7,7 @@
 namespace replay {
 
 struct ProcessKeeper;
+struct ProcessMonitor;
 
 struct ProcessOptions {
   std::string name;                ///< What messages call the game.
@@ -26,6 +27,7 @@ struct ProcessOptions {
   std::optional<std::chrono::milliseconds> startTimeout;  ///< See startTimeoutFor().
   /// If set, a model takes its process from there, and leaves it there when it ends.
   std::shared_ptr<ProcessKeeper> keeper;
+  std::shared_ptr<ProcessMonitor> monitor;  ///< May be null.
 };
 
 /// How long a game may take to come up, and again to start a game; zero for no limit. Unless it is
