@@ -89,6 +89,11 @@ replay_layer(jobs src/jobs USES replay_verify replay_convert replay_hosts)
 replay_layer(suite src/suite USES replay_verify replay_convert replay_hosts
              PRIVATE $<BUILD_INTERFACE:toml_headers>)
 replay_layer(ops src/ops USES replay_jobs replay_suite replay_search replay_migrate replay_blame)
+file(READ src/ops/debug/gdb_script.py gdb_script)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/ops/debug/gdb_script.py)
+file(CONFIGURE OUTPUT ${replay_BINARY_DIR}/generated/replay_ops/gdb_script.inc
+     CONTENT "R\"py(@gdb_script@)py\"\n" @ONLY)
+target_include_directories(replay_ops SYSTEM PRIVATE ${replay_BINARY_DIR}/generated/replay_ops)
 replay_layer(gameplay gameplay USES replay_core)
 replay_layer(colony colony USES replay_gameplay)
 replay_schemas(replay_colony ${formats}/colony.capnp)

@@ -7,6 +7,7 @@ Subcommand blameCommand();
 Subcommand blessCommand();
 Subcommand checkCommand();
 Subcommand convertCommand();
+Subcommand debugCommand();
 Subcommand diffCommand();
 Subcommand editCommand();
 Subcommand exploreCommand();
@@ -31,7 +32,7 @@ std::vector<SubcommandGroup> subcommandsByJob() {
       {"Record and watch", {recordCommand(), playCommand(), serveCommand(), hostCommand()}},
       {"Look at a replay", {inspectCommand(), stateCommand(), diffCommand(), reportCommand()}},
       {"Test a game", {verifyCommand(), synctestCommand(), exploreCommand(), minimizeCommand()}},
-      {"Find the cause", {blameCommand()}},
+      {"Find the cause", {blameCommand(), debugCommand()}},
       {"Keep a suite up to date",
        {blessCommand(), migrateCommand(), rerecordCommand(), mergeDriverCommand()}},
       {"Change or mend a file",

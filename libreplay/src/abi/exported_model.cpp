@@ -1,5 +1,6 @@
 // The plug-in's side of REPLAY_PLUGIN: C functions around a Model.
 
+#include "abi/entry_points.h"
 #include "abi/guard.h"
 #include "abi/source_names.h"
 #include "abi/trace_marks.h"
@@ -70,9 +71,10 @@ std::uint64_t hash(void* game, replay_host* host) {
 
 void call(void* game, const char* name, const char* arguments, replay_host* host) {
   guarded(host, [&] {
-    if (const auto result = gameAt(game).model->call(name, arguments)) {
-      host->write(host, result->data(), result->size());
-    }
+    Model& model = *gameAt(game).model;
+    const std::optional<std::string> result =
+        name == entryPointsCall ? EntryPoints::of(model).toJson() : model.call(name, arguments);
+    if (result) host->write(host, result->data(), result->size());
   });
 }
 

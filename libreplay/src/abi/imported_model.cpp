@@ -7,6 +7,7 @@
 #include <cstring>
 #include <utility>
 
+#include "abi/entry_points.h"
 #include "abi/field_codecs.h"
 #include "abi/guard.h"
 #include "abi/state_hasher.h"
@@ -263,6 +264,7 @@ class PluginModel final : public Model {
     }
     check(ErrorCode::BadInput, name);
     if (!result && name == locateFieldsCall) return locateFields(arguments);
+    if (!result && name == entryPointsCall) return EntryPoints::of(functions_).toJson();
     return result ? std::optional(std::string(asText(*result))) : std::nullopt;
   }
 

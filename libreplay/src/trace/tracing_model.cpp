@@ -1,4 +1,5 @@
 #include "trace/tracing_model.h"
+#include "trace/debug_target.h"
 
 #include <algorithm>
 
@@ -77,7 +78,8 @@ class TracingModel final : public ModelWrapper {
 }  // namespace
 
 std::unique_ptr<Model> withTracing(std::unique_ptr<Model> model) {
-  return std::make_unique<TracingModel>(std::move(model));
+  Model& game = *model;
+  return withDebugging(std::make_unique<TracingModel>(std::move(model)), game);
 }
 
 }  // namespace replay

@@ -132,6 +132,11 @@ class Plugin:
         elif name == b"takeTrace" and self._tracer:
             trace, self._tracer, self._traces_next = self._tracer.result(), None, False
             self._write(host, trace, len(trace))
+        elif name == b"pdb":
+            from ._debug import Debugger
+            debugger = Debugger(self._game, json.loads(arguments), self._states)
+            self._game, self.on_exception = debugger.game, debugger.examine
+            self._give(host, {}, "answer")
         elif name == b"takeStack" and self._last_error:
             error, self._last_error = self._last_error, None
             flush_output()
