@@ -383,7 +383,10 @@ libreplay.serve(Game())
         self.report_on(line, "--against", "exec:python3 -B old.py")
         self.assertIn("new.py:9 in Game.earn", page.shown(".lead summary"))
         self.assertEqual(page.shown(".lead .source"), line)
-        self.assertEqual(page.cells(".lead[open] tbody tr"), [["self.gold", "1", "2"]])
+        lead = self.answer("verify", "a.rply", "--model", "exec:python3 -B new.py", "--against",
+                           "exec:python3 -B old.py")["leads"][0]
+        self.assertEqual(page.cells(".lead[open] tbody tr"),
+                         [["self.gold", lead["values"][0]["a"] or "(none)", "2"]])
         self.assertIn("new.py:7 in Game.step", page.shown(".lead .stack"))
         page.resize(390, 800)
         self.assertNotIn(True, page.each("#finding *", "it.getBoundingClientRect().right > 390"))

@@ -115,7 +115,7 @@ void CorpusPrinter::printAdvice(Console& console) const {
     console.line("If the change is intended, `replay bless` renews the keyframes.");
   } else if (totals_.divergences.contains(Divergence::FromRecording)) {
     console.line("");
-    if (totals_.lacksLeads && !hasBaseline) {
+    if (totals_.lacksLeads && !hasOtherBuild) {
       console.line(fmt::format(
           "For the {}line of code, add --against and a build that passed, such as git:HEAD.",
           totals_.lacksExactFields ? "exact fields and the " : ""));
@@ -123,7 +123,7 @@ void CorpusPrinter::printAdvice(Console& console) const {
     }
     if (totals_.lacksExactFields)
       console.line(
-          "Replays that were recorded or blessed with --history give the exact fields too.");
+          "A replay recorded or blessed with --history has the exact fields by itself.");
     console.line("If the change is intended, `replay bless` renews the hashes.");
   }
   if (totals_.brokeExpectation) {

@@ -26,7 +26,7 @@ class CorpusPrinter {
   [[nodiscard]] Exit status() const { return status_; }
   [[nodiscard]] bool sawFailure() const;
 
-  bool hasBaseline = false;  ///< The suite names one, so there is no need to advise that.
+  bool hasOtherBuild = false;  ///< The run has a baseline or --against, so neither is advised.
 
  private:
   [[nodiscard]] std::string totalsLine(std::size_t total) const;

@@ -118,7 +118,7 @@ class Verify final : public Action {
     }
     // A bisection asks about this very replay, in quarantine or not.
     request_.ignoresQuarantine = bisect_;
-    printer_.hasBaseline = batch.hasBaseline();
+    printer_.hasOtherBuild = batch.hasBaseline() || !check_.otherBuild.empty();
     const auto print = [&](VerifyReport& report) {
       addNextSteps(context, report);
       printer_.add(context, report);
