@@ -13,7 +13,7 @@ from pathlib import Path
 PINNED = Path(__file__).with_name("pinned.txt")
 # Prose may be reworded. Times and sizes differ between runs, or between versions of zstd.
 PROSE = {"cause", "error", "reason", "finding"}
-VARYING = {"notes", "seconds", "bytes", "offset"}
+VARYING = {"notes", "stack", "seconds", "bytes", "offset"}
 # What tracing finds depends on the system, and on how the game was compiled.
 TRACED = {"leads", "notes", "group"}
 

@@ -9,8 +9,11 @@
 #include "core/picture_json.h"
 #include "fuzz/game_data.h"
 #include "fuzz/targets.h"
+#include "hosts/game_log.h"
+#include "hosts/source_loops.h"
 #include "os/memory_io.h"
 #include "record/listen_feed.h"
+#include "symbols/function_name.h"
 
 namespace replay::fuzz {
 namespace {
@@ -50,8 +53,23 @@ void answerRequests(Bytes lines) {
   }
   Buffer answers;
   MemoryOutput output(answers);
-  serveModel(colony::factory().create, std::make_unique<MemoryInput>(lines), output);
+  replay::answerRequests(colony::factory().create, std::make_unique<MemoryInput>(lines), output);
   requireJsonLines(asText(answers));
+}
+
+void readLog(Bytes text) {
+  GameLog whole;
+  GameLog inPieces;
+  std::string printed = inPieces.add(asText(text.first(text.size() / 2)));
+  printed += inPieces.add(asText(text.subspan(text.size() / 2)));
+  constexpr std::size_t longestCompared = 16 << 10;
+  const bool isSame = whole.add(asText(text)) == printed && whole.stacks == inPieces.stacks &&
+                      whole.lastLines() == inPieces.lastLines() &&
+                      whole.pythonDump() == inPieces.pythonDump();
+  require(isSame || text.size() > longestCompared, "a log reads the same however it is cut");
+  const std::vector<std::string_view> lines = split(asText(text), "\n");
+  loopsAround(asText(text), {static_cast<int>(lines.size() / 2), static_cast<int>(lines.size())});
+  for (const std::string_view line : lines) withoutTemplateArguments(line);
 }
 
 void readAnswers(Bytes lines) {

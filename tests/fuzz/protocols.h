@@ -8,6 +8,8 @@ namespace replay::fuzz {
 void answerRequests(Bytes lines);
 /// The program's side: a greeting, and then answers to steps.
 void readAnswers(Bytes lines);
+/// What a game prints. It is also read as its source, and as the names of its functions.
+void readLog(Bytes text);
 /// What a peer sends to `record --listen`, here over loopback.
 void takeRemoteInput(Bytes lines);
 

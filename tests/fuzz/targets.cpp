@@ -36,6 +36,7 @@ std::span<const Target> allTargets() {
       {"expression", testCondition},
       {"requests", answerRequests},
       {"answers", readAnswers},
+      {"log", readLog},
       {"remote", takeRemoteInput},
       {"instructions", decodeInstructions},
   };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/git_textconv.h"
+#include "cli/print/crash.h"
 #include "cli/reports.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
@@ -122,6 +123,6 @@ int replay::runCommandLine(int argc, const char* const* argv, std::vector<ModelF
     context.console.flush();
   });
   if (!error) return static_cast<int>(status);
-  context.console.error(error->message());
+  context.console.error(cli::messageWithPlace(*error));
   return static_cast<int>(cli::exitFor(error->code()));
 }

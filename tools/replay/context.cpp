@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "cli/print/crash.h"
+
 namespace replay::cli {
 
 const ModelFactory* Context::builtIn(std::string_view name) const {
@@ -18,7 +20,7 @@ Exit Context::onInput(const std::string& file, const std::function<Exit()>& work
 }
 
 Exit Context::fail(const std::string& file, const Error& error) {
-  console.error(error.message());
+  console.error(messageWithPlace(error));
   if (json)
     console.json(
         [&](Members& members) { members.add("file", file).add("error", error.message()); });

@@ -31,7 +31,7 @@ namespace Replay
         public static void Serve(Game game)
         {
             Functions c = Library.C;
-            using (var hosted = new HostedGame(game))
+            using (var hosted = new HostedGame(game) { IsServed = true })
             using (hosted.Enter())
             {
                 replay_plugin table = hosted.Table();

@@ -36,6 +36,7 @@ namespace Replay
         public Tick LastTick;
         /// <summary>Whether Step ends by giving the state, which spares a callback.</summary>
         public bool StepsGiveState;
+        public bool IsServed;
 
         private readonly Game game;
         private readonly Purpose purpose;
@@ -51,7 +52,7 @@ namespace Replay
         // A lambda that captured these two would be garbage in every tick.
         private replay_tick* nextTick;
         private ulong ownHash;
-        private Exception thrown;
+        private Exception thrown, lastThrown;
         private bool owesChannels;
 
         public HostedGame(Game game, bool isRecorded = false)
@@ -112,7 +113,7 @@ namespace Replay
 
         private static HostedGame Of(IntPtr game) => game == IntPtr.Zero ? current : current.Spare;
 
-        private static void Guard(IntPtr game, replay_host* host, Action<HostedGame> action)
+        private static void Guard(IntPtr game, replay_host* host, Action<HostedGame> action, bool isStep = false)
         {
             HostedGame hosted = Of(game);
             try
@@ -124,7 +125,10 @@ namespace Replay
             {
                 hosted.thrown = hosted.thrown ?? error;
                 bool isRefusal = error is ReplayException && hosted.purpose != Purpose.Compare;
-                hosted.Say(host->fail, isRefusal ? error.Message : error.ToString());
+                hosted.lastThrown = error;
+                // The program shows the stack of a failed step itself.
+                string text = isStep && hosted.IsServed ? $"{error.GetType()}: {error.Message}" : error.ToString();
+                hosted.Say(host->fail, isRefusal ? error.Message : text);
             }
         }
 
@@ -144,7 +148,7 @@ namespace Replay
         private static void Step(IntPtr game, replay_tick* tick, replay_host* host)
         {
             Of(game).nextTick = tick;
-            Guard(game, host, hosted => hosted.Step(hosted.nextTick));
+            Guard(game, host, hosted => hosted.Step(hosted.nextTick), isStep: true);
         }
 
         [MonoPInvokeCallback(typeof(plugin_hash))]
@@ -174,6 +178,7 @@ namespace Replay
             // The library would otherwise trace the runtime's own machine code.
             if (call == "trace") Guard(game, host, hosted => hosted.Give(hosted.notes.Arm(), "answer"));
             if (call == "takeTrace") Guard(game, host, hosted => hosted.Give(hosted.notes.Take(), "trace"));
+            if (call == "takeStack") Guard(game, host, hosted => hosted.GiveStack());
         }
 
         [MonoPInvokeCallback(typeof(plugin_load))]
@@ -277,6 +282,13 @@ namespace Replay
             {
                 StepsGiveState = false; // The library then asks for the state, and gets the cause.
             }
+        }
+
+        private void GiveStack()
+        {
+            // The binding's own refusals are told apart by their texts.
+            if (IsServed && !(lastThrown is ReplayException)) Give(ExceptionStack.Of(lastThrown), "stack");
+            lastThrown = null;
         }
 
         private void GiveChannels()

@@ -2,10 +2,12 @@
 
 #include "abi/entry_points.h"
 #include "abi/guard.h"
+#include "abi/protocol.h"
 #include "abi/source_names.h"
 #include "abi/trace_marks.h"
 #include "abi/translation.h"
 #include "core/picture_json.h"
+#include "os/stacks.h"
 #include "replay/plugin.h"
 
 namespace replay::detail {
@@ -25,7 +27,8 @@ Game& gameAt(void* game) { return *static_cast<Game*>(game); }
 template <typename Work>
 void guarded(replay_host* host, Work work) {
   markForTracer<TraceMark::OwnCode>();
-  if (const auto failure = failureOf(work)) host->fail(host, failure->c_str());
+  if (const auto failure = failureOf([&] { os::callGame(work); }))
+    host->fail(host, failure->c_str());
 }
 
 void start(void* game, std::uint64_t seed, const char* config, replay_host* host) {
@@ -69,7 +72,18 @@ std::uint64_t hash(void* game, replay_host* host) {
   return value;
 }
 
+void giveThrownStack(replay_host* host) {
+  // If this fails, the failure that it is about has only no stack.
+  failureOf([&] {
+    JsonWriter answer;
+    protocol::writeStack(answer.beginObject(), os::thrownStack());
+    answer.endObject();
+    host->write(host, answer.text().data(), answer.text().size());
+  });
+}
+
 void call(void* game, const char* name, const char* arguments, replay_host* host) {
+  if (name == protocol::takeStackCall) return giveThrownStack(host);
   guarded(host, [&] {
     Model& model = *gameAt(game).model;
     const std::optional<std::string> result =

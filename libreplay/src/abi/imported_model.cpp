@@ -10,6 +10,7 @@
 #include "abi/entry_points.h"
 #include "abi/field_codecs.h"
 #include "abi/guard.h"
+#include "abi/protocol.h"
 #include "abi/state_hasher.h"
 #include "abi/trace_marks.h"
 #include "abi/translation.h"
@@ -305,9 +306,20 @@ class PluginModel final : public Model {
 
   void check(ErrorCode code, std::string_view place) {
     if (!host_.failure) return;
+    Problem problem = Error(code, takeFailure()).problem();
+    problem.failure = {
+        .kind = Failure::Kind::Error, .details = {problem.cause.text}, .stack = takeStack()};
     // Whoever serves or verifies its own game says where that failed.
-    if (instance_.plugin->isCallers) throw Error(code, takeFailure());
-    throw Error(code, takeFailure()).at(fmt::format("{}: {}", instance_.plugin->name, place));
+    if (instance_.plugin->isCallers) throw Error(std::move(problem));
+    throw Error(std::move(problem)).at(fmt::format("{}: {}", instance_.plugin->name, place));
+  }
+  Stack takeStack() {
+    const std::optional<Buffer> text = writtenBy(call_, protocol::takeStackCall.data(), "{}");
+    host_.failure.reset();
+    JsonDocument document;
+    const Json* answer = text ? document.tryParse(asText(*text)) : nullptr;
+    const bool isObject = answer != nullptr && answer->is(Json::Type::Object);
+    return protocol::readStack(isObject ? answer->find("stack") : nullptr);
   }
   void checkRefusal() {
     if (!host_.failure) return;

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "core/hash_bytes.h"
+#include "core/members.h"
 #include "core/model_json.h"
 #include "core/parse_number.h"
 #include "core/remedy_table.h"
@@ -108,6 +109,16 @@ Message readError(const Json& answer) {
     done = end;
   }
   return error + text.substr(done);
+}
+
+void writeStack(JsonWriter& out, const Stack& stack) { Members(out).addIfSet("stack", stack); }
+
+Stack readStack(const Json* frames) try {
+  Stack stack;
+  if (frames != nullptr) readFromJson(*frames, stack);
+  return stack;
+} catch (const Error&) {
+  return {};
 }
 
 void writeHash(JsonWriter& out, std::uint64_t hash) { out.key("hash").hex(hashBytes(hash)); }

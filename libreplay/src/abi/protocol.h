@@ -3,6 +3,7 @@
 // How values are spelt in the line protocol, for both of its sides. docs/protocol.md describes it.
 
 #include "core/value_json.h"
+#include "replay/failure.h"
 #include "replay/message.h"
 #include "replay/model.h"
 
@@ -33,6 +34,13 @@ Greeting readGreeting(const Json& answer);
 void writeError(JsonWriter& out, const Message& error);
 /// The answer must have an `error`.
 Message readError(const Json& answer);
+
+/// After a call has failed, this optional call asks a binding where the game threw.
+constexpr std::string_view takeStackCall = "takeStack";
+/// Adds `stack`, unless that is empty.
+void writeStack(JsonWriter& out, const Stack& stack);
+/// Empty if `frames` is null or no stack, since a bad one must not hide the failure that it is for.
+Stack readStack(const Json* frames);
 
 void writeHash(JsonWriter& out, std::uint64_t hash);
 /// The first 16 digits, with zeros after them if there are fewer.

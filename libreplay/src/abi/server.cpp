@@ -1,16 +1,19 @@
 #include "abi/server.h"
 
+#include <cstdio>
 #include <map>
 
 #include "abi/guard.h"
 #include "abi/protocol.h"
 #include "abi/source_names.h"
+#include "abi/thrown.h"
 #include "container/history.h"
 #include "core/buffered_input.h"
 #include "core/limits.h"
 #include "core/normaliser.h"
 #include "core/packed.h"
 #include "core/picture_json.h"
+#include "os/stacks.h"
 
 namespace replay {
 namespace {
@@ -32,7 +35,10 @@ class Server {
 
   void answer(std::string_view line) {
     if (const auto failure = failureOf([&] { dispatch(document_.parse(line)); })) {
+      // The caller shows the game's last output as soon as it has this answer.
+      std::fflush(stdout);
       protocol::writeError(begin(), *failure);
+      protocol::writeStack(answer_, std::exchange(thrownAt_, {}));
       send();
     }
   }
@@ -44,14 +50,28 @@ class Server {
   }
   void send() { output_.write(asBytes(answer_.endObject().endLine().text())); }
 
+  /// For the calls in which an exception counts as a crash.
+  template <typename Call>
+  auto play(Call call) {
+    Model& model = started();
+    try {
+      return os::callGame([&] { return call(model); });
+    } catch (...) {
+      thrownAt_ = caughtFromGame().failure.stack;
+      throw;
+    }
+  }
+
   void dispatch(const Json& request) {
     const std::string_view operation = request.get("op").asString();
     if (operation == "step") return stepThrough(request);
     begin();
     if (operation == "hello") protocol::writeGreeting(answer_, greeting_);
     if (operation == "start") start(request);
-    if (operation == "save") putState("save", started().save(), greeting_.saveSchema());
-    if (operation == "view") putState("view", started().view(), greeting_.viewSchema());
+    if (operation == "save")
+      putState("save", play(std::mem_fn(&Model::save)), greeting_.saveSchema());
+    if (operation == "view")
+      putState("view", play(std::mem_fn(&Model::view)), greeting_.viewSchema());
     if (operation == "load" && started().load(request.get("save").asBase64())) putHash();
     if (operation == "draw") draw();
     if (operation == "call") call(request);
@@ -65,7 +85,7 @@ class Server {
     return *model_;
   }
 
-  void putHash() { protocol::writeHash(answer_, model_->hash()); }
+  void putHash() { protocol::writeHash(answer_, play(std::mem_fn(&Model::hash))); }
 
   void putState(std::string_view key, const std::optional<Buffer>& state, const Schema& schema) {
     if (!state) return;
@@ -141,9 +161,9 @@ class Server {
       commands_.push_back({sources_.idOf(command.get("source").asExactText()), payload});
     }
     stepOutput_.clear();
-    started().step(
-        {tick, commands_, exactSources_ ? *exactSources_ : sources_.names(), microseconds},
-        stepOutput_);
+    const StepInput input{tick, commands_, exactSources_ ? *exactSources_ : sources_.names(),
+                          microseconds};
+    play([&](Model& model) { model.step(input, stepOutput_); });
     begin().member("tick", tick);
     putHash();
     // The caller can then keep history by default. It is told only of a change.
@@ -172,9 +192,9 @@ class Server {
   void propose(const Json& request) {
     const auto player = players_.find(request.get("source").asExactText());
     if (player == players_.end()) request.get("source").fail("it has no AI; send ai first");
-    started();
+    const Tick tick{request.get("tick").asInteger<std::int64_t>()};
     std::vector<Buffer> payloads;
-    player->second->propose({request.get("tick").asInteger<std::int64_t>()}, payloads);
+    play([&](Model&) { player->second->propose(tick, payloads); });
     answer_.key("commands").beginArray();
     for (const Buffer& payload : payloads) {
       protocol::writePayload(answer_, greeting_.info.commandSchema, normalise_(payload), scratch_);
@@ -189,6 +209,7 @@ class Server {
   bool isDescribed_ = false;
   bool sendsHistory_ = false;  // Whether each step's answer says what has changed in the view.
   HistoryEncoder history_{Schema::json()};
+  Stack thrownAt_;  // For the request that has just failed.
   Buffer spare_;
   std::map<std::string, std::unique_ptr<Ai>> players_;
 
@@ -208,6 +229,18 @@ class Server {
 
 void serveModel(const std::function<std::unique_ptr<Model>()>& create, std::unique_ptr<Input> input,
                 Output& output) {
+  std::optional<os::StackReports> reports;
+  // The reports come second, so that they go on top of any handlers that the game installs.
+  const auto createAndReport = [&] {
+    std::unique_ptr<Model> model = create();
+    reports.emplace();
+    return model;
+  };
+  answerRequests(createAndReport, std::move(input), output);
+}
+
+void answerRequests(const std::function<std::unique_ptr<Model>()>& create,
+                    std::unique_ptr<Input> input, Output& output) {
   Server server(output);
   server.open(create);
   BufferedInput requests(std::move(input));

@@ -6,8 +6,13 @@
 namespace replay {
 
 /// Answers the line protocol's requests until `input` ends. What the model throws becomes an
-/// answer. If `create` throws, that is the greeting, and is then thrown again.
+/// answer. If `create` throws, that is the greeting, and is then thrown again. Meanwhile this
+/// process prints the stack of a crash or a hang.
 void serveModel(const std::function<std::unique_ptr<Model>()>& create, std::unique_ptr<Input> input,
                 Output& output);
+
+/// The same, but without making this process report its crashes and hangs.
+void answerRequests(const std::function<std::unique_ptr<Model>()>& create,
+                    std::unique_ptr<Input> input, Output& output);
 
 }  // namespace replay

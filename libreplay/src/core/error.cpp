@@ -1,5 +1,8 @@
 #include "replay/error.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 namespace replay {
 namespace {
 
@@ -10,7 +13,10 @@ std::string joinPlaces(const std::string& outer, const std::string& inner) {
 }  // namespace
 
 Message Problem::message() const {
-  return (place.empty() ? cause : place + ": " + cause).about(file);
+  Message whole = place.empty() ? cause : place + ": " + cause;
+  if (!failure.log.empty())
+    whole += fmt::format("; its output ends: {}", fmt::join(failure.log, " | "));
+  return whole.about(file);
 }
 
 Error::Error(Problem problem)

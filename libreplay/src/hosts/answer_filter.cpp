@@ -35,7 +35,7 @@ std::size_t startOfLastObject(std::string_view line) {
 bool isPlainError(const Json& object) {
   for (const Json& member : object) {
     const std::string_view key = member.key();
-    if (key != "error" && key != "tick" && key != "protocol") return false;
+    if (key != "error" && key != "tick" && key != "protocol" && key != "stack") return false;
   }
   return has(object, "error");
 }

@@ -1,13 +1,12 @@
 #include "hosts/connection.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <deque>
 #include <thread>
 
 #include "core/error_from.h"
 #include "core/failure_text.h"
+#include "hosts/game_stacks.h"
 
 namespace replay {
 namespace {
@@ -19,18 +18,6 @@ constexpr milliseconds listenInterval = 5ms;
 constexpr milliseconds silenceBeforeProbe = 500ms;
 constexpr std::size_t mostLinesBeforeGreeting = 1'000'000;
 constexpr std::string_view probe = "{\"op\":\"ping\"}\n";
-
-std::vector<std::string> lastLines(std::string_view text) {
-  constexpr std::size_t most = 6;
-  std::deque<std::string> lines;
-  while (!text.empty() && lines.size() < most) {
-    const std::size_t start = text.rfind('\n') + 1;
-    const std::string_view line = bareLine(text.substr(start));
-    if (!line.empty() && line.front() != ErrorWatch::mark) lines.push_front(excerpt(line));
-    text = text.substr(0, start == 0 ? 0 : start - 1);
-  }
-  return {lines.begin(), lines.end()};
-}
 
 }  // namespace
 
@@ -45,23 +32,27 @@ Connection::Connection(os::Launch launch, bool offersSocket, std::function<bool(
   }
   child_.emplace(launch).onLog = [this](std::string_view text, bool isOutput) {
     logs_.at(isOutput ? 1 : 0).add(text);
+    output_.add(text);
     if (monitor && monitor->onOutput) monitor->onOutput(text);
   };
 }
 
 Error Connection::withLog(ErrorCode code, Message cause, Failure failure) {
-  if (!failure) failure = {Failure::Kind::Error, {cause.text}};
-  failure.log = lastLines(filter_.skipped() + child_->errorTail());
-  if (!failure.log.empty()) {
-    const bool isOnlyErrors = !usesSocket_ && filter_.skipped().empty();
-    cause += fmt::format("; its {} ends: {}", isOnlyErrors ? "standard error" : "output",
-                         fmt::join(failure.log, " | "));
-  }
+  if (!failure)
+    failure = {
+        .kind = Failure::Kind::Error, .details = {cause.text}, .stack = std::move(failure.stack)};
+  child_->readErrors();
+  failure.log = output_.lastLines(filter_.skipped());
   return Error({.code = code, .cause = std::move(cause), .failure = std::move(failure)});
 }
 
 Error Connection::crash(Failure failure) {
   Message cause = describe(failure);
+  Symbols symbols;
+  child_->readErrors();
+  const bool hasEnded =
+      failure.kind == Failure::Kind::GameExited || failure.kind == Failure::Kind::GameEnded;
+  failure.stack = hasEnded ? stackOfCrash(output_, symbols) : gameFramesOf(failure.stack, symbols);
   return withLog(ErrorCode::Crashed, std::move(cause), std::move(failure));
 }
 
@@ -74,11 +65,21 @@ Error Connection::timeout(const TimeLimit& limit) {
                  : "check that its whole command is in quotes, and let it connect to REPLAY_PORT, "
                    "or answer on standard output and flush that";
   }
+  Failure failure;
+  if (limit.isHangIfPassed && hello_.empty()) {
+    Symbols symbols;
+    const auto ask = [&] {
+      child_->askForStack();
+      return true;
+    };
+    failure.stack = stackOfHang(output_, symbols, ask, [&] { child_->readErrors(); });
+  }
   return withLog(
       ErrorCode::Timeout,
       fmt::format("it gave no answer{} in {} s; {}; or ", hello_.empty() ? "" : " to hello",
                   std::chrono::duration<double>(limit.time).count(), advice) +
-          limit.remedy);
+          limit.remedy,
+      std::move(failure));
 }
 
 void Connection::switchToSocket() {

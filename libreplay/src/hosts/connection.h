@@ -4,6 +4,7 @@
 
 #include "hosts/answer_filter.h"
 #include "hosts/error_watch.h"
+#include "hosts/game_log.h"
 #include "hosts/process_monitor.h"
 #include "hosts/token_listener.h"
 #include "os/child_process.h"
@@ -15,6 +16,7 @@ namespace replay {
 struct TimeLimit {
   std::chrono::milliseconds time{};      ///< Zero for no limit.
   Remedy remedy = Remedy::RaiseTimeout;  ///< How to raise it.
+  bool isHangIfPassed = true;            ///< The game is then asked where it is.
 };
 
 /// The game's answer was no JSON object, or its engine printed an error on the way. The game is
@@ -42,7 +44,7 @@ class Connection {
   /// Lets a game that is idle end by itself.
   void close() { child_->dismiss(); }
 
-  /// The Error (Crashed) for `failure`, with the end of what the game printed.
+  /// The Error (Crashed) for `failure`, with its stack resolved and the game's last output.
   [[nodiscard]] Error crash(Failure failure);
 
   std::shared_ptr<ProcessMonitor> monitor;  ///< May be null.
@@ -87,6 +89,7 @@ class Connection {
   std::size_t staleProbes_ = 0;  // Of earlier requests, and not yet answered.
 
   std::array<ErrorWatch, 2> logs_;  // Standard error, and standard output.
+  GameLog output_;
   std::size_t socketLines_ = 0;
 };
 

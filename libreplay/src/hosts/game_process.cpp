@@ -29,7 +29,8 @@ bool GameProcess::catchUp() try {
   for (; !promised.empty(); promised.pop_front()) {
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
     if (left.count() <= 0) return false;
-    const Json& answer = connection.receive({"hash", false, promised.front()}, {left});
+    const Json& answer = connection.receive({"hash", false, promised.front()},
+                                            {.time = left, .isHangIfPassed = false});
     if (answer.find("error") != nullptr ||
         answer.get("tick").asInteger<std::int64_t>() != promised.front().value) {
       return false;

@@ -290,6 +290,7 @@ class ProcessModel final : public Model {
       if (error == nullptr) return read(answer);
       if (forgive != Forgive::Nothing) throw Refusal{error->asExactText()};
       failure = {Failure::Kind::Reported, {error->asExactText()}};
+      failure.stack = protocol::readStack(answer.find("stack"));
     } catch (const Error& error) {
       if (forgive == Forgive::AnyAnswer) throw Refusal{error.what()};
       if (error.code() == ErrorCode::Limit) throw;

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <optional>
 
+#include "replay/failure.h"
 #include "replay/model.h"
 
 namespace replay {
@@ -27,6 +28,7 @@ struct alignas(64) Heartbeat {
   /// The low bits are the current call's flags. The higher bits count the calls.
   std::atomic<std::uint64_t> call;
   std::atomic<std::int64_t> tickPlusOne;  ///< Zero before the first step of an item.
+  std::atomic<std::int64_t> process;      ///< The worker, or the copy of it that plays.
   /// See SyncOptions::waitsForClock. It outlives the process that waited.
   std::atomic<bool> hasWaitedForClock;
 
@@ -56,7 +58,9 @@ struct SharedState {
   std::array<Heartbeat, mostWorkers> heartbeats;
 };
 
-/// A factory whose models show each of their calls in `heartbeat`.
-ModelFactory watched(ModelFactory factory, Heartbeat& heartbeat);
+/// A factory whose models show each of their calls in `heartbeat`. If one crashes in this process
+/// by throwing, `complete` is given the failure with the stack of the throw.
+ModelFactory watched(ModelFactory factory, Heartbeat& heartbeat,
+                     std::function<void(Failure&)> complete = {});
 
 }  // namespace replay

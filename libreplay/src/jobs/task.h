@@ -36,7 +36,8 @@ struct WorkerReply {
   double startSeconds = 0;  ///< How much of the item's time went into starting the game's process.
   bool isFinal = true;      ///< Otherwise it tells what is known so far, in case the worker dies.
   std::optional<std::size_t> nextItem;  ///< The item that the worker has taken by itself.
-  bool isLast = false;  ///< The worker has played a game, so the next item needs a new one.
+  bool isLast = false;       ///< The worker has played a game, so the next item needs a new one.
+  bool wantsOutput = false;  ///< It is no reply, but asks for the worker's last lines of output.
 };
 
 template <typename Task>

@@ -1,5 +1,7 @@
 #include "jobs/worker_context.h"
 
+#include "hosts/game_stacks.h"
+
 namespace replay {
 
 WorkerContext::WorkerContext(const Job& given, std::vector<ModelFactory> builtInModels,
@@ -28,7 +30,11 @@ Build WorkerContext::buildOf(const ModelFactory& model, bool isOtherBuild) {
   const auto inNewProcess = [this, name = model.name] {
     return models.inNewProcess(name).create();
   };
-  return {watched(model, heartbeat), watched({model.name, inNewProcess}, heartbeat)};
+  const auto complete = [this](Failure& failure) {
+    failure.stack = gameFramesOf(failure.stack, symbols_);
+    if (lastOutput) failure.log = lastOutput();
+  };
+  return {watched(model, heartbeat, complete), watched({model.name, inNewProcess}, heartbeat)};
 }
 
 void WorkerContext::noteIfProcessWasUsed(CheckResult& result) const {

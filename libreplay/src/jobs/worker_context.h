@@ -3,6 +3,7 @@
 #include "hosts/game_process.h"
 #include "jobs/heartbeat.h"
 #include "jobs/job.h"
+#include "symbols/symbols.h"
 #include "verify/compare_runs.h"
 
 namespace replay {
@@ -35,11 +36,14 @@ class WorkerContext {
   OnNote note;
   /// Sends the item's result as it is so far. Call it before a step that may end the process.
   std::function<void()> reportProgress;
+  /// The last lines that this process has printed for the item.
+  std::function<std::vector<std::string>()> lastOutput;
 
  private:
   /// These keep the process of an exec: game, and that of the other build, for the next item.
   std::array<std::shared_ptr<ProcessKeeper>, 2> keepers_{std::make_shared<ProcessKeeper>(),
                                                          std::make_shared<ProcessKeeper>()};
+  Symbols symbols_;
   bool hasPlayed_ = false;
   std::shared_ptr<void> kept_;
 };

@@ -3,7 +3,9 @@
 #include <cstdio>
 
 #include "core/error_from.h"
+#include "hosts/game_log.h"
 #include "os/process.h"
+#include "os/stacks.h"
 #include "os/worker.h"
 
 namespace replay {
@@ -23,7 +25,16 @@ class ItemServer {
       channel.send(encodeMessage(
           WorkerReply{.result = {runner_->result()}, .notes = notes_, .isFinal = false}));
     };
+    context_.lastOutput = [&channel] {
+      using Lines = std::vector<std::string>;
+      std::fflush(stdout);
+      channel.send(encodeMessage(WorkerReply{.wantsOutput = true}));
+      const std::optional<Buffer> answer = channel.receive();
+      return answer ? decodeMessage<Lines>(*answer) : Lines();
+    };
     loadPlugin();
+    // The reports come second, so that they go on top of any handlers that the game installs.
+    reports_.emplace();
     needsFreshProcess_ = isolatesItems_ && !runsInOwnProcess(assignment.job.model.name);
     canCopyProcess_ = needsFreshProcess_ && os::canCopyProcess();
   }
@@ -50,6 +61,8 @@ class ItemServer {
 
   WorkerReply run(const WorkItem& item) {
     const auto start = std::chrono::steady_clock::now();
+    os::StackReports::moveToThisProcess();
+    context_.heartbeat.process = os::ownProcessId();
     WorkerReply reply;
     if (const std::optional<Error> error = errorFrom([&] { runner_->run(context_, item); }))
       reply.result.error = {error->problem(), context_.heartbeat.tick()};
@@ -66,6 +79,7 @@ class ItemServer {
   std::unique_ptr<TaskRunner> runner_;
   WorkerContext context_;
   std::vector<Message> notes_;
+  std::optional<os::StackReports> reports_;
 };
 
 }  // namespace
@@ -93,6 +107,7 @@ bool serveIfWorker(const std::vector<ModelFactory>& builtInModels,
     if (message->empty()) break;
     for (std::optional item = decodeMessage<WorkItem>(*message); item;) {
       WorkerReply reply = server.replyTo(*item);
+      std::fwrite(GameLog::restartLine.data(), 1, GameLog::restartLine.size(), stdout);
       std::fflush(stdout);
       // Where an item is only an index, the worker takes the next one itself, and never waits.
       if (item->item.empty() && !reply.isLast) reply.nextItem = shared.takeItem();

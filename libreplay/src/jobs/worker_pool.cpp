@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <cstdio>
 #include <thread>
 
 #include "core/failure_text.h"
+#include "hosts/game_stacks.h"
 #include "hosts/process_model.h"
+#include "os/stacks.h"
 
 namespace replay {
 namespace {
@@ -14,6 +17,8 @@ using namespace std::chrono_literals;
 
 constexpr auto watchInterval = 20ms;
 constexpr auto gatherInterval = 5ms;
+// Waking for each line would slow a game that prints, and so would a pipe that is left to fill.
+constexpr auto outputInterval = 1ms;
 constexpr std::size_t mostWaitingResults = 4096;
 
 double secondsIn(std::chrono::milliseconds time) {
@@ -36,7 +41,10 @@ UntypedPool::~UntypedPool() {
   if (!keepsGames_) return;
   std::erase_if(slots_, [](const WorkerSlot& slot) { return slot.busy || !slot.worker; });
   for (const WorkerSlot& slot : slots_) slot.worker->channel.send({});
-  for (const WorkerSlot& slot : slots_) os::Channel::waitForAny({&slot.worker->channel}, 2s);
+  for (WorkerSlot& slot : slots_) {
+    os::Channel::waitForAny({&slot.worker->channel}, 2s);
+    readOutput(slot);
+  }
 }
 
 bool UntypedPool::runEncoded(std::size_t count, const OnBytes& onResult,
@@ -64,7 +72,7 @@ bool UntypedPool::runEncoded(std::size_t count, const OnBytes& onResult,
     } else if (isAnyBusy()) {
       // Waking this process for every short item would slow the workers down.
       if (!itemAt && resultsComeQuickly_ && shared_.nextItem < count)
-        std::this_thread::sleep_for(gatherInterval);
+        std::this_thread::sleep_for(isPrinting_ ? outputInterval : gatherInterval);
       collect();
     } else {
       begin(slots_.front(), delivered);  // A worker took it, and was killed before it could say so.
@@ -107,7 +115,7 @@ bool UntypedPool::deliverFirst(const OnBytes& onResult) {
 
 void UntypedPool::assign(WorkerSlot& slot, const WorkItem& item) {
   if (!slot.worker) {
-    heartbeatOf(slot).call = heartbeatOf(slot).tickPlusOne = 0;
+    heartbeatOf(slot).call = heartbeatOf(slot).tickPlusOne = heartbeatOf(slot).process = 0;
     slot.worker = std::make_unique<os::Worker>(memory_, &slot - slots_.data(), options_.quiet);
     slot.worker->channel.send(assignment_);
   }
@@ -119,22 +127,37 @@ void UntypedPool::assign(WorkerSlot& slot, const WorkItem& item) {
 
 void UntypedPool::collect() {
   std::vector<os::Channel*> channels;
+  std::vector<os::Readiness> outputs;
   for (const WorkerSlot& slot : slots_) {
     if (slot.busy) channels.push_back(&slot.worker->channel);
+    if (slot.busy && !isPrinting_) outputs.push_back(slot.worker->output.readyToReceive());
   }
   const Clock::time_point start = Clock::now();
-  os::Channel::waitForAny(channels, watchInterval);
-  resultsComeQuickly_ = Clock::now() - start < gatherInterval;
+  os::Channel::waitForAny(channels, isPrinting_ ? outputInterval : watchInterval, outputs);
+  const bool wasQuick = Clock::now() - start < gatherInterval;
+  resultsComeQuickly_ = isPrinting_ = false;
   for (WorkerSlot& slot : slots_) {
     // The limit keeps a fast worker from holding up the others' results.
-    for (int count = 0; count < 256 && slot.busy && slot.worker->channel.isReady(); ++count)
+    for (int count = 0; count < 256 && slot.busy && slot.worker->channel.isReady(); ++count) {
       receive(slot);
+      resultsComeQuickly_ = wasQuick;
+    }
+    if (slot.worker && readOutput(slot)) isPrinting_ = true;
     if (slot.busy) watch(slot);
   }
 }
 
+bool UntypedPool::readOutput(WorkerSlot& slot) const {
+  std::string text;
+  slot.worker->output.receive(text);
+  const std::string printed = slot.log.add(text);
+  if (!options_.quiet) std::fwrite(printed.data(), 1, printed.size(), stderr);
+  return !printed.empty();
+}
+
 void UntypedPool::receive(WorkerSlot& slot) {
   const std::optional<Buffer> message = slot.worker->channel.receive();
+  if (!message) readOutput(slot);
   if (!message && heartbeatOf(slot).call == 0) {
     throw Error(ErrorCode::Io,
                 "a worker process " + slot.worker->howItEnded() +
@@ -142,11 +165,15 @@ void UntypedPool::receive(WorkerSlot& slot) {
                     "call runCommandLine() before anything that cannot be done twice");
   }
   if (!message) {
-    const Failure failure{Failure::Kind::WorkerEnded, {slot.worker->howItEnded()}};
-    replaceWorker(slot, ErrorCode::Crashed, describe(failure), failure);
+    const Failure failure{.kind = Failure::Kind::WorkerEnded,
+                          .details = {slot.worker->howItEnded()},
+                          .stack = stackOfCrash(slot.log, symbols_)};
+    replaceWorker(slot, ErrorCode::Crashed, describe(failure), failure, heartbeatOf(slot).tick());
     return;
   }
   auto reply = decodeMessage<WorkerReply>(*message);
+  if (reply.wantsOutput || reply.isLast) readOutput(slot);
+  if (reply.wantsOutput) return slot.worker->channel.send(encodeMessage(slot.log.lastLines()));
   if (!reply.isFinal) {
     slot.soFar = std::move(reply);
     return;
@@ -193,13 +220,12 @@ void UntypedPool::watch(WorkerSlot& slot) {
                                  : std::max<Clock::duration>(10s, 3 * longestOtherCall_);
   if (isStarting) patience = std::max<Clock::duration>(patience, model_.startTimeout.value_or(0ms));
   if (timeout > 0ms && slot.silence >= timeout && (call & Heartbeat::TimesItself) == 0) {
-    replaceWorker(
-        slot, ErrorCode::Timeout,
-        fmt::format("it made no progress for {} s; if it is only slow, ", secondsIn(timeout)) +
-            (isStarting ? Remedy::RaiseStartTimeout : Remedy::RaiseTimeout));
+    endHang(slot,
+            fmt::format("it made no progress for {} s; if it is only slow, ", secondsIn(timeout)) +
+                (isStarting ? Remedy::RaiseStartTimeout : Remedy::RaiseTimeout));
   } else if (isTimeUp_ && slot.silence >= patience && !isLaunching) {
-    replaceWorker(
-        slot, ErrorCode::Timeout,
+    endHang(
+        slot,
         fmt::format("it had made no progress for {} s when the search ended; if it is only slow, ",
                     std::chrono::floor<std::chrono::seconds>(slot.silence).count()) +
             Remedy::RaiseBudget);
@@ -209,11 +235,26 @@ void UntypedPool::watch(WorkerSlot& slot) {
   }
 }
 
-void UntypedPool::replaceWorker(WorkerSlot& slot, ErrorCode code, Message cause, Failure failure) {
+void UntypedPool::endHang(WorkerSlot& slot, Message cause) {
+  const Heartbeat& heartbeat = heartbeatOf(slot);
+  const std::optional<Tick> tick = heartbeat.tick();
+  const auto ask = [&] {
+    // A game in a process of its own cannot be reached from here.
+    if (heartbeat.call != slot.lastCall || (slot.lastCall & Heartbeat::TimesItself) != 0)
+      return false;
+    os::askForStack(heartbeat.process);
+    return true;
+  };
+  Failure failure{.stack = stackOfHang(slot.log, symbols_, ask, [&] { readOutput(slot); })};
+  replaceWorker(slot, ErrorCode::Timeout, std::move(cause), std::move(failure), tick);
+}
+
+void UntypedPool::replaceWorker(WorkerSlot& slot, ErrorCode code, Message cause, Failure failure,
+                                std::optional<Tick> tick) {
   slot.worker.reset();
+  failure.log = slot.log.lastLines();
   slot.soFar.result.error = {
-      {.code = code, .cause = std::move(cause), .failure = std::move(failure)},
-      heartbeatOf(slot).tick()};
+      {.code = code, .cause = std::move(cause), .failure = std::move(failure)}, tick};
   slot.soFar.result.seconds = secondsSince(slot.itemBegan);
   finish(slot, std::move(slot.soFar));
   slot = {};

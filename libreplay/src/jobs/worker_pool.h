@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "hosts/game_log.h"
 #include "jobs/task.h"
 #include "os/worker.h"
 
@@ -44,6 +45,7 @@ class UntypedPool {
     bool busy = false;
     std::optional<std::size_t> item;  // It is empty if the item belongs to an earlier run.
     WorkerReply soFar;
+    GameLog log;
     std::uint64_t lastCall = 0;
     Clock::time_point itemBegan;
     Clock::time_point lastWatched;
@@ -57,9 +59,13 @@ class UntypedPool {
   void assign(WorkerSlot& slot, const WorkItem& item);
   void collect();
   void receive(WorkerSlot& slot);
+  /// Passes on what the worker has printed. Returns whether there was anything.
+  bool readOutput(WorkerSlot& slot) const;
+  void endHang(WorkerSlot& slot, Message cause);
   void watch(WorkerSlot& slot);
   void finish(WorkerSlot& slot, WorkerReply reply);
-  void replaceWorker(WorkerSlot& slot, ErrorCode code, Message cause, Failure failure = {});
+  void replaceWorker(WorkerSlot& slot, ErrorCode code, Message cause, Failure failure,
+                     std::optional<Tick> tick);
   void noteSlowStarts(std::size_t count) const;
   void stopEarly(const OnBytes& onResult);
   bool deliverFirst(const OnBytes& onResult);
@@ -77,6 +83,8 @@ class UntypedPool {
   double startSeconds_ = 0;
   bool isTimeUp_ = false;
   bool resultsComeQuickly_ = false;
+  bool isPrinting_ = false;
+  Symbols symbols_;
   // The longest calls that have ended, which tell a slow game from one that hangs.
   Clock::duration longestStep_{};
   Clock::duration longestOtherCall_{};

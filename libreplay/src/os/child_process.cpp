@@ -7,13 +7,8 @@
 #include "core/limits.h"
 
 namespace replay::os {
-namespace {
 
 using namespace std::chrono_literals;
-
-constexpr std::size_t keptErrorBytes = 4096;
-
-}  // namespace
 
 ChildProcess::ChildProcess(const Launch& launch) {
   Descriptor input;
@@ -28,7 +23,7 @@ ChildProcess::ChildProcess(const Launch& launch) {
 void ChildProcess::talkOver(Socket socket) {
   socket_.emplace(std::move(socket));
   usesSocket_ = true;
-  errorTail_.append(received_, taken_);
+  if (onLog) onLog(std::string_view(received_).substr(taken_), true);
   received_.clear();
   pending_.clear();
   taken_ = sent_ = 0;
@@ -56,17 +51,15 @@ void ChildProcess::readAnswers() {
 }
 
 bool ChildProcess::readLog(Pipe& pipe) {
-  const std::size_t known = errorTail_.size();
-  if (!pipe.receive(errorTail_)) return false;
-  if (onLog) onLog(std::string_view(errorTail_).substr(known), &pipe == &output_);
+  std::string text;
+  if (!pipe.receive(text)) return false;
+  if (onLog) onLog(text, &pipe == &output_);
   return true;
 }
 
 bool ChildProcess::readErrors() {
   const bool printed = usesSocket_ && readLog(output_);
-  const bool any = readLog(errors_) || printed;
-  if (errorTail_.size() > keptErrorBytes) errorTail_.erase(0, errorTail_.size() - keptErrorBytes);
-  return any;
+  return readLog(errors_) || printed;
 }
 
 bool ChildProcess::exchange(std::chrono::milliseconds longest) {
@@ -140,11 +133,6 @@ ProcessEnd ChildProcess::howItEnded() {
   if (program_->hasEnded()) return program_->howItEnded();
   return {ProcessEnd::Kind::StillRunning,
           usesSocket_ ? "closed its connection" : "closed its standard output"};
-}
-
-const std::string& ChildProcess::errorTail() {
-  readErrors();
-  return errorTail_;
 }
 
 }  // namespace replay::os

@@ -26,7 +26,7 @@ class ChildProcess {
   void send(std::string_view text);
 
   /// From now on, send() and readLine() use `socket`. What was not yet sent is dropped, and the
-  /// program's standard output joins errorTail().
+  /// program's standard output goes to onLog.
   void talkOver(Socket socket);
 
   enum class Outcome { Line, Ended, TimedOut, TooLong };
@@ -44,11 +44,12 @@ class ChildProcess {
   void dismiss();
   /// Call this after readLine() has given Ended.
   ProcessEnd howItEnded();
-  /// The last bytes of its standard error.
-  const std::string& errorTail();
-  /// Takes what has arrived for errorTail(). Returns whether there was anything.
+  /// See os::askForStack().
+  void askForStack() { program_->askForStack(); }
+  /// Hands onLog what has arrived for it. Returns whether there was anything.
   bool readErrors();
-  /// This is given each piece that joins errorTail(), and whether that is standard output.
+  /// This is given each piece of the program's standard error, and of a standard output that
+  /// carries no answers.
   std::function<void(std::string_view text, bool isOutput)> onLog;
 
  private:
@@ -73,7 +74,6 @@ class ChildProcess {
   std::size_t sent_ = 0;
   std::string received_;
   std::size_t taken_ = 0;
-  std::string errorTail_;
 };
 
 /// Used inside a child process: it reserves standard input and output for the protocol. Whatever

@@ -60,6 +60,8 @@ class Process {
   ~Process();
 
   bool hasEnded();
+  /// See os::askForStack(). It reaches all that a program has started, but is not for a worker.
+  void askForStack();
   /// Kills it and waits for that. A process that is already ending keeps its own status.
   void stop();
 

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "os/file_calls.h"
+#include "os/own_process.h"
 
 namespace replay::os {
 namespace {
@@ -55,8 +56,8 @@ std::optional<Buffer> Channel::receive() {
   return message;
 }
 
-bool Channel::waitForAny(const std::vector<Channel*>& channels, std::chrono::milliseconds longest) {
-  std::vector<Readiness> wanted;
+bool Channel::waitForAny(const std::vector<Channel*>& channels, std::chrono::milliseconds longest,
+                         std::vector<Readiness> wanted) {
   for (Channel* channel : channels) {
     if (channel->arrivedSize() || !channel->pipe_.isOpen()) return true;
     wanted.push_back(channel->pipe_.readyToReceive());
@@ -67,10 +68,11 @@ bool Channel::waitForAny(const std::vector<Channel*>& channels, std::chrono::mil
 Worker::Worker(const SharedMemory& memory, std::size_t number, bool quiet) {
   Descriptor theirs;
   channel = Channel(Pipe::create(Pipe::Direction::Both, theirs));
-  Descriptor log = quiet ? Descriptor() : duplicate(StandardStream::Errors);
-  if (!log.isOpen()) log = openNullDevice();
-  const std::string role = fmt::format("worker {} {} {} {} {:d}", theirs.number(),
-                                       memory.file().number(), ownProcessId(), number, quiet);
+  Descriptor log;
+  output = Pipe::create(Pipe::Direction::FromChild, log);
+  const std::string role =
+      fmt::format("worker {} {} {} {} {:d} {:d}", theirs.number(), memory.file().number(),
+                  ownProcessId(), number, quiet, !quiet && isTerminal(stderr));
   process_.emplace(Launch{.role = role}, SpawnOptions{.output = &log,
                                                       .errors = &log,
                                                       .inherited = {&theirs, &memory.file()},
@@ -89,9 +91,12 @@ std::optional<Parent> becomeWorker(const std::string& role) {
   std::int64_t parent = 0;
   std::size_t number = 0;
   bool quiet = false;
-  std::istringstream(role) >> name >> pipe >> shared >> parent >> number >> quiet;
+  bool isWatched = false;
+  std::istringstream(role) >> name >> pipe >> shared >> parent >> number >> quiet >> isWatched;
   if (name != "worker") return std::nullopt;
   prepareAsWorker(parent, std::array{pipe, shared}, quiet);
+  // Its output ends up on a terminal, where each line should appear at once.
+  if (isWatched) std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
   return Parent{Channel(Pipe(Descriptor(pipe))), Descriptor(shared), number};
 }
 

@@ -39,8 +39,10 @@ class Channel {
   std::optional<Buffer> receive();
   /// Whether receive() would return at once.
   bool isReady();
-  /// Waits until one of them is ready. Returns false if none was in time, or a signal came first.
-  static bool waitForAny(const std::vector<Channel*>& channels, std::chrono::milliseconds longest);
+  /// Waits until a channel is ready, or one of `wanted`. Returns false if none was in time, or a
+  /// signal came first.
+  static bool waitForAny(const std::vector<Channel*>& channels, std::chrono::milliseconds longest,
+                         std::vector<Readiness> wanted = {});
 
  private:
   /// The size of the first message, if all of it has arrived.
@@ -51,17 +53,17 @@ class Channel {
   std::size_t taken_ = 0;
 };
 
-/// The parent's handle on a worker, which is killed when this object or this process ends. What the
-/// worker prints goes to standard error.
+/// The parent's handle on a worker, which is killed when this object or this process ends.
 class Worker {
  public:
-  /// A `quiet` worker prints nothing and dumps no core. Throws Error (Io).
+  /// A `quiet` worker dumps no core. Throws Error (Io).
   Worker(const SharedMemory& memory, std::size_t number, bool quiet);
 
   /// Once the channel has ended: see Process::howItEnded().
   std::string howItEnded();
 
   Channel channel;
+  Pipe output;  ///< All that it prints. It waits if this is not read.
 
  private:
   std::optional<Process> process_;

@@ -31,12 +31,12 @@ class Minimizer {
         search(original, trustsKeyframes ? TrialMode::FromKeyframes : TrialMode::FromStart);
     runner_.hurry(false);
     result.failure = runner_.runAlone(best, TrialMode::FromStart);
-    if (!failsSameWay(wanted_, result.failure) && !options_.byTest) {
+    if (!confirms(result.failure) && !options_.byTest) {
       // The keyframes or the short timeout have misled the search.
       best = search(original, TrialMode::FromStart);
       result.failure = runner_.runAlone(best, TrialMode::FromStart);
     }
-    if (!failsSameWay(wanted_, result.failure)) {
+    if (!confirms(result.failure)) {
       throw Error(ErrorCode::Diverged, script_.name(),
                   "the failure does not repeat from run to run, so it cannot be "
                   "shrunk; `replay synctest` may tell why");
@@ -48,6 +48,12 @@ class Minimizer {
   }
 
  private:
+  /// The search has seen the right loop. Other samples of it may, rarely, give another stack.
+  [[nodiscard]] bool confirms(const CheckResult& last) const {
+    return wanted_.verdict == Verdict::Timeout ? last.verdict == Verdict::Timeout
+                                               : failsSameWay(wanted_, last);
+  }
+
   void cutAfter(const CheckResult& failure, Candidate& candidate) const {
     if (failure.failingTick)
       cutTo(candidate, *failure.failingTick - script_.header().firstTick + 1);

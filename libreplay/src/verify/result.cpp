@@ -17,11 +17,14 @@ constexpr std::array<std::string_view, 9> verdictNames = {"corrupt",   "incompat
 
 /// A result with the message and the failure of `error`.
 CheckResult failedBy(const Error& error, Verdict verdict, std::optional<Tick> tick) {
-  const Problem& problem = error.problem();
+  Problem problem = error.problem();
   Failure failure = problem.failure;
-  if (!failure) failure = {Failure::Kind::Error, {problem.cause.text}};
+  if (!failure)
+    failure = {Failure::Kind::Error, {problem.cause.text}, "", failure.log, failure.stack};
   failure.place = problem.place;
-  return {.verdict = verdict, .cause = error.message(), .failingTick = tick, .failure = failure};
+  // With a stack, the output is shown below that and not in the cause.
+  if (!failure.stack.empty()) problem.failure.log.clear();
+  return {.verdict = verdict, .cause = problem.message(), .failingTick = tick, .failure = failure};
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "core/failure_text.h"
 #include "verify/result.h"
+#include "verify/stack_signature.h"
 
 namespace replay {
 
@@ -21,6 +22,8 @@ std::string signatureOf(const CheckResult& result) {
   const Failure& failure = result.failure;
   if (failure.kind == Failure::Kind::Merged) return describe(failure);
   std::string verdict(nameOf(result.verdict));
+  if (isCrashOrHang(result.verdict) && !failure.stack.empty())
+    return verdict + ": " + stackSignatureOf(failure, result.verdict == Verdict::Timeout);
   if (!isFailure(result.verdict) || result.verdict == Verdict::Timeout) return verdict;
 
   if (result.divergence == Divergence::Nondeterministic) return verdict + ": nondeterministic";

@@ -38,3 +38,9 @@ replay record dice.rply --ticks 50 --model "exec:mono dice.exe"
 blamed=(replay blame dice.rply --model "exec:mono --debug changed.exe" --against "exec:mono --debug dice.exe")
 says 1 "Changed.cs:$(grep -n 'the second roll' Changed.cs | cut -d: -f1) in Dice.Step" "${blamed[@]}"
 says 1 "A C# game is traced only through its notes" "${blamed[@]}"
+
+# An exception has the stack of its throw, also if Mono makes it from a fault.
+sed '/the second roll/i System.Action lose = () => ((string)null).Trim(); lose();' "$tests/dice/Dice.cs" >Lost.cs
+compile -debug -r:Replay.dll -nowarn:1720 -out:lost.exe Lost.cs
+says 1 "Lost.cs:$(grep -n 'lose()' Lost.cs | cut -d: -f1) in Dice.Step" replay verify dice.rply --model "exec:mono --debug lost.exe"
+says 1 '"group":"crashed: an exception in Dice.Step' replay verify dice.rply --model "exec:mono lost.exe" --json

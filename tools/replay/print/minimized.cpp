@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/print/crash.h"
 #include "cli/print/result.h"
 #include "cli/print/words.h"
 #include "core/text.h"
@@ -40,6 +41,7 @@ void saveMinimized(Context& context, const OutputOptions& output, const Reproduc
     });
   } else {
     console.line(fmt::format("{}: {}", output.path, formatHeadline(result.failure)), Tone::Heading);
+    for (const std::string& line : formatCrash(result.failure.failure)) console.line(line);
     printFields(console, result.failure.fields, "    ", mostFieldsShown);
     console.line(fmt::format("  {} in {}, down from {} in {}, after {}{}",
                              counted(commands, "command"), counted(best.ticks, "tick"),

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "cli/print/crash.h"
 #include "cli/print/leads.h"
 #include "cli/print/words.h"
 #include "core/text.h"
@@ -25,20 +26,6 @@ Lines formatDifferingFields(const VerifyReport& report) {
   // Many are worth the room only where they are the whole answer.
   const bool areAnswer = isExact && report.leads.empty();
   append(lines, formatFields(result.fields, "    ", mostFieldsShown / (areAnswer ? 2 : 4)));
-  return lines;
-}
-
-Lines formatStackAndLog(const Failure& failure) {
-  constexpr std::size_t mostLogged = 5;
-  Lines lines;
-  if (!failure.stack.empty()) {
-    lines.emplace_back("  Stack, innermost first:");
-    append(lines, formatStack(failure.stack, "    "));
-  }
-  if (!failure.log.empty()) lines.emplace_back("  The game's last output:");
-  for (const std::string& line :
-       std::span(failure.log).last(std::min(failure.log.size(), mostLogged)))
-    lines.push_back("    " + shortened(line));
   return lines;
 }
 
@@ -135,7 +122,7 @@ std::string formatHeadline(const VerifyReport& report) {
 std::vector<std::string> formatEvidence(const VerifyReport& report) {
   constexpr std::size_t mostLeads = 3;
   const CheckResult& result = report.result;
-  Lines lines = formatStackAndLog(result.failure);
+  Lines lines = formatCrash(result.failure);
   if (result.failingTick && !report.failsByExpectation()) {
     append(lines, formatDifferingFields(report));
     append(lines, formatLeads(report.leads, mostLeads));

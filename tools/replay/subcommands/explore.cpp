@@ -5,6 +5,7 @@
 #include "cli/options/budget.h"
 #include "cli/options/checking.h"
 #include "cli/options/workers.h"
+#include "cli/print/crash.h"
 #include "cli/print/minimized.h"
 #include "cli/print/result.h"
 #include "cli/subcommand.h"
@@ -97,6 +98,7 @@ class Explore final : public Action {
       });
     } else {
       context.console.line(fmt::format("game {}: {}", game, formatHeadline(finding)), Tone::Bad);
+      for (const std::string& line : formatCrash(finding.failure)) context.console.line(line);
       context.console.line(
           isKnown ? fmt::format("  {} has it already; --force replaces that.", output.path)
                   : "  Its commands alone do not repeat it: look at start(), at "

@@ -4,6 +4,7 @@
 #include "cli/options/checking.h"
 #include "cli/options/workers.h"
 #include "cli/print/batch.h"
+#include "cli/print/crash.h"
 #include "cli/print/result.h"
 #include "cli/print/words.h"
 #include "cli/subcommand.h"
@@ -44,6 +45,7 @@ void printSyncText(Console& console, const std::string& path, const SyncReport& 
   const std::string run =
       report.check ? fmt::format("the {} check", nameOf(*report.check)) : "the plain run";
   console.line(fmt::format("{}: {} {}", path, run, formatHeadline(finding)), Tone::Bad);
+  for (const std::string& line : formatCrash(finding.failure)) console.line(line);
   if (!finding.fields.empty()) {
     console.line(fmt::format(
         "  {} (the plain run -> {}):", counted(finding.fields.total, "differing field"), run));

@@ -86,6 +86,7 @@ void listMembers(Members& members, VerifyReport& report) {
     std::string group = groupOf(report);
     members.add(wasChecked ? "cause" : "error", result.cause).add("group", group);
     if (members.isReading()) result.failure = {Failure::Kind::Merged, {group}};
+    members.addIfSet("stack", result.failure.stack).addIfSet("output", result.failure.log);
   }
   members.addIfSet("reproduce", report.reproduce).addIfSet("shrink", report.shrink);
   members.addIfSet("debug", report.debug).addIfSet("blame", report.blame);

@@ -14,6 +14,7 @@
 #include "os/own_process.h"
 #include "os/posix/files.h"
 #include "os/posix/signals.h"
+#include "os/stacks.h"
 
 namespace replay::os {
 namespace {
@@ -147,6 +148,10 @@ bool Process::hasEnded() {
   Child& program = handles_->program;
   program.isReaped = program.isReaped || ::waitpid(program.id, &program.status, WNOHANG) != 0;
   return program.isReaped;
+}
+
+void Process::askForStack() {
+  if (!handles_->guard.isReaped) os::askForStack(-handles_->guard.id);
 }
 
 void Process::stop() {

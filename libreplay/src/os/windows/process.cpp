@@ -172,6 +172,8 @@ bool Process::hasEnded() {
   return ::WaitForSingleObject(handleOf(handles_->process), 0) == WAIT_OBJECT_0;
 }
 
+void Process::askForStack() {}
+
 void Process::stop() {
   ::TerminateJobObject(handleOf(handles_->job), 1);
   ::WaitForSingleObject(handleOf(handles_->process), INFINITE);

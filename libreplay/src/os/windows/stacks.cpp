@@ -1,0 +1,14 @@
+#include "os/stacks.h"
+
+namespace replay::os {
+
+void callGame(void (*work)(void*), void* argument) { work(argument); }
+Stack thrownStack() { return {}; }
+
+StackReports::StackReports() = default;
+StackReports::~StackReports() = default;
+void StackReports::moveToThisProcess() {}
+
+void askForStack(std::int64_t /*process*/) {}
+
+}  // namespace replay::os

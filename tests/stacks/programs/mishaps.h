@@ -1,0 +1,9 @@
+#pragma once
+
+#include "replay/model.h"
+
+namespace mishaps {
+
+replay::ModelFactory factory();
+
+}  // namespace mishaps
