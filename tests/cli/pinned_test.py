@@ -24,6 +24,8 @@ def is_loose(key, value):
 
 def pinned_part(value):
     if isinstance(value, dict):
+        if "stack" in value and "group" in value:  # Its frames depend on the compiler.
+            value["group"] = value["group"].partition(" in ")[0]
         return {key: "…" if is_loose(key, each) else pinned_part(each)
                 for key, each in value.items()
                 if not (key in TRACED and "betweenBuilds" in value)}

@@ -34,7 +34,7 @@ says 0 "ok, 400 ticks" replay verify zoo.rply --model "exec:mono grown.exe"
 sed 's/roll > 5/roll > 4/' "$tests/dice/Dice.cs" >Changed.cs
 compile -debug -r:Replay.dll -out:dice.exe "$tests/dice/Dice.cs"
 compile -debug -r:Replay.dll -out:changed.exe Changed.cs
-replay record dice.rply --ticks 50 --model "exec:mono dice.exe"
+replay record -o dice.rply --ticks 50 --model "exec:mono dice.exe"
 blamed=(replay blame dice.rply --model "exec:mono --debug changed.exe" --against "exec:mono --debug dice.exe")
 says 1 "Changed.cs:$(grep -n 'the second roll' Changed.cs | cut -d: -f1) in Dice.Step" "${blamed[@]}"
 says 1 "A C# game is traced only through its notes" "${blamed[@]}"
