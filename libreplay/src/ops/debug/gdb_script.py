@@ -163,7 +163,11 @@ class Session:
         TickCommand(self)
         gdb.frame_filters[GameFrames.name] = GameFrames()
         self.step = EntryBreakpoint(self, self.settings["step"])
-        self.enter()
+        try:
+            self.enter()
+        except gdb.error as error:
+            say(f"gdb cannot go on: {error} The system may forbid its watchpoints. If so, name no "
+                "field; `replay blame` shows who writes one.")
 
     def enter(self) -> None:
         tick, is_start = self.settings["tick"], self.settings["stopsAtStart"]
@@ -183,7 +187,8 @@ class Session:
             has_tick_ended = self.step.run_to(tick + 1)
         if has_tick_ended or not is_game_alive():
             say(f"Tick {tick} has ended with no write where {self.settings['field']} was. The game "
-                "may have moved it; `replay blame` can follow that.")
+                "may have moved it, or the system may ignore watchpoints. `replay blame` shows who "
+                "writes it.")
         if has_tick_ended:
             self.show_entry()
 
