@@ -194,7 +194,9 @@ class Session:
 
     def note_limits(self) -> None:
         frame = gdb.newest_frame()
-        if frame.find_sal().symtab is None:
+        if not self.settings["isNative"]:
+            say("The game's step is not native code. Set a breakpoint in code that is.")
+        elif frame.find_sal().symtab is None:
             module = gdb.solib_name(frame.pc()) or gdb.current_progspace().filename
             say(f"{module} has no debug information, so gdb can show no source or variables. "
                 "Build the game with -g, and do not strip it.")

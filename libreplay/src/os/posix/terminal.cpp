@@ -41,7 +41,7 @@ CtrlCCatcher::~CtrlCCatcher() {
 void CtrlCCatcher::passOnTo(std::int64_t process) const {
   if (wasCtrlCPressed == 0) return;
   wasCtrlCPressed = 0;
-  if (process > 0) ::kill(static_cast<pid_t>(process), SIGINT);
+  ::kill(static_cast<pid_t>(process), SIGINT);
 }
 
 ForegroundProgram::ForegroundProgram(const std::string& shellCommand) {

@@ -13,12 +13,15 @@ namespace {
 class Pdb final : public Debugger {
  public:
   Pdb(TokenListener listener, std::int64_t process)
-      : listener_(std::move(listener)), process_(process) {}
+      : listener_(std::move(listener)), process_(process) {
+    // Where Ctrl-C cannot be passed on, it has to end the run, or nothing could end a hang.
+    if (process > 0) ctrlC_.emplace();
+  }
 
   State poll() override {
     if (!socket_) socket_ = listener_.poll();
     if (!socket_) return State::Starting;
-    ctrlC_.passOnTo(process_);
+    if (ctrlC_) ctrlC_->passOnTo(process_);
     passInput();
     return passOutput() ? State::Ready : State::Ended;
   }
@@ -50,7 +53,7 @@ class Pdb final : public Debugger {
   TokenListener listener_;
   std::int64_t process_;
   std::optional<os::Socket> socket_;
-  os::CtrlCCatcher ctrlC_;
+  std::optional<os::CtrlCCatcher> ctrlC_;
   std::unique_ptr<Output> output_ = os::standardOutput();
   std::string unsent_;
   bool hasInputEnded_ = false;
