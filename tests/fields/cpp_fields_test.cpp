@@ -215,6 +215,25 @@ void describeFields(Fields<Slot>& fields) {
 
 int globalTick = 0;
 constexpr std::array<int, 2> speeds{1, 2};
+struct Lump {
+  char name[4] = "";
+  char title[4] = "";
+};
+void describeFields(Fields<Lump>& fields) {
+  fields.add("name", &Lump::name).unterminated();
+  fields.add("title", &Lump::title);
+}
+
+TEST(CppFields, OnlyAnUnterminatedTextMayFillItsArray) {
+  Lump lump;
+  readFields(R"({"name":"E1M1","title":"abc"})", lump);
+  EXPECT_EQ(toJson(lump), R"({"name":"E1M1","title":"abc"})");
+  EXPECT_THAT(messageOf([&] { readFields(R"({"name":"MAP01"})", lump); }),
+              testing::EndsWith("it has 5 bytes, and there is room for 4"));
+  EXPECT_THAT(messageOf([&] { readFields(R"({"title":"E1M1"})", lump); }),
+              testing::HasSubstr("describe it as unterminated"));
+}
+
 struct OldStyle {
   Slot slots[3];
   Slot* chosen = nullptr;

@@ -130,7 +130,7 @@ struct replay_line {
   int is_circular;
 
   const replay_name* names;
-  int takes_any_number;
+  int takes_any_value; /* A number that has no name, or a text with no room for a zero. */
   const replay_type* target;
   int is_weak;
   const void* table;
@@ -249,7 +249,9 @@ struct replay_type {
 /* Shows an integer or a function pointer by a name from REPLAY_ENUM. */
 #define REPLAY_NAMES(name) .names = replay_names_##name
 /* Lets JSON give an enum a number that has no name. */
-#define REPLAY_ANY_NUMBER .takes_any_number = 1
+#define REPLAY_ANY_NUMBER .takes_any_value = 1
+/* Lets JSON fill all of a char[N], so that no zero ends its text. */
+#define REPLAY_UNTERMINATED .takes_any_value = 1
 #define REPLAY_SIGNED .is_signed = 1
 /* The value follows from the others, so a load leaves it alone. */
 #define REPLAY_DERIVED .is_derived = 1

@@ -154,9 +154,13 @@ class Loader {
     if (isNull == wasNull && (isNull || textAt(node, at) == text)) return;
     if (text.find('\0') != std::string::npos) json.fail("a C string cannot hold a zero byte");
     if (node.kind == Kind::Chars) {
-      if (text.size() >= node.size)
-        json.fail(
-            fmt::format("it has {} bytes, and there is room for {}", text.size(), node.size - 1));
+      // A game is likely to read its text up to a zero.
+      const std::size_t room = line.takes_any_value != 0 ? node.size : node.size - 1;
+      if (text.size() > room) {
+        json.fail(fmt::format(
+            "it has {} bytes, and there is room for {}{}", text.size(), room,
+            text.size() == node.size ? "; if it needs no zero, describe it as unterminated" : ""));
+      }
       if (guardOver(at, node.size) != guards_.end()) refuse(json, "it overlaps a count or a tag");
       if (isWriting()) std::strncpy(reinterpret_cast<char*>(at), text.c_str(), node.size);
       return;

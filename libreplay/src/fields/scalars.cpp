@@ -30,7 +30,7 @@ std::int64_t integerFrom(const Json& json, const Node& node) {
   const std::int64_t value = node.isSigned ? json.asSigned(-most - 1, most)
                                            : static_cast<std::int64_t>(json.asUnsigned(highest));
   // A game is likely to index a table by its enum.
-  if (names != nullptr && node.line->takes_any_number == 0 && !hasNameFor(value, names)) {
+  if (names != nullptr && node.line->takes_any_value == 0 && !hasNameFor(value, names)) {
     json.fail(
         fmt::format("{} has no name; give a name, or let the field take any number", json.raw()));
   }

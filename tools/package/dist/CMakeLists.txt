@@ -3,7 +3,7 @@
 set(root ${replay_SOURCE_DIR})
 install(TARGETS replay replay_c RUNTIME DESTINATION bin LIBRARY DESTINATION lib
         ARCHIVE DESTINATION lib)
-foreach(header replay.h fields.h fields_builder.h)
+foreach(header replay.h fields.h fields_builder.h fields_types.h note.h)
   install(FILES ${root}/libreplay/include/replay/${header} DESTINATION include/replay)
 endforeach()
 # Schemas import this, and `replay convert --schema` looks for it here.
