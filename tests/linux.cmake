@@ -81,10 +81,11 @@ foreach(game traced_steps miner_plugin miner)
 endforeach()
 # Its calls of libraries then take another form than those of the other games.
 target_compile_options(traced_steps PRIVATE -fno-plt)
-replay_tests(trace traced_steps replay_hosts)
+replay_tests(trace traced_steps replay_hosts replay_colony c_world)
 add_dependencies(trace_tests replay faulty-game colony_plugin miner_plugin miner)
 target_compile_definitions(trace_tests PRIVATE ${replay_locations}
   FAULTY_GAME="$<TARGET_FILE:faulty-game>" COLONY_PLUGIN="$<TARGET_FILE:colony_plugin>"
+  C_LIBRARY="$<TARGET_FILE:replay_c>"
   MINER_PLUGIN="$<TARGET_FILE:miner_plugin>" MINER_PROGRAM="$<TARGET_FILE:miner>")
 
 # Games that are built against the package need its flags, such as a sanitizer's.
@@ -169,7 +170,7 @@ if(NOT CMAKE_CROSSCOMPILING)
              ${CMAKE_CURRENT_SOURCE_DIR}/bindings/cases_test.py $<TARGET_FILE:replay> $<TARGET_FILE:replay_c> ${name})
     set_tests_properties(bindings.cases.${name} PROPERTIES TIMEOUT 600)
   endforeach()
-  foreach(name Example Values Recording Reading)
+  foreach(name Example Values Recording Notes Reading)
     add_test(NAME bindings.godot.${name} COMMAND /usr/bin/python3 -B
              ${CMAKE_CURRENT_SOURCE_DIR}/bindings/godot/godot_test.py $<TARGET_FILE:replay> ${name})
     set_tests_properties(bindings.godot.${name} PROPERTIES TIMEOUT 600)

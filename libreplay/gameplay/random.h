@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "replay/note.h"
+
 namespace replay::gameplay {
 
 /// SplitMix64. The standard distributions differ between libraries, so a model cannot use them.
@@ -13,7 +15,9 @@ struct Random {
     std::uint64_t bits = state += 0x9e3779b97f4a7c15;
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
     bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return bits ^ bits >> 31;
+    bits ^= bits >> 31;
+    note("random", bits);
+    return bits;
   }
 
   /// From 0 to `bound` - 1; 0 if `bound` is.

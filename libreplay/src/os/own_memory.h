@@ -3,6 +3,7 @@
 // The memory of this process.
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 namespace replay::os {
@@ -17,6 +18,10 @@ struct MemoryRange {
 std::vector<MemoryRange> writableMemory(const void* frame);
 /// The parts of `range` that have been used, and can be read without a fault.
 std::vector<MemoryRange> residentPartsOf(MemoryRange range);
+
+/// Runs `work`, and returns writableMemory() without the pages that it is known not to have used.
+/// Call this only in a throw-away copy of the process: it leaves a handler for SIGSEGV.
+std::vector<MemoryRange> memoryUsedBy(const std::function<void()>& work);
 
 /// These two reach up to eight bytes of any memory, where a sanitizer would object to a plain
 /// access.

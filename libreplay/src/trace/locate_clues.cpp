@@ -86,10 +86,11 @@ class PatternIndex {
 }  // namespace
 
 std::vector<std::vector<std::uintptr_t>> findPatterns(const MemoryImage& image,
+                                                      std::span<const MemoryImage::Block> blocks,
                                                       const std::vector<std::string>& patterns) {
   PatternIndex index(patterns);
   std::vector<std::vector<std::uintptr_t>> hits(patterns.size());
-  for (const MemoryImage::Block& block : image.blocks()) {
+  for (const MemoryImage::Block& block : blocks) {
     const std::string_view memory = asText(image.bytesOf(block));
     for (std::size_t at = 0; at < memory.size(); at += 2) {
       const auto pair = loadLittle<std::uint16_t>(asBytes(memory).data() + at);
@@ -113,8 +114,9 @@ void Clues::addNeighbour(std::uintptr_t address) {
                 {address, sources_++, certain});
 }
 
-void Clues::addValues(const MemoryImage& image, const std::vector<std::vector<std::string>>& runs) {
-  for (const std::vector<std::uintptr_t>& hits : findPatterns(image, patternsOf(runs))) {
+void Clues::addValues(const MemoryImage& image, std::span<const MemoryImage::Block> blocks,
+                      const std::vector<std::vector<std::string>>& runs) {
+  for (const std::vector<std::uintptr_t>& hits : findPatterns(image, blocks, patternsOf(runs))) {
     for (const std::uintptr_t address : hits) {
       const double rarity = static_cast<double>(mostPatternHits) / static_cast<double>(hits.size());
       clues_.push_back({address, sources_, 1 + std::log2(rarity)});

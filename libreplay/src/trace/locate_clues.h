@@ -13,8 +13,9 @@ class Clues {
 
   /// Adds a place that is known to hold a neighbour.
   void addNeighbour(std::uintptr_t address);
-  /// Adds the places of `image` that hold rare values of `runs`, alone or side by side.
-  void addValues(const MemoryImage& image, const std::vector<std::vector<std::string>>& runs);
+  /// Adds the places in those blocks that hold rare values of `runs`, alone or side by side.
+  void addValues(const MemoryImage& image, std::span<const MemoryImage::Block> blocks,
+                 const std::vector<std::vector<std::string>>& runs);
 
   /// It is higher the more clues are near, and the rarer they are.
   [[nodiscard]] double scoreOf(std::uintptr_t address) const;
@@ -32,9 +33,10 @@ class Clues {
   std::size_t sources_ = 0;
 };
 
-/// The addresses at which `image` holds each pattern, found in one pass. A pattern that is too
+/// The addresses at which those blocks hold each pattern, found in one pass. A pattern that is too
 /// common, or nearly all zeros, gets none.
 std::vector<std::vector<std::uintptr_t>> findPatterns(const MemoryImage& image,
+                                                      std::span<const MemoryImage::Block> blocks,
                                                       const std::vector<std::string>& patterns);
 
 }  // namespace replay

@@ -64,10 +64,26 @@ std::uint64_t MemoryImage::bitsAt(std::uintptr_t address, std::size_t size) cons
   return bits;
 }
 
-std::vector<std::uintptr_t> MemoryImage::wordsThatDifferIn(const MemoryImage& other) const {
+std::vector<MemoryImage::Block> MemoryImage::blocksIn(
+    std::span<const os::MemoryRange> ranges) const {
+  std::vector<Block> parts;
+  for (const Block& block : blocks()) {
+    const std::uintptr_t end = block.start + block.size;
+    for (auto range = std::ranges::upper_bound(ranges, block.start, {}, &os::MemoryRange::end);
+         range != ranges.end() && range->start < end; ++range) {
+      const std::uintptr_t start = std::max(range->start, block.start);
+      parts.push_back(
+          {start, std::min(range->end, end) - start, block.offset + start - block.start});
+    }
+  }
+  return parts;
+}
+
+std::vector<std::uintptr_t> MemoryImage::wordsThatDiffer(std::span<const Block> blocks,
+                                                         const MemoryImage& other) const {
   constexpr std::size_t pieceBytes = 4096;
   std::vector<std::uintptr_t> words;
-  for (const Block& block : blocks()) {
+  for (const Block& block : blocks) {
     for (std::uintptr_t piece = block.start; piece < block.start + block.size;) {
       const std::size_t size = pieceBytes - piece % pieceBytes;
       const Bytes own = bytesAt(piece, size);

@@ -32,8 +32,11 @@ class MemoryImage {
   /// Up to eight bytes. Memory that was not in use counts as zeros.
   [[nodiscard]] std::uint64_t bitsAt(std::uintptr_t address, std::size_t size) const;
 
-  /// The addresses of its words that are not the same in `other`, in order.
-  [[nodiscard]] std::vector<std::uintptr_t> wordsThatDifferIn(const MemoryImage& other) const;
+  /// The parts of its blocks that are in `ranges`, which must be whole pages and in order.
+  [[nodiscard]] std::vector<Block> blocksIn(std::span<const os::MemoryRange> ranges) const;
+  /// The addresses of the words in those blocks that are not the same in `other`, in order.
+  [[nodiscard]] std::vector<std::uintptr_t> wordsThatDiffer(std::span<const Block> blocks,
+                                                            const MemoryImage& other) const;
 
  private:
   struct Layout;

@@ -25,9 +25,10 @@ class FieldSearch {
         hints_(hints),
         result_(result),
         state_(schema_, *now.state) {
+    findUsedMemory();
     if (!other.state) return;
     otherState_.emplace(schema_, *other.state);
-    changedWords_ = memory_.wordsThatDifferIn(otherMemory_);
+    changedWords_ = memory_.wordsThatDiffer(usedBlocks_, otherMemory_);
   }
 
   void run() {
@@ -78,6 +79,21 @@ class FieldSearch {
     double score = 0;
   };
 
+  /// A field can only be in a page that the game reads to give its state.
+  void findUsedMemory() {
+    const std::optional<std::string_view> answer = copier_.run(500ms, [&] {
+      const std::vector<os::MemoryRange> ranges = os::memoryUsedBy([&] { viewOf(model_); });
+      return std::string(reinterpret_cast<const char*>(ranges.data()),
+                         std::span(ranges).size_bytes());
+    });
+    std::vector<os::MemoryRange> ranges{{0, UINTPTR_MAX}};
+    if (answer) {
+      ranges.resize(answer->size() / sizeof ranges[0]);
+      answer->copy(reinterpret_cast<char*>(ranges.data()), answer->size());
+    }
+    usedBlocks_ = memory_.blocksIn(ranges);
+  }
+
   std::vector<Goal> goalsOf(const FieldAddress& wanted) {
     std::vector<Goal> goals;
     for (StateScalar& scalar : state_.scalarsAt(wanted.path, mostScalarsOfPath)) {
@@ -124,11 +140,10 @@ class FieldSearch {
     // What is left costs a pass over all of the memory.
     const bool isRare = goal.number && std::abs(goal.number->real()) > 255;
     if (!goal.isAsked && !goal.changes() && (!goal.number || (hasNeighbours && !isRare))) return;
-    clues_.addValues(memory_, state_.neighboursOf(goal.scalar.path));
+    clues_.addValues(memory_, usedBlocks_, state_.neighboursOf(goal.scalar.path));
     if (goal.changes() && tryChangedWords()) return;
     if (!goal.number) return tryText();
-    if (tryNumbers(numbersIn(wordsNearClues()), false)) return;
-    if (!goal.otherValue) tryNumbers(numbersIn(changedWords_), false);
+    tryNumbers(numbersIn(wordsToTry()), false);
   }
 
   // ---- Trials ----
@@ -144,16 +159,23 @@ class FieldSearch {
       trialTime_ = 20ms + 4 * std::chrono::ceil<std::chrono::microseconds>(Clock::now() - start);
     }
     const std::optional<std::string_view> value = copier_.run(*trialTime_, [&] {
-      // What the search has allocated since the image was taken is left alone.
-      for (const Change& change : changes) {
-        if (os::readBits(change.address, change.size) ==
-            memory_.bitsAt(change.address, change.size))
-          os::writeBits(change.address, change.size, change.bits);
-      }
+      swapBits(changes, false);
       const Buffer state = viewOf(model_).value();
+      // The schema's own names are in memory too, and a change to one is not the game's.
+      swapBits(changes, true);
       return OpenState(schema_, state).valueOf(goal_->scalar).value();
     });
     return value ? std::optional<std::string>(*value) : std::nullopt;
+  }
+
+  /// It leaves alone a place that has been given other bits since, such as by an allocation.
+  void swapBits(std::span<const Change> changes, bool isUndoing) const {
+    for (const Change& change : changes) {
+      std::pair bits(memory_.bitsAt(change.address, change.size), change.bits);
+      if (isUndoing) std::swap(bits.first, bits.second);
+      if (os::readBits(change.address, change.size) == bits.first)
+        os::writeBits(change.address, change.size, bits.second);
+    }
   }
 
   using Test = std::function<bool(const Change&, const std::string& value)>;
@@ -203,6 +225,20 @@ class FieldSearch {
         if (!memory_.bytesAt(at, word).empty()) words.insert(at);
     }
     return {words.begin(), words.end()};
+  }
+
+  /// Zero is in too many places to try them all.
+  [[nodiscard]] std::vector<std::uintptr_t> wordsToTry() const {
+    constexpr std::size_t mostWords = 1 << 18;
+    std::vector<std::uintptr_t> words;
+    for (const MemoryImage::Block& block : usedBlocks_) {
+      const Bytes bytes = memory_.bytesOf(block);
+      for (std::size_t at = 0; at < bytes.size(); at += MemoryImage::wordBytes) {
+        if (loadLittle<std::uint64_t>(&bytes[at]) != 0) words.push_back(block.start + at);
+      }
+      if (goal_->number->real() == 0 || words.size() > mostWords) return wordsNearClues();
+    }
+    return words;
   }
 
   [[nodiscard]] bool holdsNumber(std::uintptr_t address, bool isFloat, std::size_t size) const {
@@ -366,7 +402,8 @@ class FieldSearch {
     std::string changed = text;
     changed[0] = text[0] == 'x' ? 'y' : 'x';
     std::vector<Change> changes;
-    for (const auto& hits = findPatterns(memory_, {text}); const std::uintptr_t address : hits[0])
+    for (const auto& hits = findPatterns(memory_, usedBlocks_, {text});
+         const std::uintptr_t address : hits[0])
       changes.push_back({address, 1, static_cast<std::uint8_t>(changed[0]), false, 1});
     const std::optional<Change> found =
         findAmong(std::move(changes), [&](const Change& /*change*/, const std::string& value) {
@@ -386,6 +423,7 @@ class FieldSearch {
   Schema schema_ = model_.info().stateSchema;
   OpenState state_;
   std::optional<OpenState> otherState_;
+  std::vector<MemoryImage::Block> usedBlocks_;
   std::vector<std::uintptr_t> changedWords_;
 
   std::map<std::pair<std::string, bool>, FieldAddress> searched_;

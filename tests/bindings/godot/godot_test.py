@@ -206,6 +206,25 @@ class Recording(GodotTest):
         self.assertIn("no function `state`", self.replay("verify game.jsonl", 2)["error"])
 
 
+class Notes(GodotTest):
+    def blame(self, options):
+        model = "'exec:LUCKY={} godot3-server " + options + " -s dice.gd'"
+        self.shell(f"'{PROGRAM}' record -o dice.rply --ticks 20 --force --model {model.format(6)}")
+        ran = self.shell(f"'{PROGRAM}' blame dice.rply --model {model.format(5)} --against {model.format(6)}")
+        self.assertEqual(ran.returncode, 1, ran.stdout + ran.stderr)
+        return ran.stdout
+
+    def test_an_extra_draw_is_traced_to_its_line(self):
+        lines = (HERE / "dice.gd").read_text().splitlines()
+        line = next(number for number, text in enumerate(lines, 1) if "the second roll" in text)
+        self.assertIn(f"dice.gd:{line} in step", self.blame("--debug"))
+
+    def test_without_stacks_the_values_are_still_compared(self):
+        shown = self.blame("")
+        self.assertIn("half: 2.5 -> 4.0", shown)
+        self.assertIn("Start it with --debug", shown)
+
+
 class Reading(GodotTest):
     def test_reads_its_own_text_and_any_other_format_through_the_program(self):
         self.record({"seed": -2, "metadata": {"map": "hive"}})

@@ -8,6 +8,8 @@ std::vector<MemoryRange> writableMemory(const void* /*frame*/) { return {}; }
 
 std::vector<MemoryRange> residentPartsOf(MemoryRange /*range*/) { return {}; }
 
+std::vector<MemoryRange> memoryUsedBy(const std::function<void()>& /*work*/) { return {}; }
+
 std::vector<MemoryRange> dataOfModules() {
   std::vector<MemoryRange> ranges;
   MEMORY_BASIC_INFORMATION region{};

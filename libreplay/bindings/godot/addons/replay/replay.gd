@@ -3,6 +3,7 @@
 #     const Replay = preload("res://addons/replay/replay.gd")
 extends Reference
 
+const NoteTrace = preload("note_trace.gd")
 const Reader = preload("reader.gd")
 const Recorder = preload("recorder.gd")
 const Server = preload("server.gd")
@@ -15,6 +16,13 @@ static func record(path: String, game: Object, options := {}) -> Recorder:
 
 static func read(path: String) -> Reader:
 	return Reader.new(path)
+
+
+# Notes a value for `replay blame`, which compares the notes of two builds. It does nothing until a
+# tick is traced, and never enters a replay.
+static func note(label: String, value) -> void:
+	for trace in NoteTrace.LISTENING:
+		trace.add(label, value)
 
 
 # Whether the `replay` program has started this process, and waits for serve().

@@ -5,6 +5,7 @@ const CheckedGame = preload("checked_game.gd")
 const ErrorWatch = preload("error_watch.gd")
 const JsonParser = preload("json_parser.gd")
 const JsonWriter = preload("json_writer.gd")
+const NoteTrace = preload("note_trace.gd")
 const Types = preload("types.gd")
 
 const LINE_FEED = 10
@@ -14,6 +15,7 @@ var _errors := ErrorWatch.new()
 var _peer := StreamPeerTCP.new()
 var _parser := JsonParser.new()
 var _writer := JsonWriter.new()
+var _notes := NoteTrace.new()
 var _ais := {}  # By source.
 
 
@@ -79,7 +81,9 @@ func _serve(line: String) -> void:
 		"hello":
 			_answer(_writer.write(_greeting()) if _game.failure == "" else "")
 		"start":
+			_notes.begin()
 			_game.start(Types.seed_from(request["seed"]), request.config)
+			_notes.end()
 			_answer_with_hash()
 		"step":
 			for index in request.steps.size():
@@ -104,8 +108,20 @@ func _serve(line: String) -> void:
 				return
 			_game.load_state(request.save)
 			_answer_with_hash()
+		"call":
+			_answer(_answer_to_call(request.name))
 		_:
 			_answer("{}")
+
+
+func _answer_to_call(name: String) -> String:
+	match name:
+		"trace":
+			_notes.arm()
+			return '{"result":{}}'
+		"takeTrace":
+			return _writer.write({"result": _notes.take()})
+	return "{}"
 
 
 func _answer_with_hash() -> void:
@@ -124,7 +140,9 @@ func _greeting() -> Dictionary:
 
 func _step(tick: int, commands: Array, microseconds) -> String:
 	var count := commands.size()
+	_notes.begin()
 	var outcome := _game.step(commands, microseconds)
+	_notes.end()
 	var line := '{"tick":%d,"hash":"%s"' % [tick, _game.state_hash()]
 	var rejections := []
 	for index in count:
