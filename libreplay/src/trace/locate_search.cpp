@@ -354,6 +354,18 @@ class FieldSearch {
 
   // ---- Any other value ----
 
+  [[nodiscard]] bool isPointer(std::uint64_t bits) const {
+    return !memory_.bytesAt(bits, 1).empty() || !otherMemory_.bytesAt(bits, 1).empty();
+  }
+
+  /// Whether a word with these bits, on the two sides of the tick, may point to the goal's end.
+  [[nodiscard]] bool mayEndList(std::uint64_t bits, std::uint64_t otherBits) const {
+    constexpr double largestElement = 4096;
+    const double growth = goal_->number->real() - ShownNumber::parse(*goal_->otherValue)->real();
+    const double stride = static_cast<double>(static_cast<std::int64_t>(bits - otherBits)) / growth;
+    return stride >= 1 && stride <= largestElement && isPointer(std::min(bits, otherBits));
+  }
+
   /// Finds the word that the tick changed, and whose other bits give the goal its other value. That
   /// may be an enum, a pointer, a flag or a scaled number.
   bool tryChangedWords() {
@@ -364,6 +376,8 @@ class FieldSearch {
     };
     for (const std::uintptr_t word : changedWords_) {
       Change& change = changes.emplace_back(undo(word, MemoryImage::wordBytes));
+      if (goal_->scalar.isLength && mayEndList(memory_.bitsAt(word, change.size), change.bits))
+        change.score = 1e3;
       for (const FieldAddress& hint : hints_.fields) {
         if (hint.path == goal_->scalar.path && hint.address - word < MemoryImage::wordBytes)
           change.score = 1e6;
@@ -374,9 +388,6 @@ class FieldSearch {
           return value == goal_->otherValue;
         });
     if (!found) return false;
-    const auto isPointer = [&](std::uint64_t bits) {
-      return !memory_.bytesAt(bits, 1).empty() || !otherMemory_.bytesAt(bits, 1).empty();
-    };
     const bool holdsPointer =
         isPointer(found->bits) || isPointer(memory_.bitsAt(found->address, 8));
     for (std::size_t size = 4; !holdsPointer && size > 0 && found->size == size * 2; size /= 2) {
