@@ -102,6 +102,21 @@ TEST_P(ServedGameInC, TracesItsStart) {
   EXPECT_THAT(fieldWritesIn(game.take()), ElementsAre("ore >7"));
 }
 
+TEST_P(ServedGameInC, CrashesAsItWouldUntraced) {
+  std::vector<Stack> stacks;
+  for (const bool isTraced : {false, true}) {
+    ServedGame game(GetParam());
+    game.start();
+    if (isTraced) game.arm();
+    const Error error = errorOf([&] { game.step({R"({"depth":99})"}); });
+    EXPECT_EQ(error.code(), ErrorCode::Crashed);
+    stacks.push_back(error.problem().failure.stack);
+    ASSERT_GE(stacks.back().size(), 2);
+    stacks.back().resize(2);
+  }
+  EXPECT_EQ(stacks[0], stacks[1]);
+}
+
 const std::vector<std::string> plugin = {REPLAY_PROGRAM, "host", "--model", MINER_PLUGIN};
 const std::vector<std::string> program = {MINER_PROGRAM};
 const std::vector<std::string> colony = {REPLAY_PROGRAM, "host"};
