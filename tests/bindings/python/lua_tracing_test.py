@@ -19,10 +19,6 @@ function game:state() return { units = self.units, gold = self.gold } end
 class LuaTracing(TracingCase):
     interpreter, script, head, tail = "luajit", "game.lua", HEAD, "\nreplay.serve(game)\n"
 
-    def setUp(self):
-        super().setUp()
-        self.env["LUA_PATH"] = f"{PROJECT}/libreplay/bindings/lua/?.lua;;"
-
     def test_values_come_in_order_at_the_lines_that_made_them(self):
         trace = self.trace("""
             local sum = 0

@@ -3,7 +3,7 @@
 import json
 import textwrap
 
-from support import PROGRAM, Case
+from support import PROJECT, Case
 
 START = {"op": "start", "seed": 7}
 STEP = {"op": "step", "firstTick": 0, "steps": [[]]}
@@ -14,13 +14,21 @@ def trace_call(*fields, **more):
     return {"op": "call", "name": "trace", "arguments": {"fields": fields, **more}}
 
 
-class TracingCase(Case):
+class ScriptCase(Case):
     """A subclass gives the game's `interpreter` and `script`, and the source's `head` and `tail`."""
+
+    head = tail = ""
+
+    def setUp(self):
+        super().setUp()
+        self.env["LUA_PATH"] = f"{PROJECT}/libreplay/bindings/lua/?.lua;;"
 
     def write(self, source):
         self.source = self.head + textwrap.dedent(source) + self.tail
         (self.folder / self.script).write_text(self.source)
 
+
+class TracingCase(ScriptCase):
     def ask(self, *requests):
         ran = self.run_here(self.interpreter, self.script,
                             input="".join(json.dumps(each) + "\n" for each in requests))
@@ -55,13 +63,3 @@ class TracingCase(Case):
             names.append(self.result["frames"][frame]["function"])
             frame = self.result["frames"][frame].get("caller")
         return names
-
-    def failure_of(self, source, *options):
-        """What `verify` says of the game, whose replay is recorded while FAULTY is not set."""
-        self.write(source)
-        model = "--model", f'exec:"{self.interpreter}" {self.script}'
-        self.run_here(PROGRAM, "record", "-o", "a.rply", "--ticks", 3, "--force", *model)
-        self.env["FAULTY"] = "1"
-        result = self.replay("verify", "a.rply", *model, *options, status=1)
-        del self.env["FAULTY"]
-        return result

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import linecache
 import os
-import sysconfig
 import warnings
 from functools import lru_cache
 from types import CodeType
@@ -26,7 +25,7 @@ def game_file(name: str) -> str | None:
     for folder, package in zip(parts, parts[1:]):
         if folder in _PACKAGE_FOLDERS:  # A game's engine may well be an installed package.
             return None if package in _NUMERIC_PACKAGES else os.path.abspath(name)
-    is_pythons = path.startswith(os.path.realpath(sysconfig.get_path("stdlib")) + os.sep)
+    is_pythons = path.startswith(os.path.dirname(os.path.realpath(ast.__file__)) + os.sep)
     return None if is_pythons else os.path.abspath(name)
 
 

@@ -69,11 +69,18 @@ def serve(game: Game) -> None:
     if sys.stdout is not None:
         sys.stdout.flush()
     plugin = Plugin(game)
-    plugin.on_exception = lambda _: traceback.print_exc()
+    plugin.on_exception = _print_cause
     with reporting_stacks():
         status = native.replay_serve(plugin.table, None)
     _exception_of(plugin)
     checked(status)
+
+
+def _print_cause(error: Exception) -> None:
+    """The program shows the exception's own stack, but not that of one that led to it."""
+    cause = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
+    if cause is not None:
+        traceback.print_exception(type(cause), cause, cause.__traceback__)
 
 
 def _exception_of(plugin: Plugin) -> Exception | None:

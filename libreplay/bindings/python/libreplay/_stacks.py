@@ -42,13 +42,15 @@ def reporting_stacks() -> Iterator[None]:
 
 
 def _print_stack(_: int, frame: FrameType | None) -> None:
-    flush_output()
     frames = []
-    # The frames outside this package's outermost call belong to the script that called serve().
     for each, line in traceback.walk_stack(frame):
+        if each.f_code is _print_stack.__code__:
+            return  # This signal has interrupted the answer to an earlier one.
+        # The frames further out belong to the script that called serve().
         if each.f_code.co_name == "callback" and each.f_globals.get("__package__") == __package__:
             break
         frames.append((each, line))
+    flush_output()
     os.write(2, f"\x1ereplay: stack {json.dumps(_game_frames(frames))}\n".encode())
 
 
