@@ -207,11 +207,10 @@ TEST_F(Baseline, PutsTheAnnotationOnTheLineAndTheLeadInEachReport) {
 
 TEST_F(Baseline, ACrashIsAnnotatedAtItsInnermostFrameInTheGame) {
   change("self.gold -= 5 . count", "print(\"no coins\"); self.gold -= count \\/ 0");
-  EXPECT_THAT(
-      exits(1, "unset GITHUB_WORKSPACE; replay verify --github 2>/dev/null"),
-      AllOf(HasSubstr("  Its stack, innermost first:\n    src, 1%/mill.py:12 in Mill.buy\n"),
-            HasSubstr("  Its last output:\n"),
-            HasSubstr("::error file=src%2C 1%25/mill.py,line=12,")));
+  EXPECT_THAT(exits(1, "unset GITHUB_WORKSPACE; replay verify --github 2>/dev/null"),
+              AllOf(HasSubstr("  Stack, innermost first:\n    src, 1%/mill.py:12 in Mill.buy\n"),
+                    HasSubstr("  The game's last output:\n"),
+                    HasSubstr("::error file=src%2C 1%25/mill.py,line=12,")));
   exits(1, "test -e .git/replay");
 }
 

@@ -364,38 +364,35 @@ class Game:
     def step(self, commands):
         self.earn()
     def earn(self):
-        self.gold += 1
+        LINE
     def state(self):
         return {"gold": self.gold}
 libreplay.serve(Game())
 """
 
-    def report_on(self, line, *options):
-        self.write("old.py", self.GAME)
-        self.write("new.py", self.GAME.replace("self.gold += 1", line))
+    def report_on(self, old_line, new_line, *options):
+        self.write("old.py", self.GAME.replace("LINE", old_line))
+        self.write("new.py", self.GAME.replace("LINE", new_line))
         self.replay("record", "-o", "a.rply", "--ticks", 5, "--force", "--model",
                     "exec:python3 -B old.py")
         self.report("a.rply", "--model", "exec:python3 -B new.py", *options)
         self.assertNotIn(str(self.folder), (self.folder / "page.html").read_text())
 
     def test_a_lead_has_its_source_as_text_and_its_values_and_stack(self):
-        line = f"self.gold += 2  # {MARKUP} /*a*/"
-        self.report_on(line, "--against", "exec:python3 -B old.py")
+        old, new = (f"self.gold += {gain}  # {MARKUP} /*a*/" for gain in (1, 2))
+        self.report_on(old, new, "--against", "exec:python3 -B old.py")
         self.assertIn("new.py:9 in Game.earn", page.shown(".lead summary"))
-        self.assertEqual(page.shown(".lead .source"), line)
-        lead = self.answer("verify", "a.rply", "--model", "exec:python3 -B new.py", "--against",
-                           "exec:python3 -B old.py")["leads"][0]
-        self.assertEqual(page.cells(".lead[open] tbody tr"),
-                         [["self.gold", lead["values"][0]["a"] or "(none)", "2"]])
+        self.assertEqual(page.shown(".lead .source"), new)
+        self.assertEqual(page.cells(".lead[open] tbody tr"), [["self.gold", "1", "2"]])
         self.assertIn("new.py:7 in Game.step", page.shown(".lead .stack"))
         page.resize(390, 800)
         self.assertNotIn(True, page.each("#finding *", "it.getBoundingClientRect().right > 390"))
 
     def test_a_crash_has_its_stack_and_last_output(self):
-        self.report_on(f"print('{MARKUP}', __file__); self.gold /= 0")
+        self.report_on("self.gold += 1", f"print('{MARKUP}', __file__); raise ValueError")
         self.assertEqual(page.each("#code > .stack li", "it.textContent"),
                          ["new.py:9 in Game.earn", "new.py:7 in Game.step"])
-        self.assertIn(f"{MARKUP} new.py", page.shown("#code .log"))
+        self.assertEqual(page.shown("#code .log"), f"{MARKUP} new.py")
 
 
 class OtherGames(PageTest):
