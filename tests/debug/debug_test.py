@@ -123,6 +123,7 @@ class Gdb(Case):
         output = self.debug("mill.rply", "exec:./mill", "--at", "7", "--field", "sacks[id=5].weight",
                             typed="continue\n")
         self.assert_in_order(output, "New value = 40", place("mill.c", "fills"))
+        self.assertLessEqual(output.count("the wheel creaks\n"), 1)
         output = self.debug("kiln.rply", KILN_PLUGIN, "--at", "3", "--field", "heat")
         self.assert_in_order(output, "Old value = 3039", "New value = 4052", place("kiln.cpp", "heats"))
 
@@ -142,8 +143,10 @@ class Gdb(Case):
         self.assert_in_order(output, "fuel", "cannot be watched", "start of tick 3", "Kiln::step")
 
     def test_continues_to_a_crash_an_exception_or_the_end(self):
-        output = self.debug("mill.rply", "./mill.so", fault="crash", typed="continue\n")
-        self.assert_in_order(output, "start of tick 7", "SIGSEGV", place("mill.c", "crashes"))
+        output = self.debug("mill.rply", "./mill.so", fault="crash", typed="continue\n" * 3)
+        self.assert_in_order(output, "start of tick 7", "SIGSEGV", place("mill.c", "crashes"),
+                             "terminated with signal SIGSEGV")
+        self.assertNotIn("replay: stack", output)
         output = self.debug("mill.rply", "./mill.so", fault="start", typed="continue\n")
         self.assert_in_order(output, "the game's start", "#0  start (", "SIGABRT")
         output = self.debug("kiln.rply", KILN_PLUGIN, fault="1", typed="catch throw\nc\nbt\ndelete\nc\n")

@@ -28,6 +28,7 @@ REPLAY_STRUCT(Mill, REPLAY_FIELD(Mill, grain), REPLAY_FIELD(Mill, speed),
 
 static Mill mill;
 static volatile int spins = 1;
+static volatile int* volatile nowhere;
 
 static int has_fault(const char* name) {
   const char* fault = getenv("FAULT");
@@ -63,9 +64,9 @@ static void step(void* game, const replay_tick* tick, replay_host* host) {
   mill.speed += 0.5F;
   if (mill.count > 0) --mill.sacks->weight;
   if (tick->number != 7) return;
-  fputs("the wheel creaks\n", stderr);
+  puts("the wheel creaks");
   fill_sack();
-  if (has_fault("crash")) *(volatile int*)(uintptr_t)spins = 0; /* crashes */
+  if (has_fault("crash")) *nowhere = 0; /* crashes */
   if (has_fault("hang")) {
     while (spins) { /* hangs */
     }

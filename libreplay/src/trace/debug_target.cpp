@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstdio>
 #include <map>
 
 #include "os/debugging.h"
@@ -64,6 +65,9 @@ class DebuggableModel final : public ModelWrapper {
     readFromJson(JsonDocument().parse(arguments), invitation);
     field_ = invitation.field;
     os::admitDebugger(invitation.process);
+    // Standard output is a pipe, so what a line prints would show only much later.
+    std::fflush(stdout);
+    std::setvbuf(stdout, nullptr, _IONBF, 0);
     DebugTarget target{.process = os::ownProcessId(),
                        .thread = os::ownThreadId(),
                        .processSpace = os::processSpace(),
