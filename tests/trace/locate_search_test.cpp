@@ -153,7 +153,7 @@ TEST_F(LocateBySearch, FindsAnObjectOnBothSidesOfAMove) {
 TEST_F(LocateBySearch, SurvivesCopiesThatCrashOrHang) {
   beforeView = [&] {
     if (ships[3].cargo % 2 != 0) std::abort();
-    for (const volatile int& cargo = ships[4].cargo; cargo % 2 != 0;) continue;
+    while (static_cast<const volatile int&>(ships[4].cargo) % 2 != 0) continue;
   };
   const LocatedFields found = locateAround(game, pathsOf({"cargo"}), [&] {
     for (Ship& each : ships) each.cargo = 1000;

@@ -38,10 +38,12 @@ namespace Replay
                 int? caller = null;
                 for (int i = stack.Count - 1; i >= (hasOwnFrame ? 1 : 0); --i)
                 {
-                    caller = trace.IndexOf(NameOf(stack[i]), stack[i].GetFileName(), stack[i].GetFileLineNumber(), caller);
+                    StackFrame call = stack[i];
+                    caller = trace.IndexOf(NameOf(call), call.GetFileName(), call.GetFileLineNumber(), caller);
                 }
                 int frame = trace.IndexOf(hasOwnFrame ? NameOf(stack[0]) : function, file, line, caller);
-                trace.events.Add(new { kind = "note", frame, values = new[] { new { name = label ?? "", after = text } } });
+                var values = new[] { new { name = label ?? "", after = text } };
+                trace.events.Add(new { kind = "note", frame, values });
             }
         }
 

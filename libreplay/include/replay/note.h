@@ -47,11 +47,12 @@ typedef struct replay_note_switch {
 #define REPLAY_NOTE_IS_RARE(condition) (condition)
 #endif
 
+/* NOLINTBEGIN(modernize-use-nullptr) */
 REPLAY_NOTE_INLINE void replay_note_at(const char* label, replay_note_value value, const char* file,
                                        int line, const char* function) {
-  static volatile replay_note_switch state = {{REPLAY_NOTE_MAGIC}, 0, 0};
-  const replay_note_switch now = {{0, 0}, state.listen, 0};
-  if (REPLAY_NOTE_IS_RARE(now.listen != 0)) {
+  static volatile replay_note_switch state = {{REPLAY_NOTE_MAGIC}, NULL, NULL};
+  const replay_note_switch now = {{0, 0}, state.listen, NULL};
+  if (REPLAY_NOTE_IS_RARE(now.listen != NULL)) {
     now.listen(state.context, label, value.kind, value.integer, value.real, value.text, file, line,
                function);
     /* This read keeps the call from becoming a jump, which would drop its caller from the stack. */
@@ -61,6 +62,7 @@ REPLAY_NOTE_INLINE void replay_note_at(const char* label, replay_note_value valu
     }
   }
 }
+/* NOLINTEND(modernize-use-nullptr) */
 
 #ifdef __cplusplus
 
@@ -84,7 +86,7 @@ REPLAY_NOTE_INLINE void note(const char* label, const T& value, const char* file
     noted.kind = std::is_same_v<T, bool> ? REPLAY_NOTE_BOOL
                  : std::is_signed_v<T>   ? REPLAY_NOTE_SIGNED
                                          : REPLAY_NOTE_UNSIGNED;
-    noted.integer = static_cast<uint64_t>(value);
+    noted.integer = static_cast<uint64_t>(+value);
   } else if constexpr (std::is_floating_point_v<T>) {
     noted.kind = std::is_same_v<T, float> ? REPLAY_NOTE_FLOAT : REPLAY_NOTE_DOUBLE;
     noted.real = static_cast<double>(value);

@@ -266,6 +266,13 @@ class FieldSearch {
             true};
   }
 
+  /// Most integers have four bytes, and a number that is shown with no point is seldom a float.
+  [[nodiscard]] double likelihoodOf(const Change& change) const {
+    if (change.isFloat) return goal_->value.find_first_of(".e") == std::string::npos ? 0.2 : 2;
+    if (change.size >= 4 || holdsNumber(change.address, false, 4)) return 1;
+    return holdsNumber(change.address, false, 2) ? 0.3 : 0.15;
+  }
+
   /// A change for each place in those words that holds the goal's number.
   [[nodiscard]] std::vector<Change> numbersIn(const std::vector<std::uintptr_t>& words) const {
     std::vector<Change> changes;
@@ -279,14 +286,8 @@ class FieldSearch {
           const std::uint64_t held = fields::extended(bits >> offset * 8, size * 8, false);
           if (!goal_->number->isHeldBy(held, isFloat, size) || takenBytes_.contains(address))
             continue;
-          Change& change = changes.emplace_back(changeOfNumber(address, isFloat, size));
-          // Most integers have four bytes, and most floats are not whole.
-          const bool isWhole = goal_->number->bitsAs(false, 8) || goal_->number->isBool();
-          const bool looksFloat = goal_->value.find('.') != std::string::npos;
-          change.score = isFloat ? (isWhole && !looksFloat ? 0.2 : 2)
-                         : size >= 4 || holdsNumber(address, false, 4) ? 1
-                         : holdsNumber(address, false, 2)              ? 0.3
-                                                                       : 0.15;
+          changes.push_back(changeOfNumber(address, isFloat, size));
+          changes.back().score = likelihoodOf(changes.back());
         }
       }
     }

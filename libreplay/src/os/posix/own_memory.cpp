@@ -40,10 +40,10 @@ std::string readMaps() {
   return {std::istreambuf_iterator(maps), {}};
 }
 
-void protectPages(MemoryRange range, int protection) {
+void forbidPages(MemoryRange range) {
+  if (range.start >= range.end) return;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the system gave the address as a number.
-  if (range.start < range.end)
-    ::mprotect(reinterpret_cast<void*>(range.start), range.end - range.start, protection);
+  ::mprotect(reinterpret_cast<void*>(range.start), range.end - range.start, PROT_NONE);
 }
 
 void allowFaultingPage(int /*signal*/, siginfo_t* fault, void* /*context*/) {
@@ -81,8 +81,8 @@ std::vector<MemoryRange> memoryUsedBy(const std::function<void()>& work) {
   forEachWritableMapping(readMaps(), [&](WritableMapping mapping) {
     if (!mapping.name.empty() && mapping.name != "[heap]") return;
     const auto [start, end] = mapping.range;
-    protectPages({start, std::min(end, own - margin)}, PROT_NONE);
-    protectPages({std::max(start, own + 2 * margin), end}, PROT_NONE);
+    forbidPages({start, std::min(end, own - margin)});
+    forbidPages({std::max(start, own + 2 * margin), end});
   });
   work();
   return writableMemory(nullptr);

@@ -8,8 +8,8 @@ const ONLY_NOTES = ("A Godot game is traced only through its notes. Call Replay.
 		+ "where it decides something, above all in its random generator.")
 const OWN_FOLDER = "/addons/replay/"
 
-# It holds the trace while a tick is traced. A note has no handle, and a script has no other variable
-# that a static function can reach.
+# It holds the trace while a tick is traced. A note has no handle, and a static function can reach
+# no variable.
 const LISTENING = []
 
 var _is_armed := false
