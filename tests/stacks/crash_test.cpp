@@ -98,11 +98,12 @@ TEST_P(EachRoute, GivesAHangTheLineOfItsLoop) {
 }
 
 TEST_P(EachRoute, GroupsByPlaceAndNotByMessage) {
-  recordEach({"throw", "deep", "require", "require2"});
+  recordEach({"throw", "deep", "nested", "require", "require2"});
   record("throw-later", {"wait", "wait", "wait", "throw"});
+  record("nested-deeper", {"wait", "wait", "nested"});
   record("deep-later", {"wait", "wait", "deep"});
   const Ran ran = run(GetParam(), "verify *.rply --json");
-  EXPECT_EQ(groupsIn(ran), 4) << ran.out;
+  EXPECT_EQ(groupsIn(ran), 5) << ran.out;
   EXPECT_THAT(ran.out, HasSubstr("a recursion of mishaps::ping, mishaps::pong"));
 }
 

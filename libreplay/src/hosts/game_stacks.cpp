@@ -18,6 +18,9 @@ constexpr std::size_t mostFrames = 64;
 
 bool isOfScript(const Stack& stack) { return stack.front().module.empty(); }
 
+/// Whoever takes a stack leaves out the outer frames of a very deep one.
+bool mayBeCutOff(const Stack& stack) { return stack.size() >= (isOfScript(stack) ? 50 : 150); }
+
 Stack innermostOf(Stack stack) {
   stack.resize(std::min(stack.size(), mostFrames));
   return stack;
@@ -38,12 +41,24 @@ void takeSamples(GameLog& log, const std::function<bool()>& ask,
   }
 }
 
+Stack allGameFramesOf(Stack frames, Symbols& symbols) {
+  // The system's libraries are left out first, since their debug files are slow to read.
+  std::erase_if(frames, std::not_fn(isGameCode));
+  frames = symbols.resolve(frames);
+  std::erase_if(frames, std::not_fn(isGameCode));
+  // If this program is stripped, its frames are a game's only if that is built in.
+  const auto mayBeOurs = [own = os::ownPath()](const StackFrame& frame) {
+    return frame.function.empty() && frame.module == own;
+  };
+  if (!std::ranges::all_of(frames, mayBeOurs)) std::erase_if(frames, mayBeOurs);
+  return frames;
+}
+
 /// The game's frames of each sample, up to the first that was taken outside the game.
-std::vector<Stack> samplesInGame(std::vector<Stack> stacks, Symbols& symbols) {
-  if (std::ranges::any_of(stacks, isOfScript)) std::erase_if(stacks, std::not_fn(isOfScript));
+std::vector<Stack> samplesInGame(const std::vector<Stack>& stacks, Symbols& symbols) {
   std::vector<Stack> samples;
   for (const Stack& stack : stacks) {
-    Stack frames = gameFramesOf(stack, symbols);
+    Stack frames = allGameFramesOf(stack, symbols);
     if (frames.empty()) break;
     samples.push_back(std::move(frames));
   }
@@ -91,17 +106,7 @@ Stack commonFrames(const std::vector<Stack>& samples, bool isBlocked) {
 }  // namespace
 
 Stack gameFramesOf(const Stack& stack, Symbols& symbols) {
-  // The system's libraries are left out first, since their debug files are slow to read.
-  Stack frames = stack;
-  std::erase_if(frames, std::not_fn(isGameCode));
-  frames = symbols.resolve(frames);
-  std::erase_if(frames, std::not_fn(isGameCode));
-  // If this program is stripped, its frames are a game's only if that is built in.
-  const auto mayBeOurs = [own = os::ownPath()](const StackFrame& frame) {
-    return frame.function.empty() && frame.module == own;
-  };
-  if (!std::ranges::all_of(frames, mayBeOurs)) std::erase_if(frames, mayBeOurs);
-  return innermostOf(std::move(frames));
+  return innermostOf(allGameFramesOf(stack, symbols));
 }
 
 Stack stackOfCrash(const GameLog& log, Symbols& symbols) {
@@ -118,15 +123,16 @@ Stack stackOfHang(GameLog& log, Symbols& symbols, const std::function<bool()>& a
   read();
   log.stacks.clear();
   takeSamples(log, ask, read);
-  const std::vector<Stack> samples = samplesInGame(log.stacks, symbols);
+  std::vector<Stack> stacks = log.stacks;
+  if (std::ranges::any_of(stacks, isOfScript)) std::erase_if(stacks, std::not_fn(isOfScript));
+  // Samples are compared from their outer ends.
+  if (const auto deep = std::ranges::find_if(stacks, mayBeCutOff); deep != stacks.end())
+    return gameFramesOf(*deep, symbols);
+  const std::vector<Stack> samples = samplesInGame(stacks, symbols);
   if (samples.empty()) return {};
-  // A deep stack has lost its outer frames, so samples cannot be compared.
-  const auto deepest = std::ranges::max_element(samples, {}, &Stack::size);
-  if (deepest->size() >= mostFrames / 2) return *deepest;
-  const Stack& first = log.stacks.front();
   const bool isBlocked =
-      !isGameCode(first.front()) && std::ranges::count(log.stacks, first) == std::ssize(log.stacks);
-  return commonFrames(samples, isBlocked);
+      !isGameCode(stacks[0][0]) && std::ranges::count(stacks, stacks[0]) == std::ssize(stacks);
+  return innermostOf(commonFrames(samples, isBlocked));
 }
 
 }  // namespace replay

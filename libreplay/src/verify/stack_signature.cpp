@@ -26,16 +26,18 @@ std::string placeInSignature(const StackFrame& frame, bool hasSteadyAddress) {
 
 /// A recursion runs out of stack, or is sampled, at any of its calls. So only its functions count.
 std::set<std::string> recursingIn(const Stack& stack, bool isHang) {
-  constexpr std::size_t leastDepthOfOverflow = 32;
-  constexpr std::ptrdiff_t leastRepeats = 4;
-  std::set<std::string> functions;
-  if (!isHang && stack.size() < leastDepthOfOverflow) return functions;
   const auto nameOf = [](const StackFrame& frame) {
     return frame.function.empty() ? placeInSignature(frame, true) : frame.function;
   };
+  const auto recurs = [&](const StackFrame& frame) {
+    constexpr std::ptrdiff_t leastRepeats = 3;
+    return std::ranges::count(stack, nameOf(frame), nameOf) >= leastRepeats;
+  };
+  std::set<std::string> functions;
+  // A stack that has overflowed is cut off within the recursion.
+  if (!recurs(stack.back()) && !(isHang && recurs(stack.front()))) return functions;
   for (const StackFrame& frame : stack) {
-    if (std::ranges::count(stack, nameOf(frame), nameOf) >= leastRepeats)
-      functions.insert(nameOf(frame));
+    if (recurs(frame)) functions.insert(nameOf(frame));
   }
   return functions;
 }

@@ -30,8 +30,10 @@ int pong(int depth);
 [[gnu::noinline]] int ping(int depth) { return forever ? pong(depth + 1) / sink : 0; }
 [[gnu::noinline]] int pong(int depth) { return ping(depth + 1) / sink; }
 
-[[gnu::noinline]] void work() {
-  for (int turn = 0; turn < 100'000; ++turn) sink = turn;
+[[gnu::noinline]] void work(int depth, bool isFatal = false) {
+  if (depth > 0) work(depth - 1, isFatal);
+  if (depth == 0 && isFatal) *nowhere = 2;
+  for (int turn = 0; turn < 3000; ++turn) sink = turn;
 }
 
 [[gnu::noinline]] void hang(const std::string& how) {
@@ -49,7 +51,7 @@ int pong(int depth);
   }
   if (how == "busy") {
     while (forever) {  // busy
-      work();
+      work(40);
     }
   }
   if (how == "sleep") ::sleep(1000);  // sleep
@@ -67,6 +69,7 @@ int pong(int depth);
   if (how == "throw") throw std::runtime_error(message);  // throw
   if (how == "at") sink = std::vector<int>().at(tick);    // at
   if (how == "exit") std::exit(3);                        // exit
+  if (how == "nested") work(tick == 1 ? 5 : 40, true);
   if (how == "deep") sink = ping(0);
   if (how == "thread") std::thread([] { *nowhere = 3; }).join();   // thread
   if (how == "thread-throw") std::thread([] { throw 1; }).join();  // thread-throw

@@ -163,20 +163,29 @@ const std::string& DebugInfo::pathOf(Unit& unit, const char* file) {
   return entry->second;
 }
 
+std::optional<Dwarf_Word> DebugInfo::numberOf(Dwarf_Die& entry, unsigned attribute) const {
+  Dwarf_Attribute value;
+  Dwarf_Word number = 0;
+  if (libdw_.dwarf_formudata(libdw_.dwarf_attr_integrate(&entry, attribute, &value), &number) != 0)
+    return std::nullopt;
+  return number;
+}
+
+// GCC may split a function, and describes the rest as called from the function's own heading.
+bool DebugInfo::isPartOfItsCaller(Call& inlined) {
+  return numberOf(inlined.entry, DW_AT_call_line) == numberOf(inlined.entry, DW_AT_decl_line) &&
+         declarationOf(inlined.entry).addr == declarationOf(inlined.inlinedInto->entry).addr;
+}
+
 StackFrame DebugInfo::callSiteOf(Unit& unit, Dwarf_Die& inlined) {
-  const auto read = [&](unsigned attribute, Dwarf_Word& number) {
-    Dwarf_Attribute value;
-    return libdw_.dwarf_formudata(libdw_.dwarf_attr(&inlined, attribute, &value), &number) == 0;
-  };
-  Dwarf_Word file = 0;
-  Dwarf_Word line = 0;
+  const std::optional<Dwarf_Word> file = numberOf(inlined, DW_AT_call_file);
+  const std::optional<Dwarf_Word> line = numberOf(inlined, DW_AT_call_line);
   Dwarf_Files* files = nullptr;
-  if (!read(DW_AT_call_file, file) || !read(DW_AT_call_line, line) ||
-      libdw_.dwarf_getsrcfiles(&unit.withLines, &files, nullptr) != 0) {
+  if (!file || !line || libdw_.dwarf_getsrcfiles(&unit.withLines, &files, nullptr) != 0) {
     return {};
   }
-  return {.file = pathOf(unit, libdw_.dwarf_filesrc(files, file, nullptr, nullptr)),
-          .line = static_cast<int>(line)};
+  return {.file = pathOf(unit, libdw_.dwarf_filesrc(files, *file, nullptr, nullptr)),
+          .line = static_cast<int>(*line)};
 }
 
 Stack DebugInfo::framesAt(std::uint64_t address) {
@@ -194,7 +203,8 @@ Stack DebugInfo::framesAt(std::uint64_t address) {
        call = call->inlinedInto) {
     if (!call->name) call->name = nameOf(call->entry);
     frames.back().function = *call->name;
-    if (call->inlinedInto != nullptr) frames.push_back(callSiteOf(*unit, call->entry));
+    if (call->inlinedInto != nullptr && !isPartOfItsCaller(*call))
+      frames.push_back(callSiteOf(*unit, call->entry));
   }
   return frames;
 }

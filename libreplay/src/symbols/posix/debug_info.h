@@ -51,10 +51,12 @@ class DebugInfo {
   void indexScopes(Dwarf_Die& parent, Dwarf_Die* scope, int depth);
 
   const std::string& pathOf(Unit& unit, const char* file);
+  bool isPartOfItsCaller(Call& inlined);
   StackFrame callSiteOf(Unit& unit, Dwarf_Die& inlined);
   Dwarf_Die declarationOf(Dwarf_Die entry);
   std::optional<Dwarf_Die> scopeOf(Dwarf_Die& declaration);
   std::string nameOf(Dwarf_Die function);
+  std::optional<Dwarf_Word> numberOf(Dwarf_Die& entry, unsigned attribute) const;
   const char* textOf(Dwarf_Die& entry, unsigned attribute) const;
 
   const Libdw& libdw_;
