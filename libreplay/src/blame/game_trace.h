@@ -29,4 +29,9 @@ struct GameTrace {
   bool hasEveryWrite = true;
 };
 
+struct BuildTraces {
+  GameTrace agreeing;  ///< Of the tick before the failing one. It may be empty.
+  GameTrace failing;
+};
+
 }  // namespace replay

@@ -1,6 +1,9 @@
 #pragma once
 
-// Numbers that stand for places and events in an alignment.
+// What matching two builds needs: keys that stand for places and events, and a count of votes.
+
+#include <algorithm>
+#include <map>
 
 #include "trace/trace.h"
 
@@ -13,6 +16,11 @@ inline std::uint64_t keyOf(std::uint64_t key, std::uint64_t more) {
 
 inline std::uint64_t keyOf(std::uint64_t key, std::string_view more) {
   return keyOf(key, std::hash<std::string_view>()(more));
+}
+
+template <typename Choice>
+Choice winnerOf(const std::map<Choice, int>& votes) {
+  return std::ranges::max_element(votes, {}, &std::pair<const Choice, int>::second)->first;
 }
 
 /// A variable's name is left out, since renaming it changes nothing.

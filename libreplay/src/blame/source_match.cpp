@@ -4,17 +4,10 @@
 #include <set>
 
 #include "blame/keys.h"
-#include "core/error_from.h"
-#include "edit/alignment.h"
 #include "os/paths.h"
 
 namespace replay {
 namespace {
-
-template <typename Choice>
-Choice winnerOf(const std::map<Choice, int>& votes) {
-  return std::ranges::max_element(votes, {}, &std::pair<const Choice, int>::second)->first;
-}
 
 std::map<std::string, std::set<std::string>> functionsByFile(const GameTrace& trace) {
   std::map<std::string, std::set<std::string>> functions;
@@ -32,27 +25,10 @@ std::pair<std::string, std::string> rootsOf(std::string a, std::string b) {
   return {a, b};
 }
 
-/// The events that have values, with keys that hold no line number.
-struct ValuedEvents {
-  explicit ValuedEvents(const GameTrace& trace) {
-    std::vector<std::uint64_t> calls;
-    for (const Trace::Frame& frame : trace.frames)
-      calls.push_back(keyOf(frame.caller ? calls[*frame.caller] : 0, frame.place.function));
-    for (const GameTrace::Event& event : trace.events) {
-      if (event.values.empty()) continue;
-      frames.push_back(event.frame);
-      keys.push_back(keyOf(calls[event.frame], event));
-    }
-  }
-
-  std::vector<std::size_t> frames;
-  std::vector<std::uint64_t> keys;
-};
-
 }  // namespace
 
-SourceMatch::SourceMatch(const GameTrace& before, const GameTrace& now) {
-  pairFiles(before, now);
+SourceMatch::SourceMatch(const BuildTraces& before, const BuildTraces& now) {
+  pairFiles(before.failing, now.failing);
   pairNeighbours();
   for (const auto& [oldPath, newPath] : newPaths_) {
     // A file that both builds name holds only one of their versions.
@@ -60,7 +36,7 @@ SourceMatch::SourceMatch(const GameTrace& before, const GameTrace& now) {
     if (fileAt(oldPath).lineCount() > 0 && fileAt(newPath).lineCount() > 0)
       diffs_.try_emplace(newPath, fileAt(oldPath), fileAt(newPath));
   }
-  inferLines(before, now);
+  if (diffs_.empty()) movedLines_ = inferMovedLines(before, now);
 }
 
 /// Two files are versions of one if they share their name or else most functions. That also shows
@@ -111,31 +87,6 @@ void SourceMatch::pairNeighbours() {
   }
 }
 
-void SourceMatch::inferLines(const GameTrace& before, const GameTrace& now) {
-  if (!diffs_.empty()) return;
-  const ValuedEvents a(before);
-  const ValuedEvents b(now);
-  std::map<std::pair<std::size_t, std::size_t>, int> framePairs;
-  for (const Match match : align(a.keys, b.keys))
-    ++framePairs[{a.frames[match.a], b.frames[match.b]}];
-  std::map<std::tuple<std::string, std::string, int>, std::map<int, int>> votes;
-  for (const auto& [frames, count] : framePairs) {
-    const Stack oldStack = before.stackAt(frames.first);
-    const Stack newStack = now.stackAt(frames.second);
-    for (std::size_t depth = 0; depth < std::min(oldStack.size(), newStack.size()); ++depth) {
-      const StackFrame& old = oldStack[depth];
-      votes[{old.file, old.function, old.line}][newStack[depth].line - old.line] += count;
-    }
-  }
-  // An extra call can take over the value of a later one, which then seems to have moved. If little
-  // else has, then nothing has.
-  const auto moved =
-      std::ranges::count_if(votes, [](auto& line) { return !line.second.contains(0); });
-  if (moved <= 1) return;
-  for (const auto& [line, shifts] : votes)
-    shifts_[{std::get<0>(line), std::get<1>(line)}][std::get<2>(line)] = winnerOf(shifts);
-}
-
 SourcePlace SourceMatch::placeOf(Side side, const StackFrame& frame) const {
   const auto newPath = side == Before ? newPaths_.find(frame.file) : newPaths_.end();
   SourcePlace place{newPath != newPaths_.end() ? newPath->second : frame.file, frame.line};
@@ -145,11 +96,8 @@ SourcePlace SourceMatch::placeOf(Side side, const StackFrame& frame) const {
     if (side == Now && line < newLines.size()) place.change = newLines[line];
     if (side == Before && line < oldLines.size())
       place = {place.file, oldLines[line].now, oldLines[line].change};
-  } else if (const auto shifts = shifts_.find({frame.file, frame.function});
-             side == Before && shifts != shifts_.end()) {
-    auto nearest = shifts->second.upper_bound(frame.line);
-    if (nearest != shifts->second.begin()) --nearest;
-    place.line += nearest->second;
+  } else if (side == Before && movedLines_.contains({frame.file, frame.line})) {
+    place.line = movedLines_.at({frame.file, frame.line});
   }
   return place;
 }

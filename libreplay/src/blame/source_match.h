@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "blame/game_trace.h"
+#include "blame/line_inference.h"
 #include "blame/source_diff.h"
 
 namespace replay {
@@ -21,7 +21,7 @@ struct SourcePlace {
 /// and otherwise goes by what the lines did in the traces.
 class SourceMatch {
  public:
-  SourceMatch(const GameTrace& before, const GameTrace& now);
+  SourceMatch(const BuildTraces& before, const BuildTraces& now);
 
   [[nodiscard]] SourcePlace placeOf(Side side, const StackFrame& frame) const;
   /// Whether the sources of both builds were found, and differ.
@@ -33,13 +33,10 @@ class SourceMatch {
  private:
   void pairFiles(const GameTrace& before, const GameTrace& now);
   void pairNeighbours();
-  void inferLines(const GameTrace& before, const GameTrace& now);
 
   std::map<std::string, std::string> newPaths_;  // By the other build's path.
   std::map<std::string, SourceDiff> diffs_;      // By the tested build's path.
-  /// Where there is no diff: how far some lines have moved, by the other build's path, function
-  /// and line.
-  std::map<std::pair<std::string, std::string>, std::map<int, int>> shifts_;
+  MovedLines movedLines_;                        // Only where there is no diff.
   mutable std::map<std::string, SourceFile> files_;
 };
 

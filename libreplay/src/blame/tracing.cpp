@@ -16,12 +16,6 @@ void addNote(Blame& blame, const Message& note) {
   if (std::ranges::count(blame.notes, note) == 0) blame.notes.push_back(note);
 }
 
-/// The traces of one build.
-struct BuildTraces {
-  GameTrace agreeing;  ///< Of the tick before, if that was asked for and there is one.
-  GameTrace failing;
-};
-
 class Tracer {
  public:
   Tracer(Blame& blame, const TracedTick& traced) : blame_(blame), traced_(traced) {}
@@ -91,7 +85,7 @@ void compareTraces(Blame& blame, Tracer& tracer, const std::array<const ModelFac
                        tracer.trace(*builds[Now], Tracer::Ticks::AlsoAgreeing)};
   auto& [before, now] = traces;
   for (const bool isFirstPass : {true, false}) {
-    const SourceMatch sources(before.failing, now.failing);
+    const SourceMatch sources(before, now);
     const AgreeingTick agreeing({before.agreeing, now.agreeing, sources});
     const TraceDiff diff(before.failing, now.failing, sources);
     blame.leads = rankLeads(diff, sources, agreeing);
