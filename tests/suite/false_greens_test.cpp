@@ -91,7 +91,7 @@ TEST_F(JUnit, OfAMergeCountsAReplayThatCouldNotBeRunInItsPlace) {
   folder.write("cut.jsonl",
                R"({"file":"a.rply","error":"no worker","run":{"position":0,"size":3}})");
   exits(2, "replay verify --merge cut.jsonl --junit report.xml");
-  EXPECT_THAT(error(), HasSubstr("no result for 2 of 3"));
+  EXPECT_THAT(folder.read("report.xml"), HasSubstr("no result for 2 of 3"));
 }
 
 using Markdown = FarmSuite;

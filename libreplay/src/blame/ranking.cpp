@@ -24,6 +24,13 @@ bool hasBothValues(const TraceDiff& diff, const Difference& difference) {
                                            .values.size() == diff.eventOf(difference).values.size();
 }
 
+/// Whether the place has run before, and always alike in both builds.
+bool wasSteady(const TraceDiff& diff, const Difference& difference, const AgreeingTick& agreeing) {
+  const std::uint64_t place = diff.placeKeyOf(difference);
+  return difference.agreements && !agreeing.unsteady.contains(place) &&
+         (*difference.agreements > 0 || agreeing.run.contains(place));
+}
+
 std::string whyOf(Lead::Kind kind, const GameTrace::Event& event) {
   const bool isNote = event.kind == TraceEvent::Kind::Note;
   const std::string verb = event.isLine() ? "runs this" : isNote ? "notes this" : "writes here";
@@ -78,12 +85,14 @@ class Ranking {
     std::map<std::uint64_t, int> counts;
     for (const Difference& difference : diff.differences) {
       if (difference.time > end()) break;
-      if (difference.side == Now || !difference.counterpart) ++counts[diff.placeKeyOf(difference)];
+      if (!difference.isSlight && (difference.side == Now || !difference.counterpart))
+        ++counts[diff.placeKeyOf(difference)];
     }
     for (const Difference& difference : diff.differences) {
       if (difference.time > end()) break;
       const std::uint64_t place = diff.placeKeyOf(difference);
-      if (!agreeing.differing.contains(place) && counts[place] < usual)
+      if (difference.isSlight ? wasSteady(diff, difference, agreeing)
+                              : !agreeing.differing.contains(place) && counts[place] < usual)
         surprises_.push_back(&difference);
     }
   }
@@ -92,11 +101,11 @@ class Ranking {
     const std::vector<Suspect> suspects = rankedSuspects();
     auto suspect = suspects.begin();
     for (; suspect != suspects.end() && leads_.size() < 2; ++suspect) add(*suspect);
-    if (suspects.empty()) addSurprises(1);
+    if (suspects.empty()) addLastSurprises(2);
     if (parting_) add(*parting_);
     if (diff_.fieldWrite) add(*diff_.fieldWrite);
     for (int more = 0; suspect != suspects.end() && more < 2; ++suspect, ++more) add(*suspect);
-    addSurprises(leads_.size() + 2);
+    addLastSurprises(leads_.size() + 2);
     leads_.resize(std::min(leads_.size(), mostLeads));
     return std::move(leads_);
   }
@@ -104,9 +113,18 @@ class Ranking {
  private:
   [[nodiscard]] std::size_t end() const { return parting_ ? parting_->time : SIZE_MAX; }
 
-  void addSurprises(std::size_t upTo) {
-    for (const Difference* difference : surprises_)
-      if (leads_.size() < upTo) add(*difference);
+  /// Differences that follow each other closely are likely one cause and its effects. So the chain
+  /// that ends at the parting comes first, from its start, and then the chain before it.
+  void addLastSurprises(std::size_t upTo) {
+    constexpr std::size_t longestPause = 60;
+    for (std::size_t last = surprises_.size(); last > 0 && leads_.size() < upTo;) {
+      std::size_t first = last - 1;
+      while (first > 0 && surprises_[first]->time - surprises_[first - 1]->time <= longestPause)
+        --first;
+      for (std::size_t index = first; index < last && leads_.size() < upTo; ++index)
+        add(*surprises_[index]);
+      last = first;
+    }
   }
 
   /// Calls `visit` with each frame that an event is in and the event before it was not.
@@ -270,17 +288,19 @@ class Ranking {
 AgreeingTick::AgreeingTick(const TraceDiff& diff) {
   for (const TraceDiff::Run& each : diff.runs)
     run.insert(each.placeKeys.begin(), each.placeKeys.end());
-  for (const Difference& difference : diff.differences)
-    differing.insert(diff.placeKeyOf(difference));
+  for (const Difference& difference : diff.differences) {
+    unsteady.insert(diff.placeKeyOf(difference));
+    if (!difference.isSlight) differing.insert(diff.placeKeyOf(difference));
+  }
 }
 
 std::optional<Difference> partingOf(const TraceDiff& diff, const AgreeingTick& agreeing) {
   for (const Difference& difference : diff.differences) {
     if (diff.fieldWrite && difference.time > diff.fieldWrite->time) break;
     const std::uint64_t place = diff.placeKeyOf(difference);
-    if (agreeing.differing.contains(place)) continue;
+    if (difference.isSlight || agreeing.differing.contains(place)) continue;
     if (isWeak(diff, difference) &&
-        !(agreeing.run.contains(place) && hasBothValues(diff, difference)))
+        !(wasSteady(diff, difference, agreeing) && hasBothValues(diff, difference)))
       continue;
     const GameTrace::Event& event = diff.eventOf(difference);
     if (isShared(diff.runs.at(difference.side).places[event.frame].change) || event.isFieldWrite())

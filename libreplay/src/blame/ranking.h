@@ -14,6 +14,7 @@ struct AgreeingTick {
 
   std::set<std::uint64_t> run;
   std::set<std::uint64_t> differing;  ///< The builds differ there with no effect on the state.
+  std::set<std::uint64_t> unsteady;   ///< These also include those with slight differences.
 };
 
 /// The first difference that is no mere effect of the change on the changed lines. Code that both

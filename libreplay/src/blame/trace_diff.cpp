@@ -91,6 +91,7 @@ TraceDiff::TraceDiff(const GameTrace& before, const GameTrace& now, const Source
     });
   }
   findFieldWrite();
+  countAgreements();
 }
 
 void TraceDiff::explain(const Gap& gap) {
@@ -134,19 +135,19 @@ std::optional<TraceDiff::Difference> TraceDiff::differenceAt(Side side, std::siz
                    side, event, ours.frame};
   if (!ours.isLine()) {
     const bool isNamed = ours.isFieldWrite() || ours.kind == TraceEvent::Kind::Note;
-    if (!isNamed && novel.empty()) return std::nullopt;
+    found.isSlight = !isNamed && novel.empty();
     found.frame = partingFrame(side, event, counterpart.value_or(near));
     if (!counterpart || found.frame != ours.frame) return found;
   } else if (!counterpart) {
     const bool isChanged = !isShared(own.places[ours.frame].change);
-    if (novel.empty() && (hasPlace || isChanged)) return std::nullopt;
+    found.isSlight = novel.empty() && (hasPlace || isChanged);
     const bool followsMatch = event > 0 && event == gap.begin[side];
     if (isChanged || !followsMatch) return found;
     found.kind = Lead::Kind::Branch;
     found.frame = own.trace.events[event - 1].frame;
     return found;
-  } else if (novel.empty() && !contradicts(ours, other.trace.events[*counterpart])) {
-    return std::nullopt;
+  } else {
+    found.isSlight = novel.empty() && !contradicts(ours, other.trace.events[*counterpart]);
   }
   found.kind = Lead::Kind::Value;
   found.counterpart = counterpart;
@@ -188,6 +189,26 @@ void TraceDiff::dropUncovered(bool (*isOfKind)(const GameTrace::Event&)) {
   std::erase_if(differences, [&](const Difference& difference) {
     return isOfKind(eventOf(difference)) && (difference.time < first || difference.time > last);
   });
+}
+
+void TraceDiff::countAgreements() {
+  struct Record {
+    std::size_t agreements = 0;
+    std::optional<std::size_t> firstDifference;
+  };
+  // One run of a line may give several events.
+  constexpr std::size_t oneRun = 8;
+  std::map<std::uint64_t, Record> records;
+  const Run& run = runs[Now];
+  std::size_t event = 0;
+  for (Difference& difference : differences) {
+    for (; event < run.times.size() && run.times[event] + oneRun < difference.time; ++event)
+      if (run.isMatched[event]) ++records[run.placeKeys[run.trace.events[event].frame]].agreements;
+    Record& record = records[placeKeyOf(difference)];
+    if (!record.firstDifference) record.firstDifference = difference.time;
+    if (*record.firstDifference + oneRun >= difference.time)
+      difference.agreements = record.agreements;
+  }
 }
 
 void TraceDiff::findFieldWrite() {

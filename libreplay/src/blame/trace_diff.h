@@ -27,6 +27,11 @@ class TraceDiff {
     std::size_t event = 0;  ///< The event that shows it.
     std::size_t frame = 0;  ///< The place to look at, which may be a caller or an earlier line.
     std::optional<std::size_t> counterpart;  ///< The other build's event at the same place.
+    /// The other build gives the same values, or runs the same line, nearby. At a place that both
+    /// have always run alike, even that may matter.
+    bool isSlight = false;
+    /// How often the place ran alike in both builds. Nothing if it has differed before.
+    std::optional<std::size_t> agreements;
   };
 
   TraceDiff(const GameTrace& before, const GameTrace& now, const SourceMatch& sources);
@@ -42,7 +47,7 @@ class TraceDiff {
   }
 
   std::array<Run, 2> runs;  ///< By side.
-  /// In the order of time. What is only done elsewhere or in another order nearby is left out.
+  /// In the order of time. What is only done in another order is left out.
   std::vector<Difference> differences;
   /// The first write that gives one of the request's fields a value that the other build does not.
   std::optional<Difference> fieldWrite;
@@ -60,6 +65,7 @@ class TraceDiff {
   [[nodiscard]] std::size_t partingFrame(Side side, std::size_t event, std::size_t near) const;
   void dropUncovered(bool (*isOfKind)(const GameTrace::Event&));
   void findFieldWrite();
+  void countAgreements();
 };
 
 inline Side otherThan(Side side) { return side == Now ? Before : Now; }

@@ -1,50 +1,50 @@
 #include "blame/tracing.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "blame/ranking.h"
 #include "core/error_from.h"
-#include "edit/filter_reader.h"
-#include "sim/simulation.h"
 
 namespace replay {
 namespace {
 
-void addNote(Blame& blame, const Message& note) {
-  if (std::ranges::count(blame.notes, note) == 0) blame.notes.push_back(note);
-}
+using Window = TraceRequest::Window;
 
+/// Traces one build, as often as it is asked to.
 class Tracer {
  public:
-  Tracer(Blame& blame, const TracedTick& traced) : blame_(blame), traced_(traced) {}
+  Tracer(const ReplayedBuild& build, const TracedTick& traced) : build_(build), traced_(traced) {}
 
   enum class Ticks { Failing, AlsoAgreeing };
 
-  BuildTraces trace(const ModelFactory& build, Ticks ticks,
-                    std::optional<TraceRequest::Window> window = {}) {
-    const std::unique_ptr<Model> model = build.create();
-    Simulation simulation(rewound(traced_.replay), *model);
+  BuildTraces trace(Ticks ticks, std::optional<Window> window = {}) {
+    const std::unique_ptr<RecordReader> replay = build_.open();
+    const std::unique_ptr<Model> model = build_.build.create();
+    Simulation simulation(*replay, *model);
     const Tick start = simulation.tick();
-    const TraceRequest request{traced_.fields, window};
-    BuildTraces traces;
-    if (traced_.tick == start) {
-      traces.failing = whileDoing(*model, request, [&] { simulation.start(traced_.playback); });
-      return traces;
-    }
     const bool tracesAgreeing = ticks == Ticks::AlsoAgreeing && traced_.tick - start > 1;
     const Tick lastUntraced = traced_.tick - (tracesAgreeing ? 2 : 1);
+    const auto begin = [&] { simulation.start(build_.playback); };
     const auto step = [&] { return simulation.step(lastUntraced) != nullptr; };
-    simulation.start(traced_.playback);
+    BuildTraces traces;
+    if (traced_.tick > start) begin();
     while (simulation.tick() < lastUntraced && step()) continue;
-    if (tracesAgreeing) traces.agreeing = whileDoing(*model, {}, step);
-    traces.failing = whileDoing(*model, request, step);
+    if (tracesAgreeing) traces.agreeing = GameTrace(traceOf(*model, {}, step), symbols_);
+    Trace failing = traceOf(*model, {traced_.fields, window},
+                            [&] { traced_.tick > start ? void(step()) : begin(); });
+    limits = std::move(failing.limits);
+    hash = model->hash();
+    traces.failing = GameTrace(std::move(failing), symbols_);
+    if (traces.failing.isNative() && !traces.failing.hasLineNumbers())
+      limits.emplace_back("A build has no line numbers. Compile it with -g, and do not strip it.");
     return traces;
   }
 
+  std::vector<std::string> limits;
+  std::uint64_t hash = 0;  ///< After the traced tick.
+
  private:
-  GameTrace whileDoing(Model& model, const TraceRequest& request, const auto& work) {
+  static Trace traceOf(Model& model, const TraceRequest& request, const auto& work) {
     JsonWriter arguments;
     writeAsJson(arguments, request);
     if (!model.call(traceCall, arguments.text())) {
@@ -56,50 +56,52 @@ class Tracer {
     Trace trace;
     JsonDocument document;
     readFromJson(document.parse(model.call(takeTraceCall, "{}").value_or("{}")), trace);
-    if (!request.fields.empty() || traced_.fields.empty())
-      for (const std::string& limit : trace.limits) addNote(blame_, limit);
-    GameTrace own(std::move(trace), symbols_);
-    if (own.isNative() && !own.hasLineNumbers())
-      addNote(blame_, "A build has no line numbers. Compile it with -g, and do not strip it.");
-    return own;
+    return trace;
   }
 
-  Blame& blame_;
+  const ReplayedBuild& build_;
   const TracedTick& traced_;
   Symbols symbols_;
 };
 
+void addNote(Blame& blame, const Message& note) {
+  if (std::ranges::count(blame.notes, note) == 0) blame.notes.push_back(note);
+}
+
 /// The part of one build's tick that leads up to the time `end`.
-TraceRequest::Window windowBefore(std::size_t end, const TraceDiff::Run& run) {
-  constexpr std::size_t span = 300;
-  constexpr std::size_t overrun = 3;
+Window windowBefore(std::size_t end, const TraceDiff::Run& run) {
+  constexpr std::size_t span = 1000;
   const auto effectsAt = [&](std::size_t time) -> std::size_t {
     const auto count = std::ranges::upper_bound(run.times, time) - run.times.begin();
     return count > 0 ? run.trace.events[count - 1].effectsBefore + 1 : 0;
   };
+  // Where only some writes are listed, the next one may be at the end of a long tick.
+  const std::size_t overrun = run.trace.hasEveryWrite ? 3 : 0;
   return {end > span ? effectsAt(end - span) : 0, effectsAt(end) + overrun};
 }
 
-void compareTraces(Blame& blame, Tracer& tracer, const std::array<const ModelFactory*, 2>& builds) {
-  std::array traces = {tracer.trace(*builds[Before], Tracer::Ticks::AlsoAgreeing),
-                       tracer.trace(*builds[Now], Tracer::Ticks::AlsoAgreeing)};
-  auto& [before, now] = traces;
-  for (const bool isFirstPass : {true, false}) {
-    const SourceMatch sources(before, now);
-    const AgreeingTick agreeing({before.agreeing, now.agreeing, sources});
-    const TraceDiff diff(before.failing, now.failing, sources);
-    blame.leads = rankLeads(diff, sources, agreeing);
-    if (diff.fieldWrite) blame.field = diff.eventOf(*diff.fieldWrite).values.front().name;
-    const std::optional<TraceDiff::Difference> parting = partingOf(diff, agreeing);
-    const bool gainsLines = !(before.failing.hasEveryLine && now.failing.hasEveryLine) && parting &&
-                            now.failing.hasLineNumbers();
-    if (!isFirstPass || !gainsLines) return;
-    const std::array windows = {windowBefore(parting->time, diff.runs[Before]),
-                                windowBefore(parting->time, diff.runs[Now])};
-    for (const Side side : {Before, Now})
-      traces.at(side).failing =
-          tracer.trace(*builds.at(side), Tracer::Ticks::Failing, windows.at(side)).failing;
-  }
+/// Two long windows begin at different points of the tick, and end at nearly the same one.
+void keepLastLines(GameTrace& trace) {
+  constexpr std::ptrdiff_t most = 20'000;
+  auto spare = std::ranges::count_if(trace.events, &GameTrace::Event::isLine) - most;
+  std::erase_if(trace.events,
+                [&](const GameTrace::Event& event) { return event.isLine() && spare-- > 0; });
+}
+
+/// Ranks the leads, and gives the windows in which lines would tell more.
+std::optional<std::array<Window, 2>> compare(Blame& blame, const BuildTraces& before,
+                                             const BuildTraces& now) {
+  const SourceMatch sources(before, now);
+  const AgreeingTick agreeing({before.agreeing, now.agreeing, sources});
+  const TraceDiff diff(before.failing, now.failing, sources);
+  blame.leads = rankLeads(diff, sources, agreeing);
+  if (diff.fieldWrite) blame.field = diff.eventOf(*diff.fieldWrite).values.front().name;
+  const std::optional<TraceDiff::Difference> parting = partingOf(diff, agreeing);
+  if ((before.failing.hasEveryLine && now.failing.hasEveryLine) || !parting ||
+      !now.failing.hasLineNumbers())
+    return std::nullopt;
+  return std::array{windowBefore(parting->time, diff.runs[Before]),
+                    windowBefore(parting->time, diff.runs[Now])};
 }
 
 void noteFailure(Blame& blame, const std::optional<Error>& error) {
@@ -108,17 +110,36 @@ void noteFailure(Blame& blame, const std::optional<Error>& error) {
 
 }  // namespace
 
-void addLeads(Blame& blame, const TracedTick& traced, const ModelFactory& tested,
-              const ModelFactory& other) {
-  Tracer tracer(blame, traced);
-  noteFailure(blame, errorFrom([&] { compareTraces(blame, tracer, {&other, &tested}); }));
+void addLeads(Blame& blame, const TracedTick& traced, const BuildPair& pair) {
+  std::array tracers = {Tracer(pair.builds[Before], traced), Tracer(pair.builds[Now], traced)};
+  noteFailure(blame, errorFrom([&] {
+                auto traces = pair.onBoth(
+                    [&](Side side) { return tracers.at(side).trace(Tracer::Ticks::AlsoAgreeing); });
+                const auto windows = compare(blame, traces[Before], traces[Now]);
+                if (!windows) return;
+                auto closer = pair.onBoth([&](Side side) {
+                  return tracers.at(side).trace(Tracer::Ticks::Failing, windows->at(side)).failing;
+                });
+                for (const Side side : {Before, Now}) {
+                  keepLastLines(closer.at(side));
+                  traces.at(side).failing = std::move(closer.at(side));
+                }
+                compare(blame, traces[Before], traces[Now]);
+              }));
+  for (const Tracer& tracer : tracers)
+    for (const std::string& limit : tracer.limits) addNote(blame, limit);
+  if (!blame.leads.empty() && !blame.fields.empty() && tracers[Before].hash == tracers[Now].hash) {
+    blame.leads.clear();
+    addNote(blame, "The builds did not differ when the tick was traced.");
+  }
 }
 
-void addWriters(Blame& blame, const TracedTick& traced, const ModelFactory& tested) {
+void addWriters(Blame& blame, const TracedTick& traced, const ReplayedBuild& tested) {
+  Tracer tracer(tested, traced);
   noteFailure(blame, errorFrom([&] {
-                Tracer tracer(blame, traced);
-                blame.leads = writersIn(tracer.trace(tested, Tracer::Ticks::Failing).failing);
+                blame.leads = writersIn(tracer.trace(Tracer::Ticks::Failing).failing);
               }));
+  for (const std::string& limit : tracer.limits) addNote(blame, limit);
   if (!blame.leads.empty()) blame.field = blame.leads.front().values.front().name;
 }
 

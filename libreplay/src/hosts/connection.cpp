@@ -27,8 +27,9 @@ Connection::Connection(os::Launch launch, bool offersSocket, std::function<bool(
     // Where there is no network, as in some sandboxes, the pipes still work.
     errorFrom([&] { listener_.emplace(); });
     // Without a listener they are empty, so that the game does not inherit another run's.
-    launch.environment = {{"REPLAY_PORT", listener_ ? std::to_string(listener_->port()) : ""},
-                          {"REPLAY_TOKEN", listener_ ? listener_->token() : ""}};
+    launch.environment.emplace_back("REPLAY_PORT",
+                                    listener_ ? std::to_string(listener_->port()) : "");
+    launch.environment.emplace_back("REPLAY_TOKEN", listener_ ? listener_->token() : "");
   }
   child_.emplace(launch).onLog = [this](std::string_view text, bool isOutput) {
     logs_.at(isOutput ? 1 : 0).add(text);

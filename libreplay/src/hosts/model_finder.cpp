@@ -97,7 +97,8 @@ ModelFactory ModelFinder::kept(const std::string& name,
                                                          .shouldStop = shouldStop,
                                                          .startTimeout = choice_.startTimeout,
                                                          .keeper = std::move(keeper),
-                                                         .monitor = monitor});
+                                                         .monitor = monitor,
+                                                         .environment = environment});
 }
 
 ModelFactory ModelFinder::inNewProcess(const std::string& name) const {

@@ -54,6 +54,8 @@ class ModelFinder {
   std::function<bool()> shouldStop;
   /// If set, each model in another process reports to it.
   std::shared_ptr<ProcessMonitor> monitor;
+  /// Names and values that a command's environment gains.
+  std::vector<std::pair<std::string, std::string>> environment;
 
  private:
   [[nodiscard]] const ModelFactory* builtIn(std::string_view name) const;

@@ -202,6 +202,7 @@ class ProcessModel final : public Model {
     ProcessKeeper* keeper = options_.keeper.get();
     if (keeper != nullptr && keeper->startFailure) throw Error(*keeper->startFailure);
     os::Launch launch{options_.words, options_.role, options_.shellCommand};
+    launch.environment = options_.environment;
     if (options_.startsOnce) launch.words.push_back(config_);
     try {
       process_ = std::make_unique<GameProcess>(launch, startLimit(), options_.shouldStop);

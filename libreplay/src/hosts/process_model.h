@@ -28,6 +28,7 @@ struct ProcessOptions {
   /// If set, a model takes its process from there, and leaves it there when it ends.
   std::shared_ptr<ProcessKeeper> keeper;
   std::shared_ptr<ProcessMonitor> monitor;  ///< May be null.
+  std::vector<std::pair<std::string, std::string>> environment;  ///< See os::Launch.
 };
 
 /// How long a game may take to come up, and again to start a game; zero for no limit. Unless it is

@@ -8,6 +8,7 @@
 #include "blame/tracing.h"
 #include "core/field_path.h"
 #include "edit/filter_reader.h"
+#include "os/own_process.h"
 #include "replay/edit.h"
 #include "sim/states.h"
 #include "symbols/symbols.h"
@@ -32,11 +33,14 @@ std::vector<std::string> pathsToTrace(const FieldDifferences& fields) {
 class Blamer {
  public:
   Blamer(const Job& job, std::size_t index, const ModelFinder& models, const BlameRequest& request)
-      : playback_(job.playback),
-        request_(request),
+      : request_(request),
         replay_(makeSeekable(openInput(job, index, models))),
-        tested_(models.inNewProcess(models.require(*replay_).name)) {
-    if (!job.otherBuild.empty()) other_ = models.inNewProcess(job.otherBuild);
+        tested_{[&job, index, &models] { return openInput(job, index, models); }, job.playback,
+                models.inNewProcess(models.require(*replay_).name)},
+        models_(models) {
+    if (!job.otherBuild.empty())
+      pair_.emplace(ReplayedBuild{tested_.open, job.playback, models.inNewProcess(job.otherBuild)},
+                    tested_);
   }
 
   BlameResult run() {
@@ -58,10 +62,6 @@ class Blamer {
   [[nodiscard]] Tick startTick() const { return replay_->header().firstTick - 1; }
   [[nodiscard]] bool buildsDiffer() const { return check_.comparesBuilds; }
 
-  Snapshot snapshotAt(Tick tick, const ModelFactory& build) {
-    return Snapshot::at(tick, rewound(*replay_), *build.create(), playback_);
-  }
-
   void lookAt(Tick tick) {
     const Tick last = startTick() + replay_->tickCount().value_or(0);
     if (tick <= startTick() || tick > last) {
@@ -69,9 +69,8 @@ class Blamer {
                   fmt::format("it has no tick {}; name one from {} to {}", tick.value,
                               startTick().value + 1, last.value));
     }
-    if (other_) {
-      check_ = differenceOf(snapshotAt(tick, *other_), snapshotAt(tick, tested_));
-      check_.comparesBuilds = !check_.isOk();
+    if (pair_) {
+      check_ = pair_->differenceAt(tick);
       if (check_.isOk()) blame_.notes.emplace_back("The two builds agree at this tick.");
     } else if (request_.field.empty()) {
       throw Error(ErrorCode::BadInput, Message("one build at one tick has nothing to compare; ") +
@@ -82,10 +81,10 @@ class Blamer {
   }
 
   void findFailure() {
-    if (other_) check_ = compareBuilds(rewound(*replay_), tested_, {*other_, *other_}, playback_);
+    if (pair_) check_ = pair_->firstDifference();
     if (foundNoFault(check_.verdict)) {
-      check_ = verify(rewound(*replay_), *tested_.create(), {playback_});
-      if (other_ && check_.verdict == Verdict::Diverged)
+      check_ = verify(rewound(*replay_), *tested_.build.create(), {tested_.playback});
+      if (pair_ && check_.verdict == Verdict::Diverged)
         addContext(check_, "the two builds agree, but not with the recording");
     }
     requirePlayable(check_);
@@ -103,32 +102,22 @@ class Blamer {
 
   /// Moves on to the first tick at which the field that was asked for differs.
   void followField() {
-    const std::array games = {other_->create(), tested_.create()};
-    const std::unique_ptr<RecordReader> copy = scratchCopyOf(rewound(*replay_));
-    std::array runs = {Simulation(*copy, *games[0]), Simulation(rewound(*replay_), *games[1])};
-    FieldPath path(request_.field);
-    for (Simulation& run : runs) run.start(playback_);
-    for (Tick tick = *blame_.tick;; ++tick) {
-      std::array<std::optional<std::string>, 2> values;
-      for (std::size_t side = 0; side < runs.size(); ++side) {
-        while (runs.at(side).tick() < tick)
-          if (runs.at(side).step(tick) == nullptr) return noteFieldAgrees();
-        const Snapshot state = Snapshot::of(runs.at(side));
-        if (state.view) values.at(side) = path.valueIn({state.schema, *state.view});
-      }
-      if (values[0] == values[1]) continue;
-      if (tick == blame_.tick) return;
+    if (isListed(request_.field)) return;
+    const Tick first = *blame_.tick;
+    const std::optional<Tick> tick = pair_->firstDifferenceIn(request_.field, first);
+    if (!tick) {
+      blame_.notes.emplace_back(request_.field + " never differs between the builds.");
+      check_.comparesBuilds = false;
+    } else if (tick != first) {
       blame_.notes.emplace_back(
-          fmt::format("Other fields differ earlier, at tick {}.", blame_.tick->value));
+          fmt::format("Other fields differ earlier, at tick {}.", first.value));
       blame_.tick = tick;
-      blame_.fields = differenceOf(Snapshot::of(runs[0]), Snapshot::of(runs[1])).fields;
-      return;
+      blame_.fields = pair_->differenceAt(*tick).fields;
     }
   }
 
-  void noteFieldAgrees() {
-    blame_.notes.emplace_back(request_.field + " never differs between the builds.");
-    check_.comparesBuilds = false;
+  [[nodiscard]] bool isListed(const std::string& path) const {
+    return std::ranges::count(blame_.fields.listed, path, &FieldDifference::path) > 0;
   }
 
   void addStop() {
@@ -147,13 +136,12 @@ class Blamer {
   /// Throws unless the state has the field, before the tick or after it.
   void requireField() {
     FieldPath path(request_.field);
-    const auto hasField = [&](Tick tick, const ModelFactory& build) {
-      const Snapshot state = snapshotAt(tick, build);
+    const auto hasField = [&](Tick tick) {
+      const Snapshot state = tested_.snapshotAt(tick);
       return state.view && path.valueIn({state.schema, *state.view});
     };
-    if (std::ranges::count(blame_.fields.listed, request_.field, &FieldDifference::path) > 0 ||
-        hasField(std::max(*blame_.tick - 1, startTick()), tested_) ||
-        hasField(*blame_.tick, tested_))
+    if (isListed(request_.field) || hasField(std::max(*blame_.tick - 1, startTick())) ||
+        hasField(*blame_.tick))
       return;
     throw Error(ErrorCode::BadInput, replay_->name(),
                 fmt::format("the state has no field {} at tick {}; `replay state` shows those that "
@@ -164,16 +152,22 @@ class Blamer {
   /// If the builds differ before their first step, it is their start that has to be traced.
   void preferStart(TracedTick& traced) {
     if (request_.tick || traced.tick != startTick() + 1) return;
-    FieldDifferences fields =
-        differenceOf(snapshotAt(startTick(), *other_), snapshotAt(startTick(), tested_)).fields;
+    FieldDifferences fields = pair_->differenceAt(startTick()).fields;
     if (fields.empty()) return;
     blame_.notes.emplace_back("The builds differ already when the game has started.");
     traced.tick = startTick();
     blame_.fields = std::move(fields);
   }
 
+  /// A Python game may loop over a set in another order in each process, with no harm to its state.
+  void steadyHashOrder() {
+    if (os::environmentVariable("PYTHONHASHSEED")) return;
+    models_.environment = {{"PYTHONHASHSEED", "0"}};
+    for (ReplayedBuild& each : pair_->builds) each.build = models_.inNewProcess(each.build.name);
+  }
+
   void trace() {
-    TracedTick traced{*replay_, playback_, *blame_.tick};
+    TracedTick traced{*blame_.tick};
     if (buildsDiffer()) preferStart(traced);
     if (!request_.field.empty()) {
       requireField();
@@ -182,7 +176,10 @@ class Blamer {
       traced.fields = pathsToTrace(blame_.fields.empty() ? check_.fields : blame_.fields);
     }
     if (!traced.fields.empty()) blame_.field = traced.fields.front();
-    if (buildsDiffer()) addLeads(blame_, traced, tested_, *other_);
+    if (buildsDiffer()) {
+      if (check_.divergence != Divergence::Nondeterministic) steadyHashOrder();
+      addLeads(blame_, traced, *pair_);
+    }
     if (blame_.leads.empty() && !traced.fields.empty()) addWriters(blame_, traced, tested_);
     explainGaps(traced);
   }
@@ -204,16 +201,16 @@ class Blamer {
     }
     if (blame_.leads.empty() && traced.fields.empty() && !buildsDiffer() && !check_.isOk())
       notes.push_back(Message("No field is known to differ; ") + Remedy::NameField + ".");
-    if (!other_ && check_.verdict == Verdict::Diverged) {
+    if (!pair_ && check_.verdict == Verdict::Diverged) {
       notes.push_back(Message("To find where two builds part, ") + Remedy::NameOtherBuild + ".");
     }
   }
 
-  PlaybackOptions playback_;
   const BlameRequest& request_;
   std::unique_ptr<RecordReader> replay_;
-  ModelFactory tested_;
-  std::optional<ModelFactory> other_;
+  ReplayedBuild tested_;
+  std::optional<BuildPair> pair_;
+  ModelFinder models_;
   BlameResult result_;
   CheckResult& check_ = result_.check;
   Blame& blame_ = result_.blame;

@@ -63,7 +63,9 @@ class BlameAction final : public Action {
     return context.onInput(path_, [&] {
       const Batch batch = check_.planOne(context, path_);
       if (at_.isGiven()) request_.tick = at_.tickIn(*makeSeekable(batch.open(0)));
-      const BlameResult result = blameReplay(batch.job, 0, batch.models, request_);
+      Job job = batch.job;
+      if (job.otherBuild.empty() && batch.hasBaseline()) job.otherBuild = batch.baselineModel();
+      const BlameResult result = blameReplay(job, 0, batch.models, request_);
       context.json ? context.console.json(path_, result)
                    : printBlame(context.console, path_, result);
       return exitFor(result.check.verdict);
