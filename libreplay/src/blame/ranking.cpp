@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "blame/definitions.h"
+#include "blame/changed_lines.h"
 
 namespace replay {
 namespace {
@@ -11,25 +11,7 @@ using Difference = TraceDiff::Difference;
 
 constexpr std::size_t mostLeads = 8;
 constexpr std::size_t mostValuesInLead = 4;
-
-/// Registers and the lines of optimised code also differ where a compiler has only chosen
-/// otherwise.
-bool isWeak(const TraceDiff& diff, const Difference& difference) {
-  return diff.eventOf(difference).isLine() && diff.runs[difference.side].trace.isNative();
-}
-
-bool hasBothValues(const TraceDiff& diff, const Difference& difference) {
-  return difference.counterpart && diff.runs.at(otherThan(difference.side))
-                                           .trace.events[*difference.counterpart]
-                                           .values.size() == diff.eventOf(difference).values.size();
-}
-
-/// Whether the place has run before, and always alike in both builds.
-bool wasSteady(const TraceDiff& diff, const Difference& difference, const AgreeingTick& agreeing) {
-  const std::uint64_t place = diff.placeKeyOf(difference);
-  return difference.agreements && !agreeing.unsteady.contains(place) &&
-         (*difference.agreements > 0 || agreeing.run.contains(place));
-}
+constexpr const char* whyRemoved = "the change removed this line, which the other build runs";
 
 std::string whyOf(Lead::Kind kind, const GameTrace::Event& event) {
   const bool isNote = event.kind == TraceEvent::Kind::Note;
@@ -62,144 +44,73 @@ std::vector<Lead::Value> differingValues(std::vector<TracedValue> a, std::vector
   return values;
 }
 
-/// A changed line that ran before the builds parted.
-struct Suspect {
-  std::size_t time = 0;  ///< When it ran last.
-  Side side = Now;
-  std::size_t frame = 0;
-  bool ranAsBefore = false;  ///< It then gave the same values in both builds.
-  const Difference* difference = nullptr;
-  const Definition* definition =
-      nullptr;  ///< If set, it is this that changed, and the line uses it.
-};
-
 class Ranking {
  public:
   Ranking(const TraceDiff& diff, const SourceMatch& sources, const AgreeingTick& agreeing)
-      : diff_(diff),
-        sources_(sources),
-        agreeing_(agreeing),
-        parting_(partingOf(diff, agreeing)),
-        definitions_(changedDefinitions(sources)) {
-    constexpr int usual = 3;
-    std::map<std::uint64_t, int> counts;
-    for (const Difference& difference : diff.differences) {
-      if (difference.time > end()) break;
-      if (!difference.isSlight && (difference.side == Now || !difference.counterpart))
-        ++counts[diff.placeKeyOf(difference)];
-    }
-    for (const Difference& difference : diff.differences) {
-      if (difference.time > end()) break;
-      const std::uint64_t place = diff.placeKeyOf(difference);
-      if (difference.isSlight ? wasSteady(diff, difference, agreeing)
-                              : !agreeing.differing.contains(place) && counts[place] < usual)
-        surprises_.push_back(&difference);
-    }
-  }
+      : diff_(diff), sources_(sources), agreeing_(agreeing), parting_(partingOf(diff, agreeing)) {}
 
   std::vector<Lead> leads() {
-    const std::vector<Suspect> suspects = rankedSuspects();
-    auto suspect = suspects.begin();
-    for (; suspect != suspects.end() && leads_.size() < 2; ++suspect) add(*suspect);
-    if (suspects.empty()) addLastSurprises(2);
+    const std::vector<ChangedLine> changed = rankedChanges();
+    auto line = changed.begin();
+    for (; line != changed.end() && leads_.size() < 2; ++line) add(*line);
+    if (changed.empty()) addRunUp();
     if (parting_) add(*parting_);
     if (diff_.fieldWrite) add(*diff_.fieldWrite);
-    for (int more = 0; suspect != suspects.end() && more < 2; ++suspect, ++more) add(*suspect);
-    addLastSurprises(leads_.size() + 2);
-    leads_.resize(std::min(leads_.size(), mostLeads));
+    for (int more = 0; line != changed.end() && more < 2; ++line, ++more) add(*line);
+    const std::vector<const Difference*> surprises = surprisesUpTo(end(), diff_, agreeing_);
+    const std::size_t most = std::min(leads_.size() + 2, mostLeads);
+    for (auto last = surprises.rbegin(); last != surprises.rend() && leads_.size() < most; ++last)
+      add(**last);
     return std::move(leads_);
   }
 
  private:
-  [[nodiscard]] std::size_t end() const { return parting_ ? parting_->time : SIZE_MAX; }
-
-  /// Differences that follow each other closely are likely one cause and its effects. So the chain
-  /// that ends at the parting comes first, from its start, and then the chain before it.
-  void addLastSurprises(std::size_t upTo) {
-    constexpr std::size_t longestPause = 60;
-    for (std::size_t last = surprises_.size(); last > 0 && leads_.size() < upTo;) {
-      std::size_t first = last - 1;
-      while (first > 0 && surprises_[first]->time - surprises_[first - 1]->time <= longestPause)
-        --first;
-      for (std::size_t index = first; index < last && leads_.size() < upTo; ++index)
-        add(*surprises_[index]);
-      last = first;
-    }
+  [[nodiscard]] std::size_t end() const {
+    return parting_ ? parting_->time
+                    : diff_.runs[Now].times.size() + diff_.runs[Before].times.size();
   }
 
-  /// Calls `visit` with each frame that an event is in and the event before it was not.
-  void forEachLineRun(Side side, const auto& visit) const {
-    const TraceDiff::Run& run = diff_.runs[side];
-    std::vector<std::size_t> lastSeen(run.trace.frames.size());
-    for (std::size_t event = 0; event < run.times.size() && run.times[event] <= end(); ++event) {
-      const std::size_t innermost = run.trace.events[event].frame;
-      for (std::optional frame = innermost; frame; frame = run.trace.frames[*frame].caller) {
-        const bool wasThere = event > 0 && std::exchange(lastSeen[*frame], event + 1) == event;
-        if (*frame == innermost || !wasThere) visit(event, *frame);
+  /// The parting may be a harmless difference that only this tick has. So what runs before the
+  /// field goes wrong counts too, for less.
+  [[nodiscard]] std::vector<ChangedLine> rankedChanges() const {
+    std::vector<ChangedLine> lines = changedLinesBefore(end(), diff_, sources_, agreeing_);
+    if (diff_.fieldWrite && diff_.fieldWrite->time > end()) {
+      for (ChangedLine& line :
+           changedLinesBefore(diff_.fieldWrite->time, diff_, sources_, agreeing_))
+        lines.emplace_back(std::move(line)).doubt *= 3;
+    }
+    std::ranges::stable_sort(lines, {}, &ChangedLine::doubt);
+    return lines;
+  }
+
+  /// With no change to go by: differences that follow each other closely are likely one cause and
+  /// its effects. This adds the start of the run of them that ends at the parting. A difference
+  /// that the builds often have can be the cause too, if it has never mattered before.
+  void addRunUp() {
+    constexpr std::size_t longestPause = 5;
+    constexpr std::size_t longestRun = 60;
+    const auto last = std::ranges::upper_bound(diff_.differences, end(), {}, &Difference::time);
+    auto first = last;
+    for (std::size_t time = end(); first != diff_.differences.begin(); time = (--first)->time) {
+      const std::size_t earlier = std::prev(first)->time;
+      if (earlier + longestPause < time || earlier + longestRun < end()) break;
+    }
+    const std::vector<const Difference*> surprises = surprisesUpTo(end(), diff_, agreeing_);
+    const auto isSurprise = [&](const Difference& each) {
+      return std::ranges::binary_search(surprises, &each);
+    };
+    if (const auto found = std::find_if(first, last, isSurprise); found != last) add(*found);
+    if (parting_) add(*parting_);
+    // Values say more than a line that one build lacks, and each function is named once.
+    for (const bool needsValues : {true, false}) {
+      for (auto each = first; each != last && leads_.size() < 3; ++each) {
+        if (needsValues && each->kind != Lead::Kind::Value) continue;
+        Lead lead = leadOf(*each);
+        const auto isThere = [&](const Lead& other) {
+          return other.place().function == lead.place().function;
+        };
+        if (std::ranges::none_of(leads_, isThere)) add(std::move(lead));
       }
-    }
-  }
-
-  [[nodiscard]] std::vector<Suspect> rankedSuspects() const {
-    std::map<std::uint64_t, Suspect> lines;
-    std::map<std::uint64_t, Suspect> uses;
-    for (const Side side : {Before, Now}) {
-      const TraceDiff::Run& run = diff_.runs[side];
-      forEachLineRun(side, [&](std::size_t event, std::size_t frame) {
-        const GameTrace::Event& ran = run.trace.events[event];
-        const bool isAsBefore = run.isMatched[event] && frame == ran.frame && !ran.values.empty() &&
-                                run.times[event] + 2 < end();
-        const Suspect suspect{run.times[event], side, frame, isAsBefore};
-        if (side == Now) uses[run.placeKeys[frame]] = suspect;
-        if (isShared(run.places[frame].change)) return;
-        Suspect& known = lines[run.placeKeys[frame]];
-        if (suspect.time >= known.time) known = suspect;
-      });
-    }
-    for (const Difference* difference : surprises_) {
-      for (auto* suspects : {&lines, &uses}) {
-        const auto found = suspects->find(diff_.placeKeyOf(*difference));
-        if (found == suspects->end()) continue;
-        if (found->second.difference == nullptr) found->second.difference = difference;
-      }
-    }
-    std::vector<Suspect> suspects;
-    for (const auto& [key, suspect] : lines) suspects.push_back(suspect);
-    addDefinitions(uses, suspects);
-    std::ranges::stable_sort(suspects, {},
-                             [&](const Suspect& suspect) { return doubtOf(suspect); });
-    return suspects;
-  }
-
-  /// How unlikely it is to be the fault. The measure is how long before the parting it ran.
-  [[nodiscard]] double doubtOf(const Suspect& suspect) const {
-    const TraceDiff::Run& run = diff_.runs.at(suspect.side);
-    const std::uint64_t place = run.placeKeys[suspect.frame];
-    const LineChange change = run.places[suspect.frame].change;
-    double doubt = 20 + static_cast<double>(std::min(end(), run.times.back()) - suspect.time);
-    if (suspect.difference != nullptr) doubt /= 20;
-    if (!agreeing_.run.contains(place)) doubt /= 5;
-    if (suspect.ranAsBefore) doubt *= 5;
-    // New code that differs in every tick is most often a counter, a log or a helper.
-    if (change != LineChange::Edited && !isShared(change) && agreeing_.run.contains(place))
-      doubt *= 5;
-    return doubt;
-  }
-
-  void addDefinitions(const std::map<std::uint64_t, Suspect>& uses,
-                      std::vector<Suspect>& suspects) const {
-    std::set<std::pair<std::string_view, int>> ran;
-    for (const SourcePlace& place : diff_.runs[Now].places) ran.emplace(place.file, place.line);
-    for (const Definition& definition : definitions_) {
-      if (ran.contains({definition.place.file, definition.place.line})) continue;
-      std::optional<Suspect> best;
-      for (const auto& [key, use] : uses) {
-        if (best && doubtOf(*best) < doubtOf(use)) continue;
-        if (definition.isUsedAt(diff_.runs[Now].places[use.frame], sources_)) best = use;
-      }
-      if (!best) continue;
-      best->definition = &definition;
-      suspects.push_back(*best);
     }
   }
 
@@ -223,8 +134,7 @@ class Ranking {
     const GameTrace::Event& event = diff_.eventOf(difference);
     lead.kind = difference.kind;
     lead.why = whyOf(difference.kind, event);
-    if (diff_.placeOf(difference).change == LineChange::Removed)
-      lead.why = "the change removed this line, which the other build runs";
+    if (diff_.placeOf(difference).change == LineChange::Removed) lead.why = whyRemoved;
     if (difference.kind == Lead::Kind::Branch) return lead;
     std::array<std::vector<TracedValue>, 2> values;
     values.at(difference.side) = event.values;
@@ -237,23 +147,20 @@ class Ranking {
 
   void add(const Difference& difference) { add(leadOf(difference)); }
 
-  void add(const Suspect& suspect) {
-    Lead lead = suspect.difference != nullptr ? leadOf(*suspect.difference)
-                                              : leadAt(suspect.side, suspect.frame);
-    if (suspect.definition != nullptr) {
-      const SourcePlace& place = suspect.definition->place;
-      const std::string function = suspect.definition->isLocal ? lead.place().function : "";
+  void add(const ChangedLine& line) {
+    Lead lead = line.surprise != nullptr ? leadOf(*line.surprise) : leadAt(line.side, line.frame);
+    if (line.definition) {
+      const SourcePlace& place = line.definition->place;
+      const std::string function = line.definition->isLocal ? lead.place().function : "";
       lead.stack.insert(lead.stack.begin(), {function, place.file, place.line});
       lead.source = sources_.fileAt(place.file).textOf(place.line);
       lead.kind = Lead::Kind::Changed;
-      lead.why = suspect.definition->name + " is used before the builds part";
+      lead.why = line.definition->name + " is used before the builds part";
       lead.isChanged = true;
-    } else if (suspect.difference == nullptr) {
-      const bool isGone =
-          diff_.runs.at(suspect.side).places[suspect.frame].change == LineChange::Removed;
+    } else if (line.surprise == nullptr) {
+      const bool isGone = diff_.runs.at(line.side).places[line.frame].change == LineChange::Removed;
       lead.kind = Lead::Kind::Changed;
-      lead.why = isGone ? "the change removed this line, which the other build runs"
-                        : "it runs before the builds part";
+      lead.why = isGone ? whyRemoved : "it runs before the builds part";
     }
     add(std::move(lead));
   }
@@ -277,37 +184,10 @@ class Ranking {
   const SourceMatch& sources_;
   const AgreeingTick& agreeing_;
   std::optional<Difference> parting_;
-  std::vector<Definition> definitions_;
-  /// The differences up to the parting that are not usual for their place.
-  std::vector<const Difference*> surprises_;
   std::vector<Lead> leads_;
 };
 
 }  // namespace
-
-AgreeingTick::AgreeingTick(const TraceDiff& diff) {
-  for (const TraceDiff::Run& each : diff.runs)
-    run.insert(each.placeKeys.begin(), each.placeKeys.end());
-  for (const Difference& difference : diff.differences) {
-    unsteady.insert(diff.placeKeyOf(difference));
-    if (!difference.isSlight) differing.insert(diff.placeKeyOf(difference));
-  }
-}
-
-std::optional<Difference> partingOf(const TraceDiff& diff, const AgreeingTick& agreeing) {
-  for (const Difference& difference : diff.differences) {
-    if (diff.fieldWrite && difference.time > diff.fieldWrite->time) break;
-    const std::uint64_t place = diff.placeKeyOf(difference);
-    if (difference.isSlight || agreeing.differing.contains(place)) continue;
-    if (isWeak(diff, difference) &&
-        !(wasSteady(diff, difference, agreeing) && hasBothValues(diff, difference)))
-      continue;
-    const GameTrace::Event& event = diff.eventOf(difference);
-    if (isShared(diff.runs.at(difference.side).places[event.frame].change) || event.isFieldWrite())
-      return difference;
-  }
-  return diff.fieldWrite;
-}
 
 std::vector<Lead> rankLeads(const TraceDiff& diff, const SourceMatch& sources,
                             const AgreeingTick& agreeing) {

@@ -2,24 +2,9 @@
 
 // Chooses the leads among all that two traces differ in.
 
-#include <set>
-
-#include "blame/trace_diff.h"
+#include "blame/parting.h"
 
 namespace replay {
-
-/// What the builds did in a tick after which their states were still equal. Places go by key.
-struct AgreeingTick {
-  explicit AgreeingTick(const TraceDiff& diff);
-
-  std::set<std::uint64_t> run;
-  std::set<std::uint64_t> differing;  ///< The builds differ there with no effect on the state.
-  std::set<std::uint64_t> unsteady;   ///< These also include those with slight differences.
-};
-
-/// The first difference that is no mere effect of the change on the changed lines. Code that both
-/// builds share behaves alike until the fault has run, so the fault is no later than this.
-std::optional<TraceDiff::Difference> partingOf(const TraceDiff& diff, const AgreeingTick& agreeing);
 
 /// The best comes first.
 std::vector<Lead> rankLeads(const TraceDiff& diff, const SourceMatch& sources,

@@ -24,6 +24,7 @@ TraceDiff::Run runOf(Side side, const GameTrace& trace, const SourceMatch& sourc
         place.line > 0 ? keyOf(keyOf(0, place.file), place.line) : keyOf(0, frame.function);
     if (place.change == LineChange::Removed) key = keyOf(key, frame.line);
     run.placeKeys.push_back(key);
+    run.pathKeys.push_back(keyOf(caller ? run.pathKeys[*caller] : 0, key));
     const std::uint64_t outer = caller ? stackKeys[*caller] : 0;
     stackKeys.push_back(isShared(place.change) ? keyOf(outer, key) : outer);
   }
@@ -142,7 +143,9 @@ std::optional<TraceDiff::Difference> TraceDiff::differenceAt(Side side, std::siz
     const bool isChanged = !isShared(own.places[ours.frame].change);
     found.isSlight = novel.empty() && (hasPlace || isChanged);
     const bool followsMatch = event > 0 && event == gap.begin[side];
-    if (isChanged || !followsMatch) return found;
+    if (isChanged) return found;
+    found.frame = partingCall(side, event, near);
+    if (!followsMatch || !isShared(own.places[found.frame].change)) return found;
     found.kind = Lead::Kind::Branch;
     found.frame = own.trace.events[event - 1].frame;
     return found;
@@ -171,6 +174,23 @@ std::size_t TraceDiff::partingFrame(Side side, std::size_t event, std::size_t ne
   for (std::optional frame = innermost; frame; frame = own.trace.frames[*frame].caller)
     if (!theirs.contains(own.placeKeys[*frame])) return *frame;
   return innermost;
+}
+
+/// The outermost line of an event's stack that the other build does not run around event `near`.
+std::size_t TraceDiff::partingCall(Side side, std::size_t event, std::size_t near) const {
+  const Run& own = runs[side];
+  const Run& other = runs[otherThan(side)];
+  std::set<std::uint64_t> theirs;
+  for (std::size_t index = near - std::min(near, reach);
+       index < std::min(near + reach, other.trace.events.size()); ++index) {
+    for (std::optional frame = other.trace.events[index].frame; frame;
+         frame = other.trace.frames[*frame].caller)
+      theirs.insert(other.pathKeys[*frame]);
+  }
+  std::size_t outermost = own.trace.events[event].frame;
+  for (std::optional frame = outermost; frame; frame = own.trace.frames[*frame].caller)
+    if (!theirs.contains(own.pathKeys[*frame])) outermost = *frame;
+  return outermost;
 }
 
 /// Events of a kind that were traced only in part can be compared only where both builds have them.

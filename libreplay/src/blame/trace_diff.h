@@ -15,6 +15,7 @@ class TraceDiff {
     const GameTrace& trace;
     std::vector<SourcePlace> places;       ///< By frame.
     std::vector<std::uint64_t> placeKeys;  ///< By frame. Both builds give one line the same key.
+    std::vector<std::uint64_t> pathKeys;   ///< By frame: its line, and those of its callers.
     std::vector<std::uint64_t> eventKeys;  ///< By event.
     std::vector<std::size_t> times;        ///< By event, on a clock that both runs share.
     std::vector<bool> isMatched;           ///< By event: the other build did just the same.
@@ -63,6 +64,7 @@ class TraceDiff {
   [[nodiscard]] std::optional<Difference> differenceAt(Side side, std::size_t event,
                                                        const Gap& gap) const;
   [[nodiscard]] std::size_t partingFrame(Side side, std::size_t event, std::size_t near) const;
+  [[nodiscard]] std::size_t partingCall(Side side, std::size_t event, std::size_t near) const;
   void dropUncovered(bool (*isOfKind)(const GameTrace::Event&));
   void findFieldWrite();
   void countAgreements();

@@ -27,7 +27,7 @@ struct ProcessOptions {
   std::optional<std::chrono::milliseconds> startTimeout;  ///< See startTimeoutFor().
   /// If set, a model takes its process from there, and leaves it there when it ends.
   std::shared_ptr<ProcessKeeper> keeper;
-  std::shared_ptr<ProcessMonitor> monitor;  ///< May be null.
+  std::shared_ptr<ProcessMonitor> monitor;                       ///< May be null.
   std::vector<std::pair<std::string, std::string>> environment;  ///< See os::Launch.
 };
 

@@ -1,0 +1,83 @@
+#include "blame/changed_lines.h"
+
+#include <algorithm>
+
+namespace replay {
+namespace {
+
+using LinesByKey = std::map<std::uint64_t, ChangedLine>;
+
+/// A compiler may put a line's effect before the line itself, by about this many events.
+constexpr std::size_t reordering = 6;
+
+/// Adds each line of one build, changed or not, with its last run up to the time `end`.
+void addLastRuns(LinesByKey& lines, Side side, const TraceDiff::Run& run, std::size_t end) {
+  const std::size_t last = end + (run.trace.isNative() ? reordering : 0);
+  std::vector<std::size_t> lastSeen(run.trace.frames.size());
+  for (std::size_t index = 0; index < run.times.size() && run.times[index] <= last; ++index) {
+    const GameTrace::Event& event = run.trace.events[index];
+    const std::size_t time = run.times[index];
+    for (std::optional frame = event.frame; frame; frame = run.trace.frames[*frame].caller) {
+      // A caller's line counts when its call begins, and not while it lasts.
+      const bool wasThere = std::exchange(lastSeen[*frame], index + 1) == index && index > 0;
+      if (wasThere && *frame != event.frame) continue;
+      const bool ranAsBefore =
+          run.isMatched[index] && *frame == event.frame && !event.values.empty() && time + 2 < end;
+      ChangedLine& line = lines[run.placeKeys[*frame]];
+      if (time >= line.time) line = {side, *frame, time, ranAsBefore};
+    }
+  }
+}
+
+/// The measure is how far from the difference the line ran.
+double doubtOf(const ChangedLine& line, std::size_t end, const TraceDiff& diff,
+               const AgreeingTick& agreeing) {
+  const TraceDiff::Run& run = diff.runs.at(line.side);
+  const LineChange change = run.places[line.frame].change;
+  const bool ranWithNoHarm = agreeing.run.contains(run.placeKeys[line.frame]);
+  double doubt =
+      20 + static_cast<double>(line.time > end ? 4 * (line.time - end) : end - line.time);
+  if (line.surprise != nullptr) doubt /= 20;
+  if (!ranWithNoHarm) doubt /= 5;
+  if (line.ranAsBefore) doubt *= 5;
+  // New code that runs in every tick is most often a counter, a log or a helper.
+  if (ranWithNoHarm && change != LineChange::Edited && !isShared(change)) doubt *= 5;
+  return doubt;
+}
+
+}  // namespace
+
+std::vector<ChangedLine> changedLinesBefore(std::size_t end, const TraceDiff& diff,
+                                            const SourceMatch& sources,
+                                            const AgreeingTick& agreeing) {
+  LinesByKey lines;
+  for (const Side side : {Before, Now}) addLastRuns(lines, side, diff.runs.at(side), end);
+  for (const TraceDiff::Difference* surprise : surprisesUpTo(end, diff, agreeing)) {
+    const auto found = lines.find(diff.placeKeyOf(*surprise));
+    if (found != lines.end() && found->second.surprise == nullptr)
+      found->second.surprise = surprise;
+  }
+  const auto placeOf = [&](const ChangedLine& line) -> const SourcePlace& {
+    return diff.runs.at(line.side).places[line.frame];
+  };
+  std::vector<ChangedLine> changed;
+  for (auto& [key, line] : lines) {
+    line.doubt = doubtOf(line, end, diff, agreeing);
+    if (!isShared(placeOf(line).change)) changed.push_back(line);
+  }
+  std::set<std::pair<std::string_view, int>> ran;
+  for (const SourcePlace& place : diff.runs[Now].places) ran.emplace(place.file, place.line);
+  for (const Definition& definition : changedDefinitions(sources)) {
+    if (ran.contains({definition.place.file, definition.place.line})) continue;
+    const ChangedLine* use = nullptr;
+    for (const auto& [key, line] : lines) {
+      if ((use == nullptr || line.doubt < use->doubt) &&
+          definition.isUsedAt(placeOf(line), sources))
+        use = &line;
+    }
+    if (use != nullptr) changed.emplace_back(*use).definition = definition;
+  }
+  return changed;
+}
+
+}  // namespace replay
