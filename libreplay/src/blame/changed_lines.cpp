@@ -39,6 +39,7 @@ double doubtOf(const ChangedLine& line, std::size_t end, const TraceDiff& diff,
       20 + static_cast<double>(line.time > end ? 4 * (line.time - end) : end - line.time);
   if (line.surprise != nullptr) doubt /= 20;
   if (!ranWithNoHarm) doubt /= 5;
+  if (line.gaveOtherValues) doubt /= 3;
   if (line.ranAsBefore) doubt *= 5;
   // New code that runs in every tick is most often a counter, a log or a helper.
   if (ranWithNoHarm && change != LineChange::Edited && !isShared(change)) doubt *= 5;
@@ -56,6 +57,12 @@ std::vector<ChangedLine> changedLinesBefore(std::size_t end, const TraceDiff& di
     const auto found = lines.find(diff.placeKeyOf(*surprise));
     if (found != lines.end() && found->second.surprise == nullptr)
       found->second.surprise = surprise;
+  }
+  for (const TraceDiff::Difference& difference : diff.differences) {
+    const auto found = lines.find(diff.placeKeyOf(difference));
+    if (difference.kind == Lead::Kind::Value && !difference.isSlight && found != lines.end() &&
+        difference.time <= found->second.time && difference.time + reordering > found->second.time)
+      found->second.gaveOtherValues = true;
   }
   const auto placeOf = [&](const ChangedLine& line) -> const SourcePlace& {
     return diff.runs.at(line.side).places[line.frame];

@@ -44,6 +44,10 @@ std::vector<Lead::Value> differingValues(std::vector<TracedValue> a, std::vector
   return values;
 }
 
+bool namesValue(const Lead& lead) {
+  return !lead.values.empty() && !lead.values.front().name.empty();
+}
+
 class Ranking {
  public:
   Ranking(const TraceDiff& diff, const SourceMatch& sources, const AgreeingTick& agreeing)
@@ -142,6 +146,12 @@ class Ranking {
     if (difference.counterpart)
       values.at(other) = diff_.runs.at(other).trace.events[*difference.counterpart].values;
     lead.values = differingValues(values[Before], values[Now]);
+    // Registers have no names, and those that only one build fills are mere steps of its work.
+    if (event.isLine()) {
+      std::erase_if(lead.values, [](const Lead::Value& value) {
+        return value.name.empty() && (value.a.empty() || value.b.empty());
+      });
+    }
     return lead;
   }
 
@@ -149,23 +159,29 @@ class Ranking {
 
   void add(const ChangedLine& line) {
     Lead lead = line.surprise != nullptr ? leadOf(*line.surprise) : leadAt(line.side, line.frame);
-    if (line.definition) {
-      const SourcePlace& place = line.definition->place;
-      const std::string function = line.definition->isLocal ? lead.place().function : "";
-      lead.stack.insert(lead.stack.begin(), {function, place.file, place.line});
-      lead.source = sources_.fileAt(place.file).textOf(place.line);
-      lead.kind = Lead::Kind::Changed;
-      lead.why = line.definition->name + " is used before the builds part";
-      lead.isChanged = true;
-    } else if (line.surprise == nullptr) {
+    if (line.surprise == nullptr) {
       const bool isGone = diff_.runs.at(line.side).places[line.frame].change == LineChange::Removed;
       lead.kind = Lead::Kind::Changed;
       lead.why = isGone ? whyRemoved : "it runs before the builds part";
     }
+    if (line.definition) {
+      const SourcePlace& place = line.definition->place;
+      Stack stack = lead.stack;
+      stack.insert(stack.begin(),
+                   {line.definition->isLocal ? lead.place().function : "", place.file, place.line});
+      add({Lead::Kind::Changed,
+           std::move(stack),
+           line.definition->name + " is used before the builds part",
+           std::string(sources_.fileAt(place.file).textOf(place.line)),
+           {},
+           true});
+      if (line.surprise == nullptr)
+        lead.why = "it uses " + line.definition->name + ", which has changed";
+    }
     add(std::move(lead));
   }
 
-  /// A line is listed once. It keeps the first values that are known for it.
+  /// A line is listed once. A difference says more than a mere run, and a name more than none.
   void add(Lead lead) {
     const auto same = std::ranges::find_if(leads_, [&](const Lead& other) {
       const StackFrame& a = lead.place();
@@ -174,8 +190,9 @@ class Ranking {
     });
     if (same == leads_.end()) {
       leads_.push_back(std::move(lead));
-    } else if (same->kind == Lead::Kind::Changed && lead.kind != Lead::Kind::Changed) {
-      lead.isChanged = true;
+    } else if ((same->kind == Lead::Kind::Changed && lead.kind != Lead::Kind::Changed) ||
+               (namesValue(lead) && !namesValue(*same))) {
+      lead.isChanged = lead.isChanged || same->isChanged;
       *same = std::move(lead);
     }
   }

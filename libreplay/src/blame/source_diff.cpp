@@ -58,13 +58,15 @@ void findEdits(SourceDiff& diff, const SourceFile& before, const SourceFile& aft
   for (int line = 1; line <= before.lineCount(); ++line) {
     const auto [place, change] = diff.oldLines[line];
     if (change != LineChange::Removed) continue;
-    const std::vector<std::string_view> tokens = tokensOf(before.textOf(line));
+    const std::vector<std::string_view> tokens = tokensOf(before.codeOf(line));
     for (int now = std::max(1, place - furthest);
          now <= std::min(after.lineCount(), place + furthest); ++now) {
       if (diff.newLines[now] != LineChange::Added) continue;
       const double score =
-          similarityOf(tokens, tokensOf(after.textOf(now))) - lossPerLine * std::abs(now - place);
-      if (score >= leastSimilarity) pairs.emplace(score, std::pair(line, now));
+          similarityOf(tokens, tokensOf(after.codeOf(now))) - lossPerLine * std::abs(now - place);
+      // A line that takes the very place of another needs little in common with it.
+      if (score >= (now == place ? leastSimilarity / 3 : leastSimilarity))
+        pairs.emplace(score, std::pair(line, now));
     }
   }
   for (const auto& [score, lines] : pairs) {
@@ -105,7 +107,7 @@ void findRenamings(SourceDiff& diff, const SourceFile& before, const SourceFile&
   std::map<Replacements::value_type, int> lineCounts;
   for (int line = 1; line <= before.lineCount(); ++line) {
     if (diff.oldLines[line].change != LineChange::Edited) continue;
-    byLine[line] = replacementsBetween(before.textOf(line), after.textOf(diff.oldLines[line].now));
+    byLine[line] = replacementsBetween(before.codeOf(line), after.codeOf(diff.oldLines[line].now));
     for (const auto& replacement : byLine[line]) ++lineCounts[replacement];
   }
   for (const auto& [line, replacements] : byLine) {

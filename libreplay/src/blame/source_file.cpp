@@ -36,7 +36,13 @@ bool SourceFile::isIndented(int line) const {
 std::string_view SourceFile::codeOf(int line) const {
   const std::string_view text = textOf(line);
   if (text.empty() || text.starts_with(commentMark_)) return {};
-  return indentationCounts_ ? lines_[line - 1] : text;
+  std::string_view code = indentationCounts_ ? lines_[line - 1] : text;
+  const std::size_t comment = code.find(commentMark_);
+  // The mark may also stand in a string, or be an operator.
+  if (comment != std::string_view::npos && code[comment - 1] == ' ' &&
+      code.find_first_of("\"'") > comment)
+    code = code.substr(0, code.find_last_not_of(' ', comment - 1) + 1);
+  return code;
 }
 
 std::vector<std::string_view> tokensOf(std::string_view code) {

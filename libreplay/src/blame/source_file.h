@@ -15,7 +15,7 @@ class SourceFile {
   /// Without its indentation. Empty if there is no such line.
   [[nodiscard]] std::string_view textOf(int line) const;
   [[nodiscard]] bool isIndented(int line) const;
-  /// What counts in a comparison. It is empty for a blank line or a comment.
+  /// What counts in a comparison. Comments are left out, so it may be empty.
   [[nodiscard]] std::string_view codeOf(int line) const;
 
  private:
