@@ -25,7 +25,7 @@ struct Game {
 Game& gameAt(void* game) { return *static_cast<Game*>(game); }
 
 template <typename Work>
-void guarded(replay_host* host, Work work) {
+void guarded(replay_host* host, const Work& work) {
   markForTracer<TraceMark::OwnCode>();
   if (const auto failure = failureOf([&] { os::callGame(work); }))
     host->fail(host, failure->c_str());

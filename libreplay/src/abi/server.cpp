@@ -52,7 +52,7 @@ class Server {
 
   /// For the calls in which an exception counts as a crash.
   template <typename Call>
-  auto play(Call call) {
+  auto play(const Call& call) {
     Model& model = started();
     try {
       return os::callGame([&] { return call(model); });

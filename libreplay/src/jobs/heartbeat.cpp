@@ -85,10 +85,14 @@ class WatchedModel final : public ModelWrapper {
   };
 
   template <typename Call>
-  std::invoke_result_t<Call> watch(Call call, std::uint64_t flags = 0) const try {
+  std::invoke_result_t<Call> watch(const Call& call, std::uint64_t flags = 0) const try {
     const Beat beat(heartbeat_, flags_ | flags);
     return os::callGame(call);
   } catch (...) {
+    rethrowCompleted(flags);
+  }
+
+  [[noreturn]] void rethrowCompleted(std::uint64_t flags) const {
     if (!complete_ || (flags_ & Heartbeat::TimesItself) != 0) throw;
     Problem problem = caughtFromGame();
     // Outside a tick, any other error is a refusal.

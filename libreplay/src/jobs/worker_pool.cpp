@@ -17,8 +17,10 @@ using namespace std::chrono_literals;
 
 constexpr auto watchInterval = 20ms;
 constexpr auto gatherInterval = 5ms;
-// Waking for each line would slow a game that prints, and so would a pipe that is left to fill.
+// Waking for each line would slow a game that prints, and so would a pipe that is left to fill. So
+// single lines are gathered for this long, and whole blocks are read at once.
 constexpr auto outputInterval = 1ms;
+constexpr std::size_t outputBlock = 2048;
 constexpr std::size_t mostWaitingResults = 4096;
 
 double secondsIn(std::chrono::milliseconds time) {
@@ -70,9 +72,7 @@ bool UntypedPool::runEncoded(std::size_t count, const OnBytes& onResult,
       ++delivered;
       if (!deliverFirst(onResult)) return delivered == count;
     } else if (isAnyBusy()) {
-      // Waking this process for every short item would slow the workers down.
-      if (!itemAt && resultsComeQuickly_ && shared_.nextItem < count)
-        std::this_thread::sleep_for(isPrinting_ ? outputInterval : gatherInterval);
+      if (!itemAt && shared_.nextItem < count) letResultsGather();
       collect();
     } else {
       begin(slots_.front(), delivered);  // A worker took it, and was killed before it could say so.
@@ -80,6 +80,12 @@ bool UntypedPool::runEncoded(std::size_t count, const OnBytes& onResult,
   }
   noteSlowStarts(count);
   return true;
+}
+
+// Waking this process for every short item would slow the workers down.
+void UntypedPool::letResultsGather() const {
+  if (resultsComeQuickly_)
+    std::this_thread::sleep_for(isPrinting_ ? outputInterval : gatherInterval);
 }
 
 void UntypedPool::noteSlowStarts(std::size_t count) const {
@@ -130,7 +136,8 @@ void UntypedPool::collect() {
   std::vector<os::Readiness> outputs;
   for (const WorkerSlot& slot : slots_) {
     if (slot.busy) channels.push_back(&slot.worker->channel);
-    if (slot.busy && !isPrinting_) outputs.push_back(slot.worker->output.readyToReceive());
+    if (slot.busy && (slot.lastPrinted == 0 || slot.lastPrinted >= outputBlock))
+      outputs.push_back(slot.worker->output.readyToReceive());
   }
   const Clock::time_point start = Clock::now();
   os::Channel::waitForAny(channels, isPrinting_ ? outputInterval : watchInterval, outputs);
@@ -142,17 +149,18 @@ void UntypedPool::collect() {
       receive(slot);
       resultsComeQuickly_ = wasQuick;
     }
-    if (slot.worker && readOutput(slot)) isPrinting_ = true;
+    slot.lastPrinted = slot.worker ? readOutput(slot) : 0;
+    isPrinting_ = isPrinting_ || slot.lastPrinted > 0;
     if (slot.busy) watch(slot);
   }
 }
 
-bool UntypedPool::readOutput(WorkerSlot& slot) const {
+std::size_t UntypedPool::readOutput(WorkerSlot& slot) const {
   std::string text;
   slot.worker->output.receive(text);
   const std::string printed = slot.log.add(text);
   if (!options_.quiet) std::fwrite(printed.data(), 1, printed.size(), stderr);
-  return !printed.empty();
+  return printed.size();
 }
 
 void UntypedPool::receive(WorkerSlot& slot) {

@@ -46,6 +46,7 @@ class UntypedPool {
     std::optional<std::size_t> item;  // It is empty if the item belongs to an earlier run.
     WorkerReply soFar;
     GameLog log;
+    std::size_t lastPrinted = 0;  // How many bytes the last look at its output found.
     std::uint64_t lastCall = 0;
     Clock::time_point itemBegan;
     Clock::time_point lastWatched;
@@ -57,10 +58,11 @@ class UntypedPool {
   }
   [[nodiscard]] bool isAnyBusy() const { return std::ranges::any_of(slots_, &WorkerSlot::busy); }
   void assign(WorkerSlot& slot, const WorkItem& item);
+  void letResultsGather() const;
   void collect();
   void receive(WorkerSlot& slot);
-  /// Passes on what the worker has printed. Returns whether there was anything.
-  bool readOutput(WorkerSlot& slot) const;
+  /// Passes on what the worker has printed. Returns its size.
+  std::size_t readOutput(WorkerSlot& slot) const;
   void endHang(WorkerSlot& slot, Message cause);
   void watch(WorkerSlot& slot);
   void finish(WorkerSlot& slot, WorkerReply reply);

@@ -16,12 +16,12 @@ constexpr std::string_view stackLineStart =
 
 /// Calls `work` with `argument`. Stacks end at this call, and an exception that leaves it keeps the
 /// place where it was thrown.
-void callGame(void (*work)(void*), void* argument);
+void callGame(void (*work)(const void*), const void* argument);
 
 template <typename Work>
-auto callGame(Work work) {
+auto callGame(const Work& work) {
   if constexpr (std::is_void_v<decltype(work())>) {
-    callGame([](void* own) { (*static_cast<Work*>(own))(); }, &work);
+    callGame([](const void* own) { (*static_cast<const Work*>(own))(); }, &work);
   } else {
     decltype(work()) result{};
     callGame([&] { result = work(); });

@@ -82,7 +82,7 @@ std::string simplified(std::string_view text) {
 
 std::string sourceNameOfSymbol(std::string_view symbol) {
   // The compiler's copies and parts have endings such as `.constprop.0` and `.cold`.
-  const std::string whole(symbol.substr(0, symbol.find_first_of(".@", 1)));
+  std::string whole(symbol.substr(0, symbol.find_first_of(".@", 1)));
   if (!whole.starts_with("_Z")) return whole;
   const std::unique_ptr<char, void (*)(void*)> demangled(
       ::abi::__cxa_demangle(whole.c_str(), nullptr, nullptr, nullptr), std::free);

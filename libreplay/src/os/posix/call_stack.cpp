@@ -30,7 +30,8 @@ _Unwind_Reason_Code addCall(_Unwind_Context* context, void* into) {
   const auto isIn = [start = ::_Unwind_GetRegionStart(context)](auto* function) {
     return start == reinterpret_cast<std::uintptr_t>(function);
   };
-  if (isIn(static_cast<void (*)(void (*)(void*), void*)>(callGame))) return _URC_END_OF_STACK;
+  if (isIn(static_cast<void (*)(void (*)(const void*), const void*)>(callGame)))
+    return _URC_END_OF_STACK;
   // In a stripped file, nothing else would tell these and their callees from the game's code.
   if (isIn(replayNoteThrow) || isIn(::_Unwind_RaiseException) || isIn(::abi::__cxa_throw) ||
       isIn(::exit)) {
@@ -102,7 +103,7 @@ extern "C" [[gnu::used]] _Unwind_Reason_Code replayNoteThrow(int /*version*/,
 
 // It must have nothing to clean up, since that would need the usual personality routine.
 [[gnu::noinline, gnu::no_sanitize_address, gnu::no_sanitize_thread]] void callGame(
-    void (*work)(void*), void* argument) {
+    void (*work)(const void*), const void* argument) {
 #if defined(__GCC_HAVE_DWARF2_CFI_ASM) && (defined(__x86_64__) || defined(__aarch64__))
   asm volatile(".cfi_personality 0x1b, replayNoteThrow");
 #endif

@@ -2,7 +2,7 @@
 
 namespace replay::os {
 
-void callGame(void (*work)(void*), void* argument) { work(argument); }
+void callGame(void (*work)(const void*), const void* argument) { work(argument); }
 Stack thrownStack() { return {}; }
 
 StackReports::StackReports() = default;
