@@ -63,7 +63,7 @@ std::vector<SourceLoop> loopsAround(std::string_view source, std::vector<int> li
     source.remove_prefix(std::min(sourceLines.back().size() + 1, source.size()));
   }
   std::ranges::sort(lines);
-  lines.erase(std::ranges::unique(lines).begin(), lines.end());
+  lines.erase(std::unique(lines.begin(), lines.end()), lines.end());
   std::optional<std::vector<SourceLoop>> common;
   for (const int line : lines) {
     const std::vector<SourceLoop> own = loopsAroundLine(sourceLines, line);
