@@ -20,30 +20,40 @@ void addLastRuns(LinesByKey& lines, Side side, const TraceDiff::Run& run, std::s
     for (std::optional frame = event.frame; frame; frame = run.trace.frames[*frame].caller) {
       // A caller's line counts when its call begins, and not while it lasts.
       const bool wasThere = std::exchange(lastSeen[*frame], index + 1) == index && index > 0;
+      ChangedLine& line = lines[run.placeKeys[*frame]];
+      const bool isUnderWay = time == end && !run.isMatched[index];
+      line.isUnderWay = line.isUnderWay || isUnderWay;
       if (wasThere && *frame != event.frame) continue;
       const bool ranAsBefore =
           run.isMatched[index] && *frame == event.frame && !event.values.empty() && time + 2 < end;
-      ChangedLine& line = lines[run.placeKeys[*frame]];
-      if (time >= line.time) line = {side, *frame, time, ranAsBefore};
+      if (time >= line.time) line = {side, *frame, time, ranAsBefore, line.isUnderWay};
     }
   }
 }
 
-/// The measure is how far from the difference the line ran.
-double doubtOf(const ChangedLine& line, std::size_t end, const TraceDiff& diff,
+/// The measure is how much the builds still did alike after the line had run.
+double doubtOf(const ChangedLine& line, std::size_t agreementsSince, const TraceDiff& diff,
                const AgreeingTick& agreeing) {
   const TraceDiff::Run& run = diff.runs.at(line.side);
   const LineChange change = run.places[line.frame].change;
   const bool ranWithNoHarm = agreeing.run.contains(run.placeKeys[line.frame]);
-  double doubt =
-      20 + static_cast<double>(line.time > end ? 4 * (line.time - end) : end - line.time);
-  if (line.surprise != nullptr) doubt /= 20;
-  if (!ranWithNoHarm) doubt /= 5;
+  double doubt = 5 + static_cast<double>(agreementsSince);
+  if (line.surprise != nullptr) doubt /= line.surprise->kind == Lead::Kind::Value ? 6 : 2;
   if (line.gaveOtherValues) doubt /= 3;
+  if (line.isUnderWay) doubt /= 2;
   if (line.ranAsBefore) doubt *= 5;
+  if (ranWithNoHarm) doubt *= 5;
   // New code that runs in every tick is most often a counter, a log or a helper.
   if (ranWithNoHarm && change != LineChange::Edited && !isShared(change)) doubt *= 5;
   return doubt;
+}
+
+/// The times of the events that both builds have.
+std::vector<std::size_t> agreementsIn(const TraceDiff::Run& run) {
+  std::vector<std::size_t> times;
+  for (std::size_t event = 0; event < run.times.size(); ++event)
+    if (run.isMatched[event]) times.push_back(run.times[event]);
+  return times;
 }
 
 }  // namespace
@@ -55,7 +65,7 @@ std::vector<ChangedLine> changedLinesBefore(std::size_t end, const TraceDiff& di
   for (const Side side : {Before, Now}) addLastRuns(lines, side, diff.runs.at(side), end);
   for (const TraceDiff::Difference* surprise : surprisesUpTo(end, diff, agreeing)) {
     const auto found = lines.find(diff.placeKeyOf(*surprise));
-    if (found != lines.end() && found->second.surprise == nullptr)
+    if (found != lines.end() && found->second.surprise == nullptr && !surprise->isSlight)
       found->second.surprise = surprise;
   }
   for (const TraceDiff::Difference& difference : diff.differences) {
@@ -67,9 +77,14 @@ std::vector<ChangedLine> changedLinesBefore(std::size_t end, const TraceDiff& di
   const auto placeOf = [&](const ChangedLine& line) -> const SourcePlace& {
     return diff.runs.at(line.side).places[line.frame];
   };
+  const std::vector<std::size_t> agreements = agreementsIn(diff.runs[Now]);
+  const auto agreementsBefore = [&](std::size_t time) {
+    return std::ranges::lower_bound(agreements, time) - agreements.begin();
+  };
   std::vector<ChangedLine> changed;
   for (auto& [key, line] : lines) {
-    line.doubt = doubtOf(line, end, diff, agreeing);
+    line.doubt = doubtOf(line, std::abs(agreementsBefore(end) - agreementsBefore(line.time)), diff,
+                         agreeing);
     if (!isShared(placeOf(line).change)) changed.push_back(line);
   }
   std::set<std::pair<std::string_view, int>> ran;

@@ -31,7 +31,8 @@ AgreeingTick::AgreeingTick(const TraceDiff& diff) {
   for (const TraceDiff::Run& each : diff.runs)
     run.insert(each.placeKeys.begin(), each.placeKeys.end());
   for (const TraceDiff::Difference& difference : diff.differences) {
-    unsteady.insert(diff.placeKeyOf(difference));
+    unsteady.insert({diff.placeKeyOf(difference),
+                     diff.runs.at(difference.side).placeKeys[diff.eventOf(difference).frame]});
     if (!difference.isSlight) differing.insert(diff.placeKeyOf(difference));
   }
 }
@@ -39,7 +40,8 @@ AgreeingTick::AgreeingTick(const TraceDiff& diff) {
 std::optional<TraceDiff::Difference> partingOf(const TraceDiff& diff,
                                                const AgreeingTick& agreeing) {
   for (const TraceDiff::Difference& difference : diff.differences) {
-    if (diff.fieldWrite && difference.time > diff.fieldWrite->time) break;
+    if (diff.fieldWrite && !diff.fieldWrite->isSlight && difference.time > diff.fieldWrite->time)
+      break;
     const std::uint64_t place = diff.placeKeyOf(difference);
     if (difference.isSlight || agreeing.differing.contains(place)) continue;
     if (isWeak(diff, difference) &&

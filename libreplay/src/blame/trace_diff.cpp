@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "blame/event_alignment.h"
 #include "blame/keys.h"
-#include "edit/alignment.h"
 
 namespace replay {
 namespace {
@@ -48,6 +48,15 @@ bool contradicts(const TraceEvent& a, const TraceEvent& b) {
   });
 }
 
+/// A path with a position in it names another object in each build, if the tick later reorders the
+/// list. One write then goes by two names, or has a name in one build only.
+bool differsOnlyInName(const GameTrace::Event& named, const GameTrace::Event& other) {
+  if (named.kind != TraceEvent::Kind::Write) return false;
+  return !other.isFieldWrite() || (named.values != other.values &&
+                                   std::ranges::equal(named.values, other.values, {},
+                                                      &TracedValue::after, &TracedValue::after));
+}
+
 /// For each field, the events that changed it, and its values.
 using FieldHistories = std::map<std::string, std::vector<std::pair<std::size_t, std::string>>>;
 
@@ -65,7 +74,8 @@ FieldHistories fieldHistoriesOf(const GameTrace& trace) {
 
 TraceDiff::TraceDiff(const GameTrace& before, const GameTrace& now, const SourceMatch& sources)
     : runs{runOf(Before, before, sources), runOf(Now, now, sources)} {
-  std::vector<Match> matches = align(runs[Before].eventKeys, runs[Now].eventKeys);
+  std::vector<Match> matches =
+      alignEvents({before, runs[Before].eventKeys}, {now, runs[Now].eventKeys});
   for (const Match match : matches)
     runs[Before].isMatched[match.a] = runs[Now].isMatched[match.b] = true;
   matches.push_back({before.events.size(), now.events.size()});
@@ -136,7 +146,9 @@ std::optional<TraceDiff::Difference> TraceDiff::differenceAt(Side side, std::siz
                    side, event, ours.frame};
   if (!ours.isLine()) {
     const bool isNamed = ours.isFieldWrite() || ours.kind == TraceEvent::Kind::Note;
-    found.isSlight = !isNamed && novel.empty();
+    found.isSlight =
+        isNamed ? counterpart && differsOnlyInName(ours, other.trace.events[*counterpart])
+                : novel.empty() || (counterpart && other.trace.events[*counterpart].isFieldWrite());
     found.frame = partingFrame(side, event, counterpart.value_or(near));
     if (!counterpart || found.frame != ours.frame) return found;
   } else if (!counterpart) {
@@ -241,10 +253,18 @@ void TraceDiff::findFieldWrite() {
       const auto [own, other] = std::ranges::mismatch(ours, theirs, {}, value, value);
       if (own == ours.end()) continue;
       const std::size_t event = own->first;
-      if (fieldWrite && fieldWrite->time <= runs[side].times[event]) continue;
+      const auto isThis = [&](const Difference& each) {
+        return each.side == side && each.event == event;
+      };
+      const auto explained = std::ranges::find_if(differences, isThis);
+      const bool isSlight = explained != differences.end() && explained->isSlight;
+      if (fieldWrite && std::tie(fieldWrite->isSlight, fieldWrite->time) <=
+                            std::tie(isSlight, runs[side].times[event]))
+        continue;
       const std::size_t frame = runs[side].trace.events[event].frame;
       fieldWrite = {side == Now ? Lead::Kind::OnlyNow : Lead::Kind::OnlyBefore,
                     runs[side].times[event], side, event, frame};
+      fieldWrite->isSlight = isSlight;
       if (other == theirs.end()) continue;
       const std::size_t theirFrame = runs[opposite].trace.events[other->first].frame;
       if (runs[opposite].placeKeys[theirFrame] != runs[side].placeKeys[frame]) continue;

@@ -80,14 +80,6 @@ Window windowBefore(std::size_t end, const TraceDiff::Run& run) {
   return {end > span ? effectsAt(end - span) : 0, effectsAt(end) + overrun};
 }
 
-/// Two long windows begin at different points of the tick, and end at nearly the same one.
-void keepLastLines(GameTrace& trace) {
-  constexpr std::ptrdiff_t most = 20'000;
-  auto spare = std::ranges::count_if(trace.events, &GameTrace::Event::isLine) - most;
-  std::erase_if(trace.events,
-                [&](const GameTrace::Event& event) { return event.isLine() && spare-- > 0; });
-}
-
 /// Ranks the leads, and gives the windows in which lines would tell more.
 std::optional<std::array<Window, 2>> compare(Blame& blame, const BuildTraces& before,
                                              const BuildTraces& now) {
@@ -121,7 +113,6 @@ void addLeads(Blame& blame, const TracedTick& traced, const BuildPair& pair) {
                   return tracers.at(side).trace(Tracer::Ticks::Failing, windows->at(side)).failing;
                 });
                 for (const Side side : {Before, Now}) {
-                  keepLastLines(closer.at(side));
                   traces.at(side).failing = std::move(closer.at(side));
                 }
                 compare(blame, traces[Before], traces[Now]);
