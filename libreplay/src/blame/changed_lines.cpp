@@ -89,15 +89,29 @@ std::vector<ChangedLine> changedLinesBefore(std::size_t end, const TraceDiff& di
   }
   std::set<std::pair<std::string_view, int>> ran;
   for (const SourcePlace& place : diff.runs[Now].places) ran.emplace(place.file, place.line);
+  const auto likeliestWhere = [&](const auto& fits) {
+    const ChangedLine* best = nullptr;
+    for (const auto& [key, line] : lines)
+      if ((best == nullptr || line.doubt < best->doubt) && fits(placeOf(line))) best = &line;
+    return best;
+  };
   for (const Definition& definition : changedDefinitions(sources)) {
     if (ran.contains({definition.place.file, definition.place.line})) continue;
-    const ChangedLine* use = nullptr;
-    for (const auto& [key, line] : lines) {
-      if ((use == nullptr || line.doubt < use->doubt) &&
-          definition.isUsedAt(placeOf(line), sources))
-        use = &line;
-    }
+    const ChangedLine* use = likeliestWhere(
+        [&](const SourcePlace& place) { return definition.isUsedAt(place, sources); });
     if (use != nullptr) changed.emplace_back(*use).definition = definition;
+  }
+  // A compiler often gives a line's work to its neighbour.
+  for (const SourcePlace& silent :
+       diff.runs[Now].trace.isNative() ? sources.changedLines() : std::vector<SourcePlace>()) {
+    if (silent.change < LineChange::Edited || ran.contains({silent.file, silent.line})) continue;
+    const ChangedLine* near = likeliestWhere([&](const SourcePlace& place) {
+      return isShared(place.change) && std::abs(place.line - silent.line) <= 3 &&
+             place.file == silent.file;
+    });
+    if (near == nullptr) continue;
+    changed.emplace_back(*near).beside = silent;
+    changed.back().doubt *= 3;
   }
   return changed;
 }

@@ -16,6 +16,8 @@ struct ChangedLine {
   const TraceDiff::Difference* surprise = nullptr;
   /// If set, it is this that changed, and the frame's line uses it.
   std::optional<Definition> definition;
+  /// If set, it is this that changed. It has no code of its own, and lies beside the frame's line.
+  std::optional<SourcePlace> beside;
   double doubt = 0;  ///< How unlikely it is to have caused that difference.
 };
 

@@ -68,6 +68,12 @@ class Ranking {
     return std::move(leads_);
   }
 
+  [[nodiscard]] bool hasLikelyChange() const {
+    constexpr double mostDoubt = 30;
+    const std::vector<ChangedLine> changed = rankedChanges();
+    return !changed.empty() && changed.front().doubt <= mostDoubt;
+  }
+
  private:
   [[nodiscard]] std::size_t end() const {
     return parting_ ? parting_->time
@@ -81,7 +87,7 @@ class Ranking {
     if (diff_.fieldWrite && diff_.fieldWrite->time > end()) {
       for (ChangedLine& line :
            changedLinesBefore(diff_.fieldWrite->time, diff_, sources_, agreeing_))
-        lines.emplace_back(std::move(line)).doubt *= 3;
+        lines.emplace_back(std::move(line)).doubt *= 10;
     }
     std::ranges::stable_sort(lines, {}, &ChangedLine::doubt);
     return lines;
@@ -164,6 +170,15 @@ class Ranking {
       lead.kind = Lead::Kind::Changed;
       lead.why = isGone ? whyRemoved : "it runs before the builds part";
     }
+    if (line.beside) {
+      lead.stack.front().line = line.beside->line;
+      lead = {Lead::Kind::Changed,
+              lead.stack,
+              "the lines beside it run before the builds part",
+              std::string(sources_.fileAt(line.beside->file).textOf(line.beside->line)),
+              {},
+              true};
+    }
     if (line.definition) {
       const SourcePlace& place = line.definition->place;
       Stack stack = lead.stack;
@@ -209,6 +224,11 @@ class Ranking {
 std::vector<Lead> rankLeads(const TraceDiff& diff, const SourceMatch& sources,
                             const AgreeingTick& agreeing) {
   return Ranking(diff, sources, agreeing).leads();
+}
+
+bool explainsParting(const TraceDiff& diff, const SourceMatch& sources,
+                     const AgreeingTick& agreeing) {
+  return Ranking(diff, sources, agreeing).hasLikelyChange();
 }
 
 std::vector<Lead> writersIn(const GameTrace& trace) {

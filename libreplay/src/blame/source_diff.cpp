@@ -58,14 +58,18 @@ void findEdits(SourceDiff& diff, const SourceFile& before, const SourceFile& aft
   for (int line = 1; line <= before.lineCount(); ++line) {
     const auto [place, change] = diff.oldLines[line];
     if (change != LineChange::Removed) continue;
+    const auto isRemoved = [&](int near) {
+      return near <= before.lineCount() && diff.oldLines[near].change == LineChange::Removed;
+    };
+    const bool isAlone = !isRemoved(line - 1) && !isRemoved(line + 1);
     const std::vector<std::string_view> tokens = tokensOf(before.codeOf(line));
     for (int now = std::max(1, place - furthest);
          now <= std::min(after.lineCount(), place + furthest); ++now) {
       if (diff.newLines[now] != LineChange::Added) continue;
       const double score =
           similarityOf(tokens, tokensOf(after.codeOf(now))) - lossPerLine * std::abs(now - place);
-      // A line that takes the very place of another needs little in common with it.
-      if (score >= (now == place ? leastSimilarity / 3 : leastSimilarity))
+      // A line that takes the very place of a single other needs little in common with it.
+      if (score >= (now == place && isAlone ? leastSimilarity / 3 : leastSimilarity))
         pairs.emplace(score, std::pair(line, now));
     }
   }

@@ -257,7 +257,8 @@ void TraceDiff::findFieldWrite() {
         return each.side == side && each.event == event;
       };
       const auto explained = std::ranges::find_if(differences, isThis);
-      const bool isSlight = explained != differences.end() && explained->isSlight;
+      const bool isSlight =
+          runs[side].isMatched[event] || (explained != differences.end() && explained->isSlight);
       if (fieldWrite && std::tie(fieldWrite->isSlight, fieldWrite->time) <=
                             std::tie(isSlight, runs[side].times[event]))
         continue;

@@ -1,7 +1,10 @@
 #include "blame/tracing.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "blame/look_back.h"
 #include "blame/ranking.h"
 #include "core/error_from.h"
 
@@ -10,62 +13,12 @@ namespace {
 
 using Window = TraceRequest::Window;
 
-/// Traces one build, as often as it is asked to.
-class Tracer {
- public:
-  Tracer(const ReplayedBuild& build, const TracedTick& traced) : build_(build), traced_(traced) {}
-
-  enum class Ticks { Failing, AlsoAgreeing };
-
-  BuildTraces trace(Ticks ticks, std::optional<Window> window = {}) {
-    const std::unique_ptr<RecordReader> replay = build_.open();
-    const std::unique_ptr<Model> model = build_.build.create();
-    Simulation simulation(*replay, *model);
-    const Tick start = simulation.tick();
-    const bool tracesAgreeing = ticks == Ticks::AlsoAgreeing && traced_.tick - start > 1;
-    const Tick lastUntraced = traced_.tick - (tracesAgreeing ? 2 : 1);
-    const auto begin = [&] { simulation.start(build_.playback); };
-    const auto step = [&] { return simulation.step(lastUntraced) != nullptr; };
-    BuildTraces traces;
-    if (traced_.tick > start) begin();
-    while (simulation.tick() < lastUntraced && step()) continue;
-    if (tracesAgreeing) traces.agreeing = GameTrace(traceOf(*model, {}, step), symbols_);
-    Trace failing = traceOf(*model, {traced_.fields, window},
-                            [&] { traced_.tick > start ? void(step()) : begin(); });
-    limits = std::move(failing.limits);
-    hash = model->hash();
-    traces.failing = GameTrace(std::move(failing), symbols_);
-    if (traces.failing.isNative() && !traces.failing.hasLineNumbers())
-      limits.emplace_back("A build has no line numbers. Compile it with -g, and do not strip it.");
-    return traces;
-  }
-
-  std::vector<std::string> limits;
-  std::uint64_t hash = 0;  ///< After the traced tick.
-
- private:
-  static Trace traceOf(Model& model, const TraceRequest& request, const auto& work) {
-    JsonWriter arguments;
-    writeAsJson(arguments, request);
-    if (!model.call(traceCall, arguments.text())) {
-      throw Error(ErrorCode::Unsupported,
-                  "the game does not answer the call `trace`; serve it with this version of "
-                  "libreplay, or see the protocol's page of the manual");
-    }
-    work();
-    Trace trace;
-    JsonDocument document;
-    readFromJson(document.parse(model.call(takeTraceCall, "{}").value_or("{}")), trace);
-    return trace;
-  }
-
-  const ReplayedBuild& build_;
-  const TracedTick& traced_;
-  Symbols symbols_;
-};
-
 void addNote(Blame& blame, const Message& note) {
   if (std::ranges::count(blame.notes, note) == 0) blame.notes.push_back(note);
+}
+
+void noteFailure(Blame& blame, const std::optional<Error>& error) {
+  if (error) addNote(blame, "The tick could not be traced: " + error->message() + ".");
 }
 
 /// The part of one build's tick that leads up to the time `end`.
@@ -80,55 +33,100 @@ Window windowBefore(std::size_t end, const TraceDiff::Run& run) {
   return {end > span ? effectsAt(end - span) : 0, effectsAt(end) + overrun};
 }
 
-/// Ranks the leads, and gives the windows in which lines would tell more.
-std::optional<std::array<Window, 2>> compare(Blame& blame, const BuildTraces& before,
-                                             const BuildTraces& now) {
-  const SourceMatch sources(before, now);
-  const AgreeingTick agreeing({before.agreeing, now.agreeing, sources});
-  const TraceDiff diff(before.failing, now.failing, sources);
-  blame.leads = rankLeads(diff, sources, agreeing);
-  if (diff.fieldWrite) blame.field = diff.eventOf(*diff.fieldWrite).values.front().name;
-  const std::optional<TraceDiff::Difference> parting = partingOf(diff, agreeing);
-  if ((before.failing.hasEveryLine && now.failing.hasEveryLine) || !parting ||
-      !now.failing.hasLineNumbers())
-    return std::nullopt;
-  return std::array{windowBefore(parting->time, diff.runs[Before]),
-                    windowBefore(parting->time, diff.runs[Now])};
-}
+/// What both builds did in one tick, and in the one before it. It borrows the traces.
+struct ComparedTick {
+  explicit ComparedTick(const std::array<BuildTraces, 2>& traces)
+      : sources(traces[Before], traces[Now]),
+        agreeing({traces[Before].agreeing, traces[Now].agreeing, sources}),
+        diff(traces[Before].failing, traces[Now].failing, sources) {}
 
-void noteFailure(Blame& blame, const std::optional<Error>& error) {
-  if (error) addNote(blame, "The tick could not be traced: " + error->message() + ".");
-}
+  SourceMatch sources;
+  AgreeingTick agreeing;
+  TraceDiff diff;
+};
+
+class LeadFinder {
+ public:
+  LeadFinder(Blame& blame, const BuildPair& pair)
+      : blame_(blame),
+        pair_(pair),
+        tracers_{Tracer(pair.builds[Before]), Tracer(pair.builds[Now])} {}
+
+  void find(const TracedTick& traced) {
+    const std::array<BuildTraces, 2> traces = traceBoth(traced);
+    for (const Tracer& tracer : tracers_)
+      for (const std::string& limit : tracer.limits) addNote(blame_, limit);
+    if (!blame_.fields.empty() && tracers_[Before].hash == tracers_[Now].hash)
+      return addNote(blame_, "The builds did not differ when the tick was traced.");
+    const ComparedTick tick(traces);
+    blame_.leads = rankLeads(tick.diff, tick.sources, tick.agreeing);
+    if (tick.diff.fieldWrite)
+      blame_.field = tick.diff.eventOf(*tick.diff.fieldWrite).values.front().name;
+    const GameTrace& agreeing = traces[Now].agreeing;
+    if (!agreeing.isNative() || !agreeing.hasEveryWrite ||
+        explainsParting(tick.diff, tick.sources, tick.agreeing))
+      return;
+    const auto writes =
+        std::ranges::count_if(agreeing.events, std::not_fn(&GameTrace::Event::isLine));
+    if (const auto earlier = findEarlierParting(pair_, tracers_, tick.sources, traced.tick, writes))
+      addLeadsOf(*earlier);
+  }
+
+ private:
+  /// A long tick is traced twice. Its writes show where its lines are worth tracing.
+  std::array<BuildTraces, 2> traceBoth(const TracedTick& traced) {
+    std::array<BuildTraces, 2> traces = pair_.onBoth([&](Side side) {
+      std::vector<GameTrace> ticks = tracers_.at(side).trace(traced.tick, {traced.fields}, 1);
+      return BuildTraces{ticks.size() > 1 ? std::move(ticks.front()) : GameTrace(),
+                         std::move(ticks.back())};
+    });
+    const GameTrace& now = traces[Now].failing;
+    if ((traces[Before].failing.hasEveryLine && now.hasEveryLine) || !now.hasLineNumbers())
+      return traces;
+    const ComparedTick tick(traces);
+    const std::optional<TraceDiff::Difference> parting = partingOf(tick.diff, tick.agreeing);
+    if (!parting) return traces;
+    auto closer = pair_.onBoth([&](Side side) {
+      const Window window = windowBefore(parting->time, tick.diff.runs.at(side));
+      return std::move(tracers_.at(side).trace(traced.tick, {traced.fields, window}).back());
+    });
+    for (const Side side : {Before, Now}) traces.at(side).failing = std::move(closer.at(side));
+    return traces;
+  }
+
+  void addLeadsOf(Tick earlier) {
+    const std::array<BuildTraces, 2> traces = traceBoth({earlier});
+    const ComparedTick tick(traces);
+    std::vector<Lead> leads = rankLeads(tick.diff, tick.sources, tick.agreeing);
+    if (leads.empty()) return;
+    // With no change to go by, nothing tells this difference from a harmless one.
+    const bool isLikelier =
+        explainsParting(tick.diff, tick.sources, tick.agreeing) && leads.front().isChanged;
+    leads.resize(std::min<std::size_t>(leads.size(), isLikelier ? 2 : 1));
+    for (Lead& lead : leads) lead.why += fmt::format(", at tick {}", earlier.value);
+    const auto place = blame_.leads.begin() +
+                       std::min<std::ptrdiff_t>(isLikelier ? 0 : 2, std::ssize(blame_.leads));
+    blame_.leads.insert(place, leads.begin(), leads.end());
+    addNote(blame_, fmt::format("The builds write other values already at tick {}, in memory that "
+                                "is no part of the state.",
+                                earlier.value));
+  }
+
+  Blame& blame_;
+  const BuildPair& pair_;
+  std::array<Tracer, 2> tracers_;
+};
 
 }  // namespace
 
 void addLeads(Blame& blame, const TracedTick& traced, const BuildPair& pair) {
-  std::array tracers = {Tracer(pair.builds[Before], traced), Tracer(pair.builds[Now], traced)};
-  noteFailure(blame, errorFrom([&] {
-                auto traces = pair.onBoth(
-                    [&](Side side) { return tracers.at(side).trace(Tracer::Ticks::AlsoAgreeing); });
-                const auto windows = compare(blame, traces[Before], traces[Now]);
-                if (!windows) return;
-                auto closer = pair.onBoth([&](Side side) {
-                  return tracers.at(side).trace(Tracer::Ticks::Failing, windows->at(side)).failing;
-                });
-                for (const Side side : {Before, Now}) {
-                  traces.at(side).failing = std::move(closer.at(side));
-                }
-                compare(blame, traces[Before], traces[Now]);
-              }));
-  for (const Tracer& tracer : tracers)
-    for (const std::string& limit : tracer.limits) addNote(blame, limit);
-  if (!blame.leads.empty() && !blame.fields.empty() && tracers[Before].hash == tracers[Now].hash) {
-    blame.leads.clear();
-    addNote(blame, "The builds did not differ when the tick was traced.");
-  }
+  noteFailure(blame, errorFrom([&] { LeadFinder(blame, pair).find(traced); }));
 }
 
 void addWriters(Blame& blame, const TracedTick& traced, const ReplayedBuild& tested) {
-  Tracer tracer(tested, traced);
+  Tracer tracer(tested);
   noteFailure(blame, errorFrom([&] {
-                blame.leads = writersIn(tracer.trace(Tracer::Ticks::Failing).failing);
+                blame.leads = writersIn(tracer.trace(traced.tick, {traced.fields}).back());
               }));
   for (const std::string& limit : tracer.limits) addNote(blame, limit);
   if (!blame.leads.empty()) blame.field = blame.leads.front().values.front().name;

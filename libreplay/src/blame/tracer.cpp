@@ -1,0 +1,49 @@
+#include "blame/tracer.h"
+
+namespace replay {
+namespace {
+
+Trace traceOf(Model& model, const TraceRequest& request, const std::function<void()>& work) {
+  JsonWriter arguments;
+  writeAsJson(arguments, request);
+  if (!model.call(traceCall, arguments.text())) {
+    throw Error(ErrorCode::Unsupported,
+                "the game does not answer the call `trace`; serve it with this version of "
+                "libreplay, or see the protocol's page of the manual");
+  }
+  work();
+  Trace trace;
+  JsonDocument document;
+  readFromJson(document.parse(model.call(takeTraceCall, "{}").value_or("{}")), trace);
+  return trace;
+}
+
+}  // namespace
+
+std::vector<GameTrace> Tracer::trace(Tick tick, const TraceRequest& request, std::int64_t earlier,
+                                     const TraceRequest& earlierRequest) {
+  const std::unique_ptr<RecordReader> replay = build_.open();
+  const std::unique_ptr<Model> model = build_.build.create();
+  Simulation simulation(*replay, *model);
+  const Tick lastUntraced = std::max(tick - earlier - 1, simulation.tick());
+  const std::function<void()> start = [&] { simulation.start(build_.playback); };
+  const std::function<void()> step = [&] {
+    if (simulation.step(lastUntraced) == nullptr)
+      throw Error(ErrorCode::OutOfRange, "the replay has no such tick");
+  };
+  const bool tracesStart = tick == simulation.tick();
+  if (!tracesStart) start();
+  while (simulation.tick() < lastUntraced) step();
+  std::vector<GameTrace> traces;
+  while (simulation.tick() + 1 < tick)
+    traces.emplace_back(traceOf(*model, earlierRequest, step), symbols_);
+  Trace last = traceOf(*model, request, tracesStart ? start : step);
+  limits = std::move(last.limits);
+  hash = model->hash();
+  traces.emplace_back(std::move(last), symbols_);
+  if (traces.back().isNative() && !traces.back().hasLineNumbers())
+    limits.emplace_back("A build has no line numbers. Compile it with -g, and do not strip it.");
+  return traces;
+}
+
+}  // namespace replay
