@@ -105,6 +105,8 @@ std::vector<ChangedLine> changedLinesBefore(std::size_t end, const TraceDiff& di
   for (const SourcePlace& silent :
        diff.runs[Now].trace.isNative() ? sources.changedLines() : std::vector<SourcePlace>()) {
     if (silent.change < LineChange::Edited || ran.contains({silent.file, silent.line})) continue;
+    const SourceFile& file = sources.fileAt(silent.file);
+    if (!file.isIndented(silent.line) || tokensOf(file.codeOf(silent.line)).size() < 2) continue;
     const ChangedLine* near = likeliestWhere([&](const SourcePlace& place) {
       return isShared(place.change) && std::abs(place.line - silent.line) <= 3 &&
              place.file == silent.file;

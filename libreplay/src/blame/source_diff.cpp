@@ -143,6 +143,12 @@ SourceDiff::SourceDiff(const SourceFile& before, const SourceFile& after)
   findMoves(*this, before, after);
   findEdits(*this, before, after);
   findRenamings(*this, before, after);
+  // A brace on a line of its own does nothing, though a compiler gives it code.
+  const auto isBrace = [](std::string_view code) { return code == "{" || code == "}"; };
+  for (const int line : a.numbers)
+    if (isBrace(before.codeOf(line))) oldLines[line].change = LineChange::None;
+  for (const int line : b.numbers)
+    if (isBrace(after.codeOf(line))) newLines[line] = LineChange::None;
 }
 
 }  // namespace replay
