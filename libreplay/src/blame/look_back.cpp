@@ -28,7 +28,7 @@ std::optional<Tick> findEarlierParting(const BuildPair& pair, std::array<Tracer,
                                        const SourceMatch& sources, Tick failing,
                                        std::size_t eventsInTick) {
   constexpr std::size_t mostTicks = 256;
-  constexpr std::size_t mostEvents = 200'000;
+  constexpr std::size_t mostEvents = 500'000;
   const auto ticks =
       static_cast<std::int64_t>(std::min(mostTicks, mostEvents / (eventsInTick + 1)));
   const TraceRequest noLines{.window = TraceRequest::Window()};
