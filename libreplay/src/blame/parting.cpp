@@ -11,10 +11,18 @@ bool isWeak(const TraceDiff& diff, const TraceDiff::Difference& difference) {
   return diff.eventOf(difference).isLine() && diff.runs[difference.side].trace.isNative();
 }
 
-bool hasBothValues(const TraceDiff& diff, const TraceDiff::Difference& difference) {
-  return difference.counterpart && diff.runs.at(otherThan(difference.side))
-                                           .trace.events[*difference.counterpart]
-                                           .values.size() == diff.eventOf(difference).values.size();
+/// A register's value that matters soon makes another line's value differ too.
+bool spreads(const TraceDiff& diff, const TraceDiff::Difference& difference) {
+  constexpr std::size_t soon = 4;
+  if (difference.kind != Lead::Kind::Value) return false;
+  for (const auto* later = &difference;
+       later != std::to_address(diff.differences.end()) && later->time <= difference.time + soon;
+       ++later) {
+    if (later->kind == Lead::Kind::Value && !later->isSlight &&
+        diff.placeKeyOf(*later) != diff.placeKeyOf(difference))
+      return true;
+  }
+  return false;
 }
 
 /// Whether the place has run before, and always alike in both builds.
@@ -45,7 +53,7 @@ std::optional<TraceDiff::Difference> partingOf(const TraceDiff& diff,
     const std::uint64_t place = diff.placeKeyOf(difference);
     if (difference.isSlight || agreeing.differing.contains(place)) continue;
     if (isWeak(diff, difference) &&
-        !(wasSteady(diff, difference, agreeing) && hasBothValues(diff, difference)))
+        !(wasSteady(diff, difference, agreeing) && spreads(diff, difference)))
       continue;
     const GameTrace::Event& event = diff.eventOf(difference);
     if (isShared(diff.runs.at(difference.side).places[event.frame].change) || event.isFieldWrite())

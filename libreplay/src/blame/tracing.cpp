@@ -101,7 +101,8 @@ class LeadFinder {
     if (leads.empty()) return;
     // With no change to go by, nothing tells this difference from a harmless one.
     const bool isLikelier =
-        explainsParting(tick.diff, tick.sources, tick.agreeing) && leads.front().isChanged;
+        leads.front().isChanged && (leads.front().kind != Lead::Kind::Changed ||
+                                    explainsParting(tick.diff, tick.sources, tick.agreeing));
     leads.resize(std::min<std::size_t>(leads.size(), isLikelier ? 2 : 1));
     for (Lead& lead : leads) lead.why += fmt::format(", at tick {}", earlier.value);
     const auto place = blame_.leads.begin() +
