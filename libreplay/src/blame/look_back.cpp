@@ -15,7 +15,9 @@ std::set<std::uint64_t> differingWrites(const TraceDiff& diff) {
   for (const TraceDiff::Difference& difference : diff.differences) {
     const GameTrace::Event& event = diff.eventOf(difference);
     const bool isNew =
-        diff.runs.at(difference.side).places[event.frame].change == LineChange::Added;
+        diff.knowsChange
+            ? diff.runs.at(difference.side).places[event.frame].change == LineChange::Added
+            : difference.kind != Lead::Kind::Value;
     if (!difference.isSlight && !event.isLine() && !isNew)
       places.insert(diff.placeKeyOf(difference));
   }

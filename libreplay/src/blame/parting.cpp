@@ -11,18 +11,21 @@ bool isWeak(const TraceDiff& diff, const TraceDiff::Difference& difference) {
   return diff.eventOf(difference).isLine() && diff.runs[difference.side].trace.isNative();
 }
 
-/// A register's value that matters soon makes another line's value differ too.
-bool spreads(const TraceDiff& diff, const TraceDiff::Difference& difference) {
-  constexpr std::size_t soon = 4;
-  if (difference.kind != Lead::Kind::Value) return false;
-  for (const auto* later = &difference;
-       later != std::to_address(diff.differences.end()) && later->time <= difference.time + soon;
-       ++later) {
-    if (later->kind == Lead::Kind::Value && !later->isSlight &&
-        diff.placeKeyOf(*later) != diff.placeKeyOf(difference))
-      return true;
+bool hasBothValues(const TraceDiff& diff, const TraceDiff::Difference& difference) {
+  const GameTrace& other = diff.runs.at(otherThan(difference.side)).trace;
+  return difference.counterpart && other.events[*difference.counterpart].values.size() ==
+                                       diff.eventOf(difference).values.size();
+}
+
+/// How many writes and notes both builds make alike between two times, counted up to `most`.
+int agreeingEffects(const TraceDiff& diff, std::size_t from, std::size_t to, int most) {
+  const TraceDiff::Run& run = diff.runs[Now];
+  int count = 0;
+  for (std::size_t event = std::ranges::upper_bound(run.times, from) - run.times.begin();
+       event < run.times.size() && run.times[event] < to && count < most; ++event) {
+    if (run.isMatched[event] && !run.trace.events[event].isLine()) ++count;
   }
-  return false;
+  return count;
 }
 
 /// Whether the place has run before, and always alike in both builds.
@@ -47,19 +50,35 @@ AgreeingTick::AgreeingTick(const TraceDiff& diff) {
 
 std::optional<TraceDiff::Difference> partingOf(const TraceDiff& diff,
                                                const AgreeingTick& agreeing) {
-  for (const TraceDiff::Difference& difference : diff.differences) {
-    if (diff.fieldWrite && !diff.fieldWrite->isSlight && difference.time > diff.fieldWrite->time)
-      break;
-    const std::uint64_t place = diff.placeKeyOf(difference);
-    if (difference.isSlight || agreeing.differing.contains(place)) continue;
-    if (isWeak(diff, difference) &&
-        !(wasSteady(diff, difference, agreeing) && spreads(diff, difference)))
-      continue;
+  const auto counts = [&](const TraceDiff::Difference& difference) {
     const GameTrace::Event& event = diff.eventOf(difference);
-    if (isShared(diff.runs.at(difference.side).places[event.frame].change) || event.isFieldWrite())
+    return !difference.isSlight && !agreeing.differing.contains(diff.placeKeyOf(difference)) &&
+           (isShared(diff.runs.at(difference.side).places[event.frame].change) ||
+            event.isFieldWrite());
+  };
+  std::optional<TraceDiff::Difference> parting = diff.fieldWrite;
+  for (const TraceDiff::Difference& difference : diff.differences) {
+    if (parting && !parting->isSlight && difference.time > parting->time) break;
+    // With no change to go by, a write that only this build makes may be a new counter.
+    const bool mayBeNew = !diff.knowsChange && difference.kind == Lead::Kind::OnlyNow &&
+                          diff.fieldWrite &&
+                          diff.eventOf(difference).kind == TraceEvent::Kind::Write &&
+                          !diff.eventOf(difference).isFieldWrite();
+    if (!counts(difference) || isWeak(diff, difference) || mayBeNew) continue;
+    parting = difference;
+    break;
+  }
+  if (!parting) return parting;
+  // A register's value can be trusted where it is about to be written.
+  constexpr int few = 3;
+  for (const TraceDiff::Difference& difference : diff.differences) {
+    if (difference.time >= parting->time) break;
+    if (isWeak(diff, difference) && counts(difference) && wasSteady(diff, difference, agreeing) &&
+        hasBothValues(diff, difference) &&
+        agreeingEffects(diff, difference.time, parting->time, few) < few)
       return difference;
   }
-  return diff.fieldWrite;
+  return parting;
 }
 
 std::vector<const TraceDiff::Difference*> surprisesUpTo(std::size_t end, const TraceDiff& diff,

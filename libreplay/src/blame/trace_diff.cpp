@@ -73,7 +73,8 @@ FieldHistories fieldHistoriesOf(const GameTrace& trace) {
 }  // namespace
 
 TraceDiff::TraceDiff(const GameTrace& before, const GameTrace& now, const SourceMatch& sources)
-    : runs{runOf(Before, before, sources), runOf(Now, now, sources)} {
+    : runs{runOf(Before, before, sources), runOf(Now, now, sources)},
+      knowsChange(sources.knowsChange()) {
   std::vector<Match> matches =
       alignEvents({before, runs[Before].eventKeys}, {now, runs[Now].eventKeys});
   for (const Match match : matches)
@@ -126,6 +127,7 @@ std::optional<TraceDiff::Difference> TraceDiff::differenceAt(Side side, std::siz
       std::min(gap.begin[otherThan(side)] + event - gap.begin[side], gap.end[otherThan(side)]);
   std::optional<std::size_t> counterpart;
   bool hasPlace = false;
+  bool isOnlyMoved = false;  // The same write has another stack, as after a new helper function.
   std::vector<TracedValue> novel = ours.values;
   const auto distanceOf = [&](std::size_t index) {
     return index > near ? index - near : near - index;
@@ -139,6 +141,8 @@ std::optional<TraceDiff::Difference> TraceDiff::differenceAt(Side side, std::siz
       std::erase_if(novel, [&](const TracedValue& value) { return gives(theirs, value.after); });
     if (other.isMatched[index] || theirs.kind != ours.kind) continue;
     if (other.eventKeys[index] == own.eventKeys[event]) return std::nullopt;
+    isOnlyMoved =
+        isOnlyMoved || (!knowsChange && ours.isFieldWrite() && theirs.values == ours.values);
     if (isSamePlace && (!counterpart || distanceOf(index) < distanceOf(*counterpart)))
       counterpart = index;
   }
@@ -147,7 +151,8 @@ std::optional<TraceDiff::Difference> TraceDiff::differenceAt(Side side, std::siz
   if (!ours.isLine()) {
     const bool isNamed = ours.isFieldWrite() || ours.kind == TraceEvent::Kind::Note;
     found.isSlight =
-        isNamed ? counterpart && differsOnlyInName(ours, other.trace.events[*counterpart])
+        isNamed ? isOnlyMoved ||
+                      (counterpart && differsOnlyInName(ours, other.trace.events[*counterpart]))
                 : novel.empty() || (counterpart && other.trace.events[*counterpart].isFieldWrite());
     found.frame = partingFrame(side, event, counterpart.value_or(near));
     if (!counterpart || found.frame != ours.frame) return found;

@@ -48,6 +48,7 @@ class TraceDiff {
   }
 
   std::array<Run, 2> runs;  ///< By side.
+  bool knowsChange;         ///< See SourceMatch.
   /// In the order of time. What is only done in another order is left out.
   std::vector<Difference> differences;
   /// The first write that gives one of the request's fields a value that the other build does not.

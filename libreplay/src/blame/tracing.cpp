@@ -106,7 +106,7 @@ class LeadFinder {
     leads.resize(std::min<std::size_t>(leads.size(), isLikelier ? 2 : 1));
     for (Lead& lead : leads) lead.why += fmt::format(", at tick {}", earlier.value);
     const auto place = blame_.leads.begin() +
-                       std::min<std::ptrdiff_t>(isLikelier ? 0 : 2, std::ssize(blame_.leads));
+                       std::min<std::ptrdiff_t>(isLikelier ? 0 : 3, std::ssize(blame_.leads));
     blame_.leads.insert(place, leads.begin(), leads.end());
     addNote(blame_, fmt::format("The builds write other values already at tick {}, in memory that "
                                 "is no part of the state.",
