@@ -26,7 +26,9 @@ void addLastRuns(LinesByKey& lines, Side side, const TraceDiff::Run& run, std::s
       if (wasThere && *frame != event.frame) continue;
       const bool ranAsBefore =
           run.isMatched[index] && *frame == event.frame && !event.values.empty() && time + 2 < end;
-      if (time >= line.time) line = {side, *frame, time, ranAsBefore, line.isUnderWay};
+      line.firstTime = std::min(line.firstTime, time);
+      if (time >= line.time)
+        line = {side, *frame, time, ranAsBefore, line.isUnderWay, line.firstTime};
     }
   }
 }
@@ -36,7 +38,9 @@ double doubtOf(const ChangedLine& line, std::size_t agreementsSince, const Trace
                const AgreeingTick& agreeing) {
   const TraceDiff::Run& run = diff.runs.at(line.side);
   const LineChange change = run.places[line.frame].change;
-  const bool ranWithNoHarm = agreeing.run.contains(run.placeKeys[line.frame]);
+  constexpr std::size_t longAgo = 1000;
+  const bool ranWithNoHarm =
+      agreeing.run.contains(run.placeKeys[line.frame]) || line.firstTime + longAgo < line.time;
   double doubt = 5 + static_cast<double>(agreementsSince);
   if (line.surprise != nullptr) doubt /= line.surprise->kind == Lead::Kind::Value ? 6 : 2;
   if (line.gaveOtherValues) doubt /= 3;

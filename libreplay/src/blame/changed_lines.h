@@ -12,6 +12,7 @@ struct ChangedLine {
   std::size_t time = 0;      ///< When it ran last.
   bool ranAsBefore = false;  ///< It then gave the same values in both builds.
   bool isUnderWay = false;   ///< The difference arises in it, or in a call that it makes.
+  std::size_t firstTime = SIZE_MAX;
   bool gaveOtherValues = false;
   const TraceDiff::Difference* surprise = nullptr;
   /// If set, it is this that changed, and the frame's line uses it.

@@ -56,7 +56,10 @@ class Ranking {
   std::vector<Lead> leads() {
     const std::vector<ChangedLine> changed = rankedChanges();
     auto line = changed.begin();
-    for (; line != changed.end() && leads_.size() < 2; ++line) add(*line);
+    const auto isWorthListing = [&] {
+      return leads_.size() < 2 || (leads_.size() < 3 && line->doubt < 4 * changed.front().doubt);
+    };
+    for (; line != changed.end() && isWorthListing(); ++line) add(*line);
     if (changed.empty()) addRunUp();
     if (parting_) add(*parting_);
     if (diff_.fieldWrite) add(*diff_.fieldWrite);
@@ -111,6 +114,7 @@ class Ranking {
     };
     if (const auto found = std::find_if(first, last, isSurprise); found != last) add(*found);
     if (parting_) add(*parting_);
+    if (parting_) addCallerOfHelper(*parting_);
     // Values say more than a line that one build lacks, and each function is named once.
     for (const bool needsValues : {true, false}) {
       for (auto each = first; each != last && leads_.size() < 3; ++each) {
@@ -122,6 +126,26 @@ class Ranking {
         if (std::ranges::none_of(leads_, isThere)) add(std::move(lead));
       }
     }
+  }
+
+  /// What goes wrong in a function that many lines call is more often its caller's fault.
+  void addCallerOfHelper(const Difference& difference) {
+    const TraceDiff::Run& run = diff_.runs.at(difference.side);
+    const auto isHelper = [&](std::size_t frame) {
+      std::set<std::uint64_t> callers;
+      for (const auto& [place, caller] : run.trace.frames)
+        if (caller && place.function == run.trace.frames[frame].place.function)
+          callers.insert(run.placeKeys[*caller]);
+      return callers.size() > 1;
+    };
+    std::size_t frame = difference.frame;
+    while (run.trace.frames[frame].caller && isHelper(frame))
+      frame = *run.trace.frames[frame].caller;
+    if (frame == difference.frame) return;
+    Lead lead = leadAt(difference.side, frame);
+    lead.kind = difference.kind;
+    lead.why = "the builds part in a call from here";
+    add(std::move(lead));
   }
 
   [[nodiscard]] Lead leadAt(Side side, std::size_t frame) const {
