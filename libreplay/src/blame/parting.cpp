@@ -36,6 +36,15 @@ bool wasSteady(const TraceDiff& diff, const TraceDiff::Difference& difference,
          (*difference.agreements > 0 || agreeing.run.contains(place));
 }
 
+/// Whether it is a new difference in code that both builds have, or in a field.
+bool mayBeParting(const TraceDiff& diff, const TraceDiff::Difference& difference,
+                  const AgreeingTick& agreeing) {
+  const GameTrace::Event& event = diff.eventOf(difference);
+  return !difference.isSlight && !agreeing.differing.contains(diff.placeKeyOf(difference)) &&
+         (isShared(diff.runs.at(difference.side).places[event.frame].change) ||
+          event.isFieldWrite());
+}
+
 }  // namespace
 
 AgreeingTick::AgreeingTick(const TraceDiff& diff) {
@@ -48,14 +57,8 @@ AgreeingTick::AgreeingTick(const TraceDiff& diff) {
   }
 }
 
-std::optional<TraceDiff::Difference> partingOf(const TraceDiff& diff,
-                                               const AgreeingTick& agreeing) {
-  const auto counts = [&](const TraceDiff::Difference& difference) {
-    const GameTrace::Event& event = diff.eventOf(difference);
-    return !difference.isSlight && !agreeing.differing.contains(diff.placeKeyOf(difference)) &&
-           (isShared(diff.runs.at(difference.side).places[event.frame].change) ||
-            event.isFieldWrite());
-  };
+std::optional<TraceDiff::Difference> firmPartingOf(const TraceDiff& diff,
+                                                   const AgreeingTick& agreeing) {
   std::optional<TraceDiff::Difference> parting = diff.fieldWrite;
   for (const TraceDiff::Difference& difference : diff.differences) {
     if (parting && !parting->isSlight && difference.time > parting->time) break;
@@ -64,17 +67,23 @@ std::optional<TraceDiff::Difference> partingOf(const TraceDiff& diff,
                           diff.fieldWrite &&
                           diff.eventOf(difference).kind == TraceEvent::Kind::Write &&
                           !diff.eventOf(difference).isFieldWrite();
-    if (!counts(difference) || isWeak(diff, difference) || mayBeNew) continue;
+    if (!mayBeParting(diff, difference, agreeing) || isWeak(diff, difference) || mayBeNew) continue;
     parting = difference;
     break;
   }
+  return parting;
+}
+
+std::optional<TraceDiff::Difference> partingOf(const TraceDiff& diff,
+                                               const AgreeingTick& agreeing) {
+  const std::optional<TraceDiff::Difference> parting = firmPartingOf(diff, agreeing);
   if (!parting) return parting;
   // A register's value can be trusted where it is about to be written.
   constexpr int few = 3;
   for (const TraceDiff::Difference& difference : diff.differences) {
     if (difference.time >= parting->time) break;
-    if (isWeak(diff, difference) && counts(difference) && wasSteady(diff, difference, agreeing) &&
-        hasBothValues(diff, difference) &&
+    if (isWeak(diff, difference) && mayBeParting(diff, difference, agreeing) &&
+        wasSteady(diff, difference, agreeing) && hasBothValues(diff, difference) &&
         agreeingEffects(diff, difference.time, parting->time, few) < few)
       return difference;
   }

@@ -20,6 +20,9 @@ struct AgreeingTick {
 /// The first difference that is no mere effect of the change on the changed lines. Code that both
 /// builds share behaves alike until the fault has run, so the fault is no later than this.
 std::optional<TraceDiff::Difference> partingOf(const TraceDiff& diff, const AgreeingTick& agreeing);
+/// The same, with no regard to the registers of native code. It may be a little later.
+std::optional<TraceDiff::Difference> firmPartingOf(const TraceDiff& diff,
+                                                   const AgreeingTick& agreeing);
 
 /// The differences up to the time `end` that are not usual for their place.
 std::vector<const TraceDiff::Difference*> surprisesUpTo(std::size_t end, const TraceDiff& diff,

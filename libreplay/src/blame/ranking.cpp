@@ -83,14 +83,15 @@ class Ranking {
                     : diff_.runs[Now].times.size() + diff_.runs[Before].times.size();
   }
 
-  /// The parting may be a harmless difference that only this tick has. So what runs before the
-  /// field goes wrong counts too, for less.
+  /// The parting may be a harmless difference that only this tick has. So what runs before a
+  /// later and surer one counts too, for less.
   [[nodiscard]] std::vector<ChangedLine> rankedChanges() const {
     std::vector<ChangedLine> lines = changedLinesBefore(end(), diff_, sources_, agreeing_);
-    if (diff_.fieldWrite && diff_.fieldWrite->time > end()) {
-      for (ChangedLine& line :
-           changedLinesBefore(diff_.fieldWrite->time, diff_, sources_, agreeing_))
-        lines.emplace_back(std::move(line)).doubt *= 10;
+    for (const auto& [later, doubt] :
+         {std::pair(firmPartingOf(diff_, agreeing_), 2), {diff_.fieldWrite, 10}}) {
+      if (!later || later->time <= end()) continue;
+      for (ChangedLine& line : changedLinesBefore(later->time, diff_, sources_, agreeing_))
+        lines.emplace_back(std::move(line)).doubt *= doubt;
     }
     std::ranges::stable_sort(lines, {}, &ChangedLine::doubt);
     return lines;
