@@ -21,6 +21,8 @@ struct FieldPlace {
   /// that the place held at some moment of it. So it must not follow a pointer.
   std::function<std::string(Bytes)> print;
   Type type = Type::Unsigned;  ///< Only a text has another size than 1, 2, 4 or 8.
+  /// The field was here only before the tick. The memory may since have been freed, or unmapped.
+  bool isLeft = false;
 };
 
 }  // namespace replay

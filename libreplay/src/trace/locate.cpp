@@ -176,7 +176,8 @@ struct FieldLocator::Parts {
       }
       return std::string("a pointer");
     };
-    return {field.path, field.address, field.size, print, field.type};
+    const bool isLeft = found[1] && !byAddress[1].contains({field.address, field.size, field.path});
+    return {field.path, field.address, field.size, print, field.type, isLeft};
   }
 
   LocatedFields collect() {

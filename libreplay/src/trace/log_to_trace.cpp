@@ -224,7 +224,7 @@ class TraceBuilder {
                  (field.bytes != *field.finalBytes && !field.reallocatedAt)) {
         trace_.limits.push_back(
             fmt::format("{} was changed by something that is not traced, such as another "
-                        "thread or a system call.",
+                        "thread, a system call or the code that gives the state.",
                         field.place->path));
       }
     }

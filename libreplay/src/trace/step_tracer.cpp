@@ -83,6 +83,7 @@ Trace StepTracer::finish(std::vector<FieldPlace> fields) {
     trace.limits.push_back(refusal_);
     return trace;
   }
+  std::erase_if(fields, [](const FieldPlace& field) { return field.isLeft; });
   const StepLog& log = run_->log();
   Trace trace = toTrace(log, run_->process(), before_, snapshotsOf(fields), std::move(notes_));
   trace.hasEveryLine = !window_ && !log.lacksLastLines && log.end == StepLog::End::Finished;

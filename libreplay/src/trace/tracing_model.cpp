@@ -64,7 +64,7 @@ class TracingModel final : public ModelWrapper {
       });
     } catch (...) {
       // The trace of a call that throws is kept, but its state cannot be trusted.
-      finish(locator.before());
+      finish({.limits = locator.before().limits});
       throw;
     }
     finish(locator.after());
