@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
+#include <filesystem>
+#include <fstream>
 #include <future>
 
 #include "colony/colony.h"
@@ -180,6 +182,24 @@ TEST_F(LocateBySearch, ACopyLeavesTheGamesFilesAlone) {
   });
   EXPECT_THAT(found.places, ElementsAre(isAt("ships[id=7].cargo", ships[6].cargo, "97")));
   EXPECT_EQ(os::readFile(path), "abc");
+}
+
+TEST_F(LocateBySearch, ACopyChangesNoFileByItsName) {
+  const TempFolder folder;
+  folder.write("old", "kept");
+  const auto play = [&] {
+    std::ofstream(folder / "log", std::ios::app) << "a tick";
+    std::ofstream(folder / "next") << "a save";
+    std::filesystem::rename(folder / "next", folder / "save");
+    std::fstream old(folder / "old", std::ios::in | std::ios::out);
+    ships[6].cargo = old.get();
+    std::filesystem::remove(folder / "old");
+  };
+  FieldLocator locator(game, pathsOf({"cargo"}), play);
+  EXPECT_EQ(locator.foresee([](const LocatedFields& after) { return printed(after.places.at(0)); }),
+            "107");
+  EXPECT_EQ(folder.read("old"), "kept");
+  EXPECT_FALSE(std::filesystem::exists(folder / "log") || std::filesystem::exists(folder / "save"));
 }
 
 TEST_F(LocateBySearch, SaysWhyAFieldHasNoPlace) {

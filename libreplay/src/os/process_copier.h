@@ -8,9 +8,8 @@
 
 namespace replay::os {
 
-/// Runs work in throw-away copies of this process, one at a time. A copy cannot write to the files
-/// that are open here, and ends with this process. It may use the same object for copies of its
-/// own.
+/// Runs work in throw-away copies of this process, one at a time. A copy changes no file, and
+/// ends with this process. It may use the same object for copies of its own.
 class ProcessCopier {
  public:
   /// What keeps a copy from being a faithful and harmless one.

@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <cstdint>
+#include <cstdlib>
 
 namespace replay::os {
 
@@ -32,6 +33,11 @@ class InterruptedCode {
     return registers_.gregs[REG_RAX] == -EINTR &&
            registers_.gregs[REG_RCX] == registers_.gregs[REG_RIP];
   }
+  /// These two are for a system call that a filter has trapped. `position` is at most 2.
+  [[nodiscard]] std::uintptr_t argumentOfSystemCall(int position) const {
+    return registers_.gregs[position == 0 ? REG_RDI : position == 1 ? REG_RSI : REG_RDX];
+  }
+  void endSystemCall(long result) { registers_.gregs[REG_RAX] = result; }
 #elif defined(__aarch64__)
   static constexpr bool pushesReturnAddress = false;
   [[nodiscard]] std::uintptr_t instruction() const { return registers_.pc; }
@@ -40,12 +46,18 @@ class InterruptedCode {
   [[nodiscard]] bool wasWaiting() const {
     return static_cast<std::int64_t>(registers_.regs[0]) == -EINTR;
   }
+  [[nodiscard]] std::uintptr_t argumentOfSystemCall(int position) const {
+    return registers_.regs[position];
+  }
+  void endSystemCall(long result) { registers_.regs[0] = result; }
 #else
   static constexpr bool pushesReturnAddress = false;
   [[nodiscard]] std::uintptr_t instruction() const { return UINTPTR_MAX; }
   void goTo(std::uintptr_t /*address*/) {}
   void undoCall() {}
   [[nodiscard]] bool wasWaiting() const { return false; }
+  [[nodiscard]] std::uintptr_t argumentOfSystemCall(int /*position*/) const { return 0; }
+  [[noreturn]] void endSystemCall(long /*result*/) { std::abort(); }
 #endif
 
  private:

@@ -16,6 +16,7 @@
 
 #include "core/parse_number.h"
 #include "os/posix/files.h"
+#include "os/posix/harmless_calls.h"
 
 namespace replay::os {
 namespace {
@@ -98,6 +99,7 @@ std::optional<std::string_view> ProcessCopier::run(std::chrono::microseconds mos
     if (!std::exchange(isInCopy_, true)) {
       detachDescriptors();
       crashQuietly();
+      makeCallsHarmless();
     }
     endAfter(mostProcessorTime);
     try {
