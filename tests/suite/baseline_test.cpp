@@ -1,6 +1,10 @@
 // A red build explains itself.
 
+#include <csignal>
+
 #include "farm_suite.h"
+#include "suite/revision.h"
+#include "support/errors.h"
 
 namespace replay::test {
 namespace {
@@ -40,6 +44,8 @@ libreplay.serve(Mill())
 
   Baseline() {
     must("git rm -qr replays farm.py; mkdir replays");
+    must(fmt::format("cp -r '{}' '{}'", sourcePath("libreplay/bindings/python/libreplay"),
+                     packages.path()));
     folder.write("src, 1%/mill.py", game);
     useBaseline("git:main");
     recordOne("buy", "buy", 1);
@@ -73,11 +79,12 @@ libreplay.serve(Mill())
                             results));
   }
 
-  TempFolder bytecode;
+  /// It holds a copy of the package, so that Python can keep its bytecode there.
+  TempFolder packages;
   const std::string model = fmt::format(
-      "exec:PYTHONPATH={} PYTHONPYCACHEPREFIX={} REPLAY_LIBRARY={} /usr/bin/python3 -S "
+      "exec:PYTHONPATH={} PYTHONDONTWRITEBYTECODE= REPLAY_LIBRARY={} /usr/bin/python3 -S "
       "src*/mill.py",
-      sourcePath("libreplay/bindings/python"), bytecode.path(), C_LIBRARY);
+      packages.path(), C_LIBRARY);
 };
 
 TEST_F(Baseline, GivesTheExactFieldsAndTheLineUnasked) {
@@ -130,7 +137,7 @@ TEST_F(Baseline, ThatCannotBeUsedLeavesTheFailureAsItWas) {
         {"nobody", "", "nobody"},
         {"colony", "", "colony"},
         {"exec:exit 7", "", "status 7"},
-        {"exec:sleep 60", "start-timeout = 3", "cannot be used"},
+        {"exec:sleep 60", "start-timeout = 2", "cannot be used"},
         {model, "", "it diverged too"}}) {
     useBaseline(name, more);
     const std::string result = json(1, "replays/buy.rply");
@@ -142,11 +149,41 @@ TEST_F(Baseline, ThatCannotBeUsedLeavesTheFailureAsItWas) {
   EXPECT_EQ(exits(1, "replay verify 2>/dev/null | grep -c 'The baseline'"), "1\n");
 }
 
+TEST_F(Baseline, WhoseBuildHangsCostsNoVerdict) {
+  recordOne("sell", "sell", 1);
+  change("-= 5", "-= 6");
+  useBaseline("git:main", fmt::format("build = 'echo $$ > {}; exec sleep 600'", packages / "id"));
+  const auto signalled = [&](int signal, std::string_view options) {
+    return exits(128 + signal, fmt::format(R"(id={0}; rm -f $id; replay verify {2} 2>/dev/null &
+        until [ -s $id ]; do sleep 0.01; done; kill -{1} $!; wait $!; status=$?
+        while grep -qs sleep /proc/$(cat $id)/cmdline; do sleep 0.01; done; exit $status)",
+                                           packages / "id", signal, options));
+  };
+  EXPECT_THAT(signalled(SIGKILL, "--junit report.xml"),
+              AllOf(HasSubstr("buy.rply: diverged at tick 9"), HasSubstr("sell.rply: ok")));
+  EXPECT_THAT(folder.read("report.xml"), HasSubstr(R"(tests="2" failures="1" errors="0")"));
+  EXPECT_THAT(signalled(SIGTERM, "--json"),
+              AllOf(HasSubstr(R"("verdict":"diverged")"), HasSubstr(R"("verdict":"ok")"),
+                    HasSubstr("its build was interrupted")));
+}
+
+TEST_F(Baseline, HasATimeLimitForItsBuild) {
+  const Error error = errorOf([&] {
+    modelAtRevision({.revision = "main",
+                     .model = model,
+                     .modelFolder = folder.path(),
+                     .build = "sleep 600",
+                     .buildFolder = folder.path(),
+                     .mostBuildTime = std::chrono::minutes(0)});
+  });
+  EXPECT_EQ(error.code(), ErrorCode::Timeout);
+}
+
 TEST_F(Baseline, IsFoundFromTheSuitesFolderAndMayFailAfterTheTick) {
   must("sed 's/self.echo.self.gold % 3. += 1/raise ValueError/' src*/mill.py > old.py");
   useBaseline(model.substr(0, model.find("src*")) + "old.py");
   change("-= 5", "-= 6");
-  const std::string result = exits(1, "cd replays; replay verify --json");
+  const std::string result = exits(1, "cd replays; replay verify --json 2>/dev/null");
   EXPECT_EQ(jsonAt(result, "fieldsTick"), "9");
   EXPECT_EQ(jsonAt(result, "leads/0/function"), "Mill.buy");
 }
@@ -222,7 +259,7 @@ TEST_F(Baseline, ThePageHasTheLeadAndNothingOfThisMachine) {
   EXPECT_THAT(exits(0, "replay report replays/buy.rply -o failed.html --suite replay.toml"),
               HasSubstr("its build failed"));
   exits(1, fmt::format(R"(grep -F -e "$PWD" -e '{}' -e hunter2 page.html failed.html)",
-                       sourcePath("libreplay")));
+                       packages.path()));
 }
 
 }  // namespace

@@ -85,8 +85,9 @@ struct Captured {
   std::string output;
   std::string errors;
 };
-/// Runs a program with no input, to its end. Throws Error (Io).
-Captured capture(const Launch& launch);
+/// Runs a program with no input, to its end. Throws Error (Io). `whileWaiting` is called many times
+/// a second, and ends the program if it throws.
+Captured capture(const Launch& launch, const std::function<void()>& whileWaiting = {});
 
 std::int64_t ownProcessId();
 

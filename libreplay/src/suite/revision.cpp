@@ -34,9 +34,11 @@ std::string lastLines(const std::string& text) {
 }
 
 /// In a git hook these variables lead to the user's repository, from whichever folder.
-os::Captured runOutsideHook(const std::string& command, Environment environment) {
+os::Captured runOutsideHook(const std::string& command, Environment environment,
+                            const std::function<void()>& whileWaiting = {}) {
   return os::capture({.shellCommand = os::withoutVariables({"GIT_DIR", "GIT_WORK_TREE"}, command),
-                      .environment = std::move(environment)});
+                      .environment = std::move(environment)},
+                     whileWaiting);
 }
 
 os::Captured runGit(const std::vector<std::string>& arguments, Environment environment = {}) {
@@ -178,9 +180,19 @@ class Revision {
     }
     const std::string command =
         os::inFolder(trees_.moved(request_.buildFolder), trees_.movedCommand(request_.build));
+    const auto checkPatience = [&, start = std::chrono::steady_clock::now()] {
+      if (request_.shouldStop && request_.shouldStop())
+        throw Error(ErrorCode::Io, "its build was interrupted");
+      const auto& most = request_.mostBuildTime;
+      if (!most || std::chrono::steady_clock::now() - start < *most) return;
+      throw Error(ErrorCode::Timeout,
+                  fmt::format("its build had not ended after {} minutes; if it is only slow, ",
+                              most->count()) +
+                      Remedy::NameOtherBuild);
+    };
     // In a git hook this variable leads to the user's index, which a build must not touch.
     const os::Captured ran =
-        runOutsideHook(command, {{"GIT_INDEX_FILE", trees_.checkout + ".index"}});
+        runOutsideHook(command, {{"GIT_INDEX_FILE", trees_.checkout + ".index"}}, checkPatience);
     if (ran.status == 0) return;
     const std::string tail = lastLines(ran.output + "\n" + ran.errors);
     throw Error(ErrorCode::BadInput,

@@ -20,6 +20,8 @@ struct RevisionRequest {
   std::string buildFolder;
   ModelChoice timeouts;                          ///< Only its time limits are used.
   std::function<void(const std::string&)> note;  ///< Is told before a build, which may take long.
+  std::function<bool()> shouldStop;              ///< Is asked during a build. May be empty.
+  std::optional<std::chrono::minutes> mostBuildTime;
 };
 
 /// Checks the revision out in a folder of its own below the repository's .git, builds it there

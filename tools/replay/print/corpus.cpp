@@ -69,19 +69,45 @@ void CorpusPrinter::add(Context& context, const VerifyReport& report) {
     if (isOk && isQuarantined)
       console.note(report.file + ": it is in quarantine, but passes again");
   } else {
-    const Tone tone = isQuarantined ? Tone::Warning : isOk ? Tone::Good : Tone::Bad;
-    console.line(report.file + ": " + formatHeadline(report), tone);
     // One change of the rules can fail a thousand replays, so only the first of a group gets
     // details.
     const bool isRepeat = !isNew && isFailure(report.result.verdict);
-    for (const std::string& line : isNew ? formatEvidence(report) : std::vector<std::string>())
-      console.line(line);
+    std::vector<std::string> details = isNew ? formatEvidence(report) : std::vector<std::string>();
     for (const std::string& line : formatNotes(report)) {
-      if (notes_.insert(line).second || !isRepeat) console.line(line);
+      if (notes_.insert(line).second || !isRepeat) details.push_back(line);
     }
-    for (const std::string& line : isRepeat ? std::vector<std::string>() : formatNextSteps(report))
-      console.line(line);
+    if (!isRepeat) std::ranges::move(formatNextSteps(report), std::back_inserter(details));
+    const bool isUnderOtherHeadline = announced_ && !details.empty() && lastFile_ != report.file;
+    if (isUnderOtherHeadline) console.line("");
+    if (!announced_ || isUnderOtherHeadline) printHeadline(console, report);
+    for (const std::string& line : details) console.line(line);
   }
+  flush(console);
+}
+
+void CorpusPrinter::announce(Context& context, const VerifyReport& report) {
+  if (!announced_) announced_ = junit_;
+  if (!junitPath_.empty()) announced_->add(report);
+  if (!context.json) {
+    printHeadline(context.console, report);
+  } else if (!report.result.isOk()) {
+    context.console.note(report.file + ": " + formatHeadline(report));
+  }
+  flush(context.console);
+}
+
+void CorpusPrinter::saveAnnounced() const {
+  if (announced_ && !junitPath_.empty()) os::writeFile(junitPath_, announced_->text());
+}
+
+void CorpusPrinter::printHeadline(Console& console, const VerifyReport& report) {
+  const Tone tone = report.result.isOk() ? Tone::Good : Tone::Bad;
+  console.line(report.file + ": " + formatHeadline(report),
+               report.isQuarantined() ? Tone::Warning : tone);
+  lastFile_ = report.file;
+}
+
+void CorpusPrinter::flush(Console& console) const {
   // The report is finished even if nobody reads standard output any more.
   junitPath_.empty() ? console.flush() : void(std::fflush(stdout));
 }
@@ -122,8 +148,7 @@ void CorpusPrinter::printAdvice(Console& console) const {
       console.line("With baseline = \"git:main\" in replay.toml, a failure gets that unasked.");
     }
     if (totals_.lacksExactFields)
-      console.line(
-          "A replay recorded or blessed with --history has the exact fields by itself.");
+      console.line("A replay recorded or blessed with --history has the exact fields by itself.");
     console.line("If the change is intended, `replay bless` renews the hashes.");
   }
   if (totals_.brokeExpectation) {

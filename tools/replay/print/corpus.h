@@ -16,6 +16,11 @@ class CorpusPrinter {
   /// Error.
   void prepare() const;
 
+  /// Prints only the verdict of a report that is still to be explained. add() must follow for it,
+  /// and every later report must be announced too.
+  void announce(Context& context, const VerifyReport& report);
+  /// Writes the report with the announced verdicts, in case the program is killed before finish().
+  void saveAnnounced() const;
   void add(Context& context, const VerifyReport& report);
   /// `total` counts the replays that were not reached too.
   void finish(Context& context, std::size_t total) const;
@@ -30,6 +35,8 @@ class CorpusPrinter {
 
  private:
   [[nodiscard]] std::string totalsLine(std::size_t total) const;
+  void printHeadline(Console& console, const VerifyReport& report);
+  void flush(Console& console) const;
   void printAdvice(Console& console) const;
   void printGroups(Console& console) const;
   static void printCoverage(Console& console, const Coverage& coverage);
@@ -37,6 +44,8 @@ class CorpusPrinter {
   std::string junitPath_;
   bool annotates_ = false;
   JUnitReport junit_;
+  std::optional<JUnitReport> announced_;  // Set from the first announcement on.
+  std::string lastFile_;                  // That of the last headline.
   GitHubReport github_;
   VerifyTotals totals_;
   std::set<std::string> notes_;  // Those that have been printed.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/interrupt.h"
 #include "cli/options/checking.h"
 #include "cli/options/workers.h"
 #include "cli/print/corpus.h"
@@ -125,8 +126,9 @@ class Verify final : public Action {
     };
     Explainer explainer(batch, print);
     explainer.onProgress = std::bind_front(&Console::progress, &context.console);
+    explainer.onWait = [&](const VerifyReport& report) { printer_.announce(context, report); };
     std::size_t done = 0;
-    verifyReplays(batch, own, request_, [&](VerifyReport& report) {
+    const auto take = [&](VerifyReport& report) {
       const Exit status = exitFor(report);
       // Nobody reads why each step of a bisection fails.
       bisect_ ? print(report) : explainer.add(own[done], std::move(report));
@@ -134,10 +136,24 @@ class Verify final : public Action {
       const bool stops = (status == Exit::Failed && (bisect_ || failFast_)) ||
                          (status == Exit::Trouble && failFast_);
       return !stops;
-    });
-    explainer.finish();
-    printer_.finish(context, own.size());
+    };
+    if (const auto error = errorFrom([&] { verifyReplays(batch, own, request_, take); })) {
+      explainer.release();
+      throw Error(*error);
+    }
+    finish(context, explainer, own.size());
     return printer_.status();
+  }
+
+  /// Every verdict is in by now, and no signal may lose one.
+  void finish(Context& context, Explainer& explainer, std::size_t total) {
+    // An earlier Ctrl-C has only ended --follow.
+    const bool wasInterrupted = Interrupt::wasAsked();
+    const Interrupt interrupt;
+    printer_.saveAnnounced();
+    explainer.finish();
+    printer_.finish(context, total);
+    if (!wasInterrupted) Interrupt::passOn();
   }
 
   static void list(Context& context, const std::string& path) {

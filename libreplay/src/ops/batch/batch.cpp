@@ -43,13 +43,17 @@ void requireChosenModel(const BatchRequest& request, const Batch& batch) try {
   throw request.job.model.name.empty() ? error.at(batch.suite->file().modelPlace) : error;
 }
 
+using BuildTime = decltype(RevisionRequest::mostBuildTime);
+
 /// The name of the model at git:REV. It is built if need be.
-std::string buildRevision(const BatchRequest& request, const Batch& batch,
-                          const std::string& name) {
+std::string buildRevision(const BatchRequest& request, const Batch& batch, const std::string& name,
+                          BuildTime mostBuildTime) {
   RevisionRequest wanted{.revision = name.substr(revisionPrefix.size()),
                          .model = request.job.model.name,
                          .timeouts = batch.job.model,
-                         .note = batch.workers.note};
+                         .note = batch.workers.note,
+                         .shouldStop = request.shouldStop,
+                         .mostBuildTime = mostBuildTime};
   if (batch.suite) {
     const SuiteFile& file = batch.suite->file();
     if (wanted.model.empty() && !file.model.empty()) {
@@ -65,8 +69,9 @@ std::string buildRevision(const BatchRequest& request, const Batch& batch,
 }
 
 /// The model that `name` stands for, which may be git:REV or empty. Throws if there is none.
-std::string findOtherBuild(const BatchRequest& request, const Batch& batch, std::string name) {
-  if (name.starts_with(revisionPrefix)) name = buildRevision(request, batch, name);
+std::string findOtherBuild(const BatchRequest& request, const Batch& batch, std::string name,
+                           BuildTime mostBuildTime = {}) {
+  if (name.starts_with(revisionPrefix)) name = buildRevision(request, batch, name, mostBuildTime);
   if (isPluginPath(name) && !isBuiltIn(request, name)) {
     batch.models.inNewProcess(name).create();
   } else if (!name.empty()) {
@@ -117,9 +122,12 @@ Batch::Batch(const BatchRequest& request, ReplaySelection selection)
 
 std::string Batch::baselineModel() const {
   const SuiteFile& file = suite.value().file();
+  // Nobody has asked for this build, so it must not hold a run up for ever.
+  constexpr std::chrono::minutes mostBuildTime(30);
   const bool isRevision = file.baseline.starts_with(revisionPrefix);
   return findOtherBuild(request_, *this,
-                        isRevision ? file.baseline : modelIn(file.folder, file.baseline));
+                        isRevision ? file.baseline : modelIn(file.folder, file.baseline),
+                        mostBuildTime);
 }
 
 }  // namespace replay

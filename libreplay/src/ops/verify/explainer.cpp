@@ -11,9 +11,6 @@
 namespace replay {
 namespace {
 
-/// The verification has shown all that the game prints, and all notes on its replays.
-Workers quietWorkersOf(const Batch& batch) { return {.count = batch.workers.count, .quiet = true}; }
-
 Message noteOnBaseline(const Message& trouble) {
   return "The baseline cannot be used: " + trouble + ".";
 }
@@ -78,8 +75,18 @@ bool Explainer::canExplain(const VerifyReport& report) const {
          result.failure.kind != Failure::Kind::Save;
 }
 
+bool Explainer::shouldStop() const {
+  return batch_.models.shouldStop && batch_.models.shouldStop();
+}
+
+// The verification has shown all that the game prints, and all notes on its replays.
+Workers Explainer::quietWorkers() const {
+  return {.count = batch_.workers.count, .quiet = true, .isTimeUp = batch_.models.shouldStop};
+}
+
 void Explainer::add(std::size_t position, VerifyReport report) {
   if (waiting_.empty() && !canExplain(report)) return onReport_(report);
+  if (onWait) onWait(report);
   waiting_.push_back({position, std::move(report)});
 }
 
@@ -98,7 +105,11 @@ void Explainer::finish() {
     for (Case* each : error ? std::exchange(cases, {}) : std::vector<Case*>())
       each->report.result.notes.push_back(noteOnBaseline(error->message()));
   }
-  if (!cases.empty()) trace(std::move(job), cases);
+  if (!cases.empty() && !shouldStop()) trace(std::move(job), cases);
+  release();
+}
+
+void Explainer::release() {
   for (Case& each : std::exchange(waiting_, {})) onReport_(each.report);
 }
 
@@ -106,6 +117,7 @@ std::vector<Explainer::Case*> Explainer::compareWithBaseline(const Job& job,
                                                              const std::vector<Case*>& cases) {
   std::vector<Case*> reproduced;
   const auto take = [&](std::size_t index, JobResult<BaselineTask::Result>& found) {
+    if (shouldStop()) return false;
     if (onProgress) onProgress(index + 1, cases.size(), "compared with the baseline");
     const std::optional<Message> trouble = takeComparison(found, cases[index]->report);
     trouble ? cases[index]->report.result.notes.push_back(*trouble)
@@ -122,7 +134,7 @@ std::vector<Explainer::Case*> Explainer::compareWithBaseline(const Job& job,
     return BaselineTask::Item{cases[index]->position, result.failingTick.value(),
                               !knowsFirstFields(result)};
   };
-  WorkerPool(job, BaselineTask(), quietWorkersOf(batch_)).run(cases.size(), take, itemAt);
+  WorkerPool(job, BaselineTask(), quietWorkers()).run(cases.size(), take, itemAt);
   return reproduced;
 }
 
@@ -132,6 +144,7 @@ void Explainer::trace(Job job, const std::vector<Case*>& cases) {
   for (Case* each : cases) reports.push_back(&each->report);
   const std::vector<std::size_t> chosen = chooseUnlike(reports, mostTraced);
   const auto take = [&](std::size_t index, JobResult<BlameResult>& found) {
+    if (shouldStop()) return false;
     if (onProgress) onProgress(index + 1, chosen.size(), "traced");
     takeLeads(found, *reports[chosen[index]]);
     return true;
@@ -145,7 +158,7 @@ void Explainer::trace(Job job, const std::vector<Case*>& cases) {
       const auto start = readSegment(*whole, {.last = reports[index]->result.failingTick});
       job.inputs.push_back(shareReplay(*start, starts.emplace_back().path()));
     }
-    WorkerPool(job, BlameTask(), quietWorkersOf(batch_)).run(chosen.size(), take);
+    WorkerPool(job, BlameTask(), quietWorkers()).run(chosen.size(), take);
   });
   for (const std::size_t index : error ? chosen : std::vector<std::size_t>())
     reports[index]->result.notes.push_back(noteOnTracing(error->message()));

@@ -22,8 +22,13 @@ class Explainer {
   /// `position` is the replay's in the batch.
   void add(std::size_t position, VerifyReport report);
   /// Explains the reports that wait, in parallel. Whatever goes wrong with that becomes a note.
+  /// Once the batch's models are told to stop, the rest are passed on as they are.
   void finish();
+  /// Passes on the reports that wait, with no more work.
+  void release();
 
+  /// Is given each report that has to wait, at once. Its verdict is final. May be empty.
+  std::function<void(const VerifyReport&)> onWait;
   /// Is told how many replays have been compared with the baseline, or traced. May be empty.
   std::function<void(std::size_t done, std::size_t total, std::string_view what)> onProgress;
 
@@ -34,6 +39,8 @@ class Explainer {
   };
 
   [[nodiscard]] bool canExplain(const VerifyReport& report) const;
+  [[nodiscard]] bool shouldStop() const;
+  [[nodiscard]] Workers quietWorkers() const;
   /// Returns those that the baseline reproduces.
   std::vector<Case*> compareWithBaseline(const Job& job, const std::vector<Case*>& cases);
   void trace(Job job, const std::vector<Case*>& cases);
