@@ -149,6 +149,16 @@ TEST_F(Baseline, ThatCannotBeUsedLeavesTheFailureAsItWas) {
   EXPECT_EQ(exits(1, "replay verify 2>/dev/null | grep -c 'The baseline'"), "1\n");
 }
 
+TEST_F(Baseline, ExplainsAGameWhoseStartDoesNotResetAll) {
+  change("name = .*", "&; buys = 0");
+  change("self.gold -= 5 . count", "Mill.buys += 1; & * Mill.buys");
+  must("git commit -qam leaks; replay verify");
+  change("-= 5", "-= 6");
+  const std::string result = json(1);
+  EXPECT_EQ(jsonAt(result, "fields"), R"([{"path":"gold","a":95,"b":94}])");
+  EXPECT_EQ(jsonAt(result, "leads/0/line"), "12");
+}
+
 TEST_F(Baseline, WhoseBuildHangsCostsNoVerdict) {
   recordOne("sell", "sell", 1);
   change("-= 5", "-= 6");

@@ -15,8 +15,16 @@ void BaselineTask::run(WorkerContext& worker, const Item& item, Result& result) 
   const PlaybackOptions& playback = worker.job.playback;
   result.baseline = recordedDifference(*replay, *baseline.model.create(), playback);
   if (!result.baseline.isOk() || !item.wantsFields) return;
-  result.builds =
-      compareBuilds(rewound(*replay), worker.buildFor(*replay).model, baseline, playback);
+  const Build tested = worker.buildFor(*replay);
+  result.builds = compareBuilds(rewound(*replay), tested.model, baseline, playback);
+  // A game that leaks state from one run into the next can still pass `verify`. Only such a game
+  // gets a process for each run, since that is several times as slow.
+  if (result.builds.verdict == Verdict::Timeout ||
+      (result.builds.divergence == Divergence::BetweenBuilds &&
+       recordedDifference(rewound(*replay), *baseline.model.create(), playback).isOk()))
+    return;
+  result.builds = compareBuilds(rewound(*replay), tested.inNewProcess,
+                                {baseline.inNewProcess, baseline.inNewProcess}, playback);
 }
 
 }  // namespace replay
