@@ -40,7 +40,7 @@ TEST(MovedField, IsNotReadWhereItWas) {
   if (!tracesNativeCode) GTEST_SKIP() << "native code is not traced in this build";
   for (const bool unmaps : {false, true}) {
     const std::unique_ptr<Model> game = withTracing(std::make_unique<MovingGame>(unmaps));
-    game->call(traceCall, R"({"fields":["gold"]})");
+    ASSERT_EQ(game->call(traceCall, R"({"fields":["gold"]})"), "{}");
     StepOutput output;
     game->step({}, output);
     Trace trace;
