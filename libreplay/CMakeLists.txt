@@ -96,6 +96,9 @@ file(CONFIGURE OUTPUT ${replay_BINARY_DIR}/generated/replay_ops/gdb_script.inc
 target_include_directories(replay_ops SYSTEM PRIVATE ${replay_BINARY_DIR}/generated/replay_ops)
 replay_layer(gameplay gameplay USES replay_core)
 replay_layer(colony colony USES replay_gameplay)
+# `replay blame` and `replay debug` then show the bundled game's lines.
+target_compile_options(replay_gameplay PRIVATE -g1)
+target_compile_options(replay_colony PRIVATE -g1)
 replay_schemas(replay_colony ${formats}/colony.capnp)
 file(READ colony/rules.json colony_rules)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS colony/rules.json)

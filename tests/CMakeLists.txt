@@ -71,8 +71,8 @@ add_executable(faulty-game faulty/main.cpp faulty/vault.cpp faulty/next_vault.cp
                            ../tools/bench/large_game.cpp)
 target_link_libraries(faulty-game PRIVATE replay_cli replay_gameplay)
 replay_schemas(faulty-game faulty/vault.capnp)
-# The benchmark times it too.
-target_compile_options(faulty-game PRIVATE -O2)
+# The benchmark times it too, and the manual shows its lines.
+target_compile_options(faulty-game PRIVATE -O2 -g1)
 
 set(samples ${PROJECT_SOURCE_DIR}/sample_replays)
 replay_add_tests(${samples})
