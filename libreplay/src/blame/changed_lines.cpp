@@ -1,6 +1,7 @@
 #include "blame/changed_lines.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace replay {
 namespace {
@@ -41,14 +42,15 @@ double doubtOf(const ChangedLine& line, std::size_t agreementsSince, const Trace
   constexpr std::size_t longAgo = 1000;
   const bool ranWithNoHarm =
       agreeing.run.contains(run.placeKeys[line.frame]) || line.firstTime + longAgo < line.time;
-  double doubt = 5 + static_cast<double>(agreementsSince);
+  double doubt = 5 + std::pow(agreementsSince, 0.75);
+  if (change == LineChange::Altered) doubt /= 5;
   if (line.surprise != nullptr) doubt /= line.surprise->kind == Lead::Kind::Value ? 6 : 2;
   if (line.gaveOtherValues) doubt /= 3;
   if (line.isUnderWay) doubt /= 2;
   if (line.ranAsBefore) doubt *= 5;
   if (ranWithNoHarm) doubt *= 5;
   // New code that runs in every tick is most often a counter, a log or a helper.
-  if (ranWithNoHarm && change != LineChange::Edited && !isShared(change)) doubt *= 5;
+  if (ranWithNoHarm && (change == LineChange::Moved || change >= LineChange::Added)) doubt *= 5;
   return doubt;
 }
 

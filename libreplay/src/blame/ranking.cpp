@@ -59,7 +59,8 @@ class Ranking {
     const auto isWorthListing = [&] {
       return leads_.size() < 2 || (leads_.size() < 3 && line->doubt < 4 * changed.front().doubt);
     };
-    for (; line != changed.end() && isWorthListing(); ++line) add(*line);
+    for (; line != changed.end() && isWorthListing(); ++line)
+      if (!isBesideLead(*line)) add(*line);
     if (changed.empty()) addRunUp();
     if (parting_) add(*parting_);
     if (diff_.fieldWrite) add(*diff_.fieldWrite);
@@ -81,6 +82,16 @@ class Ranking {
   [[nodiscard]] std::size_t end() const {
     return parting_ ? parting_->time
                     : diff_.runs[Now].times.size() + diff_.runs[Before].times.size();
+  }
+
+  /// Whoever reads one lead also sees the lines beside it.
+  [[nodiscard]] bool isBesideLead(const ChangedLine& line) const {
+    const SourcePlace& place = line.definition ? line.definition->place
+                               : line.beside   ? *line.beside
+                                               : diff_.runs.at(line.side).places[line.frame];
+    return std::ranges::any_of(leads_, [&](const Lead& lead) {
+      return lead.place().file == place.file && std::abs(lead.place().line - place.line) <= 2;
+    });
   }
 
   /// The parting may be a harmless difference that only this tick has. So what runs before a
@@ -150,6 +161,14 @@ class Ranking {
   }
 
   [[nodiscard]] Lead leadAt(Side side, std::size_t frame) const {
+    // The change may have moved the line into another function.
+    const std::vector<std::uint64_t>& keys = diff_.runs[Now].placeKeys;
+    const std::size_t same =
+        std::ranges::find(keys, diff_.runs.at(side).placeKeys[frame]) - keys.begin();
+    if (side == Before && same < keys.size() &&
+        diff_.runs[Now].trace.frames[same].place.function !=
+            diff_.runs[Before].trace.frames[frame].place.function)
+      return leadAt(Now, same);
     const GameTrace& trace = diff_.runs[side].trace;
     const SourcePlace& place = diff_.runs[side].places[frame];
     Lead lead{.stack = trace.stackAt(frame), .isChanged = place.change != LineChange::None};

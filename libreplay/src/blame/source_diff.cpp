@@ -123,6 +123,17 @@ void findRenamings(SourceDiff& diff, const SourceFile& before, const SourceFile&
   }
 }
 
+/// Tidying code brings or drops names. An edit that keeps them all tends to change what the line
+/// does.
+bool keepsNames(std::string_view before, std::string_view after) {
+  const auto namesIn = [](std::string_view code) {
+    std::multiset<std::string_view> names;
+    std::ranges::copy_if(tokensOf(code), std::inserter(names, names.end()), isName);
+    return names;
+  };
+  return namesIn(before) == namesIn(after);
+}
+
 }  // namespace
 
 SourceDiff::SourceDiff(const SourceFile& before, const SourceFile& after)
@@ -143,6 +154,11 @@ SourceDiff::SourceDiff(const SourceFile& before, const SourceFile& after)
   findMoves(*this, before, after);
   findEdits(*this, before, after);
   findRenamings(*this, before, after);
+  for (const int line : a.numbers) {
+    auto& [now, change] = oldLines[line];
+    if (change == LineChange::Edited && keepsNames(before.codeOf(line), after.codeOf(now)))
+      change = newLines[now] = LineChange::Altered;
+  }
   // A brace on a line of its own does nothing, though a compiler gives it code.
   const auto isBrace = [](std::string_view code) { return code == "{" || code == "}"; };
   for (const int line : a.numbers)

@@ -11,6 +11,7 @@ enum class LineChange : std::uint8_t {
   Renamed,  ///< It differs only in names that the change has replaced throughout.
   Moved,
   Edited,
+  Altered,  ///< It has the same names, but other numbers or operators, or another order.
   Added,
   Removed,
 };
