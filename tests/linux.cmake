@@ -87,6 +87,8 @@ target_compile_definitions(trace_tests PRIVATE ${replay_locations}
   FAULTY_GAME="$<TARGET_FILE:faulty-game>" COLONY_PLUGIN="$<TARGET_FILE:colony_plugin>"
   C_LIBRARY="$<TARGET_FILE:replay_c>"
   MINER_PLUGIN="$<TARGET_FILE:miner_plugin>" MINER_PROGRAM="$<TARGET_FILE:miner>")
+replay_tests(blame replay_blame)
+add_dependencies(blame_tests replay)
 
 # Games that are built against the package need its flags, such as a sanitizer's.
 foreach(name fetch_content own_loop library c_plugin python pkg_config cpack manual)
@@ -112,7 +114,8 @@ set_tests_properties(package.fetch_content PROPERTIES COST 100)
 add_library(example_schemas OBJECT)
 replay_schemas(example_schemas ../tools/examples/own_loop/lander.capnp)
 file(GLOB games CONFIGURE_DEPENDS ../tools/examples/*/*.c ../tools/examples/*/*.cpp
-     package/library/*.cpp package/games/*.c package/games/*.cpp hosts/games/*.c debug/*.c)
+     package/library/*.cpp package/games/*.c package/games/*.cpp hosts/games/*.c debug/*.c
+     blame/programs/*.c)
 add_library(example_games OBJECT EXCLUDE_FROM_ALL ${games})
 target_link_libraries(example_games PRIVATE replay::headers example_schemas GTest::gtest)
 

@@ -35,8 +35,9 @@ def run(command, expected):
     status = re.search(r"# exits (\d)$", command)
     if ran.returncode != (int(status[1]) if status else 0):
         sys.exit(f"That exited with {ran.returncode}:\n{ran.stdout}")
-    pattern = ".*".join(re.escape(part) for part in expected.split("…"))
-    if not re.fullmatch(pattern, ran.stdout, re.DOTALL):
+    pattern = ".*".join(re.escape(part) for part in expected.rstrip().split("…"))
+    # A debugger's prompt ends in a space, and not in a line feed.
+    if not re.fullmatch(pattern, ran.stdout.rstrip(), re.DOTALL):
         sys.exit(f"The page shows:\n{expected}\nBut that printed:\n{ran.stdout}")
 
 

@@ -9,6 +9,7 @@
 #include "fuzz/patches.h"
 #include "fuzz/protocols.h"
 #include "fuzz/replay_files.h"
+#include "fuzz/traces.h"
 #include "fuzz/wrappers.h"
 
 namespace replay::fuzz {
@@ -39,6 +40,7 @@ std::span<const Target> allTargets() {
       {"log", readLog},
       {"remote", takeRemoteInput},
       {"instructions", decodeInstructions},
+      {"traces", compareTraces},
   };
   return targets;
 }

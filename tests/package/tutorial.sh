@@ -5,6 +5,8 @@ source "$(dirname "$0")/common.sh"
 
 page=$project/docs/tutorial-$3.md
 export HOME=$work PYTHONDONTWRITEBYTECODE=1
+git config --file ~/.gitconfig user.name Reader
+git config --file ~/.gitconfig user.email reader@example.com
 unset CMAKE_PREFIX_PATH PYTHONPATH REPLAY_LIBRARY
 # Debian's Python, since a version manager's would look for itself in the home folder.
 PATH=/usr/bin:$PATH

@@ -154,9 +154,27 @@ TEST_F(Baseline, ExplainsAGameWhoseStartDoesNotResetAll) {
   change("self.gold -= 5 . count", "Mill.buys += 1; & * Mill.buys");
   must("git commit -qam leaks; replay verify");
   change("-= 5", "-= 6");
-  const std::string result = json(1);
-  EXPECT_EQ(jsonAt(result, "fields"), R"([{"path":"gold","a":95,"b":94}])");
-  EXPECT_EQ(jsonAt(result, "leads/0/line"), "12");
+  for (const std::string& result : {json(1), json(1, "--against git:main")}) {
+    EXPECT_EQ(jsonAt(result, "fields"), R"([{"path":"gold","a":95,"b":94}])");
+    EXPECT_EQ(jsonAt(result, "leads/0/line"), "12");
+  }
+}
+
+TEST_F(Baseline, ServesBlameWhichGoesOnWithoutOneThatCannotBeUsed) {
+  change("-= 5", "-= 6");
+  const std::string blame = "replay blame replays/buy.rply --json 2>/dev/null";
+  EXPECT_EQ(jsonAt(exits(1, blame), "leads/0/kind"), "value");
+  for (const char* name : {"git:nowhere", "missing.so", "exec:exit 7"}) {
+    useBaseline(name);
+    const std::string result = exits(1, blame + " --field gold");
+    EXPECT_EQ(jsonAt(result, "leads/0/why"), "written by") << name;
+    EXPECT_THAT(jsonAt(result, "notes/0"), HasSubstr("The baseline cannot be used")) << name;
+  }
+}
+
+TEST_F(Baseline, WarnsOfAGameThatPlaysDifferentlyWhenItIsTraced) {
+  change("-= 5 . count", "-= 6 * count + bool(__import__(\"sys\").gettrace())");
+  EXPECT_THAT(jsonAt(json(1), "notes"), HasSubstr("so the leads may mislead"));
 }
 
 TEST_F(Baseline, WhoseBuildHangsCostsNoVerdict) {

@@ -54,6 +54,7 @@ CheckResult BuildPair::firstDifference() {
 
 CheckResult BuildPair::differenceAt(Tick tick) {
   const auto [before, now] = onBoth([&](Side side) { return builds.at(side).snapshotAt(tick); });
+  hashes[tick] = {before.hash, now.hash};
   CheckResult result = differenceOf(before, now);
   if (result.isOk()) return result;
   result.cause = "the two builds differ: " + result.cause;

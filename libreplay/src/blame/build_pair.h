@@ -2,6 +2,7 @@
 
 #include <array>
 #include <future>
+#include <map>
 
 #include "blame/source_match.h"
 #include "verify/compare_runs.h"
@@ -39,6 +40,8 @@ class BuildPair {
   }
 
   std::array<ReplayedBuild, 2> builds;  ///< By side.
+  /// What each side hashed at the ticks that differenceAt() has looked at.
+  std::map<Tick, std::array<GameHash, 2>> hashes;
 
  private:
   bool canRunTogether_ = true;

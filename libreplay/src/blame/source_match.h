@@ -24,6 +24,7 @@ class SourceMatch {
   SourceMatch(const BuildTraces& before, const BuildTraces& now);
 
   [[nodiscard]] SourcePlace placeOf(Side side, const StackFrame& frame) const;
+  [[nodiscard]] bool hasBothSources() const { return !diffs_.empty(); }
   /// Whether the sources of both builds were found, and differ.
   [[nodiscard]] bool knowsChange() const { return !changedLines().empty(); }
   /// Those of the files that ran, and of their neighbours with the same or a header's extension.

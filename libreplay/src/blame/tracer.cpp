@@ -39,7 +39,7 @@ std::vector<GameTrace> Tracer::trace(Tick tick, const TraceRequest& request, std
     traces.emplace_back(traceOf(*model, earlierRequest, step), symbols_);
   Trace last = traceOf(*model, request, tracesStart ? start : step);
   limits = std::move(last.limits);
-  hash = model->hash();
+  hash = simulation.gameHash();
   traces.emplace_back(std::move(last), symbols_);
   if (traces.back().isNative() && !traces.back().hasLineNumbers())
     limits.emplace_back("A build has no line numbers. Compile it with -g, and do not strip it.");

@@ -16,7 +16,7 @@ class Tracer {
                                const TraceRequest& earlierRequest = {});
 
   std::vector<std::string> limits;  ///< Those of the last trace.
-  std::uint64_t hash = 0;           ///< The game's, after the last trace.
+  GameHash hash;                    ///< The game's, after the last trace.
 
  private:
   const ReplayedBuild& build_;

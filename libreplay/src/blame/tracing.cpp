@@ -58,8 +58,20 @@ class LeadFinder {
       for (const std::string& limit : tracer.limits) addNote(blame_, limit);
     if (!blame_.fields.empty() && tracers_[Before].hash == tracers_[Now].hash)
       return addNote(blame_, "The builds did not differ when the tick was traced.");
+    const auto untraced = pair_.hashes.find(traced.tick);
+    if (untraced != pair_.hashes.end() &&
+        untraced->second != std::array{tracers_[Before].hash, tracers_[Now].hash}) {
+      addNote(blame_,
+              "A build played this tick differently when it was traced, so the leads may mislead.");
+    }
     const ComparedTick tick(traces);
     blame_.leads = rankLeads(tick.diff, tick.sources, tick.agreeing);
+    if (!blame_.leads.empty() && traces[Now].failing.hasLineNumbers() &&
+        !tick.sources.hasBothSources()) {
+      addNote(blame_,
+              "The other build's own source was not found, so no line is marked as changed. A "
+              "build of a git revision has it, and gives better leads.");
+    }
     if (tick.diff.fieldWrite)
       blame_.field = tick.diff.eventOf(*tick.diff.fieldWrite).values.front().name;
     const GameTrace& agreeing = traces[Now].agreeing;
@@ -126,11 +138,15 @@ void addLeads(Blame& blame, const TracedTick& traced, const BuildPair& pair) {
 
 void addWriters(Blame& blame, const TracedTick& traced, const ReplayedBuild& tested) {
   Tracer tracer(tested);
-  noteFailure(blame, errorFrom([&] {
-                blame.leads = writersIn(tracer.trace(traced.tick, {traced.fields}).back());
-              }));
+  const std::optional<Error> error = errorFrom(
+      [&] { blame.leads = writersIn(tracer.trace(traced.tick, {traced.fields}).back()); });
+  noteFailure(blame, error);
   for (const std::string& limit : tracer.limits) addNote(blame, limit);
-  if (!blame.leads.empty()) blame.field = blame.leads.front().values.front().name;
+  if (!blame.leads.empty()) {
+    blame.field = blame.leads.front().values.front().name;
+  } else if (!error && tracer.limits.empty()) {
+    addNote(blame, fmt::format("No write to {} was seen in this tick.", blame.field));
+  }
 }
 
 }  // namespace replay

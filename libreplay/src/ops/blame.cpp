@@ -6,8 +6,10 @@
 
 #include "blame/source_file.h"
 #include "blame/tracing.h"
+#include "core/error_from.h"
 #include "core/field_path.h"
 #include "edit/filter_reader.h"
+#include "ops/verify/baseline.h"
 #include "os/own_process.h"
 #include "replay/edit.h"
 #include "sim/states.h"
@@ -218,13 +220,25 @@ class Blamer {
 
 }  // namespace
 
-BlameResult blameReplay(const Job& job, std::size_t index, const ModelFinder& models,
-                        const BlameRequest& request) {
-  return Blamer(job, index, models, request).run();
+BlameResult blameFirstReplay(const Batch& batch, const BlameRequest& request) {
+  const auto blame = [&](const Job& job) { return Blamer(job, 0, batch.models, request).run(); };
+  if (!batch.job.otherBuild.empty() || !batch.hasBaseline()) return blame(batch.job);
+  BlameResult result;
+  const std::optional<Error> error = errorFrom([&] {
+    Job job = batch.job;
+    job.otherBuild = batch.baselineModel();
+    result = blame(job);
+  });
+  if (!error) return result;
+  // If the baseline was not the trouble, this throws too.
+  result = blame(batch.job);
+  std::vector<Message>& notes = result.blame.notes;
+  notes.insert(notes.begin(), noteOnBaseline(error->message()));
+  return result;
 }
 
 void BlameTask::run(WorkerContext& worker, std::size_t index, Result& result) const {
-  result = blameReplay(worker.job, index, worker.models, request);
+  result = Blamer(worker.job, index, worker.models, request).run();
 }
 
 void listMembers(Members& members, const BlameResult& result) {

@@ -18,12 +18,11 @@ struct BlameResult {
   Blame blame;
 };
 
-/// Each build plays in new processes of its own, so this can be called from any process. Throws
-/// Error if the replay cannot be read or played.
-BlameResult blameReplay(const Job& job, std::size_t index, const ModelFinder& models,
-                        const BlameRequest& request);
+/// The other build is the batch's, or else its suite's baseline if that can be used. Each build
+/// plays in new processes of its own. Throws Error if the replay cannot be read or played.
+BlameResult blameFirstReplay(const Batch& batch, const BlameRequest& request);
 
-/// It runs blameReplay() for each input, so that many can be explained at once.
+/// It blames each input of a job, so that many can be explained at once.
 struct BlameTask {
   using Result = BlameResult;
   static constexpr bool isolatesItems = false;

@@ -34,12 +34,7 @@ void printBlame(Console& console, const std::string& path, const BlameResult& re
                     check.comparesBuilds ? "the other build -> this one" : "recorded -> now"));
     printFields(console, blame.fields, "    ", mostFields);
   }
-  if (blame.leads.empty()) {
-    console.line(blame.field.empty()
-                     ? "  No lead was found."
-                     : fmt::format("  No lead was found: no write to {} was seen in this tick.",
-                                   blame.field));
-  }
+  if (blame.leads.empty()) console.line("  No lead was found.");
   printLeads(console, blame,
              blame.leads.empty() || blame.leads.front().kind == Lead::Kind::WrittenBy
                  ? 2 * mostLeads
@@ -63,9 +58,7 @@ class BlameAction final : public Action {
     return context.onInput(path_, [&] {
       const Batch batch = check_.planOne(context, path_);
       if (at_.isGiven()) request_.tick = at_.tickIn(*makeSeekable(batch.open(0)));
-      Job job = batch.job;
-      if (job.otherBuild.empty() && batch.hasBaseline()) job.otherBuild = batch.baselineModel();
-      const BlameResult result = blameReplay(job, 0, batch.models, request_);
+      const BlameResult result = blameFirstReplay(batch, request_);
       context.json ? context.console.json(path_, result)
                    : printBlame(context.console, path_, result);
       return exitFor(result.check.verdict);

@@ -4,6 +4,10 @@
 
 namespace replay {
 
+inline Message noteOnBaseline(const Message& trouble) {
+  return "The baseline cannot be used: " + trouble + ".";
+}
+
 /// What a worker does to get a divergence's exact fields from the job's other build.
 struct BaselineTask {
   struct Item {

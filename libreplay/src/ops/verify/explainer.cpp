@@ -11,10 +11,6 @@
 namespace replay {
 namespace {
 
-Message noteOnBaseline(const Message& trouble) {
-  return "The baseline cannot be used: " + trouble + ".";
-}
-
 Message noteOnTracing(const Message& trouble) { return "It could not be traced: " + trouble + "."; }
 
 /// Takes the exact fields into `report`, or says why the baseline cannot explain it.

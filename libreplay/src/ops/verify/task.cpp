@@ -59,8 +59,13 @@ struct ItemVerifier {
       result = play(*reader, build, reopen, expectations);
       return;
     }
-    const CheckResult builds =
-        compareBuilds(*reader, build.model, worker.otherBuild(), job.playback);
+    const Build other = worker.otherBuild();
+    CheckResult builds = compareBuilds(*reader, build.model, other, job.playback);
+    // A game whose start does not reset everything repeats itself only in a new process.
+    if (builds.divergence == Divergence::Nondeterministic && !job.reusesProcess) {
+      builds = compareBuilds(*reopen(), build.inNewProcess,
+                             {other.inNewProcess, other.inNewProcess}, job.playback);
+    }
     // The comparison has used this process, which must not sway the verdict on the recording.
     const Build unused{job.reusesProcess ? build.model : build.inNewProcess, build.inNewProcess};
     result = builds.isOk() ? play(*openToWatch(), unused, reopen, expectations) : builds;
