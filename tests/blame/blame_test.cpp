@@ -138,8 +138,8 @@ TEST_F(Orchard, HasNothingToBlameInAReplayThatPasses) {
 
 TEST_F(Orchard, SaysThatAComputedFieldHasNoAddressAndClaimsNothing) {
   plant("apples * PRICE", "apples * (PRICE + 1)");
-  EXPECT_THAT(blame("--field luck --at 29", 0),
-              AllOf(HasSubstr("No address was found for luck"), Not(HasSubstr("No write to"))));
+  EXPECT_THAT(blame("--field size --at 29", 0),
+              AllOf(HasSubstr("No address was found for size"), Not(HasSubstr("No write to"))));
 }
 
 TEST_F(Orchard, GivesAddressesForAStrippedBuildAndSaysHowToGetLines) {
@@ -158,7 +158,7 @@ TEST_F(Orchard, LeadsToWhereTheGameCrashes) {
 
 TEST_F(Orchard, LeavesNoProcessBehind) {
   plant("apples * PRICE", "apples * (PRICE + 1)");
-  EXPECT_EQ(mustRun(folder, R"(replay blame a.rply --model new/game.so --against old/game.so >out
+  EXPECT_EQ(mustRun(folder, R"(replay blame a.rply --model new/game.so --against old/game.so >out ||
                                grep -c changed out; ! grep -ls "$PWD/.*game.so" /proc/*/maps)"),
             "1\n");
 }

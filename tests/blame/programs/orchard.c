@@ -80,7 +80,7 @@ static void view(void* game, replay_host* host) {
     size += sprintf(text + size, "{\"id\":%d,\"apples\":%d,\"sap\":%g},", tree->id, tree->apples,
                     (double)tree->sap);
   }
-  size += sprintf(text + size - 1, "],\"luck\":%u}", (dice >> 7) % 1009) - 1;
+  size += sprintf(text + size - 1, "],\"size\":%d}", TREES) - 1;
   host->write(host, text, (size_t)size);
 }
 #endif
