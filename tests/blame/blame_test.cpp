@@ -117,6 +117,12 @@ TEST_F(Orchard, WithOneBuildSaysOnlyWhoWroteTheField) {
               AllOf(HasSubstr("No lead was found"), HasSubstr("No write to gold was seen")));
 }
 
+TEST_F(Orchard, WithOneBuildAndNoFieldGuessesFromWhatTheTickChanged) {
+  plant("gold -= frost", "gold -= frost + 1", "-DDESCRIBED");
+  EXPECT_THAT(blame(""), AllOf(HasSubstr("these fields are a guess"),
+                               HasSubstr("orchard.c:" + faultyLine + " in changeWeather")));
+}
+
 TEST_F(Orchard, FollowsAFieldToTheTickAtWhichItDiffers) {
   plant("1 + roll", "2 + roll", "-DDESCRIBED");
   const std::string result = blameAgainstOld("--field gold");

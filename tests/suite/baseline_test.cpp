@@ -177,6 +177,12 @@ TEST_F(Baseline, WarnsOfAGameThatPlaysDifferentlyWhenItIsTraced) {
   EXPECT_THAT(jsonAt(json(1), "notes"), HasSubstr("so the leads may mislead"));
 }
 
+TEST_F(Baseline, HasACheckoutThatNoSearchOfAFolderEnters) {
+  change("-= 5", "-= 6");
+  exits(1, "replay verify");
+  EXPECT_EQ(must("replay verify . --list"), "./replays/buy.rply\n");
+}
+
 TEST_F(Baseline, WhoseBuildHangsCostsNoVerdict) {
   recordOne("sell", "sell", 1);
   change("-= 5", "-= 6");

@@ -183,7 +183,30 @@ class Ranking {
     return lead;
   }
 
-  [[nodiscard]] Lead leadOf(const Difference& difference) const {
+  /// A compiler may store a line's value in steps. If both builds have just written the field at
+  /// this line, one write more only gives it another value.
+  void pairWithEarlierWrite(Difference& difference) const {
+    constexpr std::size_t oneRun = 8;
+    const GameTrace::Event& ours = diff_.eventOf(difference);
+    if (difference.counterpart || !ours.isFieldWrite()) return;
+    const TraceDiff::Run& other = diff_.runs.at(otherThan(difference.side));
+    for (std::size_t event =
+             std::ranges::upper_bound(other.times, difference.time) - other.times.begin();
+         event-- > 0 && other.times[event] + oneRun >= difference.time;) {
+      const GameTrace::Event& theirs = other.trace.events[event];
+      if (!theirs.isFieldWrite() || theirs.values.front().name != ours.values.front().name)
+        continue;
+      if (other.placeKeys[theirs.frame] != diff_.placeKeyOf(difference) ||
+          theirs.values.front().after == ours.values.front().after)
+        return;
+      difference.kind = Lead::Kind::Value;
+      difference.counterpart = event;
+      return;
+    }
+  }
+
+  [[nodiscard]] Lead leadOf(Difference difference) const {
+    pairWithEarlierWrite(difference);
     Lead lead = leadAt(difference.side, difference.frame);
     const GameTrace::Event& event = diff_.eventOf(difference);
     lead.kind = difference.kind;

@@ -168,6 +168,11 @@ class Blamer {
     for (ReplayedBuild& each : pair_->builds) each.build = models_.inNewProcess(each.build.name);
   }
 
+  /// Where the fields of the tick are not known: those that the game wrote in it, likeliest first.
+  [[nodiscard]] const FieldDifferences& guessedFields() const {
+    return check_.suspects.empty() ? check_.fields : check_.suspects;
+  }
+
   void trace() {
     TracedTick traced{*blame_.tick};
     if (buildsDiffer()) preferStart(traced);
@@ -175,7 +180,7 @@ class Blamer {
       requireField();
       traced.fields = {request_.field};
     } else {
-      traced.fields = pathsToTrace(blame_.fields.empty() ? check_.fields : blame_.fields);
+      traced.fields = pathsToTrace(blame_.fields.empty() ? guessedFields() : blame_.fields);
     }
     if (!traced.fields.empty()) blame_.field = traced.fields.front();
     if (buildsDiffer()) {
@@ -190,10 +195,10 @@ class Blamer {
     std::vector<Message>& notes = blame_.notes;
     const bool isGuess = blame_.fields.empty() && request_.field.empty() && !traced.fields.empty();
     if (isGuess) {
-      notes.emplace_back(
-          fmt::format("The replay holds no state for this tick, so these are the fields that "
-                      "differ at tick {}.",
-                      check_.fieldsTick->value));
+      notes.emplace_back("The replay holds no state for this tick, so these fields are a guess: " +
+                         (check_.suspects.empty()
+                              ? fmt::format("they differ at tick {}.", check_.fieldsTick->value)
+                              : "the tick changed them."));
     }
     if (!request_.tick && !buildsDiffer() && check_.lastAgreeingTick &&
         *check_.lastAgreeingTick + 1 < traced.tick && blame_.fields.empty()) {

@@ -119,7 +119,8 @@ std::vector<std::string> filesBelow(const std::string& folder) {
     // A broken link is listed, so that it is reported instead of passed over.
     if (!isFolder(pathText(entry->path()))) {
       files.push_back(pathText(entry->path().lexically_relative(root)));
-    } else if (!targetOfLink(pathText(entry->path())).empty() && leadsBack(entry->path())) {
+    } else if (entry->path().filename() == ".git" ||
+               (!targetOfLink(pathText(entry->path())).empty() && leadsBack(entry->path()))) {
       entry.disable_recursion_pending();
     }
   }

@@ -49,7 +49,8 @@ std::string temporaryFolder();
 
 /// What is directly in `folder`. Nothing if that cannot be listed.
 std::vector<std::string> namesIn(const std::string& folder);
-/// The files at any depth below `folder`, relative to it and sorted.
+/// The files at any depth below `folder`, relative to it and sorted. Folders called `.git` are
+/// left out, since the checkouts of other revisions are kept there.
 std::vector<std::string> filesBelow(const std::string& folder);
 void createFolders(const std::string& path);
 /// Creates the file if it is missing.
