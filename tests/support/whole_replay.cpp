@@ -80,6 +80,7 @@ std::string describe(const TickRecord& record) {
     text += fmt::format(" reject({} {})", rejection.command, printable(rejection.reason));
   }
   if (record.microseconds) text += fmt::format(" length({})", *record.microseconds);
+  if (record.rollbacks) text += fmt::format(" rollbacks({})", toHex(*record.rollbacks));
   for (const Hash& hash : record.hashes) {
     text += fmt::format(" hash({} {}{}{})", printable(hash.channel), toHex(hash.value),
                         hash.span > 0 ? fmt::format(" of {}", hash.span) : "",

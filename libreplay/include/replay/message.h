@@ -55,6 +55,8 @@ enum class Remedy {
   OutputFormat,
   CommandSchema,
   JsonResults,
+  AsPlayed,
+  Mispredict,
 };
 
 /// One line for people, with the parts that a program may need kept as values. Join messages with

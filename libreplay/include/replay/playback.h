@@ -10,11 +10,21 @@
 
 namespace replay {
 
+/// What a game is put through between the ticks of a replay.
+enum class Rollbacks {
+  None,
+  AsPlayed,      ///< The plays that the recording's game discarded, and its loads.
+  Mispredicted,  ///< Plays with wrong commands, each followed by a load.
+};
+
 struct PlaybackOptions {
   /// Replaces the replay's own.
   std::optional<std::string> config;
   /// Plays even if the model's name, content or command schema is not the replay's.
   bool forceModel = false;
+  /// Any but None needs a model that can save and load.
+  Rollbacks rollbacks = Rollbacks::None;
+  std::int64_t rollbackDepth = 8;  ///< The most ticks that one misprediction plays.
 };
 
 /// How the model has compared with the recording, since the start or the keyframe loaded last.

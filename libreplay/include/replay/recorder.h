@@ -40,6 +40,18 @@ struct RecorderOptions {
   /// The bytes of history for each second of game time, unless `history` is set. The first
   /// minute's bytes may be spent at once. A flight recorder counts afresh in each span.
   std::int64_t historyBudget = std::int64_t{128} * 1024;
+  /// For a game with rollback: the most ticks that rewind() may take back. A tick is final once it
+  /// is confirmed, or once the tick that is this many later has begun.
+  std::int64_t rollbackWindow = 0;
+  /// Whether the finished file keeps the plays that were discarded, and the ticks that are not
+  /// final. It always does after the game has failed, or after reportDesync().
+  bool keepsDiscardedPlays = false;
+  /// The states of this many ticks are kept in memory for reportDesync(), as far as they fit in
+  /// `recentStateBudget` bytes. That costs a copy of the view in each tick.
+  std::int64_t recentStateTicks = 0;
+  std::int64_t recentStateBudget = std::int64_t{64} << 20;
+  /// Whether the header's metadata names the game's build, the system and the processor.
+  bool notesSystem = false;
 };
 
 /// Records a running game. Each tick's commands reach the operating system before the game steps,
@@ -67,9 +79,12 @@ class Recorder {
   ~Recorder();
 
   /// Returns the id of the source called `name`. A new name adds a source from the next tick on.
+  /// No rewind() takes it away again.
   SourceId source(std::string_view name);
   /// Copies a command into the next tick.
   void add(SourceId source, Bytes payload);
+  /// The same by name. A new source joins with the command, and leaves if its play is discarded.
+  void add(std::string_view source, Bytes payload);
   [[nodiscard]] Tick nextTick() const;
   /// The names of the sources up to the most recent tick, by id. They are valid until the next.
   [[nodiscard]] std::span<const std::string> sources() const;
@@ -118,6 +133,23 @@ class Recorder {
   void addHash(std::string_view channel, Bytes value);
   void mark(Marker marker);
   void attach(Attachment attachment);
+
+  // A game with rollback sets RecorderOptions::rollbackWindow, and records every play of a tick.
+
+  /// Call this when the game has loaded: `tick` is the next to be played again. All that was given
+  /// for it and for later ticks is discarded. Throws Error (BadInput) if `tick` is final, is later
+  /// than nextTick(), or if commands have been added for the next tick.
+  void rewind(Tick tick);
+  /// Makes the ticks up to and including `tick` final. Throws Error (BadInput) unless it has been
+  /// played since the last rewind() to it or to an earlier one.
+  void confirm(Tick tick);
+  /// How many ticks finish() has left out of the file, since they were not final.
+  [[nodiscard]] std::int64_t ticksLeftOut() const;
+
+  /// Call this when the peers' checksums of `tick` differ, with rollback or without. It confirms
+  /// that tick, and writes the recent states up to it into the file, as history. A further call
+  /// within RecorderOptions::recentStateTicks is taken for the same desync, and only confirms.
+  void reportDesync(Tick tick);
 
   /// Records a tick of another replay, unchanged, as the next tick. Use it to continue that replay.
   void copy(const TickRecord& record);

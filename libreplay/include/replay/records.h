@@ -114,6 +114,10 @@ struct TickRecord {
   /// What changed in the view in this tick, if the replay has history. It is a patch to the view of
   /// the tick before, so a filter that drops ticks has to drop the history after them.
   std::optional<Bytes> history;
+  /// In a game with rollback: the plays that were discarded between the last play of the tick
+  /// before and that of this one, and whether this tick's commands are only predicted.
+  /// formats/rply.md gives the bytes.
+  std::optional<Bytes> rollbacks;
 };
 
 /// An optional block that a later version of the format defines.

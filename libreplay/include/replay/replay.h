@@ -321,6 +321,19 @@ REPLAY_API int replay_recorder_hash_channel(replay_recorder* recorder, const cha
 REPLAY_API int replay_recorder_attach(replay_recorder* recorder, const char* name, const void* data,
                                       size_t size);
 
+/* For a game with rollback, which sets the option rollback_window. Call rewind when the game has
+ * loaded: `tick` is the next to be played again, and all that was given for it and for later ticks
+ * is discarded. confirm makes the ticks up to and including `tick` final. Both return -1 and change
+ * nothing if they are refused: a final tick cannot be played again, and one that was not played
+ * cannot be confirmed. */
+REPLAY_API int replay_recorder_rewind(replay_recorder* recorder, int64_t tick);
+REPLAY_API int replay_recorder_confirm(replay_recorder* recorder, int64_t tick);
+/* How many ticks finish has left out of the file, since they were not final. */
+REPLAY_API int64_t replay_recorder_ticks_left_out(const replay_recorder* recorder);
+/* Call this when the peers' checksums of `tick` differ. It confirms that tick, and writes the
+ * states that the option recent_state_ticks has kept into the file. */
+REPLAY_API int replay_recorder_report_desync(replay_recorder* recorder, int64_t tick);
+
 /* Ends the replay and repacks it. It fails if commands were added after the last tick, or if ticks
  * still wait for room on the disk, and may then be called again. */
 REPLAY_API int replay_recorder_finish(replay_recorder* recorder);

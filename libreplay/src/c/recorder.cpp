@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <set>
 #include <utility>
 
 #include "abi/field_codecs.h"
@@ -11,7 +10,6 @@
 #include "calls.h"
 #include "container/scratch_bytes.h"
 #include "core/error_from.h"
-#include "core/normaliser.h"
 #include "recorder_setup.h"
 
 using namespace replay;
@@ -21,7 +19,6 @@ using c::given;
 struct replay_recorder {
   Recorder recorder;
   TickForC tick;
-  Normaliser normalise;
   Schema stateSchema;
   RecorderOptions options;
   std::unique_ptr<Model> game;  // Null in a loop of the caller's own.
@@ -29,8 +26,6 @@ struct replay_recorder {
   std::optional<Error> loss;
   bool isCallingGame = false;
   bool isClosing = false;  // The game has called close, which takes effect once it returns.
-
-  std::set<std::string, std::less<>> knownSources;
 
   FieldCodecs codecs;
   Buffer packedFields;
@@ -111,8 +106,8 @@ replay_recorder* createHandle(const char* path, const replay_recorder_setup& set
   const Schema& schema = header.model.commandSchema;
   Recorder recorder = c::openRecorder(name, header, options, setup);
   if (game) recorder.prepare(*game);
-  return new replay_recorder{std::move(recorder),      TickForC(schema), Normaliser(schema),
-                             header.model.stateSchema, options,          std::move(game)};
+  return new replay_recorder{std::move(recorder), TickForC(schema), header.model.stateSchema,
+                             options, std::move(game)};
 }
 
 }  // namespace
@@ -137,14 +132,8 @@ replay_recorder* replay_recorder_open_with(const char* path, const replay_header
 
 int replay_recorder_add(replay_recorder* recorder, const char* source, const void* payload,
                         size_t size) {
-  return attempt([&] {
-    const bool isNew = !given(recorder, "recorder").knownSources.contains(&given(source, "source"));
-    // A payload that is refused must not make its source join.
-    if (isNew) recorder->normalise(bytesOf(payload, size));
-    const SourceId id = recorder->recorder.source(source);
-    if (isNew) recorder->knownSources.emplace(source);
-    recorder->recorder.add(id, bytesOf(payload, size));
-  });
+  return attempt(
+      [&] { recorderAt(recorder).add(&given(source, "source"), bytesOf(payload, size)); });
 }
 
 int replay_recorder_step(replay_recorder* recorder, int64_t microseconds) {
@@ -211,7 +200,9 @@ int replay_recorder_wants_state(const replay_recorder* recorder) {
     const Recorder& own = given(recorder, "recorder").recorder;
     const std::int64_t interval = recorder->options.hashInterval;
     const bool isHashDue = interval != 0 && own.nextTick().value % interval == 0;
-    return isHashDue || recorder->options.history == true || own.wantsKeyframe() ? 1 : 0;
+    const bool wantsView =
+        recorder->options.history == true || recorder->options.recentStateTicks > 0;
+    return isHashDue || wantsView || own.wantsKeyframe() ? 1 : 0;
   });
 }
 
@@ -256,6 +247,30 @@ int replay_recorder_set_keyframe(replay_recorder* recorder, const void* save, si
       return data != nullptr ? std::optional(bytes) : std::nullopt;
     };
     recorder->setKeyframe(ifGiven(save, save_size), ifGiven(view, view_size));
+  });
+}
+
+int replay_recorder_rewind(replay_recorder* recorder, int64_t tick) {
+  return attemptWithGame(recorder, [&](Recorder& own) {
+    const bool takesBack = tick < own.nextTick().value;
+    own.rewind({tick});
+    if (takesBack) recorder->hasState = false;
+    return 0;
+  });
+}
+
+int replay_recorder_confirm(replay_recorder* recorder, int64_t tick) {
+  return attempt([&] { recorderAt(recorder).confirm({tick}); });
+}
+
+int64_t replay_recorder_ticks_left_out(const replay_recorder* recorder) {
+  return attempt<int64_t>(-1, [&] { return given(recorder, "recorder").recorder.ticksLeftOut(); });
+}
+
+int replay_recorder_report_desync(replay_recorder* recorder, int64_t tick) {
+  return attemptWithGame(recorder, [&](Recorder& own) {
+    own.reportDesync({tick});
+    return 0;
   });
 }
 

@@ -110,7 +110,8 @@ RecorderOptions parseOptions(std::string_view json) try {
        document.parse(json.empty() ? "{}" : json)
            .expectKeys({"overwrite", "compression", "hash_bits", "hash_interval",
                         "keyframe_interval", "history", "history_budget", "keep_last_ticks",
-                        "waits_for_keyframes"})) {
+                        "waits_for_keyframes", "rollback_window", "keep_discarded_plays",
+                        "recent_state_ticks", "recent_state_budget", "note_system"})) {
     const std::string_view name = value.key();
     if (name == "overwrite") options.overwrite = flagOf(value);
     if (name == "compression") options.compression = compressionOf(value);
@@ -122,6 +123,12 @@ RecorderOptions parseOptions(std::string_view json) try {
       options.historyBudget = value.asSigned(0, INT64_MAX);
     if (name == "keep_last_ticks") options.keepLastTicks = ticksOf(value);
     if (name == "waits_for_keyframes") options.waitsForKeyframes = flagOf(value);
+    if (name == "rollback_window") options.rollbackWindow = ticksOf(value);
+    if (name == "keep_discarded_plays") options.keepsDiscardedPlays = flagOf(value);
+    if (name == "recent_state_ticks") options.recentStateTicks = ticksOf(value);
+    if (name == "recent_state_budget" && !value.is(Json::Type::Null))
+      options.recentStateBudget = value.asSigned(0, INT64_MAX);
+    if (name == "note_system") options.notesSystem = flagOf(value);
   }
   return options;
 } catch (const Error& error) {

@@ -38,6 +38,10 @@ enum class BlockType : std::uint16_t {
   History,
   // Hashes of which some have a span. A reader of version 1.1 would take those for plain ones.
   SpanHashes,
+  Rollbacks,
+  // Only a journal has these two.
+  Play,
+  LateHistory,
   FirstUnassigned,
 };
 
@@ -49,6 +53,12 @@ constexpr bool isKnown(BlockType type) {
 constexpr bool isKeyframe(BlockType type) {
   return type == BlockType::Keyframe || type == BlockType::KeyframeDelta ||
          type == BlockType::ViewKeyframe;
+}
+
+/// Whether a block belongs to no group, and may stand anywhere after the header.
+constexpr bool standsAnywhere(BlockType type) {
+  return type == BlockType::KeyframePiece || type == BlockType::Play ||
+         type == BlockType::LateHistory;
 }
 
 struct Frame {

@@ -18,6 +18,7 @@ void GroupStream::restart(const IndexEntry& from, std::span<const std::string> s
   sources_.truncate(sources.size());
   for (const std::string& name : sources.subspan(sources_.size())) sources_.add(name);
   joined_.clear();
+  plays_ = {};
   ending_ = {.complete = false};
   unknownBlocks_ = {};
 }
@@ -46,6 +47,7 @@ std::optional<Bytes> GroupStream::take(const Frame& frame) {
   const auto body = blocks_.take(frame);
   const auto slot = isKnown(frame.type) ? static_cast<std::size_t>(frame.type) : 0;
   if (body) bytesRead_[slot] += Frame::bytes + frame.length;
+  if (body && frame.type == BlockType::Play) plays_.add(*body);
   return body;
 }
 
@@ -61,7 +63,7 @@ void GroupStream::readBetweenGroups(const Frame& frame, Bytes body) {
   } else if (frame.type == BlockType::End) {
     readEnd(body);
   } else if (frame.type != BlockType::Index && frame.type != BlockType::IndexPage &&
-             frame.type != BlockType::KeyframePiece) {
+             !standsAnywhere(frame.type)) {
     malformed("the block is out of place");
   }
 }
@@ -74,6 +76,7 @@ void GroupStream::readGroup(Bytes commands) {
   }
   group_.setJoined(joined_, sources_.size());
   for (const LateSource& source : joined_) sources_.add(source.name);
+  plays_.dropBefore(group_.endTick());
 
   readOutcomes();
   next_.tick = group_.endTick();
@@ -94,7 +97,7 @@ void GroupStream::readOutcomes() {
       continue;
     }
     const bool belongsHere =
-        isOutcome(frame->type) || !isKnown(frame->type) || frame->type == BlockType::KeyframePiece;
+        isOutcome(frame->type) || !isKnown(frame->type) || standsAnywhere(frame->type);
     const auto body = belongsHere ? take(*frame) : std::nullopt;
     if (!body) break;
     if (!isKnown(frame->type)) {
@@ -128,9 +131,9 @@ void GroupStream::readEnd(Bytes body) {
 
 std::map<std::string, std::uint64_t> GroupStream::bytesByContent() const {
   std::array<std::string_view, std::tuple_size_v<decltype(bytesRead_)>> contents = {
-      "unknown blocks", "header",      "header",    "commands",  "notes", "hashes",
-      "keyframes",      "attachments", "index",     "index",     "index", "",
-      "keyframes",      "keyframes",   "keyframes", "keyframes", "",      "hashes"};
+      "unknown blocks", "header",    "header", "commands", "notes", "hashes",    "keyframes",
+      "attachments",    "index",     "index",  "index",    "",      "keyframes", "keyframes",
+      "keyframes",      "keyframes", "",       "hashes",   "",      "rollbacks", "history"};
   forEachKindWithEntries(
       [&](auto each) { contents[static_cast<std::size_t>(each.facts.block)] = each.facts.name; });
   std::map<std::string, std::uint64_t> bytes;

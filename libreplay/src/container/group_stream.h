@@ -7,6 +7,7 @@
 #include "container/group_reader.h"
 #include "container/index.h"
 #include "container/keyframe_codec.h"
+#include "container/play_log.h"
 
 namespace replay {
 
@@ -34,6 +35,8 @@ class GroupStream {
   [[nodiscard]] const SourceList& sources() const { return sources_; }
   /// The sources that join during the current group.
   [[nodiscard]] std::span<const LateSource> joined() const { return joined_; }
+  /// The plays that have been read, of ticks that have no group yet.
+  [[nodiscard]] const PlayLog& plays() const { return plays_; }
   [[nodiscard]] const Ending& ending() const { return ending_; }
   [[nodiscard]] std::map<std::string, std::uint64_t> bytesByContent() const;
 
@@ -52,6 +55,7 @@ class GroupStream {
   std::uint64_t keyframeOffset_ = 0;
   SourceList sources_;
   std::vector<LateSource> joined_;
+  PlayLog plays_;
   Ending ending_;
   UnknownBlockCollector unknownBlocks_;
   // Indexed by block type. All unknown types are counted at index 0.

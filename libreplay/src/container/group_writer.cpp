@@ -27,7 +27,8 @@ GroupWriter::GroupWriter(BlockWriter& blocks, const Header& header,
 bool GroupWriter::hasRoomFor(const TickRecord& record) const {
   return hashShapes_.size() + record.hashes.size() <= limits::hashChannels &&
          channelBytes_ <= limits::blockBytes / 2 &&
-         record.history.value_or(Bytes()).size() < limits::blockBytes / 2;
+         record.history.value_or(Bytes()).size() < limits::blockBytes / 2 &&
+         record.rollbacks.value_or(Bytes()).size() < limits::blockBytes / 2;
 }
 
 void GroupWriter::addInput(const TickRecord& record) try {

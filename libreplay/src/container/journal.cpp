@@ -8,10 +8,13 @@ namespace replay {
 
 using namespace std::chrono_literals;
 
-Journal::Journal(std::unique_ptr<Output> output, const Header& header)
+Journal::Journal(std::unique_ptr<Output> output, const Header& header, bool mayGetLateHistory)
     : blocks_(std::move(output), Compression::Fast),
       group_(blocks_, header, std::nullopt),
-      order_(blocks_.name(), header.firstTick) {}
+      order_(blocks_.name(), header.firstTick) {
+  // An empty block tells a reader to look ahead for the others.
+  if (mayGetLateHistory) addLateHistory({});
+}
 
 void Journal::begin(const TickRecord& record) {
   order_.advanceTo(record.tick);

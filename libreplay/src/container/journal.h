@@ -15,7 +15,7 @@ namespace replay {
 class Journal {
  public:
   /// Checks and queues the header, and does not touch `output` yet.
-  Journal(std::unique_ptr<Output> output, const Header& header);
+  Journal(std::unique_ptr<Output> output, const Header& header, bool mayGetLateHistory = false);
 
   /// Writes the tick's new sources and commands, along with whatever end() queued for the tick
   /// before.
@@ -24,6 +24,9 @@ class Journal {
   /// `inBackground`, all but a small keyframe is compressed on another thread and written during
   /// later ticks.
   void end(TickBuffer& tick, bool inBackground);
+  /// Queues a Play block. Its body comes from PlayLog.
+  void addPlay(Bytes body) { blocks_.addBorrowed({BlockType::Play, false, body}); }
+  void addLateHistory(Bytes body) { blocks_.addBorrowed({BlockType::LateHistory, false, body}); }
   /// Whether a keyframe is still being compressed or written. The next one would have to wait for
   /// it.
   [[nodiscard]] bool isBusy() const { return compressing_.valid() || late_; }

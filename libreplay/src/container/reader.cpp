@@ -4,6 +4,7 @@
 
 #include "container/envelope.h"
 #include "container/group_stream.h"
+#include "container/late_history.h"
 #include "container/tick_range.h"
 
 namespace replay {
@@ -16,23 +17,42 @@ class Reader::Impl {
         start{header.firstTick, blocks.position()},
         stream(blocks, start, header.firstTick, header.sources),
         sourceCount(header.sources.size()),
+        lateHistory_(blocks),
         next_(header.firstTick),
         groupEnd_(next_) {}
 
   const TickRecord* next() {
-    if (next_ >= groupEnd_ && !locating([&] { return advance(); })) return nullptr;
-    const TickRecord& record =
-        stream.group().at(next_, next_ + 1 == groupEnd_ ? keyframeOfGroup() : nullptr);
+    const TickRecord* record = nullptr;
+    if (next_ < groupEnd_ || (!isInTail_ && locating([&] { return advance(); }))) {
+      record = &stream.group().at(next_, next_ + 1 == groupEnd_ ? keyframeOfGroup() : nullptr);
+    } else if (record = nextOfTail(); record == nullptr) {
+      return nullptr;
+    }
     ++next_;
-    sourceCount += record.joined.size();
-    return &record;
+    sourceCount += record->joined.size();
+    return &locating([&]() -> const TickRecord& { return lateHistory_.addTo(*record); });
+  }
+
+  [[nodiscard]] std::span<const std::string> sources() const {
+    return (isInTail_ ? tail_->sources : stream.sources()).names().first(sourceCount);
+  }
+
+  /// One past the last tick.
+  Tick endTick() {
+    const Tick groupsEnd = index().endTick();
+    return tail_ && tail_->first == groupsEnd ? groupsEnd + std::ssize(tail_->ticks) : groupsEnd;
   }
 
   void seek(Tick tick) {
     const Index& found = index();
-    if (tick < header.firstTick || tick > found.endTick()) {
-      throw outsideReplay(blocks.name(), tick, header.firstTick, found.endTick());
+    if (tick < header.firstTick || tick > endTick())
+      throw outsideReplay(blocks.name(), tick, header.firstTick, endTick());
+    if (tick > found.endTick()) {
+      for (seek(found.endTick()); next_ < tick && next() != nullptr;) {
+      }
+      return;
     }
+    isInTail_ = false;
     locating([&] {
       const IndexEntry entry = found.find(blocks, tick);
       stream.restart(entry, sourcesAt(entry));
@@ -66,6 +86,28 @@ class Reader::Impl {
   std::size_t sourceCount;
 
  private:
+  /// The ticks after the last group of a journal that was cut off, which only its plays hold.
+  struct Tail {
+    explicit Tail(const GroupStream& groups)
+        : first(groups.nextEntry().tick),
+          sources(groups.sources()),
+          ticks(groups.plays().ticksFrom(first, sources)) {}
+
+    Tick first;
+    SourceList sources;
+    std::vector<TickBuffer> ticks;
+  };
+
+  const TickRecord* nextOfTail() {
+    if (stream.ending().complete) return nullptr;
+    // After a seek the stream has missed some plays, but the scan for the index has not.
+    if (!isInTail_ && (!index_ || !tail_ || tail_->first != next_))
+      locating([&] { tail_.emplace(stream); });
+    if (next_ < tail_->first || next_ - tail_->first >= std::ssize(tail_->ticks)) return nullptr;
+    isInTail_ = true;
+    return &tail_->ticks[next_ - tail_->first].record();
+  }
+
   template <typename Function>
   std::invoke_result_t<Function> locating(Function function) {
     try {
@@ -129,12 +171,16 @@ class Reader::Impl {
       }
     }
     if (last.tick > found.endTick()) found.entries.push_back(last);
+    if (!groups.ending().complete && !isInTail_) tail_.emplace(groups);
     return found;
   }
 
   KeyframeDecoder keyframes_{header.firstTick};
+  LateHistory lateHistory_;
   Tick next_;
   Tick groupEnd_;
+  std::optional<Tail> tail_;
+  bool isInTail_ = false;
   std::optional<Index> index_;
 };
 
@@ -150,13 +196,11 @@ const Ending& Reader::ending() const { return impl_->stream.ending(); }
 bool Reader::canSeek() const { return impl_->blocks.canSeek(); }
 void Reader::seek(Tick tick) { impl_->seek(tick); }
 
-std::span<const std::string> Reader::sources() const {
-  return impl_->stream.sources().names().first(impl_->sourceCount);
-}
+std::span<const std::string> Reader::sources() const { return impl_->sources(); }
 
 std::optional<std::int64_t> Reader::tickCount() {
   if (!canSeek()) return std::nullopt;
-  return impl_->index().endTick() - header().firstTick;
+  return impl_->endTick() - header().firstTick;
 }
 
 std::optional<Tick> Reader::keyframeAtOrBefore(Tick tick) {

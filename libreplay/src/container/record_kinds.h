@@ -26,6 +26,7 @@ struct OwnedRecords {
   std::vector<Attachment> attachments;
   std::optional<Keyframe> keyframe;
   std::optional<Buffer> history;
+  std::optional<Buffer> rollbacks;
 };
 
 namespace kind {
@@ -125,17 +126,29 @@ struct Attachments : Row<&TickRecord::attachments, &OwnedRecords::attachments> {
   }
 };
 
-struct History : Row<&TickRecord::history, &OwnedRecords::history> {
-  static constexpr Facts facts{"history", "history", BlockType::History, Derived, true};
-  static constexpr std::array keys{"history"};
-  static void write(JsonWriter& out, Bytes entry) { out.key("history").base64(entry); }
-  static Buffer read(const Json& line) { return line.get("history").asBase64(); }
+/// The base of a row whose record is an entry's bytes.
+struct WholeEntry {
   /// Appends a tick's entry to `block`.
   static void pack(std::span<const Bytes> records, Buffer& block) {
     block.insert(block.end(), records[0].begin(), records[0].end());
   }
   /// Calls `add` with each record in a tick's entry. A record may borrow from the entry.
   static void unpack(Bytes entry, auto add) { add(entry); }
+};
+
+struct History : Row<&TickRecord::history, &OwnedRecords::history>, WholeEntry {
+  static constexpr Facts facts{"history", "history", BlockType::History, Derived, true};
+  static constexpr std::array keys{"history"};
+  static void write(JsonWriter& out, Bytes entry) { out.key("history").base64(entry); }
+  static Buffer read(const Json& line) { return line.get("history").asBase64(); }
+};
+
+/// See container/rollbacks.h.
+struct Rollbacks : Row<&TickRecord::rollbacks, &OwnedRecords::rollbacks>, WholeEntry {
+  static constexpr Facts facts{"rollbacks", "a rollback", BlockType::Rollbacks, Authored};
+  static constexpr std::array keys{"rollbacks"};
+  static void write(JsonWriter& out, Bytes entry) { out.key("rollbacks").base64(entry); }
+  static Buffer read(const Json& line) { return line.get("rollbacks").asBase64(); }
 };
 
 struct Keyframes : Row<&TickRecord::keyframe, &OwnedRecords::keyframe> {
@@ -158,8 +171,9 @@ struct Keyframes : Row<&TickRecord::keyframe, &OwnedRecords::keyframe> {
 
 /// The kinds are in the order of a tick's lines and blocks. The keyframe has to stay last, since it
 /// tells a reader that the tick is complete.
-using RecordKinds = std::tuple<kind::Joins, kind::TickLengths, kind::Rejections, kind::Hashes,
-                               kind::Markers, kind::Attachments, kind::History, kind::Keyframes>;
+using RecordKinds =
+    std::tuple<kind::Joins, kind::TickLengths, kind::Rejections, kind::Hashes, kind::Markers,
+               kind::Attachments, kind::History, kind::Rollbacks, kind::Keyframes>;
 
 /// Calls `visit` with each kind in turn, except for those that are listed.
 template <typename... Except>

@@ -9,6 +9,9 @@
 #include "container/group_reader.h"
 #include "container/history.h"
 #include "container/keyframe_codec.h"
+#include "container/late_history.h"
+#include "container/play_log.h"
+#include "core/error_from.h"
 #include "core/limits.h"
 
 namespace replay {
@@ -29,6 +32,7 @@ class Salvager {
     while (!ended_ && readBlock()) {
     }
     writeGroup();
+    if (!ended_) writeLastPlays();
     if (!ended_ && !sawIndex_ && !result_.losses.empty()) result_.losses.back().from = next_;
     if (ended_ && !blocks_.atEnd()) skipRest("more data follows the end block");
     // A whole replay of no ticks, such as a saved game, is worth keeping too.
@@ -62,6 +66,8 @@ class Salvager {
       // past it.
       const bool stuck = framed && blocks_.position().offset == start;
       const bool more = blocks_.resynchronise(stuck ? 1 : 0);
+      // What was lost may have discarded these plays.
+      plays_ = {};
       result_.losses.push_back({start, blocks_.position().offset - start, error.what()});
       return more;
     }
@@ -94,7 +100,9 @@ class Salvager {
       unknownBlocks_.add(frame, body, ending_);
     } else if (isOutcome(frame.type)) {
       if (loaded_) group_.loadOutcome(frame.type, body);
-    } else if (frame.type != BlockType::KeyframePiece) {
+    } else if (frame.type == BlockType::Play) {
+      plays_.add(body);
+    } else if (!standsAnywhere(frame.type)) {
       writeGroup();
       useBetweenGroups(frame.type, body);
     }
@@ -133,6 +141,7 @@ class Salvager {
     all.insert(all.end(), joined.sources.begin(), joined.sources.end());
     group_.setJoined(all, sources_.size());
     loaded_ = true;
+    plays_.dropBefore(group_.endTick());
     noteLostTicks(group_.firstTick());
     if (group_.firstTick() > next_ ||
         (!result_.runs.back().canResimulate && inClip() && afterKeyframe_)) {
@@ -167,18 +176,29 @@ class Salvager {
 
   void writeGroup(const Keyframe* keyframe = nullptr) {
     if (!std::exchange(loaded_, false)) return;
+    for (Tick tick = group_.firstTick(); tick < group_.endTick(); ++tick)
+      write(group_.at(tick, tick + 1 == group_.endTick() ? keyframe : nullptr));
+  }
+
+  /// A game with rollback has played some ticks that have no group yet.
+  void writeLastPlays() {
+    std::vector<TickBuffer> ticks;
+    SourceList sources = sources_;
+    errorFrom([&] { ticks = plays_.ticksFrom(next_, sources); });
+    for (TickBuffer& tick : ticks) write(tick.record());
+  }
+
+  void write(const TickRecord& tick) {
     writing_ = true;
     if (!writer_) writer_ = createWriter_(header_, false);
-    for (next_ = group_.firstTick(); next_ < group_.endTick(); ++next_) {
-      TickRecord record =
-          mend_(group_.at(next_, next_ + 1 == group_.endTick() ? keyframe : nullptr));
-      // An entry that patches a lost one gives no view, so nothing could ever check it.
-      views_.add(record);
-      if (!views_.hasView()) record.history.reset();
-      for (const std::string& name : record.joined) sources_.add(name);
-      writer_->write(record);
-      ++result_.runs.back().ticks;
-    }
+    TickRecord record = mend_(lateHistory_.addTo(tick));
+    // An entry that patches a lost one gives no view, so nothing could ever check it.
+    views_.add(record);
+    if (!views_.hasView()) record.history.reset();
+    for (const std::string& name : record.joined) sources_.add(name);
+    writer_->write(record);
+    ++result_.runs.back().ticks;
+    next_ = record.tick + 1;
     writing_ = false;
   }
 
@@ -188,6 +208,8 @@ class Salvager {
   SourceList sources_;
   Tick next_;
 
+  LateHistory lateHistory_{blocks_};
+  PlayLog plays_;
   JoinedSources joined_;
   GroupReader group_;
   KeyframeDecoder decoder_{header_.firstTick};

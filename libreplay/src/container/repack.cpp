@@ -1,14 +1,16 @@
 #include "container/repack.h"
 
 #include "container/group_stream.h"
+#include "container/late_history.h"
 #include "container/packed_writer.h"
 
 namespace replay {
 
-void repack(std::unique_ptr<Input> journal, std::unique_ptr<Output> output,
-            Compression compression) {
+void repack(std::unique_ptr<Input> journal, std::unique_ptr<Output> output, Compression compression,
+            bool keepsRollbacks) {
   BlockReader blocks(std::move(journal));
   const Header header = readHeader(blocks);
+  LateHistory lateHistory(blocks);
   PackedWriter writer(std::move(output), header, compression);
   GroupStream groups(blocks, {header.firstTick, blocks.position()}, header.firstTick,
                      header.sources);
@@ -31,7 +33,9 @@ void repack(std::unique_ptr<Input> journal, std::unique_ptr<Output> output,
     }
     GroupReader& group = groups.group();
     for (Tick tick = group.firstTick(); tick < group.endTick(); ++tick) {
-      writer.write(group.at(tick), keyframe && tick + 1 == group.endTick() ? &*keyframe : nullptr);
+      TickRecord record = lateHistory.addTo(group.at(tick));
+      if (!keepsRollbacks) record.rollbacks.reset();
+      writer.write(record, keyframe && tick + 1 == group.endTick() ? &*keyframe : nullptr);
     }
   }
   writer.finish(groups.ending());

@@ -16,6 +16,9 @@ template <typename T>
 void copyRecords(std::optional<T>& owned, std::span<const T> records) {
   records.empty() ? owned.reset() : void(owned = records[0]);
 }
+void copyRecords(std::optional<Buffer>& owned, std::span<const Bytes> records) {
+  records.empty() ? owned.reset() : void(owned = toBuffer(records[0]));
+}
 
 }  // namespace
 

@@ -13,6 +13,12 @@ inline void appendVarint(ScratchBytes& out, std::uint64_t value) {
   out.append(static_cast<std::uint8_t>(value));
 }
 
+/// Appends the size as a varint, and then the bytes.
+inline void appendSized(ScratchBytes& out, Bytes bytes) {
+  appendVarint(out, bytes.size());
+  out.append(bytes);
+}
+
 /// Writes a value below 2^14 with no branch, and returns its end. It needs room for two bytes.
 inline std::uint8_t* storeShortVarint(std::uint8_t* to, std::uint32_t value) {
   const std::uint32_t isLong = value >= 0x80 ? 1 : 0;
@@ -33,6 +39,8 @@ class ByteCursor {
     rest_ = rest_.subspan(count);
     return taken;
   }
+  /// Reads what appendSized() has written.
+  Bytes takeSized() { return take(varint(UINT64_MAX)); }
   std::uint8_t byte() { return take(1).front(); }
 
   /// For a number that one of the limits bounds. Throws Error (Limit), naming it.

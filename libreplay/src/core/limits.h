@@ -28,6 +28,9 @@ constexpr std::size_t recordsPerBlock = std::size_t{1} << 20;
 constexpr int nesting = 64;
 /// How many deltas may follow a whole keyframe.
 constexpr int keyframeDeltas = 15;
+/// How many ticks a game may play again, and the bytes of those that it discards before one tick.
+constexpr std::int64_t rollbackWindow = 4096;
+constexpr std::size_t rollbackBytes = 64 * mebibyte;
 /// Over 200 days at 60 ticks a second.
 constexpr std::int64_t ticks = std::int64_t{1} << 30;
 constexpr std::int64_t ticksPerChunk = std::int64_t{1} << 20;

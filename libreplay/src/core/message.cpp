@@ -50,6 +50,8 @@ constexpr RemedyTable libraryWords = {
     {Remedy::OutputFormat, "WriteOptions::format"},
     {Remedy::CommandSchema, "ReadOptions::commandSchema"},
     {Remedy::JsonResults, "a verification's JSON results"},
+    {Remedy::AsPlayed, "Rollbacks::AsPlayed"},
+    {Remedy::Mispredict, "Rollbacks::Mispredicted"},
 };
 
 constexpr std::string_view afterFile = ": ";

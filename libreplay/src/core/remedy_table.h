@@ -9,7 +9,7 @@
 
 namespace replay {
 
-constexpr std::size_t remedyCount = static_cast<std::size_t>(Remedy::JsonResults) + 1;
+constexpr std::size_t remedyCount = static_cast<std::size_t>(Remedy::Mispredict) + 1;
 
 /// The words for every remedy.
 class RemedyTable {

@@ -12,13 +12,15 @@ namespace {
 std::pair<LiveJournal, ClipMender> journalAfter(const TickRecord& record, Header header,
                                                 std::span<const std::string> sources,
                                                 const GameClock& clock,
-                                                std::unique_ptr<os::LiveFile> file) {
+                                                std::unique_ptr<os::LiveFile> file,
+                                                bool mayGetLateHistory) {
   CutPoint cut = CutPoint::after(record, sources);
   cut.time = record.microseconds ? clock.now() : GameTime();
   ClipMender mend = startClip(header, std::move(cut));
   os::LiveFile* borrowed = file.get();
-  return {LiveJournal{std::make_unique<Journal>(std::move(file), header), borrowed},
-          std::move(mend)};
+  return {
+      LiveJournal{std::make_unique<Journal>(std::move(file), header, mayGetLateHistory), borrowed},
+      std::move(mend)};
 }
 
 /// A file must be on the disk before it replaces another, or a power cut could take both.
@@ -29,7 +31,7 @@ LiveJournal synced(LiveJournal copy) {
 
 /// Copies the ticks after `keyframe`, up to `last`, into a new journal that starts from it.
 LiveJournal copyRecentTicks(std::unique_ptr<Input> input, Tick keyframe, Tick last,
-                            std::unique_ptr<os::LiveFile> file) {
+                            std::unique_ptr<os::LiveFile> file, bool mayGetLateHistory) {
   Reader reader(std::move(input));
   const auto next = [&]() -> const TickRecord& {
     if (const TickRecord* record = reader.next()) return *record;
@@ -39,8 +41,8 @@ LiveJournal copyRecentTicks(std::unique_ptr<Input> input, Tick keyframe, Tick la
   const TickRecord* start = nullptr;
   while (start == nullptr || start->tick < keyframe || start->keyframe == nullptr)
     clock.pass(*(start = &next()));
-  auto [copy, mend] =
-      journalAfter(*start, reader.header(), reader.sources(), clock, std::move(file));
+  auto [copy, mend] = journalAfter(*start, reader.header(), reader.sources(), clock,
+                                   std::move(file), mayGetLateHistory);
   for (TickBuffer tick(TickRecord{keyframe}); tick.tick < last;) {
     tick.assign(mend(next()));
     copy.journal->begin(tick.record());
@@ -51,9 +53,10 @@ LiveJournal copyRecentTicks(std::unique_ptr<Input> input, Tick keyframe, Tick la
 
 }  // namespace
 
-FlightRecorder::FlightRecorder(Header header, std::int64_t span)
+FlightRecorder::FlightRecorder(Header header, std::int64_t span, bool mayGetLateHistory)
     : span_(span),
       spacing_(std::max<std::int64_t>(span / 2, 1)),
+      mayGetLateHistory_(mayGetLateHistory),
       first_(header.firstTick),
       lastKeyframe_(first_ - 1),
       lastSave_(first_ - 1),
@@ -63,9 +66,9 @@ FlightRecorder::FlightRecorder(Header header, std::int64_t span)
 }
 
 void FlightRecorder::endTick(LiveJournal& live, TickBuffer& tick, bool inBackground, bool isLast) {
-  if (isBusy() && tick.keyframe) {
+  if (tick.keyframe) {
     // Ticks wait in memory while a copy is made, but a keyframe is too large for that.
-    attempt([&] { completeCopy(live, &tick.record()); });
+    settle(live, &tick.record());
   } else if (isBusy()) {
     sinceCopyBegan_.emplace_back(tick.record());
   }
@@ -126,13 +129,14 @@ void FlightRecorder::startCopyIfDue(LiveJournal& live, Tick last, bool isUrgent)
   firstOfCopy_ = keyframe + 1;
   std::unique_ptr<os::LiveFile> file = live.file->createReplacement();
   copy_ = std::async(std::launch::async, copyRecentTicks, live.file->reopen(), keyframe, last,
-                     std::move(file));
+                     std::move(file), mayGetLateHistory_);
 }
 
 void FlightRecorder::startAfresh(const LiveJournal& live, const TickRecord& tick) {
   firstOfCopy_ = tick.tick + 1;
-  LiveJournal fresh =
-      journalAfter(tick, header_, header_.sources, clock_, live.file->createReplacement()).first;
+  LiveJournal fresh = journalAfter(tick, header_, header_.sources, clock_,
+                                   live.file->createReplacement(), mayGetLateHistory_)
+                          .first;
   copy_ = std::async(std::launch::async, synced, std::move(fresh));
 }
 

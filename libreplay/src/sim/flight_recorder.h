@@ -22,10 +22,14 @@ struct LiveJournal {
 /// file's backlog overflows, the file is cut. A new one replaces it from the next keyframe on.
 class FlightRecorder {
  public:
-  FlightRecorder(Header header, std::int64_t span);
+  FlightRecorder(Header header, std::int64_t span, bool mayGetLateHistory);
 
   /// Whether `tick` must have a keyframe, or else the file could outgrow its bounds.
-  [[nodiscard]] bool needsKeyframeAt(Tick tick) const { return tick - lastKeyframe_ >= spacing_; }
+  [[nodiscard]] bool needsKeyframeAt(Tick tick, std::optional<Tick> lastKeyframe) const {
+    return tick - lastKeyframe.value_or(lastKeyframe_) >= spacing_;
+  }
+  /// Of the file.
+  [[nodiscard]] Tick firstTick() const { return first_; }
   /// Whether a copy is under way. A keyframe would have to wait for it.
   [[nodiscard]] bool isBusy() const { return copy_.valid(); }
   /// Why the file lacks some of the last `span` ticks. Null if it has them all.
@@ -34,6 +38,10 @@ class FlightRecorder {
   /// Ends `tick` in the journal, as Journal::end() does, and drops old ticks if that is due. It may
   /// replace `live`. Throws Error (Io).
   void endTick(LiveJournal& live, TickBuffer& tick, bool inBackground, bool isLast);
+  /// Waits for a copy that is under way, and switches to it. For `begun`, see completeCopy().
+  void settle(LiveJournal& live, const TickRecord* begun) {
+    if (isBusy()) attempt([&] { completeCopy(live, begun); });
+  }
 
  private:
   /// Runs a step of replacing the file. If that fails, the old file goes on.
@@ -48,7 +56,8 @@ class FlightRecorder {
 
   std::int64_t span_;
   std::int64_t spacing_;
-  Tick first_;  // Of the file.
+  bool mayGetLateHistory_;
+  Tick first_;
   Tick lastKeyframe_;
   Tick lastSave_;
   std::deque<Tick> saves_;  // The keyframes in the file that a game can resume from.

@@ -15,10 +15,12 @@ LoadCheck::LoadCheck(const Header& header, const RecorderOptions& options)
       seed_(header.seed),
       config_(header.config),
       halfSpan_(std::max<std::int64_t>(options.keepLastTicks / 2, 1)),
+      next_(header.firstTick),
       saveAt_(halfSpan_) {}
 
 void LoadCheck::afterStep(Model& model, const TickRecord& tick, const StepOutput& output,
                           std::span<const std::string> sources) {
+  next_ = tick.tick + 1;
   const std::int64_t sinceSave = ++played_ - saveAt_;
   const std::int64_t length = std::min<std::int64_t>(halfSpan_, 600);
   // A forked copy plays beside the game, so its answer is not awaited at once.
@@ -48,6 +50,13 @@ void LoadCheck::missTick() {
   saveAt_ = played_ + 1;
   save_.reset();
   ticks_.clear();
+}
+
+void LoadCheck::rewind(Tick next) {
+  if (next >= next_) return;
+  played_ -= std::exchange(next_, next) - next;
+  std::erase_if(ticks_, [&](const TickBuffer& each) { return each.tick >= next; });
+  if (played_ < saveAt_) save_.reset();
 }
 
 LoadCheck::Outcome LoadCheck::Outcome::of(Model& model, const StepOutput& output) {

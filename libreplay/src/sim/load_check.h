@@ -22,6 +22,8 @@ class LoadCheck {
   /// Call this for a tick that afterStep() was not given. A check that needs that tick starts
   /// again.
   void missTick();
+  /// The game has loaded, and plays `next` again.
+  void rewind(Tick next);
 
  private:
   /// All that a replay would compare at one tick.
@@ -44,6 +46,7 @@ class LoadCheck {
   std::string config_;
   std::int64_t halfSpan_;
   std::int64_t played_ = 0;
+  Tick next_;
   std::int64_t saveAt_;
   std::optional<Buffer> save_;
   std::vector<TickBuffer> ticks_;  // Those since the save.

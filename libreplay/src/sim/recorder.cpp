@@ -6,12 +6,11 @@
 #include <utility>
 
 #include "container/record_checks.h"
-#include "container/tick_buffer.h"
 #include "core/error_from.h"
-#include "sim/history_recorder.h"
+#include "sim/live_sources.h"
 #include "sim/load_check.h"
-#include "sim/recorder_output.h"
 #include "sim/states.h"
+#include "sim/tick_writer.h"
 
 namespace replay {
 namespace {
@@ -27,14 +26,20 @@ const RecorderOptions& checked(const RecorderOptions& options) {
   }
   if (options.historyBudget < 0)
     throw Error(ErrorCode::BadInput, "the history's budget is negative; use 0 for no history");
+  if (options.rollbackWindow < 0 || options.rollbackWindow > limits::rollbackWindow)
+    throw Error(ErrorCode::BadInput, "the rollback window must be from 0 to 4,096 ticks");
+  if (options.recentStateTicks < 0 || options.recentStateTicks > limits::ticksPerChunk ||
+      options.recentStateBudget < 0) {
+    throw Error(
+        ErrorCode::BadInput,
+        "recent states can be kept for 0 to 2^20 ticks, and their budget cannot be negative");
+  }
   return options;
 }
 
 }  // namespace
 
-/// Collects ticks, and checks each call before it changes anything. A tick's outcome is held until
-/// the next tick begins, because the last tick gets a full hash and until then any tick may be the
-/// last.
+/// Collects ticks, and checks each call before it changes anything.
 class Recorder::Impl {
  public:
   Impl(std::unique_ptr<Output> stream, os::LiveFile* file, const Header& header,
@@ -42,37 +47,39 @@ class Recorder::Impl {
       : options_(checked(options)),
         name_(stream->name()),
         output_(std::move(stream), file, header, options),
-        sources_(header.sources),
-        currentSources_(header.sources),
-        normalise_(header.model.commandSchema),
-        history_(header, options_) {
+        writer_(output_, header, options_),
+        sources_(header),
+        normalise_(header.model.commandSchema) {
     upcoming_.reset(header.firstTick);
     if (options.keepLastTicks > 0 && (options.createTwin || options.fork)) {
       loadCheck_.emplace(header, options_);
     }
   }
 
-  ~Impl() { output_.abandon(closeTick(false), upcoming_.record()); }
+  ~Impl() { writer_.abandon(closeTick(), upcomingRecord(), sources_.all()); }
 
   SourceId source(std::string_view name) {
-    if (const auto known = sources_.find(name)) return *known;
-    requireUnfinished();
-    const SourceId id = at(upcoming_.tick, [&] { return sources_.add(std::string(name)); });
-    upcoming_.joined.emplace_back(name);
-    return id;
+    std::optional<SourceId> id = sources_.find(name);
+    if (!id) {
+      requireUnfinished();
+      id = at(upcoming_.tick, [&] { return sources_.add(std::string(name), upcoming_.tick); });
+    }
+    sources_.keep(*id);
+    return *id;
   }
 
   void add(SourceId source, Bytes payload) {
-    requireUnfinished();
-    at(upcoming_.tick, [&] {
-      if (source >= sources_.size()) {
-        throw Error(ErrorCode::BadInput,
-                    fmt::format("there is no source {}; get one from source()", source));
-      }
-      // The game must be given the very bytes that playback will give it.
-      const Bytes normal = normalise_(payload);
-      upcomingBudget_.addCommand(normal);
-      upcoming_.addCommand(source, normal);
+    addFrom(payload, [&] {
+      if (source < sources_.size()) return source;
+      throw Error(ErrorCode::BadInput,
+                  fmt::format("there is no source {}; get one from source()", source));
+    });
+  }
+
+  void add(std::string_view source, Bytes payload) {
+    addFrom(payload, [&] {
+      const std::optional<SourceId> known = sources_.find(source);
+      return known ? *known : sources_.add(std::string(source), upcoming_.tick);
     });
   }
 
@@ -86,7 +93,7 @@ class Recorder::Impl {
   void copy(const TickRecord& record) {
     requireUnfinished();
     if (record.tick != upcoming_.tick || upcoming_.commandCount() != 0 ||
-        !upcoming_.joined.empty()) {
+        sources_.size() != sources_.joined().size()) {
       throw Error(ErrorCode::BadInput, name_,
                   fmt::format("tick {} cannot be copied in here; copy ticks in order from {}, "
                               "before adding anything",
@@ -95,7 +102,7 @@ class Recorder::Impl {
     const std::size_t sourcesBefore = sources_.size();
     try {
       at(record.tick, [&] {
-        for (const std::string& name : record.joined) sources_.add(name);
+        for (const std::string& name : record.joined) sources_.add(name, record.tick);
         upcomingBudget_ = budgetOf(record);
       });
     } catch (const Error&) {
@@ -104,7 +111,32 @@ class Recorder::Impl {
     }
     upcoming_.assign(record);
     writeUpcoming();
-    hasCopiedHash_ = defaultHashOf(record) != nullptr;
+    writer_.confirm(record.tick);
+    current_.hasCopiedHash = defaultHashOf(record) != nullptr;
+  }
+
+  void rewind(Tick tick) {
+    requireUnfinished();
+    at(tick, [&] { checkRewind(tick); });
+    if (isCutShort_) writer_.keepAllPlays();
+    const bool takesBack = tick < upcoming_.tick;
+    writer_.rewind(takesBack ? closeTick() : nullptr);
+    if (!takesBack) return;
+    isCutShort_ = false;
+    if (tick <= statesWithheldAt_) statesResumeAt_ = statesWithheldAt_ = {INT64_MIN};
+    sources_.rewind(tick);
+    upcoming_.reset(tick);
+    if (loadCheck_) loadCheck_->rewind(tick);
+  }
+
+  void confirm(Tick tick) {
+    requirePlayed(tick);
+    writer_.confirm(tick);
+  }
+
+  void reportDesync(Tick tick) {
+    requirePlayed(tick);
+    writer_.reportDesync(isOpen_ ? &current_ : nullptr, tick);
   }
 
   void prepare(Model& model) {
@@ -121,11 +153,13 @@ class Recorder::Impl {
   const StepOutput& step(Model& model, std::optional<std::uint32_t> microseconds) {
     if (isCutShort_) {
       withholdStates("an exception cut a tick short");
+      writer_.keepAllPlays();
       if (loadCheck_) loadCheck_->missTick();
     }
     const auto commands = beginTick(microseconds);
     isStepped_ = isCutShort_ = true;
-    model.step({current_.tick, commands, currentSources_, microseconds}, stepOutput_);
+    model.step({current_.tick, commands, sources_.joined(), microseconds}, stepOutput_);
+    if (!stepOutput_.brokenInvariant.empty()) writer_.keepAllPlays();
     takeNotes();
     const std::optional<Error> error = takeState(model, false);
     if (loadCheck_ && !output_.hasStopped()) checkLoad(model);
@@ -143,16 +177,17 @@ class Recorder::Impl {
       throw Error(ErrorCode::BadInput, name_,
                   "commands were added after the last tick; record one more for them");
     }
-    const std::optional<Error> keyframeError =
-        model != nullptr && isOpen_ ? takeState(*model, true) : std::nullopt;
+    if (isCutShort_) writer_.keepAllPlays();
+    const bool takesState = model != nullptr && isOpen_ && writer_.keeps(current_.tick);
+    const std::optional<Error> keyframeError = takesState ? takeState(*model, true) : std::nullopt;
     isFinished_ = true;
-    output_.finish(closeTick(true));
+    writer_.finish(closeTick());
     if (keyframeError) output_.fail(*keyframeError);
     finishHasReturned_ = output_.backlogCause() == nullptr;
   }
 
   void setHash(std::uint64_t hash) {
-    amend([&] { hash_ = {hash, stepOutput_.hashDigest}; });
+    amend([&] { current_.hash = {hash, stepOutput_.hashDigest}; });
   }
 
   /// A loop of the game's own has no other way to give the game's channels.
@@ -164,7 +199,7 @@ class Recorder::Impl {
         throw Error(ErrorCode::BadInput, "a channel's hash needs a name and a value");
       }
       currentBudget_.add(Hash{channel, value, 0, byModel});
-      otherHashes_.emplace_back(channel, toBuffer(value), byModel);
+      current_.channels.emplace_back(channel, toBuffer(value), byModel);
     });
   }
 
@@ -220,20 +255,21 @@ class Recorder::Impl {
   void setView(Bytes view) {
     amend([&] {
       checkStateSize(view.size() + 1);
-      history_.holdOwn(view);
+      writer_.setView(current_, ViewSource::Caller, view);
     });
   }
 
   void offerView(Bytes view) {
-    amend([&] { history_.offer(view); });
+    amend([&] { writer_.setView(current_, ViewSource::Offer, view); });
   }
 
   [[nodiscard]] bool wantsKeyframe() const {
     return (isDue(options_.keyframeInterval) && !output_.isBusy()) ||
-           (isDue(1) && output_.needsKeyframeAt(current_.tick));
+           (isDue(1) && writer_.needsKeyframeAt(current_.tick));
   }
   [[nodiscard]] Tick nextTick() const { return upcoming_.tick; }
-  [[nodiscard]] std::span<const std::string> sources() const { return currentSources_; }
+  [[nodiscard]] std::span<const std::string> sources() const { return sources_.joined(); }
+  [[nodiscard]] std::int64_t ticksLeftOut() const { return writer_.ticksLeftOut(); }
   [[nodiscard]] const RecorderOutput& output() const { return output_; }
 
  private:
@@ -255,6 +291,48 @@ class Recorder::Impl {
     at(current_.tick, change);
   }
 
+  /// `findSource` is called last, so that a payload which is refused makes no source join.
+  void addFrom(Bytes payload, const auto& findSource) {
+    requireUnfinished();
+    at(upcoming_.tick, [&] {
+      // The game must be given the very bytes that playback will give it.
+      const Bytes normal = normalise_(payload);
+      upcomingBudget_.addCommand(normal);
+      const SourceId source = findSource();
+      sources_.use(source, upcoming_.tick);
+      upcoming_.addCommand(source, normal);
+    });
+  }
+
+  void checkRewind(Tick tick) const {
+    std::string problem;
+    if (options_.rollbackWindow == 0) {
+      problem = "this recorder has no rollback window; give it one when it is opened";
+    } else if (tick <= writer_.lastFinal()) {
+      problem = fmt::format(
+          "the earliest that can is {}; confirm only ticks whose commands are all known, and give "
+          "the recorder a window of more than {} ticks if the game goes back further",
+          writer_.lastFinal().value + 1, options_.rollbackWindow);
+    } else if (tick > upcoming_.tick) {
+      problem = fmt::format("the game has come only as far as {}", upcoming_.tick.value);
+    } else if (upcoming_.commandCount() != 0) {
+      problem = fmt::format("commands have been added for tick {}; rewind before adding any",
+                            upcoming_.tick.value);
+    }
+    if (!problem.empty()) throw Error(ErrorCode::BadInput, "it cannot be played again: " + problem);
+  }
+
+  void requirePlayed(Tick tick) const {
+    requireUnfinished();
+    if (tick < upcoming_.tick) return;
+    throw Error(ErrorCode::BadInput,
+                fmt::format("it cannot be confirmed before it is played, and the next to be played "
+                            "is {}; confirm it after its step",
+                            upcoming_.tick.value))
+        .at(tick)
+        .in(name_);
+  }
+
   void requireUnfinished() const {
     output_.repeatFailure();
     if (isFinished_) throw Error(ErrorCode::BadInput, name_, "it is finished; start a new file");
@@ -273,6 +351,7 @@ class Recorder::Impl {
   /// recorder goes on from a new save once its file can no longer hold that tick.
   void withholdStates(const Message& cause) {
     const std::int64_t span = options_.keepLastTicks;
+    statesWithheldAt_ = current_.tick;
     statesResumeAt_ = span > 0 ? current_.tick + 2 * span + 1 : Tick{INT64_MAX};
     isCutShort_ = false;
     const Error loss(ErrorCode::BadInput, "the replay's hashes stop here: " + cause);
@@ -298,15 +377,19 @@ class Recorder::Impl {
     try {
       const bool keyframeDue = isLast || wantsKeyframe();
       if (keyframeDue || isDue(options_.hashInterval)) takeHashes(model);
+      const bool keepsView = options_.recentStateTicks > 0 && !isLast;
+      const bool takesDescribed = writer_.takesDescribedView() && !isLast;
       std::optional<Bytes> view =
-          !isLast && history_.takesDescribed() ? model.describedState() : std::nullopt;
-      const bool wantsView = view || (options_.history == true && !isLast);
+          takesDescribed || (keepsView && current_.hash) ? model.describedState() : std::nullopt;
+      const bool isForHistory = (view && takesDescribed) || (options_.history == true && !isLast);
       if (keyframeDue && !current_.keyframe) {
         view.reset();
         error = takeKeyframe(model);
       }
-      if (wantsView) {
-        if (std::optional<Error> viewError = takeView(model, view)) error = std::move(viewError);
+      if (isForHistory || keepsView) {
+        const ViewSource source = isForHistory ? ViewSource::Step : ViewSource::None;
+        if (std::optional<Error> viewError = takeView(model, view, source))
+          error = std::move(viewError);
       }
     } catch (const Error& failure) {
       withholdStates(failure.message());
@@ -318,8 +401,8 @@ class Recorder::Impl {
 
   void checkLoad(Model& model) {
     const std::optional<Error> error = errorFrom(
-        [&] { loadCheck_->afterStep(model, current_.record(), stepOutput_, currentSources_); });
-    if (error) output_.stop(*closeTick(false), error->in(name_));
+        [&] { loadCheck_->afterStep(model, current_.record(), stepOutput_, sources_.joined()); });
+    if (error) writer_.stop(*closeTick(), error->in(name_));
   }
 
   void takeHashes(Model& model) {
@@ -329,12 +412,12 @@ class Recorder::Impl {
   }
 
   /// `view` is set if it is at hand already.
-  std::optional<Error> takeView(Model& model, std::optional<Bytes> view) {
+  std::optional<Error> takeView(Model& model, std::optional<Bytes> view, ViewSource source) {
     if (!view)
       view = current_.keyframe ? current_.keyframe->viewOrSave() : viewOf(model, spareView_);
     const auto add = [&] {
       checkStateSize(view->size() + 1);
-      history_.add(*view);
+      writer_.setView(current_, source, *view);
     };
     if (view) return errorFrom([&] { amend(add); });
     return Error(ErrorCode::Unsupported, name_,
@@ -374,60 +457,42 @@ class Recorder::Impl {
     return budget;
   }
 
+  const TickRecord& upcomingRecord() {
+    const std::span<const std::string> due = sources_.dueAt(upcoming_.tick);
+    if (!due.empty()) upcoming_.joined.assign(due.begin(), due.end());
+    return upcoming_.record();
+  }
+
   std::span<const Command> writeUpcoming() {
-    const TickRecord& record = upcoming_.record();
-    output_.advance(closeTick(false), record);
+    const TickRecord& record = upcomingRecord();
+    writer_.begin(closeTick(), record, sources_.all());
     const auto commands = record.commands;
-    history_.beginTick(record);
-    std::swap(current_, upcoming_);
-    currentSources_.insert(currentSources_.end(), current_.joined.begin(), current_.joined.end());
+    sources_.admit(record.tick);
+    std::swap<TickBuffer>(current_, upcoming_);
     currentBudget_ = std::exchange(upcomingBudget_, {});
     upcoming_.reset(current_.tick + 1);
     isOpen_ = true;
-    hash_.reset();
-    hasChannelHashes_ = hasCopiedHash_ = isStepped_ = false;
+    current_.clearOutcome();
+    hasChannelHashes_ = isStepped_ = false;
     stepOutput_.clear();
     return commands;
   }
 
-  /// Completes the most recent tick and returns it, or null if no tick is open.
-  TickBuffer* closeTick(bool isLast) {
-    const bool hashIsDue = isDue(options_.hashInterval);
-    if (!std::exchange(isOpen_, false)) return nullptr;
-    const bool isWhole = isLast || current_.keyframe;
-    if (hash_ && (isWhole || hashIsDue) && !hasCopiedHash_) {
-      addDefaultHash(current_, *hash_, isWhole ? wholeHashBytes : options_.hashBits / 8);
-    }
-    for (const auto& [channel, value, byModel] : otherHashes_)
-      current_.addHash({channel, value, 0, byModel});
-    otherHashes_.clear();
-    history_.endTick(current_);
-    if (!isLast && output_.isBusy() && !output_.needsKeyframeAt(current_.tick))
-      current_.keyframe.reset();
-    // A flight recorder's file may start afresh here, with no earlier view for a patch to apply to.
-    if (current_.keyframe && output_.isCut()) history_.restart();
-    return &current_;
-  }
+  /// Returns the most recent tick, to which nothing can be added from now on. Null if none is open.
+  PlayedTick* closeTick() { return std::exchange(isOpen_, false) ? &current_ : nullptr; }
 
   const RecorderOptions options_;
   const std::string name_;
   RecorderOutput output_;
-  SourceList sources_;
-  // A game may add a source while it reads these, which could move the names in sources_.
-  std::vector<std::string> currentSources_;
+  TickWriter writer_;
+  LiveSources sources_;
   Normaliser normalise_;
-  HistoryRecorder history_;
 
   TickBuffer upcoming_;
   TickBudget upcomingBudget_;
-  TickBuffer current_;  // The most recent tick.
+  PlayedTick current_;  // The most recent tick.
   TickBudget currentBudget_;
-  // The hashes join current_ only when it closes. Adding them earlier could move the payloads that
-  // the game is still reading.
-  std::optional<GameHash> hash_;
-  std::vector<std::tuple<std::string, Buffer, bool>> otherHashes_;
-  bool hasCopiedHash_ = false;  // A copied tick keeps the hash that it was recorded with.
-  bool isStepped_ = false;      // Whether step() played the tick, and not a loop of the game's own.
+  bool isStepped_ = false;  // Whether step() played the tick, and not a loop of the game's own.
   bool hasChannelHashes_ = false;  // Whether those in stepOutput_ have been added.
   Buffer spareView_;
   // A model that has only save() brings new memory each time. Its spare would be freed in the
@@ -435,6 +500,7 @@ class Recorder::Impl {
   bool fillsSpare_ = true;
   StepOutput stepOutput_;
   bool isCutShort_ = false;  // Whether an exception has left step() in the most recent tick.
+  Tick statesWithheldAt_{INT64_MIN};
   Tick statesResumeAt_{INT64_MIN};
   std::optional<LoadCheck> loadCheck_;
 
@@ -459,6 +525,7 @@ Recorder::~Recorder() = default;
 
 SourceId Recorder::source(std::string_view name) { return impl_->source(name); }
 void Recorder::add(SourceId source, Bytes payload) { impl_->add(source, payload); }
+void Recorder::add(std::string_view source, Bytes payload) { impl_->add(source, payload); }
 Tick Recorder::nextTick() const { return impl_->nextTick(); }
 std::span<const std::string> Recorder::sources() const { return impl_->sources(); }
 
@@ -488,6 +555,10 @@ void Recorder::copyKeyframe(std::optional<Bytes> save, std::optional<Bytes> view
 void Recorder::addHash(std::string_view channel, Bytes value) { impl_->addHash(channel, value); }
 void Recorder::mark(Marker marker) { impl_->mark(std::move(marker)); }
 void Recorder::attach(Attachment attachment) { impl_->attach(std::move(attachment)); }
+void Recorder::rewind(Tick tick) { impl_->rewind(tick); }
+void Recorder::confirm(Tick tick) { impl_->confirm(tick); }
+void Recorder::reportDesync(Tick tick) { impl_->reportDesync(tick); }
+std::int64_t Recorder::ticksLeftOut() const { return impl_->ticksLeftOut(); }
 void Recorder::copy(const TickRecord& record) { impl_->copy(record); }
 const Error* Recorder::failure() const { return impl_->output().failure(); }
 const Error* Recorder::backlogCause() const { return impl_->output().backlogCause(); }

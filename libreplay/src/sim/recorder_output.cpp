@@ -11,17 +11,20 @@ namespace replay {
 
 RecorderOutput::RecorderOutput(std::unique_ptr<Output> output, os::LiveFile* file,
                                const Header& header, const RecorderOptions& options)
-    : live_{std::make_unique<Journal>(std::move(output), header), file},
+    : live_{std::make_unique<Journal>(std::move(output), header, options.recentStateTicks > 0),
+            file},
       process_(os::ownProcessId()),
       inBackground_(!options.waitsForKeyframes),
       compression_(options.compression),
-      throws_(options.throwsOnFailure) {
+      throws_(options.throwsOnFailure),
+      firstOfFile_(header.firstTick) {
   if (options.keepLastTicks > 0 && file == nullptr) {
     throw Error(ErrorCode::BadInput,
                 "a pipe cannot take back old ticks; record to a file, or keep them all");
   }
   if (options.keepLastTicks > 0) {
-    flight_ = std::make_unique<FlightRecorder>(header, options.keepLastTicks);
+    flight_ = std::make_unique<FlightRecorder>(header, options.keepLastTicks,
+                                               options.recentStateTicks > 0);
   }
   attempt([&] { live_.journal->flush(); });
   if (throws_ && backlogCause() != nullptr) throw Error(*backlogCause());
@@ -45,13 +48,32 @@ void RecorderOutput::advance(TickBuffer* previous, const TickRecord& next) {
   });
 }
 
+void RecorderOutput::writeWhole(TickBuffer& tick, bool isCutOff) {
+  advance(nullptr, tick.record());
+  attempt([&] { isCutOff ? live_.journal->end(tick, false) : endTick(tick, false); });
+}
+
+void RecorderOutput::writeAside(const std::function<void(Journal&, bool)>& add) {
+  attempt([&] {
+    const Tick first = flight_ ? flight_->firstTick() : firstOfFile_;
+    add(*live_.journal, std::exchange(firstOfFile_, first) != first);
+    live_.journal->flush();
+    if (!flight_ && isCut()) throw Error(*live_.file->cutCause());
+  });
+}
+
+void RecorderOutput::completeFile(TickBuffer* begun) {
+  if (flight_)
+    attempt([&] { flight_->settle(live_, begun != nullptr ? &begun->record() : nullptr); });
+}
+
 void RecorderOutput::endTick(TickBuffer& tick, bool isLast) {
   const bool inBackground = inBackground_ && !isLast;
   flight_ ? flight_->endTick(live_, tick, inBackground, isLast)
           : live_.journal->end(tick, inBackground);
 }
 
-void RecorderOutput::finish(TickBuffer* last) {
+void RecorderOutput::finish(TickBuffer* last, bool keepsRollbacks) {
   attempt([&] {
     if (std::exchange(hasEnded_, true)) return live_.file != nullptr ? live_.file->drain() : void();
     if (last != nullptr) endTick(*last, true);
@@ -60,7 +82,8 @@ void RecorderOutput::finish(TickBuffer* last) {
   });
   if (hasStopped_) return;
   if (backlogCause() != nullptr) return throws_ ? throw Error(*backlogCause()) : void();
-  const std::optional<Error> packingError = errorFrom([&] { isPacked_ = isPacked_ || pack(); });
+  const std::optional<Error> packingError =
+      errorFrom([&] { isPacked_ = isPacked_ || pack(keepsRollbacks); });
   attempt([&] {
     if (live_.file != nullptr && os::wasDeleted(live_.file->descriptor())) {
       throw Error(ErrorCode::Io, live_.file->name(),
@@ -81,9 +104,9 @@ void RecorderOutput::abandon(TickBuffer* last, const TickRecord& next) {
   if (!hasEnded_) attempt([&] { writeCutOff(last, next); });
 }
 
-void RecorderOutput::stop(TickBuffer& last, const Error& cause) {
+void RecorderOutput::stop(TickBuffer* last, const Error& cause) {
   attempt([&] {
-    writeCutOff(&last, {});
+    writeCutOff(last, {});
     throw Error(cause);
   });
 }
@@ -142,10 +165,10 @@ void RecorderOutput::attempt(const std::function<void()>& write) {
   }
 }
 
-bool RecorderOutput::pack() {
+bool RecorderOutput::pack(bool keepsRollbacks) {
   return live_.file != nullptr &&
          live_.file->replace([&](std::unique_ptr<Input> input, std::unique_ptr<Output> output) {
-           repack(std::move(input), std::move(output), compression_);
+           repack(std::move(input), std::move(output), compression_, keepsRollbacks);
          });
 }
 

@@ -20,15 +20,24 @@ class RecorderOutput {
 
   /// Writes the outcome of `previous`, unless that is null, and the commands of `next`.
   void advance(TickBuffer* previous, const TickRecord& next);
+  /// Writes a tick's commands and its outcome. With `isCutOff`, a flight recorder drops nothing.
+  void writeWhole(TickBuffer& tick, bool isCutOff);
+  /// Writes the blocks that `add` queues. It is told whether a flight recorder has begun a new file
+  /// since the last call.
+  void writeAside(const std::function<void(Journal& journal, bool isNewFile)>& add);
+  /// Waits for the file that a flight recorder is making. `begun` is a tick whose outcome has not
+  /// been written, or null.
+  void completeFile(TickBuffer* begun);
   /// Writes the outcome of `last`, unless that is null, and ends the replay. A second call only
   /// tries again to write the backlog and to pack it.
-  void finish(TickBuffer* last);
+  void finish(TickBuffer* last, bool keepsRollbacks);
   /// Writes the outcome of `last`, unless that is null, and any commands of `next`. It leaves the
   /// replay incomplete, and throws nothing.
   void abandon(TickBuffer* last, const TickRecord& next);
 
-  /// Writes the outcome of `last`, and ends the recording as a failed write does.
-  void stop(TickBuffer& last, const Error& cause);
+  /// Writes the outcome of `last`, unless that is null, and ends the recording as a failed write
+  /// does.
+  void stop(TickBuffer* last, const Error& cause);
 
   /// Stores `error` for failure(), unless there is an earlier one.
   void note(const Error& error);
@@ -44,11 +53,14 @@ class RecorderOutput {
   /// See Journal::takeSpare().
   Keyframe takeSpare();
   void keepSpare(Keyframe spare) { live_.journal->keepSpare(std::move(spare)); }
-  /// Whether a flight recorder cannot do without a keyframe at `tick`.
-  [[nodiscard]] bool needsKeyframeAt(Tick tick) const {
-    return flight_ && flight_->needsKeyframeAt(tick);
+  /// Whether a flight recorder cannot do without a keyframe at `tick`. `lastKeyframe` is one that
+  /// it has not been given yet.
+  [[nodiscard]] bool needsKeyframeAt(Tick tick, std::optional<Tick> lastKeyframe = {}) const {
+    return flight_ && flight_->needsKeyframeAt(tick, lastKeyframe);
   }
   [[nodiscard]] bool hasStopped() const { return hasStopped_; }
+  [[nodiscard]] bool hasEnded() const { return hasEnded_; }
+  [[nodiscard]] bool isFile() const { return live_.file != nullptr; }
   /// Whether this process is a forked copy of the one that records.
   [[nodiscard]] bool isInherited() const;
   /// Whether the file takes no more ticks. A flight recorder then starts a new one when it can.
@@ -66,7 +78,7 @@ class RecorderOutput {
   void attempt(const std::function<void()>& write);
   void endTick(TickBuffer& tick, bool isLast);
   void writeCutOff(TickBuffer* last, const TickRecord& next);
-  bool pack();
+  bool pack(bool keepsRollbacks);
 
   LiveJournal live_;
   std::unique_ptr<FlightRecorder> flight_;
@@ -74,6 +86,7 @@ class RecorderOutput {
   bool inBackground_;
   Compression compression_;
   bool throws_;
+  Tick firstOfFile_;  // As writeAside() has last seen it.
   bool hasStopped_ = false;
   bool hasEnded_ = false;
   bool isPacked_ = false;

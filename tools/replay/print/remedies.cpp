@@ -38,6 +38,8 @@ std::string_view flagsFor(Remedy remedy) {
       {Remedy::NameOtherBuild, "name the build that recorded it with --against"},
       {Remedy::NameField, "name a field with --field"},
       {Remedy::NameTick, "name a tick with --at"},
+      {Remedy::AsPlayed, "--as-played"},
+      {Remedy::Mispredict, "--mispredict"},
       {Remedy::TestTimeout, "--timeout"},
       {Remedy::OtherBuild, "the --against model"},
       {Remedy::OtherBuildSetting, "--against"},
