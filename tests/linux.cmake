@@ -47,6 +47,7 @@ add_library(places OBJECT EXCLUDE_FROM_ALL stacks/programs/places.cpp)
 replay_tests(stacks replay_hosts)
 add_dependencies(stacks_tests replay mishaps_plugin mishaps-game mishaps-served)
 target_compile_definitions(stacks_tests PRIVATE MISHAPS_PLUGIN="$<TARGET_FILE:mishaps_plugin>")
+replay_tests(rollback replay::replay)
 replay_tests(search)
 replay_tests(migrate replay_migrate replay_convert)
 replay_tests(record replay_record replay_verify replay_colony)
@@ -91,7 +92,7 @@ replay_tests(blame replay_blame)
 add_dependencies(blame_tests replay)
 
 # Games that are built against the package need its flags, such as a sanitizer's.
-foreach(name fetch_content own_loop library c_plugin python pkg_config cpack manual)
+foreach(name fetch_content own_loop rollback library c_plugin python pkg_config cpack manual)
   add_test(NAME package.${name} COMMAND
     ${CMAKE_CURRENT_SOURCE_DIR}/package/${name}.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
   set_tests_properties(package.${name} PROPERTIES

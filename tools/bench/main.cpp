@@ -36,6 +36,7 @@ constexpr auto topics = std::to_array<Topic>({
     {"history", historyOfPacked},
     {"exact-fields", exactFields},
     {"described", describedState},
+    {"rollback", rollbackRecording},
     {"one-field", oneField},
     {"blame", plantedBugs},
     {"bindings", bindings},

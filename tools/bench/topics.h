@@ -16,6 +16,7 @@ void largeState(const Setting& setting);
 void historyOfPacked(const Setting& setting);
 void exactFields(const Setting& setting);
 void describedState(const Setting& setting);
+void rollbackRecording(const Setting& setting);
 void oneField(const Setting& setting);
 void plantedBugs(const Setting& setting);
 void checks(const Setting& setting);
