@@ -8,6 +8,8 @@ if(WIN32)
 endif()
 replay_layer(container src/container USES replay_core PRIVATE PkgConfig::zstd PkgConfig::xxhash Threads::Threads)
 replay_layer(sim src/sim USES replay_container replay_os)
+set_source_files_properties(src/sim/system_notes.cpp PROPERTIES
+  COMPILE_DEFINITIONS REPLAY_VERSION="${PROJECT_VERSION}")
 replay_layer(fields src/fields USES replay_core PRIVATE PkgConfig::xxhash)
 replay_layer(abi src/abi USES replay_fields replay_container replay_os PRIVATE PkgConfig::xxhash)
 if(REPLAY_XXHASH_DISPATCHES)

@@ -11,6 +11,7 @@
 #include "container/scratch_bytes.h"
 #include "core/error_from.h"
 #include "recorder_setup.h"
+#include "sim/system_notes.h"
 
 using namespace replay;
 using c::attempt;
@@ -24,6 +25,8 @@ struct replay_recorder {
   std::unique_ptr<Model> game;  // Null in a loop of the caller's own.
   /// The first thing that the game's replay has lost. The recorder itself forgets some of those.
   std::optional<Error> loss;
+  /// The first marker or attachment that was refused, and its tick.
+  std::optional<std::pair<Error, Tick>> refusal;
   bool isCallingGame = false;
   bool isClosing = false;  // The game has called close, which takes effect once it returns.
 
@@ -55,6 +58,7 @@ Recorder& recorderAt(replay_recorder* handle) { return given(handle, "recorder")
 int statusOf(const replay_recorder& handle, int whenLost) {
   const Error* loss = handle.recorder.failure();
   if (loss == nullptr && handle.loss) loss = &*handle.loss;
+  if (loss == nullptr && handle.refusal) loss = &handle.refusal->first;
   const Error* cause = loss != nullptr ? loss : handle.recorder.backlogCause();
   if (cause == nullptr) return 0;
   c::setLastError(cause->message());
@@ -70,7 +74,7 @@ int attemptAndReport(replay_recorder* handle, Call call) {
       call(recorder);
     } catch (const Error& error) {
       if (handle->game == nullptr) throw;
-      if (!handle->loss) handle->loss = error;
+      if (!handle->refusal) handle->refusal.emplace(error, recorder.nextTick() - 1);
     }
     return statusOf(*handle, -1);
   });
@@ -103,6 +107,9 @@ replay_recorder* createHandle(const char* path, const replay_recorder_setup& set
   Header header = c::fromC(setup.header);
   std::unique_ptr<Model> game =
       setup.plugin != nullptr ? c::startGame(setup, header, options) : nullptr;
+  // The recorder itself would name the build of this shared library, and not the game's.
+  if (std::exchange(options.notesSystem, false))
+    noteSystem(header, game ? reinterpret_cast<const void*>(setup.plugin->step) : nullptr);
   const Schema& schema = header.model.commandSchema;
   Recorder recorder = c::openRecorder(name, header, options, setup);
   if (game) recorder.prepare(*game);
@@ -253,8 +260,13 @@ int replay_recorder_set_keyframe(replay_recorder* recorder, const void* save, si
 int replay_recorder_rewind(replay_recorder* recorder, int64_t tick) {
   return attemptWithGame(recorder, [&](Recorder& own) {
     const bool takesBack = tick < own.nextTick().value;
+    const bool isStillFailure = recorder->loss && own.failure() != nullptr &&
+                                recorder->loss->message().text == own.failure()->message().text;
     own.rewind({tick});
     if (takesBack) recorder->hasState = false;
+    // What a discarded play has lost is no loss to the replay.
+    if (isStillFailure && own.failure() == nullptr) recorder->loss.reset();
+    if (recorder->refusal && recorder->refusal->second.value >= tick) recorder->refusal.reset();
     return 0;
   });
 }

@@ -10,6 +10,7 @@
 #include "sim/live_sources.h"
 #include "sim/load_check.h"
 #include "sim/states.h"
+#include "sim/system_notes.h"
 #include "sim/tick_writer.h"
 
 namespace replay {
@@ -37,6 +38,12 @@ const RecorderOptions& checked(const RecorderOptions& options) {
   return options;
 }
 
+/// This library is linked into the game, so the address of its own code finds the game's binary.
+Header withSystemNotes(Header header) {
+  noteSystem(header, reinterpret_cast<const void*>(&withSystemNotes));
+  return header;
+}
+
 }  // namespace
 
 /// Collects ticks, and checks each call before it changes anything.
@@ -46,7 +53,8 @@ class Recorder::Impl {
        const RecorderOptions& options)
       : options_(checked(options)),
         name_(stream->name()),
-        output_(std::move(stream), file, header, options),
+        output_(std::move(stream), file, options.notesSystem ? withSystemNotes(header) : header,
+                options),
         writer_(output_, header, options_),
         sources_(header),
         normalise_(header.model.commandSchema) {
@@ -124,6 +132,7 @@ class Recorder::Impl {
     if (!takesBack) return;
     isCutShort_ = false;
     if (tick <= statesWithheldAt_) statesResumeAt_ = statesWithheldAt_ = {INT64_MIN};
+    output_.rewind(tick);
     sources_.rewind(tick);
     upcoming_.reset(tick);
     if (loadCheck_) loadCheck_->rewind(tick);
@@ -351,11 +360,11 @@ class Recorder::Impl {
   /// recorder goes on from a new save once its file can no longer hold that tick.
   void withholdStates(const Message& cause) {
     const std::int64_t span = options_.keepLastTicks;
-    statesWithheldAt_ = current_.tick;
+    if (current_.tick >= statesResumeAt_) statesWithheldAt_ = current_.tick;
     statesResumeAt_ = span > 0 ? current_.tick + 2 * span + 1 : Tick{INT64_MAX};
     isCutShort_ = false;
     const Error loss(ErrorCode::BadInput, "the replay's hashes stop here: " + cause);
-    output_.note(loss.at(current_.tick).in(name_));
+    output_.noteForPlay(current_.tick, loss.at(current_.tick).in(name_));
   }
 
   /// Stores the rejections and markers of the step that has just ended.
@@ -393,6 +402,7 @@ class Recorder::Impl {
       }
     } catch (const Error& failure) {
       withholdStates(failure.message());
+      writer_.keepAllPlays();
       if (options_.throwsOnFailure) throw;
     }
     isCutShort_ = false;

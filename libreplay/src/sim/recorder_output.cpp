@@ -134,7 +134,19 @@ const Error* RecorderOutput::failure() const {
 }
 
 void RecorderOutput::note(const Error& error) {
-  if (!failure_) failure_ = error;
+  if (!nextFailure_) (failure_ ? nextFailure_ : failure_) = error;
+}
+
+void RecorderOutput::noteForPlay(Tick tick, const Error& error) {
+  if (failure_) return;
+  failure_ = error;
+  failedPlay_ = tick;
+}
+
+void RecorderOutput::rewind(Tick next) {
+  if (hasStopped_ || !failedPlay_ || *failedPlay_ < next) return;
+  failure_ = std::exchange(nextFailure_, std::nullopt);
+  failedPlay_.reset();
 }
 
 void RecorderOutput::fail(const Error& error) {

@@ -41,6 +41,9 @@ class RecorderOutput {
 
   /// Stores `error` for failure(), unless there is an earlier one.
   void note(const Error& error);
+  /// The same for a loss that a rewind() to `tick`, or to an earlier one, makes good.
+  void noteForPlay(Tick tick, const Error& error);
+  void rewind(Tick next);
   /// Notes `error`, and throws it if RecorderOptions::throwsOnFailure is set.
   void fail(const Error& error);
   /// Throws the error of a failed write again, if RecorderOptions::throwsOnFailure is set.
@@ -92,6 +95,8 @@ class RecorderOutput {
   bool isPacked_ = false;
   bool isSynced_ = false;
   std::optional<Error> failure_;
+  std::optional<Tick> failedPlay_;    // Set if noteForPlay() gave `failure_`.
+  std::optional<Error> nextFailure_;  // It takes the place of one that a rewind makes good.
 };
 
 }  // namespace replay
