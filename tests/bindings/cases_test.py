@@ -13,11 +13,16 @@ in every tick. The environment's TRAITS may change it:
   throws, slips           in tick 20, its step throws; it adds one too many
   spoils, spoilspart      after tick 20 alone, its state cannot be stored; its channel cannot
   startthrows, closes     its start throws; it closes the recorder in tick 20
-  nocontent               it names no content
+  nocontent, nochannels   it names no content; it has no channel
+  ifwrong                 a fault of tick 20 needs a total other than 21
+
+The calls `save N` and `load N` keep the game's state and bring it back, without the recorder.
 """
 
 import json
 import os
+import platform
+import random
 import shutil
 import subprocess
 import sys
@@ -64,6 +69,35 @@ class Answer(NamedTuple):
 
 def ticks(count):
     return ["add p1 1", "step"] * count
+
+
+def play(tick, guess=0):
+    """The calls for one play of a tick. All that it holds depends on `guess`, which is 0 if right."""
+    dice = random.Random(tick * 100 + guess)
+    calls = [f"add p{dice.randrange(2 + tick // 4)} {dice.randrange(-2, 9)}"
+             for _ in range(dice.randrange(3))]
+    calls.append(dice.choice(["step", f"step {dice.randrange(1, 99)}"]))
+    return [f"save {tick}", *calls, *dice.choice([[], [], [f"mark m{guess}"], [f"attach a {guess}"]])]
+
+
+def rewind(tick):
+    return [f"load {tick}", f"rewind {tick}"]
+
+
+def plays(first, end, guess=0):
+    return [call for tick in range(first, end) for call in play(tick, guess)]
+
+
+def match(seed, count):
+    """A peer that guesses wrongly, up to eight ticks ahead, until it has the true commands."""
+    dice, calls, known = random.Random(seed), [], 0
+    while known < count:
+        for guess in range(1, dice.randint(2, 3)):
+            calls += plays(known, known + dice.randint(1, 8), guess) + rewind(known)
+        end = min(known + dice.randint(1, 8), count)
+        calls += plays(known, end) + [f"confirm {end - 1}"] * (end == count or dice.random() < 0.5)
+        known = end
+    return calls
 
 
 class Case(unittest.TestCase):
@@ -283,6 +317,145 @@ class Faults(Case):
         answers = self.record(*ticks(21), "step", traits="closes")
         self.assertEqual([each.outcome for each in answers[-2:]], ["ok", "refused"])
         self.expect(self.verify(), verdict="incomplete", ticks=21)
+
+
+class Rollback(Case):
+    def lockstep(self, count, **more):
+        self.record_well(*plays(0, count), "finish", **more)
+        return self.contents()
+
+    def contents(self):
+        """The add-on leaves spaces where its discarded plays were."""
+        data = (self.folder / FILE).read_bytes()
+        return self.lines(), data.rstrip(b" ") if LANGUAGE == "godot" else data
+
+    def test_mispredictions_leave_the_file_of_a_lockstep_recording(self):
+        for seed, more in enumerate([{}, {"history": True, "keyframe_interval": 7},
+                                     {"hash_interval": 3, "keyframe_interval": 5},
+                                     {"traits": "nochannels", "history": True},
+                                     {"traits": "ownhash", "keyframe_interval": 4}]):
+            expected = self.lockstep(40, **more)
+            self.record_well(*match(seed, 40), "finish", rollback_window=8, **more)
+            self.assertEqual(self.contents(), expected)
+            self.expect(self.verify(more.get("traits", "")), verdict="ok", ticks=40)
+
+    def test_what_cannot_be_is_refused_and_loses_nothing(self):
+        refused = {"confirm 0": "before it is played", "rewind 11": "earliest that can is 12",
+                   "rewind 14": "earliest that can is 15", "rewind 21": "as far as 20",
+                   "confirm 17": "before it is played", "rewind 16": "before adding any"}
+        first, *rest = plays(17, 20)
+        self.assertTrue(rest[0].startswith("add"))
+        calls = ["confirm 0", *plays(0, 20), "rewind 11", "confirm 14", "confirm 3", "rewind 14",
+                 "rewind 21", *rewind(17), "confirm 17", first, rest[0], "rewind 16", *rest[1:],
+                 "rewind 20", "confirm 19", "finish"]
+        expected = self.lockstep(20)
+        for call, answer in zip(calls, self.record(*calls, rollback_window=8)[1:]):
+            self.assertEqual(answer.outcome, "refused" if call in refused else "ok", call)
+            if LANGUAGE != "godot":
+                self.assertRegex(answer.text, refused.get(call, "^$"))
+        self.assertEqual(self.contents(), expected)
+        self.assertEqual(self.record("step", "rewind 0")[-1].outcome, "refused")
+
+    def test_finish_leaves_out_the_ticks_that_are_not_final_and_counts_them(self):
+        for calls, left in [([], 8), (["confirm 21"], 3), (["confirm 24"], 0)]:
+            (_, expected), _ = self.lockstep(25 - left, keyframe_interval=1)
+            answers = self.record(*plays(0, 25 - left), *plays(25 - left, 25, 1), *calls, "finish",
+                                  "left", rollback_window=8, keyframe_interval=1)
+            self.assertEqual((answers[-1].text, self.lines()[1]), (str(left), expected))
+            self.expect(self.verify(), verdict="ok", ticks=25 - left)
+
+    def test_an_unfinished_file_holds_the_last_plays(self):
+        self.record_well(*plays(0, 10), *plays(10, 18, 1), *rewind(10), *plays(10, 12),
+                         rollback_window=8, history=True)
+        self.expect(self.verify(), verdict="incomplete", ticks=12)
+        commands = [line for line in self.lines()[1] if "command" in line]
+        self.assertEqual([f"add {line['source']} {line['command']}" for line in commands],
+                         [call for call in plays(0, 12) if call.startswith("add")])
+
+    def test_a_crash_in_a_predicted_tick_reproduces(self):
+        for ending in [], ["close"], ["finish"]:
+            answers = self.record(*ticks(18), "save 18", *ticks(7), *rewind(18), "add p2 7", *ticks(3),
+                                  *ending, traits="throws ifwrong", rollback_window=8)
+            if LANGUAGE != "godot":
+                self.assertEqual(answers[-1 - len(ending)].outcome, "threw")
+            result = self.verify("throws ifwrong")
+            self.expect(result, verdict="crashed", failingTick=20)
+            self.assertIn("boom", result["cause"])
+
+    def test_so_does_a_broken_invariant(self):
+        self.record_well(*ticks(3), "add p1 1000", "step", "finish", rollback_window=8)
+        self.expect(self.verify(), verdict="failed", failingTick=3)
+
+    def test_a_full_disk_that_clears_loses_nothing(self):
+        expected = self.lockstep(30)
+        self.record(*plays(0, 10), *plays(10, 12, 1), "limit 1", *plays(12, 16, 1), *rewind(14),
+                    *plays(14, 17, 2), *rewind(10), *plays(10, 20), *plays(20, 23, 1),
+                    "limit unlimited", *rewind(20), *plays(20, 30), "confirm 29", "finish",
+                    rollback_window=8)
+        self.assertEqual(self.contents(), expected)
+
+    @needs_library
+    def test_what_a_discarded_play_has_lost_is_no_failure(self):
+        for fault in "throws", "spoils", "spoilspart", "spoils nochannels":
+            answers = self.record(*ticks(19), "save 19", "add p2 7", *ticks(4), *rewind(19), *ticks(11),
+                                  "confirm 29", "finish", traits=fault + " ifwrong", rollback_window=8)
+            self.assertIn("hashes stop here", answers[48].text)
+            self.assertEqual(answers[-1].text, "")
+            self.expect(self.verify("nochannels" * ("nochannels" in fault)), verdict="ok",
+                        hashesChecked=30)
+
+    @needs_library
+    def test_what_an_earlier_tick_has_lost_stays_lost(self):
+        last = self.record(*ticks(22), "save 22", *ticks(2), *rewind(22), *ticks(8), "confirm 29",
+                           "finish", traits="spoils", rollback_window=8)[-1]
+        self.assertIn("tick 20: the replay's hashes stop here", last.text)
+        self.expect(self.verify(), verdict="unchecked", hashesChecked=20)
+
+    @needs_library
+    def test_it_keeps_the_discarded_plays_if_asked(self):
+        answers = self.record(*plays(0, 5), *plays(5, 7, 1), *rewind(5), *plays(5, 8), "confirm 6",
+                              "finish", "left", rollback_window=8, keep_discarded_plays=True)
+        self.assertEqual((answers[-1].text, self.ticks_with("rollbacks")), ("0", [5, 7]))
+        self.expect(self.verify(), verdict="ok", ticks=8)
+
+
+class Evidence(Case):
+    @needs_library
+    def test_a_reported_desync_puts_the_recent_states_in_the_file(self):
+        for window, traits in (0, ""), (8, ""), (8, "nochannels"), (8, "ownhash"):
+            more = {"traits": traits, "rollback_window": window, "recent_state_ticks": 10,
+                    "history": False}
+            self.record_well(*ticks(40), "confirm 39", "finish", **more)
+            self.expect(self.verify(traits + " slips"), firstDivergentTick=20, fieldsTick=39)
+            answers = self.record(*ticks(25), "desync 25", "desync 24", *ticks(15), "finish", **more)
+            self.assertEqual([each.outcome for each in answers[51:53]], ["refused", "ok"])
+            self.expect(self.verify(traits + " slips"), firstDivergentTick=20, fieldsTick=20,
+                        fields=[{"path": "total", "a": 21, "b": 22}])
+
+    @needs_library
+    def test_the_recent_states_keep_to_their_budget(self):
+        self.record_well(*ticks(25), "desync 24", *ticks(15), "finish", recent_state_ticks=10,
+                         recent_state_budget=0, history=False)
+        self.assertGreater(self.verify("slips")["fieldsTick"], 20)
+
+    def test_the_header_notes_the_system_if_asked_and_names_nobody(self):
+        self.record_well("step", "finish", note_system=True, **{"metadata.system.release": "mine"})
+        notes = self.lines()[0]["metadata"]
+        self.expect(notes, **{"system.name": "Linux", "system.release": "mine"})
+        runtime = {"python": "CPython", "csharp": "Mono", "lua": "LuaJIT", "godot": "Godot"}
+        if LANGUAGE == "c":
+            described = self.run_here(f"readelf -n {RUN}", "").stdout
+            self.assertIn(f"Build ID: {notes['build.id']}\n", described)
+        else:
+            self.assertRegex(notes["build.runtime"], rf"^{runtime[LANGUAGE]} \d+\.[-.\w]+$")
+            self.assertNotIn("build.id", notes)
+        if LANGUAGE != "godot":
+            self.assertEqual(notes["processor.architecture"], platform.machine())
+        self.assertNotIn("/", "".join(notes.values()))
+        self.assertNotIn(platform.node(), notes.values())
+        for keep, kept in ("", []), ("--keep metadata.system.name", ["system.name"]):
+            self.run_here(f"'{PROGRAM}' edit {FILE} -o shared.rply --force --anonymize {keep}", "")
+            self.assertEqual(list(self.lines("shared.rply")[0].get("metadata", {})), kept)
 
 
 @needs_library

@@ -140,6 +140,53 @@ def measure(case: str, make: Callable[[], Any], target: str = "",
         print(f"  against {name.replace('_', ' ')}\t{ours / other}\ttimes the time")
 
 
+class Moving(Still):
+    """One entity in twenty moves in each tick. A load is a step backwards, which costs as little."""
+
+    tick = 0
+
+    def step(self, commands: list[libreplay.Command]) -> None:
+        self.move(1)
+        self.tick += 1
+
+    def undo(self) -> None:
+        self.tick -= 1
+        self.move(-1)
+
+    def move(self, distance: int) -> None:
+        for entity in self.now[self.tick % 20::20]:
+            entity.cooldown += distance
+
+
+def measure_rollbacks(depth: int = 8) -> None:
+    """Each frame takes `depth` ticks back, and plays them and one more. History is as by default."""
+    paths = [PATH.with_name(name) for name in ("lockstep.rply", "rollback.rply")]
+
+    def new_game() -> Moving:
+        DICE.seed(1)
+        return Moving(entities())
+
+    game = new_game()
+    with (libreplay.Recorder(paths[0], new_game(), overwrite=True) as lockstep,
+          libreplay.Recorder(paths[1], game, overwrite=True, rollback_window=depth) as recorder):
+        def plays(into: libreplay.Recorder, count: int = depth + 1) -> None:
+            for _ in range(count):
+                into.step()
+
+        def frame() -> None:
+            for _ in range(depth):
+                game.undo()
+            recorder.rewind(game.tick)
+            plays(recorder)
+
+        plays(recorder)
+        plain, rolled = best_of(lambda: plays(lockstep), frame)
+    if recorder.failure or not libreplay.verify(paths[1], new_game()):
+        sys.exit("the rollbacks were not recorded")
+    print(f"Python, {ENTITIES:,} dataclasses, rollbacks of {depth}: a play\t{rolled / (depth + 1)}\tms")
+    print(f"  against a tick in lockstep\t{rolled / plain}\ttimes the time")
+
+
 def entities(kind: Any = Entity) -> list[Any]:
     return [kind(*numbers(number)) for number in range(ENTITIES)]
 
@@ -154,6 +201,7 @@ def main() -> None:
     measure(f"{ENTITIES:,} dataclasses with slots", lambda: entities(Slotted))
     measure(f"{ENTITIES:,} dicts", lambda: list(map(dataclasses.asdict, entities())))
     measure(f"{ENTITIES:,} ragged objects", ragged)
+    measure_rollbacks()
 
     import numpy
     columns = numpy.array(list(map(fields, by_hand))).T.copy()

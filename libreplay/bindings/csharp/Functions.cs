@@ -17,6 +17,10 @@ namespace Replay
         public readonly replay_recorder_step RecorderStep;
         public readonly replay_recorder_mark RecorderMark;
         public readonly replay_recorder_attach RecorderAttach;
+        public readonly replay_recorder_rewind RecorderRewind;
+        public readonly replay_recorder_confirm RecorderConfirm;
+        public readonly replay_recorder_ticks_left_out RecorderTicksLeftOut;
+        public readonly replay_recorder_report_desync RecorderReportDesync;
         public readonly replay_recorder_finish RecorderFinish;
         public readonly replay_recorder_close RecorderClose;
         public readonly replay_reader_open ReaderOpen;

@@ -135,6 +135,14 @@ namespace Replay
         [UnmanagedFunctionPointer(C)]
         public delegate int replay_recorder_attach(IntPtr recorder, byte* name, byte* data, UIntPtr size);
         [UnmanagedFunctionPointer(C)]
+        public delegate int replay_recorder_rewind(IntPtr recorder, long tick);
+        [UnmanagedFunctionPointer(C)]
+        public delegate int replay_recorder_confirm(IntPtr recorder, long tick);
+        [UnmanagedFunctionPointer(C)]
+        public delegate long replay_recorder_ticks_left_out(IntPtr recorder);
+        [UnmanagedFunctionPointer(C)]
+        public delegate int replay_recorder_report_desync(IntPtr recorder, long tick);
+        [UnmanagedFunctionPointer(C)]
         public delegate int replay_recorder_finish(IntPtr recorder);
         [UnmanagedFunctionPointer(C)]
         public delegate void replay_recorder_close(IntPtr recorder);

@@ -1,6 +1,9 @@
 using System;
+using System.Collections.Generic;
 using System.IO;
+using System.Runtime.InteropServices;
 using System.Text;
+using System.Text.RegularExpressions;
 using static Replay.Native;
 
 namespace Replay
@@ -54,6 +57,9 @@ namespace Replay
         /// <summary>What could not be stored, or else why ticks now wait for room on the disk, or null.</summary>
         public string Failure { get; private set; }
 
+        /// <summary>How many ticks Finish has left out of the file, since they were not final.</summary>
+        public long TicksLeftOut { get; private set; }
+
         private IntPtr Handle => handle != IntPtr.Zero ? handle : throw new ObjectDisposedException(nameof(Recorder));
 
         /// <summary>Copies a command into the next tick. Throws ReplayException if a replay cannot hold it.</summary>
@@ -97,6 +103,21 @@ namespace Replay
         }
 
         /// <summary>
+        /// Call this when the game has loaded: the tick is the next to be played again. It needs a RollbackWindow. If
+        /// the tick is final, it throws ReplayException and changes nothing.
+        /// </summary>
+        public void Rewind(long tick) => c.Check(c.RecorderRewind(Handle, tick));
+
+        /// <summary>Makes the ticks up to and including this one final. It has to have been played.</summary>
+        public void Confirm(long tick) => c.Check(c.RecorderConfirm(Handle, tick));
+
+        /// <summary>Confirms the tick, and writes the states that RecentStateTicks has kept into the file.</summary>
+        public void ReportDesync(long tick)
+        {
+            using (hosted.Enter()) c.Check(c.RecorderReportDesync(Handle, tick));
+        }
+
+        /// <summary>
         /// Ends and closes the replay. Returns false if there has been a Failure. Commands that no Step has taken are
         /// one: the replay keeps them, and is incomplete.
         /// </summary>
@@ -111,6 +132,7 @@ namespace Replay
         /// <summary>Closes the file. Without Finish, that leaves it readable but incomplete.</summary>
         public void Dispose()
         {
+            if (handle != IntPtr.Zero) TicksLeftOut = c.RecorderTicksLeftOut(handle);
             using (hosted.Enter()) c.RecorderClose(handle);
             handle = IntPtr.Zero;
             hosted.Dispose();
@@ -122,6 +144,12 @@ namespace Replay
         private replay_header HeaderOf(RecorderOptions options, Pins pins)
         {
             byte[] save = Encoding.UTF8.GetBytes(TextOf(options.StartState, "StartState", Purpose.Load, Form.Save));
+            var metadata = new SortedDictionary<string, string>(options.Metadata, StringComparer.Ordinal);
+            if (options.NoteSystem && !metadata.ContainsKey("build.runtime"))
+            {
+                // Mono goes on to say who built it.
+                metadata["build.runtime"] = Regex.Match(RuntimeInformation.FrameworkDescription, @"^\D*[\d.]*").Value;
+            }
             return new replay_header
             {
                 abi_version = AbiVersion,
@@ -129,8 +157,8 @@ namespace Replay
                 config = pins.Add(TextOf(options.Config, "config")),
                 first_tick = options.FirstTick,
                 start_state = { data = save.Length > 0 ? pins.Add(save) : null, size = (UIntPtr)save.Length },
-                metadata = pins.Add(options.Metadata, text => Encoding.UTF8.GetBytes(text ?? "")),
-                metadata_count = (UIntPtr)options.Metadata.Count,
+                metadata = pins.Add(metadata, text => Encoding.UTF8.GetBytes(text ?? "")),
+                metadata_count = (UIntPtr)metadata.Count,
                 attachments = pins.Add(options.Attachments, data => data),
                 attachment_count = (UIntPtr)options.Attachments.Count,
             };

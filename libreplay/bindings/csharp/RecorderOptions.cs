@@ -64,6 +64,33 @@ namespace Replay
             set => this["keyframe_interval"] = value;
         }
 
+        /// <summary>For a game with rollback: the most ticks that Recorder.Rewind may take back.</summary>
+        public long RollbackWindow { get => Get("rollback_window", 0L); set => this["rollback_window"] = value; }
+
+        /// <summary>Whether the finished file keeps the discarded plays, and the ticks that are not final.</summary>
+        public bool KeepDiscardedPlays
+        {
+            get => Get("keep_discarded_plays", false);
+            set => this["keep_discarded_plays"] = value;
+        }
+
+        /// <summary>The states of this many ticks are kept in memory for Recorder.ReportDesync.</summary>
+        public long RecentStateTicks
+        {
+            get => Get("recent_state_ticks", 0L);
+            set => this["recent_state_ticks"] = value;
+        }
+
+        /// <summary>The most bytes that those states may take.</summary>
+        public long RecentStateBudget
+        {
+            get => Get("recent_state_budget", 64L << 20);
+            set => this["recent_state_budget"] = value;
+        }
+
+        /// <summary>Whether the replay's metadata names the runtime, the system and the processor.</summary>
+        public bool NoteSystem { get => Get("note_system", false); set => this["note_system"] = value; }
+
         internal Dictionary<string, object> Named { get; } = new Dictionary<string, object>();
 
         private T Get<T>(string name, T usual) =>

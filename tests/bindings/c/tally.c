@@ -22,7 +22,9 @@ static int has(const char* trait) {
   return strstr(all, one) != NULL;
 }
 
-static int now_has(const tally* game, const char* trait) { return game->ticks == 21 && has(trait); }
+static int now_has(const tally* game, const char* trait) {
+  return game->ticks == 21 && has(trait) && !(has("ifwrong") && game->total == 21);
+}
 
 static void close_recorder(void) {
   replay_recorder_close(recorder);
@@ -67,7 +69,7 @@ static void step(void* data, const replay_tick* tick, replay_host* host) {
   if (now_has(game, "throws")) host->fail(host, "boom");
   if (game->ticks == 21) host->mark(host, "twenty");
   if (game->total > 1000) host->break_invariant(host, "too much");
-  game->owes_channel = 1;
+  game->owes_channel = !has("nochannels");
   if (recorder == NULL) give_channel(game, host);
   if (now_has(game, "closes")) close_recorder();
 }
@@ -147,7 +149,7 @@ static void set(char* name, char* value) {
 
 /* Returns -1 if the call was refused or the game failed, and 1 if the recorder has a failure. */
 static int run(const char* call, char* first, char* second, const char** text) {
-  char command[128];
+  static char command[128], saves[100][128];
   if (strcmp(call, "set") == 0) set(first, second);
   if (strcmp(call, "stream") == 0) {
     setup.write = write_to;
@@ -162,6 +164,16 @@ static int run(const char* call, char* first, char* second, const char** text) {
   if (strcmp(call, "mark") == 0) return replay_recorder_mark(recorder, first, 0) != 0;
   if (strcmp(call, "attach") == 0) {
     return replay_recorder_attach(recorder, first, second, strlen(second)) != 0;
+  }
+  if (strcmp(call, "save") == 0)
+    sprintf(saves[atoi(first)], STATE, game.ticks, game.time, game.total);
+  if (strcmp(call, "load") == 0) load(&game, saves[atoi(first)], 0, NULL);
+  if (strcmp(call, "rewind") == 0) return replay_recorder_rewind(recorder, atol(first));
+  if (strcmp(call, "confirm") == 0) return replay_recorder_confirm(recorder, atol(first));
+  if (strcmp(call, "desync") == 0) return replay_recorder_report_desync(recorder, atol(first));
+  if (strcmp(call, "left") == 0) {
+    sprintf(command, "%ld", (long)replay_recorder_ticks_left_out(recorder));
+    *text = command;
   }
   if (strcmp(call, "finish") == 0) return replay_recorder_finish(recorder) != 0;
   if (strcmp(call, "close") == 0) close_recorder();

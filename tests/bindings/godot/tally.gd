@@ -29,6 +29,8 @@ class Tally:
 			else:
 				now.total += commands[index].command
 		now.total += int("slips" in traits and now.ticks == 21)
+		if "throws" in traits and now.ticks == 21 and now.total != 21:
+			now.get("nothing").boom()
 		return {
 			"rejections": rejections,
 			"markers": ["twenty"] if now.ticks == 21 else [],
@@ -66,6 +68,7 @@ class Hashing:
 var folder := OS.get_environment("FOLDER") + "/"
 var game := Tally.new()
 var options := {}
+var saves := {}
 var recorder
 
 
@@ -75,15 +78,17 @@ func _initialize() -> void:
 	var file := File.new()
 	file.open(folder + "script", File.READ)
 	for line in file.get_as_text().split("\n", false):
-		run(line.split(" "))
-		printt("RESULT", "ok", game.now.total, game.reads, recorder.failure if recorder else "")
+		var outcome := "ok" if run(line.split(" ")) else "refused"
+		var text: String = recorder.failure if recorder else ""
+		printt("RESULT", outcome, game.now.total, game.reads,
+				recorder.ticks_left_out if line == "left" else text)
 	quit()
 
 
-func run(words: PoolStringArray) -> void:
+func run(words: PoolStringArray) -> bool:
 	match words[0]:
 		"set":
-			var names := words[1].split(".")
+			var names := words[1].split(".", true, 1)
 			var value = JsonParser.new().parse(words[2])
 			value = value.to_utf8() if names[0] == "attachments" else value
 			options[names[0]] = {names[1]: value} if names.size() > 1 else value
@@ -97,9 +102,16 @@ func run(words: PoolStringArray) -> void:
 			recorder.mark(words[1])
 		"attach":
 			recorder.attach(words[1], words[2].to_utf8())
+		"save":
+			saves[words[1]] = game.now.duplicate()
+		"load":
+			game.call("load_state", saves[words[1]].duplicate())
+		"rewind", "confirm":
+			return recorder.call(words[0], int(words[1]))
 		"finish":
 			recorder.finish()
 		"limit":
 			OS.execute("prlimit", ["--pid", str(OS.get_process_id()), "--fsize=%s:" % words[1]], true)
 		"serve":
 			Replay.serve(game)
+	return true

@@ -7,8 +7,8 @@ local function has(trait) return (" " .. os.getenv("TRAITS") .. " "):find(" " ..
 local BOOM = setmetatable({}, { __tostring = function() return "boom" end })
 
 local game = { name = "tally", version = 3, tick_rate = 30, content = not has("nocontent") and "mods" or nil }
-local now, reads, options, recorder = { total = 0 }, 0, {}, nil
-local function now_has(trait) return has(trait) and now.ticks == 21 end
+local now, reads, options, saves, recorder = { total = 0 }, 0, {}, {}, nil
+local function now_has(trait) return has(trait) and now.ticks == 21 and not (has("ifwrong") and now.total == 21) end
 
 function game.start(_, _, config)
   if has("startthrows") then error(BOOM) end
@@ -35,6 +35,7 @@ end
 function game.channels() return { sum = now_has("spoilspart") and print or now.total } end
 function game.create_ai() return function() return { 1 } end end
 
+if has("nochannels") then game.channels = nil end
 game.own_hash = has("ownhash") and function() return now.total * 1000 + now.ticks end
 game.load = not has("noload") and function(_, state)
   if has("loadthrows") then error(BOOM) end
@@ -48,6 +49,12 @@ local calls = {
   step = function(length) recorder:step(tonumber(length)) end,
   mark = function(name) recorder:mark(name) end,
   attach = function(name, data) recorder:attach(name, data) end,
+  save = function(tick) saves[tick] = json.encode(now, "state") end,
+  load = function(tick) game:load(json.decode(saves[tick])) end,
+  rewind = function(tick) recorder:rewind(tonumber(tick)) end,
+  confirm = function(tick) recorder:confirm(tonumber(tick)) end,
+  desync = function(tick) recorder:report_desync(tonumber(tick)) end,
+  left = function() return recorder.ticks_left_out end,
   finish = function() recorder:finish() end,
   close = function() recorder:close() end,
   limit = function(size) os.execute("prlimit --pid $PPID --fsize=" .. size .. ":") end,
@@ -56,7 +63,7 @@ local calls = {
 }
 
 function calls.set(name, text)
-  local group, key = name:match("(.*)%.(.*)")
+  local group, key = name:match("(.-)%.(.*)")
   if group then options[group] = { [key] = json.decode(text) } else options[name] = json.decode(text) end
 end
 

@@ -15,6 +15,34 @@ from shop import Shop, record
 
 
 class Recording(Case):
+    def test_counts_the_ticks_that_were_not_final(self):
+        with libreplay.Recorder(self.path, Shop(), rollback_window=3) as recorder:
+            for _ in range(5):
+                recorder.step()
+            recorder.rewind(4)
+            self.assertRaisesRegex(libreplay.ReplayError, "step", recorder.mark, "no tick")
+            recorder.step()
+        self.assertEqual((recorder.ticks_left_out, recorder.finish(), recorder.failure), (3, 3, None))
+        self.assertRaisesRegex(libreplay.ReplayError, "closed", recorder.confirm, 0)
+
+    def test_an_exception_in_a_predicted_tick_reproduces_after_a_with_block(self):
+        class Divides(Shop):
+            def step(self, commands):
+                self.shares = [1 / each.command for each in commands]
+
+        for rewinds in False, True:
+            with self.assertRaises(ZeroDivisionError), libreplay.Recorder(
+                    self.path, Divides(), rollback_window=3, overwrite=True) as recorder:
+                recorder.step()
+                recorder.add("p2", 0)
+                try:
+                    recorder.step()
+                finally:
+                    if rewinds:
+                        recorder.rewind(0)
+            result = libreplay.verify(self.path, Divides())
+            self.assertEqual((result.verdict, result.failing_tick), ("crashed", 1))
+
     def test_reads_back_all_that_it_recorded(self):
         with libreplay.Recorder(self.path, Shop(), seed=2**64 - 1, config={"gold": 2},
                                 metadata={"level": "é"}, attachments={"map": b"\0\1"},

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import warnings
 
 import libreplay
@@ -36,17 +37,19 @@ class Tally:
             ["twenty"] * (self.now["ticks"] == 21), "too much" * (self.now["total"] > 1000))
 
     def now_has(self, trait):
-        return trait in TRAITS and self.now["ticks"] == 21
+        is_excused = "ifwrong" in TRAITS and self.now["total"] == 21
+        return trait in TRAITS and self.now["ticks"] == 21 and not is_excused
 
     def state(self):
         self.reads += 1
         return {1j} if self.now_has("spoils") else self.now
 
-    def channels(self):
-        return {"sum": {1j} if self.now_has("spoilspart") else self.now["total"]}
-
     def create_ai(self, source, style, seed):
         return lambda tick: [1]
+
+    if "nochannels" not in TRAITS:
+        def channels(self):
+            return {"sum": {1j} if self.now_has("spoilspart") else self.now["total"]}
 
     if "noload" not in TRAITS:
         def load(self, state):
@@ -61,7 +64,7 @@ class Tally:
 def run(call, first=None, second=None):
     global recorder
     if call == "set":
-        group, _, name = first.rpartition(".")
+        group, name = first.split(".", 1) if "." in first else ("", first)
         value = json.loads(second)
         into = options.setdefault(group, {}) if group else options
         into[name] = value.encode() if group == "attachments" else value
@@ -70,11 +73,20 @@ def run(call, first=None, second=None):
                                       **options)
     elif call == "verify":
         return libreplay.verify(first, game).verdict
+    elif call == "save":
+        saves[first] = pickle.dumps(game.now)
+    elif call == "load":
+        game.load(pickle.loads(saves[first]))
+    elif call == "left":
+        return recorder.ticks_left_out
     else:
         {"add": lambda: recorder.add(first, int(second)),
          "step": lambda: recorder.step(microseconds=first and int(first)),
          "mark": lambda: recorder.mark(first),
          "attach": lambda: recorder.attach(first, second.encode()),
+         "rewind": lambda: recorder.rewind(int(first)),
+         "confirm": lambda: recorder.confirm(int(first)),
+         "desync": lambda: recorder.report_desync(int(first)),
          "finish": lambda: recorder.finish(),
          "close": lambda: recorder._close(),
          "limit": lambda: os.system(f"prlimit --pid $PPID --fsize={first}:"),
@@ -83,7 +95,7 @@ def run(call, first=None, second=None):
 
 
 warnings.simplefilter("ignore")
-game, options, recorder = Tally(), {}, None
+game, options, saves, recorder = Tally(), {}, {}, None
 with open("script", encoding="utf-8") as script:
     lines = script.readlines()
 for line in lines:

@@ -106,6 +106,8 @@ local function play(native, host)
 end
 
 function functions.step(_, native, host)
+  -- The library may not have asked for the state of the last play, and that one may have been discarded.
+  current.state_error = nil
   play(native, host)
   -- A recorder gets the channels with the hash, and so only in the ticks that store one.
   current.owes_channels = current.game.channels

@@ -49,17 +49,31 @@ function Recorder:mark(name) note(self, C.replay_recorder_mark(handle_of(self), 
 
 function Recorder:attach(name, data) note(self, C.replay_recorder_attach(handle_of(self), name, data, #data)) end
 
+-- Returns the method for a function of the library that takes a tick.
+local function method_of(name)
+  return function(self, tick)
+    if tonumber(tick) == nil or tick % 1 ~= 0 then error("replay: the tick must be a whole number", 2) end
+    library.check(plugin.run(self._hosted, C[name], handle_of(self), tick))
+  end
+end
+
+Recorder.rewind = method_of("replay_recorder_rewind")
+Recorder.confirm = method_of("replay_recorder_confirm")
+Recorder.report_desync = method_of("replay_recorder_report_desync")
+
 function Recorder:close()
   local handle = self._handle
   self._handle = nil
-  if handle then plugin.run(self._hosted, C.replay_recorder_close, ffi.gc(handle, nil)) end
+  if not handle then return end
+  self.ticks_left_out = tonumber(C.replay_recorder_ticks_left_out(handle))
+  plugin.run(self._hosted, C.replay_recorder_close, ffi.gc(handle, nil))
 end
 
 function Recorder:finish()
   note(self, plugin.run(self._hosted, C.replay_recorder_finish, handle_of(self)))
   self:close()
   if self.failure then return nil, self.failure end
-  return true
+  return self.ticks_left_out
 end
 
 local function seed_of(value)
@@ -68,6 +82,17 @@ local function seed_of(value)
     return ffi.new("uint64_t", value)
   end
   error(("replay: the seed %s must be a whole number from 0 to 2^53, or a uint64_t"):format(tostring(value)), 0)
+end
+
+local function metadata_of(options)
+  if not options.note_system or options.note_system == 0 then return options.metadata end
+  local love = rawget(_G, "love")
+  local engine = love and (", LÖVE %d.%d.%d"):format(love.getVersion()) or ""
+  local all = { ["build.runtime"] = require("jit").version .. engine }
+  for _, name in ipairs(calls.sorted_names(options.metadata or {}, "metadata")) do
+    all[name] = options.metadata[name]
+  end
+  return all
 end
 
 -- The setup of a recording. `kept` gets all that it points to.
@@ -95,7 +120,7 @@ local function setup_of(options, kept)
     local save = keep(ffi.string(state.encode(options.start_state, "start_state")))
     header.start_state = { save, #save }
   end
-  header.metadata, header.metadata_count = entries_of(options.metadata, "metadata")
+  header.metadata, header.metadata_count = entries_of(metadata_of(options), "metadata")
   header.attachments, header.attachment_count = entries_of(options.attachments, "attachments")
   for _, name in ipairs(calls.sorted_names(options, "options")) do
     if not IN_HEADER[name] then named[name] = options[name] end
@@ -118,5 +143,5 @@ return function(to, game, options)
   if hosted.raised then error(hosted.raised.value, 0) end
   -- Closing still writes. The finalizer must not hold the game, which may hold the recorder.
   ffi.gc(library.check(handle), function(own) plugin.run({ write = write }, C.replay_recorder_close, own) end)
-  return setmetatable({ _hosted = hosted, _handle = handle }, Recorder)
+  return setmetatable({ _hosted = hosted, _handle = handle, ticks_left_out = 0 }, Recorder)
 end

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import os
+import platform
 import sys
 import threading
 import traceback
@@ -35,7 +36,7 @@ class Recorder:
     Any thread may call it.
 
     With `start_state`, the game loads that, and the replay starts there. `options` are the
-    library's, such as `overwrite=True`, `history=True` or `keep_last_ticks=3600`.
+    library's, such as `overwrite=True`, `history=True` or `rollback_window=8`.
     """
 
     _handle: c_void_p | None = None
@@ -56,6 +57,9 @@ class Recorder:
             save = encode(start_state, "start_state")
             header.start_state = cast(c_char_p(save), c_void_p), len(save)
         texts = {key: str(value).encode() for key, value in (metadata or {}).items()}
+        if options.get("note_system"):
+            runtime = f"{platform.python_implementation()} {platform.python_version()}"
+            texts.setdefault("build.runtime", runtime.encode())
         files = {name: bytes(data) for name, data in (attachments or {}).items()}
         header.metadata, header.metadata_count = _entries(texts), len(texts)
         header.attachments, header.attachment_count = _entries(files), len(files)
@@ -76,6 +80,8 @@ class Recorder:
 
         self.failure: ReplayError | None = None
         """The latest RecordingWarning's cause. finish() takes back one that has cost nothing."""
+        self.ticks_left_out = 0
+        """How many ticks finish() has left out of the file, since they were not final."""
         self._reported: dict[str, ReplayError] = {}
         # The library works without the GIL, so closing must wait for another thread's call.
         self._lock = threading.RLock()
@@ -136,16 +142,33 @@ class Recorder:
             self._report(self._library.replay_recorder_attach(self._handle, name.encode(), data,
                                                               len(data)))
 
-    def finish(self) -> None:
-        """Ends the replay and repacks it. In a forked child it does nothing.
+    def rewind(self, tick: int) -> None:
+        """Call this when the game has loaded: `tick` is the next to be played again.
+
+        It needs `rollback_window`. If `tick` is final, it raises ReplayError and changes nothing.
+        """
+        with self._lock:
+            self._call(self._library.replay_recorder_rewind, tick)
+            self._has_tick = self._is_cut_short = False
+
+    def confirm(self, tick: int) -> None:
+        """Makes the ticks up to and including `tick` final. It has to have been played."""
+        self._call(self._library.replay_recorder_confirm, tick)
+
+    def report_desync(self, tick: int) -> None:
+        """Confirms `tick`, and writes the states that `recent_state_ticks` has kept."""
+        self._call(self._library.replay_recorder_report_desync, tick)
+
+    def finish(self) -> int:
+        """Ends the replay, and returns `ticks_left_out`. In a forked child it does nothing.
 
         If commands were added after the last step, it raises ReplayError and changes nothing.
         """
         if os.getpid() != self._process:  # The lock may be held by a thread that is not here.
-            return
+            return self.ticks_left_out
         with self._lock:
             if not self._handle:
-                return
+                return self.ticks_left_out
             if self._plugin.commands:
                 raise ReplayError("commands were added after the last step, so the replay is not "
                                   "finished; call step() once more for them")
@@ -156,6 +179,7 @@ class Recorder:
                 self._report(status)
             finally:
                 self._close()
+            return self.ticks_left_out
 
     def __enter__(self) -> Recorder:
         return self
@@ -178,7 +202,15 @@ class Recorder:
     def _close(self) -> None:
         handle, self._handle = self._handle, None
         if handle:
+            self.ticks_left_out = self._library.replay_recorder_ticks_left_out(handle)
             self._library.replay_recorder_close(handle)
+
+    def _call(self, function: Callable[..., int], tick: int) -> None:
+        with self._lock:
+            status = function(self._handle, tick)
+            self._plugin.raise_kept()
+            if status < 0:
+                raise last_error() if self._handle else ReplayError(_CLOSED)
 
     def _require_tick(self) -> None:
         if not self._has_tick:

@@ -13,6 +13,7 @@ public class Tally : Game
 {
     protected static readonly Exception Boom = new KeyNotFoundException("boom");
     private static readonly RecorderOptions Options = new RecorderOptions { SpareGame = Create() };
+    private static readonly Dictionary<string, JsonValue> Saves = new Dictionary<string, JsonValue>();
     private static Recorder recorder;
 
     protected World Now = new World();
@@ -32,7 +33,7 @@ public class Tally : Game
         }
     }
 
-    public override IReadOnlyDictionary<string, object> Channels =>
+    public override IReadOnlyDictionary<string, object> Channels => Has("nochannels") ? null :
         new Dictionary<string, object> { ["sum"] = NowHas("spoilspart") ? new Random() : (object)Now.Total };
 
     public override void Start(ulong seed, JsonValue config)
@@ -62,13 +63,13 @@ public class Tally : Game
 
     protected static bool Has(string trait) => Environment.GetEnvironmentVariable("TRAITS").Split().Contains(trait);
 
-    private bool NowHas(string trait) => Now.Ticks == 21 && Has(trait);
+    private bool NowHas(string trait) => Now.Ticks == 21 && Has(trait) && !(Has("ifwrong") && Now.Total == 21);
 
     private static Tally Create() => Has("noload") ? new Tally() : Has("ownhash") ? new Hashing() : new Loading();
 
     private static void Set(string name, JsonValue value)
     {
-        string[] parts = name.Split('.');
+        string[] parts = name.Split(new[] { '.' }, 2);
         switch (parts[0])
         {
             case "seed": Options.Seed = value.As<ulong>(); break;
@@ -79,6 +80,11 @@ public class Tally : Game
             case "attachments": Options.Attachments[parts[1]] = Encoding.UTF8.GetBytes(value.As<string>()); break;
             case "history": Options.History = value.As<bool>(); break;
             case "keep_last_ticks": Options.KeepLastTicks = value.As<long>(); break;
+            case "rollback_window": Options.RollbackWindow = value.As<long>(); break;
+            case "keep_discarded_plays": Options.KeepDiscardedPlays = value.As<bool>(); break;
+            case "recent_state_ticks": Options.RecentStateTicks = value.As<long>(); break;
+            case "recent_state_budget": Options.RecentStateBudget = value.As<long>(); break;
+            case "note_system": Options.NoteSystem = value.As<bool>(); break;
             default: Options[name] = value.As<object>(); break;
         }
     }
@@ -94,6 +100,12 @@ public class Tally : Game
             case "step": recorder.Step(words.Length > 1 ? long.Parse(words[1]) : (long?)null); break;
             case "mark": recorder.Mark(words[1]); break;
             case "attach": recorder.Attach(words[1], Encoding.UTF8.GetBytes(words[2])); break;
+            case "save": Saves[words[1]] = JsonValue.From(Now); break;
+            case "load": ((ILoadable)this).Load(Saves[words[1]]); break;
+            case "rewind": recorder.Rewind(long.Parse(words[1])); break;
+            case "confirm": recorder.Confirm(long.Parse(words[1])); break;
+            case "desync": recorder.ReportDesync(long.Parse(words[1])); break;
+            case "left": return recorder.TicksLeftOut.ToString();
             case "finish": recorder.Finish(); break;
             case "close": recorder.Dispose(); break;
             case "limit":

@@ -11,6 +11,7 @@ const DiskSync = preload("disk_sync.gd")
 
 const MOST_BACKLOG = 64 << 20
 const RETRY_MS = 500
+const BLANK_BYTES = 1024  # The system is given this many in one write.
 const COUNTS = '{"replay":{"ticks":%-10d,"writtenTicks":%-10d,'
 const PLACEHOLDER = '{"attachment":"unfinished","data":""}\n'
 
@@ -21,8 +22,9 @@ var _path: String
 var _file := File.new()
 var _sync: DiskSync
 var _end := 0  # Where the next lines go.
+var _blank_from := 0  # The file holds only spaces from here on.
 var _tick_count := 0
-var _backlog := []
+var _backlog := []  # Of PoolByteArrays.
 var _backlog_size := 0
 var _retry_at := 0
 
@@ -53,13 +55,37 @@ func begin_tick(commands: String) -> void:
 func append(lines: String) -> void:
 	if not _file.is_open():
 		return
-	_backlog.append(lines)
-	_backlog_size += lines.length()
+	_backlog.append(lines.to_utf8())
+	_backlog_size += _backlog.back().size()
 	if _backlog.size() == 1 or OS.get_ticks_msec() >= _retry_at:
 		_drain()
 	if _backlog_size > MOST_BACKLOG:
 		_fail()
 		close()
+
+
+# The size of all that has been appended.
+func size() -> int:
+	return _end + _backlog_size
+
+
+# Takes back the last `ticks`, which began when size() was `kept`.
+func take_back(ticks: int, kept: int) -> void:
+	_tick_count -= ticks
+	if not _file.is_open():
+		return
+	while not _backlog.empty() and size() > kept:
+		_backlog_size -= _backlog.pop_back().size()
+	_end = int(min(_end, kept))
+	# Godot cannot shorten a file. Blanking it from the back leaves a readable one at every moment.
+	while _blank_from > _end:
+		var count := int(min(_blank_from - _end, BLANK_BYTES))
+		_blank_from -= count
+		_file.seek(_blank_from)
+		_file.store_string(" ".repeat(count))
+	if _backlog.empty():
+		_write_counts()
+	_write(PLACEHOLDER.to_utf8())
 
 
 func finish(lines: String) -> void:
@@ -85,13 +111,12 @@ func _drain() -> bool:
 	var is_retry := _retry_at != 0
 	var count := 0
 	for lines in _backlog:
-		var bytes: PoolByteArray = (lines + PLACEHOLDER).to_utf8()
-		if not _write(bytes):
+		if not _write(lines + PLACEHOLDER.to_utf8()):
 			_backlog = _backlog.slice(count, _backlog.size() - 1)
 			_retry_at = OS.get_ticks_msec() + RETRY_MS
 			return false
-		_end += bytes.size() - PLACEHOLDER.length()
-		_backlog_size -= lines.length()
+		_end += lines.size()
+		_backlog_size -= lines.size()
 		count += 1
 	_backlog.clear()
 	_retry_at = 0
@@ -109,6 +134,7 @@ func _write_counts() -> void:
 func _write(bytes: PoolByteArray) -> bool:
 	_file.seek(_end)
 	_file.store_buffer(bytes)
+	_blank_from = int(max(_blank_from, _end + bytes.size()))
 	_sync.note_write()
 	# Godot 3.2 has no flush, and reports no failed write. Asking for the length does both.
 	return _file.get_len() >= _end + bytes.size()

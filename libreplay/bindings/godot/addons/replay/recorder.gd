@@ -17,10 +17,14 @@ const DEFAULTS = {
 	"history": false,
 	"hash_interval": 1,
 	"keyframe_interval": 300,
+	"rollback_window": 0,
+	"note_system": false,
 }
 
 # Why the recording has stopped. Empty while all is well.
 var failure := ""
+# How many ticks finish() has left out of the file, since they were not final.
+var ticks_left_out := 0
 
 var _game: CheckedGame
 var _options := DEFAULTS.duplicate(true)
@@ -34,6 +38,8 @@ var _command_lines := []  # Without their closing braces.
 var _hashed_tick := -1
 var _keyframe_tick := -1
 var _last_view := ""
+# For each tick that is not final, oldest first: what rewinding to it has to restore.
+var _predicted := []
 
 
 func _init(path: String, game: Object, options: Dictionary) -> void:
@@ -46,6 +52,9 @@ func _init(path: String, game: Object, options: Dictionary) -> void:
 			_stop("the option `%s` needs a value of the same type as %s" % [name, DEFAULTS[name]])
 		else:
 			_options[name] = options[name]
+	if _options.rollback_window < 0:
+		_stop("the option `rollback_window` is negative; use 0 for none")
+		_options.rollback_window = 0
 	if _game.failure == "":
 		var header := _writer.write(_header())
 		_stop(_writer.failure)
@@ -77,11 +86,15 @@ func step(microseconds = null) -> void:
 	_commands = []
 	_command_lines = []
 	_next_tick += 1
+	_predicted.append({"start": _journal.size(), "view": _last_view, "is_broken": false})
+	confirm(tick - _options.rollback_window)
 	var length := _line(tick, {"microseconds": int(microseconds)}) if microseconds != null else ""
 	_journal.begin_tick(length + _commands_text(lines, {}))
 	var outcome := _game.step(commands, microseconds)
 	if not _check():
 		return
+	if outcome.broken_invariant != "" and not _predicted.empty():
+		_predicted.back().is_broken = true
 	var text := length + _commands_text(lines, outcome.rejections)
 	for name in outcome.markers:
 		text += _line(tick, {"marker": str(name), "byModel": true})
@@ -108,6 +121,36 @@ func attach(name: String, data: PoolByteArray) -> void:
 	_amend(_attachment(name, data))
 
 
+# Call it when the game has loaded: `tick` is the next to be played again. Returns false, and
+# changes nothing, if that is refused.
+func rewind(tick: int) -> bool:
+	var first := _next_tick - _predicted.size()
+	if _options.rollback_window <= 0:
+		return _refuse(tick, "played again: there is no rollback window; set `rollback_window`")
+	if tick < first or tick > _next_tick:
+		return _refuse(tick, "played again; rewind to a tick from %d to %d" % [first, _next_tick])
+	if not _commands.empty():
+		return _refuse(tick, "played again: commands have been added; rewind before adding any")
+	if tick < _next_tick:
+		_journal.take_back(_next_tick - tick, _predicted[tick - first].start)
+		_last_view = _predicted[tick - first].view
+		_predicted.resize(tick - first)
+		_next_tick = tick
+		# The game is asked for no state until it has played again.
+		_hashed_tick = tick - 1
+		_keyframe_tick = tick - 1
+	return true
+
+
+# Makes the ticks up to and including `tick` final. Returns false if it has not been played.
+func confirm(tick: int) -> bool:
+	if tick >= _next_tick:
+		return _refuse(tick, "confirmed before it is played; confirm it after its step")
+	while _predicted.size() >= _next_tick - tick:
+		_predicted.pop_front()
+	return true
+
+
 # Ends the file with a hash and a keyframe. Returns whether the whole game was recorded. Commands
 # that no step has taken are kept, and leave the file incomplete.
 func finish() -> bool:
@@ -115,6 +158,8 @@ func finish() -> bool:
 		_journal.begin_tick("")
 		_journal.append(_commands_text(_command_lines, {}))
 		_stop("commands were added after the last step; call step() once more for them")
+	if _is_recording:
+		_leave_out_predictions()
 	var tick := _next_tick - 1
 	var text := ""
 	if _is_recording and _hashed_tick < tick:
@@ -126,6 +171,21 @@ func finish() -> bool:
 		_check()
 	_is_recording = false
 	return failure == ""
+
+
+# They all stay if one has broken an invariant, so that the file shows it.
+func _leave_out_predictions() -> void:
+	for each in _predicted:
+		if each.is_broken:
+			return
+	ticks_left_out = _predicted.size()
+	if ticks_left_out > 0:
+		rewind(_next_tick - ticks_left_out)
+
+
+func _refuse(tick: int, problem: String) -> bool:
+	push_error("replay: tick %d cannot be %s" % [tick, problem])
+	return false
 
 
 func _amend(members: Dictionary) -> void:
@@ -140,6 +200,9 @@ func _attachment(name: String, data: PoolByteArray) -> Dictionary:
 
 func _header() -> Dictionary:
 	var metadata := {}
+	if _options.note_system:
+		metadata["build.runtime"] = "Godot {major}.{minor}.{patch}".format(Engine.get_version_info())
+		metadata["system.name"] = {"X11": "Linux", "Server": "Linux"}.get(OS.get_name(), OS.get_name())
 	for key in _options.metadata:
 		metadata[str(key)] = str(_options.metadata[key])
 	var header := {
