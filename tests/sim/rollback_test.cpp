@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "container/hashes.h"
 #include "container/history.h"
 #include "container/recovery.h"
 #include "container/rollbacks.h"
@@ -257,6 +258,21 @@ TEST_F(Rollback, AFailureInAPlayThatIsDiscardedCostsNoHashAndKeepsThatPlay) {
   EXPECT_EQ(verified().hashesChecked, 9);
   Reader reader(path);
   EXPECT_THAT(logOf(reader), HasSubstr("no number"));
+}
+
+TEST_F(Rollback, ARewindMakesGoodOnlyTheFailuresThatItTakesBack) {
+  for (const std::int64_t target : {3, 5}) {
+    RollbackPeer peer(path, 7, rollingBack());
+    for (int tick = 0; tick < 9; ++tick) {
+      if (tick == 4 || tick == 6) peer.recorder.add("p0", asBytes(R"("no number")"));
+      errorFrom([&] { peer.play(); });
+    }
+    peer.rewind(target);
+    while (peer.recorder.nextTick().value < 12) peer.play();
+    peer.recorder.finish(peer.game);
+    EXPECT_EQ(peer.recorder.failure() == nullptr, target == 3);
+    EXPECT_EQ(defaultHashOf(read().ticks.back().record()) != nullptr, target == 3);
+  }
 }
 
 TEST_F(Rollback, AFlightRecorderStillChecksTheLoad) {
