@@ -106,6 +106,19 @@ TEST_F(Rollback, FinishLeavesOutTheTicksThatAreNotFinalAndCountsThem) {
   EXPECT_TRUE(verified().isOk());
 }
 
+TEST_F(Rollback, FinishKeepsPredictedTicksIfTheLastFinalOnesWouldHaveNoHash) {
+  for (const std::int64_t interval : {0, 4}) {
+    for (std::int64_t ticks = 21; ticks < 25; ++ticks) {
+      options.hashInterval = interval;
+      RollbackPeer peer(path, 1, rollingBack());
+      for (int tick = 0; tick < ticks; ++tick) peer.play();
+      peer.recorder.finish(peer.game);
+      EXPECT_TRUE(verified().isOk()) << describe(verified());
+      EXPECT_EQ(peer.recorder.ticksLeftOut(), interval == 4 && ticks == 24 ? window : 0);
+    }
+  }
+}
+
 TEST_F(Rollback, RefusesWhatCannotBeAndLosesNothing) {
   RollbackPeer peer(path, 2, rollingBack());
   const auto refusalOf = [&](auto call, std::int64_t tick) {

@@ -41,7 +41,7 @@ class PlayLog {
 
     [[nodiscard]] std::size_t size() const {
       std::size_t bytes = before.size() + own.size();
-      for (const std::string& name : joined) bytes += sizeof name + name.size();
+      for (const std::string& name : joined) bytes += sizeof(std::string) + name.size();
       return bytes;
     }
   };

@@ -187,6 +187,8 @@ class Recorder::Impl {
                   "commands were added after the last tick; record one more for them");
     }
     if (isCutShort_) writer_.keepAllPlays();
+    // Only a hash of the predicted ticks can then show that the last final ones were played alike.
+    if (writer_.endsUnhashed()) writer_.keepAllPlays();
     const bool takesState = model != nullptr && isOpen_ && writer_.keeps(current_.tick);
     const std::optional<Error> keyframeError = takesState ? takeState(*model, true) : std::nullopt;
     isFinished_ = true;

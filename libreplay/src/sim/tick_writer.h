@@ -55,6 +55,12 @@ class TickWriter {
   [[nodiscard]] Tick lastFinal() const { return lastFinal_; }
   /// Whether finish() would keep `tick`.
   [[nodiscard]] bool keeps(Tick tick) const { return keepsAllPlays_ || tick <= lastFinal_; }
+  /// Whether the last final tick has no hash, since none was due.
+  [[nodiscard]] bool endsUnhashed() const {
+    return options_.hashInterval != 1 && std::ranges::any_of(held_, [&](const PlayedTick& play) {
+             return play.tick == lastFinal_ && !play.hash;
+           });
+  }
   void keepAllPlays() { keepsAllPlays_ = true; }
   [[nodiscard]] std::int64_t ticksLeftOut() const { return ticksLeftOut_; }
   void reportDesync(PlayedTick* open, Tick tick);
