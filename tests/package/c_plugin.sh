@@ -10,4 +10,5 @@ sed 's/"down"/"up"/' "$examples/c_plugin/moves.jsonl" >other.jsonl
 replay record -o a.rply --script "$examples/c_plugin/moves.jsonl" --keyframe-interval 25 "${model[@]}"
 replay record -o b.rply --script other.jsonl "${model[@]}"
 replay inspect a.rply --commands | grep "cannot turn back"
+replay synctest a.rply "${model[@]}"
 drive 20 heading replay "${model[@]}"

@@ -20,5 +20,6 @@ expect_status 1 out/lander-tests >tests.txt
 grep "cut.rply" tests.txt
 drive 20 throttle out/lander-replay
 drive 20 throttle replay --model out/lander.so
+replay synctest a.rply --model out/lander.so
 replay verify a.rply --model 'exec:out/lander-replay host'
 replay host --model out/lander.so <<<$'{"op":"start","seed":7}\n{"op":"draw"}' | grep "the lander"

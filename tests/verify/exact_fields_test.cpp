@@ -155,7 +155,8 @@ TEST_F(ExactFields, AreGivenForAGameThatCannotLoad) {
     const std::string options = " own.rply --model " + model;
     EXPECT_EQ(at(json("game verify --split" + options, 0), {"keyframesChecked"}), "3");
     EXPECT_EQ(at(json("game state --at 650" + options, 0), {"state/age"}), "651");
-    EXPECT_EQ(at(json("game synctest" + options, 0), {"skipped"}), R"(["save-load","rollback"])");
+    EXPECT_EQ(at(json("game synctest" + options, 0), {"skipped"}),
+              R"(["save-load","rollback","mispredict"])");
     EXPECT_EQ(at(json("replay state own.rply --at 299", 0), {"state/age"}), "300");
     must("game convert own.rply -o - --format jsonl | game convert - -o - | cmp - own.rply");
     EXPECT_THAT(trouble("game record -o flight.rply --keep-last 50 --model " + model),

@@ -50,7 +50,7 @@ TEST_F(Synctest, RaisesNoAlarmForSoundModels) {
       "replay record -o colony.rply --ticks 400 --ai 2; replay truncate colony.rply -o clip.rply "
       "--from 250");
   EXPECT_THAT(must("replay synctest colony.rply clip.rply"),
-              HasSubstr("clip.rply: ok, 150 ticks: twice, fresh, save-load, rollback"));
+              HasSubstr("clip.rply: ok, 150 ticks: twice, fresh, save-load, rollback, mispredict"));
   EXPECT_EQ(at(json("game synctest story.rply --model single", 0), {"verdict", "skipped"}),
             "ok []");
 }
@@ -72,7 +72,7 @@ TEST_F(Synctest, SaysThatAReplayIsCutOff) {
 
 TEST_F(Synctest, SaysWhatItCouldNotCheck) {
   EXPECT_EQ(at(json("game synctest story.rply --model no-save", 0), {"skipped"}),
-            R"(["save-load","rollback"])");
+            R"(["save-load","rollback","mispredict"])");
   EXPECT_THAT(trouble("game synctest story.rply --model no-save --check rollback"),
               HasSubstr("cannot save and load"));
   EXPECT_EQ(

@@ -153,6 +153,16 @@ void shrinking(const Setting& setting) {
   report("the same in processor time", shrunk.cpu / plain.cpu);
 }
 
+void mispredicting(const Setting& setting) {
+  runProgram(setting, fmt::format("record -o sync.rply --ai 2 --ticks {}", setting.scaled(6000)));
+  const std::string others = " --check twice --check fresh --check save-load --check rollback";
+  const auto [without, with] = costsOf(
+      setting.repeats(3), [&] { runProgram(setting, "synctest sync.rply" + others); },
+      [&] { runProgram(setting, "synctest sync.rply"); });
+  report("synctest without mispredict, processor time", without.cpu, "s");
+  report("the default synctest, times that", with.cpu / without.cpu);
+}
+
 }  // namespace
 
 void checks(const Setting& setting) {
@@ -161,6 +171,7 @@ void checks(const Setting& setting) {
   isolation(setting);
   keyframes(setting);
   shrinking(setting);
+  mispredicting(setting);
 }
 
 void passingWithBaseline(const Setting& setting) {

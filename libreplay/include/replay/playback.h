@@ -17,6 +17,15 @@ enum class Rollbacks {
   Mispredicted,  ///< Plays with wrong commands, each followed by a load.
 };
 
+/// The wrong commands that a misprediction may give a source. With none, it plays the true ones.
+struct Guesses {
+  bool repeats = true;  ///< Its commands of the tick before, as most netcode predicts.
+  bool drops = true;    ///< No commands.
+  bool borrows = true;  ///< Commands from other ticks and other sources.
+
+  friend bool operator==(const Guesses&, const Guesses&) = default;
+};
+
 struct PlaybackOptions {
   /// Replaces the replay's own.
   std::optional<std::string> config;
@@ -24,7 +33,8 @@ struct PlaybackOptions {
   bool forceModel = false;
   /// Any but None needs a model that can save and load.
   Rollbacks rollbacks = Rollbacks::None;
-  std::int64_t rollbackDepth = 8;  ///< The most ticks that one misprediction plays.
+  std::int64_t rollbackDepth = 8;  ///< The most ticks that one misprediction plays, up to 4,096.
+  Guesses guesses;
 };
 
 /// How the model has compared with the recording, since the start or the keyframe loaded last.

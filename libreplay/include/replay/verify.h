@@ -36,6 +36,7 @@ enum class Divergence {
   KeyframeOnly,      ///< No hash has differed, but the state is not the keyframe's or history's.
   Nondeterministic,  ///< Two runs of the same game differ from each other.
   BetweenBuilds,     ///< Two builds of the game differ from each other.
+  ByRollbacks,       ///< The game plays differently with rollbacks than without.
 };
 
 /// What a check of one replay has found.
@@ -73,6 +74,11 @@ struct CheckResult {
   Failure failure;  ///< The cause as values, if the game diverged, failed, crashed or timed out.
   bool comparesBuilds = false;  ///< The fields are those of two builds, and not of the recording.
 
+  std::int64_t ticksWithRollbacks = 0;  ///< The ticks that have discarded plays before them.
+  std::int64_t rollbacks = 0;           ///< The loads that this run has made.
+  /// If the game failed in a discarded play: that play's tick. The play came before failingTick.
+  std::optional<Tick> discardedTick;
+
   [[nodiscard]] bool isOk() const { return verdict == Verdict::Ok; }
 };
 
@@ -90,7 +96,8 @@ struct VerifyOptions {
 /// That costs a step and a hash for each tick, and a view for each keyframe or tick of history, in
 /// bounded memory. After a divergence, a reader that
 /// can seek is played once more, to tell a changed game from one that is not deterministic, and to
-/// find the suspects.
+/// find the suspects. If it holds rollbacks, it is also played with them, or without. With
+/// ByRollbacks, `a` in the fields is then from the run without.
 ///
 /// It does not throw for a damaged replay or for an exception from the model: those are verdicts.
 /// A model that hangs or ends the process does so here too, and it finds what earlier games left in

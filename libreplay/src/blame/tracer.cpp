@@ -35,7 +35,8 @@ std::vector<GameTrace> Tracer::trace(Tick tick, const TraceRequest& request, std
   if (!tracesStart) start();
   while (simulation.tick() < lastUntraced) step();
   std::vector<GameTrace> traces;
-  while (simulation.tick() + 1 < tick)
+  // Discarded plays are left out of the traces, which have to match those of a plain run.
+  for (simulation.rollBack(); simulation.tick() + 1 < tick; simulation.rollBack())
     traces.emplace_back(traceOf(*model, earlierRequest, step), symbols_);
   Trace last = traceOf(*model, request, tracesStart ? start : step);
   limits = std::move(last.limits);

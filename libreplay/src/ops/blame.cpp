@@ -14,6 +14,7 @@
 #include "replay/edit.h"
 #include "sim/states.h"
 #include "symbols/symbols.h"
+#include "verify/rollback_checks.h"
 #include "verify/verifier.h"
 
 namespace replay {
@@ -46,6 +47,10 @@ class Blamer {
   }
 
   BlameResult run() {
+    if (tested_.playback.rollbacks != Rollbacks::None) {
+      check_ = differenceByRollbacks(*replay_, tested_.build, tested_.playback);
+      pairWithPlainRun();
+    }
     if (request_.tick) {
       lookAt(*request_.tick);
     } else {
@@ -63,6 +68,21 @@ class Blamer {
  private:
   [[nodiscard]] Tick startTick() const { return replay_->header().firstTick - 1; }
   [[nodiscard]] bool buildsDiffer() const { return check_.comparesBuilds; }
+
+  void pairWithPlainRun() {
+    pair_.emplace(ReplayedBuild{tested_.open, withoutRollbacks(tested_.playback), tested_.build},
+                  tested_);
+    result_.rollbacks = tested_.playback.rollbacks;
+    blame_.notes = check_.notes;
+  }
+
+  /// Takes a failure that only rollbacks explain, if there is one.
+  void tryRollbacks() {
+    CheckResult found = findRollbackFault(*replay_, tested_.build, check_, tested_.playback);
+    if (found.isOk()) return;
+    check_ = std::move(found);
+    pairWithPlainRun();
+  }
 
   void lookAt(Tick tick) {
     const Tick last = startTick() + replay_->tickCount().value_or(0);
@@ -83,10 +103,12 @@ class Blamer {
   }
 
   void findFailure() {
-    if (pair_) check_ = pair_->firstDifference();
+    const bool isPlain = result_.rollbacks == Rollbacks::None;
+    if (pair_ && isPlain) check_ = pair_->firstDifference();
     if (foundNoFault(check_.verdict)) {
       check_ = verify(rewound(*replay_), *tested_.build.create(), {tested_.playback});
-      if (pair_ && check_.verdict == Verdict::Diverged)
+      if (isPlain) tryRollbacks();
+      if (pair_ && result_.rollbacks == Rollbacks::None && check_.verdict == Verdict::Diverged)
         addContext(check_, "the two builds agree, but not with the recording");
     }
     requirePlayable(check_);
@@ -227,7 +249,9 @@ class Blamer {
 
 BlameResult blameFirstReplay(const Batch& batch, const BlameRequest& request) {
   const auto blame = [&](const Job& job) { return Blamer(job, 0, batch.models, request).run(); };
-  if (!batch.job.otherBuild.empty() || !batch.hasBaseline()) return blame(batch.job);
+  if (!batch.job.otherBuild.empty() || !batch.hasBaseline() ||
+      batch.job.playback.rollbacks != Rollbacks::None)
+    return blame(batch.job);
   BlameResult result;
   const std::optional<Error> error = errorFrom([&] {
     Job job = batch.job;
@@ -249,6 +273,8 @@ void BlameTask::run(WorkerContext& worker, std::size_t index, Result& result) co
 void listMembers(Members& members, const BlameResult& result) {
   members.add("verdict", result.check.verdict);
   if (!result.check.isOk()) members.add("cause", result.check.cause);
+  if (result.rollbacks != Rollbacks::None)
+    members.add("rollbacks", result.rollbacks == Rollbacks::AsPlayed ? "as-played" : "mispredict");
   Blame blame = result.blame;
   members.include(blame);
 }

@@ -16,6 +16,8 @@ struct BlameResult {
   /// How the replay fails: between the builds if the job has two, and else against its recording.
   CheckResult check;
   Blame blame;
+  /// With any but None, the two builds are the game without these rollbacks and with them.
+  Rollbacks rollbacks = Rollbacks::None;
 };
 
 /// The other build is the batch's, or else its suite's baseline if that can be used. Each build

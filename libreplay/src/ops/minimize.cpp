@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "edit/filter_reader.h"
 #include "ops/result_members.h"
 #include "ops/verify/verify.h"
 #include "os/paths.h"
+#include "replay/edit.h"
 #include "search/test_command.h"
+#include "verify/rollback_checks.h"
 
 namespace replay {
 namespace {
@@ -66,7 +69,19 @@ class PooledTrials final : public TrialRunner {
   std::optional<Verdict> firstVerdict_;
 };
 
-Message whyNothingShrinks(const Batch& batch, bool byTest, const CheckResult& finding) {
+/// The game without rollbacks is the other build. Those after `last` are left out.
+Reproduction minimizeRollbacks(const Batch& batch, Job job, RecordReader& reader,
+                               std::optional<Tick> last, const MinimizeRequest& request) {
+  job.otherBuild = job.model.name;
+  Reproduction result =
+      minimizeScript(batch, job, Script::read(rewound(reader), job.playback, last), request);
+  if (result.search.failure.verdict == Verdict::Diverged)
+    addContext(result.search.failure, "a load leaves state behind");
+  return result;
+}
+
+Message whyNothingShrinks(const Batch& batch, bool byTest, const CheckResult& finding,
+                          const VerifyReport& report) {
   if (byTest)
     return finding.cause +
            " on the replay as it is; it has to exit with 0 for one that still fails";
@@ -74,7 +89,11 @@ Message whyNothingShrinks(const Batch& batch, bool byTest, const CheckResult& fi
     return "the model fails before the first tick, whatever the commands: " + finding.cause;
   if (!batch.job.otherBuild.empty())
     return "the two builds agree on it, and neither fails; name the build that recorded it";
-  const VerifyReport report = verifyFirstReplay(batch);
+  if (batch.job.playback.rollbacks != Rollbacks::None) {
+    return report.result.verdict == Verdict::Unchecked
+               ? report.result.cause
+               : "rollbacks change nothing in it, so there is nothing to shrink";
+  }
   if (report.result.verdict == Verdict::Diverged) {
     return fmt::format(
                "it only differs from its recorded hashes{}, and those mean nothing once a command "
@@ -95,12 +114,15 @@ Message whyNothingShrinks(const Batch& batch, bool byTest, const CheckResult& fi
 void TrialTask::run(WorkerContext& worker, const Item& item, Result& result) const {
   const Job& job = worker.job;
   auto& [script, tested, hosted, trial] = worker.kept<TrialState>();
-  if (!script) script = Script::read(*worker.open(0));
+  // The input holds only the rollbacks that are to be played, even if they were made up.
+  if (!script) script = Script::read(*worker.open(0), {.rollbacks = Rollbacks::AsPlayed});
   if (testCommand.empty()) {
     if (!trial) {
-      tested = worker.buildOf(worker.models.chosenOrDefault()).model;
+      const Build build = worker.buildOf(worker.models.chosenOrDefault());
+      // Only a game that ends some other process can be said to have crashed in a discarded play.
+      tested = job.playback.rollbacks == Rollbacks::None ? build.model : build.inNewProcess;
       if (!job.otherBuild.empty()) hosted = worker.otherBuild().model.create();
-      trial.emplace(*script, tested, hosted.get(), job.playback.forceModel);
+      trial.emplace(*script, tested, hosted.get(), job.playback.forceModel, job.playback.rollbacks);
     }
     result = trial->run(item.candidate, item.mode);
     return;
@@ -142,17 +164,35 @@ Reproduction minimizeReplay(const Batch& batch, RecordReader& reader,
   Job job = batch.job;
   if (!byTest || batch.models.find(reader.header()))
     job.model.name = batch.models.require(reader).name;
-  Reproduction result =
-      minimizeScript(batch, job, Script::read(reader, job.playback.config), request);
+  const Rollbacks asked = job.playback.rollbacks;
+  Reproduction result;
+  if (byTest || asked == Rollbacks::None)
+    result = minimizeScript(batch, job, Script::read(reader, job.playback), request);
   if (result.replay) return result;
+  VerifyReport report;
+  if (!byTest && result.search.failure.isOk()) {
+    const auto replay = makeSeekable(openInput(job, 0, batch.models));
+    const ModelFactory game = batch.models.inNewProcess(job.model.name);
+    CheckResult found;
+    if (asked == Rollbacks::Mispredicted) {
+      found = differenceByRollbacks(*replay, game, job.playback);
+    } else {
+      report = verifyFirstReplay(batch);
+      if (asked == Rollbacks::None)
+        found = findRollbackFault(*replay, game, report.result, job.playback);
+    }
+    if (asked == Rollbacks::AsPlayed || isFailure(found.verdict))
+      result = minimizeRollbacks(batch, job, *replay, found.failingTick, request);
+    if (result.replay) return result;
+  }
   throw Error(ErrorCode::BadInput, batch.files.front().path,
-              whyNothingShrinks(batch, byTest, result.search.failure));
+              whyNothingShrinks(batch, byTest, result.search.failure, report));
 }
 
 void listMembers(Members& members, const Minimized& minimized) {
   members.include(minimized.failure);
   if (!minimized.best) return;
-  members.add("commands", minimized.best->picks.size()).add("ticks", minimized.best->ticks);
+  members.add("commands", minimized.commands).add("ticks", minimized.best->ticks);
   members.add("commandsBefore", minimized.commandsBefore).add("ticksBefore", minimized.ticksBefore);
   members.add("trials", minimized.trials).add("minimal", minimized.minimal);
 }

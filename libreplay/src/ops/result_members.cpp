@@ -6,6 +6,7 @@ void listMembers(Members& members, const CheckResult& result) {
   members.add("verdict", result.verdict);
   if (!result.isOk()) members.add("cause", result.cause);
   members.add("failingTick", result.failingTick).add("fields", result.fields.listed);
+  members.addIfSet("discardedTick", result.discardedTick);
   // In minimize and explore, `output` is the file that was written.
   members.addIfSet("stack", result.failure.stack).addIfSet("gameOutput", result.failure.log);
 }

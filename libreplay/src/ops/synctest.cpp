@@ -20,6 +20,27 @@ void addEarlierRuns(const Batch& batch, SyncTestTask& task) {
   waitForNextSecond(std::chrono::system_clock::now());
 }
 
+/// A worker that has died or hung in the mispredict check could not say on which kind of command.
+/// So that check is run again, with the game in a process of its own.
+JobResult<SyncReport> lookCloser(const Batch& batch, std::size_t index, SyncTestTask task,
+                                 const JobResult<SyncReport>& found) {
+  if (!found.error || found.value.check != SyncCheck::Mispredict) return found;
+  Job job = batch.job;
+  job.inputs = {batch.job.inputs[index]};
+  std::vector<SyncCheck>& checks = task.options.checks;
+  checks.erase(checks.begin(), std::ranges::find(checks, SyncCheck::Mispredict));
+  task.options.isolatesGame = true;
+  task.earlierRuns.clear();
+  JobResult<SyncReport> again = WorkerPool(job, task, {.count = 1, .quiet = true}).runOne();
+  SyncReport& report = again.value;
+  // A crash that does not repeat is a crash all the same.
+  if (again.error || (report.result.isOk() && report.result.notes.empty())) return found;
+  report.passed.insert(report.passed.begin(), found.value.passed.begin(), found.value.passed.end());
+  report.loads += found.value.loads;
+  report.loadsAfterRestart += found.value.loadsAfterRestart;
+  return again;
+}
+
 SyncReport syncReportOf(const JobResult<SyncReport>& found) {
   SyncReport report = found.value;
   const std::int64_t ticks = report.result.ticks;
@@ -54,7 +75,8 @@ void syncTestReplays(const Batch& batch, const SyncOptions& options,
   addEarlierRuns(batch, task);
   WorkerPool(batch.job, task, batch.workers)
       .run(batch.files.size(), [&](std::size_t index, const JobResult<SyncReport>& found) {
-        batch.tell(listener, index, [&] { return syncReportOf(found); });
+        batch.tell(listener, index,
+                   [&] { return syncReportOf(lookCloser(batch, index, task, found)); });
         return true;
       });
 }
@@ -63,6 +85,9 @@ void listMembers(Members& members, const SyncReport& report) {
   members.include(report.result).add("check", report.check).add("ticks", report.result.ticks);
   members.add("passed", report.passed).add("skipped", report.skipped);
   members.add("loads", report.loads).add("loadsAfterRestart", report.loadsAfterRestart);
+  members.add("mispredictions", report.mispredictions);
+  members.addIfSet("wrongCommands", report.wrongCommands.played);
+  members.addIfSet("droppedCommands", report.wrongCommands.dropped);
   members.add("complete", report.result.complete).addIfSet("notes", report.result.notes);
 }
 

@@ -17,8 +17,9 @@ class Minimizer {
   Minimized run() {
     Candidate original = script_.whole();
     wanted_ = runner_.runAlone(original, TrialMode::FromStart);
-    Minimized result{
-        .failure = wanted_, .commandsBefore = original.picks.size(), .ticksBefore = original.ticks};
+    Minimized result{.failure = wanted_,
+                     .commandsBefore = script_.commandsIn(original),
+                     .ticksBefore = original.ticks};
     if (wanted_.isOk() || (!options_.byTest && !wanted_.failingTick)) return result;
     cutAfter(wanted_, original);
 
@@ -41,6 +42,7 @@ class Minimizer {
                   "the failure does not repeat from run to run, so it cannot be "
                   "shrunk; `replay synctest` may tell why");
     }
+    result.commands = script_.commandsIn(best);
     result.best = std::move(best);
     result.trials = trials_;
     result.minimal = !stopped_;

@@ -38,7 +38,10 @@ struct Minimized {
   std::size_t commandsBefore = 0;
   std::int64_t ticksBefore = 0;
   std::size_t trials = 0;
-  bool minimal = false;  ///< Otherwise the search was stopped.
+  bool minimal = false;      ///< Otherwise the search was stopped.
+  std::size_t commands = 0;  ///< In `best`, apart from its rollbacks.
+
+  [[nodiscard]] bool hasRollbacks() const { return best && best->picks.size() > commands; }
 };
 
 /// Throws Error: Diverged if the failure does not repeat.

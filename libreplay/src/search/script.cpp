@@ -3,6 +3,9 @@
 #include <algorithm>
 
 #include "container/clip_start.h"
+#include "container/rollbacks.h"
+#include "core/limits.h"
+#include "sim/mispredictor.h"
 
 namespace replay {
 
@@ -26,20 +29,41 @@ class Script::CandidateReader final : public RecordReader {
   const TickRecord* next() override {
     if (offset_ >= candidate_.ticks) return nullptr;
     commands_.clear();
-    for (; pick_ != candidate_.picks.end() && pick_->offset == offset_; ++pick_) {
-      const Entry& entry = script_.commands_[pick_->command];
-      commands_.push_back(
-          {entry.source, Bytes(script_.payloads_).subspan(entry.start, entry.size)});
-    }
-    record_.tick = script_.header_.firstTick + offset_;
-    record_.commands = commands_;
+    plays_.steps.clear();
+    record_.tick = nextPlay_ = script_.header_.firstTick + offset_;
     record_.microseconds =
         offset_ < std::ssize(script_.lengths_) ? script_.lengths_[offset_] : std::nullopt;
+    for (; pick_ != candidate_.picks.end() && pick_->offset == offset_; ++pick_)
+      take(script_.commands_[pick_->command]);
+    if (nextPlay_ != record_.tick) load(record_.tick);
+    record_.commands = commands_;
+    record_.rollbacks.reset();
+    if (!plays_.steps.empty()) record_.rollbacks = rollbacks_ = plays_.encode(record_.tick);
     ++offset_;
     return &record_;
   }
 
  private:
+  /// Any selection of a rollback's parts is a rollback: a command that lacks its play gets one, and
+  /// plays that lack their load get that.
+  void take(const Entry& entry) {
+    const auto payload = [&] { return Bytes(script_.payloads_).subspan(entry.start, entry.size); };
+    if (entry.role == Role::Command) return commands_.push_back({entry.source, payload()});
+    if (entry.role == Role::Load) return load(std::min(nextPlay_, record_.tick + entry.size));
+    if (entry.role == Role::Play || plays_.steps.empty() || plays_.steps.back().isLoad) {
+      if (nextPlay_ - record_.tick == limits::rollbackWindow) load(record_.tick);
+      plays_.steps.push_back({false, nextPlay_, entry.microseconds});
+      ++nextPlay_;
+    }
+    if (entry.role == Role::Play) return;
+    plays_.steps.back().commands.push_back(
+        {script_.discardedSources_.names()[entry.source], payload()});
+  }
+  void load(Tick tick) {
+    plays_.steps.push_back({true, tick});
+    nextPlay_ = tick;
+  }
+
   const Script& script_;
   const Candidate& candidate_;
   Header header_;
@@ -47,6 +71,9 @@ class Script::CandidateReader final : public RecordReader {
   std::int64_t offset_;
   std::vector<Candidate::Pick>::const_iterator pick_;
   std::vector<Command> commands_;
+  DiscardedPlays plays_;
+  Tick nextPlay_;
+  Buffer rollbacks_;
   TickRecord record_;
 };
 
@@ -55,24 +82,55 @@ void cutTo(Candidate& candidate, std::int64_t ticks) {
   std::erase_if(candidate.picks, [&](Candidate::Pick pick) { return pick.offset >= ticks; });
 }
 
-Script Script::read(RecordReader& reader, const std::optional<std::string>& config) {
+Script Script::read(RecordReader& reader, const PlaybackOptions& options,
+                    std::optional<Tick> last) {
   Script script(reader.name(), reader.header());
-  if (config) script.header_.config = *config;
-  while (const TickRecord* record = reader.next()) script.addTick(*record);
+  if (options.config) script.header_.config = *options.config;
+  const auto made =
+      options.rollbacks == Rollbacks::Mispredicted ? mispredicted(reader, options) : nullptr;
+  while (const TickRecord* record = made ? made->next() : reader.next())
+    script.addTick(*record,
+                   options.rollbacks != Rollbacks::None && (!last || record->tick <= last));
   return script;
 }
 
-void Script::addTick(const TickRecord& record) {
+void Script::add(Entry entry, Bytes payload) {
+  // Cap'n Proto reads payloads in place, and needs them aligned.
+  payloads_.resize((payloads_.size() + 7) / 8 * 8);
+  whole_.picks.push_back(
+      {static_cast<std::uint32_t>(commands_.size()), static_cast<std::uint32_t>(whole_.ticks - 1)});
+  entry.start = payloads_.size();
+  if (entry.role != Role::Load) entry.size = static_cast<std::uint32_t>(payload.size());
+  commands_.push_back(entry);
+  payloads_.insert(payloads_.end(), payload.begin(), payload.end());
+}
+
+void Script::addRollbacks(Bytes rollbacks, Tick tick) {
+  for (const DiscardedPlays::Step& step : DiscardedPlays::decode(rollbacks, tick).steps) {
+    add({.role = step.isLoad ? Role::Load : Role::Play,
+         .size = static_cast<std::uint32_t>(step.tick - tick),
+         .microseconds = step.microseconds});
+    for (const auto& [name, payload] : step.commands) {
+      const std::optional<SourceId> known = discardedSources_.find(name);
+      add({.role = Role::DiscardedCommand,
+           .source = known ? *known : discardedSources_.add(std::string(name)),
+           .microseconds = step.microseconds},
+          payload);
+    }
+  }
+}
+
+std::size_t Script::commandsIn(const Candidate& candidate) const {
+  return std::ranges::count_if(candidate.picks, [&](Candidate::Pick pick) {
+    return commands_[pick.command].role == Role::Command;
+  });
+}
+
+void Script::addTick(const TickRecord& record, bool keepsRollbacks) {
   const auto offset = static_cast<std::uint32_t>(whole_.ticks++);
   header_.sources.insert(header_.sources.end(), record.joined.begin(), record.joined.end());
-  for (const Command& command : record.commands) {
-    // Cap'n Proto reads payloads in place, and needs them aligned.
-    payloads_.resize((payloads_.size() + 7) / 8 * 8);
-    whole_.picks.push_back({static_cast<std::uint32_t>(commands_.size()), offset});
-    commands_.push_back(
-        {command.source, static_cast<std::uint32_t>(command.payload.size()), payloads_.size()});
-    payloads_.insert(payloads_.end(), command.payload.begin(), command.payload.end());
-  }
+  if (keepsRollbacks && record.rollbacks) addRollbacks(*record.rollbacks, record.tick);
+  for (const Command& command : record.commands) add({.source = command.source}, command.payload);
   if (!record.microseconds) return;
   lengths_.resize(offset);
   lengths_.push_back(record.microseconds);

@@ -5,11 +5,13 @@
 #include <memory>
 #include <vector>
 
-#include "replay/stream.h"
+#include "container/source_list.h"
+#include "replay/playback.h"
 
 namespace replay {
 
-/// Some of a script's commands, in their order but perhaps at other ticks.
+/// Some of a script's commands, in their order but perhaps at other ticks. Each discarded play,
+/// each of its commands and each load is picked like a command.
 struct Candidate {
   struct Pick {
     std::uint32_t command = 0;
@@ -27,10 +29,13 @@ void cutTo(Candidate& candidate, std::int64_t ticks);
 class Script {
  public:
   Script(std::string name, Header header) : name_(std::move(name)), header_(std::move(header)) {}
-  /// `config` replaces the replay's own.
-  static Script read(RecordReader& reader, const std::optional<std::string>& config = {});
+  /// It takes the config and the rollbacks that `options` would play, but no rollback after `last`.
+  static Script read(RecordReader& reader, const PlaybackOptions& options = {},
+                     std::optional<Tick> last = {});
 
-  void addTick(const TickRecord& record);
+  void addTick(const TickRecord& record, bool keepsRollbacks = false);
+  /// How many of the picks are commands of the ticks themselves, and no part of a rollback.
+  [[nodiscard]] std::size_t commandsIn(const Candidate& candidate) const;
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const Header& header() const { return header_; }
@@ -44,16 +49,24 @@ class Script {
 
  private:
   class CandidateReader;
+  enum class Role : std::uint8_t { Command, Play, DiscardedCommand, Load };
   struct Entry {
-    SourceId source;
-    std::uint32_t size;
-    std::size_t start;
+    Role role = Role::Command;
+    /// For a discarded command, it is an id in discardedSources_.
+    SourceId source = 0;
+    std::uint32_t size = 0;  ///< For a load: how many plays it keeps.
+    std::size_t start = 0;
+    std::optional<std::uint32_t> microseconds;  ///< Of a play.
   };
+
+  void add(Entry entry, Bytes payload = {});
+  void addRollbacks(Bytes rollbacks, Tick tick);
 
   std::string name_;
   Header header_;
   std::vector<Entry> commands_;
   Buffer payloads_;
+  SourceList discardedSources_;
   std::vector<std::optional<std::uint32_t>> lengths_;  // Up to the last tick that has one.
   Candidate whole_;
 };

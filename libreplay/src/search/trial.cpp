@@ -61,7 +61,8 @@ Trial::Start Trial::latestStart(std::span<const std::uint64_t> digests) const {
 
 CheckResult Trial::play(const Candidate& candidate, bool useKeyframes) {
   if (!tested_) tested_ = factory_.create();
-  useKeyframes = useKeyframes && tested_->loadsExactly();
+  // A keyframe lacks what earlier rollbacks have left behind.
+  useKeyframes = useKeyframes && tested_->loadsExactly() && options_.rollbacks == Rollbacks::None;
   const auto digests = useKeyframes ? keyframeDigestsOf(candidate) : std::vector<std::uint64_t>();
   const Start start = latestStart(digests);
   try {
@@ -87,7 +88,8 @@ CheckResult Trial::playFrom(const Start& start, const Candidate& candidate,
   const auto testedInput = open(start.tested);
   const auto otherInput = otherBuild_ != nullptr ? open(start.other) : nullptr;
   std::optional<Rerun> expected;
-  if (otherBuild_ != nullptr) expected.emplace(*otherInput, *otherBuild_, RerunOptions{options_});
+  if (otherBuild_ != nullptr)
+    expected.emplace(*otherInput, *otherBuild_, RerunOptions{withoutRollbacks(options_)});
   Simulation simulation(*testedInput, *tested_);
   Comparison comparison;
   const std::int64_t interval = keyframeIntervalFor(candidate);
@@ -109,11 +111,12 @@ CheckResult Trial::playFrom(const Start& start, const Candidate& candidate,
       }
       if (comparison.hasDiverged()) {
         // A model in another process has gone past the tick, so both are played to it again.
-        return differenceOf(Snapshot::at(tick, *open(start.other), *otherBuild_, options_),
-                            Snapshot::at(tick, *open(start.tested), *tested_, options_));
+        return differenceOf(
+            Snapshot::at(tick, *open(start.other), *otherBuild_, withoutRollbacks(options_)),
+            Snapshot::at(tick, *open(start.tested), *tested_, options_));
       }
-      const std::string& broken = simulation.output().brokenInvariant;
-      if (!broken.empty()) return brokenInvariantAt(tick, broken);
+      if (!simulation.output().brokenInvariant.empty() && !ignoresInvariants_)
+        return brokenInvariantIn(simulation);
     }
   } catch (...) {
     return caughtModelFailure(simulation);

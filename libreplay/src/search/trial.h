@@ -21,12 +21,16 @@ enum class TrialMode {
 /// two builds. It borrows all its arguments.
 class Trial {
  public:
-  /// `otherBuild` may be null.
-  Trial(const Script& script, const ModelFactory& tested, Model* otherBuild, bool forceModel)
+  /// `otherBuild` may be null. Only `tested` plays the script's rollbacks. If they are
+  /// Mispredicted, broken invariants do not count.
+  Trial(const Script& script, const ModelFactory& tested, Model* otherBuild, bool forceModel,
+        Rollbacks rollbacks = Rollbacks::None)
       : script_(script),
         factory_(tested),
         otherBuild_(otherBuild),
-        options_{.forceModel = forceModel} {}
+        options_{.forceModel = forceModel,
+                 .rollbacks = rollbacks == Rollbacks::None ? rollbacks : Rollbacks::AsPlayed},
+        ignoresInvariants_(rollbacks == Rollbacks::Mispredicted) {}
 
   /// Throws Error if a model cannot play the script at all.
   CheckResult run(const Candidate& candidate, TrialMode mode);
@@ -50,6 +54,7 @@ class Trial {
   std::unique_ptr<Model> tested_;
   Model* otherBuild_;
   PlaybackOptions options_;
+  bool ignoresInvariants_;
   std::unordered_map<std::uint64_t, Start> keyframes_;  // By a digest of the commands before them.
   std::deque<std::pair<std::uint64_t, std::size_t>> oldestFirst_;  // Each digest, with its size.
   std::size_t keyframeBytes_ = 0;

@@ -31,10 +31,11 @@ class Playback::Impl {
     }
     const bool canPlayOn =
         target >= simulation.tick() && !simulation.isAhead() && !comparison.hasDiverged();
-    const auto keyframe =
-        overridesConfig(options_, reader_.header()) || !simulation.model().loadsExactly()
-            ? std::nullopt
-            : reader_.keyframeAtOrBefore(target);
+    const auto keyframe = overridesConfig(options_, reader_.header()) ||
+                                  !simulation.model().loadsExactly() ||
+                                  options_.rollbacks != Rollbacks::None
+                              ? std::nullopt
+                              : reader_.keyframeAtOrBefore(target);
     if (keyframe && (!canPlayOn || *keyframe > simulation.tick())) {
       if (loadKeyframe(*keyframe) && playTo(target)) return;
       // Keyframes are derived data: the commands may still give the state that they do not.

@@ -12,7 +12,13 @@ namespace replay {
 /// A tick that no replay reaches.
 constexpr Tick never{INT64_MAX};
 
+class RollbackPlayer;
 class Simulation;
+
+inline PlaybackOptions withoutRollbacks(PlaybackOptions options) {
+  options.rollbacks = Rollbacks::None;
+  return options;
+}
 
 /// Is shown every tick that a Simulation plays.
 class StepWatcher {
@@ -30,12 +36,10 @@ class Simulation {
   /// What it was doing last, which tells whose fault an exception is.
   enum class Phase { Starting, Reading, Playing };
 
-  Simulation(RecordReader& reader, Model& model, StepWatcher* watcher = nullptr)
-      : reader_(reader),
-        model_(model),
-        watcher_(watcher),
-        batchSize_(model.lookahead()),
-        tick_(reader.header().firstTick - 1) {}
+  Simulation(RecordReader& reader, Model& model, StepWatcher* watcher = nullptr);
+  Simulation(const Simulation&) = delete;
+  Simulation& operator=(const Simulation&) = delete;
+  ~Simulation();
 
   /// Starts the model as the replay's header says. Throws Error (Incompatible).
   void start(const PlaybackOptions& options);
@@ -44,19 +48,16 @@ class Simulation {
 
   /// Plays the next tick, and returns its record; null at the end. A model in another process is
   /// sent ticks in batches, so its state can be asked for only at `pauseAt`, at any tick after
-  /// that, and at a tick with a keyframe.
+  /// that, and at a tick with a keyframe. Any rollbacks come before the tick.
   const TickRecord* step(Tick pauseAt) {
+    if (player_ != nullptr) return stepWithRollbacks();
     if (batchSize_ > 1 && !isAhead()) readBatch(pauseAt);
     if (skip() == nullptr) return nullptr;
-    phase_ = Phase::Playing;
-    tick_ = record_->tick;
-    hash_.reset();
-    gaveState_ = false;
-    output_.clear();
-    model_.step({tick_, record_->commands, sources_, record_->microseconds}, output_);
-    if (watcher_ != nullptr) watcher_->afterStep(*this);
+    play();
     return record_;
   }
+  /// Does the rollbacks of the next step() now, so that it plays only the tick itself.
+  void rollBack();
   /// Returns the next tick's record without playing it.
   const TickRecord* skip() {
     phase_ = Phase::Reading;
@@ -64,9 +65,9 @@ class Simulation {
       sources_ = inputs_[position_].sources;
       return record_ = records_[position_++];
     }
-    record_ = reader_.next();
+    record_ = reader_->next();
     if (record_ == nullptr) phase_ = Phase::Playing;
-    sources_ = reader_.sources();
+    sources_ = reader_->sources();
     return record_;
   }
 
@@ -92,13 +93,31 @@ class Simulation {
   [[nodiscard]] const TickRecord* record() const { return record_; }
   [[nodiscard]] std::span<const std::string> sources() const { return sources_; }
 
+  /// The loads since the start.
+  [[nodiscard]] std::int64_t rollbacks() const;
+  /// The tick of the discarded play that has just thrown, or has broken the output's invariant.
+  [[nodiscard]] std::optional<Tick> discardedTick() const { return discardedTick_; }
+  /// The first tick whose rollbacks the replay holds only in part.
+  [[nodiscard]] std::optional<Tick> firstWithMissingPlays() const { return firstWithMissingPlays_; }
+
   /// At every tick with history, the state can be had from describedState() or else from the model.
   bool pausesAtHistory = false;
 
  private:
   void readBatch(Tick pauseAt);
+  const TickRecord* stepWithRollbacks();
+  void play() {
+    phase_ = Phase::Playing;
+    tick_ = record_->tick;
+    hash_.reset();
+    gaveState_ = false;
+    output_.clear();
+    model_.step({tick_, record_->commands, sources_, record_->microseconds}, output_);
+    if (watcher_ != nullptr) watcher_->afterStep(*this);
+  }
 
-  RecordReader& reader_;
+  RecordReader& replay_;
+  RecordReader* reader_ = &replay_;  // Or else the mispredictor.
   Model& model_;
   StepWatcher* watcher_;
   std::size_t batchSize_;
@@ -114,6 +133,13 @@ class Simulation {
   std::vector<const TickRecord*> records_;  // Those of the batch.
   std::vector<StepInput> inputs_;
   std::size_t position_ = 0;  // Of the batch's next tick.
+
+  PlaybackOptions options_;
+  std::unique_ptr<RollbackPlayer> player_;  // Null if there are no rollbacks.
+  std::unique_ptr<RecordReader> mispredictor_;
+  bool hasRolledBack_ = false;  // The record has been read, and is yet to be played.
+  std::optional<Tick> discardedTick_;
+  std::optional<Tick> firstWithMissingPlays_;
 };
 
 }  // namespace replay

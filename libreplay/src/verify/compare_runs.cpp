@@ -139,9 +139,10 @@ CheckResult compareRuns(RecordReader& reference, const Build& referenceBuild,
     if (CheckResult again = play(pauseAt); again.verdict == Verdict::Diverged) result = again;
   }
   if (result.verdict == Verdict::Unchecked && result.hashesChecked > 0) return result;
-  if (foundNoFault(result.verdict)) return {.ticks = result.ticks, .complete = result.complete};
+  if (foundNoFault(result.verdict))
+    return {.ticks = result.ticks, .complete = result.complete, .rollbacks = result.rollbacks};
   if (!snapshot || result.fieldsTick) return result;
-  CheckResult difference = explain(*snapshot, reference, referenceBuild, options);
+  CheckResult difference = explain(*snapshot, reference, referenceBuild, withoutRollbacks(options));
   result.cause = std::move(difference.cause);
   result.failure = std::move(difference.failure);
   result.fields = std::move(difference.fields);

@@ -36,6 +36,7 @@ CheckResult differenceOf(const Snapshot& a, const Snapshot& b);
 /// Plays `reference` on a model from `tested`, `games` times in a row, and gives the first
 /// difference with its fields at that very tick. `reference` can seek, and holds the outcomes that
 /// `referenceBuild` gave; that build is played again for the fields. Broken invariants are ignored.
+/// Only `tested` is put through the rollbacks of `options`.
 /// The result is Unchecked if the game's hash never changes.
 CheckResult compareRuns(RecordReader& reference, const Build& referenceBuild,
                         const ModelFactory& tested, const PlaybackOptions& options, int games = 1);

@@ -24,6 +24,7 @@ void Evidence::addCommands(const TickRecord& record, std::span<const std::string
 
 std::optional<std::string> Evidence::unchecked() const {
   if (result_.ticks == 0) return "it has no ticks to play; check a saved game with `replay state`";
+  if (flawOfRollbacks) return flawOfRollbacks;
   if (result_.hashesChecked == 0)
     return "it has no hashes to compare; `replay bless` gives it some";
   if (flawOfHashes) return flawOfHashes;
@@ -106,7 +107,7 @@ void settleVerdict(CheckResult& result) {
 
 CheckResult withEvidence(CheckResult failure, RecordReader& reader) {
   const bool isCounted = failure.hashesChecked > 0;
-  failure.ticks = 0;
+  failure.ticks = failure.ticksWithRollbacks = 0;
   failure.commandsAround.clear();
   Evidence evidence(reader, failure);
   while (const TickRecord* record = reader.next()) {

@@ -5,6 +5,7 @@
 
 #include "container/history_spans.h"
 #include "container/record_kinds.h"
+#include "container/rollbacks.h"
 #include "core/commands.h"
 #include "replay/model.h"
 #include "replay/stream.h"
@@ -25,6 +26,8 @@ class Evidence {
     ++result_.ticks;
     records_.add(record);
     history_.add(record);
+    if (record.rollbacks && record.rollbacks->size() > (isPredicted(record) ? 1 : 0))
+      ++result_.ticksWithRollbacks;
     if (!record.commands.empty()) addCommands(record, sources);
     for (const Hash& hash : record.hashes) {
       if (!hash.channel.empty() && !hash.byModel && !channels_.contains(hash.channel))
@@ -45,6 +48,8 @@ class Evidence {
 
   /// Set this to the reason if the hashes prove less than their agreeing suggests.
   std::optional<std::string> flawOfHashes;
+  /// Set this to the reason if the rollbacks that were asked for were not all repeated.
+  std::optional<std::string> flawOfRollbacks;
 
  private:
   void addCommands(const TickRecord& record, std::span<const std::string> sources);

@@ -27,6 +27,33 @@ CheckResult failedBy(const Error& error, Verdict verdict, std::optional<Tick> ti
   return {.verdict = verdict, .cause = problem.message(), .failingTick = tick, .failure = failure};
 }
 
+CheckResult caughtInTick(const Simulation& simulation) {
+  if (simulation.phase() == Simulation::Phase::Reading) throw;
+  const bool isPlaying = simulation.phase() == Simulation::Phase::Playing;
+  const auto tick = isPlaying ? std::optional(simulation.tick()) : std::nullopt;
+  try {
+    throw;
+  } catch (const Error& error) {
+    // A model may refuse to start, but not to step. A limit of ours is never the game's fault.
+    const bool isCrash =
+        isPlaying && error.code() != ErrorCode::Timeout && error.code() != ErrorCode::Limit;
+    return isCrash ? failedBy(error, Verdict::Crashed, tick) : resultOf(error, tick);
+  } catch (...) {
+    const Message thrown = failureOf([] { throw; }).value_or("");
+    return resultOf(Verdict::Crashed, {Failure::Kind::Exception, {thrown.text}}, tick);
+  }
+}
+
+/// The failure's place is left alone, since the play's tick does not tell one bug from another.
+CheckResult withDiscardedTick(CheckResult result, const Simulation& simulation) {
+  result.discardedTick = simulation.discardedTick();
+  if (result.discardedTick) {
+    result.cause =
+        fmt::format("in a discarded play of tick {}: ", result.discardedTick->value) + result.cause;
+  }
+  return result;
+}
+
 }  // namespace
 
 std::string_view nameOf(Verdict verdict) { return verdictNames[static_cast<std::size_t>(verdict)]; }
@@ -81,20 +108,12 @@ CheckResult resultOf(const Error& error, std::optional<Tick> tick) {
 }
 
 CheckResult caughtModelFailure(const Simulation& simulation) {
-  if (simulation.phase() == Simulation::Phase::Reading) throw;
-  const bool isPlaying = simulation.phase() == Simulation::Phase::Playing;
-  const auto tick = isPlaying ? std::optional(simulation.tick()) : std::nullopt;
-  try {
-    throw;
-  } catch (const Error& error) {
-    // A model may refuse to start, but not to step. A limit of ours is never the game's fault.
-    const bool isCrash =
-        isPlaying && error.code() != ErrorCode::Timeout && error.code() != ErrorCode::Limit;
-    return isCrash ? failedBy(error, Verdict::Crashed, tick) : resultOf(error, tick);
-  } catch (...) {
-    const Message thrown = failureOf([] { throw; }).value_or("");
-    return resultOf(Verdict::Crashed, {Failure::Kind::Exception, {thrown.text}}, tick);
-  }
+  return withDiscardedTick(caughtInTick(simulation), simulation);
+}
+
+CheckResult brokenInvariantIn(const Simulation& simulation) {
+  return withDiscardedTick(
+      brokenInvariantAt(simulation.tick(), simulation.output().brokenInvariant), simulation);
 }
 
 void addContext(CheckResult& result, const Message& context) {

@@ -36,6 +36,8 @@ CheckResult resultOf(const Error& error, std::optional<Tick> tick = {});
 /// Call this in a catch block around `simulation`. It turns an exception from the model into a
 /// result, and rethrows one from the reader.
 CheckResult caughtModelFailure(const Simulation& simulation);
+/// brokenInvariantAt(), for what the simulation's last step has reported.
+CheckResult brokenInvariantIn(const Simulation& simulation);
 /// Puts `context`, such as "the two builds differ", before the cause and the failure's place.
 void addContext(CheckResult& result, const Message& context);
 /// Throws Error if the verdict is Corrupt or Incompatible.

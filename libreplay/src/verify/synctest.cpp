@@ -5,7 +5,6 @@
 #include <thread>
 
 #include "container/digest.h"
-#include "core/error_from.h"
 #include "sim/model_wrapper.h"
 #include "sim/states.h"
 #include "verify/rerun.h"
@@ -77,28 +76,6 @@ class Reloading final : public ModelWrapper {
   std::int64_t steps_ = 0;
 };
 
-/// Saves, plays ahead and loads, which exposes whatever a load leaves behind.
-class RollingBack final : public ModelWrapper {
- public:
-  RollingBack(std::unique_ptr<Model> model, RecordReader& reader, std::int64_t distance)
-      : ModelWrapper(std::move(model)), ahead_(rewound(reader), model_), distance_(distance) {}
-
-  void step(const StepInput& input, StepOutput& output) override {
-    if (ahead_.tick() < input.tick) {
-      const std::optional<Buffer> state = save();
-      const Tick last = input.tick + (distance_ - 1);
-      // A hash that the game updates bit by bit has to survive the load too.
-      while (ahead_.tick() < last && ahead_.step(last) != nullptr) ahead_.hash();
-      loadOwnSave(model_, state);
-    }
-    model_.step(input, output);
-  }
-
- private:
-  Simulation ahead_;
-  std::int64_t distance_;
-};
-
 std::uint64_t checksumOfHashes(RecordReader& reader) {
   Digest digest;
   while (const TickRecord* record = reader.next()) {
@@ -107,15 +84,19 @@ std::uint64_t checksumOfHashes(RecordReader& reader) {
   return digest.value();
 }
 
-bool canSaveAndLoad(const ModelFactory& factory, const Header& header) {
-  bool can = true;  // A model that tries and fails is left for the check to report.
-  errorFrom([&] {
-    const auto model = factory.create();
-    startModel(*model, header);
-    const std::optional<Buffer> save = model->save();
-    can = save && model->loadsExactly() && model->load(*save);
-  });
-  return can;
+/// Runs the check Rollback or Mispredict.
+void checkRollbacks(SyncReport& report, RecordReader& reference, const Build& build,
+                    PlaybackOptions playback, const SyncOptions& options) {
+  const bool isWrong = report.check == SyncCheck::Mispredict;
+  playback.rollbacks = Rollbacks::Mispredicted;
+  playback.rollbackDepth = options.rollback;
+  playback.guesses = {isWrong, isWrong, isWrong};
+  const ModelFactory& tested = options.isolatesGame ? build.inNewProcess : build.model;
+  report.result = compareWithRollbacks(reference, build, tested, playback);
+  if (!isWrong) return;
+  report.mispredictions = report.result.rollbacks;
+  if (const std::optional<Tick> tick = firstBadTickOf(report.result))
+    report.wrongCommands = wrongCommandsBefore(*tick, rewound(reference), playback);
 }
 
 }  // namespace
@@ -164,9 +145,6 @@ SyncReport syncTest(RecordReader& reader, const Build& build, const PlaybackOpti
   SyncReport report{.result = {.ticks = reference->tickCount().value_or(0)},
                     .plainRun = checksumOfHashes(*reference)};
   const auto createForLoadCheck = [&]() -> std::unique_ptr<Model> {
-    if (report.check == SyncCheck::Rollback) {
-      return std::make_unique<RollingBack>(build.model.create(), reader, options.rollback);
-    }
     return std::make_unique<Reloading>(build.model.create(), reference->header(), options, report);
   };
   std::optional<bool> canLoad;
@@ -179,8 +157,13 @@ SyncReport syncTest(RecordReader& reader, const Build& build, const PlaybackOpti
       report.result = checkDeterminism(check, *reference, build, playback);
     } else {
       if (!canLoad) canLoad = canSaveAndLoad(build.model, reference->header());
-      if (*canLoad)
+      if (*canLoad && check == SyncCheck::SaveLoad) {
         report.result = compareRuns(*reference, build, {"", createForLoadCheck}, playback);
+      } else if (*canLoad) {
+        checkRollbacks(report, *reference, build, playback, options);
+        if (check == SyncCheck::Mispredict)
+          std::ranges::copy(report.result.notes, std::back_inserter(notes));
+      }
     }
     requirePlayable(report.result);
     if (!report.result.isOk()) break;

@@ -6,22 +6,22 @@
 #include <chrono>
 #include <functional>
 
-#include "verify/compare_runs.h"
+#include "verify/rollback_checks.h"
 
 namespace replay {
 
 /// They run in this order, since a fault that fails one would fail the later ones too.
-enum class SyncCheck { Twice, Fresh, SaveLoad, Rollback };
-constexpr std::array<std::string_view, 4> syncCheckNames = {"twice", "fresh", "save-load",
-                                                            "rollback"};
+enum class SyncCheck { Twice, Fresh, SaveLoad, Rollback, Mispredict };
+constexpr std::array<std::string_view, 5> syncCheckNames = {"twice", "fresh", "save-load",
+                                                            "rollback", "mispredict"};
 inline std::string_view nameOf(SyncCheck check) {
   return syncCheckNames[static_cast<std::size_t>(check)];
 }
 
 struct SyncOptions {
   std::vector<SyncCheck> checks = {SyncCheck::Twice, SyncCheck::Fresh, SyncCheck::SaveLoad,
-                                   SyncCheck::Rollback};
-  std::int64_t rollback = 8;      ///< Ticks that are played, undone and played again.
+                                   SyncCheck::Rollback, SyncCheck::Mispredict};
+  std::int64_t rollback = 8;      ///< The most ticks that are played, undone and played again.
   std::int64_t saveInterval = 1;  ///< Ticks from one save and load to the next.
   /// Loads from one restart of the game to the next. Zero lets the game's start-up time decide.
   std::int64_t restartInterval = 0;
@@ -29,6 +29,9 @@ struct SyncOptions {
   bool waitsForClock = true;
   /// The `plainRun` of a test in an earlier second. If it comes out the same, no wait is needed.
   std::optional<std::uint64_t> earlierRun;
+  /// The checks with rollbacks run the game in a process of its own. That is slower, but a wrong
+  /// command which ends the process does not end the check.
+  bool isolatesGame = false;
 };
 
 struct SyncReport {
@@ -39,7 +42,9 @@ struct SyncReport {
   std::optional<SyncCheck> check;
   std::int64_t loads = 0;  ///< In the save-load check.
   std::int64_t loadsAfterRestart = 0;
-  std::uint64_t plainRun = 0;  ///< A checksum of its hashes.
+  std::uint64_t plainRun = 0;       ///< A checksum of its hashes.
+  std::int64_t mispredictions = 0;  ///< The loads in the mispredict check.
+  WrongCommands wrongCommands;      ///< Those just before that check failed.
 };
 
 /// Uses the replay's commands only, not its hashes. `reader` must be able to seek. `onProgress` is

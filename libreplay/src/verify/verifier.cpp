@@ -12,9 +12,11 @@
 #include "replay/reader.h"
 #include "sim/comparison.h"
 #include "sim/model_fit.h"
+#include "sim/model_wrapper.h"
 #include "sim/states.h"
 #include "verify/evidence.h"
 #include "verify/hash_variation.h"
+#include "verify/rollback_checks.h"
 #include "verify/suspects.h"
 
 namespace replay {
@@ -88,9 +90,11 @@ class Verifier {
     result_.cause = failure.cause;
     result_.failure = failure.failure;
     result_.failingTick = failure.failingTick;
+    result_.discardedTick = failure.discardedTick;
     takeAgreement();
   }
   void takeAgreement() {
+    result_.rollbacks = simulation_.rollbacks();
     result_.hashesChecked = comparison_.agreement().hashesChecked;
     result_.lastAgreeingTick = comparison_.agreement().lastAgreeingTick;
     result_.channels = comparison_.agreement().channels;
@@ -103,7 +107,7 @@ class Verifier {
       hooks_.ignoresRecording ? void(simulation_.hash()) : comparison_.check(*record, simulation_);
       if (!output.brokenInvariant.empty() && !hooks_.ignoresInvariants && !result_.fieldsTick &&
           agreement.firstDivergentTick.value_or(never) >= record->tick) {
-        fail(brokenInvariantAt(record->tick, output.brokenInvariant));
+        fail(brokenInvariantIn(simulation_));
       } else if (comparison_.hasDiverged()) {
         fail(resultOf(Verdict::Diverged, agreement.failure, agreement.firstDivergentTick));
       } else if (hooks_.ignoresRecording) {
@@ -310,8 +314,24 @@ class Verifier {
     result_.notes.emplace_back(fmt::format(text, std::forward<Values>(values)...));
   }
 
+  void checkRollbacksWereKept() {
+    if (const std::optional<Tick> tick = simulation_.firstWithMissingPlays()) {
+      evidence_.flawOfRollbacks = fmt::format(
+          "the plays before tick {} were past the limit of 64 MiB, and it lacks some; record with "
+          "a smaller rollback window",
+          tick->value);
+      if (!result_.isOk()) note("It may differ only since {}.", *evidence_.flawOfRollbacks);
+    } else if (result_.ticksWithRollbacks == 0) {
+      evidence_.flawOfRollbacks =
+          "it holds no rollbacks to repeat; to keep them, set the recorder's option "
+          "keep_discarded_plays (keepsDiscardedPlays in C++), or report the desync to the recorder";
+      if (result_.verdict == Verdict::Diverged) note("Also, {}.", *evidence_.flawOfRollbacks);
+    }
+  }
+
   void finish() {
     if (result_.isOk()) takeAgreement();
+    if (options_.playback.rollbacks == Rollbacks::AsPlayed) checkRollbacksWereKept();
     if (divergesAgain_) note("The hashes differ again at tick {}.", divergesAgain_->value);
     evidence_.finish();
     std::erase_if(result_.uncheckedChannels, [&](const std::string& name) {
@@ -451,17 +471,26 @@ void explainBySecondRun(CheckResult& diverged, RecordReader& reader, Model& mode
 }
 
 CheckResult verify(RecordReader& reader, Model& model, const VerifyOptions& options) {
-  if (options.everyKeyframe && !reader.canSeek()) {
+  if (!reader.canSeek() &&
+      (options.everyKeyframe || options.playback.rollbacks == Rollbacks::Mispredicted)) {
     std::unique_ptr<RecordReader> copy;
     const std::optional<Error> error = errorFrom([&] { copy = scratchCopyOf(reader); });
     return error ? CheckResult{Verdict::Corrupt, error->message()} : verify(*copy, model, options);
   }
-  CheckResult result = verifyOnce(reader, model, options);
+  VerifyOptions used = options;
+  bool hasPlayed = false;
+  CheckResult result = withBearableGuesses(used.playback, [&] {
+    return verifyOnce(std::exchange(hasPlayed, true) ? rewound(reader) : reader, model, used);
+  });
   if (result.verdict == Verdict::Diverged && reader.canSeek()) {
-    explainBySecondRun(result, rewound(reader), model, options);
+    explainBySecondRun(result, rewound(reader), model, used);
   } else if (options.everyKeyframe && foundNoFault(result.verdict)) {
     checkSaves(result, rewound(reader), model, options.playback);
   }
+  if (!reader.canSeek()) return result;
+  const ModelFactory same{"", [&] { return std::make_unique<ModelWrapper>(model); }};
+  explainByRollbacks(
+      result, [&]() -> RecordReader& { return rewound(reader); }, same, used.playback);
   return result;
 }
 

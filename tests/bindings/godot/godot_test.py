@@ -122,7 +122,7 @@ class Recording(GodotTest):
         result = self.replay("verify game.jsonl --every-keyframe")
         self.assertEqual((result["hashesChecked"], result["keyframesChecked"]), (40, 3))
         self.assertEqual(result.keys() & {"notes", "uncheckedChannels"}, set())
-        self.assertEqual(len(self.replay("synctest game.jsonl --save-interval 8")["passed"]), 4)
+        self.assertEqual(len(self.replay("synctest game.jsonl --save-interval 8")["passed"]), 5)
         self.assertFalse(self.replay("bless game.jsonl")["changed"])
         self.assertEqual(self.replay("inspect game.jsonl", game=None)["seed"], str(2**64 - 2))
         self.replay("truncate game.jsonl -o clip.rply --from 20")

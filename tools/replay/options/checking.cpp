@@ -5,6 +5,7 @@
 #include "cli/interrupt.h"
 #include "cli/print/quoting.h"
 #include "cli/reports.h"
+#include "os/paths.h"
 #include "suite/revision.h"
 
 namespace replay::cli {
@@ -41,6 +42,31 @@ void CheckOptions::declareAgainst(Arguments& arguments, std::string_view help) {
   declareRemembered(arguments, own.text("--against", "MODEL", otherBuild, help));
 }
 
+void CheckOptions::chooseRollbacks(Rollbacks rollbacks) {
+  Rollbacks& chosen = model.playback.rollbacks;
+  if (chosen != Rollbacks::None && chosen != rollbacks)
+    throw Error(ErrorCode::BadInput, "give --as-played or --mispredict, not both");
+  chosen = rollbacks;
+}
+
+void CheckOptions::declareAsPlayed(Arguments& arguments, std::string_view help) {
+  Arguments own;
+  declareRemembered(arguments,
+                    own.add("--as-played", "", help, [this](const std::string& /*none*/) {
+                      chooseRollbacks(Rollbacks::AsPlayed);
+                    }));
+}
+
+void CheckOptions::declareRollbacks(Arguments& arguments) {
+  declareAsPlayed(arguments, "Compare the game with the replay's own rollbacks and without");
+  Arguments own;
+  own.add("--mispredict", "", "Compare the game with synctest's mispredictions and without",
+          [this](const std::string& /*none*/) { chooseRollbacks(Rollbacks::Mispredicted); });
+  own.number("--rollback", model.playback.rollbackDepth, 1, INT32_MAX,
+             "The most ticks that a misprediction plays (default: 8)");
+  for (const Option& option : own.options()) declareRemembered(arguments, option);
+}
+
 void CheckOptions::declareRemembered(Arguments& arguments, const Option& option) {
   arguments
       .add(option.names, option.value, option.help,
@@ -65,6 +91,10 @@ ReplaySelection CheckOptions::select(Context& context, const InputPaths& paths,
 }
 
 Batch CheckOptions::plan(Context& context, ReplaySelection selection) const {
+  if (model.playback.rollbacks != Rollbacks::None && !otherBuild.empty()) {
+    throw Error(ErrorCode::BadInput,
+                "with rollbacks, the game is compared with itself; leave out --against");
+  }
   BatchRequest request{.job = {{},
                                input.read.format,
                                input.read.commandSchema,
@@ -113,10 +143,23 @@ std::string CheckOptions::commandToDebug(const Context& context, const std::stri
   return shellCommand(withOptions(words, {"--against"}));
 }
 
-std::string CheckOptions::commandToVerifyResult(const Context& context,
-                                                const std::string& path) const {
-  return shellCommand(withOptions({context.invocation, "verify", asArgument(path)},
-                                  {"--config", "--input-format", "--schema", "--import-path"}));
+std::string CheckOptions::commandToShrink(const Context& context, const std::string& path,
+                                          std::vector<std::string> more) const {
+  more.insert(more.end(), {"-o", "./" + os::withExtension(os::fileNameOf(path), "min.rply")});
+  return commandFor(context, "minimize", path, more);
+}
+
+std::string CheckOptions::commandToVerifyResult(const Context& context, const std::string& path,
+                                                bool hasRollbacks) const {
+  std::set<std::string_view> leftOut = {"--config",      "--input-format", "--schema",
+                                        "--import-path", "--as-played",    "--mispredict",
+                                        "--rollback"};
+  std::vector<std::string> words = {context.invocation, "verify", asArgument(path)};
+  if (hasRollbacks) {
+    words.emplace_back("--as-played");
+    leftOut.insert("--against");
+  }
+  return shellCommand(withOptions(words, leftOut));
 }
 
 }  // namespace replay::cli

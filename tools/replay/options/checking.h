@@ -14,6 +14,9 @@ class CheckOptions {
   void declare(Arguments& arguments, SuiteChoice::Lookup lookup);
   void declareReuse(Arguments& arguments);
   void declareAgainst(Arguments& arguments, std::string_view help);
+  void declareAsPlayed(Arguments& arguments, std::string_view help);
+  /// --as-played, --mispredict and --rollback, for a subcommand that looks into a failure.
+  void declareRollbacks(Arguments& arguments);
 
   /// These three throw Error. See findSuite(), selectReplays() and Batch.
   [[nodiscard]] std::optional<Suite> findSuite() const;
@@ -34,9 +37,13 @@ class CheckOptions {
   /// A command that starts a debugger on the tested build, just before `tick` if it is known.
   [[nodiscard]] std::string commandToDebug(const Context& context, const std::string& path,
                                            std::optional<Tick> tick) const;
-  /// A command that verifies a replay which a search has written. That holds its config and schema.
-  [[nodiscard]] std::string commandToVerifyResult(const Context& context,
-                                                  const std::string& path) const;
+  /// A command that minimizes `path` into the current folder.
+  [[nodiscard]] std::string commandToShrink(const Context& context, const std::string& path,
+                                            std::vector<std::string> more = {}) const;
+  /// A command that verifies a replay which a search has written. That holds its config and schema,
+  /// and any rollbacks.
+  [[nodiscard]] std::string commandToVerifyResult(const Context& context, const std::string& path,
+                                                  bool hasRollbacks = false) const;
 
   ModelOptions model;
   InputOptions input;
@@ -45,6 +52,7 @@ class CheckOptions {
 
  private:
   void declareRemembered(Arguments& arguments, const Option& option);
+  void chooseRollbacks(Rollbacks rollbacks);
   /// `words`, and then the options that were given, but those that are `leftOut`.
   [[nodiscard]] std::vector<std::string> withOptions(
       std::vector<std::string> words, const std::set<std::string_view>& leftOut = {}) const;

@@ -5,6 +5,7 @@
 #include "cli/print/crash.h"
 #include "cli/print/result.h"
 #include "cli/print/words.h"
+#include "container/rollbacks.h"
 #include "core/text.h"
 
 namespace replay::cli {
@@ -24,6 +25,30 @@ void printCommands(Console& console, RecordReader& replay, std::size_t count) {
   if (count > shown) console.line(fmt::format("    and {} more", count - shown));
 }
 
+void printRollbacks(Console& console, RecordReader& replay) {
+  constexpr std::size_t most = 20;
+  const Schema& schema = replay.header().model.commandSchema;
+  std::vector<std::string> lines;
+  replay.seek(replay.header().firstTick);
+  while (const TickRecord* record = replay.next()) {
+    if (!record->rollbacks) continue;
+    for (const auto& step : DiscardedPlays::decode(*record->rollbacks, record->tick).steps) {
+      if (step.isLoad) {
+        lines.push_back(fmt::format("a load, back to before tick {}", step.tick.value));
+      } else if (step.commands.empty()) {
+        lines.push_back(fmt::format("tick {} with no commands", step.tick.value));
+      }
+      for (const auto& [source, payload] : step.commands)
+        lines.push_back(
+            formatCommand({step.tick, std::string(source), schema.toJson(toBuffer(payload))}));
+    }
+  }
+  console.line("  It needs these discarded plays:");
+  for (const std::string& line : std::span(lines).first(std::min(lines.size(), most)))
+    console.line("    " + line);
+  if (lines.size() > most) console.line(fmt::format("    and {} more", lines.size() - most));
+}
+
 }  // namespace
 
 void saveMinimized(Context& context, const OutputOptions& output, const Reproduction& reproduction,
@@ -31,7 +56,7 @@ void saveMinimized(Context& context, const OutputOptions& output, const Reproduc
   const Minimized& result = reproduction.search;
   RecordReader& replay = *reproduction.replay;
   const Candidate best = result.best.value_or(Candidate());
-  const std::size_t commands = best.picks.size();
+  const std::size_t commands = result.commands;
   copy(replay, *output.create(replay.header(), best.ticks));
   Console& console = context.console;
   if (context.json) {
@@ -48,6 +73,7 @@ void saveMinimized(Context& context, const OutputOptions& output, const Reproduc
                              result.commandsBefore, result.ticksBefore,
                              counted(result.trials, "trial"), commands > 0 ? ":" : "."));
     printCommands(console, replay, commands);
+    if (result.hasRollbacks()) printRollbacks(console, replay);
     if (!reproduce.empty()) console.line("  Reproduce: " + reproduce);
   }
   if (!result.minimal) {

@@ -22,7 +22,9 @@ Lines formatDifferingFields(const VerifyReport& report) {
   Lines lines = {
       fmt::format("  {} at {}tick {} ({}):", counted(result.fields.total, "differing field"),
                   isExact ? "" : "the keyframe of ", result.fieldsTick->value,
-                  result.comparesBuilds ? "--against -> --model" : "recorded -> now")};
+                  !result.comparesBuilds                         ? "recorded -> now"
+                  : result.divergence == Divergence::ByRollbacks ? "without rollbacks -> with"
+                                                                 : "--against -> --model")};
   // Many are worth the room only where they are the whole answer.
   const bool areAnswer = isExact && report.leads.empty();
   append(lines, formatFields(result.fields, "    ", mostFieldsShown / (areAnswer ? 2 : 4)));

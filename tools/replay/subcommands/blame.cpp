@@ -17,7 +17,7 @@ namespace {
 void printBlame(Console& console, const std::string& path, const BlameResult& result) {
   constexpr std::size_t mostFields = 5;
   constexpr std::size_t mostLeads = 5;
-  const auto& [check, blame] = result;
+  const auto& [check, blame, rollbacks] = result;
   if (!blame.tick) {
     console.line(fmt::format("{}: {}; there is nothing to blame", path, formatHeadline(check)));
     return;
@@ -27,6 +27,11 @@ void printBlame(Console& console, const std::string& path, const BlameResult& re
                              blame.field.empty() ? "the state" : blame.field, blame.tick->value));
   } else {
     console.line(fmt::format("{}: {}", path, formatHeadline(check)), Tone::Bad);
+  }
+  if (rollbacks != Rollbacks::None) {
+    console.line(fmt::format(
+        "  This build is the game with {}, and the other is the game without.",
+        rollbacks == Rollbacks::AsPlayed ? "the replay's rollbacks" : "mispredictions"));
   }
   if (!blame.fields.empty()) {
     console.line(
@@ -51,6 +56,7 @@ class BlameAction final : public Action {
                    "The field to explain (default: those that differ first)");
     declareMoment(arguments, "--at", at_,
                   "A tick or a game time (default: the first that differs)");
+    check_.declareRollbacks(arguments);
     check_.declare(arguments, SuiteChoice::Lookup::InFoldersForModel);
   }
 

@@ -22,6 +22,7 @@ class Minimize final : public Action {
                     static_cast<void>(TestCommand(text));
                     request_.testCommand = text;
                   });
+    check_.declareRollbacks(arguments);
     budget_.declare(arguments, "Then settle for the best so far; 0 for no limit (default: 600)");
     declareWorkerCount(arguments, check_.workers);
     check_.declare(arguments, SuiteChoice::Lookup::InFoldersForModel);
@@ -55,9 +56,14 @@ class Minimize final : public Action {
     const Interrupt interrupt;
     const Reproduction result = minimizeReplay(batch, *reader, request_);
     const bool canRerun = !byTest && output_.path != "-";
-    saveMinimized(context, output_, result,
-                  canRerun ? check_.commandToVerifyResult(context, output_.path) : "",
-                  [&](Members& members) { members.add("file", path_); });
+    saveMinimized(
+        context, output_, result,
+        canRerun ? check_.commandToVerifyResult(context, output_.path, result.search.hasRollbacks())
+                 : "",
+        [&](Members& members) { members.add("file", path_); });
+    // A search with rollbacks has read the replay by itself.
+    while (reader->next() != nullptr) {
+    }
     return context.noteIfIncomplete(path_, reader->ending().complete);
   }
 

@@ -19,7 +19,21 @@ constexpr std::array<std::string_view, syncCheckNames.size()> usualCauses = {
     "state that start() does not reset",
     "an address, a process id, or a hash table that each process seeds anew",
     "state that save() leaves out, or that load() rebuilds differently",
-    "state that load() leaves as it was, such as a cache"};
+    "state that load() leaves as it was, such as a cache",
+    "state that a wrong command changes and load() does not restore, such as a cache, a queue or "
+    "the last input"};
+
+/// The commands that look further into a failure of a check with rollbacks.
+struct NextSteps {
+  std::string blame;
+  std::string shrink;
+};
+
+void printCommands(Console& console, std::string_view heading,
+                   const std::vector<ShownCommand>& commands) {
+  if (!commands.empty()) console.line(std::string(heading));
+  for (const ShownCommand& command : commands) console.line("    " + formatCommand(command));
+}
 
 std::vector<std::string_view> namesOf(const std::vector<SyncCheck>& checks) {
   std::vector<std::string_view> names;
@@ -28,7 +42,8 @@ std::vector<std::string_view> namesOf(const std::vector<SyncCheck>& checks) {
   return names;
 }
 
-void printSyncText(Console& console, const std::string& path, const SyncReport& report) {
+void printSyncText(Console& console, const std::string& path, const SyncReport& report,
+                   const NextSteps& next) {
   const CheckResult& finding = report.result;
   if (finding.isOk()) {
     console.line(fmt::format("{}: ok, {}: {}", path, counted(report.result.ticks, "tick"),
@@ -52,8 +67,24 @@ void printSyncText(Console& console, const std::string& path, const SyncReport& 
     printFields(console, finding.fields, "    ", mostFieldsShown);
   }
   if (!report.check) return;
-  console.line(
-      fmt::format("  Look for {}.", usualCauses.at(static_cast<std::size_t>(*report.check))));
+  printCommands(console,
+                "  The last wrong commands that were played:", report.wrongCommands.played);
+  printCommands(console,
+                "  The last true commands that were left out:", report.wrongCommands.dropped);
+  if (report.check == SyncCheck::Mispredict) {
+    for (const std::string& line : formatNotes(finding)) console.line(line);
+  }
+  if (finding.discardedTick && report.check == SyncCheck::Mispredict) {
+    console.line(
+        "  Netcode that repeats a player's last input would do this too. Let the game reject a "
+        "command that does not fit.");
+  } else {
+    console.line(
+        fmt::format("  Look for {}.", usualCauses.at(static_cast<std::size_t>(*report.check))));
+  }
+  if (next.blame.empty()) return;
+  console.line("  Blame:  " + next.blame);
+  console.line("  Shrink: " + next.shrink);
 }
 
 class Synctest final : public Action {
@@ -62,11 +93,11 @@ class Synctest final : public Action {
     paths_.declare(arguments);
     arguments
         .add("--check", "NAME",
-             "Only this one of twice, fresh, save-load and rollback; may be repeated",
+             "Only this one of twice, fresh, save-load, rollback and mispredict; may be repeated",
              [this](const std::string& name) { choose(name); })
         .repeats = true;
     arguments.number("--rollback", options_.rollback, 1, INT32_MAX,
-                     "Ticks to roll back (default: 8)");
+                     "The most ticks to roll back (default: 8)");
     arguments.number("--save-interval", options_.saveInterval, 1, INT32_MAX,
                      "Ticks from one save and load to the next (default: 1)");
     arguments.number("--restart-interval", options_.restartInterval, 1, INT32_MAX,
@@ -81,11 +112,16 @@ class Synctest final : public Action {
         check_.plan(context, check_.select(context, paths_, Quarantined::OnlyIfNamed));
     if (!chosen_.empty()) options_.checks = chosen_;
     const auto print = [&](const std::string& path, const SyncReport& report) {
-      context.json ? context.console.json(path, report)
-                   : printSyncText(context.console, path, report);
+      const NextSteps next = nextStepsFor(context, path, report);
+      const auto list = [&](Members& members) {
+        members.add("file", path).include(report);
+        members.addIfSet("blame", next.blame).addIfSet("shrink", next.shrink);
+      };
+      context.json ? context.console.json(list)
+                   : printSyncText(context.console, path, report, next);
       if (!report.skipped.empty()) {
         context.console.note(fmt::format("{}: skipped {}, since the model cannot save and load",
-                                         path, fmt::join(namesOf(report.skipped), " and ")));
+                                         path, fmt::join(namesOf(report.skipped), ", ")));
       }
       return worse(exitFor(report.result.verdict),
                    context.noteIfIncomplete(path, report.result.complete));
@@ -96,6 +132,16 @@ class Synctest final : public Action {
   }
 
  private:
+  [[nodiscard]] NextSteps nextStepsFor(const Context& context, const std::string& path,
+                                       const SyncReport& report) const {
+    if (report.check < SyncCheck::Rollback || !isFailure(report.result.verdict)) return {};
+    std::vector<std::string> more = {"--mispredict"};
+    if (options_.rollback != SyncOptions().rollback)
+      more.insert(more.end(), {"--rollback", std::to_string(options_.rollback)});
+    return {check_.commandFor(context, "blame", path, more),
+            check_.commandToShrink(context, path, more)};
+  }
+
   void choose(const std::string& name) {
     const auto* found = std::ranges::find(syncCheckNames, name);
     if (found == syncCheckNames.end()) {
@@ -114,10 +160,11 @@ class Synctest final : public Action {
 }  // namespace
 
 Subcommand synctestCommand() {
-  return {.name = "synctest",
-          .summary = "Hunt nondeterminism: run again, in a fresh process, reloaded and rolled back",
-          .examples = {"synctest game.rply", "synctest replays/ --check rollback --rollback 30"},
-          .create = createAction<Synctest>};
+  return {
+      .name = "synctest",
+      .summary = "Hunt nondeterminism: run again, in a fresh process, reloaded and mispredicted",
+      .examples = {"synctest game.rply", "synctest replays/ --check rollback --rollback 30"},
+      .create = createAction<Synctest>};
 }
 
 }  // namespace replay::cli

@@ -12,7 +12,6 @@
 #include "ops/verify/explainer.h"
 #include "ops/verify/merge.h"
 #include "ops/verify/verify.h"
-#include "os/paths.h"
 
 namespace replay::cli {
 namespace {
@@ -29,6 +28,7 @@ class Verify final : public Action {
     check_.declare(arguments, SuiteChoice::Lookup::InFolders);
     check_.input.declareFollow(arguments);
     check_.declareAgainst(arguments, "Another build: show the fields at the tick where they part");
+    check_.declareAsPlayed(arguments, "Repeat the rollbacks that the replay's game went through");
     arguments.flag("--split", request_.splits,
                    "Run the stretches between each replay's keyframes in parallel");
     arguments.flag("--every-keyframe", request_.everyKeyframe,
@@ -68,6 +68,10 @@ class Verify final : public Action {
     return printer_.sawFailure() ? Exit::Failed : status == Exit::Trouble ? bisectSkip : Exit::Fine;
   }
 
+  [[nodiscard]] bool isAsPlayed() const {
+    return check_.model.playback.rollbacks != Rollbacks::None;
+  }
+
   void parseShard(const std::string& given) {
     const std::size_t slash = given.find('/');
     if (slash == std::string::npos) {
@@ -102,6 +106,10 @@ class Verify final : public Action {
     if (request_.splits && !check_.otherBuild.empty()) {
       throw Error(ErrorCode::BadInput,
                   "--against plays both builds from the start; leave out --split");
+    }
+    if (request_.splits && isAsPlayed()) {
+      throw Error(ErrorCode::BadInput,
+                  "a keyframe lacks what earlier rollbacks left behind; leave out --split");
     }
     const Batch batch = check_.plan(context, check_.select(context, paths_, Quarantined::Included));
     const std::vector<std::size_t> own = replaysOfShard(batch, request_);
@@ -169,6 +177,10 @@ class Verify final : public Action {
       if (request_.everyKeyframe) more.emplace_back("--every-keyframe");
       report.reproduce = check_.commandFor(context, "verify", report.file, more);
     }
+    if (found.divergence == Divergence::ByRollbacks || found.discardedTick) {
+      addStepsForRollbacks(context, report);
+      return;
+    }
     const bool repeats = found.divergence != Divergence::Nondeterministic;
     if (found.verdict == Verdict::Diverged && found.failingTick && repeats && !report.wasTraced)
       report.blame = check_.commandFor(context, "blame", report.file);
@@ -181,9 +193,16 @@ class Verify final : public Action {
                               found.lastAgreeingTick != found.failingTick;
     if (!found.isOk() && found.failingTick && !report.failsByExpectation() &&
         (found.verdict != Verdict::Diverged || hashesDiffer)) {
-      const std::string small = "./" + os::withExtension(os::fileNameOf(report.file), "min.rply");
-      report.shrink = check_.commandFor(context, "minimize", report.file, {"-o", small});
+      report.shrink = check_.commandToShrink(context, report.file);
     }
+  }
+
+  void addStepsForRollbacks(const Context& context, VerifyReport& report) const {
+    std::vector<std::string> more;
+    if (!isAsPlayed()) more.emplace_back("--as-played");
+    report.blame = check_.commandFor(context, "blame", report.file, more);
+    if (report.file != "-") report.debug = check_.commandFor(context, "debug", report.file, more);
+    report.shrink = check_.commandToShrink(context, report.file, more);
   }
 
   InputPaths paths_;
@@ -199,14 +218,15 @@ class Verify final : public Action {
 }  // namespace
 
 Subcommand verifyCommand() {
-  return {.name = "verify",
-          .summary = "Re-simulate replays, and compare all that the game recorded",
-          .examples = {"verify game.rply", "verify", "verify --against git:main",
-                       "verify replays/ --junit report.xml --coverage",
-                       "verify game.rply --against 'exec:old/replay host'",
-                       "verify replays/ --shard 2/4 --json > shard2.json",
-                       "verify --merge shard*.json"},
-          .create = createAction<Verify>};
+  return {
+      .name = "verify",
+      .summary = "Re-simulate replays, and compare all that the game recorded",
+      .examples = {"verify game.rply", "verify", "verify --against git:main",
+                   "verify peer2.rply --as-played", "verify replays/ --junit report.xml --coverage",
+                   "verify game.rply --against 'exec:old/replay host'",
+                   "verify replays/ --shard 2/4 --json > shard2.json",
+                   "verify --merge shard*.json"},
+      .create = createAction<Verify>};
 }
 
 }  // namespace replay::cli

@@ -8,12 +8,15 @@
 #include "ops/verify/verify.h"
 #include "replay/edit.h"
 #include "sim/states.h"
+#include "verify/rollback_checks.h"
 
 namespace replay {
 namespace {
 
-void chooseFailingTick(DebugPlan& plan, const Batch& batch, const RecordReader& replay) {
-  const CheckResult result = verifyFirstReplay(batch).result;
+void chooseFailingTick(DebugPlan& plan, const Batch& batch, const RecordReader& replay,
+                       CheckResult result) {
+  if (!isFailure(result.verdict)) result = verifyFirstReplay(batch).result;
+  plan.stopsAtRollback = result.discardedTick.has_value();
   requirePlayable(result);
   const bool hasPlace = result.failingTick || isCrashOrHang(result.verdict);
   if (!isFailure(result.verdict) || !hasPlace) {
@@ -51,7 +54,7 @@ void tryField(DebugPlan& plan, const Batch& batch, RecordReader& replay) {
     if (!view) throw noStateToShow();
     return path.valueIn({model->info().stateSchema, *view});
   };
-  playToJustBefore(plan.tick, simulation, batch.job.playback);
+  playToJustBefore(plan, simulation);
   const std::optional<std::string> before = valueNow();
   std::optional<std::string> after;
   const std::optional<Error> failure = errorFrom([&] {
@@ -77,11 +80,22 @@ void tryField(DebugPlan& plan, const Batch& batch, RecordReader& replay) {
 DebugPlan planDebugging(const Batch& batch, const DebugRequest& request) {
   const auto replay = makeSeekable(batch.open(0));
   const std::optional<Tick> asked = request.at.tickIn(*replay);
-  DebugPlan plan{.tick = asked.value_or(Tick()), .field = request.field};
+  DebugPlan plan{
+      .tick = asked.value_or(Tick()), .field = request.field, .playback = batch.job.playback};
   const Tick first = replay->header().firstTick;
   const Tick end = first + replay->tickCount().value_or(0);
+  CheckResult byRollbacks;
+  if (plan.playback.rollbacks != Rollbacks::None) {
+    const ModelFactory game = batch.models.inNewProcess(batch.models.require(*replay).name);
+    byRollbacks = differenceByRollbacks(*replay, game, plan.playback);
+    replay->seek(first);
+    if (!asked && byRollbacks.isOk() && plan.playback.rollbacks == Rollbacks::Mispredicted) {
+      throw Error(ErrorCode::BadInput, replay->name(),
+                  Message("mispredictions change nothing in it; ") + Remedy::NameTick);
+    }
+  }
   if (!asked) {
-    chooseFailingTick(plan, batch, *replay);
+    chooseFailingTick(plan, batch, *replay, byRollbacks);
   } else if (plan.tick < first || plan.tick >= end) {
     throw outsideReplay(replay->name(), plan.tick, first, end);
   }
@@ -99,13 +113,15 @@ void playUpTo(Simulation& simulation, Tick last, const std::function<void()>& af
   }
 }
 
-void playToJustBefore(Tick tick, Simulation& simulation, const PlaybackOptions& options) try {
-  simulation.start(options);
-  playUpTo(simulation, tick - 1);
+void playToJustBefore(const DebugPlan& plan, Simulation& simulation) try {
+  simulation.start(plan.playback);
+  playUpTo(simulation, plan.tick - 1);
+  if (!plan.stopsAtRollback) simulation.rollBack();
 } catch (const Error& error) {
   if (error.code() != ErrorCode::Crashed && error.code() != ErrorCode::Timeout) throw;
-  throw error.followedBy(fmt::format(
-      "; so the game does not reach tick {}; name no tick to stop where it fails", tick.value));
+  throw error.followedBy(
+      fmt::format("; so the game does not reach tick {}; name no tick to stop where it fails",
+                  plan.tick.value));
 }
 
 }  // namespace replay

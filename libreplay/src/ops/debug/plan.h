@@ -19,6 +19,9 @@ struct DebugPlan {
   /// False if the tick is known to leave the field as it was. It is then only watched.
   bool stopsAtWrite = false;
   std::vector<Message> notes;
+  PlaybackOptions playback;
+  /// The game fails in a play that was discarded before `tick`, so it stops before those plays.
+  bool stopsAtRollback = false;
 };
 
 /// For the batch's first replay. Throws Error if that cannot be played, has no such tick or field,
@@ -27,7 +30,7 @@ DebugPlan planDebugging(const Batch& batch, const DebugRequest& request);
 
 /// Plays up to and including `last`, or to the end. `afterTick` may throw. Throws Error.
 void playUpTo(Simulation& simulation, Tick last, const std::function<void()>& afterTick = {});
-/// Starts the game, and plays every tick before `tick`. Throws Error.
-void playToJustBefore(Tick tick, Simulation& simulation, const PlaybackOptions& options);
+/// Starts the game, and plays all that comes before the plan's stop. Throws Error.
+void playToJustBefore(const DebugPlan& plan, Simulation& simulation);
 
 }  // namespace replay

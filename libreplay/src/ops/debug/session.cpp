@@ -44,7 +44,7 @@ DebugSession::DebugSession(const Batch& batch, DebugPlan plan, Listener listener
       replay_(batch.open(0)),
       game_(monitoredGame(batch.models, *replay_, monitor_)),
       simulation_(*replay_, *game_) {
-  if (!plan_.stopsAtStart) playToJustBefore(plan_.tick, simulation_, batch.job.playback);
+  if (!plan_.stopsAtStart) playToJustBefore(plan_, simulation_);
 }
 
 std::optional<DebugTarget> DebugSession::invite(const DebugInvitation& invitation) {
@@ -114,7 +114,7 @@ void DebugSession::playWhile(const std::function<bool()>& goesOn) {
   monitor_->whileWaiting = [goesOn] {
     if (!goesOn()) throw Error(ErrorCode::Io, "the debugger has ended");
   };
-  if (plan_.stopsAtStart) simulation_.start(batch_.job.playback);
+  if (plan_.stopsAtStart) simulation_.start(plan_.playback);
   playUpTo(simulation_, never, monitor_->whileWaiting);
   // The user may have stepped out of the last tick. An answer shows that the game runs freely.
   errorFrom([&] { static_cast<void>(game_->call(entryPointsCall, "{}")); });

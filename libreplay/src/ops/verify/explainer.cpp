@@ -47,7 +47,7 @@ bool knowsFirstFields(const CheckResult& result) {
 
 void takeLeads(JobResult<BlameResult>& found, VerifyReport& report) {
   std::vector<Message>& notes = report.result.notes;
-  auto& [check, blame] = found.value;
+  auto& [check, blame, rollbacks] = found.value;
   if (found.error) {
     notes.push_back(noteOnTracing(found.error->asError().message()));
   } else if (check.divergence != Divergence::BetweenBuilds) {
@@ -65,6 +65,9 @@ bool Explainer::canExplain(const VerifyReport& report) const {
   const CheckResult& result = report.result;
   // A run whose failures are all excused passes, and a passing run has no use for a baseline.
   if (result.verdict != Verdict::Diverged || !result.failingTick || report.isExcused())
+    return false;
+  if (result.divergence == Divergence::ByRollbacks ||
+      batch_.job.playback.rollbacks != Rollbacks::None)
     return false;
   if (!batch_.job.otherBuild.empty()) return result.divergence == Divergence::BetweenBuilds;
   return batch_.hasBaseline() && result.divergence != Divergence::Nondeterministic &&

@@ -47,9 +47,11 @@ void listEvidence(Members& members, CheckResult& result) {
   members.addIfSet("suspectCount", result.suspects.total);
   if (!result.suspects.empty()) members.addEach("suspects", result.suspects.listed, listSuspect);
   members.addIfSet("agreesAgainTick", result.agreesAgainTick);
+  members.addIfSet("rollbacks", result.rollbacks).addIfSet("discardedTick", result.discardedTick);
   for (const auto& [divergence, name] : {std::pair(Divergence::KeyframeOnly, "keyframeOnly"),
                                          {Divergence::Nondeterministic, "nondeterministic"},
-                                         {Divergence::BetweenBuilds, "betweenBuilds"}}) {
+                                         {Divergence::BetweenBuilds, "betweenBuilds"},
+                                         {Divergence::ByRollbacks, "byRollbacks"}}) {
     if (!members.has(name, result.divergence == divergence)) continue;
     members.add(name, true);
     if (members.isReading()) result.divergence = divergence;

@@ -3,6 +3,7 @@
 #include "core/error_from.h"
 #include "replay/edit.h"
 #include "verify/evidence.h"
+#include "verify/rollback_checks.h"
 #include "verify/verifier.h"
 
 namespace replay {
@@ -56,7 +57,15 @@ struct ItemVerifier {
     const Build build = worker.buildFor(*reader);
     CheckResult& result = found.check;
     if (job.otherBuild.empty()) {
-      result = play(*reader, build, reopen, expectations);
+      // Only a game that ends some other process can be said to have crashed in a discarded play.
+      const bool isPlain = job.playback.rollbacks == Rollbacks::None;
+      result = play(*reader, {isPlain ? build.model : build.inNewProcess, build.inNewProcess},
+                    reopen, expectations);
+      std::unique_ptr<RecordReader> again;
+      const auto open = [&]() -> RecordReader& { return *(again = reopen()); };
+      if (const auto error = errorFrom(
+              [&] { explainByRollbacks(result, open, build.inNewProcess, job.playback); }))
+        result.notes.push_back("A run to see what its rollbacks do failed: " + error->message());
       return;
     }
     const Build other = worker.otherBuild();
