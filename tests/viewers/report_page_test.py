@@ -253,6 +253,21 @@ class Failures(PageTest):
                                json.dumps(field[side], separators=(",", ":")) for side in "ab"]
             for field in fields])
 
+    def test_a_match_leads_with_its_groups(self):
+        self.record_pair()
+        odd = "<img src=x onerror=alert(1)>.rply"
+        (self.folder / odd).write_bytes((self.folder / "b.rply").read_bytes())
+        self.replay("truncate", "a.rply", "-o", "late.rply", "--from", 100, "--force")
+        files = [odd, "a.rply", "late.rply"]
+        diff = self.answer("diff", *files)
+        self.report(*files)
+        self.assertIn(f"2 of 3 files agree; {odd} parts from them at tick 321", page.shown("#headline"))
+        self.assertEqual(page.each("#groups summary", "it.textContent"),
+                         ["A2 files: a.rply, late.rply", f"B1 file: {odd}"])
+        self.assertIn("Its inputs differed.", page.shown("#groups"))
+        self.assert_rows(diff["fields"])
+        self.assertEqual(page.fields()["players[id=1].said"], ['"<left>"', '"<right>"'])
+
     def test_a_comparison_opens_on_the_command_that_differs(self):
         self.record_pair()
         diff = self.answer("diff", "a.rply", "b.rply")

@@ -31,6 +31,7 @@ constexpr auto topics = std::to_array<Topic>({
     {"checks", checks},
     {"baseline", passingWithBaseline},
     {"suite", suiteGrowth},
+    {"peers", peerFiles},
     {"bulk", bulk},
     {"large-state", largeState},
     {"history", historyOfPacked},

@@ -92,19 +92,22 @@ std::string listOf(const Range& range, Name nameOf) {
 
 }  // namespace
 
-bool compareHeaders(const Header& a, const Header& b, FieldDifferences& into) {
-  const std::size_t before = into.total;
+void compareSetups(const Header& a, const Header& b, FieldDifferences& into) {
   compareField("model", a.model.name, b.model.name, into);
   compareField("content", a.model.content, b.model.content, into);
   compareField("seed", a.seed, b.seed, into);
   compareConfigs(a.config, b.config, into);
+}
+
+void compareStarts(const Header& a, const Header& b, FieldDifferences& into) {
   // A clip and its original start differently, yet may be the same game.
   if (a.firstTick == b.firstTick) {
     compareBlobs("startState", a.startState ? &*a.startState : nullptr,
                  b.startState ? &*b.startState : nullptr, into);
   }
-  const bool setUpDifferently = into.total != before;
+}
 
+void compareBuilds(const Header& a, const Header& b, FieldDifferences& into) {
   compareField("modelVersion", a.model.version, b.model.version, into);
   const auto [rateA, rateB] = std::pair(a.model.tickRate, b.model.tickRate);
   if (!isSameRate(rateA, rateB)) {
@@ -113,17 +116,31 @@ bool compareHeaders(const Header& a, const Header& b, FieldDifferences& into) {
   }
   compareSchemas("commandSchema", a.model.commandSchema, b.model.commandSchema, into);
   compareSchemas("stateSchema", a.model.stateSchema, b.model.stateSchema, into);
+}
+
+bool compareHeaders(const Header& a, const Header& b, FieldDifferences& into) {
+  const std::size_t before = into.total;
+  compareSetups(a, b, into);
+  compareStarts(a, b, into);
+  const bool setUpDifferently = into.total != before;
+  compareBuilds(a, b, into);
   compareField("firstTick", a.firstTick, b.firstTick, into);
   compareField("startMicroseconds", a.startMicroseconds, b.startMicroseconds, into);
   compareField("startUnknown", a.startUnknown, b.startUnknown, into);
+  return setUpDifferently;
+}
+
+void compareMetadata(const Header& a, const Header& b, FieldDifferences& into) {
   std::map<std::string, std::pair<std::optional<std::string>, std::optional<std::string>>> metadata;
   for (const auto& [key, value] : a.metadata) metadata[key].first = value;
   for (const auto& [key, value] : b.metadata) metadata[key].second = value;
   for (const auto& [key, sides] : metadata) {
     compareField("metadata." + key, sides.first, sides.second, into);
   }
+}
+
+void compareHeaderAttachments(const Header& a, const Header& b, FieldDifferences& into) {
   compareAttachments("attachments", a.attachments, b.attachments, into);
-  return setUpDifferently;
 }
 
 void compareNotes(const TickRecord& a, const TickRecord& b, bool sameCommands,
@@ -149,9 +166,9 @@ void compareNotes(const TickRecord& a, const TickRecord& b, bool sameCommands,
   if (!std::ranges::equal(a.attachments, b.attachments)) {
     compareAttachments(path("attachments"), a.attachments, b.attachments, into);
   }
-  // diff() compares the sources and the states by itself.
+  // diff() compares the sources and the states by itself. Each peer has its own rollbacks.
   forEachKind<kind::Joins, kind::TickLengths, kind::Rejections, kind::Hashes, kind::Markers,
-              kind::Attachments, kind::History, kind::Keyframes>([&]<typename Kind>(Kind each) {
+              kind::Attachments, kind::History, kind::Rollbacks, kind::Keyframes>([&]<typename Kind>(Kind each) {
     if (each.in(a).empty() && each.in(b).empty()) return;
     const std::string left = textOfRecords<Kind>(each.in(a));
     const std::string right = textOfRecords<Kind>(each.in(b));
@@ -159,12 +176,13 @@ void compareNotes(const TickRecord& a, const TickRecord& b, bool sameCommands,
   });
 }
 
-void compareEndings(const RecordReader& a, const RecordReader& b, FieldDifferences& into) {
-  const std::set<std::string_view> sourcesA(a.sources().begin(), a.sources().end());
-  const std::set<std::string_view> sourcesB(b.sources().begin(), b.sources().end());
-  if (sourcesA != sourcesB) {
-    into.add("sources", listOf(a.sources(), std::identity()), listOf(b.sources(), std::identity()));
-  }
+void compareEndings(const RecordReader& a, const RecordReader& b,
+                    const std::array<ReplayExtent, 2>& extents, FieldDifferences& into) {
+  const auto inA = a.sources().first(a.sources().size() - extents[0].predictedSources);
+  const auto inB = b.sources().first(b.sources().size() - extents[1].predictedSources);
+  using Names = std::set<std::string_view>;
+  if (Names(inA.begin(), inA.end()) != Names(inB.begin(), inB.end()))
+    into.add("sources", listOf(inA, std::identity()), listOf(inB, std::identity()));
   compareAttachments("trailer", a.ending().attachments, b.ending().attachments, into);
 }
 

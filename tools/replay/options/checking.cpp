@@ -6,7 +6,6 @@
 #include "cli/print/quoting.h"
 #include "cli/reports.h"
 #include "os/paths.h"
-#include "suite/revision.h"
 
 namespace replay::cli {
 namespace {
@@ -128,12 +127,11 @@ std::string CheckOptions::commandFor(const Context& context, const std::string& 
   return shellCommand(words);
 }
 
-std::string CheckOptions::commandToCompare(const Context& context, const std::string& pathA,
-                                           const std::string& pathB) const {
-  std::set<std::string_view> leftOut = {"--suite", "--config"};
-  if (otherBuild.starts_with(revisionPrefix)) leftOut.insert("--against");
-  return shellCommand(
-      withOptions({context.invocation, "diff", asArgument(pathA), asArgument(pathB)}, leftOut));
+std::string CheckOptions::commandToCompare(const Context& context,
+                                           const std::vector<std::string>& paths) const {
+  std::vector<std::string> words = {context.invocation, "diff"};
+  std::ranges::transform(paths, std::back_inserter(words), asArgument);
+  return shellCommand(withOptions(words));
 }
 
 std::string CheckOptions::commandToDebug(const Context& context, const std::string& path,

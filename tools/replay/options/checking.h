@@ -31,9 +31,9 @@ class CheckOptions {
   [[nodiscard]] std::string commandFor(const Context& context, const std::string& subcommand,
                                        const std::string& path,
                                        const std::vector<std::string>& more = {}) const;
-  /// A command that compares two replays, with those of these options that `diff` takes.
-  [[nodiscard]] std::string commandToCompare(const Context& context, const std::string& pathA,
-                                             const std::string& pathB) const;
+  /// A command that compares replays, with these options.
+  [[nodiscard]] std::string commandToCompare(const Context& context,
+                                             const std::vector<std::string>& paths) const;
   /// A command that starts a debugger on the tested build, just before `tick` if it is known.
   [[nodiscard]] std::string commandToDebug(const Context& context, const std::string& path,
                                            std::optional<Tick> tick) const;

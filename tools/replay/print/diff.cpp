@@ -7,6 +7,7 @@
 
 #include "cli/print/words.h"
 #include "core/text.h"
+#include "edit/diff_text.h"
 
 namespace replay::cli {
 namespace {
@@ -44,7 +45,7 @@ void printCommands(Console& console, const CommandDifferences& commands, std::si
   if (commands.total > shown) console.line(fmt::format("  and {} more", commands.total - shown));
 }
 
-void printStates(Console& console, const DiffResult& diff, std::size_t limit) {
+void printStates(Console& console, const PairDiff& diff, bool modelWouldHelp, std::size_t limit) {
   if (!diff.firstStateTick) {
     console.line(diff.hashesCompared > 0
                      ? fmt::format("States agree at all {} shared hashes", diff.hashesCompared)
@@ -69,14 +70,14 @@ void printStates(Console& console, const DiffResult& diff, std::size_t limit) {
     return;
   }
   if (!diff.fieldsTick) {
-    console.line(diff.modelWouldHelp
+    console.line(modelWouldHelp
                      ? "  No keyframe that both have follows; a --model would show the fields."
                      : "  No keyframe that both have follows, so the fields are not known.");
     return;
   }
-  console.line(
-      fmt::format("  {} at tick {}{}:", counted(diff.fields.total, "field"), diff.fieldsTick->value,
-                  diff.fieldsTick == diff.firstStateTick ? "" : ", the next shared keyframe"));
+  const std::string_view label = laterFieldsLabel(diff);
+  console.line(fmt::format("  {} at tick {}{}{}:", counted(diff.fields.total, "field"),
+                           diff.fieldsTick->value, label.empty() ? "" : ", ", label));
   printFields(console, diff.fields, "    ", limit);
 }
 
@@ -89,7 +90,51 @@ std::string_view explain(SplitCause cause) {
   return explanations[static_cast<std::size_t>(cause)];
 }
 
+void printReproduced(Console& console, const PairDiff& diff, std::string_view a,
+                     std::string_view b) {
+  const std::string answer = describeReproduced(diff, a, b);
+  if (!answer.empty()) console.line(answer, Tone::Heading);
+}
+
+void printParting(Console& console, const Parting& parting, std::size_t limit) {
+  const std::string a = groupLabel(parting.groups[0]);
+  const std::string b = groupLabel(parting.groups[1]);
+  console.line(describeCause(parting));
+  if (!parting.header.empty()) console.line("Header", Tone::Heading);
+  printFields(console, parting.header, "  ", limit);
+  if (const auto tick = parting.firstCommandTick)
+    console.line(fmt::format("Commands first differ at tick {}", tick->value), Tone::Heading);
+  printCommands(console, parting.commands, limit);
+  if (!parting.notes.empty()) console.line("Other records", Tone::Heading);
+  printFields(console, parting.notes, "  ", limit);
+  if (parting.firstStateTick) printStates(console, parting, false, limit);
+  printReproduced(console, parting, a, b);
+}
+
 }  // namespace
+
+void printMatch(Console& console, const MatchDiff& match, std::size_t limit) {
+  console.line(matchHeadline(match), match.equal() ? Tone::Good : Tone::Bad);
+  for (const std::string& caveat : matchCaveats(match)) console.line(caveat, Tone::Warning);
+  for (std::size_t group = 0; group < match.groups.size(); ++group) {
+    if (match.groups.size() > 1) {
+      console.line(fmt::format("Group {}: {}", groupLabel(group),
+                               counted(match.groups[group].size(), "file")),
+                   Tone::Heading);
+    }
+    for (const std::size_t position : match.groups[group]) {
+      const PeerFile& file = match.files[position];
+      console.line(fmt::format("  {}: {}", file.name, describePeerFile(match, file)));
+    }
+  }
+  auto parting = match.partings.begin();
+  for (std::size_t group = 1; group < match.groups.size(); ++group) {
+    console.line("");
+    console.line(describeParting(match, group), Tone::Bad);
+    if (parting != match.partings.end() && parting->groups[1] == group)
+      printParting(console, *parting++, limit);
+  }
+}
 
 void printDiff(Console& console, const std::string& fileA, const std::string& fileB,
                const DiffResult& diff, std::size_t limit) {
@@ -97,14 +142,20 @@ void printDiff(Console& console, const std::string& fileA, const std::string& fi
     console.note(shortened(fmt::format("not compared: hash channels that only one replay has: {}",
                                        fmt::join(diff.uncheckedChannels, ", "))));
   }
+  const auto printExtents = [&] {
+    for (const std::string& line : describeExtents(diff, fileA, fileB))
+      console.line(line, Tone::Heading);
+  };
   if (diff.equal()) {
-    console.line(fmt::format("{} and {} are equal", fileA, fileB), Tone::Good);
-    return;
+    if (!diff.comparedNothing())
+      console.line(fmt::format("{} and {} are equal", fileA, fileB), Tone::Good);
+    return printExtents();
   }
   console.line("--- " + fileA, Tone::Bad);
   console.line("+++ " + fileB, Tone::Good);
   if (!diff.header.empty()) console.line("Header", Tone::Heading);
   printFields(console, diff.header, "  ", limit);
+  if (diff.ticksCompared == 0) return printExtents();
   console.line(diff.firstCommandTick ? fmt::format("Commands first differ at tick {} ({})",
                                                    diff.firstCommandTick->value,
                                                    counted(diff.commands.total, "difference"))
@@ -113,8 +164,10 @@ void printDiff(Console& console, const std::string& fileA, const std::string& fi
   printCommands(console, diff.commands, limit);
   if (!diff.notes.empty()) console.line("Other records", Tone::Heading);
   printFields(console, diff.notes, "  ", limit);
-  printStates(console, diff, limit);
+  printStates(console, diff, diff.modelWouldHelp, limit);
   if (diff.cause != SplitCause::None) console.line(explain(diff.cause), Tone::Heading);
+  printReproduced(console, diff, fileA, fileB);
+  printExtents();
 }
 
 }  // namespace replay::cli

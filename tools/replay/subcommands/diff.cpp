@@ -1,7 +1,7 @@
 #include "ops/diff.h"
 
-#include "cli/options/input.h"
-#include "cli/options/model.h"
+#include "cli/options/checking.h"
+#include "cli/options/compared.h"
 #include "cli/print/diff.h"
 #include "cli/subcommand.h"
 
@@ -11,63 +11,88 @@ namespace {
 class Diff final : public Action {
  public:
   void declare(Arguments& arguments) override {
-    arguments.text("A", "FILE", pathA_, "A replay; - is standard input").required = true;
-    arguments.text("B", "FILE", pathB_, "The one to compare it with").required = true;
+    arguments
+        .list("FILE", "FILE", files_.paths,
+              "Two replays, or all the files of a match, or their folder; - is standard input")
+        .required = true;
     arguments.number("--limit", limit_, 0, FieldDifferences::mostListed,
                      "How many differences of each sort to show (default: 20)");
-    arguments.text("--against", "MODEL", otherBuild_,
-                   "Another build, if one of the replays came from that");
-    model_.declare(arguments);
-    input_.declare(arguments);
-    input_.declareFollow(arguments);
+    arguments.flag("--ignore-metadata", ignoresMetadata_,
+                   "Let two files differ in their metadata, as those of a match always may");
+    check_.declareAgainst(arguments, "Another build, if one of the replays came from that");
+    check_.declare(arguments, SuiteChoice::Lookup::OnlyIfNamed);
+    check_.input.declareFollow(arguments);
   }
 
   Exit run(Context& context) override {
-    if (pathA_ == "-" && pathB_ == "-") {
-      throw Error(ErrorCode::BadInput,
-                  "standard input holds one replay; name a file for the other");
-    }
+    files_.expand(context, check_.input);
+    requirePeerCount(files_.paths.size());
     Exit status = Exit::Fine;
-    const std::optional<Error> error = errorFrom([&] { status = compare(context); });
-    if (!error) return status;
-    return context.fail(error->file() == pathB_ ? pathB_ : pathA_, *error);
+    const std::optional<Error> error = errorFrom([&] {
+      const Batch batch = check_.plan(context, {check_.findSuite(), {}});
+      const DiffRequest request{batch.job.otherBuild, check_.model.playback,
+                                ignoresMetadata_ ? MetadataRule::Ignore : MetadataRule::Compare};
+      status = files_.isMatch() ? compareMatch(context, request, batch.models)
+                                : comparePair(context, request, batch.models);
+    });
+    return error ? context.fail(files_.fileOf(*error), *error) : status;
   }
 
  private:
-  Exit compare(Context& context) const {
-    const auto a = input_.open(context, pathA_);
-    const auto b = input_.open(context, pathB_);
-    const DiffResult result =
-        diffReplays(*a, *b, {otherBuild_, model_.playback}, model_.finder(context));
-    Exit status = Exit::Fine;
-    for (const std::string& name : result.cutOffInputs)
-      status = context.noteIfIncomplete(name, false);
-    if (const auto& error = result.whyInexact) {
-      context.console.note("the exact tick's fields are not known: " + error->message());
-      if (error->code() == ErrorCode::Diverged && otherBuild_.empty())
-        context.console.note(
-            "if the two come from different builds, name the other with --against");
-    }
-    const auto list = [&](Members& out) { out.add("a", pathA_).add("b", pathB_).include(result); };
+  Exit comparePair(Context& context, const DiffRequest& request, const ModelFinder& models) const {
+    const std::string& pathA = files_.paths[0];
+    const std::string& pathB = files_.paths[1];
+    const auto a = check_.input.open(context, pathA);
+    const auto b = check_.input.open(context, pathB);
+    DiffResult result = diffReplays(*a, *b, request, models);
+    Exit status = result.comparedNothing() ? Exit::Trouble : Exit::Fine;
+    for (const ReplayExtent& file : result.extents)
+      status = worse(status, context.noteIfIncomplete(file.name, file.isComplete));
+    noteWhyInexact(context, result.whyInexact);
+    result.extents[0].name = pathA;
+    result.extents[1].name = pathB;
+    const auto list = [&](Members& out) { out.add("a", pathA).add("b", pathB).include(result); };
     context.json ? context.console.json(list)
-                 : printDiff(context.console, pathA_, pathB_, result, limit_);
+                 : printDiff(context.console, pathA, pathB, result, limit_);
     return result.equal() ? status : Exit::Failed;
   }
 
-  std::string pathA_;
-  std::string pathB_;
-  std::string otherBuild_;
+  Exit compareMatch(Context& context, const DiffRequest& request, const ModelFinder& models) {
+    const auto readers = files_.open(
+        context, [&](const std::string& path) { return check_.input.open(context, path); });
+    MatchDiff match = diffPeers(readers, request, models);
+    Exit status = files_.noteFaults(context, match);
+    for (const Parting& parting : match.partings) noteWhyInexact(context, parting.whyInexact);
+    const auto list = [&](Members& out) {
+      out.add("equal", match.equal() && files_.unreadable.empty());
+      out.include(match).addIfSet("unreadable", files_.unreadable);
+    };
+    context.json ? context.console.json(list) : printMatch(context.console, match, limit_);
+    if (!match.partings.empty()) return worse(status, Exit::Failed);
+    if (match.groups.size() == match.files.size()) return Exit::Trouble;
+    return match.equal() ? status : worse(status, Exit::Lossy);
+  }
+
+  void noteWhyInexact(Context& context, const std::optional<Error>& error) const {
+    if (!error) return;
+    context.console.note("the exact tick's fields are not known: " + error->message());
+    if (error->code() == ErrorCode::Diverged && check_.otherBuild.empty())
+      context.console.note("if the two come from different builds, name the other with --against");
+  }
+
+  ComparedFiles files_;
   std::size_t limit_ = 20;
-  ModelOptions model_;
-  InputOptions input_;
+  bool ignoresMetadata_ = false;
+  CheckOptions check_;
 };
 
 }  // namespace
 
 Subcommand diffCommand() {
   return {.name = "diff",
-          .summary = "Compare two replays: header, commands, hashes and states",
-          .examples = {"diff mine.rply theirs.rply", "diff game.rply edited.jsonl --json"},
+          .summary = "Compare two replays, or all the files of a match, and say where they part",
+          .examples = {"diff mine.rply theirs.rply", "diff game.rply edited.jsonl --json",
+                       "diff match/"},
           .create = createAction<Diff>};
 }
 

@@ -1,20 +1,23 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "cli/options/checking.h"
+#include "cli/options/compared.h"
 #include "cli/options/output.h"
 #include "cli/print/remedies.h"
 #include "cli/print/words.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
-#include "edit/state_at.h"
+#include "edit/ask_game.h"
 #include "ops/verify/explainer.h"
 #include "ops/verify/verify.h"
 #include "os/file.h"
 #include "os/paths.h"
 #include "replay/edit.h"
 #include "report/machine_paths.h"
+#include "report/match_finding.h"
 #include "report/page.h"
 
 namespace replay::cli {
@@ -28,11 +31,36 @@ std::string asShared(const std::string& path, std::size_t parts = 1) {
   return parts == 1 ? name : os::joinPath(os::fileNameOf(os::folderOf(path)), name);
 }
 
+/// Each path as it can be shared, with its folder if two would otherwise have one name.
+std::vector<std::string> allAsShared(const std::vector<std::string>& paths) {
+  std::set<std::string> names;
+  for (const std::string& path : paths) names.insert(asShared(path));
+  std::vector<std::string> shared;
+  shared.reserve(paths.size());
+  for (const std::string& path : paths)
+    shared.push_back(asShared(path, names.size() < paths.size() ? 2 : 1));
+  return shared;
+}
+
+/// A folder of many games would give a page about two of them, chosen by chance.
+void requireOneMatch(const MatchDiff& match) {
+  std::size_t strays = 0;
+  for (const Parting& parting : match.partings) {
+    if (parting.cause == SplitCause::Setup) strays += match.groups[parting.groups[1]].size();
+  }
+  if (2 * strays < match.files.size()) return;
+  throw Error(ErrorCode::BadInput,
+              "these replays are not of one match, since their game, seed or config differs; name "
+              "the files to compare");
+}
+
 class Report final : public Action {
  public:
   void declare(Arguments& arguments) override {
-    arguments.text("A", "FILE", pathA_, "A replay; - is standard input").required = true;
-    arguments.text("B", "FILE", pathB_, "One to compare it with; without it, A is verified");
+    arguments
+        .list("FILE", "FILE", files_.paths,
+              "A replay to verify; two to compare; or all the files of a match, or their folder")
+        .required = true;
     arguments.text("-o,--output", "PAGE", output_, "The HTML file to write; - is standard output")
         .required = true;
     arguments.flag("--force", overwrites_, "Replace a file that exists");
@@ -42,6 +70,8 @@ class Report final : public Action {
   }
 
   Exit run(Context& context) override {
+    files_.expand(context, check_.input);
+    pathA_ = files_.paths.front();
     return context.onInput(pathA_, [&] { return write(context); });
   }
 
@@ -52,23 +82,24 @@ class Report final : public Action {
     } else {
       OutputOptions{output_, {.overwrite = overwrites_}}.prepare(context);
     }
-    batch_.emplace(check_.planOne(context, pathA_));
-    const auto a = makeSeekable(batch_->open(0));
-    const auto b = pathB_.empty() ? nullptr : check_.input.openSeekable(context, pathB_);
-    std::vector<RecordReader*> replays = {a.get()};
-    if (b) replays.push_back(b.get());
-    findBuilds(*a);
+    std::vector<RecordReader*> replays = open(context);
+    findBuilds(*replays.front());
 
-    report::Finding finding = b ? compare(context, *a, *b) : verifyOne(context);
+    Exit status = Exit::Fine;
+    report::Finding finding = files_.isMatch()      ? compareMatch(context, replays, status)
+                              : replays.size() == 2 ? compare(*replays[0], *replays[1])
+                                                    : verifyOne(context);
+    if (replays.size() == 2)
+      finding.reproduce = check_.commandToCompare(context, allAsShared(files_.paths));
     finding.reproduce = withoutCommands(finding.reproduce);
     for (std::string& remark : finding.remarks) remark = withoutCommands(remark);
     for (std::string& line : finding.log) line = withoutCommands(line);
-    Exit status = Exit::Fine;
-    for (RecordReader* replay : replays) {
+    for (const auto& replay : opened_) {
       const bool isComplete = skipToEnding(*replay).complete;
       status = worse(status, context.noteIfIncomplete(replay->name(), isComplete));
     }
-    const report::Page page = report::pageFor(sidesOf(finding, *a, b.get()), finding);
+    RecordReader* second = replays.size() == 2 ? replays[1] : nullptr;
+    const report::Page page = report::pageFor(sidesOf(finding, *replays[0], second), finding);
     if (!page.drawNote.empty()) context.console.note(page.drawNote);
     const auto file =
         output_ == "-" ? os::standardOutput() : os::createAtomically(output_, overwrites_);
@@ -84,6 +115,21 @@ class Report final : public Action {
           fmt::format("{}: {}. {}", file->name(), formatSize(page.html.size()), finding.headline));
     }
     return status;
+  }
+
+  std::vector<RecordReader*> open(Context& context) {
+    const auto openSeekable = [&](const std::string& path) {
+      return check_.input.openSeekable(context, path);
+    };
+    if (files_.isMatch()) {
+      batch_.emplace(check_.plan(context, {check_.findSuite(), {}}));
+      return files_.open(context, openSeekable);
+    }
+    batch_.emplace(check_.planOne(context, pathA_));
+    std::vector replays = {opened_.emplace_back(makeSeekable(batch_->open(0))).get()};
+    if (files_.paths.size() == 2)
+      replays.push_back(opened_.emplace_back(openSeekable(files_.paths[1])).get());
+    return replays;
   }
 
   [[nodiscard]] std::string withoutCommands(const std::string& text) const {
@@ -174,30 +220,55 @@ class Report final : public Action {
     return result;
   }
 
-  report::Finding compare(const Context& context, RecordReader& a, RecordReader& b) const {
-    ReplayDiff diff = replay::diff(a, b);
-    const std::optional<Error> inexact = errorFrom([&] {
-      if (!thisBuild_) return;
-      const auto other = otherBuild_ ? std::optional(otherBuild_->factory) : std::nullopt;
-      findExactFields(diff, a, b, thisBuild_->factory, other, check_.model.playback);
-    });
+  [[nodiscard]] std::optional<GameToAsk> game() const {
+    if (!thisBuild_) return std::nullopt;
+    const auto other = otherBuild_ ? std::optional(otherBuild_->factory) : std::nullopt;
+    return GameToAsk{thisBuild_->factory, other, check_.model.playback};
+  }
+
+  static void addWhyInexact(report::Finding& finding, const std::optional<Error>& error) {
+    if (!error) return;
+    finding.remarks.push_back(
+        fmt::format("The fields at that very tick are not known: {}.", forUser(error->message())));
+  }
+
+  report::Finding compare(RecordReader& a, RecordReader& b) const {
+    PairDiff diff = diffPair(a, b);
+    const std::optional<GameToAsk> asked = game();
+    const std::optional<Error> whyInexact = asked ? askGame(diff, a, b, *asked) : std::nullopt;
     report::Finding finding = report::findingOf(diff);
-    if (inexact) {
-      finding.remarks.push_back(fmt::format("The fields at that very tick are not known: {}.",
-                                            forUser(inexact->message())));
-    }
-    const std::size_t parts = asShared(pathA_) == asShared(pathB_) ? 2 : 1;
-    finding.reproduce =
-        check_.commandToCompare(context, asShared(pathA_, parts), asShared(pathB_, parts));
+    addWhyInexact(finding, whyInexact);
     return finding;
   }
 
-  std::string pathA_;
-  std::string pathB_;
+  /// Leaves in `replays` the two that the page shows side by side.
+  report::Finding compareMatch(Context& context, std::vector<RecordReader*>& replays,
+                               Exit& status) {
+    MatchDiff match = diffMatch(replays);
+    if (files_.hasFolder()) requireOneMatch(match);
+    if (const std::optional<GameToAsk> asked = game()) askGame(match, replays, *asked);
+    status = files_.noteFaults(context, match);
+    const std::vector<std::string> names = allAsShared(files_.paths);
+    for (std::size_t file = 0; file < names.size(); ++file) match.files[file].name = names[file];
+    report::Finding finding = report::findingOf(match);
+    if (!match.partings.empty()) addWhyInexact(finding, match.partings.front().whyInexact);
+    for (const std::string& name : allAsShared(files_.unreadable)) {
+      finding.remarks.push_back(name + " could not be read, and is left out.");
+      if (finding.tone == report::Finding::Tone::Good)
+        finding.tone = report::Finding::Tone::Unknown;
+    }
+    const auto [a, b] = report::filesToShow(match);
+    replays = {replays[a], replays[b]};
+    return finding;
+  }
+
+  ComparedFiles files_;
+  std::string pathA_;  // The first of them.
   std::string output_;
   bool overwrites_ = false;
   CheckOptions check_;
   std::optional<Batch> batch_;
+  std::vector<std::unique_ptr<RecordReader>> opened_;  // The replays, unless they are a match.
   std::optional<report::Build> thisBuild_;
   std::optional<report::Build> otherBuild_;
   bool isBetweenBuilds_ = false;
@@ -208,8 +279,9 @@ class Report final : public Action {
 Subcommand reportCommand() {
   return {
       .name = "report",
-      .summary = "Write one self-contained web page about a replay, or about two that differ",
-      .examples = {"report game.rply -o game.html", "report mine.rply theirs.rply -o desync.html"},
+      .summary = "Write one self-contained web page about a replay, or about several that differ",
+      .examples = {"report game.rply -o game.html", "report mine.rply theirs.rply -o desync.html",
+                   "report match/ -o desync.html"},
       .create = createAction<Report>};
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "edit/diff_text.h"
 #include "report/code_places.h"
 #include "report/machine_paths.h"
 #include "report/packing.h"
@@ -17,13 +18,15 @@ namespace {
 using Sort = Finding::Table::Sort;
 
 void addFields(Finding& finding, const FieldDifferences& fields, std::optional<Tick> fieldsTick,
-               std::optional<Tick> divergentTick) {
+               std::optional<Tick> divergentTick, bool isFromHistory = false) {
   if (!fieldsTick) return;
   finding.tables.push_back(
       {Sort::Fields,
        fieldsTick <= divergentTick
            ? "Fields that differ"
-           : "Fields that differ at a later keyframe, when the difference has had time to spread",
+           : fmt::format(
+                 "Fields that differ at a later {}, when the difference has had time to spread",
+                 isFromHistory ? "tick" : "keyframe"),
        fields, fieldsTick});
 }
 
@@ -183,11 +186,24 @@ Finding findingOf(const CheckResult& verification, Message::Wording wording) {
   return finding;
 }
 
-Finding findingOf(const ReplayDiff& diff) {
+Finding findingOf(const PairDiff& diff) {
   Finding finding{.tone = diff.equal() ? Finding::Tone::Good : Finding::Tone::Bad,
                   .headline = diff.equal() ? "The replays are equal" : headlineOf(diff),
                   .labels = std::array<std::string, 2>{"A", "B"}};
-  if (!diff.equal()) finding.remarks.emplace_back(explanationOf(diff.cause));
+  if (!diff.equal() && diff.ticksCompared > 0)
+    finding.remarks.emplace_back(explanationOf(diff.cause));
+  if (std::string answer = describeReproduced(diff, "A", "B"); !answer.empty())
+    finding.remarks.push_back(std::move(answer));
+  std::ranges::move(describeExtents(diff, "A", "B"), std::back_inserter(finding.remarks));
+  if (diff.comparedNothing()) {
+    finding.tone = Finding::Tone::Unknown;
+    finding.headline = "Nothing was compared";
+  }
+  addDifferences(finding, diff);
+  return finding;
+}
+
+void addDifferences(Finding& finding, const PairDiff& diff) {
   if (diff.firstStateTick) addLastAgreement(finding, diff.lastAgreeingTick);
   addChannels(finding, diff.channels, diff.uncheckedChannels);
 
@@ -195,7 +211,8 @@ Finding findingOf(const ReplayDiff& diff) {
   const bool commandsLead = diff.firstCommandTick &&
                             (!diff.firstStateTick || diff.firstCommandTick <= diff.firstStateTick);
   finding.tick = commandsLead ? diff.firstCommandTick : diff.firstStateTick;
-  addFields(finding, diff.fields, diff.fieldsTick, diff.firstStateTick);
+  addFields(finding, diff.fields, diff.fieldsTick, diff.firstStateTick,
+            diff.fieldsFrom == FieldSource::History);
   finding.tables.insert(
       commandsLead ? finding.tables.begin() : finding.tables.end(),
       {Sort::Commands, "Commands that differ", rowsOf(diff.commands), diff.firstCommandTick});
@@ -209,7 +226,6 @@ Finding findingOf(const ReplayDiff& diff) {
       {Sort::Other, "Differences in the header", header});
   finding.tables.push_back(
       {Sort::Other, "Differences in rejections, markers and attachments", diff.notes});
-  return finding;
 }
 
 void writeFinding(JsonWriter& out, const Finding& finding) {
@@ -219,6 +235,14 @@ void writeFinding(JsonWriter& out, const Finding& finding) {
   out.member("reproduce", withoutMachinePaths(finding.reproduce)).key("remarks").beginArray();
   for (const std::string& remark : finding.remarks)
     out.value(clipped(withoutMachinePaths(remark), 2000));
+  out.endArray().key("groups").beginArray();
+  for (const Finding::Group& group : finding.groups) {
+    out.beginObject().member("label", group.label).member("verdict", clipped(group.verdict, 2000));
+    out.key("files").beginArray();
+    for (const auto& [name, about] : group.files)
+      out.beginArray().value(clipped(name, 300)).value(clipped(about, 500)).endArray();
+    out.endArray().endObject();
+  }
   out.endArray().key("commands").beginArray();
   for (const ShownCommand& command : finding.commandsAtTick) {
     out.beginArray().value(clipped(command.source)).value(clipped(command.json, 4000)).endArray();

@@ -7,6 +7,7 @@
 
 #include "blame/lead.h"
 #include "core/json_writer.h"
+#include "edit/pair_diff.h"
 #include "replay/verify.h"
 
 namespace replay::report {
@@ -25,6 +26,13 @@ struct Finding {
     std::optional<Tick> tick;  ///< The tick that it is about.
   };
 
+  /// Files of a match that agree.
+  struct Group {
+    std::string label;
+    std::string verdict;                            ///< Where and how it parts from the others.
+    std::vector<std::array<std::string, 2>> files;  ///< Each one's name, and what was compared.
+  };
+
   Tone tone = Tone::Unknown;
   std::string headline;
   std::vector<std::string> remarks;
@@ -32,6 +40,7 @@ struct Finding {
   bool endsGame = false;     ///< The game crashed or hung in that tick.
   /// The two sides, if there are two.
   std::optional<std::array<std::string, 2>> labels;
+  std::vector<Group> groups;
   std::vector<ShownCommand> commandsAtTick;
   std::vector<Table> tables;
   std::vector<Lead> leads;
@@ -46,7 +55,9 @@ struct Finding {
 };
 
 Finding findingOf(const CheckResult& verification, Message::Wording wording);
-Finding findingOf(const ReplayDiff& diff);
+Finding findingOf(const PairDiff& diff);
+/// Adds the tables of `diff`, its tick, and the remarks on its hashes.
+void addDifferences(Finding& finding, const PairDiff& diff);
 
 void writeFinding(JsonWriter& out, const Finding& finding);
 

@@ -17,12 +17,20 @@ interface Finding {
   tick: number | null;
   reproduce: string;
   remarks: string[];
+  /** Empty unless the page is about a match. */
+  groups: Group[];
   commands: [source: string, json: string][];
   tables: FindingTable[];
   leads: Lead[];
   /** Where the game crashed or hung, and what it printed last. */
   stack: Frame[];
   log: string[];
+}
+
+interface Group {
+  label: string;
+  verdict: string;
+  files: [name: string, about: string][];
 }
 
 /** Each part is empty if it is not known. */

@@ -111,7 +111,9 @@ function findingTable(table, rows, sides, view, showField) {
 export async function showFinding({ finding, sides, replays }, view, showField) {
   const { clock } = view;
   byId("finding").className = finding.tone;
-  byId("headline").textContent = finding.headline.replace(/tick (-?\d+)/g, (_, tick) =>
+  // The headline may hold a file's name, which may look like a tick too.
+  const tickInHeadline = /tick (-?\d+)(?=$|, and| or before$)/g;
+  byId("headline").textContent = finding.headline.replace(tickInHeadline, (_, tick) =>
     clock.describe(Number(tick)),
   );
   byId("show-finding").hidden = finding.tick === null;

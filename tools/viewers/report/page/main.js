@@ -2,6 +2,7 @@ import { Clock } from "./clock.js";
 import { CommandList } from "./command_list.js";
 import { byId, updater } from "./dom.js";
 import { showFinding } from "./finding.js";
+import { showGroups } from "./groups.js";
 import { showHeading } from "./heading.js";
 import { showPictures } from "./pictures.js";
 import { showChat, showPlayers } from "./players.js";
@@ -23,6 +24,7 @@ async function showPage() {
   const tracks = sides.map(({ states }) => states && new StateTrack(states));
 
   showHeading(replays, labels);
+  showGroups(finding.groups, sides);
   showTransport(data, view, prefixes);
   showPlayers(replays, labels);
   showPictures(data, view);
