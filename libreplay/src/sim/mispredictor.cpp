@@ -63,11 +63,8 @@ class CommandSamples {
     if (turns_.empty()) return std::nullopt;
     turns_.push_back(turns_.front());
     turns_.pop_front();
-    std::vector<Sample>& samples = turns_.back()->samples;
-    // A new one goes first, while its own tick is still to come.
-    Sample& sample =
-        samples.back().wasBorrowed ? samples[dice.below(samples.size())] : samples.back();
-    sample.wasBorrowed = true;
+    const std::vector<Sample>& samples = turns_.back()->samples;
+    const Sample& sample = samples[dice.below(samples.size())];
     return Command{sample.source, sample.payload};
   }
 
@@ -86,7 +83,6 @@ class CommandSamples {
   struct Sample {
     SourceId source = 0;
     Buffer payload;
-    bool wasBorrowed = false;
   };
   struct Kind {
     std::size_t count = 0;
