@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <sstream>
+
 #include "os/file.h"
 #include "support/shell.h"
 #include "symbols/function_name.h"
@@ -70,6 +72,51 @@ TEST(Symbols, NamesInlinedCallsAndLambdasAsTheSourceDoes) {
 TEST(Symbols, ReadsWhatClangWrites) {
   if (shell(TempFolder(), "command -v clang++").status != 0) GTEST_SKIP() << "no clang++";
   expectSourcePlaces(Places("clang++ -O2 -g"));
+}
+
+/// The stacks that programs/tail_calls.cpp prints, with each frame as the text of its line.
+std::vector<std::vector<std::string>> tailCallStacks(const std::string& compiler) {
+  const TempFolder folder;
+  const std::string source = sourcePath("tests/stacks/programs/tail_calls.cpp");
+  const Ran ran = shell(folder, fmt::format("{0} -fPIE -DLEAVES -c '{1}' -o leaves.o && "
+                                            "{0} -fPIE -pie '{1}' leaves.o -o calls && ./calls",
+                                            compiler, source));
+  EXPECT_EQ(ran.status, 0) << ran.err;
+  const std::vector<std::string> text = Ran{.out = os::readFile(source)}.lines();
+  std::vector<std::vector<std::string>> stacks;
+  for (const std::string& line : ran.lines()) {
+    Stack stack;
+    std::istringstream addresses(line);
+    for (std::int64_t address = 0; addresses >> address;)
+      stack.push_back({.module = folder / "calls", .address = static_cast<std::uint64_t>(address)});
+    stacks.emplace_back();
+    for (const StackFrame& frame : Symbols().resolve(stack)) {
+      if (frame.line != 0) stacks.back().push_back(text.at(frame.line - 1));
+    }
+  }
+  return stacks;
+}
+
+TEST(Symbols, PutsBackTailCallsWhereTheyAreCertain) {
+  std::vector<std::string> compilers = {"g++ -O2 -g", "g++ -O2 -gdwarf-4", "g++ -O2 -g -flto"};
+  if (shell(TempFolder(), "command -v clang++").status == 0)
+    compilers.emplace_back("clang++ -O2 -g");
+  const auto inLeaf = HasSubstr("::backtrace(");
+  for (const std::string& compiler : compilers) {
+    SCOPED_TRACE(compiler);
+    const auto stacks = tailCallStacks(compiler);
+    EXPECT_THAT(stacks.at(0), ElementsAre(inLeaf, HasSubstr("void left("), HasSubstr("void inner("),
+                                          HasSubstr("void inlined("), HasSubstr("void outer("),
+                                          "  outer(sink);"));
+    EXPECT_THAT(stacks.at(1), ElementsAre(inLeaf, "  either(sink);"));
+    EXPECT_THAT(stacks.at(2), ElementsAre(inLeaf, "  leaf(value);", HasSubstr("  maybeIndirect(")));
+  }
+}
+
+TEST(Symbols, GivesALambdaThatIsCalledThroughAPointerOneFrame) {
+  EXPECT_THAT(tailCallStacks("g++ -O0 -g").at(2),
+              ElementsAre(HasSubstr("::backtrace("), "  leaf(value);",
+                          HasSubstr("void maybeIndirect("), HasSubstr("  maybeIndirect(")));
 }
 
 constexpr std::string_view separate =

@@ -11,9 +11,13 @@ class Module {
  public:
   virtual ~Module() = default;
 
-  /// The function, file and line of each call that `address` is in, innermost first. There is at
-  /// least one frame, which may be empty.
+  /// The function, file and line of each call that `address` is in, innermost first. A frame may
+  /// be empty. There is none in code that only passes a call on to a lambda.
   virtual Stack framesAt(std::uint64_t address) = 0;
+  /// The addresses of the tail calls that lead from the call at `caller` to the function that
+  /// `callee` is in, innermost first. It is empty unless there is exactly one such way.
+  virtual std::vector<std::uint64_t> tailCallsBetween(std::uint64_t caller,
+                                                      std::uint64_t callee) = 0;
 };
 
 /// Null if it cannot be read.

@@ -10,17 +10,24 @@
 namespace replay {
 
 struct Symbols::Modules {
-  std::map<std::string, std::unique_ptr<Module>> byPath;  // Null for one that cannot be read.
+  /// Null if the frame needs no module, or if that cannot be read.
+  Module* of(const StackFrame& frame) {
+    if (frame.module.empty() || !frame.function.empty() || !frame.file.empty()) return nullptr;
+    const auto [entry, isNew] = byPath.try_emplace(frame.module);
+    if (isNew) entry->second = openModule(frame.module);
+    return entry->second.get();
+  }
+
+  std::map<std::string, std::unique_ptr<Module>> byPath;
 };
 
 Symbols::Symbols() : modules_(std::make_unique<Modules>()) {}
 Symbols::~Symbols() = default;
 
 Stack Symbols::resolve(const StackFrame& frame) {
-  if (frame.module.empty() || !frame.function.empty() || !frame.file.empty()) return {frame};
-  const auto [entry, isNew] = modules_->byPath.try_emplace(frame.module);
-  if (isNew) entry->second = openModule(frame.module);
-  Stack frames = entry->second ? entry->second->framesAt(frame.address) : Stack(1);
+  Module* module = modules_->of(frame);
+  if (module == nullptr) return {frame};
+  Stack frames = module->framesAt(frame.address);
   for (StackFrame& each : frames) {
     each.module = frame.module;
     each.address = frame.address;
@@ -30,8 +37,19 @@ Stack Symbols::resolve(const StackFrame& frame) {
 
 Stack Symbols::resolve(const Stack& stack) {
   Stack resolved;
-  for (const StackFrame& frame : stack)
+  const auto add = [&](const StackFrame& frame) {
     std::ranges::move(resolve(frame), std::back_inserter(resolved));
+  };
+  const StackFrame* callee = nullptr;
+  for (const StackFrame& frame : stack) {
+    Module* module = modules_->of(frame);
+    if (module != nullptr && callee != nullptr && callee->module == frame.module) {
+      for (const std::uint64_t address : module->tailCallsBetween(frame.address, callee->address))
+        add({.module = frame.module, .address = address});
+    }
+    add(frame);
+    callee = &frame;
+  }
   return resolved;
 }
 

@@ -21,6 +21,7 @@ class Symbols {
   /// Each keeps the module and the address. A frame with no module, or one that has been resolved,
   /// is returned as it is.
   Stack resolve(const StackFrame& frame);
+  /// This also puts back the frames that tail calls have replaced, where those are certain.
   Stack resolve(const Stack& stack);
 
  private:

@@ -22,6 +22,8 @@ bool isScopeTag(int tag) {
          tag == DW_TAG_inlined_subroutine;
 }
 
+bool isForwarderName(std::string_view name) { return name == "_FUN" || name == "__invoke"; }
+
 }  // namespace
 
 template <typename Value>
@@ -81,9 +83,37 @@ void DebugInfo::indexCalls(Unit& unit, Dwarf_Die& parent, Call* outer, int depth
     if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) {
       call = &calls_.emplace_back(Call{child, tag == DW_TAG_subprogram ? nullptr : outer});
       assignRanges(child, unit.calls, call);
+      if (call->inlinedInto != nullptr) call->inlinedInto->hasInlinedCalls = true;
+      Dwarf_Attribute code;
+      if (tag == DW_TAG_subprogram && (libdw_.dwarf_attr(&child, DW_AT_low_pc, &code) != nullptr ||
+                                       libdw_.dwarf_attr(&child, DW_AT_ranges, &code) != nullptr)) {
+        definitions_[child.addr] = call;
+        // A function that GCC has copied has several. They make the same calls, so any will do.
+        definitions_[declarationOf(child).addr] = call;
+      }
     }
+    if (tag == DW_TAG_call_site || tag == DW_TAG_GNU_call_site) indexSite(unit, child, call);
     if (isScopeTag(tag) || tag == DW_TAG_lexical_block) indexCalls(unit, child, call, depth + 1);
   });
+}
+
+void DebugInfo::indexSite(Unit& unit, Dwarf_Die& site, Call* call) {
+  Dwarf_Attribute value;
+  Dwarf_Addr address = 0;
+  const auto has = [&](unsigned name) { return libdw_.dwarf_attr(&site, name, &value) != nullptr; };
+  const bool isTail = has(DW_AT_call_tail_call) || has(DW_AT_GNU_tail_call);
+  const bool isAfterCall = has(DW_AT_call_return_pc) || has(DW_AT_low_pc);
+  if (call == nullptr || (!isAfterCall && !has(DW_AT_call_pc)) ||
+      libdw_.dwarf_formaddr(&value, &address) != 0) {
+    return;
+  }
+  if (isAfterCall) --address;
+  while (call->inlinedInto != nullptr) call = call->inlinedInto;
+  if (isTail) {
+    call->tailCalls.push_back({site, address});
+  } else {
+    unit.sites.emplace(address, site);
+  }
 }
 
 void DebugInfo::indexScopes(Dwarf_Die& parent, Dwarf_Die* scope, int depth) {
@@ -135,7 +165,7 @@ std::string DebugInfo::nameOf(Dwarf_Die function) {
       hasScope = !name.empty();
       name.insert(0, hasScope ? part + "::" : part);
     } else if (isClassTag(libdw_.dwarf_tag(&declaration)) &&
-               (name.starts_with("operator") || name == "_FUN" || name == "__invoke")) {
+               (name.starts_with("operator") || isForwarderName(name))) {
       name.clear();  // This is a lambda, which counts as the function around it.
       hasScope = false;
     } else if (libdw_.dwarf_tag(&declaration) == DW_TAG_subprogram) {
@@ -188,25 +218,106 @@ StackFrame DebugInfo::callSiteOf(Unit& unit, Dwarf_Die& inlined) {
           .line = static_cast<int>(*line)};
 }
 
-Stack DebugInfo::framesAt(std::uint64_t address) {
-  Stack frames(1);
+// The compiler makes such a function for a lambda that is used as a function pointer.
+bool DebugInfo::isLambdaForwarder(Call& call) {
+  const char* name = textOf(call.entry, DW_AT_name);
+  return name != nullptr && isForwarderName(name);
+}
+
+DebugInfo::Unit* DebugInfo::indexedUnitAt(std::uint64_t address) {
   Unit* unit = unitAt_.at(address).value_or(nullptr);
-  if (unit == nullptr) return frames;
-  if (!std::exchange(unit->isIndexed, true)) {
+  if (unit != nullptr && !std::exchange(unit->isIndexed, true)) {
     readRows(*unit);
     indexCalls(*unit, unit->withCalls, nullptr, 0);
   }
+  return unit;
+}
+
+Stack DebugInfo::framesAt(std::uint64_t address) {
+  Stack frames(1);
+  Unit* unit = indexedUnitAt(address);
+  if (unit == nullptr) return frames;
   const auto next = std::ranges::upper_bound(unit->rows, address, {}, &Row::address);
   if (next != unit->rows.begin() && std::prev(next)->line != 0)
     frames[0] = {.file = pathOf(*unit, std::prev(next)->file), .line = std::prev(next)->line};
   for (Call* call = unit->calls.at(address).value_or(nullptr); call != nullptr;
        call = call->inlinedInto) {
+    // The lambda has a frame already, unless this is a part of its body that has lost its entry.
+    if (call->inlinedInto == nullptr && (frames.size() > 1 || !call->hasInlinedCalls) &&
+        isLambdaForwarder(*call)) {
+      frames.pop_back();
+      break;
+    }
     if (!call->name) call->name = nameOf(call->entry);
     frames.back().function = *call->name;
     if (call->inlinedInto != nullptr && !isPartOfItsCaller(*call))
       frames.push_back(callSiteOf(*unit, call->entry));
   }
   return frames;
+}
+
+DebugInfo::Call* DebugInfo::functionAt(std::uint64_t address) {
+  const Unit* unit = indexedUnitAt(address);
+  Call* call = unit != nullptr ? unit->calls.at(address).value_or(nullptr) : nullptr;
+  while (call != nullptr && call->inlinedInto != nullptr) call = call->inlinedInto;
+  return call;
+}
+
+std::optional<DebugInfo::Call*> DebugInfo::calleeOf(Dwarf_Die& site, const FindSymbol& findSymbol) {
+  Dwarf_Attribute reference;
+  Dwarf_Die origin;
+  if ((libdw_.dwarf_attr(&site, DW_AT_call_origin, &reference) == nullptr &&
+       libdw_.dwarf_attr(&site, DW_AT_abstract_origin, &reference) == nullptr) ||
+      libdw_.dwarf_formref_die(&reference, &origin) == nullptr) {
+    return std::nullopt;
+  }
+  for (const void* key : {origin.addr, declarationOf(origin).addr}) {
+    if (const auto found = definitions_.find(key); found != definitions_.end())
+      return found->second;
+  }
+  const char* symbol = textOf(origin, DW_AT_linkage_name);
+  if (symbol == nullptr) symbol = textOf(origin, DW_AT_name);
+  return symbol != nullptr ? functionAt(findSymbol(symbol)) : nullptr;
+}
+
+std::vector<std::uint64_t> DebugInfo::tailCallsBetween(std::uint64_t caller, std::uint64_t callee,
+                                                       const FindSymbol& findSymbol) {
+  const Call* last = functionAt(callee);
+  Unit* unit = indexedUnitAt(caller);
+  if (last == nullptr || unit == nullptr || !unit->sites.contains(caller)) return {};
+  const auto isSame = [&](const Call* a, const Call* b) {
+    return declarationOf(a->entry).addr == declarationOf(b->entry).addr;
+  };
+  std::vector<const Call*> entered;
+  std::vector<std::uint64_t> way;
+  std::optional<std::vector<std::uint64_t>> onlyWay;
+  int stepsLeft = 1000;
+  // It returns false once the way is in doubt.
+  const auto follow = [&](const auto& self, Dwarf_Die& site) -> bool {
+    const std::optional<Call*> function = calleeOf(site, findSymbol);
+    if (!function || --stepsLeft < 0) return false;
+    if (*function == nullptr || std::ranges::count(entered, *function) > 0) return true;
+    if (isSame(*function, last)) return !std::exchange(onlyWay, way);
+    entered.push_back(*function);
+    for (Site& next : (*function)->tailCalls) {
+      way.push_back(next.address);
+      if (!self(self, next.entry)) return false;
+      way.pop_back();
+    }
+    entered.pop_back();
+    return true;
+  };
+  if (!follow(follow, unit->sites.at(caller)) || !onlyWay) return {};
+  std::vector<std::uint64_t> addresses;
+  std::ranges::reverse(*onlyWay);
+  for (const std::uint64_t address : *onlyWay) {
+    // A jump to a part that GCC has split off is no call in the source.
+    const Call* from = functionAt(address);
+    if (from == nullptr) return {};
+    if (!isSame(from, last)) addresses.push_back(address);
+    last = from;
+  }
+  return addresses;
 }
 
 }  // namespace replay

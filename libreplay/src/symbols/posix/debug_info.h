@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <memory>
 #include <unordered_map>
 
@@ -20,13 +21,26 @@ class DebugInfo {
   [[nodiscard]] bool isEmpty() const { return units_.empty(); }
   /// As Module::framesAt. A function's name may be empty.
   Stack framesAt(std::uint64_t address);
+  /// Gives the address of the function with that symbol, or zero.
+  using FindSymbol = std::function<std::uint64_t(std::string_view)>;
+  /// As Module::tailCallsBetween.
+  std::vector<std::uint64_t> tailCallsBetween(std::uint64_t caller, std::uint64_t callee,
+                                              const FindSymbol& findSymbol);
 
  private:
+  /// An instruction that calls a function, or jumps to one.
+  struct Site {
+    Dwarf_Die entry;
+    std::uint64_t address;  ///< It lies within the instruction.
+  };
   /// A function's code, or a copy of it that was inlined.
   struct Call {
     Dwarf_Die entry;
     Call* inlinedInto;
     std::optional<std::string> name;
+    bool hasInlinedCalls = false;
+    std::vector<Site>
+        tailCalls;  ///< Those of an inlined copy are listed by the outermost function.
   };
   struct Row {
     std::uint64_t address;
@@ -39,6 +53,7 @@ class DebugInfo {
     bool isIndexed = false;
     std::vector<Row> rows;
     AddressMap<Call*> calls;
+    std::unordered_map<std::uint64_t, Dwarf_Die> sites;  ///< By Site::address. No tail calls.
     std::unordered_map<const char*, std::string> paths;
   };
 
@@ -48,9 +63,16 @@ class DebugInfo {
   void forEachChild(Dwarf_Die& parent, Visit visit);
   void readRows(Unit& unit);
   void indexCalls(Unit& unit, Dwarf_Die& parent, Call* outer, int depth);
+  void indexSite(Unit& unit, Dwarf_Die& site, Call* call);
+  Unit* indexedUnitAt(std::uint64_t address);
+  /// The outermost function, into which any others at that address were inlined.
+  Call* functionAt(std::uint64_t address);
+  /// Null if it has no debug information here. Nothing if the call goes through a pointer.
+  std::optional<Call*> calleeOf(Dwarf_Die& site, const FindSymbol& findSymbol);
   void indexScopes(Dwarf_Die& parent, Dwarf_Die* scope, int depth);
 
   const std::string& pathOf(Unit& unit, const char* file);
+  bool isLambdaForwarder(Call& call);
   bool isPartOfItsCaller(Call& inlined);
   StackFrame callSiteOf(Unit& unit, Dwarf_Die& inlined);
   Dwarf_Die declarationOf(Dwarf_Die entry);
@@ -64,6 +86,8 @@ class DebugInfo {
   std::deque<Unit> units_;
   AddressMap<Unit*> unitAt_;
   std::deque<Call> calls_;
+  /// The code of the indexed units' functions, by the entry that a call site may name.
+  std::unordered_map<const void*, Call*> definitions_;
   /// The namespace, class or function around each such entry. A unit is here once it is indexed.
   std::unordered_map<const void*, std::optional<Dwarf_Die>> scopes_;
 };

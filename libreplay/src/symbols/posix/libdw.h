@@ -54,6 +54,7 @@ struct Libdw {
   REPLAY_LOADED(dwarf_diename);
   REPLAY_LOADED(dwarf_end);
   REPLAY_LOADED(dwarf_filesrc);
+  REPLAY_LOADED(dwarf_formaddr);
   REPLAY_LOADED(dwarf_formref_die);
   REPLAY_LOADED(dwarf_formstring);
   REPLAY_LOADED(dwarf_formudata);

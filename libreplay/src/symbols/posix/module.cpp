@@ -42,12 +42,21 @@ class ElfModule final : public Module {
 
   Stack framesAt(std::uint64_t address) override {
     Stack frames = debugInfo_->framesAt(address);
+    if (frames.empty()) return frames;
     if (frames.back().function.empty()) frames.back().function = symbolAt(address);
     // A lambda that has no name was most likely inlined into the function around it.
     for (std::size_t index = frames.size() - 1; index > 0; --index) {
       if (frames[index - 1].function.empty()) frames[index - 1].function = frames[index].function;
     }
     return frames;
+  }
+
+  std::vector<std::uint64_t> tailCallsBetween(std::uint64_t caller, std::uint64_t callee) override {
+    return debugInfo_->tailCallsBetween(caller, callee, [this](std::string_view symbol) {
+      readAllSymbols();
+      const auto found = addresses_.find(symbol);
+      return found == addresses_.end() ? 0 : found->second;
+    });
   }
 
  private:
@@ -95,18 +104,25 @@ class ElfModule final : public Module {
       GElf_Sym symbol;
       for (int index = 0; libdw_.gelf_getsym(data, index, &symbol) != nullptr; ++index) {
         const char* name = libdw_.elf_strptr(file, header.sh_link, symbol.st_name);
-        if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && name != nullptr)
-          symbols_.assign(symbol.st_value, symbol.st_value + symbol.st_size, name);
+        if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || name == nullptr) continue;
+        symbols_.assign(symbol.st_value, symbol.st_value + symbol.st_size, name);
+        // The linker makes hidden functions local, so a name may be that of a static one too.
+        const auto entry = addresses_.try_emplace(name, symbol.st_value).first;
+        if (entry->second != symbol.st_value)
+          entry->second = GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? 0 : symbol.st_value;
       }
     }
   }
 
+  void readAllSymbols() {
+    if (std::exchange(hasReadSymbols_, true)) return;
+    readSymbols(file_.get(), SHT_DYNSYM);
+    readSymbols(file_.get(), SHT_SYMTAB);
+    if (debugFile_) readSymbols(debugFile_->get(), SHT_SYMTAB);
+  }
+
   std::string symbolAt(std::uint64_t address) {
-    if (!std::exchange(hasReadSymbols_, true)) {
-      readSymbols(file_.get(), SHT_DYNSYM);
-      readSymbols(file_.get(), SHT_SYMTAB);
-      if (debugFile_) readSymbols(debugFile_->get(), SHT_SYMTAB);
-    }
+    readAllSymbols();
     const std::optional<const char*> symbol = symbols_.at(address);
     if (!symbol) return "";
     const auto [entry, isNew] = names_.try_emplace(*symbol);
@@ -120,6 +136,7 @@ class ElfModule final : public Module {
   std::optional<DebugInfo> debugInfo_;
   bool hasReadSymbols_ = false;
   AddressMap<const char*> symbols_;
+  std::unordered_map<std::string_view, std::uint64_t> addresses_;  // Zero for a name in doubt.
   std::unordered_map<const char*, std::string> names_;
 };
 
