@@ -8,6 +8,7 @@ import os
 import re
 import select
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -108,6 +109,30 @@ class Gdb(Case):
             with self.subTest(model):
                 output = self.debug("kiln.rply", model, "--at", "3", typed="p heat\n", program=program)
                 self.assert_in_order(output, "Kiln::step (", place("kiln.cpp", "heats"), "$1 = 3039")
+
+    def test_finds_a_step_that_is_a_lambda(self):
+        for compiler in filter(shutil.which, ("g++", "clang++")):
+            for level in ("-O0", "-O2"):
+                with self.subTest(compiler=compiler, level=level):
+                    run(compiler, level, "-g", "-shared", "-fPIC", "-o", "forge.so", HERE / "forge.cpp",
+                        "-I", SOURCE / "libreplay/include")
+                    run(PROGRAM, "record", "-o", "forge.rply", "--force", "--ticks", "10", "--model",
+                        "./forge.so")
+                    output = self.debug("forge.rply", "./forge.so", "--at", "5",
+                                        typed="p worked\ntick\np worked\np tick->number\n")
+                    self.assert_in_order(output, "start of tick 5", "$1 = 5", "start of tick 6", "$2 = 6")
+                    if level == "-O0":
+                        self.assertIn("$3 = 6", output)
+                    output = self.debug("forge.rply", "./forge.so", "--at", "5", "--field", "iron")
+                    self.assert_in_order(output, "New value = 8008", place("forge.cpp", "reads"))
+
+    def test_fails_if_the_game_was_never_stopped(self):
+        Path(FOLDER.name, "deaf.py").write_text(
+            "def ignore_breakpoints(event):\n"
+            "    replay_session.tick = lambda: -1\n"
+            "gdb.events.cont.connect(ignore_breakpoints)\n")
+        output = self.debug("mill.rply", "./mill.so", "--at", "5", "--gdb", "gdb -ix deaf.py", status=2)
+        self.assert_in_order(output, "gdb never stopped", "--wait")
 
     def test_goes_from_write_to_write(self):
         output = self.debug("mill.rply", "./mill.so", "--field", "grain", fault="sum",
@@ -214,7 +239,9 @@ class Refusals(Case):
         for options, parts in (
                 ([], ["no tick of it fails", "--at"]),
                 (["--at", "10"], ["outside the replay", "choose 0 to 9"]),
-                (["--at", "7", "--field", "grian"], ["no field grian", "replay state"]),
+                (["--at", "7", "--field", "grian"], ["no field grian", 'did you mean "grain"?']),
+                (["--at", "8", "--field", "sacks[0].wieght"], ['did you mean "weight"?']),
+                (["--at", "8", "--field", "sacks[3].weight"], ["no field", "replay state"]),
                 (["--at", "7", "--gdb", "no-such-gdb"], ["gdb was not found", "--wait"]),
                 (["--at", "7", "--gdb", "./refused-gdb"], ["did not attach", "ptrace_scope"])):
             with self.subTest(options):

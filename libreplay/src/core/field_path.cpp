@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "core/parse_number.h"
+#include "core/text.h"
 #include "replay/error.h"
 
 namespace replay {
@@ -21,6 +24,25 @@ std::optional<std::string> FieldPath::valueIn(TypedValue state) {
 std::optional<ValueNode> FieldPath::nodeIn(ValueNode root) const {
   const std::optional<ValueNode> found = follow(root, path_);
   return !found && path_ == "value" && !root.isObject() ? root : found;
+}
+
+std::string FieldPath::adviceFor(TypedValue state) {
+  constexpr const char* general = "`replay state` shows those that it has";
+  if (state.schema.encoding() == Schema::Encoding::Raw) return general;
+  const ValueNode root = walker_.open(state);
+  std::string_view found = path_;
+  std::string_view step;
+  std::optional<ValueNode> parent;
+  while (!(parent = follow(root, found))) {
+    const std::string_view shorter = parentPathOf(found);
+    step = std::exchange(found, shorter).substr(shorter.size());
+  }
+  if (step.starts_with('[') || !parent->isObject()) return general;
+  std::vector<std::string> names;
+  for (ValueNode::Children members = parent->children(); members.next();)
+    names.emplace_back(members.key());
+  return suggestName(step.substr(step.starts_with('.') ? 1 : 0),
+                     std::vector<std::string_view>(names.begin(), names.end()));
 }
 
 std::optional<std::string> FieldPath::read(TypedValue state) {

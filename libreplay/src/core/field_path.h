@@ -17,6 +17,8 @@ class FieldPath {
   std::optional<std::string> valueIn(TypedValue state);
   /// The same for a state that is open.
   [[nodiscard]] std::optional<ValueNode> nodeIn(ValueNode root) const;
+  /// The tail of a message about a state that lacks the field, such as `did you mean "health"?`.
+  std::string adviceFor(TypedValue state);
 
  private:
   std::optional<std::string> read(TypedValue state);

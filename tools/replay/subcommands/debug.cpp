@@ -76,6 +76,11 @@ class DebugAction final : public Action {
                   "kernel.yama.ptrace_scope to 1 or give the container SYS_PTRACE; `replay blame` "
                   "needs no debugger");
     }
+    if (end == Debugger::State::MissedTick) {
+      throw Error(ErrorCode::Unsupported,
+                  "gdb never stopped in the game's step; pass --wait, attach a debugger and set a "
+                  "breakpoint yourself");
+    }
     return end.has_value();
   }
 

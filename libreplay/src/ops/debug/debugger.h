@@ -16,6 +16,7 @@ class Debugger {
     Ended,
     NotFound,
     NotAttached,  ///< It has ended without ever being ready.
+    MissedTick,   ///< It has ended, since the game came to its end without a stop.
   };
 
   virtual ~Debugger() = default;

@@ -6,6 +6,7 @@ import itertools
 import json
 import re
 import struct
+import subprocess
 from typing import Any, Iterator
 
 import gdb  # type: ignore[import]
@@ -13,9 +14,13 @@ import gdb  # type: ignore[import]
 IS_GDB_12_OR_LATER = hasattr(gdb.events, "gdb_exiting")
 # A processor has about this many registers for watchpoints.
 MOST_WATCHED_PLACES = 4
+# Replay takes this exit status to mean that gdb never stopped the game.
+MISSED_TICK_STATUS = 97
 SYSTEM_FOLDERS = ("/usr/include/", "/usr/lib", "/lib")
 REPLAYS_CALLERS = re.compile(r"replay::(detail::)?\(anonymous namespace\)::"
                              r"(PluginModel|TracingModel|DebuggableModel|Server|start|step)\b")
+# A compiler makes these to pass a call on: for a second base class, and for a lambda's pointer.
+FORWARDER = re.compile(r"(?:non-)?virtual thunk to (?P<method>.*)|(?P<closure>.*::)(?:_FUN|__invoke)\(")
 
 
 def say(text: str) -> None:
@@ -31,61 +36,114 @@ def is_game_alive() -> bool:
     return bool(gdb.selected_inferior().pid)
 
 
-def named_location_of(address: int) -> dict[str, Any] | None:
-    """The arguments of a breakpoint in the function that begins there, if gdb takes its name."""
-    block, function = gdb.block_for_pc(address), None
-    while block is not None:  # The inner blocks may be those of inlined functions.
-        block, function = block.superblock, block.function or function
-    symbol = gdb.execute(f"info symbol {address:#x}", to_string=True)
-    location: dict[str, Any]
-    if thunk := re.match(r"(?:non-)?virtual thunk to (.*) in section", symbol):
-        location = {"function": thunk[1]}
-    elif function is not None:
-        location = {"function": function.name, "source": function.symtab.filename}
-    else:
-        return None
-    location["qualified"] = True
+def symbol_at(address: int, demangle: str = "on") -> str:
+    """The name of the function that the address is in. It is empty in a stripped file."""
+    text = gdb.execute(f"with print demangle {demangle} -- info symbol {address:#x}", to_string=True)
+    found = re.match(r"(.*?)(@plt)?( \+ \d+)? in section ", text)
+    return found[1] if found else ""
+
+
+def without_forwarder(address: int) -> int:
+    """The function that the one at `address` only passes its call on to, or else `address`."""
+    if found := FORWARDER.match(symbol_at(address)):
+        wanted = found["method"] or found["closure"] + "operator()"
+        listing = gdb.execute(f"disassemble {address:#x}", to_string=True)
+        for callee in re.findall(r"(0x[0-9a-f]+) <[^+]", listing):
+            if symbol_at(int(callee, 16)).startswith(wanted):
+                return int(callee, 16)
+    return address
+
+
+def body_of(address: int) -> int:
+    """Where a call of `address` has passed the prologue, so that its arguments can be read."""
+    address = without_forwarder(address)
+    name = symbol_at(address, demangle="off")
+    if not name:
+        return address
+    # Only a breakpoint by name skips a prologue, but a name may stand for other functions too.
     try:
-        trial = gdb.Breakpoint(internal=True, **location)
+        trial = gdb.Breakpoint(function=name, qualified=True, internal=True)
     except gdb.error:
-        return None
-    is_placed = not trial.pending
+        return address
+    listing = gdb.execute("maint info breakpoints", to_string=True)
+    places = [int(each, 16) for each in
+              re.findall(rf"^{trial.number}\b.*? (0x[0-9a-f]+)", listing, re.MULTILINE)]
     trial.delete()
-    return location if is_placed else None
+    return min((each for each in places if each >= address and symbol_at(each, "off") == name),
+               default=address)
 
 
-def is_game_source(place: Any) -> bool:
-    if place.symtab is None:
-        return False
-    return not (place.symtab.filename.startswith(SYSTEM_FOLDERS)
-                or place.symtab.objfile.filename.startswith(SYSTEM_FOLDERS))
+def is_game_source(symtab: Any) -> bool:
+    return symtab is not None and not (symtab.filename.startswith(SYSTEM_FOLDERS)
+                                       or symtab.objfile.filename.startswith(SYSTEM_FOLDERS))
+
+
+def is_games_frame(frame: Any, place: Any) -> bool:
+    """After an inlined call of a library, gdb may keep the library's line for the game's code."""
+    function = frame.function()
+    return is_game_source(place.symtab) or (function is not None and is_game_source(function.symtab))
+
+
+def line_from_binutils(address: int, source: str) -> int | None:
+    """The line in the file `source` to which the address belongs, if addr2line can tell."""
+    sections = re.findall(r"(0x\w+) - (0x\w+) is (\S+)(?: in (.*))?",
+                          gdb.execute("info files", to_string=True))
+    for start, end, name, module in sections:
+        if int(start, 16) <= address < int(end, 16):
+            command = ["addr2line", "-i", "-e", module or gdb.current_progspace().filename,
+                       "-j", name, hex(address - int(start, 16))]
+            try:
+                lines = subprocess.run(command, capture_output=True, text=True).stdout
+            except OSError:
+                return None
+            found = re.search(rf"/{re.escape(source.rpartition('/')[2])}:(\d+)", lines)
+            return int(found[1]) if found else None
+    return None
 
 
 def is_replays_caller(frame: Any) -> bool:
     return bool(REPLAYS_CALLERS.match(frame.name() or ""))
 
 
-class EntryBreakpoint(gdb.Breakpoint):  # type: ignore[misc]
-    """Stops once in the function at `address`, when the game has come to a tick."""
+class TickBreakpoint(gdb.Breakpoint):  # type: ignore[misc]
+    """Stops at `address` while it is enabled, once the game has come to a tick."""
 
     def __init__(self, session: Session, address: int) -> None:
         self.session, self.tick, self.has_stopped = session, 0, False
-        # Only by a function's name does gdb stop after its prologue, where arguments can be read.
-        super().__init__(internal=True, **named_location_of(address) or {"spec": f"*{address:#x}"})
+        super().__init__(f"*{address:#x}", internal=True)
         self.silent, self.enabled = True, False
 
     def stop(self) -> bool:
         self.has_stopped = self.session.tick() >= self.tick
         return self.has_stopped
 
+    def enable_from(self, tick: int) -> None:
+        self.tick, self.has_stopped, self.enabled = tick, False, True
+
+
+class Entry:
+    """A function through which Replay calls the game."""
+
+    def __init__(self, session: Session, address: int) -> None:
+        body = body_of(address)
+        self.session = session
+        self.call = TickBreakpoint(session, address)
+        self.body = self.call if body == address else TickBreakpoint(session, body)
+
     def run_to(self, tick: int) -> bool:
         """Returns False if the game stops or ends before that."""
-        self.tick, self.has_stopped, self.enabled = tick, False, True
         try:
+            self.call.enable_from(tick)
             gdb.execute("continue")
+            if self.body is self.call or not self.call.has_stopped:
+                return self.call.has_stopped
+            # The next call stops the game even if gdb is wrong about the body.
+            self.call.enable_from(tick)
+            self.body.enable_from(tick)
+            gdb.execute("continue")
+            return self.body.has_stopped or self.call.has_stopped
         finally:
-            self.enabled = False
-        return self.has_stopped
+            self.call.enabled = self.body.enabled = False
 
 
 class GameFrames:
@@ -162,7 +220,7 @@ class Session:
             RefusedCommand(name)
         TickCommand(self)
         gdb.frame_filters[GameFrames.name] = GameFrames()
-        self.step = EntryBreakpoint(self, self.settings["step"])
+        self.step = Entry(self, self.settings["step"])
         try:
             self.enter()
         except gdb.error as error:
@@ -171,8 +229,15 @@ class Session:
 
     def enter(self) -> None:
         tick, is_start = self.settings["tick"], self.settings["stopsAtStart"]
-        entry = EntryBreakpoint(self, self.settings["start"]) if is_start else self.step
+        entry = Entry(self, self.settings["start"]) if is_start else self.step
         if not entry.run_to(0 if is_start else tick):
+            if not is_game_alive():
+                gdb.execute(f"quit {MISSED_TICK_STATUS}")
+            say(f"The game has stopped before gdb found the start of tick {tick}.")
+            return
+        if not is_start and self.tick() != tick:
+            say(f"gdb has missed the start of tick {tick}.")
+            self.show_entry()
             return
         self.note_limits()
         if not (self.settings["field"] and self.watch_field() and self.settings["stopsAtWrite"]):
@@ -251,13 +316,22 @@ class Session:
         """gdb stops after the instruction, which may be on the next line, or inside memcpy()."""
         newest = frame = gdb.newest_frame()
         place = gdb.find_pc_line(frame.pc() - 1)
-        while not is_game_source(place):
+        while not is_games_frame(frame, place):
             frame = frame.older()
             if frame is None or is_replays_caller(frame):
                 say(f"Tick {self.tick()} has written {path}.")
                 return
             place = frame.find_sal()
-        say(f"Tick {self.tick()} has written {path} at {place.symtab.filename}:{place.line}.")
-        if frame != newest:
-            frame.select()
-            gdb.execute("frame")
+        frame.select()
+        written = f"Tick {self.tick()} has written {path}"
+        if is_game_source(place.symtab):
+            say(f"{written} at {place.symtab.filename}:{place.line}.")
+            if frame != newest:
+                gdb.execute("frame")
+            return
+        source = frame.function().symtab.filename
+        if line := line_from_binutils(frame.pc() - 1, source):
+            say(f"{written} at {source}:{line}.")
+            gdb.execute(f"list '{source}':{line},{line}")
+        else:
+            say(f"{written} in {frame.name()}.")

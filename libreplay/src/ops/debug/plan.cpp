@@ -49,10 +49,14 @@ void tryField(DebugPlan& plan, const Batch& batch, RecordReader& replay) {
   const auto model = batch.models.inNewProcess(batch.models.require(replay).name).create();
   Simulation simulation(replay, *model);
   FieldPath path(plan.field);
+  std::string advice;
   const auto valueNow = [&] {
     const std::optional<Buffer> view = viewOf(*model);
     if (!view) throw noStateToShow();
-    return path.valueIn({model->info().stateSchema, *view});
+    const Schema schema = model->info().stateSchema;
+    std::optional<std::string> value = path.valueIn({schema, *view});
+    if (!value) advice = path.adviceFor({schema, *view});
+    return value;
   };
   playToJustBefore(plan, simulation);
   const std::optional<std::string> before = valueNow();
@@ -63,9 +67,8 @@ void tryField(DebugPlan& plan, const Batch& batch, RecordReader& replay) {
   });
   if (!before && !after) {
     throw Error(ErrorCode::BadInput, replay.name(),
-                fmt::format("the state has no field {} {} tick {}; `replay state` shows those that "
-                            "it has",
-                            plan.field, failure ? "before" : "before or after", tick));
+                fmt::format("the state has no field {} {} tick {}; {}", plan.field,
+                            failure ? "before" : "before or after", tick, advice));
   }
   plan.stopsAtWrite = failure || before != after;
   if (plan.stopsAtWrite) return;

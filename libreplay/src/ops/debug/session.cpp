@@ -74,8 +74,10 @@ std::optional<Debugger::State> DebugSession::runDebugger(const std::string& gdb)
   if (!debugger) return std::nullopt;
 
   const std::function<bool()>& shouldStop = batch_.models.shouldStop;
+  Debugger::State last = Starting;
   const auto stateNow = [&] {
-    return !debugger || (shouldStop && shouldStop()) ? Ended : debugger->poll();
+    if (debugger) last = shouldStop && shouldStop() ? Ended : debugger->poll();
+    return last;
   };
   const auto waitWhile = [&](Debugger::State state) {
     while (stateNow() == state) std::this_thread::sleep_for(std::chrono::milliseconds(10));
@@ -89,12 +91,12 @@ std::optional<Debugger::State> DebugSession::runDebugger(const std::string& gdb)
     return false;
   };
   const std::optional<Error> error = errorFrom([&] { playWhile(goesOn); });
-  if (!debugger) return Ended;
+  if (!debugger) return last;
   // A debugger itself says how a process has ended.
   if (error && !hasProcessEnded(*error)) listener_.onNote(error->message());
   game_.reset();
   waitWhile(Ready);
-  return Ended;
+  return last;
 }
 
 std::vector<os::NamedProcess> DebugSession::admitAnyDebugger() {

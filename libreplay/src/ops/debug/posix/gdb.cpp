@@ -45,11 +45,12 @@ class Gdb final : public Debugger {
 
   State poll() override {
     constexpr int notFoundStatus = 127;
+    constexpr int missedTickStatus = 97;  // The script quits with this.
     // Attaching stops the game, and gdb lets it go on only once the breakpoint is set.
     hasAttached_ = hasAttached_ || os::hasDebugger(thread_);
     const std::optional<int> status = program_.exitStatus();
     if (!status) return hasAttached_ ? State::Ready : State::Starting;
-    if (hasAttached_) return State::Ended;
+    if (hasAttached_) return status == missedTickStatus ? State::MissedTick : State::Ended;
     return status == notFoundStatus ? State::NotFound : State::NotAttached;
   }
 
