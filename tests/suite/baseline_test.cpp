@@ -102,6 +102,14 @@ TEST_F(Baseline, GivesTheExactFieldsAndTheLineUnasked) {
                           Not(HasSubstr("replay blame")), Not(HasSubstr("baseline"))));
 }
 
+TEST_F(Baseline, GivesEachVerdictOnce) {
+  recordOne("sell", "sell", 1);
+  change("-= 5", "-= 6");
+  const std::string text = exits(1, "replay verify 2>/dev/null");
+  EXPECT_EQ(text.find("buy.rply: diverged"), text.rfind("buy.rply: diverged"));
+  EXPECT_THAT(text, HasSubstr("More on replays/buy.rply at tick 9:\n"));
+}
+
 TEST_F(Baseline, FindsTheTickBetweenTheHashesOfALeanReplay) {
   must("replay bless --lean");
   change("-= 5", "-= 6");

@@ -78,8 +78,13 @@ void CorpusPrinter::add(Context& context, const VerifyReport& report) {
     }
     if (!isRepeat) std::ranges::move(formatNextSteps(report), std::back_inserter(details));
     const bool isUnderOtherHeadline = announced_ && !details.empty() && lastFile_ != report.file;
-    if (isUnderOtherHeadline) console.line("");
-    if (!announced_ || isUnderOtherHeadline) printHeadline(console, report);
+    if (!announced_) printHeadline(console, report);
+    if (isUnderOtherHeadline) {
+      console.line("");
+      console.line("More on " + report.file + atTick(report.result.failingTick) + ":",
+                   Tone::Heading);
+      lastFile_ = report.file;
+    }
     for (const std::string& line : details) console.line(line);
   }
   flush(console);
