@@ -46,9 +46,9 @@ add_executable(mishaps-game stacks/programs/built_in.cpp)
 target_link_libraries(mishaps-game PRIVATE mishaps replay_cli)
 add_executable(mishaps-served stacks/programs/served.cpp)
 target_link_libraries(mishaps-served PRIVATE mishaps replay::c)
-# A test compiles this itself. This is for the compile command that clang-tidy needs.
-add_library(places OBJECT EXCLUDE_FROM_ALL stacks/programs/places.cpp)
-replay_tests(stacks replay_hosts)
+# Tests compile these themselves. This is for the compile commands that clang-tidy needs.
+add_library(places OBJECT EXCLUDE_FROM_ALL stacks/programs/places.cpp stacks/programs/tail_calls.cpp)
+replay_tests(stacks replay_hosts replay_verify)
 add_dependencies(stacks_tests replay mishaps_plugin mishaps-game mishaps-served)
 target_compile_definitions(stacks_tests PRIVATE MISHAPS_PLUGIN="$<TARGET_FILE:mishaps_plugin>")
 replay_tests(rollback replay::replay)
@@ -120,7 +120,7 @@ add_library(example_schemas OBJECT)
 replay_schemas(example_schemas ../tools/examples/own_loop/lander.capnp)
 file(GLOB games CONFIGURE_DEPENDS ../tools/examples/*/*.c ../tools/examples/*/*.cpp
      package/library/*.cpp package/games/*.c package/games/*.cpp hosts/games/*.c debug/*.c
-     blame/programs/*.c)
+     debug/forge.cpp blame/programs/*.c)
 add_library(example_games OBJECT EXCLUDE_FROM_ALL ${games})
 target_link_libraries(example_games PRIVATE replay::headers example_schemas GTest::gtest)
 

@@ -133,6 +133,7 @@ TEST_F(Orchard, FollowsAFieldToTheTickAtWhichItDiffers) {
 TEST_F(Orchard, RefusesAFieldOrATickThatIsNotThere) {
   plant("1 + roll", "2 + roll");
   EXPECT_THAT(blame("--field silver", 2), HasSubstr("the state has no field silver"));
+  EXPECT_THAT(blame("--field glod", 2), HasSubstr("did you mean \"gold\"?"));
   EXPECT_THAT(blame("--field gold --at 100", 2), HasSubstr("no tick 100"));
   EXPECT_THAT(blame("--at 5", 2), HasSubstr("--field"));
 }

@@ -5,6 +5,7 @@
 
 #include "os/file.h"
 #include "support/shell.h"
+#include "verify/stack_signature.h"
 
 namespace replay::test {
 namespace {
@@ -122,6 +123,34 @@ TEST_P(EachRoute, MinimizeKeepsToTheSameCrash) {
   const std::string line = run(GetParam(), "minimize both.rply -o small.rply --json").out;
   EXPECT_EQ(jsonAt(line, "commands"), "2") << line;
   EXPECT_EQ(jsonAt(line, "stack/0/line"), lineOf("null2"));
+}
+
+TEST_F(Mishaps, GroupsAFatalErrorByTheCallThatRaisedIt) {
+  recordEach({"ammo", "ammo2", "ensure", "ensure2"});
+  EXPECT_EQ(groupsIn(run(asPlugin, "verify ammo.rply ammo2.rply --json")), 1);
+  EXPECT_EQ(groupsIn(run(asPlugin, "verify *.rply --json")), 3);
+  const std::string blamed = run(asPlugin, "blame ammo.rply --json").out;
+  EXPECT_EQ(jsonAt(blamed, "leads/0/line"), lineOf("ammo"));
+  EXPECT_EQ(jsonAt(blamed, "leads/1/line"), lineOf("fatal"));
+}
+
+TEST_F(Mishaps, SaysThatAnOverflowOnASecondThreadLeavesNoStack) {
+  recordEach({"thread-deep"});
+  EXPECT_THAT(run(asPlugin, "verify thread-deep.rply").out,
+              testing::AllOf(HasSubstr("crashed at tick 1"), HasSubstr("It left no stack")));
+}
+
+TEST(StackSignature, KnowsAnErrorHelperFromAGamesRule) {
+  const auto isHelper = [](const char* name) {
+    return withoutErrorHelpers({{name}, {"step"}}).size() == 1;
+  };
+  for (const char* name :
+       {"I_Error", "Log::fatal", "b2DefaultAssertFcn", "Rules.require", "die", "CHECK"})
+    EXPECT_TRUE(isHelper(name)) << name;
+  for (const char* name :
+       {"P_CheckSight", "Unit::die", "Error::draw", "spreadTerror", "G_ExitLevel", ""})
+    EXPECT_FALSE(isHelper(name)) << name;
+  EXPECT_EQ(withoutErrorHelpers({{"fatal"}}).size(), 1);
 }
 
 TEST_F(Mishaps, ShowsTheStackInEveryReport) {

@@ -15,6 +15,7 @@
 #include "sim/states.h"
 #include "symbols/symbols.h"
 #include "verify/rollback_checks.h"
+#include "verify/stack_signature.h"
 #include "verify/verifier.h"
 
 namespace replay {
@@ -151,26 +152,32 @@ class Blamer {
       blame_.notes.emplace_back("The game gave no stack.");
       return;
     }
-    const std::string source(SourceFile(stack.front().file).textOf(stack.front().line));
     const bool hangs = check_.verdict == Verdict::Timeout;
-    blame_.leads = {
-        {Lead::Kind::Stopped, stack, hangs ? "it hangs here" : "it crashes here", source}};
+    const auto add = [&](const Stack& from, const char* why) {
+      const std::string source(SourceFile(from.front().file).textOf(from.front().line));
+      blame_.leads.push_back({Lead::Kind::Stopped, from, why, source});
+    };
+    if (const Stack caller = withoutErrorHelpers(stack); !hangs && caller != stack)
+      add(caller, "it raises the error here");
+    add(stack, hangs ? "it hangs here" : "it crashes here");
   }
 
   /// Throws unless the state has the field, before the tick or after it.
   void requireField() {
     FieldPath path(request_.field);
+    Snapshot state;
     const auto hasField = [&](Tick tick) {
-      const Snapshot state = tested_.snapshotAt(tick);
+      state = tested_.snapshotAt(tick);
       return state.view && path.valueIn({state.schema, *state.view});
     };
     if (isListed(request_.field) || hasField(std::max(*blame_.tick - 1, startTick())) ||
         hasField(*blame_.tick))
       return;
-    throw Error(ErrorCode::BadInput, replay_->name(),
-                fmt::format("the state has no field {} at tick {}; `replay state` shows those that "
-                            "it has",
-                            request_.field, blame_.tick->value));
+    throw Error(
+        ErrorCode::BadInput, replay_->name(),
+        fmt::format(
+            "the state has no field {} at tick {}; {}", request_.field, blame_.tick->value,
+            state.view ? path.adviceFor({state.schema, *state.view}) : "the game shows no state"));
   }
 
   /// If the builds differ before their first step, it is their start that has to be traced.

@@ -4,7 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <set>
+#include <span>
+
+#include "core/text.h"
 
 namespace replay {
 namespace {
@@ -50,17 +55,58 @@ std::string kindInSignature(const Failure& failure, bool isHang) {
   return hasEnded ? "it " + failure.details.at(0) : "an exception";
 }
 
+/// The words of a function's own name, in lower case: `Log::fatalError` has `fatal` and `error`.
+std::vector<std::string> wordsOfFunction(std::string_view function) {
+  std::vector<std::string> words;
+  unsigned char before = '_';
+  for (const unsigned char letter : function.substr(function.find_last_of(":.") + 1)) {
+    if (std::isalpha(letter) != 0) {
+      if (std::isalpha(before) == 0 || (std::islower(before) != 0 && std::isupper(letter) != 0))
+        words.emplace_back();
+      words.back() += static_cast<char>(letter);
+    }
+    before = letter;
+  }
+  std::ranges::transform(words, words.begin(), toLower);
+  return words;
+}
+
+// Only the name can tell: `require`, which calls `fatal`, looks like any function that checks its
+// argument. Games use some of these words for their rules, as in `P_CheckSight` and `Unit::die`.
+bool isErrorHelper(const StackFrame& frame) {
+  const std::vector<std::string> words = wordsOfFunction(frame.function);
+  if (words.empty()) return false;
+  const auto has = [](const auto& some, std::initializer_list<std::string_view> wanted) {
+    return std::ranges::find_first_of(some, wanted) != some.end();
+  };
+  return has(words, {"assert", "assertion", "fatal", "unreachable"}) ||
+         has(std::span(words).last(1), {"error", "fail", "require", "ensure", "expect"}) ||
+         (words.size() == 1 && has(words, {"check", "verify"})) ||
+         has(std::array{toLower(frame.function)}, {"die", "panic", "bail"});
+}
+
 }  // namespace
+
+Stack withoutErrorHelpers(const Stack& stack) {
+  if (stack.empty()) return stack;
+  return {std::find_if_not(stack.begin(), stack.end() - 1, isErrorHelper), stack.end()};
+}
 
 std::string stackSignatureOf(const Failure& failure, bool isHang) {
   const std::string kind = kindInSignature(failure, isHang);
   if (const auto functions = recursingIn(failure.stack, isHang); !functions.empty())
     return fmt::format("{} in a recursion of {}", kind, fmt::join(functions, ", "));
-  // The innermost frame alone would not do: it may be a helper through which all assertions fail.
-  constexpr std::size_t mostPlaces = 3;
+  // The innermost frame alone would not do: it may be a helper whose name does not say so.
+  const Stack& stack = failure.stack;
   std::vector<std::string> places;
-  for (std::size_t index = 0; index < std::min(failure.stack.size(), mostPlaces); ++index)
-    places.push_back(placeInSignature(failure.stack[index], !isHang || index > 0));
+  for (const StackFrame& frame : stack) {
+    places.push_back(placeInSignature(frame, !isHang || !places.empty()));
+    if (places.size() > 1 && !isErrorHelper(frame)) break;
+  }
+  // With no helper in sight, one more function counts, but not which of its lines made the call.
+  if (places.size() == 2 && stack.size() > 2 && !isErrorHelper(stack[0]))
+    places.push_back(stack[2].function.empty() ? placeInSignature(stack[2], true)
+                                               : stack[2].function);
   return fmt::format("{} in {}", kind, fmt::join(places, ", from "));
 }
 

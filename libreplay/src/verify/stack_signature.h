@@ -8,4 +8,8 @@ namespace replay {
 /// It has no message and no folder, and an address only where there is no line.
 std::string stackSignatureOf(const Failure& failure, bool isHang);
 
+/// The stack from the call that gave up, without inner functions that are named like `I_Error`,
+/// `assertFailed` or `require`. The outermost frame always stays.
+Stack withoutErrorHelpers(const Stack& stack);
+
 }  // namespace replay

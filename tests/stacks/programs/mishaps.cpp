@@ -26,6 +26,20 @@ sigjmp_buf recovery;
   if (!isFine) std::abort();
 }
 
+[[gnu::noinline]] void fatalError() {
+  if (forever) std::exit(4);  // fatal
+}
+
+[[gnu::noinline]] void ensure(bool isFine) {
+  if (!isFine) fatalError();
+  sink = 0;
+}
+
+[[gnu::noinline]] void giveAmmo(int kind) {
+  if (kind < 5) fatalError();  // ammo
+  sink = kind;
+}
+
 int pong(int depth);
 [[gnu::noinline]] int ping(int depth) { return forever ? pong(depth + 1) / sink : 0; }
 [[gnu::noinline]] int pong(int depth) { return ping(depth + 1) / sink; }
@@ -69,6 +83,11 @@ int pong(int depth);
   if (how == "throw") throw std::runtime_error(message);  // throw
   if (how == "at") sink = std::vector<int>().at(tick);    // at
   if (how == "exit") std::exit(3);                        // exit
+  if (how == "ensure") ensure(sink == 1);
+  if (how == "ensure2") ensure(sink == 2);
+  if (how == "ammo") giveAmmo(sink % 2);
+  if (how == "ammo2") giveAmmo(sink % 3);
+  if (how == "thread-deep") std::thread([] { sink = ping(0); }).join();
   if (how == "nested") work(tick == 1 ? 5 : 40, true);
   if (how == "deep") sink = ping(0);
   if (how == "thread") std::thread([] { *nowhere = 3; }).join();   // thread

@@ -9,6 +9,9 @@ namespace replay::cli {
 
 std::vector<std::string> formatCrash(const Failure& failure) {
   const Stack& stack = failure.stack;
+  if (stack.empty() && failure.kind == Failure::Kind::WorkerEnded)
+    return {
+        "  It left no stack. A kill leaves none, nor does a stack overflow on a second thread."};
   if (stack.empty()) return {};
   std::vector<std::string> lines = {"  Stack, innermost first:"};
   std::ranges::move(formatStack(stack, "    "), std::back_inserter(lines));

@@ -13,6 +13,7 @@
 #include "os/paths.h"
 #include "suite/checkout.h"
 #include "symbols/symbols.h"
+#include "verify/stack_signature.h"
 
 namespace replay::cli {
 namespace {
@@ -34,8 +35,8 @@ std::string pathInRepository(const std::string& path) {
 
 /// The best lead or the innermost frame of the game that is in the repository, with its path there.
 std::optional<StackFrame> lineToAnnotate(const VerifyReport& report) {
-  const Stack& stack =
-      report.leads.empty() ? report.result.failure.stack : report.leads.front().stack;
+  const Stack stack = report.leads.empty() ? withoutErrorHelpers(report.result.failure.stack)
+                                           : report.leads.front().stack;
   for (StackFrame frame : stack) {
     if (frame.line <= 0 || !isGameCode(frame)) continue;
     const std::string root = os::environmentVariable("GITHUB_WORKSPACE").value_or("");
