@@ -1,4 +1,4 @@
-// Eight peers, of which one meets a fault that the game does not repeat.
+// Finding the peer that went wrong, from all the files of a match.
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -6,7 +6,7 @@
 #include <deque>
 #include <random>
 
-#include "../../tools/examples/rollback/scramble.h"
+#include "../../tools/examples/rollback/peer.h"
 #include "edit/ask_game.h"
 #include "replay/reader.h"
 #include "replay/recorder.h"
@@ -142,8 +142,11 @@ TEST(EightPeers, ThePeerTickAndFieldAreNamedFromHistoryOrFromAReportedDesync) {
   }
 }
 
+GameToAsk soundScramble() {
+  return {{"scramble", [] { return std::make_unique<Scramble>(); }}};
+}
+
 TEST(EightPeers, WithoutHistoryTheFieldIsOfALaterKeyframeAndTheGameTakesSides) {
-  const GameToAsk game{{"scramble", [] { return std::make_unique<Scramble>(); }}};
   for (unsigned seed = 1; seed <= 20; ++seed) {
     SCOPED_TRACE(seed);
     const GlitchedMatch played(seed, StatesKept::KeyframesOnly);
@@ -154,10 +157,35 @@ TEST(EightPeers, WithoutHistoryTheFieldIsOfALaterKeyframeAndTheGameTakesSides) {
     EXPECT_GT(shared, played.fault);
     EXPECT_EQ(parting.fieldsFrom, FieldSource::Keyframe);
 
-    askGame(match, played.readers, game);
+    askGame(match, played.readers, soundScramble());
     expectNamed(played, match);
     EXPECT_THAT(parting.reproduced, ElementsAre(Reproduced::Yes, Reproduced::No));
     EXPECT_LE(parting.fieldsTick, shared);
+  }
+}
+
+TEST(EightPeers, ASideThatRollbacksSpoiltIsReproducedOnlyAsPlayed) {
+  const TempFolder folder;
+  const auto pathOf = [&](int player) { return folder / fmt::format("p{}.rply", player); };
+  const ::Match leaky{.players = 8, .ticks = 300, .seed = 1, .config = R"({"leak":true})"};
+  std::deque<Peer> peers;
+  for (int player = 0; player < leaky.players; ++player)
+    peers.emplace_back(leaky, player, pathOf(player), RecorderOptions{.history = false});
+  Network network(leaky.seed, 6, 10);
+  playMatch(peers, network);
+
+  std::deque<Reader> files;
+  std::vector<RecordReader*> readers(leaky.players);
+  for (int player = 0; player < leaky.players; ++player)
+    readers[player] = &files.emplace_back(pathOf(player));
+  MatchDiff match = diffMatch(readers);
+  askGame(match, readers, soundScramble());
+  ASSERT_FALSE(match.partings.empty());
+  for (const Parting& parting : match.partings) {
+    EXPECT_THAT(parting.reproduced, ::testing::Contains(Reproduced::OnlyAsPlayed));
+    EXPECT_THAT(parting.reproduced, ::testing::Not(::testing::Contains(Reproduced::No)));
+    EXPECT_EQ(parting.fieldsTick, parting.tick);
+    EXPECT_THAT(parting.fields.listed.at(0).path, ::testing::EndsWith(".coins"));
   }
 }
 
