@@ -12,8 +12,8 @@ struct GameToAsk {
   PlaybackOptions playback;
 };
 
-/// Sets `reproduced`, and brings the fields as near to firstStateTick as it can. Both readers must be
-/// able to seek. Returns why the fields are not those of that tick, if they are not.
+/// Sets `reproduced`, and brings the fields as near to firstStateTick as it can. Both readers must
+/// be able to seek. Returns why the fields are not those of that tick, if they are not.
 std::optional<Error> askGame(PairDiff& diff, RecordReader& a, RecordReader& b,
                              const GameToAsk& game);
 

@@ -92,8 +92,8 @@ class Differ {
   }
 
   [[nodiscard]] SplitCause causeOfSplit(bool setUpDifferently) const {
-    const bool inputsFirst =
-        diff_.firstInputTick && (!diff_.firstStateTick || diff_.firstInputTick <= diff_.firstStateTick);
+    const bool inputsFirst = diff_.firstInputTick && (!diff_.firstStateTick ||
+                                                      diff_.firstInputTick <= diff_.firstStateTick);
     // Settings that had made no difference when the inputs parted are not to blame.
     if (inputsFirst && (!setUpDifferently || diff_.lastAgreeingTick)) return SplitCause::Inputs;
     if (!inputsFirst && !diff_.firstStateTick) return SplitCause::None;

@@ -10,8 +10,9 @@ PeerGrouping groupPeers(std::span<const ReplayExtent> files,
   using Group = std::vector<std::size_t>;
   const auto fits = [&](std::size_t file, const Group& group) {
     const auto has = [&](PeerRelation wanted) {
-      return std::ranges::any_of(
-          group, [&](std::size_t other) { return other != file && relation(file, other) == wanted; });
+      return std::ranges::any_of(group, [&](std::size_t other) {
+        return other != file && relation(file, other) == wanted;
+      });
     };
     return has(PeerRelation::Agree) && !has(PeerRelation::Differ);
   };

@@ -20,8 +20,8 @@ struct PeerGrouping {
 };
 
 /// No two files of a group differ, and each agrees with another. Agreement is not transitive, since
-/// a peer that left early agrees with both sides of a later desync. Such a file joins the group that
-/// is the largest without it.
+/// a peer that left early agrees with both sides of a later desync. Such a file joins the group
+/// that is the largest without it.
 PeerGrouping groupPeers(std::span<const ReplayExtent> files,
                         const std::function<PeerRelation(std::size_t, std::size_t)>& relation);
 

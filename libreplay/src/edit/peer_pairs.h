@@ -36,7 +36,7 @@ struct PeerPairs {
   std::vector<PeerPair> all;
   // The rest have an element for each file.
   std::vector<ReplayExtent> extents;
-  std::vector<StateAgreement> evidence;     ///< How far the file itself has hashes and states.
+  std::vector<StateAgreement> evidence;      ///< How far the file itself has hashes and states.
   std::vector<std::optional<Error>> damage;  ///< What ended its reading early.
 };
 

@@ -168,12 +168,13 @@ void compareNotes(const TickRecord& a, const TickRecord& b, bool sameCommands,
   }
   // diff() compares the sources and the states by itself. Each peer has its own rollbacks.
   forEachKind<kind::Joins, kind::TickLengths, kind::Rejections, kind::Hashes, kind::Markers,
-              kind::Attachments, kind::History, kind::Rollbacks, kind::Keyframes>([&]<typename Kind>(Kind each) {
-    if (each.in(a).empty() && each.in(b).empty()) return;
-    const std::string left = textOfRecords<Kind>(each.in(a));
-    const std::string right = textOfRecords<Kind>(each.in(b));
-    if (left != right) into.add(path(Kind::facts.name), left, right);
-  });
+              kind::Attachments, kind::History, kind::Rollbacks, kind::Keyframes>(
+      [&]<typename Kind>(Kind each) {
+        if (each.in(a).empty() && each.in(b).empty()) return;
+        const std::string left = textOfRecords<Kind>(each.in(a));
+        const std::string right = textOfRecords<Kind>(each.in(b));
+        if (left != right) into.add(path(Kind::facts.name), left, right);
+      });
 }
 
 void compareEndings(const RecordReader& a, const RecordReader& b,
