@@ -14,7 +14,8 @@ from capnp_values import NOT_IN_UNION, Field, Message, Record, Refused, Schema, 
 from packed_values import MAGIC, unpack
 from rply_blocks import Type
 from rply_groups import Group, Replay, read_replay
-from rply_history import entries, views
+from rply_history import views
+from rply_rollbacks import Load, Play
 
 EXIT_REFUSED, EXIT_INCOMPLETE = 2, 3
 
@@ -45,6 +46,8 @@ def dump(value: Any) -> str:
         return value
     if isinstance(value, dict):
         return "{" + ",".join(f"{dump(key)}:{dump(each)}" for key, each in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ",".join(map(dump, value)) + "]"
     return json.dumps(to_json(value), ensure_ascii=False, separators=(",", ":"))
 
 
@@ -166,6 +169,29 @@ def command_lines(group: Group, replay: Replay, schema: Schema) -> Iterator[Reco
     require(not rejected, "a rejection names no command")
 
 
+def step_members(step: Play | Load, encoding: str, schema: Schema) -> Record:
+    if isinstance(step, Load):
+        return {"load": step.tick}
+    members: Record = {"play": step.tick}
+    if step.microseconds is not None:
+        members["microseconds"] = step.microseconds
+    if step.commands:
+        members["commands"] = [
+            {"source": name} | value_members("command", payload, encoding, schema)
+            for name, payload in step.commands
+        ]
+    return members
+
+
+def rollback_lines(group: Group, encoding: str, schema: Schema) -> Iterator[Record]:
+    for tick, entry in group.rollbacks.items():
+        if entry.steps or entry.omitted or not entry.predicted:
+            steps = [step_members(step, encoding, schema) for step in entry.steps]
+            yield {"tick": tick, "rollbacks": steps} | ({"omitted": True} if entry.omitted else {})
+        if entry.predicted:
+            yield {"tick": tick, "predicted": True}
+
+
 def hash_lines(hashes: Record, mixed: bool) -> Iterator[Record]:
     require(len(hashes["shapeOfHash"]) == len(hashes["tickSteps"]), "hashes' lists differ in size")
     end = 0
@@ -209,8 +235,9 @@ def group_lines(group: Group, replay: Replay, schema: Schema, mixed: bool) -> It
         yield line | ({"byModel": True} if marker["byModel"] else {})
     for attachment in notes.get("attachments", []):
         yield {"tick": ticks.start + attachment["tick"]} | attachment_members(attachment)
-    for tick, entry in entries(group).items():
+    for tick, entry in group.history.items():
         yield {"tick": tick, "history": entry}
+    yield from rollback_lines(group, replay.header["commandSchema"]["encoding"], schema)
     if keyframe := group.keyframe:
         line = {"tick": keyframe.tick, "keyframe": keyframe.save if keyframe.resumable else None}
         yield line | ({} if keyframe.view is None else {"view": keyframe.view})

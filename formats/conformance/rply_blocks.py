@@ -40,12 +40,17 @@ class Type(IntEnum):
     KeyframePiece = 15
     History = 16
     SpanHashes = 17
+    Rollbacks = 18
+    Play = 19
+    LateHistory = 20
 
 
 SHARED_BODIES: dict[int, int] = {
     Type.KeyframeDelta: Type.Keyframe,
     Type.ViewKeyframe: Type.Keyframe,
     Type.SpanHashes: Type.Hashes,
+    Type.Rollbacks: Type.History,
+    Type.LateHistory: Type.History,
 }
 
 
@@ -163,6 +168,17 @@ class Block(NamedTuple):
         return with_defaults(Message(split_segments(self.body), BODIES).root(name), name)
 
 
+def entries_of(history: Record) -> dict[int, bytes]:
+    """The entries of a `History` struct, by tick."""
+    found, end = {}, 0
+    for tick, length in enumerate(history["lengths"], history["firstTick"]):
+        if length:
+            start, end = end, end + length - 1
+            found[tick] = history["entries"][start:end]
+    require(end == len(history["entries"]), "its entries do not fit their lengths")
+    return found
+
+
 def is_zero_from(file: bytes, offset: int) -> bool:
     return NOT_ZERO.search(file, offset) is None
 
@@ -206,6 +222,7 @@ def block_at(file: bytes, offset: int) -> Block | None:
     if flags & COMPRESSED:
         require(block_type != Type.End, "the End block is compressed")
         require(block_type != Type.KeyframePiece, f"{place} is a compressed KeyframePiece")
+        require(block_type != Type.LateHistory, f"{place} is compressed late history")
         body = decompress(body, place)
         is_archived = block_type == Type.Commands and body.startswith(b"\4")
         require(not is_archived, f"{place} is an archived chunk that is compressed again")
@@ -228,7 +245,7 @@ def scan(file: bytes) -> list[Block]:
 class Cursor(io.BytesIO):
     def take(self, count: int) -> bytes:
         taken = self.read(min(count, MAX_BLOCK_SIZE))
-        require(len(taken) == count, "a chunk or a patch ends too soon")
+        require(len(taken) == count, "a chunk, a patch or a step ends too soon")
         return taken
 
     def varint(self) -> int:
@@ -239,6 +256,12 @@ class Cursor(io.BytesIO):
             if byte < 0x80:
                 return value
         raise Refused("a varint is longer than 64 bits")
+
+    def sized(self) -> bytes:
+        return self.take(self.varint())
+
+    def is_at_end(self) -> bool:
+        return self.tell() == len(self.getbuffer())
 
     def varints(self, count: int) -> list[int]:
         return [self.varint() for _ in range(count)]

@@ -6,22 +6,25 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from capnp_values import Record, Refused, require
-from rply_blocks import END, REQUIRED, SAFE_TO_COPY, Block, Type, block_at, scan
+from rply_blocks import END, REQUIRED, SAFE_TO_COPY, Block, Type, block_at, entries_of, scan
 from rply_chunks import Chunk, read_chunk
 from rply_keyframes import KEYFRAME_TYPES, Chain, Keyframe, promised_block
+from rply_rollbacks import PlayLog, Rollbacks, read_rollbacks
 
-# KeyframePiece has no letter, since it may stand anywhere.
-LETTERS = {kind: letter for kind, letter in zip(Type, "HSCNhKTPIEKKK-yh") if letter != "-"}
+# KeyframePiece, Play and LateHistory have no letter, since they may stand anywhere.
+LETTERS = {kind: letter for kind, letter in zip(Type, "HSCNhKTPIEKKK-yhr--") if letter != "-"}
 # The grammar, or any start of it. The last part may be a group that is cut before its chunk.
-ORDER = re.compile(r"H(P?S?CN?h?y?K?)*P?(S|T?I?E?)")
+ORDER = re.compile(r"H(P?S?CN?h?y?r?K?)*P?(S|T?I?E?)")
 PAGE_SIZE = 512
 
 
 @dataclass
 class Group:
-    first_block: Block
+    first_block: Block | None  # None for a tick that only a Play block holds.
     chunk: Chunk
     records: dict[int, Record] = field(default_factory=dict)  # By block type.
+    history: dict[int, bytes] = field(default_factory=dict)  # These two are by tick.
+    rollbacks: dict[int, Rollbacks] = field(default_factory=dict)
     keyframe: Keyframe | None = None
     resumable: bool = False  # Whether the index counts its keyframe block, even a skipped one.
 
@@ -35,6 +38,7 @@ class Replay:
     attachments: list[Record] = field(default_factory=list)  # The trailer's.
     copied_blocks: list[Block] = field(default_factory=list)
     complete: bool = False
+    plays: PlayLog = field(default_factory=PlayLog)
 
 
 def read_replay(file: bytes) -> Replay:
@@ -61,6 +65,9 @@ def read_replay(file: bytes) -> Replay:
             raise Refused(f"the block at byte {block.offset}: {error}") from error
         if block.type in LETTERS:
             previous = block
+    if not replay.complete:
+        add_last_plays(replay, stops_after_chunk=blocks[-1].type == Type.Commands)
+    add_late_history(replay, blocks)
     names = {source["name"] for source in replay.sources}
     require(len(names) == len(replay.sources), "two sources have one name")
     if replay.complete:
@@ -72,7 +79,12 @@ def add_block(replay: Replay, block: Block, previous: Block) -> None:
     if block.type == Type.Commands:
         first_block = previous if previous.type == Type.Sources else block
         add_group(replay, read_chunk(block.body), first_block)
-    elif block.type in (Type.Notes, Type.Hashes, Type.SpanHashes, Type.History):
+    elif block.type == Type.Play:
+        replay.plays.drop_before(replay.end_tick)
+        replay.plays.add(block.body)
+    elif block.type in (Type.History, Type.Rollbacks):
+        add_entries(replay.groups[-1], block)
+    elif block.type in (Type.Notes, Type.Hashes, Type.SpanHashes):
         group, record = replay.groups[-1], block.record()
         require(record["firstTick"] == group.chunk.ticks[0], "it belongs to another chunk")
         group.records[Type.Hashes if block.type == Type.SpanHashes else block.type] = record
@@ -87,6 +99,57 @@ def add_block(replay: Replay, block: Block, previous: Block) -> None:
         require(not block.flags & REQUIRED, f"block type {block.type} is required and unknown")
         if block.flags & SAFE_TO_COPY:
             replay.copied_blocks.append(block)
+
+
+def add_entries(group: Group, block: Block) -> None:
+    record, ticks = block.record(), group.chunk.ticks
+    require(record["firstTick"] == ticks[0], "it belongs to another chunk")
+    require(len(record["lengths"]) == len(ticks), "its entries do not fit its chunk")
+    entries = entries_of(record)
+    if block.type == Type.History:
+        group.history = entries
+    else:
+        group.rollbacks = {tick: read_rollbacks(entry, tick) for tick, entry in entries.items()}
+
+
+def add_remainder(group: Group, log: PlayLog) -> None:
+    """Gives a group's last tick the length and the rollbacks of its play."""
+    ticks = group.chunk.ticks
+    group.rollbacks = log.rollbacks(ticks[-1])
+    last = log.plays.get(ticks[-1])
+    if last and last.play.microseconds is not None:
+        lengths = [0] * (len(ticks) - 1) + [last.play.microseconds + 1]
+        group.records[Type.Notes] = {"tickLengths": lengths}
+
+
+def add_last_plays(replay: Replay, stops_after_chunk: bool) -> None:
+    """Gives a journal that is cut off the ticks that only its Play blocks hold."""
+    if stops_after_chunk:
+        add_remainder(replay.groups[-1], replay.plays)
+    while last := replay.plays.plays.get(replay.end_tick):
+        tick, _, commands = last.play
+        joining = [{"name": name, "tick": tick} for name in last.joined]
+        replay.sources += joining
+        ids = {source["name"]: number for number, source in enumerate(replay.sources)}
+        require(all(name in ids for name, _ in commands), "a play's command has no source")
+        chunk = Chunk(range(tick, tick + 1), {tick: [(ids[name], each) for name, each in commands]})
+        group = Group(None, chunk)
+        group.records[Type.Sources] = {"sources": joining}
+        add_remainder(group, replay.plays)
+        replay.groups.append(group)
+        replay.end_tick += 1
+
+
+def add_late_history(replay: Replay, blocks: list[Block]) -> None:
+    late: dict[int, bytes] = {}
+    end = 0
+    for record in (each.record() for each in blocks if each.type == Type.LateHistory and each.body):
+        entries = entries_of(record)
+        if blocks[1].type == Type.LateHistory and record["lengths"] and record["firstTick"] >= end:
+            late |= entries
+            end = record["firstTick"] + len(record["lengths"])
+    for group in replay.groups if late else []:
+        group.history |= {tick: late[tick] for tick in group.chunk.ticks if tick in late}
 
 
 def add_keyframe(group: Group, block: Block, following: Iterator[Block], chain: Chain) -> None:
@@ -160,7 +223,8 @@ def check_index(file: bytes, replay: Replay, indexed: bool) -> None:
     keyframe_tick = None
     for group in replay.groups:
         entry, block = find(group.chunk.ticks.start, keyframe_tick), group.first_block
-        found = (entry["offset"], entry["sequence"]) == (block.offset, block.sequence)
+        place = entry["offset"], entry["sequence"]
+        found = block is not None and place == (block.offset, block.sequence)
         require(found, f"the index misplaces the group of tick {entry['tick']}")
         if group.resumable:
             keyframe_tick = group.chunk.ticks[-1]

@@ -5,25 +5,9 @@ from collections.abc import Iterator
 from byte_patches import apply_byte_patch
 from capnp_values import Refused, require
 from message_patches import apply_message_patch
-from rply_blocks import Type
-from rply_groups import Group, Replay
+from rply_groups import Replay
 
 WHOLE, BYTE_PATCH, MESSAGE_PATCH = range(3)
-
-
-def entries(group: Group) -> dict[int, bytes]:
-    """The entries of those of a group's ticks that have one."""
-    history = group.records.get(Type.History)
-    if history is None:
-        return {}
-    require(len(history["lengths"]) == len(group.chunk.ticks), "history does not fit its chunk")
-    found, end = {}, 0
-    for tick, length in zip(group.chunk.ticks, history["lengths"]):
-        if length:
-            start, end = end, end + length - 1
-            found[tick] = history["entries"][start:end]
-    require(end == len(history["entries"]), "history's entries do not fit their lengths")
-    return found
 
 
 def next_view(before: bytes | None, entry: bytes) -> bytes | None:
@@ -42,7 +26,7 @@ def views(replay: Replay) -> Iterator[tuple[int, bytes]]:
     """Yields each tick whose view is known from history, and that view."""
     view = None
     for group in replay.groups:
-        group_entries, keyframe = entries(group), group.keyframe
+        group_entries, keyframe = group.history, group.keyframe
         for tick in group.chunk.ticks:
             if tick not in group_entries:
                 view = None

@@ -22,16 +22,19 @@ TEST(Conformance, EachFileReadsAsItsTextFromAFileAndFromAPipe) {
     const std::string file = "'" + conformance(name) + "'";
     const std::string text = os::readFile(conformance(os::withExtension(name, "jsonl")));
     EXPECT_EQ(shell(folder, "replay convert --format jsonl -o - " + file).out, text);
-    EXPECT_EQ(shell(folder, "cat " + file + " | replay convert --format jsonl -o - -").out, text);
+    // Late history takes a reader that can seek.
+    const bool hasLateHistory = name == "journal-with-plays.rply";
+    folder.write("text.jsonl", text);
+    EXPECT_EQ(shell(folder, "cat " + file + " | replay convert --format jsonl -o - -").out,
+              hasLateHistory ? mustRun(folder, R"(grep -v '"history":' text.jsonl)") : text);
     EXPECT_EQ(shell(folder, "replay check " + file).status, name.starts_with("journal-") ? 3 : 0);
 
-    folder.write("text.jsonl", text);
     EXPECT_EQ(
         mustRun(folder, "replay convert text.jsonl -o - | replay convert --format jsonl -o - -"),
         text);
     ++checked;
   }
-  EXPECT_EQ(checked, 26);
+  EXPECT_EQ(checked, 29);
 }
 
 TEST(Conformance, HistoryGivesTheListedViews) {
@@ -65,7 +68,8 @@ TEST(Conformance, TheRestAreRefusedByName) {
                                     {"missing-chunk", "do not follow"},
                                     {"missing-base", "builds on is missing"},
                                     {"long-chain", "chain of keyframes is too long"},
-                                    {"patch-outside-state", "reaches outside its state"}}) {
+                                    {"patch-outside-state", "reaches outside its state"},
+                                    {"open-rollback", "does not end at its tick"}}) {
     const Ran ran = shell(folder, "replay inspect '" + conformance("refused-") + name + ".rply'");
     EXPECT_EQ(ran.status, 2);
     EXPECT_THAT(ran.err, ::testing::HasSubstr(cause));

@@ -20,6 +20,7 @@ ROOT = Path(__file__).resolve().parents[2]
 CONFORMANCE = ROOT / "formats" / "conformance"
 sys.path.insert(0, str(CONFORMANCE))
 
+import read_rply
 import rply_blocks
 import rply_groups
 from archived_chunks import unarchive
@@ -30,7 +31,7 @@ from message_patches import apply_message_patch
 from rply_blocks import Type
 
 INCOMPLETE = {"journal-unfinished", "journal-cut-in-a-block", "journal-ending-in-zeros",
-              "journal-without-last-piece"}
+              "journal-without-last-piece", "journal-with-plays", "journal-cut-after-a-chunk"}
 REFUSALS = {
     "refused-newer-major": "version 2",
     "refused-unknown-required": "block type 302",
@@ -43,6 +44,7 @@ REFUSALS = {
     "refused-missing-base": "base at tick 3 is missing",
     "refused-long-chain": "more than 15 deltas",
     "refused-patch-outside-state": "outside the old state",
+    "refused-open-rollback": "does not end at its tick",
 }
 
 
@@ -272,6 +274,19 @@ class ReadRply(unittest.TestCase):
             self.assertRaisesRegex(Refused, "its header", rply_groups.read_replay, file[:size])
         for size in range(header_end, len(file)):
             self.assertFalse(rply_groups.read_replay(file[:size]).complete, size)
+
+    def test_agrees_with_the_program_wherever_a_journal_with_plays_is_cut(self):
+        file = (CONFORMANCE / "journal-with-plays.rply").read_bytes()
+        path = self.folder / "cut.rply"
+        for block in rply_blocks.scan(file):
+            with self.subTest(block.sequence):
+                path.write_bytes(file[: block.end])
+                command = [PROGRAM, "convert", path, "--format", "jsonl", "-o", "-"]
+                expected = subprocess.run(command, capture_output=True, check=False).stdout
+                lines = map(read_rply.dump,
+                            read_rply.text_form(rply_groups.read_replay(file[: block.end])))
+                self.assertEqual(list(map(json_value, lines)),
+                                 list(map(json_value, expected.splitlines())))
 
     def test_refuses_a_wrong_index(self):
         file = (CONFORMANCE / "index-pages.rply").read_bytes()

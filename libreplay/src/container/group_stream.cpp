@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "container/late_history.h"
 #include "core/limits.h"
 
 namespace replay {
@@ -48,6 +49,7 @@ std::optional<Bytes> GroupStream::take(const Frame& frame) {
   const auto slot = isKnown(frame.type) ? static_cast<std::size_t>(frame.type) : 0;
   if (body) bytesRead_[slot] += Frame::bytes + frame.length;
   if (body && frame.type == BlockType::Play) plays_.add(*body);
+  if (body && frame.type == BlockType::LateHistory) LateHistory::check(frame, *body);
   return body;
 }
 
@@ -76,16 +78,17 @@ void GroupStream::readGroup(Bytes commands) {
   }
   group_.setJoined(joined_, sources_.size());
   for (const LateSource& source : joined_) sources_.add(source.name);
-  plays_.dropBefore(group_.endTick());
+  plays_.passChunk(group_.endTick());
 
-  readOutcomes();
+  const std::uint64_t chunkEnd = blocks_.position().offset;
+  stopsAfterChunk_ = !readOutcomes() && blocks_.position().offset == chunkEnd;
   next_.tick = group_.endTick();
   next_.position = blocks_.position();
   if (storedKeyframe_ && storedKeyframe_->type != BlockType::ViewKeyframe)
     next_.keyframeBefore = next_.tick - 1;
 }
 
-void GroupStream::readOutcomes() {
+bool GroupStream::readOutcomes() {
   storedKeyframe_.reset();
   bool hadKeyframe = false;
   while (const auto frame = blocks_.peek()) {
@@ -98,7 +101,8 @@ void GroupStream::readOutcomes() {
     }
     const bool belongsHere =
         isOutcome(frame->type) || !isKnown(frame->type) || standsAnywhere(frame->type);
-    const auto body = belongsHere ? take(*frame) : std::nullopt;
+    if (!belongsHere) return true;
+    const auto body = take(*frame);
     if (!body) break;
     if (!isKnown(frame->type)) {
       unknownBlocks_.add(*frame, *body, ending_);
@@ -106,6 +110,7 @@ void GroupStream::readOutcomes() {
       malformed("the block does not belong to the chunk before it");
     }
   }
+  return false;
 }
 
 const Keyframe* GroupStream::decodeKeyframe(KeyframeDecoder& decoder,

@@ -37,6 +37,8 @@ class GroupStream {
   [[nodiscard]] std::span<const LateSource> joined() const { return joined_; }
   /// The plays that have been read, of ticks that have no group yet.
   [[nodiscard]] const PlayLog& plays() const { return plays_; }
+  /// Whether the input stops before any block follows the group's chunk.
+  [[nodiscard]] bool stopsAfterChunk() const { return stopsAfterChunk_; }
   [[nodiscard]] const Ending& ending() const { return ending_; }
   [[nodiscard]] std::map<std::string, std::uint64_t> bytesByContent() const;
 
@@ -44,7 +46,8 @@ class GroupStream {
   std::optional<Bytes> take(const Frame& frame);
   void readBetweenGroups(const Frame& frame, Bytes body);
   void readGroup(Bytes commands);
-  void readOutcomes();
+  /// Returns false if the input ends there.
+  bool readOutcomes();
   void readEnd(Bytes body);
 
   BlockReader& blocks_;
@@ -56,6 +59,7 @@ class GroupStream {
   SourceList sources_;
   std::vector<LateSource> joined_;
   PlayLog plays_;
+  bool stopsAfterChunk_ = false;
   Ending ending_;
   UnknownBlockCollector unknownBlocks_;
   // Indexed by block type. All unknown types are counted at index 0.

@@ -6,6 +6,23 @@
 #include "core/limits.h"
 
 namespace replay {
+namespace {
+
+/// Returns the tick of the first entry. The entries borrow `body`, which must be aligned.
+Tick readLateEntries(const Frame& frame, Bytes body, std::vector<std::optional<Bytes>>& entries) {
+  if ((frame.flags & Frame::compressed) != 0) malformed("its late history is compressed");
+  return readMessage<format::History>(body, [&](format::History::Reader in) {
+    if (in.getFirstTick() < 0 || in.getFirstTick() > limits::firstTick + limits::ticks)
+      malformed("its late history is of no tick");
+    ByteCursor rest(toBytes(in.getEntries()));
+    for (const std::uint32_t length : limited(in.getLengths(), limits::ticksPerChunk, "ticks"))
+      entries.push_back(length != 0 ? std::optional(rest.take(length - 1)) : std::nullopt);
+    if (rest.left() != 0) malformed("more data follows the late history's entries");
+    return Tick{in.getFirstTick()};
+  });
+}
+
+}  // namespace
 
 void HistoryRun::add(std::optional<Bytes> entry) {
   lengths.push_back(entry ? entry->size() + 1 : 0);
@@ -24,42 +41,46 @@ Buffer HistoryRun::encode() const {
 }
 
 LateHistory::LateHistory(BlockReader& blocks) : blocks_(blocks) {
-  if (!blocks.canSeek()) return;
+  std::optional<Frame> frame;
+  if (blocks.canSeek()) errorFrom([&] { frame = blocks.peek(); });
+  if (!frame || frame->type != BlockType::LateHistory) return;
   const BlockPosition start = blocks.position();
-  errorFrom([&] {
-    std::optional<Frame> frame = blocks.peek();
-    if (!frame || frame->type != BlockType::LateHistory) return;
-    for (; frame && frame->type != BlockType::End; frame = blocks.peek()) {
-      const BlockPosition position = blocks.position();
-      if (frame->type != BlockType::LateHistory || frame->length == 0) {
-        if (!blocks.takeStored(*frame)) return;
-        continue;
-      }
-      load();
-      if (!places_.empty() && first_ < places_.back().end) return;
-      places_.push_back({first_, first_ + std::ssize(entries_), position});
-    }
-  });
+  // Late history stands near a file's end, so recovery has to find it beyond any damage.
+  while (const std::optional<Error> error = errorFrom([&] { search(); })) {
+    if (error->code() == ErrorCode::Io) throw Error(*error);
+    if (!blocks.resynchronise(1)) break;
+  }
   entries_.clear();
-  if (blocks.position().offset != start.offset) blocks.seek(start);
+  blocks.seek(start);
+}
+
+void LateHistory::search() {
+  for (auto frame = blocks_.peek(); frame && frame->type != BlockType::End;
+       frame = blocks_.peek()) {
+    const BlockPosition position = blocks_.position();
+    if (frame->type != BlockType::LateHistory || frame->length == 0) {
+      if (!blocks_.takeStored(*frame)) return;
+      continue;
+    }
+    load();
+    if (!entries_.empty() && (places_.empty() || first_ >= places_.back().end))
+      places_.push_back({first_, first_ + std::ssize(entries_), position});
+  }
+}
+
+void LateHistory::check(const Frame& frame, Bytes body) {
+  std::vector<std::optional<Bytes>> entries;
+  if (frame.length > 0) readLateEntries(frame, body, entries);
 }
 
 void LateHistory::load() {
   entries_.clear();
   const std::optional<Frame> frame = blocks_.peek();
-  // The block is never compressed. take() would overwrite a body that the caller still holds.
+  // take() would overwrite a body that the caller still holds.
   const std::optional<Bytes> body = frame ? blocks_.takeStored(*frame) : std::nullopt;
-  if (!body) malformed("its late history is cut off");
+  if (!frame || !body) malformed("its late history is cut off");
   copyInto(bytes_, *body);
-  readMessage<format::History>(bytes_, [&](format::History::Reader in) {
-    if (in.getFirstTick() < 0 || in.getFirstTick() > limits::firstTick + limits::ticks)
-      malformed("its late history is of no tick");
-    first_ = {in.getFirstTick()};
-    ByteCursor rest(toBytes(in.getEntries()));
-    for (const std::uint32_t length : limited(in.getLengths(), limits::ticksPerChunk, "ticks"))
-      entries_.push_back(length != 0 ? std::optional(rest.take(length - 1)) : std::nullopt);
-    return true;
-  });
+  first_ = readLateEntries(*frame, bytes_, entries_);
 }
 
 const TickRecord& LateHistory::merge(const TickRecord& record) {
@@ -73,6 +94,7 @@ const TickRecord& LateHistory::merge(const TickRecord& record) {
     if (first_ != place->first || first_ + std::ssize(entries_) != place->end)
       malformed("it changed while it was read");
   }
+  if (!entries_[record.tick - first_]) return record;
   record_ = record;
   record_.history = entries_[record.tick - first_];
   return record_;

@@ -21,8 +21,11 @@ struct HistoryRun {
 class LateHistory {
  public:
   /// `blocks` stands just after the header. It is searched only if it can seek, and if the next
-  /// block announces late history. Damage ends the search, and is left for the reader to meet.
+  /// block announces late history. Damage is skipped, and left for the reader to meet.
   explicit LateHistory(BlockReader& blocks);
+
+  /// Throws Error (Corrupt or Limit) for a block that the search would skip as damaged.
+  static void check(const Frame& frame, Bytes body);
 
   /// The result is valid until the next call. Throws Error.
   const TickRecord& addTo(const TickRecord& record) {
@@ -37,6 +40,8 @@ class LateHistory {
   };
 
   const TickRecord& merge(const TickRecord& record);
+  /// Notes the places of the blocks from here on.
+  void search();
   /// Reads the next block.
   void load();
 

@@ -47,16 +47,21 @@ void PlayLog::add(Bytes body) {
   for (auto count = rest.limited(limits::sources, "65,536 sources"); count > 0; --count)
     play.joined.emplace_back(asText(rest.takeSized()));
   const Bytes before = rest.takeSized();
+  const DiscardedPlays steps = DiscardedPlays::decode(before, tick);
+  if (steps.isPredicted) malformed("a play has a step of an unknown kind");
   play.own = toBuffer(rest.take(rest.left()));
+  play.microseconds = DiscardedPlays::skimPlay(play.own, play.commands).microseconds;
+  play.itemsBefore = steps.items();
+  play.lacksSteps = steps.lacksSteps;
   // A reader that has sought, or has joined a stream late, lacks the earlier plays.
   if (tick < first_ || tick > end()) {
     dropBefore(end());
     first_ = tick;
   }
-  play.before = discardFrom(tick);
+  discardFrom(tick, play);
   appendTo(play.before, before);
-  if (play.before.size() > limits::rollbackBytes)
-    play.before = Buffer{static_cast<std::uint8_t>(RollbackCode::Omitted)};
+  play.lacksSteps |= !DiscardedPlays::fits(play.before.size(), play.itemsBefore);
+  if (play.lacksSteps) play.before = Buffer{static_cast<std::uint8_t>(RollbackCode::Omitted)};
   bytes_ += play.size();
   plays_.push_back(std::move(play));
   // The last final tick waits for its group too, since it may be the replay's last.
@@ -66,21 +71,31 @@ void PlayLog::add(Bytes body) {
   }
 }
 
-/// Takes the plays from `tick` on out, and gives them as steps that end with a load.
-Buffer PlayLog::discardFrom(Tick tick) {
-  if (tick == end()) return {};
+/// Takes the plays from `tick` on out. They become the steps before `next`, which end with a load.
+void PlayLog::discardFrom(Tick tick, Play& next) {
+  if (tick == end()) return;
   const auto first = plays_.begin() + (tick - first_);
-  Buffer steps;
   for (auto play = first; play != plays_.end(); ++play) {
     bytes_ -= play->size();
-    play == first ? void(steps = std::move(play->before)) : appendTo(steps, play->before);
-    appendTo(steps, play->own);
+    play == first ? void(next.before = std::move(play->before))
+                  : appendTo(next.before, play->before);
+    appendTo(next.before, play->own);
+    next.itemsBefore += play->itemsBefore + 1 + play->commands;
+    next.lacksSteps |= play->lacksSteps;
   }
   ScratchBytes load;
   appendLoad(load, end() - tick);
-  appendTo(steps, load.bytes());
+  appendTo(next.before, load.bytes());
+  ++next.itemsBefore;
   plays_.erase(first, plays_.end());
-  return steps;
+}
+
+void PlayLog::passChunk(Tick tick) {
+  const Tick last = tick - 1;
+  remainder_ = {};
+  if (last >= first_ && last < end())
+    remainder_ = {plays_[last - first_].microseconds, rollbacksOf(last, last >= firstPredicted_)};
+  dropBefore(tick);
 }
 
 void PlayLog::dropBefore(Tick tick) {

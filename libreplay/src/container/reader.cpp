@@ -25,6 +25,7 @@ class Reader::Impl {
     const TickRecord* record = nullptr;
     if (next_ < groupEnd_ || (!isInTail_ && locating([&] { return advance(); }))) {
       record = &stream.group().at(next_, next_ + 1 == groupEnd_ ? keyframeOfGroup() : nullptr);
+      if (stream.stopsAfterChunk() && next_ + 1 == groupEnd_) record = &withRemainder(*record);
     } else if (record = nextOfTail(); record == nullptr) {
       return nullptr;
     }
@@ -90,13 +91,22 @@ class Reader::Impl {
   struct Tail {
     explicit Tail(const GroupStream& groups)
         : first(groups.nextEntry().tick),
+          remainder(groups.plays().remainder()),
           sources(groups.sources()),
           ticks(groups.plays().ticksFrom(first, sources)) {}
 
     Tick first;
+    PlayLog::Remainder remainder;  ///< It is of the tick before `first`.
     SourceList sources;
     std::vector<TickBuffer> ticks;
   };
+
+  /// Without this, a predicted tick whose group is cut short would pass for a final one.
+  const TickRecord& withRemainder(const TickRecord& record) {
+    const bool wasScanned = index_ && tail_ && tail_->first == groupEnd_;
+    lastOfGroups_ = (wasScanned ? tail_->remainder : stream.plays().remainder()).addTo(record);
+    return lastOfGroups_;
+  }
 
   const TickRecord* nextOfTail() {
     if (stream.ending().complete) return nullptr;
@@ -179,6 +189,7 @@ class Reader::Impl {
   LateHistory lateHistory_;
   Tick next_;
   Tick groupEnd_;
+  TickRecord lastOfGroups_;
   std::optional<Tail> tail_;
   bool isInTail_ = false;
   std::optional<Index> index_;

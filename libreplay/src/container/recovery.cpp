@@ -11,6 +11,7 @@
 #include "container/keyframe_codec.h"
 #include "container/late_history.h"
 #include "container/play_log.h"
+#include "container/rollbacks.h"
 #include "core/error_from.h"
 #include "core/limits.h"
 
@@ -34,6 +35,8 @@ class Salvager {
     writeGroup();
     if (!ended_) writeLastPlays();
     if (!ended_ && !sawIndex_ && !result_.losses.empty()) result_.losses.back().from = next_;
+    result_.losses.insert(result_.losses.begin(), lostSteps_.begin(), lostSteps_.end());
+    std::ranges::stable_sort(result_.losses, {}, &Loss::offset);
     if (ended_ && !blocks_.atEnd()) skipRest("more data follows the end block");
     // A whole replay of no ticks, such as a saved game, is worth keeping too.
     if (!writer_ && result_.losses.empty()) writer_ = createWriter_(header_, false);
@@ -54,6 +57,7 @@ class Salvager {
         return true;
       const auto body = frame ? blocks_.take(*frame) : std::nullopt;
       if (!body) {
+        stopsAfterChunk_ = start == chunkEnd_;
         skipRest("the file is cut off");
         return false;
       }
@@ -102,6 +106,8 @@ class Salvager {
       if (loaded_) group_.loadOutcome(frame.type, body);
     } else if (frame.type == BlockType::Play) {
       plays_.add(body);
+    } else if (frame.type == BlockType::LateHistory) {
+      LateHistory::check(frame, body);
     } else if (!standsAnywhere(frame.type)) {
       writeGroup();
       useBetweenGroups(frame.type, body);
@@ -141,7 +147,8 @@ class Salvager {
     all.insert(all.end(), joined.sources.begin(), joined.sources.end());
     group_.setJoined(all, sources_.size());
     loaded_ = true;
-    plays_.dropBefore(group_.endTick());
+    plays_.passChunk(group_.endTick());
+    chunkEnd_ = blocks_.position().offset;
     noteLostTicks(group_.firstTick());
     if (group_.firstTick() > next_ ||
         (!result_.runs.back().canResimulate && inClip() && afterKeyframe_)) {
@@ -176,8 +183,11 @@ class Salvager {
 
   void writeGroup(const Keyframe* keyframe = nullptr) {
     if (!std::exchange(loaded_, false)) return;
-    for (Tick tick = group_.firstTick(); tick < group_.endTick(); ++tick)
-      write(group_.at(tick, tick + 1 == group_.endTick() ? keyframe : nullptr));
+    for (Tick tick = group_.firstTick(); tick < group_.endTick(); ++tick) {
+      const bool isLast = tick + 1 == group_.endTick();
+      const TickRecord& record = group_.at(tick, isLast ? keyframe : nullptr);
+      write(isLast && stopsAfterChunk_ ? plays_.remainder().addTo(record) : record);
+    }
   }
 
   /// A game with rollback has played some ticks that have no group yet.
@@ -195,11 +205,29 @@ class Salvager {
     // An entry that patches a lost one gives no view, so nothing could ever check it.
     views_.add(record);
     if (!views_.hasView()) record.history.reset();
+    const std::optional<Buffer> rollbacks = mendRollbacks(record);
+    record.rollbacks = rollbacks;
     for (const std::string& name : record.joined) sources_.add(name);
     writer_->write(record);
     ++result_.runs.back().ticks;
     next_ = record.tick + 1;
     writing_ = false;
+  }
+
+  /// Leaves out steps that cannot be read. A tick after a predicted one is predicted too, even if
+  /// the block that said so was lost.
+  std::optional<Buffer> mendRollbacks(const TickRecord& record) {
+    std::optional<Tick>& firstPredicted = result_.runs.back().firstPredicted;
+    if (!firstPredicted && isPredicted(record)) firstPredicted = record.tick;
+    std::optional<Buffer> entry;
+    if (record.rollbacks) {
+      const auto fault = errorFrom([&] { DiscardedPlays::decode(*record.rollbacks, record.tick); });
+      if (fault) lostSteps_.push_back({chunkEnd_, 0, fault->at(record.tick).what()});
+      entry = fault ? DiscardedPlays{.lacksSteps = true}.encode(record.tick)
+                    : toBuffer(*record.rollbacks);
+    }
+    markPredicted(entry, firstPredicted.has_value());
+    return entry;
   }
 
   BlockReader blocks_;
@@ -210,6 +238,8 @@ class Salvager {
 
   LateHistory lateHistory_{blocks_};
   PlayLog plays_;
+  std::uint64_t chunkEnd_ = 0;  // The offset after the last chunk.
+  bool stopsAfterChunk_ = false;
   JoinedSources joined_;
   GroupReader group_;
   KeyframeDecoder decoder_{header_.firstTick};
@@ -225,6 +255,7 @@ class Salvager {
   Ending ending_;
   UnknownBlockCollector unknownBlocks_;
   Recovery result_;
+  std::vector<Loss> lostSteps_;  // They join the result last, as they cost no ticks.
 };
 
 }  // namespace

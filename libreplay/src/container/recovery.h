@@ -24,6 +24,7 @@ struct RecoveredRun {
   Tick firstTick;
   std::int64_t ticks = 0;
   bool canResimulate = true;
+  std::optional<Tick> firstPredicted;
 };
 
 struct Recovery {
