@@ -2,7 +2,7 @@
 
 replay_tests(os replay_fixtures replay_verify)
 replay_tests(cli)
-add_dependencies(cli_tests replay)
+add_dependencies(cli_tests replay faulty-game)
 replay_tests(hostile replay_fuzz)
 add_dependencies(hostile_tests replay)
 

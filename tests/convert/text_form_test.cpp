@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "container/rollbacks.h"
 #include "convert/formats.h"
 #include "convert/schema_file.h"
 #include "core/text.h"
@@ -40,6 +41,43 @@ TEST(TextForm, IsLosslessBothWays) {
     const std::string text = textOf(replay);
     ASSERT_TRUE(isUtf8(text));
     ASSERT_EQ(parsed(text).toRply(), replay.toRply()) << text;
+  }
+}
+
+TEST(TextForm, ShowsRollbacksAsAPersonWritesThem) {
+  const std::string lines =
+      R"({"tick":1,"rollbacks":[{"play":1,"microseconds":5,"commands":[{"source":"p2","command":)"
+      R"({"to":1.50}}]},{"play":2},{"load":2},{"load":1}],"omitted":true})"
+      "\n"
+      R"({"tick":2,"predicted":true})"
+      "\n";
+  const WholeReplay replay =
+      parsed(R"({"replay":{"commandSchema":"json","ticks":4}})" + ("\n" + lines));
+  EXPECT_THAT(textOf(replay), HasSubstr(lines + R"({"tick":3,"predicted":true})"));
+}
+
+TEST(TextForm, SaysWhatIsWrongWithARollback) {
+  for (const auto& [steps, cause] :
+       {std::pair{R"([{"play":5}])", R"(end the list with {"load":5})"},
+        {R"([{"play":6},{"load":5}])", "expected 5, the tick that the game plays next"},
+        {R"([{"play":5},{"load":4}])", "move the rollback to a line of tick 4"},
+        {R"([{"load":6}])", "has not come to tick 6"},
+        {R"([{"play":5,"load":5}])", "a step is either"},
+        {R"([{"paly":5}])", R"("play")"},
+        {R"([{"play":5,"commands":[{"source":"a","command":{"nope":1}}]},{"load":5}])", "nope"},
+        {R"("AAAA")", "expected"}}) {
+    EXPECT_THAT(faultIn(std::string(R"({"tick":5,"rollbacks":)") + steps + "}"),
+                testing::AllOf(HasSubstr("line 1"), HasSubstr("rollbacks"), HasSubstr(cause)));
+  }
+}
+
+TEST(TextForm, KeepsADiscardedCommandOfAnyDepth) {
+  for (std::size_t depth = 128; depth <= 136; ++depth) {
+    const std::string payload = std::string(depth - 1, '[') + "1" + std::string(depth - 1, ']');
+    WholeReplay replay{{.model = {.commandSchema = Schema::json()}}};
+    const DiscardedPlays plays{{{.commands = {{"p1", asBytes(payload)}}}, {.isLoad = true}}};
+    replay.addTick().rollbacks = plays.encode({0});
+    EXPECT_EQ(parsed(textOf(replay)), replay) << depth;
   }
 }
 

@@ -5,6 +5,7 @@
 #include "colony/colony.h"
 #include "container/history.h"
 #include "container/recovery.h"
+#include "container/rollbacks.h"
 #include "convert/formats.h"
 #include "edit/summary.h"
 #include "fuzz/game_data.h"
@@ -142,6 +143,24 @@ void followHistory(RecordReader& reader) {
   }
 }
 
+void decodeRollbacks(RecordReader& reader) {
+  while (const TickRecord* record = reader.next()) {
+    if (!record->rollbacks) continue;
+    const DiscardedPlays plays = DiscardedPlays::decode(*record->rollbacks, record->tick);
+    const Buffer entry = plays.encode(record->tick);
+    const DiscardedPlays again = DiscardedPlays::decode(entry, record->tick);
+    require(again.encode(record->tick) == entry && again.items() == plays.items() &&
+                again.isPredicted == isPredicted(*record),
+            "encoding keeps a tick's rollbacks");
+  }
+}
+
+void shiftAndDrop(RecordReader& reader) {
+  EditReport report;
+  TickCounter counter;
+  copy(*edit(reader, {.dropWhere = "tick == 2", .shift = -1}, report), counter);
+}
+
 void ignoringRefusal(const std::function<void()>& use) try { use(); } catch (const Error&) {
 }
 
@@ -151,6 +170,7 @@ void useReplay(Bytes file, const std::string& format) {
   TickCounter counter;
   copy(*open(file, format), counter);
   followHistory(*open(file, format));
+  decodeRollbacks(*open(file, format));
   checkIntegrity(*open(file, format));
 
   // One use for each input keeps the search fast.
@@ -169,6 +189,7 @@ void useReplay(Bytes file, const std::string& format) {
         return;
       case 4:
         summarise(*open(file, format));
+        ignoringRefusal([&] { shiftAndDrop(*open(file, format)); });
         anonymizeAndBlank(*open(file, format));
         return cutOutTheMiddle(file, format);
       default:

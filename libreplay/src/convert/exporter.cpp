@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "container/record_checks.h"
+#include "container/rollbacks.h"
 #include "convert/formats.h"
 
 namespace replay {
@@ -90,6 +91,10 @@ void Exporter::checkHeader(const Header& header) const {
 }
 
 void Exporter::checkTick(const TickRecord& record) const {
+  if (isPredicted(record)) {
+    cannotHold(capacity_.format, "a tick that is only predicted",
+               "cut the replay before it with `replay truncate`, or write .rply");
+  }
   forEachKind<kind::Joins, kind::Hashes, kind::Attachments>([&]<typename Kind>(Kind each) {
     const bool fits = std::same_as<Kind, kind::TickLengths> && capacity_.tickLengths;
     if (!fits && !each.in(record).empty()) refuseIf(true, describeRecord<Kind>(each.in(record)[0]));

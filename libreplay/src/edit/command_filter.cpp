@@ -61,13 +61,23 @@ bool CommandFilter::accepts(std::size_t position) {
   const bool needsSource = where_ || !selection_.sources.empty();
   const std::string_view source =
       needsSource ? std::string_view(reader_.sources()[command.source]) : std::string_view();
+  return accepts(record_->tick, source, command.payload,
+                 where_ && rejectionOf(*record_, position) != nullptr);
+}
+
+bool CommandFilter::acceptsDiscarded(Tick tick, std::string_view source, Bytes payload) {
+  if (allows(selection_.sources, source)) discardedSources_.emplace(source);
+  return accepts(tick, source, payload, false);
+}
+
+bool CommandFilter::accepts(Tick tick, std::string_view source, Bytes payload, bool isRejected) {
   if (!selection_.sources.empty() && !allows(selection_.sources, source)) return false;
-  if (!selection_.kinds.empty() && !allows(selection_.kinds, kindOf_(command.payload)))
-    return false;
+  if (!selection_.kinds.empty() && !allows(selection_.kinds, kindOf_(payload))) return false;
   if (!where_) return true;
   wasTested_ = true;
-  return where_->holdsFor(command.payload, {record_->tick, secondsOf(time_), source,
-                                            rejectionOf(*record_, position) != nullptr});
+  // A discarded play may be of a later tick. The ticks between count as long as this one.
+  const GameTime time = usesTime_ ? time_ + (clock_.now() - time_) * (tick - record_->tick) : time_;
+  return where_->holdsFor(payload, {tick, secondsOf(time), source, isRejected});
 }
 
 ExpressionCheck CommandFilter::checkExpression() const {
@@ -76,7 +86,8 @@ ExpressionCheck CommandFilter::checkExpression() const {
 }
 
 void CommandFilter::checkSources() const {
-  const std::vector<std::string_view> names(reader_.sources().begin(), reader_.sources().end());
+  std::vector<std::string_view> names(reader_.sources().begin(), reader_.sources().end());
+  names.insert(names.end(), discardedSources_.begin(), discardedSources_.end());
   requireAmong(selection_.sources, names, reader_.name(), "source");
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "container/game_time.h"
 #include "edit/condition.h"
 #include "replay/stream.h"
@@ -38,12 +40,16 @@ class CommandFilter {
   void enter(const TickRecord& record);
   /// By source, kind and expression, for a command of the record that was entered last.
   [[nodiscard]] bool accepts(std::size_t position);
+  /// The same for a command of one of that record's discarded plays.
+  [[nodiscard]] bool acceptsDiscarded(Tick tick, std::string_view source, Bytes payload);
 
   /// Once the reader is at its end: throws Error (BadInput) for a source that it never had.
   void checkSources() const;
   [[nodiscard]] ExpressionCheck checkExpression() const;
 
  private:
+  bool accepts(Tick tick, std::string_view source, Bytes payload, bool isRejected);
+
   const Selection& selection_;
   const RecordReader& reader_;
   KindFinder kindOf_;
@@ -53,6 +59,7 @@ class CommandFilter {
   const TickRecord* record_ = nullptr;
   GameClock clock_;
   GameTime time_{};
+  std::set<std::string, std::less<>> discardedSources_;
 };
 
 }  // namespace replay

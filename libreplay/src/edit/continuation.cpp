@@ -3,19 +3,37 @@
 #include <fmt/format.h>
 
 #include "container/clip_start.h"
+#include "container/rollbacks.h"
 #include "core/bookkeeping.h"
 #include "edit/reframed.h"
 #include "edit/rewrite_guard.h"
 #include "replay/error.h"
 
 namespace replay {
+namespace {
+
+/// Searches by halves, since every tick after a predicted one is predicted too.
+std::optional<Tick> firstPredictedBefore(Tick end, RecordReader& reader) {
+  Tick low = reader.header().firstTick;
+  Tick high = end;
+  // The last tick is tried first, as most replays have no predicted one.
+  for (Tick tick = end - 1; low < high; tick = low + (high - low) / 2) {
+    reader.seek(tick);
+    const TickRecord* record = reader.next();
+    record != nullptr&& isPredicted(*record) ? high = tick : low = tick + 1;
+  }
+  return high < end ? std::optional(high) : std::nullopt;
+}
+
+}  // namespace
 
 Continuation::Continuation(RecordReader& earlier, Model& model, std::optional<Tick> next,
                            PlaybackOptions options)
     : earlier_(earlier), model_(model), options_(std::move(options)) {
   const Tick first = earlier.header().firstTick;
   const Tick end = first + earlier.tickCount().value_or(0);
-  next_ = next.value_or(end);
+  firstPredicted_ = firstPredictedBefore(end, earlier);
+  next_ = next.value_or(firstPredicted_.value_or(end));
   if (next_ < first || next_ > end) {
     throw Error(ErrorCode::OutOfRange, earlier.name(),
                 fmt::format("it cannot go on from tick {}; choose {} to {}", next_.value,
@@ -28,6 +46,10 @@ Continuation::Continuation(RecordReader& earlier, Model& model, std::optional<Ti
 }
 
 Header Continuation::resume() {
+  if (firstPredicted_ && next_ > *firstPredicted_) {
+    throw Error(ErrorCode::OutOfRange, earlier_.name(),
+                describePredicted(*firstPredicted_) + "; go on from that tick, or an earlier one");
+  }
   Header header = earlier_.header();
   // A recording has no ending of its own, so the header takes what the earlier one's held.
   for (const Attachment& each : skipToEnding(earlier_).attachments) {

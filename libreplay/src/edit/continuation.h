@@ -10,8 +10,9 @@ namespace replay {
 /// the model.
 class Continuation {
  public:
-  /// `next` is the first tick to play anew; by default, the one after the replay's last. Throws
-  /// Error: OutOfRange, or Diverged if the model does not reproduce the state before that tick.
+  /// `next` is the first tick to play anew; by default, the one after the replay's last final tick.
+  /// Throws Error: OutOfRange, or Diverged if the model does not reproduce the state before that
+  /// tick.
   Continuation(RecordReader& earlier, Model& model, std::optional<Tick> next,
                PlaybackOptions options);
 
@@ -19,9 +20,12 @@ class Continuation {
   /// False if the game goes on from where the earlier replay was cut off.
   [[nodiscard]] bool isWhole() const { return isWhole_; }
 
+  /// The first of the earlier replay's ticks that were only predicted, if it has such.
+  [[nodiscard]] std::optional<Tick> firstPredicted() const { return firstPredicted_; }
+
   /// Brings the model to the state before nextTick(), and returns the header for a recording that
   /// starts with a copy. Damage in what is to be copied is thrown here, before any file is
-  /// replaced.
+  /// replaced. A predicted tick cannot be copied: that is Error (OutOfRange).
   Header resume();
   /// After resume(): hands the earlier ticks to a recorder that has that header.
   void copyTo(Recorder& recorder);
@@ -35,6 +39,7 @@ class Continuation {
   Model& model_;
   PlaybackOptions options_;
   Tick next_;
+  std::optional<Tick> firstPredicted_;
   bool isWhole_ = true;
   std::optional<Buffer> save_;
   std::optional<Timeline> timeline_;

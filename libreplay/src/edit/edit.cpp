@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "container/rollbacks.h"
 #include "container/tick_buffer.h"
 #include "core/bookkeeping.h"
 #include "core/limits.h"
@@ -42,6 +43,19 @@ void prepend(std::optional<T>& record, const std::optional<T>& earlier) {
   if (!record) record = earlier;
 }
 
+/// Puts the steps of `earlier` before those of `tick`. Both end where they began.
+void prependRollbacks(TickBuffer& tick, const TickBuffer& earlier) {
+  if (!earlier.rollbacks) return;
+  // An entry does not hold its tick, so it can be read as that of another.
+  DiscardedPlays plays = DiscardedPlays::decode(*earlier.rollbacks, tick.tick);
+  const Buffer own = tick.rollbacks.value_or(Buffer());
+  const DiscardedPlays later = DiscardedPlays::decode(own, tick.tick);
+  plays.steps.insert(plays.steps.end(), later.steps.begin(), later.steps.end());
+  plays.isPredicted = later.isPredicted;
+  plays.lacksSteps |= later.lacksSteps;
+  tick.rollbacks = plays.encode(tick.tick);
+}
+
 class EditedReplay final : public FilterReader {
  public:
   EditedReplay(RecordReader& original, const EditOptions& options, EditReport& report)
@@ -64,6 +78,7 @@ class EditedReplay final : public FilterReader {
     if (isInGap) {
       empty_.reset(gap_.start + ticksPutIn_++);
       if (held_.microseconds) empty_.microseconds = lastLength_;
+      markPredicted(empty_.rollbacks, isPastFinal_);
       noteChange(empty_.tick);
       return &empty_.record();
     }
@@ -75,6 +90,7 @@ class EditedReplay final : public FilterReader {
     }
     if (report_.firstChangedTick) dropStaleOutcomes();
     sources_.insert(sources_.end(), held_.joined.begin(), held_.joined.end());
+    isPastFinal_ = isPredicted({.rollbacks = held_.rollbacks});
     return &held_.record();
   }
   [[nodiscard]] std::span<const std::string> sources() const override { return sources_; }
@@ -113,9 +129,23 @@ class EditedReplay final : public FilterReader {
       ++report_.droppedCommands;
       noteChange(record->tick);
     }
+    if (record->rollbacks) editRollbacks(*record->rollbacks, record->tick);
     report_.rejectedCommands += std::ssize(held_.rejections);
     report_.hadHistory = report_.hadHistory || held_.history;
     return true;
+  }
+
+  /// No outcome depends on a discarded play, so a change in one leaves them all valid.
+  void editRollbacks(Bytes entry, Tick tick) try {
+    held_.rollbacks = filterDiscarded(entry, tick, [&](const DiscardedCommand& command) {
+      return std::ranges::none_of(drops_, [&](CommandFilter& drop) {
+        return drop.acceptsDiscarded(command.tick, command.source, command.payload);
+      });
+    });
+    // Only a replay's last ticks can be predicted. The rewrite guard reports the lost mark.
+    if (appended_ && !appended_->isInSecond()) markPredicted(held_.rollbacks, false);
+  } catch (const Error& error) {
+    throw error.at(tick).in(name());
   }
 
   /// Reads past the ticks that are taken out. What people put in them moves to the tick after.
@@ -133,8 +163,9 @@ class EditedReplay final : public FilterReader {
       if (!readTick()) {
         throw Error(ErrorCode::OutOfRange, name(), "the shift would leave no tick to move");
       }
-      forEachKind<kind::TickLengths, kind::Hashes>(
+      forEachKind<kind::TickLengths, kind::Hashes, kind::Rollbacks>(
           [&](auto each) { prepend(held_.*each.owned, carried.*each.owned); });
+      prependRollbacks(held_, carried);
     }
   }
 
@@ -173,6 +204,7 @@ class EditedReplay final : public FilterReader {
   std::uint32_t lastLength_ = 100'000;
   std::int64_t ticksPutIn_ = 0;
   bool hasShifted_ = false;
+  bool isPastFinal_ = false;  // Whether the tick that was returned last is predicted.
   Ending ending_;
 };
 

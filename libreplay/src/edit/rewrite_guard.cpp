@@ -9,6 +9,7 @@
 #include "container/digest.h"
 #include "container/history_spans.h"
 #include "container/record_kinds.h"
+#include "container/rollbacks.h"
 #include "core/bookkeeping.h"
 #include "core/model_json.h"
 #include "edit/filter_reader.h"
@@ -65,6 +66,10 @@ class RewriteGuard::Collector final : public FilterReader {
     return found_;
   }
 
+  // An edit may move rollbacks and change their commands, so they are only counted.
+  RollbackCounts rollbacks;
+  bool hasPredicted = false;
+
  private:
   void addEnding() {
     addAttachments(ending().attachments);
@@ -109,7 +114,7 @@ class RewriteGuard::Collector final : public FilterReader {
   void addTick(const TickRecord& record) {
     tick_ = record.tick;
     if (sumsCommands_) addCommands(record);
-    forEachKind<kind::Attachments>([&]<typename Kind>(Kind each) {
+    forEachKind<kind::Attachments, kind::Rollbacks>([&]<typename Kind>(Kind each) {
       if constexpr (Kind::facts.role == kind::Authored || Kind::facts.role == kind::Either) {
         for (const auto& note : each.in(record)) {
           if (!isDerived<Kind>(note))
@@ -118,9 +123,18 @@ class RewriteGuard::Collector final : public FilterReader {
       }
     });
     addAttachments(record.attachments);
+    if (record.rollbacks) addRollbacks(record, *record.rollbacks);
     for (const Hash& hash : record.hashes) addHash(hash);
     counts_.add(record);
     history_.add(record);
+  }
+
+  void addRollbacks(const TickRecord& record, Bytes entry) try {
+    rollbacks.add(record);
+    hasPredicted |= isPredicted(record);
+    placedNotes_.addCommand(tick_, kind::Rollbacks::facts.name, entry);
+  } catch (const Error& error) {
+    throw error.at(record.tick).in(name());
   }
 
   void addHash(const Hash& hash) {
@@ -171,15 +185,22 @@ std::vector<std::string> RewriteGuard::lost() {
   const auto& keptNotes = results_.front()->all().notes;
   std::set<std::string> lost;
   decltype(kept.channels) channels;
+  const Collector& result = *results_.front();
+  std::int64_t loads = 0;
   for (const auto& collector : originals_) {
     const AuthoredRecords& original = collector->all();
     for (const auto& [note, count] : original.notes) {
       if (countIn(keptNotes, note) < count) lost.insert(note.first);
     }
+    loads += collector->rollbacks.loads;
+    // A result's predicted ticks are its last, and so those of the last original.
+    if (collector->hasPredicted && (!result.hasPredicted || collector != originals_.back()))
+      lost.insert("the mark that some ticks were only predicted");
     // In a game's own format, the named channels are the only hashes, and so the game's.
     if (!original.hasDefaultHashes) continue;
     for (const auto& [name, count] : original.channels) channels[name] += count;
   }
+  if (result.rollbacks.loads < loads) lost.insert("rollbacks");
   for (const auto& [name, count] : channels) {
     if (countIn(kept.channels, name) < count && !kept.gameChannels.contains(name))
       lost.insert(fmt::format("hashes in the channel \"{}\"", name));

@@ -29,6 +29,7 @@ class Summariser {
       if (summary_.ticks++ == 0 && record->microseconds) {
         start = GameTime(reader_.header().startMicroseconds);
       }
+      if (!summary_.firstPredicted && isPredicted(*record)) summary_.firstPredicted = record->tick;
       clock_.pass(*record);
       filter_.enter(*record);
       if (onTick) onTick(*record);
@@ -72,6 +73,7 @@ class Summariser {
     }
     summary_.records.add(record);
     summary_.history.add(record);
+    summary_.rollbacks.add(record);
   } catch (const Error& error) {
     throw error.at(record.tick).in(reader_.name());
   }

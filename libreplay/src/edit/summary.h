@@ -4,12 +4,14 @@
 
 #include "container/history_spans.h"
 #include "container/record_kinds.h"
+#include "container/rollbacks.h"
 #include "edit/command_filter.h"
 #include "edit/game_clock.h"
 
 namespace replay {
 
-/// What a replay holds. All but `ticks`, `duration` and the ending is of the selection only.
+/// What a replay holds. All but `ticks`, `duration`, `firstPredicted` and the ending is of the
+/// selection only.
 struct Summary {
   using Counts = std::map<std::string, std::int64_t, std::less<>>;
   static constexpr std::size_t mostMarkers = 10'000;
@@ -44,6 +46,8 @@ struct Summary {
   Counts hashes;  ///< By channel.
   RecordCounts records;
   HistorySpans history;
+  RollbackCounts rollbacks;
+  std::optional<Tick> firstPredicted;
   std::int64_t attachments = 0;  ///< These include the header's and the ending's.
   std::vector<TimedMarker> markers;
   std::vector<Moment> busiest;  ///< The busiest first.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "container/rollbacks.h"
 #include "container/tick_buffer.h"
 #include "core/normaliser.h"
 #include "edit/filter_reader.h"
@@ -51,6 +52,8 @@ class MigratedReader final : public FilterReader {
       if (needsConverting(was.commandSchema, model.info.commandSchema, mapping.commands)) {
         commands_.emplace(was.commandSchema, model.info.commandSchema, mapping.commands,
                           options.allowLoss);
+        discarded_.emplace(was.commandSchema, model.info.commandSchema, mapping.commands,
+                           options.allowLoss);
         header_.model.commandSchema = model.info.commandSchema;
         converted_ = was.commandSchema != model.info.commandSchema;
       }
@@ -79,11 +82,13 @@ class MigratedReader final : public FilterReader {
     const TickRecord* record = original_.next();
     if (record == nullptr) return nullptr;
     commandCount_ += std::ssize(record->commands);
-    if (!commands_ || record->commands.empty()) return record;
+    if (!commands_ || (record->commands.empty() && !record->rollbacks)) return record;
     tick_.assignWithoutCommands(*record);
     for (std::size_t position = 0; position < record->commands.size(); ++position) {
       carry(*commands_, *record, position);
     }
+    if (record->rollbacks && discarded_)
+      carryDiscarded(*discarded_, *record->rollbacks, record->tick);
     if (!firstLoss && !commands_->losses().empty()) firstLoss = record->tick;
     return &tick_.record();
   }
@@ -99,6 +104,9 @@ class MigratedReader final : public FilterReader {
       result.unmatched.insert(result.unmatched.end(), used.unmatched().begin(),
                               used.unmatched().end());
     }
+    if (!discarded_) return result;
+    for (const auto& [what, count] : discarded_->losses())
+      result.losses.emplace_back(what + " in discarded plays", count);
     return result;
   }
 
@@ -123,8 +131,21 @@ class MigratedReader final : public FilterReader {
     throw error.followedBy(hint).at(record.tick).in(name());
   }
 
+  void carryDiscarded(ValueMigrator& migrator, Bytes entry, Tick tick) try {
+    tick_.rollbacks = filterDiscarded(entry, tick, [&](DiscardedCommand& command) {
+      const std::optional<Bytes> payload = migrator(command.payload);
+      if (payload) command.payload = toBuffer(normalise_(*payload));
+      return payload.has_value();
+    });
+    converted_ = converted_ || !std::ranges::equal(*tick_.rollbacks, entry);
+  } catch (const Error& error) {
+    throw error.at("a discarded play").at(tick).in(name());
+  }
+
   Normaliser normalise_;
   std::optional<ValueMigrator> commands_;
+  // A loss in a discarded play changes no outcome, so it must not count for `firstLoss`.
+  std::optional<ValueMigrator> discarded_;
   std::optional<ValueMigrator> state_;
   TickBuffer tick_;
   bool converted_ = false;

@@ -116,9 +116,10 @@ void convertReplays(const Batch& batch, const ConvertTask& task,
 
 void convertToOneTable(const std::vector<InputFile>& files,
                        const std::function<std::unique_ptr<RecordReader>(const std::string&)>& open,
-                       const std::string& path, bool overwrite,
+                       const std::string& path, bool overwrite, const OnNote& note,
                        const BatchListener<Conversion>& listener) {
-  CsvTable table(path == "-" ? os::standardOutput() : os::createAtomically(path, overwrite), true);
+  CsvTable table(path == "-" ? os::standardOutput() : os::createAtomically(path, overwrite), true,
+                 note);
   bool hasAny = false;
   for (const InputFile& file : files) {
     std::unique_ptr<RecordReader> reader;

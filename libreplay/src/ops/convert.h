@@ -55,7 +55,7 @@ void convertReplays(const Batch& batch, const ConvertTask& task,
 /// from. A replay that cannot be read has no rows.
 void convertToOneTable(const std::vector<InputFile>& files,
                        const std::function<std::unique_ptr<RecordReader>(const std::string&)>& open,
-                       const std::string& path, bool overwrite,
+                       const std::string& path, bool overwrite, const OnNote& note,
                        const BatchListener<Conversion>& listener);
 
 }  // namespace replay

@@ -47,7 +47,7 @@ void InspectResult::addFactsOf(const Reader& file) {
 void InspectResult::forEachOtherKind(
     const std::function<void(std::string_view, std::int64_t)>& visit) const {
   forEachKind<kind::Joins, kind::TickLengths, kind::Rejections, kind::Hashes, kind::Markers,
-              kind::Attachments, kind::History, kind::Keyframes>([&](auto each) {
+              kind::Attachments, kind::History, kind::Rollbacks, kind::Keyframes>([&](auto each) {
     if (records.of(each) > 0) visit(each.facts.name, records.of(each));
   });
 }
@@ -75,6 +75,7 @@ SearchResult searchCommands(RecordReader& replay, const InspectRequest& request)
   if (selection.from > first && reader.canSeek() && !filter.needsEveryTick())
     reader.seek(std::min(selection.from.value_or(first), first + reader.tickCount().value_or(0)));
   std::int64_t total = 0;
+  std::optional<Tick> predicted;
   while (const TickRecord* record = reader.next()) {
     filter.enter(*record);
     if (record->tick > selection.to.value_or(record->tick) && reader.canSeek()) {
@@ -84,11 +85,12 @@ SearchResult searchCommands(RecordReader& replay, const InspectRequest& request)
     const std::int64_t matches =
         selection.covers(record->tick) ? searchTick(*record, reader, filter, request) : 0;
     total += matches;
+    if (matches > 0 && !predicted && isPredicted(*record)) predicted = record->tick;
     if (matches > 0 && request.afterMatches) request.afterMatches();
-    if (matches > 0 && request.stopsAtMatch) return {total, {.wasTested = true}};
+    if (matches > 0 && request.stopsAtMatch) return {total, {.wasTested = true}, true, predicted};
   }
   filter.checkSources();
-  return {total, filter.checkExpression(), reader.ending().complete};
+  return {total, filter.checkExpression(), reader.ending().complete, predicted};
 }
 
 void listMembers(Members& members, const Summary::Source& source) {
@@ -143,6 +145,14 @@ void listMembers(Members& members, const InspectResult& result) {
     if (spans.front().from > header.firstTick) members.add("historyFrom", spans.front().from);
     members.addIfSet("historyStopsAt", spans.back().stop);
   }
+  if (result.records.of(kind::Rollbacks()) > 0) {
+    const RollbackCounts& rollbacks = result.rollbacks;
+    members.add("rollbacks", rollbacks.loads).add("discardedPlays", rollbacks.plays);
+    members.add("deepestRollback", rollbacks.deepest);
+    if (rollbacks.ticksLackingSteps > 0)
+      members.add("ticksWithOmittedRollbacks", rollbacks.ticksLackingSteps);
+  }
+  members.addIfSet("predictedFrom", result.firstPredicted);
   result.forEachOtherKind(
       [&](std::string_view name, std::int64_t count) { members.add(name, count); });
   members.add("markers", result.markers).add("busiest", result.busiest);

@@ -41,6 +41,7 @@ struct SearchResult {
   std::int64_t matches = 0;
   ExpressionCheck expression;
   bool complete = true;  ///< False if the search came to where the replay is cut off.
+  std::optional<Tick> firstPredictedMatch;
 };
 
 /// Both throw Error for a damaged replay, and BadInput for a selection that does not fit it.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "container/rollbacks.h"
 #include "convert/formats.h"
 #include "core/error_from.h"
 #include "os/file.h"
@@ -35,6 +36,7 @@ Recovery recoverPrefix(std::unique_ptr<BufferedInput> input, const RecoverReques
   while (!(fault = errorFrom([&] { record = reader->next(); })) && record != nullptr) {
     writer->write(*record);
     ++run.ticks;
+    if (!run.firstPredicted && isPredicted(*record)) run.firstPredicted = record->tick;
   }
   Recovery recovery{.runs = {run}};
   if (fault || !reader->ending().complete) {
@@ -86,9 +88,11 @@ void listMembers(Members& members, const RecoverResult& result) {
     clips.emplace_back([&](Members& clip) {
       clip.add("output", clipPath(result.output, run.firstTick)).add("firstTick", run.firstTick);
       clip.add("ticks", run.ticks).add("canResimulate", run.canResimulate);
+      clip.addIfSet("predictedFrom", run.firstPredicted);
     });
   }
   members.add("output", result.output).add("ticks", result.runs.front().ticks);
+  members.addIfSet("predictedFrom", result.runs.front().firstPredicted);
   members.add("clips", std::as_const(clips)).add("lost", result.losses);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "container/rollbacks.h"
 #include "convert/formats.h"
 #include "edit/continuation.h"
 #include "hosts/libretro/emulator.h"
@@ -121,6 +122,16 @@ class Recording {
     Continuation& continuation =
         continuation_.emplace(earlier, *model_, request_.from.tickIn(earlier), request_.playback);
     if (!continuation.isWhole()) result_.cutOffInputs.push_back(earlier.name());
+    if (const std::optional<Tick> predicted = continuation.firstPredicted()) {
+      const bool isDefault = !request_.from.isGiven();
+      const bool isTaken = !request_.copiesEarlier && continuation.nextTick() > *predicted;
+      result_.leftOutPredicted = isDefault && request_.copiesEarlier;
+      if (isDefault || isTaken) {
+        request_.note(earlier.name() + ": " + describePredicted(*predicted) +
+                      (isTaken ? "; the new game starts from their outcome"
+                               : "; the game goes on before them"));
+      }
+    }
     if (request_.copiesEarlier) {
       header_ = continuation.resume();
       for (const auto& [key, value] : request_.game.metadata) header_.metadata[key] = value;

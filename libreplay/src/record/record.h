@@ -47,6 +47,7 @@ struct RecordRequest {
 struct RecordResult {
   std::unique_ptr<Input> written;         ///< The replay. Null if it went to a pipe.
   std::vector<std::string> cutOffInputs;  ///< The names of inputs that were incomplete.
+  bool leftOutPredicted = false;  ///< Whether the earlier replay's predicted ticks were left out.
 };
 
 /// Throws Error (BadInput) if `path` is named for another format than .rply.

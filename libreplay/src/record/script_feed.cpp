@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "container/rollbacks.h"
 #include "convert/formats.h"
 #include "core/text.h"
 #include "hosts/libretro/nes_movie.h"
@@ -49,9 +50,15 @@ void ScriptFeed::checkRange(Tick first, Tick end) {
                     Remedy::SetTicks);
   }
   std::int64_t count = 0;
+  bool playsPredicted = false;
   script_->seek(header().firstTick);
   while (const TickRecord* record = script_->next()) {
-    if (record->tick < first || record->tick >= end) count += std::ssize(record->commands);
+    if (record->tick < first || record->tick >= end) {
+      count += std::ssize(record->commands);
+    } else if (isPredicted(*record) && !std::exchange(playsPredicted, true)) {
+      request_.note(request_.script + ": " + describePredicted(record->tick) +
+                    "; they are recorded as final");
+    }
   }
   if (count == 0) return;
   request_.note(fmt::format("{}: left out {} outside ticks {} to {}", request_.script,

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "container/history.h"
+#include "container/rollbacks.h"
 #include "core/compare.h"
 #include "core/normaliser.h"
 #include "replay/error.h"
@@ -33,6 +34,13 @@ void checkHistory(const TickRecord& record, const Schema& schema, ViewTracker& v
   views.add(record);
 }
 
+void checkDiscarded(const RecordReader& reader, const TickRecord& record,
+                    Normaliser& checkPayload) try {
+  forEachDiscarded(record, [&](const DiscardedCommand& command) { checkPayload(command.payload); });
+} catch (const Error& error) {
+  damaged(reader, record.tick, error.at("its rollbacks").what());
+}
+
 void checkIndex(RecordReader& reader, const std::vector<Tick>& keyframes, std::int64_t ticks) {
   const Tick end = reader.header().firstTick + ticks;
   if (reader.tickCount() != ticks) damaged(reader, end, "the index ends elsewhere");
@@ -49,12 +57,18 @@ std::int64_t checkIntegrity(RecordReader& reader) {
   ViewTracker views;
   std::vector<Tick> keyframes;
   std::int64_t ticks = 0;
+  bool hasPredicted = false;
+  std::optional<Tick> finalAfterPredicted;
   for (; const TickRecord* record = reader.next(); ++ticks) {
     try {
       for (const Command& command : record->commands) checkPayload(command.payload);
     } catch (const Error& error) {
       damaged(reader, record->tick, error.what());
     }
+    if (record->rollbacks) checkDiscarded(reader, *record, checkPayload);
+    if (hasPredicted && !finalAfterPredicted && !isPredicted(*record))
+      finalAfterPredicted = record->tick;
+    hasPredicted |= isPredicted(*record);
     try {
       if (record->history) checkHistory(*record, reader.header().model.stateSchema, views);
     } catch (const Error& error) {
@@ -63,6 +77,11 @@ std::int64_t checkIntegrity(RecordReader& reader) {
     if (record->keyframe != nullptr && record->keyframe->canResume)
       keyframes.push_back(record->tick);
   }
+  // A cut may have taken the mark of the last tick.
+  const bool isExcused =
+      !reader.ending().complete && finalAfterPredicted == reader.header().firstTick + (ticks - 1);
+  if (finalAfterPredicted && !isExcused)
+    damaged(reader, *finalAfterPredicted, "it is final, though the tick before is only predicted");
   if (reader.canSeek() && reader.ending().complete) checkIndex(reader, keyframes, ticks);
   return ticks;
 }

@@ -1,6 +1,7 @@
 #include "cli/options/input.h"
 
 #include "cli/interrupt.h"
+#include "container/rollbacks.h"
 #include "convert/schema_file.h"
 #include "os/paths.h"
 #include "replay/edit.h"
@@ -15,6 +16,22 @@ spectate::GoOn untilInterrupted() {
     std::fflush(stdout);
     return !Interrupt::wasAsked();
   };
+}
+
+std::unique_ptr<spectate::FollowedReplay> follow(const std::string& path, spectate::GoOn goOn) {
+  if (!spectate::isServer(path))
+    return std::make_unique<spectate::FollowedReplay>(path, std::move(goOn));
+  return std::make_unique<spectate::FollowedReplay>(
+      spectate::connectToServer(path, std::move(goOn)));
+}
+
+std::unique_ptr<RecordReader> followUntilInterrupted(const std::string& path) {
+  auto live = follow(path, untilInterrupted());
+  live->onPredicted = [name = live->name()](Tick first) {
+    Console().note(name + ": " + describePredicted(first) +
+                   "; they are left out of a replay that is followed live");
+  };
+  return live;
 }
 
 }  // namespace
@@ -64,13 +81,13 @@ OnNote InputOptions::notePrinter() const {
 std::unique_ptr<RecordReader> InputOptions::open(const Context& context,
                                                  const std::string& path) const {
   if (!isLive(path)) return openReplay(path, with(context));
-  return openLive(path, untilInterrupted());
+  return followUntilInterrupted(path);
 }
 
 bool InputOptions::copyIfLive(const std::string& path,
                               const std::function<std::unique_ptr<Output>()>& createCopy) const {
   if (!isLive(path)) return false;
-  const auto live = openLive(path, untilInterrupted());
+  const auto live = followUntilInterrupted(path);
   spectate::relay(*live, createCopy());
   return true;
 }
@@ -85,10 +102,7 @@ bool InputOptions::isLive(const std::string& path) const {
 }
 
 std::unique_ptr<RecordReader> InputOptions::openLive(const std::string& path, spectate::GoOn goOn) {
-  if (spectate::isServer(path)) {
-    return std::make_unique<Reader>(spectate::connectToServer(path, std::move(goOn)));
-  }
-  return std::make_unique<spectate::FollowedReplay>(path, std::move(goOn));
+  return follow(path, std::move(goOn));
 }
 
 std::unique_ptr<RecordReader> InputOptions::openSeekable(const Context& context,

@@ -75,9 +75,24 @@ class SummaryPrinter {
     fact("hashes", hashes.empty() ? "none" : fmt::format("{}", fmt::join(hashes, ", ")));
     fact("keyframes", std::to_string(summary_.records.of(kind::Keyframes())));
     if (!summary_.history.empty()) printHistory();
+    printRollbacks();
     if (summary_.attachments > 0) fact("attachments", std::to_string(summary_.attachments));
     summary_.forEachOtherKind(
         [&](std::string_view name, std::int64_t count) { fact(name, std::to_string(count)); });
+  }
+
+  void printRollbacks() {
+    const RollbackCounts& counts = summary_.rollbacks;
+    if (counts.loads > 0 || counts.ticksLackingSteps > 0) {
+      std::string text =
+          fmt::format("{}, with {}; the deepest goes back {}", counts.loads,
+                      counted(counts.plays, "discarded play"), counted(counts.deepest, "tick"));
+      if (counts.ticksLackingSteps > 0)
+        text += "; more were left out at " + counted(counts.ticksLackingSteps, "tick");
+      fact("rollbacks", text);
+    }
+    if (const std::optional<Tick> first = summary_.firstPredicted)
+      fact("predicted", fmt::format("from tick {} on, which was never confirmed", first->value));
   }
 
   void printHistory() {

@@ -67,7 +67,7 @@ class Convert final : public Action {
     BatchPrinter printer{context, files.size(), "files"};
     convertToOneTable(
         files, [&](const std::string& path) { return input_.open(context, path); }, output_.path,
-        request_.overwrite, listenerFor(printer));
+        request_.overwrite, input_.notePrinter(), listenerFor(printer));
     return printer.status;
   }
 

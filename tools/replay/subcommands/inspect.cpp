@@ -120,6 +120,11 @@ class Inspect final : public Action {
       search = {summary.commands, summary.expression, summary.complete};
       handOver([&, own = std::move(summary)] { printSummary(context, path, own); });
     }
+    if (const std::optional<Tick> tick = search.firstPredictedMatch) {
+      handOver([&, text = reader->name() + ": " + describePredicted(*tick)] {
+        context.console.note(text);
+      });
+    }
     handOver([&, isComplete = search.complete, name = reader->name(), check = search.expression] {
       status_ = worse(status_, context.noteIfIncomplete(name, isComplete));
       if (check.mistake && !mistake_) mistake_ = check.mistake;

@@ -44,7 +44,7 @@ class MergeDriver final : public Action {
     }
     std::string what = choice == MergeChoice::SetupDiffers
                            ? "content, schema, seed, config or start"
-                           : "metadata, attachments, bookmarks, channels or history";
+                           : "metadata, attachments, bookmarks, channels, history or rollbacks";
     if (choice == MergeChoice::CommandsDiffer) {
       const std::optional<Tick> tick = diff(*open(ours_), *open(theirs_)).firstCommandTick;
       what = tick ? "commands, first" + atTick(tick) : "commands or length";

@@ -117,7 +117,7 @@ class Record final : public Action {
       Reader written(std::move(result.written));
       printWritten(context, written.name(), inspectReplay(written));
     }
-    return result.cutOffInputs.empty() ? Exit::Fine : Exit::Lossy;
+    return result.cutOffInputs.empty() && !result.leftOutPredicted ? Exit::Fine : Exit::Lossy;
   }
 
   RecordRequest request_;

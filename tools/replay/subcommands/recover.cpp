@@ -5,6 +5,7 @@
 #include "cli/options/input.h"
 #include "cli/options/output.h"
 #include "cli/subcommand.h"
+#include "container/rollbacks.h"
 #include "core/text.h"
 
 namespace replay::cli {
@@ -51,6 +52,7 @@ class Recover final : public Action {
                                run.firstTick.value,
                                run.canResimulate ? "" : ", with no state to re-simulate from"),
                    Tone::Good);
+      if (run.firstPredicted) console.line(path + ": " + describePredicted(*run.firstPredicted));
     }
     for (const Loss& loss : recovery.losses) console.line(path_ + ": " + describe(loss), Tone::Bad);
   }

@@ -70,6 +70,7 @@ void drawStatusBar(Terminal& terminal, int width, const Session& session, const 
           ? "start"
           : fmt::format("tick {:>{}}/{}", session.tick().value, last.size(), last);
   x = terminal.put(x + 1, 0, place);
+  if (session.isPredicted()) x = terminal.put(x + 1, 0, "predicted", {Colour::Yellow});
   if (const TickRate rate = session.header().model.tickRate; rate.ticks != 0) {
     const GameTime time = GameClock::timeOf(std::max<std::int64_t>(session.tick().value, 0), rate);
     x = terminal.put(x + 2, 0, formatGameTime(std::chrono::floor<std::chrono::seconds>(time)));

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "container/rollbacks.h"
 #include "os/paths.h"
 #include "record/seats.h"
 #include "replay/reader.h"
@@ -87,6 +88,7 @@ void Session::watch(std::unique_ptr<RecordReader> seekable) {
   seekable->seek(seekable->header().firstTick);
   while (const TickRecord* record = seekable->next()) {
     for (const Marker& marker : record->markers) markers_.push_back({record->tick, marker.name});
+    if (!firstPredicted_ && replay::isPredicted(*record)) firstPredicted_ = record->tick;
   }
   isComplete_ = seekable->ending().complete;
   open(std::move(seekable));
@@ -224,6 +226,8 @@ void Session::moveTo(Tick target) {
 void Session::takeOver() {
   if (isPlaying()) throw Error(ErrorCode::BadInput, "you are playing; go back first, to branch");
   const Tick from = tick();
+  if (isPredicted())
+    throw Error(ErrorCode::BadInput, "this tick is only predicted; go back to a final one first");
   if (recorder_) {
     finishRecording();
     open(readRecording(*recorder_, name_));
@@ -239,6 +243,7 @@ void Session::takeOver() {
   header_ = std::move(header);
   recorder_ = std::move(recorder);
   hasPlayer_ = isComplete_ = true;
+  firstPredicted_.reset();
   std::erase_if(markers_, [&](const TimedMarker& marker) { return marker.tick > from; });
   resumeRecording();
   for (View* view : views_) view->rebuild();

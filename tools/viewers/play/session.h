@@ -65,6 +65,8 @@ class Session {
   [[nodiscard]] bool isPlaying() const { return isRecording() && hasPlayer_; }
   [[nodiscard]] bool isArriving() const { return arrivals_ != nullptr && !arrivals_->hasEnded(); }
   [[nodiscard]] bool isCutOff() const;
+  /// Whether the commands of the current tick were never confirmed.
+  [[nodiscard]] bool isPredicted() const { return firstPredicted_ && tick() >= *firstPredicted_; }
   [[nodiscard]] const std::vector<TimedMarker>& markers() const { return markers_; }
   /// The most recent commands, up to the current tick.
   [[nodiscard]] const std::deque<KeptCommand>& commands() const { return commands_; }
@@ -103,6 +105,7 @@ class Session {
   std::unique_ptr<RecordReader> replay_;
   Arrivals* arrivals_ = nullptr;  // Points to `replay_` if that is live; otherwise null.
   bool isComplete_ = true;
+  std::optional<Tick> firstPredicted_;
   std::optional<Timeline> timeline_;
 
   std::optional<std::uint32_t> lastMicroseconds_;

@@ -4,6 +4,7 @@
 
 #include "container/clip_start.h"
 #include "container/envelope.h"
+#include "container/rollbacks.h"
 #include "os/memory_io.h"
 #include "spectate/live_input.h"
 
@@ -114,7 +115,7 @@ void Broadcast::trackBlock(const Frame& frame, Bytes body) {
     group_.loadCommands(body);
     nextTick_ = group_.firstTick();
     if (newestKeyframe_) joinableKeyframe_ = std::exchange(newestKeyframe_, std::nullopt);
-  } else if (type == BlockType::Notes) {
+  } else if (type == BlockType::Notes || type == BlockType::Rollbacks) {
     if (!group_.loadOutcome(type, body))
       malformed("the block does not belong to the chunk before it");
   } else if (type == BlockType::End) {
@@ -127,6 +128,7 @@ void Broadcast::passGroup() {
   for (; nextTick_ < group_.endTick(); ++nextTick_) {
     const TickRecord& record = group_.at(nextTick_);
     hasTickLengths_ = hasTickLengths_ || record.microseconds;
+    hasPredicted_ = hasPredicted_ || isPredicted(record);
     clock_.pass(record);
   }
 }
@@ -140,7 +142,7 @@ Broadcast::KeyframePosition Broadcast::positionAfterGroup() {
 
 void Broadcast::trackKeyframe(const StoredBlock& block, KeyframePosition position) {
   const Keyframe* keyframe = decoder_.decode(block);
-  if (keyframe == nullptr || !keyframe->canResume) return;
+  if (keyframe == nullptr || !keyframe->canResume || hasPredicted_) return;
   position.tick = decoder_.tick().value_or(Tick());
   position.save = keyframe->save;
   newestKeyframe_ = std::move(position);

@@ -84,6 +84,7 @@ class Broadcast {
   Tick nextTick_;  // The first tick of group_ that the clock has not passed.
   GameClock clock_{Header()};
   bool hasTickLengths_ = false;
+  bool hasPredicted_ = false;  // No spectator may start from a state that was only predicted.
   std::uint64_t seed_ = 0;
   std::uint64_t end_ = 0;
   bool isOver_ = false;

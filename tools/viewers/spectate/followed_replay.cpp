@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "container/journal.h"
+#include "container/rollbacks.h"
 #include "core/error_from.h"
 #include "os/paths.h"
 #include "os/writer_watch.h"
@@ -67,6 +68,12 @@ FollowedReplay::FollowedReplay(std::string path, GoOn goOn)
       header_(reader_.header()),
       next_(header_.firstTick) {}
 
+FollowedReplay::FollowedReplay(std::unique_ptr<Input> server)
+    : path_(server->name()),
+      reader_(std::move(server)),
+      header_(reader_.header()),
+      next_(header_.firstTick) {}
+
 const TickRecord* FollowedReplay::next() {
   const TickRecord* record = reader_.next();
   // The tick with which a file breaks off may lack its outcome, so that too is read again.
@@ -74,6 +81,11 @@ const TickRecord* FollowedReplay::next() {
     do {
       record = reader_.next();
     } while (record != nullptr && record->tick < next_);
+  }
+  if (record != nullptr && isPredicted(*record)) {
+    // No final tick can follow, so the rest is read only for its ending.
+    while (record != nullptr) record = reader_.next();
+    if (onPredicted) onPredicted(next_);
   }
   if (record != nullptr) ++next_;
   return record;

@@ -7,10 +7,12 @@ namespace replay::spectate {
 
 /// Reads a .rply file as it grows, for as long as its recorder is running. When a flight recorder
 /// replaces the file, it goes on in the new one. If that has already dropped the next tick, the
-/// replay ends there, incomplete.
+/// replay ends there, incomplete. Ticks that were only predicted are left out.
 class FollowedReplay final : public RecordReader {
  public:
   FollowedReplay(std::string path, GoOn goOn);
+  /// Follows what a server sends.
+  explicit FollowedReplay(std::unique_ptr<Input> server);
 
   [[nodiscard]] const std::string& name() const override { return path_; }
   [[nodiscard]] const Header& header() const override { return header_; }
@@ -19,6 +21,9 @@ class FollowedReplay final : public RecordReader {
   [[nodiscard]] const Ending& ending() const override { return reader_.ending(); }
   /// The reader of the file that is being followed now.
   [[nodiscard]] const Reader& current() const { return reader_; }
+
+  /// If set, it is given the first predicted tick, at the end of a replay that has any.
+  std::function<void(Tick)> onPredicted;
 
  private:
   /// Switches to the file that has replaced the current one, if that holds the next tick.

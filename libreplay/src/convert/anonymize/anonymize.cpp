@@ -1,10 +1,31 @@
 #include <algorithm>
+#include <set>
 
+#include "container/rollbacks.h"
 #include "convert/anonymize/filters.h"
 #include "convert/formats.h"
 #include "edit/filter_reader.h"
 
 namespace replay {
+namespace {
+
+/// The replay's sources, and then those that only its discarded plays have.
+std::vector<std::string> allSourcesOf(RecordReader& reader) {
+  std::set<std::string> others;
+  while (const TickRecord* record = reader.next()) {
+    try {
+      forEachDiscarded(*record, [&](const DiscardedCommand& each) { others.insert(each.source); });
+    } catch (const Error& error) {
+      throw error.at(record->tick).in(reader.name());
+    }
+  }
+  std::vector<std::string> sources(reader.sources().begin(), reader.sources().end());
+  for (const std::string& name : sources) others.erase(name);
+  sources.insert(sources.end(), others.begin(), others.end());
+  return sources;
+}
+
+}  // namespace
 
 std::unique_ptr<RecordReader> anonymize(RecordReader& reader, AnonymizeReport& report,
                                         const AnonymizeOptions& options) {
@@ -19,8 +40,7 @@ std::unique_ptr<RecordReader> anonymize(RecordReader& reader, AnonymizeReport& r
   if (!shared->scrubber) {
     // A player may be named in a command long before joining, so all names are needed first.
     if (!reader.canSeek()) input = steps.emplace_back(scratchCopyOf(reader)).get();
-    skipToEnding(*input);
-    shared->scrubber = scrubberForOwnGame(report, input->sources());
+    shared->scrubber = scrubberForOwnGame(report, allSourcesOf(rewound(*input)));
     rewound(*input);
   }
   try {

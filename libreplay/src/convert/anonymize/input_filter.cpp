@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "container/rollbacks.h"
 #include "container/tick_buffer.h"
 #include "convert/anonymize/filters.h"
 #include "convert/anonymize/text_shapes.h"
@@ -48,6 +49,10 @@ class InputFilter final : public FilterReader {
     if (rename(tick_.joined)) noteChange(tick_.tick);
     for (std::size_t position = 0; position < record->commands.size(); ++position)
       addCommand(*record, position);
+    if (record->rollbacks) {
+      tick_.rollbacks = filterDiscarded(*record->rollbacks, record->tick,
+                                        std::bind_front(&InputFilter::keepsDiscarded, this));
+    }
     if (report_.firstChangedTick) dropStaleOutcomes(*record);
     for (Marker& marker : tick_.markers) {
       if (!marker.byModel)
@@ -68,18 +73,19 @@ class InputFilter final : public FilterReader {
   bool rename(std::vector<std::string>& joined) {
     bool hasChanged = false;
     for (std::string& name : joined) {
-      hasChanged = hasChanged || scrubber_.aliases.of(name) != name;
-      name = scrubber_.aliases.of(name);
-      // A format's scrubber knows only the players that the header lists.
-      if (!scrubber_.aliases.isAlias(name) && !isRole(name, scrubber_.lastSeat)) {
-        scrubber_.aliases.add(name, scrubber_.aliases.numbered(1));
-        name = scrubber_.aliases.of(name);
-        ++report_.people;
-        hasChanged = true;
-      }
-      sources_.push_back(name);
+      sources_.push_back(aliasOf(name));
+      hasChanged |= std::exchange(name, sources_.back()) != sources_.back();
     }
     return hasChanged;
+  }
+
+  std::string aliasOf(const std::string& source) {
+    std::string name = scrubber_.aliases.of(source);
+    if (scrubber_.aliases.isAlias(name) || isRole(name, scrubber_.lastSeat)) return name;
+    // A format's scrubber knows only the players that the header lists.
+    scrubber_.aliases.add(name, scrubber_.aliases.numbered(1));
+    ++report_.people;
+    return scrubber_.aliases.of(name);
   }
 
   /// The game knows its replays by these three, so no name in them is replaced.
@@ -148,6 +154,16 @@ class InputFilter final : public FilterReader {
     tick_.addInPlaceOf({command.source, changed ? *changed : command.payload}, record, position);
   }
 
+  /// No outcome depends on a discarded play, so a change in one leaves them all valid.
+  bool keepsDiscarded(DiscardedCommand& command) {
+    const std::string_view kind = kindOf_(command.payload);
+    if (values_.dropsAsChat(kind)) return false;
+    command.source = aliasOf(command.source);
+    if (auto changed = values_.command(kind, header_.model.commandSchema, command.payload))
+      command.payload = std::move(*changed);
+    return true;
+  }
+
   void dropStaleOutcomes(const TickRecord& record) {
     // Nothing could renew the checksums of a real game, and they serve to compare two copies.
     const auto stays = [&](const Hash& hash) {
@@ -163,7 +179,7 @@ class InputFilter final : public FilterReader {
   /// The two filters search the kinds that are listed here. Any other might hold a name.
   void dropUnsearchedKinds() {
     forEachKind<kind::Joins, kind::TickLengths, kind::Rejections, kind::Hashes, kind::Markers,
-                kind::Attachments, kind::History, kind::Keyframes>([&](auto each) {
+                kind::Attachments, kind::History, kind::Rollbacks, kind::Keyframes>([&](auto each) {
       if (tick_.dropIf(each, [](const auto& /*any*/) { return true; }))
         scrubber_.noteRemoved(fmt::format("its {}", each.facts.name));
     });

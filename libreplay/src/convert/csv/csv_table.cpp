@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "container/rollbacks.h"
 #include "convert/csv/columns.h"
 #include "core/buffered_input.h"
 #include "core/byte_order_mark.h"
@@ -27,9 +28,11 @@ CsvTable::Replay::Replay(const Header& header, const std::string& outputName)
       clock(header),
       clockTick(header.firstTick) {}
 
-CsvTable::CsvTable(std::unique_ptr<Output> output, bool namesFiles)
+CsvTable::CsvTable(std::unique_ptr<Output> output, bool namesFiles,
+                   std::function<void(const std::string&)> note)
     : output_(std::move(output)),
       namesFiles_(namesFiles),
+      note_(std::move(note)),
       spool_(output_->name()),
       names_(csv::fixedColumns.begin(), csv::fixedColumns.end()) {
   if (namesFiles) names_.insert(names_.begin(), "file");
@@ -39,6 +42,7 @@ void CsvTable::begin(const Header& header, const std::string& file) {
   replay_ = std::make_unique<Replay>(header, output_->name());
   Replay& replay = *replay_;
   replay.firstRow = rows_;
+  replay.name = namesFiles_ ? file : output_->name();
   replay.fileCell = textCell(file);
   std::vector<std::string> fields;
   if (const TypeTable* types = TypeTable::of(replay.schema))
@@ -54,6 +58,8 @@ void CsvTable::abandonReplay() {
 void CsvTable::write(const TickRecord& record) try {
   Replay& replay = *replay_;
   replay.order.advanceTo(record.tick);
+  if (note_ && isPredicted(record) && !std::exchange(replay.isPredicted, true))
+    note_(replay.name + ": " + describePredicted(record.tick) + "; the table does not mark them");
   replay.sources.insert(replay.sources.end(), record.joined.begin(), record.joined.end());
   for (; replay.clockTick < record.tick; ++replay.clockTick) replay.clock.pass({});
   for (std::size_t position = 0; position < record.commands.size(); ++position) {

@@ -8,7 +8,7 @@
 #include "core/json_writer.h"
 #include "core/kind_finder.h"
 #include "os/file.h"
-#include "replay/stream.h"
+#include "replay/convert.h"
 
 namespace replay {
 
@@ -16,11 +16,13 @@ namespace replay {
 /// the end, because even the last command may add a column.
 class CsvTable final : public RecordWriter {
  public:
-  /// `namesFiles` gives the table a first column, `file`.
-  CsvTable(std::unique_ptr<Output> output, bool namesFiles);
+  /// `namesFiles` gives the table a first column, `file`. `note` is told of rows whose commands
+  /// were only predicted, and may be empty.
+  CsvTable(std::unique_ptr<Output> output, bool namesFiles,
+           std::function<void(const std::string&)> note);
   /// A table of one replay, which has begun.
-  CsvTable(std::unique_ptr<Output> output, const Header& header)
-      : CsvTable(std::move(output), false) {
+  CsvTable(std::unique_ptr<Output> output, const Header& header, const WriteOptions& options)
+      : CsvTable(std::move(output), false, options.note) {
     begin(header);
   }
 
@@ -42,6 +44,8 @@ class CsvTable final : public RecordWriter {
     TickOrder order;
     GameClock clock;
     Tick clockTick;
+    std::string name;  ///< What a note calls it.
+    bool isPredicted = false;
     std::string fileCell;
     std::uint64_t firstRow = 0;
     std::unordered_set<std::string> typedColumns;
@@ -55,6 +59,7 @@ class CsvTable final : public RecordWriter {
 
   std::unique_ptr<Output> output_;
   bool namesFiles_;
+  std::function<void(const std::string&)> note_;
   os::ScratchFile spool_;
   std::unique_ptr<Replay> replay_;
   std::uint64_t rows_ = 0;

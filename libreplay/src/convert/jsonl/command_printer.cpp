@@ -8,10 +8,17 @@ namespace replay {
 
 void CommandPrinter::print(JsonWriter& out, Tick tick, std::string_view source, Bytes payload,
                            const std::string* rejection) {
-  out.beginObject().member("tick", tick).key("source").exactText(source);
+  printMembers(out.beginObject().member("tick", tick), source, payload, 0);
+  if (rejection != nullptr) out.key("rejected").exactText(*rejection);
+  out.endObject();
+}
+
+void CommandPrinter::printMembers(JsonWriter& out, std::string_view source, Bytes payload,
+                                  int depth) {
+  out.key("source").exactText(source);
   if (schema_.encoding() == Schema::Encoding::Json) {
     // Written as text alone, a payload that is not JSON could not be read back.
-    if (!writeEmbeddedJson(out, "command", asText(payload), scratch_)) {
+    if (!writeEmbeddedJson(out, "command", asText(payload), scratch_, depth)) {
       scratch_.parse(asText(payload));
     }
   } else {
@@ -24,8 +31,6 @@ void CommandPrinter::print(JsonWriter& out, Tick tick, std::string_view source, 
       out.endObject();
     }
   }
-  if (rejection != nullptr) out.key("rejected").exactText(*rejection);
-  out.endObject();
 }
 
 }  // namespace replay

@@ -13,6 +13,9 @@ class CommandPrinter {
 
   void print(JsonWriter& out, Tick tick, std::string_view source, Bytes payload,
              const std::string* rejection);
+  /// Writes only the members that give the source and the payload. `depth` is how many levels down
+  /// in its line the command stands.
+  void printMembers(JsonWriter& out, std::string_view source, Bytes payload, int depth);
 
  private:
   Schema schema_;

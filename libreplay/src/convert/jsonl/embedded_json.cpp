@@ -46,9 +46,9 @@ void appendUnquoted(std::string& out, const char*& copied, const Json& value) {
 }  // namespace
 
 bool writeEmbeddedJson(JsonWriter& out, std::string_view key, std::string_view text,
-                       JsonDocument& scratch) {
+                       JsonDocument& scratch, int depth) {
   const Json* value = scratch.tryParse(text);
-  const Fit fit = value != nullptr ? fitOf(*value, 0) : Fit::Nothing;
+  const Fit fit = value != nullptr ? fitOf(*value, depth) : Fit::Nothing;
   if (fit == Fit::Text && value->raw().size() == text.size() && isPrintable(text)) {
     out.key(key).raw(text);
     return true;

@@ -13,8 +13,9 @@
 namespace replay {
 
 /// `text` need not be JSON; then only `key`Text is written, and the result is false.
+/// `depth` is how many levels down in its line the holder stands.
 bool writeEmbeddedJson(JsonWriter& out, std::string_view key, std::string_view text,
-                       JsonDocument& scratch);
+                       JsonDocument& scratch, int depth = 0);
 
 /// Nothing if `holder` has neither member.
 std::optional<std::string> readEmbeddedJson(const Json& holder, std::string_view key);

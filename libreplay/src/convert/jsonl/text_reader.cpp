@@ -1,12 +1,15 @@
 #include <fmt/format.h>
 
+#include "container/rollbacks.h"
 #include "convert/importer.h"
 #include "convert/jsonl/cut_detector.h"
 #include "convert/jsonl/embedded_json.h"
 #include "convert/jsonl/header_line.h"
 #include "convert/jsonl/jsonl.h"
+#include "convert/jsonl/rollback_lines.h"
 #include "core/byte_order_mark.h"
 #include "core/limits.h"
+#include "core/normaliser.h"
 #include "core/text.h"
 #include "core/value_json.h"
 #include "replay/error.h"
@@ -96,6 +99,8 @@ class TextReader final : public Importer {
         skipToTickedLine();
       }
     });
+    // What follows a prediction cannot be final, so one line is enough for all later ticks.
+    if (isPredicted_) markPredicted(tick.rollbacks, true);
     // If the text is cut inside this tick, drop the tick, as it may lack lines. A keyframe is
     // always a tick's last line, so a tick that has one is complete.
     return ending_.complete || sawEndingLine_ || tick.keyframe.has_value();
@@ -171,8 +176,12 @@ class TextReader final : public Importer {
       isRead = true;
     };
     tryKind(kind::Hashes());  // Most lines are hashes.
-    forEachKind<kind::Rejections, kind::Hashes>(tryKind);
-    if (!isRead) refuse(line, R"(the line holds no record; add "command", "hash" or "marker")");
+    forEachKind<kind::Rejections, kind::Hashes, kind::Rollbacks>(tryKind);
+    if (isRead) return;
+    if (line.find("rollbacks") != nullptr) return readRollbacks(line, tick);
+    if (line.find("predicted") == nullptr)
+      refuse(line, R"(the line holds no record; add "command", "hash" or "marker")");
+    isPredicted_ |= line.expectKeys({"tick", "predicted"}).get("predicted").asBool();
   }
 
   template <typename Kind>
@@ -193,20 +202,32 @@ class TextReader final : public Importer {
 
   void readCommand(const Json& line, TickBuffer& tick) {
     const SourceId source = sourceOf(line.get("source"), tick);
-    const Json* exact = line.find("commandText");
-    if (exact == nullptr) {
-      tick.addCommand(source, values_.parse(line.get("command")));
-    } else if (header_.model.commandSchema.encoding() == Schema::Encoding::Json) {
-      const std::string text = readEmbeddedJson(line, "command").value_or("");
-      if (JsonDocument().tryParse(text) == nullptr) exact->failExpecting("JSON in a string");
-      tick.addCommand(source, asBytes(text));
-    } else {
-      exact->fail(R"(only JSON commands have it; use "command")");
-    }
+    tick.addCommand(source, payloadOf(line));
     if (const Json* reason = line.find("rejected"); reason && !reason->is(Json::Type::Null)) {
       const auto position = static_cast<std::uint32_t>(tick.commandCount() - 1);
       tick.rejections.push_back({position, reason->asExactText()});
     }
+  }
+
+  /// The result lasts until the next call.
+  Bytes payloadOf(const Json& command) {
+    const Json* exact = command.find("commandText");
+    if (exact == nullptr) return values_.parse(command.get("command"));
+    if (header_.model.commandSchema.encoding() != Schema::Encoding::Json)
+      exact->fail(R"(only JSON commands have it; use "command")");
+    exactPayload_ = readEmbeddedJson(command, "command").value_or("");
+    if (JsonDocument().tryParse(exactPayload_) == nullptr) exact->failExpecting("JSON in a string");
+    return asBytes(exactPayload_);
+  }
+
+  void readRollbacks(const Json& line, TickBuffer& tick) {
+    if (tick.rollbacks) line.get("rollbacks").fail("the tick has a list already; join the two");
+    if (!normalise_) normalise_.emplace(header_.model.commandSchema);
+    // A writer normalises the payloads of commands, but copies an entry as it is.
+    tick.rollbacks =
+        readRollbackLine(line, tick.tick, [&, &normalise = *normalise_](const Json& command) {
+          return toBuffer(normalise(payloadOf(command)));
+        });
   }
 
   SourceId sourceOf(const Json& json, TickBuffer& tick) {
@@ -247,12 +268,15 @@ class TextReader final : public Importer {
         return std::ranges::count(keys, key) == 0;
       });
     });
-    keys.insert(keys.end(), {"block", "replay", "boundary"});
+    keys.insert(keys.end(), {"omitted", "predicted", "block", "replay", "boundary"});
     line.expectKeys(keys).fail(problem);
   }
 
   JsonDocument document_;
   ValueParser values_;
+  std::string exactPayload_;
+  std::optional<Normaliser> normalise_;
+  bool isPredicted_ = false;
   const Json* line_ = nullptr;  // Null at the end.
   Tick lineTick_;
   std::optional<std::int64_t> ticks_;

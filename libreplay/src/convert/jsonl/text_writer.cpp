@@ -6,6 +6,7 @@
 #include "convert/jsonl/cut_detector.h"
 #include "convert/jsonl/header_line.h"
 #include "convert/jsonl/jsonl.h"
+#include "convert/jsonl/rollback_lines.h"
 #include "core/byte_order_mark.h"
 #include "core/commands.h"
 #include "os/file.h"
@@ -103,6 +104,12 @@ class TextWriter final : public RecordWriter {
       if (hash.byModel) out_.member("byModel", true);
       endLine();
     }
+  }
+
+  void writeLines(kind::Rollbacks /*which*/, const TickRecord& record) try {
+    writeRollbackLines(out_, record, commands_);
+  } catch (const Error& error) {
+    throw error.at(record.tick).in(output_->name());
   }
 
   void flush() {
