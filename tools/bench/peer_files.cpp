@@ -50,6 +50,7 @@ void compareInProcess(const Setting& setting, std::string_view match) {
   const double comparing = bestCpuSeconds(setting.repeats(7), [&] {
     std::deque<Reader> files;
     std::vector<RecordReader*> readers;
+    readers.reserve(peerCount);
     for (std::size_t peer = 0; peer < peerCount; ++peer)
       readers.push_back(&files.emplace_back(peerPath(setting, match, peer)));
     if (diffMatch(readers).groups.back() != std::vector<std::size_t>{3})
