@@ -68,9 +68,13 @@ class LeadFinder {
     blame_.leads = rankLeads(tick.diff, tick.sources, tick.agreeing);
     if (!blame_.leads.empty() && traces[Now].failing.hasLineNumbers() &&
         !tick.sources.hasBothSources()) {
-      addNote(blame_,
-              "The other build's own source was not found, so no line is marked as changed. A "
-              "build of a git revision has it, and gives better leads.");
+      addNote(
+          blame_,
+          pair_.builds[Now].playback.rollbacks != Rollbacks::None
+              ? "Both runs have the same source. Look for what these lines read, and a load does "
+                "not restore."
+              : "The other build's own source was not found, so no line is marked as changed. A "
+                "build of a git revision has it, and gives better leads.");
     }
     if (tick.diff.fieldWrite)
       blame_.field = tick.diff.eventOf(*tick.diff.fieldWrite).values.front().name;
