@@ -19,11 +19,14 @@ class Orchard : public Test {
 #endif
   }
 
-  /// Records 100 ticks on the game as it is, and builds it again with `from` replaced by `to`.
+  /// Records `ticks` on the game as it is, and builds it again with `from` replaced by `to`.
   void plant(const std::string& from, const std::string& to, const std::string& flags = "") {
     source = os::readFile(sourcePath("tests/blame/programs/orchard.c"));
     build("old", flags);
-    mustRun(folder, "replay record -o a.rply --force --ticks 100 --no-history --model old/game.so");
+    mustRun(folder, fmt::format("replay record -o a.rply --force --ticks {} --no-history --model "
+                                "old/game.so",
+                                ticks));
+    for (const auto& [old, now] : harmless) source.replace(source.find(old), old.size(), now);
     faultyLine = lineOf(from);
     source.replace(source.find(from), from.size(), to);
     build("new", flags);
@@ -49,6 +52,8 @@ class Orchard : public Test {
   }
 
   TempFolder folder;
+  int ticks = 100;
+  std::vector<std::pair<std::string, std::string>> harmless;  ///< Further replacements.
   std::string source;
   std::string faultyLine;
 };
@@ -96,6 +101,64 @@ TEST_F(Orchard, PrintsTheTickTheFieldsAndTheLineInThatOrder) {
                                        "new/orchard.c:{} in changeWeather \\[changed\\].*"
                                        "\\| if \\(tick == 70\\).*from orchard.c:[0-9]+ in step.*",
                                        faultyLine)));
+}
+
+TEST_F(Orchard, FindsAValueThatWasSetLongBeforeAmongACounterAndAHelper) {
+  ticks = 410;
+  harmless = {{"static unsigned dice;", "static unsigned dice;\nlong rents;"},
+              {"  if (tick == 400)", "  rents++;\n  if (tick == 400)"},
+              {"static void grow(",
+               "static void water(Tree* it) {\n  it->sap += 0.25F;\n}\n\nstatic void grow("},
+              {"tree->sap += 0.25F;", "water(tree);"}};
+  for (const char* line : {R"(  if (tick == 2) snprintf(rent, sizeof rent, "%d", 13);)", ""}) {
+    plant(R"(  if (tick == 2) snprintf(rent, sizeof rent, "%d", 12);)", line, "-DDESCRIBED");
+    const std::string result = blameAgainstOld();
+    SCOPED_TRACE(result);
+    EXPECT_EQ(jsonAt(result, "tick"), "400");
+    const std::string leads = jsonAt(result, "leads");
+    EXPECT_THAT(leads, AllOf(HasSubstr("snprintf(rent"), Not(HasSubstr("rents++"))));
+    EXPECT_LT(leads.find("snprintf(rent"), leads.find("water"));
+    EXPECT_LT(leads.find("strtol"), leads.find("water"));
+    if (*line == 0) continue;
+    EXPECT_EQ(jsonAt(result, "leads/0/line"), faultyLine);
+  }
+}
+
+TEST_F(Orchard, GivesTheLeadOfATickInWhichTheStatesStillAgree) {
+  plant("frost = 40", "frost = 41");
+  EXPECT_THAT(blame("--against old/game.so --at 60", 0),
+              AllOf(HasSubstr("The two builds agree at this tick."),
+                    HasSubstr("orchard.c:" + faultyLine + " in changeWeather [changed]")));
+  EXPECT_THAT(blame("--against old/game.so --at 59", 0), HasSubstr("No lead was found."));
+}
+
+TEST_F(Orchard, FindsANewCaseWhoseCodeTheCompilerSharesWithAnOldOne) {
+  plant("    default:", "    case 9:\n      pest = &locusts;\n      break;\n    default:");
+  const std::string result = blameAgainstOld();
+  EXPECT_THAT(std::stoi(jsonAt(result, "leads/0/line")) - std::stoi(faultyLine), AnyOf(0, 1, 2))
+      << result;
+}
+
+TEST_F(Orchard, DoesNotUseSourceThatWasEditedAfterTheBuild) {
+  plant("apples * PRICE", "apples * (PRICE + 1)");
+  // A fresh checkout renews every file, and changes none.
+  mustRun(folder, "touch -d '1 hour ago' new/game.so");
+  EXPECT_EQ(jsonAt(blameAgainstOld(), "leads/0/changed"), "true");
+  for (const char* edit : {"sed -i '1i //\\n//\\n//' new/orchard.c",
+                           "cp old/orchard.c new; touch -d '1 day ago' new/Makefile"}) {
+    mustRun(folder, edit);
+    for (const std::string& result : {blameAgainstOld(), blame("--field gold --json")}) {
+      EXPECT_EQ(jsonAt(result, "leads/0/line"), faultyLine) << edit;
+      EXPECT_EQ(jsonAt(result, "leads/0/source"), "");
+      EXPECT_THAT(jsonAt(result, "notes"), HasSubstr("was changed after the game was built"));
+    }
+  }
+}
+
+TEST_F(Orchard, PrintsNoTabsAndSaysWhichBuildAloneHasAValue) {
+  plant("frost = 40;", "frost = 40,\torchard.gold = 5;", "-DDESCRIBED");
+  EXPECT_THAT(blame("--against old/game.so"),
+              AllOf(HasSubstr("40, orchard.gold"), HasSubstr("gold: 5 (only in this build)")));
 }
 
 TEST_F(Orchard, FindsTheLineWithoutTheOldSourceAndSaysWhatItLacks) {

@@ -55,6 +55,16 @@ TEST_F(Likeness, NoReplayJoinsALeadThatItsLikesDisagreeOn) {
   EXPECT_TRUE(reports[2].leads.empty());
 }
 
+TEST_F(Likeness, AGuessNamesNoGroupAndSplitsNone) {
+  for (const char* path : {"gold", "wood", "iron", "coal"}) add(path, 1);
+  for (const int line : {10, 10, 20, 30}) trace(traced.size(), line, Lead::Kind::Changed);
+  for (VerifyReport& report : reports) report.leads[0].isChanged = report.leads[0].isGuess = true;
+  reports[3].leads[0].isGuess = false;
+  reports[2].leads.push_back(reports[3].leads[0]);
+  EXPECT_THAT(groups(), ElementsAre("diverged: gold", "diverged: gold",
+                                    "diverged: game.c:30 in step", "diverged: game.c:30 in step"));
+}
+
 TEST_F(Likeness, AMereWriterNamesNoGroup) {
   for (const int value : {1, 1, 1}) add("gold", value);
   trace(0, 10, Lead::Kind::WrittenBy);

@@ -230,6 +230,16 @@ TEST_F(Baseline, IsFoundFromTheSuitesFolderAndMayFailAfterTheTick) {
   EXPECT_EQ(jsonAt(result, "leads/0/function"), "Mill.buy");
 }
 
+TEST_F(Baseline, FindsAValueThatTheStartSetOutsideTheState) {
+  change("self.gold = 100", "self.gold = 100\\n        self.price = 5");
+  change("-= 5", "-= self.price");
+  must("git commit -qam price");
+  change("price = 5", "price = 6");
+  const std::string result = json(1);
+  EXPECT_EQ(jsonAt(result, "group"), "diverged: mill.py:9 in Mill.start") << result;
+  EXPECT_THAT(jsonAt(result, "leads/0/why"), EndsWith("at the start"));
+}
+
 TEST_F(Baseline, PartsTwoBugsInOneFieldAndWithoutItOneBugIsOneGroup) {
   recordOne("buy2", "buy", 2);
   recordOne("buy3", "buy", 4);

@@ -34,6 +34,22 @@ void addLastRuns(LinesByKey& lines, Side side, const TraceDiff::Run& run, std::s
   }
 }
 
+/// By place: whether the other build made each write of a line and its calls, up to the time `end`.
+std::map<std::uint64_t, bool> writesAsBefore(const TraceDiff& diff, std::size_t end) {
+  std::map<std::uint64_t, bool> isAsBefore;
+  for (const TraceDiff::Run& run : diff.runs) {
+    for (std::size_t index = 0; index < run.times.size() && run.times[index] <= end; ++index) {
+      const GameTrace::Event& event = run.trace.events[index];
+      if (event.isLine() || run.places[event.frame].isUnread) continue;
+      for (std::optional frame = event.frame; frame; frame = run.trace.frames[*frame].caller) {
+        if (isShared(run.places[*frame].change)) continue;
+        isAsBefore.try_emplace(run.placeKeys[*frame], true).first->second &= run.isMatched[index];
+      }
+    }
+  }
+  return isAsBefore;
+}
+
 /// The measure is how much the builds still did alike after the line had run.
 double doubtOf(const ChangedLine& line, std::size_t agreementsSince, const TraceDiff& diff,
                const AgreeingTick& agreeing) {
@@ -88,10 +104,15 @@ std::vector<ChangedLine> changedLinesBefore(std::size_t end, const TraceDiff& di
     return std::ranges::lower_bound(agreements, time) - agreements.begin();
   };
   std::vector<ChangedLine> changed;
+  std::map<std::uint64_t, bool> isAsBefore = writesAsBefore(diff, end + reordering);
   for (auto& [key, line] : lines) {
-    line.doubt = doubtOf(line, std::abs(agreementsBefore(end) - agreementsBefore(line.time)), diff,
-                         agreeing);
-    if (!isShared(placeOf(line).change)) changed.push_back(line);
+    const std::size_t since = std::abs(agreementsBefore(end) - agreementsBefore(line.time));
+    line.doubt = doubtOf(line, since, diff, agreeing);
+    // Just before the parting, a line's other work may be what has not been written yet.
+    constexpr std::size_t justBefore = 20;
+    line.wroteAsBefore = isAsBefore[key] && !line.isUnderWay && since > justBefore &&
+                         placeOf(line).change != LineChange::Altered;
+    if (!isShared(placeOf(line).change) && !placeOf(line).isUnread) changed.push_back(line);
   }
   std::set<std::pair<std::string_view, int>> ran;
   for (const SourcePlace& place : diff.runs[Now].places) ran.emplace(place.file, place.line);
@@ -117,9 +138,17 @@ std::vector<ChangedLine> changedLinesBefore(std::size_t end, const TraceDiff& di
       return isShared(place.change) && std::abs(place.line - silent.line) <= 3 &&
              place.file == silent.file;
     });
-    if (near == nullptr) continue;
-    changed.emplace_back(*near).beside = silent;
-    changed.back().doubt *= 3;
+    if (near != nullptr) {
+      changed.emplace_back(*near).beside = silent;
+      changed.back().doubt *= 3;
+    }
+    // It also gives a case's work to another case that does the same.
+    const int switchLine = file.switchAround(silent.line);
+    const ChangedLine* choice = likeliestWhere([&](const SourcePlace& place) {
+      return switchLine > 0 && place.line == switchLine && place.file == silent.file;
+    });
+    if (choice != nullptr && (choice->surprise != nullptr || choice->isUnderWay))
+      changed.emplace_back(*choice).beside = silent;
   }
   return changed;
 }

@@ -14,6 +14,8 @@ struct ChangedLine {
   bool isUnderWay = false;   ///< The difference arises in it, or in a call that it makes.
   std::size_t firstTime = SIZE_MAX;
   bool gaveOtherValues = false;
+  /// It and its calls wrote something, and only what the other build wrote, as a new helper does.
+  bool wroteAsBefore = false;
   const TraceDiff::Difference* surprise = nullptr;
   /// If set, it is this that changed, and the frame's line uses it.
   std::optional<Definition> definition;

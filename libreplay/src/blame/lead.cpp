@@ -35,6 +35,7 @@ void listMembers(Members& members, Lead& lead) {
     members.add("file", place.file).add("line", place.line).add("function", place.function);
   }
   members.add("why", lead.why).add("kind", lead.kind).add("changed", lead.isChanged);
+  members.addIfSet("guess", lead.isGuess);
   members.add("source", lead.source).add("values", lead.values).add("stack", lead.stack);
   if (lead.stack.empty()) throw Error(ErrorCode::BadInput, "a lead has no stack");
 }

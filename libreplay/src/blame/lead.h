@@ -31,6 +31,9 @@ struct Lead {
   std::string source;  ///< The text of the line. Empty if that cannot be read.
   std::vector<Value> values;
   bool isChanged = false;  ///< The change between the builds touched this line.
+  /// Nothing ties the line to the difference, but that it was changed and may have run before.
+  bool isGuess = false;
+  double doubt = 0;  ///< How unlikely it is. It only serves to merge the leads of several ticks.
 
   [[nodiscard]] const StackFrame& place() const { return stack.front(); }
 };

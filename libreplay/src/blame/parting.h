@@ -10,6 +10,7 @@ namespace replay {
 
 /// What the builds did in a tick after which their states were still equal. Places go by key.
 struct AgreeingTick {
+  AgreeingTick() = default;
   explicit AgreeingTick(const TraceDiff& diff);
 
   std::set<std::uint64_t> run;

@@ -48,40 +48,85 @@ bool namesValue(const Lead& lead) {
   return !lead.values.empty() && !lead.values.front().name.empty();
 }
 
+bool isComparison(std::string_view code) {
+  for (const std::string_view sign : {" < ", " > ", "<=", ">=", "==", "!="})
+    if (code.find(sign) != std::string_view::npos) return true;
+  return code.starts_with("if") || code.starts_with("while");
+}
+
+bool isLikely(const ChangedLine& line) {
+  return line.doubt <= mostDoubtOfLikely && !line.wroteAsBefore;
+}
+
 class Ranking {
  public:
   Ranking(const TraceDiff& diff, const SourceMatch& sources, const AgreeingTick& agreeing)
       : diff_(diff), sources_(sources), agreeing_(agreeing), parting_(partingOf(diff, agreeing)) {}
 
   std::vector<Lead> leads() {
-    const std::vector<ChangedLine> changed = rankedChanges();
+    std::vector<ChangedLine> changed = rankedChanges();
+    // What has done no harm that could be seen comes after the evidence.
+    const auto harmless =
+        std::ranges::stable_partition(changed, std::not_fn(&ChangedLine::wroteAsBefore)).begin();
     auto line = changed.begin();
     const auto isWorthListing = [&] {
       return leads_.size() < 2 || (leads_.size() < 3 && line->doubt < 4 * changed.front().doubt);
     };
-    for (; line != changed.end() && isWorthListing(); ++line)
+    for (; line != harmless && isWorthListing(); ++line)
       if (!isBesideLead(*line)) add(*line);
-    if (changed.empty()) addRunUp();
+    if (leads_.empty()) addRunUp();
+    if (isPartingInCallOfFieldWrite()) add(*diff_.fieldWrite);
     if (parting_) add(*parting_);
     if (diff_.fieldWrite) add(*diff_.fieldWrite);
     for (int more = 0; line != changed.end() && more < 2; ++line, ++more) add(*line);
     const std::vector<const Difference*> surprises = surprisesUpTo(end(), diff_, agreeing_);
     const std::size_t most = std::min(leads_.size() + 2, mostLeads);
     for (auto last = surprises.rbegin(); last != surprises.rend() && leads_.size() < most; ++last)
-      add(**last);
+      add(**last, !leads_.empty());
+    return std::move(leads_);
+  }
+
+  std::vector<Lead> effects() {
+    std::map<std::uint64_t, const Difference*> writes;
+    for (const Difference& difference : diff_.differences) {
+      const GameTrace::Event& event = diff_.eventOf(difference);
+      const bool isValue = difference.kind == Lead::Kind::Value;
+      // A script's lines show what they store. Those of native code show only registers.
+      if (!difference.isSlight &&
+          (!event.isLine() || (isValue && !diff_.runs[Now].trace.isNative())))
+        writes.try_emplace(diff_.placeKeyOf(difference), &difference);
+    }
+    std::vector<ChangedLine> changed;
+    for (ChangedLine& line : changedLinesBefore(wholeTick(), diff_, sources_, agreeing_)) {
+      const auto write = writes.find(diff_.runs.at(line.side).placeKeys[line.frame]);
+      if (write == writes.end()) continue;
+      line.surprise = write->second;
+      line.wroteAsBefore = false;
+      line.doubt = write->second->kind == Lead::Kind::OnlyNow || line.beside ? 12 : 4;
+      changed.push_back(std::move(line));
+    }
+    if (parting_) std::ranges::copy_if(rankedChanges(), std::back_inserter(changed), isLikely);
+    std::ranges::stable_sort(changed, {}, &ChangedLine::doubt);
+    for (const ChangedLine& line : changed) add(line);
     return std::move(leads_);
   }
 
   [[nodiscard]] bool hasLikelyChange() const {
-    constexpr double mostDoubt = 30;
-    const std::vector<ChangedLine> changed = rankedChanges();
-    return !changed.empty() && changed.front().doubt <= mostDoubt;
+    return std::ranges::any_of(rankedChanges(), isLikely);
   }
 
  private:
-  [[nodiscard]] std::size_t end() const {
-    return parting_ ? parting_->time
-                    : diff_.runs[Now].times.size() + diff_.runs[Before].times.size();
+  [[nodiscard]] std::size_t wholeTick() const {
+    return diff_.runs[Now].times.size() + diff_.runs[Before].times.size();
+  }
+  [[nodiscard]] std::size_t end() const { return parting_ ? parting_->time : wholeTick(); }
+
+  /// The line that hands a helper other values says more than the helper.
+  [[nodiscard]] bool isPartingInCallOfFieldWrite() const {
+    if (!parting_ || !diff_.fieldWrite) return false;
+    const TraceDiff::Run& run = diff_.runs.at(parting_->side);
+    const std::optional<std::size_t> caller = run.trace.frames[parting_->frame].caller;
+    return caller && run.placeKeys[*caller] == diff_.placeKeyOf(*diff_.fieldWrite);
   }
 
   /// Whoever reads one lead also sees the lines beside it.
@@ -171,7 +216,9 @@ class Ranking {
       return leadAt(Now, same);
     const GameTrace& trace = diff_.runs[side].trace;
     const SourcePlace& place = diff_.runs[side].places[frame];
-    Lead lead{.stack = trace.stackAt(frame), .isChanged = place.change != LineChange::None};
+    Lead lead{.stack = trace.stackAt(frame),
+              .isChanged = place.change != LineChange::None,
+              .doubt = doubtOfDifference};
     const bool isGone = place.change == LineChange::Removed;
     lead.source = isGone ? sources_.fileAt(lead.place().file).textOf(lead.place().line)
                          : sources_.fileAt(place.file).textOf(place.line);
@@ -220,15 +267,21 @@ class Ranking {
       values.at(other) = diff_.runs.at(other).trace.events[*difference.counterpart].values;
     lead.values = differingValues(values[Before], values[Now]);
     // Registers have no names, and those that only one build fills are mere steps of its work.
+    // For a changed comparison, each build may load another of its operands.
     if (event.isLine()) {
-      std::erase_if(lead.values, [](const Lead::Value& value) {
-        return value.name.empty() && (value.a.empty() || value.b.empty());
+      const bool mayMixOperands = lead.isChanged && isComparison(lead.source);
+      std::erase_if(lead.values, [&](const Lead::Value& value) {
+        return value.name.empty() && (value.a.empty() || value.b.empty() || mayMixOperands);
       });
     }
     return lead;
   }
 
-  void add(const Difference& difference) { add(leadOf(difference)); }
+  void add(const Difference& difference, bool isGuess = false) {
+    Lead lead = leadOf(difference);
+    lead.isGuess = isGuess;
+    add(std::move(lead));
+  }
 
   void add(const ChangedLine& line) {
     Lead lead = line.surprise != nullptr ? leadOf(*line.surprise) : leadAt(line.side, line.frame);
@@ -237,6 +290,8 @@ class Ranking {
       lead.kind = Lead::Kind::Changed;
       lead.why = isGone ? whyRemoved : "it runs before the builds part";
     }
+    const bool isGuess = !isLikely(line);
+    const double doubt = line.wroteAsBefore ? doubtOfDifference + 10 * line.doubt : line.doubt;
     if (line.beside) {
       lead.stack.front().line = line.beside->line;
       lead = {Lead::Kind::Changed,
@@ -256,10 +311,14 @@ class Ranking {
            line.definition->name + " is used before the builds part",
            std::string(sources_.fileAt(place.file).textOf(place.line)),
            {},
-           true});
+           true,
+           isGuess,
+           doubt});
       if (line.surprise == nullptr)
         lead.why = "it uses " + line.definition->name + ", which has changed";
     }
+    lead.isGuess = isGuess;
+    lead.doubt = doubt;
     add(std::move(lead));
   }
 
@@ -272,8 +331,12 @@ class Ranking {
     });
     if (same == leads_.end()) {
       leads_.push_back(std::move(lead));
-    } else if ((same->kind == Lead::Kind::Changed && lead.kind != Lead::Kind::Changed) ||
-               (namesValue(lead) && !namesValue(*same))) {
+      return;
+    }
+    lead.isGuess = same->isGuess = lead.isGuess && same->isGuess;
+    lead.doubt = same->doubt = std::min(lead.doubt, same->doubt);
+    if ((same->kind == Lead::Kind::Changed && lead.kind != Lead::Kind::Changed) ||
+        (namesValue(lead) && !namesValue(*same))) {
       lead.isChanged = lead.isChanged || same->isChanged;
       *same = std::move(lead);
     }
@@ -291,6 +354,11 @@ class Ranking {
 std::vector<Lead> rankLeads(const TraceDiff& diff, const SourceMatch& sources,
                             const AgreeingTick& agreeing) {
   return Ranking(diff, sources, agreeing).leads();
+}
+
+std::vector<Lead> changesWithEffect(const TraceDiff& diff, const SourceMatch& sources) {
+  const AgreeingTick none;
+  return Ranking(diff, sources, none).effects();
 }
 
 bool explainsParting(const TraceDiff& diff, const SourceMatch& sources,

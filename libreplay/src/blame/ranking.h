@@ -6,9 +6,18 @@
 
 namespace replay {
 
+/// A changed line with no more doubt than this is likely to be the fault.
+constexpr double mostDoubtOfLikely = 30;
+/// The place where the builds part shows that they do, but seldom why.
+constexpr double doubtOfDifference = 50;
+
 /// The best comes first.
 std::vector<Lead> rankLeads(const TraceDiff& diff, const SourceMatch& sources,
                             const AgreeingTick& agreeing);
+
+/// For a tick after which the states agree: the changed lines that made the builds write other
+/// values.
+std::vector<Lead> changesWithEffect(const TraceDiff& diff, const SourceMatch& sources);
 
 /// Whether a changed line is likely to have made the builds part in this very tick.
 bool explainsParting(const TraceDiff& diff, const SourceMatch& sources,

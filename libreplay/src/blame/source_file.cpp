@@ -18,15 +18,17 @@ SourceFile::SourceFile(const std::string& path) {
   if (extension == "lua") commentMark_ = "--";
   errorFrom([&] {
     std::istringstream text(os::readFile(path));
-    for (std::string line; std::getline(text, line);)
-      lines_.push_back(line.erase(line.find_last_not_of(" \t\r") + 1));
+    for (std::string line; std::getline(text, line);) {
+      std::ranges::replace(line, '\t', ' ');
+      lines_.push_back(line.erase(line.find_last_not_of(" \r") + 1));
+    }
   });
 }
 
 std::string_view SourceFile::textOf(int line) const {
   if (line < 1 || line > lineCount() || lines_[line - 1].empty()) return {};
   const std::string_view text = lines_[line - 1];
-  return text.substr(text.find_first_not_of(" \t"));
+  return text.substr(text.find_first_not_of(' '));
 }
 
 bool SourceFile::isIndented(int line) const {
@@ -45,6 +47,18 @@ std::string_view SourceFile::codeOf(int line) const {
   return code;
 }
 
+int SourceFile::switchAround(int line) const {
+  constexpr int longestSwitch = 2000;
+  int depth = 0;
+  for (int above = line - 1; above > 0 && above > line - longestSwitch; --above) {
+    const std::string_view code = codeOf(above);
+    depth += static_cast<int>(std::ranges::count(code, '}') - std::ranges::count(code, '{'));
+    if (depth < 0 && !code.empty() && tokensOf(code).front() == "switch") return above;
+    if (depth < -2 || (!code.empty() && !isIndented(above) && code.front() == '}')) break;
+  }
+  return 0;
+}
+
 std::vector<std::string_view> tokensOf(std::string_view code) {
   const auto isInWord = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || letter == '_' || letter > 127;
@@ -53,7 +67,7 @@ std::vector<std::string_view> tokensOf(std::string_view code) {
   while (!code.empty()) {
     const auto length =
         std::max<std::size_t>(std::ranges::find_if_not(code, isInWord) - code.begin(), 1);
-    if (code.front() != ' ' && code.front() != '\t') tokens.push_back(code.substr(0, length));
+    if (code.front() != ' ') tokens.push_back(code.substr(0, length));
     code.remove_prefix(length);
   }
   return tokens;

@@ -12,11 +12,13 @@ class SourceFile {
   explicit SourceFile(const std::string& path);
 
   [[nodiscard]] int lineCount() const { return static_cast<int>(lines_.size()); }
-  /// Without its indentation. Empty if there is no such line.
+  /// Without its indentation, and with a space for each tab. Empty if there is no such line.
   [[nodiscard]] std::string_view textOf(int line) const;
   [[nodiscard]] bool isIndented(int line) const;
   /// What counts in a comparison. Comments are left out, so it may be empty.
   [[nodiscard]] std::string_view codeOf(int line) const;
+  /// The line of the `switch` that has this line in one of its cases, or else 0.
+  [[nodiscard]] int switchAround(int line) const;
 
  private:
   std::vector<std::string> lines_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "blame/build_time.h"
+#include "blame/counters.h"
 #include "blame/keys.h"
 #include "os/paths.h"
 
@@ -30,13 +32,26 @@ std::pair<std::string, std::string> rootsOf(std::string a, std::string b) {
 SourceMatch::SourceMatch(const BuildTraces& before, const BuildTraces& now) {
   pairFiles(before.failing, now.failing);
   pairNeighbours();
+  findEditedFiles(before.failing, now.failing);
   for (const auto& [oldPath, newPath] : newPaths_) {
     // A file that both builds name holds only one of their versions.
     if (oldPath == newPath || os::isSameFile(oldPath, newPath)) continue;
     if (fileAt(oldPath).lineCount() > 0 && fileAt(newPath).lineCount() > 0)
       diffs_.try_emplace(newPath, fileAt(oldPath), fileAt(newPath));
   }
-  if (diffs_.empty()) movedLines_ = inferMovedLines(before, now);
+  if (diffs_.empty() || !editedFiles_.empty()) movedLines_ = inferMovedLines(before, now);
+  for (const SourcePlace& place : linesOfUnreadCounters(*this))
+    unreadLines_.emplace(place.file, place.line);
+}
+
+void SourceMatch::findEditedFiles(const GameTrace& before, const GameTrace& now) {
+  const BuildTime oldBuild(before);
+  const BuildTime newBuild(now);
+  for (const auto& [oldPath, newPath] : newPaths_) {
+    if (newBuild.isBeforeEditOf(newPath)) editedFiles_.insert(newPath);
+    if (oldBuild.isBeforeEditOf(oldPath) && !os::isSameFile(oldPath, newPath))
+      editedFiles_.insert(oldPath);
+  }
 }
 
 /// Two files are versions of one if they share their name or else most functions. That also shows
@@ -99,6 +114,8 @@ SourcePlace SourceMatch::placeOf(Side side, const StackFrame& frame) const {
   } else if (side == Before && movedLines_.contains({frame.file, frame.line})) {
     place.line = movedLines_.at({frame.file, frame.line});
   }
+  place.isUnread =
+      place.change == LineChange::Added && unreadLines_.contains({place.file, place.line});
   return place;
 }
 
@@ -106,7 +123,7 @@ std::vector<SourcePlace> SourceMatch::changedLines() const {
   std::vector<SourcePlace> lines;
   for (const auto& [path, diff] : diffs_) {
     for (int line = 1; line < std::ssize(diff.newLines); ++line)
-      if (diff.newLines[line] != LineChange::None)
+      if (diff.newLines[line] != LineChange::None && !unreadLines_.contains({path, line}))
         lines.push_back({path, line, diff.newLines[line]});
     for (const auto& [now, change] : diff.oldLines)
       if (change == LineChange::Removed) lines.push_back({path, now, change});
@@ -114,8 +131,32 @@ std::vector<SourcePlace> SourceMatch::changedLines() const {
   return lines;
 }
 
+std::vector<StackFrame> SourceMatch::removedLines() const {
+  std::vector<StackFrame> lines;
+  for (const auto& [oldPath, newPath] : newPaths_) {
+    const auto diff = diffs_.find(newPath);
+    for (int line = 1; diff != diffs_.end() && line < std::ssize(diff->second.oldLines); ++line)
+      if (diff->second.oldLines[line].change == LineChange::Removed)
+        lines.push_back({.file = oldPath, .line = line});
+  }
+  return lines;
+}
+
+std::vector<SourcePlace> SourceMatch::linesWithName(std::string_view name) const {
+  std::vector<SourcePlace> lines;
+  for (const auto& [oldPath, path] : newPaths_) {
+    const SourceFile& file = fileAt(path);
+    for (int line = 1; line <= file.lineCount(); ++line) {
+      if (file.textOf(line).find(name) != std::string_view::npos &&
+          std::ranges::count(tokensOf(file.codeOf(line)), name) > 0)
+        lines.push_back(placeOf(Now, {.file = path, .line = line}));
+    }
+  }
+  return lines;
+}
+
 const SourceFile& SourceMatch::fileAt(const std::string& path) const {
-  return files_.try_emplace(path, path).first->second;
+  return files_.try_emplace(path, editedFiles_.contains(path) ? "" : path).first->second;
 }
 
 }  // namespace replay

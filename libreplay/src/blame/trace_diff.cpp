@@ -102,6 +102,10 @@ TraceDiff::TraceDiff(const GameTrace& before, const GameTrace& now, const Source
       return event.kind == TraceEvent::Kind::Write && !event.isFieldWrite();
     });
   }
+  std::erase_if(differences, [&](const Difference& difference) {
+    const GameTrace::Event& event = eventOf(difference);
+    return runs[difference.side].places[event.frame].isUnread && !event.isFieldWrite();
+  });
   findFieldWrite();
   countAgreements();
 }

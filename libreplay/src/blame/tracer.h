@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "blame/build_pair.h"
 
 namespace replay {
@@ -14,6 +16,14 @@ class Tracer {
   /// The result has fewer of those if the replay has, and ends with the trace of `tick`.
   std::vector<GameTrace> trace(Tick tick, const TraceRequest& request, std::int64_t earlier = 0,
                                const TraceRequest& earlierRequest = {});
+
+  /// Traces each of `ticks` in full, in one run.
+  std::vector<GameTrace> traceEach(const std::set<Tick>& ticks);
+  /// For each place: the first `most` ticks up to `last` in which it runs. Nothing if the game
+  /// cannot tell.
+  std::optional<std::vector<std::vector<Tick>>> ticksOf(std::vector<StackFrame> places, Tick last,
+                                                        std::size_t most);
+  Symbols& symbols() { return symbols_; }
 
   std::vector<std::string> limits;  ///< Those of the last trace.
   GameHash hash;                    ///< The game's, after the last trace.

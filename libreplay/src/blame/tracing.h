@@ -10,6 +10,7 @@ namespace replay {
 struct TracedTick {
   Tick tick;  ///< The one before the replay's first stands for the game's start.
   std::vector<std::string> fields;  ///< The paths to explain, the likeliest first.
+  bool statesAgree = false;         ///< Only what the builds write may then differ.
 };
 
 /// These two add the leads and the notes to `blame`, and set its field to the one that was written

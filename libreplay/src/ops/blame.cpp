@@ -212,7 +212,8 @@ class Blamer {
       traced.fields = pathsToTrace(blame_.fields.empty() ? guessedFields() : blame_.fields);
     }
     if (!traced.fields.empty()) blame_.field = traced.fields.front();
-    if (buildsDiffer()) {
+    traced.statesAgree = pair_ && request_.tick && check_.isOk() && request_.field.empty();
+    if (buildsDiffer() || traced.statesAgree) {
       if (check_.divergence != Divergence::Nondeterministic) steadyHashOrder();
       addLeads(blame_, traced, *pair_);
     }

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "replay/failure.h"
 
 namespace replay {
+
+using LineFilter = std::function<bool(const std::string& file, int line)>;
 
 /// What the file of a program or a library says about its code.
 class Module {
@@ -18,6 +21,8 @@ class Module {
   /// `callee` is in, innermost first. It is empty unless there is exactly one such way.
   virtual std::vector<std::uint64_t> tailCallsBetween(std::uint64_t caller,
                                                       std::uint64_t callee) = 0;
+  /// As Symbols::startsOfLines, but with no module in the frames.
+  virtual std::vector<StackFrame> startsOfLines(const LineFilter& isWanted) = 0;
 };
 
 /// Null if it cannot be read.

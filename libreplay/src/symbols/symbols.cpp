@@ -53,6 +53,15 @@ Stack Symbols::resolve(const Stack& stack) {
   return resolved;
 }
 
+std::vector<StackFrame> Symbols::startsOfLines(const std::string& module,
+                                               const LineFilter& isWanted) {
+  Module* opened = modules_->of({.module = module});
+  if (opened == nullptr) return {};
+  std::vector<StackFrame> starts = opened->startsOfLines(isWanted);
+  for (StackFrame& start : starts) start.module = module;
+  return starts;
+}
+
 std::string whyNoLine(const StackFrame& frame) {
   if (frame.module.empty() || frame.line != 0) return "";
   if (std::string lack = whyNoModuleOpens(); !lack.empty()) return lack;

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "replay/failure.h"
+#include "symbols/module.h"
 
 namespace replay {
 
@@ -23,6 +23,8 @@ class Symbols {
   Stack resolve(const StackFrame& frame);
   /// This also puts back the frames that tail calls have replaced, where those are certain.
   Stack resolve(const Stack& stack);
+  /// Each address in `module` at which the code of a wanted line begins, with its file and line.
+  std::vector<StackFrame> startsOfLines(const std::string& module, const LineFilter& isWanted);
 
  private:
   struct Modules;

@@ -26,6 +26,8 @@ struct ProcessMap {
     std::uintptr_t start = 0;
     std::uintptr_t end = 0;
     std::uintptr_t bias = 0;  ///< What loading added to the addresses in its file.
+    std::uintptr_t codeStart = 0;
+    std::uintptr_t codeEnd = 0;
   };
   /// A function such as malloc() or free().
   struct Allocator {

@@ -6,6 +6,7 @@
 #include "abi/trace_marks.h"
 #include "replay/error.h"
 #include "sim/model_wrapper.h"
+#include "trace/line_watch.h"
 #include "trace/locate.h"
 #include "trace/notes.h"
 #include "trace/step_tracer.h"
@@ -18,13 +19,15 @@ class TracingModel final : public ModelWrapper {
   using ModelWrapper::ModelWrapper;
 
   void start(std::uint64_t seed, std::string_view config) override {
-    if (!request_) return model_.start(seed, config);
-    traced([&] { model_.start(seed, config); }, false);
+    if (request_) return traced([&] { model_.start(seed, config); }, false);
+    model_.start(seed, config);
+    if (watch_) watch_->endCall();
   }
 
   void step(const StepInput& input, StepOutput& output) override {
-    if (!request_) return model_.step(input, output);
-    traced([&] { model_.step(input, output); }, true);
+    if (request_) return traced([&] { model_.step(input, output); }, true);
+    model_.step(input, output);
+    if (watch_) watch_->endCall();
   }
 
   std::optional<std::string> call(std::string_view name, std::string_view arguments) override {
@@ -36,14 +39,28 @@ class TracingModel final : public ModelWrapper {
       trace_.reset();
       return "{}";
     }
+    if (name == watchLinesCall) return watchLines(arguments);
+    if (name == takeLineRunsCall && watch_) return answerOf(std::exchange(watch_, {})->runs());
     if (name != takeTraceCall) return std::nullopt;
     if (!trace_) throw Error(ErrorCode::BadInput, "nothing was traced; send trace, and then step");
-    JsonWriter answer;
-    writeAsJson(answer, *std::exchange(trace_, std::nullopt));
-    return std::string(answer.text());
+    return answerOf(*std::exchange(trace_, std::nullopt));
   }
 
  private:
+  static std::string answerOf(const auto& result) {
+    JsonWriter answer;
+    writeAsJson(answer, result);
+    return std::string(answer.text());
+  }
+
+  std::optional<std::string> watchLines(std::string_view arguments) {
+    LineWatchRequest request;
+    readFromJson(JsonDocument().parse(arguments), request);
+    watch_.reset();
+    watch_ = LineWatch::create(request);
+    return watch_ ? std::optional("{}") : std::nullopt;
+  }
+
   template <typename Call>
   void traced(Call call, bool hasStarted) {
     const TraceRequest request = *std::exchange(request_, std::nullopt);
@@ -73,9 +90,14 @@ class TracingModel final : public ModelWrapper {
   std::optional<TraceRequest> request_;
   std::optional<Trace> trace_;
   NoteListener notes_;
+  std::unique_ptr<LineWatch> watch_;
 };
 
 }  // namespace
+
+#ifndef REPLAY_TRACES_NATIVE_CODE
+std::unique_ptr<LineWatch> LineWatch::create(const LineWatchRequest& /*request*/) { return {}; }
+#endif
 
 std::unique_ptr<Model> withTracing(std::unique_ptr<Model> model) {
   Model& game = *model;

@@ -19,6 +19,16 @@ function game:state() return { units = self.units, gold = self.gold } end
 class LuaTracing(TracingCase):
     interpreter, script, head, tail = "luajit", "game.lua", HEAD, "\nreplay.serve(game)\n"
 
+    def test_watched_lines_give_the_calls_in_which_they_ran(self):
+        calls = self.calls_that_run("""
+            function game:step()
+              self.gold = self.gold + 1
+              if self.gold == 3 then
+                count = 4
+              end
+            end""", "self.units, self.gold = {}, 0", "self.gold = self.gold + 1", "count = 4")
+        self.assertEqual(calls, [[0], [1, 2], [3]])
+
     def test_values_come_in_order_at_the_lines_that_made_them(self):
         trace = self.trace("""
             local sum = 0

@@ -44,6 +44,17 @@ class TracingCase(ScriptCase):
         self.result = answers[3]["result"]
         return self.result
 
+    def calls_that_run(self, source, *texts):
+        """Watches the lines with those texts for a start and four steps, for two runs each."""
+        self.write(source)
+        lines = [line.strip() for line in self.source.splitlines()]
+        file = str((self.folder / self.script).resolve())
+        places = [{"file": file, "line": lines.index(text) + 1} for text in texts]
+        watch = {"op": "call", "name": "watchLines", "arguments": {"places": places, "most": 2}}
+        answers = self.ask(watch, START, {**STEP, "steps": [[]] * 4},
+                           {**TAKE, "name": "takeLineRuns"})
+        return answers[-1]["result"]["calls"]
+
     def text_at(self, frame):
         return self.source.splitlines()[self.result["frames"][frame]["line"] - 1].strip()
 

@@ -26,6 +26,16 @@ COUNT = 3
 class Tracing(TracingCase):
     interpreter, script, head, tail = sys.executable, "game.py", HEAD, "\nlibreplay.serve(Game())\n"
 
+    def test_watched_lines_give_the_calls_in_which_they_ran(self):
+        calls = self.calls_that_run("""
+            class Game(Base):
+                def step(self, commands):
+                    self.gold += 1
+                    if self.gold == 3:
+                        self.units.pop()
+            """, "self.gold += 1", "self.units.pop()", "COUNT = 3")
+        self.assertEqual(calls, [[1, 2], [3], []])
+
     def test_values_come_in_order_at_the_lines_that_made_them(self):
         trace = self.trace("""
             total = 0

@@ -3,6 +3,7 @@
 
 #include <replay/fields.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define PRICE 7
 
@@ -24,6 +25,7 @@ REPLAY_STRUCT(Orchard, REPLAY_FIELD(Orchard, gold), REPLAY_ARRAY_OF(Orchard, tre
 static Orchard orchard;
 static unsigned dice;
 static int frost; /* It is no part of the state. */
+static char rent[8];
 
 static int roll(int sides) {
   dice = dice * 1103515245U + 12345U;
@@ -47,6 +49,32 @@ static void changeWeather(int64_t tick) {
   if (tick == 70) orchard.gold -= frost;
 }
 
+/* The C library keeps the rent, so no trace shows its value. */
+static void payRent(int64_t tick) {
+  if (tick == 2) snprintf(rent, sizeof rent, "%d", 12);
+  if (tick == 400) orchard.gold -= (int)strtol(rent, NULL, 10);
+}
+
+int locusts = 3, moles = 4, crows = 5;
+
+static void letPestsIn(int64_t tick) {
+  const int* pest = NULL;
+  switch (tick - 80) {
+    case 1:
+      pest = &locusts;
+      break;
+    case 4:
+      pest = &moles;
+      break;
+    case 6:
+      pest = &crows;
+      break;
+    default:
+      return;
+  }
+  orchard.gold -= *pest;
+}
+
 static void start(void* game, uint64_t seed, const char* config, replay_host* host) {
   (void)game, (void)config, (void)host;
   dice = (unsigned)seed;
@@ -58,8 +86,10 @@ static void start(void* game, uint64_t seed, const char* config, replay_host* ho
 static void step(void* game, const replay_tick* tick, replay_host* host) {
   (void)game, (void)host;
   for (int id = 0; id < TREES; ++id) grow(&orchard.trees[id]);
-  if (tick->number % 30 == 29) harvest(&orchard.trees[tick->number / 30]);
+  if (tick->number % 30 == 29) harvest(&orchard.trees[tick->number / 30 % TREES]);
   changeWeather(tick->number);
+  payRent(tick->number);
+  letPestsIn(tick->number);
 }
 
 #ifdef DESCRIBED

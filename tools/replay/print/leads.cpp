@@ -15,12 +15,15 @@ std::string fromHere(const std::string& path) {
                                  : path;
 }
 
-std::string formatValue(const Lead::Value& value) {
-  const auto shown = [](const std::string& text) {
-    return text.empty() ? "none" : shortened(text);
-  };
-  return fmt::format("{}: {} -> {}", value.name.empty() ? "a value" : shortened(value.name),
-                     shown(value.a), shown(value.b));
+std::string formatValue(const Lead::Value& value, Lead::Kind kind) {
+  const std::string name = value.name.empty() ? "a value" : shortened(value.name);
+  if (value.a.empty() == value.b.empty())
+    return fmt::format("{}: {} -> {}", name, shortened(value.a), shortened(value.b));
+  const bool isNow = value.a.empty();
+  return fmt::format("{}: {} ({})", name, shortened(isNow ? value.b : value.a),
+                     kind == Lead::Kind::WrittenBy ? (isNow ? "new" : "removed")
+                     : isNow                       ? "only in this build"
+                                                   : "only in the other build");
 }
 
 /// The nearest callers, on one line.
@@ -68,10 +71,12 @@ std::vector<std::string> formatLeads(std::span<const Lead> all, std::size_t most
   }
   for (const Lead& lead : leads) {
     const std::string why = lead.kind == Lead::Kind::WrittenBy ? "" : ": " + lead.why;
-    lines.emplace_back(fmt::format("    {}{}{}", formatPlace(lead.place()),
-                                   lead.isChanged ? " [changed]" : "", why));
+    lines.emplace_back(fmt::format("    {}{}{}{}", formatPlace(lead.place()),
+                                   lead.isChanged ? " [changed]" : "", why,
+                                   lead.isGuess ? " (a guess)" : ""));
     if (!lead.source.empty()) lines.emplace_back("      | " + shortened(lead.source));
-    for (const Lead::Value& value : lead.values) lines.emplace_back("      " + formatValue(value));
+    for (const Lead::Value& value : lead.values)
+      lines.emplace_back("      " + formatValue(value, lead.kind));
     if (lead.stack.size() > 1) lines.emplace_back("      " + formatCallers(lead.stack));
   }
   return lines;

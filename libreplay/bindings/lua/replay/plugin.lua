@@ -41,14 +41,26 @@ local answers = {}
 function answers.trace(request)
   local game = current.game
   current.tracer = require(folder .. "trace.tracer").new(json.decode(request), function() return game:state() end)
-  current.traces_next = true
+  current.traces_next, current.watches_lines = true, false
   return "{}"
 end
 
 function answers.takeTrace()
-  local tracer = current.tracer
+  local tracer = not current.watches_lines and current.tracer
   current.tracer, current.traces_next = nil, false
   return tracer and tracer.events:json()
+end
+
+function answers.watchLines(request)
+  current.tracer = require(folder .. "trace.line_watch").new(json.decode(request))
+  current.traces_next, current.watches_lines = true, true
+  return "{}"
+end
+
+function answers.takeLineRuns()
+  local watch = current.watches_lines and current.tracer
+  current.tracer, current.traces_next, current.watches_lines = nil, false, false
+  return watch and watch:json()
 end
 
 function answers.takeStack()
@@ -65,7 +77,7 @@ local function answer(_, name, arguments, host)
 end
 
 local function begin_trace(has_state)
-  current.traces_next = false
+  current.traces_next = current.watches_lines
   current.tracer:begin(has_state)
 end
 

@@ -19,6 +19,7 @@ from ._stacks import flush_output, stack_of
 from ._values import hash_of_bytes
 
 if TYPE_CHECKING:
+    from ._line_watch import LineWatch
     from ._trace import Tracer
 
 _BYTES = (bytes, bytearray, memoryview)
@@ -59,6 +60,7 @@ class Plugin:
         self._steps_give_state = (hashes_each_tick and not self._has_channels
                                   and not self._has("own_hash"))
         self._tracer: Tracer | None = None
+        self._line_watch: LineWatch | None = None
         self._traces_next = False
         self._last_error: BaseException | None = None
         self._ais: list[Callable[[int], Any]] = []
@@ -132,6 +134,13 @@ class Plugin:
         elif name == b"takeTrace" and self._tracer:
             trace, self._tracer, self._traces_next = self._tracer.result(), None, False
             self._write(host, trace, len(trace))
+        elif name == b"watchLines":
+            from ._line_watch import LineWatch
+            self._line_watch, self._traces_next = LineWatch(json.loads(arguments)), True
+            self._give(host, {}, "answer")
+        elif name == b"takeLineRuns" and self._line_watch:
+            runs, self._line_watch, self._traces_next = self._line_watch.result(), None, False
+            self._give(host, runs, "answer")
         elif name == b"pdb":
             from ._debug import Debugger
             debugger = Debugger(self._game, json.loads(arguments), self._states)
@@ -143,6 +152,8 @@ class Plugin:
             self._give(host, {"stack": stack_of(error)}, "stack")
 
     def _traced(self, function: Callable[..., Any], has_state: bool) -> Callable[..., Any]:
+        if self._line_watch:
+            return functools.partial(self._line_watch.run, function)
         assert self._tracer
         self._traces_next = False
         return functools.partial(self._tracer.run, has_state, function)

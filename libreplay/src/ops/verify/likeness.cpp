@@ -24,6 +24,29 @@ std::string symptomsOf(const CheckResult& result) {
   return fmt::format("{} {} {}", signatureOf(result), fmt::join(shapes, " "), a && b ? *b - *a : 0);
 }
 
+bool isAtSameLine(const Lead& a, const Lead& b) {
+  return a.place().line > 0 && a.place().line == b.place().line && a.place().file == b.place().file;
+}
+
+bool namesChangedLine(const VerifyReport& report) {
+  return report.leadOfGroup() != nullptr && report.leadOfGroup()->isChanged;
+}
+
+/// The report whose group a traced one joins, or null.
+const VerifyReport* surerThan(const VerifyReport& report, std::span<VerifyReport* const> traced) {
+  if (report.leads.empty() || namesChangedLine(report)) return nullptr;
+  for (const Lead& lead : report.leads) {
+    for (const VerifyReport* other : traced)
+      if (namesChangedLine(*other) && isAtSameLine(lead, other->leads.front())) return other;
+  }
+  for (const VerifyReport* other : traced) {
+    if (other == &report || !report.leads.front().isGuess) break;
+    if (!other->leads.empty() && isAtSameLine(report.leads.front(), other->leads.front()))
+      return other;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 std::vector<std::size_t> chooseUnlike(std::span<VerifyReport* const> reports, std::size_t most) {
@@ -44,6 +67,10 @@ std::vector<std::size_t> chooseUnlike(std::span<VerifyReport* const> reports, st
 }
 
 void groupWithTraced(std::span<VerifyReport* const> reports, std::span<const std::size_t> traced) {
+  std::vector<VerifyReport*> withLeads;
+  for (const std::size_t position : traced) withLeads.push_back(reports[position]);
+  for (VerifyReport* report : withLeads)
+    if (const VerifyReport* surer = surerThan(*report, withLeads)) report->group = groupOf(*surer);
   // For a signature or symptoms: the first traced report, or null if the traced ones disagree.
   std::map<std::string, const VerifyReport*> examples;
   for (const std::size_t position : traced) {
@@ -59,7 +86,7 @@ void groupWithTraced(std::span<VerifyReport* const> reports, std::span<const std
     const std::string symptoms = symptomsOf(report.result);
     const VerifyReport* example =
         examples[examples.contains(symptoms) ? symptoms : signatureOf(report.result)];
-    if (example == nullptr || example->leadOfGroup() == nullptr) continue;
+    if (example == nullptr || groupOf(*example) == signatureOf(report.result)) continue;
     report.group = groupOf(*example);
     report.resembles = example->file;
   }

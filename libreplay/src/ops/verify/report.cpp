@@ -64,6 +64,7 @@ void listEvidence(Members& members, CheckResult& result) {
 
 const Lead* VerifyReport::leadOfGroup() const {
   if (leads.empty() || leads.front().kind == Lead::Kind::WrittenBy) return nullptr;
+  if (leads.front().isGuess || !group.empty()) return nullptr;
   const StackFrame& best = leads.front().place();
   return best.file.empty() && best.function.empty() ? nullptr : &leads.front();
 }
@@ -94,6 +95,8 @@ void listMembers(Members& members, VerifyReport& report) {
   members.addIfSet("debug", report.debug).addIfSet("blame", report.blame);
   members.addIfSet("leads", report.leads).addIfSet("usesBaseline", report.usesBaseline);
   members.addIfSet("resembles", report.resembles);
+  if (members.isReading() && !report.leads.empty() && groupOf(report) != signatureOf(result))
+    report.group = signatureOf(result);
   members.addIfSet("kinds", report.kinds);
   if (members.has("rejectedNow", report.summary.has_value())) {
     RunSummary& summary = report.summary ? *report.summary : report.summary.emplace();

@@ -30,7 +30,7 @@ struct VerifyReport {
   bool usesBaseline = false;  ///< The suite's baseline reproduces the recording up to the failure.
   /// If it was not traced: a replay that was, and whose first fields are like its own.
   std::string resembles;
-  std::string group;  ///< The group of that replay. See groupOf().
+  std::string group;  ///< The group of another replay, if it has joined that. See groupOf().
   std::optional<Coverage> kinds;
   std::optional<Place> place;       ///< A shard's replay has its place in the whole corpus.
   std::optional<Place> placeInRun;  ///< Any other has its place in its run, unless it is alone.
@@ -52,7 +52,7 @@ struct VerifyReport {
     return result.failure.kind == Failure::Kind::Expectation;
   }
   /// The best lead, if it is a known place at which two builds part. One bug may show in a field
-  /// that has many writers, so a mere writer names no group.
+  /// that has many writers, so a mere writer names no group. Nor does a guess.
   [[nodiscard]] const Lead* leadOfGroup() const;
 };
 

@@ -61,7 +61,7 @@ DebugInfo::DebugInfo(const Libdw& libdw, Elf* file)
 void DebugInfo::readRows(Unit& unit) {
   Dwarf_Lines* lines = nullptr;
   std::size_t count = 0;
-  if (libdw_.dwarf_getsrclines(&unit.withLines, &lines, &count) != 0) return;
+  if (!unit.rows.empty() || libdw_.dwarf_getsrclines(&unit.withLines, &lines, &count) != 0) return;
   bool hasEnded = true;
   for (std::size_t index = 0; index < count; ++index) {
     Dwarf_Line* line = libdw_.dwarf_onesrcline(lines, index);
@@ -216,6 +216,19 @@ StackFrame DebugInfo::callSiteOf(Unit& unit, Dwarf_Die& inlined) {
   }
   return {.file = pathOf(unit, libdw_.dwarf_filesrc(files, *file, nullptr, nullptr)),
           .line = static_cast<int>(*line)};
+}
+
+std::vector<StackFrame> DebugInfo::startsOfLines(const LineFilter& isWanted) {
+  std::vector<StackFrame> starts;
+  for (Unit& unit : units_) {
+    readRows(unit);
+    for (const auto& [address, file, line] : unit.rows) {
+      // A unit keeps the rows of functions that the linker has dropped.
+      if (line != 0 && isWanted(pathOf(unit, file), line) && unitAt_.at(address) == &unit)
+        starts.push_back({.file = pathOf(unit, file), .line = line, .address = address});
+    }
+  }
+  return starts;
 }
 
 // The compiler makes such a function for a lambda that is used as a function pointer.

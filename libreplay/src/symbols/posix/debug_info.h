@@ -5,7 +5,7 @@
 #include <memory>
 #include <unordered_map>
 
-#include "replay/failure.h"
+#include "symbols/module.h"
 #include "symbols/posix/address_map.h"
 #include "symbols/posix/libdw.h"
 
@@ -26,6 +26,7 @@ class DebugInfo {
   /// As Module::tailCallsBetween.
   std::vector<std::uint64_t> tailCallsBetween(std::uint64_t caller, std::uint64_t callee,
                                               const FindSymbol& findSymbol);
+  std::vector<StackFrame> startsOfLines(const LineFilter& isWanted);
 
  private:
   /// An instruction that calls a function, or jumps to one.

@@ -59,6 +59,10 @@ class ElfModule final : public Module {
     });
   }
 
+  std::vector<StackFrame> startsOfLines(const LineFilter& isWanted) override {
+    return debugInfo_->startsOfLines(isWanted);
+  }
+
  private:
   std::string buildIdOf(Elf* file) const {
     const void* id = nullptr;

@@ -29,6 +29,9 @@ int addModule(dl_phdr_info* info, std::size_t /*size*/, void* modules) {
     if (segment.p_type != PT_LOAD) continue;
     module.start = std::min(module.start, module.bias + segment.p_vaddr);
     module.end = std::max(module.end, module.bias + segment.p_vaddr + segment.p_memsz);
+    if ((segment.p_flags & PF_X) == 0) continue;
+    if (module.codeEnd == 0) module.codeStart = module.bias + segment.p_vaddr;
+    module.codeEnd = module.bias + segment.p_vaddr + segment.p_memsz;
   }
   const std::filesystem::path name = info->dlpi_name;
   std::error_code ignored;
