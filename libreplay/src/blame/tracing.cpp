@@ -146,9 +146,13 @@ class LeadFinder {
     constexpr std::size_t mostAdded = 3;
     const std::size_t most = blame_.leads.size() + mostAdded;
     bool hasEffect = false;
+    bool hasGuessed = false;
     for (Lead& lead : leadsFromEarlierRuns(pair_, tracers_, tick.sources, failing, traces)) {
       if (blame_.leads.size() == most) break;
       hasEffect = hasEffect || lead.kind != Lead::Kind::Changed;
+      // Only one guess may come before what the failing tick shows.
+      if (lead.isGuess && std::exchange(hasGuessed, true))
+        lead.doubt = std::max(lead.doubt, 2 * doubtOfDifference);
       mergeLead(blame_.leads, std::move(lead));
     }
     return hasEffect;
