@@ -110,7 +110,8 @@ std::vector<ChangedLine> changedLinesBefore(std::size_t end, const TraceDiff& di
     line.doubt = doubtOf(line, since, diff, agreeing);
     // Just before the parting, a line's other work may be what has not been written yet.
     constexpr std::size_t justBefore = 20;
-    line.wroteAsBefore = isAsBefore[key] && !line.isUnderWay && since > justBefore &&
+    line.wroteAsBefore = isAsBefore[key] && !line.isUnderWay &&
+                         (since > justBefore || agreeing.run.contains(key)) &&
                          placeOf(line).change != LineChange::Altered;
     if (!isShared(placeOf(line).change) && !placeOf(line).isUnread) changed.push_back(line);
   }
