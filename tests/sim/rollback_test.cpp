@@ -349,7 +349,7 @@ TEST_F(ReportedDesync, KeepsToItsBudgetAndTellsALaterDesyncFromTheFirst) {
   EXPECT_THAT(ticksWithState(), testing::ElementsAre(58, 59, 60, 78, 79, 80));
 }
 
-TEST_F(ReportedDesync, SurvivesAFlightRecordersNewFile) {
+TEST_F(ReportedDesync, IsNeverDroppedByAFlightRecorder) {
   options.recentStateTicks = 6;
   options.keepLastTicks = 20;
   options.waitsForKeyframes = false;
@@ -357,7 +357,7 @@ TEST_F(ReportedDesync, SurvivesAFlightRecordersNewFile) {
     RollbackPeer peer(path, 12, rollingBack());
     peer.playMatch(at + 1);
     peer.recorder.reportDesync({at});
-    peer.playMatch(at + 13);
+    peer.playMatch(at + 70);
     peer.recorder.finish(peer.game);
     EXPECT_THAT(ticksWithState(), testing::IsSupersetOf(range(at - 5, at))) << at;
   }

@@ -237,7 +237,7 @@ TEST_F(Baseline, FindsAValueThatTheStartSetOutsideTheState) {
   change("price = 5", "price = 6");
   const std::string result = json(1);
   EXPECT_EQ(jsonAt(result, "group"), "diverged: mill.py:9 in Mill.start") << result;
-  EXPECT_THAT(jsonAt(result, "leads/0/why"), EndsWith("at the start"));
+  EXPECT_THAT(jsonAt(result, "leads/0/why"), testing::EndsWith("at the start"));
 }
 
 TEST_F(Baseline, PartsTwoBugsInOneFieldAndWithoutItOneBugIsOneGroup) {

@@ -91,7 +91,7 @@ void FlightRecorder::endTick(LiveJournal& live, TickBuffer& tick, bool inBackgro
   const bool isUrgent = !inBackground || tick.tick + 1 - first_ >= 2 * span_;
   if (isLast) live.file->drain();
   // A copy is costly, so one that has failed is tried again only now and then.
-  if (!isBusy() && !isCut && (!copyError_ || hasSave || isLast)) {
+  if (dropsTicks_ && !isBusy() && !isCut && (!copyError_ || hasSave || isLast)) {
     attempt([&] { startCopyIfDue(live, tick.tick, isUrgent); });
   }
   if (isBusy() && ((isCut ? !inBackground : isUrgent) ||
@@ -100,7 +100,7 @@ void FlightRecorder::endTick(LiveJournal& live, TickBuffer& tick, bool inBackgro
   }
   if (live.file->cutCause() != nullptr) return;
   if (tick.tick + 1 - first_ >= span_) loss_.reset();
-  if (!isLast) cutIfOverdue(*live.file, tick.tick);
+  if (dropsTicks_ && !isLast) cutIfOverdue(*live.file, tick.tick);
 }
 
 void FlightRecorder::attempt(const std::function<void()>& step) {

@@ -38,12 +38,18 @@ class FlightRecorder {
   /// Ends `tick` in the journal, as Journal::end() does, and drops old ticks if that is due. It may
   /// replace `live`. Throws Error (Io).
   void endTick(LiveJournal& live, TickBuffer& tick, bool inBackground, bool isLast);
-  /// Waits for a copy that is under way, and switches to it. For `begun`, see completeCopy().
-  void settle(LiveJournal& live, const TickRecord* begun) {
-    if (isBusy()) attempt([&] { completeCopy(live, begun); });
+  /// Switches to a copy that is under way, and from then on drops no tick. For `begun`, see
+  /// completeCopy().
+  void stopDropping(LiveJournal& live, const TickRecord* begun) {
+    settle(live, begun);
+    dropsTicks_ = false;
   }
 
  private:
+  /// Waits for a copy that is under way, and switches to it.
+  void settle(LiveJournal& live, const TickRecord* begun) {
+    if (isBusy()) attempt([&] { completeCopy(live, begun); });
+  }
   /// Runs a step of replacing the file. If that fails, the old file goes on.
   void attempt(const std::function<void()>& step);
   void startCopyIfDue(LiveJournal& live, Tick last, bool isUrgent);
@@ -57,6 +63,7 @@ class FlightRecorder {
   std::int64_t span_;
   std::int64_t spacing_;
   bool mayGetLateHistory_;
+  bool dropsTicks_ = true;
   Tick first_;
   Tick lastKeyframe_;
   Tick lastSave_;

@@ -62,9 +62,9 @@ void RecorderOutput::writeAside(const std::function<void(Journal&, bool)>& add) 
   });
 }
 
-void RecorderOutput::completeFile(TickBuffer* begun) {
+void RecorderOutput::stopDropping(TickBuffer* begun) {
   if (flight_)
-    attempt([&] { flight_->settle(live_, begun != nullptr ? &begun->record() : nullptr); });
+    attempt([&] { flight_->stopDropping(live_, begun != nullptr ? &begun->record() : nullptr); });
 }
 
 void RecorderOutput::endTick(TickBuffer& tick, bool isLast) {

@@ -25,9 +25,9 @@ class RecorderOutput {
   /// Writes the blocks that `add` queues. It is told whether a flight recorder has begun a new file
   /// since the last call.
   void writeAside(const std::function<void(Journal& journal, bool isNewFile)>& add);
-  /// Waits for the file that a flight recorder is making. `begun` is a tick whose outcome has not
+  /// Makes a flight recorder keep all that its file has. `begun` is a tick whose outcome has not
   /// been written, or null.
-  void completeFile(TickBuffer* begun);
+  void stopDropping(TickBuffer* begun);
   /// Writes the outcome of `last`, unless that is null, and ends the replay. A second call only
   /// tries again to write the backlog and to pack it.
   void finish(TickBuffer* last, bool keepsRollbacks);

@@ -140,7 +140,7 @@ void TickWriter::reportDesync(PlayedTick* open, Tick tick) {
   if (earlier && tick - *earlier <= options_.recentStateTicks) return;
   // The game may end at once, so all that is final has to reach the file now.
   if (hasRollback()) writeHeld(lastFinal_, false);
-  output_.completeFile(hasRollback() ? nullptr : open);
+  output_.stopDropping(hasRollback() ? nullptr : open);
   for (const PlayedTick& play : held_)
     if (play.keyframe) views_.replace(play.tick, play.keyframe->viewOrSave());
   if (open != nullptr && open->keyframe) views_.replace(open->tick, open->keyframe->viewOrSave());
