@@ -304,6 +304,30 @@ TEST_F(Rollback, AFlightRecorderStillChecksTheLoad) {
   }
 }
 
+TEST_F(Rollback, NoFinalTickCanFollowACopyOfAPredictedOne) {
+  std::optional<Buffer> mark;
+  markPredicted(mark, true);
+  const Header header{.model = Counter().info()};
+  Recorder recorder(path, header, options);
+  recorder.copy({.tick = {0}});
+  recorder.copy({.tick = {1}, .rollbacks = mark});
+  recorder.copy({.tick = {2}, .rollbacks = mark});
+  const auto expectRefused = [](const std::function<void()>& call) {
+    const std::optional<Error> error = errorFrom(call);
+    EXPECT_THAT(error ? error->what() : "", HasSubstr("from tick 1 on"));
+  };
+  expectRefused([&] { recorder.copy({.tick = {3}}); });
+  expectRefused([&] { recorder.add("p1", asBytes("1")); });
+  expectRefused([&] { recorder.beginTick(); });
+  recorder.finish();
+  EXPECT_EQ(read().ticks.size(), 3);
+
+  // A recorder with rollback confirms what it copies.
+  Recorder live(folder / "live.rply", header, rollingBack());
+  live.copy({.tick = {0}});
+  expectRefused([&] { live.copy({.tick = {1}, .rollbacks = mark}); });
+}
+
 using ReportedDesync = Rollback;
 
 TEST_F(ReportedDesync, PutsTheRecentStatesInTheFileAtOnceAndForGood) {
@@ -347,6 +371,19 @@ TEST_F(ReportedDesync, KeepsToItsBudgetAndTellsALaterDesyncFromTheFirst) {
     if (tick == 60 || tick == 80) peer.recorder.reportDesync({tick - 1});
   }
   EXPECT_THAT(ticksWithState(), testing::ElementsAre(58, 59, 60, 78, 79, 80));
+}
+
+TEST_F(ReportedDesync, HasEveryStateOfAFlightRecordersFileThatIsShorterThanItsSpan) {
+  options.recentStateTicks = 100;
+  options.keepLastTicks = 20;
+  for (std::int64_t at = 90; at < 102; ++at) {
+    RollbackPeer peer(path, 13, rollingBack());
+    peer.playMatch(at + 1);
+    peer.recorder.reportDesync({at});
+    peer.recorder.finish(peer.game);
+    EXPECT_THAT(ticksWithState(), testing::IsSupersetOf(range(read().header.firstTick.value, at)));
+    EXPECT_EQ(verified().verdict, Verdict::Ok) << at;
+  }
 }
 
 TEST_F(ReportedDesync, IsNeverDroppedByAFlightRecorder) {

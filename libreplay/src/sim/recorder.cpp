@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "container/record_checks.h"
+#include "container/rollbacks.h"
 #include "core/error_from.h"
 #include "sim/live_sources.h"
 #include "sim/load_check.h"
@@ -94,6 +95,7 @@ class Recorder::Impl {
   std::span<const Command> beginTick(std::optional<std::uint32_t> microseconds) {
     requireUnfinished();
     at(upcoming_.tick, [&] { checkTickLength(microseconds); });
+    requireNonePredicted();
     upcoming_.microseconds = microseconds;
     return writeUpcoming();
   }
@@ -106,6 +108,11 @@ class Recorder::Impl {
                   fmt::format("tick {} cannot be copied in here; copy ticks in order from {}, "
                               "before adding anything",
                               record.tick.value, upcoming_.tick.value));
+    }
+    if (!isPredicted(record)) {
+      requireNonePredicted();
+    } else if (options_.rollbackWindow > 0) {
+      throw cannotGoOnFrom(record.tick);
     }
     const std::size_t sourcesBefore = sources_.size();
     try {
@@ -120,6 +127,7 @@ class Recorder::Impl {
     upcoming_.assign(record);
     writeUpcoming();
     writer_.confirm(record.tick);
+    if (!firstCopiedPredicted_ && isPredicted(record)) firstCopiedPredicted_ = record.tick;
     current_.hasCopiedHash = defaultHashOf(record) != nullptr;
   }
 
@@ -305,6 +313,7 @@ class Recorder::Impl {
   /// `findSource` is called last, so that a payload which is refused makes no source join.
   void addFrom(Bytes payload, const auto& findSource) {
     requireUnfinished();
+    requireNonePredicted();
     at(upcoming_.tick, [&] {
       // The game must be given the very bytes that playback will give it.
       const Bytes normal = normalise_(payload);
@@ -331,6 +340,16 @@ class Recorder::Impl {
                             upcoming_.tick.value);
     }
     if (!problem.empty()) throw Error(ErrorCode::BadInput, "it cannot be played again: " + problem);
+  }
+
+  [[nodiscard]] Error cannotGoOnFrom(Tick predicted) const {
+    return {ErrorCode::BadInput, name_,
+            describePredicted(predicted) + "; to go on, copy only the ticks before that one"};
+  }
+
+  /// Only a replay's last ticks may be predicted.
+  void requireNonePredicted() const {
+    if (firstCopiedPredicted_) throw cannotGoOnFrom(*firstCopiedPredicted_);
   }
 
   void requirePlayed(Tick tick) const {
@@ -515,6 +534,7 @@ class Recorder::Impl {
   Tick statesWithheldAt_{INT64_MIN};
   Tick statesResumeAt_{INT64_MIN};
   std::optional<LoadCheck> loadCheck_;
+  std::optional<Tick> firstCopiedPredicted_;
 
   bool isOpen_ = false;  // Whether current_ can still be added to.
   bool isFinished_ = false;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "container/envelope.h"
 #include "core/error_from.h"
 
 namespace replay {
@@ -144,6 +145,13 @@ void TickWriter::reportDesync(PlayedTick* open, Tick tick) {
   for (const PlayedTick& play : held_)
     if (play.keyframe) views_.replace(play.tick, play.keyframe->viewOrSave());
   if (open != nullptr && open->keyframe) views_.replace(open->tick, open->keyframe->viewOrSave());
+  // The first entry that a file holds must be a whole view, and not a patch to a dropped tick's.
+  if (options_.keepLastTicks > 0 && !output_.hasStopped()) {
+    errorFrom([&] {
+      BlockReader file(output_.reopen());
+      firstUnreported_ = std::max(firstUnreported_, readHeader(file).firstTick);
+    });
+  }
   const HistoryRun run = views_.historyOf(firstUnreported_, lastFinal_, stateSchema_);
   firstUnreported_ = lastFinal_ + 1;
   output_.writeAside([&](Journal& journal, bool isNewFile) {
