@@ -37,6 +37,15 @@ TEST(Conformance, EachFileReadsAsItsTextFromAFileAndFromAPipe) {
   EXPECT_EQ(checked, 29);
 }
 
+TEST(Conformance, ACopyOfAPipedJournalHasItsLateHistory) {
+  const TempFolder folder;
+  const std::string pipe = "cat '" + conformance("journal-with-plays.rply") + "' | replay ";
+  for (const std::string command : {"convert", "recover"}) {
+    EXPECT_EQ(shell(folder, pipe + command + " - --force -o copy.jsonl").status, 3);
+    EXPECT_THAT(folder.read("copy.jsonl"), testing::HasSubstr(R"({"tick":2,"history":)"));
+  }
+}
+
 TEST(Conformance, HistoryGivesTheListedViews) {
   const TempFolder folder;
   const auto stateAt = [&](const std::string& name, const std::string& tick) {

@@ -54,6 +54,31 @@ TEST_F(RollbackFile, PredictedCommandsNeverLeaveWithoutAWord) {
   EXPECT_THAT(must("game recover peer.rply -o saved.rply"), HasSubstr("from tick 694 on"));
 }
 
+TEST_F(RollbackFile, DiffDoesNotPassFinalTicksThatOnlyAPredictedOnesHashCovers) {
+  must("game diff peer.rply peer.rply; game diff peer.rply peer.rply story.rply");
+  must(R"(sed '/"tick":69[0-3],"h[ai]s/d' peer.jsonl > sparse.jsonl)");
+  for (const char* others : {"sparse.jsonl", "peer.rply story.rply"}) {
+    const Ran ran = run(std::string("game diff sparse.jsonl ") + others);
+    EXPECT_EQ(ran.status, 3) << ran.out;
+    EXPECT_THAT(ran.err, HasSubstr("no state was compared from tick 690 on"));
+  }
+}
+
+TEST_F(RollbackFile, AMatchDoesNotAgreeBeyondTheTickWhereAPeersHashesStop) {
+  must(R"(game convert story.rply --format jsonl -o - |)"
+       R"(sed '/"tick":69[0-9],"\(h[ai]s\|keyframe\)/d' > stops.jsonl)");
+  const Ran ran = run("game diff stops.jsonl story.rply peer.rply");
+  EXPECT_EQ(ran.status, 3) << ran.out;
+  EXPECT_THAT(ran.err, HasSubstr("stops.jsonl: no state was compared from tick 690 on"));
+}
+
+TEST_F(RollbackFile, ADepthPastTheLimitIsRefused) {
+  for (const char* command : {"synctest", "blame --mispredict"}) {
+    EXPECT_THAT(trouble(fmt::format("game {} story.rply --rollback 4097", command)),
+                HasSubstr("4096"));
+  }
+}
+
 TEST_F(RollbackFile, AClipAndABlessKeepThem) {
   must("game truncate peer.rply --from 140 -o clip.rply; game verify clip.rply");
   EXPECT_EQ(countsOf("clip.rply"), "1 1 1 694");

@@ -14,6 +14,12 @@ namespace replay {
 namespace {
 
 Recovery recoverBlocks(std::unique_ptr<Input> input, const RecoverRequest& request) {
+  // Late history stands after its ticks, so it is found only in an input that can seek.
+  if (!input->size()) {
+    os::ScratchFile spool(input->name());
+    os::copyBytes(*input, *spool.output);
+    input = std::move(spool.input);
+  }
   WriteOptions write = request.write;
   if (request.output == "-" && write.format.empty()) write.format = "rply";
   return recover(std::move(input), [&](const Header& header, bool isClip) {

@@ -5,6 +5,7 @@
 #include "cli/interrupt.h"
 #include "cli/print/quoting.h"
 #include "cli/reports.h"
+#include "core/limits.h"
 #include "os/paths.h"
 
 namespace replay::cli {
@@ -61,7 +62,7 @@ void CheckOptions::declareRollbacks(Arguments& arguments) {
   Arguments own;
   own.add("--mispredict", "", "Compare the game with synctest's mispredictions and without",
           [this](const std::string& /*none*/) { chooseRollbacks(Rollbacks::Mispredicted); });
-  own.number("--rollback", model.playback.rollbackDepth, 1, INT32_MAX,
+  own.number("--rollback", model.playback.rollbackDepth, 1, limits::rollbackWindow,
              "The most ticks that a misprediction plays (default: 8)");
   for (const Option& option : own.options()) declareRemembered(arguments, option);
 }

@@ -8,7 +8,9 @@
 #include "cli/print/batch.h"
 #include "cli/print/words.h"
 #include "cli/subcommand.h"
+#include "convert/formats.h"
 #include "core/text.h"
+#include "os/file.h"
 #include "os/paths.h"
 
 namespace replay::cli {
@@ -55,13 +57,25 @@ class Convert final : public Action {
     return context.onInput(conversion.input, [&] {
       if (conversion.status == Conversion::Status::Planned) {
         output_.prepare(context, conversion.input);
-        request_.convert(*input_.open(context, conversion.input), conversion, input_.notePrinter());
+        request_.convert(*open(context, conversion.input), conversion, input_.notePrinter());
       }
       return report(context, conversion);
     });
   }
 
  private:
+  /// A journal's late history is found only in an input that can seek. A file appears only when it
+  /// is whole, so nobody waits longer if a pipe is read to its end first.
+  std::unique_ptr<RecordReader> open(const Context& context, const std::string& path) const {
+    if (path != "-" || output_.path == "-" || input_.follows) return input_.open(context, path);
+    auto input = std::make_unique<BufferedInput>(os::standardInput());
+    if (input->size() || !rplyFormat().hasSignature(*input))
+      return openReplay(std::move(input), input_.with(context));
+    os::ScratchFile spool(input->name());
+    os::copyBytes(*input, *spool.output);
+    return openReplay(std::move(spool.input), input_.with(context));
+  }
+
   Exit convertToTable(Context& context, const std::vector<InputFile>& files) {
     for (const InputFile& file : files) output_.prepare(context, file.path);
     BatchPrinter printer{context, files.size(), "files"};

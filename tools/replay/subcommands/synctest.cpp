@@ -8,6 +8,7 @@
 #include "cli/print/result.h"
 #include "cli/print/words.h"
 #include "cli/subcommand.h"
+#include "core/limits.h"
 #include "core/text.h"
 #include "ops/synctest.h"
 
@@ -96,7 +97,7 @@ class Synctest final : public Action {
              "Only this one of twice, fresh, save-load, rollback and mispredict; may be repeated",
              [this](const std::string& name) { choose(name); })
         .repeats = true;
-    arguments.number("--rollback", options_.rollback, 1, INT32_MAX,
+    arguments.number("--rollback", options_.rollback, 1, limits::rollbackWindow,
                      "The most ticks to roll back (default: 8)");
     arguments.number("--save-interval", options_.saveInterval, 1, INT32_MAX,
                      "Ticks from one save and load to the next (default: 1)");
