@@ -231,12 +231,12 @@ TEST_F(Baseline, IsFoundFromTheSuitesFolderAndMayFailAfterTheTick) {
 }
 
 TEST_F(Baseline, FindsAValueThatTheStartSetOutsideTheState) {
-  change("self.gold = 100", "self.gold = 100\\n        self.price = 5");
-  change("-= 5", "-= self.price");
+  change("self.gold = 100", R"(&\n        self.prices = []\n        self.prices.append(5))");
+  change("-= 5", "-= self.prices[0]");
   must("git commit -qam price");
-  change("price = 5", "price = 6");
+  change("append(5)", "append(6)");
   const std::string result = json(1);
-  EXPECT_EQ(jsonAt(result, "group"), "diverged: mill.py:9 in Mill.start") << result;
+  EXPECT_EQ(jsonAt(result, "group"), "diverged: mill.py:10 in Mill.start") << result;
   EXPECT_THAT(jsonAt(result, "leads/0/why"), testing::EndsWith("at the start"));
 }
 
