@@ -42,10 +42,24 @@ TEST_F(MatchFiles, NamesTheOddLogAndTheLastTurnOfItsChannel) {
   EXPECT_EQ(jsonAt(json, "groups"), R"([["a.txt","c.txt"],["odd.txt"]])");
   EXPECT_EQ(jsonAt(json, "firstStateTick"), "39");
   EXPECT_EQ(jsonAt(json, "lastAgreeingTick"), "19");
+  EXPECT_THAT(json, HasSubstr(R"("ticks":45,"ticksCompared":40,)"));
   EXPECT_THAT(exits(1, "replay diff odd.txt a.txt c.txt"),
               AllOf(HasSubstr("2 of 3 files agree; odd.txt parts from them at tick 39"),
                     HasSubstr("Its simulation differed")));
   EXPECT_EQ(jsonAt(exits(1, "replay diff a.txt odd.txt --json"), "lastAgreeingTick"), "19");
+}
+
+TEST_F(MatchFiles, TwoFilesThatNeverAgreeBlameNoTickIfOneStartsLate) {
+  writeLog("a.txt", 0, 50);
+  writeLog("late.txt", 39, 50, 0);
+  EXPECT_THAT(exits(1, "replay diff a.txt late.txt"),
+              AllOf(HasSubstr("at tick 39 or before"), HasSubstr("the cause may lie before"),
+                    Not(HasSubstr("same inputs"))));
+  EXPECT_EQ(jsonAt(exits(1, "replay diff a.txt late.txt --json"), "cause"), "unknown");
+  EXPECT_THAT(exits(0, "replay report a.txt late.txt -o page.html"),
+              HasSubstr("at tick 39 or before"));
+  writeLog("whole.txt", 0, 50, 0);
+  EXPECT_EQ(jsonAt(exits(1, "replay diff a.txt whole.txt --json"), "cause"), "simulation");
 }
 
 TEST_F(MatchFiles, MetadataPartsTwoFilesUnlessItIsIgnored) {

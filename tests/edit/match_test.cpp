@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "edit/ask_game.h"
+#include "edit/diff_text.h"
 #include "fixtures/counter.h"
 #include "fixtures/random_replay.h"
 
@@ -10,6 +11,7 @@ namespace replay::test {
 namespace {
 
 using ::testing::ElementsAre;
+using ::testing::EndsWith;
 using Groups = std::vector<std::vector<std::size_t>>;
 
 struct PeerFiles {
@@ -100,6 +102,8 @@ TEST(MatchDiff, PeersThatLeftBeforeTheDesyncHaveNoVote) {
   const MatchDiff match = matchOf({slippedAt(20), left, left, sound(), sound()});
   EXPECT_EQ(match.groups, (Groups{{1, 2, 3, 4}, {0}}));
   EXPECT_TRUE(match.files[1].isUndecided);
+  EXPECT_THAT(describePeerFile(match, match.files[1]),
+              EndsWith("ends before A and B part, so it has no vote"));
   EXPECT_FALSE(match.isTied);
   EXPECT_TRUE(matchOf({slippedAt(20), left, left, sound()}).isTied);
 }
@@ -148,6 +152,32 @@ TEST(MatchDiff, TheGameMayTakeTheSideOfTheMinorityAndGivesItsFields) {
   EXPECT_THAT(parting.reproduced, ElementsAre(Reproduced::No, Reproduced::Yes));
   EXPECT_EQ(parting.fieldsTick, Tick{12});
   EXPECT_THAT(parting.fields.listed, ElementsAre(FieldDifference{"total", "36", "35"}));
+  EXPECT_EQ(describeReproduced(parting, "A", "B"),
+            "Up to tick 12, the game reproduces B, and does not reproduce A.");
+}
+
+TEST(MatchDiff, AnOddFileIsCreditedWithTheTicksBeforeItParts) {
+  const WholeReplay unhashed = recordCounter(40, {.hashInterval = 0, .keyframeInterval = 0});
+  const MatchDiff match = matchOf({sound(), sound(), slippedAt(25), partOf(unhashed, 0, 39)});
+  EXPECT_EQ(match.files[2].agreement.latest(), Tick{24});
+  EXPECT_THAT(describePeerFile(match, match.files[3]),
+              EndsWith("agrees with another group too, so it has no vote"));
+
+  const MatchDiff late = matchOf({sound(), sound(), partOf(slippedAt(5), 20, 40)});
+  EXPECT_EQ(describePeerFile(late, late.files[2]),
+            "ticks 20 to 39, of which 1 compared; no state is known to agree");
+}
+
+TEST(MatchDiff, ShowsTheLongestFileThatGivesTheFields) {
+  const RecorderOptions options{.keyframeInterval = 10, .history = true};
+  const WholeReplay whole = recordCounter(40, options);
+  WholeReplay brief = partOf(whole, 0, 20);
+  brief.ticks[5].rollbacks = DiscardedPlays{.lacksSteps = true}.encode({5});
+  const WholeReplay odd = slippedAt(12, options);
+  const Parting parting = matchOf({brief, whole, odd}).partings.at(0);
+  EXPECT_THAT(parting.shownFiles, ElementsAre(1, 2));
+  EXPECT_THAT(parting.files, ElementsAre(0, 2)) << "the game needs the file with rollbacks";
+  EXPECT_THAT(matchOf({sound(), brief, odd}).partings.at(0).shownFiles, ElementsAre(1, 2));
 }
 
 TEST(MatchDiff, PredictedTicksAreLeftOut) {

@@ -16,7 +16,7 @@ out/scramble 4 1 '{"leak":true}' | grep -c "and a desync" | grep -x 4
 expect_status 1 replay diff p*.rply "${model[@]}" >diff.txt
 grep -F "3 groups; B parts from A at tick 162" diff.txt
 grep -F "runners[2].coins: 2 -> 1" diff.txt
-grep -F "reproduces B, and reproduces A only when its rollbacks are played too" diff.txt
+grep -F "Up to tick 162, the game reproduces B, and reproduces A only when its rollbacks are played too" diff.txt
 expect_status 1 replay verify p1.rply "${model[@]}"
 replay verify p1.rply --as-played "${model[@]}"
 expect_status 1 replay synctest p0.rply --check mispredict "${model[@]}"

@@ -159,9 +159,12 @@ TEST_F(Verify, ShowsTheFieldsOfTwoBuildsAtTheVeryTickWithNoHashesToGoBy) {
               HasSubstr("the two builds agree, but not with the recording"));
 }
 
-TEST_F(Verify, MeasuresFloatsInUlps) {
+TEST_F(Verify, MeasuresFloatsInUlpsAndPrintsOnlyASmallCount) {
   EXPECT_THAT(run("cat story.rply | game verify - --model rounding --against vault").out,
               HasSubstr("heat: 0.1 -> 0.10000001 (1 ULP)"));
+  must("game edit story.rply -o late.rply --shift 2 --from 300");
+  EXPECT_THAT(run("game diff story.rply late.rply").out, HasSubstr("heat: 0.1 -> 0\n"));
+  EXPECT_THAT(run("game diff story.rply late.rply --json").out, HasSubstr(R"("ulps":1036831949)"));
 }
 
 TEST_F(Verify, MergesShardsIntoTheReportOfOneRun) {

@@ -317,6 +317,20 @@ class Failures(PageTest):
         self.report("a.rply", "cut.jsonl")
         self.assertIn(f"cut.jsonl is cut off after tick {last} ", page.shown("#remarks"))
 
+    def test_a_match_shows_a_complete_file_and_predicted_ticks_are_counted_apart(self):
+        self.record_pair("--history")
+        lines = self.replay("convert", "a.rply", "-o", "-", "--format", "jsonl").splitlines(True)
+        ticks = [json.loads(line).get("tick", -1) for line in lines]
+        first, end = ticks.index(400), ticks.index(407)
+        self.write("killed.jsonl", "".join(
+            lines[:first] + ['{"tick":400,"predicted":true}\n'] + lines[first:end + 1])[:-5])
+        self.report("killed.jsonl", "a.rply", "b.rply")
+        self.assertIn("a.rply and b.rply are shown side by side", page.shown("#remarks"))
+        file = self.answer("diff", "killed.jsonl", "a.rply", "b.rply")["files"][0]
+        self.report("killed.jsonl", "b.rply")
+        self.assertRegex(page.shown("#remarks"), f"cut off after tick {file['ticks'] - 1} .* and "
+                                                 f"{file['predictedTicks']} predicted ticks")
+
     def test_a_failed_verify_has_the_recorded_side_from_history(self):
         self.record_pair("--history")
         result = self.answer("verify", "edited.jsonl")

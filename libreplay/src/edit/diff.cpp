@@ -46,6 +46,8 @@ class Differ {
       if (sides != 3) diff_.uncheckedChannels.push_back(channel);
     }
     diff_.cause = causeOfSplit(setUpDifferently);
+    diff_.mayBeEarlier = diff_.cause == SplitCause::Simulation && !diff_.lastAgreeingTick &&
+                         eitherStartsLate(a_.header(), b_.header());
     return std::move(diff_);
   }
 

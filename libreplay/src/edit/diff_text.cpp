@@ -24,15 +24,45 @@ std::string describeAgreement(const StateAgreement& agreement) {
     if (tick != whole && parts.size() < mostChannels)
       parts.push_back(fmt::format("the channel {} agrees up to tick {}", channel, tick.value));
   }
-  return parts.empty() ? "no states compared" : fmt::format("{}", fmt::join(parts, "; "));
+  return parts.empty() ? "no state is known to agree" : fmt::format("{}", fmt::join(parts, "; "));
 }
 
 std::string whereItParts(const Parting& parting) {
   if (parting.cause == SplitCause::Setup || !parting.tick) return "in its set-up";
-  return fmt::format("at tick {}{}", parting.tick->value, parting.mayBeEarlier ? " or before" : "");
+  return atTickOrBefore(*parting.tick, parting);
+}
+
+/// A file also fits two groups if it has no state to compare where they differ.
+std::string whyUndecided(const MatchDiff& match, const PeerFile& file) {
+  const auto later = std::ranges::find_if(match.partings, [&](const Parting& parting) {
+    return parting.cause != SplitCause::Setup && parting.tick >= file.end();
+  });
+  if (later == match.partings.end()) return "agrees with another group too";
+  return fmt::format("ends before {} and {} part", groupLabel(later->groups[0]),
+                     groupLabel(later->groups[1]));
+}
+
+std::string whichAreReproduced(const PairDiff& diff, std::string_view a, std::string_view b) {
+  if (diff.reproduced == std::array{Reproduced::No, Reproduced::No})
+    return fmt::format("reproduces neither {} nor {}", a, b);
+  if (diff.reproduced == std::array{Reproduced::Yes, Reproduced::Yes})
+    return fmt::format("reproduces both {} and {}, each from its own inputs", a, b);
+  std::vector<std::string> parts;
+  for (const auto& [answer, verb, tail] :
+       {std::tuple(Reproduced::Yes, "reproduces", ""),
+        {Reproduced::OnlyAsPlayed, "reproduces", " only when its rollbacks are played too"},
+        {Reproduced::No, "does not reproduce", ""}}) {
+    if (diff.reproduced[0] == answer) parts.push_back(fmt::format("{} {}{}", verb, a, tail));
+    if (diff.reproduced[1] == answer) parts.push_back(fmt::format("{} {}{}", verb, b, tail));
+  }
+  return fmt::format("{}", fmt::join(parts, ", and "));
 }
 
 }  // namespace
+
+std::string atTickOrBefore(Tick tick, const PairDiff& diff) {
+  return fmt::format("at tick {}{}", tick.value, diff.mayBeEarlier ? " or before" : "");
+}
 
 std::string groupLabel(std::size_t group) {
   std::string label(1, static_cast<char>('A' + group % 26));
@@ -74,7 +104,7 @@ std::string describePeerFile(const MatchDiff& match, const PeerFile& file) {
     text += fmt::format("; channels not compared: {}", fmt::join(file.uncheckedChannels, ", "));
   if (file.predictedTicks > 0)
     text += fmt::format("; {} left out", counted(file.predictedTicks, "predicted tick"));
-  if (file.isUndecided) text += "; agrees with another group too";
+  if (file.isUndecided) text += fmt::format("; {}, so it has no vote", whyUndecided(match, file));
   if (!file.isComplete) text += "; cut off";
   if (file.damage) text += "; damaged after that";
   return text;
@@ -95,9 +125,8 @@ std::string describeCause(const Parting& parting) {
   if (parting.cause == SplitCause::Setup)
     return "Its set-up differed: another game, content, seed, config or start.";
   if (parting.cause == SplitCause::Inputs) return "Its inputs differed.";
-  return parting.mayBeEarlier
-             ? "The states never agree, so the cause may lie before the ticks that both have."
-             : "Its simulation differed: the same inputs gave another result.";
+  if (parting.mayBeEarlier) return std::string(causeMayBeEarlier);
+  return "Its simulation differed: the same inputs gave another result.";
 }
 
 std::vector<std::string> matchCaveats(const MatchDiff& match) {
@@ -114,19 +143,9 @@ std::vector<std::string> matchCaveats(const MatchDiff& match) {
 }
 
 std::string describeReproduced(const PairDiff& diff, std::string_view a, std::string_view b) {
-  if (diff.reproduced == std::array{Reproduced::No, Reproduced::No})
-    return fmt::format("The game reproduces neither {} nor {}.", a, b);
-  if (diff.reproduced == std::array{Reproduced::Yes, Reproduced::Yes})
-    return fmt::format("The game reproduces both {} and {}, each from its own inputs.", a, b);
-  std::vector<std::string> parts;
-  for (const auto& [answer, verb, tail] :
-       {std::tuple(Reproduced::Yes, "reproduces", ""),
-        {Reproduced::OnlyAsPlayed, "reproduces", " only when its rollbacks are played too"},
-        {Reproduced::No, "does not reproduce", ""}}) {
-    if (diff.reproduced[0] == answer) parts.push_back(fmt::format("{} {}{}", verb, a, tail));
-    if (diff.reproduced[1] == answer) parts.push_back(fmt::format("{} {}{}", verb, b, tail));
-  }
-  return parts.empty() ? "" : fmt::format("The game {}.", fmt::join(parts, ", and "));
+  const std::string answer = whichAreReproduced(diff, a, b);
+  if (answer.empty() || !diff.firstStateTick) return {};
+  return fmt::format("Up to tick {}, the game {}.", diff.firstStateTick->value, answer);
 }
 
 std::string_view laterFieldsLabel(const PairDiff& diff) {

@@ -16,12 +16,18 @@ std::string describePeerFile(const MatchDiff& match, const PeerFile& file);
 /// Where the group parts from an earlier one, or that it could not be compared. Empty for the
 /// first.
 std::string describeParting(const MatchDiff& match, std::size_t group);
+/// Such as "at tick 412", or "at tick 412 or before" if the files cannot show when it began.
+std::string atTickOrBefore(Tick tick, const PairDiff& diff);
+/// What stands in place of the cause if that may be earlier than the files.
+constexpr std::string_view causeMayBeEarlier =
+    "The states never agree, so the cause may lie before the ticks that both have.";
 /// Whether the set-up, the inputs or the simulation differed.
 std::string describeCause(const Parting& parting);
 /// What a reader must know before trusting the groups: a tie, or states that were not compared.
 std::vector<std::string> matchCaveats(const MatchDiff& match);
 
-/// Which of the sides called `a` and `b` the game reproduces. Empty if that is not known.
+/// Which of the sides called `a` and `b` the game reproduces, up to the tick where their states
+/// part. Empty if that is not known.
 std::string describeReproduced(const PairDiff& diff, std::string_view a, std::string_view b);
 /// Why the fields are of a later tick, such as "the next shared keyframe". Empty if they are not.
 std::string_view laterFieldsLabel(const PairDiff& diff);

@@ -20,6 +20,18 @@ void swapSides(FieldDifferences& fields) {
   for (FieldDifference& field : fields.listed) std::swap(field.a, field.b);
 }
 
+/// A hash that misses the difference goes on agreeing after it, which says nothing of the states.
+StateAgreement agreementBeforeParting(const StateComparer& states) {
+  StateAgreement agreement = states.agreement();
+  if (const std::optional<Tick> parted = states.firstDifferentTick()) {
+    for (std::optional<Tick>* whole : {&agreement.inDefault, &agreement.inViews}) {
+      if (*whole >= parted) *whole = states.lastAgreeingTick();
+    }
+    std::erase_if(agreement.inChannels, [&](const auto& each) { return each.second >= *parted; });
+  }
+  return agreement;
+}
+
 class MatchSummary {
  public:
   explicit MatchSummary(std::span<RecordReader* const> readers)
@@ -96,10 +108,15 @@ class MatchSummary {
     PeerFile file{pairs_.extents[position]};
     file.damage = pairs_.damage[position];
     std::vector<std::pair<Tick, Tick>> others;
-    for (const std::size_t other : group) {
-      if (other == position) continue;
-      file.agreement.merge(pairs_.of(position, other).states.agreement());
-      others.emplace_back(pairs_.extents[other].firstTick, pairs_.extents[other].end());
+    StateAgreement inGroup;
+    for (std::size_t other = 0; other < readers_.size(); ++other) {
+      if (other == position || !pairs_.of(position, other).sharesTicks) continue;
+      const StateComparer& states = pairs_.of(position, other).states;
+      if (std::ranges::binary_search(group, other)) inGroup.merge(states.agreement());
+      file.agreement.merge(agreementBeforeParting(states));
+      const std::optional<Tick> parted = states.firstDifferentTick();
+      const ReplayExtent& extent = pairs_.extents[other];
+      others.emplace_back(extent.firstTick, parted ? *parted + 1 : extent.end());
     }
     std::ranges::sort(others);
     Tick counted = file.firstTick;
@@ -109,7 +126,7 @@ class MatchSummary {
       counted = stop;
     }
     for (const auto& [channel, tick] : pairs_.evidence[position].inChannels) {
-      if (group.size() > 1 && !file.agreement.inChannels.contains(channel))
+      if (group.size() > 1 && !inGroup.inChannels.contains(channel))
         file.uncheckedChannels.push_back(channel);
     }
     return file;
@@ -133,6 +150,7 @@ class MatchSummary {
 
     parting.files = earliest([](const PeerPair& pair) { return pair.states.firstDifferentTick(); });
     if (!pairOf(parting.files).states.firstDifferentTick()) parting.files = first;
+    parting.shownFiles = fullestLike(parting.files, rivals);
     const auto [a, b] = parting.files;
     parting.extents = {pairs_.extents[a], pairs_.extents[b]};
     pairOf(parting.files).states.describeTicks(parting);
@@ -148,6 +166,24 @@ class MatchSummary {
     }
     takeCause(parting);
     return parting;
+  }
+
+  /// The pair of the fullest files, among those that show the same ticks as `best` does.
+  [[nodiscard]] FilePair fullestLike(FilePair best, const std::vector<FilePair>& rivals) const {
+    const auto ticksOf = [&](FilePair files) {
+      const PeerPair& pair = pairOf(files);
+      return std::tuple(pair.partingTick(), pair.states.firstDifferentTick(),
+                        pair.states.fieldsTick());
+    };
+    const auto rankOf = [&](std::size_t file) {
+      const ReplayExtent& extent = pairs_.extents[file];
+      return std::tuple(headerOf(file).startUnknown, pairs_.damage[file].has_value(),
+                        !extent.isComplete, -extent.ticks);
+    };
+    return std::ranges::min(rivals, {}, [&](FilePair files) {
+      return std::tuple(ticksOf(files) != ticksOf(best), rankOf(files[0]), rankOf(files[1]),
+                        files != best);
+    });
   }
 
   void takeInputs(Parting& parting, FilePair files) const {
@@ -169,18 +205,14 @@ class MatchSummary {
     const Header& b = headerOf(parting.files[1]);
     compareSetups(a, b, parting.header);
     if (!parting.lastAgreeingTick) compareStarts(a, b, parting.header);
-    compareBuilds(a, b, parting.header);
+    compareBuilds(headerOf(parting.shownFiles[0]), headerOf(parting.shownFiles[1]), parting.header);
     if (pairOf(parting.files).setUpDifferently) {
       parting.cause = SplitCause::Setup;
     } else if (parting.firstInputTick && parting.firstInputTick == parting.tick) {
       parting.cause = SplitCause::Inputs;
     } else {
       parting.cause = SplitCause::Simulation;
-      const auto lacksStart = [](const Header& each) {
-        return each.startState || each.startUnknown;
-      };
-      parting.mayBeEarlier = !parting.lastAgreeingTick &&
-                             (a.firstTick != b.firstTick || lacksStart(a) || lacksStart(b));
+      parting.mayBeEarlier = !parting.lastAgreeingTick && eitherStartsLate(a, b);
     }
   }
 

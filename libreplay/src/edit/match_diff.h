@@ -11,8 +11,9 @@ namespace replay {
 constexpr std::size_t mostPeerFiles = 256;
 
 struct PeerFile : ReplayExtent {
-  std::int64_t ticksCompared = 0;  ///< How many of its ticks another file of its group has too.
-  StateAgreement agreement;        ///< With the other files of its group.
+  /// How many of its ticks another file has too, up to the tick where their states part.
+  std::int64_t ticksCompared = 0;
+  StateAgreement agreement;  ///< With any other file, before their states part.
   /// Its hash channels that were compared with no other file of its group, if that has any.
   std::vector<std::string> uncheckedChannels;
   bool isUndecided = false;     ///< It agrees with another group too.
@@ -23,11 +24,10 @@ struct PeerFile : ReplayExtent {
 /// those of the tick where they first differ.
 struct Parting : PairDiff {
   std::array<std::size_t, 2> groups{};
-  std::array<std::size_t, 2> files{};  ///< One of each group. These two show it best.
-  std::optional<Tick> tick;            ///< Unset if only the set-up differs.
-  /// The states differ wherever they could be compared, and a file lacks the start of the match. So
-  /// `cause` is only what the files show: the true one may lie before them.
-  bool mayBeEarlier = false;
+  std::array<std::size_t, 2> files{};  ///< One of each group. These two prove it best.
+  /// One of each group, for people to look at: complete and long, of those that show as much.
+  std::array<std::size_t, 2> shownFiles{};
+  std::optional<Tick> tick;         ///< Unset if only the set-up differs.
   std::optional<Error> whyInexact;  ///< See askGame().
 };
 

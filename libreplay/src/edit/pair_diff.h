@@ -52,7 +52,10 @@ struct PairDiff : ReplayDiff {
   std::optional<Tick> firstInputTick;  ///< Where the commands or the tick lengths first differ.
   FieldSource fieldsFrom = FieldSource::None;
   std::array<ReplayExtent, 2> extents;
-  std::array<Reproduced, 2> reproduced{};
+  std::array<Reproduced, 2> reproduced{};  ///< The answers hold only up to firstStateTick.
+  /// The states differ wherever they could be compared, and a file lacks the start of the match. So
+  /// `cause` is only what the files show: the true one may lie before them.
+  bool mayBeEarlier = false;
 
   /// Whether they share ticks, and differ at most in where they begin and end.
   [[nodiscard]] bool agreeWhereBothRun() const;

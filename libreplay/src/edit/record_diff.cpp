@@ -107,6 +107,11 @@ void compareStarts(const Header& a, const Header& b, FieldDifferences& into) {
   }
 }
 
+bool eitherStartsLate(const Header& a, const Header& b) {
+  const auto lacksStart = [](const Header& each) { return each.startState || each.startUnknown; };
+  return a.firstTick != b.firstTick || lacksStart(a) || lacksStart(b);
+}
+
 void compareBuilds(const Header& a, const Header& b, FieldDifferences& into) {
   compareField("modelVersion", a.model.version, b.model.version, into);
   const auto [rateA, rateB] = std::pair(a.model.tickRate, b.model.tickRate);

@@ -16,6 +16,8 @@ void compareStarts(const Header& a, const Header& b, FieldDifferences& into);
 void compareBuilds(const Header& a, const Header& b, FieldDifferences& into);
 /// The three above, and where the replays start. Returns whether the set-up or the start differs.
 bool compareHeaders(const Header& a, const Header& b, FieldDifferences& into);
+/// Whether either lacks the game's first ticks, so that the two may have parted unseen.
+bool eitherStartsLate(const Header& a, const Header& b);
 void compareMetadata(const Header& a, const Header& b, FieldDifferences& into);
 void compareHeaderAttachments(const Header& a, const Header& b, FieldDifferences& into);
 

@@ -25,9 +25,11 @@ std::optional<GameToAsk> findGame(const RecordReader& replay, const DiffRequest&
   return GameToAsk{*game, otherBuild, request.playback};
 }
 
-void listTicks(Members& members, const PairDiff& diff) {
+void listSplit(Members& members, const PairDiff& diff) {
   members.add("firstCommandTick", diff.firstCommandTick).add("firstStateTick", diff.firstStateTick);
   members.add("lastAgreeingTick", diff.lastAgreeingTick);
+  members.add("cause", diff.mayBeEarlier ? "unknown" : nameOf(diff.cause));
+  members.add("fields", diff.fields.listed).add("fieldsTick", diff.fieldsTick);
 }
 
 void listGameAnswer(Members& members, const PairDiff& diff) {
@@ -36,9 +38,7 @@ void listGameAnswer(Members& members, const PairDiff& diff) {
 }
 
 void listVerdict(Members& members, const Parting& parting) {
-  listTicks(members, parting);
-  members.add("cause", parting.mayBeEarlier ? "unknown" : nameOf(parting.cause));
-  members.add("fields", parting.fields.listed).add("fieldsTick", parting.fieldsTick);
+  listSplit(members, parting);
   listGameAnswer(members, parting);
 }
 
@@ -103,9 +103,7 @@ void listMembers(Members& members, const CommandDifference& difference) {
 
 void listMembers(Members& members, const DiffResult& result) {
   members.add("equal", result.equal() && !result.comparedNothing());
-  listTicks(members, result);
-  members.add("cause", result.cause);
-  members.add("fields", result.fields.listed).add("fieldsTick", result.fieldsTick);
+  listSplit(members, result);
   members.add("hashesCompared", result.hashesCompared).add("header", result.header.listed);
   members.add("commandDifferences", result.commands.total).add("commands", result.commands.listed);
   members.add("notes", result.notes.listed).addIfSet("uncheckedChannels", result.uncheckedChannels);

@@ -53,7 +53,7 @@ void printStates(Console& console, const PairDiff& diff, bool modelWouldHelp, st
                  Tone::Heading);
     return;
   }
-  console.line(fmt::format("States first differ at tick {}{}", diff.firstStateTick->value,
+  console.line(fmt::format("States first differ {}{}", atTickOrBefore(*diff.firstStateTick, diff),
                            diff.lastAgreeingTick ? fmt::format(" (they last agree at {})",
                                                                diff.lastAgreeingTick->value)
                                                  : ""),
@@ -81,13 +81,14 @@ void printStates(Console& console, const PairDiff& diff, bool modelWouldHelp, st
   printFields(console, diff.fields, "    ", limit);
 }
 
-std::string_view explain(SplitCause cause) {
+std::string_view explain(const PairDiff& diff) {
+  if (diff.mayBeEarlier) return causeMayBeEarlier;
   constexpr std::array explanations = {
       "",
       "Cause: the games were set up differently: another model, content, seed, config or start.",
       "Cause: other inputs.",
       "Cause: the same inputs gave another result, so the game changed or is not deterministic."};
-  return explanations[static_cast<std::size_t>(cause)];
+  return explanations[static_cast<std::size_t>(diff.cause)];
 }
 
 void printReproduced(Console& console, const PairDiff& diff, std::string_view a,
@@ -165,7 +166,7 @@ void printDiff(Console& console, const std::string& fileA, const std::string& fi
   if (!diff.notes.empty()) console.line("Other records", Tone::Heading);
   printFields(console, diff.notes, "  ", limit);
   printStates(console, diff, diff.modelWouldHelp, limit);
-  if (diff.cause != SplitCause::None) console.line(explain(diff.cause), Tone::Heading);
+  if (diff.cause != SplitCause::None) console.line(explain(diff), Tone::Heading);
   printReproduced(console, diff, fileA, fileB);
   printExtents();
 }

@@ -28,6 +28,12 @@ std::vector<std::size_t> spreadOverParts(std::span<const FieldDifference> fields
   return positions;
 }
 
+/// A small count points to rounding. A large one says less than the two values do.
+std::string distanceIfSmall(const FieldDifference& field) {
+  constexpr std::uint64_t mostUlps = 1000;
+  return field.ulps && *field.ulps <= mostUlps ? fmt::format(" ({} ULP)", *field.ulps) : "";
+}
+
 }  // namespace
 
 std::string formatSize(std::uint64_t bytes) {
@@ -71,8 +77,7 @@ std::vector<std::string> formatFields(const FieldDifferences& fields, std::strin
       continue;
     }
     lines.push_back(fmt::format("{}{}: {} -> {}{}", indent, field.labelledPath(),
-                                shortened(field.a), shortened(field.b),
-                                field.ulps ? fmt::format(" ({} ULP)", *field.ulps) : ""));
+                                shortened(field.a), shortened(field.b), distanceIfSmall(field)));
   }
   if (fields.total > lines.size()) {
     lines.push_back(fmt::format("{}and {} more", indent, fields.total - lines.size()));

@@ -48,8 +48,9 @@ void addChannels(Finding& finding, const std::vector<std::string>& differing,
   }
 }
 
-std::string_view explanationOf(SplitCause cause) {
-  switch (cause) {
+std::string_view explanationOf(const PairDiff& diff) {
+  if (diff.mayBeEarlier) return causeMayBeEarlier;
+  switch (diff.cause) {
     case SplitCause::Setup:
       return "The two games were set up differently.";
     case SplitCause::Inputs:
@@ -81,14 +82,14 @@ FieldDifferences rowsOf(const CommandDifferences& commands) {
   return rows;
 }
 
-std::string headlineOf(const ReplayDiff& diff) {
+std::string headlineOf(const PairDiff& diff) {
   const std::optional<Tick> commands = diff.firstCommandTick;
   const std::optional<Tick> states = diff.firstStateTick;
   if (commands && states && commands < states) {
     return fmt::format("The commands diverge at tick {}, and the states at tick {}",
                        commands->value, states->value);
   }
-  if (states) return fmt::format("The states diverge at tick {}", states->value);
+  if (states) return "The states diverge " + atTickOrBefore(*states, diff);
   if (commands) return fmt::format("The commands diverge at tick {}", commands->value);
   return "The replays differ";
 }
@@ -190,8 +191,7 @@ Finding findingOf(const PairDiff& diff) {
   Finding finding{.tone = diff.equal() ? Finding::Tone::Good : Finding::Tone::Bad,
                   .headline = diff.equal() ? "The replays are equal" : headlineOf(diff),
                   .labels = std::array<std::string, 2>{"A", "B"}};
-  if (!diff.equal() && diff.ticksCompared > 0)
-    finding.remarks.emplace_back(explanationOf(diff.cause));
+  if (!diff.equal() && diff.ticksCompared > 0) finding.remarks.emplace_back(explanationOf(diff));
   if (std::string answer = describeReproduced(diff, "A", "B"); !answer.empty())
     finding.remarks.push_back(std::move(answer));
   std::ranges::move(describeExtents(diff, "A", "B"), std::back_inserter(finding.remarks));

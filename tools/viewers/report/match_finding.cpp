@@ -78,7 +78,7 @@ Finding findingOf(const MatchDiff& match) {
 }
 
 std::array<std::size_t, 2> filesToShow(const MatchDiff& match) {
-  if (!match.partings.empty()) return match.partings.front().files;
+  if (!match.partings.empty()) return match.partings.front().shownFiles;
   const std::vector<std::size_t>& first = match.groups.front();
   return {first[0], match.groups.size() > 1 ? match.groups[1][0] : first[1]};
 }

@@ -131,6 +131,7 @@ void writeOverview(JsonWriter& out, RecordReader& replay, std::optional<Tick> fo
                                                     : os::fileNameOf(replay.name())));
   out.member("model", clipped(header.model.name)).member("firstTick", header.firstTick);
   out.member("isComplete", replay.ending().complete);
+  out.member("firstPredicted", summary.firstPredicted);
   writeFacts(out.key("facts"), header);
   writeTotals(out, summary);
   writeSources(out.key("sources"), summary,

@@ -102,6 +102,8 @@ interface Replay {
   ticks: number;
   microseconds: number | null;
   isComplete: boolean;
+  /** From this tick on, the commands were only predicted. */
+  firstPredicted: number | null;
   commands: number;
   rejected: number;
   facts: [name: string, value: string][];

@@ -121,10 +121,12 @@ export async function showFinding({ finding, sides, replays }, view, showField) 
 
   const cuts = replays
     .filter((replay) => !replay.isComplete)
-    .map(
-      ({ name, firstTick, ticks }) =>
-        `${name} is cut off after ${clock.describe(firstTick + ticks - 1)}.`,
-    );
+    .map(({ name, firstTick, ticks, firstPredicted }) => {
+      const end = firstTick + ticks;
+      const predicted = end - (firstPredicted ?? end);
+      const rest = predicted > 0 ? ` and ${counted(predicted, "predicted tick")}` : "";
+      return `${name} is cut off after ${clock.describe(end - predicted - 1)}${rest}.`;
+    });
   showCode(finding, sides);
   // How a game crashed is the first part of that answer.
   if (finding.leads.length === 0) byId("code").before(byId("remarks"));
