@@ -44,8 +44,8 @@ void PlayLog::add(Bytes body) {
   if (rest.left() == 0) return;
   const Tick tick = readPlayedTick(rest);
   Play play;
-  for (auto count = rest.limited(limits::sources, "65,536 sources"); count > 0; --count)
-    play.joined.emplace_back(asText(rest.takeSized()));
+  play.joined.resize(rest.limited(limits::sources, "65,536 sources"));
+  for (std::string& name : play.joined) name = asText(rest.takeSized());
   const Bytes before = rest.takeSized();
   const DiscardedPlays steps = DiscardedPlays::decode(before, tick);
   if (steps.isPredicted) malformed("a play has a step of an unknown kind");
