@@ -23,14 +23,14 @@ class LeakyFolder : public VaultFolder {
 
   /// Records `name`. With a `guess`, p1 is wrongly given that command before tick 400.
   void record(const std::string& name, const std::string& traits, std::string_view guess = "",
-              unsigned seed = 1) {
+              unsigned seed = 1, bool keepsPlays = true) {
     constexpr std::array types = {"go", "buy", "jump", "knight", "peasant", "fuse", "name", "roll"};
     const std::string config = fmt::format(R"({{"traits":"{}"}})", traits);
     Leaky game;
     game.start(0, config);
     RecorderOptions options;
     options.rollbackWindow = guess.empty() ? 0 : 8;
-    options.keepsDiscardedPlays = !guess.empty();
+    options.keepsDiscardedPlays = keepsPlays && !guess.empty();
     Recorder recorder(folder / name, {.model = game.info(), .config = config}, options);
     std::mt19937 random(seed);
     for (std::int64_t tick = 0; tick < ticks; ++tick) {
@@ -135,11 +135,36 @@ TEST_F(Mispredict, GoesAsDeepAsItIsAsked) {
 TEST_F(Mispredict, ShowsTheWrongCommandsAndLeadsToTheStaleRead) {
   record("game.rply", "input-ring");
   EXPECT_THAT(textOf("synctest game.rply --check mispredict", 1),
-              testing::AllOf(HasSubstr("The last wrong commands"), HasSubstr("jump")));
+              testing::AllOf(
+                  testing::ContainsRegex(
+                      "\n    before tick [0-9]+, a play of tick [0-9]+:[^\n]* [+]p[12] [^ ]*jump"),
+                  HasSubstr("`replay minimize` finds the plays that matter")));
+  const std::string found = check("synctest game.rply --check mispredict", 1);
+  EXPECT_LE(std::stoi(at(found, {"wrongPlays/0/before"})),
+            std::stoi(at(found, {"wrongPlays/0/tick"})));
   const std::string blame = check("blame game.rply", 1);
   EXPECT_EQ(at(blame, {"rollbacks"}), "mispredict");
   EXPECT_THAT(at(blame, {"leads/0/source"}), HasSubstr("caches_.jumps"));
   EXPECT_THAT(textOf("minimize game.rply -o small.rply", 0), HasSubstr("--as-played"));
+}
+
+TEST_F(Mispredict, IsSuggestedForADesyncWhoseFileHasNoRollbacks) {
+  const auto advisesSynctest = HasSubstr("`replay synctest` finds state that a load leaves behind");
+  record("peer.rply", "input-memo", "jump", 1, false);
+  const std::string blame = check("blame peer.rply", 1);
+  EXPECT_THAT(at(blame, {"cause"}), Not(HasSubstr("a load")));
+  EXPECT_THAT(
+      textOf("blame peer.rply", 1),
+      testing::ContainsRegex("may or may not be the cause.* blame peer.rply .* --mispredict"));
+  EXPECT_THAT(textOf("minimize peer.rply -o small.rply", 2), advisesSynctest);
+  EXPECT_THAT(textOf("verify peer.rply", 1), advisesSynctest);
+
+  for (const char* traits : {"", "no-save"}) {
+    folder.write("config.json", fmt::format(R"({{"traits":"{}"}})", traits));
+    EXPECT_THAT(textOf("blame peer.rply --config config.json", 1), Not(HasSubstr("--mispredict")));
+  }
+  must("game convert peer.rply --format jsonl -o - | grep -v '\"p2\"' > alone.jsonl");
+  EXPECT_THAT(textOf("verify alone.jsonl", 1), Not(advisesSynctest));
 }
 
 TEST_F(Mispredict, ExcusesWhatNoPredictorWouldPlayAndStillLooks) {
@@ -229,8 +254,59 @@ TEST_F(AsPlayed, ReproducesADesyncThatAPlainRunExplainsUnasked) {
               HasSubstr("waits before tick 401"));
 
   Leaky game;
-  EXPECT_EQ(verify(folder / "peer.rply", game).divergence, Divergence::ByRollbacks);
+  const CheckResult result = verify(folder / "peer.rply", game);
+  EXPECT_EQ(result.divergence, Divergence::ByRollbacks);
+  EXPECT_THAT(result.notes.at(0).text,
+              testing::AllOf(HasSubstr("as-played"), Not(HasSubstr("::"))));
   EXPECT_EQ(verify(folder / "peer.rply", game, {{.rollbacks = Rollbacks::AsPlayed}}).rollbacks, 1);
+}
+
+TEST_F(AsPlayed, KeepsBlessFromErasingADesync) {
+  record("peer.rply", "input-ring", "jump");
+  const std::string before = folder.read("peer.rply");
+  EXPECT_THAT(textOf("bless peer.rply", 1), HasSubstr("a load leaves state behind"));
+  EXPECT_EQ(at(check("bless peer.rply -o copy.rply", 1), {"written", "refused/verdict"}),
+            "false diverged");
+  EXPECT_TRUE(folder.read("peer.rply") == before);
+}
+
+TEST_F(AsPlayed, ConfirmsAFixWithTheMinimizedFile) {
+  record("peer.rply", "input-ring", "jump");
+  check("minimize peer.rply --as-played -o small.rply", 0);
+  check("verify small.rply --as-played", 1);
+  folder.write("mended.json", R"({"traits":""})");
+  check("verify small.rply --as-played --config mended.json", 0);
+  EXPECT_THAT(textOf("verify peer.rply --as-played --config mended.json", 1),
+              testing::AllOf(HasSubstr("Without its rollbacks it diverges too"),
+                             Not(HasSubstr("bless")), Not(HasSubstr("--against"))));
+  check("bless peer.rply --config mended.json", 0);
+}
+
+TEST_F(AsPlayed, SaysThatAFailingTickWasOnlyPredicted) {
+  folder.write("crash.json", R"({"traits":"aborts-at-stranger"})");
+  folder.write("fail.json", R"({"traits":"fails-at-stranger"})");
+  for (const std::int64_t confirmed : {4, 5}) {
+    const std::string name = fmt::format("{}.rply", confirmed);
+    Leaky game;
+    game.start(0, "");
+    RecorderOptions options;
+    options.rollbackWindow = 8;
+    Recorder recorder(folder / name, {.model = game.info()}, options);
+    for (int tick = 0; tick < 8; ++tick) {
+      add(recorder, "p1", tick == 5 ? "buy" : "move", 1);
+      recorder.step(game);
+    }
+    recorder.confirm({confirmed});
+    recorder.step(game);  // The journal notes a confirmation with the next play.
+    const std::string journal = "journal-" + name;
+    folder.write(journal, folder.read(name));
+    for (const char* words : {"verify --config crash.json ", "verify --config fail.json ",
+                              "blame --config crash.json "}) {
+      const std::string text = textOf(words + journal, 1);
+      EXPECT_EQ(text.find("Tick 5 was only predicted") != std::string::npos, confirmed == 4)
+          << text;
+    }
+  }
 }
 
 TEST_F(AsPlayed, ClaimsNoMoreThanItDid) {
@@ -241,9 +317,8 @@ TEST_F(AsPlayed, ClaimsNoMoreThanItDid) {
   folder.write("no-save.json", R"({"traits":"no-save"})");
   EXPECT_EQ(at(check("verify peer.rply --as-played --config no-save.json", 2), {"verdict"}),
             "incompatible");
-  // "Aw==" is an entry that says only that its plays were left out.
   must(
-      R"(game convert peer.rply --format jsonl -o - | sed 's/"rollbacks":"[^"]*"/"rollbacks":"Aw=="/' > cut.jsonl)");
+      R"(game convert peer.rply --format jsonl -o - | sed 's/"rollbacks":\[.*/"rollbacks":[],"omitted":true}/' > cut.jsonl)");
   EXPECT_THAT(textOf("verify cut.jsonl --as-played", 2), HasSubstr("lacks some"));
   textOf("verify peer.rply --as-played --split", 2);
   textOf("blame peer.rply --as-played --mispredict", 2);

@@ -50,8 +50,8 @@ constexpr RemedyTable libraryWords = {
     {Remedy::OutputFormat, "WriteOptions::format"},
     {Remedy::CommandSchema, "ReadOptions::commandSchema"},
     {Remedy::JsonResults, "a verification's JSON results"},
-    {Remedy::AsPlayed, "Rollbacks::AsPlayed"},
-    {Remedy::Mispredict, "Rollbacks::Mispredicted"},
+    {Remedy::AsPlayed, "the as-played mode of playback"},
+    {Remedy::Mispredict, "the mispredict mode of playback"},
 };
 
 constexpr std::string_view afterFile = ": ";

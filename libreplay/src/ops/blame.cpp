@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <chrono>
 #include <set>
 
 #include "blame/source_file.h"
@@ -14,7 +15,9 @@
 #include "replay/edit.h"
 #include "sim/states.h"
 #include "symbols/symbols.h"
+#include "verify/evidence.h"
 #include "verify/rollback_checks.h"
+#include "verify/segments.h"
 #include "verify/stack_signature.h"
 #include "verify/verifier.h"
 
@@ -58,6 +61,7 @@ class Blamer {
       findFailure();
     }
     if (!blame_.tick) return result_;
+    noteIfPredicted();
     if (isCrashOrHang(check_.verdict) && request_.field.empty()) {
       addStop();
     } else {
@@ -83,6 +87,13 @@ class Blamer {
     if (found.isOk()) return;
     check_ = std::move(found);
     pairWithPlainRun();
+  }
+
+  void noteIfPredicted() {
+    if (!check_.failingTick) return;
+    const Message note = noteOnPredicted(*check_.failingTick);
+    if (std::ranges::count(check_.notes, note) > std::ranges::count(blame_.notes, note))
+      blame_.notes.push_back(note);
   }
 
   void lookAt(Tick tick) {
@@ -253,9 +264,32 @@ class Blamer {
   Blame& blame_ = result_.blame;
 };
 
-}  // namespace
+/// Tries mispredictions on ever longer starts of the replay, until one holds `tick` or a few
+/// seconds have passed.
+bool findsStateLeftBehind(const Batch& batch, Tick tick) {
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point deadline = Clock::now() + std::chrono::seconds(5);
+  ModelFinder models = batch.models;
+  models.shouldStop = [&] {
+    return Clock::now() > deadline || (batch.models.shouldStop && batch.models.shouldStop());
+  };
+  const auto replay = makeSeekable(openInput(batch.job, 0, models));
+  const ModelFactory game = models.inNewProcess(models.require(*replay).name);
+  if (!canSaveAndLoad(game, replay->header())) return false;
+  for (std::int64_t ticks = 128;; ticks *= 2) {
+    const Tick last = replay->header().firstTick + (ticks - 1);
+    const auto start = scratchCopyOf(*readSegment(*replay, {.last = last}));
+    PlaybackOptions options = batch.job.playback;
+    options.rollbacks = Rollbacks::Mispredicted;
+    const Verdict verdict = differenceByRollbacks(*start, game, options).verdict;
+    // A game that differs from one process to the next needs no load to diverge.
+    if (verdict == Verdict::Diverged)
+      return compareBuilds(rewound(*start), game, {game, game}, batch.job.playback).isOk();
+    if (verdict != Verdict::Ok || last >= tick || models.shouldStop()) return false;
+  }
+}
 
-BlameResult blameFirstReplay(const Batch& batch, const BlameRequest& request) {
+BlameResult blameWithBaseline(const Batch& batch, const BlameRequest& request) {
   const auto blame = [&](const Job& job) { return Blamer(job, 0, batch.models, request).run(); };
   if (!batch.job.otherBuild.empty() || !batch.hasBaseline() ||
       batch.job.playback.rollbacks != Rollbacks::None)
@@ -271,6 +305,20 @@ BlameResult blameFirstReplay(const Batch& batch, const BlameRequest& request) {
   result = blame(batch.job);
   std::vector<Message>& notes = result.blame.notes;
   notes.insert(notes.begin(), noteOnBaseline(error->message()));
+  return result;
+}
+
+}  // namespace
+
+BlameResult blameFirstReplay(const Batch& batch, const BlameRequest& request) {
+  BlameResult result = blameWithBaseline(batch, request);
+  const CheckResult& check = result.check;
+  if (check.verdict != Verdict::Diverged || !check.failingTick || check.comparesBuilds ||
+      check.divergence == Divergence::Nondeterministic || !batch.job.otherBuild.empty() ||
+      result.rollbacks != Rollbacks::None)
+    return result;
+  // This is only a hint, so trouble with it must not lose the leads.
+  errorFrom([&] { result.loadLeavesState = findsStateLeftBehind(batch, *check.failingTick); });
   return result;
 }
 

@@ -18,6 +18,9 @@ struct BlameResult {
   Blame blame;
   /// With any but None, the two builds are the game without these rollbacks and with them.
   Rollbacks rollbacks = Rollbacks::None;
+  /// No other build explains the divergence, and mispredictions have shown that a load leaves state
+  /// behind. That need not be its cause.
+  bool loadLeavesState = false;
 };
 
 /// The other build is the batch's, or else its suite's baseline if that can be used. Each build

@@ -99,7 +99,8 @@ Message whyNothingShrinks(const Batch& batch, bool byTest, const CheckResult& fi
                "it only differs from its recorded hashes{}, and those mean nothing once a command "
                "is gone; name the build that it passes on with ",
                atTick(report.result.failingTick)) +
-           Remedy::OtherBuildSetting;
+           Remedy::OtherBuildSetting +
+           "; in a game with rollback, `replay synctest` finds state that a load leaves behind";
   }
   if (report.summary && !report.summary->broken.empty()) {
     return "it only breaks an expectation, which any shorter replay might; name a build that meets "

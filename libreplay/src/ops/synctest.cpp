@@ -81,13 +81,25 @@ void syncTestReplays(const Batch& batch, const SyncOptions& options,
       });
 }
 
+void listMembers(Members& members, const WrongPlay& play) {
+  members.add("tick", play.tick).add("before", play.before);
+  const auto withRole = [&](WrongPlay::Role role) {
+    std::vector<ShownCommand> commands;
+    for (const WrongPlay::Entry& entry : play.commands)
+      if (entry.role == role) commands.push_back(entry.command);
+    return commands;
+  };
+  members.add("wrongCommands", withRole(WrongPlay::Role::Wrong));
+  members.add("droppedCommands", withRole(WrongPlay::Role::Dropped));
+  members.add("trueCommands", withRole(WrongPlay::Role::True));
+}
+
 void listMembers(Members& members, const SyncReport& report) {
   members.include(report.result).add("check", report.check).add("ticks", report.result.ticks);
   members.add("passed", report.passed).add("skipped", report.skipped);
   members.add("loads", report.loads).add("loadsAfterRestart", report.loadsAfterRestart);
   members.add("mispredictions", report.mispredictions);
-  members.addIfSet("wrongCommands", report.wrongCommands.played);
-  members.addIfSet("droppedCommands", report.wrongCommands.dropped);
+  members.addIfSet("wrongPlays", report.wrongPlays);
   members.add("complete", report.result.complete).addIfSet("notes", report.result.notes);
 }
 

@@ -20,6 +20,7 @@ struct SyncTestTask {
 void syncTestReplays(const Batch& batch, const SyncOptions& options,
                      const BatchListener<SyncReport>& listener);
 
+void listMembers(Members& members, const WrongPlay& play);
 void listMembers(Members& members, const SyncReport& report);
 
 }  // namespace replay

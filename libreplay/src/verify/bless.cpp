@@ -23,6 +23,7 @@ struct Survey {
   Tick lastHashed = never;
   Tick lastSpan{INT64_MIN};
   bool hasHashes = false;
+  bool hasRollbacks = false;
   HistorySpans history;
   std::vector<std::string> channels;  ///< The named ones that the game has not renewed.
   Agreement agreement;                ///< Known once the replay has been played.
@@ -34,6 +35,7 @@ Survey surveyOf(RecordReader& reader) {
   while (const TickRecord* record = reader.next()) {
     survey.last = record->tick;
     survey.history.add(*record);
+    survey.hasRollbacks = survey.hasRollbacks || record->rollbacks;
     for (const Hash& hash : record->hashes) {
       if (!hash.byModel && !channels.contains(hash.channel)) channels.emplace(hash.channel);
       if (hash.channel.empty()) survey.lastHashed = record->tick;
@@ -109,6 +111,17 @@ RerunOptions::Hashes hashesFor(BlessedForm form, const Survey& survey) {
                                                         : RerunOptions::Hashes::AsRecorded;
 }
 
+/// The replay's divergence, if its own rollbacks explain that. The game has then not changed.
+CheckResult desyncIn(RecordReader& reader, const Build& build, const PlaybackOptions& playback) {
+  CheckResult found =
+      recordedDifference(reader, *build.inNewProcess.create(), playback, Counted::Contradictions);
+  explainByRollbacks(
+      found, [&]() -> RecordReader& { return rewound(reader); }, build.inNewProcess, playback);
+  if (found.divergence != Divergence::ByRollbacks) return {};
+  found.cause += "; new hashes would erase the evidence of this desync, so mend the load";
+  return found;
+}
+
 CheckResult objectionTo(const Changes& changes, const BlessOptions& options) {
   // With no hashes, nothing says that the commands were ever played.
   if (!changes.hadHashes) return {};
@@ -147,6 +160,8 @@ Blessing bless(RecordReader& reader, const Build& build, const PlaybackOptions& 
     Reader renewed(std::move(scratch.input));
     if (result.changes.any())
       result.refusal = nondeterminismIn(renewed, build, playback, options.waitsForClock);
+    if (result.refusal.isOk() && result.changes.any() && survey.hasRollbacks)
+      result.refusal = desyncIn(reader, build, playback);
     if (result.refusal.isOk()) {
       findCause(result.changes, survey.agreement, rewound(reader), build, playback);
       if (hooks.objection) result.refusal = hooks.objection();

@@ -22,6 +22,11 @@ void Evidence::addCommands(const TickRecord& record, std::span<const std::string
   }
 }
 
+void Evidence::addRollbacks(const TickRecord& record) {
+  if (record.rollbacks->size() > (isPredicted(record) ? 1 : 0)) ++result_.ticksWithRollbacks;
+  if (!firstPredicted_ && isPredicted(record)) firstPredicted_ = record.tick;
+}
+
 std::optional<std::string> Evidence::unchecked() const {
   if (result_.ticks == 0) return "it has no ticks to play; check a saved game with `replay state`";
   if (flawOfRollbacks) return flawOfRollbacks;
@@ -89,6 +94,8 @@ void Evidence::finish() {
   if (result_.verdict == Verdict::Diverged &&
       result_.fieldsTick.value_or(never) > result_.failingTick)
     noteLackOfHistory(result_.failingTick.value_or(never));
+  if (firstPredicted_ && result_.failingTick >= firstPredicted_)
+    result_.notes.push_back(noteOnPredicted(*result_.failingTick));
   if (!result_.isOk()) return;
   result_.keyframesSkipped = records_.of(kind::Keyframes()) - result_.keyframesChecked;
   if (std::optional<std::string> cause = unchecked()) {
@@ -96,6 +103,12 @@ void Evidence::finish() {
     result_.cause = std::move(*cause);
   }
   settleVerdict(result_);
+}
+
+Message noteOnPredicted(Tick tick) {
+  return fmt::format(
+      "Tick {} was only predicted: its commands were never confirmed, and may be wrong guesses.",
+      tick.value);
 }
 
 void settleVerdict(CheckResult& result) {

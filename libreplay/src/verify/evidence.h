@@ -26,8 +26,7 @@ class Evidence {
     ++result_.ticks;
     records_.add(record);
     history_.add(record);
-    if (record.rollbacks && record.rollbacks->size() > (isPredicted(record) ? 1 : 0))
-      ++result_.ticksWithRollbacks;
+    if (record.rollbacks) addRollbacks(record);
     if (!record.commands.empty()) addCommands(record, sources);
     for (const Hash& hash : record.hashes) {
       if (!hash.channel.empty() && !hash.byModel && !channels_.contains(hash.channel))
@@ -53,6 +52,7 @@ class Evidence {
 
  private:
   void addCommands(const TickRecord& record, std::span<const std::string> sources);
+  void addRollbacks(const TickRecord& record);
   void noteLackOfHistory(Tick tick);
   /// What was not compared, with the remedy. Nothing if all was.
   [[nodiscard]] std::optional<std::string> unchecked() const;
@@ -67,7 +67,11 @@ class Evidence {
   HistorySpans history_;
   std::int64_t comparedHistoryTicks_ = 0;
   std::optional<Tick> lastComparedState_;
+  std::optional<Tick> firstPredicted_;
 };
+
+/// The note for a failure at a tick whose commands were never confirmed.
+Message noteOnPredicted(Tick tick);
 
 /// Turns Ok into Incomplete if the replay is cut off.
 void settleVerdict(CheckResult& result);

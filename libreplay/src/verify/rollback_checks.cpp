@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <deque>
+#include <map>
+#include <set>
 
 #include "container/rollbacks.h"
 #include "core/commands.h"
@@ -10,6 +12,7 @@
 #include "core/text.h"
 #include "sim/mispredictor.h"
 #include "sim/states.h"
+#include "verify/evidence.h"
 #include "verify/rerun.h"
 #include "verify/verifier.h"
 
@@ -51,9 +54,9 @@ void takeExactFields(CheckResult& result, RecordReader& reader, const ModelFacto
   result.suspects = {};
 }
 
-/// Adds to `wrong` how `play` differs from `truth`.
-void addWrongCommands(WrongCommands& wrong, const DiscardedPlays::Step& play,
-                      const TickRecord& truth, const RecordReader& replay) {
+WrongPlay compareWithTruth(const DiscardedPlays::Step& play, Tick before, const TickRecord& truth,
+                           const RecordReader& replay) {
+  WrongPlay wrong{play.tick, before};
   const Schema& schema = replay.header().model.commandSchema;
   std::vector<DiscardedPlays::NamedCommand> extra = play.commands;
   for (const Command& command : truth.commands) {
@@ -61,29 +64,50 @@ void addWrongCommands(WrongCommands& wrong, const DiscardedPlays::Step& play,
     const auto same = std::ranges::find_if(extra, [&](const auto& each) {
       return each.source == source && std::ranges::equal(each.payload, command.payload);
     });
-    if (same != extra.end()) {
-      extra.erase(same);
-    } else {
-      wrong.dropped.push_back({play.tick, source, schema.toJson(command.payload)});
-    }
+    wrong.commands.push_back(
+        {same == extra.end() ? WrongPlay::Role::Dropped : WrongPlay::Role::True,
+         {play.tick, source, schema.toJson(command.payload)}});
+    if (same != extra.end()) extra.erase(same);
   }
-  for (const auto& [source, payload] : extra)
-    wrong.played.push_back({play.tick, std::string(source), schema.toJson(toBuffer(payload))});
+  for (const auto& [source, payload] : extra) {
+    wrong.commands.push_back({WrongPlay::Role::Wrong,
+                              {play.tick, std::string(source), schema.toJson(toBuffer(payload))}});
+  }
+  return wrong;
 }
 
-/// Keeps a few that differ from each other: those for `tick` itself, and then the latest.
-void keepLikeliest(std::vector<ShownCommand>& commands, Tick tick) {
-  constexpr std::size_t most = 5;
-  std::ranges::stable_partition(commands, [&](const auto& each) { return each.tick != tick; });
-  std::vector<ShownCommand> kept;
-  for (; !commands.empty() && kept.size() < most; commands.pop_back()) {
-    const auto isSame = [&](const ShownCommand& each) {
-      return each.source == commands.back().source && each.json == commands.back().json;
-    };
-    if (std::ranges::none_of(kept, isSame)) kept.push_back(std::move(commands.back()));
+/// Keeps a few plays of `tick` and a few of other ticks: those with the rarest commands, and among
+/// equals the latest. A common command would have shown the leak sooner.
+std::vector<WrongPlay> likeliestOf(std::vector<WrongPlay> plays, Tick tick) {
+  constexpr std::size_t mostOfTick = 3;
+  constexpr std::size_t mostOfOthers = 5;
+  std::map<std::pair<WrongPlay::Role, std::string>, std::size_t> counts;
+  for (const WrongPlay& play : plays) {
+    for (const auto& [role, command] : play.commands) ++counts[{role, command.json}];
   }
-  std::ranges::stable_sort(kept, {}, &ShownCommand::tick);
-  commands = std::move(kept);
+  const auto rank = [&](const WrongPlay::Entry& entry) {
+    return std::pair(counts.at({entry.role, entry.command.json}), entry.role);
+  };
+  std::vector<std::size_t> order;
+  for (std::size_t index = plays.size(); index-- > 0;) {
+    std::ranges::stable_sort(plays[index].commands, {}, rank);
+    if (!plays[index].commands.empty()) order.push_back(index);
+  }
+  std::ranges::stable_sort(order, {},
+                           [&](std::size_t index) { return rank(plays[index].commands.front()); });
+  std::map<bool, std::set<std::pair<WrongPlay::Role, std::string>>> shown;
+  std::set<std::size_t> chosen;
+  for (const std::size_t index : order) {
+    const bool isOfTick = plays[index].tick == tick;
+    const auto& [role, rarest] = plays[index].commands.front();
+    if (shown[isOfTick].size() < (isOfTick ? mostOfTick : mostOfOthers) &&
+        shown[isOfTick].emplace(role, rarest.source + rarest.json).second)
+      chosen.insert(index);
+  }
+  std::vector<WrongPlay> kept;
+  kept.reserve(chosen.size());
+  for (const std::size_t index : chosen) kept.push_back(std::move(plays[index]));
+  return kept;
 }
 
 }  // namespace
@@ -189,7 +213,9 @@ void explainByRollbacks(CheckResult& result, const std::function<RecordReader&()
       open(), game, withRollbacks(options, isPlain ? Rollbacks::AsPlayed : Rollbacks::None));
   if (getsPast(other, result)) {
     result.divergence = Divergence::ByRollbacks;
-    result.notes.clear();
+    std::erase_if(result.notes, [&](const Message& note) {
+      return note != noteOnPredicted(*result.failingTick);
+    });
     result.notes.push_back(
         isPlain ? fmt::format("With its {}, the game agrees with the recording there; see ",
                               counted(other.rollbacks, "rollback")) +
@@ -197,6 +223,12 @@ void explainByRollbacks(CheckResult& result, const std::function<RecordReader&()
                 : "Without its rollbacks, the game agrees with the recording there.");
     addContext(result, std::string(leavesState));
     takeExactFields(result, open(), game, withRollbacks(options, Rollbacks::AsPlayed));
+  } else if (!isPlain && result.verdict == Verdict::Diverged &&
+             other.verdict == Verdict::Diverged &&
+             result.divergence != Divergence::Nondeterministic) {
+    result.notes.emplace_back(fmt::format(
+        "Without its rollbacks it diverges too{}. The game may have changed since the recording.",
+        atTick(other.failingTick)));
   } else if (mayHideCrash && isFailure(other.verdict)) {
     result.notes.push_back("With the rollbacks that it holds, the game " + headlineOf(other) +
                            ". To see that, use " + Remedy::AsPlayed + ".");
@@ -211,7 +243,8 @@ void explainByRollbacks(CheckResult& result, const std::function<RecordReader&()
   }
 }
 
-WrongCommands wrongCommandsBefore(Tick tick, RecordReader& reader, const PlaybackOptions& options) {
+std::vector<WrongPlay> wrongPlaysBefore(Tick tick, RecordReader& reader,
+                                        const PlaybackOptions& options) {
   constexpr std::int64_t mostTicksBack = 16;
   const auto made =
       options.rollbacks == Rollbacks::Mispredicted ? mispredicted(reader, options) : nullptr;
@@ -221,18 +254,16 @@ WrongCommands wrongCommandsBefore(Tick tick, RecordReader& reader, const Playbac
     if (record->tick > tick + options.rollbackDepth) break;
     if (record->tick >= tick - options.rollbackDepth - mostTicksBack) ticks.emplace_back(*record);
   }
-  WrongCommands wrong;
+  std::vector<WrongPlay> plays;
   for (const TickBuffer& each : ticks) {
     if (each.tick > tick || !each.rollbacks) continue;
     for (const auto& step : DiscardedPlays::decode(*each.rollbacks, each.tick).steps) {
       const auto index = static_cast<std::size_t>(step.tick - ticks.front().tick);
       if (!step.isLoad && index < ticks.size())
-        addWrongCommands(wrong, step, ticks[index].record(), replay);
+        plays.push_back(compareWithTruth(step, each.tick, ticks[index].record(), replay));
     }
   }
-  keepLikeliest(wrong.played, tick);
-  keepLikeliest(wrong.dropped, tick);
-  return wrong;
+  return likeliestOf(std::move(plays), tick);
 }
 
 }  // namespace replay

@@ -34,13 +34,23 @@ void explainByRollbacks(CheckResult& result, const std::function<RecordReader&()
 /// Whether the model's loads are exact, and it has them at all. One that fails in trying has.
 bool canSaveAndLoad(const ModelFactory& factory, const Header& header);
 
-/// How discarded plays differ from the true ticks.
-struct WrongCommands {
-  std::vector<ShownCommand> played;   ///< The true tick lacks these.
-  std::vector<ShownCommand> dropped;  ///< The true tick has these, and a play lacked them.
+/// A discarded play, compared with the true tick.
+struct WrongPlay {
+  /// A true command can do harm too, since the play gave it to the game ahead of its time.
+  enum class Role { Wrong, Dropped, True };
+  struct Entry {
+    Role role = Role::Wrong;
+    ShownCommand command;
+  };
+
+  Tick tick;
+  Tick before;                  ///< The replay's tick that the play came before.
+  std::vector<Entry> commands;  ///< The rarest come first.
 };
 
-/// The last few before `tick` was played for good. `reader` must be at its start.
-WrongCommands wrongCommandsBefore(Tick tick, RecordReader& reader, const PlaybackOptions& options);
+/// A few of the last plays before `tick` was played for good, in their order: some of that very
+/// tick, and those with the rarest commands. `reader` must be at its start.
+std::vector<WrongPlay> wrongPlaysBefore(Tick tick, RecordReader& reader,
+                                        const PlaybackOptions& options);
 
 }  // namespace replay

@@ -96,7 +96,7 @@ void checkRollbacks(SyncReport& report, RecordReader& reference, const Build& bu
   if (!isWrong) return;
   report.mispredictions = report.result.rollbacks;
   if (const std::optional<Tick> tick = firstBadTickOf(report.result))
-    report.wrongCommands = wrongCommandsBefore(*tick, rewound(reference), playback);
+    report.wrongPlays = wrongPlaysBefore(*tick, rewound(reference), playback);
 }
 
 }  // namespace

@@ -42,9 +42,9 @@ struct SyncReport {
   std::optional<SyncCheck> check;
   std::int64_t loads = 0;  ///< In the save-load check.
   std::int64_t loadsAfterRestart = 0;
-  std::uint64_t plainRun = 0;       ///< A checksum of its hashes.
-  std::int64_t mispredictions = 0;  ///< The loads in the mispredict check.
-  WrongCommands wrongCommands;      ///< Those just before that check failed.
+  std::uint64_t plainRun = 0;         ///< A checksum of its hashes.
+  std::int64_t mispredictions = 0;    ///< The loads in the mispredict check.
+  std::vector<WrongPlay> wrongPlays;  ///< Some from just before that check failed.
 };
 
 /// Uses the replay's commands only, not its hashes. `reader` must be able to seek. `onProgress` is

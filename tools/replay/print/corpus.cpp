@@ -61,6 +61,10 @@ void CorpusPrinter::add(Context& context, const VerifyReport& report) {
   const bool isQuarantined = report.isQuarantined();
   const bool isNew = totals_.add(report);
   status_ = worse(status_, exitFor(report));
+  const std::vector<ShownCommand>& around = report.result.commandsAround;
+  if (report.result.verdict == Verdict::Diverged && !around.empty() &&
+      std::ranges::count(around, around.front().source, &ShownCommand::source) < std::ssize(around))
+    mayHaveRolledBack_ = true;
   if (!junitPath_.empty()) junit_.add(report);
   if (annotates_) github_.add(report);
   Console& console = context.console;
@@ -140,17 +144,21 @@ void CorpusPrinter::printAdvice(Console& console) const {
   if (totals_.divergences.contains(Divergence::Nondeterministic)) {
     console.line("");
     console.line("The game differs from itself; `replay synctest` looks for the cause.");
-  } else if (totals_.divergences.contains(Divergence::KeyframeOnly) &&
+  } else if (!isAsPlayed && totals_.divergences.contains(Divergence::KeyframeOnly) &&
              !totals_.divergences.contains(Divergence::FromRecording)) {
     console.line("");
     console.line("If the change is intended, `replay bless` renews the keyframes.");
-  } else if (totals_.divergences.contains(Divergence::FromRecording)) {
+  } else if (!isAsPlayed && totals_.divergences.contains(Divergence::FromRecording)) {
     console.line("");
     if (totals_.lacksLeads && !hasOtherBuild) {
       console.line(fmt::format(
           "For the {}line of code, add --against and a build that passed, such as git:HEAD.",
           totals_.lacksExactFields ? "exact fields and the " : ""));
       console.line("With baseline = \"git:main\" in replay.toml, a failure gets that unasked.");
+      if (mayHaveRolledBack_) {
+        console.line(
+            "In a game with rollback, `replay synctest` finds state that a load leaves behind.");
+      }
     }
     if (totals_.lacksExactFields)
       console.line("A replay recorded or blessed with --history has the exact fields by itself.");

@@ -32,6 +32,7 @@ class CorpusPrinter {
   [[nodiscard]] bool sawFailure() const;
 
   bool hasOtherBuild = false;  ///< The run has a baseline or --against, so neither is advised.
+  bool isAsPlayed = false;     ///< The run repeats rollbacks, so no bless is advised.
 
  private:
   [[nodiscard]] std::string totalsLine(std::size_t total) const;
@@ -48,7 +49,8 @@ class CorpusPrinter {
   std::string lastFile_;                  // That of the last headline.
   GitHubReport github_;
   VerifyTotals totals_;
-  std::set<std::string> notes_;  // Those that have been printed.
+  std::set<std::string> notes_;     // Those that have been printed.
+  bool mayHaveRolledBack_ = false;  // Some divergence is among the commands of several sources.
   Exit status_ = Exit::Fine;
 };
 

@@ -17,7 +17,9 @@ namespace {
 void printBlame(Console& console, const std::string& path, const BlameResult& result) {
   constexpr std::size_t mostFields = 5;
   constexpr std::size_t mostLeads = 5;
-  const auto& [check, blame, rollbacks] = result;
+  const CheckResult& check = result.check;
+  const Blame& blame = result.blame;
+  const Rollbacks rollbacks = result.rollbacks;
   if (!blame.tick) {
     console.line(fmt::format("{}: {}; there is nothing to blame", path, formatHeadline(check)));
     return;
@@ -64,7 +66,13 @@ class BlameAction final : public Action {
     return context.onInput(path_, [&] {
       const Batch batch = check_.planOne(context, path_);
       if (at_.isGiven()) request_.tick = at_.tickIn(*makeSeekable(batch.open(0)));
-      const BlameResult result = blameFirstReplay(batch, request_);
+      BlameResult result = blameFirstReplay(batch, request_);
+      if (result.loadLeavesState) {
+        result.blame.notes.emplace_back(
+            "With mispredictions, a load leaves state behind in this game. That may or may not be "
+            "the cause here. To see where: " +
+            check_.commandFor(context, "blame", path_, {"--mispredict"}));
+      }
       context.json ? context.console.json(path_, result)
                    : printBlame(context.console, path_, result);
       return exitFor(result.check.verdict);

@@ -30,10 +30,24 @@ struct NextSteps {
   std::string shrink;
 };
 
-void printCommands(Console& console, std::string_view heading,
-                   const std::vector<ShownCommand>& commands) {
-  if (!commands.empty()) console.line(std::string(heading));
-  for (const ShownCommand& command : commands) console.line("    " + formatCommand(command));
+void printWrongPlays(Console& console, const std::vector<WrongPlay>& plays) {
+  constexpr std::size_t mostCommands = 2;
+  constexpr std::string_view signs = "+-=";
+  if (plays.empty()) return;
+  console.line(
+      "  Some of the last discarded plays (+ a wrong command, = a true one, - one left out):");
+  for (const WrongPlay& play : plays) {
+    std::string line =
+        fmt::format("    before tick {}, a play of tick {}:", play.before.value, play.tick.value);
+    const std::size_t shown = std::min(play.commands.size(), mostCommands);
+    for (const auto& [role, command] : std::span(play.commands).first(shown)) {
+      line += fmt::format("  {}{} {}", signs[static_cast<std::size_t>(role)], command.source,
+                          shortened(command.json));
+    }
+    const std::size_t more = play.commands.size() - shown;
+    console.line(more == 0 ? line : fmt::format("{}  and {} more", line, more));
+  }
+  console.line("  The cause may be in another. `replay minimize` finds the plays that matter.");
 }
 
 std::vector<std::string_view> namesOf(const std::vector<SyncCheck>& checks) {
@@ -68,10 +82,7 @@ void printSyncText(Console& console, const std::string& path, const SyncReport& 
     printFields(console, finding.fields, "    ", mostFieldsShown);
   }
   if (!report.check) return;
-  printCommands(console,
-                "  The last wrong commands that were played:", report.wrongCommands.played);
-  printCommands(console,
-                "  The last true commands that were left out:", report.wrongCommands.dropped);
+  printWrongPlays(console, report.wrongPlays);
   if (report.check == SyncCheck::Mispredict) {
     for (const std::string& line : formatNotes(finding)) console.line(line);
   }

@@ -128,6 +128,7 @@ class Verify final : public Action {
     // A bisection asks about this very replay, in quarantine or not.
     request_.ignoresQuarantine = bisect_;
     printer_.hasOtherBuild = batch.hasBaseline() || !check_.otherBuild.empty();
+    printer_.isAsPlayed = isAsPlayed();
     const auto print = [&](VerifyReport& report) {
       addNextSteps(context, report);
       printer_.add(context, report);

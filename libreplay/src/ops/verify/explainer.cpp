@@ -47,7 +47,8 @@ bool knowsFirstFields(const CheckResult& result) {
 
 void takeLeads(JobResult<BlameResult>& found, VerifyReport& report) {
   std::vector<Message>& notes = report.result.notes;
-  auto& [check, blame, rollbacks] = found.value;
+  const CheckResult& check = found.value.check;
+  Blame& blame = found.value.blame;
   if (found.error) {
     notes.push_back(noteOnTracing(found.error->asError().message()));
   } else if (check.divergence != Divergence::BetweenBuilds) {
