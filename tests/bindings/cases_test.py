@@ -415,7 +415,8 @@ class Rollback(Case):
     def test_it_keeps_the_discarded_plays_if_asked(self):
         answers = self.record(*plays(0, 5), *plays(5, 7, 1), *rewind(5), *plays(5, 8), "confirm 6",
                               "finish", "left", rollback_window=8, keep_discarded_plays=True)
-        self.assertEqual((answers[-1].text, self.ticks_with("rollbacks")), ("0", [5, 7]))
+        self.assertEqual((answers[-1].text, self.ticks_with("rollbacks"), self.ticks_with("predicted")),
+                         ("0", [5], [7]))
         self.expect(self.verify(), verdict="ok", ticks=8)
 
 
