@@ -330,7 +330,8 @@ class Recorder::Impl {
       problem = "this recorder has no rollback window; give it one when it is opened";
     } else if (tick <= writer_.lastFinal()) {
       problem = fmt::format(
-          "the earliest that can is {}; confirm a tick, or report its desync, only once its commands are all known, and give "
+          "the earliest that can is {}; confirm a tick, or report its desync, only once its "
+          "commands are all known, and give "
           "the recorder a window of more than {} ticks if the game goes back further",
           writer_.lastFinal().value + 1, options_.rollbackWindow);
     } else if (tick > upcoming_.tick) {
