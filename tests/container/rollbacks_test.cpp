@@ -44,6 +44,7 @@ WholeReplay prefixSavedFrom(Bytes file) {
 
 std::vector<std::string> describeTicks(WholeReplay replay) {
   std::vector<std::string> lines;
+  lines.reserve(replay.ticks.size());
   for (TickBuffer& tick : replay.ticks) lines.push_back(describe(tick.record()));
   return lines;
 }

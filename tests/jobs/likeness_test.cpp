@@ -28,6 +28,7 @@ class Likeness : public testing::Test {
   std::vector<std::string> groups() {
     groupWithTraced(all, traced);
     std::vector<std::string> names;
+    names.reserve(reports.size());
     for (const VerifyReport& report : reports) names.push_back(groupOf(report));
     return names;
   }

@@ -78,11 +78,8 @@ std::vector<std::size_t> agreementsIn(const TraceDiff::Run& run) {
   return times;
 }
 
-}  // namespace
-
-std::vector<ChangedLine> changedLinesBefore(std::size_t end, const TraceDiff& diff,
-                                            const SourceMatch& sources,
-                                            const AgreeingTick& agreeing) {
+/// Every line that ran up to the time `end`, with how it differed between the builds.
+LinesByKey linesRunBefore(std::size_t end, const TraceDiff& diff, const AgreeingTick& agreeing) {
   LinesByKey lines;
   for (const Side side : {Before, Now}) addLastRuns(lines, side, diff.runs.at(side), end);
   for (const TraceDiff::Difference* surprise : surprisesUpTo(end, diff, agreeing)) {
@@ -96,31 +93,20 @@ std::vector<ChangedLine> changedLinesBefore(std::size_t end, const TraceDiff& di
         difference.time <= found->second.time && difference.time + reordering > found->second.time)
       found->second.gaveOtherValues = true;
   }
-  const auto placeOf = [&](const ChangedLine& line) -> const SourcePlace& {
-    return diff.runs.at(line.side).places[line.frame];
-  };
-  const std::vector<std::size_t> agreements = agreementsIn(diff.runs[Now]);
-  const auto agreementsBefore = [&](std::size_t time) {
-    return std::ranges::lower_bound(agreements, time) - agreements.begin();
-  };
-  std::vector<ChangedLine> changed;
-  std::map<std::uint64_t, bool> isAsBefore = writesAsBefore(diff, end + reordering);
-  for (auto& [key, line] : lines) {
-    const std::size_t since = std::abs(agreementsBefore(end) - agreementsBefore(line.time));
-    line.doubt = doubtOf(line, since, diff, agreeing);
-    // Just before the parting, a line's other work may be what has not been written yet.
-    constexpr std::size_t justBefore = 20;
-    line.wroteAsBefore = isAsBefore[key] && !line.isUnderWay &&
-                         (since > justBefore || agreeing.run.contains(key)) &&
-                         placeOf(line).change != LineChange::Altered;
-    if (!isShared(placeOf(line).change) && !placeOf(line).isUnread) changed.push_back(line);
-  }
+  return lines;
+}
+
+/// Adds the changed lines that no trace names, each by way of one of `lines`.
+void addLinesWithNoCode(std::vector<ChangedLine>& changed, const LinesByKey& lines,
+                        const TraceDiff& diff, const SourceMatch& sources) {
   std::set<std::pair<std::string_view, int>> ran;
   for (const SourcePlace& place : diff.runs[Now].places) ran.emplace(place.file, place.line);
   const auto likeliestWhere = [&](const auto& fits) {
     const ChangedLine* best = nullptr;
     for (const auto& [key, line] : lines)
-      if ((best == nullptr || line.doubt < best->doubt) && fits(placeOf(line))) best = &line;
+      if ((best == nullptr || line.doubt < best->doubt) &&
+          fits(diff.runs.at(line.side).places[line.frame]))
+        best = &line;
     return best;
   };
   for (const Definition& definition : changedDefinitions(sources)) {
@@ -151,6 +137,34 @@ std::vector<ChangedLine> changedLinesBefore(std::size_t end, const TraceDiff& di
     if (choice != nullptr && (choice->surprise != nullptr || choice->isUnderWay))
       changed.emplace_back(*choice).beside = silent;
   }
+}
+
+}  // namespace
+
+std::vector<ChangedLine> changedLinesBefore(std::size_t end, const TraceDiff& diff,
+                                            const SourceMatch& sources,
+                                            const AgreeingTick& agreeing) {
+  LinesByKey lines = linesRunBefore(end, diff, agreeing);
+  const auto placeOf = [&](const ChangedLine& line) -> const SourcePlace& {
+    return diff.runs.at(line.side).places[line.frame];
+  };
+  const std::vector<std::size_t> agreements = agreementsIn(diff.runs[Now]);
+  const auto agreementsBefore = [&](std::size_t time) {
+    return std::ranges::lower_bound(agreements, time) - agreements.begin();
+  };
+  std::vector<ChangedLine> changed;
+  std::map<std::uint64_t, bool> isAsBefore = writesAsBefore(diff, end + reordering);
+  for (auto& [key, line] : lines) {
+    const std::size_t since = std::abs(agreementsBefore(end) - agreementsBefore(line.time));
+    line.doubt = doubtOf(line, since, diff, agreeing);
+    // Just before the parting, a line's other work may be what has not been written yet.
+    constexpr std::size_t justBefore = 20;
+    line.wroteAsBefore = isAsBefore[key] && !line.isUnderWay &&
+                         (since > justBefore || agreeing.run.contains(key)) &&
+                         placeOf(line).change != LineChange::Altered;
+    if (!isShared(placeOf(line).change) && !placeOf(line).isUnread) changed.push_back(line);
+  }
+  addLinesWithNoCode(changed, lines, diff, sources);
   return changed;
 }
 

@@ -16,6 +16,7 @@ using Votes = std::map<Line, std::map<int, int>>;  // How often a line was seen 
 struct ValuedEvents {
   explicit ValuedEvents(const GameTrace& trace) {
     std::vector<std::uint64_t> frameKeys;
+    frameKeys.reserve(trace.frames.size());
     for (const Trace::Frame& frame : trace.frames)
       frameKeys.push_back(keyOf(frame.caller ? frameKeys[*frame.caller] : 0, frame.place.function));
     for (const GameTrace::Event& event : trace.events) {

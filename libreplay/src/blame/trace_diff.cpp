@@ -122,16 +122,12 @@ void TraceDiff::explain(const Gap& gap) {
   }
 }
 
-std::optional<TraceDiff::Difference> TraceDiff::differenceAt(Side side, std::size_t event,
-                                                             const Gap& gap) const {
+TraceDiff::Surroundings TraceDiff::surroundingsOf(Side side, std::size_t event,
+                                                  std::size_t near) const {
   const Run& own = runs[side];
   const Run& other = runs[otherThan(side)];
   const GameTrace::Event& ours = own.trace.events[event];
-  const std::size_t near =
-      std::min(gap.begin[otherThan(side)] + event - gap.begin[side], gap.end[otherThan(side)]);
-  std::optional<std::size_t> counterpart;
-  bool hasPlace = false;
-  bool isOnlyMoved = false;  // The same write has another stack, as after a new helper function.
+  Surroundings found;
   std::vector<TracedValue> novel = ours.values;
   const auto distanceOf = [&](std::size_t index) {
     return index > near ? index - near : near - index;
@@ -140,16 +136,30 @@ std::optional<TraceDiff::Difference> TraceDiff::differenceAt(Side side, std::siz
        index < std::min(near + reach, other.trace.events.size()); ++index) {
     const GameTrace::Event& theirs = other.trace.events[index];
     const bool isSamePlace = other.placeKeys[theirs.frame] == own.placeKeys[ours.frame];
-    hasPlace = hasPlace || isSamePlace;
+    found.hasPlace = found.hasPlace || isSamePlace;
     if (ours.isLine() || (!other.isMatched[index] && !theirs.isLine()))
       std::erase_if(novel, [&](const TracedValue& value) { return gives(theirs, value.after); });
     if (other.isMatched[index] || theirs.kind != ours.kind) continue;
-    if (other.eventKeys[index] == own.eventKeys[event]) return std::nullopt;
-    isOnlyMoved =
-        isOnlyMoved || (!knowsChange && ours.isFieldWrite() && theirs.values == ours.values);
-    if (isSamePlace && (!counterpart || distanceOf(index) < distanceOf(*counterpart)))
-      counterpart = index;
+    if (other.eventKeys[index] == own.eventKeys[event]) return {.hasEvent = true};
+    found.isOnlyMoved =
+        found.isOnlyMoved || (!knowsChange && ours.isFieldWrite() && theirs.values == ours.values);
+    if (isSamePlace && (!found.counterpart || distanceOf(index) < distanceOf(*found.counterpart)))
+      found.counterpart = index;
   }
+  found.hasValues = novel.empty();
+  return found;
+}
+
+std::optional<TraceDiff::Difference> TraceDiff::differenceAt(Side side, std::size_t event,
+                                                             const Gap& gap) const {
+  const Run& own = runs[side];
+  const Run& other = runs[otherThan(side)];
+  const GameTrace::Event& ours = own.trace.events[event];
+  const std::size_t near =
+      std::min(gap.begin[otherThan(side)] + event - gap.begin[side], gap.end[otherThan(side)]);
+  const auto [hasEvent, hasPlace, isOnlyMoved, hasValues, counterpart] =
+      surroundingsOf(side, event, near);
+  if (hasEvent) return std::nullopt;
   Difference found{side == Now ? Lead::Kind::OnlyNow : Lead::Kind::OnlyBefore, own.times[event],
                    side, event, ours.frame};
   if (!ours.isLine()) {
@@ -157,12 +167,12 @@ std::optional<TraceDiff::Difference> TraceDiff::differenceAt(Side side, std::siz
     found.isSlight =
         isNamed ? isOnlyMoved ||
                       (counterpart && differsOnlyInName(ours, other.trace.events[*counterpart]))
-                : novel.empty() || (counterpart && other.trace.events[*counterpart].isFieldWrite());
+                : hasValues || (counterpart && other.trace.events[*counterpart].isFieldWrite());
     found.frame = partingFrame(side, event, counterpart.value_or(near));
     if (!counterpart || found.frame != ours.frame) return found;
   } else if (!counterpart) {
     const bool isChanged = !isShared(own.places[ours.frame].change);
-    found.isSlight = novel.empty() && (hasPlace || isChanged);
+    found.isSlight = hasValues && (hasPlace || isChanged);
     const bool followsMatch = event > 0 && event == gap.begin[side];
     if (isChanged) return found;
     found.frame = partingCall(side, event, near);
@@ -171,7 +181,7 @@ std::optional<TraceDiff::Difference> TraceDiff::differenceAt(Side side, std::siz
     found.frame = own.trace.events[event - 1].frame;
     return found;
   } else {
-    found.isSlight = novel.empty() && !contradicts(ours, other.trace.events[*counterpart]);
+    found.isSlight = hasValues && !contradicts(ours, other.trace.events[*counterpart]);
   }
   found.kind = Lead::Kind::Value;
   found.counterpart = counterpart;

@@ -61,7 +61,18 @@ class TraceDiff {
     std::array<std::size_t, 2> end;
   };
 
+  /// What the other build did around one event.
+  struct Surroundings {
+    bool hasEvent = false;  ///< It did just the same, in another order.
+    bool hasPlace = false;  ///< It ran the same line.
+    bool isOnlyMoved =
+        false;               ///< The same write has another stack, as after a new helper function.
+    bool hasValues = false;  ///< It gave all of the event's values.
+    std::optional<std::size_t> counterpart;
+  };
+
   void explain(const Gap& gap);
+  [[nodiscard]] Surroundings surroundingsOf(Side side, std::size_t event, std::size_t near) const;
   [[nodiscard]] std::optional<Difference> differenceAt(Side side, std::size_t event,
                                                        const Gap& gap) const;
   [[nodiscard]] std::size_t partingFrame(Side side, std::size_t event, std::size_t near) const;

@@ -63,6 +63,26 @@ Compression compressionOf(const Json& value) {
   return Compression::Archive;
 }
 
+void setOption(RecorderOptions& options, const Json& value) {
+  const std::string_view name = value.key();
+  if (name == "overwrite") options.overwrite = flagOf(value);
+  if (name == "compression") options.compression = compressionOf(value);
+  if (name == "hash_bits") options.hashBits = value.asInteger<int>();
+  if (name == "hash_interval") options.hashInterval = ticksOf(value);
+  if (name == "keyframe_interval") options.keyframeInterval = ticksOf(value);
+  if (name == "history" && !value.is(Json::Type::Null)) options.history = flagOf(value);
+  if (name == "history_budget" && !value.is(Json::Type::Null))
+    options.historyBudget = value.asSigned(0, INT64_MAX);
+  if (name == "keep_last_ticks") options.keepLastTicks = ticksOf(value);
+  if (name == "waits_for_keyframes") options.waitsForKeyframes = flagOf(value);
+  if (name == "rollback_window") options.rollbackWindow = ticksOf(value);
+  if (name == "keep_discarded_plays") options.keepsDiscardedPlays = flagOf(value);
+  if (name == "recent_state_ticks") options.recentStateTicks = ticksOf(value);
+  if (name == "recent_state_budget" && !value.is(Json::Type::Null))
+    options.recentStateBudget = value.asSigned(0, INT64_MAX);
+  if (name == "note_system") options.notesSystem = flagOf(value);
+}
+
 }  // namespace
 
 Header fromC(const replay_header& header) {
@@ -112,23 +132,7 @@ RecorderOptions parseOptions(std::string_view json) try {
                         "keyframe_interval", "history", "history_budget", "keep_last_ticks",
                         "waits_for_keyframes", "rollback_window", "keep_discarded_plays",
                         "recent_state_ticks", "recent_state_budget", "note_system"})) {
-    const std::string_view name = value.key();
-    if (name == "overwrite") options.overwrite = flagOf(value);
-    if (name == "compression") options.compression = compressionOf(value);
-    if (name == "hash_bits") options.hashBits = value.asInteger<int>();
-    if (name == "hash_interval") options.hashInterval = ticksOf(value);
-    if (name == "keyframe_interval") options.keyframeInterval = ticksOf(value);
-    if (name == "history" && !value.is(Json::Type::Null)) options.history = flagOf(value);
-    if (name == "history_budget" && !value.is(Json::Type::Null))
-      options.historyBudget = value.asSigned(0, INT64_MAX);
-    if (name == "keep_last_ticks") options.keepLastTicks = ticksOf(value);
-    if (name == "waits_for_keyframes") options.waitsForKeyframes = flagOf(value);
-    if (name == "rollback_window") options.rollbackWindow = ticksOf(value);
-    if (name == "keep_discarded_plays") options.keepsDiscardedPlays = flagOf(value);
-    if (name == "recent_state_ticks") options.recentStateTicks = ticksOf(value);
-    if (name == "recent_state_budget" && !value.is(Json::Type::Null))
-      options.recentStateBudget = value.asSigned(0, INT64_MAX);
-    if (name == "note_system") options.notesSystem = flagOf(value);
+    setOption(options, value);
   }
   return options;
 } catch (const Error& error) {

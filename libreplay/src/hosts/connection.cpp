@@ -230,6 +230,13 @@ const Json& Connection::receive(const Expected& expected, const TimeLimit& limit
   return answer;
 }
 
+/// A game that is being debugged has no time limit.
+Connection::Clock::duration Connection::countAgainstLimit(Clock::duration wait) const {
+  if (!monitor || !monitor->whileWaiting) return wait;
+  monitor->whileWaiting();
+  return {};
+}
+
 const Json& Connection::awaitAnswer(const Expected& expected, const TimeLimit& limit) {
   // Time is added up in short waits, so that a suspended program does not count its pause.
   Clock::duration waited{};
@@ -238,15 +245,14 @@ const Json& Connection::awaitAnswer(const Expected& expected, const TimeLimit& l
   for (std::size_t skipped = 0;;) {
     if (listener_) switchToSocket();
     const std::optional<std::string> held = std::exchange(heldLine_, std::nullopt);
-    const bool isBrief = listener_ || probe_ == Probe::SecondBegun;
+    const auto patience = listener_ || probe_ == Probe::SecondBegun ? listenInterval : 50ms;
     const std::optional<std::string_view> line =
-        held ? std::optional<std::string_view>(*held) : nextLine(isBrief ? listenInterval : 50ms);
+        held ? std::optional<std::string_view>(*held) : nextLine(patience);
     if (const Json* answer = line ? answerIn(*line, expected) : nullptr) return *answer;
 
     const Clock::time_point now = Clock::now();
     const auto gap = std::min<Clock::duration>(now - std::exchange(last, now), 1s);
-    const bool isDebugged = monitor && monitor->whileWaiting;
-    isDebugged ? monitor->whileWaiting() : void(waited += gap);
+    waited += countAgainstLimit(gap);
     silence = line ? Clock::duration() : silence + gap;
     const bool isLate = limit.time != 0ms && waited >= limit.time;
     const bool hasCandidate = filter_.hasCandidate() || (expected.mayBeEmpty && ownEmpties() > 0);

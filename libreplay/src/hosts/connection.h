@@ -56,6 +56,7 @@ class Connection {
   std::optional<std::string_view> nextLine(std::chrono::milliseconds longest);
   void switchToSocket();
   void letAnswersGather(std::size_t following);
+  [[nodiscard]] Clock::duration countAgainstLimit(Clock::duration wait) const;
   const Json& awaitAnswer(const Expected& expected, const TimeLimit& limit);
   /// Null if the line is something else, which is then skipped or kept as a candidate.
   const Json* answerIn(std::string_view line, const Expected& expected);

@@ -14,13 +14,11 @@ typedef struct {
   int apples;
   float sap;
 } Tree;
-REPLAY_STRUCT(Tree, REPLAY_FIELD(Tree, id), REPLAY_FIELD(Tree, apples), REPLAY_FIELD(Tree, sap));
 
 typedef struct {
   int gold;
   Tree trees[TREES];
 } Orchard;
-REPLAY_STRUCT(Orchard, REPLAY_FIELD(Orchard, gold), REPLAY_ARRAY_OF(Orchard, trees, Tree));
 
 static Orchard orchard;
 static unsigned dice;
@@ -94,6 +92,9 @@ static void step(void* game, const replay_tick* tick, replay_host* host) {
 
 #ifdef DESCRIBED
 #define STATE_SCHEMA "packed"
+
+REPLAY_STRUCT(Tree, REPLAY_FIELD(Tree, id), REPLAY_FIELD(Tree, apples), REPLAY_FIELD(Tree, sap));
+REPLAY_STRUCT(Orchard, REPLAY_FIELD(Orchard, gold), REPLAY_ARRAY_OF(Orchard, trees, Tree));
 
 static void view(void* game, replay_host* host) {
   (void)game;
