@@ -40,7 +40,7 @@ class StackReports {
   StackReports();
   StackReports(const StackReports&) = delete;
   StackReports& operator=(const StackReports&) = delete;
-  ~StackReports();
+  ~StackReports();  // NOLINT(performance-trivially-destructible): it is empty only on Windows.
 
   /// Call this in a forked copy that is to play the game. Any other copy reports nothing.
   static void moveToThisProcess();

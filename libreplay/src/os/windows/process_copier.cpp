@@ -6,6 +6,7 @@ ProcessCopier::Obstacle ProcessCopier::findObstacle() { return Obstacle::System;
 
 std::optional<std::string_view> ProcessCopier::run(std::chrono::microseconds /*mostProcessorTime*/,
                                                    const std::function<std::string()>& /*work*/) {
+  static_cast<void>(isInCopy_);
   return std::nullopt;
 }
 
