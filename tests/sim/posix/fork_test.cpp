@@ -21,6 +21,9 @@ bool inChild(const std::function<bool()>& work) {
 }
 
 TEST(ForkedChild, NeitherWritesNorFinishesItsParentsRecording) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "the sanitizer's allocator can stay locked in a fork of a process with threads";
+#endif
   for (const std::int64_t span : {0, 8}) {
     const TempFolder folder;
     const std::string path = folder / "game.rply";
