@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "container/crash_record.h"
 #include "container/messages.h"
 #include "container/record_checks.h"
 #include "container/source_list.h"
@@ -116,7 +117,7 @@ void writeEnding(BlockWriter& blocks, const Ending& ending) {
   }
   for (const UnknownBlock& block : ending.unknownBlocks) {
     const auto type = static_cast<BlockType>(block.type);
-    if (isKnown(type)) {
+    if (isKnown(type) || type == crashesBlock) {
       throw Error(
           ErrorCode::BadInput, blocks.name(),
           fmt::format("block type {} is not an unknown one; use a type above 255", block.type));

@@ -41,12 +41,14 @@ bool GroupStream::advance() {
     if (ending_.complete) break;
   }
   joined_.clear();
+  if (!ending_.complete) crashes_.storeIn(ending_);
   return false;
 }
 
 std::optional<Bytes> GroupStream::take(const Frame& frame) {
   const auto body = blocks_.take(frame);
-  const auto slot = isKnown(frame.type) ? static_cast<std::size_t>(frame.type) : 0;
+  const BlockType counted = frame.type == crashesBlock ? BlockType::Trailer : frame.type;
+  const auto slot = isKnown(counted) ? static_cast<std::size_t>(counted) : 0;
   if (body) bytesRead_[slot] += Frame::bytes + frame.length;
   if (body && frame.type == BlockType::Play) plays_.add(*body);
   if (body && frame.type == BlockType::LateHistory) LateHistory::check(frame, *body);
@@ -55,7 +57,7 @@ std::optional<Bytes> GroupStream::take(const Frame& frame) {
 
 void GroupStream::readBetweenGroups(const Frame& frame, Bytes body) {
   if (!isKnown(frame.type)) {
-    unknownBlocks_.add(frame, body, ending_);
+    readOptional(frame, body);
   } else if (frame.type == BlockType::Sources && joined_.empty()) {
     JoinedSources found = decodeSources(body);
     if (found.firstId != sources_.size()) malformed("its sources are out of order");
@@ -68,6 +70,10 @@ void GroupStream::readBetweenGroups(const Frame& frame, Bytes body) {
              !standsAnywhere(frame.type)) {
     malformed("the block is out of place");
   }
+}
+
+void GroupStream::readOptional(const Frame& frame, Bytes body) {
+  frame.type == crashesBlock ? crashes_.add(frame, body) : unknownBlocks_.add(frame, body, ending_);
 }
 
 void GroupStream::readGroup(Bytes commands) {
@@ -105,7 +111,7 @@ bool GroupStream::readOutcomes() {
     const auto body = take(*frame);
     if (!body) break;
     if (!isKnown(frame->type)) {
-      unknownBlocks_.add(*frame, *body, ending_);
+      readOptional(*frame, *body);
     } else if (isOutcome(frame->type) && (hadKeyframe || !group_.loadOutcome(frame->type, *body))) {
       malformed("the block does not belong to the chunk before it");
     }

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "container/block_reader.h"
+#include "container/crash_record.h"
 #include "container/envelope.h"
 #include "container/group_reader.h"
 #include "container/index.h"
@@ -40,11 +41,15 @@ class GroupStream {
   /// Whether the input stops before any block follows the group's chunk.
   [[nodiscard]] bool stopsAfterChunk() const { return stopsAfterChunk_; }
   [[nodiscard]] const Ending& ending() const { return ending_; }
+  /// A seek may pass over a journal's crashes, so they are taken from a stream that has read it
+  /// all.
+  void takeCrashesFrom(const GroupStream& whole) { crashes_ = whole.crashes_; }
   [[nodiscard]] std::map<std::string, std::uint64_t> bytesByContent() const;
 
  private:
   std::optional<Bytes> take(const Frame& frame);
   void readBetweenGroups(const Frame& frame, Bytes body);
+  void readOptional(const Frame& frame, Bytes body);
   void readGroup(Bytes commands);
   /// Returns false if the input ends there.
   bool readOutcomes();
@@ -62,6 +67,7 @@ class GroupStream {
   bool stopsAfterChunk_ = false;
   Ending ending_;
   UnknownBlockCollector unknownBlocks_;
+  LastCrashesBlock crashes_;
   // Indexed by block type. All unknown types are counted at index 0.
   std::array<std::uint64_t, static_cast<std::size_t>(BlockType::FirstUnassigned)> bytesRead_{};
 };

@@ -182,6 +182,7 @@ class Reader::Impl {
     }
     if (last.tick > found.endTick()) found.entries.push_back(last);
     if (!groups.ending().complete && !isInTail_) tail_.emplace(groups);
+    stream.takeCrashesFrom(groups);
     return found;
   }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "container/clip_start.h"
+#include "container/crash_record.h"
 #include "container/envelope.h"
 #include "container/group_reader.h"
 #include "container/history.h"
@@ -40,6 +41,7 @@ class Salvager {
     if (ended_ && !blocks_.atEnd()) skipRest("more data follows the end block");
     // A whole replay of no ticks, such as a saved game, is worth keeping too.
     if (!writer_ && result_.losses.empty()) writer_ = createWriter_(header_, false);
+    crashes_.storeIn(ending_);
     if (writer_) writer_->finish(ending_);
     return std::move(result_);
   }
@@ -100,7 +102,9 @@ class Salvager {
   }
 
   void use(const Frame& frame, Bytes body) {
-    if (!isKnown(frame.type)) {
+    if (frame.type == crashesBlock) {
+      crashes_.add(frame, body);
+    } else if (!isKnown(frame.type)) {
       unknownBlocks_.add(frame, body, ending_);
     } else if (isOutcome(frame.type)) {
       if (loaded_) group_.loadOutcome(frame.type, body);
@@ -254,6 +258,7 @@ class Salvager {
   bool ended_ = false;
   Ending ending_;
   UnknownBlockCollector unknownBlocks_;
+  LastCrashesBlock crashes_;
   Recovery result_;
   std::vector<Loss> lostSteps_;  // They join the result last, as they cost no ticks.
 };

@@ -10,6 +10,13 @@ namespace replay::bookkeeping {
 constexpr std::string_view recipe = "replay/recipe";
 /// At the end of a replay whose rejections a bless has changed. See verify/rejected_share.h.
 constexpr std::string_view rejections = "replay/rejections";
+/// At the end of a replay whose game failed. See container/crash_record.h.
+constexpr std::string_view crash = "replay/crash";
+constexpr std::string_view survivedCrash = "replay/survived-crash";
+
+inline bool isCrash(std::string_view attachmentName) {
+  return attachmentName == crash || attachmentName == survivedCrash;
+}
 
 /// Whether it holds a part of a file in a game's own format, which has its one place in that file.
 inline bool belongsToFormat(std::string_view attachmentName) {
@@ -24,7 +31,7 @@ inline bool isSpelling(std::string_view attachmentName) {
 
 /// Whether we made it, and so may drop it. A user may name an attachment as a spelling too.
 inline bool isBookkeeping(std::string_view attachmentName) {
-  return attachmentName == recipe || attachmentName == rejections ||
+  return attachmentName == recipe || attachmentName == rejections || isCrash(attachmentName) ||
          (isSpelling(attachmentName) && belongsToFormat(attachmentName));
 }
 

@@ -1,5 +1,6 @@
 #include "ops/inspect.h"
 
+#include "container/crash_record.h"
 #include "convert/formats.h"
 #include "edit/filter_reader.h"
 
@@ -63,6 +64,8 @@ InspectResult inspectReplay(RecordReader& replay, const InspectRequest& request)
   result.details = detailsOf(reader.ending());
   if (tally) result.players = tally->players();
   result.complete = reader.ending().complete;
+  result.crash = crashOf(reader.ending());
+  result.survivedCrash = survivedCrashOf(reader.ending());
   if (const auto* file = dynamic_cast<const Reader*>(&reader)) result.addFactsOf(*file);
   return result;
 }
@@ -157,6 +160,7 @@ void listMembers(Members& members, const InspectResult& result) {
       [&](std::string_view name, std::int64_t count) { members.add(name, count); });
   members.add("markers", result.markers).add("busiest", result.busiest);
   members.addIfSet("bytes", result.bytesByContent).add("complete", result.complete);
+  members.addIfSet("crash", result.crash).addIfSet("survivedCrash", result.survivedCrash);
   members.addIfSet("players", result.players);
 }
 

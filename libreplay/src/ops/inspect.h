@@ -5,6 +5,7 @@
 #include "convert/w3g/players.h"
 #include "core/members.h"
 #include "edit/summary.h"
+#include "replay/crash.h"
 #include "replay/reader.h"
 
 namespace replay {
@@ -28,6 +29,8 @@ struct InspectResult : Summary {
   std::map<std::string, std::string> details;  ///< See detailsOf().
   std::vector<w3g::Player> players;
   bool complete = true;
+  std::optional<Crash> crash;
+  std::optional<Crash> survivedCrash;
   std::optional<std::string> formatVersion;  ///< Only a .rply file has this and the next.
   std::map<std::string, std::uint64_t> bytesByContent;
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "cli/print/leads.h"
 #include "cli/print/words.h"
 #include "core/text.h"
 
@@ -79,6 +80,12 @@ class SummaryPrinter {
     if (summary_.attachments > 0) fact("attachments", std::to_string(summary_.attachments));
     summary_.forEachOtherKind(
         [&](std::string_view name, std::int64_t count) { fact(name, std::to_string(count)); });
+  }
+
+  void printEnd() {
+    if (summary_.survivedCrash) printCrash("survived", "", *summary_.survivedCrash);
+    if (summary_.crash) return printCrash("end", "crashed: ", *summary_.crash);
+    if (!summary_.complete) fact("end", "cut off, cause unknown");
   }
 
   void printRollbacks() {
@@ -161,6 +168,12 @@ class SummaryPrinter {
   void fact(std::string_view name, std::string_view value) {
     console_.line(fmt::format("  {:<12} {}", name, value));
   }
+  void printCrash(std::string_view name, std::string_view start, const Crash& crash) {
+    fact(name, fmt::format("{}{}{}", start, describe(crash),
+                           crash.tick ? fmt::format(" (tick {})", crash.tick->value) : ""));
+    for (const std::string& line : formatStack(crash.stack, std::string(17, ' ')))
+      console_.line(line);
+  }
   void heading(std::string_view text) {
     console_.line("");
     console_.line(text, Tone::Heading);
@@ -183,6 +196,7 @@ void printSummary(Context& context, const std::string& file, const InspectResult
   context.console.line(summary.complete ? file : file + " (incomplete)", Tone::Heading);
   SummaryPrinter printer(context.console, summary);
   printer.printHeader(summary.header);
+  printer.printEnd();
   printer.printTotals();
   printer.printFacts("Metadata", summary.header.metadata, true);
   printer.printFacts("Details", summary.details, false);
