@@ -17,6 +17,7 @@ in every tick. The environment's TRAITS may change it:
   ifwrong                 a fault of tick 20 needs a total other than 21
 
 The calls `save N` and `load N` keep the game's state and bring it back, without the recorder.
+`referee FILE FIELD` starts as the options say, allows 40 ticks, and gives `verdict,refused,value`.
 """
 
 import json
@@ -317,6 +318,36 @@ class Faults(Case):
         answers = self.record(*ticks(21), "step", traits="closes")
         self.assertEqual([each.outcome for each in answers[-2:]], ["ok", "refused"])
         self.expect(self.verify(), verdict="incomplete", ticks=21)
+
+
+@needs_library
+class Referee(Case):
+    def rule(self, traits="", field="total", **start):
+        settings = [f"set {name} {json.dumps(value, separators=(',', ':'))}"
+                    for name, value in start.items()]
+        return self.call(*settings, f"referee {FILE} {field}", traits=traits)[-1].text
+
+    def test_it_gives_the_value_from_the_servers_start_and_refuses_any_other(self):
+        self.record_well(*ticks(30), "finish", seed=7, config={"from": 2})
+        self.assertEqual(self.rule(seed=7, config={"from": 2}), "ok,,32")
+        self.assertEqual(self.rule(seed=8, config={"from": 2}), "incompatible,seed,")
+        self.assertEqual(self.rule(seed=7), "incompatible,config,")
+        self.assertEqual(self.rule(field="totl", seed=7, config={"from": 2}), "unchecked,,")
+
+    def test_a_saved_start_has_to_be_the_servers(self):
+        start = {"first_tick": 100, "start_state": {"ticks": 100, "time": 0, "total": 70}}
+        self.record_well(*ticks(3), "finish", **start)
+        self.assertEqual(self.rule(**start), "ok,,73")
+        self.assertEqual(self.rule(), "incompatible,start,")
+        start["start_state"]["total"] = 0
+        self.assertEqual(self.rule(**start), "incompatible,start,")
+
+    def test_a_changed_game_and_a_long_one_are_not_accepted(self):
+        self.record_well(*ticks(30), "finish", traits="slips")
+        self.assertEqual(self.rule(), "diverged,,30")
+        self.assertEqual(self.rule("throws"), "crashed,,")
+        self.record_well(*ticks(41), "finish")
+        self.assertEqual(self.rule(), "incompatible,ticks,")
 
 
 class Rollback(Case):

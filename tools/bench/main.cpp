@@ -32,6 +32,7 @@ constexpr auto topics = std::to_array<Topic>({
     {"baseline", passingWithBaseline},
     {"suite", suiteGrowth},
     {"peers", peerFiles},
+    {"referee", refereeQueue},
     {"bulk", bulk},
     {"large-state", largeState},
     {"history", historyOfPacked},

@@ -23,6 +23,7 @@ void checks(const Setting& setting);
 void passingWithBaseline(const Setting& setting);
 void suiteGrowth(const Setting& setting);
 void peerFiles(const Setting& setting);
+void refereeQueue(const Setting& setting);
 void bulk(const Setting& setting);
 void colonySpeed(const Setting& setting);
 void foreignFormats(const Setting& setting);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "core/parse_number.h"
 #include "replay/error.h"
 
@@ -13,6 +15,17 @@ std::uint64_t parseNumber(const std::string& text, std::uint64_t least, std::uin
   throw Error(
       ErrorCode::BadInput,
       fmt::format("\"{}\" will not do; give a whole number from {} to {}", text, least, most));
+}
+
+std::chrono::milliseconds parseSeconds(const std::string& given) {
+  const double seconds = parseDecimal<double>(given).value_or(-1);
+  const bool isInRange = seconds >= 0 && seconds <= 1e6;  // False for NaN.
+  if (!isInRange) {
+    throw Error(
+        ErrorCode::BadInput,
+        fmt::format("\"{}\" is not a number of seconds; write one such as 30 or 0.5", given));
+  }
+  return std::chrono::milliseconds(static_cast<std::int64_t>(std::ceil(seconds * 1000)));
 }
 
 Option& Arguments::add(std::string_view names, std::string_view value, std::string_view help,
@@ -50,6 +63,16 @@ void Arguments::collectInputs(std::vector<std::string>& files) {
     option.take = [&files, hasSuffix, take = std::move(option.take)](const std::string& given) {
       take(given);
       files.push_back(hasSuffix ? given.substr(0, given.rfind(':')) : given);
+    };
+  }
+}
+
+void Arguments::collectNames(std::vector<std::string>& names) {
+  for (Option& option : options_) {
+    option.take = [&names, name = option.names,
+                   take = std::move(option.take)](const std::string& given) {
+      take(given);
+      names.push_back(name);
     };
   }
 }

@@ -3,6 +3,7 @@
 // A subcommand's arguments as plain data, from which the parser, the help, the man page and the
 // shell completions are all made.
 
+#include <chrono>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -31,6 +32,8 @@ struct Option {
 
 /// Decimal digits only, so `010` is ten. Throws Error (BadInput).
 std::uint64_t parseNumber(const std::string& text, std::uint64_t least, std::uint64_t most);
+/// A number such as 30 or 0.5. Throws Error (BadInput).
+std::chrono::milliseconds parseSeconds(const std::string& given);
 
 /// Each function borrows the variable that it fills.
 class Arguments {
@@ -53,6 +56,8 @@ class Arguments {
 
   /// From now on, `files` gains each file that an option names as an input.
   void collectInputs(std::vector<std::string>& files);
+  /// From now on, `names` gains those of each option that is given.
+  void collectNames(std::vector<std::string>& names);
 
   [[nodiscard]] const std::deque<Option>& options() const { return options_; }
 

@@ -34,6 +34,8 @@ namespace Replay
         public readonly replay_reader_close ReaderClose;
         public readonly replay_verify Verify;
         public readonly replay_result_free ResultFree;
+        public readonly replay_referee Referee;
+        public readonly replay_ruling_free RulingFree;
         public readonly replay_serve Serve;
 
         public Functions(Func<string, IntPtr> find, string place)

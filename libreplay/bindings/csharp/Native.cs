@@ -118,6 +118,15 @@ namespace Replay
             public UIntPtr field_count;
         }
 
+        public struct replay_ruling
+        {
+            public byte* verdict, cause, refused, recorded_version, model_version;
+            public ulong seed;
+            public long failing_tick, ticks, commands, rejected;
+            public replay_entry* values;
+            public UIntPtr value_count;
+        }
+
         [UnmanagedFunctionPointer(C)]
         public delegate byte* replay_last_error();
         [UnmanagedFunctionPointer(C)]
@@ -168,6 +177,11 @@ namespace Replay
         public delegate replay_result* replay_verify(byte* path, replay_plugin* plugin, IntPtr game);
         [UnmanagedFunctionPointer(C)]
         public delegate void replay_result_free(replay_result* result);
+        [UnmanagedFunctionPointer(C)]
+        public delegate replay_ruling* replay_referee(
+            byte* path, replay_plugin* plugin, IntPtr game, replay_header* start, byte* options);
+        [UnmanagedFunctionPointer(C)]
+        public delegate void replay_ruling_free(replay_ruling* ruling);
         [UnmanagedFunctionPointer(C)]
         public delegate int replay_serve(replay_plugin* plugin, IntPtr game);
         [UnmanagedFunctionPointer(C)]

@@ -41,7 +41,7 @@ namespace Replay
                 var setup = new replay_recorder_setup
                 {
                     header = HeaderOf(options, pins),
-                    options = pins.Add(TextOf(options.Named, "options")),
+                    options = pins.Add(StartOptions.TextOf(options.Named, "options")),
                     plugin = &table,
                     spare_game = (IntPtr)(hosted.Spare != null ? 1 : 0),
                     write = hosted.WriteFunction,
@@ -138,30 +138,20 @@ namespace Replay
             hosted.Dispose();
         }
 
-        private string TextOf(object value, string what, Purpose use = Purpose.Compare, Form form = Form.Tree) =>
-            value == null ? "" : Encoding.UTF8.GetString(writer.Print(value, use, form, what).ToArray());
-
-        private replay_header HeaderOf(RecorderOptions options, Pins pins)
+        private static replay_header HeaderOf(RecorderOptions options, Pins pins)
         {
-            byte[] save = Encoding.UTF8.GetBytes(TextOf(options.StartState, "StartState", Purpose.Load, Form.Save));
             var metadata = new SortedDictionary<string, string>(options.Metadata, StringComparer.Ordinal);
             if (options.NoteSystem && !metadata.ContainsKey("build.runtime"))
             {
                 // Mono goes on to say who built it.
                 metadata["build.runtime"] = Regex.Match(RuntimeInformation.FrameworkDescription, @"^\D*[\d.]*").Value;
             }
-            return new replay_header
-            {
-                abi_version = AbiVersion,
-                seed = options.Seed,
-                config = pins.Add(TextOf(options.Config, "config")),
-                first_tick = options.FirstTick,
-                start_state = { data = save.Length > 0 ? pins.Add(save) : null, size = (UIntPtr)save.Length },
-                metadata = pins.Add(metadata, text => Encoding.UTF8.GetBytes(text ?? "")),
-                metadata_count = (UIntPtr)metadata.Count,
-                attachments = pins.Add(options.Attachments, data => data),
-                attachment_count = (UIntPtr)options.Attachments.Count,
-            };
+            replay_header header = options.Header(pins);
+            header.metadata = pins.Add(metadata, text => Encoding.UTF8.GetBytes(text ?? ""));
+            header.metadata_count = (UIntPtr)metadata.Count;
+            header.attachments = pins.Add(options.Attachments, data => data);
+            header.attachment_count = (UIntPtr)options.Attachments.Count;
+            return header;
         }
 
         private void Note(long status) => Failure = hosted.OutputFailure ?? (status != 0 ? c.Error().Message : null);

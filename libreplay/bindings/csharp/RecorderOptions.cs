@@ -4,22 +4,8 @@ using System.Collections.Generic;
 namespace Replay
 {
     /// <summary>How a game starts, and what its replay keeps.</summary>
-    public sealed class RecorderOptions
+    public sealed class RecorderOptions : StartOptions
     {
-        /// <summary>Given to Game.Start.</summary>
-        public ulong Seed { get; set; }
-
-        /// <summary>Given to Game.Start, as JSON.</summary>
-        public object Config { get; set; }
-
-        /// <summary>
-        /// A saved State, for a game that is resumed. It is loaded after Start. The game must be ILoadable.
-        /// </summary>
-        public object StartState { get; set; }
-
-        /// <summary>The number of the first tick, for a game that is resumed.</summary>
-        public long FirstTick { get; set; }
-
         /// <summary>Text that the tools show.</summary>
         public IDictionary<string, string> Metadata { get; } =
             new SortedDictionary<string, string>(StringComparer.Ordinal);

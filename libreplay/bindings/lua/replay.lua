@@ -7,6 +7,7 @@ return {
   record = require(folder .. ".recorder"),
   read = require(folder .. ".reader"),
   verify = hosting.verify,
+  referee = hosting.referee,
   serve = hosting.serve,
   note = require(folder .. ".notes").note,
   describe = require(folder .. ".packed.structs").describe,

@@ -471,7 +471,26 @@ typedef struct replay_result {
   size_t field_count;
 } replay_result;
 
-/* The next two run a game in this process, through the same table as a plug-in's, and call it on
+typedef struct replay_ruling {
+  /* "ok" if the commands are a possible run. Otherwise "incompatible" (it is refused), "diverged"
+   * (it claims another final state), "unchecked" (a field is missing), "failed", "crashed",
+   * "incomplete" or "corrupt". */
+  const char* verdict;
+  const char* cause;   /* Empty if the verdict is "ok". */
+  const char* refused; /* The part that is refused, such as "seed". Otherwise it is empty. */
+  const char* recorded_version;
+  const char* model_version;
+  uint64_t seed;
+  int64_t failing_tick; /* -1 if at no tick. */
+  int64_t ticks;        /* These three count what was played. */
+  int64_t commands;
+  int64_t rejected;
+  /* Each field's path, and its value as JSON. There are none unless every tick was played. */
+  const replay_entry* values;
+  size_t value_count;
+} replay_ruling;
+
+/* The next three run a game in this process, through the same table as a plug-in's, and call it on
  * the caller's thread. If the table has no create, its functions get `game`, and destroy is not
  * called. */
 
@@ -479,6 +498,18 @@ typedef struct replay_result {
  * are verdicts. It returns null only if the table is invalid or the game cannot be created. */
 REPLAY_API replay_result* replay_verify(const char* path, const replay_plugin* plugin, void* game);
 REPLAY_API void replay_result_free(replay_result* result);
+
+/* Plays a stranger's commands, as `replay verify --untrusted` does, but bounds no time or memory.
+ * The game gets the seed, config, first_tick and start_state of `start`, and a replay that has
+ * others is refused. `options` is null, or JSON with any of these:
+ *
+ *   {"values": ["score"], "sources": ["p1"], "max_ticks": 1000000, "max_commands": 10000000,
+ *    "any_seed": false}
+ *
+ * Whatever is wrong with the replay is a verdict. It returns null if the fault is the caller's. */
+REPLAY_API replay_ruling* replay_referee(const char* path, const replay_plugin* plugin, void* game,
+                                         const replay_header* start, const char* options);
+REPLAY_API void replay_ruling_free(replay_ruling* ruling);
 
 /* Lets `--model exec:...` use this process as its game, and returns 0 when that has ended. It
  * speaks the protocol on the socket that REPLAY_PORT and REPLAY_TOKEN name, if they are set and it

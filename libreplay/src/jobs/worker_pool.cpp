@@ -82,6 +82,25 @@ bool UntypedPool::runEncoded(std::size_t count, const OnBytes& onResult,
   return true;
 }
 
+void UntypedPool::serveEncoded(const std::function<std::optional<Buffer>(bool waits)>& nextItem,
+                               const OnBytes& onResult) {
+  for (std::size_t begun = 0, delivered = 0;;) {
+    for (WorkerSlot& slot : slots_) {
+      if (slot.busy || results_.size() >= mostWaitingResults) continue;
+      std::optional<Buffer> item = nextItem(begun == delivered);
+      if (!item) break;
+      assign(slot, {begun++, std::move(*item)});
+    }
+    if (begun == delivered) return;
+    if (!results_.contains(delivered)) {
+      collect();
+      continue;
+    }
+    ++delivered;
+    if (!deliverFirst(onResult)) return;
+  }
+}
+
 // Waking this process for every short item would slow the workers down.
 void UntypedPool::letResultsGather() const {
   if (resultsComeQuickly_)
@@ -217,7 +236,7 @@ void UntypedPool::watch(WorkerSlot& slot) {
   const bool isSilent = call == lastCall && (call & Heartbeat::Running) != 0;
   slot.silence = isSilent ? slot.silence + gap : Clock::duration();
   // While results are unread, the worker is already on a later item than the slot's.
-  if (slot.worker->channel.isReady()) return;
+  if (slot.worker->channel.isReady() || enforceLimits(slot)) return;
 
   const bool isStarting = (call & Heartbeat::Starting) != 0;
   const bool isLaunching = (call & Heartbeat::Launching) != 0;
@@ -241,6 +260,25 @@ void UntypedPool::watch(WorkerSlot& slot) {
     unfinishedItems += slot.item ? 1 : 0;
     slot = {};
   }
+}
+
+bool UntypedPool::enforceLimits(WorkerSlot& slot) {
+  const Clock::time_point now = slot.lastWatched;
+  const auto end = [&](ErrorCode code, const std::string& cause) {
+    replaceWorker(slot, code, cause, {}, heartbeatOf(slot).tick());
+    return true;
+  };
+  if (options_.itemTime > 0ms && now - slot.itemBegan > options_.itemTime)
+    return end(ErrorCode::Timeout,
+               fmt::format("it takes more than {} s", secondsIn(options_.itemTime)));
+  if (options_.itemMemory == 0 ||
+      now - std::max(slot.itemBegan, slot.lastWeighed) < watchInterval / 2) {
+    return false;
+  }
+  slot.lastWeighed = now;
+  return slot.worker->memoryInUse() > options_.itemMemory &&
+         end(ErrorCode::Limit,
+             fmt::format("it needs more than {} MiB of memory", options_.itemMemory >> 20));
 }
 
 void UntypedPool::endHang(WorkerSlot& slot, Message cause) {

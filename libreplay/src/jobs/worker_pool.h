@@ -18,6 +18,11 @@ struct Workers {
   std::function<bool()> isTimeUp;
   bool finishesItems = false;  ///< When the time is up, items go on for as long as they progress.
   OnNote note;                 ///< Is given the notes of each result.
+  /// An item that takes longer fails with Timeout. Zero means no limit.
+  std::chrono::milliseconds itemTime{};
+  /// An item fails with Limit once its worker and that one's children hold more bytes of memory.
+  /// Zero means no limit.
+  std::uint64_t itemMemory = 0;
 };
 
 /// The part of a WorkerPool that does not depend on the task. Its items and results are bytes.
@@ -35,6 +40,8 @@ class UntypedPool {
   UntypedPool(const Assignment& assignment, Workers options);
   bool runEncoded(std::size_t count, const OnBytes& onResult,
                   const std::function<Buffer(std::size_t)>& itemAt);
+  void serveEncoded(const std::function<std::optional<Buffer>(bool waits)>& nextItem,
+                    const OnBytes& onResult);
   void finishItems() { options_.finishesItems = true; }
 
  private:
@@ -50,7 +57,8 @@ class UntypedPool {
     std::uint64_t lastCall = 0;
     Clock::time_point itemBegan;
     Clock::time_point lastWatched;
-    Clock::duration silence{};  // How long the worker has been in that call.
+    Clock::time_point lastWeighed;  // When its memory was last looked at.
+    Clock::duration silence{};      // How long the worker has been in that call.
   };
 
   Heartbeat& heartbeatOf(const WorkerSlot& slot) {
@@ -65,6 +73,8 @@ class UntypedPool {
   std::size_t readOutput(WorkerSlot& slot) const;
   void endHang(WorkerSlot& slot, Message cause);
   void watch(WorkerSlot& slot);
+  /// Returns whether it has ended the item.
+  bool enforceLimits(WorkerSlot& slot);
   void finish(WorkerSlot& slot, WorkerReply reply);
   void replaceWorker(WorkerSlot& slot, ErrorCode code, Message cause, Failure failure,
                      std::optional<Tick> tick);
@@ -110,17 +120,23 @@ class WorkerPool : public UntypedPool {
   /// are ignored in the next run. A task with items needs `itemAt`, which makes one from its index.
   bool run(std::size_t count, const OnResult& onResult, const auto&... itemAt) {
     static_assert(sizeof...(itemAt) == (TakesItems<Task> ? 1 : 0));
-    const auto decode = [&](std::size_t index, JobResult<Buffer>& bytes) {
-      Result result{{}, std::move(bytes.error), bytes.seconds};
-      if (!bytes.value.empty()) result.value = decodeMessage<typename Task::Result>(bytes.value);
-      return onResult(index, result);
-    };
+    const OnBytes decode = decoding(onResult);
     if constexpr (TakesItems<Task>) {
       return runEncoded(count, decode,
                         [&](std::size_t index) { return encodeMessage(itemAt(index)...); });
     } else {
       return runEncoded(count, decode, nullptr);
     }
+  }
+
+  /// Runs items as they arrive. `nextItem(waits)` gives an optional one. If it gives none although
+  /// it may wait, there are no more.
+  void serve(const auto& nextItem, const OnResult& onResult) {
+    const auto encode = [&](bool waits) {
+      const std::optional<typename Task::Item> item = nextItem(waits);
+      return item ? std::optional(encodeMessage(*item)) : std::nullopt;
+    };
+    serveEncoded(encode, decoding(onResult));
   }
 
   /// Runs the first item alone, and to its end even if the time is up.
@@ -133,6 +149,15 @@ class WorkerPool : public UntypedPool {
     };
     run(1, keep, itemAt...);
     return only;
+  }
+
+ private:
+  static OnBytes decoding(const OnResult& onResult) {
+    return [&](std::size_t index, JobResult<Buffer>& bytes) {
+      Result result{{}, std::move(bytes.error), bytes.seconds};
+      if (!bytes.value.empty()) result.value = decodeMessage<typename Task::Result>(bytes.value);
+      return onResult(index, result);
+    };
   }
 };
 

@@ -5,6 +5,7 @@
 #include "ops/bless.h"
 #include "ops/convert.h"
 #include "ops/explore.h"
+#include "ops/referee.h"
 #include "ops/synctest.h"
 #include "ops/verify/baseline.h"
 #include "ops/verify/task.h"
@@ -12,10 +13,10 @@
 namespace replay {
 
 bool serveIfWorker(const std::vector<ModelFactory>& builtInModels) {
-  const std::array tasks = {taskType<VerifyTask>(),   taskType<BaselineTask>(),
-                            taskType<SyncTestTask>(), taskType<BlessTask>(),
-                            taskType<TrialTask>(),    taskType<RandomGameTask>(),
-                            taskType<ConvertTask>(),  taskType<BlameTask>()};
+  const std::array tasks = {
+      taskType<VerifyTask>(),  taskType<BaselineTask>(), taskType<SyncTestTask>(),
+      taskType<BlessTask>(),   taskType<TrialTask>(),    taskType<RandomGameTask>(),
+      taskType<ConvertTask>(), taskType<BlameTask>(),    taskType<RefereeTask>()};
   return serveIfWorker(builtInModels, tasks);
 }
 

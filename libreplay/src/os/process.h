@@ -62,6 +62,9 @@ class Process {
   bool hasEnded();
   /// See os::askForStack(). It reaches all that a program has started, but is not for a worker.
   void askForStack();
+  /// The bytes that it and all that it has started hold, apart from mapped files. On Windows it is
+  /// their peak.
+  [[nodiscard]] std::uint64_t memoryInUse() const;
   /// Kills it and waits for that. A process that is already ending keeps its own status.
   void stop();
 

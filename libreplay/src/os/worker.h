@@ -61,6 +61,7 @@ class Worker {
 
   /// Once the channel has ended: see Process::howItEnded().
   std::string howItEnded();
+  [[nodiscard]] std::uint64_t memoryInUse() const { return process_->memoryInUse(); }
 
   Channel channel;
   Pipe output;  ///< All that it prints. It waits if this is not read.

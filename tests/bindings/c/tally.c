@@ -182,6 +182,15 @@ static int run(const char* call, char* first, char* second, const char** text) {
     return system(command);
   }
   if (strcmp(call, "verify") == 0) *text = replay_verify(first, &table, &game)->verdict;
+  if (strcmp(call, "referee") == 0) {
+    sprintf(command, "{\"values\":[\"%s\"],\"max_ticks\":40}", second);
+    replay_ruling* ruling = replay_referee(first, &table, &game, &setup.header, command);
+    if (ruling == NULL) return -1;
+    sprintf(command, "%s,%s,%s", ruling->verdict, ruling->refused,
+            ruling->value_count > 0 ? (const char*)ruling->values[0].data : "");
+    *text = command;
+    replay_ruling_free(ruling);
+  }
   return strcmp(call, "serve") == 0 ? replay_serve(&table, &game) : 0;
 }
 

@@ -67,6 +67,12 @@ function calls.set(name, text)
   if group then options[group] = { [key] = json.decode(text) } else options[name] = json.decode(text) end
 end
 
+function calls.referee(path, field)
+  options.values, options.max_ticks = { field }, 40
+  local ruling = replay.referee(path, game, options)
+  return ("%s,%s,%s"):format(ruling.verdict, ruling.refused, ruling.values[field] or "")
+end
+
 function calls.stream(path)
   local file = assert(io.open(path, "wb"))
   recorder = replay.record(function(bytes) assert(file:write(bytes) and file:flush()) end, game, options)

@@ -73,6 +73,9 @@ def run(call, first=None, second=None):
                                       **options)
     elif call == "verify":
         return libreplay.verify(first, game).verdict
+    elif call == "referee":
+        ruling = libreplay.referee(first, game, values=[second], max_ticks=40, **options)
+        return f"{ruling.verdict},{ruling.refused},{ruling.values.get(second, '')}"
     elif call == "save":
         saves[first] = pickle.dumps(game.now)
     elif call == "load":

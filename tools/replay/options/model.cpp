@@ -1,29 +1,10 @@
 #include "cli/options/model.h"
 
-#include <fmt/format.h>
-
-#include <cmath>
-
 #include "cli/interrupt.h"
-#include "core/parse_number.h"
 #include "hosts/libretro/emulator.h"
 #include "record/new_game.h"
 
 namespace replay::cli {
-namespace {
-
-std::chrono::milliseconds parseSeconds(const std::string& given) {
-  const double seconds = parseDecimal<double>(given).value_or(-1);
-  const bool isInRange = seconds >= 0 && seconds <= 1e6;  // False for NaN.
-  if (!isInRange) {
-    throw Error(
-        ErrorCode::BadInput,
-        fmt::format("\"{}\" is not a number of seconds; write one such as 30 or 0.5", given));
-  }
-  return std::chrono::milliseconds(static_cast<std::int64_t>(std::ceil(seconds * 1000)));
-}
-
-}  // namespace
 
 void ModelOptions::declareGame(Arguments& arguments) {
   arguments.text("--model", "MODEL", name,

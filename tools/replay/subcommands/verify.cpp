@@ -4,6 +4,7 @@
 
 #include "cli/interrupt.h"
 #include "cli/options/checking.h"
+#include "cli/options/referee.h"
 #include "cli/options/workers.h"
 #include "cli/print/corpus.h"
 #include "cli/reports.h"
@@ -44,9 +45,12 @@ class Verify final : public Action {
                   [this](const std::string& given) { parseShard(given); });
     arguments.flag("--list", lists_, "Print the paths of the replays, and verify none");
     arguments.flag("--merge", merge_, "The paths hold results from --json: report them as one run");
+    referee_.declare(arguments);
   }
 
   Exit run(Context& context) override {
+    referee_.requireFit();
+    if (referee_.isUntrusted) return referee_.run(context, check_, paths_);
     printer_.prepare();
     try {
       const Exit status = merge_ ? merge(context) : verify(context);
@@ -210,6 +214,7 @@ class Verify final : public Action {
   CheckOptions check_;
   CorpusPrinter printer_;
   VerifyRequest request_;
+  RefereeArguments referee_;
   bool failFast_ = false;
   bool bisect_ = false;
   bool merge_ = false;
@@ -225,8 +230,8 @@ Subcommand verifyCommand() {
       .examples = {"verify game.rply", "verify", "verify --against git:main",
                    "verify peer2.rply --as-played", "verify replays/ --junit report.xml --coverage",
                    "verify game.rply --against 'exec:old/replay host'",
-                   "verify replays/ --shard 2/4 --json > shard2.json",
-                   "verify --merge shard*.json"},
+                   "verify replays/ --shard 2/4 --json > shard2.json", "verify --merge shard*.json",
+                   "verify entry.rply --untrusted --seed 7 --print score"},
       .create = createAction<Verify>};
 }
 

@@ -2,9 +2,11 @@
 
 local ffi = require("ffi")
 local folder = (...):match(".*%.")
+local json = require(folder .. "json")
 local library = require(folder .. "library")
 local plugin = require(folder .. "plugin")
 local stack = require(folder .. "stack")
+local start = require(folder .. "start")
 
 local hosting = {}
 
@@ -32,6 +34,31 @@ function hosting.verify(path, game)
   end
   library.load().replay_result_free(native)
   return result
+end
+
+function hosting.referee(path, game, options)
+  if type(path) ~= "string" then error("replay: referee takes a replay's path, then the game", 2) end
+  local C, hosted = library.load(), plugin.new(game)
+  local header = ffi.new("replay_header")
+  hosted.kept = {}
+  start.fill(header, options or {}, function(value)
+    table.insert(hosted.kept, value)
+    return value
+  end)
+  local named = start.other_options(options or {})
+  local native = library.check(plugin.run(hosted, C.replay_referee, path, hosted.table, nil, header, named))
+  local ruling = { failing_tick = tick_or_nil(native.failing_tick), seed = native.seed, values = {} }
+  for _, name in ipairs({ "verdict", "cause", "refused", "recorded_version", "model_version" }) do
+    ruling[name] = ffi.string(native[name])
+  end
+  for _, name in ipairs({ "ticks", "commands", "rejected" }) do ruling[name] = tonumber(native[name]) end
+  ruling.ok = ruling.verdict == "ok"
+  for i = 0, tonumber(native.value_count) - 1 do
+    local entry = native.values[i]
+    ruling.values[ffi.string(entry.name)] = json.decode(ffi.string(entry.data, entry.size), true)
+  end
+  C.replay_ruling_free(native)
+  return ruling
 end
 
 function hosting.serve(game)

@@ -6,13 +6,9 @@ local calls = require(folder .. "game")
 local json = require(folder .. "json")
 local library = require(folder .. "library")
 local plugin = require(folder .. "plugin")
-local state = require(folder .. "state")
+local start = require(folder .. "start")
 
 local C
-
--- These options go into the replay's header, and the library reads all others by name.
-local IN_HEADER =
-  { seed = true, config = true, start_state = true, first_tick = true, metadata = true, attachments = true }
 
 local Recorder = {}
 Recorder.__index = Recorder
@@ -76,14 +72,6 @@ function Recorder:finish()
   return self.ticks_left_out
 end
 
-local function seed_of(value)
-  if ffi.istype("uint64_t", value) then return value end
-  if type(value) == "number" and value >= 0 and value <= 2 ^ 53 and value % 1 == 0 then
-    return ffi.new("uint64_t", value)
-  end
-  error(("replay: the seed %s must be a whole number from 0 to 2^53, or a uint64_t"):format(tostring(value)), 0)
-end
-
 local function metadata_of(options)
   if not options.note_system or options.note_system == 0 then return options.metadata end
   local love = rawget(_G, "love")
@@ -110,22 +98,13 @@ local function setup_of(options, kept)
     end
     return entries, #names
   end
-  local setup, named = ffi.new("replay_recorder_setup"), {}
+  local setup = ffi.new("replay_recorder_setup")
   local header = setup.header
   setup.has_late_channels = 1
-  header.abi_version, header.seed = library.ABI_VERSION, seed_of(options.seed or 0)
-  header.first_tick = options.first_tick or 0
-  if options.config ~= nil then header.config = keep(json.encode(options.config, "config")) end
-  if options.start_state ~= nil then
-    local save = keep(ffi.string(state.encode(options.start_state, "start_state")))
-    header.start_state = { save, #save }
-  end
+  start.fill(header, options, keep)
   header.metadata, header.metadata_count = entries_of(metadata_of(options), "metadata")
   header.attachments, header.attachment_count = entries_of(options.attachments, "attachments")
-  for _, name in ipairs(calls.sorted_names(options, "options")) do
-    if not IN_HEADER[name] then named[name] = options[name] end
-  end
-  if next(named) then setup.options = keep(json.encode(named, "options")) end
+  setup.options = keep(start.other_options(options))
   if ffi.os ~= "Windows" then setup.fork = plugin.fork end
   return setup
 end

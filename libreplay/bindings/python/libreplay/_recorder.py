@@ -28,6 +28,20 @@ class RecordingWarning(RuntimeWarning):
     """Something was not recorded. The game plays on."""
 
 
+def start_header(plugin: Plugin, seed: int, config: Any, start_state: Any, first_tick: int) -> Any:
+    """The replay_header of a game that starts so."""
+    if not 0 <= seed < 2**64:
+        raise ValueError(f"the seed is {seed}; use one from 0 to 2**64 - 1")
+    encode = plugin.inputs.text_of
+    header = library().replay_header(c.ABI_VERSION, seed=seed, first_tick=first_tick,
+                                     config=b"" if config is None else encode(config, "config"))
+    if start_state is not None:
+        # The struct holds only the address of these bytes.
+        header.kept = save = encode(start_state, "start_state")
+        header.start_state = cast(c_char_p(save), c_void_p), len(save)
+    return header
+
+
 class Recorder:
     """Starts `game`, and records it into a file, or into a function that takes bytes.
 
@@ -45,17 +59,11 @@ class Recorder:
                  config: Any = None, start_state: Any = None, first_tick: int = 0,
                  metadata: Mapping[str, str] | None = None,
                  attachments: Mapping[str, bytes] | None = None, **options: Any) -> None:
-        if not 0 <= seed < 2**64:
-            raise ValueError(f"the seed is {seed}; use one from 0 to 2**64 - 1")
         self._library = native = library()
         self._add, self._step = native.replay_recorder_add, native.replay_recorder_step
         self._plugin = plugin = Plugin(game, True, options.get("hash_interval", 1) == 1)
         encode = plugin.inputs.text_of
-        header = native.replay_header(c.ABI_VERSION, seed=seed, first_tick=first_tick,
-                                      config=b"" if config is None else encode(config, "config"))
-        if start_state is not None:
-            save = encode(start_state, "start_state")
-            header.start_state = cast(c_char_p(save), c_void_p), len(save)
+        header = start_header(plugin, seed, config, start_state, first_tick)
         texts = {key: str(value).encode() for key, value in (metadata or {}).items()}
         if options.get("note_system"):
             runtime = f"{platform.python_implementation()} {platform.python_version()}"

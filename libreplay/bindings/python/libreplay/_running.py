@@ -51,7 +51,7 @@ def verify(path: FilePath, game: Game) -> Result:
     plugin = Plugin(game)
     found = native.replay_verify(os.fsencode(path), plugin.table, None)
     try:
-        exception = _exception_of(plugin)
+        exception = exception_of(plugin)
         result = checked(found)[0]
         fields = [Field(c.text_of(each.path), json.loads(each.expected), json.loads(each.actual))
                   for each in result.fields[:result.field_count]]
@@ -72,7 +72,7 @@ def serve(game: Game) -> None:
     plugin.on_exception = _print_cause
     with reporting_stacks():
         status = native.replay_serve(plugin.table, None)
-    _exception_of(plugin)
+    exception_of(plugin)
     checked(status)
 
 
@@ -83,7 +83,7 @@ def _print_cause(error: Exception) -> None:
         traceback.print_exception(type(cause), cause, cause.__traceback__)
 
 
-def _exception_of(plugin: Plugin) -> Exception | None:
+def exception_of(plugin: Plugin) -> Exception | None:
     """Raises one that should end the program, such as KeyboardInterrupt."""
     if plugin.raised is None or isinstance(plugin.raised, Exception):
         return plugin.raised

@@ -4,26 +4,12 @@
 #include <fmt/ranges.h>
 
 #include "convert/discovery.h"
-#include "core/byte_order_mark.h"
 #include "core/text.h"
+#include "ops/batch/path_queue.h"
 #include "os/paths.h"
 
 namespace replay {
 namespace {
-
-/// The paths are one to a line, or each ends with a zero byte, as `find -print0` writes them.
-std::vector<std::string> pathsListedIn(std::string_view list) {
-  const char separator = list.find('\0') != std::string_view::npos ? '\0' : '\n';
-  list = withoutByteOrderMark(list);
-  std::vector<std::string> paths;
-  while (!list.empty()) {
-    std::string_view path = list.substr(0, list.find(separator));
-    list.remove_prefix(std::min(list.size(), path.size() + 1));
-    if (separator == '\n' && path.ends_with('\r')) path.remove_suffix(1);
-    if (!path.empty()) paths.emplace_back(path);
-  }
-  return paths;
-}
 
 std::string skippedNote(const std::string& folder, std::span<const std::string> files) {
   const auto shown = files.first(std::min<std::size_t>(files.size(), 10));
@@ -46,8 +32,8 @@ bool ReplayPaths::names(const std::string& path) const {
 std::vector<InputFile> ReplayPaths::expand(const ReadOptions& options, const OnNote& note) const {
   std::vector<std::string> all = paths;
   if (!listFile.empty()) {
-    for (std::string& path : pathsListedIn(os::readFileOrStandardInput(listFile)))
-      all.push_back(std::move(path));
+    for (PathQueue list(listFile); std::optional<std::string> path = list.next();)
+      all.push_back(std::move(*path));
   }
   if (all.empty()) throw Error(ErrorCode::BadInput, "no replay was named; give a file or a folder");
   std::vector<InputFile> files;

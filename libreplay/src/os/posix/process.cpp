@@ -9,9 +9,11 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <sstream>
 
 #include "os/own_process.h"
+#include "os/paths.h"
 #include "os/posix/files.h"
 #include "os/posix/signals.h"
 #include "os/stacks.h"
@@ -96,6 +98,21 @@ pid_t spawn(const Launch& launch, const SpawnOptions& options, pid_t group) {
   return id;
 }
 
+/// A process that ends meanwhile counts as nothing.
+std::uint64_t pagesOfTree(pid_t process) {
+  const std::string folder = fmt::format("/proc/{}", process);
+  std::uint64_t mapped = 0;
+  std::uint64_t resident = 0;
+  std::uint64_t ofFiles = 0;
+  std::ifstream(folder + "/statm") >> mapped >> resident >> ofFiles;
+  std::uint64_t pages = resident - std::min(resident, ofFiles);
+  for (const std::string& thread : namesIn(folder + "/task")) {
+    std::ifstream children(fmt::format("{}/task/{}/children", folder, thread));
+    for (pid_t child = 0; children >> child;) pages += pagesOfTree(child);
+  }
+  return pages;
+}
+
 }  // namespace
 
 /// Kills and reaps a process that has not been reaped.
@@ -152,6 +169,10 @@ bool Process::hasEnded() {
 
 void Process::askForStack() {
   if (!handles_->guard.isReaped) os::askForStack(-handles_->guard.id);
+}
+
+std::uint64_t Process::memoryInUse() const {
+  return pagesOfTree(handles_->program.id) * ::sysconf(_SC_PAGESIZE);
 }
 
 void Process::stop() {

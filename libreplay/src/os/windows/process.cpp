@@ -174,6 +174,13 @@ bool Process::hasEnded() {
 
 void Process::askForStack() {}
 
+std::uint64_t Process::memoryInUse() const {
+  JOBOBJECT_EXTENDED_LIMIT_INFORMATION use{};
+  ::QueryInformationJobObject(handleOf(handles_->job), JobObjectExtendedLimitInformation, &use,
+                              sizeof use, nullptr);
+  return use.PeakJobMemoryUsed;
+}
+
 void Process::stop() {
   ::TerminateJobObject(handleOf(handles_->job), 1);
   ::WaitForSingleObject(handleOf(handles_->process), INFINITE);

@@ -89,6 +89,21 @@ public class Tally : Game
         }
     }
 
+    private string Referee(string path, string field)
+    {
+        var rules = new RefereeOptions
+        {
+            Seed = Options.Seed,
+            Config = Options.Config,
+            StartState = Options.StartState,
+            FirstTick = Options.FirstTick,
+            Values = { field },
+            MaxTicks = 40,
+        };
+        Ruling ruling = Host.Referee(path, this, rules);
+        return $"{ruling.Verdict},{ruling.Refused},{string.Concat(ruling.Values.Values)}";
+    }
+
     private string Run(string[] words)
     {
         switch (words[0])
@@ -112,6 +127,7 @@ public class Tally : Game
                 Process.Start("prlimit", $"--pid {Process.GetCurrentProcess().Id} --fsize={words[1]}:").WaitForExit();
                 break;
             case "verify": return Host.Verify(words[1], this).Verdict;
+            case "referee": return Referee(words[1], words[2]);
             case "serve": Host.Serve(this); break;
         }
         return recorder?.Failure ?? "";

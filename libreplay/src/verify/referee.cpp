@@ -1,0 +1,84 @@
+#include "replay/referee.h"
+
+#include "core/error_from.h"
+#include "replay/reader.h"
+#include "verify/final_values.h"
+#include "verify/submission.h"
+
+namespace replay {
+namespace {
+
+void setFailure(Ruling& ruling, const CheckResult& result) {
+  ruling.verdict = result.verdict;
+  ruling.cause = result.cause;
+  ruling.failingTick = result.failingTick;
+  ruling.failure = result.failure;
+}
+
+/// Returns the game's failure, or Ok if it has played every tick.
+CheckResult playCommands(Simulation& simulation, Ruling& ruling) {
+  while (const TickRecord* record = simulation.step(never)) {
+    ++ruling.ticks;
+    ruling.commands += std::ssize(record->commands);
+    ruling.rejected += std::ssize(simulation.output().rejections);
+    if (!simulation.output().brokenInvariant.empty()) return brokenInvariantIn(simulation);
+  }
+  return {};
+}
+
+CheckResult judgeEnd(Submission& submission, Simulation& simulation, const RefereeOptions& options,
+                     Ruling& ruling) {
+  if (!submission.ending().complete) return {Verdict::Incomplete, "it is cut off"};
+  const bool differs = submission.claimsOtherHash([&] { return simulation.gameHash(); });
+  FinalValues values = FinalValues::of(simulation.model(), options.values);
+  ruling.values = std::move(values.json);
+  if (differs) {
+    const bool isSameVersion = ruling.recordedVersion == ruling.modelVersion;
+    return {Verdict::Diverged,
+            "its commands do not give the final state that it claims" +
+                (isSameVersion ? "" : ", and it names another version: " + ruling.recordedVersion)};
+  }
+  return values.problem.empty() ? CheckResult() : CheckResult{Verdict::Unchecked, values.problem};
+}
+
+}  // namespace
+
+Ruling referee(RecordReader& reader, Model& model, const RefereeOptions& options) {
+  const ModelInfo game = model.info();
+  Ruling ruling{.seed = options.seed.value_or(reader.header().seed),
+                .recordedVersion = excerptOf(reader.header().model.version),
+                .modelVersion = game.version};
+  std::optional<Message> refusedStart;
+  try {
+    Submission submission(reader, game, options);
+    Simulation simulation(submission, model);
+    try {
+      simulation.start({});
+      submission.requireTickRate(model.info().tickRate);
+      const CheckResult played = playCommands(simulation, ruling);
+      setFailure(ruling,
+                 played.isOk() ? judgeEnd(submission, simulation, options, ruling) : played);
+    } catch (const RefusedPart&) {
+      throw;
+    } catch (...) {
+      setFailure(ruling, caughtModelFailure(simulation));
+      if (ruling.verdict == Verdict::Incompatible) refusedStart = ruling.cause.withoutFile();
+    }
+  } catch (const RefusedPart& refusal) {
+    setFailure(ruling, {Verdict::Incompatible, refusal.cause, refusal.tick});
+    ruling.refused = refusal.part;
+  } catch (const Error& error) {
+    setFailure(ruling, {Verdict::Corrupt, error.message()});
+  }
+  if (refusedStart) throw Error(ErrorCode::Incompatible, *refusedStart);
+  return ruling;
+}
+
+Ruling referee(const std::string& path, Model& model, const RefereeOptions& options) {
+  std::optional<Reader> reader;
+  const std::optional<Error> error = errorFrom([&] { reader.emplace(path); });
+  if (reader) return referee(*reader, model, options);
+  return {Verdict::Corrupt, error ? error->message() : ""};
+}
+
+}  // namespace replay
