@@ -53,7 +53,12 @@ CheckResult BuildPair::firstDifference() {
 }
 
 CheckResult BuildPair::differenceAt(Tick tick) {
-  const auto [before, now] = onBoth([&](Side side) { return builds.at(side).snapshotAt(tick); });
+  const auto [before, now] = onBoth([&](Side side) {
+    const ReplayedBuild& each = builds.at(side);
+    const std::unique_ptr<Model> model = each.build.create();
+    engines.at(side) = engineOf(*model);
+    return Snapshot::at(tick, *each.open(), *model, each.playback);
+  });
   hashes[tick] = {before.hash, now.hash};
   CheckResult result = differenceOf(before, now);
   if (result.isOk()) return result;

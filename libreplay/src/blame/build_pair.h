@@ -5,6 +5,7 @@
 #include <map>
 
 #include "blame/source_match.h"
+#include "sim/engine.h"
 #include "verify/compare_runs.h"
 
 namespace replay {
@@ -42,6 +43,12 @@ class BuildPair {
   std::array<ReplayedBuild, 2> builds;  ///< By side.
   /// What each side hashed at the ticks that differenceAt() has looked at.
   std::map<Tick, std::array<GameHash, 2>> hashes;
+  std::array<Engine, 2> engines;  ///< By side. differenceAt() finds them out.
+
+  [[nodiscard]] bool enginesDiffer() const {
+    return !engines[Before].name.empty() && !engines[Now].name.empty() &&
+           engines[Before].name != engines[Now].name;
+  }
 
  private:
   bool canRunTogether_ = true;

@@ -6,7 +6,8 @@ using Clock = std::chrono::steady_clock;
 
 GameProcess::GameProcess(const os::Launch& launch, const TimeLimit& startLimit,
                          std::function<bool()> shouldStop)
-    : connection(launch, launch.shellCommand.has_value(), std::move(shouldStop)) {
+    : connection(launch, launch.shellCommand.has_value(), std::move(shouldStop)),
+      renewalLimit(startLimit) {
   const Clock::time_point begun = Clock::now();
   JsonWriter hello;
   hello.beginObject().member("op", "hello").member("protocol", protocol::version).endObject();
@@ -14,6 +15,8 @@ GameProcess::GameProcess(const os::Launch& launch, const TimeLimit& startLimit,
   if (answer.find("error") != nullptr) throw Error(ErrorCode::Io, protocol::readError(answer));
   try {
     greeting = protocol::readGreeting(answer);
+    if (const Json* member = answer.find("engine")) engine = member->raw();
+    if (const Json* member = answer.find("renews")) canRenew = member->asBool();
   } catch (const Error& error) {
     throw error.at("its answer to hello");
   }
@@ -41,8 +44,25 @@ bool GameProcess::catchUp() try {
   return false;
 }
 
+bool GameProcess::renew() try {
+  isRetired = hasPlayed = hasSwitchedSchema = false;
+  connection.send("{\"op\":\"renew\"}\n");
+  return connection.receive({"renewed"}, renewalLimit).find("renewed") != nullptr;
+} catch (const Error&) {
+  return false;
+}
+
+void ProcessKeeper::retire() {
+  if (idle && idle->canRenew) {
+    idle->isRetired = true;
+  } else {
+    idle.reset();
+  }
+}
+
 std::unique_ptr<GameProcess> ProcessKeeper::take() {
   if (idle && !idle->catchUp()) idle.reset();
+  if (idle && idle->isRetired && !idle->renew()) idle.reset();
   return std::move(idle);
 }
 

@@ -20,9 +20,15 @@ struct GameProcess {
   /// Waits out the steps that are under way, unless starting anew would be quicker. Returns whether
   /// the game is then idle.
   bool catchUp();
+  /// Has an idle game load itself anew. Returns whether it did.
+  bool renew();
 
   Connection connection;
   protocol::Greeting greeting;
+  std::optional<std::string> engine;  ///< The JSON of that member of the greeting.
+  bool canRenew = false;
+  bool isRetired = false;  ///< It must be renewed before it plays again.
+  TimeLimit renewalLimit;
   std::deque<Tick> promised;  ///< Steps that were sent, and not yet answered.
   bool hasSwitchedSchema = false;
   bool hasPlayed = false;
@@ -40,8 +46,10 @@ struct ProcessKeeper {
 
   /// The process, once it is idle. Null if there is none that may be used.
   std::unique_ptr<GameProcess> take();
+  /// Sees to it that the next model gets a game which has just been loaded.
+  void retire();
   void dropUsedProcess() {
-    if (idle && idle->hasPlayed) idle.reset();
+    if (idle && idle->hasPlayed) retire();
   }
 };
 

@@ -6,9 +6,11 @@
 
 #include "abi/server.h"
 #include "core/text.h"
+#include "hosts/game_process.h"
 #include "hosts/libretro/emulator.h"
 #include "hosts/plugin_model.h"
 #include "hosts/process_model.h"
+#include "hosts/script_model.h"
 #include "os/child_process.h"
 #include "os/paths.h"
 #include "os/shared_library.h"
@@ -34,7 +36,14 @@ void requireRom(const ModelInfo& recorded, const std::string& path) {
 
 }  // namespace
 
-bool isCommand(const std::string& name) { return name.starts_with(execPrefix); }
+bool isCommand(const std::string& name) {
+  return name.starts_with(execPrefix) || ScriptModel::named(name);
+}
+
+std::string commandOf(const std::string& name) {
+  const std::optional<ScriptModel> script = ScriptModel::named(name);
+  return script ? script->command() : name.substr(execPrefix.size());
+}
 
 bool runsInOwnProcess(const std::string& name) {
   return isCommand(name) || name.starts_with(libretro::prefix);
@@ -46,6 +55,8 @@ bool isPluginPath(const std::string& name) {
 
 std::string modelIn(const std::string& folder, const std::string& name) {
   if (os::normalPath(folder) == ".") return name;
+  if (const auto script = ScriptModel::named(name))
+    return ScriptModel{script->engine, os::joinPath(folder, script->path)}.name();
   if (isCommand(name))
     return std::string(execPrefix) + os::inFolder(folder, name.substr(execPrefix.size()));
   const std::size_t pathStart = name.starts_with(libretro::prefix) ? libretro::prefix.size() : 0;
@@ -86,19 +97,23 @@ ModelFactory ModelFinder::named(const std::string& name) const {
   std::vector<std::string_view> names;
   names.reserve(builtIn_.size());
   for (const ModelFactory& factory : builtIn_) names.push_back(factory.name);
-  throw Error(ErrorCode::BadInput, fmt::format("there is no model \"{}\"; {} (a game of your own "
-                                               "is ./PLUGIN.so, exec:COMMAND or libretro:CORE)",
-                                               name, suggestName(name, names)));
+  throw Error(
+      ErrorCode::BadInput,
+      fmt::format(
+          "there is no model \"{}\"; {} (a game of your own "
+          "is ./PLUGIN.so, exec:COMMAND, node:FILE, chromium:FILE, firefox:FILE or libretro:CORE)",
+          name, suggestName(name, names)));
 }
 
 ModelFactory ModelFinder::kept(const std::string& name,
                                std::shared_ptr<ProcessKeeper> keeper) const {
-  return commandFactory(name.substr(execPrefix.size()), {.timeout = choice_.timeout,
-                                                         .shouldStop = shouldStop,
-                                                         .startTimeout = choice_.startTimeout,
-                                                         .keeper = std::move(keeper),
-                                                         .monitor = monitor,
-                                                         .environment = environment});
+  return commandFactory(commandOf(name), {.name = name,
+                                          .timeout = choice_.timeout,
+                                          .shouldStop = shouldStop,
+                                          .startTimeout = choice_.startTimeout,
+                                          .keeper = std::move(keeper),
+                                          .monitor = monitor,
+                                          .environment = environment});
 }
 
 ModelFactory ModelFinder::inNewProcess(const std::string& name) const {
@@ -110,6 +125,16 @@ ModelFactory ModelFinder::inNewProcess(const std::string& name) const {
                                .startTimeout = choice_.startTimeout,
                                .monitor = monitor};
   return {name, [options] { return createProcessModel(options); }};
+}
+
+ModelFactory ModelFinder::inFreshState(const std::string& name) const {
+  const std::optional<ScriptModel> script = ScriptModel::named(name);
+  if (!script || !script->isBrowser()) return inNewProcess(name);
+  const auto keeper = std::make_shared<ProcessKeeper>();
+  return {name, [keeper, browser = kept(name, keeper)] {
+            keeper->retire();
+            return browser.create();
+          }};
 }
 
 std::optional<ModelFactory> ModelFinder::find(const Header& header) const {

@@ -14,8 +14,9 @@ struct ProcessKeeper;
 struct ProcessMonitor;
 
 struct ModelChoice {
-  /// A built-in name, a plug-in's path, exec:COMMAND or libretro:CORE. If it is empty, each replay
-  /// chooses among the built-in models. A replay can never make us run anything else.
+  /// A built-in name, a plug-in's path, exec:COMMAND, a ScriptModel or libretro:CORE. If it is
+  /// empty, each replay chooses among the built-in models. A replay can never make us run anything
+  /// else.
   std::string name;
   std::string content;  ///< The ROM of a libretro core.
   /// How long the model may take over one call; zero for no limit.
@@ -39,7 +40,9 @@ class ModelFinder {
   /// The model of that name, with each instance in a newly started process. A plug-in is not loaded
   /// into this process, so its libraries cannot be confused with those of another build.
   [[nodiscard]] ModelFactory inNewProcess(const std::string& name) const;
-  /// The model exec:COMMAND, whose instances hand their process on through `keeper`.
+  /// Like inNewProcess(), but a browser only opens a new page. Use it from one thread at a time.
+  [[nodiscard]] ModelFactory inFreshState(const std::string& name) const;
+  /// A model that is a command, whose instances hand their process on through `keeper`.
   [[nodiscard]] ModelFactory kept(const std::string& name,
                                   std::shared_ptr<ProcessKeeper> keeper) const;
   /// The path of the ROM, if an emulator is chosen.
@@ -67,8 +70,10 @@ class ModelFinder {
 };
 
 bool isPluginPath(const std::string& name);
-/// Whether it is exec:COMMAND.
+/// Whether it is exec:COMMAND or a ScriptModel.
 bool isCommand(const std::string& name);
+/// The shell command of such a model. Throws Error.
+std::string commandOf(const std::string& name);
 /// Whether it is a command or an emulator.
 bool runsInOwnProcess(const std::string& name);
 

@@ -9,6 +9,7 @@
 #include "core/packed.h"
 #include "core/picture_json.h"
 #include "hosts/game_process.h"
+#include "sim/engine.h"
 #include "sim/states.h"
 
 namespace replay {
@@ -135,6 +136,7 @@ class ProcessModel final : public Model {
   }
 
   std::optional<std::string> call(std::string_view name, std::string_view arguments) override {
+    if (name == engineCall) return engine_;
     if (name == packed::useStateSchema) {
       // It goes with each start, since that may be of a new process.
       stateSchema_ = readSchema(scratch_.parse(arguments));
@@ -195,6 +197,7 @@ class ProcessModel final : public Model {
     if (!process_) launch();
     process_->connection.monitor = options_.monitor;
     greeting_ = process_->greeting;
+    engine_ = process_->engine;
     ++processes_;
   }
 
@@ -342,6 +345,7 @@ class ProcessModel final : public Model {
   std::unique_ptr<GameProcess> process_;  // Null after a failure.
   int processes_ = 0;
   protocol::Greeting greeting_;
+  std::optional<std::string> engine_;
   std::uint64_t seed_ = 0;
   std::string config_;
   std::uint64_t hash_ = 0;
@@ -370,7 +374,7 @@ std::chrono::milliseconds startTimeoutFor(std::chrono::milliseconds timeout,
 }
 
 ModelFactory commandFactory(const std::string& command, ProcessOptions options) {
-  options.name = "exec:" + command;
+  if (options.name.empty()) options.name = "exec:" + command;
   options.shellCommand = command;
   return {options.name, [options] { return createProcessModel(options); }};
 }

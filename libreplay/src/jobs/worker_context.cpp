@@ -50,7 +50,7 @@ double WorkerContext::endItem(bool endsGames) {
   hasPlayed_ = true;
   std::chrono::duration<double> timeToStart{};
   for (const auto& keeper : keepers_) {
-    if (endsGames) keeper->idle.reset();
+    if (endsGames) keeper->retire();
     timeToStart += std::exchange(keeper->timeToStart, {});
   }
   return timeToStart.count();

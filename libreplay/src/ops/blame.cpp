@@ -5,6 +5,7 @@
 #include <chrono>
 #include <set>
 
+#include "blame/math_calls.h"
 #include "blame/source_file.h"
 #include "blame/tracing.h"
 #include "core/error_from.h"
@@ -43,10 +44,10 @@ class Blamer {
       : request_(request),
         replay_(makeSeekable(openInput(job, index, models))),
         tested_{[&job, index, &models] { return openInput(job, index, models); }, job.playback,
-                models.inNewProcess(models.require(*replay_).name)},
+                models.inFreshState(models.require(*replay_).name)},
         models_(models) {
     if (!job.otherBuild.empty())
-      pair_.emplace(ReplayedBuild{tested_.open, job.playback, models.inNewProcess(job.otherBuild)},
+      pair_.emplace(ReplayedBuild{tested_.open, job.playback, models.inFreshState(job.otherBuild)},
                     tested_);
   }
 
@@ -75,7 +76,8 @@ class Blamer {
   [[nodiscard]] bool buildsDiffer() const { return check_.comparesBuilds; }
 
   void pairWithPlainRun() {
-    pair_.emplace(ReplayedBuild{tested_.open, withoutRollbacks(tested_.playback), tested_.build},
+    pair_.emplace(ReplayedBuild{tested_.open, withoutRollbacks(tested_.playback),
+                                models_.inFreshState(tested_.build.name)},
                   tested_);
     result_.rollbacks = tested_.playback.rollbacks;
     blame_.notes = check_.notes;
@@ -203,7 +205,7 @@ class Blamer {
 
   /// A Python game may loop over a set in another order in each process, with no harm to its state.
   void steadyHashOrder() {
-    if (os::environmentVariable("PYTHONHASHSEED")) return;
+    if (os::environmentVariable("PYTHONHASHSEED") || !pair_->engines[Now].name.empty()) return;
     models_.environment = {{"PYTHONHASHSEED", "0"}};
     for (ReplayedBuild& each : pair_->builds) each.build = models_.inNewProcess(each.build.name);
   }
@@ -211,6 +213,18 @@ class Blamer {
   /// Where the fields of the tick are not known: those that the game wrote in it, likeliest first.
   [[nodiscard]] const FieldDifferences& guessedFields() const {
     return check_.suspects.empty() ? check_.fields : check_.suspects;
+  }
+
+  /// Returns whether a call of Math explains why two JavaScript engines differ at `tick`.
+  bool blameEngines(Tick tick) {
+    if (!buildsDiffer() || check_.divergence != Divergence::BetweenBuilds ||
+        !pair_->enginesDiffer())
+      return false;
+    return addMathLeads(blame_, tick, *pair_, [&](const std::string& name, auto environment) {
+      ModelFinder models = models_;
+      models.environment = std::move(environment);
+      return models.inFreshState(name);
+    });
   }
 
   void trace() {
@@ -223,6 +237,7 @@ class Blamer {
       traced.fields = pathsToTrace(blame_.fields.empty() ? guessedFields() : blame_.fields);
     }
     if (!traced.fields.empty()) blame_.field = traced.fields.front();
+    if (blameEngines(traced.tick)) return;
     traced.statesAgree = pair_ && request_.tick && check_.isOk() && request_.field.empty();
     if (buildsDiffer() || traced.statesAgree) {
       if (check_.divergence != Divergence::Nondeterministic) steadyHashOrder();

@@ -6,6 +6,7 @@
 #include "core/error_from.h"
 #include "core/value_json.h"
 #include "os/file.h"
+#include "sim/engine.h"
 #include "sim/states.h"
 
 namespace replay {
@@ -70,6 +71,7 @@ Header NewGame::start(Model& model, const Header& base, bool keepsBaseConfig) co
     throw errorFrom([&] { model.start(header.seed, asSaved); }).value_or(error).in(configPath);
   }
   header.model = model.info();
+  noteEngine(header, model);
   return header;
 }
 

@@ -21,7 +21,7 @@ void logFilesOf(const std::string& command, const std::string& logPath) {
 GameFiles::GameFiles(ModelChoice choice) {
   if (!os::hasFileTrace) return;
   const std::string program = os::shellWord(os::ownPath());
-  const std::string command = isCommand(choice.name) ? choice.name.substr(choice.name.find(':') + 1)
+  const std::string command = isCommand(choice.name) ? commandOf(choice.name)
                                                      : fmt::format("{} host --model {}", program,
                                                                    os::shellWord(choice.name));
   const os::SharedFile log;

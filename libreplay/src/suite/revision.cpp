@@ -8,6 +8,7 @@
 
 #include "hosts/libretro/emulator.h"
 #include "hosts/model_finder.h"
+#include "hosts/script_model.h"
 #include "os/own_process.h"
 #include "os/paths.h"
 #include "os/process.h"
@@ -134,6 +135,8 @@ class Revision {
   /// An emulator's core is the one file that it runs.
   void requireApart(const std::string& name) const {
     if (name.starts_with(libretro::prefix)) return;
+    // A browser is given only the files of the game's own folder, and installed packages.
+    if (const auto script = ScriptModel::named(name); script && script->isBrowser()) return;
     ModelChoice game = request_.timeouts;
     game.name = name;
     if (trees_.checkApart(game) || !isCommand(request_.model) || !request_.note) return;
@@ -152,6 +155,8 @@ class Revision {
   /// The program or library that the revision has to provide. Nothing for a command.
   [[nodiscard]] std::optional<std::string> modelFile() const {
     if (request_.isBuiltIn) return os::ownPath();
+    if (const auto script = ScriptModel::named(request_.model))
+      return os::followLinks(os::joinPath(request_.modelFolder, script->path));
     if (isCommand(request_.model)) return std::nullopt;
     const bool isCore = request_.model.starts_with(libretro::prefix);
     const std::string path = request_.model.substr(isCore ? libretro::prefix.size() : 0);
@@ -165,6 +170,8 @@ class Revision {
                          os::shellWord(request_.model));
     }
     if (const auto file = modelFile()) {
+      if (const auto script = ScriptModel::named(request_.model))
+        return ScriptModel{script->engine, trees_.moved(*file)}.name();
       return std::string(request_.model.starts_with(libretro::prefix) ? libretro::prefix : "") +
              trees_.moved(*file);
     }

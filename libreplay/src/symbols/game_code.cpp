@@ -43,7 +43,8 @@ bool isLibraryFile(std::string path) {
   path.insert(path.begin(), '/');
   if (containsAny(path, {"/include/c++/", "/lib/clang/", "/sysroot/usr/include/", "/libreplay/src/",
                          "/include/replay/", "/libreplay/gameplay/", "/libreplay/bindings/",
-                         "/replay/bindings/", "/tools/replay/main.cpp", "/addons/replay/"})) {
+                         "/replay/bindings/", "/tools/replay/main.cpp", "/addons/replay/",
+                         "/node_modules/libreplay/"})) {
     return true;
   }
   // The bindings may have been copied anywhere.

@@ -10,6 +10,7 @@
 #include "os/file.h"
 #include "replay/reader.h"
 #include "replay/writer.h"
+#include "sim/engine.h"
 #include "sim/model_fit.h"
 #include "verify/synctest.h"
 #include "verify/verifier.h"
@@ -57,7 +58,9 @@ CheckResult renew(RecordReader& reader, Model& model, const RerunOptions& option
   Header sameVersion = rerun.header();
   sameVersion.model.version = reader.header().model.version;
   changes.header = sameVersion != reader.header();
-  Writer writer(std::move(output), rerun.header());
+  Header header = rerun.header();
+  if (!recordedEngineOf(header).empty()) noteEngine(header, model);
+  Writer writer(std::move(output), header);
   ChangeCounter counter(reader, rerun, changes);
   for (const TickRecord* record = nullptr; (record = rerun.next()) != nullptr;) {
     if (!rerun.crash.isOk()) return rerun.crash;

@@ -23,7 +23,12 @@ The value of
 .B \-\-model
 does: a built\-in name, the path of a plug\-in,
 .BI exec: COMMAND
-for a game that speaks the line protocol, or
+for a game that speaks the line protocol,
+.BI node: FILE ,
+.BI chromium: FILE
+or
+.BI firefox: FILE
+for one in JavaScript, or
 .BI libretro: CORE
 with
 .B \-\-content
