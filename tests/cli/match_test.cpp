@@ -96,7 +96,7 @@ TEST_F(MatchFiles, AFolderIsAMatchUnlessItHoldsManyGames) {
   EXPECT_THAT(exits(0, "replay diff one"), HasSubstr("All 2 files agree"));
   EXPECT_THAT(exits(0, "replay report one -o one.html"), HasSubstr("All 2 files agree"));
   EXPECT_EQ(jsonAt(exits(1, "replay diff many --json"), "cause"), "setup");
-  EXPECT_THAT(exits(2, "replay report many -o many.html 2>&1"), HasSubstr("not of one match"));
+  EXPECT_THAT(exits(0, "replay report many -o many.html"), HasSubstr("0 causes in 2 replays"));
 }
 
 }  // namespace

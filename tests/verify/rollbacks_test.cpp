@@ -334,6 +334,11 @@ TEST_F(AsPlayed, ShowsAFailureInADiscardedPlay) {
               fmt::format("{} 400 401", verdict));
     EXPECT_THAT(at(found, {"cause"}), HasSubstr("in a discarded play of tick 401"));
   }
+  // Every tick of the file agrees, and yet it holds a crash.
+  folder.write("config.json", R"({"traits":"aborts-at-stranger"})");
+  const std::string plain = check("verify peer.rply --config config.json", 1);
+  EXPECT_EQ(at(plain, {"verdict", "discardedTick"}), "crashed 401");
+  EXPECT_THAT(at(plain, {"shrink"}), HasSubstr("--as-played"));
 }
 
 TEST_F(AsPlayed, IsNamedForAJournalWhoseCrashNeedsIt) {

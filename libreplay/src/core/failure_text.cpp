@@ -51,29 +51,50 @@ std::string filledIn(std::string_view pattern, std::vector<std::string> details)
   return fmt::format(fmt::runtime(pattern), details[0], details[1], details[2]);
 }
 
-bool isNumberOrHash(std::string_view word) {
+/// Such as `17`, `0x7f30`, a hash, a UUID, `u7`, `unit_7` or `player17`, but not `vec3`.
+bool isNumberOrId(std::string_view word) {
   constexpr std::size_t shortestHash = 8;
-  const std::size_t digit = word.find_first_of("0123456789");
+  constexpr std::string_view digits = "0123456789";
+  const std::size_t digit = word.find_first_of(digits);
   if (digit == std::string_view::npos) return false;
-  return digit == word.find_first_not_of("-.") ||
-         (word.size() >= shortestHash &&
-          word.find_first_not_of("0123456789abcdef") == std::string_view::npos);
+  if (digit == word.find_first_not_of("-.")) return true;
+  if (word.size() >= shortestHash &&
+      word.find_first_not_of("0123456789abcdefABCDEF-") == std::string_view::npos)
+    return true;
+  const std::size_t end = std::min(word.find_first_not_of(digits, digit), word.size());
+  if (word.find_first_not_of(".!?", end) != std::string_view::npos) return false;
+  return digit == 1 || end - digit > 1 || word[digit - 1] == '_' || word[digit - 1] == '-';
 }
 
-/// A game puts ids and positions into its own texts, such as "unit 17 has -3 health".
+/// The length of the path that `text` begins with, or zero. `3/4` and `and/or` are none.
+std::size_t lengthOfPath(std::string_view text) {
+  constexpr std::size_t longest = 1000;
+  text = text.substr(0, longest);
+  const bool hasDrive = text.size() > 2 && text[1] == ':' && (text[2] == '\\' || text[2] == '/');
+  const std::string_view word = text.substr(0, text.find_first_of(" ,;:()[]{}=\"'", hasDrive ? 2 : 0));
+  const std::size_t slash = word.find_last_of("/\\");
+  if (slash == std::string_view::npos || word.size() < 3) return 0;
+  const std::size_t dot = word.find('.', slash);
+  const bool hasExtension = dot != std::string_view::npos && dot + 1 < word.size() && word[dot + 1] > '9';
+  return hasDrive || hasExtension || word[0] == '/' || word[0] == '~' ? word.size() : 0;
+}
+
+}  // namespace
+
 std::string withoutNumbers(std::string_view text) {
-  constexpr std::string_view separators = " ,;:()[]{}=#\"'/";
+  constexpr std::string_view separators = " ,;:()[]{}<>=#@\"'/";
   std::string shape;
+  bool mayBePath = true;
   while (!text.empty()) {
+    const std::size_t path = mayBePath ? lengthOfPath(text) : 0;
     const std::size_t length = std::max<std::size_t>(text.find_first_of(separators), 1);
-    const std::string_view word = text.substr(0, length);
-    shape += isNumberOrHash(word) ? "N" : word;
+    const std::string_view word = text.substr(0, path > 0 ? path : length);
+    shape += path > 0 ? "PATH" : isNumberOrId(word) ? "N" : word;
+    mayBePath = word != "/" && separators.find(word.back()) != std::string_view::npos;
     text.remove_prefix(word.size());
   }
   return shape;
 }
-
-}  // namespace
 
 std::string describe(const Failure& failure) {
   return filledIn(patternOf(failure.kind).cause, failure.details);

@@ -18,6 +18,7 @@
 #include "symbols/symbols.h"
 #include "verify/evidence.h"
 #include "verify/rollback_checks.h"
+#include "ops/result_members.h"
 #include "verify/segments.h"
 #include "verify/stack_signature.h"
 #include "verify/verifier.h"
@@ -46,6 +47,8 @@ class Blamer {
         tested_{[&job, index, &models] { return openInput(job, index, models); }, job.playback,
                 models.inFreshState(models.require(*replay_).name)},
         models_(models) {
+    result_.versions.recorded = replay_->header().model.version;
+    tested_.build = notingVersion(tested_.build, result_.versions);
     if (!job.otherBuild.empty())
       pair_.emplace(ReplayedBuild{tested_.open, job.playback, models.inFreshState(job.otherBuild)},
                     tested_);
@@ -346,8 +349,9 @@ void listMembers(Members& members, const BlameResult& result) {
   if (!result.check.isOk()) members.add("cause", result.check.cause);
   if (result.rollbacks != Rollbacks::None)
     members.add("rollbacks", result.rollbacks == Rollbacks::AsPlayed ? "as-played" : "mispredict");
+  Versions versions = result.versions;
   Blame blame = result.blame;
-  members.include(blame);
+  members.include(versions).include(blame);
 }
 
 }  // namespace replay

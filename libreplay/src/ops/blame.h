@@ -4,6 +4,7 @@
 
 #include "blame/lead.h"
 #include "ops/batch/batch.h"
+#include "verify/versions.h"
 
 namespace replay {
 
@@ -21,6 +22,7 @@ struct BlameResult {
   /// No other build explains the divergence, and mispredictions have shown that a load leaves state
   /// behind. That need not be its cause.
   bool loadLeavesState = false;
+  Versions versions;
 };
 
 /// The other build is the batch's, or else its suite's baseline if that can be used. Each build

@@ -11,6 +11,11 @@ void listMembers(Members& members, const CheckResult& result) {
   members.addIfSet("stack", result.failure.stack).addIfSet("gameOutput", result.failure.log);
 }
 
+void listMembers(Members& members, Versions& versions) {
+  if (!members.has("recordedVersion", true)) return;
+  members.add("recordedVersion", versions.recorded).add("modelVersion", versions.model);
+}
+
 void listMembers(Members& members, RejectedShare& share) {
   members.add("rejected", share.rejected).add("commands", share.commands);
 }

@@ -61,11 +61,17 @@ void SyncTestTask::run(WorkerContext& worker, std::size_t index, Result& result)
   // With a reused process, one wait stands for all, as one start does.
   if (worker.job.reusesProcess && worker.heartbeat.hasWaitedForClock.exchange(true))
     own.waitsForClock = false;
-  result = syncTest(*reader, worker.buildFor(*reader), worker.job.playback, own,
-                    [&](const SyncReport& soFar) {
-                      result = soFar;
-                      worker.reportProgress();
-                    });
+  result.versions.recorded = reader->header().model.version;
+  const auto take = [&](SyncReport report) {
+    report.versions = result.versions;
+    result = std::move(report);
+  };
+  const Build build =
+      notingVersion(worker.buildFor(*reader), result.versions, worker.reportProgress);
+  take(syncTest(*reader, build, worker.job.playback, own, [&](const SyncReport& soFar) {
+    take(soFar);
+    worker.reportProgress();
+  }));
   worker.noteIfProcessWasUsed(result.result);
 }
 
@@ -96,6 +102,8 @@ void listMembers(Members& members, const WrongPlay& play) {
 
 void listMembers(Members& members, const SyncReport& report) {
   members.include(report.result).add("check", report.check).add("ticks", report.result.ticks);
+  Versions versions = report.versions;
+  members.include(versions);
   members.add("passed", report.passed).add("skipped", report.skipped);
   members.add("loads", report.loads).add("loadsAfterRestart", report.loadsAfterRestart);
   members.add("mispredictions", report.mispredictions);

@@ -8,6 +8,7 @@
 #include "ops/referee.h"
 #include "ops/synctest.h"
 #include "ops/verify/baseline.h"
+#include "ops/verify/fixes.h"
 #include "ops/verify/task.h"
 
 namespace replay {
@@ -16,7 +17,8 @@ bool serveIfWorker(const std::vector<ModelFactory>& builtInModels) {
   const std::array tasks = {
       taskType<VerifyTask>(),  taskType<BaselineTask>(), taskType<SyncTestTask>(),
       taskType<BlessTask>(),   taskType<TrialTask>(),    taskType<RandomGameTask>(),
-      taskType<ConvertTask>(), taskType<BlameTask>(),    taskType<RefereeTask>()};
+      taskType<ConvertTask>(), taskType<BlameTask>(),    taskType<RefereeTask>(),
+      taskType<FixTask>()};
   return serveIfWorker(builtInModels, tasks);
 }
 

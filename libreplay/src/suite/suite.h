@@ -28,6 +28,11 @@ struct SuiteFile {
     Verdict verdict = Verdict::Diverged;  ///< The only verdict that is excused.
   };
 
+  struct NamedBuild {
+    std::string model;  ///< A model, or git:REV.
+    std::string place;
+  };
+
   /// The path of the nearest one, in `folder` or above it. An empty `folder` is the current one.
   static std::optional<std::string> find(const std::string& folder = "");
   /// Throws Error (BadInput) with the line of any fault.
@@ -47,6 +52,7 @@ struct SuiteFile {
   std::vector<Pattern> replays;
   std::vector<Expect> expects;
   std::vector<Quarantine> quarantines;
+  std::map<std::string, NamedBuild> builds;  ///< By the version that each records.
 };
 
 /// What a suite says about one replay.

@@ -19,6 +19,9 @@
 namespace replay {
 namespace {
 
+const std::initializer_list<std::string_view> topKeys = {"model", "content", "replays", "build", "baseline", "lean", "timeout",
+                           "start-timeout", "reuse-process", "expect", "quarantine", "builds"};
+
 std::string placeOf(const toml::source_region& source) {
   return fmt::format("{}: line {}", *source.path, source.begin.line);
 }
@@ -165,6 +168,27 @@ SuiteFile::Quarantine readQuarantine(const toml::table& from) {
   return {table.patterns("replays"), table.text("reason"), *verdict};
 }
 
+std::map<std::string, SuiteFile::NamedBuild> readBuilds(const toml::node& from) {
+  constexpr std::string_view example = R"(such as "1.0" = "git:v1.0")";
+  if (!from.is_table())
+    refuse(from.source(), fmt::format("write [builds], and below it lines {}", example));
+  std::map<std::string, SuiteFile::NamedBuild> builds;
+  for (const auto& [version, value] : *from.as_table()) {
+    if (std::ranges::count(topKeys, version.str()) > 0) {
+      refuse(version.source(),
+             fmt::format("{} is no version; move it above [builds]", version.str()));
+    }
+    // TOML reads 1.0 without quotes as a key 0 in a table 1.
+    const std::string model = value.value_or("");
+    if (model.empty()) {
+      refuse(version.source(),
+             fmt::format("a version and its model both have to be in quotes, {}", example));
+    }
+    builds[std::string(version.str())] = {model, placeOf(version.source())};
+  }
+  return builds;
+}
+
 toml::table parse(const std::string& path) {
   const std::string text = os::readFile(path);
   if (!isUtf8(text) || text.find('\0') != std::string::npos)
@@ -195,8 +219,7 @@ std::optional<std::string> SuiteFile::find(const std::string& folder) {
 
 SuiteFile SuiteFile::read(const std::string& path) {
   const toml::table root = parse(path);
-  const Table table(root, {"model", "content", "replays", "build", "baseline", "lean", "timeout",
-                           "start-timeout", "reuse-process", "expect", "quarantine"});
+  const Table table(root, topKeys);
   SuiteFile file{.path = path,
                  .folder = os::folderOf(path),
                  .model = table.text("model"),
@@ -213,6 +236,7 @@ SuiteFile SuiteFile::read(const std::string& path) {
     file.expects.push_back(readExpect(*each, !file.replays.empty()));
   for (const toml::table* each : table.tables("quarantine"))
     file.quarantines.push_back(readQuarantine(*each));
+  if (const toml::node* builds = root.get("builds")) file.builds = readBuilds(*builds);
   return file;
 }
 

@@ -188,7 +188,7 @@ CheckResult findRollbackFault(RecordReader& reader, const ModelFactory& game,
   if (foundNoFault(plain.verdict)) {
     if (plain.ticksWithRollbacks > 0) ways.push_back(Rollbacks::AsPlayed);
     ways.push_back(Rollbacks::Mispredicted);
-  } else if (plain.divergence == Divergence::ByRollbacks) {
+  } else if (plain.divergence == Divergence::ByRollbacks || plain.discardedTick) {
     ways.push_back(Rollbacks::AsPlayed);
   }
   if (ways.empty() || !canSaveAndLoad(game, reader.header())) return {};
@@ -206,7 +206,7 @@ void explainByRollbacks(CheckResult& result, const std::function<RecordReader&()
                         const ModelFactory& game, const PlaybackOptions& options) {
   if (result.ticksWithRollbacks == 0 || options.rollbacks == Rollbacks::Mispredicted) return;
   const bool isPlain = options.rollbacks == Rollbacks::None;
-  const bool mayHideCrash = isPlain && foundNoFault(result.verdict) && !result.isOk();
+  const bool mayHideCrash = isPlain && foundNoFault(result.verdict);
   const bool hasReproduced = !isPlain && foundNoFault(result.verdict);
   if (result.verdict != Verdict::Diverged && !mayHideCrash && !hasReproduced) return;
   const CheckResult other = verifyBriefly(
@@ -229,6 +229,10 @@ void explainByRollbacks(CheckResult& result, const std::function<RecordReader&()
     result.notes.emplace_back(fmt::format(
         "Without its rollbacks it diverges too{}. The game may have changed since the recording.",
         atTick(other.failingTick)));
+  } else if (mayHideCrash && isCrashOrHang(other.verdict) && other.discardedTick) {
+    result = other;
+    result.notes.push_back("Only the rollbacks that it holds lead there. To repeat them, use " +
+                           Message(Remedy::AsPlayed) + ".");
   } else if (mayHideCrash && isFailure(other.verdict)) {
     result.notes.push_back("With the rollbacks that it holds, the game " + headlineOf(other) +
                            ". To see that, use " + Remedy::AsPlayed + ".");

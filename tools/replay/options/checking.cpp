@@ -42,6 +42,12 @@ void CheckOptions::declareAgainst(Arguments& arguments, std::string_view help) {
   declareRemembered(arguments, own.text("--against", "MODEL", otherBuild, help));
 }
 
+void CheckOptions::declareAsRecorded(Arguments& arguments) {
+  Arguments own;
+  declareRemembered(arguments, own.flag("--as-recorded", isAsRecorded,
+                                        "Use the build that [builds] in replay.toml gives the replay's version"));
+}
+
 void CheckOptions::chooseRollbacks(Rollbacks rollbacks) {
   Rollbacks& chosen = model.playback.rollbacks;
   if (chosen != Rollbacks::None && chosen != rollbacks)
@@ -81,7 +87,10 @@ void CheckOptions::declareRemembered(Arguments& arguments, const Option& option)
 std::optional<Suite> CheckOptions::findSuite() const {
   if (suite_.isLeftOut && !suite_.path.empty())
     throw Error(ErrorCode::BadInput, "give --suite or --no-suite, not both");
-  return replay::findSuite(suite_);
+  SuiteChoice choice = suite_;
+  if (isAsRecorded && choice.lookup == SuiteChoice::Lookup::OnlyIfNamed)
+    choice.lookup = SuiteChoice::Lookup::InFoldersForModel;
+  return replay::findSuite(choice);
 }
 
 ReplaySelection CheckOptions::select(Context& context, const InputPaths& paths,
@@ -106,10 +115,23 @@ Batch CheckOptions::plan(Context& context, ReplaySelection selection) const {
                        .builtInModels = context.builtInModels,
                        .workers = workers,
                        .shouldStop = Interrupt::wasAsked,
-                       .copyIfLive = std::bind_front(&InputOptions::copyIfLive, &input)};
+                       .copyIfLive = std::bind_front(&InputOptions::copyIfLive, &input), .isAsRecorded = isAsRecorded};
   request.workers.note = input.notePrinter();
   for (const InputFile& file : selection.files) context.reports->keepAsPrivateAs(file.path);
   return {request, std::move(selection)};
+}
+
+Batch CheckOptions::planOne(Context& context, const std::string& path) const {
+  Batch batch = plan(context, {findSuite(), {{path}}});
+  if (isAsRecorded) batch.useRecordedBuild();
+  return batch;
+}
+
+CheckOptions CheckOptions::withoutOtherBuild() const {
+  CheckOptions options = *this;
+  options.otherBuild.clear();
+  std::erase_if(options.given_, [](const auto& option) { return option.front() == "--against"; });
+  return options;
 }
 
 std::vector<std::string> CheckOptions::withOptions(

@@ -15,6 +15,7 @@ class CheckOptions {
   void declareReuse(Arguments& arguments);
   void declareAgainst(Arguments& arguments, std::string_view help);
   void declareAsPlayed(Arguments& arguments, std::string_view help);
+  void declareAsRecorded(Arguments& arguments);
   /// --as-played, --mispredict and --rollback, for a subcommand that looks into a failure.
   void declareRollbacks(Arguments& arguments);
 
@@ -23,9 +24,9 @@ class CheckOptions {
   [[nodiscard]] ReplaySelection select(Context& context, const InputPaths& paths,
                                        Quarantined quarantined) const;
   [[nodiscard]] Batch plan(Context& context, ReplaySelection selection) const;
-  [[nodiscard]] Batch planOne(Context& context, const std::string& path) const {
-    return plan(context, {findSuite(), {{path}}});
-  }
+  [[nodiscard]] Batch planOne(Context& context, const std::string& path) const;
+  /// The same options without --against.
+  [[nodiscard]] CheckOptions withoutOtherBuild() const;
 
   /// A shell command that runs `subcommand` on `path` with these options, and then `more`.
   [[nodiscard]] std::string commandFor(const Context& context, const std::string& subcommand,
@@ -49,6 +50,7 @@ class CheckOptions {
   InputOptions input;
   std::string otherBuild;
   Workers workers;
+  bool isAsRecorded = false;
 
  private:
   void declareRemembered(Arguments& arguments, const Option& option);

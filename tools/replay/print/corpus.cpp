@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "cli/interrupt.h"
+#include "cli/print/causes.h"
 #include "cli/print/remedies.h"
 #include "cli/print/words.h"
 #include "convert/formats.h"
@@ -33,6 +34,7 @@ void CorpusPrinter::declare(Arguments& arguments) {
   junit.isOutput = true;
   junit.report = &JUnitReport::form;
   arguments.flag("--github", annotates_, "Also print annotations for GitHub Actions");
+  arguments.flag("--each", listsEach_, "Print a line for each replay, even if there are over 50");
 }
 
 void CorpusPrinter::prepare() const {
@@ -72,6 +74,8 @@ void CorpusPrinter::add(Context& context, const VerifyReport& report) {
     console.json(report);
     if (isOk && isQuarantined)
       console.note(report.file + ": it is in quarantine, but passes again");
+  } else if (isLarge_) {
+    addToLargeRun(console, report, isNew);
   } else {
     // One change of the rules can fail a thousand replays, so only the first of a group gets
     // details.
@@ -94,9 +98,25 @@ void CorpusPrinter::add(Context& context, const VerifyReport& report) {
   flush(console);
 }
 
+void CorpusPrinter::addToLargeRun(Console& console, const VerifyReport& report, bool isNew) {
+  // A log of CI has to explain a regression by itself. Players' reports need only the table.
+  constexpr std::size_t mostInFull = 3;
+  const bool isFromPlayer = report.isAsRecorded || report.recordedCrash ||
+                            (report.versions.differ() && !report.usesBaseline);
+  const bool isShown = report.isQuarantined()
+                           ? report.result.isOk()
+                           : isNew && isFailure(report.result.verdict) && !isFromPlayer &&
+                                 shownInFull_++ < mostInFull;
+  if (!isShown) return;
+  printHeadline(console, report);
+  const std::vector<std::string> lines = formatWhole(report);
+  for (const std::string& line : std::span(lines).subspan(1)) console.line(line);
+}
+
 void CorpusPrinter::announce(Context& context, const VerifyReport& report) {
   if (!announced_) announced_ = junit_;
   if (!junitPath_.empty()) announced_->add(report);
+  if (isLarge_ && !context.json) return;
   if (!context.json) {
     printHeadline(context.console, report);
   } else if (!report.result.isOk()) {
@@ -128,7 +148,9 @@ void CorpusPrinter::finish(Context& context, std::size_t total) const {
   if (context.json) return;
   Console& console = context.console;
   if (totals_.coverage) printCoverage(console, *totals_.coverage);
-  if (total != 1) printGroups(console);
+  const bool isTriage = totals_.isAsRecorded || totals_.versions.size() > 1 || totals_.hasUnreproduced;
+  if (total != 1) total > mostListed || isTriage ? printTable(console) : printGroups(console);
+  if (total != 1) printVersions(console);
   printAdvice(console);
   if (total == 1) return;
   console.line("");
@@ -140,17 +162,48 @@ void CorpusPrinter::fail(const Error& error) {
   if (!junitPath_.empty()) errorFrom([&] { os::writeFile(junitPath_, junit_.text()); });
 }
 
+void CorpusPrinter::printTable(Console& console) const {
+  const std::vector<Cause> causes = totals_.causes.causes();
+  if (std::ranges::all_of(causes, &Cause::isFine)) return;
+  if (!lastFile_.empty()) console.line("");
+  printCauses(console, causes);
+  const auto largest = std::ranges::find_if(
+      causes, [](const Cause& cause) { return !cause.shortest.reproduce.empty(); });
+  if (largest != causes.end()) console.line("Reproduce: " + largest->shortest.reproduce);
+}
+
+void CorpusPrinter::printVersions(Console& console) const {
+  if (!totals_.fallbacks.empty()) {
+    std::size_t count = 0;
+    std::string versions;
+    for (const auto& [version, size] : totals_.fallbacks) {
+      count += size;
+      versions += fmt::format("{}\"{}\"", versions.empty() ? "" : ", ", version);
+    }
+    console.line(fmt::format("{} fell back on the usual model, since [builds] lacks {}.",
+                             counted(count, "replay"), shortened(versions)), Tone::Warning);
+  } else if (totals_.ofOtherVersions > 0 && !totals_.isAsRecorded) {
+    console.line(fmt::format("Another version recorded {} of those that fail. Name each version's build "
+                             "under [builds] in replay.toml, and add --as-recorded.", totals_.ofOtherVersions), Tone::Warning);
+  }
+}
+
 void CorpusPrinter::printAdvice(Console& console) const {
+  // To bless a player's report would only destroy it.
+  const bool mayBless = !isAsPlayed && !totals_.isAsRecorded;
+  const std::string_view ifIntended = totals_.ofOtherVersions > 0
+      ? "If a replay is a regression test and the change is intended" : "If the change is intended";
   if (totals_.divergences.contains(Divergence::Nondeterministic)) {
     console.line("");
     console.line("The game differs from itself; `replay synctest` looks for the cause.");
-  } else if (!isAsPlayed && totals_.divergences.contains(Divergence::KeyframeOnly) &&
+  } else if (mayBless && totals_.divergences.contains(Divergence::KeyframeOnly) &&
              !totals_.divergences.contains(Divergence::FromRecording)) {
     console.line("");
-    console.line("If the change is intended, `replay bless` renews the keyframes.");
-  } else if (!isAsPlayed && totals_.divergences.contains(Divergence::FromRecording)) {
+    console.line(fmt::format("{}, `replay bless` renews the keyframes.", ifIntended));
+  } else if (mayBless && totals_.divergences.contains(Divergence::FromRecording)) {
     console.line("");
-    if (totals_.lacksLeads && !hasOtherBuild) {
+    const bool isBrief = isLarge_ && totals_.ofOtherVersions > 0;
+    if (totals_.lacksLeads && !hasOtherBuild && !isBrief) {
       console.line(fmt::format(
           "For the {}line of code, add --against and a build that passed, such as git:HEAD.",
           totals_.lacksExactFields ? "exact fields and the " : ""));
@@ -160,9 +213,9 @@ void CorpusPrinter::printAdvice(Console& console) const {
             "In a game with rollback, `replay synctest` finds state that a load leaves behind.");
       }
     }
-    if (totals_.lacksExactFields)
+    if (totals_.lacksExactFields && !isBrief)
       console.line("A replay recorded or blessed with --history has the exact fields by itself.");
-    console.line("If the change is intended, `replay bless` renews the hashes.");
+    console.line(fmt::format("{}, `replay bless` renews the hashes.", ifIntended));
   }
   if (totals_.brokeExpectation) {
     console.line("");

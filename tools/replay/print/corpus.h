@@ -16,6 +16,9 @@ class CorpusPrinter {
   /// Error.
   void prepare() const;
 
+  /// A run of many replays prints no line for each, unless the user has asked for that.
+  void expect(std::size_t total) { isLarge_ = total > mostListed && !listsEach_; }
+
   /// Prints only the verdict of a report that is still to be explained. add() must follow for it,
   /// and every later report must be announced too.
   void announce(Context& context, const VerifyReport& report);
@@ -28,6 +31,7 @@ class CorpusPrinter {
   void fail(const Error& error);
 
   [[nodiscard]] bool makesReport() const { return !junitPath_.empty() || annotates_; }
+  [[nodiscard]] bool isLarge() const { return isLarge_; }
   [[nodiscard]] Exit status() const { return status_; }
   [[nodiscard]] bool sawFailure() const;
 
@@ -35,6 +39,11 @@ class CorpusPrinter {
   bool isAsPlayed = false;     ///< The run repeats rollbacks, so no bless is advised.
 
  private:
+  static constexpr std::size_t mostListed = 50;
+
+  void addToLargeRun(Console& console, const VerifyReport& report, bool isNew);
+  void printTable(Console& console) const;
+  void printVersions(Console& console) const;
   [[nodiscard]] std::string totalsLine(std::size_t total) const;
   void printHeadline(Console& console, const VerifyReport& report);
   void flush(Console& console) const;
@@ -44,6 +53,9 @@ class CorpusPrinter {
 
   std::string junitPath_;
   bool annotates_ = false;
+  bool listsEach_ = false;
+  bool isLarge_ = false;
+  std::size_t shownInFull_ = 0;  // The failures of a large run that were printed whole.
   JUnitReport junit_;
   std::optional<JUnitReport> announced_;  // Set from the first announcement on.
   std::string lastFile_;                  // That of the last headline.

@@ -35,6 +35,8 @@ std::string pathInRepository(const std::string& path) {
 
 /// The best lead or the innermost frame of the game that is in the repository, with its path there.
 std::optional<StackFrame> lineToAnnotate(const VerifyReport& report) {
+  // An annotation would accuse a line that may have nothing to do with the failure.
+  if (!report.leads.empty() && report.leads.front().isGuess) return std::nullopt;
   const Stack stack = report.leads.empty() ? withoutErrorHelpers(report.result.failure.stack)
                                            : report.leads.front().stack;
   for (StackFrame frame : stack) {
@@ -62,7 +64,7 @@ std::string annotationOf(const VerifyReport& report, std::string_view level) {
 std::string summaryOfPlace(const VerifyReport& report) {
   if (!report.leads.empty()) {
     const Lead& lead = report.leads.front();
-    return fmt::format("  - Lead: {}, {}{}\n", codeSpan(formatPlace(lead.place())),
+    return fmt::format("  - Lead{}: {}, {}{}\n", lead.isGuess ? ", only a guess" : "", codeSpan(formatPlace(lead.place())),
                        codeSpan(lead.why),
                        lead.source.empty() ? "" : ": " + codeSpan(shortened(lead.source)));
   }

@@ -18,6 +18,16 @@ std::string forXml(std::string_view text) {
                         {"\xef\xbf\xbf", "\\uffff"}});
 }
 
+std::string propertiesOf(const Versions& versions) {
+  std::string xml;
+  for (const auto& [name, version] :
+       {std::pair("recordedVersion", versions.recorded), {"modelVersion", versions.model}}) {
+    if (!version || version->empty()) continue;
+    xml += fmt::format(R"(<property name="{}" value="{}"/>)", name, forXml(*version));
+  }
+  return xml.empty() ? "" : "      <properties>" + xml + "</properties>\n";
+}
+
 }  // namespace
 
 const ReportForm JUnitReport::form = {[](std::string_view start) {
@@ -47,8 +57,9 @@ void JUnitReport::add(const VerifyReport& report) {
   cases_ +=
       fmt::format(R"(    <testcase classname="replay.verify" name="{0}" file="{0}" time="{1:.6f}")",
                   forXml(report.file), report.seconds);
+  const std::string properties = propertiesOf(report.versions);
   if (verdict == Verdict::Ok) {
-    cases_ += "/>\n";
+    cases_ += properties.empty() ? "/>\n" : ">\n" + properties + "    </testcase>\n";
     return;
   }
   std::string body;
@@ -63,7 +74,7 @@ void JUnitReport::add(const VerifyReport& report) {
                           isFailure(verdict) ? "failure" : "error", nameOf(verdict),
                           forXml(formatHeadline(report)), body);
   }
-  cases_ += "    </testcase>\n";
+  cases_ += properties + "    </testcase>\n";
 }
 
 std::string JUnitReport::text() const {

@@ -30,4 +30,17 @@ std::vector<std::string> formatNotes(const CheckResult& result) {
   return lines;
 }
 
+std::string describeVersions(const Versions& versions) {
+  const auto named = [](const std::optional<std::string>& version) {
+    const std::string text = version.value_or("");
+    return text.empty() ? "a build with no version" : "version " + shortened(text);
+  };
+  return fmt::format("recorded by {}, and played by {}", named(versions.recorded), named(versions.model));
+}
+
+std::vector<std::string> formatIfDiffering(const Versions& versions) {
+  if (!versions.differ()) return {};
+  return {fmt::format("  It was {}.", describeVersions(versions))};
+}
+
 }  // namespace replay::cli

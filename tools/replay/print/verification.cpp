@@ -99,6 +99,27 @@ std::string rejectedShareOf(const RunSummary& summary) {
                      now == was ? "as" : formatPercent(was.fraction()));
 }
 
+Lines formatOrigin(const VerifyReport& report) {
+  Lines lines;
+  if (!report.result.isOk()) lines = formatIfDiffering(report.versions);
+  if (report.isAsRecorded == false) {
+    lines.push_back(fmt::format("  [builds] has no version \"{}\", so it fell back on the usual model.",
+                                shortened(report.versions.recorded.value_or(""))));
+  } else if (!lines.empty() && !report.isAsRecorded) {
+    lines.back() += " --as-recorded plays it on its own build.";
+  }
+  if (const auto& crash = report.recordedCrash; crash && report.isReproduced != true) {
+    lines.push_back(fmt::format("  Its recording ended in a crash{}{}: {}", atTick(crash->tick),
+                                report.isReproduced ? ", which this run did not reproduce" : "",
+                                shortened(describe(*crash))));
+  }
+  if (const std::optional<Fix>& fix = report.fix) {
+    lines.push_back(fmt::format("  With --against: {}; {}.", nameOf(fix->outcome),
+                                shortened(forUser(fix->why))));
+  }
+  return lines;
+}
+
 }  // namespace
 
 Exit exitFor(const VerifyReport& report) {
@@ -113,6 +134,7 @@ std::string formatHeadline(const VerifyReport& report) {
     if (summary.expectationsMet > 0)
       tail += fmt::format(", {} met", counted(summary.expectationsMet, "expectation"));
     if (const std::string share = rejectedShareOf(summary); !share.empty()) tail += "; " + share;
+    if (report.versions.differ()) tail += "; " + describeVersions(report.versions);
     return fmt::format("ok, {}, {} checked{}", counted(result.ticks, "tick"),
                        counted(result.hashesChecked, "hash"), tail);
   }
@@ -143,7 +165,8 @@ std::vector<std::string> formatEvidence(const VerifyReport& report) {
 }
 
 std::vector<std::string> formatNotes(const VerifyReport& report) {
-  std::vector<std::string> lines = formatNotes(report.result);
+  std::vector<std::string> lines = formatOrigin(report);
+  append(lines, formatNotes(report.result));
   if (report.summary) {
     const RunSummary& summary = *report.summary;
     for (const auto& each : std::span(summary.broken).subspan(report.failsByExpectation() ? 1 : 0))

@@ -30,6 +30,7 @@ void printBlame(Console& console, const std::string& path, const BlameResult& re
   } else {
     console.line(fmt::format("{}: {}", path, formatHeadline(check)), Tone::Bad);
   }
+  for (const std::string& line : formatIfDiffering(result.versions)) console.line(line);
   if (rollbacks != Rollbacks::None) {
     console.line(fmt::format(
         "  This build is the game with {}, and the other is the game without.",
@@ -59,6 +60,7 @@ class BlameAction final : public Action {
     declareMoment(arguments, "--at", at_,
                   "A tick or a game time (default: the first that differs)");
     check_.declareRollbacks(arguments);
+    check_.declareAsRecorded(arguments);
     check_.declare(arguments, SuiteChoice::Lookup::InFoldersForModel);
   }
 

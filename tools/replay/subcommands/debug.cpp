@@ -29,6 +29,7 @@ class DebugAction final : public Action {
     arguments.text("--gdb", "COMMAND", gdb_, "Another gdb, or gdb with arguments");
     arguments.flag("--wait", waits_, "Start no debugger, and wait for you to attach your own");
     check_.declareRollbacks(arguments);
+    check_.declareAsRecorded(arguments);
     check_.declare(arguments, SuiteChoice::Lookup::InFoldersForModel);
   }
 

@@ -7,20 +7,24 @@
 #include "cli/options/input.h"
 #include "cli/options/moment.h"
 #include "cli/options/workers.h"
+#include "cli/print/causes.h"
 #include "cli/print/review.h"
 #include "cli/print/summary.h"
 #include "cli/print/words.h"
 #include "cli/subcommand.h"
+#include "container/crash_record.h"
 #include "convert/jsonl/command_printer.h"
 #include "core/text.h"
 #include "jobs/in_order.h"
+#include "ops/replay_filter.h"
 #include "os/paths.h"
+#include "replay/edit.h"
 #include "spectate/followed_replay.h"
 
 namespace replay::cli {
 namespace {
 
-enum class MatchOutput { Commands, Count, FileName };
+enum class MatchOutput { Commands, Count, FileName, Causes };
 
 class Inspect final : public Action {
  public:
@@ -29,7 +33,11 @@ class Inspect final : public Action {
     declareOutput(arguments, "--commands", MatchOutput::Commands, "List the commands, one a line");
     declareOutput(arguments, "--count", MatchOutput::Count, "Only count them, for each replay");
     declareOutput(arguments, "--list", MatchOutput::FileName,
-                  "Only name the replays that have one");
+                  "Only name the replays that have one, or that --select chooses");
+    declareOutput(arguments, "--causes", MatchOutput::Causes,
+                  "Only a table of what ended the recordings, by version");
+    arguments.add("--select", "EXPR", "Only the replays for which it holds, such as 'version == \"1.2\"'",
+                  [this](const std::string& text) { filter_.emplace(text); });
     arguments.flag("--review", reviews_,
                    "Commands, markers and the outcome, as lines for `git diff`");
     declareMoment(arguments, "--from", request_.from, "From this tick or game time on");
@@ -48,10 +56,12 @@ class Inspect final : public Action {
   }
 
   Exit run(Context& context) override {
-    const bool selects = output_ || request_.from.isGiven() || request_.to.isGiven() ||
-                         !request_.selection.where.empty() || !request_.selection.sources.empty() ||
-                         !request_.selection.kinds.empty();
-    if (reviews_ && (selects || context.json))
+    selectsCommands_ = request_.from.isGiven() || request_.to.isGiven() ||
+                       !request_.selection.where.empty() || !request_.selection.sources.empty() ||
+                       !request_.selection.kinds.empty();
+    if (output_ == MatchOutput::Causes && selectsCommands_)
+      throw Error(ErrorCode::BadInput, "--causes is about whole replays; choose those with --select");
+    if (reviews_ && (output_ || selectsCommands_ || context.json))
       throw Error(ErrorCode::BadInput, "--review shows a whole replay as text; give it alone");
     const std::vector<InputFile> files = paths_.expand(context.console, input_.read);
     isBatch_ = paths_.isBatch();
@@ -60,13 +70,14 @@ class Inspect final : public Action {
     if (reviews_ || input_.follows || std::ranges::any_of(files, mayWait)) threads_ = 1;
     runInOrder(files.size(), threads_, [&](std::size_t index, const HandOver& handOver) {
       const std::string& path = files[index].path;
-      if (index > 0 && !output_ && !context.json) handOver([&] { context.console.line(""); });
       const auto error = errorFrom([&] { inspect(context, path, handOver); });
       if (error)
         handOver([&, error] {
           status_ = worse(status_, context.fail(path, path == "-" ? *error : error->in(path)));
         });
     });
+    if (filter_) filter_->requireKnownFields();
+    printCausesOfEndings(context);
     // In JSON commands, a field that one replay lacks may be in the next.
     if (mistake_ && !isExpressionSound_) throw Error(*mistake_);
     if (!request_.selection.where.empty() && !output_ && !context.json && status_ == Exit::Fine)
@@ -79,7 +90,7 @@ class Inspect final : public Action {
                      std::string_view help) {
     arguments.add(name, "", help, [this, output](const std::string& /*none*/) {
       if (output_.value_or(MatchOutput::Commands) != MatchOutput::Commands && output_ != output)
-        throw Error(ErrorCode::BadInput, "give --count or --list, not both");
+        throw Error(ErrorCode::BadInput, "give --count, --list or --causes, not both");
       output_ = output;
     });
   }
@@ -100,9 +111,56 @@ class Inspect final : public Action {
     return openReplay(path, options);
   }
 
+  /// Null if there is no more to do: the replay is not selected, or was only to be named or counted.
+  std::unique_ptr<RecordReader> openIfSelected(Context& context, const std::string& path,
+                                               const HandOver& handOver) {
+    const bool wantsCauses = output_ == MatchOutput::Causes;
+    if (!filter_ && !wantsCauses) return open(context, path, handOver);
+    const bool wantsName = output_ == MatchOutput::FileName && !selectsCommands_;
+    const bool canReopen = os::isRegularFile(path) && !input_.isLive(path);
+    auto reader = open(context, path, handOver);
+    if (!canReopen) reader = makeSeekable(std::move(reader));
+    const VerifyReport facts = unplayedReport(path, *reader);
+    if (filter_) {
+      const std::scoped_lock lock(filterMutex_);
+      if (!filter_->accepts(reader->header(), facts)) return nullptr;
+    }
+    if (wantsName) handOver([&] { printTotal(context, path, 1); });
+    if (wantsCauses) handOver([this, facts] { ended_.push_back(facts); });
+    if (wantsName || wantsCauses) return nullptr;
+    if (canReopen) return open(context, path, handOver);
+    rewound(*reader);
+    return reader;
+  }
+
+  void printCausesOfEndings(Context& context) {
+    if (output_ != MatchOutput::Causes) {
+      const std::vector<Cause> causes = endings_.causes();
+      const auto isCrash = [](const Cause& cause) { return cause.shortest.recordedCrash.has_value(); };
+      if (std::ranges::none_of(causes, isCrash)) return;
+      context.console.line("");
+      return printCauses(context.console, causes);
+    }
+    const std::vector<Cause> causes = groupByCause(ended_);
+    if (!context.json) return printCauses(context.console, causes);
+    for (const VerifyReport& facts : ended_) {
+      context.console.json([&](Members& out) {
+        out.addPath("file", facts.file).add("recordedVersion", facts.versions.recorded);
+        out.add("ticks", facts.result.ticks).add("complete", facts.result.complete);
+        out.addIfSet("crash", facts.recordedCrash).addIfSet("group", facts.group);
+      });
+    }
+  }
+
   /// This runs on any thread. What it hands over runs on the main one.
   void inspect(Context& context, const std::string& path, const HandOver& handOver) {
-    const auto reader = open(context, path, handOver);
+    const auto reader = openIfSelected(context, path, handOver);
+    if (!reader) return;
+    if (!output_ && !context.json) {
+      handOver([&] {
+        if (std::exchange(hasPrinted_, true)) context.console.line("");
+      });
+    }
     SearchResult search;
     if (reviews_) {
       if (isBatch_) context.console.line(path, Tone::Heading);
@@ -118,6 +176,10 @@ class Inspect final : public Action {
       if (const auto* followed = dynamic_cast<const spectate::FollowedReplay*>(reader.get()))
         summary.addFactsOf(followed->current());
       search = {summary.commands, summary.expression, summary.complete};
+      if (isBatch_ && !context.json) {
+        VerifyReport facts = unplayedReport(path, summary.header, summary.ticks, reader->ending());
+        handOver([this, facts] { endings_.add(facts); });
+      }
       handOver([&, own = std::move(summary)] { printSummary(context, path, own); });
     }
     if (const std::optional<Tick> tick = search.firstPredictedMatch) {
@@ -190,8 +252,14 @@ class Inspect final : public Action {
   std::optional<MatchOutput> output_;
   bool reviews_ = false;
   std::size_t threads_ = os::coreCount();
+  std::optional<ReplayFilter> filter_;
 
   bool isBatch_ = false;
+  bool selectsCommands_ = false;
+  bool hasPrinted_ = false;
+  std::mutex filterMutex_;
+  std::vector<VerifyReport> ended_;  // For --causes.
+  CauseTable endings_;               // For the table below many summaries.
   std::mutex modelMutex_;
   Exit status_ = Exit::Fine;
   std::optional<Error> mistake_;
@@ -206,6 +274,7 @@ Subcommand inspectCommand() {
           .examples = {"inspect game.rply", "inspect game.rply --commands --from 1:30 --to 2:00",
                        "inspect replays/ --commands --where 'move.x > 30'",
                        "inspect matches/ --list --where 'chat.text contains \"gg\"'",
+                       "inspect reports/ --causes", "inspect reports/ --list --select 'version == \"1.2\" and crashed'",
                        "inspect demo.lmp --commands --json"},
           .create = createAction<Inspect>};
 }

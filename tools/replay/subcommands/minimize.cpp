@@ -23,6 +23,7 @@ class Minimize final : public Action {
                     request_.testCommand = text;
                   });
     check_.declareRollbacks(arguments);
+    check_.declareAsRecorded(arguments);
     budget_.declare(arguments, "Then settle for the best so far; 0 for no limit (default: 600)");
     declareWorkerCount(arguments, check_.workers);
     check_.declare(arguments, SuiteChoice::Lookup::InFoldersForModel);

@@ -6,12 +6,16 @@
 #include "cli/options/checking.h"
 #include "cli/options/compared.h"
 #include "cli/options/output.h"
+#include "cli/options/workers.h"
+#include "cli/print/cause_pages.h"
 #include "cli/print/remedies.h"
+#include "cli/print/result.h"
 #include "cli/print/words.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
 #include "edit/ask_game.h"
 #include "ops/verify/explainer.h"
+#include "ops/verify/triage.h"
 #include "ops/verify/verify.h"
 #include "os/file.h"
 #include "os/paths.h"
@@ -42,46 +46,48 @@ std::vector<std::string> allAsShared(const std::vector<std::string>& paths) {
   return shared;
 }
 
-/// A folder of many games would give a page about two of them, chosen by chance.
-void requireOneMatch(const MatchDiff& match) {
-  std::size_t strays = 0;
-  for (const Parting& parting : match.partings) {
-    if (parting.cause == SplitCause::Setup) strays += match.groups[parting.groups[1]].size();
-  }
-  if (2 * strays < match.files.size()) return;
-  throw Error(ErrorCode::BadInput,
-              "these replays are not of one match, since their game, seed or config differs; name "
-              "the files to compare");
+std::string withoutCommandsOf(const Job& job, const std::string& text) {
+  // One command may be the start of the other, so the longer one goes first.
+  const auto [first, last] = std::minmax(job.model.name, job.otherBuild);
+  return report::withoutCommand(report::withoutCommand(text, last), first);
 }
 
-class Report final : public Action {
+struct WrittenPage {
+  std::string path;
+  std::string name;  ///< What messages call it.
+  std::size_t size = 0;
+};
+
+WrittenPage writePage(const std::string& path, const std::string& html, bool overwrites) {
+  const auto file = path == "-" ? os::standardOutput() : os::createAtomically(path, overwrites);
+  file->write(asBytes(html));
+  file->commit();
+  return {path, file->name(), html.size()};
+}
+
+void announcePage(Context& context, const std::string& input, const WrittenPage& page,
+                  const std::string& headline) {
+  if (!context.json)
+    return context.console.line(
+        fmt::format("{}: {}. {}", page.name, formatSize(page.size), headline));
+  context.console.json([&](Members& members) {
+    members.add("file", input).add("output", page.path).add("finding", headline);
+  });
+}
+
+/// The page about one replay, two, or a match.
+class ReplayPage {
  public:
-  void declare(Arguments& arguments) override {
-    arguments
-        .list("FILE", "FILE", files_.paths,
-              "A replay to verify; two to compare; or all the files of a match, or their folder")
-        .required = true;
-    arguments.text("-o,--output", "PAGE", output_, "The HTML file to write; - is standard output")
-        .required = true;
-    arguments.flag("--force", overwrites_, "Replace a file that exists");
-    check_.declareAgainst(arguments, "Another build: show the fields at the tick where they part");
-    check_.declare(arguments, SuiteChoice::Lookup::OnlyIfNamed);
-    check_.input.declareFollow(arguments);
-  }
+  ReplayPage(CheckOptions check, ComparedFiles files, std::string output, bool overwrites)
+      : files_(std::move(files)),
+        pathA_(files_.paths.front()),
+        output_(std::move(output)),
+        overwrites_(overwrites),
+        check_(std::move(check)) {}
 
-  Exit run(Context& context) override {
-    files_.expand(context, check_.input);
-    pathA_ = files_.paths.front();
-    return context.onInput(pathA_, [&] { return write(context); });
-  }
+  bool announces = true;  ///< False for a page that is part of another, and so prints no results.
 
- private:
   Exit write(Context& context) {
-    if (output_ == "-") {
-      context.console.yieldStandardOutput();
-    } else {
-      OutputOptions{output_, {.overwrite = overwrites_}}.prepare(context);
-    }
     std::vector<RecordReader*> replays = open(context);
     findBuilds(*replays.front());
 
@@ -96,27 +102,17 @@ class Report final : public Action {
     for (std::string& line : finding.log) line = withoutCommands(line);
     for (const auto& replay : opened_) {
       const bool isComplete = skipToEnding(*replay).complete;
-      status = worse(status, context.noteIfIncomplete(replay->name(), isComplete));
+      if (announces) status = worse(status, context.noteIfIncomplete(replay->name(), isComplete));
     }
     RecordReader* second = replays.size() == 2 ? replays[1] : nullptr;
     const report::Page page = report::pageFor(sidesOf(finding, *replays[0], second), finding);
     if (!page.drawNote.empty()) context.console.note(page.drawNote);
-    const auto file =
-        output_ == "-" ? os::standardOutput() : os::createAtomically(output_, overwrites_);
-    file->write(asBytes(page.html));
-    file->commit();
-
-    if (context.json) {
-      context.console.json([&](Members& members) {
-        members.add("file", pathA_).add("output", output_).add("finding", finding.headline);
-      });
-    } else {
-      context.console.line(
-          fmt::format("{}: {}. {}", file->name(), formatSize(page.html.size()), finding.headline));
-    }
+    const WrittenPage written = writePage(output_, page.html, overwrites_);
+    if (announces) announcePage(context, pathA_, written, finding.headline);
     return status;
   }
 
+ private:
   std::vector<RecordReader*> open(Context& context) {
     const auto openSeekable = [&](const std::string& path) {
       return check_.input.openSeekable(context, path);
@@ -133,9 +129,7 @@ class Report final : public Action {
   }
 
   [[nodiscard]] std::string withoutCommands(const std::string& text) const {
-    // One command may be the start of the other, so the longer one goes first.
-    const auto [first, last] = std::minmax(batch_->job.model.name, batch_->job.otherBuild);
-    return report::withoutCommand(report::withoutCommand(text, last), first);
+    return withoutCommandsOf(batch_->job, text);
   }
 
   /// Each runs in a process of its own, so that a game that crashes or hangs gets its page too.
@@ -178,8 +172,9 @@ class Report final : public Action {
 
   report::Finding verifyOne(Context& context) {
     if (!thisBuild_) {
-      context.console.note(
-          "its game is not built in; if you have a model of it, pass --model or --suite");
+      if (announces)
+        context.console.note(
+            "its game is not built in; if you have a model of it, pass --model or --suite");
       return {.headline = "Not verified",
               .remarks = {"The game is not built in, and no --model was given."}};
     }
@@ -187,6 +182,8 @@ class Report final : public Action {
     isBetweenBuilds_ = verified.result.comparesBuilds;
     report::Finding finding = report::findingOf(verified.result, flagsFor);
     finding.leads = verified.leads;
+    if (verified.versions.differ() || !verified.versions.model.value_or("").empty())
+      finding.remarks.push_back(fmt::format("It was {}.", describeVersions(verified.versions)));
     if (const auto& summary = verified.summary;
         summary && summary->rejectedNow != summary->rejectedWhenRecorded) {
       finding.remarks.push_back(fmt::format(
@@ -245,7 +242,6 @@ class Report final : public Action {
   report::Finding compareMatch(Context& context, std::vector<RecordReader*>& replays,
                                Exit& status) {
     MatchDiff match = diffMatch(replays);
-    if (files_.hasFolder()) requireOneMatch(match);
     if (const std::optional<GameToAsk> asked = game()) askGame(match, replays, *asked);
     status = files_.noteFaults(context, match);
     const std::vector<std::string> names = allAsShared(files_.paths);
@@ -274,14 +270,146 @@ class Report final : public Action {
   bool isBetweenBuilds_ = false;
 };
 
+class Report final : public Action {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments
+        .list("FILE", "FILE", files_.paths,
+              "A replay to verify; two to compare; the files of a match; or a folder")
+        .required = true;
+    arguments.text("-o,--output", "PAGE", output_, "The HTML file to write; - is standard output")
+        .required = true;
+    arguments.flag("--force", overwrites_, "Replace a file that exists");
+    arguments.flag("--causes", wantsCauses_,
+                   "Write a table of causes (default: for a folder that is not one match)");
+    check_.declareAgainst(
+        arguments, "Another build: show where they part or, with --as-recorded, what it fixes");
+    check_.declareAsRecorded(arguments);
+    declareWorkerCount(arguments, check_.workers);
+    check_.declareReuse(arguments);
+    check_.declare(arguments, SuiteChoice::Lookup::OnlyIfNamed);
+    check_.input.declareFollow(arguments);
+  }
+
+  Exit run(Context& context) override {
+    const std::vector<std::string> named = files_.paths;
+    files_.expand(context, check_.input);
+    const auto open = [&](const std::string& path) { return check_.input.open(context, path); };
+    const bool isMany = files_.paths.size() > 1 && !check_.input.follows;
+    const bool isTable =
+        wantsCauses_ || (isMany && (check_.isAsRecorded ||
+                                    (files_.hasFolder() && !isOneMatch(files_.paths, open))));
+    const std::string input = (isTable ? named : files_.paths).front();
+    return context.onInput(input, [&] {
+      if (output_ == "-") {
+        context.console.yieldStandardOutput();
+      } else {
+        OutputOptions{output_, {.overwrite = overwrites_}}.prepare(context);
+      }
+      if (isTable) return writeCauses(context, input);
+      return ReplayPage(check_, std::move(files_), output_, overwrites_).write(context);
+    });
+  }
+
+ private:
+  Exit writeCauses(Context& context, const std::string& input) {
+    const std::string folder = os::withExtension(output_, "causes");
+    if (output_ != "-" && !overwrites_ && os::exists(folder))
+      throw Error(ErrorCode::Io, folder,
+                  "it exists; choose another name, or " + Message(Remedy::Overwrite));
+    check_.workers.quiet = true;
+    ReplaySelection selection{check_.findSuite()};
+    for (const std::string& path : files_.paths) selection.files.push_back({path});
+    const Batch batch = check_.plan(context, std::move(selection));
+    std::vector<VerifyReport> reports = triageReplays(batch, [&](std::size_t done) {
+      context.console.progress(done, batch.files.size(), "replays");
+    });
+    const std::vector<Cause> causes = groupByCause(reports);
+    const std::vector<std::string> names = allAsShared(files_.paths);
+    const CausePages pages{reports, names, causes};
+    // The pages quote the replays.
+    for (const std::string& path : files_.paths)
+      if (output_ != "-") os::keepNewFilesAsPrivateAs(path, os::normalPath(os::folderOf(output_)));
+    const std::vector<std::string> links = output_ == "-"
+                                               ? std::vector<std::string>()
+                                               : writeCausePages(context, pages, folder, batch);
+    announcePage(context, input, writePage(output_, pages.table(links), overwrites_),
+                 pages.headline());
+    Exit status = Exit::Fine;
+    for (const Cause& cause : causes) {
+      const CheckResult& result = cause.shortest.result;
+      if (!isUnplayable(result.verdict)) continue;
+      context.console.error(result.cause.about(cause.shortest.file));
+      status = Exit::Trouble;
+    }
+    return status;
+  }
+
+  /// Returns the links to them.
+  std::vector<std::string> writeCausePages(Context& context, const CausePages& pages,
+                                           const std::string& folder, const Batch& batch) const {
+    constexpr std::size_t mostPages = 200;
+    os::createFolders(folder);
+    // An earlier run may have found more causes.
+    for (std::size_t number = 1; number <= mostPages; ++number) {
+      for (const char* kind : {"cause", "replay"})
+        os::removeFile(os::joinPath(folder, fmt::format("{}-{}.html", kind, number)));
+    }
+    const CheckOptions check = check_.isAsRecorded ? check_.withoutOtherBuild() : check_;
+    std::vector<std::string> links;
+    for (const Cause& cause : pages.causes) {
+      if (cause.isFine || links.size() == mostPages) break;
+      const std::size_t number = links.size() + 1;
+      const std::string name = fmt::format("cause-{}.html", number);
+      std::string command =
+          check.commandFor(context, "verify", pages.names[cause.positions.front()]);
+      command = withoutCommandsOf(batch.job, command);
+      const std::string html =
+          pages.pageOf(cause, "../" + os::fileNameOf(output_),
+                       writeShortest(context, check, cause, folder, number), command);
+      writePage(os::joinPath(folder, name), html, true);
+      links.push_back(os::fileNameOf(folder) + "/" + name);
+    }
+    return links;
+  }
+
+  /// Writes the page of a large cause's shortest replay. Returns its name, or nothing if it has
+  /// none.
+  static std::string writeShortest(Context& context, const CheckOptions& check, const Cause& cause,
+                                   const std::string& folder, std::size_t number) {
+    constexpr std::size_t mostReplayPages = 10;
+    const VerifyReport& report = cause.shortest;
+    // Each run of a game that hangs takes the whole timeout.
+    if (number > mostReplayPages || isUnplayable(report.result.verdict) ||
+        report.result.verdict == Verdict::Timeout || !os::isRegularFile(report.file))
+      return "";
+    std::string name = fmt::format("replay-{}.html", number);
+    ComparedFiles one;
+    one.paths = {report.file};
+    ReplayPage page(check, std::move(one), os::joinPath(folder, name), true);
+    page.announces = false;
+    const std::optional<Error> error = errorFrom([&] { page.write(context); });
+    if (!error) return name;
+    context.console.note(error->in(report.file).message());
+    return "";
+  }
+
+  ComparedFiles files_;
+  std::string output_;
+  bool overwrites_ = false;
+  bool wantsCauses_ = false;
+  CheckOptions check_;
+};
+
 }  // namespace
 
 Subcommand reportCommand() {
   return {
       .name = "report",
-      .summary = "Write one self-contained web page about a replay, or about several that differ",
+      .summary =
+          "Write a web page about a replay, about several that differ, or about many by cause",
       .examples = {"report game.rply -o game.html", "report mine.rply theirs.rply -o desync.html",
-                   "report match/ -o desync.html"},
+                   "report match/ -o desync.html", "report reports/ --as-recorded -o causes.html"},
       .create = createAction<Report>};
 }
 

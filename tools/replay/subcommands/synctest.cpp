@@ -75,6 +75,7 @@ void printSyncText(Console& console, const std::string& path, const SyncReport& 
   const std::string run =
       report.check ? fmt::format("the {} check", nameOf(*report.check)) : "the plain run";
   console.line(fmt::format("{}: {} {}", path, run, formatHeadline(finding)), Tone::Bad);
+  for (const std::string& line : formatIfDiffering(report.versions)) console.line(line);
   for (const std::string& line : formatCrash(finding.failure)) console.line(line);
   if (!finding.fields.empty()) {
     console.line(fmt::format(

@@ -10,6 +10,7 @@
 #include "cli/reports.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
+#include "ops/verify/as_recorded.h"
 #include "ops/verify/explainer.h"
 #include "ops/verify/merge.h"
 #include "ops/verify/verify.h"
@@ -28,7 +29,9 @@ class Verify final : public Action {
     check_.declareReuse(arguments);
     check_.declare(arguments, SuiteChoice::Lookup::InFolders);
     check_.input.declareFollow(arguments);
-    check_.declareAgainst(arguments, "Another build: show the fields at the tick where they part");
+    check_.declareAgainst(
+        arguments, "Another build: show where they part or, with --as-recorded, what it fixes");
+    check_.declareAsRecorded(arguments);
     check_.declareAsPlayed(arguments, "Repeat the rollbacks that the replay's game went through");
     arguments.flag("--split", request_.splits,
                    "Run the stretches between each replay's keyframes in parallel");
@@ -93,7 +96,12 @@ class Verify final : public Action {
           "--merge takes all shards' results as its paths; leave out --shard and --files-from");
     }
     for (const std::string& path : paths_.paths) context.reports->keepAsPrivateAs(path);
-    const MergedReports merged = mergeReports(paths_.paths);
+    MergedReports merged = mergeReports(paths_.paths);
+    // Each shard has named its causes after those that it saw.
+    if (std::ranges::any_of(merged.reports,
+                            [](const auto& each) { return each.isAsRecorded.has_value(); }))
+      groupByCause(merged.reports);
+    printer_.expect(merged.total);
     for (const VerifyReport& report : merged.reports) printer_.add(context, report);
     printer_.finish(context, merged.total);
     if (merged.total == merged.reports.size()) return printer_.status();
@@ -111,11 +119,14 @@ class Verify final : public Action {
       throw Error(ErrorCode::BadInput,
                   "--against plays both builds from the start; leave out --split");
     }
+    if (bisect_ && check_.isAsRecorded) {
+      throw Error(ErrorCode::BadInput, "--bisect tests the build at hand; leave out --as-recorded");
+    }
     if (request_.splits && isAsPlayed()) {
       throw Error(ErrorCode::BadInput,
                   "a keyframe lacks what earlier rollbacks left behind; leave out --split");
     }
-    const Batch batch = check_.plan(context, check_.select(context, paths_, Quarantined::Included));
+    Batch batch = check_.plan(context, check_.select(context, paths_, Quarantined::Included));
     const std::vector<std::size_t> own = replaysOfShard(batch, request_);
     if (lists_) {
       for (const std::size_t position : own) list(context, batch.files[position].path);
@@ -133,6 +144,10 @@ class Verify final : public Action {
     request_.ignoresQuarantine = bisect_;
     printer_.hasOtherBuild = batch.hasBaseline() || !check_.otherBuild.empty();
     printer_.isAsPlayed = isAsPlayed();
+    printer_.expect(own.size());
+    // What a game prints in hundreds of replays would bury the table.
+    batch.workers.quiet = printer_.isLarge() && !context.json;
+    if (batch.isAsRecorded()) return verifyOnOwnBuilds(context, batch, own);
     const auto print = [&](VerifyReport& report) {
       addNextSteps(context, report);
       printer_.add(context, report);
@@ -146,15 +161,34 @@ class Verify final : public Action {
       // Nobody reads why each step of a bisection fails.
       bisect_ ? print(report) : explainer.add(own[done], std::move(report));
       context.console.progress(++done, own.size(), "replays");
-      const bool stops = (status == Exit::Failed && (bisect_ || failFast_)) ||
-                         (status == Exit::Trouble && failFast_);
-      return !stops;
+      return goesOnAfter(status);
     };
     if (const auto error = errorFrom([&] { verifyReplays(batch, own, request_, take); })) {
       explainer.release();
       throw Error(*error);
     }
     finish(context, explainer, own.size());
+    return printer_.status();
+  }
+
+  [[nodiscard]] bool goesOnAfter(Exit status) const {
+    return status == Exit::Failed ? !bisect_ && !failFast_ : status != Exit::Trouble || !failFast_;
+  }
+
+  Exit verifyOnOwnBuilds(Context& context, const Batch& batch,
+                         const std::vector<std::size_t>& own) {
+    std::size_t done = 0;
+    const auto goesOn = [&](const VerifyReport& report) {
+      context.console.progress(++done, own.size(), "replays");
+      return goesOnAfter(exitFor(report));
+    };
+    // A failure is that of the replay's own build, so the next steps need no other.
+    check_ = check_.withoutOtherBuild();
+    for (VerifyReport& report : verifyAsRecorded(batch, own, request_, goesOn)) {
+      addNextSteps(context, report);
+      printer_.add(context, report);
+    }
+    printer_.finish(context, own.size());
     return printer_.status();
   }
 
@@ -228,6 +262,7 @@ Subcommand verifyCommand() {
       .name = "verify",
       .summary = "Re-simulate replays, and compare all that the game recorded",
       .examples = {"verify game.rply", "verify", "verify --against git:main",
+                   "verify reports/ --as-recorded --against git:main",
                    "verify peer2.rply --as-played", "verify replays/ --junit report.xml --coverage",
                    "verify game.rply --against 'exec:old/replay host'",
                    "verify replays/ --shard 2/4 --json > shard2.json", "verify --merge shard*.json",

@@ -100,6 +100,15 @@ JobInput inputFor(const std::string& path, const BatchRequest& request,
   return input;
 }
 
+/// A batch may run several pools, each of which would give the same advice.
+OnNote sayingOnce(Remedy remedy, const OnNote& note) {
+  if (!note) return note;
+  return [remedy, note, wasSaid = std::make_shared<bool>()](const Message& message) {
+    const bool mentions = std::ranges::count(message.remedies, remedy, &Message::Mention::remedy) > 0;
+    if (!mentions || !std::exchange(*wasSaid, true)) note(message);
+  };
+}
+
 }  // namespace
 
 Batch::Batch(const BatchRequest& request, ReplaySelection selection)
@@ -109,7 +118,8 @@ Batch::Batch(const BatchRequest& request, ReplaySelection selection)
       models(request.builtInModels, job.model, job.playback.forceModel),
       request_(request) {
   models.shouldStop = request.shouldStop;
-  requireChosenModel(request, *this);
+  workers.note = sayingOnce(Remedy::ReuseProcess, workers.note);
+  if (!request.isAsRecorded) requireChosenModel(request, *this);
   job.otherBuild = findOtherBuild(request, *this, job.otherBuild);
   std::map<std::string, JobInput> copied;
   for (const InputFile& file : files) {
@@ -128,6 +138,45 @@ std::string Batch::baselineModel() const {
   return findOtherBuild(request_, *this,
                         isRevision ? file.baseline : modelIn(file.folder, file.baseline),
                         mostBuildTime);
+}
+
+std::string Batch::modelFor(const std::string& version) const {
+  if (!hasBuildOf(version)) {
+    requireChosenModel(request_, *this);
+    return job.model.name;
+  }
+  // The version comes from a stranger's file. It is only ever a key, and no part of a model's name.
+  const SuiteFile& file = suite.value().file();
+  const SuiteFile::NamedBuild& build = file.builds.at(version);
+  BatchRequest request = request_;
+  // A revision has the suite's model, whichever is to play the other versions.
+  if (!file.model.empty()) request.job.model.name.clear();
+  try {
+    const bool isRevision = build.model.starts_with(revisionPrefix);
+    return findOtherBuild(request, *this,
+                          isRevision ? build.model : modelIn(file.folder, build.model));
+  } catch (const Error& error) {
+    throw error.at(build.place);
+  }
+}
+
+void Batch::useRecordedBuild() {
+  const std::string version = openInput(job, 0, models)->header().model.version;
+  job.model.name = modelFor(version);
+  models = ModelFinder(request_.builtInModels, job.model, job.playback.forceModel);
+  models.shouldStop = request_.shouldStop;
+  if (!hasBuildOf(version) && workers.note)
+    workers.note("[builds] has no version \"" + version + "\", so the usual model plays it");
+}
+
+void inSlices(Job job, const std::function<bool(const Job& slice, std::size_t first)>& run) {
+  constexpr std::size_t most = 1000;
+  const std::vector<JobInput> inputs = std::move(job.inputs);
+  for (std::size_t first = 0; first < inputs.size(); first += most) {
+    const auto slice = std::span(inputs).subspan(first, std::min(most, inputs.size() - first));
+    job.inputs.assign(slice.begin(), slice.end());
+    if (!run(job, first)) return;
+  }
 }
 
 }  // namespace replay

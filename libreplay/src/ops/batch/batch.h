@@ -22,6 +22,9 @@ struct BatchRequest {
   std::function<bool(const std::string& path,
                      const std::function<std::unique_ptr<Output>()>& createCopy)>
       copyIfLive;
+  /// Each replay is to be played on the build that recorded it. The job's model may then never be
+  /// needed, so it is not looked for.
+  bool isAsRecorded = false;
 };
 
 /// Is told what came of each replay, in their order. What `onResult` throws goes to `onError`.
@@ -46,6 +49,17 @@ struct Batch : ReplaySelection {
   /// baseline, and builds it if it is a revision. Throws Error.
   [[nodiscard]] std::string baselineModel() const;
 
+  [[nodiscard]] bool isAsRecorded() const { return request_.isAsRecorded; }
+  /// Whether the suite's [builds] has that version.
+  [[nodiscard]] bool hasBuildOf(const std::string& version) const {
+    return suite && suite->file().builds.contains(version);
+  }
+  /// The name of the model that plays a replay of that version: its build, which is built if it is
+  /// a revision, or else the job's model. Throws Error if that cannot be used.
+  [[nodiscard]] std::string modelFor(const std::string& version) const;
+  /// Makes modelFor() the first replay's version the job's model. Throws Error.
+  void useRecordedBuild();
+
   /// Tells `listener` what `work` returns or throws for the input at `index`.
   template <typename Result>
   void tell(const BatchListener<Result>& listener, std::size_t index, const auto& work) const {
@@ -62,5 +76,10 @@ struct Batch : ReplaySelection {
  private:
   BatchRequest request_;
 };
+
+/// Calls `run` with the job's inputs in slices, and the position of each one's first, while it
+/// returns true. A worker is sent all of its job's inputs again after each crash, so one job with
+/// thousands of crashes would take quadratic time.
+void inSlices(Job job, const std::function<bool(const Job& slice, std::size_t first)>& run);
 
 }  // namespace replay

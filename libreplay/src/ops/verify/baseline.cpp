@@ -1,6 +1,7 @@
 #include "ops/verify/baseline.h"
 
 #include "edit/filter_reader.h"
+#include "ops/verify/task.h"
 #include "replay/edit.h"
 #include "verify/segments.h"
 #include "verify/verifier.h"
@@ -15,16 +16,16 @@ void BaselineTask::run(WorkerContext& worker, const Item& item, Result& result) 
   const PlaybackOptions& playback = worker.job.playback;
   result.baseline = recordedDifference(*replay, *baseline.model.create(), playback);
   if (!result.baseline.isOk() || !item.wantsFields) return;
-  const Build tested = worker.buildFor(*replay);
-  result.builds = compareBuilds(rewound(*replay), tested.model, baseline, playback);
+  const auto open = [&]() -> RecordReader& { return rewound(*replay); };
   // A game that leaks state from one run into the next can still pass `verify`. Only such a game
   // gets a process for each run, since that is several times as slow.
-  if (result.builds.verdict == Verdict::Timeout ||
-      (result.builds.divergence == Divergence::BetweenBuilds &&
-       recordedDifference(rewound(*replay), *baseline.model.create(), playback).isOk()))
-    return;
-  result.builds = compareBuilds(rewound(*replay), tested.inNewProcess,
-                                {baseline.inNewProcess, baseline.inNewProcess}, playback);
+  const auto isDoubtful = [&](const CheckResult& first) {
+    return first.verdict != Verdict::Timeout &&
+           (first.divergence != Divergence::BetweenBuilds ||
+            !recordedDifference(open(), *baseline.model.create(), playback).isOk());
+  };
+  result.builds =
+      compareBuildsWithRetry(open, worker.buildFor(*replay), baseline, playback, isDoubtful);
 }
 
 }  // namespace replay

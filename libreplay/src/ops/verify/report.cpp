@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "container/crash_record.h"
+#include "edit/filter_reader.h"
 #include "ops/result_members.h"
 #include "os/paths.h"
+#include "verify/evidence.h"
 
 namespace replay {
 
@@ -13,6 +16,23 @@ static void readFromJson(const Json& json, Verdict& verdict) {
   const std::optional<Verdict> named = verdictNamed(json.asString());
   if (!named) json.failExpecting("a verdict");
   verdict = *named;
+}
+
+static constexpr std::array<std::string_view, 4> fixNames = {"fixed", "still-fails",
+                                                             "fails-otherwise", "cannot-tell"};
+
+std::string_view nameOf(Fix::Outcome outcome) {
+  return fixNames.at(static_cast<std::size_t>(outcome));
+}
+
+static void readFromJson(const Json& json, Fix::Outcome& outcome) {
+  const auto index = std::ranges::find(fixNames, json.asString()) - fixNames.begin();
+  if (index == std::ssize(fixNames)) json.failExpecting("the outcome of a fix");
+  outcome = static_cast<Fix::Outcome>(index);
+}
+
+static void listMembers(Members& members, Fix& fix) {
+  members.add("outcome", fix.outcome).add("why", fix.why).add("modelVersion", fix.version);
 }
 
 static void listMembers(Members& members, KindUse& use) {
@@ -69,6 +89,26 @@ const Lead* VerifyReport::leadOfGroup() const {
   return best.file.empty() && best.function.empty() ? nullptr : &leads.front();
 }
 
+VerifyReport unplayedReport(const std::string& file, const Header& header, std::int64_t ticks,
+                            const Ending& ending) {
+  VerifyReport report{.file = file,
+                      .result = {.ticks = ticks, .complete = ending.complete},
+                      .versions = {header.model.version},
+                      .recordedCrash = crashOf(ending)};
+  settleVerdict(report.result);
+  return report;
+}
+
+VerifyReport unplayedReport(const std::string& file, RecordReader& reader) {
+  std::int64_t ticks = 0;
+  if (reader.canSeek()) {
+    ticks = reader.tickCount().value_or(0);
+    return unplayedReport(file, reader.header(), ticks, skipToEnding(reader));
+  }
+  while (reader.next() != nullptr) ++ticks;
+  return unplayedReport(file, reader.header(), ticks, reader.ending());
+}
+
 std::string groupOf(const VerifyReport& report) {
   const Lead* lead = report.leadOfGroup();
   if (lead == nullptr) return report.group.empty() ? signatureOf(report.result) : report.group;
@@ -83,6 +123,7 @@ std::string groupOf(const VerifyReport& report) {
 void listMembers(Members& members, VerifyReport& report) {
   CheckResult& result = report.result;
   listEvidence(members.add("file", report.file), result);
+  members.include(report.versions).addIfSet("asRecorded", report.isAsRecorded);
   members.addIfSet("fromKeyframe", report.fromKeyframe);
   if (!result.isOk()) {
     const bool wasChecked = isFailure(result.verdict) || result.verdict == Verdict::Incomplete;
@@ -90,7 +131,11 @@ void listMembers(Members& members, VerifyReport& report) {
     members.add(wasChecked ? "cause" : "error", result.cause).add("group", group);
     if (members.isReading()) result.failure = {Failure::Kind::Merged, {group}};
     members.addIfSet("stack", result.failure.stack).addIfSet("output", result.failure.log);
+  } else {
+    members.addIfSet("group", report.group);
   }
+  members.addIfSet("symptom", report.symptom).addIfSet("recordedCrash", report.recordedCrash);
+  members.addIfSet("reproduced", report.isReproduced).addIfSet("fix", report.fix);
   members.addIfSet("reproduce", report.reproduce).addIfSet("shrink", report.shrink);
   members.addIfSet("debug", report.debug).addIfSet("blame", report.blame);
   members.addIfSet("leads", report.leads).addIfSet("usesBaseline", report.usesBaseline);

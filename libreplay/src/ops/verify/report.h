@@ -4,10 +4,24 @@
 
 #include "blame/lead.h"
 #include "core/members.h"
+#include "replay/crash.h"
 #include "verify/coverage.h"
 #include "verify/expectations.h"
+#include "verify/versions.h"
 
 namespace replay {
+
+/// What a second build does with a replay that fails on its own.
+struct Fix {
+  enum class Outcome { Fixed, StillFails, FailsOtherwise, CannotTell };
+
+  Outcome outcome = Outcome::CannotTell;
+  Message why;
+  std::optional<std::string> version;  ///< The second build's.
+};
+
+/// "fixed", "still-fails", "fails-otherwise" or "cannot-tell".
+std::string_view nameOf(Fix::Outcome outcome);
 
 struct VerifyReport {
   /// Where a replay stands among others, so that a merge can tell if some are missing.
@@ -38,6 +52,14 @@ struct VerifyReport {
   double seconds = 0;
   /// The reason is empty unless the replay is in quarantine, and passes or has the excused verdict.
   std::string quarantineReason;
+  Versions versions;
+  /// If each replay was to be played on the build that recorded it: whether this one was.
+  std::optional<bool> isAsRecorded;
+  std::optional<Crash> recordedCrash;  ///< What the replay says has ended its recording.
+  /// Whether the game failed at the tick of that crash. Unset if it was not played.
+  std::optional<bool> isReproduced;
+  std::string symptom;  ///< See symptomOf().
+  std::optional<Fix> fix;
 
   /// Whether it fails in quarantine. That does not excuse a replay that could not be checked.
   [[nodiscard]] bool isExcused() const {
@@ -55,6 +77,13 @@ struct VerifyReport {
   /// that has many writers, so a mere writer names no group. Nor does a guess.
   [[nodiscard]] const Lead* leadOfGroup() const;
 };
+
+/// What a replay says of itself, with no game: its version, its length and what ended it. The
+/// verdict is Ok or Incomplete.
+VerifyReport unplayedReport(const std::string& file, const Header& header, std::int64_t ticks,
+                            const Ending& ending);
+/// The same from a reader at its start, which is left at its end. Throws Error.
+VerifyReport unplayedReport(const std::string& file, RecordReader& reader);
 
 /// What failures are grouped by. That is the lead, as in `diverged: unit.cpp:41 in Unit::hit`, or
 /// else signatureOf().

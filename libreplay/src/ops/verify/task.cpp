@@ -46,6 +46,20 @@ struct ItemVerifier {
     return result;
   }
 
+  Build buildFor(const RecordReader& replay) {
+    found.versions.recorded = replay.header().model.version;
+    return notingVersion(worker.buildFor(replay), found.versions, worker.reportProgress);
+  }
+
+  /// Damage has become the verdict by now.
+  void takeRecordedCrash(RecordReader& reader) {
+    errorFrom([&] {
+      while (reader.next() != nullptr) {
+      }
+      found.recordedCrash = crashOf(reader.ending());
+    });
+  }
+
   void verifyInput(std::size_t index) {
     const Job& job = worker.job;
     const auto reopen = [&] { return worker.open(index); };
@@ -53,28 +67,27 @@ struct ItemVerifier {
     const auto openToWatch = [&] {
       return expectations.empty() ? reopen() : makeSeekable(reopen());
     };
-    const auto reader = openToWatch();
-    const Build build = worker.buildFor(*reader);
+    auto reader = openToWatch();
+    const Build build = buildFor(*reader);
+    const auto open = [&]() -> RecordReader& { return *(reader = reopen()); };
     CheckResult& result = found.check;
     if (job.otherBuild.empty()) {
       // Only a game that ends some other process can be said to have crashed in a discarded play.
       const bool isPlain = job.playback.rollbacks == Rollbacks::None;
       result = play(*reader, {isPlain ? build.model : build.inNewProcess, build.inNewProcess},
                     reopen, expectations);
-      std::unique_ptr<RecordReader> again;
-      const auto open = [&]() -> RecordReader& { return *(again = reopen()); };
+      takeRecordedCrash(*reader);
       if (const auto error = errorFrom(
               [&] { explainByRollbacks(result, open, build.inNewProcess, job.playback); }))
         result.notes.push_back("A run to see what its rollbacks do failed: " + error->message());
       return;
     }
-    const Build other = worker.otherBuild();
-    CheckResult builds = compareBuilds(*reader, build.model, other, job.playback);
-    // A game whose start does not reset everything repeats itself only in a new process.
-    if (builds.divergence == Divergence::Nondeterministic && !job.reusesProcess) {
-      builds = compareBuilds(*reopen(), build.inNewProcess,
-                             {other.inNewProcess, other.inNewProcess}, job.playback);
-    }
+    takeRecordedCrash(*reader);
+    const auto isDoubtful = [&](const CheckResult& first) {
+      return first.divergence == Divergence::Nondeterministic && !job.reusesProcess;
+    };
+    const CheckResult builds =
+        compareBuildsWithRetry(open, build, worker.otherBuild(), job.playback, isDoubtful);
     // The comparison has used this process, which must not sway the verdict on the recording.
     const Build unused{job.reusesProcess ? build.model : build.inNewProcess, build.inNewProcess};
     result = builds.isOk() ? play(*openToWatch(), unused, reopen, expectations) : builds;
@@ -127,11 +140,20 @@ struct ItemVerifier {
           model.save() != record->keyframe->save)
         result.verdict = Verdict::Unchecked;
     };
-    found.check = play(*openSegment(), worker.buildFor(*replay), openSegment, {}, compareSaves);
+    found.check = play(*openSegment(), buildFor(*replay), openSegment, {}, compareSaves);
   }
 };
 
 }  // namespace
+
+CheckResult compareBuildsWithRetry(const std::function<RecordReader&()>& open, const Build& tested,
+                                   const Build& other, const PlaybackOptions& options,
+                                   const std::function<bool(const CheckResult&)>& isDoubtful) {
+  CheckResult first = compareBuilds(open(), tested.model, other, options);
+  if (!isDoubtful(first)) return first;
+  return compareBuilds(open(), tested.inNewProcess, {other.inNewProcess, other.inNewProcess},
+                       options);
+}
 
 void VerifyTask::run(WorkerContext& worker, std::size_t index, Result& result) const {
   ItemVerifier verifier{*this, worker, result};

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "jobs/worker_context.h"
+#include "replay/crash.h"
 #include "verify/segments.h"
+#include "verify/versions.h"
 
 namespace replay {
 
@@ -11,6 +13,8 @@ struct VerifyTask {
     CheckResult check;
     std::optional<RunSummary> summary;    ///< It is set if the replay was played.
     std::optional<Schema> commandSchema;  ///< The model's, if it was asked for.
+    Versions versions;
+    std::optional<Crash> recordedCrash;
   };
   static constexpr bool isolatesItems = true;
 
@@ -20,5 +24,11 @@ struct VerifyTask {
 
   void run(WorkerContext& worker, std::size_t index, Result& result) const;
 };
+
+/// compareBuilds(). A game whose start does not reset everything repeats itself only in a new
+/// process. So if `isDoubtful` says so of the result, each run is repeated in a process of its own.
+CheckResult compareBuildsWithRetry(const std::function<RecordReader&()>& open, const Build& tested,
+                                   const Build& other, const PlaybackOptions& options,
+                                   const std::function<bool(const CheckResult&)>& isDoubtful);
 
 }  // namespace replay

@@ -4,12 +4,13 @@ namespace replay {
 namespace {
 
 /// Returns whether the report is the first of its group.
-bool addToGroup(std::vector<FailureGroup>& groups, const VerifyReport& report) {
+bool addToGroup(VerifyTotals& totals, const VerifyReport& report) {
   constexpr std::size_t mostExamples = 3;
   const std::optional<Tick> tick = firstBadTickOf(report.result);
   const std::string name = groupOf(report);
-  const auto found = std::ranges::find(groups, name, &FailureGroup::name);
-  FailureGroup& group = found != groups.end() ? *found : groups.emplace_back(FailureGroup{name});
+  const auto [entry, isNew] = totals.groupPositions.try_emplace(name, totals.groups.size());
+  if (isNew) totals.groups.push_back({name});
+  FailureGroup& group = totals.groups[entry->second];
   if (!report.resembles.empty()) ++group.untraced;
   if (const Lead* lead = report.leadOfGroup(); lead != nullptr && !group.lead) {
     group.lead = *lead;
@@ -41,6 +42,14 @@ bool VerifyTotals::add(const VerifyReport& report) {
   }
   if (report.isQuarantined()) ++passingInQuarantine;
   ++verdicts[result.verdict];
+  causes.add(report);
+  if (const auto& version = report.versions.recorded) {
+    versions.insert(*version);
+    if (report.isAsRecorded == false) ++fallbacks[*version];
+  }
+  if (report.versions.differ() && !foundNoFault(result.verdict)) ++ofOtherVersions;
+  hasUnreproduced = hasUnreproduced || (report.recordedCrash && foundNoFault(result.verdict));
+  isAsRecorded = isAsRecorded || report.isAsRecorded.has_value();
   if (result.verdict == Verdict::Diverged) {
     divergences.insert(result.divergence);
     lacksExactFields = lacksExactFields || result.fieldsTick.value_or(never) > result.failingTick;
@@ -51,7 +60,7 @@ bool VerifyTotals::add(const VerifyReport& report) {
     if (result.isOk() && summary->rejectedNow.fraction() > summary->rejectedWhenRecorded.fraction())
       ++worn;
   }
-  return !result.isOk() && addToGroup(groups, report);
+  return !result.isOk() && addToGroup(*this, report);
 }
 
 }  // namespace replay

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "ops/verify/report.h"
+#include "ops/verify/causes.h"
 
 namespace replay {
 
@@ -37,6 +37,13 @@ struct VerifyTotals {
   std::size_t worn = 0;  ///< The replays with more rejected commands than when they were recorded.
   bool brokeExpectation = false;
   std::vector<FailureGroup> groups;
+  std::map<std::string, std::size_t> groupPositions;  ///< By their names.
+  CauseTable causes;                 ///< It leaves out the failures that are excused.
+  std::set<std::string> versions;    ///< Those that recorded the replays.
+  std::size_t ofOtherVersions = 0;   ///< The failing replays that another version recorded.
+  std::map<std::string, std::size_t> fallbacks;  ///< By version: those with no build of their own.
+  bool hasUnreproduced = false;      ///< Some replay records a crash that the game did not repeat.
+  bool isAsRecorded = false;
   std::optional<Coverage> coverage;
   std::set<Divergence> divergences;
   bool lacksExactFields = false;  ///< Some divergence has only the fields of a later keyframe.

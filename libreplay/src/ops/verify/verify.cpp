@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "edit/filter_reader.h"
+#include "ops/verify/causes.h"
 #include "ops/verify/shards.h"
 #include "ops/verify/task.h"
 #include "verify/evidence.h"
@@ -51,6 +52,7 @@ std::optional<VerifyReport> verifySegments(const Batch& batch, Job job, VerifyTa
       summary.rejectedNow += part->rejectedNow;
       summary.rejectedWhenRecorded += part->rejectedWhenRecorded;
     }
+    if (!whole.versions.model) whole.versions = result.value.versions;
     const bool wasOk = whole.result.isOk();
     appendSegmentResult(whole.result,
                         verdictOf(result, [&] { return readSegment(*reader, segment); }));
@@ -67,6 +69,7 @@ std::optional<VerifyReport> verifySegments(const Batch& batch, Job job, VerifyTa
   errorFrom([&] {
     if (const auto original = originalShareIn(skipToEnding(*reader)))
       summary.rejectedWhenRecorded = *original;
+    whole.recordedCrash = crashOf(reader->ending());
   });
   whole.seconds = secondsSince(start);
   return whole;
@@ -84,10 +87,16 @@ void applyQuarantine(const SuiteEntry& entry, VerifyReport& report) {
   }
 }
 
+bool reproduces(const CheckResult& result, const Crash& crash) {
+  if (!isFailure(result.verdict) || result.verdict == Verdict::Diverged) return false;
+  return result.failingTick == crash.tick || (crash.tick && result.discardedTick == crash.tick);
+}
+
 /// Completes each result to a report, with what only the batch knows.
 class Reporter {
  public:
-  Reporter(const Batch& batch, const VerifyRequest& request) : batch_(batch), request_(request) {}
+  Reporter(const Batch& batch, const VerifyRequest& request, std::string model)
+      : batch_(batch), request_(request), model_(std::move(model)) {}
 
   [[nodiscard]] SuiteEntry quarantineOf(std::size_t position) const {
     if (!batch_.suite || request_.ignoresQuarantine) return {};
@@ -98,7 +107,16 @@ class Reporter {
     const auto open = [&] { return openInput(batch_.job, position, batch_.models); };
     VerifyReport report{.result = verdictOf(found, open),
                         .summary = std::move(found.value.summary),
-                        .seconds = found.seconds};
+                        .seconds = found.seconds,
+                        .versions = std::move(found.value.versions),
+                        .recordedCrash = std::move(found.value.recordedCrash)};
+    const auto readOrigin = [&] {
+      VerifyReport unplayed = unplayedReport("", *open());
+      report.versions.recorded = std::move(unplayed.versions.recorded);
+      report.recordedCrash = std::move(unplayed.recordedCrash);
+    };
+    // The worker could not tell, and any damage is the verdict already.
+    if (found.error) errorFrom(readOrigin);
     complete(position, report, found.value.commandSchema);
     return report;
   }
@@ -106,6 +124,9 @@ class Reporter {
   void complete(std::size_t position, VerifyReport& report, const std::optional<Schema>& schema) {
     report.file = batch_.files[position].path;
     if (report.result.verdict == Verdict::Corrupt) report.result.complete = false;
+    report.symptom = symptomOf(report.result);
+    if (report.recordedCrash && !isUnplayable(report.result.verdict))
+      report.isReproduced = reproduces(report.result, *report.recordedCrash);
     // A file that cannot be read, or has no model, has that as its verdict.
     if (request_.countsKinds) errorFrom([&] { report.kinds = kindsIn(position, schema); });
     if (request_.shards > 0 || batch_.files.size() > 1)
@@ -117,14 +138,15 @@ class Reporter {
   Coverage kindsIn(std::size_t position, const std::optional<Schema>& known) {
     const auto reader = batch_.open(position);
     if (known) return coverageOf(*reader, *known);
-    const std::string name = batch_.models.require(*reader).name;
+    const std::string name = model_.empty() ? batch_.models.require(*reader).name : model_;
     if (!schemas_.contains(name))
       schemas_.emplace(name, batch_.models.inNewProcess(name).create()->info().commandSchema);
     return coverageOf(*reader, schemas_[name]);
   }
 
   const Batch& batch_;
-  const VerifyRequest& request_;
+  VerifyRequest request_;
+  std::string model_;
   std::map<std::string, Schema> schemas_;  // The command schema of each model, by its name.
 };
 
@@ -140,9 +162,12 @@ std::vector<std::size_t> replaysOfShard(const Batch& batch, const VerifyRequest&
 void verifyReplays(const Batch& batch, const std::vector<std::size_t>& positions,
                    const VerifyRequest& request,
                    const std::function<bool(VerifyReport&)>& onReport) {
-  Reporter reporter(batch, request);
+  const std::string model = request.model.value_or(batch.job.model.name);
+  Reporter reporter(batch, request, model);
   const VerifyTask task{request.everyKeyframe, request.countsKinds};
   Job job = batch.job;
+  job.model.name = model;
+  if (request.model) job.otherBuild.clear();
   job.inputs.clear();
   for (const std::size_t position : positions) {
     JobInput& input = job.inputs.emplace_back(batch.job.inputs[position]);
@@ -150,11 +175,16 @@ void verifyReplays(const Batch& batch, const std::vector<std::size_t>& positions
     for (const auto& [verdict, reason] : quarantine.excuses) input.excused.push_back(verdict);
   }
   if (!request.splits) {
-    const auto deliver = [&](std::size_t index, VerifyPool::Result& found) {
-      VerifyReport report = reporter.reportOn(positions[index], found);
-      return onReport(report);
-    };
-    VerifyPool(job, task, batch.workers).run(positions.size(), deliver);
+    inSlices(std::move(job), [&](const Job& slice, std::size_t first) {
+      bool goesOn = true;
+      const auto deliver = [&](std::size_t index, VerifyPool::Result& found) {
+        VerifyReport report = reporter.reportOn(positions[first + index], found);
+        goesOn = onReport(report);
+        return goesOn;
+      };
+      VerifyPool(slice, task, batch.workers).run(slice.inputs.size(), deliver);
+      return goesOn;
+    });
     return;
   }
   const std::vector<JobInput> inputs = std::move(job.inputs);
@@ -173,9 +203,17 @@ void verifyReplays(const Batch& batch, const std::vector<std::size_t>& positions
   }
 }
 
+VerifyReport reportWithoutBuild(const Batch& batch, std::size_t position,
+                                const VerifyRequest& request, const Error& trouble) {
+  VerifyPool::Result found{.error = JobError{trouble.withCode(ErrorCode::Io).problem()}};
+  VerifyRequest plain = request;
+  plain.countsKinds = false;
+  return Reporter(batch, plain, "").reportOn(position, found);
+}
+
 VerifyReport verifyFirstReplay(const Batch& batch) {
   VerifyPool::Result found = VerifyPool(batch.job, {}, batch.workers).runOne();
-  return Reporter(batch, {.ignoresQuarantine = true}).reportOn(0, found);
+  return Reporter(batch, {.ignoresQuarantine = true}, batch.job.model.name).reportOn(0, found);
 }
 
 }  // namespace replay

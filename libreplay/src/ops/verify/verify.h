@@ -15,6 +15,8 @@ struct VerifyRequest {
   bool ignoresQuarantine = false;
   std::size_t shard = 0;   ///< Which of the shards to verify, counted from 0.
   std::size_t shards = 0;  ///< Zero if the batch is not divided.
+  /// If set, this model plays alone, in place of the batch's and its other build.
+  std::optional<std::string> model;
 };
 
 /// The positions in the batch of the replays that belong to the request's shard.
@@ -25,6 +27,10 @@ std::vector<std::size_t> replaysOfShard(const Batch& batch, const VerifyRequest&
 void verifyReplays(const Batch& batch, const std::vector<std::size_t>& positions,
                    const VerifyRequest& request,
                    const std::function<bool(VerifyReport&)>& onReport);
+
+/// The report on a replay whose build cannot be had, because of `trouble`.
+VerifyReport reportWithoutBuild(const Batch& batch, std::size_t position,
+                                const VerifyRequest& request, const Error& trouble);
 
 /// Verifies the batch's first replay, whether or not it is in quarantine.
 VerifyReport verifyFirstReplay(const Batch& batch);
