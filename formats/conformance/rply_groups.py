@@ -16,6 +16,8 @@ LETTERS = {kind: letter for kind, letter in zip(Type, "HSCNhKTPIEKKK-yhr--") if 
 # The grammar, or any start of it. The last part may be a group that is cut before its chunk.
 ORDER = re.compile(r"H(P?S?CN?h?y?r?K?)*P?(S|T?I?E?)")
 PAGE_SIZE = 512
+CRASHES = 255
+CRASH_NAMES = ("replay/survived-crash", "replay/crash")
 
 
 @dataclass
@@ -67,6 +69,7 @@ def read_replay(file: bytes) -> Replay:
             previous = block
     if not replay.complete:
         add_last_plays(replay, stops_after_chunk=blocks[-1].type == Type.Commands)
+        add_crashes(replay, blocks)
     add_late_history(replay, blocks)
     names = {source["name"] for source in replay.sources}
     require(len(names) == len(replay.sources), "two sources have one name")
@@ -95,7 +98,7 @@ def add_block(replay: Replay, block: Block, previous: Block) -> None:
         ticks = replay.end_tick - replay.header["firstTick"]
         require(END.unpack(block.body)[0] == ticks, f"End does not count the {ticks} ticks")
         replay.complete = True
-    elif block.type not in list(Type):
+    elif block.type not in (*Type, CRASHES):
         require(not block.flags & REQUIRED, f"block type {block.type} is required and unknown")
         if block.flags & SAFE_TO_COPY:
             replay.copied_blocks.append(block)
@@ -138,6 +141,14 @@ def add_last_plays(replay: Replay, stops_after_chunk: bool) -> None:
         add_remainder(group, replay.plays)
         replay.groups.append(group)
         replay.end_tick += 1
+
+
+def add_crashes(replay: Replay, blocks: list[Block]) -> None:
+    bodies = [block.body for block in blocks if block.type == CRASHES]
+    if bodies:
+        lines = zip(CRASH_NAMES, bodies[-1].split(b"\n"))
+        replay.attachments = [each for each in replay.attachments if each["name"] not in CRASH_NAMES]
+        replay.attachments += [{"name": name, "data": line} for name, line in lines if line]
 
 
 def add_late_history(replay: Replay, blocks: list[Block]) -> None:

@@ -78,7 +78,8 @@ def play(tick, guess=0):
     calls = [f"add p{dice.randrange(2 + tick // 4)} {dice.randrange(-2, 9)}"
              for _ in range(dice.randrange(3))]
     calls.append(dice.choice(["step", f"step {dice.randrange(1, 99)}"]))
-    return [f"save {tick}", *calls, *dice.choice([[], [], [f"mark m{guess}"], [f"attach a {guess}"]])]
+    mark = [] if guess else ["mark m"]  # A person's marker outlives a rewind.
+    return [f"save {tick}", *calls, *dice.choice([[], [], mark, [f"attach a {guess}"]])]
 
 
 def rewind(tick):
@@ -452,6 +453,12 @@ class Rollback(Case):
 
 
 class Evidence(Case):
+    def test_a_persons_marker_outlives_a_rewind(self):
+        self.record_well(*ticks(3), "save 3", "step", "mark odd", *rewind(3), "step", "save 4", "step",
+                         "mark late", "confirm 3", "finish", rollback_window=8)
+        self.assertEqual([line for line in self.lines()[1] if "marker" in line],
+                         [{"tick": 3, "marker": "odd"}, {"tick": 3, "marker": "late"}])
+
     @needs_library
     def test_a_reported_desync_puts_the_recent_states_in_the_file(self):
         for window, traits in (0, ""), (8, ""), (8, "nochannels"), (8, "ownhash"):
@@ -466,8 +473,8 @@ class Evidence(Case):
 
     @needs_library
     def test_the_recent_states_keep_to_their_budget(self):
-        self.record_well(*ticks(25), "desync 24", *ticks(15), "finish", recent_state_ticks=10,
-                         recent_state_budget=0, history=False)
+        self.record(*ticks(25), "desync 24", *ticks(15), "finish", recent_state_ticks=10,
+                    recent_state_budget=0, history=False)
         self.assertGreater(self.verify("slips")["fieldsTick"], 20)
 
     def test_the_header_notes_the_system_if_asked_and_names_nobody(self):

@@ -22,11 +22,8 @@ TEST(Conformance, EachFileReadsAsItsTextFromAFileAndFromAPipe) {
     const std::string file = "'" + conformance(name) + "'";
     const std::string text = os::readFile(conformance(os::withExtension(name, "jsonl")));
     EXPECT_EQ(shell(folder, "replay convert --format jsonl -o - " + file).out, text);
-    // Late history takes a reader that can seek.
-    const bool hasLateHistory = name == "journal-with-plays.rply";
     folder.write("text.jsonl", text);
-    EXPECT_EQ(shell(folder, "cat " + file + " | replay convert --format jsonl -o - -").out,
-              hasLateHistory ? mustRun(folder, R"(grep -v '"history":' text.jsonl)") : text);
+    EXPECT_EQ(shell(folder, "cat " + file + " | replay convert --format jsonl -o - -").out, text);
     EXPECT_EQ(shell(folder, "replay check " + file).status, name.starts_with("journal-") ? 3 : 0);
 
     EXPECT_EQ(
@@ -34,7 +31,7 @@ TEST(Conformance, EachFileReadsAsItsTextFromAFileAndFromAPipe) {
         text);
     ++checked;
   }
-  EXPECT_EQ(checked, 29);
+  EXPECT_EQ(checked, 30);
 }
 
 TEST(Conformance, ACopyOfAPipedJournalHasItsLateHistory) {

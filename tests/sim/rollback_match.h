@@ -18,8 +18,8 @@ class RollbackPeer {
     game.start(5, "");
   }
 
-  /// Plays the next tick. Its commands, markers and length depend on `variant`, which is 0 for the
-  /// true ones. Sources join late, and in another order if the tick is mispredicted.
+  /// Plays the next tick. Its commands, attachments and length depend on `variant`, which is 0 for
+  /// the true ones. Sources join late, and in another order if the tick is mispredicted.
   void play(unsigned variant = 0) {
     const std::int64_t tick = recorder.nextTick().value;
     std::mt19937 input(seed_ * 1'000'003 + tick * 101 + variant);
@@ -34,7 +34,7 @@ class RollbackPeer {
     }
     log += fmt::format("play {}{}\n", tick, commands);
     recorder.step(game, 1000 + input() % 3);
-    if (input() % 9 == 0) recorder.mark({"goal"});
+    if (input() % 9 == 0) recorder.attach({"goal"});
     if (input() % 4 == 0) recorder.addHash("total", asBytes(std::to_string(game.total)));
   }
 

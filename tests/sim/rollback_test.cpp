@@ -268,7 +268,8 @@ TEST_F(Rollback, AFailureInAPlayThatIsDiscardedCostsNoHashAndKeepsThatPlay) {
   for (int tick = 4; tick < 9; ++tick) peer.play();
   peer.recorder.confirm({8});
   peer.recorder.finish(peer.game);
-  EXPECT_EQ(verified().hashesChecked, 9);
+  for (TickBuffer& tick : read().ticks) EXPECT_NE(defaultHashOf(tick.record()), nullptr);
+  EXPECT_EQ(verified().verdict, Verdict::Crashed);
   Reader reader(path);
   EXPECT_THAT(logOf(reader), HasSubstr("no number"));
 }

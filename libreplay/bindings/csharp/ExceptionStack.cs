@@ -11,8 +11,10 @@ namespace Replay
     {
         private const int MostFrames = 60;
 
+        public static object Of(Exception error) => new Dictionary<string, object> { ["stack"] = FramesOf(error) };
+
         /// <summary>Frames have a file and a line only if the game has its debug symbols.</summary>
-        public static object Of(Exception error)
+        public static List<Dictionary<string, object>> FramesOf(Exception error)
         {
             // An exception that wraps another, as a task's does, was thrown far from the fault.
             var frames = new List<StackFrame>();
@@ -20,9 +22,8 @@ namespace Replay
             {
                 frames.InsertRange(0, new StackTrace(error, true).GetFrames() ?? Array.Empty<StackFrame>());
             }
-            List<Dictionary<string, object>> stack =
-                frames.Where(frame => frame.GetMethod()?.DeclaringType != null).Take(MostFrames).Select(Describe).ToList();
-            return new Dictionary<string, object> { ["stack"] = stack };
+            return frames.Where(frame => frame.GetMethod()?.DeclaringType != null).Take(MostFrames).Select(Describe)
+                .ToList();
         }
 
         private static Dictionary<string, object> Describe(StackFrame frame)

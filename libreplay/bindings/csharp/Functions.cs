@@ -21,6 +21,7 @@ namespace Replay
         public readonly replay_recorder_confirm RecorderConfirm;
         public readonly replay_recorder_ticks_left_out RecorderTicksLeftOut;
         public readonly replay_recorder_report_desync RecorderReportDesync;
+        public readonly replay_recorder_note_crash RecorderNoteCrash;
         public readonly replay_recorder_finish RecorderFinish;
         public readonly replay_recorder_close RecorderClose;
         public readonly replay_reader_open ReaderOpen;
@@ -31,6 +32,7 @@ namespace Replay
         public readonly replay_reader_command_json ReaderCommandJson;
         public readonly replay_reader_view_json ReaderViewJson;
         public readonly replay_reader_is_complete ReaderIsComplete;
+        public readonly replay_reader_crash ReaderCrash;
         public readonly replay_reader_close ReaderClose;
         public readonly replay_verify Verify;
         public readonly replay_result_free ResultFree;

@@ -37,6 +37,8 @@ namespace Replay
         /// <summary>Whether Step ends by giving the state, which spares a callback.</summary>
         public bool StepsGiveState;
         public bool IsServed;
+        /// <summary>A recorder is told of each exception of the game's, before the library is.</summary>
+        public Action<Exception> OnCrash;
 
         private readonly Game game;
         private readonly Purpose purpose;
@@ -126,6 +128,7 @@ namespace Replay
                 hosted.thrown = hosted.thrown ?? error;
                 bool isRefusal = error is ReplayException && hosted.purpose != Purpose.Compare;
                 hosted.lastThrown = error;
+                if (isStep || !(error is ReplayException)) hosted.OnCrash?.Invoke(error);
                 // The program shows the stack of a failed step itself.
                 string text = isStep && hosted.IsServed ? $"{error.GetType()}: {error.Message}" : error.ToString();
                 hosted.Say(host->fail, isRefusal ? error.Message : text);

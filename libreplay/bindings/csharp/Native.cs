@@ -152,6 +152,9 @@ namespace Replay
         [UnmanagedFunctionPointer(C)]
         public delegate int replay_recorder_report_desync(IntPtr recorder, long tick);
         [UnmanagedFunctionPointer(C)]
+        public delegate int replay_recorder_note_crash(
+            IntPtr recorder, byte* kind, byte* type, byte* message, byte* stack);
+        [UnmanagedFunctionPointer(C)]
         public delegate int replay_recorder_finish(IntPtr recorder);
         [UnmanagedFunctionPointer(C)]
         public delegate void replay_recorder_close(IntPtr recorder);
@@ -171,6 +174,8 @@ namespace Replay
         public delegate byte* replay_reader_view_json(IntPtr reader);
         [UnmanagedFunctionPointer(C)]
         public delegate int replay_reader_is_complete(IntPtr reader);
+        [UnmanagedFunctionPointer(C)]
+        public delegate byte* replay_reader_crash(IntPtr reader, int survived);
         [UnmanagedFunctionPointer(C)]
         public delegate void replay_reader_close(IntPtr reader);
         [UnmanagedFunctionPointer(C)]

@@ -64,6 +64,12 @@ namespace Replay
         /// <summary>False if the file was cut off. It is null until the last tick has been read.</summary>
         public bool? IsComplete { get; private set; }
 
+        /// <summary>What ended the recording, if that is known. It is null until the last tick has been read.</summary>
+        public Crash Crash { get; private set; }
+
+        /// <summary>The first failure that the game went on after. It is known when Crash is.</summary>
+        public Crash SurvivedCrash { get; private set; }
+
         private IntPtr Handle => handle != IntPtr.Zero ? handle : throw new ObjectDisposedException(nameof(Reader));
 
         /// <summary>The ticks that have not been read yet.</summary>
@@ -85,6 +91,8 @@ namespace Replay
             if (c.Check(c.ReaderNext(Handle, &tick)) == 0)
             {
                 IsComplete = c.Check(c.ReaderIsComplete(handle)) == 1;
+                Crash = Crash.From(Utf8.Json((byte*)c.Check(c.ReaderCrash(handle, 0))));
+                SurvivedCrash = Crash.From(Utf8.Json((byte*)c.Check(c.ReaderCrash(handle, 1))));
                 return null;
             }
             var commands = new Command[(int)tick->command_count];

@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using System.IO;
+using System.Linq;
 using System.Runtime.InteropServices;
 using System.Text;
 using System.Text.RegularExpressions;
@@ -16,6 +17,7 @@ namespace Replay
         private readonly SourceNames sources = new SourceNames();
         private readonly HostedGame hosted;
         private IntPtr handle;
+        private int thread = Environment.CurrentManagedThreadId;
 
         /// <summary>
         /// Starts the game, and a replay of it. Throws ReplayException if the library is missing, the path or an
@@ -52,6 +54,8 @@ namespace Replay
             hosted.Dispose();
             hosted.Rethrow(true);
             c.Check((void*)handle);
+            hosted.OnCrash = WriteCrash;
+            AppDomain.CurrentDomain.UnhandledException += OnUnhandled;
         }
 
         /// <summary>What could not be stored, or else why ticks now wait for room on the disk, or null.</summary>
@@ -81,6 +85,7 @@ namespace Replay
         public Tick Step(long? microseconds = null)
         {
             int status;
+            thread = Environment.CurrentManagedThreadId;
             using (hosted.Enter()) status = c.RecorderStep(Handle, microseconds ?? -1);
             hosted.Rethrow(status < 0);
             Note(c.Check(status));
@@ -103,6 +108,22 @@ namespace Replay
         }
 
         /// <summary>
+        /// Says what ends the recording. That is done for an exception in Step, and for an unhandled one on the thread
+        /// that steps. If the game plays on, the replay keeps the first such crash as one that it survived.
+        /// </summary>
+        public void NoteCrash(Exception error)
+        {
+            if (error == null) throw new ArgumentNullException(nameof(error));
+            using (hosted.Enter()) WriteCrash(error);
+        }
+
+        /// <summary>The same for an error in the game's own words.</summary>
+        public void NoteCrash(string message)
+        {
+            using (hosted.Enter()) WriteCrash("error", "", message, "");
+        }
+
+        /// <summary>
         /// Call this when the game has loaded: the tick is the next to be played again. It needs a RollbackWindow. If
         /// the tick is final, it throws ReplayException and changes nothing.
         /// </summary>
@@ -111,10 +132,13 @@ namespace Replay
         /// <summary>Makes the ticks up to and including this one final. It has to have been played.</summary>
         public void Confirm(long tick) => c.Check(c.RecorderConfirm(Handle, tick));
 
-        /// <summary>Confirms the tick, and writes the states that RecentStateTicks has kept into the file.</summary>
-        public void ReportDesync(long tick)
+        /// <summary>
+        /// Confirms the tick, and writes the states that RecentStateTicks has kept into the file. Returns why the file
+        /// then lacks the state of that tick, or else null.
+        /// </summary>
+        public string ReportDesync(long tick)
         {
-            using (hosted.Enter()) c.Check(c.RecorderReportDesync(Handle, tick));
+            using (hosted.Enter()) return c.Check(c.RecorderReportDesync(Handle, tick)) > 0 ? c.Error().Message : null;
         }
 
         /// <summary>
@@ -132,10 +156,35 @@ namespace Replay
         /// <summary>Closes the file. Without Finish, that leaves it readable but incomplete.</summary>
         public void Dispose()
         {
+            AppDomain.CurrentDomain.UnhandledException -= OnUnhandled;
             if (handle != IntPtr.Zero) TicksLeftOut = c.RecorderTicksLeftOut(handle);
             using (hosted.Enter()) c.RecorderClose(handle);
             handle = IntPtr.Zero;
             hosted.Dispose();
+        }
+
+        private void OnUnhandled(object sender, UnhandledExceptionEventArgs unhandled)
+        {
+            // On another thread, the recorder may be in the middle of a tick.
+            if (thread != Environment.CurrentManagedThreadId) return;
+            if (unhandled.ExceptionObject is Exception error) NoteCrash(error);
+        }
+
+        private void WriteCrash(Exception error)
+        {
+            var frames = ExceptionStack.FramesOf(error)
+                .Where(frame => !((string)frame["function"]).StartsWith("Replay.", StringComparison.Ordinal)).ToList();
+            Exception cause = error.GetBaseException();
+            WriteCrash("exception", cause.GetType().FullName, cause.Message, JsonValue.From(frames).ToString());
+        }
+
+        private void WriteCrash(string kind, string type, string message, string stack)
+        {
+            if (handle == IntPtr.Zero) return;
+            using (var pins = new Pins())
+            {
+                c.RecorderNoteCrash(handle, pins.Add(kind), pins.Add(type), pins.Add(message), pins.Add(stack));
+            }
         }
 
         private static replay_header HeaderOf(RecorderOptions options, Pins pins)

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "replay/crash.h"
 #include "replay/error.h"
 #include "replay/model.h"
 #include "replay/writer.h"
@@ -52,6 +53,9 @@ struct RecorderOptions {
   std::int64_t recentStateBudget = std::int64_t{64} << 20;
   /// Whether the header's metadata names the game's build, the system and the processor.
   bool notesSystem = false;
+  /// Whether handlers are installed that note a fatal signal, such as SIGSEGV or SIGABRT, and then
+  /// pass it on to the earlier handler. They write only to a file. It does nothing on Windows.
+  bool notesSignals = false;
 };
 
 /// Records a running game. Each tick's commands reach the operating system before the game steps,
@@ -75,7 +79,8 @@ class Recorder {
   Recorder(Recorder&&) noexcept;
   Recorder& operator=(Recorder&&) noexcept;
   /// If finish() was not called, the replay is left readable but incomplete. Commands that no tick
-  /// has taken end it, as a tick that was cut off.
+  /// has taken end it, as a tick that was cut off. If an exception is unwinding the stack, the
+  /// replay says so, though its type and message cannot be known then.
   ~Recorder();
 
   /// Returns the id of the source called `name`. A new name adds a source from the next tick on.
@@ -98,9 +103,10 @@ class Recorder {
   /// If the model's save is too large, this records the tick without a keyframe and then throws
   /// Error (Limit).
   ///
-  /// If the model throws, the replay holds the commands that caused it. The game may go on, but its
-  /// later ticks get no hashes, and failure() says so. If throwsOnFailure is false, an Error from
-  /// the model's hash(), save() or view() has the same effect, and is not thrown.
+  /// If the model throws, the replay holds the exception and the commands that caused it. The game
+  /// may go on, but its later ticks get no hashes, and failure() says so. If throwsOnFailure is
+  /// false, an Error from the model's hash(), save() or view() has the same effect, and is not
+  /// thrown.
   const StepOutput& step(Model& model, std::optional<std::uint32_t> microseconds = {});
   /// Gives the last tick its hash and keyframe, and ends the replay. A save that is too large is
   /// treated as in step(). It fails if commands were added after the last tick, or if ticks still
@@ -134,22 +140,37 @@ class Recorder {
   void mark(Marker marker);
   void attach(Attachment attachment);
 
+  // These two say what ends the recording, and write it at once. Neither throws.
+
+  /// The recorder adds the tick, shortens long texts, and removes folders and the user's name. If
+  /// the game plays on, the replay keeps the first such crash as one that it survived.
+  void noteCrash(Crash crash);
+  /// This is safe in a signal's handler, on any thread. It adds that thread's stack. If the
+  /// recorder was given an Output, this calls its write(), which then has to be safe too.
+  void noteSignal(int signal) noexcept;
+
   // A game with rollback sets RecorderOptions::rollbackWindow, and records every play of a tick.
 
   /// Call this when the game has loaded: `tick` is the next to be played again. All that was given
-  /// for it and for later ticks is discarded. Throws Error (BadInput) if `tick` is final, is later
-  /// than nextTick(), or if commands have been added for the next tick.
+  /// for it and for later ticks is discarded, except for people's markers. Throws Error (BadInput)
+  /// if `tick` is final, is later than nextTick(), or if commands have been added for the next
+  /// tick.
   void rewind(Tick tick);
   /// Makes the ticks up to and including `tick` final. Throws Error (BadInput) unless it has been
   /// played since the last rewind() to it or to an earlier one.
   void confirm(Tick tick);
-  /// How many ticks finish() has left out of the file, since they were not final.
+  /// How many ticks finish() has left out of the file, since they were not final, or came too
+  /// long after a desync for a flight recorder.
   [[nodiscard]] std::int64_t ticksLeftOut() const;
 
   /// Call this when the peers' checksums of `tick` differ, with rollback or without. It confirms
   /// that tick, and writes the recent states up to it into the file, as history. A further call
   /// within RecorderOptions::recentStateTicks is taken for the same desync, and only confirms.
-  void reportDesync(Tick tick);
+  /// Returns why the file lacks the state of `tick`, if it does.
+  ///
+  /// A flight recorder drops no tick from then on. It takes about `keepLastTicks` more, and leaves
+  /// out the rest.
+  std::optional<Error> reportDesync(Tick tick);
 
   /// Records a tick of another replay, unchanged, as the next tick. Use it to continue that replay.
   void copy(const TickRecord& record);

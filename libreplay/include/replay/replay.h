@@ -321,17 +321,30 @@ REPLAY_API int replay_recorder_hash_channel(replay_recorder* recorder, const cha
 REPLAY_API int replay_recorder_attach(replay_recorder* recorder, const char* name, const void* data,
                                       size_t size);
 
+/* Says what ends the recording, and writes it at once. `kind` is "exception" or "error". The rest
+ * may be null. `stack` is JSON, innermost first: [{"function":"tick","file":"game.c","line":7}].
+ * The recorder adds the tick, and removes folders and the user's name. If the game plays on, the
+ * replay keeps the first such crash as one that it survived. A step that fails is noted with the
+ * message of host->fail, unless it has called this. */
+REPLAY_API int replay_recorder_note_crash(replay_recorder* recorder, const char* kind,
+                                          const char* type, const char* message, const char* stack);
+/* The same for a fatal signal, with the calling thread's stack. It is safe in a signal's handler,
+ * provided that the setup's `write` is, if it has one. The option note_signals installs a handler.
+ */
+REPLAY_API void replay_recorder_note_signal(replay_recorder* recorder, int signal_number);
+
 /* For a game with rollback, which sets the option rollback_window. Call rewind when the game has
  * loaded: `tick` is the next to be played again, and all that was given for it and for later ticks
- * is discarded. confirm makes the ticks up to and including `tick` final. Both return -1 and change
- * nothing if they are refused: a final tick cannot be played again, and one that was not played
- * cannot be confirmed. */
+ * is discarded, except for people's markers. confirm makes the ticks up to and including `tick`
+ * final. Both return -1 and change nothing if they are refused: a final tick cannot be played
+ * again, and one that was not played cannot be confirmed. */
 REPLAY_API int replay_recorder_rewind(replay_recorder* recorder, int64_t tick);
 REPLAY_API int replay_recorder_confirm(replay_recorder* recorder, int64_t tick);
 /* How many ticks finish has left out of the file, since they were not final. */
 REPLAY_API int64_t replay_recorder_ticks_left_out(const replay_recorder* recorder);
 /* Call this when the peers' checksums of `tick` differ. It confirms that tick, and writes the
- * states that the option recent_state_ticks has kept into the file. */
+ * states that the option recent_state_ticks has kept into the file. It returns REPLAY_LOST, and
+ * sets the last error, if the file then lacks the state of `tick`. */
 REPLAY_API int replay_recorder_report_desync(replay_recorder* recorder, int64_t tick);
 
 /* Ends the replay and repacks it. It fails if commands were added after the last tick, or if ticks
@@ -377,6 +390,11 @@ REPLAY_API int replay_reader_hash_differs(const replay_reader* reader, uint64_t 
 REPLAY_API int replay_reader_seek(replay_reader* reader, int64_t tick, replay_bytes* save);
 /* Call this after the last tick. Returns 0 if the file was cut off, and otherwise 1. */
 REPLAY_API int replay_reader_is_complete(const replay_reader* reader);
+/* Call this after the last tick. It gives what ended the recording as JSON, with `kind`, `type`,
+ * `message`, `tick` and `stack`, or else the text "null". If `survived` is not 0, it gives the
+ * first failure that the game went on after. The result is valid as that of replay_reader_view_json
+ * is. */
+REPLAY_API const char* replay_reader_crash(replay_reader* reader, int survived);
 REPLAY_API void replay_reader_close(replay_reader* reader);
 
 typedef struct replay_rejection {

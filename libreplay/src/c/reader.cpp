@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "calls.h"
+#include "container/crash_record.h"
 #include "container/tick_range.h"
 #include "os/paths.h"
 #include "reader_handle.h"
@@ -148,6 +149,15 @@ int replay_reader_is_complete(const replay_reader* reader) {
       throw Error(ErrorCode::BadInput, "that is known only at the end; read every tick first");
     }
     return reader->reader->ending().complete ? 1 : 0;
+  });
+}
+
+const char* replay_reader_crash(replay_reader* reader, int survived) {
+  if (replay_reader_is_complete(reader) < 0) return nullptr;
+  return attempt<const char*>(nullptr, [&] {
+    const Ending& ending = reader->reader->ending();
+    const std::optional<Crash> crash = survived != 0 ? survivedCrashOf(ending) : crashOf(ending);
+    return (reader->json = crash ? toJson(*crash) : "null").c_str();
   });
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "abi/field_codecs.h"
+#include "abi/protocol.h"
 #include "abi/state_hasher.h"
 #include "abi/translation.h"
 #include "calls.h"
@@ -257,6 +258,25 @@ int replay_recorder_set_keyframe(replay_recorder* recorder, const void* save, si
   });
 }
 
+int replay_recorder_note_crash(replay_recorder* recorder, const char* kind, const char* type,
+                               const char* message, const char* stack) {
+  return attempt([&] {
+    const bool isException = textOf(kind) == "exception";
+    if (!isException && textOf(kind) != "error")
+      throw Error(ErrorCode::BadInput, R"(a crash has no such kind; use "exception" or "error")");
+    JsonDocument frames;
+    recorderAt(recorder).noteCrash(
+        {.kind = isException ? Crash::Kind::Exception : Crash::Kind::Error,
+         .type = textOf(type),
+         .message = textOf(message),
+         .stack = protocol::readStack(frames.tryParse(textOf(stack)))});
+  });
+}
+
+void replay_recorder_note_signal(replay_recorder* recorder, int signal_number) {
+  if (recorder != nullptr) recorder->recorder.noteSignal(signal_number);
+}
+
 int replay_recorder_rewind(replay_recorder* recorder, int64_t tick) {
   return attemptWithGame(recorder, [&](Recorder& own) {
     const bool takesBack = tick < own.nextTick().value;
@@ -281,8 +301,9 @@ int64_t replay_recorder_ticks_left_out(const replay_recorder* recorder) {
 
 int replay_recorder_report_desync(replay_recorder* recorder, int64_t tick) {
   return attemptWithGame(recorder, [&](Recorder& own) {
-    own.reportDesync({tick});
-    return 0;
+    const std::optional<Error> lack = own.reportDesync({tick});
+    if (lack) c::setLastError(lack->message());
+    return lack ? REPLAY_LOST : 0;
   });
 }
 

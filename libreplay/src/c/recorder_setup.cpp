@@ -80,6 +80,7 @@ void setOption(RecorderOptions& options, const Json& value) {
   if (name == "recent_state_ticks") options.recentStateTicks = ticksOf(value);
   if (name == "recent_state_budget" && !value.is(Json::Type::Null))
     options.recentStateBudget = value.asSigned(0, INT64_MAX);
+  if (name == "note_signals") options.notesSignals = flagOf(value);
   if (name == "note_system") options.notesSystem = flagOf(value);
 }
 
@@ -131,7 +132,8 @@ RecorderOptions parseOptions(std::string_view json) try {
            .expectKeys({"overwrite", "compression", "hash_bits", "hash_interval",
                         "keyframe_interval", "history", "history_budget", "keep_last_ticks",
                         "waits_for_keyframes", "rollback_window", "keep_discarded_plays",
-                        "recent_state_ticks", "recent_state_budget", "note_system"})) {
+                        "recent_state_ticks", "recent_state_budget", "note_system",
+                        "note_signals"})) {
     setOption(options, value);
   }
   return options;

@@ -35,6 +35,22 @@ class BlockWriter {
   void addStored(const StoredBlock& block) { addBorrowed(BorrowedBlock::of(block)); }
   /// A very large block is written at once, so that it is not copied.
   void addBorrowed(const BorrowedBlock& block);
+  /// For a signal's handler, so it allocates nothing. `block` is room for a frame, and then the
+  /// body. `write` gives it to the output, and returns how many bytes that took. Returns whether
+  /// the block was written, which it is not while others are queued.
+  template <typename Write>
+  bool writeInHandler(BlockType type, std::span<std::uint8_t> block, Write write) {
+    if (failed_ || queued_.size() > 0) return false;
+    const Bytes body = block.subspan(Frame::bytes);
+    Frame{type, 0, static_cast<std::uint32_t>(body.size()), sequence_, checksumOf(body)}.store(
+        block.data(), seed_);
+    const std::size_t taken = write(*output_, block);
+    if (taken == 0) return false;
+    ++sequence_;
+    written_ += taken;
+    failed_ = taken < block.size();
+    return !failed_;
+  }
   /// Hands the queued blocks to the output in one write.
   void flush();
   void commit();

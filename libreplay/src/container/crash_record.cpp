@@ -88,6 +88,12 @@ std::string Crashes::encode() const {
   return (survived ? toJson(*survived) : "") + '\n' + (fatal ? toJson(*fatal) : "");
 }
 
+void dropCrashesFrom(Tick changed, Ending& ending) {
+  std::optional<Crash> survived = survivedCrashOf(ending);
+  if (survived && survived->tick.value_or(changed) >= changed) survived.reset();
+  Crashes{.survived = std::move(survived)}.storeIn(ending);
+}
+
 void LastCrashesBlock::add(const Frame& frame, Bytes body) {
   if (frame.sequence < sequence_) return;
   sequence_ = frame.sequence;

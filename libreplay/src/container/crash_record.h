@@ -31,10 +31,15 @@ struct Crashes {
   void storeIn(Ending& ending) const;
   /// The body of a Crashes block.
   [[nodiscard]] std::string encode() const;
+  explicit operator bool() const { return survived || fatal; }
 
   std::optional<Crash> survived;
   std::optional<Crash> fatal;
 };
+
+/// For a replay that changes from `changed` on: removes the crash that ended it, and a survived one
+/// unless that came earlier.
+void dropCrashesFrom(Tick changed, Ending& ending);
 
 /// Keeps the last Crashes block of a journal, in whatever order its blocks are read.
 class LastCrashesBlock {

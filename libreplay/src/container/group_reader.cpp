@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "container/messages.h"
+#include "container/entry_list.h"
 #include "core/limits.h"
 
 namespace replay {
@@ -48,15 +48,9 @@ bool GroupReader::loadEntries(TimedList<Kind>& list, Bytes body) try {
     if (lengths.size() != ticks)
       malformed(fmt::format("the {} has other ticks than its chunk", Kind::facts.name));
     list.bytes.assign(in.getEntries().begin(), in.getEntries().end());
-    ByteCursor entries(list.bytes);
-    std::uint32_t tick = 0;
-    const auto add = [&](auto record) { list.add(tick, ticks, std::move(record)); };
-    for (const std::uint32_t length : lengths) {
-      if (length != 0) Kind::unpack(entries.take(length - 1), add);
-      ++tick;
-    }
-    if (entries.left() != 0)
-      malformed(fmt::format("more data follows the {}'s entries", Kind::facts.name));
+    forEachEntry(lengths, list.bytes, Kind::facts.name, [&](std::uint32_t tick, Bytes entry) {
+      Kind::unpack(entry, [&](auto record) { list.add(tick, ticks, std::move(record)); });
+    });
     return true;
   });
 } catch (const Error&) {

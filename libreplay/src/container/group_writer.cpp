@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "container/entry_list.h"
 #include "container/envelope.h"
-#include "container/messages.h"
 #include "container/record_checks.h"
 
 namespace replay {
@@ -169,12 +169,7 @@ template <typename Kind>
 void GroupWriter::writeEntries(Entries<Kind>& entries) {
   if (entries.lengths.empty()) return;
   entries.lengths.resize(last_ - first_ + 1);
-  const std::size_t lengthBytes = entries.lengths.size() * sizeof(std::uint32_t);
-  buildFlatMessage<format::History>(body_, {lengthBytes, entries.bytes.size()}, [&](auto root) {
-    root.setFirstTick(first_.value);
-    root.setLengths({entries.lengths.data(), entries.lengths.size()});
-    root.setEntries(toData(entries.bytes));
-  });
+  encodeEntries(body_, first_, entries.lengths, entries.bytes);
   // Compressing an entry would cost a live game more than finding it did.
   if (isJournal_ && body_.size() <= limits::blockBytes) {
     blocks_.addBorrowed({Kind::facts.block, false, body_});

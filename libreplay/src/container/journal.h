@@ -3,6 +3,7 @@
 #include <chrono>
 #include <future>
 
+#include "container/crash_record.h"
 #include "container/group_writer.h"
 #include "container/keyframe_codec.h"
 #include "container/tick_buffer.h"
@@ -27,6 +28,13 @@ class Journal {
   /// Queues a Play block. Its body comes from PlayLog.
   void addPlay(Bytes body) { blocks_.addBorrowed({BlockType::Play, false, body}); }
   void addLateHistory(Bytes body) { blocks_.addBorrowed({BlockType::LateHistory, false, body}); }
+  void addCrashes(const Crashes& crashes) {
+    blocks_.addBorrowed({crashesBlock, false, asBytes(crashes.encode())});
+  }
+  /// See BlockWriter::writeInHandler().
+  bool writeCrashesInHandler(std::span<std::uint8_t> block, const auto& write) {
+    return blocks_.writeInHandler(crashesBlock, block, write);
+  }
   /// Whether a keyframe is still being compressed or written. The next one would have to wait for
   /// it.
   [[nodiscard]] bool isBusy() const { return compressing_.valid() || late_; }

@@ -1,7 +1,6 @@
 #include "container/late_history.h"
 
-#include "container/messages.h"
-#include "container/varint.h"
+#include "container/entry_list.h"
 #include "core/error_from.h"
 #include "core/limits.h"
 
@@ -14,10 +13,9 @@ Tick readLateEntries(const Frame& frame, Bytes body, std::vector<std::optional<B
   return readMessage<format::History>(body, [&](format::History::Reader in) {
     if (in.getFirstTick() < 0 || in.getFirstTick() > limits::firstTick + limits::ticks)
       malformed("its late history is of no tick");
-    ByteCursor rest(toBytes(in.getEntries()));
-    for (const std::uint32_t length : limited(in.getLengths(), limits::ticksPerChunk, "ticks"))
-      entries.push_back(length != 0 ? std::optional(rest.take(length - 1)) : std::nullopt);
-    if (rest.left() != 0) malformed("more data follows the late history's entries");
+    entries.resize(limited(in.getLengths(), limits::ticksPerChunk, "ticks").size());
+    forEachEntry(in.getLengths(), toBytes(in.getEntries()), "late history",
+                 [&](std::uint32_t position, Bytes entry) { entries[position] = entry; });
     return Tick{in.getFirstTick()};
   });
 }
@@ -31,12 +29,7 @@ void HistoryRun::add(std::optional<Bytes> entry) {
 
 Buffer HistoryRun::encode() const {
   Buffer body;
-  const std::size_t lengthBytes = lengths.size() * sizeof(std::uint32_t);
-  buildFlatMessage<format::History>(body, {lengthBytes, entries.size()}, [&](auto root) {
-    root.setFirstTick(first.value);
-    root.setLengths({lengths.data(), lengths.size()});
-    root.setEntries(toData(entries));
-  });
+  encodeEntries(body, first, lengths, entries);
   return body;
 }
 
@@ -52,6 +45,17 @@ LateHistory::LateHistory(BlockReader& blocks) : blocks_(blocks) {
   }
   entries_.clear();
   blocks.seek(start);
+}
+
+bool LateHistory::isAnnouncedIn(BufferedInput& input) {
+  const auto frameAt = [&](std::size_t offset, std::uint64_t seed) {
+    const Bytes start = input.peek(offset + Frame::bytes);
+    return start.size() == offset + Frame::bytes ? Frame::load(&start[offset], seed) : std::nullopt;
+  };
+  const auto header = frameAt(preambleBytes, checksumOf(input.peek(preambleBytes)));
+  if (!header || header->length > limits::blockBytes) return false;
+  const auto next = frameAt(preambleBytes + Frame::bytes + header->length, header->bodyChecksum);
+  return next && next->type == BlockType::LateHistory;
 }
 
 void LateHistory::search() {

@@ -24,6 +24,9 @@ class LateHistory {
   /// block announces late history. Damage is skipped, and left for the reader to meet.
   explicit LateHistory(BlockReader& blocks);
 
+  /// Whether the .rply file that `input` starts with may have some. It takes nothing from `input`.
+  static bool isAnnouncedIn(BufferedInput& input);
+
   /// Throws Error (Corrupt or Limit) for a block that the search would skip as damaged.
   static void check(const Frame& frame, Bytes body);
 

@@ -45,6 +45,9 @@ class Differ {
     for (const auto& [channel, sides] : channels_) {
       if (sides != 3) diff_.uncheckedChannels.push_back(channel);
     }
+    // A recording ends with a hash, but that is left out if its tick is only predicted.
+    if (diff_.equal() && (hashedSides_ == 3 || extentA.predictedTicks + extentB.predictedTicks > 0))
+      diff_.uncheckedFrom = extentA.firstAfter(diff_.lastAgreeingTick, extentA.end());
     diff_.cause = causeOfSplit(setUpDifferently);
     diff_.mayBeEarlier = diff_.cause == SplitCause::Simulation && !diff_.lastAgreeingTick &&
                          eitherStartsLate(a_.header(), b_.header());
@@ -89,7 +92,7 @@ class Differ {
 
   void noteChannels(const TickRecord& record, unsigned side) {
     for (const Hash& hash : record.hashes) {
-      if (!hash.channel.empty()) channels_[std::string(hash.channel)] |= side;
+      (hash.channel.empty() ? hashedSides_ : channels_[std::string(hash.channel)]) |= side;
     }
   }
 
@@ -110,6 +113,7 @@ class Differ {
   std::size_t otherLengths_ = 0;  // How many ticks differ in their length.
   Tick firstOtherLength_;
   std::map<std::string, unsigned> channels_;  // Bit 0 is set if `a` has it, and bit 1 if `b` does.
+  unsigned hashedSides_ = 0;                  // The same, for the default channel.
   StateTrail trailA_{a_.header().model.stateSchema};
   StateTrail trailB_{b_.header().model.stateSchema};
   StateComparer states_;

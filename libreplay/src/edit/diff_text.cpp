@@ -70,12 +70,23 @@ std::string groupLabel(std::size_t group) {
   return label;
 }
 
+std::string uncheckedHeadline(Tick from) {
+  return fmt::format("No difference was found, but not every state was compared from tick {} on",
+                     from.value);
+}
+
 std::string matchHeadline(const MatchDiff& match) {
   const std::size_t count = match.files.size();
   if (match.equal()) {
     return fmt::format("All {} files agree{} where they overlap", count,
                        match.hasStates ? "" : " in their commands");
   }
+  std::optional<Tick> unchecked;
+  for (const PeerFile& file : match.files) {
+    if (file.uncheckedFrom)
+      unchecked = std::min(file.uncheckedFrom, unchecked ? unchecked : file.uncheckedFrom);
+  }
+  if (unchecked) return uncheckedHeadline(*unchecked);
   if (match.partings.empty()) {
     return match.groups.size() == count
                ? fmt::format("Nothing was compared: no two of the {} files share a tick", count)

@@ -35,4 +35,7 @@ std::string_view laterFieldsLabel(const PairDiff& diff);
 std::vector<std::string> describeExtents(const PairDiff& diff, std::string_view a,
                                          std::string_view b);
 
+/// For files in which nothing differs, but whose hashes stop before `from`.
+std::string uncheckedHeadline(Tick from);
+
 }  // namespace replay

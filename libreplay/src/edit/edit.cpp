@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "container/crash_record.h"
 #include "container/rollbacks.h"
 #include "container/tick_buffer.h"
 #include "core/bookkeeping.h"
@@ -187,6 +188,7 @@ class EditedReplay final : public FilterReader {
     }
     ending_ = input().ending();
     if (!report_.firstChangedTick) return;
+    dropCrashesFrom(*report_.firstChangedTick, ending_);
     std::erase_if(ending_.attachments,
                   [](const Attachment& each) { return each.name == bookkeeping::rejections; });
   }

@@ -222,11 +222,25 @@ class MatchSummary {
   PeerPairs pairs_;
 };
 
+/// A desync after the last state that was compared must not pass for agreement.
+void findUncheckedEnds(std::vector<PeerFile>& files) {
+  for (PeerFile& file : files) {
+    // A real game's format has only channels, and need not end with a checksum.
+    if (file.predictedTicks == 0 && !file.agreement.inDefault) continue;
+    Tick end = file.firstTick;
+    for (const PeerFile& other : files) {
+      if (&other != &file) end = std::max(end, std::min(other.end(), file.end()));
+    }
+    file.uncheckedFrom = file.firstAfter(file.agreement.latest(), end);
+  }
+}
+
 }  // namespace
 
 bool MatchDiff::equal() const {
   return groups.size() == 1 && (!hasStates || areStatesLinked) &&
-         std::ranges::none_of(files, [](const PeerFile& file) { return file.damage.has_value(); });
+         std::ranges::none_of(
+             files, [](const PeerFile& file) { return file.damage || file.uncheckedFrom; });
 }
 
 void requirePeerCount(std::size_t count) {
@@ -243,7 +257,9 @@ void requirePeerCount(std::size_t count) {
 
 MatchDiff diffMatch(std::span<RecordReader* const> readers) {
   requirePeerCount(readers.size());
-  return MatchSummary(readers).make();
+  MatchDiff match = MatchSummary(readers).make();
+  if (match.equal()) findUncheckedEnds(match.files);
+  return match;
 }
 
 }  // namespace replay

@@ -16,6 +16,8 @@ struct PeerFile : ReplayExtent {
   StateAgreement agreement;  ///< With any other file, before their states part.
   /// Its hash channels that were compared with no other file of its group, if that has any.
   std::vector<std::string> uncheckedChannels;
+  /// No file differs, but no state was compared from this tick on, which another file has too.
+  std::optional<Tick> uncheckedFrom;
   bool isUndecided = false;     ///< It agrees with another group too.
   std::optional<Error> damage;  ///< If set, it was compared only as far as it could be read.
 };

@@ -31,6 +31,12 @@ struct ReplayExtent {
     return record;
   }
   [[nodiscard]] Tick end() const { return firstTick + ticks; }
+  /// The first of its ticks after `lastAgreeing`, if that is before `sharedEnd`.
+  [[nodiscard]] std::optional<Tick> firstAfter(std::optional<Tick> lastAgreeing,
+                                               Tick sharedEnd) const {
+    const Tick first = lastAgreeing ? std::max(firstTick, *lastAgreeing + 1) : firstTick;
+    return first < sharedEnd ? std::optional(first) : std::nullopt;
+  }
 
   std::string name;
   Tick firstTick;
@@ -56,7 +62,11 @@ struct PairDiff : ReplayDiff {
   /// The states differ wherever they could be compared, and a file lacks the start of the match. So
   /// `cause` is only what the files show: the true one may lie before them.
   bool mayBeEarlier = false;
+  /// Nothing differs, but their hashes stop early, so no state was compared from this tick on.
+  std::optional<Tick> uncheckedFrom;
 
+  /// Whether they are equal, and that was checked to their ends.
+  [[nodiscard]] bool agree() const { return equal() && !comparedNothing() && !uncheckedFrom; }
   /// Whether they share ticks, and differ at most in where they begin and end.
   [[nodiscard]] bool agreeWhereBothRun() const;
   /// Whether they would be equal, but every tick that they have is predicted.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "container/clip_start.h"
+#include "container/crash_record.h"
 #include "container/tick_range.h"
 #include "core/error_from.h"
 #include "edit/filter_reader.h"
@@ -55,12 +56,14 @@ class ClipReader final : public FilterReader {
   // Every tick of the original is read, since what belongs to its ending may lie anywhere.
   const TickRecord* next() override {
     while (const TickRecord* record = original_.next()) {
+      isShortened_ = record->tick > last_;
       if (record->tick < header_.firstTick || record->tick > last_) continue;
       return record->tick == last_ ? &lastTick(mend_(*record)) : &mend_(*record);
     }
     ending_ = original_.ending();
     // A cut-off file's attachments hold its half-written tick, which an export would write again.
     if (!ending_.complete) ending_.attachments.clear();
+    crashesOfClip().storeIn(ending_);
     // Ticks that are missing after the cut are no loss to the clip.
     ending_.complete = ending_.complete || endsAsAsked_;
     return nullptr;
@@ -74,6 +77,17 @@ class ClipReader final : public FilterReader {
   }
 
  private:
+  [[nodiscard]] Crashes crashesOfClip() const {
+    Crashes crashes = Crashes::of(original_.ending());
+    if (isShortened_) crashes.fatal.reset();
+    if (!crashes.survived) return crashes;
+    const Tick first = original_.header().firstTick;
+    const Tick tick = crashes.survived->tick.value_or(first);
+    if ((isShortened_ && tick > last_) || std::max(tick, first) < header_.firstTick)
+      crashes.survived.reset();
+    return crashes;
+  }
+
   const TickRecord& lastTick(const TickRecord& record) {
     finalSourceCount_ = original_.sources().size();
     if (!finalState_) return record;
@@ -96,6 +110,7 @@ class ClipReader final : public FilterReader {
 
   Tick last_;
   bool endsAsAsked_;
+  bool isShortened_ = false;  // Whether the original has ticks after the clip's last.
   std::optional<State> finalState_;
   SpanHasher finalSpan_;
   ClipMender mend_;

@@ -282,15 +282,11 @@ class Blamer {
   Blame& blame_ = result_.blame;
 };
 
-/// Tries mispredictions on ever longer starts of the replay, until one holds `tick` or a few
-/// seconds have passed.
+/// Tries mispredictions on ever longer starts of the replay, until one holds `tick`. It is bounded
+/// by ticks and not by time, so that the answer does not depend on the machine.
 bool findsStateLeftBehind(const Batch& batch, Tick tick) {
-  using Clock = std::chrono::steady_clock;
-  const Clock::time_point deadline = Clock::now() + std::chrono::seconds(5);
-  ModelFinder models = batch.models;
-  models.shouldStop = [&] {
-    return Clock::now() > deadline || (batch.models.shouldStop && batch.models.shouldStop());
-  };
+  constexpr std::int64_t mostTicks = 2048;
+  const ModelFinder& models = batch.models;
   const auto replay = makeSeekable(openInput(batch.job, 0, models));
   const ModelFactory game = models.inNewProcess(models.require(*replay).name);
   if (!canSaveAndLoad(game, replay->header())) return false;
@@ -303,7 +299,7 @@ bool findsStateLeftBehind(const Batch& batch, Tick tick) {
     // A game that differs from one process to the next needs no load to diverge.
     if (verdict == Verdict::Diverged)
       return compareBuilds(rewound(*start), game, {game, game}, batch.job.playback).isOk();
-    if (verdict != Verdict::Ok || last >= tick || models.shouldStop()) return false;
+    if (verdict != Verdict::Ok || last >= tick || ticks >= mostTicks) return false;
   }
 }
 

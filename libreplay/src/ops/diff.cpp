@@ -102,7 +102,7 @@ void listMembers(Members& members, const CommandDifference& difference) {
 }
 
 void listMembers(Members& members, const DiffResult& result) {
-  members.add("equal", result.equal() && !result.comparedNothing());
+  members.add("equal", result.agree()).addIfSet("uncheckedFrom", result.uncheckedFrom);
   listSplit(members, result);
   members.add("hashesCompared", result.hashesCompared).add("header", result.header.listed);
   members.add("commandDifferences", result.commands.total).add("commands", result.commands.listed);
@@ -123,6 +123,7 @@ void listMembers(Members& members, const PeerFile& file) {
   members.add("lastAgreeingTick", std::max(file.agreement.inDefault, file.agreement.inViews));
   members.addIfSet("lastAgreeingTickByChannel", file.agreement.inChannels);
   members.addIfSet("uncheckedChannels", file.uncheckedChannels);
+  members.addIfSet("uncheckedFrom", file.uncheckedFrom);
   members.addIfSet("predictedTicks", file.predictedTicks).addIfSet("undecided", file.isUndecided);
   if (file.damage) members.add("error", file.damage->message());
 }

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "edit/filter_reader.h"
+#include "container/crash_record.h"
+#include "edit/reframed.h"
 #include "ops/result_members.h"
 #include "ops/verify/verify.h"
 #include "os/paths.h"
@@ -78,6 +79,20 @@ Reproduction minimizeRollbacks(const Batch& batch, Job job, RecordReader& reader
   if (result.search.failure.verdict == Verdict::Diverged)
     addContext(result.search.failure, "a load leaves state behind");
   return result;
+}
+
+/// The recorded crash is true of the shorter replay if it is the failure that was shrunk.
+void keepCrash(const Ending& original, const Batch& batch, Reproduction& result) {
+  std::optional<Crash> crash = crashOf(original);
+  const CheckResult& failure = result.search.failure;
+  if (!crash || failure.verdict != Verdict::Crashed || !failure.failingTick) return;
+  const CheckResult before = verifyFirstReplay(batch).result;
+  if (before.verdict != Verdict::Crashed || before.failingTick != crash->tick) return;
+  crash->tick = failure.failingTick;
+  Ending ending;
+  Crashes{.fatal = crash}.storeIn(ending);
+  Reframed kept(rewound(*result.replay), result.replay->header(), std::move(ending));
+  result.replay = scratchCopyOf(kept);
 }
 
 Message whyNothingShrinks(const Batch& batch, bool byTest, const CheckResult& finding,
@@ -169,6 +184,7 @@ Reproduction minimizeReplay(const Batch& batch, RecordReader& reader,
   Reproduction result;
   if (byTest || asked == Rollbacks::None)
     result = minimizeScript(batch, job, Script::read(reader, job.playback), request);
+  if (result.replay && !byTest) keepCrash(reader.ending(), batch, result);
   if (result.replay) return result;
   VerifyReport report;
   if (!byTest && result.search.failure.isOk()) {

@@ -3,6 +3,7 @@
 #include "core/error_from.h"
 #include "core/limits.h"
 #include "os/background_sync.h"
+#include "os/fatal_signals.h"
 #include "os/paths.h"
 #include "os/writer_watch.h"
 
@@ -62,6 +63,15 @@ std::size_t LiveFile::writeSome(Bytes bytes) try {
   cause_ = error.followedBy("; the last ticks are only in memory");
   if (sync_) sync_->noteWrite();
   return size - std::exchange(written_, size);
+}
+
+std::size_t LiveFile::writeInHandler(Bytes bytes) noexcept {
+  if (cut_ || !file_.isOpen()) return 0;
+  const std::size_t drained = os::writeInHandler(*this, backlog_);
+  backlog_.erase(backlog_.begin(), backlog_.begin() + static_cast<std::ptrdiff_t>(drained));
+  const std::size_t taken = backlog_.empty() ? os::writeInHandler(*this, bytes) : 0;
+  written_ += drained + taken;
+  return taken;
 }
 
 void LiveFile::cut(const Error& cause) {

@@ -28,6 +28,9 @@ class LiveFile final : public FileOutput {
   /// Writes the backlog, and syncs the file and its folder entry. Throws Error (Io).
   void commit() override;
 
+  /// For a signal's handler. Returns how many of the bytes the disk took, after all of the backlog.
+  std::size_t writeInHandler(Bytes bytes) noexcept;
+
   /// Why there is a backlog. Null if there is none.
   [[nodiscard]] const Error* backlogCause() const { return cause_ ? &*cause_ : nullptr; }
   /// Writes as much of the backlog as the disk takes.

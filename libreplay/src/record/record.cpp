@@ -79,18 +79,26 @@ class Recording {
     std::erase(feeds, nullptr);
 
     bool hasWarned = false;
-    const std::optional<Error> broken = recordUntil(end, recorder, *model_, feeds, [&] {
+    const auto goOn = [&] {
       const Error* backlog = recorder.backlogCause();
       if (backlog != nullptr && !std::exchange(hasWarned, true)) request_.note(backlog->message());
       const std::int64_t played = recorder.nextTick() - first;
       if (isLive() || played % 64 == 0) request_.onProgress(played, end - first);
       return request_.goOn();
-    });
+    };
+    std::optional<Error> broken;
+    try {
+      broken = recordUntil(end, recorder, *model_, feeds, goOn);
+    } catch (...) {
+      recorder.noteCrash(currentException());
+      throw;
+    }
     const bool aisPlayedAlone =
         !script_ && !peers && !continuation_ && !request_.keepLast.isGiven();
     if (aisPlayedAlone && !ais.sources().empty() && recorder.nextTick() > first) {
       Recipe{lineup, request_.options}.attachTo(recorder, ais);
     }
+    if (broken) recorder.noteCrash({.message = broken->problem().cause.text});
     recorder.finish(*model_);
     std::ranges::for_each(saves.notes(), request_.note);
     if (broken) {
@@ -183,6 +191,7 @@ class Recording {
     options.createTwin = [this] {
       return (factory_.sharesProcess ? factory_ : models_.inNewProcess(factory_.name)).create();
     };
+    options.notesSignals = true;
     options.waitsForKeyframes = !isLive();
     options.keepLastTicks = request_.keepLast.isGiven() ? ticksToKeep() : 0;
     if (options.history == true && !viewOf(*model_)) {

@@ -86,12 +86,14 @@ void FlightRecorder::endTick(LiveJournal& live, TickBuffer& tick, bool inBackgro
     live.file->cut(*loss_);
     if (hasSave && !isLast) attempt([&] { startAfresh(live, tick.record()); });
   }
-  live.journal->end(tick, inBackground);
+  isFull_ = desync_ && !isCut && tick.tick - *desync_ >= (tick.keyframe ? span_ : 2 * span_);
+  live.journal->end(tick, inBackground && !isFull_);
+  if (isFull_) live.journal->completeKeyframe();
 
   const bool isUrgent = !inBackground || tick.tick + 1 - first_ >= 2 * span_;
   if (isLast) live.file->drain();
   // A copy is costly, so one that has failed is tried again only now and then.
-  if (dropsTicks_ && !isBusy() && !isCut && (!copyError_ || hasSave || isLast)) {
+  if (!desync_ && !isBusy() && !isCut && (!copyError_ || hasSave || isLast)) {
     attempt([&] { startCopyIfDue(live, tick.tick, isUrgent); });
   }
   if (isBusy() && ((isCut ? !inBackground : isUrgent) ||
@@ -100,7 +102,7 @@ void FlightRecorder::endTick(LiveJournal& live, TickBuffer& tick, bool inBackgro
   }
   if (live.file->cutCause() != nullptr) return;
   if (tick.tick + 1 - first_ >= span_) loss_.reset();
-  if (dropsTicks_ && !isLast) cutIfOverdue(*live.file, tick.tick);
+  if (!desync_ && !isLast) cutIfOverdue(*live.file, tick.tick);
 }
 
 void FlightRecorder::attempt(const std::function<void()>& step) {

@@ -26,7 +26,7 @@ class FlightRecorder {
 
   /// Whether `tick` must have a keyframe, or else the file could outgrow its bounds.
   [[nodiscard]] bool needsKeyframeAt(Tick tick, std::optional<Tick> lastKeyframe) const {
-    return tick - lastKeyframe.value_or(lastKeyframe_) >= spacing_;
+    return !isFull_ && tick - lastKeyframe.value_or(lastKeyframe_) >= spacing_;
   }
   /// Of the file.
   [[nodiscard]] Tick firstTick() const { return first_; }
@@ -38,12 +38,15 @@ class FlightRecorder {
   /// Ends `tick` in the journal, as Journal::end() does, and drops old ticks if that is due. It may
   /// replace `live`. Throws Error (Io).
   void endTick(LiveJournal& live, TickBuffer& tick, bool inBackground, bool isLast);
-  /// Switches to a copy that is under way, and from then on drops no tick. For `begun`, see
+  /// Switches to a copy that is under way, and from then on drops no tick. To stay bounded, the
+  /// file is full at the first keyframe that lies a span after `desync`. For `begun`, see
   /// completeCopy().
-  void stopDropping(LiveJournal& live, const TickRecord* begun) {
+  void stopDropping(LiveJournal& live, const TickRecord* begun, Tick desync) {
     settle(live, begun);
-    dropsTicks_ = false;
+    if (!desync_) desync_ = desync;
   }
+  /// Whether it must be given no more ticks.
+  [[nodiscard]] bool isFull() const { return isFull_; }
 
  private:
   /// Waits for a copy that is under way, and switches to it.
@@ -63,7 +66,8 @@ class FlightRecorder {
   std::int64_t span_;
   std::int64_t spacing_;
   bool mayGetLateHistory_;
-  bool dropsTicks_ = true;
+  std::optional<Tick> desync_;
+  bool isFull_ = false;
   Tick first_;
   Tick lastKeyframe_;
   Tick lastSave_;

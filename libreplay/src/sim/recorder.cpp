@@ -2,17 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <utility>
 
-#include "container/record_checks.h"
 #include "container/rollbacks.h"
-#include "core/error_from.h"
 #include "sim/live_sources.h"
-#include "sim/load_check.h"
-#include "sim/states.h"
+#include "sim/model_stepper.h"
 #include "sim/system_notes.h"
-#include "sim/tick_writer.h"
 
 namespace replay {
 namespace {
@@ -57,15 +52,18 @@ class Recorder::Impl {
         output_(std::move(stream), file, options.notesSystem ? withSystemNotes(header) : header,
                 options),
         writer_(output_, header, options_),
+        crashes_(output_, options.notesSignals),
+        current_(name_, writer_, output_),
+        stepper_(header, {options_, name_, output_, writer_, current_, crashes_}),
         sources_(header),
         normalise_(header.model.commandSchema) {
     upcoming_.reset(header.firstTick);
-    if (options.keepLastTicks > 0 && (options.createTwin || options.fork)) {
-      loadCheck_.emplace(header, options_);
-    }
   }
 
-  ~Impl() { writer_.abandon(closeTick(), upcomingRecord(), sources_.all()); }
+  ~Impl() {
+    crashes_.noteIfUnwinding();
+    writer_.abandon(current_.close(), upcomingRecord(), sources_.all());
+  }
 
   SourceId source(std::string_view name) {
     std::optional<SourceId> id = sources_.find(name);
@@ -128,22 +126,21 @@ class Recorder::Impl {
     writeUpcoming();
     writer_.confirm(record.tick);
     if (!firstCopiedPredicted_ && isPredicted(record)) firstCopiedPredicted_ = record.tick;
-    current_.hasCopiedHash = defaultHashOf(record) != nullptr;
+    current_.play().hasCopiedHash = defaultHashOf(record) != nullptr;
   }
 
   void rewind(Tick tick) {
     requireUnfinished();
     at(tick, [&] { checkRewind(tick); });
-    if (isCutShort_) writer_.keepAllPlays();
+    if (stepper_.isCutShort()) writer_.keepAllPlays();
+    crashes_.goOn();
     const bool takesBack = tick < upcoming_.tick;
-    writer_.rewind(takesBack ? closeTick() : nullptr);
+    writer_.rewind(takesBack ? current_.close() : nullptr);
     if (!takesBack) return;
-    isCutShort_ = false;
-    if (tick <= statesWithheldAt_) statesResumeAt_ = statesWithheldAt_ = {INT64_MIN};
+    stepper_.rewind(tick);
     output_.rewind(tick);
     sources_.rewind(tick);
     upcoming_.reset(tick);
-    if (loadCheck_) loadCheck_->rewind(tick);
   }
 
   void confirm(Tick tick) {
@@ -151,37 +148,24 @@ class Recorder::Impl {
     writer_.confirm(tick);
   }
 
-  void reportDesync(Tick tick) {
+  std::optional<Error> reportDesync(Tick tick) {
     requirePlayed(tick);
-    writer_.reportDesync(isOpen_ ? &current_ : nullptr, tick);
-  }
-
-  void prepare(Model& model) {
-    if (options_.keyframeInterval == 0 && options_.keepLastTicks == 0) return;
-    // A game that fails here fails again at a keyframe, where that is reported.
-    errorFrom([&] {
-      Keyframe spare = keyframeOf(model).value_or(Keyframe());
-      prepareSpare(spare.save, spare.save.size());
-      if (spare.view) prepareSpare(*spare.view, spare.view->size());
-      output_.keepSpare(std::move(spare));
-    });
+    if (writer_.reportDesync(current_.isOpen() ? &current_.play() : nullptr, tick))
+      return std::nullopt;
+    const char* cause = output_.isFull() ? "the file ends soon after an earlier desync"
+                        : options_.recentStateTicks == 0
+                            ? "the recorder keeps no recent states; have it keep some"
+                            : "it is not among the recent states; give the state in every tick, "
+                              "keep more of them, or report sooner";
+    return Error(ErrorCode::OutOfRange, fmt::format("the desync's state is not stored: {}", cause))
+        .at(tick)
+        .in(name_);
   }
 
   const StepOutput& step(Model& model, std::optional<std::uint32_t> microseconds) {
-    if (isCutShort_) {
-      withholdStates("an exception cut a tick short");
-      writer_.keepAllPlays();
-      if (loadCheck_) loadCheck_->missTick();
-    }
+    stepper_.beforeStep();
     const auto commands = beginTick(microseconds);
-    isStepped_ = isCutShort_ = true;
-    model.step({current_.tick, commands, sources_.joined(), microseconds}, stepOutput_);
-    if (!stepOutput_.brokenInvariant.empty()) writer_.keepAllPlays();
-    takeNotes();
-    const std::optional<Error> error = takeState(model, false);
-    if (loadCheck_ && !output_.hasStopped()) checkLoad(model);
-    if (error) output_.fail(*error);
-    return stepOutput_;
+    return stepper_.step(model, {current_.play().tick, commands, sources_.joined(), microseconds});
   }
 
   /// `model` is null in a game with a loop of its own.
@@ -194,97 +178,30 @@ class Recorder::Impl {
       throw Error(ErrorCode::BadInput, name_,
                   "commands were added after the last tick; record one more for them");
     }
-    if (isCutShort_) writer_.keepAllPlays();
+    if (crashes_.settle() || stepper_.isCutShort()) writer_.keepAllPlays();
     // Only a hash of the predicted ticks can then show that the last final ones were played alike.
     if (writer_.endsUnhashed()) writer_.keepAllPlays();
-    const bool takesState = model != nullptr && isOpen_ && writer_.keeps(current_.tick);
-    const std::optional<Error> keyframeError = takesState ? takeState(*model, true) : std::nullopt;
+    const bool takesState =
+        model != nullptr && current_.isOpen() && writer_.keeps(current_.play().tick);
+    const std::optional<Error> keyframeError =
+        takesState ? stepper_.takeState(*model, true) : std::nullopt;
     isFinished_ = true;
-    writer_.finish(closeTick());
+    writer_.finish(current_.close());
     if (keyframeError) output_.fail(*keyframeError);
     finishHasReturned_ = output_.backlogCause() == nullptr;
   }
 
-  void setHash(std::uint64_t hash) {
-    amend([&] { current_.hash = {hash, stepOutput_.hashDigest}; });
+  /// Throws if nothing can be added to the most recent tick.
+  OpenTick& openTick() {
+    if (current_.isOpen()) return current_;
+    requireUnfinished();
+    throw Error(ErrorCode::BadInput, name_, "no tick has begun; record one first");
   }
 
-  /// A loop of the game's own has no other way to give the game's channels.
-  void addHash(std::string_view channel, Bytes value) { addHash(channel, value, !isStepped_); }
-
-  void addHash(std::string_view channel, Bytes value, bool byModel) {
-    amend([&] {
-      if (channel.empty() || value.empty()) {
-        throw Error(ErrorCode::BadInput, "a channel's hash needs a name and a value");
-      }
-      currentBudget_.add(Hash{channel, value, 0, byModel});
-      current_.channels.emplace_back(channel, toBuffer(value), byModel);
-    });
-  }
-
-  void reject(std::size_t command, std::string reason) {
-    amend([&] {
-      std::vector<Rejection>& list = current_.rejections;
-      const auto place = std::ranges::lower_bound(list, command, {}, &Rejection::command);
-      if (command >= current_.commandCount() ||
-          (place != list.end() && place->command == command)) {
-        throw Error(ErrorCode::BadInput,
-                    fmt::format("command {} is not there or is rejected already; count from 0 "
-                                "within the tick",
-                                command));
-      }
-      Rejection rejection{static_cast<std::uint32_t>(command), std::move(reason)};
-      currentBudget_.add(rejection);
-      list.insert(place, std::move(rejection));
-    });
-  }
-
-  void mark(Marker marker) {
-    amend([&] {
-      currentBudget_.add(marker);
-      current_.markers.push_back(std::move(marker));
-    });
-  }
-
-  void attach(Attachment attachment) {
-    amend([&] {
-      currentBudget_.add(attachment);
-      current_.attachments.push_back(std::move(attachment));
-    });
-  }
-
-  void setKeyframe(Keyframe keyframe) {
-    amend([&] {
-      checkKeyframe(keyframe);
-      current_.keyframe = std::move(keyframe);
-    });
-  }
-
-  void copyKeyframe(std::optional<Bytes> save, std::optional<Bytes> view) {
-    amend([&] { checkStateSize(save.value_or(Bytes()).size() + view.value_or(Bytes()).size()); });
-    Keyframe keyframe = current_.keyframe ? std::move(*current_.keyframe) : output_.takeSpare();
-    current_.keyframe.reset();
-    keyframe.canResume = save || !view;
-    copyInto(keyframe.save, save.value_or(Bytes()));
-    view ? copyInto(keyframe.view ? *keyframe.view : keyframe.view.emplace(), *view)
-         : keyframe.view.reset();
-    setKeyframe(std::move(keyframe));
-  }
-
-  void setView(Bytes view) {
-    amend([&] {
-      checkStateSize(view.size() + 1);
-      writer_.setView(current_, ViewSource::Caller, view);
-    });
-  }
-
-  void offerView(Bytes view) {
-    amend([&] { writer_.setView(current_, ViewSource::Offer, view); });
-  }
-
+  [[nodiscard]] ModelStepper& stepper() { return stepper_; }
+  [[nodiscard]] CrashNotes& crashes() { return crashes_; }
   [[nodiscard]] bool wantsKeyframe() const {
-    return (isDue(options_.keyframeInterval) && !output_.isBusy()) ||
-           (isDue(1) && writer_.needsKeyframeAt(current_.tick));
+    return current_.wantsKeyframe(options_.keyframeInterval);
   }
   [[nodiscard]] Tick nextTick() const { return upcoming_.tick; }
   [[nodiscard]] std::span<const std::string> sources() const { return sources_.joined(); }
@@ -298,16 +215,6 @@ class Recorder::Impl {
     return work();
   } catch (const Error& error) {
     throw error.at(tick).in(name_);
-  }
-
-  /// Runs `change`, which adds to the most recent tick. Throws if no tick is open.
-  template <typename Change>
-  void amend(Change change) {
-    if (!isOpen_) {
-      requireUnfinished();
-      throw Error(ErrorCode::BadInput, name_, "no tick has begun; record one first");
-    }
-    at(current_.tick, change);
   }
 
   /// `findSource` is called last, so that a payload which is refused makes no source join.
@@ -369,111 +276,6 @@ class Recorder::Impl {
     if (isFinished_) throw Error(ErrorCode::BadInput, name_, "it is finished; start a new file");
   }
 
-  [[nodiscard]] bool isDue(std::int64_t interval) const {
-    return isOpen_ && interval != 0 && upcoming_.tick.value % interval == 0 &&
-           !output_.hasStopped();
-  }
-
-  [[nodiscard]] bool takesStates() const {
-    return !isCutShort_ && current_.tick >= statesResumeAt_ && !output_.hasStopped();
-  }
-
-  /// A later hash would let the replay pass, though the current tick went unchecked. A flight
-  /// recorder goes on from a new save once its file can no longer hold that tick.
-  void withholdStates(const Message& cause) {
-    const std::int64_t span = options_.keepLastTicks;
-    if (current_.tick >= statesResumeAt_) statesWithheldAt_ = current_.tick;
-    statesResumeAt_ = span > 0 ? current_.tick + 2 * span + 1 : Tick{INT64_MAX};
-    isCutShort_ = false;
-    const Error loss(ErrorCode::BadInput, "the replay's hashes stop here: " + cause);
-    output_.noteForPlay(current_.tick, loss.at(current_.tick).in(name_));
-  }
-
-  /// Stores the rejections and markers of the step that has just ended.
-  void takeNotes() try {
-    for (const Rejection& each : stepOutput_.rejections) reject(each.command, each.reason);
-    for (const std::string& marker : stepOutput_.markers) mark({marker, true});
-    isCutShort_ = false;
-  } catch (const Error& failure) {
-    if (options_.throwsOnFailure) throw;
-    withholdStates(failure.problem().cause);
-  }
-
-  /// Stores whichever of the hashes, a keyframe and the history are due. Returns the error that
-  /// cost the tick its keyframe or its history.
-  std::optional<Error> takeState(Model& model, bool isLast) {
-    if (!takesStates()) return std::nullopt;
-    std::optional<Error> error;
-    isCutShort_ = true;
-    try {
-      const bool keyframeDue = isLast || wantsKeyframe();
-      if (keyframeDue || isDue(options_.hashInterval)) takeHashes(model);
-      const bool keepsView = options_.recentStateTicks > 0 && !isLast;
-      const bool takesDescribed = writer_.takesDescribedView() && !isLast;
-      std::optional<Bytes> view =
-          takesDescribed || (keepsView && current_.hash) ? model.describedState() : std::nullopt;
-      const bool isForHistory = (view && takesDescribed) || (options_.history == true && !isLast);
-      if (keyframeDue && !current_.keyframe) {
-        view.reset();
-        error = takeKeyframe(model);
-      }
-      if (isForHistory || keepsView) {
-        const ViewSource source = isForHistory ? ViewSource::Step : ViewSource::None;
-        if (std::optional<Error> viewError = takeView(model, view, source))
-          error = std::move(viewError);
-      }
-    } catch (const Error& failure) {
-      withholdStates(failure.message());
-      writer_.keepAllPlays();
-      if (options_.throwsOnFailure) throw;
-    }
-    isCutShort_ = false;
-    return error;
-  }
-
-  void checkLoad(Model& model) {
-    const std::optional<Error> error = errorFrom(
-        [&] { loadCheck_->afterStep(model, current_.record(), stepOutput_, sources_.joined()); });
-    if (error) writer_.stop(*closeTick(), error->in(name_));
-  }
-
-  void takeHashes(Model& model) {
-    setHash(model.hash());
-    if (std::exchange(hasChannelHashes_, true)) return;
-    for (const ChannelHash& hash : stepOutput_.hashes) addHash(hash.channel, hash.value, true);
-  }
-
-  /// `view` is set if it is at hand already.
-  std::optional<Error> takeView(Model& model, std::optional<Bytes> view, ViewSource source) {
-    if (!view)
-      view = current_.keyframe ? current_.keyframe->viewOrSave() : viewOf(model, spareView_);
-    const auto add = [&] {
-      checkStateSize(view->size() + 1);
-      writer_.setView(current_, source, *view);
-    };
-    if (view) return errorFrom([&] { amend(add); });
-    return Error(ErrorCode::Unsupported, name_,
-                 "the game has neither a view nor a save, so it can "
-                 "have no history; give it one");
-  }
-
-  /// Gives the current tick a keyframe. If the state is too large, returns the error instead of
-  /// throwing it.
-  std::optional<Error> takeKeyframe(Model& model) try {
-    Keyframe spare = fillsSpare_ ? output_.takeSpare() : Keyframe();
-    const Bytes room(spare.save.data(), spare.save.capacity());
-    std::optional<Keyframe> keyframe = keyframeOf(model, std::move(spare));
-    if (!keyframe) return std::nullopt;
-    const Buffer& save = keyframe->save;
-    if (!save.empty() && save.size() <= room.size() && save.data() != room.data())
-      fillsSpare_ = false;
-    setKeyframe(std::move(*keyframe));
-    return std::nullopt;
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::Limit) throw;
-    return error;
-  }
-
   /// Checks all of a record that is to be copied.
   TickBudget budgetOf(const TickRecord& record) {
     TickBudget budget;
@@ -497,47 +299,30 @@ class Recorder::Impl {
 
   std::span<const Command> writeUpcoming() {
     const TickRecord& record = upcomingRecord();
-    writer_.begin(closeTick(), record, sources_.all());
+    crashes_.goOn();
+    crashes_.beginTick(record.tick);
+    writer_.begin(current_.close(), record, sources_.all());
     const auto commands = record.commands;
     sources_.admit(record.tick);
-    std::swap<TickBuffer>(current_, upcoming_);
-    currentBudget_ = std::exchange(upcomingBudget_, {});
-    upcoming_.reset(current_.tick + 1);
-    isOpen_ = true;
-    current_.clearOutcome();
-    hasChannelHashes_ = isStepped_ = false;
-    stepOutput_.clear();
+    current_.open(upcoming_, std::exchange(upcomingBudget_, {}));
+    upcoming_.reset(current_.play().tick + 1);
+    stepper_.beginTick();
     return commands;
   }
-
-  /// Returns the most recent tick, to which nothing can be added from now on. Null if none is open.
-  PlayedTick* closeTick() { return std::exchange(isOpen_, false) ? &current_ : nullptr; }
 
   const RecorderOptions options_;
   const std::string name_;
   RecorderOutput output_;
   TickWriter writer_;
+  CrashNotes crashes_;
+  OpenTick current_;
+  ModelStepper stepper_;
   LiveSources sources_;
   Normaliser normalise_;
 
   TickBuffer upcoming_;
   TickBudget upcomingBudget_;
-  PlayedTick current_;  // The most recent tick.
-  TickBudget currentBudget_;
-  bool isStepped_ = false;  // Whether step() played the tick, and not a loop of the game's own.
-  bool hasChannelHashes_ = false;  // Whether those in stepOutput_ have been added.
-  Buffer spareView_;
-  // A model that has only save() brings new memory each time. Its spare would be freed in the
-  // game's thread, which takes longer than a copy.
-  bool fillsSpare_ = true;
-  StepOutput stepOutput_;
-  bool isCutShort_ = false;  // Whether an exception has left step() in the most recent tick.
-  Tick statesWithheldAt_{INT64_MIN};
-  Tick statesResumeAt_{INT64_MIN};
-  std::optional<LoadCheck> loadCheck_;
   std::optional<Tick> firstCopiedPredicted_;
-
-  bool isOpen_ = false;  // Whether current_ can still be added to.
   bool isFinished_ = false;
   bool finishHasReturned_ = false;
 };
@@ -571,26 +356,35 @@ std::span<const Command> Recorder::beginTick(std::optional<std::uint32_t> micros
 }
 
 void Recorder::reject(std::size_t command, std::string reason) {
-  impl_->reject(command, std::move(reason));
+  impl_->openTick().reject(command, std::move(reason));
 }
 
-void Recorder::prepare(Model& model) { impl_->prepare(model); }
+void Recorder::prepare(Model& model) { impl_->stepper().prepare(model); }
 void Recorder::finish(Model& model) { impl_->finish(&model); }
 void Recorder::finish() { impl_->finish(nullptr); }
-void Recorder::setHash(std::uint64_t hash) { impl_->setHash(hash); }
-bool Recorder::wantsKeyframe() const { return impl_->wantsKeyframe(); }
-void Recorder::setKeyframe(Keyframe keyframe) { impl_->setKeyframe(std::move(keyframe)); }
-void Recorder::setView(Bytes view) { impl_->setView(view); }
-void Recorder::offerView(Bytes view) { impl_->offerView(view); }
-void Recorder::copyKeyframe(std::optional<Bytes> save, std::optional<Bytes> view) {
-  impl_->copyKeyframe(save, view);
+void Recorder::setHash(std::uint64_t hash) {
+  impl_->openTick().setHash(impl_->stepper().gameHash(hash));
 }
-void Recorder::addHash(std::string_view channel, Bytes value) { impl_->addHash(channel, value); }
-void Recorder::mark(Marker marker) { impl_->mark(std::move(marker)); }
-void Recorder::attach(Attachment attachment) { impl_->attach(std::move(attachment)); }
+bool Recorder::wantsKeyframe() const { return impl_->wantsKeyframe(); }
+void Recorder::setKeyframe(Keyframe keyframe) {
+  impl_->openTick().setKeyframe(std::move(keyframe));
+}
+void Recorder::setView(Bytes view) { impl_->openTick().setView(ViewSource::Caller, view); }
+void Recorder::offerView(Bytes view) { impl_->openTick().setView(ViewSource::Offer, view); }
+void Recorder::copyKeyframe(std::optional<Bytes> save, std::optional<Bytes> view) {
+  impl_->openTick().copyKeyframe(save, view);
+}
+void Recorder::addHash(std::string_view channel, Bytes value) {
+  // A loop of the game's own has no other way to give the game's channels.
+  impl_->openTick().addHash(channel, value, !impl_->stepper().isStepped());
+}
+void Recorder::mark(Marker marker) { impl_->openTick().mark(std::move(marker)); }
+void Recorder::attach(Attachment attachment) { impl_->openTick().attach(std::move(attachment)); }
 void Recorder::rewind(Tick tick) { impl_->rewind(tick); }
 void Recorder::confirm(Tick tick) { impl_->confirm(tick); }
-void Recorder::reportDesync(Tick tick) { impl_->reportDesync(tick); }
+std::optional<Error> Recorder::reportDesync(Tick tick) { return impl_->reportDesync(tick); }
+void Recorder::noteCrash(Crash crash) { impl_->crashes().note(std::move(crash)); }
+void Recorder::noteSignal(int signal) noexcept { impl_->crashes().noteSignal(signal, true); }
 std::int64_t Recorder::ticksLeftOut() const { return impl_->ticksLeftOut(); }
 void Recorder::copy(const TickRecord& record) { impl_->copy(record); }
 const Error* Recorder::failure() const { return impl_->output().failure(); }

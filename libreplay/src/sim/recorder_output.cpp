@@ -5,9 +5,33 @@
 
 #include "container/repack.h"
 #include "core/error_from.h"
+#include "os/fatal_signals.h"
 #include "os/process.h"
 
 namespace replay {
+namespace {
+
+/// A lock that a signal's handler can take too.
+class JournalLock {
+ public:
+  JournalLock(std::atomic<bool>& isInUse, std::int64_t mostMilliseconds) : isInUse_(isInUse) {
+    while (!(isHeld_ = !isInUse.exchange(true, std::memory_order_acquire)) &&
+           mostMilliseconds-- > 0)
+      os::sleepOneMillisecond();
+  }
+  JournalLock(const JournalLock&) = delete;
+  JournalLock& operator=(const JournalLock&) = delete;
+  ~JournalLock() {
+    if (isHeld_) isInUse_.store(false, std::memory_order_release);
+  }
+  [[nodiscard]] bool isHeld() const { return isHeld_; }
+
+ private:
+  std::atomic<bool>& isInUse_;
+  bool isHeld_ = false;
+};
+
+}  // namespace
 
 RecorderOutput::RecorderOutput(std::unique_ptr<Output> output, os::LiveFile* file,
                                const Header& header, const RecorderOptions& options)
@@ -26,6 +50,7 @@ RecorderOutput::RecorderOutput(std::unique_ptr<Output> output, os::LiveFile* fil
     flight_ = std::make_unique<FlightRecorder>(header, options.keepLastTicks,
                                                options.recentStateTicks > 0);
   }
+  prepareHandlersBlock();
   attempt([&] { live_.journal->flush(); });
   if (throws_ && backlogCause() != nullptr) throw Error(*backlogCause());
 }
@@ -43,41 +68,86 @@ RecorderOutput::~RecorderOutput() {
 void RecorderOutput::advance(TickBuffer* previous, const TickRecord& next) {
   attempt([&] {
     if (previous != nullptr) endTick(*previous, false);
-    live_.journal->begin(next);
+    isFull() ? live_.journal->flush() : live_.journal->begin(next);
     if (!flight_ && isCut()) throw Error(*live_.file->cutCause());
   });
 }
 
 void RecorderOutput::writeWhole(TickBuffer& tick, bool isCutOff) {
   advance(nullptr, tick.record());
-  attempt([&] { isCutOff ? live_.journal->end(tick, false) : endTick(tick, false); });
+  attempt([&] { isCutOff && !isFull() ? live_.journal->end(tick, false) : endTick(tick, false); });
 }
 
 void RecorderOutput::writeAside(const std::function<void(Journal&, bool)>& add) {
   attempt([&] {
-    const Tick first = flight_ ? flight_->firstTick() : firstOfFile_;
-    add(*live_.journal, std::exchange(firstOfFile_, first) != first);
+    const Tick first = firstTickOfFile();
+    if (!isFull()) add(*live_.journal, std::exchange(firstOfFile_, first) != first);
     live_.journal->flush();
     if (!flight_ && isCut()) throw Error(*live_.file->cutCause());
   });
 }
 
-void RecorderOutput::stopDropping(TickBuffer* begun) {
-  if (flight_)
-    attempt([&] { flight_->stopDropping(live_, begun != nullptr ? &begun->record() : nullptr); });
+void RecorderOutput::stopDropping(TickBuffer* begun, Tick desync) {
+  if (!flight_) return;
+  attempt([&] {
+    flight_->stopDropping(live_, begun != nullptr ? &begun->record() : nullptr, desync);
+    if (crashes_) live_.journal->addCrashes(crashes_);
+  });
 }
 
 void RecorderOutput::endTick(TickBuffer& tick, bool isLast) {
   const bool inBackground = inBackground_ && !isLast;
-  flight_ ? flight_->endTick(live_, tick, inBackground, isLast)
-          : live_.journal->end(tick, inBackground);
+  if (!flight_) return live_.journal->end(tick, inBackground);
+  if (isFull()) return void(++ticksAfterFull_);
+  const Tick first = flight_->firstTick();
+  flight_->endTick(live_, tick, inBackground, isLast);
+  if (crashes_ && flight_->firstTick() != first) live_.journal->addCrashes(crashes_);
+}
+
+void RecorderOutput::setCrashes(const Crashes& crashes) {
+  if (hasEnded_ || isInherited()) return;
+  errorFrom([&] {
+    attempt([&] {
+      crashes_ = crashes;
+      prepareHandlersBlock();
+      live_.journal->addCrashes(crashes_);
+      live_.journal->flush();
+    });
+  });
+}
+
+void RecorderOutput::prepareHandlersBlock() {
+  const std::string line = Crashes{.survived = crashes_.survived}.encode();
+  handlersBlock_.assign(Frame::bytes + line.size() + longestSignalRecord, 0);
+  std::ranges::copy(line, handlersBlock_.begin() + Frame::bytes);
+}
+
+bool RecorderOutput::writeCrashInHandler(std::string_view record, bool mayCallOutput) noexcept {
+  if (isInherited()) return false;
+  // The signal may have interrupted this very thread in a write, which then never ends.
+  const JournalLock lock(isInUse_, 250);
+  if (!lock.isHeld() || hasStopped_ || hasEnded_) return false;
+  const std::size_t start = handlersBlock_.size() - longestSignalRecord;
+  std::ranges::copy(record, &handlersBlock_[start]);
+  const auto write = [&](Output& output, Bytes block) -> std::size_t {
+    if (live_.file != nullptr) return live_.file->writeInHandler(block);
+    if (auto* file = dynamic_cast<os::FileOutput*>(&output))
+      return os::writeInHandler(*file, block);
+    if (!mayCallOutput) return 0;
+    // A write that fails may have taken a part.
+    return errorFrom([&] { output.write(block); }) ? 1 : block.size();
+  };
+  return live_.journal->writeCrashesInHandler({handlersBlock_.data(), start + record.size()},
+                                              write);
 }
 
 void RecorderOutput::finish(TickBuffer* last, bool keepsRollbacks) {
   attempt([&] {
     if (std::exchange(hasEnded_, true)) return live_.file != nullptr ? live_.file->drain() : void();
     if (last != nullptr) endTick(*last, true);
-    live_.journal->finish({});
+    Ending ending;
+    crashes_.storeIn(ending);
+    live_.journal->finish(ending);
     if (isCut()) throw Error(*live_.file->cutCause());
   });
   if (hasStopped_) return;
@@ -112,6 +182,7 @@ void RecorderOutput::stop(TickBuffer* last, const Error& cause) {
 }
 
 void RecorderOutput::writeCutOff(TickBuffer* last, const TickRecord& next) {
+  if (isFull()) return live_.journal->flush();
   // A flight recorder drops nothing now, since a load that is inexact may be why this one ends.
   if (last != nullptr) live_.journal->end(*last, false);
   live_.journal->completeKeyframe();
@@ -164,11 +235,14 @@ std::unique_ptr<Input> RecorderOutput::reopen() const {
 
 void RecorderOutput::attempt(const std::function<void()>& write) {
   if (hasStopped_) return repeatFailure();
+  const bool isInFork = isInherited();
+  // The wait has an end, since a game's handler may jump out of a write and never return to it.
+  const JournalLock lock(isInUse_, isInFork ? 0 : 2000);
   std::optional<Error> error =
-      isInherited() ? Error(ErrorCode::BadInput, live_.journal->name(),
-                            "only the process that opened it can record into it, and this is "
-                            "a fork of that one; open a recorder after the fork")
-                    : errorFrom(write);
+      isInFork ? Error(ErrorCode::BadInput, live_.journal->name(),
+                       "only the process that opened it can record into it, and this is "
+                       "a fork of that one; open a recorder after the fork")
+               : errorFrom(write);
   if (error) {
     // An earlier loss may be the cause, as when a flight recorder has been given no saves.
     failure_ = failure_ ? error->followedBy(" (before that: " + failure_->message() + ")") : *error;

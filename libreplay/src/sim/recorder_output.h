@@ -1,9 +1,14 @@
 #pragma once
 
+#include <atomic>
+
 #include "replay/recorder.h"
 #include "sim/flight_recorder.h"
 
 namespace replay {
+
+/// The most bytes that writeCrashInHandler() takes.
+constexpr std::size_t longestSignalRecord = 2048;
 
 /// The writing half of a Recorder: its journal, the packing at the end, and what happens when
 /// either fails. Once a tick is lost it writes nothing more, so the file stays readable and
@@ -27,7 +32,12 @@ class RecorderOutput {
   void writeAside(const std::function<void(Journal& journal, bool isNewFile)>& add);
   /// Makes a flight recorder keep all that its file has. `begun` is a tick whose outcome has not
   /// been written, or null.
-  void stopDropping(TickBuffer* begun);
+  void stopDropping(TickBuffer* begun, Tick desync);
+  /// Writes them at once, and again in each new file and in the ending. It throws nothing.
+  void setCrashes(const Crashes& crashes);
+  /// For a signal's handler, on any thread: writes `record` as the fatal crash, if it can. Only
+  /// with `mayCallOutput` does it write to anything but a file.
+  bool writeCrashInHandler(std::string_view record, bool mayCallOutput) noexcept;
   /// Writes the outcome of `last`, unless that is null, and ends the replay. A second call only
   /// tries again to write the backlog and to pack it.
   void finish(TickBuffer* last, bool keepsRollbacks);
@@ -61,6 +71,12 @@ class RecorderOutput {
   [[nodiscard]] bool needsKeyframeAt(Tick tick, std::optional<Tick> lastKeyframe = {}) const {
     return flight_ && flight_->needsKeyframeAt(tick, lastKeyframe);
   }
+  [[nodiscard]] Tick firstTickOfFile() const {
+    return flight_ ? flight_->firstTick() : firstOfFile_;
+  }
+  /// Whether a flight recorder takes no more ticks after a desync, and how many it has not taken.
+  [[nodiscard]] bool isFull() const { return flight_ && flight_->isFull(); }
+  [[nodiscard]] std::int64_t ticksAfterFull() const { return ticksAfterFull_; }
   [[nodiscard]] bool hasStopped() const { return hasStopped_; }
   [[nodiscard]] bool hasEnded() const { return hasEnded_; }
   [[nodiscard]] bool isFile() const { return live_.file != nullptr; }
@@ -80,6 +96,7 @@ class RecorderOutput {
   /// Runs `write` unless the recording has stopped.
   void attempt(const std::function<void()>& write);
   void endTick(TickBuffer& tick, bool isLast);
+  void prepareHandlersBlock();
   void writeCutOff(TickBuffer* last, const TickRecord& next);
   bool pack(bool keepsRollbacks);
 
@@ -90,6 +107,10 @@ class RecorderOutput {
   Compression compression_;
   bool throws_;
   Tick firstOfFile_;  // As writeAside() has last seen it.
+  std::int64_t ticksAfterFull_ = 0;
+  Crashes crashes_;
+  Buffer handlersBlock_;  // Room for a frame, the survived crash's line, and room for a record.
+  std::atomic<bool> isInUse_ = false;  // Either attempt() or a handler has the journal.
   bool hasStopped_ = false;
   bool hasEnded_ = false;
   bool isPacked_ = false;

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "container/envelope.h"
 #include "core/error_from.h"
 
 namespace replay {
@@ -15,6 +14,7 @@ TickWriter::TickWriter(RecorderOutput& output, const Header& header, const Recor
       views_(options.recentStateTicks, options.recentStateBudget),
       lastFinal_(header.firstTick - 1),
       firstUnreported_(header.firstTick),
+      historyFrom_(header.firstTick),
       keepsAllPlays_(options.keepsDiscardedPlays),
       afterLastPlay_(header.firstTick) {
   if (hasRollback()) views_.firstNeeded = header.firstTick;
@@ -57,8 +57,28 @@ void TickWriter::recycle(PlayedTick& play) {
 }
 
 void TickWriter::discardFrom(Tick tick) {
-  for (; !held_.empty() && held_.back().tick >= tick; held_.pop_back()) recycle(held_.back());
+  for (; !held_.empty() && held_.back().tick >= tick; held_.pop_back()) {
+    PlayedTick& play = held_.back();
+    restoreMarkers(play, play.tick);
+    for (Marker& marker : play.markers) {
+      if (!marker.byModel) peoplesMarkers_.emplace(play.tick, std::move(marker));
+    }
+    recycle(play);
+  }
   views_.dropFrom(tick);
+}
+
+/// Gives `play` people's markers of its own discarded plays, and of those up to `last`.
+void TickWriter::restoreMarkers(PlayedTick& play, Tick last) {
+  const auto first = peoplesMarkers_.lower_bound(play.tick);
+  const auto end = peoplesMarkers_.upper_bound(last);
+  std::vector<Marker> restored;
+  for (auto each = first; each != end; ++each) {
+    // A game may give a marker again in each play.
+    if (std::ranges::count(play.markers, each->second) == 0) restored.push_back(each->second);
+  }
+  play.markers.insert(play.markers.end(), restored.begin(), restored.end());
+  peoplesMarkers_.erase(first, end);
 }
 
 void TickWriter::rewind(PlayedTick* open) {
@@ -69,6 +89,7 @@ void TickWriter::rewind(PlayedTick* open) {
 void TickWriter::writeHeld(Tick end, bool isCutOff) {
   for (; !held_.empty() && held_.front().tick < end; held_.pop_front()) {
     PlayedTick& play = held_.front();
+    restoreMarkers(play, play.tick);
     addRollbacksAndView(play);
     output_.writeWhole(*seal(&play, false), isCutOff);
     recycle(play);
@@ -127,31 +148,47 @@ TickBuffer* TickWriter::seal(PlayedTick* play, bool isLast) {
   // A keyframe also serves as its tick's view, so the two have to be the same bytes.
   if (play->keyframe) views_.replace(play->tick, play->keyframe->viewOrSave());
   history_.endTick(*play);
+  if (!play->history) historyFrom_ = play->tick + 1;
   if (!isLast && output_.isBusy() && !output_.needsKeyframeAt(play->tick)) play->keyframe.reset();
+  if (play->keyframe) lastKeyframe_ = play->tick;
   // A flight recorder's file may start afresh here, with no earlier view for a patch to apply to.
   if (play->keyframe && output_.isCut()) history_.restart();
   return play;
 }
 
-void TickWriter::reportDesync(PlayedTick* open, Tick tick) {
+bool TickWriter::reportDesync(PlayedTick* open, Tick tick) {
   confirm(tick);
   keepAllPlays();
   // Netcode reports each later tick too, since the checksums go on differing.
   const std::optional<Tick> earlier = std::exchange(lastDesync_, tick);
-  if (earlier && tick - *earlier <= options_.recentStateTicks) return;
+  if (earlier && tick - *earlier <= options_.recentStateTicks) return true;
+  if (output_.isFull()) return false;
+  const bool isUnreported = tick >= firstUnreported_;
+  writeLateHistory(open, tick);
+  const bool isThere =
+      (isUnreported && options_.recentStateTicks > 0 && views_.at(tick)) || hasStateOf(tick, open);
+  return isThere && tick >= output_.firstTickOfFile() && !output_.hasStopped();
+}
+
+/// Whether the tick's own records hold its state.
+bool TickWriter::hasStateOf(Tick tick, const PlayedTick* open) const {
+  const auto held = std::ranges::find(held_, tick, &PlayedTick::tick);
+  const PlayedTick* unwritten = open != nullptr && open->tick == tick ? open
+                                : held != held_.end()                 ? &*held
+                                                                      : nullptr;
+  if (unwritten == nullptr) return tick >= historyFrom_ || tick == lastKeyframe_;
+  return unwritten->keyframe || unwritten->viewSource != ViewSource::None;
+}
+
+void TickWriter::writeLateHistory(PlayedTick* open, Tick tick) {
   // The game may end at once, so all that is final has to reach the file now.
   if (hasRollback()) writeHeld(lastFinal_, false);
-  output_.stopDropping(hasRollback() ? nullptr : open);
+  output_.stopDropping(hasRollback() ? nullptr : open, tick);
   for (const PlayedTick& play : held_)
     if (play.keyframe) views_.replace(play.tick, play.keyframe->viewOrSave());
   if (open != nullptr && open->keyframe) views_.replace(open->tick, open->keyframe->viewOrSave());
   // The first entry that a file holds must be a whole view, and not a patch to a dropped tick's.
-  if (options_.keepLastTicks > 0 && !output_.hasStopped()) {
-    errorFrom([&] {
-      BlockReader file(output_.reopen());
-      firstUnreported_ = std::max(firstUnreported_, readHeader(file).firstTick);
-    });
-  }
+  firstUnreported_ = std::max(firstUnreported_, output_.firstTickOfFile());
   const HistoryRun run = views_.historyOf(firstUnreported_, lastFinal_, stateSchema_);
   firstUnreported_ = lastFinal_ + 1;
   output_.writeAside([&](Journal& journal, bool isNewFile) {
@@ -174,6 +211,7 @@ void TickWriter::finish(PlayedTick* open) {
   writeHeld(held_.back().tick, false);
   PlayedTick last = std::move(held_.back());
   held_.clear();
+  restoreMarkers(last, Tick{INT64_MAX});
   addRollbacksAndView(last);
   output_.advance(nullptr, last.record());
   output_.finish(seal(&last, true), keepsAllPlays_);

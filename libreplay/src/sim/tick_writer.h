@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "container/hashes.h"
 #include "container/play_log.h"
 #include "sim/history_recorder.h"
@@ -62,8 +64,11 @@ class TickWriter {
            });
   }
   void keepAllPlays() { keepsAllPlays_ = true; }
-  [[nodiscard]] std::int64_t ticksLeftOut() const { return ticksLeftOut_; }
-  void reportDesync(PlayedTick* open, Tick tick);
+  [[nodiscard]] std::int64_t ticksLeftOut() const {
+    return ticksLeftOut_ + output_.ticksAfterFull();
+  }
+  /// Returns whether the file has the state of `tick`, or is going to.
+  bool reportDesync(PlayedTick* open, Tick tick);
 
   /// These three end the recording, as RecorderOutput's functions of their names do.
   void finish(PlayedTick* open);
@@ -75,6 +80,9 @@ class TickWriter {
   void hold(PlayedTick* open);
   void recycle(PlayedTick& play);
   void discardFrom(Tick tick);
+  void restoreMarkers(PlayedTick& play, Tick last);
+  void writeLateHistory(PlayedTick* open, Tick tick);
+  [[nodiscard]] bool hasStateOf(Tick tick, const PlayedTick* open) const;
   void writePlay(const TickRecord& next, std::span<const std::string> sources);
   /// Writes the held plays before `end`.
   void writeHeld(Tick end, bool isCutOff);
@@ -90,11 +98,14 @@ class TickWriter {
   Tick lastFinal_;
   std::optional<Tick> lastDesync_;
   Tick firstUnreported_;  // No late history has been written from this tick on.
+  Tick historyFrom_;      // The ticks that were written since this one all have history.
+  Tick lastKeyframe_{INT64_MIN};
   bool keepsAllPlays_;
   std::int64_t ticksLeftOut_ = 0;
 
   std::deque<PlayedTick> held_;  // Its ticks have no gaps.
   std::vector<PlayedTick> spares_;
+  std::multimap<Tick, Marker> peoplesMarkers_;  // Those of plays that were discarded.
   PlayLog log_;
   ScratchBytes block_;
   Tick afterLastPlay_;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "os/system_module.h"
 #include "symbols/symbols.h"
 
 namespace replay {
@@ -14,24 +15,6 @@ bool beginsWithAny(std::string_view text, Texts starts) {
 
 bool containsAny(std::string_view text, Texts parts) {
   return std::ranges::any_of(parts, [&](auto part) { return text.find(part) != text.npos; });
-}
-
-bool isSystemModule(std::string_view path) {
-  const std::size_t nameStart = path.rfind('/') + 1;
-  if (beginsWithAny(
-          path.substr(nameStart),
-          {"libreplay_c.", "libc.so",  "libc-2.",    "libm.so",    "libm-2.",   "libpthread",
-           "libstdc++.",   "libc++.",  "libc++abi.", "libgcc_s.",  "libasan.",  "libubsan.",
-           "libtsan.",     "ld-linux", "linux-vdso", "libffi.",    "libpython", "python3",
-           "libluajit",    "luajit",   "mono-sgen",  "libcoreclr."})) {
-    return true;
-  }
-  // A game that is installed has a folder of its own below these, as libretro's cores do.
-  std::string_view folder = path.substr(0, nameStart);
-  if (folder.starts_with("/usr/")) folder.remove_prefix(4);
-  const bool isForOneProcessor = folder.starts_with("/lib/") && folder.ends_with("-linux-gnu/");
-  return folder == "/lib/" || folder == "/lib64/" || isForOneProcessor ||
-         folder.ends_with("/lib-dynload/");
 }
 
 bool isLibraryFile(std::string path) {
@@ -85,7 +68,7 @@ bool isNamedAsReplays(std::string_view name) {
 }  // namespace
 
 bool isGameCode(const StackFrame& frame) {
-  if (isSystemModule(frame.module) || isStandardFunction(frame.function) ||
+  if (os::isSystemModule(frame.module) || isStandardFunction(frame.function) ||
       isNamedAsReplays(frame.function)) {
     return false;
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "container/crash_record.h"
 #include "core/error_from.h"
 #include "core/text.h"
 #include "edit/rewrite_guard.h"
@@ -72,6 +73,8 @@ CheckResult renew(RecordReader& reader, Model& model, const RerunOptions& option
   }
   counter.finish();
   Ending ending = rerun.ending();
+  // This build has played every tick, and the header now names it.
+  Crashes().storeIn(ending);
   if (changes.hadHashes && changes.rejectedNow != changes.rejectedBefore)
     keepOriginalShare(ending, changes.rejectedBefore);
   writer.finish(ending);

@@ -18,6 +18,9 @@ public static class Program
         switch (arguments.FirstOrDefault())
         {
             case "layouts": Layouts.Print(); return;
+            case "throw":
+                new Recorder("unhandled.rply", new Counter()).Step();
+                throw new InvalidOperationException("no such sprite");
             case "serve-zoo": Host.Serve(new Zoo()); return;
             case "serve-realm": Host.Serve(new Realm()); return;
             case "serve-noisily":

@@ -100,6 +100,25 @@ public static class RecordingTest
         Same(recorder.Finish(), true);
     }
 
+    public static void AReplayKeepsWhatEndedIt()
+    {
+        using (var recorder = new Recorder("crash.rply", ChangedAt(1, world => throw new IOException("no unit 7"))))
+        {
+            recorder.Step();
+            Throws<IOException>("no unit 7", () => recorder.Step());
+            recorder.Step();
+            recorder.NoteCrash("lost the server");
+        }
+        using (var reader = new Reader("crash.rply"))
+        {
+            Same(reader.Ticks().Count(), 3);
+            Crash first = reader.SurvivedCrash, last = reader.Crash;
+            Same(Text(new object[] { first.Type, first.Message, first.Tick, last.Kind, last.Message, last.Tick }),
+                "['System.IO.IOException','no unit 7',1,'error','lost the server',2]");
+            Contains(first.Stack.ToString(), "Counter.Step");
+        }
+    }
+
     public static void MistakesAreNamed()
     {
         Throws<ReplayException>("plain.rply", () => new Recorder("plain.rply", new Counter()));

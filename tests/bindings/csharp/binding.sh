@@ -9,6 +9,8 @@ compile -r:Replay.dll -nowarn:169,414,649 -out:tests.exe "$tests"/*.cs
 python3 "$tests/doubles.py" >doubles.txt
 cp "$tests"/*-0.2.0.rply .
 mono tests.exe
+says 1 "no such sprite" mono tests.exe throw
+says 3 "crashed: System.InvalidOperationException: no such sprite (tick 0)" replay inspect unhandled.rply
 mono tests.exe layouts >layouts.c
 agrees_with_header layouts.c
 

@@ -110,5 +110,5 @@ func read() -> Dictionary:
 		tick = reader.next()
 	return {
 		"header": reader.header, "ticks": ticks, "agreeing": agreeing,
-		"complete": reader.is_complete, "failure": reader.failure,
+		"crash": reader.crash, "complete": reader.is_complete, "failure": reader.failure,
 	}

@@ -150,6 +150,10 @@ class Recording(GodotTest):
             self.assertEqual((result["verdict"], result["failingTick"]), ("crashed", 30))
             self.assertIn(cause, result["cause"])
             self.assertIn(cause, self.record(file=f"{fault}.jsonl", FAULT=fault)["failure"])
+            read = self.drive("read", f"{fault}.jsonl")
+            self.assertEqual(read["crash"], self.replay(f"inspect {fault}.jsonl", 3, None)["crash"])
+            self.assertIn(cause, read["crash"]["message"])
+            self.assertEqual(read["ticks"][read["crash"]["tick"]]["commands"][0]["command"], "fatal")
 
     def test_a_state_that_would_be_hashed_only_in_part_is_not_recorded(self):
         self.assertIn("keys such as [1] and [1.0]", self.record(FAULT="doubles")["failure"])

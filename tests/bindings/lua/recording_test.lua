@@ -209,3 +209,17 @@ test("mistakes are named", function()
   raises("`start` is a function", replay.record, "no.rply", { name = "x" })
   assert(io.open("no.rply") == nil)
 end)
+
+test("a replay keeps the error that ended it, and the first that the game went on after", function()
+  local recorder = replay.record("ended.rply", changed_at(1, function() error("no unit 7") end))
+  recorder:step()
+  raises("no unit 7", recorder.step, recorder)
+  recorder:step()
+  local function draw() error("no such sprite") end
+  xpcall(draw, function(problem) recorder:note_crash(problem) end)
+  recorder:close()
+  local _, reader = ticks_of("ended.rply")
+  local first, last = reader.survived_crash, reader.crash
+  same({ first.message, first.tick, last.message, last.tick }, { "no unit 7", 1, "no such sprite", 2 })
+  same({ first.stack[1].file, last.stack[1].file }, { "recording_test.lua", "recording_test.lua" })
+end)

@@ -148,8 +148,8 @@ void printDiff(Console& console, const std::string& fileA, const std::string& fi
       console.line(line, Tone::Heading);
   };
   if (diff.equal()) {
-    if (!diff.comparedNothing())
-      console.line(fmt::format("{} and {} are equal", fileA, fileB), Tone::Good);
+    if (diff.agree()) console.line(fmt::format("{} and {} are equal", fileA, fileB), Tone::Good);
+    if (diff.uncheckedFrom) console.line(uncheckedHeadline(*diff.uncheckedFrom), Tone::Warning);
     return printExtents();
   }
   console.line("--- " + fileA, Tone::Bad);

@@ -8,6 +8,7 @@
 #include "cli/print/batch.h"
 #include "cli/print/words.h"
 #include "cli/subcommand.h"
+#include "container/late_history.h"
 #include "convert/formats.h"
 #include "core/text.h"
 #include "os/file.h"
@@ -64,12 +65,12 @@ class Convert final : public Action {
   }
 
  private:
-  /// A journal's late history is found only in an input that can seek. A file appears only when it
-  /// is whole, so nobody waits longer if a pipe is read to its end first.
+  /// A journal's late history is found only in an input that can seek. So a pipe that may bring
+  /// some is read to its end first.
   std::unique_ptr<RecordReader> open(const Context& context, const std::string& path) const {
-    if (path != "-" || output_.path == "-" || input_.follows) return input_.open(context, path);
+    if (path != "-" || input_.follows) return input_.open(context, path);
     auto input = std::make_unique<BufferedInput>(os::standardInput());
-    if (input->size() || !rplyFormat().hasSignature(*input))
+    if (input->size() || !rplyFormat().hasSignature(*input) || !LateHistory::isAnnouncedIn(*input))
       return openReplay(std::move(input), input_.with(context));
     os::ScratchFile spool(input->name());
     os::copyBytes(*input, *spool.output);

@@ -10,15 +10,11 @@
 namespace replay::cli {
 namespace {
 
-/// A desync after the last state that was compared must not pass for agreement. `end` follows the
-/// last tick that another file has too.
-Exit noteIfEndUnchecked(Context& context, const ReplayExtent& file, Tick end,
-                        std::optional<Tick> lastAgreeing) {
-  const Tick first = std::max(file.firstTick, lastAgreeing.value_or(Tick{-1}) + 1);
-  if (first >= end) return Exit::Fine;
+Exit noteIfUnchecked(Context& context, const std::string& file, std::optional<Tick> from) {
+  if (!from) return Exit::Fine;
   context.console.note(
       fmt::format("{}: no state was compared from tick {} on, for lack of a hash on both sides",
-                  file.name, first.value));
+                  file, from->value));
   return Exit::Lossy;
 }
 
@@ -62,10 +58,7 @@ class Diff final : public Action {
     Exit status = result.comparedNothing() ? Exit::Trouble : Exit::Fine;
     for (const ReplayExtent& file : result.extents) {
       status = worse(status, context.noteIfIncomplete(file.name, file.isComplete));
-      // A recording ends with a hash, but that is left out if its tick is only predicted.
-      if (!result.equal() || file.predictedTicks == 0) continue;
-      status =
-          worse(status, noteIfEndUnchecked(context, file, file.end(), result.lastAgreeingTick));
+      status = worse(status, noteIfUnchecked(context, file.name, result.uncheckedFrom));
     }
     noteWhyInexact(context, result.whyInexact);
     result.extents[0].name = pathA;
@@ -89,17 +82,9 @@ class Diff final : public Action {
     context.json ? context.console.json(list) : printMatch(context.console, match, limit_);
     if (!match.partings.empty()) return worse(status, Exit::Failed);
     if (match.groups.size() == match.files.size()) return Exit::Trouble;
-    if (!match.equal()) return worse(status, Exit::Lossy);
-    for (const PeerFile& file : match.files) {
-      // A real game's format has only channels, and need not end with a checksum.
-      if (file.predictedTicks == 0 && !file.agreement.inDefault) continue;
-      Tick end = file.firstTick;
-      for (const PeerFile& other : match.files) {
-        if (&other != &file) end = std::max(end, std::min(other.end(), file.end()));
-      }
-      status = worse(status, noteIfEndUnchecked(context, file, end, file.agreement.latest()));
-    }
-    return status;
+    for (const PeerFile& file : match.files)
+      noteIfUnchecked(context, file.name, file.uncheckedFrom);
+    return match.equal() ? status : worse(status, Exit::Lossy);
   }
 
   void noteWhyInexact(Context& context, const std::optional<Error>& error) const {

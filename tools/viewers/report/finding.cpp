@@ -195,9 +195,10 @@ Finding findingOf(const PairDiff& diff) {
   if (std::string answer = describeReproduced(diff, "A", "B"); !answer.empty())
     finding.remarks.push_back(std::move(answer));
   std::ranges::move(describeExtents(diff, "A", "B"), std::back_inserter(finding.remarks));
-  if (diff.comparedNothing()) {
+  if (diff.equal() && !diff.agree()) {
     finding.tone = Finding::Tone::Unknown;
-    finding.headline = "Nothing was compared";
+    finding.headline =
+        diff.uncheckedFrom ? uncheckedHeadline(*diff.uncheckedFrom) : "Nothing was compared";
   }
   addDifferences(finding, diff);
   return finding;

@@ -115,7 +115,9 @@ void relay(RecordReader& live, std::unique_ptr<Output> output) {
     journal.begin(*record);
     journal.end(tick, false);
   }
-  live.ending().complete ? journal.finish(live.ending()) : journal.flush();
+  if (live.ending().complete) return journal.finish(live.ending());
+  if (const Crashes crashes = Crashes::of(live.ending())) journal.addCrashes(crashes);
+  journal.flush();
 }
 
 }  // namespace replay::spectate

@@ -177,8 +177,15 @@ local function keep_error(problem)
   end
   -- What lies below the callback is this file, and tells the game's author nothing.
   local trace = debug.traceback(tostring(problem), 2):gsub("\n%s*%[C%]: in function 'xpcall'.*", "")
-  return { value = problem, traceback = trace }
+  return { value = problem, traceback = trace, calls = current.is_recorded and stack.capture(nil, 2) }
 end
+
+-- Tells a recorder of an error, which was raised in `frames`. They give its place, so its text need not.
+function plugin.note_crash(handle, problem, frames)
+  local message = tostring(problem):gsub("^[^\n]-%.lua:%d+: ", "")
+  library.load().replay_recorder_note_crash(handle, "exception", nil, message, stack.json_of(frames or NONE))
+end
+require("jit").off(plugin.note_crash)
 
 -- An error must not unwind through the library, so it is handed to the host.
 local function guarded(action, when_failed)
@@ -189,6 +196,9 @@ local function guarded(action, when_failed)
     local kept = type(result) == "table" and result or { traceback = "an error that cannot be shown" }
     current.raised = current.raised or kept
     if is_interrupt(kept.value) then current.interrupt = kept.value end
+    if action == functions.step and current.recorder_handle then
+      pcall(plugin.note_crash, current.recorder_handle, kept.value or kept.traceback, kept.calls)
+    end
     current.host:fail(kept.traceback)
     return when_failed
   end

@@ -51,12 +51,21 @@ local function read_tick(handle, native)
   return tick
 end
 
+local function crash_of(handle, survived)
+  local text = ffi.string(check(C.replay_reader_crash(handle, survived)))
+  if text == "null" then return nil end
+  local crash = json.decode(text)
+  if crash.tick == json.null then crash.tick = nil end
+  return crash
+end
+
 function Reader:ticks()
   local native = ffi.new("const replay_tick*[1]")
   return function()
     local handle = handle_of(self)
     if check(C.replay_reader_next(handle, native)) == 1 then return read_tick(handle, native[0]) end
     self.complete = check(C.replay_reader_is_complete(handle)) == 1
+    self.crash, self.survived_crash = crash_of(handle, 0), crash_of(handle, 1)
   end
 end
 

@@ -6,6 +6,7 @@ local calls = require(folder .. "game")
 local json = require(folder .. "json")
 local library = require(folder .. "library")
 local plugin = require(folder .. "plugin")
+local stack = require(folder .. "stack")
 local start = require(folder .. "start")
 
 local C
@@ -45,11 +46,18 @@ function Recorder:mark(name) note(self, C.replay_recorder_mark(handle_of(self), 
 
 function Recorder:attach(name, data) note(self, C.replay_recorder_attach(handle_of(self), name, data, #data)) end
 
--- Returns the method for a function of the library that takes a tick.
+-- Says what ends the recording. In an error's handler, the stack is still that of the error.
+function Recorder:note_crash(problem)
+  if not self._handle then return end
+  plugin.run(self._hosted, plugin.note_crash, self._handle, problem, stack.capture(nil, 2))
+end
+
+-- Returns the method for a function of the library that takes a tick. It returns what could not be stored, if anything.
 local function method_of(name)
   return function(self, tick)
     if tonumber(tick) == nil or tick % 1 ~= 0 then error("replay: the tick must be a whole number", 2) end
-    library.check(plugin.run(self._hosted, C[name], handle_of(self), tick))
+    local status = library.check(plugin.run(self._hosted, C[name], handle_of(self), tick))
+    if status > 0 then return library.last_error() end
   end
 end
 
@@ -122,5 +130,7 @@ return function(to, game, options)
   if hosted.raised then error(hosted.raised.value, 0) end
   -- Closing still writes. The finalizer must not hold the game, which may hold the recorder.
   ffi.gc(library.check(handle), function(own) plugin.run({ write = write }, C.replay_recorder_close, own) end)
+  -- This copy has no finalizer.
+  hosted.recorder_handle = ffi.cast("replay_recorder*", handle)
   return setmetatable({ _hosted = hosted, _handle = handle, ticks_left_out = 0 }, Recorder)
 end

@@ -3,7 +3,7 @@
 from ._game import Command, Game, Outcome
 from ._native import ReplayError
 from ._notes import note
-from ._reader import Header, Keyframe, Marker, Reader, Tick
+from ._reader import Crash, Header, Keyframe, Marker, Reader, Tick
 from ._recorder import Recorder, RecordingWarning
 from ._referee import Ruling, referee
 from ._restore import restore
@@ -12,7 +12,7 @@ from ._tables import Commands, TableWarning
 
 __version__ = "0.3.0"
 __all__ = [
-    "Command", "Commands", "Field", "Game", "Header", "Keyframe", "Marker", "Outcome", "Reader",
-    "Recorder", "RecordingWarning", "ReplayError", "Result", "Ruling", "TableWarning", "Tick",
-    "note", "referee", "restore", "serve", "verify",
+    "Command", "Commands", "Crash", "Field", "Game", "Header", "Keyframe", "Marker", "Outcome",
+    "Reader", "Recorder", "RecordingWarning", "ReplayError", "Result", "Ruling", "TableWarning",
+    "Tick", "note", "referee", "restore", "serve", "verify",
 ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import contextlib
 import functools
 import inspect
 import json
@@ -40,6 +41,8 @@ class Plugin:
         self.raised: BaseException | None = None
         """The first exception, or a later one that should end the program, such as Ctrl-C's."""
         self.on_exception: Callable[[Exception], object] = id
+        self.on_crash: Callable[[BaseException], object] = id
+        """A recorder is told of each exception of the game's, before the library is."""
         self.is_recorded = is_recorded
         self.commands: list[Command] = []
         self.microseconds = -1
@@ -104,6 +107,10 @@ class Plugin:
             self.raised = error
 
     def _fail(self, error: BaseException) -> None:
+        if self.is_recorded and not isinstance(error, _Unstorable):
+            # The library notes the failure itself if this cannot, as at the limit of recursion.
+            with contextlib.suppress(Exception):
+                self.on_crash(error)
         self.keep_exit(error)
         self._last_error = None if self.is_recorded else error
         if isinstance(error, Exception) and not isinstance(error, _Unstorable):

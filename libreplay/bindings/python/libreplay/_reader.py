@@ -33,6 +33,17 @@ class Header:
     attachments: dict[str, bytes]
 
 
+@dataclass(frozen=True)
+class Crash:
+    kind: str
+    """Either "exception", "signal", or "error" for one that the game gave in its own words."""
+    type: str
+    message: str
+    tick: int | None
+    stack: list[dict[str, Any]]
+    """Innermost first, with `function`, `file` and `line`, or `module` and `address`."""
+
+
 class Marker(NamedTuple):
     name: str
     by_game: bool
@@ -108,6 +119,14 @@ class Reader:
         """After the last tick: False if the file was cut off."""
         return bool(checked(self._library.replay_reader_is_complete(self._open())))
 
+    def crash(self) -> Crash | None:
+        """After the last tick: what ended the recording, if that is known."""
+        return self._crash(survived=False)
+
+    def survived_crash(self) -> Crash | None:
+        """After the last tick: the first failure that the game went on after."""
+        return self._crash(survived=True)
+
     def final_attachments(self) -> dict[str, bytes]:
         """After the last tick: the attachments that end the file."""
         self.is_complete()  # It raises before the end.
@@ -127,6 +146,10 @@ class Reader:
         if not self._release.alive:
             raise ReplayError("the reader is closed; open a new one")
         return self._handle
+
+    def _crash(self, survived: bool) -> Crash | None:
+        members = json.loads(checked(self._library.replay_reader_crash(self._open(), survived)))
+        return Crash(**members) if members else None
 
     def _details(self) -> Any:
         return checked(self._library.replay_reader_details(self._handle))[0]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import json
 import os
 import platform
 import sys
@@ -18,6 +19,7 @@ from . import _structs as c
 from ._game import Command, Game, Outcome
 from ._native import FilePath, ReplayError, checked, last_error, library
 from ._plugin import Plugin
+from ._stacks import stack_of
 from ._values import ENCODING_ERRORS, json_pieces, json_string, parse_json
 
 _new_tuple = tuple.__new__  # Half the cost of calling Command.
@@ -84,7 +86,7 @@ class Recorder:
         name = b"the recording" if callable(to) else os.fsencode(to)
         self._handle = c_void_p(native.replay_recorder_start(name, setup))
         plugin.raise_kept()
-        checked(self._handle)
+        plugin.on_crash = partial(_note_crash, checked(self._handle))
 
         self.failure: ReplayError | None = None
         """The latest RecordingWarning's cause. finish() takes back one that has cost nothing."""
@@ -150,6 +152,19 @@ class Recorder:
             self._report(self._library.replay_recorder_attach(self._handle, name.encode(), data,
                                                               len(data)))
 
+    def note_crash(self, cause: BaseException | str) -> None:
+        """Says what ends the recording: an exception, or an error in the game's own words.
+
+        step() and a `with` block call it for an exception that leaves them. If the game plays on,
+        the replay keeps the first such crash as one that it survived.
+        """
+        if os.getpid() != self._process:
+            return
+        with self._lock:
+            if self._handle:
+                _note_crash(self._handle, cause)
+                self._plugin.raise_kept()
+
     def rewind(self, tick: int) -> None:
         """Call this when the game has loaded: `tick` is the next to be played again.
 
@@ -164,8 +179,12 @@ class Recorder:
         self._call(self._library.replay_recorder_confirm, tick)
 
     def report_desync(self, tick: int) -> None:
-        """Confirms `tick`, and writes the states that `recent_state_ticks` has kept."""
-        self._call(self._library.replay_recorder_report_desync, tick)
+        """Confirms `tick`, and writes the states that `recent_state_ticks` has kept.
+
+        It gives a RecordingWarning if the file then lacks the state of `tick`.
+        """
+        with self._lock:
+            self._report(self._call(self._library.replay_recorder_report_desync, tick))
 
     def finish(self) -> int:
         """Ends the replay, and returns `ticks_left_out`. In a forked child it does nothing.
@@ -192,13 +211,15 @@ class Recorder:
     def __enter__(self) -> Recorder:
         return self
 
-    def __exit__(self, raised: object, *rest: object) -> None:
+    def __exit__(self, kind: object, raised: BaseException | None, *rest: object) -> None:
         """Finishes, unless an exception has cut a tick short. The replay then ends in that tick."""
         if os.getpid() != self._process:
             return
         with self._lock:
             try:
-                if not (self._is_cut_short or (raised and self._plugin.commands)):
+                if isinstance(raised, Exception):  # Ctrl-C and sys.exit() are no crashes.
+                    self.note_crash(raised)
+                if not (self._is_cut_short or (kind and self._plugin.commands)):
                     self.finish()
             finally:
                 self._close()
@@ -213,12 +234,13 @@ class Recorder:
             self.ticks_left_out = self._library.replay_recorder_ticks_left_out(handle)
             self._library.replay_recorder_close(handle)
 
-    def _call(self, function: Callable[..., int], tick: int) -> None:
+    def _call(self, function: Callable[..., int], tick: int) -> int:
         with self._lock:
             status = function(self._handle, tick)
             self._plugin.raise_kept()
             if status < 0:
                 raise last_error() if self._handle else ReplayError(_CLOSED)
+            return status
 
     def _require_tick(self) -> None:
         if not self._has_tick:
@@ -237,6 +259,19 @@ class Recorder:
             own = sum(frame.f_globals is globals()
                       for frame, _ in traceback.walk_stack(sys._getframe()))
             warnings.warn(str(error), RecordingWarning, own + 1)
+
+
+def _note_crash(handle: c_void_p, cause: BaseException | str) -> None:
+    if isinstance(cause, str):
+        texts = ["error", "", cause, ""]
+    else:
+        try:
+            message = str(cause)
+        except Exception:
+            message = ""
+        texts = ["exception", type(cause).__name__, message, json.dumps(stack_of(cause))]
+    encoded = (each.encode("utf-8", "replace") for each in texts)
+    library().replay_recorder_note_crash(handle, *encoded)
 
 
 def _entries(items: Mapping[str, bytes]) -> Any:

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "container/crash_record.h"
 #include "container/rollbacks.h"
 #include "container/tick_buffer.h"
 #include "convert/anonymize/filters.h"
@@ -206,9 +207,31 @@ class InputFilter final : public FilterReader {
     return !places_.blanksText(path, asText(attachment.data));
   }
 
+  /// The recording did end so, whatever its players are now called.
+  void scrubCrash(Crash& crash) {
+    const auto scrub = [&](std::string_view part, std::string& text, bool namesCode) {
+      const std::string path = fmt::format("{}.{}", place::crash, part);
+      const bool isPlain = namesCode && !places_.blanksExactly(path) &&
+                           !scrubber_.aliases.occursIn(text) &&
+                           text.find_first_of(" @") == std::string::npos;
+      if (!text.empty() && !isPlain) text = values_.text(path, text, Anywhere).value_or("");
+    };
+    scrub("type", crash.type, true);
+    scrub("message", crash.message, false);
+    for (StackFrame& frame : crash.stack) {
+      for (std::string* text : {&frame.function, &frame.file, &frame.module})
+        scrub("stack", *text, true);
+    }
+  }
+
   const TickRecord* finish() {
     ending_ = original_.ending();
+    Crashes crashes = Crashes::of(ending_);
+    Crashes().storeIn(ending_);
     scrubAll(ending_.attachments);
+    if (crashes.survived) scrubCrash(*crashes.survived);
+    if (crashes.fatal) scrubCrash(*crashes.fatal);
+    crashes.storeIn(ending_);
     if (!ending_.unknownBlocks.empty() && !places_.keeps(place::unknownBlocks)) {
       ending_.unknownBlocks.clear();
       scrubber_.noteRemoved("blocks that only a newer version reads");

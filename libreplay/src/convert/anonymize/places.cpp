@@ -35,9 +35,9 @@ Places::Places(const AnonymizeOptions& options, std::vector<FreeText>& unsettled
 
 void Places::choose(const std::string& path, bool blanks) {
   using namespace place;
-  constexpr std::array<std::string_view, 12> roots = {
-      model,   config,   metadata, startState, commands,    rejections,
-      markers, channels, state,    save,       attachments, unknownBlocks};
+  constexpr std::array<std::string_view, 13> roots = {
+      model,    config, metadata, startState,  commands,      rejections, markers,
+      channels, state,  save,     attachments, unknownBlocks, crash};
   const std::string_view root = std::string_view(path).substr(0, path.find_first_of(separators));
   if (std::ranges::count(roots, root) == 0) {
     throw Error(ErrorCode::BadInput,

@@ -23,6 +23,7 @@ constexpr const char* state = "state";
 constexpr const char* save = "save";
 constexpr const char* attachments = "attachments";
 constexpr const char* unknownBlocks = "unknownBlocks";
+constexpr const char* crash = "crash";
 /// Follows the path of an object, to name its keys.
 constexpr const char* keys = ":keys";
 }  // namespace place

@@ -1,6 +1,7 @@
 # Reads a replay, tick by tick. It reads the text form itself, and lets `replay` convert any other.
 extends Reference
 
+const Crash = preload("crash.gd")
 const JsonParser = preload("json_parser.gd")
 const Types = preload("types.gd")
 
@@ -12,6 +13,10 @@ var failure := ""
 var header := {}
 # Whether the replay was finished, and not cut off. It is known once next() has returned null.
 var is_complete := false
+# What ended the recording, and the first failure that the game went on after. Each is null, or has
+# `kind`, `type`, `message`, `tick` and `stack`. They are known when `is_complete` is.
+var crash = null
+var survived_crash = null
 
 var _path: String
 var _converted := ""
@@ -165,12 +170,20 @@ func _advance() -> void:
 			_awaits_end = _expects_boundaries and str(_line.boundary) == "begin"
 		elif _line.has("attachment") or _line.has("block"):
 			_saw_ending = true
+			_take_crash()
 		else:
 			_fail('"tick" is missing; add it')
 		_line = _parse_line()
 	if _line != null and (not _line.tick is int or _line.tick < _tick):
 		_fail("its tick is out of order, or no whole number; sort the lines by tick")
 		_line = null
+
+
+func _take_crash() -> void:
+	var name := str(_line.get("attachment"))
+	if name == Crash.ATTACHMENT or name == Crash.SURVIVED_ATTACHMENT:
+		var found = _parser.parse(Marshalls.base64_to_utf8(str(_line.get("data"))))
+		set("crash" if name == Crash.ATTACHMENT else "survived_crash", found)
 
 
 func _parse_line():

@@ -2,6 +2,7 @@
 extends Reference
 
 const CheckedGame = preload("checked_game.gd")
+const Crash = preload("crash.gd")
 const Journal = preload("journal.gd")
 const JsonParser = preload("json_parser.gd")
 const JsonWriter = preload("json_writer.gd")
@@ -40,6 +41,9 @@ var _keyframe_tick := -1
 var _last_view := ""
 # For each tick that is not final, oldest first: what rewinding to it has to restore.
 var _predicted := []
+var _discarded_marks := {}  # People's markers by tick, until that tick is played again.
+var _restored_marks := []  # Those that the most recent tick has got from there.
+var _begun_lines := ""  # Those of a tick that has begun, which the next append() has to repeat.
 
 
 func _init(path: String, game: Object, options: Dictionary) -> void:
@@ -86,10 +90,11 @@ func step(microseconds = null) -> void:
 	_commands = []
 	_command_lines = []
 	_next_tick += 1
-	_predicted.append({"start": _journal.size(), "view": _last_view, "is_broken": false})
+	_predicted.append({"start": _journal.size(), "view": _last_view, "is_broken": false, "marks": []})
 	confirm(tick - _options.rollback_window)
 	var length := _line(tick, {"microseconds": int(microseconds)}) if microseconds != null else ""
-	_journal.begin_tick(length + _commands_text(lines, {}))
+	_begun_lines = length + _commands_text(lines, {})
+	_journal.begin_tick(_begun_lines)
 	var outcome := _game.step(commands, microseconds)
 	if not _check():
 		return
@@ -107,13 +112,27 @@ func step(microseconds = null) -> void:
 	if has_keyframe:
 		text += _keyframe_text(tick, view)
 	if _check():
+		_begun_lines = ""
 		_journal.append(text)
 		_check()
+		_restore_marks(tick)
 
 
 # Bookmarks the most recent tick.
 func mark(name: String) -> void:
+	# A game may give a marker again in each play.
+	if name in _restored_marks:
+		_restored_marks.erase(name)
+		return
 	_amend({"marker": name})
+	if not _predicted.empty():
+		_predicted.back().marks.append(name)
+
+
+# Ends the recording, and says why in the file.
+func note_crash(message: String) -> void:
+	_write_crash(message)
+	_stop("the game has crashed: " + message)
 
 
 # Stores any bytes with the most recent tick.
@@ -134,6 +153,9 @@ func rewind(tick: int) -> bool:
 	if tick < _next_tick:
 		_journal.take_back(_next_tick - tick, _predicted[tick - first].start)
 		_last_view = _predicted[tick - first].view
+		for each in range(tick, _next_tick):
+			if not _predicted[each - first].marks.empty():
+				_discarded_marks[each] = _predicted[each - first].marks
 		_predicted.resize(tick - first)
 		_next_tick = tick
 		# The game is asked for no state until it has played again.
@@ -160,6 +182,8 @@ func finish() -> bool:
 		_stop("commands were added after the last step; call step() once more for them")
 	if _is_recording:
 		_leave_out_predictions()
+		for each in _discarded_marks.keys():
+			_restore_marks(each)
 	var tick := _next_tick - 1
 	var text := ""
 	if _is_recording and _hashed_tick < tick:
@@ -181,6 +205,26 @@ func _leave_out_predictions() -> void:
 	ticks_left_out = _predicted.size()
 	if ticks_left_out > 0:
 		rewind(_next_tick - ticks_left_out)
+
+
+# Puts the markers of the discarded play of `tick` on the most recent tick.
+func _restore_marks(tick: int) -> void:
+	var names: Array = _discarded_marks.get(tick, [])
+	_restored_marks = []
+	for name in names:
+		mark(name)
+	_restored_marks = names
+	_discarded_marks.erase(tick)
+
+
+func _write_crash(message: String) -> void:
+	if not _is_recording:
+		return
+	var tick = _next_tick - 1 if _next_tick > 0 else null
+	var text := Crash.for_sharing(message)
+	var crash := {"kind": "error", "type": "", "message": text, "tick": tick, "stack": []}
+	var line := _writer.write(_attachment(Crash.ATTACHMENT, _writer.write(crash).to_utf8()))
+	_journal.append(_begun_lines + line + "\n")
 
 
 func _refuse(tick: int, problem: String) -> bool:
@@ -271,6 +315,7 @@ func _keyframe_text(tick: int, view: String) -> String:
 # Stops if the game or the file has failed. Returns whether it is still recording.
 func _check() -> bool:
 	if _game.failure != "":
+		_write_crash(_game.failure)
 		_stop(("tick %d: " % (_next_tick - 1) if _next_tick > 0 else "") + _game.failure)
 	_stop(_journal.failure)
 	return _is_recording
