@@ -292,7 +292,8 @@ TEST_F(Baseline, PutsTheAnnotationOnTheLineAndTheLeadInEachReport) {
   EXPECT_THAT(folder.read("step.md"), HasSubstr("`self.gold -= 6 * count  # <b>100%`"));
   EXPECT_THAT(must("xmllint --xpath 'string(//failure)' report.xml"),
               AllOf(HasSubstr("mill.py:12 in Mill.buy"), HasSubstr("# <b>100%")));
-  must(R"(replay verify replays/buy.rply --json | sed 's/"why":/"guess":true,&/' > guess.json)");
+  exits(1,
+        R"(replay verify replays/buy.rply --json | sed 's/"why":/"guess":true,&/' > guess.json)");
   EXPECT_THAT(exits(1, "replay verify --merge guess.json --github"),
               HasSubstr("\n::error file=replays/buy.rply,title="));
 }
