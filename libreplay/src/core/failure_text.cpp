@@ -71,11 +71,13 @@ std::size_t lengthOfPath(std::string_view text) {
   constexpr std::size_t longest = 1000;
   text = text.substr(0, longest);
   const bool hasDrive = text.size() > 2 && text[1] == ':' && (text[2] == '\\' || text[2] == '/');
-  const std::string_view word = text.substr(0, text.find_first_of(" ,;:()[]{}=\"'", hasDrive ? 2 : 0));
+  const std::string_view word =
+      text.substr(0, text.find_first_of(" ,;:()[]{}=\"'", hasDrive ? 2 : 0));
   const std::size_t slash = word.find_last_of("/\\");
   if (slash == std::string_view::npos || word.size() < 3) return 0;
   const std::size_t dot = word.find('.', slash);
-  const bool hasExtension = dot != std::string_view::npos && dot + 1 < word.size() && word[dot + 1] > '9';
+  const bool hasExtension =
+      dot != std::string_view::npos && dot + 1 < word.size() && word[dot + 1] > '9';
   return hasDrive || hasExtension || word[0] == '/' || word[0] == '~' ? word.size() : 0;
 }
 

@@ -11,8 +11,8 @@ std::string describe(const Failure& failure);
 /// into its own texts, such as "unit 17 has -3 health".
 std::string withoutNumbers(std::string_view text);
 
-/// describe(), with the place, and with `N` for each tick, id and hash. So the failures that one bug
-/// causes in different replays get the same text.
+/// describe(), with the place, and with `N` for each tick, id and hash. So the failures that one
+/// bug causes in different replays get the same text.
 std::string generalise(const Failure& failure);
 
 }  // namespace replay

@@ -10,11 +10,13 @@ namespace replay {
 class ReplayFilter {
  public:
   /// Throws Error (BadInput) for bad syntax.
-  explicit ReplayFilter(std::string expression) : condition_(std::move(expression), Schema::json()) {}
+  explicit ReplayFilter(std::string expression)
+      : condition_(std::move(expression), Schema::json()) {}
 
   /// `facts` is the replay's unplayedReport().
   bool accepts(const Header& header, const VerifyReport& facts);
-  /// Throws Error (BadInput) for a name that no replay has had, or a comparison that can never hold.
+  /// Throws Error (BadInput) for a name that no replay has had, or a comparison that can never
+  /// hold.
   void requireKnownFields() const {
     if (wasUsed_) condition_.requireKnownFields();
   }

@@ -14,11 +14,11 @@
 namespace replay {
 
 bool serveIfWorker(const std::vector<ModelFactory>& builtInModels) {
-  const std::array tasks = {
-      taskType<VerifyTask>(),  taskType<BaselineTask>(), taskType<SyncTestTask>(),
-      taskType<BlessTask>(),   taskType<TrialTask>(),    taskType<RandomGameTask>(),
-      taskType<ConvertTask>(), taskType<BlameTask>(),    taskType<RefereeTask>(),
-      taskType<FixTask>()};
+  const std::array tasks = {taskType<VerifyTask>(),   taskType<BaselineTask>(),
+                            taskType<SyncTestTask>(), taskType<BlessTask>(),
+                            taskType<TrialTask>(),    taskType<RandomGameTask>(),
+                            taskType<ConvertTask>(),  taskType<BlameTask>(),
+                            taskType<RefereeTask>(),  taskType<FixTask>()};
   return serveIfWorker(builtInModels, tasks);
 }
 

@@ -19,8 +19,9 @@
 namespace replay {
 namespace {
 
-const std::initializer_list<std::string_view> topKeys = {"model", "content", "replays", "build", "baseline", "lean", "timeout",
-                           "start-timeout", "reuse-process", "expect", "quarantine", "builds"};
+const std::initializer_list<std::string_view> topKeys = {
+    "model",   "content",       "replays",       "build",  "baseline",   "lean",
+    "timeout", "start-timeout", "reuse-process", "expect", "quarantine", "builds"};
 
 std::string placeOf(const toml::source_region& source) {
   return fmt::format("{}: line {}", *source.path, source.begin.line);

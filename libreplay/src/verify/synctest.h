@@ -46,7 +46,7 @@ struct SyncReport {
   std::uint64_t plainRun = 0;         ///< A checksum of its hashes.
   std::int64_t mispredictions = 0;    ///< The loads in the mispredict check.
   std::vector<WrongPlay> wrongPlays;  ///< Some from just before that check failed.
-  Versions versions;  ///< syncTest() leaves them to its caller.
+  Versions versions;                  ///< syncTest() leaves them to its caller.
 };
 
 /// Uses the replay's commands only, not its hashes. `reader` must be able to seek. `onProgress` is

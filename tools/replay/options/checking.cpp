@@ -44,8 +44,9 @@ void CheckOptions::declareAgainst(Arguments& arguments, std::string_view help) {
 
 void CheckOptions::declareAsRecorded(Arguments& arguments) {
   Arguments own;
-  declareRemembered(arguments, own.flag("--as-recorded", isAsRecorded,
-                                        "Use the build that [builds] in replay.toml gives the replay's version"));
+  declareRemembered(
+      arguments, own.flag("--as-recorded", isAsRecorded,
+                          "Use the build that [builds] in replay.toml gives the replay's version"));
 }
 
 void CheckOptions::chooseRollbacks(Rollbacks rollbacks) {
@@ -115,7 +116,8 @@ Batch CheckOptions::plan(Context& context, ReplaySelection selection) const {
                        .builtInModels = context.builtInModels,
                        .workers = workers,
                        .shouldStop = Interrupt::wasAsked,
-                       .copyIfLive = std::bind_front(&InputOptions::copyIfLive, &input), .isAsRecorded = isAsRecorded};
+                       .copyIfLive = std::bind_front(&InputOptions::copyIfLive, &input),
+                       .isAsRecorded = isAsRecorded};
   request.workers.note = input.notePrinter();
   for (const InputFile& file : selection.files) context.reports->keepAsPrivateAs(file.path);
   return {request, std::move(selection)};

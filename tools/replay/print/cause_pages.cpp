@@ -53,8 +53,9 @@ std::string linkTo(const std::string& path, std::string_view text) {
 }
 
 std::string wholePage(const std::string& title, const std::string& top, const std::string& body) {
-  return fmt::format("{0}<title>{1}</title>\n</head>\n<body>\n{2}<h1>{1}</h1>\n{3}</body>\n</html>\n",
-                     causePageStart, asHtml(title), top, body);
+  return fmt::format(
+      "{0}<title>{1}</title>\n</head>\n<body>\n{2}<h1>{1}</h1>\n{3}</body>\n</html>\n",
+      causePageStart, asHtml(title), top, body);
 }
 
 std::string countCell(std::size_t count) {
@@ -105,18 +106,23 @@ std::string CausePages::headline() const {
 std::string CausePages::table(std::span<const std::string> links) const {
   constexpr std::size_t mostColumns = 12;
   const std::vector<VersionColumn> columns = columnsOf(causes, mostColumns);
-  const bool hasFixes = !std::ranges::all_of(causes, [](const Cause& each) { return each.fixes.empty(); });
+  const bool hasFixes =
+      !std::ranges::all_of(causes, [](const Cause& each) { return each.fixes.empty(); });
   std::string html = R"(<table><tr><th>Cause</th><th class="count">All</th>)";
   for (const VersionColumn& column : columns)
     html += fmt::format(R"(<th class="count">{}</th>)", asHtml(column.title));
-  html += fmt::format("<th>Shortest replay</th>{}</tr>\n", hasFixes ? "<th>On the second build</th>" : "");
+  html += fmt::format("<th>Shortest replay</th>{}</tr>\n",
+                      hasFixes ? "<th>On the second build</th>" : "");
   for (std::size_t row = 0; row < causes.size(); ++row) {
     const Cause& cause = causes[row];
-    html += fmt::format("<tr><td>{}</td>{}", linkTo(row < links.size() ? links[row] : "", cause.name),
-                        countCell(cause.size));
+    html +=
+        fmt::format("<tr><td>{}</td>{}", linkTo(row < links.size() ? links[row] : "", cause.name),
+                    countCell(cause.size));
     for (const VersionColumn& column : columns) html += countCell(column.counts[row]);
     const std::size_t shortest = cause.positions.front();
-    html += fmt::format("<td>{}</td>", cause.isFine ? "" : asHtml(names[shortest] + ", " + formatLength(reports[shortest])));
+    html += fmt::format(
+        "<td>{}</td>",
+        cause.isFine ? "" : asHtml(names[shortest] + ", " + formatLength(reports[shortest])));
     html += hasFixes ? fmt::format("<td>{}</td></tr>\n", formatFixes(cause.fixes)) : "</tr>\n";
   }
   html += "</table>\n";
@@ -130,25 +136,29 @@ std::string CausePages::table(std::span<const std::string> links) const {
 std::string CausePages::pageOf(const Cause& cause, const std::string& tableLink,
                                const std::string& replayLink, const std::string& reproduce) const {
   const std::size_t shortest = cause.positions.front();
-  std::string html = fmt::format("<p>{}. {}</p>\n", counted(cause.size, "replay"), meaningOf(cause.shortest));
+  std::string html =
+      fmt::format("<p>{}. {}</p>\n", counted(cause.size, "replay"), meaningOf(cause.shortest));
   if (!cause.fixes.empty())
     html += fmt::format("<p>On the second build: {}.</p>\n", formatFixes(cause.fixes));
-  html += fmt::format("<h2>The shortest replay</h2>\n<p>{}, {}</p>\n", linkTo(replayLink, names[shortest]),
-                      formatLength(reports[shortest]));
+  html += fmt::format("<h2>The shortest replay</h2>\n<p>{}, {}</p>\n",
+                      linkTo(replayLink, names[shortest]), formatLength(reports[shortest]));
   if (!reproduce.empty()) html += fmt::format("<pre>{}</pre>\n", asHtml(reproduce));
   html += stackSection(cause.stack);
-  html += fmt::format("<h2>All replays</h2>\n<table><tr><th>Replay</th><th>Recorded by</th><th>Played by</th>"
-                      R"(<th class="count">Ticks</th><th>What happened</th>{}</tr>)" "\n",
-                      cause.fixes.empty() ? "" : "<th>On the second build</th>");
+  html += fmt::format(
+      "<h2>All replays</h2>\n<table><tr><th>Replay</th><th>Recorded by</th><th>Played by</th>"
+      R"(<th class="count">Ticks</th><th>What happened</th>{}</tr>)"
+      "\n",
+      cause.fixes.empty() ? "" : "<th>On the second build</th>");
   for (const std::size_t position : cause.positions) {
     const VerifyReport& report = reports[position];
-    html += fmt::format("<tr><td>{}</td><td>{}</td><td>{}</td>{}<td>{}</td>", asHtml(names[position]),
-                        asHtml(report.versions.recorded.value_or("–")),
+    html += fmt::format("<tr><td>{}</td><td>{}</td><td>{}</td>{}<td>{}</td>",
+                        asHtml(names[position]), asHtml(report.versions.recorded.value_or("–")),
                         asHtml(report.versions.model.value_or("–")), countCell(report.result.ticks),
                         asHtml(wordsOfFailure(report)));
     html += report.fix ? fmt::format("<td>{}</td></tr>\n", nameOf(report.fix->outcome)) : "</tr>\n";
   }
-  return wholePage(cause.name, fmt::format("<p>{}</p>\n", linkTo(tableLink, "All causes")), html + "</table>\n");
+  return wholePage(cause.name, fmt::format("<p>{}</p>\n", linkTo(tableLink, "All causes")),
+                   html + "</table>\n");
 }
 
 }  // namespace replay::cli

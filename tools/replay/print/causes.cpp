@@ -20,7 +20,8 @@ std::string inNaturalOrder(std::string_view version) {
   std::string key;
   while (!version.empty()) {
     const std::size_t length = std::min(version.find_first_not_of(digits), version.size());
-    key += length > 0 ? fmt::format("{:0>20}", version.substr(0, length)) : std::string(1, version[0]);
+    key +=
+        length > 0 ? fmt::format("{:0>20}", version.substr(0, length)) : std::string(1, version[0]);
     version.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return key;
@@ -31,7 +32,8 @@ std::string asTitle(const std::string& version) {
   constexpr std::size_t half = 6;
   const std::string text = version.empty() ? "none" : printable(version);
   if (text.size() <= 2 * half + 2) return text;
-  return fmt::format("{}..{}", startOf(text, half), text.substr(startOf(text, text.size() - half).size()));
+  return fmt::format("{}..{}", startOf(text, half),
+                     text.substr(startOf(text, text.size() - half).size()));
 }
 
 std::string formatExample(const Cause& cause) {
@@ -56,7 +58,8 @@ std::vector<VersionColumn> columnsOf(std::span<const Cause> causes, std::size_t 
   std::vector<std::string> versions;
   versions.reserve(totals.size());
   for (const auto& [version, count] : totals) versions.push_back(version);
-  std::ranges::stable_sort(versions, std::greater(), [&](const auto& each) { return totals[each]; });
+  std::ranges::stable_sort(versions, std::greater(),
+                           [&](const auto& each) { return totals[each]; });
   const bool hasOthers = versions.size() > most;
   if (hasOthers) versions.resize(most - 1);
   std::ranges::sort(versions, {}, inNaturalOrder);
@@ -98,7 +101,8 @@ void printCauses(Console& console, std::span<const Cause> causes) {
   const auto cells = [&](const auto& textOf) {
     std::string line;
     for (const VersionColumn& column : columns)
-      line += fmt::format("{:>{}}  ", textOf(column), std::max<std::size_t>(column.title.size(), 5));
+      line +=
+          fmt::format("{:>{}}  ", textOf(column), std::max<std::size_t>(column.title.size(), 5));
     return line;
   };
   const std::string heading = cells([](const VersionColumn& column) { return column.title; });

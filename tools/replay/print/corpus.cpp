@@ -103,10 +103,9 @@ void CorpusPrinter::addToLargeRun(Console& console, const VerifyReport& report, 
   constexpr std::size_t mostInFull = 3;
   const bool isFromPlayer = report.isAsRecorded || report.recordedCrash ||
                             (report.versions.differ() && !report.usesBaseline);
-  const bool isShown = report.isQuarantined()
-                           ? report.result.isOk()
-                           : isNew && isFailure(report.result.verdict) && !isFromPlayer &&
-                                 shownInFull_++ < mostInFull;
+  const bool isShown = report.isQuarantined() ? report.result.isOk()
+                                              : isNew && isFailure(report.result.verdict) &&
+                                                    !isFromPlayer && shownInFull_++ < mostInFull;
   if (!isShown) return;
   printHeadline(console, report);
   const std::vector<std::string> lines = formatWhole(report);
@@ -148,7 +147,8 @@ void CorpusPrinter::finish(Context& context, std::size_t total) const {
   if (context.json) return;
   Console& console = context.console;
   if (totals_.coverage) printCoverage(console, *totals_.coverage);
-  const bool isTriage = totals_.isAsRecorded || totals_.versions.size() > 1 || totals_.hasUnreproduced;
+  const bool isTriage =
+      totals_.isAsRecorded || totals_.versions.size() > 1 || totals_.hasUnreproduced;
   if (total != 1) total > mostListed || isTriage ? printTable(console) : printGroups(console);
   if (total != 1) printVersions(console);
   printAdvice(console);
@@ -181,18 +181,23 @@ void CorpusPrinter::printVersions(Console& console) const {
       versions += fmt::format("{}\"{}\"", versions.empty() ? "" : ", ", version);
     }
     console.line(fmt::format("{} fell back on the usual model, since [builds] lacks {}.",
-                             counted(count, "replay"), shortened(versions)), Tone::Warning);
+                             counted(count, "replay"), shortened(versions)),
+                 Tone::Warning);
   } else if (totals_.ofOtherVersions > 0 && !totals_.isAsRecorded) {
-    console.line(fmt::format("Another version recorded {} of those that fail. Name each version's build "
-                             "under [builds] in replay.toml, and add --as-recorded.", totals_.ofOtherVersions), Tone::Warning);
+    console.line(
+        fmt::format("Another version recorded {} of those that fail. Name each version's build "
+                    "under [builds] in replay.toml, and add --as-recorded.",
+                    totals_.ofOtherVersions),
+        Tone::Warning);
   }
 }
 
 void CorpusPrinter::printAdvice(Console& console) const {
   // To bless a player's report would only destroy it.
   const bool mayBless = !isAsPlayed && !totals_.isAsRecorded;
-  const std::string_view ifIntended = totals_.ofOtherVersions > 0
-      ? "If a replay is a regression test and the change is intended" : "If the change is intended";
+  const std::string_view ifIntended =
+      totals_.ofOtherVersions > 0 ? "If a replay is a regression test and the change is intended"
+                                  : "If the change is intended";
   if (totals_.divergences.contains(Divergence::Nondeterministic)) {
     console.line("");
     console.line("The game differs from itself; `replay synctest` looks for the cause.");

@@ -64,8 +64,8 @@ std::string annotationOf(const VerifyReport& report, std::string_view level) {
 std::string summaryOfPlace(const VerifyReport& report) {
   if (!report.leads.empty()) {
     const Lead& lead = report.leads.front();
-    return fmt::format("  - Lead{}: {}, {}{}\n", lead.isGuess ? ", only a guess" : "", codeSpan(formatPlace(lead.place())),
-                       codeSpan(lead.why),
+    return fmt::format("  - Lead{}: {}, {}{}\n", lead.isGuess ? ", only a guess" : "",
+                       codeSpan(formatPlace(lead.place())), codeSpan(lead.why),
                        lead.source.empty() ? "" : ": " + codeSpan(shortened(lead.source)));
   }
   const Stack& stack = report.result.failure.stack;

@@ -35,7 +35,8 @@ std::string describeVersions(const Versions& versions) {
     const std::string text = version.value_or("");
     return text.empty() ? "a build with no version" : "version " + shortened(text);
   };
-  return fmt::format("recorded by {}, and played by {}", named(versions.recorded), named(versions.model));
+  return fmt::format("recorded by {}, and played by {}", named(versions.recorded),
+                     named(versions.model));
 }
 
 std::vector<std::string> formatIfDiffering(const Versions& versions) {

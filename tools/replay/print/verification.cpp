@@ -103,8 +103,9 @@ Lines formatOrigin(const VerifyReport& report) {
   Lines lines;
   if (!report.result.isOk()) lines = formatIfDiffering(report.versions);
   if (report.isAsRecorded == false) {
-    lines.push_back(fmt::format("  [builds] has no version \"{}\", so it fell back on the usual model.",
-                                shortened(report.versions.recorded.value_or(""))));
+    lines.push_back(
+        fmt::format("  [builds] has no version \"{}\", so it fell back on the usual model.",
+                    shortened(report.versions.recorded.value_or(""))));
   } else if (!lines.empty() && !report.isAsRecorded) {
     lines.back() += " --as-recorded plays it on its own build.";
   }

@@ -13,7 +13,8 @@ Exit exitFor(const VerifyReport& report);
 std::string formatHeadline(const VerifyReport& report);
 /// Indented lines on a failure. The answer comes first: its stack, or its fields and its leads.
 std::vector<std::string> formatEvidence(const VerifyReport& report);
-/// Indented lines on versions, a recorded crash, expectations, the quarantine, and what was not checked.
+/// Indented lines on versions, a recorded crash, expectations, the quarantine, and what was not
+/// checked.
 std::vector<std::string> formatNotes(const VerifyReport& report);
 /// Indented lines with the commands to run next.
 std::vector<std::string> formatNextSteps(const VerifyReport& report);

@@ -36,7 +36,8 @@ class Inspect final : public Action {
                   "Only name the replays that have one, or that --select chooses");
     declareOutput(arguments, "--causes", MatchOutput::Causes,
                   "Only a table of what ended the recordings, by version");
-    arguments.add("--select", "EXPR", "Only the replays for which it holds, such as 'version == \"1.2\"'",
+    arguments.add("--select", "EXPR",
+                  "Only the replays for which it holds, such as 'version == \"1.2\"'",
                   [this](const std::string& text) { filter_.emplace(text); });
     arguments.flag("--review", reviews_,
                    "Commands, markers and the outcome, as lines for `git diff`");
@@ -60,7 +61,8 @@ class Inspect final : public Action {
                        !request_.selection.where.empty() || !request_.selection.sources.empty() ||
                        !request_.selection.kinds.empty();
     if (output_ == MatchOutput::Causes && selectsCommands_)
-      throw Error(ErrorCode::BadInput, "--causes is about whole replays; choose those with --select");
+      throw Error(ErrorCode::BadInput,
+                  "--causes is about whole replays; choose those with --select");
     if (reviews_ && (output_ || selectsCommands_ || context.json))
       throw Error(ErrorCode::BadInput, "--review shows a whole replay as text; give it alone");
     const std::vector<InputFile> files = paths_.expand(context.console, input_.read);
@@ -111,7 +113,8 @@ class Inspect final : public Action {
     return openReplay(path, options);
   }
 
-  /// Null if there is no more to do: the replay is not selected, or was only to be named or counted.
+  /// Null if there is no more to do: the replay is not selected, or was only to be named or
+  /// counted.
   std::unique_ptr<RecordReader> openIfSelected(Context& context, const std::string& path,
                                                const HandOver& handOver) {
     const bool wantsCauses = output_ == MatchOutput::Causes;
@@ -136,7 +139,9 @@ class Inspect final : public Action {
   void printCausesOfEndings(Context& context) {
     if (output_ != MatchOutput::Causes) {
       const std::vector<Cause> causes = endings_.causes();
-      const auto isCrash = [](const Cause& cause) { return cause.shortest.recordedCrash.has_value(); };
+      const auto isCrash = [](const Cause& cause) {
+        return cause.shortest.recordedCrash.has_value();
+      };
       if (std::ranges::none_of(causes, isCrash)) return;
       context.console.line("");
       return printCauses(context.console, causes);
@@ -274,7 +279,8 @@ Subcommand inspectCommand() {
           .examples = {"inspect game.rply", "inspect game.rply --commands --from 1:30 --to 2:00",
                        "inspect replays/ --commands --where 'move.x > 30'",
                        "inspect matches/ --list --where 'chat.text contains \"gg\"'",
-                       "inspect reports/ --causes", "inspect reports/ --list --select 'version == \"1.2\" and crashed'",
+                       "inspect reports/ --causes",
+                       "inspect reports/ --list --select 'version == \"1.2\" and crashed'",
                        "inspect demo.lmp --commands --json"},
           .create = createAction<Inspect>};
 }

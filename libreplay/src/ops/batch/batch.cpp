@@ -104,7 +104,8 @@ JobInput inputFor(const std::string& path, const BatchRequest& request,
 OnNote sayingOnce(Remedy remedy, const OnNote& note) {
   if (!note) return note;
   return [remedy, note, wasSaid = std::make_shared<bool>()](const Message& message) {
-    const bool mentions = std::ranges::count(message.remedies, remedy, &Message::Mention::remedy) > 0;
+    const bool mentions =
+        std::ranges::count(message.remedies, remedy, &Message::Mention::remedy) > 0;
     if (!mentions || !std::exchange(*wasSaid, true)) note(message);
   };
 }

@@ -19,8 +19,10 @@ std::map<std::optional<std::string>, ReplaysOfBuild> sortByBuild(
   for (const std::size_t position : positions) {
     std::string version;
     // A file that cannot be opened gets that as its verdict, on any build.
-    errorFrom([&] { version = openInput(batch.job, position, batch.models)->header().model.version; });
-    ReplaysOfBuild& build = builds[batch.hasBuildOf(version) ? std::optional(version) : std::nullopt];
+    errorFrom(
+        [&] { version = openInput(batch.job, position, batch.models)->header().model.version; });
+    ReplaysOfBuild& build =
+        builds[batch.hasBuildOf(version) ? std::optional(version) : std::nullopt];
     build.version = version;
     build.positions.push_back(position);
   }
@@ -40,7 +42,8 @@ std::vector<VerifyReport> verifyAsRecorded(const Batch& batch,
     const std::size_t first = placed.size();
     const auto take = [&](VerifyReport& report) {
       const Versions& versions = report.versions;
-      if (versions.recorded) report.isAsRecorded = entry.first || versions.recorded == versions.model;
+      if (versions.recorded)
+        report.isAsRecorded = entry.first || versions.recorded == versions.model;
       isStopped = !goesOn(report);
       placed.push_back({build.positions[placed.size() - first], std::move(report)});
       return !isStopped;

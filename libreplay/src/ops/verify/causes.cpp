@@ -137,7 +137,8 @@ void makeNamesUnique(std::vector<Cause>& causes) {
   }
   uses.clear();
   for (Cause& cause : causes) {
-    if (const std::size_t use = ++uses[cause.name]; use > 1) cause.name += fmt::format(" ({})", use);
+    if (const std::size_t use = ++uses[cause.name]; use > 1)
+      cause.name += fmt::format(" ({})", use);
   }
 }
 
@@ -218,7 +219,8 @@ void CauseTable::joinSites(std::vector<Site>& known, std::vector<Site> ofBuild) 
   };
   const std::array<std::function<bool(const Site&, const Site&)>, 3> tests = {
       [&](const Site& a, const Site& b) { return a.saysSameAs(b) && isInSamePlace(a, b); },
-      &Site::saysSameAs, [&](const Site& a, const Site& b) {
+      &Site::saysSameAs,
+      [&](const Site& a, const Site& b) {
         return withoutQuoted(a.text) == withoutQuoted(b.text) && isInSamePlace(a, b);
       }};
   std::ranges::stable_sort(ofBuild, {}, [](const Site& site) {
@@ -262,7 +264,8 @@ std::vector<Cause> CauseTable::causes() const {
       cause.name = site.label + (text.empty() ? "" : ": ") + text;
       if (cause.stack.empty()) continue;
       const StackFrame frame = withoutErrorHelpers(cause.stack).front();
-      cause.name += " in " + inOneLine(frame.function.empty() ? lineOfFrame(frame) : frame.function);
+      cause.name +=
+          " in " + inOneLine(frame.function.empty() ? lineOfFrame(frame) : frame.function);
     }
   }
   std::ranges::stable_sort(causes, [](const Cause& a, const Cause& b) {

@@ -23,7 +23,7 @@ struct Cause {
   VerifyReport shortest;  ///< The one with the fewest ticks.
   Stack stack;            ///< That of the shortest.
   bool isFine = false;
-  std::vector<std::size_t> sites;      ///< See CauseTable::add().
+  std::vector<std::size_t> sites;  ///< See CauseTable::add().
   /// The positions of its reports, with the shortest first. Only groupByCause() gives them.
   std::vector<std::size_t> positions;
 };

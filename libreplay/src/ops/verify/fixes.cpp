@@ -30,7 +30,8 @@ Fix fixOf(const CheckResult& own, const JobResult<FixTask::Result>& found) {
     return fix(CannotTell, "it does not fail, but its game differs" + atTick(before.failingTick) +
                                ", before the failure, so it may only have missed the bug");
   }
-  if (!before.isOk()) return fix(CannotTell, "the builds cannot be compared: " + headlineOf(before));
+  if (!before.isOk())
+    return fix(CannotTell, "the builds cannot be compared: " + headlineOf(before));
   return fix(Fixed, "it comes to the failing tick in the same state, and plays all commands");
 }
 
@@ -45,10 +46,12 @@ void FixTask::run(WorkerContext& worker, const Item& item, Result& result) const
   if (item.needsRollbacks) playback.rollbacks = Rollbacks::AsPlayed;
   const auto play = [&](const ModelFactory& game, bool ignoresRecording) {
     ExpectationWatcher watcher(worker.job.inputs.at(item.input).expectations, rewound(*replay));
-    const auto stop = [](const CheckResult& /*soFar*/, Simulation& /*simulation*/) { return false; };
-    CheckResult found =
-        verifyOnce(*replay, *game.create(), {playback},
-                   {.ignoresRecording = ignoresRecording, .onDivergence = stop, .watcher = &watcher});
+    const auto stop = [](const CheckResult& /*soFar*/, Simulation& /*simulation*/) {
+      return false;
+    };
+    CheckResult found = verifyOnce(
+        *replay, *game.create(), {playback},
+        {.ignoresRecording = ignoresRecording, .onDivergence = stop, .watcher = &watcher});
     if (!isUnplayable(found.verdict)) judgeExpectations(found, watcher.finish(*replay));
     return found;
   };

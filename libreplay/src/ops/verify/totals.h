@@ -38,11 +38,11 @@ struct VerifyTotals {
   bool brokeExpectation = false;
   std::vector<FailureGroup> groups;
   std::map<std::string, std::size_t> groupPositions;  ///< By their names.
-  CauseTable causes;                 ///< It leaves out the failures that are excused.
-  std::set<std::string> versions;    ///< Those that recorded the replays.
-  std::size_t ofOtherVersions = 0;   ///< The failing replays that another version recorded.
+  CauseTable causes;                ///< It leaves out the failures that are excused.
+  std::set<std::string> versions;   ///< Those that recorded the replays.
+  std::size_t ofOtherVersions = 0;  ///< The failing replays that another version recorded.
   std::map<std::string, std::size_t> fallbacks;  ///< By version: those with no build of their own.
-  bool hasUnreproduced = false;      ///< Some replay records a crash that the game did not repeat.
+  bool hasUnreproduced = false;  ///< Some replay records a crash that the game did not repeat.
   bool isAsRecorded = false;
   std::optional<Coverage> coverage;
   std::set<Divergence> divergences;

@@ -26,14 +26,17 @@ std::vector<VerifyReport> triageReplays(const Batch& batch,
   };
   if (batch.isAsRecorded()) return verifyAsRecorded(batch, all, request, count);
   std::vector<VerifyReport> reports;
-  const auto keep = [&](VerifyReport& report) { return count(reports.emplace_back(std::move(report))); };
+  const auto keep = [&](VerifyReport& report) {
+    return count(reports.emplace_back(std::move(report)));
+  };
   if (hasAnyModel(batch)) {
     verifyReplays(batch, all, request, keep);
     return reports;
   }
   for (const std::size_t position : all) {
     VerifyReport report{batch.files[position].path};
-    if (const auto error = errorFrom([&] { report = unplayedReport(report.file, *batch.open(position)); }))
+    if (const auto error =
+            errorFrom([&] { report = unplayedReport(report.file, *batch.open(position)); }))
       report.result = {Verdict::Corrupt, error->message()};
     keep(report);
   }
