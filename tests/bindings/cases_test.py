@@ -46,6 +46,7 @@ BUILD, RUN = {
     "csharp": (f"mcs -unsafe -r:System.Numerics -out:tally.exe '{HERE}/csharp/tally/Tally.cs' "
                f"'-recurse:{BINDINGS}/csharp/*.cs'", f"mono {BUILT.name}/tally.exe"),
     "lua": ("true", f"luajit '{HERE}/lua/tally.lua'"),
+    "js": ("true", f"node '{HERE}/js/tally.js'"),
     "godot": (f"cp -r '{BINDINGS}/godot/addons' '{HERE}/godot/tally.gd' . && touch project.godot",
               f"godot3-server --path {BUILT.name} -s tally.gd"),
 }[LANGUAGE]
@@ -481,7 +482,8 @@ class Evidence(Case):
         self.record_well("step", "finish", note_system=True, **{"metadata.system.release": "mine"})
         notes = self.lines()[0]["metadata"]
         self.expect(notes, **{"system.name": "Linux", "system.release": "mine"})
-        runtime = {"python": "CPython", "csharp": "Mono", "lua": "LuaJIT", "godot": "Godot"}
+        runtime = {"python": "CPython", "csharp": "Mono", "lua": "LuaJIT", "godot": "Godot",
+                   "js": "Node"}
         if LANGUAGE == "c":
             described = self.run_here(f"readelf -n {RUN}", "").stdout
             self.assertIn(f"Build ID: {notes['build.id']}\n", described)

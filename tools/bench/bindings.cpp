@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "bench/topics.h"
+#include "os/paths.h"
 
 namespace replay::bench {
 namespace {
@@ -48,6 +49,14 @@ void luaStates(const Setting& setting) {
   reportFiguresOf(setting, fmt::format("LUA_PATH='{0}/libreplay/bindings/lua/?.lua' luajit "
                                        "'{0}/tools/bench/lua_states.lua'",
                                        REPLAY_SOURCE));
+}
+
+void jsStates(const Setting& setting) {
+  const std::string package = REPLAY_SOURCE "/build-js/package";
+  if (!os::exists(package)) return fmt::print("  skipped: run `tools/dist js` first\n");
+  reportFiguresOf(setting, fmt::format("node --expose-gc --min-semi-space-size=64 "
+                                       "'{}/tools/bench/js_states.mjs' '{}'",
+                                       REPLAY_SOURCE, package));
 }
 
 void plantedBugs(const Setting& setting) {

@@ -43,6 +43,7 @@ constexpr auto topics = std::to_array<Topic>({
     {"blame", plantedBugs},
     {"bindings", bindings},
     {"lua-states", luaStates},
+    {"js-states", jsStates},
     {"report", reportPage},
 });
 

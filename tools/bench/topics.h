@@ -31,6 +31,7 @@ void engines(const Setting& setting);
 void hostedGames(const Setting& setting);
 void bindings(const Setting& setting);
 void luaStates(const Setting& setting);
+void jsStates(const Setting& setting);
 void reportPage(const Setting& setting);
 
 /// Runs a script of this folder, with its own `arguments`, and reports the figures that it prints.

@@ -241,12 +241,18 @@ void serveModel(const std::function<std::unique_ptr<Model>()>& create, std::uniq
 
 void answerRequests(const std::function<std::unique_ptr<Model>()>& create,
                     std::unique_ptr<Input> input, Output& output) {
-  Server server(output);
-  server.open(create);
+  const auto answer = lineAnswerer(create, output);
   BufferedInput requests(std::move(input));
-  for (std::string_view line; !(line = requests.takeLine()).empty();) {
-    if (line.find_first_not_of(" \t\r\n") != std::string_view::npos) server.answer(line);
-  }
+  for (std::string_view line; !(line = requests.takeLine()).empty();) answer(line);
+}
+
+std::function<void(std::string_view)> lineAnswerer(
+    const std::function<std::unique_ptr<Model>()>& create, Output& output) {
+  const auto server = std::make_shared<Server>(output);
+  server->open(create);
+  return [server](std::string_view line) {
+    if (line.find_first_not_of(" \t\r\n") != std::string_view::npos) server->answer(line);
+  };
 }
 
 }  // namespace replay

@@ -15,4 +15,9 @@ void serveModel(const std::function<std::unique_ptr<Model>()>& create, std::uniq
 void answerRequests(const std::function<std::unique_ptr<Model>()>& create,
                     std::unique_ptr<Input> input, Output& output);
 
+/// For a caller that cannot wait for input. It answers each line that the result is given, and
+/// `output` has to outlive that.
+std::function<void(std::string_view)> lineAnswerer(
+    const std::function<std::unique_ptr<Model>()>& create, Output& output);
+
 }  // namespace replay

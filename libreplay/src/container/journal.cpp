@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "container/envelope.h"
+#include "core/background.h"
 
 namespace replay {
 
@@ -89,7 +90,7 @@ void Journal::end(TickBuffer& tick, bool inBackground) {
     return;
   }
   // In a process that can have no more threads, the next tick compresses it.
-  compressing_ = std::async(std::launch::async | std::launch::deferred,
+  compressing_ = std::async(besideTheGame | std::launch::deferred,
                             [this, at = tick.tick, keepsSpare] { return encode(at, keepsSpare); });
   blocks_.addStored({BlockType::KeyframePromise});
 }

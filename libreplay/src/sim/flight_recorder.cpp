@@ -1,6 +1,7 @@
 #include "sim/flight_recorder.h"
 
 #include "container/clip_start.h"
+#include "core/background.h"
 #include "core/error_from.h"
 #include "replay/reader.h"
 
@@ -97,7 +98,7 @@ void FlightRecorder::endTick(LiveJournal& live, TickBuffer& tick, bool inBackgro
     attempt([&] { startCopyIfDue(live, tick.tick, isUrgent); });
   }
   if (isBusy() && ((isCut ? !inBackground : isUrgent) ||
-                   copy_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)) {
+                   copy_.wait_for(std::chrono::seconds(0)) != std::future_status::timeout)) {
     attempt([&] { completeCopy(live); });
   }
   if (live.file->cutCause() != nullptr) return;
@@ -130,7 +131,7 @@ void FlightRecorder::startCopyIfDue(LiveJournal& live, Tick last, bool isUrgent)
   if (live.file->backlogCause() != nullptr) return;
   firstOfCopy_ = keyframe + 1;
   std::unique_ptr<os::LiveFile> file = live.file->createReplacement();
-  copy_ = std::async(std::launch::async, copyRecentTicks, live.file->reopen(), keyframe, last,
+  copy_ = std::async(besideTheGame, copyRecentTicks, live.file->reopen(), keyframe, last,
                      std::move(file), mayGetLateHistory_);
 }
 
@@ -139,7 +140,7 @@ void FlightRecorder::startAfresh(const LiveJournal& live, const TickRecord& tick
   LiveJournal fresh = journalAfter(tick, header_, header_.sources, clock_,
                                    live.file->createReplacement(), mayGetLateHistory_)
                           .first;
-  copy_ = std::async(std::launch::async, synced, std::move(fresh));
+  copy_ = std::async(besideTheGame, synced, std::move(fresh));
 }
 
 void FlightRecorder::completeCopy(LiveJournal& live, const TickRecord* begun) {
@@ -157,7 +158,7 @@ void FlightRecorder::completeCopy(LiveJournal& live, const TickRecord* begun) {
   first_ = firstOfCopy_;
   copyError_.reset();
   std::erase_if(saves_, [this](Tick save) { return save < first_; });
-  closing_ = std::async(std::launch::async, [old = std::exchange(live, std::move(copy))]() mutable {
+  closing_ = std::async(besideTheGame, [old = std::exchange(live, std::move(copy))]() mutable {
     old.journal.reset();
   });
 }

@@ -9,7 +9,7 @@ endforeach()
 # Schemas import this, and `replay convert --schema` looks for it here.
 install(FILES ${REPLAY_LIBRARY_SOURCES}/capnproto/src/capnp/c++.capnp DESTINATION include/capnp)
 install(DIRECTORY ${root}/libreplay/bindings ${root}/sample_replays DESTINATION .
-        PATTERN __pycache__ EXCLUDE)
+        PATTERN __pycache__ EXCLUDE PATTERN js EXCLUDE)
 install(DIRECTORY ${root}/tools/examples DESTINATION tools PATTERN __pycache__ EXCLUDE
         PATTERN own_loop EXCLUDE)
 install(FILES ${root}/LICENSE README.txt DESTINATION .)

@@ -13,4 +13,8 @@ module.exports = [
       ],
     },
   },
+  {
+    files: ["libreplay/bindings/js/**", "tests/bindings/js/**", "tools/bench/**"],
+    languageOptions: { globals: require("globals").nodeBuiltin },
+  },
 ];

@@ -1,0 +1,43 @@
+// The stack of an exception, in the form of docs/protocol.md.
+
+const ownFolder = import.meta.url.replace(/stack\.js$/, "");
+// V8 writes "at name (place)" or "at place". The other engines write "name@place".
+const frame = /^(?:\s+at (?:async )?(?:(.+?) \()?|([^@\s]*)@)(.+?):(\d+):\d+\)?$/;
+
+/**
+ * The frames outside this package and Node, the innermost first.
+ * @param {any} thrown
+ */
+export function framesOf(thrown) {
+  return (typeof thrown?.stack === "string" ? thrown.stack : "")
+    .split("\n")
+    .flatMap((/** @type {string} */ text) => {
+      const [, name, otherName, place, line] = frame.exec(text) ?? [];
+      // In a bundle this package has no folder of its own.
+      const isOwn = ownFolder.endsWith("/") && place?.startsWith(ownFolder);
+      if (place === undefined || isOwn || place.startsWith("node:")) return [];
+      // An address may hold a token in its query.
+      const path = place.replace(/^\w+:\/\/[^/]*|[?#].*$/g, "");
+      const file = path.replace(/(%[0-7][\dA-F]|%[C-F][\dA-F](%[89AB][\dA-F])+)/g, decodeLeniently);
+      return [{ function: name ?? otherName ?? "", file, line: Number(line) }];
+    });
+}
+
+/** @param {string} text */
+function decodeLeniently(text) {
+  return new URLSearchParams(`text=${text}`).get("text") ?? text;
+}
+
+/**
+ * JavaScript can throw any value.
+ * @param {any} thrown
+ */
+export function describeThrown(thrown) {
+  try {
+    const isError = typeof thrown?.message === "string";
+    const text = isError ? thrown.message : String(thrown);
+    return { type: isError ? `${thrown.name ?? ""}` : "", message: text.replaceAll("\0", " ") };
+  } catch {
+    return { type: "", message: "a value that cannot be printed" };
+  }
+}
