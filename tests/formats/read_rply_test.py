@@ -31,7 +31,8 @@ from message_patches import apply_message_patch
 from rply_blocks import Type
 
 INCOMPLETE = {"journal-unfinished", "journal-cut-in-a-block", "journal-ending-in-zeros",
-              "journal-without-last-piece", "journal-with-plays", "journal-cut-after-a-chunk"}
+              "journal-without-last-piece", "journal-with-plays", "journal-cut-after-a-chunk",
+              "journal-with-crashes"}
 REFUSALS = {
     "refused-newer-major": "version 2",
     "refused-unknown-required": "block type 302",
