@@ -110,6 +110,11 @@ export class Plugin {
     this.#owesChannels = owesChannels;
   }
 
+  /** Call this when the game has loaded by itself. */
+  forgetState() {
+    this.#state = undefined;
+  }
+
   takeThrown() {
     const thrown = this.thrown;
     this.thrown = undefined;

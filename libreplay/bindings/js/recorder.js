@@ -209,6 +209,7 @@ export class Recorder {
    */
   rewind(tick) {
     this.#callWithTick("replay_recorder_rewind", tick);
+    this.#plugin.forgetState();
     this.#hasTick = false;
   }
 

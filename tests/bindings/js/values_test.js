@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { runInNewContext } from "node:vm";
-import { Reader, Recorder, verify } from "libreplay";
+import { Reader, Recorder, serve, verify } from "libreplay";
 import { dice, gameOf, newPath, record, replay } from "./support.js";
 
 class Unit {
@@ -186,4 +187,31 @@ test("a command reaches the game as the replay will give it, or is refused", asy
   await recorder.finish();
   assert.deepEqual(given, [{ source: "p1", command }]);
   assert.notEqual(given[0].command, command);
+});
+
+test("a stranger's command that only looks like a typed array stays an object", async () => {
+  const given = [];
+  const game = gameOf(() => 0, { step: (commands) => void given.push(commands[0].command) });
+  const command = { $Float64Array: { length: 1e9 } };
+  const step = { op: "step", firstTick: 0, steps: [[{ source: "p1", command }]] };
+  await serve(game, { lines: ['{"op":"start","seed":0}', JSON.stringify(step)], send() {} });
+  assert.deepEqual(given, [command]);
+});
+
+test("any number is printed as the native program does it", async () => {
+  const roll = dice(5);
+  const { buffer } = Uint8Array.from({ length: 16000 }, () => roll(256));
+  const decimals = many((power) => many((digits) => digits * 10 ** (power - 50))).flat();
+  const floats = Float32Array.of(...new Float32Array(buffer), ...decimals, 7.038531e-26);
+  const state = { doubles: [...new Float64Array(buffer), ...decimals], floats };
+  const { keyframe } = await lastKeyframe(state);
+  assert.deepEqual(
+    [keyframe.state.doubles, [...keyframe.state.floats]],
+    [state.doubles, [...floats]],
+  );
+  const path = newPath();
+  writeFileSync(path, await record(gameOf(() => state, { load() {} })));
+  const printed = execFileSync(process.env.REPLAY_PROGRAM, ["state", path, "--stored", "--json"]);
+  const unquoted = `${printed}`.replace(/"(NaN|-?Infinity)"/g, "$1");
+  assert.ok(unquoted.includes(new TextDecoder().decode(keyframe.save)));
 });

@@ -362,12 +362,15 @@ export class Packer {
     const view = output.view;
     const end = output.size;
     const kind = array[Symbol.toStringTag];
+    // The exponent is read first, since code that is not yet optimised makes garbage for a float.
     if (kind === "Float64Array") {
       for (let at = start; at < end; at += 8) {
+        if ((view.getUint16(at + 6, true) & 0x7ff0) !== 0x7ff0) continue;
         if (Number.isNaN(view.getFloat64(at, true))) output.setNaN(at);
       }
     } else if (kind === "Float32Array") {
       for (let at = start; at < end; at += 4) {
+        if ((view.getUint16(at + 2, true) & 0x7f80) !== 0x7f80) continue;
         if (Number.isNaN(view.getFloat32(at, true))) view.setUint32(at, 0x7fc00000, true);
       }
     }

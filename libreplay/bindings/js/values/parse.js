@@ -42,7 +42,9 @@ function revive(value, classes) {
   if (Array.isArray(value)) return value.map((each) => revive(each, classes));
   const keys = Object.keys(value);
   const reviver = keys.length === 1 && revivers.get(keys[0]);
-  if (reviver) return reviver(revive(value[keys[0]], classes));
+  // A stranger's {"length":1e9} must not be taken for the elements of a typed array.
+  const isTagged = reviver && Array.isArray(value[keys[0]]) === /Array|Map|Set/.test(keys[0]);
+  if (isTagged) return reviver(revive(value[keys[0]], classes));
   const isListed = typeof value.$class === "string" && Object.hasOwn(classes, value.$class);
   const object = isListed ? Object.create(classes[value.$class].prototype) : {};
   for (const key of keys) {
