@@ -34,6 +34,13 @@ std::string withoutLine(const std::string& text) {
   return text.ends_with(", line N)") ? text.substr(0, text.rfind(" (")) : text;
 }
 
+/// `SIGSEGV` for `was killed by signal 11, SIGSEGV (Segmentation fault)`.
+std::optional<std::string> signalIn(const std::string& text) {
+  const std::size_t start = text.find("SIG", text.find("killed by "));
+  if (start == std::string::npos) return std::nullopt;
+  return text.substr(start, text.find(' ', start) - start);
+}
+
 /// `KeyError` for `KeyError: 'axe'`. Nothing if the text does not begin with such a name.
 std::string typeIn(const std::string& text) {
   const std::size_t end = text.find(' ');
@@ -75,8 +82,8 @@ std::string keyOf(const Sign& sign) {
 Sign signOfCrash(const VerifyReport& report) {
   const Crash& crash = report.recordedCrash.value();
   Sign sign{report.isReproduced ? "not reproduced" : "recorded",
-            inOneLine(withoutNumbers(describe(crash))), crash.stack,
-            report.versions.recorded.value_or("")};
+            signalIn(describe(crash)).value_or(inOneLine(withoutNumbers(describe(crash)))),
+            crash.stack, report.versions.recorded.value_or("")};
   // Every failed assertion ends in the same frames of the system's libraries.
   if (std::ranges::any_of(sign.stack, isGameCode))
     std::erase_if(sign.stack, std::not_fn(isGameCode));
@@ -153,8 +160,7 @@ std::string symptomOf(const CheckResult& result) {
   const std::string& detail = failure.details.front();
   if (failure.kind != GameExited && failure.kind != GameEnded && failure.kind != WorkerEnded)
     return withoutLine(inOneLine(withoutNumbers(detail)));
-  if (const std::size_t signal = detail.find("SIG"); signal != std::string::npos)
-    return detail.substr(signal, detail.find(' ', signal) - signal);
+  if (const std::optional<std::string> signal = signalIn(detail)) return *signal;
   // If a game exits by itself, its last line tends to say why.
   return inOneLine("it " + detail +
                    (failure.log.empty() ? "" : ": " + withoutNumbers(failure.log.back())));
