@@ -150,6 +150,26 @@ TEST_F(Untrusted, AQueueIsAnsweredPathByPathAndABadOneCostsOnlyItself) {
               ElementsAre("dawdle.jsonl timeout", "walk.jsonl ok"));
 }
 
+TEST_F(Untrusted, APlainVerifyAlsoAnswersAQueue) {
+  const Ran ran = shell(folder, R"(coproc replay verify --files-from - --print age
+    for name in honest nosuch honest; do
+      echo $name.rply >&${COPROC[1]}; read -r -t 60 answer <&${COPROC[0]} || exit; echo "$answer"
+    done)");
+  EXPECT_THAT(ran.lines(), ElementsAre(HasSubstr("age = 300"), HasSubstr("cannot open"),
+                                       HasSubstr("age = 300")));
+}
+
+TEST_F(Untrusted, APlainVerifyPrintsWhatTheGameGivesEvenIfThatDiverges) {
+  const std::string verify = "replay verify honest.rply --json --print random ";
+  EXPECT_EQ(jsonAt(mustRun(folder, verify), "values/random"), stateOf("honest.rply"));
+  folder.write("more.json", R"({"workers":9})");
+  mustRun(folder, "replay record --script honest.rply --config more.json -o more.rply");
+  const Ran changed = shell(folder, verify + "--config more.json | replay verify --merge - --json");
+  EXPECT_EQ(jsonAt(changed.out, "verdict"), "diverged");
+  EXPECT_EQ(jsonAt(changed.out, "values/random"), stateOf("more.rply"));
+  EXPECT_EQ(shell(folder, verify + "--print agee").status, 2);
+}
+
 TEST_F(Untrusted, AnswersInTheOrderOfThePaths) {
   mustRun(folder, "replay record -o long.rply --seed 7 --ticks 20000");
   const std::vector<std::string> lines =

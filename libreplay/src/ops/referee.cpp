@@ -3,6 +3,7 @@
 #include "convert/formats.h"
 #include "edit/state_at.h"
 #include "ops/batch/path_queue.h"
+#include "verify/final_values.h"
 #include "verify/submission.h"
 
 namespace replay {
@@ -91,9 +92,7 @@ void listMembers(Members& members, const RefereeReport& report) {
   members.add("file", report.file).add("verdict", ruling.verdict);
   members.addIfSet("refused", ruling.refused).addIfSet("cause", ruling.cause);
   members.add("failingTick", ruling.failingTick);
-  members.add("values", [&](Members& values) {
-    for (auto [path, json] : ruling.values) values.addJson(path, json);
-  });
+  listValues(members, ruling.values);
   members.add("ticks", ruling.ticks).add("commands", ruling.commands);
   members.add("rejected", ruling.rejected).add("seed", ruling.seed);
   members.add("recordedVersion", ruling.recordedVersion).add("modelVersion", ruling.modelVersion);

@@ -4,6 +4,7 @@
 
 #include "core/error_from.h"
 #include "core/field_path.h"
+#include "core/members.h"
 #include "sim/states.h"
 
 namespace replay {
@@ -28,6 +29,12 @@ FinalValues FinalValues::of(Model& model, std::span<const std::string> paths) {
     if (error && values.problem.empty()) values.problem = error->message();
   }
   return values;
+}
+
+void listValues(Members& members, const std::map<std::string, std::string>& values) {
+  members.add("values", [&](Members& each) {
+    for (auto [path, json] : values) each.addJson(path, json);
+  });
 }
 
 }  // namespace replay

@@ -8,6 +8,8 @@
 
 namespace replay {
 
+class Members;
+
 struct FinalValues {
   /// Reads each of `paths` in the model's current state.
   static FinalValues of(Model& model, std::span<const std::string> paths);
@@ -15,5 +17,8 @@ struct FinalValues {
   std::map<std::string, std::string> json;  ///< By path.
   Message problem;                          ///< Why one is missing, if one is.
 };
+
+/// Writes the member `values`.
+void listValues(Members& members, const std::map<std::string, std::string>& values);
 
 }  // namespace replay

@@ -111,6 +111,7 @@ class Verifier {
       } else if (comparison_.hasDiverged()) {
         fail(resultOf(Verdict::Diverged, agreement.failure, agreement.firstDivergentTick));
       } else if (hooks_.ignoresRecording) {
+        pause();
         continue;
       } else if (record->keyframe != nullptr || record->history || result_.fieldsTick) {
         compareStates(*record);

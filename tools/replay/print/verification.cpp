@@ -5,6 +5,7 @@
 
 #include "cli/print/crash.h"
 #include "cli/print/leads.h"
+#include "cli/print/ruling.h"
 #include "cli/print/words.h"
 #include "core/text.h"
 
@@ -129,6 +130,7 @@ Exit exitFor(const VerifyReport& report) {
 
 std::string formatHeadline(const VerifyReport& report) {
   const CheckResult& result = report.result;
+  const std::string values = report.values ? formatValues(*report.values) : "";
   if (result.isOk()) {
     std::string tail;
     const RunSummary summary = report.summary.value_or(RunSummary());
@@ -137,11 +139,11 @@ std::string formatHeadline(const VerifyReport& report) {
     if (const std::string share = rejectedShareOf(summary); !share.empty()) tail += "; " + share;
     if (report.versions.differ()) tail += "; " + describeVersions(report.versions);
     return fmt::format("ok, {}, {} checked{}", counted(result.ticks, "tick"),
-                       counted(result.hashesChecked, "hash"), tail);
+                       counted(result.hashesChecked, "hash"), tail + values);
   }
   const Message cause =
       result.cause.file == report.file ? result.cause.withoutFile() : result.cause;
-  return formatHeadline(CheckResult{result.verdict, cause, result.failingTick});
+  return formatHeadline(CheckResult{result.verdict, cause, result.failingTick}) + values;
 }
 
 std::vector<std::string> formatEvidence(const VerifyReport& report) {

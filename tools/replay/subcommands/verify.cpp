@@ -10,6 +10,7 @@
 #include "cli/reports.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
+#include "ops/batch/path_queue.h"
 #include "ops/verify/as_recorded.h"
 #include "ops/verify/explainer.h"
 #include "ops/verify/merge.h"
@@ -90,10 +91,10 @@ class Verify final : public Action {
   }
 
   Exit merge(Context& context) {
-    if (request_.shards > 0 || !paths_.listFile.empty()) {
-      throw Error(
-          ErrorCode::BadInput,
-          "--merge takes all shards' results as its paths; leave out --shard and --files-from");
+    if (request_.shards > 0 || !paths_.listFile.empty() || !referee_.printed.empty()) {
+      throw Error(ErrorCode::BadInput,
+                  "--merge takes all shards' results as its paths; leave out --shard, --print and "
+                  "--files-from");
     }
     for (const std::string& path : paths_.paths) context.reports->keepAsPrivateAs(path);
     MergedReports merged = mergeReports(paths_.paths);
@@ -111,7 +112,7 @@ class Verify final : public Action {
                     merged.total - merged.reports.size(), counted(merged.total, "replay")));
   }
 
-  Exit verify(Context& context) {
+  void requireFit() const {
     if (lists_ && printer_.makesReport()) {
       throw Error(ErrorCode::BadInput, "--list verifies nothing; leave out --junit and --github");
     }
@@ -126,7 +127,44 @@ class Verify final : public Action {
       throw Error(ErrorCode::BadInput,
                   "a keyframe lacks what earlier rollbacks left behind; leave out --split");
     }
+    if (request_.splits && !request_.printed.empty())
+      throw Error(ErrorCode::BadInput, "--print plays the game from its start; leave out --split");
+  }
+
+  Exit verify(Context& context) {
+    request_.printed = referee_.printed;
+    // A bisection asks about this very replay, in quarantine or not.
+    request_.ignoresQuarantine = bisect_;
+    requireFit();
+    // These three need to know all of the replays first.
+    if (paths_.listFile != "-" || lists_ || request_.shards > 0 || check_.isAsRecorded)
+      return verifyAll(context);
+    PathQueue queue(std::exchange(paths_.listFile, ""));
+    // A list that ends at once is one run, whose results know their number.
+    constexpr std::chrono::milliseconds pause(200);
+    std::ranges::move(queue.nextBurst(pause), std::back_inserter(paths_.paths));
+    if (queue.hasEnded()) return verifyAll(context);
+    isQueue_ = true;
+    std::size_t total = 0;
+    while (!paths_.paths.empty()) {
+      const Batch batch = plan(context);
+      total += batch.files.size();
+      if (!verifyAndExplain(context, batch, replaysOfShard(batch, request_))) break;
+      paths_.paths = queue.nextBurst({});
+    }
+    printer_.finish(context, total);
+    return printer_.status();
+  }
+
+  Batch plan(Context& context) {
     Batch batch = check_.plan(context, check_.select(context, paths_, Quarantined::Included));
+    printer_.hasOtherBuild = batch.hasBaseline() || !check_.otherBuild.empty();
+    printer_.isAsPlayed = isAsPlayed();
+    return batch;
+  }
+
+  Exit verifyAll(Context& context) {
+    Batch batch = plan(context);
     const std::vector<std::size_t> own = replaysOfShard(batch, request_);
     if (lists_) {
       for (const std::size_t position : own) list(context, batch.files[position].path);
@@ -140,15 +178,19 @@ class Verify final : public Action {
                       request_.shard + 1, request_.shards, counted(batch.files.size(), "replay"),
                       counted(batch.files.size(), "shard")));
     }
-    // A bisection asks about this very replay, in quarantine or not.
-    request_.ignoresQuarantine = bisect_;
-    printer_.hasOtherBuild = batch.hasBaseline() || !check_.otherBuild.empty();
-    printer_.isAsPlayed = isAsPlayed();
-    printer_.expect(own.size());
+    // Whoever asks for values wants each replay's.
+    if (request_.printed.empty()) printer_.expect(own.size());
     // What a game prints in hundreds of replays would bury the table.
     batch.workers.quiet = printer_.isLarge() && !context.json;
     if (batch.isAsRecorded()) return verifyOnOwnBuilds(context, batch, own);
+    verifyAndExplain(context, batch, own);
+    return printer_.status();
+  }
+
+  /// Returns whether further replays are wanted.
+  bool verifyAndExplain(Context& context, const Batch& batch, const std::vector<std::size_t>& own) {
     const auto print = [&](VerifyReport& report) {
+      if (isQueue_) report.placeInRun.reset();
       addNextSteps(context, report);
       printer_.add(context, report);
     };
@@ -156,19 +198,21 @@ class Verify final : public Action {
     explainer.onProgress = std::bind_front(&Console::progress, &context.console);
     explainer.onWait = [&](const VerifyReport& report) { printer_.announce(context, report); };
     std::size_t done = 0;
+    bool goesOn = true;
     const auto take = [&](VerifyReport& report) {
       const Exit status = exitFor(report);
       // Nobody reads why each step of a bisection fails.
       bisect_ ? print(report) : explainer.add(own[done], std::move(report));
       context.console.progress(++done, own.size(), "replays");
-      return goesOnAfter(status);
+      goesOn = goesOnAfter(status);
+      return goesOn;
     };
     if (const auto error = errorFrom([&] { verifyReplays(batch, own, request_, take); })) {
       explainer.release();
       throw Error(*error);
     }
     finish(context, explainer, own.size());
-    return printer_.status();
+    return goesOn;
   }
 
   [[nodiscard]] bool goesOnAfter(Exit status) const {
@@ -199,7 +243,7 @@ class Verify final : public Action {
     const Interrupt interrupt;
     printer_.saveAnnounced();
     explainer.finish();
-    printer_.finish(context, total);
+    if (!isQueue_) printer_.finish(context, total);
     if (!wasInterrupted) Interrupt::passOn();
   }
 
@@ -253,6 +297,7 @@ class Verify final : public Action {
   bool bisect_ = false;
   bool merge_ = false;
   bool lists_ = false;
+  bool isQueue_ = false;  // The paths are verified as they arrive.
 };
 
 }  // namespace

@@ -96,4 +96,16 @@ std::optional<std::string> PathQueue::next(std::chrono::milliseconds longest) {
   return shared_->take();
 }
 
+std::vector<std::string> PathQueue::nextBurst(std::chrono::milliseconds pause) {
+  std::vector<std::string> paths;
+  for (std::optional<std::string> path = next(); path; path = next(pause))
+    paths.push_back(std::move(*path));
+  return paths;
+}
+
+bool PathQueue::hasEnded() const {
+  const std::lock_guard lock(shared_->mutex);
+  return shared_->hasEnded && shared_->paths.empty();
+}
+
 }  // namespace replay

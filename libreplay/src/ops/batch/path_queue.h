@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace replay {
 
@@ -21,6 +22,10 @@ class PathQueue {
   std::optional<std::string> next();
   /// Also returns nothing if none arrives in that time.
   std::optional<std::string> next(std::chrono::milliseconds longest);
+  /// Waits for the next path, and also takes those that follow it with no pause of that length.
+  std::vector<std::string> nextBurst(std::chrono::milliseconds pause);
+  /// Whether every path has been taken.
+  [[nodiscard]] bool hasEnded() const;
 
  private:
   struct Shared;

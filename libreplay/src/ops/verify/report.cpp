@@ -7,6 +7,7 @@
 #include "ops/result_members.h"
 #include "os/paths.h"
 #include "verify/evidence.h"
+#include "verify/final_values.h"
 
 namespace replay {
 
@@ -123,6 +124,7 @@ std::string groupOf(const VerifyReport& report) {
 void listMembers(Members& members, VerifyReport& report) {
   CheckResult& result = report.result;
   listEvidence(members.add("file", report.file), result);
+  if (report.values && !members.isReading()) listValues(members, *report.values);
   members.include(report.versions).addIfSet("asRecorded", report.isAsRecorded);
   members.addIfSet("fromKeyframe", report.fromKeyframe);
   if (!result.isOk()) {
@@ -165,6 +167,10 @@ VerifyReport readReport(const Json& json) {
     result.verdict = Verdict::Unchecked;
   } else {
     readFromJson(json, report);
+  }
+  if (const Json* values = json.find("values")) {
+    auto& byPath = report.values.emplace();
+    for (const Json& value : values->asObject()) byPath[std::string(value.key())] = value.raw();
   }
   // JSON holds only a message's text, which begins with its file if it has one.
   if (result.cause.text.starts_with(report.file + ": ")) result.cause.file = report.file;

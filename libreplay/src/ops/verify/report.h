@@ -60,6 +60,8 @@ struct VerifyReport {
   std::optional<bool> isReproduced;
   std::string symptom;  ///< See symptomOf().
   std::optional<Fix> fix;
+  /// The fields of the final state that were asked for, as JSON by their paths.
+  std::optional<std::map<std::string, std::string>> values;
 
   /// Whether it fails in quarantine. That does not excuse a replay that could not be checked.
   [[nodiscard]] bool isExcused() const {

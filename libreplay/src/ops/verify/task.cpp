@@ -15,6 +15,33 @@ struct ItemVerifier {
   WorkerContext& worker;
   VerifyTask::Result& found;
 
+  /// Makes a run of `reader` take the values that are to be printed.
+  VerifyHooks takingValues(VerifyHooks hooks, RecordReader& reader) {
+    if (task.printed.empty()) return hooks;
+    hooks.pauseAt = reader.header().firstTick + (reader.tickCount().value_or(0) - 1);
+    hooks.onPause = [this](Simulation& simulation) {
+      found.values = FinalValues::of(simulation.model(), task.printed);
+    };
+    return hooks;
+  }
+
+  /// A check stops at a divergence, so the game has to play once more to reach its final state.
+  void settleValues(std::size_t index) {
+    CheckResult& result = found.check;
+    if (!found.values && result.verdict == Verdict::Diverged) {
+      const auto error = errorFrom([&] {
+        const auto reader = makeSeekable(worker.open(index));
+        verifyOnce(*reader, *worker.buildFor(*reader).inNewProcess.create(), {worker.job.playback},
+                   takingValues({.ignoresRecording = true}, *reader));
+      });
+      if (error) result.notes.push_back("A run for the final values failed: " + error->message());
+    }
+    if (!found.values || found.values->problem.empty()) return;
+    if (!result.isOk()) return result.notes.push_back(found.values->problem + ".");
+    result.verdict = Verdict::Unchecked;
+    result.cause = found.values->problem;
+  }
+
   CheckResult play(RecordReader& reader, const Build& build,
                    const std::function<std::unique_ptr<RecordReader>()>& reopen,
                    std::span<const Expectation> expectations,
@@ -29,7 +56,8 @@ struct ItemVerifier {
     if (task.wantsSchema) found.commandSchema = model->info().commandSchema;
     ExpectationWatcher watcher(expectations, reader);
     CheckResult result =
-        verifyOnce(reader, *model, options, {.onDivergence = report, .watcher = &watcher});
+        verifyOnce(reader, *model, options,
+                   takingValues({.onDivergence = report, .watcher = &watcher}, reader));
     if (!isUnplayable(result.verdict)) found.summary = watcher.finish(reader);
     if (result.isOk() && ifOk) ifOk(result, *model);
     if (options.everyKeyframe && foundNoFault(result.verdict)) {
@@ -65,7 +93,7 @@ struct ItemVerifier {
     const auto reopen = [&] { return worker.open(index); };
     const std::vector<Expectation>& expectations = job.inputs.at(index).expectations;
     const auto openToWatch = [&] {
-      return expectations.empty() ? reopen() : makeSeekable(reopen());
+      return expectations.empty() && task.printed.empty() ? reopen() : makeSeekable(reopen());
     };
     auto reader = openToWatch();
     const Build build = buildFor(*reader);
@@ -161,6 +189,7 @@ void VerifyTask::run(WorkerContext& worker, std::size_t index, Result& result) c
     verifier.verifyInput(index);
     if (result.summary) judgeExpectations(result.check, *result.summary);
     verifier.lookPastExcuses(index);
+    if (!printed.empty()) verifier.settleValues(index);
   } else {
     verifier.verifySegment(segments.at(index));
   }

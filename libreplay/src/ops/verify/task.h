@@ -2,6 +2,7 @@
 
 #include "jobs/worker_context.h"
 #include "replay/crash.h"
+#include "verify/final_values.h"
 #include "verify/segments.h"
 #include "verify/versions.h"
 
@@ -15,12 +16,14 @@ struct VerifyTask {
     std::optional<Schema> commandSchema;  ///< The model's, if it was asked for.
     Versions versions;
     std::optional<Crash> recordedCrash;
+    std::optional<FinalValues> values;  ///< They are set if the last tick was played.
   };
   static constexpr bool isolatesItems = true;
 
   bool everyKeyframe = false;  ///< See VerifyOptions.
   bool wantsSchema = false;
-  std::vector<Segment> segments;  ///< If there are any, these are the items.
+  std::vector<std::string> printed;  ///< See VerifyRequest.
+  std::vector<Segment> segments;     ///< If there are any, these are the items.
 
   void run(WorkerContext& worker, std::size_t index, Result& result) const;
 };

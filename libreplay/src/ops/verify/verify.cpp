@@ -110,6 +110,7 @@ class Reporter {
                         .seconds = found.seconds,
                         .versions = std::move(found.value.versions),
                         .recordedCrash = std::move(found.value.recordedCrash)};
+    if (!request_.printed.empty()) report.values = found.value.values.value_or(FinalValues()).json;
     const auto readOrigin = [&] {
       VerifyReport unplayed = unplayedReport("", *open());
       report.versions.recorded = std::move(unplayed.versions.recorded);
@@ -164,7 +165,7 @@ void verifyReplays(const Batch& batch, const std::vector<std::size_t>& positions
                    const std::function<bool(VerifyReport&)>& onReport) {
   const std::string model = request.model.value_or(batch.job.model.name);
   Reporter reporter(batch, request, model);
-  const VerifyTask task{request.everyKeyframe, request.countsKinds};
+  const VerifyTask task{request.everyKeyframe, request.countsKinds, request.printed};
   Job job = batch.job;
   job.model.name = model;
   if (request.model) job.otherBuild.clear();

@@ -17,6 +17,7 @@ struct VerifyRequest {
   std::size_t shards = 0;  ///< Zero if the batch is not divided.
   /// If set, this model plays alone, in place of the batch's and its other build.
   std::optional<std::string> model;
+  std::vector<std::string> printed;  ///< The fields of the final state to report.
 };
 
 /// The positions in the batch of the replays that belong to the request's shard.
