@@ -30,7 +30,7 @@ std::string inNaturalOrder(std::string_view version) {
 /// Versions that begin alike tend to differ at their ends.
 std::string asTitle(const std::string& version) {
   constexpr std::size_t half = 6;
-  const std::string text = version.empty() ? "none" : printable(version);
+  std::string text = version.empty() ? "none" : printable(version);
   if (text.size() <= 2 * half + 2) return text;
   return fmt::format("{}..{}", startOf(text, half),
                      text.substr(startOf(text, text.size() - half).size()));
