@@ -214,7 +214,10 @@ TEST(MatchDiff, AgreementIsClaimedOnlyForTheChannelThatDiffers) {
 TEST(MatchDiff, CopiesOfAnyReplayAreOneGroup) {
   for (std::uint64_t seed = 0; seed < 12; ++seed) {
     const WholeReplay replay = randomReplay(seed, 60);
-    EXPECT_TRUE(matchOf({replay, replay, replay}).equal()) << seed;
+    const MatchDiff match = matchOf({replay, replay, replay});
+    EXPECT_EQ(match.groups.size(), 1) << seed;
+    // The hashes of some stop before their last tick.
+    EXPECT_NE(match.equal(), match.files[0].uncheckedFrom.has_value()) << seed;
   }
 }
 

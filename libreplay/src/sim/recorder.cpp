@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "container/rollbacks.h"
+#include "core/error_from.h"
 #include "sim/live_sources.h"
 #include "sim/model_stepper.h"
 #include "sim/system_notes.h"
@@ -62,7 +63,7 @@ class Recorder::Impl {
 
   ~Impl() {
     crashes_.noteIfUnwinding();
-    writer_.abandon(current_.close(), upcomingRecord(), sources_.all());
+    errorFrom([&] { writer_.abandon(current_.close(), upcomingRecord(), sources_.all()); });
   }
 
   SourceId source(std::string_view name) {

@@ -51,7 +51,8 @@ class SpareStack {
     if (::sigaltstack(nullptr, &own) != 0 || own.ss_sp != memory_.data()) return;
     own.ss_flags = SS_DISABLE;
     // This fails if an earlier handler calls exit(), which then still runs in this memory.
-    if (::sigaltstack(&own, nullptr) != 0) std::ignore = new Buffer(std::move(memory_));
+    if (::sigaltstack(&own, nullptr) != 0)
+      std::ignore = new (std::nothrow) Buffer(std::move(memory_));
   }
 
  private:
