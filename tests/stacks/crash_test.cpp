@@ -55,6 +55,22 @@ class Mishaps : public testing::Test {
   TempFolder folder;
 };
 
+TEST_F(Mishaps, RecordKeepsWhatEndedItsGame) {
+  for (const auto& [command, type] : {std::pair("null", "SIGSEGV"),
+                                      {"deep", "SIGSEGV"},
+                                      {"assert", "SIGABRT"},
+                                      {"throw", "std::runtime_error"}}) {
+    SCOPED_TRACE(command);
+    record("script", {"wait", command});
+    EXPECT_NE(run(asBuiltIn, "record --script script.rply -o ended.rply").status, 0);
+    const std::string facts = run(asBuiltIn, "inspect ended.rply --json").out;
+    EXPECT_EQ(jsonAt(facts, "crash/type"), type);
+    EXPECT_EQ(jsonAt(facts, "crash/tick"), "1");
+    EXPECT_EQ(jsonAt(facts, "crash/stack/0/module"), "mishaps-game");
+    mustRun(folder, "rm *.rply");
+  }
+}
+
 class EachRoute : public Mishaps, public testing::WithParamInterface<const char*> {
  protected:
   /// Each of `commands` must fail at the line of its comment, in `function`.
