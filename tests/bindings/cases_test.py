@@ -165,6 +165,8 @@ class Recording(Case):
                          *ticks(20), "finish", seed=7, config={"from": 2},
                          **{"metadata.map": "hill", "attachments.mod": "zip"})
         header, lines = self.lines()
+        if LANGUAGE == "js":
+            self.assertRegex(header["metadata"].pop("engine"), r"^Node \d+$")
         self.expect(header, model="tally", modelVersion="3", content="mods", tickRate=[30, 1], seed=7,
                     config={"from": 2}, metadata={"map": "hill"},
                     attachments=[{"attachment": "mod", "data": "emlw"}])

@@ -2,6 +2,7 @@
 
 export { ReplayError } from "./errors.js";
 export { deleteStoredRecording, storedRecording, storedRecordings } from "./files/storage.js";
+export { note } from "./note.js";
 export { Reader } from "./reader.js";
 export { Recorder } from "./recorder.js";
 export { referee } from "./referee.js";

@@ -1,6 +1,7 @@
 // Recording from a game's own loop.
 
 import { watchForCrashes } from "./crashes.js";
+import { engineName } from "./engine.js";
 import { ReplayError } from "./errors.js";
 import { readWhole } from "./files/descriptors.js";
 import { MemoryFile, MemoryFiles } from "./files/memory.js";
@@ -440,7 +441,11 @@ export class Recorder {
  */
 function setupOf(native, plugin, given) {
   const { metadata, attachments = {}, spareGame, ...others } = given;
-  const texts = Object.entries({ ...(given.noteSystem && systemNotes()), ...metadata });
+  const texts = Object.entries({
+    engine: engineName(),
+    ...(given.noteSystem && systemNotes()),
+    ...metadata,
+  });
   const entries = (/** @type {[string, Uint8Array][]} */ list) =>
     native.writeList(
       c.entry,

@@ -1,6 +1,9 @@
 // Carries the protocol between this process and the `replay` program that has started it.
 
 import { nodeModule } from "../platform.js";
+import { instrument } from "../serving/instrument.js";
+import { forEachLine } from "./lines.js";
+import { Stacks } from "./stacks.js";
 
 /**
  * Connects to that program, if it listens. What a wrapper such as npm prints then does no harm.
@@ -39,17 +42,21 @@ async function claimOutput() {
   };
 }
 
+/** A bundle lacks the module that watches Math. */
+async function preloadUrl() {
+  const url = import.meta.url.replace(/node\/serve\.js$/, "launcher/preload.js");
+  return url !== import.meta.url && (await nodeModule("fs")).existsSync(new URL(url))
+    ? url
+    : undefined;
+}
+
 /** @param {import("../server.js").Answer} answer */
 export async function serveProcess(answer) {
   const socket = await connectToHost();
   const write = socket ? (/** @type {string} */ text) => socket.write(text) : await claimOutput();
-  let begun = "";
-  // Node's readline would also end a line at U+2028, which JSON allows in a string.
-  for await (const text of (socket ?? process.stdin).setEncoding("utf8")) {
-    const requests = text.split("\n");
-    requests[0] = begun + requests[0];
-    begun = requests.pop();
-    for (const request of requests) answer(request, (line) => write(`${line}\n`));
-  }
-  answer(begun, (line) => write(`${line}\n`));
+  const stacks = await Stacks.create();
+  const respond = instrument(answer, await preloadUrl());
+  await forEachLine(socket ?? process.stdin, (request) =>
+    respond(request, (each) => write(`${stacks.lineOf(each)}\n`)),
+  );
 }
