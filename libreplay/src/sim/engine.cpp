@@ -22,6 +22,12 @@ std::string recordedEngineOf(const Header& header) {
   return found == header.metadata.end() ? "" : found->second;
 }
 
+Engines enginesIfDiffering(const Header& header, Model& model) {
+  const std::string recorded = recordedEngineOf(header);
+  const std::string own = recorded.empty() ? "" : engineOf(model).name;
+  return own.empty() || own == recorded ? Engines() : Engines{recorded, own};
+}
+
 void noteEngine(Header& header, Model& model) {
   if (Engine engine = engineOf(model); !engine.name.empty())
     header.metadata["engine"] = std::move(engine.name);

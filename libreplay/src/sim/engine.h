@@ -22,6 +22,13 @@ std::string recordedEngineOf(const Header& header);
 /// Makes the header name the model's engine, if that has one.
 void noteEngine(Header& header, Model& model);
 
+/// The engines that recorded a replay and that played it. Both are empty unless they differ.
+struct Engines {
+  std::string recorded;
+  std::string model;
+};
+Engines enginesIfDiffering(const Header& header, Model& model);
+
 /// An engine's name without its version.
 inline std::string_view familyOfEngine(std::string_view name) {
   return name.substr(0, name.find(' '));

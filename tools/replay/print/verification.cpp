@@ -169,6 +169,12 @@ std::vector<std::string> formatEvidence(const VerifyReport& report) {
 
 std::vector<std::string> formatNotes(const VerifyReport& report) {
   std::vector<std::string> lines = formatOrigin(report);
+  if (const auto& [recorded, model] = report.engines; !model.empty() && !report.usesBaseline) {
+    lines.push_back(
+        fmt::format("  It was recorded in {}, and played in {}. Engines round the functions of "
+                    "Math differently.",
+                    shortened(recorded), shortened(model)));
+  }
   append(lines, formatNotes(report.result));
   if (report.summary) {
     const RunSummary& summary = *report.summary;

@@ -10,6 +10,7 @@
 #include "cli/reports.h"
 #include "cli/subcommand.h"
 #include "core/text.h"
+#include "hosts/script_model.h"
 #include "ops/batch/path_queue.h"
 #include "ops/verify/as_recorded.h"
 #include "ops/verify/explainer.h"
@@ -191,7 +192,7 @@ class Verify final : public Action {
   bool verifyAndExplain(Context& context, const Batch& batch, const std::vector<std::size_t>& own) {
     const auto print = [&](VerifyReport& report) {
       if (isQueue_) report.placeInRun.reset();
-      addNextSteps(context, report);
+      addNextSteps(context, report, batch.job.model.name);
       printer_.add(context, report);
     };
     Explainer explainer(batch, print);
@@ -229,7 +230,7 @@ class Verify final : public Action {
     // A failure is that of the replay's own build, so the next steps need no other.
     check_ = check_.withoutOtherBuild();
     for (VerifyReport& report : verifyAsRecorded(batch, own, request_, goesOn)) {
-      addNextSteps(context, report);
+      addNextSteps(context, report, batch.job.model.name);
       printer_.add(context, report);
     }
     printer_.finish(context, own.size());
@@ -252,7 +253,7 @@ class Verify final : public Action {
     context.console.json([&](Members& members) { members.addPath("file", path); });
   }
 
-  void addNextSteps(const Context& context, VerifyReport& report) const {
+  void addNextSteps(const Context& context, VerifyReport& report, const std::string& model) const {
     const CheckResult& found = report.result;
     if (isFailure(found.verdict)) {
       std::vector<std::string> more;
@@ -265,11 +266,15 @@ class Verify final : public Action {
       return;
     }
     const bool repeats = found.divergence != Divergence::Nondeterministic;
+    std::vector<std::string> against;
+    if (const auto other = modelInEngine(model, report.engines.recorded);
+        other && report.isOfOtherEngine())
+      against = {"--against", *other};
     if (found.verdict == Verdict::Diverged && found.failingTick && repeats && !report.wasTraced)
-      report.blame = check_.commandFor(context, "blame", report.file);
-    // A debugger needs standard input for itself.
+      report.blame = check_.commandFor(context, "blame", report.file, against);
+    // A debugger needs standard input for itself, and there is none for JavaScript.
     if ((found.failingTick || isCrashOrHang(found.verdict)) && isFailure(found.verdict) &&
-        !report.failsByExpectation() && report.file != "-")
+        !report.failsByExpectation() && report.file != "-" && !ScriptModel::named(model))
       report.debug = check_.commandToDebug(context, report.file, firstBadTickOf(found));
     // A search compares only hashes, so it cannot shrink a difference that shows only in keyframes.
     const bool hashesDiffer = found.divergence == Divergence::BetweenBuilds &&

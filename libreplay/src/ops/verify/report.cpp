@@ -125,6 +125,8 @@ void listMembers(Members& members, VerifyReport& report) {
   CheckResult& result = report.result;
   listEvidence(members.add("file", report.file), result);
   if (report.values && !members.isReading()) listValues(members, *report.values);
+  members.addIfSet("recordedEngine", report.engines.recorded);
+  members.addIfSet("modelEngine", report.engines.model);
   members.include(report.versions).addIfSet("asRecorded", report.isAsRecorded);
   members.addIfSet("fromKeyframe", report.fromKeyframe);
   if (!result.isOk()) {

@@ -5,6 +5,7 @@
 #include "blame/lead.h"
 #include "core/members.h"
 #include "replay/crash.h"
+#include "sim/engine.h"
 #include "verify/coverage.h"
 #include "verify/expectations.h"
 #include "verify/versions.h"
@@ -53,6 +54,7 @@ struct VerifyReport {
   /// The reason is empty unless the replay is in quarantine, and passes or has the excused verdict.
   std::string quarantineReason;
   Versions versions;
+  Engines engines;  ///< They are given only for a divergence from the recording.
   /// If each replay was to be played on the build that recorded it: whether this one was.
   std::optional<bool> isAsRecorded;
   std::optional<Crash> recordedCrash;  ///< What the replay says has ended its recording.
@@ -70,6 +72,11 @@ struct VerifyReport {
   /// Whether it is in quarantine, and so does not fail the build.
   [[nodiscard]] bool isQuarantined() const {
     return isExcused() || (!quarantineReason.empty() && result.isOk());
+  }
+  /// Whether it may diverge only because another kind of JavaScript engine recorded it.
+  [[nodiscard]] bool isOfOtherEngine() const {
+    return familyOfEngine(engines.recorded) != familyOfEngine(engines.model) && !usesBaseline &&
+           result.divergence != Divergence::Nondeterministic;
   }
   /// Whether the verdict comes from an expectation, and not from the game.
   [[nodiscard]] bool failsByExpectation() const {

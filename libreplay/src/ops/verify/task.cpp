@@ -64,6 +64,8 @@ struct ItemVerifier {
       checkSaves(result, *reopen(), *model, options.playback);
       return result;
     }
+    if (result.verdict == Verdict::Diverged && worker.job.otherBuild.empty())
+      found.engines = enginesIfDiffering(reader.header(), *model);
     model.reset();
     if (result.verdict != Verdict::Diverged) return result;
     const auto error = errorFrom(

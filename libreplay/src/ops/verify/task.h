@@ -2,6 +2,7 @@
 
 #include "jobs/worker_context.h"
 #include "replay/crash.h"
+#include "sim/engine.h"
 #include "verify/final_values.h"
 #include "verify/segments.h"
 #include "verify/versions.h"
@@ -15,6 +16,7 @@ struct VerifyTask {
     std::optional<RunSummary> summary;    ///< It is set if the replay was played.
     std::optional<Schema> commandSchema;  ///< The model's, if it was asked for.
     Versions versions;
+    Engines engines;
     std::optional<Crash> recordedCrash;
     std::optional<FinalValues> values;  ///< They are set if the last tick was played.
   };

@@ -50,7 +50,8 @@ bool VerifyTotals::add(const VerifyReport& report) {
   if (report.versions.differ() && !foundNoFault(result.verdict)) ++ofOtherVersions;
   hasUnreproduced = hasUnreproduced || (report.recordedCrash && foundNoFault(result.verdict));
   isAsRecorded = isAsRecorded || report.isAsRecorded.has_value();
-  if (result.verdict == Verdict::Diverged) {
+  // Such a replay gets advice of its own. To bless it would hide that the engines disagree.
+  if (result.verdict == Verdict::Diverged && !report.isOfOtherEngine()) {
     divergences.insert(result.divergence);
     lacksExactFields = lacksExactFields || result.fieldsTick.value_or(never) > result.failingTick;
     lacksLeads = lacksLeads || (!report.usesBaseline && !result.comparesBuilds);

@@ -53,6 +53,7 @@ std::optional<VerifyReport> verifySegments(const Batch& batch, Job job, VerifyTa
       summary.rejectedWhenRecorded += part->rejectedWhenRecorded;
     }
     if (!whole.versions.model) whole.versions = result.value.versions;
+    if (whole.engines.model.empty()) whole.engines = result.value.engines;
     const bool wasOk = whole.result.isOk();
     appendSegmentResult(whole.result,
                         verdictOf(result, [&] { return readSegment(*reader, segment); }));
@@ -109,6 +110,7 @@ class Reporter {
                         .summary = std::move(found.value.summary),
                         .seconds = found.seconds,
                         .versions = std::move(found.value.versions),
+                        .engines = std::move(found.value.engines),
                         .recordedCrash = std::move(found.value.recordedCrash)};
     if (!request_.printed.empty()) report.values = found.value.values.value_or(FinalValues()).json;
     const auto readOrigin = [&] {
