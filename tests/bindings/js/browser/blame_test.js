@@ -46,10 +46,7 @@ const folder = newProject({
   "served.js": `import game from "./at_start.js";
     import { serve } from "libreplay";
     await serve(game);`,
-  "operator.js": tables("[navigator.userAgent]", "").replace(
-    "navigator.",
-    "globalThis.navigator?.",
-  ),
+  "operator.js": tables("[typeof document]", ""),
   "old/dice.ts": dice("{}"),
   "new/dice.ts": dice("roll()"),
   "bad/dice.ts": dice("throw new Error('loaded dice')"),
