@@ -47,8 +47,9 @@ class RewriteGuard::Collector final : public FilterReader {
  public:
   Collector(RecordReader& reader, bool sumsCommands)
       : FilterReader(reader), sumsCommands_(sumsCommands) {
+    // A bless renews the name of the JavaScript engine along with the hashes that it gave.
     for (const auto& [key, value] : header_.metadata)
-      addNote(fmt::format("the metadata \"{}\"", key), asBytes(value));
+      addNote(fmt::format("the metadata \"{}\"", key), key == "engine" ? Bytes() : asBytes(value));
     addAttachments(header_.attachments);
   }
 
