@@ -45,8 +45,11 @@ class Differ {
     for (const auto& [channel, sides] : channels_) {
       if (sides != 3) diff_.uncheckedChannels.push_back(channel);
     }
-    // A recording ends with a hash, but that is left out if its tick is only predicted.
-    if (diff_.equal() && (hashedSides_ == 3 || extentA.predictedTicks + extentB.predictedTicks > 0))
+    // A recording ends with a hash, but that is left out if its tick is only predicted. Two copies
+    // whose hashes stop at the same tick hold nothing that was not compared.
+    const auto& [lastOfA, lastOfB] = lastHashed_;
+    if (diff_.equal() && ((lastOfA && lastOfB && lastOfA != lastOfB) ||
+                          extentA.predictedTicks + extentB.predictedTicks > 0))
       diff_.uncheckedFrom = extentA.firstAfter(diff_.lastAgreeingTick, extentA.end());
     diff_.cause = causeOfSplit(setUpDifferently);
     diff_.mayBeEarlier = diff_.cause == SplitCause::Simulation && !diff_.lastAgreeingTick &&
@@ -92,7 +95,11 @@ class Differ {
 
   void noteChannels(const TickRecord& record, unsigned side) {
     for (const Hash& hash : record.hashes) {
-      (hash.channel.empty() ? hashedSides_ : channels_[std::string(hash.channel)]) |= side;
+      if (hash.channel.empty()) {
+        lastHashed_.at(side - 1) = record.tick;
+      } else {
+        channels_[std::string(hash.channel)] |= side;
+      }
     }
   }
 
@@ -113,7 +120,7 @@ class Differ {
   std::size_t otherLengths_ = 0;  // How many ticks differ in their length.
   Tick firstOtherLength_;
   std::map<std::string, unsigned> channels_;  // Bit 0 is set if `a` has it, and bit 1 if `b` does.
-  unsigned hashedSides_ = 0;                  // The same, for the default channel.
+  std::array<std::optional<Tick>, 2> lastHashed_;  // In the default channel of `a` and of `b`.
   StateTrail trailA_{a_.header().model.stateSchema};
   StateTrail trailB_{b_.header().model.stateSchema};
   StateComparer states_;
