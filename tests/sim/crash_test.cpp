@@ -97,6 +97,16 @@ TEST_F(RecordedCrash, IsNotedWhenUnwindingDestroysTheRecorder) {
   EXPECT_EQ(stored(), "|");
 }
 
+TEST_F(RecordedCrash, HasNoValueThatIsCalledASecret) {
+  Recorder recorder(path, header);
+  recorder.noteCrash({.message = "Password=hunter2 {'authToken': 'a b c'} Bearer abcd, token: }\n"
+                                 "Authorization: Basic abcd\nno token here, secret="});
+  Reader reader(path);
+  EXPECT_EQ(crashOf(skipToEnding(reader)).value().message,
+            "Password=SECRET {'authToken': 'SECRET'} Bearer SECRET token: }\n"
+            "Authorization: SECRET\nno token here, secret=");
+}
+
 TEST_F(RecordedCrash, HasNoFoldersAndIsBounded) {
   Recorder recorder(path, header);
   Stack stack(100, {"load", "/home/ottilie/game/save.cpp", 7});

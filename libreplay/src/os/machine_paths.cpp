@@ -90,7 +90,14 @@ std::string withoutMachinePaths(std::string_view text) {
   // These may hold any characters, so they are not left to the guess at where a path ends.
   for (const std::string& folder : {followLinks("."), environmentVariable("HOME").value_or(""),
                                     environmentVariable("USERPROFILE").value_or("")}) {
-    if (startsAtRoot(folder)) replaceAll(rest, folder, "/home/user");
+    if (!startsAtRoot(folder)) continue;
+    replaceAll(rest, folder, "/home/user");
+    // A path of Windows may be quoted as in source code, or have forward slashes.
+    for (const char* slash : {"\\\\", "/"}) {
+      std::string spelling = folder;
+      replaceAll(spelling, "\\", slash);
+      if (spelling != folder) replaceAll(rest, spelling, "/home/user");
+    }
   }
   std::string result;
   for (text = rest; !text.empty();) {

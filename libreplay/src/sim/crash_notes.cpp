@@ -31,8 +31,36 @@ std::string_view withinProject(std::string_view path) {
   return mayLeave ? ownNameOf(path) : path;
 }
 
+/// Hides the values in such text as `password=a`, `"apiKey": "a b"` and `Bearer a`.
+std::string withoutSecrets(std::string text) {
+  constexpr auto npos = std::string::npos;
+  for (const std::string_view name :
+       {"password", "passwd", "pwd", "secret", "token", "ticket", "cookie", "apikey", "api_key",
+        "api-key", "access_key", "secret_key", "private_key", "authorization", "bearer"}) {
+    std::string lower = toLower(text);
+    for (std::size_t at = 0; (at = lower.find(name, at)) != npos;) {
+      at += name.size();
+      const std::size_t start = std::min(text.find_first_not_of("\"' =:", at), text.size());
+      const std::string_view gap = std::string_view(text).substr(at, start - at);
+      if (gap.find_first_of(name == "bearer" ? " " : "=:") == npos) continue;
+      const bool isQuoted = gap.back() == '"' || gap.back() == '\'';
+      const bool takesLine = name == "authorization" || name == "cookie";
+      const std::string_view ends = isQuoted    ? gap.substr(gap.size() - 1)
+                                    : takesLine ? "\n"
+                                                : " \n";
+      const std::size_t length = std::min(text.find_first_of(ends, start), text.size()) - start;
+      // A parser may say "unexpected token: }".
+      if (length < 4) continue;
+      text.replace(start, length, "SECRET");
+      lower.replace(start, length, "------");
+    }
+  }
+  return text;
+}
+
 std::string forSharing(std::string_view text, std::size_t most) {
-  return std::string(startOf(os::withoutUserName(os::withoutMachinePaths(text)), most));
+  return std::string(
+      startOf(os::withoutUserName(withoutSecrets(os::withoutMachinePaths(text))), most));
 }
 
 void prepareForSharing(Crash& crash) {

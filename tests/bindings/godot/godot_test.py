@@ -155,6 +155,16 @@ class Recording(GodotTest):
             self.assertIn(cause, read["crash"]["message"])
             self.assertEqual(read["ticks"][read["crash"]["tick"]]["commands"][0]["command"], "fatal")
 
+    def test_a_crashs_message_loses_folders_and_secrets(self):
+        (self.folder / "share.gd").write_text(
+            'extends SceneTree\nfunc _init():\n\tvar crash = load("res://addons/replay/crash.gd")\n'
+            '\tprint("RESULT ", crash.for_sharing(OS.get_environment("TEXT")))\n\tquit()\n')
+        text = (r"/mnt/My Work/a.sav, 'D:\\Jo\\b.sav', res://ai/c.gd https://me:pw@host/d?key=e "
+                "Password=hunter2 {'authToken': 'a b c'} token: } 1/2")
+        self.assertIn("RESULT a.sav, 'b.sav', res://ai/c.gd https://host/d "
+                      "Password=SECRET {'authToken': 'SECRET'} token: } 1/2\n",
+                      self.shell("godot3-server -s share.gd", TEXT=text).stdout)
+
     def test_a_state_that_would_be_hashed_only_in_part_is_not_recorded(self):
         self.assertIn("keys such as [1] and [1.0]", self.record(FAULT="doubles")["failure"])
         result = self.replay("verify game.jsonl", 3)
