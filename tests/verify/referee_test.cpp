@@ -33,9 +33,12 @@ class Ladder final : public Model {
   }
   void start(std::uint64_t seed, std::string_view config) override {
     if (config == "bad") throw Error(ErrorCode::BadInput, "no such rule");
+    if (config == "worse" || seed == 13) throw std::runtime_error("no map");
     score_ = seed + config.size();
   }
   void step(const StepInput& input, StepOutput& /*output*/) override {
+    if (!input.commands.empty() && asText(input.commands.back().payload) == "1000")
+      throw Error(ErrorCode::Limit, "the state is too large");
     score_ = scoreAfter(score_, input.tick, input.commands, input.sources) +
              input.microseconds.value_or(0);
   }
@@ -47,6 +50,12 @@ class Ladder final : public Model {
     score_ = std::stoull(std::string(asText(save).substr(9)));
     return true;
   }
+  std::optional<std::string> call(std::string_view /*name*/, std::string_view /*json*/) override {
+    ++calls;
+    return std::nullopt;
+  }
+
+  int calls = 0;
 
  private:
   std::uint64_t score_ = 0;
@@ -206,8 +215,31 @@ TEST_F(Referee, LetsTheReplayChooseItsSeedOnlyIfAsked) {
 
 TEST_F(Referee, ThrowsIfTheFaultIsTheServers) {
   WholeReplay replay = honestGame();
-  replay.header.config = options.config = "bad";
+  for (const char* config : {"bad", "worse"}) {
+    replay.header.config = options.config = config;
+    EXPECT_THROW(ruleOn(replay), Error);
+  }
+  options.seed.reset();
   EXPECT_THROW(ruleOn(replay), Error);
+  EXPECT_EQ(referee(TempFolder() / "nosuch.rply", game).verdict, Verdict::Unchecked);
+}
+
+TEST_F(Referee, GivesAVerdictIfTheFaultIsThePlayers) {
+  WholeReplay replay = honestGame();
+  replay.ticks.back().addCommand(0, asBytes("1000"));
+  EXPECT_EQ(ruleOn(replay).refused, "memory");
+  options.seed.reset();
+  replay.header.seed = 13;
+  EXPECT_EQ(ruleOn(replay).refused, "seed");
+}
+
+TEST_F(Referee, DoesNotLetTheFileChooseTheFormOfTheState) {
+  WholeReplay replay = honestGame();
+  replay.header.model.stateSchema = Schema::packed();
+  replaceHash(replay.ticks.back(), {{}, asBytes("12345678")});
+  game.calls = 0;
+  EXPECT_TRUE(ruleOn(replay).isOk());
+  EXPECT_EQ(game.calls, 0);
 }
 
 }  // namespace

@@ -112,11 +112,15 @@ held = []
 for line in sys.stdin:
     request = json.loads(line)
     answers = [{"protocol": 1, "name": "obedient", "commandSchema": "json"}] * (request["op"] == "hello")
+    if request["op"] == "start" and request["seed"] == 13: os._exit(9)
+    if request["op"] == "start" and request["seed"] == 14: time.sleep(100)
     answers += [{"hash": "01"}] * (request["op"] == "start")
     for tick, commands in enumerate(request.get("steps", []), request.get("firstTick", 0)):
         for each in commands:
             if each["command"] == "crash": os._exit(9)
             if each["command"] == "dawdle": time.sleep(0.5)
+            if each["command"] == "hoard":
+                with open("hoarder", "w") as file: print(os.getpid(), file=file)
             while each["command"] == "hoard" and len(held) < 400: held.append(b"x" * 2**20)
             if each["command"] == "hoard": time.sleep(100)
         print(json.dumps({"tick": tick, "hash": "01"}), flush=True)
@@ -148,6 +152,34 @@ TEST_F(Untrusted, AQueueIsAnsweredPathByPathAndABadOneCostsOnlyItself) {
                           "hoard.jsonl incompatible memory", "walk.jsonl ok"));
   EXPECT_THAT(answers("--max-seconds 3", "dawdle walk"),
               ElementsAre("dawdle.jsonl timeout", "walk.jsonl ok"));
+}
+
+TEST_F(Untrusted, AGameThatDiesOrHangsInItsStartIsNotThePlayersFault) {
+  folder.write("game.py", obedientGame);
+  for (const std::string seed : {"13", "14 --max-seconds 1"}) {
+    folder.write("x.jsonl",
+                 R"({"replay":{"commandSchema":"json","seed":)" + seed.substr(0, 2) + "}}\n");
+    EXPECT_EQ(jsonAt(rule("x.jsonl --model 'exec:python3 game.py' --seed " + seed).out, "verdict"),
+              "unchecked");
+  }
+}
+
+TEST_F(Untrusted, TheLimitsHoldWhileNobodyReadsTheAnswers) {
+  folder.write("game.py", obedientGame);
+  folder.write("hoard.jsonl", R"({"replay":{"commandSchema":"json"}}
+{"tick":0,"source":"p","command":"hoard"}
+)");
+  // The first answer is too long for a pipe. It is read only once the second game has been ended.
+  const Ran ran = shell(folder, R"(printf '%0100000d\nhoard.jsonl\n' 0 |
+    replay verify --untrusted --files-from - --json --model 'exec:python3 game.py' -j 1 \
+      --max-memory 200 | {
+      for try in $(seq 300); do
+        test -s hoarder && ! grep -qs game.py /proc/$(cat hoarder)/cmdline && echo ended && break
+        sleep 0.1
+      done
+      jq -r .verdict
+    })");
+  EXPECT_THAT(ran.lines(), ElementsAre("ended", "unchecked", "incompatible"));
 }
 
 TEST_F(Untrusted, APlainVerifyAlsoAnswersAQueue) {

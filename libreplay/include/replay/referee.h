@@ -30,7 +30,8 @@ struct Ruling {
   Verdict verdict = Verdict::Ok;
   Message cause;  ///< Empty if the verdict is Ok.
   /// The part that is refused: "model", "content", "commandSchema", "tickRate", "seed", "config",
-  /// "start", "source", "tickLength", "command", "ticks" or "commands". Otherwise it is empty.
+  /// "start", "source", "tickLength", "command", "ticks", "commands" or "memory". Otherwise it is
+  /// empty.
   std::string refused;
   std::optional<Tick> failingTick;
   Failure failure;  ///< The cause as values, if the game failed, crashed or timed out.
@@ -52,10 +53,10 @@ struct Ruling {
 /// costs little more than the game's steps.
 ///
 /// Whatever is wrong with the replay is a verdict. It throws Error if the fault is the caller's,
-/// such as a config that the game refuses. It cannot bound time or memory, or survive a game that
+/// such as a game that does not start. It cannot bound time or memory, or survive a game that
 /// ends the process. The `replay` program does all three.
 Ruling referee(RecordReader& reader, Model& model, const RefereeOptions& options = {});
-/// The same for a .rply file. One that cannot be opened is Corrupt.
+/// The same for a .rply file. One that the system cannot read is Unchecked.
 Ruling referee(const std::string& path, Model& model, const RefereeOptions& options = {});
 
 }  // namespace replay

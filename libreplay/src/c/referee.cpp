@@ -7,6 +7,7 @@
 #include "core/members.h"
 #include "recorder_setup.h"
 #include "replay_file.h"
+#include "verify/submission.h"
 
 using namespace replay;
 
@@ -68,7 +69,7 @@ replay_ruling* replay_referee(const char* path, const replay_plugin* plugin, voi
     const std::unique_ptr<Model> model = importModel(c::callersTable(plugin), game);
     std::unique_ptr<RecordReader> reader;
     if (const auto error = errorFrom([&] { reader = file.open(); }))
-      return new OwnedRuling({Verdict::Corrupt, error->message()});
+      return new OwnedRuling({verdictOfUnreadable(*error), error->message()});
     return new OwnedRuling(referee(*reader, *model, rules));
   });
 }

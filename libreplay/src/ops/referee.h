@@ -28,8 +28,7 @@ struct RefereeRequest {
 
 struct RefereeReport {
   std::string file;
-  /// Besides the library's parts, "memory" may be refused. A fault of the server's,
-  /// such as a game that does not start, is Unchecked.
+  /// A fault of the server's, such as a game that does not start, is Unchecked.
   Ruling ruling;
   double seconds = 0;
 };
@@ -39,7 +38,8 @@ void startFromEndOf(RecordReader& replay, RefereeOptions& options);
 
 /// Referees the batch's replays and then those of the list, with the batch's model or else the
 /// first built-in one. `onReport` is given each one's report in their order, and returns whether to
-/// go on. Nothing is kept of a replay once it is reported.
+/// go on. It runs on another thread, so the limits hold while it waits. Nothing is kept of a replay
+/// once it is reported.
 void refereeReplays(const Batch& batch, const RefereeRequest& request,
                     const std::function<bool(const RefereeReport&)>& onReport);
 

@@ -2,6 +2,7 @@
 
 #include "core/error_from.h"
 #include "replay/reader.h"
+#include "sim/states.h"
 #include "verify/final_values.h"
 #include "verify/submission.h"
 
@@ -41,6 +42,12 @@ CheckResult judgeEnd(Submission& submission, Simulation& simulation, const Refer
   return values.problem.empty() ? CheckResult() : CheckResult{Verdict::Unchecked, values.problem};
 }
 
+/// Whether the game starts as the caller says, with a seed that no file has chosen.
+bool startsWithUsualSeed(Model& model, Header header) {
+  header.seed = 0;
+  return !errorFrom([&] { startModel(model, header, std::nullopt); });
+}
+
 }  // namespace
 
 Ruling referee(RecordReader& reader, Model& model, const RefereeOptions& options) {
@@ -62,13 +69,21 @@ Ruling referee(RecordReader& reader, Model& model, const RefereeOptions& options
       throw;
     } catch (...) {
       setFailure(ruling, caughtModelFailure(simulation));
-      if (ruling.verdict == Verdict::Incompatible) refusedStart = ruling.cause.withoutFile();
+      const Message cause = ruling.cause.withoutFile();
+      if (simulation.phase() != Simulation::Phase::Starting) {
+        // The commands have made something too large for this library.
+        if (ruling.verdict == Verdict::Incompatible) ruling.refused = "memory";
+      } else if (!options.seed && startsWithUsualSeed(model, submission.header())) {
+        throw RefusedPart{"seed", "the game does not start with its seed: " + cause.text};
+      } else {
+        refusedStart = cause;
+      }
     }
   } catch (const RefusedPart& refusal) {
     setFailure(ruling, {Verdict::Incompatible, refusal.cause, refusal.tick});
     ruling.refused = refusal.part;
   } catch (const Error& error) {
-    setFailure(ruling, {Verdict::Corrupt, error.message()});
+    setFailure(ruling, {verdictOfUnreadable(error), error.message()});
   }
   if (refusedStart) throw Error(ErrorCode::Incompatible, *refusedStart);
   return ruling;
@@ -78,7 +93,7 @@ Ruling referee(const std::string& path, Model& model, const RefereeOptions& opti
   std::optional<Reader> reader;
   const std::optional<Error> error = errorFrom([&] { reader.emplace(path); });
   if (reader) return referee(*reader, model, options);
-  return {Verdict::Corrupt, error ? error->message() : ""};
+  return error ? Ruling{verdictOfUnreadable(*error), error->message()} : Ruling{Verdict::Corrupt};
 }
 
 }  // namespace replay

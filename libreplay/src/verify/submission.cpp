@@ -54,8 +54,6 @@ Submission::Submission(RecordReader& original, const ModelInfo& model,
   requireSources(claimed.sources, std::nullopt);
   // This only saves time. A file may lie about its length, so the ticks are counted too.
   requireTicks(original.tickCount().value_or(0));
-  // The two forms of JSON hold the same values, but have different hashes.
-  if (claimed.model.stateSchema.isJson()) header_.model.stateSchema = claimed.model.stateSchema;
 }
 
 void Submission::requireGame(const ModelInfo& model) const {
@@ -144,6 +142,11 @@ const TickRecord* Submission::next() {
 }
 
 bool Submission::claimsOtherHash(const std::function<GameHash()>& hash) {
+  // The two forms of JSON have different hashes. The file may not choose the game's form, since a
+  // float can have other digits in each.
+  const Schema& theirs = original_.header().model.stateSchema;
+  const Schema& ours = header_.model.stateSchema;
+  if (theirs.isJson() && ours.isJson() && theirs != ours) return false;
   const Hash* claimed = defaultHashOf(claim_.record());
   return claimed != nullptr && !isHashOf(*claimed, hash());
 }

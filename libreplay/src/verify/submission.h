@@ -5,6 +5,7 @@
 #include "container/hashes.h"
 #include "core/normaliser.h"
 #include "edit/filter_reader.h"
+#include "replay/error.h"
 #include "replay/referee.h"
 
 namespace replay {
@@ -41,6 +42,11 @@ class Submission final : public FilterReader {
   TickBuffer claim_;
   std::int64_t commands_ = 0;
 };
+
+/// A file that the system cannot read is Unchecked, since that is no fault of the player's.
+inline Verdict verdictOfUnreadable(const Error& error) {
+  return error.code() == ErrorCode::Io ? Verdict::Unchecked : Verdict::Corrupt;
+}
 
 /// Text from a stranger's file, cut so that it cannot flood a log.
 std::string excerptOf(std::string_view text);
