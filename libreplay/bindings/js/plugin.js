@@ -26,6 +26,10 @@ export class Plugin {
   // The view's keys are sorted, so their order does not change a hash. A load needs that order.
   #views;
   #saves;
+  // A packer goes round the objects of one value, so these others would set it back.
+  #channels;
+  #messages;
+  #ticksPlayed = 0;
   #stateSchema = "packed";
   #hostAddress = 0;
   /** @type {Record<string, number>} */
@@ -45,6 +49,8 @@ export class Plugin {
     this.#isRecorded = isRecorded;
     this.#views = new Packer(game, false);
     this.#saves = new Packer(game, true);
+    this.#channels = new Packer(game, false);
+    this.#messages = new Packer(game, true);
   }
 
   /**
@@ -128,7 +134,7 @@ export class Plugin {
    * @param {string} name
    */
   jsonOf(native, value, name) {
-    const packed = this.#saves.pack(value, name);
+    const packed = this.#messages.pack(value, name, true);
     const text = native.pointerFrom("js_print", native.stage(packed), packed.length);
     return native.copy(text, native.bytes.indexOf(0, text) - text);
   }
@@ -191,6 +197,7 @@ export class Plugin {
    * @param {string} config
    */
   #start(seed, config) {
+    this.#ticksPlayed = 0;
     this.#state = undefined;
     refusePromise(this.#game.start(seedFrom(seed), this.#parse(config || "{}")), "start");
   }
@@ -218,6 +225,7 @@ export class Plugin {
       command: this.#parse(native.text(each.payload, each.size)),
     }));
     this.#state = this.outcome = undefined;
+    this.#ticksPlayed++;
     const length = tick.microseconds < 0 ? undefined : Number(tick.microseconds);
     this.outcome = refusePromise(this.#game.step(commands, length), "step");
     if (this.outcome) this.#report(native, this.outcome);
@@ -246,7 +254,7 @@ export class Plugin {
     if (!this.#owesChannels) return;
     this.#owesChannels = false;
     for (const [channel, part] of Object.entries(this.#game.channels?.() ?? {})) {
-      const packed = this.#views.pack(part, `channels.${channel}`);
+      const packed = this.#channels.pack(part, `channels.${channel}`, this.#isThorough());
       native.lend([channel, this.#stateSchema, new Uint8Array(8)], (name, schema, hash) => {
         native.check("replay_hash_state", schema, native.stage(packed), packed.length, hash);
         native.bytes.subarray(hash, hash + 8).reverse();
@@ -269,8 +277,15 @@ export class Plugin {
     const state = this.#state ?? { value: this.#game.state() };
     // A check asks the game each time, since it may be looking for a call that changes the state.
     if (this.#isRecorded) this.#state = state;
-    this.#write(native, packer.pack(state.value, "state"));
+    this.#write(native, packer.pack(state.value, "state", this.#isThorough()));
     this.#giveChannels(native);
+  }
+
+  /** A live game has time to look at every object only at its start. A check has more. */
+  #isThorough() {
+    const ticks = this.#ticksPlayed;
+    if (this.#isRecorded) return ticks === 0;
+    return (ticks & (ticks - 1)) === 0 || ticks % 256 === 0;
   }
 
   /**

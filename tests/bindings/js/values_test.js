@@ -145,6 +145,19 @@ test("a value that cannot be stored is named with its path", async () => {
       return ++this.#gold;
     }
   }
+  class Dealer {
+    #roll = dice(1);
+    deal() {
+      return this.#roll(6);
+    }
+  }
+  const __privateGet = (object, field) => field.get(object);
+  const _gold = new WeakMap();
+  class CompiledPurse {
+    get gold() {
+      return __privateGet(this, _gold);
+    }
+  }
   const loop = { next: {} };
   loop.next.back = loop;
   const cases = [
@@ -156,6 +169,12 @@ test("a value that cannot be stored is named with its path", async () => {
     [new Array(3), "[0] is undefined"],
     [new Map([["a b", { f() {} }]]), '["a b"].f is a function'],
     [new (class extends Purse {})(), " has the private field #gold"],
+    [new Dealer(), " has the private field #roll"],
+    [new CompiledPurse(), " has the private field _gold"],
+    [Object.assign(new Uint8Array(2), { turn: 2 }), " has the property turn"],
+    [new DataView(new ArrayBuffer(1)), " is of the type DataView"],
+    [[new Unit(), new Tower()], "[1] is of the class Tower, which has the same fields as Unit"],
+    [[Object.create({ hp: 1 }), Object.create({ hp: 2 })], "[1] is of the class {hp: 2}"],
     [{ [Symbol("id")]: 1 }, " has the key Symbol(id)"],
     [Object.defineProperty({}, "hp", { value: 1 }), " has the property hp, which is not"],
     [Object.assign([1], { turn: 2 }), " has the property turn"],
@@ -173,6 +192,40 @@ test("a value that cannot be stored is named with its path", async () => {
   }
   const purses = gameOf(() => [new Purse()], { standIn: () => "a purse" });
   assert.equal((await verify(await record(purses), purses)).verdict, "ok");
+});
+
+test("a class may have static private fields and private methods", async () => {
+  class Ship {
+    static #count = 0;
+    id = this.#nextId();
+    #nextId() {
+      return ++Ship.#count;
+    }
+  }
+  const ships = [new Ship()];
+  const game = gameOf(() => ships);
+  assert.equal((await verify(await record(game), game)).verdict, "ok");
+});
+
+test("a hidden part of a large state is found at the start, and later by a check", async () => {
+  const makers = [
+    () => ({ [Symbol("hp")]: 1 }),
+    () => Object.assign(new Array(100).fill(0), { head: 1 }),
+    () => Object.assign(new Float32Array(5000), { width: 50 }),
+  ];
+  for (const make of makers) {
+    const stateAt = (tick) => [...many(() => many((id) => ({ id }))), tick > 2 ? make() : {}];
+    await assert.rejects(record(gameOf(() => stateAt(3))), /state\[100\] has the/);
+    const { ok, cause } = await verify(await record(gameOf(stateAt), 5), gameOf(stateAt));
+    assert.equal(ok, false);
+    assert.match(cause, /state\[100\] has the/);
+  }
+});
+
+test("channels do not keep a recorder from looking at each object in turn", async () => {
+  const stateAt = (tick) => many((id) => (tick > 0 && id === 90 ? { id, [Symbol()]: 1 } : { id }));
+  const game = gameOf(stateAt, { channels: () => ({ small: {} }) });
+  await assert.rejects(record(game, 20), /state\[90\] has the key/);
 });
 
 test("a command reaches the game as the replay will give it, or is refused", async () => {

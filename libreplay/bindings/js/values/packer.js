@@ -2,7 +2,12 @@
 // engine or on what was packed before.
 
 import { UnstorableError } from "../errors.js";
-import { cannotStore, requireNothingHidden, requireOnlyElements } from "./hidden.js";
+import {
+  UnlistedClasses,
+  cannotStore,
+  requireNothingHidden,
+  requireOnlyElements,
+} from "./hidden.js";
 import { Output, Type } from "./output.js";
 import { Shape, kindOf } from "./shape.js";
 import { elementTypes, escapeKey } from "./tags.js";
@@ -27,7 +32,7 @@ const types = {
   map: tagged("Map", '{"list":{"struct":{"id":"any","value":"any"}}}'),
 };
 const typedArrays = new Map(
-  [...elementTypes].map(([name, type]) => [`[object ${name}]`, tagged(name, `{"list":"${type}"}`)]),
+  [...elementTypes].map(([name, type]) => [name, tagged(name, `{"list":"${type}"}`)]),
 );
 
 // The format allows 128 levels, and a Map's value is three below the Map.
@@ -38,6 +43,10 @@ const mostShapes = 4096;
 const mostCandidates = 16;
 /** Looking for hidden properties makes garbage, so each value has this many objects looked at. */
 const inspectedAtOnce = 16;
+/** Listing an array's keys makes a string for each element. A thorough pack lists this many. */
+const mostListed = 2 ** 18;
+/** A vector or a matrix is copied by its elements, since a view of its bytes would be garbage. */
+const longestVector = 16;
 
 export class Packer {
   output = new Output();
@@ -59,6 +68,9 @@ export class Packer {
   #holders = [];
   #objectCount = 0;
   #firstInspected = 0;
+  #isThorough = false;
+  #listed = 0;
+  #unlistedClasses = new UnlistedClasses();
 
   /**
    * @param {Pick<import("../game.js").Game, "classes" | "standIn">} game
@@ -76,8 +88,10 @@ export class Packer {
    * The result is valid until the next call.
    * @param {unknown} value
    * @param {string} name What an error calls the value.
+   * @param {boolean} isThorough Whether to look at every object for hidden properties.
    */
-  pack(value, name) {
+  pack(value, name, isThorough) {
+    this.#isThorough = isThorough;
     try {
       return this.#packWhole(value);
     } catch (error) {
@@ -92,7 +106,7 @@ export class Packer {
     output.begin();
     this.#firstInspected += inspectedAtOnce;
     if (this.#firstInspected >= this.#objectCount) this.#firstInspected = 0;
-    this.#objectCount = 0;
+    this.#objectCount = this.#listed = 0;
     if (typeof value !== "object") {
       this.#value(value, 0);
       return output.end();
@@ -111,7 +125,7 @@ export class Packer {
    * @param {Error} fault
    */
   #explain(value, name, fault) {
-    this.isExplaining = true;
+    this.isExplaining = this.#isThorough = true;
     this.#holders = [value];
     try {
       this.#packWhole(value);
@@ -207,6 +221,7 @@ export class Packer {
       if (standIn !== undefined) this.#value(standIn, depth + 1);
       else if (typeof value !== "object") throw cannotStore(`is a ${typeof value}`);
       else if (Array.isArray(value)) this.#array(value, depth);
+      else if (ArrayBuffer.isView(value)) this.#view(value);
       else if (!this.#knownObject(value, depth)) this.#otherObject(value, depth);
     }
   }
@@ -221,7 +236,17 @@ export class Packer {
 
   #isToBeInspected() {
     const position = this.#objectCount++ - this.#firstInspected;
-    return (position >= 0 && position < inspectedAtOnce) || this.isExplaining;
+    return (position >= 0 && position < inspectedAtOnce) || this.#isThorough;
+  }
+
+  /** @param {ArrayLike<unknown>} array */
+  #inspectArray(array) {
+    if (!this.#isToBeInspected()) return;
+    if (array.length > mostFields) {
+      if (!this.#isThorough || this.#listed + array.length > mostListed) return;
+      this.#listed += array.length;
+    }
+    requireOnlyElements(array, array.length);
   }
 
   /**
@@ -239,10 +264,7 @@ export class Packer {
       for (let index = 0; index < array.length; index++) this.#element(index, array[index], depth);
     }
     output.view.setUint32(start, output.tagOf(type), true);
-    // Listing an array's keys makes a string for each element.
-    if (this.#isToBeInspected() && array.length <= mostFields) {
-      requireOnlyElements(array, array.length);
-    }
+    this.#inspectArray(array);
   }
 
   /** @param {any[]} array */
@@ -289,8 +311,7 @@ export class Packer {
    * @param {number} depth
    */
   #knownObject(object, depth) {
-    // Listing the keys of a typed array would make a string for each element.
-    const shapes = ArrayBuffer.isView(object) ? undefined : this.#candidates.get(firstKey(object));
+    const shapes = this.#candidates.get(firstKey(object));
     if (shapes === undefined) return false;
     const output = this.output;
     const start = output.extend(4);
@@ -313,8 +334,6 @@ export class Packer {
     const output = this.output;
     // Unlike instanceof, this also knows an object from another frame or context.
     const label = Object.prototype.toString.call(object);
-    const typed = typedArrays.get(label);
-    if (typed !== undefined) return this.#typedArray(typed, object);
     if (label === "[object Object]") return this.#record(object, depth);
     if (label === "[object ArrayBuffer]") {
       this.#typedArray(types.buffer, new Uint8Array(object));
@@ -345,6 +364,32 @@ export class Packer {
       if (isMap) this.part(isNamed ? key : index, value, depth + 2);
       index++;
     });
+  }
+
+  /** @param {any} array */
+  #view(array) {
+    const kind = array[Symbol.toStringTag];
+    const type = typedArrays.get(kind);
+    if (type === undefined) throw cannotStore(`is of the type ${kind}`);
+    if (kind === "Float32Array" && array.length <= longestVector) this.#singles(type, array);
+    else this.#typedArray(type, array);
+    this.#inspectArray(array);
+  }
+
+  /**
+   * @param {Type} type
+   * @param {Float32Array} array
+   */
+  #singles(type, array) {
+    const output = this.output;
+    output.tag(type);
+    output.word(array.length);
+    let at = output.extend(4 * array.length);
+    for (let index = 0; index < array.length; index++, at += 4) {
+      const value = array[index];
+      if (value === value) output.view.setFloat32(at, value, true);
+      else output.view.setUint32(at, 0x7fc00000, true);
+    }
   }
 
   /**
@@ -413,6 +458,7 @@ export class Packer {
     if (this.#shapeCount > mostShapes) {
       this.#shapes.clear();
       this.#candidates.clear();
+      this.#unlistedClasses.clear();
       this.#shapeCount = 0;
     }
     const fields = keys.map((key) => ({ key, kind: kindOf(object[key]) }));
@@ -420,6 +466,7 @@ export class Packer {
     const shapes = this.#shapes.get(prototype) ?? new Map();
     let shape = shapes.get(signature);
     if (shape === undefined) {
+      if (className === undefined) this.#unlistedClasses.requireDistinct(prototype, keys);
       if (!this.#keepsOrder) fields.sort((a, b) => (a.key < b.key ? -1 : 1));
       shape = new Shape(prototype, keys, fields, className);
       this.#shapes.set(prototype, shapes.set(signature, shape));
