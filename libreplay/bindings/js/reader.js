@@ -6,6 +6,9 @@ import { seedFrom } from "./game.js";
 import * as c from "./structs.js";
 import { parse } from "./values/parse.js";
 
+/** @type {FinalizationRegistry<import("./files/descriptors.js").Descriptors>} */
+const forgotten = new FinalizationRegistry((descriptors) => descriptors.closeAll());
+
 /**
  * @typedef {object} Header
  * @property {string} name
@@ -79,6 +82,7 @@ export class Reader {
   constructor(native, handle, classes) {
     this.#native = native;
     this.#handle = handle;
+    forgotten.register(this, native.descriptors);
     this.#classes = classes;
     this.#result = native.allocate(c.bytes.size);
     const found = native.read(c.header, native.pointerFrom("replay_reader_header", handle));

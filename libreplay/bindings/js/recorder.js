@@ -76,6 +76,10 @@ export class Recorder {
   #hasCommands = false;
   #hasTick = false;
   #isFinished = false;
+  /** @type {boolean | undefined} Whether the path still named this recording at its end. */
+  #ownsPath;
+  /** @type {string | undefined} How this recorder has left its file. */
+  #lastStamp;
   #stopWatching = () => {};
   /** @type {Promise<void> | undefined} */
   #closing;
@@ -119,7 +123,7 @@ export class Recorder {
     const module = await loadModule(this.#moduleName);
     const files = isStored && isNode ? await diskFiles() : new MemoryFiles();
     if (isStored && files instanceof MemoryFiles) {
-      this.#storedCopy = new StoredCopy(name, files);
+      this.#storedCopy = new StoredCopy(name, files, options.overwrite === true);
       this.#storedCopy.onFailure = () => this.#warn(this.#storedCopy?.failure);
       // An empty file stands for the stored one, so that the library refuses to overwrite it.
       if (await this.#storedCopy.open()) files.byPath.set(name, new MemoryFile());
@@ -257,6 +261,11 @@ export class Recorder {
     const own = this.#native.descriptors;
     if (this.#handle === 0) {
       await this.#closing;
+      if (!this.#isAsLeft()) {
+        throw new ReplayError(
+          `${this.#path}: it was deleted or replaced; call pack() before the name is used again`,
+        );
+      }
       const file = own.files.open(this.#path, false);
       try {
         return readWhole(own.files, file);
@@ -301,6 +310,7 @@ export class Recorder {
     }
     try {
       this.#failure = undefined;
+      this.#checkPath();
       const status = this.#native.call("replay_recorder_finish", this.#handle);
       this.#isFinished = status === 0;
       this.#throwKept();
@@ -317,6 +327,7 @@ export class Recorder {
     if (handle === 0) return this.#closing;
     this.#handle = 0;
     this.#stopWatching();
+    this.#checkPath();
     this.ticksLeftOut = Number(this.#native.call("replay_recorder_ticks_left_out", handle));
     this.#native.call("replay_recorder_close", handle);
     return (this.#closing = this.#packAndStore());
@@ -325,7 +336,8 @@ export class Recorder {
   async #packAndStore() {
     // If the game has called close, the library closes the file only after that tick.
     await undefined;
-    if (this.#packing) {
+    this.#lastStamp = this.#stampOf(this.#path);
+    if (this.#packing && this.#ownsPath) {
       // The tab may be closed before the packer has loaded.
       this.#storedCopy?.save();
       const files = this.#native.descriptors.files;
@@ -334,6 +346,25 @@ export class Recorder {
       this.#warn(failure);
     }
     await this.#storedCopy?.end(this.#isFinished);
+  }
+
+  #isAsLeft() {
+    return this.#ownsPath && this.#stampOf(this.#path) === this.#lastStamp;
+  }
+
+  #checkPath() {
+    const file = [...this.#native.descriptors.open.values()].at(-1);
+    this.#ownsPath ??= file === undefined || this.#stampOf(file) === this.#stampOf(this.#path);
+  }
+
+  /** @param {unknown} pathOrFile */
+  #stampOf(pathOrFile) {
+    try {
+      const status = this.#native.descriptors.files.status(pathOrFile);
+      return status && `${status.inode} ${status.size} ${status.modified}`;
+    } catch {
+      return undefined;
+    }
   }
 
   /**
@@ -345,7 +376,11 @@ export class Recorder {
   async #packIn(files, name, ...how) {
     try {
       const packer = await Native.create(await loadModule("packer"), files);
+      const isOwn = files === this.#native.descriptors.files;
+      // The next recorder may have taken the name while the packer loaded.
+      if (isOwn && !this.#isAsLeft()) return;
       packer.check(name, packer.keep(this.#path), ...how);
+      if (isOwn) this.#lastStamp = this.#stampOf(this.#path);
     } catch (cause) {
       const { message } = describeThrown(cause);
       return new ReplayError(`${message} (the replay is whole, but not packed)`, { cause });

@@ -75,6 +75,34 @@ test("pack gives what finish would, at any moment, and changes nothing", async (
   }
 });
 
+test("pack never gives another recorder's file", async () => {
+  const path = newPath();
+  const open = () => Recorder.open(path, herd(), { overwrite: true, onFailure() {} });
+  const finished = await open();
+  await finished.finish();
+  const [replaced, last] = [await open(), await open()];
+  await last.finish();
+  await replaced.finish();
+  for (const other of [finished, replaced]) await assert.rejects(other.pack(), /or replaced/);
+  assert.deepEqual(await last.pack(), new Uint8Array(readFileSync(path)));
+});
+
+test("a recorder that ends leaves alone the one that has taken its name", async () => {
+  for (const endsFirst of [false, true]) {
+    const path = newPath();
+    const old = await Recorder.open(path, herd(), { onFailure() {} });
+    play(old, 3);
+    const opening = Recorder.open(path, herd(), { overwrite: true });
+    if (!endsFirst) await opening;
+    await old.finish();
+    const recorder = await opening;
+    play(recorder, 5);
+    await recorder.finish();
+    const { verdict, ticks } = await verify(path, herd());
+    assert.deepEqual([verdict, ticks, recorder.failure], ["ok", 5, undefined]);
+  }
+});
+
 test("a reader gives the header, the ticks and the keyframes", async () => {
   const path = newPath();
   const game = gameOf((tick) => ({ tick }), { load() {}, tickRate: [1000, 33] });

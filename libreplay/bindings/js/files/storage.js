@@ -9,6 +9,9 @@ const saveMilliseconds = 500;
 const stores = ["recordings", "pieces"];
 /** @type {Promise<IDBDatabase> | undefined} */
 let opening;
+/** @type {Map<string, number>} How many of this page's recorders have overwritten each name. */
+const overwriteCounts = new Map();
+const taken = "another recorder has taken the name";
 
 /**
  * @template T
@@ -119,6 +122,10 @@ export class StoredCopy {
   #database;
   /** @type {{file: MemoryFile, version: string, sent: number, stored: number} | undefined} */
   #copy;
+  /** Otherwise the name may be another tab's by now, and is only taken if it is free. */
+  #mayReplace;
+  #lastSave = Promise.resolve();
+  #overwriteCount = 0;
   #dueAt = 0;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
@@ -127,8 +134,10 @@ export class StoredCopy {
   /**
    * @param {string} name
    * @param {import("./memory.js").MemoryFiles} files
+   * @param {boolean} overwrite
    */
-  constructor(name, files) {
+  constructor(name, files, overwrite) {
+    this.#mayReplace = overwrite;
     this.#name = name;
     this.#files = files;
   }
@@ -154,6 +163,8 @@ export class StoredCopy {
 
   follow() {
     if (this.#database === undefined) return;
+    this.#overwriteCount = overwriteCounts.get(this.#name) ?? 0;
+    if (this.#mayReplace) overwriteCounts.set(this.#name, ++this.#overwriteCount);
     this.#files.onChange = () => {
       // A worker's loop may never let a timer run.
       if (performance.now() >= this.#dueAt + saveMilliseconds) this.save();
@@ -169,18 +180,29 @@ export class StoredCopy {
     this.#files.onChange = () => {};
     globalThis.removeEventListener?.("pagehide", this.#saveNow);
     globalThis.document?.removeEventListener("visibilitychange", this.#saveNow);
+    await this.#lastSave; // It shows whether the name is this recording's.
     if (isFinished) this.#copy = undefined;
     await this.save(isFinished);
   }
 
   /** Stores what is new. It never fails, and it sends the bytes off before it first waits. */
-  async save(isFinished = false) {
+  save(isFinished = false) {
+    const saves = [this.#lastSave, this.#send(isFinished)];
+    return (this.#lastSave = Promise.all(saves).then(() => {}));
+  }
+
+  /**
+   * @param {boolean} isFinished
+   * @returns {Promise<void>}
+   */
+  async #send(isFinished) {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     this.#dueAt = performance.now() + saveMilliseconds;
     const name = this.#name;
     const file = this.#files.byPath.get(name);
     if (file === undefined || this.#database === undefined) return;
+    if ((overwriteCounts.get(name) ?? 0) !== this.#overwriteCount) return this.#fail(taken);
     if (this.#copy?.file !== file) {
       this.#copy = { file, version: `${Math.random()}`, sent: 0, stored: 0 };
     }
@@ -188,25 +210,38 @@ export class StoredCopy {
     const { version, sent: offset } = copy;
     const end = (copy.sent = file.size);
     if (offset === end) return;
+    const takesName = offset === 0 && !this.#mayReplace;
     try {
       const transaction = this.#database.transaction(stores, "readwrite");
-      const pieces = transaction.objectStore("pieces");
+      const [recordings, pieces] = stores.map((store) => transaction.objectStore(store));
       if (offset === 0) {
         // The old version goes in the same transaction, so it stays if the new one does not fit.
-        pieces.delete(keysBelow(name));
-        const started = this.#started;
-        transaction.objectStore("recordings").put({ name, version, started, isFinished }, name);
+        if (!takesName) pieces.delete(keysBelow(name));
+        const entry = { name, version, started: this.#started, isFinished };
+        recordings[takesName ? "add" : "put"](entry, name);
+        this.#mayReplace = true;
       }
+      const current = recordings.get(name);
       pieces.put({ offset, bytes: file.bytes.slice(offset) }, [name, version, offset]);
       transaction.commit();
       await completionOf(transaction);
       if (offset > copy.stored) return;
+      const isCurrent = current.result?.version === version;
+      // Firefox completes a committed transaction even if its add() has failed.
+      if (takesName && !isCurrent) throw new DOMException(taken, "ConstraintError");
+      if (!isCurrent && this.#copy === copy) {
+        // Another tab has deleted or replaced it.
+        this.#copy = undefined;
+        this.#mayReplace = false;
+        return await this.#send(isFinished);
+      }
       copy.stored = Math.max(copy.stored, end);
       this.failure = undefined;
-    } catch (cause) {
+    } catch (/** @type {any} */ cause) {
+      if (takesName) this.#mayReplace = false;
       copy.sent = copy.stored;
       this.#dueAt = performance.now() + 10 * saveMilliseconds;
-      this.#fail(cause);
+      this.#fail(cause?.name === "ConstraintError" ? taken : cause);
     }
   }
 

@@ -57,6 +57,26 @@ async function inPage() {
   const worker = new Worker("/page.js", { type: "module" });
   const inWorker = await new Promise((resolve) => (worker.onmessage = ({ data }) => resolve(data)));
   await lib.deleteStoredRecording("worker.rply");
+
+  const openAs = (name, seed) => lib.Recorder.open(name, newGame(), { seed, onFailure() {} });
+  const rivals = await Promise.all([openAs("same.rply", 0), openAs("same.rply", 1)]);
+  for (const rival of rivals) await rival.finish();
+  const winner = (await lib.Reader.open("same.rply")).header.seed;
+  const rivalry = [rivals[winner].failure?.message ?? "", rivals[1 - winner].failure?.message];
+  const overwrite = { overwrite: true, onFailure() {} };
+  const older = await lib.Recorder.open("same.rply", newGame(), overwrite);
+  const newer = await lib.Recorder.open("same.rply", newGame(), { ...overwrite, seed: 2 });
+  await older.finish();
+  rivalry.push((await lib.Reader.open("same.rply")).header.seed);
+  await newer.close();
+  await lib.deleteStoredRecording("same.rply");
+
+  const live = await openAs("live.rply", 0);
+  await lib.deleteStoredRecording("live.rply");
+  for (let tick = 0; tick < 5; tick++) live.step();
+  await live.close();
+  const afterDelete = (await lib.verify("live.rply", newGame())).ticks;
+  await lib.deleteStoredRecording("live.rply");
   return {
     refused,
     full,
@@ -65,6 +85,8 @@ async function inPage() {
     stored,
     verdict,
     inWorker,
+    rivalry,
+    afterDelete,
     list: await lib.storedRecordings(),
   };
 }
@@ -110,6 +132,9 @@ for (const browser of ["chromium", "firefox"]) {
     }
     assert.match(refused.failure, /storage does not take it \(SecurityError/);
     assert.match(full.failure, /storage does not take it \(QuotaExceededError/);
+    assert.deepEqual([result.rivalry[0], result.rivalry[2]], ["", 2]);
+    assert.match(result.rivalry[1], /another recorder has taken the name/);
+    assert.equal(result.afterDelete, 5);
     assert.match(result.taken, /kept\.rply: cannot create it.*overwrite/);
     assert.deepEqual([kept.failure, result.verdict, result.stored], [undefined, "ok", kept.bytes]);
     assert.deepEqual(
