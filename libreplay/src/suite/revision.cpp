@@ -85,6 +85,46 @@ void checkOut(const std::string& tree, const std::string& commit, const std::str
   }
 }
 
+/// The nearest folder of `tree`, from `folder` upwards, in which the npm package is installed.
+std::optional<std::string> npmProjectOf(const std::string& folder, const std::string& tree) {
+  for (std::string each = folder; each.size() >= tree.size(); each = os::folderOf(each)) {
+    if (os::exists(os::joinPath(each, "node_modules/libreplay"))) return each;
+    if (each == os::folderOf(each)) break;
+  }
+  return std::nullopt;
+}
+
+/// An installed package that is a link to the tree's own code, as a workspace is.
+std::optional<std::string> linkedPackageIn(const std::string& folder, const std::string& tree) {
+  for (const std::string& name : os::namesIn(folder)) {
+    const std::string path = os::joinPath(folder, name);
+    if (name.starts_with('@')) {
+      if (const auto found = linkedPackageIn(path, tree)) return name + "/" + *found;
+    } else if (const std::string target = os::followLinks(path);
+               os::isWithin(target, tree) && !os::isWithin(target, folder) &&
+               os::relativePath(target, tree).find("node_modules") == std::string::npos) {
+      return name;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Why a checkout cannot use the packages of `project`, which Node finds by going upwards.
+std::optional<std::string> whyPackagesDiffer(const Trees& trees, const std::string& project) {
+  if (!os::isWithin(trees.checkout, project)) return "it has no npm packages";
+  if (const auto name = linkedPackageIn(os::joinPath(project, "node_modules"), trees.own))
+    return fmt::format("it would use {} from your own tree", *name);
+  for (const char* name : {"package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock",
+                           "bun.lockb", "package.json"}) {
+    const std::string theirs = os::joinPath(trees.checkout, name);
+    const std::string ours = os::joinPath(project, name);
+    if (!os::exists(theirs)) continue;
+    if (os::exists(ours) && os::readFile(ours) == os::readFile(theirs)) break;
+    return fmt::format("it would use your npm packages, but its {} differs", name);
+  }
+  return std::nullopt;
+}
+
 class Revision {
  public:
   explicit Revision(const RevisionRequest& request)
@@ -123,6 +163,7 @@ class Revision {
       if (!request_.build.empty()) build();
       os::writeFile(stampPath, stamp);
     }
+    requireItsPackages();
     if (const auto file = modelFile(); file && !os::exists(trees_.moved(*file))) {
       throw Error(ErrorCode::BadInput,
                   fmt::format("its checkout has no {}; in replay.toml, set build to the command "
@@ -150,6 +191,20 @@ class Revision {
   [[nodiscard]] std::string ask(std::vector<std::string> question) const {
     question.insert(question.begin(), {"-C", os::normalPath(request_.buildFolder), "rev-parse"});
     return git(question);
+  }
+
+  /// A JavaScript game on today's packages would hide what a change of those has done.
+  void requireItsPackages() const {
+    const bool isScript = ScriptModel::named(request_.model).has_value();
+    if (!isScript && !isCommand(request_.model)) return;
+    const std::string folder = isScript ? os::folderOf(modelFile().value_or(""))
+                                        : os::followLinks(os::normalPath(request_.modelFolder));
+    const auto project = npmProjectOf(folder, trees_.own);
+    if (!project || npmProjectOf(trees_.moved(folder), trees_.checkout)) return;
+    if (const auto why = whyPackagesDiffer(trees_, *project)) {
+      throw Error(ErrorCode::BadInput,
+                  *why + "; in replay.toml, let build begin by installing them, as with `npm ci`");
+    }
   }
 
   /// The program or library that the revision has to provide. Nothing for a command.
