@@ -88,6 +88,12 @@ ModelFactory ModelFinder::named(const std::string& name) const {
                               .monitor = monitor});
   }
   if (isCommand(name)) return kept(name, nullptr);
+  if (const std::string kind = os::extensionOf(name);
+      kind == "js" || kind == "mjs" || kind == "cjs" || kind == "ts" || kind == "html") {
+    throw Error(ErrorCode::BadInput, name,
+                fmt::format("say where it is to run, as in {}:{}",
+                            kind == "html" ? "chromium" : "node", name));
+  }
   if (isPluginPath(name)) {
     ModelFactory hosted = inNewProcess(name);
     if (isolatesPlugins) return hosted;

@@ -26,6 +26,8 @@ class Visit {
   requests = [];
   /** @type {string[]} The paths that it asked for in vain. */
   missing = [];
+  /** @type {string | undefined} The first file that it asked for which no browser can run. */
+  unbuilt;
 
   /** @param {number} port */
   constructor(port) {
@@ -109,6 +111,7 @@ class Relay {
     } else {
       const file = this.#fileAt(path);
       if (!file && path !== "/favicon.ico") visit.missing.push(path);
+      if (/\.(m?ts|[jt]sx|vue|svelte)$/.test(path)) visit.unbuilt ??= path;
       response.writeHead(file ? 200 : 404, { "content-type": file?.type ?? "" }).end(file?.body);
     }
   }
@@ -159,7 +162,8 @@ class Relay {
     const why = error
       ? place + error.text.replaceAll(`http://${this.#visit.host}`, "")
       : NEVER_SERVES;
-    const { missing } = this.#visit;
+    const { missing, unbuilt } = this.#visit;
+    if (unbuilt) return `${unbuilt} needs a build; name what that makes, such as dist/index.html`;
     if (missing.length > 0)
       return `${why}; the game's folder has no ${missing.slice(0, 3).join(", ")}`;
     const isImport = /module|specifier/.test(error?.text ?? "");

@@ -3,6 +3,8 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, extname, join, relative, sep } from "node:path";
 
+const HIDDEN = /[/\\]\./;
+
 /** @type {Record<string, string>} */
 const MEDIA_TYPES = {
   ".html": "text/html; charset=utf-8",
@@ -62,11 +64,13 @@ export class Site {
   fileAt(urlPath) {
     try {
       const path = decodeURIComponent(urlPath);
-      if (/[/\\]\./.test(path)) return undefined;
+      if (HIDDEN.test(path)) return undefined;
       const [, name, rest] = /^\/node_modules\/((?:@[^/]+\/)?[^/]+)(\/.*)/.exec(path) ?? [];
       const folder = name ? this.#packageFolder(name) : this.#root;
       const file = realpathSync(join(folder ?? this.#root, folder && name ? rest : path));
-      return folder && file.startsWith(folder + sep) && statSync(file).isFile() ? file : undefined;
+      if (!folder || !file.startsWith(folder + sep)) return undefined;
+      // A link may lead to a hidden file.
+      return !HIDDEN.test(file.slice(folder.length)) && statSync(file).isFile() ? file : undefined;
     } catch {
       return undefined;
     }
@@ -133,7 +137,8 @@ export class Site {
       <script type="module">
         import { serve } from "libreplay";
         import(${json(this.entry)})
-          .then((module) => module.default && serve(module.default))
+          .then((module) => module.default)
+          .then((game) => game && serve(game))
           .catch(globalThis[Symbol.for("libreplay.page")].fail);
       </script>`;
   }

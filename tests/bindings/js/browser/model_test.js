@@ -30,6 +30,14 @@ const folder = newProject({
   "hangs.js": game("while (count === 40);"),
   "fails_to_load.js": "\nthrow new Error('no level');",
   "idle.html": "<!doctype html><p>Press any key",
+  "unbuilt.html": '<script type="module" src="main.ts"></script>',
+  "main.ts": "let count: number;",
+  "eager.html": `<script type="module">
+    import { serve } from "/node_modules/libreplay/index.js";
+    import game from "./good.js";
+    serve(game);
+    setInterval(() => game.step([]));
+    </script>`,
   "moves.jsonl": '{"tick":3,"source":"p1","command":{"type":"go"}}\n',
   // It counts its loads in all that a page could leave to the next.
   "suite/leaky.js": `const loads = Number(localStorage.loads ?? 0) + document.cookie.length;
@@ -41,7 +49,7 @@ const folder = newProject({
   "site/index.html": `<script type="module">
     import { serve } from "/node_modules/libreplay/index.js";
     const statuses = [];
-    for (const path of ["/level.txt", "/..%2Fgood.js", "/.env", "/link.js"]) {
+    for (const path of ["/level.txt", "/..%2Fgood.js", "/.env", "/link.js", "/env.txt"]) {
       statuses.push((await fetch(path)).status);
     }
     const stranger = "http://other.localhost:" + location.port + "/picture.svg";
@@ -110,15 +118,21 @@ test("each replay gets a fresh page in one browser", () => {
 
 test("a page gets only the files of its folder, and only under its own address", () => {
   symlinkSync("../good.js", join(folder, "site/link.js"));
+  symlinkSync(".env", join(folder, "site/env.txt"));
   replay(
     folder,
     "record -o site.rply --ticks 5 --script moves.jsonl --model chromium:site/index.html",
   );
   assert.match(
     replay(folder, "state site.rply --at 4").replace(/\s/g, ""),
-    /\[200,404,404,404,1,0\]/,
+    /\[200,404,404,404,404,1,0\]/,
   );
   assert.match(replay(folder, "inspect site.rply --json").metadata.engine, /^Chromium/);
+});
+
+test("a page that does not await serve cannot step the served game", () => {
+  replay(folder, "synctest good.rply --model chromium:eager.html --check twice");
+  replay(folder, "verify good.rply --model chromium:eager.html");
 });
 
 test("a game that cannot start gets its remedy", () => {
@@ -128,6 +142,7 @@ test("a game that cannot start gets its remedy", () => {
   assert.match(verify("chromium:fails_to_load.js"), /fails_to_load.js:2: Error: no level/);
   assert.match(verify("node:fails_to_load.js"), /fails_to_load.js:2: Error: no level/);
   assert.match(verify("firefox:good.js", { REPLAY_FIREFOX: "/nowhere" }), /set REPLAY_FIREFOX/);
+  assert.match(verify("chromium:unbuilt.html"), /main.ts needs a build/);
   assert.match(verify("chromium:missing.js"), /no such file/);
   assert.match(verify("node:idle.html"), /Node cannot run a page/);
 });
