@@ -28,6 +28,8 @@ void Evidence::addRollbacks(const TickRecord& record) {
 }
 
 std::optional<std::string> Evidence::unchecked() const {
+  if (result_.hashesChecked == 0 && !result_.complete)
+    return "it is cut off, and what is left has no hashes to compare";
   if (result_.ticks == 0) return "it has no ticks to play; check a saved game with `replay state`";
   if (flawOfRollbacks) return flawOfRollbacks;
   if (result_.hashesChecked == 0)

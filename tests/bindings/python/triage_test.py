@@ -15,16 +15,16 @@ import libreplay
 
 # Each build has its lines elsewhere, and says so in its texts. MEND(n) tells whether it lacks bug n.
 GAME = """
-import libreplay
+import libreplay, os
 class Unit:
     pass
 class Game:
     name = "shop"
     version = VERSION
     def start(self, seed, config):
-        self.gold = seed
+        self.gold, self.fame, self.luck, self.mood = seed, 0, 0, 0
     def state(self):
-        return {"gold": self.gold}
+        return {"gold": self.gold, "fame": self.fame, "luck": self.luck, "mood": self.mood}
     def sell(self, command):
         stock = {command["item"]: 1} if MEND(0) else {}
         self.gold += stock[command["item"]]
@@ -49,6 +49,10 @@ class Game:
             self.gold += 5 if MEND(4) else 50
         if op == "audit" and self.gold % 100 >= 50:
             return f"unit_{number} has {self.gold} gold"
+        if op in ("fame", "luck"):
+            setattr(self, op, 1 if MEND(5) and op == "luck" else os.urandom(8).hex())
+        if op == "spread":
+            self.mood = self.luck
         if op == "walk":
             self.gold += 100
     def step(self, commands):
@@ -68,7 +72,7 @@ class Triage(Case):
         super().setUp()
         self.random = random.Random(27)
         self.games = {version: self.build(version, pad) for pad, version in enumerate(VERSIONS)}
-        self.build("2.1", 7, mended={0, 1, 3, 4})
+        self.build("2.1", 7, mended={0, 1, 3, 4, 5})
         self.write_suite({version: self.model(version) for version in VERSIONS})
         (self.folder / "reports").mkdir()
 
@@ -155,18 +159,59 @@ class Triage(Case):
         self.record("fine", "1.9", [])
         # The fix of the bonus changes the game before this crash, which has a fix of its own.
         self.record("late", "1.9", ["bonus", "walk", "sell"], hash_interval=50)
-        results = self.results("verify", "reports", "--as-recorded", "--against", self.model("2.1"))
+        against = ("--as-recorded", "--against", self.model("2.1"))
+        results = self.results("verify", "reports", *against, status=2)
         outcomes = ["fixed", "fixed", "still-fails", "fails-otherwise", "cannot-tell"]
         self.assertEqual([result.get("fix", {}).get("outcome") for result in results],
                          2 * outcomes + ["cannot-tell", None, "cannot-tell"])
         self.assertEqual(results[0]["fix"]["modelVersion"], "2.1")
-        self.assertIn("2 fixed, 1 cannot tell",
-                      self.text("verify", "reports", "--as-recorded", "--against", self.model("2.1")))
+        self.assertIn("2 fixed, 1 cannot tell", self.text("verify", "reports", *against, status=2))
+
+    def test_divergences_stay_apart_only_if_no_fields_link_them(self):
+        causes = {}
+        for number, ops in enumerate([["luck"], ["luck", "spread"], ["fame"], ["fame"]]):
+            causes[self.record(number, VERSIONS[number % 3], ops + ["walk"])] = ops[0]
+        results = self.results("verify", "reports", "--as-recorded", "--against", self.model("2.1"))
+        self.assertEqual(self.assert_sorted_as(results, causes), 2)
+        self.assertEqual(results[1]["group"], "diverged: nondeterministic; differs in luck")
+        # No build can agree with what chance has recorded.
+        self.assertEqual([result["fix"]["outcome"] for result in results],
+                         2 * ["cannot-tell"] + 2 * ["still-fails"])
+        (self.folder / "all.json").write_text("\n".join(map(json.dumps, results)))
+        self.assertRegex(self.text("verify", "--merge", "all.json"),
+                         r"\n +2 .*nondeterministic; differs in fame\n")
+
+        self.record("bonus", "1.9", ["bonus", "walk"])
+        table = self.text("verify", "reports", "--model", self.model("2.1"))
+        for count, field in ((2, "luck"), (1, "gold")):
+            self.assertRegex(table, rf"\n +{count} .*the first field is not known; differs in {field}\n")
+
+    def test_a_crash_that_is_gone_passes_except_on_its_own_build(self):
+        file = self.record("drawing", "2.0", [], then=KeyError("sprite"))
+        self.assertIn("did not reproduce", self.text("verify", file, status=0))
+        self.assertIn("unchecked: its own build", self.text("verify", file, "--as-recorded", status=2))
+        file, fixed = self.record("sell", "1.9", ["sell"]), ("--model", self.model("2.1"))
+        self.assertIn("a crash left it unfinished", self.text("verify", file, *fixed, status=3))
+        self.text("bless", file, "-o", "test.rply", *fixed, status=3)
+        self.text("verify", "test.rply", *fixed, status=0)
+
+    def test_an_upload_is_cut_off_wherever_it_is_cut(self):
+        whole = self.folder / self.record("whole", "1.9", [], walks=40)
+        data = whole.read_bytes()
+        for size in range(len(data) // 4, len(data), len(data) // 20):
+            whole.with_name(f"{size}.rply").write_bytes(data[:size])
+        whole.unlink()
+        results = self.results("verify", "reports", "--as-recorded", status=2)
+        self.assertIn(0, [result["hashesChecked"] for result in results if result["ticks"]])
+        self.assertEqual({result["group"] for result in results if result["verdict"] != "corrupt"},
+                         {"cut off: it records no crash"})
+        self.assertNotIn("bless", json.dumps(results))
 
     def test_a_failure_on_another_version_leads_to_its_own_build(self):
         file = self.record("old", "1.9", ["bonus", "walk"])
         text = self.text("verify", file, "--model", self.model("2.1"), "--junit", "out.xml")
         self.assertIn("recorded by version 1.9, and played by version 2.1. --as-recorded", text)
+        self.assertNotIn("bless", text)
         self.assertIn('name="recordedVersion" value="1.9"', (self.folder / "out.xml").read_text())
         crash = self.record("crash", "1.9", ["sell"])
         for subcommand in ("verify", "synctest", "blame"):
@@ -214,7 +259,7 @@ class Triage(Case):
 
     def test_a_crash_that_repeats_is_told_from_one_that_does_not_and_from_a_cut(self):
         self.record_each_ending()
-        results = self.results("verify", "reports", "--as-recorded")
+        results = self.results("verify", "reports", "--as-recorded", status=2)
         self.assertEqual([(result.get("group", "").partition(":")[0], result.get("reproduced"))
                           for result in results],
                          [("crashed", True), ("cut off", None), ("not reproduced", False), ("", None)])

@@ -94,7 +94,8 @@ std::string formatLength(const VerifyReport& report) {
 
 void printCauses(Console& console, std::span<const Cause> causes) {
   constexpr std::size_t mostColumns = 5;
-  constexpr std::size_t mostCauses = 7;
+  constexpr std::size_t mostCauses = 10;
+  constexpr std::size_t mostExamples = 7;
   std::vector<VersionColumn> columns = columnsOf(causes, mostColumns);
   VersionColumn& all = *columns.insert(columns.begin(), {"all"});
   for (const Cause& cause : causes) all.counts.push_back(cause.size);
@@ -119,12 +120,18 @@ void printCauses(Console& console, std::span<const Cause> causes) {
     const std::string counts = cells([&](const VersionColumn& column) {
       return column.counts[row] == 0 ? "-" : std::to_string(column.counts[row]);
     });
-    console.line(counts + shortened(cause.name), cause.isFine ? Tone::Good : Tone::Bad);
-    if (!cause.isFine) console.line(std::string(counts.size() + 2, ' ') + formatExample(cause));
+    const bool isBrief = row >= mostExamples;
+    const std::string fixes =
+        isBrief && !cause.fixes.empty() ? "; " + formatFixes(cause.fixes) : "";
+    console.line(fmt::format("{}{}{}", counts, shortened(cause.name), fixes),
+                 cause.isFine ? Tone::Good : Tone::Bad);
+    if (!cause.isFine && !isBrief)
+      console.line(std::string(counts.size() + 2, ' ') + formatExample(cause));
   }
   if (leftOut == 0) return;
-  console.line(fmt::format("and {} in {}; `replay report --causes` writes a page with all",
-                           counted(leftOut, "more cause"), counted(replaysLeftOut, "replay")));
+  console.line(fmt::format("and {} in {}; `replay report --causes{}` writes a page with all",
+                           counted(leftOut, "more cause"), counted(replaysLeftOut, "replay"),
+                           causes.front().shortest.isAsRecorded ? " --as-recorded" : ""));
 }
 
 }  // namespace replay::cli

@@ -194,21 +194,17 @@ void CorpusPrinter::printVersions(Console& console) const {
 
 void CorpusPrinter::printAdvice(Console& console) const {
   // To bless a player's report would only destroy it.
-  const bool mayBless = !isAsPlayed && !totals_.isAsRecorded;
-  const std::string_view ifIntended =
-      totals_.ofOtherVersions > 0 ? "If a replay is a regression test and the change is intended"
-                                  : "If the change is intended";
+  const bool mayBless = !isAsPlayed && !totals_.isAsRecorded && totals_.ofOtherVersions == 0;
   if (totals_.divergences.contains(Divergence::Nondeterministic)) {
     console.line("");
     console.line("The game differs from itself; `replay synctest` looks for the cause.");
   } else if (mayBless && totals_.divergences.contains(Divergence::KeyframeOnly) &&
              !totals_.divergences.contains(Divergence::FromRecording)) {
     console.line("");
-    console.line(fmt::format("{}, `replay bless` renews the keyframes.", ifIntended));
+    console.line("If the change is intended, `replay bless` renews the keyframes.");
   } else if (mayBless && totals_.divergences.contains(Divergence::FromRecording)) {
     console.line("");
-    const bool isBrief = isLarge_ && totals_.ofOtherVersions > 0;
-    if (totals_.lacksLeads && !hasOtherBuild && !isBrief) {
+    if (totals_.lacksLeads && !hasOtherBuild) {
       console.line(fmt::format(
           "For the {}line of code, add --against and a build that passed, such as git:HEAD.",
           totals_.lacksExactFields ? "exact fields and the " : ""));
@@ -218,9 +214,9 @@ void CorpusPrinter::printAdvice(Console& console) const {
             "In a game with rollback, `replay synctest` finds state that a load leaves behind.");
       }
     }
-    if (totals_.lacksExactFields && !isBrief)
+    if (totals_.lacksExactFields)
       console.line("A replay recorded or blessed with --history has the exact fields by itself.");
-    console.line(fmt::format("{}, `replay bless` renews the hashes.", ifIntended));
+    console.line("If the change is intended, `replay bless` renews the hashes.");
   }
   if (totals_.brokeExpectation) {
     console.line("");

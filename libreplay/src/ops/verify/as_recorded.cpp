@@ -29,6 +29,15 @@ std::map<std::optional<std::string>, ReplaysOfBuild> sortByBuild(
   return builds;
 }
 
+/// On any other build, a crash that is gone is what a fix looks like. On the build that recorded
+/// it, it is something in the file that the game has not confirmed.
+void judgeRecordedCrash(VerifyReport& report) {
+  CheckResult& result = report.result;
+  if (report.isAsRecorded != true || !report.recordedCrash || !foundNoFault(result.verdict)) return;
+  result.verdict = Verdict::Unchecked;
+  result.cause = "its own build does not reproduce the crash that it records";
+}
+
 }  // namespace
 
 std::vector<VerifyReport> verifyAsRecorded(const Batch& batch,
@@ -44,6 +53,7 @@ std::vector<VerifyReport> verifyAsRecorded(const Batch& batch,
       const Versions& versions = report.versions;
       if (versions.recorded)
         report.isAsRecorded = entry.first || versions.recorded == versions.model;
+      judgeRecordedCrash(report);
       isStopped = !goesOn(report);
       placed.push_back({build.positions[placed.size() - first], std::move(report)});
       return !isStopped;

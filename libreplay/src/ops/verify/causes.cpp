@@ -1,9 +1,11 @@
 #include "ops/verify/causes.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 
 #include "core/failure_text.h"
 #include "core/text.h"
@@ -90,15 +92,36 @@ Sign signOfCrash(const VerifyReport& report) {
   return sign;
 }
 
+/// The name of the report's group, if it is one of those that say nothing of where a game diverges.
+std::optional<std::string> vagueGroupOf(const VerifyReport& report) {
+  if (report.result.verdict != Verdict::Diverged) return std::nullopt;
+  for (const Divergence divergence : {Divergence::FromRecording, Divergence::Nondeterministic}) {
+    CheckResult vague = resultOf(Verdict::Diverged, {Failure::Kind::Hash});
+    vague.divergence = divergence;
+    // A report that has been in a table has a field after that name.
+    if (std::string name = signatureOf(vague); groupOf(report).starts_with(name)) return name;
+  }
+  return std::nullopt;
+}
+
+std::set<std::string> kindsOfFields(const CheckResult& result) {
+  std::set<std::string> kinds;
+  for (const FieldDifference& field : result.fields.listed)
+    kinds.insert(withoutNumbers(shapeOfPath(field.path)));
+  return kinds;
+}
+
 Sign signOf(const VerifyReport& report) {
   const CheckResult& result = report.result;
   const std::string verdict(nameOf(result.verdict));
   if (report.recordedCrash && foundNoFault(result.verdict)) return signOfCrash(report);
-  if (result.verdict == Verdict::Incomplete) return {"cut off", "it records no crash"};
+  if (result.verdict == Verdict::Incomplete ||
+      (result.verdict == Verdict::Unchecked && !result.complete))
+    return {"cut off", "it records no crash"};
   if (result.verdict == Verdict::Incompatible || result.verdict == Verdict::Unchecked)
     return {.label = verdict, .hidden = withoutNumbers(result.cause.withoutFile().text)};
   if (result.isOk()) return {result.hashesChecked > 0 ? verdict : "finished"};
-  if (report.symptom.empty()) return {groupOf(report)};
+  if (report.symptom.empty()) return {vagueGroupOf(report).value_or(groupOf(report))};
   const Versions& versions = report.versions;
   return {verdict, report.symptom, result.failure.stack,
           (report.isAsRecorded.value_or(false) ? versions.recorded : versions.model).value_or(""),
@@ -130,6 +153,49 @@ void addCause(Cause& whole, const Cause& part) {
   if (!isShorter(part.shortest, whole.shortest)) return;
   whole.shortest = part.shortest;
   whole.stack = part.stack;
+}
+
+/// Joins the divergences of one vague group, which come as one part for each set of differing
+/// fields. By a keyframe one bug has spread differently in each replay, so no field can name it.
+/// Parts stay apart only if no chain of common fields links them.
+std::vector<Cause> joinByFields(std::vector<Cause> parts, const std::string& name) {
+  struct Linked {
+    Cause cause;
+    std::map<std::string, std::size_t> uses;  // How many of its reports differ in each field.
+  };
+  std::vector<Linked> all;
+  for (Cause& part : parts) {
+    Linked linked{std::move(part)};
+    for (const std::string& field : kindsOfFields(linked.cause.shortest.result))
+      linked.uses[field] = linked.cause.size;
+    const auto isApart = [&](const Linked& other) {
+      return std::ranges::none_of(linked.uses,
+                                  [&](const auto& use) { return other.uses.contains(use.first); });
+    };
+    const auto joining = std::ranges::stable_partition(all, isApart);
+    for (const Linked& other : joining) {
+      addCause(linked.cause, other.cause);
+      for (const auto& [field, count] : other.uses) linked.uses[field] += count;
+    }
+    all.erase(joining.begin(), joining.end());
+    all.push_back(std::move(linked));
+  }
+  // Those that show no field are likeliest to be of the only known cause, if there is just one.
+  const bool isOne =
+      std::ranges::count_if(all, [](const Linked& each) { return !each.uses.empty(); }) < 2;
+  std::vector<Cause> causes;
+  for (Linked& each : all) {
+    if (isOne && !causes.empty()) {
+      addCause(causes.front(), each.cause);
+      continue;
+    }
+    causes.emplace_back(std::move(each.cause)).name = name;
+    if (isOne || each.uses.empty()) continue;
+    const auto commonest =
+        std::ranges::max_element(each.uses, {}, [](const auto& use) { return use.second; });
+    causes.back().name += "; differs in " + inOneLine(commonest->first);
+  }
+  return causes;
 }
 
 /// Two causes may say the same in one function. Their lines tell them apart, or else a number.
@@ -192,6 +258,8 @@ std::size_t CauseTable::add(const VerifyReport& report) {
   Sign sign = signOf(report);
   std::string place;
   if (!sign.stack.empty()) place = stackSignatureOf({.stack = sign.stack}, sign.isHang);
+  if (vagueGroupOf(report))
+    place = fmt::format("{}", fmt::join(kindsOfFields(report.result), "\n"));
   // One line may end a game by two signals.
   if (sign.text.starts_with("SIG")) sign.hidden = sign.text;
   const auto [entry, isNew] = numbers_[keyOf(sign)][sign.build].try_emplace(place, sites_.size());
@@ -258,6 +326,15 @@ void CauseTable::joinSites(std::vector<Site>& known, std::vector<Site> ofBuild) 
 std::vector<Cause> CauseTable::causes() const {
   std::vector<Cause> causes;
   for (const auto& [key, builds] : numbers_) {
+    const auto& firstPlaces = builds.begin()->second;
+    if (const auto name = vagueGroupOf(sites_[firstPlaces.begin()->second].cause.shortest)) {
+      // Such sites have no stack, and so are not kept by their builds.
+      std::vector<Cause> parts;
+      parts.reserve(firstPlaces.size());
+      for (const auto& [place, number] : firstPlaces) parts.push_back(sites_[number].cause);
+      std::ranges::move(joinByFields(std::move(parts), *name), std::back_inserter(causes));
+      continue;
+    }
     std::vector<Site> joined;
     for (const auto& [build, places] : builds) {
       std::vector<Site> ofBuild;

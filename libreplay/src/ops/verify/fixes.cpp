@@ -18,6 +18,13 @@ Fix fixOf(const CheckResult& own, const JobResult<FixTask::Result>& found) {
     return Fix{outcome, std::move(why), found.value.versions.model};
   };
   if (isUnplayable(run.verdict)) return fix(CannotTell, "it cannot play the replay: " + run.cause);
+  // No build can repeat what chance has recorded, and two runs may agree by luck.
+  if (own.divergence == Divergence::Nondeterministic &&
+      (run.verdict == Verdict::Diverged || foundNoFault(run.verdict))) {
+    return run.divergence == Divergence::Nondeterministic
+               ? fix(StillFails, "it differs from itself too" + atTick(run.failingTick))
+               : fix(CannotTell, "it was not seen to differ from itself, but that may be luck");
+  }
   if (run.verdict == Verdict::Diverged) {
     return run.failingTick == own.failingTick
                ? fix(StillFails, headlineOf(run))
@@ -25,7 +32,10 @@ Fix fixOf(const CheckResult& own, const JobResult<FixTask::Result>& found) {
   }
   if (isFailure(run.verdict))
     return fix(failAlike(own, run) ? StillFails : FailsOtherwise, headlineOf(run));
-  if (own.verdict == Verdict::Diverged) return fix(Fixed, "it agrees with the recording");
+  if (own.verdict == Verdict::Diverged) {
+    return run.verdict == Verdict::Unchecked ? fix(CannotTell, headlineOf(run))
+                                             : fix(Fixed, "it agrees with the recording");
+  }
   if (before.verdict == Verdict::Diverged) {
     return fix(CannotTell, "it does not fail, but its game differs" + atTick(before.failingTick) +
                                ", before the failure, so it may only have missed the bug");
@@ -56,7 +66,11 @@ void FixTask::run(WorkerContext& worker, const Item& item, Result& result) const
     return found;
   };
   const CheckResult recorded = result.run = play(second.model, false);
-  if (item.isDivergence) return;
+  if (item.isDivergence) {
+    if (recorded.verdict == Verdict::Diverged)
+      explainBySecondRun(result.run, rewound(*replay), *second.inNewProcess.create(), {playback});
+    return;
+  }
   if (recorded.verdict == Verdict::Diverged) result.run = play(second.inNewProcess, true);
   if (!foundNoFault(result.run.verdict) || item.failingTick <= replay->header().firstTick) return;
   const Tick last = item.failingTick.value_or(never) - 1;

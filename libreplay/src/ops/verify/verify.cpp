@@ -130,6 +130,8 @@ class Reporter {
     report.symptom = symptomOf(report.result);
     if (report.recordedCrash && !isUnplayable(report.result.verdict))
       report.isReproduced = reproduces(report.result, *report.recordedCrash);
+    if (report.recordedCrash && report.result.verdict == Verdict::Incomplete)
+      report.result.cause = "all that it holds agrees, but a crash left it unfinished";
     // A file that cannot be read, or has no model, has that as its verdict.
     if (request_.countsKinds) errorFrom([&] { report.kinds = kindsIn(position, schema); });
     if (request_.shards > 0 || batch_.files.size() > 1)
