@@ -104,7 +104,7 @@ class Outbox {
 };
 
 /// A worker that was ended has given only the versions, the seed, and whose turn it was.
-void settleRuling(Ruling& ruling, const JobError& error) {
+void settleRuling(Ruling& ruling, const JobError& error, Tick firstTick) {
   const CheckResult result = resultOf(error.asError(), error.tick);
   const bool isOverLimit = error.problem.code == ErrorCode::Limit;
   const bool isPlayers =
@@ -113,6 +113,7 @@ void settleRuling(Ruling& ruling, const JobError& error) {
   if (isPlayers && isOverLimit) ruling.refused = "memory";
   ruling.cause = result.cause;
   ruling.failingTick = error.tick;
+  ruling.ticks = error.tick.value_or(firstTick) - firstTick;
   ruling.failure = result.failure;
 }
 
@@ -181,7 +182,7 @@ void refereeReplays(const Batch& batch, const RefereeRequest& request,
   const auto deliver = [&](std::size_t /*index*/, JobResult<Ruling>& found) {
     RefereeReport report{std::move(begun.front()), std::move(found.value), found.seconds};
     begun.pop_front();
-    if (found.error) settleRuling(report.ruling, *found.error);
+    if (found.error) settleRuling(report.ruling, *found.error, request.options.firstTick);
     return outbox.add(std::move(report));
   };
   Workers workers = batch.workers;
