@@ -52,7 +52,7 @@ std::string withoutSecrets(std::string text) {
       // A parser may say "unexpected token: }".
       if (length < 4) continue;
       text.replace(start, length, "SECRET");
-      lower.replace(start, length, "------");
+      lower.replace(start, length, "######");
     }
   }
   return text;
