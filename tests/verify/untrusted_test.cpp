@@ -95,6 +95,7 @@ TEST_F(Untrusted, RefusesOptionsThatWouldDoNothing) {
               HasSubstr("add --untrusted"));
   EXPECT_THAT(rule("honest.rply --force-model").err, HasSubstr("no use for --force-model"));
   EXPECT_THAT(rule("honest.rply --start honest.rply --seed 7").err, HasSubstr("leave out --seed"));
+  EXPECT_THAT(rule("--files-from /dev/null").err, HasSubstr("no replay was named"));
 }
 
 TEST_F(Untrusted, AMistypedFieldAndAMissingGameAreNotThePlayersFault) {

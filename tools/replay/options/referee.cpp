@@ -67,9 +67,6 @@ RefereeRequest RefereeArguments::requestOf(const Context& context,
 }
 
 Exit RefereeArguments::run(Context& context, const CheckOptions& check, InputPaths paths) const {
-  if (!paths.namesAny())
-    throw Error(ErrorCode::BadInput,
-                "no replay was named; give a file, a folder or --files-from -");
   RefereeRequest request = requestOf(context, check);
   request.listFile = std::exchange(paths.listFile, "");
   ReplaySelection selection{check.findSuite()};
@@ -77,13 +74,14 @@ Exit RefereeArguments::run(Context& context, const CheckOptions& check, InputPat
   Batch batch = check.plan(context, std::move(selection));
   // A suite's setting is about its own replays. One stranger's must not sway the next unasked.
   batch.job.reusesProcess = isGiven("--reuse-process");
-  Exit status = Exit::Fine;
+  std::optional<Exit> status;
   refereeReplays(batch, request, [&](const RefereeReport& report) {
-    status = worse(status, printRuling(context, report));
+    status = worse(status.value_or(Exit::Fine), printRuling(context, report));
     context.console.flush();
     return status == Exit::Fine || !isGiven("--fail-fast");
   });
-  return status;
+  if (status) return *status;
+  throw Error(ErrorCode::BadInput, "no replay was named; give a file, a folder or a list of them");
 }
 
 }  // namespace replay::cli
