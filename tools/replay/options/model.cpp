@@ -8,7 +8,8 @@ namespace replay::cli {
 
 void ModelOptions::declareGame(Arguments& arguments) {
   arguments.text("--model", "MODEL", name,
-                 "The game: a built-in name, a plug-in's path, exec:COMMAND, node:FILE, chromium:FILE, firefox:FILE or libretro:CORE");
+                 "The game: a built-in name, a plug-in's path, exec:COMMAND, node:FILE, "
+                 "chromium:FILE, firefox:FILE or libretro:CORE");
   arguments.text("--content", "FILE", content, "The ROM for a libretro core");
   arguments.add("--timeout", "SECONDS",
                 "How long the game may take over one tick; 0 for no limit (default: 60)",
