@@ -15,13 +15,16 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 LAYERS_HEADERS = "replay_library_headers.dir/cmake_pch"
+# No unity build has the benchmark, so its files may use the same names.
+BENCHMARK = "replay_bench.dir"
 
 
 def prepare(build: Path) -> dict[str, str]:
     """Writes the commands for clang-tidy. Returns the flags of each file of a layer."""
     entries = json.loads((build / "compile_commands.json").read_text())
     flags = {entry["file"]: entry["command"].rpartition(" -o ")[0]
-             for entry in entries if LAYERS_HEADERS in entry["command"]}
+             for entry in entries
+             if LAYERS_HEADERS in entry["command"] and BENCHMARK not in entry["command"]}
     for entry in entries:
         # clang-tidy cannot read GCC's precompiled headers.
         entry["command"] = re.sub(r" -include \S*cmake_pch\.hxx| -Wa,\S*", "", entry["command"])

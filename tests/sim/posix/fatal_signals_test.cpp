@@ -15,7 +15,7 @@ using ::testing::KilledBySignal;
 
 class FatalSignal : public ::testing::Test {
  protected:
-  Recorder& playThreeTicks(RecorderOptions options = {.notesSignals = true}) {
+  Recorder& playThreeTicks(const RecorderOptions& options = {.notesSignals = true}) {
     recorder.emplace(path, Header{.model = game.info()}, options);
     for (int tick = 0; tick < 3; ++tick) recorder->step(game);
     return *recorder;
