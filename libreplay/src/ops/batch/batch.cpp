@@ -81,6 +81,11 @@ std::string findOtherBuild(const BatchRequest& request, const Batch& batch, std:
   return name;
 }
 
+/// A build that the suite names, as it has to be named from the current folder.
+std::string buildNamedIn(const SuiteFile& file, const std::string& name) {
+  return name.starts_with(revisionPrefix) ? name : modelIn(file.folder, name);
+}
+
 /// An input that can be read only once is copied, so that any worker can read it, and more than
 /// once.
 JobInput inputFor(const std::string& path, const BatchRequest& request,
@@ -135,10 +140,7 @@ std::string Batch::baselineModel() const {
   const SuiteFile& file = suite.value().file();
   // Nobody has asked for this build, so it must not hold a run up for ever.
   constexpr std::chrono::minutes mostBuildTime(30);
-  const bool isRevision = file.baseline.starts_with(revisionPrefix);
-  return findOtherBuild(request_, *this,
-                        isRevision ? file.baseline : modelIn(file.folder, file.baseline),
-                        mostBuildTime);
+  return findOtherBuild(request_, *this, buildNamedIn(file, file.baseline), mostBuildTime);
 }
 
 std::string Batch::modelFor(const std::string& version) const {
@@ -153,9 +155,7 @@ std::string Batch::modelFor(const std::string& version) const {
   // A revision has the suite's model, whichever is to play the other versions.
   if (!file.model.empty()) request.job.model.name.clear();
   try {
-    const bool isRevision = build.model.starts_with(revisionPrefix);
-    return findOtherBuild(request, *this,
-                          isRevision ? build.model : modelIn(file.folder, build.model));
+    return findOtherBuild(request, *this, buildNamedIn(file, build.model));
   } catch (const Error& error) {
     throw error.at(build.place);
   }

@@ -71,11 +71,10 @@ std::vector<VerifyReport> verifyAsRecorded(const Batch& batch,
       judgeFixes(batch, request.model.value_or(""), std::span(placed).subspan(first));
     if (isStopped) break;
   }
-  std::map<std::size_t, VerifyReport*> byPosition;
-  for (PlacedReport& each : placed) byPosition[each.position] = &each.report;
+  std::ranges::sort(placed, {}, &PlacedReport::position);
   std::vector<VerifyReport> reports;
   reports.reserve(placed.size());
-  for (const auto& [position, report] : byPosition) reports.push_back(std::move(*report));
+  for (PlacedReport& each : placed) reports.push_back(std::move(each.report));
   groupByCause(reports);
   return reports;
 }

@@ -47,7 +47,6 @@ Fix fixOf(const CheckResult& own, const JobResult<FixTask::Result>& found) {
 
 }  // namespace
 
-// NOLINTNEXTLINE(readability-convert-member-functions-to-static): a pool calls it on a task.
 void FixTask::run(WorkerContext& worker, const Item& item, Result& result) const {
   const auto replay = makeSeekable(worker.open(item.input));
   const Build second =

@@ -96,8 +96,7 @@ bool reproduces(const CheckResult& result, const Crash& crash) {
 /// Completes each result to a report, with what only the batch knows.
 class Reporter {
  public:
-  Reporter(const Batch& batch, const VerifyRequest& request, std::string model)
-      : batch_(batch), request_(request), model_(std::move(model)) {}
+  Reporter(const Batch& batch, const VerifyRequest& request) : batch_(batch), request_(request) {}
 
   [[nodiscard]] SuiteEntry quarantineOf(std::size_t position) const {
     if (!batch_.suite || request_.ignoresQuarantine) return {};
@@ -143,7 +142,8 @@ class Reporter {
   Coverage kindsIn(std::size_t position, const std::optional<Schema>& known) {
     const auto reader = batch_.open(position);
     if (known) return coverageOf(*reader, *known);
-    const std::string name = model_.empty() ? batch_.models.require(*reader).name : model_;
+    std::string name = request_.model.value_or(batch_.job.model.name);
+    if (name.empty()) name = batch_.models.require(*reader).name;
     if (!schemas_.contains(name))
       schemas_.emplace(name, batch_.models.inNewProcess(name).create()->info().commandSchema);
     return coverageOf(*reader, schemas_[name]);
@@ -151,7 +151,6 @@ class Reporter {
 
   const Batch& batch_;
   VerifyRequest request_;
-  std::string model_;
   std::map<std::string, Schema> schemas_;  // The command schema of each model, by its name.
 };
 
@@ -167,12 +166,13 @@ std::vector<std::size_t> replaysOfShard(const Batch& batch, const VerifyRequest&
 void verifyReplays(const Batch& batch, const std::vector<std::size_t>& positions,
                    const VerifyRequest& request,
                    const std::function<bool(VerifyReport&)>& onReport) {
-  const std::string model = request.model.value_or(batch.job.model.name);
-  Reporter reporter(batch, request, model);
+  Reporter reporter(batch, request);
   const VerifyTask task{request.everyKeyframe, request.countsKinds, request.printed};
   Job job = batch.job;
-  job.model.name = model;
-  if (request.model) job.otherBuild.clear();
+  if (request.model) {
+    job.model.name = *request.model;
+    job.otherBuild.clear();
+  }
   job.inputs.clear();
   for (const std::size_t position : positions) {
     JobInput& input = job.inputs.emplace_back(batch.job.inputs[position]);
@@ -213,12 +213,12 @@ VerifyReport reportWithoutBuild(const Batch& batch, std::size_t position,
   VerifyPool::Result found{.error = JobError{trouble.withCode(ErrorCode::Io).problem()}};
   VerifyRequest plain = request;
   plain.countsKinds = false;
-  return Reporter(batch, plain, "").reportOn(position, found);
+  return Reporter(batch, plain).reportOn(position, found);
 }
 
 VerifyReport verifyFirstReplay(const Batch& batch) {
   VerifyPool::Result found = VerifyPool(batch.job, {}, batch.workers).runOne();
-  return Reporter(batch, {.ignoresQuarantine = true}, batch.job.model.name).reportOn(0, found);
+  return Reporter(batch, {.ignoresQuarantine = true}).reportOn(0, found);
 }
 
 }  // namespace replay
