@@ -31,7 +31,6 @@ export const setup = struct(
 export const host = struct("fail write reject mark breakInvariant saveGame hashChannel setImage");
 export const bytes = struct("data size");
 export const word = struct("value");
-export const wideWord = struct("value:64");
 export const entry = struct("name data size");
 export const command = struct("source payload size");
 export const tick = struct("number:64 microseconds:64 commands commandCount");
