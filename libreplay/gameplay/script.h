@@ -1,6 +1,6 @@
 #pragma once
 
-// Short scripts in a game's data, run by a stack machine. docs/gameplay-kit.md has the language.
+// Short scripts in a game's data, run by a stack machine. docs/colony.md has the language.
 
 #include <cstdint>
 #include <span>

@@ -4,6 +4,8 @@
 
 #include <gmock/gmock.h>
 
+#include <cctype>
+#include <set>
 #include <sstream>
 
 #include "os/file.h"
@@ -79,22 +81,52 @@ TEST_P(Page, CommandsDoWhatItSays) {
 
 INSTANTIATE_TEST_SUITE_P(Manual, Page, ::testing::ValuesIn(pagesWithCommands()));
 
-TEST(Manual, LinksLeadToFiles) {
+/// The names by which links reach a page's headings. A repeated one gets a number, as on GitHub.
+std::set<std::string> anchorsOf(const std::string& path) {
+  std::set<std::string> anchors;
+  std::istringstream text(os::readFile(path));
+  bool isCode = false;
+  for (std::string line; std::getline(text, line);) {
+    if (line.starts_with("```")) isCode = !isCode;
+    if (isCode || !line.starts_with('#')) continue;
+    std::string name;
+    for (const unsigned char letter : line.substr(line.find(' ') + 1)) {
+      if (letter == ' ' || letter == '-') name += '-';
+      if (std::isalnum(letter) != 0) name += static_cast<char>(std::tolower(letter));
+    }
+    std::string anchor = name;
+    for (int count = 1; !anchors.insert(anchor).second; ++count)
+      anchor = name + '-' + std::to_string(count);
+  }
+  return anchors;
+}
+
+TEST(Manual, LinksLeadToFilesAndHeadings) {
   for (const std::string& page : pages()) {
-    const std::string text = os::readFile(sourcePath(page));
+    const std::string here = sourcePath(page);
+    const std::string text = os::readFile(here);
     for (std::size_t at = 0; (at = text.find("](", at)) != std::string::npos;) {
       at += 2;
-      const std::string target = text.substr(at, text.find_first_of(")#", at) - at);
-      if (target.starts_with("http")) continue;
-      EXPECT_TRUE(os::exists(os::joinPath(os::folderOf(sourcePath(page)), target)))
-          << page << " links to " << target;
+      const std::string link = text.substr(at, text.find(')', at) - at);
+      if (link.starts_with("http")) continue;
+      SCOPED_TRACE(::testing::Message() << page << " links to " << link);
+      const std::size_t hash = link.find('#');
+      const std::string file =
+          hash == 0 ? here : os::joinPath(os::folderOf(here), link.substr(0, hash));
+      ASSERT_TRUE(os::exists(file));
+      if (hash == std::string::npos) continue;
+      EXPECT_TRUE(anchorsOf(file).contains(link.substr(hash + 1)));
     }
   }
 }
 
-TEST(Manual, TheReadmeQuotesTheExampleThatIsCompiled) {
+TEST(Manual, QuotesTheExampleThatIsCompiled) {
+  const std::vector<std::string> lines = fenced("docs/c.md", "cpp");
   std::string quoted;
-  for (const std::string& line : fenced("README.md", "cpp")) quoted += "  " + line + "\n";
+  for (const std::string& line : lines) {
+    if (line.starts_with("replay::Reader")) break;  // The page's next example begins here.
+    quoted += "  " + line + "\n";
+  }
   ASSERT_FALSE(quoted.empty());
   EXPECT_THAT(os::readFile(sourcePath("tools/examples/own_loop/main.cpp")), HasSubstr(quoted));
 }

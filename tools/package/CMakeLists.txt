@@ -62,6 +62,9 @@ install(DIRECTORY ${replay_SOURCE_DIR}/libreplay/include/ TYPE INCLUDE)
 install(DIRECTORY ${replay_SOURCE_DIR}/formats/ DESTINATION ${share}/replay/formats
         FILES_MATCHING PATTERN *.capnp PATTERN *.md PATTERN conformance EXCLUDE)
 install(DIRECTORY ${replay_SOURCE_DIR}/docs TYPE DOC)
+# The manual links to these.
+install(DIRECTORY ${replay_SOURCE_DIR}/formats TYPE DOC
+        FILES_MATCHING PATTERN *.capnp PATTERN *.md PATTERN conformance EXCLUDE)
 install(DIRECTORY ${replay_SOURCE_DIR}/tools/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/tools)
 install(PROGRAMS ${replay_SOURCE_DIR}/tools/replay_dask.py DESTINATION ${share}/replay)
 install(DIRECTORY ${replay_SOURCE_DIR}/libreplay/bindings DESTINATION ${share}/replay

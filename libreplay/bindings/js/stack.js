@@ -1,4 +1,4 @@
-// The stack of an exception, in the form of docs/protocol.md.
+// The stack of an exception, in the form of formats/protocol.md.
 
 const ownFolder = import.meta.url.replace(/stack\.js$/, "");
 // V8 writes "at name (place)" or "at place". The other engines write "name@place".

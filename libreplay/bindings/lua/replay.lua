@@ -1,4 +1,4 @@
--- Replay for LuaJIT and LÖVE: record a game, read its replays, and verify them. See docs/lua.md.
+-- Replay for LuaJIT and LÖVE: records, reads and verifies replays. See docs/engines.md.
 
 local folder = ...
 local hosting = require(folder .. ".hosting")

@@ -137,7 +137,7 @@ typedef struct replay_plugin {
 
   /* Draws the state for a report page, and never changes it. Write JSON such as
    * {"width":16,"height":9,"shapes":[{"shape":"circle","x":3,"y":4,"color":"#c22"}]}, or call
-   * set_image, or both. With neither there is no picture. docs/pictures.md has the whole form. */
+   * set_image, or both. With neither there is no picture. docs/watching.md has the whole form. */
   void (*draw_picture)(void* game, replay_host* host);
 } replay_plugin;
 
@@ -233,7 +233,7 @@ typedef struct replay_recorder_options {
 
 typedef struct replay_recorder_setup {
   replay_header header; /* With a plugin, its `info` is ignored: describe gives that. */
-  /* A JSON object such as {"history":true}, or null. docs/c.md lists the options. */
+  /* A JSON object such as {"history":true}, or null. docs/recording.md lists the options. */
   const char* options;
   /* The game for replay_recorder_step, or null for a loop of your own. Its functions get `game`,
    * and are called on the caller's thread; create and destroy are not called. The recorder asks for

@@ -1,6 +1,6 @@
 #pragma once
 
-// How values are spelt in the line protocol, for both of its sides. docs/protocol.md describes it.
+// How both sides of the line protocol spell values. formats/protocol.md describes it.
 
 #include "core/value_json.h"
 #include "replay/failure.h"

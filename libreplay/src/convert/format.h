@@ -37,7 +37,7 @@ struct Format {
 };
 
 Format rplyFormat();    ///< Our own format.
-Format jsonlFormat();   ///< The text form, as docs/text-form.md describes it.
+Format jsonlFormat();   ///< The text form, as formats/text-form.md describes it.
 Format csvFormat();     ///< A table for spreadsheets: a row a command, and a column a field.
 Format lmpFormat();     ///< Doom and Heretic demos.
 Format fm2Format();     ///< FCEUX movies.

@@ -11,7 +11,7 @@
 namespace replay {
 
 /// Writes the canonical bytes of a JSON value, part by part. Replays hold hashes of the bytes, so
-/// they must never change. docs/c.md defines them.
+/// they must never change. formats/packed.md defines them.
 class CanonicalWriter {
  public:
   void clear() {

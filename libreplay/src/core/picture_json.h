@@ -1,6 +1,6 @@
 #pragma once
 
-// The JSON form of a picture, which every route from a game uses. docs/pictures.md describes it.
+// The JSON form of a picture, which every route from a game uses. docs/watching.md describes it.
 
 #include "core/json.h"
 #include "core/json_writer.h"

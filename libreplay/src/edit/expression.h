@@ -1,6 +1,6 @@
 #pragma once
 
-// The syntax of a condition such as `move.x > 30 and source == "p1"`. See docs/expressions.md.
+// The syntax of a condition such as `move.x > 30 and source == "p1"`. See docs/commands.md.
 
 #include <optional>
 #include <string>

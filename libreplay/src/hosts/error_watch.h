@@ -7,7 +7,7 @@
 namespace replay {
 
 /// Finds the errors that an engine only prints, in one of a game's streams, and tells which answer
-/// each came before. docs/protocol.md says how a game asks for that.
+/// each came before. formats/protocol.md says how a game asks for that.
 class ErrorWatch {
  public:
   /// The game prints this character before each answer.

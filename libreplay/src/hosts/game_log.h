@@ -5,7 +5,7 @@
 namespace replay {
 
 /// Takes what a game's process prints. It keeps the end of that, and picks out the stack lines that
-/// docs/protocol.md describes.
+/// formats/protocol.md describes.
 class GameLog {
  public:
   /// A process prints this between two replays. What came before it is forgotten.

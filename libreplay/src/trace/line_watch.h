@@ -1,6 +1,6 @@
 #pragma once
 
-// Finds out in which ticks a few lines run, at almost no cost. docs/protocol.md gives the JSON of
+// Finds in which ticks a few lines run, at almost no cost. formats/protocol.md gives the JSON of
 // the two calls.
 
 #include <memory>

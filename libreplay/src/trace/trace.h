@@ -1,7 +1,7 @@
 #pragma once
 
 // What a game did in one tick. The call `trace` makes a game trace its next step, and the call
-// `takeTrace` fetches the result. docs/protocol.md gives their JSON.
+// `takeTrace` fetches the result. formats/protocol.md gives their JSON.
 
 #include "core/members.h"
 

@@ -13,7 +13,8 @@ install(DIRECTORY ${root}/libreplay/bindings ${root}/sample_replays DESTINATION 
 install(DIRECTORY ${root}/tools/examples DESTINATION tools PATTERN __pycache__ EXCLUDE
         PATTERN own_loop EXCLUDE)
 install(FILES ${root}/LICENSE README.txt DESTINATION .)
-install(FILES ${root}/formats/rply.md ${root}/formats/codecs.md DESTINATION formats)
+install(DIRECTORY ${root}/formats DESTINATION . FILES_MATCHING PATTERN *.md PATTERN *.capnp
+        PATTERN conformance EXCLUDE)
 
 # The manual's links have to follow the bindings and the header out of libreplay/.
 install(DIRECTORY ${root}/docs DESTINATION .)

@@ -1,4 +1,4 @@
--- The game's frames for an error or a hang. docs/protocol.md gives their form.
+-- The game's frames for an error or a hang. formats/protocol.md gives their form.
 
 local ffi = require("ffi")
 local folder = (...):match(".*%.")

@@ -1,4 +1,4 @@
-"""Finds out in which starts and steps a few lines run. docs/protocol.md gives the result."""
+"""Finds out in which starts and steps a few lines run. formats/protocol.md gives the result."""
 
 from __future__ import annotations
 

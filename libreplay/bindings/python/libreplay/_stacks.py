@@ -1,4 +1,4 @@
-"""The game's frames for an exception, a crash or a hang. docs/protocol.md gives their form."""
+"""The game's frames for an exception, a crash or a hang. formats/protocol.md gives their form."""
 
 from __future__ import annotations
 

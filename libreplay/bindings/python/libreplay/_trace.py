@@ -1,4 +1,4 @@
-"""Traces one start or step of a game for `replay blame`. docs/protocol.md gives the result."""
+"""Traces one start or step of a game for `replay blame`. formats/protocol.md gives the result."""
 
 from __future__ import annotations
 

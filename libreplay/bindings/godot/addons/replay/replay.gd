@@ -1,4 +1,4 @@
-# Records, reads and serves the replays of a Godot 3 game. docs/godot.md is the manual.
+# Records, reads and serves the replays of a Godot 3 game. docs/engines.md is the manual.
 #
 #     const Replay = preload("res://addons/replay/replay.gd")
 extends Reference

@@ -294,7 +294,7 @@ local function check_meaning(fields, name, meaning)
   return not field.type.element_id and "only an array or a pointer can have a count" or nil
 end
 
--- Says what some fields of a struct or a union mean. See docs/lua.md.
+-- Says what some fields of a struct or a union mean. See docs/engines.md.
 ---@type fun(struct: ffi.ctype*|string, meanings: table<string, string|boolean|function>)
 function structs.describe(struct, meanings)
   local ctype = ctypes.of(tonumber(ffi.typeof(struct)), true)

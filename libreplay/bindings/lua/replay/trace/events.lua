@@ -1,4 +1,4 @@
--- The events of a trace, its frames and its limits. docs/protocol.md gives their JSON.
+-- The events of a trace, its frames and its limits. formats/protocol.md gives their JSON.
 
 local folder = (...):match("(.*%.).+%.")
 local json = require(folder .. "json")
