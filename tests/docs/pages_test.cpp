@@ -131,5 +131,47 @@ TEST(Manual, QuotesTheExampleThatIsCompiled) {
   EXPECT_THAT(os::readFile(sourcePath("tools/examples/own_loop/main.cpp")), HasSubstr(quoted));
 }
 
+TEST(Manual, ADemoBecomesASuiteOfAGameThatTakesJson) {
+  const TempFolder folder;
+  // The header asks for map 7. The player then walks for two tics, and fires in the second.
+  folder.write("run.lmp", std::string("\x6d\3\1\7\0\0\0\0\0\1\0\0\0"
+                                      "\x19\0\0\0"
+                                      "\x19\0\0\1"
+                                      "\x80",
+                                      22));
+  folder.write("game.py", R"(
+import json, sys, zlib
+def answer(**members): print(json.dumps(members), flush=True)
+def digest(): return "%08x" % zlib.crc32(json.dumps(state).encode())
+for request in map(json.loads, sys.stdin):
+    if request["op"] == "hello":
+        answer(protocol=1, name="port")
+    elif request["op"] == "start":
+        state = {"map": request["config"]["map"], "x": 0, "ammo": 50}
+        answer(hash=digest())
+    elif request["op"] == "step":
+        for tick, commands in enumerate(request["steps"], request["firstTick"]):
+            for each in commands:
+                state["x"] += each["command"]["forward"]
+                state["ammo"] -= each["command"]["fire"]
+            answer(tick=tick, hash=digest())
+    else:
+        answer(**({"view": state} if request["op"] == "view" else {}))
+)");
+  folder.write("replay.toml", R"(
+model = "exec:python3 game.py"
+replays = "run.rply"
+[[expect]]
+state = "map == 7 and x == 50 and ammo == 49"
+)");
+  mustRun(folder, "replay record --script run.lmp -o run.rply --model 'exec:python3 game.py'");
+  EXPECT_THAT(mustRun(folder, "replay verify"), HasSubstr("2 hashes checked, 1 expectation met"));
+
+  const Ran broken = shell(folder, "sed -i 's/ -= / += /' game.py && replay verify --json");
+  EXPECT_EQ(broken.status, 1);
+  EXPECT_EQ(jsonAt(broken.out, "firstDivergentTick"), "1");
+  EXPECT_EQ(jsonAt(broken.out, "fields/0/path"), "ammo");
+}
+
 }  // namespace
 }  // namespace replay::test
