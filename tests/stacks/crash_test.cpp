@@ -156,6 +156,21 @@ TEST_F(Mishaps, SaysThatAnOverflowOnASecondThreadLeavesNoStack) {
               testing::AllOf(HasSubstr("crashed at tick 1"), HasSubstr("It left no stack")));
 }
 
+TEST_F(Mishaps, ShowsWhatAServedGamePrintedBeforeItsCrashFirst) {
+  recordEach({"thread-throw"});
+  EXPECT_THAT(jsonAt(run(asServed, "verify thread-throw.rply --json").out, "output"),
+              testing::StartsWith(R"(["doing wait","doing thread-throw","terminate called)"));
+}
+
+TEST_F(Mishaps, NamesTheEmulatorIfTheProgramCannotBeStartedAgain) {
+  recordEach({"wait"});
+  for (const char* call : {"verify wait.rply", "minimize wait.rply -o small.rply"}) {
+    const Ran ran = run("EMULATED=1 mishaps-game {}", call);
+    EXPECT_EQ(ran.status, 2) << call;
+    EXPECT_THAT(ran.err, testing::AllOf(HasSubstr("QEMU"), Not(HasSubstr("main()")))) << call;
+  }
+}
+
 TEST(StackSignature, KnowsAnErrorHelperFromAGamesRule) {
   const auto isHelper = [](const char* name) {
     return withoutErrorHelpers({{name}, {"step"}}).size() == 1;

@@ -33,6 +33,24 @@ TEST(GameLog, KeepsAnAssertionsTextBehindAFlushedBuffer) {
               ElementsAre("Assertion failed", "...", "2", "3", "4", "5", "6", "7"));
 }
 
+TEST(GameLog, KeepsLinesWholeHoweverTwoPipesTakeTurns) {
+  const std::string errors = "terminate called after 'int'\n" + stackLine(R"([{"function":"f"}])");
+  const std::string output = "doing wait\ndoing throw\nloading";
+  for (std::size_t errorCut = 0; errorCut < errors.size(); ++errorCut) {
+    for (std::size_t outputCut = 0; outputCut < output.size(); ++outputCut) {
+      GameLog log;
+      log.addFromPipe(errors.substr(0, errorCut), false);
+      log.addFromPipe(output.substr(0, outputCut), true);
+      log.addFromPipe(errors.substr(errorCut), false);
+      log.addFromPipe(output.substr(outputCut), true);
+      ASSERT_THAT(log.stacks, ElementsAre(Stack{{"f"}}));
+      std::vector<std::string> lines = log.lastLines();
+      ASSERT_EQ(std::erase(lines, "terminate called after 'int'"), 1);
+      ASSERT_THAT(lines, ElementsAre("doing wait", "doing throw", "loading"));
+    }
+  }
+}
+
 TEST(GameLog, ReadsTheDumpOfPythonsFaulthandler) {
   GameLog log;
   log.add(R"(Fatal Python error: Segmentation fault

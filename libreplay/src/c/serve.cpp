@@ -1,4 +1,5 @@
 #include <chrono>
+#include <cstdio>
 #include <cstdlib>
 
 #include "abi/server.h"
@@ -77,6 +78,9 @@ int replay_serve(const replay_plugin* plugin, void* game) {
     const auto create = [table = c::callersTable(plugin), game] {
       return withTracing(importModel(table, game));
     };
+    // A line that waited in the buffer would come after the message of a crash that followed it.
+    std::fflush(stdout);
+    std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
     if (std::optional<os::Socket> socket = connectToHost()) return serveOn(*socket, create);
     os::ClaimedStreams streams;
     serveModel(create, std::move(streams.input), *streams.output);

@@ -33,7 +33,7 @@ Connection::Connection(os::Launch launch, bool offersSocket, std::function<bool(
   }
   child_.emplace(launch).onLog = [this](std::string_view text, bool isOutput) {
     logs_.at(isOutput ? 1 : 0).add(text);
-    output_.add(text);
+    output_.addFromPipe(text, isOutput);
     if (monitor && monitor->onOutput) monitor->onOutput(text);
   };
 }
@@ -112,6 +112,10 @@ std::optional<std::string_view> Connection::nextLine(milliseconds longest) {
   const os::ProcessEnd end = child_->howItEnded();
   // A game that sends its standard output to a file may still connect.
   if (listener_ && end.kind == os::ProcessEnd::Kind::StillRunning) return std::nullopt;
+  if (isOurOwn_ && end.couldNotRun && !hello_.empty()) {
+    throw withLog(ErrorCode::Io, fmt::format("this program, started again for the game, {}; {}",
+                                             end.description, os::ownProgramAdvice));
+  }
   const bool hasExited = end.kind == os::ProcessEnd::Kind::Exited;
   throw crash({hasExited ? Failure::Kind::GameExited : Failure::Kind::GameEnded,
                {end.description + (hello_.empty() ? "" : " with no answer to hello")}});

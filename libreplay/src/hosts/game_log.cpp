@@ -65,6 +65,16 @@ std::string GameLog::add(std::string_view text) {
   return printed;
 }
 
+void GameLog::addFromPipe(std::string_view text, bool isOutput) {
+  std::string& open = openLines_.at(isOutput ? 1 : 0);
+  const std::size_t end =
+      open.size() + text.size() > longestMarkedLine && text.find('\n') == text.npos
+          ? text.size()
+          : text.rfind('\n') + 1;
+  if (end > 0) add(std::exchange(open, {}).append(text.substr(0, end)));
+  open += text.substr(end);
+}
+
 void GameLog::keep(std::string_view text) {
   if (!stacks.empty()) countSinceStack_ += std::ranges::count(text, '\n');
   tail_ += text;
@@ -111,8 +121,10 @@ Stack GameLog::pythonDump() const {
 
 std::vector<std::string> GameLog::lastLines(const std::string& earlier) const {
   const std::size_t end = startOfPythonDump();
-  const std::string text = earlier + tail_.substr(0, end);
+  std::string text = earlier + tail_.substr(0, end);
   if (end < tail_.size()) return lastLinesOf(text, shownLines);
+  for (const std::string& open : {openLines_[1], openLines_[0]})
+    text += '\n' + open.substr(0, open.find(ErrorWatch::mark));
   if (countSinceStack_ <= shownLines || linesBeforeStack_.empty())
     return lastLinesOf(text, std::clamp(countSinceStack_ + linesBeforeStack_.size(), shownLines,
                                         shownLines + linesBeforeStack_.size()));

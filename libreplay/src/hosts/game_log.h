@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "replay/failure.h"
 
 namespace replay {
@@ -15,6 +17,9 @@ class GameLog {
 
   /// Takes the next piece of the stream, and returns it without the lines that are meant for this.
   std::string add(std::string_view text);
+  /// add(), for a process whose two streams come through pipes of their own. A line waits here
+  /// until it has ended, or else the other stream's text could land in the middle of it.
+  void addFromPipe(std::string_view text, bool isOutput);
   /// `earlier` is text that counts as printed before all else.
   [[nodiscard]] std::vector<std::string> lastLines(const std::string& earlier = "") const;
   /// The stack that Python's faulthandler has printed last, if any.
@@ -30,7 +35,8 @@ class GameLog {
   [[nodiscard]] std::size_t startOfPythonDump() const;
 
   std::string tail_;
-  std::string markedLine_;  // It has begun, and not yet ended.
+  std::array<std::string, 2> openLines_;  // Of standard error, and of standard output.
+  std::string markedLine_;                // It has begun, and not yet ended.
   // A crash flushes the game's buffer, which must not push a failed assertion's text out of sight.
   std::vector<std::string> linesBeforeStack_;
   std::size_t countSinceStack_ = 0;

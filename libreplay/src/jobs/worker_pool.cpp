@@ -186,14 +186,17 @@ void UntypedPool::receive(WorkerSlot& slot) {
   const std::optional<Buffer> message = slot.worker->channel.receive();
   if (!message) readOutput(slot);
   if (!message && heartbeatOf(slot).call == 0) {
+    const os::ProcessEnd end = slot.worker->howItEnded();
     throw Error(ErrorCode::Io,
-                "a worker process " + slot.worker->howItEnded() +
-                    " before it could begin; workers are this program started again, so let main() "
-                    "call runCommandLine() before anything that cannot be done twice");
+                "a worker process " + end.description +
+                    " before it could begin; workers are this program started again, so " +
+                    (end.couldNotRun ? os::ownProgramAdvice
+                                     : "let main() call runCommandLine() before anything that "
+                                       "cannot be done twice"));
   }
   if (!message) {
     const Failure failure{.kind = Failure::Kind::WorkerEnded,
-                          .details = {slot.worker->howItEnded()},
+                          .details = {slot.worker->howItEnded().description},
                           .stack = stackOfCrash(slot.log, symbols_)};
     replaceWorker(slot, ErrorCode::Crashed, describe(failure), failure, heartbeatOf(slot).tick());
     return;

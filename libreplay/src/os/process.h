@@ -48,7 +48,14 @@ struct ProcessEnd {
   Kind kind = Kind::Exited;
   /// Such as "exited with status 3", or "was killed by signal 11, SIGSEGV (Segmentation fault)".
   std::string description;
+  /// It has exited as a new process does that cannot run its program.
+  bool couldNotRun = false;
 };
+
+/// What to do if this program cannot be run again.
+constexpr const char* ownProgramAdvice =
+    "if it runs under an emulator such as QEMU, register that with the kernel, as "
+    "Debian's qemu-user-binfmt does";
 
 /// A running program, which is killed when this object ends. Ctrl-C does not reach it.
 class Process {

@@ -79,9 +79,9 @@ Worker::Worker(const SharedMemory& memory, std::size_t number, bool quiet) {
                                                       .isWorker = true});
 }
 
-std::string Worker::howItEnded() {
+ProcessEnd Worker::howItEnded() {
   process_->stop();
-  return process_->howItEnded().description;
+  return process_->howItEnded();
 }
 
 std::optional<Parent> becomeWorker(const std::string& role) {

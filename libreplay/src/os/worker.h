@@ -60,7 +60,7 @@ class Worker {
   Worker(const SharedMemory& memory, std::size_t number, bool quiet);
 
   /// Once the channel has ended: see Process::howItEnded().
-  std::string howItEnded();
+  ProcessEnd howItEnded();
   [[nodiscard]] std::uint64_t memoryInUse() const { return process_->memoryInUse(); }
 
   Channel channel;

@@ -127,6 +127,12 @@ class Game final : public replay::Model {
   if (std::getenv("RECOVER") != nullptr) std::signal(SIGSEGV, [](int) { siglongjmp(recovery, 1); });
 }
 
+/// Under an emulator that the kernel does not know, a program that is started again ends so.
+[[gnu::constructor]] void failToStartAgain() {
+  if (std::getenv("EMULATED") != nullptr && std::getenv("REPLAY_INTERNAL_ROLE") != nullptr)
+    std::_Exit(127);
+}
+
 }  // namespace
 
 replay::ModelFactory factory() {

@@ -187,8 +187,11 @@ std::int64_t Process::exitStatus() const {
 
 ProcessEnd Process::howItEnded() const {
   const int status = handles_->program.status;
-  if (!WIFSIGNALED(status))
-    return {ProcessEnd::Kind::Exited, fmt::format("exited with status {}", exitStatus())};
+  if (!WIFSIGNALED(status)) {
+    constexpr int afterFailedExec = 127;
+    return {ProcessEnd::Kind::Exited, fmt::format("exited with status {}", exitStatus()),
+            exitStatus() == afterFailedExec};
+  }
   const int signal = WTERMSIG(status);
   const std::string name(nameOfSignal(signal));
   return {ProcessEnd::Kind::Killed,
