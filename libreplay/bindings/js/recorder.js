@@ -227,7 +227,8 @@ export class Recorder {
   }
 
   /**
-   * Confirms `tick`, and writes the states that recentStateTicks has kept.
+   * Confirms `tick`, and writes the states that recentStateTicks has kept. If the file then lacks
+   * the state of `tick`, it warns and sets `failure`.
    * @param {number} tick
    */
   reportDesync(tick) {
@@ -405,6 +406,7 @@ export class Recorder {
     const status = this.#native.call(name, this.#opened(), wholeNumber(tick, "the tick"));
     this.#throwKept();
     if (status < 0) throw this.#native.lastError();
+    this.#report(status);
   }
 
   #throwKept() {

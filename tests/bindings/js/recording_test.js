@@ -75,6 +75,20 @@ test("pack gives what finish would, at any moment, and changes nothing", async (
   }
 });
 
+test("reportDesync warns if the file then lacks that tick's state", async () => {
+  for (const recentStateTicks of [0, 10]) {
+    const warnings = [];
+    const onFailure = (failure) => warnings.push(failure.message);
+    const options = { history: false, recentStateTicks, onFailure };
+    const recorder = await Recorder.open(newPath(), herd(), options);
+    play(recorder, 6);
+    recorder.reportDesync(4);
+    if (recentStateTicks === 0) assert.match(recorder.failure.message, /state is not stored/);
+    assert.deepEqual(warnings, recentStateTicks === 0 ? [recorder.failure.message] : []);
+    await recorder.finish();
+  }
+});
+
 test("pack never gives another recorder's file", async () => {
   const path = newPath();
   const open = () => Recorder.open(path, herd(), { overwrite: true, onFailure() {} });
