@@ -122,7 +122,7 @@ TEST_F(CVerify, NamesTheTickAndTheField) {
 }
 
 TEST_F(CVerify, GivesVerdictsForTheFileAndTheGameButAnErrorForTheTable) {
-  EXPECT_STREQ(verify()->verdict, "corrupt");
+  EXPECT_STREQ(verify()->verdict, "unchecked");
   record(10);
   game.failsAt = 6;
   EXPECT_THAT(verify()->description, AllOf(HasSubstr("crashed at tick 6"), HasSubstr("fingers")));

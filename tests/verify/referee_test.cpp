@@ -8,6 +8,7 @@
 #include <random>
 
 #include "container/block.h"
+#include "container/hashes.h"
 #include "os/memory_io.h"
 #include "replay/error.h"
 #include "replay/recorder.h"
@@ -29,7 +30,7 @@ std::uint64_t scoreAfter(std::uint64_t score, Tick tick, std::span<const Command
 class Ladder final : public Model {
  public:
   [[nodiscard]] ModelInfo info() const override {
-    return {"ladder", "2", "maps", {20, 1}, Schema::json(), Schema::json()};
+    return {"ladder", "2", "maps", {20, 1}, Schema::json(), form_};
   }
   void start(std::uint64_t seed, std::string_view config) override {
     if (config == "bad") throw Error(ErrorCode::BadInput, "no such rule");
@@ -42,7 +43,10 @@ class Ladder final : public Model {
     score_ = scoreAfter(score_, input.tick, input.commands, input.sources) +
              input.microseconds.value_or(0);
   }
-  std::uint64_t hash() override { return score_ * 0x9e3779b97f4a7c15; }
+  std::uint64_t hash() override {
+    ++hashes;
+    return score_ * 0x9e3779b97f4a7c15 + (form_ == Schema::json() ? 0 : 1);
+  }
   std::optional<Buffer> save() override {
     return toBuffer(asBytes(fmt::format(R"({{"score":{}}})", score_)));
   }
@@ -50,14 +54,15 @@ class Ladder final : public Model {
     score_ = std::stoull(std::string(asText(save).substr(9)));
     return true;
   }
-  std::optional<std::string> call(std::string_view /*name*/, std::string_view /*json*/) override {
-    ++calls;
+  std::optional<std::string> call(std::string_view name, std::string_view json) override {
+    if (name == "useStateSchema") form_ = json == R"("json")" ? Schema::json() : Schema::packed();
     return std::nullopt;
   }
 
-  int calls = 0;
+  int hashes = 0;
 
  private:
+  Schema form_ = Schema::json();
   std::uint64_t score_ = 0;
 };
 
@@ -233,13 +238,47 @@ TEST_F(Referee, GivesAVerdictIfTheFaultIsThePlayers) {
   EXPECT_EQ(ruleOn(replay).refused, "seed");
 }
 
-TEST_F(Referee, DoesNotLetTheFileChooseTheFormOfTheState) {
+TEST_F(Referee, ComparesTheHashOfAFileWhoseStateHasTheOtherForm) {
+  game.call("useStateSchema", R"("packed")");
   WholeReplay replay = honestGame();
-  replay.header.model.stateSchema = Schema::packed();
-  replaceHash(replay.ticks.back(), {{}, asBytes("12345678")});
-  game.calls = 0;
+  game.call("useStateSchema", R"("json")");
+  EXPECT_EQ(ruleOn(replay).verdict, Verdict::Ok);
+  replay.ticks.back().addCommand(0, asBytes("5"));
+  const Ruling forged = ruleOn(replay);
+  EXPECT_EQ(forged.verdict, Verdict::Diverged);
+  EXPECT_EQ(forged.values.at("score"), trueScoreOf(replay.toRply()));
+  EXPECT_EQ(game.info().stateSchema, Schema::json());
+}
+
+TEST_F(Referee, ComparesTheLatestHashWhateverTicksItCovers) {
+  for (int count = 0; count < 200; ++count) {
+    WholeReplay replay = honestGame();
+    // Each hash covers the ticks since the one before, and the last few ticks may have none.
+    game.start(7, "");
+    std::vector<std::string> sources = replay.header.sources;
+    SpanHasher span;
+    TickBuffer* lastHashed = nullptr;
+    for (TickBuffer& tick : replay.ticks) {
+      sources.insert(sources.end(), tick.joined.begin(), tick.joined.end());
+      StepOutput output;
+      game.step({tick.tick, tick.record().commands, sources}, output);
+      span.add({game.hash()}, {});
+      tick.clearHashes();
+      if (random() % 3 != 0 && tick.tick.value != 9) continue;
+      span.addTo(*(lastHashed = &tick));
+      span.clear();
+    }
+    ASSERT_EQ(ruleOn(replay).verdict, Verdict::Ok) << replay;
+    lastHashed->addCommand(0, asBytes("5"));
+    ASSERT_EQ(ruleOn(replay).verdict, Verdict::Diverged) << replay;
+  }
+}
+
+TEST_F(Referee, HashesOnlyTheLastTickOfAFileThatHasAHashInEach) {
+  const WholeReplay replay = honestGame();
+  game.hashes = 0;
   EXPECT_TRUE(ruleOn(replay).isOk());
-  EXPECT_EQ(game.calls, 0);
+  EXPECT_EQ(game.hashes, 1);
 }
 
 }  // namespace

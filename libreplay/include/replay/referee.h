@@ -49,8 +49,9 @@ struct Ruling {
 };
 
 /// Starts `model` as `options` say, and gives it nothing from the replay but its commands, with
-/// their sources and ticks. `reader` must be at its start. Only the last tick is hashed, so this
-/// costs little more than the game's steps.
+/// their sources and ticks. `reader` must be at its start. Only the file's last hash is
+/// compared, so with a hash in every tick this costs little more than the game's steps. A file
+/// whose state has the other form of JSON is played a second time, in that form.
 ///
 /// Whatever is wrong with the replay is a verdict. It throws Error if the fault is the caller's,
 /// such as a game that does not start. It cannot bound time or memory, or survive a game that

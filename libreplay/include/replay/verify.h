@@ -16,13 +16,13 @@ namespace replay {
 /// Where several verdicts apply, the one listed first is given. Diverged, Failed, Crashed and
 /// Timeout rank equally: the one that happens first in the run is given.
 enum class Verdict {
-  Corrupt,       ///< The replay is damaged or unreadable.
+  Corrupt,       ///< The replay is damaged, or is none.
   Incompatible,  ///< The model cannot play this replay.
   Diverged,      ///< The game contradicts something that it gave when it was recorded.
   Failed,        ///< The game reported a broken invariant.
   Crashed,       ///< The game threw an exception, or its process died.
   Timeout,       ///< A game in another process did not answer in time.
-  Unchecked,     ///< Nothing differs, but some ticks or records could not be compared.
+  Unchecked,     ///< Nothing differs, but the file or a part of it could not be compared.
   Incomplete,    ///< All that is there agrees, but the replay is cut off.
   Ok,            ///< All that the game gave when it was recorded was compared, and agreed.
 };
@@ -37,6 +37,7 @@ enum class Divergence {
   Nondeterministic,  ///< Two runs of the same game differ from each other.
   BetweenBuilds,     ///< Two builds of the game differ from each other.
   ByRollbacks,       ///< The game plays differently with rollbacks than without.
+  ByAi,              ///< An AI changed the game's state while the replay was recorded.
 };
 
 /// What a check of one replay has found.
@@ -103,7 +104,7 @@ struct VerifyOptions {
 /// A model that hangs or ends the process does so here too, and it finds what earlier games left in
 /// this process. The `replay` program guards against both with a new process for each replay.
 CheckResult verify(RecordReader& reader, Model& model, const VerifyOptions& options = {});
-/// The same for a .rply file. One that cannot be opened is Corrupt.
+/// The same for a .rply file. One that the system cannot open is Unchecked.
 CheckResult verify(const std::string& path, Model& model, const VerifyOptions& options = {});
 
 }  // namespace replay

@@ -7,7 +7,7 @@
 #include "core/members.h"
 #include "recorder_setup.h"
 #include "replay_file.h"
-#include "verify/submission.h"
+#include "verify/result.h"
 
 using namespace replay;
 

@@ -4,6 +4,7 @@
 #include "copies.h"
 #include "core/error_from.h"
 #include "replay_file.h"
+#include "verify/result.h"
 
 using namespace replay;
 
@@ -41,7 +42,7 @@ replay_result* replay_verify(const char* path, const replay_plugin* plugin, void
     const std::unique_ptr<Model> model = importModel(c::callersTable(plugin), game);
     std::unique_ptr<RecordReader> reader;
     if (const auto error = errorFrom([&] { reader = file.open(); })) {
-      return new OwnedResult({Verdict::Corrupt, error->message()});
+      return new OwnedResult({verdictOfUnreadable(*error), error->message()});
     }
     return new OwnedResult(verify(*reader, *model));
   });

@@ -9,6 +9,7 @@
 #include "ops/batch/path_queue.h"
 #include "sim/model_wrapper.h"
 #include "verify/final_values.h"
+#include "verify/result.h"
 #include "verify/submission.h"
 
 namespace replay {

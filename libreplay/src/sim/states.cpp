@@ -42,23 +42,26 @@ std::optional<Buffer> viewOf(Model& model) {
   return view ? std::move(view) : model.save();
 }
 
+void useStateSchema(Model& model, const Schema& schema) {
+  if (!schema.isJson()) return;
+  const Schema own = model.info().stateSchema;
+  if (own.isJson() && own != schema)
+    (void)model.call(packed::useStateSchema, fmt::format("\"{}\"", schema.name()));
+}
+
 void startModel(Model& model, const Header& header, const std::optional<std::string>& config) {
   if (header.startUnknown) {
-    throw Error(ErrorCode::Incompatible,
-                fmt::format("it starts at tick {} with no state, so it cannot be re-simulated; "
-                            "cut it from the original again, with a model",
-                            header.firstTick.value));
+    throw Error(
+        ErrorCode::Incompatible,
+        fmt::format("it starts at tick {} with no state, so it cannot be re-simulated; "
+                    "cut it from the original again, with a model that can save and load exactly",
+                    header.firstTick.value));
   }
   const std::string& settings = config ? *config : header.config;
   const char* part =
       settings.empty() ? "the model refuses to start" : "the model refuses the config";
   try {
-    const Schema& recorded = header.model.stateSchema;
-    if (recorded.isJson()) {
-      const Schema own = model.info().stateSchema;
-      if (own.isJson() && own != recorded)
-        (void)model.call(packed::useStateSchema, fmt::format("\"{}\"", recorded.name()));
-    }
+    useStateSchema(model, header.model.stateSchema);
     model.start(header.seed, settings);
     part = "the model cannot load the start state";
     if (header.startState && !model.load(*header.startState)) {

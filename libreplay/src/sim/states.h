@@ -36,4 +36,8 @@ void requireAgreement(const std::string& file, const Agreement& agreement);
 /// the state was the replay's own. Throws Error (Diverged) if it was not.
 void confirmState(const std::string& file, Playback& playback);
 
+/// If `schema` is the other form of JSON than the model's, the model uses it from its next start
+/// on.
+void useStateSchema(Model& model, const Schema& schema);
+
 }  // namespace replay

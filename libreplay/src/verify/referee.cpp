@@ -2,6 +2,7 @@
 
 #include "core/error_from.h"
 #include "replay/reader.h"
+#include "sim/hash_checker.h"
 #include "sim/states.h"
 #include "verify/final_values.h"
 #include "verify/submission.h"
@@ -16,21 +17,25 @@ void setFailure(Ruling& ruling, const CheckResult& result) {
   ruling.failure = result.failure;
 }
 
-/// Returns the game's failure, or Ok if it has played every tick.
-CheckResult playCommands(Simulation& simulation, Ruling& ruling) {
+/// Returns the game's failure, or else the verdict on the end that it has reached.
+CheckResult playToEnd(Submission& submission, Simulation& simulation, const RefereeOptions& options,
+                      Ruling& ruling) {
+  HashChecker checker;
+  bool wasHashed = true;
+  bool differs = false;  // From the file's latest hash, which may cover several ticks.
   while (const TickRecord* record = simulation.step(never)) {
     ++ruling.ticks;
     ruling.commands += std::ssize(record->commands);
     ruling.rejected += std::ssize(simulation.output().rejections);
     if (!simulation.output().brokenInvariant.empty()) return brokenInvariantIn(simulation);
+    const bool isHashed = !record->hashes.empty();
+    // The checker has to see both ends of each run of ticks that have no hash.
+    if (std::exchange(wasHashed, isHashed) && isHashed && submission.hasHashAfter(record->tick))
+      continue;
+    const bool agrees = checker.check(*record, simulation).agrees;
+    if (isHashed) differs = !agrees;
   }
-  return {};
-}
-
-CheckResult judgeEnd(Submission& submission, Simulation& simulation, const RefereeOptions& options,
-                     Ruling& ruling) {
   if (!submission.ending().complete) return {Verdict::Incomplete, "it is cut off"};
-  const bool differs = submission.claimsOtherHash([&] { return simulation.gameHash(); });
   FinalValues values = FinalValues::of(simulation.model(), options.values);
   ruling.values = std::move(values.json);
   if (differs) {
@@ -48,10 +53,8 @@ bool startsWithUsualSeed(Model& model, Header header) {
   return !errorFrom([&] { startModel(model, header, std::nullopt); });
 }
 
-}  // namespace
-
-Ruling referee(RecordReader& reader, Model& model, const RefereeOptions& options) {
-  const ModelInfo game = model.info();
+Ruling ruleOn(RecordReader& reader, Model& model, const ModelInfo& game,
+              const RefereeOptions& options) {
   Ruling ruling{.seed = options.seed.value_or(reader.header().seed),
                 .recordedVersion = excerptOf(reader.header().model.version),
                 .modelVersion = game.version};
@@ -62,9 +65,7 @@ Ruling referee(RecordReader& reader, Model& model, const RefereeOptions& options
     try {
       simulation.start({});
       submission.requireTickRate(model.info().tickRate);
-      const CheckResult played = playCommands(simulation, ruling);
-      setFailure(ruling,
-                 played.isOk() ? judgeEnd(submission, simulation, options, ruling) : played);
+      setFailure(ruling, playToEnd(submission, simulation, options, ruling));
     } catch (const RefusedPart&) {
       throw;
     } catch (...) {
@@ -87,6 +88,36 @@ Ruling referee(RecordReader& reader, Model& model, const RefereeOptions& options
   }
   if (refusedStart) throw Error(ErrorCode::Incompatible, *refusedStart);
   return ruling;
+}
+
+/// The two forms of JSON have different hashes, so only a play in the file's form can confirm its
+/// hash. The values stay those of the game's own form, since a float can have other digits in each.
+Ruling ruleOnOtherForm(RecordReader& reader, Model& model, const ModelInfo& game,
+                       const RefereeOptions& options) {
+  Ruling ruling = ruleOn(reader, model, game, options);
+  if (ruling.verdict != Verdict::Diverged) return ruling;
+  ModelInfo asRecorded = game;
+  asRecorded.stateSchema = reader.header().model.stateSchema;
+  errorFrom([&] {
+    const Ruling second = ruleOn(rewound(reader), model, asRecorded, options);
+    if (foundNoFault(second.verdict)) setFailure(ruling, {second.verdict, second.cause});
+  });
+  useStateSchema(model, game.stateSchema);
+  return ruling;
+}
+
+}  // namespace
+
+Ruling referee(RecordReader& reader, Model& model, const RefereeOptions& options) {
+  const ModelInfo game = model.info();
+  const Schema& theirs = reader.header().model.stateSchema;
+  if (!theirs.isJson() || !game.stateSchema.isJson() || theirs == game.stateSchema)
+    return ruleOn(reader, model, game, options);
+  SeekableCopies seekable;
+  RecordReader* twice = nullptr;
+  if (const std::optional<Error> error = errorFrom([&] { twice = &seekable(reader); }))
+    return {verdictOfUnreadable(*error), error->message()};
+  return ruleOnOtherForm(*twice, model, game, options);
 }
 
 Ruling referee(const std::string& path, Model& model, const RefereeOptions& options) {

@@ -21,6 +21,10 @@ inline bool foundNoFault(Verdict verdict) { return !isFailure(verdict) && !isUnp
 inline bool isCrashOrHang(Verdict verdict) {
   return verdict == Verdict::Crashed || verdict == Verdict::Timeout;
 }
+/// A file that the system cannot read is Unchecked, since nothing shows that it is damaged.
+inline Verdict verdictOfUnreadable(const Error& error) {
+  return error.code() == ErrorCode::Io ? Verdict::Unchecked : Verdict::Corrupt;
+}
 std::optional<Verdict> verdictNamed(std::string_view name);
 /// " at tick 12", or nothing.
 std::string atTick(std::optional<Tick> tick);

@@ -114,7 +114,7 @@ void Submission::requireTickRate(TickRate rate) const {
 }
 
 const TickRecord* Submission::next() {
-  const TickRecord* record = original_.next();
+  const TickRecord* record = ahead_ ? *ahead_ : original_.next();
   if (record == nullptr) return nullptr;
   requireTicks(record->tick - header_.firstTick + 1);
   requireSources(record->joined, record->tick);
@@ -135,20 +135,15 @@ const TickRecord* Submission::next() {
     throw RefusedPart{"command", "a command is not valid: " + excerptOf(error.what()),
                       record->tick};
   }
-  claim_.reset(record->tick);
-  if (const Hash* hash = defaultHashOf(*record); hash != nullptr && hash->span <= 1)
-    claim_.addHash(*hash);
+  for (const Hash& hash : record->hashes) {
+    if (hash.channel.empty()) tick_.addHash(hash);
+  }
+  sourceCount_ = original_.sources().size();
+  if (const TickRecord* following = ahead_.emplace(original_.next())) {
+    const auto isOwn = [](const Hash& hash) { return hash.channel.empty() && hash.span <= 1; };
+    if (std::ranges::any_of(following->hashes, isOwn)) lastOwnHash_ = following->tick;
+  }
   return &tick_.record();
-}
-
-bool Submission::claimsOtherHash(const std::function<GameHash()>& hash) {
-  // The two forms of JSON have different hashes. The file may not choose the game's form, since a
-  // float can have other digits in each.
-  const Schema& theirs = original_.header().model.stateSchema;
-  const Schema& ours = header_.model.stateSchema;
-  if (theirs.isJson() && ours.isJson() && theirs != ours) return false;
-  const Hash* claimed = defaultHashOf(claim_.record());
-  return claimed != nullptr && !isHashOf(*claimed, hash());
 }
 
 }  // namespace replay

@@ -17,18 +17,23 @@ struct RefusedPart {
   std::optional<Tick> tick;
 };
 
-/// Has the referee's header, and ticks that hold only the replay's commands and sources. It borrows
-/// its arguments. Each function throws RefusedPart, or the Error of a damaged file.
+/// Has the referee's header, and ticks that hold only the replay's commands, sources and default
+/// hashes. It borrows its arguments. Each function throws RefusedPart, or the Error of a damaged
+/// file.
 class Submission final : public FilterReader {
  public:
   Submission(RecordReader& original, const ModelInfo& model, const RefereeOptions& options);
 
   [[nodiscard]] const TickRecord* next() override;
+  [[nodiscard]] std::span<const std::string> sources() const override {
+    return original_.sources().first(sourceCount_);
+  }
 
   /// A game's rate may depend on its config, so it is known only after the start.
   void requireTickRate(TickRate rate) const;
-  /// Whether the last tick that was read has a hash, and that is not the one that `hash` gives.
-  bool claimsOtherHash(const std::function<GameHash()>& hash);
+  /// Whether a tick after `tick` is known to have a hash of its own state alone. It looks one tick
+  /// ahead, so that a game which is hashed in every tick has to be hashed only in its last.
+  [[nodiscard]] bool hasHashAfter(Tick tick) const { return lastOwnHash_ > tick; }
 
  private:
   void requireGame(const ModelInfo& model) const;
@@ -39,14 +44,11 @@ class Submission final : public FilterReader {
   const RefereeOptions& options_;
   Normaliser normalise_;
   TickBuffer tick_;
-  TickBuffer claim_;
+  std::optional<const TickRecord*> ahead_;  // Unset before the first tick, and null after the last.
+  std::optional<Tick> lastOwnHash_;
+  std::size_t sourceCount_ = original_.sources().size();
   std::int64_t commands_ = 0;
 };
-
-/// A file that the system cannot read is Unchecked, since that is no fault of the player's.
-inline Verdict verdictOfUnreadable(const Error& error) {
-  return error.code() == ErrorCode::Io ? Verdict::Unchecked : Verdict::Corrupt;
-}
 
 /// Text from a stranger's file, cut so that it cannot flood a log.
 std::string excerptOf(std::string_view text);

@@ -499,7 +499,8 @@ CheckResult verify(const std::string& path, Model& model, const VerifyOptions& o
   std::optional<Reader> reader;
   const std::optional<Error> error = errorFrom([&] { reader.emplace(path); });
   if (reader) return verify(*reader, model, options);
-  return {Verdict::Corrupt, error ? error->message() : ""};
+  return error ? CheckResult{verdictOfUnreadable(*error), error->message()}
+               : CheckResult{Verdict::Corrupt};
 }
 
 }  // namespace replay

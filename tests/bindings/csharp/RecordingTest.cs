@@ -88,7 +88,7 @@ public static class RecordingTest
         Contains(result.Cause, "NullReferenceException");
         Contains(result.Cause, "Counter.Step");
         Contains(Host.Verify("plain.rply", ChangedAt(1, world => world.Extra = new Random())).Cause, "state.extra");
-        Same(Host.Verify("absent.rply", new Counter()).Verdict, "corrupt");
+        Same(Host.Verify("absent.rply", new Counter()).Verdict, "unchecked");
     }
 
     public static void ACommandThatCannotBeStoredThrows()

@@ -84,7 +84,7 @@ test("an error in any callback is a verdict", function()
     game[name] = function() error(setmetatable({}, { __tostring = function() return "no " .. name end })) end
     contains(replay.verify("resumed.rply", game).cause, "no " .. name)
   end
-  same(replay.verify("absent.rply", counter()).verdict, "corrupt")
+  same(replay.verify("absent.rply", counter()).verdict, "unchecked")
 end)
 
 test("verify can run again and again, in compiled code", function()

@@ -92,7 +92,8 @@ std::string_view meaningOf(const VerifyReport& report) {
                ? "Each of these records this crash, but the game plays it without failing."
                : "Each of these records this crash. They were not played.";
   }
-  if (verdict == Verdict::Unchecked) return "These hold too little to compare the game with.";
+  if (verdict == Verdict::Unchecked)
+    return "These are absent, or hold too little to compare the game with.";
   return "These are cut off and record no crash, as after a broken upload or a kill.";
 }
 

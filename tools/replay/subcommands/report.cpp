@@ -338,7 +338,9 @@ class Report final : public Action {
     Exit status = Exit::Fine;
     for (const Cause& cause : causes) {
       const CheckResult& result = cause.shortest.result;
-      if (!isUnplayable(result.verdict)) continue;
+      const bool isAbsent =
+          result.verdict == Verdict::Unchecked && !cause.shortest.versions.recorded;
+      if (!isUnplayable(result.verdict) && !isAbsent) continue;
       context.console.error(result.cause.about(cause.shortest.file));
       status = Exit::Trouble;
     }

@@ -37,7 +37,7 @@ std::vector<VerifyReport> triageReplays(const Batch& batch,
     VerifyReport report{batch.files[position].path};
     if (const auto error =
             errorFrom([&] { report = unplayedReport(report.file, *batch.open(position)); }))
-      report.result = {Verdict::Corrupt, error->message()};
+      report.result = {verdictOfUnreadable(*error), error->message()};
     keep(report);
   }
   return reports;

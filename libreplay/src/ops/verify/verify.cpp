@@ -22,7 +22,7 @@ CheckResult verdictOf(VerifyPool::Result& result,
   CheckResult failure =
       check.isOk() ? resultOf(result.error->asError(), result.error->tick) : check;
   const auto damage = errorFrom([&] { failure = withEvidence(failure, *open()); });
-  return damage ? CheckResult{Verdict::Corrupt, damage->message()} : failure;
+  return damage ? CheckResult{verdictOfUnreadable(*damage), damage->message()} : failure;
 }
 
 /// Returns nothing if the job's only replay cannot be split, or the model cannot load its
