@@ -78,6 +78,17 @@ TEST(Lmp, AsksWhichGameAHeaderlessDemoIsOf) {
               HasSubstr("ReadOptions::format doom or ReadOptions::format heretic"));
 }
 
+TEST(Lmp, NamesHexenWhereADemoMayBeOfIt) {
+  const auto demoOf = [](int playerClass) {
+    return padded(bytes({2, 1, 1, 1, playerClass}), 25) + "\x80";
+  };
+  EXPECT_THAT(messageOf([&] { imported(demoOf(1), "a.lmp"); }),
+              HasSubstr("Hexen, whose demos cannot be read"));
+  for (const char* game : {"doom", "heretic"})
+    EXPECT_THAT(messageOf([&] { imported(demoOf(2), "a.lmp", game); }),
+                HasSubstr("as Hexen's does"));
+}
+
 TEST(Lmp, RefusesOtherLumpsAndDemosWithNoPlayer) {
   EXPECT_THAT(messageOf([] { imported("FORM and so on", "a.lmp"); }), HasSubstr("ZDoom"));
   EXPECT_THAT(messageOf([] { imported(padded("\x6d\3", 13) + "\x80", "a.lmp"); }),

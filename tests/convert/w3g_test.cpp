@@ -117,6 +117,22 @@ TEST(W3g, ANameThatTheLobbyCutIsTakenFromTheProfile) {
   }
 }
 
+TEST(W3g, GivesTheTicksBeforeADamagedBlockThoughItLooksAheadForTheNumbering) {
+  std::string payload = lobby("\x39\3\0\0\0\0"s) + opening();
+  for (int count = 0; count < 3000; ++count) payload += slot(100, block(1, rightClick()));
+  std::string file = fileOf(payload, {10100});
+  file[file.size() - 20] ^= 1;
+  const TempFolder folder;
+  folder.write("a.w3g", file);
+  const auto reader = openReplay(folder / "a.w3g");
+  int ticks = 0;
+  EXPECT_THAT(messageOf([&] {
+                while (reader->next() != nullptr) ++ticks;
+              }),
+              HasSubstr("a block's data is damaged"));
+  EXPECT_GT(ticks, 2500);
+}
+
 TEST(W3g, DecodesActionsAsEachVersionLaysThemOut) {
   struct Case {
     w3g::Version version;
@@ -143,6 +159,8 @@ TEST(W3g, DecodesActionsAsEachVersionLaysThemOut) {
       {{10032}, "\x77" + little(1, 8) + little(2, 4) + "hi", R"("data":"aGk=")"},
       {{10100}, "\x7b" + card, "commandCard", "\x39\3\0\0\0\0"s},
       {{10100}, "\x7a" + card, "commandCard", "\x38\3\0\0\0\0"s},
+      {{10100}, "\x7a" + card, "commandCard", "\x39\3\0\0\0\0"s},
+      {{10100}, "\x7b" + card, "commandCard", "\x38\3\0\0\0\0"s},
       {{10100}, "\x7b" + card, "commandCard"},
       {{10100}, "\x7a" + card, "commandCard"},
   };

@@ -52,6 +52,14 @@ TEST(ZeroAd, ReadsTheSameHoweverItWasSavedAndComesBackThatWay) {
   }
 }
 
+TEST(ZeroAd, ARejoinedPlayersClockGoesOnFromTheMatchesTime) {
+  EXPECT_EQ(imported("start {}\r\nturn 70 500\r\nend\r\n", "commands").header.startMicroseconds,
+            35'000'000);
+  EXPECT_EQ(imported(match, "commands").header.startMicroseconds, 0);
+  const std::string endless = "start {}\nturn 4294967295 4000000\nend\n";
+  EXPECT_EQ(rebuilt(imported(endless, "commands"), "0ad"), endless);
+}
+
 TEST(ZeroAd, KeepsBytesThatAreNotUtf8AndARejoinedPlayersTurnNumbers) {
   const std::string text =
       "start {\"map\":\"\xe9\"}\nturn 70 200\ncmd 1 {\"type\":\"\xe9\"}\nend\n";

@@ -5,6 +5,7 @@
 #include "container/chunk_format.h"
 #include "container/keyframe_codec.h"
 #include "core/endian.h"
+#include "core/lfs_pointer.h"
 #include "core/limits.h"
 
 namespace replay {
@@ -31,6 +32,7 @@ bool hasDamagedPreamble(BufferedInput& input) {
 
 BlockReader::BlockReader(std::unique_ptr<Input> input)
     : input_(std::move(input)), canSeek_(input_.size().has_value()) {
+  refuseLfsPointer(input_);
   if (hasDamagedPreamble(input_)) {
     throw Error(
         ErrorCode::Corrupt, name(),

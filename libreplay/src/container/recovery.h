@@ -18,6 +18,7 @@ struct Loss {
   /// and only hashes, a keyframe or the index are gone; with no `to`, the loss runs to the end.
   std::optional<Tick> from;
   std::optional<Tick> to;
+  bool hasOffset = true;  ///< False in a compressed format, where a tick has no byte of its own.
 };
 
 struct RecoveredRun {

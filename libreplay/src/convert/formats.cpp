@@ -7,6 +7,7 @@
 
 #include "container/block.h"
 #include "convert/discovery.h"
+#include "core/lfs_pointer.h"
 #include "core/text.h"
 #include "os/file.h"
 #include "os/paths.h"
@@ -60,6 +61,7 @@ const Format& recognise(BufferedInput& input, const Format* given) {
   const auto hasSignature = [&](const Format& format) {
     return format.hasSignature != nullptr && format.hasSignature(input);
   };
+  refuseLfsPointer(input);
   if (given != nullptr && (input.peek(1).empty() || hasSignature(*given))) return *given;
   if (input.peek(1).empty()) {
     throw Error(ErrorCode::Incomplete, "the file is empty; check what was meant to write it");

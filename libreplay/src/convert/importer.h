@@ -18,6 +18,10 @@ class Importer : public RecordReader {
   [[nodiscard]] const Ending& ending() const final { return ending_; }
   /// Calls readTick(), and adds the file's name to its errors.
   [[nodiscard]] const TickRecord* next() final;
+  /// Where the part of the file begins that no tick has come from yet. Nothing if it is compressed.
+  [[nodiscard]] virtual std::optional<std::uint64_t> offsetOfNextTick() const {
+    return input_->offset();
+  }
 
  protected:
   explicit Importer(std::unique_ptr<BufferedInput> input) : input_(std::move(input)) {}

@@ -6,6 +6,7 @@
 
 #include "container/rollbacks.h"
 #include "convert/formats.h"
+#include "convert/importer.h"
 #include "core/error_from.h"
 #include "os/file.h"
 #include "os/paths.h"
@@ -32,23 +33,27 @@ Recovery recoverBlocks(std::unique_ptr<Input> input, const RecoverRequest& reque
 /// Recovers a file that is not a .rply. It has no blocks at which to resume, so everything after
 /// the first fault is lost.
 Recovery recoverPrefix(std::unique_ptr<BufferedInput> input, const RecoverRequest& request) {
-  const BufferedInput& place = *input;
   const std::uint64_t size = input->size().value_or(0);
   const auto reader = openReplay(std::move(input), request.read);
   const auto writer = createReplay(request.output, reader->header(), request.write);
   RecoveredRun run{.firstTick = reader->header().firstTick};
   const TickRecord* record = nullptr;
   std::optional<Error> fault;
+  const auto& importer = dynamic_cast<const Importer&>(*reader);
+  std::optional<std::uint64_t> offset = importer.offsetOfNextTick();
   while (!(fault = errorFrom([&] { record = reader->next(); })) && record != nullptr) {
     writer->write(*record);
     ++run.ticks;
+    offset = importer.offsetOfNextTick();
     if (!run.firstPredicted && isPredicted(*record)) run.firstPredicted = record->tick;
   }
   Recovery recovery{.runs = {run}};
   if (fault || !reader->ending().complete) {
-    recovery.losses.push_back({place.offset(), size - std::min(size, place.offset()),
-                               fault ? fault->what() : "the file is cut off",
-                               run.firstTick + run.ticks});
+    recovery.losses.push_back({.offset = offset.value_or(0),
+                               .bytes = size - std::min(size, offset.value_or(size)),
+                               .cause = fault ? fault->what() : "the file is cut off",
+                               .from = run.firstTick + run.ticks,
+                               .hasOffset = offset.has_value()});
   }
   // The ending of a cut-off file holds its half-written tick, which an export would write again.
   if (recovery.losses.empty()) {
@@ -84,7 +89,8 @@ std::string clipPath(const std::string& output, Tick firstTick) {
 }
 
 void listMembers(Members& members, const Loss& loss) {
-  members.add("offset", loss.offset).add("bytes", loss.bytes).add("from", loss.from);
+  members.add("offset", loss.hasOffset ? std::optional(loss.offset) : std::nullopt);
+  members.add("bytes", loss.bytes).add("from", loss.from);
   members.add("to", loss.to).add("cause", loss.cause);
 }
 

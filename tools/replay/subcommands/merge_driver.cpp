@@ -3,6 +3,7 @@
 #include "cli/options/input.h"
 #include "cli/print/result.h"
 #include "cli/subcommand.h"
+#include "core/lfs_pointer.h"
 #include "suite/merge_sides.h"
 
 namespace replay::cli {
@@ -15,10 +16,21 @@ class MergeDriver final : public Action {
     arguments.text("OURS", "FILE", ours_, "Our side, which gets the result: %A").required = true;
     arguments.text("THEIRS", "FILE", theirs_, "Their side: %B").required = true;
     arguments.text("NAME", "NAME", name_, "The replay's path, for messages: %P");
+    input_.declare(arguments);
   }
 
   Exit run(Context& context) override try {
     if (name_.empty()) name_ = ours_;
+    const auto conflict = [&](const std::string& cause) {
+      context.console.note(
+          fmt::format("{}: {}; choose one with `git checkout --ours` or `--theirs`, and bless it",
+                      name_, cause));
+      return Exit::Failed;
+    };
+    for (const std::string& side : {ours_, theirs_}) {
+      if (BufferedInput input(os::openInput(side)); isLfsPointer(input))
+        return conflict("with Git LFS, git hands over only pointers to the two sides");
+    }
     const auto open = [&](const std::string& path) { return input_.open(context, path); };
     const auto recordsOf = [&](const std::string& path) {
       const auto reader = open(path);
@@ -49,11 +61,7 @@ class MergeDriver final : public Action {
       const std::optional<Tick> tick = diff(*open(ours_), *open(theirs_)).firstCommandTick;
       what = tick ? "commands, first" + atTick(tick) : "commands or length";
     }
-    context.console.note(
-        fmt::format("{}: the sides differ in their {}; choose one with `git checkout --ours` or "
-                    "`--theirs`, and bless it",
-                    name_, what));
-    return Exit::Failed;
+    return conflict("the sides differ in their " + what);
   } catch (const Error& error) {
     throw error.in(name_);
   }

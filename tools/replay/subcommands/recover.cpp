@@ -16,9 +16,9 @@ std::string describe(const Loss& loss) {
                             : loss.to
                                 ? fmt::format("ticks {} to {}", loss.from->value, loss.to->value)
                                 : fmt::format("any ticks from {} on", loss.from->value);
-  return fmt::format("lost {} at byte {}, with {}: {}",
-                     loss.bytes > 0 ? counted(loss.bytes, "byte") : "what follows", loss.offset,
-                     ticks, loss.cause);
+  return fmt::format(
+      "lost {}{}, with {}: {}", loss.bytes > 0 ? counted(loss.bytes, "byte") : "what follows",
+      loss.hasOffset ? fmt::format(" at byte {}", loss.offset) : "", ticks, loss.cause);
 }
 
 class Recover final : public Action {

@@ -84,6 +84,8 @@ class MovieImporter final : public Importer {
     addSource("input");
   }
 
+  [[nodiscard]] std::optional<std::uint64_t> offsetOfNextTick() const override { return {}; }
+
  private:
   std::size_t findLog() const {
     const std::vector<std::string>& names = archive_.names();

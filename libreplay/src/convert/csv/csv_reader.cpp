@@ -41,6 +41,10 @@ class CsvReader final : public Importer {
     });
   }
 
+  [[nodiscard]] std::optional<std::uint64_t> offsetOfNextTick() const override {
+    return rows_.rowOffset();
+  }
+
  private:
   [[nodiscard]] std::vector<std::string> knownColumns() const {
     std::vector<std::string> known(csv::fixedColumns.begin(), csv::fixedColumns.end());

@@ -46,6 +46,7 @@ bool RowReader::next() {
 
 bool RowReader::readRow() {
   rowLine_ = linesRead_ + 1;
+  rowOffset_ = input_.offset() - unread_.size();
   row_.assign(1, {});
   bool inQuotes = false;
   do {

@@ -24,6 +24,7 @@ class RowReader {
 
   [[nodiscard]] std::vector<Cell>& row() { return row_; }
   [[nodiscard]] const std::vector<Cell>& row() const { return row_; }
+  [[nodiscard]] std::uint64_t rowOffset() const { return rowOffset_; }
   /// The first comma, semicolon or tab in the first row.
   [[nodiscard]] char separator() const { return separator_; }
 
@@ -38,6 +39,7 @@ class RowReader {
   std::vector<Cell> row_;
   char separator_ = ',';
   bool sawRow_ = false;
+  std::uint64_t rowOffset_ = 0;
   std::int64_t linesRead_ = 0;
 };
 

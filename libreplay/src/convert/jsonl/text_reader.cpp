@@ -33,12 +33,16 @@ class TextReader final : public Importer {
     // Text that turns out to be cut has fewer ticks than its header says.
     return cuts_.canTell() ? std::nullopt : ticks_;
   }
+  [[nodiscard]] std::optional<std::uint64_t> offsetOfNextTick() const override {
+    return lineOffset_;
+  }
 
  private:
   void parseNextLine() {
     line_ = nullptr;
     while (line_ == nullptr) {
       ++lineNumber_;
+      lineOffset_ = input_->offset();
       std::string_view text = input_->takeLine();
       if (text.empty()) return;
       // Files that were joined with `cat` have a byte order mark at each seam.
@@ -278,6 +282,7 @@ class TextReader final : public Importer {
   std::optional<Normaliser> normalise_;
   bool isPredicted_ = false;
   const Json* line_ = nullptr;  // Null at the end.
+  std::uint64_t lineOffset_ = 0;
   Tick lineTick_;
   std::optional<std::int64_t> ticks_;
   bool mixedHashes_ = false;

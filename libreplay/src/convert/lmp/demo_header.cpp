@@ -88,15 +88,18 @@ class HeaderLayout {
 
   void codeEarly() {
     if (game_ != "doom" && game_ != "heretic") {
-      throw Error(ErrorCode::Unsupported,
-                  "the header has no version, so this may be a demo of Doom up to 1.2 or of "
-                  "Heretic; give " +
-                      Message(Remedy::InputFormat) + " doom or " + Remedy::InputFormat +
-                      " heretic");
+      throw Error(
+          ErrorCode::Unsupported,
+          "the header has no version, so this may be a demo of Doom up to 1.2, of Heretic "
+          "or of Hexen, whose demos cannot be read; if you know that it is not Hexen's, give " +
+              Message(Remedy::InputFormat) + " doom or " + Remedy::InputFormat + " heretic");
     }
     layout_.heretic = game_ == "heretic";
     if (codeLevel() > highestSkill) notADemo("the header has neither a version nor a skill");
     const Buffer flags = codePlayers(mostPlayers);
+    // Hexen has each player's class after that player's flag, and no flag is ever the mage's 2.
+    if (flags[1] == 2 || flags[3] == 2)
+      notADemo("the header has a player's class, as Hexen's does");
     constexpr std::uint8_t hereticLongTics = 0x10;
     layout_.longTics = layout_.heretic && (flags[0] & hereticLongTics) != 0;
   }

@@ -154,7 +154,8 @@ PayloadInput::PayloadInput(BufferedInput& file, const FileHeader& header)
   if (header.blocks == 0) payloadLeft_ = blocksLeft_ = UINT32_MAX;
 }
 
-std::size_t PayloadInput::read(std::span<std::uint8_t> buffer) {
+std::size_t PayloadInput::read(std::span<std::uint8_t> buffer) try {
+  if (damage_) throw Error(*damage_);
   while (unread_.empty()) {
     if (payloadLeft_ == 0 || !loadBlock()) return 0;
   }
@@ -163,6 +164,9 @@ std::size_t PayloadInput::read(std::span<std::uint8_t> buffer) {
   unread_ = unread_.subspan(count);
   payloadLeft_ -= count;
   return count;
+} catch (const Error& error) {
+  damage_ = error;
+  throw;
 }
 
 std::optional<Buffer> PayloadInput::takePadding() {

@@ -6,6 +6,7 @@
 
 #include "convert/w3g/w3g.h"
 #include "convert/zlib_stream.h"
+#include "replay/error.h"
 
 namespace replay::w3g {
 
@@ -66,6 +67,7 @@ class PayloadInput final : public Input {
   Bytes unread_;
   Packing packing_;
   bool cutOff_ = false;
+  std::optional<Error> damage_;  // Each later read fails with it too.
 };
 
 }  // namespace replay::w3g

@@ -7,7 +7,7 @@
 #include "convert/w3g/lobby.h"
 #include "convert/w3g/records.h"
 #include "convert/w3g/w3g.h"
-#include "replay/error.h"
+#include "core/error_from.h"
 
 namespace replay::w3g {
 namespace {
@@ -29,19 +29,32 @@ Bytes forEachBlock(Bytes slot, const Visit& visit) {
   }
 }
 
-/// Whether more of the blocks in `records` make sense with the ids of 2.0.2 than without.
-bool looksRenumbered(Bytes records, const Version& version) {
+bool hasNewProfiles(const Lobby& lobby) {
+  return !lobby.profiles.empty() && lobby.profiles.front() == renumberedProfileRecord;
+}
+
+/// Whether the actions after the lobby have the ids of 2.0.2. Some platforms save those
+/// under the older profile record, so that record counts only where the blocks leave it open.
+bool isRenumbered(BufferedInput& payload, const Lobby& lobby, const Version& version) {
+  constexpr std::int64_t decisiveLead = 32;
+  constexpr std::size_t furthest = 8 * limits::mebibyte;
   ActionCodec before(version);
   ActionCodec after({version.number, version.build, true});
-  std::int64_t lead = 0;
-  for (std::size_t size = 0;; records = records.subspan(size)) {
-    size = recordSize(records, version);
-    if (size == 0 || size > records.size()) return lead > 0;
-    if (!isSlot(records.front())) continue;
-    forEachBlock(records.first(size), [&](std::uint8_t /*player*/, Bytes block) {
-      lead += (after.knowsAll(block) ? 1 : 0) - (before.knowsAll(block) ? 1 : 0);
-    });
-  }
+  std::int64_t lead = 0;  // The blocks that make sense only with the new ids, less the others.
+  // Damage is met again, and reported, when the ticks before it have been read.
+  errorFrom([&] {
+    for (std::size_t at = lobby.bytes; at < furthest && std::abs(lead) < decisiveLead;) {
+      const std::size_t size = recordSize(payload.peek(at + recordHeadBytes).subspan(at), version);
+      const Bytes record = payload.peek(at + size).subspan(at);
+      if (size == 0 || record.size() < size) return;
+      at += size;
+      if (!isSlot(record.front())) continue;
+      forEachBlock(record, [&](std::uint8_t /*player*/, Bytes block) {
+        lead += (after.knowsAll(block) ? 1 : 0) - (before.knowsAll(block) ? 1 : 0);
+      });
+    }
+  });
+  return lead != 0 ? lead > 0 : hasNewProfiles(lobby);
 }
 
 class GameImporter final : public Importer {
@@ -54,6 +67,8 @@ class GameImporter final : public Importer {
         actions_(readSetUp()) {
     readOpening();
   }
+
+  [[nodiscard]] std::optional<std::uint64_t> offsetOfNextTick() const override { return {}; }
 
  private:
   void keep(std::string_view attachmentName, Bytes data) {
@@ -75,12 +90,8 @@ class GameImporter final : public Importer {
   const Version& readSetUp() {
     Lobby lobby = peekLobby();
     Version& version = file_.version;
-    if (!lobby.profiles.empty()) {
-      version.renumbered = lobby.profiles.front() == renumberedProfileRecord;
-    } else if (version.mayBeRenumbered()) {
-      const Bytes ahead = payload_.peek(8 * limits::mebibyte);
-      version.renumbered = looksRenumbered(ahead.subspan(lobby.bytes), version);
-    }
+    version.renumbered =
+        version.mayBeRenumbered() ? isRenumbered(payload_, lobby, version) : hasNewProfiles(lobby);
     if (version.renumbered) lobby = peekLobby();
 
     JsonDocument document;

@@ -105,11 +105,22 @@ std::optional<std::string> swapTimestamp(std::string& config, std::string_view v
 
 class MatchImporter final : public Importer {
  public:
-  explicit MatchImporter(std::unique_ptr<BufferedInput> input) : Importer(std::move(input)) {
+  MatchImporter(std::unique_ptr<BufferedInput> input, const ReadOptions& options)
+      : Importer(std::move(input)), note_(options.note) {
     onLine([&] { readStart(); });
-    std::string_view first = line_;
+    std::string_view first = withoutLineEnd(line_);
     takeWord(first);
     header_.firstTick.value = parseDecimal<std::uint32_t>(takeWord(first)).value_or(0);
+    // The file of a player who has rejoined lacks the earlier turns. They were as long as its
+    // first.
+    const std::uint64_t length = parseDecimal<std::uint32_t>(takeWord(first)).value_or(0);
+    header_.startMicroseconds =
+        1000 * static_cast<std::int64_t>(std::min<std::uint64_t>(length * header_.firstTick.value,
+                                                                 limits::startMicroseconds / 1000));
+  }
+
+  [[nodiscard]] std::optional<std::uint64_t> offsetOfNextTick() const override {
+    return input_->offset() - line_.size();
   }
 
  private:
@@ -187,6 +198,11 @@ class MatchImporter final : public Importer {
     for (const Turn::Digest& digest : turn.digests) {
       tick.addHash({digest.quick ? quickChannel : fullChannel, digest.value});
     }
+    if (turn.number != tick.tick.value && note_) {
+      std::exchange(note_, {})(fmt::format(
+          "{}: turn {} follows turn {}, so from there on a tick's number is not its turn's", name(),
+          turn.number, tick.tick.value - 1));
+    }
     if (turn.number != tick.tick.value || !turn.otherLines.empty() ||
         turn.print(lineEnd_) != text) {
       tick.attachments.push_back(textAttachment(turnName, text));
@@ -200,7 +216,8 @@ class MatchImporter final : public Importer {
     return false;
   }
 
-  std::string_view line_;  // The next line; empty at the end.
+  decltype(ReadOptions::note) note_;  // Empty once it has been used.
+  std::string_view line_;             // The next line; empty at the end.
   std::string_view lineEnd_;
   PlayerNames players_;
   JsonDocument scratch_;
