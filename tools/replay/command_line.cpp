@@ -6,6 +6,7 @@
 #include "cli/print/crash.h"
 #include "cli/reports.h"
 #include "cli/subcommand.h"
+#include "cli/unquoted_command.h"
 #include "core/text.h"
 #include "hosts/libretro/emulator.h"
 #include "ops/tasks.h"
@@ -49,6 +50,27 @@ Subcommand subcommandNamed(const std::string& name) {
               fmt::format("there is no subcommand \"{}\"; {}", name, suggestName(name, names)));
 }
 
+/// Returns the help, if that is what the words ask for.
+std::optional<std::string> parse(const Context& context, const Subcommand& subcommand,
+                                 const Arguments& arguments,
+                                 const std::vector<std::string>& words) {
+  std::optional<std::string> help;
+  const std::optional<Error> error = errorFrom([&] {
+    help = parseArguments(arguments, fmt::format("{} {}", context.program, subcommand.name),
+                          subcommand.summary, words);
+  });
+  if (const auto unquoted = UnquotedCommand::in(words); unquoted && !help) {
+    const std::string& word = unquoted->strayWord;
+    // A game that lacks its arguments may wait for ever, as an interpreter does.
+    if (error ? error->problem().place.empty() : !word.starts_with('-')) {
+      throw error.value_or(Error(ErrorCode::BadInput, word, "it is no replay"))
+          .followedBy("; " + unquoted->advice);
+    }
+  }
+  if (error) throw Error(*error);
+  return help;
+}
+
 Exit runSubcommand(Context& context, const Subcommand& subcommand,
                    const std::vector<std::string>& words) {
   const std::unique_ptr<Action> action = subcommand.create();
@@ -58,8 +80,7 @@ Exit runSubcommand(Context& context, const Subcommand& subcommand,
   std::optional<std::string> help;
   Exit status = Exit::Fine;
   const std::optional<Error> error = errorFrom([&] {
-    help = parseArguments(arguments, fmt::format("{} {}", context.program, subcommand.name),
-                          subcommand.summary, words);
+    help = parse(context, subcommand, arguments, words);
     if (help) return;
     // This stays if the program is killed, which nothing could report afterwards.
     reports.show("the run did not finish");

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "abi/server.h"
 #include "core/text.h"
@@ -32,6 +33,30 @@ void requireRom(const ModelInfo& recorded, const std::string& path) {
               fmt::format("it is not the ROM that the replay was recorded with ({}, not {}); ",
                           found, recorded.content) +
                   Remedy::SetContent + " that one, or " + Remedy::ForceModel + " to try anyway");
+}
+
+/// The model that would run `name`, if that is a script, a program or a whole command.
+std::optional<std::string> modelThatRuns(const std::string& name) {
+  constexpr auto starts =
+      std::to_array<std::pair<std::string_view, std::string_view>>({{"js", "node:"},
+                                                                    {"mjs", "node:"},
+                                                                    {"cjs", "node:"},
+                                                                    {"ts", "node:"},
+                                                                    {"html", "chromium:"},
+                                                                    {"py", "exec:python3 "},
+                                                                    {"lua", "exec:luajit "},
+                                                                    {"sh", "exec:sh "}});
+  const std::string kind = os::extensionOf(name);
+  const bool isFile = os::isRegularFile(name);
+  if (kind == os::sharedLibrarySuffix.substr(1)) return std::nullopt;
+  if (!isFile && name.find(' ') < name.find_first_of("/\\")) return std::string(execPrefix) + name;
+  for (const auto& [extension, start] : starts) {
+    if (kind == extension)
+      return std::string(start) + (start.starts_with(execPrefix) ? os::shellWord(name) : name);
+  }
+  // With a folder in its name, a file may be a plug-in. Loading it will tell.
+  if (!isFile || (os::namesSharedLibrary(name) && kind != "exe")) return std::nullopt;
+  return std::string(execPrefix) + os::shellWord(os::namesSharedLibrary(name) ? name : "./" + name);
 }
 
 }  // namespace
@@ -88,12 +113,8 @@ ModelFactory ModelFinder::named(const std::string& name) const {
                               .monitor = monitor});
   }
   if (isCommand(name)) return kept(name, nullptr);
-  if (const std::string kind = os::extensionOf(name);
-      kind == "js" || kind == "mjs" || kind == "cjs" || kind == "ts" || kind == "html") {
-    throw Error(ErrorCode::BadInput, name,
-                fmt::format("say where it is to run, as in {}:{}",
-                            kind == "html" ? "chromium" : "node", name));
-  }
+  if (const std::optional<std::string> meant = modelThatRuns(name))
+    throw Error(ErrorCode::BadInput, name, "say how it is to run, as in " + os::shellWord(*meant));
   if (isPluginPath(name)) {
     ModelFactory hosted = inNewProcess(name);
     if (isolatesPlugins) return hosted;

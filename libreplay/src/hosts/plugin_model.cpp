@@ -1,6 +1,7 @@
 #include "hosts/plugin_model.h"
 
 #include "abi/imported_model.h"
+#include "core/error_from.h"
 #include "os/shared_library.h"
 #include "replay/error.h"
 
@@ -13,7 +14,11 @@ std::shared_ptr<PluginTable> loadPlugin(const std::string& path) {
   };
   // Loading a file twice gives the same globals.
   const bool isInUse = os::SharedLibrary::isLoaded(path);
-  auto library = std::make_shared<os::SharedLibrary>(path);
+  std::shared_ptr<os::SharedLibrary> library;
+  if (const auto error = errorFrom([&] { library = std::make_shared<os::SharedLibrary>(path); })) {
+    const bool mayBeProgram = os::isRegularFile(path) && !path.ends_with(os::sharedLibrarySuffix);
+    throw error->followedBy(mayBeProgram ? "; if it is a program, name it as exec:" + path : "");
+  }
   const auto entry = library->find<decltype(replay_get_plugin)>("replay_get_plugin");
   if (entry == nullptr) {
     throw refusal(library->find<void()>("retro_run") != nullptr

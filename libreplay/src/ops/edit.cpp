@@ -48,8 +48,15 @@ std::optional<Tick> EditResult::firstChangedTick() const {
 
 EditResult editReplay(RecordReader& replay, const EditRequest& request, const ModelFinder& models) {
   SeekableCopies seekable;
-  RecordReader& original = request.shiftFrom.time ? seekable(replay) : replay;
   EditOptions options = request.commands.value_or(EditOptions());
+  const Tick appendedStart =
+      options.append != nullptr ? options.append->header().firstTick : Tick();
+  const bool mayHaveGap = appendedStart != Tick();
+  RecordReader& original = request.shiftFrom.time || mayHaveGap ? seekable(replay) : replay;
+  EditResult result;
+  if (mayHaveGap)
+    result.closedGap =
+        appendedStart - (original.header().firstTick + original.tickCount().value_or(0));
   options.shiftFrom = request.shiftFrom.tickIn(original);
   std::optional<EditEvidence> evidence;
   if (const auto game =
@@ -67,7 +74,6 @@ EditResult editReplay(RecordReader& replay, const EditRequest& request, const Mo
   RecordReader& guarded = admit(original);
   if (options.append != nullptr) options.append = &admit(*options.append);
 
-  EditResult result;
   const auto edited = edit(guarded, options, result.edits);
   RecordReader& checked = guard.check(*edited);
   const auto completed = completeEdit(checked, evidence ? &*evidence : nullptr, request, result);
@@ -83,6 +89,7 @@ void listMembers(Members& members, const EditResult& result) {
   members.add("ticks", result.ticks).add("commands", result.commands);
   members.add("droppedCommands", result.droppedCommands());
   members.add("firstChangedTick", result.firstChangedTick()).add("rehashed", result.isRehashed);
+  members.addIfSet("closedGap", result.closedGap);
   if (!result.anonymity) return;
   std::vector<std::string> paths;
   for (const FreeText& place : result.anonymity->unsettled) paths.push_back(place.path);

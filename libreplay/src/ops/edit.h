@@ -25,6 +25,9 @@ struct EditResult {
   std::int64_t commands = 0;
   std::int64_t rejected = 0;
   EditReport edits;
+  /// The ticks that lay between the replay's end and the start of one that was appended, which has
+  /// moved by that many. Negative if the two overlap, and zero if that one starts a game.
+  std::int64_t closedGap = 0;
   std::optional<AnonymizeReport> anonymity;
   bool wasPlayed = false;         ///< The game was given the changed commands.
   bool isRehashed = false;        ///< The copy has the game's new hashes.

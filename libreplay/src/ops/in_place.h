@@ -10,7 +10,8 @@ class InPlace {
  public:
   /// Take `stamp` before the input is read: it tells if someone else changes the file meanwhile.
   /// Throws Error for a pipe, and for a format that cannot hold hashes.
-  InPlace(const Job& job, std::size_t index, const os::FileStamp& stamp, bool isDryRun);
+  InPlace(const Job& job, std::size_t index, const os::FileStamp& stamp, bool isDryRun,
+          bool canCopy = true);
 
   /// In a dry run it only checks. Throws Error, and leaves the file alone, if `original` is cut
   /// off.
@@ -21,6 +22,7 @@ class InPlace {
   const std::string& path_;
   os::FileStamp stamp_;
   bool isDryRun_;
+  Message orCopy_;  // Empty if the operation cannot write a copy instead.
   std::string_view format_;
 };
 

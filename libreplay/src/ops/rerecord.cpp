@@ -125,7 +125,8 @@ Rerecording rerecord(const Batch& batch, std::size_t index, const RerecordReques
   if (!result.refusal.isOk()) return result;
   for (rewound(*game); const TickRecord* record = game->next();)
     result.now.add(record->rejections.size(), record->commands.size());
-  InPlace(batch.job, index, before, request.isDryRun).write(rewound(*game), skipToEnding(old));
+  InPlace(batch.job, index, before, request.isDryRun, /*canCopy=*/false)
+      .write(rewound(*game), skipToEnding(old));
   result.outcome = Rerecording::Outcome::Recorded;
   return result;
 }

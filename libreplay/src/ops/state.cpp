@@ -5,6 +5,7 @@
 #include "container/clip_start.h"
 #include "container/history_spans.h"
 #include "container/tick_range.h"
+#include "convert/formats.h"
 #include "core/error_from.h"
 #include "core/field_path.h"
 #include "core/text.h"
@@ -224,11 +225,16 @@ class StateFinder {
   void save(const State& state) const {
     if (!state.save) {
       throw Error(ErrorCode::Unsupported,
-                  "there is no save that the game could resume from exactly; if it has one, " +
-                      Message(Remedy::NameModel));
+                  "there is no save that the game could resume from exactly; " +
+                      (!game_ ? "if it has one, " + Message(Remedy::NameModel)
+                       : game_->create()->loadsExactly()
+                           ? "give the game a save"
+                           : "the game says that its load is inexact, so make that exact"));
     }
     WriteOptions write = request_.write;
     write.tickCount = 0;
+    // A saved game may have any name, such as noon.sav.
+    if (write.format.empty() && formatOfPath(request_.savePath) == nullptr) write.format = "rply";
     createReplay(request_.savePath, savedGame(replay_.header(), result_.tick, *state.save), write)
         ->finish({});
   }

@@ -47,9 +47,9 @@ SyncReport syncReportOf(const JobResult<SyncReport>& found) {
   if (found.error) report.result = found.error->asFailure();
   report.result.ticks = ticks;
   if (!report.result.isOk() || (!report.passed.empty() && ticks > 0)) return report;
-  throw Error(ErrorCode::Unsupported, ticks == 0
-                                          ? "it has no ticks to test; record some"
-                                          : "the model cannot save and load; choose another check");
+  throw Error(ErrorCode::Unsupported,
+              ticks == 0 ? "it has no ticks to test; record some"
+                         : "the model cannot save and load exactly; choose another check");
 }
 
 }  // namespace

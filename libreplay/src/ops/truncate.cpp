@@ -76,10 +76,15 @@ TruncateResult truncateReplay(RecordReader& replay, const TruncateRequest& reque
     errorFrom([&] { written = openReplay(request.output, request.read); });
   const Tick first = clip->header().firstTick;
   const Tick last = first + clip->tickCount().value_or(0) - 1;
+  using enum TruncateResult::Obstacle;
   return {.written = inspectReplay(written ? *written : rewound(*clip)),
           .firstTick = first,
           .lastTick = last,
           .start = cut.start,
+          .obstacle = replay.header().startUnknown ? UnknownStart
+                      : !model                     ? NoGame
+                      : !model->loadsExactly()     ? InexactLoad
+                                                   : NoSave,
           .endsEarly = to > last,
           .endsWithoutHash = endsWithoutHash(*clip),
           .ending = clip->ending()};

@@ -27,6 +27,9 @@ struct TruncateResult {
   Tick firstTick;
   Tick lastTick;
   Clip::Start start = Clip::Start::Exact;
+  /// Why the game could not give the start that was asked for.
+  enum class Obstacle { NoGame, UnknownStart, InexactLoad, NoSave };
+  Obstacle obstacle = Obstacle::NoGame;
   bool endsEarly = false;        ///< The replay ends before the tick that was asked for.
   bool endsWithoutHash = false;  ///< The clip has hashes, but none at its last tick.
   Ending ending;                 ///< It tells what the replay held that the clip could not.

@@ -1,6 +1,15 @@
 #include "record/ai_players.h"
 
+#include <algorithm>
+
 namespace replay {
+
+std::size_t AiLineup::countIn(std::span<const std::string> sources) {
+  std::size_t found = 0;
+  while (found < mostAis && std::ranges::count(sources, "ai" + std::to_string(found + 1)) > 0)
+    ++found;
+  return found;
+}
 
 std::vector<AiOptions> AiLineup::options(std::uint64_t seed) const {
   std::vector<AiOptions> all;

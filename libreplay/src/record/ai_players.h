@@ -14,6 +14,8 @@ struct AiLineup {
   std::vector<std::string> styles;  ///< The AIs take these in turn.
   std::vector<std::string> seats;   ///< Further AIs play under these names.
 
+  /// How many of `ai1`, `ai2` and so on are among `sources`.
+  static std::size_t countIn(std::span<const std::string> sources);
   /// The options of each AI, with seeds that count up from `seed`.
   [[nodiscard]] std::vector<AiOptions> options(std::uint64_t seed) const;
 };

@@ -33,12 +33,6 @@ class RealTime final : public Feed {
   GameClock clock_;
 };
 
-std::size_t countAis(std::span<const std::string> sources) {
-  std::size_t count = 0;
-  while (std::ranges::find(sources, fmt::format("ai{}", count + 1)) != sources.end()) ++count;
-  return count;
-}
-
 class Recording {
  public:
   Recording(const RecordRequest& request, const ModelFinder& models)
@@ -146,12 +140,15 @@ class Recording {
     } else if (const std::optional<Header> saved = continuation.asSavedGame()) {
       header_ = NewGame{.metadata = request_.game.metadata}.start(*model_, *saved);
     } else {
-      throw Error(ErrorCode::Unsupported, "the model cannot save; " + Remedy::CopyEarlier);
+      throw Error(ErrorCode::Unsupported,
+                  Message(model_->loadsExactly() ? "the model cannot save; "
+                                                 : "the model says that its load is inexact; ") +
+                      Remedy::CopyEarlier);
     }
   }
 
   [[nodiscard]] AiLineup chooseAis() const {
-    const std::size_t before = continuation_ ? countAis(request_.earlier->sources()) : 0;
+    const std::size_t before = continuation_ ? AiLineup::countIn(request_.earlier->sources()) : 0;
     const std::size_t usual =
         script_ || !request_.aiSeats.empty() ? 0 : std::max<std::size_t>(before, 1);
     return {request_.aiCount.value_or(usual), request_.aiStyles, request_.aiSeats};

@@ -123,10 +123,10 @@ void requireFit(const ModelInfo& recorded, const ModelInfo& model) {
                        recorded.content, model.content));
   }
   if (const Misfit misfit = schemaMisfit(recorded.commandSchema, model.commandSchema)) {
-    refuse(
-        fmt::format("the model's command schema does not fit the replay's commands: {}; run "
-                    "`replay migrate`",
-                    *misfit));
+    // A migration matches the names of two schemas of one kind. A script goes by way of JSON.
+    const bool canMigrate = recorded.commandSchema.encoding() == model.commandSchema.encoding();
+    refuse("the model's command schema does not fit the replay's commands: " + *misfit + "; " +
+           (canMigrate ? Message("run `replay migrate`") : Remedy::PlayAsScript));
   }
 }
 

@@ -145,7 +145,7 @@ class SummaryPrinter {
                                 marker.name));
     }
     if (std::cmp_greater(summary_.records.of(kind::Markers()), shown)) {
-      console_.line(fmt::format("  and {} more; see --from or --json",
+      console_.line(fmt::format("  and {} more; see `replay inspect`, with --from or --json",
                                 summary_.records.of(kind::Markers()) - shown));
     }
   }

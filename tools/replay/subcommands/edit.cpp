@@ -110,6 +110,7 @@ class Edit final : public Action {
     const EditResult result = editReplay(*original, request, model_.finder(context));
     print(context, result);
     explain(context.console, result);
+    if (result.closedGap != 0) noteGap(context.console, *appended, result.closedGap);
     Exit status = context.noteLosses(original->name(), original->ending());
     if (appended) status = worse(status, context.noteLosses(appended->name(), appended->ending()));
     if (!result.lost.empty())
@@ -129,6 +130,19 @@ class Edit final : public Action {
         result.anonymity ? fmt::format("; {} replaced", counted(result.anonymity->people, "name"))
                          : "",
         result.isRehashed ? "; new hashes" : ""));
+  }
+
+  void noteGap(Console& console, const RecordReader& appended, std::int64_t gap) const {
+    const std::int64_t start = appended.header().firstTick.value;
+    if (gap == options_.shift && from_.tick == Tick{start - gap}) return;
+    const std::string moved = fmt::format("its tick {} has become tick {}", start, start - gap);
+    console.note(
+        gap > 0 ? fmt::format("{}: a gap of {} lay before it, so {}; to keep its numbers, add "
+                              "--shift {} --from {}",
+                              appended.name(), counted(gap, "tick"), moved, gap, start - gap)
+                : fmt::format("{}: it starts {} before the first replay ends, so {}; to drop the "
+                              "overlap, cut that one with `replay truncate --to {}`",
+                              appended.name(), counted(-gap, "tick"), moved, start - 1));
   }
 
   void explain(Console& console, const EditResult& result) const {

@@ -133,8 +133,9 @@ class Synctest final : public Action {
       context.json ? context.console.json(list)
                    : printSyncText(context.console, path, report, next);
       if (!report.skipped.empty()) {
-        context.console.note(fmt::format("{}: skipped {}, since the model cannot save and load",
-                                         path, fmt::join(namesOf(report.skipped), ", ")));
+        context.console.note(
+            fmt::format("{}: skipped {}, since the model cannot save and load exactly", path,
+                        fmt::join(namesOf(report.skipped), ", ")));
       }
       return worse(exitFor(report.result.verdict),
                    context.noteIfIncomplete(path, report.result.complete));

@@ -13,6 +13,17 @@
 namespace replay::cli {
 namespace {
 
+std::string_view describe(TruncateResult::Obstacle obstacle) {
+  using enum TruncateResult::Obstacle;
+  return obstacle == NoGame ? "an exact cut needs a --model that can save"
+         : obstacle == UnknownStart
+             ? "the replay's own start is unknown; use the one that it was cut from"
+         : obstacle == InexactLoad
+             ? "the game says that its load is inexact; keep the replay's start, or make the load "
+               "exact"
+             : "the game cannot save; keep the replay's start, or give the game a save";
+}
+
 class Truncate final : public Action {
  public:
   void declare(Arguments& arguments) override {
@@ -50,20 +61,22 @@ class Truncate final : public Action {
     const TruncateResult result = truncateReplay(*reader, request_, model_.finder(context));
     printWritten(context, output_.path, result.written);
     explain(context.console, result);
-    return context.noteLosses(reader->name(), result.ending);
+    // Whoever gives a game expects a clip that runs on it.
+    const bool hasLostStart = result.start == Clip::Start::NoState &&
+                              result.obstacle >= TruncateResult::Obstacle::InexactLoad;
+    return worse(hasLostStart ? Exit::Lossy : Exit::Fine,
+                 context.noteLosses(reader->name(), result.ending));
   }
 
   void explain(Console& console, const TruncateResult& cut) const {
     const auto note = [&](const std::string& text) { console.note(output_.path + ": " + text); };
     if (cut.start == Clip::Start::Earlier) {
-      note(
-          fmt::format("it starts early, at tick {}, after the keyframe before; an exact cut needs "
-                      "a --model that can save",
-                      cut.firstTick.value));
+      note(fmt::format("it starts early, at tick {}, after the keyframe before; {}",
+                       cut.firstTick.value, describe(cut.obstacle)));
     } else if (cut.start == Clip::Start::NoState) {
-      note(
-          "it keeps the commands, but cannot be re-simulated: there was neither a keyframe nor a "
-          "--model that can save, to give it a start");
+      note(fmt::format(
+          "it keeps the commands, but cannot be re-simulated: no keyframe gives it a start, and {}",
+          describe(cut.obstacle)));
     }
     if (cut.endsEarly)
       note(fmt::format("it ends at tick {}, as the replay does", cut.lastTick.value));

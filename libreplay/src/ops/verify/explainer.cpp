@@ -67,7 +67,7 @@ bool Explainer::canExplain(const VerifyReport& report) const {
   // A run whose failures are all excused passes, and a passing run has no use for a baseline.
   if (result.verdict != Verdict::Diverged || !result.failingTick || report.isExcused())
     return false;
-  if (result.divergence == Divergence::ByRollbacks ||
+  if (result.divergence == Divergence::ByRollbacks || result.divergence == Divergence::ByAi ||
       batch_.job.playback.rollbacks != Rollbacks::None)
     return false;
   if (!batch_.job.otherBuild.empty()) return result.divergence == Divergence::BetweenBuilds;

@@ -72,7 +72,8 @@ void listEvidence(Members& members, CheckResult& result) {
   for (const auto& [divergence, name] : {std::pair(Divergence::KeyframeOnly, "keyframeOnly"),
                                          {Divergence::Nondeterministic, "nondeterministic"},
                                          {Divergence::BetweenBuilds, "betweenBuilds"},
-                                         {Divergence::ByRollbacks, "byRollbacks"}}) {
+                                         {Divergence::ByRollbacks, "byRollbacks"},
+                                         {Divergence::ByAi, "byAi"}}) {
     if (!members.has(name, result.divergence == divergence)) continue;
     members.add(name, true);
     if (members.isReading()) result.divergence = divergence;

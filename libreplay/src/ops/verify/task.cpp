@@ -1,6 +1,7 @@
 #include "ops/verify/task.h"
 
 #include "core/error_from.h"
+#include "ops/verify/ai_effects.h"
 #include "replay/edit.h"
 #include "verify/evidence.h"
 #include "verify/rollback_checks.h"
@@ -110,6 +111,8 @@ struct ItemVerifier {
       if (const auto error = errorFrom(
               [&] { explainByRollbacks(result, open, build.inNewProcess, job.playback); }))
         result.notes.push_back("A run to see what its rollbacks do failed: " + error->message());
+      // This run only tries an idea, so its own failure says nothing about the replay.
+      errorFrom([&] { explainByAis(result, reopen, build.inNewProcess, job.playback); });
       return;
     }
     takeRecordedCrash(*reader);
