@@ -68,8 +68,10 @@ TEST(Values, DamagedPayloadsAreRefusedOrReadButNeverCrash) {
 }
 
 TEST(Values, OnlyWhatNormalisingWouldLeaveAloneSkipsIt) {
-  Normaliser normalise(everythingSchema());
-  const NormalCheck check(*TypeTable::of(everythingSchema()));
+  const Schema schema = everythingSchema();
+  Normaliser normalise(schema);
+  const TypeTable& types = *TypeTable::of(schema);
+  const NormalCheck check(types, plansOf(types));
   Random random(3);
   int skipped = 0;
   for (int round = 0; round < 20'000; ++round) {
@@ -82,6 +84,10 @@ TEST(Values, OnlyWhatNormalisingWouldLeaveAloneSkipsIt) {
     ASSERT_EQ(normalise.heldText(), heldText);
   }
   EXPECT_GT(skipped, 2000);
+  for (const char* own : {R"({"scalars":{"i32":-3,"f64":2}})", R"({"lists":{"shorts":[1,2]}})"}) {
+    bool heldText = false;
+    EXPECT_TRUE(check.passes(normalise.rebuild(schema.fromJson(own)), heldText)) << own;
+  }
 }
 
 TEST(Values, AreWrittenByName) {

@@ -32,13 +32,16 @@ struct StructPlan {
   std::vector<Union> unions;
 };
 
+/// A plan for each struct.
+std::vector<StructPlan> plansOf(const TypeTable& types);
+
 /// Tells cheaply that a payload is what the Normaliser would make of it, as most are. Every kind
-/// takes the same steps, so a mix of kinds costs few mispredicted branches. It says no to whatever
-/// has pointers to pointers.
+/// takes the same steps, so a mix of kinds costs few mispredicted branches. It follows the pointer
+/// to a kind's own struct, and says no to any other pointer to a struct or to pointers.
 class NormalCheck {
  public:
   NormalCheck() = default;
-  explicit NormalCheck(const TypeTable& types);
+  NormalCheck(const TypeTable& types, std::span<const StructPlan> plans);
 
   /// Sets `heldText` for a payload that passes.
   bool passes(Bytes payload, bool& heldText) const {
@@ -46,16 +49,15 @@ class NormalCheck {
     if (payload.size() % wire::wordBytes != 0 || words <= rootWords_) return false;
     const std::size_t kind = loadLittle<std::uint16_t>(&payload[kindOffset_]) & kindMask_;
     if (kind >= kinds_.size()) return false;
-    const std::uint64_t* unused = unusedBits_.data() + kind * rootWords_;
-    std::uint64_t stray = wordAt(payload, 0) ^ rootPointer_;
-    for (std::size_t word = 0; word < rootWords_; ++word) {
-      stray |= wordAt(payload, word + 1) & unused[word];
-    }
-    heldText = false;
     const Kind& found = kinds_[kind];
+    if (words < found.fixedWords) return false;
+    std::uint64_t stray = 0;
+    for (const FixedBits& each : found.fixedBits)
+      stray |= (wordAt(payload, each.word) ^ each.value) & each.mask;
+    heldText = false;
     if (stray != 0 || !found.isChecked) return false;
     // The first list is taken without a branch, even by a kind that has none.
-    std::size_t next = 1 + rootWords_;
+    std::size_t next = found.fixedWords;
     stray = faultsOf(payload, found.firstList, next, heldText);
     for (const FlatList& list : found.moreLists) stray |= faultsOf(payload, list, next, heldText);
     return (stray | (next ^ words)) == 0;
@@ -67,7 +69,15 @@ class NormalCheck {
     wire::ElementSize size{};
     bool isText = false;
   };
+  /// The bits of a word that are the same in every normal payload of a kind.
+  struct FixedBits {
+    std::uint64_t mask = 0;
+    std::uint64_t value = 0;
+    std::size_t word = 0;
+  };
   struct Kind {
+    std::size_t fixedWords = 0;  // Those before the first list.
+    std::vector<FixedBits> fixedBits;
     FlatList firstList;
     std::vector<FlatList> moreLists;
     bool isChecked = true;  // False if it has a union of its own.
@@ -98,14 +108,16 @@ class NormalCheck {
     return ((pointer ^ expected) | maskIf(bits == 0) | (last & padding)) & isThere;
   }
 
-  void addKind(const StructType& root, const StructPlan& common, const StructPlan& member);
+  void addKind(const TypeTable& types, std::span<const StructPlan> plans, const StructPlan& common,
+               const StructPlan& member);
+  /// Frees the bits that `plan` uses, in a struct that starts at word `start`, and notes its lists.
+  static void addFields(Kind& kind, const StructType& type, std::size_t start,
+                        const StructPlan& plan);
 
   std::size_t rootWords_ = 0;
-  std::uint64_t rootPointer_ = 0;
   std::size_t kindOffset_ = 0;
   std::uint16_t kindMask_ = 0;  // Zero for a struct with no union.
   std::vector<Kind> kinds_;
-  std::vector<std::uint64_t> unusedBits_;  // For each kind, a word for each of the root's.
 };
 
 }  // namespace replay

@@ -37,8 +37,8 @@ bool hasSegmentTable(Bytes payload, const StructType& root) {
 
 Normaliser::Normaliser(Schema schema) : schema_(std::move(schema)), types_(TypeTable::of(schema_)) {
   if (types_ == nullptr) return;
-  check_ = NormalCheck(*types_);
-  for (const StructType& type : types_->structs()) plans_.emplace_back().addFields(*types_, type);
+  plans_ = plansOf(*types_);
+  check_ = NormalCheck(*types_, plans_);
 }
 
 Bytes Normaliser::rebuild(Bytes payload) {
