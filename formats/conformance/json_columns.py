@@ -1,4 +1,4 @@
-"""Chunk codec 3: puts JSON commands together from templates and records."""
+"""Chunk codecs 5 and 3: puts JSON commands together from templates, words and records."""
 
 import math
 import re
@@ -8,20 +8,29 @@ from fractions import Fraction
 from capnp_values import require
 from rply_blocks import Cursor
 
-SLOT = re.compile(rb"([\x01-\x03])")
-INTEGER, SHORT_DECIMAL, LONG_DECIMAL = 1, 2, 3
-SLOT_SIZES = {INTEGER: 4, SHORT_DECIMAL: 5, LONG_DECIMAL: 9}
+SLOT, NUMBER_SLOT = re.compile(rb"([\x01-\x05])"), re.compile(rb"([\x01-\x03])")
+INTEGER, SHORT_DECIMAL, LONG_DECIMAL, WORD, DIGITS = 1, 2, 3, 4, 5
+SLOT_SIZES = {INTEGER: 4, SHORT_DECIMAL: 5, LONG_DECIMAL: 9, WORD: 3, DIGITS: 4}
 IS_FLOAT = 128
-MAX_TEMPLATES, MAX_DECIMALS = 65535, 27
+MAX_TEMPLATES, MAX_DECIMALS, MAX_WORDS, MAX_WORD_SIZE = 65535, 27, 2**23, 4096
 
 
 def read_templates(cursor: Cursor) -> tuple[list[bytes], bytes]:
-    """Returns the templates and the inner chunk."""
+    """Returns the templates and what follows them."""
     count = cursor.varint()
     require(count <= MAX_TEMPLATES, "a chunk has too many templates")
-    *templates, inner = cursor.read().split(b"\0", count)
+    *templates, rest = cursor.read().split(b"\0", count)
     require(len(templates) == count, "a chunk ends inside its templates")
-    return templates, inner
+    return templates, rest
+
+
+def read_words(cursor: Cursor) -> tuple[list[bytes], bytes]:
+    """Returns the words and the inner chunk."""
+    count = cursor.varint()
+    require(count <= MAX_WORDS, "a chunk has too many words")
+    sizes = [cursor.varint() for _ in range(count)]
+    require(all(size <= MAX_WORD_SIZE for size in sizes), "a word is too long")
+    return [cursor.take(size) for size in sizes], cursor.read()
 
 
 def balanced(digits: bytes) -> int:
@@ -55,15 +64,28 @@ def number_text(slot: int, stored: bytes) -> bytes:
     return decimal_text(value < 0, abs(value), decimals)
 
 
-def payload_of(record: bytes, templates: list[bytes]) -> bytes:
+def slot_text(slot: int, stored: bytes, words: list[bytes]) -> bytes:
+    number = int.from_bytes(stored, "little")
+    if slot == WORD:
+        require(number < len(words), f"a record names the missing word {number}")
+        return words[number]
+    if slot == DIGITS:
+        width, value = divmod(number, 2**28)
+        require(width == 0 or width <= 8 and value < 10**width, "digits do not fit their width")
+        return b"%0*d" % (width, value)
+    return number_text(slot, stored)
+
+
+def payload_of(record: bytes, templates: list[bytes], words: list[bytes] | None) -> bytes:
+    """`words` is None for codec 3."""
     require(len(record) >= 2, "a record has no template number")
     number, values = int.from_bytes(record[:2], "little"), Cursor(record[2:])
     if number == 0:
         return values.read()
     require(number <= len(templates), f"a record names the missing template {number}")
-    parts = SLOT.split(templates[number - 1])
+    parts = (NUMBER_SLOT if words is None else SLOT).split(templates[number - 1])
     slots = b"".join(parts[1::2])
     size = 2 + sum(SLOT_SIZES[slot] for slot in slots)
     require(len(record) == size, "a record does not fit its template")
-    parts[1::2] = [number_text(slot, values.take(SLOT_SIZES[slot])) for slot in slots]
+    parts[1::2] = [slot_text(slot, values.take(SLOT_SIZES[slot]), words or []) for slot in slots]
     return b"".join(parts)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from archived_chunks import unarchive
 from capnp_values import require
-from json_columns import payload_of, read_templates
+from json_columns import payload_of, read_templates, read_words
 from rply_blocks import Cursor
 
-PLAIN, JSON_COLUMNS, ARCHIVED = 1, 3, 4
+PLAIN, JSON_NUMBERS, ARCHIVED, JSON_COLUMNS = 1, 3, 4, 5
 ZEROS, CONSTANT, STORED, DIFFERENCES, RUNS, RUNS_OF_DIFFERENCES = range(6)
 
 
@@ -95,10 +95,13 @@ def read_plain_chunk(body: bytes) -> Chunk:
 def read_chunk(body: bytes) -> Chunk:
     if Cursor(body).take(1)[0] == ARCHIVED:
         body = unarchive(body)
-    if body[0] != JSON_COLUMNS:
+    if body[0] not in (JSON_NUMBERS, JSON_COLUMNS):
         return read_plain_chunk(body)
     templates, inner = read_templates(Cursor(body[1:]))
+    words, inner = read_words(Cursor(inner)) if body[0] == JSON_COLUMNS else (None, inner)
     chunk = read_plain_chunk(inner)
     for commands in chunk.commands.values():
-        commands[:] = [(source, payload_of(record, templates)) for source, record in commands]
+        commands[:] = [
+            (source, payload_of(record, templates, words)) for source, record in commands
+        ]
     return chunk

@@ -5,6 +5,7 @@
 #include <random>
 #include <set>
 
+#include "container/byte_lanes.h"
 #include "container/chunk_decoder.h"
 #include "container/template_encoder.h"
 #include "core/error_from.h"
@@ -137,6 +138,99 @@ TEST(JsonColumns, AcceptExactlyWhatIsJsonEvenAfterALikeCommand) {
   EXPECT_LT(refused, 19'000);
 }
 
+/// A card game's command, with up to four ids.
+std::string cardCommand(std::mt19937_64& random, const Texts& ids) {
+  const auto id = [&] { return ids[random() % ids.size()]; };
+  if (random() % 2 == 0)
+    return fmt::format(R"({{"type":"play","card":"{}","on":"{}"}})", id(), id());
+  std::string list;
+  for (auto count = random() % 5; count > 0; --count)
+    list += fmt::format(R"({}"{}")", list.empty() ? "" : ",", id());
+  return fmt::format(R"({{"type":"discard","cards":[{}]}})", list);
+}
+
+TEST(JsonColumns, StoreEachIdOnceHoweverItIsSpelled) {
+  for (const std::string_view form : {"{0:x}", "c{1:03x}", "card_{1}", "u{1:06}",
+                                      "{0:016x}-{0:016x}-{1}", "é{0:x}", "\\n{0:x}"}) {
+    std::mt19937_64 random(7);
+    Texts ids(250);
+    for (std::size_t each = 0; each < ids.size(); ++each)
+      ids[each] = fmt::format(fmt::runtime(form), random(), each);
+    Texts texts(20'000);
+    for (std::string& text : texts) text = cardCommand(random, ids);
+    expectRoundTrip(texts);
+    // Two ids of a byte each, and the kind of command, take 2.3 bytes.
+    EXPECT_LT(bytesForEach(texts), 3.2) << form;
+  }
+}
+
+std::string randomValue(std::mt19937_64& random, int depth) {
+  static const Texts parts = {"",  "a", "b", "0",    "7",       "00",   "123456789",       "-",
+                              " ", "é", ".", "\\\"", "\\u0041", "\\\\", "sixteen bytes on"};
+  const auto text = [&](std::uint64_t most) {
+    std::string quoted = "\"";
+    for (auto count = random() % most; count > 0; --count) quoted += parts[random() % parts.size()];
+    return quoted + "\"";
+  };
+  const auto kind = random() % (depth < 3 ? 6 : 4);
+  if (kind == 0) return randomNumber(random);
+  if (kind == 1) return Texts{"true", "false", "null", "-Infinity", "NaN", "-5"}[random() % 6];
+  if (kind <= 3) return text(5);
+  std::string members;
+  for (auto count = random() % 4; count > 0; --count) {
+    members += members.empty() ? "" : ",";
+    members += kind == 4 ? "" : text(3) + ":";
+    members += randomValue(random, depth + 1);
+  }
+  return kind == 4 ? "[" + members + "]" : "{" + members + "}";
+}
+
+TEST(JsonColumns, GiveBackAnyJsonAsTheyLearnItsFields) {
+  std::mt19937_64 random(8);
+  Texts texts(30'000);
+  for (std::string& text : texts) text = randomValue(random, 0);
+  expectRoundTrip(texts);
+  const WholeReplay replay = replayOf(texts);
+  EXPECT_TRUE(WholeReplay::fromRply(replay.toRply()) == replay);
+}
+
+TEST(JsonColumns, RefuseAWordThatIsNoJsonString) {
+  Texts texts;
+  for (const char letter : std::string_view("abcd"))
+    texts.push_back(fmt::format(R"(["{}"])", letter));
+  texts.emplace_back();
+  for (const std::string_view word :
+       {"\xff", "\xc3", "\\x", "\\u12", "\\ud83d", "\t", "\\", "a\"b"}) {
+    for (const std::size_t before : {0, 15, 40}) {
+      texts.back() = fmt::format(R"(["{}{}"])", std::string(before, 'a'), word);
+      const auto error = errorFrom([&] { templatedChunkOf(texts); });
+      ASSERT_TRUE(error) << texts.back();
+      EXPECT_THAT(error->what(), HasSubstr("not valid JSON"));
+    }
+  }
+}
+
+TEST(JsonColumns, ScanTextAlikeOnEveryProcessor) {
+  std::array<std::uint8_t, lanes::narrow> text{};
+  text.fill('a');
+  const auto plain = text;
+  for (unsigned byte = 0; byte < 256; ++byte) {
+    const unsigned at = byte % text.size();
+    text = plain;
+    text[at] = byte;
+    const bool isPlain = byte >= ' ' && byte < 0x80 && byte != '"' && byte != '\\';
+    const std::uint32_t notPlain = isPlain ? 0 : 1 << at;
+    const std::uint32_t notDigit = 0xffff ^ (byte >= '0' && byte <= '9' ? 1 << at : 0);
+    const std::uint32_t differing = byte == 'a' ? 0 : 1 << at;
+    ASSERT_EQ(lanes::notPlainOf16(text.data()), notPlain);
+    ASSERT_EQ(lanes::notPlainOf16ByWords(text.data()), notPlain);
+    ASSERT_EQ(lanes::notDigitOf16(text.data()), notDigit);
+    ASSERT_EQ(lanes::notDigitOf16ByWords(text.data()), notDigit);
+    ASSERT_EQ(lanes::differingOf16(text.data(), plain.data()), differing);
+    ASSERT_EQ(lanes::differingOf16ByWords(text.data(), plain.data()), differing);
+  }
+}
+
 TEST(JsonColumns, StoreFloatsThatWerePrintedAsDoublesInAboutTheirOwnSize) {
   std::mt19937_64 random(3);
   const auto axis = [&] {
@@ -196,8 +290,8 @@ TEST(JsonColumns, SurviveAChangeOfCharacterAndAHugeTick) {
 }
 
 TEST(JsonColumns, ThatAreDamagedAreRefusedOrReadButNeverOverrun) {
-  const Buffer sound =
-      templatedChunkOf({R"({"a":1})", R"({"a":-2.5})", "0.10000000149011612", "123456789012345"});
+  const Buffer sound = templatedChunkOf({R"({"a":1})", R"({"a":-2.5})", "0.10000000149011612",
+                                         "123456789012345", R"(["a","b","c"])", R"("007")"});
   std::set<std::string> causes;
   for (std::size_t at = 0; at < sound.size(); ++at) {
     for (const int value : {0, 1, 3, 4, 0x7f, 0xff}) {
@@ -207,7 +301,8 @@ TEST(JsonColumns, ThatAreDamagedAreRefusedOrReadButNeverOverrun) {
         causes.insert(error->what());
     }
   }
-  for (const char* cause : {"fit its template", "too many decimals", "float", "wrong order"})
+  for (const char* cause :
+       {"fit its template", "too many decimals", "float", "wrong order", "lacks", "width"})
     EXPECT_THAT(causes, testing::Contains(HasSubstr(cause)));
 }
 

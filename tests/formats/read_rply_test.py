@@ -189,12 +189,13 @@ class ReadRply(unittest.TestCase):
                 self.assertIn(cause, result.stderr.decode())
 
     def test_the_conformance_files_have_the_codecs_that_they_show(self):
-        for name, used in (("json-columns", (3,)), ("archive", (4, 1)), ("archive-json", (4, 3))):
+        for name, used in (("json-columns", (3,)), ("json-words", (5,)), ("archive", (4, 1)),
+                           ("archive-json", (4, 3))):
             with self.subTest(name):
                 self.assertEqual(codecs(CONFORMANCE / f"{name}.rply"), {used})
 
     def test_spells_the_numbers_of_the_conformance_files_exactly(self):
-        for name in ("json-columns", "archive-json"):
+        for name in ("json-columns", "json-words", "archive-json"):
             with self.subTest(name):
                 path = CONFORMANCE / f"{name}.rply"
                 expected = command_lines(path.with_suffix(".jsonl").read_bytes())
@@ -203,14 +204,17 @@ class ReadRply(unittest.TestCase):
     def test_refuses_records_that_give_no_command(self):
         for record, cause in (
             ("01", "no template number"),
-            ("02 00", "missing template 2"),
+            ("04 00", "missing template 4"),
             ("01 00 00 00 00 00 00 00", "does not fit"),
             ("01 00 01 00 00 00 1c", "28 decimals"),
             ("01 00 00 00 80 7f 80", "not finite"),
             ("01 00 00 00 00 5f 80", "too many digits"),
+            ("02 00 01 00 00", "missing word 1"),
+            ("03 00 0a 00 00 10", "their width"),
         ):
             with self.subTest(record):
-                self.assertRaisesRegex(Refused, cause, payload_of, bytes.fromhex(record), [b"\2"])
+                self.assertRaisesRegex(Refused, cause, payload_of, bytes.fromhex(record),
+                                       [b"\2", b"\4", b"\5"], [b"word"])
 
     def test_gives_the_views_of_the_conformance_files(self):
         for name in ("history-of-bytes", "history-of-messages"):
@@ -336,7 +340,7 @@ class ReadRply(unittest.TestCase):
             form = rng.choice(("%s", '"unit %s"', '"0%s.5."'))
             commands.append(f'{{"at":[{steady}],"n":{form % spelled_number(rng)}}}'.encode())
         text, path = self.folder / "numbers.jsonl", self.folder / "numbers.rply"
-        for compression, count, used in (("fast", 3000, (3,)), ("archive", 150, (4, 3))):
+        for compression, count, used in (("fast", 3000, (5,)), ("archive", 150, (4, 5))):
             with self.subTest(compression):
                 lines = [b'{"tick":%d,"source":"a","command":%s}' % each
                          for each in enumerate(commands[:count])]

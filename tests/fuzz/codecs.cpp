@@ -30,7 +30,8 @@ void requireDecodesTo(Bytes chunk, std::span<const Command> commands) {
 }  // namespace
 
 void useJsonColumns(Bytes input) {
-  if (!input.empty() && input.front() == chunk::templateCodec) {
+  if (!input.empty() &&
+      (input.front() == chunk::templateCodec || input.front() == chunk::numbersTemplateCodec)) {
     ChunkDecoder().load(input);
     return;
   }

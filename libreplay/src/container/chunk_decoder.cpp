@@ -48,12 +48,12 @@ void ChunkDecoder::load(Bytes body) {
     in = ByteCursor(unarchived);
     codec = in.byte();
   }
-  const bool hasTemplates = codec == chunk::templateCodec;
+  const bool hasTemplates = codec == chunk::templateCodec || codec == chunk::numbersTemplateCodec;
   if (hasTemplates) {
-    templates_.load(in);
+    templates_.load(in, codec == chunk::templateCodec);
     codec = in.byte();
   }
-  if (codec == chunk::templateCodec || codec == chunk::archiveCodec)
+  if (codec >= chunk::numbersTemplateCodec && codec <= chunk::templateCodec)
     malformed("the chunk's codecs are nested in the wrong order");
   if (codec != chunk::columnarCodec) {
     throw Error(ErrorCode::Unsupported,

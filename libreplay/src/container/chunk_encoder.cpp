@@ -4,6 +4,7 @@
 #include <tuple>
 #include <utility>
 
+#include "container/byte_lanes.h"
 #include "container/transpose.h"
 #include "container/varint.h"
 #include "core/intrinsics.h"
@@ -35,20 +36,6 @@ bool deltaHelps(Bytes column) {
   return stepRepeats > valueRepeats + valueRepeats / 2;
 }
 
-/// memcpy() branches on the size, which a mix of kinds makes unpredictable.
-inline void copyRow(std::uint8_t* row, Bytes payload) {
-  constexpr std::size_t step = 16;
-  if (payload.size() < step || payload.size() > 4 * step) {
-    std::memcpy(row, payload.data(), payload.size());
-    return;
-  }
-  REPLAY_UNROLL
-  for (std::size_t offset = 0; offset < 4 * step; offset += step) {
-    const std::size_t start = std::min(offset, payload.size() - step);
-    std::memcpy(row + start, payload.data() + start, step);
-  }
-}
-
 void applyDelta(std::span<std::uint8_t> column) {
   std::uint8_t previous = 0;
   for (std::uint8_t& value : column) value -= std::exchange(previous, value);
@@ -70,25 +57,11 @@ ChunkEncoder::ChunkEncoder(const Schema& schema, Compression compression)
   }
 }
 
-inline std::size_t ChunkEncoder::slotFor(SourceId source, std::uint32_t shape) const {
-  const std::size_t mask = slots_.size() - 1;
-  std::size_t slot = (std::uint64_t{shape} << 16 ^ source) * 0x9e3779b97f4a7c15 >> 40 & mask;
-  for (; slots_[slot] != 0; slot = (slot + 1) & mask) {
-    const Stream& stream = streams_[slots_[slot] - 1];
-    if (stream.source == source && stream.shape == shape) break;
-  }
-  return slot;
-}
-
-inline std::uint32_t ChunkEncoder::streamFor(SourceId source, std::uint32_t shape) {
-  const std::uint32_t found = slots_[slotFor(source, shape)];
-  return found != 0 ? found - 1 : addStream(source, shape);
-}
-
 std::uint32_t ChunkEncoder::addStream(SourceId source, std::uint32_t shape) {
   streams_.push_back({.shape = shape, .source = source});
   const auto count = static_cast<std::uint32_t>(streams_.size());
-  const bool crowded = count > slots_.size() / 8;
+  // A stream that is not in its own slot costs a mispredicted branch for each of its commands.
+  const bool crowded = count > slots_.size() / (count <= 256 ? 64 : 8);
   if (crowded) slots_.assign(2 * slots_.size(), 0);
   for (std::uint32_t i = crowded ? 0 : count - 1; i < count; ++i) {
     slots_[slotFor(streams_[i].source, streams_[i].shape)] = i + 1;
@@ -109,38 +82,33 @@ void ChunkEncoder::add(std::uint32_t tick, std::span<const Command> commands) {
         !normalise_.heldText() && !payload.empty() && payload.size() <= chunk::longestRow;
     const std::uint16_t kind =
         kindOffset_ == 0 ? 0 : loadLittle<std::uint16_t>(&payload[kindOffset_]);
-    addPayload(command.source, kind, payload, byColumn);
+    if (byColumn) {
+      lanes::copyShort(addRow(command.source, kind, payload.size()), payload);
+    } else {
+      addText(command.source, kind, payload);
+    }
   }
   endTick(tick, commands.size());
 }
 
-void ChunkEncoder::addPayload(SourceId source, std::uint16_t kind, Bytes payload, bool byColumn) {
-  const std::uint32_t index =
-      streamFor(source, std::uint32_t{kind} << 16 | (byColumn ? payload.size() : 0));
-  Stream& stream = streams_[index];
-  if (stream.rows++ == 0) used_.push_back(index);
-  if (byColumn) {
-    const std::size_t stride = chunk::strideFor(payload.size());
-    std::uint8_t* row = stream.payloads.extend(stride);
-    prefetch(row + stride + 64);
-    storeLittle(row + stride - wire::wordBytes, std::uint64_t{0});
-    copyRow(row, payload);
-  } else {
-    appendVarint(stream.lengths, payload.size());
-    stream.payloads.append(payload);
-  }
-  streamOfCommand_.push_back(index);
-  payloadBytes_ += payload.size();
+void ChunkEncoder::addText(SourceId source, std::uint16_t kind, Bytes payload) {
+  Stream& stream = addTo(source, std::uint32_t{kind} << 16, payload.size());
+  appendVarint(stream.lengths, payload.size());
+  stream.payloads.append(payload);
 }
 
 void ChunkEncoder::endTick(std::uint32_t tick, std::size_t commands) {
-  appendVarint(tickGaps_, tick - nextTick_);
-  appendVarint(tickCounts_, commands);
+  const auto append = [](ScratchBytes& out, std::size_t value) {
+    value < 0x80 ? out.append(static_cast<std::uint8_t>(value)) : appendVarint(out, value);
+  };
+  append(tickGaps_, tick - nextTick_);
+  append(tickCounts_, commands);
   nextTick_ = tick + 1;
   ++busyTicks_;
 }
 
-ChunkEncoder::Encoded ChunkEncoder::finish(Tick firstTick, std::uint32_t ticks, Bytes prefix) {
+ChunkEncoder::Encoded ChunkEncoder::finish(Tick firstTick, std::uint32_t ticks,
+                                           const Encoded& prefix) {
   sorted_.clear();
   for (const std::uint32_t index : used_) sorted_.push_back(&streams_[index]);
   // Tables of text go last, together, since they are alike and unlike the rest.
@@ -152,9 +120,9 @@ ChunkEncoder::Encoded ChunkEncoder::finish(Tick firstTick, std::uint32_t ticks, 
   body_.clear();
   tableData_.clear();
   tableSeams_.clear();
-  seams_.clear();
+  seams_.assign(prefix.seams.begin(), prefix.seams.end());
   segments_.clear();
-  body_.append(prefix);
+  body_.append(prefix.body);
   body_.append(chunk::columnarCodec);
   appendVarint(body_, firstTick.value);
   appendVarint(body_, ticks);
@@ -243,6 +211,8 @@ void ChunkEncoder::writeColumns(Table table, std::size_t rows) {
     }
     storeLittle(&varies[offset], changed);
   }
+  // What follows a row is left over from earlier ones.
+  std::fill(varies.begin() + size, varies.begin() + stride, 0);
 
   const std::size_t constantColumns = std::count(varies.begin(), varies.begin() + size, 0);
   segments_.push_back({size - constantColumns, rows});

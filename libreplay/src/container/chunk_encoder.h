@@ -6,6 +6,7 @@
 #include "container/chunk_format.h"
 #include "container/scratch_bytes.h"
 #include "container/transpose.h"
+#include "core/intrinsics.h"
 #include "core/normaliser.h"
 #include "replay/records.h"
 #include "replay/writer.h"
@@ -22,9 +23,18 @@ class ChunkEncoder {
   /// (BadInput) for a payload that does not fit the schema.
   void add(std::uint32_t tick, std::span<const Command> commands);
 
-  /// The two steps of add(), for payloads that need no check. Those of one kind and size share a
-  /// table.
-  void addPayload(SourceId source, std::uint16_t kind, Bytes payload, bool byColumn);
+  /// The steps of add(), for payloads that need no check. Those of one kind and size share a table.
+  /// addRow() returns the room for a payload that is stored by column. The `spareBytes` after it
+  /// may be overwritten too.
+  static constexpr std::size_t spareBytes = 32;
+  std::uint8_t* addRow(SourceId source, std::uint16_t kind, std::size_t size) {
+    ScratchBytes& rows = addTo(source, std::uint32_t{kind} << 16 | size, size).payloads;
+    std::uint8_t* row = rows.extend(chunk::strideFor(size) + spareBytes);
+    rows.shrinkTo(rows.size() - spareBytes);
+    prefetch(row + 128);
+    return row;
+  }
+  void addText(SourceId source, std::uint16_t kind, Bytes payload);
   void endTick(std::uint32_t tick, std::size_t commands);
 
   [[nodiscard]] std::size_t payloadBytes() const { return payloadBytes_; }
@@ -36,7 +46,7 @@ class ChunkEncoder {
   };
   /// Ends the chunk and starts the next. The body starts with `prefix`. The result lasts until the
   /// next call.
-  Encoded finish(Tick firstTick, std::uint32_t ticks, Bytes prefix = {});
+  Encoded finish(Tick firstTick, std::uint32_t ticks, const Encoded& prefix = {});
 
  private:
   /// Streams that differ only in their source share a table.
@@ -53,9 +63,26 @@ class ChunkEncoder {
   using Table = std::span<Stream* const>;
   using Columns = std::array<std::uint8_t*, chunk::columnsAtOnce>;
 
-  std::uint32_t streamFor(SourceId source, std::uint32_t shape);
+  /// Counts a payload in its stream.
+  REPLAY_INLINE Stream& addTo(SourceId source, std::uint32_t shape, std::size_t size) {
+    const std::uint32_t found = slots_[slotFor(source, shape)];
+    const std::uint32_t index = found != 0 ? found - 1 : addStream(source, shape);
+    Stream& stream = streams_[index];
+    if (stream.rows++ == 0) used_.push_back(index);
+    streamOfCommand_.push_back(index);
+    payloadBytes_ += size;
+    return stream;
+  }
   std::uint32_t addStream(SourceId source, std::uint32_t shape);
-  [[nodiscard]] std::size_t slotFor(SourceId source, std::uint32_t shape) const;
+  [[nodiscard]] std::size_t slotFor(SourceId source, std::uint32_t shape) const {
+    const std::size_t mask = slots_.size() - 1;
+    std::size_t slot = (std::uint64_t{shape} << 16 ^ source) * 0x9e3779b97f4a7c15 >> 40 & mask;
+    for (; slots_[slot] != 0; slot = (slot + 1) & mask) {
+      const Stream& stream = streams_[slots_[slot] - 1];
+      if (stream.source == source && stream.shape == shape) break;
+    }
+    return slot;
+  }
 
   void writeTable(Table table);
   void writeColumns(Table table, std::size_t rows);

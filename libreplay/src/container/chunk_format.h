@@ -9,8 +9,10 @@ namespace replay::chunk {
 
 constexpr std::uint8_t columnarCodec = 1;
 // Number 2 is never assigned: a conformance file of version 1.0 has it as an unknown codec.
-constexpr std::uint8_t templateCodec = 3;
+/// Version 1.1 wrote this form of `templateCodec`, which has no words and only three kinds of slot.
+constexpr std::uint8_t numbersTemplateCodec = 3;
 constexpr std::uint8_t archiveCodec = 4;
+constexpr std::uint8_t templateCodec = 5;
 
 /// A part of a chunk's body: `columns` columns of `rows` bytes, one after another.
 struct Segment {

@@ -9,6 +9,16 @@ namespace {
 /// other codecs' tighter limits are never reached.
 constexpr std::size_t largestRecoded = 8 * limits::mebibyte;
 
+constexpr std::size_t sampleBytes = 32 << 10;
+constexpr int chunksAfterClearWin = 64;
+
+/// Adds JSON commands that have been checked already.
+void addAsText(ChunkEncoder& encoder, std::uint32_t tick, std::span<const Command> commands) {
+  if (commands.empty()) return;
+  for (const Command& command : commands) encoder.addText(command.source, 0, command.payload);
+  encoder.endTick(tick, commands.size());
+}
+
 }  // namespace
 
 CommandsEncoder::CommandsEncoder(const Schema& schema, std::optional<Compression> compression)
@@ -32,6 +42,10 @@ void CommandsEncoder::add(std::uint32_t tick, std::span<const Command> commands)
   for (const Command& command : commands) payloadBytes_ += command.payload.size();
   if (payloadBytes_ <= largestRecoded) {
     templates_.value().add(tick, commands);
+    if (chunksUntilComparison_ <= 0 && sample_.payloadBytes() < sampleBytes) {
+      addAsText(sample_, tick, commands);
+      sampledTicks_ = tick + 1;
+    }
     return;
   }
   decoder_.load(templates_.value().finish({}, tick + 1).body);
@@ -62,7 +76,20 @@ void CommandsEncoder::write(BlockWriter& blocks, Tick firstTick, std::uint32_t t
   } else {
     blocks.add(BlockType::Commands, chunk.body, chunk.seams);
   }
-  commands_ = payloadBytes_ = 0;
+  if (sampledTicks_ != 0) sample_ = ChunkEncoder(Schema(), Compression::Fast);
+  commands_ = payloadBytes_ = sampledTicks_ = 0;
+}
+
+bool CommandsEncoder::losesOnSample(double bestShare) {
+  const std::size_t sampled = sample_.payloadBytes();
+  if (compression_ != Compression::Fast || sampled < sampleBytes) return false;
+  const ChunkEncoder::Encoded chunk = sample_.finish({}, sampledTicks_);
+  const StoredBlock block =
+      storedBlockOf(BlockType::Commands, chunk.body, chunk.seams, compressor_);
+  losersShare_ = static_cast<double>(block.bytes.size()) / static_cast<double>(sampled);
+  // The whole chunk would compress somewhat better than its start does.
+  losersShare_ *= 0.8;
+  return losersShare_ > bestShare;
 }
 
 void CommandsEncoder::compareCodecs(Bytes body, std::size_t shapes, StoredBlock& best) {
@@ -77,20 +104,22 @@ void CommandsEncoder::compareCodecs(Bytes body, std::size_t shapes, StoredBlock&
   const bool isDue = compression_ != Compression::Fast || --chunksUntilComparison_ < 0 ||
                      (usesTemplates_ && (commands_ < fewCommands || hasChanged));
   if (!isDue) return;
+  comparedShapes_ = shapes;
+  if (usesTemplates_ && losesOnSample(shareOf(best))) {
+    chunksUntilComparison_ = chunksAfterClearWin;
+    winnersShare_ = shareOf(best);
+    return;
+  }
   const auto other = usesTemplates_ ? recode(body, plain_) : recode(body, templates_.value());
   StoredBlock loser = storedBlockOf(BlockType::Commands, other.body, other.seams, compressor_);
-  // Templates that save little are mostly new ones, which are slow to make.
-  const std::size_t margin = compression_ == Compression::Fast ? best.bytes.size() / 8 : 0;
-  if (usesTemplates_ ? loser.bytes.size() <= best.bytes.size() + margin
-                     : loser.bytes.size() + margin < best.bytes.size()) {
+  if (loser.bytes.size() < best.bytes.size()) {
     std::swap(best, loser);
     usesTemplates_ = !usesTemplates_;
   }
   const bool isClear = 4 * loser.bytes.size() > 5 * best.bytes.size();
-  chunksUntilComparison_ = commands_ < fewCommands ? 0 : isClear ? 64 : 4;
+  chunksUntilComparison_ = commands_ < fewCommands ? 0 : isClear ? chunksAfterClearWin : 4;
   winnersShare_ = shareOf(best);
   losersShare_ = shareOf(loser);
-  comparedShapes_ = shapes;
 }
 
 void CommandsEncoder::tryArchive(Bytes body, StoredBlock& best) {

@@ -25,6 +25,8 @@ class CommandsEncoder {
   /// Encodes the commands of another chunk.
   template <typename Encoder>
   ChunkEncoder::Encoded recode(Bytes body, Encoder& encoder);
+  /// Whether the plain codec does far worse on the sample than `best` does on the whole chunk.
+  bool losesOnSample(double bestShare);
   void compareCodecs(Bytes body, std::size_t shapes, StoredBlock& best);
   void tryArchive(Bytes body, StoredBlock& best);
 
@@ -44,6 +46,9 @@ class CommandsEncoder {
   double winnersShare_ = 0;
   double losersShare_ = 0;
   std::size_t comparedShapes_ = 0;
+  // The first commands of a chunk that is due for a comparison, as plain text.
+  ChunkEncoder sample_{Schema(), Compression::Fast};
+  std::uint32_t sampledTicks_ = 0;
 };
 
 }  // namespace replay

@@ -1,7 +1,7 @@
 #pragma once
 
-// A JSON command is stored as a template, which is its text less its numbers, and a record of those
-// numbers. This is what the two halves of that codec share. formats/codecs.md specifies it.
+// A JSON command is stored as a template, which is its text less its numbers and ids, and a record
+// of those. This is what the two halves of that codec share. formats/codecs.md specifies it.
 
 #include <algorithm>
 #include <array>
@@ -12,18 +12,19 @@
 
 namespace replay::chunk {
 
-/// Stands for a number in a template. No JSON text has these bytes.
+/// Stands for a value in a template. No JSON text has these bytes.
 enum class Slot : std::uint8_t {
   None,
   Integer,  ///< 32 bits.
   Short,    ///< 32 bits, which are digits or a float, and the number of decimals.
   Long,     ///< 64 bits of digits, and the number of decimals.
+  Word,     ///< The number of one of the chunk's words, which are texts such as ids.
+  Digits,   ///< Up to eight digits in a string, which may start with zeros.
 };
+constexpr std::size_t slotKinds = 6;
+inline constexpr std::array<std::uint8_t, slotKinds> slotBytes = {0, 4, 5, 9, 3, 4};
 
-constexpr std::size_t bytesOf(Slot slot) {
-  constexpr std::array<std::uint8_t, 4> bytes = {0, 4, 5, 9};
-  return bytes[static_cast<std::size_t>(slot)];
-}
+constexpr std::size_t bytesOf(Slot slot) { return slotBytes[static_cast<std::size_t>(slot)]; }
 
 /// A record starts with its template's number. Number 0 has none: the text follows as it is.
 constexpr std::size_t templateNumberBytes = 2;
@@ -33,6 +34,10 @@ constexpr unsigned mostDecimals = 27;
 constexpr std::uint8_t floatFlag = 0x80;
 /// A sign, a zero, a point and the decimals.
 constexpr std::size_t longestNumber = 3 + mostDecimals;
+constexpr std::size_t longestWord = 4096;
+constexpr std::size_t mostWords = 1 << 23;
+/// The bits of a Digits slot above these hold the width of a number that starts with a zero.
+constexpr unsigned digitsValueBits = 28;
 
 /// Makes each byte a signed digit of base 256. A number near zero then has zeros in its upper
 /// bytes whatever its sign, so those columns take no room.
@@ -57,23 +62,24 @@ constexpr std::array<std::uint64_t, count> powersOf = [] {
 /// The size of the float with these bits, times 10^`decimals`, rounded half to even. That is the
 /// digits which a language prints for it. Nothing if it is not finite, or the result has over 63
 /// bits. Only integers are used, so that every machine gives the same.
-inline std::optional<std::uint64_t> digitsOfFloat(std::uint32_t bits, unsigned decimals) {
+REPLAY_INLINE std::optional<std::uint64_t> digitsOfFloat(std::uint32_t bits, unsigned decimals) {
   const int exponent = static_cast<int>(bits >> 23 & 0xff);
   if (exponent == 0xff || decimals > mostDecimals) return std::nullopt;
   const std::uint64_t significand = (bits & 0x7fffff) | (exponent != 0 ? 0x800000 : 0);
-  // A power of ten is one of five and one of two. The product is below 2^87.
-  auto [high, low] = multiplyWide(significand, powersOf<5, mostDecimals + 1>[decimals]);
-  int shift = 150 - std::max(exponent, 1) - static_cast<int>(decimals);
+  // A power of ten is one of five and one of two. The product is below 2^119. The 32 extra bits
+  // put the usual numbers on one path.
+  auto [high, low] = multiplyWide(significand << 32, powersOf<5, mostDecimals + 1>[decimals]);
+  int shift = 182 - std::max(exponent, 1) - static_cast<int>(decimals);
   if (shift <= 0) {
     if (high != 0 || shift <= -63 || low >> (63 + shift) != 0) return std::nullopt;
     return low << -shift;
   }
-  if (shift > 87) return 0;
-  if (shift > 32) {
+  if (shift > 63) {
+    if (shift > 119) return 0;
     // Of the lowest bits, rounding needs to know only whether any is set.
-    low = high << 40 | low >> 24 | ((low & 0xffffff) != 0 ? 1 : 0);
+    low = high << 8 | low >> 56 | (low << 8 != 0 ? 1 : 0);
     high = 0;
-    shift -= 24;
+    shift -= 56;
   }
   if (high >> (shift - 1) != 0) return std::nullopt;
   const std::uint64_t whole = high << (64 - shift) | low >> shift;

@@ -14,8 +14,9 @@ using chunk::Slot;
 constexpr std::size_t copyStep = 16;
 
 /// The eight digits of a number below 10^8, the first in the lowest byte, as values from 0 to 9.
-std::uint64_t eightDigits(std::uint64_t number) {
-  const std::uint64_t halves = number / 10000 | number % 10000 << 32;
+REPLAY_INLINE std::uint64_t eightDigits(std::uint64_t number) {
+  const std::uint64_t upper = number * 109951163 >> 40;
+  const std::uint64_t halves = upper | (number - 10000 * upper) << 32;
   const std::uint64_t hundreds = halves * 10486 >> 20 & 0x0000007f0000007f;
   const std::uint64_t pairs = hundreds | (halves - 100 * hundreds) << 16;
   const std::uint64_t tens = pairs * 103 >> 10 & 0x000f000f000f000f;
@@ -26,46 +27,75 @@ constexpr std::uint64_t zeroCharacters = 0x3030303030303030;
 constexpr std::uint64_t eightDigitLimit = 100'000'000;
 
 /// Writes the last `count` digits of a number below 10^8. It may overwrite eight bytes in all.
-inline std::uint8_t* writeLastDigits(std::uint8_t* out, std::uint64_t number, unsigned count) {
+REPLAY_INLINE std::uint8_t* writeLastDigits(std::uint8_t* out, std::uint64_t number,
+                                            unsigned count) {
   const unsigned halfShift = 32 - 4 * count;
   storeLittle(out, (eightDigits(number) + zeroCharacters) >> halfShift >> halfShift);
   return out + count;
 }
 
 /// Writes exactly `count` digits, of which a number has at most 20.
-inline std::uint8_t* writePadded(std::uint8_t* out, std::uint64_t number, unsigned count) {
+REPLAY_INLINE std::uint8_t* writePadded(std::uint8_t* out, std::uint64_t number, unsigned count) {
   if (count <= 8) return writeLastDigits(out, number, count);
-  for (; count > 24; --count) *out++ = '0';
   const std::uint64_t upper = number / eightDigitLimit;
-  out = writeLastDigits(out, upper / eightDigitLimit, std::max(count, 16U) - 16);
-  out = writeLastDigits(out, upper % eightDigitLimit, std::min(count, 16U) - 8);
-  return writeLastDigits(out, number % eightDigitLimit, 8);
+  // A double below 1 often has 17 decimals.
+  const std::uint64_t top = upper / eightDigitLimit;
+  if (count <= 17) {
+    *out = '0' + top;
+    out += count / 17;
+  } else {
+    for (; count > 24; --count) *out++ = '0';
+    out = writeLastDigits(out, top, count - 16);
+  }
+  out = writeLastDigits(out, upper - top * eightDigitLimit, std::min(count, 16U) - 8);
+  return writeLastDigits(out, number - upper * eightDigitLimit, 8);
 }
 
-inline std::uint8_t* writeWhole(std::uint8_t* out, std::uint64_t number) {
-  if (number >= 1000) {
-    // 1233 / 4096 is just below the logarithm of 2.
-    const unsigned least = static_cast<unsigned>(std::bit_width(number)) * 1233 >> 12;
-    return writePadded(out, number, least + (number >= chunk::powersOf<10, 20>[least] ? 1 : 0));
-  }
-  // Each has the digits, and in its last byte their number.
-  static constexpr auto small = [] {
-    std::array<std::uint32_t, 1000> texts{};
-    for (std::uint32_t n = 0; n < texts.size(); ++n) {
-      const std::uint32_t length = n < 10 ? 1 : n < 100 ? 2 : 3;
-      const std::uint32_t all = n / 100 | n / 10 % 10 << 8 | n % 10 << 16 | 0x303030;
-      texts[n] = all >> 8 * (3 - length) | length << 24;
-    }
-    return texts;
+/// Zero has none. The next text's place depends on this, so it does not wait for the digits.
+REPLAY_INLINE unsigned digitCount(std::uint64_t number) {
+  // 1233 / 4096 is just below the logarithm of 2.
+  const unsigned least = static_cast<unsigned>(std::bit_width(number | 1)) * 1233 >> 12;
+  return least + (number >= chunk::powersOf<10, 20>[least] ? 1 : 0);
+}
+
+std::uint8_t* writeLargeWhole(std::uint8_t* out, std::uint64_t number, unsigned count) {
+  return writePadded(out, number, count);
+}
+
+/// Writes a number of `count` digits.
+REPLAY_INLINE std::uint8_t* writeWhole(std::uint8_t* out, std::uint64_t number, unsigned count) {
+  if (count > 4) return writeLargeWhole(out, number, count);
+  static constexpr auto pairs = [] {
+    std::array<std::uint16_t, 100> digits{};
+    for (std::size_t n = 0; n < digits.size(); ++n) digits[n] = (n / 10 | n % 10 << 8) + 0x3030;
+    return digits;
   }();
-  storeLittle(out, small[number]);
-  return out + (small[number] >> 24);
+  const std::uint64_t upper = number * 5243 >> 19;
+  const std::uint32_t digits = pairs[upper] | std::uint32_t{pairs[number - 100 * upper]} << 16;
+  storeLittle(out, digits >> (32 - 8 * count));
+  return out + count;
+}
+
+REPLAY_INLINE std::uint8_t* writeWhole(std::uint8_t* out, std::uint64_t number) {
+  if (number >= 10000) return writeLargeWhole(out, number, digitCount(number));
+  // Each difference has its top bit set if the number has that digit.
+  return writeWhole(out, number,
+                    1 + ((9 - number) >> 63) + ((99 - number) >> 63) + ((999 - number) >> 63));
 }
 
 std::uint8_t* writeInteger(std::uint8_t* out, std::uint32_t stored) {
   const std::int64_t value = static_cast<std::int32_t>(chunk::unbalanced(stored));
   *out = '-';
   return writeWhole(out + (value < 0 ? 1 : 0), std::abs(value));
+}
+
+/// Writes up to eight digits in all. It may overwrite 16 bytes.
+REPLAY_INLINE std::uint8_t* writeShortDecimal(std::uint8_t* out, std::uint64_t number,
+                                              unsigned wholeDigits, unsigned decimals) {
+  const std::uint64_t digits = eightDigits(number) + zeroCharacters;
+  storeLittle(out, digits >> (64 - 8 * (wholeDigits + decimals)));
+  storeLittle(out + wholeDigits, (digits >> (56 - 8 * decimals) & ~std::uint64_t{0xff}) | '.');
+  return out + wholeDigits + decimals + (decimals != 0 ? 1 : 0);
 }
 
 std::uint8_t* writeDecimal(std::uint8_t* out, Slot slot, const std::uint8_t* stored) {
@@ -90,19 +120,43 @@ std::uint8_t* writeDecimal(std::uint8_t* out, Slot slot, const std::uint8_t* sto
   if (decimals > chunk::mostDecimals) malformed("a number in the chunk has too many decimals");
   *out = '-';
   out += isNegative ? 1 : 0;
-  if (decimals == 0) return writeWhole(out, digits);
+  const unsigned wholeDigits = std::max(digitCount(digits), decimals + 1) - decimals;
+  if (wholeDigits + decimals <= 8) return writeShortDecimal(out, digits, wholeDigits, decimals);
+  if (decimals == 0) return writeLargeWhole(out, digits, wholeDigits);
   constexpr auto& tens = chunk::powersOf<10, 20>;
   const std::uint64_t unit = tens[std::min<std::size_t>(decimals, tens.size() - 1)];
-  // Many numbers are below 1, and dividing is slow.
-  const std::uint64_t whole = digits < unit ? 0 : digits / unit;
-  out = writeWhole(out, whole);
+  const std::uint64_t whole = digits / unit;
+  out = writeWhole(out, whole, wholeDigits);
   *out++ = '.';
   return writePadded(out, digits - whole * unit, decimals);
 }
 
+std::uint8_t* writeDigits(std::uint8_t* out, std::uint32_t stored) {
+  const std::uint32_t width = stored >> chunk::digitsValueBits;
+  const std::uint32_t value = stored - (width << chunk::digitsValueBits);
+  if (width == 0) return writeWhole(out, value);
+  if (width > 8 || value >= chunk::powersOf<10, 9>[width])
+    malformed("some digits in the chunk do not fit their width");
+  return writeLastDigits(out, value, width);
+}
+
+/// Up to `copyStep` bytes after the text are read and overwritten too.
+inline std::uint8_t* copyText(std::uint8_t* out, const std::uint8_t* text, std::size_t size) {
+  std::size_t copied = 0;
+  do {
+    std::memcpy(out + copied, text + copied, copyStep);
+  } while ((copied += copyStep) < size);
+  return out + size;
+}
+
+std::size_t longestTextOf(Slot slot) {
+  return slot == Slot::None ? 0 : slot == Slot::Word ? chunk::longestWord : chunk::longestNumber;
+}
+
 }  // namespace
 
-void TemplateDecoder::load(ByteCursor& in) {
+void TemplateDecoder::load(ByteCursor& in, bool hasWords) {
+  const auto lastSlot = static_cast<std::uint8_t>(hasWords ? Slot::Digits : Slot::Long);
   texts_.clear();
   pieces_.clear();
   literals_.clear();
@@ -115,16 +169,30 @@ void TemplateDecoder::load(ByteCursor& in) {
         throw Error(ErrorCode::Limit, "it is past the limit of 2^23 slots in a chunk's templates");
       Piece& piece = pieces_.emplace_back(Piece{static_cast<std::uint32_t>(literals_.size())});
       std::uint8_t byte = 0;
-      while ((byte = in.byte()) > static_cast<std::uint8_t>(Slot::Long)) literals_.push_back(byte);
+      while ((byte = in.byte()) > lastSlot) literals_.push_back(byte);
       piece.size = literals_.size() - piece.start;
       piece.slot = static_cast<Slot>(byte);
       each.recordSize += chunk::bytesOf(piece.slot);
-      each.longestText += piece.size + (piece.slot == Slot::None ? 0 : chunk::longestNumber);
+      each.longestText += piece.size + longestTextOf(piece.slot);
     } while (pieces_.back().slot != Slot::None);
     if (each.longestText > limits::payloadBytes)
       throw Error(ErrorCode::Limit, "a template is past the limit of 16 MiB for a payload");
   }
   literals_.resize(literals_.size() + copyStep);
+  if (hasWords) loadWords(in);
+}
+
+void TemplateDecoder::loadWords(ByteCursor& in) {
+  wordStarts_.resize(in.varint(std::min(chunk::mostWords, in.left())) + 1);
+  std::size_t end = 0;
+  for (std::uint32_t& start : std::span(wordStarts_).subspan(1)) {
+    end += in.varint(chunk::longestWord);
+    if (end > in.left()) malformed("the chunk ends inside its words");
+    start = end;
+  }
+  words_.clear();
+  words_.append(in.take(end));
+  words_.extend(copyStep);
 }
 
 std::uint32_t TemplateDecoder::expand(Bytes record) {
@@ -147,14 +215,21 @@ std::uint32_t TemplateDecoder::expand(Bytes record) {
   const std::uint8_t* const literals = literals_.data();
   for (const Piece* next = &pieces_[found.firstPiece];; ++next) {
     const Piece piece = *next;
-    std::size_t copied = 0;
-    do {
-      std::memcpy(out + copied, literals + piece.start + copied, copyStep);
-    } while ((copied += copyStep) < piece.size);
-    out += piece.size;
+    out = copyText(out, literals + piece.start, piece.size);
     if (piece.slot == Slot::None) break;
-    out = piece.slot == Slot::Integer ? writeInteger(out, loadLittle<std::uint32_t>(stored))
-                                      : writeDecimal(out, piece.slot, stored);
+    if (piece.slot == Slot::Integer) {
+      out = writeInteger(out, loadLittle<std::uint32_t>(stored));
+    } else if (piece.slot == Slot::Word) {
+      // A slot never starts its record, so the byte before it may be read.
+      const std::size_t word = loadLittle<std::uint32_t>(stored - 1) >> 8;
+      if (word + 1 >= wordStarts_.size()) malformed("a record names a word that the chunk lacks");
+      const std::uint32_t wordStart = wordStarts_[word];
+      out = copyText(out, words_.data() + wordStart, wordStarts_[word + 1] - wordStart);
+    } else if (piece.slot == Slot::Digits) {
+      out = writeDigits(out, loadLittle<std::uint32_t>(stored));
+    } else {
+      out = writeDecimal(out, piece.slot, stored);
+    }
     stored += chunk::bytesOf(piece.slot);
   }
   texts_.shrinkTo(start + (out - first));

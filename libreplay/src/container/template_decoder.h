@@ -11,8 +11,8 @@ namespace replay {
 /// (Corrupt or Limit).
 class TemplateDecoder {
  public:
-  /// Reads a chunk's templates, and forgets the texts of the chunk before.
-  void load(ByteCursor& in);
+  /// Reads a chunk's templates and words, and forgets the texts of the chunk before.
+  void load(ByteCursor& in, bool hasWords);
 
   /// Appends a record's text to texts(), and returns its size.
   std::uint32_t expand(Bytes record);
@@ -31,9 +31,13 @@ class TemplateDecoder {
     std::size_t longestText = 0;
   };
 
+  void loadWords(ByteCursor& in);
+
   std::vector<Template> templates_;
   std::vector<Piece> pieces_;
   Buffer literals_;
+  std::vector<std::uint32_t> wordStarts_;  // In words_. A last entry holds where they end.
+  ScratchBytes words_;
   ScratchBytes texts_;
 };
 

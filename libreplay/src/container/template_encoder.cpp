@@ -4,80 +4,36 @@
 #include "container/varint.h"
 
 namespace replay {
-namespace {
 
-constexpr std::size_t firstTemplateSlots = 256;
+TemplateEncoder::TemplateEncoder(Compression compression) : records_(Schema(), compression) {}
 
-bool isSlot(char byte) { return byte > 0 && byte <= static_cast<char>(chunk::Slot::Long); }
-
-/// Whether a template that is valid JSON with some numbers is so with any. It may not be where a
-/// slot is only a part of an escape or of a longer number.
-bool holdsForAnyNumbers(std::string_view text) {
-  const auto startsExponent = [](char a, char b) { return isSlot(a) && (b == 'e' || b == 'E'); };
-  return text.find_first_of("\\0123456789") == std::string_view::npos &&
-         std::adjacent_find(text.begin(), text.end(), startsExponent) == text.end();
-}
-
-}  // namespace
-
-TemplateEncoder::TemplateEncoder(Compression compression)
-    : records_(Schema(), compression), slots_(firstTemplateSlots) {}
-
-std::string TemplateEncoder::textOf(const Template& each) const {
-  std::string text(reinterpret_cast<const char*>(words_.data() + each.firstWord),
-                   each.wordCount * sizeof(std::uint64_t));
-  std::erase(text, '\0');
-  return text;
-}
-
-void TemplateEncoder::placeInSlots(std::uint32_t position) {
-  const std::size_t mask = slots_.size() - 1;
-  std::size_t slot = templates_[position].hash >> 40 & mask;
-  while (slots_[slot] != 0) slot = (slot + 1) & mask;
-  slots_[slot] = position + 1;
-}
-
-TemplateEncoder::Template& TemplateEncoder::addTemplate(Bytes payload) {
-  json_.findMember(asText(payload), {});
-  const std::span words = splitter_.words();
-  Template& added = templates_.emplace_back(Template{splitter_.hash(), splitter_.counts(),
-                                                     static_cast<std::uint32_t>(words_.size()),
-                                                     static_cast<std::uint32_t>(words.size())});
-  words_.insert(words_.end(), words.begin(), words.end());
-  const std::string text = textOf(added);
-  added.holdsForAnyNumbers = holdsForAnyNumbers(text);
-
+std::uint32_t TemplateEncoder::idOf(std::span<const TemplatePiece> pieces) {
+  std::string text;
+  std::string slots;
+  for (const TemplatePiece& piece : pieces) {
+    text += asText(piece.text);
+    if (piece.scan == Scan::End) break;
+    text += static_cast<char>(piece.slot);
+    slots += text.back();
+  }
+  const auto [entry, isNew] = ids_.try_emplace(text, templates_.size());
+  if (!isNew) return entry->second;
+  templateBytes_ += text.size();
   // Templates that start alike and have the same slots are taken for one kind of command, with
   // other flags or names. They share a table, so that each of its fields is one column.
   constexpr std::size_t kindBytes = 12;
-  std::string kind = text.substr(0, kindBytes);
-  std::copy_if(text.begin(), text.end(), std::back_inserter(kind), isSlot);
-  added.table = tables_.try_emplace(kind, tables_.size()).first->second;
-
-  const auto count = static_cast<std::uint32_t>(templates_.size());
-  const bool crowded = count > slots_.size() / 4;
-  if (crowded) slots_.assign(2 * slots_.size(), 0);
-  for (std::uint32_t position = crowded ? 0 : count - 1; position < count; ++position)
-    placeInSlots(position);
-  return added;
+  const auto table = tables_.try_emplace(text.substr(0, kindBytes) + slots, tables_.size()).first;
+  templates_.push_back({&entry->first, table->second});
+  return entry->second;
 }
 
-/// Checks the payload, and splits it.
-inline TemplateEncoder::Template& TemplateEncoder::findOrAdd(Bytes payload) {
-  splitter_.split(payload);
-  const std::span words = splitter_.words();
-  const std::size_t mask = slots_.size() - 1;
-  for (std::size_t slot = splitter_.hash() >> 40 & mask; slots_[slot] != 0;
-       slot = (slot + 1) & mask) {
-    Template& found = templates_[slots_[slot] - 1];
-    if (found.hash != splitter_.hash() || found.counts != splitter_.counts() ||
-        !std::ranges::equal(words, std::span(words_).subspan(found.firstWord, found.wordCount))) {
-      continue;
-    }
-    if (!found.holdsForAnyNumbers) json_.findMember(asText(payload), {});
-    return found;
-  }
-  return addTemplate(payload);
+std::uint32_t TemplateEncoder::learn(Bytes text) {
+  json_.findMember(asText(text.first(text.size() - 1)), {});
+  const std::span pieces = maker_.split(text);
+  if (maker_.hasChangedRules()) matcher_.clear();
+  if (pieces.empty()) return TemplateMatcher::none;
+  matcher_.add(pieces, idOf(pieces));
+  return matcher_.match(words_);
 }
 
 void TemplateEncoder::addAsText(const Command& command) {
@@ -86,25 +42,40 @@ void TemplateEncoder::addAsText(const Command& command) {
   scratch_.clear();
   storeLittle<std::uint16_t>(scratch_.extend(chunk::templateNumberBytes), 0);
   scratch_.append(command.payload);
-  records_.addPayload(command.source, 0, scratch_.bytes(), false);
+  records_.addText(command.source, 0, scratch_.bytes());
 }
 
 void TemplateEncoder::add(std::uint32_t tick, std::span<const Command> commands) {
   if (commands.empty()) return;
   for (const Command& command : commands) {
-    if (command.payload.size() > JsonSplitter::longestText ||
-        used_.size() == chunk::mostTemplates) {
+    std::uint32_t id = TemplateMatcher::none;
+    if (command.payload.size() <= TemplateMatcher::longestText &&
+        used_.size() < chunk::mostTemplates) {
+      const Bytes text = matcher_.load(command.payload);
+      id = matcher_.match(words_);
+      if (id == TemplateMatcher::none) id = learn(text);
+    }
+    if (id == TemplateMatcher::none) {
       addAsText(command);
       continue;
     }
-    Template& found = findOrAdd(command.payload);
+    Template& found = templates_[id];
     if (found.number == 0) {
-      used_.push_back(&found - templates_.data());
+      used_.push_back(id);
       found.number = used_.size();
     }
-    const std::span record = splitter_.record();
+    const std::span record = matcher_.record();
     storeLittle(record.data(), found.number);
-    records_.addPayload(command.source, found.table, record, record.size() <= chunk::longestRow);
+    if (record.size() > chunk::longestRow) {
+      records_.addText(command.source, found.table, record);
+      continue;
+    }
+    // The record's buffer is longer than a row's room, so copies of one size will do.
+    std::uint8_t* row = records_.addRow(command.source, found.table, record.size());
+    std::size_t at = 0;
+    do {
+      std::memcpy(row + at, record.data() + at, ChunkEncoder::spareBytes);
+    } while ((at += ChunkEncoder::spareBytes) < record.size());
   }
   records_.endTick(tick, commands.size());
 }
@@ -113,21 +84,24 @@ ChunkEncoder::Encoded TemplateEncoder::finish(Tick firstTick, std::uint32_t tick
   scratch_.clear();
   scratch_.append(chunk::templateCodec);
   appendVarint(scratch_, used_.size());
-  for (const std::uint32_t position : used_) {
-    scratch_.append(asBytes(textOf(templates_[position])));
-    scratch_.append(0);
-    templates_[position].number = 0;
+  for (const std::uint32_t id : used_) {
+    scratch_.append(asBytes(*templates_[id].text));
+    templates_[id].number = 0;
   }
   used_.clear();
-  // Free text makes new templates without end.
-  constexpr std::size_t mostKeptWords = limits::mebibyte / 8;
-  if (words_.size() > mostKeptWords) {
+  const std::array seams = {words_.store(scratch_), scratch_.size()};
+  words_.clear();
+  // Commands with no common shape make new templates and fields without end.
+  constexpr std::size_t mostFields = 1 << 14;
+  if (templateBytes_ > limits::mebibyte || maker_.fieldCount() > mostFields) {
     templates_.clear();
-    words_.clear();
+    ids_.clear();
+    templateBytes_ = 0;
     tables_.clear();
-    slots_.assign(firstTemplateSlots, 0);
+    matcher_.clear();
+    maker_ = {};
   }
-  return records_.finish(firstTick, ticks, scratch_.bytes());
+  return records_.finish(firstTick, ticks, {scratch_.bytes(), seams});
 }
 
 }  // namespace replay

@@ -4,12 +4,13 @@
 #include <string>
 
 #include "container/chunk_encoder.h"
-#include "container/json_splitter.h"
+#include "container/template_maker.h"
 
 namespace replay {
 
-/// Stores JSON commands by column. Commands that differ only in their numbers share a template, and
-/// the numbers go into an ordinary chunk as binary records. It is used like ChunkEncoder.
+/// Stores JSON commands by column. Commands that differ only in their numbers and ids share a
+/// template, and those values go into an ordinary chunk as binary records. It is used like
+/// ChunkEncoder.
 class TemplateEncoder {
  public:
   explicit TemplateEncoder(Compression compression);
@@ -23,27 +24,24 @@ class TemplateEncoder {
  private:
   /// Templates outlast their chunk, so that each is checked only once.
   struct Template {
-    std::uint64_t hash = 0;
-    std::uint32_t counts = 0;
-    std::uint32_t firstWord = 0;  // In words_.
-    std::uint32_t wordCount = 0;
+    const std::string* text = nullptr;  // In ids_.
     std::uint16_t table = 0;
     std::uint16_t number = 0;  // In this chunk; 0 until it is used there.
-    bool holdsForAnyNumbers = false;
   };
 
-  Template& findOrAdd(Bytes payload);
-  Template& addTemplate(Bytes payload);
-  void placeInSlots(std::uint32_t position);
-  [[nodiscard]] std::string textOf(const Template& each) const;
+  /// Checks a command that matches no template, and adds one. Returns what the matcher then does.
+  std::uint32_t learn(Bytes text);
+  std::uint32_t idOf(std::span<const TemplatePiece> pieces);
   void addAsText(const Command& command);
 
   ChunkEncoder records_;
-  JsonSplitter splitter_;
+  TemplateMatcher matcher_;
+  TemplateMaker maker_;
+  WordList words_;
   JsonDocument json_;
   std::vector<Template> templates_;
-  std::vector<std::uint32_t> slots_;  // A hash table of positions in templates_, plus 1.
-  std::vector<std::uint64_t> words_;
+  std::unordered_map<std::string, std::uint32_t> ids_;  // Positions in templates_.
+  std::size_t templateBytes_ = 0;
   std::map<std::string, std::uint16_t> tables_;
   std::vector<std::uint32_t> used_;  // In this chunk, in the order of their numbers.
   ScratchBytes scratch_;
