@@ -18,6 +18,15 @@ REPLAY_INLINE std::uint32_t numberOfWord(Bytes text, WordList& words) {
   return found != WordList::none ? found : words.add(key);
 }
 
+REPLAY_INLINE Slot readAnyNumber(const std::uint8_t*& text, std::uint8_t* out, Scan scan,
+                                 WordList& words) {
+  unsigned size = 0;
+  const Slot slot = chunk::readNumber(text, out, size);
+  if (slot == Slot::Word) storeLittle(out, numberOfWord({text, size}, words));
+  text += size;
+  return slot == Slot::Integer && scan == Scan::Decimal ? Slot::Short : slot;
+}
+
 }  // namespace
 
 // The record grows most for a text of one-digit numbers, with five bytes for each two of its own.
@@ -104,11 +113,7 @@ std::uint32_t TemplateMatcher::match(WordList& words) {
       text += count;
       advance(Slot::Digits);
     } else {
-      unsigned size = 0;
-      const Slot slot = chunk::readNumber(text, out, size);
-      if (slot == Slot::Word) storeLittle(out, numberOfWord({text, size}, words));
-      text += size;
-      advance(slot == Slot::Integer && node.scan == Scan::Decimal ? Slot::Short : slot);
+      advance(readAnyNumber(text, out, node.scan, words));
     }
   }
 }
