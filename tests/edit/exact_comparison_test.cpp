@@ -2,6 +2,7 @@
 
 #include "abi/state_hasher.h"
 #include "core/compare.h"
+#include "core/fingerprint.h"
 #include "core/json_number.h"
 #include "core/type_table.h"
 #include "fixtures/random_replay.h"
@@ -54,7 +55,7 @@ TEST(ExactComparison, TellsApartJustWhatTheHashDoes) {
       {R"([{"id":2},{"id":1}])"}};
   const Schema json = Schema::json();
   StateHasher hash;
-  JsonDocument scratch;
+  Fingerprinter fingerprintOf;
   for (const auto& [before, after] : {std::pair{"", ""}, {R"({"list":[{"id":)", "}]}"}}) {
     std::vector<std::pair<std::size_t, std::string>> values;
     for (std::size_t row = 0; row < rows.size(); ++row) {
@@ -68,7 +69,7 @@ TEST(ExactComparison, TellsApartJustWhatTheHashDoes) {
         const TypedValue b{json, asBytes(textB)};
         ASSERT_EQ(hash(json, a.bytes) == hash(json, b.bytes), rowA == rowB);
         ASSERT_EQ(compareValues(a, b).empty(), rowA == rowB);
-        ASSERT_EQ(fingerprintOf(a, scratch) == fingerprintOf(b, scratch), rowA == rowB);
+        ASSERT_EQ(fingerprintOf(a) == fingerprintOf(b), rowA == rowB);
       }
     }
   }

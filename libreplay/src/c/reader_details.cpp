@@ -41,8 +41,7 @@ void collect(const TickRecord& record, const Schema& stateSchema, c::DetailsForC
 }
 
 const char* jsonOf(replay_reader& reader, const Schema& schema, Bytes value) try {
-  reader.json = schema.toJson(value);
-  return reader.json.c_str();
+  return reader.textOf(schema, value).c_str();
 } catch (const Error& error) {
   throw error.at(reader.record->tick).in(reader.reader->name());
 }

@@ -4,6 +4,7 @@
 #include "abi/translation.h"
 #include "container/hashes.h"
 #include "copies.h"
+#include "core/value_texts.h"
 #include "replay_file.h"
 
 namespace replay::c {
@@ -38,6 +39,7 @@ struct replay_reader {
   std::optional<replay::c::DetailsForC> details;  ///< Of `record`, once they were asked for.
   replay::c::Copies saveCopy;
   std::string json;
+  replay::ValueTexts textOf;
   replay::FieldCodecs codecs;
   replay::Buffer packedState;
   // The hashes that the caller has given since the last recorded one, and the latest one's tick.

@@ -270,14 +270,6 @@ FieldDifferences writesBetween(const Schema& schema, std::optional<Bytes> before
       schema, nullptr, parseAs(document, {schema, after}, JsonStyle::Comparable), options);
 }
 
-std::uint64_t fingerprintOf(TypedValue value, JsonDocument& scratch) {
-  if (value.schema.encoding() == Schema::Encoding::Raw) {
-    return std::hash<std::string_view>()(asText(value.bytes));
-  }
-  return std::hash<std::string_view>()(
-      CanonicalJson()(parseAs(scratch, value, JsonStyle::Comparable)));
-}
-
 bool equalAsJson(std::string_view a, std::string_view b) {
   if (a == b) return true;
   JsonDocument left;

@@ -35,9 +35,6 @@ FieldDifferences compareViews(TypedValue a, TypedValue b,
 FieldDifferences writesBetween(const Schema& schema, std::optional<Bytes> before, Bytes after,
                                std::size_t mostListed);
 
-/// Equal for values that compareValues() finds equal, and all but never for others.
-std::uint64_t fingerprintOf(TypedValue value, JsonDocument& scratch);
-
 /// Whether two texts are the same, or are JSON with the same value.
 bool equalAsJson(std::string_view a, std::string_view b);
 

@@ -52,9 +52,13 @@ class JsonDocument::Parser {
   /// Wraps the text in an array, so that a lone number or string is parsed like any other value.
   ondemand::array open(std::string_view text) {
     text = withoutByteOrderMark(text);
-    text_.assign("[").append(text).append("]");
-    const std::size_t length = text_.size();
-    text_.append(simdjson::SIMDJSON_PADDING, ' ');
+    const std::size_t length = text.size() + 2;
+    if (text_.size() < length + simdjson::SIMDJSON_PADDING)
+      text_.resize(length + simdjson::SIMDJSON_PADDING);
+    text_[0] = '[';
+    text.copy(&text_[1], text.size());
+    text_[length - 1] = ']';
+    std::fill_n(&text_[length], simdjson::SIMDJSON_PADDING, ' ');
     source_ = std::string_view(text_).substr(1, text.size());
     reached_ = nullptr;
     nodes_.clear();
@@ -135,7 +139,7 @@ class JsonDocument::Parser {
     return std::move(result).value_unsafe();
   }
 
-  void read(ondemand::value value, std::string_view key, int depth) {
+  REPLAY_INLINE void read(ondemand::value value, std::string_view key, int depth) {
     if (depth > mostLevels) fail("it is nested past the limit of 136 levels; flatten it");
     const std::string_view token = tokenOf(value);
     reached_ = token.data();
@@ -158,7 +162,8 @@ class JsonDocument::Parser {
     if (onlyMember_ && index > 0 && (index > 1 || key != *onlyMember_)) nodes_.pop_back();
   }
 
-  void readScalar(ondemand::value& value, ondemand::json_type type, Json& node) const {
+  REPLAY_INLINE void readScalar(ondemand::value& value, ondemand::json_type type,
+                                Json& node) const {
     if (type == ondemand::json_type::string) {
       node.type_ = Json::Type::String;
       node.string_ = take(value.get_string());
@@ -205,7 +210,10 @@ class JsonDocument::Parser {
   }
 
   void check(simdjson::error_code code) const {
-    if (code == simdjson::SUCCESS) return;
+    if (code != simdjson::SUCCESS) explain(code);
+  }
+
+  [[noreturn]] void explain(simdjson::error_code code) const {
     if (!isUtf8(source_)) fail("the text is not UTF-8; save it as UTF-8");
     switch (code) {
       case simdjson::UNCLOSED_STRING:

@@ -9,7 +9,8 @@
 namespace replay {
 namespace {
 
-bool isPlain(char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; }
+// A search inlines a lambda, but would call a function for every byte.
+constexpr auto isPlain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
 
 /// Appends the first character of `text` and returns how many bytes that was.
 std::size_t appendSpecial(std::string& out, std::string_view text) {

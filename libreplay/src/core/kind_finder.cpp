@@ -4,6 +4,21 @@
 #include "core/wire.h"
 
 namespace replay {
+namespace {
+
+/// Most games write the kind first, and then the rest of the command need not be parsed.
+std::optional<std::string_view> leadingKindIn(std::string_view json) {
+  for (const std::string_view start : {R"({"type":")", R"({"type": ")"}) {
+    if (!json.starts_with(start)) continue;
+    json.remove_prefix(start.size());
+    const auto isSpecial = [](char c) { return c < ' ' || c > '~' || c == '"' || c == '\\'; };
+    const std::size_t end = std::ranges::find_if(json, isSpecial) - json.begin();
+    return json.substr(end).starts_with('"') ? std::optional(json.substr(0, end)) : std::nullopt;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 std::string_view KindFinder::operator()(Bytes payload) {
   const TypeTable* types = TypeTable::of(schema_);
@@ -14,10 +29,16 @@ std::string_view KindFinder::operator()(Bytes payload) {
         reader.readStruct(reader.root()).value(types->kindUnion()->discriminantOffset, 16);
     if (active < members.size()) return members[active]->name;
   } else if (schema_.encoding() == Schema::Encoding::Json) {
+    if (const auto kind = leadingKindIn(asText(payload))) return *kind;
     const Json* type = json_.findMember(asText(payload), "type");
     if (type != nullptr && type->is(Json::Type::String)) return type->asString();
   }
   return schema_.name();
+}
+
+std::string_view KindFinder::ofParsed(const Json& command) const {
+  const Json* type = command.find("type");
+  return type != nullptr && type->is(Json::Type::String) ? type->asString() : schema_.name();
 }
 
 std::vector<std::string_view> kindsOf(const Schema& schema) {

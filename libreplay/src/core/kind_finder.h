@@ -12,8 +12,10 @@ class KindFinder {
  public:
   explicit KindFinder(Schema schema) : schema_(std::move(schema)) {}
 
-  /// The result lasts until the next call.
+  /// The result lasts until the next call, and no longer than `payload`.
   std::string_view operator()(Bytes payload);
+  /// For a JSON command that has been parsed already. The result borrows from it.
+  [[nodiscard]] std::string_view ofParsed(const Json& command) const;
 
  private:
   Schema schema_;

@@ -17,9 +17,19 @@ std::optional<Buffer> decoded(const kj::EncodingResult<kj::Array<kj::byte>>& res
   return Buffer(result.begin(), result.end());
 }
 
+/// Removes the printable ASCII that starts `text`, and returns it. Most texts hold nothing else.
+std::string_view takePrintableAscii(std::string_view& text) {
+  const auto isAscii = [](char byte) { return byte >= ' ' && byte <= '~'; };
+  const std::string_view run =
+      text.substr(0, std::find_if_not(text.begin(), text.end(), isAscii) - text.begin());
+  text.remove_prefix(run.size());
+  return run;
+}
+
+/// `accept` is not asked about printable ASCII.
 template <typename Predicate>
 bool allCharacters(std::string_view text, Predicate accept) {
-  while (!text.empty()) {
+  for (takePrintableAscii(text); !text.empty(); takePrintableAscii(text)) {
     const Character character = firstCharacter(text);
     if (character.length == 0 || !accept(character.codePoint)) return false;
     text.remove_prefix(character.length);
@@ -60,8 +70,8 @@ bool isPrintable(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
-  std::string result;
-  while (!text.empty()) {
+  std::string result(takePrintableAscii(text));
+  for (; !text.empty(); result += takePrintableAscii(text)) {
     const Character character = firstCharacter(text);
     if (character.length == 0) {
       result += fmt::format("\\x{:02x}", static_cast<std::uint8_t>(text.front()));

@@ -41,6 +41,20 @@ struct MessagePart {
 void writePart(JsonWriter& out, const TypeTable& types, wire::Reader& message,
                std::size_t messageBytes, const MessagePart& part);
 
+/// The same in the style Exact. A null pointer is written as `null`.
+void writeExactPart(JsonWriter& out, const TypeTable& types, wire::Reader& message,
+                    std::size_t messageBytes, const MessagePart& part);
+
+/// The discriminant of the union member that `value` sets. Throws Error if the schema lacks it.
+inline std::uint64_t activeMemberOf(wire::Struct value, const StructType& type,
+                                    const TypeTable& types) {
+  const std::size_t members = types.unionOf(type).size();
+  const std::uint64_t active = value.value(type.discriminantOffset, 16);
+  if (members != 0 && active >= members)
+    wire::misfit("it sets a union member that the schema lacks");
+  return active;
+}
+
 inline std::vector<std::string_view> fieldNamesOf(const StructType& type) {
   std::vector<std::string_view> names(type.fields.size());
   std::ranges::transform(type.fields, names.begin(), &FieldType::name);

@@ -38,11 +38,7 @@ class ValuePrinter {
 
   void printStruct(wire::Reader& reader, wire::Struct value, const StructType& type, int depth) {
     if (out_.text().size() > longestOutput_) wire::tooLarge();
-    const auto& members = types_.unionOf(type);
-    const std::uint64_t active = value.value(type.discriminantOffset, 16);
-    if (!members.empty() && active >= members.size()) {
-      wire::misfit("it sets a union member that the schema lacks");
-    }
+    const std::uint64_t active = activeMemberOf(value, type, types_);
     out_.beginObject();
     for (const FieldType& field : type.fields) {
       if (!field.inUnion() || field.discriminant == active) printField(reader, value, field, depth);
@@ -54,7 +50,8 @@ class ValuePrinter {
     if (part.fields)
       return printStruct(reader, *part.fields, types_.structs()[part.type.index], part.depth);
     if (!part.type.isPointer()) return printScalar(part.bits, part.type);
-    if (wire::isNull(part.pointer) && part.field != nullptr && !part.field->defaultMessage.empty())
+    const bool hasDefault = part.field != nullptr && !part.field->defaultMessage.empty();
+    if (wire::isNull(part.pointer) && hasDefault && fillsNulls())
       return printDefault(*part.field, part.depth);
     printPointer(reader, part.pointer, part.type, part.depth);
   }
@@ -195,6 +192,11 @@ void writeValue(JsonWriter& out, const Schema& schema, Bytes value, JsonStyle st
 void writePart(JsonWriter& out, const TypeTable& types, wire::Reader& message,
                std::size_t messageBytes, const MessagePart& part) {
   ValuePrinter(out, types, JsonStyle::Comparable, messageBytes).printPart(message, part);
+}
+
+void writeExactPart(JsonWriter& out, const TypeTable& types, wire::Reader& message,
+                    std::size_t messageBytes, const MessagePart& part) {
+  ValuePrinter(out, types, JsonStyle::Exact, messageBytes).printPart(message, part);
 }
 
 void writeJson(JsonWriter& out, const Json& json) {

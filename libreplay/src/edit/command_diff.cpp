@@ -40,7 +40,7 @@ std::span<const TickDifference> CommandDiffer::compare(const TickRecord& a, cons
   differences_.clear();
   const auto byValue = [this](const Side& side) {
     return [this, &side](std::size_t position) {
-      return keyOf(side.sourceAt(position), fingerprintOf(side.valueAt(position), scratch_));
+      return keyOf(side.sourceAt(position), fingerprintOf_(side.valueAt(position)));
     };
   };
   walkAligned(

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/commands.h"
-#include "core/compare.h"
+#include "core/fingerprint.h"
 #include "core/kind_finder.h"
 #include "replay/stream.h"
 
@@ -50,7 +50,7 @@ class CommandDiffer {
   Side a_;
   Side b_;
   bool sameSchema_;
-  JsonDocument scratch_;
+  Fingerprinter fingerprintOf_;
   std::vector<TickDifference> differences_;
 };
 

@@ -35,7 +35,7 @@ ShiftFinder::Entries ShiftFinder::keep(Side& side, const TickRecord* record, boo
     // A .rply, which alone can seek, stores equal values of one schema as equal bytes.
     entry.key = comparesBytes_
                     ? std::hash<std::string_view>()(asText(payload))
-                    : fingerprintOf({side.reader.header().model.commandSchema, payload}, scratch_);
+                    : fingerprintOf_({side.reader.header().model.commandSchema, payload});
     entry.isUnmatched = isAlone;
     bytes_ += payload.size();
     kept.push_back(&entry);
@@ -129,7 +129,7 @@ void ShiftFinder::addShift(std::span<Entry* const> a, std::span<Entry* const> b)
   shift.shift = ticks;
   shift.shiftedCommands += a.size();
   shift.lastShiftedTick = std::max(shift.lastShiftedTick, a.back()->command.tick);
-  if (std::ranges::count(shift.shiftedSources, a.front()->command.source) == 0)
+  if (shiftedSources_.emplace(ticks, a.front()->command.source).second)
     shift.shiftedSources.push_back(a.front()->command.source);
   for (const auto& entries : {a, b}) {
     for (Entry* entry : entries) entry->shift = ticks;

@@ -5,6 +5,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 
 #include "edit/command_diff.h"
 
@@ -49,12 +50,13 @@ class ShiftFinder {
   Side b_;
   CommandDifferences& into_;
   bool comparesBytes_;
-  JsonDocument scratch_;
+  Fingerprinter fingerprintOf_;
   std::deque<Pending> pending_;
   std::size_t bytes_ = 0;
   bool hasGivenUp_ = false;
   std::size_t explained_ = 0;
   std::map<std::int64_t, CommandDifference> shifts_;
+  std::set<std::pair<std::int64_t, std::string>> shiftedSources_;  // Those that shifts_ lists.
 };
 
 }  // namespace replay

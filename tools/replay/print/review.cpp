@@ -60,6 +60,7 @@ void printForReview(Console& console, RecordReader& reader) {
   std::int64_t ticks = 0;
   std::string lastHash;
   std::optional<Buffer> lastState;
+  ValueTexts textOf;
   while (const TickRecord* record = reader.next()) {
     ++ticks;
     share.add(record->rejections.size(), record->commands.size());
@@ -67,7 +68,7 @@ void printForReview(Console& console, RecordReader& reader) {
       const Command& command = record->commands[position];
       console.line(formatCommand(header.model.commandSchema, record->tick,
                                  reader.sources()[command.source], command.payload,
-                                 rejectionOf(*record, position)));
+                                 rejectionOf(*record, position), textOf));
     }
     for (const Marker& marker : record->markers)
       console.line(fmt::format("tick {}  marker  {}", record->tick.value, marker.name));

@@ -53,10 +53,9 @@ std::string shortened(std::string_view text) {
 }
 
 std::string formatCommand(const Schema& schema, Tick tick, std::string_view source, Bytes payload,
-                          const std::string* rejection) {
-  JsonWriter json;
-  writeValue(json, schema, payload, JsonStyle::Readable);
-  return fmt::format("tick {}  {}  {}{}", tick.value, source, json.text(),
+                          const std::string* rejection, ValueTexts& textOf) {
+  return fmt::format("tick {}  {}  {}{}", tick.value, source,
+                     textOf(schema, payload, JsonStyle::Readable),
                      rejection != nullptr ? "  rejected: " + *rejection : "");
 }
 

@@ -7,6 +7,7 @@
 #include "cli/console.h"
 #include "core/commands.h"
 #include "core/compare.h"
+#include "core/value_texts.h"
 
 namespace replay::cli {
 
@@ -18,7 +19,7 @@ std::string shortened(std::string_view text);
 
 /// Such as `tick 12  p1  {"move":{…}}`.
 std::string formatCommand(const Schema& schema, Tick tick, std::string_view source, Bytes payload,
-                          const std::string* rejection);
+                          const std::string* rejection, ValueTexts& textOf);
 /// The same, with long parts shortened.
 std::string formatCommand(const ShownCommand& command);
 

@@ -203,6 +203,7 @@ class Inspect final : public Action {
                             const HandOver& handOver) const {
     const Schema& schema = reader.header().model.commandSchema;
     CommandPrinter printer(schema);
+    ValueTexts textOf;
     JsonWriter json;
     Members(json.beginObject()).addPath("file", path);
     const std::string prefix = !isBatch_      ? ""
@@ -222,7 +223,8 @@ class Inspect final : public Action {
         printer.print(json, record.tick, source, payload, rejection);
         lines.append(prefix).append(json.text(), isBatch_ ? 1 : 0);
       } else {
-        lines += prefix + printable(formatCommand(schema, record.tick, source, payload, rejection));
+        lines += prefix;
+        lines += printable(formatCommand(schema, record.tick, source, payload, rejection, textOf));
       }
       lines += '\n';
     };
