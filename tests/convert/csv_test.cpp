@@ -46,6 +46,17 @@ TEST(Csv, HasAColumnForEachFieldThatAnyCommandHas) {
             "1,0.250,\"p1\",\"say\",,\"say\",,\"a,\"\"b\"\"\",\"[1,2]\"\r\n");
 }
 
+TEST(Csv, PutsJsonMembersInTheirColumnsWhateverTheirOrderAndSpelling) {
+  EXPECT_EQ(csvOf(replayOf(Schema::json(), {R"({"a":1,"b":[ 1, "\u0041" ],"c":inf})",
+                                            R"({"c":"x","b":null,"a":2,"c":"last","type":"t"})",
+                                            R"("left")", "{}"})),
+            "tick,seconds,source,kind,rejected,a,b,c,type,command\r\n"
+            "0,0.000,\"p1\",\"json\",,1,\"[1,\"\"A\"\"]\",Infinity,,\r\n"
+            "1,0.250,\"p1\",\"t\",,2,,\"last\",\"t\",\r\n"
+            "2,0.500,\"p1\",\"json\",,,,,,\"left\"\r\n"
+            "3,0.750,\"p1\",\"json\",,,,,,\r\n");
+}
+
 TEST(Csv, PlayersTextIsNeverAFormula) {
   const std::string csv = csvOf(
       replayOf(Schema::json(),

@@ -61,6 +61,8 @@ void listNames(const std::vector<FieldColumn>& columns, std::vector<std::string>
 }
 
 bool needsGuard(std::string_view text) {
+  // Most texts start with a letter.
+  if (!text.empty() && text.front() > '@') return false;
   const std::size_t first = text.find_first_not_of("' \n");
   return first != std::string_view::npos &&
          std::string_view("=+-@\t\r").find(text[first]) != std::string_view::npos;

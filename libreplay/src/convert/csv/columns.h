@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 
 #include "core/type_table.h"
 
@@ -26,6 +27,7 @@ struct FieldColumn {
   const FieldType* field = nullptr;
   std::string name;
   std::vector<FieldColumn> children;
+  std::size_t position = SIZE_MAX;  ///< In a row. A reader or a writer sets it.
 };
 
 /// Borrows from `types`. A list, or a struct inside one of its own type, is one column of JSON.

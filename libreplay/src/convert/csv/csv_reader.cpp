@@ -31,12 +31,14 @@ class CsvReader final : public Importer {
       : Importer(std::move(input)),
         rows_(*input_, lineNumber_),
         values_(schema),
+        kindOf_(schema),
         kinds_(kindsOf(schema)),
         fields_(csv::columnsOf(*TypeTable::of(schema))) {
     header_.model = {.tickRate = {0, 1}, .commandSchema = schema};
     onLine([&] {
       readColumnNames();
       skipUnknownColumns(options);
+      placeColumns(fields_);
       readNextCommand();
     });
   }
@@ -68,6 +70,20 @@ class CsvReader final : public Importer {
       if (name != known.end() && !positions_.emplace(*name, headings_.size() - 1).second) {
         refuse(fmt::format("the column \"{}\" is there twice; keep one", typed));
       }
+    }
+    at_ = {positionOf("tick"), positionOf("seconds"), positionOf("source"), positionOf("kind"),
+           positionOf("rejected")};
+  }
+
+  [[nodiscard]] std::size_t positionOf(const std::string& column) const {
+    const auto found = positions_.find(column);
+    return found != positions_.end() ? found->second : SIZE_MAX;
+  }
+
+  void placeColumns(std::vector<csv::FieldColumn>& columns) const {
+    for (csv::FieldColumn& column : columns) {
+      column.position = positionOf(column.name);
+      placeColumns(column.children);
     }
   }
 
@@ -106,7 +122,7 @@ class CsvReader final : public Importer {
         refuse("a cell is in no named column; put text with a comma in quotation marks");
       }
     }
-    numbers_.learnFrom(trimmed(text("seconds")));
+    numbers_.learnFrom(trimmed(text(at_.seconds)));
     const Tick tick = readTickCell();
     if (tick < rowTick_) {
       refuse(fmt::format("tick {} is out of order, after {}; sort the rows by tick", tick.value,
@@ -118,16 +134,17 @@ class CsvReader final : public Importer {
   /// Trims unquoted cells if the file seems to pad its cells with spaces. Otherwise the spaces are
   /// part of the text.
   void dropPadding() {
-    if (!namesArePadded_ && !isPadded(cell("tick")) && !isPadded(cell("source"))) return;
+    if (!namesArePadded_ && !isPadded(cell(at_.tick)) && !isPadded(cell(at_.source))) return;
     for (csv::Cell& each : rows_.row()) {
       if (!each.isQuoted) each.text = std::string(trimmed(each.text));
     }
   }
 
   Tick readTickCell() try {
-    JsonWriter json;
-    json.value(numbers_.integer(trimmed(text("tick"))));
-    return {document_.parse(json.text()).asSigned(0, limits::ticks - 1)};
+    const std::string number = numbers_.integer(trimmed(text(at_.tick)));
+    const auto plain = parseDecimal<std::int64_t>(number);
+    if (plain && *plain >= 0 && *plain < limits::ticks) return {*plain};
+    return {document_.parse(JsonWriter().value(number).text()).asSigned(0, limits::ticks - 1)};
   } catch (const Error& error) {
     throw error.at("tick");
   }
@@ -141,85 +158,91 @@ class CsvReader final : public Importer {
   }
 
   void addCommand(TickBuffer& tick) {
-    JsonWriter json;
-    writeObject(json, fields_, true);
-    const Schema& schema = header_.model.commandSchema;
-    const std::string_view kind = trimmed(text("kind"));
+    json_.clear();
+    writeObject(json_, fields_, true);
+    const std::string_view kind = trimmed(text(at_.kind));
     if (!kind.empty() && std::ranges::find(kinds_, kind) == kinds_.end()) {
       refuse(fmt::format("there is no kind \"{}\"; {}", kind, suggestName(kind, kinds_)));
     }
-    const Bytes payload = values_.parse(document_.parse(json.text()));
-    if (!kind.empty() && schema.kindOf(payload) != kind) {
+    const Bytes payload = values_.parse(document_.parse(json_.text()));
+    if (!kind.empty() && kindOf_(payload) != kind) {
       refuse(fmt::format("its fields are not those of a \"{}\"; clear them, or change the kind",
                          kind));
     }
-    if (const std::string_view reason = trimmed(text("rejected")); !reason.empty()) {
+    if (const std::string_view reason = trimmed(text(at_.rejected)); !reason.empty()) {
       tick.rejections.push_back(
           {static_cast<std::uint32_t>(tick.commandCount()), std::string(reason)});
     }
-    tick.addCommand(sourceNamed(tick, std::string(trimmed(text("source")))), payload);
+    tick.addCommand(sourceNamed(tick, std::string(trimmed(text(at_.source)))), payload);
   }
 
-  [[nodiscard]] const csv::Cell& cell(const std::string& column) const {
+  [[nodiscard]] const csv::Cell& cell(std::size_t position) const {
     static const csv::Cell missing;
-    const auto found = positions_.find(column);
-    const bool isThere = found != positions_.end() && found->second < rows_.row().size();
-    return isThere ? rows_.row()[found->second] : missing;
+    return position < rows_.row().size() ? rows_.row()[position] : missing;
   }
 
   /// Returns a cell's text, without the apostrophe that stops a spreadsheet reading it as a
   /// formula.
-  [[nodiscard]] std::string_view text(const std::string& column) const {
-    const std::string_view whole = cell(column).text;
+  [[nodiscard]] std::string_view text(std::size_t position) const {
+    const std::string_view whole = cell(position).text;
     return whole.substr(whole.starts_with('\'') && csv::needsGuard(whole) ? 1 : 0);
   }
 
   /// Our own writer quotes every text and nothing else, so in its rows `""` is an empty text and
   /// a bare `null` is none. A spreadsheet that saves the file drops that distinction.
   [[nodiscard]] bool quotesMarkText() const {
-    return !namesAreQuoted_ && cell("source").isQuoted && !cell("tick").isQuoted;
+    return !namesAreQuoted_ && cell(at_.source).isQuoted && !cell(at_.tick).isQuoted;
   }
 
   [[nodiscard]] bool isGiven(const csv::FieldColumn& column, bool countsEmptyText) const {
-    if (!trimmed(text(column.name)).empty()) return true;
-    if (countsEmptyText && column.field->type.isPointer() && cell(column.name).isQuoted)
-      return true;
+    const csv::Cell& own = cell(column.position);
+    if (!own.text.empty() && !trimmed(text(column.position)).empty()) return true;
+    if (countsEmptyText && column.field->type.isPointer() && own.isQuoted) return true;
     return std::ranges::any_of(column.children,
                                [&](const auto& child) { return isGiven(child, countsEmptyText); });
   }
 
   void writeObject(JsonWriter& json, const std::vector<csv::FieldColumn>& columns, bool isRoot) {
+    const std::string_view kind = trimmed(text(at_.kind));
     json.beginObject();
     for (const csv::FieldColumn& column : columns) {
       const FieldType& field = *column.field;
       const bool isKind = isRoot && field.inUnion();
-      const bool isNamedKind = isKind && field.name == trimmed(text("kind"));
+      const bool isNamedKind = isKind && field.name == kind;
       if (!isNamedKind && !isGiven(column, !isKind && quotesMarkText())) continue;
       json.key(field.name);
       if (!column.children.empty()) {
         writeObject(json, column.children, false);
       } else {
-        writeCell(json, column.name, field);
+        writeCell(json, column);
       }
     }
     json.endObject();
   }
 
-  void writeCell(JsonWriter& json, const std::string& column, const FieldType& field) {
+  void writeCell(JsonWriter& json, const csv::FieldColumn& column) {
+    const FieldType& field = *column.field;
+    const std::string_view whole = text(column.position);
     const ValueType type = field.type;
-    const std::string_view value = type.is(TypeKind::Text) ? text(column) : trimmed(text(column));
+    const std::string_view value = type.is(TypeKind::Text) ? whole : trimmed(whole);
     if (type.is(TypeKind::Text) || type.is(TypeKind::Data) || type.is(TypeKind::AnyPointer)) {
       const bool isNull =
-          value == "null" && field.inUnion() && !cell(column).isQuoted && quotesMarkText();
+          value == "null" && field.inUnion() && !cell(column.position).isQuoted && quotesMarkText();
       isNull ? json.null() : json.value(value);
     } else if (value.empty()) {
       type.isPointer() || type.is(TypeKind::Void) ? json.null() : json.raw("0");
     } else {
-      const std::string spelled = respelled(value, column, type);
-      // An enum may have a value named `inf`, and a float takes that word in quotes too.
-      const bool isJson = !nonFiniteName(spelled) && document_.tryParse(spelled) != nullptr;
-      isJson ? json.raw(spelled) : json.value(spelled);
+      const std::string spelled = respelled(value, column.name, type);
+      isJson(spelled) ? json.raw(spelled) : json.value(spelled);
     }
+  }
+
+  bool isJson(std::string_view text) {
+    if (isJsonNumber(text) || text == "true" || text == "false" || text == "null") return true;
+    // An enum's value is told by its first letter, since a parse that fails is slow.
+    if (!text.empty() && text.front() >= 'a' && text.front() <= 'z') return false;
+    // A float takes a word such as Infinity in quotes.
+    return !nonFiniteName(text) && document_.tryParse(text) != nullptr;
   }
 
   /// Rewrites a boolean or a number in JSON's spelling.
@@ -241,10 +264,15 @@ class CsvReader final : public Importer {
   csv::RowReader rows_;
   csv::NumberReader numbers_;
   ValueParser values_;
+  KindFinder kindOf_;
   std::vector<std::string_view> kinds_;
   std::vector<csv::FieldColumn> fields_;
   std::vector<std::string> headings_;
   std::map<std::string, std::size_t> positions_;  // Each known column's position in a row.
+  struct {
+    std::size_t tick, seconds, source, kind, rejected;
+  } at_{};  // The positions of the fixed columns.
+  JsonWriter json_;
   JsonDocument document_;
   bool namesArePadded_ = false;
   bool namesAreQuoted_ = false;

@@ -1,12 +1,14 @@
 #pragma once
 
-#include <unordered_map>
-#include <unordered_set>
-
 #include "container/game_time.h"
 #include "container/tick_order.h"
+#include "convert/csv/columns.h"
+#include "convert/csv/row_writer.h"
+#include "convert/member_map.h"
 #include "core/json_writer.h"
 #include "core/kind_finder.h"
+#include "core/string_map.h"
+#include "core/typed_values.h"
 #include "os/file.h"
 #include "replay/convert.h"
 
@@ -46,15 +48,40 @@ class CsvTable final : public RecordWriter {
     Tick clockTick;
     std::string name;  ///< What a note calls it.
     bool isPredicted = false;
-    std::string fileCell;
+    std::string file;
     std::uint64_t firstRow = 0;
-    std::unordered_set<std::string> typedColumns;
+    std::vector<csv::FieldColumn> fields;  ///< Of typed commands.
   };
 
-  void writeRow(const TickRecord& record, std::size_t position);
-  void fillCells(const Json& value, const std::string& name);
-  std::size_t columnOf(const std::string& field);
-  std::string textCell(std::string_view text);
+  /// A typed command that is being written.
+  struct TypedCommand {
+    const TypeTable& types;
+    wire::Reader reader;
+    std::size_t size = 0;
+    std::size_t printedSize = 0;
+  };
+
+  /// A place in JSON commands. It gets a column once it has held something other than an object.
+  struct JsonPlace {
+    const JsonPlace* holder = nullptr;  ///< Null for the command itself.
+    std::string key;
+    std::optional<std::size_t> column;
+    MemberMap<JsonPlace> members;
+
+    [[nodiscard]] std::string name() const {
+      return holder != nullptr ? csv::columnName(holder->name(), key) : "";
+    }
+  };
+
+  void placeColumns(std::vector<csv::FieldColumn>& fields);
+  void writeRows(const TickRecord& record);
+  void spoolRow();
+  void addMembers(const Json& value, JsonPlace& place);
+  void addBinary(Bytes payload);
+  void addFields(TypedCommand& command, wire::Struct holder, const StructType& type,
+                 const std::vector<csv::FieldColumn>& columns, int depth);
+  void addPart(TypedCommand& command, const MessagePart& part, std::size_t column);
+  std::size_t columnOf(std::string_view field);
   void flushIfFull(Output& output);
 
   std::unique_ptr<Output> output_;
@@ -65,12 +92,13 @@ class CsvTable final : public RecordWriter {
   std::uint64_t rows_ = 0;
   std::vector<std::pair<std::uint64_t, std::uint64_t>> abandoned_;  // Ranges of rows, in order.
   std::vector<std::string> names_;
-  std::unordered_map<std::string, std::size_t> positions_;
-  std::vector<std::string> cells_;
+  StringMap<std::size_t> positions_;
+  JsonPlace jsonCommand_;
+  std::size_t placeBytes_ = 0;  // About how much memory was ever taken for such places.
+  csv::RowWriter row_;
   JsonWriter json_;
   JsonDocument document_;
   std::string pending_;
-  bool isAscii_ = true;
 };
 
 }  // namespace replay

@@ -2,16 +2,18 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/parse_number.h"
 #include "replay/error.h"
 
 namespace replay::csv {
 namespace {
 
-constexpr std::string_view digits = "0123456789";
-
 std::string_view takeDigits(std::string_view& text) {
-  const std::string_view taken = text.substr(0, text.find_first_not_of(digits));
+  const auto isDigit = [](char letter) { return letter >= '0' && letter <= '9'; };
+  const std::string_view taken =
+      text.substr(0, std::ranges::find_if_not(text, isDigit) - text.begin());
   text.remove_prefix(taken.size());
   return taken;
 }
@@ -60,6 +62,7 @@ bool hasThousandsSeparators(const Parts& parts) {
 /// decimal mark, or zero if that is unknown.
 std::string respelled(std::string_view cell, char decimalMark) {
   const Parts parts(cell);
+  if (parts.whole.size() == cell.size()) return std::string(cell);
   if (hasThousandsSeparators(parts)) {
     throw Error(ErrorCode::BadInput,
                 fmt::format("{} has thousands separators; format the column without them", cell));

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <unordered_map>
-
+#include "core/string_map.h"
 #include "core/type_table.h"
 
 namespace replay {
@@ -32,16 +31,12 @@ struct Column {
   std::vector<std::uint64_t> textEnds;
 
  private:
-  struct TextHash : std::hash<std::string_view> {
-    using is_transparent = void;
-  };
-
   [[nodiscard]] std::string_view textAt(std::uint64_t position) const;
   void makeRoomFor(TypeKind kind, bool asList);
   void becomeJson();
   void pushText(std::uint32_t row, std::string_view content);
 
-  std::unordered_map<std::string, std::uint64_t, TextHash, std::equal_to<>> positions_;
+  StringMap<std::uint64_t> positions_;
 };
 
 }  // namespace replay
