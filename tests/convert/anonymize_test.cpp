@@ -4,6 +4,7 @@
 
 #include "container/history.h"
 #include "core/error_from.h"
+#include "core/json.h"
 #include "core/text.h"
 #include "fixtures/random_replay.h"
 #include "foreign_files.h"
@@ -267,6 +268,36 @@ TEST(Anonymize, ReplacesANameInAnyCaseAndInKeys) {
       commandsOf(result.replay).front(),
       HasSubstr(R"(["AnonA","AnonB","AnonC","AnonD","AnonE","AnonF","AnonF",{"AnonD":1}])"));
   EXPECT_THAT(result.paths, IsEmpty());
+}
+
+TEST(Anonymize, FindsNamesOfAnyLengthAtAPlaceThatHasHadManyOtherTexts) {
+  const std::string longName(300, 'w');
+  std::vector<std::string> commands;
+  for (const std::string& text : std::vector<std::string>{"a1", "a2", "a3", "a4", "a5", "a6", "Q",
+                                                          "to q", "[X]ZOE!", "ｑ", longName}) {
+    commands.push_back(fmt::format(R"({{"type":"play","card":"{}"}})", text));
+  }
+  Anonymous result(gameOf({"Q", "[x]Zoë", longName}, commands));
+  std::vector<std::string> cards;
+  for (TickBuffer& tick : result.replay.ticks) {
+    JsonDocument document;
+    cards.emplace_back(
+        document.parse(asText(tick.record().commands[0].payload)).get("card").asString());
+  }
+  EXPECT_THAT(cards, ElementsAre("a1", "a2", "a3", "a4", "a5", "a6", "AnonA", "to AnonA", "AnonB!",
+                                 "AnonA", "AnonC"));
+  EXPECT_THAT(result.paths, ElementsAre("commands.play.card"));
+}
+
+TEST(Anonymize, SearchesEveryPlaceOfMoreThanItRemembers) {
+  constexpr int places = 30'000;
+  std::string command = R"({"type":"deal")";
+  for (int place = 0; place < places; ++place)
+    command += fmt::format(R"(,"a{}b{}":{{"x":"for Ida"}})", place / 1000, place % 1000);
+  command += "}";
+  const Anonymous result(gameOf({"Ida"}, {command, command}));
+  EXPECT_THAT(allOf(result.replay), Not(HasSubstr("Ida")));
+  EXPECT_EQ(std::ssize(result.paths), places);
 }
 
 TEST(Anonymize, FindsANameWithJsonsEscapesAndLeavesOneInTheContentToTheUser) {

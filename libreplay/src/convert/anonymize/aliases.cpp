@@ -28,6 +28,12 @@ namespace {
 /// A longer name is found only as a whole text. This bounds the work at each letter of a text.
 constexpr std::size_t longestSpelling = 256;
 
+constexpr std::int32_t asciiCodes = 128;
+
+std::int32_t foldedAscii(std::int32_t code) {
+  return code >= 'A' && code <= 'Z' ? code + 'a' - 'A' : code;
+}
+
 std::uint64_t edgeOf(std::uint32_t node, std::int32_t letter) {
   return std::uint64_t{node} << 32U | static_cast<std::uint32_t>(letter);
 }
@@ -61,6 +67,10 @@ std::vector<Aliases::Letter> Aliases::folded(std::string_view text) {
   letters.reserve(text.size());
   std::array<std::int32_t, 32> parts{};
   for (std::size_t at = 0; at < text.size();) {
+    if (const auto byte = static_cast<std::uint8_t>(text[at]); byte < asciiCodes) {
+      letters.push_back({foldedAscii(byte), at++});
+      continue;
+    }
     const Character character = firstCharacter(text.substr(at));
     if (character.length == 0) {
       // A byte that is not UTF-8 matches only itself.
@@ -117,6 +127,28 @@ void Aliases::addSpelling(const std::string& spelling, const std::string& alias)
     node = child->second;
   }
   if (aliasOfNode_[node] == nullptr) aliasOfNode_[node] = &alias;
+  const auto isAscii = [](const Letter& each) { return each.code >= 0 && each.code < asciiCodes; };
+  if (!std::ranges::all_of(letters, isAscii)) return;
+  const std::int32_t row = letters[0].code * asciiCodes;
+  if (letters.size() > 1) firstPairs_.set(row + letters[1].code);
+  for (std::int32_t any = 0; letters.size() == 1 && any < asciiCodes; ++any)
+    firstPairs_.set(row + any);
+}
+
+/// A quick test, which spares most ids and words the search. It is never wrong when it says no.
+bool Aliases::mayOccurIn(std::string_view text, Match match) const {
+  bool followsWord = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const Letter letter{foldedAscii(static_cast<std::uint8_t>(text[at]))};
+    const std::int32_t next =
+        at + 1 < text.size() ? foldedAscii(static_cast<std::uint8_t>(text[at + 1])) : 0;
+    if (letter.code >= asciiCodes || next >= asciiCodes) return true;
+    const bool mayStart = match == Match::Anywhere || !followsWord || !letter.isInWord();
+    if (mayStart && firstPairs_[letter.code * asciiCodes + next]) return true;
+    followsWord = letter.isInWord();
+  }
+  // Such a name has no spelling.
+  return text.size() > longestSpelling;
 }
 
 std::string Aliases::numbered(int number) {
@@ -147,6 +179,7 @@ Aliases::Found Aliases::longestAt(const std::vector<Letter>& letters, std::size_
     return isInside(at) && letters[at - 1].isInWord() && letters[at].isInWord();
   };
   Found found;
+  if (match == Match::WholeWords && splitsWord(start)) return found;
   std::uint32_t node = 0;
   for (std::size_t end = start + 1; end <= letters.size() && !splitsCharacter(start); ++end) {
     const auto child = children_.find(edgeOf(node, letters[end - 1].code));
@@ -160,7 +193,7 @@ Aliases::Found Aliases::longestAt(const std::vector<Letter>& letters, std::size_
 }
 
 std::string Aliases::replacedIn(std::string_view text, Match match) const {
-  if (aliases_.empty()) return std::string(text);
+  if (aliases_.empty() || !mayOccurIn(text, match)) return std::string(text);
   if (const auto whole = aliases_.find(text); whole != aliases_.end()) return whole->second;
   const std::vector<Letter> letters = folded(text);
   std::string result;

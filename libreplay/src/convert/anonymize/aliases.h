@@ -1,11 +1,12 @@
 #pragma once
 
+#include <bitset>
 #include <cstdint>
-#include <map>
-#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
+
+#include "core/string_map.h"
 
 namespace replay {
 
@@ -40,6 +41,8 @@ class Aliases {
   }
   [[nodiscard]] bool hasNumbers() const { return !numbers_.empty(); }
   [[nodiscard]] std::size_t people() const { return people_; }
+  /// It grows with each name or number that is added.
+  [[nodiscard]] std::size_t revision() const { return aliases_.size() + numbers_.size(); }
 
  private:
   struct Letter;
@@ -50,17 +53,20 @@ class Aliases {
 
   static std::vector<Letter> folded(std::string_view text);
   void addSpelling(const std::string& spelling, const std::string& alias);
+  [[nodiscard]] bool mayOccurIn(std::string_view text, Match match) const;
   [[nodiscard]] Found longestAt(const std::vector<Letter>& letters, std::size_t start,
                                 Match match) const;
 
-  std::map<std::string, std::string, std::less<>> aliases_;
-  std::map<std::string, std::string, std::less<>> numbers_;
-  std::set<std::string, std::less<>> used_;
+  StringMap<std::string> aliases_;
+  StringMap<std::string> numbers_;
+  StringSet used_;
   std::size_t people_ = 0;
   int lastSpareNumber_ = 0;
   // The folded spellings form a trie, whose root is node 0. A key is a node and a letter.
   std::unordered_map<std::uint64_t, std::uint32_t> children_;
   std::vector<const std::string*> aliasOfNode_{nullptr};
+  // The first two letters of each spelling that is ASCII. One letter alone is in every pair.
+  std::bitset<std::size_t{128} * 128> firstPairs_;
 };
 
 }  // namespace replay

@@ -142,26 +142,27 @@ class InputFilter final : public FilterReader {
     start = header_.startUnknown ? std::nullopt : std::move(changed);
   }
 
+  ValueScrubber::ScrubbedCommand scrub(Bytes payload) {
+    return values_.command(kindOf_, header_.model.commandSchema, payload);
+  }
+
   void addCommand(const TickRecord& record, std::size_t position) {
     const Command& command = record.commands[position];
-    const std::string_view kind = kindOf_(command.payload);
-    if (values_.dropsAsChat(kind)) {
+    const auto [isDropped, changed] = scrub(command.payload);
+    if (isDropped) {
       ++report_.droppedChat;
       noteChange(record.tick);
       return;
     }
-    const auto changed = values_.command(kind, header_.model.commandSchema, command.payload);
     if (changed) noteChange(record.tick);
     tick_.addInPlaceOf({command.source, changed ? *changed : command.payload}, record, position);
   }
 
   /// No outcome depends on a discarded play, so a change in one leaves them all valid.
   bool keepsDiscarded(DiscardedCommand& command) {
-    const std::string_view kind = kindOf_(command.payload);
-    if (values_.dropsAsChat(kind)) return false;
+    if (values_.dropsAsChat(kindOf_(command.payload))) return false;
     command.source = aliasOf(command.source);
-    if (auto changed = values_.command(kind, header_.model.commandSchema, command.payload))
-      command.payload = std::move(*changed);
+    if (auto changed = scrub(command.payload).changed) command.payload = std::move(*changed);
     return true;
   }
 
@@ -244,7 +245,7 @@ class InputFilter final : public FilterReader {
   Scrubber& scrubber_;
   ValueScrubber values_;
   KindFinder kindOf_;
-  const std::string addedMarkers_ = fmt::format("{}.added", place::markers);
+  const Places::Path addedMarkers_ = fmt::format("{}.added", place::markers);
   std::vector<std::string> sources_;
   TickBuffer tick_;
   Ending ending_;

@@ -83,7 +83,8 @@ class OutcomeFilter final : public FilterReader {
   void scrubChannels(const TickRecord& record) {
     tick_.clearHashes();
     for (const Hash& hash : record.hashes) {
-      const bool stays = hash.channel.empty() || isPlainChannel(hash.channel) ||
+      const bool stays = keptChannels_.contains(hash.channel) || hash.channel.empty() ||
+                         isPlainChannel(hash.channel) ||
                          values_.text(place::channels, hash.channel, WholeWords) == hash.channel;
       if (!drops(!stays, "channels")) tick_.addHash(hash);
     }
@@ -122,8 +123,8 @@ class OutcomeFilter final : public FilterReader {
   std::unique_ptr<Anonymizing> shared_;
   std::vector<std::unique_ptr<RecordReader>> steps_;
   ValueScrubber values_;
-  const std::string gameMarkers_ = fmt::format("{}.game", place::markers);
-  std::set<std::string, std::less<>> keptChannels_;
+  const Places::Path gameMarkers_ = fmt::format("{}.game", place::markers);
+  StringSet keptChannels_;
   ViewTracker views_;
   bool hasHistory_ = false;  // Whether the last tick kept its entry, which the next one patches.
   bool isFinished_ = false;

@@ -51,27 +51,30 @@ void Places::choose(const std::string& path, bool blanks) {
   for (std::string_view part = path; !part.empty(); part = parentOf(part)) named_.emplace(part);
 }
 
-const Places::Choice* Places::choiceFor(std::string_view path) {
-  if (choices_.empty()) return nullptr;
-  notePath(path);
-  const auto found = findNearest(choices_, path);
-  if (found == choices_.end()) return nullptr;
+Places::Path::Choice Places::choiceFor(const Path& path) {
+  using enum Path::Choice;
+  if (choices_.empty()) return None;
+  if (path.choice_ != Unknown) return path.choice_;
+  notePath(path.text_);
+  const auto found = findNearest(choices_, path.text_);
+  if (found == choices_.end()) return path.choice_ = None;
   found->second.isUsed = true;
-  return &found->second;
+  if (!found->second.blanks) return path.choice_ = Keep;
+  return path.choice_ = found->first == path.text_ ? Blank : BlankAbove;
 }
 
-FreeText& Places::reportOf(std::string_view path) {
-  auto found = positions_.find(path);
-  if (found == positions_.end()) {
-    found = positions_.emplace(path, unsettled_.size()).first;
-    unsettled_.push_back({std::string(path)});
+FreeText& Places::reportOf(const Path& path) {
+  if (!path.report_) {
+    const auto [found, isNew] = positions_.try_emplace(path.text_, unsettled_.size());
+    if (isNew) unsettled_.push_back({path.text_});
+    path.report_ = found->second;
   }
-  return unsettled_[found->second];
+  return unsettled_[*path.report_];
 }
 
-bool Places::blanksText(std::string_view path, std::string_view text) {
+bool Places::blanksText(const Path& path, std::string_view text) {
   constexpr std::size_t mostExamples = 4;
-  if (const Choice* choice = choiceFor(path)) return choice->blanks;
+  if (choiceFor(path) != Path::Choice::None) return blanks(path);
   FreeText& report = reportOf(path);
   if (report.hasMore) return false;
   std::string example = exampleOf(text);
@@ -81,34 +84,33 @@ bool Places::blanksText(std::string_view path, std::string_view text) {
   return false;
 }
 
-bool Places::blanksBytes(std::string_view path) {
-  if (const Choice* choice = choiceFor(path)) return choice->blanks;
+bool Places::blanksBytes(const Path& path) {
+  if (choiceFor(path) != Path::Choice::None) return blanks(path);
   reportOf(path).hasBytes = true;
   return false;
 }
 
-bool Places::keeps(std::string_view path) {
-  const Choice* choice = choiceFor(path);
-  return choice != nullptr && !choice->blanks;
+bool Places::isDoneWith(const Path& path) {
+  return keeps(path) || (path.report_ && unsettled_[*path.report_].hasMore);
 }
 
-bool Places::blanks(std::string_view path) {
-  const Choice* choice = choiceFor(path);
-  return choice != nullptr && choice->blanks;
+bool Places::keeps(const Path& path) { return choiceFor(path) == Path::Choice::Keep; }
+
+bool Places::blanks(const Path& path) {
+  return blanksExactly(path) || choiceFor(path) == Path::Choice::BlankAbove;
 }
 
-bool Places::awaitsRepeat(const std::string& path, const std::string& keys) {
+bool Places::awaitsRepeat(const Path& path, const std::string& keys) {
   // The keys may yet prove to be fields, so only their own path blanks them.
   if (keeps(path) || blanksExactly(path)) return false;
-  const auto [found, isNew] = repeats_.try_emplace(path, Repeat{keys});
+  const auto [found, isNew] = repeats_.try_emplace(path.text_);
+  if (isNew) found->second.keys = keys;
   found->second.isRepeated = !isNew;
   found->second.differs = found->second.differs || found->second.keys != keys;
   return true;
 }
 
-bool Places::blanksExactly(std::string_view path) {
-  return blanks(path) && choices_.contains(path);
-}
+bool Places::blanksExactly(const Path& path) { return choiceFor(path) == Path::Choice::Blank; }
 
 void Places::notePath(std::string_view path) {
   if (choices_.empty()) return;
@@ -125,7 +127,7 @@ void Places::noteFields(const std::string& path, const TypeTable& types, const S
   }
 }
 
-void Places::checkSpelling(std::string_view path, bool blanks) const {
+void Places::checkSpelling(std::string_view path, bool blanks) {
   std::string_view missing = path.ends_with(place::keys) ? parentOf(path) : path;
   if (existing_.contains(missing)) return;
   while (!parentOf(missing).empty() && !existing_.contains(parentOf(missing)))
@@ -134,22 +136,27 @@ void Places::checkSpelling(std::string_view path, bool blanks) const {
   if (holder.empty()) return;
   const std::string prefix = std::string(holder) + ".";
   const std::string_view name = missing.substr(prefix.size());
+  const auto isInHolder = [&](auto at) { return at != existing_.end() && at->starts_with(prefix); };
+  const auto first = existing_.lower_bound(prefix);
+  // Another replay may have a kind, a JSON field or an attachment that this one lacks. So there a
+  // path is wrong only if it is a near miss, or if the text that it missed would be kept.
+  const bool isComplete = structs_.contains(holder) || missing.starts_with(place::model) ||
+                          (missing.starts_with(place::config) && isInHolder(first));
+  const auto above = findNearest(choices_, parentOf(path));
+  const bool isKept = above != choices_.end() && !above->second.blanks && above->second.isUsed;
+  const bool isWrong = blanks && (isComplete || isKept);
+  // Each search reads all of the holder's places. The place that a near miss meant is listed
+  // anyway.
+  constexpr std::size_t mostSearches = 100;
+  if (!isWrong && ++spellingSearches_ > mostSearches) return;
   std::vector<std::string_view> names;
   std::vector<std::string_view> unnamed;
-  for (auto at = existing_.lower_bound(prefix); at != existing_.end() && at->starts_with(prefix);
-       ++at) {
+  for (auto at = first; isInHolder(at); ++at) {
     if (parentOf(*at) != holder) continue;
     names.push_back(std::string_view(*at).substr(prefix.size()));
     if (!isNamed(*at)) unnamed.push_back(names.back());
   }
-  // Another replay may have a kind, a JSON field or an attachment that this one lacks. So there a
-  // path is wrong only if it is a near miss, or if the text that it missed would be kept.
-  const bool isComplete = structs_.contains(holder) || missing.starts_with(place::model) ||
-                          (missing.starts_with(place::config) && !names.empty());
-  const auto above = findNearest(choices_, parentOf(path));
-  const bool isKept = above != choices_.end() && !above->second.blanks && above->second.isUsed;
-  if ((blanks && (isComplete || isKept)) ||
-      nearestName(name, unnamed, std::min<std::size_t>(name.size() / 4, 2))) {
+  if (isWrong || nearestName(name, unnamed, std::min<std::size_t>(name.size() / 4, 2))) {
     throw Error(
         ErrorCode::BadInput,
         fmt::format("there is nothing to {} at \"{}\", since \"{}\" has no \"{}\"; {}",

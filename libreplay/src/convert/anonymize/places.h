@@ -1,9 +1,11 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 
+#include "core/string_map.h"
 #include "core/type_table.h"
 #include "replay/convert.h"
 
@@ -41,22 +43,43 @@ auto findNearest(Map& map, std::string_view path) {
 /// Says what the user chose for each place with free text, and reports those with no choice.
 class Places {
  public:
+  /// A path, which remembers what was found out about it. So asking again costs no search.
+  class Path {
+   public:
+    Path(std::string text) : text_(std::move(text)) {}
+    Path(const char* text) : text_(text) {}
+
+    [[nodiscard]] const std::string& text() const { return text_; }
+
+   private:
+    friend class Places;
+
+    /// `Blank` is for a path that the user gave, and `BlankAbove` for one below such a path.
+    enum class Choice { Unknown, None, Keep, Blank, BlankAbove };
+
+    std::string text_;
+    mutable Choice choice_ = Choice::Unknown;
+    mutable std::optional<std::size_t> report_;  // In unsettled_.
+  };
+
   /// Throws Error (BadInput) for a path that no replay has, or that is both kept and blanked.
   Places(const AnonymizeOptions& options, std::vector<FreeText>& unsettled);
 
   /// Call one of these for each free text, and for each run of opaque bytes. They return whether to
   /// blank it.
-  [[nodiscard]] bool blanksText(std::string_view path, std::string_view text);
-  [[nodiscard]] bool blanksBytes(std::string_view path);
+  [[nodiscard]] bool blanksText(const Path& path, std::string_view text);
+  [[nodiscard]] bool blanksBytes(const Path& path);
+  /// Whether blanksText() would keep any further text here, and would have nothing to add.
+  [[nodiscard]] bool isDoneWith(const Path& path);
   /// For what is removed unless the user keeps it.
-  [[nodiscard]] bool keeps(std::string_view path);
-  [[nodiscard]] bool blanks(std::string_view path);
+  [[nodiscard]] bool keeps(const Path& path);
+  [[nodiscard]] bool blanks(const Path& path);
   /// Whether to take the `keys` of an object for fields, though nothing shows yet that they are.
   /// They are listed at the end, unless this place had several objects and all had these keys.
-  [[nodiscard]] bool awaitsRepeat(const std::string& path, const std::string& keys);
+  [[nodiscard]] bool awaitsRepeat(const Path& path, const std::string& keys);
 
   /// For what is no free text, and so stays unless the user gave just this path to be blanked.
-  [[nodiscard]] bool blanksExactly(std::string_view path);
+  [[nodiscard]] bool blanksExactly(const Path& path);
   /// Whether the user gave this path, or one below it.
   [[nodiscard]] bool isNamed(std::string_view path) const { return named_.contains(path); }
 
@@ -79,18 +102,19 @@ class Places {
     bool differs = false;
   };
 
-  void checkSpelling(std::string_view path, bool blanks) const;
+  void checkSpelling(std::string_view path, bool blanks);
   void choose(const std::string& path, bool blanks);
-  const Choice* choiceFor(std::string_view path);
-  FreeText& reportOf(std::string_view path);
+  Path::Choice choiceFor(const Path& path);
+  FreeText& reportOf(const Path& path);
 
   std::map<std::string, Choice, std::less<>> choices_;
   std::set<std::string, std::less<>> named_;
   std::set<std::string, std::less<>> existing_;
   std::set<std::string, std::less<>> structs_;  // A schema gave all the paths just below these.
   std::map<std::string, Repeat> repeats_;
+  std::size_t spellingSearches_ = 0;
   std::vector<FreeText>& unsettled_;
-  std::map<std::string, std::size_t, std::less<>> positions_;  // In unsettled_.
+  StringMap<std::size_t> positions_;  // In unsettled_.
 };
 
 }  // namespace replay

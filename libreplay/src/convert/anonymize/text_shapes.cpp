@@ -51,13 +51,19 @@ bool holdsAddress(std::string_view text) {
 }
 
 std::string_view withoutNumber(std::string_view text) {
-  return text.substr(0, text.find_last_not_of(decimalDigits) + 1);
+  while (!text.empty() && isDigit(text.back())) text.remove_suffix(1);
+  return text;
 }
 
 /// Whether `list` has `word`, in any case. `list` has a space before and after each of its words.
 bool isAmong(std::string_view word, std::string_view list) {
-  return word.find(' ') == std::string_view::npos &&
-         list.find(' ' + toLower(word) + ' ') != std::string_view::npos;
+  if (word.empty() || word.find(' ') != std::string_view::npos) return false;
+  // The search leaves the spaces out, since it would stop at every one of them.
+  const std::string lower = toLower(word);
+  for (std::size_t at = 0; (at = list.find(lower, at)) != std::string_view::npos; ++at) {
+    if (list[at - 1] == ' ' && list[at + lower.size()] == ' ') return true;
+  }
+  return false;
 }
 
 /// `Ids` of `config.steamIds`, and `ID` of `userID2`.

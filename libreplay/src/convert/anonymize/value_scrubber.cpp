@@ -9,6 +9,7 @@
 #include "core/error_from.h"
 #include "core/packed.h"
 #include "core/text.h"
+#include "core/value_json.h"
 
 namespace replay {
 namespace {
@@ -67,15 +68,33 @@ std::string keysOf(const Json& object) {
   return keys;
 }
 
+/// Whether `list` has several objects, and all have the same keys.
+bool repeatsKeys(const Json& list) {
+  if (list.size() < 2) return false;
+  const Json& first = *list.begin();
+  if (!first.is(Json::Type::Object) || keysOf(first).empty()) return false;
+  for (const Json& element : list) {
+    if (!element.is(Json::Type::Object) || element.size() != first.size()) return false;
+    auto wanted = first.begin();
+    for (const Json& member : element) {
+      if (member.key() != (*wanted).key()) return false;
+      ++wanted;
+    }
+  }
+  return true;
+}
+
 /// One programmer does not write both `IdaMoss` and `bo_lind`.
 bool mixesCases(const Json& object) {
   bool hasSmall = false;
   bool hasCapital = false;
   for (const Json& member : object) {
     const std::string_view key = member.key();
-    const std::size_t small = key.find_first_of("abcdefghijklmnopqrstuvwxyz");
-    hasSmall = hasSmall || (small == 0 && key != kindKey);
-    hasCapital = hasCapital || (small == 1 && key[0] >= 'A' && key[0] <= 'Z');
+    const auto isSmall = [&](std::size_t at) {
+      return at < key.size() && key[at] >= 'a' && key[at] <= 'z';
+    };
+    hasSmall = hasSmall || (isSmall(0) && key != kindKey);
+    hasCapital = hasCapital || (isSmall(1) && key[0] >= 'A' && key[0] <= 'Z');
   }
   return hasSmall && hasCapital;
 }
@@ -104,6 +123,7 @@ bool ValueScrubber::isSchemaName(std::string_view text) const {
 }
 
 bool ValueScrubber::isVocabulary(std::string_view path, std::string_view text) const {
+  if (scrubber_.vocabulary.empty()) return false;
   const auto found = findNearest(scrubber_.vocabulary, path);
   return found != scrubber_.vocabulary.end() && isTitle(text) &&
          (found->second == Scrubber::Shape::Title || text.find(' ') == std::string_view::npos);
@@ -113,64 +133,80 @@ bool ValueScrubber::dropsAsChat(std::string_view kind) const {
   return scrubber_.isChat(kind) && !places_.isNamed(fmt::format("{}.{}", place::commands, kind));
 }
 
-std::optional<std::string> ValueScrubber::text(std::string_view path, std::string_view text,
+std::optional<std::string> ValueScrubber::text(const Places::Path& path, std::string_view text,
                                                Aliases::Match match) {
   const Aliases& aliases = scrubber_.aliases;
-  std::string result(text);
   const bool isChosen = places_.blanksExactly(path);
-  if (isRenamed && isPlain(text)) return result;
-  if (isVocabulary(path, text)) {
-    // The game needs these as they are, so a name in one is left to the user.
-    if (!aliases.occursIn(text) && !isChosen) return result;
-  } else {
-    result = aliases.replacedIn(text, match);
-    if (isPlain(result)) return result;
-  }
-  return places_.blanksText(path, result) ? std::nullopt : std::optional(std::move(result));
+  if (isRenamed && isPlain(text)) return std::string(text);
+  // The game needs its vocabulary as it is, so a name in that is left to the user.
+  const bool isKnown = isVocabulary(path.text(), text);
+  std::string result = isKnown ? std::string(text) : aliases.replacedIn(text, match);
+  const bool stays = places_.isDoneWith(path) ||
+                     (isKnown ? !aliases.occursIn(text) && !isChosen : isPlain(result)) ||
+                     !places_.blanksText(path, result);
+  return stays ? std::optional(std::move(result)) : std::nullopt;
+}
+
+void ValueScrubber::begin(const Schema& schema, bool isCommand) {
+  cache_.refresh(2 * scrubber_.aliases.revision() + (isRenamed ? 1 : 0));
+  types_ = TypeTable::of(schema);
+  isCommand_ = isCommand;
 }
 
 std::optional<Buffer> ValueScrubber::value(std::string_view path, const Schema& schema,
                                            Bytes bytes) {
-  path_ = path;
-  isCommand_ = false;
-  return scrub(schema, bytes);
+  begin(schema, false);
+  PlaceCache::Spare spare;
+  const auto make = [&] { return CachedPlace{std::string(path)}; };
+  // Each save may be typed or JSON, and only JSON has keys to rename.
+  CachedPlace& root = types_ != nullptr ? cache_.typedValues : cache_.jsonValues;
+  return scrub(cache_.below(root, path, spare, make), schema, bytes, nullptr);
 }
 
-std::optional<Buffer> ValueScrubber::command(std::string_view kind, const Schema& schema,
-                                             Bytes payload) {
-  path_ = place::commands;
-  isCommand_ = true;
-  if (const TypeTable* types = TypeTable::of(schema)) {
-    auto found = kindsWithText_.find(kind);
-    if (found == kindsWithText_.end())
-      found = kindsWithText_.emplace(kind, canHoldText(*types, kind, scrubber_.isOwnGame)).first;
+ValueScrubber::ScrubbedCommand ValueScrubber::command(KindFinder& kindOf, const Schema& schema,
+                                                      Bytes payload) {
+  begin(schema, true);
+  const Json* json = schema.isJson() ? &document_.parse(asText(payload)) : nullptr;
+  const std::string_view kind = json != nullptr ? kindOf.ofParsed(*json) : kindOf(payload);
+  PlaceCache::Spare spare;
+  CachedPlace& top = cache_.below(cache_.kinds, kind, spare, [&] {
+    const bool isInPath = types_ == nullptr && kind != schema.name() && isSchemaName(kind);
+    return CachedPlace{isInPath ? fmt::format("{}.{}", place::commands, kind) : place::commands};
+  });
+  if (remembered(top.isChat, [&] { return dropsAsChat(kind); })) return {.isDropped = true};
+  const bool isWorthReading = remembered(top.canHoldText, [&] {
     const bool mayHoldId = scrubber_.aliases.hasNumbers() || places_.isNamed(place::commands);
-    if (!found->second && !mayHoldId) return std::nullopt;
-  } else if (kind != schema.name() && isSchemaName(kind)) {
-    path_.append(".").append(kind);
-  }
-  return scrub(schema, payload);
+    return types_ == nullptr || mayHoldId || canHoldText(*types_, kind, scrubber_.isOwnGame);
+  });
+  return {.changed = isWorthReading ? scrub(top, schema, payload, json) : std::nullopt};
 }
 
-std::optional<Buffer> ValueScrubber::scrub(const Schema& schema, Bytes bytes) {
-  types_ = TypeTable::of(schema);
-  const Json* json = nullptr;
+/// `json` is null unless `bytes` have been parsed already.
+std::optional<Buffer> ValueScrubber::scrub(CachedPlace& top, const Schema& schema, Bytes bytes,
+                                           const Json* json) {
   if (types_ != nullptr) {
-    places_.noteFields(path_, *types_, types_->root());
-    errorFrom([&] { json = &document_.parse(schema.toJson(bytes)); });
-  } else if (schema.isJson()) {
+    places_.noteFields(top.path.text(), *types_, types_->root());
+    errorFrom([&] {
+      out_.clear();
+      writeValue(out_, schema, bytes);
+      json = &document_.parse(out_.text());
+    });
+  } else if (schema.isJson() && json == nullptr) {
     errorFrom([&] { json = &document_.parse(packed::textOf(bytes, out_)); });
   }
   if (json == nullptr) {
-    return !bytes.empty() && places_.blanksBytes(path_) ? std::optional(Buffer()) : std::nullopt;
+    return !bytes.empty() && places_.blanksBytes(top.path) ? std::optional(Buffer()) : std::nullopt;
   }
   out_.clear();
   hasChanged_ = false;
-  types_ != nullptr ? writeTyped(*json, {TypeKind::Struct}) : writeJson(*json, Position::Top);
+  types_ != nullptr ? writeTyped(top, *json, {TypeKind::Struct})
+                    : writeJson(top, *json, Position::Top);
   // The types of a packed value may hold a name that the value does not show. Its text has none.
   if (!hasChanged_ && types_ == nullptr && packed::isPacked(bytes))
     hasChanged_ = namesPerson(document_.parse(packed::typesOf(bytes)));
-  return hasChanged_ ? std::optional(schema.fromJson(out_.text())) : std::nullopt;
+  if (!hasChanged_) return std::nullopt;
+  return types_ != nullptr ? toBuffer(ValueParser(schema).parse(document_.parse(out_.text())))
+                           : toBuffer(asBytes(out_.text()));
 }
 
 bool ValueScrubber::namesPerson(const Json& packedType) const {
@@ -203,12 +239,12 @@ bool ValueScrubber::isChatCommand(const Json& json) const {
 
 /// A command such as a batch holds a list of others, from which chat is taken out.
 template <typename Write>
-void ValueScrubber::writeList(const Json& list, const Write& write) {
+void ValueScrubber::writeList(const CachedPlace& at, const Json& list, const Write& write) {
   out_.beginArray();
   for (const Json& element : list) {
     if (isChatCommand(element)) {
       hasChanged_ = true;
-      scrubber_.noteRemoved("chat inside " + path_);
+      scrubber_.noteRemoved("chat inside " + at.path.text());
     } else {
       write(element);
     }
@@ -216,80 +252,103 @@ void ValueScrubber::writeList(const Json& list, const Write& write) {
   out_.endArray();
 }
 
-void ValueScrubber::writeJson(const Json& json, Position position) {
+void ValueScrubber::writeJson(CachedPlace& at, const Json& json, Position position) {
   if (isExactText(json)) {
-    writeText(json);
+    writeText(at, json);
   } else if (json.is(Json::Type::Object)) {
-    writeObject(json, position);
+    writeObject(at, json, position);
   } else if (json.is(Json::Type::Array)) {
-    writeArray(json);
+    writeArray(at, json);
   } else {
-    writeNumber(json);
+    writeNumber(at, json);
   }
 }
 
-void ValueScrubber::writeArray(const Json& list) {
+void ValueScrubber::writeArray(CachedPlace& at, const Json& list) {
   const bool isBytes = list.size() >= 3 && (*list.begin()).is(Json::Type::Number) &&
-                       scrubber_.isOwnGame && namesBytes(path_);
-  if (isBytes && places_.blanksBytes(path_)) {
+                       scrubber_.isOwnGame &&
+                       remembered(at.namesBytes, [&] { return namesBytes(at.path.text()); });
+  if (isBytes && places_.blanksBytes(at.path)) {
     hasChanged_ = true;
     out_.raw("[]");
     return;
   }
-  const std::string keys = list.size() > 1 ? keysOf(*list.begin()) : "";
-  bool repeats = !keys.empty();
-  for (const Json& element : list) repeats = repeats && keysOf(element) == keys;
-  writeList(list, [&](const Json& element) {
-    writeJson(element, repeats ? Position::RepeatedElement : Position::Element);
+  const Position position = repeatsKeys(list) ? Position::RepeatedElement : Position::Element;
+  writeList(at, list, [&](const Json& element) { writeJson(at, element, position); });
+}
+
+CachedPlace& ValueScrubber::memberOf(CachedPlace& holder, std::string_view key,
+                                     PlaceCache::Spare& spare) {
+  return cache_.below(holder, key, spare, [&] {
+    std::string renamed = renamedKey(key);
+    const bool isStep = isIdentifier(renamed) && !scrubber_.aliases.isAlias(renamed);
+    std::string path = holder.path.text() + "." + (isStep ? renamed : "*");
+    places_.notePath(path);
+    return CachedPlace{std::move(path), std::move(renamed)};
   });
 }
 
-ValueScrubber::Fields ValueScrubber::fieldsOf(const Json& object, Position position) {
+bool ValueScrubber::hasFieldWords(CachedPlace& at, const Json& object) {
+  // One name among many may end in such a word by chance.
+  const std::size_t fewest = (object.size() + 3) / 4;
+  std::size_t count = 0;
+  PlaceCache::Spare spare;
+  for (auto member = object.begin(); member != object.end() && count < fewest; ++member) {
+    const std::string_view key = (*member).key();
+    const auto find = [&] { return endsInFieldWord(key); };
+    count += remembered(memberOf(at, key, spare).keyEndsInFieldWord, find) ? 1 : 0;
+  }
+  return count == fewest;
+}
+
+bool ValueScrubber::hasOnlySettledKeys(CachedPlace& at, const Json& object) {
+  PlaceCache::Spare spare;
+  for (const Json& member : object) {
+    CachedPlace& below = memberOf(at, member.key(), spare);
+    const auto find = [&] { return isCommonKey(member.key()) || isPlain(below.renamedKey); };
+    if (!remembered(below.keyIsSettled, find)) return false;
+  }
+  return true;
+}
+
+ValueScrubber::Fields ValueScrubber::fieldsOf(CachedPlace& at, const Json& object,
+                                              Position position) {
   if (position == Position::Member && couldBeMap(object)) return Fields::Common;
   // A real game's format says where its players' names are.
   if (!scrubber_.isOwnGame) return Fields::All;
-  const auto hasFieldWords = [&] {
-    std::size_t count = 0;
-    for (const Json& member : object) count += endsInFieldWord(member.key()) ? 1 : 0;
-    // One name among many may end in such a word by chance.
-    return count * 4 >= object.size();
-  };
   // The top of a command or a state comes again and again, but there is only one config.
-  const bool recurs = position == Position::RepeatedElement ||
-                      (position == Position::Top && path_ != place::config);
+  const bool recurs =
+      position == Position::RepeatedElement ||
+      (position == Position::Top && (isCommand_ || at.path.text() != place::config));
   const bool isMixed = mixesCases(object);
-  if (recurs || hasFieldWords()) return isMixed ? Fields::WithFieldWord : Fields::All;
-  if (position != Position::Body || isMixed) return Fields::Common;
-  bool isSettled = true;
-  for (const Json& member : object)
-    isSettled = isSettled && (isCommonKey(member.key()) || isPlain(renamedKey(member.key())));
-  return !isSettled && places_.awaitsRepeat(path_ + place::keys, keysOf(object)) ? Fields::All
-                                                                                 : Fields::Common;
+  if (recurs || hasFieldWords(at, object)) return isMixed ? Fields::WithFieldWord : Fields::All;
+  if (position != Position::Body || isMixed || hasOnlySettledKeys(at, object))
+    return Fields::Common;
+  return places_.awaitsRepeat(at.path.text() + place::keys, keysOf(object)) ? Fields::All
+                                                                            : Fields::Common;
 }
 
-void ValueScrubber::writeObject(const Json& object, Position position) {
-  const Fields fields = fieldsOf(object, position);
+void ValueScrubber::writeObject(CachedPlace& at, const Json& object, Position position) {
+  const Fields fields = fieldsOf(at, object, position);
   const bool isCommand = isCommand_ && position == Position::Top;
   // A command may be one of a list.
   const bool isWrapper = isCommand_ && position != Position::Member && position != Position::Body &&
                          object.size() == 1;
-  const std::size_t length = path_.size();
+  PlaceCache::Spare spare;
   out_.beginObject();
   for (const Json& member : object) {
-    const std::string renamed = renamedKey(member.key());
-    const std::string key = keyOf(renamed, fields);
+    CachedPlace& below = memberOf(at, member.key(), spare);
+    const std::string& key =
+        remembered(below.writtenKeys.at(static_cast<std::size_t>(fields)),
+                   [&] { return keyOf(at.path.text(), below.renamedKey, fields); });
     hasChanged_ = hasChanged_ || key != member.key();
     out_.key(key);
-    path_.append(".").append(isIdentifier(renamed) && !scrubber_.aliases.isAlias(renamed) ? renamed
-                                                                                          : "*");
-    places_.notePath(path_);
-    if (key == kindKey && isCommand && member.is(Json::Type::String) &&
+    if (isCommand && key == kindKey && member.is(Json::Type::String) &&
         isSchemaName(member.asString())) {
       out_.raw(member.raw());
     } else {
-      writeJson(member, isWrapper ? Position::Body : Position::Member);
+      writeJson(below, member, isWrapper ? Position::Body : Position::Member);
     }
-    path_.resize(length);
   }
   out_.endObject();
 }
@@ -305,61 +364,61 @@ std::string ValueScrubber::renamedKey(std::string_view key) const {
   return isField ? was : now;
 }
 
-std::string ValueScrubber::keyOf(std::string_view key, Fields fields) {
+std::string ValueScrubber::keyOf(const std::string& holder, std::string_view key, Fields fields) {
   std::string result(key);
   // A key with a hyphen is often a host's name, unless it is a command's kind.
   const bool mayBeHost =
-      scrubber_.isOwnGame && key.find('-') != std::string_view::npos && path_ != place::commands;
+      scrubber_.isOwnGame && key.find('-') != std::string_view::npos && holder != place::commands;
   const bool isField =
       (fields == Fields::All && !mayBeHost) || (fields != Fields::Common && endsInFieldWord(key));
   if (isPlain(key) || isCommonKey(key) || (isField && isSchemaName(key))) return result;
   // A user who typed the key as part of a path has seen it.
-  if (places_.isNamed(fmt::format("{}.{}", path_, key))) return result;
-  const std::string path = path_ + place::keys;
+  if (places_.isNamed(fmt::format("{}.{}", holder, key))) return result;
+  const std::string path = holder + place::keys;
   if (isVocabulary(path, key) && isSchemaName(key)) return result;
   if (!places_.blanksText(path, key)) return result;
   // The keys of an object have to stay apart.
   return blankedKeys_.emplace(key, fmt::format("key{}", blankedKeys_.size() + 1)).first->second;
 }
 
-void ValueScrubber::writeTyped(const Json& json, ValueType type) {
+void ValueScrubber::writeTyped(CachedPlace& at, const Json& json, ValueType type) {
   if (json.is(Json::Type::Null)) {
     out_.null();
   } else if (isOpaque(type)) {
     const std::string_view none = type.isList() ? "[]" : "\"\"";
-    const bool blanks = json.raw() != none && places_.blanksBytes(path_);
+    const bool blanks = json.raw() != none && places_.blanksBytes(at.path);
     hasChanged_ = hasChanged_ || blanks;
     out_.raw(!blanks ? json.raw() : type.is(TypeKind::AnyPointer) ? "null" : none);
   } else if (type.isList()) {
-    writeList(json, [&](const Json& element) { writeTyped(element, type.element()); });
+    writeList(at, json, [&](const Json& element) { writeTyped(at, element, type.element()); });
   } else if (type.kind == TypeKind::Struct || type.kind == TypeKind::Group) {
-    const std::size_t length = path_.size();
+    PlaceCache::Spare spare;
     // The members were printed in the order of the fields, with some left out.
     auto field = types_->structs()[type.index].fields.begin();
     out_.beginObject();
     for (const Json& member : json) {
       while (field->name != member.key()) ++field;
       out_.key(member.key());
-      path_.append(".").append(member.key());
-      writeTyped(member, field->type);
-      path_.resize(length);
+      const auto make = [&] { return CachedPlace{at.path.text() + "." + field->name}; };
+      writeTyped(cache_.below(at, field->name, spare, make), member, field->type);
     }
     out_.endObject();
   } else {
-    type.kind == TypeKind::Text ? writeText(json) : writeNumber(json);
+    type.kind == TypeKind::Text ? writeText(at, json) : writeNumber(at, json);
   }
 }
 
-void ValueScrubber::writeText(const Json& json) {
+void ValueScrubber::writeText(const CachedPlace& at, const Json& json) {
   // The game reads these strings, so a name inside a longer word is left to the user.
   const auto match = scrubber_.isOwnGame ? Aliases::Match::WholeWords : Aliases::Match::Anywhere;
-  const std::string was = json.asExactText();
-  const std::string now = text(path_, was, match).value_or("");
+  const std::string decoded = json.is(Json::Type::String) ? "" : json.asExactText();
+  const std::string_view was = json.is(Json::Type::String) ? json.asString() : decoded;
+  const std::string now = text(at.path, was, match).value_or("");
   hasChanged_ = hasChanged_ || now != was;
   now == was ? out_.raw(json.raw()) : out_.exactText(now);
 }
 
-bool ValueScrubber::isIdOfPerson(double magnitude) const {
+bool ValueScrubber::isIdOfPerson(CachedPlace& at, double magnitude) const {
   constexpr double firstSteamId = 76561197960265728.0;
   if (magnitude >= firstSteamId && magnitude < firstSteamId + 0x1p32) return true;
   // The largest integer of a type stands for nobody.
@@ -367,11 +426,14 @@ bool ValueScrubber::isIdOfPerson(double magnitude) const {
     if (magnitude == none) return false;
   }
   // Real games number their units and orders with ten digits.
-  const bool isId = scrubber_.isOwnGame && namesId(path_);
-  return magnitude >= 1e9 ? isId || namesAccount(path_) : isId && namesAccount(path_);
+  const std::string& path = at.path.text();
+  const bool isId = scrubber_.isOwnGame && remembered(at.namesId, [&] { return namesId(path); });
+  const bool isAccount = remembered(at.namesAccount, [&] { return namesAccount(path); });
+  return magnitude >= 1e9 ? isId || isAccount : isId && isAccount;
 }
 
-void ValueScrubber::writeNumber(const Json& json) {
+void ValueScrubber::writeNumber(CachedPlace& at, const Json& json) {
+  const std::string& path = at.path.text();
   const std::string_view number = json.numberText();
   const std::string_view digits = number.substr(number.starts_with('-') ? 1 : 0);
   std::string_view result = json.raw();
@@ -381,15 +443,15 @@ void ValueScrubber::writeNumber(const Json& json) {
     const std::string* alias = scrubber_.aliases.ofNumber(digits);
     if (alias != nullptr && !alias->empty() && digits == number) {
       result = *alias;
-    } else if (alias != nullptr || isIdOfPerson(magnitude)) {
-      if (places_.blanksText(path_, number)) result = "0";
-    } else if (places_.blanksExactly(path_) ||
+    } else if (alias != nullptr || isIdOfPerson(at, magnitude)) {
+      if (places_.blanksText(at.path, number)) result = "0";
+    } else if (places_.blanksExactly(at.path) ||
                // A shorter id in a command or a state is most likely that of a unit.
-               (path_.starts_with(place::config) && places_.blanks(path_) && namesId(path_))) {
+               (path.starts_with(place::config) && places_.blanks(at.path) && namesId(path))) {
       result = "0";
     }
   }
-  hasChanged_ = hasChanged_ || result != json.raw();
+  hasChanged_ = hasChanged_ || (result.data() != json.raw().data() && result != json.raw());
   out_.raw(result);
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "convert/anonymize/places.h"
+#include "convert/anonymize/place_cache.h"
 #include "convert/anonymize/scrubber.h"
 #include "core/json.h"
 #include "core/json_writer.h"
-#include "core/type_table.h"
+#include "core/kind_finder.h"
 
 namespace replay {
 
@@ -18,13 +18,19 @@ class ValueScrubber {
   ValueScrubber(Scrubber& scrubber, Places& places) : scrubber_(scrubber), places_(places) {}
 
   /// Returns `text` with its names replaced, or nothing if it is to be blanked.
-  std::optional<std::string> text(std::string_view path, std::string_view text,
+  std::optional<std::string> text(const Places::Path& path, std::string_view text,
                                   Aliases::Match match);
   /// Returns the new value if it has to change. A value that is raw, or that does not fit its
   /// schema, is opaque, and blanking leaves no bytes of it.
   std::optional<Buffer> value(std::string_view path, const Schema& schema, Bytes bytes);
+
+  struct ScrubbedCommand {
+    bool isDropped = false;  ///< As chat.
+    std::optional<Buffer> changed;
+  };
   /// Like value(), but a JSON command's kind is part of its path, and chat inside it is dropped.
-  std::optional<Buffer> command(std::string_view kind, const Schema& schema, Bytes payload);
+  /// `kindOf` is for `schema`. Throws Error if a JSON command is not JSON.
+  ScrubbedCommand command(KindFinder& kindOf, const Schema& schema, Bytes payload);
 
   /// Whether a command of this kind is chat, and the user has not chosen what becomes of it.
   [[nodiscard]] bool dropsAsChat(std::string_view kind) const;
@@ -46,28 +52,32 @@ class ValueScrubber {
   [[nodiscard]] bool isPlain(std::string_view text) const;
   [[nodiscard]] bool isChatCommand(const Json& json) const;
   [[nodiscard]] bool namesPerson(const Json& packedType) const;
-  std::optional<Buffer> scrub(const Schema& schema, Bytes bytes);
-  void writeJson(const Json& json, Position position);
-  void writeArray(const Json& list);
-  void writeObject(const Json& object, Position position);
-  Fields fieldsOf(const Json& object, Position position);
+  void begin(const Schema& schema, bool isCommand);
+  std::optional<Buffer> scrub(CachedPlace& top, const Schema& schema, Bytes bytes,
+                              const Json* json);
+  CachedPlace& memberOf(CachedPlace& holder, std::string_view key, PlaceCache::Spare& spare);
+  void writeJson(CachedPlace& at, const Json& json, Position position);
+  void writeArray(CachedPlace& at, const Json& list);
+  void writeObject(CachedPlace& at, const Json& object, Position position);
+  bool hasFieldWords(CachedPlace& at, const Json& object);
+  bool hasOnlySettledKeys(CachedPlace& at, const Json& object);
+  Fields fieldsOf(CachedPlace& at, const Json& object, Position position);
   [[nodiscard]] std::string renamedKey(std::string_view key) const;
-  std::string keyOf(std::string_view key, Fields fields);
-  void writeTyped(const Json& json, ValueType type);
-  void writeText(const Json& json);
-  [[nodiscard]] bool isIdOfPerson(double magnitude) const;
-  void writeNumber(const Json& json);
+  std::string keyOf(const std::string& holder, std::string_view key, Fields fields);
+  void writeTyped(CachedPlace& at, const Json& json, ValueType type);
+  void writeText(const CachedPlace& at, const Json& json);
+  [[nodiscard]] bool isIdOfPerson(CachedPlace& at, double magnitude) const;
+  void writeNumber(CachedPlace& at, const Json& json);
   template <typename Write>
-  void writeList(const Json& list, const Write& write);
+  void writeList(const CachedPlace& at, const Json& list, const Write& write);
 
   Scrubber& scrubber_;
   Places& places_;
   std::map<std::string, std::string, std::less<>> blankedKeys_;
-  std::map<std::string, bool, std::less<>> kindsWithText_;
+  PlaceCache cache_;
   JsonDocument document_;
 
   // These describe the value that is being scrubbed.
-  std::string path_;
   const TypeTable* types_ = nullptr;
   bool isCommand_ = false;
   bool hasChanged_ = false;
