@@ -28,7 +28,14 @@ local function escape(letter)
 end
 
 ---@type fun(text: string): string
-function json.quoted(text) return '"' .. text:gsub('[%z\1-\31"\\]', escape) .. '"' end
+function json.quoted(text)
+  -- Few texts need an escape, and a pattern takes ten times as long as this loop.
+  for i = 1, #text do
+    local code = byte(text, i)
+    if code < 32 or code == 34 or code == 92 then return '"' .. text:gsub('[%z\1-\31"\\]', escape) .. '"' end
+  end
+  return '"' .. text .. '"'
+end
 
 -- The same few keys come again and again, so the first thousand are remembered.
 local key_names, key_count = {}, 0
@@ -141,9 +148,12 @@ end
 
 local function read_string(text, at, is_key)
   if byte(text, at) ~= 34 then expected(text, at, "text in double quotes") end
-  local stop = find(text, '["\\]', at + 1) or expected(text, at, "a closing quote")
+  -- LuaJIT compiles a plain search, but no pattern.
+  local stop = find(text, '"', at + 1, true) or expected(text, at, "a closing quote")
   local value = sub(text, at + 1, stop - 1)
-  if byte(text, stop) ~= 34 then
+  local escape_at = find(value, "\\", 1, true)
+  if escape_at then
+    stop, value = at + escape_at, sub(value, 1, escape_at - 1)
     local pieces = { value }
     repeat
       pieces[#pieces + 1], at = read_escape(text, stop)
@@ -161,6 +171,17 @@ local function wide_integer(word)
   local literal = word .. (byte(word) == byte("-") and "LL" or "ULL")
   local number = literals.read("#" .. literal)
   return tostring(number) == literal and number or nil
+end
+
+-- Most numbers are short and whole, and need no pattern. Returns nil for any other.
+local function read_short_integer(text, from)
+  local number, at, code = 0, from, byte(text, from)
+  while code and code >= 48 and code <= 57 do
+    number, at = number * 10 + (code - 48), at + 1
+    code = byte(text, at)
+  end
+  local is_over = code == 44 or code == 93 or code == 125  -- A comma or a closing bracket.
+  return is_over and at > from and at - from < 16 and number or nil, at
 end
 
 local read
@@ -190,6 +211,8 @@ function read(text, from, depth, is_exact)
   if code == 34 then return read_string(text, at, false) end
   if code == byte("[") then return read_table(text, at, byte("]"), depth, is_exact) end
   if code == byte("{") then return read_table(text, at, byte("}"), depth, is_exact) end
+  local integer, after = read_short_integer(text, at)
+  if integer then return integer, after end
   local word = match(text, "^[%w.+-]*", at)
   if word == "null" then return plain.null, at + 4 end
   if WORDS[word] ~= nil then return WORDS[word], at + #word end

@@ -33,27 +33,39 @@ local function reads_as_literal(text, is_key)
   return byte(text) == HASH and literal(match(text, "^#+(.*)"), is_key) ~= nil
 end
 
-local UTF8_SEQUENCES = {
-  "^[\194-\223][\128-\191]", "^\224[\160-\191][\128-\191]", "^[\225-\236\238\239][\128-\191][\128-\191]",
-  "^\237[\128-\159][\128-\191]", "^\240[\144-\191][\128-\191][\128-\191]",
-  "^[\241-\243][\128-\191][\128-\191][\128-\191]", "^\244[\128-\143][\128-\191][\128-\191]",
-}
-
+-- LuaJIT compiles a loop over bytes, but no pattern.
 local function is_utf8(text)
-  local at = find(text, "[\128-\255]")
-  while at do
-    local last
-    for _, sequence in ipairs(UTF8_SEQUENCES) do last = last or select(2, find(text, sequence, at)) end
-    if not last then return false end
-    at = find(text, "[\128-\255]", last + 1)
+  local awaited, least, most = 0, 0x80, 0xbf  -- How many bytes a character still needs, and the range of the next.
+  for i = 1, #text do
+    local code = byte(text, i)
+    if awaited > 0 then
+      if code < least or code > most then return false end
+      awaited, least, most = awaited - 1, 0x80, 0xbf
+    elseif code >= 0x80 then
+      if code < 0xc2 or code > 0xf4 then return false end
+      awaited = code < 0xe0 and 1 or code < 0xf0 and 2 or 3
+      -- These exclude longer forms than needed, surrogates, and all above U+10FFFF.
+      least = code == 0xe0 and 0xa0 or code == 0xf0 and 0x90 or 0x80
+      most = code == 0xed and 0x9f or code == 0xf4 and 0x8f or 0xbf
+    end
   end
-  return true
+  return awaited == 0
+end
+
+local HEX = {}
+for code = 0, 255 do HEX[code] = bit.tohex(code, 2) end
+
+---@type fun(bytes: string): string
+function literals.hex_of(bytes)
+  local pairs_of_digits = {}
+  for i = 1, #bytes do pairs_of_digits[i] = HEX[byte(bytes, i)] end
+  return table.concat(pairs_of_digits)
 end
 
 -- Returns the text that a string is stored as.
 ---@type fun(text: string, is_key: boolean?): string
 function literals.of_string(text, is_key)
-  if not is_utf8(text) then return "#bytes:" .. text:gsub(".", function(each) return bit.tohex(byte(each), 2) end) end
+  if not is_utf8(text) then return "#bytes:" .. literals.hex_of(text) end
   return reads_as_literal(text, is_key) and "#" .. text or text
 end
 
@@ -64,6 +76,7 @@ function literals.of_number(number)
   if number == math.huge then return "#Infinity" end
   if number == -math.huge then return "#-Infinity" end
   if number == 0 then return 1 / number < 0 and "-0.0" or "0" end
+  if number == bit.tobit(number) then return format("%d", number) end
   if number % 1 == 0 then return format(math.abs(number) <= 2 ^ 53 and "%.0f" or "%.16e", number) end
   local short = format("%.15g", number)
   return tonumber(short) == number and short or format("%.17g", number)

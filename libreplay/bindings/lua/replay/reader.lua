@@ -5,6 +5,7 @@ local folder = (...):match(".*%.")
 local calls = require(folder .. "game")
 local json = require(folder .. "json")
 local library = require(folder .. "library")
+local literals = require(folder .. "literals")
 local state = require(folder .. "state")
 
 local check = library.check
@@ -18,8 +19,6 @@ local function handle_of(reader)
 end
 
 local function text_of(pointer) return pointer ~= nil and ffi.string(pointer) or "" end
-
-local function hex_of(bytes) return (bytes:gsub(".", function(each) return ("%02x"):format(each:byte()) end)) end
 
 local function by_name(entries, count, convert)
   local values = {}
@@ -43,7 +42,7 @@ local function read_tick(handle, native)
   for i = 0, tonumber(details.marker_count) - 1 do
     tick.markers[i + 1] = { name = text_of(details.markers[i].name), by_game = details.markers[i].by_game ~= 0 }
   end
-  tick.hashes = by_name(details.hashes, details.hash_count, hex_of)
+  tick.hashes = by_name(details.hashes, details.hash_count, literals.hex_of)
   tick.attachments = by_name(details.attachments, details.attachment_count, tostring)
   if details.view.data ~= nil then
     tick.keyframe = state.decode(ffi.string(check(C.replay_reader_view_json(handle))))

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 from . import _structs as c
 from ._game import Command
-from ._native import FilePath, ReplayError, checked, library, reader_options
+from ._native import FilePath, ReplayError, checked, last_error, library, reader_options
+from ._values import new_tuple, parse_json
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ class Reader:
         options = reader_options(format, command_schema)
         self._handle = c_void_p(checked(native.replay_reader_open_with(os.fsencode(path), options)))
         self._release = weakref.finalize(self, native.replay_reader_close, self._handle)
+        self._found = POINTER(native.replay_tick)()
         header = native.replay_reader_header(self._handle)[0]
         self._state_schema: bytes = header.info.state_schema
         self.header = _header_from(header)
@@ -90,20 +92,24 @@ class Reader:
         return self
 
     def __next__(self) -> Tick:
-        found = POINTER(self._library.replay_tick)()
-        if checked(self._library.replay_reader_next(self._open(), found)) == 0:
+        if checked(self._library.replay_reader_next(self._open(), self._found)) == 0:
             raise StopIteration
-        tick, details = found[0], self._details()
-        commands = [Command(c.text_of(each.source), self._command(index, each))
-                    for index, each in enumerate(tick.commands[:tick.command_count])]
-        return Tick(
-            tick.number, tick.microseconds if tick.microseconds >= 0 else None, commands,
-            {each.command: c.text_of(each.reason)
-             for each in details.rejections[:details.rejection_count]},
-            [Marker(c.text_of(each.name), bool(each.by_game))
-             for each in details.markers[:details.marker_count]],
-            c.read_entries(details.hashes, details.hash_count),
-            c.read_entries(details.attachments, details.attachment_count), self._keyframe(details))
+        found, details = self._found[0], self._details()
+        length = found.microseconds
+        tick = Tick(found.number, length if length >= 0 else None, self._commands(found),
+                    {}, [], {}, {}, self._keyframe(details))
+        # Most ticks have few of these, and even an empty ctypes slice is slow.
+        if count := details.rejection_count:
+            tick.rejections = {each.command: c.text_of(each.reason)
+                               for each in details.rejections[:count]}
+        if count := details.marker_count:
+            tick.markers = [Marker(c.text_of(each.name), bool(each.by_game))
+                            for each in details.markers[:count]]
+        if count := details.hash_count:
+            tick.hashes = c.read_entries(details.hashes, count)
+        if count := details.attachment_count:
+            tick.attachments = c.read_entries(details.attachments, count)
+        return tick
 
     def tick_count(self) -> int:
         """For most formats other than .rply, this reads the file through once."""
@@ -154,10 +160,21 @@ class Reader:
     def _details(self) -> Any:
         return checked(self._library.replay_reader_details(self._handle))[0]
 
-    def _command(self, index: int, command: Any) -> Any:
+    def _commands(self, tick: Any) -> list[Command]:
+        if not (count := tick.command_count):
+            return []
+        native = tick.commands[:count]
         if self.header.command_schema == "raw":
-            return string_at(command.payload, command.size)
-        return json.loads(checked(self._library.replay_reader_command_json(self._handle, index)))
+            return [Command(c.text_of(each.source), string_at(each.payload, each.size))
+                    for each in native]
+        json_of, handle = self._library.replay_reader_command_json, self._handle
+        commands = []
+        for index, each in enumerate(native):
+            if (text := json_of(handle, index)) is None:
+                raise last_error()
+            value = parse_json(text.decode(), 0)[0]
+            commands.append(new_tuple(Command, (c.text_of(each.source), value)))
+        return commands
 
     def _keyframe(self, details: Any) -> Keyframe | None:
         if details.view.data is None:

@@ -20,9 +20,8 @@ from ._game import Command, Game, Outcome
 from ._native import FilePath, ReplayError, checked, last_error, library
 from ._plugin import Plugin
 from ._stacks import stack_of
-from ._values import ENCODING_ERRORS, json_pieces, json_string, parse_json
+from ._values import ENCODING_ERRORS, json_pieces, json_string, new_tuple, parse_json
 
-_new_tuple = tuple.__new__  # Half the cost of calling Command.
 _CLOSED = "the recorder is closed; start a new one"
 
 
@@ -114,7 +113,7 @@ class Recorder:
         with self._lock:
             try:
                 if not self._add(self._handle, source.encode(), data, len(data)):
-                    return self._plugin.commands.append(_new_tuple(Command, (source, command)))
+                    return self._plugin.commands.append(new_tuple(Command, (source, command)))
             except BaseException:
                 # A signal's handler may have raised after the library took the command.
                 self._plugin.knows_commands = False

@@ -26,6 +26,7 @@ def _make_encoder() -> Callable[[Any, int], Iterable[str]]:
 
 json_pieces = _make_encoder()
 parse_json: Callable[[str, int], tuple[Any, int]] = getattr(json.JSONDecoder(), "scan_once")
+new_tuple = tuple.__new__  # Half the cost of calling a NamedTuple.
 ENCODING_ERRORS = (TypeError, ValueError, RecursionError)
 
 

@@ -6,6 +6,9 @@ const Types = preload("types.gd")
 
 # Why the last value could not be written, and where in it. Empty if it could.
 var failure := ""
+# Whether the last value had only integers, strings, booleans, null, and plain arrays and
+# dictionaries. A deep copy of it then equals what json_parser.gd gives.
+var is_plain := true
 
 var _decimal := Decimal.new()
 var _path := []
@@ -13,6 +16,7 @@ var _path := []
 
 func write(value) -> String:
 	failure = ""
+	is_plain = true
 	return _value(value)
 
 
@@ -22,6 +26,7 @@ func _value(value) -> String:
 		TYPE_INT:
 			return str(value)
 		TYPE_REAL:
+			is_plain = false
 			return _float(value)
 		TYPE_STRING:
 			return _string(value)
@@ -33,6 +38,7 @@ func _value(value) -> String:
 			return "true" if value else "false"
 		TYPE_NIL:
 			return "null"
+	is_plain = false
 	if Types.POOLS.has(type):
 		return '{"$":"%s","items":%s}' % [Types.POOLS[type], _array(value)]
 	if not Types.STRUCTS.has(type):
@@ -70,12 +76,13 @@ func _array(items) -> String:
 
 # The keys keep their order, since a game that loads the text will go through them in that order.
 func _dictionary(members: Dictionary) -> String:
-	var is_plain := not members.has(Types.TAG)
+	var has_names := not members.has(Types.TAG)
 	for key in members:
-		is_plain = is_plain and typeof(key) == TYPE_STRING
-	var texts := [] if is_plain else ['"$":"Dictionary"']
+		has_names = has_names and typeof(key) == TYPE_STRING
+	is_plain = is_plain and has_names
+	var texts := [] if has_names else ['"$":"Dictionary"']
 	for key in members:
-		texts.append(_string(key if is_plain else _inner(key, key)) + ":" + _inner(key, members[key]))
+		texts.append(_string(key if has_names else _inner(key, key)) + ":" + _inner(key, members[key]))
 	return "{" + PoolStringArray(texts).join(",") + "}"
 
 

@@ -21,6 +21,7 @@ var survived_crash = null
 var _path: String
 var _converted := ""
 var _file := File.new()
+var _length := 0
 var _parser := JsonParser.new()
 var _has_json_state := false
 var _line_number := 0
@@ -186,8 +187,15 @@ func _take_crash() -> void:
 		set("crash" if name == Crash.ATTACHMENT else "survived_crash", found)
 
 
+# Asking for the length drops the file's buffer, so that is done only at the last known end.
+func _has_more() -> bool:
+	if _file.get_position() >= _length:
+		_length = _file.get_len()
+	return _file.get_position() < _length
+
+
 func _parse_line():
-	while failure == "" and _file.get_position() < _file.get_len():
+	while failure == "" and _has_more():
 		var text := _file.get_line().strip_edges()
 		_line_number += 1
 		if text == "":

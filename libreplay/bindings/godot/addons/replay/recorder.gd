@@ -75,8 +75,10 @@ func add(source: String, command) -> void:
 		_stop("tick %d: a command: %s" % [_next_tick, _writer.failure])
 	elif text.length() > MOST_COMMAND_BYTES / 4 and text.to_utf8().size() > MOST_COMMAND_BYTES:
 		_stop("tick %d: a command is past the limit of 16 MiB; split it" % _next_tick)
-	else:
+	elif not _writer.is_plain:
 		command = _parser.parse(text)  # The game must get the very value that playback will give it.
+	elif command is Array or command is Dictionary:
+		command = command.duplicate(true)
 	_commands.append({"source": source, "command": command})
 	_command_lines.append(
 			'{"tick":%d,"source":%s,"command":%s' % [_next_tick, _writer.write(source), text])
