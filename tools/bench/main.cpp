@@ -34,6 +34,7 @@ constexpr auto topics = std::to_array<Topic>({
     {"peers", peerFiles},
     {"referee", refereeQueue},
     {"bulk", bulk},
+    {"cards", cardGame},
     {"large-state", largeState},
     {"history", historyOfPacked},
     {"exact-fields", exactFields},

@@ -25,6 +25,7 @@ void suiteGrowth(const Setting& setting);
 void peerFiles(const Setting& setting);
 void refereeQueue(const Setting& setting);
 void bulk(const Setting& setting);
+void cardGame(const Setting& setting);
 void colonySpeed(const Setting& setting);
 void foreignFormats(const Setting& setting);
 void engines(const Setting& setting);
