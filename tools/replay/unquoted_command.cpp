@@ -1,5 +1,7 @@
 #include "cli/unquoted_command.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "convert/formats.h"
@@ -36,7 +38,7 @@ std::optional<UnquotedCommand> UnquotedCommand::in(std::span<const std::string> 
     }
     return UnquotedCommand{
         next, "if it belongs to the game's command, put all of that in quotes, as in " +
-                  os::shellWord(command + " " + next)};
+                  os::shellWord(fmt::format("{} {}", command, next))};
   }
   return std::nullopt;
 }

@@ -26,7 +26,7 @@ class WithThinkingAis final : public ModelWrapper {
 
 /// Only a game that AIs played alone has a recipe. In any other, their names tell their number.
 AiLineup lineupOf(RecordReader& reader) {
-  const AiLineup named{.count = AiLineup::countIn(reader.header().sources)};
+  AiLineup named{.count = AiLineup::countIn(reader.header().sources)};
   while (const TickRecord* record = reader.next()) {
     for (const Attachment& attachment : record->attachments) {
       if (attachment.name == bookkeeping::recipe) return Recipe::parse(attachment.data).lineup;
