@@ -147,11 +147,11 @@ void Places::checkSpelling(std::string_view path, bool blanks) {
   const bool isWrong = blanks && (isComplete || isKept);
   // Each search reads all of the holder's places. The place that a near miss meant is listed
   // anyway.
-  constexpr std::size_t mostSearches = 100;
-  if (!isWrong && ++spellingSearches_ > mostSearches) return;
+  constexpr std::size_t mostSearched = 250'000;
+  if (!isWrong && searchedPlaces_ > mostSearched) return;
   std::vector<std::string_view> names;
   std::vector<std::string_view> unnamed;
-  for (auto at = first; isInHolder(at); ++at) {
+  for (auto at = first; isInHolder(at); ++at, ++searchedPlaces_) {
     if (parentOf(*at) != holder) continue;
     names.push_back(std::string_view(*at).substr(prefix.size()));
     if (!isNamed(*at)) unnamed.push_back(names.back());

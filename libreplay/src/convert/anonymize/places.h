@@ -112,7 +112,7 @@ class Places {
   std::set<std::string, std::less<>> existing_;
   std::set<std::string, std::less<>> structs_;  // A schema gave all the paths just below these.
   std::map<std::string, Repeat> repeats_;
-  std::size_t spellingSearches_ = 0;
+  std::size_t searchedPlaces_ = 0;  // By checkSpelling().
   std::vector<FreeText>& unsettled_;
   StringMap<std::size_t> positions_;  // In unsettled_.
 };
