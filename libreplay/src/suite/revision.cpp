@@ -1,10 +1,6 @@
 #include "suite/revision.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <deque>
-#include <sstream>
 
 #include "hosts/libretro/emulator.h"
 #include "hosts/model_finder.h"
@@ -14,76 +10,11 @@
 #include "os/process.h"
 #include "os/shell.h"
 #include "os/writer_watch.h"
+#include "suite/git.h"
 #include "suite/trees.h"
 
 namespace replay {
 namespace {
-
-using Environment = decltype(os::Launch::environment);
-
-std::string lastLines(const std::string& text) {
-  constexpr std::size_t most = 8;
-  constexpr std::size_t longest = 300;
-  std::deque<std::string> lines;
-  std::istringstream stream(text);
-  for (std::string line; std::getline(stream, line);) {
-    line.erase(line.find_last_not_of(" \r") + 1);
-    if (!line.empty()) lines.push_back(line.substr(0, longest));
-    if (lines.size() > most) lines.pop_front();
-  }
-  return fmt::format("{}", fmt::join(lines, " | "));
-}
-
-/// In a git hook these variables lead to the user's repository, from whichever folder.
-os::Captured runOutsideHook(const std::string& command, Environment environment,
-                            const std::function<void()>& whileWaiting = {}) {
-  return os::capture({.shellCommand = os::withoutVariables({"GIT_DIR", "GIT_WORK_TREE"}, command),
-                      .environment = std::move(environment)},
-                     whileWaiting);
-}
-
-os::Captured runGit(const std::vector<std::string>& arguments, Environment environment = {}) {
-  std::string command = "git";
-  for (const std::string& word : arguments) command += " " + os::shellWord(word);
-  return runOutsideHook(command, std::move(environment));
-}
-
-/// What git prints, less the last line break.
-std::string git(const std::vector<std::string>& arguments, Environment environment = {}) {
-  os::Captured ran = runGit(arguments, std::move(environment));
-  if (ran.status != 0) {
-    throw Error(ErrorCode::Io, fmt::format("git failed: {}; this needs git, and a game that is in "
-                                           "a repository",
-                                           lastLines(ran.errors)));
-  }
-  if (ran.output.ends_with('\n')) ran.output.pop_back();
-  return std::move(ran.output);
-}
-
-/// Writes the commit's files to `target`, through an index of its own. Submodules come from the
-/// user's copies of them, so nothing is fetched.
-void checkOut(const std::string& tree, const std::string& commit, const std::string& target,
-              const std::string& index) {
-  const std::string gitFolder = "--git-dir=" + os::joinPath(tree, ".git");
-  os::createFolders(target);
-  os::removeFile(index);
-  git({"-C", target, gitFolder, "--work-tree=.", "-c", "core.sparseCheckout=false", "-c",
-       "core.fsmonitor=false", "-c", "core.splitIndex=false", "read-tree",
-       "--no-recurse-submodules", "--reset", "-u", commit},
-      {{"GIT_INDEX_FILE", index}});
-  os::removeFile(index);
-  constexpr std::string_view submodule = "160000 commit ";
-  std::istringstream entries(git({gitFolder, "ls-tree", "-r", "-z", "--full-tree", commit}));
-  for (std::string entry; std::getline(entries, entry, '\0');) {
-    if (!entry.starts_with(submodule)) continue;
-    const std::size_t tab = entry.find('\t');
-    const std::string path = entry.substr(tab + 1);
-    // One that the user has not fetched is not needed for their own build either.
-    if (!os::exists(os::joinPath(tree, path + "/.git"))) continue;
-    checkOut(os::joinPath(tree, path), entry.substr(submodule.size(), tab - submodule.size()),
-             os::joinPath(target, path), index);
-  }
-}
 
 /// The nearest folder of `tree`, from `folder` upwards, in which the npm package is installed.
 std::optional<std::string> npmProjectOf(const std::string& folder, const std::string& tree) {
@@ -128,15 +59,9 @@ std::optional<std::string> whyPackagesDiffer(const Trees& trees, const std::stri
 class Revision {
  public:
   explicit Revision(const RevisionRequest& request)
-      : request_(request), trees_{os::followLinks(ask({"--show-toplevel"}))} {
-    const os::Captured found = runGit({"-C", trees_.own, "rev-parse", "--verify", "--quiet",
-                                       "--end-of-options", request.revision + "^{commit}"});
-    if (found.status != 0 || request.revision.empty()) {
-      throw Error(ErrorCode::BadInput,
-                  "the repository has no such revision; check its spelling or, if the clone is "
-                  "shallow, fetch it");
-    }
-    commit_ = lastLines(found.output);
+      : request_(request),
+        trees_{os::followLinks(ask({"--show-toplevel"}))},
+        commit_(git::findCommit(trees_.own, request.revision)) {
     // A short name, because some compilers on Windows still cannot take long paths.
     trees_.checkout =
         os::joinPath(os::followLinks(ask({"--path-format=absolute", "--git-common-dir"})),
@@ -159,7 +84,7 @@ class Revision {
     if (!os::isFolder(trees_.checkout) || !os::exists(stampPath) ||
         os::readFile(stampPath) != stamp) {
       os::removeFile(stampPath);
-      checkOut(trees_.own, commit_, trees_.checkout, trees_.checkout + ".index");
+      git::checkOut(trees_.own, commit_, trees_.checkout);
       if (!request_.build.empty()) build();
       os::writeFile(stampPath, stamp);
     }
@@ -189,8 +114,7 @@ class Revision {
 
  private:
   [[nodiscard]] std::string ask(std::vector<std::string> question) const {
-    question.insert(question.begin(), {"-C", os::normalPath(request_.buildFolder), "rev-parse"});
-    return git(question);
+    return git::ask(os::normalPath(request_.buildFolder), std::move(question));
   }
 
   /// A JavaScript game on today's packages would hide what a change of those has done.
@@ -252,11 +176,10 @@ class Revision {
                               most->count()) +
                       Remedy::NameOtherBuild);
     };
-    // In a git hook this variable leads to the user's index, which a build must not touch.
     const os::Captured ran =
-        runOutsideHook(command, {{"GIT_INDEX_FILE", trees_.checkout + ".index"}}, checkPatience);
+        os::capture({.shellCommand = git::outsideHook(command)}, checkPatience);
     if (ran.status == 0) return;
-    const std::string tail = lastLines(ran.output + "\n" + ran.errors);
+    const std::string tail = git::lastLines(ran.output + "\n" + ran.errors);
     throw Error(ErrorCode::BadInput,
                 fmt::format("its build failed with status {}{}{}; to see all of it, run: {}",
                             ran.status, tail.empty() ? "" : ": ", tail, command));

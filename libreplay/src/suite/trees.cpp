@@ -95,6 +95,11 @@ bool Trees::checkApart(const ModelChoice& game) const {
   const GameFiles files(game);
   bool readsCheckout = false;
   for (const std::string& path : files.paths) {
+    // Both builds are given the same content.
+    if (path.starts_with(checkout + "/.git/") ||
+        (!game.content.empty() && os::isWithin(path, game.content))) {
+      continue;
+    }
     if (path.starts_with(checkout + "/")) {
       readsCheckout = readsCheckout || !os::fileNameOf(path).starts_with('.');
     } else if (path.starts_with(own + "/") && !isTooling(path, own)) {

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "hosts/libretro/emulator.h"
 #include "os/paths.h"
 #include "suite/revision.h"
 
@@ -20,7 +19,9 @@ Job jobWithSuite(const BatchRequest& request, const std::optional<Suite>& suite)
   const SuiteFile& file = suite->file();
   ModelChoice& model = job.model;
   if (model.name.empty() && !file.model.empty()) model.name = modelIn(file.folder, file.model);
-  if (model.content.empty() && !file.content.empty() && model.name.starts_with(libretro::prefix))
+  const bool takesContent =
+      request.isAsRecorded || runsInOwnProcess(model.name) || isPluginPath(model.name);
+  if (model.content.empty() && !file.content.empty() && takesContent)
     model.content = os::joinPath(file.folder, file.content);
   if (file.timeout && !request.keepsTimeout) model.timeout = inMilliseconds(*file.timeout);
   if (file.startTimeout && !model.startTimeout)
@@ -65,7 +66,13 @@ std::string buildRevision(const BatchRequest& request, const Batch& batch, const
   }
   if (wanted.model.empty()) wanted.model = batch.models.chosenOrDefault().name;
   wanted.isBuiltIn = isBuiltIn(request, wanted.model);
-  return modelAtRevision(wanted);
+  try {
+    return modelAtRevision(wanted);
+  } catch (const Error& error) {
+    if (batch.suite || !SuiteFile::find()) throw;
+    throw error.followedBy(Message("; to take the model and its build from replay.toml, add ") +
+                           Remedy::Suite + " " + *SuiteFile::find());
+  }
 }
 
 /// The model that `name` stands for, which may be git:REV or empty. Throws if there is none.
