@@ -77,6 +77,32 @@ TEST_F(Plugin, ThatCrashesOrHangsLeavesARecordingUpToThatTick) {
   EXPECT_THAT(run("replay check game.rply").err, HasSubstr("cut off after 8 ticks"));
 }
 
+TEST_F(Plugin, IsToldWhereItsContentIs) {
+  const std::string game = build("game", "-DREADS_CONTENT");
+  folder.write("suite/maps/a.wad", "a");
+  folder.write("b.wad", "b");
+  must("replay record -o suite/game.rply --ticks 20 --content suite/maps/a.wad" + game);
+  for (const char* model : {"../game.so", "exec:replay host --model ../game.so"}) {
+    folder.write("suite/replay.toml",
+                 fmt::format("model = '{}'\ncontent = 'maps/a.wad'\nreplays = '.'", model));
+    must("replay verify --suite suite; replay synctest --suite suite --check twice");
+    EXPECT_EQ(run("replay verify --suite suite --content b.wad").status, 1);
+  }
+  EXPECT_THAT(refusalOf("replay verify --suite suite --content c.wad"),
+              HasSubstr("c.wad: there is no such file"));
+  EXPECT_THAT(refusalOf("replay record -o x.rply --content b.wad"), HasSubstr("built-in"));
+}
+
+TEST_F(Plugin, WithAddressSanitizerRunsAndItsFindingIsAVerdict) {
+  const std::string sanitized = build("sound", "-fsanitize=address");
+  must("replay record -o game.rply --ticks 20" + sanitized);
+  EXPECT_EQ(jsonAt(must("replay verify game.rply --json" + sanitized), "verdict"), "ok");
+  const Ran ran =
+      run("replay verify game.rply --json" + build("faulty", "-g -fsanitize=address -DOVERRUNS"));
+  EXPECT_EQ(jsonAt(ran.out, "verdict") + jsonAt(ran.out, "failingTick"), "crashed7");
+  EXPECT_THAT(ran.out + ran.err, HasSubstr("heap-buffer-overflow"));
+}
+
 TEST_F(Plugin, ThatPrintsSpoilsNoOutput) {
   const std::string prints = build("prints", "-DPRINTS");
   must("replay record -o - --ticks 20" + prints + " >game.rply");

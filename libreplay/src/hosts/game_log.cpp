@@ -30,6 +30,13 @@ std::vector<std::string> lastLinesOf(std::string_view text, std::size_t most) {
   return lines;
 }
 
+/// A report that has ended the game closes with a map of memory. Its summary names the fault.
+std::optional<std::string_view> sanitizerSummaryIn(std::string_view text) {
+  const std::size_t start = text.rfind("\nSUMMARY: ");
+  if (start == text.npos || text.find("==ABORTING", start) == text.npos) return std::nullopt;
+  return text.substr(start, text.find('\n', start + 1) - start);
+}
+
 /// Reads `  File "game.py", line 12 in step`.
 std::optional<StackFrame> pythonFrameIn(std::string_view line) {
   constexpr std::string_view beforeFile = "  File \"";
@@ -125,6 +132,7 @@ std::vector<std::string> GameLog::lastLines(const std::string& earlier) const {
   if (end < tail_.size()) return lastLinesOf(text, shownLines);
   for (const std::string& open : {openLines_[1], openLines_[0]})
     text += '\n' + open.substr(0, open.find(ErrorWatch::mark));
+  if (const auto summary = sanitizerSummaryIn(text)) return lastLinesOf(*summary, 1);
   if (countSinceStack_ <= shownLines || linesBeforeStack_.empty())
     return lastLinesOf(text, std::clamp(countSinceStack_ + linesBeforeStack_.size(), shownLines,
                                         shownLines + linesBeforeStack_.size()));

@@ -13,7 +13,9 @@
 #include "hosts/process_model.h"
 #include "hosts/script_model.h"
 #include "os/child_process.h"
+#include "os/own_process.h"
 #include "os/paths.h"
+#include "os/sanitizers.h"
 #include "os/shared_library.h"
 #include "os/shell.h"
 #include "trace/tracing_model.h"
@@ -23,6 +25,21 @@ namespace {
 
 constexpr std::string_view execPrefix = "exec:";
 constexpr std::string_view hostRole = "host ";
+constexpr const char* contentVariable = "REPLAY_CONTENT";
+
+using Environment = decltype(ProcessOptions::environment);
+
+/// Adds the whole path of the content, if there is any, since a game may run in another folder.
+Environment withContent(Environment environment, const std::string& content) {
+  if (content.empty()) return environment;
+  if (!os::exists(content)) {
+    throw Error(
+        ErrorCode::Io, content,
+        Message("there is no such file or folder; ") + Remedy::SetContent + " one that exists");
+  }
+  environment.emplace_back(contentVariable, os::followLinks(content));
+  return environment;
+}
 
 /// Playback would refuse the ROM too, but could not name its file.
 void requireRom(const ModelInfo& recorded, const std::string& path) {
@@ -116,10 +133,12 @@ ModelFactory ModelFinder::named(const std::string& name) const {
   if (const std::optional<std::string> meant = modelThatRuns(name))
     throw Error(ErrorCode::BadInput, name, "say how it is to run, as in " + os::shellWord(*meant));
   if (isPluginPath(name)) {
+    if (!isolatesPlugins && plugins_.contains(name)) return plugins_.at(name);
     ModelFactory hosted = inNewProcess(name);
-    if (isolatesPlugins) return hosted;
-    if (!plugins_.contains(name)) plugins_.emplace(name, pluginFactory(name, hosted.create));
-    return plugins_.at(name);
+    if (isolatesPlugins || !os::sanitizerEnvironment(name).empty()) return hosted;
+    for (const auto& [variable, value] : withContent({}, choice_.content))
+      os::setEnvironmentVariable(variable, value);
+    return plugins_.emplace(name, pluginFactory(name, hosted.create)).first->second;
   }
   std::vector<std::string_view> names;
   names.reserve(builtIn_.size());
@@ -134,23 +153,26 @@ ModelFactory ModelFinder::named(const std::string& name) const {
 
 ModelFactory ModelFinder::kept(const std::string& name,
                                std::shared_ptr<ProcessKeeper> keeper) const {
-  return commandFactory(commandOf(name), {.name = name,
-                                          .timeout = choice_.timeout,
-                                          .shouldStop = shouldStop,
-                                          .startTimeout = choice_.startTimeout,
-                                          .keeper = std::move(keeper),
-                                          .monitor = monitor,
-                                          .environment = environment});
+  return commandFactory(commandOf(name),
+                        {.name = name,
+                         .timeout = choice_.timeout,
+                         .shouldStop = shouldStop,
+                         .startTimeout = choice_.startTimeout,
+                         .keeper = std::move(keeper),
+                         .monitor = monitor,
+                         .environment = withContent(environment, choice_.content)});
 }
 
 ModelFactory ModelFinder::inNewProcess(const std::string& name) const {
   if (builtIn(name) == nullptr && !isPluginPath(name)) return named(name);
-  const ProcessOptions options{.name = name,
-                               .timeout = choice_.timeout,
-                               .role = std::string(hostRole) + name,
-                               .shouldStop = shouldStop,
-                               .startTimeout = choice_.startTimeout,
-                               .monitor = monitor};
+  const ProcessOptions options{
+      .name = name,
+      .timeout = choice_.timeout,
+      .role = std::string(hostRole) + name,
+      .shouldStop = shouldStop,
+      .startTimeout = choice_.startTimeout,
+      .monitor = monitor,
+      .environment = withContent(os::sanitizerEnvironment(name), choice_.content)};
   return {name, [options] { return createProcessModel(options); }};
 }
 

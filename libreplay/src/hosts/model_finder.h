@@ -18,7 +18,8 @@ struct ModelChoice {
   /// empty, each replay chooses among the built-in models. A replay can never make us run anything
   /// else.
   std::string name;
-  std::string content;  ///< The ROM of a libretro core.
+  /// The ROM of a libretro core. A plug-in or a command finds this path in REPLAY_CONTENT.
+  std::string content;
   /// How long the model may take over one call; zero for no limit.
   std::chrono::milliseconds timeout = std::chrono::seconds(60);
   std::optional<std::chrono::milliseconds> startTimeout;  ///< See startTimeoutFor().
@@ -45,7 +46,7 @@ class ModelFinder {
   /// A model that is a command, whose instances hand their process on through `keeper`.
   [[nodiscard]] ModelFactory kept(const std::string& name,
                                   std::shared_ptr<ProcessKeeper> keeper) const;
-  /// The path of the ROM, if an emulator is chosen.
+  /// The path of the content, such as a ROM. May be empty.
   [[nodiscard]] const std::string& content() const { return choice_.content; }
   /// Describes the built-in model of that name, if there is one.
   [[nodiscard]] std::optional<ModelInfo> builtInInfo(std::string_view name) const;

@@ -17,6 +17,8 @@ std::vector<std::string> argumentsOf(int argc, const char* const* argv);
 std::string ownPath();
 
 std::optional<std::string> environmentVariable(const std::string& name);
+/// No other thread may be using the environment meanwhile.
+void setEnvironmentVariable(const std::string& name, const std::string& value);
 
 /// Call this first. On Windows it makes the standard streams binary, and the console read UTF-8.
 /// Elsewhere it keeps a closed stream's number from going to another file, which a child process

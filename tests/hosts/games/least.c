@@ -19,6 +19,11 @@ static uint64_t total;
 static void start(void* game, uint64_t seed, const char* config, replay_host* host) {
   (void)game, (void)config, (void)host;
   total = seed;
+#ifdef READS_CONTENT
+  FILE* content = fopen(getenv("REPLAY_CONTENT"), "r");
+  total += (uint64_t)fgetc(content);
+  fclose(content);
+#endif
 #ifdef UNRESOLVED
   function_that_nothing_defines();
 #endif
@@ -32,6 +37,11 @@ static void step(void* game, const replay_tick* tick, replay_host* host) {
 #endif
 #ifdef CRASHES
   if (tick->number == 7) abort();
+#endif
+#ifdef OVERRUNS
+  volatile char* row = malloc(7);
+  row[tick->number % 8] = 1;
+  free((char*)row);
 #endif
 #ifdef HANGS
   while (tick->number == 7) fflush(stdout);

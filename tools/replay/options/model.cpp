@@ -1,7 +1,6 @@
 #include "cli/options/model.h"
 
 #include "cli/interrupt.h"
-#include "hosts/libretro/emulator.h"
 #include "record/new_game.h"
 
 namespace replay::cli {
@@ -10,7 +9,8 @@ void ModelOptions::declareGame(Arguments& arguments) {
   arguments.text("--model", "MODEL", name,
                  "The game: a built-in name, a plug-in's path, exec:COMMAND, node:FILE, "
                  "chromium:FILE, firefox:FILE or libretro:CORE");
-  arguments.text("--content", "FILE", content, "The ROM for a libretro core");
+  arguments.text("--content", "FILE", content,
+                 "A libretro core's ROM, or what another game finds in REPLAY_CONTENT");
   arguments.add("--timeout", "SECONDS",
                 "How long the game may take over one tick; 0 for no limit (default: 60)",
                 [this](const std::string& given) {
@@ -40,8 +40,9 @@ ModelFinder ModelOptions::finder(const Context& context) const {
 }
 
 ModelFinder ModelOptions::finderForNewGame(const Context& context) const {
-  if (!content.empty() && !name.starts_with(libretro::prefix)) {
-    throw Error(ErrorCode::BadInput, "--content is for an emulator; add --model libretro:CORE");
+  if (!content.empty() && !runsInOwnProcess(name) && !isPluginPath(name)) {
+    throw Error(ErrorCode::BadInput,
+                "a built-in game takes no --content; add --model, as in --model libretro:CORE");
   }
   return finder(context);
 }

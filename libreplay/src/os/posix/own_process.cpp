@@ -29,6 +29,10 @@ std::optional<std::string> environmentVariable(const std::string& name) {
   return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
 }
 
+void setEnvironmentVariable(const std::string& name, const std::string& value) {
+  ::setenv(name.c_str(), value.c_str(), 1);
+}
+
 std::optional<std::string> takeRole() {
   std::optional<std::string> role = environmentVariable(roleVariable);
   ::unsetenv(roleVariable);

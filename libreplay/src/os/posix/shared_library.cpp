@@ -16,10 +16,14 @@ SharedLibrary::SharedLibrary(const std::string& path) {
   if (handle == nullptr) {
     std::string_view cause = ::dlerror();
     if (cause.starts_with(absolute + ": ")) cause.remove_prefix(absolute.size() + 2);
-    throw Error(ErrorCode::Io, path,
-                fmt::format("cannot load it: {}; check that it is a shared library for this "
-                            "machine, linked with all that it uses",
-                            cause));
+    const auto mentions = [&](std::string_view part) { return cause.find(part) != cause.npos; };
+    // Clang leaves a sanitizer's runtime out of a library, and keeps it where no loader looks.
+    const std::string_view remedy =
+        mentions("symbol: __asan_") || mentions("symbol: __tsan_") || mentions("libclang_rt.")
+            ? "link it with its sanitizer's runtime: for Clang, add -shared-libsan "
+              "-Wl,-rpath,$(clang -print-runtime-dir)"
+            : "check that it is a shared library for this machine, linked with all that it uses";
+    throw Error(ErrorCode::Io, path, fmt::format("cannot load it: {}; {}", cause, remedy));
   }
   handle_ = {handle, ::dlclose};
 }
