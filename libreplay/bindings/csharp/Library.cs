@@ -28,6 +28,13 @@ namespace Replay
             if (string.IsNullOrEmpty(here)) return new[] { FileName };
             var places = new List<string> { Path.Combine(here, FileName), FileName };
             DirectoryInfo above = new DirectoryInfo(here).Parent;
+            // Unity takes only a name that ends in .so, and moves it away from the assemblies in a player.
+            string plain = IsWindows ? FileName : "libreplay_c.so";
+            foreach (string folder in new[] { ".", "../Plugins", "../Plugins/x86_64" })
+            {
+                string place = Path.GetFullPath(Path.Combine(here, folder, plain));
+                if (File.Exists(place) && !places.Contains(place)) places.Insert(1, place);
+            }
             if (above?.Name == "bindings")
             {
                 places.Insert(1, Path.Combine(above.Parent.FullName, IsWindows ? "bin" : "lib", FileName));

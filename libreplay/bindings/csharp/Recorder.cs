@@ -36,6 +36,8 @@ namespace Replay
             hosted.StepsGiveState = (options["hash_interval"] ?? 1).ToString() == "1" && !(game is IOwnHash);
             if (options.SpareGame == game) throw new ReplayException("SpareGame is the game; give a second instance");
             if (options.SpareGame != null) hosted.Spare = new HostedGame(options.SpareGame);
+            // A recorder that the game has dropped may still hold the file.
+            if (output == null && File.Exists(path)) OpenRecorders.CloseDropped();
             replay_plugin table = hosted.Table();
             using (var pins = new Pins())
             using (hosted.Enter())
@@ -55,7 +57,18 @@ namespace Replay
             hosted.Rethrow(true);
             c.Check((void*)handle);
             hosted.OnCrash = WriteCrash;
-            AppDomain.CurrentDomain.UnhandledException += OnUnhandled;
+            OpenRecorders.Add(this);
+        }
+
+        /// <summary>Closes the file of a recorder that was dropped, as when Unity reloads its scripts.</summary>
+        ~Recorder()
+        {
+            // At the end of the process another thread may still be stepping, and the system closes the file.
+            bool isExiting = Environment.HasShutdownStarted && AppDomain.CurrentDomain.IsDefaultAppDomain();
+            if (handle == IntPtr.Zero || isExiting) return;
+            // The game's stream may have been finalized already.
+            if (hosted.Output != null) hosted.Output = Stream.Null;
+            Dispose();
         }
 
         /// <summary>What could not be stored, or else why ticks now wait for room on the disk, or null.</summary>
@@ -73,7 +86,7 @@ namespace Replay
             ByteBuffer json = writer.Print(command, Purpose.Compare, Form.Tree, "command");
             fixed (byte* name = sources.Ended(source), text = json.Bytes)
             {
-                c.Check(c.RecorderAdd(Handle, name, text, (UIntPtr)json.Length));
+                Check(c.RecorderAdd(Handle, name, text, (UIntPtr)json.Length));
             }
         }
 
@@ -127,10 +140,10 @@ namespace Replay
         /// Call this when the game has loaded: the tick is the next to be played again. It needs a RollbackWindow. If
         /// the tick is final, it throws ReplayException and changes nothing.
         /// </summary>
-        public void Rewind(long tick) => c.Check(c.RecorderRewind(Handle, tick));
+        public void Rewind(long tick) => Check(c.RecorderRewind(Handle, tick));
 
         /// <summary>Makes the ticks up to and including this one final. It has to have been played.</summary>
-        public void Confirm(long tick) => c.Check(c.RecorderConfirm(Handle, tick));
+        public void Confirm(long tick) => Check(c.RecorderConfirm(Handle, tick));
 
         /// <summary>
         /// Confirms the tick, and writes the states that RecentStateTicks has kept into the file. Returns why the file
@@ -156,14 +169,15 @@ namespace Replay
         /// <summary>Closes the file. Without Finish, that leaves it readable but incomplete.</summary>
         public void Dispose()
         {
-            AppDomain.CurrentDomain.UnhandledException -= OnUnhandled;
+            OpenRecorders.Remove(this);
+            GC.SuppressFinalize(this);
             if (handle != IntPtr.Zero) TicksLeftOut = c.RecorderTicksLeftOut(handle);
             using (hosted.Enter()) c.RecorderClose(handle);
             handle = IntPtr.Zero;
             hosted.Dispose();
         }
 
-        private void OnUnhandled(object sender, UnhandledExceptionEventArgs unhandled)
+        internal void OnUnhandled(UnhandledExceptionEventArgs unhandled)
         {
             // On another thread, the recorder may be in the middle of a tick.
             if (thread != Environment.CurrentManagedThreadId) return;
@@ -201,6 +215,13 @@ namespace Replay
             header.attachments = pins.Add(options.Attachments, data => data);
             header.attachment_count = (UIntPtr)options.Attachments.Count;
             return header;
+        }
+
+        private void Check(long status)
+        {
+            c.Check(status);
+            // Otherwise the finalizer could close the recorder during the call that gave the status.
+            GC.KeepAlive(this);
         }
 
         private void Note(long status) => Failure = hosted.OutputFailure ?? (status != 0 ? c.Error().Message : null);

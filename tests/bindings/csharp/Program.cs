@@ -21,6 +21,7 @@ public static class Program
             case "throw":
                 new Recorder("unhandled.rply", new Counter()).Step();
                 throw new InvalidOperationException("no such sprite");
+            case "drop": Dropping.Run(); return;
             case "serve-zoo": Host.Serve(new Zoo()); return;
             case "serve-realm": Host.Serve(new Realm()); return;
             case "serve-noisily":

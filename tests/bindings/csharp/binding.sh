@@ -11,6 +11,13 @@ cp "$tests"/*-0.2.0.rply .
 mono tests.exe
 says 1 "no such sprite" mono tests.exe throw
 says 3 "crashed: System.InvalidOperationException: no such sprite (tick 0)" replay inspect unhandled.rply
+mono tests.exe drop
+says 3 "incomplete" replay verify unloaded.rply --model "exec:mono tests.exe serve-noisily"
+# A player that Unity has built keeps the library apart, under a name with no version.
+mkdir -p Data/Managed Data/Plugins
+cp tests.exe Replay.dll Data/Managed
+cp "$REPLAY_LIBRARY" Data/Plugins/libreplay_c.so
+says 0 "ok, 400 ticks" replay verify plain.rply --model "exec:REPLAY_LIBRARY= mono Data/Managed/tests.exe serve-noisily"
 mono tests.exe layouts >layouts.c
 agrees_with_header layouts.c
 
