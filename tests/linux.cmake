@@ -155,6 +155,10 @@ if(NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
     set_tests_properties(bindings.python.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
       "REPLAY_PROGRAM=$<TARGET_FILE:replay>;REPLAY_LIBRARY=$<TARGET_FILE:replay_c>")
   endforeach()
+  # It builds the project once more. With this build's options, ccache has all of that.
+  set_property(TEST bindings.python.installing APPEND PROPERTY ENVIRONMENT
+    "CMAKE_ARGS=-DREPLAY_BUILD_TESTS=ON -DREPLAY_WARNINGS_AS_ERRORS=${REPLAY_WARNINGS_AS_ERRORS}")
+  set_tests_properties(bindings.python.installing PROPERTIES TIMEOUT 3600 COST 100)
   add_executable(kiln-game debug/kiln.cpp)
   target_compile_definitions(kiln-game PRIVATE HAS_MAIN)
   target_link_libraries(kiln-game PRIVATE replay_cli)

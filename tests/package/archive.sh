@@ -53,4 +53,14 @@ if [[ $system == linux ]]; then
   # The bindings find the archive's library by themselves.
   PYTHONPATH=$root/bindings/python /usr/bin/python3 -B -c \
     'import libreplay; assert sum(1 for _ in libreplay.Reader("a.rply")) == 2400'
+
+  # The wheel is enough too, even if its environment is not activated.
+  /usr/bin/python3 -m venv --without-pip env
+  /usr/bin/python3 -m pip --python env/bin/python install --no-index "$project"/build/dist/*linux*.whl
+  cp "$root"/tools/examples/python/pond*.py .
+  env/bin/python pond_game.py pond.rply
+  env -u VIRTUAL_ENV env/bin/replay verify pond.rply --model 'exec:python3 pond_game.py'
+  env/bin/replay convert move.jsonl --schema move.capnp:Move -o move.rply --force
+else
+  unzip -l "$project"/build/dist/*win_amd64.whl '*.data/scripts/replay.exe'
 fi

@@ -4,6 +4,7 @@
 
 #include "cli/git_textconv.h"
 #include "cli/print/crash.h"
+#include "cli/python_environment.h"
 #include "cli/reports.h"
 #include "cli/subcommand.h"
 #include "cli/unquoted_command.h"
@@ -140,6 +141,7 @@ int replay::runCommandLine(int argc, const char* const* argv, std::vector<ModelF
   cli::Exit status = cli::Exit::Fine;
   const std::optional<Error> error = errorFrom([&] {
     if (serveIfWorker(context.builtInModels)) return;
+    cli::activateOwnPythonEnvironment();
     status = cli::dispatch(context, {words.begin() + 1, words.end()});
     context.console.flush();
   });

@@ -70,10 +70,11 @@ class SourceFile final : public capnp::SchemaFile {
 Schema compile(const std::string& path, std::string_view structName,
                std::span<const std::string> importFolders) {
   const std::string file = os::followLinks(path);
-  // An unpacked archive carries the standard imports, such as /capnp/c++.capnp.
-  const std::string besideProgram = os::joinPath(os::folderOf(os::ownPath()), "../include");
+  // An unpacked archive and a wheel carry the standard imports, such as /capnp/c++.capnp.
+  const std::string top = os::joinPath(os::folderOf(os::ownPath()), "..");
   std::vector<std::string> searched(importFolders.begin(), importFolders.end());
-  searched.insert(searched.end(), {os::folderOf(file), CAPNP_INCLUDE_FOLDER, besideProgram});
+  searched.insert(searched.end(), {os::folderOf(file), CAPNP_INCLUDE_FOLDER, top + "/include",
+                                   top + "/share/replay"});
 
   const capnp::SchemaParser parser;
   capnp::ParsedSchema scope = parser.parseFile(kj::heap<SourceFile>(file, searched));

@@ -44,9 +44,9 @@ class Case(unittest.TestCase):
         self.env = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1",
                     "PYTHONPATH": os.pathsep.join([str(BINDING), str(Path(__file__).parent)])}
 
-    def run_here(self, *command, status=0, **options):
+    def run_here(self, *command, status=0, timeout=120, **options):
         ran = subprocess.run([str(part) for part in command], cwd=self.folder, env=self.env,
-                             capture_output=True, text=True, timeout=120, **options)
+                             capture_output=True, text=True, timeout=timeout, **options)
         self.assertEqual(ran.returncode, status, ran.stdout + ran.stderr)
         return ran
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import os
 import shutil
+import sys
 from ctypes import CDLL, c_char_p
 from pathlib import Path
 from typing import Any, Union
@@ -24,8 +25,9 @@ def _location() -> str:
     if chosen := os.environ.get("REPLAY_LIBRARY"):
         return os.path.abspath(chosen)
     package = Path(__file__).resolve().parent
-    # In a wheel, in an unpacked release, and beside the installed program.
+    # In a wheel, an unpacked release, an editable install, and beside the installed program.
     folders = [package, package.parent.parent.parent / _FOLDER]
+    folders += [Path(entry, "libreplay.libs") for entry in sys.path if os.path.isabs(entry)]
     if program := shutil.which("replay"):
         folders.append(Path(program).resolve().parent.parent / _FOLDER)
     return next((str(folder / _FILE) for folder in folders if (folder / _FILE).is_file()), _FILE)
@@ -38,8 +40,9 @@ def library() -> Any:
     try:
         loaded = CDLL(location)
     except OSError as error:
-        raise ReplayError(f"cannot load {location}: {error}; put the installed `replay` program "
-                          f"on PATH, or set REPLAY_LIBRARY to the path of its {_FILE}") from None
+        raise ReplayError(f"cannot load {location}: {error}; install this package with pip, put "
+                          "the installed `replay` program on PATH, or set REPLAY_LIBRARY to the "
+                          f"path of its {_FILE}") from None
     if not hasattr(loaded, "replay_abi_version"):
         raise ReplayError(f"{location} is not Replay's library; set REPLAY_LIBRARY to the path of "
                           f"its {_FILE}")
