@@ -3,6 +3,8 @@
 
 add_library(snake MODULE ../tools/examples/c_plugin/snake.c)
 add_executable(served_snake windows/served_snake.c ../tools/examples/c_plugin/snake.c)
+add_executable(open_recording windows/open_recording.c ../tools/examples/c_plugin/snake.c)
+target_link_libraries(open_recording PRIVATE replay::c)
 target_link_libraries(snake PRIVATE replay::headers)
 target_link_libraries(served_snake PRIVATE replay::c)
 

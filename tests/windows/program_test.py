@@ -234,6 +234,32 @@ class Files(Case):
         self.windows("convert", name, "-o", "Партии 日本/ü.jsonl")
         self.linux("diff", name, "Партии 日本/ü.jsonl")
 
+    def test_a_game_opens_the_replay_that_it_records(self):
+        self.windows(program="open_recording")
+        self.windows('{"overwrite":true,"keep_last_ticks":10,"keyframe_interval":5}',
+                     program="open_recording")
+        self.assertEqual(self.names(), ["game.rply"])
+
+    def test_a_pattern_does_not_match_short_names(self):
+        for name in ("a.rpl", "b;c.rpl", "a long name.rply"):
+            shutil.copy(SAMPLES / "clip.rply", self.folder / name)
+        self.assertEqual([each["file"] for each in self.results("check", "*.rpl")],
+                         ["a.rpl", "b;c.rpl"])
+
+    def test_a_suite_may_be_on_a_share(self):
+        host = Path(os.environ["WINEPREFIX"], "dosdevices/unc", self.folder.name)
+        host.mkdir(parents=True)
+        self.addCleanup(shutil.rmtree, host)
+        (host / "games").symlink_to(self.folder)
+        (self.folder / "suite/old").mkdir(parents=True)
+        (self.folder / "suite/old/replay.exe").symlink_to(WINDOWS / "replay.exe")
+        (self.folder / "suite/replay.toml").write_text(
+            "model = 'exec:old/replay host'\nreplays = '*.rply'\n")
+        suite = f"//{self.folder.name}/games/suite"
+        self.windows("record", "-o", f"{suite}/a.rply", "--ticks", 50)
+        result, = self.results("verify", "--suite", suite)
+        self.assertEqual((result["file"], result["verdict"]), (f"{suite}/a.rply", "ok"))
+
     def test_pipes_are_binary(self):
         sample = (SAMPLES / "builders.rply").read_bytes()
         self.assertTrue(b"\x1a" in sample and b"\n" in sample)

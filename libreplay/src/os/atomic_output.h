@@ -41,6 +41,7 @@ class AtomicOutput final : public FileOutput {
   struct TemporaryName {
     ~TemporaryName();
     std::string path;
+    Descriptor remover;  ///< Only Windows needs it.
   } temporary_;
 };
 

@@ -32,6 +32,17 @@ bool leadsBack(const fs::path& link) {
 
 }  // namespace
 
+std::pair<std::string, std::string> splitAtShare(const std::string& path) {
+  if constexpr (fs::path::preferred_separator == '/') return {"", path};
+  std::string text = path;
+  std::ranges::replace(text, '\\', '/');
+  if (text.size() < 3 || !text.starts_with("//") || text[2] == '/') return {"", path};
+  if (text.starts_with("//?/UNC/")) text.erase(2, 6);
+  const std::size_t hostEnd = std::min(text.find('/', 2), text.size());
+  const std::size_t end = std::min(text.find('/', hostEnd + 1), text.size());
+  return {text.substr(0, end), end < text.size() ? text.substr(end) : "/"};
+}
+
 bool exists(const std::string& path) { return fs::exists(statusOf(path)); }
 bool isRegularFile(const std::string& path) { return fs::is_regular_file(statusOf(path)); }
 bool isFolder(const std::string& path) { return fs::is_directory(statusOf(path)); }
@@ -51,9 +62,8 @@ void refuseToOverwrite(const std::string& input, const std::string& output) {
 }
 
 bool isWithin(const std::string& path, const std::string& folder) {
-  const fs::path relative =
-      nativePath(followLinks(path)).lexically_relative(nativePath(followLinks(folder)));
-  return !relative.empty() && *relative.begin() != "..";
+  const std::string relative = relativePath(followLinks(path), followLinks(folder));
+  return !relative.empty() && relative != ".." && !relative.starts_with("../");
 }
 
 std::uint64_t sizeOf(const std::string& path) {
@@ -61,10 +71,17 @@ std::uint64_t sizeOf(const std::string& path) {
 }
 
 std::string joinPath(const std::string& folder, const std::string& name) {
-  return pathText(nativePath(folder) / nativePath(name));
+  if (!splitAtShare(name).first.empty()) return pathText(nativePath(name));
+  const auto [share, rest] = splitAtShare(folder);
+  const fs::path joined = nativePath(rest) / nativePath(name);
+  return (joined.has_root_name() ? "" : share) + pathText(joined);
 }
 
-std::string folderOf(const std::string& path) { return pathText(nativePath(path).parent_path()); }
+std::string folderOf(const std::string& path) {
+  const auto [share, rest] = splitAtShare(path);
+  return share + pathText(nativePath(rest).parent_path());
+}
+
 std::string fileNameOf(const std::string& path) { return pathText(nativePath(path).filename()); }
 
 std::string extensionOf(const std::string& path) {
@@ -85,12 +102,16 @@ std::string madeRelative(const std::string& path) {
 }
 
 std::string normalPath(const std::string& path) {
-  const fs::path normal = nativePath(path.empty() ? "." : path).lexically_normal();
-  return pathText(normal.has_filename() ? normal : normal.parent_path());
+  const auto [share, rest] = splitAtShare(path.empty() ? "." : path);
+  const fs::path normal = nativePath(rest).lexically_normal();
+  return share + pathText(normal.has_filename() ? normal : normal.parent_path());
 }
 
 std::string relativePath(const std::string& path, const std::string& folder) {
-  return pathText(nativePath(path).lexically_relative(nativePath(folder)));
+  const auto [share, rest] = splitAtShare(path);
+  const auto [folderShare, folderRest] = splitAtShare(folder);
+  if (toLower(share) != toLower(folderShare)) return "";
+  return pathText(nativePath(rest).lexically_relative(nativePath(folderRest)));
 }
 
 std::string temporaryFolder() {

@@ -38,7 +38,9 @@ Captured capture(const Launch& launch, const std::function<void()>& whileWaiting
   const Descriptor toOutput = openOrFail(output.path(), Access::Write, "write it");
   const Descriptor toErrors = openOrFail(errors.path(), Access::Write, "write it");
   const std::int64_t status =
-      run(launch, {&null, &toOutput, &toErrors}, {}, whileWaiting).value_or(1);
+      run(launch, {.input = &null, .output = &toOutput, .errors = &toErrors, .leavesServers = true},
+          {}, whileWaiting)
+          .value_or(1);
   return {status, readFile(output.path()), readFile(errors.path())};
 }
 

@@ -39,6 +39,9 @@ struct SpawnOptions {
   /// A worker looks after its own children, and ends with its parent: see becomeWorker(). Any other
   /// program is killed with all that it has started, however this process ends.
   bool isWorker = false;
+  /// If it ends by itself, the servers that it has started live on, such as a compiler's that other
+  /// builds share. This matters on Windows; elsewhere they leave its process group.
+  bool leavesServers = false;
 };
 
 /// How a program stopped answering.

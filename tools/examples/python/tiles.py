@@ -94,7 +94,8 @@ def answer(message: Json) -> None:
 
 def main() -> None:
     game = Game()
-    for line in sys.stdin:
+    # As text, Windows would read the pipe in its own code page, and not as UTF-8.
+    for line in sys.stdin.buffer:
         request = json.loads(line)
         op = request["op"]
         if op == "hello":

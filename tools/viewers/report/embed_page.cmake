@@ -18,13 +18,16 @@ file(READ ${page}/page.css STYLE)
 file(READ ${page}/page.html html)
 string(REPLACE "/*STYLE*/" "${STYLE}" html "${html}")
 string(REPLACE "/*SCRIPT*/" "${SCRIPT}" html "${html}")
+# MSVC takes no string literal of this length, so the page is a list of characters.
+string(HEX "${html}" html)
+string(REGEX REPLACE "(................................)" "\\1\n" html "${html}")
+string(REGEX REPLACE "([0-9a-f][0-9a-f])" "'\\\\x\\1'," html "${html}")
 file(CONFIGURE OUTPUT page_template.cpp @ONLY CONTENT [[
 #include <string_view>
 namespace replay::report {
-extern const std::string_view pageTemplate = R"page(@html@)page";
+constexpr char characters[] = {
+@html@};
+extern const std::string_view pageTemplate{characters, sizeof characters};
 }
 ]])
 target_sources(replay_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp)
-# The page is longer than the 64 KiB that the standard promises for a string.
-set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp
-                            PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)

@@ -78,28 +78,35 @@ AtomicOutput::TemporaryName::~TemporaryName() = default;
 
 void AtomicOutput::createTemporary() {
   claimTemporaryName([&](const std::string& name) {
-    file_ = openShared(name, GENERIC_READ | GENERIC_WRITE | DELETE, CREATE_NEW);
-    if (file_.isOpen()) return std::error_code();
+    temporary_.remover = openShared(name, DELETE, CREATE_NEW);
+    if (temporary_.remover.isOpen()) return std::error_code();
     // A name that is marked for deletion is refused as if for lack of permission.
     const std::error_code error = lastError();
     return isListed(name) ? make_error_code(std::errc::file_exists) : error;
   });
-  setDeleteOnClose(file_, true);
+  // fopen() cannot open a file while any handle has the right to delete it. So the handle that is
+  // kept for writing lacks that right.
+  file_ = openShared(temporary_.path, GENERIC_READ | GENERIC_WRITE);
+  const std::error_code error = file_.isOpen() ? std::error_code() : lastError();
+  setDeleteOnClose(temporary_.remover, true);
+  if (error) fail(name_, "create it", error);
 }
 
 // A new file takes its permissions from its folder, as the old one normally has.
 void AtomicOutput::inheritOwnerAndMode() {}
 
 void AtomicOutput::giveName(bool replaces) {
-  if (!setDeleteOnClose(file_, false)) failWithLastError(name_, "create it");
+  const Descriptor& remover = temporary_.remover;
+  if (!setDeleteOnClose(remover, false)) failWithLastError(name_, "create it");
   const std::string aside = fmt::format("{}.{}.old", temporary_.path, ::GetTickCount64());
   const std::error_code error =
-      replaces ? replace(file_, target_, aside) : rename(file_, target_, 0);
+      replaces ? replace(remover, target_, aside) : rename(remover, target_, 0);
   if (error) {
-    setDeleteOnClose(file_, true);
+    setDeleteOnClose(remover, true);
     fail(name_, "create it", error);
   }
   temporary_.path.clear();
+  temporary_.remover = Descriptor();
 }
 
 }  // namespace replay::os

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "os/file_streams.h"
 #include "os/paths.h"
@@ -129,8 +130,16 @@ FileStamp stampOf(const Descriptor& file) {
     // Unsigned, since the product wraps around. Stamps are only compared.
     return static_cast<std::int64_t>(static_cast<std::uint64_t>(time.QuadPart) * 100);
   };
-  return {info.dwVolumeSerialNumber, joined(info.nFileIndexHigh, info.nFileIndexLow),
-          static_cast<std::int64_t>(joined(info.nFileSizeHigh, info.nFileSizeLow)),
+  std::uint64_t device = info.dwVolumeSerialNumber;
+  std::array<std::uint64_t, 2> id = {joined(info.nFileIndexHigh, info.nFileIndexLow), 0};
+  // On ReFS only the 128-bit id is unique. Its upper half goes into the device, which keeps the
+  // files of one volume apart. FAT has no such id.
+  if (FILE_ID_INFO whole{};
+      ::GetFileInformationByHandleEx(handleOf(file), FileIdInfo, &whole, sizeof whole)) {
+    std::memcpy(id.data(), &whole.FileId, sizeof id);
+    device = whole.VolumeSerialNumber ^ id[1];
+  }
+  return {device, id[0], static_cast<std::int64_t>(joined(info.nFileSizeHigh, info.nFileSizeLow)),
           nanoseconds(times.LastWriteTime), nanoseconds(times.ChangeTime)};
 }
 

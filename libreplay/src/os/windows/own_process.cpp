@@ -11,8 +11,9 @@
 #include "os/paths.h"
 #include "os/process.h"
 #include "os/windows/system.h"
-// This has to follow <windows.h>.
+// These have to follow <windows.h>.
 #include <shellapi.h>
+#include <shlwapi.h>
 
 namespace replay::os {
 namespace {
@@ -28,8 +29,12 @@ std::vector<std::string> expanded(const std::string& word) {
       isPattern ? ::FindFirstFileW(widePath(word).c_str(), &found) : INVALID_HANDLE_VALUE;
   if (search == INVALID_HANDLE_VALUE) return {word};
   std::vector<std::string> paths;
+  // The search also matches short names, so *.rpl would find GAME~1.RPL for game.rply. The second
+  // test would take a semicolon for the start of another pattern.
+  std::wstring pattern = wide(fileNameOf(word));
+  std::ranges::replace(pattern, L';', L'?');
   do {
-    if (found.cFileName[0] != L'.')
+    if (found.cFileName[0] != L'.' && ::PathMatchSpecW(found.cFileName, pattern.c_str()))
       paths.push_back(joinPath(folderOf(word), narrow(found.cFileName)));
   } while (::FindNextFileW(search, &found));
   ::FindClose(search);
@@ -78,9 +83,14 @@ std::optional<std::string> environmentVariable(const std::string& name) {
   return value.empty() ? std::nullopt : std::optional(narrow(value));
 }
 
+// This call changes both the C library's copy of the environment and the system's.
+void setEnvironmentVariable(const std::string& name, const std::string& value) {
+  ::_wputenv_s(wide(name).c_str(), wide(value).c_str());
+}
+
 std::optional<std::string> takeRole() {
   std::optional<std::string> role = environmentVariable(roleVariable);
-  if (role) ::_wputenv_s(wide(roleVariable).c_str(), L"");
+  if (role) setEnvironmentVariable(roleVariable, "");
   return role;
 }
 

@@ -6,14 +6,20 @@
 
 #include "os/file_calls.h"
 #include "os/own_process.h"
+#include "os/shell.h"
+#include "os/windows/network_folders.h"
 #include "os/windows/system.h"
 
 namespace replay::os {
 namespace {
 
+std::string currentFolder() {
+  return narrow(
+      filledText([](wchar_t* text, DWORD size) { return ::GetCurrentDirectoryW(size, text); }));
+}
+
 /// A main() may change its folder before it calls us, and has to find the same one each time.
-const std::wstring folderAtStart =
-    filledText([](wchar_t* text, DWORD size) { return ::GetCurrentDirectoryW(size, text); });
+const std::string folderAtStart = currentFolder();
 
 std::wstring programOf(const Launch& launch) {
   if (launch.shellCommand) return filledText(::GetSystemDirectoryW) + L"\\cmd.exe";
@@ -21,9 +27,14 @@ std::wstring programOf(const Launch& launch) {
   return widePath(isOwn ? ownPath() : launch.words.front());
 }
 
-std::wstring commandLineOf(const Launch& launch) {
-  // With /s, cmd.exe removes the outer quotes and leaves the rest as it is.
-  if (launch.shellCommand) return wide("cmd.exe /d /s /c \"" + *launch.shellCommand + '"');
+std::wstring commandLineOf(const Launch& launch, const std::string& folder) {
+  if (launch.shellCommand) {
+    std::string command = withNativeProgramNames(*launch.shellCommand);
+    // Started on a share, cmd.exe would go to the Windows folder, and run the command there.
+    if (folder.starts_with("\\\\")) command = inFolder(folder, command);
+    // With /s, cmd.exe removes the outer quotes and leaves the rest as it is.
+    return wide("cmd.exe /d /s /c \"" + command + '"');
+  }
   if (!launch.role.empty()) return ::GetCommandLineW();
   std::string line;
   for (const std::string& word : launch.words)
@@ -106,17 +117,21 @@ class Inheritance {
   Buffer attributes_;
 };
 
-/// The processes in a job are killed when its last handle is closed, however this process ends.
-Descriptor createJob() {
-  Descriptor job = own(::CreateJobObjectW(nullptr, nullptr));
+bool setLimits(const Descriptor& job, DWORD flags) {
   JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
+  limits.BasicLimitInformation.LimitFlags = flags;
+  return ::SetInformationJobObject(handleOf(job), JobObjectExtendedLimitInformation, &limits,
+                                   sizeof limits);
+}
+
+/// The processes in a job are killed when its last handle is closed, however this process ends.
+Descriptor createJob(bool leavesServers) {
+  Descriptor job = own(::CreateJobObjectW(nullptr, nullptr));
   // The second flag keeps a crash from opening a dialogue box, which would look like a hang.
-  limits.BasicLimitInformation.LimitFlags =
-      JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
-  if (!job.isOpen() || !::SetInformationJobObject(handleOf(job), JobObjectExtendedLimitInformation,
-                                                  &limits, sizeof limits)) {
-    failWithLastError("a child process", "start it");
-  }
+  const DWORD flags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE |
+                      JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION |
+                      (leavesServers ? JOB_OBJECT_LIMIT_BREAKAWAY_OK : 0);
+  if (!job.isOpen() || !setLimits(job, flags)) failWithLastError("a child process", "start it");
   return job;
 }
 
@@ -142,14 +157,17 @@ std::string_view nameOfFault(DWORD status) {
 }  // namespace
 
 struct Process::Handles {
-  Descriptor job = createJob();
+  bool leavesServers = false;
+  Descriptor job = createJob(leavesServers);
   Descriptor process;
 };
 
 Process::Process(const Launch& launch, const SpawnOptions& options)
-    : handles_(std::make_unique<Handles>()) {
+    : handles_(std::make_unique<Handles>(Handles{options.leavesServers})) {
   const std::wstring program = programOf(launch);
-  std::wstring commandLine = commandLineOf(launch);
+  // A worker gets the drive too, since it may be killed before it could give up one of its own.
+  const std::string folder = onDrive(launch.role.empty() ? currentFolder() : folderAtStart);
+  std::wstring commandLine = commandLineOf(launch, folder);
   std::wstring environment = environmentOf(launch);
   Inheritance inheritance(options, handles_->job);
   // A new process group does not get Ctrl-C.
@@ -157,7 +175,7 @@ Process::Process(const Launch& launch, const SpawnOptions& options)
       CREATE_NEW_PROCESS_GROUP | CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT;
   PROCESS_INFORMATION started{};
   if (!::CreateProcessW(program.c_str(), commandLine.data(), nullptr, nullptr, TRUE, flags,
-                        environment.data(), launch.role.empty() ? nullptr : folderAtStart.c_str(),
+                        environment.data(), widePath(folder).c_str(),
                         &inheritance.startup.StartupInfo, &started)) {
     const std::error_code cause = lastError();
     fail(narrow(program), "run it", cause);
@@ -182,6 +200,7 @@ std::uint64_t Process::memoryInUse() const {
 }
 
 void Process::stop() {
+  if (handles_->leavesServers && hasEnded() && setLimits(handles_->job, 0)) return;
   ::TerminateJobObject(handleOf(handles_->job), 1);
   ::WaitForSingleObject(handleOf(handles_->process), INFINITE);
 }

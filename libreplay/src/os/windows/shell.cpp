@@ -1,10 +1,47 @@
 #include "os/shell.h"
 
 #include <algorithm>
+#include <array>
 
+#include "core/text.h"
+#include "os/windows/network_folders.h"
 #include "os/windows/system.h"
 
 namespace replay::os {
+namespace {
+
+/// Whether `word` is one of cmd.exe's commands with an option attached, such as rd/s.
+bool isCommandWithOption(std::string_view word) {
+  constexpr std::array commands = {"cd",   "chdir", "cmd",   "del", "dir",
+                                   "echo", "rd",    "rmdir", "set"};
+  return std::ranges::count(commands, toLower(word.substr(0, word.find('/')))) > 0;
+}
+
+}  // namespace
+
+std::string withNativeProgramNames(std::string command) {
+  enum class Place { BeforeName, InName, InArguments };
+  Place place = Place::BeforeName;
+  bool isInQuotes = false;
+  for (std::size_t at = 0; at < command.size(); ++at) {
+    char& letter = command[at];
+    const auto isBare = [&](std::string_view letters) {
+      return !isInQuotes && letters.find(letter) != std::string_view::npos;
+    };
+    if (isBare("&|")) {
+      // In 2>&1 the sign begins no command.
+      if (at == 0 || (command[at - 1] != '>' && command[at - 1] != '<')) place = Place::BeforeName;
+      continue;
+    }
+    if (place == Place::BeforeName && !isBare(" \t(@"))
+      place = isCommandWithOption(command.substr(at)) ? Place::InArguments : Place::InName;
+    if (place == Place::InName && isBare(" \t<>")) place = Place::InArguments;
+    if (place == Place::InName && letter == '/') letter = '\\';
+    if (isBare("^")) ++at;
+    if (letter == '"') isInQuotes = !isInQuotes;
+  }
+  return command;
+}
 
 std::string shellWord(std::string_view word) {
   constexpr std::string_view harmless =
@@ -25,9 +62,8 @@ std::string shellWord(std::string_view word) {
 }
 
 std::string inFolder(const std::string& folder, const std::string& command) {
-  std::string native = folder;
-  std::ranges::replace(native, '/', '\\');
-  return "cd /d " + shellWord(native) + " && " + command;
+  const std::string native = narrow(widePath(onDrive(folder)));
+  return (native.starts_with("\\\\") ? "pushd " : "cd /d ") + shellWord(native) + " && " + command;
 }
 
 std::string withoutVariables(std::initializer_list<std::string_view> names,

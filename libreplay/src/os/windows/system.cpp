@@ -1,8 +1,30 @@
 #include "os/windows/system.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace replay::os {
+namespace {
+
+/// The C++ library's own category turns many errors into one of errno's, or into none, and gives
+/// its texts in the system's code page.
+class WindowsErrors final : public std::error_category {
+ public:
+  [[nodiscard]] const char* name() const noexcept override { return "windows"; }
+  [[nodiscard]] std::string message(int number) const override {
+    constexpr DWORD flags =
+        FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS | FORMAT_MESSAGE_MAX_WIDTH_MASK;
+    std::wstring text(1024, L'\0');
+    text.resize(::FormatMessageW(flags, nullptr, number, 0, text.data(),
+                                 static_cast<DWORD>(text.size()), nullptr));
+    text.erase(text.find_last_not_of(L". ") + 1);
+    return fmt::format("{} (Windows error {})", text.empty() ? "it failed" : narrow(text),
+                       static_cast<DWORD>(number));
+  }
+};
+
+}  // namespace
 
 std::wstring wide(std::string_view utf8) {
   const auto size = static_cast<int>(utf8.size());
@@ -31,17 +53,29 @@ std::error_code lastError() {
     case ERROR_SHARING_VIOLATION:
     case ERROR_LOCK_VIOLATION:
       return make_error_code(std::errc::device_or_resource_busy);
+    case ERROR_ACCESS_DENIED:
+      return make_error_code(std::errc::permission_denied);
+    case ERROR_WRITE_PROTECT:
+      return make_error_code(std::errc::read_only_file_system);
+    case ERROR_FILE_EXISTS:
+    case ERROR_ALREADY_EXISTS:
+      return make_error_code(std::errc::file_exists);
+    case ERROR_DISK_FULL:
     case ERROR_HANDLE_DISK_FULL:
     case 1295:  // ERROR_DISK_QUOTA_EXCEEDED, which MinGW-w64 lacks.
       return make_error_code(std::errc::no_space_on_device);
+    case ERROR_FILE_NOT_FOUND:
+    case ERROR_INVALID_DRIVE:
     case ERROR_INVALID_NAME:
     case ERROR_PATH_NOT_FOUND:
       return make_error_code(std::errc::no_such_file_or_directory);
+    case ERROR_BROKEN_PIPE:
     case ERROR_NO_DATA:
     case ERROR_PIPE_NOT_CONNECTED:
       return make_error_code(std::errc::broken_pipe);
     default:
-      return {static_cast<int>(number), std::system_category()};
+      static const WindowsErrors category;
+      return {static_cast<int>(number), category};
   }
 }
 

@@ -47,4 +47,8 @@ constexpr DWORD abortStatus = 0x40000015;
 /// Quotes `word` so that a program's C library reads it back as one argument.
 std::string quotedArgument(std::string_view word);
 
+/// cmd.exe takes the slash in ./game for the start of an option. This turns the slashes in the name
+/// of each program in `command`, and leaves the arguments as they are.
+std::string withNativeProgramNames(std::string command);
+
 }  // namespace replay::os
