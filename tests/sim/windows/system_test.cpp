@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "os/paths.h"
+#include "os/process.h"
+#include "os/shell.h"
 #include "os/windows/system.h"
 #include "support/errors.h"
 
@@ -32,6 +34,19 @@ TEST(WindowsCommands, HaveBackslashesOnlyInTheNamesOfPrograms) {
            {R"(set "A=b/c&d/e" & rd/s/q out)", R"(set "A=b/c&d/e" & rd/s/q out)"}}) {
     EXPECT_EQ(withNativeProgramNames(given), wanted);
   }
+}
+
+TEST(WindowsCommands, ThatEndByThemselvesLeaveTheirServersRunning) {
+  const TemporaryFolder folder(temporaryFolder());
+  const std::string asked = joinPath(folder.path(), "asked");
+  const std::string answered = joinPath(folder.path(), "answered");
+  writeFile(joinPath(folder.path(), "server.bat"),
+            ":wait\r\nif not exist asked goto wait\r\nren asked answered\r\n");
+  ASSERT_EQ(capture({.shellCommand = inFolder(folder.path(), "start /b cmd /c server.bat")}).status,
+            0);
+  writeFile(asked, "");
+  for (int tries = 0; tries < 1200 && !exists(answered); ++tries) ::Sleep(50);
+  EXPECT_TRUE(exists(answered));
 }
 
 TEST(WindowsErrors, KeepTheirNumberWhereErrnoHasNone) {

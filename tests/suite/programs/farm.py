@@ -41,7 +41,7 @@ def answer(message):
     print(json.dumps(message), flush=True)
 
 
-for line in sys.stdin:
+for line in sys.stdin.buffer:
     request = json.loads(line)
     op = request["op"]
     if op == "hello":

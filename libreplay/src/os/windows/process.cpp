@@ -157,13 +157,15 @@ std::string_view nameOfFault(DWORD status) {
 }  // namespace
 
 struct Process::Handles {
-  bool leavesServers = false;
-  Descriptor job = createJob(leavesServers);
+  explicit Handles(bool leaves) : leavesServers(leaves), job(createJob(leaves)) {}
+
+  bool leavesServers;
+  Descriptor job;
   Descriptor process;
 };
 
 Process::Process(const Launch& launch, const SpawnOptions& options)
-    : handles_(std::make_unique<Handles>(Handles{options.leavesServers})) {
+    : handles_(std::make_unique<Handles>(options.leavesServers)) {
   const std::wstring program = programOf(launch);
   // A worker gets the drive too, since it may be killed before it could give up one of its own.
   const std::string folder = onDrive(launch.role.empty() ? currentFolder() : folderAtStart);
