@@ -50,7 +50,7 @@ TEST(WindowsCommands, ThatEndByThemselvesLeaveTheirServersRunning) {
 }
 
 TEST(WindowsErrors, KeepTheirNumberWhereErrnoHasNone) {
-  for (const DWORD number : {ERROR_BAD_NET_NAME, ERROR_INVALID_PARAMETER, ERROR_VIRUS_INFECTED}) {
+  for (const DWORD number : {ERROR_BAD_NET_NAME, ERROR_INVALID_PARAMETER, ERROR_CRC}) {
     const auto failure = test::messageOf([&] {
       ::SetLastError(number);
       failWithLastError("a.rply", "open it");
