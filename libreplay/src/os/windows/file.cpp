@@ -26,6 +26,20 @@ OVERLAPPED positionAt(std::uint64_t offset) {
   return position;
 }
 
+/// On ReFS only the 128-bit id is unique. Its upper half goes into the device, which keeps the
+/// files of one volume apart. FAT has no such id.
+FileStamp identityOf(const Descriptor& file) {
+  if (FILE_ID_INFO whole{};
+      ::GetFileInformationByHandleEx(handleOf(file), FileIdInfo, &whole, sizeof whole)) {
+    std::array<std::uint64_t, 2> halves{};
+    std::memcpy(halves.data(), &whole.FileId, sizeof halves);
+    return {whole.VolumeSerialNumber ^ halves[1], halves[0]};
+  }
+  BY_HANDLE_FILE_INFORMATION info{};
+  ::GetFileInformationByHandle(handleOf(file), &info);
+  return {info.dwVolumeSerialNumber, joined(info.nFileIndexHigh, info.nFileIndexLow)};
+}
+
 Descriptor copyOf(HANDLE handle) {
   HANDLE self = ::GetCurrentProcess();
   HANDLE copy = nullptr;
@@ -130,16 +144,15 @@ FileStamp stampOf(const Descriptor& file) {
     // Unsigned, since the product wraps around. Stamps are only compared.
     return static_cast<std::int64_t>(static_cast<std::uint64_t>(time.QuadPart) * 100);
   };
-  std::uint64_t device = info.dwVolumeSerialNumber;
-  std::array<std::uint64_t, 2> id = {joined(info.nFileIndexHigh, info.nFileIndexLow), 0};
-  // On ReFS only the 128-bit id is unique. Its upper half goes into the device, which keeps the
-  // files of one volume apart. FAT has no such id.
-  if (FILE_ID_INFO whole{};
-      ::GetFileInformationByHandleEx(handleOf(file), FileIdInfo, &whole, sizeof whole)) {
-    std::memcpy(id.data(), &whole.FileId, sizeof id);
-    device = whole.VolumeSerialNumber ^ id[1];
+  FileStamp id = identityOf(file);
+  // Wine loses the volume of a file that was renamed through another handle.
+  if (id.device == 0) {
+    id.device = identityOf(openShared(folderOf(currentPathOf(file)), FILE_READ_ATTRIBUTES,
+                                      OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS))
+                    .device;
   }
-  return {device, id[0], static_cast<std::int64_t>(joined(info.nFileSizeHigh, info.nFileSizeLow)),
+  return {id.device, id.inode,
+          static_cast<std::int64_t>(joined(info.nFileSizeHigh, info.nFileSizeLow)),
           nanoseconds(times.LastWriteTime), nanoseconds(times.ChangeTime)};
 }
 
