@@ -79,10 +79,10 @@ def build() -> NativeParts:
         # The cache would remember a compiler or a library as missing.
         (folder / "CMakeCache.txt").unlink(missing_ok=True)
         raise refusal("CMake did not find all that it needs")
-    # A compiler may take a gigabyte.
+    # A compiler may take a gigabyte and a half.
     gigabytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 30
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(
-        max(1, min(len(os.sched_getaffinity(0)), gigabytes)))
+        max(1, min(len(os.sched_getaffinity(0)), gigabytes * 2 // 3)))
     if subprocess.call(["cmake", "--build", str(folder), "--parallel", jobs,
                         "--target", "replay", "replay_c"]) != 0:
         raise refusal("the build failed")
