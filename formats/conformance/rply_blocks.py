@@ -43,6 +43,7 @@ class Type(IntEnum):
     Rollbacks = 18
     Play = 19
     LateHistory = 20
+    Padding = 21
 
 
 SHARED_BODIES: dict[int, int] = {

@@ -11,8 +11,8 @@ from rply_chunks import Chunk, read_chunk
 from rply_keyframes import KEYFRAME_TYPES, Chain, Keyframe, promised_block
 from rply_rollbacks import PlayLog, Rollbacks, read_rollbacks
 
-# KeyframePiece, Play and LateHistory have no letter, since they may stand anywhere.
-LETTERS = {kind: letter for kind, letter in zip(Type, "HSCNhKTPIEKKK-yhr--") if letter != "-"}
+# KeyframePiece, Play, LateHistory and Padding have no letter, since they may stand anywhere.
+LETTERS = {kind: letter for kind, letter in zip(Type, "HSCNhKTPIEKKK-yhr---") if letter != "-"}
 # The grammar, or any start of it. The last part may be a group that is cut before its chunk.
 ORDER = re.compile(r"H(P?S?CN?h?y?r?K?)*P?(S|T?I?E?)")
 PAGE_SIZE = 512

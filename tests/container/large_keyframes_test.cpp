@@ -127,11 +127,12 @@ TEST(LargeKeyframes, WithoutTheirBaseAreDamageUnlessItLiesBeforeTheReplay) {
   for (const std::int64_t tick : {1, 3, 5})
     blocks.push_back(
         encoder.encode({tick}, replay.ticks[tick].keyframe.value_or(Keyframe())).copy());
-  EXPECT_THAT(messageOf([&] { KeyframeDecoder(Tick{0}).decode(blocks[1]); }),
+  work::Meter meter;
+  EXPECT_THAT(messageOf([&] { KeyframeDecoder(Header()).decode(blocks[1], meter); }),
               testing::HasSubstr("is missing"));
-  KeyframeDecoder joinedLate(Tick{2});
-  EXPECT_EQ(joinedLate.decode(blocks[1]), nullptr);
-  EXPECT_EQ(joinedLate.decode(blocks[2]), nullptr);
+  KeyframeDecoder joinedLate({.firstTick = {2}});
+  EXPECT_EQ(joinedLate.decode(blocks[1], meter), nullptr);
+  EXPECT_EQ(joinedLate.decode(blocks[2], meter), nullptr);
 }
 
 }  // namespace

@@ -1,8 +1,10 @@
 #include <gmock/gmock.h>
 
 #include "core/compare.h"
+#include "core/name_index.h"
 #include "core/normaliser.h"
 #include "core/text.h"
+#include "core/value_json.h"
 #include "fixtures/random_replay.h"
 #include "replay/capnp.h"
 #include "support/errors.h"
@@ -163,6 +165,35 @@ TEST(Compare, ShowsDifferencesInSpellingAfterThoseInValue) {
 TEST(Compare, NamesOffsetsWithoutASchema) {
   EXPECT_THAT(differences(Schema(), "\"AAEC\"", "\"AAED\""),
               ElementsAre(FieldDifference{"bytes[0x0002]", "2", "3"}));
+}
+
+TEST(Json, IsPrintedAndSplitWithNoTreeAsWithOne) {
+  const std::string text =
+      R"( {"a\u0062": [1, -inf, {"x": "]\n"} , [ ] ] , "": { }, "s": "}" , "n": 1e999} )";
+  JsonDocument document;
+  JsonWriter fromTree;
+  writeJson(fromTree, document.parse(text));
+  JsonWriter direct;
+  document.writeCompact(text, direct);
+  EXPECT_EQ(direct.text(), fromTree.text());
+  EXPECT_THROW(document.writeCompact("[1,tru]", direct), Error);
+
+  std::vector<std::string> children;
+  document.forEachChild(text, [&](std::string_view name, std::string_view value) {
+    children.push_back(std::string(name) + "=" + std::string(value));
+  });
+  EXPECT_THAT(children,
+              ElementsAre(R"(ab=[1, -inf, {"x": "]\n"} , [ ] ])", "={ }", R"(s="}")", "n=1e999"));
+}
+
+TEST(NameIndex, PairsEqualNamesInTheirOrder) {
+  const std::vector<std::string> names = {"b", "a", "b", "", "b"};
+  const NameIndex index(names);
+  EXPECT_EQ(index.find("b"), 0);
+  EXPECT_EQ(index.find("b", 2), 4);
+  EXPECT_EQ(index.find("a", 1), std::nullopt);
+  EXPECT_FALSE(index.contains("c"));
+  EXPECT_EQ(index.countBefore("b", 4), 2);
 }
 
 TEST(Text, SwappedLettersAreOneSlip) {

@@ -77,7 +77,8 @@ TEST_F(Limits, RowsThatAreAllAlikeAreHeldOnce) {
   numbers.resize(numbers.size() + rowSize);
   numbers.insert(numbers.end(), {0, rows});
   writeChunks({chunkOf(numbers)});
-  EXPECT_EQ(jsonAt(capped("replay inspect a.rply --json").out, "commands"), std::to_string(rows));
+  EXPECT_EQ(jsonAt(capped("replay inspect a.rply --json --max-expansion 8192").out, "commands"),
+            std::to_string(rows));
 }
 
 TEST_F(Limits, TheKindOfALargeJsonCommandIsFoundWithoutHoldingItsValues) {

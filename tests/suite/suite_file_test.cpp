@@ -1,5 +1,6 @@
 #include "farm_suite.h"
 #include "suite/patterns.h"
+#include "suite/suite.h"
 
 namespace replay::test {
 namespace {
@@ -81,6 +82,40 @@ TEST_F(ReplayToml, AFaultNamesItsLineAndChangesNoFile) {
   folder.write("replay.toml", "replays = 'replays'\nmodel = 'farm'");
   EXPECT_THAT(exits(2, "replay bless"), HasSubstr("replay.toml: line 2: there is no model"));
   EXPECT_EQ(checksums(), before);
+}
+
+TEST(Patterns, FindTheSameReplaysOnceAFolderIsIndexed) {
+  const TempFolder folder;
+  for (const char* name : {"1.rply", "11.rply", "ab.rply", "a/b.rply", "a/x/1.rply", "größe.rply"})
+    folder.write(name, "");
+  ReplayFinder finder(folder.path());
+  const std::pair<const char*, std::size_t> patterns[] = {
+      {"*", 6},   {"*.rply", 4},     {"**/1.rply", 2}, {"*1.rply", 2},   {"a**/b.rply", 2},
+      {"?/x", 1}, {"gr??e.rply", 1}, {"a*", 3},        {"**/x/**/*", 1}, {"*none*", 0}};
+  for (int round = 0; round < 2; ++round) {
+    for (const auto& [pattern, count] : patterns) {
+      EXPECT_EQ(finder.matching(pattern).size(), count) << pattern;
+      EXPECT_EQ(finder.matching(pattern), ReplayFinder(folder.path()).matching(pattern)) << pattern;
+    }
+  }
+}
+
+TEST(Patterns, OfManyTablesAreMatchedInLinearTime) {
+  const TempFolder folder;
+  constexpr int count = 4000;
+  std::string toml = "replays = 'r'\n";
+  for (int each = 0; each < count; ++each) {
+    const std::string name = "bug" + std::to_string(each);
+    folder.write("r/x-" + name + ".rply", "");
+    toml += "[[expect]]\nmarker = 'all'\n[[expect]]\nreplays = 'r/*-" + name + ".*'\nmarker = '" +
+            name + "'\n[[quarantine]]\nreplays = '**/*-" + name + ".rply'\nreason = '" + name +
+            "'\n";
+  }
+  const SuiteEntry entry =
+      Suite(SuiteFile::read(folder.write("replay.toml", toml))).entryOf(folder / "r/x-bug7.rply");
+  ASSERT_EQ(entry.expectations.size(), count + 1);
+  EXPECT_EQ(entry.expectations[8].text, "bug7");
+  EXPECT_EQ(entry.quarantineReason, "bug7");
 }
 
 TEST(Patterns, MatchNamesAndFolders) {

@@ -24,7 +24,7 @@ namespace Replay
         public readonly replay_recorder_note_crash RecorderNoteCrash;
         public readonly replay_recorder_finish RecorderFinish;
         public readonly replay_recorder_close RecorderClose;
-        public readonly replay_reader_open ReaderOpen;
+        public readonly replay_reader_open_limited ReaderOpen;
         public readonly replay_reader_header ReaderHeader;
         public readonly replay_reader_tick_count ReaderTickCount;
         public readonly replay_reader_next ReaderNext;
@@ -34,7 +34,7 @@ namespace Replay
         public readonly replay_reader_is_complete ReaderIsComplete;
         public readonly replay_reader_crash ReaderCrash;
         public readonly replay_reader_close ReaderClose;
-        public readonly replay_verify Verify;
+        public readonly replay_verify_limited Verify;
         public readonly replay_result_free ResultFree;
         public readonly replay_referee Referee;
         public readonly replay_ruling_free RulingFree;

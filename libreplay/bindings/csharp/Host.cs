@@ -7,7 +7,7 @@ namespace Replay
     public static unsafe class Host
     {
         /// <summary>Plays a replay on the game. A damaged file and an exception in the game are verdicts.</summary>
-        public static Result Verify(string path, Game game)
+        public static Result Verify(string path, Game game, uint maxExpansion = 0)
         {
             Functions c = Library.C;
             using (var hosted = new HostedGame(game))
@@ -17,7 +17,7 @@ namespace Replay
                 replay_result* result;
                 fixed (byte* name = Utf8.Ended(path))
                 {
-                    result = (replay_result*)c.Check(c.Verify(name, &table, IntPtr.Zero));
+                    result = (replay_result*)c.Check(c.Verify(name, &table, IntPtr.Zero, maxExpansion));
                 }
                 var copy = new Result(result);
                 c.ResultFree(result);

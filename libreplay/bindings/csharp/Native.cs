@@ -159,7 +159,7 @@ namespace Replay
         [UnmanagedFunctionPointer(C)]
         public delegate void replay_recorder_close(IntPtr recorder);
         [UnmanagedFunctionPointer(C)]
-        public delegate void* replay_reader_open(byte* path, uint abiVersion);
+        public delegate void* replay_reader_open_limited(byte* path, void* options, uint maxExpansion);
         [UnmanagedFunctionPointer(C)]
         public delegate replay_header* replay_reader_header(IntPtr reader);
         [UnmanagedFunctionPointer(C)]
@@ -179,7 +179,8 @@ namespace Replay
         [UnmanagedFunctionPointer(C)]
         public delegate void replay_reader_close(IntPtr reader);
         [UnmanagedFunctionPointer(C)]
-        public delegate replay_result* replay_verify(byte* path, replay_plugin* plugin, IntPtr game);
+        public delegate replay_result* replay_verify_limited(
+            byte* path, replay_plugin* plugin, IntPtr game, uint maxExpansion);
         [UnmanagedFunctionPointer(C)]
         public delegate void replay_result_free(replay_result* result);
         [UnmanagedFunctionPointer(C)]

@@ -12,10 +12,13 @@ namespace Replay
         private readonly SourceNames sources = new SourceNames();
         private IntPtr handle;
 
-        /// <summary>Opens a replay in any format that the `replay` program reads.</summary>
-        public unsafe Reader(string path)
+        /// <summary>
+        /// Opens a replay in any format that the `replay` program reads. maxExpansion raises the limit on time and
+        /// memory for each byte of a file that you trust; 0 is the default.
+        /// </summary>
+        public unsafe Reader(string path, uint maxExpansion = 0)
         {
-            fixed (byte* name = Utf8.Ended(path)) handle = (IntPtr)c.Check(c.ReaderOpen(name, AbiVersion));
+            fixed (byte* name = Utf8.Ended(path)) handle = (IntPtr)c.Check(c.ReaderOpen(name, null, maxExpansion));
             replay_header* header = c.ReaderHeader(handle);
             Name = Utf8.Read(header->info.name);
             Version = Utf8.Read(header->info.version);

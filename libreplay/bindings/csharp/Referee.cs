@@ -21,6 +21,9 @@ namespace Replay
         /// <summary>A replay with more commands is refused. If it is null, the limit is ten million.</summary>
         public long? MaxCommands { get; set; }
 
+        /// <summary>The limit on time and memory for each byte of the replay. If it is null, it is 4096.</summary>
+        public uint? MaxExpansion { get; set; }
+
         internal Dictionary<string, object> Named()
         {
             var named = new Dictionary<string, object>
@@ -31,6 +34,7 @@ namespace Replay
             };
             if (MaxTicks != null) named["max_ticks"] = MaxTicks.Value;
             if (MaxCommands != null) named["max_commands"] = MaxCommands.Value;
+            if (MaxExpansion != null) named["max_expansion"] = (long)MaxExpansion.Value;
             return named;
         }
     }

@@ -1,7 +1,7 @@
 // Reading a .rply file.
 
 import { ReplayError } from "./errors.js";
-import { openSource } from "./files/source.js";
+import { expansionLimit, openSource } from "./files/source.js";
 import { seedFrom } from "./game.js";
 import * as c from "./structs.js";
 import { parse } from "./values/parse.js";
@@ -62,13 +62,16 @@ export class Reader {
 
   /**
    * @param {import("./files/source.js").Source} source
-   * @param {{classes?: import("./game.js").Classes}} options The game's classes, or the game.
+   * @param {{classes?: import("./game.js").Classes, maxExpansion?: number}} options The game's
+   *   classes, or the game. `maxExpansion` raises the limit on time and memory for each byte of a
+   *   file that you trust.
    */
-  static async open(source, { classes } = {}) {
+  static async open(source, { classes, maxExpansion } = {}) {
+    const limit = expansionLimit(maxExpansion);
     const { native, path } = await openSource(source);
     return new Reader(
       native,
-      native.pointerFrom("replay_reader_open", path, c.abiVersion),
+      native.pointerFrom("replay_reader_open_limited", path, 0, limit),
       classes,
     );
   }

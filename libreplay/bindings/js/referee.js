@@ -13,6 +13,7 @@ import { parse } from "./values/parse.js";
  * @property {string[]} [sources] Who may give commands.
  * @property {number} [maxTicks]
  * @property {number} [maxCommands]
+ * @property {number} [maxExpansion]
  * @property {boolean} [anySeed]
  */
 

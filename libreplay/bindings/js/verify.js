@@ -1,6 +1,6 @@
 // Lets the library play a replay on a game, in this process.
 
-import { openSource } from "./files/source.js";
+import { expansionLimit, openSource } from "./files/source.js";
 import { Plugin } from "./plugin.js";
 import * as c from "./structs.js";
 import { parse } from "./values/parse.js";
@@ -25,12 +25,15 @@ import { parse } from "./values/parse.js";
  * Plays a replay on `game`. A damaged file and an exception are verdicts.
  * @param {import("./files/source.js").Source} source
  * @param {import("./game.js").Game} game
+ * @param {{maxExpansion?: number}} options As for a Reader.
  */
-export async function verify(source, game) {
+export async function verify(source, game, { maxExpansion } = {}) {
+  const limit = expansionLimit(maxExpansion);
   const plugin = new Plugin(game);
   const { native, path } = await openSource(source, Plugin.callbacks(plugin));
   try {
-    const address = native.pointerFrom("replay_verify", path, plugin.tableIn(native), 0);
+    const table = plugin.tableIn(native);
+    const address = native.pointerFrom("replay_verify_limited", path, table, 0, limit);
     return resultAt(native, address, plugin);
   } finally {
     native.descriptors.closeAll();

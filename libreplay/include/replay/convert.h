@@ -24,6 +24,8 @@ struct ReadOptions {
   std::function<std::optional<ModelInfo>(std::string_view name)> builtInModel;
   /// Is told what the reader skips, such as a column of remarks. May be empty.
   std::function<void(const std::string& message)> note;
+  /// The limit on time and memory for each byte of the file. Raise it only for one that you trust.
+  std::uint32_t maxExpansion = defaultMaxExpansion;
 };
 
 struct WriteOptions {

@@ -22,6 +22,7 @@ enum class Remedy {
   RaiseTimeout,
   RaiseStartTimeout,
   RaiseBudget,
+  RaiseMaxExpansion,
   ReuseProcess,
   AcceptRejections,
   AcceptDivergence,

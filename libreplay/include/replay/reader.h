@@ -14,9 +14,10 @@ namespace replay {
 class Reader final : public RecordReader {
  public:
   /// Reads the header. Throws Error: Io, Unsupported (a foreign file or a newer version),
-  /// Incomplete (cut off inside the header) or Corrupt.
-  explicit Reader(const std::string& path);
-  explicit Reader(std::unique_ptr<Input> input);
+  /// Incomplete (cut off inside the header), Corrupt or Limit. Raise `maxExpansion` only for a
+  /// file that you trust.
+  explicit Reader(const std::string& path, std::uint32_t maxExpansion = defaultMaxExpansion);
+  explicit Reader(std::unique_ptr<Input> input, std::uint32_t maxExpansion = defaultMaxExpansion);
   Reader(Reader&&) noexcept;
   Reader& operator=(Reader&&) noexcept;
   ~Reader() override;

@@ -16,6 +16,10 @@
 
 namespace replay {
 
+/// How much time and memory a replay may take for each of its bytes, counted as formats/rply.md
+/// says. Past that a reader throws Error (Limit). A Writer or a Recorder stays within it.
+inline constexpr std::uint32_t defaultMaxExpansion = 4096;
+
 /// An index into the replay's list of sources. A source is a player, an AI or a script, and has a
 /// unique name. The list is in the order in which they joined.
 using SourceId = std::uint32_t;
@@ -118,6 +122,9 @@ struct TickRecord {
   /// before and that of this one, and whether this tick's commands are only predicted.
   /// formats/rply.md gives the bytes.
   std::optional<Bytes> rollbacks;
+  /// The limit on work that the file's size allows. A reader sets it for code that expands the
+  /// records further, by applying patches or printing values. It is no part of the replay.
+  std::uint64_t workLimit = UINT64_MAX;
 };
 
 /// An optional block that a later version of the format defines.

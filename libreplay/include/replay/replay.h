@@ -373,6 +373,12 @@ typedef struct replay_reader_options {
 
 REPLAY_API replay_reader* replay_reader_open_with(const char* path,
                                                   const replay_reader_options* options);
+/* A replay may take only so much time and memory for each of its bytes, and is refused past that.
+ * The functions that end in _limited take that limit, for a file that you trust. 0 stands for the
+ * default, which is 4096. Their `options` may be null. */
+REPLAY_API replay_reader* replay_reader_open_limited(const char* path,
+                                                     const replay_reader_options* options,
+                                                     uint32_t max_expansion);
 /* The result is valid until the reader is closed. */
 REPLAY_API const replay_header* replay_reader_header(const replay_reader* reader);
 /* For most formats other than .rply, this reads the file through once. */
@@ -465,6 +471,9 @@ typedef struct replay_table {
 /* Reads the commands of a replay, or of all below a folder, into memory. That takes 12 bytes for
  * each value. A library that was built without the program fails. */
 REPLAY_API replay_table* replay_table_read(const char* path, const replay_reader_options* options);
+REPLAY_API replay_table* replay_table_read_limited(const char* path,
+                                                   const replay_reader_options* options,
+                                                   uint32_t max_expansion);
 REPLAY_API void replay_table_free(replay_table* table);
 
 /* A field of the state. Its values are JSON: null on a side that lacks it. */
@@ -515,14 +524,16 @@ typedef struct replay_ruling {
 /* Plays a replay on the game, as `replay verify` does. A damaged file, and a call of host->fail,
  * are verdicts. It returns null only if the table is invalid or the game cannot be created. */
 REPLAY_API replay_result* replay_verify(const char* path, const replay_plugin* plugin, void* game);
+REPLAY_API replay_result* replay_verify_limited(const char* path, const replay_plugin* plugin,
+                                                void* game, uint32_t max_expansion);
 REPLAY_API void replay_result_free(replay_result* result);
 
-/* Plays a stranger's commands, as `replay verify --untrusted` does, but bounds no time or memory.
- * The game gets the seed, config, first_tick and start_state of `start`, and a replay that has
- * others is refused. `options` is null, or JSON with any of these:
+/* Plays a stranger's commands, as `replay verify --untrusted` does, but does not bound the game's
+ * time or memory. The game gets the seed, config, first_tick and start_state of `start`, and a
+ * replay that has others is refused. `options` is null, or JSON with any of these:
  *
  *   {"values": ["score"], "sources": ["p1"], "max_ticks": 1000000, "max_commands": 10000000,
- *    "any_seed": false}
+ *    "any_seed": false, "max_expansion": 4096}
  *
  * Whatever is wrong with the replay is a verdict. It returns null if the fault is the caller's. */
 REPLAY_API replay_ruling* replay_referee(const char* path, const replay_plugin* plugin, void* game,

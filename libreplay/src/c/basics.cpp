@@ -17,6 +17,7 @@ thread_local std::array<char, 8192> lastError{};
 std::string_view optionFor(Remedy remedy) {
   if (remedy == Remedy::Overwrite) return "set the option `overwrite`";
   if (remedy == Remedy::ForceModel) return "let the `replay` program force the model";
+  if (remedy == Remedy::RaiseMaxExpansion) return "raise the option `max_expansion`";
   if (remedy == Remedy::InputFormat) return "the reader's format";
   if (remedy == Remedy::CommandSchema) return "the reader's command_schema";
   return {};

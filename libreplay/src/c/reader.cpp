@@ -52,6 +52,12 @@ replay_reader* replay_reader_open_with(const char* path, const replay_reader_opt
       nullptr, [&] { return new replay_reader(c::ReplayFile::of(path, options)); });
 }
 
+replay_reader* replay_reader_open_limited(const char* path, const replay_reader_options* options,
+                                          uint32_t max_expansion) {
+  return attempt<replay_reader*>(
+      nullptr, [&] { return new replay_reader(c::ReplayFile::of(path, options, max_expansion)); });
+}
+
 const replay_header* replay_reader_header(const replay_reader* reader) {
   return attempt<const replay_header*>(nullptr, [&] { return &given(reader, "reader").header; });
 }

@@ -38,19 +38,22 @@ class OwnedRuling : public replay_ruling {
   std::vector<replay_entry> values_;
 };
 
-RefereeOptions refereeOptionsOf(const replay_header& start, std::string_view json) try {
+RefereeOptions refereeOptionsOf(const replay_header& start, std::string_view json,
+                                std::uint32_t& maxExpansion) try {
   requireAbiVersion(start.abi_version, "the start");
   const Header header = c::fromC(start);
   RefereeOptions options{header.seed, header.config, header.startState, header.firstTick};
   JsonDocument document;
   bool anySeed = false;
   Members(document.parse(json.empty() ? "{}" : json)
-              .expectKeys({"values", "sources", "max_ticks", "max_commands", "any_seed"}))
+              .expectKeys(
+                  {"values", "sources", "max_ticks", "max_commands", "any_seed", "max_expansion"}))
       .addIfSet("values", options.values)
       .addIfSet("sources", options.sources)
       .addIfSet("max_ticks", options.maxTicks)
       .addIfSet("max_commands", options.maxCommands)
-      .addIfSet("any_seed", anySeed);
+      .addIfSet("any_seed", anySeed)
+      .addIfSet("max_expansion", maxExpansion);
   if (options.maxTicks < 0 || options.maxCommands < 0)
     throw Error(ErrorCode::BadInput, "a limit cannot be negative");
   if (anySeed) options.seed.reset();
@@ -64,8 +67,9 @@ RefereeOptions refereeOptionsOf(const replay_header& start, std::string_view jso
 replay_ruling* replay_referee(const char* path, const replay_plugin* plugin, void* game,
                               const replay_header* start, const char* options) {
   return c::attempt<replay_ruling*>(nullptr, [&] {
-    const c::ReplayFile file{&c::given(path, "path")};
-    const RefereeOptions rules = refereeOptionsOf(c::given(start, "start"), textOf(options));
+    c::ReplayFile file{&c::given(path, "path")};
+    const RefereeOptions rules =
+        refereeOptionsOf(c::given(start, "start"), textOf(options), file.maxExpansion);
     const std::unique_ptr<Model> model = importModel(c::callersTable(plugin), game);
     std::unique_ptr<RecordReader> reader;
     if (const auto error = errorFrom([&] { reader = file.open(); }))

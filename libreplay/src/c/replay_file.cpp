@@ -21,11 +21,19 @@ ReplayFile ReplayFile::of(const char* path, const replay_reader_options* options
   return file;
 }
 
+ReplayFile ReplayFile::of(const char* path, const replay_reader_options* options,
+                          std::uint32_t maxExpansion) {
+  ReplayFile file = options != nullptr ? of(path, options) : ReplayFile{&given(path, "path")};
+  file.maxExpansion = maxExpansion;
+  return file;
+}
+
 #ifdef READS_EVERY_FORMAT
 
 std::unique_ptr<RecordReader> ReplayFile::open() const {
   // To the C interface, "-" is a file like any other.
-  return openReplay(path == "-" ? "./-" : path, {.format = format, .commandSchema = commandSchema});
+  return openReplay(path == "-" ? "./-" : path,
+                    {.format = format, .commandSchema = commandSchema, .maxExpansion = limit()});
 }
 
 #else
@@ -39,7 +47,7 @@ std::unique_ptr<RecordReader> ReplayFile::open() const {
                 "convert it, or build with REPLAY_BUILD_PROGRAM=ON")
         .in(path);
   }
-  return std::make_unique<Reader>(std::move(input));
+  return std::make_unique<Reader>(std::move(input), limit());
 }
 
 #endif

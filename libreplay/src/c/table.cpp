@@ -52,16 +52,23 @@ struct TableForC : replay_table {
   }
 };
 
+replay_table* tableOf(const c::ReplayFile& file) {
+  auto result = std::make_unique<TableForC>();
+  os::isFolder(file.path) ? result->addFolder(file) : result->add(file);
+  result->publish();
+  return result.release();
+}
+
 }  // namespace
 
 replay_table* replay_table_read(const char* path, const replay_reader_options* options) {
-  return attempt<replay_table*>(nullptr, [&] {
-    const c::ReplayFile file = c::ReplayFile::of(path, options);
-    auto result = std::make_unique<TableForC>();
-    os::isFolder(file.path) ? result->addFolder(file) : result->add(file);
-    result->publish();
-    return result.release();
-  });
+  return attempt<replay_table*>(nullptr, [&] { return tableOf(c::ReplayFile::of(path, options)); });
+}
+
+replay_table* replay_table_read_limited(const char* path, const replay_reader_options* options,
+                                        uint32_t max_expansion) {
+  return attempt<replay_table*>(
+      nullptr, [&] { return tableOf(c::ReplayFile::of(path, options, max_expansion)); });
 }
 
 void replay_table_free(replay_table* table) { delete static_cast<TableForC*>(table); }
@@ -71,6 +78,11 @@ void replay_table_free(replay_table* table) { delete static_cast<TableForC*>(tab
 replay_table* replay_table_read(const char* /*path*/, const replay_reader_options* /*options*/) {
   c::setLastError("this build of libreplay_c has no tables; build with REPLAY_BUILD_PROGRAM=ON");
   return nullptr;
+}
+
+replay_table* replay_table_read_limited(const char* path, const replay_reader_options* options,
+                                        uint32_t /*max_expansion*/) {
+  return replay_table_read(path, options);
 }
 
 void replay_table_free(replay_table* /*table*/) {}

@@ -37,8 +37,13 @@ class OwnedResult : public replay_result {
 }  // namespace
 
 replay_result* replay_verify(const char* path, const replay_plugin* plugin, void* game) {
+  return replay_verify_limited(path, plugin, game, 0);
+}
+
+replay_result* replay_verify_limited(const char* path, const replay_plugin* plugin, void* game,
+                                     uint32_t max_expansion) {
   return c::attempt<replay_result*>(nullptr, [&] {
-    const c::ReplayFile file{&c::given(path, "path")};
+    const auto file = c::ReplayFile::of(path, nullptr, max_expansion);
     const std::unique_ptr<Model> model = importModel(c::callersTable(plugin), game);
     std::unique_ptr<RecordReader> reader;
     if (const auto error = errorFrom([&] { reader = file.open(); })) {

@@ -42,6 +42,8 @@ enum class BlockType : std::uint16_t {
   // Only a journal has these two.
   Play,
   LateHistory,
+  // Its bytes only raise the limit on work: see core/work.h.
+  Padding,
   FirstUnassigned,
 };
 
@@ -58,7 +60,7 @@ constexpr bool isKeyframe(BlockType type) {
 /// Whether a block belongs to no group, and may stand anywhere after the header.
 constexpr bool standsAnywhere(BlockType type) {
   return type == BlockType::KeyframePiece || type == BlockType::Play ||
-         type == BlockType::LateHistory;
+         type == BlockType::LateHistory || type == BlockType::Padding;
 }
 
 struct Frame {

@@ -30,8 +30,9 @@ bool hasDamagedPreamble(BufferedInput& input) {
 
 }  // namespace
 
-BlockReader::BlockReader(std::unique_ptr<Input> input)
-    : input_(std::move(input)), canSeek_(input_.size().has_value()) {
+BlockReader::BlockReader(std::unique_ptr<Input> input, std::uint32_t maxExpansion)
+    : input_(std::move(input), maxExpansion), canSeek_(input_.size().has_value()) {
+  work().noteInput(input_.size().value_or(0));
   refuseLfsPointer(input_);
   if (hasDamagedPreamble(input_)) {
     throw Error(
@@ -113,6 +114,7 @@ std::optional<Bytes> BlockReader::take(const Frame& frame) {
   // The room for a large start state is given back.
   body_.size() > 16 * limits::mebibyte ? void(body_ = {}) : body_.clear();
   if ((frame.flags & Frame::compressed) != 0) {
+    work().spend(contentSizeOf(*stored), "its compressed blocks");
     decompressor_.decompress(*stored, body_);
     // Its stored size would no longer limit the time that it takes to decode.
     if (frame.type == BlockType::Commands && body_.size() > 0 &&
@@ -150,6 +152,7 @@ std::optional<StoredBlock> BlockReader::peekPieces() {
     if (body.size() < frame->length) break;
     if (frame->type != BlockType::KeyframePiece) continue;
     if (checksumOf(body) != frame->bodyChecksum) break;
+    work().noteInput(input_.offset() + offset);
     if (std::optional<StoredBlock> whole = pieces.add(body)) return whole;
   }
   return std::nullopt;
@@ -209,7 +212,7 @@ std::optional<EndBody> BlockReader::findEnd() {
 
 Error BlockReader::located(const Error& error) const {
   if (error.code() == ErrorCode::Io) return error;
-  if (error.code() == ErrorCode::Unsupported) {
+  if (error.code() == ErrorCode::Unsupported || work::isRefusal(error)) {
     return error.at(fmt::format("byte {}", blockOffset_)).in(name());
   }
   const char* remedy = blockOffset_ == preambleBytes

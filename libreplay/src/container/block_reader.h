@@ -14,7 +14,8 @@ namespace replay {
 class BlockReader {
  public:
   /// Reads the preamble. Throws Error (Unsupported, or Incomplete if it is cut off there).
-  explicit BlockReader(std::unique_ptr<Input> input);
+  explicit BlockReader(std::unique_ptr<Input> input,
+                       std::uint32_t maxExpansion = defaultMaxExpansion);
 
   /// Returns the next block's frame, or nothing if the input ends before the frame does.
   std::optional<Frame> peek();
@@ -42,6 +43,8 @@ class BlockReader {
   [[nodiscard]] bool atEnd() { return input_.peek(1).empty(); }
   [[nodiscard]] const std::string& name() const { return input_.name(); }
   [[nodiscard]] std::uint16_t minor() const { return minor_; }
+  /// take() counts what it decompresses. Whoever decodes a body counts the rest.
+  work::Meter& work() { return input_.work(); }
 
   /// Adds the file's name, the offset of the current block and a remedy to `error`.
   [[nodiscard]] Error located(const Error& error) const;

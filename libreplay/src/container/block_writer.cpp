@@ -24,6 +24,10 @@ void BlockWriter::add(BlockType type, Bytes body, std::span<const std::size_t> s
                 "the header, an attachment or one tick's data is past the limit of "
                 "256 MiB; make it smaller");
   }
+  // The caller may have noted the position for the index, so no padding can come before these.
+  const bool staysInPlace = type <= BlockType::Commands || type == BlockType::IndexPage ||
+                            type == BlockType::Index || type == BlockType::End;
+  staysInPlace ? void(work_ += body.size()) : payFor(body.size());
   const std::size_t frameStart = queued_.size();
   queued_.extend(Frame::bytes);
   const std::size_t bodyStart = queued_.size();
@@ -47,6 +51,16 @@ void BlockWriter::addBorrowed(const BorrowedBlock& block) {
   if (block.bytes.size() < mostQueued / 2) return queued_.append(block.bytes);
   flush();
   write(block.bytes);
+}
+
+void BlockWriter::padTo(std::uint64_t size) {
+  // A little more than is needed keeps the blocks few.
+  constexpr std::uint64_t extra = 256;
+  while (position().offset < size) {
+    const std::uint64_t length =
+        std::min<std::uint64_t>(size - position().offset + extra, mostQueued);
+    addStored({BlockType::Padding, false, Buffer(static_cast<std::size_t>(length))});
+  }
 }
 
 void BlockWriter::frame(std::size_t frameStart, Bytes stored, BlockType type, std::uint16_t flags) {

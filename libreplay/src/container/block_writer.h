@@ -4,6 +4,7 @@
 
 #include "container/block.h"
 #include "container/compression.h"
+#include "core/work.h"
 #include "replay/io.h"
 
 namespace replay {
@@ -35,6 +36,14 @@ class BlockWriter {
   void addStored(const StoredBlock& block) { addBorrowed(BorrowedBlock::of(block)); }
   /// A very large block is written at once, so that it is not copied.
   void addBorrowed(const BorrowedBlock& block);
+  /// Call this before blocks that cause a reader `amount` of work, or need `memory` at once. If the
+  /// file is too short for that, it gets a Padding block. So no reader refuses it by default.
+  void payFor(std::uint64_t amount, std::uint64_t memory = 0) {
+    work_ += amount;
+    // The margin is for a reader's own work, such as looking ticks up in the index.
+    const std::uint64_t size = work::bytesFor(std::max(work_ + work_ / 8, memory));
+    if (size > position().offset) padTo(size);
+  }
   /// For a signal's handler, so it allocates nothing. `block` is room for a frame, and then the
   /// body. `write` gives it to the output, and returns how many bytes that took. Returns whether
   /// the block was written, which it is not while others are queued.
@@ -62,11 +71,13 @@ class BlockWriter {
  private:
   void frame(std::size_t frameStart, Bytes stored, BlockType type, std::uint16_t flags);
   void write(Bytes bytes);
+  void padTo(std::uint64_t size);
 
   std::unique_ptr<Output> output_;
   Compressor compressor_;
   ScratchBytes queued_;
   std::uint64_t written_ = 0;
+  std::uint64_t work_ = 0;
   std::uint32_t sequence_ = 0;
   // The header's frame is seeded by the preamble and all others by the header, so that a changed
   // version shows, and a block of another file, or of one in an attachment, is not taken for ours.

@@ -383,9 +383,14 @@ void writeBytePatch(Bytes before, Bytes after, ScratchBytes& out, MoveSamples& s
   writer.finish();
 }
 
+std::size_t sizeAfterPatch(Bytes patch) {
+  return ByteCursor(patch).limited(limits::blockBytes, "256 MiB for a state");
+}
+
 void applyBytePatch(Bytes patch, Buffer& value, Buffer& spare) {
+  const std::size_t size = sizeAfterPatch(patch);
   ByteCursor edits(patch);
-  const std::size_t size = edits.limited(limits::blockBytes, "256 MiB for a state");
+  edits.varint(size);
   // If much has changed, copying the value into a spare costs less than reading the edits twice.
   const bool copiesCheaply = spare.capacity() >= size && patch.size() > size / 64;
   if (size == value.size() && !copiesCheaply && keepsOffsets(edits)) {

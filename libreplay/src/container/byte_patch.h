@@ -70,6 +70,8 @@ void applyByteEdits(ByteCursor& edits, Bytes before, std::span<std::uint8_t> aft
 
 /// A whole patch is the new size, followed by edits.
 void writeBytePatch(Bytes before, Bytes after, ScratchBytes& out, MoveSamples& samples);
+/// The size of the value that a whole patch gives. Throws Error (Corrupt or Limit).
+std::size_t sizeAfterPatch(Bytes patch);
 /// Changes `value` in place unless its bytes move, and then swaps it with `spare`. Throws Error
 /// (Corrupt or Limit), and may leave `value` half changed.
 void applyBytePatch(Bytes patch, Buffer& value, Buffer& spare);

@@ -23,6 +23,9 @@ class ChunkDecoder {
   [[nodiscard]] std::span<const Command> commandsAt(std::uint32_t tick) const {
     return {commands_.data() + firstCommand_[tick], commands_.data() + firstCommand_[tick + 1]};
   }
+  [[nodiscard]] std::span<const Command> commands() const {
+    return {commands_.data(), commandCount_};
+  }
 
  private:
   struct Table {

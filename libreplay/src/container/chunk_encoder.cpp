@@ -92,6 +92,8 @@ void ChunkEncoder::add(std::uint32_t tick, std::span<const Command> commands) {
 }
 
 void ChunkEncoder::addText(SourceId source, std::uint16_t kind, Bytes payload) {
+  // Shared pointers let a short payload stand for a long one, so a tick's size shows only here.
+  if (payloadBytes_ > limits::chunkPayloadBytes) wire::tooLarge();
   Stream& stream = addTo(source, std::uint32_t{kind} << 16, payload.size());
   appendVarint(stream.lengths, payload.size());
   stream.payloads.append(payload);

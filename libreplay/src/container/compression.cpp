@@ -63,14 +63,19 @@ StoredBlock storedBlockOf(BlockType type, Bytes body, std::span<const std::size_
   return {type, isSmaller, toBuffer(isSmaller ? compressed.bytes() : body)};
 }
 
-Decompressor::Decompressor() : context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {}
-
-void Decompressor::decompress(Bytes frame, ScratchBytes& out) {
+std::size_t contentSizeOf(Bytes frame) {
   const auto size = ZSTD_getFrameContentSize(frame.data(), frame.size());
   if (size >= ZSTD_CONTENTSIZE_ERROR) malformed("it is not a zstd frame with a content size");
   if (size > limits::blockBytes) {
     throw Error(ErrorCode::Limit, "it expands past the limit of 256 MiB for a block");
   }
+  return static_cast<std::size_t>(size);
+}
+
+Decompressor::Decompressor() : context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {}
+
+void Decompressor::decompress(Bytes frame, ScratchBytes& out) {
+  const std::size_t size = contentSizeOf(frame);
   if (checked(ZSTD_decompressDCtx(context_.get(), out.extend(size), size, frame.data(),
                                   frame.size())) != size) {
     malformed("its compressed body is shorter than it claims");

@@ -34,6 +34,9 @@ StoredBlock storedBlockOf(BlockType type, Buffer body, Compressor& compressor);
 StoredBlock storedBlockOf(BlockType type, Bytes body, std::span<const std::size_t> seams,
                           Compressor& compressor);
 
+/// The size that a zstd frame states for its content. Throws Error (Corrupt or Limit).
+std::size_t contentSizeOf(Bytes frame);
+
 class Decompressor {
  public:
   Decompressor();

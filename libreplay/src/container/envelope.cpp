@@ -5,6 +5,7 @@
 #include "container/crash_record.h"
 #include "container/messages.h"
 #include "container/record_checks.h"
+#include "container/record_work.h"
 #include "container/source_list.h"
 #include "core/limits.h"
 
@@ -33,6 +34,12 @@ std::vector<Attachment> decodeAttachments(capnp::List<format::Attachment>::Reade
   return attachments;
 }
 
+std::uint64_t workOfStart(const Header& header) {
+  const std::size_t stateBytes = header.startState ? header.startState->size() : 0;
+  return std::max(work::ofTree(header.model.stateSchema, stateBytes),
+                  work::ofTree(header.config.size()));
+}
+
 void encodeHeader(const Header& header, format::Header::Builder out) {
   out.setModel(toText(header.model.name));
   out.setModelVersion(toText(header.model.version));
@@ -55,6 +62,18 @@ void encodeHeader(const Header& header, format::Header::Builder out) {
   fillList(out.initSources(header.sources.size()), header.sources,
            [](auto source, const std::string& name) { source.setName(toText(name)); });
   fillList(out.initAttachments(header.attachments.size()), header.attachments, encodeAttachment);
+}
+
+/// No Padding block can come before the header. So its message gets `size` bytes that nothing
+/// points to, and that do not compress.
+void writeLongHeader(BlockWriter& blocks, const Header& header, unsigned size) {
+  capnp::MallocMessageBuilder message;
+  encodeHeader(header, message.initRoot<format::Header>());
+  auto filler = message.getOrphanage().newOrphan<capnp::Data>(size);
+  std::uint64_t count = 0;
+  for (std::uint8_t& byte : filler.get()) byte = static_cast<std::uint8_t>(checksumOf({}, ++count));
+  const auto words = capnp::messageToFlatArray(message);
+  blocks.add(BlockType::Header, {words.asBytes().begin(), words.asBytes().size()});
 }
 
 Header decodeHeader(format::Header::Reader in) {
@@ -89,6 +108,8 @@ void writeHeader(BlockWriter& blocks, const Header& header) {
   checkRecordCount(header.metadata.size(), "metadata entries");
   checkRecordCount(header.attachments.size(), "attachments");
   if (header.startState) checkStateSize(header.startState->size());
+  if (const std::uint64_t size = work::bytesFor(workOfStart(header)); size > 0)
+    return writeLongHeader(blocks, header, static_cast<unsigned>(size));
   addMessage<format::Header>(blocks, BlockType::Header,
                              [&](auto root) { encodeHeader(header, root); });
 }
@@ -98,7 +119,9 @@ Header readHeader(BlockReader& blocks) {
     const auto frame = blocks.peek();
     if (frame && frame->type != BlockType::Header) malformed("the first block is not a header");
     if (const auto body = frame ? blocks.take(*frame) : std::nullopt) {
-      return readMessage<format::Header>(*body, decodeHeader);
+      Header header = readMessage<format::Header>(*body, decodeHeader);
+      work::require(workOfStart(header), blocks.work().limit(), "its start state or config");
+      return header;
     }
   } catch (const Error& error) {
     throw blocks.located(error);

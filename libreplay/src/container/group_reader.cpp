@@ -16,19 +16,38 @@ void checkExpansion(std::size_t bytes, const char* what) {
 
 }  // namespace
 
-void GroupReader::loadCommands(Bytes body) {
+void GroupReader::loadCommands(Bytes body, work::Meter& meter) {
   lastLoaded_ = BlockType::Commands;
   lists_[kind::Hashes()].clear();
   if (std::exchange(hasMoreThanHashes_, false))
     forEachKind([&](auto each) { lists_[each].clear(); });
-  record_ = {};
+  record_ = {.workLimit = meter.limit()};
   chunk_.load(body);
+  meter.spend(work::ofTick * chunk_.ticks() + work::of(chunk_.commands()),
+              "its ticks and commands");
 }
 
-bool GroupReader::loadOutcome(BlockType type, Bytes body) {
+bool GroupReader::loadOutcome(BlockType type, Bytes body, work::Meter& meter) {
   if (type == BlockType::SpanHashes) type = BlockType::Hashes;
   if (type <= lastLoaded_) return false;
   lastLoaded_ = type;
+  record_.workLimit = meter.limit();
+  const bool fits = loadRecords(type, body);
+  meter.spend(workOf(type), "its records");
+  return fits;
+}
+
+std::uint64_t GroupReader::workOf(BlockType type) const {
+  const auto workOfAll = [&](auto... kinds) { return (work::of(lists_[kinds].all()) + ...); };
+  if (type == BlockType::Hashes) return workOfAll(kind::Hashes());
+  if (type == BlockType::Notes)
+    return workOfAll(kind::Rejections(), kind::Markers(), kind::Attachments());
+  if (type == BlockType::Rollbacks)
+    return work::ofRollbackByte * lists_[kind::Rollbacks()].bytes.size();
+  return 0;
+}
+
+bool GroupReader::loadRecords(BlockType type, Bytes body) {
   if (type == BlockType::Hashes) return loadHashes(body);
   hasMoreThanHashes_ = true;
   if (type == BlockType::Notes) return loadNotes(body);

@@ -5,7 +5,7 @@
 #include "container/block.h"
 #include "container/chunk_decoder.h"
 #include "container/hash_shape.h"
-#include "container/record_kinds.h"
+#include "container/record_work.h"
 #include "container/source_list.h"
 
 namespace replay {
@@ -14,10 +14,10 @@ namespace replay {
 /// functions throw Error (Corrupt) for an invalid block. After that, at() cannot fail.
 class GroupReader {
  public:
-  /// Starts a new group.
-  void loadCommands(Bytes body);
+  /// Starts a new group. This and loadOutcome() charge `meter` for the records.
+  void loadCommands(Bytes body, work::Meter& meter);
   /// Adds a block for which isOutcome() holds. False if it belongs to another chunk.
-  bool loadOutcome(BlockType type, Bytes body);
+  bool loadOutcome(BlockType type, Bytes body, work::Meter& meter);
   /// Sets the sources that join during this group. `sourcesBefore` is how many had joined earlier.
   void setJoined(std::span<const LateSource> joined, std::size_t sourcesBefore);
 
@@ -66,6 +66,7 @@ class GroupReader {
       }
       return nullptr;
     }
+    [[nodiscard]] std::span<const T> all() const { return values_; }
     void clear() {
       ticks_.clear();
       values_.clear();
@@ -80,6 +81,8 @@ class GroupReader {
     std::size_t next_ = 0;
   };
 
+  bool loadRecords(BlockType type, Bytes body);
+  [[nodiscard]] std::uint64_t workOf(BlockType type) const;
   bool loadNotes(Bytes body);
   bool loadHashes(Bytes body);
   template <typename Kind>

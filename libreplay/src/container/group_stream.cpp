@@ -77,7 +77,7 @@ void GroupStream::readOptional(const Frame& frame, Bytes body) {
 }
 
 void GroupStream::readGroup(Bytes commands) {
-  group_.loadCommands(commands);
+  group_.loadCommands(commands, blocks_.work());
   if (group_.firstTick() != next_.tick) malformed("the chunk's ticks do not follow those before");
   if (group_.endTick() - firstTick_ > limits::ticks) {
     throw Error(ErrorCode::Limit, "it claims more ticks than the limit of 2^30");
@@ -112,7 +112,8 @@ bool GroupStream::readOutcomes() {
     if (!body) break;
     if (!isKnown(frame->type)) {
       readOptional(*frame, *body);
-    } else if (isOutcome(frame->type) && (hadKeyframe || !group_.loadOutcome(frame->type, *body))) {
+    } else if (isOutcome(frame->type) &&
+               (hadKeyframe || !group_.loadOutcome(frame->type, *body, blocks_.work()))) {
       malformed("the block does not belong to the chunk before it");
     }
   }
@@ -122,7 +123,7 @@ bool GroupStream::readOutcomes() {
 const Keyframe* GroupStream::decodeKeyframe(KeyframeDecoder& decoder,
                                             const std::function<void(Tick)>& loadBase) try {
   if (!storedKeyframe_) return nullptr;
-  const Keyframe* keyframe = decoder.decode(*storedKeyframe_, loadBase);
+  const Keyframe* keyframe = decoder.decode(*storedKeyframe_, blocks_.work(), loadBase);
   if (decoder.tick() != group_.endTick() - 1)
     malformed("a keyframe does not belong to the chunk before it");
   return keyframe;
@@ -144,7 +145,8 @@ std::map<std::string, std::uint64_t> GroupStream::bytesByContent() const {
   std::array<std::string_view, std::tuple_size_v<decltype(bytesRead_)>> contents = {
       "unknown blocks", "header",    "header", "commands", "notes", "hashes",    "keyframes",
       "attachments",    "index",     "index",  "index",    "",      "keyframes", "keyframes",
-      "keyframes",      "keyframes", "",       "hashes",   "",      "rollbacks", "history"};
+      "keyframes",      "keyframes", "",       "hashes",   "",      "rollbacks", "history",
+      "padding"};
   forEachKindWithEntries(
       [&](auto each) { contents[static_cast<std::size_t>(each.facts.block)] = each.facts.name; });
   std::map<std::string, std::uint64_t> bytes;

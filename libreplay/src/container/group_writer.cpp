@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "container/entry_list.h"
 #include "container/envelope.h"
@@ -15,7 +16,8 @@ GroupWriter::GroupWriter(BlockWriter& blocks, const Header& header,
     : blocks_(blocks),
       chunk_(header.model.commandSchema, compression),
       first_(header.firstTick),
-      isJournal_(!compression) {
+      isJournal_(!compression),
+      stateSchema_(header.model.stateSchema) {
   try {
     writeHeader(blocks_, header);
   } catch (const Error& error) {
@@ -48,6 +50,10 @@ void GroupWriter::addInput(const TickRecord& record) try {
     throw Error(ErrorCode::Limit,
                 "its commands are past the limit of 256 MiB; spread them over several ticks");
   }
+  // Shared pointers let a short payload stand for a long one.
+  payloadBytes_ += chunk_.payloadBytes() - before;
+  workLimit_ = std::max(workLimit_, record.workLimit);
+  work::require(payloadBytes_, workLimit_, "copying the commands");
 } catch (const Error& error) {
   throw error.at(record.tick).in(blocks_.name());
 }
@@ -55,6 +61,11 @@ void GroupWriter::addInput(const TickRecord& record) try {
 void GroupWriter::addOutcome(const TickRecord& record) try {
   const auto tick = static_cast<std::uint32_t>(record.tick - first_);
   checkRecords(record);
+  outcomeWork_ += work::ofOutcome(record);
+  if (record.history) {
+    outcomeWork_ += historyWork_.add(*record.history);
+    largestView_ = std::max(largestView_, historyWork_.viewSize());
+  }
   for (const Rejection& rejection : record.rejections) {
     rejections_.push_back({tick, rejection});
     outcomeBytes_ += sizeof rejection + rejection.reason.size();
@@ -110,7 +121,21 @@ void GroupWriter::addHash(std::uint32_t tick, const Hash& hash) {
   outcomeBytes_ += sizeof hashes_.back() + hash.value.size();
 }
 
+void GroupWriter::payForInput(Tick last) {
+  if (std::exchange(isInputPaid_, true)) return;
+  // The chunk counts twice: as its block's body, and as records.
+  blocks_.payFor(2 * (work::ofTick * static_cast<std::uint64_t>(last - first_ + 1) +
+                      work::ofRecord * chunk_.commands() + chunk_.payloadBytes()));
+}
+
+void GroupWriter::payForKeyframe(std::size_t size) {
+  historyWork_.noteKeyframe(size);
+  blocks_.payFor(size, work::ofTree(stateSchema_, size));
+}
+
 void GroupWriter::writeInput(Tick last) {
+  payForInput(last);
+  isInputPaid_ = false;
   last_ = last;
   const auto joined = std::span(lateSources_).subspan(lateSourcesWritten_);
   if (!joined.empty()) {
@@ -124,6 +149,7 @@ void GroupWriter::writeInput(Tick last) {
 }
 
 void GroupWriter::writeOutcome() {
+  blocks_.payFor(std::exchange(outcomeWork_, 0), work::ofTree(std::exchange(largestView_, 0)));
   // Notes go first. Otherwise a cut could keep a tick's hashes but lose its rejections, and the
   // replay would then fail to verify.
   writeNotes();

@@ -5,7 +5,8 @@
 #include "container/block_writer.h"
 #include "container/commands_encoder.h"
 #include "container/hash_shape.h"
-#include "container/record_kinds.h"
+#include "container/history.h"
+#include "container/record_work.h"
 #include "container/source_list.h"
 
 namespace replay {
@@ -24,10 +25,15 @@ class GroupWriter {
   void addInput(const TickRecord& record);
   void addOutcome(const TickRecord& record);
 
+  /// See BlockWriter::payFor(). A caller that indexes the group calls this before it notes the
+  /// position. Otherwise writeInput() does.
+  void payForInput(Tick last);
   void writeInput(Tick last);
   /// Ends the group, after writeInput(). The caller then adds the last tick's keyframe, if it has
   /// one.
   void writeOutcome();
+  /// Call this before the keyframe is added. `size` is that of its save and view together.
+  void payForKeyframe(std::size_t size);
 
   [[nodiscard]] Tick firstTick() const { return first_; }
   [[nodiscard]] std::size_t commands() const { return chunk_.commands(); }
@@ -66,6 +72,14 @@ class GroupWriter {
   bool isJournal_;
   Tick last_;
   std::size_t outcomeBytes_ = 0;
+
+  Schema stateSchema_;
+  HistoryWork historyWork_;
+  bool isInputPaid_ = false;
+  std::uint64_t outcomeWork_ = 0;
+  std::size_t largestView_ = 0;
+  std::uint64_t payloadBytes_ = 0;  // Of all groups.
+  std::uint64_t workLimit_ = 0;  // The highest of any record, since they may be of several files.
 
   std::vector<Timed<Rejection>> rejections_;
   std::vector<Timed<Marker>> markers_;

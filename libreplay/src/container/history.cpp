@@ -9,12 +9,24 @@
 #include "core/error_from.h"
 #include "core/limits.h"
 #include "core/packed.h"
+#include "core/work.h"
 
 namespace replay {
 namespace {
 
 /// The first byte of an entry. An empty entry means that nothing changed.
 enum EntryKind : std::uint8_t { Whole, BytePatch, MessagePatch };
+
+bool looksLikeJsonText(Bytes view) {
+  const std::size_t first = asText(view).substr(0, 64).find_first_not_of(" \t\r\n");
+  return first == std::string_view::npos ? !view.empty() : view[first] == '{' || view[first] == '[';
+}
+
+/// A view that is only past the limit on work must not be taken for one that is lost.
+void ignoringDamage(const auto& function) {
+  const std::optional<Error> error = errorFrom(function);
+  if (error && work::isRefusal(*error)) throw Error(*error);
+}
 
 }  // namespace
 
@@ -74,7 +86,26 @@ void HistoryEncoder::writePatch(Bytes before, Bytes after) {
   writeBytePatch(before, after, entry_, samples_);
 }
 
+std::uint64_t HistoryWork::add(Bytes entry) {
+  if (!entry.empty()) {
+    const Bytes rest = entry.subspan(1);
+    isMessage_ = entry.front() == MessagePatch;
+    if (entry.front() == Whole) {
+      viewSize_ = rest.size();
+      isText_ = looksLikeJsonText(rest);
+    }
+    // Whoever applies a damaged patch reports it.
+    if (entry.front() == BytePatch) errorFrom([&] { viewSize_ = sizeAfterPatch(rest); });
+  }
+  // A patched message has gaps, which may double its size.
+  return isText_ ? work::ofTextView(viewSize_) : work::ofView(viewSize_) * (isMessage_ ? 2 : 1);
+}
+
 void ViewTracker::follow(const TickRecord& record) {
+  // The limit is for one pass through the replay.
+  if (record.tick < tick_) work_ = 0;
+  if (record.tick != tick_) workOfTick_ = 0;
+  workLimit_ = record.workLimit;
   const bool followsOn = isKnown_ && record.tick == tick_ + 1;
   const Bytes entry = record.history.value_or(Bytes());
   const bool isWhole = !entry.empty() && entry.front() == Whole;
@@ -89,8 +120,13 @@ void ViewTracker::follow(const TickRecord& record) {
     appendVarint(unapplied_, entry.size());
     unapplied_.append(entry);
     // A fault in the history must not stop a reader that never asks for a view.
-    if (unapplied_.size() > 16 * limits::mebibyte) errorFrom([&] { view(); });
+    if (unapplied_.size() > 16 * limits::mebibyte) ignoringDamage([&] { view(); });
   }
+}
+
+void ViewTracker::chargeForView(std::uint64_t amount) {
+  if (amount > workOfTick_) work_ += amount - std::exchange(workOfTick_, amount);
+  work::require(work_, workLimit_, "its history");
 }
 
 void ViewTracker::apply(Bytes entry) {
@@ -108,15 +144,29 @@ void ViewTracker::apply(Bytes entry) {
 
 std::optional<Bytes> ViewTracker::view() try {
   if (!isKnown_) return std::nullopt;
-  for (ByteCursor entries(unapplied_.bytes()); entries.left() != 0;)
+  for (ByteCursor entries(unapplied_.bytes()); entries.left() != 0;) {
     apply(entries.take(entries.varint(UINT64_MAX)));
+    workOfTick_ = 0;
+    chargeForView(work::ofView(current().size()));
+  }
   unapplied_.clear();
-  return isInMessage_ ? message_.bytes() : view_;
+  chargeForView(work::ofView(current().size()));
+  return current();
 } catch (const Error& error) {
   isKnown_ = false;
+  if (work::isRefusal(error)) throw;
   throw Error(error.code() == ErrorCode::Limit ? ErrorCode::Limit : ErrorCode::Corrupt,
               fmt::format("its history up to tick {} is damaged: {}; `replay bless` renews it",
                           tick_.value, error.what()));
+}
+
+std::optional<Bytes> ViewTracker::viewToParse() {
+  const std::optional<Bytes> found = view();
+  if (found && looksLikeJsonText(*found)) {
+    work::require(work::ofTree(found->size()), workLimit_, "a state in its history");
+    chargeForView(work::ofTextView(found->size()));
+  }
+  return found;
 }
 
 std::optional<Bytes> ViewTracker::compactView() {
@@ -126,7 +176,7 @@ std::optional<Bytes> ViewTracker::compactView() {
 
 std::optional<Buffer> ViewTracker::wholeEntry() {
   std::optional<Bytes> whole;
-  errorFrom([&] { whole = compactView(); });
+  ignoringDamage([&] { whole = compactView(); });
   if (!whole) return std::nullopt;
   Buffer entry(whole->size() + 1, Whole);
   std::ranges::copy(*whole, entry.begin() + 1);

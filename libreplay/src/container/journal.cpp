@@ -82,6 +82,7 @@ void Journal::end(TickBuffer& tick, bool inBackground) {
   completeKeyframe();
   unencoded_ = *std::exchange(tick.keyframe, std::nullopt);
   wasLarge_ = isLarge(unencoded_);
+  group_.payForKeyframe(sizeOf(unencoded_));
   const bool keepsSpare = std::exchange(wasSpareTaken_, false);
   if (!inBackground || sizeOf(unencoded_) < leastInBackground) {
     Encoded encoded = encode(tick.tick, keepsSpare);

@@ -4,6 +4,7 @@
 
 #include "container/messages.h"
 #include "container/record_checks.h"
+#include "container/record_work.h"
 #include "core/endian.h"
 #include "core/error_from.h"
 
@@ -23,6 +24,10 @@ void buildKeyframeBody(Buffer& body, Tick tick, std::int64_t baseDistance, Bytes
   });
 }
 
+std::size_t bodySizeOf(const StoredBlock& block) {
+  return block.isCompressed ? contentSizeOf(block.bytes) : block.bytes.size();
+}
+
 BlockType wholeTypeOf(const Keyframe& keyframe) {
   return keyframe.canResume ? BlockType::Keyframe : BlockType::ViewKeyframe;
 }
@@ -31,6 +36,18 @@ BlockType wholeTypeOf(const Keyframe& keyframe) {
 
 std::size_t sizeOf(const Keyframe& keyframe) {
   return keyframe.save.size() + (keyframe.view ? keyframe.view->size() : 0);
+}
+
+std::size_t sizeOf(const StoredBlock& keyframe) {
+  if (keyframe.type == BlockType::Keyframe) return bodySizeOf(keyframe);
+  ScratchBytes body;
+  keyframe.isCompressed ? Decompressor().decompress(keyframe.bytes, body)
+                        : body.append(keyframe.bytes);
+  return readMessage<format::Keyframe>(body.bytes(), [&](format::Keyframe::Reader in) {
+    if (in.getBaseDistance() == 0) return body.size();
+    return sizeAfterPatch(toBytes(in.getSave())) +
+           (in.hasView() ? sizeAfterPatch(toBytes(in.getView())) : 0);
+  });
 }
 
 bool isLarge(const Keyframe& keyframe) { return sizeOf(keyframe) >= 256 << 10; }
@@ -94,22 +111,29 @@ BorrowedBlock KeyframeEncoder::encodeAndSwap(Tick tick, Keyframe& keyframe) {
   return block;
 }
 
-const Keyframe* KeyframeDecoder::decode(const StoredBlock& block,
+const Keyframe* KeyframeDecoder::decode(const StoredBlock& block, work::Meter& meter,
                                         const std::function<void(Tick)>& loadBase) {
-  std::optional<Tick> base = tryToDecode(block);
+  std::optional<Tick> base = tryToDecode(block, meter);
   if (base && loadBase) {
     if (basesWanted_ == limits::keyframeDeltas) malformed("a chain of keyframes is too long");
     ++basesWanted_;
     const std::optional<Error> error = errorFrom([&] { loadBase(*base); });
     --basesWanted_;
     if (error) throw Error(*error);
-    base = tryToDecode(block);
+    base = tryToDecode(block, meter);
   }
   if (base) malformed("the keyframe that this one builds on is missing");
-  return keyframe_ ? &*keyframe_ : nullptr;
+  if (!keyframe_) return nullptr;
+  // tryToDecode() has counted the block's body, which is most of a whole keyframe.
+  const std::size_t size = sizeOf(*keyframe_);
+  meter.spend(size - std::min(size, bodySizeOf(block)), "its keyframes");
+  work::require(work::ofTree(stateSchema_, keyframe_->viewOrSave().size()), meter.limit(),
+                "a keyframe");
+  return &*keyframe_;
 }
 
-std::optional<Tick> KeyframeDecoder::tryToDecode(const StoredBlock& block) {
+std::optional<Tick> KeyframeDecoder::tryToDecode(const StoredBlock& block, work::Meter& meter) {
+  meter.spend(bodySizeOf(block), "its keyframes");
   const std::optional<Tick> previous = std::exchange(tick_, std::nullopt);
   // A whole keyframe needs no earlier one, which is freed first to keep the peak of memory low.
   if (block.type == BlockType::Keyframe) keyframe_.reset();

@@ -7,12 +7,15 @@
 
 #include "container/block_writer.h"
 #include "container/byte_patch.h"
+#include "core/work.h"
 #include "replay/records.h"
 
 namespace replay {
 
 /// The bytes of the save and the view together.
 std::size_t sizeOf(const Keyframe& keyframe);
+/// At least that, for a keyframe as it is stored. Throws Error (Corrupt or Limit).
+std::size_t sizeOf(const StoredBlock& keyframe);
 /// Whether it is large enough for deltas, and too large for a running game to wait for.
 bool isLarge(const Keyframe& keyframe);
 
@@ -45,22 +48,23 @@ class KeyframeEncoder {
 
 class KeyframeDecoder {
  public:
-  /// `firstTick` is the replay's.
-  explicit KeyframeDecoder(Tick firstTick) : firstTick_(firstTick) {}
+  explicit KeyframeDecoder(const Header& header)
+      : firstTick_(header.firstTick), stateSchema_(header.model.stateSchema) {}
 
   /// The result is valid until the next call. If a delta's base is not the keyframe decoded last,
   /// `loadBase` is asked to decode that first. Returns null if the chain starts before the replay
   /// does, as it may in a stream that was joined late. Throws Error (Corrupt or Limit).
-  const Keyframe* decode(const StoredBlock& block,
+  const Keyframe* decode(const StoredBlock& block, work::Meter& meter,
                          const std::function<void(Tick base)>& loadBase = {});
   /// Of the block that was decoded last.
   [[nodiscard]] std::optional<Tick> tick() const { return tick_; }
 
  private:
   /// Returns the tick of the base, if that has to be decoded first.
-  std::optional<Tick> tryToDecode(const StoredBlock& block);
+  std::optional<Tick> tryToDecode(const StoredBlock& block, work::Meter& meter);
 
   Tick firstTick_;
+  Schema stateSchema_;
   Decompressor decompressor_;
   std::optional<Tick> tick_;
   std::optional<Keyframe> keyframe_;

@@ -28,9 +28,10 @@ void PackedWriter::write(const TickRecord& record, const StoredBlock* stored) {
   group_.addOutcome(record);
   // A keyframe ends its group, so that a seek decodes no more than it plays.
   if (record.keyframe != nullptr) {
-    closeGroup(record.tick, keyframes_.encode(record.tick, *record.keyframe));
+    closeGroup(record.tick, keyframes_.encode(record.tick, *record.keyframe),
+               sizeOf(*record.keyframe));
   } else if (stored != nullptr) {
-    closeGroup(record.tick, BorrowedBlock::of(*stored));
+    closeGroup(record.tick, BorrowedBlock::of(*stored), sizeOf(*stored));
   } else if (group_.commands() >= size_.commands || group_.bytes() >= size_.bytes) {
     closeGroup(record.tick);
   }
@@ -54,11 +55,16 @@ void PackedWriter::requireSound() const {
   throw Error(ErrorCode::BadInput, blocks_.name(), "an earlier tick failed; start a new file");
 }
 
-void PackedWriter::closeGroup(Tick last, std::optional<BorrowedBlock> keyframe) {
+void PackedWriter::closeGroup(Tick last, std::optional<BorrowedBlock> keyframe,
+                              std::size_t keyframeSize) {
+  group_.payForInput(last);
   index_.add(blocks_, group_.firstTick(), lastKeyframe_);
   group_.writeInput(last);
   group_.writeOutcome();
-  if (keyframe) blocks_.addBorrowed(*keyframe);
+  if (keyframe) {
+    group_.payForKeyframe(keyframeSize);
+    blocks_.addBorrowed(*keyframe);
+  }
   if (keyframe && keyframe->type != BlockType::ViewKeyframe) lastKeyframe_ = last;
   blocks_.flush();
 }

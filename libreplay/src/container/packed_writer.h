@@ -27,7 +27,8 @@ class PackedWriter {
   static constexpr GroupSize maxGroup{1 << 18, 6 << 20, 1 << 18};
 
   void requireSound() const;
-  void closeGroup(Tick last, std::optional<BorrowedBlock> keyframe = {});
+  void closeGroup(Tick last, std::optional<BorrowedBlock> keyframe = {},
+                  std::size_t keyframeSize = 0);
 
   BlockWriter blocks_;
   GroupWriter group_;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "container/envelope.h"
 #include "container/group_stream.h"
 #include "container/late_history.h"
@@ -11,8 +13,8 @@ namespace replay {
 
 class Reader::Impl {
  public:
-  explicit Impl(std::unique_ptr<Input> input)
-      : blocks(std::move(input)),
+  Impl(std::unique_ptr<Input> input, std::uint32_t maxExpansion)
+      : blocks(std::move(input), maxExpansion),
         header(readHeader(blocks)),
         start{header.firstTick, blocks.position()},
         stream(blocks, start, header.firstTick, header.sources),
@@ -54,6 +56,8 @@ class Reader::Impl {
       return;
     }
     isInTail_ = false;
+    // The limit is for one pass, since a viewer may seek for hours.
+    blocks.work().spent = 0;
     locating([&] {
       const IndexEntry entry = found.find(blocks, tick);
       stream.restart(entry, sourcesAt(entry));
@@ -75,8 +79,12 @@ class Reader::Impl {
     if (!blocks.canSeek()) {
       throw Error(ErrorCode::Unsupported, blocks.name(), "a pipe cannot seek; use a file");
     }
-    if (!index_) index_ = locating([&] { return Index::read(blocks, header.firstTick); });
+    if (index_) return *index_;
+    // A scan is a pass of its own.
+    const std::uint64_t spent = std::exchange(blocks.work().spent, 0);
+    index_ = locating([&] { return Index::read(blocks, header.firstTick); });
     if (!index_) index_ = locating([&] { return scan(); });
+    blocks.work().spent = spent;
     return *index_;
   }
 
@@ -115,6 +123,7 @@ class Reader::Impl {
       locating([&] { tail_.emplace(stream); });
     if (next_ < tail_->first || next_ - tail_->first >= std::ssize(tail_->ticks)) return nullptr;
     isInTail_ = true;
+    tail_->ticks[next_ - tail_->first].workLimit = blocks.work().limit();
     return &tail_->ticks[next_ - tail_->first].record();
   }
 
@@ -186,7 +195,7 @@ class Reader::Impl {
     return found;
   }
 
-  KeyframeDecoder keyframes_{header.firstTick};
+  KeyframeDecoder keyframes_{header};
   LateHistory lateHistory_;
   Tick next_;
   Tick groupEnd_;
@@ -196,7 +205,8 @@ class Reader::Impl {
   std::optional<Index> index_;
 };
 
-Reader::Reader(std::unique_ptr<Input> input) : impl_(std::make_unique<Impl>(std::move(input))) {}
+Reader::Reader(std::unique_ptr<Input> input, std::uint32_t maxExpansion)
+    : impl_(std::make_unique<Impl>(std::move(input), maxExpansion)) {}
 Reader::Reader(Reader&&) noexcept = default;
 Reader& Reader::operator=(Reader&&) noexcept = default;
 Reader::~Reader() = default;

@@ -21,8 +21,9 @@ namespace {
 
 class Salvager {
  public:
-  Salvager(std::unique_ptr<Input> input, const RunWriterFactory& createWriter)
-      : blocks_(std::move(input)),
+  Salvager(std::unique_ptr<Input> input, const RunWriterFactory& createWriter,
+           std::uint32_t maxExpansion)
+      : blocks_(std::move(input), maxExpansion),
         header_(readHeader(blocks_)),
         createWriter_(createWriter),
         sources_(header_.sources),
@@ -67,7 +68,8 @@ class Salvager {
       return true;
     } catch (const Error& error) {
       if (writing_ || error.code() == ErrorCode::Io) throw;
-      if (error.code() == ErrorCode::Unsupported) throw blocks_.located(error);
+      if (error.code() == ErrorCode::Unsupported || work::isRefusal(error))
+        throw blocks_.located(error);
       // If the frame was intact but out of sequence, resume at that frame. If its body failed, move
       // past it.
       const bool stuck = framed && blocks_.position().offset == start;
@@ -83,7 +85,7 @@ class Salvager {
   bool readKeyframe(const Frame& frame) {
     std::optional<StoredBlock> stored;
     if (!blocks_.takeKeyframe(frame, stored)) return false;
-    const Keyframe* keyframe = stored ? decoder_.decode(*stored) : nullptr;
+    const Keyframe* keyframe = stored ? decoder_.decode(*stored, blocks_.work()) : nullptr;
     if (keyframe == nullptr) return true;
     const Tick tick = decoder_.tick().value_or(Tick());
     writeGroup(loaded_ && tick == group_.endTick() - 1 ? keyframe : nullptr);
@@ -107,7 +109,7 @@ class Salvager {
     } else if (!isKnown(frame.type)) {
       unknownBlocks_.add(frame, body, ending_);
     } else if (isOutcome(frame.type)) {
-      if (loaded_) group_.loadOutcome(frame.type, body);
+      if (loaded_) group_.loadOutcome(frame.type, body, blocks_.work());
     } else if (frame.type == BlockType::Play) {
       plays_.add(body);
     } else if (frame.type == BlockType::LateHistory) {
@@ -137,7 +139,7 @@ class Salvager {
 
   void loadGroup(Bytes body) {
     JoinedSources joined = std::exchange(joined_, {});
-    group_.loadCommands(body);
+    group_.loadCommands(body, blocks_.work());
     if (group_.firstTick() < next_) malformed("the chunk repeats earlier ticks");
     const bool usable = !joined.sources.empty() && joined.firstId >= sources_.size() &&
                         joined.firstId < limits::sources &&
@@ -246,7 +248,7 @@ class Salvager {
   bool stopsAfterChunk_ = false;
   JoinedSources joined_;
   GroupReader group_;
-  KeyframeDecoder decoder_{header_.firstTick};
+  KeyframeDecoder decoder_{header_};
   ClipMender mend_;
   ViewTracker views_;
   bool loaded_ = false;                    // Whether group_ is still to be written.
@@ -265,8 +267,9 @@ class Salvager {
 
 }  // namespace
 
-Recovery recover(std::unique_ptr<Input> input, const RunWriterFactory& createWriter) {
-  return Salvager(std::move(input), createWriter).run();
+Recovery recover(std::unique_ptr<Input> input, const RunWriterFactory& createWriter,
+                 std::uint32_t maxExpansion) {
+  return Salvager(std::move(input), createWriter, maxExpansion).run();
 }
 
 }  // namespace replay

@@ -40,6 +40,7 @@ using RunWriterFactory = std::function<std::unique_ptr<RecordWriter>(const Heade
 /// Saves every intact block of a .rply file. A replay has no gaps, so the ticks after a lost chunk
 /// become a clip; one that starts without a state ends at its first keyframe, from which the next
 /// can be re-simulated. A run with no ticks is not written. Throws Error if the header is lost.
-Recovery recover(std::unique_ptr<Input> input, const RunWriterFactory& createWriter);
+Recovery recover(std::unique_ptr<Input> input, const RunWriterFactory& createWriter,
+                 std::uint32_t maxExpansion = defaultMaxExpansion);
 
 }  // namespace replay

@@ -8,7 +8,7 @@ namespace replay {
 
 void repack(std::unique_ptr<Input> journal, std::unique_ptr<Output> output, Compression compression,
             bool keepsRollbacks) {
-  BlockReader blocks(std::move(journal));
+  BlockReader blocks(std::move(journal), work::anyExpansion);
   const Header header = readHeader(blocks);
   LateHistory lateHistory(blocks);
   PackedWriter writer(std::move(output), header, compression);

@@ -24,6 +24,7 @@ void copyRecords(std::optional<Buffer>& owned, std::span<const Bytes> records) {
 
 void TickBuffer::reset(Tick newTick) {
   tick = newTick;
+  workLimit = UINT64_MAX;
   forEachKind<kind::Hashes, kind::History>([&](auto each) { copyRecords(this->*each.owned, {}); });
   if (history) spareHistory_ = *std::exchange(history, std::nullopt);
   bytes_.clear();
@@ -33,6 +34,7 @@ void TickBuffer::reset(Tick newTick) {
 
 void TickBuffer::assign(const TickRecord& record) {
   reset(record.tick);
+  workLimit = record.workLimit;
   for (const Command& command : record.commands) addCommand(command.source, command.payload);
   for (const Hash& hash : record.hashes) addHash(hash);
   if (record.history) setHistory(*record.history);
@@ -84,6 +86,7 @@ const TickRecord& TickBuffer::record() {
   for (const auto& hash : hashes_)
     hashViews_.push_back({asText(view(hash.channel)), view(hash.value), hash.span, hash.byModel});
   record_.tick = tick;
+  record_.workLimit = workLimit;
   record_.commands = commandViews_;
   record_.hashes = hashViews_;
   record_.keyframe = keyframe ? &*keyframe : nullptr;

@@ -52,10 +52,13 @@ class TickBuffer : public OwnedRecords {
   }
 
   [[nodiscard]] std::size_t commandCount() const { return commands_.size(); }
+  /// The size of its commands and hashes.
+  [[nodiscard]] std::size_t bytes() const { return bytes_.size(); }
   /// Lasts until the buffer is changed, moved or asked again.
   [[nodiscard]] const TickRecord& record();
 
   Tick tick;
+  std::uint64_t workLimit = UINT64_MAX;  ///< See TickRecord.
 
  private:
   struct Slice {

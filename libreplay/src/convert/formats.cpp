@@ -23,7 +23,10 @@ Format rplyFormat() {
           [](BufferedInput& input) {
             return std::ranges::equal(input.peek(fileMagic.size()), fileMagic);
           },
-      .read = readWith<Reader>,
+      .read = [](std::unique_ptr<BufferedInput> input,
+                 const ReadOptions& options) -> std::unique_ptr<RecordReader> {
+        return std::make_unique<Reader>(std::move(input), options.maxExpansion);
+      },
       .write = [](std::unique_ptr<Output> output, const Header& header,
                   const WriteOptions& options) -> std::unique_ptr<RecordWriter> {
         return std::make_unique<Writer>(std::move(output), header, options.compression);
@@ -133,7 +136,7 @@ std::unique_ptr<RecordReader> openReplay(const std::string& path, const ReadOpti
 
 std::unique_ptr<RecordReader> openReplay(std::unique_ptr<Input> input, const ReadOptions& options) {
   const std::string name = input->name();
-  auto buffered = std::make_unique<BufferedInput>(std::move(input));
+  auto buffered = std::make_unique<BufferedInput>(std::move(input), options.maxExpansion);
   try {
     const Format* given = options.format.empty() ? nullptr : &formatNamed(options.format);
     const Format& format = recognise(*buffered, given);

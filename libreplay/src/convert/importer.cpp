@@ -1,5 +1,7 @@
 #include "convert/importer.h"
 
+#include "container/keyframe_codec.h"
+#include "container/record_work.h"
 #include "core/limits.h"
 #include "replay/error.h"
 
@@ -10,10 +12,30 @@ const TickRecord* Importer::next() {
   tick_.reset(header_.firstTick + ticksRead_++);
   try {
     ended_ = !readTick(tick_);
+    return ended_ ? nullptr : &charged();
   } catch (const Error& error) {
     throw error.in(name());
   }
-  return ended_ ? nullptr : &tick_.record();
+}
+
+const TickRecord& Importer::charged() {
+  work::Meter& meter = input_->work();
+  tick_.workLimit = meter.limit();
+  const TickRecord& record = tick_.record();
+  meter.spend(work::ofTick + work::of(record.commands) + work::ofOutcome(record),
+              "its ticks and commands");
+  if (record.keyframe != nullptr) historyWork_.noteKeyframe(sizeOf(*record.keyframe));
+  if (record.history) {
+    meter.spend(historyWork_.add(*record.history), "its history");
+    // A text spells a large view out, and those bytes must not pay for patching it without end.
+    meter.capSavings(3 * work::freeBytes);
+  }
+  return record;
+}
+
+void Importer::expectTicksUpTo(Tick end) {
+  const std::int64_t ticks = std::max<std::int64_t>(end - header_.firstTick - ticksRead_, 0);
+  input_->work().expect(work::ofTick * static_cast<std::uint64_t>(ticks), "its empty ticks");
 }
 
 SourceId Importer::addSource(const std::string& sourceName) {

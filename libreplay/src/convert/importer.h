@@ -1,5 +1,6 @@
 #pragma once
 
+#include "container/history.h"
 #include "container/source_list.h"
 #include "container/tick_buffer.h"
 #include "convert/attachments.h"
@@ -38,6 +39,9 @@ class Importer : public RecordReader {
     throw error.at("line " + std::to_string(std::max<std::int64_t>(lineNumber_, 1)));
   }
 
+  /// Refuses at once if the ticks up to `end` are past the limit on work, however empty they are.
+  void expectTicksUpTo(Tick end);
+
   /// Adds a source that is there from the start.
   SourceId addSource(const std::string& sourceName);
   /// Adds a source that joins in `tick`.
@@ -59,7 +63,10 @@ class Importer : public RecordReader {
   std::int64_t lineNumber_ = 0;  ///< The reader of a text keeps this up to date.
 
  private:
+  const TickRecord& charged();
+
   TickBuffer tick_;
+  HistoryWork historyWork_;
   std::int64_t ticksRead_ = 0;
   bool ended_ = false;
 };

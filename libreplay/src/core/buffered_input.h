@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/limits.h"
+#include "core/work.h"
 #include "replay/io.h"
 
 namespace replay {
@@ -12,7 +13,9 @@ namespace replay {
 /// the next call.
 class BufferedInput final : public Input {
  public:
-  explicit BufferedInput(std::unique_ptr<Input> input) : input_(std::move(input)) {}
+  explicit BufferedInput(std::unique_ptr<Input> input,
+                         std::uint32_t maxExpansion = defaultMaxExpansion)
+      : input_(std::move(input)), work_(maxExpansion) {}
 
   [[nodiscard]] const std::string& name() const override { return input_->name(); }
   std::size_t read(std::span<std::uint8_t> buffer) override;
@@ -34,11 +37,17 @@ class BufferedInput final : public Input {
 
   /// The offset of the next byte.
   [[nodiscard]] std::uint64_t offset() const { return bufferOffset_ + start_; }
+  /// The work that this input has caused, and the limit that its bytes so far allow.
+  work::Meter& work() {
+    work_.noteInput(offset());
+    return work_;
+  }
 
  private:
   void fill(std::size_t count);
 
   std::unique_ptr<Input> input_;
+  work::Meter work_;
   Buffer buffer_;
   std::uint64_t bufferOffset_ = 0;
   std::size_t start_ = 0;

@@ -141,8 +141,9 @@ class JsonComparison {
     auto left = a.begin();
     auto right = b.begin();
     for (std::size_t i = 0; i < std::max(a.size(), b.size()); ++i) {
-      descend(fmt::format("[{}]", i), i < a.size() ? &*left : nullptr,
-              i < b.size() ? &*right : nullptr);
+      const Json* inA = i < a.size() ? &*left : nullptr;
+      const Json* inB = i < b.size() ? &*right : nullptr;
+      if (!isSameText(inA, inB)) descend(fmt::format("[{}]", i), inA, inB);
       if (i < a.size()) ++left;
       if (i < b.size()) ++right;
     }

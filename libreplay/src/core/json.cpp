@@ -44,7 +44,7 @@ WholeNumber readWholeNumber(const Json& json) {
 const Json* Json::find(std::string_view name) const {
   if (!is(Type::Object)) return nullptr;
   for (const Json& member : *this) {
-    if (member.key_ == name) return &member;
+    if (member.key() == name) return &member;
   }
   return nullptr;
 }
@@ -67,22 +67,22 @@ const Json& Json::asObject() const {
 
 const Json& Json::expectKeys(std::span<const std::string_view> names) const {
   for (const Json& member : asObject()) {
-    if (std::ranges::find(names, member.key_) == names.end()) {
-      member.fail("unknown key; " + suggestName(member.key_, names));
+    if (std::ranges::find(names, member.key()) == names.end()) {
+      member.fail("unknown key; " + suggestName(member.key(), names));
     }
-    if (find(member.key_) != &member) member.fail("given twice; keep one");
+    if (find(member.key()) != &member) member.fail("given twice; keep one");
   }
   return *this;
 }
 
 bool Json::asBool() const {
   if (!is(Type::Bool)) failExpecting("true or false");
-  return raw_ == "true";
+  return raw() == "true";
 }
 
 std::string_view Json::asString() const {
   if (!is(Type::String)) failExpecting("text in double quotes");
-  return string_;
+  return string();
 }
 
 std::string Json::asExactText() const {
@@ -92,13 +92,13 @@ std::string Json::asExactText() const {
 }
 
 Buffer Json::asBase64() const {
-  auto bytes = is(Type::String) ? fromBase64(string_) : std::nullopt;
+  auto bytes = is(Type::String) ? fromBase64(string()) : std::nullopt;
   if (!bytes) failExpecting("base64 text");
   return std::move(*bytes);
 }
 
 Buffer Json::asHex() const {
-  auto bytes = is(Type::String) ? fromHex(string_) : std::nullopt;
+  auto bytes = is(Type::String) ? fromHex(string()) : std::nullopt;
   if (!bytes) failExpecting("pairs of hex digits in double quotes");
   return std::move(*bytes);
 }
@@ -128,13 +128,13 @@ std::string Json::place() const {
   for (const Json* parent = root; parent != this;) {
     std::size_t position = 0;
     const Json* child = parent + 1;
-    for (; child + child->nodes_ <= this; child += child->nodes_) ++position;
+    for (; child + child->nodes() <= this; child += child->nodes()) ++position;
     path += parent->is(Type::Array) ? fmt::format("[{}]", position)
-                                    : fmt::format("{}{}", path.empty() ? "" : ".", child->key_);
+                                    : fmt::format("{}{}", path.empty() ? "" : ".", child->key());
     parent = child;
   }
-  if (root->raw_.find('\n') == std::string_view::npos) return path;
-  const auto line = std::count(raw_.data() - offset_, raw_.data(), '\n') + 1;
+  if (root->raw().find('\n') == std::string_view::npos) return path;
+  const auto line = std::count(root->key_, raw_, '\n') + 1;
   return fmt::format("line {}{}{}", line, path.empty() ? "" : ": ", path);
 }
 
@@ -145,8 +145,8 @@ void Json::fail(const Message& problem) const {
 
 void Json::failExpecting(std::string_view what) const {
   constexpr std::size_t longestShown = 40;
-  const std::string_view shown = raw_.substr(0, std::min(longestShown, raw_.find('\n')));
-  fail(fmt::format("expected {}, found {}{}", what, shown, shown == raw_ ? "" : "..."));
+  const std::string_view shown = raw().substr(0, std::min(longestShown, raw().find('\n')));
+  fail(fmt::format("expected {}, found {}{}", what, shown, shown == raw() ? "" : "..."));
 }
 
 }  // namespace replay

@@ -5,6 +5,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <limits>
 #include <memory>
@@ -17,6 +18,7 @@
 namespace replay {
 
 class CanonicalWriter;
+class JsonWriter;
 
 /// A value inside a JsonDocument, which it must not outlive. The as…() functions throw Error
 /// (BadInput) with the value's place if it is something else.
@@ -29,7 +31,7 @@ class Json {
     explicit Iterator(const Json* node) : node_(node) {}
     const Json& operator*() const { return *node_; }
     Iterator& operator++() {
-      node_ += node_->nodes_;
+      node_ += node_->nodes();
       return *this;
     }
     friend bool operator==(Iterator, Iterator) = default;
@@ -46,17 +48,17 @@ class Json {
   Json(Json&&) = default;
   Json& operator=(Json&&) = default;
 
-  [[nodiscard]] Type type() const { return type_; }
-  [[nodiscard]] bool is(Type type) const { return type_ == type; }
+  [[nodiscard]] Type type() const { return static_cast<Type>(type_); }
+  [[nodiscard]] bool is(Type type) const { return this->type() == type; }
   /// Its name, if it is a member of an object.
-  [[nodiscard]] std::string_view key() const { return key_; }
+  [[nodiscard]] std::string_view key() const { return {key_, keySize_}; }
   /// The value's text, exactly as it was written.
-  [[nodiscard]] std::string_view raw() const { return raw_; }
+  [[nodiscard]] std::string_view raw() const { return {raw_, rawSize_}; }
 
   /// The elements of an array or the members of an object; nothing for other values.
   [[nodiscard]] Iterator begin() const { return Iterator(this + 1); }
-  [[nodiscard]] Iterator end() const { return Iterator(this + nodes_); }
-  [[nodiscard]] std::size_t size() const { return children_; }
+  [[nodiscard]] Iterator end() const { return Iterator(this + nodes()); }
+  [[nodiscard]] std::size_t size() const { return isContainer() ? size_ : 0; }
   /// Null if this is not an object or has no such member.
   [[nodiscard]] const Json* find(std::string_view name) const;
   /// Returns a member, or throws if it is missing.
@@ -90,7 +92,7 @@ class Json {
     }
   }
   /// The text of a number, whether or not it was written in quotes.
-  [[nodiscard]] std::string_view numberText() const { return is(Type::String) ? string_ : raw_; }
+  [[nodiscard]] std::string_view numberText() const { return is(Type::String) ? string() : raw(); }
 
   /// Throws Error (BadInput) with the value's place and `problem`. The place is its path, and also
   /// its line number if the document has several lines.
@@ -103,15 +105,24 @@ class Json {
 
   [[nodiscard]] std::string place() const;
 
-  std::string_view key_;
-  std::string_view raw_;
-  std::string_view string_;
-  std::uint32_t offset_ = 0;  // Where the value starts in the text.
+  [[nodiscard]] bool isContainer() const { return type() >= Type::Array; }
+  [[nodiscard]] std::string_view string() const { return {string_, size_}; }
+  /// How many values this is, counting itself and all inside it.
+  [[nodiscard]] std::size_t nodes() const { return isContainer() ? nodes_ : 1; }
+
+  // Two bytes of text can be a value, so the members are packed into 40 bytes.
+  const char* key_ = nullptr;  // The root has no key, and keeps the start of the text here.
+  const char* raw_ = nullptr;
+  union {
+    const char* string_ = nullptr;
+    std::size_t nodes_;
+  };
+  std::uint32_t keySize_ = 0;
+  std::uint32_t rawSize_ = 0;
+  std::uint32_t size_ = 0;  // A string's bytes, or a container's children.
   // Its index among the document's values, which are stored depth first.
-  std::uint32_t index_ = 0;
-  std::uint32_t nodes_ = 1;  // How many values this is, counting itself and all inside it.
-  std::uint32_t children_ = 0;
-  Type type_ = Type::Null;
+  std::uint32_t index_ : 29 = 0;
+  std::uint32_t type_ : 3 = 0;
 };
 
 /// Owns parsed values. Parsing again reuses the memory, which invalidates the earlier values.
@@ -129,11 +140,18 @@ class JsonDocument {
   const Json* tryParse(std::string_view text);
   /// Checks all of `text` as parse() does, but keeps only the top-level member `name`, without its
   /// children. Returns null if there is no such member. This saves memory: a parsed value takes up
-  /// to 40 times the size of its text.
+  /// to 20 times the size of its text.
   const Json* findMember(std::string_view text, std::string_view name);
   /// Checks `text` as parse() does, and adds its value to `out`. That is several times as fast as
   /// parsing it first.
   void writeCanonical(std::string_view text, CanonicalWriter& out);
+  /// Checks `text` as parse() does, and writes it as writeJson() would, with no tree of values.
+  void writeCompact(std::string_view text, JsonWriter& out);
+  /// Calls `visit` with the name and the text of each member or element of `text`, which has to be
+  /// valid JSON. It builds no tree either.
+  void forEachChild(
+      std::string_view text,
+      const std::function<void(std::string_view name, std::string_view value)>& visit);
 
  private:
   class Parser;

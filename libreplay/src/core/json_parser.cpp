@@ -9,6 +9,7 @@
 #include "core/intrinsics.h"
 #include "core/json.h"
 #include "core/json_number.h"
+#include "core/json_writer.h"
 #include "core/limits.h"
 #include "core/text.h"
 #include "replay/error.h"
@@ -23,15 +24,37 @@ class JsonDocument::Parser {
   /// dropped.
   const Json& parse(std::string_view text, std::optional<std::string_view> onlyMember = {}) {
     onlyMember_ = onlyMember;
-    for (auto element : open(text)) {
+    ondemand::array wrapper = open(text);
+    if (!onlyMember) reserveNodes();
+    for (auto element : wrapper) {
       if (!nodes_.empty()) fail("more follows the value");
-      read(take(element), {}, 0);
+      read(take(element), source_.substr(0, 0), 0);
     }
     if (nodes_.empty()) fail("there is no value");
     if (skipSpace(endOf(nodes_.front())) != source_.data() + source_.size()) {
       fail("more follows the value");
     }
     return nodes_.front();
+  }
+
+  void writeCompact(std::string_view text, JsonWriter& out) {
+    // This checks the text, and keeps only its root. No member has this name, which is not UTF-8.
+    parse(text, "\xff");
+    for (auto element : open(text)) print(take(element), out);
+  }
+
+  void forEachChild(std::string_view text, const auto& visit) {
+    for (auto element : open(text)) {
+      ondemand::value root = take(element);
+      if (tokenOf(root).starts_with('[')) {
+        for (auto child : take(root.get_array())) visit("", textOf(take(child)));
+      } else if (tokenOf(root).starts_with('{')) {
+        for (auto member : take(root.get_object())) {
+          const std::string_view name = take(member.unescaped_key());
+          visit(name, textOf(take(member.value())));
+        }
+      }
+    }
   }
 
   /// Returns false if the text has a fault, which parse() can then explain.
@@ -64,6 +87,54 @@ class JsonDocument::Parser {
     nodes_.clear();
     check(parser_.iterate(text_.data(), length, text_.size()).get(document_));
     return take(document_.get_array());
+  }
+
+  /// A vector that grows by doubling would take three times the memory for a moment.
+  void reserveNodes() {
+    if (source_.size() < limits::mebibyte) return;
+    const auto startsValue = [](char c) { return c == ',' || c == '[' || c == '{'; };
+    const auto most = static_cast<std::size_t>(std::ranges::count_if(source_, startsValue)) + 1;
+    if (most <= nodes_.capacity()) return;
+    nodes_ = std::vector<Json>();
+    nodes_.reserve(most + most / 16);
+  }
+
+  std::string_view textOf(ondemand::value value) const {
+    const std::string_view token = tokenOf(value);
+    std::string_view text = token.starts_with('[')   ? take(take(value.get_array()).raw_json())
+                            : token.starts_with('{') ? take(take(value.get_object()).raw_json())
+                                                     : token;
+    // simdjson 3.0 adds what follows a container.
+    if (text.size() > token.size()) text = text.substr(0, text.rfind(token == "[" ? ']' : '}') + 1);
+    return text;
+  }
+
+  void print(ondemand::value value, JsonWriter& out) const {
+    const std::string_view token = tokenOf(value);
+    if (token.starts_with('{')) {
+      out.beginObject();
+      for (auto member : take(value.get_object())) {
+        out.key(take(member.unescaped_key()));
+        print(take(member.value()), out);
+      }
+      out.endObject();
+    } else if (token.starts_with('[')) {
+      out.beginArray();
+      for (auto element : take(value.get_array())) print(take(element), out);
+      out.endArray();
+    } else if (token.starts_with('"')) {
+      out.value(take(value.get_string()));
+    } else {
+      out.raw(nonFiniteName(token).value_or(token));
+    }
+  }
+
+  static void setRaw(Json& node, std::string_view raw) {
+    node.raw_ = raw.data();
+    node.rawSize_ = static_cast<std::uint32_t>(raw.size());
+  }
+  static void setType(Json& node, Json::Type type) {
+    node.type_ = static_cast<std::uint32_t>(type);
   }
 
   static std::string_view tokenOf(ondemand::value& value) {
@@ -125,7 +196,7 @@ class JsonDocument::Parser {
     return true;
   }
 
-  static const char* endOf(const Json& node) { return node.raw_.data() + node.raw_.size(); }
+  static const char* endOf(const Json& node) { return node.raw_ + node.rawSize_; }
 
   static bool isSpace(char c) { return c == ' ' || c == '\t' || c == '\n' || c == '\r'; }
 
@@ -146,9 +217,9 @@ class JsonDocument::Parser {
 
     const std::size_t index = nodes_.size();
     Json& node = nodes_.emplace_back();
-    node.key_ = key;
-    node.raw_ = token;
-    node.offset_ = static_cast<std::uint32_t>(token.data() - source_.data());
+    node.key_ = key.data();
+    node.keySize_ = static_cast<std::uint32_t>(key.size());
+    setRaw(node, token);
     node.index_ = static_cast<std::uint32_t>(index);
     // simdjson has no type for a word such as Infinity, so readScalar() looks at its text.
     ondemand::json_type type{};
@@ -165,23 +236,25 @@ class JsonDocument::Parser {
   REPLAY_INLINE void readScalar(ondemand::value& value, ondemand::json_type type,
                                 Json& node) const {
     if (type == ondemand::json_type::string) {
-      node.type_ = Json::Type::String;
-      node.string_ = take(value.get_string());
+      setType(node, Json::Type::String);
+      const std::string_view text = take(value.get_string());
+      node.string_ = text.data();
+      node.size_ = static_cast<std::uint32_t>(text.size());
     } else if (type == ondemand::json_type::number) {
-      node.type_ = Json::Type::Number;
+      setType(node, Json::Type::Number);
       // This only checks the syntax, since readers convert the exact text.
       const simdjson::error_code fault = value.get_double().error();
-      if (fault != simdjson::SUCCESS && !isJsonNumber(node.raw_) && !nonFiniteName(node.raw_))
+      if (fault != simdjson::SUCCESS && !isJsonNumber(node.raw()) && !nonFiniteName(node.raw()))
         check(fault);
-    } else if (node.raw_ == "true" || node.raw_ == "false") {
-      node.type_ = Json::Type::Bool;
-    } else if (node.raw_ != "null") {
-      if (!nonFiniteName(node.raw_)) {
+    } else if (node.raw() == "true" || node.raw() == "false") {
+      setType(node, Json::Type::Bool);
+    } else if (node.raw() != "null") {
+      if (!nonFiniteName(node.raw())) {
         const bool isWord =
-            !node.raw_.empty() && node.raw_.front() >= 'a' && node.raw_.front() <= 'z';
+            !node.raw().empty() && node.raw().front() >= 'a' && node.raw().front() <= 'z';
         fail(isWord ? "text must be in double quotes" : likelyMistake());
       }
-      node.type_ = Json::Type::Number;
+      setType(node, Json::Type::Number);
     }
   }
 
@@ -203,10 +276,10 @@ class JsonDocument::Parser {
     const char* closer = skipSpace(reached_);
     if (closer == source_.data() + source_.size()) fail("a bracket is not closed");
     Json& node = nodes_[index];
-    node.type_ = isArray ? Json::Type::Array : Json::Type::Object;
-    node.raw_ = {start, closer + 1};
-    node.children_ = children;
-    node.nodes_ = static_cast<std::uint32_t>(nodes_.size() - index);
+    setType(node, isArray ? Json::Type::Array : Json::Type::Object);
+    setRaw(node, {start, closer + 1});
+    node.size_ = children;
+    node.nodes_ = nodes_.size() - index;
   }
 
   void check(simdjson::error_code code) const {
@@ -278,6 +351,15 @@ const Json* JsonDocument::findMember(std::string_view text, std::string_view nam
 
 void JsonDocument::writeCanonical(std::string_view text, CanonicalWriter& out) {
   if (!parser_->writeCanonical(text, out)) parse(text).fail("it is not valid JSON");
+}
+
+void JsonDocument::writeCompact(std::string_view text, JsonWriter& out) {
+  parser_->writeCompact(text, out);
+}
+
+void JsonDocument::forEachChild(
+    std::string_view text, const std::function<void(std::string_view, std::string_view)>& visit) {
+  parser_->forEachChild(text, visit);
 }
 
 const Json* JsonDocument::tryParse(std::string_view text) {

@@ -18,6 +18,7 @@ constexpr RemedyTable libraryWords = {
     {Remedy::RaiseTimeout, "raise the model's timeout"},
     {Remedy::RaiseStartTimeout, "raise the model's time to start"},
     {Remedy::RaiseBudget, "raise the search's budget"},
+    {Remedy::RaiseMaxExpansion, "raise the reader's maxExpansion"},
     {Remedy::ReuseProcess, "let one process play many replays"},
     {Remedy::AcceptRejections, "set acceptRejections"},
     {Remedy::AcceptDivergence, "set acceptDivergence"},

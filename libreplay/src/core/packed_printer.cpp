@@ -50,7 +50,7 @@ class Printer {
         return void(out_.exactText(asText(cursor_.counted())));
       case Kind::Json:
         if (!document_) document_.emplace();
-        return writeJson(out_, document_->parse(asText(cursor_.counted())));
+        return document_->writeCompact(asText(cursor_.counted()), out_);
       case Kind::Const:
         return void(out_.raw(type.names.begin()->second));
       case Kind::Enum:

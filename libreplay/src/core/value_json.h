@@ -2,8 +2,11 @@
 
 // Payloads and states as JSON, by walking their schema.
 
+#include <map>
+
 #include "core/json.h"
 #include "core/json_writer.h"
+#include "core/name_index.h"
 #include "core/wire.h"
 
 namespace replay {
@@ -40,12 +43,17 @@ class ValueParser {
                   std::size_t start, int depth);
   void parsePointer(const Json& json, ValueType type, std::size_t pointer, int depth);
   void parseList(const Json& json, ValueType element, std::size_t pointer, int depth);
-  [[nodiscard]] std::uint64_t parseScalar(const Json& json, ValueType type) const;
+  std::uint64_t parseScalar(const Json& json, ValueType type);
+  std::uint64_t parseEnum(const Json& json, const EnumType& type);
+  const FieldType& fieldFor(const Json& member, const StructType& type);
+  /// Where `wanted` is in a list of the schema. `name` gives an item's name.
+  std::optional<std::size_t> positionIn(const auto& list, std::string_view wanted, auto name);
   [[nodiscard]] const TypeTable& types() const { return *TypeTable::of(schema_); }
 
   Schema schema_;
   wire::Builder out_;
   Buffer raw_;
+  std::map<const void*, NameIndex> indexes_;  // Of the schema's long lists.
 };
 
 }  // namespace replay

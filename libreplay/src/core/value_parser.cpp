@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <set>
 
 #include "core/four_letters.h"
 #include "core/parse_real.h"
@@ -12,21 +13,33 @@
 namespace replay {
 namespace {
 
-std::uint64_t parseEnum(const Json& json, const EnumType& type) {
+/// A search through fewer names is quicker than an index.
+constexpr std::size_t fewestIndexed = 32;
+
+}  // namespace
+
+std::optional<std::size_t> ValueParser::positionIn(const auto& list, std::string_view wanted,
+                                                   auto name) {
+  if (list.size() >= fewestIndexed)
+    return indexes_.try_emplace(&list, list, name).first->second.find(wanted);
+  const auto found = std::ranges::find(list, wanted, name);
+  if (found == list.end()) return std::nullopt;
+  return static_cast<std::size_t>(found - list.begin());
+}
+
+std::uint64_t ValueParser::parseEnum(const Json& json, const EnumType& type) {
   if (json.is(Json::Type::Number)) return json.asInteger<std::uint16_t>();
   const std::string_view name = json.asString();
-  const auto found = std::ranges::find(type.names, name);
-  if (found != type.names.end()) return found - type.names.begin();
+  if (const auto found = positionIn(type.names, name, std::identity())) return *found;
   const std::vector<std::string_view> names(type.names.begin(), type.names.end());
   json.fail(fmt::format("unknown value \"{}\"; {}", name, suggestName(name, names)));
 }
 
-const FieldType& fieldFor(const Json& member, const StructType& type) {
-  if (const FieldType* field = type.find(member.key())) return *field;
+const FieldType& ValueParser::fieldFor(const Json& member, const StructType& type) {
+  if (const auto found = positionIn(type.fields, member.key(), &FieldType::name))
+    return type.fields[*found];
   member.fail("unknown field; " + suggestName(member.key(), fieldNamesOf(type)));
 }
-
-}  // namespace
 
 Bytes ValueParser::parse(const Json& json) {
   if (schema_.encoding() == Schema::Encoding::Json) return asBytes(json.raw());
@@ -40,9 +53,12 @@ Bytes ValueParser::parse(const Json& json) {
 void ValueParser::parseStruct(const Json& json, const StructType& type, std::size_t start,
                               int depth) {
   const FieldType* chosen = nullptr;
+  std::set<const FieldType*> given;
   for (const Json& member : json.asObject()) {
     const FieldType& field = fieldFor(member, type);
-    if (json.find(member.key()) != &member) member.fail("given twice; keep one");
+    const bool isFirst = json.size() < fewestIndexed ? json.find(member.key()) == &member
+                                                     : given.insert(&field).second;
+    if (!isFirst) member.fail("given twice; keep one");
     if (field.inUnion()) {
       if (chosen != nullptr) {
         member.fail(fmt::format("cannot be given together with \"{}\"; keep one", chosen->name));
@@ -117,7 +133,7 @@ void ValueParser::parseList(const Json& json, ValueType element, std::size_t poi
   }
 }
 
-std::uint64_t ValueParser::parseScalar(const Json& json, ValueType type) const {
+std::uint64_t ValueParser::parseScalar(const Json& json, ValueType type) {
   switch (type.kind) {
     case TypeKind::Void:
       if (!json.is(Json::Type::Null) && (!json.is(Json::Type::Object) || json.size() != 0)) {

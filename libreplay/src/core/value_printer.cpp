@@ -182,8 +182,7 @@ void writeValue(JsonWriter& out, const Schema& schema, Bytes value, JsonStyle st
     JsonWriter scratch;
     out.raw(packed::textOf(value, scratch));
   } else if (schema.isJson()) {
-    JsonDocument document;
-    writeJson(out, document.parse(asText(value)));
+    JsonDocument().writeCompact(asText(value), out);
   } else {
     out.base64(value);
   }

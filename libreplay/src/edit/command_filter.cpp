@@ -14,15 +14,12 @@ namespace {
 
 void requireAmong(const std::vector<std::string>& wanted, std::span<const std::string_view> names,
                   const std::string& file, std::string_view noun) {
+  const NameIndex known(names);
   for (const std::string& name : wanted) {
-    if (std::ranges::find(names, name) != names.end()) continue;
+    if (known.contains(name)) continue;
     throw Error(ErrorCode::BadInput, file,
                 fmt::format("it has no {} \"{}\"; {}", noun, name, suggestName(name, names)));
   }
-}
-
-bool allows(const std::vector<std::string>& wanted, std::string_view name) {
-  return std::ranges::find(wanted, name) != wanted.end();
 }
 
 }  // namespace
@@ -66,13 +63,13 @@ bool CommandFilter::accepts(std::size_t position) {
 }
 
 bool CommandFilter::acceptsDiscarded(Tick tick, std::string_view source, Bytes payload) {
-  if (allows(selection_.sources, source)) discardedSources_.emplace(source);
+  if (sources_.contains(source)) discardedSources_.emplace(source);
   return accepts(tick, source, payload, false);
 }
 
 bool CommandFilter::accepts(Tick tick, std::string_view source, Bytes payload, bool isRejected) {
-  if (!selection_.sources.empty() && !allows(selection_.sources, source)) return false;
-  if (!selection_.kinds.empty() && !allows(selection_.kinds, kindOf_(payload))) return false;
+  if (!selection_.sources.empty() && !sources_.contains(source)) return false;
+  if (!selection_.kinds.empty() && !kinds_.contains(kindOf_(payload))) return false;
   if (!where_) return true;
   wasTested_ = true;
   // A discarded play may be of a later tick. The ticks between count as long as this one.

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "container/game_time.h"
+#include "core/name_index.h"
 #include "edit/condition.h"
 #include "replay/stream.h"
 
@@ -51,6 +52,8 @@ class CommandFilter {
   bool accepts(Tick tick, std::string_view source, Bytes payload, bool isRejected);
 
   const Selection& selection_;
+  NameIndex sources_{selection_.sources};
+  NameIndex kinds_{selection_.kinds};
   const RecordReader& reader_;
   KindFinder kindOf_;
   std::optional<Condition> where_;

@@ -90,7 +90,7 @@ const TickRecord* trackUpTo(RecordReader& reader, Tick tick, ViewTracker& views)
 }
 
 std::optional<Bytes> viewIn(ViewTracker& views, const RecordReader& reader) try {
-  return views.view();
+  return views.viewToParse();
 } catch (const Error& error) {
   throw error.in(reader.name());
 }

@@ -16,7 +16,7 @@ std::unique_ptr<RecordReader> openInput(const Job& job, std::size_t index,
   if (!input.problem.empty()) throw Error(ErrorCode::Io, input.problem);
   const ReadOptions options{job.inputFormat, job.commandSchema,
                             [&models](std::string_view name) { return models.builtInInfo(name); },
-                            note};
+                            note, job.maxExpansion};
   if (input.copy.empty()) return openReplay(input.name, options);
   return openReplay(os::SharedFile::read(input.copy, input.name), options);
 }

@@ -28,6 +28,7 @@ struct Job {
   std::string otherBuild;  ///< The name of a model to compare with. May be empty.
   PlaybackOptions playback;
   bool reusesProcess = false;  ///< One process of the game may play many replays.
+  std::uint32_t maxExpansion = defaultMaxExpansion;  ///< See ReadOptions.
 };
 
 /// What a task threw. Its code is Crashed if the worker died, and Timeout if it was killed.

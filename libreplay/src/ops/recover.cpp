@@ -23,11 +23,15 @@ Recovery recoverBlocks(std::unique_ptr<Input> input, const RecoverRequest& reque
   }
   WriteOptions write = request.write;
   if (request.output == "-" && write.format.empty()) write.format = "rply";
-  return recover(std::move(input), [&](const Header& header, bool isClip) {
-    const std::string output = isClip ? clipPath(request.output, header.firstTick) : request.output;
-    os::refuseToOverwrite(request.input, output);
-    return createReplay(output, header, write);
-  });
+  return recover(
+      std::move(input),
+      [&](const Header& header, bool isClip) {
+        const std::string output =
+            isClip ? clipPath(request.output, header.firstTick) : request.output;
+        os::refuseToOverwrite(request.input, output);
+        return createReplay(output, header, write);
+      },
+      request.read.maxExpansion);
 }
 
 /// Recovers a file that is not a .rply. It has no blocks at which to resume, so everything after
@@ -47,6 +51,7 @@ Recovery recoverPrefix(std::unique_ptr<BufferedInput> input, const RecoverReques
     offset = importer.offsetOfNextTick();
     if (!run.firstPredicted && isPredicted(*record)) run.firstPredicted = record->tick;
   }
+  if (fault && work::isRefusal(*fault)) throw Error(*fault);
   Recovery recovery{.runs = {run}};
   if (fault || !reader->ending().complete) {
     recovery.losses.push_back({.offset = offset.value_or(0),

@@ -33,7 +33,7 @@ LiveJournal synced(LiveJournal copy) {
 /// Copies the ticks after `keyframe`, up to `last`, into a new journal that starts from it.
 LiveJournal copyRecentTicks(std::unique_ptr<Input> input, Tick keyframe, Tick last,
                             std::unique_ptr<os::LiveFile> file, bool mayGetLateHistory) {
-  Reader reader(std::move(input));
+  Reader reader(std::move(input), work::anyExpansion);
   const auto next = [&]() -> const TickRecord& {
     if (const TickRecord* record = reader.next()) return *record;
     throw Error(ErrorCode::Io, reader.name(), "it was cut while it was being recorded");

@@ -7,24 +7,11 @@
 #include "core/text.h"
 
 namespace replay {
-namespace {
-
-/// The game's hash for `recorded`, which is in `record`. If a channel has several in one tick, they
-/// pair up in order.
-const ChannelHash* counterpartOf(const Hash& recorded, const TickRecord& record,
-                                 const StepOutput& output) {
-  std::ptrdiff_t earlier =
-      std::ranges::count(record.hashes.data(), &recorded, recorded.channel, &Hash::channel);
-  for (const ChannelHash& given : output.hashes) {
-    if (given.channel == recorded.channel && earlier-- == 0) return &given;
-  }
-  return nullptr;
-}
-
-}  // namespace
 
 const HashChecker::Finding& HashChecker::check(const TickRecord& record, Simulation& simulation) {
   finding_ = {};
+  isIndexed_ = false;
+  hasNewChannel_.reset();
   const bool isHashed = defaultHashOf(record) != nullptr;
   bool hasSpan = false;
   for (const Hash& hash : record.hashes) {
@@ -72,21 +59,37 @@ void HashChecker::checkChannel(const Hash& recorded, const TickRecord& record,
   } else if (const ChannelHash* now = counterpartOf(recorded, record, output)) {
     if (!std::ranges::equal(recorded.value, now->value)) channelDiffers(recorded, now->value);
   } else {
-    if (isTheGames(recorded, record, output)) channelDiffers(recorded, std::nullopt);
+    if (isTheGames(recorded, output)) channelDiffers(recorded, std::nullopt);
     return;
   }
   if (!sharedChannels_.contains(recorded.channel)) sharedChannels_.emplace(recorded.channel);
 }
 
+/// The game's hash for `recorded`, which is in `record`. If a channel has several in one tick, they
+/// pair up in order.
+const ChannelHash* HashChecker::counterpartOf(const Hash& recorded, const TickRecord& record,
+                                              const StepOutput& output) {
+  if (!std::exchange(isIndexed_, true)) {
+    recordedChannels_.assign(record.hashes, &Hash::channel);
+    givenChannels_.assign(output.hashes, &ChannelHash::channel);
+  }
+  const auto position = static_cast<std::size_t>(&recorded - record.hashes.data());
+  const auto found = givenChannels_.find(recorded.channel,
+                                         recordedChannels_.countBefore(recorded.channel, position));
+  return found ? &output.hashes[*found] : nullptr;
+}
+
 /// Whether a channel that the game does not give in this tick is one that it gave.
-bool HashChecker::isTheGames(const Hash& recorded, const TickRecord& record,
-                             const StepOutput& output) const {
+bool HashChecker::isTheGames(const Hash& recorded, const StepOutput& output) {
   if (recorded.byModel || sharedChannels_.contains(recorded.channel)) return true;
   // Where channels are not marked, a new one beside it shows that it was renamed.
-  return !marksChannels_ && std::ranges::any_of(output.hashes, [&](const ChannelHash& given) {
-    return !sharedChannels_.contains(given.channel) &&
-           std::ranges::count(record.hashes, given.channel, &Hash::channel) == 0;
-  });
+  if (marksChannels_) return false;
+  if (!hasNewChannel_) {
+    hasNewChannel_ = std::ranges::any_of(output.hashes, [&](const ChannelHash& given) {
+      return !sharedChannels_.contains(given.channel) && !recordedChannels_.contains(given.channel);
+    });
+  }
+  return *hasNewChannel_;
 }
 
 void HashChecker::channelDiffers(const Hash& recorded, std::optional<Bytes> now) {

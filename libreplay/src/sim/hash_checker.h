@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/endian.h"
+#include "core/name_index.h"
 #include "replay/failure.h"
 #include "sim/simulation.h"
 
@@ -47,8 +48,9 @@ class HashChecker {
  private:
   void checkDefault(const Hash& recorded, GameHash now);
   void checkChannel(const Hash& recorded, const TickRecord& record, const StepOutput& output);
-  [[nodiscard]] bool isTheGames(const Hash& recorded, const TickRecord& record,
-                                const StepOutput& output) const;
+  const ChannelHash* counterpartOf(const Hash& recorded, const TickRecord& record,
+                                   const StepOutput& output);
+  bool isTheGames(const Hash& recorded, const StepOutput& output);
   void channelDiffers(const Hash& recorded, std::optional<Bytes> now);
 
   Finding finding_;
@@ -57,6 +59,12 @@ class HashChecker {
   bool isSampled_ = false;      // The replay leaves ticks out, so they need no hash.
   bool marksChannels_ = false;  // The replay is of a version that marks the game's channels.
   std::set<std::string, std::less<>> sharedChannels_;
+
+  // These are of the current tick, and are filled in when they are first needed.
+  bool isIndexed_ = false;
+  NameIndex recordedChannels_;
+  NameIndex givenChannels_;
+  std::optional<bool> hasNewChannel_;
 };
 
 }  // namespace replay

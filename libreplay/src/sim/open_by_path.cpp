@@ -7,7 +7,8 @@
 
 namespace replay {
 
-Reader::Reader(const std::string& path) : Reader(os::openInput(path)) {}
+Reader::Reader(const std::string& path, std::uint32_t maxExpansion)
+    : Reader(os::openInput(path), maxExpansion) {}
 
 Writer::Writer(const std::string& path, const Header& header, WriterOptions options)
     : Writer(os::createAtomically(path, options.overwrite), header, options.compression) {}

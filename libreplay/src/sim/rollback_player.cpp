@@ -31,7 +31,12 @@ bool RollbackPlayer::play(const DiscardedPlays& plays, Tick tick,
   const Steps steps = plays.steps;
   const std::vector<bool> needsSave = savesNeededBy(plays, tick);
   std::vector<std::size_t> sourceCounts;  // Of each save.
-  sources_.assign(sources.begin(), sources.end());
+  // A replay's list of sources only grows, so those of the call before are kept.
+  const bool hasGained = knownSources_ > 0 && knownSources_ <= sources.size() &&
+                         sources_.names()[knownSources_ - 1] == sources[knownSources_ - 1];
+  sources_.truncate(hasGained ? knownSources_ : 0);
+  for (const std::string& name : sources.subspan(sources_.size())) sources_.add(name);
+  knownSources_ = sources.size();
   brokenInvariant.reset();
   for (std::size_t index = 0, end = 0; index < steps.size(); index = end) {
     const auto distance = static_cast<std::size_t>(steps[index].tick - tick);
@@ -47,7 +52,7 @@ bool RollbackPlayer::play(const DiscardedPlays& plays, Tick tick,
     end = index + 1;
     if (steps[index].isLoad) {
       if (!load(saves_[distance])) return false;
-      sources_.resize(sourceCounts[distance]);
+      sources_.truncate(sourceCounts[distance]);
       continue;
     }
     while (end < steps.size() && !steps[end].isLoad && !needsSave[end] &&
@@ -70,7 +75,7 @@ void RollbackPlayer::playRun(Steps run) {
   inputs_.clear();
   for (std::size_t index = 0; index < run.size(); ++index) {
     inputs_.push_back({run[index].tick, ticks_[index].record().commands,
-                       std::span(sources_).first(sourceCounts[index]), run[index].microseconds});
+                       sources_.names().first(sourceCounts[index]), run[index].microseconds});
   }
   if (inputs_.size() > 1) model_.expect(inputs_);
   for (const StepInput& input : inputs_) {
@@ -95,9 +100,8 @@ bool RollbackPlayer::load(Bytes save) try {
 }
 
 SourceId RollbackPlayer::idOf(std::string_view source) {
-  const auto id = std::ranges::find(sources_, source) - sources_.begin();
-  if (id == std::ssize(sources_)) sources_.emplace_back(source);
-  return static_cast<SourceId>(id);
+  const std::optional<SourceId> known = sources_.find(source);
+  return known ? *known : sources_.add(std::string(source));
 }
 
 }  // namespace replay

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "container/rollbacks.h"
+#include "container/source_list.h"
 #include "container/tick_buffer.h"
 #include "replay/model.h"
 
@@ -29,8 +30,9 @@ class RollbackPlayer {
   SourceId idOf(std::string_view source);
 
   Model& model_;
-  std::vector<std::string> sources_;
-  std::vector<Buffer> saves_;  // By their distance from the tick.
+  SourceList sources_;
+  std::size_t knownSources_ = 0;  // The first of sources_, which are the replay's own.
+  std::vector<Buffer> saves_;     // By their distance from the tick.
   std::vector<TickBuffer> ticks_;
   std::vector<StepInput> inputs_;
   StepOutput output_;

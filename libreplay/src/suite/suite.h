@@ -8,6 +8,8 @@
 
 namespace replay {
 
+class ReplayFinder;
+
 /// A path from the suite's folder, which may hold `*`, `?` and `**`.
 struct Pattern {
   std::string text;
@@ -77,11 +79,22 @@ class Suite {
   [[nodiscard]] bool names(const std::string& path) const;
 
  private:
-  std::vector<SuiteEntry*> entriesOf(std::span<const Pattern> patterns);
+  /// The positions of the tables that have one pattern. Many tables may be for the same replays,
+  /// so a replay lists its patterns, and not its tables.
+  struct Tables {
+    std::vector<std::size_t> expects;
+    std::vector<std::size_t> quarantines;
+  };
+
+  /// Notes the pattern at each replay that it matches, unless it has been met before.
+  Tables& tablesWith(const Pattern& pattern, ReplayFinder& finder);
 
   SuiteFile file_;
   std::vector<std::string> replays_;
-  std::map<std::string, SuiteEntry> entries_;  // By the path with its links followed.
+  /// By the pattern's text. The empty one is for the tables that name no replays.
+  std::map<std::string, Tables> tables_;
+  /// The patterns that match each replay, by its path with the links followed.
+  std::map<std::string, std::vector<std::string>> patterns_;
 };
 
 }  // namespace replay

@@ -5,6 +5,7 @@
 #include "core/commands.h"
 #include "core/error_from.h"
 #include "core/floats.h"
+#include "core/name_index.h"
 #include "sim/states.h"
 
 namespace replay {
@@ -44,9 +45,11 @@ void ChangeCounter::addHashes(const TickRecord& was, const TickRecord& now) {
   changes_.form =
       changes_.form || found.isOutOfReach ||
       std::ranges::any_of(was.hashes, coversSpan) != std::ranges::any_of(now.hashes, coversSpan);
+  std::optional<NameIndex> earlier;
   const auto isNew = [&](const Hash& hash) {
-    return !hash.channel.empty() &&
-           std::ranges::count(was.hashes, hash.channel, &Hash::channel) == 0;
+    if (hash.channel.empty()) return false;
+    if (!earlier) earlier.emplace(was.hashes, &Hash::channel);
+    return !earlier->contains(hash.channel);
   };
   if (!found.channels.empty() || std::ranges::any_of(now.hashes, isNew))
     count(changes_.channelHashes);
@@ -76,7 +79,6 @@ void ChangeCounter::addHistory(const TickRecord& was, const TickRecord& now) {
 /// Markers that kept their tick are left out. Of the others, those of one name are paired in order.
 void ChangeCounter::addMarkers(const TickRecord& was, const TickRecord& now) {
   count(changes_.markers);
-  std::vector<std::string> added = modelMarkersOf(now);
   const auto note = [&](const std::string& name, std::deque<Tick> Unpaired::*side) {
     Unpaired& ticks = markers_[name];
     (ticks.*side).push_back(tick_);
@@ -85,11 +87,19 @@ void ChangeCounter::addMarkers(const TickRecord& was, const TickRecord& now) {
     ticks.was.pop_front();
     ticks.now.pop_front();
   };
-  for (const std::string& name : modelMarkersOf(was)) {
-    const auto kept = std::ranges::find(added, name);
-    kept != added.end() ? void(added.erase(kept)) : note(name, &Unpaired::was);
-  }
-  for (const std::string& name : added) note(name, &Unpaired::now);
+  const auto noteUnpaired = [&](const std::vector<std::string>& own,
+                                const std::vector<std::string>& other, auto side) {
+    const NameIndex inOwn(own);
+    const NameIndex inOther(other);
+    for (std::size_t position = 0; position < own.size(); ++position) {
+      const std::string& name = own[position];
+      if (!inOther.find(name, inOwn.countBefore(name, position))) note(name, side);
+    }
+  };
+  const std::vector<std::string> before = modelMarkersOf(was);
+  const std::vector<std::string> after = modelMarkersOf(now);
+  noteUnpaired(before, after, &Unpaired::was);
+  noteUnpaired(after, before, &Unpaired::now);
 }
 
 void ChangeCounter::addMove(MarkerMove move) {

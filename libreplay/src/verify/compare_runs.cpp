@@ -7,6 +7,7 @@
 #include "core/error_from.h"
 #include "core/failure_text.h"
 #include "core/floats.h"
+#include "core/name_index.h"
 #include "sim/states.h"
 #include "verify/evidence.h"
 #include "verify/rerun.h"
@@ -79,10 +80,10 @@ Snapshot Snapshot::at(Tick tick, RecordReader& reader, Model& model,
 
 CheckResult differenceOf(const Snapshot& a, const Snapshot& b) {
   CheckResult result{.verdict = Verdict::Diverged, .failingTick = b.tick, .fieldsTick = b.tick};
+  const NameIndex channelsOfB(b.channels, &ChannelHash::channel);
   for (const ChannelHash& hash : a.channels) {
-    const auto other = std::ranges::find(b.channels, hash.channel, &ChannelHash::channel);
-    if (other == b.channels.end() || other->value != hash.value)
-      result.channels.push_back(hash.channel);
+    const std::optional<std::size_t> other = channelsOfB.find(hash.channel);
+    if (!other || b.channels[*other].value != hash.value) result.channels.push_back(hash.channel);
   }
   const auto [inA, inB] = std::ranges::mismatch(a.rejections, b.rejections, {}, &Rejection::command,
                                                 &Rejection::command);

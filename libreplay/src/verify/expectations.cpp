@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/error_from.h"
 #include "core/nearest_name.h"
@@ -90,8 +91,11 @@ void ExpectationWatcher::testMarker(const Pending& pending, Tick end) {
   const bool isOverdue = !pending.expectation.moment.empty() && played_ > pending.tick;
   if (played_ != end && !isOverdue) return;
   std::vector<std::string_view> names;
-  names.reserve(firstMarkers_.size());
-  for (const auto& [each, tick] : firstMarkers_) names.push_back(each);
+  // Each search goes through all the markers, so only the first few failures get one.
+  constexpr std::size_t mostSearches = 20;
+  if (summary_.broken.size() < mostSearches) {
+    for (const auto& [each, tick] : firstMarkers_) names.push_back(each);
+  }
   const auto nearest = nearestName(name, names, 2);
   settle(pending, fmt::format("it had not come by tick {}{}", played_.value,
                               nearest ? fmt::format(", though \"{}\" had", *nearest) : ""));
@@ -133,8 +137,11 @@ RunSummary ExpectationWatcher::finish(const RecordReader& reader) {
                                         now.rejected, now.commands));
     }
   }
-  for (auto index = std::ssize(isAboutEnd_); end == never && index-- > 0;) {
-    if (isAboutEnd_[index]) summary_.broken.erase(summary_.broken.begin() + index);
+  if (end == never) {
+    std::vector<BrokenExpectation> all = std::exchange(summary_.broken, {});
+    for (std::size_t index = 0; index < all.size(); ++index) {
+      if (!isAboutEnd_[index]) summary_.broken.push_back(std::move(all[index]));
+    }
   }
   std::ranges::stable_sort(summary_.broken, {}, &BrokenExpectation::tick);
   if (const auto original = originalShareIn(reader.ending()))

@@ -6,6 +6,7 @@
 #include "container/rollbacks.h"
 #include "core/compare.h"
 #include "core/normaliser.h"
+#include "core/work.h"
 #include "replay/error.h"
 
 namespace replay {
@@ -19,7 +20,7 @@ namespace {
 
 /// Every entry has to fit the view before it, and lead to the keyframe if the tick has one.
 void checkHistory(const TickRecord& record, const Schema& schema, ViewTracker& views) {
-  views.add({.tick = record.tick, .history = record.history});
+  views.add({.tick = record.tick, .history = record.history, .workLimit = record.workLimit});
   const std::optional<Bytes> view = views.view();
   if (record.keyframe == nullptr) return;
   const Bytes stored = record.keyframe->viewOrSave();
@@ -57,12 +58,18 @@ std::int64_t checkIntegrity(RecordReader& reader) {
   ViewTracker views;
   std::vector<Tick> keyframes;
   std::int64_t ticks = 0;
+  std::uint64_t payloadBytes = 0;
   bool hasPredicted = false;
   std::optional<Tick> finalAfterPredicted;
   for (; const TickRecord* record = reader.next(); ++ticks) {
     try {
-      for (const Command& command : record->commands) checkPayload(command.payload);
+      for (const Command& command : record->commands) {
+        // Shared pointers let a short payload stand for a long one.
+        payloadBytes += checkPayload(command.payload).size();
+        work::require(payloadBytes, record->workLimit, "its commands");
+      }
     } catch (const Error& error) {
+      if (work::isRefusal(error)) throw error.at(record->tick).in(reader.name());
       damaged(reader, record->tick, error.what());
     }
     if (record->rollbacks) checkDiscarded(reader, *record, checkPayload);

@@ -1,5 +1,6 @@
 #include "verify/rerun.h"
 
+#include "core/name_index.h"
 #include "replay/recorder.h"
 #include "sim/model_fit.h"
 #include "sim/states.h"
@@ -117,9 +118,10 @@ void Rerun::setHashes(const TickRecord& record, std::size_t width) {
     }
   } else {
     if (width > 0) addDefaultHash(tick_, simulation_.gameHash(), width);
+    const bool takesAll = width > 0 || !recordedHashes_->channels.empty();
+    const NameIndex recorded = takesAll ? NameIndex() : NameIndex(record.hashes, &Hash::channel);
     for (const ChannelHash& hash : given) {
-      if (width > 0 || !recordedHashes_->channels.empty() ||
-          std::ranges::count(record.hashes, hash.channel, &Hash::channel) > 0)
+      if (takesAll || recorded.contains(hash.channel))
         tick_.addHash({hash.channel, hash.value, 0, true});
     }
   }

@@ -58,18 +58,24 @@ WrongPlay compareWithTruth(const DiscardedPlays::Step& play, Tick before, const 
                            const RecordReader& replay) {
   WrongPlay wrong{play.tick, before};
   const Schema& schema = replay.header().model.commandSchema;
-  std::vector<DiscardedPlays::NamedCommand> extra = play.commands;
+  // The positions of the play's commands that no true one has paired with.
+  std::multimap<std::pair<std::string_view, std::string_view>, std::size_t> extra;
+  for (const auto& [source, payload] : play.commands)
+    extra.insert({{source, asText(payload)}, extra.size()});
   for (const Command& command : truth.commands) {
     const std::string& source = replay.sources()[command.source];
-    const auto same = std::ranges::find_if(extra, [&](const auto& each) {
-      return each.source == source && std::ranges::equal(each.payload, command.payload);
-    });
+    const std::pair<std::string_view, std::string_view> key(source, asText(command.payload));
+    auto same = extra.lower_bound(key);
+    if (same != extra.end() && same->first != key) same = extra.end();
     wrong.commands.push_back(
         {same == extra.end() ? WrongPlay::Role::Dropped : WrongPlay::Role::True,
          {play.tick, source, schema.toJson(command.payload)}});
     if (same != extra.end()) extra.erase(same);
   }
-  for (const auto& [source, payload] : extra) {
+  std::set<std::size_t> unpaired;
+  for (const auto& [key, position] : extra) unpaired.insert(position);
+  for (const std::size_t position : unpaired) {
+    const auto& [source, payload] = play.commands[position];
     wrong.commands.push_back({WrongPlay::Role::Wrong,
                               {play.tick, std::string(source), schema.toJson(toBuffer(payload))}});
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "container/clip_start.h"
 #include "edit/filter_reader.h"
@@ -69,9 +70,9 @@ std::unique_ptr<RecordReader> readSegment(RecordReader& reader, const Segment& s
 
 void appendSegmentResult(CheckResult& whole, CheckResult next) {
   const auto addNew = [](auto& into, const auto& more) {
-    std::ranges::copy_if(more, std::back_inserter(into), [&](const auto& text) {
-      return std::ranges::find(into, text) == into.end();
-    });
+    std::set<std::string> known(into.begin(), into.end());
+    std::ranges::copy_if(more, std::back_inserter(into),
+                         [&](const auto& text) { return known.insert(text).second; });
   };
   whole.complete = next.complete;
   addNew(whole.uncheckedChannels, next.uncheckedChannels);

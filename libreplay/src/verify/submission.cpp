@@ -5,6 +5,7 @@
 #include "core/compare.h"
 #include "core/packed.h"
 #include "core/text.h"
+#include "core/work.h"
 #include "replay/error.h"
 #include "sim/model_fit.h"
 
@@ -129,9 +130,13 @@ const TickRecord* Submission::next() {
   tick_.joined.assign(record->joined.begin(), record->joined.end());
   try {
     // Normalising drops any bytes that the file's schema does not show to a person.
-    for (const Command& command : record->commands)
-      tick_.addCommand(command.source, normalise_(command.payload));
+    for (const Command& command : record->commands) {
+      const Bytes payload = normalise_(command.payload);
+      work::require(payloadBytes_ += payload.size(), record->workLimit, "its commands");
+      tick_.addCommand(command.source, payload);
+    }
   } catch (const Error& error) {
+    if (work::isRefusal(error)) throw error.at(record->tick).in(name());
     throw RefusedPart{"command", "a command is not valid: " + excerptOf(error.what()),
                       record->tick};
   }

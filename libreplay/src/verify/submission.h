@@ -48,6 +48,7 @@ class Submission final : public FilterReader {
   std::optional<Tick> lastOwnHash_;
   std::size_t sourceCount_ = original_.sources().size();
   std::int64_t commands_ = 0;
+  std::uint64_t payloadBytes_ = 0;
 };
 
 /// Text from a stranger's file, cut so that it cannot flood a log.

@@ -30,6 +30,18 @@ public static class RecordingTest
 
     private static string Text(object value) => JsonValue.From(value).ToString().Replace('"', '\'');
 
+    public static void TheLimitOnWorkCanBeRaised()
+    {
+        File.WriteAllText("idle.jsonl",
+            "{\"replay\":{\"model\":\"g\",\"commandSchema\":\"json\",\"ticks\":100000000}}");
+        Same(Host.Verify("idle.jsonl", new LoadingCounter()).Cause.Contains("max_expansion"), true);
+        var options = new RefereeOptions { MaxExpansion = 100000 };
+        Same(Host.Referee("idle.jsonl", new LoadingCounter(), options).Refused, "model");
+        using (var reader = new Reader("idle.jsonl", 100000)) Same(reader.Name, "g");
+        File.WriteAllText("idle.jsonl", File.ReadAllText("idle.jsonl").Replace("100000000", "10000"));
+        Same(Host.Verify("idle.jsonl", new LoadingCounter(), 1).Cause.Contains("max_expansion"), true);
+    }
+
     public static void AReaderGivesBackWhatWasRecorded()
     {
         var game = new LoadingCounter();

@@ -94,6 +94,11 @@ class Values(GodotTest):
         self.assertIn('RESULT {"command":true,"config":true,"parsed":true,"partial":true}',
                       self.shell("godot3-server -s others_numbers.gd").stdout)
 
+    def test_a_text_cannot_claim_years_of_empty_ticks(self):
+        (self.folder / "idle.jsonl").write_text(
+            '{"replay":{"model":"g","commandSchema":"json","ticks":1000000000}}\n')
+        self.assertIn("raise max_expansion", self.drive("read", "idle.jsonl")["failure"])
+
     def test_floats_are_written_and_read_to_the_bit(self):
         rng = random.Random(1)
         numbers = [struct.unpack("<d", rng.randbytes(8))[0] for _ in range(4000)]

@@ -258,3 +258,11 @@ test("what a served game prints does not reach the protocol, on either route", a
     assert.equal(replay("verify", path, "--model", `exec:${prefix}node ${script}`).verdict, "ok");
   }
 });
+
+test("the limit on work can be set", async () => {
+  const bytes = await record(herd(), 4000);
+  assert.match((await verify(bytes, herd(), { maxExpansion: 1 })).cause, /max_expansion/);
+  assert.equal((await verify(bytes, herd(), { maxExpansion: Infinity })).verdict, "ok");
+  const reader = await Reader.open(bytes, { maxExpansion: 1 });
+  assert.throws(() => [...reader], /max_expansion/);
+});

@@ -223,3 +223,15 @@ test("a replay keeps the error that ended it, and the first that the game went o
   same({ first.message, first.tick, last.message, last.tick }, { "no unit 7", 1, "no such sprite", 2 })
   same({ first.stack[1].file, last.stack[1].file }, { "recording_test.lua", "recording_test.lua" })
 end)
+
+test("the limit on work can be set", function()
+  local recorder = replay.record("long.rply", counter())
+  for _ = 1, 4000 do recorder:step() end
+  assert(recorder:finish())
+  raises("max_expansion", function()
+    for tick in replay.read("long.rply", { max_expansion = 1 }):ticks() do assert(tick.number < 4000) end
+  end)
+  contains(replay.verify("long.rply", counter(), { max_expansion = 1 }).cause, "max_expansion")
+  contains(replay.referee("long.rply", counter(), { max_expansion = 1 }).cause, "max_expansion")
+  same(replay.verify("long.rply", counter(), { max_expansion = math.huge }).verdict, "ok")
+end)

@@ -126,6 +126,19 @@ class Recording(Case):
             self.assertIn("strafe", next(reader).commands[0].command)
         self.assertRaisesRegex(libreplay.ReplayError, "cannot open", libreplay.Reader, self.path)
 
+    def test_the_limit_on_work_can_be_set(self):
+        with open(self.path, "w", encoding="utf-8") as text:
+            text.write('{"replay":{"model":"g","commandSchema":"json","ticks":100000000}}')
+        self.assertRaisesRegex(libreplay.ReplayError, "max_expansion", libreplay.Reader, self.path)
+        self.assertIn("max_expansion", libreplay.verify(self.path, Shop()).cause)
+        self.assertIn("max_expansion", libreplay.referee(self.path, Shop()).cause)
+        with libreplay.Reader(self.path, max_expansion=2**40) as reader:
+            self.assertEqual(next(reader).commands, [])
+        self.assertEqual(libreplay.referee(self.path, Shop(), max_expansion=10**5).refused, "model")
+        with open(self.path, "w", encoding="utf-8") as text:
+            text.write('{"replay":{"model":"g","commandSchema":"json","ticks":10000}}')
+        self.assertIn("max_expansion", libreplay.verify(self.path, Shop(), max_expansion=1).cause)
+
     def test_the_hash_is_as_the_manual_defines_it(self):
         def word(tag, number):
             return tag + struct.pack("<Q", number)

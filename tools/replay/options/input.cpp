@@ -18,15 +18,17 @@ spectate::GoOn untilInterrupted() {
   };
 }
 
-std::unique_ptr<spectate::FollowedReplay> follow(const std::string& path, spectate::GoOn goOn) {
+std::unique_ptr<spectate::FollowedReplay> follow(const std::string& path, spectate::GoOn goOn,
+                                                 std::uint32_t maxExpansion) {
   if (!spectate::isServer(path))
-    return std::make_unique<spectate::FollowedReplay>(path, std::move(goOn));
+    return std::make_unique<spectate::FollowedReplay>(path, std::move(goOn), maxExpansion);
   return std::make_unique<spectate::FollowedReplay>(
-      spectate::connectToServer(path, std::move(goOn)));
+      spectate::connectToServer(path, std::move(goOn)), maxExpansion);
 }
 
-std::unique_ptr<RecordReader> followUntilInterrupted(const std::string& path) {
-  auto live = follow(path, untilInterrupted());
+std::unique_ptr<RecordReader> followUntilInterrupted(const std::string& path,
+                                                     std::uint32_t maxExpansion) {
+  auto live = follow(path, untilInterrupted(), maxExpansion);
   live->onPredicted = [name = live->name()](Tick first) {
     Console().note(name + ": " + describePredicted(first) +
                    "; they are left out of a replay that is followed live");
@@ -55,6 +57,8 @@ void InputOptions::declare(Arguments& arguments) {
   arguments.add(
       "--schema", "FILE:STRUCT", "The commands' type, for a text form that has none",
       [this](const std::string& given) { read.commandSchema = loadSchema(given, importFolders); });
+  arguments.number("--max-expansion", read.maxExpansion, 1, UINT32_MAX,
+                   "The work allowed for each byte of a replay (default: 4096)");
 }
 
 void InputOptions::declareFollow(Arguments& arguments) {
@@ -81,13 +85,13 @@ OnNote InputOptions::notePrinter() const {
 std::unique_ptr<RecordReader> InputOptions::open(const Context& context,
                                                  const std::string& path) const {
   if (!isLive(path)) return openReplay(path, with(context));
-  return followUntilInterrupted(path);
+  return followUntilInterrupted(path, read.maxExpansion);
 }
 
 bool InputOptions::copyIfLive(const std::string& path,
                               const std::function<std::unique_ptr<Output>()>& createCopy) const {
   if (!isLive(path)) return false;
-  const auto live = followUntilInterrupted(path);
+  const auto live = followUntilInterrupted(path, read.maxExpansion);
   spectate::relay(*live, createCopy());
   return true;
 }
@@ -101,8 +105,9 @@ bool InputOptions::isLive(const std::string& path) const {
               "only a .rply file says when its recording has ended; leave out --follow");
 }
 
-std::unique_ptr<RecordReader> InputOptions::openLive(const std::string& path, spectate::GoOn goOn) {
-  return follow(path, std::move(goOn));
+std::unique_ptr<RecordReader> InputOptions::openLive(const std::string& path,
+                                                     spectate::GoOn goOn) const {
+  return follow(path, std::move(goOn), read.maxExpansion);
 }
 
 std::unique_ptr<RecordReader> InputOptions::openSeekable(const Context& context,

@@ -37,8 +37,8 @@ struct InputOptions {
 
   /// Whether `path` is a server, or a file to be followed.
   [[nodiscard]] bool isLive(const std::string& path) const;
-  [[nodiscard]] static std::unique_ptr<RecordReader> openLive(const std::string& path,
-                                                              spectate::GoOn goOn);
+  [[nodiscard]] std::unique_ptr<RecordReader> openLive(const std::string& path,
+                                                       spectate::GoOn goOn) const;
 };
 
 struct InputPaths : ReplayPaths {

@@ -9,10 +9,11 @@ namespace {
 constexpr std::array<std::string_view, 8> refereesOptions = {
     "--seed",      "--any-seed",     "--start",       "--source",
     "--max-ticks", "--max-commands", "--max-seconds", "--max-memory"};
-constexpr std::array<std::string_view, 17> sharedOptions = {
-    "PATH",      "--files-from",     "-j,--jobs", "--reuse-process", "--model",    "--content",
-    "--timeout", "--start-timeout",  "--config",  "--suite",         "--no-suite", "--input-format",
-    "--schema",  "-I,--import-path", "--print",   "--untrusted",     "--fail-fast"};
+constexpr std::array<std::string_view, 18> sharedOptions = {
+    "PATH",        "--files-from",   "-j,--jobs",       "--reuse-process",  "--model",
+    "--content",   "--timeout",      "--start-timeout", "--config",         "--suite",
+    "--no-suite",  "--input-format", "--schema",        "-I,--import-path", "--print",
+    "--untrusted", "--fail-fast",    "--max-expansion"};
 
 }  // namespace
 
@@ -62,7 +63,9 @@ RefereeRequest RefereeArguments::requestOf(const Context& context,
   options.config = check.model.playback.config.value_or("");
   if (anySeed_) options.seed.reset();
   if (!startPath_.empty())
-    startFromEndOf(*InputOptions().openSeekable(context, startPath_), options);
+    startFromEndOf(*InputOptions{{.maxExpansion = check.input.read.maxExpansion}}.openSeekable(
+                       context, startPath_),
+                   options);
   return request;
 }
 

@@ -16,6 +16,7 @@ std::string_view flagsFor(Remedy remedy) {
       {Remedy::RaiseTimeout, "raise --timeout"},
       {Remedy::RaiseStartTimeout, "raise --start-timeout"},
       {Remedy::RaiseBudget, "raise --budget"},
+      {Remedy::RaiseMaxExpansion, "raise --max-expansion"},
       {Remedy::ReuseProcess, "pass --reuse-process"},
       {Remedy::AcceptRejections, "pass --accept-rejections"},
       {Remedy::AcceptDivergence, "pass --bless"},

@@ -213,11 +213,13 @@ class Inspect final : public Action {
     const auto flush = [&] {
       handOver([&context, text = std::exchange(lines, {})] { context.console.verbatim(text); });
     };
+    work::Printed printed;
     InspectRequest request = request_;
     request.onMatch = [&](const TickRecord& record, std::size_t position,
                           const std::string& source) {
       const Bytes payload = record.commands[position].payload;
       const std::string* rejection = rejectionOf(record, position);
+      const std::size_t before = lines.size();
       if (context.json) {
         json.clear();
         printer.print(json, record.tick, source, payload, rejection);
@@ -227,10 +229,13 @@ class Inspect final : public Action {
         lines += printable(formatCommand(schema, record.tick, source, payload, rejection, textOf));
       }
       lines += '\n';
+      printed.follow(record);
+      printed.add(lines.size() - before);
+      if (lines.size() >= 1 << 16) flush();
     };
     // Alone, the replay may be live, and whoever reads the lines must not have to wait.
     request.afterMatches = [&] {
-      if (!isBatch_ || lines.size() >= 1 << 16) flush();
+      if (!isBatch_) flush();
     };
     SearchResult result;
     const std::optional<Error> error = errorFrom([&] { result = searchCommands(reader, request); });

@@ -70,7 +70,7 @@ class Play final : public Action {
       if (at_.isGiven())
         throw Error(ErrorCode::BadInput, "a live replay is joined; leave out --at");
       arrivals = std::make_unique<play::Arrivals>(
-          [&](spectate::GoOn goOn) { return InputOptions::openLive(path_, std::move(goOn)); });
+          [&](spectate::GoOn goOn) { return input_.openLive(path_, std::move(goOn)); });
     } else if (!path_.empty()) {
       replay = input_.openSeekable(context, path_);
     }

@@ -4,6 +4,7 @@
 #include "cli/print/batch.h"
 #include "cli/print/result.h"
 #include "cli/subcommand.h"
+#include "core/name_index.h"
 #include "core/text.h"
 #include "edit/rewrite_guard.h"
 #include "ops/rerecord.h"
@@ -23,6 +24,7 @@ class Rerecord final : public Action {
   }
 
   Exit run(Context& context) override {
+    named_.assign(paths_.paths);
     const Batch batch =
         check_.plan(context, check_.select(context, paths_, Quarantined::OnlyIfNamed));
     BatchPrinter printer{context, batch.files.size()};
@@ -60,7 +62,7 @@ class Rerecord final : public Action {
   Exit leaveAlone(Context& context, const std::string& path, const Rerecording& result) const {
     const std::string reason = reasonFor(result);
     const bool isRefused = result.outcome == Rerecording::Outcome::Refused;
-    if (!isRefused && paths_.names(path)) throw Error(ErrorCode::BadInput, reason);
+    if (!isRefused && named_.contains(path)) throw Error(ErrorCode::BadInput, reason);
     const auto list = [&](Members& members) {
       members.add("file", path).add("written", false).add("reason", reason);
     };
@@ -86,6 +88,7 @@ class Rerecord final : public Action {
   }
 
   InputPaths paths_;
+  NameIndex named_;
   CheckOptions check_;
   RerecordRequest request_;
   std::size_t recorded_ = 0;

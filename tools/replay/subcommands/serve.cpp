@@ -52,13 +52,14 @@ class Serve final : public Action {
 
  private:
   spectate::Broadcast open(Context& context, Exit& status) const {
-    if (spectate::canFollow(path_)) return spectate::broadcastOfRecording(path_, delay_);
+    if (spectate::canFollow(path_))
+      return spectate::broadcastOfRecording(path_, delay_, input_.read.maxExpansion);
     const auto reader = input_.open(context, path_);
     os::ScratchFile scratch(reader->name());
     Writer writer(std::move(scratch.output), reader->header());
     copy(*reader, writer);
     status = context.noteLosses(reader->name(), reader->ending());
-    return {std::move(scratch.input), std::nullopt, delay_};
+    return {std::move(scratch.input), std::nullopt, delay_, input_.read.maxExpansion};
   }
 
   void announce(Context& context, const os::Address& address) const {

@@ -30,18 +30,17 @@ void printBytes(Console& console, Bytes bytes) {
   }
 }
 
-/// A field a line, and a line for each object in a list.
-void printFieldByField(Console& console, const Json& state) {
-  if (!state.is(Json::Type::Object)) console.line(state.raw());
-  if (!state.is(Json::Type::Object)) return;
-  for (const Json& field : state) {
-    const bool listsObjects =
-        field.is(Json::Type::Array) && field.size() > 0 && (*field.begin()).is(Json::Type::Object);
-    console.line(fmt::format("{}:{}{}", field.key(), listsObjects ? "" : " ",
-                             listsObjects ? "" : field.raw()));
-    if (!listsObjects) continue;
-    for (const Json& element : field) console.line(fmt::format("  {}", element.raw()));
-  }
+/// A field a line, and a line for each object in a list. `state` is compact JSON.
+void printFieldByField(Console& console, std::string_view state) {
+  if (!state.starts_with('{')) return console.line(state);
+  JsonDocument list;
+  JsonDocument().forEachChild(state, [&](std::string_view name, std::string_view field) {
+    if (!field.starts_with("[{")) return console.line(fmt::format("{}: {}", name, field));
+    console.line(fmt::format("{}:", name));
+    list.forEachChild(field, [&](std::string_view /*name*/, std::string_view element) {
+      console.line(fmt::format("  {}", element));
+    });
+  });
 }
 
 class ShowState final : public Action {
@@ -108,8 +107,7 @@ class ShowState final : public Action {
                              state.hash.empty() ? "unknown" : toHex(state.hash),
                              describeOrigin(result.origin)),
                  Tone::Heading);
-    fields ? printFieldByField(console, JsonDocument().parse(*fields))
-           : printBytes(console, state.view());
+    fields ? printFieldByField(console, *fields) : printBytes(console, state.view());
   }
 
   /// JSON has a line for each tick, and text has one for each change.

@@ -19,7 +19,8 @@ Arrivals::Arrivals(const Open& open)
       groupsOut_(blocksOut_, header(), std::nullopt),
       index_{{header().firstTick, blocksOut_.position()}} {
   blocksOut_.flush();
-  readHeader(blocksIn_.emplace(std::move(file_.input)));
+  // The live reader has its limit already.
+  readHeader(blocksIn_.emplace(std::move(file_.input), work::anyExpansion));
   groupsIn_.emplace(*blocksIn_, index_.front(), header().firstTick, header().sources);
   receiver_ = std::thread([this] { receive(); });
 }

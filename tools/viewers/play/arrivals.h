@@ -55,7 +55,7 @@ class Arrivals final : public RecordReader {
   GroupWriter groupsOut_;
   std::optional<BlockReader> blocksIn_;
   std::optional<GroupStream> groupsIn_;
-  KeyframeDecoder decoder_{header().firstTick};
+  KeyframeDecoder decoder_{header()};
 
   std::mutex mutex_;  // Guards the five members below.
   std::vector<IndexEntry> index_;

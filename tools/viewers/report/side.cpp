@@ -155,7 +155,7 @@ class SideSampler {
       states_.add({record.tick, origin, record.keyframe != nullptr}, state);
     };
     const std::optional<Error> error = errorFrom([&] {
-      if (const auto stored = side_.showsRecording ? history_.view() : std::nullopt) {
+      if (const auto stored = side_.showsRecording ? history_.viewToParse() : std::nullopt) {
         add(Origin::History, {storedSchema, *stored});
         return;
       }

@@ -41,8 +41,11 @@ std::uint64_t seedAfterHeader(Bytes start) {
 }  // namespace
 
 Broadcast::Broadcast(std::unique_ptr<Input> file, std::optional<os::WriterWatch> writer,
-                     Clock::duration delay)
-    : file_(std::move(file)), writer_(std::move(writer)), delay_(delay) {}
+                     Clock::duration delay, std::uint32_t maxExpansion)
+    : file_(std::move(file)),
+      writer_(std::move(writer)),
+      delay_(delay),
+      maxExpansion_(maxExpansion) {}
 
 void Broadcast::update(Clock::time_point now) {
   const bool isFinal = !writer_ || writer_->hasLeft();
@@ -69,11 +72,11 @@ void Broadcast::update(Clock::time_point now) {
 }
 
 void Broadcast::openHeader() {
-  BlockReader blocks(std::make_unique<FilePrefix>(*file_, dueSize_));
+  BlockReader blocks(std::make_unique<FilePrefix>(*file_, dueSize_), maxExpansion_);
   header_ = readHeader(blocks);
   sources_ = header_.sources;
   clock_ = GameClock(header_);
-  decoder_ = KeyframeDecoder(header_.firstTick);
+  decoder_ = KeyframeDecoder(header_);
   end_ = blocks.position().offset;
   std::array<std::uint8_t, preambleBytes + Frame::bytes> start{};
   read(0, start);
@@ -112,11 +115,11 @@ void Broadcast::trackBlock(const Frame& frame, Bytes body) {
       trackKeyframe(*whole, std::exchange(promised_, std::nullopt).value_or(KeyframePosition()));
   } else if (type == BlockType::Commands) {
     passGroup();
-    group_.loadCommands(body);
+    group_.loadCommands(body, blocks_->work());
     nextTick_ = group_.firstTick();
     if (newestKeyframe_) joinableKeyframe_ = std::exchange(newestKeyframe_, std::nullopt);
   } else if (type == BlockType::Notes || type == BlockType::Rollbacks) {
-    if (!group_.loadOutcome(type, body))
+    if (!group_.loadOutcome(type, body, blocks_->work()))
       malformed("the block does not belong to the chunk before it");
   } else if (type == BlockType::End) {
     if (body.size() != EndBody::bytes) malformed("the end block has the wrong size");
@@ -141,7 +144,7 @@ Broadcast::KeyframePosition Broadcast::positionAfterGroup() {
 }
 
 void Broadcast::trackKeyframe(const StoredBlock& block, KeyframePosition position) {
-  const Keyframe* keyframe = decoder_.decode(block);
+  const Keyframe* keyframe = decoder_.decode(block, blocks_->work());
   if (keyframe == nullptr || !keyframe->canResume || hasPredicted_) return;
   position.tick = decoder_.tick().value_or(Tick());
   position.save = keyframe->save;

@@ -32,7 +32,7 @@ class Broadcast {
  public:
   /// `file` must be seekable. With no `writer` to watch, the file is taken not to grow.
   Broadcast(std::unique_ptr<Input> file, std::optional<os::WriterWatch> writer,
-            Clock::duration delay);
+            Clock::duration delay, std::uint32_t maxExpansion = defaultMaxExpansion);
 
   /// Reads and checks the blocks that have become due.
   void update(Clock::time_point now);
@@ -73,6 +73,7 @@ class Broadcast {
   std::unique_ptr<Input> file_;
   std::optional<os::WriterWatch> writer_;
   Clock::duration delay_;
+  std::uint32_t maxExpansion_;
   std::deque<SizeSample> notYetDue_;
   std::uint64_t seenSize_ = 0;
   std::uint64_t dueSize_ = 0;
@@ -88,7 +89,7 @@ class Broadcast {
   std::uint64_t seed_ = 0;
   std::uint64_t end_ = 0;
   bool isOver_ = false;
-  KeyframeDecoder decoder_{Tick()};
+  KeyframeDecoder decoder_{Header()};
   KeyframePieces pieces_;
   std::optional<KeyframePosition>
       promised_;  // Where the keyframe that is arriving in pieces belongs.
@@ -100,6 +101,7 @@ class Broadcast {
 
 /// Broadcasts a .rply file that may still be growing. A flight recorder's files are joined into one
 /// temporary file, so that spectators get a single replay.
-Broadcast broadcastOfRecording(const std::string& path, Clock::duration delay);
+Broadcast broadcastOfRecording(const std::string& path, Clock::duration delay,
+                               std::uint32_t maxExpansion = defaultMaxExpansion);
 
 }  // namespace replay::spectate

@@ -1,5 +1,6 @@
 #include "spectate/followed_replay.h"
 
+#include <algorithm>
 #include <thread>
 
 #include "container/journal.h"
@@ -61,16 +62,18 @@ bool continues(const Header& later, const Header& earlier) {
 
 }  // namespace
 
-FollowedReplay::FollowedReplay(std::string path, GoOn goOn)
+FollowedReplay::FollowedReplay(std::string path, GoOn goOn, std::uint32_t maxExpansion)
     : path_(std::move(path)),
       goOn_(std::move(goOn)),
-      reader_(std::make_unique<GrowingFile>(path_, false, goOn_, isExhausted_)),
+      maxExpansion_(maxExpansion),
+      reader_(std::make_unique<GrowingFile>(path_, false, goOn_, isExhausted_), maxExpansion),
       header_(reader_.header()),
       next_(header_.firstTick) {}
 
-FollowedReplay::FollowedReplay(std::unique_ptr<Input> server)
+FollowedReplay::FollowedReplay(std::unique_ptr<Input> server, std::uint32_t maxExpansion)
     : path_(server->name()),
-      reader_(std::move(server)),
+      maxExpansion_(maxExpansion),
+      reader_(std::move(server), maxExpansion),
       header_(reader_.header()),
       next_(header_.firstTick) {}
 
@@ -87,8 +90,11 @@ const TickRecord* FollowedReplay::next() {
     while (record != nullptr) record = reader_.next();
     if (onPredicted) onPredicted(next_);
   }
-  if (record != nullptr) ++next_;
-  return record;
+  if (record == nullptr) return nullptr;
+  ++next_;
+  record_ = *record;
+  record_.workLimit += std::min(earlierWorkLimit_, UINT64_MAX - record->workLimit);
+  return &record_;
 }
 
 bool FollowedReplay::moveToReplacement() {
@@ -96,12 +102,15 @@ bool FollowedReplay::moveToReplacement() {
   auto isExhausted = std::make_shared<bool>();
   std::optional<Reader> found;
   // Whatever else has taken the file's name, this recording has simply ended.
-  errorFrom([&] { found.emplace(std::make_unique<GrowingFile>(path_, true, goOn_, isExhausted)); });
+  errorFrom([&] {
+    found.emplace(std::make_unique<GrowingFile>(path_, true, goOn_, isExhausted), maxExpansion_);
+  });
   if (!found || !continues(found->header(), reader_.header()) ||
       found->header().firstTick > next_) {
     return false;
   }
   reader_ = std::move(*found);
+  earlierWorkLimit_ = record_.workLimit;
   isExhausted_ = std::move(isExhausted);
   return true;
 }

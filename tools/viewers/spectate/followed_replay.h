@@ -10,9 +10,10 @@ namespace replay::spectate {
 /// replay ends there, incomplete. Ticks that were only predicted are left out.
 class FollowedReplay final : public RecordReader {
  public:
-  FollowedReplay(std::string path, GoOn goOn);
+  FollowedReplay(std::string path, GoOn goOn, std::uint32_t maxExpansion = defaultMaxExpansion);
   /// Follows what a server sends.
-  explicit FollowedReplay(std::unique_ptr<Input> server);
+  explicit FollowedReplay(std::unique_ptr<Input> server,
+                          std::uint32_t maxExpansion = defaultMaxExpansion);
 
   [[nodiscard]] const std::string& name() const override { return path_; }
   [[nodiscard]] const Header& header() const override { return header_; }
@@ -31,10 +32,13 @@ class FollowedReplay final : public RecordReader {
 
   std::string path_;
   GoOn goOn_;
+  std::uint32_t maxExpansion_;
   std::shared_ptr<bool> isExhausted_ = std::make_shared<bool>();
   Reader reader_;
   Header header_;
   Tick next_;
+  TickRecord record_{.workLimit = 0};
+  std::uint64_t earlierWorkLimit_ = 0;  // What the files that were replaced have allowed.
 };
 
 /// Writes each tick of `live` as it arrives. If `live` is cut off, so is the copy.

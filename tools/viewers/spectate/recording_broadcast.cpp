@@ -13,8 +13,9 @@ namespace {
 /// locks it meanwhile, as a recorder would.
 class JoinedFiles final : public Input {
  public:
-  explicit JoinedFiles(const std::string& path)
-      : followed_(path, [this] { return goesOn_.load(); }),
+  JoinedFiles(const std::string& path, std::uint32_t maxExpansion)
+      : followed_(
+            path, [this] { return goesOn_.load(); }, maxExpansion),
         input_(os::SharedFile::read(file_.path(), path)),
         filling_(
             std::async(std::launch::async, [this, lock = os::lockFile(file_.path())]() mutable {
@@ -45,11 +46,13 @@ class JoinedFiles final : public Input {
 
 }  // namespace
 
-Broadcast broadcastOfRecording(const std::string& path, Clock::duration delay) {
-  if (!os::isToBeReplaced(path)) return {os::openInput(path), os::WriterWatch(path), delay};
-  auto joined = std::make_unique<JoinedFiles>(path);
+Broadcast broadcastOfRecording(const std::string& path, Clock::duration delay,
+                               std::uint32_t maxExpansion) {
+  if (!os::isToBeReplaced(path))
+    return {os::openInput(path), os::WriterWatch(path), delay, maxExpansion};
+  auto joined = std::make_unique<JoinedFiles>(path, maxExpansion);
   os::WriterWatch filler(joined->path(), true);
-  return {std::move(joined), std::move(filler), delay};
+  return {std::move(joined), std::move(filler), delay, maxExpansion};
 }
 
 }  // namespace replay::spectate

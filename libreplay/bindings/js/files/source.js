@@ -49,3 +49,13 @@ export async function openSource(source, callbacks) {
   const native = await Native.create(await loadModule("player"), files, callbacks);
   return { native, path: native.keep(name) };
 }
+
+/**
+ * The limit as the library takes it, where 0 is the default.
+ * @param {number | undefined} maxExpansion
+ */
+export function expansionLimit(maxExpansion) {
+  if (maxExpansion === undefined) return 0;
+  if (maxExpansion >= 1) return Math.min(maxExpansion, 2 ** 32 - 1);
+  throw new RangeError(`maxExpansion is ${maxExpansion}; use 1 or more`);
+}

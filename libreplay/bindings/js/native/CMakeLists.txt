@@ -101,9 +101,11 @@ function(replay_module name)
 endfunction()
 
 set(plugin replay_hash_state js_plugin js_set_call js_print)
-set(reader open header tick_count next seek is_complete details command_json view_json crash)
+set(reader open_limited header tick_count next seek is_complete details command_json view_json
+  crash)
 list(TRANSFORM reader PREPEND replay_reader_)
-replay_module(player ${plugin} ${reader} replay_verify replay_referee js_serve js_answer)
+replay_module(player ${plugin} ${reader} replay_verify_limited replay_referee
+  js_serve js_answer)
 replay_module(packer js_repack js_pack_whole_ticks)
 
 add_library(late_packing OBJECT late_packing.cpp)

@@ -12,10 +12,11 @@ local hosting = {}
 
 local function tick_or_nil(tick) return tick >= 0 and tonumber(tick) or nil end
 
-function hosting.verify(path, game)
+function hosting.verify(path, game, options)
   if type(path) ~= "string" then error("replay: verify takes a replay's path, then the game", 2) end
   local hosted = plugin.new(game)
-  local native = library.check(plugin.run(hosted, library.load().replay_verify, path, hosted.table, nil))
+  local verify, limit = library.load().replay_verify_limited, library.max_expansion(options)
+  local native = library.check(plugin.run(hosted, verify, path, hosted.table, nil, limit))
   local result = {
     verdict = ffi.string(native.verdict),
     cause = ffi.string(native.cause),

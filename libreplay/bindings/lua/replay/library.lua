@@ -67,4 +67,12 @@ function library.check(result)
   return result
 end
 
+-- The limit on time and memory for each byte of a replay, from a table of options. 0 is the default.
+function library.max_expansion(options)
+  local limit = options and options.max_expansion
+  if limit == nil then return 0 end
+  if type(limit) ~= "number" or limit < 1 then error("replay: max_expansion has to be a number from 1 up", 3) end
+  return math.min(limit, 2 ^ 32 - 1)
+end
+
 return library

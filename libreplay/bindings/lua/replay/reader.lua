@@ -75,9 +75,10 @@ function Reader:close()
   self._handle = nil
 end
 
-return function(path)
+return function(path, options)
   C = library.load()
-  local handle = ffi.gc(check(C.replay_reader_open(path, library.ABI_VERSION)), C.replay_reader_close)
+  local opened = C.replay_reader_open_limited(path, nil, library.max_expansion(options))
+  local handle = ffi.gc(check(opened), C.replay_reader_close)
   local header = C.replay_reader_header(handle)
   local save = header.start_state
   return setmetatable({

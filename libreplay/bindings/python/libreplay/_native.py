@@ -58,6 +58,13 @@ def library() -> Any:
     return loaded
 
 
+def expansion_limit(max_expansion: int | None) -> int:
+    """ctypes would let a larger number wrap round to a small one."""
+    if max_expansion is not None and max_expansion < 1:
+        raise ValueError(f"max_expansion is {max_expansion}; use 1 or more")
+    return min(max_expansion or 0, 2**32 - 1)
+
+
 def reader_options(format: str | None, command_schema: str | None) -> Any:
     return library().replay_reader_options(c.ABI_VERSION, format.encode() if format else None,
                                            command_schema.encode() if command_schema else None)

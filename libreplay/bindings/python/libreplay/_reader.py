@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 from . import _structs as c
 from ._game import Command
-from ._native import FilePath, ReplayError, checked, last_error, library, reader_options
+from ._native import (FilePath, ReplayError, checked, expansion_limit, last_error, library,
+                      reader_options)
 from ._values import new_tuple, parse_json
 
 
@@ -74,14 +75,16 @@ class Reader:
     """Iterates over a replay's ticks. A command or a state is a JSON-like value, or raw bytes.
 
     `format` is for a file that does not say what it is, such as "heretic". `command_schema` is for
-    CSV and for text with no header, as a Header has it. Raises ReplayError for a damaged file.
+    CSV and for text with no header, as a Header has it. `max_expansion` raises the limit on time
+    and memory for each byte of a file that you trust. Raises ReplayError for a damaged file.
     """
 
     def __init__(self, path: FilePath, *, format: str | None = None,
-                 command_schema: str | None = None) -> None:
+                 command_schema: str | None = None, max_expansion: int | None = None) -> None:
         self._library = native = library()
         options = reader_options(format, command_schema)
-        self._handle = c_void_p(checked(native.replay_reader_open_with(os.fsencode(path), options)))
+        self._handle = c_void_p(checked(native.replay_reader_open_limited(
+            os.fsencode(path), options, expansion_limit(max_expansion))))
         self._release = weakref.finalize(self, native.replay_reader_close, self._handle)
         self._found = POINTER(native.replay_tick)()
         header = native.replay_reader_header(self._handle)[0]

@@ -41,8 +41,8 @@ def referee(path: FilePath, game: Game, *, seed: int = 0, config: Any = None,
             start_state: Any = None, first_tick: int = 0, **options: Any) -> Ruling:
     """Plays only the replay's commands on `game`, from this start, and refuses any other.
 
-    `options` are the library's: `values=["score"]`, `sources`, `max_ticks`, `max_commands` and
-    `any_seed`. Whatever is wrong with the replay is a verdict.
+    `options` are the library's: `values=["score"]`, `sources`, `max_ticks`, `max_commands`,
+    `max_expansion` and `any_seed`. Whatever is wrong with the replay is a verdict.
     """
     native = library()
     plugin = Plugin(game)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from . import _structs as c
 from ._game import Game
-from ._native import FilePath, checked, library
+from ._native import FilePath, checked, expansion_limit, library
 from ._plugin import Plugin
 from ._stacks import reporting_stacks
 
@@ -45,11 +45,15 @@ class Result:
         return self.description
 
 
-def verify(path: FilePath, game: Game) -> Result:
-    """Plays a replay on `game` in this process. A damaged file and an exception are verdicts."""
+def verify(path: FilePath, game: Game, *, max_expansion: int | None = None) -> Result:
+    """Plays a replay on `game` in this process. A damaged file and an exception are verdicts.
+
+    `max_expansion` is as for a Reader.
+    """
     native = library()
     plugin = Plugin(game)
-    found = native.replay_verify(os.fsencode(path), plugin.table, None)
+    found = native.replay_verify_limited(os.fsencode(path), plugin.table, None,
+                                         expansion_limit(max_expansion))
     try:
         exception = exception_of(plugin)
         result = checked(found)[0]

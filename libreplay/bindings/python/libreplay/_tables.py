@@ -9,7 +9,7 @@ from ctypes import c_void_p, string_at
 from typing import Any, NamedTuple
 
 from . import _structs as c
-from ._native import FilePath, ReplayError, checked, library, reader_options
+from ._native import FilePath, ReplayError, checked, expansion_limit, library, reader_options
 
 _FIXED = ("file", "tick", "seconds", "source", "kind", "rejected")
 
@@ -115,16 +115,17 @@ def _for_arrow(column: _Column, count: int) -> Any:
 class Commands:
     """The commands of a replay, or of all below a folder: a row for each, a column for each field.
 
-    `format` and `command_schema` are as for a Reader. A replay in a folder that cannot be read is
-    left out, with a TableWarning and an entry in `problems`. Otherwise that raises ReplayError.
+    The options are as for a Reader. A replay in a folder that cannot be read is left out,
+    with a TableWarning and an entry in `problems`. Otherwise that raises ReplayError.
     """
 
     def __init__(self, path: FilePath, *, format: str | None = None,
-                 command_schema: str | None = None) -> None:
+                 command_schema: str | None = None, max_expansion: int | None = None) -> None:
         _module("numpy")
         native = library()
-        handle = checked(native.replay_table_read(os.fsencode(path),
-                                                  reader_options(format, command_schema)))
+        handle = checked(native.replay_table_read_limited(
+            os.fsencode(path), reader_options(format, command_schema),
+            expansion_limit(max_expansion)))
         try:
             table = handle[0]
             self._count: int = table.row_count

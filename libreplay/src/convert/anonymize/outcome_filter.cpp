@@ -108,7 +108,7 @@ class OutcomeFilter final : public FilterReader {
     // The tracker would take the keyframe in place of the entry, which would then go unread.
     if (followsOn) record.keyframe = nullptr;
     views_.add(record);
-    const std::optional<Bytes> view = views_.view();
+    const std::optional<Bytes> view = views_.viewToParse();
     const bool isSame = followsOn && view && record.history->empty();
     hasHistory_ = isSame || (view && !drops(hasToChange(*view), "history entries"));
     if (!hasHistory_) {

@@ -9,6 +9,7 @@
 #include "convert/byte_reader.h"
 #include "convert/zlib_stream.h"
 #include "core/limits.h"
+#include "core/work.h"
 #include "os/memory_io.h"
 #include "replay/error.h"
 
@@ -45,11 +46,13 @@ Archive archiveOn(const Source& source, int flags) {
 
 class MemberInput final : public Input {
  public:
-  MemberInput(zip_t* archive, std::size_t index, std::string name, std::uint64_t mostBytes)
+  MemberInput(zip_t* archive, std::size_t index, std::string name, std::uint64_t mostBytes,
+              std::uint64_t workLimit)
       : file_(zip_fopen_index(archive, index, 0), zip_fclose),
         member_(zip_get_name(archive, index, ZIP_FL_ENC_RAW)),
         name_(std::move(name)),
-        mostBytes_(mostBytes) {
+        mostBytes_(mostBytes),
+        workLimit_(workLimit) {
     if (file_ == nullptr) damaged('"' + member_ + '"', zip_strerror(archive));
   }
 
@@ -59,6 +62,8 @@ class MemberInput final : public Input {
     if (count < 0) damaged('"' + member_ + '"', zip_file_strerror(file_.get()));
     bytesRead_ += count;
     if (bytesRead_ > mostBytes_) tooLarge(member_, mostBytes_);
+    // A log is read up to four times. Deflate cannot get this far, but a ZIP has other methods.
+    work::require(4 * bytesRead_, workLimit_, "its compressed members");
     return count;
   }
 
@@ -67,6 +72,7 @@ class MemberInput final : public Input {
   std::string member_;
   std::string name_;
   std::uint64_t mostBytes_;
+  std::uint64_t workLimit_;
   std::uint64_t bytesRead_ = 0;
 };
 
@@ -136,9 +142,10 @@ Buffer contentOf(zip_source_t* source) {
 
 }  // namespace
 
-ArchiveReader::ArchiveReader(Buffer bytes, std::string name)
+ArchiveReader::ArchiveReader(Buffer bytes, std::string name, std::uint64_t workLimit)
     : bytes_(std::move(bytes)),
       name_(std::move(name)),
+      workLimit_(workLimit),
       archive_(archiveOn(sourceOf(bytes_), ZIP_RDONLY)) {
   if (archive_ == nullptr) {
     salvage();
@@ -190,7 +197,8 @@ void ArchiveReader::salvage() {
 }
 
 std::unique_ptr<Input> ArchiveReader::open(std::size_t member, std::uint64_t mostBytes) const {
-  if (!cutOff()) return std::make_unique<MemberInput>(archive_.get(), member, name_, mostBytes);
+  if (!cutOff())
+    return std::make_unique<MemberInput>(archive_.get(), member, name_, mostBytes, workLimit_);
   if (salvaged_[member].size() > mostBytes) tooLarge(names_[member], mostBytes);
   return std::make_unique<MemoryInput>(salvaged_[member], name_);
 }

@@ -15,8 +15,9 @@ namespace replay::bk2 {
 /// the next.
 class ArchiveReader {
  public:
-  /// `name` is what messages call it. Throws Error (Corrupt).
-  ArchiveReader(Buffer bytes, std::string name);
+  /// `name` is what messages call it. `workLimit` is for each member. Throws Error
+  /// (Corrupt).
+  ArchiveReader(Buffer bytes, std::string name, std::uint64_t workLimit = UINT64_MAX);
 
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   /// The result must not outlive this. It throws Error (Limit) past `mostBytes`.
@@ -29,6 +30,7 @@ class ArchiveReader {
 
   Buffer bytes_;
   std::string name_;
+  std::uint64_t workLimit_;
   std::unique_ptr<zip, void (*)(zip*)> archive_;
   std::vector<std::string> names_;
   std::vector<Buffer> salvaged_;

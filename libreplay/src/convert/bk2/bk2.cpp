@@ -65,7 +65,7 @@ class MovieImporter final : public Importer {
  public:
   explicit MovieImporter(std::unique_ptr<BufferedInput> input)
       : Importer(std::move(input)),
-        archive_(takeRest(*input_, "the archive"), name()),
+        archive_{takeRest(*input_, "the archive"), name(), input_->work().limit()},
         logIndex_(findLog()),
         log_(archive_.open(logIndex_, longestLog)),
         usual_(readMembers()),

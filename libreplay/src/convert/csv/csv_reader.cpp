@@ -10,6 +10,7 @@
 #include "convert/text_lines.h"
 #include "core/json_number.h"
 #include "core/kind_finder.h"
+#include "core/name_index.h"
 #include "core/nearest_name.h"
 #include "core/text.h"
 #include "core/value_json.h"
@@ -22,6 +23,11 @@ namespace {
 
 bool isPadded(const csv::Cell& cell) {
   return !cell.isQuoted && trimmed(cell.text).size() != cell.text.size();
+}
+
+std::vector<std::string> inLowerCase(std::vector<std::string> names) {
+  for (std::string& name : names) name = toLower(name);
+  return names;
 }
 
 /// Reads one row ahead: a tick is over only once a row of a later one has been seen.
@@ -63,11 +69,14 @@ class CsvReader final : public Importer {
     namesArePadded_ = rows_.row().size() > 1 && isPadded(rows_.row()[1]);
     namesAreQuoted_ = rows_.row().front().isQuoted;
     const std::vector<std::string> known = knownColumns();
+    const std::vector<std::string> lowered = inLowerCase(known);
+    const NameIndex exactNames(known);
+    const NameIndex lowerNames(lowered);
     for (const csv::Cell& heading : rows_.row()) {
       const std::string& typed = headings_.emplace_back(trimmed(heading.text));
-      auto name = std::ranges::find(known, typed);
-      if (name == known.end()) name = std::ranges::find(known, toLower(typed), toLower);
-      if (name != known.end() && !positions_.emplace(*name, headings_.size() - 1).second) {
+      std::optional<std::size_t> found = exactNames.find(typed);
+      if (!found) found = lowerNames.find(toLower(typed));
+      if (found && !positions_.emplace(known[*found], headings_.size() - 1).second) {
         refuse(fmt::format("the column \"{}\" is there twice; keep one", typed));
       }
     }
@@ -94,9 +103,11 @@ class CsvReader final : public Importer {
     const std::vector<std::string_view> all(known.begin(), known.end());
     std::vector<std::string_view> absent = all;
     std::erase_if(absent, [&](auto name) { return positions_.contains(std::string(name)); });
+    const std::vector<std::string> lowered = inLowerCase(known);
+    const NameIndex lowerNames(lowered);
     for (const std::string& heading : headings_) {
       const std::string lower = toLower(heading);
-      if (heading.empty() || std::ranges::find(known, lower, toLower) != known.end()) continue;
+      if (heading.empty() || lowerNames.contains(lower)) continue;
       const auto isWithin = [&](const csv::FieldColumn& field) {
         return lower.starts_with(toLower(field.name) + ".") || lower == toLower(field.name);
       };
@@ -128,6 +139,7 @@ class CsvReader final : public Importer {
       refuse(fmt::format("tick {} is out of order, after {}; sort the rows by tick", tick.value,
                          rowTick_.value));
     }
+    expectTicksUpTo(tick);
     rowTick_ = tick;
   }
 

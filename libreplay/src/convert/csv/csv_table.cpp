@@ -46,6 +46,7 @@ CsvTable::CsvTable(std::unique_ptr<Output> output, bool namesFiles,
 }
 
 void CsvTable::begin(const Header& header, const std::string& file) {
+  if (replay_) commas_.join(replay_->printed);
   replay_ = std::make_unique<Replay>(header, output_->name());
   Replay& replay = *replay_;
   replay.firstRow = rows_;
@@ -64,12 +65,14 @@ void CsvTable::placeColumns(std::vector<csv::FieldColumn>& fields) {
 
 void CsvTable::abandonReplay() {
   if (replay_) abandoned_.emplace_back(replay_->firstRow, rows_);
+  if (replay_) commas_.join(replay_->printed);
   replay_.reset();
 }
 
 void CsvTable::write(const TickRecord& record) try {
   Replay& replay = *replay_;
   replay.order.advanceTo(record.tick);
+  replay.printed.follow(record);
   if (note_ && isPredicted(record) && !std::exchange(replay.isPredicted, true))
     note_(replay.name + ": " + describePredicted(record.tick) + "; the table does not mark them");
   replay.sources.insert(replay.sources.end(), record.joined.begin(), record.joined.end());
@@ -83,6 +86,8 @@ void CsvTable::write(const TickRecord& record) try {
 }
 
 void CsvTable::finish() {
+  if (replay_) commas_.join(replay_->printed);
+  commas_.add(rows_ * names_.size());
   spool_.output->write(asBytes(pending_));
   pending_.clear();
   row_.clear();
@@ -244,6 +249,7 @@ std::size_t CsvTable::columnOf(std::string_view field) {
 
 void CsvTable::flushIfFull(Output& output) {
   if (pending_.size() < mostPendingBytes) return;
+  if (&output != output_.get()) replay_->printed.add(pending_.size());
   output.write(asBytes(pending_));
   pending_.clear();
 }

@@ -9,6 +9,7 @@
 #include "core/kind_finder.h"
 #include "core/string_map.h"
 #include "core/typed_values.h"
+#include "core/work.h"
 #include "os/file.h"
 #include "replay/convert.h"
 
@@ -44,6 +45,7 @@ class CsvTable final : public RecordWriter {
     KindFinder kindOf;
     std::vector<std::string> sources;
     TickOrder order;
+    work::Printed printed;
     GameClock clock;
     Tick clockTick;
     std::string name;  ///< What a note calls it.
@@ -89,6 +91,7 @@ class CsvTable final : public RecordWriter {
   std::function<void(const std::string&)> note_;
   os::ScratchFile spool_;
   std::unique_ptr<Replay> replay_;
+  work::Printed commas_;  // Each row gets one for every column of any replay.
   std::uint64_t rows_ = 0;
   std::vector<std::pair<std::uint64_t, std::uint64_t>> abandoned_;  // Ranges of rows, in order.
   std::vector<std::string> names_;

@@ -122,6 +122,8 @@ class TextReader final : public Importer {
       sawEndingLine_ = true;
     }
     ending_.complete = !cuts_.isCut(lineTick_);
+    if (ticks_ && (ending_.complete || sawEndingLine_))
+      expectTicksUpTo(header_.firstTick + *ticks_);
   }
 
   void takeTick(const Json& json) {
@@ -144,6 +146,7 @@ class TextReader final : public Importer {
       json.fail(fmt::format(R"({} is past the limit of 2^30 ticks; set "firstTick" in the header)",
                             tick.value));
     }
+    if (tick > lineTick_ + 1) expectTicksUpTo(tick);
     lineTick_ = tick;
   }
 
@@ -207,6 +210,8 @@ class TextReader final : public Importer {
   void readCommand(const Json& line, TickBuffer& tick) {
     const SourceId source = sourceOf(line.get("source"), tick);
     tick.addCommand(source, payloadOf(line));
+    // A short line may stand for a large struct, and a tick may have any number of lines.
+    input_->work().expect(tick.bytes(), "its commands");
     if (const Json* reason = line.find("rejected"); reason && !reason->is(Json::Type::Null)) {
       const auto position = static_cast<std::uint32_t>(tick.commandCount() - 1);
       tick.rejections.push_back({position, reason->asExactText()});

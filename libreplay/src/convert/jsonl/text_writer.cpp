@@ -30,10 +30,10 @@ class TextWriter final : public RecordWriter {
   void write(const TickRecord& record) override {
     if (order_.count() == 0) begin(record.hashes);
     order_.advanceTo(record.tick);
+    printed_.follow(record);
     sources_.insert(sources_.end(), record.joined.begin(), record.joined.end());
     forEachKind([&](auto each) { writeLines(each, record); });
-    constexpr std::size_t flushBytes = 1 << 16;
-    if (out_.text().size() >= flushBytes) flush();
+    flushIfFull();
   }
 
   void finish(const Ending& ending) override {
@@ -91,6 +91,7 @@ class TextWriter final : public RecordWriter {
       commands_.print(out_, record.tick, sources_[command.source], command.payload,
                       rejectionOf(record, index));
       out_.endLine();
+      flushIfFull();
     }
   } catch (const Error& error) {
     throw error.at(record.tick).in(output_->name());
@@ -112,6 +113,13 @@ class TextWriter final : public RecordWriter {
     throw error.at(record.tick).in(output_->name());
   }
 
+  void flushIfFull() {
+    constexpr std::size_t flushBytes = 1 << 16;
+    if (out_.text().size() < flushBytes) return;
+    printed_.add(out_.text().size());
+    flush();
+  }
+
   void flush() {
     (spool_ ? spool_->output : output_)->write(asBytes(out_.text()));
     out_.clear();
@@ -127,6 +135,7 @@ class TextWriter final : public RecordWriter {
   // The header states the number of ticks. If that is not known yet, the other lines wait here.
   std::optional<os::ScratchFile> spool_;
   JsonWriter out_;
+  work::Printed printed_;
 };
 
 bool startsWithObject(BufferedInput& input) {

@@ -25,10 +25,6 @@ bool ReplayPaths::isBatch() const {
   return paths.size() > 1 || !listFile.empty() || std::ranges::any_of(paths, os::isFolder);
 }
 
-bool ReplayPaths::names(const std::string& path) const {
-  return std::ranges::count(paths, path) > 0;
-}
-
 std::vector<InputFile> ReplayPaths::expand(const ReadOptions& options, const OnNote& note) const {
   std::vector<std::string> all = paths;
   if (!listFile.empty()) {

@@ -20,7 +20,6 @@ struct ReplayPaths {
   /// Whether it can stand for more than one replay, however many it does today.
   [[nodiscard]] bool isBatch() const;
   [[nodiscard]] bool namesAny() const { return !paths.empty() || !listFile.empty(); }
-  [[nodiscard]] bool names(const std::string& path) const;
   /// Throws Error (BadInput) if none was named.
   [[nodiscard]] std::vector<InputFile> expand(const ReadOptions& options, const OnNote& note) const;
 };

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/error_from.h"
+#include "core/name_index.h"
 #include "os/paths.h"
 #include "suite/unused_suites.h"
 
@@ -83,8 +84,9 @@ ReplaySelection selectReplays(const ReplayPaths& paths, const ReadOptions& read,
   ReplaySelection selection{std::move(suite), std::move(files)};
   if (!choice.isLeftOut) refuseToPassOver(selection, choice, note);
   if (!selection.suite || quarantined == Quarantined::Included) return selection;
+  const NameIndex named(paths.paths);
   std::erase_if(selection.files, [&](const InputFile& file) {
-    if (selection.suite->entryOf(file.path).quarantineReason.empty() || paths.names(file.path))
+    if (selection.suite->entryOf(file.path).quarantineReason.empty() || named.contains(file.path))
       return false;
     note(file.path + ": left out, since it is in quarantine; name it to include it");
     return true;

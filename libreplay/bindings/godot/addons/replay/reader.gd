@@ -6,6 +6,10 @@ const JsonParser = preload("json_parser.gd")
 const Types = preload("types.gd")
 
 const INCOMPLETE_STATUS = 3
+# These three are those of the library's limit on work.
+const DEFAULT_MAX_EXPANSION := 4096
+const FREE_BYTES = 65536
+const WORK_OF_TICK = 8
 
 # Why it cannot be read, or read on. Empty while all is well.
 var failure := ""
@@ -19,6 +23,8 @@ var crash = null
 var survived_crash = null
 
 var _path: String
+var _max_expansion: int
+var _most_ticks := 0.0
 var _converted := ""
 var _file := File.new()
 var _length := 0
@@ -32,8 +38,9 @@ var _awaits_end := false
 var _saw_ending := false  # A line that follows all ticks, so that the last tick is whole.
 
 
-func _init(path: String) -> void:
+func _init(path: String, max_expansion := DEFAULT_MAX_EXPANSION) -> void:
 	_path = path
+	_max_expansion = max_expansion
 	if not _file.file_exists(path):
 		failure = "%s: there is no such file" % path
 	elif path.get_extension() != "jsonl":
@@ -41,6 +48,7 @@ func _init(path: String) -> void:
 	if failure == "" and _file.open(path if _converted == "" else _converted, File.READ) != OK:
 		failure = "%s: it cannot be opened; check its permissions" % path
 	if failure == "":
+		_most_ticks = float(_file.get_len() + FREE_BYTES) * max_expansion / WORK_OF_TICK
 		_read_header()
 
 
@@ -58,6 +66,8 @@ func next():
 		is_over = _tick >= header.first_tick + header.ticks
 		if is_over and _line != null:
 			_fail('its tick is past the end; raise "ticks" in the header')
+	if failure == "" and not is_over and not is_cut:
+		_check_gap()
 	if failure != "" or is_over or (is_cut and not _saw_ending):
 		is_complete = failure == "" and not is_cut
 		return null
@@ -70,12 +80,21 @@ func next():
 	return null if failure != "" or (may_lack_lines and tick.keyframe == null) else tick
 
 
+# Empty ticks take no room in a text, so a few bytes could claim years of them.
+func _check_gap() -> void:
+	var ticks: int = header.ticks if _line == null else _line.tick - header.first_tick
+	if ticks > _most_ticks:
+		_fail("its empty ticks would take more time than a file of its size may; "
+				+ "if you trust the file, raise max_expansion")
+
+
 func _convert() -> void:
 	var program := OS.get_environment("REPLAY_PROGRAM")
 	program = "replay" if program == "" else program
 	var target := "user://replay-%d-%d.jsonl" % [OS.get_process_id(), get_instance_id()]
 	var source := ProjectSettings.globalize_path(_path)
 	var arguments := ["convert", "--force", "-o", quoted(ProjectSettings.globalize_path(target))]
+	arguments += ["--max-expansion", str(_max_expansion)]
 	var output := []
 	var status := OS.execute(quoted(program), arguments + ["--", quoted(source)], true, output, true)
 	var said := PoolStringArray(output).join("").strip_edges()

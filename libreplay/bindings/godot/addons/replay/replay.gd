@@ -14,8 +14,9 @@ static func record(path: String, game: Object, options := {}) -> Recorder:
 	return Recorder.new(path, game, options)
 
 
-static func read(path: String) -> Reader:
-	return Reader.new(path)
+# `max_expansion` raises the limit on work for each byte of a file that you trust.
+static func read(path: String, max_expansion := Reader.DEFAULT_MAX_EXPANSION) -> Reader:
+	return Reader.new(path, max_expansion)
 
 
 # Notes a value for `replay blame`, which compares the notes of two builds. It does nothing until a
