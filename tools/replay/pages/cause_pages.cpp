@@ -1,4 +1,4 @@
-#include "cli/print/cause_pages.h"
+#include "cli/pages/cause_pages.h"
 
 #include <fmt/format.h>
 
