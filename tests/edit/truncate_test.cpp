@@ -91,6 +91,19 @@ TEST(GameClock, ReadsAndWritesGameTimes) {
   EXPECT_EQ(tickAtTime(milliseconds(90'000), TickRate{35, 1}), Tick{3150});
 }
 
+TEST(GameClock, TheTimeOfATickLeadsBackToIt) {
+  for (const TickRate rate : {TickRate{35, 1}, {60, 1}, {128, 1}, {3000, 1}, {39375000, 655171}}) {
+    for (std::int64_t tick = 0; tick < 20'000; ++tick) {
+      const GameTime start = GameClock::timeOf(tick, rate);
+      const std::string text = formatTickTime(start, GameClock::timeOf(tick + 1, rate));
+      ASSERT_EQ(tickAtTime(parseGameTime(text).value(), rate), Tick{tick}) << text;
+      ASSERT_EQ(tickAtTime(start, rate), Tick{tick});
+    }
+  }
+  EXPECT_EQ(formatTickTime(GameTime(28'571), GameTime(57'142)), "0:00.03");
+  EXPECT_EQ(formatTickTime(GameTime(61'002'500), GameTime(61'005'000)), "1:01.003");
+}
+
 TEST(GameClock, GoesByTickLengthsWhereThereAreAny) {
   WholeReplay replay;
   for (const std::uint32_t length : {100'000, 2'000'000, 100'000, 100'000}) {

@@ -39,7 +39,11 @@ GameTime GameClock::timeOf(std::int64_t ticks, TickRate rate) {
 
 std::optional<Tick> tickAtTime(GameTime time, TickRate rate) {
   if (rate.ticks == 0) return std::nullopt;
-  return Tick{scaled(time.count(), rate.ticks, rate.seconds * second)};
+  const Tick tick{scaled(time.count(), rate.ticks, rate.seconds * second)};
+  // timeOf() rounds a tick's start down, and that time must lead back to the tick.
+  const bool isStartOfNext =
+      GameClock::timeOf(tick.value + 1, rate) == time && GameClock::timeOf(tick.value, rate) < time;
+  return isStartOfNext ? tick + 1 : tick;
 }
 
 }  // namespace replay

@@ -55,6 +55,16 @@ std::string formatGameTime(GameTime time) {
   return hundredths == 0 ? text : fmt::format("{}.{:02}", text, hundredths);
 }
 
+std::string formatTickTime(GameTime start, GameTime end) {
+  const auto roundedUp = [&](GameTime unit) { return start + (unit - start % unit) % unit; };
+  const GameTime hundredth(10'000);
+  if (roundedUp(hundredth) < end || end <= start) return formatGameTime(roundedUp(hundredth));
+  const bool needsMicroseconds = roundedUp(GameTime(1000)) >= end;
+  const GameTime time = needsMicroseconds ? start : roundedUp(GameTime(1000));
+  return formatGameTime(std::chrono::floor<std::chrono::seconds>(time)) +
+         fmt::format(".{:06}", time.count() % second).substr(0, needsMicroseconds ? 7 : 4);
+}
+
 std::optional<GameTime> parseGameTime(std::string_view text) {
   std::string fraction;
   if (const std::size_t dot = text.find('.'); dot != std::string_view::npos) {

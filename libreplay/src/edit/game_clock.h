@@ -26,8 +26,11 @@ struct TickOrTime {
   [[nodiscard]] std::int64_t lengthInTicks(TickRate rate) const;
 };
 
-/// Such as `1:30`, `1:30.5` or `2:01:30`.
+/// A length of time, such as `1:30`, `1:30.50` or `2:01:30`.
 std::string formatGameTime(GameTime time);
+/// A time that leads back to the tick which runs from `start` until `end`: its start, rounded up to
+/// a hundredth of a second, or to more digits if the tick is over by then.
+std::string formatTickTime(GameTime start, GameTime end);
 std::optional<GameTime> parseGameTime(std::string_view text);
 
 }  // namespace replay

@@ -37,7 +37,7 @@ class Summariser {
       duration += end - start;
       if (selection_.covers(record->tick)) {
         summary_.selectedDuration += end - start;
-        addTick(*record, start);
+        addTick(*record, start, end);
       }
       start = end;
     }
@@ -56,19 +56,20 @@ class Summariser {
   }
 
  private:
-  void addTick(const TickRecord& record, GameTime time) try {
-    const GameTime momentStart = time - time % Summary::momentLength;
+  void addTick(const TickRecord& record, GameTime time, GameTime end) try {
+    const bool isLater =
+        !moment_ || moment_->time / Summary::momentLength != time / Summary::momentLength;
     const bool isRoundTick = record.tick.value % Summary::momentTicks == 0;
-    if (!moment_ || moment_->time != momentStart || (isRoundTick && !clock_.isKnown())) {
+    if (isLater || (isRoundTick && !clock_.isKnown())) {
       rankMoment();
-      moment_ = {.from = record.tick, .time = momentStart};
+      moment_ = {.from = record.tick, .time = time, .end = end};
     }
     moment_->to = record.tick;
     moment_->commands += addCommands(record);
     for (const Hash& hash : record.hashes) count(summary_.hashes, hash.channel);
     for (const Marker& marker : record.markers) {
       if (summary_.markers.size() < Summary::mostMarkers) {
-        summary_.markers.push_back({record.tick, time, marker});
+        summary_.markers.push_back({record.tick, time, end, marker});
       }
     }
     summary_.records.add(record);

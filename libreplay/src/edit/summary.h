@@ -27,12 +27,14 @@ struct Summary {
   struct TimedMarker {
     Tick tick;
     GameTime time;
+    GameTime end;  ///< When its tick is over.
     Marker marker;
   };
   struct Moment {
     Tick from;
     Tick to;
-    GameTime time;
+    GameTime time;  ///< When the tick `from` starts.
+    GameTime end;   ///< When that tick is over.
     std::int64_t commands = 0;
   };
 

@@ -130,18 +130,19 @@ class SummaryPrinter {
       heading(summary_.duration ? "Busiest ten seconds" : "Busiest hundred ticks");
     }
     for (const Summary::Moment& moment : summary_.busiest) {
-      console_.line(fmt::format(
-          "  {:>8}  ticks {} to {}: {}", summary_.duration ? formatGameTime(moment.time) : "",
-          moment.from.value, moment.to.value, counted(moment.commands, "command")));
+      console_.line(fmt::format("  {:>8}  ticks {} to {}: {}",
+                                summary_.duration ? formatTickTime(moment.time, moment.end) : "",
+                                moment.from.value, moment.to.value,
+                                counted(moment.commands, "command")));
     }
   }
 
   void printMarkers() {
     const std::size_t shown = std::min<std::size_t>(summary_.markers.size(), 20);
     if (shown > 0) heading("Markers");
-    for (const auto& [tick, time, marker] : std::span(summary_.markers).first(shown)) {
+    for (const auto& [tick, time, end, marker] : std::span(summary_.markers).first(shown)) {
       console_.line(fmt::format("  {:>8}  tick {}: {}",
-                                summary_.duration ? formatGameTime(time) : "", tick.value,
+                                summary_.duration ? formatTickTime(time, end) : "", tick.value,
                                 marker.name));
     }
     if (std::cmp_greater(summary_.records.of(kind::Markers()), shown)) {

@@ -72,8 +72,12 @@ void drawStatusBar(Terminal& terminal, int width, const Session& session, const 
   x = terminal.put(x + 1, 0, place);
   if (session.isPredicted()) x = terminal.put(x + 1, 0, "predicted", {Colour::Yellow});
   if (const TickRate rate = session.header().model.tickRate; rate.ticks != 0) {
-    const GameTime time = GameClock::timeOf(std::max<std::int64_t>(session.tick().value, 0), rate);
-    x = terminal.put(x + 2, 0, formatGameTime(std::chrono::floor<std::chrono::seconds>(time)));
+    const std::int64_t tick = std::max<std::int64_t>(session.tick().value, 0);
+    const std::string time =
+        formatTickTime(GameClock::timeOf(tick, rate), GameClock::timeOf(tick + 1, rate));
+    // The padding keeps the bar still while the digits come and go.
+    const std::size_t widest = std::min(time.find('.'), time.size()) + 4;
+    x = terminal.put(x + 2, 0, fmt::format("{:<{}}", time, widest));
   }
   drawProgress(terminal, x + 2, width - x - 3, session);
 }
