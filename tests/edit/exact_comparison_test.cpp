@@ -2,6 +2,7 @@
 
 #include "abi/state_hasher.h"
 #include "core/compare.h"
+#include "core/field_path.h"
 #include "core/fingerprint.h"
 #include "core/json_number.h"
 #include "core/type_table.h"
@@ -73,6 +74,35 @@ TEST(ExactComparison, TellsApartJustWhatTheHashDoes) {
       }
     }
   }
+}
+
+TEST(ExactComparison, GivesEachFieldAPathOfItsOwnThatLeadsBackToIt) {
+  const auto stateFrom = [](int first) {
+    std::string text = R"({"a.b":#,"a":{"b":#,"":#},"c[0]":#,"c":[#],"q\"].":{"r":#},)"
+                       R"("d":[{"id":"x]","e":#},{"id":"x","e":#}]})";
+    for (std::size_t at = 0; (at = text.find('#')) != std::string::npos;)
+      text.replace(at, 1, std::to_string(first++));
+    return text;
+  };
+  const Schema json = Schema::json();
+  const std::string a = stateFrom(1);
+  const FieldDifferences found = compareValues({json, asBytes(a)}, {json, asBytes(stateFrom(11))});
+  EXPECT_THAT(pathsOf(found), ElementsAre(R"(["a.b"])", "a.b", R"(a[""])", R"(["c[0]"])", "c[0]",
+                                          R"(["q\"]."].r)", R"(d[id="x]"].e)", "d[id=x].e"));
+  for (const FieldDifference& field : found.listed)
+    EXPECT_EQ(FieldPath(field.path).valueIn({json, asBytes(a)}), field.a) << field.path;
+  EXPECT_EQ(parentPathOf(R"(a["b.[c"])"), "a");
+  EXPECT_EQ(FieldPath("x.y.z").valueIn({json, asBytes(R"({"x.y":{"z":5}})")}), "5");
+}
+
+TEST(ExactComparison, SaysWhichSideHoldsARealNull) {
+  const Schema json = Schema::json();
+  std::vector<std::string> sides;
+  const FieldDifferences found = compareValues({json, asBytes(R"({"w":null,"x":1,"y":1})")},
+                                               {json, asBytes(R"({"x":null,"z":null})")});
+  sides.reserve(found.listed.size());
+  for (const FieldDifference& field : found.listed) sides.push_back(field.path + field.nullSide);
+  EXPECT_THAT(sides, ElementsAre("wa", "xb", "y", "zb"));
 }
 
 TEST(ExactComparison, SeesTheSignOfZeroInAStruct) {

@@ -238,11 +238,14 @@ const Json* follow(const Json& value, std::string_view rest) {
   }
   if (rest.starts_with('.')) rest.remove_prefix(1);
   if (!value.is(Json::Type::Object)) return nullptr;
-  for (const Json& member : value) {
-    if (!rest.starts_with(member.key())) continue;
-    const std::string_view after = rest.substr(member.key().size());
+  // The shortest name goes first.
+  for (std::size_t length = 0; length <= rest.size(); ++length) {
+    const std::string_view after = rest.substr(length);
     if (!after.empty() && after.front() != '.' && after.front() != '[') continue;
-    if (const Json* found = follow(member, after)) return found;
+    for (const Json& member : value) {
+      const Json* found = member.key() == rest.substr(0, length) ? follow(member, after) : nullptr;
+      if (found != nullptr) return found;
+    }
   }
   return nullptr;
 }

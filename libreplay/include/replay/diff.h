@@ -21,6 +21,8 @@ struct FieldDifference {
   std::optional<std::uint64_t> ulps;
   /// The member `label` of the nearest object around the field that has one, as JSON. Or empty.
   std::string label;
+  /// "a" or "b" if that side has the field, and its value is null. Otherwise empty.
+  std::string nullSide;
 
   /// The path, and then the label in brackets if there is one.
   [[nodiscard]] std::string labelledPath() const {

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "core/canonical_json.h"
+#include "core/field_path.h"
 #include "core/grown_types.h"
 #include "core/packed.h"
 #include "core/pruned_pair.h"
@@ -99,7 +100,7 @@ class JsonComparison {
                                                field->type.kind == TypeKind::Group);
     const StructType* holder =
         std::exchange(struct_, isStruct ? &types_->structs()[field->type.index] : nullptr);
-    descend(fmt::format("{}{}", path_.empty() ? "" : ".", name), a, b);
+    descend(memberStep(name), a, b);
     struct_ = holder;
   }
 
@@ -121,9 +122,7 @@ class JsonComparison {
       const auto found = others.find(std::string(left_(element.get("id"))));
       return found != others.end() ? found->second : nullptr;
     };
-    const auto stepTo = [](const Json& element) {
-      return fmt::format("[id={}]", element.get("id").numberText());
-    };
+    const auto stepTo = [](const Json& element) { return idStep(element.get("id").numberText()); };
     const std::size_t before = result_.total;
     std::vector<const Json*> partners;
     for (const Json& element : a) {
@@ -175,9 +174,17 @@ class JsonComparison {
       json == nullptr ? static_cast<void>(out.null()) : writeJson(out, *json);
       return out.text();
     };
+    const auto isNull = [](const Json* json) {
+      return json != nullptr && json->is(Json::Type::Null);
+    };
     add(result_, options_.mostListed, [&] {
-      return FieldDifference{path_.empty() ? "value" : path_, text(a), text(b), std::nullopt,
-                             labelHere() != nullptr ? text(labelHere()) : ""};
+      return FieldDifference{.path = path_.empty() ? "value" : joinedPath("", path_),
+                             .a = text(a),
+                             .b = text(b),
+                             .label = labelHere() != nullptr ? text(labelHere()) : "",
+                             .nullSide = isNull(a)   ? "a"
+                                         : isNull(b) ? "b"
+                                                     : ""};
     });
   }
 

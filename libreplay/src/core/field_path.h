@@ -7,7 +7,7 @@
 namespace replay {
 
 /// Reads one field from one state after another. Its path is as `diff` prints it:
-/// `workers[id=17].x`, `grid[3]` or `bytes[0x01a2]`.
+/// `workers[id=17].x`, `grid[3]`, `files["a.txt"]` or `bytes[0x01a2]`.
 class FieldPath {
  public:
   explicit FieldPath(std::string path) : path_(std::move(path)) {}
@@ -24,6 +24,7 @@ class FieldPath {
   std::optional<std::string> read(TypedValue state);
   [[nodiscard]] std::optional<std::string> byteIn(Bytes state) const;
   [[nodiscard]] std::optional<ValueNode> follow(ValueNode value, std::string_view rest) const;
+  [[nodiscard]] std::optional<ValueNode> select(ValueNode value, std::string_view step) const;
   [[noreturn]] void refuse() const;
 
   std::string path_;
@@ -31,6 +32,15 @@ class FieldPath {
   std::optional<std::string> lastText_;
   std::optional<std::string> lastValue_;
 };
+
+/// `.name`, or `["a.b"]` for a name that would read as several steps or as none.
+std::string memberStep(std::string_view name);
+/// `[id=17]`. An id that would end the step early goes in quotes.
+std::string idStep(std::string_view id);
+/// `path` and then `steps`. A path does not start with a dot.
+std::string joinedPath(std::string_view path, std::string_view steps);
+/// The step that `path` starts with, with its dot or its brackets. Empty only if `path` is.
+std::string_view firstStepOf(std::string_view path);
 
 /// The path of an element or a member of the value at `path`. `index` counts the children.
 std::string childPathOf(std::string_view path, ValueNode& parent, const ValueNode::Children& child,

@@ -34,6 +34,7 @@ void listMembers(Members& members, FieldDifference& field) {
   members.add("path", field.path).addJson("a", field.a).addJson("b", field.b);
   members.addIfSet("ulps", field.ulps);
   if (members.has("label", !field.label.empty())) members.addJson("label", field.label);
+  members.addIfSet("nullSide", field.nullSide);
 }
 
 void listMembers(Members& members, StackFrame& frame) {

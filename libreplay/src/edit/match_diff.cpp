@@ -17,7 +17,10 @@ using FilePair = std::array<std::size_t, 2>;
 std::int64_t orLast(std::optional<Tick> tick) { return tick ? tick->value : INT64_MAX; }
 
 void swapSides(FieldDifferences& fields) {
-  for (FieldDifference& field : fields.listed) std::swap(field.a, field.b);
+  for (FieldDifference& field : fields.listed) {
+    std::swap(field.a, field.b);
+    if (!field.nullSide.empty()) field.nullSide = field.nullSide == "a" ? "b" : "a";
+  }
 }
 
 /// A hash that misses the difference goes on agreeing after it, which says nothing of the states.

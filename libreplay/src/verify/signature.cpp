@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/failure_text.h"
+#include "core/field_path.h"
 #include "verify/result.h"
 #include "verify/stack_signature.h"
 
@@ -9,11 +10,10 @@ namespace replay {
 std::string shapeOfPath(std::string_view path) {
   if (path.starts_with("bytes[")) return std::string(path);
   std::string shape;
-  bool inside = false;
-  for (const char letter : path) {
-    inside = inside && letter != ']';
-    if (!inside) shape += letter;
-    inside = inside || letter == '[';
+  while (!path.empty()) {
+    const std::string_view step = firstStepOf(path);
+    shape += step.starts_with('[') && !step.starts_with("[\"") ? "[]" : step;
+    path.remove_prefix(step.size());
   }
   return shape;
 }

@@ -29,6 +29,18 @@ class LuaTracing(TracingCase):
             end""", "self.units, self.gold = {}, 0", "self.gold = self.gold + 1", "count = 4")
         self.assertEqual(calls, [[0], [1, 2], [3]])
 
+    def test_a_name_in_quotes_is_not_a_nested_field(self):
+        self.trace("""
+            local files = { ['a."b"'] = 0, ["c.d"] = 0, c = { d = 0 } }
+            function game:state() return files end
+            function game:step()
+              files['a."b"'] = 1
+              files["c.d"] = 2
+              files.c.d = 3
+            end""", r'["a.\"b\""]', '["c.d"]', "c.d")
+        self.assertEqual([write[1:] for write in self.values("write")], [
+            (r'["a.\"b\""]', "0", "1"), ('["c.d"]', "0", "2"), ("c.d", "0", "3")])
+
     def test_values_come_in_order_at_the_lines_that_made_them(self):
         trace = self.trace("""
             local sum = 0

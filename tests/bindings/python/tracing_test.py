@@ -174,11 +174,11 @@ class Tracing(TracingCase):
                         pass
                 def state(self):
                     return {"heat": self.heat, "jobs": self.jobs, "rng": self.rng}
-            """, "heat[1][0]", "jobs.[1,2]", "jobs.a.b", "rng[1][624]")
+            """, "heat[1][0]", 'jobs["[1,2]"]', 'jobs["a.b"]', "rng[1][624]")
         self.assertEqual(self.values("write"), [
             ("row += 0.5", "heat[1][0]", "0.0", "0.5"),
-            ("self.jobs[1, 2] = Job.DIG", "jobs.[1,2]", '"IDLE"', '"DIG"'),
-            ('self.jobs.update({"a.b": True})', "jobs.a.b", "0", "true"),
+            ("self.jobs[1, 2] = Job.DIG", 'jobs["[1,2]"]', '"IDLE"', '"DIG"'),
+            ('self.jobs.update({"a.b": True})', 'jobs["a.b"]', "0", "true"),
             ("if self.rng.random() > 2:", "rng[1][624]", "624", "2")])
 
     def test_a_state_that_takes_a_lock_is_not_called_in_the_tick(self):

@@ -71,8 +71,8 @@ std::vector<std::string> formatFields(const FieldDifferences& fields, std::strin
   for (const std::size_t position : spreadOverParts(fields.listed, most)) {
     const FieldDifference& field = fields.listed[position];
     if (field.a == "null" && field.b == "null") {
-      lines.push_back(
-          fmt::format("{}{}: null on one side, and absent on the other", indent, field.path));
+      lines.push_back(fmt::format("{}{}: {}", indent, field.labelledPath(),
+                                  field.nullSide == "a" ? "null -> absent" : "absent -> null"));
       continue;
     }
     lines.push_back(fmt::format("{}{}: {} -> {}{}", indent, field.labelledPath(),

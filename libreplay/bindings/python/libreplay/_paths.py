@@ -14,6 +14,7 @@ from ._texts import shortened, text_of
 
 ABSENT = "absent"
 _SELECTOR = re.compile(r'\[(?:(\d+)|id=("(?:[^"\\]|\\.)*"|[^\]]*))\]')
+_QUOTED_NAME = re.compile(r'\[("(?:[^"\\]|\\.)*")\]')
 _NAME_END = re.compile(r"[.\[]|$")
 _MOST_VALUES = 5000
 """A field that is a whole object or list is compared by this many of its values."""
@@ -34,8 +35,6 @@ class PathReader:
 
     def text_at(self, state: Any, path: str) -> str:
         found = self._follow(state, path if path.startswith("[") else "." + path)
-        if found is UNKNOWN and path.startswith("["):  # A member's name may begin so.
-            found = self._follow(state, "." + path)
         if found is UNKNOWN and path == "value" and type(self._opened(state)) is not dict:
             found = state
         if found is UNKNOWN:
@@ -74,6 +73,11 @@ class PathReader:
         opened = self._opened(value)
         if type(opened) in SCALARS:
             return UNKNOWN
+        quoted = _QUOTED_NAME.match(rest)
+        if quoted and type(opened) is dict:
+            name = json.loads(quoted[1])
+            members = opened if name in opened else self._by_name(opened)
+            return self._follow(members.get(name, UNKNOWN), rest[quoted.end():])
         if rest[0] == "[":
             selector = _SELECTOR.match(rest)
             if selector is None:
@@ -111,13 +115,15 @@ class PathReader:
         if index is not None:
             is_there = type(opened) is not dict and int(index) < len(opened)
             return opened[int(index)] if is_there else UNKNOWN
+        if wanted.startswith('"'):
+            wanted = json.loads(wanted)
         elements = list(opened.values()) if type(opened) is dict else opened
         # An element is mostly where it was, or a little nearer to the front.
         last = min(self._positions.get(selector.string, 0), len(elements) - 1)
         for positions in (range(last, -1, -1), range(last + 1, len(elements))):
             for position in positions:
                 self.work += 5
-                if self.id_of(elements[position]) == wanted.strip('"'):
+                if self.id_of(elements[position]) == wanted:
                     self._positions[selector.string] = position
                     return elements[position]
         return UNKNOWN

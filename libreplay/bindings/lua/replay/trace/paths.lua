@@ -95,6 +95,12 @@ function paths:follow(value, rest)
   end
   local id, after_id = rest:match('^%[id="?(.-)"?%](.*)')
   if id then return self:follow(self:with_id(value, id, rest), after_id) end
+  -- Escapes are masked, so that only the closing quote ends the name.
+  local after_name = rest:gsub("\\.", "__"):match('^%["[^"]*"%]()')
+  if after_name then
+    local name = json.decode(rest:sub(2, after_name - 2))
+    return self:follow(member_of(value, literals.read(name, true)), rest:sub(after_name))
+  end
   -- A member's name may itself hold a dot or a bracket.
   for stop in (rest .. "."):gmatch("()[.%[]") do
     local found = self:follow(member_of(value, literals.read(rest:sub(2, stop - 1), true)), rest:sub(stop))
