@@ -17,7 +17,11 @@ foreach(browser chromium firefox)
   add_test(NAME viewers.ReportPage.${browser}
            COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/viewers/report_page_test.py
                    $<TARGET_FILE:replay> ${REPLAY_CORPUS} ${browser})
-  set_tests_properties(viewers.ReportPage.${browser} PROPERTIES TIMEOUT 900 COST 80 ENVIRONMENT
+  add_test(NAME viewers.ReportPageControls.${browser}
+           COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/viewers/report_controls_test.py
+                   $<TARGET_FILE:replay> ${REPLAY_CORPUS} ${browser})
+  set_tests_properties(viewers.ReportPage.${browser} viewers.ReportPageControls.${browser}
+                       PROPERTIES TIMEOUT 900 COST 80 ENVIRONMENT
     "PYTHONPATH=${PROJECT_SOURCE_DIR}/libreplay/bindings/python;REPLAY_LIBRARY=$<TARGET_FILE:replay_c>")
 endforeach()
 

@@ -7,94 +7,14 @@ import base64
 import json
 import random
 import subprocess
-import sys
-import tempfile
-import unittest
 from pathlib import Path
 
+from report_case import BROWSER, CORPUS, PROGRAM, PageTest, json_lines, main, page
 from report_page import SOURCE, ReportPage, leaves
 
-PROGRAM, CORPUS, BROWSER = sys.argv[1], Path(sys.argv[2]), sys.argv[3]
 TILES = ["--model", f"exec:python3 {SOURCE}/tools/examples/python/tiles.py"]
 NES = ["--model", "libretro:nestopia", "--content", "/usr/share/nes/efp.nes"]
 MARKUP = "</script><img src=x onerror=alert(1)>"
-page = None
-
-
-def setUpModule():
-    global page
-    page = ReportPage(BROWSER)
-    unittest.addModuleCleanup(page.close)
-
-
-def json_lines(records):
-    return "".join(json.dumps(record) + "\n" for record in records)
-
-
-class PageTest(unittest.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-
-    def setUp(self):
-        page.resize(1280, 900)
-        self.earlier_complaints = len(page.complaints)
-
-    def tearDown(self):
-        self.assertEqual(page.complaints[self.earlier_complaints:], [])
-
-    @classmethod
-    def run_replay(cls, *arguments):
-        ran = subprocess.run([PROGRAM, *map(str, arguments)], cwd=cls.folder, capture_output=True,
-                             text=True)
-        assert ran.returncode != 2, (arguments, ran.stderr)
-        return ran
-
-    @classmethod
-    def replay(cls, *arguments):
-        return cls.run_replay(*arguments).stdout
-
-    @classmethod
-    def lines(cls, *arguments):
-        return [json.loads(line) for line in cls.replay(*arguments, "--json").splitlines()]
-
-    @classmethod
-    def answer(cls, *arguments):
-        return cls.lines(*arguments)[0]
-
-    @classmethod
-    def write(cls, name, text):
-        (cls.folder / name).write_text(text)
-
-    def report(self, *arguments, fragment=""):
-        ran = self.run_replay("report", *arguments, "-o", "page.html", "--force")
-        page.load(self.folder / "page.html", fragment)
-        return ran
-
-    def assert_totals(self, file):
-        summary = self.answer("inspect", file)
-        self.assertIn(f"{summary['ticks']:,} ticks", page.shown("#replays"))
-        self.assertEqual(page.shown("#found"), f"{summary['commands']:,} commands")
-        shown = dict(page.each("#totals tr", """[it.querySelector("span:not(.tag)").textContent,
-                                                 [...it.cells].slice(1, 3).map((c) => c.textContent)]"""))
-        self.assertEqual(shown, {
-            source["name"]: [f"{source['commands']:,}",
-                             f"{source['commands'] / (summary['seconds'] / 60):.1f}"]
-            for source in summary["sources"]})
-
-    def assert_list_starts_as(self, commands):
-        rows = page.cells("#list .row")
-        self.assertEqual([(int(row[0]), row[2]) for row in rows],
-                         [(each["tick"], each["source"]) for each in commands[:80]])
-        self.assertTrue(rows)
-
-    def assert_state(self, expected, side=0):
-        found = {}
-        for name in {path.split(".")[0].split("[")[0] for path in expected}:
-            page.fill("#field", name)
-            found |= {path: values[side] for path, values in page.all_fields("All").items()}
-        self.assertEqual({path: found.get(path) for path in expected}, expected)
-        page.fill("#field", "")
 
 
 class Colony(PageTest):
@@ -432,7 +352,7 @@ class OtherGames(PageTest):
         self.assert_state(leaves(state))
         self.assert_totals("tiles.rply")
         page.hover("#figures canvas", 0.375, 0.05)
-        self.assertEqual(page.shown("#pointed"), f"cell 1: {state['board'][1] or 'empty'}")
+        self.assertEqual(page.shown(".pointed"), f"cell 1: {state['board'][1] or 'empty'}")
 
     def test_with_no_model_the_state_is_from_keyframes(self):
         self.replay("record", "-o", "keyframes.rply", "--ticks", 700, *TILES)
@@ -443,6 +363,36 @@ class OtherGames(PageTest):
         self.assertRegex(page.shown("#state-ticks"),
                          r"tick 299 .*from a keyframe; 101 ticks before the cursor")
         self.assert_state(leaves(self.answer("state", "keyframes.rply", "--at", 299)["state"]))
+
+    def test_a_long_game_with_a_large_state_is_shown_rightly_however_well_it_loads(self):
+        game = """import libreplay, random
+class Game:
+    name = "game"
+    def start(self, seed, config):
+        self.age = 0
+    def step(self, commands):
+        self.age += 1
+    def own_hash(self):
+        return self.age
+    def state(self):
+        noise = random.Random(self.age)
+        return {"age": self.age, "noise": [noise.randbytes(900).hex() for _ in range(100)]}
+    def load(self, state):
+        print("loaded", file=open("loads", "a"))
+        self.age = state["age"] + ERROR
+libreplay.serve(Game())
+"""
+        model = ["--model", "exec:python3 -B game.py"]
+        self.write("game.py", game.replace("ERROR", "0"))
+        self.replay("record", "-o", "long.rply", "--ticks", 9000, *model)
+        for error in ("0", "1"):
+            self.write("game.py", game.replace("ERROR", error))
+            self.write("loads", "")
+            self.report("long.rply", *model, fragment="#tick=8200&field=age")
+            self.assertIn("loaded", (self.folder / "loads").read_text())
+            self.assertRegex(page.shown("#state-ticks"), "^tick 8192.*re-simulated")
+            self.assertEqual(page.fields(), {"age": ["8193"]})
+            self.assertNotIn("does not reproduce", page.shown("body"))
 
     def test_a_draw_call_that_fails_leaves_a_note(self):
         game = f"exec:python3 {SOURCE}/tests/hosts/games/faulty.py none"
@@ -549,7 +499,8 @@ class ForeignFormats(PageTest):
                 self.assertIn(f"{player['apm']} APM", page.shown("#totals"))
         chat = self.lines("inspect", match, "--commands", "--kind", "chat")
         self.assertEqual(page.each(".said", "it.textContent.replace(/^[\\d:.]+ /, '')"),
-                         [f"{each['source']}: {each['command']['chat']['text']}" for each in chat[:100]])
+                         [f"{each['source']}: {each['command']['chat']['text']}" for each in chat])
+        self.assertIn("APM is actions a minute", page.shown("#players-note"))
         self.assertEqual(page.shown("#replays strong"), match.name)
 
     def test_an_empty_replay_has_a_page(self):
@@ -559,4 +510,4 @@ class ForeignFormats(PageTest):
 
 
 if __name__ == "__main__":
-    unittest.main(argv=sys.argv[:1] + sys.argv[4:])
+    main()

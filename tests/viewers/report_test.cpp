@@ -6,6 +6,7 @@
 
 #include "container/tick_buffer.h"
 #include "replay/writer.h"
+#include "report/sampling.h"
 #include "support/shell.h"
 
 namespace replay::test {
@@ -41,6 +42,33 @@ TEST(Report, TwoHoursOfNoiseStayUnderFiveMegabytes) {
   mustRun(folder, "replay report a.rply b.rply -o two.html");
   EXPECT_LT(folder.read("two.html").size(), 5'000'000);
   EXPECT_GT(folder.read("two.html").size(), 2'000'000);
+}
+
+/// The ticks that are sampled of 36,000, if each adds so many bytes of noise to a page of 1 MB.
+std::vector<std::int64_t> ticksSampled(const std::function<std::size_t(std::int64_t)>& bytesAt) {
+  std::mt19937 random(1);
+  report::Sampling sampling({0}, {35'999}, {});
+  std::vector<std::int64_t> ticks;
+  for (std::int64_t tick = 0; tick < 36'000; ++tick) {
+    if (!sampling.wants({tick}, false)) continue;
+    std::string text(bytesAt(tick), ' ');
+    for (char& byte : text) byte = static_cast<char>(random());
+    sampling.pace({.tick = {tick}}, text, 1'000'000);
+    ticks.push_back(tick);
+  }
+  return ticks;
+}
+
+TEST(Report, TakesFewMoreSamplesThanThePageHolds) {
+  const std::size_t ofSmallGame = ticksSampled([](std::int64_t) { return 50; }).size();
+  EXPECT_GT(ofSmallGame, 2000);
+  // 37 of these fit, in base64.
+  EXPECT_THAT(ticksSampled([](std::int64_t) { return 20'000; }).size(),
+              testing::AllOf(testing::Gt(18), testing::Lt(50)));
+  EXPECT_EQ(ticksSampled([](std::int64_t tick) { return tick == 160 ? 200'000 : 50; }).size(),
+            ofSmallGame);
+  // After a busy start, the samples are close again.
+  EXPECT_GT(ticksSampled([](std::int64_t tick) { return tick < 2000 ? 20'000 : 50; }).size(), 1800);
 }
 
 TEST(Report, NamesNoFolderOfAnAbsolutePath) {

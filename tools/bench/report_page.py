@@ -1,8 +1,10 @@
 """Times the report page of two hours of the colony against that of two minutes, in each browser.
+Also times `report` against `verify` on a large colony.
 
 Usage: report_page.py PROGRAM quick|full FOLDER TICKS REPEATS
 """
 
+import os
 import random
 import statistics
 import subprocess
@@ -46,6 +48,28 @@ def write_page(program: str, page: Path, ticks: int) -> float:
     return time.perf_counter() - start
 
 
+def cost_of(*command: str | Path) -> tuple[float, float]:
+    """Returns the CPU seconds of a command with its workers, and the MiB of the largest."""
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def time_large_report(program: str, folder: Path, ticks: int, repeats: int) -> None:
+    replay = folder / "large.rply"
+    subprocess.run([program, "record", "-o", replay, "--ticks", str(ticks), "--ai", "2",
+                    "--workers", "1000"], check=True, capture_output=True)
+    rounds = [(cost_of(program, "verify", replay),
+               cost_of(program, "report", replay, "-o", folder / "large.html", "--force"))
+              for _ in range(repeats)]
+    show("report on 30 minutes of 1,000 workers, times a verify",
+         statistics.median(report[0] / verify[0] for verify, report in rounds),
+         "CPU time; target: 3 or less")
+    show("its peak memory", max(report[1] for _, report in rounds), "MiB")
+
+
 def time_page(browser: Browser, page: Path, ticks: int, rng: random.Random) -> tuple[float, float]:
     """Returns the milliseconds to open it, and the mean of those to reach ten random ticks."""
     browser.open(page.resolve().as_uri())
@@ -63,6 +87,7 @@ def main(program: str, is_quick: bool, folder: Path, repeats: int) -> None:
     show("the page of two minutes", pages[0].stat().st_size / 1e6, "MB")
     show("the page of two hours", pages[1].stat().st_size / 1e6, "MB; target: under 5")
     show("writing the page of two hours", seconds[1], "s")
+    time_large_report(program, folder, 10 if is_quick else 30 * TICKS_A_MINUTE, repeats)
 
     names: list[Literal["chromium", "firefox"]] = ["chromium", "firefox"]
     for name in names[:1] if is_quick else names:

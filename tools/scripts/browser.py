@@ -124,9 +124,19 @@ class Browser:
             raise BrowserError(f"{self.name}: {selector} has no {part!r} but "
                                f"{self.text(selector)!r}; complaints: {self.complaints}")
 
-    def click(self, selector: str, across: float = 0.5, down: float = 0.5) -> None:
-        """Clicks at a point given in fractions of the element's width and height."""
-        self._mouse(self._move_to(selector, across, down), _BUTTON_DOWN, _BUTTON_UP)
+    def click(self, selector: str, across: float = 0.5, down: float = 0.5,
+              held_until: str | None = None) -> None:
+        """Clicks at a point given in fractions of the element's width and height.
+
+        With `held_until`, the button stays down until that expression is truthy.
+        """
+        press = [self._move_to(selector, across, down), _BUTTON_DOWN]
+        if held_until is None:
+            self._mouse(*press, _BUTTON_UP)
+            return
+        self._mouse(*press)
+        self.wait_for(held_until)
+        self._mouse(_BUTTON_UP)
 
     def hover(self, selector: str, across: float = 0.5, down: float = 0.5) -> None:
         self._mouse(self._move_to(selector, across, down))

@@ -1,5 +1,8 @@
 #include "report/chat.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 
@@ -27,12 +30,14 @@ void Chat::add(Tick tick, std::string_view source, Bytes payload) {
   findMessage(document_.parse(schema_.toJson(payload)), message);
   if (message == nullptr) return;
   ++count_;
-  constexpr std::size_t mostBytes = 200'000;
-  if (lines_.text().size() > mostBytes) return;
-  lines_.beginArray().value(tick).value(clipped(source));
+  // The page lists all lines at once, which a browser does in a moment for this many.
+  constexpr std::size_t mostLines = 10'000;
+  if (lines_.size() == mostLines) return;
   std::string text(message->asString());
   std::ranges::replace(text, '\n', ' ');
-  lines_.value(clipped(text, 1000)).endArray();
+  JsonWriter line;
+  line.beginArray().value(tick).value(clipped(source)).value(clipped(text, 1000)).endArray();
+  lines_.push_back(line.text());
 }
 
 void Chat::write(JsonWriter& out) const {
@@ -40,8 +45,12 @@ void Chat::write(JsonWriter& out) const {
     out.null();
     return;
   }
-  out.beginObject().member("count", count_).member("lines", packed("[" + lines_.text() + "]"));
-  out.endObject();
+  constexpr std::size_t mostBytes = 200'000;
+  std::string content;
+  for (std::size_t kept = lines_.size(); content.empty() || content.size() > mostBytes;
+       kept = kept * 3 / 4)
+    content = packed(fmt::format("[{}]", fmt::join(std::span(lines_).first(kept), ",")));
+  out.beginObject().member("count", count_).member("lines", content).endObject();
 }
 
 }  // namespace replay::report

@@ -19,7 +19,7 @@ class Chat {
  private:
   Schema schema_;
   JsonDocument document_;
-  JsonWriter lines_;
+  std::vector<std::string> lines_;  // As JSON.
   std::int64_t count_ = 0;
 };
 

@@ -2,9 +2,10 @@
 set(page ${CMAKE_CURRENT_LIST_DIR}/page)
 # A page that fetches nothing cannot import, so the modules become one script. Each comes after
 # those that it imports, and no two may declare the same name.
-set(modules dom sorted packing clock view command_text row_list heading code_places groups
-            finding transport chart lanes timeline samples pictures state_track state_rows
-            state_tree plot command_store command_list players main)
+set(modules dom sorted numbers packing clock view search command_text paths row_list heading
+            code_places groups finding_table finding transport chart lanes timeline samples shapes
+            pictures state_track state_rows state_filter state_tree plot command_store command_list
+            players chat main)
 set(SCRIPT "")
 foreach(module IN LISTS modules)
   file(READ ${page}/${module}.js text)

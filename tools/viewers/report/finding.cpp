@@ -66,7 +66,8 @@ FieldDifferences rowsOf(const CommandDifferences& commands) {
   FieldDifferences rows;
   for (const CommandDifference& each : commands.listed) {
     const ShownCommand either = each.a.value_or(each.b.value_or(ShownCommand()));
-    std::string place = fmt::format("tick {}, {}", either.tick.value, either.source);
+    const Tick tick = std::min(either.tick, each.b.value_or(either).tick);
+    std::string place = fmt::format("tick {}, {}", tick.value, either.source);
     if (each.shift != 0) {
       place +=
           fmt::format(": from here, B has {} {} {}", counted(each.shiftedCommands, "command"),
@@ -77,6 +78,8 @@ FieldDifferences rowsOf(const CommandDifferences& commands) {
     for (const FieldDifference& field : each.fields.listed) paths.push_back(field.path);
     if (!paths.empty()) place += fmt::format(": differs in {}", fmt::join(paths, ", "));
     rows.add(place, each.a ? each.a->json : "null", each.b ? each.b->json : "null");
+    if (each.a && each.a->json == "null") rows.listed.back().nullSide = "a";
+    if (each.b && each.b->json == "null") rows.listed.back().nullSide = "b";
   }
   rows.total = commands.total;
   return rows;
@@ -112,8 +115,11 @@ void writeTable(JsonWriter& out, const Finding::Table& table) {
     const std::size_t longest = rows.text().size() < mostBytes ? 4000 : 60;
     rows.beginArray().value(clipped(row.path, std::max<std::size_t>(longest, 200)));
     const std::size_t start = excerptStart(row, longest);
-    for (const std::string_view value : {std::string_view(row.a), std::string_view(row.b)})
-      rows.value((start > 0 ? "…" : "") + clipped(value.substr(start), longest));
+    for (const auto& [side, value] :
+         {std::pair<std::string_view, std::string_view>("a", row.a), {"b", row.b}}) {
+      const bool isAbsent = value == "null" && row.nullSide != side;
+      rows.value(isAbsent ? "" : (start > 0 ? "…" : "") + clipped(value.substr(start), longest));
+    }
     rows.endArray();
   }
   out.beginObject().member("sort", sorts.at(static_cast<std::size_t>(table.sort)));

@@ -20,8 +20,6 @@
 namespace replay::report {
 namespace {
 
-constexpr std::size_t mostNames = 500;
-
 template <typename Range>
 auto firstOf(const Range& all, std::size_t most) {
   return std::span(all).first(std::min(all.size(), most));
@@ -48,6 +46,10 @@ void writeFacts(JsonWriter& out, const Header& header) {
   }
   out.endArray();
 }
+
+constexpr std::string_view aboutActions =
+    "APM is actions a minute, as sites for Warcraft III count them: only some kinds of command, "
+    "and only up to the player's last one. The column counts all commands, over the whole match.";
 
 /// Such as "team 1, red, orc, 95 APM".
 std::string describe(const w3g::Player& player) {
@@ -136,6 +138,7 @@ void writeOverview(JsonWriter& out, RecordReader& replay, std::optional<Tick> fo
   writeTotals(out, summary);
   writeSources(out.key("sources"), summary,
                tally ? std::span(tally->players()) : std::span<const w3g::Player>());
+  out.member("sourcesNote", tally ? aboutActions : "");
   times.write(out.key("times"));
   chat.write(out.key("chat"));
   activity.write(out.key("activity"));

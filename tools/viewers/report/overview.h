@@ -5,6 +5,9 @@
 
 namespace replay::report {
 
+/// The page names no more sources, or kinds of command, than this.
+constexpr std::size_t mostNames = 500;
+
 /// Writes what a replay holds by itself: its header, totals, markers, chat, times and commands. If
 /// the commands take more than `budget` bytes, it keeps those nearest to `focus`. The replay must
 /// be able to seek.

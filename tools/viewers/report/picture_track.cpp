@@ -1,7 +1,5 @@
 #include "report/picture_track.h"
 
-#include <fmt/format.h>
-
 #include <map>
 #include <numeric>
 #include <set>
@@ -25,11 +23,25 @@ Picture::Image shrunk(Picture::Image image, std::uint32_t longestSide) {
   return small;
 }
 
+/// A short number stays as the game gave it. For a long one, seven digits place a shape well within
+/// a pixel, and take half the room.
+void writeCoordinate(JsonWriter& out, double number) {
+  constexpr std::ptrdiff_t longest = 13;
+  if (const auto whole = static_cast<std::int64_t>(number); static_cast<double>(whole) == number) {
+    out.value(whole);
+    return;
+  }
+  char digits[32];
+  const char* end = std::to_chars(digits, std::end(digits), number).ptr;
+  if (end - digits > longest)
+    end = std::to_chars(digits, std::end(digits), number, std::chars_format::general, 7).ptr;
+  out.raw({digits, static_cast<std::size_t>(end - digits)});
+}
+
 void writeShape(JsonWriter& out, const Picture::Shape& shape) {
   out.beginArray().value(static_cast<int>(shape.kind));
-  // Six digits place a shape well within a pixel, and take half the room.
   for (const double number : {shape.x, shape.y, shape.width, shape.height})
-    out.raw(fmt::format("{:.6g}", number));
+    writeCoordinate(out, number);
   out.value(shape.color & 0xffffff).value(clipped(shape.label)).endArray();
 }
 
@@ -43,6 +55,7 @@ void PictureTrack::add(const Sample& sample, Picture picture) {
   picture.shapes.resize(std::min(picture.shapes.size(), mostShapes));
   for (const Picture::Shape& shape : picture.shapes) writeShape(out, shape);
   shapeBytes_ += out.endArray().text().size();
+  sampling.pace(sample, out.text(), budget_);
   samples_.push_back(sample);
   pictures_.push_back({out.text()});
   while (!picture.image.rgb.empty()) {
@@ -138,7 +151,7 @@ void PictureTrack::write(JsonWriter& out) {
   do {
     dropUnwanted();
     members = content();
-  } while (members.size() > budget_ && sampling.thin());
+  } while (members.size() > budget_ && sampling.thinToFit(samples_, members.size(), budget_));
   if (pictures_.empty()) {
     out.null();
     return;

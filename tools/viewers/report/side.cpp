@@ -9,18 +9,24 @@
 #include "report/machine_paths.h"
 #include "report/packing.h"
 #include "report/picture_track.h"
+#include "report/rejections.h"
 #include "report/state_track.h"
 #include "sim/states.h"
 
 namespace replay::report {
 namespace {
 
+struct Pass {
+  bool draws = true;
+  /// Whether it loads keyframes to pass over the ticks between samples that are far apart.
+  bool skips = false;
+};
+
 /// Goes through a replay once. It takes each state from the history, or else from the model, or
 /// else from a keyframe.
 class SideSampler {
  public:
-  SideSampler(const Side& side, Build* build, const Finding& finding, std::size_t budget,
-              bool draws)
+  SideSampler(const Side& side, Build* build, const Finding& finding, std::size_t budget, Pass pass)
       : side_(side),
         replay_(*side.replay),
         build_(build),
@@ -30,18 +36,23 @@ class SideSampler {
         last_(first_ + replay_.tickCount().value_or(0) - 1),
         states_(Sampling(first_, last_, finding.ticks()), finding.paths()),
         pictures_(Sampling(first_, last_, finding.ticks()), budget / 2),
-        draws_(draws) {
+        draws_(pass.draws),
+        skips_(pass.skips) {
     replay_.seek(first_);
     if (build_ != nullptr) startModel();
     for (Tick tick = first_; tick <= last_; ++tick) {
+      if (errorFrom([&] { tick = skipFrom(tick); })) {
+        dropModel();
+        break;
+      }
       const TickRecord* record = advanceTo(tick);
       if (record == nullptr) break;
-      history_.add(*record);
-      const bool isAtKeyframe = record->keyframe != nullptr;
+      if (!hasSkipped_) history_.add(*record);
+      const bool isAtKeyframe = countsAsKeyframe(*record);
       if (states_.sampling.wants(tick, isAtKeyframe)) takeState(*record);
       if (draws_ && pictures_.sampling.wants(tick, isAtKeyframe)) takePicture(*record);
     }
-    if (playback_ && playback_->agreement().hashesChecked == 0 && last_ >= first_) {
+    if (playback_ && !hasSkipped_ && playback_->agreement().hashesChecked == 0 && last_ >= first_) {
       notes_.emplace_back("No hash in the replay confirms that the game went this way.");
     }
   }
@@ -49,6 +60,8 @@ class SideSampler {
   /// The last tick that the model played as it was recorded.
   [[nodiscard]] Tick reproducedUpTo() const { return reproducedUpTo_; }
   [[nodiscard]] bool reproducedAll() const { return reproducedUpTo_ >= last_; }
+
+  [[nodiscard]] bool hasSkipped() const { return hasSkipped_; }
 
   /// Whether it drew, and then left the recording before the finding says that it should.
   [[nodiscard]] bool drawingMayHaveChangedGame() const {
@@ -68,6 +81,9 @@ class SideSampler {
     const std::size_t used = std::min(out.text().size() - start, budget_);
     if (!states_.write(out.key("states"), budget_ - used))
       notes_.emplace_back("Even one state is too large for the page; `replay state` prints it.");
+    const bool isNews =
+        !side_.showsRecording || (!finding_.labels && rejections_.differFromRecorded());
+    (isNews ? rejections_ : RejectionCounts()).write(out.key("rejections"));
     const auto shown = [&](const Message& note) {
       return clipped(withoutMachinePaths(side_.asShown(note)), 1000);
     };
@@ -77,6 +93,11 @@ class SideSampler {
   }
 
  private:
+  /// A side that plays, and is compared with no other, has no use for the ticks of keyframes.
+  [[nodiscard]] bool countsAsKeyframe(const TickRecord& record) const {
+    return record.keyframe != nullptr && (!playback_ || finding_.labels);
+  }
+
   void startModel() {
     const std::optional<Error> error = errorFrom([&] {
       if (!build_->model) build_->model = build_->factory.create();
@@ -91,6 +112,26 @@ class SideSampler {
   void dropModel() {
     playback_.reset();
     build_->model.reset();
+  }
+
+  [[nodiscard]] Tick nextWanted(Tick tick) const {
+    const Tick next = states_.sampling.nextWanted(tick);
+    return draws_ ? std::min(next, pictures_.sampling.nextWanted(tick)) : next;
+  }
+
+  /// Returns the tick to play next, which is `tick` unless it has loaded a later keyframe.
+  Tick skipFrom(Tick tick) {
+    // Loading a state costs about as much as playing this many ticks.
+    constexpr std::int64_t leastSkipped = 200;
+    if (!skips_ || !playback_ || nextWanted(tick) - tick < leastSkipped) return tick;
+    const std::optional<Tick> keyframe = replay_.keyframeAtOrBefore(nextWanted(tick) - 1);
+    if (!keyframe || *keyframe - tick < leastSkipped) return tick;
+    hasSkipped_ = true;
+    history_ = {};
+    playback_->seek(*keyframe);
+    // A game that cannot load has played its way there, perhaps from the very start.
+    skips_ = playback_->agreement().hashesChecked <= 1;
+    return *keyframe + 1;
   }
 
   const TickRecord* advanceTo(Tick tick) {
@@ -115,6 +156,7 @@ class SideSampler {
       dropModel();
       return nullptr;
     }
+    if (record != nullptr) rejections_.add(*record, playback_->output());
     const Agreement& agreement = playback_->agreement();
     divergedAt_ = agreement.firstDivergentTick;
     if (!divergedAt_) {
@@ -127,8 +169,7 @@ class SideSampler {
   }
 
   const TickRecord* step(Tick tick) {
-    Tick pause = states_.sampling.nextWanted(tick);
-    if (draws_) pause = std::min(pause, pictures_.sampling.nextWanted(tick));
+    const Tick pause = nextWanted(tick);
     const TickRecord* record = playback_->stepToward(pause);
     // A model that was started again has to catch up.
     while (record != nullptr && record->tick < tick) record = playback_->stepToward(pause);
@@ -152,7 +193,8 @@ class SideSampler {
     const Schema& storedSchema = replay_.header().model.stateSchema;
     const Keyframe* keyframe = side_.showsRecording ? record.keyframe : nullptr;
     const auto add = [&](Origin origin, TypedValue state) {
-      states_.add({record.tick, origin, record.keyframe != nullptr}, state);
+      const std::size_t forPictures = std::min(pictures_.sampling.expectedBytes(), budget_ / 2);
+      states_.add({record.tick, origin, countsAsKeyframe(record)}, state, budget_ - forPictures);
     };
     const std::optional<Error> error = errorFrom([&] {
       if (const auto stored = side_.showsRecording ? history_.viewToParse() : std::nullopt) {
@@ -181,7 +223,7 @@ class SideSampler {
       if (!picture) return;
       checkPicture(*picture);
       const Origin origin = playback_ ? Origin::Model : Origin::Keyframe;
-      pictures_.add({record.tick, origin, record.keyframe != nullptr}, std::move(*picture));
+      pictures_.add({record.tick, origin, countsAsKeyframe(record)}, std::move(*picture));
       hasDrawn_ = true;
     });
     if (error) noteFailedPicture(record.tick, *error);
@@ -220,7 +262,10 @@ class SideSampler {
   Tick last_;
   StateTrack states_;
   PictureTrack pictures_;
+  RejectionCounts rejections_;
   bool draws_;
+  bool skips_;
+  bool hasSkipped_ = false;
   std::vector<Message> notes_;
 
   ViewTracker history_;
@@ -239,16 +284,22 @@ class SideSampler {
 Message writeSide(JsonWriter& out, const Side& side, const Finding& finding, std::size_t budget) {
   std::unique_ptr<SideSampler> best;
   for (Build* build : side.builds) {
-    auto sampler = std::make_unique<SideSampler>(side, build, finding, budget, true);
+    const auto sample = [&](Pass pass) {
+      return std::make_unique<SideSampler>(side, build, finding, budget, pass);
+    };
+    // Only a replay that has just been verified is known to go through its keyframes.
+    auto sampler = sample({.skips = finding.tone == Finding::Tone::Good && !finding.labels});
+    if (sampler->hasSkipped() && !sampler->reproducedAll()) sampler = sample({});
     if (sampler->drawingMayHaveChangedGame()) {
-      auto undrawn = std::make_unique<SideSampler>(side, build, finding, budget, false);
+      auto undrawn = sample({.draws = false});
       undrawn->blameDrawing();
       if (undrawn->reproducedUpTo() > sampler->reproducedUpTo()) sampler = std::move(undrawn);
     }
     if (!best || sampler->reproducedUpTo() > best->reproducedUpTo()) best = std::move(sampler);
     if (best->reproducedAll()) break;
   }
-  if (!best) best = std::make_unique<SideSampler>(side, nullptr, finding, budget, false);
+  if (!best)
+    best = std::make_unique<SideSampler>(side, nullptr, finding, budget, Pass{.draws = false});
   best->write(out);
   return best->drawNote();
 }

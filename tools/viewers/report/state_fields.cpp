@@ -4,6 +4,8 @@
 
 #include <unordered_set>
 
+#include "core/field_path.h"
+
 namespace replay::report {
 namespace {
 
@@ -16,14 +18,17 @@ constexpr std::int64_t wholeElementBytes = 2000;
 
 bool hasChildren(ValueNode& value) { return value.shape() != ValueNode::Shape::Scalar; }
 
-/// The rule by which `diff` matches the elements of two lists.
-bool matchesById(ValueNode& list) {
-  std::unordered_set<std::string> ids;
+/// The step to each element if `diff` would match them by their ids. Otherwise none.
+std::vector<std::string> idStepsOf(ValueNode& list) {
+  std::vector<std::string> steps;
   for (ValueNode::Children elements = list.children(); elements.next();) {
     const std::optional<ValueNode> id = elements.value().member("id");
-    if (!id || !ids.emplace(id->unquoted()).second) return false;
+    if (!id) return {};
+    steps.push_back(idStep(id->unquoted()));
   }
-  return true;
+  if (std::unordered_set<std::string_view>(steps.begin(), steps.end()).size() < steps.size())
+    return {};
+  return steps;
 }
 
 /// About how long the value's text is. It stops counting once that is past `most`.
@@ -37,26 +42,45 @@ std::int64_t lengthOf(ValueNode value, std::int64_t most) {
   return length;
 }
 
-/// How much of `budget` each member of an object may take, so that one long list does not crowd
-/// out the others. An object with very many members is treated as a list, and gets nothing.
-std::optional<std::int64_t> shareOfMembers(ValueNode& value, std::int64_t budget) {
-  constexpr std::size_t mostMembers = 200;
-  if (!value.isObject() || value.size() > mostMembers) return std::nullopt;
-  std::int64_t large = 0;
-  for (ValueNode::Children members = value.children(); members.next();) {
-    const std::int64_t even = budget / static_cast<std::int64_t>(value.size());
-    if (lengthOf(members.value(), even) > even) ++large;
+/// Shares a budget among the members of an object, so that one long list does not crowd out the
+/// others.
+class MemberShares {
+ public:
+  /// An object with more members than this is treated as a list.
+  static constexpr std::size_t mostMembers = 200;
+
+  MemberShares(ValueNode& object, std::int64_t budget) : object_(object), budget_(budget) {}
+
+  std::int64_t of(ValueNode& member) {
+    if (!isLarge(member)) return budget_;
+    if (large_ == 0) {
+      for (ValueNode::Children members = object_.children(); members.next();) {
+        ValueNode each = members.value();
+        large_ += isLarge(each) ? 1 : 0;
+      }
+    }
+    return budget_ / large_;
   }
-  return budget / std::max<std::int64_t>(large, 1);
-}
+
+ private:
+  bool isLarge(ValueNode& member) {
+    if (!hasChildren(member)) return false;
+    const std::int64_t even = budget_ / static_cast<std::int64_t>(object_.size());
+    return lengthOf(member, even) > even;
+  }
+
+  ValueNode& object_;
+  std::int64_t budget_;
+  std::int64_t large_ = 0;
+};
 
 }  // namespace
 
 StateFields::StateFields(const std::vector<std::string>& pinned) {
   for (const std::string& each : pinned) {
     const std::string path = each.starts_with('[') ? each : "." + each;
-    for (std::size_t end = 0; end != std::string::npos;) {
-      end = path.find_first_of(".[", end + 1);
+    for (std::size_t end = 0; end < path.size();) {
+      end += firstStepOf(std::string_view(path).substr(end)).size();
       pinned_.insert(path.substr(0, end));
     }
   }
@@ -79,7 +103,7 @@ bool StateFields::pinsBelowPath() const {
 }
 
 /// Returns how much of the budget it took.
-std::int64_t StateFields::listValue(ValueNode value, std::size_t parent, std::string_view label,
+std::int64_t StateFields::listValue(ValueNode& value, std::size_t parent, std::string_view label,
                                     std::int64_t budget) {
   if (!hasChildren(value)) {
     const std::string_view text = value.text();
@@ -90,27 +114,28 @@ std::int64_t StateFields::listValue(ValueNode value, std::size_t parent, std::st
   const bool isList = value.isList();
   const std::size_t field =
       (*onField_)(parent, label, (isList ? '[' : '{') + std::to_string(value.size()));
-  const bool byId = isList && matchesById(value);
-  const std::optional<std::int64_t> share = shareOfMembers(value, budget);
+  const std::vector<std::string> idSteps = isList ? idStepsOf(value) : std::vector<std::string>();
+  const bool isShared = !isList && value.size() <= MemberShares::mostMembers;
+  MemberShares shares(value, budget);
   const std::size_t ownPath = path_.size();
   std::int64_t spent = leastFieldBytes;
   std::size_t position = 0;
-  for (ValueNode::Children children = value.children(); children.next();) {
-    std::int64_t allowed = share.value_or(budget - spent);
+  for (ValueNode::Children children = value.children(); children.next(); ++position) {
+    ValueNode child = children.value();
+    std::int64_t allowed = isShared ? shares.of(child) : budget - spent;
     if (allowed <= 0 && !pinsBelowPath()) {
       isPartial_ = true;
       break;
     }
-    ValueNode child = children.value();
-    if (byId) {
-      path_.append("[id=").append(child.member("id").value().unquoted()) += ']';
+    if (!idSteps.empty()) {
+      path_ += idSteps[position];
     } else if (isList) {
-      (path_ += '[').append(std::to_string(position++)) += ']';
+      (path_ += '[').append(std::to_string(position)) += ']';
     } else {
-      (path_ += '.') += children.key();
+      path_ += memberStep(children.key());
     }
     // An element is listed whole or not at all, unless it is large itself.
-    if (allowed > 0 && !share && budget > pinnedBytes)
+    if (allowed > 0 && !isShared && budget > pinnedBytes)
       allowed = std::max(allowed, wholeElementBytes);
     if (allowed < pinnedBytes && pinned_.contains(path_)) allowed = pinnedBytes;
     if (allowed > 0) {

@@ -12,9 +12,9 @@ namespace replay::report {
 /// Lists the fields of a state for the page's tree. Of a large state it lists the start of each
 /// long list, and the fields that are pinned.
 ///
-/// A field's label is what it adds to its parent's path: `.x`, `[3]` or `[id=17]`. Any other label
-/// only groups fields. Its value is JSON, or for an object or a list the opening bracket and the
-/// number of its children.
+/// A field's label is what it adds to its parent's path: `.x`, `[3]`, `[id=17]` or `["a.b"]`. Any
+/// other label only groups fields. Its value is JSON, or for an object or a list the opening
+/// bracket and the number of its children.
 class StateFields {
  public:
   /// No more of a value than this counts, or should be shown.
@@ -35,7 +35,7 @@ class StateFields {
  private:
   [[nodiscard]] bool pinsBelowPath() const;
   /// `label` may be a part of path_.
-  std::int64_t listValue(ValueNode value, std::size_t parent, std::string_view label,
+  std::int64_t listValue(ValueNode& value, std::size_t parent, std::string_view label,
                          std::int64_t budget);
   void listBytes(Bytes bytes);
 

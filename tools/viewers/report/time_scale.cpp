@@ -40,18 +40,7 @@ std::vector<TimeScale::Stretch> TimeScale::merged(double error) const {
   return result;
 }
 
-void TimeScale::write(JsonWriter& out) const {
-  if (!clock_.isKnown() || stretches_.empty()) {
-    out.null();
-    return;
-  }
-  constexpr std::size_t mostStretches = 10'000;
-  std::int64_t error = 0;
-  std::vector<Stretch> stretches = stretches_;
-  while (stretches.size() > mostStretches) {
-    error = std::max<std::int64_t>(2 * error, 500);
-    stretches = merged(static_cast<double>(error));
-  }
+std::string TimeScale::packedSteps(const std::vector<Stretch>& stretches) {
   JsonWriter steps;
   Stretch before;
   steps.beginArray();
@@ -61,8 +50,30 @@ void TimeScale::write(JsonWriter& out) const {
     steps.real(stretch.tickMicroseconds).endArray();
     before = stretch;
   }
-  out.beginObject().member("errorMicroseconds", error);
-  out.member("stretches", packed(steps.endArray().text())).endObject();
+  return packed(steps.endArray().text());
+}
+
+void TimeScale::write(JsonWriter& out) const {
+  if (!clock_.isKnown() || stretches_.empty()) {
+    out.null();
+    return;
+  }
+  // Only exact times are sure to lead to the same tick on the command line. Lengths in whole
+  // milliseconds pack well, so many more of those fit.
+  constexpr std::size_t mostExactStretches = 100'000;
+  constexpr std::size_t mostBytes = 150'000;
+  constexpr std::size_t mostMergedStretches = 10'000;
+  std::int64_t error = 0;
+  std::string content = stretches_.size() <= mostExactStretches ? packedSteps(stretches_) : "";
+  if (content.empty() || content.size() > mostBytes) {
+    std::vector<Stretch> stretches = stretches_;
+    while (stretches.size() > mostMergedStretches) {
+      error = std::max<std::int64_t>(2 * error, 500);
+      stretches = merged(static_cast<double>(error));
+    }
+    content = packedSteps(stretches);
+  }
+  out.beginObject().member("errorMicroseconds", error).member("stretches", content).endObject();
 }
 
 }  // namespace replay::report

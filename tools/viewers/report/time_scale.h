@@ -26,6 +26,7 @@ class TimeScale {
   };
 
   [[nodiscard]] std::vector<Stretch> merged(double error) const;
+  static std::string packedSteps(const std::vector<Stretch>& stretches);
 
   const Header& header_;
   GameClock clock_;

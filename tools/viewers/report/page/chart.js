@@ -3,7 +3,7 @@ import { clamp } from "./sorted.js";
 
 /** @typedef {import("./view.js").View} View */
 
-export const axisHeight = 20;
+export const axisHeight = 30;
 
 /**
  * A canvas with time running across it. It has the axis and the cursor, and lets the reader move,
@@ -42,8 +42,11 @@ export class Chart {
     return this.view.from + ((x - this.gutter) / this.width) * this.view.span;
   }
 
-  /** Returns a context that is clipped to the part right of the labels. @param {number} height */
-  begin(height, gutter = this.canvas.clientWidth < 500 ? 96 : 150) {
+  /**
+   * Returns a context that is clipped to the part right of the labels.
+   * @param {number} height @param {number} gutter
+   */
+  begin(height, gutter) {
     this.gutter = gutter;
     this.width = Math.max(this.canvas.clientWidth - gutter, 1);
     const context = surfaceOf(this.canvas, gutter + this.width, height);
@@ -58,18 +61,7 @@ export class Chart {
    * @param {CanvasRenderingContext2D} context
    */
   end(context) {
-    const { from, span, clock } = this.view;
-    const least = Math.max((span * (clock.isKnown ? 135 : 70)) / this.width, 1);
-    const power = 10 ** Math.floor(Math.log10(least));
-    const step = ([1, 2, 5].find((factor) => factor * power >= least) ?? 10) * power;
-    context.fillStyle = themeColour("faint");
-    for (let tick = Math.ceil(from / step) * step; tick < from + span; tick += step) {
-      const label = clock.describe(tick).slice("tick ".length);
-      const x = Math.round(this.xOf(tick));
-      context.fillRect(x, 4, 1, axisHeight - 2);
-      const fits = x + 4 + context.measureText(label).width < this.gutter + this.width;
-      if (fits) context.fillText(label, x + 4, 10);
-    }
+    this.#drawAxis(context);
     if (this.findingTick !== null) {
       context.strokeStyle = themeColour("bad");
       context.lineWidth = 4;
@@ -82,6 +74,30 @@ export class Chart {
     context.restore();
     context.fillStyle = themeColour("ink");
     this.#placeCursor();
+  }
+
+  /** Each mark has its tick, and its time below that. @param {CanvasRenderingContext2D} context */
+  #drawAxis(context) {
+    const { from, span, clock, last } = this.view;
+    const widthOf = (/** @type {string[]} */ lines) =>
+      Math.max(...lines.map((line) => context.measureText(line).width));
+    const widest = widthOf([String(last), clock.timeOf(last).replace(/(\.\d\d)?$/, ".00")]);
+    const least = Math.max((span * Math.max(widest + 8, this.width / 14)) / this.width, 1);
+    const power = 10 ** Math.floor(Math.log10(least));
+    const factors = power === 1 ? [1, 2, 4, 5] : [1, 2, 2.5, 4, 5];
+    const step = (factors.find((factor) => factor * power >= least) ?? 10) * power;
+    context.fillStyle = themeColour("faint");
+    const labelled = [];
+    for (let tick = Math.ceil(from / step) * step; tick < from + span; tick += step) {
+      const lines = [String(tick), clock.timeOf(tick)];
+      const x = Math.round(this.xOf(tick));
+      context.fillRect(x, 2, 1, axisHeight);
+      if (x + 4 + widthOf(lines) >= this.gutter + this.width) continue;
+      lines.forEach((line, row) => context.fillText(line, x + 4, 8 + 13 * row));
+      labelled.push(clock.describe(tick));
+    }
+    // A canvas's content is for readers who cannot see it.
+    this.canvas.textContent = labelled.join(", ");
   }
 
   /** The cursor is an element of its own, so that moving it draws nothing again. */

@@ -1,20 +1,28 @@
 import { unpack } from "./packing.js";
 import { countBefore } from "./sorted.js";
 
-/** As `replay inspect` writes it: 1:30, 1:30.50 or 2:01:30. @param {number} microseconds */
-export function formatTime(microseconds) {
-  const hundredths = Math.floor(Math.max(microseconds, 0) / 1e4);
-  const seconds = Math.floor(hundredths / 100);
+/**
+ * As `replay inspect` writes it: 1:30, 1:30.50 or 2:01:30.
+ * @param {number} microseconds @param {number} digits How many a fraction has.
+ */
+export function formatTime(microseconds, digits = 2) {
+  const seconds = Math.floor(Math.max(microseconds, 0) / 1e6);
+  const fraction = Math.floor((Math.max(microseconds, 0) % 1e6) / 10 ** (6 - digits));
   const minutes = Math.floor(seconds / 60);
   const two = (/** @type {number} */ number) => String(number).padStart(2, "0");
   const start = minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${two(minutes % 60)}`;
-  return `${start}:${two(seconds % 60)}${hundredths % 100 ? `.${two(hundredths % 100)}` : ""}`;
+  const end = fraction === 0 ? "" : `.${String(fraction).padStart(digits, "0")}`;
+  return `${start}:${two(seconds % 60)}${end}`;
 }
 
 /** Converts between the ticks of one replay and its game time. */
 export class Clock {
-  /** @param {Stretch[]} stretches Empty if the replay has no game time. */
-  constructor(stretches) {
+  /**
+   * @param {Stretch[]} stretches Empty if the replay has no game time.
+   * @param {number} error How many microseconds a time may be off.
+   */
+  constructor(stretches, error) {
+    this.error = error;
     this.stretches = stretches;
     this.isKnown = stretches.length > 0;
   }
@@ -27,7 +35,7 @@ export class Clock {
       stretches[index][0] += stretches[index - 1][0];
       stretches[index][1] += stretches[index - 1][1];
     }
-    return new Clock(stretches);
+    return new Clock(stretches, times?.errorMicroseconds ?? 0);
   }
 
   /**
@@ -56,12 +64,26 @@ export class Clock {
   tickAt(microseconds) {
     if (!this.isKnown) return Math.floor((microseconds * 60) / 1e6 + 1e-6);
     const [first, start, length] = this.#stretchAt(1, microseconds);
-    return first + (length > 0 ? Math.floor((microseconds - start) / length + 1e-7) : 0);
+    // A tick's start counts in whole microseconds, rounded down, as on the command line.
+    return (
+      first + (length > 0 ? Math.floor((Math.floor(microseconds) + 0.999 - start) / length) : 0)
+    );
   }
 
-  /** @param {number} tick */
+  /**
+   * A time that leads back to the tick, here and on the command line: its start, rounded up. Where
+   * there is none, as for a tick that takes no time, "~" marks the nearest.
+   * @param {number} tick
+   */
   timeOf(tick) {
-    return this.isKnown ? formatTime(this.microsecondsAt(tick)) : "";
+    if (!this.isKnown) return "";
+    const [start, end] = [tick, tick + 1].map((each) => Math.floor(this.microsecondsAt(each)));
+    for (const digits of [2, 3, 6]) {
+      const unit = 10 ** (6 - digits);
+      const time = Math.ceil((start + this.error) / unit) * unit;
+      if (time + 1 < end - this.error) return formatTime(time, digits);
+    }
+    return `~${formatTime(start)}`;
   }
 
   /** Such as "tick 40 (0:02)". @param {number} tick */
@@ -70,11 +92,11 @@ export class Clock {
   }
 
   /**
-   * The tick for "1800", "tick 1,800" or "1:30.5"; null for anything else.
+   * The tick for "1800", "tick 1,800", "1:30.5" or what describe() gives; null for anything else.
    * @param {string} typed
    */
   parse(typed) {
-    const text = typed.trim().replace(/^tick\s*/i, "");
+    const text = typed.trim().replace(/^tick\s*|^~|\s*\(.*\)$/gi, "");
     if (/^-?(\d+|\d{1,3}([, ]\d{3})+)$/.test(text)) return Number(text.replace(/[, ]/g, ""));
     if (!this.isKnown || !/^\d+(:[0-5]?\d){1,2}([.,]\d+)?$/.test(text)) return null;
     const seconds = text

@@ -16,6 +16,9 @@ export class CommandList {
   #list = new RowList(byId("list"), true);
   /** @type {Command | null} The one that the reader chose. It counts while the cursor is there. */
   #chosen = null;
+  /** @type {number | null} The position of the first row, once the reader has scrolled to it. */
+  #scrolledTo = null;
+  #update = updater(() => this.#show());
 
   /**
    * @param {Replay[]} replays @param {import("./clock.js").Clock[]} clocks
@@ -25,12 +28,13 @@ export class CommandList {
     this.replays = replays;
     this.clocks = clocks;
     this.view = view;
-    this.stores = replays.map((replay) => new CommandStore(replay));
+    this.stores = replays.map((replay, side) => new CommandStore(replay, clocks[side]));
+    const names = replays.flatMap(({ sources }) => sources.map((source) => source.name));
+    const longest = Math.max(...names.map((name) => name.length), 1);
+    byId("list").style.setProperty("--source", `${Math.min(longest, 24)}ch`);
     const optionsOf = (/** @type {string[]} */ names) =>
       [...new Set(names)].map((name) => new Option(name, name));
-    selectById("source").append(
-      ...optionsOf(replays.flatMap(({ sources }) => sources.map((source) => source.name))),
-    );
+    selectById("source").append(...optionsOf(names));
     selectById("kind").append(...optionsOf(replays.flatMap((replay) => replay.kinds)));
     selectById("side").append(
       ...replays.map(({ name }, side) => new Option(prefixes[side] + name, side === 0 ? "" : "B")),
@@ -41,10 +45,20 @@ export class CommandList {
     view.bind("side", selectById("side"));
     view.bind("text", inputById("search"));
     view.watch(["side"], () => (this.#chosen = null));
-    view.watch(
-      ["tick", "source", "kind", "side", "text"],
-      updater(() => this.#show()),
-    );
+    view.watch(["tick", "source", "kind", "side", "text"], () => {
+      this.#scrolledTo = null;
+      this.#update();
+    });
+  }
+
+  /**
+   * Lists the side that has a command in which the replays differ.
+   * @param {FindingRow} row @param {number} tick
+   */
+  async showSideWith([, a, b], tick) {
+    const counts = await Promise.all(this.stores.map((store) => store.countAt(tick)));
+    const isInB = a === "" || (b !== "" && counts[1] > counts[0]);
+    this.view.set("side", isInB ? "B" : "");
   }
 
   get #side() {
@@ -63,7 +77,9 @@ export class CommandList {
     });
     const [first, end] = [await store.numberAt(tick), await store.numberAt(tick + 1)];
     const cursor = store.positionOf(this.#chosen?.number ?? first);
-    const from = clamp(cursor - listReach, 0, Math.max(store.count - 2 * listReach, 0));
+    const isScrolled = this.#scrolledTo !== null;
+    const lastFrom = Math.max(store.count - 2 * listReach, 0);
+    const from = clamp(this.#scrolledTo ?? cursor - listReach, 0, lastFrom);
     const commands = await store.slice(from, from + 2 * listReach);
     const details = this.#chosen
       ? [this.#chosen]
@@ -74,11 +90,33 @@ export class CommandList {
         );
 
     const rows = commands.map((command) => this.#rowOf(command, tick));
-    if (commands[cursor - from]?.tick !== tick)
+    // At the very edge, the cursor belongs to the rows that scrolling will bring.
+    const hasCursor = cursor >= from && (cursor < from + rows.length || from === lastFrom);
+    if (hasCursor && commands[cursor - from]?.tick !== tick)
       rows.splice(cursor - from, 0, this.#cursorRow(tick));
-    this.#list.show(rows, rows[cursor - from].key);
+    if (isScrolled) this.#list.showInPlace(rows);
+    else this.#list.show(rows, rows[cursor - from].key);
+    this.#list.onEdge = (direction) => {
+      if (from === (direction < 0 ? 0 : lastFrom)) return;
+      this.#scrolledTo = from + (direction * listReach) / 2;
+      this.#update();
+    };
     this.#showDetails(details, end - first, tick);
     this.#showCounts(store, from, commands);
+    await this.#offerOtherSide(end - first, tick);
+  }
+
+  /** @param {number} ownCount @param {number} tick */
+  async #offerOtherSide(ownCount, tick) {
+    const other = 1 - this.#side;
+    const count = (await this.stores[other]?.countAt(tick)) ?? 0;
+    const button = byId("other-side");
+    button.hidden = count <= ownCount;
+    button.textContent = `${"AB"[other]} has ${counted(count, "command")} at this tick`;
+    button.onclick = () => {
+      this.view.set("side", other === 0 ? "" : "B");
+      byId("list").focus();
+    };
   }
 
   /** @param {Command} command */

@@ -1,5 +1,6 @@
-import { commandText } from "./command_text.js";
+import { commandText, fieldsIn } from "./command_text.js";
 import { cached, unpack } from "./packing.js";
+import { Search } from "./search.js";
 import { countBefore } from "./sorted.js";
 
 /**
@@ -11,6 +12,7 @@ import { countBefore } from "./sorted.js";
  * @property {string} json
  * @property {string | null} rejection
  */
+/** @typedef {import("./search.js").NamedValue} NamedValue */
 /** @typedef {{source: string, kind: string, text: string}} CommandFilter */
 
 /** What the list shows of a command, after its kind. @param {Command} command */
@@ -25,8 +27,9 @@ export class CommandStore {
   #matches = null;
   #filterKey = "";
 
-  /** @param {Replay} replay */
-  constructor(replay) {
+  /** @param {Replay} replay @param {import("./clock.js").Clock} clock */
+  constructor(replay, clock) {
+    this.clock = clock;
     this.pages = replay.pages;
     /** The number of each page's first command, and last the count of all. */
     this.starts = [0];
@@ -57,26 +60,38 @@ export class CommandStore {
 
   /** @param {CommandFilter} filter */
   async setFilter({ source, kind, text }) {
-    const words = text.toLowerCase().split(/\s+/).filter(Boolean);
-    const key = JSON.stringify([source, kind, words]);
+    const search = new Search(text);
+    const key = JSON.stringify([source, kind, search.words]);
     if (key === this.#filterKey) return;
     this.#filterKey = key;
-    this.#matches = source || kind || words.length > 0 ? [] : null;
+    this.#matches = source || kind || !search.isEmpty ? [] : null;
     for (let page = 0; this.#matches && page < this.pages.length; ++page) {
-      /** @type {Map<string, string>} Input frames repeat, and are put into words only once. */
-      const wordings = new Map();
+      const isFound = this.#testFor(search);
       for (const command of await this.page(page)) {
         if ((source && command.source !== source) || (kind && command.kind !== kind)) continue;
-        if (words.length > 0) {
-          const known = command.rejection === null ? wordings.get(command.json) : undefined;
-          const wording = known ?? wordingOf(command);
-          if (command.rejection === null) wordings.set(command.json, wording);
-          const line = `${command.source} ${command.kind} ${wording}`.toLowerCase();
-          if (!words.every((word) => line.includes(word))) continue;
-        }
-        this.#matches.push(command.number);
+        if (search.isEmpty || isFound(command)) this.#matches.push(command.number);
       }
     }
+  }
+
+  /** Whether a search matches a command's row. @param {Search} search */
+  #testFor(search) {
+    const asksForTick = /(^| )tick -?\d/.test(search.words.join(" "));
+    const asksForTime = search.words.some((word) => /\d:\d/.test(word));
+    /** @type {Map<string, {wording: string, fields?: NamedValue[]}>} */
+    const known = new Map();
+    return (/** @type {Command} */ command) => {
+      const { tick, source, kind, json, rejection } = command;
+      // Input frames repeat, and are put into words only once.
+      const key = rejection === null ? json : `${json} ${rejection}`;
+      const entry = known.get(key) ?? { wording: wordingOf(command) };
+      known.set(key, entry);
+      const time = asksForTime ? this.clock.timeOf(tick) : "";
+      return search.matches(
+        `${asksForTick ? "tick " : ""}${tick} ${time} ${source} ${kind} ${entry.wording}`,
+        () => [["tick", String(tick)], ...(entry.fields ??= fieldsIn(json, kind))],
+      );
+    };
   }
 
   /** The number of the first command at or after a tick, filtered or not. @param {number} tick */
@@ -85,6 +100,11 @@ export class CommandStore {
     if (page === this.pages.length) return this.total;
     const commands = await this.page(page);
     return this.starts[page] + countBefore(commands.length, (each) => commands[each].tick < tick);
+  }
+
+  /** @param {number} tick */
+  async countAt(tick) {
+    return (await this.numberAt(tick + 1)) - (await this.numberAt(tick));
   }
 
   /** How many of the commands before that one pass the filter. @param {number} number */

@@ -55,3 +55,22 @@ export function commandText(json, kind, whole = false) {
 
   return readItem(0);
 }
+
+/**
+ * Each plain value with the name that it stands under. The elements of a list have the list's name.
+ * @param {string} json @param {string} [name] That of the whole.
+ * @returns {import("./search.js").NamedValue[]}
+ */
+export function fieldsIn(json, name = "") {
+  /** @type {import("./search.js").NamedValue[]} */
+  const fields = [];
+  const names = [name];
+  for (const token of json.match(jsonToken) ?? []) {
+    const last = names.length - 1;
+    if (token === "{" || token === "[") names.push(names[last]);
+    else if (token === "}" || token === "]") names.length = Math.max(last, 1);
+    else if (/^".*":$/s.test(token)) names[last] = unquoted(token);
+    else if (token !== ",") fields.push([names[last], token[0] === '"' ? unquoted(token) : token]);
+  }
+  return fields;
+}

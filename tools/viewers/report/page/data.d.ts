@@ -54,12 +54,16 @@ interface FindingTable {
   total: number;
   rows: Packed;
 }
+type OpenTable = Omit<FindingTable, "rows"> & { rows: FindingRow[] };
+/** A value is empty on a side that has no such field or command. */
 type FindingRow = [place: string, a: string, b: string];
 
 interface Side {
   label: string;
   states: States | null;
   pictures: Pictures | null;
+  /** What the game rejected when it played the replay anew, if that is worth telling. */
+  rejections: { lastTick: number; bySource: number[] } | null;
   notes: string[];
   drawNote: string;
 }
@@ -108,6 +112,7 @@ interface Replay {
   rejected: number;
   facts: [name: string, value: string][];
   sources: { name: string; commands: number; rejected: number; about: string }[];
+  sourcesNote: string;
   kinds: string[];
   markerCount: number;
   markers: [tick: number, name: string][];

@@ -8,7 +8,7 @@ export function showHeading(replays, labels) {
     const parts = [replay.model, counted(replay.ticks, "tick")];
     if (replay.microseconds !== null) parts.push(formatTime(replay.microseconds));
     parts.push(counted(replay.commands, "command"));
-    if (replay.rejected > 0) parts.push(`${grouped(replay.rejected)} rejected`);
+    if (replay.rejected > 0) parts.push(`${grouped(replay.rejected)} rejected when recorded`);
     if (!replay.isComplete) parts.push("cut off");
     const facts = [...replay.facts];
     const error = replay.times?.errorMicroseconds;

@@ -1,50 +1,22 @@
 import { byId, element, grouped, sideTag, surfaceOf, updater } from "./dom.js";
 import { cached, unpack, unpackBytes } from "./packing.js";
 import { describeSample, describeThinning } from "./samples.js";
+import { covers, drawShape, hasLabel, placeOf } from "./shapes.js";
 import { lastUpTo } from "./sorted.js";
-
-const shapeKinds = { rect: 0, circle: 1, line: 2, text: 3 };
-
-/** @param {CanvasRenderingContext2D} context @param {Shape} shape @param {number} scale */
-function drawShape(context, shape, scale) {
-  const [kind, , , , , colour, label] = shape;
-  const [x, y, width, height] = [shape[1], shape[2], shape[3], shape[4]].map((n) => n * scale);
-  context.fillStyle = context.strokeStyle = `#${colour.toString(16).padStart(6, "0")}`;
-  context.beginPath();
-  if (kind === shapeKinds.rect) {
-    context.fillRect(x, y, width, height);
-  } else if (kind === shapeKinds.circle) {
-    context.ellipse(
-      x + width / 2,
-      y + height / 2,
-      Math.abs(width / 2),
-      Math.abs(height / 2),
-      0,
-      0,
-      2 * Math.PI,
-    );
-    context.fill();
-  } else if (kind === shapeKinds.line) {
-    context.moveTo(x, y);
-    context.lineTo(x + width, y + height);
-    context.stroke();
-  } else if (height >= 5) {
-    const font = `bold ${Math.round(Math.min(height, 1000) * 0.85)}px monospace`;
-    if (context.font !== font) context.font = font;
-    context.fillText(label, x + width / 2, y + height * 0.55);
-  }
-}
 
 /** Shows one side's latest picture at or before the cursor. */
 class PictureFigure {
   #canvas = element("canvas", { role: "img" });
   #when = element("span", {});
+  #pointed = element("p", { className: "pointed" });
   #labels = element("ul", {});
   #legend = element("details", {}, element("summary", {}, "What is in it"), this.#labels);
   /** @type {Shape[]} */
   #labelled = [];
   #scale = 1;
   #drawn = "";
+  /** @type {[x: number, y: number] | null} Where the reader points, in the canvas's pixels. */
+  #pointer = null;
 
   /** @param {Pictures} pictures @param {string} label @param {number} side */
   constructor(pictures, label, side) {
@@ -61,11 +33,19 @@ class PictureFigure {
       {},
       element("figcaption", {}, sideTag(label, side), this.#when),
       this.#canvas,
+      this.#pointed,
       this.#legend,
     );
     this.#legend.ontoggle = () => this.#listLabels();
-    this.#canvas.onpointermove = this.#canvas.onpointerdown = (event) =>
-      this.#describe(event.offsetX / this.#scale, event.offsetY / this.#scale);
+    this.#canvas.onpointermove = this.#canvas.onpointerdown = (event) => {
+      this.#pointer = [event.offsetX, event.offsetY];
+      this.#describePointed();
+    };
+    this.#canvas.onpointerleave = (event) => {
+      this.#pointer = null;
+      // A finger leaves as soon as it has tapped, and its label stays until the next picture.
+      if (event.pointerType !== "touch") this.#describePointed();
+    };
   }
 
   /** @param {number} number */
@@ -112,29 +92,24 @@ class PictureFigure {
     context.textAlign = "center";
     context.lineWidth = 2;
     for (const shape of shapes) drawShape(context, shape, scale);
-    // A single letter is a glyph on some other shape, and says nothing by itself.
-    this.#labelled = shapes.filter(
-      ([kind, , , , , , label]) => label.length > (kind === shapeKinds.text ? 1 : 0),
-    );
+    this.#labelled = shapes.filter(hasLabel);
+    this.#describePointed();
     this.#legend.hidden = this.#labelled.length === 0;
     this.#listLabels();
   }
 
   #listLabels() {
     this.#labels.replaceChildren(
-      ...(this.#legend.open ? this.#labelled : []).map(([, x, y, , , , label]) =>
-        element("li", {}, `${label}, at ${x}, ${y}`),
+      ...(this.#legend.open ? this.#labelled : []).map((shape) =>
+        element("li", {}, `${shape[6]}, ${placeOf(shape)}`),
       ),
     );
   }
 
-  /** @param {number} atX @param {number} atY */
-  #describe(atX, atY) {
-    const here = this.#labelled.filter(
-      ([, x, y, width, height]) =>
-        (atX - x) * (atX - x - width) <= 0 && (atY - y) * (atY - y - height) <= 0,
-    );
-    byId("pointed").textContent = here.map((shape) => shape[6]).join("; ");
+  #describePointed() {
+    const [x, y] = (this.#pointer ?? [NaN, NaN]).map((pixels) => pixels / this.#scale);
+    const here = this.#labelled.filter((shape) => covers(shape, x, y));
+    this.#pointed.textContent = here.map((shape) => shape[6]).join("; ");
   }
 }
 

@@ -1,15 +1,24 @@
-import { byId, counted, element, grouped, sideTag } from "./dom.js";
-import { unpack } from "./packing.js";
-import { RowList } from "./row_list.js";
-import { countBefore } from "./sorted.js";
+import { byId, element, grouped, sideTag } from "./dom.js";
 
-/** The totals of each source. @param {Replay[]} replays @param {string[]} labels */
-export function showPlayers(replays, labels) {
+/**
+ * The totals of each source. A side that played the replay anew adds what its game rejected.
+ * @param {PageData} data @param {string[]} labels @param {import("./view.js").View} view
+ */
+export function showPlayers({ replays, sides }, labels, view) {
   byId("players").hidden = replays.every(({ sources }) => sources.length === 0);
+  byId("players-note").textContent = replays.find((each) => each.sourcesNote)?.sourcesNote ?? "";
+  const runs = sides.flatMap(({ label, rejections }) => {
+    if (rejections === null) return [];
+    const who = label === "" || label === "Now" ? "now" : `by ${label.toLowerCase()}`;
+    const end = rejections.lastTick < view.last ? `, up to tick ${rejections.lastTick}` : "";
+    return [{ heading: `Rejected ${who}${end}`, counts: rejections.bySource }];
+  });
+  byId("totals-head").append(...runs.map(({ heading }) => element("th", {}, heading)));
+
   replays.forEach(({ sources, microseconds }, side) => {
-    const busiestFirst = sources.toSorted((a, b) => b.commands - a.commands);
+    const busiestFirst = [...sources.entries()].sort(([, a], [, b]) => b.commands - a.commands);
     byId("totals").append(
-      ...busiestFirst.map(({ name, about, commands, rejected }) =>
+      ...busiestFirst.map(([number, { name, about, commands, rejected }]) =>
         element(
           "tr",
           {},
@@ -18,64 +27,15 @@ export function showPlayers(replays, labels) {
             { scope: "row" },
             sideTag(labels[side], side),
             element("span", {}, name),
+            " ",
             element("small", {}, about),
           ),
           element("td", {}, grouped(commands)),
           element("td", {}, microseconds ? (commands / (microseconds / 60e6)).toFixed(1) : "–"),
           element("td", {}, grouped(rejected)),
+          ...runs.map(({ counts }) => element("td", {}, grouped(counts[number] ?? 0))),
         ),
       ),
-    );
-  });
-}
-
-/**
- * What the players said. The last line up to the cursor is marked.
- * @param {Replay[]} replays @param {import("./clock.js").Clock[]} clocks @param {string[]} labels
- * @param {import("./view.js").View} view
- */
-export async function showChat(replays, clocks, labels, view) {
-  /** @type {ChatLine[][]} */
-  const all = await Promise.all(replays.map(({ chat }) => (chat ? unpack(chat.lines) : [])));
-  const lines = all
-    .flatMap((each, side) => each.map(([tick, source, text]) => ({ tick, source, text, side })))
-    .sort((a, b) => a.tick - b.tick);
-  if (lines.length === 0) return;
-  const total = replays.reduce((sum, { chat }) => sum + (chat?.count ?? 0), 0);
-  byId("chat").hidden = false;
-  byId("chat-count").textContent =
-    (lines.length < total ? `The first ${grouped(lines.length)} of ` : "") + counted(total, "line");
-
-  const list = new RowList(byId("chat-lines"), true);
-  const reach = 50;
-  let chosen = -1;
-  let shown = NaN;
-  view.watch(["tick"], () => {
-    const latest =
-      lines[chosen]?.tick === view.tick
-        ? chosen
-        : countBefore(lines.length, (line) => lines[line].tick <= view.tick) - 1;
-    if (latest === shown) return;
-    shown = latest;
-    const from = Math.max(Math.min(latest - reach, lines.length - 2 * reach), 0);
-    list.show(
-      lines.slice(from, from + 2 * reach).map(({ tick, source, text, side }, index) => ({
-        key: String(from + index),
-        element: element(
-          "div",
-          { className: from + index === latest ? "said now" : "said", role: "option" },
-          element("span", { className: "time" }, clocks[side].timeOf(tick) || `tick ${tick}`),
-          " ",
-          sideTag(labels[side], side),
-          element("b", {}, source),
-          `: ${text}`,
-        ),
-        activate() {
-          chosen = from + index;
-          view.moveTo(tick);
-        },
-      })),
-      String(Math.max(latest, 0)),
     );
   });
 }

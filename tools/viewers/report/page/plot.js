@@ -1,10 +1,11 @@
 import { axisHeight, Chart } from "./chart.js";
-import { byId, element, sideTag, themeColour, updater } from "./dom.js";
+import { byId, counted, element, sideTag, themeColour, updater } from "./dom.js";
+import { differenceOf, extremesOf } from "./numbers.js";
 import { lastUpTo } from "./sorted.js";
 
-/** @typedef {{ticks: number[], numbers: number[]}} Series */
+/** @typedef {{ticks: number[], numbers: (string | null)[]}} Series */
 
-const plotHeight = 150;
+const plotHeight = 180;
 
 /**
  * The least and the most of the numbers that are in view.
@@ -17,8 +18,7 @@ function rangeOf(all, { view }) {
       lastUpTo(ticks, view.from + view.span) + 2,
     ),
   );
-  const known = numbers.filter(Number.isFinite);
-  return known.length === 0 ? [0, 1] : [Math.min(...known), Math.max(...known)];
+  return extremesOf(numbers) ?? ["0", "1"];
 }
 
 /**
@@ -27,12 +27,11 @@ function rangeOf(all, { view }) {
  */
 function drawSeries(chart, all) {
   const [least, most] = rangeOf(all, chart);
-  const [top, bottom] = [axisHeight + 10, plotHeight - 8];
-  const yOf = (/** @type {number} */ number) =>
-    least === most
-      ? (top + bottom) / 2
-      : bottom - ((number - least) / (most - least)) * (bottom - top);
-  const context = chart.begin(plotHeight, 72);
+  const [top, bottom] = [axisHeight + 22, plotHeight - 20];
+  const range = differenceOf(most, least);
+  const yOf = (/** @type {string} */ number) =>
+    bottom - (range === 0 ? 0.5 : differenceOf(number, least) / range) * (bottom - top);
+  const context = chart.begin(plotHeight, 0);
   context.fillStyle = themeColour("ground");
   context.fillRect(chart.gutter, axisHeight + 2, chart.width, plotHeight);
   context.lineWidth = 2;
@@ -44,9 +43,10 @@ function drawSeries(chart, all) {
     const first = Math.max(lastUpTo(ticks, chart.view.from), 0);
     const last = Math.min(lastUpTo(ticks, chart.view.from + chart.view.span) + 1, ticks.length - 1);
     for (let sample = first; sample <= last; ++sample) {
-      if (!Number.isFinite(numbers[sample])) continue;
-      const [x, y] = [chart.xOf(ticks[sample] + 0.5), yOf(numbers[sample])];
-      const isJoined = sample > first && Number.isFinite(numbers[sample - 1]);
+      const number = numbers[sample];
+      if (number === null) continue;
+      const [x, y] = [chart.xOf(ticks[sample] + 0.5), yOf(number)];
+      const isJoined = sample > first && numbers[sample - 1] !== null;
       if (isJoined) context.lineTo(x, y);
       else context.moveTo(x, y);
       if (!isJoined || x - chart.xOf(ticks[sample - 1] + 0.5) > 8)
@@ -55,9 +55,9 @@ function drawSeries(chart, all) {
     context.stroke();
   });
   chart.end(context);
-  for (const number of new Set([least, most])) {
-    context.fillText(String(Number(number.toPrecision(7))), 0, yOf(number), chart.gutter - 6);
-  }
+  // Above and below the line, there is room for every digit.
+  context.fillText(most, 4, yOf(most) - 10);
+  if (range !== 0) context.fillText(least, 4, yOf(least) + 11);
 }
 
 /**
@@ -77,18 +77,21 @@ export function showPlot({ sides, finding }, tracks, view, firstField) {
   const describe = () => {
     byId("plot-values").replaceChildren(
       ...all.map(({ ticks, numbers }, side) => {
-        const known = numbers.filter(Number.isFinite);
+        const extremes = extremesOf(numbers);
+        const among =
+          ticks.length <= view.last - view.first
+            ? ` of the ${counted(ticks.length, "tick")} on the page`
+            : "";
         const sample = Math.max(lastUpTo(ticks, view.tick), 0);
-        const now = Number.isFinite(numbers[sample]) ? numbers[sample] : "none";
         return element(
           "span",
           {},
           sideTag(sides[side].label, side),
           side === 1 ? "(dashed) " : "",
-          known.length === 0
+          extremes === null
             ? "no values"
-            : `${now} at tick ${ticks[sample]}; ` +
-                `least ${Math.min(...known)}, most ${Math.max(...known)}`,
+            : `${numbers[sample] ?? "none"} at tick ${ticks[sample]}; ` +
+                `least ${extremes[0]}, most ${extremes[1]}${among}`,
         );
       }),
     );
@@ -108,7 +111,7 @@ export function showPlot({ sides, finding }, tracks, view, firstField) {
                 numbers: (await track?.series(path)) ?? [],
               })),
             );
-      all = series.some(({ numbers }) => numbers.some(Number.isFinite)) ? series : [];
+      all = series.some(({ numbers }) => numbers.some((number) => number !== null)) ? series : [];
       byId("plot-frame").hidden = all.length === 0;
       byId("plotted").textContent =
         all.length > 0 ? path : "Choose a number in the tree to plot it.";

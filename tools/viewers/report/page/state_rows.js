@@ -1,5 +1,6 @@
 // Joins the sides' states at one moment into one tree, and marks what changed and what differs.
 
+import { counted } from "./dom.js";
 import { valueAt } from "./state_track.js";
 
 /** @typedef {import("./state_track.js").Field} Field */
@@ -11,14 +12,27 @@ import { valueAt } from "./state_track.js";
  * @property {string[]} values For each side.
  * @property {(string | null)[]} before For each side: the value before, if it has changed.
  * @property {boolean} differs
- * @property {boolean} differsAsWhole At most one side has children here. It counts as one field.
+ * @property {boolean} differsAsWhole It counts as one field, as the sides differ in their type.
  * @property {number} changedWithin How many fields have changed, counting this and those below.
  * @property {number} differingWithin
  * @property {StateRow[]} children
  */
 
 /** @param {string} value */
-export const isContainer = (value) => value[0] === "{" || value[0] === "[";
+const isContainer = (value) => (value[0] === "{" || value[0] === "[") && /\d$/.test(value);
+
+/** @param {string} value @param {string | null} before */
+export function valueText(value, before) {
+  if (value === "") return before === null ? "(none)" : "";
+  if (!isContainer(value)) return value;
+  return counted(Number(value.slice(1)), value[0] === "[" ? "item" : "field");
+}
+
+/** Empty if the value has not changed. @param {string} value @param {string | null} before */
+export function changeText(value, before) {
+  if (before === null) return "";
+  return before === "" ? "new" : `${value === "" ? "gone, " : ""}was ${valueText(before, null)}`;
+}
 
 /**
  * Whether the page lacks some children of a large list.
@@ -62,12 +76,12 @@ export function joinStates(roots, samples, compares, isPartial) {
     /** @type {StateRow} */
     const row = {
       key: isGroup ? any.label : any.path,
-      name: any.label === "." ? '""' : any.label.replace(/^\./, ""),
+      name: any.label.replace(/^\./, ""),
       path: any.path,
       values,
       before,
       differs,
-      differsAsWhole: differs && !values.every(isContainer),
+      differsAsWhole: differs && !(values.every(isContainer) && values[0][0] === values[1][0]),
       changedWithin: 0,
       differingWithin: 0,
       children: [],

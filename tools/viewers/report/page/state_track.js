@@ -1,3 +1,4 @@
+import { numberIn } from "./numbers.js";
 import { cached, unpack } from "./packing.js";
 import { lastUpTo } from "./sorted.js";
 
@@ -14,21 +15,6 @@ import { lastUpTo } from "./sorted.js";
 
 /** @param {Field | undefined} field @param {number} sample */
 export const valueAt = (field, sample) => field?.values[lastUpTo(field.samples, sample)] ?? "";
-
-/**
- * A flag counts as 0 or 1, and a list as its length. NaN for anything else.
- * @param {string} value
- */
-export function numberIn(value) {
-  if (value === "true" || value === "false") return Number(value === "true");
-  // Integers beyond 2^53 are in quotes.
-  return Number(
-    value
-      .match(/^\[?(-?[\d.][\d.eE+-]*)$|^"(-?\d{16,20})"$/)
-      ?.slice(1)
-      .join("") ?? NaN,
-  );
-}
 
 /** One side's states. */
 export class StateTrack {
@@ -65,9 +51,10 @@ export class StateTrack {
     return (await this.segment(Math.max(lastUpTo(this.firsts, sample - 1), 0)))[0];
   }
 
-  /** A field's value in each sample, as a number. @param {string} path */
+  /** A field's value in each sample, as numberIn() gives it. @param {string} path */
   async series(path) {
-    const numbers = this.states.ticks.map(() => NaN);
+    /** @type {(string | null)[]} */
+    const numbers = this.states.ticks.map(() => null);
     for (const [number, first] of this.firsts.entries()) {
       const field = (await this.segment(number)).find((each) => each.path === path);
       const last = this.firsts[number + 1] ?? numbers.length - 1;

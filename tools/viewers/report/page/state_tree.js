@@ -1,30 +1,25 @@
 import { byId, counted, element, grouped, inputById, selectById, sideTag, updater } from "./dom.js";
+import { numberIn } from "./numbers.js";
+import { breakablePath } from "./paths.js";
 import { RowList } from "./row_list.js";
 import { describeSample, describeThinning } from "./samples.js";
+import { Search } from "./search.js";
 import { lastUpTo } from "./sorted.js";
-import { isContainer, joinStates } from "./state_rows.js";
-import { numberIn } from "./state_track.js";
+import { asInFinding, fieldsThatMatch, fieldsToShow } from "./state_filter.js";
+import { changeText, joinStates, valueText } from "./state_rows.js";
 
 /** @typedef {import("./state_rows.js").StateRow} StateRow */
 /** @typedef {import("./row_list.js").Row} Row */
 
 const rowsAtOnce = 100;
 
-/** @param {string} value */
-function valueText(value) {
-  if (!isContainer(value)) return value;
-  return counted(Number(value.slice(1)), value[0] === "[" ? "item" : "field");
-}
-
 /** @param {string} value @param {string | null} before */
 function valueCell(value, before) {
-  const change =
-    before === "" ? "new" : `${value === "" ? "gone, " : ""}was ${valueText(before ?? "")}`;
   return element(
     "span",
     { className: "value" },
-    element("span", {}, value === "" && before === null ? "(none)" : valueText(value)),
-    before === null ? "" : element("mark", {}, change),
+    element("span", {}, valueText(value, before)),
+    before === null ? "" : element("mark", {}, changeText(value, before)),
   );
 }
 
@@ -39,16 +34,22 @@ export class StateTree {
   #revealed = new Set();
   /** @type {string | null} A path to unfold and scroll to. */
   #wantedPath = null;
+  /** @type {number[]} The ticks for which both sides have a state. */
+  #commonTicks;
   #update = updater(() => this.#show());
 
   /**
    * @param {PageData} data @param {(import("./state_track.js").StateTrack | null)[]} tracks
    * @param {import("./view.js").View} view
+   * @param {OpenTable | undefined} differences The finding's table of the fields that differ.
    */
-  constructor({ sides, finding }, tracks, view) {
+  constructor({ sides, finding }, tracks, view, differences) {
+    this.differences = differences;
     this.sides = sides;
     this.tracks = tracks;
     this.view = view;
+    const [a, b = []] = sides.map(({ states }) => states?.ticks ?? []);
+    this.#commonTicks = a.filter((tick) => b[lastUpTo(b, tick)] === tick);
     this.isPartial = sides.some((side) => side.states?.isPartial);
     const hasStates = tracks.some((track) => track !== null);
     byId("state").hidden = !hasStates && sides.every((side) => side.notes.length === 0);
@@ -100,18 +101,15 @@ export class StateTree {
     const compares = tracks.length === 2 && ticks[0] === ticks[1];
     const root = joinStates(roots, samples, compares, this.isPartial);
     byId("state-ticks").replaceChildren(...captions);
-    this.#offerCommonTick(compares);
+    const commonTick = compares ? ticks[0] : undefined;
+    this.#offerCommonTick(commonTick);
 
     const top = root === null ? [] : root.children.length > 0 ? root.children : [root];
     const revealed = this.#wantedPath !== null && this.#unfoldTo(top, this.#wantedPath);
-    const isFiltered = view.get("field").trim() !== "" || view.get("show") !== "";
-    const matches = isFiltered ? this.#matches(top) : [];
-    byId("fields-found").textContent =
-      view.get("show") === "differing" && !compares
-        ? "The sides cannot be compared at this tick"
-        : isFiltered
-          ? counted(matches.length, "field")
-          : "";
+    const search = new Search(view.get("field"));
+    const isFiltered = !search.isEmpty || view.get("show") !== "";
+    const matches = isFiltered ? this.#filter(top, search, commonTick) : [];
+    if (!isFiltered) byId("fields-found").textContent = "";
     this.#list.show(
       this.#rowsOf(isFiltered ? matches : top, "", 0, isFiltered),
       revealed ? (this.#wantedPath ?? undefined) : undefined,
@@ -119,17 +117,43 @@ export class StateTree {
     this.#wantedPath = null;
   }
 
-  /** Two sides can be compared only at a tick that both have. @param {boolean} compares */
-  #offerCommonTick(compares) {
-    const [a, b] = this.tracks.map((track) => track?.states.ticks ?? []);
+  /**
+   * Returns the fields that pass the filters, and says how many they are.
+   * @param {StateRow[]} top @param {Search} search
+   * @param {number | undefined} commonTick The tick of both sides, if they are at one.
+   */
+  #filter(top, search, commonTick) {
+    const show = this.view.get("show");
+    const table =
+      show === "differing" && commonTick === this.differences?.tick ? this.differences : undefined;
+    const isListed = table !== undefined && table.total === table.rows.length;
+    const fields = fieldsToShow(top, show);
+    const matches = fieldsThatMatch(isListed ? asInFinding(fields, table.rows) : fields, search);
+    let count = counted(matches.length, "field");
+    if (table && matches.length < table.total)
+      count = `${grouped(matches.length)} of ${counted(table.total, "field")}`;
+    if (show === "differing" && commonTick !== this.view.tick) {
+      count =
+        commonTick === undefined
+          ? `The sides cannot be compared at ${this.#commonTicks.length > 0 ? "this" : "any"} tick`
+          : `${count} at tick ${commonTick}`;
+    }
+    byId("fields-found").textContent = count;
+    return matches;
+  }
+
+  /** Two sides can be compared only at a tick that both have. @param {number | undefined} shown */
+  #offerCommonTick(shown) {
+    const { view } = this;
+    const next = this.#commonTicks[lastUpTo(this.#commonTicks, view.tick) + 1];
+    const isBehind = shown !== view.tick && view.get("show") === "differing";
     const common =
-      compares || !b
-        ? undefined
-        : a.find((tick) => tick > this.view.tick && b[lastUpTo(b, tick)] === tick);
+      shown === undefined ? (next ?? this.#commonTicks.at(-1)) : isBehind ? next : undefined;
     const button = byId("common-tick");
     button.hidden = common === undefined;
     if (common === undefined) return;
-    button.textContent = `The sides are at different ticks. Compare them at tick ${common}`;
+    const why = shown === undefined ? "The sides are at different ticks. " : "";
+    button.textContent = `${why}Compare them at tick ${common}`;
     button.onclick = () => {
       this.view.moveTo(common);
       byId("tree").focus();
@@ -147,26 +171,6 @@ export class StateTree {
     this.#open.add(parentKey);
     this.#revealed.add(rows[position].key);
     return true;
-  }
-
-  /** @param {StateRow[]} top */
-  #matches(top) {
-    const words = this.view.get("field").toLowerCase().split(/\s+/).filter(Boolean);
-    const show = this.view.get("show");
-    /** @type {StateRow[]} */
-    const found = [];
-    const visit = (/** @type {StateRow} */ row) => {
-      if (show === "changed" && row.changedWithin === 0) return;
-      if (show === "differing" && row.differingWithin === 0) return;
-      const isField = row.children.length === 0 || (show === "differing" && row.differsAsWhole);
-      const text = isField
-        ? `${row.path} ${row.values.map(valueText).join(" ")}`.toLowerCase()
-        : "";
-      if (isField && words.every((word) => text.includes(word))) found.push(row);
-      else row.children.forEach(visit);
-    };
-    top.forEach(visit);
-    return found;
   }
 
   /**
@@ -202,7 +206,7 @@ export class StateTree {
   #rowOf(row, depth, showsPath) {
     const isOpen = this.#open.has(row.key);
     const unfolds = row.children.length > 0;
-    const plots = !unfolds && row.values.some((value) => !Number.isNaN(numberIn(value)));
+    const plots = !unfolds && row.values.some((value) => numberIn(value) !== null);
     const isFolded = unfolds && !isOpen;
     const differences =
       isFolded && row.differingWithin > 0
@@ -216,7 +220,11 @@ export class StateTree {
       element(
         "span",
         { className: "name" },
-        element("span", { className: plots ? "link" : "" }, showsPath ? row.path : row.name),
+        element(
+          "span",
+          { className: plots ? "link" : "" },
+          ...breakablePath(showsPath ? row.path : row.name),
+        ),
         differences && element("b", { title: "Differs between the sides" }, differences),
         isFolded && row.changedWithin > 0
           ? element("mark", {}, `${grouped(row.changedWithin)} changed`)

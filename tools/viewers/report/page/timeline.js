@@ -55,7 +55,7 @@ export async function showTimeline({ replays, finding }, view, prefixes) {
 
   /** @param {{most: number, ticksPerBar: number}} scale */
   const describeScale = ({ most, ticksPerBar }) => {
-    const span = `Ticks ${Math.floor(view.from)} to ${Math.ceil(view.from + view.span) - 1}.`;
+    const span = `Ticks ${view.ticksInSpan.join(" to ")}.`;
     if (!hasControls || view.get("lanes") !== "") {
       const bar = `${counted(most, "command")} in ${counted(ticksPerBar, "tick")}`;
       return `${span} A full bar is ${bar}.`;
@@ -77,10 +77,12 @@ export async function showTimeline({ replays, finding }, view, prefixes) {
     const bins = (view.span * 4) / Math.max(canvas.clientWidth, 1) / ticksPerBin;
     const scale = { most: 1, ticksPerBar: Math.ceil(bins) * ticksPerBin };
     const lanes = replays.flatMap((_, side) => lanesOf(side, scale));
-    const tops = [axisHeight];
-    for (const lane of lanes) tops.push(tops[tops.length - 1] + lane.height);
+    // On a phone, each lane's name stands above it, so that the axis has the whole width.
+    const [gutter, nameHeight] = canvas.clientWidth < 500 ? [0, 14] : [150, 0];
+    const tops = [axisHeight + nameHeight];
+    for (const lane of lanes) tops.push(tops[tops.length - 1] + lane.height + nameHeight);
 
-    const context = chart.begin(tops[lanes.length] + 1);
+    const context = chart.begin(tops[lanes.length] - nameHeight + 1, gutter);
     const [ground, ...colours] = ["ground", "side0", "side1"].map(themeColour);
     lanes.forEach((lane, index) => {
       context.fillStyle = ground;
@@ -90,7 +92,11 @@ export async function showTimeline({ replays, finding }, view, prefixes) {
     });
     chart.end(context);
     lanes.forEach(({ label, height }, index) =>
-      context.fillText(fitted(context, label, chart.gutter - 6), 0, tops[index] + height / 2 + 1),
+      context.fillText(
+        fitted(context, label, (gutter || chart.width) - 6),
+        0,
+        tops[index] + (gutter ? height / 2 + 1 : -5),
+      ),
     );
     canvas.ariaLabel = `Commands over time: ${lanes.map((lane) => lane.label).join(", ")}`;
     byId("span").textContent = describeScale(scale);

@@ -8,7 +8,7 @@ const settingNames = ["source", "kind", "text", "side", "lanes", "field", "show"
 
 /**
  * What the reader is looking at: the tick at the cursor, the filters, and the span of ticks that
- * the charts show. The page's address holds the tick and the filters.
+ * the charts show. The page's address holds all three.
  */
 export class View {
   /** @type {[Aspect[], () => void][]} */
@@ -83,10 +83,20 @@ export class View {
 
   /** @param {number} from @param {number} span */
   showSpan(from, span) {
+    this.#setSpan(from, span);
+    this.#announce("span");
+  }
+
+  /** The first and the last tick that the charts show. */
+  get ticksInSpan() {
+    return [Math.floor(this.from), Math.ceil(this.from + this.span) - 1];
+  }
+
+  /** @param {number} from @param {number} span */
+  #setSpan(from, span) {
     const whole = this.last - this.first + 1;
     this.span = clamp(span, Math.min(20, whole), whole);
     this.from = clamp(from, this.first, this.first + whole - this.span);
-    this.#announce("span");
   }
 
   /** A factor below 1 zooms in. @param {number} factor */
@@ -98,7 +108,7 @@ export class View {
   /** @param {Aspect} aspect */
   #announce(aspect) {
     for (const [aspects, listener] of this.#listeners) if (aspects.includes(aspect)) listener();
-    if (aspect !== "span") this.#writeAddress();
+    this.#writeAddress();
   }
 
   #readAddress() {
@@ -106,7 +116,8 @@ export class View {
     for (const name of settingNames) this.#settings.set(name, given.get(name) ?? "");
     const tick = this.clock.parse(given.get("tick") ?? "") ?? this.openingTick;
     this.tick = clamp(tick, this.first, this.last);
-    this.showSpan(this.tick - this.span / 2, this.span);
+    const [from, to] = ["from", "to"].map((name) => this.clock.parse(given.get(name) ?? ""));
+    this.#setSpan(from ?? this.first, (to ?? this.last) - (from ?? this.first) + 1);
   }
 
   /** Browsers refuse more than a few changes of the address a second. */
@@ -115,6 +126,9 @@ export class View {
     const address = () =>
       `#${new URLSearchParams([
         ["tick", String(this.tick)],
+        ...(this.span <= this.last - this.first
+          ? this.ticksInSpan.map((tick, end) => [end ? "to" : "from", String(tick)])
+          : []),
         ...[...this.#settings].filter(([, value]) => value !== ""),
       ])}`;
     const written = address();
