@@ -310,7 +310,8 @@ class Phones(ControlsTest):
 
     def test_the_axis_has_labels_and_no_name_breaks(self):
         for name, value in (("a.jsonl", 1), ("b.jsonl", 2)):
-            state = json.dumps({"expeditionaries": [{"id": 17, "remainingProvisions": value}]})
+            state = json.dumps({"expeditionaries": [{"id": 17, "remainingProvisions": value}]
+                                + [{"id": 18, "carries": "provisions"}] * (value - 1)})
             self.write_replay(name, 250_000, [
                 said(5, "hello", "TheLongestName15"), {"tick": 5, "hash": f"{value:08x}"},
                 {"tick": 5, "keyframe": base64.b64encode(state.encode()).decode()}])

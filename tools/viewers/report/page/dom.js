@@ -22,6 +22,9 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
+/** Nodes for parts of a text, which may break between them. @param {string[]} parts */
+export const breakable = (parts) => parts.flatMap((part) => [element("wbr", {}), part]).slice(1);
+
 /** @param {number} number */
 export const grouped = (number) => String(number).replace(/\B(?=(\d{3})+$)/g, ",");
 

@@ -1,5 +1,5 @@
 import { commandText, fieldsIn } from "./command_text.js";
-import { counted, element, grouped, sideTag } from "./dom.js";
+import { breakable, counted, element, grouped, sideTag } from "./dom.js";
 import { breakablePath, fieldsAtPath } from "./paths.js";
 import { Search } from "./search.js";
 
@@ -87,7 +87,11 @@ export function findingTable(table, sides, clock, showRow) {
             ]),
       ),
       ...values.map((value, side) =>
-        element("td", { className: isOfSides ? `side${side}` : "" }, wording(value)),
+        element(
+          "td",
+          { className: isOfSides ? `side${side}` : "" },
+          ...breakable(wording(value).split(/(?<=,|":)/)),
+        ),
       ),
     );
   };

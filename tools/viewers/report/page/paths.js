@@ -1,7 +1,7 @@
 // Paths of fields, as `diff` prints them: `workers[id=17].x` or `files["a.txt"]`.
 
-import { element } from "./dom.js";
 import { fieldsIn } from "./command_text.js";
+import { breakable } from "./dom.js";
 
 const pathStep = /\[(?:id=)?"(?:[^"\\]|\\.)*"\]|\[[^\]]*\]?|\.?[^.[]+|\./g;
 
@@ -9,8 +9,7 @@ const pathStep = /\[(?:id=)?"(?:[^"\\]|\\.)*"\]|\[[^\]]*\]?|\.?[^.[]+|\./g;
  * The path, for a column that may be too narrow for it. It then breaks between its steps.
  * @param {string} path
  */
-export const breakablePath = (path) =>
-  (path.match(pathStep) ?? []).flatMap((step) => [element("wbr", {}), step]).slice(1);
+export const breakablePath = (path) => breakable(path.match(pathStep) ?? []);
 
 /**
  * What a search can pair in a row: the ids on the path, and its last name with each value.

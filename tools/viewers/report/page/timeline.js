@@ -78,7 +78,7 @@ export async function showTimeline({ replays, finding }, view, prefixes) {
     const scale = { most: 1, ticksPerBar: Math.ceil(bins) * ticksPerBin };
     const lanes = replays.flatMap((_, side) => lanesOf(side, scale));
     // On a phone, each lane's name stands above it, so that the axis has the whole width.
-    const [gutter, nameHeight] = canvas.clientWidth < 500 ? [0, 14] : [150, 0];
+    const [gutter, nameHeight] = canvas.clientWidth < 500 ? [0, 18] : [150, 0];
     const tops = [axisHeight + nameHeight];
     for (const lane of lanes) tops.push(tops[tops.length - 1] + lane.height + nameHeight);
 
@@ -95,7 +95,7 @@ export async function showTimeline({ replays, finding }, view, prefixes) {
       context.fillText(
         fitted(context, label, (gutter || chart.width) - 6),
         0,
-        tops[index] + (gutter ? height / 2 + 1 : -5),
+        tops[index] + (gutter ? height / 2 + 1 : -4),
       ),
     );
     canvas.ariaLabel = `Commands over time: ${lanes.map((lane) => lane.label).join(", ")}`;
