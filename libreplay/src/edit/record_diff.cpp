@@ -31,6 +31,7 @@ std::optional<std::string> optionalOf(const std::string* text) {
 void addBelow(const std::string& path, const FieldDifferences& inner, FieldDifferences& into) {
   for (const FieldDifference& field : inner.listed) {
     into.add(path + (field.path.starts_with('[') ? "" : ".") + field.path, field.a, field.b);
+    if (into.total <= FieldDifferences::mostListed) into.listed.back().nullSide = field.nullSide;
   }
   into.total += inner.total - inner.listed.size();
 }

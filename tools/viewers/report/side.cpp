@@ -123,8 +123,11 @@ class SideSampler {
   Tick skipFrom(Tick tick) {
     // Loading a state costs about as much as playing this many ticks.
     constexpr std::int64_t leastSkipped = 200;
-    if (!skips_ || !playback_ || nextWanted(tick) - tick < leastSkipped) return tick;
-    const std::optional<Tick> keyframe = replay_.keyframeAtOrBefore(nextWanted(tick) - 1);
+    if (!skips_ || !playback_) return tick;
+    // A game that has not drawn so far most likely never does.
+    const Tick wanted = hasDrawn_ ? nextWanted(tick) : states_.sampling.nextWanted(tick);
+    if (wanted - tick < leastSkipped) return tick;
+    const std::optional<Tick> keyframe = replay_.keyframeAtOrBefore(wanted - 1);
     if (!keyframe || *keyframe - tick < leastSkipped) return tick;
     hasSkipped_ = true;
     history_ = {};

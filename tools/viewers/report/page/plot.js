@@ -1,6 +1,7 @@
 import { axisHeight, Chart } from "./chart.js";
 import { byId, counted, element, sideTag, themeColour, updater } from "./dom.js";
 import { differenceOf, extremesOf } from "./numbers.js";
+import { breakablePath } from "./paths.js";
 import { lastUpTo } from "./sorted.js";
 
 /** @typedef {{ticks: number[], numbers: (string | null)[]}} Series */
@@ -113,8 +114,11 @@ export function showPlot({ sides, finding }, tracks, view, firstField) {
             );
       all = series.some(({ numbers }) => numbers.some((number) => number !== null)) ? series : [];
       byId("plot-frame").hidden = all.length === 0;
-      byId("plotted").textContent =
-        all.length > 0 ? path : "Choose a number in the tree to plot it.";
+      byId("plotted").replaceChildren(
+        ...(all.length > 0
+          ? breakablePath(path ?? "")
+          : ["Choose a number in the tree to plot it."]),
+      );
       byId("plotted").className = all.length > 0 ? "" : "hint";
       canvas.ariaLabel = `${path} over time`;
       describe();
