@@ -31,7 +31,7 @@ TEST(Conformance, EachFileReadsAsItsTextFromAFileAndFromAPipe) {
         text);
     ++checked;
   }
-  EXPECT_EQ(checked, 30);
+  EXPECT_EQ(checked, 32);
 }
 
 TEST(Conformance, ACopyOfAPipedJournalHasItsLateHistory) {

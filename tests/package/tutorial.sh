@@ -13,6 +13,12 @@ PATH=/usr/bin:$PATH
 
 # The project is built already, so this takes up the page's set-up from the installation on.
 cmake --install "$build" --prefix ~/.local >/dev/null
+if [[ $3 == python ]]; then
+  python3 -m venv --without-pip ~/replay-env
+  mv ~/.local ~/release
+  python3 -m pip --python ~/replay-env/bin/python install --quiet --no-index \
+    ~/release/share/replay/bindings/python
+fi
 cd "$project"
 eval "$(grep -E '^(export|mkdir) ' "$page")"
 [[ $PWD == "$work"/* ]]
