@@ -27,10 +27,11 @@ TEST(Remedies, AreFlagsInTheProgramsTextAndJson) {
 
 TEST(Remedies, NameNoFlagInTheLibrarysSource) {
   const TempFolder folder;
-  // The one flag that is left is how the library starts the program as an emulator. The
-  // flags in revision.cpp, game_files and math_calls.cpp are for the programs that it runs.
+  // The one flag that is left is how the library starts the program as an emulator. The flags in
+  // the files that are left out are for the programs that it runs.
   EXPECT_EQ(mustRun(folder,
-                    "grep --exclude=revision.cpp --exclude='game_files.*' --exclude=math_calls.cpp "
+                    "grep --exclude=git.cpp --exclude=revision.cpp --exclude='game_files.*' "
+                    "--exclude=math_calls.cpp "
                     R"(-rhoE '"[^"]*[ "`]--[a-z-]+|"--[a-z-]+' ')" +
                         sourcePath("libreplay/src") + "'"),
             "\"--libretro-worker\n");
