@@ -153,7 +153,7 @@ set_tests_properties(cli.RealGames PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77 CO
 # An interpreter cannot load a library that was built with the sanitizers.
 if(NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
   foreach(name recording safety serving installing tables values objects arrays random_states served_history
-               tracing lua_tracing stacks triage crashes)
+               tracing lua_tracing stacks triage crashes report)
     add_test(NAME bindings.python.${name}
              COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/bindings/python/${name}_test.py)
     set_tests_properties(bindings.python.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT

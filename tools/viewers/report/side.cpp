@@ -49,8 +49,14 @@ class SideSampler {
       if (record == nullptr) break;
       if (!hasSkipped_) history_.add(*record);
       const bool isAtKeyframe = countsAsKeyframe(*record);
-      if (states_.sampling.wants(tick, isAtKeyframe)) takeState(*record);
-      if (draws_ && pictures_.sampling.wants(tick, isAtKeyframe)) takePicture(*record);
+      const bool wantsState = states_.sampling.wants(tick, isAtKeyframe);
+      const bool wantsPicture = draws_ && pictures_.sampling.wants(tick, isAtKeyframe);
+      if ((wantsState || wantsPicture) && isUnconfirmed(tick)) {
+        reproducedUpTo_ = tick - 1;
+        break;
+      }
+      if (wantsState) takeState(*record);
+      if (wantsPicture) takePicture(*record);
     }
     if (playback_ && !hasSkipped_ && playback_->agreement().hashesChecked == 0 && last_ >= first_) {
       notes_.emplace_back("No hash in the replay confirms that the game went this way.");
@@ -96,6 +102,11 @@ class SideSampler {
   /// A side that plays, and is compared with no other, has no use for the ticks of keyframes.
   [[nodiscard]] bool countsAsKeyframe(const TickRecord& record) const {
     return record.keyframe != nullptr && (!playback_ || finding_.labels);
+  }
+
+  /// Nothing has shown that the game's load is exact, so after one only the tick's own hash does.
+  [[nodiscard]] bool isUnconfirmed(Tick tick) const {
+    return hasSkipped_ && playback_ && playback_->agreement().lastAgreeingTick != tick;
   }
 
   void startModel() {
