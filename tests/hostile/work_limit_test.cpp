@@ -189,6 +189,18 @@ TEST_F(WorkLimit, LetsNoLongTextPayForEndlessPatches) {
               refusesWork("a.jsonl", "its history"));
 }
 
+TEST_F(WorkLimit, ReadsTheTextOfALargeViewThatDoesNotChange) {
+  JsonWriter text;
+  text.raw(R"({"replay":{"model":"g","commandSchema":"json","stateSchema":"raw"}})").endLine();
+  for (int tick = 0; tick < 20'000; ++tick) {
+    const Buffer entry(tick == 0 ? 4 * mebibyte : 0);
+    text.beginObject().member("tick", tick).key("history").base64(entry).endObject().endLine();
+  }
+  folder.write("a.jsonl", text.text());
+  mustRun(folder, "replay convert a.jsonl -o out.rply");
+  EXPECT_THAT(mustRun(folder, "replay check out.rply"), testing::HasSubstr("ok, 20000 ticks"));
+}
+
 TEST_F(WorkLimit, CountsTheTreeOfAState) {
   writeKeyframes(1, Buffer(20 * mebibyte, ' '), Schema::json());
   EXPECT_THAT(refusal("replay state a.rply"), refusesWork("a.rply", "a keyframe"));

@@ -25,7 +25,7 @@ const TickRecord& Importer::charged() {
   meter.spend(work::ofTick + work::of(record.commands) + work::ofOutcome(record),
               "its ticks and commands");
   if (record.keyframe != nullptr) historyWork_.noteKeyframe(sizeOf(*record.keyframe));
-  if (record.history) {
+  if (record.history && !record.history->empty()) {
     meter.spend(historyWork_.add(*record.history), "its history");
     // A text spells a large view out, and those bytes must not pay for patching it without end.
     meter.capSavings(3 * work::freeBytes);
