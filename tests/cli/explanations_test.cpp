@@ -152,7 +152,7 @@ TEST_F(Explanations, GiveTheByteAtWhichTheFirstLostTickBegins) {
          "\n"
          R"({"tick":0,"source":"a","command":1})"
          "\n",
-         line + "\n{oops\n" + line},
+         std::string(line).append("\n{oops\n").append(line)},
         {"a.lmp", doom, "\x19\1"}}) {
     folder.write(name, kept + lost);
     const std::string result = run("recover --force --json -o saved.rply " + name).out;

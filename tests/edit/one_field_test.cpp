@@ -219,6 +219,18 @@ std::string randomPath(const Json& root, bool isForExpression, Random& random) {
   return random() % 6 == 0 || path.empty() ? path + strays[random() % strays.size()] : path;
 }
 
+/// The element that an index or `id=N` names.
+const Json* selected(const Json& list, std::string_view selector) {
+  if (!list.is(Json::Type::Array)) return nullptr;
+  const auto index = parseDecimalOrHex(selector);
+  for (std::size_t position = 0; const Json& element : list) {
+    const Json* id = element.find("id");
+    if (index ? position++ == index : id != nullptr && id->numberText() == selector.substr(3))
+      return &element;
+  }
+  return nullptr;
+}
+
 /// The plain way to follow a path in parsed JSON.
 const Json* follow(const Json& value, std::string_view rest) {
   if (rest.empty()) return &value;
@@ -228,13 +240,8 @@ const Json* follow(const Json& value, std::string_view rest) {
     const auto index = parseDecimalOrHex(selector);
     if (end == std::string_view::npos || (!index && !selector.starts_with("id=")))
       throw Error(ErrorCode::BadInput, "it is not a field's path");
-    if (!value.is(Json::Type::Array)) return nullptr;
-    for (std::size_t position = 0; const Json& element : value) {
-      const Json* id = element.find("id");
-      if (index ? position++ == index : id != nullptr && id->numberText() == selector.substr(3))
-        return follow(element, rest.substr(end + 1));
-    }
-    return nullptr;
+    const Json* element = selected(value, selector);
+    return element != nullptr ? follow(*element, rest.substr(end + 1)) : nullptr;
   }
   if (rest.starts_with('.')) rest.remove_prefix(1);
   if (!value.is(Json::Type::Object)) return nullptr;
