@@ -107,9 +107,10 @@ TEST(Patterns, OfManyTablesAreMatchedInLinearTime) {
   for (int each = 0; each < count; ++each) {
     const std::string name = "bug" + std::to_string(each);
     folder.write("r/x-" + name + ".rply", "");
-    toml += "[[expect]]\nmarker = 'all'\n[[expect]]\nreplays = 'r/*-" + name + ".*'\nmarker = '" +
-            name + "'\n[[quarantine]]\nreplays = '**/*-" + name + ".rply'\nreason = '" + name +
-            "'\n";
+    toml += fmt::format(
+        "[[expect]]\nmarker = 'all'\n[[expect]]\nreplays = 'r/*-{0}.*'\nmarker = '{0}'\n"
+        "[[quarantine]]\nreplays = '**/*-{0}.rply'\nreason = '{0}'\n",
+        name);
   }
   const SuiteEntry entry =
       Suite(SuiteFile::read(folder.write("replay.toml", toml))).entryOf(folder / "r/x-bug7.rply");
